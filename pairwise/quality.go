@@ -1,0 +1,149 @@
+package pairwise
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Silhouette returns the mean over the items of (b − a) / max(a, b), where a is
+// an item's mean distance to the rest of its cluster and b its least mean
+// distance to another cluster. It runs from −1 to 1, and higher is better. An
+// item counts as 0 if it is alone in its cluster or if a = b = 0. There must be
+// at least two clusters.
+func Silhouette(m mat.Symmetric, assignments []int) (float64, error) {
+	t, err := newTable(m)
+	if err != nil {
+		return 0, err
+	}
+	if len(assignments) != t.n {
+		return 0, fmt.Errorf("there are %d assignments for %d items: give one for each", len(assignments), t.n)
+	}
+	clusters, counts := number(assignments)
+	if len(counts) < 2 {
+		return 0, fmt.Errorf("all %d items are in one cluster: the silhouette needs at least 2", t.n)
+	}
+	const width = 32
+	strip, sums := make([]float64, t.n*width), make([]float64, len(counts)*width)
+	total := 0.0
+	for start := 0; start < t.n; start += width {
+		columns := Span{start, min(start+width, t.n)}
+		t.strip(strip, width, Span{0, t.n}, columns)
+		clear(sums)
+		for i, cluster := range clusters {
+			sum := sums[cluster*width:][:width]
+			for c, d := range strip[i*width:][:width] {
+				sum[c] += d
+			}
+		}
+		for c := range columns.Len() {
+			total += silhouetteOf(clusters[start+c], counts, sums[c:], width)
+		}
+	}
+	return total / float64(t.n), nil
+}
+
+// silhouetteOf scores an item whose distances to cluster c add up to sums[c*stride].
+func silhouetteOf(own int, counts []int, sums []float64, stride int) float64 {
+	if counts[own] == 1 {
+		return 0
+	}
+	a, b := sums[own*stride]/float64(counts[own]-1), math.Inf(1)
+	for c, count := range counts {
+		if c != own {
+			b = min(b, sums[c*stride]/float64(count))
+		}
+	}
+	if a == b {
+		return 0
+	}
+	return (b - a) / max(a, b)
+}
+
+// MatchingErrors returns how many items are in the wrong cluster, when clusters
+// and labels are matched one to one so that the fewest are. The items of a
+// cluster or label that is left without a partner are all wrong.
+func MatchingErrors(assignments []int, labels []string) (int, error) {
+	if len(assignments) != len(labels) {
+		return 0, fmt.Errorf("there are %d assignments and %d labels: give one of each for every item", len(assignments), len(labels))
+	}
+	rows, rowCounts := number(assignments)
+	columns, columnCounts := number(labels)
+	height, width := len(rowCounts), len(columnCounts)
+	if height > width {
+		rows, columns, height, width = columns, rows, width, height
+	}
+	shared := make([][]int, height)
+	for r := range shared {
+		shared[r] = make([]int, width)
+	}
+	for i, r := range rows {
+		shared[r][columns[i]]++
+	}
+	return len(labels) - heaviestMatching(shared, width), nil
+}
+
+// number replaces values by 0, 1, 2… in order of appearance, and counts each.
+func number[V comparable](values []V) (numbers, counts []int) {
+	seen := make(map[V]int)
+	numbers = make([]int, len(values))
+	for i, v := range values {
+		n, ok := seen[v]
+		if !ok {
+			n, seen[v] = len(counts), len(counts)
+			counts = append(counts, 0)
+		}
+		numbers[i] = n
+		counts[n]++
+	}
+	return numbers, counts
+}
+
+// heaviestMatching returns the greatest weight of a matching that gives each row
+// its own column, of which there are width ≥ len(weights). It is the Hungarian
+// method: each row joins along a shortest augmenting path.
+func heaviestMatching(weights [][]int, width int) (total int) {
+	rowPrice, columnPrice := make([]int, len(weights)), make([]int, width+1)
+	rowOf := slices.Repeat([]int{-1}, width+1) // the extra column holds the row that joins
+	via := make([]int, width)
+	for joining := range weights {
+		slack, reached := slices.Repeat([]int{math.MaxInt}, width), make([]bool, width+1)
+		column := width
+		for rowOf[width] = joining; rowOf[column] >= 0; {
+			reached[column] = true
+			row, next := rowOf[column], -1
+			for c, weight := range weights[row] {
+				if reached[c] {
+					continue
+				}
+				if s := -weight - rowPrice[row] - columnPrice[c]; s < slack[c] {
+					slack[c], via[c] = s, column
+				}
+				if next < 0 || slack[c] < slack[next] || slack[c] == slack[next] && rowOf[c] < 0 {
+					next = c
+				}
+			}
+			step := slack[next]
+			for c := range reached {
+				if reached[c] {
+					rowPrice[rowOf[c]] += step
+					columnPrice[c] -= step
+				} else {
+					slack[c] -= step
+				}
+			}
+			column = next
+		}
+		for ; column != width; column = via[column] {
+			rowOf[column] = rowOf[via[column]]
+		}
+	}
+	for c, row := range rowOf[:width] {
+		if row >= 0 {
+			total += weights[row][c]
+		}
+	}
+	return total
+}

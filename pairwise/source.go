@@ -1,0 +1,79 @@
+package pairwise
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/metric"
+)
+
+// A source gives every kind of distance the form of an [engine.Batcher].
+type source[T grid.Float] struct {
+	prepare func(ctx context.Context, items []grid.Grid[T], threads int, done func()) (engine.Batch, error)
+	// growth estimates how many times its own memory a prepared item takes.
+	growth float64
+	// firstBudget is a cost that surely takes well under a second.
+	firstBudget float64
+	// opaque marks a source that goes pair by pair, at a cost that is unknown.
+	opaque bool
+}
+
+// sourceOf returns the batches of the engine of d, or else d pair by pair.
+func sourceOf[T grid.Float](d metric.Distance[T]) source[T] {
+	if batcher, ok := engine.Of[T](d).(engine.Batcher[T]); ok {
+		return source[T]{prepare: batcher.Prepare, growth: 6, firstBudget: 2e7}
+	}
+	return source[T]{opaque: true, prepare: func(_ context.Context, items []grid.Grid[T], _ int, _ func()) (engine.Batch, error) {
+		return &plainBatch[T]{d, items}, nil
+	}}
+}
+
+func matrixSource[T grid.Float](d metric.Distance[T], _ grid.Grid[T]) (source[T], error) {
+	return sourceOf(d), nil
+}
+
+// A plainBatch is items with nothing prepared.
+type plainBatch[T grid.Float] struct {
+	distance metric.Distance[T]
+	items    []grid.Grid[T]
+}
+
+func (b *plainBatch[T]) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, _ int) error {
+	others := columns.(*plainBatch[T]).items
+	for i := tile.Rows.Start; i < tile.Rows.End; i++ {
+		row := tile.Data[(i-tile.Rows.Start)*tile.Stride:]
+		for j := firstColumn(tile, i); j < tile.Columns.End; j++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			d, err := measure(b.distance, b.items, others, i, j)
+			if err != nil {
+				return err
+			}
+			row[j-tile.Columns.Start] = d
+		}
+	}
+	return nil
+}
+
+// firstColumn returns the first column that tile needs in row i.
+func firstColumn(tile engine.Tile, i int) int {
+	if tile.Upper {
+		return max(tile.Columns.Start, i+1)
+	}
+	return tile.Columns.Start
+}
+
+// measure returns the distance between rows[i] and columns[j], or a *pairError.
+func measure[T grid.Float](d metric.Distance[T], rows, columns []grid.Grid[T], i, j int) (float64, error) {
+	value, err := d.Distance(rows[i], columns[j])
+	if err == nil && !(value >= 0) {
+		err = fmt.Errorf("the distance is %v: it must be 0 or more", value)
+	}
+	if err != nil {
+		return 0, &pairError{i, j, err}
+	}
+	return value, nil
+}
