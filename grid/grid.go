@@ -87,21 +87,28 @@ func (g Grid[T]) Describe() string {
 // Validate returns an error unless g has at least one axis, no empty axis, and
 // exactly as many values as its shape and channels call for.
 func (g Grid[T]) Validate() error {
+	n, err := g.count()
+	if err == nil && n != len(g.Data) {
+		return fmt.Errorf("the shape %s needs %d values, but Data has %d", g.Describe(), n, len(g.Data))
+	}
+	return err
+}
+
+// count returns how many values the shape and channels call for.
+func (g Grid[T]) count() (int, error) {
 	if len(g.Shape) == 0 {
-		return errors.New("the grid has no axes: set its Shape")
+		return 0, errors.New("the grid has no axes: set its Shape")
 	}
 	if g.Channels < 0 {
-		return fmt.Errorf("the grid has %d channels", g.Channels)
+		return 0, fmt.Errorf("the grid has %d channels", g.Channels)
 	}
+	const most = min(math.MaxInt/8, 1<<45) // what Go can allocate of float64
 	n := g.NumChannels()
 	for _, length := range g.Shape {
-		if length < 1 || n > math.MaxInt/length {
-			return fmt.Errorf("the shape %s is empty or too large", g.Describe())
+		if length < 1 || n > most/length {
+			return 0, fmt.Errorf("the shape %s is empty or too large", g.Describe())
 		}
 		n *= length
 	}
-	if n != len(g.Data) {
-		return fmt.Errorf("the shape %s needs %d values, but Data has %d", g.Describe(), n, len(g.Data))
-	}
-	return nil
+	return n, nil
 }
