@@ -33,6 +33,7 @@ var probes = []vec.Kernel{{
 			put(op(row(0), row(1), row(2)), op(b.Neg(b.Neg(x)), y, z), op(x, y, b.Neg(b.Neg(z))))
 		}
 		put(b.Sqrt(b.Abs(x)), b.Scalar("c"), b.Const(2.5), b.Table(func(i int) float64 { return float64(i) }))
+		put(b.ShiftLeft(b.Const(1.5), 1))
 		put(b.Select(b.Less(x, y), x, z), b.Sum(x, y), b.Reverse(x))
 		put(b.Interleave(x, y))
 		put(b.Deinterleave(x, y))

@@ -28,6 +28,10 @@ func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {
 	return m.word(arithmetic[op], x...)
 }
 
+func (m *machine) ShiftLeft(x ir.Reg, bits int) ir.Reg {
+	return m.Add(ir.Inst{Dst: m.New(ir.Vector), Src: []ir.Reg{x}, Emit: m.plain("VSHL", m.laneSize, immediate(bits))})
+}
+
 func (m *machine) Less(x, y ir.Reg) ir.Reg { return m.word("FCMGT", y, x) }
 
 func (m *machine) Select(mask, x, y ir.Reg) ir.Reg { return m.update("VBSL", 1, mask, y, x) }

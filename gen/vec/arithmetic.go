@@ -102,6 +102,12 @@ func (b *Builder) Abs(x Vec) Vec {
 	return b.compute(OpAnd, x, Vec{b.machine.Splat(magnitude)})
 }
 
+// ShiftLeft shifts the bit pattern of each lane.
+func (b *Builder) ShiftLeft(x Vec, bits int) Vec {
+	b.need(0 < bits && bits < 8*b.LaneSize, "a shift by %d bits", bits)
+	return Vec{b.machine.ShiftLeft(x.reg, bits)}
+}
+
 // A Mask is a truth value for each lane.
 type Mask struct{ reg ir.Reg }
 

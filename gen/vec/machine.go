@@ -68,6 +68,7 @@ type Machine interface {
 	Prefetch(m ir.Mem)
 
 	Compute(op Op, x ...ir.Reg) ir.Reg
+	ShiftLeft(x ir.Reg, bits int) ir.Reg
 	Less(x, y ir.Reg) ir.Reg
 	Select(mask, x, y ir.Reg) ir.Reg
 	Bits(mask ir.Reg) ir.Reg

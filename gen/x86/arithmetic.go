@@ -87,6 +87,10 @@ func (m *machine) putFused(in *ir.Inst, forms fused) {
 	}
 }
 
+func (m *machine) ShiftLeft(x ir.Reg, bits int) ir.Reg {
+	return m.apply(m.typed(avo.VPSLLD, avo.VPSLLQ), bits, x)
+}
+
 func (m *machine) Less(x, y ir.Reg) ir.Reg {
 	const lessOrderedQuiet = 0x11
 	return m.Add(ir.Inst{

@@ -62,6 +62,7 @@ func probe[T float](t *testing.T, set isa.Set) {
 	want("Scalar", func(int) T { return 7 })
 	want("Const", func(int) T { return 2.5 })
 	want("Table", func(i int) T { return T(i) })
+	want("ShiftLeft", func(int) T { return T(math.Inf(1)) }) // 1.5 has all the exponent's bits, one place down
 	want("Select", func(i int) T { return either(x[i] < y[i], x[i], z[i]) })
 	var sum T
 	var less int
