@@ -1,0 +1,84 @@
+package fft
+
+import "github.com/simdist/simdist/internal/isa"
+
+// A columnTransform transforms every column of a matrix whose size was fixed
+// when it was made. dst may be src.
+type columnTransform[T float] interface {
+	columns(dst, src matrix[T])
+}
+
+func newColumnTransform[T float](s style, n, width int) columnTransform[T] {
+	if isSmooth(n) && (vectorises[T](s.set, width) || n <= shortRow) {
+		return newStrips[T](s, n, width)
+	}
+	return &columnsAsRows[T]{s.set, n, width, newRowTransform[T](s, n)}
+}
+
+// strips transforms columns a few at a time, so that all passes but the first
+// and the last stay in the cache.
+type strips[T float] struct {
+	*passes[T]
+	width, strip int
+}
+
+func newStrips[T float](s style, n, width int) *strips[T] {
+	p := newPasses[T](s, n, width)
+	return &strips[T]{p, width, stripWidth[T](n, width)}
+}
+
+// stripWidth returns how many of width columns of length n to take at a time:
+// whole cache lines, and enough of them to be worth a visit to each row.
+func stripWidth[T float](n, width int) int {
+	line := inBytes[T](lineBytes)
+	return min(max(inBytes[T](blockBytes)/n/line, minStripLines)*line, width)
+}
+
+var minStripLines = 4
+
+// nextStrip returns the width of the next strip when left columns remain. The
+// last strip takes along what would not fill a vector.
+func nextStrip(strip, left, lanes int) int {
+	if left < strip+lanes {
+		return left
+	}
+	return strip
+}
+
+// workLen returns the room that the widest strip needs.
+func (s *strips[T]) workLen() int { return s.n * (s.strip + 2*s.lanes) }
+
+// work lays out a strip of the given width in buffer.
+func (s *strips[T]) work(buffer []pair[T], width int) matrix[T] {
+	return matrix[T]{buffer, (width + s.lanes - 1) & -s.lanes}
+}
+
+func (s *strips[T]) columns(dst, src matrix[T]) {
+	buffer := borrow[T](s.workLen())
+	for j, width := 0, 0; j < s.width; j += width {
+		width = nextStrip(s.strip, s.width-j, s.lanes)
+		s.transform(dst.from(0, j), src.from(0, j), s.work(buffer.pairs(), width), width)
+	}
+	buffer.release()
+}
+
+// columnsAsRows serves columns that are too few to fill a vector, or whose
+// length has a large prime factor.
+type columnsAsRows[T float] struct {
+	set      isa.Set
+	n, width int
+	row      rowTransform[T]
+}
+
+func (c *columnsAsRows[T]) columns(dst, src matrix[T]) {
+	strip := stripWidth[T](c.n, c.width)
+	buffer := borrow[T](strip * c.n)
+	work := matrix[T]{buffer.pairs(), c.n}
+	for j := 0; j < c.width; j += strip {
+		width := min(strip, c.width-j)
+		transpose(c.set, work, src.from(0, j), matrix[T]{}, c.n, width)
+		c.row.rows(work, work, width)
+		transpose(c.set, dst.from(0, j), work, matrix[T]{}, width, c.n)
+	}
+	buffer.release()
+}

@@ -1,0 +1,118 @@
+package fft
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/simdist/simdist/internal/isa"
+)
+
+type float interface{ float32 | float64 }
+
+// A pair is a complex number whose parts generic code can reach.
+type pair[T float] struct{ re, im T }
+
+// pairs views complex numbers, or reals two at a time, as pairs.
+func pairs[T float, V Complex | float](x []V) []pair[T] {
+	n := uintptr(len(x)) * unsafe.Sizeof(x[0]) / unsafe.Sizeof(pair[T]{})
+	return unsafe.Slice((*pair[T])(unsafe.Pointer(unsafe.SliceData(x))), n)
+}
+
+// floats views pairs as the kernels take them.
+func floats[T float](x []pair[T]) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(x))), 2*len(x))
+}
+
+// A matrix is rows of complex numbers that start pitch apart.
+type matrix[T float] struct {
+	data  []pair[T]
+	pitch int
+}
+
+// from returns the part of m whose corner is at the given row and column.
+func (m matrix[T]) from(row, column int) matrix[T] {
+	return matrix[T]{m.data[row*m.pitch+column:], m.pitch}
+}
+
+// row returns the first n values of row i.
+func (m matrix[T]) row(i, n int) []pair[T] { return m.data[i*m.pitch:][:n] }
+
+// A style is what all the parts of one transform share.
+type style struct {
+	set   isa.Set
+	sign  float64 // of the exponent: −1 forward, +1 inverse
+	scale float64 // a factor on the result
+}
+
+func (s style) unscaled() style { return style{s.set, s.sign, 1} }
+
+// lanes returns how many complex numbers a vector of set holds.
+func lanes[T float](set isa.Set) int { return max(isa.Lanes[T](set)/2, 1) }
+
+var sets = isa.Available()
+
+// fit returns the widest set, up to limit, whose vectors are no longer than
+// width. Kernels take whole vectors only.
+func fit[T float](limit isa.Set, width int) isa.Set {
+	for i := len(sets) - 1; i > 0; i-- {
+		if sets[i].Kind() <= limit.Kind() && lanes[T](sets[i]) <= width {
+			return sets[i]
+		}
+	}
+	return isa.Set{}
+}
+
+// vectorises reports whether width is enough for some vector up to limit, or
+// there are no vectors to be had.
+func vectorises[T float](limit isa.Set, width int) bool {
+	return limit == isa.Set{} || fit[T](limit, width) != isa.Set{}
+}
+
+// inBytes returns how many complex numbers fit in the given number of bytes.
+func inBytes[T float](bytes int) int { return bytes / int(unsafe.Sizeof(pair[T]{})) }
+
+// Blocking is by fixed sizes, so that results do not depend on the machine.
+const (
+	lineBytes  = 64
+	blockBytes = 16 << 10 // stays in the first-level cache beside its source
+)
+
+// root returns exp(sign·2πi·k/n). The angle is brought into the first octant
+// in integers, so the error does not grow with k or n.
+func root(sign float64, k, n int) complex128 {
+	k %= n
+	if 2*k > n {
+		k, sign = n-k, -sign
+	}
+	var sin, cos float64
+	switch eighths, unit := 8*k, math.Pi/4/float64(n); {
+	case eighths <= n:
+		sin, cos = math.Sincos(unit * float64(eighths))
+	case eighths <= 3*n:
+		cos, sin = math.Sincos(unit * float64(2*n-eighths))
+	default:
+		sin, cos = math.Sincos(unit * float64(4*n-eighths))
+		cos = -cos
+	}
+	return complex(cos, sign*sin)
+}
+
+// table returns the rows × columns values of f, on a cache line and with a
+// spare value at the end: a kernel reads imaginary parts as the real parts of
+// a vector that starts half a value later.
+func table[T float](rows, columns int, f func(i, j int) complex128) []pair[T] {
+	values := aligned[T](rows*columns + 1)
+	for i := range rows {
+		for j := range columns {
+			z := f(i, j)
+			values[i*columns+j] = pair[T]{T(real(z)), T(imag(z))}
+		}
+	}
+	return values
+}
+
+func aligned[T float](n int) []pair[T] {
+	values := make([]pair[T], n+inBytes[T](lineBytes))
+	skip := inBytes[T](int(-uintptr(unsafe.Pointer(&values[0])) % lineBytes))
+	return values[skip:][:n]
+}

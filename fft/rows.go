@@ -1,0 +1,131 @@
+package fft
+
+import "github.com/simdist/simdist/internal/isa"
+
+// A rowTransform transforms the first count rows of a matrix, whose length was
+// fixed when it was made. dst may be src.
+type rowTransform[T float] interface {
+	rows(dst, src matrix[T], count int)
+}
+
+var (
+	// shortRow is the length up to which plain Go beats the detours that
+	// would fill a vector.
+	shortRow = 20
+	// Rows up to batchRow gain by being transformed side by side.
+	batchRow = 256
+	// Rows beyond longBytes do not fit the second-level cache.
+	longBytes = 1 << 20
+)
+
+func newRowTransform[T float](s style, n int) rowTransform[T] {
+	radix := turnRadix[T](s.set, n)
+	if radix > 0 && n <= inBytes[T](longBytes) {
+		return newTurned[T](s, n, radix)
+	}
+	alone := newLoneRow[T](s, n)
+	if n > batchRow || !isSmooth(n) || s.set == (isa.Set{}) {
+		return alone
+	}
+	return &rowsAsColumns[T]{newStrips[T](s, n, inBytes[T](blockBytes)), alone}
+}
+
+// newLoneRow chooses how to transform a row that has no others beside it.
+func newLoneRow[T float](s style, n int) rowTransform[T] {
+	if !isSmooth(n) {
+		return newChirp[T](s, n)
+	}
+	if height := squarest(n); height > 1 && vectorises[T](s.set, height) && (n > shortRow || s.set != isa.Set{}) {
+		return newFolded[T](s, height, n/height)
+	}
+	if n <= shortRow || s.set == (isa.Set{}) {
+		return column[T]{newStrips[T](s, n, 1)}
+	}
+	return newChirp[T](s, n)
+}
+
+// column treats a row as a matrix of one column.
+type column[T float] struct{ *strips[T] }
+
+func (c column[T]) rows(dst, src matrix[T], count int) {
+	for i := range count {
+		c.columns(matrix[T]{dst.row(i, c.n), 1}, matrix[T]{src.row(i, c.n), 1})
+	}
+}
+
+// rowsAsColumns puts short rows side by side in the lanes, if there are enough
+// of them.
+type rowsAsColumns[T float] struct {
+	*strips[T]
+	alone rowTransform[T]
+}
+
+func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
+	if count < r.lanes || count == 1 {
+		r.alone.rows(dst, src, count)
+		return
+	}
+	half := r.workLen()
+	buffer := borrow[T](2 * half)
+	for i, width := 0, 0; i < count; i += width {
+		width = nextStrip(r.strip, count-i, r.lanes)
+		side, work := r.work(buffer.pairs(), width), r.work(buffer.pairs()[half:], width)
+		transpose(r.set, side, src.from(i, 0), matrix[T]{}, width, r.n)
+		r.transform(side, side, work, width)
+		transpose(r.set, dst.from(i, 0), side, matrix[T]{}, r.n, width)
+	}
+	buffer.release()
+}
+
+// folded is the four-step transform. It folds a row into a matrix, transforms
+// the columns, multiplies by twiddles while it transposes, and transforms the
+// columns again. A long row crosses memory only twice.
+type folded[T float] struct {
+	set           isa.Set
+	first, second *strips[T]
+	twiddles      []pair[T] // strip after strip
+}
+
+func newFolded[T float](s style, height, width int) *folded[T] {
+	f := &folded[T]{set: s.set, first: newStrips[T](s.unscaled(), height, width), second: newStrips[T](s, width, height)}
+	f.twiddles = aligned[T](height*width + 1)
+	for j, strip := 0, 0; j < width; j += strip {
+		strip = nextStrip(f.first.strip, width-j, f.first.lanes)
+		copy(f.twiddles[j*height:], table[T](height, strip, func(k, i int) complex128 { return root(s.sign, k*(j+i), height*width) }))
+	}
+	return f
+}
+
+func (f *folded[T]) rows(dst, src matrix[T], count int) {
+	height, width, half := f.first.n, f.second.n, f.first.workLen()
+	n, size := height*width, 2*half
+	inPlace := count > 0 && &dst.data[0] == &src.data[0]
+	if inPlace {
+		size += n
+	}
+	buffer := borrow[T](size)
+	for i := range count {
+		out := matrix[T]{dst.row(i, n), height}
+		turned := out
+		if inPlace {
+			turned.data = buffer.pairs()[2*half:]
+		}
+		f.firstHalf(turned, matrix[T]{src.row(i, n), width}, buffer.pairs())
+		f.second.columns(out, turned)
+	}
+	buffer.release()
+}
+
+func (f *folded[T]) firstHalf(dst, src matrix[T], buffer []pair[T]) {
+	s := f.first
+	for j, width := 0, 0; j < s.width; j += width {
+		width = nextStrip(s.strip, s.width-j, s.lanes)
+		work := s.work(buffer, width)
+		done := work
+		if work.pitch != width {
+			done.data = buffer[s.workLen():]
+		}
+		s.transform(done, src.from(0, j), work, width)
+		transpose(f.set, dst.from(j, 0), done, matrix[T]{f.twiddles[j*s.n:], width}, s.n, width)
+	}
+}
