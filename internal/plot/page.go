@@ -1,0 +1,140 @@
+package plot
+
+import (
+	"image/color"
+	"strings"
+	"unicode"
+
+	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Sizes, in points.
+const (
+	pageWidth  = 504 // seven inches: both columns of a journal's page
+	titleSize  = 10.5
+	labelSize  = 9
+	tickSize   = 8
+	titleRoom  = 26 // above the first panel
+	headRoom   = 16 // for a panel's heading
+	axisRoom   = 36 // below a panel, for its ticks and label
+	leftRoom   = 56 // left of a panel, for the same
+	barRoom    = 78 // right of a panel, for a colour bar
+	marginRoom = 14
+)
+
+var ink = color.Gray{Y: 40}
+
+// A page is a title and some panels. Places on it are in points, from the top
+// left corner.
+type page struct {
+	title         string
+	width, height float64
+	panels        []*panel
+}
+
+// A box is the place of a panel's data.
+type box struct{ left, top, width, height float64 }
+
+func (b box) bottom() float64 { return b.top + b.height }
+
+// A panel is a plot whose data fills a given box exactly, with the axes around
+// it, so that panels line up and pixels stay square.
+type panel struct {
+	*gonum.Plot
+	box
+	heading string
+}
+
+// panel adds a panel whose axes cover x and y.
+func (p *page) panel(b box, x, y interval) *panel {
+	plot := gonum.New()
+	plot.BackgroundColor = nil
+	for axis, span := range map[*gonum.Axis]interval{&plot.X: x, &plot.Y: y} {
+		axis.Min, axis.Max, axis.Padding = span.low, span.high, 0
+		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(labelSize), sans(tickSize)
+		axis.Label.Padding, axis.Tick.Length = 3, 3
+		axis.Tick.Marker = roundTicks{most: 6}
+	}
+	plot.Y.Tick.Marker = roundTicks{most: max(int(b.height/20), 2)}
+	added := &panel{Plot: plot, box: b}
+	p.panels = append(p.panels, added)
+	return added
+}
+
+func (p *page) draw(c draw.Canvas) {
+	c.SetColor(color.White)
+	c.Fill(c.Path())
+	title := style(titleSize, text.XCenter, text.YTop)
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - 6}, fit(p.title, titleSize, p.width-marginRoom))
+	for _, panel := range p.panels {
+		panel.draw(c)
+	}
+}
+
+func (p *panel) draw(c draw.Canvas) {
+	corner := vg.Point{X: vg.Length(p.left), Y: c.Max.Y - vg.Length(p.bottom())}
+	want := vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: vg.Length(p.width), Y: vg.Length(p.height)})}
+	// The room that gonum leaves for the axes depends a little on the whole size.
+	outer := draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: want.Min.Sub(vg.Point{X: 99, Y: 99}), Max: want.Max}}
+	for range 4 {
+		got := p.DataCanvas(outer)
+		outer.Min, outer.Max = outer.Min.Add(want.Min.Sub(got.Min)), outer.Max.Add(want.Max.Sub(got.Max))
+	}
+	p.Draw(outer)
+	heading := fit(p.heading, labelSize, max(p.width, 150))
+	c.FillText(style(labelSize, text.XLeft, text.YBottom), vg.Point{X: want.Min.X, Y: want.Max.Y + 3}, heading)
+}
+
+// A painter draws on a panel. The function at turns data into a place.
+type painter func(c draw.Canvas, at func(x, y float64) vg.Point)
+
+// Plot implements gonum's Plotter.
+func (f painter) Plot(c draw.Canvas, p *gonum.Plot) {
+	toX, toY := p.Transforms(&c)
+	f(c, func(x, y float64) vg.Point { return vg.Point{X: toX(x), Y: toY(y)} })
+}
+
+func (p *panel) paint(f painter) { p.Add(f) }
+
+// rule draws a line between two points of the data.
+func (p *panel) rule(x0, y0, x1, y1 float64, shade color.Color, width vg.Length) {
+	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		c.StrokeLines(draw.LineStyle{Color: shade, Width: width}, []vg.Point{at(x0, y0), at(x1, y1)})
+	})
+}
+
+// corners returns the outline of the rectangle between two points.
+func corners(a, b vg.Point) []vg.Point {
+	return []vg.Point{a, {X: b.X, Y: a.Y}, b, {X: a.X, Y: b.Y}, a}
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func style(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{Color: color.Black, Font: sans(size), XAlign: x, YAlign: y, Handler: gonum.DefaultTextHandler}
+}
+
+func textWidth(s string, size vg.Length) float64 { return float64(style(size, 0, 0).Width(s)) }
+
+// fit makes users' text one line that XML can hold, and cuts out its middle
+// until it is no wider than width.
+func fit(s string, size vg.Length, width float64) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
+			return ' '
+		}
+		return r
+	}, s))
+	s = string(runes)
+	// No letter is narrower than a point, which bounds the search.
+	for keep := min(len(runes), int(width)); keep > 0 && textWidth(s, size) > width; keep-- {
+		s = string(runes[:keep/2]) + "…" + string(runes[len(runes)-(keep-1)/2:])
+	}
+	return s
+}

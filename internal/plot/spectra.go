@@ -1,0 +1,135 @@
+package plot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simdist/simdist/grid"
+)
+
+// Spectra shows translation-invariant metrics in frequency and in space, one
+// below the other.
+type Spectra struct {
+	Title   string
+	Metrics []Spectrum
+}
+
+// A Spectrum is one metric. Both grids have one shape and one channel, and are
+// in the order of the discrete Fourier transform, with 0 first on each axis.
+//
+// Axes of length 1 are left out. Of more than two axes, each pair among the last
+// three is drawn: the mean of the weights over the other axes, and the slice
+// through the filter's centre.
+type Spectrum struct {
+	Name            string
+	Weights, Filter grid.Grid[float64]
+}
+
+const (
+	spectrumWidth = 150
+	spectrumStep  = leftRoom + spectrumWidth + barRoom - 14 // from one column to the next
+	weightsLabel  = "weight ĝ"
+	filterLabel   = "filter h"
+)
+
+func (s Spectra) layout() (*page, error) {
+	if len(s.Metrics) == 0 {
+		return nil, errors.New("there is no spectrum")
+	}
+	p := &page{title: s.Title, width: 2 * spectrumStep, height: titleRoom}
+	for _, m := range s.Metrics {
+		if err := cmp.Or(m.Weights.Validate(), m.Filter.Validate()); err != nil {
+			return nil, err
+		}
+		if !m.Weights.SameShape(m.Filter) || m.Filter.Channels > 1 {
+			return nil, fmt.Errorf("weights of %s do not go with a filter of %s", m.Weights.Describe(), m.Filter.Describe())
+		}
+		var axes []int
+		for axis, length := range m.Weights.Shape {
+			if length > 1 {
+				axes = append(axes, axis)
+			}
+		}
+		if len(axes) < 2 {
+			m.curves(p)
+		}
+		axes = axes[max(len(axes)-3, 0):]
+		for i, down := range axes {
+			for _, across := range axes[i+1:] {
+				m.maps(p, down, across)
+			}
+		}
+	}
+	return p, nil
+}
+
+func (s Spectrum) heading(what string) string { return strings.TrimPrefix(s.Name+": "+what, ": ") }
+
+// curves adds a row for a metric of one axis.
+func (s Spectrum) curves(p *page) {
+	n := len(s.Weights.Data)
+	b := box{leftRoom, p.height + headRoom, spectrumStep - leftRoom - marginRoom, 130}
+	weights := curve{s.Weights.Data[:n/2+1], 0, 1 / float64(n)}
+	left := p.graph(b, interval{-0.01, 0.51}, cover(weights.values, []float64{0}).padded(), weights)
+	left.heading, left.X.Label.Text, left.Y.Label.Text = s.heading("in frequency"), "frequency (cycles per step)", weightsLabel
+
+	b.left += spectrumStep
+	filter := curve{slices.Concat(s.Filter.Data[n-n/2:], s.Filter.Data[:n-n/2]), float64(-(n / 2)), 1}
+	right := p.graph(b, cells(-(n/2), n), cover(filter.values, []float64{0}).padded(), filter)
+	right.heading, right.X.Label.Text, right.Y.Label.Text = s.heading("in space"), "offset (steps)", filterLabel
+	right.X.Tick.Marker = roundTicks{most: 6, whole: true}
+	p.height = b.bottom() + axisRoom
+}
+
+// maps adds a row for two axes of a metric, with 0 in the middle.
+func (s Spectrum) maps(p *page, down, across int) {
+	shape := s.Weights.Shape
+	rows, columns := shape[down], shape[across]
+	downName, acrossName := "vertical", "horizontal"
+	if len(shape) > 2 {
+		downName, acrossName = fmt.Sprintf("axis %d", down+1), fmt.Sprintf("axis %d", across+1)
+	}
+	width, height := proportion(rows, columns, spectrumWidth, imageHeight)
+	b := box{leftRoom, p.height + headRoom, width, height}
+	weights, filter := s.project(down, across)
+	show := func(t *panel, values []float64, where, unit, label string) {
+		f := newField(rows, columns, func(row, column int) float64 {
+			return values[(row+rows-rows/2)%rows*columns+(column+columns-columns/2)%columns]
+		})
+		colours := newRamp(f.values)
+		t.heading, t.X.Label.Text, t.Y.Label.Text = s.heading(where), acrossName+unit, downName+unit
+		t.heat(f, colours)
+		p.colourBar(t.box, colours, label)
+	}
+	show(p.table(b, frequencies(columns), frequencies(rows), false), weights, "in cycles per step", " frequency", weightsLabel)
+	b.left += spectrumStep
+	show(p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true), filter, "in steps", " offset", filterLabel)
+	p.height = b.bottom() + axisRoom
+}
+
+// frequencies returns the range of an axis's n frequencies, in cycles per step.
+func frequencies(n int) interval {
+	s := cells(-(n / 2), n)
+	return interval{s.low / float64(n), s.high / float64(n)}
+}
+
+// project returns the tables of the weights and the filter along two axes.
+func (s Spectrum) project(down, across int) (weights, filter []float64) {
+	shape := s.Weights.Shape
+	stride := func(axis int) int { return grid.Grid[float64]{Shape: shape[axis+1:]}.Positions() }
+	downStride, acrossStride := stride(down), stride(across)
+	rows, columns := shape[down], shape[across]
+	weights, filter = make([]float64, rows*columns), make([]float64, rows*columns)
+	share := float64(len(weights)) / float64(len(s.Weights.Data))
+	for i, weight := range s.Weights.Data {
+		row, column := i/downStride%rows, i/acrossStride%columns
+		weights[row*columns+column] += share * weight
+		if i == row*downStride+column*acrossStride {
+			filter[row*columns+column] = s.Filter.Data[i]
+		}
+	}
+	return weights, filter
+}
