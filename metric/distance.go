@@ -1,6 +1,9 @@
 package metric
 
-import "github.com/simdist/simdist/grid"
+import (
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine"
+)
 
 // A Distance measures how unlike two items are. It is never negative, is 0 for
 // equal items, and does not depend on their order. An implementation must be
@@ -23,3 +26,6 @@ type Transformer[T grid.Float] interface {
 	// that has the capacity, and in a new slice otherwise; dst may be x.Data.
 	Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 }
+
+// handle lets a distance embed its engine under an unexported name.
+type handle[T grid.Float] = engine.Handle[T]
