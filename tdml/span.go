@@ -1,0 +1,93 @@
+package tdml
+
+import (
+	"context"
+	"math"
+
+	"github.com/simdist/simdist/internal/par"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A span builds an orthonormal basis for some vectors by Gram-Schmidt, taking
+// the longest remainder first so that the rank is told reliably. Unlike a
+// singular value decomposition it can exhaust one group of vectors before the
+// next, and it does not square their condition as a Gram matrix would.
+type span struct {
+	rest        [][]float64 // what the basis leaves of each vector; nil once that is nothing
+	squares     []float64   // the squared lengths of rest
+	basis       [][]float64
+	coordinates [][]float64 // for each direction of the basis, those of all vectors
+	threads     int
+}
+
+// dependent is the length below which a remainder is rounding error, where the
+// squares of all the vectors add up to 1.
+const dependent = 1e-11
+
+// newSpan returns an empty basis for vectors, which it overwrites.
+func newSpan(vectors [][]float64, threads int) *span {
+	s := &span{rest: vectors, squares: make([]float64, len(vectors)), threads: threads}
+	for i, v := range vectors {
+		s.squares[i] = floats.Dot(v, v)
+	}
+	return s
+}
+
+// extend adds directions until the basis spans the first n vectors.
+func (s *span) extend(ctx context.Context, n int) error {
+	for {
+		pivot := floats.MaxIdx(s.squares[:n])
+		if s.squares[pivot] <= dependent*dependent {
+			clear(s.rest[:n])
+			clear(s.squares[:n])
+			return nil
+		}
+		if err := s.add(ctx, pivot); err != nil {
+			return err
+		}
+	}
+}
+
+// add makes a direction of what is left of one vector, and removes it from the
+// others.
+func (s *span) add(ctx context.Context, pivot int) error {
+	direction := s.rest[pivot]
+	// A short remainder has lost its orthogonality to rounding. Twice is enough.
+	for _, earlier := range s.basis {
+		floats.AddScaled(direction, -floats.Dot(direction, earlier), earlier)
+	}
+	coordinates := make([]float64, len(s.rest))
+	coordinates[pivot] = math.Sqrt(floats.Dot(direction, direction))
+	floats.Scale(1/coordinates[pivot], direction)
+	s.rest[pivot], s.squares[pivot] = nil, 0
+	s.basis, s.coordinates = append(s.basis, direction), append(s.coordinates, coordinates)
+
+	const taskValues = 1 << 17 // enough work to pay for a goroutine
+	step := max(taskValues/len(direction), 1)
+	return par.For(ctx, s.threads, (len(s.rest)+step-1)/step, func(_, task int) error {
+		for i := task * step; i < min((task+1)*step, len(s.rest)); i++ {
+			if v := s.rest[i]; v != nil {
+				coordinates[i] = floats.Dot(v, direction)
+				floats.AddScaled(v, -coordinates[i], direction)
+				s.squares[i] = floats.Dot(v, v)
+			}
+		}
+		return nil
+	})
+}
+
+// scatter returns Σ weight·v·vᵀ over the vectors, in the directions of the basis
+// that start at from.
+func (s *span) scatter(from int, weights []float64) *mat.SymDense {
+	coordinates := s.coordinates[from:]
+	scatter := mat.NewSymDense(len(coordinates), nil)
+	weighted := make([]float64, len(weights))
+	for i, row := range coordinates {
+		floats.MulTo(weighted, weights, row)
+		for j := i; j < len(coordinates); j++ {
+			scatter.SetSym(i, j, floats.Dot(weighted, coordinates[j]))
+		}
+	}
+	return scatter
+}
