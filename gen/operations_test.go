@@ -35,6 +35,7 @@ var probes = []vec.Kernel{{
 		put(b.Sqrt(b.Abs(x)), b.Scalar("c"), b.Const(2.5), b.Table(func(i int) float64 { return float64(i) }))
 		put(b.ShiftLeft(b.Const(1.5), 1))
 		put(b.Select(b.Less(x, y), x, z), b.Sum(x, y), b.Reverse(x))
+		put(b.FMSA(x, y, z), b.LoadEvens(src.At(1)))
 		put(b.Interleave(x, y))
 		put(b.Deinterleave(x, y))
 		for k := 1; k < b.Lanes; k *= 2 {

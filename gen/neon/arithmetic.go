@@ -24,6 +24,9 @@ func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {
 		return m.update("VFMLS", m.laneSize, x[2], x[0], x[1])
 	case vec.OpFMS:
 		return m.update("VFMLA", m.laneSize, m.word("FNEG", x[2]), x[0], x[1])
+	case vec.OpFMSA:
+		evenSigns := vec.Pack(m.lanes(), m.laneSize, func(i int) uint64 { return uint64(1-i%2) << (8*m.laneSize - 1) })
+		return m.update("VFMLA", m.laneSize, m.apply("VEOR", 1, x[2], m.Load(m.Constant(evenSigns))), x[0], x[1])
 	}
 	return m.word(arithmetic[op], x...)
 }

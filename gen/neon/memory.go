@@ -71,6 +71,11 @@ func (m *machine) Broadcast(a ir.Mem) ir.Reg {
 	}})
 }
 
+func (m *machine) LoadEvens(a ir.Mem) ir.Reg {
+	x := m.Load(a)
+	return m.apply("VTRN1", m.laneSize, x, x)
+}
+
 func (m *machine) StoreFirst(a ir.Mem, x ir.Reg) { m.store(m.moveScalar(), a, x, scalar) }
 
 func (m *machine) LoadWidening(a ir.Mem) ir.Reg {

@@ -90,6 +90,10 @@ func (b *Builder) FNMA(x, y, z Vec) Vec { return b.compute(OpFNMA, x, y, z) }
 // FMS returns x·y − z, rounded once.
 func (b *Builder) FMS(x, y, z Vec) Vec { return b.compute(OpFMS, x, y, z) }
 
+// FMSA is FMS in the even lanes and FMA in the odd ones, as a complex product
+// needs.
+func (b *Builder) FMSA(x, y, z Vec) Vec { return b.compute(OpFMSA, x, y, z) }
+
 // Accumulate adds x·y to the variable sum.
 func (b *Builder) Accumulate(sum, x, y Vec) { b.Set(sum, b.FMA(x, y, sum)) }
 

@@ -19,6 +19,7 @@ const (
 	OpFMA
 	OpFNMA
 	OpFMS
+	OpFMSA
 )
 
 // A Relation compares two signed integers. Flipping its lowest bit negates it.
@@ -59,6 +60,7 @@ type Machine interface {
 	Load(m ir.Mem) ir.Reg
 	Store(m ir.Mem, x ir.Reg)
 	Broadcast(m ir.Mem) ir.Reg
+	LoadEvens(m ir.Mem) ir.Reg
 	StoreFirst(m ir.Mem, x ir.Reg)
 	LoadWidening(m ir.Mem) ir.Reg
 	StoreNarrowing(m ir.Mem, x ir.Reg)

@@ -110,6 +110,10 @@ func (b *Builder) Store(p Ptr, x Vec) {
 // into its reader as a load is.
 func (b *Builder) Broadcast(p Ptr) Vec { return Vec{b.machine.Broadcast(b.lanes(p))} }
 
+// LoadEvens returns the even lanes of the vector at p, each twice: p0 p0 p2 p2 ….
+// On x86 it costs no more than a load.
+func (b *Builder) LoadEvens(p Ptr) Vec { return Vec{b.machine.LoadEvens(b.lanes(p))} }
+
 // StoreFirst stores the first lane of x at p.
 func (b *Builder) StoreFirst(p Ptr, x Vec) { b.machine.StoreFirst(b.lanes(p), x.reg) }
 

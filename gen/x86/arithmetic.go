@@ -38,6 +38,9 @@ var fusedOps = map[vec.Op]fused{
 	vec.OpFMS: {
 		pair{avo.VFMSUB132PS, avo.VFMSUB132PD}, pair{avo.VFMSUB213PS, avo.VFMSUB213PD}, pair{avo.VFMSUB231PS, avo.VFMSUB231PD},
 	},
+	vec.OpFMSA: {
+		pair{avo.VFMADDSUB132PS, avo.VFMADDSUB132PD}, pair{avo.VFMADDSUB213PS, avo.VFMADDSUB213PD}, pair{avo.VFMADDSUB231PS, avo.VFMADDSUB231PD},
+	},
 }
 
 func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {

@@ -53,6 +53,10 @@ func (m *machine) Broadcast(a ir.Mem) ir.Reg {
 	return m.load(ir.Broadcast, m.typed(avo.VBROADCASTSS, avo.VBROADCASTSD), m.New(ir.Vector), a)
 }
 
+func (m *machine) LoadEvens(a ir.Mem) ir.Reg {
+	return m.load(ir.Pure, m.typed(avo.VMOVSLDUP, avo.VMOVDDUP), m.New(ir.Vector), a)
+}
+
 func (m *machine) StoreFirst(a ir.Mem, x ir.Reg) {
 	m.store(m.typed(avo.VMOVSS, avo.VMOVSD), a, x, func(r ir.Reg) operand.Op { return part(r, 16) })
 }

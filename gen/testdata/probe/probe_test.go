@@ -72,6 +72,8 @@ func probe[T float](t *testing.T, set isa.Set) {
 	}
 	want("Sum", func(int) T { return sum })
 	want("Reverse", func(i int) T { return x[n-1-i] })
+	want("FMSA", func(i int) T { return x[i]*y[i] + either(i%2 == 0, -z[i], z[i]) })
+	want("LoadEvens", func(i int) T { return x[1+i&^1] })
 	want("Interleave, low", func(i int) T { return either(i%2 == 0, x, y)[i/2] })
 	want("Interleave, high", func(i int) T { return either(i%2 == 0, x, y)[(n+i)/2] })
 	want("Deinterleave, even", func(i int) T { return src[2*i] })
