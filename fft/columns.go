@@ -59,7 +59,7 @@ func (s *strips[T]) columns(dst, src matrix[T]) {
 		width = nextStrip(s.strip, s.width-j, s.lanes)
 		s.transform(dst.from(0, j), src.from(0, j), s.work(buffer.pairs(), width), width)
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 // columnsAsRows serves columns that are too few to fill a vector, or whose
@@ -76,9 +76,9 @@ func (c *columnsAsRows[T]) columns(dst, src matrix[T]) {
 	work := matrix[T]{buffer.pairs(), c.n}
 	for j := 0; j < c.width; j += strip {
 		width := min(strip, c.width-j)
-		transpose(c.set, work, src.from(0, j), matrix[T]{}, c.n, width)
+		transpose(c.set, work, src.from(0, j), c.n, width)
 		c.row.rows(work, work, width)
-		transpose(c.set, dst.from(0, j), work, matrix[T]{}, width, c.n)
+		transpose(c.set, dst.from(0, j), work, width, c.n)
 	}
-	buffer.release()
+	buffer.Release()
 }

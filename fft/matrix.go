@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 type float interface{ float32 | float64 }
@@ -101,7 +102,7 @@ func root(sign float64, k, n int) complex128 {
 // spare value at the end: a kernel reads imaginary parts as the real parts of
 // a vector that starts half a value later.
 func table[T float](rows, columns int, f func(i, j int) complex128) []pair[T] {
-	values := aligned[T](rows*columns + 1)
+	values := pairs[T](scratch.Aligned[T](2 * (rows*columns + 1)))
 	for i := range rows {
 		for j := range columns {
 			z := f(i, j)
@@ -109,10 +110,4 @@ func table[T float](rows, columns int, f func(i, j int) complex128) []pair[T] {
 		}
 	}
 	return values
-}
-
-func aligned[T float](n int) []pair[T] {
-	values := make([]pair[T], n+inBytes[T](lineBytes))
-	skip := inBytes[T](int(-uintptr(unsafe.Pointer(&values[0])) % lineBytes))
-	return values[skip:][:n]
 }

@@ -1,6 +1,9 @@
 package fft
 
-import "github.com/simdist/simdist/internal/isa"
+import (
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/isa"
+)
 
 // passes is Cooley and Tukey's transform, by decimation in time, of all the
 // columns of a matrix at once. A vector holds neighbouring columns, so every
@@ -28,7 +31,7 @@ func newPasses[T float](s style, n, width int) *passes[T] {
 	set := fit[T](s.set, width)
 	p := &passes[T]{set: set, lanes: lanes[T](set), n: n, sign: T(s.sign), scale: T(s.scale)}
 	span := 1
-	for _, radix := range radices(n, widestRadix(set)) {
+	for _, radix := range radices(n, asm.FFTWidestRadix(set)) {
 		st := stage[T]{radix: radix, span: span, step: n / (span * radix), roots: primeRoots[T](radix)}
 		if span > 1 {
 			st.twiddles = table[T](span, radix-1, func(j, k int) complex128 { return root(s.sign, j*(k+1), span*radix) })

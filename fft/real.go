@@ -23,8 +23,9 @@ func newRealRows[T float](s style, n int, related bool) realRows[T] {
 	if s.sign > 0 {
 		s.scale *= 2 // it divides by n, and a transform of half the length should not
 	}
-	weights := table[T](1, half, func(_, k int) complex128 { return (1 + complex(0, s.sign)*root(s.sign, k+1, n)) / 2 })
-	return &evenRows[T]{fit[T](s.set, half-1), half, rowBatch[T](half), weights, newRowTransform[T](s, half)}
+	set := fit[T](s.set, half-1)
+	weights := table[T](1, max(half/2, lanes[T](set)), func(_, k int) complex128 { return (1 + complex(0, s.sign)*root(s.sign, k+1, n)) / 2 })
+	return &evenRows[T]{set, half, rowBatch[T](half), weights, newRowTransform[T](s, half)}
 }
 
 // rowBatch returns how many complex rows of length n to take through all the
@@ -71,7 +72,7 @@ func (r *evenRows[T]) inverse(dst []T, src []pair[T], count int) {
 		r.untangle(work, in, rows)
 		r.complex.rows(matrix[T]{pairs[T](dst), r.half}.from(i, 0), work, rows)
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 // oddRows makes complex rows of real ones. Two rows of one array share a
@@ -100,7 +101,7 @@ func (r *oddRows[T]) forward(dst []pair[T], src []T, count int) {
 		r.complex.rows(work, work, (rows+r.share-1)/r.share)
 		r.each(work, rows, func(z []pair[T], row int, shared bool) { separate(out[row*kept:], z, shared) })
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 func (r *oddRows[T]) inverse(dst []T, src []pair[T], count int) {
@@ -113,7 +114,7 @@ func (r *oddRows[T]) inverse(dst []T, src []pair[T], count int) {
 		r.complex.rows(work, work, (rows+r.share-1)/r.share)
 		r.each(work, rows, func(z []pair[T], row int, shared bool) { unzip(out[row*n:], z, shared) })
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 // zip makes z of the real row at the start of x and, if shared, the next.

@@ -70,11 +70,11 @@ func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
 	for i, width := 0, 0; i < count; i += width {
 		width = nextStrip(r.strip, count-i, r.lanes)
 		side, work := r.work(buffer.pairs(), width), r.work(buffer.pairs()[half:], width)
-		transpose(r.set, side, src.from(i, 0), matrix[T]{}, width, r.n)
+		transpose(r.set, side, src.from(i, 0), width, r.n)
 		r.transform(side, side, work, width)
-		transpose(r.set, dst.from(i, 0), side, matrix[T]{}, r.n, width)
+		transpose(r.set, dst.from(i, 0), side, r.n, width)
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 // folded is the four-step transform. It folds a row into a matrix, transforms
@@ -83,17 +83,18 @@ func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
 type folded[T float] struct {
 	set           isa.Set
 	first, second *strips[T]
-	twiddles      []pair[T] // strip after strip
+	// The twiddle of column j and frequency k is the product of one for the
+	// column's strip and one for its place within, which keeps both tables small.
+	ofStrip, within []pair[T]
 }
 
 func newFolded[T float](s style, height, width int) *folded[T] {
-	f := &folded[T]{set: s.set, first: newStrips[T](s.unscaled(), height, width), second: newStrips[T](s, width, height)}
-	f.twiddles = aligned[T](height*width + 1)
-	for j, strip := 0, 0; j < width; j += strip {
-		strip = nextStrip(f.first.strip, width-j, f.first.lanes)
-		copy(f.twiddles[j*height:], table[T](height, strip, func(k, i int) complex128 { return root(s.sign, k*(j+i), height*width) }))
+	first, n := newStrips[T](s.unscaled(), height, width), height*width
+	return &folded[T]{
+		set: s.set, first: first, second: newStrips[T](s, width, height),
+		ofStrip: table[T](width/first.strip+1, height, func(i, k int) complex128 { return root(s.sign, i*first.strip*k, n) }),
+		within:  table[T](first.strip+first.lanes, height, func(j, k int) complex128 { return root(s.sign, j*k, n) }),
 	}
-	return f
 }
 
 func (f *folded[T]) rows(dst, src matrix[T], count int) {
@@ -113,7 +114,7 @@ func (f *folded[T]) rows(dst, src matrix[T], count int) {
 		f.firstHalf(turned, matrix[T]{src.row(i, n), width}, buffer.pairs())
 		f.second.columns(out, turned)
 	}
-	buffer.release()
+	buffer.Release()
 }
 
 func (f *folded[T]) firstHalf(dst, src matrix[T], buffer []pair[T]) {
@@ -126,6 +127,6 @@ func (f *folded[T]) firstHalf(dst, src matrix[T], buffer []pair[T]) {
 			done.data = buffer[s.workLen():]
 		}
 		s.transform(done, src.from(0, j), work, width)
-		transpose(f.set, dst.from(j, 0), done, matrix[T]{f.twiddles[j*s.n:], width}, s.n, width)
+		twist(f.set, dst.from(j, 0), done, f.within, f.ofStrip[j/s.strip*s.n:], s.n, width)
 	}
 }

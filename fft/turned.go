@@ -3,6 +3,7 @@ package fft
 import (
 	"unsafe"
 
+	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/isa"
 )
 
@@ -19,7 +20,7 @@ type turned[T float] struct {
 // turnRadix returns into how many parts to fold a row of length n, or 0 if it
 // cannot be turned.
 func turnRadix[T float](set isa.Set, n int) int {
-	best, widest := 0, widestRadix(set)
+	best, widest := 0, asm.FFTWidestRadix(set)
 	if !isSmooth(n) {
 		return 0
 	}
@@ -52,15 +53,15 @@ func (t *turned[T]) rows(dst, src matrix[T], count int) {
 		work := out
 		// Passes in an unaligned dst would straddle two cache lines with every vector.
 		if &in[0] == &out[0] || uintptr(unsafe.Pointer(&out[0]))&(uintptr(t.lanes)*unsafe.Sizeof(out[0])-1) != 0 {
-			if !buffer.held() {
+			if buffer.Data == nil {
 				buffer = borrow[T](n)
 			}
 			work = buffer.pairs()
 		}
-		t.turn(work, in)
+		asm.FFTTurn(t.set, floats(work), floats(in), floats(t.twiddles), t.places, t.radix, t.n, t.sign)
 		t.finish(matrix[T]{out, t.radix}, matrix[T]{work, t.radix})
 	}
-	if buffer.held() {
-		buffer.release()
+	if buffer.Data != nil {
+		buffer.Release()
 	}
 }

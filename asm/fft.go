@@ -1,0 +1,205 @@
+package asm
+
+import (
+	"math"
+
+	"github.com/simdist/simdist/internal/isa"
+)
+
+// FFTWidestRadix returns the largest power of two that FFTPass and FFTTurn take
+// as a radix: AVX2 has too few registers for 16.
+func FFTWidestRadix(set isa.Set) int {
+	if kind := set.Kind(); kind == isa.AVX512 || kind == isa.NEON {
+		return 16
+	}
+	return 8
+}
+
+// wholeVectors reports whether width reals are some complex numbers that fill
+// their vectors.
+func wholeVectors(width, lanes int) bool { return width > 0 && width&((lanes-1)|1) == 0 }
+
+// A number is a complex number whose parts generic code can reach.
+type number[T float] struct{ re, im T }
+
+func numberAt[T float](x []T, i int) number[T] { return number[T]{x[i], x[i+1]} }
+
+func (a number[T]) put(x []T, i int)            { x[i], x[i+1] = a.re, a.im }
+func (a number[T]) plus(b number[T]) number[T]  { return number[T]{a.re + b.re, a.im + b.im} }
+func (a number[T]) minus(b number[T]) number[T] { return number[T]{a.re - b.re, a.im - b.im} }
+func (a number[T]) scaled(c T) number[T]        { return number[T]{c * a.re, c * a.im} }
+func (a number[T]) conjugate() number[T]        { return number[T]{a.re, -a.im} }
+
+// turned returns sign·i·a.
+func (a number[T]) turned(sign T) number[T] { return number[T]{-sign * a.im, sign * a.re} }
+
+func (a number[T]) times(b number[T]) number[T] {
+	return number[T]{a.re*b.re - a.im*b.im, a.re*b.im + a.im*b.re}
+}
+
+// smallRoots[n][k] is exp(2πi·k/n).
+var smallRoots = func() (roots [9][8]number[float64]) {
+	for n := 1; n < len(roots); n++ {
+		for k := range n/2 + 1 {
+			sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
+			roots[n][(n-k)%n], roots[n][k] = number[float64]{cos, -sin}, number[float64]{cos, sin}
+		}
+	}
+	return roots
+}()
+
+func dft4[T float](a, b, c, d number[T], sign T) (_, _, _, _ number[T]) {
+	a, c, b, d = a.plus(c), a.minus(c), b.plus(d), b.minus(d).turned(sign)
+	return a.plus(b), c.plus(d), a.minus(b), c.minus(d)
+}
+
+// smallDFT transforms the first n numbers of x in place.
+func smallDFT[T float](x *[8]number[T], n int, sign T) {
+	switch n {
+	case 2:
+		x[0], x[1] = x[0].plus(x[1]), x[0].minus(x[1])
+	case 4:
+		x[0], x[1], x[2], x[3] = dft4(x[0], x[1], x[2], x[3], sign)
+	case 8:
+		e0, e1, e2, e3 := dft4(x[0], x[2], x[4], x[6], sign)
+		o0, o1, o2, o3 := dft4(x[1], x[3], x[5], x[7], sign)
+		o1, o2, o3 = o1.plus(o1.turned(sign)).scaled(math.Sqrt2/2), o2.turned(sign), o3.turned(sign).minus(o3).scaled(math.Sqrt2/2)
+		x[0], x[1], x[2], x[3] = e0.plus(o0), e1.plus(o1), e2.plus(o2), e3.plus(o3)
+		x[4], x[5], x[6], x[7] = e0.minus(o0), e1.minus(o1), e2.minus(o2), e3.minus(o3)
+	default:
+		oddDFT(x, n, sign)
+	}
+}
+
+func oddDFT[T float](x *[8]number[T], n int, sign T) {
+	var sums, differences [4]number[T]
+	first := x[0]
+	for j := 1; 2*j < n; j++ {
+		sums[j], differences[j] = x[j].plus(x[n-j]), x[j].minus(x[n-j]).turned(sign)
+		x[0] = x[0].plus(sums[j])
+	}
+	for k := 1; 2*k < n; k++ {
+		cos, sin := first, number[T]{}
+		for j, jk := 1, k; 2*j < n; j++ {
+			root := smallRoots[n][jk]
+			cos, sin = cos.plus(sums[j].scaled(T(root.re))), sin.plus(differences[j].scaled(T(root.im)))
+			if jk += k; jk >= n {
+				jk -= n
+			}
+		}
+		x[k], x[n-k] = cos.plus(sin), cos.minus(sin)
+	}
+}
+
+// weighted returns x times the twiddle that starts at twiddles[at] or, if there
+// are none, times scale.
+func weighted[T float](x number[T], twiddles []T, at int, scale T) number[T] {
+	if len(twiddles) == 0 {
+		return x.scaled(scale)
+	}
+	return x.times(numberAt(twiddles, at))
+}
+
+func fftPassScalar[T float](dst, src, twiddles []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+	var x [8]number[T]
+	if len(twiddles) > 0 {
+		scale = 1
+	}
+	for b := range blocks {
+		for g := range groups {
+			to, from := dst[b*dstBlock+g*dstGroup:], src[b*srcBlock+g*srcGroup:]
+			for i := 0; i < width; i += 2 {
+				x[0] = numberAt(from, i).scaled(scale)
+				for k := 1; k < radix; k++ {
+					x[k] = weighted(numberAt(from, i+k*srcLeg), twiddles, 2*(g*(radix-1)+k-1), scale)
+				}
+				smallDFT(&x, radix, sign)
+				for k, y := range x[:radix] {
+					y.put(to, i+k*dstLeg)
+				}
+			}
+		}
+	}
+}
+
+func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+	if len(twiddles) > 0 {
+		scale = 1
+	}
+	for b := range blocks {
+		for g := range groups {
+			to, from := dst[b*dstBlock+g*dstGroup:], src[b*srcBlock+g*srcGroup:]
+			for i := 0; i < width; i += 2 {
+				first := numberAt(from, i).scaled(scale)
+				total := first
+				for j := 1; 2*j < radix; j++ {
+					x := weighted(numberAt(from, i+j*srcLeg), twiddles, 2*(g*(radix-1)+j-1), scale)
+					y := weighted(numberAt(from, i+(radix-j)*srcLeg), twiddles, 2*((g+1)*(radix-1)-j), scale)
+					x.plus(y).put(work, 4*j-4)
+					x.minus(y).turned(sign).put(work, 4*j-2)
+					total = total.plus(x.plus(y))
+				}
+				total.put(to, i)
+				primeOutputs(to[i:], roots, work, first, radix, dstLeg)
+			}
+		}
+	}
+}
+
+// primeOutputs stores all outputs of a butterfly but the first, from its first
+// input and the sums and turned differences of the others.
+func primeOutputs[T float](dst, roots, work []T, first number[T], radix, leg int) {
+	half := radix / 2
+	for k := range half {
+		cos, sin, row := first, number[T]{}, roots[2*(k/3*3*half+k%3):]
+		for j := range half {
+			cos, sin = cos.plus(numberAt(work, 4*j).scaled(row[6*j])), sin.plus(numberAt(work, 4*j+2).scaled(row[6*j+1]))
+		}
+		cos.plus(sin).put(dst, (k+1)*leg)
+		cos.minus(sin).put(dst, (radix-k-1)*leg)
+	}
+}
+
+func fftTurnScalar[T float](dst, src, twiddles []T, places []int, radix, columns int, sign T) {
+	var x [8]number[T]
+	for j, place := range places {
+		for k := range x {
+			x[k] = numberAt(src, 2*(k*columns+j))
+		}
+		smallDFT(&x, radix, sign)
+		x[0].put(dst, place)
+		for k := 1; k < len(x); k++ {
+			x[k].times(numberAt(twiddles, 2*(j*(radix-1)+k-1))).put(dst, place+2*k)
+		}
+	}
+}
+
+func fftTransposeScalar[T float](dst, src, twiddles, common []T, rows, columns, dstPitch, srcPitch int) {
+	for j := range columns {
+		for i := range rows {
+			x := numberAt(src, i*srcPitch+2*j)
+			if len(twiddles) > 0 {
+				x = x.times(numberAt(twiddles, 2*(j*rows+i))).times(numberAt(common, 2*i))
+			}
+			x.put(dst, j*dstPitch+2*i)
+		}
+	}
+}
+
+func fftUntangleScalar[T float](dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+	for i := range rows {
+		to, from := dst[i*dstPitch:], src[i*srcPitch:]
+		for k := range front {
+			z, c := numberAt(from, 2*k), numberAt(from, 2*(n-1-k)).conjugate()
+			d := z.minus(c).times(numberAt(weights, 2*k))
+			z.minus(d).conjugate().put(to, 2*(n-1-k))
+			c.plus(d).put(to, 2*k)
+		}
+	}
+}
+
+func complexProductScalar[T float](dst, x, y []T) {
+	for i := 0; i < len(dst); i += 2 {
+		numberAt(x, i).times(numberAt(y, i)).put(dst, i)
+	}
+}

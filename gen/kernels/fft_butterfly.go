@@ -1,0 +1,205 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+
+	"github.com/simdist/simdist/gen/vec"
+)
+
+// A complexBuilder treats each two lanes as a complex number, real part first.
+// That is how callers store them, so no pass has to convert, and a butterfly
+// needs half the registers that separate parts would.
+type complexBuilder struct{ *vec.Builder }
+
+// numbers returns how many complex numbers a vector holds.
+func (b complexBuilder) numbers() int { return b.Lanes / 2 }
+
+// parts returns re in the even lanes and im in the odd ones.
+func (b complexBuilder) parts(re, im float64) vec.Vec {
+	return b.Table(func(i int) float64 { return [...]float64{re, im}[i%2] })
+}
+
+// quarterTurn returns q such that q·Swap(x, 1) is sign·i·x. It is all that
+// tells a forward butterfly from an inverse one.
+func (b complexBuilder) quarterTurn() vec.Vec { return b.Mul(b.Scalar("sign"), b.parts(-1, 1)) }
+
+// times returns x·w, where part spreads the real or imaginary parts of w.
+func (b complexBuilder) times(x vec.Vec, part func(vec.Ptr) vec.Vec, w vec.Ptr) vec.Vec {
+	cross := b.Mul(b.Swap(x, 1), part(w.At(1)))
+	return b.FMSA(x, part(w), cross)
+}
+
+// transposeNumbers returns the columns of a square matrix of complex numbers.
+func (b complexBuilder) transposeNumbers(rows []vec.Vec) []vec.Vec {
+	rows = slices.Clone(rows)
+	for k := 1; k < len(rows); k *= 2 {
+		for i := range rows {
+			if i&k == 0 {
+				rows[i], rows[i+k] = b.Exchange(rows[i], rows[i+k], 2*k)
+			}
+		}
+	}
+	return rows
+}
+
+// dft returns the transform of x.
+//
+// With C[k] = Σ x[j]·cos(2πjk/n) and S[k] likewise, the values k and n − k are
+// C[k] ± sign·i·S[k]. C and S have real coefficients, so that only these last
+// steps have to swap parts.
+func (b complexBuilder) dft(x []vec.Vec, quarter vec.Vec) []vec.Vec {
+	n, y := len(x), make([]vec.Vec, len(x))
+	cos, sin := b.harmonics(x)
+	for k := range cos {
+		if k == 0 || 2*k == n {
+			y[k] = cos[k]
+		} else {
+			y[k], y[n-k] = b.conjugates(cos[k], sin[k], quarter)
+		}
+	}
+	return y
+}
+
+// conjugates returns cos ± sign·i·sin.
+func (b complexBuilder) conjugates(cos, sin, quarter vec.Vec) (plus, minus vec.Vec) {
+	turned := b.Swap(sin, 1)
+	return b.FMA(turned, quarter, cos), b.FNMA(turned, quarter, cos)
+}
+
+// harmonics returns C and S up to n/2, where n is odd or a power of two. It is
+// the transform of real data, by radix 2, with each twiddle's cosine factored
+// out so that every product fuses with a sum.
+func (b complexBuilder) harmonics(x []vec.Vec) (cos, sin []vec.Vec) {
+	n := len(x)
+	if n%2 == 1 {
+		return b.oddHarmonics(x)
+	}
+	var halves [2][]vec.Vec
+	for j, v := range x {
+		halves[j%2] = append(halves[j%2], v)
+	}
+	evenCos, evenSin := b.harmonics(halves[0])
+	oddCos, oddSin := b.harmonics(halves[1])
+	cos, sin = make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
+	cos[0], cos[n/2] = b.Add(evenCos[0], oddCos[0]), b.Sub(evenCos[0], oddCos[0])
+	if n >= 4 {
+		cos[n/4], sin[n/4] = evenCos[n/4], oddCos[n/4]
+	}
+	for k := 1; k < n/4; k++ {
+		s, c := rootOfUnity(k, n)
+		var u, v vec.Vec
+		if 8*k == n {
+			u, v = b.Sub(oddCos[k], oddSin[k]), b.Add(oddSin[k], oddCos[k])
+		} else {
+			tan := b.Const(s / c)
+			u, v = b.FNMA(oddSin[k], tan, oddCos[k]), b.FMA(oddCos[k], tan, oddSin[k])
+		}
+		factor := b.Const(c)
+		cos[k], cos[n/2-k] = b.FMA(u, factor, evenCos[k]), b.FNMA(u, factor, evenCos[k])
+		sin[k], sin[n/2-k] = b.FMA(v, factor, evenSin[k]), b.FMS(v, factor, evenSin[k])
+	}
+	return cos, sin
+}
+
+func (b complexBuilder) oddHarmonics(x []vec.Vec) (cos, sin []vec.Vec) {
+	n := len(x)
+	sums, differences := make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
+	sums[0] = x[0]
+	for j := 1; j <= n/2; j++ {
+		sums[j], differences[j] = b.Add(x[j], x[n-j]), b.Sub(x[j], x[n-j])
+	}
+	cos, sin = make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
+	cos[0] = b.Combine(b.Add, sums)
+	for k := 1; k <= n/2; k++ {
+		s, c := rootOfUnity(k, n)
+		cos[k], sin[k] = b.FMA(sums[1], b.Const(c), x[0]), b.Mul(differences[1], b.Const(s))
+		for j := 2; j <= n/2; j++ {
+			s, c := rootOfUnity(j*k%n, n)
+			cos[k], sin[k] = b.FMA(sums[j], b.Const(c), cos[k]), b.FMA(differences[j], b.Const(s), sin[k])
+		}
+	}
+	return cos, sin
+}
+
+// rootOfUnity returns the sine and cosine of 2πk/n, for k < n. They are spelt
+// out since math.Sincos may differ in the last bit between architectures, and
+// the generated files must not.
+func rootOfUnity(k, n int) (sin, cos float64) {
+	if 2*k > n {
+		sin, cos = rootOfUnity(n-k, n)
+		return -sin, cos
+	}
+	root := map[float64][2]float64{
+		1.0 / 3:  {0.86602540378443864676, -0.5},
+		1.0 / 5:  {0.95105651629515357212, 0.30901699437494742410},
+		2.0 / 5:  {0.58778525229247312917, -0.80901699437494742410},
+		1.0 / 7:  {0.78183148246802980871, 0.62348980185873353053},
+		2.0 / 7:  {0.97492791218182360702, -0.22252093395631440429},
+		3.0 / 7:  {0.43388373911755812048, -0.90096886790241912624},
+		1.0 / 16: {0.38268343236508977173, 0.92387953251128675613},
+		2.0 / 16: {math.Sqrt2 / 2, math.Sqrt2 / 2},
+		3.0 / 16: {0.92387953251128675613, 0.38268343236508977173},
+	}[float64(k)/float64(n)]
+	return root[0], root[1]
+}
+
+// strided walks over vectors that lie a variable distance apart, with one
+// integer operation for each two.
+type strided struct{ once, twice vec.Int }
+
+func (b complexBuilder) stride(once vec.Int) strided { return strided{once, b.AddInt(once, once)} }
+
+func (b complexBuilder) eachLeg(start vec.Ptr, s strided, n int, visit func(k int, p vec.Ptr)) {
+	p := b.CopyPtr(start)
+	for k := range n {
+		if k%2 == 1 {
+			visit(k, p.Index(s.once))
+			continue
+		}
+		if k > 0 {
+			b.Advance(p, s.twice)
+		}
+		visit(k, p)
+	}
+}
+
+func (b complexBuilder) loadLegs(start vec.Ptr, s strided, n int) []vec.Vec {
+	x := make([]vec.Vec, n)
+	b.eachLeg(start, s, n, func(k int, p vec.Ptr) { x[k] = b.Load(p) })
+	return x
+}
+
+// count runs body for 0, step, 2·step and so on below a parameter, and at least
+// once. The limit takes no register meanwhile.
+func (b complexBuilder) count(limit string, step int, body func(i vec.Int)) {
+	i, end := b.CopyInt(vec.N(0)), b.Int(limit)
+	b.DoWhile(vec.Less(i, end), func() {
+		body(i)
+		b.Increase(i, vec.N(step))
+		b.SetInt(end, b.Int(limit))
+	})
+}
+
+// cover is count for steps that must end within a length of at least one step:
+// the last is moved back to overlap its neighbour.
+func (b complexBuilder) cover(length string, step int, body func(i vec.Int)) {
+	b.count(length, step, func(i vec.Int) {
+		last := b.AddInt(b.Int(length), vec.N(-step))
+		b.If(vec.Less(last, i), func() { b.SetInt(i, last) })
+		body(i)
+	})
+}
+
+// eachRadix runs body for the one of radices that the parameter radix names.
+// Those that would not fit the registers are left out.
+func (b complexBuilder) eachRadix(radices []int, body func(radix int)) {
+	switch radix := radices[0]; {
+	case radix >= b.Registers:
+		b.eachRadix(radices[1:], body)
+	case len(radices) == 1:
+		body(radix)
+	default:
+		b.IfElse(vec.Equal(b.Int("radix"), vec.N(radix)), func() { body(radix) }, func() { b.eachRadix(radices[1:], body) })
+	}
+}
