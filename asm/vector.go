@@ -39,3 +39,13 @@ func poisonScalar[T float](x []T) (sum T) {
 	}
 	return sum
 }
+
+// PeakChains is how many sums [Peak] keeps in flight.
+const PeakChains = 12
+
+func peakScalar[T float](n int, c T) (sum T) {
+	for range n * PeakChains {
+		sum += c * c
+	}
+	return sum
+}
