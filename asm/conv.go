@@ -1,0 +1,103 @@
+package asm
+
+import "math"
+
+// holds reports whether n elements hold rows of the given width and stride.
+func holds(n, rows, width, stride int) bool {
+	return rows > 0 && width > 0 && stride >= 0 && n >= width && (rows-1)*stride <= n-width
+}
+
+// farthest returns the greatest offset, or more than any slice holds if one is
+// negative.
+func farthest(offsets []int) int {
+	var most uint
+	for _, offset := range offsets {
+		most = max(most, uint(offset))
+	}
+	return int(min(most, math.MaxInt))
+}
+
+// weightedSums stores the sum of weights[k]·src[offset(k) + i] in dst[i].
+func weightedSums[T float](dst, src, weights []T, offset func(k int) int) {
+	clear(dst)
+	k := 0
+	for ; k+2 <= len(weights); k += 2 {
+		u, v, x, y := weights[k], weights[k+1], src[offset(k):][:len(dst)], src[offset(k+1):][:len(dst)]
+		for i := range dst {
+			dst[i] = dst[i] + u*x[i] + v*y[i]
+		}
+	}
+	if k < len(weights) {
+		u, x := weights[k], src[offset(k):][:len(dst)]
+		for i := range dst {
+			dst[i] += u * x[i]
+		}
+	}
+}
+
+func filterScalar[T float](dst, src, taps []T, offsets []int, rows, width, dstStride, srcStride int) {
+	for r := range rows {
+		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return offsets[k] })
+	}
+}
+
+func filterColumnsScalar[T float](dst, src, taps []T, width, dstStride, srcStride int) {
+	for r := range 4 {
+		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return k * srcStride })
+	}
+}
+
+func mixScalar[T float](dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
+	for r := range rows {
+		weightedSums(dst[r*dstStride:][:width], src, weights[r*weightStride:][:depth], func(k int) int { return k * srcStride })
+	}
+}
+
+func flushed[T float](x, floor T) T {
+	if math.Abs(float64(x)) < float64(floor) {
+		return 0
+	}
+	return x
+}
+
+func recurScalar[T float](dst, src, state []T, rows, width, srcStride int, gain, decay, floor T) {
+	state = state[:width]
+	for r := range rows {
+		to, from := dst[r*width:][:width], src[r*srcStride:][:width]
+		for i, y := range state {
+			y = flushed(gain*from[i]+decay*y, floor)
+			to[i], state[i] = y, y
+		}
+	}
+}
+
+func flipScalar[T float](dst, src []T, rows, width, dstStride, srcStride int) {
+	for r := range rows {
+		for i, v := range src[r*srcStride:][:width] {
+			dst[i*dstStride+r] = v
+		}
+	}
+}
+
+func flushedDifferenceScalar[T float](dst, x, y []T, floor T) (sum T) {
+	for i, v := range x {
+		difference := flushed(v-y[i], floor)
+		dst[i] = difference
+		sum += difference * difference
+	}
+	return sum
+}
+
+func flushedDistanceScalar[T float](x, y []T, floor T) (sum T) {
+	for i, v := range x {
+		difference := flushed(v-y[i], floor)
+		sum += difference * difference
+	}
+	return sum
+}
+
+func multiplyComplexScalar[T float](x, y []T) {
+	for i := 1; i < len(x); i += 2 {
+		x[i-1], x[i] = x[i-1]*y[i-1]-x[i]*y[i], x[i]*y[i-1]+x[i-1]*y[i]
+	}
+}

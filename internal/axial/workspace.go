@@ -1,0 +1,61 @@
+package axial
+
+import (
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/scratch"
+)
+
+// A workspace is the memory of one run of a plan.
+type workspace[T grid.Float] struct {
+	floor         T   // values below it count as zero
+	window        []T // holds the rows of input from lo up to hi
+	lo, hi        int
+	loadedSquares float64
+	blocks        [2][]T
+	spare         [3][]T // grown on demand, for the passes
+	states        [2][]T // of a recurrence on the first axis, and on another
+}
+
+func (p *Plan[T]) newWorkspace() *workspace[T] {
+	// Slack lets the window take a few blocks before its rows are moved back.
+	lo, hi := p.first.needs(0, p.out)
+	w := &workspace[T]{window: scratch.Aligned[T](max(p.window, min(2*p.window-p.block, hi-lo)) * p.width)}
+	for i := range min(len(w.blocks), len(p.rest)+1) {
+		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
+	}
+	return w
+}
+
+// sized returns n values of *buffer, which it replaces if it is too short.
+func sized[T grid.Float](buffer *[]T, n int) []T {
+	if len(*buffer) < n {
+		*buffer = scratch.Aligned[T](n)
+	}
+	return (*buffer)[:n]
+}
+
+// load returns the rows of x, or of x − y, from lo up to hi. Neither bound may
+// fall from one call to the next, and no row may be skipped.
+func (p *Plan[T]) load(w *workspace[T], x, y []T, lo, hi int, start bool) []T {
+	if start {
+		w.lo, w.hi = lo, lo
+	}
+	rows := func(from, to int) []T { return w.window[(from-w.lo)*p.width : (to-w.lo)*p.width] }
+	if (hi-w.lo)*p.width > len(w.window) {
+		copy(w.window, rows(lo, w.hi))
+		w.lo = lo
+	}
+	from := min(max(w.hi, 0), hi)
+	to := max(min(hi, p.in), from)
+	clear(rows(w.hi, from))
+	clear(rows(to, hi))
+	switch i, j := from*p.width, to*p.width; {
+	case from == to:
+	case y == nil:
+		copy(rows(from, to), x[i:j])
+	default:
+		w.loadedSquares += SquaredDistance(p.set, rows(from, to), x[i:j], y[i:j], w.floor)
+	}
+	w.hi = hi
+	return rows(lo, hi)
+}
