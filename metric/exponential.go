@@ -1,0 +1,97 @@
+package metric
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/simdist/simdist/internal/axial"
+)
+
+// An exponential is GED's filter.
+type exponential struct{ decay float64 }
+
+func newExponential(decay float64) (axisFilter, error) {
+	if !(0 < decay && decay < 1) {
+		return nil, fmt.Errorf("decay is %v: it must be above 0 and below 1", decay)
+	}
+	return exponential{decay}, nil
+}
+
+func (e exponential) at(k int) float64 { return math.Exp(float64(k) * math.Log(e.decay)) }
+
+func (e exponential) reach() float64 { return -38 / math.Log(e.decay) }
+
+// factor returns the recurrence or, on a short axis, the matrix that it amounts to.
+func (e exponential) factor(n, _ int, eps float64) axial.Map {
+	r := e.decay
+	if n > compactDistance {
+		if r < eps/2 {
+			return axial.Toeplitz{N: n, Step: 1, Taps: []float64{1}}
+		}
+		return axial.Recurrence{N: n, Decay: r}
+	}
+	band := axial.Band{N: n}
+	for i := range n {
+		row := make([]float64, i+1)
+		for k := range row {
+			row[k] = e.at(i - k)
+		}
+		trimmed := axial.Row{Weights: row}.Trimmed(eps*(1-r)/2, i)
+		if i < n-1 {
+			floats.Scale(math.Sqrt((1-r)*(1+r)), row)
+		}
+		band.Rows = append(band.Rows, trimmed)
+	}
+	return band
+}
+
+// modes has a closed form, as G⁻¹ is tridiagonal. Mode j is sin((i+1)θ + φ),
+// where φ is the angle of 1 − r·e^(−iθ) and (n+1)θ + 2φ = jπ. Its eigenvalue is
+// (1 − r²)/|1 − r·e^(−iθ)|².
+func (e exponential) modes(n int) (*mat.Dense, []float64, error) {
+	r, period := e.decay, float64(n+1)
+	parts := func(theta float64) (im, re float64) {
+		half := math.Sin(theta / 2)
+		return r * math.Sin(theta), 1 - r + 2*r*half*half
+	}
+	vectors, roots := mat.NewDense(n, n, nil), make([]float64, n)
+	for j := 1; j <= n; j++ {
+		theta := bisect(float64(j-1)*math.Pi/period, float64(j)*math.Pi/period, func(theta float64) bool {
+			im, re := parts(theta)
+			return period*theta < float64(j-1)*math.Pi+2*math.Atan2(re, im)
+		})
+		roots[j-1] = math.Sqrt((1-r)*(1+r)) / math.Hypot(parts(theta))
+		phi, vector := math.Atan2(parts(theta)), vectors.RawRowView(j-1)
+		for i := range vector {
+			// Whole turns are taken out in integers, which keeps the angle's digits.
+			turn := float64((i + 1) * j % (2 * (n + 1)))
+			vector[i] = math.Sin((math.Pi*turn + phi*float64(n-1-2*i)) / period)
+		}
+		floats.Scale(1/math.Sqrt(floats.Dot(vector, vector)), vector)
+	}
+	return vectors, roots, nil
+}
+
+// bisect returns the point between lo and hi from which below is false.
+func bisect(lo, hi float64, below func(float64) bool) float64 {
+	for mid := (lo + hi) / 2; lo < mid && mid < hi; mid = (lo + hi) / 2 {
+		if below(mid) {
+			lo = mid
+		} else {
+			hi = mid
+		}
+	}
+	return hi
+}
+
+func (e exponential) bigTaps(n int, bits uint) []*big.Float {
+	taps, r := []*big.Float{bigFloat(1, bits)}, bigFloat(e.decay, bits)
+	for k := range n - 1 {
+		taps = append(taps, new(big.Float).Mul(taps[k], r))
+	}
+	return taps
+}

@@ -1,0 +1,196 @@
+package metric
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/simdist/simdist/internal/axial"
+)
+
+const (
+	minSigma, maxSigma = 1e-6, 1e5
+	// wideSigma is where sampling a Gaussian becomes cheaper than filtering at
+	// every position.
+	wideSigma = 8
+)
+
+// A gaussian is IMED's filter. Below, q is exp(−1/2σ²) and P(k) is the product
+// of 1 − q^2m for m = 1 … k.
+type gaussian struct{ sigma float64 }
+
+func newGaussian(sigma float64) (axisFilter, error) {
+	if !(minSigma <= sigma && sigma <= maxSigma) {
+		return nil, fmt.Errorf("sigma is %v: it must be from %v to %v", sigma, minSigma, maxSigma)
+	}
+	return gaussian{sigma}, nil
+}
+
+// power returns q^e.
+func (g gaussian) power(e float64) float64 { return math.Exp(-e / (2 * g.sigma * g.sigma)) }
+
+// gap returns 1 − q^2m.
+func (g gaussian) gap(m int) float64 { return -math.Expm1(-float64(m) / (g.sigma * g.sigma)) }
+
+func (g gaussian) at(k int) float64 {
+	return g.power(float64(k)*float64(k)) / (math.Sqrt(2*math.Pi) * g.sigma)
+}
+
+func (g gaussian) reach() float64 { return 9 * g.sigma }
+
+func (g gaussian) factor(n, compact int, eps float64) axial.Map {
+	if g.sigma >= wideSigma {
+		if n > 128 && float64(n) > g.sigma {
+			return g.sampled(n, eps)
+		}
+	} else if taps := g.causal(eps); n > max(compact, 3*len(taps)) {
+		return axial.Toeplitz{N: n, Step: 1, Taps: taps}
+	}
+	return g.cholesky(n, eps)
+}
+
+// causal returns the taps h with h ⋆ h = g, which by Jacobi's triple product are
+// proportional to q^k²/P(k). They are built outwards from the greatest, which is
+// at σ²·ln 2, so nothing overflows.
+func (g gaussian) causal(eps float64) []float64 {
+	ratio := func(k int) float64 { return g.power(float64(2*k-1)) / g.gap(k) } // h[k]/h[k−1]
+	peak := int(g.sigma*g.sigma*math.Ln2 + 0.5)
+	var taps []float64
+	for k, h := peak, 1.0; k >= 0 && h > eps/2; k-- {
+		taps = append(taps, h)
+		h /= ratio(k)
+	}
+	slices.Reverse(taps)
+	for k, h := peak+1, ratio(peak+1); h > eps/2; k++ {
+		taps = append(taps, h)
+		h *= ratio(k + 1)
+	}
+	floats.Scale(math.Sqrt(g.at(0)/floats.Dot(taps, taps)), taps)
+	return taps
+}
+
+// sampled uses that g is the autocorrelation of exp(−k²/σ²), whose output is so
+// smooth that a sample at every σ/4 keeps its norm: what folds over is below
+// exp(−4π²) = 7e-18. So a position costs some 50 products for any σ.
+func (g gaussian) sampled(n int, eps float64) axial.Toeplitz {
+	deviations := math.Sqrt(math.Log(4 / eps))
+	step, radius := int(g.sigma*math.Pi/(2*deviations+0.4)), int(g.sigma*deviations)
+	scale := math.Sqrt(g.at(0) * float64(step) / (g.sigma * math.Sqrt(math.Pi/2)))
+	taps := make([]float64, 2*radius+1)
+	for i := range taps {
+		k := float64(i - radius)
+		taps[i] = scale * g.power(2*k*k)
+	}
+	return axial.Toeplitz{N: n, Step: step, Taps: taps}
+}
+
+// cholesky returns the upper triangular factor, whose entry in row j and column
+// i is √g[0]·q^(i−j)²·P(i)/(P(i−j)·√P(j)). The closed form holds where G is too
+// near singular for elimination; the rows that vanish then are left out.
+func (g gaussian) cholesky(n int, eps float64) axial.Band {
+	first := math.Sqrt(g.at(0))
+	ratios, bell, gaps := make([]float64, n), make([]float64, n), make([]float64, n)
+	for k := range n {
+		ratios[k], bell[k], gaps[k] = first, g.power(float64(k)*float64(k)), g.gap(k+1)
+	}
+	band, floor := axial.Band{N: n}, first*eps/8
+	for j := range n {
+		row := floats.MulTo(make([]float64, n-j), ratios[j:], bell[:n-j])
+		peak := floats.MaxIdx(row)
+		if row[peak] <= floor {
+			break
+		}
+		band.Rows = append(band.Rows, axial.Row{Start: j, Weights: row}.Trimmed(floor, j+peak))
+		root := math.Sqrt(gaps[j])
+		for i := j + 1; i < n; i++ {
+			ratios[i] *= gaps[i-j-1] / root
+		}
+	}
+	return band
+}
+
+// modes takes singular values of the factor, which are right to rounding, where
+// the roots of G's small eigenvalues would have only half their digits. G is
+// the same read backwards, so the even and the odd modes are found apart, in a
+// quarter of the time.
+func (g gaussian) modes(n int) (*mat.Dense, []float64, error) {
+	var band axial.Band
+	switch m := g.factor(n, 0, axial.Epsilon[float64]()).(type) {
+	case axial.Band:
+		band = m
+	case axial.Toeplitz:
+		band = m.Band()
+	}
+	var vectors, roots []float64
+	for _, sign := range []float64{1, -1}[:min(n, 2)] {
+		half := fold{n, sign}
+		var svd mat.SVD
+		if !svd.Factorize(half.columns(band), mat.SVDThinV) {
+			return nil, nil, errors.New("the singular values did not converge")
+		}
+		var v mat.Dense
+		svd.VTo(&v)
+		for mode, root := range svd.Values(nil) {
+			roots = append(roots, root)
+			for i := range n {
+				column, weight := half.place(i)
+				vectors = append(vectors, weight*v.At(column, mode))
+			}
+		}
+	}
+	return mat.NewDense(len(roots), n, vectors), roots, nil
+}
+
+// A fold is an orthonormal basis of the vectors of length n that are even or,
+// with a sign of −1, odd about their middle.
+type fold struct {
+	n    int
+	sign float64
+}
+
+// place returns the basis vector that position i is part of, and its entry there.
+func (f fold) place(i int) (column int, weight float64) {
+	switch mirror := f.n - 1 - i; {
+	case i < mirror:
+		return i, math.Sqrt2 / 2
+	case i > mirror:
+		return mirror, f.sign * math.Sqrt2 / 2
+	case f.sign > 0:
+		return i, 1
+	}
+	return 0, 0
+}
+
+// columns returns b times the basis.
+func (f fold) columns(b axial.Band) *mat.Dense {
+	size := f.n / 2
+	if f.sign > 0 {
+		size = f.n - size
+	}
+	product := mat.NewDense(len(b.Rows), size, nil)
+	for j, row := range b.Rows {
+		for k, entry := range row.Weights {
+			column, weight := f.place(row.Start + k)
+			product.RawRowView(j)[column] += weight * entry
+		}
+	}
+	return product
+}
+
+func (g gaussian) bigTaps(n int, bits uint) []*big.Float {
+	x := bigFloat(g.sigma, bits)
+	x.Quo(bigFloat(-0.5, bits), x.Mul(x, x))
+	ratio := bigExp(x) // q^(2k+1)
+	square := new(big.Float).Mul(ratio, ratio)
+	taps := []*big.Float{bigFloat(1, bits)}
+	for k := range n - 1 {
+		taps = append(taps, new(big.Float).Mul(taps[k], ratio))
+		ratio.Mul(ratio, square)
+	}
+	return taps
+}
