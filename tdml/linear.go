@@ -11,6 +11,8 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/check"
 	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/scratch"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -21,6 +23,7 @@ var errOverflow = errors.New("the result is too large for its precision: scale t
 // A linear is the distance ‖A(x − y)‖ on items of one shape, with A applied in
 // float64. It is the engine of both learned metrics.
 type linear[T grid.Float] struct {
+	kernels
 	like   grid.Grid[T] // has no data
 	apply  func(dst, x []float64)
 	length int
@@ -35,16 +38,17 @@ type work struct{ item, image []float64 }
 // roundings of norm·‖x‖ apply may be off by.
 func newLinear[T grid.Float](shape []int, channels, length int, norm, rounding float64, apply func(dst, x []float64)) *linear[T] {
 	l := &linear[T]{
-		like:   grid.Grid[T]{Shape: slices.Clone(shape), Channels: channels},
-		apply:  apply,
-		length: length,
-		bound:  norm * rounding * 0x1p-53,
+		kernels: kernels{isa.Selected()},
+		like:    grid.Grid[T]{Shape: slices.Clone(shape), Channels: channels},
+		apply:   apply,
+		length:  length,
+		bound:   norm * rounding * 0x1p-53,
 	}
 	if unsafe.Sizeof(T(0)) == 4 {
 		l.bound += norm * 0x1p-24
 	}
 	l.work.New = func() any {
-		return &work{make([]float64, l.like.Positions()*l.like.NumChannels()), make([]float64, length)}
+		return &work{scratch.Aligned[float64](l.like.Positions() * l.like.NumChannels()), scratch.Aligned[float64](length)}
 	}
 	return l
 }
@@ -85,12 +89,9 @@ func (l *linear[T]) distance(a, b grid.Grid[T]) (float64, error) {
 	}
 	w := l.work.Get().(*work)
 	defer l.work.Put(w)
-	x, y := a.Data[:len(w.item)], b.Data[:len(w.item)]
-	for i := range w.item {
-		w.item[i] = float64(x[i]) - float64(y[i])
-	}
+	l.subtract(w.item, a.Data, b.Data)
 	l.apply(w.image, w.item)
-	if squares := floats.Dot(w.image, w.image); squares > 0x1p-900 && squares <= math.MaxFloat64 {
+	if squares := l.dot(w.image, w.image); squares > 0x1p-900 && squares <= math.MaxFloat64 {
 		return math.Sqrt(squares), nil
 	}
 	// Norm is slower, but scales the values so that their squares stay in range.
@@ -98,6 +99,16 @@ func (l *linear[T]) distance(a, b grid.Grid[T]) (float64, error) {
 		return d, nil
 	}
 	return 0, errOverflow
+}
+
+func (l *linear[T]) subtract(dst []float64, x, y []T) {
+	if x, ok := any(x).([]float64); ok {
+		l.sub(dst, x, any(y).([]float64))
+		return
+	}
+	for i := range dst {
+		dst[i] = float64(x[i]) - float64(y[i])
+	}
 }
 
 // transform checks x, passes it to f in a work's item, and returns what f does

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/par"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -14,11 +15,13 @@ import (
 // singular value decomposition it can exhaust one group of vectors before the
 // next, and it does not square their condition as a Gram matrix would.
 type span struct {
+	kernels
 	rest        [][]float64 // what the basis leaves of each vector; nil once that is nothing
 	squares     []float64   // the squared lengths of rest
 	basis       [][]float64
 	coordinates [][]float64 // for each direction of the basis, those of all vectors
-	threads     int
+	most        int64       // directions that there can be
+	options     XNZOptions
 }
 
 // dependent is the length below which a remainder is rounding error, where the
@@ -26,10 +29,11 @@ type span struct {
 const dependent = 1e-11
 
 // newSpan returns an empty basis for vectors, which it overwrites.
-func newSpan(vectors [][]float64, threads int) *span {
-	s := &span{rest: vectors, squares: make([]float64, len(vectors)), threads: threads}
+func newSpan(vectors [][]float64, options XNZOptions) *span {
+	s := &span{kernels: kernels{isa.Selected()}, rest: vectors, squares: make([]float64, len(vectors)), options: options}
+	s.most = int64(min(len(vectors), len(vectors[0])))
 	for i, v := range vectors {
-		s.squares[i] = floats.Dot(v, v)
+		s.squares[i] = s.dot(v, v)
 	}
 	return s
 }
@@ -43,9 +47,16 @@ func (s *span) extend(ctx context.Context, n int) error {
 			clear(s.squares[:n])
 			return nil
 		}
+		s.report(int64(len(s.basis)))
 		if err := s.add(ctx, pivot); err != nil {
 			return err
 		}
+	}
+}
+
+func (s *span) report(done int64) {
+	if s.options.Progress != nil {
+		s.options.Progress(done, s.most)
 	}
 }
 
@@ -55,22 +66,21 @@ func (s *span) add(ctx context.Context, pivot int) error {
 	direction := s.rest[pivot]
 	// A short remainder has lost its orthogonality to rounding. Twice is enough.
 	for _, earlier := range s.basis {
-		floats.AddScaled(direction, -floats.Dot(direction, earlier), earlier)
+		s.addScaled(direction, -s.dot(direction, earlier), earlier)
 	}
 	coordinates := make([]float64, len(s.rest))
-	coordinates[pivot] = math.Sqrt(floats.Dot(direction, direction))
+	coordinates[pivot] = math.Sqrt(s.dot(direction, direction))
 	floats.Scale(1/coordinates[pivot], direction)
 	s.rest[pivot], s.squares[pivot] = nil, 0
 	s.basis, s.coordinates = append(s.basis, direction), append(s.coordinates, coordinates)
 
 	const taskValues = 1 << 17 // enough work to pay for a goroutine
 	step := max(taskValues/len(direction), 1)
-	return par.For(ctx, s.threads, (len(s.rest)+step-1)/step, func(_, task int) error {
+	return par.For(ctx, s.options.Threads, (len(s.rest)+step-1)/step, func(_, task int) error {
 		for i := task * step; i < min((task+1)*step, len(s.rest)); i++ {
 			if v := s.rest[i]; v != nil {
-				coordinates[i] = floats.Dot(v, direction)
-				floats.AddScaled(v, -coordinates[i], direction)
-				s.squares[i] = floats.Dot(v, v)
+				coordinates[i] = s.dot(v, direction)
+				s.squares[i] = s.addScaled(v, -coordinates[i], direction)
 			}
 		}
 		return nil
@@ -86,8 +96,21 @@ func (s *span) scatter(from int, weights []float64) *mat.SymDense {
 	for i, row := range coordinates {
 		floats.MulTo(weighted, weights, row)
 		for j := i; j < len(coordinates); j++ {
-			scatter.SetSym(i, j, floats.Dot(weighted, coordinates[j]))
+			scatter.SetSym(i, j, s.dot(weighted, coordinates[j]))
 		}
 	}
 	return scatter
+}
+
+// combine returns the vectors that have the columns of w as coordinates, in the
+// directions that start at from. The last column comes first.
+func (s *span) combine(from int, w *mat.Dense) [][]float64 {
+	_, columns := w.Dims()
+	vectors := newVectors(columns, len(s.basis[0]))
+	for j, v := range vectors {
+		for i, direction := range s.basis[from:] {
+			s.addScaled(v, w.At(i, columns-1-j), direction)
+		}
+	}
+	return vectors
 }

@@ -3,7 +3,6 @@ package tdml
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
@@ -54,7 +53,10 @@ func NewXNZ[T grid.Float](p Projection) (*XNZ[T], error) {
 		return nil, err
 	}
 	n, columns := len(p.Basis[0]), len(p.Basis)
-	m := &XNZ[T]{basis: slices.Collect(slices.Chunk(slices.Concat(p.Basis...), n)), shape: []int{columns}}
+	m := &XNZ[T]{basis: newVectors(columns, n), shape: []int{columns}}
+	for j, column := range p.Basis {
+		copy(m.basis[j], column)
+	}
 	// Columns of length 1 have a norm of at most √columns, orthogonal or not.
 	m.linear = newLinear[T](p.Shape, p.Channels, columns, math.Sqrt(float64(columns)), float64(n), m.project)
 	m.handle = engine.Attach[T](m, m.linear)
@@ -80,6 +82,6 @@ func (m *XNZ[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
 
 func (m *XNZ[T]) project(dst, x []float64) {
 	for j, column := range m.basis {
-		dst[j] = floats.Dot(column, x)
+		dst[j] = m.linear.dot(column, x)
 	}
 }

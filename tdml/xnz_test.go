@@ -116,3 +116,14 @@ func TestXNZHasTheSameBitsOnAnyThreads(t *testing.T) {
 		t.Error("one thread and three differ")
 	}
 }
+
+func TestXNZReportsProgress(t *testing.T) {
+	items, labels := labelled[float64]([]int{4}, 1, 5, 5)
+	var reports [][2]int64
+	must(tdml.LearnXNZ(t.Context(), items, labels, tdml.XNZOptions{Progress: func(done, total int64) {
+		reports = append(reports, [2]int64{done, total})
+	}}))
+	if want := [][2]int64{{0, 4}, {1, 4}, {2, 4}, {3, 4}, {4, 4}}; !slices.Equal(reports, want) {
+		t.Errorf("reports %v, want %v", reports, want)
+	}
+}

@@ -20,6 +20,9 @@ type XNZOptions struct {
 	Columns int
 	// Threads limits the cores used; 0 means GOMAXPROCS.
 	Threads int
+	// Progress, if not nil, is told how many directions of the items' span have
+	// been found, and how many there can be.
+	Progress func(done, total int64)
 }
 
 // LearnXNZ returns the projection with the greatest trace ratio in the span of
@@ -36,7 +39,7 @@ func LearnXNZ[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []
 	if err != nil {
 		return Projection{}, err
 	}
-	span := newSpan(s.vectors, options.Threads)
+	span := newSpan(s.vectors, options)
 	if err := span.extend(ctx, s.contrasts); err != nil {
 		return Projection{}, err
 	}
@@ -57,13 +60,18 @@ func LearnXNZ[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []
 		from = varying
 	}
 	basis := span.basis[from:]
-	if columns < len(basis) {
+	if columns == len(basis) {
+		for j, direction := range basis {
+			basis[j] = slices.Clone(direction) // so as not to hold on to all the vectors
+		}
+	} else {
 		w, err := traceRatio(ctx, span.scatter(from, s.between), span.scatter(from, s.within), columns)
 		if err != nil {
 			return Projection{}, err
 		}
-		basis = combine(basis, w)
+		basis = span.combine(from, w)
 	}
+	span.report(span.most)
 	return Projection{Shape: slices.Clone(items[0].Shape), Channels: items[0].NumChannels(), Basis: basis}, nil
 }
 
@@ -82,9 +90,11 @@ func newScatter[T grid.Float](ctx context.Context, items []grid.Grid[T], labels 
 		if err := c.check(item); err != nil {
 			return err
 		}
-		contrast := make([]float64, len(item.Data))
-		if class, ok := c.add(contrast, item, label); ok {
-			s.vectors, owners = append(s.vectors, contrast), append(owners, class)
+		if s.vectors == nil {
+			s.vectors = newVectors(len(items), len(item.Data))
+		}
+		if class, ok := c.add(s.vectors[len(owners)], item, label); ok {
+			owners = append(owners, class)
 		}
 		return nil
 	})
@@ -102,7 +112,7 @@ func newScatter[T grid.Float](ctx context.Context, items []grid.Grid[T], labels 
 		contrasts += floats.Dot(s.vectors[i], s.vectors[i])
 	}
 	for offset := range c.offsets {
-		s.vectors = append(s.vectors, slices.Clone(offset))
+		copy(s.vectors[len(s.within)], offset)
 		s.within, s.between = append(s.within, 0), append(s.between, float64(c.total))
 		offsets += floats.Dot(offset, offset)
 	}
@@ -153,18 +163,4 @@ func trace(s *mat.SymDense, w *mat.Dense) float64 {
 	product.Mul(s, w)
 	product.MulElem(&product, w)
 	return mat.Sum(&product)
-}
-
-// combine returns the vectors whose coordinates in basis are the columns of w,
-// the last column first.
-func combine(basis [][]float64, w *mat.Dense) [][]float64 {
-	_, columns := w.Dims()
-	vectors := make([][]float64, columns)
-	for j := range vectors {
-		vectors[j] = make([]float64, len(basis[0]))
-		for i, direction := range basis {
-			floats.AddScaled(vectors[j], w.At(i, columns-1-j), direction)
-		}
-	}
-	return vectors
 }

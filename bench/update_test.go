@@ -1,0 +1,21 @@
+package bench
+
+import (
+	"testing"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/testkit"
+)
+
+func BenchmarkAddScaled(b *testing.B) {
+	const n = 1024
+	x, dst := scratch.Aligned[float64](n), scratch.Aligned[float64](n)
+	copy(x, testkit.Normal[float64](testkit.Rand(1), n))
+	testkit.EachISA(b, func(b *testing.B, set isa.Set) {
+		for b.Loop() {
+			asm.AddScaled(set, dst, x, 0.5)
+		}
+	})
+}
