@@ -2,7 +2,6 @@ package plot
 
 import (
 	"image/color"
-	"math"
 
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/brewer"
@@ -84,16 +83,13 @@ func (p *page) colourBar(beside box, r ramp, label string) {
 	bar.raster(steps, 1, func(row, _ int) rgb { return r.colour(r.high - (float64(row)+0.5)/steps*r.length()) })
 	// gonum has no axis on the right.
 	bar.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		widest := 0.0
 		for _, tick := range ticks {
 			from := at(1, tick.Value)
 			c.StrokeLines(draw.LineStyle{Color: ink, Width: 0.5}, []vg.Point{from, from.Add(vg.Point{X: 3})})
 			c.FillText(style(tickSize, text.XLeft, text.YCenter), from.Add(vg.Point{X: 5}), tick.Label)
-			widest = max(widest, textWidth(tick.Label, tickSize))
 		}
-		upright := style(labelSize, text.XCenter, text.YTop)
-		upright.Rotation = math.Pi / 2
-		c.FillText(upright, vg.Point{X: c.Max.X + vg.Length(widest) + 9, Y: c.Center().Y}, fit(label, labelSize, height+70))
+		beyond := vg.Point{X: c.Max.X + vg.Length(widest(ticks)+tickRoom), Y: c.Center().Y}
+		c.FillText(upright(text.YTop), beyond, fit(label, labelSize, height+70))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"slices"
 	"strconv"
 
 	"github.com/simdist/simdist/grid"
@@ -105,12 +106,22 @@ func (s Span) extent(axis int) interval { return cells(s.Start[axis], s.End[axis
 // matchColour tells the matches apart, alike in both items.
 func matchColour(match int) rgb { return scheme("Dark2", mostMatches)[match] }
 
-// badge numbers a match, in a square below and right of a corner.
-func badge(c draw.Canvas, corner vg.Point, match int) {
+// badges numbers the matches, each in a square below and right of its anchor, or
+// lower where that place is taken.
+func badges(c draw.Canvas, anchors []vg.Point) {
 	const side = 10
-	corner.X, corner.Y = min(corner.X, c.Max.X-side), max(corner.Y, c.Min.Y+side)
-	c.FillPolygon(matchColour(match).opacity(1), corners(corner, corner.Add(vg.Point{X: side, Y: -side})))
 	digit := style(tickSize, text.XCenter, text.YCenter)
 	digit.Color = color.White
-	c.FillText(digit, corner.Add(vg.Point{X: side / 2, Y: 0.7 - side/2}), strconv.Itoa(match+1))
+	var taken []vg.Point
+	for match, corner := range anchors {
+		corner.X, corner.Y = min(corner.X, c.Max.X-side), max(corner.Y, c.Min.Y+side)
+		for slices.ContainsFunc(taken, func(p vg.Point) bool {
+			return max(p.X-corner.X, corner.X-p.X, p.Y-corner.Y, corner.Y-p.Y) < side
+		}) {
+			corner.Y -= side + 1
+		}
+		taken = append(taken, corner)
+		c.FillPolygon(matchColour(match).opacity(1), corners(corner, corner.Add(vg.Point{X: side, Y: -side})))
+		c.FillText(digit, corner.Add(vg.Point{X: side / 2, Y: 0.7 - side/2}), strconv.Itoa(match+1))
+	}
 }

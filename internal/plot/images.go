@@ -71,7 +71,7 @@ func (e Explanation) images(a, b view) *page {
 func (p *page) picture(b box, v view, f field, colour func(row, column int) rgb) *panel {
 	rows, columns := plane(v.Item)
 	added := p.table(b, cells(0, columns), cells(0, rows), true)
-	added.X.Label.Text, added.Y.Label.Text = "column", "row"
+	added.X.Label.Text, added.yLabel = "column", "row"
 	added.raster(f.rows, f.columns, colour)
 	return added
 }
@@ -80,21 +80,23 @@ func (p *page) picture(b box, v view, f field, colour func(row, column int) rgb)
 func (p *page) table(b box, x, y interval, whole bool) *panel {
 	added := p.panel(b, x, y)
 	added.Y.Scale = gonum.InvertedScale{Normalizer: gonum.LinearScale{}}
-	added.X.Tick.Marker = roundTicks{max(int(b.width/26), 2), whole}
-	added.Y.Tick.Marker = roundTicks{max(int(b.height/26), 2), whole}
+	added.X.Tick.Marker = roundTicks{max(int(b.width/26), 3), whole}
+	added.Y.Tick.Marker = roundTicks{max(int(b.height/22), 4), whole}
 	return added
 }
 
 // outlines frames the matching regions, the best on top.
 func (p *panel) outlines(spans []Span) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		anchors := make([]vg.Point, len(spans))
 		for match, span := range slices.Backward(spans) {
 			x, y := span.extent(len(span.Start)-1), span.extent(len(span.Start)-2)
 			outline := corners(at(x.low, y.low), at(x.high, y.high))
 			c.StrokeLines(draw.LineStyle{Color: rgb{1, 1, 1}.opacity(1), Width: 2.4}, outline)
 			c.StrokeLines(draw.LineStyle{Color: matchColour(match).opacity(1), Width: 1.4}, outline)
-			badge(c, outline[0], match)
+			anchors[match] = outline[0]
 		}
+		badges(c, anchors)
 	})
 }
 

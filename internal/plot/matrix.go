@@ -49,20 +49,23 @@ func (m Matrix) layout() (*page, error) {
 	if err := cmp.Or(rowErr, columnErr); err != nil {
 		return nil, err
 	}
-	upright := columns.widest+3 > matrixSide/float64(len(columns.ticks))
+	turned := widest(columns.ticks)+3 > matrixSide/float64(len(columns.ticks))
 	below := float64(axisRoom)
-	if upright {
-		below += columns.widest - tickSize
+	if turned {
+		below += widest(columns.ticks) - tickSize/2
 	}
-	b := box{30 + rows.widest, titleRoom, matrixSide, matrixSide}
+	b := box{30 + widest(rows.ticks), titleRoom, matrixSide, matrixSide}
 	p := &page{title: m.Title, width: b.left + b.width + barRoom, height: b.bottom() + below}
 	heat := p.panel(b, cells(0, k), cells(0, n))
 	heat.Y.Scale = gonum.InvertedScale{Normalizer: gonum.LinearScale{}}
 	heat.X.Label.Text, heat.X.Tick.Marker = columns.title, columns.ticks
-	heat.Y.Label.Text, heat.Y.Tick.Marker = rows.title, rows.ticks
-	if upright {
+	heat.yLabel, heat.Y.Tick.Marker = rows.title, rows.ticks
+	if turned {
 		label := &heat.X.Tick.Label
 		label.Rotation, label.XAlign, label.YAlign = math.Pi/2, text.XRight, text.YCenter
+		for i := range columns.ticks {
+			columns.ticks[i].Label += "\u00a0\u00a0" // gonum leaves turned labels no gap
+		}
 	}
 	f := newField(n, k, func(i, j int) float64 { return m.Values.At(rows.order[i], columns.order[j]) })
 	colours := newRamp(f.values)
@@ -105,7 +108,6 @@ type arrangement struct {
 	order   []int     // the item at each place
 	borders []float64 // between groups
 	ticks   gonum.ConstantTicks
-	widest  float64 // of the ticks' labels
 }
 
 func (s Items) arrange(n int, rank map[string]int) (arrangement, error) {
@@ -162,7 +164,5 @@ func (a *arrangement) divide(groups []string) {
 }
 
 func (a *arrangement) mark(place float64, label string) {
-	label = fit(label, tickSize, nameRoom)
-	a.ticks = append(a.ticks, gonum.Tick{Value: place, Label: label})
-	a.widest = max(a.widest, textWidth(label, tickSize))
+	a.ticks = append(a.ticks, gonum.Tick{Value: place, Label: fit(label, tickSize, nameRoom)})
 }

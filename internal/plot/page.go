@@ -1,7 +1,9 @@
 package plot
 
 import (
+	"cmp"
 	"image/color"
+	"math"
 	"strings"
 	"unicode"
 
@@ -23,6 +25,7 @@ const (
 	axisRoom   = 36 // below a panel, for its ticks and label
 	leftRoom   = 56 // left of a panel, for the same
 	barRoom    = 78 // right of a panel, for a colour bar
+	tickRoom   = 10 // between a panel and its vertical label, besides the ticks' labels
 	marginRoom = 14
 )
 
@@ -47,6 +50,10 @@ type panel struct {
 	*gonum.Plot
 	box
 	heading string
+	// gonum would squeeze the data to fit a long vertical label, and would not
+	// align those of stacked panels.
+	yLabel string
+	yInset float64 // from the label to the box; 0 is just clear of the ticks
 }
 
 // panel adds a panel whose axes cover x and y.
@@ -59,7 +66,7 @@ func (p *page) panel(b box, x, y interval) *panel {
 		axis.Label.Padding, axis.Tick.Length = 3, 3
 		axis.Tick.Marker = roundTicks{most: 6}
 	}
-	plot.Y.Tick.Marker = roundTicks{most: max(int(b.height/20), 2)}
+	plot.Y.Tick.Marker = roundTicks{most: min(max(int(b.height/14), 4), 8)}
 	added := &panel{Plot: plot, box: b}
 	p.panels = append(p.panels, added)
 	return added
@@ -85,8 +92,10 @@ func (p *panel) draw(c draw.Canvas) {
 		outer.Min, outer.Max = outer.Min.Add(want.Min.Sub(got.Min)), outer.Max.Add(want.Max.Sub(got.Max))
 	}
 	p.Draw(outer)
-	heading := fit(p.heading, labelSize, max(p.width, 150))
+	heading := fit(p.heading, labelSize, max(p.width, 180))
 	c.FillText(style(labelSize, text.XLeft, text.YBottom), vg.Point{X: want.Min.X, Y: want.Max.Y + 3}, heading)
+	inset := cmp.Or(p.yInset, widest(p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max))+tickRoom)
+	c.FillText(upright(text.YBottom), vg.Point{X: want.Min.X - vg.Length(inset), Y: (want.Min.Y + want.Max.Y) / 2}, p.yLabel)
 }
 
 // A painter draws on a panel. The function at turns data into a place.
@@ -118,6 +127,21 @@ func sans(size vg.Length) font.Font {
 
 func style(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{Color: color.Black, Font: sans(size), XAlign: x, YAlign: y, Handler: gonum.DefaultTextHandler}
+}
+
+// upright is the style of a vertical label.
+func upright(side text.YAlignment) text.Style {
+	s := style(labelSize, text.XCenter, side)
+	s.Rotation = math.Pi / 2
+	return s
+}
+
+// widest returns the width of the widest label.
+func widest(ticks []gonum.Tick) (width float64) {
+	for _, tick := range ticks {
+		width = max(width, textWidth(tick.Label, tickSize))
+	}
+	return width
 }
 
 func textWidth(s string, size vg.Length) float64 { return float64(style(size, 0, 0).Width(s)) }

@@ -14,10 +14,11 @@ import (
 
 const (
 	seriesHeight = 72
-	scoresHeight = 54
+	scoresHeight = 70
 	laneHeight   = 22
 	mostLanes    = 8
 	panelGap     = 9
+	labelRoom    = 20 // left of the ticks
 )
 
 // A stack lays panels of the page's width one below the other.
@@ -42,11 +43,9 @@ func (s stack) labelLast() {
 func (e Explanation) series(a, b view) *page {
 	values := cover(a.Item.Data, b.Item.Data).padded()
 	scores := cover(magnitudes(a.Scores), magnitudes(b.Scores), []float64{0}).padded()
-	s := stack{&page{title: e.Title, width: pageWidth, height: titleRoom}, leftRoom}
+	s := stack{&page{title: e.Title, width: pageWidth, height: titleRoom}, 0}
 	for _, y := range []interval{values, scores} {
-		for _, tick := range (roundTicks{most: 3}).Ticks(y.low, y.high) {
-			s.left = max(s.left, textWidth(tick.Label, tickSize)+28)
-		}
+		s.left = max(s.left, widest(roundTicks{most: 5}.Ticks(y.low, y.high))+tickRoom+labelRoom)
 	}
 	s.item(a, b, values)
 	if e.Difference.Data == nil {
@@ -59,6 +58,9 @@ func (e Explanation) series(a, b view) *page {
 	s.item(b, a, values)
 	s.scores(b, scores, e.Measure)
 	s.labelLast()
+	for _, p := range s.panels {
+		p.yInset = s.left - labelRoom
+	}
 	return s.page
 }
 
@@ -72,7 +74,7 @@ func (s stack) item(v, other view, values interval) {
 	var p *panel
 	if channels == 1 {
 		p = s.graph(s.next(seriesHeight), v.positions(), values, curve{v.Item.Data, 0, 1})
-		p.Y.Label.Text = "value"
+		p.yLabel = "value"
 	} else {
 		lanes := min(channels, mostLanes)
 		p = s.panel(s.next(max(seriesHeight, laneHeight*float64(lanes))), v.positions(), cells(0, lanes))
@@ -82,9 +84,9 @@ func (s stack) item(v, other view, values interval) {
 			p.curve(curve{own, 0, 1}, cover(own, channel(other.Item, lane)).padded(), cells(place, 1), curveColour)
 			ticks = append(ticks, gonum.Tick{Value: float64(place), Label: strconv.Itoa(lane + 1)})
 		}
-		p.Y.Label.Text, p.Y.Tick.Marker = "channel", ticks
+		p.yLabel, p.Y.Tick.Marker = "channel", ticks
 		if lanes < channels {
-			p.Y.Label.Text = fmt.Sprintf("channel (the first %d of %d)", lanes, channels)
+			p.yLabel = fmt.Sprintf("channel (the first %d of %d)", lanes, channels)
 		}
 	}
 	p.heading, p.X.Tick.Marker = v.Name, gonum.ConstantTicks{}
@@ -98,7 +100,7 @@ func (s stack) scores(v view, y interval, measure string) {
 	}
 	centre := float64(v.Item.Shape[0]-v.Scores.Shape[0]) / 2
 	p := s.graph(s.next(scoresHeight), v.positions(), y, curve{magnitudes(v.Scores), centre, 1})
-	p.Y.Label.Text, p.X.Tick.Marker = fit(measure, labelSize, scoresHeight+40), gonum.ConstantTicks{}
+	p.yLabel, p.X.Tick.Marker = fit(measure, labelSize, scoresHeight+50), gonum.ConstantTicks{}
 	p.bands(v.spans, false)
 }
 
@@ -108,7 +110,7 @@ func (s stack) links(path [][2]int, above, below interval) {
 	const most = 90
 	p := s.panel(s.next(46), interval{0, 1}, interval{0, 1})
 	p.hideAxes()
-	p.Y.Label.Text = "alignment"
+	p.yLabel = "alignment"
 	for k := range min(len(path), most) {
 		pair := path[rescale(k, min(len(path), most), len(path))]
 		p.rule(above.share(float64(pair[0])), 1, below.share(float64(pair[1])), 0, curveColour.opacity(0.55), 0.5)
@@ -118,14 +120,16 @@ func (s stack) links(path [][2]int, above, below interval) {
 // bands shades the matching stretches, the best on top.
 func (p *panel) bands(spans []Span, numbered bool) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		anchors := make([]vg.Point, len(spans))
 		for match, span := range slices.Backward(spans) {
 			x := span.extent(0)
 			from, to := at(x.low, p.Y.Max), at(x.high, p.Y.Min)
 			to.X = max(to.X, from.X+1.5) // a short match in a long series
 			c.FillPolygon(matchColour(match).opacity(0.25), corners(from, to))
-			if numbered {
-				badge(c, from, match)
-			}
+			anchors[match] = from
+		}
+		if numbered {
+			badges(c, anchors)
 		}
 	})
 }

@@ -74,12 +74,12 @@ func (s Spectrum) curves(p *page) {
 	b := box{leftRoom, p.height + headRoom, spectrumStep - leftRoom - marginRoom, 130}
 	weights := curve{s.Weights.Data[:n/2+1], 0, 1 / float64(n)}
 	left := p.graph(b, interval{-0.01, 0.51}, cover(weights.values, []float64{0}).padded(), weights)
-	left.heading, left.X.Label.Text, left.Y.Label.Text = s.heading("in frequency"), "frequency (cycles per step)", weightsLabel
+	left.heading, left.X.Label.Text, left.yLabel = s.heading("in frequency"), "frequency (cycles per step)", weightsLabel
 
 	b.left += spectrumStep
 	filter := curve{slices.Concat(s.Filter.Data[n-n/2:], s.Filter.Data[:n-n/2]), float64(-(n / 2)), 1}
 	right := p.graph(b, cells(-(n/2), n), cover(filter.values, []float64{0}).padded(), filter)
-	right.heading, right.X.Label.Text, right.Y.Label.Text = s.heading("in space"), "offset (steps)", filterLabel
+	right.heading, right.X.Label.Text, right.yLabel = s.heading("in space"), "offset (steps)", filterLabel
 	right.X.Tick.Marker = roundTicks{most: 6, whole: true}
 	p.height = b.bottom() + axisRoom
 }
@@ -100,13 +100,13 @@ func (s Spectrum) maps(p *page, down, across int) {
 			return values[(row+rows-rows/2)%rows*columns+(column+columns-columns/2)%columns]
 		})
 		colours := newRamp(f.values)
-		t.heading, t.X.Label.Text, t.Y.Label.Text = s.heading(where), acrossName+unit, downName+unit
+		t.heading, t.X.Label.Text, t.yLabel = s.heading(where), acrossName+unit, downName+unit
 		t.heat(f, colours)
 		p.colourBar(t.box, colours, label)
 	}
-	show(p.table(b, frequencies(columns), frequencies(rows), false), weights, "in cycles per step", " frequency", weightsLabel)
+	show(p.table(b, frequencies(columns), frequencies(rows), false), weights, "in frequency (cycles per step)", " frequency", weightsLabel)
 	b.left += spectrumStep
-	show(p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true), filter, "in steps", " offset", filterLabel)
+	show(p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true), filter, "in space (steps)", " offset", filterLabel)
 	p.height = b.bottom() + axisRoom
 }
 
