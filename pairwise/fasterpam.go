@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 // candidates is how many items are weighed as new medoids at once.
@@ -25,7 +28,7 @@ func fasterPAM(ctx context.Context, t table, k, threads int) ([]int, error) {
 		return nil
 	})
 	strips := ceilDiv(t.n, candidates)
-	strip := make([]float64, t.n*candidates)
+	strip := scratch.Aligned[float64](t.n * candidates)
 	active := slices.Clone(descents)
 	for step := 0; err == nil && len(active) > 0; step++ {
 		start := step % strips * candidates
@@ -75,6 +78,7 @@ func spreadMedoids(t table, k int, rng *rand.Rand) []int {
 
 // A descent is one run of FasterPAM.
 type descent struct {
+	set     isa.Set
 	table   table
 	medoids []int
 	cost    float64
@@ -92,10 +96,10 @@ type descent struct {
 
 func newDescent(t table, medoids []int) *descent {
 	d := &descent{
-		table: t, medoids: medoids,
+		set: isa.Selected(), table: t, medoids: medoids,
 		owner: make([]int, t.n), backup: make([]int, t.n),
 		near: make([]float64, t.n), far: make([]float64, t.n),
-		sums: make([]float64, (len(medoids)+1)*candidates),
+		sums: scratch.Aligned[float64]((len(medoids) + 1) * candidates),
 	}
 	for i := range t.n {
 		d.rank(i)
@@ -126,13 +130,9 @@ func (d *descent) offer(i, m int, distance float64) {
 func (d *descent) improve(strip []float64, columns Span) {
 	clear(d.sums)
 	losses, joined := d.sums[:len(d.medoids)*candidates], d.sums[len(d.medoids)*candidates:]
-	for i, m := range d.owner {
-		loss := losses[m*candidates:][:candidates]
-		for c, x := range strip[i*candidates:][:candidates] {
-			kept := min(x, d.near[i])
-			joined[c] += kept
-			loss[c] += min(x, d.far[i]) - kept
-		}
+	const step = 1 << 14 // assembly cannot be preempted
+	for i := 0; i < d.table.n; i += step {
+		asm.SwapCosts(d.set, joined, losses, strip[i*candidates:], d.near[i:], d.far[i:], d.owner[i:min(i+step, d.table.n)])
 	}
 	// A gain within the rounding of the sums could make the descent cycle.
 	least, out, in := d.cost*(1-float64(d.table.n)*0x1p-51), -1, -1

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/metric"
 )
@@ -29,12 +30,17 @@ type searcher[T grid.Float] interface {
 	// the gallery that are worth a goroutine.
 	grain() (queries, items int)
 	// begin prepares queries.
-	begin(ctx context.Context, queries []grid.Grid[T], threads int) (scan, error)
+	begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error)
 }
 
-// A scan offers to the list of each query every item of part that may belong on
-// it, and counts the pairs on m. Scans of different parts may run concurrently.
-type scan func(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error
+// A scanner is a group of prepared queries.
+type scanner interface {
+	// scan offers to the list of each query every item of part that may belong on
+	// it, and counts the pairs on m. Different parts may be scanned concurrently.
+	scan(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error
+	// end gives back the scanner's memory.
+	end()
+}
 
 // NewIndex prepares gallery for searches under d. It copies the items, unless
 // [WithSharedItems] is given. [WithThreads] also holds for the searches.
@@ -65,7 +71,15 @@ func NewIndex[T grid.Float](ctx context.Context, d metric.Distance[T], gallery [
 }
 
 func newSearcher[T grid.Float](ctx context.Context, d metric.Distance[T], gallery []grid.Grid[T], threads int, m *meter) (searcher[T], error) {
-	return newSweep(ctx, sourceOf(d), gallery, threads, m)
+	linear, ok := engine.Of[T](d).(engine.Linear[T])
+	if !ok || len(gallery) < minScreened {
+		return newSweep(ctx, sourceOf(d), gallery, threads, m)
+	}
+	embedding, err := linear.Embedding(gallery[0])
+	if err != nil {
+		return nil, err
+	}
+	return newScreen(ctx, d, embedding, gallery, threads, m)
 }
 
 // detach gives items memory of their own.
@@ -129,7 +143,10 @@ func (x *Index[T]) search(ctx context.Context, queries []grid.Grid[T], empty sho
 	outer, inner := 1, s.threads
 	if share := len(queries) / s.threads; share >= minShare {
 		outer, inner = s.threads, 1
-		group = min(group, ceilDiv(share, 4*minShare)*minShare)
+		if outer > 1 {
+			// Several groups for each thread even out their loads.
+			group = min(group, ceilDiv(share, 4*minShare)*minShare)
+		}
 	}
 	found := make([][]Neighbor, len(queries))
 	err := eachSpan(ctx, outer, len(queries), group, func(_ int, span Span) error {
@@ -151,17 +168,18 @@ const minShare = 8
 
 // searchGroup searches a part of the gallery on each thread, and merges the lists.
 func (x *Index[T]) searchGroup(ctx context.Context, queries []grid.Grid[T], found [][]Neighbor, empty shortlist, threads int, m *meter) error {
-	scan, err := x.searcher.begin(ctx, queries, threads)
+	group, err := x.searcher.begin(ctx, queries, threads)
 	if err != nil {
 		return err
 	}
+	defer group.end()
 	_, grain := x.searcher.grain()
 	length := ceilDiv(ceilDiv(x.Len(), threads), grain) * grain
 	parts := ceilDiv(x.Len(), length)
 	lists := slices.Repeat([]shortlist{empty}, parts*len(queries))
 	err = par.For(ctx, threads, parts, func(_, p int) error {
 		part := Span{p * length, min((p+1)*length, x.Len())}
-		return scan(ctx, part, lists[p*len(queries):][:len(queries)], threads/parts, m)
+		return group.scan(ctx, part, lists[p*len(queries):][:len(queries)], threads/parts, m)
 	})
 	if err != nil {
 		return err

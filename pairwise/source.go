@@ -30,10 +30,6 @@ func sourceOf[T grid.Float](d metric.Distance[T]) source[T] {
 	}}
 }
 
-func matrixSource[T grid.Float](d metric.Distance[T], _ grid.Grid[T]) (source[T], error) {
-	return sourceOf(d), nil
-}
-
 // A plainBatch is items with nothing prepared.
 type plainBatch[T grid.Float] struct {
 	distance metric.Distance[T]

@@ -27,18 +27,21 @@ func (s *sweep[T]) grain() (queries, items int) {
 	return 16, lanes
 }
 
-func (s *sweep[T]) begin(ctx context.Context, queries []grid.Grid[T], threads int) (scan, error) {
+func (s *sweep[T]) begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error) {
 	batch, err := s.source.prepare(ctx, queries, threads, nil)
-	return func(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error {
-		return s.scan(ctx, batch, part, lists, threads, m)
-	}, err
+	return sweeping{batch, s.gallery}, err
 }
+
+// A sweeping is a group of queries, prepared for a sweep.
+type sweeping struct{ queries, gallery engine.Batch }
+
+func (sweeping) end() {}
 
 // sweepWidth is the widest tile. The first ones are narrower, since the limits
 // fall fastest at the start.
 const sweepWidth = 8 * lanes
 
-func (s *sweep[T]) scan(ctx context.Context, queries engine.Batch, part Span, lists []shortlist, threads int, m *meter) error {
+func (s sweeping) scan(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error {
 	tile := engine.Tile{
 		Rows:   engine.Span{End: len(lists)},
 		Data:   make([]float64, len(lists)*min(sweepWidth, part.Len())),
@@ -53,7 +56,7 @@ func (s *sweep[T]) scan(ctx context.Context, queries engine.Batch, part Span, li
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := queries.Fill(ctx, tile, s.gallery, threads); err != nil {
+		if err := s.queries.Fill(ctx, tile, s.gallery, threads); err != nil {
 			return err
 		}
 		for q := range lists {

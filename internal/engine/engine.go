@@ -31,7 +31,8 @@ type Embedding[T grid.Float] struct {
 	// Len is the length of a vector.
 	Len int
 	// Error bounds the rounding: the computed ‖Apply(x) − Apply(y)‖ is within
-	// Error·(‖x‖ + ‖y‖) of the true distance.
+	// Error·(‖x‖ + ‖y‖) of the true distance. It is 0 only where A copies
+	// values, and otherwise at least the machine epsilon times ‖A‖.
 	Error float64
 	// Apply stores the vector of x in dst, on the calling goroutine alone. It
 	// is safe for concurrent use.
