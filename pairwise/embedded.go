@@ -62,7 +62,7 @@ type embedder[T grid.Float] struct {
 	width    int // the items in a panel
 }
 
-// An embedded batch holds value k of item i at panel(i/width)[k*width+i%width].
+// An embedded batch holds value k of item i at index k*width+i%width of its panel.
 type embedded[T grid.Float] struct {
 	*embedder[T]
 	items  []grid.Grid[T]
@@ -74,87 +74,100 @@ type embedded[T grid.Float] struct {
 
 func (e *embedder[T]) prepare(ctx context.Context, items []grid.Grid[T], threads int, _ func()) (engine.Batch, error) {
 	b := &embedded[T]{e, items, scratch.Aligned[T](ceilDiv(len(items), e.width) * e.width * e.Len), make([]float64, len(items))}
-	p := precisionOf[T]()
-	underflow := math.Sqrt(float64(max(e.Len, len(items[0].Data))) * p.tiny / p.epsilon)
-	return b, eachSpan(ctx, threads, len(items), lanes, func(_ int, span Span) error {
-		vector := scratch.Get[T](e.Len)
-		defer vector.Release()
-		for i := span.Start; i < span.End; i++ {
-			x := items[i].Data
-			e.Apply(vector.Data, x)
-			column := b.panel(i / e.width)[i%e.width:]
-			for k, v := range vector.Data {
-				column[k*e.width] = v
+	const group = 8 // items that are written to a panel together, to fill its cache lines
+	return b, eachSpan(ctx, threads, len(items), e.width, func(span Span) error {
+		vectors := scratch.Get[T](group * e.Len)
+		defer vectors.Release()
+		for first := span.Start; first < span.End; first += group {
+			n := min(group, span.End-first)
+			for i, item := range items[first:][:n] {
+				e.Apply(vectors.Data[i*e.Len:][:e.Len], item.Data)
+				b.reach[first+i] = e.reachOf(item.Data)
 			}
-			b.reach[i] = underflow
-			if e.Error > 0 {
-				b.reach[i] += e.Error * (math.Sqrt(float64(asm.Dot(e.set, x, x))) + underflow) / (0.75 * p.tolerance)
-			}
+			transpose(b.panel(span.Start)[first-span.Start:], e.width, vectors.Data, e.Len, n, e.Len)
 		}
 		return nil
 	})
 }
 
-func (b *embedded[T]) panel(p int) []T { return b.panels[p*b.width*b.Len:][:b.width*b.Len] }
+// reachOf allows for squares that underflow, and leaves a quarter of the
+// tolerance to the sum.
+func (e *embedder[T]) reachOf(x []T) float64 {
+	p := precisionOf[T]()
+	underflow := math.Sqrt(float64(max(e.Len, len(x))) * p.tiny / p.epsilon)
+	if e.Error == 0 {
+		return underflow
+	}
+	return underflow + e.Error*(math.Sqrt(float64(asm.Dot(e.set, x, x)))+underflow)/(0.75*p.tolerance)
+}
+
+// panel returns the panel that starts with item i.
+func (b *embedded[T]) panel(i int) []T { return b.panels[i*b.Len:][:b.width*b.Len] }
 
 // cacheValues bounds the part of the rows that is reused, from L2, for every
 // panel of columns.
 const cacheValues = 1 << 16
 
+// Fill adds up the squares in the tile itself, a band of rows at a time.
 func (b *embedded[T]) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, _ int) error {
 	other, w := columns.(*embedded[T]), b.width
-	part, sums := scratch.Get[T](w*w), scratch.Get[float64](w*w)
+	part := scratch.Get[T](w * w)
 	defer part.Release()
-	defer sums.Release()
-	band := max(cacheValues/(w*b.Len), 1) * w
-	for top := tile.Rows.Start / w * w; top < tile.Rows.End; top += band {
-		for j := tile.Columns.Start / w * w; j < tile.Columns.End; j += w {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			for i := top; i < min(top+band, tile.Rows.End) && (!tile.Upper || i <= j); i += w {
-				// The kernel takes rows in fours.
-				rows := Span{max(i, tile.Rows.Start&^3), min(i+w, (tile.Rows.End+3)&^3)}
-				b.square(sums.Data[:rows.Len()*w], part.Data, b.panel(i / w)[rows.Start-i:], other.panel(j/w))
-				if err := b.store(tile, other, sums.Data, rows, j); err != nil {
+	height := min(cacheValues/min(b.Len, sumDepth), 256) / w * w
+	for top := tile.Rows.Start / w * w; top < tile.Rows.End; top += height {
+		band := Span{max(top, tile.Rows.Start), min(top+height, tile.Rows.End)}
+		for k := 0; k < b.Len; k += sumDepth {
+			for j := tile.Columns.Start / w * w; j < tile.Columns.End; j += w {
+				if err := ctx.Err(); err != nil {
 					return err
 				}
+				piece := other.panel(j)[k*w : min(k+sumDepth, b.Len)*w]
+				for i := top; i < band.End && (!tile.Upper || i <= j); i += w {
+					// The kernel takes rows in fours.
+					rows := Span{max(i, band.Start&^3), min(i+w, (band.End+3)&^3)}
+					asm.SquaredDistances(b.set, part.Data[:rows.Len()*w], b.panel(i)[k*w+rows.Start-i:], piece)
+					gather(tile, part.Data, Region{rows, Span{j, j + w}}, k == 0)
+				}
 			}
+		}
+		if err := b.takeRoots(ctx, tile, band, other); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// square stores in sums the squared distances between two panels.
-func (b *embedded[T]) square(sums []float64, part, rows, columns []T) {
-	clear(sums)
-	part = part[:len(sums)]
-	for at, step := 0, sumDepth*b.width; at < len(columns); at += step {
-		asm.SquaredDistances(b.set, part, rows[at:], columns[at:min(at+step, len(columns))])
-		for i, v := range part {
-			sums[i] += float64(v)
+// gather adds part, which covers region, to the entries of tile, or starts them.
+func gather[T grid.Float](tile engine.Tile, part []T, region Region, start bool) {
+	left, right := max(region.Columns.Start, tile.Columns.Start), min(region.Columns.End, tile.Columns.End)
+	for i := max(region.Rows.Start, tile.Rows.Start); i < min(region.Rows.End, tile.Rows.End); i++ {
+		entries := rowOf(tile, i)[left-tile.Columns.Start : right-tile.Columns.Start]
+		sums := part[(i-region.Rows.Start)*region.Columns.Len()+left-region.Columns.Start:][:len(entries)]
+		if start {
+			for c, sum := range sums {
+				entries[c] = float64(sum)
+			}
+			continue
+		}
+		for c, sum := range sums {
+			entries[c] += float64(sum)
 		}
 	}
 }
 
-// store turns the sums for rows, and the panel of columns from left, into the
-// entries that tile needs.
-func (b *embedded[T]) store(tile engine.Tile, other *embedded[T], sums []float64, rows Span, left int) (err error) {
-	right := min(left+b.width, tile.Columns.End)
-	for i := max(rows.Start, tile.Rows.Start); i < min(rows.End, tile.Rows.End); i++ {
-		first := min(max(left, firstColumn(tile, i)), right)
-		reaches, reach := other.reach[first:right], b.reach[i]
-		squares := sums[(i-rows.Start)*b.width+first-left:][:len(reaches)]
-		entries := tile.Data[(i-tile.Rows.Start)*tile.Stride+first-tile.Columns.Start:][:len(reaches)]
-		for c, square := range squares {
-			entries[c] = math.Sqrt(square)
-		}
-		for c, d := range entries {
-			if !(d >= reach+reaches[c] && d <= math.MaxFloat64) {
-				if entries[c], err = measure(b.distance, b.items, other.items, i, first+c); err != nil {
+// takeRoots turns the squares in some rows of tile into distances.
+func (b *embedded[T]) takeRoots(ctx context.Context, tile engine.Tile, rows Span, other *embedded[T]) (err error) {
+	for i := rows.Start; i < rows.End; i++ {
+		first := firstColumn(tile, i)
+		entries, reach := rowOf(tile, i)[first-tile.Columns.Start:], b.reach[i]
+		for c, otherReach := range other.reach[first:][:len(entries)] {
+			d := math.Sqrt(entries[c])
+			if !(d >= reach+otherReach && d <= math.MaxFloat64) {
+				if d, err = measure(ctx, b.distance, b.items, other.items, i, first+c); err != nil {
 					return err
 				}
 			}
+			entries[c] = d
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/metric"
 )
 
@@ -29,7 +28,7 @@ func checkItems[T grid.Float](ctx context.Context, d metric.Distance[T], items [
 			return &grid.ItemError{Err: err}
 		}
 	}
-	return eachSpan(ctx, threads, len(items), 64, func(_ int, span Span) error {
+	return eachSpan(ctx, threads, len(items), 64, func(span Span) error {
 		for i := span.Start; i < span.End; i++ {
 			if err := e.Check(items[i], first); err != nil {
 				return &grid.ItemError{Arg: arg, Index: i, Err: err}
@@ -38,15 +37,6 @@ func checkItems[T grid.Float](ctx context.Context, d metric.Distance[T], items [
 		return nil
 	})
 }
-
-// eachSpan cuts n items into spans of the given length, and does them in parallel.
-func eachSpan(ctx context.Context, threads, n, length int, do func(worker int, span Span) error) error {
-	return par.For(ctx, threads, ceilDiv(n, length), func(worker, task int) error {
-		return do(worker, Span{task * length, min((task+1)*length, n)})
-	})
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // A place says where a batch starts among the caller's arguments.
 type place struct{ arg, start int }

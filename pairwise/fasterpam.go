@@ -1,6 +1,7 @@
 package pairwise
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -8,48 +9,45 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/internal/scratch"
 )
 
-// candidates is how many items are weighed as new medoids at once.
-const candidates = 32
+const (
+	// candidates is how many items are weighed as new medoids at once.
+	candidates = 32
+	// starts is how many descents there are. One alone often ends a percent or
+	// more above the best.
+	starts = 16
+)
 
-// fasterPAM returns the best medoids that several descents reach. Reading a
-// strip of the matrix costs more than weighing it, so they go in step and share
-// each strip.
+// fasterPAM returns the best medoids that the descents reach.
 func fasterPAM(ctx context.Context, t table, k, threads int) ([]int, error) {
-	if t.n < 1000 {
-		threads = 1 // a strip takes less time than waking a thread
-	}
-	descents := make([]*descent, 16)
-	err := par.For(ctx, threads, len(descents), func(_, i int) error {
-		descents[i] = newDescent(t, spreadMedoids(t, k, rand.New(rand.NewPCG(uint64(i), 0))))
-		return nil
+	descents := make([]*descent, starts)
+	err := eachSpan(ctx, threads, starts, ceilDiv(starts, min(threads, starts)), func(span Span) error {
+		for i := span.Start; i < span.End && ctx.Err() == nil; i++ {
+			descents[i] = newDescent(t, spreadMedoids(t, k, rand.New(rand.NewPCG(uint64(i), 0))))
+		}
+		return descend(ctx, t, slices.Clone(descents[span.Start:span.End]))
 	})
-	strips := ceilDiv(t.n, candidates)
-	strip := scratch.Aligned[float64](t.n * candidates)
-	active := slices.Clone(descents)
-	for step := 0; err == nil && len(active) > 0; step++ {
-		start := step % strips * candidates
-		columns := Span{start, min(start+candidates, t.n)}
-		t.strip(strip, candidates, Span{0, t.n}, columns)
-		err = par.For(ctx, threads, len(active), func(_, i int) error {
-			active[i].improve(strip, columns)
-			return nil
-		})
-		active = slices.DeleteFunc(active, func(d *descent) bool { return d.idle >= strips })
-	}
 	if err != nil {
 		return nil, err
 	}
-	best := descents[0]
-	for _, d := range descents {
-		if d.cost < best.cost {
-			best = d
+	return slices.MinFunc(descents, func(a, b *descent) int { return cmp.Compare(a.cost, b.cost) }).medoids, nil
+}
+
+// descend goes round the matrix until no descent can improve. Reading a strip
+// costs several times more than weighing it, so they go in step and share each.
+func descend(ctx context.Context, t table, active []*descent) error {
+	strips, strip := ceilDiv(t.n, candidates), scratch.Aligned[float64](t.n*candidates)
+	for step := 0; len(active) > 0 && ctx.Err() == nil; step++ {
+		columns := nthSpan(step%strips, candidates, t.n)
+		t.strip(strip, candidates, columns)
+		for _, d := range active {
+			d.improve(strip, columns)
 		}
+		active = slices.DeleteFunc(active, func(d *descent) bool { return d.idle >= strips })
 	}
-	return best.medoids, nil
+	return ctx.Err()
 }
 
 // spreadMedoids draws k distinct items, each with a chance in proportion to its

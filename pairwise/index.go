@@ -84,7 +84,7 @@ func newSearcher[T grid.Float](ctx context.Context, d metric.Distance[T], galler
 
 // detach gives items memory of their own.
 func detach[T grid.Float](ctx context.Context, items []grid.Grid[T], threads int) error {
-	return eachSpan(ctx, threads, len(items), 64, func(_ int, span Span) error {
+	return eachSpan(ctx, threads, len(items), 64, func(span Span) error {
 		for i := span.Start; i < span.End; i++ {
 			items[i].Shape, items[i].Data = slices.Clone(items[i].Shape), slices.Clone(items[i].Data)
 		}
@@ -149,7 +149,7 @@ func (x *Index[T]) search(ctx context.Context, queries []grid.Grid[T], empty sho
 		}
 	}
 	found := make([][]Neighbor, len(queries))
-	err := eachSpan(ctx, outer, len(queries), group, func(_ int, span Span) error {
+	err := eachSpan(ctx, outer, len(queries), group, func(span Span) error {
 		err := x.searchGroup(ctx, queries[span.Start:span.End], found[span.Start:], empty, inner, m)
 		var pair *pairError
 		if errors.As(err, &pair) {
@@ -178,8 +178,7 @@ func (x *Index[T]) searchGroup(ctx context.Context, queries []grid.Grid[T], foun
 	parts := ceilDiv(x.Len(), length)
 	lists := slices.Repeat([]shortlist{empty}, parts*len(queries))
 	err = par.For(ctx, threads, parts, func(_, p int) error {
-		part := Span{p * length, min((p+1)*length, x.Len())}
-		return group.scan(ctx, part, lists[p*len(queries):][:len(queries)], threads/parts, m)
+		return group.scan(ctx, nthSpan(p, length, x.Len()), lists[p*len(queries):][:len(queries)], threads/parts, m)
 	})
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func Silhouette(m mat.Symmetric, assignments []int) (float64, error) {
 	total := 0.0
 	for start := 0; start < t.n; start += width {
 		columns := Span{start, min(start+width, t.n)}
-		t.strip(strip, width, Span{0, t.n}, columns)
+		t.strip(strip, width, columns)
 		clear(sums)
 		for i, cluster := range clusters {
 			sum := sums[cluster*width:][:width]

@@ -1,6 +1,11 @@
 package pairwise
 
-import "github.com/simdist/simdist/internal/engine"
+import (
+	"context"
+
+	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/internal/par"
+)
 
 // A Span is the items from Start up to, but not including, End.
 type Span struct{ Start, End int }
@@ -14,6 +19,16 @@ func (s Span) meets(t Span) bool { return max(s.Start, t.Start) < min(s.End, t.E
 // within returns s counted from the start of outer.
 func (s Span) within(outer Span) engine.Span {
 	return engine.Span{Start: s.Start - outer.Start, End: s.End - outer.Start}
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// nthSpan returns span i of n items that are cut into spans of the given length.
+func nthSpan(i, length, n int) Span { return Span{i * length, min((i+1)*length, n)} }
+
+// eachSpan does all those spans, in parallel.
+func eachSpan(ctx context.Context, threads, n, length int, do func(Span) error) error {
+	return par.For(ctx, threads, ceilDiv(n, length), func(_, i int) error { return do(nthSpan(i, length, n)) })
 }
 
 // lanes is the most columns that an engine computes at once. Tiles are cut at

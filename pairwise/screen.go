@@ -50,7 +50,7 @@ func newScreen[T grid.Float](ctx context.Context, d metric.Distance[T], e engine
 	s.panels = slices.Collect(slices.Chunk(scratch.Aligned[float32](panels*words), words))
 	s.starts = slices.Repeat([]float32{float32(math.Inf(1))}, panels*s.width)
 	s.sketches, s.slacks = make([]sketch, len(gallery)), make([]float64, panels)
-	return s, eachSpan(ctx, threads, len(gallery), 4*s.width, func(_ int, span Span) error {
+	return s, eachSpan(ctx, threads, len(gallery), 4*s.width, func(span Span) error {
 		for j := span.Start; j < span.End; j++ {
 			p := j / s.width
 			s.sketches[j] = s.sketch(gallery[j].Data, func(vector []T) (kept, lost float64) {
@@ -87,7 +87,7 @@ func (s *screen[T]) begin(ctx context.Context, queries []grid.Grid[T], threads i
 	}
 	g.packed = scratch.Get[float32](ceilDiv(len(queries), g.rows) * g.rows * s.depth)
 	clear(g.packed.Data[len(queries)/g.rows*g.rows*s.depth:])
-	return g, eachSpan(ctx, threads, len(queries), g.rows, func(_ int, span Span) error {
+	return g, eachSpan(ctx, threads, len(queries), g.rows, func(span Span) error {
 		for q := span.Start; q < span.End; q++ {
 			g.own[q] = s.sketch(queries[q].Data, func(vector []T) (kept, lost float64) {
 				return packQuery(g.packed.Data[span.Start*s.depth+q-span.Start:], g.rows, vector)
@@ -158,10 +158,7 @@ func (g *screening[T]) settle(ctx context.Context, s *sieve, q int) error {
 		if candidate.Distance > s.list.limit {
 			break
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		d, err := measure(g.distance, g.queries, g.gallery, q, candidate.Index)
+		d, err := measure(ctx, g.distance, g.queries, g.gallery, q, candidate.Index)
 		if err != nil {
 			return err
 		}

@@ -39,12 +39,9 @@ type plainBatch[T grid.Float] struct {
 func (b *plainBatch[T]) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, _ int) error {
 	others := columns.(*plainBatch[T]).items
 	for i := tile.Rows.Start; i < tile.Rows.End; i++ {
-		row := tile.Data[(i-tile.Rows.Start)*tile.Stride:]
+		row := rowOf(tile, i)
 		for j := firstColumn(tile, i); j < tile.Columns.End; j++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			d, err := measure(b.distance, b.items, others, i, j)
+			d, err := measure(ctx, b.distance, b.items, others, i, j)
 			if err != nil {
 				return err
 			}
@@ -52,6 +49,11 @@ func (b *plainBatch[T]) Fill(ctx context.Context, tile engine.Tile, columns engi
 		}
 	}
 	return nil
+}
+
+// rowOf returns the entries of tile in row i.
+func rowOf(tile engine.Tile, i int) []float64 {
+	return tile.Data[(i-tile.Rows.Start)*tile.Stride:][:tile.Columns.Len()]
 }
 
 // firstColumn returns the first column that tile needs in row i.
@@ -62,8 +64,12 @@ func firstColumn(tile engine.Tile, i int) int {
 	return tile.Columns.Start
 }
 
-// measure returns the distance between rows[i] and columns[j], or a *pairError.
-func measure[T grid.Float](d metric.Distance[T], rows, columns []grid.Grid[T], i, j int) (float64, error) {
+// measure returns the distance between rows[i] and columns[j]. Its error is that
+// of ctx, or a *pairError.
+func measure[T grid.Float](ctx context.Context, d metric.Distance[T], rows, columns []grid.Grid[T], i, j int) (float64, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
 	value, err := d.Distance(rows[i], columns[j])
 	if err == nil && !(value >= 0) {
 		err = fmt.Errorf("the distance is %v: it must be 0 or more", value)

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/simdist/simdist/grid"
 )
 
 // A table is the upper triangle of a matrix of finite distances. Its diagonal
@@ -54,24 +56,39 @@ func (t table) at(i, j int) float64 {
 // after returns the distances from item i to the items after it.
 func (t table) after(i int) []float64 { return t.data[i*t.stride+i+1 : i*t.stride+t.n] }
 
-// strip stores the distance from item i to item columns.Start+c in
-// dst[i*width+c], for the items in rows.
-func (t table) strip(dst []float64, width int, rows, columns Span) {
-	i := rows.Start
-	for ; i < min(rows.End, columns.Start); i++ {
+// strip stores the distance from each item i to item columns.Start+c in
+// dst[i*width+c].
+func (t table) strip(dst []float64, width int, columns Span) {
+	for i := range columns.Start {
 		copy(dst[i*width:], t.data[i*t.stride+columns.Start:][:columns.Len()])
 	}
-	for ; i < min(rows.End, columns.End); i++ {
+	for i := columns.Start; i < columns.End; i++ {
 		for c := range columns.Len() {
 			dst[i*width+c] = t.at(i, columns.Start+c)
 		}
 	}
-	// Below the diagonal the strip is a transpose, done in pieces that fit L1.
-	for ; i < rows.End; i += 64 {
-		for c := range columns.Len() {
-			piece := dst[i*width+c:]
-			for r, d := range t.data[(columns.Start+c)*t.stride+i:][:min(64, rows.End-i)] {
-				piece[r*width] = d
+	if columns.End < t.n {
+		transpose(dst[columns.End*width:], width, t.data[columns.Start*t.stride+columns.End:], t.stride, columns.Len(), t.n-columns.End)
+	}
+}
+
+// transpose stores src[r*srcStride+k] in dst[k*dstStride+r], for each r below
+// rows and k below length.
+func transpose[T grid.Float](dst []T, dstStride int, src []T, srcStride, rows, length int) {
+	const piece = 64 // that much of dst stays in L1
+	for k := 0; k < length; k += piece {
+		n, r := min(piece, length-k), 0
+		row := func(r int) []T { return src[r*srcStride+k:][:n] }
+		for ; r+4 <= rows; r += 4 {
+			a, b, c, d := row(r), row(r+1), row(r+2), row(r+3)
+			for i := range n {
+				out := (*[4]T)(dst[(k+i)*dstStride+r:])
+				out[0], out[1], out[2], out[3] = a[i], b[i], c[i], d[i]
+			}
+		}
+		for ; r < rows; r++ {
+			for i, v := range row(r) {
+				dst[(k+i)*dstStride+r] = v
 			}
 		}
 	}
