@@ -1,0 +1,159 @@
+// Package dataset reads items and labeled sets from the files that people have,
+// and writes results back.
+//
+// It reads pictures (PNG, JPEG, GIF, BMP, TIFF, PGM, PPM), NumPy arrays (.npy,
+// .npz), tables (.csv, .tsv, .txt), the .ts files of the UEA archive, and folders
+// of these. Values are kept as stored. Each [Set] says in one line what the file
+// was taken for. Where a file could mean two things, an error or a note names
+// the place and the flag of the simdist command that settles it; [Options] has
+// a field of the same name for each flag.
+//
+// The rules for each format, and the limits on size, are in docs/formats.md.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/simdist/simdist/dataset/internal/cell"
+	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/grid"
+)
+
+// Options say what files leave open, and how items are prepared. The zero value
+// takes each file for what it looks like.
+type Options struct {
+	// Channels is "first" or "last" if that axis of an array's items, or of
+	// Shape, counts channels.
+	Channels string
+	// Gray replaces the channels of each item by their mean.
+	Gray bool
+	// Resize gives every item this shape, by exact area means.
+	Resize []int
+	// Shape folds the values of each item of a table or an array, row by row.
+	Shape []int
+	// Columns picks the columns of a table, by heading or by number from 1.
+	Columns []string
+	// Labels is "first", "last", "none", or the heading or number of the column
+	// that holds a table's labels.
+	Labels string
+	// Items is "rows" or "columns": what the items of a table are in a set.
+	Items string
+	// Decimal is "point" or "comma" (or "." or ","): a table's decimal mark.
+	Decimal string
+	// Header is "yes" or "no": whether a table's first full row names its columns.
+	Header string
+	// Threads limits the files that are read at once; 0 means GOMAXPROCS.
+	Threads int
+}
+
+// Validate returns an error if the options are wrong whatever the files hold.
+func (o Options) Validate() error {
+	for _, err := range []error{
+		oneOf("--channels", o.Channels, "first", "last"),
+		oneOf("--items", o.Items, "rows", "columns"),
+		oneOf("--decimal", o.Decimal, "point", "comma", ".", ","),
+		oneOf("--header", o.Header, "yes", "no"),
+		checkShape("--resize", o.Resize),
+		checkShape("--shape", o.Shape),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	for i, name := range o.Columns {
+		if number, err := strconv.Atoi(name); strings.TrimSpace(name) == "" || err == nil && number < 0 {
+			return fmt.Errorf("--columns takes headings or numbers from 1, not %q", name)
+		}
+		if slices.Contains(o.Columns[:i], name) {
+			return fmt.Errorf("--columns names %q twice", name)
+		}
+	}
+	if o.Channels != "" && len(o.Shape) == 1 {
+		return errors.New("--channels needs a --shape with an axis beside that of the channels")
+	}
+	if o.Threads < 0 {
+		return fmt.Errorf("--threads must be 0 or more, not %d", o.Threads)
+	}
+	return nil
+}
+
+func oneOf(flag, value string, allowed ...string) error {
+	if value == "" || slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s must be %s or %s, not %q", flag, allowed[0], allowed[1], value)
+}
+
+func checkShape(flag string, shape []int) error {
+	if len(shape) > 0 && slices.Min(shape) < 1 {
+		return fmt.Errorf("%s needs lengths of 1 or more, not %s", flag, describe(shape))
+	}
+	if _, err := limit.Count("an item", limit.Item, shape...); err != nil {
+		return fmt.Errorf("%s %s: %w", flag, describe(shape), err)
+	}
+	return nil
+}
+
+func describe(shape []int) string { return grid.Grid[float64]{Shape: shape}.Describe() }
+
+// A Role is what a caller wants of a file.
+type Role int
+
+// The roles.
+const (
+	AsItem       Role = iota // one item
+	AsSet                    // a collection, with labels if it shows that it has them
+	AsLabeledSet             // a collection that must have labels
+)
+
+// A Source is a file or a folder, and what it is read as.
+type Source struct {
+	Path string
+	Role Role
+}
+
+// A Set is what one [Source] holds. An item is a set of one.
+type Set[T grid.Float] struct {
+	Path  string
+	Items []grid.Grid[T]
+	// Labels has the class of each item, or is nil.
+	Labels []string
+	// Names has a short name for each item: its file within the folder, its
+	// identifier or heading in the table, or else as in "train.npz[3]".
+	Names []string
+	// Files lists the files that were read.
+	Files []string
+	// Bits is the depth of the pictures, 8 or 16, or 0 for other kinds of file.
+	Bits int
+	// Summary says what the source was taken for, as in "30 series of 128
+	// values, 3 classes from column 1; skipped column 'date'".
+	Summary string
+	// Notes tell of guesses and of what may be amiss. Each names its file.
+	Notes []string
+
+	lines       []int // of the items, in a text file
+	labelSource string
+	details     []string
+	transparent []string // the pictures that were laid over white
+}
+
+// Where returns the file of item i and its place in it, for a message.
+func (s Set[T]) Where(i int) string {
+	switch {
+	case len(s.Files) == len(s.Items):
+		return s.Files[i]
+	case s.lines != nil:
+		return fmt.Sprintf("%s, line %d", s.Path, s.lines[i])
+	case i < len(s.Names) && s.Names[i] != numberedName(s.Path, i):
+		return fmt.Sprintf("%s, item %s", s.Path, cell.Quote(s.Names[i]))
+	}
+	return fmt.Sprintf("%s, item %d", s.Path, i)
+}
+
+func (s *Set[T]) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, s.Path+": "+fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,103 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/simdist/simdist/dataset/internal/npy"
+	"github.com/simdist/simdist/dataset/internal/picture"
+)
+
+type format int
+
+const (
+	unknownFormat format = iota
+	pictureFormat
+	npyFormat
+	npzFormat
+	tableFormat
+	tsFormat
+)
+
+// formatOf goes by the extension, or by the first bytes where that says nothing.
+func formatOf(path string) format {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case picture.HasExtension(extension):
+		return pictureFormat
+	case extension == ".npy":
+		return npyFormat
+	case extension == ".npz":
+		return npzFormat
+	case extension == ".csv", extension == ".tsv", extension == ".txt":
+		return tableFormat
+	case extension == ".ts":
+		return tsFormat
+	}
+	switch head := firstBytes(path); {
+	case bytes.HasPrefix(head, []byte(npy.Magic)):
+		return npyFormat
+	case picture.HasMagic(head):
+		return pictureFormat
+	}
+	return unknownFormat
+}
+
+// firstBytes returns the start of a regular file; a pipe can be read only once.
+func firstBytes(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 1<<11))
+	return head
+}
+
+// IsSet reports whether path is of a kind that usually holds many items: a
+// folder, an .npz or a .ts file.
+func IsSet(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return true
+	}
+	f := formatOf(path)
+	return f == npzFormat || f == tsFormat
+}
+
+// IsPicture reports whether the extension of path is that of a picture format.
+func IsPicture(path string) bool { return picture.HasExtension(filepath.Ext(path)) }
+
+// An input is a source whose format is known.
+type input struct {
+	Source
+	format format
+	folder *folder // nil for a file
+}
+
+func resolve(source Source) (input, error) {
+	info, err := os.Stat(source.Path)
+	if err != nil {
+		return input{}, err
+	}
+	if !info.IsDir() {
+		f := formatOf(source.Path)
+		if f == unknownFormat {
+			f = tableFormat
+		}
+		return input{Source: source, format: f}, nil
+	}
+	if source.Role == AsItem {
+		return input{}, errors.New("a folder is a set, and one item is needed here: name a file in it")
+	}
+	folder, err := listFolder(source.Path)
+	if err != nil {
+		return input{}, err
+	}
+	return input{Source: source, format: folder.entries[0].format, folder: folder}, nil
+}

@@ -1,0 +1,118 @@
+package cell
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Kind is what a cell holds.
+type Kind uint8
+
+// The kinds of cell.
+const (
+	Empty    Kind = iota
+	Missing       // NA, NaN and their like
+	Numeric       // a finite number
+	Dated         // a date, a time of day or both
+	Quantity      // a number with something attached, as in $5, 12% or 4.2 kg
+	Word          // any other text
+	Kinds         // how many kinds there are
+)
+
+// Classify returns the kind of s, whatever its decimal mark.
+func Classify(s string) Kind {
+	if _, form := Number(s, 0); form != 0 {
+		return Numeric
+	}
+	kind, _ := NonNumber(s)
+	return kind
+}
+
+// NonNumber returns the kind of a cell that Number has refused, and its value:
+// seconds for a date, read day first, and else NaN.
+func NonNumber(s string) (Kind, float64) {
+	if s == "" {
+		return Empty, math.NaN()
+	}
+	if seconds, ok := Date(s, false); ok {
+		return Dated, seconds
+	}
+	switch {
+	case IsMissing(s):
+		return Missing, math.NaN()
+	case isQuantity(s):
+		return Quantity, math.NaN()
+	}
+	return Word, math.NaN()
+}
+
+// IsMissing reports whether s is how some program spells a missing value.
+func IsMissing(s string) bool {
+	if len(s) > len("-infinity") {
+		return false
+	}
+	switch strings.ToLower(s) {
+	case "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "nat", "null", "none", "?",
+		"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity":
+		return true
+	}
+	return false
+}
+
+// isQuantity reports whether s is a number but for signs around it or a short
+// unit after it. Names such as 7b, #12 and run4 are not.
+func isQuantity(s string) bool {
+	first, last := strings.IndexFunc(s, unicode.IsDigit), strings.LastIndexFunc(s, unicode.IsDigit)
+	if first < 0 || s[0] == '#' {
+		return false
+	}
+	before, number, after := s[:first], s[first:last+1], s[last+1:]
+	if _, form := Number(number, 0); form == 0 {
+		// 1e999 is a number too, only out of range.
+		v, _ := strconv.ParseFloat(s, 64)
+		return math.IsInf(v, 0)
+	}
+	if strings.ContainsFunc(before, unicode.IsLetter) {
+		currency := len(before) == 4 && before[3] == ' ' && before == strings.ToUpper(before)
+		return currency && after == "" && !Digits(number)
+	}
+	if !strings.ContainsFunc(after, unicode.IsLetter) {
+		return true
+	}
+	unit, _ := utf8.DecodeRuneInString(after)
+	attached := unicode.IsLetter(unit) || unit == '.' || unit == '_' || unit == '-'
+	return utf8.RuneCountInString(after) <= 5 && (!attached || unicode.IsLetter(unit) && !Digits(number))
+}
+
+// Label returns the name of the class that s spells: a number in its shortest
+// form, other text as it is, and "" where there is none.
+func Label(s string, mark byte) string {
+	s = strings.TrimSpace(s)
+	v, form := Number(s, mark)
+	switch {
+	case form == 0 && (s == "?" || strings.EqualFold(s, "nan")):
+		return ""
+	case form == 0:
+		return strings.Clone(s)
+	case v == 0:
+		return "0"
+	case math.Abs(v) >= 1<<53 && Digits(strings.TrimPrefix(s, "-")):
+		return strings.Clone(strings.TrimLeft(s, "0")) // v has lost digits
+	case math.Abs(v) < 1e-4 || math.Abs(v) >= 1e21:
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
+// Quote returns s for a message: in quotes, printable, and not too long.
+func Quote(s string) string {
+	const most = 40
+	if runes := []rune(s[:min(len(s), 5*most)]); len(runes) > most {
+		s = string(runes[:most]) + "…"
+	}
+	quoted := strconv.Quote(s)
+	return "'" + strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`) + "'"
+}

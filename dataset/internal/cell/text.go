@@ -1,0 +1,28 @@
+package cell
+
+import (
+	"errors"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text returns the text of a file, which is UTF-8 unless a byte-order mark says
+// UTF-16. Its lines end in \n, perhaps after \r.
+func Text(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
+	}
+	// DOS ends a file with Ctrl-Z, and loggers pad one with zeros.
+	text := strings.TrimRight(unsafe.String(unsafe.SliceData(data), len(data)), "\x1a\x00")
+	if strings.IndexByte(text, 0) >= 0 {
+		return "", errors.New("the file is not text in UTF-8, nor in UTF-16 with a byte-order mark: save it as CSV in UTF-8")
+	}
+	if !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // Excel's "CSV (Macintosh)"
+	}
+	return text, nil
+}

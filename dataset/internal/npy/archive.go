@@ -1,0 +1,75 @@
+package npy
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/simdist/simdist/dataset/internal/limit"
+)
+
+// An Archive is an .npz file.
+type Archive struct {
+	Names []string // of the arrays, without ".npy"
+
+	files map[string]*zip.File
+	size  int64
+}
+
+// OpenArchive lists the arrays of an .npz of the given size in bytes.
+func OpenArchive(r io.ReaderAt, size int64) (*Archive, error) {
+	z, err := zip.NewReader(r, size)
+	if err != nil {
+		return nil, fmt.Errorf("not an .npz archive, or one that is cut short: %w", err)
+	}
+	// Inflating is most of the time that a compressed set takes to load.
+	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	a := &Archive{files: map[string]*zip.File{}, size: size}
+	for _, f := range z.File {
+		if name, ok := strings.CutSuffix(f.Name, ".npy"); ok && !strings.HasPrefix(name, "__MACOSX/") {
+			a.Names, a.files[name] = append(a.Names, name), f
+		}
+	}
+	if len(a.Names) == 0 {
+		return nil, errors.New("the archive holds no .npy arrays: unpack it, or if it is a workbook, save its sheet as CSV")
+	}
+	return a, nil
+}
+
+// Read calls use with the named array, and then verifies its checksum.
+func (a *Archive) Read(name string, use func(*Array) error) error {
+	if err := a.read(a.files[name], use); err != nil {
+		return fmt.Errorf("array %q: %w", name, err)
+	}
+	return nil
+}
+
+func (a *Archive) read(f *zip.File, use func(*Array) error) error {
+	most := min(f.CompressedSize64, uint64(a.size))
+	if f.Method != zip.Store {
+		most *= limit.Deflate
+	}
+	if f.UncompressedSize64 > most {
+		return fmt.Errorf("it claims %d bytes, more than the archive can hold", f.UncompressedSize64)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	array, err := Open(r, int64(f.UncompressedSize64), limit.Unpacked)
+	if err != nil {
+		return err
+	}
+	if err := use(array); err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, r); err != nil {
+		return damaged(err)
+	}
+	return nil
+}

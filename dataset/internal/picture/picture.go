@@ -1,0 +1,214 @@
+// Package picture reads and writes picture files. The standard library and
+// x/image do the coding, but for PGM and PPM; this package refuses what they
+// would read in part or take too much memory for.
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+
+	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/grid"
+)
+
+// A Picture is a decoded file. It has one channel if it is grey throughout,
+// however it was stored, and else three.
+type Picture[T grid.Float] struct {
+	grid.Grid[T]
+	Bits        int  // 8 or 16
+	Transparent bool // some of it was laid over white
+}
+
+type format struct {
+	name       string
+	extensions []string
+	magics     []string
+	density    int  // the most pixels that one byte of a file can stand for
+	deep       bool // it can hold 16 bits
+	config     func(io.Reader) (image.Config, error)
+	decode     func(data []byte) (image.Image, error)
+	encode     func(io.Writer, image.Image) error
+}
+
+var formats = []format{
+	{"PNG", []string{".png"}, []string{"\x89PNG"}, 8 * limit.Deflate, true, png.DecodeConfig, decodePNG, png.Encode},
+	{"JPEG", []string{".jpg", ".jpeg"}, []string{"\xff\xd8\xff"}, 1 << 10, false, jpeg.DecodeConfig, fromBytes(jpeg.Decode), encodeJPEG},
+	{"GIF", []string{".gif"}, []string{"GIF87a", "GIF89a"}, 1 << 12, false, gif.DecodeConfig, decodeGIF, encodeGIF},
+	{"BMP", []string{".bmp"}, []string{"BM"}, 8, false, bmp.DecodeConfig, fromBytes(bmp.Decode), bmp.Encode},
+	{"TIFF", []string{".tif", ".tiff"}, []string{"II*\x00", "MM\x00*"}, 1 << 15, true, tiff.DecodeConfig, decodeTIFF, encodeTIFF},
+	{"PGM", []string{".pgm", ".pnm"}, []string{"P2", "P5"}, 1, true, netpbmConfig, decodeNetpbm, encodeNetpbm},
+	{"PPM", []string{".ppm"}, []string{"P3", "P6"}, 1, true, netpbmConfig, decodeNetpbm, encodePPM},
+}
+
+func byExtension(extension string) *format {
+	for i, f := range formats {
+		if slices.Contains(f.extensions, strings.ToLower(extension)) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+func byContent(data []byte) *format {
+	for i, f := range formats {
+		for _, magic := range f.magics {
+			if bytes.HasPrefix(data, []byte(magic)) {
+				return &formats[i]
+			}
+		}
+	}
+	return nil
+}
+
+// HasExtension reports whether an extension such as ".png" names a format.
+func HasExtension(extension string) bool { return byExtension(extension) != nil }
+
+// HasMagic reports whether a file that starts with head is a picture.
+func HasMagic(head []byte) bool {
+	f := byContent(head)
+	if f == nil || len(f.magics[0]) > 2 {
+		return f != nil
+	}
+	_, err := f.config(bytes.NewReader(head)) // two letters could start a table
+	return err == nil
+}
+
+// Decode reads a picture, whose format it takes from the content.
+func Decode[T grid.Float](data []byte) (Picture[T], error) {
+	f := byContent(data)
+	if f == nil {
+		return Picture[T]{}, errors.New("not a PNG, JPEG, GIF, BMP, TIFF, PGM or PPM picture: save it as one of these")
+	}
+	img, err := f.read(data)
+	if err != nil {
+		return Picture[T]{}, fmt.Errorf("cannot read the %s picture: %w", f.name, err)
+	}
+	p := Picture[T]{Grid: grid.FromImage[T](img), Bits: 8}
+	if isDeep(img) {
+		p.Bits = 16
+	}
+	if o, ok := img.(interface{ Opaque() bool }); ok {
+		p.Transparent = !o.Opaque()
+	}
+	p.dropEqualChannels()
+	return p, nil
+}
+
+func (f *format) read(data []byte) (image.Image, error) {
+	c, err := f.config(bytes.NewReader(data))
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Width < 1 || c.Height < 1:
+		return nil, errors.New("it has no pixels")
+	case float64(c.Width)*float64(c.Height) > float64(f.density)*float64(len(data)):
+		return nil, fmt.Errorf("it is cut short: %d bytes cannot hold the %dx%d pixels that it claims", len(data), c.Height, c.Width)
+	}
+	channels := 3
+	if isGray(c.ColorModel) {
+		channels = 1
+	}
+	if _, err := limit.Count("an item", limit.Item, c.Height, c.Width, channels); err != nil {
+		return nil, err
+	}
+	img, err := f.decode(data)
+	if p, ok := img.(*image.Paletted); ok && err == nil && int(slices.Max(p.Pix)) >= len(p.Palette) {
+		return nil, errors.New("a pixel has no color in the palette")
+	}
+	return img, err
+}
+
+func isGray(m color.Model) bool { return m == color.GrayModel || m == color.Gray16Model }
+
+func isDeep(img image.Image) bool {
+	m := img.ColorModel()
+	return m == color.Gray16Model || m == color.RGBA64Model || m == color.NRGBA64Model
+}
+
+func (p *Picture[T]) dropEqualChannels() {
+	if p.Channels != 3 {
+		return
+	}
+	for rgb := range slices.Chunk(p.Data, 3) {
+		if rgb[0] != rgb[1] || rgb[0] != rgb[2] {
+			return
+		}
+	}
+	gray := grid.New[T](p.Shape, 1)
+	for i := range gray.Data {
+		gray.Data[i] = p.Data[3*i]
+	}
+	p.Grid = gray
+}
+
+func fromBytes(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(data []byte) (image.Image, error) { return decode(bytes.NewReader(data)) }
+}
+
+var errFrames = errors.New("it has several pages or frames: save each to a file of its own, or the stack as .npy")
+
+func decodePNG(data []byte) (image.Image, error) {
+	for at := int64(8); at+12 <= int64(len(data)); at += 12 + int64(binary.BigEndian.Uint32(data[at:])) {
+		if string(data[at+4:at+8]) == "acTL" && binary.BigEndian.Uint32(data[at+8:]) > 1 {
+			return nil, errFrames
+		}
+	}
+	return png.Decode(bytes.NewReader(data))
+}
+
+func decodeGIF(data []byte) (image.Image, error) {
+	all, err := gif.DecodeAll(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	if len(all.Image) != 1 {
+		return nil, errFrames
+	}
+	frame, screen := all.Image[0], image.Rect(0, 0, all.Config.Width, all.Config.Height)
+	if frame.Rect == screen {
+		return frame, nil
+	}
+	canvas := image.NewNRGBA(screen)
+	draw.Draw(canvas, frame.Rect, frame, frame.Rect.Min, draw.Src)
+	return canvas, nil
+}
+
+// decodeTIFF looks through the first directory for what x/image overlooks:
+// further pages, and colors stored plane by plane.
+func decodeTIFF(data []byte) (image.Image, error) {
+	const entrySize, samplesTag, planarTag = 12, 277, 284
+	var order binary.ByteOrder = binary.LittleEndian
+	if data[0] == 'M' {
+		order = binary.BigEndian
+	}
+	directory := data[order.Uint32(data[4:]):] // DecodeConfig has been here
+	end := 2 + entrySize*int(order.Uint16(directory))
+	if end+4 > len(directory) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	if order.Uint32(directory[end:]) != 0 {
+		return nil, errFrames
+	}
+	tags := map[uint16]uint16{}
+	for entry := range slices.Chunk(directory[2:end], entrySize) {
+		tags[order.Uint16(entry)] = order.Uint16(entry[8:])
+	}
+	if tags[planarTag] == 2 && tags[samplesTag] > 1 {
+		return nil, errors.New("its colors are stored plane by plane: save it interleaved, or as PNG")
+	}
+	return tiff.Decode(bytes.NewReader(data))
+}

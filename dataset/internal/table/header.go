@@ -1,0 +1,277 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/simdist/simdist/dataset/internal/cell"
+)
+
+// A role is what a heading says about its column.
+type role uint8
+
+const (
+	valueRole role = iota
+	timeRole
+	indexRole
+	labelRole
+)
+
+// roleOf ignores case, and a unit in brackets as in "Time (s)".
+func roleOf(heading string) role {
+	if i := strings.IndexAny(heading, "(["); i > 0 {
+		heading = strings.TrimSpace(heading[:i])
+	}
+	switch strings.ToLower(heading) {
+	case "time", "timestamp", "date", "datetime":
+		return timeRole
+	case "index", "id", "#", "unnamed: 0":
+		return indexRole
+	case "label", "class", "target":
+		return labelRole
+	}
+	return valueRole
+}
+
+func hasRole(heading string) bool { return roleOf(heading) != valueRole }
+
+// A header is how a table names its columns.
+type header uint8
+
+const (
+	noHeader       header = iota
+	numberedHeader        // 0, 1, 2…, which say nothing
+	commentHeader         // names in a comment, as numpy.savetxt writes them
+	namedHeader
+)
+
+// readTop finds the header, and returns the index of the first row below it.
+func (t *Table) readTop(s *sample) (body int) {
+	anchor := slices.IndexFunc(s.rows, func(r row) bool {
+		numbers, _, fits := s.compare(r)
+		return fits && numbers > 0 && filled(r.cells) >= s.width
+	})
+	if anchor < 0 {
+		anchor = slices.IndexFunc(s.rows, func(r row) bool { return r.line == s.firstNumbers })
+	}
+	at, last := -1, -1
+	if t.Header != "no" {
+		at, last = t.findHeader(s, anchor)
+	}
+	if at >= 0 {
+		t.setHeader(s, at, last+1)
+		t.above = last
+		return last + 1
+	}
+	for body < anchor && s.isTitle(s.rows[body]) {
+		body++
+	}
+	if t.above = body; t.Header != "no" {
+		t.withoutHeader(s, body)
+	}
+	return body
+}
+
+// findHeader returns the row of headings and the last row above the values,
+// which may hold units, or -1. The anchor is the first full row of numbers.
+func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
+	last = -1
+	for i, r := range s.rows[:anchor] {
+		if s.isHeader(i, anchor) {
+			last = i
+		} else if numbers, _, fits := s.compare(r); last >= 0 && fits && numbers > 0 && len(r.cells) >= s.width {
+			break // values have begun, so later words are errors
+		}
+	}
+	// Numbers below a header are values, whatever they look like.
+	titled := last < 0 || s.width > 1 && s.rows[anchor].spaced && s.rows[last].counts[cell.Word] < s.width
+	if titled && anchor+1 < len(s.rows) && (t.numbersAreHeadings(s, anchor) || last < 0 && t.Header == "yes" && !s.wordsAbove(anchor)) {
+		return anchor, anchor
+	}
+	if last < 0 && t.Header == "yes" && anchor > 0 {
+		last = slices.IndexFunc(s.rows, func(r row) bool { return filled(r.cells) >= s.width })
+	}
+	if last > 0 && s.isHeader(last-1, anchor) && t.isUnits(s.rows[last], s.rows[last-1]) {
+		return last - 1, last
+	}
+	return last, last
+}
+
+// wordsAbove reports whether a full row stands above row i.
+func (s *sample) wordsAbove(i int) bool {
+	return slices.ContainsFunc(s.rows[:i], func(r row) bool { return filled(r.cells) >= s.width })
+}
+
+// isHeader reports whether row i could name the columns of the rows from body on.
+func (s *sample) isHeader(i, body int) bool {
+	r := s.rows[i]
+	n, known := filled(r.cells), slices.ContainsFunc(r.cells, hasRole)
+	numbers, words, _ := s.compare(r)
+	switch {
+	case s.lacksFirstHeading(r, body):
+		return r.counts[cell.Word] > r.counts.numbers()
+	case s.separator == blanks && n != s.width:
+		return false
+	case n == 2 && r.kinds[0] == cell.Word && r.kinds[1] == cell.Dated:
+		return false // Exported,2024-03-01
+	case known:
+		return n > 1 || len(r.cells) >= s.width
+	case words <= numbers || n == 1 && s.width > 1:
+		return false
+	}
+	// Decimal commas between commas make a header look too short.
+	return n >= s.width-1 || s.separator == ',' && 2*n >= s.width && s.integersFrom(body)
+}
+
+// lacksFirstHeading reports whether r has no cell above a column of row names,
+// as R's write.table has it.
+func (s *sample) lacksFirstHeading(r row, body int) bool {
+	if len(r.cells) != s.width-1 || filled(r.cells) != len(r.cells) || !s.namesRowsFrom(body) {
+		return false
+	}
+	if strings.HasPrefix(r.raw, `"`) && strings.HasPrefix(s.rows[body].raw, `"`) {
+		return true
+	}
+	if s.separator == ',' && s.integersFrom(body) || hasRole(r.cells[0]) {
+		return false
+	}
+	return s.width > 2 || r.raw[0] == ' '
+}
+
+// numbersAreHeadings reports whether row i is a header though it would pass for
+// values: 0,1,2… or ,400,410… or label,1,2…. It notes where that is a guess.
+func (t *Table) numbersAreHeadings(s *sample, i int) bool {
+	r := s.rows[i]
+	var numbers []string
+	known, recurs := false, false
+	for j, text := range r.cells {
+		if r.kinds[j] == cell.Numeric {
+			numbers = append(numbers, text)
+		} else if text != "" {
+			known = known || hasRole(text)
+			recurs = recurs || r.kinds[j] != cell.Word ||
+				slices.ContainsFunc(s.rows[i+1:], func(below row) bool { return j < len(below.cells) && below.cells[j] == text })
+		}
+	}
+	start, counting := countsUp(numbers)
+	unnamed := r.cells[0] == "" && s.kinds[0] != cell.Empty
+	switch {
+	case recurs:
+		return false
+	case known:
+		return counting || rising(numbers) && len(numbers) > 2
+	case unnamed && s.namesRowsFrom(i+1) && len(s.rows) > i+2:
+		return true
+	case !counting || len(numbers) < 2 && !unnamed:
+		return false
+	case r.counts[cell.Word] == 0 && start == 0:
+		if !s.integersFrom(i + 1) {
+			return true
+		}
+	case r.counts[cell.Word] == 0 || len(numbers) < 3 || start > 1 && start < 1000 || s.integersFrom(i+1):
+		return false
+	}
+	if t.Header == "" {
+		t.notef("line %d counts up from %g and is taken for a header; use --header no if it holds values", r.line, start)
+	}
+	return true
+}
+
+func rising(texts []string) bool {
+	previous := 0.0
+	for i, text := range texts {
+		v, _ := cell.Number(text, 0)
+		if i > 0 && v <= previous {
+			return false
+		}
+		previous = v
+	}
+	return true
+}
+
+// isUnits reports whether the lower of two rows of text is the lesser one.
+func (t *Table) isUnits(lower, upper row) bool {
+	if lower.spaced && !upper.spaced || len(lower.cells) != len(upper.cells) {
+		return false
+	}
+	if slices.ContainsFunc(lower.cells, t.isWanted) {
+		return false
+	}
+	short := !slices.ContainsFunc(lower.cells, func(s string) bool { return utf8.RuneCountInString(s) > 7 })
+	return slices.ContainsFunc(upper.cells, t.isWanted) && upper.counts[cell.Dated]+upper.counts.numbers() == 0 ||
+		slices.ContainsFunc(lower.cells, func(s string) bool { return s != "" && (s[0] == '[' || s[0] == '(') }) ||
+		short && strings.ContainsAny(lower.raw, "/°%")
+}
+
+// isWanted reports whether a heading has a role, or is named in the options.
+func (t *Table) isWanted(heading string) bool {
+	same := func(name string) bool { return name != "" && strings.EqualFold(name, heading) }
+	return hasRole(heading) || same(t.Labels) || slices.ContainsFunc(t.Columns, same)
+}
+
+func (t *Table) setHeader(s *sample, at, body int) {
+	r := s.rows[at]
+	t.header, t.headerLine, t.headings = namedHeader, r.line, r.cells
+	if r.counts[cell.Word]+r.counts[cell.Dated] == 0 {
+		if start, ok := countsUp(slices.DeleteFunc(slices.Clone(r.cells), func(s string) bool { return s == "" })); ok && start == 0 {
+			t.header = numberedHeader
+		}
+	}
+	if body == len(s.rows) {
+		return
+	}
+	if s.lacksFirstHeading(r, body) {
+		t.headings = slices.Insert(t.headings, 0, "")
+	}
+	if body > at+1 {
+		t.notef("line %d, %s, is taken for units and skipped", s.rows[at+1].line, cell.Quote(trim(s.rows[at+1].raw)))
+	} else if at > 0 && !r.spaced && s.isHeader(at-1, body) && !slices.ContainsFunc(r.cells, t.isWanted) {
+		t.notef("line %d, %s, is taken for the header, and the line above it for a title", r.line, cell.Quote(trim(r.raw)))
+	}
+}
+
+// isTitle reports whether r, above a table with no header, is no part of it.
+func (s *sample) isTitle(r row) bool {
+	numbers, words, fits := s.compare(r)
+	switch {
+	case r.kinds[0] == cell.Dated && s.kinds[0] == cell.Dated:
+		return len(r.cells) < s.width
+	case numbers == 0:
+		return r.counts[cell.Word]+r.counts[cell.Dated] > 0 && (!fits || r.counts[cell.Missing] == 0)
+	case s.separator == blanks && r.counts[cell.Word] > r.counts.numbers():
+		return !fits && (words > 1 || len(r.cells) != s.width)
+	}
+	return r.kinds[0] == cell.Word && s.kinds[0] != cell.Word && filled(r.cells) < s.width
+}
+
+// withoutHeader takes headings from a comment, or notes what could be a header.
+func (t *Table) withoutHeader(s *sample, body int) {
+	first := s.rows[body]
+	if names := uncomment(first.comment, s.separator); filled(names) == s.width {
+		words := !slices.ContainsFunc(names, func(s string) bool { return s != "" && cell.Classify(s) != cell.Word })
+		if slices.ContainsFunc(names, t.isWanted) && (words || s.separator != blanks) || words && s.width > 1 && s.separator != blanks {
+			t.header, t.headings = commentHeader, names
+			return
+		}
+	}
+	if body > 0 && s.width > 1 && slices.ContainsFunc(strings.Fields(s.rows[body-1].raw), hasRole) {
+		t.notef("line %d does not have a cell for each of the %d columns and is taken for a title; pick columns by number with --columns",
+			s.rows[body-1].line, s.width)
+	}
+	whole := func(r row) bool { return cell.Digits(strings.TrimPrefix(r.cells[0], "-")) }
+	if s.width == 1 && first.cells[0] == "0" && len(s.rows) > body+1 && !slices.ContainsFunc(s.rows[body+1:], whole) {
+		t.notef("the 0 on line %d is taken for a value; use --header yes if it is the heading that pandas writes", first.line)
+	}
+}
+
+// uncomment returns the cells of a comment without its mark.
+func uncomment(cells []string, separator byte) []string {
+	if len(cells) == 0 || cells[0] == "#" && separator != blanks {
+		return cells // a column of row numbers
+	}
+	if first := strings.TrimLeft(cells[0], "#%/ "); first != "" || separator != blanks {
+		return append([]string{first}, cells[1:]...)
+	}
+	return cells[1:]
+}

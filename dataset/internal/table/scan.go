@@ -1,0 +1,155 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"slices"
+	"strings"
+)
+
+// The separators that are not one character between two cells.
+const (
+	oneColumn = 0
+	blanks    = ' ' // any run of spaces and tabs
+)
+
+// A scanner cuts text into rows of trimmed cells. It cuts in place, and allows
+// blanks around quotes, neither of which encoding/csv does; rows with a quote
+// or a line break inside a cell go to that package.
+type scanner struct {
+	text      string // what is left
+	separator byte
+	lines     int // how many have been taken
+
+	line  int // of the current row, from 1
+	raw   string
+	cells []string
+
+	buffer *bufio.Reader
+}
+
+// scan moves to the next row.
+func (s *scanner) scan() bool {
+	if s.text == "" {
+		return false
+	}
+	end := strings.IndexByte(s.text, '\n') + 1
+	if end == 0 {
+		end = len(s.text)
+	}
+	s.raw, s.line = strings.TrimSuffix(s.text[:end], "\n"), s.lines+1
+	if !s.split() {
+		end = s.splitEscaped(end)
+	}
+	s.text = s.text[end:]
+	s.lines++
+	return true
+}
+
+// split cuts s.raw, and reports whether its quotes, if any, were plain ones.
+func (s *scanner) split() (plain bool) {
+	s.cells, plain = s.cells[:0], true
+	for rest, more := s.raw, true; more; {
+		if s.separator == blanks {
+			if rest = strings.TrimSpace(rest); rest == "" {
+				break
+			}
+		}
+		end := s.cellEnd(rest)
+		text := trim(rest[:end])
+		if text != "" && text[0] == '"' {
+			inner, after, closed := strings.Cut(rest[strings.IndexByte(rest, '"')+1:], `"`)
+			if tail := s.cellEnd(after); closed && trim(after[:tail]) == "" {
+				text, end = trim(inner), len(rest)-len(after)+tail
+			} else {
+				plain = false
+			}
+		}
+		s.cells = append(s.cells, text)
+		if more = end < len(rest); more {
+			rest = rest[end+1:]
+		}
+	}
+	return plain
+}
+
+// cellEnd returns the index of the first separator, or the length of text.
+func (s *scanner) cellEnd(text string) int {
+	switch s.separator {
+	case oneColumn:
+	case blanks:
+		for i := range len(text) {
+			if text[i] == ' ' || text[i] == '\t' {
+				return i
+			}
+		}
+	default:
+		if i := strings.IndexByte(text, s.separator); i >= 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func trim(s string) string {
+	const printable = '~' - '!'
+	if s != "" && s[0]-'!' <= printable && s[len(s)-1]-'!' <= printable {
+		return s
+	}
+	return strings.TrimSpace(s)
+}
+
+// splitEscaped reads the row again as strict CSV, and returns where it ends. If
+// it is not that, its stray quotes stay in the cells, which makes them words.
+func (s *scanner) splitEscaped(lineEnd int) (end int) {
+	const reach = 1 << 12 // how far a quoted cell may run on past its line
+	if s.buffer == nil {
+		s.buffer = bufio.NewReader(nil)
+	}
+	s.buffer.Reset(strings.NewReader(s.text[:min(lineEnd+reach, len(s.text))]))
+	r := csv.NewReader(s.buffer)
+	r.Comma, r.TrimLeadingSpace = rune(max(s.separator, 1)), s.separator != '\t'
+	cells, err := r.Read()
+	end = int(r.InputOffset())
+	if err != nil || end < len(s.text) && s.text[end-1] != '\n' {
+		return lineEnd
+	}
+	s.cells = s.cells[:0]
+	for _, text := range cells {
+		s.cells = append(s.cells, trim(text))
+	}
+	s.lines += strings.Count(s.text[:end-1], "\n")
+	return end
+}
+
+// filled returns the number of cells up to the last one that is not empty.
+func filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// empty reports whether the row holds nothing. A lone "" is a cell: pandas
+// writes a missing value so where the line would otherwise be blank.
+func (s *scanner) empty() bool {
+	return filled(s.cells) == 0 && (len(s.cells) != 1 || !strings.Contains(s.raw, `"`))
+}
+
+// spreadsheetErrors are cells, though they start as comments do.
+var spreadsheetErrors = []string{
+	"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+	"#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOMBRE!", "#N/D", "#N/B",
+}
+
+// isComment reports whether the first cell of a row starts a comment.
+func isComment(first string) bool {
+	if first == "" || first[0] != '#' && first[0] != '%' && !strings.HasPrefix(first, "//") {
+		return false
+	}
+	return !slices.Contains(spreadsheetErrors, first)
+}
+
+// comment reports whether the row is a comment.
+func (s *scanner) comment() bool { return len(s.cells) > 0 && isComment(s.cells[0]) }

@@ -1,0 +1,296 @@
+// Package table reads delimited text as spreadsheets, statistics programs and
+// people write it.
+//
+// [Parse] settles the separator and the header from a sample of the top, and
+// turns the rows below into numbers in one pass, counting what each column
+// holds. [Item] and [Set] then choose the columns and arrange them. Text and
+// line numbers are not kept: whatever needs them walks the rows again.
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/simdist/simdist/dataset/internal/cell"
+	"github.com/simdist/simdist/dataset/internal/limit"
+)
+
+// Options are the user's word on what a table leaves open. The strings are
+// those of dataset.Options.
+type Options struct {
+	Columns []string
+	Labels  string
+	Items   string
+	Header  string
+	Decimal byte // '.', ',' or 0
+}
+
+// A Table is the parsed rows of a file. It is arranged once.
+type Table struct {
+	Options
+
+	body       scanner // at the first row of values
+	header     header
+	headerLine int
+	headings   []string
+	above      int // lines skipped above the values, less the header
+
+	hashWidth int  // the width at which a row such as #1,2,3 is not a comment
+	keepGaps  bool // empty rows inside the table count
+
+	values  []float64 // row after row; seconds for a date, NaN for text
+	ends    []int32   // where each row ends in values, after a first 0
+	columns []column
+	gaps    int // empty rows among the rows
+
+	notes   []string
+	skipped []int // columns that hold something and are not used
+}
+
+type column struct {
+	counts tally
+	forms  cell.Forms
+}
+
+// Parse reads the text of a file.
+func Parse(text string, o Options) (*Table, error) {
+	t := &Table{Options: o, keepGaps: true}
+	top := scanner{text: text}
+	var declared bool
+	if top.separator, declared = declaredSeparator(text); declared {
+		top.scan()
+	} else {
+		top.separator = findSeparator(text)
+	}
+	s := takeSample(top)
+	if s.commasAreDecimal(o.Decimal) {
+		top.separator = oneColumn
+		if s = takeSample(top); o.Decimal == 0 {
+			t.notef("the header has one column, so the commas are taken for part of the numbers; use --decimal point if they separate columns")
+		}
+	}
+	if len(s.rows) == 0 {
+		return nil, errors.New("the file has no rows")
+	}
+	if s.firstNumbers == 0 {
+		r := s.rows[min(1, len(s.rows)-1)]
+		return nil, fmt.Errorf("the file has no numbers between commas, semicolons, tabs or spaces: line %d is %s", r.line, cell.Quote(trim(r.raw)))
+	}
+	if s.kinds[0] == cell.Word {
+		t.hashWidth = s.width
+	}
+	first := t.readTop(s)
+	if first == len(s.rows) {
+		return nil, fmt.Errorf("no rows follow the header on line %d; use --header no if it holds values", t.headerLine)
+	}
+	t.locateBody(top, s, first)
+	if err := t.readBody(); err != nil {
+		return nil, err
+	}
+	if s.doubleSpaced() {
+		t.dropGaps()
+	}
+	return t, t.checkWidth()
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.notes = append(t.notes, fmt.Sprintf(format, args...))
+}
+
+// locateBody sets t.body to the text from the sample's given row to the last
+// row of the table.
+func (t *Table) locateBody(top scanner, s *sample, first int) {
+	t.body = scanner{text: s.rows[first].from, separator: s.separator, lines: s.rows[first].line - 1}
+	// The sample passed over labels such as #1, taking them for comments.
+	for t.hashWidth > 0 && t.header != commentHeader && len(top.text) > len(t.body.text) {
+		from, lines := top.text, top.lines
+		if top.scan(); top.line > t.headerLine && top.comment() && !t.isComment(&top) {
+			t.body.text, t.body.lines = from, lines
+		}
+	}
+	t.trimBottom(s)
+}
+
+// trimBottom cuts off the empty rows, comments and remarks below the table.
+func (t *Table) trimBottom(s *sample) {
+	var remark, cut string // the highest line of text that may go, and that went
+	for text := t.body.text; text != ""; {
+		start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
+		last := scanner{text: text[start:], separator: s.separator}
+		last.scan()
+		var r row
+		r.take(&last)
+		text = text[:start]
+		switch blank := last.empty(); {
+		case blank || t.isComment(&last):
+			if remark == "" || blank {
+				t.body.text, cut, remark = text, cmp.Or(remark, cut), ""
+			}
+			continue
+		case start == 0 || !s.isRemark(r):
+		case remark == "" && s.width > 1 && filled(r.cells) == 1 && (len(r.cells) < s.width || strings.Contains(r.cells[0], " ")):
+			t.body.text, cut = text, r.raw
+			continue
+		default: // a word in the last row, unless an empty row sets it apart
+			remark = r.raw
+			continue
+		}
+		break
+	}
+	if cut != "" {
+		t.notef("the text below the table, from %s on, is skipped", cell.Quote(trim(cut)))
+	}
+}
+
+// isRemark reports whether r is text with no value of the table in it.
+func (s *sample) isRemark(r row) bool {
+	if r.counts[cell.Word] == 0 || r.kinds[0] != cell.Word || strings.Count(r.raw, `"`)%2 == 1 {
+		return false
+	}
+	return r.counts.numbers()+r.counts[cell.Missing] == 0 || s.separator == blanks && r.counts[cell.Word] > r.counts.numbers()+1
+}
+
+// isComment allows for labels that start as comments do.
+func (t *Table) isComment(s *scanner) bool {
+	if !s.comment() {
+		return false
+	}
+	first := s.cells[0]
+	return len(s.cells) != t.hashWidth || len(first) < 2 || first[1] == ' ' ||
+		!slices.ContainsFunc(s.cells, func(text string) bool { return cell.Classify(text) == cell.Numeric })
+}
+
+// rows walks the rows of values, giving the line and the cells of each. An empty
+// row has no cells. A blank line is one only in a table of one column.
+func (t *Table) rows() iter.Seq2[int, []string] {
+	return func(yield func(int, []string) bool) {
+		for s := t.body; s.scan(); {
+			cells := s.cells
+			switch {
+			case len(cells) > 0 && cells[0] != "" && cells[0][0] > '/': // the usual case
+			case s.empty():
+				if cells = nil; !t.keepGaps || len(s.cells) <= 1 && s.separator != oneColumn {
+					continue
+				}
+			case t.isComment(&s):
+				continue
+			}
+			if !yield(s.line, cells) {
+				return
+			}
+		}
+	}
+}
+
+// readBody turns every cell into a value.
+func (t *Table) readBody() error {
+	lines, cells := t.body.capacity()
+	if cells > limit.Unpacked {
+		return fmt.Errorf("the table is above the limit of %d cells", limit.Unpacked)
+	}
+	values, ends := make([]float64, 0, cells), append(make([]int32, 0, lines+1), 0)
+	t.columns, t.gaps = nil, 0
+	for _, cells := range t.rows() {
+		if len(cells) > len(t.columns) {
+			t.columns = append(t.columns, make([]column, len(cells)-len(t.columns))...)
+		} else if len(cells) == 0 {
+			t.gaps++
+		}
+		for i, text := range cells {
+			c, kind := &t.columns[i], cell.Numeric
+			v, form := cell.Number(text, t.Decimal)
+			if form == 0 {
+				kind, v = cell.NonNumber(text)
+			}
+			c.counts[kind]++
+			c.forms |= form
+			values = append(values, v)
+		}
+		ends = append(ends, int32(len(values)))
+	}
+	t.values, t.ends = values, ends
+	return nil
+}
+
+// capacity returns upper bounds on the rows and the cells that are left.
+func (s *scanner) capacity() (rows, cells int) {
+	rows = strings.Count(s.text, "\n") + 1
+	switch s.separator {
+	case oneColumn:
+		return rows, rows
+	case blanks:
+		gaps := strings.Count(s.text, " ") - strings.Count(s.text, "  ") + strings.Count(s.text, "\t")
+		return rows, rows + gaps
+	}
+	return rows, rows + strings.Count(s.text, string(s.separator))
+}
+
+// checkWidth refuses values that have no heading, the sign of a stray separator.
+func (t *Table) checkWidth() error {
+	if len(t.values) == 0 {
+		return errors.New("the file has no rows of values")
+	}
+	if t.header != namedHeader || len(t.columns) <= len(t.headings) {
+		return nil
+	}
+	for line, cells := range t.rows() {
+		if filled(cells) > len(t.headings) {
+			return fmt.Errorf("line %d has %d cells, and the header on line %d has %d: %suse --header no if line %d is a title",
+				line, filled(cells), t.headerLine, len(t.headings), t.commaAdvice("put numbers with commas in quotes or separate the cells by semicolons; "), t.headerLine)
+		}
+	}
+	return nil
+}
+
+// commaAdvice returns the advice if commas separate the cells.
+func (t *Table) commaAdvice(advice string) string {
+	if t.body.separator != ',' {
+		return ""
+	}
+	return advice
+}
+
+// dropGaps removes the empty rows.
+func (t *Table) dropGaps() {
+	if t.gaps > 0 {
+		t.ends = slices.Compact(t.ends)
+	}
+	t.keepGaps, t.gaps = false, 0
+}
+
+func (t *Table) length() int { return len(t.ends) - 1 }
+
+func (t *Table) row(i int) []float64 { return t.values[t.ends[i]:t.ends[i+1]] }
+
+// at returns a value, or NaN past the end of its row.
+func (t *Table) at(row, column int) float64 {
+	if i := int(t.ends[row]) + column; i < int(t.ends[row+1]) {
+		return t.values[i]
+	}
+	return math.NaN()
+}
+
+// lineOf returns the line that a row stands on.
+func (t *Table) lineOf(row int) int {
+	for line := range t.rows() {
+		if row--; row < 0 {
+			return line
+		}
+	}
+	return 0
+}
+
+// find returns the first cell of a column that match accepts, and its line, or 0.
+func (t *Table) find(column int, match func(string) bool) (text string, line int) {
+	for line, cells := range t.rows() {
+		if column < len(cells) && match(cells[column]) {
+			return cells[column], line
+		}
+	}
+	return "", 0
+}

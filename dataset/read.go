@@ -1,0 +1,138 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/simdist/simdist/dataset/internal/table"
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/par"
+)
+
+// Read returns a set for each source. Sources that will be compared belong in
+// one call, which makes them agree: a later table follows the headings and the
+// labels of the first, grey pictures are repeated to meet color ones, and 8
+// bits beside 16 are refused.
+func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	inputs, threads := make([]input, len(sources)), o.Threads
+	for i, source := range sources {
+		var err error
+		if inputs[i], err = resolve(source); err != nil {
+			return nil, inFile(source.Path, err)
+		}
+		// Later tables need the layout of the first, and a folder uses the threads itself.
+		if inputs[i].format == tableFormat || inputs[i].folder != nil {
+			threads = 1
+		}
+	}
+	r, sets := &reader[T]{Options: o}, make([]Set[T], len(sources))
+	err := par.For(ctx, threads, len(inputs), func(_, i int) (err error) {
+		sets[i], err = r.read(ctx, inputs[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range sets {
+		if in := inputs[i]; i > 0 && in.Role == AsSet && in.format == npyFormat && in.folder == nil && slicesOf(sets[i].Items[0], sets[0].Items[0]) {
+			if sets[i], err = r.readFile(Source{inputs[i].Path, AsItem}, npyFormat); err != nil {
+				return nil, err
+			}
+		}
+		if err := sets[i].finish(inputs[i].Role, o); err != nil {
+			return nil, err
+		}
+	}
+	return sets, reconcile(sets)
+}
+
+// A reader holds what the sources of one call share.
+type reader[T grid.Float] struct {
+	Options
+	first *table.Layout
+}
+
+func (r *reader[T]) read(ctx context.Context, in input) (Set[T], error) {
+	if in.folder != nil {
+		return r.readFolder(ctx, in)
+	}
+	return r.readFile(in.Source, in.format)
+}
+
+// readFile reads one file and prepares its items.
+func (r *reader[T]) readFile(source Source, f format) (Set[T], error) {
+	s := Set[T]{Path: source.Path, Files: []string{source.Path}}
+	var err error
+	switch f {
+	case pictureFormat:
+		err = readPicture(&s)
+	case npyFormat, npzFormat:
+		err = r.readArrays(&s, source.Role, f)
+	case tableFormat:
+		err = r.readTable(&s, source.Role)
+	case tsFormat:
+		err = readTS(&s, source.Role)
+	}
+	if err != nil {
+		return s, inFile(s.Path, err)
+	}
+	return s, r.prepare(&s, f)
+}
+
+// inFile puts the path before an error, once.
+func inFile(path string, err error) error {
+	if e := (*fs.PathError)(nil); errors.As(err, &e) {
+		path, err = e.Path, e.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// finish checks the labels, and writes the names and the summary.
+func (s *Set[T]) finish(role Role, o Options) error {
+	if s.Names == nil {
+		s.Names = make([]string, len(s.Items))
+	}
+	for i, name := range s.Names {
+		if name == "" && len(s.Items) == 1 {
+			s.Names[i] = filepath.Base(s.Path)
+		} else if name == "" {
+			s.Names[i] = numberedName(s.Path, i)
+		}
+	}
+	if o.Labels == "none" || role == AsItem || !slices.ContainsFunc(s.Labels, func(label string) bool { return label != "" }) {
+		s.Labels = nil
+	}
+	if i := slices.Index(s.Labels, ""); i >= 0 {
+		return fmt.Errorf("%s: the item has no label in %s, though others have: give it one, or use --labels none", s.Where(i), s.labelSource)
+	}
+	if role == AsLabeledSet && s.Labels == nil {
+		return fmt.Errorf("%s: labels are needed, and there are none: give a folder with a subfolder for each class, an .npz with y, or a table with --labels", s.Path)
+	}
+	if i := slices.IndexFunc(s.Labels, func(label string) bool { return !utf8.ValidString(label) }); i >= 0 {
+		s.notef("the label %q is not in UTF-8, and matches only the same bytes; save the file in UTF-8", s.Labels[i])
+	}
+	if len(s.transparent) > 0 {
+		s.Notes = append(s.Notes, andOthers(s.transparent)+": transparent pixels are laid over white")
+	}
+	s.Summary = s.summarize()
+	return nil
+}
+
+func numberedName(path string, i int) string {
+	return filepath.Base(path) + "[" + strconv.Itoa(i) + "]"
+}
+
+// slicesOf reports whether item has just one axis too few to be compared with
+// first, as when an array that is one query has been cut into a set.
+func slicesOf[T grid.Float](item, first grid.Grid[T]) bool {
+	return len(item.Shape) == len(first.Shape)-1 || len(item.Data) == 1 && len(first.Shape) == 1 && len(first.Data) > 1
+}

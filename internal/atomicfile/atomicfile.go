@@ -1,0 +1,172 @@
+// Package atomicfile makes outputs appear whole or not at all: each is written
+// under a hidden name beside its final one, and renamed when it is complete.
+package atomicfile
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write creates or replaces the file at path with what fill writes to a
+// buffered writer. After any failure the path is as it was.
+func Write(path string, fill func(io.Writer) error) error {
+	return WriteContext(context.Background(), path, fill)
+}
+
+// WriteContext is Write that gives up once ctx is cancelled.
+func WriteContext(ctx context.Context, path string, fill func(io.Writer) error) error {
+	target := followLinks(path)
+	old, err := os.Stat(target)
+	if err == nil && !old.Mode().IsRegular() {
+		// A rename would put a file in the place of a device or a pipe.
+		return failure(path, stream(ctx, target, fill))
+	}
+	return failure(path, publish(target, func(draft string) error {
+		f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
+			return err
+		}
+		if old != nil {
+			_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
+		}
+		if err = pour(ctx, f, fill); err == nil {
+			err = f.Sync()
+		}
+		return closeAfter(f, err)
+	}))
+}
+
+// WriteDir creates the folder at path with what fill puts into the folder that
+// it is given. The path must be new or an empty folder.
+func WriteDir(path string, fill func(dir string) error) error {
+	target := followLinks(filepath.Clean(path))
+	info, err := os.Stat(target)
+	exists := err == nil
+	if exists {
+		if entries, _ := os.ReadDir(target); !info.IsDir() || len(entries) > 0 {
+			return fmt.Errorf("cannot write %s: it exists already; name a new or empty folder", path)
+		}
+	}
+	return failure(path, publish(target, func(draft string) error {
+		if err := os.Mkdir(draft, 0o777); err != nil {
+			return err
+		}
+		if err := fill(draft); err != nil || !exists {
+			return err
+		}
+		return os.Remove(target)
+	}))
+}
+
+// Check returns an error if output cannot be created, or would overwrite one
+// of the inputs or a file in an input folder. Call it before the work.
+func Check(output string, inputs ...string) error {
+	target, err := filepath.Abs(followLinks(output))
+	if err != nil {
+		return failure(output, err)
+	}
+	if info, err := os.Stat(filepath.Dir(target)); err != nil || !info.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", output, filepath.Dir(filepath.Clean(output)))
+	}
+	existing, err := os.Stat(target)
+	if err != nil {
+		return nil //nolint:nilerr // a new file overwrites nothing
+	}
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		switch {
+		case err != nil: // reading it will say why
+		case os.SameFile(info, existing):
+			return fmt.Errorf("the output %s would overwrite the input %s: name another file", output, input)
+		case info.IsDir() && inside(target, info):
+			return fmt.Errorf("the output %s would overwrite a file in the input folder %s: name another file", output, input)
+		}
+	}
+	return nil
+}
+
+// inside reports whether the absolute path lies under the folder.
+func inside(path string, folder fs.FileInfo) bool {
+	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
+		if info, err := os.Stat(parent); err == nil && os.SameFile(info, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// publish has build make a draft, and renames that to target.
+func publish(target string, build func(draft string) error) error {
+	draft := filepath.Join(filepath.Dir(target), ".simdist-"+rand.Text()[:10]+".tmp")
+	defer os.RemoveAll(draft) //nolint:errcheck // gone already after a rename
+	if err := build(draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, target)
+}
+
+func stream(ctx context.Context, path string, fill func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return closeAfter(f, pour(ctx, f, fill))
+}
+
+// pour runs fill through a buffer that stops taking bytes once ctx is done.
+func pour(ctx context.Context, w io.Writer, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(cancellable{ctx, w}, 1<<18)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	if err := buffer.Flush(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+type cancellable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (c cancellable) Write(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.w.Write(p)
+}
+
+// closeAfter closes f, and returns err or else the error of closing.
+func closeAfter(f *os.File, err error) error {
+	if closing := f.Close(); err == nil {
+		return closing
+	}
+	return err
+}
+
+// followLinks returns the file that path points to, so that a link survives.
+func followLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// failure words err for the final path, since the user never named the draft.
+func failure(path string, err error) error {
+	switch e := err.(type) { //nolint:errorlint // a wrapped error has context worth keeping
+	case nil:
+		return nil
+	case *fs.PathError, *os.LinkError:
+		err = errors.Unwrap(e)
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
