@@ -40,7 +40,7 @@ func (m *IMED[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.core.d
 // The result shares the Shape of x.
 //
 // An axis can have up to 8,192 positions, or 2,048 where the filter is so wide
-// that a row of G^½ spans more than that. Template has no such limit.
+// that a row of G^½ spans more than that. A longer one gives [ErrTooLong].
 func (m *IMED[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
 	return m.core.multiply(&m.core.roots, dst, x)
 }

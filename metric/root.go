@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,10 @@ const (
 	maxRootSize = 2048 // the largest matrix that is decomposed for it
 	minRootSize = 128  // the smallest that stands in for a longer axis
 )
+
+// ErrTooLong marks an item that Transform and Inverse refuse for the length of an
+// axis. Template takes it.
+var ErrTooLong = errors.New("too long for the exact transform")
 
 // A matrixRoot describes G^½ or its inverse on one axis.
 type matrixRoot struct {
@@ -55,8 +60,8 @@ func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial
 }
 
 func tooLong(axis, n, limit int) error {
-	return fmt.Errorf("axis %d has %d positions, and with these parameters the exact transform takes at most %d: "+
-		"use the template method", axis, n, limit)
+	return fmt.Errorf("%w: axis %d has %d positions, and with these parameters the limit is %d; use the template method",
+		ErrTooLong, axis, n, limit)
 }
 
 // shortest returns the matrix for an axis of length n, or for a shorter one that

@@ -1,0 +1,150 @@
+package conv
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/circular"
+	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/shapes"
+)
+
+// A Filter convolves with any grid of taps. It is immutable and safe for
+// concurrent use.
+//
+// A small filter is summed directly. A large one goes through the Fourier
+// transform, tile by tile; the rounding of an output is then relative to the
+// values in its tile, not only to those under the filter.
+type Filter[T grid.Float] struct {
+	geometry geometry
+	set      isa.Set
+	taps     []T // flipped
+	tilings  shapes.Cache[*tiling[T]]
+	jobs     sync.Pool
+}
+
+// NewFilter returns the convolution with taps, which has one channel and as many
+// axes as the items.
+func NewFilter[T grid.Float](options Options, taps grid.Grid[T]) (*Filter[T], error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	if err := taps.Validate(); err != nil {
+		return nil, fmt.Errorf("the filter: %w", err)
+	}
+	if taps.Channels > 1 {
+		return nil, fmt.Errorf("the filter is %s: it must have one, which serves each channel of an item", taps.Describe())
+	}
+	list, err := flipped(taps.Data)
+	if err != nil {
+		return nil, err
+	}
+	f := &Filter[T]{geometry: geometry{options, slices.Clone(taps.Shape)}, set: isa.Selected(), taps: list}
+	f.tilings.Make = func(shape []int, channels int) (*tiling[T], error) {
+		axes := f.geometry.axes(shape)
+		if period := fourierBox(axes); fourierWins(axes, period, isa.Lanes[T](f.set)) {
+			return f.fourierTiling(axes, period, channels)
+		}
+		return newTiling[T](axes, directBox(axes, channels), channels), nil
+	}
+	f.jobs.New = func() any { return &filterJob[T]{filter: f} }
+	return f, nil
+}
+
+// OutputShape returns the shape of the result for an item of the given shape.
+func (f *Filter[T]) OutputShape(shape []int) ([]int, error) {
+	return f.geometry.appendShape(nil, shape)
+}
+
+// Apply convolves each channel of src, and stores the result in dst, which must
+// have the output's shape and the channels of src. They may share memory.
+func (f *Filter[T]) Apply(dst, src grid.Grid[T]) error {
+	if err := checkItems(&f.geometry, dst, src); err != nil {
+		return err
+	}
+	t, err := f.tilings.Get(src.Shape, src.NumChannels())
+	if err != nil {
+		return err
+	}
+	j := f.jobs.Get().(*filterJob[T])
+	unshared(dst.Data, src.Data, func(src []T) {
+		j.tiling, j.dst, j.src = t, dst.Data, src
+		par.Run(f.geometry.Threads, t.count, j)
+	})
+	j.tiling, j.dst, j.src = nil, nil, nil
+	f.jobs.Put(j)
+	return nil
+}
+
+// A filterJob is one call of Apply. A task is a tile.
+type filterJob[T grid.Float] struct {
+	filter   *Filter[T]
+	tiling   *tiling[T]
+	dst, src []T
+}
+
+// Do copies the input of one tile into a box, edges and all, and filters that.
+func (j *filterJob[T]) Do(_, tile int) {
+	t := j.tiling
+	box := scratch.Get[T](t.axes[0].box * t.axes[0].boxStride)
+	defer box.Release()
+	j.gather(t.axes, tile, box.Data, j.src)
+	if t.plan != nil && j.throughSpectrum(tile, box.Data) {
+		return
+	}
+	planes(t.axes, tile, j.dst, box.Data, func(dst, src []T, rows, width, dstStride, srcStride int) {
+		// Assembly cannot be preempted, so no call is given more than a task's work.
+		columns := min(roundUp(taskWork/len(t.offsets)+1, 128), width)
+		step := max(taskWork/len(t.offsets)/columns, 1)
+		for r := 0; r < rows; r += step {
+			for i := 0; i < width; i += columns {
+				asm.Filter(j.filter.set, dst[r*dstStride+i:], src[r*srcStride+i:], j.filter.taps, t.offsets,
+					min(step, rows-r), min(columns, width-i), dstStride, srcStride)
+			}
+		}
+	})
+}
+
+func (j *filterJob[T]) gather(axes []tiledAxis, tile int, box, src []T) {
+	a, edge := &axes[0], j.filter.geometry.Edge
+	first, count := a.outputs(tile)
+	count += a.taps - 1
+	clear(box[count*a.boxStride : a.box*a.boxStride])
+	if len(axes) == 1 {
+		extend(edge, box[:count*a.boxStride], src[:a.in*a.inStride], first-a.lead, a.inStride)
+		return
+	}
+	for i := range count {
+		if from := edge.source(first-a.lead+i, a.in); from < 0 {
+			clear(box[i*a.boxStride:][:a.boxStride])
+		} else {
+			j.gather(axes[1:], tile, box[i*a.boxStride:], src[from*a.inStride:])
+		}
+	}
+}
+
+// throughSpectrum filters a tile as one period of a circular convolution. It
+// gives up on a missing value or an overflow, which would spoil the whole tile.
+func (j *filterJob[T]) throughSpectrum(tile int, box []T) (done bool) {
+	t, channels := j.tiling, len(box)/j.tiling.plan.Len
+	one := scratch.Get[T](t.plan.Len)
+	defer one.Release()
+	for c := range channels {
+		circular.CopyEvery(one.Data, 1, box[c:], channels, t.plan.Len)
+		t.plan.Convolve(one.Data, t.spectrum)
+		if !asm.Finite(j.filter.set, one.Data) {
+			return false
+		}
+		planes(t.single, tile, j.dst[c:], one.Data, func(dst, src []T, rows, width, dstStride, srcStride int) {
+			for r := range rows {
+				circular.CopyEvery(dst[r*dstStride:], channels, src[r*srcStride:], 1, width)
+			}
+		})
+	}
+	return true
+}
