@@ -2,6 +2,7 @@ package asm
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/simdist/simdist/internal/isa"
 )
@@ -15,9 +16,32 @@ func FFTWidestRadix(set isa.Set) int {
 	return 8
 }
 
-// wholeVectors reports whether width reals are some complex numbers that fill
-// their vectors.
-func wholeVectors(width, lanes int) bool { return width > 0 && width&((lanes-1)|1) == 0 }
+// An FFTWalk is the loops of a pass. It has a butterfly for each block b, group
+// g and complex number i within Width reals, whose input k starts at
+// src[b·SrcBlock + g·SrcGroup + k·SrcLeg + 2i]. The outputs lie likewise in dst.
+type FFTWalk struct {
+	Radix, Blocks, Groups, Width int
+	DstBlock, DstGroup, DstLeg   int
+	SrcBlock, SrcGroup, SrcLeg   int
+}
+
+const walkLen = 10
+
+// Ints returns w as the kernels take it.
+func (w *FFTWalk) Ints() []int { return (*[walkLen]int)(unsafe.Pointer(w))[:] }
+
+func walkOf(ints []int) *FFTWalk { return (*FFTWalk)(unsafe.Pointer((*[walkLen]int)(ints))) }
+
+// fits reports whether w takes whole vectors, and stays within slices of the
+// given lengths.
+func (w *FFTWalk) fits(dst, src, twiddles, lanes int) bool {
+	k, b, g := w.Radix-1, w.Blocks-1, w.Groups-1
+	return k|b|g|(w.Width-1)|w.DstBlock|w.DstGroup|w.DstLeg|w.SrcBlock|w.SrcGroup|w.SrcLeg >= 0 &&
+		w.Width&((lanes-1)|1) == 0 &&
+		dst >= b*w.DstBlock+g*w.DstGroup+k*w.DstLeg+w.Width &&
+		src >= b*w.SrcBlock+g*w.SrcGroup+k*w.SrcLeg+w.Width &&
+		(twiddles == 0 || twiddles >= 2*w.Groups*k)
+}
 
 // A number is a complex number whose parts generic code can reach.
 type number[T float] struct{ re, im T }
@@ -100,47 +124,49 @@ func weighted[T float](x number[T], twiddles []T, at int, scale T) number[T] {
 	return x.times(numberAt(twiddles, at))
 }
 
-func fftPassScalar[T float](dst, src, twiddles []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign, scale T) {
+	w := *walkOf(walk)
 	var x [8]number[T]
 	if len(twiddles) > 0 {
 		scale = 1
 	}
-	for b := range blocks {
-		for g := range groups {
-			to, from := dst[b*dstBlock+g*dstGroup:], src[b*srcBlock+g*srcGroup:]
-			for i := 0; i < width; i += 2 {
+	for b := range w.Blocks {
+		for g := range w.Groups {
+			to, from := dst[b*w.DstBlock+g*w.DstGroup:], src[b*w.SrcBlock+g*w.SrcGroup:]
+			for i := 0; i < w.Width; i += 2 {
 				x[0] = numberAt(from, i).scaled(scale)
-				for k := 1; k < radix; k++ {
-					x[k] = weighted(numberAt(from, i+k*srcLeg), twiddles, 2*(g*(radix-1)+k-1), scale)
+				for k := 1; k < w.Radix; k++ {
+					x[k] = weighted(numberAt(from, i+k*w.SrcLeg), twiddles, 2*(g*(w.Radix-1)+k-1), scale)
 				}
-				smallDFT(&x, radix, sign)
-				for k, y := range x[:radix] {
-					y.put(to, i+k*dstLeg)
+				smallDFT(&x, w.Radix, sign)
+				for k, y := range x[:w.Radix] {
+					y.put(to, i+k*w.DstLeg)
 				}
 			}
 		}
 	}
 }
 
-func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
+	w := *walkOf(walk)
 	if len(twiddles) > 0 {
 		scale = 1
 	}
-	for b := range blocks {
-		for g := range groups {
-			to, from := dst[b*dstBlock+g*dstGroup:], src[b*srcBlock+g*srcGroup:]
-			for i := 0; i < width; i += 2 {
+	for b := range w.Blocks {
+		for g := range w.Groups {
+			to, from := dst[b*w.DstBlock+g*w.DstGroup:], src[b*w.SrcBlock+g*w.SrcGroup:]
+			for i := 0; i < w.Width; i += 2 {
 				first := numberAt(from, i).scaled(scale)
 				total := first
-				for j := 1; 2*j < radix; j++ {
-					x := weighted(numberAt(from, i+j*srcLeg), twiddles, 2*(g*(radix-1)+j-1), scale)
-					y := weighted(numberAt(from, i+(radix-j)*srcLeg), twiddles, 2*((g+1)*(radix-1)-j), scale)
+				for j := 1; 2*j < w.Radix; j++ {
+					x := weighted(numberAt(from, i+j*w.SrcLeg), twiddles, 2*(g*(w.Radix-1)+j-1), scale)
+					y := weighted(numberAt(from, i+(w.Radix-j)*w.SrcLeg), twiddles, 2*((g+1)*(w.Radix-1)-j), scale)
 					x.plus(y).put(work, 4*j-4)
 					x.minus(y).turned(sign).put(work, 4*j-2)
 					total = total.plus(x.plus(y))
 				}
 				total.put(to, i)
-				primeOutputs(to[i:], roots, work, first, radix, dstLeg)
+				primeOutputs(to[i:], roots, work, first, w.Radix, w.DstLeg)
 			}
 		}
 	}

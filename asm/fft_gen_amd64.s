@@ -82,16 +82,18 @@ DATA fftPassAVX2F32Constants<>+592(SB)/8, $0xbf48261cbf48261c
 DATA fftPassAVX2F32Constants<>+600(SB)/8, $0xbf48261cbf48261c
 GLOBL fftPassAVX2F32Constants<>(SB), RODATA|NOPTR, $608
 
-// func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+// func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
 // Requires: AVX, FMA3
-TEXT ·fftPassAVX2F32(SB), NOSPLIT, $0-160
-	VBROADCASTSS sign+152(FP), Y0
+TEXT ·fftPassAVX2F32(SB), NOSPLIT, $0-104
+	VBROADCASTSS sign+96(FP), Y0
 	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
-	VBROADCASTSS scale+156(FP), Y1
-	MOVQ         srcLeg+144(FP), AX
+	VBROADCASTSS scale+100(FP), Y1
+	MOVQ         walk_base+72(FP), AX
+	MOVQ         72(AX), AX
 	MOVQ         AX, CX
 	ADDQ         AX, CX
-	MOVQ         dstLeg+120(FP), DX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         48(DX), DX
 	MOVQ         DX, BX
 	ADDQ         DX, BX
 	MOVQ         $+2, SI
@@ -101,7 +103,7 @@ TEXT ·fftPassAVX2F32(SB), NOSPLIT, $0-160
 	JNE          skip1
 	MOVQ         $+0, SI
 	VXORPS       X3, X3, X3
-	VBROADCASTSS scale+156(FP), Y4
+	VBROADCASTSS scale+100(FP), Y4
 	VSUBPS       Y2, Y4, Y2
 	VANDPS       fftPassAVX2F32Constants<>+64(SB), Y2, Y2
 	VCMPPS       $0x11, Y2, Y3, Y3
@@ -112,42 +114,48 @@ TEXT ·fftPassAVX2F32(SB), NOSPLIT, $0-160
 
 skip2:
 skip1:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+8
 	JNE  skip4
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop5:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop6:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop7:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*4), Y3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*4), Y5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y6
-	VMOVUPS (R13)(AX*4), Y7
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y8
-	VMOVUPS (R13)(AX*4), Y9
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*4), Y3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*4), Y5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y6
+	VMOVUPS (R14)(AX*4), Y7
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y8
+	VMOVUPS (R14)(AX*4), Y9
 	CMPQ    SI, $+1
 	JNE     skip8
 	VMULPS  Y1, Y2, Y2
@@ -163,39 +171,39 @@ skip8:
 	CMPQ           SI, $+2
 	JNE            skip9
 	VSHUFPS        $0xb1, Y3, Y3, Y10
-	VBROADCASTSS   4(R10), Y11
+	VBROADCASTSS   4(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   (R10), Y10
+	VBROADCASTSS   (R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y3
 	VSHUFPS        $0xb1, Y4, Y4, Y10
-	VBROADCASTSS   12(R10), Y11
+	VBROADCASTSS   12(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   8(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y10
-	VBROADCASTSS   20(R10), Y11
+	VBROADCASTSS   20(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   16(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y5
 	VSHUFPS        $0xb1, Y6, Y6, Y10
-	VBROADCASTSS   28(R10), Y11
+	VBROADCASTSS   28(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   24(R10), Y10
+	VBROADCASTSS   24(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y6
 	VSHUFPS        $0xb1, Y7, Y7, Y10
-	VBROADCASTSS   36(R10), Y11
+	VBROADCASTSS   36(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   32(R10), Y10
+	VBROADCASTSS   32(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y7
 	VSHUFPS        $0xb1, Y8, Y8, Y10
-	VBROADCASTSS   44(R10), Y11
+	VBROADCASTSS   44(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   40(R10), Y10
+	VBROADCASTSS   40(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y8
 	VSHUFPS        $0xb1, Y9, Y9, Y10
-	VBROADCASTSS   52(R10), Y11
+	VBROADCASTSS   52(R11), Y11
 	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   48(R10), Y10
+	VBROADCASTSS   48(R11), Y10
 	VFMADDSUB213PS Y11, Y10, Y9
 
 skip9:
@@ -234,68 +242,77 @@ skip9:
 	VMOVAPS      Y8, Y3
 	VFMADD213PS  Y6, Y0, Y3
 	VFNMADD231PS Y0, Y8, Y6
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Y10, (R13)
-	VMOVUPS      Y7, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y3, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y5, (R13)
-	VMOVUPS      Y6, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y11, (R13)(DX*4)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Y10, (R14)
+	VMOVUPS      Y7, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y3, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      Y6, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y11, (R14)(DX*4)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop7
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+56, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+56, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop6
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop5
 	JMP          join3
 
 skip4:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+4
 	JNE  skip11
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop12:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop13:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop14:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*4), Y3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*4), Y5
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*4), Y3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*4), Y5
 	CMPQ    SI, $+1
 	JNE     skip15
 	VMULPS  Y1, Y2, Y2
@@ -307,19 +324,19 @@ skip15:
 	CMPQ           SI, $+2
 	JNE            skip16
 	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   4(R11), Y7
 	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   (R10), Y6
+	VBROADCASTSS   (R11), Y6
 	VFMADDSUB213PS Y7, Y6, Y3
 	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VBROADCASTSS   12(R10), Y7
+	VBROADCASTSS   12(R11), Y7
 	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   8(R10), Y6
+	VBROADCASTSS   8(R11), Y6
 	VFMADDSUB213PS Y7, Y6, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y6
-	VBROADCASTSS   20(R10), Y7
+	VBROADCASTSS   20(R11), Y7
 	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   16(R10), Y6
+	VBROADCASTSS   16(R11), Y6
 	VFMADDSUB213PS Y7, Y6, Y5
 
 skip16:
@@ -333,64 +350,73 @@ skip16:
 	VMOVAPS      Y5, Y6
 	VFMADD213PS  Y4, Y0, Y6
 	VFNMADD231PS Y0, Y5, Y4
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Y3, (R13)
-	VMOVUPS      Y6, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y4, (R13)(DX*4)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Y3, (R14)
+	VMOVUPS      Y6, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y4, (R14)(DX*4)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop14
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+24, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+24, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop13
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop12
 	JMP          join10
 
 skip11:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+5
 	JNE  skip18
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop19:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop20:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop21:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*4), Y3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*4), Y5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y6
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*4), Y3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*4), Y5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y6
 	CMPQ    SI, $+1
 	JNE     skip22
 	VMULPS  Y1, Y2, Y2
@@ -403,24 +429,24 @@ skip22:
 	CMPQ           SI, $+2
 	JNE            skip23
 	VSHUFPS        $0xb1, Y3, Y3, Y7
-	VBROADCASTSS   4(R10), Y8
+	VBROADCASTSS   4(R11), Y8
 	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   (R10), Y7
+	VBROADCASTSS   (R11), Y7
 	VFMADDSUB213PS Y8, Y7, Y3
 	VSHUFPS        $0xb1, Y4, Y4, Y7
-	VBROADCASTSS   12(R10), Y8
+	VBROADCASTSS   12(R11), Y8
 	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   8(R10), Y7
+	VBROADCASTSS   8(R11), Y7
 	VFMADDSUB213PS Y8, Y7, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y7
-	VBROADCASTSS   20(R10), Y8
+	VBROADCASTSS   20(R11), Y8
 	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   16(R10), Y7
+	VBROADCASTSS   16(R11), Y7
 	VFMADDSUB213PS Y8, Y7, Y5
 	VSHUFPS        $0xb1, Y6, Y6, Y7
-	VBROADCASTSS   28(R10), Y8
+	VBROADCASTSS   28(R11), Y8
 	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   24(R10), Y7
+	VBROADCASTSS   24(R11), Y7
 	VFMADDSUB213PS Y8, Y7, Y6
 
 skip23:
@@ -447,63 +473,72 @@ skip23:
 	VMOVAPS      Y6, Y5
 	VFMADD213PS  Y2, Y0, Y5
 	VFNMADD231PS Y0, Y6, Y2
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y3, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y5, (R13)
-	VMOVUPS      Y2, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y8, (R13)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y3, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      Y2, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y8, (R14)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop21
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+32, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+32, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop20
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop19
 	JMP          join17
 
 skip18:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+3
 	JNE  skip25
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop26:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop27:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop28:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*4), Y3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y4
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*4), Y3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y4
 	CMPQ    SI, $+1
 	JNE     skip29
 	VMULPS  Y1, Y2, Y2
@@ -514,14 +549,14 @@ skip29:
 	CMPQ           SI, $+2
 	JNE            skip30
 	VSHUFPS        $0xb1, Y3, Y3, Y5
-	VBROADCASTSS   4(R10), Y6
+	VBROADCASTSS   4(R11), Y6
 	VMULPS         Y6, Y5, Y6
-	VBROADCASTSS   (R10), Y5
+	VBROADCASTSS   (R11), Y5
 	VFMADDSUB213PS Y6, Y5, Y3
 	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VBROADCASTSS   12(R10), Y6
+	VBROADCASTSS   12(R11), Y6
 	VMULPS         Y6, Y5, Y6
-	VBROADCASTSS   8(R10), Y5
+	VBROADCASTSS   8(R11), Y5
 	VFMADDSUB213PS Y6, Y5, Y4
 
 skip30:
@@ -534,58 +569,67 @@ skip30:
 	VMOVAPS      Y4, Y5
 	VFMADD213PS  Y2, Y0, Y5
 	VFNMADD231PS Y0, Y4, Y2
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Y3, (R13)
-	VMOVUPS      Y5, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y2, (R13)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Y3, (R14)
+	VMOVUPS      Y5, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y2, (R14)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop28
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+16, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+16, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop27
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop26
 	JMP          join24
 
 skip25:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+2
 	JNE  skip32
-	MOVQ $+0, CX
-	MOVQ blocks+80(FP), BX
+	MOVQ walk_base+72(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $+0, BX
+	MOVQ walk_base+72(FP), DI
+	MOVQ 8(DI), DI
 
 loop33:
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  src_base+24(FP), DI
-	MOVQ  twiddles_base+48(FP), R8
-	MOVQ  dstBlock+104(FP), R9
-	IMULQ CX, R9
-	LEAQ  (BX)(R9*4), BX
-	MOVQ  srcBlock+128(FP), R9
-	IMULQ CX, R9
-	LEAQ  (DI)(R9*4), DI
-	MOVQ  $+0, R9
-	MOVQ  groups+88(FP), R10
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ BX, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ BX, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  $+0, R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
 
 loop34:
-	MOVQ $+0, R10
-	MOVQ width+96(FP), R11
+	MOVQ $+0, R11
 
 loop35:
-	LEAQ    (DI)(R10*4), R11
-	VMOVUPS (R11), Y0
-	VMOVUPS (R11)(AX*4), Y2
+	LEAQ    (R8)(R11*4), R12
+	VMOVUPS (R12), Y0
+	VMOVUPS (R12)(AX*4), Y2
 	CMPQ    SI, $+1
 	JNE     skip36
 	VMULPS  Y1, Y0, Y0
@@ -595,72 +639,81 @@ skip36:
 	CMPQ           SI, $+2
 	JNE            skip37
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VBROADCASTSS   4(R8), Y4
+	VBROADCASTSS   4(R9), Y4
 	VMULPS         Y4, Y3, Y4
-	VBROADCASTSS   (R8), Y3
+	VBROADCASTSS   (R9), Y3
 	VFMADDSUB213PS Y4, Y3, Y2
 
 skip37:
 	VADDPS  Y2, Y0, Y3
 	VSUBPS  Y2, Y0, Y2
-	LEAQ    (BX)(R10*4), R11
-	VMOVUPS Y3, (R11)
-	VMOVUPS Y2, (R11)(DX*4)
-	ADDQ    $+8, R10
-	MOVQ    width+96(FP), R11
-	CMPQ    R10, R11
+	LEAQ    (DI)(R11*4), R12
+	VMOVUPS Y3, (R12)
+	VMOVUPS Y2, (R12)(DX*4)
+	ADDQ    $+8, R11
+	CMPQ    R11, CX
 	JL      loop35
-	MOVQ    dstGroup+112(FP), R10
-	LEAQ    (BX)(R10*4), BX
-	MOVQ    srcGroup+136(FP), R10
-	LEAQ    (DI)(R10*4), DI
-	ADDQ    $+8, R8
-	ADDQ    $+1, R9
-	MOVQ    groups+88(FP), R10
-	CMPQ    R9, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    40(R11), R11
+	LEAQ    (DI)(R11*4), DI
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    64(R11), R11
+	LEAQ    (R8)(R11*4), R8
+	ADDQ    $+8, R9
+	ADDQ    $+1, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    16(R11), R11
+	CMPQ    R10, R11
 	JL      loop34
-	ADDQ    $+1, CX
-	MOVQ    blocks+80(FP), BX
-	CMPQ    CX, BX
+	ADDQ    $+1, BX
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    8(DI), DI
+	CMPQ    BX, DI
 	JL      loop33
 	JMP     join31
 
 skip32:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+7
 	JNE  skip39
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop40:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop41:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop42:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*4), Y3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*4), Y5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y6
-	VMOVUPS (R13)(AX*4), Y7
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Y8
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*4), Y3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*4), Y5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y6
+	VMOVUPS (R14)(AX*4), Y7
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Y8
 	CMPQ    SI, $+1
 	JNE     skip43
 	VMULPS  Y1, Y2, Y2
@@ -675,34 +728,34 @@ skip43:
 	CMPQ           SI, $+2
 	JNE            skip44
 	VSHUFPS        $0xb1, Y3, Y3, Y9
-	VBROADCASTSS   4(R10), Y10
+	VBROADCASTSS   4(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   (R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y3
 	VSHUFPS        $0xb1, Y4, Y4, Y9
-	VBROADCASTSS   12(R10), Y10
+	VBROADCASTSS   12(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   8(R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y9
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   20(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   16(R10), Y9
+	VBROADCASTSS   16(R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y5
 	VSHUFPS        $0xb1, Y6, Y6, Y9
-	VBROADCASTSS   28(R10), Y10
+	VBROADCASTSS   28(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   24(R10), Y9
+	VBROADCASTSS   24(R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y6
 	VSHUFPS        $0xb1, Y7, Y7, Y9
-	VBROADCASTSS   36(R10), Y10
+	VBROADCASTSS   36(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   32(R10), Y9
+	VBROADCASTSS   32(R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y7
 	VSHUFPS        $0xb1, Y8, Y8, Y9
-	VBROADCASTSS   44(R10), Y10
+	VBROADCASTSS   44(R11), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   40(R10), Y9
+	VBROADCASTSS   40(R11), Y9
 	VFMADDSUB213PS Y10, Y9, Y8
 
 skip44:
@@ -747,59 +800,67 @@ skip44:
 	VMOVAPS      Y8, Y6
 	VFMADD213PS  Y2, Y0, Y6
 	VFNMADD231PS Y0, Y8, Y2
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Y10, (R13)
-	VMOVUPS      Y3, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y6, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y12, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Y5, (R13)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Y10, (R14)
+	VMOVUPS      Y3, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y6, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y12, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Y5, (R14)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop42
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+48, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+48, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop41
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop40
 	JMP          join38
 
 skip39:
-	MOVQ $+0, AX
-	MOVQ blocks+80(FP), CX
+	MOVQ walk_base+72(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $+0, CX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
 loop45:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  dstBlock+104(FP), BX
-	IMULQ AX, BX
-	LEAQ  (CX)(BX*4), CX
-	MOVQ  srcBlock+128(FP), BX
-	IMULQ AX, BX
-	LEAQ  (DX)(BX*4), DX
-	MOVQ  $+0, BX
-	MOVQ  groups+88(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*4), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
 
 loop46:
-	MOVQ $+0, DI
-	MOVQ width+96(FP), R8
+	MOVQ $+0, R8
 
 loop47:
-	LEAQ    (DX)(DI*4), R8
-	VMOVUPS (R8), Y0
+	LEAQ    (BX)(R8*4), R9
+	VMOVUPS (R9), Y0
 	CMPQ    SI, $+1
 	JNE     skip48
 	VMULPS  Y1, Y0, Y0
@@ -809,23 +870,26 @@ skip48:
 	JNE  skip49
 
 skip49:
-	LEAQ    (CX)(DI*4), R8
-	VMOVUPS Y0, (R8)
-	ADDQ    $+8, DI
-	MOVQ    width+96(FP), R8
-	CMPQ    DI, R8
+	LEAQ    (DX)(R8*4), R9
+	VMOVUPS Y0, (R9)
+	ADDQ    $+8, R8
+	CMPQ    R8, AX
 	JL      loop47
-	MOVQ    dstGroup+112(FP), DI
-	LEAQ    (CX)(DI*4), CX
-	MOVQ    srcGroup+136(FP), DI
-	LEAQ    (DX)(DI*4), DX
-	ADDQ    $+1, BX
-	MOVQ    groups+88(FP), DI
-	CMPQ    BX, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    40(R8), R8
+	LEAQ    (DX)(R8*4), DX
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    64(R8), R8
+	LEAQ    (BX)(R8*4), BX
+	ADDQ    $+1, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    16(R8), R8
+	CMPQ    DI, R8
 	JL      loop46
-	ADDQ    $+1, AX
-	MOVQ    blocks+80(FP), CX
-	CMPQ    AX, CX
+	ADDQ    $+1, CX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    CX, DX
 	JL      loop45
 
 join38:
@@ -915,16 +979,18 @@ DATA fftPassAVX2F64Constants<>+592(SB)/8, $0xbfe904c37505de4b
 DATA fftPassAVX2F64Constants<>+600(SB)/8, $0xbfe904c37505de4b
 GLOBL fftPassAVX2F64Constants<>(SB), RODATA|NOPTR, $608
 
-// func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+// func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
 // Requires: AVX, FMA3
-TEXT ·fftPassAVX2F64(SB), NOSPLIT, $0-168
-	VBROADCASTSD sign+152(FP), Y0
+TEXT ·fftPassAVX2F64(SB), NOSPLIT, $0-112
+	VBROADCASTSD sign+96(FP), Y0
 	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
-	VBROADCASTSD scale+160(FP), Y1
-	MOVQ         srcLeg+144(FP), AX
+	VBROADCASTSD scale+104(FP), Y1
+	MOVQ         walk_base+72(FP), AX
+	MOVQ         72(AX), AX
 	MOVQ         AX, CX
 	ADDQ         AX, CX
-	MOVQ         dstLeg+120(FP), DX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         48(DX), DX
 	MOVQ         DX, BX
 	ADDQ         DX, BX
 	MOVQ         $+2, SI
@@ -934,7 +1000,7 @@ TEXT ·fftPassAVX2F64(SB), NOSPLIT, $0-168
 	JNE          skip1
 	MOVQ         $+0, SI
 	VXORPS       X3, X3, X3
-	VBROADCASTSD scale+160(FP), Y4
+	VBROADCASTSD scale+104(FP), Y4
 	VSUBPD       Y2, Y4, Y2
 	VANDPD       fftPassAVX2F64Constants<>+64(SB), Y2, Y2
 	VCMPPD       $0x11, Y2, Y3, Y3
@@ -945,42 +1011,48 @@ TEXT ·fftPassAVX2F64(SB), NOSPLIT, $0-168
 
 skip2:
 skip1:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+8
 	JNE  skip4
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop5:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop6:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop7:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*8), Y3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*8), Y5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y6
-	VMOVUPS (R13)(AX*8), Y7
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y8
-	VMOVUPS (R13)(AX*8), Y9
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*8), Y3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*8), Y5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y6
+	VMOVUPS (R14)(AX*8), Y7
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y8
+	VMOVUPS (R14)(AX*8), Y9
 	CMPQ    SI, $+1
 	JNE     skip8
 	VMULPD  Y1, Y2, Y2
@@ -996,39 +1068,39 @@ skip8:
 	CMPQ           SI, $+2
 	JNE            skip9
 	VSHUFPS        $0x4e, Y3, Y3, Y10
-	VBROADCASTSD   8(R10), Y11
+	VBROADCASTSD   8(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   (R10), Y10
+	VBROADCASTSD   (R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y3
 	VSHUFPS        $0x4e, Y4, Y4, Y10
-	VBROADCASTSD   24(R10), Y11
+	VBROADCASTSD   24(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   16(R10), Y10
+	VBROADCASTSD   16(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y10
-	VBROADCASTSD   40(R10), Y11
+	VBROADCASTSD   40(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   32(R10), Y10
+	VBROADCASTSD   32(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y5
 	VSHUFPS        $0x4e, Y6, Y6, Y10
-	VBROADCASTSD   56(R10), Y11
+	VBROADCASTSD   56(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   48(R10), Y10
+	VBROADCASTSD   48(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y6
 	VSHUFPS        $0x4e, Y7, Y7, Y10
-	VBROADCASTSD   72(R10), Y11
+	VBROADCASTSD   72(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   64(R10), Y10
+	VBROADCASTSD   64(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y7
 	VSHUFPS        $0x4e, Y8, Y8, Y10
-	VBROADCASTSD   88(R10), Y11
+	VBROADCASTSD   88(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   80(R10), Y10
+	VBROADCASTSD   80(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y8
 	VSHUFPS        $0x4e, Y9, Y9, Y10
-	VBROADCASTSD   104(R10), Y11
+	VBROADCASTSD   104(R11), Y11
 	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   96(R10), Y10
+	VBROADCASTSD   96(R11), Y10
 	VFMADDSUB213PD Y11, Y10, Y9
 
 skip9:
@@ -1067,68 +1139,77 @@ skip9:
 	VMOVAPS      Y8, Y3
 	VFMADD213PD  Y6, Y0, Y3
 	VFNMADD231PD Y0, Y8, Y6
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Y10, (R13)
-	VMOVUPS      Y7, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y3, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y5, (R13)
-	VMOVUPS      Y6, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y11, (R13)(DX*8)
-	ADDQ         $+4, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Y10, (R14)
+	VMOVUPS      Y7, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y3, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      Y6, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y11, (R14)(DX*8)
+	ADDQ         $+4, R13
+	CMPQ         R13, DI
 	JL           loop7
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+112, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+112, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop6
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop5
 	JMP          join3
 
 skip4:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+4
 	JNE  skip11
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop12:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop13:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop14:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*8), Y3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*8), Y5
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*8), Y3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*8), Y5
 	CMPQ    SI, $+1
 	JNE     skip15
 	VMULPD  Y1, Y2, Y2
@@ -1140,19 +1221,19 @@ skip15:
 	CMPQ           SI, $+2
 	JNE            skip16
 	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VBROADCASTSD   8(R10), Y7
+	VBROADCASTSD   8(R11), Y7
 	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   (R10), Y6
+	VBROADCASTSD   (R11), Y6
 	VFMADDSUB213PD Y7, Y6, Y3
 	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VBROADCASTSD   24(R10), Y7
+	VBROADCASTSD   24(R11), Y7
 	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   16(R10), Y6
+	VBROADCASTSD   16(R11), Y6
 	VFMADDSUB213PD Y7, Y6, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y6
-	VBROADCASTSD   40(R10), Y7
+	VBROADCASTSD   40(R11), Y7
 	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   32(R10), Y6
+	VBROADCASTSD   32(R11), Y6
 	VFMADDSUB213PD Y7, Y6, Y5
 
 skip16:
@@ -1166,64 +1247,73 @@ skip16:
 	VMOVAPS      Y5, Y6
 	VFMADD213PD  Y4, Y0, Y6
 	VFNMADD231PD Y0, Y5, Y4
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Y3, (R13)
-	VMOVUPS      Y6, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y4, (R13)(DX*8)
-	ADDQ         $+4, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Y3, (R14)
+	VMOVUPS      Y6, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y4, (R14)(DX*8)
+	ADDQ         $+4, R13
+	CMPQ         R13, DI
 	JL           loop14
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+48, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+48, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop13
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop12
 	JMP          join10
 
 skip11:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+5
 	JNE  skip18
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop19:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop20:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop21:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*8), Y3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*8), Y5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y6
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*8), Y3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*8), Y5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y6
 	CMPQ    SI, $+1
 	JNE     skip22
 	VMULPD  Y1, Y2, Y2
@@ -1236,24 +1326,24 @@ skip22:
 	CMPQ           SI, $+2
 	JNE            skip23
 	VSHUFPS        $0x4e, Y3, Y3, Y7
-	VBROADCASTSD   8(R10), Y8
+	VBROADCASTSD   8(R11), Y8
 	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   (R10), Y7
+	VBROADCASTSD   (R11), Y7
 	VFMADDSUB213PD Y8, Y7, Y3
 	VSHUFPS        $0x4e, Y4, Y4, Y7
-	VBROADCASTSD   24(R10), Y8
+	VBROADCASTSD   24(R11), Y8
 	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   16(R10), Y7
+	VBROADCASTSD   16(R11), Y7
 	VFMADDSUB213PD Y8, Y7, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y7
-	VBROADCASTSD   40(R10), Y8
+	VBROADCASTSD   40(R11), Y8
 	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   32(R10), Y7
+	VBROADCASTSD   32(R11), Y7
 	VFMADDSUB213PD Y8, Y7, Y5
 	VSHUFPS        $0x4e, Y6, Y6, Y7
-	VBROADCASTSD   56(R10), Y8
+	VBROADCASTSD   56(R11), Y8
 	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   48(R10), Y7
+	VBROADCASTSD   48(R11), Y7
 	VFMADDSUB213PD Y8, Y7, Y6
 
 skip23:
@@ -1280,63 +1370,72 @@ skip23:
 	VMOVAPS      Y6, Y5
 	VFMADD213PD  Y2, Y0, Y5
 	VFNMADD231PD Y0, Y6, Y2
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y3, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y5, (R13)
-	VMOVUPS      Y2, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y8, (R13)
-	ADDQ         $+4, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y3, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      Y2, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y8, (R14)
+	ADDQ         $+4, R13
+	CMPQ         R13, DI
 	JL           loop21
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+64, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+64, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop20
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop19
 	JMP          join17
 
 skip18:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+3
 	JNE  skip25
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop26:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop27:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop28:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*8), Y3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y4
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*8), Y3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y4
 	CMPQ    SI, $+1
 	JNE     skip29
 	VMULPD  Y1, Y2, Y2
@@ -1347,14 +1446,14 @@ skip29:
 	CMPQ           SI, $+2
 	JNE            skip30
 	VSHUFPS        $0x4e, Y3, Y3, Y5
-	VBROADCASTSD   8(R10), Y6
+	VBROADCASTSD   8(R11), Y6
 	VMULPD         Y6, Y5, Y6
-	VBROADCASTSD   (R10), Y5
+	VBROADCASTSD   (R11), Y5
 	VFMADDSUB213PD Y6, Y5, Y3
 	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VBROADCASTSD   24(R10), Y6
+	VBROADCASTSD   24(R11), Y6
 	VMULPD         Y6, Y5, Y6
-	VBROADCASTSD   16(R10), Y5
+	VBROADCASTSD   16(R11), Y5
 	VFMADDSUB213PD Y6, Y5, Y4
 
 skip30:
@@ -1367,58 +1466,67 @@ skip30:
 	VMOVAPS      Y4, Y5
 	VFMADD213PD  Y2, Y0, Y5
 	VFNMADD231PD Y0, Y4, Y2
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Y3, (R13)
-	VMOVUPS      Y5, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y2, (R13)
-	ADDQ         $+4, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Y3, (R14)
+	VMOVUPS      Y5, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y2, (R14)
+	ADDQ         $+4, R13
+	CMPQ         R13, DI
 	JL           loop28
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+32, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+32, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop27
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop26
 	JMP          join24
 
 skip25:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+2
 	JNE  skip32
-	MOVQ $+0, CX
-	MOVQ blocks+80(FP), BX
+	MOVQ walk_base+72(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $+0, BX
+	MOVQ walk_base+72(FP), DI
+	MOVQ 8(DI), DI
 
 loop33:
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  src_base+24(FP), DI
-	MOVQ  twiddles_base+48(FP), R8
-	MOVQ  dstBlock+104(FP), R9
-	IMULQ CX, R9
-	LEAQ  (BX)(R9*8), BX
-	MOVQ  srcBlock+128(FP), R9
-	IMULQ CX, R9
-	LEAQ  (DI)(R9*8), DI
-	MOVQ  $+0, R9
-	MOVQ  groups+88(FP), R10
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ BX, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ BX, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  $+0, R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
 
 loop34:
-	MOVQ $+0, R10
-	MOVQ width+96(FP), R11
+	MOVQ $+0, R11
 
 loop35:
-	LEAQ    (DI)(R10*8), R11
-	VMOVUPS (R11), Y0
-	VMOVUPS (R11)(AX*8), Y2
+	LEAQ    (R8)(R11*8), R12
+	VMOVUPS (R12), Y0
+	VMOVUPS (R12)(AX*8), Y2
 	CMPQ    SI, $+1
 	JNE     skip36
 	VMULPD  Y1, Y0, Y0
@@ -1428,72 +1536,81 @@ skip36:
 	CMPQ           SI, $+2
 	JNE            skip37
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VBROADCASTSD   8(R8), Y4
+	VBROADCASTSD   8(R9), Y4
 	VMULPD         Y4, Y3, Y4
-	VBROADCASTSD   (R8), Y3
+	VBROADCASTSD   (R9), Y3
 	VFMADDSUB213PD Y4, Y3, Y2
 
 skip37:
 	VADDPD  Y2, Y0, Y3
 	VSUBPD  Y2, Y0, Y2
-	LEAQ    (BX)(R10*8), R11
-	VMOVUPS Y3, (R11)
-	VMOVUPS Y2, (R11)(DX*8)
-	ADDQ    $+4, R10
-	MOVQ    width+96(FP), R11
-	CMPQ    R10, R11
+	LEAQ    (DI)(R11*8), R12
+	VMOVUPS Y3, (R12)
+	VMOVUPS Y2, (R12)(DX*8)
+	ADDQ    $+4, R11
+	CMPQ    R11, CX
 	JL      loop35
-	MOVQ    dstGroup+112(FP), R10
-	LEAQ    (BX)(R10*8), BX
-	MOVQ    srcGroup+136(FP), R10
-	LEAQ    (DI)(R10*8), DI
-	ADDQ    $+16, R8
-	ADDQ    $+1, R9
-	MOVQ    groups+88(FP), R10
-	CMPQ    R9, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    40(R11), R11
+	LEAQ    (DI)(R11*8), DI
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    64(R11), R11
+	LEAQ    (R8)(R11*8), R8
+	ADDQ    $+16, R9
+	ADDQ    $+1, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    16(R11), R11
+	CMPQ    R10, R11
 	JL      loop34
-	ADDQ    $+1, CX
-	MOVQ    blocks+80(FP), BX
-	CMPQ    CX, BX
+	ADDQ    $+1, BX
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    8(DI), DI
+	CMPQ    BX, DI
 	JL      loop33
 	JMP     join31
 
 skip32:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+7
 	JNE  skip39
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop40:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop41:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop42:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Y2
-	VMOVUPS (R13)(AX*8), Y3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y4
-	VMOVUPS (R13)(AX*8), Y5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y6
-	VMOVUPS (R13)(AX*8), Y7
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Y8
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Y2
+	VMOVUPS (R14)(AX*8), Y3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y4
+	VMOVUPS (R14)(AX*8), Y5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y6
+	VMOVUPS (R14)(AX*8), Y7
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Y8
 	CMPQ    SI, $+1
 	JNE     skip43
 	VMULPD  Y1, Y2, Y2
@@ -1508,34 +1625,34 @@ skip43:
 	CMPQ           SI, $+2
 	JNE            skip44
 	VSHUFPS        $0x4e, Y3, Y3, Y9
-	VBROADCASTSD   8(R10), Y10
+	VBROADCASTSD   8(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   (R10), Y9
+	VBROADCASTSD   (R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y3
 	VSHUFPS        $0x4e, Y4, Y4, Y9
-	VBROADCASTSD   24(R10), Y10
+	VBROADCASTSD   24(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   16(R10), Y9
+	VBROADCASTSD   16(R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y9
-	VBROADCASTSD   40(R10), Y10
+	VBROADCASTSD   40(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   32(R10), Y9
+	VBROADCASTSD   32(R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y5
 	VSHUFPS        $0x4e, Y6, Y6, Y9
-	VBROADCASTSD   56(R10), Y10
+	VBROADCASTSD   56(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   48(R10), Y9
+	VBROADCASTSD   48(R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y6
 	VSHUFPS        $0x4e, Y7, Y7, Y9
-	VBROADCASTSD   72(R10), Y10
+	VBROADCASTSD   72(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   64(R10), Y9
+	VBROADCASTSD   64(R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y7
 	VSHUFPS        $0x4e, Y8, Y8, Y9
-	VBROADCASTSD   88(R10), Y10
+	VBROADCASTSD   88(R11), Y10
 	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   80(R10), Y9
+	VBROADCASTSD   80(R11), Y9
 	VFMADDSUB213PD Y10, Y9, Y8
 
 skip44:
@@ -1580,59 +1697,67 @@ skip44:
 	VMOVAPS      Y8, Y6
 	VFMADD213PD  Y2, Y0, Y6
 	VFNMADD231PD Y0, Y8, Y2
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Y10, (R13)
-	VMOVUPS      Y3, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y4, (R13)
-	VMOVUPS      Y6, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y2, (R13)
-	VMOVUPS      Y12, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Y5, (R13)
-	ADDQ         $+4, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Y10, (R14)
+	VMOVUPS      Y3, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      Y6, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y2, (R14)
+	VMOVUPS      Y12, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y5, (R14)
+	ADDQ         $+4, R13
+	CMPQ         R13, DI
 	JL           loop42
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+96, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+96, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop41
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop40
 	JMP          join38
 
 skip39:
-	MOVQ $+0, AX
-	MOVQ blocks+80(FP), CX
+	MOVQ walk_base+72(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $+0, CX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
 loop45:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  dstBlock+104(FP), BX
-	IMULQ AX, BX
-	LEAQ  (CX)(BX*8), CX
-	MOVQ  srcBlock+128(FP), BX
-	IMULQ AX, BX
-	LEAQ  (DX)(BX*8), DX
-	MOVQ  $+0, BX
-	MOVQ  groups+88(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*8), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
 
 loop46:
-	MOVQ $+0, DI
-	MOVQ width+96(FP), R8
+	MOVQ $+0, R8
 
 loop47:
-	LEAQ    (DX)(DI*8), R8
-	VMOVUPS (R8), Y0
+	LEAQ    (BX)(R8*8), R9
+	VMOVUPS (R9), Y0
 	CMPQ    SI, $+1
 	JNE     skip48
 	VMULPD  Y1, Y0, Y0
@@ -1642,23 +1767,26 @@ skip48:
 	JNE  skip49
 
 skip49:
-	LEAQ    (CX)(DI*8), R8
-	VMOVUPS Y0, (R8)
-	ADDQ    $+4, DI
-	MOVQ    width+96(FP), R8
-	CMPQ    DI, R8
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPS Y0, (R9)
+	ADDQ    $+4, R8
+	CMPQ    R8, AX
 	JL      loop47
-	MOVQ    dstGroup+112(FP), DI
-	LEAQ    (CX)(DI*8), CX
-	MOVQ    srcGroup+136(FP), DI
-	LEAQ    (DX)(DI*8), DX
-	ADDQ    $+1, BX
-	MOVQ    groups+88(FP), DI
-	CMPQ    BX, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    40(R8), R8
+	LEAQ    (DX)(R8*8), DX
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    64(R8), R8
+	LEAQ    (BX)(R8*8), BX
+	ADDQ    $+1, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    16(R8), R8
+	CMPQ    DI, R8
 	JL      loop46
-	ADDQ    $+1, AX
-	MOVQ    blocks+80(FP), CX
-	CMPQ    AX, CX
+	ADDQ    $+1, CX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    CX, DX
 	JL      loop45
 
 join38:
@@ -1696,16 +1824,18 @@ DATA fftPassAVX512F32Constants<>+176(SB)/8, $0x0000000000000000
 DATA fftPassAVX512F32Constants<>+184(SB)/8, $0x0000000000000000
 GLOBL fftPassAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
-// func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+// func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-160
-	VBROADCASTSS sign+152(FP), Z0
+TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-104
+	VBROADCASTSS sign+96(FP), Z0
 	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
-	VBROADCASTSS scale+156(FP), Z1
-	MOVQ         srcLeg+144(FP), AX
+	VBROADCASTSS scale+100(FP), Z1
+	MOVQ         walk_base+72(FP), AX
+	MOVQ         72(AX), AX
 	MOVQ         AX, CX
 	ADDQ         AX, CX
-	MOVQ         dstLeg+120(FP), DX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         48(DX), DX
 	MOVQ         DX, BX
 	ADDQ         DX, BX
 	MOVQ         $+2, SI
@@ -1715,7 +1845,7 @@ TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-160
 	JNE          skip1
 	MOVQ         $+0, SI
 	VXORPS       X3, X3, X3
-	VBROADCASTSS scale+156(FP), Z4
+	VBROADCASTSS scale+100(FP), Z4
 	VSUBPS       Z2, Z4, Z2
 	VANDPS.BCST  fftPassAVX512F32Constants<>+64(SB), Z2, Z2
 	VCMPPS       $0x11, Z2, Z3, K1
@@ -1726,42 +1856,48 @@ TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-160
 
 skip2:
 skip1:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+8
 	JNE  skip4
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop5:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop6:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop7:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*4), Z5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*4), Z7
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z8
-	VMOVUPS (R13)(AX*4), Z9
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*4), Z5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*4), Z7
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z8
+	VMOVUPS (R14)(AX*4), Z9
 	CMPQ    SI, $+1
 	JNE     skip8
 	VMULPS  Z1, Z2, Z2
@@ -1777,26 +1913,26 @@ skip8:
 	CMPQ                SI, $+2
 	JNE                 skip9
 	VSHUFPS             $0xb1, Z3, Z3, Z10
-	VMULPS.BCST         4(R10), Z10, Z10
-	VFMADDSUB132PS.BCST (R10), Z10, Z3
+	VMULPS.BCST         4(R11), Z10, Z10
+	VFMADDSUB132PS.BCST (R11), Z10, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z10
-	VMULPS.BCST         12(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 8(R10), Z10, Z4
+	VMULPS.BCST         12(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 8(R11), Z10, Z4
 	VSHUFPS             $0xb1, Z5, Z5, Z10
-	VMULPS.BCST         20(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 16(R10), Z10, Z5
+	VMULPS.BCST         20(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 16(R11), Z10, Z5
 	VSHUFPS             $0xb1, Z6, Z6, Z10
-	VMULPS.BCST         28(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 24(R10), Z10, Z6
+	VMULPS.BCST         28(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 24(R11), Z10, Z6
 	VSHUFPS             $0xb1, Z7, Z7, Z10
-	VMULPS.BCST         36(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 32(R10), Z10, Z7
+	VMULPS.BCST         36(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 32(R11), Z10, Z7
 	VSHUFPS             $0xb1, Z8, Z8, Z10
-	VMULPS.BCST         44(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 40(R10), Z10, Z8
+	VMULPS.BCST         44(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 40(R11), Z10, Z8
 	VSHUFPS             $0xb1, Z9, Z9, Z10
-	VMULPS.BCST         52(R10), Z10, Z10
-	VFMADDSUB132PS.BCST 48(R10), Z10, Z9
+	VMULPS.BCST         52(R11), Z10, Z10
+	VFMADDSUB132PS.BCST 48(R11), Z10, Z9
 
 skip9:
 	VADDPS       Z6, Z2, Z10
@@ -1834,86 +1970,95 @@ skip9:
 	VMOVAPS      Z8, Z3
 	VFMADD213PS  Z6, Z0, Z3
 	VFNMADD231PS Z0, Z8, Z6
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Z10, (R13)
-	VMOVUPS      Z7, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z4, (R13)
-	VMOVUPS      Z3, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z5, (R13)
-	VMOVUPS      Z6, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z11, (R13)(DX*4)
-	ADDQ         $+16, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Z10, (R14)
+	VMOVUPS      Z7, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z4, (R14)
+	VMOVUPS      Z3, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z5, (R14)
+	VMOVUPS      Z6, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z11, (R14)(DX*4)
+	ADDQ         $+16, R13
+	CMPQ         R13, DI
 	JL           loop7
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+56, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+56, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop6
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop5
 	JMP          join3
 
 skip4:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+16
 	JNE  skip11
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop12:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop13:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop14:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*4), Z5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*4), Z7
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z8
-	VMOVUPS (R13)(AX*4), Z9
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z10
-	VMOVUPS (R13)(AX*4), Z11
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z12
-	VMOVUPS (R13)(AX*4), Z13
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z14
-	VMOVUPS (R13)(AX*4), Z15
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z16
-	VMOVUPS (R13)(AX*4), Z17
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*4), Z5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*4), Z7
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z8
+	VMOVUPS (R14)(AX*4), Z9
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z10
+	VMOVUPS (R14)(AX*4), Z11
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z12
+	VMOVUPS (R14)(AX*4), Z13
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z14
+	VMOVUPS (R14)(AX*4), Z15
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z16
+	VMOVUPS (R14)(AX*4), Z17
 	CMPQ    SI, $+1
 	JNE     skip15
 	VMULPS  Z1, Z2, Z2
@@ -1937,50 +2082,50 @@ skip15:
 	CMPQ                SI, $+2
 	JNE                 skip16
 	VSHUFPS             $0xb1, Z3, Z3, Z18
-	VMULPS.BCST         4(R10), Z18, Z18
-	VFMADDSUB132PS.BCST (R10), Z18, Z3
+	VMULPS.BCST         4(R11), Z18, Z18
+	VFMADDSUB132PS.BCST (R11), Z18, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z18
-	VMULPS.BCST         12(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 8(R10), Z18, Z4
+	VMULPS.BCST         12(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 8(R11), Z18, Z4
 	VSHUFPS             $0xb1, Z5, Z5, Z18
-	VMULPS.BCST         20(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 16(R10), Z18, Z5
+	VMULPS.BCST         20(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 16(R11), Z18, Z5
 	VSHUFPS             $0xb1, Z6, Z6, Z18
-	VMULPS.BCST         28(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 24(R10), Z18, Z6
+	VMULPS.BCST         28(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 24(R11), Z18, Z6
 	VSHUFPS             $0xb1, Z7, Z7, Z18
-	VMULPS.BCST         36(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 32(R10), Z18, Z7
+	VMULPS.BCST         36(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 32(R11), Z18, Z7
 	VSHUFPS             $0xb1, Z8, Z8, Z18
-	VMULPS.BCST         44(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 40(R10), Z18, Z8
+	VMULPS.BCST         44(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 40(R11), Z18, Z8
 	VSHUFPS             $0xb1, Z9, Z9, Z18
-	VMULPS.BCST         52(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 48(R10), Z18, Z9
+	VMULPS.BCST         52(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 48(R11), Z18, Z9
 	VSHUFPS             $0xb1, Z10, Z10, Z18
-	VMULPS.BCST         60(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 56(R10), Z18, Z10
+	VMULPS.BCST         60(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 56(R11), Z18, Z10
 	VSHUFPS             $0xb1, Z11, Z11, Z18
-	VMULPS.BCST         68(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 64(R10), Z18, Z11
+	VMULPS.BCST         68(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 64(R11), Z18, Z11
 	VSHUFPS             $0xb1, Z12, Z12, Z18
-	VMULPS.BCST         76(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 72(R10), Z18, Z12
+	VMULPS.BCST         76(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 72(R11), Z18, Z12
 	VSHUFPS             $0xb1, Z13, Z13, Z18
-	VMULPS.BCST         84(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 80(R10), Z18, Z13
+	VMULPS.BCST         84(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 80(R11), Z18, Z13
 	VSHUFPS             $0xb1, Z14, Z14, Z18
-	VMULPS.BCST         92(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 88(R10), Z18, Z14
+	VMULPS.BCST         92(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 88(R11), Z18, Z14
 	VSHUFPS             $0xb1, Z15, Z15, Z18
-	VMULPS.BCST         100(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 96(R10), Z18, Z15
+	VMULPS.BCST         100(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 96(R11), Z18, Z15
 	VSHUFPS             $0xb1, Z16, Z16, Z18
-	VMULPS.BCST         108(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 104(R10), Z18, Z16
+	VMULPS.BCST         108(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 104(R11), Z18, Z16
 	VSHUFPS             $0xb1, Z17, Z17, Z18
-	VMULPS.BCST         116(R10), Z18, Z18
-	VFMADDSUB132PS.BCST 112(R10), Z18, Z17
+	VMULPS.BCST         116(R11), Z18, Z18
+	VFMADDSUB132PS.BCST 112(R11), Z18, Z17
 
 skip16:
 	VADDPS       Z10, Z2, Z18
@@ -2090,80 +2235,89 @@ skip16:
 	VMOVAPS      Z6, Z4
 	VFMADD213PS  Z19, Z0, Z4
 	VFNMADD231PS Z0, Z6, Z19
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Z13, (R13)
-	VMOVUPS      Z3, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z15, (R13)
-	VMOVUPS      Z7, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z5, (R13)
-	VMOVUPS      Z9, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z14, (R13)
-	VMOVUPS      Z4, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z12, (R13)
-	VMOVUPS      Z19, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z10, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z8, (R13)
-	VMOVUPS      Z11, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z16, (R13)
-	VMOVUPS      Z17, (R13)(DX*4)
-	ADDQ         $+16, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Z13, (R14)
+	VMOVUPS      Z3, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z15, (R14)
+	VMOVUPS      Z7, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z5, (R14)
+	VMOVUPS      Z9, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z14, (R14)
+	VMOVUPS      Z4, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z12, (R14)
+	VMOVUPS      Z19, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z10, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z8, (R14)
+	VMOVUPS      Z11, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z16, (R14)
+	VMOVUPS      Z17, (R14)(DX*4)
+	ADDQ         $+16, R13
+	CMPQ         R13, DI
 	JL           loop14
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+120, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+120, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop13
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop12
 	JMP          join10
 
 skip11:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+4
 	JNE  skip18
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop19:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop20:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop21:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*4), Z5
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*4), Z5
 	CMPQ    SI, $+1
 	JNE     skip22
 	VMULPS  Z1, Z2, Z2
@@ -2175,14 +2329,14 @@ skip22:
 	CMPQ                SI, $+2
 	JNE                 skip23
 	VSHUFPS             $0xb1, Z3, Z3, Z6
-	VMULPS.BCST         4(R10), Z6, Z6
-	VFMADDSUB132PS.BCST (R10), Z6, Z3
+	VMULPS.BCST         4(R11), Z6, Z6
+	VFMADDSUB132PS.BCST (R11), Z6, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z6
-	VMULPS.BCST         12(R10), Z6, Z6
-	VFMADDSUB132PS.BCST 8(R10), Z6, Z4
+	VMULPS.BCST         12(R11), Z6, Z6
+	VFMADDSUB132PS.BCST 8(R11), Z6, Z4
 	VSHUFPS             $0xb1, Z5, Z5, Z6
-	VMULPS.BCST         20(R10), Z6, Z6
-	VFMADDSUB132PS.BCST 16(R10), Z6, Z5
+	VMULPS.BCST         20(R11), Z6, Z6
+	VFMADDSUB132PS.BCST 16(R11), Z6, Z5
 
 skip23:
 	VADDPS       Z4, Z2, Z6
@@ -2195,64 +2349,73 @@ skip23:
 	VMOVAPS      Z5, Z6
 	VFMADD213PS  Z4, Z0, Z6
 	VFNMADD231PS Z0, Z5, Z4
-	LEAQ         (R8)(R12*4), R13
-	VMOVUPS      Z3, (R13)
-	VMOVUPS      Z6, (R13)(DX*4)
-	LEAQ         (R13)(BX*4), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z4, (R13)(DX*4)
-	ADDQ         $+16, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*4), R14
+	VMOVUPS      Z3, (R14)
+	VMOVUPS      Z6, (R14)(DX*4)
+	LEAQ         (R14)(BX*4), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z4, (R14)(DX*4)
+	ADDQ         $+16, R13
+	CMPQ         R13, DI
 	JL           loop21
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*4), R9
-	ADDQ         $+24, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*4), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*4), R10
+	ADDQ         $+24, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop20
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop19
 	JMP          join17
 
 skip18:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+5
 	JNE  skip25
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop26:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop27:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop28:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*4), Z5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z6
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*4), Z5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z6
 	CMPQ    SI, $+1
 	JNE     skip29
 	VMULPS  Z1, Z2, Z2
@@ -2265,17 +2428,17 @@ skip29:
 	CMPQ                SI, $+2
 	JNE                 skip30
 	VSHUFPS             $0xb1, Z3, Z3, Z7
-	VMULPS.BCST         4(R10), Z7, Z7
-	VFMADDSUB132PS.BCST (R10), Z7, Z3
+	VMULPS.BCST         4(R11), Z7, Z7
+	VFMADDSUB132PS.BCST (R11), Z7, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z7
-	VMULPS.BCST         12(R10), Z7, Z7
-	VFMADDSUB132PS.BCST 8(R10), Z7, Z4
+	VMULPS.BCST         12(R11), Z7, Z7
+	VFMADDSUB132PS.BCST 8(R11), Z7, Z4
 	VSHUFPS             $0xb1, Z5, Z5, Z7
-	VMULPS.BCST         20(R10), Z7, Z7
-	VFMADDSUB132PS.BCST 16(R10), Z7, Z5
+	VMULPS.BCST         20(R11), Z7, Z7
+	VFMADDSUB132PS.BCST 16(R11), Z7, Z5
 	VSHUFPS             $0xb1, Z6, Z6, Z7
-	VMULPS.BCST         28(R10), Z7, Z7
-	VFMADDSUB132PS.BCST 24(R10), Z7, Z6
+	VMULPS.BCST         28(R11), Z7, Z7
+	VFMADDSUB132PS.BCST 24(R11), Z7, Z6
 
 skip30:
 	VADDPS           Z6, Z3, Z7
@@ -2301,63 +2464,72 @@ skip30:
 	VMOVAPS          Z6, Z5
 	VFMADD213PS      Z2, Z0, Z5
 	VFNMADD231PS     Z0, Z6, Z2
-	LEAQ             (R8)(R12*4), R13
-	VMOVUPS          Z4, (R13)
-	VMOVUPS          Z3, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z5, (R13)
-	VMOVUPS          Z2, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z8, (R13)
-	ADDQ             $+16, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*4), R14
+	VMOVUPS          Z4, (R14)
+	VMOVUPS          Z3, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z5, (R14)
+	VMOVUPS          Z2, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z8, (R14)
+	ADDQ             $+16, R13
+	CMPQ             R13, DI
 	JL               loop28
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*4), R9
-	ADDQ             $+32, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*4), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*4), R10
+	ADDQ             $+32, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop27
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop26
 	JMP              join24
 
 skip25:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+3
 	JNE  skip32
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop33:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop34:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop35:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
 	CMPQ    SI, $+1
 	JNE     skip36
 	VMULPS  Z1, Z2, Z2
@@ -2368,11 +2540,11 @@ skip36:
 	CMPQ                SI, $+2
 	JNE                 skip37
 	VSHUFPS             $0xb1, Z3, Z3, Z5
-	VMULPS.BCST         4(R10), Z5, Z5
-	VFMADDSUB132PS.BCST (R10), Z5, Z3
+	VMULPS.BCST         4(R11), Z5, Z5
+	VFMADDSUB132PS.BCST (R11), Z5, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z5
-	VMULPS.BCST         12(R10), Z5, Z5
-	VFMADDSUB132PS.BCST 8(R10), Z5, Z4
+	VMULPS.BCST         12(R11), Z5, Z5
+	VFMADDSUB132PS.BCST 8(R11), Z5, Z4
 
 skip37:
 	VADDPS           Z4, Z3, Z5
@@ -2384,58 +2556,67 @@ skip37:
 	VMOVAPS          Z4, Z5
 	VFMADD213PS      Z2, Z0, Z5
 	VFNMADD231PS     Z0, Z4, Z2
-	LEAQ             (R8)(R12*4), R13
-	VMOVUPS          Z3, (R13)
-	VMOVUPS          Z5, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z2, (R13)
-	ADDQ             $+16, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*4), R14
+	VMOVUPS          Z3, (R14)
+	VMOVUPS          Z5, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z2, (R14)
+	ADDQ             $+16, R13
+	CMPQ             R13, DI
 	JL               loop35
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*4), R9
-	ADDQ             $+16, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*4), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*4), R10
+	ADDQ             $+16, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop34
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop33
 	JMP              join31
 
 skip32:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+2
 	JNE  skip39
-	MOVQ $+0, CX
-	MOVQ blocks+80(FP), BX
+	MOVQ walk_base+72(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $+0, BX
+	MOVQ walk_base+72(FP), DI
+	MOVQ 8(DI), DI
 
 loop40:
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  src_base+24(FP), DI
-	MOVQ  twiddles_base+48(FP), R8
-	MOVQ  dstBlock+104(FP), R9
-	IMULQ CX, R9
-	LEAQ  (BX)(R9*4), BX
-	MOVQ  srcBlock+128(FP), R9
-	IMULQ CX, R9
-	LEAQ  (DI)(R9*4), DI
-	MOVQ  $+0, R9
-	MOVQ  groups+88(FP), R10
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ BX, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ BX, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  $+0, R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
 
 loop41:
-	MOVQ $+0, R10
-	MOVQ width+96(FP), R11
+	MOVQ $+0, R11
 
 loop42:
-	LEAQ    (DI)(R10*4), R11
-	VMOVUPS (R11), Z0
-	VMOVUPS (R11)(AX*4), Z2
+	LEAQ    (R8)(R11*4), R12
+	VMOVUPS (R12), Z0
+	VMOVUPS (R12)(AX*4), Z2
 	CMPQ    SI, $+1
 	JNE     skip43
 	VMULPS  Z1, Z0, Z0
@@ -2445,70 +2626,79 @@ skip43:
 	CMPQ                SI, $+2
 	JNE                 skip44
 	VSHUFPS             $0xb1, Z2, Z2, Z3
-	VMULPS.BCST         4(R8), Z3, Z3
-	VFMADDSUB132PS.BCST (R8), Z3, Z2
+	VMULPS.BCST         4(R9), Z3, Z3
+	VFMADDSUB132PS.BCST (R9), Z3, Z2
 
 skip44:
 	VADDPS  Z2, Z0, Z3
 	VSUBPS  Z2, Z0, Z2
-	LEAQ    (BX)(R10*4), R11
-	VMOVUPS Z3, (R11)
-	VMOVUPS Z2, (R11)(DX*4)
-	ADDQ    $+16, R10
-	MOVQ    width+96(FP), R11
-	CMPQ    R10, R11
+	LEAQ    (DI)(R11*4), R12
+	VMOVUPS Z3, (R12)
+	VMOVUPS Z2, (R12)(DX*4)
+	ADDQ    $+16, R11
+	CMPQ    R11, CX
 	JL      loop42
-	MOVQ    dstGroup+112(FP), R10
-	LEAQ    (BX)(R10*4), BX
-	MOVQ    srcGroup+136(FP), R10
-	LEAQ    (DI)(R10*4), DI
-	ADDQ    $+8, R8
-	ADDQ    $+1, R9
-	MOVQ    groups+88(FP), R10
-	CMPQ    R9, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    40(R11), R11
+	LEAQ    (DI)(R11*4), DI
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    64(R11), R11
+	LEAQ    (R8)(R11*4), R8
+	ADDQ    $+8, R9
+	ADDQ    $+1, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    16(R11), R11
+	CMPQ    R10, R11
 	JL      loop41
-	ADDQ    $+1, CX
-	MOVQ    blocks+80(FP), BX
-	CMPQ    CX, BX
+	ADDQ    $+1, BX
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    8(DI), DI
+	CMPQ    BX, DI
 	JL      loop40
 	JMP     join38
 
 skip39:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+7
 	JNE  skip46
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop47:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*4), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*4), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*4), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop48:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop49:
-	LEAQ    (R9)(R12*4), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*4), Z3
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*4), Z5
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*4), Z7
-	LEAQ    (R13)(CX*4), R13
-	VMOVUPS (R13), Z8
+	LEAQ    (R10)(R13*4), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*4), Z3
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*4), Z5
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*4), Z7
+	LEAQ    (R14)(CX*4), R14
+	VMOVUPS (R14), Z8
 	CMPQ    SI, $+1
 	JNE     skip50
 	VMULPS  Z1, Z2, Z2
@@ -2523,23 +2713,23 @@ skip50:
 	CMPQ                SI, $+2
 	JNE                 skip51
 	VSHUFPS             $0xb1, Z3, Z3, Z9
-	VMULPS.BCST         4(R10), Z9, Z9
-	VFMADDSUB132PS.BCST (R10), Z9, Z3
+	VMULPS.BCST         4(R11), Z9, Z9
+	VFMADDSUB132PS.BCST (R11), Z9, Z3
 	VSHUFPS             $0xb1, Z4, Z4, Z9
-	VMULPS.BCST         12(R10), Z9, Z9
-	VFMADDSUB132PS.BCST 8(R10), Z9, Z4
+	VMULPS.BCST         12(R11), Z9, Z9
+	VFMADDSUB132PS.BCST 8(R11), Z9, Z4
 	VSHUFPS             $0xb1, Z5, Z5, Z9
-	VMULPS.BCST         20(R10), Z9, Z9
-	VFMADDSUB132PS.BCST 16(R10), Z9, Z5
+	VMULPS.BCST         20(R11), Z9, Z9
+	VFMADDSUB132PS.BCST 16(R11), Z9, Z5
 	VSHUFPS             $0xb1, Z6, Z6, Z9
-	VMULPS.BCST         28(R10), Z9, Z9
-	VFMADDSUB132PS.BCST 24(R10), Z9, Z6
+	VMULPS.BCST         28(R11), Z9, Z9
+	VFMADDSUB132PS.BCST 24(R11), Z9, Z6
 	VSHUFPS             $0xb1, Z7, Z7, Z9
-	VMULPS.BCST         36(R10), Z9, Z9
-	VFMADDSUB132PS.BCST 32(R10), Z9, Z7
+	VMULPS.BCST         36(R11), Z9, Z9
+	VFMADDSUB132PS.BCST 32(R11), Z9, Z7
 	VSHUFPS             $0xb1, Z8, Z8, Z9
-	VMULPS.BCST         44(R10), Z9, Z9
-	VFMADDSUB132PS.BCST 40(R10), Z9, Z8
+	VMULPS.BCST         44(R11), Z9, Z9
+	VFMADDSUB132PS.BCST 40(R11), Z9, Z8
 
 skip51:
 	VADDPS           Z8, Z3, Z9
@@ -2583,59 +2773,67 @@ skip51:
 	VMOVAPS          Z8, Z6
 	VFMADD213PS      Z2, Z0, Z6
 	VFNMADD231PS     Z0, Z8, Z2
-	LEAQ             (R8)(R12*4), R13
-	VMOVUPS          Z10, (R13)
-	VMOVUPS          Z3, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z4, (R13)
-	VMOVUPS          Z6, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z2, (R13)
-	VMOVUPS          Z12, (R13)(DX*4)
-	LEAQ             (R13)(BX*4), R13
-	VMOVUPS          Z5, (R13)
-	ADDQ             $+16, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*4), R14
+	VMOVUPS          Z10, (R14)
+	VMOVUPS          Z3, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z4, (R14)
+	VMOVUPS          Z6, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z2, (R14)
+	VMOVUPS          Z12, (R14)(DX*4)
+	LEAQ             (R14)(BX*4), R14
+	VMOVUPS          Z5, (R14)
+	ADDQ             $+16, R13
+	CMPQ             R13, DI
 	JL               loop49
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*4), R9
-	ADDQ             $+48, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*4), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*4), R10
+	ADDQ             $+48, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop48
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop47
 	JMP              join45
 
 skip46:
-	MOVQ $+0, AX
-	MOVQ blocks+80(FP), CX
+	MOVQ walk_base+72(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $+0, CX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
 loop52:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  dstBlock+104(FP), BX
-	IMULQ AX, BX
-	LEAQ  (CX)(BX*4), CX
-	MOVQ  srcBlock+128(FP), BX
-	IMULQ AX, BX
-	LEAQ  (DX)(BX*4), DX
-	MOVQ  $+0, BX
-	MOVQ  groups+88(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*4), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
 
 loop53:
-	MOVQ $+0, DI
-	MOVQ width+96(FP), R8
+	MOVQ $+0, R8
 
 loop54:
-	LEAQ    (DX)(DI*4), R8
-	VMOVUPS (R8), Z0
+	LEAQ    (BX)(R8*4), R9
+	VMOVUPS (R9), Z0
 	CMPQ    SI, $+1
 	JNE     skip55
 	VMULPS  Z1, Z0, Z0
@@ -2645,23 +2843,26 @@ skip55:
 	JNE  skip56
 
 skip56:
-	LEAQ    (CX)(DI*4), R8
-	VMOVUPS Z0, (R8)
-	ADDQ    $+16, DI
-	MOVQ    width+96(FP), R8
-	CMPQ    DI, R8
+	LEAQ    (DX)(R8*4), R9
+	VMOVUPS Z0, (R9)
+	ADDQ    $+16, R8
+	CMPQ    R8, AX
 	JL      loop54
-	MOVQ    dstGroup+112(FP), DI
-	LEAQ    (CX)(DI*4), CX
-	MOVQ    srcGroup+136(FP), DI
-	LEAQ    (DX)(DI*4), DX
-	ADDQ    $+1, BX
-	MOVQ    groups+88(FP), DI
-	CMPQ    BX, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    40(R8), R8
+	LEAQ    (DX)(R8*4), DX
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    64(R8), R8
+	LEAQ    (BX)(R8*4), BX
+	ADDQ    $+1, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    16(R8), R8
+	CMPQ    DI, R8
 	JL      loop53
-	ADDQ    $+1, AX
-	MOVQ    blocks+80(FP), CX
-	CMPQ    AX, CX
+	ADDQ    $+1, CX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    CX, DX
 	JL      loop52
 
 join45:
@@ -2708,16 +2909,18 @@ DATA fftPassAVX512F64Constants<>+240(SB)/8, $0x0000000000000000
 DATA fftPassAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL fftPassAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
-// func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+// func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-168
-	VBROADCASTSD sign+152(FP), Z0
+TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-112
+	VBROADCASTSD sign+96(FP), Z0
 	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
-	VBROADCASTSD scale+160(FP), Z1
-	MOVQ         srcLeg+144(FP), AX
+	VBROADCASTSD scale+104(FP), Z1
+	MOVQ         walk_base+72(FP), AX
+	MOVQ         72(AX), AX
 	MOVQ         AX, CX
 	ADDQ         AX, CX
-	MOVQ         dstLeg+120(FP), DX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         48(DX), DX
 	MOVQ         DX, BX
 	ADDQ         DX, BX
 	MOVQ         $+2, SI
@@ -2727,7 +2930,7 @@ TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-168
 	JNE          skip1
 	MOVQ         $+0, SI
 	VXORPS       X3, X3, X3
-	VBROADCASTSD scale+160(FP), Z4
+	VBROADCASTSD scale+104(FP), Z4
 	VSUBPD       Z2, Z4, Z2
 	VANDPD.BCST  fftPassAVX512F64Constants<>+64(SB), Z2, Z2
 	VCMPPD       $0x11, Z2, Z3, K1
@@ -2738,42 +2941,48 @@ TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-168
 
 skip2:
 skip1:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+8
 	JNE  skip4
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop5:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop6:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop7:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*8), Z5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*8), Z7
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z8
-	VMOVUPS (R13)(AX*8), Z9
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*8), Z5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*8), Z7
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z8
+	VMOVUPS (R14)(AX*8), Z9
 	CMPQ    SI, $+1
 	JNE     skip8
 	VMULPD  Z1, Z2, Z2
@@ -2789,26 +2998,26 @@ skip8:
 	CMPQ                SI, $+2
 	JNE                 skip9
 	VSHUFPS             $0x4e, Z3, Z3, Z10
-	VMULPD.BCST         8(R10), Z10, Z10
-	VFMADDSUB132PD.BCST (R10), Z10, Z3
+	VMULPD.BCST         8(R11), Z10, Z10
+	VFMADDSUB132PD.BCST (R11), Z10, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z10
-	VMULPD.BCST         24(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 16(R10), Z10, Z4
+	VMULPD.BCST         24(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 16(R11), Z10, Z4
 	VSHUFPS             $0x4e, Z5, Z5, Z10
-	VMULPD.BCST         40(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 32(R10), Z10, Z5
+	VMULPD.BCST         40(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 32(R11), Z10, Z5
 	VSHUFPS             $0x4e, Z6, Z6, Z10
-	VMULPD.BCST         56(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 48(R10), Z10, Z6
+	VMULPD.BCST         56(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 48(R11), Z10, Z6
 	VSHUFPS             $0x4e, Z7, Z7, Z10
-	VMULPD.BCST         72(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 64(R10), Z10, Z7
+	VMULPD.BCST         72(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 64(R11), Z10, Z7
 	VSHUFPS             $0x4e, Z8, Z8, Z10
-	VMULPD.BCST         88(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 80(R10), Z10, Z8
+	VMULPD.BCST         88(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 80(R11), Z10, Z8
 	VSHUFPS             $0x4e, Z9, Z9, Z10
-	VMULPD.BCST         104(R10), Z10, Z10
-	VFMADDSUB132PD.BCST 96(R10), Z10, Z9
+	VMULPD.BCST         104(R11), Z10, Z10
+	VFMADDSUB132PD.BCST 96(R11), Z10, Z9
 
 skip9:
 	VADDPD       Z6, Z2, Z10
@@ -2846,86 +3055,95 @@ skip9:
 	VMOVAPS      Z8, Z3
 	VFMADD213PD  Z6, Z0, Z3
 	VFNMADD231PD Z0, Z8, Z6
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Z10, (R13)
-	VMOVUPS      Z7, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z4, (R13)
-	VMOVUPS      Z3, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z5, (R13)
-	VMOVUPS      Z6, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z11, (R13)(DX*8)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Z10, (R14)
+	VMOVUPS      Z7, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z4, (R14)
+	VMOVUPS      Z3, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z5, (R14)
+	VMOVUPS      Z6, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z11, (R14)(DX*8)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop7
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+112, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+112, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop6
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop5
 	JMP          join3
 
 skip4:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+16
 	JNE  skip11
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop12:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop13:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop14:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*8), Z5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*8), Z7
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z8
-	VMOVUPS (R13)(AX*8), Z9
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z10
-	VMOVUPS (R13)(AX*8), Z11
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z12
-	VMOVUPS (R13)(AX*8), Z13
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z14
-	VMOVUPS (R13)(AX*8), Z15
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z16
-	VMOVUPS (R13)(AX*8), Z17
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*8), Z5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*8), Z7
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z8
+	VMOVUPS (R14)(AX*8), Z9
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z10
+	VMOVUPS (R14)(AX*8), Z11
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z12
+	VMOVUPS (R14)(AX*8), Z13
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z14
+	VMOVUPS (R14)(AX*8), Z15
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z16
+	VMOVUPS (R14)(AX*8), Z17
 	CMPQ    SI, $+1
 	JNE     skip15
 	VMULPD  Z1, Z2, Z2
@@ -2949,50 +3167,50 @@ skip15:
 	CMPQ                SI, $+2
 	JNE                 skip16
 	VSHUFPS             $0x4e, Z3, Z3, Z18
-	VMULPD.BCST         8(R10), Z18, Z18
-	VFMADDSUB132PD.BCST (R10), Z18, Z3
+	VMULPD.BCST         8(R11), Z18, Z18
+	VFMADDSUB132PD.BCST (R11), Z18, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z18
-	VMULPD.BCST         24(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 16(R10), Z18, Z4
+	VMULPD.BCST         24(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 16(R11), Z18, Z4
 	VSHUFPS             $0x4e, Z5, Z5, Z18
-	VMULPD.BCST         40(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 32(R10), Z18, Z5
+	VMULPD.BCST         40(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 32(R11), Z18, Z5
 	VSHUFPS             $0x4e, Z6, Z6, Z18
-	VMULPD.BCST         56(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 48(R10), Z18, Z6
+	VMULPD.BCST         56(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 48(R11), Z18, Z6
 	VSHUFPS             $0x4e, Z7, Z7, Z18
-	VMULPD.BCST         72(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 64(R10), Z18, Z7
+	VMULPD.BCST         72(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 64(R11), Z18, Z7
 	VSHUFPS             $0x4e, Z8, Z8, Z18
-	VMULPD.BCST         88(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 80(R10), Z18, Z8
+	VMULPD.BCST         88(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 80(R11), Z18, Z8
 	VSHUFPS             $0x4e, Z9, Z9, Z18
-	VMULPD.BCST         104(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 96(R10), Z18, Z9
+	VMULPD.BCST         104(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 96(R11), Z18, Z9
 	VSHUFPS             $0x4e, Z10, Z10, Z18
-	VMULPD.BCST         120(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 112(R10), Z18, Z10
+	VMULPD.BCST         120(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 112(R11), Z18, Z10
 	VSHUFPS             $0x4e, Z11, Z11, Z18
-	VMULPD.BCST         136(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 128(R10), Z18, Z11
+	VMULPD.BCST         136(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 128(R11), Z18, Z11
 	VSHUFPS             $0x4e, Z12, Z12, Z18
-	VMULPD.BCST         152(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 144(R10), Z18, Z12
+	VMULPD.BCST         152(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 144(R11), Z18, Z12
 	VSHUFPS             $0x4e, Z13, Z13, Z18
-	VMULPD.BCST         168(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 160(R10), Z18, Z13
+	VMULPD.BCST         168(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 160(R11), Z18, Z13
 	VSHUFPS             $0x4e, Z14, Z14, Z18
-	VMULPD.BCST         184(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 176(R10), Z18, Z14
+	VMULPD.BCST         184(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 176(R11), Z18, Z14
 	VSHUFPS             $0x4e, Z15, Z15, Z18
-	VMULPD.BCST         200(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 192(R10), Z18, Z15
+	VMULPD.BCST         200(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 192(R11), Z18, Z15
 	VSHUFPS             $0x4e, Z16, Z16, Z18
-	VMULPD.BCST         216(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 208(R10), Z18, Z16
+	VMULPD.BCST         216(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 208(R11), Z18, Z16
 	VSHUFPS             $0x4e, Z17, Z17, Z18
-	VMULPD.BCST         232(R10), Z18, Z18
-	VFMADDSUB132PD.BCST 224(R10), Z18, Z17
+	VMULPD.BCST         232(R11), Z18, Z18
+	VFMADDSUB132PD.BCST 224(R11), Z18, Z17
 
 skip16:
 	VADDPD       Z10, Z2, Z18
@@ -3102,80 +3320,89 @@ skip16:
 	VMOVAPS      Z6, Z4
 	VFMADD213PD  Z19, Z0, Z4
 	VFNMADD231PD Z0, Z6, Z19
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Z13, (R13)
-	VMOVUPS      Z3, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z15, (R13)
-	VMOVUPS      Z7, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z5, (R13)
-	VMOVUPS      Z9, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z14, (R13)
-	VMOVUPS      Z4, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z12, (R13)
-	VMOVUPS      Z19, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z10, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z8, (R13)
-	VMOVUPS      Z11, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z16, (R13)
-	VMOVUPS      Z17, (R13)(DX*8)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Z13, (R14)
+	VMOVUPS      Z3, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z15, (R14)
+	VMOVUPS      Z7, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z5, (R14)
+	VMOVUPS      Z9, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z14, (R14)
+	VMOVUPS      Z4, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z12, (R14)
+	VMOVUPS      Z19, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z10, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z8, (R14)
+	VMOVUPS      Z11, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z16, (R14)
+	VMOVUPS      Z17, (R14)(DX*8)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop14
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+240, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+240, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop13
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop12
 	JMP          join10
 
 skip11:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+4
 	JNE  skip18
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop19:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop20:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop21:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*8), Z5
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*8), Z5
 	CMPQ    SI, $+1
 	JNE     skip22
 	VMULPD  Z1, Z2, Z2
@@ -3187,14 +3414,14 @@ skip22:
 	CMPQ                SI, $+2
 	JNE                 skip23
 	VSHUFPS             $0x4e, Z3, Z3, Z6
-	VMULPD.BCST         8(R10), Z6, Z6
-	VFMADDSUB132PD.BCST (R10), Z6, Z3
+	VMULPD.BCST         8(R11), Z6, Z6
+	VFMADDSUB132PD.BCST (R11), Z6, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z6
-	VMULPD.BCST         24(R10), Z6, Z6
-	VFMADDSUB132PD.BCST 16(R10), Z6, Z4
+	VMULPD.BCST         24(R11), Z6, Z6
+	VFMADDSUB132PD.BCST 16(R11), Z6, Z4
 	VSHUFPS             $0x4e, Z5, Z5, Z6
-	VMULPD.BCST         40(R10), Z6, Z6
-	VFMADDSUB132PD.BCST 32(R10), Z6, Z5
+	VMULPD.BCST         40(R11), Z6, Z6
+	VFMADDSUB132PD.BCST 32(R11), Z6, Z5
 
 skip23:
 	VADDPD       Z4, Z2, Z6
@@ -3207,64 +3434,73 @@ skip23:
 	VMOVAPS      Z5, Z6
 	VFMADD213PD  Z4, Z0, Z6
 	VFNMADD231PD Z0, Z5, Z4
-	LEAQ         (R8)(R12*8), R13
-	VMOVUPS      Z3, (R13)
-	VMOVUPS      Z6, (R13)(DX*8)
-	LEAQ         (R13)(BX*8), R13
-	VMOVUPS      Z2, (R13)
-	VMOVUPS      Z4, (R13)(DX*8)
-	ADDQ         $+8, R12
-	MOVQ         width+96(FP), R13
-	CMPQ         R12, R13
+	LEAQ         (R9)(R13*8), R14
+	VMOVUPS      Z3, (R14)
+	VMOVUPS      Z6, (R14)(DX*8)
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      Z4, (R14)(DX*8)
+	ADDQ         $+8, R13
+	CMPQ         R13, DI
 	JL           loop21
-	MOVQ         dstGroup+112(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         srcGroup+136(FP), R12
-	LEAQ         (R9)(R12*8), R9
-	ADDQ         $+48, R10
-	ADDQ         $+1, R11
-	MOVQ         groups+88(FP), R12
-	CMPQ         R11, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         40(R13), R13
+	LEAQ         (R9)(R13*8), R9
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         64(R13), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $+48, R11
+	ADDQ         $+1, R12
+	MOVQ         walk_base+72(FP), R13
+	MOVQ         16(R13), R13
+	CMPQ         R12, R13
 	JL           loop20
-	ADDQ         $+1, DI
-	MOVQ         blocks+80(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+1, R8
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         8(R9), R9
+	CMPQ         R8, R9
 	JL           loop19
 	JMP          join17
 
 skip18:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+5
 	JNE  skip25
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop26:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop27:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop28:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*8), Z5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z6
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*8), Z5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z6
 	CMPQ    SI, $+1
 	JNE     skip29
 	VMULPD  Z1, Z2, Z2
@@ -3277,17 +3513,17 @@ skip29:
 	CMPQ                SI, $+2
 	JNE                 skip30
 	VSHUFPS             $0x4e, Z3, Z3, Z7
-	VMULPD.BCST         8(R10), Z7, Z7
-	VFMADDSUB132PD.BCST (R10), Z7, Z3
+	VMULPD.BCST         8(R11), Z7, Z7
+	VFMADDSUB132PD.BCST (R11), Z7, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z7
-	VMULPD.BCST         24(R10), Z7, Z7
-	VFMADDSUB132PD.BCST 16(R10), Z7, Z4
+	VMULPD.BCST         24(R11), Z7, Z7
+	VFMADDSUB132PD.BCST 16(R11), Z7, Z4
 	VSHUFPS             $0x4e, Z5, Z5, Z7
-	VMULPD.BCST         40(R10), Z7, Z7
-	VFMADDSUB132PD.BCST 32(R10), Z7, Z5
+	VMULPD.BCST         40(R11), Z7, Z7
+	VFMADDSUB132PD.BCST 32(R11), Z7, Z5
 	VSHUFPS             $0x4e, Z6, Z6, Z7
-	VMULPD.BCST         56(R10), Z7, Z7
-	VFMADDSUB132PD.BCST 48(R10), Z7, Z6
+	VMULPD.BCST         56(R11), Z7, Z7
+	VFMADDSUB132PD.BCST 48(R11), Z7, Z6
 
 skip30:
 	VADDPD           Z6, Z3, Z7
@@ -3313,63 +3549,72 @@ skip30:
 	VMOVAPS          Z6, Z5
 	VFMADD213PD      Z2, Z0, Z5
 	VFNMADD231PD     Z0, Z6, Z2
-	LEAQ             (R8)(R12*8), R13
-	VMOVUPS          Z4, (R13)
-	VMOVUPS          Z3, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z5, (R13)
-	VMOVUPS          Z2, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z8, (R13)
-	ADDQ             $+8, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*8), R14
+	VMOVUPS          Z4, (R14)
+	VMOVUPS          Z3, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z5, (R14)
+	VMOVUPS          Z2, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z8, (R14)
+	ADDQ             $+8, R13
+	CMPQ             R13, DI
 	JL               loop28
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*8), R9
-	ADDQ             $+64, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*8), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*8), R10
+	ADDQ             $+64, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop27
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop26
 	JMP              join24
 
 skip25:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+3
 	JNE  skip32
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop33:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop34:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop35:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
 	CMPQ    SI, $+1
 	JNE     skip36
 	VMULPD  Z1, Z2, Z2
@@ -3380,11 +3625,11 @@ skip36:
 	CMPQ                SI, $+2
 	JNE                 skip37
 	VSHUFPS             $0x4e, Z3, Z3, Z5
-	VMULPD.BCST         8(R10), Z5, Z5
-	VFMADDSUB132PD.BCST (R10), Z5, Z3
+	VMULPD.BCST         8(R11), Z5, Z5
+	VFMADDSUB132PD.BCST (R11), Z5, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z5
-	VMULPD.BCST         24(R10), Z5, Z5
-	VFMADDSUB132PD.BCST 16(R10), Z5, Z4
+	VMULPD.BCST         24(R11), Z5, Z5
+	VFMADDSUB132PD.BCST 16(R11), Z5, Z4
 
 skip37:
 	VADDPD           Z4, Z3, Z5
@@ -3396,58 +3641,67 @@ skip37:
 	VMOVAPS          Z4, Z5
 	VFMADD213PD      Z2, Z0, Z5
 	VFNMADD231PD     Z0, Z4, Z2
-	LEAQ             (R8)(R12*8), R13
-	VMOVUPS          Z3, (R13)
-	VMOVUPS          Z5, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z2, (R13)
-	ADDQ             $+8, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*8), R14
+	VMOVUPS          Z3, (R14)
+	VMOVUPS          Z5, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z2, (R14)
+	ADDQ             $+8, R13
+	CMPQ             R13, DI
 	JL               loop35
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*8), R9
-	ADDQ             $+32, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*8), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*8), R10
+	ADDQ             $+32, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop34
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop33
 	JMP              join31
 
 skip32:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+2
 	JNE  skip39
-	MOVQ $+0, CX
-	MOVQ blocks+80(FP), BX
+	MOVQ walk_base+72(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $+0, BX
+	MOVQ walk_base+72(FP), DI
+	MOVQ 8(DI), DI
 
 loop40:
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  src_base+24(FP), DI
-	MOVQ  twiddles_base+48(FP), R8
-	MOVQ  dstBlock+104(FP), R9
-	IMULQ CX, R9
-	LEAQ  (BX)(R9*8), BX
-	MOVQ  srcBlock+128(FP), R9
-	IMULQ CX, R9
-	LEAQ  (DI)(R9*8), DI
-	MOVQ  $+0, R9
-	MOVQ  groups+88(FP), R10
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ BX, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ BX, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  $+0, R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
 
 loop41:
-	MOVQ $+0, R10
-	MOVQ width+96(FP), R11
+	MOVQ $+0, R11
 
 loop42:
-	LEAQ    (DI)(R10*8), R11
-	VMOVUPS (R11), Z0
-	VMOVUPS (R11)(AX*8), Z2
+	LEAQ    (R8)(R11*8), R12
+	VMOVUPS (R12), Z0
+	VMOVUPS (R12)(AX*8), Z2
 	CMPQ    SI, $+1
 	JNE     skip43
 	VMULPD  Z1, Z0, Z0
@@ -3457,70 +3711,79 @@ skip43:
 	CMPQ                SI, $+2
 	JNE                 skip44
 	VSHUFPS             $0x4e, Z2, Z2, Z3
-	VMULPD.BCST         8(R8), Z3, Z3
-	VFMADDSUB132PD.BCST (R8), Z3, Z2
+	VMULPD.BCST         8(R9), Z3, Z3
+	VFMADDSUB132PD.BCST (R9), Z3, Z2
 
 skip44:
 	VADDPD  Z2, Z0, Z3
 	VSUBPD  Z2, Z0, Z2
-	LEAQ    (BX)(R10*8), R11
-	VMOVUPS Z3, (R11)
-	VMOVUPS Z2, (R11)(DX*8)
-	ADDQ    $+8, R10
-	MOVQ    width+96(FP), R11
-	CMPQ    R10, R11
+	LEAQ    (DI)(R11*8), R12
+	VMOVUPS Z3, (R12)
+	VMOVUPS Z2, (R12)(DX*8)
+	ADDQ    $+8, R11
+	CMPQ    R11, CX
 	JL      loop42
-	MOVQ    dstGroup+112(FP), R10
-	LEAQ    (BX)(R10*8), BX
-	MOVQ    srcGroup+136(FP), R10
-	LEAQ    (DI)(R10*8), DI
-	ADDQ    $+16, R8
-	ADDQ    $+1, R9
-	MOVQ    groups+88(FP), R10
-	CMPQ    R9, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    40(R11), R11
+	LEAQ    (DI)(R11*8), DI
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    64(R11), R11
+	LEAQ    (R8)(R11*8), R8
+	ADDQ    $+16, R9
+	ADDQ    $+1, R10
+	MOVQ    walk_base+72(FP), R11
+	MOVQ    16(R11), R11
+	CMPQ    R10, R11
 	JL      loop41
-	ADDQ    $+1, CX
-	MOVQ    blocks+80(FP), BX
-	CMPQ    CX, BX
+	ADDQ    $+1, BX
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    8(DI), DI
+	CMPQ    BX, DI
 	JL      loop40
 	JMP     join38
 
 skip39:
-	MOVQ radix+72(FP), DI
+	MOVQ walk_base+72(FP), DI
+	MOVQ (DI), DI
 	CMPQ DI, $+7
 	JNE  skip46
-	MOVQ $+0, DI
-	MOVQ blocks+80(FP), R8
+	MOVQ walk_base+72(FP), DI
+	MOVQ 24(DI), DI
+	MOVQ $+0, R8
+	MOVQ walk_base+72(FP), R9
+	MOVQ 8(R9), R9
 
 loop47:
-	MOVQ  dst_base+0(FP), R8
-	MOVQ  src_base+24(FP), R9
-	MOVQ  twiddles_base+48(FP), R10
-	MOVQ  dstBlock+104(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R8)(R11*8), R8
-	MOVQ  srcBlock+128(FP), R11
-	IMULQ DI, R11
-	LEAQ  (R9)(R11*8), R9
-	MOVQ  $+0, R11
-	MOVQ  groups+88(FP), R12
+	MOVQ  dst_base+0(FP), R9
+	MOVQ  src_base+24(FP), R10
+	MOVQ  twiddles_base+48(FP), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ R8, R12
+	LEAQ  (R10)(R12*8), R10
+	MOVQ  $+0, R12
+	MOVQ  walk_base+72(FP), R13
+	MOVQ  16(R13), R13
 
 loop48:
-	MOVQ $+0, R12
-	MOVQ width+96(FP), R13
+	MOVQ $+0, R13
 
 loop49:
-	LEAQ    (R9)(R12*8), R13
-	VMOVUPS (R13), Z2
-	VMOVUPS (R13)(AX*8), Z3
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z4
-	VMOVUPS (R13)(AX*8), Z5
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z6
-	VMOVUPS (R13)(AX*8), Z7
-	LEAQ    (R13)(CX*8), R13
-	VMOVUPS (R13), Z8
+	LEAQ    (R10)(R13*8), R14
+	VMOVUPS (R14), Z2
+	VMOVUPS (R14)(AX*8), Z3
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z4
+	VMOVUPS (R14)(AX*8), Z5
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z6
+	VMOVUPS (R14)(AX*8), Z7
+	LEAQ    (R14)(CX*8), R14
+	VMOVUPS (R14), Z8
 	CMPQ    SI, $+1
 	JNE     skip50
 	VMULPD  Z1, Z2, Z2
@@ -3535,23 +3798,23 @@ skip50:
 	CMPQ                SI, $+2
 	JNE                 skip51
 	VSHUFPS             $0x4e, Z3, Z3, Z9
-	VMULPD.BCST         8(R10), Z9, Z9
-	VFMADDSUB132PD.BCST (R10), Z9, Z3
+	VMULPD.BCST         8(R11), Z9, Z9
+	VFMADDSUB132PD.BCST (R11), Z9, Z3
 	VSHUFPS             $0x4e, Z4, Z4, Z9
-	VMULPD.BCST         24(R10), Z9, Z9
-	VFMADDSUB132PD.BCST 16(R10), Z9, Z4
+	VMULPD.BCST         24(R11), Z9, Z9
+	VFMADDSUB132PD.BCST 16(R11), Z9, Z4
 	VSHUFPS             $0x4e, Z5, Z5, Z9
-	VMULPD.BCST         40(R10), Z9, Z9
-	VFMADDSUB132PD.BCST 32(R10), Z9, Z5
+	VMULPD.BCST         40(R11), Z9, Z9
+	VFMADDSUB132PD.BCST 32(R11), Z9, Z5
 	VSHUFPS             $0x4e, Z6, Z6, Z9
-	VMULPD.BCST         56(R10), Z9, Z9
-	VFMADDSUB132PD.BCST 48(R10), Z9, Z6
+	VMULPD.BCST         56(R11), Z9, Z9
+	VFMADDSUB132PD.BCST 48(R11), Z9, Z6
 	VSHUFPS             $0x4e, Z7, Z7, Z9
-	VMULPD.BCST         72(R10), Z9, Z9
-	VFMADDSUB132PD.BCST 64(R10), Z9, Z7
+	VMULPD.BCST         72(R11), Z9, Z9
+	VFMADDSUB132PD.BCST 64(R11), Z9, Z7
 	VSHUFPS             $0x4e, Z8, Z8, Z9
-	VMULPD.BCST         88(R10), Z9, Z9
-	VFMADDSUB132PD.BCST 80(R10), Z9, Z8
+	VMULPD.BCST         88(R11), Z9, Z9
+	VFMADDSUB132PD.BCST 80(R11), Z9, Z8
 
 skip51:
 	VADDPD           Z8, Z3, Z9
@@ -3595,59 +3858,67 @@ skip51:
 	VMOVAPS          Z8, Z6
 	VFMADD213PD      Z2, Z0, Z6
 	VFNMADD231PD     Z0, Z8, Z2
-	LEAQ             (R8)(R12*8), R13
-	VMOVUPS          Z10, (R13)
-	VMOVUPS          Z3, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z4, (R13)
-	VMOVUPS          Z6, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z2, (R13)
-	VMOVUPS          Z12, (R13)(DX*8)
-	LEAQ             (R13)(BX*8), R13
-	VMOVUPS          Z5, (R13)
-	ADDQ             $+8, R12
-	MOVQ             width+96(FP), R13
-	CMPQ             R12, R13
+	LEAQ             (R9)(R13*8), R14
+	VMOVUPS          Z10, (R14)
+	VMOVUPS          Z3, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z4, (R14)
+	VMOVUPS          Z6, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z2, (R14)
+	VMOVUPS          Z12, (R14)(DX*8)
+	LEAQ             (R14)(BX*8), R14
+	VMOVUPS          Z5, (R14)
+	ADDQ             $+8, R13
+	CMPQ             R13, DI
 	JL               loop49
-	MOVQ             dstGroup+112(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             srcGroup+136(FP), R12
-	LEAQ             (R9)(R12*8), R9
-	ADDQ             $+96, R10
-	ADDQ             $+1, R11
-	MOVQ             groups+88(FP), R12
-	CMPQ             R11, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             40(R13), R13
+	LEAQ             (R9)(R13*8), R9
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             64(R13), R13
+	LEAQ             (R10)(R13*8), R10
+	ADDQ             $+96, R11
+	ADDQ             $+1, R12
+	MOVQ             walk_base+72(FP), R13
+	MOVQ             16(R13), R13
+	CMPQ             R12, R13
 	JL               loop48
-	ADDQ             $+1, DI
-	MOVQ             blocks+80(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+1, R8
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             8(R9), R9
+	CMPQ             R8, R9
 	JL               loop47
 	JMP              join45
 
 skip46:
-	MOVQ $+0, AX
-	MOVQ blocks+80(FP), CX
+	MOVQ walk_base+72(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $+0, CX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
 loop52:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  dstBlock+104(FP), BX
-	IMULQ AX, BX
-	LEAQ  (CX)(BX*8), CX
-	MOVQ  srcBlock+128(FP), BX
-	IMULQ AX, BX
-	LEAQ  (DX)(BX*8), DX
-	MOVQ  $+0, BX
-	MOVQ  groups+88(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*8), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
 
 loop53:
-	MOVQ $+0, DI
-	MOVQ width+96(FP), R8
+	MOVQ $+0, R8
 
 loop54:
-	LEAQ    (DX)(DI*8), R8
-	VMOVUPS (R8), Z0
+	LEAQ    (BX)(R8*8), R9
+	VMOVUPS (R9), Z0
 	CMPQ    SI, $+1
 	JNE     skip55
 	VMULPD  Z1, Z0, Z0
@@ -3657,23 +3928,26 @@ skip55:
 	JNE  skip56
 
 skip56:
-	LEAQ    (CX)(DI*8), R8
-	VMOVUPS Z0, (R8)
-	ADDQ    $+8, DI
-	MOVQ    width+96(FP), R8
-	CMPQ    DI, R8
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPS Z0, (R9)
+	ADDQ    $+8, R8
+	CMPQ    R8, AX
 	JL      loop54
-	MOVQ    dstGroup+112(FP), DI
-	LEAQ    (CX)(DI*8), CX
-	MOVQ    srcGroup+136(FP), DI
-	LEAQ    (DX)(DI*8), DX
-	ADDQ    $+1, BX
-	MOVQ    groups+88(FP), DI
-	CMPQ    BX, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    40(R8), R8
+	LEAQ    (DX)(R8*8), DX
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    64(R8), R8
+	LEAQ    (BX)(R8*8), BX
+	ADDQ    $+1, DI
+	MOVQ    walk_base+72(FP), R8
+	MOVQ    16(R8), R8
+	CMPQ    DI, R8
 	JL      loop53
-	ADDQ    $+1, AX
-	MOVQ    blocks+80(FP), CX
-	CMPQ    AX, CX
+	ADDQ    $+1, CX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    CX, DX
 	JL      loop52
 
 join45:
@@ -3692,209 +3966,234 @@ DATA fftPrimePassAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
 DATA fftPrimePassAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
 GLOBL fftPrimePassAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+// func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
 // Requires: AVX, FMA3
-TEXT ·fftPrimePassAVX2F32(SB), NOSPLIT, $0-208
-	VBROADCASTSS sign+200(FP), Y0
+TEXT ·fftPrimePassAVX2F32(SB), NOSPLIT, $8-152
+	VBROADCASTSS sign+144(FP), Y0
 	VMULPS       fftPrimePassAVX2F32Constants<>+0(SB), Y0, Y0
-	VBROADCASTSS scale+204(FP), Y1
-	MOVQ         $+0, AX
-	MOVQ         blocks+128(FP), CX
+	VBROADCASTSS scale+148(FP), Y1
+	MOVQ         walk_base+120(FP), AX
+	MOVQ         24(AX), AX
+	MOVQ         $+0, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
 
 loop1:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  twiddles_base+48(FP), BX
-	MOVQ  dstBlock+152(FP), SI
-	IMULQ AX, SI
-	LEAQ  (CX)(SI*4), CX
-	MOVQ  srcBlock+176(FP), SI
-	IMULQ AX, SI
-	LEAQ  (DX)(SI*4), DX
-	MOVQ  $+0, SI
-	MOVQ  groups+136(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*4), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+120(FP), R8
+	MOVQ  16(R8), R8
 
 loop2:
-	MOVQ $+0, DI
-	MOVQ width+144(FP), R8
+	MOVQ $+0, R8
 
 loop3:
-	VMOVUPS (DX)(DI*4), Y2
+	VMOVUPS (BX)(R8*4), Y2
 	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R8
-	CMPQ    R8, $+0
+	MOVQ    twiddles_len+56(FP), R9
+	CMPQ    R9, $+0
 	JNE     skip5
 	VMULPS  Y1, Y2, Y2
-	LEAQ    (DX)(DI*4), R8
-	LEAQ    (DX)(DI*4), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    srcLeg+192(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    work_base+96(FP), R10
-	MOVQ    radix+120(FP), R11
+	LEAQ    (BX)(R8*4), R9
+	LEAQ    (BX)(R8*4), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*4), R10
+	MOVQ    work_base+96(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    srcLeg+192(FP), R12
-	LEAQ    (R8)(R12*4), R8
-	MOVQ    $+0, R13
-	SUBQ    R12, R13
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    72(R13), R13
 	LEAQ    (R9)(R13*4), R9
-	VMULPS  (R8), Y1, Y4
-	VMULPS  (R9), Y1, Y5
+	MOVQ    $+0, R14
+	SUBQ    R13, R14
+	LEAQ    (R10)(R14*4), R10
+	VMULPS  (R9), Y1, Y4
+	VMULPS  (R10), Y1, Y5
 	VADDPS  Y5, Y4, Y6
-	VMOVUPS Y6, (R10)
+	VMOVUPS Y6, (R11)
 	VSUBPS  Y5, Y4, Y5
-	VMOVUPS Y5, 32(R10)
+	VMOVUPS Y5, 32(R11)
 	VADDPS  Y6, Y3, Y3
-	ADDQ    $+64, R10
-	ADDQ    $-2, R11
-	CMPQ    R11, $+3
+	ADDQ    $+64, R11
+	ADDQ    $-2, R12
+	CMPQ    R12, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   BX, R8
-	MOVQ   radix+120(FP), R9
-	ADDQ   $-1, R9
-	IMUL3Q $+2, R9, R9
-	LEAQ   (BX)(R9*4), R9
-	LEAQ   (DX)(DI*4), R10
-	LEAQ   (DX)(DI*4), R11
-	MOVQ   radix+120(FP), R12
-	MOVQ   srcLeg+192(FP), R13
-	IMULQ  R13, R12
-	LEAQ   (R11)(R12*4), R11
-	MOVQ   work_base+96(FP), R12
-	MOVQ   radix+120(FP), R13
+	MOVQ   SI, R9
+	MOVQ   walk_base+120(FP), R10
+	MOVQ   (R10), R10
+	ADDQ   $-1, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (SI)(R10*4), R10
+	LEAQ   (BX)(R8*4), R11
+	LEAQ   (BX)(R8*4), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   (R13), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   72(R14), R14
+	IMULQ  R14, R13
+	LEAQ   (R12)(R13*4), R12
+	MOVQ   work_base+96(FP), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   (R14), R14
 
 loop7:
-	MOVQ           srcLeg+192(FP), R14
-	LEAQ           (R10)(R14*4), R10
-	MOVQ           $+0, R15
-	SUBQ           R14, R15
+	MOVQ           walk_base+120(FP), R15
+	MOVQ           72(R15), R15
 	LEAQ           (R11)(R15*4), R11
-	VMOVUPS        (R10), Y4
-	VMOVUPS        (R11), Y5
-	ADDQ           $-8, R9
+	MOVQ           $+0, BP
+	SUBQ           R15, BP
+	LEAQ           (R12)(BP*4), R12
+	VMOVUPS        (R11), Y4
+	VMOVUPS        (R12), Y5
+	ADDQ           $-8, R10
 	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y7
 	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y6
 	VFMADDSUB231PS Y6, Y4, Y7
 	VSHUFPS        $0xb1, Y5, Y5, Y4
-	VBROADCASTSS   4(R9), Y6
+	VBROADCASTSS   4(R10), Y6
 	VMULPS         Y6, Y4, Y6
-	VBROADCASTSS   (R9), Y4
+	VBROADCASTSS   (R10), Y4
 	VFMADDSUB231PS Y4, Y5, Y6
-	ADDQ           $+8, R8
+	ADDQ           $+8, R9
 	VADDPS         Y6, Y7, Y4
-	VMOVUPS        Y4, (R12)
+	VMOVUPS        Y4, (R13)
 	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        Y6, 32(R12)
+	VMOVUPS        Y6, 32(R13)
 	VADDPS         Y4, Y3, Y3
-	ADDQ           $+64, R12
-	ADDQ           $-2, R13
-	CMPQ           R13, $+3
+	ADDQ           $+64, R13
+	ADDQ           $-2, R14
+	CMPQ           R14, $+3
 	JGE            loop7
 
 join4:
 	VADDPS  Y3, Y2, Y3
-	VMOVUPS Y3, (CX)(DI*4)
-	LEAQ    (CX)(DI*4), R8
-	LEAQ    (CX)(DI*4), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    dstLeg+168(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    roots_base+72(FP), R10
-	MOVQ    radix+120(FP), R11
+	VMOVUPS Y3, (DX)(R8*4)
+	LEAQ    (DX)(R8*4), R9
+	LEAQ    (DX)(R8*4), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    48(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*4), R10
+	MOVQ    roots_base+72(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R12
+	MOVQ    work_base+96(FP), R13
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
 	VXORPS  X5, X5, X5
 	VMOVAPS Y2, Y6
 	VMOVAPS Y2, Y7
 	VMOVAPS Y2, Y8
-	MOVQ    radix+120(FP), R13
+	MOVQ    walk_base+120(FP), R14
+	MOVQ    (R14), R14
 
 loop9:
-	VMOVUPS      (R12), Y9
-	VMOVUPS      32(R12), Y10
-	VBROADCASTSS (R10), Y11
+	VMOVUPS      (R13), Y9
+	VMOVUPS      32(R13), Y10
+	VBROADCASTSS (R11), Y11
 	VFMADD231PS  Y11, Y9, Y6
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 4(R11), Y11
 	VFMADD231PS  Y11, Y10, Y3
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 8(R11), Y11
 	VFMADD231PS  Y11, Y9, Y7
-	VBROADCASTSS 12(R10), Y11
+	VBROADCASTSS 12(R11), Y11
 	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS 16(R10), Y11
+	VBROADCASTSS 16(R11), Y11
 	VFMADD231PS  Y11, Y9, Y8
-	VBROADCASTSS 20(R10), Y9
+	VBROADCASTSS 20(R11), Y9
 	VFMADD231PS  Y9, Y10, Y5
-	ADDQ         $+64, R12
-	ADDQ         $+24, R10
-	ADDQ         $-2, R13
-	CMPQ         R13, $+3
+	ADDQ         $+64, R13
+	ADDQ         $+24, R11
+	ADDQ         $-2, R14
+	CMPQ         R14, $+3
 	JGE          loop9
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*4), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*4), R10
 	VSHUFPS      $0xb1, Y3, Y3, Y3
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y6, Y0, Y9
 	VFNMADD231PS Y0, Y3, Y6
-	VMOVUPS      Y9, (R8)
-	VMOVUPS      Y6, (R9)
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y6, (R10)
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*4), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*4), R10
 	VSHUFPS      $0xb1, Y4, Y4, Y4
 	VMOVAPS      Y4, Y3
 	VFMADD213PS  Y7, Y0, Y3
 	VFNMADD231PS Y0, Y4, Y7
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y7, (R9)
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*4), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y7, (R10)
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*4), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*4), R10
 	VSHUFPS      $0xb1, Y5, Y5, Y5
 	VMOVAPS      Y5, Y3
 	VFMADD213PS  Y8, Y0, Y3
 	VFNMADD231PS Y0, Y5, Y8
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y8, (R9)
-	ADDQ         $-6, R11
-	CMPQ         R11, $+3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y8, (R10)
+	ADDQ         $-6, R12
+	CMPQ         R12, $+3
 	JGE          loop8
-	ADDQ         $+8, DI
-	MOVQ         width+144(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+8, R8
+	CMPQ         R8, AX
 	JL           loop3
-	MOVQ         dstGroup+160(FP), DI
-	LEAQ         (CX)(DI*4), CX
-	MOVQ         srcGroup+184(FP), DI
-	LEAQ         (DX)(DI*4), DX
-	MOVQ         radix+120(FP), DI
-	ADDQ         $-1, DI
-	IMUL3Q       $+2, DI, DI
-	LEAQ         (BX)(DI*4), BX
-	ADDQ         $+1, SI
-	MOVQ         groups+136(FP), DI
-	CMPQ         SI, DI
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         40(R8), R8
+	LEAQ         (DX)(R8*4), DX
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         64(R8), R8
+	LEAQ         (BX)(R8*4), BX
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         $-1, R8
+	IMUL3Q       $+2, R8, R8
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $+1, DI
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         16(R8), R8
+	CMPQ         DI, R8
 	JL           loop2
-	ADDQ         $+1, AX
-	MOVQ         blocks+128(FP), CX
-	CMPQ         AX, CX
+	ADDQ         $+1, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
+	CMPQ         CX, DX
 	JL           loop1
 	VZEROUPPER
 	RET
@@ -3905,209 +4204,234 @@ DATA fftPrimePassAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
 DATA fftPrimePassAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
 GLOBL fftPrimePassAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+// func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
 // Requires: AVX, FMA3
-TEXT ·fftPrimePassAVX2F64(SB), NOSPLIT, $0-216
-	VBROADCASTSD sign+200(FP), Y0
+TEXT ·fftPrimePassAVX2F64(SB), NOSPLIT, $8-160
+	VBROADCASTSD sign+144(FP), Y0
 	VMULPD       fftPrimePassAVX2F64Constants<>+0(SB), Y0, Y0
-	VBROADCASTSD scale+208(FP), Y1
-	MOVQ         $+0, AX
-	MOVQ         blocks+128(FP), CX
+	VBROADCASTSD scale+152(FP), Y1
+	MOVQ         walk_base+120(FP), AX
+	MOVQ         24(AX), AX
+	MOVQ         $+0, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
 
 loop1:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  twiddles_base+48(FP), BX
-	MOVQ  dstBlock+152(FP), SI
-	IMULQ AX, SI
-	LEAQ  (CX)(SI*8), CX
-	MOVQ  srcBlock+176(FP), SI
-	IMULQ AX, SI
-	LEAQ  (DX)(SI*8), DX
-	MOVQ  $+0, SI
-	MOVQ  groups+136(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*8), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+120(FP), R8
+	MOVQ  16(R8), R8
 
 loop2:
-	MOVQ $+0, DI
-	MOVQ width+144(FP), R8
+	MOVQ $+0, R8
 
 loop3:
-	VMOVUPS (DX)(DI*8), Y2
+	VMOVUPS (BX)(R8*8), Y2
 	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R8
-	CMPQ    R8, $+0
+	MOVQ    twiddles_len+56(FP), R9
+	CMPQ    R9, $+0
 	JNE     skip5
 	VMULPD  Y1, Y2, Y2
-	LEAQ    (DX)(DI*8), R8
-	LEAQ    (DX)(DI*8), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    srcLeg+192(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    work_base+96(FP), R10
-	MOVQ    radix+120(FP), R11
+	LEAQ    (BX)(R8*8), R9
+	LEAQ    (BX)(R8*8), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*8), R10
+	MOVQ    work_base+96(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    srcLeg+192(FP), R12
-	LEAQ    (R8)(R12*8), R8
-	MOVQ    $+0, R13
-	SUBQ    R12, R13
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    72(R13), R13
 	LEAQ    (R9)(R13*8), R9
-	VMULPD  (R8), Y1, Y4
-	VMULPD  (R9), Y1, Y5
+	MOVQ    $+0, R14
+	SUBQ    R13, R14
+	LEAQ    (R10)(R14*8), R10
+	VMULPD  (R9), Y1, Y4
+	VMULPD  (R10), Y1, Y5
 	VADDPD  Y5, Y4, Y6
-	VMOVUPS Y6, (R10)
+	VMOVUPS Y6, (R11)
 	VSUBPD  Y5, Y4, Y5
-	VMOVUPS Y5, 32(R10)
+	VMOVUPS Y5, 32(R11)
 	VADDPD  Y6, Y3, Y3
-	ADDQ    $+64, R10
-	ADDQ    $-2, R11
-	CMPQ    R11, $+3
+	ADDQ    $+64, R11
+	ADDQ    $-2, R12
+	CMPQ    R12, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   BX, R8
-	MOVQ   radix+120(FP), R9
-	ADDQ   $-1, R9
-	IMUL3Q $+2, R9, R9
-	LEAQ   (BX)(R9*8), R9
-	LEAQ   (DX)(DI*8), R10
-	LEAQ   (DX)(DI*8), R11
-	MOVQ   radix+120(FP), R12
-	MOVQ   srcLeg+192(FP), R13
-	IMULQ  R13, R12
-	LEAQ   (R11)(R12*8), R11
-	MOVQ   work_base+96(FP), R12
-	MOVQ   radix+120(FP), R13
+	MOVQ   SI, R9
+	MOVQ   walk_base+120(FP), R10
+	MOVQ   (R10), R10
+	ADDQ   $-1, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (SI)(R10*8), R10
+	LEAQ   (BX)(R8*8), R11
+	LEAQ   (BX)(R8*8), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   (R13), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   72(R14), R14
+	IMULQ  R14, R13
+	LEAQ   (R12)(R13*8), R12
+	MOVQ   work_base+96(FP), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   (R14), R14
 
 loop7:
-	MOVQ           srcLeg+192(FP), R14
-	LEAQ           (R10)(R14*8), R10
-	MOVQ           $+0, R15
-	SUBQ           R14, R15
+	MOVQ           walk_base+120(FP), R15
+	MOVQ           72(R15), R15
 	LEAQ           (R11)(R15*8), R11
-	VMOVUPS        (R10), Y4
-	VMOVUPS        (R11), Y5
-	ADDQ           $-16, R9
+	MOVQ           $+0, BP
+	SUBQ           R15, BP
+	LEAQ           (R12)(BP*8), R12
+	VMOVUPS        (R11), Y4
+	VMOVUPS        (R12), Y5
+	ADDQ           $-16, R10
 	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VBROADCASTSD   8(R8), Y7
+	VBROADCASTSD   8(R9), Y7
 	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   (R8), Y6
+	VBROADCASTSD   (R9), Y6
 	VFMADDSUB231PD Y6, Y4, Y7
 	VSHUFPS        $0x4e, Y5, Y5, Y4
-	VBROADCASTSD   8(R9), Y6
+	VBROADCASTSD   8(R10), Y6
 	VMULPD         Y6, Y4, Y6
-	VBROADCASTSD   (R9), Y4
+	VBROADCASTSD   (R10), Y4
 	VFMADDSUB231PD Y4, Y5, Y6
-	ADDQ           $+16, R8
+	ADDQ           $+16, R9
 	VADDPD         Y6, Y7, Y4
-	VMOVUPS        Y4, (R12)
+	VMOVUPS        Y4, (R13)
 	VSUBPD         Y6, Y7, Y6
-	VMOVUPS        Y6, 32(R12)
+	VMOVUPS        Y6, 32(R13)
 	VADDPD         Y4, Y3, Y3
-	ADDQ           $+64, R12
-	ADDQ           $-2, R13
-	CMPQ           R13, $+3
+	ADDQ           $+64, R13
+	ADDQ           $-2, R14
+	CMPQ           R14, $+3
 	JGE            loop7
 
 join4:
 	VADDPD  Y3, Y2, Y3
-	VMOVUPS Y3, (CX)(DI*8)
-	LEAQ    (CX)(DI*8), R8
-	LEAQ    (CX)(DI*8), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    dstLeg+168(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    roots_base+72(FP), R10
-	MOVQ    radix+120(FP), R11
+	VMOVUPS Y3, (DX)(R8*8)
+	LEAQ    (DX)(R8*8), R9
+	LEAQ    (DX)(R8*8), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    48(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*8), R10
+	MOVQ    roots_base+72(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R12
+	MOVQ    work_base+96(FP), R13
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
 	VXORPS  X5, X5, X5
 	VMOVAPS Y2, Y6
 	VMOVAPS Y2, Y7
 	VMOVAPS Y2, Y8
-	MOVQ    radix+120(FP), R13
+	MOVQ    walk_base+120(FP), R14
+	MOVQ    (R14), R14
 
 loop9:
-	VMOVUPS      (R12), Y9
-	VMOVUPS      32(R12), Y10
-	VBROADCASTSD (R10), Y11
+	VMOVUPS      (R13), Y9
+	VMOVUPS      32(R13), Y10
+	VBROADCASTSD (R11), Y11
 	VFMADD231PD  Y11, Y9, Y6
-	VBROADCASTSD 8(R10), Y11
+	VBROADCASTSD 8(R11), Y11
 	VFMADD231PD  Y11, Y10, Y3
-	VBROADCASTSD 16(R10), Y11
+	VBROADCASTSD 16(R11), Y11
 	VFMADD231PD  Y11, Y9, Y7
-	VBROADCASTSD 24(R10), Y11
+	VBROADCASTSD 24(R11), Y11
 	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD 32(R10), Y11
+	VBROADCASTSD 32(R11), Y11
 	VFMADD231PD  Y11, Y9, Y8
-	VBROADCASTSD 40(R10), Y9
+	VBROADCASTSD 40(R11), Y9
 	VFMADD231PD  Y9, Y10, Y5
-	ADDQ         $+64, R12
-	ADDQ         $+48, R10
-	ADDQ         $-2, R13
-	CMPQ         R13, $+3
+	ADDQ         $+64, R13
+	ADDQ         $+48, R11
+	ADDQ         $-2, R14
+	CMPQ         R14, $+3
 	JGE          loop9
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*8), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*8), R10
 	VSHUFPS      $0x4e, Y3, Y3, Y3
 	VMOVAPS      Y3, Y9
 	VFMADD213PD  Y6, Y0, Y9
 	VFNMADD231PD Y0, Y3, Y6
-	VMOVUPS      Y9, (R8)
-	VMOVUPS      Y6, (R9)
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y6, (R10)
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*8), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*8), R10
 	VSHUFPS      $0x4e, Y4, Y4, Y4
 	VMOVAPS      Y4, Y3
 	VFMADD213PD  Y7, Y0, Y3
 	VFNMADD231PD Y0, Y4, Y7
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y7, (R9)
-	MOVQ         dstLeg+168(FP), R12
-	LEAQ         (R8)(R12*8), R8
-	MOVQ         $+0, R13
-	SUBQ         R12, R13
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y7, (R10)
+	MOVQ         walk_base+120(FP), R13
+	MOVQ         48(R13), R13
 	LEAQ         (R9)(R13*8), R9
+	MOVQ         $+0, R14
+	SUBQ         R13, R14
+	LEAQ         (R10)(R14*8), R10
 	VSHUFPS      $0x4e, Y5, Y5, Y5
 	VMOVAPS      Y5, Y3
 	VFMADD213PD  Y8, Y0, Y3
 	VFNMADD231PD Y0, Y5, Y8
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y8, (R9)
-	ADDQ         $-6, R11
-	CMPQ         R11, $+3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y8, (R10)
+	ADDQ         $-6, R12
+	CMPQ         R12, $+3
 	JGE          loop8
-	ADDQ         $+4, DI
-	MOVQ         width+144(FP), R8
-	CMPQ         DI, R8
+	ADDQ         $+4, R8
+	CMPQ         R8, AX
 	JL           loop3
-	MOVQ         dstGroup+160(FP), DI
-	LEAQ         (CX)(DI*8), CX
-	MOVQ         srcGroup+184(FP), DI
-	LEAQ         (DX)(DI*8), DX
-	MOVQ         radix+120(FP), DI
-	ADDQ         $-1, DI
-	IMUL3Q       $+2, DI, DI
-	LEAQ         (BX)(DI*8), BX
-	ADDQ         $+1, SI
-	MOVQ         groups+136(FP), DI
-	CMPQ         SI, DI
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         40(R8), R8
+	LEAQ         (DX)(R8*8), DX
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         64(R8), R8
+	LEAQ         (BX)(R8*8), BX
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         $-1, R8
+	IMUL3Q       $+2, R8, R8
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $+1, DI
+	MOVQ         walk_base+120(FP), R8
+	MOVQ         16(R8), R8
+	CMPQ         DI, R8
 	JL           loop2
-	ADDQ         $+1, AX
-	MOVQ         blocks+128(FP), CX
-	CMPQ         AX, CX
+	ADDQ         $+1, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
+	CMPQ         CX, DX
 	JL           loop1
 	VZEROUPPER
 	RET
@@ -4122,199 +4446,224 @@ DATA fftPrimePassAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
 DATA fftPrimePassAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
 GLOBL fftPrimePassAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+// func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
 // Requires: AVX, AVX512F
-TEXT ·fftPrimePassAVX512F32(SB), NOSPLIT, $0-208
-	VBROADCASTSS sign+200(FP), Z0
+TEXT ·fftPrimePassAVX512F32(SB), NOSPLIT, $8-152
+	VBROADCASTSS sign+144(FP), Z0
 	VMULPS       fftPrimePassAVX512F32Constants<>+0(SB), Z0, Z0
-	VBROADCASTSS scale+204(FP), Z1
-	MOVQ         $+0, AX
-	MOVQ         blocks+128(FP), CX
+	VBROADCASTSS scale+148(FP), Z1
+	MOVQ         walk_base+120(FP), AX
+	MOVQ         24(AX), AX
+	MOVQ         $+0, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
 
 loop1:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  twiddles_base+48(FP), BX
-	MOVQ  dstBlock+152(FP), SI
-	IMULQ AX, SI
-	LEAQ  (CX)(SI*4), CX
-	MOVQ  srcBlock+176(FP), SI
-	IMULQ AX, SI
-	LEAQ  (DX)(SI*4), DX
-	MOVQ  $+0, SI
-	MOVQ  groups+136(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*4), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+120(FP), R8
+	MOVQ  16(R8), R8
 
 loop2:
-	MOVQ $+0, DI
-	MOVQ width+144(FP), R8
+	MOVQ $+0, R8
 
 loop3:
-	VMOVUPS (DX)(DI*4), Z2
+	VMOVUPS (BX)(R8*4), Z2
 	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R8
-	CMPQ    R8, $+0
+	MOVQ    twiddles_len+56(FP), R9
+	CMPQ    R9, $+0
 	JNE     skip5
 	VMULPS  Z1, Z2, Z2
-	LEAQ    (DX)(DI*4), R8
-	LEAQ    (DX)(DI*4), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    srcLeg+192(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    work_base+96(FP), R10
-	MOVQ    radix+120(FP), R11
+	LEAQ    (BX)(R8*4), R9
+	LEAQ    (BX)(R8*4), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*4), R10
+	MOVQ    work_base+96(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    srcLeg+192(FP), R12
-	LEAQ    (R8)(R12*4), R8
-	MOVQ    $+0, R13
-	SUBQ    R12, R13
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    72(R13), R13
 	LEAQ    (R9)(R13*4), R9
-	VMULPS  (R8), Z1, Z4
-	VMULPS  (R9), Z1, Z5
+	MOVQ    $+0, R14
+	SUBQ    R13, R14
+	LEAQ    (R10)(R14*4), R10
+	VMULPS  (R9), Z1, Z4
+	VMULPS  (R10), Z1, Z5
 	VADDPS  Z5, Z4, Z6
-	VMOVUPS Z6, (R10)
+	VMOVUPS Z6, (R11)
 	VSUBPS  Z5, Z4, Z5
-	VMOVUPS Z5, 64(R10)
+	VMOVUPS Z5, 64(R11)
 	VADDPS  Z6, Z3, Z3
-	ADDQ    $+128, R10
-	ADDQ    $-2, R11
-	CMPQ    R11, $+3
+	ADDQ    $+128, R11
+	ADDQ    $-2, R12
+	CMPQ    R12, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   BX, R8
-	MOVQ   radix+120(FP), R9
-	ADDQ   $-1, R9
-	IMUL3Q $+2, R9, R9
-	LEAQ   (BX)(R9*4), R9
-	LEAQ   (DX)(DI*4), R10
-	LEAQ   (DX)(DI*4), R11
-	MOVQ   radix+120(FP), R12
-	MOVQ   srcLeg+192(FP), R13
-	IMULQ  R13, R12
-	LEAQ   (R11)(R12*4), R11
-	MOVQ   work_base+96(FP), R12
-	MOVQ   radix+120(FP), R13
+	MOVQ   SI, R9
+	MOVQ   walk_base+120(FP), R10
+	MOVQ   (R10), R10
+	ADDQ   $-1, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (SI)(R10*4), R10
+	LEAQ   (BX)(R8*4), R11
+	LEAQ   (BX)(R8*4), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   (R13), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   72(R14), R14
+	IMULQ  R14, R13
+	LEAQ   (R12)(R13*4), R12
+	MOVQ   work_base+96(FP), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   (R14), R14
 
 loop7:
-	MOVQ                srcLeg+192(FP), R14
-	LEAQ                (R10)(R14*4), R10
-	MOVQ                $+0, R15
-	SUBQ                R14, R15
+	MOVQ                walk_base+120(FP), R15
+	MOVQ                72(R15), R15
 	LEAQ                (R11)(R15*4), R11
-	VMOVUPS             (R10), Z4
-	VMOVUPS             (R11), Z5
-	ADDQ                $-8, R9
+	MOVQ                $+0, BP
+	SUBQ                R15, BP
+	LEAQ                (R12)(BP*4), R12
+	VMOVUPS             (R11), Z4
+	VMOVUPS             (R12), Z5
+	ADDQ                $-8, R10
 	VSHUFPS             $0xb1, Z4, Z4, Z6
-	VMULPS.BCST         4(R8), Z6, Z6
-	VFMADDSUB231PS.BCST (R8), Z4, Z6
+	VMULPS.BCST         4(R9), Z6, Z6
+	VFMADDSUB231PS.BCST (R9), Z4, Z6
 	VSHUFPS             $0xb1, Z5, Z5, Z4
-	VMULPS.BCST         4(R9), Z4, Z4
-	VFMADDSUB231PS.BCST (R9), Z5, Z4
-	ADDQ                $+8, R8
+	VMULPS.BCST         4(R10), Z4, Z4
+	VFMADDSUB231PS.BCST (R10), Z5, Z4
+	ADDQ                $+8, R9
 	VADDPS              Z4, Z6, Z5
-	VMOVUPS             Z5, (R12)
+	VMOVUPS             Z5, (R13)
 	VSUBPS              Z4, Z6, Z4
-	VMOVUPS             Z4, 64(R12)
+	VMOVUPS             Z4, 64(R13)
 	VADDPS              Z5, Z3, Z3
-	ADDQ                $+128, R12
-	ADDQ                $-2, R13
-	CMPQ                R13, $+3
+	ADDQ                $+128, R13
+	ADDQ                $-2, R14
+	CMPQ                R14, $+3
 	JGE                 loop7
 
 join4:
 	VADDPS  Z3, Z2, Z3
-	VMOVUPS Z3, (CX)(DI*4)
-	LEAQ    (CX)(DI*4), R8
-	LEAQ    (CX)(DI*4), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    dstLeg+168(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    roots_base+72(FP), R10
-	MOVQ    radix+120(FP), R11
+	VMOVUPS Z3, (DX)(R8*4)
+	LEAQ    (DX)(R8*4), R9
+	LEAQ    (DX)(R8*4), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    48(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*4), R10
+	MOVQ    roots_base+72(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R12
+	MOVQ    work_base+96(FP), R13
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
 	VXORPS  X5, X5, X5
 	VMOVAPS Z2, Z6
 	VMOVAPS Z2, Z7
 	VMOVAPS Z2, Z8
-	MOVQ    radix+120(FP), R13
+	MOVQ    walk_base+120(FP), R14
+	MOVQ    (R14), R14
 
 loop9:
-	VMOVUPS          (R12), Z9
-	VMOVUPS          64(R12), Z10
-	VFMADD231PS.BCST (R10), Z9, Z6
-	VFMADD231PS.BCST 4(R10), Z10, Z3
-	VFMADD231PS.BCST 8(R10), Z9, Z7
-	VFMADD231PS.BCST 12(R10), Z10, Z4
-	VFMADD231PS.BCST 16(R10), Z9, Z8
-	VFMADD231PS.BCST 20(R10), Z10, Z5
-	ADDQ             $+128, R12
-	ADDQ             $+24, R10
-	ADDQ             $-2, R13
-	CMPQ             R13, $+3
+	VMOVUPS          (R13), Z9
+	VMOVUPS          64(R13), Z10
+	VFMADD231PS.BCST (R11), Z9, Z6
+	VFMADD231PS.BCST 4(R11), Z10, Z3
+	VFMADD231PS.BCST 8(R11), Z9, Z7
+	VFMADD231PS.BCST 12(R11), Z10, Z4
+	VFMADD231PS.BCST 16(R11), Z9, Z8
+	VFMADD231PS.BCST 20(R11), Z10, Z5
+	ADDQ             $+128, R13
+	ADDQ             $+24, R11
+	ADDQ             $-2, R14
+	CMPQ             R14, $+3
 	JGE              loop9
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*4), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*4), R10
 	VSHUFPS          $0xb1, Z3, Z3, Z3
 	VMOVAPS          Z3, Z9
 	VFMADD213PS      Z6, Z0, Z9
 	VFNMADD231PS     Z0, Z3, Z6
-	VMOVUPS          Z9, (R8)
-	VMOVUPS          Z6, (R9)
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	VMOVUPS          Z9, (R9)
+	VMOVUPS          Z6, (R10)
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*4), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*4), R10
 	VSHUFPS          $0xb1, Z4, Z4, Z4
 	VMOVAPS          Z4, Z3
 	VFMADD213PS      Z7, Z0, Z3
 	VFNMADD231PS     Z0, Z4, Z7
-	VMOVUPS          Z3, (R8)
-	VMOVUPS          Z7, (R9)
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*4), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	VMOVUPS          Z3, (R9)
+	VMOVUPS          Z7, (R10)
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*4), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*4), R10
 	VSHUFPS          $0xb1, Z5, Z5, Z5
 	VMOVAPS          Z5, Z3
 	VFMADD213PS      Z8, Z0, Z3
 	VFNMADD231PS     Z0, Z5, Z8
-	VMOVUPS          Z3, (R8)
-	VMOVUPS          Z8, (R9)
-	ADDQ             $-6, R11
-	CMPQ             R11, $+3
+	VMOVUPS          Z3, (R9)
+	VMOVUPS          Z8, (R10)
+	ADDQ             $-6, R12
+	CMPQ             R12, $+3
 	JGE              loop8
-	ADDQ             $+16, DI
-	MOVQ             width+144(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+16, R8
+	CMPQ             R8, AX
 	JL               loop3
-	MOVQ             dstGroup+160(FP), DI
-	LEAQ             (CX)(DI*4), CX
-	MOVQ             srcGroup+184(FP), DI
-	LEAQ             (DX)(DI*4), DX
-	MOVQ             radix+120(FP), DI
-	ADDQ             $-1, DI
-	IMUL3Q           $+2, DI, DI
-	LEAQ             (BX)(DI*4), BX
-	ADDQ             $+1, SI
-	MOVQ             groups+136(FP), DI
-	CMPQ             SI, DI
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             40(R8), R8
+	LEAQ             (DX)(R8*4), DX
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             64(R8), R8
+	LEAQ             (BX)(R8*4), BX
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             (R8), R8
+	ADDQ             $-1, R8
+	IMUL3Q           $+2, R8, R8
+	LEAQ             (SI)(R8*4), SI
+	ADDQ             $+1, DI
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             16(R8), R8
+	CMPQ             DI, R8
 	JL               loop2
-	ADDQ             $+1, AX
-	MOVQ             blocks+128(FP), CX
-	CMPQ             AX, CX
+	ADDQ             $+1, CX
+	MOVQ             walk_base+120(FP), DX
+	MOVQ             8(DX), DX
+	CMPQ             CX, DX
 	JL               loop1
 	VZEROUPPER
 	RET
@@ -4329,199 +4678,224 @@ DATA fftPrimePassAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
 DATA fftPrimePassAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
 GLOBL fftPrimePassAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+// func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
 // Requires: AVX, AVX512F
-TEXT ·fftPrimePassAVX512F64(SB), NOSPLIT, $0-216
-	VBROADCASTSD sign+200(FP), Z0
+TEXT ·fftPrimePassAVX512F64(SB), NOSPLIT, $8-160
+	VBROADCASTSD sign+144(FP), Z0
 	VMULPD       fftPrimePassAVX512F64Constants<>+0(SB), Z0, Z0
-	VBROADCASTSD scale+208(FP), Z1
-	MOVQ         $+0, AX
-	MOVQ         blocks+128(FP), CX
+	VBROADCASTSD scale+152(FP), Z1
+	MOVQ         walk_base+120(FP), AX
+	MOVQ         24(AX), AX
+	MOVQ         $+0, CX
+	MOVQ         walk_base+120(FP), DX
+	MOVQ         8(DX), DX
 
 loop1:
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  src_base+24(FP), DX
-	MOVQ  twiddles_base+48(FP), BX
-	MOVQ  dstBlock+152(FP), SI
-	IMULQ AX, SI
-	LEAQ  (CX)(SI*8), CX
-	MOVQ  srcBlock+176(FP), SI
-	IMULQ AX, SI
-	LEAQ  (DX)(SI*8), DX
-	MOVQ  $+0, SI
-	MOVQ  groups+136(FP), DI
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), BX
+	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  32(DI), DI
+	IMULQ CX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  56(DI), DI
+	IMULQ CX, DI
+	LEAQ  (BX)(DI*8), BX
+	MOVQ  $+0, DI
+	MOVQ  walk_base+120(FP), R8
+	MOVQ  16(R8), R8
 
 loop2:
-	MOVQ $+0, DI
-	MOVQ width+144(FP), R8
+	MOVQ $+0, R8
 
 loop3:
-	VMOVUPS (DX)(DI*8), Z2
+	VMOVUPS (BX)(R8*8), Z2
 	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R8
-	CMPQ    R8, $+0
+	MOVQ    twiddles_len+56(FP), R9
+	CMPQ    R9, $+0
 	JNE     skip5
 	VMULPD  Z1, Z2, Z2
-	LEAQ    (DX)(DI*8), R8
-	LEAQ    (DX)(DI*8), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    srcLeg+192(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    work_base+96(FP), R10
-	MOVQ    radix+120(FP), R11
+	LEAQ    (BX)(R8*8), R9
+	LEAQ    (BX)(R8*8), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*8), R10
+	MOVQ    work_base+96(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    srcLeg+192(FP), R12
-	LEAQ    (R8)(R12*8), R8
-	MOVQ    $+0, R13
-	SUBQ    R12, R13
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    72(R13), R13
 	LEAQ    (R9)(R13*8), R9
-	VMULPD  (R8), Z1, Z4
-	VMULPD  (R9), Z1, Z5
+	MOVQ    $+0, R14
+	SUBQ    R13, R14
+	LEAQ    (R10)(R14*8), R10
+	VMULPD  (R9), Z1, Z4
+	VMULPD  (R10), Z1, Z5
 	VADDPD  Z5, Z4, Z6
-	VMOVUPS Z6, (R10)
+	VMOVUPS Z6, (R11)
 	VSUBPD  Z5, Z4, Z5
-	VMOVUPS Z5, 64(R10)
+	VMOVUPS Z5, 64(R11)
 	VADDPD  Z6, Z3, Z3
-	ADDQ    $+128, R10
-	ADDQ    $-2, R11
-	CMPQ    R11, $+3
+	ADDQ    $+128, R11
+	ADDQ    $-2, R12
+	CMPQ    R12, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   BX, R8
-	MOVQ   radix+120(FP), R9
-	ADDQ   $-1, R9
-	IMUL3Q $+2, R9, R9
-	LEAQ   (BX)(R9*8), R9
-	LEAQ   (DX)(DI*8), R10
-	LEAQ   (DX)(DI*8), R11
-	MOVQ   radix+120(FP), R12
-	MOVQ   srcLeg+192(FP), R13
-	IMULQ  R13, R12
-	LEAQ   (R11)(R12*8), R11
-	MOVQ   work_base+96(FP), R12
-	MOVQ   radix+120(FP), R13
+	MOVQ   SI, R9
+	MOVQ   walk_base+120(FP), R10
+	MOVQ   (R10), R10
+	ADDQ   $-1, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (SI)(R10*8), R10
+	LEAQ   (BX)(R8*8), R11
+	LEAQ   (BX)(R8*8), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   (R13), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   72(R14), R14
+	IMULQ  R14, R13
+	LEAQ   (R12)(R13*8), R12
+	MOVQ   work_base+96(FP), R13
+	MOVQ   walk_base+120(FP), R14
+	MOVQ   (R14), R14
 
 loop7:
-	MOVQ                srcLeg+192(FP), R14
-	LEAQ                (R10)(R14*8), R10
-	MOVQ                $+0, R15
-	SUBQ                R14, R15
+	MOVQ                walk_base+120(FP), R15
+	MOVQ                72(R15), R15
 	LEAQ                (R11)(R15*8), R11
-	VMOVUPS             (R10), Z4
-	VMOVUPS             (R11), Z5
-	ADDQ                $-16, R9
+	MOVQ                $+0, BP
+	SUBQ                R15, BP
+	LEAQ                (R12)(BP*8), R12
+	VMOVUPS             (R11), Z4
+	VMOVUPS             (R12), Z5
+	ADDQ                $-16, R10
 	VSHUFPS             $0x4e, Z4, Z4, Z6
-	VMULPD.BCST         8(R8), Z6, Z6
-	VFMADDSUB231PD.BCST (R8), Z4, Z6
+	VMULPD.BCST         8(R9), Z6, Z6
+	VFMADDSUB231PD.BCST (R9), Z4, Z6
 	VSHUFPS             $0x4e, Z5, Z5, Z4
-	VMULPD.BCST         8(R9), Z4, Z4
-	VFMADDSUB231PD.BCST (R9), Z5, Z4
-	ADDQ                $+16, R8
+	VMULPD.BCST         8(R10), Z4, Z4
+	VFMADDSUB231PD.BCST (R10), Z5, Z4
+	ADDQ                $+16, R9
 	VADDPD              Z4, Z6, Z5
-	VMOVUPS             Z5, (R12)
+	VMOVUPS             Z5, (R13)
 	VSUBPD              Z4, Z6, Z4
-	VMOVUPS             Z4, 64(R12)
+	VMOVUPS             Z4, 64(R13)
 	VADDPD              Z5, Z3, Z3
-	ADDQ                $+128, R12
-	ADDQ                $-2, R13
-	CMPQ                R13, $+3
+	ADDQ                $+128, R13
+	ADDQ                $-2, R14
+	CMPQ                R14, $+3
 	JGE                 loop7
 
 join4:
 	VADDPD  Z3, Z2, Z3
-	VMOVUPS Z3, (CX)(DI*8)
-	LEAQ    (CX)(DI*8), R8
-	LEAQ    (CX)(DI*8), R9
-	MOVQ    radix+120(FP), R10
-	MOVQ    dstLeg+168(FP), R11
-	IMULQ   R11, R10
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    roots_base+72(FP), R10
-	MOVQ    radix+120(FP), R11
+	VMOVUPS Z3, (DX)(R8*8)
+	LEAQ    (DX)(R8*8), R9
+	LEAQ    (DX)(R8*8), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    (R11), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    48(R12), R12
+	IMULQ   R12, R11
+	LEAQ    (R10)(R11*8), R10
+	MOVQ    roots_base+72(FP), R11
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R12
+	MOVQ    work_base+96(FP), R13
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
 	VXORPS  X5, X5, X5
 	VMOVAPS Z2, Z6
 	VMOVAPS Z2, Z7
 	VMOVAPS Z2, Z8
-	MOVQ    radix+120(FP), R13
+	MOVQ    walk_base+120(FP), R14
+	MOVQ    (R14), R14
 
 loop9:
-	VMOVUPS          (R12), Z9
-	VMOVUPS          64(R12), Z10
-	VFMADD231PD.BCST (R10), Z9, Z6
-	VFMADD231PD.BCST 8(R10), Z10, Z3
-	VFMADD231PD.BCST 16(R10), Z9, Z7
-	VFMADD231PD.BCST 24(R10), Z10, Z4
-	VFMADD231PD.BCST 32(R10), Z9, Z8
-	VFMADD231PD.BCST 40(R10), Z10, Z5
-	ADDQ             $+128, R12
-	ADDQ             $+48, R10
-	ADDQ             $-2, R13
-	CMPQ             R13, $+3
+	VMOVUPS          (R13), Z9
+	VMOVUPS          64(R13), Z10
+	VFMADD231PD.BCST (R11), Z9, Z6
+	VFMADD231PD.BCST 8(R11), Z10, Z3
+	VFMADD231PD.BCST 16(R11), Z9, Z7
+	VFMADD231PD.BCST 24(R11), Z10, Z4
+	VFMADD231PD.BCST 32(R11), Z9, Z8
+	VFMADD231PD.BCST 40(R11), Z10, Z5
+	ADDQ             $+128, R13
+	ADDQ             $+48, R11
+	ADDQ             $-2, R14
+	CMPQ             R14, $+3
 	JGE              loop9
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*8), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*8), R10
 	VSHUFPS          $0x4e, Z3, Z3, Z3
 	VMOVAPS          Z3, Z9
 	VFMADD213PD      Z6, Z0, Z9
 	VFNMADD231PD     Z0, Z3, Z6
-	VMOVUPS          Z9, (R8)
-	VMOVUPS          Z6, (R9)
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	VMOVUPS          Z9, (R9)
+	VMOVUPS          Z6, (R10)
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*8), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*8), R10
 	VSHUFPS          $0x4e, Z4, Z4, Z4
 	VMOVAPS          Z4, Z3
 	VFMADD213PD      Z7, Z0, Z3
 	VFNMADD231PD     Z0, Z4, Z7
-	VMOVUPS          Z3, (R8)
-	VMOVUPS          Z7, (R9)
-	MOVQ             dstLeg+168(FP), R12
-	LEAQ             (R8)(R12*8), R8
-	MOVQ             $+0, R13
-	SUBQ             R12, R13
+	VMOVUPS          Z3, (R9)
+	VMOVUPS          Z7, (R10)
+	MOVQ             walk_base+120(FP), R13
+	MOVQ             48(R13), R13
 	LEAQ             (R9)(R13*8), R9
+	MOVQ             $+0, R14
+	SUBQ             R13, R14
+	LEAQ             (R10)(R14*8), R10
 	VSHUFPS          $0x4e, Z5, Z5, Z5
 	VMOVAPS          Z5, Z3
 	VFMADD213PD      Z8, Z0, Z3
 	VFNMADD231PD     Z0, Z5, Z8
-	VMOVUPS          Z3, (R8)
-	VMOVUPS          Z8, (R9)
-	ADDQ             $-6, R11
-	CMPQ             R11, $+3
+	VMOVUPS          Z3, (R9)
+	VMOVUPS          Z8, (R10)
+	ADDQ             $-6, R12
+	CMPQ             R12, $+3
 	JGE              loop8
-	ADDQ             $+8, DI
-	MOVQ             width+144(FP), R8
-	CMPQ             DI, R8
+	ADDQ             $+8, R8
+	CMPQ             R8, AX
 	JL               loop3
-	MOVQ             dstGroup+160(FP), DI
-	LEAQ             (CX)(DI*8), CX
-	MOVQ             srcGroup+184(FP), DI
-	LEAQ             (DX)(DI*8), DX
-	MOVQ             radix+120(FP), DI
-	ADDQ             $-1, DI
-	IMUL3Q           $+2, DI, DI
-	LEAQ             (BX)(DI*8), BX
-	ADDQ             $+1, SI
-	MOVQ             groups+136(FP), DI
-	CMPQ             SI, DI
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             40(R8), R8
+	LEAQ             (DX)(R8*8), DX
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             64(R8), R8
+	LEAQ             (BX)(R8*8), BX
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             (R8), R8
+	ADDQ             $-1, R8
+	IMUL3Q           $+2, R8, R8
+	LEAQ             (SI)(R8*8), SI
+	ADDQ             $+1, DI
+	MOVQ             walk_base+120(FP), R8
+	MOVQ             16(R8), R8
+	CMPQ             DI, R8
 	JL               loop2
-	ADDQ             $+1, AX
-	MOVQ             blocks+128(FP), CX
-	CMPQ             AX, CX
+	ADDQ             $+1, CX
+	MOVQ             walk_base+120(FP), DX
+	MOVQ             8(DX), DX
+	CMPQ             CX, DX
 	JL               loop1
 	VZEROUPPER
 	RET

@@ -6,88 +6,63 @@ package asm
 
 import "github.com/simdist/simdist/internal/isa"
 
-// FFTPass does a butterfly for each block b, group g and complex number i within
-// width reals. Its input k starts at src[b·srcBlock + g·srcGroup + k·srcLeg + 2i],
-// and its outputs lie likewise in dst, which may be src. It multiplies input k > 0
-// by twiddle g·(radix − 1) + k − 1 or, without twiddles, every input by scale, and
-// takes their transform with the given sign of the exponent.
-func FFTPass[T float](set isa.Set, dst, src, twiddles []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+// FFTPass does the butterflies of an [FFTWalk] from src to dst, which may be src. In
+// group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
+// twiddles, every input by scale, and takes their transform with the given sign of
+// the exponent.
+func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(0 < radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) {
-		panic("asm.FFTPass requires 0 < radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)")
+	if !(walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)) {
+		panic("asm.FFTPass requires walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)")
 	}
-	if !(blocks > 0 && groups > 0 && wholeVectors(width, lanes)) {
-		panic("asm.FFTPass requires blocks > 0 && groups > 0 && wholeVectors(width, lanes)")
-	}
-	if !(dstBlock|dstGroup|dstLeg|srcBlock|srcGroup|srcLeg >= 0) {
-		panic("asm.FFTPass requires dstBlock|dstGroup|dstLeg|srcBlock|srcGroup|srcLeg >= 0")
-	}
-	if !(len(dst) >= (blocks-1)*dstBlock+(groups-1)*dstGroup+(radix-1)*dstLeg+width) {
-		panic("asm.FFTPass requires len(dst) >= (blocks-1)*dstBlock+(groups-1)*dstGroup+(radix-1)*dstLeg+width")
-	}
-	if !(len(src) >= (blocks-1)*srcBlock+(groups-1)*srcGroup+(radix-1)*srcLeg+width) {
-		panic("asm.FFTPass requires len(src) >= (blocks-1)*srcBlock+(groups-1)*srcGroup+(radix-1)*srcLeg+width")
-	}
-	if !(len(twiddles) == 0 || len(twiddles) >= 2*groups*(radix-1)) {
-		panic("asm.FFTPass requires len(twiddles) == 0 || len(twiddles) >= 2*groups*(radix-1)")
+	if !(walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)) {
+		panic("asm.FFTPass requires walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		fftPassNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, float32(sign), float32(scale))
+		fftPassNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), walk, float32(sign), float32(scale))
 	case kind == isa.NEON:
-		fftPassNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, float64(sign), float64(scale))
+		fftPassNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), walk, float64(sign), float64(scale))
 	default:
-		fftPassScalar(dst, src, twiddles, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, sign, scale)
+		fftPassScalar(dst, src, twiddles, walk, sign, scale)
 	}
 }
 
 //go:noescape
-func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
 
 //go:noescape
-func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
 
 // FFTPrimePass is FFTPass for any odd radix from 7, in O(radix²). roots holds
 // exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: for
 // each three, for each j from 1 to radix/2, those three. work is overwritten.
-func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int, sign, scale T) {
+func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(radix >= 7 && radix%2 == 1) {
-		panic("asm.FFTPrimePass requires radix >= 7 && radix%2 == 1")
+	if !(walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)) {
+		panic("asm.FFTPrimePass requires walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)")
 	}
-	if !(len(roots) >= (radix/2+2)/3*3*(radix-1) && len(work) >= radix*max(lanes, 2)) {
-		panic("asm.FFTPrimePass requires len(roots) >= (radix/2+2)/3*3*(radix-1) && len(work) >= radix*max(lanes, 2)")
+	if !(walk[0] >= 7 && walk[0]%2 == 1) {
+		panic("asm.FFTPrimePass requires walk[0] >= 7 && walk[0]%2 == 1")
 	}
-	if !(blocks > 0 && groups > 0 && wholeVectors(width, lanes)) {
-		panic("asm.FFTPrimePass requires blocks > 0 && groups > 0 && wholeVectors(width, lanes)")
-	}
-	if !(dstBlock|dstGroup|dstLeg|srcBlock|srcGroup|srcLeg >= 0) {
-		panic("asm.FFTPrimePass requires dstBlock|dstGroup|dstLeg|srcBlock|srcGroup|srcLeg >= 0")
-	}
-	if !(len(dst) >= (blocks-1)*dstBlock+(groups-1)*dstGroup+(radix-1)*dstLeg+width) {
-		panic("asm.FFTPrimePass requires len(dst) >= (blocks-1)*dstBlock+(groups-1)*dstGroup+(radix-1)*dstLeg+width")
-	}
-	if !(len(src) >= (blocks-1)*srcBlock+(groups-1)*srcGroup+(radix-1)*srcLeg+width) {
-		panic("asm.FFTPrimePass requires len(src) >= (blocks-1)*srcBlock+(groups-1)*srcGroup+(radix-1)*srcLeg+width")
-	}
-	if !(len(twiddles) == 0 || len(twiddles) >= 2*groups*(radix-1)) {
-		panic("asm.FFTPrimePass requires len(twiddles) == 0 || len(twiddles) >= 2*groups*(radix-1)")
+	if !(len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)) {
+		panic("asm.FFTPrimePass requires len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		fftPrimePassNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, float32(sign), float32(scale))
+		fftPrimePassNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), walk, float32(sign), float32(scale))
 	case kind == isa.NEON:
-		fftPrimePassNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, float64(sign), float64(scale))
+		fftPrimePassNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), walk, float64(sign), float64(scale))
 	default:
-		fftPrimePassScalar(dst, src, twiddles, roots, work, radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg, sign, scale)
+		fftPrimePassScalar(dst, src, twiddles, roots, work, walk, sign, scale)
 	}
 }
 
 //go:noescape
-func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
+func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
 
 //go:noescape
-func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
+func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
 
 // FFTTurn reads src as radix × columns complex numbers, transforms each column j,
 // multiplies its outputs but the first by twiddles, and stores them side by side from

@@ -56,19 +56,21 @@ DATA fftPassNEONF32Constants<>+384(SB)/8, $0xbf48261cbf48261c
 DATA fftPassNEONF32Constants<>+392(SB)/8, $0xbf48261cbf48261c
 GLOBL fftPassNEONF32Constants<>(SB), RODATA|NOPTR, $400
 
-// func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
-TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-160
+// func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
+TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-104
 	MOVD    $fftPassNEONF32Constants<>(SB), R26
-	FMOVS   sign+152(FP), F0
+	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   0(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVS   scale+156(FP), F0
+	FMOVS   scale+100(FP), F0
 	VDUP    V0.S[0], V0.S4
-	MOVD    srcLeg+144(FP), R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    72(R0), R0
 	MOVD    R0, R1
 	ADD     R0, R1
-	MOVD    dstLeg+120(FP), R2
+	MOVD    walk_base+72(FP), R2
+	MOVD    48(R2), R2
 	MOVD    R2, R3
 	ADD     R2, R3
 	MOVD    $2, R4
@@ -78,7 +80,7 @@ TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-160
 	BNE     skip1
 	MOVD    $0, R4
 	VMOVI   $0, V3.B16
-	FMOVS   scale+156(FP), F4
+	FMOVS   scale+100(FP), F4
 	VDUP    V4.S[0], V4.S4
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
 	FMOVQ   32(R26), F4
@@ -95,45 +97,51 @@ TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-160
 skip2:
 
 skip1:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $8, R5
 	BNE     skip4
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop5:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop6:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop7:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F8
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F8
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F9
 	CMP     $1, R4
 	BNE     skip8
@@ -150,69 +158,69 @@ skip8:
 	CMP     $2, R4
 	BNE     skip9
 	VREV64  V3.S4, V10.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	VLD1R   (R8), [V10.S4]
+	VLD1R   (R9), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V3.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V3.B16
 	VREV64  V4.S4, V10.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V4.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V4.B16
 	VREV64  V5.S4, V10.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V5.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V5.B16
 	VREV64  V6.S4, V10.S4
-	ADD     $28, R8, R16
+	ADD     $28, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V6.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V6.B16
 	VREV64  V7.S4, V10.S4
-	ADD     $36, R8, R16
+	ADD     $36, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V7.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V7.B16
 	VREV64  V8.S4, V10.S4
-	ADD     $44, R8, R16
+	ADD     $44, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V8.S4, V10.S4, V12.S4
 	VMOV    V12.B16, V8.B16
 	VREV64  V9.S4, V10.S4
-	ADD     $52, R8, R16
+	ADD     $52, R9, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V10.S4]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
@@ -256,97 +264,106 @@ skip9:
 	VMOV    V6.B16, V3.B16
 	VFMLA   V8.S4, V1.S4, V3.S4
 	VFMLS   V8.S4, V1.S4, V6.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F10, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F11, 0(R16)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop7
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $56, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $56, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop6
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop5
 	B       join3
 
 skip4:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $16, R5
 	BNE     skip11
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop12:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop13:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop14:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F8
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F8
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F9
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F10
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F10
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F11
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F12
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F12
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F13
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F14
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F14
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F15
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F16
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F16
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F17
 	CMP     $1, R4
 	BNE     skip15
@@ -371,149 +388,149 @@ skip15:
 	CMP     $2, R4
 	BNE     skip16
 	VREV64  V3.S4, V18.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	VLD1R   (R8), [V18.S4]
+	VLD1R   (R9), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V3.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V3.B16
 	VREV64  V4.S4, V18.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V4.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V4.B16
 	VREV64  V5.S4, V18.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V5.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V5.B16
 	VREV64  V6.S4, V18.S4
-	ADD     $28, R8, R16
+	ADD     $28, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V6.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V6.B16
 	VREV64  V7.S4, V18.S4
-	ADD     $36, R8, R16
+	ADD     $36, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V7.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V7.B16
 	VREV64  V8.S4, V18.S4
-	ADD     $44, R8, R16
+	ADD     $44, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V8.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V8.B16
 	VREV64  V9.S4, V18.S4
-	ADD     $52, R8, R16
+	ADD     $52, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V9.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V9.B16
 	VREV64  V10.S4, V18.S4
-	ADD     $60, R8, R16
+	ADD     $60, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $56, R8, R16
+	ADD     $56, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V10.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V10.B16
 	VREV64  V11.S4, V18.S4
-	ADD     $68, R8, R16
+	ADD     $68, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $64, R8, R16
+	ADD     $64, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V11.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V11.B16
 	VREV64  V12.S4, V18.S4
-	ADD     $76, R8, R16
+	ADD     $76, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $72, R8, R16
+	ADD     $72, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V12.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V12.B16
 	VREV64  V13.S4, V18.S4
-	ADD     $84, R8, R16
+	ADD     $84, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $80, R8, R16
+	ADD     $80, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V13.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V13.B16
 	VREV64  V14.S4, V18.S4
-	ADD     $92, R8, R16
+	ADD     $92, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $88, R8, R16
+	ADD     $88, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V14.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V14.B16
 	VREV64  V15.S4, V18.S4
-	ADD     $100, R8, R16
+	ADD     $100, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $96, R8, R16
+	ADD     $96, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V15.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V15.B16
 	VREV64  V16.S4, V18.S4
-	ADD     $108, R8, R16
+	ADD     $108, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $104, R8, R16
+	ADD     $104, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V16.S4, V18.S4, V20.S4
 	VMOV    V20.B16, V16.B16
 	VREV64  V17.S4, V18.S4
-	ADD     $116, R8, R16
+	ADD     $116, R9, R16
 	VLD1R   (R16), [V19.S4]
 	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
-	ADD     $112, R8, R16
+	ADD     $112, R9, R16
 	VLD1R   (R16), [V18.S4]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
@@ -633,89 +650,98 @@ skip16:
 	VMOV    V19.B16, V4.B16
 	VFMLA   V6.S4, V1.S4, V4.S4
 	VFMLS   V6.S4, V1.S4, V19.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F13, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F13, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F15, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F15, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F14, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F14, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F12, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F12, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F19, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F10, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F8, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F8, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F11, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F16, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F16, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F17, 0(R16)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop14
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $120, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $120, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop13
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop12
 	B       join10
 
 skip11:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $4, R5
 	BNE     skip18
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop19:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop20:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop21:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F5
 	CMP     $1, R4
 	BNE     skip22
@@ -728,29 +754,29 @@ skip22:
 	CMP     $2, R4
 	BNE     skip23
 	VREV64  V3.S4, V6.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V7.S4]
 	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	VLD1R   (R8), [V6.S4]
+	VLD1R   (R9), [V6.S4]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V3.S4, V6.S4, V8.S4
 	VMOV    V8.B16, V3.B16
 	VREV64  V4.S4, V6.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V7.S4]
 	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V6.S4]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V4.S4, V6.S4, V8.S4
 	VMOV    V8.B16, V4.B16
 	VREV64  V5.S4, V6.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V7.S4]
 	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V6.S4]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
@@ -768,68 +794,77 @@ skip23:
 	VMOV    V4.B16, V6.B16
 	VFMLA   V5.S4, V1.S4, V6.S4
 	VFMLS   V5.S4, V1.S4, V4.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F3, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F3, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop21
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $24, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $24, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop20
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop19
 	B       join17
 
 skip18:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $5, R5
 	BNE     skip25
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop26:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop27:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop28:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F6
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F6
 	CMP     $1, R4
 	BNE     skip29
 	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
@@ -842,39 +877,39 @@ skip29:
 	CMP     $2, R4
 	BNE     skip30
 	VREV64  V3.S4, V7.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V8.S4]
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	VLD1R   (R8), [V7.S4]
+	VLD1R   (R9), [V7.S4]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V3.S4, V7.S4, V9.S4
 	VMOV    V9.B16, V3.B16
 	VREV64  V4.S4, V7.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V8.S4]
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V7.S4]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V4.S4, V7.S4, V9.S4
 	VMOV    V9.B16, V4.B16
 	VREV64  V5.S4, V7.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V8.S4]
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V7.S4]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V5.S4, V7.S4, V9.S4
 	VMOV    V9.B16, V5.B16
 	VREV64  V6.S4, V7.S4
-	ADD     $28, R8, R16
+	ADD     $28, R9, R16
 	VLD1R   (R16), [V8.S4]
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V7.S4]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
@@ -913,66 +948,75 @@ skip30:
 	VMOV    V2.B16, V5.B16
 	VFMLA   V7.S4, V1.S4, V5.S4
 	VFMLS   V7.S4, V1.S4, V2.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F9, 0(R11)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<2, R12, R12
+	FMOVQ   F9, 0(R12)
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop28
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $32, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $32, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop27
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop26
 	B       join24
 
 skip25:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $3, R5
 	BNE     skip32
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop33:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop34:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop35:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
 	CMP     $1, R4
 	BNE     skip36
 	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
@@ -983,19 +1027,19 @@ skip36:
 	CMP     $2, R4
 	BNE     skip37
 	VREV64  V3.S4, V5.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V6.S4]
 	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	VLD1R   (R8), [V5.S4]
+	VLD1R   (R9), [V5.S4]
 	FMOVQ   64(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
 	VFMLA   V3.S4, V5.S4, V7.S4
 	VMOV    V7.B16, V3.B16
 	VREV64  V4.S4, V5.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V6.S4]
 	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V5.S4]
 	FMOVQ   64(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
@@ -1014,59 +1058,68 @@ skip37:
 	VMOV    V2.B16, V4.B16
 	VFMLA   V5.S4, V1.S4, V4.S4
 	VFMLS   V5.S4, V1.S4, V2.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F3, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F3, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<2, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop35
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $16, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $16, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop34
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop33
 	B       join31
 
 skip32:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $2, R5
 	BNE     skip39
-	MOVD    $0, R1
-	MOVD    blocks+80(FP), R3
+	MOVD    walk_base+72(FP), R1
+	MOVD    24(R1), R1
+	MOVD    $0, R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
 loop40:
-	MOVD    dst_base+0(FP), R3
-	MOVD    src_base+24(FP), R5
-	MOVD    twiddles_base+48(FP), R6
-	MOVD    dstBlock+104(FP), R7
-	MUL     R1, R7
-	ADD     R7<<2, R3, R3
-	MOVD    srcBlock+128(FP), R7
-	MUL     R1, R7
-	ADD     R7<<2, R5, R5
-	MOVD    $0, R7
-	MOVD    groups+88(FP), R8
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R3, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R3, R8
+	ADD     R8<<2, R6, R6
+	MOVD    $0, R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop41:
-	MOVD    $0, R8
-	MOVD    width+96(FP), R9
+	MOVD    $0, R9
 
 loop42:
-	ADD     R8<<2, R5, R9
-	FMOVQ   0(R9), F1
-	ADD     R0<<2, R9, R16
+	ADD     R9<<2, R6, R10
+	FMOVQ   0(R10), F1
+	ADD     R0<<2, R10, R16
 	FMOVQ   0(R16), F2
 	CMP     $1, R4
 	BNE     skip43
@@ -1077,10 +1130,10 @@ skip43:
 	CMP     $2, R4
 	BNE     skip44
 	VREV64  V2.S4, V3.S4
-	ADD     $4, R6, R16
+	ADD     $4, R7, R16
 	VLD1R   (R16), [V4.S4]
 	WORD    $0x6e24dc64 // FMUL V4.4S, V3.4S, V4.4S
-	VLD1R   (R6), [V3.S4]
+	VLD1R   (R7), [V3.S4]
 	FMOVQ   64(R26), F5
 	VEOR    V4.B16, V5.B16, V5.B16
 	VFMLA   V2.S4, V3.S4, V5.S4
@@ -1089,68 +1142,77 @@ skip43:
 skip44:
 	WORD    $0x4e22d423 // FADD V3.4S, V1.4S, V2.4S
 	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
-	ADD     R8<<2, R3, R9
-	FMOVQ   F3, 0(R9)
-	ADD     R2<<2, R9, R16
+	ADD     R9<<2, R5, R10
+	FMOVQ   F3, 0(R10)
+	ADD     R2<<2, R10, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $4, R8
-	MOVD    width+96(FP), R9
-	CMP     R9, R8
+	ADD     $4, R9
+	CMP     R1, R9
 	BLT     loop42
-	MOVD    dstGroup+112(FP), R8
-	ADD     R8<<2, R3, R3
-	MOVD    srcGroup+136(FP), R8
-	ADD     R8<<2, R5, R5
-	ADD     $8, R6
-	ADD     $1, R7
-	MOVD    groups+88(FP), R8
-	CMP     R8, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	ADD     R9<<2, R6, R6
+	ADD     $8, R7
+	ADD     $1, R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+	CMP     R9, R8
 	BLT     loop41
-	ADD     $1, R1
-	MOVD    blocks+80(FP), R3
-	CMP     R3, R1
+	ADD     $1, R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R3
 	BLT     loop40
 	B       join38
 
 skip39:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $7, R5
 	BNE     skip46
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop47:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<2, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<2, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop48:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop49:
-	ADD     R10<<2, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<2, R11, R16
+	ADD     R11<<2, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<2, R11, R16
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<2, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<2, R11, R11
-	FMOVQ   0(R11), F8
+	ADD     R1<<2, R12, R12
+	FMOVQ   0(R12), F8
 	CMP     $1, R4
 	BNE     skip50
 	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
@@ -1165,59 +1227,59 @@ skip50:
 	CMP     $2, R4
 	BNE     skip51
 	VREV64  V3.S4, V9.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	VLD1R   (R8), [V9.S4]
+	VLD1R   (R9), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V3.S4, V9.S4, V11.S4
 	VMOV    V11.B16, V3.B16
 	VREV64  V4.S4, V9.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V4.S4, V9.S4, V11.S4
 	VMOV    V11.B16, V4.B16
 	VREV64  V5.S4, V9.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V5.S4, V9.S4, V11.S4
 	VMOV    V11.B16, V5.B16
 	VREV64  V6.S4, V9.S4
-	ADD     $28, R8, R16
+	ADD     $28, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V6.S4, V9.S4, V11.S4
 	VMOV    V11.B16, V6.B16
 	VREV64  V7.S4, V9.S4
-	ADD     $36, R8, R16
+	ADD     $36, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V7.S4, V9.S4, V11.S4
 	VMOV    V11.B16, V7.B16
 	VREV64  V8.S4, V9.S4
-	ADD     $44, R8, R16
+	ADD     $44, R9, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V9.S4]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
@@ -1284,62 +1346,70 @@ skip51:
 	VMOV    V2.B16, V5.B16
 	VFMLA   V9.S4, V1.S4, V5.S4
 	VFMLS   V9.S4, V1.S4, V2.S4
-	ADD     R10<<2, R6, R11
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R11<<2, R7, R12
+	FMOVQ   F10, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R11, R16
+	ADD     R3<<2, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<2, R12, R16
 	FMOVQ   F13, 0(R16)
-	ADD     R3<<2, R11, R11
-	FMOVQ   F11, 0(R11)
-	ADD     $4, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<2, R12, R12
+	FMOVQ   F11, 0(R12)
+	ADD     $4, R11
+	CMP     R5, R11
 	BLT     loop49
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<2, R7, R7
-	ADD     $48, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<2, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<2, R8, R8
+	ADD     $48, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop48
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop47
 	B       join45
 
 skip46:
-	MOVD    $0, R0
-	MOVD    blocks+80(FP), R1
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
+	MOVD    $0, R1
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
 loop52:
-	MOVD    dst_base+0(FP), R1
-	MOVD    src_base+24(FP), R2
-	MOVD    dstBlock+104(FP), R3
-	MUL     R0, R3
-	ADD     R3<<2, R1, R1
-	MOVD    srcBlock+128(FP), R3
-	MUL     R0, R3
-	ADD     R3<<2, R2, R2
-	MOVD    $0, R3
-	MOVD    groups+88(FP), R5
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    32(R5), R5
+	MUL     R1, R5
+	ADD     R5<<2, R2, R2
+	MOVD    walk_base+72(FP), R5
+	MOVD    56(R5), R5
+	MUL     R1, R5
+	ADD     R5<<2, R3, R3
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
 
 loop53:
-	MOVD    $0, R5
-	MOVD    width+96(FP), R6
+	MOVD    $0, R6
 
 loop54:
-	ADD     R5<<2, R2, R6
-	FMOVQ   0(R6), F1
+	ADD     R6<<2, R3, R7
+	FMOVQ   0(R7), F1
 	CMP     $1, R4
 	BNE     skip55
 	WORD    $0x6e20dc21 // FMUL V1.4S, V1.4S, V0.4S
@@ -1349,23 +1419,26 @@ skip55:
 	BNE     skip56
 
 skip56:
-	ADD     R5<<2, R1, R6
-	FMOVQ   F1, 0(R6)
-	ADD     $4, R5
-	MOVD    width+96(FP), R6
-	CMP     R6, R5
+	ADD     R6<<2, R2, R7
+	FMOVQ   F1, 0(R7)
+	ADD     $4, R6
+	CMP     R0, R6
 	BLT     loop54
-	MOVD    dstGroup+112(FP), R5
-	ADD     R5<<2, R1, R1
-	MOVD    srcGroup+136(FP), R5
-	ADD     R5<<2, R2, R2
-	ADD     $1, R3
-	MOVD    groups+88(FP), R5
-	CMP     R5, R3
+	MOVD    walk_base+72(FP), R6
+	MOVD    40(R6), R6
+	ADD     R6<<2, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	ADD     R6<<2, R3, R3
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
+	CMP     R6, R5
 	BLT     loop53
-	ADD     $1, R0
-	MOVD    blocks+80(FP), R1
-	CMP     R1, R0
+	ADD     $1, R1
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R1
 	BLT     loop52
 
 join45:
@@ -1435,19 +1508,21 @@ DATA fftPassNEONF64Constants<>+384(SB)/8, $0xbfe904c37505de4b
 DATA fftPassNEONF64Constants<>+392(SB)/8, $0xbfe904c37505de4b
 GLOBL fftPassNEONF64Constants<>(SB), RODATA|NOPTR, $400
 
-// func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
-TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-168
+// func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
+TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-112
 	MOVD    $fftPassNEONF64Constants<>(SB), R26
-	FMOVD   sign+152(FP), F0
+	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   0(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVD   scale+160(FP), F0
+	FMOVD   scale+104(FP), F0
 	VDUP    V0.D[0], V0.D2
-	MOVD    srcLeg+144(FP), R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    72(R0), R0
 	MOVD    R0, R1
 	ADD     R0, R1
-	MOVD    dstLeg+120(FP), R2
+	MOVD    walk_base+72(FP), R2
+	MOVD    48(R2), R2
 	MOVD    R2, R3
 	ADD     R2, R3
 	MOVD    $2, R4
@@ -1457,7 +1532,7 @@ TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-168
 	BNE     skip1
 	MOVD    $0, R4
 	VMOVI   $0, V3.B16
-	FMOVD   scale+160(FP), F4
+	FMOVD   scale+104(FP), F4
 	VDUP    V4.D[0], V4.D2
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
 	FMOVQ   32(R26), F4
@@ -1474,45 +1549,51 @@ TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-168
 skip2:
 
 skip1:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $8, R5
 	BNE     skip4
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop5:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop6:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop7:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F8
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F8
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F9
 	CMP     $1, R4
 	BNE     skip8
@@ -1529,69 +1610,69 @@ skip8:
 	CMP     $2, R4
 	BNE     skip9
 	VEXT    $8, V3.B16, V3.B16, V10.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	VLD1R   (R8), [V10.D2]
+	VLD1R   (R9), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V3.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V10.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V4.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V4.B16
 	VEXT    $8, V5.B16, V5.B16, V10.B16
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V5.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V5.B16
 	VEXT    $8, V6.B16, V6.B16, V10.B16
-	ADD     $56, R8, R16
+	ADD     $56, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V6.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V6.B16
 	VEXT    $8, V7.B16, V7.B16, V10.B16
-	ADD     $72, R8, R16
+	ADD     $72, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $64, R8, R16
+	ADD     $64, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V7.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V7.B16
 	VEXT    $8, V8.B16, V8.B16, V10.B16
-	ADD     $88, R8, R16
+	ADD     $88, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $80, R8, R16
+	ADD     $80, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
 	VFMLA   V8.D2, V10.D2, V12.D2
 	VMOV    V12.B16, V8.B16
 	VEXT    $8, V9.B16, V9.B16, V10.B16
-	ADD     $104, R8, R16
+	ADD     $104, R9, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
-	ADD     $96, R8, R16
+	ADD     $96, R9, R16
 	VLD1R   (R16), [V10.D2]
 	FMOVQ   64(R26), F12
 	VEOR    V11.B16, V12.B16, V12.B16
@@ -1635,97 +1716,106 @@ skip9:
 	VMOV    V6.B16, V3.B16
 	VFMLA   V8.D2, V1.D2, V3.D2
 	VFMLS   V8.D2, V1.D2, V6.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F10, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F11, 0(R16)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop7
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $112, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $112, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop6
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop5
 	B       join3
 
 skip4:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $16, R5
 	BNE     skip11
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop12:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop13:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop14:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F8
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F8
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F9
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F10
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F10
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F11
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F12
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F12
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F13
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F14
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F14
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F15
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F16
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F16
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F17
 	CMP     $1, R4
 	BNE     skip15
@@ -1750,149 +1840,149 @@ skip15:
 	CMP     $2, R4
 	BNE     skip16
 	VEXT    $8, V3.B16, V3.B16, V18.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	VLD1R   (R8), [V18.D2]
+	VLD1R   (R9), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V3.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V18.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V4.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V4.B16
 	VEXT    $8, V5.B16, V5.B16, V18.B16
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V5.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V5.B16
 	VEXT    $8, V6.B16, V6.B16, V18.B16
-	ADD     $56, R8, R16
+	ADD     $56, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V6.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V6.B16
 	VEXT    $8, V7.B16, V7.B16, V18.B16
-	ADD     $72, R8, R16
+	ADD     $72, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $64, R8, R16
+	ADD     $64, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V7.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V7.B16
 	VEXT    $8, V8.B16, V8.B16, V18.B16
-	ADD     $88, R8, R16
+	ADD     $88, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $80, R8, R16
+	ADD     $80, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V8.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V8.B16
 	VEXT    $8, V9.B16, V9.B16, V18.B16
-	ADD     $104, R8, R16
+	ADD     $104, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $96, R8, R16
+	ADD     $96, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V9.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V9.B16
 	VEXT    $8, V10.B16, V10.B16, V18.B16
-	ADD     $120, R8, R16
+	ADD     $120, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $112, R8, R16
+	ADD     $112, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V10.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V10.B16
 	VEXT    $8, V11.B16, V11.B16, V18.B16
-	ADD     $136, R8, R16
+	ADD     $136, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $128, R8, R16
+	ADD     $128, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V11.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V11.B16
 	VEXT    $8, V12.B16, V12.B16, V18.B16
-	ADD     $152, R8, R16
+	ADD     $152, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $144, R8, R16
+	ADD     $144, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V12.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V12.B16
 	VEXT    $8, V13.B16, V13.B16, V18.B16
-	ADD     $168, R8, R16
+	ADD     $168, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $160, R8, R16
+	ADD     $160, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V13.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V13.B16
 	VEXT    $8, V14.B16, V14.B16, V18.B16
-	ADD     $184, R8, R16
+	ADD     $184, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $176, R8, R16
+	ADD     $176, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V14.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V14.B16
 	VEXT    $8, V15.B16, V15.B16, V18.B16
-	ADD     $200, R8, R16
+	ADD     $200, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $192, R8, R16
+	ADD     $192, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V15.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V15.B16
 	VEXT    $8, V16.B16, V16.B16, V18.B16
-	ADD     $216, R8, R16
+	ADD     $216, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $208, R8, R16
+	ADD     $208, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
 	VFMLA   V16.D2, V18.D2, V20.D2
 	VMOV    V20.B16, V16.B16
 	VEXT    $8, V17.B16, V17.B16, V18.B16
-	ADD     $232, R8, R16
+	ADD     $232, R9, R16
 	VLD1R   (R16), [V19.D2]
 	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
-	ADD     $224, R8, R16
+	ADD     $224, R9, R16
 	VLD1R   (R16), [V18.D2]
 	FMOVQ   64(R26), F20
 	VEOR    V19.B16, V20.B16, V20.B16
@@ -2012,89 +2102,98 @@ skip16:
 	VMOV    V19.B16, V4.B16
 	VFMLA   V6.D2, V1.D2, V4.D2
 	VFMLS   V6.D2, V1.D2, V19.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F13, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F13, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F15, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F15, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F14, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F14, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F12, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F12, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F19, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F10, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F8, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F8, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F11, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F16, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F16, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F17, 0(R16)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop14
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $240, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $240, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop13
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop12
 	B       join10
 
 skip11:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $4, R5
 	BNE     skip18
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop19:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop20:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop21:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F5
 	CMP     $1, R4
 	BNE     skip22
@@ -2107,29 +2206,29 @@ skip22:
 	CMP     $2, R4
 	BNE     skip23
 	VEXT    $8, V3.B16, V3.B16, V6.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V7.D2]
 	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	VLD1R   (R8), [V6.D2]
+	VLD1R   (R9), [V6.D2]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V3.D2, V6.D2, V8.D2
 	VMOV    V8.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V6.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V7.D2]
 	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V6.D2]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V4.D2, V6.D2, V8.D2
 	VMOV    V8.B16, V4.B16
 	VEXT    $8, V5.B16, V5.B16, V6.B16
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V7.D2]
 	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V6.D2]
 	FMOVQ   64(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
@@ -2147,68 +2246,77 @@ skip23:
 	VMOV    V4.B16, V6.B16
 	VFMLA   V5.D2, V1.D2, V6.D2
 	VFMLS   V5.D2, V1.D2, V4.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F3, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F3, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop21
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $48, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $48, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop20
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop19
 	B       join17
 
 skip18:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $5, R5
 	BNE     skip25
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop26:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop27:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop28:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F6
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F6
 	CMP     $1, R4
 	BNE     skip29
 	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
@@ -2221,39 +2329,39 @@ skip29:
 	CMP     $2, R4
 	BNE     skip30
 	VEXT    $8, V3.B16, V3.B16, V7.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V8.D2]
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	VLD1R   (R8), [V7.D2]
+	VLD1R   (R9), [V7.D2]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V3.D2, V7.D2, V9.D2
 	VMOV    V9.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V7.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V8.D2]
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V7.D2]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V4.D2, V7.D2, V9.D2
 	VMOV    V9.B16, V4.B16
 	VEXT    $8, V5.B16, V5.B16, V7.B16
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V8.D2]
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V7.D2]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
 	VFMLA   V5.D2, V7.D2, V9.D2
 	VMOV    V9.B16, V5.B16
 	VEXT    $8, V6.B16, V6.B16, V7.B16
-	ADD     $56, R8, R16
+	ADD     $56, R9, R16
 	VLD1R   (R16), [V8.D2]
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V7.D2]
 	FMOVQ   64(R26), F9
 	VEOR    V8.B16, V9.B16, V9.B16
@@ -2292,66 +2400,75 @@ skip30:
 	VMOV    V2.B16, V5.B16
 	VFMLA   V7.D2, V1.D2, V5.D2
 	VFMLS   V7.D2, V1.D2, V2.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F5, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F5, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F9, 0(R11)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<3, R12, R12
+	FMOVQ   F9, 0(R12)
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop28
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $64, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $64, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop27
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop26
 	B       join24
 
 skip25:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $3, R5
 	BNE     skip32
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop33:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop34:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop35:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
 	CMP     $1, R4
 	BNE     skip36
 	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
@@ -2362,19 +2479,19 @@ skip36:
 	CMP     $2, R4
 	BNE     skip37
 	VEXT    $8, V3.B16, V3.B16, V5.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V6.D2]
 	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	VLD1R   (R8), [V5.D2]
+	VLD1R   (R9), [V5.D2]
 	FMOVQ   64(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
 	VFMLA   V3.D2, V5.D2, V7.D2
 	VMOV    V7.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V5.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V6.D2]
 	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V5.D2]
 	FMOVQ   64(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
@@ -2393,59 +2510,68 @@ skip37:
 	VMOV    V2.B16, V4.B16
 	VFMLA   V5.D2, V1.D2, V4.D2
 	VFMLS   V5.D2, V1.D2, V2.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F3, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F3, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<3, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop35
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $32, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $32, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop34
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop33
 	B       join31
 
 skip32:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $2, R5
 	BNE     skip39
-	MOVD    $0, R1
-	MOVD    blocks+80(FP), R3
+	MOVD    walk_base+72(FP), R1
+	MOVD    24(R1), R1
+	MOVD    $0, R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
 loop40:
-	MOVD    dst_base+0(FP), R3
-	MOVD    src_base+24(FP), R5
-	MOVD    twiddles_base+48(FP), R6
-	MOVD    dstBlock+104(FP), R7
-	MUL     R1, R7
-	ADD     R7<<3, R3, R3
-	MOVD    srcBlock+128(FP), R7
-	MUL     R1, R7
-	ADD     R7<<3, R5, R5
-	MOVD    $0, R7
-	MOVD    groups+88(FP), R8
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R3, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R3, R8
+	ADD     R8<<3, R6, R6
+	MOVD    $0, R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop41:
-	MOVD    $0, R8
-	MOVD    width+96(FP), R9
+	MOVD    $0, R9
 
 loop42:
-	ADD     R8<<3, R5, R9
-	FMOVQ   0(R9), F1
-	ADD     R0<<3, R9, R16
+	ADD     R9<<3, R6, R10
+	FMOVQ   0(R10), F1
+	ADD     R0<<3, R10, R16
 	FMOVQ   0(R16), F2
 	CMP     $1, R4
 	BNE     skip43
@@ -2456,10 +2582,10 @@ skip43:
 	CMP     $2, R4
 	BNE     skip44
 	VEXT    $8, V2.B16, V2.B16, V3.B16
-	ADD     $8, R6, R16
+	ADD     $8, R7, R16
 	VLD1R   (R16), [V4.D2]
 	WORD    $0x6e64dc64 // FMUL V4.2D, V3.2D, V4.2D
-	VLD1R   (R6), [V3.D2]
+	VLD1R   (R7), [V3.D2]
 	FMOVQ   64(R26), F5
 	VEOR    V4.B16, V5.B16, V5.B16
 	VFMLA   V2.D2, V3.D2, V5.D2
@@ -2468,68 +2594,77 @@ skip43:
 skip44:
 	WORD    $0x4e62d423 // FADD V3.2D, V1.2D, V2.2D
 	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
-	ADD     R8<<3, R3, R9
-	FMOVQ   F3, 0(R9)
-	ADD     R2<<3, R9, R16
+	ADD     R9<<3, R5, R10
+	FMOVQ   F3, 0(R10)
+	ADD     R2<<3, R10, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $2, R8
-	MOVD    width+96(FP), R9
-	CMP     R9, R8
+	ADD     $2, R9
+	CMP     R1, R9
 	BLT     loop42
-	MOVD    dstGroup+112(FP), R8
-	ADD     R8<<3, R3, R3
-	MOVD    srcGroup+136(FP), R8
-	ADD     R8<<3, R5, R5
-	ADD     $16, R6
-	ADD     $1, R7
-	MOVD    groups+88(FP), R8
-	CMP     R8, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	ADD     R9<<3, R6, R6
+	ADD     $16, R7
+	ADD     $1, R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+	CMP     R9, R8
 	BLT     loop41
-	ADD     $1, R1
-	MOVD    blocks+80(FP), R3
-	CMP     R3, R1
+	ADD     $1, R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R3
 	BLT     loop40
 	B       join38
 
 skip39:
-	MOVD    radix+72(FP), R5
+	MOVD    walk_base+72(FP), R5
+	MOVD    0(R5), R5
 	CMP     $7, R5
 	BNE     skip46
-	MOVD    $0, R5
-	MOVD    blocks+80(FP), R6
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
 
 loop47:
-	MOVD    dst_base+0(FP), R6
-	MOVD    src_base+24(FP), R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    dstBlock+104(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R6, R6
-	MOVD    srcBlock+128(FP), R9
-	MUL     R5, R9
-	ADD     R9<<3, R7, R7
-	MOVD    $0, R9
-	MOVD    groups+88(FP), R10
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R8
+	MOVD    twiddles_base+48(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R6, R10
+	ADD     R10<<3, R8, R8
+	MOVD    $0, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop48:
-	MOVD    $0, R10
-	MOVD    width+96(FP), R11
+	MOVD    $0, R11
 
 loop49:
-	ADD     R10<<3, R7, R11
-	FMOVQ   0(R11), F2
-	ADD     R0<<3, R11, R16
+	ADD     R11<<3, R8, R12
+	FMOVQ   0(R12), F2
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F3
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F4
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F4
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F6
-	ADD     R0<<3, R11, R16
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F6
+	ADD     R0<<3, R12, R16
 	FMOVQ   0(R16), F7
-	ADD     R1<<3, R11, R11
-	FMOVQ   0(R11), F8
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F8
 	CMP     $1, R4
 	BNE     skip50
 	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
@@ -2544,59 +2679,59 @@ skip50:
 	CMP     $2, R4
 	BNE     skip51
 	VEXT    $8, V3.B16, V3.B16, V9.B16
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	VLD1R   (R8), [V9.D2]
+	VLD1R   (R9), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V3.D2, V9.D2, V11.D2
 	VMOV    V11.B16, V3.B16
 	VEXT    $8, V4.B16, V4.B16, V9.B16
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V4.D2, V9.D2, V11.D2
 	VMOV    V11.B16, V4.B16
 	VEXT    $8, V5.B16, V5.B16, V9.B16
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V5.D2, V9.D2, V11.D2
 	VMOV    V11.B16, V5.B16
 	VEXT    $8, V6.B16, V6.B16, V9.B16
-	ADD     $56, R8, R16
+	ADD     $56, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     $48, R8, R16
+	ADD     $48, R9, R16
 	VLD1R   (R16), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V6.D2, V9.D2, V11.D2
 	VMOV    V11.B16, V6.B16
 	VEXT    $8, V7.B16, V7.B16, V9.B16
-	ADD     $72, R8, R16
+	ADD     $72, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     $64, R8, R16
+	ADD     $64, R9, R16
 	VLD1R   (R16), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
 	VFMLA   V7.D2, V9.D2, V11.D2
 	VMOV    V11.B16, V7.B16
 	VEXT    $8, V8.B16, V8.B16, V9.B16
-	ADD     $88, R8, R16
+	ADD     $88, R9, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     $80, R8, R16
+	ADD     $80, R9, R16
 	VLD1R   (R16), [V9.D2]
 	FMOVQ   64(R26), F11
 	VEOR    V10.B16, V11.B16, V11.B16
@@ -2663,62 +2798,70 @@ skip51:
 	VMOV    V2.B16, V5.B16
 	VFMLA   V9.D2, V1.D2, V5.D2
 	VFMLS   V9.D2, V1.D2, V2.D2
-	ADD     R10<<3, R6, R11
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R11<<3, R7, R12
+	FMOVQ   F10, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F4, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F4, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<3, R11, R16
+	ADD     R3<<3, R12, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R2<<3, R12, R16
 	FMOVQ   F13, 0(R16)
-	ADD     R3<<3, R11, R11
-	FMOVQ   F11, 0(R11)
-	ADD     $2, R10
-	MOVD    width+96(FP), R11
-	CMP     R11, R10
+	ADD     R3<<3, R12, R12
+	FMOVQ   F11, 0(R12)
+	ADD     $2, R11
+	CMP     R5, R11
 	BLT     loop49
-	MOVD    dstGroup+112(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    srcGroup+136(FP), R10
-	ADD     R10<<3, R7, R7
-	ADD     $96, R8
-	ADD     $1, R9
-	MOVD    groups+88(FP), R10
-	CMP     R10, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	ADD     R11<<3, R7, R7
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	ADD     R11<<3, R8, R8
+	ADD     $96, R9
+	ADD     $1, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+	CMP     R11, R10
 	BLT     loop48
-	ADD     $1, R5
-	MOVD    blocks+80(FP), R6
-	CMP     R6, R5
+	ADD     $1, R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    8(R7), R7
+	CMP     R7, R6
 	BLT     loop47
 	B       join45
 
 skip46:
-	MOVD    $0, R0
-	MOVD    blocks+80(FP), R1
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
+	MOVD    $0, R1
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
 loop52:
-	MOVD    dst_base+0(FP), R1
-	MOVD    src_base+24(FP), R2
-	MOVD    dstBlock+104(FP), R3
-	MUL     R0, R3
-	ADD     R3<<3, R1, R1
-	MOVD    srcBlock+128(FP), R3
-	MUL     R0, R3
-	ADD     R3<<3, R2, R2
-	MOVD    $0, R3
-	MOVD    groups+88(FP), R5
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R3
+	MOVD    walk_base+72(FP), R5
+	MOVD    32(R5), R5
+	MUL     R1, R5
+	ADD     R5<<3, R2, R2
+	MOVD    walk_base+72(FP), R5
+	MOVD    56(R5), R5
+	MUL     R1, R5
+	ADD     R5<<3, R3, R3
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
 
 loop53:
-	MOVD    $0, R5
-	MOVD    width+96(FP), R6
+	MOVD    $0, R6
 
 loop54:
-	ADD     R5<<3, R2, R6
-	FMOVQ   0(R6), F1
+	ADD     R6<<3, R3, R7
+	FMOVQ   0(R7), F1
 	CMP     $1, R4
 	BNE     skip55
 	WORD    $0x6e60dc21 // FMUL V1.2D, V1.2D, V0.2D
@@ -2728,23 +2871,26 @@ skip55:
 	BNE     skip56
 
 skip56:
-	ADD     R5<<3, R1, R6
-	FMOVQ   F1, 0(R6)
-	ADD     $2, R5
-	MOVD    width+96(FP), R6
-	CMP     R6, R5
+	ADD     R6<<3, R2, R7
+	FMOVQ   F1, 0(R7)
+	ADD     $2, R6
+	CMP     R0, R6
 	BLT     loop54
-	MOVD    dstGroup+112(FP), R5
-	ADD     R5<<3, R1, R1
-	MOVD    srcGroup+136(FP), R5
-	ADD     R5<<3, R2, R2
-	ADD     $1, R3
-	MOVD    groups+88(FP), R5
-	CMP     R5, R3
+	MOVD    walk_base+72(FP), R6
+	MOVD    40(R6), R6
+	ADD     R6<<3, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	ADD     R6<<3, R3, R3
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
+	CMP     R6, R5
 	BLT     loop53
-	ADD     $1, R0
-	MOVD    blocks+80(FP), R1
-	CMP     R1, R0
+	ADD     $1, R1
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R1
 	BLT     loop52
 
 join45:
@@ -2768,229 +2914,254 @@ DATA fftPrimePassNEONF32Constants<>+16(SB)/8, $0x0000000080000000
 DATA fftPrimePassNEONF32Constants<>+24(SB)/8, $0x0000000080000000
 GLOBL fftPrimePassNEONF32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float32, scale float32)
-TEXT ·fftPrimePassNEONF32(SB), NOSPLIT, $0-208
+// func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
+TEXT ·fftPrimePassNEONF32(SB), NOSPLIT, $0-152
 	MOVD    $fftPrimePassNEONF32Constants<>(SB), R26
-	FMOVS   sign+200(FP), F0
+	FMOVS   sign+144(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   0(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVS   scale+204(FP), F0
+	FMOVS   scale+148(FP), F0
 	VDUP    V0.S[0], V0.S4
-	MOVD    $0, R0
-	MOVD    blocks+128(FP), R1
+	MOVD    walk_base+120(FP), R0
+	MOVD    24(R0), R0
+	MOVD    $0, R1
+	MOVD    walk_base+120(FP), R2
+	MOVD    8(R2), R2
 
 loop1:
-	MOVD    dst_base+0(FP), R1
-	MOVD    src_base+24(FP), R2
-	MOVD    twiddles_base+48(FP), R3
-	MOVD    dstBlock+152(FP), R4
-	MUL     R0, R4
-	ADD     R4<<2, R1, R1
-	MOVD    srcBlock+176(FP), R4
-	MUL     R0, R4
-	ADD     R4<<2, R2, R2
-	MOVD    $0, R4
-	MOVD    groups+136(FP), R5
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R3
+	MOVD    twiddles_base+48(FP), R4
+	MOVD    walk_base+120(FP), R5
+	MOVD    32(R5), R5
+	MUL     R1, R5
+	ADD     R5<<2, R2, R2
+	MOVD    walk_base+120(FP), R5
+	MOVD    56(R5), R5
+	MUL     R1, R5
+	ADD     R5<<2, R3, R3
+	MOVD    $0, R5
+	MOVD    walk_base+120(FP), R6
+	MOVD    16(R6), R6
 
 loop2:
-	MOVD    $0, R5
-	MOVD    width+144(FP), R6
+	MOVD    $0, R6
 
 loop3:
-	ADD     R5<<2, R2, R16
+	ADD     R6<<2, R3, R16
 	FMOVQ   0(R16), F2
 	VMOVI   $0, V3.B16
-	MOVD    twiddles_len+56(FP), R6
-	CMP     $0, R6
+	MOVD    twiddles_len+56(FP), R7
+	CMP     $0, R7
 	BNE     skip5
 	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	ADD     R5<<2, R2, R6
-	ADD     R5<<2, R2, R7
-	MOVD    radix+120(FP), R8
-	MOVD    srcLeg+192(FP), R9
-	MUL     R9, R8
-	ADD     R8<<2, R7, R7
-	MOVD    work_base+96(FP), R8
-	MOVD    radix+120(FP), R9
+	ADD     R6<<2, R3, R7
+	ADD     R6<<2, R3, R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    0(R9), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    72(R10), R10
+	MUL     R10, R9
+	ADD     R9<<2, R8, R8
+	MOVD    work_base+96(FP), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
 
 loop6:
-	MOVD    srcLeg+192(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	MOVD    walk_base+120(FP), R11
+	MOVD    72(R11), R11
 	ADD     R11<<2, R7, R7
-	FMOVQ   0(R6), F4
-	FMOVQ   0(R7), F5
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<2, R8, R8
+	FMOVQ   0(R7), F4
+	FMOVQ   0(R8), F5
 	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
 	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
 	WORD    $0x4e25d486 // FADD V6.4S, V4.4S, V5.4S
-	FMOVQ   F6, 0(R8)
+	FMOVQ   F6, 0(R9)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	FMOVQ   F5, 16(R8)
+	FMOVQ   F5, 16(R9)
 	WORD    $0x4e26d463 // FADD V3.4S, V3.4S, V6.4S
-	ADD     $32, R8
-	SUB     $2, R9
-	CMP     $3, R9
+	ADD     $32, R9
+	SUB     $2, R10
+	CMP     $3, R10
 	BGE     loop6
 	B       join4
 
 skip5:
-	MOVD    R3, R6
-	MOVD    radix+120(FP), R7
-	SUB     $1, R7
-	MOVD    $2, R8
-	MUL     R8, R7
-	ADD     R7<<2, R3, R7
-	ADD     R5<<2, R2, R8
-	ADD     R5<<2, R2, R9
-	MOVD    radix+120(FP), R10
-	MOVD    srcLeg+192(FP), R11
-	MUL     R11, R10
-	ADD     R10<<2, R9, R9
-	MOVD    work_base+96(FP), R10
-	MOVD    radix+120(FP), R11
+	MOVD    R4, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	SUB     $1, R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	ADD     R8<<2, R4, R8
+	ADD     R6<<2, R3, R9
+	ADD     R6<<2, R3, R10
+	MOVD    walk_base+120(FP), R11
+	MOVD    0(R11), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    72(R12), R12
+	MUL     R12, R11
+	ADD     R11<<2, R10, R10
+	MOVD    work_base+96(FP), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    0(R12), R12
 
 loop7:
-	MOVD    srcLeg+192(FP), R12
-	ADD     R12<<2, R8, R8
-	MOVD    $0, R13
-	SUB     R12, R13
+	MOVD    walk_base+120(FP), R13
+	MOVD    72(R13), R13
 	ADD     R13<<2, R9, R9
-	FMOVQ   0(R8), F4
-	FMOVQ   0(R9), F5
-	SUB     $8, R7
+	MOVD    $0, R14
+	SUB     R13, R14
+	ADD     R14<<2, R10, R10
+	FMOVQ   0(R9), F4
+	FMOVQ   0(R10), F5
+	SUB     $8, R8
 	VREV64  V4.S4, V6.S4
-	ADD     $4, R6, R16
+	ADD     $4, R7, R16
 	VLD1R   (R16), [V7.S4]
 	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	VLD1R   (R6), [V6.S4]
+	VLD1R   (R7), [V6.S4]
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V4.S4, V6.S4, V8.S4
 	VREV64  V5.S4, V4.S4
-	ADD     $4, R7, R16
+	ADD     $4, R8, R16
 	VLD1R   (R16), [V6.S4]
 	WORD    $0x6e26dc86 // FMUL V6.4S, V4.4S, V6.4S
-	VLD1R   (R7), [V4.S4]
+	VLD1R   (R8), [V4.S4]
 	FMOVQ   16(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
 	VFMLA   V5.S4, V4.S4, V7.S4
-	ADD     $8, R6
+	ADD     $8, R7
 	WORD    $0x4e27d504 // FADD V4.4S, V8.4S, V7.4S
-	FMOVQ   F4, 0(R10)
+	FMOVQ   F4, 0(R11)
 	WORD    $0x4ea7d507 // FSUB V7.4S, V8.4S, V7.4S
-	FMOVQ   F7, 16(R10)
+	FMOVQ   F7, 16(R11)
 	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
-	ADD     $32, R10
-	SUB     $2, R11
-	CMP     $3, R11
+	ADD     $32, R11
+	SUB     $2, R12
+	CMP     $3, R12
 	BGE     loop7
 
 join4:
 	WORD    $0x4e23d443 // FADD V3.4S, V2.4S, V3.4S
-	ADD     R5<<2, R1, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R5<<2, R1, R6
-	ADD     R5<<2, R1, R7
-	MOVD    radix+120(FP), R8
-	MOVD    dstLeg+168(FP), R9
-	MUL     R9, R8
-	ADD     R8<<2, R7, R7
-	MOVD    roots_base+72(FP), R8
-	MOVD    radix+120(FP), R9
+	ADD     R6<<2, R2, R7
+	ADD     R6<<2, R2, R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    0(R9), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	MUL     R10, R9
+	ADD     R9<<2, R8, R8
+	MOVD    roots_base+72(FP), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
 
 loop8:
-	MOVD    work_base+96(FP), R10
+	MOVD    work_base+96(FP), R11
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
 	VMOVI   $0, V5.B16
 	VMOV    V2.B16, V6.B16
 	VMOV    V2.B16, V7.B16
 	VMOV    V2.B16, V8.B16
-	MOVD    radix+120(FP), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    0(R12), R12
 
 loop9:
-	FMOVQ   0(R10), F9
-	FMOVQ   16(R10), F10
-	VLD1R   (R8), [V11.S4]
+	FMOVQ   0(R11), F9
+	FMOVQ   16(R11), F10
+	VLD1R   (R9), [V11.S4]
 	VFMLA   V9.S4, V11.S4, V6.S4
-	ADD     $4, R8, R16
+	ADD     $4, R9, R16
 	VLD1R   (R16), [V11.S4]
 	VFMLA   V10.S4, V11.S4, V3.S4
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V11.S4]
 	VFMLA   V9.S4, V11.S4, V7.S4
-	ADD     $12, R8, R16
+	ADD     $12, R9, R16
 	VLD1R   (R16), [V11.S4]
 	VFMLA   V10.S4, V11.S4, V4.S4
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V11.S4]
 	VFMLA   V9.S4, V11.S4, V8.S4
-	ADD     $20, R8, R16
+	ADD     $20, R9, R16
 	VLD1R   (R16), [V9.S4]
 	VFMLA   V10.S4, V9.S4, V5.S4
-	ADD     $32, R10
-	ADD     $24, R8
-	SUB     $2, R11
-	CMP     $3, R11
+	ADD     $32, R11
+	ADD     $24, R9
+	SUB     $2, R12
+	CMP     $3, R12
 	BGE     loop9
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<2, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<2, R8, R8
 	VREV64  V3.S4, V3.S4
 	VMOV    V6.B16, V9.B16
 	VFMLA   V3.S4, V1.S4, V9.S4
 	VFMLS   V3.S4, V1.S4, V6.S4
-	FMOVQ   F9, 0(R6)
-	FMOVQ   F6, 0(R7)
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	FMOVQ   F9, 0(R7)
+	FMOVQ   F6, 0(R8)
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<2, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<2, R8, R8
 	VREV64  V4.S4, V4.S4
 	VMOV    V7.B16, V3.B16
 	VFMLA   V4.S4, V1.S4, V3.S4
 	VFMLS   V4.S4, V1.S4, V7.S4
-	FMOVQ   F3, 0(R6)
-	FMOVQ   F7, 0(R7)
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<2, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	FMOVQ   F3, 0(R7)
+	FMOVQ   F7, 0(R8)
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<2, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<2, R8, R8
 	VREV64  V5.S4, V5.S4
 	VMOV    V8.B16, V3.B16
 	VFMLA   V5.S4, V1.S4, V3.S4
 	VFMLS   V5.S4, V1.S4, V8.S4
-	FMOVQ   F3, 0(R6)
-	FMOVQ   F8, 0(R7)
-	SUB     $6, R9
-	CMP     $3, R9
+	FMOVQ   F3, 0(R7)
+	FMOVQ   F8, 0(R8)
+	SUB     $6, R10
+	CMP     $3, R10
 	BGE     loop8
-	ADD     $4, R5
-	MOVD    width+144(FP), R6
-	CMP     R6, R5
+	ADD     $4, R6
+	CMP     R0, R6
 	BLT     loop3
-	MOVD    dstGroup+160(FP), R5
-	ADD     R5<<2, R1, R1
-	MOVD    srcGroup+184(FP), R5
-	ADD     R5<<2, R2, R2
-	MOVD    radix+120(FP), R5
-	SUB     $1, R5
-	MOVD    $2, R6
-	MUL     R6, R5
-	ADD     R5<<2, R3, R3
-	ADD     $1, R4
-	MOVD    groups+136(FP), R5
-	CMP     R5, R4
+	MOVD    walk_base+120(FP), R6
+	MOVD    40(R6), R6
+	ADD     R6<<2, R2, R2
+	MOVD    walk_base+120(FP), R6
+	MOVD    64(R6), R6
+	ADD     R6<<2, R3, R3
+	MOVD    walk_base+120(FP), R6
+	MOVD    0(R6), R6
+	SUB     $1, R6
+	MOVD    $2, R7
+	MUL     R7, R6
+	ADD     R6<<2, R4, R4
+	ADD     $1, R5
+	MOVD    walk_base+120(FP), R6
+	MOVD    16(R6), R6
+	CMP     R6, R5
 	BLT     loop2
-	ADD     $1, R0
-	MOVD    blocks+128(FP), R1
-	CMP     R1, R0
+	ADD     $1, R1
+	MOVD    walk_base+120(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R1
 	BLT     loop1
 	RET
 
@@ -3000,229 +3171,254 @@ DATA fftPrimePassNEONF64Constants<>+16(SB)/8, $0x8000000000000000
 DATA fftPrimePassNEONF64Constants<>+24(SB)/8, $0x0000000000000000
 GLOBL fftPrimePassNEONF64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, radix int, blocks int, groups int, width int, dstBlock int, dstGroup int, dstLeg int, srcBlock int, srcGroup int, srcLeg int, sign float64, scale float64)
-TEXT ·fftPrimePassNEONF64(SB), NOSPLIT, $0-216
+// func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
+TEXT ·fftPrimePassNEONF64(SB), NOSPLIT, $0-160
 	MOVD    $fftPrimePassNEONF64Constants<>(SB), R26
-	FMOVD   sign+200(FP), F0
+	FMOVD   sign+144(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   0(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVD   scale+208(FP), F0
+	FMOVD   scale+152(FP), F0
 	VDUP    V0.D[0], V0.D2
-	MOVD    $0, R0
-	MOVD    blocks+128(FP), R1
+	MOVD    walk_base+120(FP), R0
+	MOVD    24(R0), R0
+	MOVD    $0, R1
+	MOVD    walk_base+120(FP), R2
+	MOVD    8(R2), R2
 
 loop1:
-	MOVD    dst_base+0(FP), R1
-	MOVD    src_base+24(FP), R2
-	MOVD    twiddles_base+48(FP), R3
-	MOVD    dstBlock+152(FP), R4
-	MUL     R0, R4
-	ADD     R4<<3, R1, R1
-	MOVD    srcBlock+176(FP), R4
-	MUL     R0, R4
-	ADD     R4<<3, R2, R2
-	MOVD    $0, R4
-	MOVD    groups+136(FP), R5
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R3
+	MOVD    twiddles_base+48(FP), R4
+	MOVD    walk_base+120(FP), R5
+	MOVD    32(R5), R5
+	MUL     R1, R5
+	ADD     R5<<3, R2, R2
+	MOVD    walk_base+120(FP), R5
+	MOVD    56(R5), R5
+	MUL     R1, R5
+	ADD     R5<<3, R3, R3
+	MOVD    $0, R5
+	MOVD    walk_base+120(FP), R6
+	MOVD    16(R6), R6
 
 loop2:
-	MOVD    $0, R5
-	MOVD    width+144(FP), R6
+	MOVD    $0, R6
 
 loop3:
-	ADD     R5<<3, R2, R16
+	ADD     R6<<3, R3, R16
 	FMOVQ   0(R16), F2
 	VMOVI   $0, V3.B16
-	MOVD    twiddles_len+56(FP), R6
-	CMP     $0, R6
+	MOVD    twiddles_len+56(FP), R7
+	CMP     $0, R7
 	BNE     skip5
 	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	ADD     R5<<3, R2, R6
-	ADD     R5<<3, R2, R7
-	MOVD    radix+120(FP), R8
-	MOVD    srcLeg+192(FP), R9
-	MUL     R9, R8
-	ADD     R8<<3, R7, R7
-	MOVD    work_base+96(FP), R8
-	MOVD    radix+120(FP), R9
+	ADD     R6<<3, R3, R7
+	ADD     R6<<3, R3, R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    0(R9), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    72(R10), R10
+	MUL     R10, R9
+	ADD     R9<<3, R8, R8
+	MOVD    work_base+96(FP), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
 
 loop6:
-	MOVD    srcLeg+192(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	MOVD    walk_base+120(FP), R11
+	MOVD    72(R11), R11
 	ADD     R11<<3, R7, R7
-	FMOVQ   0(R6), F4
-	FMOVQ   0(R7), F5
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<3, R8, R8
+	FMOVQ   0(R7), F4
+	FMOVQ   0(R8), F5
 	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
 	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
 	WORD    $0x4e65d486 // FADD V6.2D, V4.2D, V5.2D
-	FMOVQ   F6, 0(R8)
+	FMOVQ   F6, 0(R9)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	FMOVQ   F5, 16(R8)
+	FMOVQ   F5, 16(R9)
 	WORD    $0x4e66d463 // FADD V3.2D, V3.2D, V6.2D
-	ADD     $32, R8
-	SUB     $2, R9
-	CMP     $3, R9
+	ADD     $32, R9
+	SUB     $2, R10
+	CMP     $3, R10
 	BGE     loop6
 	B       join4
 
 skip5:
-	MOVD    R3, R6
-	MOVD    radix+120(FP), R7
-	SUB     $1, R7
-	MOVD    $2, R8
-	MUL     R8, R7
-	ADD     R7<<3, R3, R7
-	ADD     R5<<3, R2, R8
-	ADD     R5<<3, R2, R9
-	MOVD    radix+120(FP), R10
-	MOVD    srcLeg+192(FP), R11
-	MUL     R11, R10
-	ADD     R10<<3, R9, R9
-	MOVD    work_base+96(FP), R10
-	MOVD    radix+120(FP), R11
+	MOVD    R4, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	SUB     $1, R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	ADD     R8<<3, R4, R8
+	ADD     R6<<3, R3, R9
+	ADD     R6<<3, R3, R10
+	MOVD    walk_base+120(FP), R11
+	MOVD    0(R11), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    72(R12), R12
+	MUL     R12, R11
+	ADD     R11<<3, R10, R10
+	MOVD    work_base+96(FP), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    0(R12), R12
 
 loop7:
-	MOVD    srcLeg+192(FP), R12
-	ADD     R12<<3, R8, R8
-	MOVD    $0, R13
-	SUB     R12, R13
+	MOVD    walk_base+120(FP), R13
+	MOVD    72(R13), R13
 	ADD     R13<<3, R9, R9
-	FMOVQ   0(R8), F4
-	FMOVQ   0(R9), F5
-	SUB     $16, R7
+	MOVD    $0, R14
+	SUB     R13, R14
+	ADD     R14<<3, R10, R10
+	FMOVQ   0(R9), F4
+	FMOVQ   0(R10), F5
+	SUB     $16, R8
 	VEXT    $8, V4.B16, V4.B16, V6.B16
-	ADD     $8, R6, R16
+	ADD     $8, R7, R16
 	VLD1R   (R16), [V7.D2]
 	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	VLD1R   (R6), [V6.D2]
+	VLD1R   (R7), [V6.D2]
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
 	VFMLA   V4.D2, V6.D2, V8.D2
 	VEXT    $8, V5.B16, V5.B16, V4.B16
-	ADD     $8, R7, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V6.D2]
 	WORD    $0x6e66dc86 // FMUL V6.2D, V4.2D, V6.2D
-	VLD1R   (R7), [V4.D2]
+	VLD1R   (R8), [V4.D2]
 	FMOVQ   16(R26), F7
 	VEOR    V6.B16, V7.B16, V7.B16
 	VFMLA   V5.D2, V4.D2, V7.D2
-	ADD     $16, R6
+	ADD     $16, R7
 	WORD    $0x4e67d504 // FADD V4.2D, V8.2D, V7.2D
-	FMOVQ   F4, 0(R10)
+	FMOVQ   F4, 0(R11)
 	WORD    $0x4ee7d507 // FSUB V7.2D, V8.2D, V7.2D
-	FMOVQ   F7, 16(R10)
+	FMOVQ   F7, 16(R11)
 	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
-	ADD     $32, R10
-	SUB     $2, R11
-	CMP     $3, R11
+	ADD     $32, R11
+	SUB     $2, R12
+	CMP     $3, R12
 	BGE     loop7
 
 join4:
 	WORD    $0x4e63d443 // FADD V3.2D, V2.2D, V3.2D
-	ADD     R5<<3, R1, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R5<<3, R1, R6
-	ADD     R5<<3, R1, R7
-	MOVD    radix+120(FP), R8
-	MOVD    dstLeg+168(FP), R9
-	MUL     R9, R8
-	ADD     R8<<3, R7, R7
-	MOVD    roots_base+72(FP), R8
-	MOVD    radix+120(FP), R9
+	ADD     R6<<3, R2, R7
+	ADD     R6<<3, R2, R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    0(R9), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	MUL     R10, R9
+	ADD     R9<<3, R8, R8
+	MOVD    roots_base+72(FP), R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
 
 loop8:
-	MOVD    work_base+96(FP), R10
+	MOVD    work_base+96(FP), R11
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
 	VMOVI   $0, V5.B16
 	VMOV    V2.B16, V6.B16
 	VMOV    V2.B16, V7.B16
 	VMOV    V2.B16, V8.B16
-	MOVD    radix+120(FP), R11
+	MOVD    walk_base+120(FP), R12
+	MOVD    0(R12), R12
 
 loop9:
-	FMOVQ   0(R10), F9
-	FMOVQ   16(R10), F10
-	VLD1R   (R8), [V11.D2]
+	FMOVQ   0(R11), F9
+	FMOVQ   16(R11), F10
+	VLD1R   (R9), [V11.D2]
 	VFMLA   V9.D2, V11.D2, V6.D2
-	ADD     $8, R8, R16
+	ADD     $8, R9, R16
 	VLD1R   (R16), [V11.D2]
 	VFMLA   V10.D2, V11.D2, V3.D2
-	ADD     $16, R8, R16
+	ADD     $16, R9, R16
 	VLD1R   (R16), [V11.D2]
 	VFMLA   V9.D2, V11.D2, V7.D2
-	ADD     $24, R8, R16
+	ADD     $24, R9, R16
 	VLD1R   (R16), [V11.D2]
 	VFMLA   V10.D2, V11.D2, V4.D2
-	ADD     $32, R8, R16
+	ADD     $32, R9, R16
 	VLD1R   (R16), [V11.D2]
 	VFMLA   V9.D2, V11.D2, V8.D2
-	ADD     $40, R8, R16
+	ADD     $40, R9, R16
 	VLD1R   (R16), [V9.D2]
 	VFMLA   V10.D2, V9.D2, V5.D2
-	ADD     $32, R10
-	ADD     $48, R8
-	SUB     $2, R11
-	CMP     $3, R11
+	ADD     $32, R11
+	ADD     $48, R9
+	SUB     $2, R12
+	CMP     $3, R12
 	BGE     loop9
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<3, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<3, R8, R8
 	VEXT    $8, V3.B16, V3.B16, V3.B16
 	VMOV    V6.B16, V9.B16
 	VFMLA   V3.D2, V1.D2, V9.D2
 	VFMLS   V3.D2, V1.D2, V6.D2
-	FMOVQ   F9, 0(R6)
-	FMOVQ   F6, 0(R7)
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	FMOVQ   F9, 0(R7)
+	FMOVQ   F6, 0(R8)
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<3, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<3, R8, R8
 	VEXT    $8, V4.B16, V4.B16, V4.B16
 	VMOV    V7.B16, V3.B16
 	VFMLA   V4.D2, V1.D2, V3.D2
 	VFMLS   V4.D2, V1.D2, V7.D2
-	FMOVQ   F3, 0(R6)
-	FMOVQ   F7, 0(R7)
-	MOVD    dstLeg+168(FP), R10
-	ADD     R10<<3, R6, R6
-	MOVD    $0, R11
-	SUB     R10, R11
+	FMOVQ   F3, 0(R7)
+	FMOVQ   F7, 0(R8)
+	MOVD    walk_base+120(FP), R11
+	MOVD    48(R11), R11
 	ADD     R11<<3, R7, R7
+	MOVD    $0, R12
+	SUB     R11, R12
+	ADD     R12<<3, R8, R8
 	VEXT    $8, V5.B16, V5.B16, V5.B16
 	VMOV    V8.B16, V3.B16
 	VFMLA   V5.D2, V1.D2, V3.D2
 	VFMLS   V5.D2, V1.D2, V8.D2
-	FMOVQ   F3, 0(R6)
-	FMOVQ   F8, 0(R7)
-	SUB     $6, R9
-	CMP     $3, R9
+	FMOVQ   F3, 0(R7)
+	FMOVQ   F8, 0(R8)
+	SUB     $6, R10
+	CMP     $3, R10
 	BGE     loop8
-	ADD     $2, R5
-	MOVD    width+144(FP), R6
-	CMP     R6, R5
+	ADD     $2, R6
+	CMP     R0, R6
 	BLT     loop3
-	MOVD    dstGroup+160(FP), R5
-	ADD     R5<<3, R1, R1
-	MOVD    srcGroup+184(FP), R5
-	ADD     R5<<3, R2, R2
-	MOVD    radix+120(FP), R5
-	SUB     $1, R5
-	MOVD    $2, R6
-	MUL     R6, R5
-	ADD     R5<<3, R3, R3
-	ADD     $1, R4
-	MOVD    groups+136(FP), R5
-	CMP     R5, R4
+	MOVD    walk_base+120(FP), R6
+	MOVD    40(R6), R6
+	ADD     R6<<3, R2, R2
+	MOVD    walk_base+120(FP), R6
+	MOVD    64(R6), R6
+	ADD     R6<<3, R3, R3
+	MOVD    walk_base+120(FP), R6
+	MOVD    0(R6), R6
+	SUB     $1, R6
+	MOVD    $2, R7
+	MUL     R7, R6
+	ADD     R6<<3, R4, R4
+	ADD     $1, R5
+	MOVD    walk_base+120(FP), R6
+	MOVD    16(R6), R6
+	CMP     R6, R5
 	BLT     loop2
-	ADD     $1, R0
-	MOVD    blocks+128(FP), R1
-	CMP     R1, R0
+	ADD     $1, R1
+	MOVD    walk_base+120(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R1
 	BLT     loop1
 	RET
 

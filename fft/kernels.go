@@ -8,14 +8,6 @@ import (
 
 // This file hands complex numbers to the kernels, which count in reals.
 
-// A walk is the loops of one pass; see [asm.FFTPass].
-type walk struct {
-	blocks, groups, width int
-	dst, src              strides
-}
-
-type strides struct{ block, group, leg int }
-
 // primeRoots returns the table that [asm.FFTPrimePass] takes, or nil for a
 // radix that has a butterfly of its own.
 func primeRoots[T float](radix int) []pair[T] {
@@ -26,21 +18,20 @@ func primeRoots[T float](radix int) []pair[T] {
 	return table[T](roundUp(half, 3)/3, 3*half, func(three, i int) complex128 { return root(1, (1+i/3)*(1+3*three+i%3), radix) })
 }
 
-func (p *passes[T]) butterflies(st *stage[T], dst, src []pair[T], w *walk) {
+func (p *passes[T]) butterflies(st *stage[T], dst, src []T, w *asm.FFTWalk) {
 	if st.roots == nil {
-		asm.FFTPass(p.set, floats(dst), floats(src), floats(st.twiddles), st.radix, w.blocks, w.groups, 2*w.width,
-			2*w.dst.block, 2*w.dst.group, 2*w.dst.leg, 2*w.src.block, 2*w.src.group, 2*w.src.leg, p.sign, p.scale)
+		asm.FFTPass(p.set, dst, src, floats(st.twiddles), w.Ints(), p.sign, p.scale)
 		return
 	}
 	work := scratch.Get[T](2 * st.radix * p.lanes)
-	asm.FFTPrimePass(p.set, floats(dst), floats(src), floats(st.twiddles), floats(st.roots), work.Data, st.radix, w.blocks, w.groups, 2*w.width,
-		2*w.dst.block, 2*w.dst.group, 2*w.dst.leg, 2*w.src.block, 2*w.src.group, 2*w.src.leg, p.sign, p.scale)
+	asm.FFTPrimePass(p.set, dst, src, floats(st.twiddles), floats(st.roots), work.Data, w.Ints(), p.sign, p.scale)
 	work.Release()
 }
 
 // copyRows copies whole vectors, as a pass of radix 1.
 func copyRows[T float](set isa.Set, dst, src matrix[T], rows, width int) {
-	asm.FFTPass(set, floats(dst.data), floats(src.data), nil, 1, 1, rows, 2*width, 0, 2*dst.pitch, 0, 0, 2*src.pitch, 0, 1, 1)
+	w := asm.FFTWalk{Radix: 1, Blocks: 1, Groups: rows, Width: 2 * width, DstGroup: 2 * dst.pitch, SrcGroup: 2 * src.pitch}
+	asm.FFTPass(set, floats(dst.data), floats(src.data), nil, w.Ints(), 1, 1)
 }
 
 func transpose[T float](set isa.Set, dst, src matrix[T], rows, columns int) {

@@ -65,7 +65,12 @@ func (p *passes[T]) transform(dst, src, work matrix[T], width int) {
 	if whole < width {
 		p.gather(last, work.from(0, whole), src.from(0, tail), p.lanes)
 	}
-	p.join(1, last-1, work, p.stages[last].radix)
+	if last > 1 {
+		p.schedule(1, last-1, 0, p.stages[last].radix, work.pitch, func(s, row, count int) {
+			part := work.from(row, 0)
+			p.pass(s, part, part, count, work.pitch)
+		})
+	}
 	p.pass(last, dst, work, 1, whole)
 	if whole < width {
 		p.pass(last, dst.from(0, tail), work.from(0, whole), 1, p.lanes)
@@ -84,14 +89,6 @@ func (p *passes[T]) transformOnce(dst, src, work matrix[T], width int) {
 	copyRows(p.set, dst.from(0, tail), work, p.n, p.lanes)
 }
 
-// finish transforms rows that already stand in their places in work, and fill
-// its pitch. dst may be work.
-func (p *passes[T]) finish(dst, work matrix[T]) {
-	last := len(p.stages) - 1
-	p.join(0, last-1, work, p.stages[last].radix)
-	p.pass(last, dst, work, 1, work.pitch)
-}
-
 // gather does the first pass for one transform of stage s, from the source's
 // order into place. The kernel's two loops reverse two digits, and the
 // recursion the others.
@@ -104,43 +101,46 @@ func (p *passes[T]) gather(s int, work, src matrix[T], width int) {
 		return
 	}
 	first, second := &p.stages[0], &p.stages[1]
-	w := walk{
-		blocks: 1, groups: second.radix, width: width,
-		dst: strides{group: second.span * work.pitch, leg: work.pitch},
-		src: strides{group: second.step * src.pitch, leg: first.step * src.pitch},
+	to, from := 2*work.pitch, 2*src.pitch
+	w := asm.FFTWalk{
+		Radix: first.radix, Blocks: 1, Groups: second.radix, Width: 2 * width,
+		DstGroup: second.span * to, DstLeg: to, SrcGroup: second.step * from, SrcLeg: first.step * from,
 	}
 	if s == 2 {
 		third := &p.stages[2]
-		w.blocks, w.dst.block, w.src.block = third.radix, third.span*work.pitch, third.step*src.pitch
+		w.Blocks, w.DstBlock, w.SrcBlock = third.radix, third.span*to, third.step*from
 	}
-	p.butterflies(first, work.data, src.data, &w)
+	p.butterflies(first, floats(work.data), floats(src.data), &w)
 }
 
-// join does the stages first to s in place, for count consecutive transforms
-// of stage s. It goes depth first until they fit the cache.
-func (p *passes[T]) join(first, s int, work matrix[T], count int) {
-	if s < first {
-		return
-	}
+// schedule calls do for each pass that takes count consecutive transforms of
+// stage s, from the given row on, through the stages first to s. It goes depth
+// first until they fit the cache.
+func (p *passes[T]) schedule(first, s, row, count, pitch int, do func(s, row, count int)) {
 	st := &p.stages[s]
 	rows, batch := st.radix*st.span, count
-	if limit := inBytes[T](2 * blockBytes); count*rows*work.pitch > limit {
-		batch = max(limit/(rows*work.pitch), 1)
+	if limit := inBytes[T](2 * blockBytes); count*rows*pitch > limit {
+		batch = max(limit/(rows*pitch), 1)
 	}
 	for i := 0; i < count; i += batch {
-		part, n := work.from(i*rows, 0), min(batch, count-i)
-		p.join(first, s-1, part, n*st.radix)
-		p.pass(s, part, part, n, work.pitch)
+		n := min(batch, count-i)
+		if s > first {
+			p.schedule(first, s-1, row+i*rows, n*st.radix, pitch, do)
+		}
+		do(s, row+i*rows, n)
 	}
 }
 
 // pass does stage s for count consecutive transforms.
 func (p *passes[T]) pass(s int, dst, src matrix[T], count, width int) {
-	st := &p.stages[s]
-	w := walk{
-		blocks: count, groups: st.span, width: width,
-		dst: strides{st.radix * st.span * dst.pitch, dst.pitch, st.span * dst.pitch},
-		src: strides{st.radix * st.span * src.pitch, src.pitch, st.span * src.pitch},
-	}
-	p.butterflies(st, dst.data, src.data, &w)
+	var w asm.FFTWalk
+	p.stages[s].walk(&w, count, width, dst.pitch, src.pitch)
+	p.butterflies(&p.stages[s], floats(dst.data), floats(src.data), &w)
+}
+
+func (st *stage[T]) walk(w *asm.FFTWalk, count, width, dstPitch, srcPitch int) {
+	w.Radix, w.Blocks, w.Groups, w.Width = st.radix, count, st.span, 2*width
+	w.DstGroup, w.SrcGroup = 2*dstPitch, 2*srcPitch
+	w.DstLeg, w.SrcLeg = st.span*w.DstGroup, st.span*w.SrcGroup
+	w.DstBlock, w.SrcBlock = st.radix*w.DstLeg, st.radix*w.SrcLeg
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 // turned is the four-step transform for a row folded into only 8 or 16 parts.
@@ -15,6 +16,15 @@ type turned[T float] struct {
 	radix    int
 	places   []int     // where each row of the transposed matrix starts, in reals
 	twiddles []pair[T] // for each vector of the source, radix − 1 vectors
+	steps    []step[T]
+}
+
+// A step is a pass whose loops were worked out in advance, which short rows
+// would otherwise spend much of their time on.
+type step[T float] struct {
+	*stage[T]
+	walk  asm.FFTWalk
+	start int // in reals
 }
 
 // turnRadix returns into how many parts to fold a row of length n, or 0 if it
@@ -42,26 +52,44 @@ func newTurned[T float](s style, n, radix int) *turned[T] {
 		start := min(v*t.lanes, t.n-t.lanes) // the last vector overlaps its neighbour
 		return root(s.sign, (start+i%t.lanes)*(1+i/t.lanes), n)
 	})
+	t.schedule(0, len(t.stages)-1, 0, 1, radix, func(s, row, count int) {
+		next := step[T]{stage: &t.stages[s], start: 2 * radix * row}
+		next.stage.walk(&next.walk, count, radix, radix, radix)
+		t.steps = append(t.steps, next)
+	})
 	return t
 }
 
 func (t *turned[T]) rows(dst, src matrix[T], count int) {
-	n := t.n * t.radix
-	var buffer loan[T]
+	if count == 1 && t.canWorkIn(dst, src) {
+		t.row(floats(dst.data), floats(src.data), floats(dst.data))
+		return
+	}
+	work := scratch.Get[T](2 * t.n * t.radix)
 	for i := range count {
-		in, out := src.row(i, n), dst.row(i, n)
-		work := out
-		// Passes in an unaligned dst would straddle two cache lines with every vector.
-		if &in[0] == &out[0] || uintptr(unsafe.Pointer(&out[0]))&(uintptr(t.lanes)*unsafe.Sizeof(out[0])-1) != 0 {
-			if buffer.Data == nil {
-				buffer = borrow[T](n)
-			}
-			work = buffer.pairs()
+		to, from := dst.from(i, 0), src.from(i, 0)
+		if t.canWorkIn(to, from) {
+			t.row(floats(to.data), floats(from.data), floats(to.data))
+		} else {
+			t.row(floats(to.data), floats(from.data), work.Data)
 		}
-		asm.FFTTurn(t.set, floats(work), floats(in), floats(t.twiddles), t.places, t.radix, t.n, t.sign)
-		t.finish(matrix[T]{out, t.radix}, matrix[T]{work, t.radix})
 	}
-	if buffer.Data != nil {
-		buffer.Release()
+	work.Release()
+}
+
+// canWorkIn reports whether the passes can work in dst, which spares the cache a
+// third array. Where dst is not aligned, vectors would straddle cache lines.
+func (t *turned[T]) canWorkIn(dst, src matrix[T]) bool {
+	to, from := &dst.data[0], &src.data[0]
+	return to != from && uintptr(unsafe.Pointer(to))&(uintptr(t.lanes)*unsafe.Sizeof(*to)-1) == 0
+}
+
+func (t *turned[T]) row(dst, src, work []T) {
+	asm.FFTTurn(t.set, work, src, floats(t.twiddles), t.places, t.radix, t.n, t.sign)
+	last := len(t.steps) - 1
+	for i := range last {
+		s := &t.steps[i]
+		t.butterflies(s.stage, work[s.start:], work[s.start:], &s.walk)
 	}
+	t.butterflies(t.steps[last].stage, dst, work, &t.steps[last].walk)
 }

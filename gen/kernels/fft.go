@@ -8,27 +8,23 @@ func init() {
 	register("fft", fftPass, fftPrimePass, fftTurn, fftTranspose, fftUntangle, complexProduct)
 }
 
-const fftWalk = "radix, blocks, groups, width, dstBlock, dstGroup, dstLeg, srcBlock, srcGroup, srcLeg int"
-
-var fftWalkRequires = []string{
-	"blocks > 0 && groups > 0 && wholeVectors(width, lanes)",
-	"dstBlock|dstGroup|dstLeg|srcBlock|srcGroup|srcLeg >= 0",
-	"len(dst) >= (blocks-1)*dstBlock+(groups-1)*dstGroup+(radix-1)*dstLeg+width",
-	"len(src) >= (blocks-1)*srcBlock+(groups-1)*srcGroup+(radix-1)*srcLeg+width",
-	"len(twiddles) == 0 || len(twiddles) >= 2*groups*(radix-1)",
-}
+// fftWalk names the integers of a pass's parameter walk. They are the fields of
+// asm.FFTWalk, in order.
+var fftWalk = []string{"radix", "blocks", "groups", "width", "dstBlock", "dstGroup", "dstLeg", "srcBlock", "srcGroup", "srcLeg"}
 
 var fftPass = vec.Kernel{
 	Name: "FFTPass",
-	Doc: `does a butterfly for each block b, group g and complex number i within
-width reals. Its input k starts at src[b·srcBlock + g·srcGroup + k·srcLeg + 2i],
-and its outputs lie likewise in dst, which may be src. It multiplies input k > 0
-by twiddle g·(radix − 1) + k − 1 or, without twiddles, every input by scale, and
-takes their transform with the given sign of the exponent.`,
-	Params:   "dst, src, twiddles []T, " + fftWalk + ", sign, scale T",
-	Requires: append([]string{"0 < radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)"}, fftWalkRequires...),
+	Doc: `does the butterflies of an [FFTWalk] from src to dst, which may be src. In
+group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
+twiddles, every input by scale, and takes their transform with the given sign of
+the exponent.`,
+	Params: "dst, src, twiddles []T, walk []int, sign, scale T",
+	Requires: []string{
+		"walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)",
+		"walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)",
+	},
 	Body: func(builder *vec.Builder) {
-		b := complexBuilder{builder}
+		b := complexBuilder{builder, fftWalk}
 		quarter, scale := b.quarterTurn(), b.Scalar("scale")
 		from, to, factor := b.stride(b.Int("srcLeg")), b.stride(b.Int("dstLeg")), b.fftFactor()
 		b.eachRadix([]int{8, 16, 4, 5, 3, 2, 7, 1}, func(radix int) {
@@ -71,12 +67,17 @@ func (b complexBuilder) fftFactor() vec.Int {
 // eachButterfly runs the three loops of a pass. A group has perGroup reals of
 // twiddles.
 func (b complexBuilder) eachButterfly(perGroup func() vec.Int, body func(dst, src, twiddles vec.Ptr)) {
+	width := b.Int("width")
 	b.count("blocks", 1, func(block vec.Int) {
 		dst, src, twiddles := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles")
 		b.Advance(dst, b.MulInt(b.Int("dstBlock"), block))
 		b.Advance(src, b.MulInt(b.Int("srcBlock"), block))
 		b.count("groups", 1, func(vec.Int) {
-			b.count("width", b.Lanes, func(i vec.Int) { body(dst.Index(i), src.Index(i), twiddles) })
+			i := b.CopyInt(vec.N(0))
+			b.DoWhile(vec.Less(i, width), func() {
+				body(dst.Index(i), src.Index(i), twiddles)
+				b.Increase(i, vec.N(b.Lanes))
+			})
 			b.Advance(dst, b.Int("dstGroup"))
 			b.Advance(src, b.Int("srcGroup"))
 			b.Advance(twiddles, perGroup())
@@ -93,13 +94,14 @@ var fftPrimePass = vec.Kernel{
 	Doc: `is FFTPass for any odd radix from 7, in O(radix²). roots holds
 exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: for
 each three, for each j from 1 to radix/2, those three. work is overwritten.`,
-	Params: "dst, src, twiddles, roots, work []T, " + fftWalk + ", sign, scale T",
-	Requires: append([]string{
-		"radix >= 7 && radix%2 == 1",
-		"len(roots) >= (radix/2+2)/3*3*(radix-1) && len(work) >= radix*max(lanes, 2)",
-	}, fftWalkRequires...),
+	Params: "dst, src, twiddles, roots, work []T, walk []int, sign, scale T",
+	Requires: []string{
+		"walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)",
+		"walk[0] >= 7 && walk[0]%2 == 1",
+		"len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)",
+	},
 	Body: func(builder *vec.Builder) {
-		b := complexBuilder{builder}
+		b := complexBuilder{builder, fftWalk}
 		quarter, scale := b.quarterTurn(), b.Scalar("scale")
 		perGroup := func() vec.Int { return b.MulInt(b.AddInt(b.Int("radix"), vec.N(-1)), vec.N(2)) }
 		b.eachButterfly(perGroup, func(dst, src, twiddles vec.Ptr) {

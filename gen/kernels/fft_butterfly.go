@@ -10,7 +10,18 @@ import (
 // A complexBuilder treats each two lanes as a complex number, real part first.
 // That is how callers store them, so no pass has to convert, and a butterfly
 // needs half the registers that separate parts would.
-type complexBuilder struct{ *vec.Builder }
+type complexBuilder struct {
+	*vec.Builder
+	walk []string // the names of the integers in the parameter walk, if there is one
+}
+
+// Int returns an integer of the walk, or else a parameter.
+func (b complexBuilder) Int(name string) vec.Int {
+	if i := slices.Index(b.walk, name); i >= 0 {
+		return b.LoadInt(b.Slice("walk").At(i))
+	}
+	return b.Builder.Int(name)
+}
 
 // numbers returns how many complex numbers a vector holds.
 func (b complexBuilder) numbers() int { return b.Lanes / 2 }

@@ -21,7 +21,7 @@ vectors for each, and a spare value.`,
 		"len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)",
 	},
 	Body: func(builder *vec.Builder) {
-		b := complexBuilder{builder}
+		b := complexBuilder{Builder: builder}
 		dst, src, twiddles, places := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles"), b.Slice("places")
 		quarter, rows := b.quarterTurn(), b.stride(b.MulInt(b.Int("columns"), vec.N(2)))
 		b.eachRadix([]int{16, 8}, func(radix int) {
@@ -59,7 +59,7 @@ spare value.`,
 		"len(twiddles) == 0 || len(twiddles) > 2*rows*columns && len(common) > 2*rows",
 	},
 	Body: func(builder *vec.Builder) {
-		b := complexBuilder{builder}
+		b := complexBuilder{Builder: builder}
 		from, to, n := b.stride(b.Int("srcPitch")), b.stride(b.Int("dstPitch")), b.numbers()
 		b.cover("columns", n, func(j vec.Int) {
 			dst, src := b.CopyPtr(b.Slice("dst").Index(b.MulInt(j, to.once))), b.CopyPtr(b.Slice("src").Index(b.AddInt(j, j)))
@@ -92,7 +92,7 @@ ends with a spare value, and dst may be src.`,
 		"len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n",
 	},
 	Body: func(builder *vec.Builder) {
-		b := complexBuilder{builder}
+		b := complexBuilder{Builder: builder}
 		dst, src, weights := b.Slice("dst"), b.Slice("src"), b.Slice("weights")
 		last := func(name string) vec.Int { return b.AddInt(b.MulInt(b.Int(name), vec.N(2)), vec.N(-b.Lanes)) }
 		middle, end, conjugate := last("front"), last("n"), b.parts(1, -1)
