@@ -16,6 +16,14 @@ func FFTWidestRadix(set isa.Set) int {
 	return 8
 }
 
+// FFTShortRadix returns the radix of FFTShort's first pass.
+func FFTShortRadix(n int) int {
+	if n < 64 {
+		return 4
+	}
+	return 8
+}
+
 // An FFTWalk is the loops of a pass. It has a butterfly for each block b, group
 // g and complex number i within Width reals, whose input k starts at
 // src[b·SrcBlock + g·SrcGroup + k·SrcLeg + 2i]. The outputs lie likewise in dst.
@@ -187,15 +195,55 @@ func primeOutputs[T float](dst, roots, work []T, first number[T], radix, leg int
 }
 
 func fftTurnScalar[T float](dst, src, twiddles []T, places []int, radix, columns int, sign T) {
-	var x [8]number[T]
 	for j, place := range places {
-		for k := range x {
-			x[k] = numberAt(src, 2*(k*columns+j))
+		turnColumn(dst[place:], src[2*j:], twiddles[2*j*(radix-1):], radix, columns, sign, 1)
+	}
+}
+
+func turnColumn[T float](dst, src, twiddles []T, radix, columns int, sign, scale T) {
+	var x [8]number[T]
+	for k := range radix {
+		x[k] = numberAt(src, 2*k*columns)
+	}
+	smallDFT(&x, radix, sign)
+	x[0].scaled(scale).put(dst, 0)
+	for k := 1; k < radix; k++ {
+		x[k].times(numberAt(twiddles, 2*k-2)).put(dst, 2*k)
+	}
+}
+
+// sixteenths[k] is exp(2πi·k/16).
+var sixteenths = func() (roots [8]number[float64]) {
+	for k := range roots {
+		roots[k].im, roots[k].re = math.Sincos(math.Pi / 8 * float64(k))
+	}
+	return roots
+}()
+
+func fftShortScalar[T float](dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
+	for i := range rows {
+		shortRow(dst[i*dstPitch:], src[i*srcPitch:], work[i*workPitch:], twiddles, n, sign, scale)
+	}
+}
+
+func shortRow[T float](dst, src, work, twiddles []T, n int, sign, scale T) {
+	radix := FFTShortRadix(n)
+	rows := n / radix
+	for j := range rows {
+		turnColumn(work[2*j*radix:], src[2*j:], twiddles[2*j*(radix-1):], radix, rows, sign, scale)
+	}
+	for i := 0; i < 2*radix; i += 2 {
+		var even, odd [8]number[T]
+		for k := range rows / 2 {
+			even[k], odd[k] = numberAt(work, i+4*k*radix), numberAt(work, i+(4*k+2)*radix)
 		}
-		smallDFT(&x, radix, sign)
-		x[0].put(dst, place)
-		for k := 1; k < len(x); k++ {
-			x[k].times(numberAt(twiddles, 2*(j*(radix-1)+k-1))).put(dst, place+2*k)
+		smallDFT(&even, rows/2, sign)
+		smallDFT(&odd, rows/2, sign)
+		for k := range rows / 2 {
+			root := sixteenths[k*16/rows]
+			x := odd[k].times(number[T]{T(root.re), sign * T(root.im)})
+			even[k].plus(x).put(dst, i+2*k*radix)
+			even[k].minus(x).put(dst, i+(2*k+rows)*radix)
 		}
 	}
 }
@@ -221,6 +269,17 @@ func fftUntangleScalar[T float](dst, src, weights []T, rows, n, front, dstPitch,
 			z.minus(d).conjugate().put(to, 2*(n-1-k))
 			c.plus(d).put(to, 2*k)
 		}
+	}
+}
+
+func fftDenseScalar[T float](dst, src, matrix []T) {
+	for k := 0; k < len(dst); k += 2 {
+		var sum number[T]
+		for j := 0; j < len(src); j += 2 {
+			sum = sum.plus(numberAt(src, j).times(numberAt(matrix, j)))
+		}
+		sum.put(dst, k)
+		matrix = matrix[len(src):]
 	}
 }
 

@@ -4923,17 +4923,20 @@ TEXT ·fftTurnAVX2F32(SB), NOSPLIT, $0-116
 	IMUL3Q       $+2, SI, SI
 	MOVQ         SI, DI
 	ADDQ         SI, DI
+	MOVQ         radix+96(FP), R8
+	CMPQ         R8, $+8
+	JNE          skip2
 	MOVQ         $+0, R8
 	MOVQ         columns+104(FP), R9
 
-loop1:
+loop3:
 	MOVQ columns+104(FP), R9
 	ADDQ $-4, R9
 	CMPQ R9, R8
-	JGE  skip2
+	JGE  skip4
 	MOVQ R9, R8
 
-skip2:
+skip4:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*4), R9
@@ -5050,7 +5053,77 @@ skip2:
 	ADDQ           $+4, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop1
+	JL             loop3
+	JMP            join1
+
+skip2:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop5:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip6
+	MOVQ R9, R8
+
+skip6:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*4), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*4), Y2
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*4), Y4
+	VADDPS         Y3, Y1, Y5
+	VSUBPS         Y3, Y1, Y3
+	VADDPS         Y4, Y2, Y1
+	VSUBPS         Y4, Y2, Y4
+	VADDPS         Y1, Y5, Y2
+	VSUBPS         Y1, Y5, Y1
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y3, Y0, Y5
+	VFNMADD231PS   Y0, Y4, Y3
+	VSHUFPS        $0xb1, Y5, Y5, Y4
+	VMOVSLDUP      4(DX), Y6
+	VMULPS         Y6, Y4, Y6
+	VMOVSLDUP      (DX), Y4
+	VFMADDSUB231PS Y4, Y5, Y6
+	VSHUFPS        $0xb1, Y1, Y1, Y4
+	VMOVSLDUP      36(DX), Y5
+	VMULPS         Y5, Y4, Y5
+	VMOVSLDUP      32(DX), Y4
+	VFMADDSUB231PS Y4, Y1, Y5
+	VSHUFPS        $0xb1, Y3, Y3, Y1
+	VMOVSLDUP      68(DX), Y4
+	VMULPS         Y4, Y1, Y4
+	VMOVSLDUP      64(DX), Y1
+	VFMADDSUB231PS Y1, Y3, Y4
+	ADDQ           $+96, DX
+	VSHUFPD        $0x00, Y6, Y2, Y1
+	VSHUFPD        $0xff, Y6, Y2, Y2
+	VSHUFPD        $0x00, Y4, Y5, Y3
+	VSHUFPD        $0xff, Y4, Y5, Y5
+	VPERM2F128     $0x20, Y3, Y1, Y4
+	VPERM2F128     $0x31, Y3, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y2, Y3
+	VPERM2F128     $0x31, Y5, Y2, Y2
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y4, (AX)(R9*4)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y3, (AX)(R9*4)
+	MOVQ           16(BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*4)
+	MOVQ           24(BX)(R8*8), R9
+	VMOVUPS        Y2, (AX)(R9*4)
+	ADDQ           $+4, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop5
+
+join1:
 	VZEROUPPER
 	RET
 
@@ -5077,17 +5150,20 @@ TEXT ·fftTurnAVX2F64(SB), NOSPLIT, $0-120
 	IMUL3Q       $+2, SI, SI
 	MOVQ         SI, DI
 	ADDQ         SI, DI
+	MOVQ         radix+96(FP), R8
+	CMPQ         R8, $+8
+	JNE          skip2
 	MOVQ         $+0, R8
 	MOVQ         columns+104(FP), R9
 
-loop1:
+loop3:
 	MOVQ columns+104(FP), R9
 	ADDQ $-2, R9
 	CMPQ R9, R8
-	JGE  skip2
+	JGE  skip4
 	MOVQ R9, R8
 
-skip2:
+skip4:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*8), R9
@@ -5194,7 +5270,71 @@ skip2:
 	ADDQ           $+2, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop1
+	JL             loop3
+	JMP            join1
+
+skip2:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop5:
+	MOVQ columns+104(FP), R9
+	ADDQ $-2, R9
+	CMPQ R9, R8
+	JGE  skip6
+	MOVQ R9, R8
+
+skip6:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*8), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*8), Y2
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*8), Y4
+	VADDPD         Y3, Y1, Y5
+	VSUBPD         Y3, Y1, Y3
+	VADDPD         Y4, Y2, Y1
+	VSUBPD         Y4, Y2, Y4
+	VADDPD         Y1, Y5, Y2
+	VSUBPD         Y1, Y5, Y1
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PD    Y3, Y0, Y5
+	VFNMADD231PD   Y0, Y4, Y3
+	VSHUFPS        $0x4e, Y5, Y5, Y4
+	VMOVDDUP       8(DX), Y6
+	VMULPD         Y6, Y4, Y6
+	VMOVDDUP       (DX), Y4
+	VFMADDSUB231PD Y4, Y5, Y6
+	VSHUFPS        $0x4e, Y1, Y1, Y4
+	VMOVDDUP       40(DX), Y5
+	VMULPD         Y5, Y4, Y5
+	VMOVDDUP       32(DX), Y4
+	VFMADDSUB231PD Y4, Y1, Y5
+	VSHUFPS        $0x4e, Y3, Y3, Y1
+	VMOVDDUP       72(DX), Y4
+	VMULPD         Y4, Y1, Y4
+	VMOVDDUP       64(DX), Y1
+	VFMADDSUB231PD Y1, Y3, Y4
+	ADDQ           $+96, DX
+	VPERM2F128     $0x20, Y6, Y2, Y1
+	VPERM2F128     $0x31, Y6, Y2, Y2
+	VPERM2F128     $0x20, Y4, Y5, Y3
+	VPERM2F128     $0x31, Y4, Y5, Y5
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*8)
+	VMOVUPS        Y3, 32(AX)(R9*8)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y2, (AX)(R9*8)
+	VMOVUPS        Y5, 32(AX)(R9*8)
+	ADDQ           $+2, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop5
+
+join1:
 	VZEROUPPER
 	RET
 
@@ -6061,17 +6201,20 @@ skip4:
 	JMP            join1
 
 skip2:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+8
+	JNE  skip6
 	MOVQ $+0, R8
 	MOVQ columns+104(FP), R9
 
-loop5:
+loop7:
 	MOVQ columns+104(FP), R9
 	ADDQ $-4, R9
 	CMPQ R9, R8
-	JGE  skip6
+	JGE  skip8
 	MOVQ R9, R8
 
-skip6:
+skip8:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*8), R9
@@ -6196,9 +6339,3297 @@ skip6:
 	ADDQ           $+4, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop5
+	JL             loop7
+	JMP            join5
+
+skip6:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop9:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip10
+	MOVQ R9, R8
+
+skip10:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*8), R9
+	VMOVUPS        (R9), Z1
+	VMOVUPS        (R9)(SI*8), Z2
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Z3
+	VMOVUPS        (R9)(SI*8), Z4
+	VADDPD         Z3, Z1, Z5
+	VSUBPD         Z3, Z1, Z3
+	VADDPD         Z4, Z2, Z1
+	VSUBPD         Z4, Z2, Z4
+	VADDPD         Z1, Z5, Z2
+	VSUBPD         Z1, Z5, Z1
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z5
+	VFMADD213PD    Z3, Z0, Z5
+	VFNMADD231PD   Z0, Z4, Z3
+	VSHUFPS        $0x4e, Z5, Z5, Z4
+	VMOVDDUP       8(DX), Z6
+	VMULPD         Z6, Z4, Z6
+	VMOVDDUP       (DX), Z4
+	VFMADDSUB231PD Z4, Z5, Z6
+	VSHUFPS        $0x4e, Z1, Z1, Z4
+	VMOVDDUP       72(DX), Z5
+	VMULPD         Z5, Z4, Z5
+	VMOVDDUP       64(DX), Z4
+	VFMADDSUB231PD Z4, Z1, Z5
+	VSHUFPS        $0x4e, Z3, Z3, Z1
+	VMOVDDUP       136(DX), Z4
+	VMULPD         Z4, Z1, Z4
+	VMOVDDUP       128(DX), Z1
+	VFMADDSUB231PD Z1, Z3, Z4
+	ADDQ           $+192, DX
+	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z6, Z2, Z1
+	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z6, Z2, Z3
+	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z4, Z5, Z2
+	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z4, Z5, Z6
+	VSHUFF64X2     $0x44, Z2, Z1, Z4
+	VSHUFF64X2     $0xee, Z2, Z1, Z1
+	VSHUFF64X2     $0x44, Z6, Z3, Z2
+	VSHUFF64X2     $0xee, Z6, Z3, Z3
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Z4, (AX)(R9*8)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Z2, (AX)(R9*8)
+	MOVQ           16(BX)(R8*8), R9
+	VMOVUPS        Z1, (AX)(R9*8)
+	MOVQ           24(BX)(R8*8), R9
+	VMOVUPS        Z3, (AX)(R9*8)
+	ADDQ           $+4, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop9
+
+join5:
+join1:
+	VZEROUPPER
+	RET
+
+DATA fftShortAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX2F32Constants<>+32(SB)/8, $0x3f3504f33f3504f3
+DATA fftShortAVX2F32Constants<>+40(SB)/8, $0x3f3504f33f3504f3
+DATA fftShortAVX2F32Constants<>+48(SB)/8, $0x3f3504f33f3504f3
+DATA fftShortAVX2F32Constants<>+56(SB)/8, $0x3f3504f33f3504f3
+DATA fftShortAVX2F32Constants<>+64(SB)/8, $0x3ed413cd3ed413cd
+DATA fftShortAVX2F32Constants<>+72(SB)/8, $0x3ed413cd3ed413cd
+DATA fftShortAVX2F32Constants<>+80(SB)/8, $0x3ed413cd3ed413cd
+DATA fftShortAVX2F32Constants<>+88(SB)/8, $0x3ed413cd3ed413cd
+DATA fftShortAVX2F32Constants<>+96(SB)/8, $0x3f6c835e3f6c835e
+DATA fftShortAVX2F32Constants<>+104(SB)/8, $0x3f6c835e3f6c835e
+DATA fftShortAVX2F32Constants<>+112(SB)/8, $0x3f6c835e3f6c835e
+DATA fftShortAVX2F32Constants<>+120(SB)/8, $0x3f6c835e3f6c835e
+DATA fftShortAVX2F32Constants<>+128(SB)/8, $0x401a827a401a827a
+DATA fftShortAVX2F32Constants<>+136(SB)/8, $0x401a827a401a827a
+DATA fftShortAVX2F32Constants<>+144(SB)/8, $0x401a827a401a827a
+DATA fftShortAVX2F32Constants<>+152(SB)/8, $0x401a827a401a827a
+DATA fftShortAVX2F32Constants<>+160(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftShortAVX2F32Constants<>+168(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftShortAVX2F32Constants<>+176(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftShortAVX2F32Constants<>+184(SB)/8, $0x3ec3ef153ec3ef15
+GLOBL fftShortAVX2F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func fftShortAVX2F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
+// Requires: AVX, FMA3
+TEXT ·fftShortAVX2F32(SB), NOSPLIT, $0-144
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         work_base+48(FP), DX
+	VBROADCASTSS sign+136(FP), Y0
+	VMULPS       fftShortAVX2F32Constants<>+0(SB), Y0, Y0
+	MOVQ         n+96(FP), BX
+	CMPQ         BX, $+64
+	JNE          skip2
+	MOVQ         $+0, BX
+	MOVQ         rows+104(FP), SI
+
+loop3:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Y1
+	MOVQ         $+8, R10
+
+loop4:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        64(DI), Y3
+	VMOVUPS        128(DI), Y4
+	VMOVUPS        192(DI), Y5
+	VMOVUPS        256(DI), Y6
+	VMOVUPS        320(DI), Y7
+	VMOVUPS        384(DI), Y8
+	VMOVUPS        448(DI), Y9
+	VADDPS         Y6, Y2, Y10
+	VSUBPS         Y6, Y2, Y6
+	VADDPS         Y8, Y4, Y2
+	VSUBPS         Y8, Y4, Y8
+	VADDPS         Y2, Y10, Y4
+	VSUBPS         Y2, Y10, Y2
+	VADDPS         Y7, Y3, Y10
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y9, Y5, Y3
+	VSUBPS         Y9, Y5, Y9
+	VADDPS         Y3, Y10, Y5
+	VSUBPS         Y3, Y10, Y3
+	VADDPS         Y5, Y4, Y10
+	VSUBPS         Y5, Y4, Y5
+	VSUBPS         Y9, Y7, Y4
+	VADDPS         Y7, Y9, Y7
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y9
+	VMOVAPS        Y4, Y11
+	VFMADD213PS    Y6, Y9, Y11
+	VFNMADD231PS   Y9, Y4, Y6
+	VMOVAPS        Y7, Y4
+	VFMADD213PS    Y8, Y9, Y4
+	VFMSUB231PS    Y9, Y7, Y8
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y7
+	VFMADD213PS    Y11, Y0, Y7
+	VFNMADD231PS   Y0, Y4, Y11
+	VSHUFPS        $0xb1, Y3, Y3, Y3
+	VMOVAPS        Y3, Y4
+	VFMADD213PS    Y2, Y0, Y4
+	VFNMADD231PS   Y0, Y3, Y2
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PS    Y6, Y0, Y3
+	VFNMADD231PS   Y0, Y8, Y6
+	VMULPS         Y1, Y10, Y10
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMOVSLDUP      4(R9), Y9
+	VMULPS         Y9, Y8, Y9
+	VMOVSLDUP      (R9), Y8
+	VFMADDSUB231PS Y8, Y7, Y9
+	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VMOVSLDUP      36(R9), Y8
+	VMULPS         Y8, Y7, Y8
+	VMOVSLDUP      32(R9), Y7
+	VFMADDSUB231PS Y7, Y4, Y8
+	VSHUFPS        $0xb1, Y3, Y3, Y4
+	VMOVSLDUP      68(R9), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVSLDUP      64(R9), Y4
+	VFMADDSUB231PS Y4, Y3, Y7
+	VSHUFPS        $0xb1, Y5, Y5, Y3
+	VMOVSLDUP      100(R9), Y4
+	VMULPS         Y4, Y3, Y4
+	VMOVSLDUP      96(R9), Y3
+	VFMADDSUB231PS Y3, Y5, Y4
+	VSHUFPS        $0xb1, Y6, Y6, Y3
+	VMOVSLDUP      132(R9), Y5
+	VMULPS         Y5, Y3, Y5
+	VMOVSLDUP      128(R9), Y3
+	VFMADDSUB231PS Y3, Y6, Y5
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMOVSLDUP      164(R9), Y6
+	VMULPS         Y6, Y3, Y6
+	VMOVSLDUP      160(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y6
+	VSHUFPS        $0xb1, Y11, Y11, Y2
+	VMOVSLDUP      196(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      192(R9), Y2
+	VFMADDSUB231PS Y2, Y11, Y3
+	ADDQ           $+224, R9
+	VSHUFPD        $0x00, Y9, Y10, Y2
+	VSHUFPD        $0xff, Y9, Y10, Y10
+	VSHUFPD        $0x00, Y7, Y8, Y9
+	VSHUFPD        $0xff, Y7, Y8, Y8
+	VPERM2F128     $0x20, Y9, Y2, Y7
+	VPERM2F128     $0x31, Y9, Y2, Y2
+	VPERM2F128     $0x20, Y8, Y10, Y9
+	VPERM2F128     $0x31, Y8, Y10, Y10
+	VSHUFPD        $0x00, Y5, Y4, Y8
+	VSHUFPD        $0xff, Y5, Y4, Y4
+	VSHUFPD        $0x00, Y3, Y6, Y5
+	VSHUFPD        $0xff, Y3, Y6, Y6
+	VPERM2F128     $0x20, Y5, Y8, Y3
+	VPERM2F128     $0x31, Y5, Y8, Y8
+	VPERM2F128     $0x20, Y6, Y4, Y5
+	VPERM2F128     $0x31, Y6, Y4, Y4
+	VMOVUPS        Y7, (R8)
+	VMOVUPS        Y3, 32(R8)
+	VMOVUPS        Y9, 64(R8)
+	VMOVUPS        Y5, 96(R8)
+	VMOVUPS        Y2, 128(R8)
+	VMOVUPS        Y8, 160(R8)
+	VMOVUPS        Y10, 192(R8)
+	VMOVUPS        Y4, 224(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+256, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop4
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop5:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      128(DI), Y3
+	VMOVUPS      192(DI), Y4
+	VMOVUPS      256(DI), Y5
+	VMOVUPS      320(DI), Y6
+	VMOVUPS      384(DI), Y7
+	VMOVUPS      448(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PS  Y10, Y0, Y6
+	VFNMADD231PS Y0, Y3, Y10
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PS  Y1, Y0, Y3
+	VFNMADD231PS Y0, Y2, Y1
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PS  Y5, Y0, Y2
+	VFNMADD231PS Y0, Y7, Y5
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y3, 128(SI)
+	VMOVUPS      Y2, 192(SI)
+	VMOVUPS      Y4, 256(SI)
+	VMOVUPS      Y5, 320(SI)
+	VMOVUPS      Y1, 384(SI)
+	VMOVUPS      Y10, 448(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop3
+	JMP          join1
+
+skip2:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+128
+	JNE  skip7
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop8:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Y1
+	MOVQ         $+16, R10
+
+loop9:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        256(DI), Y4
+	VMOVUPS        384(DI), Y5
+	VMOVUPS        512(DI), Y6
+	VMOVUPS        640(DI), Y7
+	VMOVUPS        768(DI), Y8
+	VMOVUPS        896(DI), Y9
+	VADDPS         Y6, Y2, Y10
+	VSUBPS         Y6, Y2, Y6
+	VADDPS         Y8, Y4, Y2
+	VSUBPS         Y8, Y4, Y8
+	VADDPS         Y2, Y10, Y4
+	VSUBPS         Y2, Y10, Y2
+	VADDPS         Y7, Y3, Y10
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y9, Y5, Y3
+	VSUBPS         Y9, Y5, Y9
+	VADDPS         Y3, Y10, Y5
+	VSUBPS         Y3, Y10, Y3
+	VADDPS         Y5, Y4, Y10
+	VSUBPS         Y5, Y4, Y5
+	VSUBPS         Y9, Y7, Y4
+	VADDPS         Y7, Y9, Y7
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y9
+	VMOVAPS        Y4, Y11
+	VFMADD213PS    Y6, Y9, Y11
+	VFNMADD231PS   Y9, Y4, Y6
+	VMOVAPS        Y7, Y4
+	VFMADD213PS    Y8, Y9, Y4
+	VFMSUB231PS    Y9, Y7, Y8
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y7
+	VFMADD213PS    Y11, Y0, Y7
+	VFNMADD231PS   Y0, Y4, Y11
+	VSHUFPS        $0xb1, Y3, Y3, Y3
+	VMOVAPS        Y3, Y4
+	VFMADD213PS    Y2, Y0, Y4
+	VFNMADD231PS   Y0, Y3, Y2
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PS    Y6, Y0, Y3
+	VFNMADD231PS   Y0, Y8, Y6
+	VMULPS         Y1, Y10, Y10
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMOVSLDUP      4(R9), Y9
+	VMULPS         Y9, Y8, Y9
+	VMOVSLDUP      (R9), Y8
+	VFMADDSUB231PS Y8, Y7, Y9
+	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VMOVSLDUP      36(R9), Y8
+	VMULPS         Y8, Y7, Y8
+	VMOVSLDUP      32(R9), Y7
+	VFMADDSUB231PS Y7, Y4, Y8
+	VSHUFPS        $0xb1, Y3, Y3, Y4
+	VMOVSLDUP      68(R9), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVSLDUP      64(R9), Y4
+	VFMADDSUB231PS Y4, Y3, Y7
+	VSHUFPS        $0xb1, Y5, Y5, Y3
+	VMOVSLDUP      100(R9), Y4
+	VMULPS         Y4, Y3, Y4
+	VMOVSLDUP      96(R9), Y3
+	VFMADDSUB231PS Y3, Y5, Y4
+	VSHUFPS        $0xb1, Y6, Y6, Y3
+	VMOVSLDUP      132(R9), Y5
+	VMULPS         Y5, Y3, Y5
+	VMOVSLDUP      128(R9), Y3
+	VFMADDSUB231PS Y3, Y6, Y5
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMOVSLDUP      164(R9), Y6
+	VMULPS         Y6, Y3, Y6
+	VMOVSLDUP      160(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y6
+	VSHUFPS        $0xb1, Y11, Y11, Y2
+	VMOVSLDUP      196(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      192(R9), Y2
+	VFMADDSUB231PS Y2, Y11, Y3
+	ADDQ           $+224, R9
+	VSHUFPD        $0x00, Y9, Y10, Y2
+	VSHUFPD        $0xff, Y9, Y10, Y10
+	VSHUFPD        $0x00, Y7, Y8, Y9
+	VSHUFPD        $0xff, Y7, Y8, Y8
+	VPERM2F128     $0x20, Y9, Y2, Y7
+	VPERM2F128     $0x31, Y9, Y2, Y2
+	VPERM2F128     $0x20, Y8, Y10, Y9
+	VPERM2F128     $0x31, Y8, Y10, Y10
+	VSHUFPD        $0x00, Y5, Y4, Y8
+	VSHUFPD        $0xff, Y5, Y4, Y4
+	VSHUFPD        $0x00, Y3, Y6, Y5
+	VSHUFPD        $0xff, Y3, Y6, Y6
+	VPERM2F128     $0x20, Y5, Y8, Y3
+	VPERM2F128     $0x31, Y5, Y8, Y8
+	VPERM2F128     $0x20, Y6, Y4, Y5
+	VPERM2F128     $0x31, Y6, Y4, Y4
+	VMOVUPS        Y7, (R8)
+	VMOVUPS        Y3, 32(R8)
+	VMOVUPS        Y9, 64(R8)
+	VMOVUPS        Y5, 96(R8)
+	VMOVUPS        Y2, 128(R8)
+	VMOVUPS        Y8, 160(R8)
+	VMOVUPS        Y10, 192(R8)
+	VMOVUPS        Y4, 224(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+256, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop9
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop10:
+	VMOVUPS      64(DI), Y1
+	VMOVUPS      192(DI), Y2
+	VMOVUPS      320(DI), Y3
+	VMOVUPS      448(DI), Y4
+	VMOVUPS      576(DI), Y5
+	VMOVUPS      704(DI), Y6
+	VMOVUPS      832(DI), Y7
+	VMOVUPS      960(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VMOVUPS      Y9, 576(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y3, 448(DI)
+	VMOVUPS      Y1, 832(DI)
+	VMOVUPS      Y2, 960(DI)
+	VMOVUPS      Y5, 192(DI)
+	VMOVUPS      Y7, 320(DI)
+	VMOVUPS      Y4, 704(DI)
+	VMOVUPS      (DI), Y1
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      256(DI), Y3
+	VMOVUPS      384(DI), Y4
+	VMOVUPS      512(DI), Y5
+	VMOVUPS      640(DI), Y6
+	VMOVUPS      768(DI), Y7
+	VMOVUPS      896(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VMOVUPS      576(DI), Y6
+	VADDPS       Y6, Y9, Y8
+	VSUBPS       Y6, Y9, Y6
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y6, 512(SI)
+	VMOVUPS      704(DI), Y6
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y0, Y8
+	VFNMADD231PS Y0, Y6, Y4
+	VMOVUPS      Y8, 256(SI)
+	VMOVUPS      Y4, 768(SI)
+	VMOVUPS      832(DI), Y4
+	VMOVUPS      960(DI), Y6
+	VSUBPS       Y6, Y4, Y8
+	VADDPS       Y4, Y6, Y4
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y6
+	VMOVAPS      Y8, Y9
+	VFMADD213PS  Y1, Y6, Y9
+	VFNMADD231PS Y6, Y8, Y1
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y2, Y6, Y8
+	VFMSUB231PS  Y6, Y4, Y2
+	VSHUFPS      $0xb1, Y8, Y8, Y8
+	VMOVAPS      Y8, Y4
+	VFMADD213PS  Y9, Y0, Y4
+	VFNMADD231PS Y0, Y8, Y9
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y9, 896(SI)
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y1, Y0, Y4
+	VFNMADD231PS Y0, Y2, Y1
+	VMOVUPS      Y4, 384(SI)
+	VMOVUPS      Y1, 640(SI)
+	VMOVUPS      64(DI), Y1
+	VMOVUPS      448(DI), Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+64(SB), Y4
+	VMOVAPS      Y2, Y6
+	VFNMADD213PS Y1, Y4, Y6
+	VFMADD231PS  Y4, Y1, Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+96(SB), Y1
+	VMOVAPS      Y6, Y4
+	VFMADD213PS  Y10, Y1, Y4
+	VFNMADD231PS Y1, Y6, Y10
+	VMOVAPS      Y2, Y6
+	VFMADD213PS  Y3, Y1, Y6
+	VFMSUB231PS  Y1, Y2, Y3
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PS  Y4, Y0, Y1
+	VFNMADD231PS Y0, Y6, Y4
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      Y4, 960(SI)
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PS  Y10, Y0, Y1
+	VFNMADD231PS Y0, Y3, Y10
+	VMOVUPS      Y1, 448(SI)
+	VMOVUPS      Y10, 576(SI)
+	VMOVUPS      192(DI), Y1
+	VMOVUPS      320(DI), Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+128(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PS Y1, Y3, Y4
+	VFMADD231PS  Y3, Y1, Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+160(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y5, Y1, Y3
+	VFNMADD231PS Y1, Y4, Y5
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VFMSUB231PS  Y1, Y2, Y7
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y3, Y0, Y1
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y1, 192(SI)
+	VMOVUPS      Y3, 832(SI)
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y1
+	VFMADD213PS  Y5, Y0, Y1
+	VFNMADD231PS Y0, Y7, Y5
+	VMOVUPS      Y1, 320(SI)
+	VMOVUPS      Y5, 704(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop10
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop8
+	JMP          join6
+
+skip7:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip12
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop13:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Y1
+	MOVQ         $+8, R10
+
+loop14:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        64(DI), Y3
+	VMOVUPS        128(DI), Y4
+	VMOVUPS        192(DI), Y5
+	VADDPS         Y4, Y2, Y6
+	VSUBPS         Y4, Y2, Y4
+	VADDPS         Y5, Y3, Y2
+	VSUBPS         Y5, Y3, Y5
+	VADDPS         Y2, Y6, Y3
+	VSUBPS         Y2, Y6, Y2
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PS    Y4, Y0, Y6
+	VFNMADD231PS   Y0, Y5, Y4
+	VMULPS         Y1, Y3, Y3
+	VSHUFPS        $0xb1, Y6, Y6, Y5
+	VMOVSLDUP      4(R9), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVSLDUP      (R9), Y5
+	VFMADDSUB231PS Y5, Y6, Y7
+	VSHUFPS        $0xb1, Y2, Y2, Y5
+	VMOVSLDUP      36(R9), Y6
+	VMULPS         Y6, Y5, Y6
+	VMOVSLDUP      32(R9), Y5
+	VFMADDSUB231PS Y5, Y2, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y2
+	VMOVSLDUP      68(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      64(R9), Y2
+	VFMADDSUB231PS Y2, Y4, Y5
+	ADDQ           $+96, R9
+	VSHUFPD        $0x00, Y7, Y3, Y2
+	VSHUFPD        $0xff, Y7, Y3, Y3
+	VSHUFPD        $0x00, Y5, Y6, Y4
+	VSHUFPD        $0xff, Y5, Y6, Y6
+	VPERM2F128     $0x20, Y4, Y2, Y5
+	VPERM2F128     $0x31, Y4, Y2, Y2
+	VPERM2F128     $0x20, Y6, Y3, Y4
+	VPERM2F128     $0x31, Y6, Y3, Y3
+	VMOVUPS        Y5, (R8)
+	VMOVUPS        Y4, 32(R8)
+	VMOVUPS        Y2, 64(R8)
+	VMOVUPS        Y3, 96(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop14
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop15:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y3
+	VMOVUPS      96(DI), Y4
+	VMOVUPS      128(DI), Y5
+	VMOVUPS      160(DI), Y6
+	VMOVUPS      192(DI), Y7
+	VMOVUPS      224(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PS  Y10, Y0, Y6
+	VFNMADD231PS Y0, Y3, Y10
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PS  Y1, Y0, Y3
+	VFNMADD231PS Y0, Y2, Y1
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PS  Y5, Y0, Y2
+	VFNMADD231PS Y0, Y7, Y5
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y6, 32(SI)
+	VMOVUPS      Y3, 64(SI)
+	VMOVUPS      Y2, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y1, 192(SI)
+	VMOVUPS      Y10, 224(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop16:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Y1
+	MOVQ         $+4, R10
+
+loop17:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        32(DI), Y3
+	VMOVUPS        64(DI), Y4
+	VMOVUPS        96(DI), Y5
+	VADDPS         Y4, Y2, Y6
+	VSUBPS         Y4, Y2, Y4
+	VADDPS         Y5, Y3, Y2
+	VSUBPS         Y5, Y3, Y5
+	VADDPS         Y2, Y6, Y3
+	VSUBPS         Y2, Y6, Y2
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PS    Y4, Y0, Y6
+	VFNMADD231PS   Y0, Y5, Y4
+	VMULPS         Y1, Y3, Y3
+	VSHUFPS        $0xb1, Y6, Y6, Y5
+	VMOVSLDUP      4(R9), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVSLDUP      (R9), Y5
+	VFMADDSUB231PS Y5, Y6, Y7
+	VSHUFPS        $0xb1, Y2, Y2, Y5
+	VMOVSLDUP      36(R9), Y6
+	VMULPS         Y6, Y5, Y6
+	VMOVSLDUP      32(R9), Y5
+	VFMADDSUB231PS Y5, Y2, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y2
+	VMOVSLDUP      68(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      64(R9), Y2
+	VFMADDSUB231PS Y2, Y4, Y5
+	ADDQ           $+96, R9
+	VSHUFPD        $0x00, Y7, Y3, Y2
+	VSHUFPD        $0xff, Y7, Y3, Y3
+	VSHUFPD        $0x00, Y5, Y6, Y4
+	VSHUFPD        $0xff, Y5, Y6, Y6
+	VPERM2F128     $0x20, Y4, Y2, Y5
+	VPERM2F128     $0x31, Y4, Y2, Y2
+	VPERM2F128     $0x20, Y6, Y3, Y4
+	VPERM2F128     $0x31, Y6, Y3, Y3
+	VMOVUPS        Y5, (R8)
+	VMOVUPS        Y4, 32(R8)
+	VMOVUPS        Y2, 64(R8)
+	VMOVUPS        Y3, 96(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop17
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop18:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y3
+	VMOVUPS      96(DI), Y4
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y3, Y1, Y3
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y2, Y4
+	VADDPS       Y1, Y5, Y2
+	VSUBPS       Y1, Y5, Y1
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y3, Y0, Y5
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop18
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop16
+
+join11:
+join6:
+join1:
+	VZEROUPPER
+	RET
+
+DATA fftShortAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA fftShortAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA fftShortAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX2F64Constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftShortAVX2F64Constants<>+40(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftShortAVX2F64Constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftShortAVX2F64Constants<>+56(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftShortAVX2F64Constants<>+64(SB)/8, $0x3fda827999fcef33
+DATA fftShortAVX2F64Constants<>+72(SB)/8, $0x3fda827999fcef33
+DATA fftShortAVX2F64Constants<>+80(SB)/8, $0x3fda827999fcef33
+DATA fftShortAVX2F64Constants<>+88(SB)/8, $0x3fda827999fcef33
+DATA fftShortAVX2F64Constants<>+96(SB)/8, $0x3fed906bcf328d46
+DATA fftShortAVX2F64Constants<>+104(SB)/8, $0x3fed906bcf328d46
+DATA fftShortAVX2F64Constants<>+112(SB)/8, $0x3fed906bcf328d46
+DATA fftShortAVX2F64Constants<>+120(SB)/8, $0x3fed906bcf328d46
+DATA fftShortAVX2F64Constants<>+128(SB)/8, $0x4003504f333f9de6
+DATA fftShortAVX2F64Constants<>+136(SB)/8, $0x4003504f333f9de6
+DATA fftShortAVX2F64Constants<>+144(SB)/8, $0x4003504f333f9de6
+DATA fftShortAVX2F64Constants<>+152(SB)/8, $0x4003504f333f9de6
+DATA fftShortAVX2F64Constants<>+160(SB)/8, $0x3fd87de2a6aea963
+DATA fftShortAVX2F64Constants<>+168(SB)/8, $0x3fd87de2a6aea963
+DATA fftShortAVX2F64Constants<>+176(SB)/8, $0x3fd87de2a6aea963
+DATA fftShortAVX2F64Constants<>+184(SB)/8, $0x3fd87de2a6aea963
+GLOBL fftShortAVX2F64Constants<>(SB), RODATA|NOPTR, $192
+
+// func fftShortAVX2F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
+// Requires: AVX, FMA3
+TEXT ·fftShortAVX2F64(SB), NOSPLIT, $0-152
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         work_base+48(FP), DX
+	VBROADCASTSD sign+136(FP), Y0
+	VMULPD       fftShortAVX2F64Constants<>+0(SB), Y0, Y0
+	MOVQ         n+96(FP), BX
+	CMPQ         BX, $+64
+	JNE          skip2
+	MOVQ         $+0, BX
+	MOVQ         rows+104(FP), SI
+
+loop3:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Y1
+	MOVQ         $+8, R10
+
+loop4:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        256(DI), Y4
+	VMOVUPS        384(DI), Y5
+	VMOVUPS        512(DI), Y6
+	VMOVUPS        640(DI), Y7
+	VMOVUPS        768(DI), Y8
+	VMOVUPS        896(DI), Y9
+	VADDPD         Y6, Y2, Y10
+	VSUBPD         Y6, Y2, Y6
+	VADDPD         Y8, Y4, Y2
+	VSUBPD         Y8, Y4, Y8
+	VADDPD         Y2, Y10, Y4
+	VSUBPD         Y2, Y10, Y2
+	VADDPD         Y7, Y3, Y10
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y9, Y5, Y3
+	VSUBPD         Y9, Y5, Y9
+	VADDPD         Y3, Y10, Y5
+	VSUBPD         Y3, Y10, Y3
+	VADDPD         Y5, Y4, Y10
+	VSUBPD         Y5, Y4, Y5
+	VSUBPD         Y9, Y7, Y4
+	VADDPD         Y7, Y9, Y7
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y9
+	VMOVAPS        Y4, Y11
+	VFMADD213PD    Y6, Y9, Y11
+	VFNMADD231PD   Y9, Y4, Y6
+	VMOVAPS        Y7, Y4
+	VFMADD213PD    Y8, Y9, Y4
+	VFMSUB231PD    Y9, Y7, Y8
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y7
+	VFMADD213PD    Y11, Y0, Y7
+	VFNMADD231PD   Y0, Y4, Y11
+	VSHUFPS        $0x4e, Y3, Y3, Y3
+	VMOVAPS        Y3, Y4
+	VFMADD213PD    Y2, Y0, Y4
+	VFNMADD231PD   Y0, Y3, Y2
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PD    Y6, Y0, Y3
+	VFNMADD231PD   Y0, Y8, Y6
+	VMULPD         Y1, Y10, Y10
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMOVDDUP       8(R9), Y9
+	VMULPD         Y9, Y8, Y9
+	VMOVDDUP       (R9), Y8
+	VFMADDSUB231PD Y8, Y7, Y9
+	VSHUFPS        $0x4e, Y4, Y4, Y7
+	VMOVDDUP       40(R9), Y8
+	VMULPD         Y8, Y7, Y8
+	VMOVDDUP       32(R9), Y7
+	VFMADDSUB231PD Y7, Y4, Y8
+	VSHUFPS        $0x4e, Y3, Y3, Y4
+	VMOVDDUP       72(R9), Y7
+	VMULPD         Y7, Y4, Y7
+	VMOVDDUP       64(R9), Y4
+	VFMADDSUB231PD Y4, Y3, Y7
+	VSHUFPS        $0x4e, Y5, Y5, Y3
+	VMOVDDUP       104(R9), Y4
+	VMULPD         Y4, Y3, Y4
+	VMOVDDUP       96(R9), Y3
+	VFMADDSUB231PD Y3, Y5, Y4
+	VSHUFPS        $0x4e, Y6, Y6, Y3
+	VMOVDDUP       136(R9), Y5
+	VMULPD         Y5, Y3, Y5
+	VMOVDDUP       128(R9), Y3
+	VFMADDSUB231PD Y3, Y6, Y5
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VMOVDDUP       168(R9), Y6
+	VMULPD         Y6, Y3, Y6
+	VMOVDDUP       160(R9), Y3
+	VFMADDSUB231PD Y3, Y2, Y6
+	VSHUFPS        $0x4e, Y11, Y11, Y2
+	VMOVDDUP       200(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       192(R9), Y2
+	VFMADDSUB231PD Y2, Y11, Y3
+	ADDQ           $+224, R9
+	VPERM2F128     $0x20, Y9, Y10, Y2
+	VPERM2F128     $0x31, Y9, Y10, Y10
+	VPERM2F128     $0x20, Y7, Y8, Y9
+	VPERM2F128     $0x31, Y7, Y8, Y8
+	VPERM2F128     $0x20, Y5, Y4, Y7
+	VPERM2F128     $0x31, Y5, Y4, Y4
+	VPERM2F128     $0x20, Y3, Y6, Y5
+	VPERM2F128     $0x31, Y3, Y6, Y6
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y9, 32(R8)
+	VMOVUPS        Y7, 64(R8)
+	VMOVUPS        Y5, 96(R8)
+	VMOVUPS        Y10, 128(R8)
+	VMOVUPS        Y8, 160(R8)
+	VMOVUPS        Y4, 192(R8)
+	VMOVUPS        Y6, 224(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+256, R8
+	ADDQ           $-2, R10
+	CMPQ           R10, $+1
+	JGE            loop4
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop5:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      256(DI), Y3
+	VMOVUPS      384(DI), Y4
+	VMOVUPS      512(DI), Y5
+	VMOVUPS      640(DI), Y6
+	VMOVUPS      768(DI), Y7
+	VMOVUPS      896(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PD  Y10, Y0, Y6
+	VFNMADD231PD Y0, Y3, Y10
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PD  Y1, Y0, Y3
+	VFNMADD231PD Y0, Y2, Y1
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PD  Y5, Y0, Y2
+	VFNMADD231PD Y0, Y7, Y5
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y6, 128(SI)
+	VMOVUPS      Y3, 256(SI)
+	VMOVUPS      Y2, 384(SI)
+	VMOVUPS      Y4, 512(SI)
+	VMOVUPS      Y5, 640(SI)
+	VMOVUPS      Y1, 768(SI)
+	VMOVUPS      Y10, 896(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop3
+	JMP          join1
+
+skip2:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+128
+	JNE  skip7
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop8:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Y1
+	MOVQ         $+16, R10
+
+loop9:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        256(DI), Y3
+	VMOVUPS        512(DI), Y4
+	VMOVUPS        768(DI), Y5
+	VMOVUPS        1024(DI), Y6
+	VMOVUPS        1280(DI), Y7
+	VMOVUPS        1536(DI), Y8
+	VMOVUPS        1792(DI), Y9
+	VADDPD         Y6, Y2, Y10
+	VSUBPD         Y6, Y2, Y6
+	VADDPD         Y8, Y4, Y2
+	VSUBPD         Y8, Y4, Y8
+	VADDPD         Y2, Y10, Y4
+	VSUBPD         Y2, Y10, Y2
+	VADDPD         Y7, Y3, Y10
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y9, Y5, Y3
+	VSUBPD         Y9, Y5, Y9
+	VADDPD         Y3, Y10, Y5
+	VSUBPD         Y3, Y10, Y3
+	VADDPD         Y5, Y4, Y10
+	VSUBPD         Y5, Y4, Y5
+	VSUBPD         Y9, Y7, Y4
+	VADDPD         Y7, Y9, Y7
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y9
+	VMOVAPS        Y4, Y11
+	VFMADD213PD    Y6, Y9, Y11
+	VFNMADD231PD   Y9, Y4, Y6
+	VMOVAPS        Y7, Y4
+	VFMADD213PD    Y8, Y9, Y4
+	VFMSUB231PD    Y9, Y7, Y8
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y7
+	VFMADD213PD    Y11, Y0, Y7
+	VFNMADD231PD   Y0, Y4, Y11
+	VSHUFPS        $0x4e, Y3, Y3, Y3
+	VMOVAPS        Y3, Y4
+	VFMADD213PD    Y2, Y0, Y4
+	VFNMADD231PD   Y0, Y3, Y2
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PD    Y6, Y0, Y3
+	VFNMADD231PD   Y0, Y8, Y6
+	VMULPD         Y1, Y10, Y10
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMOVDDUP       8(R9), Y9
+	VMULPD         Y9, Y8, Y9
+	VMOVDDUP       (R9), Y8
+	VFMADDSUB231PD Y8, Y7, Y9
+	VSHUFPS        $0x4e, Y4, Y4, Y7
+	VMOVDDUP       40(R9), Y8
+	VMULPD         Y8, Y7, Y8
+	VMOVDDUP       32(R9), Y7
+	VFMADDSUB231PD Y7, Y4, Y8
+	VSHUFPS        $0x4e, Y3, Y3, Y4
+	VMOVDDUP       72(R9), Y7
+	VMULPD         Y7, Y4, Y7
+	VMOVDDUP       64(R9), Y4
+	VFMADDSUB231PD Y4, Y3, Y7
+	VSHUFPS        $0x4e, Y5, Y5, Y3
+	VMOVDDUP       104(R9), Y4
+	VMULPD         Y4, Y3, Y4
+	VMOVDDUP       96(R9), Y3
+	VFMADDSUB231PD Y3, Y5, Y4
+	VSHUFPS        $0x4e, Y6, Y6, Y3
+	VMOVDDUP       136(R9), Y5
+	VMULPD         Y5, Y3, Y5
+	VMOVDDUP       128(R9), Y3
+	VFMADDSUB231PD Y3, Y6, Y5
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VMOVDDUP       168(R9), Y6
+	VMULPD         Y6, Y3, Y6
+	VMOVDDUP       160(R9), Y3
+	VFMADDSUB231PD Y3, Y2, Y6
+	VSHUFPS        $0x4e, Y11, Y11, Y2
+	VMOVDDUP       200(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       192(R9), Y2
+	VFMADDSUB231PD Y2, Y11, Y3
+	ADDQ           $+224, R9
+	VPERM2F128     $0x20, Y9, Y10, Y2
+	VPERM2F128     $0x31, Y9, Y10, Y10
+	VPERM2F128     $0x20, Y7, Y8, Y9
+	VPERM2F128     $0x31, Y7, Y8, Y8
+	VPERM2F128     $0x20, Y5, Y4, Y7
+	VPERM2F128     $0x31, Y5, Y4, Y4
+	VPERM2F128     $0x20, Y3, Y6, Y5
+	VPERM2F128     $0x31, Y3, Y6, Y6
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y9, 32(R8)
+	VMOVUPS        Y7, 64(R8)
+	VMOVUPS        Y5, 96(R8)
+	VMOVUPS        Y10, 128(R8)
+	VMOVUPS        Y8, 160(R8)
+	VMOVUPS        Y4, 192(R8)
+	VMOVUPS        Y6, 224(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+256, R8
+	ADDQ           $-2, R10
+	CMPQ           R10, $+1
+	JGE            loop9
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop10:
+	VMOVUPS      128(DI), Y1
+	VMOVUPS      384(DI), Y2
+	VMOVUPS      640(DI), Y3
+	VMOVUPS      896(DI), Y4
+	VMOVUPS      1152(DI), Y5
+	VMOVUPS      1408(DI), Y6
+	VMOVUPS      1664(DI), Y7
+	VMOVUPS      1920(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VMOVUPS      Y9, 1152(DI)
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y3, 896(DI)
+	VMOVUPS      Y1, 1664(DI)
+	VMOVUPS      Y2, 1920(DI)
+	VMOVUPS      Y5, 384(DI)
+	VMOVUPS      Y7, 640(DI)
+	VMOVUPS      Y4, 1408(DI)
+	VMOVUPS      (DI), Y1
+	VMOVUPS      256(DI), Y2
+	VMOVUPS      512(DI), Y3
+	VMOVUPS      768(DI), Y4
+	VMOVUPS      1024(DI), Y5
+	VMOVUPS      1280(DI), Y6
+	VMOVUPS      1536(DI), Y7
+	VMOVUPS      1792(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VMOVUPS      1152(DI), Y6
+	VADDPD       Y6, Y9, Y8
+	VSUBPD       Y6, Y9, Y6
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y6, 1024(SI)
+	VMOVUPS      1408(DI), Y6
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y8
+	VFMADD213PD  Y4, Y0, Y8
+	VFNMADD231PD Y0, Y6, Y4
+	VMOVUPS      Y8, 512(SI)
+	VMOVUPS      Y4, 1536(SI)
+	VMOVUPS      1664(DI), Y4
+	VMOVUPS      1920(DI), Y6
+	VSUBPD       Y6, Y4, Y8
+	VADDPD       Y4, Y6, Y4
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y6
+	VMOVAPS      Y8, Y9
+	VFMADD213PD  Y1, Y6, Y9
+	VFNMADD231PD Y6, Y8, Y1
+	VMOVAPS      Y4, Y8
+	VFMADD213PD  Y2, Y6, Y8
+	VFMSUB231PD  Y6, Y4, Y2
+	VSHUFPS      $0x4e, Y8, Y8, Y8
+	VMOVAPS      Y8, Y4
+	VFMADD213PD  Y9, Y0, Y4
+	VFNMADD231PD Y0, Y8, Y9
+	VMOVUPS      Y4, 256(SI)
+	VMOVUPS      Y9, 1792(SI)
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y1, Y0, Y4
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPS      Y4, 768(SI)
+	VMOVUPS      Y1, 1280(SI)
+	VMOVUPS      128(DI), Y1
+	VMOVUPS      896(DI), Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+64(SB), Y4
+	VMOVAPS      Y2, Y6
+	VFNMADD213PD Y1, Y4, Y6
+	VFMADD231PD  Y4, Y1, Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+96(SB), Y1
+	VMOVAPS      Y6, Y4
+	VFMADD213PD  Y10, Y1, Y4
+	VFNMADD231PD Y1, Y6, Y10
+	VMOVAPS      Y2, Y6
+	VFMADD213PD  Y3, Y1, Y6
+	VFMSUB231PD  Y1, Y2, Y3
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PD  Y4, Y0, Y1
+	VFNMADD231PD Y0, Y6, Y4
+	VMOVUPS      Y1, 128(SI)
+	VMOVUPS      Y4, 1920(SI)
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PD  Y10, Y0, Y1
+	VFNMADD231PD Y0, Y3, Y10
+	VMOVUPS      Y1, 896(SI)
+	VMOVUPS      Y10, 1152(SI)
+	VMOVUPS      384(DI), Y1
+	VMOVUPS      640(DI), Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+128(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PD Y1, Y3, Y4
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+160(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VFMSUB231PD  Y1, Y2, Y7
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PD  Y3, Y0, Y1
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVUPS      Y1, 384(SI)
+	VMOVUPS      Y3, 1664(SI)
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y1
+	VFMADD213PD  Y5, Y0, Y1
+	VFNMADD231PD Y0, Y7, Y5
+	VMOVUPS      Y1, 640(SI)
+	VMOVUPS      Y5, 1408(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+1
+	JGE          loop10
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop8
+	JMP          join6
+
+skip7:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip12
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop13:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Y1
+	MOVQ         $+8, R10
+
+loop14:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        256(DI), Y4
+	VMOVUPS        384(DI), Y5
+	VADDPD         Y4, Y2, Y6
+	VSUBPD         Y4, Y2, Y4
+	VADDPD         Y5, Y3, Y2
+	VSUBPD         Y5, Y3, Y5
+	VADDPD         Y2, Y6, Y3
+	VSUBPD         Y2, Y6, Y2
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PD    Y4, Y0, Y6
+	VFNMADD231PD   Y0, Y5, Y4
+	VMULPD         Y1, Y3, Y3
+	VSHUFPS        $0x4e, Y6, Y6, Y5
+	VMOVDDUP       8(R9), Y7
+	VMULPD         Y7, Y5, Y7
+	VMOVDDUP       (R9), Y5
+	VFMADDSUB231PD Y5, Y6, Y7
+	VSHUFPS        $0x4e, Y2, Y2, Y5
+	VMOVDDUP       40(R9), Y6
+	VMULPD         Y6, Y5, Y6
+	VMOVDDUP       32(R9), Y5
+	VFMADDSUB231PD Y5, Y2, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y2
+	VMOVDDUP       72(R9), Y5
+	VMULPD         Y5, Y2, Y5
+	VMOVDDUP       64(R9), Y2
+	VFMADDSUB231PD Y2, Y4, Y5
+	ADDQ           $+96, R9
+	VPERM2F128     $0x20, Y7, Y3, Y2
+	VPERM2F128     $0x31, Y7, Y3, Y3
+	VPERM2F128     $0x20, Y5, Y6, Y4
+	VPERM2F128     $0x31, Y5, Y6, Y6
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y4, 32(R8)
+	VMOVUPS        Y3, 64(R8)
+	VMOVUPS        Y6, 96(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-2, R10
+	CMPQ           R10, $+1
+	JGE            loop14
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop15:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      128(DI), Y3
+	VMOVUPS      192(DI), Y4
+	VMOVUPS      256(DI), Y5
+	VMOVUPS      320(DI), Y6
+	VMOVUPS      384(DI), Y7
+	VMOVUPS      448(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PD  Y10, Y0, Y6
+	VFNMADD231PD Y0, Y3, Y10
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PD  Y1, Y0, Y3
+	VFNMADD231PD Y0, Y2, Y1
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PD  Y5, Y0, Y2
+	VFNMADD231PD Y0, Y7, Y5
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y3, 128(SI)
+	VMOVUPS      Y2, 192(SI)
+	VMOVUPS      Y4, 256(SI)
+	VMOVUPS      Y5, 320(SI)
+	VMOVUPS      Y1, 384(SI)
+	VMOVUPS      Y10, 448(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop16:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Y1
+	MOVQ         $+4, R10
+
+loop17:
+	VMOVUPS        (DI), Y2
+	VMOVUPS        64(DI), Y3
+	VMOVUPS        128(DI), Y4
+	VMOVUPS        192(DI), Y5
+	VADDPD         Y4, Y2, Y6
+	VSUBPD         Y4, Y2, Y4
+	VADDPD         Y5, Y3, Y2
+	VSUBPD         Y5, Y3, Y5
+	VADDPD         Y2, Y6, Y3
+	VSUBPD         Y2, Y6, Y2
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PD    Y4, Y0, Y6
+	VFNMADD231PD   Y0, Y5, Y4
+	VMULPD         Y1, Y3, Y3
+	VSHUFPS        $0x4e, Y6, Y6, Y5
+	VMOVDDUP       8(R9), Y7
+	VMULPD         Y7, Y5, Y7
+	VMOVDDUP       (R9), Y5
+	VFMADDSUB231PD Y5, Y6, Y7
+	VSHUFPS        $0x4e, Y2, Y2, Y5
+	VMOVDDUP       40(R9), Y6
+	VMULPD         Y6, Y5, Y6
+	VMOVDDUP       32(R9), Y5
+	VFMADDSUB231PD Y5, Y2, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y2
+	VMOVDDUP       72(R9), Y5
+	VMULPD         Y5, Y2, Y5
+	VMOVDDUP       64(R9), Y2
+	VFMADDSUB231PD Y2, Y4, Y5
+	ADDQ           $+96, R9
+	VPERM2F128     $0x20, Y7, Y3, Y2
+	VPERM2F128     $0x31, Y7, Y3, Y3
+	VPERM2F128     $0x20, Y5, Y6, Y4
+	VPERM2F128     $0x31, Y5, Y6, Y6
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y4, 32(R8)
+	VMOVUPS        Y3, 64(R8)
+	VMOVUPS        Y6, 96(R8)
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-2, R10
+	CMPQ           R10, $+1
+	JGE            loop17
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop18:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      128(DI), Y3
+	VMOVUPS      192(DI), Y4
+	VADDPD       Y3, Y1, Y5
+	VSUBPD       Y3, Y1, Y3
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y2, Y4
+	VADDPD       Y1, Y5, Y2
+	VSUBPD       Y1, Y5, Y1
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PD  Y3, Y0, Y5
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y5, 64(SI)
+	VMOVUPS      Y1, 128(SI)
+	VMOVUPS      Y3, 192(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+1
+	JGE          loop18
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop16
+
+join11:
+join6:
+join1:
+	VZEROUPPER
+	RET
+
+DATA fftShortAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
+DATA fftShortAVX512F32Constants<>+64(SB)/8, $0x000000003f3504f3
+DATA fftShortAVX512F32Constants<>+72(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+80(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+88(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+96(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+104(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+112(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+120(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
+DATA fftShortAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
+DATA fftShortAVX512F32Constants<>+144(SB)/8, $0x0000001100000010
+DATA fftShortAVX512F32Constants<>+152(SB)/8, $0x0000001300000012
+DATA fftShortAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
+DATA fftShortAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
+DATA fftShortAVX512F32Constants<>+176(SB)/8, $0x0000001900000018
+DATA fftShortAVX512F32Constants<>+184(SB)/8, $0x0000001b0000001a
+DATA fftShortAVX512F32Constants<>+192(SB)/8, $0x0000000500000004
+DATA fftShortAVX512F32Constants<>+200(SB)/8, $0x0000000700000006
+DATA fftShortAVX512F32Constants<>+208(SB)/8, $0x0000001500000014
+DATA fftShortAVX512F32Constants<>+216(SB)/8, $0x0000001700000016
+DATA fftShortAVX512F32Constants<>+224(SB)/8, $0x0000000d0000000c
+DATA fftShortAVX512F32Constants<>+232(SB)/8, $0x0000000f0000000e
+DATA fftShortAVX512F32Constants<>+240(SB)/8, $0x0000001d0000001c
+DATA fftShortAVX512F32Constants<>+248(SB)/8, $0x0000001f0000001e
+DATA fftShortAVX512F32Constants<>+256(SB)/8, $0x3f6c835e3ed413cd
+DATA fftShortAVX512F32Constants<>+264(SB)/8, $0x3ec3ef15401a827a
+DATA fftShortAVX512F32Constants<>+272(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+280(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+288(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+296(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+304(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F32Constants<>+312(SB)/8, $0x0000000000000000
+GLOBL fftShortAVX512F32Constants<>(SB), RODATA|NOPTR, $320
+
+// func fftShortAVX512F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·fftShortAVX512F32(SB), NOSPLIT, $0-144
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         work_base+48(FP), DX
+	VBROADCASTSS sign+136(FP), Z0
+	VMULPS       fftShortAVX512F32Constants<>+0(SB), Z0, Z0
+	MOVQ         n+96(FP), BX
+	CMPQ         BX, $+64
+	JNE          skip2
+	MOVQ         $+0, BX
+	MOVQ         rows+104(FP), SI
+
+loop3:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Z1
+	MOVQ         $+8, R10
+
+loop4:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        64(DI), Z3
+	VMOVUPS        128(DI), Z4
+	VMOVUPS        192(DI), Z5
+	VMOVUPS        256(DI), Z6
+	VMOVUPS        320(DI), Z7
+	VMOVUPS        384(DI), Z8
+	VMOVUPS        448(DI), Z9
+	VADDPS         Z6, Z2, Z10
+	VSUBPS         Z6, Z2, Z6
+	VADDPS         Z8, Z4, Z2
+	VSUBPS         Z8, Z4, Z8
+	VADDPS         Z2, Z10, Z4
+	VSUBPS         Z2, Z10, Z2
+	VADDPS         Z7, Z3, Z10
+	VSUBPS         Z7, Z3, Z7
+	VADDPS         Z9, Z5, Z3
+	VSUBPS         Z9, Z5, Z9
+	VADDPS         Z3, Z10, Z5
+	VSUBPS         Z3, Z10, Z3
+	VADDPS         Z5, Z4, Z10
+	VSUBPS         Z5, Z4, Z5
+	VSUBPS         Z9, Z7, Z4
+	VADDPS         Z7, Z9, Z7
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z9
+	VMOVAPS        Z4, Z11
+	VFMADD213PS    Z6, Z9, Z11
+	VFNMADD231PS   Z9, Z4, Z6
+	VMOVAPS        Z7, Z4
+	VFMADD213PS    Z8, Z9, Z4
+	VFMSUB231PS    Z9, Z7, Z8
+	VSHUFPS        $0xb1, Z4, Z4, Z4
+	VMOVAPS        Z4, Z7
+	VFMADD213PS    Z11, Z0, Z7
+	VFNMADD231PS   Z0, Z4, Z11
+	VSHUFPS        $0xb1, Z3, Z3, Z3
+	VMOVAPS        Z3, Z4
+	VFMADD213PS    Z2, Z0, Z4
+	VFNMADD231PS   Z0, Z3, Z2
+	VSHUFPS        $0xb1, Z8, Z8, Z8
+	VMOVAPS        Z8, Z3
+	VFMADD213PS    Z6, Z0, Z3
+	VFNMADD231PS   Z0, Z8, Z6
+	VMULPS         Z1, Z10, Z10
+	VSHUFPS        $0xb1, Z7, Z7, Z8
+	VMOVSLDUP      4(R9), Z9
+	VMULPS         Z9, Z8, Z9
+	VMOVSLDUP      (R9), Z8
+	VFMADDSUB231PS Z8, Z7, Z9
+	VSHUFPS        $0xb1, Z4, Z4, Z7
+	VMOVSLDUP      68(R9), Z8
+	VMULPS         Z8, Z7, Z8
+	VMOVSLDUP      64(R9), Z7
+	VFMADDSUB231PS Z7, Z4, Z8
+	VSHUFPS        $0xb1, Z3, Z3, Z4
+	VMOVSLDUP      132(R9), Z7
+	VMULPS         Z7, Z4, Z7
+	VMOVSLDUP      128(R9), Z4
+	VFMADDSUB231PS Z4, Z3, Z7
+	VSHUFPS        $0xb1, Z5, Z5, Z3
+	VMOVSLDUP      196(R9), Z4
+	VMULPS         Z4, Z3, Z4
+	VMOVSLDUP      192(R9), Z3
+	VFMADDSUB231PS Z3, Z5, Z4
+	VSHUFPS        $0xb1, Z6, Z6, Z3
+	VMOVSLDUP      260(R9), Z5
+	VMULPS         Z5, Z3, Z5
+	VMOVSLDUP      256(R9), Z3
+	VFMADDSUB231PS Z3, Z6, Z5
+	VSHUFPS        $0xb1, Z2, Z2, Z3
+	VMOVSLDUP      324(R9), Z6
+	VMULPS         Z6, Z3, Z6
+	VMOVSLDUP      320(R9), Z3
+	VFMADDSUB231PS Z3, Z2, Z6
+	VSHUFPS        $0xb1, Z11, Z11, Z2
+	VMOVSLDUP      388(R9), Z3
+	VMULPS         Z3, Z2, Z3
+	VMOVSLDUP      384(R9), Z2
+	VFMADDSUB231PS Z2, Z11, Z3
+	ADDQ           $+448, R9
+	VSHUFPD        $0x00, Z9, Z10, Z2
+	VSHUFPD        $0xff, Z9, Z10, Z10
+	VSHUFPD        $0x00, Z7, Z8, Z9
+	VSHUFPD        $0xff, Z7, Z8, Z8
+	VSHUFPD        $0x00, Z5, Z4, Z7
+	VSHUFPD        $0xff, Z5, Z4, Z4
+	VSHUFPD        $0x00, Z3, Z6, Z5
+	VSHUFPD        $0xff, Z3, Z6, Z6
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
+	VPERMI2PS      Z9, Z2, Z3
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z11
+	VPERMI2PS      Z9, Z2, Z11
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
+	VPERMI2PS      Z8, Z10, Z2
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
+	VPERMI2PS      Z8, Z10, Z9
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z8
+	VPERMI2PS      Z5, Z7, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
+	VPERMI2PS      Z5, Z7, Z10
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
+	VPERMI2PS      Z6, Z4, Z5
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
+	VPERMI2PS      Z6, Z4, Z7
+	VSHUFF64X2     $0x44, Z8, Z3, Z4
+	VSHUFF64X2     $0xee, Z8, Z3, Z3
+	VSHUFF64X2     $0x44, Z5, Z2, Z6
+	VSHUFF64X2     $0xee, Z5, Z2, Z2
+	VSHUFF64X2     $0x44, Z10, Z11, Z5
+	VSHUFF64X2     $0xee, Z10, Z11, Z11
+	VSHUFF64X2     $0x44, Z7, Z9, Z8
+	VSHUFF64X2     $0xee, Z7, Z9, Z9
+	VMOVUPS        Z4, (R8)
+	VMOVUPS        Z6, 64(R8)
+	VMOVUPS        Z5, 128(R8)
+	VMOVUPS        Z8, 192(R8)
+	VMOVUPS        Z3, 256(R8)
+	VMOVUPS        Z2, 320(R8)
+	VMOVUPS        Z11, 384(R8)
+	VMOVUPS        Z9, 448(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+512, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop4
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop5:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	VMOVUPS      256(DI), Z5
+	VMOVUPS      320(DI), Z6
+	VMOVUPS      384(DI), Z7
+	VMOVUPS      448(DI), Z8
+	VADDPS       Z5, Z1, Z9
+	VSUBPS       Z5, Z1, Z5
+	VADDPS       Z7, Z3, Z1
+	VSUBPS       Z7, Z3, Z7
+	VADDPS       Z1, Z9, Z3
+	VSUBPS       Z1, Z9, Z1
+	VADDPS       Z6, Z2, Z9
+	VSUBPS       Z6, Z2, Z6
+	VADDPS       Z8, Z4, Z2
+	VSUBPS       Z8, Z4, Z8
+	VADDPS       Z2, Z9, Z4
+	VSUBPS       Z2, Z9, Z2
+	VADDPS       Z4, Z3, Z9
+	VSUBPS       Z4, Z3, Z4
+	VSUBPS       Z8, Z6, Z3
+	VADDPS       Z6, Z8, Z6
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z8
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z5, Z8, Z10
+	VFNMADD231PS Z8, Z3, Z5
+	VMOVAPS      Z6, Z3
+	VFMADD213PS  Z7, Z8, Z3
+	VFMSUB231PS  Z8, Z6, Z7
+	VSHUFPS      $0xb1, Z3, Z3, Z3
+	VMOVAPS      Z3, Z6
+	VFMADD213PS  Z10, Z0, Z6
+	VFNMADD231PS Z0, Z3, Z10
+	VSHUFPS      $0xb1, Z2, Z2, Z2
+	VMOVAPS      Z2, Z3
+	VFMADD213PS  Z1, Z0, Z3
+	VFNMADD231PS Z0, Z2, Z1
+	VSHUFPS      $0xb1, Z7, Z7, Z7
+	VMOVAPS      Z7, Z2
+	VFMADD213PS  Z5, Z0, Z2
+	VFNMADD231PS Z0, Z7, Z5
+	VMOVUPS      Z9, (SI)
+	VMOVUPS      Z6, 64(SI)
+	VMOVUPS      Z3, 128(SI)
+	VMOVUPS      Z2, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z1, 384(SI)
+	VMOVUPS      Z10, 448(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-8, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop3
+	JMP          join1
+
+skip2:
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop6:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSS scale+140(FP), Z1
+	MOVQ         $+16, R10
+
+loop7:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        128(DI), Z3
+	VMOVUPS        256(DI), Z4
+	VMOVUPS        384(DI), Z5
+	VMOVUPS        512(DI), Z6
+	VMOVUPS        640(DI), Z7
+	VMOVUPS        768(DI), Z8
+	VMOVUPS        896(DI), Z9
+	VADDPS         Z6, Z2, Z10
+	VSUBPS         Z6, Z2, Z6
+	VADDPS         Z8, Z4, Z2
+	VSUBPS         Z8, Z4, Z8
+	VADDPS         Z2, Z10, Z4
+	VSUBPS         Z2, Z10, Z2
+	VADDPS         Z7, Z3, Z10
+	VSUBPS         Z7, Z3, Z7
+	VADDPS         Z9, Z5, Z3
+	VSUBPS         Z9, Z5, Z9
+	VADDPS         Z3, Z10, Z5
+	VSUBPS         Z3, Z10, Z3
+	VADDPS         Z5, Z4, Z10
+	VSUBPS         Z5, Z4, Z5
+	VSUBPS         Z9, Z7, Z4
+	VADDPS         Z7, Z9, Z7
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z9
+	VMOVAPS        Z4, Z11
+	VFMADD213PS    Z6, Z9, Z11
+	VFNMADD231PS   Z9, Z4, Z6
+	VMOVAPS        Z7, Z4
+	VFMADD213PS    Z8, Z9, Z4
+	VFMSUB231PS    Z9, Z7, Z8
+	VSHUFPS        $0xb1, Z4, Z4, Z4
+	VMOVAPS        Z4, Z7
+	VFMADD213PS    Z11, Z0, Z7
+	VFNMADD231PS   Z0, Z4, Z11
+	VSHUFPS        $0xb1, Z3, Z3, Z3
+	VMOVAPS        Z3, Z4
+	VFMADD213PS    Z2, Z0, Z4
+	VFNMADD231PS   Z0, Z3, Z2
+	VSHUFPS        $0xb1, Z8, Z8, Z8
+	VMOVAPS        Z8, Z3
+	VFMADD213PS    Z6, Z0, Z3
+	VFNMADD231PS   Z0, Z8, Z6
+	VMULPS         Z1, Z10, Z10
+	VSHUFPS        $0xb1, Z7, Z7, Z8
+	VMOVSLDUP      4(R9), Z9
+	VMULPS         Z9, Z8, Z9
+	VMOVSLDUP      (R9), Z8
+	VFMADDSUB231PS Z8, Z7, Z9
+	VSHUFPS        $0xb1, Z4, Z4, Z7
+	VMOVSLDUP      68(R9), Z8
+	VMULPS         Z8, Z7, Z8
+	VMOVSLDUP      64(R9), Z7
+	VFMADDSUB231PS Z7, Z4, Z8
+	VSHUFPS        $0xb1, Z3, Z3, Z4
+	VMOVSLDUP      132(R9), Z7
+	VMULPS         Z7, Z4, Z7
+	VMOVSLDUP      128(R9), Z4
+	VFMADDSUB231PS Z4, Z3, Z7
+	VSHUFPS        $0xb1, Z5, Z5, Z3
+	VMOVSLDUP      196(R9), Z4
+	VMULPS         Z4, Z3, Z4
+	VMOVSLDUP      192(R9), Z3
+	VFMADDSUB231PS Z3, Z5, Z4
+	VSHUFPS        $0xb1, Z6, Z6, Z3
+	VMOVSLDUP      260(R9), Z5
+	VMULPS         Z5, Z3, Z5
+	VMOVSLDUP      256(R9), Z3
+	VFMADDSUB231PS Z3, Z6, Z5
+	VSHUFPS        $0xb1, Z2, Z2, Z3
+	VMOVSLDUP      324(R9), Z6
+	VMULPS         Z6, Z3, Z6
+	VMOVSLDUP      320(R9), Z3
+	VFMADDSUB231PS Z3, Z2, Z6
+	VSHUFPS        $0xb1, Z11, Z11, Z2
+	VMOVSLDUP      388(R9), Z3
+	VMULPS         Z3, Z2, Z3
+	VMOVSLDUP      384(R9), Z2
+	VFMADDSUB231PS Z2, Z11, Z3
+	ADDQ           $+448, R9
+	VSHUFPD        $0x00, Z9, Z10, Z2
+	VSHUFPD        $0xff, Z9, Z10, Z10
+	VSHUFPD        $0x00, Z7, Z8, Z9
+	VSHUFPD        $0xff, Z7, Z8, Z8
+	VSHUFPD        $0x00, Z5, Z4, Z7
+	VSHUFPD        $0xff, Z5, Z4, Z4
+	VSHUFPD        $0x00, Z3, Z6, Z5
+	VSHUFPD        $0xff, Z3, Z6, Z6
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
+	VPERMI2PS      Z9, Z2, Z3
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z11
+	VPERMI2PS      Z9, Z2, Z11
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
+	VPERMI2PS      Z8, Z10, Z2
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
+	VPERMI2PS      Z8, Z10, Z9
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z8
+	VPERMI2PS      Z5, Z7, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
+	VPERMI2PS      Z5, Z7, Z10
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
+	VPERMI2PS      Z6, Z4, Z5
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
+	VPERMI2PS      Z6, Z4, Z7
+	VSHUFF64X2     $0x44, Z8, Z3, Z4
+	VSHUFF64X2     $0xee, Z8, Z3, Z3
+	VSHUFF64X2     $0x44, Z5, Z2, Z6
+	VSHUFF64X2     $0xee, Z5, Z2, Z2
+	VSHUFF64X2     $0x44, Z10, Z11, Z5
+	VSHUFF64X2     $0xee, Z10, Z11, Z11
+	VSHUFF64X2     $0x44, Z7, Z9, Z8
+	VSHUFF64X2     $0xee, Z7, Z9, Z9
+	VMOVUPS        Z4, (R8)
+	VMOVUPS        Z6, 64(R8)
+	VMOVUPS        Z5, 128(R8)
+	VMOVUPS        Z8, 192(R8)
+	VMOVUPS        Z3, 256(R8)
+	VMOVUPS        Z2, 320(R8)
+	VMOVUPS        Z11, 384(R8)
+	VMOVUPS        Z9, 448(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+512, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop7
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop8:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	VMOVUPS      256(DI), Z5
+	VMOVUPS      320(DI), Z6
+	VMOVUPS      384(DI), Z7
+	VMOVUPS      448(DI), Z8
+	VMOVUPS      512(DI), Z9
+	VMOVUPS      576(DI), Z10
+	VMOVUPS      640(DI), Z11
+	VMOVUPS      704(DI), Z12
+	VMOVUPS      768(DI), Z13
+	VMOVUPS      832(DI), Z14
+	VMOVUPS      896(DI), Z15
+	VMOVUPS      960(DI), Z16
+	VADDPS       Z9, Z1, Z17
+	VSUBPS       Z9, Z1, Z9
+	VADDPS       Z13, Z5, Z1
+	VSUBPS       Z13, Z5, Z13
+	VADDPS       Z1, Z17, Z5
+	VSUBPS       Z1, Z17, Z1
+	VADDPS       Z11, Z3, Z17
+	VSUBPS       Z11, Z3, Z11
+	VADDPS       Z15, Z7, Z3
+	VSUBPS       Z15, Z7, Z15
+	VADDPS       Z3, Z17, Z7
+	VSUBPS       Z3, Z17, Z3
+	VADDPS       Z7, Z5, Z17
+	VSUBPS       Z7, Z5, Z7
+	VSUBPS       Z15, Z11, Z5
+	VADDPS       Z11, Z15, Z11
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS      Z5, Z18
+	VFMADD213PS  Z9, Z15, Z18
+	VFNMADD231PS Z15, Z5, Z9
+	VMOVAPS      Z11, Z5
+	VFMADD213PS  Z13, Z15, Z5
+	VFMSUB231PS  Z15, Z11, Z13
+	VADDPS       Z10, Z2, Z11
+	VSUBPS       Z10, Z2, Z10
+	VADDPS       Z14, Z6, Z2
+	VSUBPS       Z14, Z6, Z14
+	VADDPS       Z2, Z11, Z6
+	VSUBPS       Z2, Z11, Z2
+	VADDPS       Z12, Z4, Z11
+	VSUBPS       Z12, Z4, Z12
+	VADDPS       Z16, Z8, Z4
+	VSUBPS       Z16, Z8, Z16
+	VADDPS       Z4, Z11, Z8
+	VSUBPS       Z4, Z11, Z4
+	VADDPS       Z8, Z6, Z11
+	VSUBPS       Z8, Z6, Z8
+	VSUBPS       Z16, Z12, Z6
+	VADDPS       Z12, Z16, Z12
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS      Z6, Z16
+	VFMADD213PS  Z10, Z15, Z16
+	VFNMADD231PS Z15, Z6, Z10
+	VMOVAPS      Z12, Z6
+	VFMADD213PS  Z14, Z15, Z6
+	VFMSUB231PS  Z15, Z12, Z14
+	VADDPS       Z11, Z17, Z12
+	VSUBPS       Z11, Z17, Z11
+	VBROADCASTSS fftShortAVX512F32Constants<>+256(SB), Z15
+	VMOVAPS      Z6, Z17
+	VFNMADD213PS Z16, Z15, Z17
+	VFMADD231PS  Z15, Z16, Z6
+	VBROADCASTSS fftShortAVX512F32Constants<>+260(SB), Z15
+	VMOVAPS      Z17, Z16
+	VFMADD213PS  Z18, Z15, Z16
+	VFNMADD231PS Z15, Z17, Z18
+	VMOVAPS      Z6, Z17
+	VFMADD213PS  Z5, Z15, Z17
+	VFMSUB231PS  Z15, Z6, Z5
+	VSUBPS       Z4, Z2, Z6
+	VADDPS       Z2, Z4, Z2
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z4
+	VMOVAPS      Z6, Z15
+	VFMADD213PS  Z1, Z4, Z15
+	VFNMADD231PS Z4, Z6, Z1
+	VMOVAPS      Z2, Z6
+	VFMADD213PS  Z3, Z4, Z6
+	VFMSUB231PS  Z4, Z2, Z3
+	VBROADCASTSS fftShortAVX512F32Constants<>+264(SB), Z2
+	VMOVAPS      Z14, Z4
+	VFNMADD213PS Z10, Z2, Z4
+	VFMADD231PS  Z2, Z10, Z14
+	VBROADCASTSS fftShortAVX512F32Constants<>+268(SB), Z2
+	VMOVAPS      Z4, Z10
+	VFMADD213PS  Z9, Z2, Z10
+	VFNMADD231PS Z2, Z4, Z9
+	VMOVAPS      Z14, Z4
+	VFMADD213PS  Z13, Z2, Z4
+	VFMSUB231PS  Z2, Z14, Z13
+	VSHUFPS      $0xb1, Z17, Z17, Z17
+	VMOVAPS      Z17, Z2
+	VFMADD213PS  Z16, Z0, Z2
+	VFNMADD231PS Z0, Z17, Z16
+	VSHUFPS      $0xb1, Z6, Z6, Z6
+	VMOVAPS      Z6, Z14
+	VFMADD213PS  Z15, Z0, Z14
+	VFNMADD231PS Z0, Z6, Z15
+	VSHUFPS      $0xb1, Z4, Z4, Z4
+	VMOVAPS      Z4, Z6
+	VFMADD213PS  Z10, Z0, Z6
+	VFNMADD231PS Z0, Z4, Z10
+	VSHUFPS      $0xb1, Z8, Z8, Z8
+	VMOVAPS      Z8, Z4
+	VFMADD213PS  Z7, Z0, Z4
+	VFNMADD231PS Z0, Z8, Z7
+	VSHUFPS      $0xb1, Z13, Z13, Z13
+	VMOVAPS      Z13, Z8
+	VFMADD213PS  Z9, Z0, Z8
+	VFNMADD231PS Z0, Z13, Z9
+	VSHUFPS      $0xb1, Z3, Z3, Z3
+	VMOVAPS      Z3, Z13
+	VFMADD213PS  Z1, Z0, Z13
+	VFNMADD231PS Z0, Z3, Z1
+	VSHUFPS      $0xb1, Z5, Z5, Z5
+	VMOVAPS      Z5, Z3
+	VFMADD213PS  Z18, Z0, Z3
+	VFNMADD231PS Z0, Z5, Z18
+	VMOVUPS      Z12, (SI)
+	VMOVUPS      Z2, 64(SI)
+	VMOVUPS      Z14, 128(SI)
+	VMOVUPS      Z6, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z8, 320(SI)
+	VMOVUPS      Z13, 384(SI)
+	VMOVUPS      Z3, 448(SI)
+	VMOVUPS      Z11, 512(SI)
+	VMOVUPS      Z18, 576(SI)
+	VMOVUPS      Z1, 640(SI)
+	VMOVUPS      Z9, 704(SI)
+	VMOVUPS      Z7, 768(SI)
+	VMOVUPS      Z10, 832(SI)
+	VMOVUPS      Z15, 896(SI)
+	VMOVUPS      Z16, 960(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-8, R8
+	CMPQ         R8, $+1
+	JGE          loop8
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop6
 
 join1:
+	VZEROUPPER
+	RET
+
+DATA fftShortAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA fftShortAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA fftShortAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
+DATA fftShortAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA fftShortAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA fftShortAVX512F64Constants<>+64(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftShortAVX512F64Constants<>+72(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+80(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+88(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+96(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+104(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+112(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+120(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+128(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+136(SB)/8, $0x0000000000000001
+DATA fftShortAVX512F64Constants<>+144(SB)/8, $0x0000000000000008
+DATA fftShortAVX512F64Constants<>+152(SB)/8, $0x0000000000000009
+DATA fftShortAVX512F64Constants<>+160(SB)/8, $0x0000000000000004
+DATA fftShortAVX512F64Constants<>+168(SB)/8, $0x0000000000000005
+DATA fftShortAVX512F64Constants<>+176(SB)/8, $0x000000000000000c
+DATA fftShortAVX512F64Constants<>+184(SB)/8, $0x000000000000000d
+DATA fftShortAVX512F64Constants<>+192(SB)/8, $0x0000000000000002
+DATA fftShortAVX512F64Constants<>+200(SB)/8, $0x0000000000000003
+DATA fftShortAVX512F64Constants<>+208(SB)/8, $0x000000000000000a
+DATA fftShortAVX512F64Constants<>+216(SB)/8, $0x000000000000000b
+DATA fftShortAVX512F64Constants<>+224(SB)/8, $0x0000000000000006
+DATA fftShortAVX512F64Constants<>+232(SB)/8, $0x0000000000000007
+DATA fftShortAVX512F64Constants<>+240(SB)/8, $0x000000000000000e
+DATA fftShortAVX512F64Constants<>+248(SB)/8, $0x000000000000000f
+DATA fftShortAVX512F64Constants<>+256(SB)/8, $0x3fda827999fcef33
+DATA fftShortAVX512F64Constants<>+264(SB)/8, $0x3fed906bcf328d46
+DATA fftShortAVX512F64Constants<>+272(SB)/8, $0x4003504f333f9de6
+DATA fftShortAVX512F64Constants<>+280(SB)/8, $0x3fd87de2a6aea963
+DATA fftShortAVX512F64Constants<>+288(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+296(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+304(SB)/8, $0x0000000000000000
+DATA fftShortAVX512F64Constants<>+312(SB)/8, $0x0000000000000000
+GLOBL fftShortAVX512F64Constants<>(SB), RODATA|NOPTR, $320
+
+// func fftShortAVX512F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
+// Requires: AVX, AVX512F
+TEXT ·fftShortAVX512F64(SB), NOSPLIT, $0-152
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         work_base+48(FP), DX
+	VBROADCASTSD sign+136(FP), Z0
+	VMULPD       fftShortAVX512F64Constants<>+0(SB), Z0, Z0
+	MOVQ         n+96(FP), BX
+	CMPQ         BX, $+64
+	JNE          skip2
+	MOVQ         $+0, BX
+	MOVQ         rows+104(FP), SI
+
+loop3:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Z1
+	MOVQ         $+8, R10
+
+loop4:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        128(DI), Z3
+	VMOVUPS        256(DI), Z4
+	VMOVUPS        384(DI), Z5
+	VMOVUPS        512(DI), Z6
+	VMOVUPS        640(DI), Z7
+	VMOVUPS        768(DI), Z8
+	VMOVUPS        896(DI), Z9
+	VADDPD         Z6, Z2, Z10
+	VSUBPD         Z6, Z2, Z6
+	VADDPD         Z8, Z4, Z2
+	VSUBPD         Z8, Z4, Z8
+	VADDPD         Z2, Z10, Z4
+	VSUBPD         Z2, Z10, Z2
+	VADDPD         Z7, Z3, Z10
+	VSUBPD         Z7, Z3, Z7
+	VADDPD         Z9, Z5, Z3
+	VSUBPD         Z9, Z5, Z9
+	VADDPD         Z3, Z10, Z5
+	VSUBPD         Z3, Z10, Z3
+	VADDPD         Z5, Z4, Z10
+	VSUBPD         Z5, Z4, Z5
+	VSUBPD         Z9, Z7, Z4
+	VADDPD         Z7, Z9, Z7
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z9
+	VMOVAPS        Z4, Z11
+	VFMADD213PD    Z6, Z9, Z11
+	VFNMADD231PD   Z9, Z4, Z6
+	VMOVAPS        Z7, Z4
+	VFMADD213PD    Z8, Z9, Z4
+	VFMSUB231PD    Z9, Z7, Z8
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z7
+	VFMADD213PD    Z11, Z0, Z7
+	VFNMADD231PD   Z0, Z4, Z11
+	VSHUFPS        $0x4e, Z3, Z3, Z3
+	VMOVAPS        Z3, Z4
+	VFMADD213PD    Z2, Z0, Z4
+	VFNMADD231PD   Z0, Z3, Z2
+	VSHUFPS        $0x4e, Z8, Z8, Z8
+	VMOVAPS        Z8, Z3
+	VFMADD213PD    Z6, Z0, Z3
+	VFNMADD231PD   Z0, Z8, Z6
+	VMULPD         Z1, Z10, Z10
+	VSHUFPS        $0x4e, Z7, Z7, Z8
+	VMOVDDUP       8(R9), Z9
+	VMULPD         Z9, Z8, Z9
+	VMOVDDUP       (R9), Z8
+	VFMADDSUB231PD Z8, Z7, Z9
+	VSHUFPS        $0x4e, Z4, Z4, Z7
+	VMOVDDUP       72(R9), Z8
+	VMULPD         Z8, Z7, Z8
+	VMOVDDUP       64(R9), Z7
+	VFMADDSUB231PD Z7, Z4, Z8
+	VSHUFPS        $0x4e, Z3, Z3, Z4
+	VMOVDDUP       136(R9), Z7
+	VMULPD         Z7, Z4, Z7
+	VMOVDDUP       128(R9), Z4
+	VFMADDSUB231PD Z4, Z3, Z7
+	VSHUFPS        $0x4e, Z5, Z5, Z3
+	VMOVDDUP       200(R9), Z4
+	VMULPD         Z4, Z3, Z4
+	VMOVDDUP       192(R9), Z3
+	VFMADDSUB231PD Z3, Z5, Z4
+	VSHUFPS        $0x4e, Z6, Z6, Z3
+	VMOVDDUP       264(R9), Z5
+	VMULPD         Z5, Z3, Z5
+	VMOVDDUP       256(R9), Z3
+	VFMADDSUB231PD Z3, Z6, Z5
+	VSHUFPS        $0x4e, Z2, Z2, Z3
+	VMOVDDUP       328(R9), Z6
+	VMULPD         Z6, Z3, Z6
+	VMOVDDUP       320(R9), Z3
+	VFMADDSUB231PD Z3, Z2, Z6
+	VSHUFPS        $0x4e, Z11, Z11, Z2
+	VMOVDDUP       392(R9), Z3
+	VMULPD         Z3, Z2, Z3
+	VMOVDDUP       384(R9), Z2
+	VFMADDSUB231PD Z2, Z11, Z3
+	ADDQ           $+448, R9
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z9, Z10, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z11
+	VPERMI2PD      Z9, Z10, Z11
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD      Z7, Z8, Z9
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD      Z7, Z8, Z10
+	VSHUFF64X2     $0x44, Z9, Z2, Z7
+	VSHUFF64X2     $0xee, Z9, Z2, Z2
+	VSHUFF64X2     $0x44, Z10, Z11, Z8
+	VSHUFF64X2     $0xee, Z10, Z11, Z11
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD      Z5, Z4, Z9
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD      Z5, Z4, Z10
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
+	VPERMI2PD      Z3, Z6, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
+	VPERMI2PD      Z3, Z6, Z5
+	VSHUFF64X2     $0x44, Z4, Z9, Z3
+	VSHUFF64X2     $0xee, Z4, Z9, Z9
+	VSHUFF64X2     $0x44, Z5, Z10, Z4
+	VSHUFF64X2     $0xee, Z5, Z10, Z10
+	VMOVUPS        Z7, (R8)
+	VMOVUPS        Z3, 64(R8)
+	VMOVUPS        Z8, 128(R8)
+	VMOVUPS        Z4, 192(R8)
+	VMOVUPS        Z2, 256(R8)
+	VMOVUPS        Z9, 320(R8)
+	VMOVUPS        Z11, 384(R8)
+	VMOVUPS        Z10, 448(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+512, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop4
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop5:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      256(DI), Z3
+	VMOVUPS      384(DI), Z4
+	VMOVUPS      512(DI), Z5
+	VMOVUPS      640(DI), Z6
+	VMOVUPS      768(DI), Z7
+	VMOVUPS      896(DI), Z8
+	VADDPD       Z5, Z1, Z9
+	VSUBPD       Z5, Z1, Z5
+	VADDPD       Z7, Z3, Z1
+	VSUBPD       Z7, Z3, Z7
+	VADDPD       Z1, Z9, Z3
+	VSUBPD       Z1, Z9, Z1
+	VADDPD       Z6, Z2, Z9
+	VSUBPD       Z6, Z2, Z6
+	VADDPD       Z8, Z4, Z2
+	VSUBPD       Z8, Z4, Z8
+	VADDPD       Z2, Z9, Z4
+	VSUBPD       Z2, Z9, Z2
+	VADDPD       Z4, Z3, Z9
+	VSUBPD       Z4, Z3, Z4
+	VSUBPD       Z8, Z6, Z3
+	VADDPD       Z6, Z8, Z6
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z8
+	VMOVAPS      Z3, Z10
+	VFMADD213PD  Z5, Z8, Z10
+	VFNMADD231PD Z8, Z3, Z5
+	VMOVAPS      Z6, Z3
+	VFMADD213PD  Z7, Z8, Z3
+	VFMSUB231PD  Z8, Z6, Z7
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z6
+	VFMADD213PD  Z10, Z0, Z6
+	VFNMADD231PD Z0, Z3, Z10
+	VSHUFPS      $0x4e, Z2, Z2, Z2
+	VMOVAPS      Z2, Z3
+	VFMADD213PD  Z1, Z0, Z3
+	VFNMADD231PD Z0, Z2, Z1
+	VSHUFPS      $0x4e, Z7, Z7, Z7
+	VMOVAPS      Z7, Z2
+	VFMADD213PD  Z5, Z0, Z2
+	VFNMADD231PD Z0, Z7, Z5
+	VMOVUPS      Z9, (SI)
+	VMOVUPS      Z6, 128(SI)
+	VMOVUPS      Z3, 256(SI)
+	VMOVUPS      Z2, 384(SI)
+	VMOVUPS      Z4, 512(SI)
+	VMOVUPS      Z5, 640(SI)
+	VMOVUPS      Z1, 768(SI)
+	VMOVUPS      Z10, 896(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop3
+	JMP          join1
+
+skip2:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+128
+	JNE  skip7
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop8:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Z1
+	MOVQ         $+16, R10
+
+loop9:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        256(DI), Z3
+	VMOVUPS        512(DI), Z4
+	VMOVUPS        768(DI), Z5
+	VMOVUPS        1024(DI), Z6
+	VMOVUPS        1280(DI), Z7
+	VMOVUPS        1536(DI), Z8
+	VMOVUPS        1792(DI), Z9
+	VADDPD         Z6, Z2, Z10
+	VSUBPD         Z6, Z2, Z6
+	VADDPD         Z8, Z4, Z2
+	VSUBPD         Z8, Z4, Z8
+	VADDPD         Z2, Z10, Z4
+	VSUBPD         Z2, Z10, Z2
+	VADDPD         Z7, Z3, Z10
+	VSUBPD         Z7, Z3, Z7
+	VADDPD         Z9, Z5, Z3
+	VSUBPD         Z9, Z5, Z9
+	VADDPD         Z3, Z10, Z5
+	VSUBPD         Z3, Z10, Z3
+	VADDPD         Z5, Z4, Z10
+	VSUBPD         Z5, Z4, Z5
+	VSUBPD         Z9, Z7, Z4
+	VADDPD         Z7, Z9, Z7
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z9
+	VMOVAPS        Z4, Z11
+	VFMADD213PD    Z6, Z9, Z11
+	VFNMADD231PD   Z9, Z4, Z6
+	VMOVAPS        Z7, Z4
+	VFMADD213PD    Z8, Z9, Z4
+	VFMSUB231PD    Z9, Z7, Z8
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z7
+	VFMADD213PD    Z11, Z0, Z7
+	VFNMADD231PD   Z0, Z4, Z11
+	VSHUFPS        $0x4e, Z3, Z3, Z3
+	VMOVAPS        Z3, Z4
+	VFMADD213PD    Z2, Z0, Z4
+	VFNMADD231PD   Z0, Z3, Z2
+	VSHUFPS        $0x4e, Z8, Z8, Z8
+	VMOVAPS        Z8, Z3
+	VFMADD213PD    Z6, Z0, Z3
+	VFNMADD231PD   Z0, Z8, Z6
+	VMULPD         Z1, Z10, Z10
+	VSHUFPS        $0x4e, Z7, Z7, Z8
+	VMOVDDUP       8(R9), Z9
+	VMULPD         Z9, Z8, Z9
+	VMOVDDUP       (R9), Z8
+	VFMADDSUB231PD Z8, Z7, Z9
+	VSHUFPS        $0x4e, Z4, Z4, Z7
+	VMOVDDUP       72(R9), Z8
+	VMULPD         Z8, Z7, Z8
+	VMOVDDUP       64(R9), Z7
+	VFMADDSUB231PD Z7, Z4, Z8
+	VSHUFPS        $0x4e, Z3, Z3, Z4
+	VMOVDDUP       136(R9), Z7
+	VMULPD         Z7, Z4, Z7
+	VMOVDDUP       128(R9), Z4
+	VFMADDSUB231PD Z4, Z3, Z7
+	VSHUFPS        $0x4e, Z5, Z5, Z3
+	VMOVDDUP       200(R9), Z4
+	VMULPD         Z4, Z3, Z4
+	VMOVDDUP       192(R9), Z3
+	VFMADDSUB231PD Z3, Z5, Z4
+	VSHUFPS        $0x4e, Z6, Z6, Z3
+	VMOVDDUP       264(R9), Z5
+	VMULPD         Z5, Z3, Z5
+	VMOVDDUP       256(R9), Z3
+	VFMADDSUB231PD Z3, Z6, Z5
+	VSHUFPS        $0x4e, Z2, Z2, Z3
+	VMOVDDUP       328(R9), Z6
+	VMULPD         Z6, Z3, Z6
+	VMOVDDUP       320(R9), Z3
+	VFMADDSUB231PD Z3, Z2, Z6
+	VSHUFPS        $0x4e, Z11, Z11, Z2
+	VMOVDDUP       392(R9), Z3
+	VMULPD         Z3, Z2, Z3
+	VMOVDDUP       384(R9), Z2
+	VFMADDSUB231PD Z2, Z11, Z3
+	ADDQ           $+448, R9
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z9, Z10, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z11
+	VPERMI2PD      Z9, Z10, Z11
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD      Z7, Z8, Z9
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD      Z7, Z8, Z10
+	VSHUFF64X2     $0x44, Z9, Z2, Z7
+	VSHUFF64X2     $0xee, Z9, Z2, Z2
+	VSHUFF64X2     $0x44, Z10, Z11, Z8
+	VSHUFF64X2     $0xee, Z10, Z11, Z11
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD      Z5, Z4, Z9
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD      Z5, Z4, Z10
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
+	VPERMI2PD      Z3, Z6, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
+	VPERMI2PD      Z3, Z6, Z5
+	VSHUFF64X2     $0x44, Z4, Z9, Z3
+	VSHUFF64X2     $0xee, Z4, Z9, Z9
+	VSHUFF64X2     $0x44, Z5, Z10, Z4
+	VSHUFF64X2     $0xee, Z5, Z10, Z10
+	VMOVUPS        Z7, (R8)
+	VMOVUPS        Z3, 64(R8)
+	VMOVUPS        Z8, 128(R8)
+	VMOVUPS        Z4, 192(R8)
+	VMOVUPS        Z2, 256(R8)
+	VMOVUPS        Z9, 320(R8)
+	VMOVUPS        Z11, 384(R8)
+	VMOVUPS        Z10, 448(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+512, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop9
+	MOVQ           DX, DI
+	MOVQ           $+8, R8
+
+loop10:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      256(DI), Z3
+	VMOVUPS      384(DI), Z4
+	VMOVUPS      512(DI), Z5
+	VMOVUPS      640(DI), Z6
+	VMOVUPS      768(DI), Z7
+	VMOVUPS      896(DI), Z8
+	VMOVUPS      1024(DI), Z9
+	VMOVUPS      1152(DI), Z10
+	VMOVUPS      1280(DI), Z11
+	VMOVUPS      1408(DI), Z12
+	VMOVUPS      1536(DI), Z13
+	VMOVUPS      1664(DI), Z14
+	VMOVUPS      1792(DI), Z15
+	VMOVUPS      1920(DI), Z16
+	VADDPD       Z9, Z1, Z17
+	VSUBPD       Z9, Z1, Z9
+	VADDPD       Z13, Z5, Z1
+	VSUBPD       Z13, Z5, Z13
+	VADDPD       Z1, Z17, Z5
+	VSUBPD       Z1, Z17, Z1
+	VADDPD       Z11, Z3, Z17
+	VSUBPD       Z11, Z3, Z11
+	VADDPD       Z15, Z7, Z3
+	VSUBPD       Z15, Z7, Z15
+	VADDPD       Z3, Z17, Z7
+	VSUBPD       Z3, Z17, Z3
+	VADDPD       Z7, Z5, Z17
+	VSUBPD       Z7, Z5, Z7
+	VSUBPD       Z15, Z11, Z5
+	VADDPD       Z11, Z15, Z11
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS      Z5, Z18
+	VFMADD213PD  Z9, Z15, Z18
+	VFNMADD231PD Z15, Z5, Z9
+	VMOVAPS      Z11, Z5
+	VFMADD213PD  Z13, Z15, Z5
+	VFMSUB231PD  Z15, Z11, Z13
+	VADDPD       Z10, Z2, Z11
+	VSUBPD       Z10, Z2, Z10
+	VADDPD       Z14, Z6, Z2
+	VSUBPD       Z14, Z6, Z14
+	VADDPD       Z2, Z11, Z6
+	VSUBPD       Z2, Z11, Z2
+	VADDPD       Z12, Z4, Z11
+	VSUBPD       Z12, Z4, Z12
+	VADDPD       Z16, Z8, Z4
+	VSUBPD       Z16, Z8, Z16
+	VADDPD       Z4, Z11, Z8
+	VSUBPD       Z4, Z11, Z4
+	VADDPD       Z8, Z6, Z11
+	VSUBPD       Z8, Z6, Z8
+	VSUBPD       Z16, Z12, Z6
+	VADDPD       Z12, Z16, Z12
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS      Z6, Z16
+	VFMADD213PD  Z10, Z15, Z16
+	VFNMADD231PD Z15, Z6, Z10
+	VMOVAPS      Z12, Z6
+	VFMADD213PD  Z14, Z15, Z6
+	VFMSUB231PD  Z15, Z12, Z14
+	VADDPD       Z11, Z17, Z12
+	VSUBPD       Z11, Z17, Z11
+	VBROADCASTSD fftShortAVX512F64Constants<>+256(SB), Z15
+	VMOVAPS      Z6, Z17
+	VFNMADD213PD Z16, Z15, Z17
+	VFMADD231PD  Z15, Z16, Z6
+	VBROADCASTSD fftShortAVX512F64Constants<>+264(SB), Z15
+	VMOVAPS      Z17, Z16
+	VFMADD213PD  Z18, Z15, Z16
+	VFNMADD231PD Z15, Z17, Z18
+	VMOVAPS      Z6, Z17
+	VFMADD213PD  Z5, Z15, Z17
+	VFMSUB231PD  Z15, Z6, Z5
+	VSUBPD       Z4, Z2, Z6
+	VADDPD       Z2, Z4, Z2
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z4
+	VMOVAPS      Z6, Z15
+	VFMADD213PD  Z1, Z4, Z15
+	VFNMADD231PD Z4, Z6, Z1
+	VMOVAPS      Z2, Z6
+	VFMADD213PD  Z3, Z4, Z6
+	VFMSUB231PD  Z4, Z2, Z3
+	VBROADCASTSD fftShortAVX512F64Constants<>+272(SB), Z2
+	VMOVAPS      Z14, Z4
+	VFNMADD213PD Z10, Z2, Z4
+	VFMADD231PD  Z2, Z10, Z14
+	VBROADCASTSD fftShortAVX512F64Constants<>+280(SB), Z2
+	VMOVAPS      Z4, Z10
+	VFMADD213PD  Z9, Z2, Z10
+	VFNMADD231PD Z2, Z4, Z9
+	VMOVAPS      Z14, Z4
+	VFMADD213PD  Z13, Z2, Z4
+	VFMSUB231PD  Z2, Z14, Z13
+	VSHUFPS      $0x4e, Z17, Z17, Z17
+	VMOVAPS      Z17, Z2
+	VFMADD213PD  Z16, Z0, Z2
+	VFNMADD231PD Z0, Z17, Z16
+	VSHUFPS      $0x4e, Z6, Z6, Z6
+	VMOVAPS      Z6, Z14
+	VFMADD213PD  Z15, Z0, Z14
+	VFNMADD231PD Z0, Z6, Z15
+	VSHUFPS      $0x4e, Z4, Z4, Z4
+	VMOVAPS      Z4, Z6
+	VFMADD213PD  Z10, Z0, Z6
+	VFNMADD231PD Z0, Z4, Z10
+	VSHUFPS      $0x4e, Z8, Z8, Z8
+	VMOVAPS      Z8, Z4
+	VFMADD213PD  Z7, Z0, Z4
+	VFNMADD231PD Z0, Z8, Z7
+	VSHUFPS      $0x4e, Z13, Z13, Z13
+	VMOVAPS      Z13, Z8
+	VFMADD213PD  Z9, Z0, Z8
+	VFNMADD231PD Z0, Z13, Z9
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z13
+	VFMADD213PD  Z1, Z0, Z13
+	VFNMADD231PD Z0, Z3, Z1
+	VSHUFPS      $0x4e, Z5, Z5, Z5
+	VMOVAPS      Z5, Z3
+	VFMADD213PD  Z18, Z0, Z3
+	VFNMADD231PD Z0, Z5, Z18
+	VMOVUPS      Z12, (SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z14, 256(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z4, 512(SI)
+	VMOVUPS      Z8, 640(SI)
+	VMOVUPS      Z13, 768(SI)
+	VMOVUPS      Z3, 896(SI)
+	VMOVUPS      Z11, 1024(SI)
+	VMOVUPS      Z18, 1152(SI)
+	VMOVUPS      Z1, 1280(SI)
+	VMOVUPS      Z9, 1408(SI)
+	VMOVUPS      Z7, 1536(SI)
+	VMOVUPS      Z10, 1664(SI)
+	VMOVUPS      Z15, 1792(SI)
+	VMOVUPS      Z16, 1920(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop10
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop8
+	JMP          join6
+
+skip7:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip12
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop13:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Z1
+	MOVQ         $+8, R10
+
+loop14:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        128(DI), Z3
+	VMOVUPS        256(DI), Z4
+	VMOVUPS        384(DI), Z5
+	VADDPD         Z4, Z2, Z6
+	VSUBPD         Z4, Z2, Z4
+	VADDPD         Z5, Z3, Z2
+	VSUBPD         Z5, Z3, Z5
+	VADDPD         Z2, Z6, Z3
+	VSUBPD         Z2, Z6, Z2
+	VSHUFPS        $0x4e, Z5, Z5, Z5
+	VMOVAPS        Z5, Z6
+	VFMADD213PD    Z4, Z0, Z6
+	VFNMADD231PD   Z0, Z5, Z4
+	VMULPD         Z1, Z3, Z3
+	VSHUFPS        $0x4e, Z6, Z6, Z5
+	VMOVDDUP       8(R9), Z7
+	VMULPD         Z7, Z5, Z7
+	VMOVDDUP       (R9), Z5
+	VFMADDSUB231PD Z5, Z6, Z7
+	VSHUFPS        $0x4e, Z2, Z2, Z5
+	VMOVDDUP       72(R9), Z6
+	VMULPD         Z6, Z5, Z6
+	VMOVDDUP       64(R9), Z5
+	VFMADDSUB231PD Z5, Z2, Z6
+	VSHUFPS        $0x4e, Z4, Z4, Z2
+	VMOVDDUP       136(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       128(R9), Z2
+	VFMADDSUB231PD Z2, Z4, Z5
+	ADDQ           $+192, R9
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z7, Z3, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD      Z7, Z3, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD      Z5, Z6, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z7
+	VPERMI2PD      Z5, Z6, Z7
+	VSHUFF64X2     $0x44, Z3, Z2, Z5
+	VSHUFF64X2     $0xee, Z3, Z2, Z2
+	VSHUFF64X2     $0x44, Z7, Z4, Z3
+	VSHUFF64X2     $0xee, Z7, Z4, Z4
+	VMOVUPS        Z5, (R8)
+	VMOVUPS        Z3, 64(R8)
+	VMOVUPS        Z2, 128(R8)
+	VMOVUPS        Z4, 192(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+256, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop14
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop15:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	VMOVUPS      256(DI), Z5
+	VMOVUPS      320(DI), Z6
+	VMOVUPS      384(DI), Z7
+	VMOVUPS      448(DI), Z8
+	VADDPD       Z5, Z1, Z9
+	VSUBPD       Z5, Z1, Z5
+	VADDPD       Z7, Z3, Z1
+	VSUBPD       Z7, Z3, Z7
+	VADDPD       Z1, Z9, Z3
+	VSUBPD       Z1, Z9, Z1
+	VADDPD       Z6, Z2, Z9
+	VSUBPD       Z6, Z2, Z6
+	VADDPD       Z8, Z4, Z2
+	VSUBPD       Z8, Z4, Z8
+	VADDPD       Z2, Z9, Z4
+	VSUBPD       Z2, Z9, Z2
+	VADDPD       Z4, Z3, Z9
+	VSUBPD       Z4, Z3, Z4
+	VSUBPD       Z8, Z6, Z3
+	VADDPD       Z6, Z8, Z6
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z8
+	VMOVAPS      Z3, Z10
+	VFMADD213PD  Z5, Z8, Z10
+	VFNMADD231PD Z8, Z3, Z5
+	VMOVAPS      Z6, Z3
+	VFMADD213PD  Z7, Z8, Z3
+	VFMSUB231PD  Z8, Z6, Z7
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z6
+	VFMADD213PD  Z10, Z0, Z6
+	VFNMADD231PD Z0, Z3, Z10
+	VSHUFPS      $0x4e, Z2, Z2, Z2
+	VMOVAPS      Z2, Z3
+	VFMADD213PD  Z1, Z0, Z3
+	VFNMADD231PD Z0, Z2, Z1
+	VSHUFPS      $0x4e, Z7, Z7, Z7
+	VMOVAPS      Z7, Z2
+	VFMADD213PD  Z5, Z0, Z2
+	VFNMADD231PD Z0, Z7, Z5
+	VMOVUPS      Z9, (SI)
+	VMOVUPS      Z6, 64(SI)
+	VMOVUPS      Z3, 128(SI)
+	VMOVUPS      Z2, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z1, 384(SI)
+	VMOVUPS      Z10, 448(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop16:
+	MOVQ         AX, SI
+	MOVQ         CX, DI
+	MOVQ         DX, R8
+	MOVQ         twiddles_base+72(FP), R9
+	VBROADCASTSD scale+144(FP), Z1
+	MOVQ         $+4, R10
+
+loop17:
+	VMOVUPS        (DI), Z2
+	VMOVUPS        64(DI), Z3
+	VMOVUPS        128(DI), Z4
+	VMOVUPS        192(DI), Z5
+	VADDPD         Z4, Z2, Z6
+	VSUBPD         Z4, Z2, Z4
+	VADDPD         Z5, Z3, Z2
+	VSUBPD         Z5, Z3, Z5
+	VADDPD         Z2, Z6, Z3
+	VSUBPD         Z2, Z6, Z2
+	VSHUFPS        $0x4e, Z5, Z5, Z5
+	VMOVAPS        Z5, Z6
+	VFMADD213PD    Z4, Z0, Z6
+	VFNMADD231PD   Z0, Z5, Z4
+	VMULPD         Z1, Z3, Z3
+	VSHUFPS        $0x4e, Z6, Z6, Z5
+	VMOVDDUP       8(R9), Z7
+	VMULPD         Z7, Z5, Z7
+	VMOVDDUP       (R9), Z5
+	VFMADDSUB231PD Z5, Z6, Z7
+	VSHUFPS        $0x4e, Z2, Z2, Z5
+	VMOVDDUP       72(R9), Z6
+	VMULPD         Z6, Z5, Z6
+	VMOVDDUP       64(R9), Z5
+	VFMADDSUB231PD Z5, Z2, Z6
+	VSHUFPS        $0x4e, Z4, Z4, Z2
+	VMOVDDUP       136(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       128(R9), Z2
+	VFMADDSUB231PD Z2, Z4, Z5
+	ADDQ           $+192, R9
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z7, Z3, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD      Z7, Z3, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD      Z5, Z6, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z7
+	VPERMI2PD      Z5, Z6, Z7
+	VSHUFF64X2     $0x44, Z3, Z2, Z5
+	VSHUFF64X2     $0xee, Z3, Z2, Z2
+	VSHUFF64X2     $0x44, Z7, Z4, Z3
+	VSHUFF64X2     $0xee, Z7, Z4, Z4
+	VMOVUPS        Z5, (R8)
+	VMOVUPS        Z3, 64(R8)
+	VMOVUPS        Z2, 128(R8)
+	VMOVUPS        Z4, 192(R8)
+	ADDQ           $+64, DI
+	ADDQ           $+256, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop17
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop18:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	VADDPD       Z3, Z1, Z5
+	VSUBPD       Z3, Z1, Z3
+	VADDPD       Z4, Z2, Z1
+	VSUBPD       Z4, Z2, Z4
+	VADDPD       Z1, Z5, Z2
+	VSUBPD       Z1, Z5, Z1
+	VSHUFPS      $0x4e, Z4, Z4, Z4
+	VMOVAPS      Z4, Z5
+	VFMADD213PD  Z3, Z0, Z5
+	VFNMADD231PD Z0, Z4, Z3
+	VMOVUPS      Z2, (SI)
+	VMOVUPS      Z5, 64(SI)
+	VMOVUPS      Z1, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop18
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop16
+
+join11:
+join6:
+join1:
+	VZEROUPPER
+	RET
+
+DATA fftDenseAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX2F32Constants<>+32(SB)/8, $0x0000000100000000
+DATA fftDenseAVX2F32Constants<>+40(SB)/8, $0x0000000300000002
+DATA fftDenseAVX2F32Constants<>+48(SB)/8, $0x0000000500000004
+DATA fftDenseAVX2F32Constants<>+56(SB)/8, $0x0000000700000006
+GLOBL fftDenseAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftDenseAVX2F32(dst []float32, src []float32, matrix []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftDenseAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $+8
+	JL   skip1
+
+loop2:
+	MOVQ   src_base+24(FP), BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   src_len+32(FP), SI
+	CMPQ   SI, $+2
+	JL     skip3
+
+loop4:
+	VMOVUPS      (CX), Y2
+	VBROADCASTSS (BX), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS 4(BX), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $+8, BX
+	ADDQ         $+32, CX
+	ADDQ         $-2, SI
+	CMPQ         SI, $+2
+	JGE          loop4
+
+skip3:
+	VSHUFPS     $0xb1, Y1, Y1, Y1
+	VFMADD231PS fftDenseAVX2F32Constants<>+0(SB), Y1, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $-8, DX
+	CMPQ        DX, $+8
+	JGE         loop2
+
+skip1:
+	CMPQ         DX, $+1
+	JL           skip5
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     fftDenseAVX2F32Constants<>+32(SB), Y0, Y0
+	MOVQ         src_base+24(FP), DX
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	MOVQ         src_len+32(FP), BX
+	CMPQ         BX, $+2
+	JL           skip6
+
+loop7:
+	VMOVUPS      (CX), Y3
+	VBROADCASTSS (DX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS 4(DX), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $+8, DX
+	ADDQ         $+32, CX
+	ADDQ         $-2, BX
+	CMPQ         BX, $+2
+	JGE          loop7
+
+skip6:
+	VSHUFPS     $0xb1, Y2, Y2, Y2
+	VFMADD231PS fftDenseAVX2F32Constants<>+0(SB), Y2, Y1
+	VMASKMOVPS  Y1, Y0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA fftDenseAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX2F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA fftDenseAVX2F64Constants<>+40(SB)/8, $0x0000000000000001
+DATA fftDenseAVX2F64Constants<>+48(SB)/8, $0x0000000000000002
+DATA fftDenseAVX2F64Constants<>+56(SB)/8, $0x0000000000000003
+GLOBL fftDenseAVX2F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftDenseAVX2F64(dst []float64, src []float64, matrix []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftDenseAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $+4
+	JL   skip1
+
+loop2:
+	MOVQ   src_base+24(FP), BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   src_len+32(FP), SI
+	CMPQ   SI, $+2
+	JL     skip3
+
+loop4:
+	VMOVUPS      (CX), Y2
+	VBROADCASTSD (BX), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD 8(BX), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $+16, BX
+	ADDQ         $+32, CX
+	ADDQ         $-2, SI
+	CMPQ         SI, $+2
+	JGE          loop4
+
+skip3:
+	VSHUFPS     $0x4e, Y1, Y1, Y1
+	VFMADD231PD fftDenseAVX2F64Constants<>+0(SB), Y1, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $-4, DX
+	CMPQ        DX, $+4
+	JGE         loop2
+
+skip1:
+	CMPQ         DX, $+1
+	JL           skip5
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     fftDenseAVX2F64Constants<>+32(SB), Y0, Y0
+	MOVQ         src_base+24(FP), DX
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	MOVQ         src_len+32(FP), BX
+	CMPQ         BX, $+2
+	JL           skip6
+
+loop7:
+	VMOVUPS      (CX), Y3
+	VBROADCASTSD (DX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD 8(DX), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $+16, DX
+	ADDQ         $+32, CX
+	ADDQ         $-2, BX
+	CMPQ         BX, $+2
+	JGE          loop7
+
+skip6:
+	VSHUFPS     $0x4e, Y2, Y2, Y2
+	VFMADD231PD fftDenseAVX2F64Constants<>+0(SB), Y2, Y1
+	VMASKMOVPD  Y1, Y0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA fftDenseAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
+DATA fftDenseAVX512F32Constants<>+64(SB)/8, $0x0000000100000000
+DATA fftDenseAVX512F32Constants<>+72(SB)/8, $0x0000000300000002
+DATA fftDenseAVX512F32Constants<>+80(SB)/8, $0x0000000500000004
+DATA fftDenseAVX512F32Constants<>+88(SB)/8, $0x0000000700000006
+DATA fftDenseAVX512F32Constants<>+96(SB)/8, $0x0000000900000008
+DATA fftDenseAVX512F32Constants<>+104(SB)/8, $0x0000000b0000000a
+DATA fftDenseAVX512F32Constants<>+112(SB)/8, $0x0000000d0000000c
+DATA fftDenseAVX512F32Constants<>+120(SB)/8, $0x0000000f0000000e
+GLOBL fftDenseAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftDenseAVX512F32(dst []float32, src []float32, matrix []float32)
+// Requires: AVX, AVX512F
+TEXT ·fftDenseAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $+16
+	JL   skip1
+
+loop2:
+	MOVQ   src_base+24(FP), BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   src_len+32(FP), SI
+	CMPQ   SI, $+2
+	JL     skip3
+
+loop4:
+	VMOVUPS          (CX), Z2
+	VFMADD231PS.BCST (BX), Z2, Z0
+	VFMADD231PS.BCST 4(BX), Z2, Z1
+	ADDQ             $+8, BX
+	ADDQ             $+64, CX
+	ADDQ             $-2, SI
+	CMPQ             SI, $+2
+	JGE              loop4
+
+skip3:
+	VSHUFPS     $0xb1, Z1, Z1, Z1
+	VFMADD231PS fftDenseAVX512F32Constants<>+0(SB), Z1, Z0
+	VMOVUPS     Z0, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $-16, DX
+	CMPQ        DX, $+16
+	JGE         loop2
+
+skip1:
+	CMPQ         DX, $+1
+	JL           skip5
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     fftDenseAVX512F32Constants<>+64(SB), Z0, K1
+	MOVQ         src_base+24(FP), DX
+	VXORPS       X0, X0, X0
+	VXORPS       X1, X1, X1
+	MOVQ         src_len+32(FP), BX
+	CMPQ         BX, $+2
+	JL           skip6
+
+loop7:
+	VMOVUPS          (CX), Z2
+	VFMADD231PS.BCST (DX), Z2, Z0
+	VFMADD231PS.BCST 4(DX), Z2, Z1
+	ADDQ             $+8, DX
+	ADDQ             $+64, CX
+	ADDQ             $-2, BX
+	CMPQ             BX, $+2
+	JGE              loop7
+
+skip6:
+	VSHUFPS     $0xb1, Z1, Z1, Z1
+	VFMADD231PS fftDenseAVX512F32Constants<>+0(SB), Z1, Z0
+	VMOVUPS     Z0, K1, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA fftDenseAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA fftDenseAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA fftDenseAVX512F64Constants<>+64(SB)/8, $0x0000000000000000
+DATA fftDenseAVX512F64Constants<>+72(SB)/8, $0x0000000000000001
+DATA fftDenseAVX512F64Constants<>+80(SB)/8, $0x0000000000000002
+DATA fftDenseAVX512F64Constants<>+88(SB)/8, $0x0000000000000003
+DATA fftDenseAVX512F64Constants<>+96(SB)/8, $0x0000000000000004
+DATA fftDenseAVX512F64Constants<>+104(SB)/8, $0x0000000000000005
+DATA fftDenseAVX512F64Constants<>+112(SB)/8, $0x0000000000000006
+DATA fftDenseAVX512F64Constants<>+120(SB)/8, $0x0000000000000007
+GLOBL fftDenseAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftDenseAVX512F64(dst []float64, src []float64, matrix []float64)
+// Requires: AVX, AVX512F
+TEXT ·fftDenseAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+48(FP), CX
+	MOVQ dst_len+8(FP), DX
+	CMPQ DX, $+8
+	JL   skip1
+
+loop2:
+	MOVQ   src_base+24(FP), BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   src_len+32(FP), SI
+	CMPQ   SI, $+2
+	JL     skip3
+
+loop4:
+	VMOVUPS          (CX), Z2
+	VFMADD231PD.BCST (BX), Z2, Z0
+	VFMADD231PD.BCST 8(BX), Z2, Z1
+	ADDQ             $+16, BX
+	ADDQ             $+64, CX
+	ADDQ             $-2, SI
+	CMPQ             SI, $+2
+	JGE              loop4
+
+skip3:
+	VSHUFPS     $0x4e, Z1, Z1, Z1
+	VFMADD231PD fftDenseAVX512F64Constants<>+0(SB), Z1, Z0
+	VMOVUPS     Z0, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $-8, DX
+	CMPQ        DX, $+8
+	JGE         loop2
+
+skip1:
+	CMPQ         DX, $+1
+	JL           skip5
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	VPCMPGTQ     fftDenseAVX512F64Constants<>+64(SB), Z0, K1
+	MOVQ         src_base+24(FP), DX
+	VXORPS       X0, X0, X0
+	VXORPS       X1, X1, X1
+	MOVQ         src_len+32(FP), BX
+	CMPQ         BX, $+2
+	JL           skip6
+
+loop7:
+	VMOVUPS          (CX), Z2
+	VFMADD231PD.BCST (DX), Z2, Z0
+	VFMADD231PD.BCST 8(DX), Z2, Z1
+	ADDQ             $+16, DX
+	ADDQ             $+64, CX
+	ADDQ             $-2, BX
+	CMPQ             BX, $+2
+	JGE              loop7
+
+skip6:
+	VSHUFPS     $0x4e, Z1, Z1, Z1
+	VFMADD231PD fftDenseAVX512F64Constants<>+0(SB), Z1, Z0
+	VMOVUPD     Z0, K1, (AX)
+
+skip5:
 	VZEROUPPER
 	RET
 

@@ -71,8 +71,8 @@ func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots
 // vectors for each, and a spare value.
 func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, columns int, sign T) {
 	lanes := isa.Lanes[T](set)
-	if !(radix == 8 || radix == FFTWidestRadix(set)) {
-		panic("asm.FFTTurn requires radix == 8 || radix == FFTWidestRadix(set)")
+	if !((radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
+		panic("asm.FFTTurn requires (radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
 	}
 	if !(2*columns >= lanes && len(places) == columns) {
 		panic("asm.FFTTurn requires 2*columns >= lanes && len(places) == columns")
@@ -98,6 +98,61 @@ func fftTurnNEONF32(dst []float32, src []float32, twiddles []float32, places []i
 
 //go:noescape
 func fftTurnNEONF64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
+
+// FFTShort transforms rows of n complex numbers whole, for lengths at which a second
+// call would show. It is FFTTurn into work, with the radix of [FFTShortRadix] and
+// the first outputs multiplied by scale, and then one pass into dst. twiddles is
+// padded to n numbers. dst may be src, or work may be dst.
+func FFTShort[T float](set isa.Set, dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
+	lanes := isa.Lanes[T](set)
+	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
+		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
+	}
+	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n) {
+		panic("asm.FFTShort requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		fftShortNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](work), cast[[]float32](twiddles), n, rows, dstPitch, srcPitch, workPitch, float32(sign), float32(scale))
+	case kind == isa.NEON:
+		fftShortNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](work), cast[[]float64](twiddles), n, rows, dstPitch, srcPitch, workPitch, float64(sign), float64(scale))
+	default:
+		fftShortScalar(dst, src, work, twiddles, n, rows, dstPitch, srcPitch, workPitch, sign, scale)
+	}
+}
+
+//go:noescape
+func fftShortNEONF32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
+
+//go:noescape
+func fftShortNEONF64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
+
+// FFTDense stores in dst the product of the complex row src, which must not overlap it,
+// and a matrix. matrix holds a vector of each row in turn, and then the next vector
+// of each row, padded to whole vectors.
+func FFTDense[T float](set isa.Set, dst, src, matrix []T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(src) > 0 && (len(src)|len(dst))%2 == 0) {
+		panic("asm.FFTDense requires len(src) > 0 && (len(src)|len(dst))%2 == 0")
+	}
+	if !(2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)) {
+		panic("asm.FFTDense requires 2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		fftDenseNEONF32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](matrix))
+	case kind == isa.NEON:
+		fftDenseNEONF64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](matrix))
+	default:
+		fftDenseScalar(dst, src, matrix)
+	}
+}
+
+//go:noescape
+func fftDenseNEONF32(dst []float32, src []float32, matrix []float32)
+
+//go:noescape
+func fftDenseNEONF64(dst []float64, src []float64, matrix []float64)
 
 // FFTTranspose stores in dst the transpose of the rows × columns complex numbers in src,
 // which must not overlap it. If twiddles is not empty, it multiplies the result by

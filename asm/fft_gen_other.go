@@ -45,8 +45,8 @@ func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, wal
 // vectors for each, and a spare value.
 func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, columns int, sign T) {
 	lanes := isa.Lanes[T](set)
-	if !(radix == 8 || radix == FFTWidestRadix(set)) {
-		panic("asm.FFTTurn requires radix == 8 || radix == FFTWidestRadix(set)")
+	if !((radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
+		panic("asm.FFTTurn requires (radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
 	}
 	if !(2*columns >= lanes && len(places) == columns) {
 		panic("asm.FFTTurn requires 2*columns >= lanes && len(places) == columns")
@@ -58,6 +58,35 @@ func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, 
 		panic("asm.FFTTurn requires len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)")
 	}
 	fftTurnScalar(dst, src, twiddles, places, radix, columns, sign)
+}
+
+// FFTShort transforms rows of n complex numbers whole, for lengths at which a second
+// call would show. It is FFTTurn into work, with the radix of [FFTShortRadix] and
+// the first outputs multiplied by scale, and then one pass into dst. twiddles is
+// padded to n numbers. dst may be src, or work may be dst.
+func FFTShort[T float](set isa.Set, dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
+	lanes := isa.Lanes[T](set)
+	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
+		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
+	}
+	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n) {
+		panic("asm.FFTShort requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n")
+	}
+	fftShortScalar(dst, src, work, twiddles, n, rows, dstPitch, srcPitch, workPitch, sign, scale)
+}
+
+// FFTDense stores in dst the product of the complex row src, which must not overlap it,
+// and a matrix. matrix holds a vector of each row in turn, and then the next vector
+// of each row, padded to whole vectors.
+func FFTDense[T float](set isa.Set, dst, src, matrix []T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(src) > 0 && (len(src)|len(dst))%2 == 0) {
+		panic("asm.FFTDense requires len(src) > 0 && (len(src)|len(dst))%2 == 0")
+	}
+	if !(2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)) {
+		panic("asm.FFTDense requires 2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)")
+	}
+	fftDenseScalar(dst, src, matrix)
 }
 
 // FFTTranspose stores in dst the transpose of the rows × columns complex numbers in src,

@@ -53,6 +53,9 @@ func (p *Plan[C]) Inverse(dst, src []C) { p.transform(inverse, dst, src) }
 
 func (p *Plan[C]) transform(d direction, dst, src []C) {
 	count := arrays(len(dst), p.size, len(src), p.size)
+	if count == 0 {
+		return
+	}
 	if p.single != nil {
 		p.single[d]().transform(pairs[float32](dst), pairs[float32](src), count)
 	} else {

@@ -1,6 +1,9 @@
 package fft
 
-import "github.com/simdist/simdist/internal/isa"
+import (
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/isa"
+)
 
 // A rowTransform transforms the first count rows of a matrix, whose length was
 // fixed when it was made. dst may be src.
@@ -19,12 +22,11 @@ var (
 )
 
 func newRowTransform[T float](s style, n int) rowTransform[T] {
-	radix := turnRadix[T](s.set, n)
-	if radix > 0 && n <= inBytes[T](longBytes) {
-		return newTurned[T](s, n, radix)
+	if isShort(n) {
+		return newShort[T](s, n)
 	}
 	alone := newLoneRow[T](s, n)
-	if n > batchRow || !isSmooth(n) || s.set == (isa.Set{}) {
+	if n > batchRow || n%8 == 0 && n >= 64 || !isSmooth(n) || s.set == (isa.Set{}) {
 		return alone
 	}
 	return &rowsAsColumns[T]{newStrips[T](s, n, inBytes[T](blockBytes)), alone}
@@ -32,16 +34,50 @@ func newRowTransform[T float](s style, n int) rowTransform[T] {
 
 // newLoneRow chooses how to transform a row that has no others beside it.
 func newLoneRow[T float](s style, n int) rowTransform[T] {
-	if !isSmooth(n) {
+	plain, height := s.set == isa.Set{}, squarest(n)
+	radix := turnRadix[T](s.set, n)
+	switch dense := n * n / lanes[T](s.set); {
+	case dense <= denseTiny || radix == 0 && dense <= denseMost:
+		return newDense[T](s, n)
+	case !isSmooth(n):
 		return newChirp[T](s, n)
-	}
-	if height := squarest(n); height > 1 && vectorises[T](s.set, height) && (n > shortRow || s.set != isa.Set{}) {
+	case radix > 0 && n <= inBytes[T](longBytes):
+		return newTurned[T](s, n, radix)
+	case plain && n <= inBytes[T](blockBytes):
+		return column[T]{newStrips[T](s, n, 1)}
+	case vectorises[T](s.set, height):
 		return newFolded[T](s, height, n/height)
 	}
-	if n <= shortRow || s.set == (isa.Set{}) {
-		return column[T]{newStrips[T](s, n, 1)}
-	}
 	return newChirp[T](s, n)
+}
+
+var denseTiny, denseMost = 256, 1200
+
+// dense multiplies a tiny row by the matrix of the transform.
+type dense[T float] struct {
+	set    isa.Set
+	n      int
+	matrix []pair[T]
+}
+
+func newDense[T float](s style, n int) *dense[T] {
+	lanes := lanes[T](s.set)
+	return &dense[T]{s.set, n, table[T](roundUp(n, lanes)/lanes, n*lanes, func(v, i int) complex128 {
+		return complex(s.scale, 0) * root(s.sign, i/lanes*(v*lanes+i%lanes), n)
+	})}
+}
+
+func (d *dense[T]) rows(dst, src matrix[T], count int) {
+	work := workspace[T]{n: d.n}
+	for i := range count {
+		to, from := floats(dst.row(i, d.n)), floats(src.row(i, d.n))
+		if &to[0] == &from[0] {
+			from = work.borrowed()
+			copy(from, to)
+		}
+		asm.FFTDense(d.set, to, from, floats(d.matrix))
+	}
+	work.release()
 }
 
 // column treats a row as a matrix of one column.

@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/simdist/simdist/asm"
@@ -8,7 +9,7 @@ import (
 	"github.com/simdist/simdist/internal/scratch"
 )
 
-// turned is the four-step transform for a row folded into only 8 or 16 parts.
+// turned is the four-step transform for a row folded into only 4, 8 or 16 parts.
 // One kernel then does the first three steps in registers, and leaves each row
 // of the transposed matrix where the remaining passes want it.
 type turned[T float] struct {
@@ -29,29 +30,33 @@ type step[T float] struct {
 
 // turnRadix returns into how many parts to fold a row of length n, or 0 if it
 // cannot be turned.
-func turnRadix[T float](set isa.Set, n int) int {
-	best, widest := 0, asm.FFTWidestRadix(set)
+func turnRadix[T float](limit isa.Set, n int) int {
 	if !isSmooth(n) {
 		return 0
 	}
-	for radix := 8; radix <= widest && n%radix == 0 && n/radix >= max(lanes[T](set), 2); radix *= 2 {
-		if best == 0 || len(radices(n/radix, widest)) < len(radices(n/best, widest)) {
-			best = radix
+	best, least := 0, math.MaxInt
+	for radix := 4; radix <= asm.FFTWidestRadix(limit) && n%radix == 0 && n > radix; radix *= 2 {
+		set := fit[T](limit, min(radix, n/radix))
+		if set == (isa.Set{}) && limit != set || radix > asm.FFTWidestRadix(set) {
+			continue
+		}
+		// The cost is that of the passes, each as long as its number of vectors.
+		// Radix 8 wins a tie, having fewer rows in flight than 16 and longer ones than 4.
+		cost := (1 + len(radices(n/radix, asm.FFTWidestRadix(set)))) * (n / lanes[T](set))
+		if cost < least || cost == least && radix == 8 {
+			best, least = radix, cost
 		}
 	}
 	return best
 }
 
 func newTurned[T float](s style, n, radix int) *turned[T] {
-	t := &turned[T]{passes: newPasses[T](s, n/radix, radix), radix: radix}
+	t := &turned[T]{passes: newPasses[T](s, n/radix, min(radix, n/radix)), radix: radix}
 	t.places = make([]int, t.n)
 	for i := range t.places {
 		t.places[i] = 2 * radix * t.place(i)
 	}
-	t.twiddles = table[T](roundUp(t.n, t.lanes)/t.lanes, (radix-1)*t.lanes, func(v, i int) complex128 {
-		start := min(v*t.lanes, t.n-t.lanes) // the last vector overlaps its neighbour
-		return root(s.sign, (start+i%t.lanes)*(1+i/t.lanes), n)
-	})
+	t.twiddles = turnTwiddles[T](s.unscaled(), t.lanes, n, radix)
 	t.schedule(0, len(t.stages)-1, 0, 1, radix, func(s, row, count int) {
 		next := step[T]{stage: &t.stages[s], start: 2 * radix * row}
 		next.stage.walk(&next.walk, count, radix, radix, radix)
@@ -60,28 +65,26 @@ func newTurned[T float](s style, n, radix int) *turned[T] {
 	return t
 }
 
-func (t *turned[T]) rows(dst, src matrix[T], count int) {
-	if count == 1 && t.canWorkIn(dst, src) {
-		t.row(floats(dst.data), floats(src.data), floats(dst.data))
-		return
-	}
-	work := scratch.Get[T](2 * t.n * t.radix)
-	for i := range count {
-		to, from := dst.from(i, 0), src.from(i, 0)
-		if t.canWorkIn(to, from) {
-			t.row(floats(to.data), floats(from.data), floats(to.data))
-		} else {
-			t.row(floats(to.data), floats(from.data), work.Data)
-		}
-	}
-	work.Release()
+// turnTwiddles returns the table of [asm.FFTTurn], times the scale.
+func turnTwiddles[T float](s style, lanes, n, radix int) []pair[T] {
+	columns := n / radix
+	return table[T](roundUp(columns, lanes)/lanes, (radix-1)*lanes, func(v, i int) complex128 {
+		start := min(v*lanes, columns-lanes) // the last vector overlaps its neighbour
+		return complex(s.scale, 0) * root(s.sign, (start+i%lanes)*(1+i/lanes), n)
+	})
 }
 
-// canWorkIn reports whether the passes can work in dst, which spares the cache a
-// third array. Where dst is not aligned, vectors would straddle cache lines.
-func (t *turned[T]) canWorkIn(dst, src matrix[T]) bool {
-	to, from := &dst.data[0], &src.data[0]
-	return to != from && uintptr(unsafe.Pointer(to))&(uintptr(t.lanes)*unsafe.Sizeof(*to)-1) == 0
+func (t *turned[T]) rows(dst, src matrix[T], count int) {
+	work := workspace[T]{n: t.n * t.radix, lanes: t.lanes}
+	for i := range count {
+		to, from := floats(dst.from(i, 0).data), floats(src.from(i, 0).data)
+		if work.suits(to, from) {
+			t.row(to, from, to)
+		} else {
+			t.row(to, from, work.borrowed())
+		}
+	}
+	work.release()
 }
 
 func (t *turned[T]) row(dst, src, work []T) {
@@ -92,4 +95,63 @@ func (t *turned[T]) row(dst, src, work []T) {
 		t.butterflies(s.stage, work[s.start:], work[s.start:], &s.walk)
 	}
 	t.butterflies(t.steps[last].stage, dst, work, &t.steps[last].walk)
+}
+
+// short is turned for the powers of two that one kernel transforms whole.
+type short[T float] struct {
+	set         isa.Set
+	n, lanes    int
+	sign, scale T
+	twiddles    []T
+}
+
+func isShort(n int) bool { return 16 <= n && n <= 128 && n&(n-1) == 0 }
+
+func newShort[T float](s style, n int) *short[T] {
+	radix := asm.FFTShortRadix(n)
+	set := fit[T](s.set, radix)
+	twiddles := scratch.Aligned[T](2 * n)
+	copy(twiddles, floats(turnTwiddles[T](s, lanes[T](set), n, radix)))
+	return &short[T]{set, n, lanes[T](set), T(s.sign), T(s.scale), twiddles}
+}
+
+func (s *short[T]) rows(dst, src matrix[T], count int) {
+	const most = 1024 // rows in a call, since assembly cannot be preempted
+	for ; count > most; count -= most {
+		s.rows(dst, src, most)
+		dst, src = dst.from(most, 0), src.from(most, 0)
+	}
+	to, from, space := floats(dst.data), floats(src.data), workspace[T]{n: s.n, lanes: s.lanes}
+	work, pitch := to, 2*dst.pitch
+	if !space.suits(to, from) || count > 1 && dst.pitch&(s.lanes-1) != 0 {
+		work, pitch = space.borrowed(), 0
+	}
+	asm.FFTShort(s.set, to, from, work, s.twiddles, s.n, count, 2*dst.pitch, 2*src.pitch, pitch, s.sign, s.scale)
+	space.release()
+}
+
+// A workspace is room for the passes of rows of length n, borrowed on first need.
+type workspace[T float] struct {
+	n, lanes int
+	buffer   scratch.Buffer[T]
+}
+
+// suits reports whether dst can serve instead, which spares the cache a third
+// array. In a dst that is not aligned, vectors would straddle cache lines at
+// every pass.
+func (w *workspace[T]) suits(dst, src []T) bool {
+	return &dst[0] != &src[0] && uintptr(unsafe.Pointer(&dst[0]))&(uintptr(2*w.lanes)*unsafe.Sizeof(dst[0])-1) == 0
+}
+
+func (w *workspace[T]) borrowed() []T {
+	if w.buffer.Data == nil {
+		w.buffer = scratch.Get[T](2 * w.n)
+	}
+	return w.buffer.Data
+}
+
+func (w *workspace[T]) release() {
+	if w.buffer.Data != nil {
+		w.buffer.Release()
+	}
 }

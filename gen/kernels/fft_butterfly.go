@@ -60,16 +60,25 @@ func (b complexBuilder) transposeNumbers(rows []vec.Vec) []vec.Vec {
 // C[k] ± sign·i·S[k]. C and S have real coefficients, so that only these last
 // steps have to swap parts.
 func (b complexBuilder) dft(x []vec.Vec, quarter vec.Vec) []vec.Vec {
-	n, y := len(x), make([]vec.Vec, len(x))
-	cos, sin := b.harmonics(x)
-	for k := range cos {
-		if k == 0 || 2*k == n {
-			y[k] = cos[k]
-		} else {
-			y[k], y[n-k] = b.conjugates(cos[k], sin[k], quarter)
-		}
+	y := make([]vec.Vec, len(x))
+	for k, h := range b.harmonics(x) {
+		b.outputs(len(x), k, h, quarter, func(k int, v vec.Vec) { y[k] = v })
 	}
 	return y
+}
+
+// A harmonic is C[k] and S[k]. S has no value where it is 0, at k = 0 and n/2.
+type harmonic struct{ cos, sin vec.Vec }
+
+// outputs hands put the values k and n − k of a transform.
+func (b complexBuilder) outputs(n, k int, h harmonic, quarter vec.Vec, put func(k int, y vec.Vec)) {
+	if k == 0 || 2*k == n {
+		put(k, h.cos)
+		return
+	}
+	plus, minus := b.conjugates(h.cos, h.sin, quarter)
+	put(k, plus)
+	put(n-k, minus)
 }
 
 // conjugates returns cos ± sign·i·sin.
@@ -78,10 +87,9 @@ func (b complexBuilder) conjugates(cos, sin, quarter vec.Vec) (plus, minus vec.V
 	return b.FMA(turned, quarter, cos), b.FNMA(turned, quarter, cos)
 }
 
-// harmonics returns C and S up to n/2, where n is odd or a power of two. It is
-// the transform of real data, by radix 2, with each twiddle's cosine factored
-// out so that every product fuses with a sum.
-func (b complexBuilder) harmonics(x []vec.Vec) (cos, sin []vec.Vec) {
+// harmonics returns the harmonics up to n/2, where n is odd or a power of two.
+// It is the transform of real data, by radix 2.
+func (b complexBuilder) harmonics(x []vec.Vec) []harmonic {
 	n := len(x)
 	if n%2 == 1 {
 		return b.oddHarmonics(x)
@@ -90,47 +98,55 @@ func (b complexBuilder) harmonics(x []vec.Vec) (cos, sin []vec.Vec) {
 	for j, v := range x {
 		halves[j%2] = append(halves[j%2], v)
 	}
-	evenCos, evenSin := b.harmonics(halves[0])
-	oddCos, oddSin := b.harmonics(halves[1])
-	cos, sin = make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
-	cos[0], cos[n/2] = b.Add(evenCos[0], oddCos[0]), b.Sub(evenCos[0], oddCos[0])
-	if n >= 4 {
-		cos[n/4], sin[n/4] = evenCos[n/4], oddCos[n/4]
+	even, odd, h := b.harmonics(halves[0]), b.harmonics(halves[1]), make([]harmonic, n/2+1)
+	for k := range even {
+		h[k], h[n/2-k] = b.joinHalves(n, k, even[k], odd[k])
 	}
-	for k := 1; k < n/4; k++ {
-		s, c := rootOfUnity(k, n)
-		var u, v vec.Vec
-		if 8*k == n {
-			u, v = b.Sub(oddCos[k], oddSin[k]), b.Add(oddSin[k], oddCos[k])
-		} else {
-			tan := b.Const(s / c)
-			u, v = b.FNMA(oddSin[k], tan, oddCos[k]), b.FMA(oddCos[k], tan, oddSin[k])
-		}
-		factor := b.Const(c)
-		cos[k], cos[n/2-k] = b.FMA(u, factor, evenCos[k]), b.FNMA(u, factor, evenCos[k])
-		sin[k], sin[n/2-k] = b.FMA(v, factor, evenSin[k]), b.FMS(v, factor, evenSin[k])
-	}
-	return cos, sin
+	return h
 }
 
-func (b complexBuilder) oddHarmonics(x []vec.Vec) (cos, sin []vec.Vec) {
+// joinHalves returns the harmonics k and n/2 − k, from those of the even and the
+// odd inputs. The twiddle's cosine is factored out, so that every product fuses
+// with a sum.
+func (b complexBuilder) joinHalves(n, k int, even, odd harmonic) (low, high harmonic) {
+	switch {
+	case k == 0:
+		return harmonic{cos: b.Add(even.cos, odd.cos)}, harmonic{cos: b.Sub(even.cos, odd.cos)}
+	case 4*k == n:
+		return harmonic{even.cos, odd.cos}, harmonic{even.cos, odd.cos}
+	}
+	s, c := rootOfUnity(k, n)
+	var u, v vec.Vec
+	if 8*k == n {
+		u, v = b.Sub(odd.cos, odd.sin), b.Add(odd.sin, odd.cos)
+	} else {
+		tan := b.Const(s / c)
+		u, v = b.FNMA(odd.sin, tan, odd.cos), b.FMA(odd.cos, tan, odd.sin)
+	}
+	factor := b.Const(c)
+	low.cos, high.cos = b.FMA(u, factor, even.cos), b.FNMA(u, factor, even.cos)
+	low.sin, high.sin = b.FMA(v, factor, even.sin), b.FMS(v, factor, even.sin)
+	return low, high
+}
+
+func (b complexBuilder) oddHarmonics(x []vec.Vec) []harmonic {
 	n := len(x)
 	sums, differences := make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
 	sums[0] = x[0]
 	for j := 1; j <= n/2; j++ {
 		sums[j], differences[j] = b.Add(x[j], x[n-j]), b.Sub(x[j], x[n-j])
 	}
-	cos, sin = make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
-	cos[0] = b.Combine(b.Add, sums)
+	all := []harmonic{{cos: b.Combine(b.Add, sums)}}
 	for k := 1; k <= n/2; k++ {
 		s, c := rootOfUnity(k, n)
-		cos[k], sin[k] = b.FMA(sums[1], b.Const(c), x[0]), b.Mul(differences[1], b.Const(s))
+		h := harmonic{b.FMA(sums[1], b.Const(c), x[0]), b.Mul(differences[1], b.Const(s))}
 		for j := 2; j <= n/2; j++ {
 			s, c := rootOfUnity(j*k%n, n)
-			cos[k], sin[k] = b.FMA(sums[j], b.Const(c), cos[k]), b.FMA(differences[j], b.Const(s), sin[k])
+			h = harmonic{b.FMA(sums[j], b.Const(c), h.cos), b.FMA(differences[j], b.Const(s), h.sin)}
 		}
+		all = append(all, h)
 	}
-	return cos, sin
+	return all
 }
 
 // rootOfUnity returns the sine and cosine of 2πk/n, for k < n. They are spelt
@@ -202,15 +218,16 @@ func (b complexBuilder) cover(length string, step int, body func(i vec.Int)) {
 	})
 }
 
-// eachRadix runs body for the one of radices that the parameter radix names.
-// Those that would not fit the registers are left out.
-func (b complexBuilder) eachRadix(radices []int, body func(radix int)) {
-	switch radix := radices[0]; {
-	case radix >= b.Registers:
-		b.eachRadix(radices[1:], body)
-	case len(radices) == 1:
-		body(radix)
-	default:
-		b.IfElse(vec.Equal(b.Int("radix"), vec.N(radix)), func() { body(radix) }, func() { b.eachRadix(radices[1:], body) })
+// choose runs body for the one of cases that a parameter equals.
+func (b complexBuilder) choose(name string, cases []int, body func(value int)) {
+	if len(cases) == 1 {
+		body(cases[0])
+		return
 	}
+	b.IfElse(vec.Equal(b.Int(name), vec.N(cases[0])), func() { body(cases[0]) }, func() { b.choose(name, cases[1:], body) })
+}
+
+// eachRadix is choose among the radices whose butterflies fit the registers.
+func (b complexBuilder) eachRadix(radices []int, body func(radix int)) {
+	b.choose("radix", slices.DeleteFunc(radices, func(radix int) bool { return radix >= b.Registers }), body)
 }
