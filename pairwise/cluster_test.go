@@ -97,18 +97,20 @@ func TestNoSwapImprovesKMedoids(t *testing.T) {
 }
 
 func TestKMedoidsIsRepeatable(t *testing.T) {
-	if testing.Short() {
-		t.Skip("threads start only on a large matrix")
+	for seed := range uint64(6) {
+		m := randomTable(seed, 90, seed > 0)
+		want := must(KMedoids(t.Context(), m, 5, WithThreads(1)))
+		testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
+			hidden := struct{ mat.Symmetric }{m}
+			if got := must(KMedoids(t.Context(), hidden, 5, WithThreads(3+3*int(seed)))); !reflect.DeepEqual(got, want) {
+				t.Errorf("the medoids are %v, and were %v", got.Medoids, want.Medoids)
+			}
+		})
 	}
-	m := randomTable(1, 1030, false)
-	want := must(KMedoids(t.Context(), m, 4, WithThreads(1)))
-	testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
-		hidden := struct{ mat.Symmetric }{m}
-		if got := must(KMedoids(t.Context(), hidden, 4, WithThreads(3))); !reflect.DeepEqual(got, want) {
-			t.Errorf("the medoids are %v, and were %v", got.Medoids, want.Medoids)
-		}
-	})
-	view := m.SliceSym(100, 700).(*mat.SymDense)
+}
+
+func TestOneMedoidOfAView(t *testing.T) {
+	view := randomTable(1, 610, false).SliceSym(7, 607).(*mat.SymDense)
 	one := must(KMedoids(t.Context(), view, 1))
 	checkClustering(t, view, 1, one)
 	for i := range 600 {

@@ -79,7 +79,7 @@ func enumerable(n, k int) bool {
 func bestMedoids(ctx context.Context, t table, k int) ([]int, error) {
 	n := t.n
 	full := make([]float64, n*n)
-	t.strip(full, n, Span{0, n})
+	t.read(full, n, Region{Span{0, n}, Span{0, n}})
 	// Row r of nearest holds each item's distance to the first r medoids.
 	nearest := slices.Repeat([]float64{math.Inf(1)}, (k+1)*n)
 	medoids, best, least := make([]int, k), make([]int, k), math.Inf(1)

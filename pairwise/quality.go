@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -25,21 +26,17 @@ func Silhouette(m mat.Symmetric, assignments []int) (float64, error) {
 	if len(counts) < 2 {
 		return 0, fmt.Errorf("all %d items are in one cluster: the silhouette needs at least 2", t.n)
 	}
-	const width = 32
-	strip, sums := make([]float64, t.n*width), make([]float64, len(counts)*width)
-	total := 0.0
-	for start := 0; start < t.n; start += width {
-		columns := Span{start, min(start+width, t.n)}
-		t.strip(strip, width, columns)
+	sums, total := make([]float64, len(counts)*stripWidth), 0.0
+	for strip := range ceilDiv(t.n, stripWidth) {
+		columns := nthSpan(strip, stripWidth, t.n)
 		clear(sums)
-		for i, cluster := range clusters {
-			sum := sums[cluster*width:][:width]
-			for c, d := range strip[i*width:][:width] {
-				sum[c] += d
+		t.eachPiece(columns, func(rows Span, piece []float64) {
+			for r, cluster := range clusters[rows.Start:rows.End] {
+				floats.Add(sums[cluster*stripWidth:][:stripWidth], piece[r*stripWidth:][:stripWidth])
 			}
-		}
-		for c := range columns.Len() {
-			total += silhouetteOf(clusters[start+c], counts, sums[c:], width)
+		})
+		for c, own := range clusters[columns.Start:columns.End] {
+			total += silhouetteOf(own, counts, sums[c:], stripWidth)
 		}
 	}
 	return total / float64(t.n), nil

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 // A table is the upper triangle of a matrix of finite distances. Its diagonal
@@ -56,19 +57,39 @@ func (t table) at(i, j int) float64 {
 // after returns the distances from item i to the items after it.
 func (t table) after(i int) []float64 { return t.data[i*t.stride+i+1 : i*t.stride+t.n] }
 
-// strip stores the distance from each item i to item columns.Start+c in
-// dst[i*width+c].
-func (t table) strip(dst []float64, width int, columns Span) {
-	for i := range columns.Start {
-		copy(dst[i*width:], t.data[i*t.stride+columns.Start:][:columns.Len()])
+// stripWidth is the most columns that are read at once.
+const stripWidth = 32
+
+// eachPiece goes down a strip of columns in pieces that fit L1. Each row of a
+// piece is stripWidth long, and any padding is finite.
+func (t table) eachPiece(columns Span, visit func(rows Span, piece []float64)) {
+	const height = 96
+	piece := scratch.Get[float64](height * stripWidth)
+	defer piece.Release()
+	if columns.Len() < stripWidth {
+		clear(piece.Data)
 	}
-	for i := columns.Start; i < columns.End; i++ {
+	for p := range ceilDiv(t.n, height) {
+		rows := nthSpan(p, height, t.n)
+		t.read(piece.Data, stripWidth, Region{rows, columns})
+		visit(rows, piece.Data)
+	}
+}
+
+// read stores the entries of r in dst, with its rows a stride apart.
+func (t table) read(dst []float64, stride int, r Region) {
+	i, columns := r.Rows.Start, r.Columns
+	row := func() []float64 { return dst[(i-r.Rows.Start)*stride:] }
+	for ; i < min(r.Rows.End, columns.Start); i++ {
+		copy(row(), t.data[i*t.stride+columns.Start:][:columns.Len()])
+	}
+	for ; i < min(r.Rows.End, columns.End); i++ {
 		for c := range columns.Len() {
-			dst[i*width+c] = t.at(i, columns.Start+c)
+			row()[c] = t.at(i, columns.Start+c)
 		}
 	}
-	if columns.End < t.n {
-		transpose(dst[columns.End*width:], width, t.data[columns.Start*t.stride+columns.End:], t.stride, columns.Len(), t.n-columns.End)
+	if i < r.Rows.End {
+		transpose(row(), stride, t.data[columns.Start*t.stride+i:], t.stride, columns.Len(), r.Rows.End-i)
 	}
 }
 
