@@ -260,18 +260,6 @@ func fftTransposeScalar[T float](dst, src, twiddles, common []T, rows, columns, 
 	}
 }
 
-func fftUntangleScalar[T float](dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
-	for i := range rows {
-		to, from := dst[i*dstPitch:], src[i*srcPitch:]
-		for k := range front {
-			z, c := numberAt(from, 2*k), numberAt(from, 2*(n-1-k)).conjugate()
-			d := z.minus(c).times(numberAt(weights, 2*k))
-			z.minus(d).conjugate().put(to, 2*(n-1-k))
-			c.plus(d).put(to, 2*k)
-		}
-	}
-}
-
 func fftDenseScalar[T float](dst, src, matrix []T) {
 	for k := 0; k < len(dst); k += 2 {
 		var sum number[T]

@@ -10235,406 +10235,6 @@ skip5:
 	VZEROUPPER
 	RET
 
-DATA fftUntangleAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+32(SB)/8, $0x0000000600000007
-DATA fftUntangleAVX2F32Constants<>+40(SB)/8, $0x0000000400000005
-DATA fftUntangleAVX2F32Constants<>+48(SB)/8, $0x0000000200000003
-DATA fftUntangleAVX2F32Constants<>+56(SB)/8, $0x0000000000000001
-GLOBL fftUntangleAVX2F32Constants<>(SB), RODATA|NOPTR, $64
-
-// func fftUntangleAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·fftUntangleAVX2F32(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-8, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-8, SI
-	VMOVUPS fftUntangleAVX2F32Constants<>+0(SB), Y0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
-
-loop1:
-	VMOVUPS        (CX)(BX*4), Y1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*4), Y2
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y3
-	VPERMPS        Y2, Y3, Y3
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y2
-	VFNMADD213PS   Y1, Y0, Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y4
-	VMOVSLDUP      4(DX)(BX*4), Y5
-	VMULPS         Y5, Y4, Y5
-	VMOVSLDUP      (DX)(BX*4), Y4
-	VFMADDSUB231PS Y4, Y2, Y5
-	VFMADD213PS    Y5, Y0, Y3
-	VSUBPS         Y5, Y1, Y5
-	VMULPS         Y0, Y5, Y5
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y1
-	VPERMPS        Y5, Y1, Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
-	JGE            skip2
-
-loop3:
-	VMOVUPS        (CX)(R8*4), Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*4), Y4
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y5
-	VPERMPS        Y4, Y5, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y5
-	VMOVAPS        Y5, Y4
-	VFNMADD213PS   Y2, Y0, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VMOVSLDUP      4(DX)(R8*4), Y7
-	VMULPS         Y7, Y6, Y7
-	VMOVSLDUP      (DX)(R8*4), Y6
-	VFMADDSUB231PS Y6, Y4, Y7
-	VFMADD213PS    Y7, Y0, Y5
-	VSUBPS         Y7, Y2, Y7
-	VMULPS         Y0, Y7, Y7
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y2
-	VPERMPS        Y7, Y2, Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Y2, (AX)(R9*4)
-	VMOVUPS        Y5, (AX)(R8*4)
-	ADDQ           $+8, R8
-	CMPQ           R8, BX
-	JL             loop3
-
-skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Y1, (AX)(R8*4)
-	VMOVUPS Y3, (AX)(BX*4)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*4), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*4), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
-	JL      loop1
-	VZEROUPPER
-	RET
-
-DATA fftUntangleAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX2F64Constants<>+32(SB)/8, $0x0000000700000006
-DATA fftUntangleAVX2F64Constants<>+40(SB)/8, $0x0000000500000004
-DATA fftUntangleAVX2F64Constants<>+48(SB)/8, $0x0000000300000002
-DATA fftUntangleAVX2F64Constants<>+56(SB)/8, $0x0000000100000000
-GLOBL fftUntangleAVX2F64Constants<>(SB), RODATA|NOPTR, $64
-
-// func fftUntangleAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·fftUntangleAVX2F64(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-4, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-4, SI
-	VMOVUPS fftUntangleAVX2F64Constants<>+0(SB), Y0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
-
-loop1:
-	VMOVUPS        (CX)(BX*8), Y1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*8), Y2
-	VMOVUPS        fftUntangleAVX2F64Constants<>+32(SB), Y3
-	VPERMPS        Y2, Y3, Y3
-	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y2
-	VFNMADD213PD   Y1, Y0, Y2
-	VSHUFPS        $0x4e, Y2, Y2, Y4
-	VMOVDDUP       8(DX)(BX*8), Y5
-	VMULPD         Y5, Y4, Y5
-	VMOVDDUP       (DX)(BX*8), Y4
-	VFMADDSUB231PD Y4, Y2, Y5
-	VFMADD213PD    Y5, Y0, Y3
-	VSUBPD         Y5, Y1, Y5
-	VMULPD         Y0, Y5, Y5
-	VMOVUPS        fftUntangleAVX2F64Constants<>+32(SB), Y1
-	VPERMPS        Y5, Y1, Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
-	JGE            skip2
-
-loop3:
-	VMOVUPS        (CX)(R8*8), Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*8), Y4
-	VMOVUPS        fftUntangleAVX2F64Constants<>+32(SB), Y5
-	VPERMPS        Y4, Y5, Y5
-	VSHUFPS        $0x4e, Y5, Y5, Y5
-	VMOVAPS        Y5, Y4
-	VFNMADD213PD   Y2, Y0, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VMOVDDUP       8(DX)(R8*8), Y7
-	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       (DX)(R8*8), Y6
-	VFMADDSUB231PD Y6, Y4, Y7
-	VFMADD213PD    Y7, Y0, Y5
-	VSUBPD         Y7, Y2, Y7
-	VMULPD         Y0, Y7, Y7
-	VMOVUPS        fftUntangleAVX2F64Constants<>+32(SB), Y2
-	VPERMPS        Y7, Y2, Y2
-	VSHUFPS        $0x4e, Y2, Y2, Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Y2, (AX)(R9*8)
-	VMOVUPS        Y5, (AX)(R8*8)
-	ADDQ           $+4, R8
-	CMPQ           R8, BX
-	JL             loop3
-
-skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Y1, (AX)(R8*8)
-	VMOVUPS Y3, (AX)(BX*8)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*8), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*8), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
-	JL      loop1
-	VZEROUPPER
-	RET
-
-DATA fftUntangleAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+64(SB)/8, $0x0000000e0000000f
-DATA fftUntangleAVX512F32Constants<>+72(SB)/8, $0x0000000c0000000d
-DATA fftUntangleAVX512F32Constants<>+80(SB)/8, $0x0000000a0000000b
-DATA fftUntangleAVX512F32Constants<>+88(SB)/8, $0x0000000800000009
-DATA fftUntangleAVX512F32Constants<>+96(SB)/8, $0x0000000600000007
-DATA fftUntangleAVX512F32Constants<>+104(SB)/8, $0x0000000400000005
-DATA fftUntangleAVX512F32Constants<>+112(SB)/8, $0x0000000200000003
-DATA fftUntangleAVX512F32Constants<>+120(SB)/8, $0x0000000000000001
-GLOBL fftUntangleAVX512F32Constants<>(SB), RODATA|NOPTR, $128
-
-// func fftUntangleAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
-// Requires: AVX, AVX512F
-TEXT ·fftUntangleAVX512F32(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-16, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-16, SI
-	VMOVUPS fftUntangleAVX512F32Constants<>+0(SB), Z0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
-
-loop1:
-	VMOVUPS        (CX)(BX*4), Z1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*4), Z2
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z3
-	VPERMPS        Z2, Z3, Z3
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z2
-	VFNMADD213PS   Z1, Z0, Z2
-	VSHUFPS        $0xb1, Z2, Z2, Z4
-	VMOVSLDUP      4(DX)(BX*4), Z5
-	VMULPS         Z5, Z4, Z5
-	VMOVSLDUP      (DX)(BX*4), Z4
-	VFMADDSUB231PS Z4, Z2, Z5
-	VFMADD213PS    Z5, Z0, Z3
-	VSUBPS         Z5, Z1, Z5
-	VMULPS         Z0, Z5, Z5
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z1
-	VPERMPS        Z5, Z1, Z1
-	VSHUFPS        $0xb1, Z1, Z1, Z1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
-	JGE            skip2
-
-loop3:
-	VMOVUPS        (CX)(R8*4), Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*4), Z4
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z5
-	VPERMPS        Z4, Z5, Z5
-	VSHUFPS        $0xb1, Z5, Z5, Z5
-	VMOVAPS        Z5, Z4
-	VFNMADD213PS   Z2, Z0, Z4
-	VSHUFPS        $0xb1, Z4, Z4, Z6
-	VMOVSLDUP      4(DX)(R8*4), Z7
-	VMULPS         Z7, Z6, Z7
-	VMOVSLDUP      (DX)(R8*4), Z6
-	VFMADDSUB231PS Z6, Z4, Z7
-	VFMADD213PS    Z7, Z0, Z5
-	VSUBPS         Z7, Z2, Z7
-	VMULPS         Z0, Z7, Z7
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z2
-	VPERMPS        Z7, Z2, Z2
-	VSHUFPS        $0xb1, Z2, Z2, Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Z2, (AX)(R9*4)
-	VMOVUPS        Z5, (AX)(R8*4)
-	ADDQ           $+16, R8
-	CMPQ           R8, BX
-	JL             loop3
-
-skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Z1, (AX)(R8*4)
-	VMOVUPS Z3, (AX)(BX*4)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*4), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*4), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
-	JL      loop1
-	VZEROUPPER
-	RET
-
-DATA fftUntangleAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+64(SB)/8, $0x0000000f0000000e
-DATA fftUntangleAVX512F64Constants<>+72(SB)/8, $0x0000000d0000000c
-DATA fftUntangleAVX512F64Constants<>+80(SB)/8, $0x0000000b0000000a
-DATA fftUntangleAVX512F64Constants<>+88(SB)/8, $0x0000000900000008
-DATA fftUntangleAVX512F64Constants<>+96(SB)/8, $0x0000000700000006
-DATA fftUntangleAVX512F64Constants<>+104(SB)/8, $0x0000000500000004
-DATA fftUntangleAVX512F64Constants<>+112(SB)/8, $0x0000000300000002
-DATA fftUntangleAVX512F64Constants<>+120(SB)/8, $0x0000000100000000
-GLOBL fftUntangleAVX512F64Constants<>(SB), RODATA|NOPTR, $128
-
-// func fftUntangleAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
-// Requires: AVX, AVX512F
-TEXT ·fftUntangleAVX512F64(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-8, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-8, SI
-	VMOVUPS fftUntangleAVX512F64Constants<>+0(SB), Z0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
-
-loop1:
-	VMOVUPS        (CX)(BX*8), Z1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*8), Z2
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z3
-	VPERMPS        Z2, Z3, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z2
-	VFNMADD213PD   Z1, Z0, Z2
-	VSHUFPS        $0x4e, Z2, Z2, Z4
-	VMOVDDUP       8(DX)(BX*8), Z5
-	VMULPD         Z5, Z4, Z5
-	VMOVDDUP       (DX)(BX*8), Z4
-	VFMADDSUB231PD Z4, Z2, Z5
-	VFMADD213PD    Z5, Z0, Z3
-	VSUBPD         Z5, Z1, Z5
-	VMULPD         Z0, Z5, Z5
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z1
-	VPERMPS        Z5, Z1, Z1
-	VSHUFPS        $0x4e, Z1, Z1, Z1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
-	JGE            skip2
-
-loop3:
-	VMOVUPS        (CX)(R8*8), Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*8), Z4
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z5
-	VPERMPS        Z4, Z5, Z5
-	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z4
-	VFNMADD213PD   Z2, Z0, Z4
-	VSHUFPS        $0x4e, Z4, Z4, Z6
-	VMOVDDUP       8(DX)(R8*8), Z7
-	VMULPD         Z7, Z6, Z7
-	VMOVDDUP       (DX)(R8*8), Z6
-	VFMADDSUB231PD Z6, Z4, Z7
-	VFMADD213PD    Z7, Z0, Z5
-	VSUBPD         Z7, Z2, Z7
-	VMULPD         Z0, Z7, Z7
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z2
-	VPERMPS        Z7, Z2, Z2
-	VSHUFPS        $0x4e, Z2, Z2, Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Z2, (AX)(R9*8)
-	VMOVUPS        Z5, (AX)(R8*8)
-	ADDQ           $+8, R8
-	CMPQ           R8, BX
-	JL             loop3
-
-skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Z1, (AX)(R8*8)
-	VMOVUPS Z3, (AX)(BX*8)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*8), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*8), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
-	JL      loop1
-	VZEROUPPER
-	RET
-
 DATA complexProductAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
 DATA complexProductAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
 DATA complexProductAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
@@ -10868,5 +10468,1475 @@ skip1:
 	VMOVUPD        Z1, K1, (AX)
 
 skip3:
+	VZEROUPPER
+	RET
+
+DATA fftUntangleAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX2F32Constants<>+32(SB)/8, $0x0000000600000007
+DATA fftUntangleAVX2F32Constants<>+40(SB)/8, $0x0000000400000005
+DATA fftUntangleAVX2F32Constants<>+48(SB)/8, $0x0000000200000003
+DATA fftUntangleAVX2F32Constants<>+56(SB)/8, $0x0000000000000001
+GLOBL fftUntangleAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftUntangleAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftUntangleAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    weights_base+48(FP), DX
+	MOVQ    front+88(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    $-8, BX
+	MOVQ    n+80(FP), SI
+	IMUL3Q  $+2, SI, SI
+	ADDQ    $-8, SI
+	VMOVUPS fftUntangleAVX2F32Constants<>+0(SB), Y0
+	MOVQ    $+0, DI
+	MOVQ    rows+72(FP), R8
+
+loop1:
+	VMOVUPS        (CX)(BX*4), Y1
+	MOVQ           SI, R8
+	SUBQ           BX, R8
+	VMOVUPS        (CX)(R8*4), Y2
+	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y3
+	VPERMPS        Y2, Y3, Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y3
+	VMOVAPS        Y3, Y2
+	VFNMADD213PS   Y1, Y0, Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VMOVSLDUP      4(DX)(BX*4), Y5
+	VMULPS         Y5, Y4, Y5
+	VMOVSLDUP      (DX)(BX*4), Y4
+	VFMADDSUB231PS Y4, Y2, Y5
+	VFMADD213PS    Y5, Y0, Y3
+	VSUBPS         Y5, Y1, Y5
+	VMULPS         Y0, Y5, Y5
+	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y1
+	VPERMPS        Y5, Y1, Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y1
+	MOVQ           $+0, R8
+	CMPQ           R8, BX
+	JGE            skip2
+
+loop3:
+	VMOVUPS        (CX)(R8*4), Y2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        (CX)(R9*4), Y4
+	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y5
+	VPERMPS        Y4, Y5, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y4
+	VFNMADD213PS   Y2, Y0, Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VMOVSLDUP      4(DX)(R8*4), Y7
+	VMULPS         Y7, Y6, Y7
+	VMOVSLDUP      (DX)(R8*4), Y6
+	VFMADDSUB231PS Y6, Y4, Y7
+	VFMADD213PS    Y7, Y0, Y5
+	VSUBPS         Y7, Y2, Y7
+	VMULPS         Y0, Y7, Y7
+	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y2
+	VPERMPS        Y7, Y2, Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        Y2, (AX)(R9*4)
+	VMOVUPS        Y5, (AX)(R8*4)
+	ADDQ           $+8, R8
+	CMPQ           R8, BX
+	JL             loop3
+
+skip2:
+	MOVQ    SI, R8
+	SUBQ    BX, R8
+	VMOVUPS Y1, (AX)(R8*4)
+	VMOVUPS Y3, (AX)(BX*4)
+	MOVQ    dstPitch+96(FP), R8
+	LEAQ    (AX)(R8*4), AX
+	MOVQ    srcPitch+104(FP), R8
+	LEAQ    (CX)(R8*4), CX
+	ADDQ    $+1, DI
+	MOVQ    rows+72(FP), R8
+	CMPQ    DI, R8
+	JL      loop1
+	VZEROUPPER
+	RET
+
+DATA fftUntangleAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftUntangleAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
+GLOBL fftUntangleAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftUntangleAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftUntangleAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    weights_base+48(FP), DX
+	MOVQ    front+88(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    $-4, BX
+	MOVQ    n+80(FP), SI
+	IMUL3Q  $+2, SI, SI
+	ADDQ    $-4, SI
+	VMOVUPS fftUntangleAVX2F64Constants<>+0(SB), Y0
+	MOVQ    $+0, DI
+	MOVQ    rows+72(FP), R8
+
+loop1:
+	VMOVUPS        (CX)(BX*8), Y1
+	MOVQ           SI, R8
+	SUBQ           BX, R8
+	VMOVUPS        (CX)(R8*8), Y2
+	VPERMPD        $0x4e, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFNMADD213PD   Y1, Y0, Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y4
+	VMOVDDUP       8(DX)(BX*8), Y5
+	VMULPD         Y5, Y4, Y5
+	VMOVDDUP       (DX)(BX*8), Y4
+	VFMADDSUB231PD Y4, Y3, Y5
+	VFMADD213PD    Y5, Y0, Y2
+	VSUBPD         Y5, Y1, Y5
+	VMULPD         Y0, Y5, Y5
+	VPERMPD        $0x4e, Y5, Y5
+	MOVQ           $+0, R8
+	CMPQ           R8, BX
+	JGE            skip2
+
+loop3:
+	VMOVUPS        (CX)(R8*8), Y1
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        (CX)(R9*8), Y3
+	VPERMPD        $0x4e, Y3, Y3
+	VMOVAPS        Y3, Y4
+	VFNMADD213PD   Y1, Y0, Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VMOVDDUP       8(DX)(R8*8), Y7
+	VMULPD         Y7, Y6, Y7
+	VMOVDDUP       (DX)(R8*8), Y6
+	VFMADDSUB231PD Y6, Y4, Y7
+	VFMADD213PD    Y7, Y0, Y3
+	VSUBPD         Y7, Y1, Y7
+	VMULPD         Y0, Y7, Y7
+	VPERMPD        $0x4e, Y7, Y7
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        Y7, (AX)(R9*8)
+	VMOVUPS        Y3, (AX)(R8*8)
+	ADDQ           $+4, R8
+	CMPQ           R8, BX
+	JL             loop3
+
+skip2:
+	MOVQ    SI, R8
+	SUBQ    BX, R8
+	VMOVUPS Y5, (AX)(R8*8)
+	VMOVUPS Y2, (AX)(BX*8)
+	MOVQ    dstPitch+96(FP), R8
+	LEAQ    (AX)(R8*8), AX
+	MOVQ    srcPitch+104(FP), R8
+	LEAQ    (CX)(R8*8), CX
+	ADDQ    $+1, DI
+	MOVQ    rows+72(FP), R8
+	CMPQ    DI, R8
+	JL      loop1
+	VZEROUPPER
+	RET
+
+DATA fftUntangleAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
+DATA fftUntangleAVX512F32Constants<>+64(SB)/8, $0x0000000e0000000f
+DATA fftUntangleAVX512F32Constants<>+72(SB)/8, $0x0000000c0000000d
+DATA fftUntangleAVX512F32Constants<>+80(SB)/8, $0x0000000a0000000b
+DATA fftUntangleAVX512F32Constants<>+88(SB)/8, $0x0000000800000009
+DATA fftUntangleAVX512F32Constants<>+96(SB)/8, $0x0000000600000007
+DATA fftUntangleAVX512F32Constants<>+104(SB)/8, $0x0000000400000005
+DATA fftUntangleAVX512F32Constants<>+112(SB)/8, $0x0000000200000003
+DATA fftUntangleAVX512F32Constants<>+120(SB)/8, $0x0000000000000001
+GLOBL fftUntangleAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftUntangleAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftUntangleAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    weights_base+48(FP), DX
+	MOVQ    front+88(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    $-16, BX
+	MOVQ    n+80(FP), SI
+	IMUL3Q  $+2, SI, SI
+	ADDQ    $-16, SI
+	VMOVUPS fftUntangleAVX512F32Constants<>+0(SB), Z0
+	MOVQ    $+0, DI
+	MOVQ    rows+72(FP), R8
+
+loop1:
+	VMOVUPS        (CX)(BX*4), Z1
+	MOVQ           SI, R8
+	SUBQ           BX, R8
+	VMOVUPS        (CX)(R8*4), Z2
+	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z3
+	VPERMPS        Z2, Z3, Z3
+	VSHUFPS        $0xb1, Z3, Z3, Z3
+	VMOVAPS        Z3, Z2
+	VFNMADD213PS   Z1, Z0, Z2
+	VSHUFPS        $0xb1, Z2, Z2, Z4
+	VMOVSLDUP      4(DX)(BX*4), Z5
+	VMULPS         Z5, Z4, Z5
+	VMOVSLDUP      (DX)(BX*4), Z4
+	VFMADDSUB231PS Z4, Z2, Z5
+	VFMADD213PS    Z5, Z0, Z3
+	VSUBPS         Z5, Z1, Z5
+	VMULPS         Z0, Z5, Z5
+	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z1
+	VPERMPS        Z5, Z1, Z1
+	VSHUFPS        $0xb1, Z1, Z1, Z1
+	MOVQ           $+0, R8
+	CMPQ           R8, BX
+	JGE            skip2
+
+loop3:
+	VMOVUPS        (CX)(R8*4), Z2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        (CX)(R9*4), Z4
+	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z5
+	VPERMPS        Z4, Z5, Z5
+	VSHUFPS        $0xb1, Z5, Z5, Z5
+	VMOVAPS        Z5, Z4
+	VFNMADD213PS   Z2, Z0, Z4
+	VSHUFPS        $0xb1, Z4, Z4, Z6
+	VMOVSLDUP      4(DX)(R8*4), Z7
+	VMULPS         Z7, Z6, Z7
+	VMOVSLDUP      (DX)(R8*4), Z6
+	VFMADDSUB231PS Z6, Z4, Z7
+	VFMADD213PS    Z7, Z0, Z5
+	VSUBPS         Z7, Z2, Z7
+	VMULPS         Z0, Z7, Z7
+	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z2
+	VPERMPS        Z7, Z2, Z2
+	VSHUFPS        $0xb1, Z2, Z2, Z2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        Z2, (AX)(R9*4)
+	VMOVUPS        Z5, (AX)(R8*4)
+	ADDQ           $+16, R8
+	CMPQ           R8, BX
+	JL             loop3
+
+skip2:
+	MOVQ    SI, R8
+	SUBQ    BX, R8
+	VMOVUPS Z1, (AX)(R8*4)
+	VMOVUPS Z3, (AX)(BX*4)
+	MOVQ    dstPitch+96(FP), R8
+	LEAQ    (AX)(R8*4), AX
+	MOVQ    srcPitch+104(FP), R8
+	LEAQ    (CX)(R8*4), CX
+	ADDQ    $+1, DI
+	MOVQ    rows+72(FP), R8
+	CMPQ    DI, R8
+	JL      loop1
+	VZEROUPPER
+	RET
+
+DATA fftUntangleAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftUntangleAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
+DATA fftUntangleAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
+DATA fftUntangleAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA fftUntangleAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
+DATA fftUntangleAVX512F64Constants<>+64(SB)/8, $0x0000000f0000000e
+DATA fftUntangleAVX512F64Constants<>+72(SB)/8, $0x0000000d0000000c
+DATA fftUntangleAVX512F64Constants<>+80(SB)/8, $0x0000000b0000000a
+DATA fftUntangleAVX512F64Constants<>+88(SB)/8, $0x0000000900000008
+DATA fftUntangleAVX512F64Constants<>+96(SB)/8, $0x0000000700000006
+DATA fftUntangleAVX512F64Constants<>+104(SB)/8, $0x0000000500000004
+DATA fftUntangleAVX512F64Constants<>+112(SB)/8, $0x0000000300000002
+DATA fftUntangleAVX512F64Constants<>+120(SB)/8, $0x0000000100000000
+GLOBL fftUntangleAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftUntangleAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftUntangleAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    weights_base+48(FP), DX
+	MOVQ    front+88(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    $-8, BX
+	MOVQ    n+80(FP), SI
+	IMUL3Q  $+2, SI, SI
+	ADDQ    $-8, SI
+	VMOVUPS fftUntangleAVX512F64Constants<>+0(SB), Z0
+	MOVQ    $+0, DI
+	MOVQ    rows+72(FP), R8
+
+loop1:
+	VMOVUPS        (CX)(BX*8), Z1
+	MOVQ           SI, R8
+	SUBQ           BX, R8
+	VMOVUPS        (CX)(R8*8), Z2
+	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z3
+	VPERMPS        Z2, Z3, Z3
+	VSHUFPS        $0x4e, Z3, Z3, Z3
+	VMOVAPS        Z3, Z2
+	VFNMADD213PD   Z1, Z0, Z2
+	VSHUFPS        $0x4e, Z2, Z2, Z4
+	VMOVDDUP       8(DX)(BX*8), Z5
+	VMULPD         Z5, Z4, Z5
+	VMOVDDUP       (DX)(BX*8), Z4
+	VFMADDSUB231PD Z4, Z2, Z5
+	VFMADD213PD    Z5, Z0, Z3
+	VSUBPD         Z5, Z1, Z5
+	VMULPD         Z0, Z5, Z5
+	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z1
+	VPERMPS        Z5, Z1, Z1
+	VSHUFPS        $0x4e, Z1, Z1, Z1
+	MOVQ           $+0, R8
+	CMPQ           R8, BX
+	JGE            skip2
+
+loop3:
+	VMOVUPS        (CX)(R8*8), Z2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        (CX)(R9*8), Z4
+	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z5
+	VPERMPS        Z4, Z5, Z5
+	VSHUFPS        $0x4e, Z5, Z5, Z5
+	VMOVAPS        Z5, Z4
+	VFNMADD213PD   Z2, Z0, Z4
+	VSHUFPS        $0x4e, Z4, Z4, Z6
+	VMOVDDUP       8(DX)(R8*8), Z7
+	VMULPD         Z7, Z6, Z7
+	VMOVDDUP       (DX)(R8*8), Z6
+	VFMADDSUB231PD Z6, Z4, Z7
+	VFMADD213PD    Z7, Z0, Z5
+	VSUBPD         Z7, Z2, Z7
+	VMULPD         Z0, Z7, Z7
+	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z2
+	VPERMPS        Z7, Z2, Z2
+	VSHUFPS        $0x4e, Z2, Z2, Z2
+	MOVQ           SI, R9
+	SUBQ           R8, R9
+	VMOVUPS        Z2, (AX)(R9*8)
+	VMOVUPS        Z5, (AX)(R8*8)
+	ADDQ           $+8, R8
+	CMPQ           R8, BX
+	JL             loop3
+
+skip2:
+	MOVQ    SI, R8
+	SUBQ    BX, R8
+	VMOVUPS Z1, (AX)(R8*8)
+	VMOVUPS Z3, (AX)(BX*8)
+	MOVQ    dstPitch+96(FP), R8
+	LEAQ    (AX)(R8*8), AX
+	MOVQ    srcPitch+104(FP), R8
+	LEAQ    (CX)(R8*8), CX
+	ADDQ    $+1, DI
+	MOVQ    rows+72(FP), R8
+	CMPQ    DI, R8
+	JL      loop1
+	VZEROUPPER
+	RET
+
+// func fftZipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX
+TEXT ·fftZipAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-8, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ       SI, DI
+	ADDQ       SI, DI
+	VMOVUPS    (CX)(SI*4), Y0
+	VMOVUPS    (DX)(SI*4), Y1
+	VUNPCKLPS  Y1, Y0, Y2
+	VUNPCKHPS  Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y2, Y1
+	VPERM2F128 $0x31, Y0, Y2, Y2
+	VMOVUPS    Y1, (AX)(DI*4)
+	VMOVUPS    Y2, 32(AX)(DI*4)
+	ADDQ       $+8, SI
+	MOVQ       n+80(FP), DI
+	CMPQ       SI, DI
+	JL         loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*4), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*4), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*4), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+// func fftZipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX
+TEXT ·fftZipAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-4, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ       SI, DI
+	ADDQ       SI, DI
+	VMOVUPS    (CX)(SI*8), Y0
+	VMOVUPS    (DX)(SI*8), Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y2, Y1
+	VPERM2F128 $0x31, Y0, Y2, Y2
+	VMOVUPS    Y1, (AX)(DI*8)
+	VMOVUPS    Y2, 32(AX)(DI*8)
+	ADDQ       $+4, SI
+	MOVQ       n+80(FP), DI
+	CMPQ       SI, DI
+	JL         loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*8), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*8), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*8), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+DATA fftZipAVX512F32Constants<>+0(SB)/8, $0x0000001000000000
+DATA fftZipAVX512F32Constants<>+8(SB)/8, $0x0000001100000001
+DATA fftZipAVX512F32Constants<>+16(SB)/8, $0x0000001200000002
+DATA fftZipAVX512F32Constants<>+24(SB)/8, $0x0000001300000003
+DATA fftZipAVX512F32Constants<>+32(SB)/8, $0x0000001400000004
+DATA fftZipAVX512F32Constants<>+40(SB)/8, $0x0000001500000005
+DATA fftZipAVX512F32Constants<>+48(SB)/8, $0x0000001600000006
+DATA fftZipAVX512F32Constants<>+56(SB)/8, $0x0000001700000007
+DATA fftZipAVX512F32Constants<>+64(SB)/8, $0x0000001800000008
+DATA fftZipAVX512F32Constants<>+72(SB)/8, $0x0000001900000009
+DATA fftZipAVX512F32Constants<>+80(SB)/8, $0x0000001a0000000a
+DATA fftZipAVX512F32Constants<>+88(SB)/8, $0x0000001b0000000b
+DATA fftZipAVX512F32Constants<>+96(SB)/8, $0x0000001c0000000c
+DATA fftZipAVX512F32Constants<>+104(SB)/8, $0x0000001d0000000d
+DATA fftZipAVX512F32Constants<>+112(SB)/8, $0x0000001e0000000e
+DATA fftZipAVX512F32Constants<>+120(SB)/8, $0x0000001f0000000f
+GLOBL fftZipAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftZipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftZipAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-16, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ      SI, DI
+	ADDQ      SI, DI
+	VMOVUPS   (CX)(SI*4), Z0
+	VMOVUPS   (DX)(SI*4), Z1
+	VMOVUPS   fftZipAVX512F32Constants<>+0(SB), Z2
+	VPERMI2PS Z1, Z0, Z2
+	VMOVUPS   fftZipAVX512F32Constants<>+64(SB), Z3
+	VPERMI2PS Z1, Z0, Z3
+	VMOVUPS   Z2, (AX)(DI*4)
+	VMOVUPS   Z3, 64(AX)(DI*4)
+	ADDQ      $+16, SI
+	MOVQ      n+80(FP), DI
+	CMPQ      SI, DI
+	JL        loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*4), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*4), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*4), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA fftZipAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftZipAVX512F64Constants<>+8(SB)/8, $0x0000000000000008
+DATA fftZipAVX512F64Constants<>+16(SB)/8, $0x0000000000000001
+DATA fftZipAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
+DATA fftZipAVX512F64Constants<>+32(SB)/8, $0x0000000000000002
+DATA fftZipAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
+DATA fftZipAVX512F64Constants<>+48(SB)/8, $0x0000000000000003
+DATA fftZipAVX512F64Constants<>+56(SB)/8, $0x000000000000000b
+DATA fftZipAVX512F64Constants<>+64(SB)/8, $0x0000000000000004
+DATA fftZipAVX512F64Constants<>+72(SB)/8, $0x000000000000000c
+DATA fftZipAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
+DATA fftZipAVX512F64Constants<>+88(SB)/8, $0x000000000000000d
+DATA fftZipAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
+DATA fftZipAVX512F64Constants<>+104(SB)/8, $0x000000000000000e
+DATA fftZipAVX512F64Constants<>+112(SB)/8, $0x0000000000000007
+DATA fftZipAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+GLOBL fftZipAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftZipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftZipAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-8, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ      SI, DI
+	ADDQ      SI, DI
+	VMOVUPS   (CX)(SI*8), Z0
+	VMOVUPS   (DX)(SI*8), Z1
+	VMOVUPS   fftZipAVX512F64Constants<>+0(SB), Z2
+	VPERMI2PD Z1, Z0, Z2
+	VMOVUPS   fftZipAVX512F64Constants<>+64(SB), Z3
+	VPERMI2PD Z1, Z0, Z3
+	VMOVUPS   Z2, (AX)(DI*8)
+	VMOVUPS   Z3, 64(AX)(DI*8)
+	ADDQ      $+8, SI
+	MOVQ      n+80(FP), DI
+	CMPQ      SI, DI
+	JL        loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*8), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*8), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*8), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+// func fftUnzipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX
+TEXT ·fftUnzipAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-8, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ       SI, DI
+	ADDQ       SI, DI
+	VMOVUPS    (AX)(DI*4), Y0
+	VMOVUPS    32(AX)(DI*4), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y2, Y1
+	VSHUFPS    $0xdd, Y0, Y2, Y2
+	VMOVUPS    Y1, (CX)(SI*4)
+	VMOVUPS    Y2, (DX)(SI*4)
+	ADDQ       $+8, SI
+	MOVQ       n+80(FP), DI
+	CMPQ       SI, DI
+	JL         loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*4), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*4), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*4), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+// func fftUnzipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX
+TEXT ·fftUnzipAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-4, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ       SI, DI
+	ADDQ       SI, DI
+	VMOVUPS    (AX)(DI*8), Y0
+	VMOVUPS    32(AX)(DI*8), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VSHUFPD    $0x00, Y0, Y2, Y1
+	VSHUFPD    $0xff, Y0, Y2, Y2
+	VMOVUPS    Y1, (CX)(SI*8)
+	VMOVUPS    Y2, (DX)(SI*8)
+	ADDQ       $+4, SI
+	MOVQ       n+80(FP), DI
+	CMPQ       SI, DI
+	JL         loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*8), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*8), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*8), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+DATA fftUnzipAVX512F32Constants<>+0(SB)/8, $0x0000000200000000
+DATA fftUnzipAVX512F32Constants<>+8(SB)/8, $0x0000000600000004
+DATA fftUnzipAVX512F32Constants<>+16(SB)/8, $0x0000000a00000008
+DATA fftUnzipAVX512F32Constants<>+24(SB)/8, $0x0000000e0000000c
+DATA fftUnzipAVX512F32Constants<>+32(SB)/8, $0x0000001200000010
+DATA fftUnzipAVX512F32Constants<>+40(SB)/8, $0x0000001600000014
+DATA fftUnzipAVX512F32Constants<>+48(SB)/8, $0x0000001a00000018
+DATA fftUnzipAVX512F32Constants<>+56(SB)/8, $0x0000001e0000001c
+DATA fftUnzipAVX512F32Constants<>+64(SB)/8, $0x0000000300000001
+DATA fftUnzipAVX512F32Constants<>+72(SB)/8, $0x0000000700000005
+DATA fftUnzipAVX512F32Constants<>+80(SB)/8, $0x0000000b00000009
+DATA fftUnzipAVX512F32Constants<>+88(SB)/8, $0x0000000f0000000d
+DATA fftUnzipAVX512F32Constants<>+96(SB)/8, $0x0000001300000011
+DATA fftUnzipAVX512F32Constants<>+104(SB)/8, $0x0000001700000015
+DATA fftUnzipAVX512F32Constants<>+112(SB)/8, $0x0000001b00000019
+DATA fftUnzipAVX512F32Constants<>+120(SB)/8, $0x0000001f0000001d
+GLOBL fftUnzipAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftUnzipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftUnzipAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-16, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ      SI, DI
+	ADDQ      SI, DI
+	VMOVUPS   (AX)(DI*4), Z0
+	VMOVUPS   64(AX)(DI*4), Z1
+	VMOVUPS   fftUnzipAVX512F32Constants<>+0(SB), Z2
+	VPERMI2PS Z1, Z0, Z2
+	VMOVUPS   fftUnzipAVX512F32Constants<>+64(SB), Z3
+	VPERMI2PS Z1, Z0, Z3
+	VMOVUPS   Z2, (CX)(SI*4)
+	VMOVUPS   Z3, (DX)(SI*4)
+	ADDQ      $+16, SI
+	MOVQ      n+80(FP), DI
+	CMPQ      SI, DI
+	JL        loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*4), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*4), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*4), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA fftUnzipAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftUnzipAVX512F64Constants<>+8(SB)/8, $0x0000000000000002
+DATA fftUnzipAVX512F64Constants<>+16(SB)/8, $0x0000000000000004
+DATA fftUnzipAVX512F64Constants<>+24(SB)/8, $0x0000000000000006
+DATA fftUnzipAVX512F64Constants<>+32(SB)/8, $0x0000000000000008
+DATA fftUnzipAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
+DATA fftUnzipAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
+DATA fftUnzipAVX512F64Constants<>+56(SB)/8, $0x000000000000000e
+DATA fftUnzipAVX512F64Constants<>+64(SB)/8, $0x0000000000000001
+DATA fftUnzipAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
+DATA fftUnzipAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
+DATA fftUnzipAVX512F64Constants<>+88(SB)/8, $0x0000000000000007
+DATA fftUnzipAVX512F64Constants<>+96(SB)/8, $0x0000000000000009
+DATA fftUnzipAVX512F64Constants<>+104(SB)/8, $0x000000000000000b
+DATA fftUnzipAVX512F64Constants<>+112(SB)/8, $0x000000000000000d
+DATA fftUnzipAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+GLOBL fftUnzipAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftUnzipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftUnzipAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ $+0, SI
+	MOVQ n+80(FP), DI
+
+loop2:
+	MOVQ n+80(FP), DI
+	ADDQ $-8, DI
+	CMPQ DI, SI
+	JGE  skip3
+	MOVQ DI, SI
+
+skip3:
+	MOVQ      SI, DI
+	ADDQ      SI, DI
+	VMOVUPS   (AX)(DI*8), Z0
+	VMOVUPS   64(AX)(DI*8), Z1
+	VMOVUPS   fftUnzipAVX512F64Constants<>+0(SB), Z2
+	VPERMI2PD Z1, Z0, Z2
+	VMOVUPS   fftUnzipAVX512F64Constants<>+64(SB), Z3
+	VPERMI2PD Z1, Z0, Z3
+	VMOVUPS   Z2, (CX)(SI*8)
+	VMOVUPS   Z3, (DX)(SI*8)
+	ADDQ      $+8, SI
+	MOVQ      n+80(FP), DI
+	CMPQ      SI, DI
+	JL        loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*8), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*8), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*8), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA fftSeparateAVX2F32Constants<>+0(SB)/8, $0x3f0000003f000000
+DATA fftSeparateAVX2F32Constants<>+8(SB)/8, $0x3f0000003f000000
+DATA fftSeparateAVX2F32Constants<>+16(SB)/8, $0x3f0000003f000000
+DATA fftSeparateAVX2F32Constants<>+24(SB)/8, $0x3f0000003f000000
+DATA fftSeparateAVX2F32Constants<>+32(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX2F32Constants<>+40(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX2F32Constants<>+48(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX2F32Constants<>+56(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX2F32Constants<>+64(SB)/8, $0x0000000600000007
+DATA fftSeparateAVX2F32Constants<>+72(SB)/8, $0x0000000400000005
+DATA fftSeparateAVX2F32Constants<>+80(SB)/8, $0x0000000200000003
+DATA fftSeparateAVX2F32Constants<>+88(SB)/8, $0x0000000000000001
+GLOBL fftSeparateAVX2F32Constants<>(SB), RODATA|NOPTR, $96
+
+// func fftSeparateAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftSeparateAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSS (AX), Y0
+	VMOVSS       X0, (CX)
+	VXORPS       X0, X0, X0
+	VMOVSS       X0, 4(CX)
+	VBROADCASTSS 4(AX), Y0
+	VMOVSS       X0, (DX)
+	VXORPS       X0, X0, X0
+	VMOVSS       X0, 4(DX)
+	VMOVUPS      fftSeparateAVX2F32Constants<>+0(SB), Y0
+	VMOVUPS      fftSeparateAVX2F32Constants<>+32(SB), Y1
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-7, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ        SI, R9
+	ADDQ        SI, R9
+	SUBQ        DI, R9
+	ADDQ        $-6, R9
+	VMOVUPS     (AX)(DI*4), Y2
+	VMOVUPS     (AX)(R9*4), Y3
+	VMOVUPS     fftSeparateAVX2F32Constants<>+64(SB), Y4
+	VPERMPS     Y3, Y4, Y4
+	VSHUFPS     $0xb1, Y4, Y4, Y3
+	VMULPS      Y0, Y2, Y5
+	VFMADD231PS Y1, Y3, Y5
+	VMOVUPS     Y5, (CX)(DI*4)
+	VSHUFPS     $0xb1, Y2, Y2, Y2
+	VMULPS      Y0, Y4, Y4
+	VFMADD231PS Y1, Y2, Y4
+	VMOVUPS     Y4, (DX)(DI*4)
+	ADDQ        $+8, DI
+	CMPQ        SI, DI
+	JGE         loop2
+	MOVQ        n+80(FP), SI
+	IMUL3Q      $+2, SI, SI
+	LEAQ        (AX)(SI*4), AX
+	MOVQ        xPitch+88(FP), SI
+	LEAQ        (CX)(SI*4), CX
+	MOVQ        yPitch+96(FP), SI
+	LEAQ        (DX)(SI*4), DX
+	ADDQ        $+1, BX
+	MOVQ        rows+72(FP), SI
+	CMPQ        BX, SI
+	JL          loop1
+	VZEROUPPER
+	RET
+
+DATA fftSeparateAVX2F64Constants<>+0(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+8(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+16(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+24(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+32(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+40(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX2F64Constants<>+48(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX2F64Constants<>+56(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX2F64Constants<>+64(SB)/8, $0x0000000700000006
+DATA fftSeparateAVX2F64Constants<>+72(SB)/8, $0x0000000500000004
+DATA fftSeparateAVX2F64Constants<>+80(SB)/8, $0x0000000300000002
+DATA fftSeparateAVX2F64Constants<>+88(SB)/8, $0x0000000100000000
+GLOBL fftSeparateAVX2F64Constants<>(SB), RODATA|NOPTR, $96
+
+// func fftSeparateAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftSeparateAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSD (AX), Y0
+	VMOVSD       X0, (CX)
+	VXORPS       X0, X0, X0
+	VMOVSD       X0, 8(CX)
+	VBROADCASTSD 8(AX), Y0
+	VMOVSD       X0, (DX)
+	VXORPS       X0, X0, X0
+	VMOVSD       X0, 8(DX)
+	VMOVUPS      fftSeparateAVX2F64Constants<>+0(SB), Y0
+	VMOVUPS      fftSeparateAVX2F64Constants<>+32(SB), Y1
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-3, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ        SI, R9
+	ADDQ        SI, R9
+	SUBQ        DI, R9
+	ADDQ        $-2, R9
+	VMOVUPS     (AX)(DI*8), Y2
+	VMOVUPS     (AX)(R9*8), Y3
+	VMOVUPS     fftSeparateAVX2F64Constants<>+64(SB), Y4
+	VPERMPS     Y3, Y4, Y4
+	VSHUFPS     $0x4e, Y4, Y4, Y3
+	VMULPD      Y0, Y2, Y5
+	VFMADD231PD Y1, Y3, Y5
+	VMOVUPS     Y5, (CX)(DI*8)
+	VSHUFPS     $0x4e, Y2, Y2, Y2
+	VMULPD      Y0, Y4, Y4
+	VFMADD231PD Y1, Y2, Y4
+	VMOVUPS     Y4, (DX)(DI*8)
+	ADDQ        $+4, DI
+	CMPQ        SI, DI
+	JGE         loop2
+	MOVQ        n+80(FP), SI
+	IMUL3Q      $+2, SI, SI
+	LEAQ        (AX)(SI*8), AX
+	MOVQ        xPitch+88(FP), SI
+	LEAQ        (CX)(SI*8), CX
+	MOVQ        yPitch+96(FP), SI
+	LEAQ        (DX)(SI*8), DX
+	ADDQ        $+1, BX
+	MOVQ        rows+72(FP), SI
+	CMPQ        BX, SI
+	JL          loop1
+	VZEROUPPER
+	RET
+
+DATA fftSeparateAVX512F32Constants<>+0(SB)/8, $0x000000003f000000
+DATA fftSeparateAVX512F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F32Constants<>+64(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+72(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+80(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+88(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+96(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+104(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+112(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+120(SB)/8, $0xbf0000003f000000
+DATA fftSeparateAVX512F32Constants<>+128(SB)/8, $0x0000000e0000000f
+DATA fftSeparateAVX512F32Constants<>+136(SB)/8, $0x0000000c0000000d
+DATA fftSeparateAVX512F32Constants<>+144(SB)/8, $0x0000000a0000000b
+DATA fftSeparateAVX512F32Constants<>+152(SB)/8, $0x0000000800000009
+DATA fftSeparateAVX512F32Constants<>+160(SB)/8, $0x0000000600000007
+DATA fftSeparateAVX512F32Constants<>+168(SB)/8, $0x0000000400000005
+DATA fftSeparateAVX512F32Constants<>+176(SB)/8, $0x0000000200000003
+DATA fftSeparateAVX512F32Constants<>+184(SB)/8, $0x0000000000000001
+GLOBL fftSeparateAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func fftSeparateAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftSeparateAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSS (AX), Z0
+	VMOVSS       X0, (CX)
+	VXORPS       X0, X0, X0
+	VMOVSS       X0, 4(CX)
+	VBROADCASTSS 4(AX), Z0
+	VMOVSS       X0, (DX)
+	VXORPS       X0, X0, X0
+	VMOVSS       X0, 4(DX)
+	VBROADCASTSS fftSeparateAVX512F32Constants<>+0(SB), Z0
+	VMOVUPS      fftSeparateAVX512F32Constants<>+64(SB), Z1
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-15, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ        SI, R9
+	ADDQ        SI, R9
+	SUBQ        DI, R9
+	ADDQ        $-14, R9
+	VMOVUPS     (AX)(DI*4), Z2
+	VMOVUPS     (AX)(R9*4), Z3
+	VMOVUPS     fftSeparateAVX512F32Constants<>+128(SB), Z4
+	VPERMPS     Z3, Z4, Z4
+	VSHUFPS     $0xb1, Z4, Z4, Z3
+	VMULPS      Z0, Z2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS     Z5, (CX)(DI*4)
+	VSHUFPS     $0xb1, Z2, Z2, Z2
+	VMULPS      Z0, Z4, Z4
+	VFMADD231PS Z1, Z2, Z4
+	VMOVUPS     Z4, (DX)(DI*4)
+	ADDQ        $+16, DI
+	CMPQ        SI, DI
+	JGE         loop2
+	MOVQ        n+80(FP), SI
+	IMUL3Q      $+2, SI, SI
+	LEAQ        (AX)(SI*4), AX
+	MOVQ        xPitch+88(FP), SI
+	LEAQ        (CX)(SI*4), CX
+	MOVQ        yPitch+96(FP), SI
+	LEAQ        (DX)(SI*4), DX
+	ADDQ        $+1, BX
+	MOVQ        rows+72(FP), SI
+	CMPQ        BX, SI
+	JL          loop1
+	VZEROUPPER
+	RET
+
+DATA fftSeparateAVX512F64Constants<>+0(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX512F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+DATA fftSeparateAVX512F64Constants<>+64(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX512F64Constants<>+72(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX512F64Constants<>+80(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX512F64Constants<>+88(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX512F64Constants<>+96(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX512F64Constants<>+104(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX512F64Constants<>+112(SB)/8, $0x3fe0000000000000
+DATA fftSeparateAVX512F64Constants<>+120(SB)/8, $0xbfe0000000000000
+DATA fftSeparateAVX512F64Constants<>+128(SB)/8, $0x0000000f0000000e
+DATA fftSeparateAVX512F64Constants<>+136(SB)/8, $0x0000000d0000000c
+DATA fftSeparateAVX512F64Constants<>+144(SB)/8, $0x0000000b0000000a
+DATA fftSeparateAVX512F64Constants<>+152(SB)/8, $0x0000000900000008
+DATA fftSeparateAVX512F64Constants<>+160(SB)/8, $0x0000000700000006
+DATA fftSeparateAVX512F64Constants<>+168(SB)/8, $0x0000000500000004
+DATA fftSeparateAVX512F64Constants<>+176(SB)/8, $0x0000000300000002
+DATA fftSeparateAVX512F64Constants<>+184(SB)/8, $0x0000000100000000
+GLOBL fftSeparateAVX512F64Constants<>(SB), RODATA|NOPTR, $192
+
+// func fftSeparateAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftSeparateAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSD (AX), Z0
+	VMOVSD       X0, (CX)
+	VXORPS       X0, X0, X0
+	VMOVSD       X0, 8(CX)
+	VBROADCASTSD 8(AX), Z0
+	VMOVSD       X0, (DX)
+	VXORPS       X0, X0, X0
+	VMOVSD       X0, 8(DX)
+	VBROADCASTSD fftSeparateAVX512F64Constants<>+0(SB), Z0
+	VMOVUPS      fftSeparateAVX512F64Constants<>+64(SB), Z1
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-7, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ        SI, R9
+	ADDQ        SI, R9
+	SUBQ        DI, R9
+	ADDQ        $-6, R9
+	VMOVUPS     (AX)(DI*8), Z2
+	VMOVUPS     (AX)(R9*8), Z3
+	VMOVUPS     fftSeparateAVX512F64Constants<>+128(SB), Z4
+	VPERMPS     Z3, Z4, Z4
+	VSHUFPS     $0x4e, Z4, Z4, Z3
+	VMULPD      Z0, Z2, Z5
+	VFMADD231PD Z1, Z3, Z5
+	VMOVUPS     Z5, (CX)(DI*8)
+	VSHUFPS     $0x4e, Z2, Z2, Z2
+	VMULPD      Z0, Z4, Z4
+	VFMADD231PD Z1, Z2, Z4
+	VMOVUPS     Z4, (DX)(DI*8)
+	ADDQ        $+8, DI
+	CMPQ        SI, DI
+	JGE         loop2
+	MOVQ        n+80(FP), SI
+	IMUL3Q      $+2, SI, SI
+	LEAQ        (AX)(SI*8), AX
+	MOVQ        xPitch+88(FP), SI
+	LEAQ        (CX)(SI*8), CX
+	MOVQ        yPitch+96(FP), SI
+	LEAQ        (DX)(SI*8), DX
+	ADDQ        $+1, BX
+	MOVQ        rows+72(FP), SI
+	CMPQ        BX, SI
+	JL          loop1
+	VZEROUPPER
+	RET
+
+DATA fftCombineAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX2F32Constants<>+32(SB)/8, $0x0000000600000007
+DATA fftCombineAVX2F32Constants<>+40(SB)/8, $0x0000000400000005
+DATA fftCombineAVX2F32Constants<>+48(SB)/8, $0x0000000200000003
+DATA fftCombineAVX2F32Constants<>+56(SB)/8, $0x0000000000000001
+GLOBL fftCombineAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftCombineAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftCombineAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSS (CX), Y0
+	VMOVSS       X0, (AX)
+	VBROADCASTSS (DX), Y0
+	VMOVSS       X0, 4(AX)
+	VMOVUPS      fftCombineAVX2F32Constants<>+0(SB), Y0
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-7, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ         SI, R9
+	ADDQ         SI, R9
+	SUBQ         DI, R9
+	ADDQ         $-6, R9
+	VMOVUPS      (CX)(DI*4), Y1
+	VMOVUPS      (DX)(DI*4), Y2
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFNMADD213PS Y1, Y0, Y3
+	VMOVUPS      Y3, (AX)(DI*4)
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      fftCombineAVX2F32Constants<>+32(SB), Y1
+	VPERMPS      Y2, Y1, Y1
+	VSHUFPS      $0xb1, Y1, Y1, Y1
+	VMOVUPS      Y1, (AX)(R9*4)
+	ADDQ         $+8, DI
+	CMPQ         SI, DI
+	JGE          loop2
+	MOVQ         n+80(FP), SI
+	IMUL3Q       $+2, SI, SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         xPitch+88(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         yPitch+96(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+72(FP), SI
+	CMPQ         BX, SI
+	JL           loop1
+	VZEROUPPER
+	RET
+
+DATA fftCombineAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftCombineAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
+GLOBL fftCombineAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftCombineAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftCombineAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSD (CX), Y0
+	VMOVSD       X0, (AX)
+	VBROADCASTSD (DX), Y0
+	VMOVSD       X0, 8(AX)
+	VMOVUPS      fftCombineAVX2F64Constants<>+0(SB), Y0
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-3, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ         SI, R9
+	ADDQ         SI, R9
+	SUBQ         DI, R9
+	ADDQ         $-2, R9
+	VMOVUPS      (CX)(DI*8), Y1
+	VMOVUPS      (DX)(DI*8), Y2
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFNMADD213PD Y1, Y0, Y3
+	VMOVUPS      Y3, (AX)(DI*8)
+	VFMADD231PD  Y0, Y1, Y2
+	VPERMPD      $0x4e, Y2, Y2
+	VMOVUPS      Y2, (AX)(R9*8)
+	ADDQ         $+4, DI
+	CMPQ         SI, DI
+	JGE          loop2
+	MOVQ         n+80(FP), SI
+	IMUL3Q       $+2, SI, SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         xPitch+88(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         yPitch+96(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+72(FP), SI
+	CMPQ         BX, SI
+	JL           loop1
+	VZEROUPPER
+	RET
+
+DATA fftCombineAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
+DATA fftCombineAVX512F32Constants<>+64(SB)/8, $0x0000000e0000000f
+DATA fftCombineAVX512F32Constants<>+72(SB)/8, $0x0000000c0000000d
+DATA fftCombineAVX512F32Constants<>+80(SB)/8, $0x0000000a0000000b
+DATA fftCombineAVX512F32Constants<>+88(SB)/8, $0x0000000800000009
+DATA fftCombineAVX512F32Constants<>+96(SB)/8, $0x0000000600000007
+DATA fftCombineAVX512F32Constants<>+104(SB)/8, $0x0000000400000005
+DATA fftCombineAVX512F32Constants<>+112(SB)/8, $0x0000000200000003
+DATA fftCombineAVX512F32Constants<>+120(SB)/8, $0x0000000000000001
+GLOBL fftCombineAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftCombineAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftCombineAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSS (CX), Z0
+	VMOVSS       X0, (AX)
+	VBROADCASTSS (DX), Z0
+	VMOVSS       X0, 4(AX)
+	VMOVUPS      fftCombineAVX512F32Constants<>+0(SB), Z0
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-15, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ         SI, R9
+	ADDQ         SI, R9
+	SUBQ         DI, R9
+	ADDQ         $-14, R9
+	VMOVUPS      (CX)(DI*4), Z1
+	VMOVUPS      (DX)(DI*4), Z2
+	VSHUFPS      $0xb1, Z2, Z2, Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD213PS Z1, Z0, Z3
+	VMOVUPS      Z3, (AX)(DI*4)
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      fftCombineAVX512F32Constants<>+64(SB), Z1
+	VPERMPS      Z2, Z1, Z1
+	VSHUFPS      $0xb1, Z1, Z1, Z1
+	VMOVUPS      Z1, (AX)(R9*4)
+	ADDQ         $+16, DI
+	CMPQ         SI, DI
+	JGE          loop2
+	MOVQ         n+80(FP), SI
+	IMUL3Q       $+2, SI, SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         xPitch+88(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         yPitch+96(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+72(FP), SI
+	CMPQ         BX, SI
+	JL           loop1
+	VZEROUPPER
+	RET
+
+DATA fftCombineAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftCombineAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
+DATA fftCombineAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
+DATA fftCombineAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA fftCombineAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
+DATA fftCombineAVX512F64Constants<>+64(SB)/8, $0x0000000f0000000e
+DATA fftCombineAVX512F64Constants<>+72(SB)/8, $0x0000000d0000000c
+DATA fftCombineAVX512F64Constants<>+80(SB)/8, $0x0000000b0000000a
+DATA fftCombineAVX512F64Constants<>+88(SB)/8, $0x0000000900000008
+DATA fftCombineAVX512F64Constants<>+96(SB)/8, $0x0000000700000006
+DATA fftCombineAVX512F64Constants<>+104(SB)/8, $0x0000000500000004
+DATA fftCombineAVX512F64Constants<>+112(SB)/8, $0x0000000300000002
+DATA fftCombineAVX512F64Constants<>+120(SB)/8, $0x0000000100000000
+GLOBL fftCombineAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftCombineAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·fftCombineAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	VBROADCASTSD (CX), Z0
+	VMOVSD       X0, (AX)
+	VBROADCASTSD (DX), Z0
+	VMOVSD       X0, 8(AX)
+	VMOVUPS      fftCombineAVX512F64Constants<>+0(SB), Z0
+	MOVQ         n+80(FP), SI
+	MOVQ         $+2, DI
+	MOVQ         SI, R8
+	ADDQ         $-7, R8
+
+loop2:
+	CMPQ R8, DI
+	JGE  skip3
+	MOVQ R8, DI
+
+skip3:
+	MOVQ         SI, R9
+	ADDQ         SI, R9
+	SUBQ         DI, R9
+	ADDQ         $-6, R9
+	VMOVUPS      (CX)(DI*8), Z1
+	VMOVUPS      (DX)(DI*8), Z2
+	VSHUFPS      $0x4e, Z2, Z2, Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD213PD Z1, Z0, Z3
+	VMOVUPS      Z3, (AX)(DI*8)
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPS      fftCombineAVX512F64Constants<>+64(SB), Z1
+	VPERMPS      Z2, Z1, Z1
+	VSHUFPS      $0x4e, Z1, Z1, Z1
+	VMOVUPS      Z1, (AX)(R9*8)
+	ADDQ         $+8, DI
+	CMPQ         SI, DI
+	JGE          loop2
+	MOVQ         n+80(FP), SI
+	IMUL3Q       $+2, SI, SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         xPitch+88(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         yPitch+96(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+72(FP), SI
+	CMPQ         BX, SI
+	JL           loop1
 	VZEROUPPER
 	RET

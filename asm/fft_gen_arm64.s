@@ -6667,232 +6667,6 @@ skip5:
 	BLT     loop1
 	RET
 
-DATA fftUntangleNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleNEONF32Constants<>+16(SB)/8, $0x0000000080000000
-DATA fftUntangleNEONF32Constants<>+24(SB)/8, $0x0000000080000000
-GLOBL fftUntangleNEONF32Constants<>(SB), RODATA|NOPTR, $32
-
-// func fftUntangleNEONF32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
-TEXT ·fftUntangleNEONF32(SB), NOSPLIT, $0-112
-	MOVD    $fftUntangleNEONF32Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    weights_base+48(FP), R2
-	MOVD    front+88(FP), R3
-	MOVD    $2, R4
-	MUL     R4, R3
-	SUB     $4, R3
-	MOVD    n+80(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	SUB     $4, R4
-	FMOVQ   0(R26), F0
-	MOVD    $0, R5
-	MOVD    rows+72(FP), R6
-
-loop1:
-	ADD     R3<<2, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VREV64  V2.S4, V2.S4
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VREV64  V2.S4, V2.S4
-	VMOV    V1.B16, V3.B16
-	VFMLS   V2.S4, V0.S4, V3.S4
-	VREV64  V3.S4, V4.S4
-	ADD     R3<<2, R2, R16
-	FMOVQ   4(R16), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc85 // FMUL V5.4S, V4.4S, V5.4S
-	ADD     R3<<2, R2, R16
-	FMOVQ   0(R16), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	FMOVQ   16(R26), F6
-	VEOR    V5.B16, V6.B16, V6.B16
-	VFMLA   V3.S4, V4.S4, V6.S4
-	VMOV    V6.B16, V3.B16
-	VFMLA   V2.S4, V0.S4, V3.S4
-	WORD    $0x4ea6d426 // FSUB V6.4S, V1.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	VREV64  V6.S4, V6.S4
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VREV64  V6.S4, V6.S4
-	MOVD    $0, R6
-	CMP     R3, R6
-	BGE     skip2
-
-loop3:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VREV64  V2.S4, V2.S4
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VREV64  V2.S4, V2.S4
-	VMOV    V1.B16, V4.B16
-	VFMLS   V2.S4, V0.S4, V4.S4
-	VREV64  V4.S4, V5.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   4(R16), F7
-	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	FMOVQ   16(R26), F8
-	VEOR    V7.B16, V8.B16, V8.B16
-	VFMLA   V4.S4, V5.S4, V8.S4
-	VMOV    V8.B16, V4.B16
-	VFMLA   V2.S4, V0.S4, V4.S4
-	WORD    $0x4ea8d428 // FSUB V8.4S, V1.4S, V8.4S
-	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
-	VREV64  V8.S4, V8.S4
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VREV64  V8.S4, V8.S4
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<2, R0, R16
-	FMOVQ   F8, 0(R16)
-	ADD     R6<<2, R0, R16
-	FMOVQ   F4, 0(R16)
-	ADD     $4, R6
-	CMP     R3, R6
-	BLT     loop3
-
-skip2:
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<2, R0, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R0, R16
-	FMOVQ   F3, 0(R16)
-	MOVD    dstPitch+96(FP), R6
-	ADD     R6<<2, R0, R0
-	MOVD    srcPitch+104(FP), R6
-	ADD     R6<<2, R1, R1
-	ADD     $1, R5
-	MOVD    rows+72(FP), R6
-	CMP     R6, R5
-	BLT     loop1
-	RET
-
-DATA fftUntangleNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleNEONF64Constants<>+16(SB)/8, $0x8000000000000000
-DATA fftUntangleNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-GLOBL fftUntangleNEONF64Constants<>(SB), RODATA|NOPTR, $32
-
-// func fftUntangleNEONF64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
-TEXT ·fftUntangleNEONF64(SB), NOSPLIT, $0-112
-	MOVD    $fftUntangleNEONF64Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    weights_base+48(FP), R2
-	MOVD    front+88(FP), R3
-	MOVD    $2, R4
-	MUL     R4, R3
-	SUB     $2, R3
-	MOVD    n+80(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	SUB     $2, R4
-	FMOVQ   0(R26), F0
-	MOVD    $0, R5
-	MOVD    rows+72(FP), R6
-
-loop1:
-	ADD     R3<<3, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V1.B16, V3.B16
-	VFMLS   V2.D2, V0.D2, V3.D2
-	VEXT    $8, V3.B16, V3.B16, V4.B16
-	ADD     R3<<3, R2, R16
-	FMOVQ   8(R16), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc85 // FMUL V5.2D, V4.2D, V5.2D
-	ADD     R3<<3, R2, R16
-	FMOVQ   0(R16), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	FMOVQ   16(R26), F6
-	VEOR    V5.B16, V6.B16, V6.B16
-	VFMLA   V3.D2, V4.D2, V6.D2
-	VMOV    V6.B16, V3.B16
-	VFMLA   V2.D2, V0.D2, V3.D2
-	WORD    $0x4ee6d426 // FSUB V6.2D, V1.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	MOVD    $0, R6
-	CMP     R3, R6
-	BGE     skip2
-
-loop3:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V1.B16, V4.B16
-	VFMLS   V2.D2, V0.D2, V4.D2
-	VEXT    $8, V4.B16, V4.B16, V5.B16
-	ADD     R6<<3, R2, R16
-	FMOVQ   8(R16), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	FMOVQ   16(R26), F8
-	VEOR    V7.B16, V8.B16, V8.B16
-	VFMLA   V4.D2, V5.D2, V8.D2
-	VMOV    V8.B16, V4.B16
-	VFMLA   V2.D2, V0.D2, V4.D2
-	WORD    $0x4ee8d428 // FSUB V8.2D, V1.2D, V8.2D
-	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<3, R0, R16
-	FMOVQ   F8, 0(R16)
-	ADD     R6<<3, R0, R16
-	FMOVQ   F4, 0(R16)
-	ADD     $2, R6
-	CMP     R3, R6
-	BLT     loop3
-
-skip2:
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<3, R0, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R0, R16
-	FMOVQ   F3, 0(R16)
-	MOVD    dstPitch+96(FP), R6
-	ADD     R6<<3, R0, R0
-	MOVD    srcPitch+104(FP), R6
-	ADD     R6<<3, R1, R1
-	ADD     $1, R5
-	MOVD    rows+72(FP), R6
-	CMP     R6, R5
-	BLT     loop1
-	RET
-
 DATA complexProductNEONF32Constants<>+0(SB)/8, $0x0000000080000000
 DATA complexProductNEONF32Constants<>+8(SB)/8, $0x0000000080000000
 GLOBL complexProductNEONF32Constants<>(SB), RODATA|NOPTR, $16
@@ -7059,4 +6833,690 @@ tail2:
 tail3:
 
 skip3:
+	RET
+
+DATA fftUntangleNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftUntangleNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftUntangleNEONF32Constants<>+16(SB)/8, $0x0000000080000000
+DATA fftUntangleNEONF32Constants<>+24(SB)/8, $0x0000000080000000
+GLOBL fftUntangleNEONF32Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftUntangleNEONF32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+TEXT ·fftUntangleNEONF32(SB), NOSPLIT, $0-112
+	MOVD    $fftUntangleNEONF32Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    weights_base+48(FP), R2
+	MOVD    front+88(FP), R3
+	MOVD    $2, R4
+	MUL     R4, R3
+	SUB     $4, R3
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	SUB     $4, R4
+	FMOVQ   0(R26), F0
+	MOVD    $0, R5
+	MOVD    rows+72(FP), R6
+
+loop1:
+	ADD     R3<<2, R1, R16
+	FMOVQ   0(R16), F1
+	MOVD    R4, R6
+	SUB     R3, R6
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V1.B16, V3.B16
+	VFMLS   V2.S4, V0.S4, V3.S4
+	VREV64  V3.S4, V4.S4
+	ADD     R3<<2, R2, R16
+	FMOVQ   4(R16), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	WORD    $0x6e25dc85 // FMUL V5.4S, V4.4S, V5.4S
+	ADD     R3<<2, R2, R16
+	FMOVQ   0(R16), F4
+	VTRN1   V4.S4, V4.S4, V4.S4
+	FMOVQ   16(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V3.S4, V4.S4, V6.S4
+	VMOV    V6.B16, V3.B16
+	VFMLA   V2.S4, V0.S4, V3.S4
+	WORD    $0x4ea6d426 // FSUB V6.4S, V1.4S, V6.4S
+	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	MOVD    $0, R6
+	CMP     R3, R6
+	BGE     skip2
+
+loop3:
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F1
+	MOVD    R4, R7
+	SUB     R6, R7
+	ADD     R7<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V1.B16, V4.B16
+	VFMLS   V2.S4, V0.S4, V4.S4
+	VREV64  V4.S4, V5.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   4(R16), F7
+	VTRN1   V7.S4, V7.S4, V7.S4
+	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	FMOVQ   16(R26), F8
+	VEOR    V7.B16, V8.B16, V8.B16
+	VFMLA   V4.S4, V5.S4, V8.S4
+	VMOV    V8.B16, V4.B16
+	VFMLA   V2.S4, V0.S4, V4.S4
+	WORD    $0x4ea8d428 // FSUB V8.4S, V1.4S, V8.4S
+	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	MOVD    R4, R7
+	SUB     R6, R7
+	ADD     R7<<2, R0, R16
+	FMOVQ   F8, 0(R16)
+	ADD     R6<<2, R0, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $4, R6
+	CMP     R3, R6
+	BLT     loop3
+
+skip2:
+	MOVD    R4, R6
+	SUB     R3, R6
+	ADD     R6<<2, R0, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R3<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	MOVD    dstPitch+96(FP), R6
+	ADD     R6<<2, R0, R0
+	MOVD    srcPitch+104(FP), R6
+	ADD     R6<<2, R1, R1
+	ADD     $1, R5
+	MOVD    rows+72(FP), R6
+	CMP     R6, R5
+	BLT     loop1
+	RET
+
+DATA fftUntangleNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftUntangleNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftUntangleNEONF64Constants<>+16(SB)/8, $0x8000000000000000
+DATA fftUntangleNEONF64Constants<>+24(SB)/8, $0x0000000000000000
+GLOBL fftUntangleNEONF64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftUntangleNEONF64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+TEXT ·fftUntangleNEONF64(SB), NOSPLIT, $0-112
+	MOVD    $fftUntangleNEONF64Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    weights_base+48(FP), R2
+	MOVD    front+88(FP), R3
+	MOVD    $2, R4
+	MUL     R4, R3
+	SUB     $2, R3
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	SUB     $2, R4
+	FMOVQ   0(R26), F0
+	MOVD    $0, R5
+	MOVD    rows+72(FP), R6
+
+loop1:
+	ADD     R3<<3, R1, R16
+	FMOVQ   0(R16), F1
+	MOVD    R4, R6
+	SUB     R3, R6
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VMOV    V1.B16, V3.B16
+	VFMLS   V2.D2, V0.D2, V3.D2
+	VEXT    $8, V3.B16, V3.B16, V4.B16
+	ADD     R3<<3, R2, R16
+	FMOVQ   8(R16), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	WORD    $0x6e65dc85 // FMUL V5.2D, V4.2D, V5.2D
+	ADD     R3<<3, R2, R16
+	FMOVQ   0(R16), F4
+	VTRN1   V4.D2, V4.D2, V4.D2
+	FMOVQ   16(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V3.D2, V4.D2, V6.D2
+	VMOV    V6.B16, V3.B16
+	VFMLA   V2.D2, V0.D2, V3.D2
+	WORD    $0x4ee6d426 // FSUB V6.2D, V1.2D, V6.2D
+	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
+	MOVD    $0, R6
+	CMP     R3, R6
+	BGE     skip2
+
+loop3:
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F1
+	MOVD    R4, R7
+	SUB     R6, R7
+	ADD     R7<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VMOV    V1.B16, V4.B16
+	VFMLS   V2.D2, V0.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V5.B16
+	ADD     R6<<3, R2, R16
+	FMOVQ   8(R16), F7
+	VTRN1   V7.D2, V7.D2, V7.D2
+	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	FMOVQ   16(R26), F8
+	VEOR    V7.B16, V8.B16, V8.B16
+	VFMLA   V4.D2, V5.D2, V8.D2
+	VMOV    V8.B16, V4.B16
+	VFMLA   V2.D2, V0.D2, V4.D2
+	WORD    $0x4ee8d428 // FSUB V8.2D, V1.2D, V8.2D
+	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
+	MOVD    R4, R7
+	SUB     R6, R7
+	ADD     R7<<3, R0, R16
+	FMOVQ   F8, 0(R16)
+	ADD     R6<<3, R0, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $2, R6
+	CMP     R3, R6
+	BLT     loop3
+
+skip2:
+	MOVD    R4, R6
+	SUB     R3, R6
+	ADD     R6<<3, R0, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R3<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	MOVD    dstPitch+96(FP), R6
+	ADD     R6<<3, R0, R0
+	MOVD    srcPitch+104(FP), R6
+	ADD     R6<<3, R1, R1
+	ADD     $1, R5
+	MOVD    rows+72(FP), R6
+	CMP     R6, R5
+	BLT     loop1
+	RET
+
+// func fftZipNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftZipNEONF32(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    $0, R4
+	MOVD    n+80(FP), R5
+
+loop2:
+	MOVD    n+80(FP), R5
+	SUB     $4, R5
+	CMP     R4, R5
+	BGE     skip3
+	MOVD    R5, R4
+
+skip3:
+	MOVD    R4, R5
+	ADD     R4, R5
+	ADD     R4<<2, R1, R16
+	FMOVQ   0(R16), F0
+	ADD     R4<<2, R2, R16
+	FMOVQ   0(R16), F1
+	VZIP1   V1.S4, V0.S4, V2.S4
+	VZIP2   V1.S4, V0.S4, V0.S4
+	ADD     R5<<2, R0, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R5<<2, R0, R16
+	FMOVQ   F0, 16(R16)
+	ADD     $4, R4
+	MOVD    n+80(FP), R5
+	CMP     R5, R4
+	BLT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func fftZipNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftZipNEONF64(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    $0, R4
+	MOVD    n+80(FP), R5
+
+loop2:
+	MOVD    n+80(FP), R5
+	SUB     $2, R5
+	CMP     R4, R5
+	BGE     skip3
+	MOVD    R5, R4
+
+skip3:
+	MOVD    R4, R5
+	ADD     R4, R5
+	ADD     R4<<3, R1, R16
+	FMOVQ   0(R16), F0
+	ADD     R4<<3, R2, R16
+	FMOVQ   0(R16), F1
+	VZIP1   V1.D2, V0.D2, V2.D2
+	VZIP2   V1.D2, V0.D2, V0.D2
+	ADD     R5<<3, R0, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R5<<3, R0, R16
+	FMOVQ   F0, 16(R16)
+	ADD     $2, R4
+	MOVD    n+80(FP), R5
+	CMP     R5, R4
+	BLT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func fftUnzipNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftUnzipNEONF32(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    $0, R4
+	MOVD    n+80(FP), R5
+
+loop2:
+	MOVD    n+80(FP), R5
+	SUB     $4, R5
+	CMP     R4, R5
+	BGE     skip3
+	MOVD    R5, R4
+
+skip3:
+	MOVD    R4, R5
+	ADD     R4, R5
+	ADD     R5<<2, R0, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<2, R0, R16
+	FMOVQ   16(R16), F1
+	VUZP1   V1.S4, V0.S4, V2.S4
+	VUZP2   V1.S4, V0.S4, V0.S4
+	ADD     R4<<2, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R4<<2, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $4, R4
+	MOVD    n+80(FP), R5
+	CMP     R5, R4
+	BLT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func fftUnzipNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftUnzipNEONF64(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    $0, R4
+	MOVD    n+80(FP), R5
+
+loop2:
+	MOVD    n+80(FP), R5
+	SUB     $2, R5
+	CMP     R4, R5
+	BGE     skip3
+	MOVD    R5, R4
+
+skip3:
+	MOVD    R4, R5
+	ADD     R4, R5
+	ADD     R5<<3, R0, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<3, R0, R16
+	FMOVQ   16(R16), F1
+	VUZP1   V1.D2, V0.D2, V2.D2
+	VUZP2   V1.D2, V0.D2, V0.D2
+	ADD     R4<<3, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R4<<3, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $2, R4
+	MOVD    n+80(FP), R5
+	CMP     R5, R4
+	BLT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+DATA fftSeparateNEONF32Constants<>+0(SB)/8, $0x3f0000003f000000
+DATA fftSeparateNEONF32Constants<>+8(SB)/8, $0x3f0000003f000000
+DATA fftSeparateNEONF32Constants<>+16(SB)/8, $0xbf0000003f000000
+DATA fftSeparateNEONF32Constants<>+24(SB)/8, $0xbf0000003f000000
+GLOBL fftSeparateNEONF32Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftSeparateNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftSeparateNEONF32(SB), NOSPLIT, $0-104
+	MOVD    $fftSeparateNEONF32Constants<>(SB), R26
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	VLD1R   (R0), [V0.S4]
+	FMOVS   F0, 0(R1)
+	VMOVI   $0, V0.B16
+	FMOVS   F0, 4(R1)
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V0.S4]
+	FMOVS   F0, 0(R2)
+	VMOVI   $0, V0.B16
+	FMOVS   F0, 4(R2)
+	FMOVQ   0(R26), F0
+	FMOVQ   16(R26), F1
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MOVD    R4, R6
+	SUB     $3, R6
+
+loop2:
+	CMP     R5, R6
+	BGE     skip3
+	MOVD    R6, R5
+
+skip3:
+	MOVD    R4, R7
+	ADD     R4, R7
+	SUB     R5, R7
+	SUB     $2, R7
+	ADD     R5<<2, R0, R16
+	FMOVQ   0(R16), F2
+	ADD     R7<<2, R0, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V3.S4
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VREV64  V3.S4, V4.S4
+	WORD    $0x6e20dc45 // FMUL V5.4S, V2.4S, V0.4S
+	VFMLA   V4.S4, V1.S4, V5.S4
+	ADD     R5<<2, R1, R16
+	FMOVQ   F5, 0(R16)
+	VREV64  V2.S4, V2.S4
+	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
+	VFMLA   V2.S4, V1.S4, V3.S4
+	ADD     R5<<2, R2, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $4, R5
+	CMP     R5, R4
+	BGE     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+DATA fftSeparateNEONF64Constants<>+0(SB)/8, $0x3fe0000000000000
+DATA fftSeparateNEONF64Constants<>+8(SB)/8, $0x3fe0000000000000
+DATA fftSeparateNEONF64Constants<>+16(SB)/8, $0x3fe0000000000000
+DATA fftSeparateNEONF64Constants<>+24(SB)/8, $0xbfe0000000000000
+GLOBL fftSeparateNEONF64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftSeparateNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftSeparateNEONF64(SB), NOSPLIT, $0-104
+	MOVD    $fftSeparateNEONF64Constants<>(SB), R26
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	VLD1R   (R0), [V0.D2]
+	FMOVD   F0, 0(R1)
+	VMOVI   $0, V0.B16
+	FMOVD   F0, 8(R1)
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V0.D2]
+	FMOVD   F0, 0(R2)
+	VMOVI   $0, V0.B16
+	FMOVD   F0, 8(R2)
+	FMOVQ   0(R26), F0
+	FMOVQ   16(R26), F1
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MOVD    R4, R6
+	SUB     $1, R6
+
+loop2:
+	CMP     R5, R6
+	BGE     skip3
+	MOVD    R6, R5
+
+skip3:
+	MOVD    R4, R7
+	ADD     R4, R7
+	SUB     R5, R7
+	ADD     $0, R7
+	ADD     R5<<3, R0, R16
+	FMOVQ   0(R16), F2
+	ADD     R7<<3, R0, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VEXT    $8, V3.B16, V3.B16, V4.B16
+	WORD    $0x6e60dc45 // FMUL V5.2D, V2.2D, V0.2D
+	VFMLA   V4.D2, V1.D2, V5.D2
+	ADD     R5<<3, R1, R16
+	FMOVQ   F5, 0(R16)
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
+	VFMLA   V2.D2, V1.D2, V3.D2
+	ADD     R5<<3, R2, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $2, R5
+	CMP     R5, R4
+	BGE     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+DATA fftCombineNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftCombineNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
+GLOBL fftCombineNEONF32Constants<>(SB), RODATA|NOPTR, $16
+
+// func fftCombineNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftCombineNEONF32(SB), NOSPLIT, $0-104
+	MOVD    $fftCombineNEONF32Constants<>(SB), R26
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	VLD1R   (R1), [V0.S4]
+	FMOVS   F0, 0(R0)
+	VLD1R   (R2), [V0.S4]
+	FMOVS   F0, 4(R0)
+	FMOVQ   0(R26), F0
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MOVD    R4, R6
+	SUB     $3, R6
+
+loop2:
+	CMP     R5, R6
+	BGE     skip3
+	MOVD    R6, R5
+
+skip3:
+	MOVD    R4, R7
+	ADD     R4, R7
+	SUB     R5, R7
+	SUB     $2, R7
+	ADD     R5<<2, R1, R16
+	FMOVQ   0(R16), F1
+	ADD     R5<<2, R2, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V2.S4
+	VMOV    V1.B16, V3.B16
+	VFMLS   V2.S4, V0.S4, V3.S4
+	ADD     R5<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	VFMLA   V1.S4, V0.S4, V2.S4
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	ADD     R7<<2, R0, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $4, R5
+	CMP     R5, R4
+	BGE     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+DATA fftCombineNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftCombineNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
+GLOBL fftCombineNEONF64Constants<>(SB), RODATA|NOPTR, $16
+
+// func fftCombineNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftCombineNEONF64(SB), NOSPLIT, $0-104
+	MOVD    $fftCombineNEONF64Constants<>(SB), R26
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	VLD1R   (R1), [V0.D2]
+	FMOVD   F0, 0(R0)
+	VLD1R   (R2), [V0.D2]
+	FMOVD   F0, 8(R0)
+	FMOVQ   0(R26), F0
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MOVD    R4, R6
+	SUB     $1, R6
+
+loop2:
+	CMP     R5, R6
+	BGE     skip3
+	MOVD    R6, R5
+
+skip3:
+	MOVD    R4, R7
+	ADD     R4, R7
+	SUB     R5, R7
+	ADD     $0, R7
+	ADD     R5<<3, R1, R16
+	FMOVQ   0(R16), F1
+	ADD     R5<<3, R2, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V1.B16, V3.B16
+	VFMLS   V2.D2, V0.D2, V3.D2
+	ADD     R5<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	VFMLA   V1.D2, V0.D2, V2.D2
+	ADD     R7<<3, R0, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $2, R5
+	CMP     R5, R4
+	BGE     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
 	RET

@@ -107,22 +107,6 @@ func FFTTranspose[T float](set isa.Set, dst, src, twiddles, common []T, rows, co
 	fftTransposeScalar(dst, src, twiddles, common, rows, columns, dstPitch, srcPitch)
 }
 
-// FFTUntangle pairs each complex number z of a row of n with the one as far from the other
-// end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d
-// in the place k of z, and the conjugate of z − d in the other. front is how many
-// places z takes: half the row rounded up, or one vector if that is more. weights
-// ends with a spare value, and dst may be src.
-func FFTUntangle[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
-	lanes := isa.Lanes[T](set)
-	if !(rows > 0 && front <= n && front == max((n+1)/2, lanes/2, 1) && len(weights) > 2*front && dstPitch|srcPitch >= 0) {
-		panic("asm.FFTUntangle requires rows > 0 && front <= n && front == max((n+1)/2, lanes/2, 1) && len(weights) > 2*front && dstPitch|srcPitch >= 0")
-	}
-	if !(len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n) {
-		panic("asm.FFTUntangle requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
-	}
-	fftUntangleScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
-}
-
 // ComplexProduct stores in dst the products of the complex numbers in x and y, real parts
 // first. dst may be x or y.
 func ComplexProduct[T float](set isa.Set, dst, x, y []T) {
@@ -130,4 +114,73 @@ func ComplexProduct[T float](set isa.Set, dst, x, y []T) {
 		panic("asm.ComplexProduct requires len(dst)%2 == 0 && len(x) >= len(dst) && len(y) >= len(dst)")
 	}
 	complexProductScalar(dst, x, y)
+}
+
+// FFTUntangle pairs each complex number z of a row of n with the one as far from the other
+// end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d
+// in the place k of z, and the conjugate of z − d in the other. front is how many
+// places z takes: one vector, or more up to half the row rounded up. weights ends
+// with a spare value, and dst may be src.
+func FFTUntangle[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !(max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))) {
+		panic("asm.FFTUntangle requires max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))")
+	}
+	if !(len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0) {
+		panic("asm.FFTUntangle requires len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0")
+	}
+	if !(len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n) {
+		panic("asm.FFTUntangle requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
+	}
+	fftUntangleScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
+}
+
+// FFTZip stores x + i·y in z, for each of some real rows of length n.
+func FFTZip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.FFTZip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.FFTZip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	fftZipScalar(z, x, y, rows, n, xPitch, yPitch)
+}
+
+// FFTUnzip undoes FFTZip.
+func FFTUnzip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.FFTUnzip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.FFTUnzip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	fftUnzipScalar(z, x, y, rows, n, xPitch, yPitch)
+}
+
+// FFTSeparate takes the spectra z of what FFTZip made, of odd length n, and stores in
+// x and y the first n/2 + 1 frequencies of the real rows: z's conjugate symmetric
+// part, and its antisymmetric part divided by i.
+func FFTSeparate[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n%2 == 1 && n >= lanes) {
+		panic("asm.FFTSeparate requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n%2 == 1 && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n+1) {
+		panic("asm.FFTSeparate requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n+1")
+	}
+	fftSeparateScalar(z, x, y, rows, n, xPitch, yPitch)
+}
+
+// FFTCombine undoes FFTSeparate, ignoring the imaginary parts of frequency 0.
+func FFTCombine[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n%2 == 1 && n >= lanes) {
+		panic("asm.FFTCombine requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n%2 == 1 && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n+1) {
+		panic("asm.FFTCombine requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n+1")
+	}
+	fftCombineScalar(z, x, y, rows, n, xPitch, yPitch)
 }

@@ -8,8 +8,11 @@ type columnTransform[T float] interface {
 	columns(dst, src matrix[T])
 }
 
+// Columns up to shortColumn are quicker in plain Go than by way of rows.
+const shortColumn = 8
+
 func newColumnTransform[T float](s style, n, width int) columnTransform[T] {
-	if isSmooth(n) && (vectorises[T](s.set, width) || n <= shortRow) {
+	if isSmooth(n) && (vectorises[T](s.set, width) || n <= shortColumn) {
 		return newStrips[T](s, n, width)
 	}
 	return &columnsAsRows[T]{s.set, n, width, newRowTransform[T](s, n)}
@@ -30,11 +33,10 @@ func newStrips[T float](s style, n, width int) *strips[T] {
 // stripWidth returns how many of width columns of length n to take at a time:
 // whole cache lines, and enough of them to be worth a visit to each row.
 func stripWidth[T float](n, width int) int {
+	const leastLines = 4
 	line := inBytes[T](lineBytes)
-	return min(max(inBytes[T](blockBytes)/n/line, minStripLines)*line, width)
+	return min(max(inBytes[T](blockBytes)/n/line, leastLines)*line, width)
 }
-
-var minStripLines = 4
 
 // nextStrip returns the width of the next strip when left columns remain. The
 // last strip takes along what would not fill a vector.

@@ -6,8 +6,6 @@ import (
 	"github.com/simdist/simdist/internal/scratch"
 )
 
-// This file hands complex numbers to the kernels, which count in reals.
-
 // primeRoots returns the table that [asm.FFTPrimePass] takes, or nil for a
 // radix that has a butterfly of its own.
 func primeRoots[T float](radix int) []pair[T] {
@@ -44,15 +42,28 @@ func twist[T float](set isa.Set, dst, src matrix[T], twiddles, common []pair[T],
 		rows, columns, 2*dst.pitch, 2*src.pitch)
 }
 
+// mostPerCall bounds the numbers in one call of a kernel that sweeps over a row,
+// since assembly cannot be preempted.
+const mostPerCall = 1 << 15
+
+// multiply stores the products over x in dst.
 func multiply[T float](set isa.Set, dst, x, y []pair[T]) {
-	asm.ComplexProduct(set, floats(dst[:len(x)]), floats(x), floats(y))
+	for i := 0; i < len(x); i += mostPerCall {
+		end := min(i+mostPerCall, len(x))
+		asm.ComplexProduct(set, floats(dst[i:end]), floats(x[i:]), floats(y[i:]))
+	}
 }
 
-// untangle does all frequencies but 0 and n/2.
+// untangle does all frequencies but 0 and n/2, from both ends inwards.
 func (r *evenRows[T]) untangle(dst, src matrix[T], rows int) {
-	if r.half > 1 {
-		asm.FFTUntangle(r.set, floats(dst.data[1:]), floats(src.data[1:]), floats(r.weights),
-			rows, r.half-1, len(r.weights)-1, 2*dst.pitch, 2*src.pitch)
+	if r.half == 1 {
+		return
+	}
+	for k, places := 0, len(r.weights)-1; k < places; {
+		front := nextStrip(mostPerCall, places-k, lanes[T](r.set))
+		asm.FFTUntangle(r.set, floats(dst.data[1+k:]), floats(src.data[1+k:]), floats(r.weights[k:]),
+			rows, r.half-1-2*k, front, 2*dst.pitch, 2*src.pitch)
+		k += front
 	}
 }
 

@@ -1,6 +1,9 @@
 package fft
 
-import "github.com/simdist/simdist/internal/isa"
+import (
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/isa"
+)
 
 // realRows transforms count real rows of length n to or from their n/2 + 1
 // frequencies. Each value works in the one direction that it was made for.
@@ -13,11 +16,7 @@ type realRows[T float] interface {
 // one array.
 func newRealRows[T float](s style, n int, related bool) realRows[T] {
 	if n%2 == 1 {
-		r := &oddRows[T]{n: n, share: 1, batch: rowBatch[T](n), complex: newRowTransform[T](s, n)}
-		if related {
-			r.share = 2
-		}
-		return r
+		return newOddRows[T](s, n, related)
 	}
 	half := n / 2
 	if s.sign > 0 {
@@ -79,105 +78,60 @@ func (r *evenRows[T]) inverse(dst []T, src []pair[T], count int) {
 // transform, as its real and imaginary parts. Unrelated rows do not, since the
 // rounding errors of a large one would swamp a small one.
 type oddRows[T float] struct {
-	n, share, batch int
-	complex         rowTransform[T]
+	set           isa.Set
+	n, batch      int
+	related       bool
+	before, after converter[T]
+	complex       rowTransform[T]
+	zeros         []T // the partner of a row that has none
 }
 
-// each calls f for the complex rows that stand for the given number of real
-// ones, with the number of the first of these and whether there is a second.
-func (r *oddRows[T]) each(work matrix[T], rows int, f func(z []pair[T], row int, shared bool)) {
-	for i, row := 0, 0; row < rows; i, row = i+1, row+r.share {
-		f(work.row(i, r.n), row, r.share == 2 && row+1 < rows)
+// A converter is a kernel between complex rows and twice as many real rows or
+// their spectra.
+type converter[T float] func(set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int)
+
+func newOddRows[T float](s style, n int, related bool) *oddRows[T] {
+	r := &oddRows[T]{fit[T](s.set, n/2), n, rowBatch[T](n), related, asm.FFTZip[T], asm.FFTSeparate[T], newRowTransform[T](s, n), make([]T, n+1)}
+	if s.sign > 0 {
+		r.before, r.after = asm.FFTCombine[T], asm.FFTUnzip[T]
 	}
+	return r
 }
 
 func (r *oddRows[T]) forward(dst []pair[T], src []T, count int) {
-	n, kept, batch := r.n, r.n/2+1, r.batch*r.share
-	buffer := borrow[T](min(r.batch, count) * n)
-	work := matrix[T]{buffer.pairs(), n}
-	for i := 0; i < count; i += batch {
-		rows, in, out := min(batch, count-i), src[i*n:], dst[i*kept:]
-		r.each(work, rows, func(z []pair[T], row int, shared bool) { zip(z, in[row*n:], shared) })
-		r.complex.rows(work, work, (rows+r.share-1)/r.share)
-		r.each(work, rows, func(z []pair[T], row int, shared bool) { separate(out[row*kept:], z, shared) })
-	}
-	buffer.Release()
+	r.transform(floats(dst), src, r.n+1, r.n, count)
 }
 
 func (r *oddRows[T]) inverse(dst []T, src []pair[T], count int) {
-	n, kept, batch := r.n, r.n/2+1, r.batch*r.share
-	buffer := borrow[T](min(r.batch, count) * n)
-	work := matrix[T]{buffer.pairs(), n}
-	for i := 0; i < count; i += batch {
-		rows, in, out := min(batch, count-i), src[i*kept:], dst[i*n:]
-		r.each(work, rows, func(z []pair[T], row int, shared bool) { combine(z, in[row*kept:], shared) })
-		r.complex.rows(work, work, (rows+r.share-1)/r.share)
-		r.each(work, rows, func(z []pair[T], row int, shared bool) { unzip(out[row*n:], z, shared) })
+	r.transform(dst, floats(src), r.n, r.n+1, count)
+}
+
+func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
+	buffer := borrow[T]((min(r.batch, count) + 1) * r.n)
+	work := matrix[T]{buffer.pairs(), r.n}
+	unwanted := buffer.Data[len(buffer.Data)-2*r.n:]
+	for count > 0 {
+		shared := 0
+		if r.related {
+			shared = min(count/2, r.batch)
+		}
+		alone := min(count-2*shared, r.batch-shared)
+		r.convert(r.before, buffer.Data, src, r.zeros, srcPitch, shared, alone)
+		r.complex.rows(work, work, shared+alone)
+		r.convert(r.after, buffer.Data, dst, unwanted, dstPitch, shared, alone)
+		done := 2*shared + alone
+		dst, src, count = dst[done*dstPitch:], src[done*srcPitch:], count-done
 	}
 	buffer.Release()
 }
 
-// zip makes z of the real row at the start of x and, if shared, the next.
-func zip[T float](z []pair[T], x []T, shared bool) {
-	a := x[:len(z)]
-	if !shared {
-		for j, re := range a {
-			z[j] = pair[T]{re, 0}
-		}
-		return
+// convert applies a kernel to some couples of rows, and then to some rows that
+// each take the same partner.
+func (r *oddRows[T]) convert(kernel converter[T], z, rows, partner []T, pitch, shared, alone int) {
+	if shared > 0 {
+		kernel(r.set, z, rows, rows[pitch:], shared, r.n, 2*pitch, 2*pitch)
 	}
-	for j, im := range x[len(z):][:len(z)] {
-		z[j] = pair[T]{a[j], im}
-	}
-}
-
-// unzip undoes zip.
-func unzip[T float](x []T, z []pair[T], shared bool) {
-	a := x[:len(z)]
-	if !shared {
-		for j, v := range z {
-			a[j] = v.re
-		}
-		return
-	}
-	b := x[len(z):][:len(z)]
-	for j, v := range z {
-		a[j], b[j] = v.re, v.im
-	}
-}
-
-// separate stores in x the spectrum A and, if shared, B after it, where
-// z = A + iB: they are the conjugate symmetric and antisymmetric parts of z.
-func separate[T float](x, z []pair[T], shared bool) {
-	a := x[:len(z)/2+1]
-	if !shared {
-		copy(a, z)
-		a[0].im = 0
-		return
-	}
-	b := x[len(a):][:len(a)]
-	a[0], b[0] = pair[T]{z[0].re, 0}, pair[T]{z[0].im, 0}
-	for k := 1; k < len(a); k++ {
-		u, v := z[k], z[len(z)-k]
-		a[k] = pair[T]{(u.re + v.re) / 2, (u.im - v.im) / 2}
-		b[k] = pair[T]{(u.im + v.im) / 2, (v.re - u.re) / 2}
-	}
-}
-
-// combine undoes separate.
-func combine[T float](z, x []pair[T], shared bool) {
-	a := x[:len(z)/2+1]
-	if !shared {
-		z[0] = pair[T]{a[0].re, 0}
-		for k := 1; k < len(a); k++ {
-			z[k], z[len(z)-k] = a[k], pair[T]{a[k].re, -a[k].im}
-		}
-		return
-	}
-	b := x[len(a):][:len(a)]
-	z[0] = pair[T]{a[0].re, b[0].re}
-	for k := 1; k < len(a); k++ {
-		u, v := a[k], b[k]
-		z[k], z[len(z)-k] = pair[T]{u.re - v.im, u.im + v.re}, pair[T]{u.re + v.im, v.re - u.im}
+	if alone > 0 {
+		kernel(r.set, z[2*r.n*shared:], rows[2*pitch*shared:], partner, alone, r.n, pitch, 0)
 	}
 }

@@ -11,14 +11,13 @@ type rowTransform[T float] interface {
 	rows(dst, src matrix[T], count int)
 }
 
-var (
-	// shortRow is the length up to which plain Go beats the detours that
-	// would fill a vector.
-	shortRow = 20
-	// Rows up to batchRow gain by being transformed side by side.
-	batchRow = 256
-	// Rows beyond longBytes do not fit the second-level cache.
-	longBytes = 1 << 20
+// The limits between the ways to transform a row, as measured.
+const (
+	batchRow  = 256     // up to this length, rows gain by lying side by side
+	longBytes = 4 << 20 // beyond this, a row had best cross memory only twice
+	// The matrix product wins up to the first number of vectors, and up to the
+	// second where the row cannot be turned.
+	denseAlways, denseAtMost = 256, 1200
 )
 
 func newRowTransform[T float](s style, n int) rowTransform[T] {
@@ -34,10 +33,9 @@ func newRowTransform[T float](s style, n int) rowTransform[T] {
 
 // newLoneRow chooses how to transform a row that has no others beside it.
 func newLoneRow[T float](s style, n int) rowTransform[T] {
-	plain, height := s.set == isa.Set{}, squarest(n)
-	radix := turnRadix[T](s.set, n)
-	switch dense := n * n / lanes[T](s.set); {
-	case dense <= denseTiny || radix == 0 && dense <= denseMost:
+	plain, height, radix := s.set == isa.Set{}, squarest(n), turnRadix[T](s.set, n)
+	switch vectors := (n-1)/lanes[T](s.set) + 1; {
+	case vectors <= denseAlways/n || radix == 0 && vectors <= denseAtMost/n:
 		return newDense[T](s, n)
 	case !isSmooth(n):
 		return newChirp[T](s, n)
@@ -50,8 +48,6 @@ func newLoneRow[T float](s style, n int) rowTransform[T] {
 	}
 	return newChirp[T](s, n)
 }
-
-var denseTiny, denseMost = 256, 1200
 
 // dense multiplies a tiny row by the matrix of the transform.
 type dense[T float] struct {
@@ -111,58 +107,4 @@ func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
 		transpose(r.set, dst.from(i, 0), side, r.n, width)
 	}
 	buffer.Release()
-}
-
-// folded is the four-step transform. It folds a row into a matrix, transforms
-// the columns, multiplies by twiddles while it transposes, and transforms the
-// columns again. A long row crosses memory only twice.
-type folded[T float] struct {
-	set           isa.Set
-	first, second *strips[T]
-	// The twiddle of column j and frequency k is the product of one for the
-	// column's strip and one for its place within, which keeps both tables small.
-	ofStrip, within []pair[T]
-}
-
-func newFolded[T float](s style, height, width int) *folded[T] {
-	first, n := newStrips[T](s.unscaled(), height, width), height*width
-	return &folded[T]{
-		set: s.set, first: first, second: newStrips[T](s, width, height),
-		ofStrip: table[T](width/first.strip+1, height, func(i, k int) complex128 { return root(s.sign, i*first.strip*k, n) }),
-		within:  table[T](first.strip+first.lanes, height, func(j, k int) complex128 { return root(s.sign, j*k, n) }),
-	}
-}
-
-func (f *folded[T]) rows(dst, src matrix[T], count int) {
-	height, width, half := f.first.n, f.second.n, f.first.workLen()
-	n, size := height*width, 2*half
-	inPlace := count > 0 && &dst.data[0] == &src.data[0]
-	if inPlace {
-		size += n
-	}
-	buffer := borrow[T](size)
-	for i := range count {
-		out := matrix[T]{dst.row(i, n), height}
-		turned := out
-		if inPlace {
-			turned.data = buffer.pairs()[2*half:]
-		}
-		f.firstHalf(turned, matrix[T]{src.row(i, n), width}, buffer.pairs())
-		f.second.columns(out, turned)
-	}
-	buffer.Release()
-}
-
-func (f *folded[T]) firstHalf(dst, src matrix[T], buffer []pair[T]) {
-	s := f.first
-	for j, width := 0, 0; j < s.width; j += width {
-		width = nextStrip(s.strip, s.width-j, s.lanes)
-		work := s.work(buffer, width)
-		done := work
-		if work.pitch != width {
-			done.data = buffer[s.workLen():]
-		}
-		s.transform(done, src.from(0, j), work, width)
-		twist(f.set, dst.from(j, 0), done, f.within, f.ofStrip[j/s.strip*s.n:], s.n, width)
-	}
 }

@@ -105,7 +105,9 @@ type short[T float] struct {
 	twiddles    []T
 }
 
-func isShort(n int) bool { return 16 <= n && n <= 128 && n&(n-1) == 0 }
+const maxShort = 128
+
+func isShort(n int) bool { return 16 <= n && n <= maxShort && n&(n-1) == 0 }
 
 func newShort[T float](s style, n int) *short[T] {
 	radix := asm.FFTShortRadix(n)
@@ -116,7 +118,7 @@ func newShort[T float](s style, n int) *short[T] {
 }
 
 func (s *short[T]) rows(dst, src matrix[T], count int) {
-	const most = 1024 // rows in a call, since assembly cannot be preempted
+	const most = mostPerCall / maxShort
 	for ; count > most; count -= most {
 		s.rows(dst, src, most)
 		dst, src = dst.from(most, 0), src.from(most, 0)

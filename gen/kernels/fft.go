@@ -5,7 +5,8 @@ import "github.com/simdist/simdist/gen/vec"
 // In this family a slice holds complex numbers, real part first, and lengths
 // and distances count reals unless they are said to count numbers.
 func init() {
-	register("fft", fftPass, fftPrimePass, fftTurn, fftShort, fftDense, fftTranspose, fftUntangle, complexProduct)
+	register("fft", fftPass, fftPrimePass, fftTurn, fftShort, fftDense, fftTranspose, complexProduct)
+	register("fft", fftUntangle, fftZip, fftUnzip, fftSeparate, fftCombine)
 }
 
 // fftWalk names the integers of a pass's parameter walk. They are the fields of

@@ -1,0 +1,53 @@
+package asm
+
+func fftUntangleScalar[T float](dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+	for i := range rows {
+		to, from := dst[i*dstPitch:], src[i*srcPitch:]
+		for k := range front {
+			z, c := numberAt(from, 2*k), numberAt(from, 2*(n-1-k)).conjugate()
+			d := z.minus(c).times(numberAt(weights, 2*k))
+			z.minus(d).conjugate().put(to, 2*(n-1-k))
+			c.plus(d).put(to, 2*k)
+		}
+	}
+}
+
+func fftZipScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		for j := range n {
+			number[T]{x[i*xPitch+j], y[i*yPitch+j]}.put(z, 2*(i*n+j))
+		}
+	}
+}
+
+func fftUnzipScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		for j := range n {
+			x[i*xPitch+j], y[i*yPitch+j] = z[2*(i*n+j)], z[2*(i*n+j)+1]
+		}
+	}
+}
+
+func fftSeparateScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		z, x, y := z[2*n*i:], x[i*xPitch:], y[i*yPitch:]
+		x[0], x[1], y[0], y[1] = z[0], 0, z[1], 0
+		for k := 2; k < n; k += 2 {
+			near, far := numberAt(z, k).scaled(0.5), numberAt(z, 2*n-k).conjugate().scaled(0.5)
+			near.plus(far).put(x, k)
+			near.minus(far).turned(-1).put(y, k)
+		}
+	}
+}
+
+func fftCombineScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		z, x, y := z[2*n*i:], x[i*xPitch:], y[i*yPitch:]
+		z[0], z[1] = x[0], y[0]
+		for k := 2; k < n; k += 2 {
+			first, second := numberAt(x, k), numberAt(y, k).turned(1)
+			first.plus(second).put(z, k)
+			first.minus(second).conjugate().put(z, 2*n-k)
+		}
+	}
+}
