@@ -49,7 +49,8 @@ func matrixSource[T grid.Float](d metric.Distance[T], first grid.Grid[T]) (sourc
 	}
 	set, size := isa.Selected(), float64(len(first.Data))
 	e := &embedder[T]{embedding, d, set, max(2*isa.Lanes[T](set), 4)}
-	return source[T]{prepare: e.prepare, growth: float64(embedding.Len+2) / size, firstBudget: size * (1 << 28)}, nil
+	footprint := func(grid.Grid[T]) float64 { return bytesOf[T](embedding.Len + 2) }
+	return source[T]{prepare: e.prepare, footprint: footprint, firstBudget: size * (1 << 28)}, nil
 }
 
 // An embedder computes a linear metric from the differences of the items'

@@ -15,8 +15,9 @@ func WithThreads(n int) Option {
 }
 
 // WithProgress has report called as the work advances, never concurrently. The
-// unit is pairs for matrices and searches, and items for [NewIndex]. The first
-// call tells how much was done beforehand, and the last has done equal to total.
+// unit is pairs for matrices and searches, and items for [NewIndex]; [KMedoids]
+// cannot know its total, and reports nothing. The first call tells how much was
+// done beforehand, and the last has done equal to total.
 func WithProgress(report func(done, total int64)) Option {
 	return func(s *settings) { s.report = report }
 }

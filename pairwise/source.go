@@ -3,6 +3,7 @@ package pairwise
 import (
 	"context"
 	"fmt"
+	"unsafe"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
@@ -12,23 +13,38 @@ import (
 // A source gives every kind of distance the form of an [engine.Batcher].
 type source[T grid.Float] struct {
 	prepare func(ctx context.Context, items []grid.Grid[T], threads int, done func()) (engine.Batch, error)
-	// growth estimates how many times its own memory a prepared item takes.
-	growth float64
+	// footprint estimates the bytes that a prepared item takes.
+	footprint func(item grid.Grid[T]) float64
 	// firstBudget is a cost that surely takes well under a second.
 	firstBudget float64
 	// opaque marks a source that goes pair by pair, at a cost that is unknown.
 	opaque bool
+	// heavy marks an [engine.Heavy].
+	heavy bool
 }
 
 // sourceOf returns the batches of the engine of d, or else d pair by pair.
 func sourceOf[T grid.Float](d metric.Distance[T]) source[T] {
-	if batcher, ok := engine.Of[T](d).(engine.Batcher[T]); ok {
-		return source[T]{prepare: batcher.Prepare, growth: 6, firstBudget: 2e7}
+	batcher, ok := engine.Of[T](d).(engine.Batcher[T])
+	if !ok {
+		return source[T]{
+			prepare: func(_ context.Context, items []grid.Grid[T], _ int, _ func()) (engine.Batch, error) {
+				return &plainBatch[T]{d, items}, nil
+			},
+			footprint: func(grid.Grid[T]) float64 { return 0 },
+			opaque:    true,
+		}
 	}
-	return source[T]{opaque: true, prepare: func(_ context.Context, items []grid.Grid[T], _ int, _ func()) (engine.Batch, error) {
-		return &plainBatch[T]{d, items}, nil
-	}}
+	s := source[T]{prepare: batcher.Prepare, firstBudget: 2e7}
+	s.footprint = func(item grid.Grid[T]) float64 { return 4 * bytesOf[T](len(item.Data)) }
+	if heavy, ok := batcher.(engine.Heavy[T]); ok {
+		// A pair's cost may grow with the window too, which only its time reveals.
+		s.footprint, s.firstBudget, s.heavy = heavy.Footprint, 0, true
+	}
+	return s
 }
+
+func bytesOf[T grid.Float](values int) float64 { return float64(values) * float64(unsafe.Sizeof(T(0))) }
 
 // A plainBatch is items with nothing prepared.
 type plainBatch[T grid.Float] struct {

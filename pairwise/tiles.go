@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
@@ -122,12 +121,17 @@ func (t *tiler[T]) walk(ctx context.Context, block node, have []Region, memory i
 }
 
 // footprint estimates the bytes that the prepared items of block take.
-func (t *tiler[T]) footprint(block node) float64 {
-	values := t.rowSizes.of(block.Rows)
+func (t *tiler[T]) footprint(block node) (bytes float64) {
+	lists := [][]grid.Grid[T]{t.rows[block.Rows.Start:block.Rows.End]}
 	if !block.diagonal {
-		values += t.columnSizes.of(block.Columns)
+		lists = append(lists, t.columns[block.Columns.Start:block.Columns.End])
 	}
-	return values * t.source.growth * float64(unsafe.Sizeof(T(0)))
+	for _, items := range lists {
+		for _, item := range items {
+			bytes += t.source.footprint(item)
+		}
+	}
+	return bytes
 }
 
 // compute prepares the items of block, and fills the parts of it in todo.
@@ -149,8 +153,12 @@ func (t *tiler[T]) compute(ctx context.Context, block node, todo []node) error {
 }
 
 func (t *tiler[T]) prepare(ctx context.Context, items []grid.Grid[T], span Span, arg int) (engine.Batch, error) {
-	batch, err := t.source.prepare(ctx, items[span.Start:span.End], t.threads, nil)
-	return batch, place{arg, span.Start}.ofItem(err)
+	items, at := items[span.Start:span.End], place{arg, span.Start}
+	if t.source.heavy && t.matrix == nil {
+		return &lazyBatch[T]{t.source, items, at, make([]lazyItem, len(items))}, nil
+	}
+	batch, err := t.source.prepare(ctx, items, t.threads, nil)
+	return batch, at.ofItem(err)
 }
 
 // columnArg returns the argument that the columns came from.

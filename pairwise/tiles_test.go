@@ -57,7 +57,7 @@ func (l *ledger) wantEachOnce(entries int) {
 func TestTilesResume(t *testing.T) {
 	const n, rows = 101, 37
 	errFull := errors.New("the disk is full")
-	for _, d := range []metric.Distance[float64]{plainGap, newSpy(), metric.NewEuclidean[float64]()} {
+	for _, d := range []metric.Distance[float64]{plainGap, newSpy(), newHeavySpy(), metric.NewEuclidean[float64]()} {
 		for _, symmetric := range []bool{true, false} {
 			l := newLedger(t, symmetric)
 			for run, err := 1, errFull; err != nil; run++ {
@@ -99,9 +99,9 @@ func TestTilesInBlocks(t *testing.T) {
 	inBlocks := func(d metric.Distance[float64], items []grid.Grid[float64], l *ledger) error {
 		tiler := newTiler(d, items, items, true, nil)
 		tiler.deliver = l.enter
-		return errors.Join(tiler.check(t.Context()), tiler.run(t.Context(), nil, 3000))
+		return errors.Join(tiler.check(t.Context()), tiler.run(t.Context(), nil, 2000))
 	}
-	s := newSpy()
+	s := newHeavySpy()
 	for _, d := range []metric.Distance[float64]{s, metric.NewEuclidean[float64]()} {
 		l := newLedger(t, true)
 		if err := inBlocks(d, line(130), l); err != nil {
@@ -115,6 +115,20 @@ func TestTilesInBlocks(t *testing.T) {
 	bad := line(130)
 	bad[111].Data[0] = -1
 	wantItemError(t, inBlocks(s, bad, newLedger(t, true)), 0, 111)
+	wantItemError(t, inBlocks(newSpy(), bad, newLedger(t, true)), 0, 111)
+}
+
+func TestHeavyItemsArePreparedWhenNeeded(t *testing.T) {
+	s, l := newHeavySpy(), newLedger(t, true)
+	err := Tiles[float64](t.Context(), s, line(100), nil, func(tile Tile) error {
+		if len(l.have) == 0 && s.prepared.Load() != 2 {
+			t.Errorf("%d items were prepared for the first pair", s.prepared.Load())
+		}
+		return l.enter(tile)
+	}, WithThreads(1))
+	if err != nil || s.prepared.Load() != 100 {
+		t.Errorf("%d items were prepared in all, with the error %v", s.prepared.Load(), err)
+	}
 }
 
 // The clock is synctest's, so the test neither waits nor depends on the machine.

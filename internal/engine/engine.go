@@ -48,6 +48,15 @@ type Batcher[T grid.Float] interface {
 	Prepare(ctx context.Context, items []grid.Grid[T], threads int, done func()) (Batch, error)
 }
 
+// A Heavy engine is a Batcher that spends about as much on preparing an item as
+// on a pair, and fills a tile pair by pair. A stream of tiles prepares its items
+// one by one, as they are needed, so that a stopped run loses little.
+type Heavy[T grid.Float] interface {
+	Batcher[T]
+	// Footprint returns about how many bytes item takes once it is prepared.
+	Footprint(item grid.Grid[T]) float64
+}
+
 // A Batch is a list of prepared items. It is immutable.
 type Batch interface {
 	// Fill computes a tile whose rows are items of this batch and whose columns
