@@ -154,7 +154,7 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	f := in.folder
 	parts := make([]Set[T], len(f.entries))
 	read := func(i int) (err error) {
-		parts[i], err = r.readFile(Source{f.path(f.entries[i].name), AsItem}, f.entries[i].format)
+		parts[i], err = r.readFile(ctx, Source{f.path(f.entries[i].name), AsItem}, f.entries[i].format)
 		return err
 	}
 	// The first file alone, since the others may follow its layout.
@@ -168,7 +168,7 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	if err != nil {
 		return Set[T]{}, err
 	}
-	s := Set[T]{Path: in.Path, Bits: parts[0].Bits, details: parts[0].details, labelSource: "subfolders"}
+	s := Set[T]{Path: in.Path, Bits: parts[0].Bits, labelSource: "subfolders"}
 	for i, part := range parts {
 		name := f.entries[i].name
 		s.Items, s.Files, s.Names = append(s.Items, part.Items[0]), append(s.Files, part.Path), append(s.Names, name)
@@ -178,6 +178,9 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 		}
 	}
 	s.Notes = mergeNotes(parts)
+	if details := parts[0].details; details != nil {
+		s.details = []string{"in " + s.Names[0] + ", " + strings.Join(details, ", ")}
+	}
 	if f.skipped != nil {
 		s.details = append(s.details, "skipped "+andOthers(f.skipped))
 	}

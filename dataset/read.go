@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/table"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/par"
@@ -44,7 +46,7 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 	}
 	for i := range sets {
 		if in := inputs[i]; i > 0 && in.Role == AsSet && in.format == npyFormat && in.folder == nil && slicesOf(sets[i].Items[0], sets[0].Items[0]) {
-			if sets[i], err = r.readFile(Source{inputs[i].Path, AsItem}, npyFormat); err != nil {
+			if sets[i], err = r.readFile(ctx, Source{inputs[i].Path, AsItem}, npyFormat); err != nil {
 				return nil, err
 			}
 		}
@@ -65,11 +67,11 @@ func (r *reader[T]) read(ctx context.Context, in input) (Set[T], error) {
 	if in.folder != nil {
 		return r.readFolder(ctx, in)
 	}
-	return r.readFile(in.Source, in.format)
+	return r.readFile(ctx, in.Source, in.format)
 }
 
 // readFile reads one file and prepares its items.
-func (r *reader[T]) readFile(source Source, f format) (Set[T], error) {
+func (r *reader[T]) readFile(ctx context.Context, source Source, f format) (Set[T], error) {
 	s := Set[T]{Path: source.Path, Files: []string{source.Path}}
 	var err error
 	switch f {
@@ -78,7 +80,7 @@ func (r *reader[T]) readFile(source Source, f format) (Set[T], error) {
 	case npyFormat, npzFormat:
 		err = r.readArrays(&s, source.Role, f)
 	case tableFormat:
-		err = r.readTable(&s, source.Role)
+		err = r.readTable(ctx, &s, source.Role)
 	case tsFormat:
 		err = readTS(&s, source.Role)
 	}
@@ -120,11 +122,28 @@ func (s *Set[T]) finish(role Role, o Options) error {
 	if i := slices.IndexFunc(s.Labels, func(label string) bool { return !utf8.ValidString(label) }); i >= 0 {
 		s.notef("the label %q is not in UTF-8, and matches only the same bytes; save the file in UTF-8", s.Labels[i])
 	}
+	s.noteLookalikes()
 	if len(s.transparent) > 0 {
 		s.Notes = append(s.Notes, andOthers(s.transparent)+": transparent pixels are laid over white")
 	}
 	s.Summary = s.summarize()
 	return nil
+}
+
+// noteLookalikes notes two classes that a typist may have meant as one.
+func (s *Set[T]) noteLookalikes() {
+	seen, spellings := map[string]bool{}, map[string]string{}
+	for _, label := range s.Labels {
+		if seen[label] || utf8.RuneCountInString(label) == 1 { // a and A are two letters
+			continue
+		}
+		key := strings.ToLower(strings.TrimRight(label, "."))
+		if other, ok := spellings[key]; ok {
+			s.notef("the labels %s and %s are taken for two classes; spell them alike if they are one", cell.Quote(other), cell.Quote(label))
+			return
+		}
+		seen[label], spellings[key] = true, label
+	}
 }
 
 func numberedName(path string, i int) string {

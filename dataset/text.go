@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -19,13 +20,13 @@ var archiveName = regexp.MustCompile(`_(TRAIN|TEST)(\.|$)`)
 
 var decimalMarks = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}
 
-func (r *reader[T]) readTable(s *Set[T], role Role) error {
+func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
 	text, err := readText(s.Path)
 	if err != nil {
 		return err
 	}
-	t, err := table.Parse(text, table.Options{
-		Columns: r.Columns, Labels: r.Labels, Items: r.Items, Header: r.Header, Decimal: decimalMarks[r.Decimal],
+	t, err := table.Parse(ctx, text, table.Options{
+		Columns: r.Columns, Labels: r.Labels, Items: r.Items, Header: r.Header, Decimal: decimalMarks[r.Decimal], Threads: r.Threads,
 	})
 	if err != nil {
 		return err

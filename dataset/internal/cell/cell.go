@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Kind is what a cell holds.
@@ -17,7 +19,7 @@ const (
 	Missing       // NA, NaN and their like
 	Numeric       // a finite number
 	Dated         // a date, a time of day or both
-	Quantity      // a number with something attached, as in $5, 12% or 4.2 kg
+	Quantity      // meant as a number but not a plain one: $5, 12%, 4.2 kg, #DIV/0!
 	Word          // any other text
 	Kinds         // how many kinds there are
 )
@@ -37,13 +39,18 @@ func NonNumber(s string) (Kind, float64) {
 	if s == "" {
 		return Empty, math.NaN()
 	}
-	if seconds, ok := Date(s, false); ok {
-		return Dated, seconds
+	if strings.ContainsFunc(s, unicode.IsDigit) {
+		if seconds, ok := Date(s, false); ok {
+			return Dated, seconds
+		}
+		if isQuantity(s) {
+			return Quantity, math.NaN()
+		}
 	}
 	switch {
 	case IsMissing(s):
 		return Missing, math.NaN()
-	case isQuantity(s):
+	case IsError(s):
 		return Quantity, math.NaN()
 	}
 	return Word, math.NaN()
@@ -51,10 +58,16 @@ func NonNumber(s string) (Kind, float64) {
 
 // IsMissing reports whether s is how some program spells a missing value.
 func IsMissing(s string) bool {
-	if len(s) > len("-infinity") {
+	var lower [len("-infinity")]byte
+	if len(s) > len(lower) {
 		return false
 	}
-	switch strings.ToLower(s) {
+	for i := range len(s) {
+		if lower[i] = s[i]; isLetter(s[i]) {
+			lower[i] |= 0x20
+		}
+	}
+	switch string(lower[:len(s)]) {
 	case "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "nat", "null", "none", "?",
 		"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity":
 		return true
@@ -62,12 +75,25 @@ func IsMissing(s string) bool {
 	return false
 }
 
-// isQuantity reports whether s is a number but for signs around it or a short
-// unit after it. Names such as 7b, #12 and run4 are not.
+// IsError reports whether s is what a spreadsheet shows for a formula that
+// failed.
+func IsError(s string) bool {
+	name, ok := strings.CutPrefix(s, "#")
+	if !ok || len(name) < 2 || strings.Contains(name, " ") || name != strings.ToUpper(name) {
+		return false
+	}
+	return strings.ContainsAny(name[len(name)-1:], "!?") || name == "NV" || name == "N/D" || name == "N/B"
+}
+
+// isQuantity reports whether s, which has a digit, is a number but for signs around
+// it or a short unit after it. Names such as 7b, #12 and run4 are not.
 func isQuantity(s string) bool {
 	first, last := strings.IndexFunc(s, unicode.IsDigit), strings.LastIndexFunc(s, unicode.IsDigit)
-	if first < 0 || s[0] == '#' {
+	if s[0] == '#' {
 		return false
+	}
+	if s[last] >= utf8.RuneSelf { // digits of another script
+		return !strings.ContainsFunc(s, unicode.IsLetter)
 	}
 	before, number, after := s[:first], s[first:last+1], s[last+1:]
 	if _, form := Number(number, 0); form == 0 {
@@ -96,7 +122,7 @@ func Label(s string, mark byte) string {
 	case form == 0 && (s == "?" || strings.EqualFold(s, "nan")):
 		return ""
 	case form == 0:
-		return strings.Clone(s)
+		return strings.Clone(norm.NFC.String(s))
 	case v == 0:
 		return "0"
 	case math.Abs(v) >= 1<<53 && Digits(strings.TrimPrefix(s, "-")):

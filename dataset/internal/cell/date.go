@@ -118,13 +118,29 @@ func (d *stamp) takeZone(s string, i int) (end int) {
 	return end
 }
 
+// A name is that of a month, or with the number 0 that of a day of the week.
+type name struct {
+	full   string
+	number int
+}
+
+// names is keyed by the first three letters.
+var names = func() map[[3]byte]name {
+	all := map[[3]byte]name{}
+	add := func(full string, number int) { all[[3]byte([]byte(strings.ToLower(full)))] = name{full, number} }
+	for month := time.January; month <= time.December; month++ {
+		add(month.String(), int(month))
+	}
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		add(day.String(), 0)
+	}
+	return all
+}()
+
 func (d *stamp) takeWord(s string, i int) (end int, ok bool) {
 	for end = i; end < len(s) && isLetter(s[end]); end++ {
 	}
 	word := s[i:end]
-	starts := func(name string) bool {
-		return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
-	}
 	if pm := strings.EqualFold(word, "pm"); pm || strings.EqualFold(word, "am") {
 		const noon = 12 * 3600
 		if d.clock >= noon {
@@ -139,14 +155,10 @@ func (d *stamp) takeWord(s string, i int) (end int, ok bool) {
 	case "T", "Z", "UTC", "GMT", "st", "nd", "rd", "th":
 		return end, i > 0
 	}
-	for m := time.January; m <= time.December; m++ {
-		if starts(m.String()) {
-			d.month = int(m)
-			return end, true
-		}
-	}
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if starts(day.String()) {
+	if len(word) >= 3 {
+		n, ok := names[[3]byte{word[0] | 0x20, word[1] | 0x20, word[2] | 0x20}]
+		if ok && len(word) <= len(n.full) && strings.EqualFold(word, n.full[:len(word)]) {
+			d.month = max(d.month, n.number)
 			return end, true
 		}
 	}

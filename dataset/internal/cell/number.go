@@ -3,7 +3,9 @@
 package cell
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -36,36 +38,88 @@ func Other(mark byte) byte { return '.' + ',' - mark }
 
 // Number returns the value of s and its form, or no form if it is no finite
 // number. The decimal mark is '.' or ','; with 0, a lone one of either is.
+//
+// The usual spellings are read in one pass here, at several times the speed of
+// strconv and to the same bits.
 func Number(s string, mark byte) (float64, Forms) {
-	// Up to 15 digits and a power of ten are exact, so one division rounds right.
-	const exactDigits = 15
-	digits := s
-	if s != "" && s[0] == '-' {
-		digits = s[1:]
+	const mostDigits = 19 // that a uint64 holds
+	body := strings.TrimPrefix(s, "-")
+	mantissa, whole := appendDigits(0, body, 0)
+	end, decimals, form := whole, 0, Integer
+	if end < len(body) && (body[end] == '.' || body[end] == ',') && body[end] != Other(mark) {
+		mantissa, end = appendDigits(mantissa, body, whole+1)
+		decimals, form = end-whole-1, loneMark(body, whole)
 	}
-	if digits == "" || len(digits) > exactDigits {
-		return spelledNumber(s, mark)
+	digits := whole + decimals
+	if digits > mostDigits && whole == 1 && body[0] == '0' {
+		digits = len(strings.TrimLeft(body[2:end], "0"))
 	}
-	mantissa, at := int64(0), -1
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case c-'0' <= 9:
-			mantissa = 10*mantissa + int64(c-'0')
-		case at < 0 && (c == '.' || c == ',') && c != Other(mark) && len(digits) > 1:
-			at = i
-		default:
-			return spelledNumber(s, mark)
+	if end < len(body) {
+		if c := body[end]; end > 0 && (c == '-' || c == '/' || c == ':') {
+			return 0, 0 // a date
+		}
+		if len(body)-end == len("e+00") && body[end]|0x20 == 'e' && Digits(body[end+2:]) {
+			if power, _ := appendDigits(0, body, end+2); body[end+1] == '+' {
+				end, decimals = len(body), decimals-int(power)
+			} else if body[end+1] == '-' {
+				end, decimals = len(body), decimals+int(power)
+			}
 		}
 	}
-	v, form := float64(mantissa), Integer
-	if at >= 0 {
-		v, form = v/math.Pow10(len(digits)-1-at), loneMark(digits, at)
+	if end < len(body) || whole == 0 || digits > mostDigits || decimals < 0 || decimals >= len(powersOfFive) {
+		return spelledNumber(s, mark)
 	}
-	if len(digits) < len(s) {
+	v := float64(mantissa)
+	if decimals > 0 {
+		v = scaleDown(mantissa, decimals)
+	}
+	if len(body) < len(s) {
 		v = -v
 	}
 	return v, form
 }
+
+// appendDigits extends n by the digits from s[i] on, and returns where they end.
+func appendDigits(n uint64, s string, i int) (uint64, int) {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(s); i += 8 {
+		w := binary.LittleEndian.Uint64([]byte(s[i:i+8])) ^ '0'*ones
+		if (w|(w+6*ones))&(0xf0*ones) != 0 {
+			break
+		}
+		// Neighbors join into pairs, fours and then all eight.
+		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+		w = (w*100 + w>>16) & 0x0000ffff0000ffff
+		n = n*1e8 + (w*1e4+w>>32)&0xffffffff
+	}
+	for ; i < len(s) && s[i]-'0' <= 9; i++ {
+		n = 10*n + uint64(s[i]-'0')
+	}
+	return n, i
+}
+
+// powersOfFive holds those that fit 63 bits.
+var powersOfFive = func() (powers [28]uint64) {
+	powers[0] = 1
+	for k := range powers[1:] {
+		powers[k+1] = 5 * powers[k]
+	}
+	return powers
+}()
+
+// scaleDown returns n / 10ᵏ = n / 5ᵏ · 2⁻ᵏ, correctly rounded.
+func scaleDown(n uint64, k int) float64 {
+	d := powersOfFive[k]
+	if n|d < 1<<53 { // both are exact, so the one division rounds
+		return float64(int64(n)) / float64(int64(d)) * powerOfTwo(-k)
+	}
+	// The quotient gets 62 or 63 bits, the last of which records a remainder.
+	a, b := bits.LeadingZeros64(n), bits.LeadingZeros64(d)
+	q, rest := bits.Div64(n<<a>>2, n<<a<<62, d<<b)
+	return float64(int64(q|min(rest, 1))) * powerOfTwo(b-a-62-k)
+}
+
+func powerOfTwo(exponent int) float64 { return math.Float64frombits(uint64(1023+exponent) << 52) }
 
 // loneMark returns the form of unsigned digits with one mark, at the index at.
 func loneMark(digits string, at int) Forms {
@@ -75,8 +129,11 @@ func loneMark(digits string, at int) Forms {
 	return Point.With(digits[at])
 }
 
-// spelledNumber is Number for long mantissas, exponents and grouped digits.
+// spelledNumber is Number for other signs and exponents, and long or grouped digits.
 func spelledNumber(s string, mark byte) (float64, Forms) {
+	if s == "" || isLetter(s[0]) {
+		return 0, 0
+	}
 	sign, body := 1.0, s
 	for _, prefix := range [...]string{"-", "+", "\u2212"} {
 		if rest, ok := strings.CutPrefix(s, prefix); ok {

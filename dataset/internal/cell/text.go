@@ -3,6 +3,7 @@ package cell
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
@@ -12,9 +13,11 @@ import (
 // Text returns the text of a file, which is UTF-8 unless a byte-order mark says
 // UTF-16. Its lines end in \n, perhaps after \r.
 func Text(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // else the call would only copy
+		var err error
+		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+			return "", err
+		}
 	}
 	// DOS ends a file with Ctrl-Z, and loggers pad one with zeros.
 	text := strings.TrimRight(unsafe.String(unsafe.SliceData(data), len(data)), "\x1a\x00")

@@ -95,6 +95,9 @@ func Decode[T grid.Float](data []byte) (Picture[T], error) {
 	}
 	img, err := f.read(data)
 	if err != nil {
+		if unsupported(err) {
+			err = fmt.Errorf("%w: save it as PNG, or its values as .npy", err)
+		}
 		return Picture[T]{}, fmt.Errorf("cannot read the %s picture: %w", f.name, err)
 	}
 	p := Picture[T]{Grid: grid.FromImage[T](img), Bits: 8}
@@ -106,6 +109,10 @@ func Decode[T grid.Float](data []byte) (Picture[T], error) {
 	}
 	p.dropEqualChannels()
 	return p, nil
+}
+
+func unsupported(err error) bool {
+	return errors.As(err, new(tiff.UnsupportedError)) || errors.As(err, new(jpeg.UnsupportedError)) || errors.Is(err, bmp.ErrUnsupported)
 }
 
 func (f *format) read(data []byte) (image.Image, error) {
@@ -185,30 +192,4 @@ func decodeGIF(data []byte) (image.Image, error) {
 	canvas := image.NewNRGBA(screen)
 	draw.Draw(canvas, frame.Rect, frame, frame.Rect.Min, draw.Src)
 	return canvas, nil
-}
-
-// decodeTIFF looks through the first directory for what x/image overlooks:
-// further pages, and colors stored plane by plane.
-func decodeTIFF(data []byte) (image.Image, error) {
-	const entrySize, samplesTag, planarTag = 12, 277, 284
-	var order binary.ByteOrder = binary.LittleEndian
-	if data[0] == 'M' {
-		order = binary.BigEndian
-	}
-	directory := data[order.Uint32(data[4:]):] // DecodeConfig has been here
-	end := 2 + entrySize*int(order.Uint16(directory))
-	if end+4 > len(directory) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	if order.Uint32(directory[end:]) != 0 {
-		return nil, errFrames
-	}
-	tags := map[uint16]uint16{}
-	for entry := range slices.Chunk(directory[2:end], entrySize) {
-		tags[order.Uint16(entry)] = order.Uint16(entry[8:])
-	}
-	if tags[planarTag] == 2 && tags[samplesTag] > 1 {
-		return nil, errors.New("its colors are stored plane by plane: save it interleaved, or as PNG")
-	}
-	return tiff.Decode(bytes.NewReader(data))
 }

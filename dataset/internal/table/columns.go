@@ -117,6 +117,9 @@ func (t *Table) valueColumns(label, absent int, automatic func(column int) bool)
 		if err != nil {
 			return nil, fmt.Errorf("--columns: %w", err)
 		}
+		if slices.Contains(columns, column) {
+			return nil, fmt.Errorf("--columns picks column %s twice", t.name(column))
+		}
 		if column == label {
 			return nil, fmt.Errorf("--columns picks column %s, which holds the labels: use --labels none to read it as values", t.name(column))
 		}
@@ -175,8 +178,8 @@ func (t *Table) notNumber(text string, line, column int) error {
 	switch {
 	case cell.Classify(text) == cell.Numeric:
 		cure = fmt.Sprintf("its decimal mark is not %q; see --decimal", t.Decimal)
-	case cell.Classify(text) == cell.Quantity:
-		cure = "save plain numbers, with no unit or sign, or pick other columns with --columns"
+	case cell.Classify(text) == cell.Quantity && !cell.IsError(text):
+		cure = "save plain numbers such as -1.5, with nothing around them, or pick other columns with --columns"
 	case t.header == noHeader && line == t.lineOf(0):
 		cure = "correct it, or use --header yes if the line is a header"
 	}

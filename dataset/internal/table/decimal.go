@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
@@ -17,17 +18,16 @@ func (t *Table) settleDecimal(columns []int) error {
 	for _, column := range columns {
 		all |= t.columns[column].forms
 	}
+	has := func(forms cell.Forms, mark byte) bool { return all&forms.With(mark) != 0 }
+	const proof = cell.Point | cell.GroupedPoint
 	for _, mark := range []byte{',', '.'} {
-		other, doubtful := cell.Other(mark), cell.MaybePoint.With(mark)
-		proven := all&(cell.Point|cell.GroupedPoint).With(mark) != 0
-		contested := all&(cell.Point|cell.MaybePoint|cell.GroupedPoint).With(other) != 0
-		switch {
-		case all&doubtful == 0 || proven && !contested:
-		case !proven && all&cell.GroupedPoint.With(other) != 0:
+		switch other := cell.Other(mark); {
+		case !has(cell.MaybePoint, mark), has(proof, mark) && !has(proof, other):
+		case has(cell.GroupedPoint, other) && !has(proof, mark):
 			t.Decimal = other
-			return t.readBody()
+			return t.readBody(context.Background())
 		default:
-			if err := t.doubt(columns, mark, contested); err != nil {
+			if err := t.doubt(columns, mark, has(proof|cell.MaybePoint, other)); err != nil {
 				return err
 			}
 		}

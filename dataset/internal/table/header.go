@@ -80,12 +80,12 @@ func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
 	for i, r := range s.rows[:anchor] {
 		if s.isHeader(i, anchor) {
 			last = i
-		} else if numbers, _, fits := s.compare(r); last >= 0 && fits && numbers > 0 && len(r.cells) >= s.width {
+		} else if numbers, _, fits := s.compare(r); last >= 0 && (fits && numbers > 0 || s.isDated(r)) && len(r.cells) >= s.width {
 			break // values have begun, so later words are errors
 		}
 	}
 	// Numbers below a header are values, whatever they look like.
-	titled := last < 0 || s.width > 1 && s.rows[anchor].spaced && s.rows[last].counts[cell.Word] < s.width
+	titled := last < 0 || s.width > 1 && s.rows[anchor].spaced && int(s.rows[last].counts[cell.Word]) < s.width
 	if titled && anchor+1 < len(s.rows) && (t.numbersAreHeadings(s, anchor) || last < 0 && t.Header == "yes" && !s.wordsAbove(anchor)) {
 		return anchor, anchor
 	}
@@ -109,6 +109,8 @@ func (s *sample) isHeader(i, body int) bool {
 	n, known := filled(r.cells), slices.ContainsFunc(r.cells, hasRole)
 	numbers, words, _ := s.compare(r)
 	switch {
+	case s.isDated(r):
+		return false
 	case s.lacksFirstHeading(r, body):
 		return r.counts[cell.Word] > r.counts.numbers()
 	case s.separator == blanks && n != s.width:
@@ -123,6 +125,9 @@ func (s *sample) isHeader(i, body int) bool {
 	// Decimal commas between commas make a header look too short.
 	return n >= s.width-1 || s.separator == ',' && 2*n >= s.width && s.integersFrom(body)
 }
+
+// isDated reports whether r starts with a date, as the rows of values do.
+func (s *sample) isDated(r row) bool { return r.kinds[0] == cell.Dated && s.kinds[0] == cell.Dated }
 
 // lacksFirstHeading reports whether r has no cell above a column of row names,
 // as R's write.table has it.
@@ -162,6 +167,8 @@ func (t *Table) numbersAreHeadings(s *sample, i int) bool {
 	case known:
 		return counting || rising(numbers) && len(numbers) > 2
 	case unnamed && s.namesRowsFrom(i+1) && len(s.rows) > i+2:
+		return true
+	case unnamed && cell.Digits(strings.Join(numbers, "")) && s.indexesRowsFrom(i+1) && !s.integersFrom(i+1):
 		return true
 	case !counting || len(numbers) < 2 && !unnamed:
 		return false
@@ -226,16 +233,23 @@ func (t *Table) setHeader(s *sample, at, body int) {
 	}
 	if body > at+1 {
 		t.notef("line %d, %s, is taken for units and skipped", s.rows[at+1].line, cell.Quote(trim(s.rows[at+1].raw)))
+	} else if words := strings.Fields(r.raw); s.width == 1 && t.Header == "" && slices.ContainsFunc(words, isFraction) {
+		t.notef("line %d, %s, is taken for the header; correct it if it is a value", r.line, cell.Quote(trim(r.raw)))
 	} else if at > 0 && !r.spaced && s.isHeader(at-1, body) && !slices.ContainsFunc(r.cells, t.isWanted) {
 		t.notef("line %d, %s, is taken for the header, and the line above it for a title", r.line, cell.Quote(trim(r.raw)))
 	}
+}
+
+func isFraction(text string) bool {
+	_, form := cell.Number(text, 0)
+	return form&^cell.Integer != 0
 }
 
 // isTitle reports whether r, above a table with no header, is no part of it.
 func (s *sample) isTitle(r row) bool {
 	numbers, words, fits := s.compare(r)
 	switch {
-	case r.kinds[0] == cell.Dated && s.kinds[0] == cell.Dated:
+	case s.isDated(r):
 		return len(r.cells) < s.width
 	case numbers == 0:
 		return r.counts[cell.Word]+r.counts[cell.Dated] > 0 && (!fits || r.counts[cell.Missing] == 0)
@@ -259,10 +273,22 @@ func (t *Table) withoutHeader(s *sample, body int) {
 		t.notef("line %d does not have a cell for each of the %d columns and is taken for a title; pick columns by number with --columns",
 			s.rows[body-1].line, s.width)
 	}
-	whole := func(r row) bool { return cell.Digits(strings.TrimPrefix(r.cells[0], "-")) }
-	if s.width == 1 && first.cells[0] == "0" && len(s.rows) > body+1 && !slices.ContainsFunc(s.rows[body+1:], whole) {
-		t.notef("the 0 on line %d is taken for a value; use --header yes if it is the heading that pandas writes", first.line)
+	if s.mayBeNumbered(body) {
+		t.notef("line %d is taken for values; use --header yes if it is the header that pandas writes, which counts from 0", first.line)
 	}
+}
+
+// mayBeNumbered reports whether row i is a lone 0 above fractions, or counts
+// 0.0, 1.0, 2.0…. Either is more often values than a header.
+func (s *sample) mayBeNumbered(i int) bool {
+	r, below := s.rows[i], s.rows[i+1:]
+	for j, text := range r.cells {
+		if v, form := cell.Number(text, 0); form == 0 || v != float64(j) {
+			return false
+		}
+	}
+	whole := func(r row) bool { return r.kinds[0] == cell.Numeric && !isFraction(r.cells[0]) }
+	return len(below) > 0 && (len(r.cells) > 2 || r.cells[0] == "0" && !slices.ContainsFunc(below, whole))
 }
 
 // uncomment returns the cells of a comment without its mark.

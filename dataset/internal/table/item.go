@@ -64,7 +64,7 @@ func Item[T grid.Float](t *Table, first *Layout) (*Result[T], error) {
 	if _, err := t.count("an item", limit.Item, t.length(), len(columns)); err != nil {
 		return nil, err
 	}
-	item := grid.New[T]([]int{t.length()}, len(columns))
+	item := grid.Grid[T]{Shape: []int{t.length()}, Channels: len(columns), Data: room[T](t, columns)}
 	if single {
 		item = grid.Series(item.Data)
 	}
@@ -76,6 +76,17 @@ func Item[T grid.Float](t *Table, first *Layout) (*Result[T], error) {
 	}
 	r.Items = []grid.Grid[T]{item}
 	return r.finish(t), nil
+}
+
+// room returns memory for the given columns. That is the table's own where
+// they are most of it, and no value would be overwritten before it is read.
+func room[T grid.Float](t *Table, columns []int) []T {
+	n := t.length() * len(columns)
+	own, same := any(t.values).([]T)
+	if same && t.dense && slices.IsSorted(columns) && 2*n >= len(own) && n <= len(own) {
+		return own[:n:n]
+	}
+	return make([]T, n)
 }
 
 // withHoles adds the empty cells that lie between the values of a single line.
@@ -105,6 +116,7 @@ func (t *Table) asSteps(columns []int) error {
 			short = row
 		}
 	}
+	t.dense = gap < 0 && short < 0
 	if gap >= 0 {
 		t.notef("line %d is empty and is taken for a step with missing values; remove it if it is not one", t.lineOf(gap))
 	}
@@ -134,7 +146,11 @@ func gather[T grid.Float](t *Table, dst []T, start, end int, columns []int) erro
 	for row := start; row < end; row++ {
 		for i, column := range columns {
 			v := t.at(row, column)
-			if dst[i] = T(v); math.Abs(v) > math.MaxFloat32 {
+			switch dst[i] = T(v); {
+			case v <= math.MaxFloat32 && v >= -math.MaxFloat32:
+			case math.IsNaN(v):
+				t.missing++
+			default:
 				if err := limit.Narrow(dst[i:], []float64{v}); err != nil {
 					return fmt.Errorf("line %d, column %s: %w", t.lineOf(row), t.name(column), err)
 				}
@@ -155,6 +171,9 @@ func (t *Table) phrase(columns []int) string {
 // finish adds what every arrangement reports.
 func (r *Result[T]) finish(t *Table) *Result[T] {
 	t.noteIntegerPairs()
+	if t.missing > 0 {
+		r.Details = append(r.Details, fmt.Sprintf("%d missing", t.missing))
+	}
 	if len(t.skipped) > 0 {
 		r.Details = append(r.Details, "skipped "+t.phrase(t.skipped))
 	}

@@ -149,8 +149,13 @@ func (t *Table) defaultLabels(c Context) (int, error) {
 	return first, nil
 }
 
-// noteLabels notes labels that were found by position and look out of place.
+// noteLabels notes labels that look out of place.
 func (t *Table) noteLabels(labels []string, column int, c Context) {
+	counts := &t.columns[column].counts
+	if words := counts[cell.Word] + counts[cell.Quantity]; words > 0 && counts[cell.Numeric] > 2*words {
+		text, line := t.find(column, func(text string) bool { return cell.Classify(text) >= cell.Quantity })
+		t.notef("%s on line %d is taken for a class of its own, though most labels are numbers", cell.Quote(text), line)
+	}
 	if c.First == nil || c.First.classes == nil || t.Labels != "" || t.isLabel(column) {
 		return
 	}

@@ -12,9 +12,9 @@ const (
 )
 
 // A tally counts cells by kind.
-type tally [cell.Kinds]int
+type tally [cell.Kinds]int32
 
-func (t *tally) numbers() int { return t[cell.Numeric] + t[cell.Quantity] }
+func (t *tally) numbers() int32 { return t[cell.Numeric] + t[cell.Quantity] }
 
 // kind returns what a column mostly holds, with a tie going to numbers.
 func (t *tally) kind() cell.Kind {
@@ -75,9 +75,9 @@ func takeSample(s scanner) *sample {
 				sam.firstNumbers = r.line
 			}
 			widths, cells = append(widths, filled(r.cells)), cells+len(r.cells)
-			columns = append(columns, make([]tally, max(len(r.cells)-len(columns), 0))...)
+			columns = widen(columns, len(r.cells))
 			for i, kind := range r.kinds {
-				columns[i][kind] += min(len(widths), 2) // the first may be a title
+				columns[i][kind] += int32(min(len(widths), 2)) // the first may be a title
 			}
 		}
 		if r.counts.numbers() > 0 || len(sam.rows) < 10*sampleRows {
@@ -145,6 +145,11 @@ func (s *sample) namesRowsFrom(i int) bool {
 	}
 	_, ok := countsUp(firsts)
 	return ok
+}
+
+// indexesRowsFrom reports whether the rows from row i on start with integers.
+func (s *sample) indexesRowsFrom(i int) bool {
+	return !slices.ContainsFunc(s.rows[i:], func(r row) bool { return !cell.Digits(r.cells[0]) })
 }
 
 // countsUp reports whether texts spell n, n+1, n+2…, and returns n.

@@ -3,8 +3,9 @@ package table
 import (
 	"bufio"
 	"encoding/csv"
-	"slices"
 	"strings"
+
+	"github.com/simdist/simdist/dataset/internal/cell"
 )
 
 // The separators that are not one character between two cells.
@@ -12,6 +13,9 @@ const (
 	oneColumn = 0
 	blanks    = ' ' // any run of spaces and tabs
 )
+
+// shortRow is the length up to which scanShort pays.
+const shortRow = 16
 
 // A scanner cuts text into rows of trimmed cells. It cuts in place, and allows
 // blanks around quotes, neither of which encoding/csv does; rows with a quote
@@ -25,13 +29,17 @@ type scanner struct {
 	raw   string
 	cells []string
 
-	buffer *bufio.Reader
+	openQuote bool // some row had quotes that are not CSV
+	buffer    *bufio.Reader
 }
 
 // scan moves to the next row.
 func (s *scanner) scan() bool {
 	if s.text == "" {
 		return false
+	}
+	if len(s.raw) < shortRow && s.scanShort() {
+		return true
 	}
 	end := strings.IndexByte(s.text, '\n') + 1
 	if end == 0 {
@@ -44,6 +52,29 @@ func (s *scanner) scan() bool {
 	s.text = s.text[end:]
 	s.lines++
 	return true
+}
+
+// scanShort takes a short row with no blanks or quotes, for which one look at
+// each byte is faster than a search for each separator.
+func (s *scanner) scanShort() bool {
+	text, cells, start := s.text, s.cells[:0], 0
+	for i := 0; i < min(len(text), shortRow) && s.separator != blanks; i++ {
+		switch c := text[i]; {
+		case c == s.separator:
+			cells, start = append(cells, text[start:i]), i+1
+		case c-'#' <= '~'-'#':
+		case c == '\n' || c == '\r' && strings.HasPrefix(text[i+1:], "\n"):
+			s.lines++
+			s.line, s.raw, s.cells = s.lines, text[:i], append(cells, text[start:i])
+			if s.text = text[i+1:]; c == '\r' {
+				s.text = text[i+2:]
+			}
+			return true
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 // split cuts s.raw, and reports whether its quotes, if any, were plain ones.
@@ -111,7 +142,8 @@ func (s *scanner) splitEscaped(lineEnd int) (end int) {
 	r.Comma, r.TrimLeadingSpace = rune(max(s.separator, 1)), s.separator != '\t'
 	cells, err := r.Read()
 	end = int(r.InputOffset())
-	if err != nil || end < len(s.text) && s.text[end-1] != '\n' {
+	if err != nil || s.separator == oneColumn && len(cells) > 1 || end < len(s.text) && s.text[end-1] != '\n' {
+		s.openQuote = true
 		return lineEnd
 	}
 	s.cells = s.cells[:0]
@@ -137,18 +169,12 @@ func (s *scanner) empty() bool {
 	return filled(s.cells) == 0 && (len(s.cells) != 1 || !strings.Contains(s.raw, `"`))
 }
 
-// spreadsheetErrors are cells, though they start as comments do.
-var spreadsheetErrors = []string{
-	"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
-	"#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOMBRE!", "#N/D", "#N/B",
-}
-
 // isComment reports whether the first cell of a row starts a comment.
 func isComment(first string) bool {
-	if first == "" || first[0] != '#' && first[0] != '%' && !strings.HasPrefix(first, "//") {
-		return false
+	if first != "" && first[0] == '#' {
+		return !cell.IsError(first) && !cell.IsMissing(first)
 	}
-	return !slices.Contains(spreadsheetErrors, first)
+	return strings.HasPrefix(first, "%") || strings.HasPrefix(first, "//") || strings.HasPrefix(first, "```")
 }
 
 // comment reports whether the row is a comment.

@@ -74,7 +74,7 @@ func bestSeparator(line string) (best, words int) {
 			stray += len(line) // "Station 1,46" is more likely a name and a number
 		}
 		if counts.numbers() > 0 && (best < 0 || stray < least) {
-			best, least, words = i, stray, counts[cell.Word]+counts[cell.Quantity]
+			best, least, words = i, stray, int(counts[cell.Word]+counts[cell.Quantity])
 		}
 	}
 	return best, words

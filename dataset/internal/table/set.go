@@ -68,6 +68,9 @@ func byRow[T grid.Float](t *Table, c Context) (*Result[T], error) {
 	if len(columns) == 1 && label == noColumn && t.Items == "" && t.length() > 1 {
 		t.notef("each row is taken for an item of one value; use --items columns if the column is one series")
 	}
+	if times := t.where(t.isTime); len(times) > 0 && label == noColumn && t.Items == "" {
+		t.notef("each row is taken for an item; use --items columns if the rows are the steps of the time in column %s", t.name(times[0]))
+	}
 	lengths, total, sorted := make([]int, t.length()), 0, slices.IsSorted(columns)
 	for row := range lengths {
 		n := len(columns)
@@ -150,6 +153,7 @@ func (r *Result[T]) readTexts(t *Table, label int, c Context) {
 	names := t.where(func(column int) bool {
 		return column != label && (t.kind(column) == cell.Word || t.isIndex(column) && t.heading(column) != "")
 	})
+	numbered := label != noColumn && t.kind(label) == cell.Numeric // then NA is no class
 	for line, cells := range t.rows() {
 		text := func(column int) string {
 			if column < len(cells) {
@@ -158,7 +162,9 @@ func (r *Result[T]) readTexts(t *Table, label int, c Context) {
 			return ""
 		}
 		r.Lines = append(r.Lines, line)
-		if label != noColumn {
+		if numbered && cell.IsMissing(text(label)) {
+			r.Labels = append(r.Labels, "")
+		} else if label != noColumn {
 			r.Labels = append(r.Labels, cell.Label(text(label), t.Decimal))
 		}
 		if len(names) > 0 {

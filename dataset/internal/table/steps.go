@@ -26,9 +26,9 @@ func (t *Table) noteSteps(columns []int) {
 	}
 	row, step := firstUneven(t.length(), time, stepSlack)
 	if row >= 0 && t.rereadDates(column) {
-		second, _ := firstUneven(t.length(), time, stepSlack)
-		if row = max(row, second); second < 0 {
-			row = second
+		before := row
+		if row, step = firstUneven(t.length(), time, stepSlack); row >= 0 {
+			row = max(row, before) // the reading that holds longer is the right one
 		}
 	}
 	switch {

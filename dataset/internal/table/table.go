@@ -9,15 +9,14 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
 )
 
 // Options are the user's word on what a table leaves open. The strings are
@@ -28,6 +27,7 @@ type Options struct {
 	Items   string
 	Header  string
 	Decimal byte // '.', ',' or 0
+	Threads int
 }
 
 // A Table is the parsed rows of a file. It is arranged once.
@@ -46,10 +46,12 @@ type Table struct {
 	values  []float64 // row after row; seconds for a date, NaN for text
 	ends    []int32   // where each row ends in values, after a first 0
 	columns []column
-	gaps    int // empty rows among the rows
+	gaps    int  // empty rows among the rows
+	dense   bool // every row has all the columns in use
 
 	notes   []string
 	skipped []int // columns that hold something and are not used
+	missing int   // values missing from the items
 }
 
 type column struct {
@@ -58,7 +60,7 @@ type column struct {
 }
 
 // Parse reads the text of a file.
-func Parse(text string, o Options) (*Table, error) {
+func Parse(ctx context.Context, text string, o Options) (*Table, error) {
 	t := &Table{Options: o, keepGaps: true}
 	top := scanner{text: text}
 	var declared bool
@@ -89,7 +91,7 @@ func Parse(text string, o Options) (*Table, error) {
 		return nil, fmt.Errorf("no rows follow the header on line %d; use --header no if it holds values", t.headerLine)
 	}
 	t.locateBody(top, s, first)
-	if err := t.readBody(); err != nil {
+	if err := t.readBody(ctx); err != nil {
 		return nil, err
 	}
 	if s.doubleSpaced() {
@@ -153,81 +155,6 @@ func (s *sample) isRemark(r row) bool {
 		return false
 	}
 	return r.counts.numbers()+r.counts[cell.Missing] == 0 || s.separator == blanks && r.counts[cell.Word] > r.counts.numbers()+1
-}
-
-// isComment allows for labels that start as comments do.
-func (t *Table) isComment(s *scanner) bool {
-	if !s.comment() {
-		return false
-	}
-	first := s.cells[0]
-	return len(s.cells) != t.hashWidth || len(first) < 2 || first[1] == ' ' ||
-		!slices.ContainsFunc(s.cells, func(text string) bool { return cell.Classify(text) == cell.Numeric })
-}
-
-// rows walks the rows of values, giving the line and the cells of each. An empty
-// row has no cells. A blank line is one only in a table of one column.
-func (t *Table) rows() iter.Seq2[int, []string] {
-	return func(yield func(int, []string) bool) {
-		for s := t.body; s.scan(); {
-			cells := s.cells
-			switch {
-			case len(cells) > 0 && cells[0] != "" && cells[0][0] > '/': // the usual case
-			case s.empty():
-				if cells = nil; !t.keepGaps || len(s.cells) <= 1 && s.separator != oneColumn {
-					continue
-				}
-			case t.isComment(&s):
-				continue
-			}
-			if !yield(s.line, cells) {
-				return
-			}
-		}
-	}
-}
-
-// readBody turns every cell into a value.
-func (t *Table) readBody() error {
-	lines, cells := t.body.capacity()
-	if cells > limit.Unpacked {
-		return fmt.Errorf("the table is above the limit of %d cells", limit.Unpacked)
-	}
-	values, ends := make([]float64, 0, cells), append(make([]int32, 0, lines+1), 0)
-	t.columns, t.gaps = nil, 0
-	for _, cells := range t.rows() {
-		if len(cells) > len(t.columns) {
-			t.columns = append(t.columns, make([]column, len(cells)-len(t.columns))...)
-		} else if len(cells) == 0 {
-			t.gaps++
-		}
-		for i, text := range cells {
-			c, kind := &t.columns[i], cell.Numeric
-			v, form := cell.Number(text, t.Decimal)
-			if form == 0 {
-				kind, v = cell.NonNumber(text)
-			}
-			c.counts[kind]++
-			c.forms |= form
-			values = append(values, v)
-		}
-		ends = append(ends, int32(len(values)))
-	}
-	t.values, t.ends = values, ends
-	return nil
-}
-
-// capacity returns upper bounds on the rows and the cells that are left.
-func (s *scanner) capacity() (rows, cells int) {
-	rows = strings.Count(s.text, "\n") + 1
-	switch s.separator {
-	case oneColumn:
-		return rows, rows
-	case blanks:
-		gaps := strings.Count(s.text, " ") - strings.Count(s.text, "  ") + strings.Count(s.text, "\t")
-		return rows, rows + gaps
-	}
-	return rows, rows + strings.Count(s.text, string(s.separator))
 }
 
 // checkWidth refuses values that have no heading, the sign of a stray separator.

@@ -1,0 +1,166 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/simdist/simdist/dataset/internal/cell"
+	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/internal/par"
+)
+
+// blockSize is about how many bytes of text one task parses.
+const blockSize = 1 << 20
+
+// isComment allows for labels that start as comments do.
+func (t *Table) isComment(s *scanner) bool {
+	if !s.comment() {
+		return false
+	}
+	first := s.cells[0]
+	return len(s.cells) != t.hashWidth || len(first) < 2 || first[1] == ' ' ||
+		!slices.ContainsFunc(s.cells, func(text string) bool { return cell.Classify(text) == cell.Numeric })
+}
+
+// next moves s to the next row of values, and leaves no cells for an empty one.
+// A blank line is a row only in a table of one column.
+func (t *Table) next(s *scanner) bool {
+	for s.scan() {
+		switch {
+		case len(s.cells) > 0 && s.cells[0] != "" && s.cells[0][0]-'-' <= '9'-'-' && s.cells[0][0] != '/':
+			return true // the usual case: a number
+		case s.empty():
+			if t.keepGaps && (len(s.cells) > 1 || s.separator == oneColumn) {
+				s.cells = s.cells[:0]
+				return true
+			}
+		case !t.isComment(s):
+			return true
+		}
+	}
+	return false
+}
+
+// rows walks the rows of values, giving the line and the cells of each.
+func (t *Table) rows() iter.Seq2[int, []string] {
+	return func(yield func(int, []string) bool) {
+		for s := t.body; t.next(&s) && yield(s.line, s.cells); {
+		}
+	}
+}
+
+// A block is a stretch of whole lines, and what it parses to.
+type block struct {
+	scanner
+	values  []float64
+	ends    []int32 // within values
+	columns []column
+	gaps    int
+}
+
+// readBody turns every cell into a value. Blocks are parsed side by side, each
+// straight into its place in the table.
+func (t *Table) readBody(ctx context.Context) error {
+	blocks := t.cutBlocks(blockSize)
+	if err := t.readBlocks(ctx, blocks); err != nil {
+		return err
+	}
+	// A cut may have gone through a cell that holds a line break.
+	if slices.ContainsFunc(blocks[:len(blocks)-1], func(b block) bool { return b.openQuote }) {
+		return t.readBlocks(ctx, t.cutBlocks(len(t.body.text)))
+	}
+	return nil
+}
+
+func (t *Table) cutBlocks(size int) (blocks []block) {
+	for text := t.body.text; text != "" || blocks == nil; {
+		_, rest, _ := strings.Cut(text[min(size, len(text)):], "\n")
+		blocks = append(blocks, block{scanner: scanner{text: text[:len(text)-len(rest)], separator: t.body.separator}})
+		text = rest
+	}
+	return blocks
+}
+
+func (t *Table) readBlocks(ctx context.Context, blocks []block) error {
+	rows, cells, allRows, allCells := make([]int, len(blocks)), make([]int, len(blocks)), 0, 0
+	for i := range blocks {
+		rows[i], cells[i] = blocks[i].capacity()
+		if allRows, allCells = allRows+rows[i], allCells+cells[i]; allCells > limit.Unpacked {
+			return fmt.Errorf("the table is above the limit of %d cells", limit.Unpacked)
+		}
+	}
+	t.values, t.ends = make([]float64, 0, allCells), make([]int32, 1, 1+allRows)
+	for i, values, ends := 0, t.values, t.ends[1:]; i < len(blocks); i++ {
+		blocks[i].values, values = values[:0:cells[i]], values[cells[i]:cells[i]]
+		blocks[i].ends, ends = ends[:0:rows[i]], ends[rows[i]:rows[i]]
+	}
+	err := par.For(ctx, t.Threads, len(blocks), func(_, i int) error {
+		blocks[i] = t.parse(blocks[i])
+		return nil
+	})
+	t.columns, t.gaps = nil, 0
+	for _, b := range blocks {
+		t.join(b)
+	}
+	return err
+}
+
+// capacity returns upper bounds on the rows and the cells that are left.
+func (s *scanner) capacity() (rows, cells int) {
+	rows = strings.Count(strings.TrimSuffix(s.text, "\n"), "\n") + 1
+	switch s.separator {
+	case oneColumn:
+		return rows, rows
+	case blanks:
+		return rows, rows + strings.Count(s.text, " ") - strings.Count(s.text, "  ") + strings.Count(s.text, "\t")
+	}
+	return rows, rows + strings.Count(s.text, string(s.separator))
+}
+
+func (t *Table) parse(b block) block {
+	for t.next(&b.scanner) {
+		if len(b.cells) > len(b.columns) {
+			b.columns = widen(b.columns, len(b.cells))
+		} else if len(b.cells) == 0 {
+			b.gaps++
+		}
+		for i, text := range b.cells {
+			c, kind := &b.columns[i], cell.Numeric
+			v, form := cell.Number(text, t.Decimal)
+			if form == 0 {
+				kind, v = cell.NonNumber(text)
+			}
+			c.counts[kind]++
+			c.forms |= form
+			b.values = append(b.values, v)
+		}
+		b.ends = append(b.ends, int32(len(b.values)))
+	}
+	return b
+}
+
+// join adds a block to the table. Its values move only if those before them
+// have left room, as comments do.
+func (t *Table) join(b block) {
+	start := len(t.values)
+	t.values = t.values[:start+len(b.values)]
+	if len(b.values) > 0 && &b.values[0] != &t.values[start] {
+		copy(t.values[start:], b.values)
+	}
+	for _, end := range b.ends {
+		t.ends = append(t.ends, int32(start)+end)
+	}
+	t.columns, t.gaps = widen(t.columns, len(b.columns)), t.gaps+b.gaps
+	for i, c := range b.columns {
+		t.columns[i].forms |= c.forms
+		for kind, n := range c.counts {
+			t.columns[i].counts[kind] += n
+		}
+	}
+}
+
+// widen returns s with at least n elements.
+func widen[E any](s []E, n int) []E { return append(s, make([]E, max(n-len(s), 0))...) }
