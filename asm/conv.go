@@ -41,6 +41,12 @@ func filterScalar[T float](dst, src, taps []T, offsets []int, rows, width, dstSt
 	}
 }
 
+func filterRowScalar[T float](dst, src, taps []T, rows, width, dstStride, srcStride int) {
+	for r := range rows {
+		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return k })
+	}
+}
+
 func filterColumnsScalar[T float](dst, src, taps []T, width, dstStride, srcStride int) {
 	for r := range 4 {
 		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return k * srcStride })
@@ -68,6 +74,13 @@ func recurScalar[T float](dst, src, state []T, rows, width, srcStride int, gain,
 			y = flushed(gain*from[i]+decay*y, floor)
 			to[i], state[i] = y, y
 		}
+	}
+}
+
+func recurRowScalar[T float](dst, src []T, state, gain, decay, floor T) {
+	for i, x := range src[:len(dst)] {
+		state = flushed(gain*x+decay*state, floor)
+		dst[i] = state
 	}
 }
 

@@ -44,6 +44,46 @@ func filterAVX512F32(dst []float32, src []float32, taps []float32, offsets []int
 //go:noescape
 func filterAVX512F64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
 
+// FilterRow stores the sum of taps[k]·src[r·srcStride + k + i] in dst[r·dstStride + i], for
+// r < rows and i < width, with the bits that Filter would give. It reads up to two
+// vectors more from each row.
+func FilterRow[T float](set isa.Set, dst, src, taps []T, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(len(taps) > 0) {
+		panic("asm.FilterRow requires len(taps) > 0")
+	}
+	if !(holds(len(dst), rows, width, dstStride)) {
+		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
+	}
+	if !(holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)) {
+		panic("asm.FilterRow requires holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), rows, width, dstStride, srcStride)
+	case kind == isa.AVX512:
+		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), rows, width, dstStride, srcStride)
+	case kind == isa.AVX2 && single[T]():
+		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), rows, width, dstStride, srcStride)
+	case kind == isa.AVX2:
+		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), rows, width, dstStride, srcStride)
+	default:
+		filterRowScalar(dst, src, taps, rows, width, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func filterRowAVX2F32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func filterRowAVX2F64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func filterRowAVX512F32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func filterRowAVX512F64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
+
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
 // the loads.
@@ -163,6 +203,38 @@ func recurAVX512F32(dst []float32, src []float32, state []float32, rows int, wid
 
 //go:noescape
 func recurAVX512F64(dst []float64, src []float64, state []float64, rows int, width int, srcStride int, gain float64, decay float64, floor float64)
+
+// RecurRow stores gain·src[i] + decay·dst[i−1] in dst[i], for each i in dst, with state
+// before the first. Values and powers of decay below floor in magnitude become 0.
+func RecurRow[T float](set isa.Set, dst, src []T, state, gain, decay, floor T) {
+	if !(len(src) >= len(dst)) {
+		panic("asm.RecurRow requires len(src) >= len(dst)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		recurRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), float32(state), float32(gain), float32(decay), float32(floor))
+	case kind == isa.AVX512:
+		recurRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), float64(state), float64(gain), float64(decay), float64(floor))
+	case kind == isa.AVX2 && single[T]():
+		recurRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), float32(state), float32(gain), float32(decay), float32(floor))
+	case kind == isa.AVX2:
+		recurRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), float64(state), float64(gain), float64(decay), float64(floor))
+	default:
+		recurRowScalar(dst, src, state, gain, decay, floor)
+	}
+}
+
+//go:noescape
+func recurRowAVX2F32(dst []float32, src []float32, state float32, gain float32, decay float32, floor float32)
+
+//go:noescape
+func recurRowAVX2F64(dst []float64, src []float64, state float64, gain float64, decay float64, floor float64)
+
+//go:noescape
+func recurRowAVX512F32(dst []float32, src []float32, state float32, gain float32, decay float32, floor float32)
+
+//go:noescape
+func recurRowAVX512F64(dst []float64, src []float64, state float64, gain float64, decay float64, floor float64)
 
 // Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
 // and i < width. Both must be multiples of the lanes.

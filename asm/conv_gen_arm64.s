@@ -444,6 +444,678 @@ skip15:
 skip1:
 	RET
 
+// func filterRowNEONF32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF32(SB), NOSPLIT, $0-104
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    rows+72(FP), R2
+	CMP     $1, R2
+	BLT     skip1
+
+loop2:
+	MOVD    R0, R3
+	MOVD    R1, R4
+	MOVD    width+80(FP), R5
+	CMP     $32, R5
+	BLT     skip3
+
+loop4:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $1088, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop5:
+	VLD1R   (R7), [V8.S4]
+	FMOVQ   0(R6), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   16(R6), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   32(R6), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   48(R6), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   64(R6), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   80(R6), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   96(R6), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   112(R6), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $2, R8
+	BLT     skip6
+	ADD     $4, R7, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   4(R6), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   20(R6), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   36(R6), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   52(R6), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   68(R6), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   84(R6), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   100(R6), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   116(R6), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $3, R8
+	BLT     skip7
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   8(R6), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   24(R6), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   40(R6), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   56(R6), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   72(R6), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   88(R6), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   104(R6), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   120(R6), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $4, R8
+	BLT     skip8
+	ADD     $12, R7, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   12(R6), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   28(R6), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   44(R6), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   60(R6), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   76(R6), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   92(R6), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   108(R6), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   124(R6), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+
+skip8:
+
+skip7:
+
+skip6:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $4, R8
+	CMP     $1, R8
+	BGE     loop5
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	FMOVQ   F2, 32(R3)
+	FMOVQ   F3, 48(R3)
+	FMOVQ   F4, 64(R3)
+	FMOVQ   F5, 80(R3)
+	FMOVQ   F6, 96(R3)
+	FMOVQ   F7, 112(R3)
+	ADD     $128, R3
+	ADD     $128, R4
+	SUB     $32, R5
+	CMP     $32, R5
+	BGE     loop4
+
+skip3:
+	CMP     $16, R5
+	BLT     skip9
+
+loop10:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop11:
+	VLD1R   (R7), [V4.S4]
+	FMOVQ   0(R6), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   16(R6), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   32(R6), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   48(R6), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $2, R8
+	BLT     skip12
+	ADD     $4, R7, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   4(R6), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   20(R6), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   36(R6), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   52(R6), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $3, R8
+	BLT     skip13
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   8(R6), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   24(R6), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   40(R6), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   56(R6), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $4, R8
+	BLT     skip14
+	ADD     $12, R7, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   12(R6), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   28(R6), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   44(R6), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   60(R6), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+
+skip14:
+
+skip13:
+
+skip12:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $4, R8
+	CMP     $1, R8
+	BGE     loop11
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	FMOVQ   F2, 32(R3)
+	FMOVQ   F3, 48(R3)
+	ADD     $64, R3
+	ADD     $64, R4
+	SUB     $16, R5
+	CMP     $16, R5
+	BGE     loop10
+
+skip9:
+	CMP     $8, R5
+	BLT     skip15
+
+loop16:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop17:
+	VLD1R   (R7), [V2.S4]
+	FMOVQ   0(R6), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   16(R6), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $2, R8
+	BLT     skip18
+	ADD     $4, R7, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   4(R6), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   20(R6), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $3, R8
+	BLT     skip19
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   8(R6), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   24(R6), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $4, R8
+	BLT     skip20
+	ADD     $12, R7, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   12(R6), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   28(R6), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+
+skip20:
+
+skip19:
+
+skip18:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $4, R8
+	CMP     $1, R8
+	BGE     loop17
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	ADD     $32, R3
+	ADD     $32, R4
+	SUB     $8, R5
+	CMP     $8, R5
+	BGE     loop16
+
+skip15:
+	CMP     $4, R5
+	BLT     skip21
+
+loop22:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop23:
+	VLD1R   (R7), [V1.S4]
+	FMOVQ   0(R6), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $2, R8
+	BLT     skip24
+	ADD     $4, R7, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   4(R6), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $3, R8
+	BLT     skip25
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   8(R6), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $4, R8
+	BLT     skip26
+	ADD     $12, R7, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   12(R6), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+
+skip26:
+
+skip25:
+
+skip24:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $4, R8
+	CMP     $1, R8
+	BGE     loop23
+	FMOVQ   F0, 0(R3)
+	ADD     $16, R3
+	ADD     $16, R4
+	SUB     $4, R5
+	CMP     $4, R5
+	BGE     loop22
+
+skip21:
+	CMP     $1, R5
+	BLT     skip27
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	MOVD    taps_base+48(FP), R6
+	MOVD    taps_len+56(FP), R7
+
+loop28:
+	VLD1R   (R6), [V1.S4]
+	FMOVQ   0(R4), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $2, R7
+	BLT     skip29
+	ADD     $4, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   4(R4), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $3, R7
+	BLT     skip30
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   8(R4), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $4, R7
+	BLT     skip31
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   12(R4), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+
+skip31:
+
+skip30:
+
+skip29:
+	ADD     $16, R4
+	ADD     $16, R6
+	SUB     $4, R7
+	CMP     $1, R7
+	BGE     loop28
+	ADD     $0, R3, R16
+	CMP     $0, R5
+	BLE     tail1
+	VST1.P  V0.S[0], 4(R16)
+	CMP     $1, R5
+	BLE     tail1
+	VST1.P  V0.S[1], 4(R16)
+	CMP     $2, R5
+	BLE     tail1
+	VST1.P  V0.S[2], 4(R16)
+	CMP     $3, R5
+	BLE     tail1
+	VST1.P  V0.S[3], 4(R16)
+
+tail1:
+
+skip27:
+	MOVD    dstStride+88(FP), R3
+	ADD     R3<<2, R0, R0
+	MOVD    srcStride+96(FP), R3
+	ADD     R3<<2, R1, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop2
+
+skip1:
+	RET
+
+// func filterRowNEONF64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF64(SB), NOSPLIT, $0-104
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    rows+72(FP), R2
+	CMP     $1, R2
+	BLT     skip1
+
+loop2:
+	MOVD    R0, R3
+	MOVD    R1, R4
+	MOVD    width+80(FP), R5
+	CMP     $16, R5
+	BLT     skip3
+
+loop4:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $1088, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop5:
+	VLD1R   (R7), [V8.D2]
+	FMOVQ   0(R6), F9
+	VFMLA   V8.D2, V9.D2, V0.D2
+	FMOVQ   16(R6), F9
+	VFMLA   V8.D2, V9.D2, V1.D2
+	FMOVQ   32(R6), F9
+	VFMLA   V8.D2, V9.D2, V2.D2
+	FMOVQ   48(R6), F9
+	VFMLA   V8.D2, V9.D2, V3.D2
+	FMOVQ   64(R6), F9
+	VFMLA   V8.D2, V9.D2, V4.D2
+	FMOVQ   80(R6), F9
+	VFMLA   V8.D2, V9.D2, V5.D2
+	FMOVQ   96(R6), F9
+	VFMLA   V8.D2, V9.D2, V6.D2
+	FMOVQ   112(R6), F9
+	VFMLA   V8.D2, V9.D2, V7.D2
+	CMP     $2, R8
+	BLT     skip6
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V8.D2]
+	FMOVQ   8(R6), F9
+	VFMLA   V8.D2, V9.D2, V0.D2
+	FMOVQ   24(R6), F9
+	VFMLA   V8.D2, V9.D2, V1.D2
+	FMOVQ   40(R6), F9
+	VFMLA   V8.D2, V9.D2, V2.D2
+	FMOVQ   56(R6), F9
+	VFMLA   V8.D2, V9.D2, V3.D2
+	FMOVQ   72(R6), F9
+	VFMLA   V8.D2, V9.D2, V4.D2
+	FMOVQ   88(R6), F9
+	VFMLA   V8.D2, V9.D2, V5.D2
+	FMOVQ   104(R6), F9
+	VFMLA   V8.D2, V9.D2, V6.D2
+	FMOVQ   120(R6), F9
+	VFMLA   V8.D2, V9.D2, V7.D2
+
+skip6:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $2, R8
+	CMP     $1, R8
+	BGE     loop5
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	FMOVQ   F2, 32(R3)
+	FMOVQ   F3, 48(R3)
+	FMOVQ   F4, 64(R3)
+	FMOVQ   F5, 80(R3)
+	FMOVQ   F6, 96(R3)
+	FMOVQ   F7, 112(R3)
+	ADD     $128, R3
+	ADD     $128, R4
+	SUB     $16, R5
+	CMP     $16, R5
+	BGE     loop4
+
+skip3:
+	CMP     $8, R5
+	BLT     skip7
+
+loop8:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop9:
+	VLD1R   (R7), [V4.D2]
+	FMOVQ   0(R6), F5
+	VFMLA   V4.D2, V5.D2, V0.D2
+	FMOVQ   16(R6), F5
+	VFMLA   V4.D2, V5.D2, V1.D2
+	FMOVQ   32(R6), F5
+	VFMLA   V4.D2, V5.D2, V2.D2
+	FMOVQ   48(R6), F5
+	VFMLA   V4.D2, V5.D2, V3.D2
+	CMP     $2, R8
+	BLT     skip10
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V4.D2]
+	FMOVQ   8(R6), F5
+	VFMLA   V4.D2, V5.D2, V0.D2
+	FMOVQ   24(R6), F5
+	VFMLA   V4.D2, V5.D2, V1.D2
+	FMOVQ   40(R6), F5
+	VFMLA   V4.D2, V5.D2, V2.D2
+	FMOVQ   56(R6), F5
+	VFMLA   V4.D2, V5.D2, V3.D2
+
+skip10:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $2, R8
+	CMP     $1, R8
+	BGE     loop9
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	FMOVQ   F2, 32(R3)
+	FMOVQ   F3, 48(R3)
+	ADD     $64, R3
+	ADD     $64, R4
+	SUB     $8, R5
+	CMP     $8, R5
+	BGE     loop8
+
+skip7:
+	CMP     $4, R5
+	BLT     skip11
+
+loop12:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop13:
+	VLD1R   (R7), [V2.D2]
+	FMOVQ   0(R6), F3
+	VFMLA   V2.D2, V3.D2, V0.D2
+	FMOVQ   16(R6), F3
+	VFMLA   V2.D2, V3.D2, V1.D2
+	CMP     $2, R8
+	BLT     skip14
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   8(R6), F3
+	VFMLA   V2.D2, V3.D2, V0.D2
+	FMOVQ   24(R6), F3
+	VFMLA   V2.D2, V3.D2, V1.D2
+
+skip14:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $2, R8
+	CMP     $1, R8
+	BGE     loop13
+	FMOVQ   F0, 0(R3)
+	FMOVQ   F1, 16(R3)
+	ADD     $32, R3
+	ADD     $32, R4
+	SUB     $4, R5
+	CMP     $4, R5
+	BGE     loop12
+
+skip11:
+	CMP     $2, R5
+	BLT     skip15
+
+loop16:
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	MOVD    R4, R6
+	MOVD    taps_base+48(FP), R7
+	MOVD    taps_len+56(FP), R8
+
+loop17:
+	VLD1R   (R7), [V1.D2]
+	FMOVQ   0(R6), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+	CMP     $2, R8
+	BLT     skip18
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V1.D2]
+	FMOVQ   8(R6), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+
+skip18:
+	ADD     $16, R6
+	ADD     $16, R7
+	SUB     $2, R8
+	CMP     $1, R8
+	BGE     loop17
+	FMOVQ   F0, 0(R3)
+	ADD     $16, R3
+	ADD     $16, R4
+	SUB     $2, R5
+	CMP     $2, R5
+	BGE     loop16
+
+skip15:
+	CMP     $1, R5
+	BLT     skip19
+	ADD     $1024, R3, R16
+	PRFM    (R16), PLDL1KEEP
+	VMOVI   $0, V0.B16
+	MOVD    taps_base+48(FP), R6
+	MOVD    taps_len+56(FP), R7
+
+loop20:
+	VLD1R   (R6), [V1.D2]
+	FMOVQ   0(R4), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+	CMP     $2, R7
+	BLT     skip21
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.D2]
+	FMOVQ   8(R4), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+
+skip21:
+	ADD     $16, R4
+	ADD     $16, R6
+	SUB     $2, R7
+	CMP     $1, R7
+	BGE     loop20
+	ADD     $0, R3, R16
+	CMP     $0, R5
+	BLE     tail1
+	VST1.P  V0.D[0], 8(R16)
+	CMP     $1, R5
+	BLE     tail1
+	VST1.P  V0.D[1], 8(R16)
+
+tail1:
+
+skip19:
+	MOVD    dstStride+88(FP), R3
+	ADD     R3<<3, R0, R0
+	MOVD    srcStride+96(FP), R3
+	ADD     R3<<3, R1, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop2
+
+skip1:
+	RET
+
 // func filterColumnsNEONF32(dst []float32, src []float32, taps []float32, width int, dstStride int, srcStride int)
 TEXT ·filterColumnsNEONF32(SB), NOSPLIT, $0-96
 	MOVD    dst_base+0(FP), R0
@@ -3464,6 +4136,213 @@ skip18:
 tail4:
 
 skip17:
+	RET
+
+DATA recurRowNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
+DATA recurRowNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
+GLOBL recurRowNEONF32Constants<>(SB), RODATA|NOPTR, $16
+
+// func recurRowNEONF32(dst []float32, src []float32, state float32, gain float32, decay float32, floor float32)
+TEXT ·recurRowNEONF32(SB), NOSPLIT, $0-64
+	MOVD    $recurRowNEONF32Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	FMOVS   gain+52(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVS   floor+60(FP), F1
+	VDUP    V1.S[0], V1.S4
+	FMOVS   decay+56(FP), F2
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x6e22dc43 // FMUL V3.4S, V2.4S, V2.4S
+	FMOVQ   0(R26), F4
+	VAND    V3.B16, V4.B16, V4.B16
+	WORD    $0x6ea4e424 // FCMGT V4.4S, V1.4S, V4.4S
+	VMOVI   $0, V5.B16
+	VBSL    V3.B16, V5.B16, V4.B16
+	WORD    $0x6e24dc83 // FMUL V3.4S, V4.4S, V4.4S
+	FMOVQ   0(R26), F5
+	VAND    V3.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e425 // FCMGT V5.4S, V1.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V3.B16, V6.B16, V5.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	FMOVS   state+48(FP), F8
+	VDUP    V8.S[0], V8.S4
+	WORD    $0x6e28dc48 // FMUL V8.4S, V2.4S, V8.4S
+	VMOVI   $0, V9.B16
+	VEXT    $12, V9.B16, V8.B16, V8.B16
+	MOVD    dst_len+8(FP), R2
+	CMP     $4, R2
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R1), F9
+	VMOV    V8.B16, V10.B16
+	VFMLA   V0.S4, V9.S4, V10.S4
+	VMOVI   $0, V8.B16
+	VEXT    $12, V10.B16, V3.B16, V9.B16
+	VMOV    V10.B16, V3.B16
+	VFMLA   V2.S4, V9.S4, V10.S4
+	VEXT    $8, V10.B16, V6.B16, V9.B16
+	VMOV    V10.B16, V6.B16
+	VFMLA   V4.S4, V9.S4, V10.S4
+	VFMLA   V5.S4, V7.S4, V10.S4
+	FMOVQ   0(R26), F7
+	VAND    V10.B16, V7.B16, V7.B16
+	WORD    $0x6ea7e427 // FCMGT V7.4S, V1.4S, V7.4S
+	VMOVI   $0, V9.B16
+	VBSL    V10.B16, V9.B16, V7.B16
+	FMOVQ   F7, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $4, R2
+	CMP     $4, R2
+	BGE     loop2
+
+skip1:
+	CMP     $1, R2
+	BLT     skip3
+	VMOVI   $0, V9.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail1
+	VLD1.P  4(R16), V9.S[0]
+	CMP     $1, R2
+	BLE     tail1
+	VLD1.P  4(R16), V9.S[1]
+	CMP     $2, R2
+	BLE     tail1
+	VLD1.P  4(R16), V9.S[2]
+	CMP     $3, R2
+	BLE     tail1
+	VLD1.P  4(R16), V9.S[3]
+
+tail1:
+	VMOV    V8.B16, V10.B16
+	VFMLA   V0.S4, V9.S4, V10.S4
+	VMOVI   $0, V8.B16
+	VEXT    $12, V10.B16, V3.B16, V0.B16
+	VMOV    V10.B16, V3.B16
+	VFMLA   V2.S4, V0.S4, V10.S4
+	VEXT    $8, V10.B16, V6.B16, V0.B16
+	VMOV    V10.B16, V6.B16
+	VFMLA   V4.S4, V0.S4, V10.S4
+	VFMLA   V5.S4, V7.S4, V10.S4
+	FMOVQ   0(R26), F0
+	VAND    V10.B16, V0.B16, V0.B16
+	WORD    $0x6ea0e427 // FCMGT V7.4S, V1.4S, V0.4S
+	VMOVI   $0, V0.B16
+	VBSL    V10.B16, V0.B16, V7.B16
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail2
+	VST1.P  V7.S[0], 4(R16)
+	CMP     $1, R2
+	BLE     tail2
+	VST1.P  V7.S[1], 4(R16)
+	CMP     $2, R2
+	BLE     tail2
+	VST1.P  V7.S[2], 4(R16)
+	CMP     $3, R2
+	BLE     tail2
+	VST1.P  V7.S[3], 4(R16)
+
+tail2:
+
+skip3:
+	RET
+
+DATA recurRowNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
+DATA recurRowNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
+GLOBL recurRowNEONF64Constants<>(SB), RODATA|NOPTR, $16
+
+// func recurRowNEONF64(dst []float64, src []float64, state float64, gain float64, decay float64, floor float64)
+TEXT ·recurRowNEONF64(SB), NOSPLIT, $0-80
+	MOVD    $recurRowNEONF64Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	FMOVD   gain+56(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVD   floor+72(FP), F1
+	VDUP    V1.D[0], V1.D2
+	FMOVD   decay+64(FP), F2
+	VDUP    V2.D[0], V2.D2
+	WORD    $0x6e62dc43 // FMUL V3.2D, V2.2D, V2.2D
+	FMOVQ   0(R26), F4
+	VAND    V3.B16, V4.B16, V4.B16
+	WORD    $0x6ee4e424 // FCMGT V4.2D, V1.2D, V4.2D
+	VMOVI   $0, V5.B16
+	VBSL    V3.B16, V5.B16, V4.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V5.B16
+	FMOVD   state+48(FP), F6
+	VDUP    V6.D[0], V6.D2
+	WORD    $0x6e66dc46 // FMUL V6.2D, V2.2D, V6.2D
+	VMOVI   $0, V7.B16
+	VEXT    $8, V7.B16, V6.B16, V6.B16
+	MOVD    dst_len+8(FP), R2
+	CMP     $2, R2
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R1), F7
+	VMOV    V6.B16, V8.B16
+	VFMLA   V0.D2, V7.D2, V8.D2
+	VMOVI   $0, V6.B16
+	VEXT    $8, V8.B16, V3.B16, V7.B16
+	VMOV    V8.B16, V3.B16
+	VFMLA   V2.D2, V7.D2, V8.D2
+	VFMLA   V4.D2, V5.D2, V8.D2
+	FMOVQ   0(R26), F5
+	VAND    V8.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e425 // FCMGT V5.2D, V1.2D, V5.2D
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V5.B16
+	FMOVQ   F5, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $2, R2
+	CMP     $2, R2
+	BGE     loop2
+
+skip1:
+	CMP     $1, R2
+	BLT     skip3
+	VMOVI   $0, V7.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail1
+	VLD1.P  8(R16), V7.D[0]
+	CMP     $1, R2
+	BLE     tail1
+	VLD1.P  8(R16), V7.D[1]
+
+tail1:
+	VMOV    V6.B16, V8.B16
+	VFMLA   V0.D2, V7.D2, V8.D2
+	VMOVI   $0, V6.B16
+	VEXT    $8, V8.B16, V3.B16, V0.B16
+	VMOV    V8.B16, V3.B16
+	VFMLA   V2.D2, V0.D2, V8.D2
+	VFMLA   V4.D2, V5.D2, V8.D2
+	FMOVQ   0(R26), F0
+	VAND    V8.B16, V0.B16, V0.B16
+	WORD    $0x6ee0e425 // FCMGT V5.2D, V1.2D, V0.2D
+	VMOVI   $0, V0.B16
+	VBSL    V8.B16, V0.B16, V5.B16
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail2
+	VST1.P  V5.D[0], 8(R16)
+	CMP     $1, R2
+	BLE     tail2
+	VST1.P  V5.D[1], 8(R16)
+
+tail2:
+
+skip3:
 	RET
 
 // func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)

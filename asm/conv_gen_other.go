@@ -21,6 +21,23 @@ func Filter[T float](set isa.Set, dst, src, taps []T, offsets []int, rows, width
 	filterScalar(dst, src, taps, offsets, rows, width, dstStride, srcStride)
 }
 
+// FilterRow stores the sum of taps[k]·src[r·srcStride + k + i] in dst[r·dstStride + i], for
+// r < rows and i < width, with the bits that Filter would give. It reads up to two
+// vectors more from each row.
+func FilterRow[T float](set isa.Set, dst, src, taps []T, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(len(taps) > 0) {
+		panic("asm.FilterRow requires len(taps) > 0")
+	}
+	if !(holds(len(dst), rows, width, dstStride)) {
+		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
+	}
+	if !(holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)) {
+		panic("asm.FilterRow requires holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)")
+	}
+	filterRowScalar(dst, src, taps, rows, width, dstStride, srcStride)
+}
+
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
 // the loads.
@@ -70,6 +87,15 @@ func Recur[T float](set isa.Set, dst, src, state []T, rows, width, srcStride int
 		panic("asm.Recur requires holds(len(src), rows, width, srcStride)")
 	}
 	recurScalar(dst, src, state, rows, width, srcStride, gain, decay, floor)
+}
+
+// RecurRow stores gain·src[i] + decay·dst[i−1] in dst[i], for each i in dst, with state
+// before the first. Values and powers of decay below floor in magnitude become 0.
+func RecurRow[T float](set isa.Set, dst, src []T, state, gain, decay, floor T) {
+	if !(len(src) >= len(dst)) {
+		panic("asm.RecurRow requires len(src) >= len(dst)")
+	}
+	recurRowScalar(dst, src, state, gain, decay, floor)
 }
 
 // Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows

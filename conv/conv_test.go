@@ -114,6 +114,7 @@ func testLargeItems[T grid.Float](t *testing.T) {
 		{noise[T](2, 9, 20, 70), []int{3, 4, 2}},
 		{noise[T](1, 30, 40, 9), []int{6, 1, 1}},
 		{noise[T](3, 70, 530), []int{7, 4}},
+		{noise[T](1, 9, 1900), []int{5, 13}},
 		{noise[T](1, 1, 90_000), []int{1, 26}},
 	}
 	if testing.Short() {

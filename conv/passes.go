@@ -6,10 +6,6 @@ import (
 	"github.com/simdist/simdist/internal/scratch"
 )
 
-// blockBytes is the size that a block of rows aims at: it stays in L1 between
-// the pass that writes it and the pass that reads it.
-const blockBytes = 8 << 10
-
 // Do filters one range of the first axis.
 func (j *separableJob[T]) Do(_, task int) {
 	first := task * j.taskRows
@@ -33,7 +29,7 @@ func (j *separableJob[T]) filter(passes []pass[T], dst, src []T, first, end int)
 	defer buffer.Release()
 	for row := first; row < end; row += block {
 		rows := min(block, end-row)
-		j.down(p, buffer.Data, src, row, row+rows, p.inWidth)
+		j.down(p, buffer.Data, src, row, row+rows, view{p.inWidth, p.inWidth})
 		for r := range rows {
 			j.filter(passes[1:], dst[(row+r)*p.outWidth:], buffer.Data[r*p.inWidth:], 0, passes[1].out)
 		}
@@ -53,14 +49,14 @@ func (j *separableJob[T]) series(p *pass[T], dst, src []T, first, end int) {
 	width := p.inWidth
 	from, to := p.inside(first, end)
 	if from < to {
-		asm.Filter(j.set, dst[from*width:], src[(from-p.lead)*width:], p.weights, p.offsets, 1, (to-from)*width, 0, 0)
+		j.along(p, dst[from*width:], src[(from-p.lead)*width:], 1, view{(to - from) * width, 0}, 0)
 	}
 	for _, part := range [][2]int{{first, from}, {to, end}} {
 		start, count := part[0], part[1]-part[0]
 		switch {
 		case count == 0:
 		case width >= 8*isa.Lanes[T](j.set):
-			j.nearEdge(p, dst[start*width:], src, start, start+count, width)
+			j.nearEdge(p, dst[start*width:], src, start, start+count, view{width, width})
 		default:
 			buffer := scratch.Get[T]((count + p.taps - 1) * width)
 			extend(j.edge, buffer.Data, src[:p.in*width], start-p.lead, width)
@@ -70,93 +66,54 @@ func (j *separableJob[T]) series(p *pass[T], dst, src []T, first, end int) {
 	}
 }
 
-// down stores the rows from first up to end of one pass, stride apart.
-func (j *separableJob[T]) down(p *pass[T], dst, src []T, first, end, stride int) {
-	width := p.inWidth
+// A view is where a pass writes: width values of each row, stride apart.
+type view struct{ width, stride int }
+
+// down stores the rows from first up to end of one pass.
+func (j *separableJob[T]) down(p *pass[T], dst, src []T, first, end int, v view) {
 	row, to := p.inside(first, end)
-	j.nearEdge(p, dst, src, first, row, stride)
-	if p.taps >= 3 && width >= 8*isa.Lanes[T](j.set) {
+	if first < row {
+		j.nearEdge(p, dst, src, first, row, v)
+	}
+	if p.taps >= 3 && v.width >= 4*isa.Lanes[T](j.set) {
 		for ; row+4 <= to; row += 4 {
-			asm.FilterColumns(j.set, dst[(row-first)*stride:], src[(row-p.lead)*width:], p.weights, width, stride, width)
+			asm.FilterColumns(j.set, dst[(row-first)*v.stride:], src[(row-p.lead)*p.inWidth:], p.weights, v.width, v.stride, p.inWidth)
 		}
 	}
 	if row < to {
-		asm.Filter(j.set, dst[(row-first)*stride:], src[(row-p.lead)*width:], p.weights, p.offsets, to-row, width, stride, width)
+		asm.Filter(j.set, dst[(row-first)*v.stride:], src[(row-p.lead)*p.inWidth:], p.weights, p.offsets, to-row, v.width, v.stride, p.inWidth)
 	}
 	if to < end {
-		j.nearEdge(p, dst[(to-first)*stride:], src, to, end, stride)
+		j.nearEdge(p, dst[(to-first)*v.stride:], src, to, end, v)
 	}
 }
 
 // nearEdge is down for rows whose taps reach outside the item. Taps on zeros are
 // left out, and the others are pointed at the rows that the edge repeats.
-func (j *separableJob[T]) nearEdge(p *pass[T], dst, src []T, first, end, stride int) {
-	if first == end {
-		return
-	}
-	width, start := p.inWidth, first-p.lead
+func (j *separableJob[T]) nearEdge(p *pass[T], dst, src []T, first, end int, v view) {
+	start := first - p.lead
 	if j.edge == Zero {
 		for r := range end - first {
 			lo, hi := max(-start-r, 0), min(p.in-start-r, p.taps)
-			asm.Filter(j.set, dst[r*stride:], src[(start+r+lo)*width:], p.weights[lo:hi], p.offsets[:hi-lo], 1, width, 0, 0)
+			asm.Filter(j.set, dst[r*v.stride:], src[(start+r+lo)*p.inWidth:], p.weights[lo:hi], p.offsets[:hi-lo], 1, v.width, 0, 0)
 		}
 		return
 	}
 	offsets := scratch.Get[int](end - first + p.taps - 1)
 	defer offsets.Release()
 	for i := range offsets.Data {
-		offsets.Data[i] = j.edge.source(start+i, p.in) * width
+		offsets.Data[i] = j.edge.source(start+i, p.in) * p.inWidth
 	}
 	for r := range end - first {
-		asm.Filter(j.set, dst[r*stride:], src, p.weights, offsets.Data[r:r+p.taps], 1, width, 0, 0)
+		asm.Filter(j.set, dst[r*v.stride:], src, p.weights, offsets.Data[r:r+p.taps], 1, v.width, 0, 0)
 	}
 }
 
-// A margin is a value outside a line, and the one within that it repeats. Both
-// count from the line's first value outside.
-type margin struct{ to, from int }
-
-func (j *separableJob[T]) planMargins() {
-	p := &j.passes[len(j.passes)-1]
-	j.margins = j.margins[:0]
-	if j.edge == Zero {
-		return
-	}
-	for _, part := range [][2]int{{0, p.lead}, {p.lead + p.in, p.out + p.taps - 1}} {
-		for i := part[0]; i < part[1]; i++ {
-			from := j.edge.source(i-p.lead, p.in) + p.lead
-			for c := range p.inWidth {
-				j.margins = append(j.margins, margin{i*p.inWidth + c, from*p.inWidth + c})
-			}
-		}
-	}
-}
-
-// plane does the last two passes. The first writes a block of lines that start
-// on cache lines and have room for their margins, and the second reads them.
-func (j *separableJob[T]) plane(p, last *pass[T], dst, src []T, first, end int) {
-	line := 64 / sizeOf[T]()
-	lead, length := last.lead*last.inWidth, (last.out+last.taps-1)*last.inWidth
-	stride := roundUp(length, line)
-	block := min(roundUp(max(blockBytes/(stride*sizeOf[T]()), 1), 4), end-first)
-	buffer := scratch.Get[T](block*stride + line)
-	defer buffer.Release()
-	lines := buffer.Data[roundUp(lead, line)-lead:]
-	if j.edge == Zero {
-		for r := range block {
-			clear(lines[r*stride:][:lead])
-			clear(lines[r*stride:][lead+p.inWidth : length])
-		}
-	}
-	for row := first; row < end; row += block {
-		rows := min(block, end-row)
-		j.down(p, lines[lead:], src, row, row+rows, stride)
-		for r := range rows {
-			values := lines[r*stride:]
-			for _, m := range j.margins {
-				values[m.to] = values[m.from]
-			}
-		}
-		asm.Filter(j.set, dst[row*p.outWidth:], lines, last.weights, last.offsets, rows, p.outWidth, p.outWidth, stride)
+// along filters lines of the last axis that have their margins.
+func (j *separableJob[T]) along(p *pass[T], dst, lines []T, rows int, v view, stride int) {
+	if p.inWidth == 1 && len(lines) >= (rows-1)*stride+v.width+p.taps-1+2*isa.Lanes[T](j.set) {
+		asm.FilterRow(j.set, dst, lines, p.weights, rows, v.width, v.stride, stride)
+	} else {
+		asm.Filter(j.set, dst, lines, p.weights, p.offsets, rows, v.width, v.stride, stride)
 	}
 }

@@ -83,7 +83,8 @@ type separableJob[T grid.Float] struct {
 	dst, src []T
 	passes   []pass[T]
 	taskRows int
-	margins  []margin // of a line of the last axis
+	strips   []strip  // of the last axis
+	margins  []margin // of all strips
 	scaled   []T
 	offsets  []int
 }
@@ -104,7 +105,7 @@ func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
 	}
 	j.taskRows = max(taskWork/work/j.passes[0].outWidth, 1)
 	if len(j.passes) > 1 {
-		j.planMargins()
+		j.planStrips()
 	}
 	if j.passes[0].out >= 16 {
 		j.taskRows = roundUp(j.taskRows, 4)

@@ -39,9 +39,11 @@ type convKernels[T float32 | float64] struct {
 
 func (c convKernels[T]) checkAll() {
 	c.filter()
+	c.filterRow()
 	c.filterColumns()
 	c.mix()
 	c.recur()
+	c.recurRow()
 	c.flip()
 	c.flushed()
 	c.multiplyComplex()
@@ -95,6 +97,15 @@ func (c convKernels[T]) filter() {
 		func() { asm.Filter(c.set, dst, src, taps, offsets, c.rows, c.width, dstStride, srcStride) })
 }
 
+func (c convKernels[T]) filterRow() {
+	taps := c.values(c.depth)
+	src, srcStride := c.matrix(c.rows, c.width+c.depth-1+2*isa.Lanes[T](c.set))
+	dst, dstStride := c.matrix(c.rows, c.width)
+	c.expect("FilterRow", dst, dstStride, c.width,
+		func(r, i int) T { return c.weighted(taps, func(k int) T { return src[r*srcStride+k+i] }) },
+		func() { asm.FilterRow(c.set, dst, src, taps, c.rows, c.width, dstStride, srcStride) })
+}
+
 func (c convKernels[T]) filterColumns() {
 	taps := c.values(c.depth + 2)
 	src, srcStride := c.matrix(len(taps)+3, c.width)
@@ -131,6 +142,23 @@ func (c convKernels[T]) recur() {
 		func() { asm.Recur(c.set, dst, src, state, c.rows, c.width, srcStride, 3, -1, 4) })
 	if !slices.Equal(state, want) {
 		c.t.Errorf("%v: Recur of %+v leaves the state %v, want %v", c.set, c.convSize, state, want)
+	}
+}
+
+func (c convKernels[T]) recurRow() {
+	src, dst := c.values(c.width), c.values(c.width)
+	decay, want := c.rng.Float64(), 5.0
+	asm.RecurRow(c.set, dst, src, 5, 3, T(decay), 1e-20)
+	for i, got := range dst {
+		want = 3*float64(src[i]) + float64(T(decay))*want
+		if !testkit.Near(float64(got), want, 0, 300*testkit.Epsilon[T]()*min(1/(1-decay), float64(c.width))) {
+			c.t.Fatalf("%v: RecurRow of %d: value %d is %v, want %v", c.set, c.width, i, got, want)
+		}
+	}
+	clear(src)
+	asm.RecurRow(c.set, dst, src, 5, 3, 0.9, 1e-3)
+	if c.width > 81 && dst[c.width-1] != 0 {
+		c.t.Errorf("%v: RecurRow lingers at %v", c.set, dst[c.width-1])
 	}
 }
 

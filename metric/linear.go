@@ -74,15 +74,17 @@ func (l *linear[T]) checkPair(a, b grid.Grid[T]) error {
 // first pass. Its square is still a normal number.
 func negligible[T grid.Float]() float64 { return axial.Pick[T](0x1p-56, 0x1p-480) }
 
-// measure returns the distance, and whether it is surely as accurate as
+// tolerance returns the relative error that is promised.
+func tolerance[T grid.Float]() float64 { return axial.Pick[T](1e-4, 1e-9) }
+
+// measure returns the distance, and whether it is as accurate as
 // promised.
 func (f *factor[T]) measure(x, y []T) (d float64, accurate bool) {
 	after, before := f.squaredNorms(x, y, T(negligible[T]()))
 	if math.IsNaN(before) {
 		return before, false
 	}
-	tolerance, lost := axial.Pick[T](1e-4, 1e-9), 0x1p24*negligible[T]()*max(f.gain, 1)
-	rounding := f.noise * f.gain / tolerance
+	lost, rounding := 0x1p24*negligible[T]()*max(f.gain, 1), f.noise*f.gain/tolerance[T]()
 	accurate = after >= lost*lost*float64(len(x)) && after >= rounding*rounding*before && after <= math.MaxFloat64
 	return math.Sqrt(after), accurate
 }

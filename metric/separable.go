@@ -89,9 +89,13 @@ func separableFactors[U, T grid.Float](s *separable[T]) func([]int, int) (*facto
 		if err != nil {
 			return nil, err
 		}
-		// The bound has every rounding at its worst and of one sign. A quarter of
-		// it is still several times what is ever seen.
-		return &factor[U]{plan.SquaredNorms, plan.Gain, plan.Error / 4}, nil
+		// Roundings share a sign only in sums that do not cancel, and there the
+		// bound is relative to the distance itself.
+		noise := plan.Noise
+		if plan.Error > tolerance[U]() {
+			noise = plan.Error
+		}
+		return &factor[U]{plan.SquaredNorms, plan.Gain, noise}, nil
 	}}
 	return cache.Get
 }

@@ -3,7 +3,7 @@ package kernels
 import "github.com/simdist/simdist/gen/vec"
 
 func init() {
-	register("conv", filter, filterColumns, mix, recur, flip, flushedDifference, flushedDistance, multiplyComplex)
+	register("conv", filter, filterRow, filterColumns, mix, recur, recurRow, flip, flushedDifference, flushedDistance, multiplyComplex)
 }
 
 // tileRows is how many rows of output share each load in FilterColumns and Mix.
@@ -100,6 +100,66 @@ dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.`,
 			b.Advance(srcRow, b.Int("srcStride"))
 		})
 	},
+}
+
+var filterRow = vec.Kernel{
+	Name: "FilterRow",
+	Doc: `stores the sum of taps[k]·src[r·srcStride + k + i] in dst[r·dstStride + i], for
+r < rows and i < width, with the bits that Filter would give. It reads up to two
+vectors more from each row.`,
+	Params: "dst, src, taps []T, rows, width, dstStride, srcStride int",
+	Requires: []string{
+		"len(taps) > 0",
+		"holds(len(dst), rows, width, dstStride)",
+		"holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)",
+	},
+	Body: func(b *vec.Builder) {
+		dstRow, srcRow := b.Slice("dst"), b.Slice("src")
+		b.Chunks(b.Int("rows"), 1, func() {
+			dst, src := b.CopyPtr(dstRow), b.CopyPtr(srcRow)
+			strips(b, 8, []vec.Ptr{dst, src}, func(vectors int, tail vec.Tail) {
+				// A store to a line that is not in cache would hold up those behind it.
+				for at := 0; at < vectors*b.Lanes; at += 64 / b.LaneSize {
+					b.Prefetch(dst.At(at + 1024/b.LaneSize))
+				}
+				sums, from, tap, left := b.Zeros(vectors), b.CopyPtr(src), b.Slice("taps"), b.Len("taps")
+				b.DoWhile(vec.Positive(left), func() {
+					addShifts(b, sums, from, tap, left)
+					b.Advance(from, vec.N(b.Lanes))
+					b.Advance(tap, vec.N(b.Lanes))
+					b.Increase(left, vec.N(-b.Lanes))
+				})
+				storeStrip(b, dst, sums, tail)
+			})
+			b.Advance(dstRow, b.Int("dstStride"))
+			b.Advance(srcRow, b.Int("srcStride"))
+		})
+	},
+}
+
+// addShifts adds the next taps, up to a vector's length of them. Where a vector
+// is a whole cache line, a shifted load straddles two and costs as much as three
+// products, so every other one is slid out of registers instead.
+func addShifts(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) {
+	var strip []vec.Vec
+	if b.Lanes*b.LaneSize == 64 {
+		strip = loadStrip(b, src, len(sums)+1, vec.Tail{})
+	}
+	var add func(k int)
+	add = func(k int) {
+		tap := b.Broadcast(taps.At(k))
+		for v, sum := range sums {
+			if strip != nil && (k == 0 || (k+v)%2 != 0) {
+				b.Accumulate(sum, tap, b.Slide(strip[v], strip[v+1], k))
+			} else {
+				b.Accumulate(sum, tap, b.Load(src.At(v*b.Lanes+k)))
+			}
+		}
+		if k+1 < b.Lanes {
+			b.If(vec.AtLeast(left, vec.N(k+2)), func() { add(k + 1) })
+		}
+	}
+	add(0)
 }
 
 var filterColumns = vec.Kernel{
@@ -218,6 +278,37 @@ below floor in magnitude becomes 0.`,
 				b.Advance(from, srcStride)
 			})
 			storeStrip(b, state, states, tail)
+		})
+	},
+}
+
+var recurRow = vec.Kernel{
+	Name: "RecurRow",
+	Doc: `stores gain·src[i] + decay·dst[i−1] in dst[i], for each i in dst, with state
+before the first. Values and powers of decay below floor in magnitude become 0.`,
+	Params:   "dst, src []T, state, gain, decay, floor T",
+	Requires: []string{"len(src) >= len(dst)"},
+	Body: func(b *vec.Builder) {
+		dst, src, gain, floor := b.Slice("dst"), b.Slice("src"), b.Scalar("gain"), b.Scalar("floor")
+		// With z the shift, 1/(1 − rz) = (1 + rz)(1 + r²z²)…/(1 − r^lanes·z^lanes):
+		// only the last factor waits for the vector before.
+		powers := []vec.Vec{b.Scalar("decay")}
+		for k := 1; k < b.Lanes; k *= 2 {
+			r := powers[len(powers)-1]
+			powers = append(powers, flushed(b, b.Mul(r, r), floor))
+		}
+		before := b.Zeros(len(powers))
+		start := b.Slide(b.Mul(powers[0], b.Scalar("state")), b.Zero(), b.Lanes-1)
+		b.Sweep(b.Len("dst"), 1, []vec.Ptr{dst, src}, func(_ int, tail vec.Tail) {
+			x, last := b.FMA(gain, b.LoadTail(src, tail), start), len(powers)-1
+			b.Set(start, b.Zero())
+			for i, r := range powers[:last] {
+				shifted := b.Slide(before[i], x, b.Lanes-1<<i)
+				b.Set(before[i], x)
+				x = b.FMA(r, shifted, x)
+			}
+			b.Set(before[last], flushed(b, b.FMA(powers[last], before[last], x), floor))
+			b.StoreTail(dst, before[last], tail)
 		})
 	},
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/simdist/simdist/internal/isa"
 )
 
+// slack is the room that asm.FilterRow needs after its input.
+const slack = 32
+
 // A fir is the stage of a Toeplitz map with a step of 1.
 type fir[T grid.Float] struct {
 	set      isa.Set
@@ -33,7 +36,9 @@ func (f *fir[T]) down(_ *workspace[T], dst, src []T, first, end int) {
 			dst, src = dst[4*f.width:], src[4*f.width:]
 		}
 	}
-	if rows > 0 {
+	if f.width == 1 {
+		asm.FilterRow(f.set, dst, src[:rows+len(f.taps)-1+slack], f.taps, 1, rows, 0, 0)
+	} else if rows > 0 {
 		// Narrow rows are filtered as one long one, which fills the vectors.
 		asm.Filter(f.set, dst, src, f.taps, f.offsets, 1, rows*f.width, 0, 0)
 	}
@@ -43,13 +48,13 @@ func (f *fir[T]) down(_ *workspace[T], dst, src []T, first, end int) {
 // are one run down a long axis.
 func (f *fir[T]) across(w *workspace[T], dst, src []T, count int) {
 	gap, length := (len(f.taps)-1)*f.width, f.n*f.width
-	padded := sized(&w.spare[0], count*(gap+length)+gap)
-	rest := padded
+	spaced := sized(&w.spare[0], count*(gap+length)+gap)
+	rest := spaced
 	for i := range count {
 		clear(rest[:gap])
 		copy(rest[gap:], src[i*length:][:length])
 		rest = rest[gap+length:]
 	}
 	clear(rest)
-	f.down(w, dst, padded, 0, count*(f.n+len(f.taps)-1))
+	f.down(w, dst, spaced, 0, count*(f.n+len(f.taps)-1))
 }

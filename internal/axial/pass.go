@@ -26,6 +26,9 @@ func newPass[T grid.Float](set isa.Set, m Map, outer, inner, rows int) pass[T] {
 	if b, ok := m.(Band); ok && inner == 1 {
 		return pass[T]{outer, 32, newRightProduct[T](set, b).across}
 	}
+	if r, ok := m.(Recurrence); ok && inner == 1 {
+		return pass[T]{outer, 1, newRecurrence[T](set, r, 1, 1).across}
+	}
 	if lanes > 1 && inner < 2*lanes && outer*rows*inner >= lanes {
 		group := lanes
 		for group*inner < 4*lanes && group < outer*rows {

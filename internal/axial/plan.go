@@ -7,6 +7,7 @@
 package axial
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 
@@ -24,8 +25,9 @@ type Plan[T grid.Float] struct {
 	Len int
 	// Gain bounds the 2-norm of the product.
 	Gain float64
-	// Error bounds the rounding in a result, relative to Gain·‖x‖.
-	Error float64
+	// Error bounds the rounding in a result, relative to Gain·‖x‖. Noise is what
+	// it comes to where the roundings are independent, each as large as can be.
+	Error, Noise float64
 
 	set       isa.Set
 	first     stage[T]
@@ -57,6 +59,7 @@ func New[T grid.Float](set isa.Set, maps []Map, channels int) *Plan[T] {
 		p.Len *= out
 		p.Gain *= gain
 		p.Error += roundings * Epsilon[T]() / 2
+		p.Noise += math.Sqrt(roundings) * Epsilon[T]() / 2
 	}
 	maps, scale := withoutScalars(maps)
 	for _, m := range maps[1:] {

@@ -30,11 +30,13 @@ func (c *recurrence[T]) down(w *workspace[T], dst, src []T, first, end int) {
 		clear(state)
 	}
 	rows := min(end, c.n-1) - first
-	gain, floor := T(c.s*c.scale), max(T(c.s)*w.floor, smallestNormal[T]())
+	gain, floor := T(c.s*c.scale), c.floor(w)
 	switch {
+	case rows == 0:
 	case c.width == 1:
-		state[0] = recurSeries(dst[:rows], src, state[0], gain, T(c.r), floor)
-	case rows > 0:
+		asm.RecurRow(c.set, dst[:rows], src, state[0], gain, T(c.r), floor)
+		state[0] = dst[rows-1]
+	default:
 		asm.Recur(c.set, dst, src, state, rows, c.width, c.width, gain, T(c.r), floor)
 	}
 	if end == c.n {
@@ -43,23 +45,16 @@ func (c *recurrence[T]) down(w *workspace[T], dst, src []T, first, end int) {
 	}
 }
 
-// recurSeries is asm.Recur for a width of 1, where only latency counts: it
-// takes the state two values on at each step.
-func recurSeries[T grid.Float](dst, src []T, state, gain, decay, floor T) T {
-	src = src[:len(dst)]
-	i, twice := 1, decay*decay
-	for ; i < len(dst); i += 2 {
-		x := gain * src[i-1]
-		dst[i-1] = x + decay*state
-		state = gain*src[i] + decay*x + twice*state
-		if math.Abs(float64(state)) < float64(floor) {
-			state = 0
-		}
-		dst[i] = state
+// across is for a last axis with one channel.
+func (c *recurrence[T]) across(w *workspace[T], dst, src []T, count int) {
+	floor := c.floor(w)
+	for i := range count {
+		asm.RecurRow(c.set, dst[i*c.n:][:c.n], src[i*c.n:], 0, T(c.s), T(c.r), floor)
 	}
-	if i == len(dst) {
-		state = gain*src[i-1] + decay*state
-		dst[i-1] = state
+	for i := range count {
+		dst[(i+1)*c.n-1] *= T(1 / c.s)
 	}
-	return state
 }
+
+// floor is the workspace's, for the scaled values.
+func (c *recurrence[T]) floor(w *workspace[T]) T { return max(T(c.s)*w.floor, smallestNormal[T]()) }

@@ -19,17 +19,20 @@ type workspace[T grid.Float] struct {
 func (p *Plan[T]) newWorkspace() *workspace[T] {
 	// Slack lets the window take a few blocks before its rows are moved back.
 	lo, hi := p.first.needs(0, p.out)
-	w := &workspace[T]{window: scratch.Aligned[T](max(p.window, min(2*p.window-p.block, hi-lo)) * p.width)}
+	w := &workspace[T]{window: padded[T](max(p.window, min(2*p.window-p.block, hi-lo)) * p.width)}
 	for i := range min(len(w.blocks), len(p.rest)+1) {
 		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
 	}
 	return w
 }
 
+// padded returns n aligned zeros, with a capacity of slack more.
+func padded[T grid.Float](n int) []T { return scratch.Aligned[T](n + slack)[:n] }
+
 // sized returns n values of *buffer, which it replaces if it is too short.
 func sized[T grid.Float](buffer *[]T, n int) []T {
 	if len(*buffer) < n {
-		*buffer = scratch.Aligned[T](n)
+		*buffer = padded[T](n)
 	}
 	return (*buffer)[:n]
 }
