@@ -45,7 +45,7 @@ func walkOf(ints []int) *FFTWalk { return (*FFTWalk)(unsafe.Pointer((*[walkLen]i
 func (w *FFTWalk) fits(dst, src, twiddles, lanes int) bool {
 	k, b, g := w.Radix-1, w.Blocks-1, w.Groups-1
 	return k|b|g|(w.Width-1)|w.DstBlock|w.DstGroup|w.DstLeg|w.SrcBlock|w.SrcGroup|w.SrcLeg >= 0 &&
-		w.Width&((lanes-1)|1) == 0 &&
+		w.Width&(lanes-1) == 0 && (w.Width|w.DstLeg|w.SrcLeg)&1 == 0 &&
 		dst >= b*w.DstBlock+g*w.DstGroup+k*w.DstLeg+w.Width &&
 		src >= b*w.SrcBlock+g*w.SrcGroup+k*w.SrcLeg+w.Width &&
 		(twiddles == 0 || twiddles >= 2*w.Groups*k)
@@ -103,95 +103,99 @@ func smallDFT[T float](x *[8]number[T], n int, sign T) {
 	}
 }
 
-func oddDFT[T float](x *[8]number[T], n int, sign T) {
-	var sums, differences [4]number[T]
-	first := x[0]
-	for j := 1; 2*j < n; j++ {
-		sums[j], differences[j] = x[j].plus(x[n-j]), x[j].minus(x[n-j]).turned(sign)
-		x[0] = x[0].plus(sums[j])
-	}
+func oddDFT[T float](y *[8]number[T], n int, sign T) {
+	x := *y
+	y[0] = fold(x[:n], sign)
 	for k := 1; 2*k < n; k++ {
-		cos, sin := first, number[T]{}
+		cos, sin := x[0], number[T]{}
 		for j, jk := 1, k; 2*j < n; j++ {
 			root := smallRoots[n][jk]
-			cos, sin = cos.plus(sums[j].scaled(T(root.re))), sin.plus(differences[j].scaled(T(root.im)))
+			cos, sin = cos.plus(x[j].scaled(T(root.re))), sin.plus(x[n-j].scaled(T(root.im)))
 			if jk += k; jk >= n {
 				jk -= n
 			}
 		}
-		x[k], x[n-k] = cos.plus(sin), cos.minus(sin)
+		y[k], y[n-k] = cos.plus(sin), cos.minus(sin)
 	}
 }
 
-// weighted returns x times the twiddle that starts at twiddles[at] or, if there
-// are none, times scale.
-func weighted[T float](x number[T], twiddles []T, at int, scale T) number[T] {
-	if len(twiddles) == 0 {
-		return x.scaled(scale)
+// fold replaces x[j] and x[n − j] with their sum and their difference times
+// sign·i, which real coefficients then turn into outputs. It returns the total.
+func fold[T float](x []number[T], sign T) number[T] {
+	total := x[0]
+	for j, k := 1, len(x)-1; j < k; j, k = j+1, k-1 {
+		x[j], x[k] = x[j].plus(x[k]), x[j].minus(x[k]).turned(sign)
+		total = total.plus(x[j])
 	}
-	return x.times(numberAt(twiddles, at))
+	return total
+}
+
+// numbers views x as complex numbers.
+func numbers[T float](x []T) []number[T] {
+	return unsafe.Slice((*number[T])(unsafe.Pointer(unsafe.SliceData(x))), len(x)/2)
+}
+
+// eachButterfly calls do with the outputs, inputs and twiddles of each butterfly
+// of a walk.
+func eachButterfly[T float](dst, src, twiddles []T, w *FFTWalk, do func(to, from, twiddles []number[T])) {
+	for b := range w.Blocks {
+		for g := range w.Groups {
+			to, from := numbers(dst[b*w.DstBlock+g*w.DstGroup:]), numbers(src[b*w.SrcBlock+g*w.SrcGroup:])
+			var own []number[T]
+			if len(twiddles) > 0 {
+				own = numbers(twiddles)[g*(w.Radix-1):][:w.Radix-1]
+			}
+			for i := range w.Width / 2 {
+				do(to[i:], from[i:], own)
+			}
+		}
+	}
+}
+
+// weigh fills x with the inputs of a butterfly, times their twiddles or the scale.
+func weigh[T float](x, from, twiddles []number[T], leg int, scale T) {
+	if twiddles == nil {
+		for k := range x {
+			x[k] = from[k*leg].scaled(scale)
+		}
+		return
+	}
+	x[0] = from[0]
+	for k, w := range twiddles {
+		x[k+1] = from[(k+1)*leg].times(w)
+	}
 }
 
 func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign, scale T) {
-	w := *walkOf(walk)
 	var x [8]number[T]
-	if len(twiddles) > 0 {
-		scale = 1
-	}
-	for b := range w.Blocks {
-		for g := range w.Groups {
-			to, from := dst[b*w.DstBlock+g*w.DstGroup:], src[b*w.SrcBlock+g*w.SrcGroup:]
-			for i := 0; i < w.Width; i += 2 {
-				x[0] = numberAt(from, i).scaled(scale)
-				for k := 1; k < w.Radix; k++ {
-					x[k] = weighted(numberAt(from, i+k*w.SrcLeg), twiddles, 2*(g*(w.Radix-1)+k-1), scale)
-				}
-				smallDFT(&x, w.Radix, sign)
-				for k, y := range x[:w.Radix] {
-					y.put(to, i+k*w.DstLeg)
-				}
-			}
+	w := walkOf(walk)
+	radix, dstLeg, srcLeg := w.Radix, w.DstLeg/2, w.SrcLeg/2
+	eachButterfly(dst, src, twiddles, w, func(to, from, twiddles []number[T]) {
+		weigh(x[:radix], from, twiddles, srcLeg, scale)
+		smallDFT(&x, radix, sign)
+		for k, y := range x[:radix] {
+			to[k*dstLeg] = y
 		}
-	}
+	})
 }
 
 func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
-	w := *walkOf(walk)
-	if len(twiddles) > 0 {
-		scale = 1
-	}
-	for b := range w.Blocks {
-		for g := range w.Groups {
-			to, from := dst[b*w.DstBlock+g*w.DstGroup:], src[b*w.SrcBlock+g*w.SrcGroup:]
-			for i := 0; i < w.Width; i += 2 {
-				first := numberAt(from, i).scaled(scale)
-				total := first
-				for j := 1; 2*j < w.Radix; j++ {
-					x := weighted(numberAt(from, i+j*w.SrcLeg), twiddles, 2*(g*(w.Radix-1)+j-1), scale)
-					y := weighted(numberAt(from, i+(w.Radix-j)*w.SrcLeg), twiddles, 2*((g+1)*(w.Radix-1)-j), scale)
-					x.plus(y).put(work, 4*j-4)
-					x.minus(y).turned(sign).put(work, 4*j-2)
-					total = total.plus(x.plus(y))
-				}
-				total.put(to, i)
-				primeOutputs(to[i:], roots, work, first, w.Radix, w.DstLeg)
+	w := walkOf(walk)
+	n, half, dstLeg := w.Radix, w.Radix/2, w.DstLeg/2
+	x := numbers(work)[:n]
+	eachButterfly(dst, src, twiddles, w, func(to, from, twiddles []number[T]) {
+		weigh(x, from, twiddles, w.SrcLeg/2, scale)
+		to[0] = fold(x, sign)
+		for k := 1; k <= half; k++ {
+			row := numbers(roots)[(k-1)/3*3*half+(k-1)%3:]
+			cos, sin := x[0], number[T]{}
+			for j := 1; j <= half; j++ {
+				root := row[3*(j-1)]
+				cos, sin = cos.plus(x[j].scaled(root.re)), sin.plus(x[n-j].scaled(root.im))
 			}
+			to[k*dstLeg], to[(n-k)*dstLeg] = cos.plus(sin), cos.minus(sin)
 		}
-	}
-}
-
-// primeOutputs stores all outputs of a butterfly but the first, from its first
-// input and the sums and turned differences of the others.
-func primeOutputs[T float](dst, roots, work []T, first number[T], radix, leg int) {
-	half := radix / 2
-	for k := range half {
-		cos, sin, row := first, number[T]{}, roots[2*(k/3*3*half+k%3):]
-		for j := range half {
-			cos, sin = cos.plus(numberAt(work, 4*j).scaled(row[6*j])), sin.plus(numberAt(work, 4*j+2).scaled(row[6*j+1]))
-		}
-		cos.plus(sin).put(dst, (k+1)*leg)
-		cos.minus(sin).put(dst, (radix-k-1)*leg)
-	}
+	})
 }
 
 func fftTurnScalar[T float](dst, src, twiddles []T, places []int, radix, columns int, sign T) {

@@ -15,6 +15,8 @@
 // One call transforms as many arrays as its source holds.
 //
 // Every length takes O(n log n) time, and those of [NextFastLen] the least.
-// The error of a transform, relative to its Euclidean norm, is below
-// ε·log₂(2·size), with ε = 2⁻⁵² in double and 2⁻²³ in single precision.
+// The error of a transform, relative to its Euclidean norm, is tested to stay
+// below ε·log₂(2·size), with ε = 2⁻⁵² in double and 2⁻²³ in single precision.
+// Values are not checked: a NaN or an infinity spreads over its own array's
+// transform.
 package fft

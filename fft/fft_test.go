@@ -20,14 +20,16 @@ func agree(t *testing.T, count int, shape ...int) {
 
 func TestEveryLength(t *testing.T) {
 	for n := 1; n <= 256; n++ {
-		agree(t, 1, n)
+		if !testing.Short() || n <= 64 || n%7 == 0 || n%32 == 0 {
+			agree(t, 1, n)
+		}
 	}
 }
 
 func TestLongerLengths(t *testing.T) {
-	lengths := []int{360, 512, 625, 729, 1000, 1009, 1024}
+	lengths := []int{360, 500, 512, 625}
 	if !testing.Short() {
-		lengths = append(lengths, 2*1009, 2048, 2310, 97*32, 4096, 5000)
+		lengths = append(lengths, 729, 1000, 1009, 1024, 2*1009, 2048, 2310, 97*32, 4096, 5000)
 	}
 	for _, n := range lengths {
 		agree(t, 1, n)
@@ -41,18 +43,27 @@ func TestManyRows(t *testing.T) {
 		}
 	}
 	agree(t, 300, 14)
+	agree(t, 300, 15)
+	agree(t, 300, 16)
 }
 
 func TestSeveralAxes(t *testing.T) {
 	for rows := 1; rows <= 18; rows++ {
 		for columns := 1; columns <= 18; columns++ {
-			agree(t, 1, rows, columns)
+			if !testing.Short() || (rows+columns)%5 == 0 {
+				agree(t, 1, rows, columns)
+			}
 		}
 	}
 	for _, shape := range [][]int{
-		{28, 23}, {60, 60}, {101, 9}, {9, 101}, {100, 2}, {100, 3}, {162, 37}, {143, 12}, {256, 41},
-		{4, 5, 6}, {7, 1, 9}, {1, 1, 1}, {8, 8, 1}, {3, 2, 5, 4},
+		{28, 23}, {101, 9}, {9, 101}, {100, 2}, {100, 3}, {4, 5, 6}, {7, 1, 9}, {1, 1, 1}, {8, 8, 1}, {3, 2, 5, 4},
 	} {
 		agree(t, 2, shape...)
+	}
+	if testing.Short() {
+		return
+	}
+	for _, shape := range [][]int{{60, 60}, {162, 37}, {143, 12}, {256, 41}, {101, 70}, {32, 128}, {301, 7}} {
+		agree(t, 1, shape...)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -43,8 +44,8 @@ func (p *Plan[C]) Len() int { return p.size }
 // Forward stores in dst the unnormalised transform of src. If src holds
 // several arrays, one after another, each is transformed.
 //
-// dst may be src, but must not overlap it otherwise. Forward panics if src is
-// not a whole number of arrays or if dst is shorter than src.
+// dst may be src. Forward panics if they overlap otherwise, if src is not a
+// whole number of arrays, or if dst is shorter than src.
 func (p *Plan[C]) Forward(dst, src []C) { p.transform(forward, dst, src) }
 
 // Inverse undoes [Plan.Forward], and so divides by [Plan.Len]. It takes dst and
@@ -55,6 +56,9 @@ func (p *Plan[C]) transform(d direction, dst, src []C) {
 	count := arrays(len(dst), p.size, len(src), p.size)
 	if count == 0 {
 		return
+	}
+	if overlapInexactly(dst[:len(src)], src) {
+		panic("fft: dst and src overlap, but are not the same")
 	}
 	if p.single != nil {
 		p.single[d]().transform(pairs[float32](dst), pairs[float32](src), count)
@@ -149,6 +153,11 @@ func arrays(dstLen, dstEach, srcLen, srcEach int) int {
 	return count
 }
 
+func overlapInexactly[C Complex](x, y []C) bool {
+	a, b := uintptr(unsafe.Pointer(&x[0])), uintptr(unsafe.Pointer(&y[0]))
+	return a != b && max(a, b)-min(a, b) < uintptr(len(x))*unsafe.Sizeof(x[0])
+}
+
 type direction int
 
 const (
@@ -161,7 +170,7 @@ const (
 type directions[E any] [2]func() E
 
 func newDirections[E any](shape []int, build func(style, []int) E) *directions[E] {
-	set, shape := isa.Selected(), append([]int(nil), shape...)
+	set, shape := isa.Selected(), slices.Clone(shape)
 	return &directions[E]{
 		forward: sync.OnceValue(func() E { return build(style{set, -1, 1}, shape) }),
 		inverse: sync.OnceValue(func() E { return build(style{set, +1, 1 / float64(product(shape))}, shape) }),
