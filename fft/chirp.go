@@ -48,5 +48,5 @@ func (c *chirp[T]) rows(dst, src matrix[T], count int) {
 		c.back.rows(matrix[T]{data: x}, matrix[T]{data: y}, 1)
 		multiply(c.set, dst.row(i, c.n), x[:c.n], c.c)
 	}
-	buffer.Release()
+	buffer.release()
 }

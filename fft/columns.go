@@ -61,7 +61,7 @@ func (s *strips[T]) columns(dst, src matrix[T]) {
 		width = nextStrip(s.strip, s.width-j, s.lanes)
 		s.transform(dst.from(0, j), src.from(0, j), s.work(buffer.pairs(), width), width)
 	}
-	buffer.Release()
+	buffer.release()
 }
 
 // columnsAsRows serves columns that are too few to fill a vector, or whose
@@ -82,5 +82,5 @@ func (c *columnsAsRows[T]) columns(dst, src matrix[T]) {
 		c.row.rows(work, work, width)
 		transpose(c.set, dst.from(0, j), work, width, c.n)
 	}
-	buffer.Release()
+	buffer.release()
 }

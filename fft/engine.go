@@ -96,5 +96,5 @@ func (e *realEngine[T]) inverse(dst []T, src []pair[T], count int) {
 		e.others.transform(work, src[i*e.spectrum:])
 		e.last.inverse(dst[i*e.size:], work, e.rows)
 	}
-	buffer.Release()
+	buffer.release()
 }

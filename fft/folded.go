@@ -23,35 +23,29 @@ func newFolded[T float](s style, height, width int) *folded[T] {
 }
 
 func (f *folded[T]) rows(dst, src matrix[T], count int) {
-	height, width, half := f.first.n, f.second.n, f.first.workLen()
-	n, size := height*width, 2*half
-	inPlace := count > 0 && &dst.data[0] == &src.data[0]
-	if inPlace {
-		size += n
-	}
-	buffer := borrow[T](size)
+	height, width := f.first.n, f.second.n
+	n := height * width
+	work, buffer := workspace(dst, src, n)
 	for i := range count {
-		out := matrix[T]{dst.row(i, n), height}
-		turned := out
-		if inPlace {
-			turned.data = buffer.pairs()[2*half:]
-		}
-		f.firstHalf(turned, matrix[T]{src.row(i, n), width}, buffer.pairs())
-		f.second.columns(out, turned)
+		halfway := matrix[T]{work.row(i, n), height}
+		f.firstHalf(halfway, matrix[T]{src.row(i, n), width})
+		f.second.columns(matrix[T]{dst.row(i, n), height}, halfway)
 	}
-	buffer.Release()
+	buffer.release()
 }
 
-func (f *folded[T]) firstHalf(dst, src matrix[T], buffer []pair[T]) {
+func (f *folded[T]) firstHalf(dst, src matrix[T]) {
 	s := f.first
+	buffer := borrow[T](2 * s.workLen())
 	for j, width := 0, 0; j < s.width; j += width {
 		width = nextStrip(s.strip, s.width-j, s.lanes)
-		work := s.work(buffer, width)
+		work := s.work(buffer.pairs(), width)
 		done := work
-		if work.pitch != width {
-			done.data = buffer[s.workLen():]
+		if work.pitch != width { // the last pass moves the partial vector, and so cannot stay in place
+			done.data = work.data[s.workLen():]
 		}
 		s.transform(done, src.from(0, j), work, width)
 		twist(f.set, dst.from(j, 0), done, f.within, f.ofStrip[j/s.strip*s.n:], s.n, width)
 	}
+	buffer.release()
 }

@@ -66,10 +66,3 @@ func (r *evenRows[T]) untangle(dst, src matrix[T], rows int) {
 		k += front
 	}
 }
-
-// A loan is scratch memory for complex numbers.
-type loan[T float] struct{ scratch.Buffer[T] }
-
-func borrow[T float](n int) loan[T] { return loan[T]{scratch.Get[T](2 * n)} }
-
-func (l loan[T]) pairs() []pair[T] { return pairs[T](l.Data) }

@@ -111,3 +111,27 @@ func table[T float](rows, columns int, f func(i, j int) complex128) []pair[T] {
 	}
 	return values
 }
+
+// A loan is scratch memory for complex numbers, or nothing.
+type loan[T float] struct{ scratch.Buffer[T] }
+
+func borrow[T float](n int) loan[T] { return loan[T]{scratch.Get[T](2 * n)} }
+
+func (l loan[T]) pairs() []pair[T] { return pairs[T](l.Data) }
+
+func (l loan[T]) release() {
+	if l.Data != nil {
+		l.Release()
+	}
+}
+
+// workspace returns where rows of length n can wait between src and dst. That is
+// dst itself, which spares the cache a third array, unless dst is src; then it
+// is one borrowed row that serves them all.
+func workspace[T float](dst, src matrix[T], n int) (matrix[T], loan[T]) {
+	if &dst.data[0] != &src.data[0] {
+		return dst, loan[T]{}
+	}
+	buffer := borrow[T](n)
+	return matrix[T]{buffer.pairs(), 0}, buffer
+}

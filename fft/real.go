@@ -71,7 +71,7 @@ func (r *evenRows[T]) inverse(dst []T, src []pair[T], count int) {
 		r.untangle(work, in, rows)
 		r.complex.rows(matrix[T]{pairs[T](dst), r.half}.from(i, 0), work, rows)
 	}
-	buffer.Release()
+	buffer.release()
 }
 
 // oddRows makes complex rows of real ones. Two rows of one array share a
@@ -122,7 +122,7 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 		done := 2*shared + alone
 		dst, src, count = dst[done*dstPitch:], src[done*srcPitch:], count-done
 	}
-	buffer.Release()
+	buffer.release()
 }
 
 // convert applies a kernel to some couples of rows, and then to some rows that

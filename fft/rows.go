@@ -64,16 +64,14 @@ func newDense[T float](s style, n int) *dense[T] {
 }
 
 func (d *dense[T]) rows(dst, src matrix[T], count int) {
-	work := workspace[T]{n: d.n}
+	work, buffer := workspace(dst, src, d.n)
 	for i := range count {
-		to, from := floats(dst.row(i, d.n)), floats(src.row(i, d.n))
-		if &to[0] == &from[0] {
-			from = work.borrowed()
-			copy(from, to)
+		asm.FFTDense(d.set, floats(work.row(i, d.n)), floats(src.row(i, d.n)), floats(d.matrix))
+		if buffer.Data != nil {
+			copy(dst.row(i, d.n), work.data)
 		}
-		asm.FFTDense(d.set, to, from, floats(d.matrix))
 	}
-	work.release()
+	buffer.release()
 }
 
 // column treats a row as a matrix of one column.
@@ -106,5 +104,5 @@ func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
 		r.transform(side, side, work, width)
 		transpose(r.set, dst.from(i, 0), side, r.n, width)
 	}
-	buffer.Release()
+	buffer.release()
 }

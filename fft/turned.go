@@ -2,7 +2,6 @@ package fft
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/isa"
@@ -41,9 +40,8 @@ func turnRadix[T float](limit isa.Set, n int) int {
 			continue
 		}
 		// The cost is that of the passes, each as long as its number of vectors.
-		// Radix 8 wins a tie, having fewer rows in flight than 16 and longer ones than 4.
 		cost := (1 + len(radices(n/radix, asm.FFTWidestRadix(set)))) * (n / lanes[T](set))
-		if cost < least || cost == least && radix == 8 {
+		if cost <= least {
 			best, least = radix, cost
 		}
 	}
@@ -75,16 +73,11 @@ func turnTwiddles[T float](s style, lanes, n, radix int) []pair[T] {
 }
 
 func (t *turned[T]) rows(dst, src matrix[T], count int) {
-	work := workspace[T]{n: t.n * t.radix, lanes: t.lanes}
+	work, buffer := workspace(dst, src, t.n*t.radix)
 	for i := range count {
-		to, from := floats(dst.from(i, 0).data), floats(src.from(i, 0).data)
-		if work.suits(to, from) {
-			t.row(to, from, to)
-		} else {
-			t.row(to, from, work.borrowed())
-		}
+		t.row(floats(dst.from(i, 0).data), floats(src.from(i, 0).data), floats(work.from(i, 0).data))
 	}
-	work.release()
+	buffer.release()
 }
 
 func (t *turned[T]) row(dst, src, work []T) {
@@ -100,7 +93,7 @@ func (t *turned[T]) row(dst, src, work []T) {
 // short is turned for the powers of two that one kernel transforms whole.
 type short[T float] struct {
 	set         isa.Set
-	n, lanes    int
+	n           int
 	sign, scale T
 	twiddles    []T
 }
@@ -114,7 +107,7 @@ func newShort[T float](s style, n int) *short[T] {
 	set := fit[T](s.set, radix)
 	twiddles := scratch.Aligned[T](2 * n)
 	copy(twiddles, floats(turnTwiddles[T](s, lanes[T](set), n, radix)))
-	return &short[T]{set, n, lanes[T](set), T(s.sign), T(s.scale), twiddles}
+	return &short[T]{set, n, T(s.sign), T(s.scale), twiddles}
 }
 
 func (s *short[T]) rows(dst, src matrix[T], count int) {
@@ -123,37 +116,8 @@ func (s *short[T]) rows(dst, src matrix[T], count int) {
 		s.rows(dst, src, most)
 		dst, src = dst.from(most, 0), src.from(most, 0)
 	}
-	to, from, space := floats(dst.data), floats(src.data), workspace[T]{n: s.n, lanes: s.lanes}
-	work, pitch := to, 2*dst.pitch
-	if !space.suits(to, from) || count > 1 && dst.pitch&(s.lanes-1) != 0 {
-		work, pitch = space.borrowed(), 0
-	}
-	asm.FFTShort(s.set, to, from, work, s.twiddles, s.n, count, 2*dst.pitch, 2*src.pitch, pitch, s.sign, s.scale)
-	space.release()
-}
-
-// A workspace is room for the passes of rows of length n, borrowed on first need.
-type workspace[T float] struct {
-	n, lanes int
-	buffer   scratch.Buffer[T]
-}
-
-// suits reports whether dst can serve instead, which spares the cache a third
-// array. In a dst that is not aligned, vectors would straddle cache lines at
-// every pass.
-func (w *workspace[T]) suits(dst, src []T) bool {
-	return &dst[0] != &src[0] && uintptr(unsafe.Pointer(&dst[0]))&(uintptr(2*w.lanes)*unsafe.Sizeof(dst[0])-1) == 0
-}
-
-func (w *workspace[T]) borrowed() []T {
-	if w.buffer.Data == nil {
-		w.buffer = scratch.Get[T](2 * w.n)
-	}
-	return w.buffer.Data
-}
-
-func (w *workspace[T]) release() {
-	if w.buffer.Data != nil {
-		w.buffer.Release()
-	}
+	work, buffer := workspace(dst, src, s.n)
+	asm.FFTShort(s.set, floats(dst.data), floats(src.data), floats(work.data), s.twiddles,
+		s.n, count, 2*dst.pitch, 2*src.pitch, 2*work.pitch, s.sign, s.scale)
+	buffer.release()
 }
