@@ -4908,7 +4908,59 @@ DATA fftTurnAVX2F32Constants<>+32(SB)/8, $0x3f3504f33f3504f3
 DATA fftTurnAVX2F32Constants<>+40(SB)/8, $0x3f3504f33f3504f3
 DATA fftTurnAVX2F32Constants<>+48(SB)/8, $0x3f3504f33f3504f3
 DATA fftTurnAVX2F32Constants<>+56(SB)/8, $0x3f3504f33f3504f3
-GLOBL fftTurnAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+DATA fftTurnAVX2F32Constants<>+64(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnAVX2F32Constants<>+72(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnAVX2F32Constants<>+80(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnAVX2F32Constants<>+88(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnAVX2F32Constants<>+96(SB)/8, $0x3f7378713f737871
+DATA fftTurnAVX2F32Constants<>+104(SB)/8, $0x3f7378713f737871
+DATA fftTurnAVX2F32Constants<>+112(SB)/8, $0x3f7378713f737871
+DATA fftTurnAVX2F32Constants<>+120(SB)/8, $0x3f7378713f737871
+DATA fftTurnAVX2F32Constants<>+128(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnAVX2F32Constants<>+136(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnAVX2F32Constants<>+144(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnAVX2F32Constants<>+152(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnAVX2F32Constants<>+160(SB)/8, $0x3f1679183f167918
+DATA fftTurnAVX2F32Constants<>+168(SB)/8, $0x3f1679183f167918
+DATA fftTurnAVX2F32Constants<>+176(SB)/8, $0x3f1679183f167918
+DATA fftTurnAVX2F32Constants<>+184(SB)/8, $0x3f1679183f167918
+DATA fftTurnAVX2F32Constants<>+192(SB)/8, $0xbf737871bf737871
+DATA fftTurnAVX2F32Constants<>+200(SB)/8, $0xbf737871bf737871
+DATA fftTurnAVX2F32Constants<>+208(SB)/8, $0xbf737871bf737871
+DATA fftTurnAVX2F32Constants<>+216(SB)/8, $0xbf737871bf737871
+DATA fftTurnAVX2F32Constants<>+224(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnAVX2F32Constants<>+232(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnAVX2F32Constants<>+240(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnAVX2F32Constants<>+248(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnAVX2F32Constants<>+256(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnAVX2F32Constants<>+264(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnAVX2F32Constants<>+272(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnAVX2F32Constants<>+280(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnAVX2F32Constants<>+288(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnAVX2F32Constants<>+296(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnAVX2F32Constants<>+304(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnAVX2F32Constants<>+312(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnAVX2F32Constants<>+320(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnAVX2F32Constants<>+328(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnAVX2F32Constants<>+336(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnAVX2F32Constants<>+344(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnAVX2F32Constants<>+352(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnAVX2F32Constants<>+360(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnAVX2F32Constants<>+368(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnAVX2F32Constants<>+376(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnAVX2F32Constants<>+384(SB)/8, $0x3ede26023ede2602
+DATA fftTurnAVX2F32Constants<>+392(SB)/8, $0x3ede26023ede2602
+DATA fftTurnAVX2F32Constants<>+400(SB)/8, $0x3ede26023ede2602
+DATA fftTurnAVX2F32Constants<>+408(SB)/8, $0x3ede26023ede2602
+DATA fftTurnAVX2F32Constants<>+416(SB)/8, $0xbede2602bede2602
+DATA fftTurnAVX2F32Constants<>+424(SB)/8, $0xbede2602bede2602
+DATA fftTurnAVX2F32Constants<>+432(SB)/8, $0xbede2602bede2602
+DATA fftTurnAVX2F32Constants<>+440(SB)/8, $0xbede2602bede2602
+DATA fftTurnAVX2F32Constants<>+448(SB)/8, $0xbf48261cbf48261c
+DATA fftTurnAVX2F32Constants<>+456(SB)/8, $0xbf48261cbf48261c
+DATA fftTurnAVX2F32Constants<>+464(SB)/8, $0xbf48261cbf48261c
+DATA fftTurnAVX2F32Constants<>+472(SB)/8, $0xbf48261cbf48261c
+GLOBL fftTurnAVX2F32Constants<>(SB), RODATA|NOPTR, $480
 
 // func fftTurnAVX2F32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
 // Requires: AVX, FMA3
@@ -5057,17 +5109,20 @@ skip4:
 	JMP            join1
 
 skip2:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+4
+	JNE  skip6
 	MOVQ $+0, R8
 	MOVQ columns+104(FP), R9
 
-loop5:
+loop7:
 	MOVQ columns+104(FP), R9
 	ADDQ $-4, R9
 	CMPQ R9, R8
-	JGE  skip6
+	JGE  skip8
 	MOVQ R9, R8
 
-skip6:
+skip8:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*4), R9
@@ -5121,8 +5176,244 @@ skip6:
 	ADDQ           $+4, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop5
+	JL             loop7
+	JMP            join5
 
+skip6:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+5
+	JNE  skip10
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop11:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip12
+	MOVQ R9, R8
+
+skip12:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*4), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*4), Y2
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*4), Y4
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y5
+	VADDPS         Y5, Y2, Y6
+	VSUBPS         Y5, Y2, Y5
+	VADDPS         Y4, Y3, Y2
+	VSUBPS         Y4, Y3, Y4
+	VADDPS         Y6, Y1, Y3
+	VADDPS         Y3, Y2, Y3
+	VMOVAPS        Y6, Y7
+	VFMADD132PS    fftTurnAVX2F32Constants<>+64(SB), Y1, Y7
+	VMULPS         fftTurnAVX2F32Constants<>+96(SB), Y5, Y8
+	VFMADD231PS    fftTurnAVX2F32Constants<>+128(SB), Y2, Y7
+	VFMADD231PS    fftTurnAVX2F32Constants<>+160(SB), Y4, Y8
+	VFMADD231PS    fftTurnAVX2F32Constants<>+128(SB), Y6, Y1
+	VMULPS         fftTurnAVX2F32Constants<>+160(SB), Y5, Y5
+	VFMADD231PS    fftTurnAVX2F32Constants<>+64(SB), Y2, Y1
+	VFMADD231PS    fftTurnAVX2F32Constants<>+192(SB), Y4, Y5
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y2
+	VFMADD213PS    Y7, Y0, Y2
+	VFNMADD231PS   Y0, Y8, Y7
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y4
+	VFMADD213PS    Y1, Y0, Y4
+	VFNMADD231PS   Y0, Y5, Y1
+	VSHUFPS        $0xb1, Y2, Y2, Y5
+	VMOVSLDUP      4(DX), Y6
+	VMULPS         Y6, Y5, Y6
+	VMOVSLDUP      (DX), Y5
+	VFMADDSUB231PS Y5, Y2, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y2
+	VMOVSLDUP      36(DX), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      32(DX), Y2
+	VFMADDSUB231PS Y2, Y4, Y5
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      68(DX), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      64(DX), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VSHUFPS        $0xb1, Y7, Y7, Y1
+	VMOVSLDUP      100(DX), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      96(DX), Y1
+	VFMADDSUB231PS Y1, Y7, Y2
+	ADDQ           $+128, DX
+	VSHUFPD        $0x00, Y6, Y3, Y1
+	VSHUFPD        $0xff, Y6, Y3, Y3
+	VSHUFPD        $0x00, Y4, Y5, Y7
+	VSHUFPD        $0xff, Y4, Y5, Y8
+	VPERM2F128     $0x20, Y7, Y1, Y9
+	VPERM2F128     $0x31, Y7, Y1, Y1
+	VPERM2F128     $0x20, Y8, Y3, Y7
+	VPERM2F128     $0x31, Y8, Y3, Y3
+	VSHUFPD        $0x00, Y5, Y6, Y8
+	VSHUFPD        $0xff, Y5, Y6, Y6
+	VSHUFPD        $0x00, Y2, Y4, Y5
+	VSHUFPD        $0xff, Y2, Y4, Y4
+	VPERM2F128     $0x20, Y5, Y8, Y2
+	VPERM2F128     $0x31, Y5, Y8, Y8
+	VPERM2F128     $0x20, Y4, Y6, Y5
+	VPERM2F128     $0x31, Y4, Y6, Y6
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y9, (AX)(R9*4)
+	VMOVUPS        Y2, 32(AX)(R9*4)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y7, (AX)(R9*4)
+	VMOVUPS        Y5, 32(AX)(R9*4)
+	MOVQ           16(BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*4)
+	VMOVUPS        Y8, 32(AX)(R9*4)
+	MOVQ           24(BX)(R8*8), R9
+	VMOVUPS        Y3, (AX)(R9*4)
+	VMOVUPS        Y6, 32(AX)(R9*4)
+	ADDQ           $+4, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop11
+	JMP            join9
+
+skip10:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop13:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip14
+	MOVQ R9, R8
+
+skip14:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*4), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*4), Y2
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*4), Y4
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y5
+	VMOVUPS        (R9)(SI*4), Y6
+	LEAQ           (R9)(DI*4), R9
+	VMOVUPS        (R9), Y7
+	VADDPS         Y7, Y2, Y8
+	VSUBPS         Y7, Y2, Y7
+	VADDPS         Y6, Y3, Y2
+	VSUBPS         Y6, Y3, Y6
+	VADDPS         Y5, Y4, Y3
+	VSUBPS         Y5, Y4, Y5
+	VADDPS         Y8, Y1, Y4
+	VADDPS         Y3, Y2, Y9
+	VADDPS         Y9, Y4, Y9
+	VMOVAPS        Y8, Y4
+	VFMADD132PS    fftTurnAVX2F32Constants<>+224(SB), Y1, Y4
+	VMULPS         fftTurnAVX2F32Constants<>+256(SB), Y7, Y10
+	VFMADD231PS    fftTurnAVX2F32Constants<>+288(SB), Y2, Y4
+	VFMADD231PS    fftTurnAVX2F32Constants<>+320(SB), Y6, Y10
+	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y3, Y4
+	VFMADD231PS    fftTurnAVX2F32Constants<>+384(SB), Y5, Y10
+	VMOVAPS        Y8, Y11
+	VFMADD132PS    fftTurnAVX2F32Constants<>+288(SB), Y1, Y11
+	VMULPS         fftTurnAVX2F32Constants<>+320(SB), Y7, Y12
+	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y2, Y11
+	VFMADD231PS    fftTurnAVX2F32Constants<>+416(SB), Y6, Y12
+	VFMADD231PS    fftTurnAVX2F32Constants<>+224(SB), Y3, Y11
+	VFMADD231PS    fftTurnAVX2F32Constants<>+448(SB), Y5, Y12
+	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y8, Y1
+	VMULPS         fftTurnAVX2F32Constants<>+384(SB), Y7, Y7
+	VFMADD231PS    fftTurnAVX2F32Constants<>+224(SB), Y2, Y1
+	VFMADD231PS    fftTurnAVX2F32Constants<>+448(SB), Y6, Y7
+	VFMADD231PS    fftTurnAVX2F32Constants<>+288(SB), Y3, Y1
+	VFMADD231PS    fftTurnAVX2F32Constants<>+320(SB), Y5, Y7
+	VSHUFPS        $0xb1, Y10, Y10, Y10
+	VMOVAPS        Y10, Y2
+	VFMADD213PS    Y4, Y0, Y2
+	VFNMADD231PS   Y0, Y10, Y4
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y3
+	VFMADD213PS    Y11, Y0, Y3
+	VFNMADD231PS   Y0, Y12, Y11
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y5
+	VFMADD213PS    Y1, Y0, Y5
+	VFNMADD231PS   Y0, Y7, Y1
+	VSHUFPS        $0xb1, Y2, Y2, Y6
+	VMOVSLDUP      4(DX), Y7
+	VMULPS         Y7, Y6, Y7
+	VMOVSLDUP      (DX), Y6
+	VFMADDSUB231PS Y6, Y2, Y7
+	VSHUFPS        $0xb1, Y3, Y3, Y2
+	VMOVSLDUP      36(DX), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      32(DX), Y2
+	VFMADDSUB231PS Y2, Y3, Y6
+	VSHUFPS        $0xb1, Y5, Y5, Y2
+	VMOVSLDUP      68(DX), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      64(DX), Y2
+	VFMADDSUB231PS Y2, Y5, Y3
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      100(DX), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      96(DX), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VSHUFPS        $0xb1, Y11, Y11, Y1
+	VMOVSLDUP      132(DX), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      128(DX), Y1
+	VFMADDSUB231PS Y1, Y11, Y2
+	VSHUFPS        $0xb1, Y4, Y4, Y1
+	VMOVSLDUP      164(DX), Y8
+	VMULPS         Y8, Y1, Y8
+	VMOVSLDUP      160(DX), Y1
+	VFMADDSUB231PS Y1, Y4, Y8
+	ADDQ           $+192, DX
+	VSHUFPD        $0x00, Y7, Y9, Y1
+	VSHUFPD        $0xff, Y7, Y9, Y9
+	VSHUFPD        $0x00, Y3, Y6, Y4
+	VSHUFPD        $0xff, Y3, Y6, Y6
+	VPERM2F128     $0x20, Y4, Y1, Y7
+	VPERM2F128     $0x31, Y4, Y1, Y1
+	VPERM2F128     $0x20, Y6, Y9, Y4
+	VPERM2F128     $0x31, Y6, Y9, Y9
+	VSHUFPD        $0x00, Y5, Y3, Y6
+	VSHUFPD        $0xff, Y5, Y3, Y3
+	VSHUFPD        $0x00, Y8, Y2, Y5
+	VSHUFPD        $0xff, Y8, Y2, Y2
+	VPERM2F128     $0x20, Y5, Y6, Y8
+	VPERM2F128     $0x31, Y5, Y6, Y6
+	VPERM2F128     $0x20, Y2, Y3, Y5
+	VPERM2F128     $0x31, Y2, Y3, Y3
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y7, (AX)(R9*4)
+	VMOVUPS        Y8, 32(AX)(R9*4)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y4, (AX)(R9*4)
+	VMOVUPS        Y5, 32(AX)(R9*4)
+	MOVQ           16(BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*4)
+	VMOVUPS        Y6, 32(AX)(R9*4)
+	MOVQ           24(BX)(R8*8), R9
+	VMOVUPS        Y9, (AX)(R9*4)
+	VMOVUPS        Y3, 32(AX)(R9*4)
+	ADDQ           $+4, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop13
+
+join9:
+join5:
 join1:
 	VZEROUPPER
 	RET
@@ -5135,7 +5426,59 @@ DATA fftTurnAVX2F64Constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
 DATA fftTurnAVX2F64Constants<>+40(SB)/8, $0x3fe6a09e667f3bcd
 DATA fftTurnAVX2F64Constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
 DATA fftTurnAVX2F64Constants<>+56(SB)/8, $0x3fe6a09e667f3bcd
-GLOBL fftTurnAVX2F64Constants<>(SB), RODATA|NOPTR, $64
+DATA fftTurnAVX2F64Constants<>+64(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnAVX2F64Constants<>+72(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnAVX2F64Constants<>+80(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnAVX2F64Constants<>+88(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnAVX2F64Constants<>+96(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+104(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+112(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+120(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+128(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnAVX2F64Constants<>+136(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnAVX2F64Constants<>+144(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnAVX2F64Constants<>+152(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnAVX2F64Constants<>+160(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnAVX2F64Constants<>+168(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnAVX2F64Constants<>+176(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnAVX2F64Constants<>+184(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnAVX2F64Constants<>+192(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+200(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+208(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+216(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnAVX2F64Constants<>+224(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnAVX2F64Constants<>+232(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnAVX2F64Constants<>+240(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnAVX2F64Constants<>+248(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnAVX2F64Constants<>+256(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+264(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+272(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+280(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+288(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnAVX2F64Constants<>+296(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnAVX2F64Constants<>+304(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnAVX2F64Constants<>+312(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnAVX2F64Constants<>+320(SB)/8, $0x3fef329c0558e969
+DATA fftTurnAVX2F64Constants<>+328(SB)/8, $0x3fef329c0558e969
+DATA fftTurnAVX2F64Constants<>+336(SB)/8, $0x3fef329c0558e969
+DATA fftTurnAVX2F64Constants<>+344(SB)/8, $0x3fef329c0558e969
+DATA fftTurnAVX2F64Constants<>+352(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnAVX2F64Constants<>+360(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnAVX2F64Constants<>+368(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnAVX2F64Constants<>+376(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnAVX2F64Constants<>+384(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+392(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+400(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+408(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+416(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+424(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+432(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+440(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnAVX2F64Constants<>+448(SB)/8, $0xbfe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+456(SB)/8, $0xbfe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+464(SB)/8, $0xbfe904c37505de4b
+DATA fftTurnAVX2F64Constants<>+472(SB)/8, $0xbfe904c37505de4b
+GLOBL fftTurnAVX2F64Constants<>(SB), RODATA|NOPTR, $480
 
 // func fftTurnAVX2F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
 // Requires: AVX, FMA3
@@ -5274,17 +5617,20 @@ skip4:
 	JMP            join1
 
 skip2:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+4
+	JNE  skip6
 	MOVQ $+0, R8
 	MOVQ columns+104(FP), R9
 
-loop5:
+loop7:
 	MOVQ columns+104(FP), R9
 	ADDQ $-2, R9
 	CMPQ R9, R8
-	JGE  skip6
+	JGE  skip8
 	MOVQ R9, R8
 
-skip6:
+skip8:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*8), R9
@@ -5332,8 +5678,220 @@ skip6:
 	ADDQ           $+2, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop5
+	JL             loop7
+	JMP            join5
 
+skip6:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+5
+	JNE  skip10
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop11:
+	MOVQ columns+104(FP), R9
+	ADDQ $-2, R9
+	CMPQ R9, R8
+	JGE  skip12
+	MOVQ R9, R8
+
+skip12:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*8), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*8), Y2
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*8), Y4
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y5
+	VADDPD         Y5, Y2, Y6
+	VSUBPD         Y5, Y2, Y5
+	VADDPD         Y4, Y3, Y2
+	VSUBPD         Y4, Y3, Y4
+	VADDPD         Y6, Y1, Y3
+	VADDPD         Y3, Y2, Y3
+	VMOVAPS        Y6, Y7
+	VFMADD132PD    fftTurnAVX2F64Constants<>+64(SB), Y1, Y7
+	VMULPD         fftTurnAVX2F64Constants<>+96(SB), Y5, Y8
+	VFMADD231PD    fftTurnAVX2F64Constants<>+128(SB), Y2, Y7
+	VFMADD231PD    fftTurnAVX2F64Constants<>+160(SB), Y4, Y8
+	VFMADD231PD    fftTurnAVX2F64Constants<>+128(SB), Y6, Y1
+	VMULPD         fftTurnAVX2F64Constants<>+160(SB), Y5, Y5
+	VFMADD231PD    fftTurnAVX2F64Constants<>+64(SB), Y2, Y1
+	VFMADD231PD    fftTurnAVX2F64Constants<>+192(SB), Y4, Y5
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y2
+	VFMADD213PD    Y7, Y0, Y2
+	VFNMADD231PD   Y0, Y8, Y7
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y4
+	VFMADD213PD    Y1, Y0, Y4
+	VFNMADD231PD   Y0, Y5, Y1
+	VSHUFPS        $0x4e, Y2, Y2, Y5
+	VMOVDDUP       8(DX), Y6
+	VMULPD         Y6, Y5, Y6
+	VMOVDDUP       (DX), Y5
+	VFMADDSUB231PD Y5, Y2, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y2
+	VMOVDDUP       40(DX), Y5
+	VMULPD         Y5, Y2, Y5
+	VMOVDDUP       32(DX), Y2
+	VFMADDSUB231PD Y2, Y4, Y5
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       72(DX), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       64(DX), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VSHUFPS        $0x4e, Y7, Y7, Y1
+	VMOVDDUP       104(DX), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       96(DX), Y1
+	VFMADDSUB231PD Y1, Y7, Y2
+	ADDQ           $+128, DX
+	VPERM2F128     $0x20, Y6, Y3, Y1
+	VPERM2F128     $0x31, Y6, Y3, Y3
+	VPERM2F128     $0x20, Y4, Y5, Y6
+	VPERM2F128     $0x31, Y4, Y5, Y5
+	VPERM2F128     $0x20, Y2, Y4, Y7
+	VPERM2F128     $0x31, Y2, Y4, Y4
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*8)
+	VMOVUPS        Y6, 32(AX)(R9*8)
+	VMOVUPS        Y7, 64(AX)(R9*8)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y3, (AX)(R9*8)
+	VMOVUPS        Y5, 32(AX)(R9*8)
+	VMOVUPS        Y4, 64(AX)(R9*8)
+	ADDQ           $+2, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop11
+	JMP            join9
+
+skip10:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop13:
+	MOVQ columns+104(FP), R9
+	ADDQ $-2, R9
+	CMPQ R9, R8
+	JGE  skip14
+	MOVQ R9, R8
+
+skip14:
+	MOVQ           R8, R9
+	ADDQ           R8, R9
+	LEAQ           (CX)(R9*8), R9
+	VMOVUPS        (R9), Y1
+	VMOVUPS        (R9)(SI*8), Y2
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y3
+	VMOVUPS        (R9)(SI*8), Y4
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y5
+	VMOVUPS        (R9)(SI*8), Y6
+	LEAQ           (R9)(DI*8), R9
+	VMOVUPS        (R9), Y7
+	VADDPD         Y7, Y2, Y8
+	VSUBPD         Y7, Y2, Y7
+	VADDPD         Y6, Y3, Y2
+	VSUBPD         Y6, Y3, Y6
+	VADDPD         Y5, Y4, Y3
+	VSUBPD         Y5, Y4, Y5
+	VADDPD         Y8, Y1, Y4
+	VADDPD         Y3, Y2, Y9
+	VADDPD         Y9, Y4, Y9
+	VMOVAPS        Y8, Y4
+	VFMADD132PD    fftTurnAVX2F64Constants<>+224(SB), Y1, Y4
+	VMULPD         fftTurnAVX2F64Constants<>+256(SB), Y7, Y10
+	VFMADD231PD    fftTurnAVX2F64Constants<>+288(SB), Y2, Y4
+	VFMADD231PD    fftTurnAVX2F64Constants<>+320(SB), Y6, Y10
+	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y3, Y4
+	VFMADD231PD    fftTurnAVX2F64Constants<>+384(SB), Y5, Y10
+	VMOVAPS        Y8, Y11
+	VFMADD132PD    fftTurnAVX2F64Constants<>+288(SB), Y1, Y11
+	VMULPD         fftTurnAVX2F64Constants<>+320(SB), Y7, Y12
+	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y2, Y11
+	VFMADD231PD    fftTurnAVX2F64Constants<>+416(SB), Y6, Y12
+	VFMADD231PD    fftTurnAVX2F64Constants<>+224(SB), Y3, Y11
+	VFMADD231PD    fftTurnAVX2F64Constants<>+448(SB), Y5, Y12
+	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y8, Y1
+	VMULPD         fftTurnAVX2F64Constants<>+384(SB), Y7, Y7
+	VFMADD231PD    fftTurnAVX2F64Constants<>+224(SB), Y2, Y1
+	VFMADD231PD    fftTurnAVX2F64Constants<>+448(SB), Y6, Y7
+	VFMADD231PD    fftTurnAVX2F64Constants<>+288(SB), Y3, Y1
+	VFMADD231PD    fftTurnAVX2F64Constants<>+320(SB), Y5, Y7
+	VSHUFPS        $0x4e, Y10, Y10, Y10
+	VMOVAPS        Y10, Y2
+	VFMADD213PD    Y4, Y0, Y2
+	VFNMADD231PD   Y0, Y10, Y4
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y3
+	VFMADD213PD    Y11, Y0, Y3
+	VFNMADD231PD   Y0, Y12, Y11
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y5
+	VFMADD213PD    Y1, Y0, Y5
+	VFNMADD231PD   Y0, Y7, Y1
+	VSHUFPS        $0x4e, Y2, Y2, Y6
+	VMOVDDUP       8(DX), Y7
+	VMULPD         Y7, Y6, Y7
+	VMOVDDUP       (DX), Y6
+	VFMADDSUB231PD Y6, Y2, Y7
+	VSHUFPS        $0x4e, Y3, Y3, Y2
+	VMOVDDUP       40(DX), Y6
+	VMULPD         Y6, Y2, Y6
+	VMOVDDUP       32(DX), Y2
+	VFMADDSUB231PD Y2, Y3, Y6
+	VSHUFPS        $0x4e, Y5, Y5, Y2
+	VMOVDDUP       72(DX), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       64(DX), Y2
+	VFMADDSUB231PD Y2, Y5, Y3
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       104(DX), Y5
+	VMULPD         Y5, Y2, Y5
+	VMOVDDUP       96(DX), Y2
+	VFMADDSUB231PD Y2, Y1, Y5
+	VSHUFPS        $0x4e, Y11, Y11, Y1
+	VMOVDDUP       136(DX), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       128(DX), Y1
+	VFMADDSUB231PD Y1, Y11, Y2
+	VSHUFPS        $0x4e, Y4, Y4, Y1
+	VMOVDDUP       168(DX), Y8
+	VMULPD         Y8, Y1, Y8
+	VMOVDDUP       160(DX), Y1
+	VFMADDSUB231PD Y1, Y4, Y8
+	ADDQ           $+192, DX
+	VPERM2F128     $0x20, Y7, Y9, Y1
+	VPERM2F128     $0x31, Y7, Y9, Y9
+	VPERM2F128     $0x20, Y3, Y6, Y4
+	VPERM2F128     $0x31, Y3, Y6, Y6
+	VPERM2F128     $0x20, Y2, Y5, Y3
+	VPERM2F128     $0x31, Y2, Y5, Y5
+	VPERM2F128     $0x20, Y8, Y2, Y7
+	VPERM2F128     $0x31, Y8, Y2, Y2
+	MOVQ           (BX)(R8*8), R9
+	VMOVUPS        Y1, (AX)(R9*8)
+	VMOVUPS        Y4, 32(AX)(R9*8)
+	VMOVUPS        Y3, 64(AX)(R9*8)
+	VMOVUPS        Y7, 96(AX)(R9*8)
+	MOVQ           8(BX)(R8*8), R9
+	VMOVUPS        Y9, (AX)(R9*8)
+	VMOVUPS        Y6, 32(AX)(R9*8)
+	VMOVUPS        Y5, 64(AX)(R9*8)
+	VMOVUPS        Y2, 96(AX)(R9*8)
+	ADDQ           $+2, R8
+	MOVQ           columns+104(FP), R9
+	CMPQ           R8, R9
+	JL             loop13
+
+join9:
+join5:
 join1:
 	VZEROUPPER
 	RET
@@ -5888,7 +6446,23 @@ DATA fftTurnAVX512F64Constants<>+224(SB)/8, $0x0000000000000006
 DATA fftTurnAVX512F64Constants<>+232(SB)/8, $0x0000000000000007
 DATA fftTurnAVX512F64Constants<>+240(SB)/8, $0x000000000000000e
 DATA fftTurnAVX512F64Constants<>+248(SB)/8, $0x000000000000000f
-GLOBL fftTurnAVX512F64Constants<>(SB), RODATA|NOPTR, $256
+DATA fftTurnAVX512F64Constants<>+256(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnAVX512F64Constants<>+264(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnAVX512F64Constants<>+272(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnAVX512F64Constants<>+280(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnAVX512F64Constants<>+288(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnAVX512F64Constants<>+296(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnAVX512F64Constants<>+304(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnAVX512F64Constants<>+312(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnAVX512F64Constants<>+320(SB)/8, $0x3fef329c0558e969
+DATA fftTurnAVX512F64Constants<>+328(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnAVX512F64Constants<>+336(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnAVX512F64Constants<>+344(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnAVX512F64Constants<>+352(SB)/8, $0xbfe904c37505de4b
+DATA fftTurnAVX512F64Constants<>+360(SB)/8, $0x0000000000000000
+DATA fftTurnAVX512F64Constants<>+368(SB)/8, $0x0000000000000000
+DATA fftTurnAVX512F64Constants<>+376(SB)/8, $0x0000000000000000
+GLOBL fftTurnAVX512F64Constants<>(SB), RODATA|NOPTR, $384
 
 // func fftTurnAVX512F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
 // Requires: AVX, AVX512F
@@ -6343,17 +6917,20 @@ skip8:
 	JMP            join5
 
 skip6:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+4
+	JNE  skip10
 	MOVQ $+0, R8
 	MOVQ columns+104(FP), R9
 
-loop9:
+loop11:
 	MOVQ columns+104(FP), R9
 	ADDQ $-4, R9
 	CMPQ R9, R8
-	JGE  skip10
+	JGE  skip12
 	MOVQ R9, R8
 
-skip10:
+skip12:
 	MOVQ           R8, R9
 	ADDQ           R8, R9
 	LEAQ           (CX)(R9*8), R9
@@ -6411,8 +6988,260 @@ skip10:
 	ADDQ           $+4, R8
 	MOVQ           columns+104(FP), R9
 	CMPQ           R8, R9
-	JL             loop9
+	JL             loop11
+	JMP            join9
 
+skip10:
+	MOVQ radix+96(FP), R8
+	CMPQ R8, $+5
+	JNE  skip14
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop15:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip16
+	MOVQ R9, R8
+
+skip16:
+	MOVQ             R8, R9
+	ADDQ             R8, R9
+	LEAQ             (CX)(R9*8), R9
+	VMOVUPS          (R9), Z1
+	VMOVUPS          (R9)(SI*8), Z2
+	LEAQ             (R9)(DI*8), R9
+	VMOVUPS          (R9), Z3
+	VMOVUPS          (R9)(SI*8), Z4
+	LEAQ             (R9)(DI*8), R9
+	VMOVUPS          (R9), Z5
+	VADDPD           Z5, Z2, Z6
+	VSUBPD           Z5, Z2, Z5
+	VADDPD           Z4, Z3, Z2
+	VSUBPD           Z4, Z3, Z4
+	VADDPD           Z6, Z1, Z3
+	VADDPD           Z3, Z2, Z3
+	VMOVAPS          Z6, Z7
+	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+256(SB), Z1, Z7
+	VMULPD.BCST      fftTurnAVX512F64Constants<>+264(SB), Z5, Z8
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+272(SB), Z2, Z7
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+280(SB), Z4, Z8
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+272(SB), Z6, Z1
+	VMULPD.BCST      fftTurnAVX512F64Constants<>+280(SB), Z5, Z5
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+256(SB), Z2, Z1
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+288(SB), Z4, Z5
+	VSHUFPS          $0x4e, Z8, Z8, Z8
+	VMOVAPS          Z8, Z2
+	VFMADD213PD      Z7, Z0, Z2
+	VFNMADD231PD     Z0, Z8, Z7
+	VSHUFPS          $0x4e, Z5, Z5, Z5
+	VMOVAPS          Z5, Z4
+	VFMADD213PD      Z1, Z0, Z4
+	VFNMADD231PD     Z0, Z5, Z1
+	VSHUFPS          $0x4e, Z2, Z2, Z5
+	VMOVDDUP         8(DX), Z6
+	VMULPD           Z6, Z5, Z6
+	VMOVDDUP         (DX), Z5
+	VFMADDSUB231PD   Z5, Z2, Z6
+	VSHUFPS          $0x4e, Z4, Z4, Z2
+	VMOVDDUP         72(DX), Z5
+	VMULPD           Z5, Z2, Z5
+	VMOVDDUP         64(DX), Z2
+	VFMADDSUB231PD   Z2, Z4, Z5
+	VSHUFPS          $0x4e, Z1, Z1, Z2
+	VMOVDDUP         136(DX), Z4
+	VMULPD           Z4, Z2, Z4
+	VMOVDDUP         128(DX), Z2
+	VFMADDSUB231PD   Z2, Z1, Z4
+	VSHUFPS          $0x4e, Z7, Z7, Z1
+	VMOVDDUP         200(DX), Z2
+	VMULPD           Z2, Z1, Z2
+	VMOVDDUP         192(DX), Z1
+	VFMADDSUB231PD   Z1, Z7, Z2
+	ADDQ             $+256, DX
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD        Z6, Z3, Z1
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z7
+	VPERMI2PD        Z6, Z3, Z7
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD        Z4, Z5, Z3
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z8
+	VPERMI2PD        Z4, Z5, Z8
+	VSHUFF64X2       $0x44, Z3, Z1, Z9
+	VSHUFF64X2       $0xee, Z3, Z1, Z1
+	VSHUFF64X2       $0x44, Z8, Z7, Z3
+	VSHUFF64X2       $0xee, Z8, Z7, Z7
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z8
+	VPERMI2PD        Z5, Z6, Z8
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD        Z5, Z6, Z10
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z5
+	VPERMI2PD        Z2, Z4, Z5
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD        Z2, Z4, Z6
+	VSHUFF64X2       $0x44, Z5, Z8, Z2
+	VSHUFF64X2       $0xee, Z5, Z8, Z8
+	VSHUFF64X2       $0x44, Z6, Z10, Z4
+	VSHUFF64X2       $0xee, Z6, Z10, Z10
+	MOVQ             (BX)(R8*8), R9
+	VMOVUPS          Z9, (AX)(R9*8)
+	VMOVUPS          Z2, 64(AX)(R9*8)
+	MOVQ             8(BX)(R8*8), R9
+	VMOVUPS          Z3, (AX)(R9*8)
+	VMOVUPS          Z4, 64(AX)(R9*8)
+	MOVQ             16(BX)(R8*8), R9
+	VMOVUPS          Z1, (AX)(R9*8)
+	VMOVUPS          Z8, 64(AX)(R9*8)
+	MOVQ             24(BX)(R8*8), R9
+	VMOVUPS          Z7, (AX)(R9*8)
+	VMOVUPS          Z10, 64(AX)(R9*8)
+	ADDQ             $+4, R8
+	MOVQ             columns+104(FP), R9
+	CMPQ             R8, R9
+	JL               loop15
+	JMP              join13
+
+skip14:
+	MOVQ $+0, R8
+	MOVQ columns+104(FP), R9
+
+loop17:
+	MOVQ columns+104(FP), R9
+	ADDQ $-4, R9
+	CMPQ R9, R8
+	JGE  skip18
+	MOVQ R9, R8
+
+skip18:
+	MOVQ             R8, R9
+	ADDQ             R8, R9
+	LEAQ             (CX)(R9*8), R9
+	VMOVUPS          (R9), Z1
+	VMOVUPS          (R9)(SI*8), Z2
+	LEAQ             (R9)(DI*8), R9
+	VMOVUPS          (R9), Z3
+	VMOVUPS          (R9)(SI*8), Z4
+	LEAQ             (R9)(DI*8), R9
+	VMOVUPS          (R9), Z5
+	VMOVUPS          (R9)(SI*8), Z6
+	LEAQ             (R9)(DI*8), R9
+	VMOVUPS          (R9), Z7
+	VADDPD           Z7, Z2, Z8
+	VSUBPD           Z7, Z2, Z7
+	VADDPD           Z6, Z3, Z2
+	VSUBPD           Z6, Z3, Z6
+	VADDPD           Z5, Z4, Z3
+	VSUBPD           Z5, Z4, Z5
+	VADDPD           Z8, Z1, Z4
+	VADDPD           Z3, Z2, Z9
+	VADDPD           Z9, Z4, Z9
+	VMOVAPS          Z8, Z4
+	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z1, Z4
+	VMULPD.BCST      fftTurnAVX512F64Constants<>+304(SB), Z7, Z10
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z2, Z4
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+320(SB), Z6, Z10
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z3, Z4
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+336(SB), Z5, Z10
+	VMOVAPS          Z8, Z11
+	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z1, Z11
+	VMULPD.BCST      fftTurnAVX512F64Constants<>+320(SB), Z7, Z12
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z2, Z11
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+344(SB), Z6, Z12
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z3, Z11
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+352(SB), Z5, Z12
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z8, Z1
+	VMULPD.BCST      fftTurnAVX512F64Constants<>+336(SB), Z7, Z7
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z2, Z1
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+352(SB), Z6, Z7
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z3, Z1
+	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+320(SB), Z5, Z7
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z2
+	VFMADD213PD      Z4, Z0, Z2
+	VFNMADD231PD     Z0, Z10, Z4
+	VSHUFPS          $0x4e, Z12, Z12, Z12
+	VMOVAPS          Z12, Z3
+	VFMADD213PD      Z11, Z0, Z3
+	VFNMADD231PD     Z0, Z12, Z11
+	VSHUFPS          $0x4e, Z7, Z7, Z7
+	VMOVAPS          Z7, Z5
+	VFMADD213PD      Z1, Z0, Z5
+	VFNMADD231PD     Z0, Z7, Z1
+	VSHUFPS          $0x4e, Z2, Z2, Z6
+	VMOVDDUP         8(DX), Z7
+	VMULPD           Z7, Z6, Z7
+	VMOVDDUP         (DX), Z6
+	VFMADDSUB231PD   Z6, Z2, Z7
+	VSHUFPS          $0x4e, Z3, Z3, Z2
+	VMOVDDUP         72(DX), Z6
+	VMULPD           Z6, Z2, Z6
+	VMOVDDUP         64(DX), Z2
+	VFMADDSUB231PD   Z2, Z3, Z6
+	VSHUFPS          $0x4e, Z5, Z5, Z2
+	VMOVDDUP         136(DX), Z3
+	VMULPD           Z3, Z2, Z3
+	VMOVDDUP         128(DX), Z2
+	VFMADDSUB231PD   Z2, Z5, Z3
+	VSHUFPS          $0x4e, Z1, Z1, Z2
+	VMOVDDUP         200(DX), Z5
+	VMULPD           Z5, Z2, Z5
+	VMOVDDUP         192(DX), Z2
+	VFMADDSUB231PD   Z2, Z1, Z5
+	VSHUFPS          $0x4e, Z11, Z11, Z1
+	VMOVDDUP         264(DX), Z2
+	VMULPD           Z2, Z1, Z2
+	VMOVDDUP         256(DX), Z1
+	VFMADDSUB231PD   Z1, Z11, Z2
+	VSHUFPS          $0x4e, Z4, Z4, Z1
+	VMOVDDUP         328(DX), Z8
+	VMULPD           Z8, Z1, Z8
+	VMOVDDUP         320(DX), Z1
+	VFMADDSUB231PD   Z1, Z4, Z8
+	ADDQ             $+384, DX
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD        Z7, Z9, Z1
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD        Z7, Z9, Z4
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD        Z3, Z6, Z7
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z9
+	VPERMI2PD        Z3, Z6, Z9
+	VSHUFF64X2       $0x44, Z7, Z1, Z6
+	VSHUFF64X2       $0xee, Z7, Z1, Z1
+	VSHUFF64X2       $0x44, Z9, Z4, Z7
+	VSHUFF64X2       $0xee, Z9, Z4, Z4
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD        Z5, Z3, Z9
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z10
+	VPERMI2PD        Z5, Z3, Z10
+	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD        Z8, Z2, Z3
+	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z5
+	VPERMI2PD        Z8, Z2, Z5
+	VSHUFF64X2       $0x44, Z3, Z9, Z2
+	VSHUFF64X2       $0xee, Z3, Z9, Z9
+	VSHUFF64X2       $0x44, Z5, Z10, Z3
+	VSHUFF64X2       $0xee, Z5, Z10, Z10
+	MOVQ             (BX)(R8*8), R9
+	VMOVUPS          Z6, (AX)(R9*8)
+	VMOVUPS          Z2, 64(AX)(R9*8)
+	MOVQ             8(BX)(R8*8), R9
+	VMOVUPS          Z7, (AX)(R9*8)
+	VMOVUPS          Z3, 64(AX)(R9*8)
+	MOVQ             16(BX)(R8*8), R9
+	VMOVUPS          Z1, (AX)(R9*8)
+	VMOVUPS          Z9, 64(AX)(R9*8)
+	MOVQ             24(BX)(R8*8), R9
+	VMOVUPS          Z4, (AX)(R9*8)
+	VMOVUPS          Z10, 64(AX)(R9*8)
+	ADDQ             $+4, R8
+	MOVQ             columns+104(FP), R9
+	CMPQ             R8, R9
+	JL               loop17
+
+join13:
+join9:
 join5:
 join1:
 	VZEROUPPER

@@ -65,20 +65,20 @@ func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots
 func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
 
 // FFTTurn reads src as radix × columns complex numbers, transforms each column j,
-// multiplies its outputs but the first by twiddles, and stores them side by side from
-// dst[places[j]], for which dst must have room. It takes a vector of columns at a
-// time, the last one moved back to end with the row; twiddles holds radix − 1
-// vectors for each, and a spare value.
+// multiplies its outputs but the first by twiddles, and stores them as whole
+// vectors from dst[places[j]], for which dst must have room. Of the columns and of
+// their outputs, a last partial vector is moved back to overlap its neighbour.
+// twiddles holds radix − 1 vectors for each vector of columns, and a spare value.
 func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, columns int, sign T) {
 	lanes := isa.Lanes[T](set)
-	if !((radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
-		panic("asm.FFTTurn requires (radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
+	if !((4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
+		panic("asm.FFTTurn requires (4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
 	}
 	if !(2*columns >= lanes && len(places) == columns) {
 		panic("asm.FFTTurn requires 2*columns >= lanes && len(places) == columns")
 	}
-	if !(len(src) >= 2*radix*columns && len(dst) >= 2*radix*columns) {
-		panic("asm.FFTTurn requires len(src) >= 2*radix*columns && len(dst) >= 2*radix*columns")
+	if !(len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns) {
+		panic("asm.FFTTurn requires len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns")
 	}
 	if !(len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)) {
 		panic("asm.FFTTurn requires len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)")

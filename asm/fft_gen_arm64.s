@@ -3436,7 +3436,33 @@ DATA fftTurnNEONF32Constants<>+80(SB)/8, $0x3ec3ef153ec3ef15
 DATA fftTurnNEONF32Constants<>+88(SB)/8, $0x3ec3ef153ec3ef15
 DATA fftTurnNEONF32Constants<>+96(SB)/8, $0x0000000080000000
 DATA fftTurnNEONF32Constants<>+104(SB)/8, $0x0000000080000000
-GLOBL fftTurnNEONF32Constants<>(SB), RODATA|NOPTR, $112
+DATA fftTurnNEONF32Constants<>+112(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnNEONF32Constants<>+120(SB)/8, $0x3e9e377a3e9e377a
+DATA fftTurnNEONF32Constants<>+128(SB)/8, $0x3f7378713f737871
+DATA fftTurnNEONF32Constants<>+136(SB)/8, $0x3f7378713f737871
+DATA fftTurnNEONF32Constants<>+144(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnNEONF32Constants<>+152(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftTurnNEONF32Constants<>+160(SB)/8, $0x3f1679183f167918
+DATA fftTurnNEONF32Constants<>+168(SB)/8, $0x3f1679183f167918
+DATA fftTurnNEONF32Constants<>+176(SB)/8, $0xbf737871bf737871
+DATA fftTurnNEONF32Constants<>+184(SB)/8, $0xbf737871bf737871
+DATA fftTurnNEONF32Constants<>+192(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnNEONF32Constants<>+200(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftTurnNEONF32Constants<>+208(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnNEONF32Constants<>+216(SB)/8, $0x3f48261c3f48261c
+DATA fftTurnNEONF32Constants<>+224(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnNEONF32Constants<>+232(SB)/8, $0xbe63dc87be63dc87
+DATA fftTurnNEONF32Constants<>+240(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnNEONF32Constants<>+248(SB)/8, $0x3f7994e03f7994e0
+DATA fftTurnNEONF32Constants<>+256(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnNEONF32Constants<>+264(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftTurnNEONF32Constants<>+272(SB)/8, $0x3ede26023ede2602
+DATA fftTurnNEONF32Constants<>+280(SB)/8, $0x3ede26023ede2602
+DATA fftTurnNEONF32Constants<>+288(SB)/8, $0xbede2602bede2602
+DATA fftTurnNEONF32Constants<>+296(SB)/8, $0xbede2602bede2602
+DATA fftTurnNEONF32Constants<>+304(SB)/8, $0xbf48261cbf48261c
+DATA fftTurnNEONF32Constants<>+312(SB)/8, $0xbf48261cbf48261c
+GLOBL fftTurnNEONF32Constants<>(SB), RODATA|NOPTR, $320
 
 // func fftTurnNEONF32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
 TEXT ·fftTurnNEONF32(SB), NOSPLIT, $0-116
@@ -3976,17 +4002,20 @@ skip8:
 	B       join5
 
 skip6:
+	MOVD    radix+96(FP), R6
+	CMP     $4, R6
+	BNE     skip10
 	MOVD    $0, R6
 	MOVD    columns+104(FP), R7
 
-loop9:
+loop11:
 	MOVD    columns+104(FP), R7
 	SUB     $2, R7
 	CMP     R6, R7
-	BGE     skip10
+	BGE     skip12
 	MOVD    R7, R6
 
-skip10:
+skip12:
 	MOVD    R6, R7
 	ADD     R6, R7
 	ADD     R7<<2, R1, R7
@@ -4054,7 +4083,310 @@ skip10:
 	ADD     $2, R6
 	MOVD    columns+104(FP), R7
 	CMP     R7, R6
-	BLT     loop9
+	BLT     loop11
+	B       join9
+
+skip10:
+	MOVD    radix+96(FP), R6
+	CMP     $5, R6
+	BNE     skip14
+	MOVD    $0, R6
+	MOVD    columns+104(FP), R7
+
+loop15:
+	MOVD    columns+104(FP), R7
+	SUB     $2, R7
+	CMP     R6, R7
+	BGE     skip16
+	MOVD    R7, R6
+
+skip16:
+	MOVD    R6, R7
+	ADD     R6, R7
+	ADD     R7<<2, R1, R7
+	FMOVQ   0(R7), F0
+	ADD     R4<<2, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R5<<2, R7, R7
+	FMOVQ   0(R7), F3
+	ADD     R4<<2, R7, R16
+	FMOVQ   0(R16), F4
+	ADD     R5<<2, R7, R7
+	FMOVQ   0(R7), F5
+	WORD    $0x4e25d446 // FADD V6.4S, V2.4S, V5.4S
+	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
+	WORD    $0x4e24d462 // FADD V2.4S, V3.4S, V4.4S
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	WORD    $0x4e26d403 // FADD V3.4S, V0.4S, V6.4S
+	WORD    $0x4e23d443 // FADD V3.4S, V2.4S, V3.4S
+	FMOVQ   112(R26), F7
+	VMOV    V0.B16, V8.B16
+	VFMLA   V6.S4, V7.S4, V8.S4
+	FMOVQ   128(R26), F7
+	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
+	FMOVQ   144(R26), F9
+	VFMLA   V2.S4, V9.S4, V8.S4
+	FMOVQ   160(R26), F9
+	VFMLA   V4.S4, V9.S4, V7.S4
+	FMOVQ   144(R26), F9
+	VFMLA   V6.S4, V9.S4, V0.S4
+	FMOVQ   160(R26), F6
+	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
+	FMOVQ   112(R26), F5
+	VFMLA   V2.S4, V5.S4, V0.S4
+	FMOVQ   176(R26), F2
+	VFMLA   V4.S4, V2.S4, V6.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V8.B16, V2.B16
+	VFMLA   V7.S4, V1.S4, V2.S4
+	VFMLS   V7.S4, V1.S4, V8.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V0.B16, V4.B16
+	VFMLA   V6.S4, V1.S4, V4.S4
+	VFMLS   V6.S4, V1.S4, V0.S4
+	VREV64  V2.S4, V5.S4
+	FMOVQ   4(R2), F6
+	VTRN1   V6.S4, V6.S4, V6.S4
+	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
+	FMOVQ   0(R2), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	FMOVQ   96(R26), F7
+	VEOR    V6.B16, V7.B16, V7.B16
+	VFMLA   V2.S4, V5.S4, V7.S4
+	VREV64  V4.S4, V2.S4
+	FMOVQ   20(R2), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
+	FMOVQ   16(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	FMOVQ   96(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V4.S4, V2.S4, V6.S4
+	VREV64  V0.S4, V2.S4
+	FMOVQ   36(R2), F4
+	VTRN1   V4.S4, V4.S4, V4.S4
+	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
+	FMOVQ   32(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	FMOVQ   96(R26), F5
+	VEOR    V4.B16, V5.B16, V5.B16
+	VFMLA   V0.S4, V2.S4, V5.S4
+	VREV64  V8.S4, V0.S4
+	FMOVQ   52(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	FMOVQ   48(R2), F0
+	VTRN1   V0.S4, V0.S4, V0.S4
+	FMOVQ   96(R26), F4
+	VEOR    V2.B16, V4.B16, V4.B16
+	VFMLA   V8.S4, V0.S4, V4.S4
+	ADD     $64, R2
+	VTRN1   V7.D2, V3.D2, V0.D2
+	VTRN2   V7.D2, V3.D2, V3.D2
+	VTRN1   V5.D2, V6.D2, V2.D2
+	VTRN2   V5.D2, V6.D2, V6.D2
+	VTRN1   V4.D2, V5.D2, V7.D2
+	VTRN2   V4.D2, V5.D2, V5.D2
+	ADD     R6<<3, R3, R16
+	MOVD    0(R16), R7
+	ADD     R7<<2, R0, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F2, 16(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F7, 32(R16)
+	ADD     R6<<3, R3, R16
+	MOVD    8(R16), R7
+	ADD     R7<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F6, 16(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F5, 32(R16)
+	ADD     $2, R6
+	MOVD    columns+104(FP), R7
+	CMP     R7, R6
+	BLT     loop15
+	B       join13
+
+skip14:
+	MOVD    $0, R6
+	MOVD    columns+104(FP), R7
+
+loop17:
+	MOVD    columns+104(FP), R7
+	SUB     $2, R7
+	CMP     R6, R7
+	BGE     skip18
+	MOVD    R7, R6
+
+skip18:
+	MOVD    R6, R7
+	ADD     R6, R7
+	ADD     R7<<2, R1, R7
+	FMOVQ   0(R7), F0
+	ADD     R4<<2, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R5<<2, R7, R7
+	FMOVQ   0(R7), F3
+	ADD     R4<<2, R7, R16
+	FMOVQ   0(R16), F4
+	ADD     R5<<2, R7, R7
+	FMOVQ   0(R7), F5
+	ADD     R4<<2, R7, R16
+	FMOVQ   0(R16), F6
+	ADD     R5<<2, R7, R7
+	FMOVQ   0(R7), F7
+	WORD    $0x4e27d448 // FADD V8.4S, V2.4S, V7.4S
+	WORD    $0x4ea7d447 // FSUB V7.4S, V2.4S, V7.4S
+	WORD    $0x4e26d462 // FADD V2.4S, V3.4S, V6.4S
+	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
+	WORD    $0x4e25d483 // FADD V3.4S, V4.4S, V5.4S
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	WORD    $0x4e28d404 // FADD V4.4S, V0.4S, V8.4S
+	WORD    $0x4e23d449 // FADD V9.4S, V2.4S, V3.4S
+	WORD    $0x4e29d489 // FADD V9.4S, V4.4S, V9.4S
+	FMOVQ   192(R26), F4
+	VMOV    V0.B16, V10.B16
+	VFMLA   V8.S4, V4.S4, V10.S4
+	FMOVQ   208(R26), F4
+	WORD    $0x6e24dce4 // FMUL V4.4S, V7.4S, V4.4S
+	FMOVQ   224(R26), F11
+	VFMLA   V2.S4, V11.S4, V10.S4
+	FMOVQ   240(R26), F11
+	VFMLA   V6.S4, V11.S4, V4.S4
+	FMOVQ   256(R26), F11
+	VFMLA   V3.S4, V11.S4, V10.S4
+	FMOVQ   272(R26), F11
+	VFMLA   V5.S4, V11.S4, V4.S4
+	FMOVQ   224(R26), F11
+	VMOV    V0.B16, V12.B16
+	VFMLA   V8.S4, V11.S4, V12.S4
+	FMOVQ   240(R26), F11
+	WORD    $0x6e2bdceb // FMUL V11.4S, V7.4S, V11.4S
+	FMOVQ   256(R26), F13
+	VFMLA   V2.S4, V13.S4, V12.S4
+	FMOVQ   288(R26), F13
+	VFMLA   V6.S4, V13.S4, V11.S4
+	FMOVQ   192(R26), F13
+	VFMLA   V3.S4, V13.S4, V12.S4
+	FMOVQ   304(R26), F13
+	VFMLA   V5.S4, V13.S4, V11.S4
+	FMOVQ   256(R26), F13
+	VFMLA   V8.S4, V13.S4, V0.S4
+	FMOVQ   272(R26), F8
+	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
+	FMOVQ   192(R26), F7
+	VFMLA   V2.S4, V7.S4, V0.S4
+	FMOVQ   304(R26), F2
+	VFMLA   V6.S4, V2.S4, V8.S4
+	FMOVQ   224(R26), F2
+	VFMLA   V3.S4, V2.S4, V0.S4
+	FMOVQ   240(R26), F2
+	VFMLA   V5.S4, V2.S4, V8.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V10.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	VFMLS   V4.S4, V1.S4, V10.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V12.B16, V3.B16
+	VFMLA   V11.S4, V1.S4, V3.S4
+	VFMLS   V11.S4, V1.S4, V12.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V0.B16, V4.B16
+	VFMLA   V8.S4, V1.S4, V4.S4
+	VFMLS   V8.S4, V1.S4, V0.S4
+	VREV64  V2.S4, V5.S4
+	FMOVQ   4(R2), F6
+	VTRN1   V6.S4, V6.S4, V6.S4
+	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
+	FMOVQ   0(R2), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	FMOVQ   96(R26), F7
+	VEOR    V6.B16, V7.B16, V7.B16
+	VFMLA   V2.S4, V5.S4, V7.S4
+	VREV64  V3.S4, V2.S4
+	FMOVQ   20(R2), F5
+	VTRN1   V5.S4, V5.S4, V5.S4
+	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
+	FMOVQ   16(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	FMOVQ   96(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V3.S4, V2.S4, V6.S4
+	VREV64  V4.S4, V2.S4
+	FMOVQ   36(R2), F3
+	VTRN1   V3.S4, V3.S4, V3.S4
+	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
+	FMOVQ   32(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	FMOVQ   96(R26), F5
+	VEOR    V3.B16, V5.B16, V5.B16
+	VFMLA   V4.S4, V2.S4, V5.S4
+	VREV64  V0.S4, V2.S4
+	FMOVQ   52(R2), F3
+	VTRN1   V3.S4, V3.S4, V3.S4
+	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
+	FMOVQ   48(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	FMOVQ   96(R26), F4
+	VEOR    V3.B16, V4.B16, V4.B16
+	VFMLA   V0.S4, V2.S4, V4.S4
+	VREV64  V12.S4, V0.S4
+	FMOVQ   68(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	FMOVQ   64(R2), F0
+	VTRN1   V0.S4, V0.S4, V0.S4
+	FMOVQ   96(R26), F3
+	VEOR    V2.B16, V3.B16, V3.B16
+	VFMLA   V12.S4, V0.S4, V3.S4
+	VREV64  V10.S4, V0.S4
+	FMOVQ   84(R2), F2
+	VTRN1   V2.S4, V2.S4, V2.S4
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	FMOVQ   80(R2), F0
+	VTRN1   V0.S4, V0.S4, V0.S4
+	FMOVQ   96(R26), F8
+	VEOR    V2.B16, V8.B16, V8.B16
+	VFMLA   V10.S4, V0.S4, V8.S4
+	ADD     $96, R2
+	VTRN1   V7.D2, V9.D2, V0.D2
+	VTRN2   V7.D2, V9.D2, V9.D2
+	VTRN1   V5.D2, V6.D2, V2.D2
+	VTRN2   V5.D2, V6.D2, V6.D2
+	VTRN1   V3.D2, V4.D2, V5.D2
+	VTRN2   V3.D2, V4.D2, V4.D2
+	VTRN1   V8.D2, V3.D2, V7.D2
+	VTRN2   V8.D2, V3.D2, V3.D2
+	ADD     R6<<3, R3, R16
+	MOVD    0(R16), R7
+	ADD     R7<<2, R0, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F2, 16(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F5, 32(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F7, 48(R16)
+	ADD     R6<<3, R3, R16
+	MOVD    8(R16), R7
+	ADD     R7<<2, R0, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F6, 16(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F4, 32(R16)
+	ADD     R7<<2, R0, R16
+	FMOVQ   F3, 48(R16)
+	ADD     $2, R6
+	MOVD    columns+104(FP), R7
+	CMP     R7, R6
+	BLT     loop17
+
+join13:
+
+join9:
 
 join5:
 
@@ -4075,7 +4407,33 @@ DATA fftTurnNEONF64Constants<>+80(SB)/8, $0x3fd87de2a6aea963
 DATA fftTurnNEONF64Constants<>+88(SB)/8, $0x3fd87de2a6aea963
 DATA fftTurnNEONF64Constants<>+96(SB)/8, $0x8000000000000000
 DATA fftTurnNEONF64Constants<>+104(SB)/8, $0x0000000000000000
-GLOBL fftTurnNEONF64Constants<>(SB), RODATA|NOPTR, $112
+DATA fftTurnNEONF64Constants<>+112(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnNEONF64Constants<>+120(SB)/8, $0x3fd3c6ef372fe950
+DATA fftTurnNEONF64Constants<>+128(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnNEONF64Constants<>+136(SB)/8, $0x3fee6f0e134454ff
+DATA fftTurnNEONF64Constants<>+144(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnNEONF64Constants<>+152(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftTurnNEONF64Constants<>+160(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnNEONF64Constants<>+168(SB)/8, $0x3fe2cf2304755a5e
+DATA fftTurnNEONF64Constants<>+176(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnNEONF64Constants<>+184(SB)/8, $0xbfee6f0e134454ff
+DATA fftTurnNEONF64Constants<>+192(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnNEONF64Constants<>+200(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftTurnNEONF64Constants<>+208(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnNEONF64Constants<>+216(SB)/8, $0x3fe904c37505de4b
+DATA fftTurnNEONF64Constants<>+224(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnNEONF64Constants<>+232(SB)/8, $0xbfcc7b90e3024582
+DATA fftTurnNEONF64Constants<>+240(SB)/8, $0x3fef329c0558e969
+DATA fftTurnNEONF64Constants<>+248(SB)/8, $0x3fef329c0558e969
+DATA fftTurnNEONF64Constants<>+256(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnNEONF64Constants<>+264(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftTurnNEONF64Constants<>+272(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnNEONF64Constants<>+280(SB)/8, $0x3fdbc4c04d71abc1
+DATA fftTurnNEONF64Constants<>+288(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnNEONF64Constants<>+296(SB)/8, $0xbfdbc4c04d71abc1
+DATA fftTurnNEONF64Constants<>+304(SB)/8, $0xbfe904c37505de4b
+DATA fftTurnNEONF64Constants<>+312(SB)/8, $0xbfe904c37505de4b
+GLOBL fftTurnNEONF64Constants<>(SB), RODATA|NOPTR, $320
 
 // func fftTurnNEONF64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
 TEXT ·fftTurnNEONF64(SB), NOSPLIT, $0-120
@@ -4587,17 +4945,20 @@ skip8:
 	B       join5
 
 skip6:
+	MOVD    radix+96(FP), R6
+	CMP     $4, R6
+	BNE     skip10
 	MOVD    $0, R6
 	MOVD    columns+104(FP), R7
 
-loop9:
+loop11:
 	MOVD    columns+104(FP), R7
 	SUB     $1, R7
 	CMP     R6, R7
-	BGE     skip10
+	BGE     skip12
 	MOVD    R7, R6
 
-skip10:
+skip12:
 	MOVD    R6, R7
 	ADD     R6, R7
 	ADD     R7<<3, R1, R7
@@ -4659,7 +5020,288 @@ skip10:
 	ADD     $1, R6
 	MOVD    columns+104(FP), R7
 	CMP     R7, R6
-	BLT     loop9
+	BLT     loop11
+	B       join9
+
+skip10:
+	MOVD    radix+96(FP), R6
+	CMP     $5, R6
+	BNE     skip14
+	MOVD    $0, R6
+	MOVD    columns+104(FP), R7
+
+loop15:
+	MOVD    columns+104(FP), R7
+	SUB     $1, R7
+	CMP     R6, R7
+	BGE     skip16
+	MOVD    R7, R6
+
+skip16:
+	MOVD    R6, R7
+	ADD     R6, R7
+	ADD     R7<<3, R1, R7
+	FMOVQ   0(R7), F0
+	ADD     R4<<3, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R5<<3, R7, R7
+	FMOVQ   0(R7), F3
+	ADD     R4<<3, R7, R16
+	FMOVQ   0(R16), F4
+	ADD     R5<<3, R7, R7
+	FMOVQ   0(R7), F5
+	WORD    $0x4e65d446 // FADD V6.2D, V2.2D, V5.2D
+	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
+	WORD    $0x4e64d462 // FADD V2.2D, V3.2D, V4.2D
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	WORD    $0x4e66d403 // FADD V3.2D, V0.2D, V6.2D
+	WORD    $0x4e63d443 // FADD V3.2D, V2.2D, V3.2D
+	FMOVQ   112(R26), F7
+	VMOV    V0.B16, V8.B16
+	VFMLA   V6.D2, V7.D2, V8.D2
+	FMOVQ   128(R26), F7
+	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
+	FMOVQ   144(R26), F9
+	VFMLA   V2.D2, V9.D2, V8.D2
+	FMOVQ   160(R26), F9
+	VFMLA   V4.D2, V9.D2, V7.D2
+	FMOVQ   144(R26), F9
+	VFMLA   V6.D2, V9.D2, V0.D2
+	FMOVQ   160(R26), F6
+	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
+	FMOVQ   112(R26), F5
+	VFMLA   V2.D2, V5.D2, V0.D2
+	FMOVQ   176(R26), F2
+	VFMLA   V4.D2, V2.D2, V6.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V8.B16, V2.B16
+	VFMLA   V7.D2, V1.D2, V2.D2
+	VFMLS   V7.D2, V1.D2, V8.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V0.B16, V4.B16
+	VFMLA   V6.D2, V1.D2, V4.D2
+	VFMLS   V6.D2, V1.D2, V0.D2
+	VEXT    $8, V2.B16, V2.B16, V5.B16
+	FMOVQ   8(R2), F6
+	VTRN1   V6.D2, V6.D2, V6.D2
+	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
+	FMOVQ   0(R2), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	FMOVQ   96(R26), F7
+	VEOR    V6.B16, V7.B16, V7.B16
+	VFMLA   V2.D2, V5.D2, V7.D2
+	VEXT    $8, V4.B16, V4.B16, V2.B16
+	FMOVQ   24(R2), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
+	FMOVQ   16(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	FMOVQ   96(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V4.D2, V2.D2, V6.D2
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   40(R2), F4
+	VTRN1   V4.D2, V4.D2, V4.D2
+	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
+	FMOVQ   32(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	FMOVQ   96(R26), F5
+	VEOR    V4.B16, V5.B16, V5.B16
+	VFMLA   V0.D2, V2.D2, V5.D2
+	VEXT    $8, V8.B16, V8.B16, V0.B16
+	FMOVQ   56(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	FMOVQ   48(R2), F0
+	VTRN1   V0.D2, V0.D2, V0.D2
+	FMOVQ   96(R26), F4
+	VEOR    V2.B16, V4.B16, V4.B16
+	VFMLA   V8.D2, V0.D2, V4.D2
+	ADD     $64, R2
+	ADD     R6<<3, R3, R16
+	MOVD    0(R16), R7
+	ADD     R7<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F7, 16(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F6, 32(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F5, 48(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F4, 64(R16)
+	ADD     $1, R6
+	MOVD    columns+104(FP), R7
+	CMP     R7, R6
+	BLT     loop15
+	B       join13
+
+skip14:
+	MOVD    $0, R6
+	MOVD    columns+104(FP), R7
+
+loop17:
+	MOVD    columns+104(FP), R7
+	SUB     $1, R7
+	CMP     R6, R7
+	BGE     skip18
+	MOVD    R7, R6
+
+skip18:
+	MOVD    R6, R7
+	ADD     R6, R7
+	ADD     R7<<3, R1, R7
+	FMOVQ   0(R7), F0
+	ADD     R4<<3, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R5<<3, R7, R7
+	FMOVQ   0(R7), F3
+	ADD     R4<<3, R7, R16
+	FMOVQ   0(R16), F4
+	ADD     R5<<3, R7, R7
+	FMOVQ   0(R7), F5
+	ADD     R4<<3, R7, R16
+	FMOVQ   0(R16), F6
+	ADD     R5<<3, R7, R7
+	FMOVQ   0(R7), F7
+	WORD    $0x4e67d448 // FADD V8.2D, V2.2D, V7.2D
+	WORD    $0x4ee7d447 // FSUB V7.2D, V2.2D, V7.2D
+	WORD    $0x4e66d462 // FADD V2.2D, V3.2D, V6.2D
+	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
+	WORD    $0x4e65d483 // FADD V3.2D, V4.2D, V5.2D
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	WORD    $0x4e68d404 // FADD V4.2D, V0.2D, V8.2D
+	WORD    $0x4e63d449 // FADD V9.2D, V2.2D, V3.2D
+	WORD    $0x4e69d489 // FADD V9.2D, V4.2D, V9.2D
+	FMOVQ   192(R26), F4
+	VMOV    V0.B16, V10.B16
+	VFMLA   V8.D2, V4.D2, V10.D2
+	FMOVQ   208(R26), F4
+	WORD    $0x6e64dce4 // FMUL V4.2D, V7.2D, V4.2D
+	FMOVQ   224(R26), F11
+	VFMLA   V2.D2, V11.D2, V10.D2
+	FMOVQ   240(R26), F11
+	VFMLA   V6.D2, V11.D2, V4.D2
+	FMOVQ   256(R26), F11
+	VFMLA   V3.D2, V11.D2, V10.D2
+	FMOVQ   272(R26), F11
+	VFMLA   V5.D2, V11.D2, V4.D2
+	FMOVQ   224(R26), F11
+	VMOV    V0.B16, V12.B16
+	VFMLA   V8.D2, V11.D2, V12.D2
+	FMOVQ   240(R26), F11
+	WORD    $0x6e6bdceb // FMUL V11.2D, V7.2D, V11.2D
+	FMOVQ   256(R26), F13
+	VFMLA   V2.D2, V13.D2, V12.D2
+	FMOVQ   288(R26), F13
+	VFMLA   V6.D2, V13.D2, V11.D2
+	FMOVQ   192(R26), F13
+	VFMLA   V3.D2, V13.D2, V12.D2
+	FMOVQ   304(R26), F13
+	VFMLA   V5.D2, V13.D2, V11.D2
+	FMOVQ   256(R26), F13
+	VFMLA   V8.D2, V13.D2, V0.D2
+	FMOVQ   272(R26), F8
+	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
+	FMOVQ   192(R26), F7
+	VFMLA   V2.D2, V7.D2, V0.D2
+	FMOVQ   304(R26), F2
+	VFMLA   V6.D2, V2.D2, V8.D2
+	FMOVQ   224(R26), F2
+	VFMLA   V3.D2, V2.D2, V0.D2
+	FMOVQ   240(R26), F2
+	VFMLA   V5.D2, V2.D2, V8.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V10.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	VFMLS   V4.D2, V1.D2, V10.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V12.B16, V3.B16
+	VFMLA   V11.D2, V1.D2, V3.D2
+	VFMLS   V11.D2, V1.D2, V12.D2
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V0.B16, V4.B16
+	VFMLA   V8.D2, V1.D2, V4.D2
+	VFMLS   V8.D2, V1.D2, V0.D2
+	VEXT    $8, V2.B16, V2.B16, V5.B16
+	FMOVQ   8(R2), F6
+	VTRN1   V6.D2, V6.D2, V6.D2
+	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
+	FMOVQ   0(R2), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	FMOVQ   96(R26), F7
+	VEOR    V6.B16, V7.B16, V7.B16
+	VFMLA   V2.D2, V5.D2, V7.D2
+	VEXT    $8, V3.B16, V3.B16, V2.B16
+	FMOVQ   24(R2), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
+	FMOVQ   16(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	FMOVQ   96(R26), F6
+	VEOR    V5.B16, V6.B16, V6.B16
+	VFMLA   V3.D2, V2.D2, V6.D2
+	VEXT    $8, V4.B16, V4.B16, V2.B16
+	FMOVQ   40(R2), F3
+	VTRN1   V3.D2, V3.D2, V3.D2
+	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
+	FMOVQ   32(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	FMOVQ   96(R26), F5
+	VEOR    V3.B16, V5.B16, V5.B16
+	VFMLA   V4.D2, V2.D2, V5.D2
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   56(R2), F3
+	VTRN1   V3.D2, V3.D2, V3.D2
+	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
+	FMOVQ   48(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	FMOVQ   96(R26), F4
+	VEOR    V3.B16, V4.B16, V4.B16
+	VFMLA   V0.D2, V2.D2, V4.D2
+	VEXT    $8, V12.B16, V12.B16, V0.B16
+	FMOVQ   72(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	FMOVQ   64(R2), F0
+	VTRN1   V0.D2, V0.D2, V0.D2
+	FMOVQ   96(R26), F3
+	VEOR    V2.B16, V3.B16, V3.B16
+	VFMLA   V12.D2, V0.D2, V3.D2
+	VEXT    $8, V10.B16, V10.B16, V0.B16
+	FMOVQ   88(R2), F2
+	VTRN1   V2.D2, V2.D2, V2.D2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	FMOVQ   80(R2), F0
+	VTRN1   V0.D2, V0.D2, V0.D2
+	FMOVQ   96(R26), F8
+	VEOR    V2.B16, V8.B16, V8.B16
+	VFMLA   V10.D2, V0.D2, V8.D2
+	ADD     $96, R2
+	ADD     R6<<3, R3, R16
+	MOVD    0(R16), R7
+	ADD     R7<<3, R0, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F7, 16(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F6, 32(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F5, 48(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F4, 64(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F3, 80(R16)
+	ADD     R7<<3, R0, R16
+	FMOVQ   F8, 96(R16)
+	ADD     $1, R6
+	MOVD    columns+104(FP), R7
+	CMP     R7, R6
+	BLT     loop17
+
+join13:
+
+join9:
 
 join5:
 

@@ -126,12 +126,16 @@ func (l loan[T]) release() {
 }
 
 // workspace returns where rows of length n can wait between src and dst. That is
-// dst itself, which spares the cache a third array, unless dst is src; then it
-// is one borrowed row that serves them all.
+// dst itself, which spares the cache a third array, unless dst is src.
 func workspace[T float](dst, src matrix[T], n int) (matrix[T], loan[T]) {
 	if &dst.data[0] != &src.data[0] {
 		return dst, loan[T]{}
 	}
+	return borrowRow[T](n)
+}
+
+// borrowRow returns a matrix whose rows are all the same n numbers.
+func borrowRow[T float](n int) (matrix[T], loan[T]) {
 	buffer := borrow[T](n)
 	return matrix[T]{buffer.pairs(), 0}, buffer
 }

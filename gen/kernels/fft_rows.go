@@ -9,22 +9,22 @@ import (
 var fftTurn = vec.Kernel{
 	Name: "FFTTurn",
 	Doc: `reads src as radix × columns complex numbers, transforms each column j,
-multiplies its outputs but the first by twiddles, and stores them side by side from
-dst[places[j]], for which dst must have room. It takes a vector of columns at a
-time, the last one moved back to end with the row; twiddles holds radix − 1
-vectors for each, and a spare value.`,
+multiplies its outputs but the first by twiddles, and stores them as whole
+vectors from dst[places[j]], for which dst must have room. Of the columns and of
+their outputs, a last partial vector is moved back to overlap its neighbour.
+twiddles holds radix − 1 vectors for each vector of columns, and a spare value.`,
 	Params: "dst, src, twiddles []T, places []int, radix, columns int, sign T",
 	Requires: []string{
-		"(radix == 4 || radix == 8 || radix == FFTWidestRadix(set)) && 2*radix >= lanes",
+		"(4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes",
 		"2*columns >= lanes && len(places) == columns",
-		"len(src) >= 2*radix*columns && len(dst) >= 2*radix*columns",
+		"len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns",
 		"len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)",
 	},
 	Body: func(builder *vec.Builder) {
 		b := complexBuilder{Builder: builder}
 		dst, src, twiddles, places := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles"), b.Slice("places")
 		quarter, rows := b.quarterTurn(), b.stride(b.MulInt(b.Int("columns"), vec.N(2)))
-		b.eachRadix(slices.DeleteFunc([]int{16, 8, 4}, func(radix int) bool { return radix < b.numbers() }), func(radix int) {
+		b.eachRadix(slices.DeleteFunc([]int{16, 8, 4, 5, 7}, func(radix int) bool { return radix < b.numbers() }), func(radix int) {
 			b.cover("columns", b.numbers(), func(j vec.Int) {
 				y := b.dft(b.loadLegs(src.Index(b.AddInt(j, j)), rows, radix), quarter)
 				b.turn(y, twiddles, func(lane int) vec.Ptr { return dst.Index(b.LoadInt(places.Index(j).At(lane))) })
@@ -41,8 +41,8 @@ func (b complexBuilder) turn(y []vec.Vec, twiddles vec.Ptr, row func(lane int) v
 	}
 	b.Advance(twiddles, vec.N((len(y)-1)*b.Lanes))
 	var tiles [][]vec.Vec
-	for tile := range slices.Chunk(y, b.numbers()) {
-		tiles = append(tiles, b.transposeNumbers(tile))
+	for k, n := 0, b.numbers(); k < len(y); k += n {
+		tiles = append(tiles, b.transposeNumbers(y[min(k, len(y)-n):][:n]))
 	}
 	for lane := range b.numbers() {
 		start := row(lane)
