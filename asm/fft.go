@@ -1,7 +1,7 @@
 package asm
 
 import (
-	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/simdist/simdist/internal/isa"
@@ -16,13 +16,9 @@ func FFTWidestRadix(set isa.Set) int {
 	return 8
 }
 
-// FFTShortRadix returns the radix of FFTShort's first pass.
-func FFTShortRadix(n int) int {
-	if n < 64 {
-		return 4
-	}
-	return 8
-}
+// FFTShortRadix returns the radix of FFTShort's first pass: the largest power of
+// two up to √n.
+func FFTShortRadix(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
 
 // An FFTWalk is the loops of a pass. It has a butterfly for each block b, group
 // g and complex number i within Width reals, whose input k starts at
@@ -49,85 +45,6 @@ func (w *FFTWalk) fits(dst, src, twiddles, lanes int) bool {
 		dst >= b*w.DstBlock+g*w.DstGroup+k*w.DstLeg+w.Width &&
 		src >= b*w.SrcBlock+g*w.SrcGroup+k*w.SrcLeg+w.Width &&
 		(twiddles == 0 || twiddles >= 2*w.Groups*k)
-}
-
-// A number is a complex number whose parts generic code can reach.
-type number[T float] struct{ re, im T }
-
-func numberAt[T float](x []T, i int) number[T] { return number[T]{x[i], x[i+1]} }
-
-func (a number[T]) put(x []T, i int)            { x[i], x[i+1] = a.re, a.im }
-func (a number[T]) plus(b number[T]) number[T]  { return number[T]{a.re + b.re, a.im + b.im} }
-func (a number[T]) minus(b number[T]) number[T] { return number[T]{a.re - b.re, a.im - b.im} }
-func (a number[T]) scaled(c T) number[T]        { return number[T]{c * a.re, c * a.im} }
-func (a number[T]) conjugate() number[T]        { return number[T]{a.re, -a.im} }
-
-// turned returns sign·i·a.
-func (a number[T]) turned(sign T) number[T] { return number[T]{-sign * a.im, sign * a.re} }
-
-func (a number[T]) times(b number[T]) number[T] {
-	return number[T]{a.re*b.re - a.im*b.im, a.re*b.im + a.im*b.re}
-}
-
-// smallRoots[n][k] is exp(2πi·k/n).
-var smallRoots = func() (roots [9][8]number[float64]) {
-	for n := 1; n < len(roots); n++ {
-		for k := range n/2 + 1 {
-			sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
-			roots[n][(n-k)%n], roots[n][k] = number[float64]{cos, -sin}, number[float64]{cos, sin}
-		}
-	}
-	return roots
-}()
-
-func dft4[T float](a, b, c, d number[T], sign T) (_, _, _, _ number[T]) {
-	a, c, b, d = a.plus(c), a.minus(c), b.plus(d), b.minus(d).turned(sign)
-	return a.plus(b), c.plus(d), a.minus(b), c.minus(d)
-}
-
-// smallDFT transforms the first n numbers of x in place.
-func smallDFT[T float](x *[8]number[T], n int, sign T) {
-	switch n {
-	case 2:
-		x[0], x[1] = x[0].plus(x[1]), x[0].minus(x[1])
-	case 4:
-		x[0], x[1], x[2], x[3] = dft4(x[0], x[1], x[2], x[3], sign)
-	case 8:
-		e0, e1, e2, e3 := dft4(x[0], x[2], x[4], x[6], sign)
-		o0, o1, o2, o3 := dft4(x[1], x[3], x[5], x[7], sign)
-		o1, o2, o3 = o1.plus(o1.turned(sign)).scaled(math.Sqrt2/2), o2.turned(sign), o3.turned(sign).minus(o3).scaled(math.Sqrt2/2)
-		x[0], x[1], x[2], x[3] = e0.plus(o0), e1.plus(o1), e2.plus(o2), e3.plus(o3)
-		x[4], x[5], x[6], x[7] = e0.minus(o0), e1.minus(o1), e2.minus(o2), e3.minus(o3)
-	default:
-		oddDFT(x, n, sign)
-	}
-}
-
-func oddDFT[T float](y *[8]number[T], n int, sign T) {
-	x := *y
-	y[0] = fold(x[:n], sign)
-	for k := 1; 2*k < n; k++ {
-		cos, sin := x[0], number[T]{}
-		for j, jk := 1, k; 2*j < n; j++ {
-			root := smallRoots[n][jk]
-			cos, sin = cos.plus(x[j].scaled(T(root.re))), sin.plus(x[n-j].scaled(T(root.im)))
-			if jk += k; jk >= n {
-				jk -= n
-			}
-		}
-		y[k], y[n-k] = cos.plus(sin), cos.minus(sin)
-	}
-}
-
-// fold replaces x[j] and x[n − j] with their sum and their difference times
-// sign·i, which real coefficients then turn into outputs. It returns the total.
-func fold[T float](x []number[T], sign T) number[T] {
-	total := x[0]
-	for j, k := 1, len(x)-1; j < k; j, k = j+1, k-1 {
-		x[j], x[k] = x[j].plus(x[k]), x[j].minus(x[k]).turned(sign)
-		total = total.plus(x[j])
-	}
-	return total
 }
 
 // numbers views x as complex numbers.
@@ -167,7 +84,7 @@ func weigh[T float](x, from, twiddles []number[T], leg int, scale T) {
 }
 
 func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign, scale T) {
-	var x [8]number[T]
+	var x [16]number[T]
 	w := walkOf(walk)
 	radix, dstLeg, srcLeg := w.Radix, w.DstLeg/2, w.SrcLeg/2
 	eachButterfly(dst, src, twiddles, w, func(to, from, twiddles []number[T]) {
@@ -205,7 +122,7 @@ func fftTurnScalar[T float](dst, src, twiddles []T, places []int, radix, columns
 }
 
 func turnColumn[T float](dst, src, twiddles []T, radix, columns int, sign, scale T) {
-	var x [8]number[T]
+	var x [16]number[T]
 	for k := range radix {
 		x[k] = numberAt(src, 2*k*columns)
 	}
@@ -215,14 +132,6 @@ func turnColumn[T float](dst, src, twiddles []T, radix, columns int, sign, scale
 		x[k].times(numberAt(twiddles, 2*k-2)).put(dst, 2*k)
 	}
 }
-
-// sixteenths[k] is exp(2πi·k/16).
-var sixteenths = func() (roots [8]number[float64]) {
-	for k := range roots {
-		roots[k].im, roots[k].re = math.Sincos(math.Pi / 8 * float64(k))
-	}
-	return roots
-}()
 
 func fftShortScalar[T float](dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
 	for i := range rows {
@@ -236,20 +145,8 @@ func shortRow[T float](dst, src, work, twiddles []T, n int, sign, scale T) {
 	for j := range rows {
 		turnColumn(work[2*j*radix:], src[2*j:], twiddles[2*j*(radix-1):], radix, rows, sign, scale)
 	}
-	for i := 0; i < 2*radix; i += 2 {
-		var even, odd [8]number[T]
-		for k := range rows / 2 {
-			even[k], odd[k] = numberAt(work, i+4*k*radix), numberAt(work, i+(4*k+2)*radix)
-		}
-		smallDFT(&even, rows/2, sign)
-		smallDFT(&odd, rows/2, sign)
-		for k := range rows / 2 {
-			root := sixteenths[k*16/rows]
-			x := odd[k].times(number[T]{T(root.re), sign * T(root.im)})
-			even[k].plus(x).put(dst, i+2*k*radix)
-			even[k].minus(x).put(dst, i+(2*k+rows)*radix)
-		}
-	}
+	pass := FFTWalk{Radix: rows, Blocks: 1, Groups: 1, Width: 2 * radix, DstLeg: 2 * radix, SrcLeg: 2 * radix}
+	fftPassScalar(dst, work, nil, pass.Ints(), sign, 1)
 }
 
 func fftTransposeScalar[T float](dst, src, twiddles, common []T, rows, columns, dstPitch, srcPitch int) {

@@ -135,8 +135,8 @@ func fftTurnAVX512F64(dst []float64, src []float64, twiddles []float64, places [
 // padded to n numbers. dst may be src, or work may be dst.
 func FFTShort[T float](set isa.Set, dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
-		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 128 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
+	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
+		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
 	}
 	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n) {
 		panic("asm.FFTShort requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n")

@@ -7288,118 +7288,118 @@ TEXT ·fftShortAVX2F32(SB), NOSPLIT, $0-144
 	MOVQ         rows+104(FP), SI
 
 loop3:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Y1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
 
 loop4:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        64(DI), Y3
-	VMOVUPS        128(DI), Y4
-	VMOVUPS        192(DI), Y5
-	VMOVUPS        256(DI), Y6
-	VMOVUPS        320(DI), Y7
-	VMOVUPS        384(DI), Y8
-	VMOVUPS        448(DI), Y9
-	VADDPS         Y6, Y2, Y10
+	VMOVUPS        (DI), Y1
+	VMOVUPS        64(DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        192(DI), Y4
+	VMOVUPS        256(DI), Y5
+	VMOVUPS        320(DI), Y6
+	VMOVUPS        384(DI), Y7
+	VMOVUPS        448(DI), Y8
+	VADDPS         Y5, Y1, Y9
+	VSUBPS         Y5, Y1, Y5
+	VADDPS         Y7, Y3, Y1
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y1, Y9, Y3
+	VSUBPS         Y1, Y9, Y1
+	VADDPS         Y6, Y2, Y9
 	VSUBPS         Y6, Y2, Y6
 	VADDPS         Y8, Y4, Y2
 	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y10, Y4
-	VSUBPS         Y2, Y10, Y2
-	VADDPS         Y7, Y3, Y10
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y9, Y5, Y3
-	VSUBPS         Y9, Y5, Y9
-	VADDPS         Y3, Y10, Y5
-	VSUBPS         Y3, Y10, Y3
-	VADDPS         Y5, Y4, Y10
-	VSUBPS         Y5, Y4, Y5
-	VSUBPS         Y9, Y7, Y4
-	VADDPS         Y7, Y9, Y7
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y9
-	VMOVAPS        Y4, Y11
-	VFMADD213PS    Y6, Y9, Y11
-	VFNMADD231PS   Y9, Y4, Y6
-	VMOVAPS        Y7, Y4
-	VFMADD213PS    Y8, Y9, Y4
-	VFMSUB231PS    Y9, Y7, Y8
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y7
-	VFMADD213PS    Y11, Y0, Y7
-	VFNMADD231PS   Y0, Y4, Y11
+	VADDPS         Y2, Y9, Y4
+	VSUBPS         Y2, Y9, Y2
+	VADDPS         Y4, Y3, Y9
+	VSUBPS         Y4, Y3, Y4
+	VSUBPS         Y8, Y6, Y3
+	VADDPS         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PS    Y5, Y8, Y10
+	VFNMADD231PS   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PS    Y7, Y8, Y3
+	VFMSUB231PS    Y8, Y6, Y7
 	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y4
-	VFMADD213PS    Y2, Y0, Y4
-	VFNMADD231PS   Y0, Y3, Y2
-	VSHUFPS        $0xb1, Y8, Y8, Y8
-	VMOVAPS        Y8, Y3
-	VFMADD213PS    Y6, Y0, Y3
-	VFNMADD231PS   Y0, Y8, Y6
-	VMULPS         Y1, Y10, Y10
-	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMOVAPS        Y3, Y6
+	VFMADD213PS    Y10, Y0, Y6
+	VFNMADD231PS   Y0, Y3, Y10
+	VSHUFPS        $0xb1, Y2, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFMADD213PS    Y1, Y0, Y3
+	VFNMADD231PS   Y0, Y2, Y1
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PS    Y5, Y0, Y2
+	VFNMADD231PS   Y0, Y7, Y5
+	VBROADCASTSS   scale+140(FP), Y7
+	VMULPS         Y7, Y9, Y7
+	VSHUFPS        $0xb1, Y6, Y6, Y8
 	VMOVSLDUP      4(R9), Y9
 	VMULPS         Y9, Y8, Y9
 	VMOVSLDUP      (R9), Y8
-	VFMADDSUB231PS Y8, Y7, Y9
-	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VFMADDSUB231PS Y8, Y6, Y9
+	VSHUFPS        $0xb1, Y3, Y3, Y6
 	VMOVSLDUP      36(R9), Y8
-	VMULPS         Y8, Y7, Y8
-	VMOVSLDUP      32(R9), Y7
-	VFMADDSUB231PS Y7, Y4, Y8
-	VSHUFPS        $0xb1, Y3, Y3, Y4
-	VMOVSLDUP      68(R9), Y7
-	VMULPS         Y7, Y4, Y7
-	VMOVSLDUP      64(R9), Y4
-	VFMADDSUB231PS Y4, Y3, Y7
-	VSHUFPS        $0xb1, Y5, Y5, Y3
-	VMOVSLDUP      100(R9), Y4
-	VMULPS         Y4, Y3, Y4
-	VMOVSLDUP      96(R9), Y3
-	VFMADDSUB231PS Y3, Y5, Y4
-	VSHUFPS        $0xb1, Y6, Y6, Y3
-	VMOVSLDUP      132(R9), Y5
-	VMULPS         Y5, Y3, Y5
-	VMOVSLDUP      128(R9), Y3
-	VFMADDSUB231PS Y3, Y6, Y5
+	VMULPS         Y8, Y6, Y8
+	VMOVSLDUP      32(R9), Y6
+	VFMADDSUB231PS Y6, Y3, Y8
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      164(R9), Y6
+	VMOVSLDUP      68(R9), Y6
 	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      160(R9), Y3
+	VMOVSLDUP      64(R9), Y3
 	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPS        $0xb1, Y11, Y11, Y2
-	VMOVSLDUP      196(R9), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      192(R9), Y2
-	VFMADDSUB231PS Y2, Y11, Y3
-	ADDQ           $+224, R9
-	VSHUFPD        $0x00, Y9, Y10, Y2
-	VSHUFPD        $0xff, Y9, Y10, Y10
-	VSHUFPD        $0x00, Y7, Y8, Y9
-	VSHUFPD        $0xff, Y7, Y8, Y8
-	VPERM2F128     $0x20, Y9, Y2, Y7
-	VPERM2F128     $0x31, Y9, Y2, Y2
-	VPERM2F128     $0x20, Y8, Y10, Y9
-	VPERM2F128     $0x31, Y8, Y10, Y10
-	VSHUFPD        $0x00, Y5, Y4, Y8
-	VSHUFPD        $0xff, Y5, Y4, Y4
-	VSHUFPD        $0x00, Y3, Y6, Y5
-	VSHUFPD        $0xff, Y3, Y6, Y6
-	VPERM2F128     $0x20, Y5, Y8, Y3
-	VPERM2F128     $0x31, Y5, Y8, Y8
-	VPERM2F128     $0x20, Y6, Y4, Y5
-	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y7, (R8)
-	VMOVUPS        Y3, 32(R8)
-	VMOVUPS        Y9, 64(R8)
-	VMOVUPS        Y5, 96(R8)
+	VSHUFPD        $0x00, Y9, Y7, Y2
+	VSHUFPD        $0xff, Y9, Y7, Y7
+	VSHUFPD        $0x00, Y6, Y8, Y3
+	VSHUFPD        $0xff, Y6, Y8, Y8
+	VPERM2F128     $0x20, Y3, Y2, Y6
+	VPERM2F128     $0x31, Y3, Y2, Y2
+	VPERM2F128     $0x20, Y8, Y7, Y3
+	VPERM2F128     $0x31, Y8, Y7, Y7
+	VMOVUPS        Y6, (R8)
+	VMOVUPS        Y3, 64(R8)
 	VMOVUPS        Y2, 128(R8)
-	VMOVUPS        Y8, 160(R8)
-	VMOVUPS        Y10, 192(R8)
-	VMOVUPS        Y4, 224(R8)
+	VMOVUPS        Y7, 192(R8)
+	VSHUFPS        $0xb1, Y4, Y4, Y2
+	VMOVSLDUP      100(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      96(R9), Y2
+	VFMADDSUB231PS Y2, Y4, Y3
+	VSHUFPS        $0xb1, Y5, Y5, Y2
+	VMOVSLDUP      132(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      128(R9), Y2
+	VFMADDSUB231PS Y2, Y5, Y4
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      164(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      160(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VSHUFPS        $0xb1, Y10, Y10, Y1
+	VMOVSLDUP      196(R9), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      192(R9), Y1
+	VFMADDSUB231PS Y1, Y10, Y2
+	VSHUFPD        $0x00, Y4, Y3, Y1
+	VSHUFPD        $0xff, Y4, Y3, Y3
+	VSHUFPD        $0x00, Y2, Y5, Y4
+	VSHUFPD        $0xff, Y2, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y1, Y2
+	VPERM2F128     $0x31, Y4, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y3, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        Y2, 32(R8)
+	VMOVUPS        Y4, 96(R8)
+	VMOVUPS        Y1, 160(R8)
+	VMOVUPS        Y3, 224(R8)
+	ADDQ           $+224, R9
 	ADDQ           $+32, DI
 	ADDQ           $+256, R8
 	ADDQ           $-4, R10
@@ -7485,118 +7485,118 @@ skip2:
 	MOVQ rows+104(FP), SI
 
 loop8:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Y1
-	MOVQ         $+16, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop9:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        256(DI), Y4
-	VMOVUPS        384(DI), Y5
-	VMOVUPS        512(DI), Y6
-	VMOVUPS        640(DI), Y7
-	VMOVUPS        768(DI), Y8
-	VMOVUPS        896(DI), Y9
-	VADDPS         Y6, Y2, Y10
+	VMOVUPS        (DI), Y1
+	VMOVUPS        128(DI), Y2
+	VMOVUPS        256(DI), Y3
+	VMOVUPS        384(DI), Y4
+	VMOVUPS        512(DI), Y5
+	VMOVUPS        640(DI), Y6
+	VMOVUPS        768(DI), Y7
+	VMOVUPS        896(DI), Y8
+	VADDPS         Y5, Y1, Y9
+	VSUBPS         Y5, Y1, Y5
+	VADDPS         Y7, Y3, Y1
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y1, Y9, Y3
+	VSUBPS         Y1, Y9, Y1
+	VADDPS         Y6, Y2, Y9
 	VSUBPS         Y6, Y2, Y6
 	VADDPS         Y8, Y4, Y2
 	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y10, Y4
-	VSUBPS         Y2, Y10, Y2
-	VADDPS         Y7, Y3, Y10
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y9, Y5, Y3
-	VSUBPS         Y9, Y5, Y9
-	VADDPS         Y3, Y10, Y5
-	VSUBPS         Y3, Y10, Y3
-	VADDPS         Y5, Y4, Y10
-	VSUBPS         Y5, Y4, Y5
-	VSUBPS         Y9, Y7, Y4
-	VADDPS         Y7, Y9, Y7
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y9
-	VMOVAPS        Y4, Y11
-	VFMADD213PS    Y6, Y9, Y11
-	VFNMADD231PS   Y9, Y4, Y6
-	VMOVAPS        Y7, Y4
-	VFMADD213PS    Y8, Y9, Y4
-	VFMSUB231PS    Y9, Y7, Y8
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y7
-	VFMADD213PS    Y11, Y0, Y7
-	VFNMADD231PS   Y0, Y4, Y11
+	VADDPS         Y2, Y9, Y4
+	VSUBPS         Y2, Y9, Y2
+	VADDPS         Y4, Y3, Y9
+	VSUBPS         Y4, Y3, Y4
+	VSUBPS         Y8, Y6, Y3
+	VADDPS         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PS    Y5, Y8, Y10
+	VFNMADD231PS   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PS    Y7, Y8, Y3
+	VFMSUB231PS    Y8, Y6, Y7
 	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y4
-	VFMADD213PS    Y2, Y0, Y4
-	VFNMADD231PS   Y0, Y3, Y2
-	VSHUFPS        $0xb1, Y8, Y8, Y8
-	VMOVAPS        Y8, Y3
-	VFMADD213PS    Y6, Y0, Y3
-	VFNMADD231PS   Y0, Y8, Y6
-	VMULPS         Y1, Y10, Y10
-	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMOVAPS        Y3, Y6
+	VFMADD213PS    Y10, Y0, Y6
+	VFNMADD231PS   Y0, Y3, Y10
+	VSHUFPS        $0xb1, Y2, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFMADD213PS    Y1, Y0, Y3
+	VFNMADD231PS   Y0, Y2, Y1
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PS    Y5, Y0, Y2
+	VFNMADD231PS   Y0, Y7, Y5
+	VBROADCASTSS   scale+140(FP), Y7
+	VMULPS         Y7, Y9, Y7
+	VSHUFPS        $0xb1, Y6, Y6, Y8
 	VMOVSLDUP      4(R9), Y9
 	VMULPS         Y9, Y8, Y9
 	VMOVSLDUP      (R9), Y8
-	VFMADDSUB231PS Y8, Y7, Y9
-	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VFMADDSUB231PS Y8, Y6, Y9
+	VSHUFPS        $0xb1, Y3, Y3, Y6
 	VMOVSLDUP      36(R9), Y8
-	VMULPS         Y8, Y7, Y8
-	VMOVSLDUP      32(R9), Y7
-	VFMADDSUB231PS Y7, Y4, Y8
-	VSHUFPS        $0xb1, Y3, Y3, Y4
-	VMOVSLDUP      68(R9), Y7
-	VMULPS         Y7, Y4, Y7
-	VMOVSLDUP      64(R9), Y4
-	VFMADDSUB231PS Y4, Y3, Y7
-	VSHUFPS        $0xb1, Y5, Y5, Y3
-	VMOVSLDUP      100(R9), Y4
-	VMULPS         Y4, Y3, Y4
-	VMOVSLDUP      96(R9), Y3
-	VFMADDSUB231PS Y3, Y5, Y4
-	VSHUFPS        $0xb1, Y6, Y6, Y3
-	VMOVSLDUP      132(R9), Y5
-	VMULPS         Y5, Y3, Y5
-	VMOVSLDUP      128(R9), Y3
-	VFMADDSUB231PS Y3, Y6, Y5
+	VMULPS         Y8, Y6, Y8
+	VMOVSLDUP      32(R9), Y6
+	VFMADDSUB231PS Y6, Y3, Y8
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      164(R9), Y6
+	VMOVSLDUP      68(R9), Y6
 	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      160(R9), Y3
+	VMOVSLDUP      64(R9), Y3
 	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPS        $0xb1, Y11, Y11, Y2
-	VMOVSLDUP      196(R9), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      192(R9), Y2
-	VFMADDSUB231PS Y2, Y11, Y3
-	ADDQ           $+224, R9
-	VSHUFPD        $0x00, Y9, Y10, Y2
-	VSHUFPD        $0xff, Y9, Y10, Y10
-	VSHUFPD        $0x00, Y7, Y8, Y9
-	VSHUFPD        $0xff, Y7, Y8, Y8
-	VPERM2F128     $0x20, Y9, Y2, Y7
-	VPERM2F128     $0x31, Y9, Y2, Y2
-	VPERM2F128     $0x20, Y8, Y10, Y9
-	VPERM2F128     $0x31, Y8, Y10, Y10
-	VSHUFPD        $0x00, Y5, Y4, Y8
-	VSHUFPD        $0xff, Y5, Y4, Y4
-	VSHUFPD        $0x00, Y3, Y6, Y5
-	VSHUFPD        $0xff, Y3, Y6, Y6
-	VPERM2F128     $0x20, Y5, Y8, Y3
-	VPERM2F128     $0x31, Y5, Y8, Y8
-	VPERM2F128     $0x20, Y6, Y4, Y5
-	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y7, (R8)
-	VMOVUPS        Y3, 32(R8)
-	VMOVUPS        Y9, 64(R8)
-	VMOVUPS        Y5, 96(R8)
+	VSHUFPD        $0x00, Y9, Y7, Y2
+	VSHUFPD        $0xff, Y9, Y7, Y7
+	VSHUFPD        $0x00, Y6, Y8, Y3
+	VSHUFPD        $0xff, Y6, Y8, Y8
+	VPERM2F128     $0x20, Y3, Y2, Y6
+	VPERM2F128     $0x31, Y3, Y2, Y2
+	VPERM2F128     $0x20, Y8, Y7, Y3
+	VPERM2F128     $0x31, Y8, Y7, Y7
+	VMOVUPS        Y6, (R8)
+	VMOVUPS        Y3, 64(R8)
 	VMOVUPS        Y2, 128(R8)
-	VMOVUPS        Y8, 160(R8)
-	VMOVUPS        Y10, 192(R8)
-	VMOVUPS        Y4, 224(R8)
+	VMOVUPS        Y7, 192(R8)
+	VSHUFPS        $0xb1, Y4, Y4, Y2
+	VMOVSLDUP      100(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      96(R9), Y2
+	VFMADDSUB231PS Y2, Y4, Y3
+	VSHUFPS        $0xb1, Y5, Y5, Y2
+	VMOVSLDUP      132(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      128(R9), Y2
+	VFMADDSUB231PS Y2, Y5, Y4
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      164(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      160(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VSHUFPS        $0xb1, Y10, Y10, Y1
+	VMOVSLDUP      196(R9), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      192(R9), Y1
+	VFMADDSUB231PS Y1, Y10, Y2
+	VSHUFPD        $0x00, Y4, Y3, Y1
+	VSHUFPD        $0xff, Y4, Y3, Y3
+	VSHUFPD        $0x00, Y2, Y5, Y4
+	VSHUFPD        $0xff, Y2, Y5, Y5
+	VPERM2F128     $0x20, Y4, Y1, Y2
+	VPERM2F128     $0x31, Y4, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y3, Y4
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        Y2, 32(R8)
+	VMOVUPS        Y4, 96(R8)
+	VMOVUPS        Y1, 160(R8)
+	VMOVUPS        Y3, 224(R8)
+	ADDQ           $+224, R9
 	ADDQ           $+32, DI
 	ADDQ           $+256, R8
 	ADDQ           $-4, R10
@@ -7780,72 +7780,564 @@ loop10:
 
 skip7:
 	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
+	CMPQ BX, $+256
 	JNE  skip12
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
 loop13:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Y1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop14:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        64(DI), Y3
-	VMOVUPS        128(DI), Y4
-	VMOVUPS        192(DI), Y5
-	VADDPS         Y4, Y2, Y6
-	VSUBPS         Y4, Y2, Y4
-	VADDPS         Y5, Y3, Y2
-	VSUBPS         Y5, Y3, Y5
-	VADDPS         Y2, Y6, Y3
-	VSUBPS         Y2, Y6, Y2
-	VSHUFPS        $0xb1, Y5, Y5, Y5
-	VMOVAPS        Y5, Y6
-	VFMADD213PS    Y4, Y0, Y6
-	VFNMADD231PS   Y0, Y5, Y4
-	VMULPS         Y1, Y3, Y3
-	VSHUFPS        $0xb1, Y6, Y6, Y5
-	VMOVSLDUP      4(R9), Y7
-	VMULPS         Y7, Y5, Y7
-	VMOVSLDUP      (R9), Y5
-	VFMADDSUB231PS Y5, Y6, Y7
-	VSHUFPS        $0xb1, Y2, Y2, Y5
-	VMOVSLDUP      36(R9), Y6
-	VMULPS         Y6, Y5, Y6
-	VMOVSLDUP      32(R9), Y5
-	VFMADDSUB231PS Y5, Y2, Y6
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      68(R9), Y5
+	VMOVUPS        128(DI), Y1
+	VMOVUPS        384(DI), Y2
+	VMOVUPS        640(DI), Y3
+	VMOVUPS        896(DI), Y4
+	VMOVUPS        1152(DI), Y5
+	VMOVUPS        1408(DI), Y6
+	VMOVUPS        1664(DI), Y7
+	VMOVUPS        1920(DI), Y8
+	VADDPS         Y5, Y1, Y9
+	VSUBPS         Y5, Y1, Y5
+	VADDPS         Y7, Y3, Y1
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y1, Y9, Y3
+	VSUBPS         Y1, Y9, Y1
+	VADDPS         Y6, Y2, Y9
+	VSUBPS         Y6, Y2, Y6
+	VADDPS         Y8, Y4, Y2
+	VSUBPS         Y8, Y4, Y8
+	VADDPS         Y2, Y9, Y4
+	VSUBPS         Y2, Y9, Y2
+	VADDPS         Y4, Y3, Y9
+	VSUBPS         Y4, Y3, Y4
+	VSUBPS         Y8, Y6, Y3
+	VADDPS         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PS    Y5, Y8, Y10
+	VFNMADD231PS   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PS    Y7, Y8, Y3
+	VFMSUB231PS    Y8, Y6, Y7
+	VMOVUPS        Y9, 192(R8)
+	VMOVUPS        Y10, 128(R8)
+	VMOVUPS        Y3, 416(R8)
+	VMOVUPS        Y1, 224(R8)
+	VMOVUPS        Y2, 480(R8)
+	VMOVUPS        Y5, 384(R8)
+	VMOVUPS        Y7, 160(R8)
+	VMOVUPS        Y4, 448(R8)
+	VMOVUPS        (DI), Y1
+	VMOVUPS        256(DI), Y2
+	VMOVUPS        512(DI), Y3
+	VMOVUPS        768(DI), Y4
+	VMOVUPS        1024(DI), Y5
+	VMOVUPS        1280(DI), Y6
+	VMOVUPS        1536(DI), Y7
+	VMOVUPS        1792(DI), Y8
+	VADDPS         Y5, Y1, Y9
+	VSUBPS         Y5, Y1, Y5
+	VADDPS         Y7, Y3, Y1
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y1, Y9, Y3
+	VSUBPS         Y1, Y9, Y1
+	VADDPS         Y6, Y2, Y9
+	VSUBPS         Y6, Y2, Y6
+	VADDPS         Y8, Y4, Y2
+	VSUBPS         Y8, Y4, Y8
+	VADDPS         Y2, Y9, Y4
+	VSUBPS         Y2, Y9, Y2
+	VADDPS         Y4, Y3, Y9
+	VSUBPS         Y4, Y3, Y4
+	VSUBPS         Y8, Y6, Y3
+	VADDPS         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PS    Y5, Y8, Y10
+	VFNMADD231PS   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PS    Y7, Y8, Y3
+	VFMSUB231PS    Y8, Y6, Y7
+	VMOVUPS        192(R8), Y6
+	VADDPS         Y6, Y9, Y8
+	VSUBPS         Y6, Y9, Y6
+	VMOVUPS        Y8, (R8)
+	VMOVUPS        Y6, 64(R8)
+	VMOVUPS        448(R8), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y8
+	VFMADD213PS    Y4, Y0, Y8
+	VFNMADD231PS   Y0, Y6, Y4
+	VMOVUPS        Y8, 32(R8)
+	VMOVUPS        Y4, 96(R8)
+	VMOVUPS        224(R8), Y4
+	VMOVUPS        480(R8), Y6
+	VSUBPS         Y6, Y4, Y8
+	VADDPS         Y4, Y6, Y4
+	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y6
+	VMOVAPS        Y8, Y9
+	VFMADD213PS    Y1, Y6, Y9
+	VFNMADD231PS   Y6, Y8, Y1
+	VMOVAPS        Y4, Y8
+	VFMADD213PS    Y2, Y6, Y8
+	VFMSUB231PS    Y6, Y4, Y2
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y4
+	VFMADD213PS    Y9, Y0, Y4
+	VFNMADD231PS   Y0, Y8, Y9
+	VMOVUPS        Y4, 256(R8)
+	VMOVUPS        Y9, 352(R8)
+	VSHUFPS        $0xb1, Y2, Y2, Y2
+	VMOVAPS        Y2, Y4
+	VFMADD213PS    Y1, Y0, Y4
+	VFNMADD231PS   Y0, Y2, Y1
+	VMOVUPS        Y4, 288(R8)
+	VMOVUPS        Y1, 320(R8)
+	VMOVUPS        128(R8), Y1
+	VMOVUPS        416(R8), Y2
+	VMOVUPS        fftShortAVX2F32Constants<>+64(SB), Y4
+	VMOVAPS        Y2, Y6
+	VFNMADD213PS   Y1, Y4, Y6
+	VFMADD231PS    Y4, Y1, Y2
+	VMOVUPS        fftShortAVX2F32Constants<>+96(SB), Y1
+	VMOVAPS        Y6, Y4
+	VFMADD213PS    Y10, Y1, Y4
+	VFNMADD231PS   Y1, Y6, Y10
+	VMOVAPS        Y2, Y6
+	VFMADD213PS    Y3, Y1, Y6
+	VFMSUB231PS    Y1, Y2, Y3
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PS    Y4, Y0, Y1
+	VFNMADD231PS   Y0, Y6, Y4
+	VMOVUPS        Y1, 128(R8)
+	VMOVUPS        Y4, 480(R8)
+	VSHUFPS        $0xb1, Y3, Y3, Y3
+	VMOVAPS        Y3, Y1
+	VFMADD213PS    Y10, Y0, Y1
+	VFNMADD231PS   Y0, Y3, Y10
+	VMOVUPS        Y1, 416(R8)
+	VMOVUPS        Y10, 192(R8)
+	VMOVUPS        384(R8), Y1
+	VMOVUPS        160(R8), Y2
+	VMOVUPS        fftShortAVX2F32Constants<>+128(SB), Y3
+	VMOVAPS        Y2, Y4
+	VFNMADD213PS   Y1, Y3, Y4
+	VFMADD231PS    Y3, Y1, Y2
+	VMOVUPS        fftShortAVX2F32Constants<>+160(SB), Y1
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y5, Y1, Y3
+	VFNMADD231PS   Y1, Y4, Y5
+	VMOVAPS        Y2, Y4
+	VFMADD213PS    Y7, Y1, Y4
+	VFMSUB231PS    Y1, Y2, Y7
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y1
+	VFMADD213PS    Y3, Y0, Y1
+	VFNMADD231PS   Y0, Y4, Y3
+	VMOVUPS        Y1, 384(R8)
+	VMOVUPS        Y3, 224(R8)
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y1
+	VFMADD213PS    Y5, Y0, Y1
+	VFNMADD231PS   Y0, Y7, Y5
+	VMOVUPS        Y1, 160(R8)
+	VMOVUPS        Y5, 448(R8)
+	VBROADCASTSS   scale+140(FP), Y1
+	VMULPS         (R8), Y1, Y1
+	VMOVUPS        128(R8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMOVSLDUP      4(R9), Y4
+	VMULPS         Y4, Y3, Y4
+	VMOVSLDUP      (R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        256(R8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMOVSLDUP      36(R9), Y5
+	VMULPS         Y5, Y3, Y5
+	VMOVSLDUP      32(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	VMOVUPS        384(R8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMOVSLDUP      68(R9), Y6
+	VMULPS         Y6, Y3, Y6
+	VMOVSLDUP      64(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y6
+	VSHUFPD        $0x00, Y4, Y1, Y2
+	VSHUFPD        $0xff, Y4, Y1, Y1
+	VSHUFPD        $0x00, Y6, Y5, Y3
+	VSHUFPD        $0xff, Y6, Y5, Y5
+	VPERM2F128     $0x20, Y3, Y2, Y4
+	VPERM2F128     $0x31, Y3, Y2, Y2
+	VPERM2F128     $0x20, Y5, Y1, Y3
+	VPERM2F128     $0x31, Y5, Y1, Y1
+	VMOVUPS        Y4, (R8)
+	VMOVUPS        Y3, 128(R8)
+	VMOVUPS        Y2, 256(R8)
+	VMOVUPS        Y1, 384(R8)
+	VMOVUPS        32(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      100(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      96(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        160(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      132(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      128(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VMOVUPS        288(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      164(R9), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      64(R9), Y2
-	VFMADDSUB231PS Y2, Y4, Y5
-	ADDQ           $+96, R9
-	VSHUFPD        $0x00, Y7, Y3, Y2
-	VSHUFPD        $0xff, Y7, Y3, Y3
-	VSHUFPD        $0x00, Y5, Y6, Y4
-	VSHUFPD        $0xff, Y5, Y6, Y6
-	VPERM2F128     $0x20, Y4, Y2, Y5
-	VPERM2F128     $0x31, Y4, Y2, Y2
-	VPERM2F128     $0x20, Y6, Y3, Y4
-	VPERM2F128     $0x31, Y6, Y3, Y3
-	VMOVUPS        Y5, (R8)
+	VMOVSLDUP      160(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VMOVUPS        416(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      196(R9), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      192(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y6
+	VSHUFPD        $0x00, Y4, Y3, Y1
+	VSHUFPD        $0xff, Y4, Y3, Y3
+	VSHUFPD        $0x00, Y6, Y5, Y2
+	VSHUFPD        $0xff, Y6, Y5, Y5
+	VPERM2F128     $0x20, Y2, Y1, Y4
+	VPERM2F128     $0x31, Y2, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y3, Y2
+	VPERM2F128     $0x31, Y5, Y3, Y3
 	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y2, 64(R8)
-	VMOVUPS        Y3, 96(R8)
+	VMOVUPS        Y2, 160(R8)
+	VMOVUPS        Y1, 288(R8)
+	VMOVUPS        Y3, 416(R8)
+	VMOVUPS        64(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      228(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      224(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        192(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      260(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      256(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VMOVUPS        320(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      292(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      288(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VMOVUPS        448(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      324(R9), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      320(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y6
+	VSHUFPD        $0x00, Y4, Y3, Y1
+	VSHUFPD        $0xff, Y4, Y3, Y3
+	VSHUFPD        $0x00, Y6, Y5, Y2
+	VSHUFPD        $0xff, Y6, Y5, Y5
+	VPERM2F128     $0x20, Y2, Y1, Y4
+	VPERM2F128     $0x31, Y2, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y3, Y2
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        Y4, 64(R8)
+	VMOVUPS        Y2, 192(R8)
+	VMOVUPS        Y1, 320(R8)
+	VMOVUPS        Y3, 448(R8)
+	VMOVUPS        96(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      356(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VMOVSLDUP      352(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        224(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      388(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VMOVSLDUP      384(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VMOVUPS        352(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      420(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      416(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VMOVUPS        480(R8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      452(R9), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      448(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y6
+	VSHUFPD        $0x00, Y4, Y3, Y1
+	VSHUFPD        $0xff, Y4, Y3, Y3
+	VSHUFPD        $0x00, Y6, Y5, Y2
+	VSHUFPD        $0xff, Y6, Y5, Y5
+	VPERM2F128     $0x20, Y2, Y1, Y4
+	VPERM2F128     $0x31, Y2, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y3, Y2
+	VPERM2F128     $0x31, Y5, Y3, Y3
+	VMOVUPS        Y4, 96(R8)
+	VMOVUPS        Y2, 224(R8)
+	VMOVUPS        Y1, 352(R8)
+	VMOVUPS        Y3, 480(R8)
+	ADDQ           $+480, R9
 	ADDQ           $+32, DI
-	ADDQ           $+128, R8
+	ADDQ           $+512, R8
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop14
 	MOVQ           DX, DI
-	MOVQ           $+4, R8
+	MOVQ           $+16, R8
 
 loop15:
+	VMOVUPS      128(DI), Y1
+	VMOVUPS      384(DI), Y2
+	VMOVUPS      640(DI), Y3
+	VMOVUPS      896(DI), Y4
+	VMOVUPS      1152(DI), Y5
+	VMOVUPS      1408(DI), Y6
+	VMOVUPS      1664(DI), Y7
+	VMOVUPS      1920(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VMOVUPS      Y9, 1152(DI)
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y3, 896(DI)
+	VMOVUPS      Y1, 1664(DI)
+	VMOVUPS      Y2, 1920(DI)
+	VMOVUPS      Y5, 384(DI)
+	VMOVUPS      Y7, 640(DI)
+	VMOVUPS      Y4, 1408(DI)
+	VMOVUPS      (DI), Y1
+	VMOVUPS      256(DI), Y2
+	VMOVUPS      512(DI), Y3
+	VMOVUPS      768(DI), Y4
+	VMOVUPS      1024(DI), Y5
+	VMOVUPS      1280(DI), Y6
+	VMOVUPS      1536(DI), Y7
+	VMOVUPS      1792(DI), Y8
+	VADDPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y1, Y5
+	VADDPS       Y7, Y3, Y1
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y1, Y9, Y3
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y6, Y2, Y9
+	VSUBPS       Y6, Y2, Y6
+	VADDPS       Y8, Y4, Y2
+	VSUBPS       Y8, Y4, Y8
+	VADDPS       Y2, Y9, Y4
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y4, Y3, Y9
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y5, Y8, Y10
+	VFNMADD231PS Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PS  Y7, Y8, Y3
+	VFMSUB231PS  Y8, Y6, Y7
+	VMOVUPS      1152(DI), Y6
+	VADDPS       Y6, Y9, Y8
+	VSUBPS       Y6, Y9, Y6
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y6, 1024(SI)
+	VMOVUPS      1408(DI), Y6
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y0, Y8
+	VFNMADD231PS Y0, Y6, Y4
+	VMOVUPS      Y8, 512(SI)
+	VMOVUPS      Y4, 1536(SI)
+	VMOVUPS      1664(DI), Y4
+	VMOVUPS      1920(DI), Y6
+	VSUBPS       Y6, Y4, Y8
+	VADDPS       Y4, Y6, Y4
+	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y6
+	VMOVAPS      Y8, Y9
+	VFMADD213PS  Y1, Y6, Y9
+	VFNMADD231PS Y6, Y8, Y1
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y2, Y6, Y8
+	VFMSUB231PS  Y6, Y4, Y2
+	VSHUFPS      $0xb1, Y8, Y8, Y8
+	VMOVAPS      Y8, Y4
+	VFMADD213PS  Y9, Y0, Y4
+	VFNMADD231PS Y0, Y8, Y9
+	VMOVUPS      Y4, 256(SI)
+	VMOVUPS      Y9, 1792(SI)
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y1, Y0, Y4
+	VFNMADD231PS Y0, Y2, Y1
+	VMOVUPS      Y4, 768(SI)
+	VMOVUPS      Y1, 1280(SI)
+	VMOVUPS      128(DI), Y1
+	VMOVUPS      896(DI), Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+64(SB), Y4
+	VMOVAPS      Y2, Y6
+	VFNMADD213PS Y1, Y4, Y6
+	VFMADD231PS  Y4, Y1, Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+96(SB), Y1
+	VMOVAPS      Y6, Y4
+	VFMADD213PS  Y10, Y1, Y4
+	VFNMADD231PS Y1, Y6, Y10
+	VMOVAPS      Y2, Y6
+	VFMADD213PS  Y3, Y1, Y6
+	VFMSUB231PS  Y1, Y2, Y3
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PS  Y4, Y0, Y1
+	VFNMADD231PS Y0, Y6, Y4
+	VMOVUPS      Y1, 128(SI)
+	VMOVUPS      Y4, 1920(SI)
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PS  Y10, Y0, Y1
+	VFNMADD231PS Y0, Y3, Y10
+	VMOVUPS      Y1, 896(SI)
+	VMOVUPS      Y10, 1152(SI)
+	VMOVUPS      384(DI), Y1
+	VMOVUPS      640(DI), Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+128(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PS Y1, Y3, Y4
+	VFMADD231PS  Y3, Y1, Y2
+	VMOVUPS      fftShortAVX2F32Constants<>+160(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y5, Y1, Y3
+	VFNMADD231PS Y1, Y4, Y5
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VFMSUB231PS  Y1, Y2, Y7
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y3, Y0, Y1
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y1, 384(SI)
+	VMOVUPS      Y3, 1664(SI)
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y1
+	VFMADD213PS  Y5, Y0, Y1
+	VFNMADD231PS Y0, Y7, Y5
+	VMOVUPS      Y1, 640(SI)
+	VMOVUPS      Y5, 1408(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip17
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop18:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
+
+loop19:
+	VMOVUPS        (DI), Y1
+	VMOVUPS        64(DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        192(DI), Y4
+	VADDPS         Y3, Y1, Y5
+	VSUBPS         Y3, Y1, Y3
+	VADDPS         Y4, Y2, Y1
+	VSUBPS         Y4, Y2, Y4
+	VADDPS         Y1, Y5, Y2
+	VSUBPS         Y1, Y5, Y1
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y3, Y0, Y5
+	VFNMADD231PS   Y0, Y4, Y3
+	VBROADCASTSS   scale+140(FP), Y4
+	VMULPS         Y4, Y2, Y4
+	VSHUFPS        $0xb1, Y5, Y5, Y2
+	VMOVSLDUP      4(R9), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      (R9), Y2
+	VFMADDSUB231PS Y2, Y5, Y6
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      36(R9), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVSLDUP      32(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VSHUFPS        $0xb1, Y3, Y3, Y1
+	VMOVSLDUP      68(R9), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      64(R9), Y1
+	VFMADDSUB231PS Y1, Y3, Y2
+	VSHUFPD        $0x00, Y6, Y4, Y1
+	VSHUFPD        $0xff, Y6, Y4, Y4
+	VSHUFPD        $0x00, Y2, Y5, Y3
+	VSHUFPD        $0xff, Y2, Y5, Y5
+	VPERM2F128     $0x20, Y3, Y1, Y2
+	VPERM2F128     $0x31, Y3, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y4, Y3
+	VPERM2F128     $0x31, Y5, Y4, Y4
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y3, 32(R8)
+	VMOVUPS        Y1, 64(R8)
+	VMOVUPS        Y4, 96(R8)
+	ADDQ           $+96, R9
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop19
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop20:
 	VMOVUPS      (DI), Y1
 	VMOVUPS      32(DI), Y2
 	VMOVUPS      64(DI), Y3
@@ -7901,7 +8393,7 @@ loop15:
 	ADDQ         $+32, DI
 	ADDQ         $-4, R8
 	CMPQ         R8, $+1
-	JGE          loop15
+	JGE          loop20
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*4), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -7911,74 +8403,74 @@ loop15:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
+	JL           loop18
+	JMP          join16
 
-skip12:
+skip17:
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop16:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Y1
-	MOVQ         $+4, R10
+loop21:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+4, R10
 
-loop17:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        32(DI), Y3
-	VMOVUPS        64(DI), Y4
-	VMOVUPS        96(DI), Y5
-	VADDPS         Y4, Y2, Y6
+loop22:
+	VMOVUPS        (DI), Y1
+	VMOVUPS        32(DI), Y2
+	VMOVUPS        64(DI), Y3
+	VMOVUPS        96(DI), Y4
+	VADDPS         Y3, Y1, Y5
+	VSUBPS         Y3, Y1, Y3
+	VADDPS         Y4, Y2, Y1
 	VSUBPS         Y4, Y2, Y4
-	VADDPS         Y5, Y3, Y2
-	VSUBPS         Y5, Y3, Y5
-	VADDPS         Y2, Y6, Y3
-	VSUBPS         Y2, Y6, Y2
-	VSHUFPS        $0xb1, Y5, Y5, Y5
-	VMOVAPS        Y5, Y6
-	VFMADD213PS    Y4, Y0, Y6
-	VFNMADD231PS   Y0, Y5, Y4
-	VMULPS         Y1, Y3, Y3
-	VSHUFPS        $0xb1, Y6, Y6, Y5
-	VMOVSLDUP      4(R9), Y7
-	VMULPS         Y7, Y5, Y7
-	VMOVSLDUP      (R9), Y5
-	VFMADDSUB231PS Y5, Y6, Y7
-	VSHUFPS        $0xb1, Y2, Y2, Y5
-	VMOVSLDUP      36(R9), Y6
-	VMULPS         Y6, Y5, Y6
-	VMOVSLDUP      32(R9), Y5
-	VFMADDSUB231PS Y5, Y2, Y6
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      68(R9), Y5
+	VADDPS         Y1, Y5, Y2
+	VSUBPS         Y1, Y5, Y1
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y3, Y0, Y5
+	VFNMADD231PS   Y0, Y4, Y3
+	VBROADCASTSS   scale+140(FP), Y4
+	VMULPS         Y4, Y2, Y4
+	VSHUFPS        $0xb1, Y5, Y5, Y2
+	VMOVSLDUP      4(R9), Y6
+	VMULPS         Y6, Y2, Y6
+	VMOVSLDUP      (R9), Y2
+	VFMADDSUB231PS Y2, Y5, Y6
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VMOVSLDUP      36(R9), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      64(R9), Y2
-	VFMADDSUB231PS Y2, Y4, Y5
+	VMOVSLDUP      32(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VSHUFPS        $0xb1, Y3, Y3, Y1
+	VMOVSLDUP      68(R9), Y2
+	VMULPS         Y2, Y1, Y2
+	VMOVSLDUP      64(R9), Y1
+	VFMADDSUB231PS Y1, Y3, Y2
+	VSHUFPD        $0x00, Y6, Y4, Y1
+	VSHUFPD        $0xff, Y6, Y4, Y4
+	VSHUFPD        $0x00, Y2, Y5, Y3
+	VSHUFPD        $0xff, Y2, Y5, Y5
+	VPERM2F128     $0x20, Y3, Y1, Y2
+	VPERM2F128     $0x31, Y3, Y1, Y1
+	VPERM2F128     $0x20, Y5, Y4, Y3
+	VPERM2F128     $0x31, Y5, Y4, Y4
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y3, 32(R8)
+	VMOVUPS        Y1, 64(R8)
+	VMOVUPS        Y4, 96(R8)
 	ADDQ           $+96, R9
-	VSHUFPD        $0x00, Y7, Y3, Y2
-	VSHUFPD        $0xff, Y7, Y3, Y3
-	VSHUFPD        $0x00, Y5, Y6, Y4
-	VSHUFPD        $0xff, Y5, Y6, Y6
-	VPERM2F128     $0x20, Y4, Y2, Y5
-	VPERM2F128     $0x31, Y4, Y2, Y2
-	VPERM2F128     $0x20, Y6, Y3, Y4
-	VPERM2F128     $0x31, Y6, Y3, Y3
-	VMOVUPS        Y5, (R8)
-	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y2, 64(R8)
-	VMOVUPS        Y3, 96(R8)
 	ADDQ           $+32, DI
 	ADDQ           $+128, R8
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
-	JGE            loop17
+	JGE            loop22
 	MOVQ           DX, DI
 	MOVQ           $+4, R8
 
-loop18:
+loop23:
 	VMOVUPS      (DI), Y1
 	VMOVUPS      32(DI), Y2
 	VMOVUPS      64(DI), Y3
@@ -8001,7 +8493,7 @@ loop18:
 	ADDQ         $+32, DI
 	ADDQ         $-4, R8
 	CMPQ         R8, $+1
-	JGE          loop18
+	JGE          loop23
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*4), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -8011,8 +8503,9 @@ loop18:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop16
+	JL           loop21
 
+join16:
 join11:
 join6:
 join1:
@@ -8060,110 +8553,110 @@ TEXT ·fftShortAVX2F64(SB), NOSPLIT, $0-152
 	MOVQ         rows+104(FP), SI
 
 loop3:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Y1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
 
 loop4:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        256(DI), Y4
-	VMOVUPS        384(DI), Y5
-	VMOVUPS        512(DI), Y6
-	VMOVUPS        640(DI), Y7
-	VMOVUPS        768(DI), Y8
-	VMOVUPS        896(DI), Y9
-	VADDPD         Y6, Y2, Y10
+	VMOVUPS        (DI), Y1
+	VMOVUPS        128(DI), Y2
+	VMOVUPS        256(DI), Y3
+	VMOVUPS        384(DI), Y4
+	VMOVUPS        512(DI), Y5
+	VMOVUPS        640(DI), Y6
+	VMOVUPS        768(DI), Y7
+	VMOVUPS        896(DI), Y8
+	VADDPD         Y5, Y1, Y9
+	VSUBPD         Y5, Y1, Y5
+	VADDPD         Y7, Y3, Y1
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y1, Y9, Y3
+	VSUBPD         Y1, Y9, Y1
+	VADDPD         Y6, Y2, Y9
 	VSUBPD         Y6, Y2, Y6
 	VADDPD         Y8, Y4, Y2
 	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y10, Y4
-	VSUBPD         Y2, Y10, Y2
-	VADDPD         Y7, Y3, Y10
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y9, Y5, Y3
-	VSUBPD         Y9, Y5, Y9
-	VADDPD         Y3, Y10, Y5
-	VSUBPD         Y3, Y10, Y3
-	VADDPD         Y5, Y4, Y10
-	VSUBPD         Y5, Y4, Y5
-	VSUBPD         Y9, Y7, Y4
-	VADDPD         Y7, Y9, Y7
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y9
-	VMOVAPS        Y4, Y11
-	VFMADD213PD    Y6, Y9, Y11
-	VFNMADD231PD   Y9, Y4, Y6
-	VMOVAPS        Y7, Y4
-	VFMADD213PD    Y8, Y9, Y4
-	VFMSUB231PD    Y9, Y7, Y8
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y7
-	VFMADD213PD    Y11, Y0, Y7
-	VFNMADD231PD   Y0, Y4, Y11
+	VADDPD         Y2, Y9, Y4
+	VSUBPD         Y2, Y9, Y2
+	VADDPD         Y4, Y3, Y9
+	VSUBPD         Y4, Y3, Y4
+	VSUBPD         Y8, Y6, Y3
+	VADDPD         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PD    Y5, Y8, Y10
+	VFNMADD231PD   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PD    Y7, Y8, Y3
+	VFMSUB231PD    Y8, Y6, Y7
 	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y4
-	VFMADD213PD    Y2, Y0, Y4
-	VFNMADD231PD   Y0, Y3, Y2
-	VSHUFPS        $0x4e, Y8, Y8, Y8
-	VMOVAPS        Y8, Y3
-	VFMADD213PD    Y6, Y0, Y3
-	VFNMADD231PD   Y0, Y8, Y6
-	VMULPD         Y1, Y10, Y10
-	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMOVAPS        Y3, Y6
+	VFMADD213PD    Y10, Y0, Y6
+	VFNMADD231PD   Y0, Y3, Y10
+	VSHUFPS        $0x4e, Y2, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFMADD213PD    Y1, Y0, Y3
+	VFNMADD231PD   Y0, Y2, Y1
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PD    Y5, Y0, Y2
+	VFNMADD231PD   Y0, Y7, Y5
+	VBROADCASTSD   scale+144(FP), Y7
+	VMULPD         Y7, Y9, Y7
+	VSHUFPS        $0x4e, Y6, Y6, Y8
 	VMOVDDUP       8(R9), Y9
 	VMULPD         Y9, Y8, Y9
 	VMOVDDUP       (R9), Y8
-	VFMADDSUB231PD Y8, Y7, Y9
-	VSHUFPS        $0x4e, Y4, Y4, Y7
-	VMOVDDUP       40(R9), Y8
-	VMULPD         Y8, Y7, Y8
-	VMOVDDUP       32(R9), Y7
-	VFMADDSUB231PD Y7, Y4, Y8
-	VSHUFPS        $0x4e, Y3, Y3, Y4
-	VMOVDDUP       72(R9), Y7
-	VMULPD         Y7, Y4, Y7
-	VMOVDDUP       64(R9), Y4
-	VFMADDSUB231PD Y4, Y3, Y7
-	VSHUFPS        $0x4e, Y5, Y5, Y3
-	VMOVDDUP       104(R9), Y4
-	VMULPD         Y4, Y3, Y4
-	VMOVDDUP       96(R9), Y3
-	VFMADDSUB231PD Y3, Y5, Y4
-	VSHUFPS        $0x4e, Y6, Y6, Y3
-	VMOVDDUP       136(R9), Y5
-	VMULPD         Y5, Y3, Y5
-	VMOVDDUP       128(R9), Y3
-	VFMADDSUB231PD Y3, Y6, Y5
+	VFMADDSUB231PD Y8, Y6, Y9
+	VPERM2F128     $0x20, Y9, Y7, Y6
+	VPERM2F128     $0x31, Y9, Y7, Y7
+	VMOVUPS        Y6, (R8)
+	VMOVUPS        Y7, 128(R8)
+	VSHUFPS        $0x4e, Y3, Y3, Y6
+	VMOVDDUP       40(R9), Y7
+	VMULPD         Y7, Y6, Y7
+	VMOVDDUP       32(R9), Y6
+	VFMADDSUB231PD Y6, Y3, Y7
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       168(R9), Y6
+	VMOVDDUP       72(R9), Y6
 	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       160(R9), Y3
+	VMOVDDUP       64(R9), Y3
 	VFMADDSUB231PD Y3, Y2, Y6
-	VSHUFPS        $0x4e, Y11, Y11, Y2
-	VMOVDDUP       200(R9), Y3
+	VPERM2F128     $0x20, Y6, Y7, Y2
+	VPERM2F128     $0x31, Y6, Y7, Y7
+	VMOVUPS        Y2, 32(R8)
+	VMOVUPS        Y7, 160(R8)
+	VSHUFPS        $0x4e, Y4, Y4, Y2
+	VMOVDDUP       104(R9), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       192(R9), Y2
-	VFMADDSUB231PD Y2, Y11, Y3
+	VMOVDDUP       96(R9), Y2
+	VFMADDSUB231PD Y2, Y4, Y3
+	VSHUFPS        $0x4e, Y5, Y5, Y2
+	VMOVDDUP       136(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       128(R9), Y2
+	VFMADDSUB231PD Y2, Y5, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y2
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y2, 64(R8)
+	VMOVUPS        Y3, 192(R8)
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       168(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       160(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VSHUFPS        $0x4e, Y10, Y10, Y1
+	VMOVDDUP       200(R9), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       192(R9), Y1
+	VFMADDSUB231PD Y1, Y10, Y2
+	VPERM2F128     $0x20, Y2, Y3, Y1
+	VPERM2F128     $0x31, Y2, Y3, Y3
+	VMOVUPS        Y1, 96(R8)
+	VMOVUPS        Y3, 224(R8)
 	ADDQ           $+224, R9
-	VPERM2F128     $0x20, Y9, Y10, Y2
-	VPERM2F128     $0x31, Y9, Y10, Y10
-	VPERM2F128     $0x20, Y7, Y8, Y9
-	VPERM2F128     $0x31, Y7, Y8, Y8
-	VPERM2F128     $0x20, Y5, Y4, Y7
-	VPERM2F128     $0x31, Y5, Y4, Y4
-	VPERM2F128     $0x20, Y3, Y6, Y5
-	VPERM2F128     $0x31, Y3, Y6, Y6
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y9, 32(R8)
-	VMOVUPS        Y7, 64(R8)
-	VMOVUPS        Y5, 96(R8)
-	VMOVUPS        Y10, 128(R8)
-	VMOVUPS        Y8, 160(R8)
-	VMOVUPS        Y4, 192(R8)
-	VMOVUPS        Y6, 224(R8)
 	ADDQ           $+32, DI
 	ADDQ           $+256, R8
 	ADDQ           $-2, R10
@@ -8249,110 +8742,110 @@ skip2:
 	MOVQ rows+104(FP), SI
 
 loop8:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Y1
-	MOVQ         $+16, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop9:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        256(DI), Y3
-	VMOVUPS        512(DI), Y4
-	VMOVUPS        768(DI), Y5
-	VMOVUPS        1024(DI), Y6
-	VMOVUPS        1280(DI), Y7
-	VMOVUPS        1536(DI), Y8
-	VMOVUPS        1792(DI), Y9
-	VADDPD         Y6, Y2, Y10
+	VMOVUPS        (DI), Y1
+	VMOVUPS        256(DI), Y2
+	VMOVUPS        512(DI), Y3
+	VMOVUPS        768(DI), Y4
+	VMOVUPS        1024(DI), Y5
+	VMOVUPS        1280(DI), Y6
+	VMOVUPS        1536(DI), Y7
+	VMOVUPS        1792(DI), Y8
+	VADDPD         Y5, Y1, Y9
+	VSUBPD         Y5, Y1, Y5
+	VADDPD         Y7, Y3, Y1
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y1, Y9, Y3
+	VSUBPD         Y1, Y9, Y1
+	VADDPD         Y6, Y2, Y9
 	VSUBPD         Y6, Y2, Y6
 	VADDPD         Y8, Y4, Y2
 	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y10, Y4
-	VSUBPD         Y2, Y10, Y2
-	VADDPD         Y7, Y3, Y10
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y9, Y5, Y3
-	VSUBPD         Y9, Y5, Y9
-	VADDPD         Y3, Y10, Y5
-	VSUBPD         Y3, Y10, Y3
-	VADDPD         Y5, Y4, Y10
-	VSUBPD         Y5, Y4, Y5
-	VSUBPD         Y9, Y7, Y4
-	VADDPD         Y7, Y9, Y7
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y9
-	VMOVAPS        Y4, Y11
-	VFMADD213PD    Y6, Y9, Y11
-	VFNMADD231PD   Y9, Y4, Y6
-	VMOVAPS        Y7, Y4
-	VFMADD213PD    Y8, Y9, Y4
-	VFMSUB231PD    Y9, Y7, Y8
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y7
-	VFMADD213PD    Y11, Y0, Y7
-	VFNMADD231PD   Y0, Y4, Y11
+	VADDPD         Y2, Y9, Y4
+	VSUBPD         Y2, Y9, Y2
+	VADDPD         Y4, Y3, Y9
+	VSUBPD         Y4, Y3, Y4
+	VSUBPD         Y8, Y6, Y3
+	VADDPD         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PD    Y5, Y8, Y10
+	VFNMADD231PD   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PD    Y7, Y8, Y3
+	VFMSUB231PD    Y8, Y6, Y7
 	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y4
-	VFMADD213PD    Y2, Y0, Y4
-	VFNMADD231PD   Y0, Y3, Y2
-	VSHUFPS        $0x4e, Y8, Y8, Y8
-	VMOVAPS        Y8, Y3
-	VFMADD213PD    Y6, Y0, Y3
-	VFNMADD231PD   Y0, Y8, Y6
-	VMULPD         Y1, Y10, Y10
-	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMOVAPS        Y3, Y6
+	VFMADD213PD    Y10, Y0, Y6
+	VFNMADD231PD   Y0, Y3, Y10
+	VSHUFPS        $0x4e, Y2, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFMADD213PD    Y1, Y0, Y3
+	VFNMADD231PD   Y0, Y2, Y1
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PD    Y5, Y0, Y2
+	VFNMADD231PD   Y0, Y7, Y5
+	VBROADCASTSD   scale+144(FP), Y7
+	VMULPD         Y7, Y9, Y7
+	VSHUFPS        $0x4e, Y6, Y6, Y8
 	VMOVDDUP       8(R9), Y9
 	VMULPD         Y9, Y8, Y9
 	VMOVDDUP       (R9), Y8
-	VFMADDSUB231PD Y8, Y7, Y9
-	VSHUFPS        $0x4e, Y4, Y4, Y7
-	VMOVDDUP       40(R9), Y8
-	VMULPD         Y8, Y7, Y8
-	VMOVDDUP       32(R9), Y7
-	VFMADDSUB231PD Y7, Y4, Y8
-	VSHUFPS        $0x4e, Y3, Y3, Y4
-	VMOVDDUP       72(R9), Y7
-	VMULPD         Y7, Y4, Y7
-	VMOVDDUP       64(R9), Y4
-	VFMADDSUB231PD Y4, Y3, Y7
-	VSHUFPS        $0x4e, Y5, Y5, Y3
-	VMOVDDUP       104(R9), Y4
-	VMULPD         Y4, Y3, Y4
-	VMOVDDUP       96(R9), Y3
-	VFMADDSUB231PD Y3, Y5, Y4
-	VSHUFPS        $0x4e, Y6, Y6, Y3
-	VMOVDDUP       136(R9), Y5
-	VMULPD         Y5, Y3, Y5
-	VMOVDDUP       128(R9), Y3
-	VFMADDSUB231PD Y3, Y6, Y5
+	VFMADDSUB231PD Y8, Y6, Y9
+	VPERM2F128     $0x20, Y9, Y7, Y6
+	VPERM2F128     $0x31, Y9, Y7, Y7
+	VMOVUPS        Y6, (R8)
+	VMOVUPS        Y7, 128(R8)
+	VSHUFPS        $0x4e, Y3, Y3, Y6
+	VMOVDDUP       40(R9), Y7
+	VMULPD         Y7, Y6, Y7
+	VMOVDDUP       32(R9), Y6
+	VFMADDSUB231PD Y6, Y3, Y7
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       168(R9), Y6
+	VMOVDDUP       72(R9), Y6
 	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       160(R9), Y3
+	VMOVDDUP       64(R9), Y3
 	VFMADDSUB231PD Y3, Y2, Y6
-	VSHUFPS        $0x4e, Y11, Y11, Y2
-	VMOVDDUP       200(R9), Y3
+	VPERM2F128     $0x20, Y6, Y7, Y2
+	VPERM2F128     $0x31, Y6, Y7, Y7
+	VMOVUPS        Y2, 32(R8)
+	VMOVUPS        Y7, 160(R8)
+	VSHUFPS        $0x4e, Y4, Y4, Y2
+	VMOVDDUP       104(R9), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       192(R9), Y2
-	VFMADDSUB231PD Y2, Y11, Y3
+	VMOVDDUP       96(R9), Y2
+	VFMADDSUB231PD Y2, Y4, Y3
+	VSHUFPS        $0x4e, Y5, Y5, Y2
+	VMOVDDUP       136(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       128(R9), Y2
+	VFMADDSUB231PD Y2, Y5, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y2
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y2, 64(R8)
+	VMOVUPS        Y3, 192(R8)
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       168(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       160(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VSHUFPS        $0x4e, Y10, Y10, Y1
+	VMOVDDUP       200(R9), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       192(R9), Y1
+	VFMADDSUB231PD Y1, Y10, Y2
+	VPERM2F128     $0x20, Y2, Y3, Y1
+	VPERM2F128     $0x31, Y2, Y3, Y3
+	VMOVUPS        Y1, 96(R8)
+	VMOVUPS        Y3, 224(R8)
 	ADDQ           $+224, R9
-	VPERM2F128     $0x20, Y9, Y10, Y2
-	VPERM2F128     $0x31, Y9, Y10, Y10
-	VPERM2F128     $0x20, Y7, Y8, Y9
-	VPERM2F128     $0x31, Y7, Y8, Y8
-	VPERM2F128     $0x20, Y5, Y4, Y7
-	VPERM2F128     $0x31, Y5, Y4, Y4
-	VPERM2F128     $0x20, Y3, Y6, Y5
-	VPERM2F128     $0x31, Y3, Y6, Y6
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y9, 32(R8)
-	VMOVUPS        Y7, 64(R8)
-	VMOVUPS        Y5, 96(R8)
-	VMOVUPS        Y10, 128(R8)
-	VMOVUPS        Y8, 160(R8)
-	VMOVUPS        Y4, 192(R8)
-	VMOVUPS        Y6, 224(R8)
 	ADDQ           $+32, DI
 	ADDQ           $+256, R8
 	ADDQ           $-2, R10
@@ -8536,68 +9029,544 @@ loop10:
 
 skip7:
 	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
+	CMPQ BX, $+256
 	JNE  skip12
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
 loop13:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Y1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop14:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        256(DI), Y4
-	VMOVUPS        384(DI), Y5
-	VADDPD         Y4, Y2, Y6
-	VSUBPD         Y4, Y2, Y4
-	VADDPD         Y5, Y3, Y2
-	VSUBPD         Y5, Y3, Y5
-	VADDPD         Y2, Y6, Y3
-	VSUBPD         Y2, Y6, Y2
-	VSHUFPS        $0x4e, Y5, Y5, Y5
-	VMOVAPS        Y5, Y6
-	VFMADD213PD    Y4, Y0, Y6
-	VFNMADD231PD   Y0, Y5, Y4
-	VMULPD         Y1, Y3, Y3
-	VSHUFPS        $0x4e, Y6, Y6, Y5
-	VMOVDDUP       8(R9), Y7
-	VMULPD         Y7, Y5, Y7
-	VMOVDDUP       (R9), Y5
-	VFMADDSUB231PD Y5, Y6, Y7
-	VSHUFPS        $0x4e, Y2, Y2, Y5
-	VMOVDDUP       40(R9), Y6
-	VMULPD         Y6, Y5, Y6
-	VMOVDDUP       32(R9), Y5
-	VFMADDSUB231PD Y5, Y2, Y6
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       72(R9), Y5
-	VMULPD         Y5, Y2, Y5
-	VMOVDDUP       64(R9), Y2
-	VFMADDSUB231PD Y2, Y4, Y5
-	ADDQ           $+96, R9
-	VPERM2F128     $0x20, Y7, Y3, Y2
-	VPERM2F128     $0x31, Y7, Y3, Y3
-	VPERM2F128     $0x20, Y5, Y6, Y4
-	VPERM2F128     $0x31, Y5, Y6, Y6
-	VMOVUPS        Y2, (R8)
+	VMOVUPS        256(DI), Y1
+	VMOVUPS        768(DI), Y2
+	VMOVUPS        1280(DI), Y3
+	VMOVUPS        1792(DI), Y4
+	VMOVUPS        2304(DI), Y5
+	VMOVUPS        2816(DI), Y6
+	VMOVUPS        3328(DI), Y7
+	VMOVUPS        3840(DI), Y8
+	VADDPD         Y5, Y1, Y9
+	VSUBPD         Y5, Y1, Y5
+	VADDPD         Y7, Y3, Y1
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y1, Y9, Y3
+	VSUBPD         Y1, Y9, Y1
+	VADDPD         Y6, Y2, Y9
+	VSUBPD         Y6, Y2, Y6
+	VADDPD         Y8, Y4, Y2
+	VSUBPD         Y8, Y4, Y8
+	VADDPD         Y2, Y9, Y4
+	VSUBPD         Y2, Y9, Y2
+	VADDPD         Y4, Y3, Y9
+	VSUBPD         Y4, Y3, Y4
+	VSUBPD         Y8, Y6, Y3
+	VADDPD         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PD    Y5, Y8, Y10
+	VFNMADD231PD   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PD    Y7, Y8, Y3
+	VFMSUB231PD    Y8, Y6, Y7
+	VMOVUPS        Y9, 384(R8)
+	VMOVUPS        Y10, 256(R8)
+	VMOVUPS        Y3, 352(R8)
+	VMOVUPS        Y1, 448(R8)
+	VMOVUPS        Y2, 480(R8)
+	VMOVUPS        Y5, 288(R8)
+	VMOVUPS        Y7, 320(R8)
+	VMOVUPS        Y4, 416(R8)
+	VMOVUPS        (DI), Y1
+	VMOVUPS        512(DI), Y2
+	VMOVUPS        1024(DI), Y3
+	VMOVUPS        1536(DI), Y4
+	VMOVUPS        2048(DI), Y5
+	VMOVUPS        2560(DI), Y6
+	VMOVUPS        3072(DI), Y7
+	VMOVUPS        3584(DI), Y8
+	VADDPD         Y5, Y1, Y9
+	VSUBPD         Y5, Y1, Y5
+	VADDPD         Y7, Y3, Y1
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y1, Y9, Y3
+	VSUBPD         Y1, Y9, Y1
+	VADDPD         Y6, Y2, Y9
+	VSUBPD         Y6, Y2, Y6
+	VADDPD         Y8, Y4, Y2
+	VSUBPD         Y8, Y4, Y8
+	VADDPD         Y2, Y9, Y4
+	VSUBPD         Y2, Y9, Y2
+	VADDPD         Y4, Y3, Y9
+	VSUBPD         Y4, Y3, Y4
+	VSUBPD         Y8, Y6, Y3
+	VADDPD         Y6, Y8, Y6
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS        Y3, Y10
+	VFMADD213PD    Y5, Y8, Y10
+	VFNMADD231PD   Y8, Y3, Y5
+	VMOVAPS        Y6, Y3
+	VFMADD213PD    Y7, Y8, Y3
+	VFMSUB231PD    Y8, Y6, Y7
+	VMOVUPS        384(R8), Y6
+	VADDPD         Y6, Y9, Y8
+	VSUBPD         Y6, Y9, Y6
+	VMOVUPS        Y8, (R8)
+	VMOVUPS        Y6, 128(R8)
+	VMOVUPS        416(R8), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y8
+	VFMADD213PD    Y4, Y0, Y8
+	VFNMADD231PD   Y0, Y6, Y4
+	VMOVUPS        Y8, 64(R8)
+	VMOVUPS        Y4, 192(R8)
+	VMOVUPS        448(R8), Y4
+	VMOVUPS        480(R8), Y6
+	VSUBPD         Y6, Y4, Y8
+	VADDPD         Y4, Y6, Y4
+	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y6
+	VMOVAPS        Y8, Y9
+	VFMADD213PD    Y1, Y6, Y9
+	VFNMADD231PD   Y6, Y8, Y1
+	VMOVAPS        Y4, Y8
+	VFMADD213PD    Y2, Y6, Y8
+	VFMSUB231PD    Y6, Y4, Y2
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y4
+	VFMADD213PD    Y9, Y0, Y4
+	VFNMADD231PD   Y0, Y8, Y9
 	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y3, 64(R8)
-	VMOVUPS        Y6, 96(R8)
+	VMOVUPS        Y9, 224(R8)
+	VSHUFPS        $0x4e, Y2, Y2, Y2
+	VMOVAPS        Y2, Y4
+	VFMADD213PD    Y1, Y0, Y4
+	VFNMADD231PD   Y0, Y2, Y1
+	VMOVUPS        Y4, 96(R8)
+	VMOVUPS        Y1, 160(R8)
+	VMOVUPS        256(R8), Y1
+	VMOVUPS        352(R8), Y2
+	VMOVUPS        fftShortAVX2F64Constants<>+64(SB), Y4
+	VMOVAPS        Y2, Y6
+	VFNMADD213PD   Y1, Y4, Y6
+	VFMADD231PD    Y4, Y1, Y2
+	VMOVUPS        fftShortAVX2F64Constants<>+96(SB), Y1
+	VMOVAPS        Y6, Y4
+	VFMADD213PD    Y10, Y1, Y4
+	VFNMADD231PD   Y1, Y6, Y10
+	VMOVAPS        Y2, Y6
+	VFMADD213PD    Y3, Y1, Y6
+	VFMSUB231PD    Y1, Y2, Y3
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PD    Y4, Y0, Y1
+	VFNMADD231PD   Y0, Y6, Y4
+	VMOVUPS        Y1, 256(R8)
+	VMOVUPS        Y4, 480(R8)
+	VSHUFPS        $0x4e, Y3, Y3, Y3
+	VMOVAPS        Y3, Y1
+	VFMADD213PD    Y10, Y0, Y1
+	VFNMADD231PD   Y0, Y3, Y10
+	VMOVUPS        Y1, 352(R8)
+	VMOVUPS        Y10, 384(R8)
+	VMOVUPS        288(R8), Y1
+	VMOVUPS        320(R8), Y2
+	VMOVUPS        fftShortAVX2F64Constants<>+128(SB), Y3
+	VMOVAPS        Y2, Y4
+	VFNMADD213PD   Y1, Y3, Y4
+	VFMADD231PD    Y3, Y1, Y2
+	VMOVUPS        fftShortAVX2F64Constants<>+160(SB), Y1
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y5, Y1, Y3
+	VFNMADD231PD   Y1, Y4, Y5
+	VMOVAPS        Y2, Y4
+	VFMADD213PD    Y7, Y1, Y4
+	VFMSUB231PD    Y1, Y2, Y7
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y1
+	VFMADD213PD    Y3, Y0, Y1
+	VFNMADD231PD   Y0, Y4, Y3
+	VMOVUPS        Y1, 288(R8)
+	VMOVUPS        Y3, 448(R8)
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y1
+	VFMADD213PD    Y5, Y0, Y1
+	VFNMADD231PD   Y0, Y7, Y5
+	VMOVUPS        Y1, 320(R8)
+	VMOVUPS        Y5, 416(R8)
+	VBROADCASTSD   scale+144(FP), Y1
+	VMULPD         (R8), Y1, Y1
+	VMOVUPS        256(R8), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VMOVDDUP       8(R9), Y4
+	VMULPD         Y4, Y3, Y4
+	VMOVDDUP       (R9), Y3
+	VFMADDSUB231PD Y3, Y2, Y4
+	VPERM2F128     $0x20, Y4, Y1, Y2
+	VPERM2F128     $0x31, Y4, Y1, Y1
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y1, 256(R8)
+	VMOVUPS        32(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       40(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       32(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        288(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       72(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       64(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 32(R8)
+	VMOVUPS        Y3, 288(R8)
+	VMOVUPS        64(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       104(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       96(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        320(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       136(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       128(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 64(R8)
+	VMOVUPS        Y3, 320(R8)
+	VMOVUPS        96(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       168(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       160(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        352(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       200(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       192(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 96(R8)
+	VMOVUPS        Y3, 352(R8)
+	VMOVUPS        128(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       232(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       224(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        384(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       264(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       256(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 128(R8)
+	VMOVUPS        Y3, 384(R8)
+	VMOVUPS        160(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       296(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       288(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        416(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       328(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       320(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 160(R8)
+	VMOVUPS        Y3, 416(R8)
+	VMOVUPS        192(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       360(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       352(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        448(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       392(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       384(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 192(R8)
+	VMOVUPS        Y3, 448(R8)
+	VMOVUPS        224(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       424(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VMOVDDUP       416(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        480(R8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       456(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       448(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VPERM2F128     $0x20, Y4, Y3, Y1
+	VPERM2F128     $0x31, Y4, Y3, Y3
+	VMOVUPS        Y1, 224(R8)
+	VMOVUPS        Y3, 480(R8)
+	ADDQ           $+480, R9
 	ADDQ           $+32, DI
-	ADDQ           $+128, R8
+	ADDQ           $+512, R8
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop14
 	MOVQ           DX, DI
-	MOVQ           $+4, R8
+	MOVQ           $+16, R8
 
 loop15:
+	VMOVUPS      256(DI), Y1
+	VMOVUPS      768(DI), Y2
+	VMOVUPS      1280(DI), Y3
+	VMOVUPS      1792(DI), Y4
+	VMOVUPS      2304(DI), Y5
+	VMOVUPS      2816(DI), Y6
+	VMOVUPS      3328(DI), Y7
+	VMOVUPS      3840(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VMOVUPS      Y9, 2304(DI)
+	VMOVUPS      Y10, 256(DI)
+	VMOVUPS      Y3, 1792(DI)
+	VMOVUPS      Y1, 3328(DI)
+	VMOVUPS      Y2, 3840(DI)
+	VMOVUPS      Y5, 768(DI)
+	VMOVUPS      Y7, 1280(DI)
+	VMOVUPS      Y4, 2816(DI)
+	VMOVUPS      (DI), Y1
+	VMOVUPS      512(DI), Y2
+	VMOVUPS      1024(DI), Y3
+	VMOVUPS      1536(DI), Y4
+	VMOVUPS      2048(DI), Y5
+	VMOVUPS      2560(DI), Y6
+	VMOVUPS      3072(DI), Y7
+	VMOVUPS      3584(DI), Y8
+	VADDPD       Y5, Y1, Y9
+	VSUBPD       Y5, Y1, Y5
+	VADDPD       Y7, Y3, Y1
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y1, Y9, Y3
+	VSUBPD       Y1, Y9, Y1
+	VADDPD       Y6, Y2, Y9
+	VSUBPD       Y6, Y2, Y6
+	VADDPD       Y8, Y4, Y2
+	VSUBPD       Y8, Y4, Y8
+	VADDPD       Y2, Y9, Y4
+	VSUBPD       Y2, Y9, Y2
+	VADDPD       Y4, Y3, Y9
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y8, Y6, Y3
+	VADDPD       Y6, Y8, Y6
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
+	VMOVAPS      Y3, Y10
+	VFMADD213PD  Y5, Y8, Y10
+	VFNMADD231PD Y8, Y3, Y5
+	VMOVAPS      Y6, Y3
+	VFMADD213PD  Y7, Y8, Y3
+	VFMSUB231PD  Y8, Y6, Y7
+	VMOVUPS      2304(DI), Y6
+	VADDPD       Y6, Y9, Y8
+	VSUBPD       Y6, Y9, Y6
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y6, 2048(SI)
+	VMOVUPS      2816(DI), Y6
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y8
+	VFMADD213PD  Y4, Y0, Y8
+	VFNMADD231PD Y0, Y6, Y4
+	VMOVUPS      Y8, 1024(SI)
+	VMOVUPS      Y4, 3072(SI)
+	VMOVUPS      3328(DI), Y4
+	VMOVUPS      3840(DI), Y6
+	VSUBPD       Y6, Y4, Y8
+	VADDPD       Y4, Y6, Y4
+	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y6
+	VMOVAPS      Y8, Y9
+	VFMADD213PD  Y1, Y6, Y9
+	VFNMADD231PD Y6, Y8, Y1
+	VMOVAPS      Y4, Y8
+	VFMADD213PD  Y2, Y6, Y8
+	VFMSUB231PD  Y6, Y4, Y2
+	VSHUFPS      $0x4e, Y8, Y8, Y8
+	VMOVAPS      Y8, Y4
+	VFMADD213PD  Y9, Y0, Y4
+	VFNMADD231PD Y0, Y8, Y9
+	VMOVUPS      Y4, 512(SI)
+	VMOVUPS      Y9, 3584(SI)
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y1, Y0, Y4
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPS      Y4, 1536(SI)
+	VMOVUPS      Y1, 2560(SI)
+	VMOVUPS      256(DI), Y1
+	VMOVUPS      1792(DI), Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+64(SB), Y4
+	VMOVAPS      Y2, Y6
+	VFNMADD213PD Y1, Y4, Y6
+	VFMADD231PD  Y4, Y1, Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+96(SB), Y1
+	VMOVAPS      Y6, Y4
+	VFMADD213PD  Y10, Y1, Y4
+	VFNMADD231PD Y1, Y6, Y10
+	VMOVAPS      Y2, Y6
+	VFMADD213PD  Y3, Y1, Y6
+	VFMSUB231PD  Y1, Y2, Y3
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PD  Y4, Y0, Y1
+	VFNMADD231PD Y0, Y6, Y4
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      Y4, 3840(SI)
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PD  Y10, Y0, Y1
+	VFNMADD231PD Y0, Y3, Y10
+	VMOVUPS      Y1, 1792(SI)
+	VMOVUPS      Y10, 2304(SI)
+	VMOVUPS      768(DI), Y1
+	VMOVUPS      1280(DI), Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+128(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PD Y1, Y3, Y4
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVUPS      fftShortAVX2F64Constants<>+160(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VFMSUB231PD  Y1, Y2, Y7
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PD  Y3, Y0, Y1
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVUPS      Y1, 768(SI)
+	VMOVUPS      Y3, 3328(SI)
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y1
+	VFMADD213PD  Y5, Y0, Y1
+	VFNMADD231PD Y0, Y7, Y5
+	VMOVUPS      Y1, 1280(SI)
+	VMOVUPS      Y5, 2816(SI)
+	ADDQ         $+32, SI
+	ADDQ         $+32, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip17
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop18:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
+
+loop19:
+	VMOVUPS        (DI), Y1
+	VMOVUPS        128(DI), Y2
+	VMOVUPS        256(DI), Y3
+	VMOVUPS        384(DI), Y4
+	VADDPD         Y3, Y1, Y5
+	VSUBPD         Y3, Y1, Y3
+	VADDPD         Y4, Y2, Y1
+	VSUBPD         Y4, Y2, Y4
+	VADDPD         Y1, Y5, Y2
+	VSUBPD         Y1, Y5, Y1
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PD    Y3, Y0, Y5
+	VFNMADD231PD   Y0, Y4, Y3
+	VBROADCASTSD   scale+144(FP), Y4
+	VMULPD         Y4, Y2, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y2
+	VMOVDDUP       8(R9), Y6
+	VMULPD         Y6, Y2, Y6
+	VMOVDDUP       (R9), Y2
+	VFMADDSUB231PD Y2, Y5, Y6
+	VPERM2F128     $0x20, Y6, Y4, Y2
+	VPERM2F128     $0x31, Y6, Y4, Y4
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        Y4, 64(R8)
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       40(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       32(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VSHUFPS        $0x4e, Y3, Y3, Y1
+	VMOVDDUP       72(R9), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       64(R9), Y1
+	VFMADDSUB231PD Y1, Y3, Y2
+	VPERM2F128     $0x20, Y2, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y4, Y4
+	VMOVUPS        Y1, 32(R8)
+	VMOVUPS        Y4, 96(R8)
+	ADDQ           $+96, R9
+	ADDQ           $+32, DI
+	ADDQ           $+128, R8
+	ADDQ           $-2, R10
+	CMPQ           R10, $+1
+	JGE            loop19
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop20:
 	VMOVUPS      (DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      128(DI), Y3
@@ -8653,7 +9622,7 @@ loop15:
 	ADDQ         $+32, DI
 	ADDQ         $-2, R8
 	CMPQ         R8, $+1
-	JGE          loop15
+	JGE          loop20
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*8), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -8663,70 +9632,70 @@ loop15:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
+	JL           loop18
+	JMP          join16
 
-skip12:
+skip17:
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop16:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Y1
-	MOVQ         $+4, R10
+loop21:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+4, R10
 
-loop17:
-	VMOVUPS        (DI), Y2
-	VMOVUPS        64(DI), Y3
-	VMOVUPS        128(DI), Y4
-	VMOVUPS        192(DI), Y5
-	VADDPD         Y4, Y2, Y6
+loop22:
+	VMOVUPS        (DI), Y1
+	VMOVUPS        64(DI), Y2
+	VMOVUPS        128(DI), Y3
+	VMOVUPS        192(DI), Y4
+	VADDPD         Y3, Y1, Y5
+	VSUBPD         Y3, Y1, Y3
+	VADDPD         Y4, Y2, Y1
 	VSUBPD         Y4, Y2, Y4
-	VADDPD         Y5, Y3, Y2
-	VSUBPD         Y5, Y3, Y5
-	VADDPD         Y2, Y6, Y3
-	VSUBPD         Y2, Y6, Y2
-	VSHUFPS        $0x4e, Y5, Y5, Y5
-	VMOVAPS        Y5, Y6
-	VFMADD213PD    Y4, Y0, Y6
-	VFNMADD231PD   Y0, Y5, Y4
-	VMULPD         Y1, Y3, Y3
-	VSHUFPS        $0x4e, Y6, Y6, Y5
-	VMOVDDUP       8(R9), Y7
-	VMULPD         Y7, Y5, Y7
-	VMOVDDUP       (R9), Y5
-	VFMADDSUB231PD Y5, Y6, Y7
-	VSHUFPS        $0x4e, Y2, Y2, Y5
-	VMOVDDUP       40(R9), Y6
-	VMULPD         Y6, Y5, Y6
-	VMOVDDUP       32(R9), Y5
-	VFMADDSUB231PD Y5, Y2, Y6
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       72(R9), Y5
-	VMULPD         Y5, Y2, Y5
-	VMOVDDUP       64(R9), Y2
-	VFMADDSUB231PD Y2, Y4, Y5
-	ADDQ           $+96, R9
-	VPERM2F128     $0x20, Y7, Y3, Y2
-	VPERM2F128     $0x31, Y7, Y3, Y3
-	VPERM2F128     $0x20, Y5, Y6, Y4
-	VPERM2F128     $0x31, Y5, Y6, Y6
+	VADDPD         Y1, Y5, Y2
+	VSUBPD         Y1, Y5, Y1
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PD    Y3, Y0, Y5
+	VFNMADD231PD   Y0, Y4, Y3
+	VBROADCASTSD   scale+144(FP), Y4
+	VMULPD         Y4, Y2, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y2
+	VMOVDDUP       8(R9), Y6
+	VMULPD         Y6, Y2, Y6
+	VMOVDDUP       (R9), Y2
+	VFMADDSUB231PD Y2, Y5, Y6
+	VPERM2F128     $0x20, Y6, Y4, Y2
+	VPERM2F128     $0x31, Y6, Y4, Y4
 	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y3, 64(R8)
-	VMOVUPS        Y6, 96(R8)
+	VMOVUPS        Y4, 64(R8)
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VMOVDDUP       40(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VMOVDDUP       32(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VSHUFPS        $0x4e, Y3, Y3, Y1
+	VMOVDDUP       72(R9), Y2
+	VMULPD         Y2, Y1, Y2
+	VMOVDDUP       64(R9), Y1
+	VFMADDSUB231PD Y1, Y3, Y2
+	VPERM2F128     $0x20, Y2, Y4, Y1
+	VPERM2F128     $0x31, Y2, Y4, Y4
+	VMOVUPS        Y1, 32(R8)
+	VMOVUPS        Y4, 96(R8)
+	ADDQ           $+96, R9
 	ADDQ           $+32, DI
 	ADDQ           $+128, R8
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
-	JGE            loop17
+	JGE            loop22
 	MOVQ           DX, DI
 	MOVQ           $+4, R8
 
-loop18:
+loop23:
 	VMOVUPS      (DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      128(DI), Y3
@@ -8749,7 +9718,7 @@ loop18:
 	ADDQ         $+32, DI
 	ADDQ         $-2, R8
 	CMPQ         R8, $+1
-	JGE          loop18
+	JGE          loop23
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*8), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -8759,8 +9728,9 @@ loop18:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop16
+	JL           loop21
 
+join16:
 join11:
 join6:
 join1:
@@ -8824,134 +9794,134 @@ TEXT ·fftShortAVX512F32(SB), NOSPLIT, $0-144
 	MOVQ         rows+104(FP), SI
 
 loop3:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Z1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
 
 loop4:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        64(DI), Z3
-	VMOVUPS        128(DI), Z4
-	VMOVUPS        192(DI), Z5
-	VMOVUPS        256(DI), Z6
-	VMOVUPS        320(DI), Z7
-	VMOVUPS        384(DI), Z8
-	VMOVUPS        448(DI), Z9
-	VADDPS         Z6, Z2, Z10
+	VMOVUPS        (DI), Z1
+	VMOVUPS        64(DI), Z2
+	VMOVUPS        128(DI), Z3
+	VMOVUPS        192(DI), Z4
+	VMOVUPS        256(DI), Z5
+	VMOVUPS        320(DI), Z6
+	VMOVUPS        384(DI), Z7
+	VMOVUPS        448(DI), Z8
+	VADDPS         Z5, Z1, Z9
+	VSUBPS         Z5, Z1, Z5
+	VADDPS         Z7, Z3, Z1
+	VSUBPS         Z7, Z3, Z7
+	VADDPS         Z1, Z9, Z3
+	VSUBPS         Z1, Z9, Z1
+	VADDPS         Z6, Z2, Z9
 	VSUBPS         Z6, Z2, Z6
 	VADDPS         Z8, Z4, Z2
 	VSUBPS         Z8, Z4, Z8
-	VADDPS         Z2, Z10, Z4
-	VSUBPS         Z2, Z10, Z2
-	VADDPS         Z7, Z3, Z10
-	VSUBPS         Z7, Z3, Z7
-	VADDPS         Z9, Z5, Z3
-	VSUBPS         Z9, Z5, Z9
-	VADDPS         Z3, Z10, Z5
-	VSUBPS         Z3, Z10, Z3
-	VADDPS         Z5, Z4, Z10
-	VSUBPS         Z5, Z4, Z5
-	VSUBPS         Z9, Z7, Z4
-	VADDPS         Z7, Z9, Z7
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z9
-	VMOVAPS        Z4, Z11
-	VFMADD213PS    Z6, Z9, Z11
-	VFNMADD231PS   Z9, Z4, Z6
-	VMOVAPS        Z7, Z4
-	VFMADD213PS    Z8, Z9, Z4
-	VFMSUB231PS    Z9, Z7, Z8
-	VSHUFPS        $0xb1, Z4, Z4, Z4
-	VMOVAPS        Z4, Z7
-	VFMADD213PS    Z11, Z0, Z7
-	VFNMADD231PS   Z0, Z4, Z11
+	VADDPS         Z2, Z9, Z4
+	VSUBPS         Z2, Z9, Z2
+	VADDPS         Z4, Z3, Z9
+	VSUBPS         Z4, Z3, Z4
+	VSUBPS         Z8, Z6, Z3
+	VADDPS         Z6, Z8, Z6
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
+	VMOVAPS        Z3, Z10
+	VFMADD213PS    Z5, Z8, Z10
+	VFNMADD231PS   Z8, Z3, Z5
+	VMOVAPS        Z6, Z3
+	VFMADD213PS    Z7, Z8, Z3
+	VFMSUB231PS    Z8, Z6, Z7
 	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z4
-	VFMADD213PS    Z2, Z0, Z4
-	VFNMADD231PS   Z0, Z3, Z2
-	VSHUFPS        $0xb1, Z8, Z8, Z8
-	VMOVAPS        Z8, Z3
-	VFMADD213PS    Z6, Z0, Z3
-	VFNMADD231PS   Z0, Z8, Z6
-	VMULPS         Z1, Z10, Z10
-	VSHUFPS        $0xb1, Z7, Z7, Z8
+	VMOVAPS        Z3, Z6
+	VFMADD213PS    Z10, Z0, Z6
+	VFNMADD231PS   Z0, Z3, Z10
+	VSHUFPS        $0xb1, Z2, Z2, Z2
+	VMOVAPS        Z2, Z3
+	VFMADD213PS    Z1, Z0, Z3
+	VFNMADD231PS   Z0, Z2, Z1
+	VSHUFPS        $0xb1, Z7, Z7, Z7
+	VMOVAPS        Z7, Z2
+	VFMADD213PS    Z5, Z0, Z2
+	VFNMADD231PS   Z0, Z7, Z5
+	VBROADCASTSS   scale+140(FP), Z7
+	VMULPS         Z7, Z9, Z7
+	VSHUFPS        $0xb1, Z6, Z6, Z8
 	VMOVSLDUP      4(R9), Z9
 	VMULPS         Z9, Z8, Z9
 	VMOVSLDUP      (R9), Z8
-	VFMADDSUB231PS Z8, Z7, Z9
-	VSHUFPS        $0xb1, Z4, Z4, Z7
+	VFMADDSUB231PS Z8, Z6, Z9
+	VSHUFPS        $0xb1, Z3, Z3, Z6
 	VMOVSLDUP      68(R9), Z8
-	VMULPS         Z8, Z7, Z8
-	VMOVSLDUP      64(R9), Z7
-	VFMADDSUB231PS Z7, Z4, Z8
-	VSHUFPS        $0xb1, Z3, Z3, Z4
-	VMOVSLDUP      132(R9), Z7
-	VMULPS         Z7, Z4, Z7
-	VMOVSLDUP      128(R9), Z4
-	VFMADDSUB231PS Z4, Z3, Z7
-	VSHUFPS        $0xb1, Z5, Z5, Z3
-	VMOVSLDUP      196(R9), Z4
-	VMULPS         Z4, Z3, Z4
-	VMOVSLDUP      192(R9), Z3
-	VFMADDSUB231PS Z3, Z5, Z4
-	VSHUFPS        $0xb1, Z6, Z6, Z3
-	VMOVSLDUP      260(R9), Z5
-	VMULPS         Z5, Z3, Z5
-	VMOVSLDUP      256(R9), Z3
-	VFMADDSUB231PS Z3, Z6, Z5
+	VMULPS         Z8, Z6, Z8
+	VMOVSLDUP      64(R9), Z6
+	VFMADDSUB231PS Z6, Z3, Z8
 	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      324(R9), Z6
+	VMOVSLDUP      132(R9), Z6
 	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      320(R9), Z3
+	VMOVSLDUP      128(R9), Z3
 	VFMADDSUB231PS Z3, Z2, Z6
-	VSHUFPS        $0xb1, Z11, Z11, Z2
-	VMOVSLDUP      388(R9), Z3
+	VSHUFPS        $0xb1, Z4, Z4, Z2
+	VMOVSLDUP      196(R9), Z3
 	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      384(R9), Z2
-	VFMADDSUB231PS Z2, Z11, Z3
-	ADDQ           $+448, R9
-	VSHUFPD        $0x00, Z9, Z10, Z2
-	VSHUFPD        $0xff, Z9, Z10, Z10
-	VSHUFPD        $0x00, Z7, Z8, Z9
-	VSHUFPD        $0xff, Z7, Z8, Z8
-	VSHUFPD        $0x00, Z5, Z4, Z7
-	VSHUFPD        $0xff, Z5, Z4, Z4
-	VSHUFPD        $0x00, Z3, Z6, Z5
-	VSHUFPD        $0xff, Z3, Z6, Z6
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
-	VPERMI2PS      Z9, Z2, Z3
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z11
-	VPERMI2PS      Z9, Z2, Z11
+	VMOVSLDUP      192(R9), Z2
+	VFMADDSUB231PS Z2, Z4, Z3
+	VSHUFPS        $0xb1, Z5, Z5, Z2
+	VMOVSLDUP      260(R9), Z4
+	VMULPS         Z4, Z2, Z4
+	VMOVSLDUP      256(R9), Z2
+	VFMADDSUB231PS Z2, Z5, Z4
+	VSHUFPS        $0xb1, Z1, Z1, Z2
+	VMOVSLDUP      324(R9), Z5
+	VMULPS         Z5, Z2, Z5
+	VMOVSLDUP      320(R9), Z2
+	VFMADDSUB231PS Z2, Z1, Z5
+	VSHUFPS        $0xb1, Z10, Z10, Z1
+	VMOVSLDUP      388(R9), Z2
+	VMULPS         Z2, Z1, Z2
+	VMOVSLDUP      384(R9), Z1
+	VFMADDSUB231PS Z1, Z10, Z2
+	VSHUFPD        $0x00, Z9, Z7, Z1
+	VSHUFPD        $0xff, Z9, Z7, Z7
+	VSHUFPD        $0x00, Z6, Z8, Z9
+	VSHUFPD        $0xff, Z6, Z8, Z8
+	VSHUFPD        $0x00, Z4, Z3, Z6
+	VSHUFPD        $0xff, Z4, Z3, Z3
+	VSHUFPD        $0x00, Z2, Z5, Z4
+	VSHUFPD        $0xff, Z2, Z5, Z5
 	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z8, Z10, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
-	VPERMI2PS      Z8, Z10, Z9
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z8
-	VPERMI2PS      Z5, Z7, Z8
+	VPERMI2PS      Z9, Z1, Z2
 	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z5, Z7, Z10
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
-	VPERMI2PS      Z6, Z4, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
-	VPERMI2PS      Z6, Z4, Z7
-	VSHUFF64X2     $0x44, Z8, Z3, Z4
-	VSHUFF64X2     $0xee, Z8, Z3, Z3
-	VSHUFF64X2     $0x44, Z5, Z2, Z6
-	VSHUFF64X2     $0xee, Z5, Z2, Z2
-	VSHUFF64X2     $0x44, Z10, Z11, Z5
-	VSHUFF64X2     $0xee, Z10, Z11, Z11
-	VSHUFF64X2     $0x44, Z7, Z9, Z8
-	VSHUFF64X2     $0xee, Z7, Z9, Z9
-	VMOVUPS        Z4, (R8)
-	VMOVUPS        Z6, 64(R8)
-	VMOVUPS        Z5, 128(R8)
-	VMOVUPS        Z8, 192(R8)
-	VMOVUPS        Z3, 256(R8)
-	VMOVUPS        Z2, 320(R8)
-	VMOVUPS        Z11, 384(R8)
+	VPERMI2PS      Z9, Z1, Z10
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
+	VPERMI2PS      Z8, Z7, Z1
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
+	VPERMI2PS      Z8, Z7, Z9
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z7
+	VPERMI2PS      Z4, Z6, Z7
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z8
+	VPERMI2PS      Z4, Z6, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
+	VPERMI2PS      Z5, Z3, Z4
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z6
+	VPERMI2PS      Z5, Z3, Z6
+	VSHUFF64X2     $0x44, Z7, Z2, Z3
+	VSHUFF64X2     $0xee, Z7, Z2, Z2
+	VSHUFF64X2     $0x44, Z4, Z1, Z5
+	VSHUFF64X2     $0xee, Z4, Z1, Z1
+	VSHUFF64X2     $0x44, Z8, Z10, Z4
+	VSHUFF64X2     $0xee, Z8, Z10, Z10
+	VSHUFF64X2     $0x44, Z6, Z9, Z7
+	VSHUFF64X2     $0xee, Z6, Z9, Z9
+	VMOVUPS        Z3, (R8)
+	VMOVUPS        Z5, 64(R8)
+	VMOVUPS        Z4, 128(R8)
+	VMOVUPS        Z7, 192(R8)
+	VMOVUPS        Z2, 256(R8)
+	VMOVUPS        Z1, 320(R8)
+	VMOVUPS        Z10, 384(R8)
 	VMOVUPS        Z9, 448(R8)
+	ADDQ           $+448, R9
 	ADDQ           $+64, DI
 	ADDQ           $+512, R8
 	ADDQ           $-8, R10
@@ -9030,147 +10000,150 @@ loop5:
 	JMP          join1
 
 skip2:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+128
+	JNE  skip7
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop6:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSS scale+140(FP), Z1
-	MOVQ         $+16, R10
+loop8:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
-loop7:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        128(DI), Z3
-	VMOVUPS        256(DI), Z4
-	VMOVUPS        384(DI), Z5
-	VMOVUPS        512(DI), Z6
-	VMOVUPS        640(DI), Z7
-	VMOVUPS        768(DI), Z8
-	VMOVUPS        896(DI), Z9
-	VADDPS         Z6, Z2, Z10
+loop9:
+	VMOVUPS        (DI), Z1
+	VMOVUPS        128(DI), Z2
+	VMOVUPS        256(DI), Z3
+	VMOVUPS        384(DI), Z4
+	VMOVUPS        512(DI), Z5
+	VMOVUPS        640(DI), Z6
+	VMOVUPS        768(DI), Z7
+	VMOVUPS        896(DI), Z8
+	VADDPS         Z5, Z1, Z9
+	VSUBPS         Z5, Z1, Z5
+	VADDPS         Z7, Z3, Z1
+	VSUBPS         Z7, Z3, Z7
+	VADDPS         Z1, Z9, Z3
+	VSUBPS         Z1, Z9, Z1
+	VADDPS         Z6, Z2, Z9
 	VSUBPS         Z6, Z2, Z6
 	VADDPS         Z8, Z4, Z2
 	VSUBPS         Z8, Z4, Z8
-	VADDPS         Z2, Z10, Z4
-	VSUBPS         Z2, Z10, Z2
-	VADDPS         Z7, Z3, Z10
-	VSUBPS         Z7, Z3, Z7
-	VADDPS         Z9, Z5, Z3
-	VSUBPS         Z9, Z5, Z9
-	VADDPS         Z3, Z10, Z5
-	VSUBPS         Z3, Z10, Z3
-	VADDPS         Z5, Z4, Z10
-	VSUBPS         Z5, Z4, Z5
-	VSUBPS         Z9, Z7, Z4
-	VADDPS         Z7, Z9, Z7
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z9
-	VMOVAPS        Z4, Z11
-	VFMADD213PS    Z6, Z9, Z11
-	VFNMADD231PS   Z9, Z4, Z6
-	VMOVAPS        Z7, Z4
-	VFMADD213PS    Z8, Z9, Z4
-	VFMSUB231PS    Z9, Z7, Z8
-	VSHUFPS        $0xb1, Z4, Z4, Z4
-	VMOVAPS        Z4, Z7
-	VFMADD213PS    Z11, Z0, Z7
-	VFNMADD231PS   Z0, Z4, Z11
+	VADDPS         Z2, Z9, Z4
+	VSUBPS         Z2, Z9, Z2
+	VADDPS         Z4, Z3, Z9
+	VSUBPS         Z4, Z3, Z4
+	VSUBPS         Z8, Z6, Z3
+	VADDPS         Z6, Z8, Z6
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
+	VMOVAPS        Z3, Z10
+	VFMADD213PS    Z5, Z8, Z10
+	VFNMADD231PS   Z8, Z3, Z5
+	VMOVAPS        Z6, Z3
+	VFMADD213PS    Z7, Z8, Z3
+	VFMSUB231PS    Z8, Z6, Z7
 	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z4
-	VFMADD213PS    Z2, Z0, Z4
-	VFNMADD231PS   Z0, Z3, Z2
-	VSHUFPS        $0xb1, Z8, Z8, Z8
-	VMOVAPS        Z8, Z3
-	VFMADD213PS    Z6, Z0, Z3
-	VFNMADD231PS   Z0, Z8, Z6
-	VMULPS         Z1, Z10, Z10
-	VSHUFPS        $0xb1, Z7, Z7, Z8
+	VMOVAPS        Z3, Z6
+	VFMADD213PS    Z10, Z0, Z6
+	VFNMADD231PS   Z0, Z3, Z10
+	VSHUFPS        $0xb1, Z2, Z2, Z2
+	VMOVAPS        Z2, Z3
+	VFMADD213PS    Z1, Z0, Z3
+	VFNMADD231PS   Z0, Z2, Z1
+	VSHUFPS        $0xb1, Z7, Z7, Z7
+	VMOVAPS        Z7, Z2
+	VFMADD213PS    Z5, Z0, Z2
+	VFNMADD231PS   Z0, Z7, Z5
+	VBROADCASTSS   scale+140(FP), Z7
+	VMULPS         Z7, Z9, Z7
+	VSHUFPS        $0xb1, Z6, Z6, Z8
 	VMOVSLDUP      4(R9), Z9
 	VMULPS         Z9, Z8, Z9
 	VMOVSLDUP      (R9), Z8
-	VFMADDSUB231PS Z8, Z7, Z9
-	VSHUFPS        $0xb1, Z4, Z4, Z7
+	VFMADDSUB231PS Z8, Z6, Z9
+	VSHUFPS        $0xb1, Z3, Z3, Z6
 	VMOVSLDUP      68(R9), Z8
-	VMULPS         Z8, Z7, Z8
-	VMOVSLDUP      64(R9), Z7
-	VFMADDSUB231PS Z7, Z4, Z8
-	VSHUFPS        $0xb1, Z3, Z3, Z4
-	VMOVSLDUP      132(R9), Z7
-	VMULPS         Z7, Z4, Z7
-	VMOVSLDUP      128(R9), Z4
-	VFMADDSUB231PS Z4, Z3, Z7
-	VSHUFPS        $0xb1, Z5, Z5, Z3
-	VMOVSLDUP      196(R9), Z4
-	VMULPS         Z4, Z3, Z4
-	VMOVSLDUP      192(R9), Z3
-	VFMADDSUB231PS Z3, Z5, Z4
-	VSHUFPS        $0xb1, Z6, Z6, Z3
-	VMOVSLDUP      260(R9), Z5
-	VMULPS         Z5, Z3, Z5
-	VMOVSLDUP      256(R9), Z3
-	VFMADDSUB231PS Z3, Z6, Z5
+	VMULPS         Z8, Z6, Z8
+	VMOVSLDUP      64(R9), Z6
+	VFMADDSUB231PS Z6, Z3, Z8
 	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      324(R9), Z6
+	VMOVSLDUP      132(R9), Z6
 	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      320(R9), Z3
+	VMOVSLDUP      128(R9), Z3
 	VFMADDSUB231PS Z3, Z2, Z6
-	VSHUFPS        $0xb1, Z11, Z11, Z2
-	VMOVSLDUP      388(R9), Z3
+	VSHUFPS        $0xb1, Z4, Z4, Z2
+	VMOVSLDUP      196(R9), Z3
 	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      384(R9), Z2
-	VFMADDSUB231PS Z2, Z11, Z3
-	ADDQ           $+448, R9
-	VSHUFPD        $0x00, Z9, Z10, Z2
-	VSHUFPD        $0xff, Z9, Z10, Z10
-	VSHUFPD        $0x00, Z7, Z8, Z9
-	VSHUFPD        $0xff, Z7, Z8, Z8
-	VSHUFPD        $0x00, Z5, Z4, Z7
-	VSHUFPD        $0xff, Z5, Z4, Z4
-	VSHUFPD        $0x00, Z3, Z6, Z5
-	VSHUFPD        $0xff, Z3, Z6, Z6
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
-	VPERMI2PS      Z9, Z2, Z3
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z11
-	VPERMI2PS      Z9, Z2, Z11
+	VMOVSLDUP      192(R9), Z2
+	VFMADDSUB231PS Z2, Z4, Z3
+	VSHUFPS        $0xb1, Z5, Z5, Z2
+	VMOVSLDUP      260(R9), Z4
+	VMULPS         Z4, Z2, Z4
+	VMOVSLDUP      256(R9), Z2
+	VFMADDSUB231PS Z2, Z5, Z4
+	VSHUFPS        $0xb1, Z1, Z1, Z2
+	VMOVSLDUP      324(R9), Z5
+	VMULPS         Z5, Z2, Z5
+	VMOVSLDUP      320(R9), Z2
+	VFMADDSUB231PS Z2, Z1, Z5
+	VSHUFPS        $0xb1, Z10, Z10, Z1
+	VMOVSLDUP      388(R9), Z2
+	VMULPS         Z2, Z1, Z2
+	VMOVSLDUP      384(R9), Z1
+	VFMADDSUB231PS Z1, Z10, Z2
+	VSHUFPD        $0x00, Z9, Z7, Z1
+	VSHUFPD        $0xff, Z9, Z7, Z7
+	VSHUFPD        $0x00, Z6, Z8, Z9
+	VSHUFPD        $0xff, Z6, Z8, Z8
+	VSHUFPD        $0x00, Z4, Z3, Z6
+	VSHUFPD        $0xff, Z4, Z3, Z3
+	VSHUFPD        $0x00, Z2, Z5, Z4
+	VSHUFPD        $0xff, Z2, Z5, Z5
 	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z8, Z10, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
-	VPERMI2PS      Z8, Z10, Z9
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z8
-	VPERMI2PS      Z5, Z7, Z8
+	VPERMI2PS      Z9, Z1, Z2
 	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z5, Z7, Z10
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
-	VPERMI2PS      Z6, Z4, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
-	VPERMI2PS      Z6, Z4, Z7
-	VSHUFF64X2     $0x44, Z8, Z3, Z4
-	VSHUFF64X2     $0xee, Z8, Z3, Z3
-	VSHUFF64X2     $0x44, Z5, Z2, Z6
-	VSHUFF64X2     $0xee, Z5, Z2, Z2
-	VSHUFF64X2     $0x44, Z10, Z11, Z5
-	VSHUFF64X2     $0xee, Z10, Z11, Z11
-	VSHUFF64X2     $0x44, Z7, Z9, Z8
-	VSHUFF64X2     $0xee, Z7, Z9, Z9
-	VMOVUPS        Z4, (R8)
-	VMOVUPS        Z6, 64(R8)
-	VMOVUPS        Z5, 128(R8)
-	VMOVUPS        Z8, 192(R8)
-	VMOVUPS        Z3, 256(R8)
-	VMOVUPS        Z2, 320(R8)
-	VMOVUPS        Z11, 384(R8)
+	VPERMI2PS      Z9, Z1, Z10
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
+	VPERMI2PS      Z8, Z7, Z1
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
+	VPERMI2PS      Z8, Z7, Z9
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z7
+	VPERMI2PS      Z4, Z6, Z7
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z8
+	VPERMI2PS      Z4, Z6, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
+	VPERMI2PS      Z5, Z3, Z4
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z6
+	VPERMI2PS      Z5, Z3, Z6
+	VSHUFF64X2     $0x44, Z7, Z2, Z3
+	VSHUFF64X2     $0xee, Z7, Z2, Z2
+	VSHUFF64X2     $0x44, Z4, Z1, Z5
+	VSHUFF64X2     $0xee, Z4, Z1, Z1
+	VSHUFF64X2     $0x44, Z8, Z10, Z4
+	VSHUFF64X2     $0xee, Z8, Z10, Z10
+	VSHUFF64X2     $0x44, Z6, Z9, Z7
+	VSHUFF64X2     $0xee, Z6, Z9, Z9
+	VMOVUPS        Z3, (R8)
+	VMOVUPS        Z5, 64(R8)
+	VMOVUPS        Z4, 128(R8)
+	VMOVUPS        Z7, 192(R8)
+	VMOVUPS        Z2, 256(R8)
+	VMOVUPS        Z1, 320(R8)
+	VMOVUPS        Z10, 384(R8)
 	VMOVUPS        Z9, 448(R8)
+	ADDQ           $+448, R9
 	ADDQ           $+64, DI
 	ADDQ           $+512, R8
 	ADDQ           $-8, R10
 	CMPQ           R10, $+1
-	JGE            loop7
+	JGE            loop9
 	MOVQ           DX, DI
 	MOVQ           $+8, R8
 
-loop8:
+loop10:
 	VMOVUPS      (DI), Z1
 	VMOVUPS      64(DI), Z2
 	VMOVUPS      128(DI), Z3
@@ -9314,7 +10287,7 @@ loop8:
 	ADDQ         $+64, DI
 	ADDQ         $-8, R8
 	CMPQ         R8, $+1
-	JGE          loop8
+	JGE          loop10
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*4), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -9324,8 +10297,467 @@ loop8:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop6
+	JL           loop8
+	JMP          join6
 
+skip7:
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop11:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
+
+loop12:
+	VMOVUPS        (DI), Z1
+	VMOVUPS        128(DI), Z2
+	VMOVUPS        256(DI), Z3
+	VMOVUPS        384(DI), Z4
+	VMOVUPS        512(DI), Z5
+	VMOVUPS        640(DI), Z6
+	VMOVUPS        768(DI), Z7
+	VMOVUPS        896(DI), Z8
+	VMOVUPS        1024(DI), Z9
+	VMOVUPS        1152(DI), Z10
+	VMOVUPS        1280(DI), Z11
+	VMOVUPS        1408(DI), Z12
+	VMOVUPS        1536(DI), Z13
+	VMOVUPS        1664(DI), Z14
+	VMOVUPS        1792(DI), Z15
+	VMOVUPS        1920(DI), Z16
+	VADDPS         Z9, Z1, Z17
+	VSUBPS         Z9, Z1, Z9
+	VADDPS         Z13, Z5, Z1
+	VSUBPS         Z13, Z5, Z13
+	VADDPS         Z1, Z17, Z5
+	VSUBPS         Z1, Z17, Z1
+	VADDPS         Z11, Z3, Z17
+	VSUBPS         Z11, Z3, Z11
+	VADDPS         Z15, Z7, Z3
+	VSUBPS         Z15, Z7, Z15
+	VADDPS         Z3, Z17, Z7
+	VSUBPS         Z3, Z17, Z3
+	VADDPS         Z7, Z5, Z17
+	VSUBPS         Z7, Z5, Z7
+	VSUBPS         Z15, Z11, Z5
+	VADDPS         Z11, Z15, Z11
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS        Z5, Z18
+	VFMADD213PS    Z9, Z15, Z18
+	VFNMADD231PS   Z15, Z5, Z9
+	VMOVAPS        Z11, Z5
+	VFMADD213PS    Z13, Z15, Z5
+	VFMSUB231PS    Z15, Z11, Z13
+	VADDPS         Z10, Z2, Z11
+	VSUBPS         Z10, Z2, Z10
+	VADDPS         Z14, Z6, Z2
+	VSUBPS         Z14, Z6, Z14
+	VADDPS         Z2, Z11, Z6
+	VSUBPS         Z2, Z11, Z2
+	VADDPS         Z12, Z4, Z11
+	VSUBPS         Z12, Z4, Z12
+	VADDPS         Z16, Z8, Z4
+	VSUBPS         Z16, Z8, Z16
+	VADDPS         Z4, Z11, Z8
+	VSUBPS         Z4, Z11, Z4
+	VADDPS         Z8, Z6, Z11
+	VSUBPS         Z8, Z6, Z8
+	VSUBPS         Z16, Z12, Z6
+	VADDPS         Z12, Z16, Z12
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS        Z6, Z16
+	VFMADD213PS    Z10, Z15, Z16
+	VFNMADD231PS   Z15, Z6, Z10
+	VMOVAPS        Z12, Z6
+	VFMADD213PS    Z14, Z15, Z6
+	VFMSUB231PS    Z15, Z12, Z14
+	VADDPS         Z11, Z17, Z12
+	VSUBPS         Z11, Z17, Z11
+	VBROADCASTSS   fftShortAVX512F32Constants<>+256(SB), Z15
+	VMOVAPS        Z6, Z17
+	VFNMADD213PS   Z16, Z15, Z17
+	VFMADD231PS    Z15, Z16, Z6
+	VBROADCASTSS   fftShortAVX512F32Constants<>+260(SB), Z15
+	VMOVAPS        Z17, Z16
+	VFMADD213PS    Z18, Z15, Z16
+	VFNMADD231PS   Z15, Z17, Z18
+	VMOVAPS        Z6, Z17
+	VFMADD213PS    Z5, Z15, Z17
+	VFMSUB231PS    Z15, Z6, Z5
+	VSUBPS         Z4, Z2, Z6
+	VADDPS         Z2, Z4, Z2
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z4
+	VMOVAPS        Z6, Z15
+	VFMADD213PS    Z1, Z4, Z15
+	VFNMADD231PS   Z4, Z6, Z1
+	VMOVAPS        Z2, Z6
+	VFMADD213PS    Z3, Z4, Z6
+	VFMSUB231PS    Z4, Z2, Z3
+	VBROADCASTSS   fftShortAVX512F32Constants<>+264(SB), Z2
+	VMOVAPS        Z14, Z4
+	VFNMADD213PS   Z10, Z2, Z4
+	VFMADD231PS    Z2, Z10, Z14
+	VBROADCASTSS   fftShortAVX512F32Constants<>+268(SB), Z2
+	VMOVAPS        Z4, Z10
+	VFMADD213PS    Z9, Z2, Z10
+	VFNMADD231PS   Z2, Z4, Z9
+	VMOVAPS        Z14, Z4
+	VFMADD213PS    Z13, Z2, Z4
+	VFMSUB231PS    Z2, Z14, Z13
+	VSHUFPS        $0xb1, Z17, Z17, Z17
+	VMOVAPS        Z17, Z2
+	VFMADD213PS    Z16, Z0, Z2
+	VFNMADD231PS   Z0, Z17, Z16
+	VSHUFPS        $0xb1, Z6, Z6, Z6
+	VMOVAPS        Z6, Z14
+	VFMADD213PS    Z15, Z0, Z14
+	VFNMADD231PS   Z0, Z6, Z15
+	VSHUFPS        $0xb1, Z4, Z4, Z4
+	VMOVAPS        Z4, Z6
+	VFMADD213PS    Z10, Z0, Z6
+	VFNMADD231PS   Z0, Z4, Z10
+	VSHUFPS        $0xb1, Z8, Z8, Z8
+	VMOVAPS        Z8, Z4
+	VFMADD213PS    Z7, Z0, Z4
+	VFNMADD231PS   Z0, Z8, Z7
+	VSHUFPS        $0xb1, Z13, Z13, Z13
+	VMOVAPS        Z13, Z8
+	VFMADD213PS    Z9, Z0, Z8
+	VFNMADD231PS   Z0, Z13, Z9
+	VSHUFPS        $0xb1, Z3, Z3, Z3
+	VMOVAPS        Z3, Z13
+	VFMADD213PS    Z1, Z0, Z13
+	VFNMADD231PS   Z0, Z3, Z1
+	VSHUFPS        $0xb1, Z5, Z5, Z5
+	VMOVAPS        Z5, Z3
+	VFMADD213PS    Z18, Z0, Z3
+	VFNMADD231PS   Z0, Z5, Z18
+	VBROADCASTSS   scale+140(FP), Z5
+	VMULPS         Z5, Z12, Z5
+	VSHUFPS        $0xb1, Z2, Z2, Z12
+	VMOVSLDUP      4(R9), Z17
+	VMULPS         Z17, Z12, Z17
+	VMOVSLDUP      (R9), Z12
+	VFMADDSUB231PS Z12, Z2, Z17
+	VSHUFPS        $0xb1, Z14, Z14, Z2
+	VMOVSLDUP      68(R9), Z12
+	VMULPS         Z12, Z2, Z12
+	VMOVSLDUP      64(R9), Z2
+	VFMADDSUB231PS Z2, Z14, Z12
+	VSHUFPS        $0xb1, Z6, Z6, Z2
+	VMOVSLDUP      132(R9), Z14
+	VMULPS         Z14, Z2, Z14
+	VMOVSLDUP      128(R9), Z2
+	VFMADDSUB231PS Z2, Z6, Z14
+	VSHUFPS        $0xb1, Z4, Z4, Z2
+	VMOVSLDUP      196(R9), Z6
+	VMULPS         Z6, Z2, Z6
+	VMOVSLDUP      192(R9), Z2
+	VFMADDSUB231PS Z2, Z4, Z6
+	VSHUFPS        $0xb1, Z8, Z8, Z2
+	VMOVSLDUP      260(R9), Z4
+	VMULPS         Z4, Z2, Z4
+	VMOVSLDUP      256(R9), Z2
+	VFMADDSUB231PS Z2, Z8, Z4
+	VSHUFPS        $0xb1, Z13, Z13, Z2
+	VMOVSLDUP      324(R9), Z8
+	VMULPS         Z8, Z2, Z8
+	VMOVSLDUP      320(R9), Z2
+	VFMADDSUB231PS Z2, Z13, Z8
+	VSHUFPS        $0xb1, Z3, Z3, Z2
+	VMOVSLDUP      388(R9), Z13
+	VMULPS         Z13, Z2, Z13
+	VMOVSLDUP      384(R9), Z2
+	VFMADDSUB231PS Z2, Z3, Z13
+	VSHUFPD        $0x00, Z17, Z5, Z2
+	VSHUFPD        $0xff, Z17, Z5, Z5
+	VSHUFPD        $0x00, Z14, Z12, Z3
+	VSHUFPD        $0xff, Z14, Z12, Z12
+	VSHUFPD        $0x00, Z4, Z6, Z14
+	VSHUFPD        $0xff, Z4, Z6, Z6
+	VSHUFPD        $0x00, Z13, Z8, Z4
+	VSHUFPD        $0xff, Z13, Z8, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z13
+	VPERMI2PS      Z3, Z2, Z13
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z17
+	VPERMI2PS      Z3, Z2, Z17
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
+	VPERMI2PS      Z12, Z5, Z2
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z3
+	VPERMI2PS      Z12, Z5, Z3
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
+	VPERMI2PS      Z4, Z14, Z5
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z12
+	VPERMI2PS      Z4, Z14, Z12
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
+	VPERMI2PS      Z8, Z6, Z4
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z14
+	VPERMI2PS      Z8, Z6, Z14
+	VSHUFF64X2     $0x44, Z5, Z13, Z6
+	VSHUFF64X2     $0xee, Z5, Z13, Z13
+	VSHUFF64X2     $0x44, Z4, Z2, Z5
+	VSHUFF64X2     $0xee, Z4, Z2, Z2
+	VSHUFF64X2     $0x44, Z12, Z17, Z4
+	VSHUFF64X2     $0xee, Z12, Z17, Z17
+	VSHUFF64X2     $0x44, Z14, Z3, Z8
+	VSHUFF64X2     $0xee, Z14, Z3, Z3
+	VMOVUPS        Z6, (R8)
+	VMOVUPS        Z5, 128(R8)
+	VMOVUPS        Z4, 256(R8)
+	VMOVUPS        Z8, 384(R8)
+	VMOVUPS        Z13, 512(R8)
+	VMOVUPS        Z2, 640(R8)
+	VMOVUPS        Z17, 768(R8)
+	VMOVUPS        Z3, 896(R8)
+	VSHUFPS        $0xb1, Z11, Z11, Z2
+	VMOVSLDUP      452(R9), Z3
+	VMULPS         Z3, Z2, Z3
+	VMOVSLDUP      448(R9), Z2
+	VFMADDSUB231PS Z2, Z11, Z3
+	VSHUFPS        $0xb1, Z18, Z18, Z2
+	VMOVSLDUP      516(R9), Z4
+	VMULPS         Z4, Z2, Z4
+	VMOVSLDUP      512(R9), Z2
+	VFMADDSUB231PS Z2, Z18, Z4
+	VSHUFPS        $0xb1, Z1, Z1, Z2
+	VMOVSLDUP      580(R9), Z5
+	VMULPS         Z5, Z2, Z5
+	VMOVSLDUP      576(R9), Z2
+	VFMADDSUB231PS Z2, Z1, Z5
+	VSHUFPS        $0xb1, Z9, Z9, Z1
+	VMOVSLDUP      644(R9), Z2
+	VMULPS         Z2, Z1, Z2
+	VMOVSLDUP      640(R9), Z1
+	VFMADDSUB231PS Z1, Z9, Z2
+	VSHUFPS        $0xb1, Z7, Z7, Z1
+	VMOVSLDUP      708(R9), Z6
+	VMULPS         Z6, Z1, Z6
+	VMOVSLDUP      704(R9), Z1
+	VFMADDSUB231PS Z1, Z7, Z6
+	VSHUFPS        $0xb1, Z10, Z10, Z1
+	VMOVSLDUP      772(R9), Z7
+	VMULPS         Z7, Z1, Z7
+	VMOVSLDUP      768(R9), Z1
+	VFMADDSUB231PS Z1, Z10, Z7
+	VSHUFPS        $0xb1, Z15, Z15, Z1
+	VMOVSLDUP      836(R9), Z8
+	VMULPS         Z8, Z1, Z8
+	VMOVSLDUP      832(R9), Z1
+	VFMADDSUB231PS Z1, Z15, Z8
+	VSHUFPS        $0xb1, Z16, Z16, Z1
+	VMOVSLDUP      900(R9), Z9
+	VMULPS         Z9, Z1, Z9
+	VMOVSLDUP      896(R9), Z1
+	VFMADDSUB231PS Z1, Z16, Z9
+	VSHUFPD        $0x00, Z4, Z3, Z1
+	VSHUFPD        $0xff, Z4, Z3, Z3
+	VSHUFPD        $0x00, Z2, Z5, Z4
+	VSHUFPD        $0xff, Z2, Z5, Z5
+	VSHUFPD        $0x00, Z7, Z6, Z2
+	VSHUFPD        $0xff, Z7, Z6, Z6
+	VSHUFPD        $0x00, Z9, Z8, Z7
+	VSHUFPD        $0xff, Z9, Z8, Z8
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z9
+	VPERMI2PS      Z4, Z1, Z9
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
+	VPERMI2PS      Z4, Z1, Z10
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
+	VPERMI2PS      Z5, Z3, Z1
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z4
+	VPERMI2PS      Z5, Z3, Z4
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
+	VPERMI2PS      Z7, Z2, Z3
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z5
+	VPERMI2PS      Z7, Z2, Z5
+	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
+	VPERMI2PS      Z8, Z6, Z2
+	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
+	VPERMI2PS      Z8, Z6, Z7
+	VSHUFF64X2     $0x44, Z3, Z9, Z6
+	VSHUFF64X2     $0xee, Z3, Z9, Z9
+	VSHUFF64X2     $0x44, Z2, Z1, Z3
+	VSHUFF64X2     $0xee, Z2, Z1, Z1
+	VSHUFF64X2     $0x44, Z5, Z10, Z2
+	VSHUFF64X2     $0xee, Z5, Z10, Z10
+	VSHUFF64X2     $0x44, Z7, Z4, Z5
+	VSHUFF64X2     $0xee, Z7, Z4, Z4
+	VMOVUPS        Z6, 64(R8)
+	VMOVUPS        Z3, 192(R8)
+	VMOVUPS        Z2, 320(R8)
+	VMOVUPS        Z5, 448(R8)
+	VMOVUPS        Z9, 576(R8)
+	VMOVUPS        Z1, 704(R8)
+	VMOVUPS        Z10, 832(R8)
+	VMOVUPS        Z4, 960(R8)
+	ADDQ           $+960, R9
+	ADDQ           $+64, DI
+	ADDQ           $+1024, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop12
+	MOVQ           DX, DI
+	MOVQ           $+16, R8
+
+loop13:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      256(DI), Z3
+	VMOVUPS      384(DI), Z4
+	VMOVUPS      512(DI), Z5
+	VMOVUPS      640(DI), Z6
+	VMOVUPS      768(DI), Z7
+	VMOVUPS      896(DI), Z8
+	VMOVUPS      1024(DI), Z9
+	VMOVUPS      1152(DI), Z10
+	VMOVUPS      1280(DI), Z11
+	VMOVUPS      1408(DI), Z12
+	VMOVUPS      1536(DI), Z13
+	VMOVUPS      1664(DI), Z14
+	VMOVUPS      1792(DI), Z15
+	VMOVUPS      1920(DI), Z16
+	VADDPS       Z9, Z1, Z17
+	VSUBPS       Z9, Z1, Z9
+	VADDPS       Z13, Z5, Z1
+	VSUBPS       Z13, Z5, Z13
+	VADDPS       Z1, Z17, Z5
+	VSUBPS       Z1, Z17, Z1
+	VADDPS       Z11, Z3, Z17
+	VSUBPS       Z11, Z3, Z11
+	VADDPS       Z15, Z7, Z3
+	VSUBPS       Z15, Z7, Z15
+	VADDPS       Z3, Z17, Z7
+	VSUBPS       Z3, Z17, Z3
+	VADDPS       Z7, Z5, Z17
+	VSUBPS       Z7, Z5, Z7
+	VSUBPS       Z15, Z11, Z5
+	VADDPS       Z11, Z15, Z11
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS      Z5, Z18
+	VFMADD213PS  Z9, Z15, Z18
+	VFNMADD231PS Z15, Z5, Z9
+	VMOVAPS      Z11, Z5
+	VFMADD213PS  Z13, Z15, Z5
+	VFMSUB231PS  Z15, Z11, Z13
+	VADDPS       Z10, Z2, Z11
+	VSUBPS       Z10, Z2, Z10
+	VADDPS       Z14, Z6, Z2
+	VSUBPS       Z14, Z6, Z14
+	VADDPS       Z2, Z11, Z6
+	VSUBPS       Z2, Z11, Z2
+	VADDPS       Z12, Z4, Z11
+	VSUBPS       Z12, Z4, Z12
+	VADDPS       Z16, Z8, Z4
+	VSUBPS       Z16, Z8, Z16
+	VADDPS       Z4, Z11, Z8
+	VSUBPS       Z4, Z11, Z4
+	VADDPS       Z8, Z6, Z11
+	VSUBPS       Z8, Z6, Z8
+	VSUBPS       Z16, Z12, Z6
+	VADDPS       Z12, Z16, Z12
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
+	VMOVAPS      Z6, Z16
+	VFMADD213PS  Z10, Z15, Z16
+	VFNMADD231PS Z15, Z6, Z10
+	VMOVAPS      Z12, Z6
+	VFMADD213PS  Z14, Z15, Z6
+	VFMSUB231PS  Z15, Z12, Z14
+	VADDPS       Z11, Z17, Z12
+	VSUBPS       Z11, Z17, Z11
+	VBROADCASTSS fftShortAVX512F32Constants<>+256(SB), Z15
+	VMOVAPS      Z6, Z17
+	VFNMADD213PS Z16, Z15, Z17
+	VFMADD231PS  Z15, Z16, Z6
+	VBROADCASTSS fftShortAVX512F32Constants<>+260(SB), Z15
+	VMOVAPS      Z17, Z16
+	VFMADD213PS  Z18, Z15, Z16
+	VFNMADD231PS Z15, Z17, Z18
+	VMOVAPS      Z6, Z17
+	VFMADD213PS  Z5, Z15, Z17
+	VFMSUB231PS  Z15, Z6, Z5
+	VSUBPS       Z4, Z2, Z6
+	VADDPS       Z2, Z4, Z2
+	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z4
+	VMOVAPS      Z6, Z15
+	VFMADD213PS  Z1, Z4, Z15
+	VFNMADD231PS Z4, Z6, Z1
+	VMOVAPS      Z2, Z6
+	VFMADD213PS  Z3, Z4, Z6
+	VFMSUB231PS  Z4, Z2, Z3
+	VBROADCASTSS fftShortAVX512F32Constants<>+264(SB), Z2
+	VMOVAPS      Z14, Z4
+	VFNMADD213PS Z10, Z2, Z4
+	VFMADD231PS  Z2, Z10, Z14
+	VBROADCASTSS fftShortAVX512F32Constants<>+268(SB), Z2
+	VMOVAPS      Z4, Z10
+	VFMADD213PS  Z9, Z2, Z10
+	VFNMADD231PS Z2, Z4, Z9
+	VMOVAPS      Z14, Z4
+	VFMADD213PS  Z13, Z2, Z4
+	VFMSUB231PS  Z2, Z14, Z13
+	VSHUFPS      $0xb1, Z17, Z17, Z17
+	VMOVAPS      Z17, Z2
+	VFMADD213PS  Z16, Z0, Z2
+	VFNMADD231PS Z0, Z17, Z16
+	VSHUFPS      $0xb1, Z6, Z6, Z6
+	VMOVAPS      Z6, Z14
+	VFMADD213PS  Z15, Z0, Z14
+	VFNMADD231PS Z0, Z6, Z15
+	VSHUFPS      $0xb1, Z4, Z4, Z4
+	VMOVAPS      Z4, Z6
+	VFMADD213PS  Z10, Z0, Z6
+	VFNMADD231PS Z0, Z4, Z10
+	VSHUFPS      $0xb1, Z8, Z8, Z8
+	VMOVAPS      Z8, Z4
+	VFMADD213PS  Z7, Z0, Z4
+	VFNMADD231PS Z0, Z8, Z7
+	VSHUFPS      $0xb1, Z13, Z13, Z13
+	VMOVAPS      Z13, Z8
+	VFMADD213PS  Z9, Z0, Z8
+	VFNMADD231PS Z0, Z13, Z9
+	VSHUFPS      $0xb1, Z3, Z3, Z3
+	VMOVAPS      Z3, Z13
+	VFMADD213PS  Z1, Z0, Z13
+	VFNMADD231PS Z0, Z3, Z1
+	VSHUFPS      $0xb1, Z5, Z5, Z5
+	VMOVAPS      Z5, Z3
+	VFMADD213PS  Z18, Z0, Z3
+	VFNMADD231PS Z0, Z5, Z18
+	VMOVUPS      Z12, (SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z14, 256(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z4, 512(SI)
+	VMOVUPS      Z8, 640(SI)
+	VMOVUPS      Z13, 768(SI)
+	VMOVUPS      Z3, 896(SI)
+	VMOVUPS      Z11, 1024(SI)
+	VMOVUPS      Z18, 1152(SI)
+	VMOVUPS      Z1, 1280(SI)
+	VMOVUPS      Z9, 1408(SI)
+	VMOVUPS      Z7, 1536(SI)
+	VMOVUPS      Z10, 1664(SI)
+	VMOVUPS      Z15, 1792(SI)
+	VMOVUPS      Z16, 1920(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-8, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop11
+
+join6:
 join1:
 	VZEROUPPER
 	RET
@@ -9387,126 +10819,126 @@ TEXT ·fftShortAVX512F64(SB), NOSPLIT, $0-152
 	MOVQ         rows+104(FP), SI
 
 loop3:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Z1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
 
 loop4:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        128(DI), Z3
-	VMOVUPS        256(DI), Z4
-	VMOVUPS        384(DI), Z5
-	VMOVUPS        512(DI), Z6
-	VMOVUPS        640(DI), Z7
-	VMOVUPS        768(DI), Z8
-	VMOVUPS        896(DI), Z9
-	VADDPD         Z6, Z2, Z10
+	VMOVUPS        (DI), Z1
+	VMOVUPS        128(DI), Z2
+	VMOVUPS        256(DI), Z3
+	VMOVUPS        384(DI), Z4
+	VMOVUPS        512(DI), Z5
+	VMOVUPS        640(DI), Z6
+	VMOVUPS        768(DI), Z7
+	VMOVUPS        896(DI), Z8
+	VADDPD         Z5, Z1, Z9
+	VSUBPD         Z5, Z1, Z5
+	VADDPD         Z7, Z3, Z1
+	VSUBPD         Z7, Z3, Z7
+	VADDPD         Z1, Z9, Z3
+	VSUBPD         Z1, Z9, Z1
+	VADDPD         Z6, Z2, Z9
 	VSUBPD         Z6, Z2, Z6
 	VADDPD         Z8, Z4, Z2
 	VSUBPD         Z8, Z4, Z8
-	VADDPD         Z2, Z10, Z4
-	VSUBPD         Z2, Z10, Z2
-	VADDPD         Z7, Z3, Z10
-	VSUBPD         Z7, Z3, Z7
-	VADDPD         Z9, Z5, Z3
-	VSUBPD         Z9, Z5, Z9
-	VADDPD         Z3, Z10, Z5
-	VSUBPD         Z3, Z10, Z3
-	VADDPD         Z5, Z4, Z10
-	VSUBPD         Z5, Z4, Z5
-	VSUBPD         Z9, Z7, Z4
-	VADDPD         Z7, Z9, Z7
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z9
-	VMOVAPS        Z4, Z11
-	VFMADD213PD    Z6, Z9, Z11
-	VFNMADD231PD   Z9, Z4, Z6
-	VMOVAPS        Z7, Z4
-	VFMADD213PD    Z8, Z9, Z4
-	VFMSUB231PD    Z9, Z7, Z8
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z7
-	VFMADD213PD    Z11, Z0, Z7
-	VFNMADD231PD   Z0, Z4, Z11
+	VADDPD         Z2, Z9, Z4
+	VSUBPD         Z2, Z9, Z2
+	VADDPD         Z4, Z3, Z9
+	VSUBPD         Z4, Z3, Z4
+	VSUBPD         Z8, Z6, Z3
+	VADDPD         Z6, Z8, Z6
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z8
+	VMOVAPS        Z3, Z10
+	VFMADD213PD    Z5, Z8, Z10
+	VFNMADD231PD   Z8, Z3, Z5
+	VMOVAPS        Z6, Z3
+	VFMADD213PD    Z7, Z8, Z3
+	VFMSUB231PD    Z8, Z6, Z7
 	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z4
-	VFMADD213PD    Z2, Z0, Z4
-	VFNMADD231PD   Z0, Z3, Z2
-	VSHUFPS        $0x4e, Z8, Z8, Z8
-	VMOVAPS        Z8, Z3
-	VFMADD213PD    Z6, Z0, Z3
-	VFNMADD231PD   Z0, Z8, Z6
-	VMULPD         Z1, Z10, Z10
-	VSHUFPS        $0x4e, Z7, Z7, Z8
+	VMOVAPS        Z3, Z6
+	VFMADD213PD    Z10, Z0, Z6
+	VFNMADD231PD   Z0, Z3, Z10
+	VSHUFPS        $0x4e, Z2, Z2, Z2
+	VMOVAPS        Z2, Z3
+	VFMADD213PD    Z1, Z0, Z3
+	VFNMADD231PD   Z0, Z2, Z1
+	VSHUFPS        $0x4e, Z7, Z7, Z7
+	VMOVAPS        Z7, Z2
+	VFMADD213PD    Z5, Z0, Z2
+	VFNMADD231PD   Z0, Z7, Z5
+	VBROADCASTSD   scale+144(FP), Z7
+	VMULPD         Z7, Z9, Z7
+	VSHUFPS        $0x4e, Z6, Z6, Z8
 	VMOVDDUP       8(R9), Z9
 	VMULPD         Z9, Z8, Z9
 	VMOVDDUP       (R9), Z8
-	VFMADDSUB231PD Z8, Z7, Z9
-	VSHUFPS        $0x4e, Z4, Z4, Z7
+	VFMADDSUB231PD Z8, Z6, Z9
+	VSHUFPS        $0x4e, Z3, Z3, Z6
 	VMOVDDUP       72(R9), Z8
-	VMULPD         Z8, Z7, Z8
-	VMOVDDUP       64(R9), Z7
-	VFMADDSUB231PD Z7, Z4, Z8
-	VSHUFPS        $0x4e, Z3, Z3, Z4
-	VMOVDDUP       136(R9), Z7
-	VMULPD         Z7, Z4, Z7
-	VMOVDDUP       128(R9), Z4
-	VFMADDSUB231PD Z4, Z3, Z7
-	VSHUFPS        $0x4e, Z5, Z5, Z3
-	VMOVDDUP       200(R9), Z4
-	VMULPD         Z4, Z3, Z4
-	VMOVDDUP       192(R9), Z3
-	VFMADDSUB231PD Z3, Z5, Z4
-	VSHUFPS        $0x4e, Z6, Z6, Z3
-	VMOVDDUP       264(R9), Z5
-	VMULPD         Z5, Z3, Z5
-	VMOVDDUP       256(R9), Z3
-	VFMADDSUB231PD Z3, Z6, Z5
+	VMULPD         Z8, Z6, Z8
+	VMOVDDUP       64(R9), Z6
+	VFMADDSUB231PD Z6, Z3, Z8
 	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       328(R9), Z6
+	VMOVDDUP       136(R9), Z6
 	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       320(R9), Z3
+	VMOVDDUP       128(R9), Z3
 	VFMADDSUB231PD Z3, Z2, Z6
-	VSHUFPS        $0x4e, Z11, Z11, Z2
-	VMOVDDUP       392(R9), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       384(R9), Z2
-	VFMADDSUB231PD Z2, Z11, Z3
-	ADDQ           $+448, R9
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z9, Z10, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z11
-	VPERMI2PD      Z9, Z10, Z11
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
-	VPERMI2PD      Z7, Z8, Z9
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD      Z7, Z8, Z10
-	VSHUFF64X2     $0x44, Z9, Z2, Z7
-	VSHUFF64X2     $0xee, Z9, Z2, Z2
-	VSHUFF64X2     $0x44, Z10, Z11, Z8
-	VSHUFF64X2     $0xee, Z10, Z11, Z11
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
-	VPERMI2PD      Z5, Z4, Z9
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD      Z5, Z4, Z10
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z3, Z6, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
-	VPERMI2PD      Z3, Z6, Z5
-	VSHUFF64X2     $0x44, Z4, Z9, Z3
-	VSHUFF64X2     $0xee, Z4, Z9, Z9
-	VSHUFF64X2     $0x44, Z5, Z10, Z4
-	VSHUFF64X2     $0xee, Z5, Z10, Z10
-	VMOVUPS        Z7, (R8)
-	VMOVUPS        Z3, 64(R8)
-	VMOVUPS        Z8, 128(R8)
-	VMOVUPS        Z4, 192(R8)
+	VPERMI2PD      Z9, Z7, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z9, Z7, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD      Z6, Z8, Z7
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z9
+	VPERMI2PD      Z6, Z8, Z9
+	VSHUFF64X2     $0x44, Z7, Z2, Z6
+	VSHUFF64X2     $0xee, Z7, Z2, Z2
+	VSHUFF64X2     $0x44, Z9, Z3, Z7
+	VSHUFF64X2     $0xee, Z9, Z3, Z3
+	VMOVUPS        Z6, (R8)
+	VMOVUPS        Z7, 128(R8)
 	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z9, 320(R8)
-	VMOVUPS        Z11, 384(R8)
-	VMOVUPS        Z10, 448(R8)
+	VMOVUPS        Z3, 384(R8)
+	VSHUFPS        $0x4e, Z4, Z4, Z2
+	VMOVDDUP       200(R9), Z3
+	VMULPD         Z3, Z2, Z3
+	VMOVDDUP       192(R9), Z2
+	VFMADDSUB231PD Z2, Z4, Z3
+	VSHUFPS        $0x4e, Z5, Z5, Z2
+	VMOVDDUP       264(R9), Z4
+	VMULPD         Z4, Z2, Z4
+	VMOVDDUP       256(R9), Z2
+	VFMADDSUB231PD Z2, Z5, Z4
+	VSHUFPS        $0x4e, Z1, Z1, Z2
+	VMOVDDUP       328(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       320(R9), Z2
+	VFMADDSUB231PD Z2, Z1, Z5
+	VSHUFPS        $0x4e, Z10, Z10, Z1
+	VMOVDDUP       392(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       384(R9), Z1
+	VFMADDSUB231PD Z1, Z10, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z4, Z3, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z4, Z3, Z6
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD      Z2, Z5, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD      Z2, Z5, Z4
+	VSHUFF64X2     $0x44, Z3, Z1, Z2
+	VSHUFF64X2     $0xee, Z3, Z1, Z1
+	VSHUFF64X2     $0x44, Z4, Z6, Z3
+	VSHUFF64X2     $0xee, Z4, Z6, Z6
+	VMOVUPS        Z2, 64(R8)
+	VMOVUPS        Z3, 192(R8)
+	VMOVUPS        Z1, 320(R8)
+	VMOVUPS        Z6, 448(R8)
+	ADDQ           $+448, R9
 	ADDQ           $+64, DI
 	ADDQ           $+512, R8
 	ADDQ           $-4, R10
@@ -9592,126 +11024,126 @@ skip2:
 	MOVQ rows+104(FP), SI
 
 loop8:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Z1
-	MOVQ         $+16, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop9:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        256(DI), Z3
-	VMOVUPS        512(DI), Z4
-	VMOVUPS        768(DI), Z5
-	VMOVUPS        1024(DI), Z6
-	VMOVUPS        1280(DI), Z7
-	VMOVUPS        1536(DI), Z8
-	VMOVUPS        1792(DI), Z9
-	VADDPD         Z6, Z2, Z10
+	VMOVUPS        (DI), Z1
+	VMOVUPS        256(DI), Z2
+	VMOVUPS        512(DI), Z3
+	VMOVUPS        768(DI), Z4
+	VMOVUPS        1024(DI), Z5
+	VMOVUPS        1280(DI), Z6
+	VMOVUPS        1536(DI), Z7
+	VMOVUPS        1792(DI), Z8
+	VADDPD         Z5, Z1, Z9
+	VSUBPD         Z5, Z1, Z5
+	VADDPD         Z7, Z3, Z1
+	VSUBPD         Z7, Z3, Z7
+	VADDPD         Z1, Z9, Z3
+	VSUBPD         Z1, Z9, Z1
+	VADDPD         Z6, Z2, Z9
 	VSUBPD         Z6, Z2, Z6
 	VADDPD         Z8, Z4, Z2
 	VSUBPD         Z8, Z4, Z8
-	VADDPD         Z2, Z10, Z4
-	VSUBPD         Z2, Z10, Z2
-	VADDPD         Z7, Z3, Z10
-	VSUBPD         Z7, Z3, Z7
-	VADDPD         Z9, Z5, Z3
-	VSUBPD         Z9, Z5, Z9
-	VADDPD         Z3, Z10, Z5
-	VSUBPD         Z3, Z10, Z3
-	VADDPD         Z5, Z4, Z10
-	VSUBPD         Z5, Z4, Z5
-	VSUBPD         Z9, Z7, Z4
-	VADDPD         Z7, Z9, Z7
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z9
-	VMOVAPS        Z4, Z11
-	VFMADD213PD    Z6, Z9, Z11
-	VFNMADD231PD   Z9, Z4, Z6
-	VMOVAPS        Z7, Z4
-	VFMADD213PD    Z8, Z9, Z4
-	VFMSUB231PD    Z9, Z7, Z8
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z7
-	VFMADD213PD    Z11, Z0, Z7
-	VFNMADD231PD   Z0, Z4, Z11
+	VADDPD         Z2, Z9, Z4
+	VSUBPD         Z2, Z9, Z2
+	VADDPD         Z4, Z3, Z9
+	VSUBPD         Z4, Z3, Z4
+	VSUBPD         Z8, Z6, Z3
+	VADDPD         Z6, Z8, Z6
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z8
+	VMOVAPS        Z3, Z10
+	VFMADD213PD    Z5, Z8, Z10
+	VFNMADD231PD   Z8, Z3, Z5
+	VMOVAPS        Z6, Z3
+	VFMADD213PD    Z7, Z8, Z3
+	VFMSUB231PD    Z8, Z6, Z7
 	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z4
-	VFMADD213PD    Z2, Z0, Z4
-	VFNMADD231PD   Z0, Z3, Z2
-	VSHUFPS        $0x4e, Z8, Z8, Z8
-	VMOVAPS        Z8, Z3
-	VFMADD213PD    Z6, Z0, Z3
-	VFNMADD231PD   Z0, Z8, Z6
-	VMULPD         Z1, Z10, Z10
-	VSHUFPS        $0x4e, Z7, Z7, Z8
+	VMOVAPS        Z3, Z6
+	VFMADD213PD    Z10, Z0, Z6
+	VFNMADD231PD   Z0, Z3, Z10
+	VSHUFPS        $0x4e, Z2, Z2, Z2
+	VMOVAPS        Z2, Z3
+	VFMADD213PD    Z1, Z0, Z3
+	VFNMADD231PD   Z0, Z2, Z1
+	VSHUFPS        $0x4e, Z7, Z7, Z7
+	VMOVAPS        Z7, Z2
+	VFMADD213PD    Z5, Z0, Z2
+	VFNMADD231PD   Z0, Z7, Z5
+	VBROADCASTSD   scale+144(FP), Z7
+	VMULPD         Z7, Z9, Z7
+	VSHUFPS        $0x4e, Z6, Z6, Z8
 	VMOVDDUP       8(R9), Z9
 	VMULPD         Z9, Z8, Z9
 	VMOVDDUP       (R9), Z8
-	VFMADDSUB231PD Z8, Z7, Z9
-	VSHUFPS        $0x4e, Z4, Z4, Z7
+	VFMADDSUB231PD Z8, Z6, Z9
+	VSHUFPS        $0x4e, Z3, Z3, Z6
 	VMOVDDUP       72(R9), Z8
-	VMULPD         Z8, Z7, Z8
-	VMOVDDUP       64(R9), Z7
-	VFMADDSUB231PD Z7, Z4, Z8
-	VSHUFPS        $0x4e, Z3, Z3, Z4
-	VMOVDDUP       136(R9), Z7
-	VMULPD         Z7, Z4, Z7
-	VMOVDDUP       128(R9), Z4
-	VFMADDSUB231PD Z4, Z3, Z7
-	VSHUFPS        $0x4e, Z5, Z5, Z3
-	VMOVDDUP       200(R9), Z4
-	VMULPD         Z4, Z3, Z4
-	VMOVDDUP       192(R9), Z3
-	VFMADDSUB231PD Z3, Z5, Z4
-	VSHUFPS        $0x4e, Z6, Z6, Z3
-	VMOVDDUP       264(R9), Z5
-	VMULPD         Z5, Z3, Z5
-	VMOVDDUP       256(R9), Z3
-	VFMADDSUB231PD Z3, Z6, Z5
+	VMULPD         Z8, Z6, Z8
+	VMOVDDUP       64(R9), Z6
+	VFMADDSUB231PD Z6, Z3, Z8
 	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       328(R9), Z6
+	VMOVDDUP       136(R9), Z6
 	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       320(R9), Z3
+	VMOVDDUP       128(R9), Z3
 	VFMADDSUB231PD Z3, Z2, Z6
-	VSHUFPS        $0x4e, Z11, Z11, Z2
-	VMOVDDUP       392(R9), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       384(R9), Z2
-	VFMADDSUB231PD Z2, Z11, Z3
-	ADDQ           $+448, R9
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z9, Z10, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z11
-	VPERMI2PD      Z9, Z10, Z11
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
-	VPERMI2PD      Z7, Z8, Z9
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD      Z7, Z8, Z10
-	VSHUFF64X2     $0x44, Z9, Z2, Z7
-	VSHUFF64X2     $0xee, Z9, Z2, Z2
-	VSHUFF64X2     $0x44, Z10, Z11, Z8
-	VSHUFF64X2     $0xee, Z10, Z11, Z11
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z9
-	VPERMI2PD      Z5, Z4, Z9
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD      Z5, Z4, Z10
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z3, Z6, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
-	VPERMI2PD      Z3, Z6, Z5
-	VSHUFF64X2     $0x44, Z4, Z9, Z3
-	VSHUFF64X2     $0xee, Z4, Z9, Z9
-	VSHUFF64X2     $0x44, Z5, Z10, Z4
-	VSHUFF64X2     $0xee, Z5, Z10, Z10
-	VMOVUPS        Z7, (R8)
-	VMOVUPS        Z3, 64(R8)
-	VMOVUPS        Z8, 128(R8)
-	VMOVUPS        Z4, 192(R8)
+	VPERMI2PD      Z9, Z7, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z9, Z7, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD      Z6, Z8, Z7
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z9
+	VPERMI2PD      Z6, Z8, Z9
+	VSHUFF64X2     $0x44, Z7, Z2, Z6
+	VSHUFF64X2     $0xee, Z7, Z2, Z2
+	VSHUFF64X2     $0x44, Z9, Z3, Z7
+	VSHUFF64X2     $0xee, Z9, Z3, Z3
+	VMOVUPS        Z6, (R8)
+	VMOVUPS        Z7, 128(R8)
 	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z9, 320(R8)
-	VMOVUPS        Z11, 384(R8)
-	VMOVUPS        Z10, 448(R8)
+	VMOVUPS        Z3, 384(R8)
+	VSHUFPS        $0x4e, Z4, Z4, Z2
+	VMOVDDUP       200(R9), Z3
+	VMULPD         Z3, Z2, Z3
+	VMOVDDUP       192(R9), Z2
+	VFMADDSUB231PD Z2, Z4, Z3
+	VSHUFPS        $0x4e, Z5, Z5, Z2
+	VMOVDDUP       264(R9), Z4
+	VMULPD         Z4, Z2, Z4
+	VMOVDDUP       256(R9), Z2
+	VFMADDSUB231PD Z2, Z5, Z4
+	VSHUFPS        $0x4e, Z1, Z1, Z2
+	VMOVDDUP       328(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       320(R9), Z2
+	VFMADDSUB231PD Z2, Z1, Z5
+	VSHUFPS        $0x4e, Z10, Z10, Z1
+	VMOVDDUP       392(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       384(R9), Z1
+	VFMADDSUB231PD Z1, Z10, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z4, Z3, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z4, Z3, Z6
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD      Z2, Z5, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD      Z2, Z5, Z4
+	VSHUFF64X2     $0x44, Z3, Z1, Z2
+	VSHUFF64X2     $0xee, Z3, Z1, Z1
+	VSHUFF64X2     $0x44, Z4, Z6, Z3
+	VSHUFF64X2     $0xee, Z4, Z6, Z6
+	VMOVUPS        Z2, 64(R8)
+	VMOVUPS        Z3, 192(R8)
+	VMOVUPS        Z1, 320(R8)
+	VMOVUPS        Z6, 448(R8)
+	ADDQ           $+448, R9
 	ADDQ           $+64, DI
 	ADDQ           $+512, R8
 	ADDQ           $-4, R10
@@ -9879,76 +11311,521 @@ loop10:
 
 skip7:
 	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
+	CMPQ BX, $+256
 	JNE  skip12
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
 loop13:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Z1
-	MOVQ         $+8, R10
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+16, R10
 
 loop14:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        128(DI), Z3
-	VMOVUPS        256(DI), Z4
-	VMOVUPS        384(DI), Z5
-	VADDPD         Z4, Z2, Z6
-	VSUBPD         Z4, Z2, Z4
-	VADDPD         Z5, Z3, Z2
-	VSUBPD         Z5, Z3, Z5
-	VADDPD         Z2, Z6, Z3
-	VSUBPD         Z2, Z6, Z2
+	VMOVUPS        (DI), Z1
+	VMOVUPS        256(DI), Z2
+	VMOVUPS        512(DI), Z3
+	VMOVUPS        768(DI), Z4
+	VMOVUPS        1024(DI), Z5
+	VMOVUPS        1280(DI), Z6
+	VMOVUPS        1536(DI), Z7
+	VMOVUPS        1792(DI), Z8
+	VMOVUPS        2048(DI), Z9
+	VMOVUPS        2304(DI), Z10
+	VMOVUPS        2560(DI), Z11
+	VMOVUPS        2816(DI), Z12
+	VMOVUPS        3072(DI), Z13
+	VMOVUPS        3328(DI), Z14
+	VMOVUPS        3584(DI), Z15
+	VMOVUPS        3840(DI), Z16
+	VADDPD         Z9, Z1, Z17
+	VSUBPD         Z9, Z1, Z9
+	VADDPD         Z13, Z5, Z1
+	VSUBPD         Z13, Z5, Z13
+	VADDPD         Z1, Z17, Z5
+	VSUBPD         Z1, Z17, Z1
+	VADDPD         Z11, Z3, Z17
+	VSUBPD         Z11, Z3, Z11
+	VADDPD         Z15, Z7, Z3
+	VSUBPD         Z15, Z7, Z15
+	VADDPD         Z3, Z17, Z7
+	VSUBPD         Z3, Z17, Z3
+	VADDPD         Z7, Z5, Z17
+	VSUBPD         Z7, Z5, Z7
+	VSUBPD         Z15, Z11, Z5
+	VADDPD         Z11, Z15, Z11
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS        Z5, Z18
+	VFMADD213PD    Z9, Z15, Z18
+	VFNMADD231PD   Z15, Z5, Z9
+	VMOVAPS        Z11, Z5
+	VFMADD213PD    Z13, Z15, Z5
+	VFMSUB231PD    Z15, Z11, Z13
+	VADDPD         Z10, Z2, Z11
+	VSUBPD         Z10, Z2, Z10
+	VADDPD         Z14, Z6, Z2
+	VSUBPD         Z14, Z6, Z14
+	VADDPD         Z2, Z11, Z6
+	VSUBPD         Z2, Z11, Z2
+	VADDPD         Z12, Z4, Z11
+	VSUBPD         Z12, Z4, Z12
+	VADDPD         Z16, Z8, Z4
+	VSUBPD         Z16, Z8, Z16
+	VADDPD         Z4, Z11, Z8
+	VSUBPD         Z4, Z11, Z4
+	VADDPD         Z8, Z6, Z11
+	VSUBPD         Z8, Z6, Z8
+	VSUBPD         Z16, Z12, Z6
+	VADDPD         Z12, Z16, Z12
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS        Z6, Z16
+	VFMADD213PD    Z10, Z15, Z16
+	VFNMADD231PD   Z15, Z6, Z10
+	VMOVAPS        Z12, Z6
+	VFMADD213PD    Z14, Z15, Z6
+	VFMSUB231PD    Z15, Z12, Z14
+	VADDPD         Z11, Z17, Z12
+	VSUBPD         Z11, Z17, Z11
+	VBROADCASTSD   fftShortAVX512F64Constants<>+256(SB), Z15
+	VMOVAPS        Z6, Z17
+	VFNMADD213PD   Z16, Z15, Z17
+	VFMADD231PD    Z15, Z16, Z6
+	VBROADCASTSD   fftShortAVX512F64Constants<>+264(SB), Z15
+	VMOVAPS        Z17, Z16
+	VFMADD213PD    Z18, Z15, Z16
+	VFNMADD231PD   Z15, Z17, Z18
+	VMOVAPS        Z6, Z17
+	VFMADD213PD    Z5, Z15, Z17
+	VFMSUB231PD    Z15, Z6, Z5
+	VSUBPD         Z4, Z2, Z6
+	VADDPD         Z2, Z4, Z2
+	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z4
+	VMOVAPS        Z6, Z15
+	VFMADD213PD    Z1, Z4, Z15
+	VFNMADD231PD   Z4, Z6, Z1
+	VMOVAPS        Z2, Z6
+	VFMADD213PD    Z3, Z4, Z6
+	VFMSUB231PD    Z4, Z2, Z3
+	VBROADCASTSD   fftShortAVX512F64Constants<>+272(SB), Z2
+	VMOVAPS        Z14, Z4
+	VFNMADD213PD   Z10, Z2, Z4
+	VFMADD231PD    Z2, Z10, Z14
+	VBROADCASTSD   fftShortAVX512F64Constants<>+280(SB), Z2
+	VMOVAPS        Z4, Z10
+	VFMADD213PD    Z9, Z2, Z10
+	VFNMADD231PD   Z2, Z4, Z9
+	VMOVAPS        Z14, Z4
+	VFMADD213PD    Z13, Z2, Z4
+	VFMSUB231PD    Z2, Z14, Z13
+	VSHUFPS        $0x4e, Z17, Z17, Z17
+	VMOVAPS        Z17, Z2
+	VFMADD213PD    Z16, Z0, Z2
+	VFNMADD231PD   Z0, Z17, Z16
+	VSHUFPS        $0x4e, Z6, Z6, Z6
+	VMOVAPS        Z6, Z14
+	VFMADD213PD    Z15, Z0, Z14
+	VFNMADD231PD   Z0, Z6, Z15
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z6
+	VFMADD213PD    Z10, Z0, Z6
+	VFNMADD231PD   Z0, Z4, Z10
+	VSHUFPS        $0x4e, Z8, Z8, Z8
+	VMOVAPS        Z8, Z4
+	VFMADD213PD    Z7, Z0, Z4
+	VFNMADD231PD   Z0, Z8, Z7
+	VSHUFPS        $0x4e, Z13, Z13, Z13
+	VMOVAPS        Z13, Z8
+	VFMADD213PD    Z9, Z0, Z8
+	VFNMADD231PD   Z0, Z13, Z9
+	VSHUFPS        $0x4e, Z3, Z3, Z3
+	VMOVAPS        Z3, Z13
+	VFMADD213PD    Z1, Z0, Z13
+	VFNMADD231PD   Z0, Z3, Z1
 	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z6
-	VFMADD213PD    Z4, Z0, Z6
-	VFNMADD231PD   Z0, Z5, Z4
-	VMULPD         Z1, Z3, Z3
-	VSHUFPS        $0x4e, Z6, Z6, Z5
-	VMOVDDUP       8(R9), Z7
-	VMULPD         Z7, Z5, Z7
-	VMOVDDUP       (R9), Z5
-	VFMADDSUB231PD Z5, Z6, Z7
-	VSHUFPS        $0x4e, Z2, Z2, Z5
-	VMOVDDUP       72(R9), Z6
-	VMULPD         Z6, Z5, Z6
-	VMOVDDUP       64(R9), Z5
-	VFMADDSUB231PD Z5, Z2, Z6
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       136(R9), Z5
-	VMULPD         Z5, Z2, Z5
+	VMOVAPS        Z5, Z3
+	VFMADD213PD    Z18, Z0, Z3
+	VFNMADD231PD   Z0, Z5, Z18
+	VBROADCASTSD   scale+144(FP), Z5
+	VMULPD         Z5, Z12, Z5
+	VSHUFPS        $0x4e, Z2, Z2, Z12
+	VMOVDDUP       8(R9), Z17
+	VMULPD         Z17, Z12, Z17
+	VMOVDDUP       (R9), Z12
+	VFMADDSUB231PD Z12, Z2, Z17
+	VSHUFPS        $0x4e, Z14, Z14, Z2
+	VMOVDDUP       72(R9), Z12
+	VMULPD         Z12, Z2, Z12
+	VMOVDDUP       64(R9), Z2
+	VFMADDSUB231PD Z2, Z14, Z12
+	VSHUFPS        $0x4e, Z6, Z6, Z2
+	VMOVDDUP       136(R9), Z14
+	VMULPD         Z14, Z2, Z14
 	VMOVDDUP       128(R9), Z2
-	VFMADDSUB231PD Z2, Z4, Z5
-	ADDQ           $+192, R9
+	VFMADDSUB231PD Z2, Z6, Z14
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z7, Z3, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z7, Z3, Z4
+	VPERMI2PD      Z17, Z5, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z17, Z5, Z6
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z5
+	VPERMI2PD      Z14, Z12, Z5
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z17
+	VPERMI2PD      Z14, Z12, Z17
+	VSHUFF64X2     $0x44, Z5, Z2, Z12
+	VSHUFF64X2     $0xee, Z5, Z2, Z2
+	VSHUFF64X2     $0x44, Z17, Z6, Z5
+	VSHUFF64X2     $0xee, Z17, Z6, Z6
+	VMOVUPS        Z12, (R8)
+	VMOVUPS        Z5, 256(R8)
+	VMOVUPS        Z2, 512(R8)
+	VMOVUPS        Z6, 768(R8)
+	VSHUFPS        $0x4e, Z4, Z4, Z2
+	VMOVDDUP       200(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       192(R9), Z2
+	VFMADDSUB231PD Z2, Z4, Z5
+	VSHUFPS        $0x4e, Z8, Z8, Z2
+	VMOVDDUP       264(R9), Z4
+	VMULPD         Z4, Z2, Z4
+	VMOVDDUP       256(R9), Z2
+	VFMADDSUB231PD Z2, Z8, Z4
+	VSHUFPS        $0x4e, Z13, Z13, Z2
+	VMOVDDUP       328(R9), Z6
+	VMULPD         Z6, Z2, Z6
+	VMOVDDUP       320(R9), Z2
+	VFMADDSUB231PD Z2, Z13, Z6
+	VSHUFPS        $0x4e, Z3, Z3, Z2
+	VMOVDDUP       392(R9), Z8
+	VMULPD         Z8, Z2, Z8
+	VMOVDDUP       384(R9), Z2
+	VFMADDSUB231PD Z2, Z3, Z8
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z4, Z5, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z4, Z5, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
+	VPERMI2PD      Z8, Z6, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
+	VPERMI2PD      Z8, Z6, Z5
+	VSHUFF64X2     $0x44, Z4, Z2, Z6
+	VSHUFF64X2     $0xee, Z4, Z2, Z2
+	VSHUFF64X2     $0x44, Z5, Z3, Z4
+	VSHUFF64X2     $0xee, Z5, Z3, Z3
+	VMOVUPS        Z6, 64(R8)
+	VMOVUPS        Z4, 320(R8)
+	VMOVUPS        Z2, 576(R8)
+	VMOVUPS        Z3, 832(R8)
+	VSHUFPS        $0x4e, Z11, Z11, Z2
+	VMOVDDUP       456(R9), Z3
+	VMULPD         Z3, Z2, Z3
+	VMOVDDUP       448(R9), Z2
+	VFMADDSUB231PD Z2, Z11, Z3
+	VSHUFPS        $0x4e, Z18, Z18, Z2
+	VMOVDDUP       520(R9), Z4
+	VMULPD         Z4, Z2, Z4
+	VMOVDDUP       512(R9), Z2
+	VFMADDSUB231PD Z2, Z18, Z4
+	VSHUFPS        $0x4e, Z1, Z1, Z2
+	VMOVDDUP       584(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       576(R9), Z2
+	VFMADDSUB231PD Z2, Z1, Z5
+	VSHUFPS        $0x4e, Z9, Z9, Z1
+	VMOVDDUP       648(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       640(R9), Z1
+	VFMADDSUB231PD Z1, Z9, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z4, Z3, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z4, Z3, Z6
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z5, Z6, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z7
-	VPERMI2PD      Z5, Z6, Z7
-	VSHUFF64X2     $0x44, Z3, Z2, Z5
-	VSHUFF64X2     $0xee, Z3, Z2, Z2
-	VSHUFF64X2     $0x44, Z7, Z4, Z3
-	VSHUFF64X2     $0xee, Z7, Z4, Z4
-	VMOVUPS        Z5, (R8)
-	VMOVUPS        Z3, 64(R8)
+	VPERMI2PD      Z2, Z5, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
+	VPERMI2PD      Z2, Z5, Z4
+	VSHUFF64X2     $0x44, Z3, Z1, Z2
+	VSHUFF64X2     $0xee, Z3, Z1, Z1
+	VSHUFF64X2     $0x44, Z4, Z6, Z3
+	VSHUFF64X2     $0xee, Z4, Z6, Z6
 	VMOVUPS        Z2, 128(R8)
+	VMOVUPS        Z3, 384(R8)
+	VMOVUPS        Z1, 640(R8)
+	VMOVUPS        Z6, 896(R8)
+	VSHUFPS        $0x4e, Z7, Z7, Z1
+	VMOVDDUP       712(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       704(R9), Z1
+	VFMADDSUB231PD Z1, Z7, Z2
+	VSHUFPS        $0x4e, Z10, Z10, Z1
+	VMOVDDUP       776(R9), Z3
+	VMULPD         Z3, Z1, Z3
+	VMOVDDUP       768(R9), Z1
+	VFMADDSUB231PD Z1, Z10, Z3
+	VSHUFPS        $0x4e, Z15, Z15, Z1
+	VMOVDDUP       840(R9), Z4
+	VMULPD         Z4, Z1, Z4
+	VMOVDDUP       832(R9), Z1
+	VFMADDSUB231PD Z1, Z15, Z4
+	VSHUFPS        $0x4e, Z16, Z16, Z1
+	VMOVDDUP       904(R9), Z5
+	VMULPD         Z5, Z1, Z5
+	VMOVDDUP       896(R9), Z1
+	VFMADDSUB231PD Z1, Z16, Z5
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z3, Z2, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z3, Z2, Z6
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
+	VPERMI2PD      Z5, Z4, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z5, Z4, Z3
+	VSHUFF64X2     $0x44, Z2, Z1, Z4
+	VSHUFF64X2     $0xee, Z2, Z1, Z1
+	VSHUFF64X2     $0x44, Z3, Z6, Z2
+	VSHUFF64X2     $0xee, Z3, Z6, Z6
 	VMOVUPS        Z4, 192(R8)
+	VMOVUPS        Z2, 448(R8)
+	VMOVUPS        Z1, 704(R8)
+	VMOVUPS        Z6, 960(R8)
+	ADDQ           $+960, R9
 	ADDQ           $+64, DI
-	ADDQ           $+256, R8
+	ADDQ           $+1024, R8
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop14
 	MOVQ           DX, DI
-	MOVQ           $+4, R8
+	MOVQ           $+16, R8
 
 loop15:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      256(DI), Z2
+	VMOVUPS      512(DI), Z3
+	VMOVUPS      768(DI), Z4
+	VMOVUPS      1024(DI), Z5
+	VMOVUPS      1280(DI), Z6
+	VMOVUPS      1536(DI), Z7
+	VMOVUPS      1792(DI), Z8
+	VMOVUPS      2048(DI), Z9
+	VMOVUPS      2304(DI), Z10
+	VMOVUPS      2560(DI), Z11
+	VMOVUPS      2816(DI), Z12
+	VMOVUPS      3072(DI), Z13
+	VMOVUPS      3328(DI), Z14
+	VMOVUPS      3584(DI), Z15
+	VMOVUPS      3840(DI), Z16
+	VADDPD       Z9, Z1, Z17
+	VSUBPD       Z9, Z1, Z9
+	VADDPD       Z13, Z5, Z1
+	VSUBPD       Z13, Z5, Z13
+	VADDPD       Z1, Z17, Z5
+	VSUBPD       Z1, Z17, Z1
+	VADDPD       Z11, Z3, Z17
+	VSUBPD       Z11, Z3, Z11
+	VADDPD       Z15, Z7, Z3
+	VSUBPD       Z15, Z7, Z15
+	VADDPD       Z3, Z17, Z7
+	VSUBPD       Z3, Z17, Z3
+	VADDPD       Z7, Z5, Z17
+	VSUBPD       Z7, Z5, Z7
+	VSUBPD       Z15, Z11, Z5
+	VADDPD       Z11, Z15, Z11
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS      Z5, Z18
+	VFMADD213PD  Z9, Z15, Z18
+	VFNMADD231PD Z15, Z5, Z9
+	VMOVAPS      Z11, Z5
+	VFMADD213PD  Z13, Z15, Z5
+	VFMSUB231PD  Z15, Z11, Z13
+	VADDPD       Z10, Z2, Z11
+	VSUBPD       Z10, Z2, Z10
+	VADDPD       Z14, Z6, Z2
+	VSUBPD       Z14, Z6, Z14
+	VADDPD       Z2, Z11, Z6
+	VSUBPD       Z2, Z11, Z2
+	VADDPD       Z12, Z4, Z11
+	VSUBPD       Z12, Z4, Z12
+	VADDPD       Z16, Z8, Z4
+	VSUBPD       Z16, Z8, Z16
+	VADDPD       Z4, Z11, Z8
+	VSUBPD       Z4, Z11, Z4
+	VADDPD       Z8, Z6, Z11
+	VSUBPD       Z8, Z6, Z8
+	VSUBPD       Z16, Z12, Z6
+	VADDPD       Z12, Z16, Z12
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
+	VMOVAPS      Z6, Z16
+	VFMADD213PD  Z10, Z15, Z16
+	VFNMADD231PD Z15, Z6, Z10
+	VMOVAPS      Z12, Z6
+	VFMADD213PD  Z14, Z15, Z6
+	VFMSUB231PD  Z15, Z12, Z14
+	VADDPD       Z11, Z17, Z12
+	VSUBPD       Z11, Z17, Z11
+	VBROADCASTSD fftShortAVX512F64Constants<>+256(SB), Z15
+	VMOVAPS      Z6, Z17
+	VFNMADD213PD Z16, Z15, Z17
+	VFMADD231PD  Z15, Z16, Z6
+	VBROADCASTSD fftShortAVX512F64Constants<>+264(SB), Z15
+	VMOVAPS      Z17, Z16
+	VFMADD213PD  Z18, Z15, Z16
+	VFNMADD231PD Z15, Z17, Z18
+	VMOVAPS      Z6, Z17
+	VFMADD213PD  Z5, Z15, Z17
+	VFMSUB231PD  Z15, Z6, Z5
+	VSUBPD       Z4, Z2, Z6
+	VADDPD       Z2, Z4, Z2
+	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z4
+	VMOVAPS      Z6, Z15
+	VFMADD213PD  Z1, Z4, Z15
+	VFNMADD231PD Z4, Z6, Z1
+	VMOVAPS      Z2, Z6
+	VFMADD213PD  Z3, Z4, Z6
+	VFMSUB231PD  Z4, Z2, Z3
+	VBROADCASTSD fftShortAVX512F64Constants<>+272(SB), Z2
+	VMOVAPS      Z14, Z4
+	VFNMADD213PD Z10, Z2, Z4
+	VFMADD231PD  Z2, Z10, Z14
+	VBROADCASTSD fftShortAVX512F64Constants<>+280(SB), Z2
+	VMOVAPS      Z4, Z10
+	VFMADD213PD  Z9, Z2, Z10
+	VFNMADD231PD Z2, Z4, Z9
+	VMOVAPS      Z14, Z4
+	VFMADD213PD  Z13, Z2, Z4
+	VFMSUB231PD  Z2, Z14, Z13
+	VSHUFPS      $0x4e, Z17, Z17, Z17
+	VMOVAPS      Z17, Z2
+	VFMADD213PD  Z16, Z0, Z2
+	VFNMADD231PD Z0, Z17, Z16
+	VSHUFPS      $0x4e, Z6, Z6, Z6
+	VMOVAPS      Z6, Z14
+	VFMADD213PD  Z15, Z0, Z14
+	VFNMADD231PD Z0, Z6, Z15
+	VSHUFPS      $0x4e, Z4, Z4, Z4
+	VMOVAPS      Z4, Z6
+	VFMADD213PD  Z10, Z0, Z6
+	VFNMADD231PD Z0, Z4, Z10
+	VSHUFPS      $0x4e, Z8, Z8, Z8
+	VMOVAPS      Z8, Z4
+	VFMADD213PD  Z7, Z0, Z4
+	VFNMADD231PD Z0, Z8, Z7
+	VSHUFPS      $0x4e, Z13, Z13, Z13
+	VMOVAPS      Z13, Z8
+	VFMADD213PD  Z9, Z0, Z8
+	VFNMADD231PD Z0, Z13, Z9
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z13
+	VFMADD213PD  Z1, Z0, Z13
+	VFNMADD231PD Z0, Z3, Z1
+	VSHUFPS      $0x4e, Z5, Z5, Z5
+	VMOVAPS      Z5, Z3
+	VFMADD213PD  Z18, Z0, Z3
+	VFNMADD231PD Z0, Z5, Z18
+	VMOVUPS      Z12, (SI)
+	VMOVUPS      Z2, 256(SI)
+	VMOVUPS      Z14, 512(SI)
+	VMOVUPS      Z6, 768(SI)
+	VMOVUPS      Z4, 1024(SI)
+	VMOVUPS      Z8, 1280(SI)
+	VMOVUPS      Z13, 1536(SI)
+	VMOVUPS      Z3, 1792(SI)
+	VMOVUPS      Z11, 2048(SI)
+	VMOVUPS      Z18, 2304(SI)
+	VMOVUPS      Z1, 2560(SI)
+	VMOVUPS      Z9, 2816(SI)
+	VMOVUPS      Z7, 3072(SI)
+	VMOVUPS      Z10, 3328(SI)
+	VMOVUPS      Z15, 3584(SI)
+	VMOVUPS      Z16, 3840(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $-4, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+	MOVQ         dstPitch+112(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         srcPitch+120(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         workPitch+128(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+	MOVQ         rows+104(FP), SI
+	CMPQ         BX, SI
+	JL           loop13
+	JMP          join11
+
+skip12:
+	MOVQ n+96(FP), BX
+	CMPQ BX, $+32
+	JNE  skip17
+	MOVQ $+0, BX
+	MOVQ rows+104(FP), SI
+
+loop18:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+8, R10
+
+loop19:
+	VMOVUPS        (DI), Z1
+	VMOVUPS        128(DI), Z2
+	VMOVUPS        256(DI), Z3
+	VMOVUPS        384(DI), Z4
+	VADDPD         Z3, Z1, Z5
+	VSUBPD         Z3, Z1, Z3
+	VADDPD         Z4, Z2, Z1
+	VSUBPD         Z4, Z2, Z4
+	VADDPD         Z1, Z5, Z2
+	VSUBPD         Z1, Z5, Z1
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z5
+	VFMADD213PD    Z3, Z0, Z5
+	VFNMADD231PD   Z0, Z4, Z3
+	VBROADCASTSD   scale+144(FP), Z4
+	VMULPD         Z4, Z2, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z2
+	VMOVDDUP       8(R9), Z6
+	VMULPD         Z6, Z2, Z6
+	VMOVDDUP       (R9), Z2
+	VFMADDSUB231PD Z2, Z5, Z6
+	VSHUFPS        $0x4e, Z1, Z1, Z2
+	VMOVDDUP       72(R9), Z5
+	VMULPD         Z5, Z2, Z5
+	VMOVDDUP       64(R9), Z2
+	VFMADDSUB231PD Z2, Z1, Z5
+	VSHUFPS        $0x4e, Z3, Z3, Z1
+	VMOVDDUP       136(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       128(R9), Z1
+	VFMADDSUB231PD Z1, Z3, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z6, Z4, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z6, Z4, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
+	VPERMI2PD      Z2, Z5, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z2, Z5, Z6
+	VSHUFF64X2     $0x44, Z4, Z1, Z2
+	VSHUFF64X2     $0xee, Z4, Z1, Z1
+	VSHUFF64X2     $0x44, Z6, Z3, Z4
+	VSHUFF64X2     $0xee, Z6, Z3, Z3
+	VMOVUPS        Z2, (R8)
+	VMOVUPS        Z4, 64(R8)
+	VMOVUPS        Z1, 128(R8)
+	VMOVUPS        Z3, 192(R8)
+	ADDQ           $+192, R9
+	ADDQ           $+64, DI
+	ADDQ           $+256, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop19
+	MOVQ           DX, DI
+	MOVQ           $+4, R8
+
+loop20:
 	VMOVUPS      (DI), Z1
 	VMOVUPS      64(DI), Z2
 	VMOVUPS      128(DI), Z3
@@ -10004,7 +11881,7 @@ loop15:
 	ADDQ         $+64, DI
 	ADDQ         $-4, R8
 	CMPQ         R8, $+1
-	JGE          loop15
+	JGE          loop20
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*8), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -10014,78 +11891,78 @@ loop15:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
+	JL           loop18
+	JMP          join16
 
-skip12:
+skip17:
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop16:
-	MOVQ         AX, SI
-	MOVQ         CX, DI
-	MOVQ         DX, R8
-	MOVQ         twiddles_base+72(FP), R9
-	VBROADCASTSD scale+144(FP), Z1
-	MOVQ         $+4, R10
+loop21:
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ twiddles_base+72(FP), R9
+	MOVQ $+4, R10
 
-loop17:
-	VMOVUPS        (DI), Z2
-	VMOVUPS        64(DI), Z3
-	VMOVUPS        128(DI), Z4
-	VMOVUPS        192(DI), Z5
-	VADDPD         Z4, Z2, Z6
+loop22:
+	VMOVUPS        (DI), Z1
+	VMOVUPS        64(DI), Z2
+	VMOVUPS        128(DI), Z3
+	VMOVUPS        192(DI), Z4
+	VADDPD         Z3, Z1, Z5
+	VSUBPD         Z3, Z1, Z3
+	VADDPD         Z4, Z2, Z1
 	VSUBPD         Z4, Z2, Z4
-	VADDPD         Z5, Z3, Z2
-	VSUBPD         Z5, Z3, Z5
-	VADDPD         Z2, Z6, Z3
-	VSUBPD         Z2, Z6, Z2
-	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z6
-	VFMADD213PD    Z4, Z0, Z6
-	VFNMADD231PD   Z0, Z5, Z4
-	VMULPD         Z1, Z3, Z3
-	VSHUFPS        $0x4e, Z6, Z6, Z5
-	VMOVDDUP       8(R9), Z7
-	VMULPD         Z7, Z5, Z7
-	VMOVDDUP       (R9), Z5
-	VFMADDSUB231PD Z5, Z6, Z7
-	VSHUFPS        $0x4e, Z2, Z2, Z5
-	VMOVDDUP       72(R9), Z6
-	VMULPD         Z6, Z5, Z6
-	VMOVDDUP       64(R9), Z5
-	VFMADDSUB231PD Z5, Z2, Z6
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       136(R9), Z5
+	VADDPD         Z1, Z5, Z2
+	VSUBPD         Z1, Z5, Z1
+	VSHUFPS        $0x4e, Z4, Z4, Z4
+	VMOVAPS        Z4, Z5
+	VFMADD213PD    Z3, Z0, Z5
+	VFNMADD231PD   Z0, Z4, Z3
+	VBROADCASTSD   scale+144(FP), Z4
+	VMULPD         Z4, Z2, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z2
+	VMOVDDUP       8(R9), Z6
+	VMULPD         Z6, Z2, Z6
+	VMOVDDUP       (R9), Z2
+	VFMADDSUB231PD Z2, Z5, Z6
+	VSHUFPS        $0x4e, Z1, Z1, Z2
+	VMOVDDUP       72(R9), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       128(R9), Z2
-	VFMADDSUB231PD Z2, Z4, Z5
+	VMOVDDUP       64(R9), Z2
+	VFMADDSUB231PD Z2, Z1, Z5
+	VSHUFPS        $0x4e, Z3, Z3, Z1
+	VMOVDDUP       136(R9), Z2
+	VMULPD         Z2, Z1, Z2
+	VMOVDDUP       128(R9), Z1
+	VFMADDSUB231PD Z1, Z3, Z2
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
+	VPERMI2PD      Z6, Z4, Z1
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
+	VPERMI2PD      Z6, Z4, Z3
+	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
+	VPERMI2PD      Z2, Z5, Z4
+	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
+	VPERMI2PD      Z2, Z5, Z6
+	VSHUFF64X2     $0x44, Z4, Z1, Z2
+	VSHUFF64X2     $0xee, Z4, Z1, Z1
+	VSHUFF64X2     $0x44, Z6, Z3, Z4
+	VSHUFF64X2     $0xee, Z6, Z3, Z3
+	VMOVUPS        Z2, (R8)
+	VMOVUPS        Z4, 64(R8)
+	VMOVUPS        Z1, 128(R8)
+	VMOVUPS        Z3, 192(R8)
 	ADDQ           $+192, R9
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z7, Z3, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z7, Z3, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z5, Z6, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z7
-	VPERMI2PD      Z5, Z6, Z7
-	VSHUFF64X2     $0x44, Z3, Z2, Z5
-	VSHUFF64X2     $0xee, Z3, Z2, Z2
-	VSHUFF64X2     $0x44, Z7, Z4, Z3
-	VSHUFF64X2     $0xee, Z7, Z4, Z4
-	VMOVUPS        Z5, (R8)
-	VMOVUPS        Z3, 64(R8)
-	VMOVUPS        Z2, 128(R8)
-	VMOVUPS        Z4, 192(R8)
 	ADDQ           $+64, DI
 	ADDQ           $+256, R8
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
-	JGE            loop17
+	JGE            loop22
 	MOVQ           DX, DI
 	MOVQ           $+4, R8
 
-loop18:
+loop23:
 	VMOVUPS      (DI), Z1
 	VMOVUPS      64(DI), Z2
 	VMOVUPS      128(DI), Z3
@@ -10108,7 +11985,7 @@ loop18:
 	ADDQ         $+64, DI
 	ADDQ         $-4, R8
 	CMPQ         R8, $+1
-	JGE          loop18
+	JGE          loop23
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*8), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -10118,8 +11995,9 @@ loop18:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop16
+	JL           loop21
 
+join16:
 join11:
 join6:
 join1:

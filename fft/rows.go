@@ -14,7 +14,7 @@ type rowTransform[T float] interface {
 // The limits between the ways to transform a row, as measured.
 const (
 	batchRow  = 256     // up to this length, rows gain by lying side by side
-	paddedRow = 512    // up to this, idle lanes cost less than the calls of folded
+	paddedRow = 512     // up to this, idle lanes cost less than the calls of folded
 	longBytes = 4 << 20 // beyond this, a row had best cross memory only twice
 	// The matrix product wins up to the first number of vectors, and up to the
 	// second where the row cannot be turned.

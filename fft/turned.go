@@ -5,7 +5,6 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
 )
 
 // turned is the four-step transform for a row folded into only a few parts. One
@@ -105,36 +104,4 @@ func (t *turned[T]) take(steps []step[T], dst, src []T) {
 		s := &steps[i]
 		t.butterflies(s.stage, dst[s.to:], src[s.from:], &s.walk)
 	}
-}
-
-// short is turned for the powers of two that one kernel transforms whole.
-type short[T float] struct {
-	set         isa.Set
-	n           int
-	sign, scale T
-	twiddles    []T
-}
-
-const maxShort = 128
-
-func isShort(n int) bool { return 16 <= n && n <= maxShort && n&(n-1) == 0 }
-
-func newShort[T float](s style, n int) *short[T] {
-	radix := asm.FFTShortRadix(n)
-	set := fit[T](s.set, radix)
-	twiddles := scratch.Aligned[T](2 * n)
-	copy(twiddles, floats(turnTwiddles[T](s, lanes[T](set), n, radix)))
-	return &short[T]{set, n, T(s.sign), T(s.scale), twiddles}
-}
-
-func (s *short[T]) rows(dst, src matrix[T], count int) {
-	const most = mostPerCall / maxShort
-	for ; count > most; count -= most {
-		s.rows(dst, src, most)
-		dst, src = dst.from(most, 0), src.from(most, 0)
-	}
-	work, buffer := workspace(dst, src, s.n)
-	asm.FFTShort(s.set, floats(dst.data), floats(src.data), floats(work.data), s.twiddles,
-		s.n, count, 2*dst.pitch, 2*src.pitch, 2*work.pitch, s.sign, s.scale)
-	buffer.release()
 }

@@ -27,19 +27,18 @@ twiddles holds radix − 1 vectors for each vector of columns, and a spare value
 		b.eachRadix(slices.DeleteFunc([]int{16, 8, 4, 5, 7}, func(radix int) bool { return radix < b.numbers() }), func(radix int) {
 			b.cover("columns", b.numbers(), func(j vec.Int) {
 				y := b.dft(b.loadLegs(src.Index(b.AddInt(j, j)), rows, radix), quarter)
-				b.turn(y, twiddles, func(lane int) vec.Ptr { return dst.Index(b.LoadInt(places.Index(j).At(lane))) })
+				for k := 1; k < radix; k++ {
+					y[k] = b.times(y[k], b.LoadEvens, twiddles.At((k-1)*b.Lanes))
+				}
+				b.Advance(twiddles, vec.N((radix-1)*b.Lanes))
+				b.storeLanes(y, func(lane int) vec.Ptr { return dst.Index(b.LoadInt(places.Index(j).At(lane))) })
 			})
 		})
 	},
 }
 
-// turn multiplies all of y but the first by the next twiddles, and stores each
-// lane as a row.
-func (b complexBuilder) turn(y []vec.Vec, twiddles vec.Ptr, row func(lane int) vec.Ptr) {
-	for k := 1; k < len(y); k++ {
-		y[k] = b.times(y[k], b.LoadEvens, twiddles.At((k-1)*b.Lanes))
-	}
-	b.Advance(twiddles, vec.N((len(y)-1)*b.Lanes))
+// storeLanes stores each lane of y as a row, whose stores follow one another.
+func (b complexBuilder) storeLanes(y []vec.Vec, row func(lane int) vec.Ptr) {
 	var tiles [][]vec.Vec
 	for k, n := 0, b.numbers(); k < len(y); k += n {
 		tiles = append(tiles, b.transposeNumbers(y[min(k, len(y)-n):][:n]))
