@@ -26,11 +26,11 @@ type Index[T grid.Float] struct {
 
 // A searcher is one way to go through a gallery.
 type searcher[T grid.Float] interface {
-	// grain returns the most queries to search at once, and the fewest items of
+	// Grain returns the most queries to search at once, and the fewest items of
 	// the gallery that are worth a goroutine.
-	grain() (queries, items int)
-	// begin prepares queries.
-	begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error)
+	Grain() (queries, items int)
+	// Begin prepares queries.
+	Begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error)
 }
 
 // A scanner is a group of prepared queries.
@@ -139,7 +139,7 @@ func (x *Index[T]) search(ctx context.Context, queries []grid.Grid[T], empty sho
 	}
 	m := &meter{report: s.report}
 	m.start(0, int64(len(queries))*int64(x.Len()))
-	group, _ := x.searcher.grain()
+	group, _ := x.searcher.Grain()
 	outer, inner := 1, s.threads
 	if share := len(queries) / s.threads; share >= minShare {
 		outer, inner = s.threads, 1
@@ -168,12 +168,12 @@ const minShare = 8
 
 // searchGroup searches a part of the gallery on each thread, and merges the lists.
 func (x *Index[T]) searchGroup(ctx context.Context, queries []grid.Grid[T], found [][]Neighbor, empty shortlist, threads int, m *meter) error {
-	group, err := x.searcher.begin(ctx, queries, threads)
+	group, err := x.searcher.Begin(ctx, queries, threads)
 	if err != nil {
 		return err
 	}
 	defer group.end()
-	_, grain := x.searcher.grain()
+	_, grain := x.searcher.Grain()
 	length := ceilDiv(ceilDiv(x.Len(), threads), grain) * grain
 	parts := ceilDiv(x.Len(), length)
 	lists := slices.Repeat([]shortlist{empty}, parts*len(queries))

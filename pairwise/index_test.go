@@ -7,9 +7,13 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/metric"
 )
 
@@ -138,6 +142,35 @@ func TestVote(t *testing.T) {
 		}
 		if got := Vote(neighbors, labels); got != want {
 			t.Errorf("%v vote for %q, want %q", order, got, want)
+		}
+	}
+}
+
+// A tally is a linear metric that counts the pairs that it is given.
+type tally struct {
+	engine.Handle[float64]
+	inner metric.Distance[float64]
+	calls atomic.Int64
+}
+
+func (c *tally) Distance(a, b grid.Grid[float64]) (float64, error) {
+	c.calls.Add(1)
+	return c.inner.Distance(a, b)
+}
+
+func TestScreeningLeavesFewPairs(t *testing.T) {
+	for _, c := range []struct{ scale, offset float64 }{{1, 0}, {1, 1e9}, {1e-200, 0}, {1e200, 0}} {
+		items := noise[float64](1, 420, 8, 8)
+		for _, item := range items {
+			floats.Scale(c.scale, item.Data)
+			floats.AddConst(c.offset, item.Data)
+		}
+		items[0].Data[0] = 1e60 * c.scale // an outlier must not blunt the bounds of the others
+		d := &tally{inner: distances[float64]()["imed"]}
+		d.Handle = engine.Attach[float64](d, engine.Of[float64](d.inner))
+		must(must(NewIndex[float64](t.Context(), d, items[:400])).NearestEach(t.Context(), items[400:], 1))
+		if d.calls.Load() > 3*20 {
+			t.Errorf("%+v: %d pairs were measured for 20 queries", c, d.calls.Load())
 		}
 	}
 }

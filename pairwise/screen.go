@@ -64,9 +64,9 @@ func newScreen[T grid.Float](ctx context.Context, d metric.Distance[T], e engine
 	})
 }
 
-// grain keeps a group of queries in L2 where they are short, and within 32 MB
+// Grain keeps a group of queries in L2 where they are short, and within 32 MB
 // where they are long.
-func (s *screen[T]) grain() (queries, items int) {
+func (s *screen[T]) Grain() (queries, items int) {
 	queries = min(max(1<<17/s.depth, 64), 512, max(1<<23/s.depth, screenRows))
 	return queries &^ (screenRows - 1), ceilDiv(1<<19/s.width, s.depth) * s.width
 }
@@ -80,7 +80,7 @@ type screening[T grid.Float] struct {
 	own     []sketch
 }
 
-func (s *screen[T]) begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error) {
+func (s *screen[T]) Begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error) {
 	g := &screening[T]{screen: s, queries: queries, rows: screenRows, own: make([]sketch, len(queries))}
 	if len(queries) == 1 {
 		g.rows = 1

@@ -20,14 +20,14 @@ func newSweep[T grid.Float](ctx context.Context, s source[T], gallery []grid.Gri
 	return &sweep[T]{s, batch}, err
 }
 
-func (s *sweep[T]) grain() (queries, items int) {
+func (s *sweep[T]) Grain() (queries, items int) {
 	if s.source.opaque {
 		return 16, 1
 	}
 	return 16, lanes
 }
 
-func (s *sweep[T]) begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error) {
+func (s *sweep[T]) Begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error) {
 	batch, err := s.source.prepare(ctx, queries, threads, nil)
 	return sweeping{batch, s.gallery}, err
 }

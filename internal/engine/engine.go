@@ -102,7 +102,7 @@ func Attach[T grid.Float](owner Pairer[T], e Engine[T]) Handle[T] {
 	return Handle[T]{owner, e}
 }
 
-func (h Handle[T]) engineHandle() Handle[T] { return h }
+func (h Handle[T]) engineHandle() Handle[T] { return h } //nolint:unused // Of calls it through a generic interface
 
 // Of returns the engine of d, or nil if it has none. A caller's type that
 // embeds one of our distances has none, since it may override Distance.
