@@ -44,7 +44,7 @@ func (r *reader[T]) readArrays(s *Set[T], role Role, kind format) error {
 		return err
 	}
 	if y != "" && role == AsItem {
-		return errors.New("the archive is a labeled set, and one item is needed here: save that with numpy.save")
+		return errors.New("the archive is a labelled set, and one item is needed here: save that with numpy.save")
 	}
 	if err := archive.Read(x, values); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package dataset reads items and labeled sets from the files that people have,
+// Package dataset reads items and labelled sets from the files that people have,
 // and writes results back.
 //
 // It reads pictures (PNG, JPEG, GIF, BMP, TIFF, PGM, PPM), NumPy arrays (.npy,

@@ -54,7 +54,7 @@ func reconcile[T grid.Float](sets []Set[T]) error {
 			}
 		}
 		if gray != nil {
-			sets[k].Notes = append(sets[k].Notes, andOthers(gray)+": grey is repeated in three channels to meet color; use --gray to compare all in grey")
+			sets[k].Notes = append(sets[k].Notes, andOthers(gray)+": grey is repeated in three channels to meet colour; use --gray to compare all in grey")
 		}
 	}
 	return nil

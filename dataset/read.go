@@ -19,7 +19,7 @@ import (
 
 // Read returns a set for each source. Sources that will be compared belong in
 // one call, which makes them agree: a later table follows the headings and the
-// labels of the first, grey pictures are repeated to meet color ones, and 8
+// labels of the first, grey pictures are repeated to meet colour ones, and 8
 // bits beside 16 are refused.
 func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
 	if err := o.Validate(); err != nil {

@@ -87,7 +87,7 @@ func appendDigits(n uint64, s string, i int) (uint64, int) {
 		if (w|(w+6*ones))&(0xf0*ones) != 0 {
 			break
 		}
-		// Neighbors join into pairs, fours and then all eight.
+		// Neighbours join into pairs, fours and then all eight.
 		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
 		w = (w*100 + w>>16) & 0x0000ffff0000ffff
 		n = n*1e8 + (w*1e4+w>>32)&0xffffffff

@@ -134,7 +134,7 @@ func (f *format) read(data []byte) (image.Image, error) {
 	}
 	img, err := f.decode(data)
 	if p, ok := img.(*image.Paletted); ok && err == nil && int(slices.Max(p.Pix)) >= len(p.Palette) {
-		return nil, errors.New("a pixel has no color in the palette")
+		return nil, errors.New("a pixel has no colour in the palette")
 	}
 	return img, err
 }

@@ -22,7 +22,7 @@ const (
 	planeByPlane = 2
 )
 
-// decodeTIFF makes up for what x/image overlooks: further pages, colors stored
+// decodeTIFF makes up for what x/image overlooks: further pages, colours stored
 // plane by plane, and fax coding in which 0 is black.
 func decodeTIFF(data []byte) (image.Image, error) {
 	tags, err := shortTags(data)
@@ -30,7 +30,7 @@ func decodeTIFF(data []byte) (image.Image, error) {
 		return nil, err
 	}
 	if tags[planarTag] == planeByPlane && tags[samplesTag] > 1 {
-		return nil, tiff.UnsupportedError("colors stored plane by plane")
+		return nil, tiff.UnsupportedError("colours stored plane by plane")
 	}
 	img, err := tiff.Decode(bytes.NewReader(data))
 	fax := tags[compressionTag] == fax3 || tags[compressionTag] == fax4

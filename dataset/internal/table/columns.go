@@ -180,7 +180,7 @@ func (t *Table) notNumber(text string, line, column int) error {
 		cure = fmt.Sprintf("its decimal mark is not %q; see --decimal", t.Decimal)
 	case cell.Classify(text) == cell.Quantity && !cell.IsError(text):
 		cure = "save plain numbers such as -1.5, with nothing around them, or pick other columns with --columns"
-	case t.header == noHeader && line == t.lineOf(0):
+	case t.Header == "" && line == t.lineOf(0):
 		cure = "correct it, or use --header yes if the line is a header"
 	}
 	return fmt.Errorf("line %d, column %s: %s is not a number: %s", line, t.name(column), cell.Quote(text), cure)

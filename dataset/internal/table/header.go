@@ -36,6 +36,9 @@ func roleOf(heading string) role {
 
 func hasRole(heading string) bool { return roleOf(heading) != valueRole }
 
+// longestUnit is the most characters in a unit with no brackets, as in "seconds".
+const longestUnit = 8
+
 // A header is how a table names its columns.
 type header uint8
 
@@ -92,8 +95,15 @@ func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
 	if last < 0 && t.Header == "yes" && anchor > 0 {
 		last = slices.IndexFunc(s.rows, func(r row) bool { return filled(r.cells) >= s.width })
 	}
-	if last > 0 && s.isHeader(last-1, anchor) && t.isUnits(s.rows[last], s.rows[last-1]) {
+	if last < 1 || !s.isHeader(last-1, anchor) {
+		return last, last
+	}
+	switch upper, lower := s.rows[last-1], s.rows[last]; {
+	case lower.spaced && !upper.spaced, len(lower.cells) != len(upper.cells), slices.ContainsFunc(lower.cells, t.isWanted):
+	case t.isUnits(s, lower, upper):
 		return last - 1, last
+	case t.Header == "" && t.outranks(upper, lower):
+		return last - 1, last - 1
 	}
 	return last, last
 }
@@ -109,7 +119,7 @@ func (s *sample) isHeader(i, body int) bool {
 	n, known := filled(r.cells), slices.ContainsFunc(r.cells, hasRole)
 	numbers, words, _ := s.compare(r)
 	switch {
-	case s.isDated(r):
+	case s.isDated(r), !known && r.kinds[0] == cell.Word && s.kinds[0] == cell.Word && s.recurs(i, 0):
 		return false
 	case s.lacksFirstHeading(r, body):
 		return r.counts[cell.Word] > r.counts.numbers()
@@ -154,9 +164,8 @@ func (t *Table) numbersAreHeadings(s *sample, i int) bool {
 		if r.kinds[j] == cell.Numeric {
 			numbers = append(numbers, text)
 		} else if text != "" {
-			known = known || hasRole(text)
-			recurs = recurs || r.kinds[j] != cell.Word ||
-				slices.ContainsFunc(s.rows[i+1:], func(below row) bool { return j < len(below.cells) && below.cells[j] == text })
+			known = known || t.isWanted(text)
+			recurs = recurs || r.kinds[j] != cell.Word || s.recurs(i, j)
 		}
 	}
 	start, counting := countsUp(numbers)
@@ -197,18 +206,31 @@ func rising(texts []string) bool {
 	return true
 }
 
-// isUnits reports whether the lower of two rows of text is the lesser one.
-func (t *Table) isUnits(lower, upper row) bool {
-	if lower.spaced && !upper.spaced || len(lower.cells) != len(upper.cells) {
-		return false
+// namesColumns reports whether r is all text, with a heading that is wanted.
+func (t *Table) namesColumns(r row) bool {
+	return slices.ContainsFunc(r.cells, t.isWanted) && r.counts[cell.Dated]+r.counts.numbers() == 0
+}
+
+// isUnits reports whether the lower of two rows of text gives the units of the upper.
+func (t *Table) isUnits(s *sample, lower, upper row) bool {
+	short := true
+	for j, text := range lower.cells {
+		if text != "" && (text[0] == '[' || text[0] == '(') {
+			return true
+		}
+		if text != "" && (utf8.RuneCountInString(text) > longestUnit || lower.kinds[j] == cell.Numeric || j < len(s.kinds) && s.kinds[j] == cell.Word) {
+			short = false
+		}
 	}
-	if slices.ContainsFunc(lower.cells, t.isWanted) {
-		return false
-	}
-	short := !slices.ContainsFunc(lower.cells, func(s string) bool { return utf8.RuneCountInString(s) > 7 })
-	return slices.ContainsFunc(upper.cells, t.isWanted) && upper.counts[cell.Dated]+upper.counts.numbers() == 0 ||
-		slices.ContainsFunc(lower.cells, func(s string) bool { return s != "" && (s[0] == '[' || s[0] == '(') }) ||
-		short && strings.ContainsAny(lower.raw, "/°%")
+	return short && (t.namesColumns(upper) || strings.ContainsAny(lower.raw, "/°%"))
+}
+
+// outranks reports whether the upper of two rows of text is the likelier header,
+// which makes the lower one a row with a word in it, and so an error.
+func (t *Table) outranks(upper, lower row) bool {
+	return t.namesColumns(upper) || upper.counts[cell.Word] > lower.counts[cell.Word] ||
+		upper.counts.numbers() < lower.counts.numbers() ||
+		len(upper.cells) == 1 && !strings.Contains(upper.cells[0], " ")
 }
 
 // isWanted reports whether a heading has a role, or is named in the options.

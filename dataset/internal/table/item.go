@@ -121,7 +121,7 @@ func (t *Table) asSteps(columns []int) error {
 		t.notef("line %d is empty and is taken for a step with missing values; remove it if it is not one", t.lineOf(gap))
 	}
 	if short >= 0 {
-		uneven := fmt.Sprintf("line %d has %d cells where line %d has %d", t.lineOf(short), len(t.row(short)), t.lineOf(full), len(t.row(full)))
+		uneven := fmt.Sprintf("line %d ends after cell %d, and line %d has %d cells", t.lineOf(short), len(t.row(short)), t.lineOf(full), len(t.row(full)))
 		if t.body.separator == blanks || t.header == noHeader && t.Items != "columns" {
 			return fmt.Errorf("%s: write NA for a missing value%s", uneven, t.commaAdvice(", or use --decimal comma if the commas are decimal marks"))
 		}

@@ -179,7 +179,7 @@ func (t *Table) layout(label int) *Layout {
 // the first or last row. It returns the rows that are left.
 func (r *Result[T]) labelRow(t *Table, columns []int, c Context) (start, end int, err error) {
 	side, bare := t.Labels, t.header == noHeader
-	if side == "" && bare && len(t.where(t.isTime)) == 0 && (c.Required || c.Archive || c.First != nil && c.First.classes != nil) {
+	if side == "" && bare && len(t.where(t.isTime)) == 0 && (c.Required || c.Archive || c.First != nil && c.First.byColumn && c.First.classes != nil) {
 		side = "first"
 	}
 	label := func(row int) func(int) string {

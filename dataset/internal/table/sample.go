@@ -147,6 +147,14 @@ func (s *sample) namesRowsFrom(i int) bool {
 	return ok
 }
 
+// recurs reports whether a cell stands again further down its column, as a label
+// does and a heading does not.
+func (s *sample) recurs(i, j int) bool {
+	return slices.ContainsFunc(s.rows[i+1:], func(r row) bool {
+		return j < len(r.cells) && r.cells[j] == s.rows[i].cells[j] && r.counts.numbers() > 0
+	})
+}
+
 // indexesRowsFrom reports whether the rows from row i on start with integers.
 func (s *sample) indexesRowsFrom(i int) bool {
 	return !slices.ContainsFunc(s.rows[i:], func(r row) bool { return !cell.Digits(r.cells[0]) })
