@@ -50,7 +50,7 @@ func smallDFT[T float](x *[16]number[T], n int, sign T) {
 		x[0], x[1], x[2], x[3] = e0.plus(o0), e1.plus(o1), e2.plus(o2), e3.plus(o3)
 		x[4], x[5], x[6], x[7] = e0.minus(o0), e1.minus(o1), e2.minus(o2), e3.minus(o3)
 	case 16:
-dft16(x, sign)
+		dft16(x, sign)
 	default:
 		oddDFT(x, n, sign)
 	}
@@ -95,4 +95,3 @@ func fold[T float](x []number[T], sign T) number[T] {
 	}
 	return total
 }
-

@@ -27,7 +27,7 @@ func newChirp[T float](s style, n int) *chirp[T] {
 	})
 	// The filter's spectrum is worked out in double precision whatever T is.
 	whole := matrix[float64]{filter, padded}
-	newRowTransform[float64](style{s.set, -1, s.scale / float64(padded)}, padded).rows(whole, whole, 1)
+	newRowTransform[float64](style{s.set, -1, s.scale / float64(padded)}, padded).Rows(whole, whole, 1)
 	return &chirp[T]{
 		set: s.set, n: n, padded: padded,
 		c:        table[T](1, n, c),
@@ -37,15 +37,15 @@ func newChirp[T float](s style, n int) *chirp[T] {
 	}
 }
 
-func (c *chirp[T]) rows(dst, src matrix[T], count int) {
+func (c *chirp[T]) Rows(dst, src matrix[T], count int) {
 	buffer := borrow[T](2 * c.padded)
 	x, y := buffer.pairs()[:c.padded], buffer.pairs()[c.padded:2*c.padded]
 	for i := range count {
 		multiply(c.set, x, src.row(i, c.n), c.c)
 		clear(x[c.n:])
-		c.there.rows(matrix[T]{data: y}, matrix[T]{data: x}, 1)
+		c.there.Rows(matrix[T]{data: y}, matrix[T]{data: x}, 1)
 		multiply(c.set, y, y, c.spectrum)
-		c.back.rows(matrix[T]{data: x}, matrix[T]{data: y}, 1)
+		c.back.Rows(matrix[T]{data: x}, matrix[T]{data: y}, 1)
 		multiply(c.set, dst.row(i, c.n), x[:c.n], c.c)
 	}
 	buffer.release()

@@ -5,7 +5,7 @@ import "github.com/simdist/simdist/internal/isa"
 // A columnTransform transforms every column of a matrix whose size was fixed
 // when it was made. dst may be src.
 type columnTransform[T float] interface {
-	columns(dst, src matrix[T])
+	Columns(dst, src matrix[T])
 }
 
 // Columns up to shortColumn are quicker in plain Go than by way of rows.
@@ -55,11 +55,12 @@ func (s *strips[T]) work(buffer []pair[T], width int) matrix[T] {
 	return matrix[T]{buffer, (width + s.lanes - 1) & -s.lanes}
 }
 
-func (s *strips[T]) columns(dst, src matrix[T]) {
+func (s *strips[T]) Columns(dst, src matrix[T]) {
 	buffer := borrow[T](s.workLen())
-	for j, width := 0, 0; j < s.width; j += width {
-		width = nextStrip(s.strip, s.width-j, s.lanes)
+	for j := 0; j < s.width; {
+		width := nextStrip(s.strip, s.width-j, s.lanes)
 		s.transform(dst.from(0, j), src.from(0, j), s.work(buffer.pairs(), width), width)
+		j += width
 	}
 	buffer.release()
 }
@@ -72,14 +73,14 @@ type columnsAsRows[T float] struct {
 	row      rowTransform[T]
 }
 
-func (c *columnsAsRows[T]) columns(dst, src matrix[T]) {
+func (c *columnsAsRows[T]) Columns(dst, src matrix[T]) {
 	strip := stripWidth[T](c.n, c.width)
 	buffer := borrow[T](strip * c.n)
 	work := matrix[T]{buffer.pairs(), c.n}
 	for j := 0; j < c.width; j += strip {
 		width := min(strip, c.width-j)
 		transpose(c.set, work, src.from(0, j), c.n, width)
-		c.row.rows(work, work, width)
+		c.row.Rows(work, work, width)
 		transpose(c.set, dst.from(0, j), work, width, c.n)
 	}
 	buffer.release()

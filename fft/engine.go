@@ -19,12 +19,12 @@ func newComplexEngine[T float](s style, shape []int) *complexEngine[T] {
 
 func (e *complexEngine[T]) transform(dst, src []pair[T], count int) {
 	if len(e.others) == 0 {
-		e.last.rows(matrix[T]{dst, e.n}, matrix[T]{src, e.n}, count)
+		e.last.Rows(matrix[T]{dst, e.n}, matrix[T]{src, e.n}, count)
 		return
 	}
 	for i := range count {
 		out := dst[i*e.size:][:e.size]
-		e.last.rows(matrix[T]{out, e.n}, matrix[T]{src[i*e.size:], e.n}, e.size/e.n)
+		e.last.Rows(matrix[T]{out, e.n}, matrix[T]{src[i*e.size:], e.n}, e.size/e.n)
 		e.others.transform(out, out)
 	}
 }
@@ -53,7 +53,7 @@ func newAxes[T float](s style, leading []int, width int) axes[T] {
 func (all axes[T]) transform(dst, src []pair[T]) {
 	for _, a := range all {
 		for i := 0; i < len(dst); i += a.n * a.width {
-			a.columns(matrix[T]{dst[i:], a.width}, matrix[T]{src[i:], a.width})
+			a.Columns(matrix[T]{dst[i:], a.width}, matrix[T]{src[i:], a.width})
 		}
 		src = dst
 	}
@@ -75,26 +75,26 @@ func newRealEngine[T float](s style, shape []int) *realEngine[T] {
 
 func (e *realEngine[T]) forward(dst []pair[T], src []T, count int) {
 	if e.rows == 1 {
-		e.last.forward(dst, src, count)
+		e.last.Forward(dst, src, count)
 		return
 	}
 	for i := range count {
 		out := dst[i*e.spectrum:][:e.spectrum]
-		e.last.forward(out, src[i*e.size:], e.rows)
+		e.last.Forward(out, src[i*e.size:], e.rows)
 		e.others.transform(out, out)
 	}
 }
 
 func (e *realEngine[T]) inverse(dst []T, src []pair[T], count int) {
 	if e.rows == 1 {
-		e.last.inverse(dst, src, count)
+		e.last.Inverse(dst, src, count)
 		return
 	}
 	buffer := borrow[T](e.spectrum)
 	work := buffer.pairs()[:e.spectrum]
 	for i := range count {
 		e.others.transform(work, src[i*e.spectrum:])
-		e.last.inverse(dst[i*e.size:], work, e.rows)
+		e.last.Inverse(dst[i*e.size:], work, e.rows)
 	}
 	buffer.release()
 }

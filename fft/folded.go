@@ -22,14 +22,14 @@ func newFolded[T float](s style, height, width int) *folded[T] {
 	}
 }
 
-func (f *folded[T]) rows(dst, src matrix[T], count int) {
+func (f *folded[T]) Rows(dst, src matrix[T], count int) {
 	height, width := f.first.n, f.second.n
 	n := height * width
 	work, buffer := workspace(dst, src, n)
 	for i := range count {
 		halfway := matrix[T]{work.row(i, n), height}
 		f.firstHalf(halfway, matrix[T]{src.row(i, n), width})
-		f.second.columns(matrix[T]{dst.row(i, n), height}, halfway)
+		f.second.Columns(matrix[T]{dst.row(i, n), height}, halfway)
 	}
 	buffer.release()
 }
@@ -37,8 +37,8 @@ func (f *folded[T]) rows(dst, src matrix[T], count int) {
 func (f *folded[T]) firstHalf(dst, src matrix[T]) {
 	s := f.first
 	buffer := borrow[T](2 * s.workLen())
-	for j, width := 0, 0; j < s.width; j += width {
-		width = nextStrip(s.strip, s.width-j, s.lanes)
+	for j := 0; j < s.width; {
+		width := nextStrip(s.strip, s.width-j, s.lanes)
 		work := s.work(buffer.pairs(), width)
 		done := work
 		if work.pitch != width { // the last pass moves the partial vector, and so cannot stay in place
@@ -46,6 +46,7 @@ func (f *folded[T]) firstHalf(dst, src matrix[T]) {
 		}
 		s.transform(done, src.from(0, j), work, width)
 		twist(f.set, dst.from(j, 0), done, f.within, f.ofStrip[j/s.strip*s.n:], s.n, width)
+		j += width
 	}
 	buffer.release()
 }

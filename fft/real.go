@@ -8,8 +8,8 @@ import (
 // realRows transforms count real rows of length n to or from their n/2 + 1
 // frequencies. Each value works in the one direction that it was made for.
 type realRows[T float] interface {
-	forward(dst []pair[T], src []T, count int)
-	inverse(dst []T, src []pair[T], count int)
+	Forward(dst []pair[T], src []T, count int)
+	Inverse(dst []T, src []pair[T], count int)
 }
 
 // newRealRows plans for rows of length n, which are related if they belong to
@@ -23,7 +23,9 @@ func newRealRows[T float](s style, n int, related bool) realRows[T] {
 		s.scale *= 2 // it divides by n, and a transform of half the length should not
 	}
 	set := fit[T](s.set, half-1)
-	weights := table[T](1, max(half/2, lanes[T](set)), func(_, k int) complex128 { return (1 + complex(0, s.sign)*root(s.sign, k+1, n)) / 2 })
+	weights := table[T](1, max(half/2, lanes[T](set)), func(_, k int) complex128 {
+		return (1 + complex(0, s.sign)*root(s.sign, k+1, n)) / 2
+	})
 	return &evenRows[T]{set, half, rowBatch[T](half), weights, newRowTransform[T](s, half)}
 }
 
@@ -45,11 +47,11 @@ type evenRows[T float] struct {
 	complex     rowTransform[T]
 }
 
-func (r *evenRows[T]) forward(dst []pair[T], src []T, count int) {
+func (r *evenRows[T]) Forward(dst []pair[T], src []T, count int) {
 	for i := 0; i < count; i += r.batch {
 		rows := min(r.batch, count-i)
 		out := matrix[T]{dst, r.half + 1}.from(i, 0)
-		r.complex.rows(out, matrix[T]{pairs[T](src), r.half}.from(i, 0), rows)
+		r.complex.Rows(out, matrix[T]{pairs[T](src), r.half}.from(i, 0), rows)
 		r.untangle(out, out, rows)
 		for j := range rows {
 			x := out.row(j, r.half+1)
@@ -58,7 +60,7 @@ func (r *evenRows[T]) forward(dst []pair[T], src []T, count int) {
 	}
 }
 
-func (r *evenRows[T]) inverse(dst []T, src []pair[T], count int) {
+func (r *evenRows[T]) Inverse(dst []T, src []pair[T], count int) {
 	buffer := borrow[T](min(r.batch, count) * r.half)
 	work := matrix[T]{buffer.pairs(), r.half}
 	for i := 0; i < count; i += r.batch {
@@ -69,7 +71,7 @@ func (r *evenRows[T]) inverse(dst []T, src []pair[T], count int) {
 			work.data[j*r.half] = pair[T]{(x[0].re + x[r.half].re) / 2, (x[0].re - x[r.half].re) / 2}
 		}
 		r.untangle(work, in, rows)
-		r.complex.rows(matrix[T]{pairs[T](dst), r.half}.from(i, 0), work, rows)
+		r.complex.Rows(matrix[T]{pairs[T](dst), r.half}.from(i, 0), work, rows)
 	}
 	buffer.release()
 }
@@ -91,18 +93,21 @@ type oddRows[T float] struct {
 type converter[T float] func(set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int)
 
 func newOddRows[T float](s style, n int, related bool) *oddRows[T] {
-	r := &oddRows[T]{fit[T](s.set, n/2), n, rowBatch[T](n), related, asm.FFTZip[T], asm.FFTSeparate[T], newRowTransform[T](s, n), make([]T, n+1)}
+	r := &oddRows[T]{
+		set: fit[T](s.set, n/2), n: n, batch: rowBatch[T](n), related: related,
+		before: asm.FFTZip[T], after: asm.FFTSeparate[T], complex: newRowTransform[T](s, n), zeros: make([]T, n+1),
+	}
 	if s.sign > 0 {
 		r.before, r.after = asm.FFTCombine[T], asm.FFTUnzip[T]
 	}
 	return r
 }
 
-func (r *oddRows[T]) forward(dst []pair[T], src []T, count int) {
+func (r *oddRows[T]) Forward(dst []pair[T], src []T, count int) {
 	r.transform(floats(dst), src, r.n+1, r.n, count)
 }
 
-func (r *oddRows[T]) inverse(dst []T, src []pair[T], count int) {
+func (r *oddRows[T]) Inverse(dst []T, src []pair[T], count int) {
 	r.transform(dst, floats(src), r.n, r.n+1, count)
 }
 
@@ -117,7 +122,7 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 		}
 		alone := min(count-2*shared, r.batch-shared)
 		r.convert(r.before, buffer.Data, src, r.zeros, srcPitch, shared, alone)
-		r.complex.rows(work, work, shared+alone)
+		r.complex.Rows(work, work, shared+alone)
 		r.convert(r.after, buffer.Data, dst, unwanted, dstPitch, shared, alone)
 		done := 2*shared + alone
 		dst, src, count = dst[done*dstPitch:], src[done*srcPitch:], count-done

@@ -8,7 +8,7 @@ import (
 // A rowTransform transforms the first count rows of a matrix, whose length was
 // fixed when it was made. dst may be src.
 type rowTransform[T float] interface {
-	rows(dst, src matrix[T], count int)
+	Rows(dst, src matrix[T], count int)
 }
 
 // The limits between the ways to transform a row, as measured.
@@ -26,7 +26,8 @@ func newRowTransform[T float](s style, n int) rowTransform[T] {
 		return newShort[T](s, n)
 	}
 	alone := newLoneRow[T](s, n)
-	if n > batchRow || n%8 == 0 && n >= 64 || !isSmooth(n) || s.set == (isa.Set{}) {
+	turnsWell := n%8 == 0 && n >= 64 // with the widest vectors full
+	if n > batchRow || turnsWell || !isSmooth(n) || s.set == (isa.Set{}) {
 		return alone
 	}
 	return &rowsAsColumns[T]{newStrips[T](s, n, inBytes[T](blockBytes)), alone}
@@ -64,7 +65,7 @@ func newDense[T float](s style, n int) *dense[T] {
 	})}
 }
 
-func (d *dense[T]) rows(dst, src matrix[T], count int) {
+func (d *dense[T]) Rows(dst, src matrix[T], count int) {
 	work, buffer := workspace(dst, src, d.n)
 	for i := range count {
 		asm.FFTDense(d.set, floats(work.row(i, d.n)), floats(src.row(i, d.n)), floats(d.matrix))
@@ -78,9 +79,9 @@ func (d *dense[T]) rows(dst, src matrix[T], count int) {
 // column treats a row as a matrix of one column.
 type column[T float] struct{ *strips[T] }
 
-func (c column[T]) rows(dst, src matrix[T], count int) {
+func (c column[T]) Rows(dst, src matrix[T], count int) {
 	for i := range count {
-		c.columns(matrix[T]{dst.row(i, c.n), 1}, matrix[T]{src.row(i, c.n), 1})
+		c.Columns(matrix[T]{dst.row(i, c.n), 1}, matrix[T]{src.row(i, c.n), 1})
 	}
 }
 
@@ -91,19 +92,20 @@ type rowsAsColumns[T float] struct {
 	alone rowTransform[T]
 }
 
-func (r *rowsAsColumns[T]) rows(dst, src matrix[T], count int) {
+func (r *rowsAsColumns[T]) Rows(dst, src matrix[T], count int) {
 	if count < r.lanes || count == 1 {
-		r.alone.rows(dst, src, count)
+		r.alone.Rows(dst, src, count)
 		return
 	}
 	half := r.workLen()
 	buffer := borrow[T](2 * half)
-	for i, width := 0, 0; i < count; i += width {
-		width = nextStrip(r.strip, count-i, r.lanes)
+	for i := 0; i < count; {
+		width := nextStrip(r.strip, count-i, r.lanes)
 		side, work := r.work(buffer.pairs(), width), r.work(buffer.pairs()[half:], width)
 		transpose(r.set, side, src.from(i, 0), width, r.n)
 		r.transform(side, side, work, width)
 		transpose(r.set, dst.from(i, 0), side, r.n, width)
+		i += width
 	}
 	buffer.release()
 }

@@ -26,10 +26,10 @@ func newShort[T float](s style, n int) *short[T] {
 	return &short[T]{set, n, T(s.sign), T(s.scale), twiddles}
 }
 
-func (s *short[T]) rows(dst, src matrix[T], count int) {
+func (s *short[T]) Rows(dst, src matrix[T], count int) {
 	const most = mostPerCall / maxShort
 	for ; count > most; count -= most {
-		s.rows(dst, src, most)
+		s.Rows(dst, src, most)
 		dst, src = dst.from(most, 0), src.from(most, 0)
 	}
 	work, buffer := workspace(dst, src, s.n)

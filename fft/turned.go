@@ -85,7 +85,7 @@ func turnTwiddles[T float](s style, lanes, n, radix int) []pair[T] {
 	})
 }
 
-func (t *turned[T]) rows(dst, src matrix[T], count int) {
+func (t *turned[T]) Rows(dst, src matrix[T], count int) {
 	work, buffer := workspace(dst, src, t.n*t.pitch)
 	if t.pitch != t.radix && buffer.Data == nil { // padded rows do not fit dst
 		work, buffer = borrowRow[T](t.n * t.pitch)
