@@ -41,9 +41,9 @@ func filterScalar[T float](dst, src, taps []T, offsets []int, rows, width, dstSt
 	}
 }
 
-func filterRowScalar[T float](dst, src, taps []T, rows, width, dstStride, srcStride int) {
+func filterRowScalar[T float](dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	for r := range rows {
-		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return k })
+		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return starts[k/run] + k%run })
 	}
 }
 

@@ -44,45 +44,45 @@ func filterAVX512F32(dst []float32, src []float32, taps []float32, offsets []int
 //go:noescape
 func filterAVX512F64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
 
-// FilterRow stores the sum of taps[k]·src[r·srcStride + k + i] in dst[r·dstStride + i], for
-// r < rows and i < width, with the bits that Filter would give. It reads up to two
+// FilterRow is Filter, to the bit, for taps that come in runs over neighbouring values:
+// run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
 // vectors more from each row.
-func FilterRow[T float](set isa.Set, dst, src, taps []T, rows, width, dstStride, srcStride int) {
+func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(taps) > 0) {
-		panic("asm.FilterRow requires len(taps) > 0")
+	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
+		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
 	}
 	if !(holds(len(dst), rows, width, dstStride)) {
 		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
 	}
-	if !(holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)) {
-		panic("asm.FilterRow requires holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)")
+	if !(holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)) {
+		panic("asm.FilterRow requires holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), rows, width, dstStride, srcStride)
+		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX512:
-		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), rows, width, dstStride, srcStride)
+		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX2 && single[T]():
-		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), rows, width, dstStride, srcStride)
+		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX2:
-		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), rows, width, dstStride, srcStride)
+		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
 	default:
-		filterRowScalar(dst, src, taps, rows, width, dstStride, srcStride)
+		filterRowScalar(dst, src, taps, starts, run, rows, width, dstStride, srcStride)
 	}
 }
 
 //go:noescape
-func filterRowAVX2F32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX2F32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX2F64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX2F64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX512F32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX512F32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX512F64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX512F64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
@@ -165,6 +165,79 @@ func mixAVX512F32(dst []float32, weights []float32, src []float32, rows int, dep
 //go:noescape
 func mixAVX512F64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 
+// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
+// and i < width. Both must be multiples of the lanes.
+func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(rows%lanes == 0 && width%lanes == 0) {
+		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
+	}
+	if !(holds(len(dst), width, rows, dstStride)) {
+		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
+	}
+	if !(holds(len(src), rows, width, srcStride)) {
+		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		flipAVX512F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
+	case kind == isa.AVX512:
+		flipAVX512F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
+	case kind == isa.AVX2 && single[T]():
+		flipAVX2F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
+	case kind == isa.AVX2:
+		flipAVX2F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
+	default:
+		flipScalar(dst, src, rows, width, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func flipAVX2F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func flipAVX2F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func flipAVX512F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+
+//go:noescape
+func flipAVX512F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+
+// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
+func MultiplyComplex[T float](set isa.Set, x, y []T) {
+	if !(len(x)%2 == 0) {
+		panic("asm.MultiplyComplex requires len(x)%2 == 0")
+	}
+	if !(len(y) >= len(x)) {
+		panic("asm.MultiplyComplex requires len(y) >= len(x)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		multiplyComplexAVX512F32(cast[[]float32](x), cast[[]float32](y))
+	case kind == isa.AVX512:
+		multiplyComplexAVX512F64(cast[[]float64](x), cast[[]float64](y))
+	case kind == isa.AVX2 && single[T]():
+		multiplyComplexAVX2F32(cast[[]float32](x), cast[[]float32](y))
+	case kind == isa.AVX2:
+		multiplyComplexAVX2F64(cast[[]float64](x), cast[[]float64](y))
+	default:
+		multiplyComplexScalar(x, y)
+	}
+}
+
+//go:noescape
+func multiplyComplexAVX2F32(x []float32, y []float32)
+
+//go:noescape
+func multiplyComplexAVX2F64(x []float64, y []float64)
+
+//go:noescape
+func multiplyComplexAVX512F32(x []float32, y []float32)
+
+//go:noescape
+func multiplyComplexAVX512F64(x []float64, y []float64)
+
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state
 // below floor in magnitude becomes 0.
@@ -236,45 +309,6 @@ func recurRowAVX512F32(dst []float32, src []float32, state float32, gain float32
 //go:noescape
 func recurRowAVX512F64(dst []float64, src []float64, state float64, gain float64, decay float64, floor float64)
 
-// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
-// and i < width. Both must be multiples of the lanes.
-func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
-	lanes := isa.Lanes[T](set)
-	if !(rows%lanes == 0 && width%lanes == 0) {
-		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
-	}
-	if !(holds(len(dst), width, rows, dstStride)) {
-		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
-	}
-	if !(holds(len(src), rows, width, srcStride)) {
-		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		flipAVX512F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
-	case kind == isa.AVX512:
-		flipAVX512F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
-	case kind == isa.AVX2 && single[T]():
-		flipAVX2F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
-	case kind == isa.AVX2:
-		flipAVX2F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
-	default:
-		flipScalar(dst, src, rows, width, dstStride, srcStride)
-	}
-}
-
-//go:noescape
-func flipAVX2F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func flipAVX2F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func flipAVX512F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func flipAVX512F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
-
 // FlushedDifference stores x[i] − y[i] in dst[i] for each i in x, or 0 where that is below floor in
 // magnitude, and returns the sum of their squares, added up in T.
 func FlushedDifference[T float](set isa.Set, dst, x, y []T, floor T) T {
@@ -340,37 +374,3 @@ func flushedDistanceAVX512F32(x []float32, y []float32, floor float32) float32
 
 //go:noescape
 func flushedDistanceAVX512F64(x []float64, y []float64, floor float64) float64
-
-// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
-func MultiplyComplex[T float](set isa.Set, x, y []T) {
-	if !(len(x)%2 == 0) {
-		panic("asm.MultiplyComplex requires len(x)%2 == 0")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.MultiplyComplex requires len(y) >= len(x)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		multiplyComplexAVX512F32(cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.AVX512:
-		multiplyComplexAVX512F64(cast[[]float64](x), cast[[]float64](y))
-	case kind == isa.AVX2 && single[T]():
-		multiplyComplexAVX2F32(cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.AVX2:
-		multiplyComplexAVX2F64(cast[[]float64](x), cast[[]float64](y))
-	default:
-		multiplyComplexScalar(x, y)
-	}
-}
-
-//go:noescape
-func multiplyComplexAVX2F32(x []float32, y []float32)
-
-//go:noescape
-func multiplyComplexAVX2F64(x []float64, y []float64)
-
-//go:noescape
-func multiplyComplexAVX512F32(x []float32, y []float32)
-
-//go:noescape
-func multiplyComplexAVX512F64(x []float64, y []float64)

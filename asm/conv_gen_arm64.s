@@ -444,18 +444,18 @@ skip15:
 skip1:
 	RET
 
-// func filterRowNEONF32(dst []float32, src []float32, taps []float32, rows int, width int, dstStride int, srcStride int)
-TEXT ·filterRowNEONF32(SB), NOSPLIT, $0-104
+// func filterRowNEONF32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF32(SB), NOSPLIT, $0-136
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    rows+72(FP), R2
+	MOVD    rows+104(FP), R2
 	CMP     $1, R2
 	BLT     skip1
 
 loop2:
 	MOVD    R0, R3
 	MOVD    R1, R4
-	MOVD    width+80(FP), R5
+	MOVD    width+112(FP), R5
 	CMP     $32, R5
 	BLT     skip3
 
@@ -472,97 +472,107 @@ loop4:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
 loop5:
-	VLD1R   (R7), [V8.S4]
-	FMOVQ   0(R6), F9
+	MOVD    0(R7), R9
+	ADD     R9<<2, R4, R9
+	MOVD    run+96(FP), R10
+
+loop6:
+	VLD1R   (R6), [V8.S4]
+	FMOVQ   0(R9), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   16(R6), F9
+	FMOVQ   16(R9), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   32(R6), F9
+	FMOVQ   32(R9), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   48(R6), F9
+	FMOVQ   48(R9), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   64(R6), F9
+	FMOVQ   64(R9), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   80(R6), F9
+	FMOVQ   80(R9), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   96(R6), F9
+	FMOVQ   96(R9), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   112(R6), F9
+	FMOVQ   112(R9), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $2, R8
-	BLT     skip6
-	ADD     $4, R7, R16
-	VLD1R   (R16), [V8.S4]
-	FMOVQ   4(R6), F9
-	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   20(R6), F9
-	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   36(R6), F9
-	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   52(R6), F9
-	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   68(R6), F9
-	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   84(R6), F9
-	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   100(R6), F9
-	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   116(R6), F9
-	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $3, R8
+	CMP     $2, R10
 	BLT     skip7
-	ADD     $8, R7, R16
+	ADD     $4, R6, R16
 	VLD1R   (R16), [V8.S4]
-	FMOVQ   8(R6), F9
+	FMOVQ   4(R9), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   24(R6), F9
+	FMOVQ   20(R9), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   40(R6), F9
+	FMOVQ   36(R9), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   56(R6), F9
+	FMOVQ   52(R9), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   72(R6), F9
+	FMOVQ   68(R9), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   88(R6), F9
+	FMOVQ   84(R9), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   104(R6), F9
+	FMOVQ   100(R9), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   120(R6), F9
+	FMOVQ   116(R9), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $4, R8
+	CMP     $3, R10
 	BLT     skip8
-	ADD     $12, R7, R16
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V8.S4]
-	FMOVQ   12(R6), F9
+	FMOVQ   8(R9), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   28(R6), F9
+	FMOVQ   24(R9), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   44(R6), F9
+	FMOVQ   40(R9), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   60(R6), F9
+	FMOVQ   56(R9), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   76(R6), F9
+	FMOVQ   72(R9), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   92(R6), F9
+	FMOVQ   88(R9), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   108(R6), F9
+	FMOVQ   104(R9), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   124(R6), F9
+	FMOVQ   120(R9), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $4, R10
+	BLT     skip9
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   12(R9), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   28(R9), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   44(R9), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   60(R9), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   76(R9), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   92(R9), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   108(R9), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   124(R9), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+
+skip9:
 
 skip8:
 
 skip7:
-
-skip6:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $4, R8
+	SUB     $4, R10
+	CMP     $1, R10
+	BGE     loop6
+	ADD     R10<<2, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
 	BGE     loop5
 	FMOVQ   F0, 0(R3)
@@ -581,76 +591,86 @@ skip6:
 
 skip3:
 	CMP     $16, R5
-	BLT     skip9
+	BLT     skip10
 
-loop10:
+loop11:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop11:
-	VLD1R   (R7), [V4.S4]
-	FMOVQ   0(R6), F5
+loop12:
+	MOVD    0(R7), R9
+	ADD     R9<<2, R4, R9
+	MOVD    run+96(FP), R10
+
+loop13:
+	VLD1R   (R6), [V4.S4]
+	FMOVQ   0(R9), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   16(R6), F5
+	FMOVQ   16(R9), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   32(R6), F5
+	FMOVQ   32(R9), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   48(R6), F5
+	FMOVQ   48(R9), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $2, R8
-	BLT     skip12
-	ADD     $4, R7, R16
-	VLD1R   (R16), [V4.S4]
-	FMOVQ   4(R6), F5
-	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   20(R6), F5
-	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   36(R6), F5
-	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   52(R6), F5
-	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $3, R8
-	BLT     skip13
-	ADD     $8, R7, R16
-	VLD1R   (R16), [V4.S4]
-	FMOVQ   8(R6), F5
-	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   24(R6), F5
-	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   40(R6), F5
-	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   56(R6), F5
-	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $4, R8
+	CMP     $2, R10
 	BLT     skip14
-	ADD     $12, R7, R16
+	ADD     $4, R6, R16
 	VLD1R   (R16), [V4.S4]
-	FMOVQ   12(R6), F5
+	FMOVQ   4(R9), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   28(R6), F5
+	FMOVQ   20(R9), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   44(R6), F5
+	FMOVQ   36(R9), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   60(R6), F5
+	FMOVQ   52(R9), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $3, R10
+	BLT     skip15
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   8(R9), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   24(R9), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   40(R9), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   56(R9), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $4, R10
+	BLT     skip16
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   12(R9), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   28(R9), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   44(R9), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   60(R9), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+
+skip16:
+
+skip15:
 
 skip14:
-
-skip13:
-
-skip12:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $4, R8
+	SUB     $4, R10
+	CMP     $1, R10
+	BGE     loop13
+	ADD     R10<<2, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop11
+	BGE     loop12
 	FMOVQ   F0, 0(R3)
 	FMOVQ   F1, 16(R3)
 	FMOVQ   F2, 32(R3)
@@ -659,164 +679,195 @@ skip12:
 	ADD     $64, R4
 	SUB     $16, R5
 	CMP     $16, R5
-	BGE     loop10
+	BGE     loop11
 
-skip9:
+skip10:
 	CMP     $8, R5
-	BLT     skip15
+	BLT     skip17
 
-loop16:
+loop18:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop17:
-	VLD1R   (R7), [V2.S4]
-	FMOVQ   0(R6), F3
+loop19:
+	MOVD    0(R7), R9
+	ADD     R9<<2, R4, R9
+	MOVD    run+96(FP), R10
+
+loop20:
+	VLD1R   (R6), [V2.S4]
+	FMOVQ   0(R9), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   16(R6), F3
+	FMOVQ   16(R9), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $2, R8
-	BLT     skip18
-	ADD     $4, R7, R16
+	CMP     $2, R10
+	BLT     skip21
+	ADD     $4, R6, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   4(R6), F3
+	FMOVQ   4(R9), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   20(R6), F3
+	FMOVQ   20(R9), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $3, R8
-	BLT     skip19
-	ADD     $8, R7, R16
+	CMP     $3, R10
+	BLT     skip22
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   8(R6), F3
+	FMOVQ   8(R9), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   24(R6), F3
+	FMOVQ   24(R9), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $4, R8
-	BLT     skip20
-	ADD     $12, R7, R16
+	CMP     $4, R10
+	BLT     skip23
+	ADD     $12, R6, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   12(R6), F3
+	FMOVQ   12(R9), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   28(R6), F3
+	FMOVQ   28(R9), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-skip20:
+skip23:
 
-skip19:
+skip22:
 
-skip18:
+skip21:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $4, R8
+	SUB     $4, R10
+	CMP     $1, R10
+	BGE     loop20
+	ADD     R10<<2, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop17
+	BGE     loop19
 	FMOVQ   F0, 0(R3)
 	FMOVQ   F1, 16(R3)
 	ADD     $32, R3
 	ADD     $32, R4
 	SUB     $8, R5
 	CMP     $8, R5
-	BGE     loop16
+	BGE     loop18
 
-skip15:
+skip17:
 	CMP     $4, R5
-	BLT     skip21
+	BLT     skip24
 
-loop22:
+loop25:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop23:
-	VLD1R   (R7), [V1.S4]
-	FMOVQ   0(R6), F2
+loop26:
+	MOVD    0(R7), R9
+	ADD     R9<<2, R4, R9
+	MOVD    run+96(FP), R10
+
+loop27:
+	VLD1R   (R6), [V1.S4]
+	FMOVQ   0(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $2, R8
-	BLT     skip24
-	ADD     $4, R7, R16
+	CMP     $2, R10
+	BLT     skip28
+	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   4(R6), F2
+	FMOVQ   4(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $3, R8
-	BLT     skip25
-	ADD     $8, R7, R16
+	CMP     $3, R10
+	BLT     skip29
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   8(R6), F2
+	FMOVQ   8(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $4, R8
-	BLT     skip26
-	ADD     $12, R7, R16
+	CMP     $4, R10
+	BLT     skip30
+	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   12(R6), F2
+	FMOVQ   12(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip26:
+skip30:
 
-skip25:
+skip29:
 
-skip24:
+skip28:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $4, R8
+	SUB     $4, R10
+	CMP     $1, R10
+	BGE     loop27
+	ADD     R10<<2, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop23
+	BGE     loop26
 	FMOVQ   F0, 0(R3)
 	ADD     $16, R3
 	ADD     $16, R4
 	SUB     $4, R5
 	CMP     $4, R5
-	BGE     loop22
+	BGE     loop25
 
-skip21:
+skip24:
 	CMP     $1, R5
-	BLT     skip27
+	BLT     skip31
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+48(FP), R6
-	MOVD    taps_len+56(FP), R7
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop28:
+loop32:
+	MOVD    0(R7), R9
+	ADD     R9<<2, R4, R9
+	MOVD    run+96(FP), R10
+
+loop33:
 	VLD1R   (R6), [V1.S4]
-	FMOVQ   0(R4), F2
+	FMOVQ   0(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $2, R7
-	BLT     skip29
+	CMP     $2, R10
+	BLT     skip34
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   4(R4), F2
+	FMOVQ   4(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $3, R7
-	BLT     skip30
+	CMP     $3, R10
+	BLT     skip35
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   8(R4), F2
+	FMOVQ   8(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $4, R7
-	BLT     skip31
+	CMP     $4, R10
+	BLT     skip36
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   12(R4), F2
+	FMOVQ   12(R9), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip31:
+skip36:
 
-skip30:
+skip35:
 
-skip29:
-	ADD     $16, R4
+skip34:
+	ADD     $16, R9
 	ADD     $16, R6
-	SUB     $4, R7
-	CMP     $1, R7
-	BGE     loop28
+	SUB     $4, R10
+	CMP     $1, R10
+	BGE     loop33
+	ADD     R10<<2, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
+	CMP     $1, R8
+	BGE     loop32
 	ADD     $0, R3, R16
 	CMP     $0, R5
 	BLE     tail1
@@ -833,10 +884,10 @@ skip29:
 
 tail1:
 
-skip27:
-	MOVD    dstStride+88(FP), R3
+skip31:
+	MOVD    dstStride+120(FP), R3
 	ADD     R3<<2, R0, R0
-	MOVD    srcStride+96(FP), R3
+	MOVD    srcStride+128(FP), R3
 	ADD     R3<<2, R1, R1
 	SUB     $1, R2
 	CMP     $1, R2
@@ -845,18 +896,18 @@ skip27:
 skip1:
 	RET
 
-// func filterRowNEONF64(dst []float64, src []float64, taps []float64, rows int, width int, dstStride int, srcStride int)
-TEXT ·filterRowNEONF64(SB), NOSPLIT, $0-104
+// func filterRowNEONF64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF64(SB), NOSPLIT, $0-136
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    rows+72(FP), R2
+	MOVD    rows+104(FP), R2
 	CMP     $1, R2
 	BLT     skip1
 
 loop2:
 	MOVD    R0, R3
 	MOVD    R1, R4
-	MOVD    width+80(FP), R5
+	MOVD    width+112(FP), R5
 	CMP     $16, R5
 	BLT     skip3
 
@@ -873,53 +924,63 @@ loop4:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
 loop5:
-	VLD1R   (R7), [V8.D2]
-	FMOVQ   0(R6), F9
+	MOVD    0(R7), R9
+	ADD     R9<<3, R4, R9
+	MOVD    run+96(FP), R10
+
+loop6:
+	VLD1R   (R6), [V8.D2]
+	FMOVQ   0(R9), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
-	FMOVQ   16(R6), F9
+	FMOVQ   16(R9), F9
 	VFMLA   V8.D2, V9.D2, V1.D2
-	FMOVQ   32(R6), F9
+	FMOVQ   32(R9), F9
 	VFMLA   V8.D2, V9.D2, V2.D2
-	FMOVQ   48(R6), F9
+	FMOVQ   48(R9), F9
 	VFMLA   V8.D2, V9.D2, V3.D2
-	FMOVQ   64(R6), F9
+	FMOVQ   64(R9), F9
 	VFMLA   V8.D2, V9.D2, V4.D2
-	FMOVQ   80(R6), F9
+	FMOVQ   80(R9), F9
 	VFMLA   V8.D2, V9.D2, V5.D2
-	FMOVQ   96(R6), F9
+	FMOVQ   96(R9), F9
 	VFMLA   V8.D2, V9.D2, V6.D2
-	FMOVQ   112(R6), F9
+	FMOVQ   112(R9), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
-	CMP     $2, R8
-	BLT     skip6
-	ADD     $8, R7, R16
+	CMP     $2, R10
+	BLT     skip7
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V8.D2]
-	FMOVQ   8(R6), F9
+	FMOVQ   8(R9), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
-	FMOVQ   24(R6), F9
+	FMOVQ   24(R9), F9
 	VFMLA   V8.D2, V9.D2, V1.D2
-	FMOVQ   40(R6), F9
+	FMOVQ   40(R9), F9
 	VFMLA   V8.D2, V9.D2, V2.D2
-	FMOVQ   56(R6), F9
+	FMOVQ   56(R9), F9
 	VFMLA   V8.D2, V9.D2, V3.D2
-	FMOVQ   72(R6), F9
+	FMOVQ   72(R9), F9
 	VFMLA   V8.D2, V9.D2, V4.D2
-	FMOVQ   88(R6), F9
+	FMOVQ   88(R9), F9
 	VFMLA   V8.D2, V9.D2, V5.D2
-	FMOVQ   104(R6), F9
+	FMOVQ   104(R9), F9
 	VFMLA   V8.D2, V9.D2, V6.D2
-	FMOVQ   120(R6), F9
+	FMOVQ   120(R9), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
 
-skip6:
+skip7:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $2, R8
+	SUB     $2, R10
+	CMP     $1, R10
+	BGE     loop6
+	ADD     R10<<3, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
 	BGE     loop5
 	FMOVQ   F0, 0(R3)
@@ -938,48 +999,58 @@ skip6:
 
 skip3:
 	CMP     $8, R5
-	BLT     skip7
+	BLT     skip8
 
-loop8:
+loop9:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop9:
-	VLD1R   (R7), [V4.D2]
-	FMOVQ   0(R6), F5
+loop10:
+	MOVD    0(R7), R9
+	ADD     R9<<3, R4, R9
+	MOVD    run+96(FP), R10
+
+loop11:
+	VLD1R   (R6), [V4.D2]
+	FMOVQ   0(R9), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
-	FMOVQ   16(R6), F5
+	FMOVQ   16(R9), F5
 	VFMLA   V4.D2, V5.D2, V1.D2
-	FMOVQ   32(R6), F5
+	FMOVQ   32(R9), F5
 	VFMLA   V4.D2, V5.D2, V2.D2
-	FMOVQ   48(R6), F5
+	FMOVQ   48(R9), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
-	CMP     $2, R8
-	BLT     skip10
-	ADD     $8, R7, R16
+	CMP     $2, R10
+	BLT     skip12
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V4.D2]
-	FMOVQ   8(R6), F5
+	FMOVQ   8(R9), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
-	FMOVQ   24(R6), F5
+	FMOVQ   24(R9), F5
 	VFMLA   V4.D2, V5.D2, V1.D2
-	FMOVQ   40(R6), F5
+	FMOVQ   40(R9), F5
 	VFMLA   V4.D2, V5.D2, V2.D2
-	FMOVQ   56(R6), F5
+	FMOVQ   56(R9), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
 
-skip10:
+skip12:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $2, R8
+	SUB     $2, R10
+	CMP     $1, R10
+	BGE     loop11
+	ADD     R10<<3, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop9
+	BGE     loop10
 	FMOVQ   F0, 0(R3)
 	FMOVQ   F1, 16(R3)
 	FMOVQ   F2, 32(R3)
@@ -988,112 +1059,143 @@ skip10:
 	ADD     $64, R4
 	SUB     $8, R5
 	CMP     $8, R5
-	BGE     loop8
+	BGE     loop9
 
-skip7:
+skip8:
 	CMP     $4, R5
-	BLT     skip11
+	BLT     skip13
 
-loop12:
+loop14:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop13:
-	VLD1R   (R7), [V2.D2]
-	FMOVQ   0(R6), F3
+loop15:
+	MOVD    0(R7), R9
+	ADD     R9<<3, R4, R9
+	MOVD    run+96(FP), R10
+
+loop16:
+	VLD1R   (R6), [V2.D2]
+	FMOVQ   0(R9), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
-	FMOVQ   16(R6), F3
+	FMOVQ   16(R9), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
-	CMP     $2, R8
-	BLT     skip14
-	ADD     $8, R7, R16
+	CMP     $2, R10
+	BLT     skip17
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V2.D2]
-	FMOVQ   8(R6), F3
+	FMOVQ   8(R9), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
-	FMOVQ   24(R6), F3
+	FMOVQ   24(R9), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
 
-skip14:
+skip17:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $2, R8
+	SUB     $2, R10
+	CMP     $1, R10
+	BGE     loop16
+	ADD     R10<<3, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop13
+	BGE     loop15
 	FMOVQ   F0, 0(R3)
 	FMOVQ   F1, 16(R3)
 	ADD     $32, R3
 	ADD     $32, R4
 	SUB     $4, R5
 	CMP     $4, R5
-	BGE     loop12
+	BGE     loop14
 
-skip11:
+skip13:
 	CMP     $2, R5
-	BLT     skip15
+	BLT     skip18
 
-loop16:
+loop19:
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    R4, R6
-	MOVD    taps_base+48(FP), R7
-	MOVD    taps_len+56(FP), R8
+	MOVD    taps_base+48(FP), R6
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop17:
-	VLD1R   (R7), [V1.D2]
-	FMOVQ   0(R6), F2
+loop20:
+	MOVD    0(R7), R9
+	ADD     R9<<3, R4, R9
+	MOVD    run+96(FP), R10
+
+loop21:
+	VLD1R   (R6), [V1.D2]
+	FMOVQ   0(R9), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
-	CMP     $2, R8
-	BLT     skip18
-	ADD     $8, R7, R16
+	CMP     $2, R10
+	BLT     skip22
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
-	FMOVQ   8(R6), F2
+	FMOVQ   8(R9), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-skip18:
+skip22:
+	ADD     $16, R9
 	ADD     $16, R6
-	ADD     $16, R7
-	SUB     $2, R8
+	SUB     $2, R10
+	CMP     $1, R10
+	BGE     loop21
+	ADD     R10<<3, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
 	CMP     $1, R8
-	BGE     loop17
+	BGE     loop20
 	FMOVQ   F0, 0(R3)
 	ADD     $16, R3
 	ADD     $16, R4
 	SUB     $2, R5
 	CMP     $2, R5
-	BGE     loop16
+	BGE     loop19
 
-skip15:
+skip18:
 	CMP     $1, R5
-	BLT     skip19
+	BLT     skip23
 	ADD     $1024, R3, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+48(FP), R6
-	MOVD    taps_len+56(FP), R7
+	MOVD    starts_base+72(FP), R7
+	MOVD    starts_len+80(FP), R8
 
-loop20:
+loop24:
+	MOVD    0(R7), R9
+	ADD     R9<<3, R4, R9
+	MOVD    run+96(FP), R10
+
+loop25:
 	VLD1R   (R6), [V1.D2]
-	FMOVQ   0(R4), F2
+	FMOVQ   0(R9), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
-	CMP     $2, R7
-	BLT     skip21
+	CMP     $2, R10
+	BLT     skip26
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
-	FMOVQ   8(R4), F2
+	FMOVQ   8(R9), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-skip21:
-	ADD     $16, R4
+skip26:
+	ADD     $16, R9
 	ADD     $16, R6
-	SUB     $2, R7
-	CMP     $1, R7
-	BGE     loop20
+	SUB     $2, R10
+	CMP     $1, R10
+	BGE     loop25
+	ADD     R10<<3, R6, R6
+	ADD     $8, R7
+	SUB     $1, R8
+	CMP     $1, R8
+	BGE     loop24
 	ADD     $0, R3, R16
 	CMP     $0, R5
 	BLE     tail1
@@ -1104,10 +1206,10 @@ skip21:
 
 tail1:
 
-skip19:
-	MOVD    dstStride+88(FP), R3
+skip23:
+	MOVD    dstStride+120(FP), R3
 	ADD     R3<<3, R0, R0
-	MOVD    srcStride+96(FP), R3
+	MOVD    srcStride+128(FP), R3
 	ADD     R3<<3, R1, R1
 	SUB     $1, R2
 	CMP     $1, R2
@@ -3412,6 +3514,334 @@ skip25:
 skip14:
 	RET
 
+// func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+TEXT ·flipNEONF32(SB), NOSPLIT, $0-80
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    dstStride+64(FP), R2
+	MOVD    srcStride+72(FP), R3
+	MOVD    rows+48(FP), R4
+	CMP     $4, R4
+	BLT     skip1
+
+loop2:
+	MOVD    R0, R5
+	MOVD    R1, R6
+	MOVD    width+56(FP), R7
+	CMP     $4, R7
+	BLT     skip3
+
+loop4:
+	MOVD    R6, R8
+	FMOVQ   0(R8), F0
+	ADD     R3<<2, R8, R8
+	FMOVQ   0(R8), F1
+	ADD     R3<<2, R8, R8
+	FMOVQ   0(R8), F2
+	ADD     R3<<2, R8, R8
+	FMOVQ   0(R8), F3
+	ADD     R3<<2, R8, R8
+	VTRN1   V1.S4, V0.S4, V4.S4
+	VTRN2   V1.S4, V0.S4, V0.S4
+	VTRN1   V3.S4, V2.S4, V1.S4
+	VTRN2   V3.S4, V2.S4, V2.S4
+	VTRN1   V1.D2, V4.D2, V3.D2
+	VTRN2   V1.D2, V4.D2, V4.D2
+	VTRN1   V2.D2, V0.D2, V1.D2
+	VTRN2   V2.D2, V0.D2, V0.D2
+	FMOVQ   F3, 0(R5)
+	ADD     R2<<2, R5, R5
+	FMOVQ   F1, 0(R5)
+	ADD     R2<<2, R5, R5
+	FMOVQ   F4, 0(R5)
+	ADD     R2<<2, R5, R5
+	FMOVQ   F0, 0(R5)
+	ADD     R2<<2, R5, R5
+	ADD     $16, R6
+	SUB     $4, R7
+	CMP     $4, R7
+	BGE     loop4
+
+skip3:
+	ADD     $16, R0
+	MOVD    R3, R5
+	MOVD    $4, R6
+	MUL     R6, R5
+	ADD     R5<<2, R1, R1
+	SUB     $4, R4
+	CMP     $4, R4
+	BGE     loop2
+
+skip1:
+	RET
+
+// func flipNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+TEXT ·flipNEONF64(SB), NOSPLIT, $0-80
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    dstStride+64(FP), R2
+	MOVD    srcStride+72(FP), R3
+	MOVD    rows+48(FP), R4
+	CMP     $2, R4
+	BLT     skip1
+
+loop2:
+	MOVD    R0, R5
+	MOVD    R1, R6
+	MOVD    width+56(FP), R7
+	CMP     $2, R7
+	BLT     skip3
+
+loop4:
+	MOVD    R6, R8
+	FMOVQ   0(R8), F0
+	ADD     R3<<3, R8, R8
+	FMOVQ   0(R8), F1
+	ADD     R3<<3, R8, R8
+	VTRN1   V1.D2, V0.D2, V2.D2
+	VTRN2   V1.D2, V0.D2, V0.D2
+	FMOVQ   F2, 0(R5)
+	ADD     R2<<3, R5, R5
+	FMOVQ   F0, 0(R5)
+	ADD     R2<<3, R5, R5
+	ADD     $16, R6
+	SUB     $2, R7
+	CMP     $2, R7
+	BGE     loop4
+
+skip3:
+	ADD     $16, R0
+	MOVD    R3, R5
+	MOVD    $2, R6
+	MUL     R6, R5
+	ADD     R5<<3, R1, R1
+	SUB     $2, R4
+	CMP     $2, R4
+	BGE     loop2
+
+skip1:
+	RET
+
+DATA multiplyComplexNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
+DATA multiplyComplexNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
+GLOBL multiplyComplexNEONF32Constants<>(SB), RODATA|NOPTR, $16
+
+// func multiplyComplexNEONF32(x []float32, y []float32)
+TEXT ·multiplyComplexNEONF32(SB), NOSPLIT, $0-48
+	MOVD    $multiplyComplexNEONF32Constants<>(SB), R26
+	MOVD    x_base+0(FP), R0
+	MOVD    y_base+24(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    x_len+8(FP), R2
+	CMP     $8, R2
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R0), F1
+	FMOVQ   0(R1), F2
+	VTRN1   V2.S4, V2.S4, V3.S4
+	VTRN2   V2.S4, V2.S4, V2.S4
+	VREV64  V1.S4, V4.S4
+	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
+	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
+	VFMLA   V1.S4, V3.S4, V2.S4
+	FMOVQ   F2, 0(R0)
+	FMOVQ   16(R0), F1
+	FMOVQ   16(R1), F2
+	VTRN1   V2.S4, V2.S4, V3.S4
+	VTRN2   V2.S4, V2.S4, V2.S4
+	VREV64  V1.S4, V4.S4
+	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
+	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
+	VFMLA   V1.S4, V3.S4, V2.S4
+	FMOVQ   F2, 16(R0)
+	ADD     $32, R0
+	ADD     $32, R1
+	SUB     $8, R2
+	CMP     $8, R2
+	BGE     loop2
+
+skip1:
+	CMP     $4, R2
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R0), F1
+	FMOVQ   0(R1), F2
+	VTRN1   V2.S4, V2.S4, V3.S4
+	VTRN2   V2.S4, V2.S4, V2.S4
+	VREV64  V1.S4, V4.S4
+	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
+	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
+	VFMLA   V1.S4, V3.S4, V2.S4
+	FMOVQ   F2, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $4, R2
+	CMP     $4, R2
+	BGE     loop4
+
+skip3:
+	CMP     $1, R2
+	BLT     skip5
+	VMOVI   $0, V1.B16
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[0]
+	CMP     $1, R2
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[1]
+	CMP     $2, R2
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[2]
+	CMP     $3, R2
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[3]
+
+tail1:
+	VMOVI   $0, V2.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail2
+	VLD1.P  4(R16), V2.S[0]
+	CMP     $1, R2
+	BLE     tail2
+	VLD1.P  4(R16), V2.S[1]
+	CMP     $2, R2
+	BLE     tail2
+	VLD1.P  4(R16), V2.S[2]
+	CMP     $3, R2
+	BLE     tail2
+	VLD1.P  4(R16), V2.S[3]
+
+tail2:
+	VTRN1   V2.S4, V2.S4, V3.S4
+	VTRN2   V2.S4, V2.S4, V2.S4
+	VREV64  V1.S4, V4.S4
+	WORD    $0x6e20dc40 // FMUL V0.4S, V2.4S, V0.4S
+	WORD    $0x6e20dc80 // FMUL V0.4S, V4.4S, V0.4S
+	VFMLA   V1.S4, V3.S4, V0.S4
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail3
+	VST1.P  V0.S[0], 4(R16)
+	CMP     $1, R2
+	BLE     tail3
+	VST1.P  V0.S[1], 4(R16)
+	CMP     $2, R2
+	BLE     tail3
+	VST1.P  V0.S[2], 4(R16)
+	CMP     $3, R2
+	BLE     tail3
+	VST1.P  V0.S[3], 4(R16)
+
+tail3:
+
+skip5:
+	RET
+
+DATA multiplyComplexNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA multiplyComplexNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
+GLOBL multiplyComplexNEONF64Constants<>(SB), RODATA|NOPTR, $16
+
+// func multiplyComplexNEONF64(x []float64, y []float64)
+TEXT ·multiplyComplexNEONF64(SB), NOSPLIT, $0-48
+	MOVD    $multiplyComplexNEONF64Constants<>(SB), R26
+	MOVD    x_base+0(FP), R0
+	MOVD    y_base+24(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    x_len+8(FP), R2
+	CMP     $4, R2
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R0), F1
+	FMOVQ   0(R1), F2
+	VTRN1   V2.D2, V2.D2, V3.D2
+	VTRN2   V2.D2, V2.D2, V2.D2
+	VEXT    $8, V1.B16, V1.B16, V4.B16
+	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
+	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
+	VFMLA   V1.D2, V3.D2, V2.D2
+	FMOVQ   F2, 0(R0)
+	FMOVQ   16(R0), F1
+	FMOVQ   16(R1), F2
+	VTRN1   V2.D2, V2.D2, V3.D2
+	VTRN2   V2.D2, V2.D2, V2.D2
+	VEXT    $8, V1.B16, V1.B16, V4.B16
+	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
+	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
+	VFMLA   V1.D2, V3.D2, V2.D2
+	FMOVQ   F2, 16(R0)
+	ADD     $32, R0
+	ADD     $32, R1
+	SUB     $4, R2
+	CMP     $4, R2
+	BGE     loop2
+
+skip1:
+	CMP     $2, R2
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R0), F1
+	FMOVQ   0(R1), F2
+	VTRN1   V2.D2, V2.D2, V3.D2
+	VTRN2   V2.D2, V2.D2, V2.D2
+	VEXT    $8, V1.B16, V1.B16, V4.B16
+	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
+	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
+	VFMLA   V1.D2, V3.D2, V2.D2
+	FMOVQ   F2, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $2, R2
+	CMP     $2, R2
+	BGE     loop4
+
+skip3:
+	CMP     $1, R2
+	BLT     skip5
+	VMOVI   $0, V1.B16
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail1
+	VLD1.P  8(R16), V1.D[0]
+	CMP     $1, R2
+	BLE     tail1
+	VLD1.P  8(R16), V1.D[1]
+
+tail1:
+	VMOVI   $0, V2.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail2
+	VLD1.P  8(R16), V2.D[0]
+	CMP     $1, R2
+	BLE     tail2
+	VLD1.P  8(R16), V2.D[1]
+
+tail2:
+	VTRN1   V2.D2, V2.D2, V3.D2
+	VTRN2   V2.D2, V2.D2, V2.D2
+	VEXT    $8, V1.B16, V1.B16, V4.B16
+	WORD    $0x6e60dc40 // FMUL V0.2D, V2.2D, V0.2D
+	WORD    $0x6e60dc80 // FMUL V0.2D, V4.2D, V0.2D
+	VFMLA   V1.D2, V3.D2, V0.D2
+	ADD     $0, R0, R16
+	CMP     $0, R2
+	BLE     tail3
+	VST1.P  V0.D[0], 8(R16)
+	CMP     $1, R2
+	BLE     tail3
+	VST1.P  V0.D[1], 8(R16)
+
+tail3:
+
+skip5:
+	RET
+
 DATA recurNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA recurNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
 GLOBL recurNEONF32Constants<>(SB), RODATA|NOPTR, $16
@@ -4345,114 +4775,6 @@ tail2:
 skip3:
 	RET
 
-// func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
-TEXT ·flipNEONF32(SB), NOSPLIT, $0-80
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    dstStride+64(FP), R2
-	MOVD    srcStride+72(FP), R3
-	MOVD    rows+48(FP), R4
-	CMP     $4, R4
-	BLT     skip1
-
-loop2:
-	MOVD    R0, R5
-	MOVD    R1, R6
-	MOVD    width+56(FP), R7
-	CMP     $4, R7
-	BLT     skip3
-
-loop4:
-	MOVD    R6, R8
-	FMOVQ   0(R8), F0
-	ADD     R3<<2, R8, R8
-	FMOVQ   0(R8), F1
-	ADD     R3<<2, R8, R8
-	FMOVQ   0(R8), F2
-	ADD     R3<<2, R8, R8
-	FMOVQ   0(R8), F3
-	ADD     R3<<2, R8, R8
-	VTRN1   V1.S4, V0.S4, V4.S4
-	VTRN2   V1.S4, V0.S4, V0.S4
-	VTRN1   V3.S4, V2.S4, V1.S4
-	VTRN2   V3.S4, V2.S4, V2.S4
-	VTRN1   V1.D2, V4.D2, V3.D2
-	VTRN2   V1.D2, V4.D2, V4.D2
-	VTRN1   V2.D2, V0.D2, V1.D2
-	VTRN2   V2.D2, V0.D2, V0.D2
-	FMOVQ   F3, 0(R5)
-	ADD     R2<<2, R5, R5
-	FMOVQ   F1, 0(R5)
-	ADD     R2<<2, R5, R5
-	FMOVQ   F4, 0(R5)
-	ADD     R2<<2, R5, R5
-	FMOVQ   F0, 0(R5)
-	ADD     R2<<2, R5, R5
-	ADD     $16, R6
-	SUB     $4, R7
-	CMP     $4, R7
-	BGE     loop4
-
-skip3:
-	ADD     $16, R0
-	MOVD    R3, R5
-	MOVD    $4, R6
-	MUL     R6, R5
-	ADD     R5<<2, R1, R1
-	SUB     $4, R4
-	CMP     $4, R4
-	BGE     loop2
-
-skip1:
-	RET
-
-// func flipNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
-TEXT ·flipNEONF64(SB), NOSPLIT, $0-80
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    dstStride+64(FP), R2
-	MOVD    srcStride+72(FP), R3
-	MOVD    rows+48(FP), R4
-	CMP     $2, R4
-	BLT     skip1
-
-loop2:
-	MOVD    R0, R5
-	MOVD    R1, R6
-	MOVD    width+56(FP), R7
-	CMP     $2, R7
-	BLT     skip3
-
-loop4:
-	MOVD    R6, R8
-	FMOVQ   0(R8), F0
-	ADD     R3<<3, R8, R8
-	FMOVQ   0(R8), F1
-	ADD     R3<<3, R8, R8
-	VTRN1   V1.D2, V0.D2, V2.D2
-	VTRN2   V1.D2, V0.D2, V0.D2
-	FMOVQ   F2, 0(R5)
-	ADD     R2<<3, R5, R5
-	FMOVQ   F0, 0(R5)
-	ADD     R2<<3, R5, R5
-	ADD     $16, R6
-	SUB     $2, R7
-	CMP     $2, R7
-	BGE     loop4
-
-skip3:
-	ADD     $16, R0
-	MOVD    R3, R5
-	MOVD    $2, R6
-	MUL     R6, R5
-	ADD     R5<<3, R1, R1
-	SUB     $2, R4
-	CMP     $2, R4
-	BGE     loop2
-
-skip1:
-	RET
-
 DATA flushedDifferenceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA flushedDifferenceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
 GLOBL flushedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $16
@@ -5007,224 +5329,4 @@ skip5:
 	VEXT    $8, V4.B16, V4.B16, V0.B16
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
 	FMOVD   F0, ret+56(FP)
-	RET
-
-DATA multiplyComplexNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA multiplyComplexNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-GLOBL multiplyComplexNEONF32Constants<>(SB), RODATA|NOPTR, $16
-
-// func multiplyComplexNEONF32(x []float32, y []float32)
-TEXT ·multiplyComplexNEONF32(SB), NOSPLIT, $0-48
-	MOVD    $multiplyComplexNEONF32Constants<>(SB), R26
-	MOVD    x_base+0(FP), R0
-	MOVD    y_base+24(FP), R1
-	FMOVQ   0(R26), F0
-	MOVD    x_len+8(FP), R2
-	CMP     $8, R2
-	BLT     skip1
-
-loop2:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 0(R0)
-	FMOVQ   16(R0), F1
-	FMOVQ   16(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 16(R0)
-	ADD     $32, R0
-	ADD     $32, R1
-	SUB     $8, R2
-	CMP     $8, R2
-	BGE     loop2
-
-skip1:
-	CMP     $4, R2
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	SUB     $4, R2
-	CMP     $4, R2
-	BGE     loop4
-
-skip3:
-	CMP     $1, R2
-	BLT     skip5
-	VMOVI   $0, V1.B16
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[0]
-	CMP     $1, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[1]
-	CMP     $2, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[2]
-	CMP     $3, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[3]
-
-tail1:
-	VMOVI   $0, V2.B16
-	ADD     $0, R1, R16
-	CMP     $0, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[0]
-	CMP     $1, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[1]
-	CMP     $2, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[2]
-	CMP     $3, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[3]
-
-tail2:
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc40 // FMUL V0.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc80 // FMUL V0.4S, V4.4S, V0.4S
-	VFMLA   V1.S4, V3.S4, V0.S4
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail3
-	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R2
-	BLE     tail3
-	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R2
-	BLE     tail3
-	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R2
-	BLE     tail3
-	VST1.P  V0.S[3], 4(R16)
-
-tail3:
-
-skip5:
-	RET
-
-DATA multiplyComplexNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA multiplyComplexNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-GLOBL multiplyComplexNEONF64Constants<>(SB), RODATA|NOPTR, $16
-
-// func multiplyComplexNEONF64(x []float64, y []float64)
-TEXT ·multiplyComplexNEONF64(SB), NOSPLIT, $0-48
-	MOVD    $multiplyComplexNEONF64Constants<>(SB), R26
-	MOVD    x_base+0(FP), R0
-	MOVD    y_base+24(FP), R1
-	FMOVQ   0(R26), F0
-	MOVD    x_len+8(FP), R2
-	CMP     $4, R2
-	BLT     skip1
-
-loop2:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 0(R0)
-	FMOVQ   16(R0), F1
-	FMOVQ   16(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 16(R0)
-	ADD     $32, R0
-	ADD     $32, R1
-	SUB     $4, R2
-	CMP     $4, R2
-	BGE     loop2
-
-skip1:
-	CMP     $2, R2
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	SUB     $2, R2
-	CMP     $2, R2
-	BGE     loop4
-
-skip3:
-	CMP     $1, R2
-	BLT     skip5
-	VMOVI   $0, V1.B16
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VLD1.P  8(R16), V1.D[0]
-	CMP     $1, R2
-	BLE     tail1
-	VLD1.P  8(R16), V1.D[1]
-
-tail1:
-	VMOVI   $0, V2.B16
-	ADD     $0, R1, R16
-	CMP     $0, R2
-	BLE     tail2
-	VLD1.P  8(R16), V2.D[0]
-	CMP     $1, R2
-	BLE     tail2
-	VLD1.P  8(R16), V2.D[1]
-
-tail2:
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc40 // FMUL V0.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc80 // FMUL V0.2D, V4.2D, V0.2D
-	VFMLA   V1.D2, V3.D2, V0.D2
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail3
-	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R2
-	BLE     tail3
-	VST1.P  V0.D[1], 8(R16)
-
-tail3:
-
-skip5:
 	RET

@@ -21,21 +21,21 @@ func Filter[T float](set isa.Set, dst, src, taps []T, offsets []int, rows, width
 	filterScalar(dst, src, taps, offsets, rows, width, dstStride, srcStride)
 }
 
-// FilterRow stores the sum of taps[k]·src[r·srcStride + k + i] in dst[r·dstStride + i], for
-// r < rows and i < width, with the bits that Filter would give. It reads up to two
+// FilterRow is Filter, to the bit, for taps that come in runs over neighbouring values:
+// run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
 // vectors more from each row.
-func FilterRow[T float](set isa.Set, dst, src, taps []T, rows, width, dstStride, srcStride int) {
+func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(taps) > 0) {
-		panic("asm.FilterRow requires len(taps) > 0")
+	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
+		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
 	}
 	if !(holds(len(dst), rows, width, dstStride)) {
 		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
 	}
-	if !(holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)) {
-		panic("asm.FilterRow requires holds(len(src)-len(taps)-2*lanes+1, rows, width, srcStride)")
+	if !(holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)) {
+		panic("asm.FilterRow requires holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)")
 	}
-	filterRowScalar(dst, src, taps, rows, width, dstStride, srcStride)
+	filterRowScalar(dst, src, taps, starts, run, rows, width, dstStride, srcStride)
 }
 
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
@@ -73,6 +73,33 @@ func Mix[T float](set isa.Set, dst, weights, src []T, rows, depth, width, dstStr
 	mixScalar(dst, weights, src, rows, depth, width, dstStride, weightStride, srcStride)
 }
 
+// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
+// and i < width. Both must be multiples of the lanes.
+func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(rows%lanes == 0 && width%lanes == 0) {
+		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
+	}
+	if !(holds(len(dst), width, rows, dstStride)) {
+		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
+	}
+	if !(holds(len(src), rows, width, srcStride)) {
+		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
+	}
+	flipScalar(dst, src, rows, width, dstStride, srcStride)
+}
+
+// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
+func MultiplyComplex[T float](set isa.Set, x, y []T) {
+	if !(len(x)%2 == 0) {
+		panic("asm.MultiplyComplex requires len(x)%2 == 0")
+	}
+	if !(len(y) >= len(x)) {
+		panic("asm.MultiplyComplex requires len(y) >= len(x)")
+	}
+	multiplyComplexScalar(x, y)
+}
+
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state
 // below floor in magnitude becomes 0.
@@ -98,22 +125,6 @@ func RecurRow[T float](set isa.Set, dst, src []T, state, gain, decay, floor T) {
 	recurRowScalar(dst, src, state, gain, decay, floor)
 }
 
-// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
-// and i < width. Both must be multiples of the lanes.
-func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
-	lanes := isa.Lanes[T](set)
-	if !(rows%lanes == 0 && width%lanes == 0) {
-		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
-	}
-	if !(holds(len(dst), width, rows, dstStride)) {
-		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
-	}
-	if !(holds(len(src), rows, width, srcStride)) {
-		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
-	}
-	flipScalar(dst, src, rows, width, dstStride, srcStride)
-}
-
 // FlushedDifference stores x[i] − y[i] in dst[i] for each i in x, or 0 where that is below floor in
 // magnitude, and returns the sum of their squares, added up in T.
 func FlushedDifference[T float](set isa.Set, dst, x, y []T, floor T) T {
@@ -132,15 +143,4 @@ func FlushedDistance[T float](set isa.Set, x, y []T, floor T) T {
 		panic("asm.FlushedDistance requires len(y) >= len(x)")
 	}
 	return flushedDistanceScalar(x, y, floor)
-}
-
-// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
-func MultiplyComplex[T float](set isa.Set, x, y []T) {
-	if !(len(x)%2 == 0) {
-		panic("asm.MultiplyComplex requires len(x)%2 == 0")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.MultiplyComplex requires len(y) >= len(x)")
-	}
-	multiplyComplexScalar(x, y)
 }

@@ -113,9 +113,9 @@ func testLargeItems[T grid.Float](t *testing.T) {
 	}{
 		{noise[T](2, 9, 20, 70), []int{3, 4, 2}},
 		{noise[T](1, 30, 40, 9), []int{6, 1, 1}},
-		{noise[T](3, 70, 530), []int{7, 4}},
+		{noise[T](3, 30, 530), []int{7, 4}},
 		{noise[T](1, 9, 1900), []int{5, 13}},
-		{noise[T](1, 1, 90_000), []int{1, 26}},
+		{noise[T](1, 1, 72_000), []int{1, 26}},
 	}
 	if testing.Short() {
 		cases = cases[:2]
@@ -246,7 +246,7 @@ func BenchmarkRoutes(b *testing.B) {
 
 func benchmarkRoutes[T grid.Float](b *testing.B) {
 	for _, c := range []struct{ shape, lengths []int }{
-		{[]int{384, 256}, []int{5, 9, 11, 13, 17, 31}}, {[]int{32, 32}, []int{9, 17}}, {[]int{100_000}, []int{64, 128, 256}},
+		{[]int{384, 256}, []int{5, 11, 15, 19, 31}}, {[]int{32, 32}, []int{9, 17}}, {[]int{100_000}, []int{64, 128, 256}},
 	} {
 		x, y := noise[T](1, c.shape...), noise[T](1, c.shape...)
 		for _, n := range c.lengths {

@@ -47,7 +47,7 @@ func NewFilter[T grid.Float](options Options, taps grid.Grid[T]) (*Filter[T], er
 	f := &Filter[T]{geometry: geometry{options, slices.Clone(taps.Shape)}, set: isa.Selected(), taps: list}
 	f.tilings.Make = func(shape []int, channels int) (*tiling[T], error) {
 		axes := f.geometry.axes(shape)
-		if period := fourierBox(axes); fourierWins(axes, period, isa.Lanes[T](f.set)) {
+		if period := fourierBox(axes); fourierWins(axes, period, channels) {
 			return f.fourierTiling(axes, period, channels)
 		}
 		return newTiling[T](axes, directBox(axes, channels), channels), nil
@@ -91,23 +91,34 @@ type filterJob[T grid.Float] struct {
 // Do copies the input of one tile into a box, edges and all, and filters that.
 func (j *filterJob[T]) Do(_, tile int) {
 	t := j.tiling
-	box := scratch.Get[T](t.axes[0].box * t.axes[0].boxStride)
+	size := t.axes[0].box * t.axes[0].boxStride
+	box := scratch.Get[T](size + 2*isa.Lanes[T](j.filter.set)) // asm.FilterRow reads on
 	defer box.Release()
+	clear(box.Data[size:])
 	j.gather(t.axes, tile, box.Data, j.src)
-	if t.plan != nil && j.throughSpectrum(tile, box.Data) {
+	if t.plan != nil && j.throughSpectrum(tile, box.Data[:size]) {
 		return
 	}
-	planes(t.axes, tile, j.dst, box.Data, func(dst, src []T, rows, width, dstStride, srcStride int) {
-		// Assembly cannot be preempted, so no call is given more than a task's work.
-		columns := min(roundUp(taskWork/len(t.offsets)+1, 128), width)
-		step := max(taskWork/len(t.offsets)/columns, 1)
-		for r := 0; r < rows; r += step {
-			for i := 0; i < width; i += columns {
-				asm.Filter(j.filter.set, dst[r*dstStride+i:], src[r*srcStride+i:], j.filter.taps, t.offsets,
-					min(step, rows-r), min(columns, width-i), dstStride, srcStride)
+	planes(t.axes, tile, j.dst, box.Data, j.sum)
+}
+
+// sum filters rows of a box directly. Assembly cannot be preempted, so no call is
+// given much more than a task's work.
+func (j *filterJob[T]) sum(dst, box []T, rows, width, dstStride, boxStride int) {
+	t, set, taps := j.tiling, j.filter.set, j.filter.taps
+	last := &t.axes[len(t.axes)-1]
+	columns := min(roundUp(taskWork/len(taps)+1, 128), width)
+	step := max(taskWork/len(taps)/columns, 1)
+	for r := 0; r < rows; r += step {
+		for i := 0; i < width; i += columns {
+			to, from, rows, width := dst[r*dstStride+i:], box[r*boxStride+i:], min(step, rows-r), min(columns, width-i)
+			if last.boxStride == 1 {
+				asm.FilterRow(set, to, from, taps, t.starts, last.taps, rows, width, dstStride, boxStride)
+			} else {
+				asm.Filter(set, to, from, taps, t.offsets, rows, width, dstStride, boxStride)
 			}
 		}
-	})
+	}
 }
 
 func (j *filterJob[T]) gather(axes []tiledAxis, tile int, box, src []T) {

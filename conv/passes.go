@@ -112,7 +112,7 @@ func (j *separableJob[T]) nearEdge(p *pass[T], dst, src []T, first, end int, v v
 // along filters lines of the last axis that have their margins.
 func (j *separableJob[T]) along(p *pass[T], dst, lines []T, rows int, v view, stride int) {
 	if p.inWidth == 1 && len(lines) >= (rows-1)*stride+v.width+p.taps-1+2*isa.Lanes[T](j.set) {
-		asm.FilterRow(j.set, dst, lines, p.weights, rows, v.width, v.stride, stride)
+		asm.FilterRow(j.set, dst, lines, p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
 	} else {
 		asm.Filter(j.set, dst, lines, p.weights, p.offsets, rows, v.width, v.stride, stride)
 	}

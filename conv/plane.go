@@ -62,6 +62,7 @@ func (j *separableJob[T]) plane(p, last *pass[T], dst, src []T, first, end int) 
 	block := min(roundUp(max(blockBytes/(stride*sizeOf[T]()), 1), 4), end-first)
 	buffer := scratch.Get[T](block*stride + 2*line) // asm.FilterRow reads on
 	defer buffer.Release()
+	clear(buffer.Data) // the margins for Zero, and no stray denormals in unused lanes
 	for row := first; row < end; row += block {
 		rows := min(block, end-row)
 		for i := range j.strips {
@@ -69,7 +70,7 @@ func (j *separableJob[T]) plane(p, last *pass[T], dst, src []T, first, end int) 
 			start := roundUp(max(s.at, 0), line) // what down writes starts on a cache line
 			lines := buffer.Data[start-s.at:]
 			j.down(p, buffer.Data[start:], src[s.in:], row, row+rows, view{s.inWidth, stride})
-			if j.edge != Zero || row == first || len(j.strips) > 1 {
+			if j.edge != Zero || len(j.strips) > 1 {
 				for r := range rows {
 					j.fillMargins(s, lines[r*stride:][:s.length])
 				}

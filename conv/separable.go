@@ -103,7 +103,7 @@ func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
 		}
 		p.offsets = j.offsets[len(j.offsets)-p.taps:]
 	}
-	j.taskRows = max(taskWork/work/j.passes[0].outWidth, 1)
+	j.taskRows = (max(taskWork/work, 128)-1)/j.passes[0].outWidth + 1
 	if len(j.passes) > 1 {
 		j.planStrips()
 	}
@@ -123,12 +123,15 @@ func (j *separableJob[T]) choosePasses(s *Separable[T], src grid.Grid[T]) (chann
 	}
 	for i, taps := range s.taps[:last+1] {
 		a := s.geometry.Size.axis(src.Shape[i], len(taps))
-		switch {
-		case a.in > 1 || a.out > 1 || i == last && len(j.passes) == 0:
+		if j.edge == Zero {
+			// Of a filter longer than the axis, some taps never meet the item.
+			lo := max(a.lead-a.out+1, 0)
+			taps = taps[lo:min(a.lead+a.in, a.taps)]
+			a.taps, a.lead = len(taps), a.lead-lo
+		}
+		if a.in > 1 || a.out > 1 || i == last && len(j.passes) == 0 {
 			j.passes = append(j.passes, pass[T]{axis: a, weights: taps})
-		case j.edge == Zero:
-			scale *= taps[a.lead]
-		default:
+		} else {
 			scale *= sum(taps)
 		}
 	}

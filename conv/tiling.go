@@ -15,6 +15,7 @@ type tiling[T grid.Float] struct {
 	axes    []tiledAxis
 	count   int
 	offsets []int // of the taps in a box
+	starts  []int // of the filter's lines in a box
 
 	// Where the Fourier transform is used:
 	plan     *circular.Plan[T]
@@ -59,6 +60,9 @@ func newTiling[T grid.Float](axes []axis, box []int, channels int) *tiling[T] {
 			}
 		}
 		in, out, boxed, t.count = in*a.in, out*a.out, boxed*box[i], t.count*a.tiles(box[i])
+	}
+	for line := range slices.Chunk(t.offsets, axes[len(axes)-1].taps) {
+		t.starts = append(t.starts, line[0])
 	}
 	return t
 }
@@ -130,13 +134,16 @@ func fourierBox(axes []axis) []int {
 	return period
 }
 
-// fourierWins compares the two routes by their work in vector products. The
-// constant is where BenchmarkRoutes finds them level.
-func fourierWins(axes []axis, period []int, lanes int) bool {
+// fourierWins compares the two routes by their work in products. The constants
+// are where BenchmarkRoutes finds them level.
+func fourierWins(axes []axis, period []int, channels int) bool {
 	direct, values, size := 1.0, 1.0, 1.0
 	for i, a := range axes {
 		direct *= float64(a.out) * float64(a.taps)
 		values, size = values*float64(a.tiles(period[i])*period[i]), size*float64(period[i])
 	}
-	return direct > 5*values*math.Log2(size)+1000*float64(lanes)*values/size
+	if channels > 1 {
+		direct *= 1.5 // the direct sum loses its fastest kernel
+	}
+	return direct > 8*float64(min(len(axes), 2))*values*math.Log2(size)+10_000*values/size
 }

@@ -98,12 +98,13 @@ func (c convKernels[T]) filter() {
 }
 
 func (c convKernels[T]) filterRow() {
-	taps := c.values(c.depth)
-	src, srcStride := c.matrix(c.rows, c.width+c.depth-1+2*isa.Lanes[T](c.set))
+	starts := testkit.Guarded(c.t, []int{c.rng.IntN(20), 0, 7}[:1+c.rng.IntN(3)], c.atEnd)
+	taps := c.values(c.depth * len(starts))
+	src, srcStride := c.matrix(c.rows, slices.Max(starts)+c.width+c.depth-1+2*isa.Lanes[T](c.set))
 	dst, dstStride := c.matrix(c.rows, c.width)
 	c.expect("FilterRow", dst, dstStride, c.width,
-		func(r, i int) T { return c.weighted(taps, func(k int) T { return src[r*srcStride+k+i] }) },
-		func() { asm.FilterRow(c.set, dst, src, taps, c.rows, c.width, dstStride, srcStride) })
+		func(r, i int) T { return c.weighted(taps, func(k int) T { return src[r*srcStride+starts[k/c.depth]+k%c.depth+i] }) },
+		func() { asm.FilterRow(c.set, dst, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride) })
 }
 
 func (c convKernels[T]) filterColumns() {

@@ -28,7 +28,7 @@ func (e exponential) reach() float64 { return -38 / math.Log(e.decay) }
 // factor returns the recurrence or, on a short axis, the matrix that it amounts to.
 func (e exponential) factor(n, _ int, eps float64) axial.Map {
 	r := e.decay
-	if n > compactDistance {
+	if n > 24 {
 		if r < eps/2 {
 			return axial.Toeplitz{N: n, Step: 1, Taps: []float64{1}}
 		}
@@ -89,9 +89,5 @@ func bisect(lo, hi float64, below func(float64) bool) float64 {
 }
 
 func (e exponential) bigTaps(n int, bits uint) []*big.Float {
-	taps, r := []*big.Float{bigFloat(1, bits)}, bigFloat(e.decay, bits)
-	for k := range n - 1 {
-		taps = append(taps, new(big.Float).Mul(taps[k], r))
-	}
-	return taps
+	return bigPowers(n, bigFloat(e.decay, bits), big.NewFloat(1))
 }

@@ -79,7 +79,7 @@ func (g gaussian) causal(eps float64) []float64 {
 // exp(−4π²) = 7e-18. So a position costs some 50 products for any σ.
 func (g gaussian) sampled(n int, eps float64) axial.Toeplitz {
 	deviations := math.Sqrt(math.Log(4 / eps))
-	step, radius := int(g.sigma*math.Pi/(2*deviations+0.4)), int(g.sigma*deviations)
+	step, radius := int(g.sigma*math.Pi/(2*deviations+0.3)), int(g.sigma*deviations)
 	scale := math.Sqrt(g.at(0) * float64(step) / (g.sigma * math.Sqrt(math.Pi/2)))
 	taps := make([]float64, 2*radius+1)
 	for i := range taps {
@@ -185,12 +185,6 @@ func (f fold) columns(b axial.Band) *mat.Dense {
 func (g gaussian) bigTaps(n int, bits uint) []*big.Float {
 	x := bigFloat(g.sigma, bits)
 	x.Quo(bigFloat(-0.5, bits), x.Mul(x, x))
-	ratio := bigExp(x) // q^(2k+1)
-	square := new(big.Float).Mul(ratio, ratio)
-	taps := []*big.Float{bigFloat(1, bits)}
-	for k := range n - 1 {
-		taps = append(taps, new(big.Float).Mul(taps[k], ratio))
-		ratio.Mul(ratio, square)
-	}
-	return taps
+	q := bigExp(x)
+	return bigPowers(n, q, new(big.Float).Mul(q, q))
 }

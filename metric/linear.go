@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/axial"
@@ -36,7 +38,7 @@ type linear[T grid.Float] struct {
 	fits func(shape []int) error
 	// exact, if not nil, gives the distance in as many digits as it takes, if it
 	// can afford to.
-	exact func(a, b grid.Grid[T]) (d float64, ok bool)
+	exact func(a, b grid.Grid[T], exponent int) (d float64, ok bool)
 }
 
 // Check implements engine.Engine.
@@ -84,7 +86,7 @@ func (f *factor[T]) measure(x, y []T) (d float64, accurate bool) {
 	if math.IsNaN(before) {
 		return before, false
 	}
-	lost, rounding := 0x1p24*negligible[T]()*max(f.gain, 1), f.noise*f.gain/tolerance[T]()
+	lost, rounding := 0x1p18*negligible[T]()*max(f.gain, 1), f.noise*f.gain/tolerance[T]()
 	accurate = after >= lost*lost*float64(len(x)) && after >= rounding*rounding*before && after <= math.MaxFloat64
 	return math.Sqrt(after), accurate
 }
@@ -120,7 +122,7 @@ func (l *linear[T]) carefulDistance(a, b grid.Grid[T]) (float64, error) {
 	d, accurate := f.measure(delta.Data, zeros.Data)
 	d = math.Ldexp(d, exponent)
 	if !accurate && l.exact != nil {
-		if exact, ok := l.exact(a, b); ok {
+		if exact, ok := l.exact(a, b, exponent); ok {
 			d = exact
 		}
 	}
@@ -141,18 +143,23 @@ func scaledDifference[T grid.Float](dst []float64, x, y []T) (exponent int) {
 		}
 	}
 	switch {
-	case 0x1p-150 < greatest && greatest < 0x1p150:
-	case greatest > math.MaxFloat64:
-		exponent = 1000
-		for i, v := range x {
-			dst[i] = float64(v)*0x1p-1000 - float64(y[i])*0x1p-1000
-		}
-	default:
-		_, exponent = math.Frexp(greatest)
-		exponent = min(max(exponent, -1000), 1000)
+	case greatest > 0x1p150:
+		exponent = min(math.Ilogb(greatest), 1000)
 		scale := math.Ldexp(1, -exponent)
-		for i := range dst {
-			dst[i] *= scale
+		if greatest <= math.MaxFloat64 {
+			floats.Scale(scale, dst)
+			break
+		}
+		for i, v := range x {
+			dst[i] = float64(v)*scale - float64(y[i])*scale
+		}
+	case greatest < 0x1p-150:
+		exponent = max(math.Ilogb(greatest), -1000)
+		scale := math.Ldexp(1, -exponent)
+		for i, v := range dst {
+			// A denormal number is slow to multiply, though not to add.
+			lift := math.Copysign(0x1p-1022, v)
+			dst[i] = (v+lift)*scale - lift*scale
 		}
 	}
 	return exponent

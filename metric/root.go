@@ -33,15 +33,15 @@ func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial
 	if err := s.checkAxes(shape); err != nil {
 		return nil, err
 	}
-	if axis := slices.IndexFunc(shape, func(n int) bool { return n > maxRootAxis }); axis >= 0 {
-		return nil, tooLong(axis, shape[axis], maxRootAxis)
-	}
 	root := matrixRoot{eps: axial.Epsilon[T]()}
 	if inverse {
 		// The axes' gains multiply, and together they must not lift rounding to
 		// the size of the item.
 		axes := len(slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 }))
 		root.floor = math.Pow(axial.Pick[T](1e-5, 1e-12), 1/float64(max(axes, 2)))
+	}
+	if axis := slices.IndexFunc(shape, func(n int) bool { return n > maxRootAxis }); axis >= 0 {
+		return nil, root.tooLong(axis, shape[axis], maxRootAxis)
 	}
 	maps, settled := make([]axial.Map, len(shape)), map[matrixRoot]axial.Band{}
 	for axis, n := range shape {
@@ -59,9 +59,12 @@ func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial
 	return axial.New[T](s.set, maps, channels), nil
 }
 
-func tooLong(axis, n, limit int) error {
-	return fmt.Errorf("%w: axis %d has %d positions, and with these parameters the limit is %d; use the template method",
-		ErrTooLong, axis, n, limit)
+func (r matrixRoot) tooLong(axis, n, limit int) error {
+	cure := "use the template method"
+	if r.floor > 0 {
+		cure = "resize the item, as the template method has no inverse"
+	}
+	return fmt.Errorf("%w: axis %d has %d positions, and with these parameters the limit is %d; %s", ErrTooLong, axis, n, limit, cure)
 }
 
 // shortest returns the matrix for an axis of length n, or for a shorter one that
@@ -80,7 +83,7 @@ func (r matrixRoot) shortest(axis, n int) (axial.Band, error) {
 			return band, err
 		}
 	}
-	return axial.Band{}, tooLong(axis, n, maxRootSize)
+	return axial.Band{}, r.tooLong(axis, n, maxRootSize)
 }
 
 // settled reports whether the middle row is a shift of a row near it, and so has

@@ -27,7 +27,8 @@ type axisFilter interface {
 	at(k int) float64
 	// reach returns the k from which g[k] is lost in float64.
 	reach() float64
-	// bigTaps returns g[0] … g[n−1] over g[0], with the given number of bits.
+	// bigTaps returns g[0] … g[n−1] over g[0], as far as they show in the given
+	// number of bits.
 	bigTaps(n int, bits uint) []*big.Float
 }
 

@@ -17,6 +17,11 @@ type fir[T grid.Float] struct {
 	n, width int
 }
 
+func isFIR(m Map) bool {
+	t, ok := m.(Toeplitz)
+	return ok && t.Step == 1
+}
+
 func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fir[T] {
 	f := &fir[T]{set: set, n: m.N, width: width}
 	for k, tap := range m.Taps {
@@ -29,18 +34,34 @@ func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fi
 func (f *fir[T]) needs(first, end int) (lo, hi int) { return first - len(f.taps) + 1, end }
 
 func (f *fir[T]) down(_ *workspace[T], dst, src []T, first, end int) {
-	rows := end - first
-	if len(f.taps) >= 3 && f.width >= 8*isa.Lanes[T](f.set) {
-		for ; rows >= 4; rows -= 4 {
-			asm.FilterColumns(f.set, dst, src, f.taps, f.width, f.width, f.width)
-			dst, src = dst[4*f.width:], src[4*f.width:]
-		}
+	if f.wide() {
+		f.spread(dst, src, end-first, f.width)
+	} else {
+		f.lines(dst, src, 1, end-first, 0)
 	}
+}
+
+// wide reports whether a row fills the vectors by itself.
+func (f *fir[T]) wide() bool { return len(f.taps) >= 3 && f.width >= 4*isa.Lanes[T](f.set) }
+
+// spread stores rows of a wide filter's output, stride apart.
+func (f *fir[T]) spread(dst, src []T, rows, stride int) {
+	row := 0
+	for ; row+4 <= rows; row += 4 {
+		asm.FilterColumns(f.set, dst[row*stride:], src[row*f.width:], f.taps, f.width, stride, f.width)
+	}
+	if row < rows {
+		asm.Filter(f.set, dst[row*stride:], src[row*f.width:], f.taps, f.offsets, rows-row, f.width, stride, f.width)
+	}
+}
+
+// lines takes rows that follow each other for one long line. It stores count
+// lines of the given number of rows, from inputs that are stride apart.
+func (f *fir[T]) lines(dst, src []T, count, rows, stride int) {
 	if f.width == 1 {
-		asm.FilterRow(f.set, dst, src[:rows+len(f.taps)-1+slack], f.taps, 1, rows, 0, 0)
-	} else if rows > 0 {
-		// Narrow rows are filtered as one long one, which fills the vectors.
-		asm.Filter(f.set, dst, src, f.taps, f.offsets, 1, rows*f.width, 0, 0)
+		asm.FilterRow(f.set, dst, src[:cap(src)], f.taps, f.offsets[:1], len(f.taps), count, rows, rows, stride)
+	} else {
+		asm.Filter(f.set, dst, src, f.taps, f.offsets, count, rows*f.width, rows*f.width, stride)
 	}
 }
 
@@ -57,4 +78,20 @@ func (f *fir[T]) across(w *workspace[T], dst, src []T, count int) {
 	}
 	clear(rest)
 	f.down(w, dst, spaced, 0, count*(f.n+len(f.taps)-1))
+}
+
+// A firPair is the stage of a picture with a fir on both axes. The first writes
+// its rows between the zeros that the second needs, which saves a copy.
+type firPair[T grid.Float] struct {
+	*fir[T]
+	second *fir[T]
+}
+
+func (p firPair[T]) down(w *workspace[T], dst, src []T, first, end int) {
+	rows, more := end-first, len(p.second.taps)-1
+	gap, line := more*p.second.width, 64/sizeOf[T]()
+	lead, stride := roundUp(gap, line), roundUp(p.width+gap, line)
+	spaced := sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
+	p.spread(spaced[lead:], src, rows, stride)
+	p.second.lines(dst, spaced[lead-gap:], rows, p.second.n+more, stride)
 }

@@ -20,8 +20,8 @@ func (p *pass[T]) apply(w *workspace[T], dst, src []T, rows int) { p.across(w, d
 // hold inner values each. The first axis has the given number of rows.
 func newPass[T grid.Float](set isa.Set, m Map, outer, inner, rows int) pass[T] {
 	lanes := isa.Lanes[T](set)
-	if t, ok := m.(Toeplitz); ok && t.Step == 1 {
-		return pass[T]{outer, 1, newFIR[T](set, t, inner, 1).across}
+	if isFIR(m) {
+		return pass[T]{outer, 1, newFIR[T](set, m.(Toeplitz), inner, 1).across}
 	}
 	if b, ok := m.(Band); ok && inner == 1 {
 		return pass[T]{outer, 32, newRightProduct[T](set, b).across}

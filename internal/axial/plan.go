@@ -17,7 +17,7 @@ import (
 )
 
 // blockBytes is the size that a block of rows aims at: a few fit in L1.
-const blockBytes = 8 << 10
+const blockBytes = 4 << 10
 
 // A Plan is the product for items of one shape. It is safe for concurrent use.
 type Plan[T grid.Float] struct {
@@ -92,7 +92,7 @@ func newStage[T grid.Float](set isa.Set, m Map, width int, scale float64) stage[
 	case Recurrence:
 		return newRecurrence[T](set, m, width, scale)
 	case Toeplitz:
-		if m.Step == 1 {
+		if isFIR(m) {
 			return newFIR[T](set, m, width, scale)
 		}
 		return decimatingProduct[T](set, m, width, scale)
@@ -108,6 +108,10 @@ func (p *Plan[T]) addPasses(maps []Map) (rows int) {
 	for _, m := range maps {
 		out, in := m.dims()
 		inner /= in
+		if f, ok := p.first.(*fir[T]); ok && f.wide() && len(maps) == 1 && isFIR(m) {
+			p.first, p.widest = firPair[T]{f, newFIR[T](p.set, m.(Toeplitz), inner, 1)}, out*inner
+			break
+		}
 		next := newPass[T](p.set, m, outer, inner, p.out)
 		p.rest = append(p.rest, next)
 		rows = max(rows, next.together/outer)

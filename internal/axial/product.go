@@ -9,8 +9,10 @@ import (
 	"github.com/simdist/simdist/internal/scratch"
 )
 
-// blockRows is how many rows of a matrix share a panel.
-const blockRows = 4
+const (
+	blockRows  = 4   // rows of a matrix that share a panel
+	stripBytes = 1024 // of each row of the item that the panels take in turn
+)
 
 // A panel is a dense piece of a matrix: some rows, in the columns from lo up to
 // hi.
@@ -97,17 +99,20 @@ func (p *product[T]) needs(first, end int) (lo, hi int) {
 }
 
 func (p *product[T]) down(_ *workspace[T], dst, src []T, first, end int) {
-	lo := p.panels[first/blockRows].lo
-	for row := first; row < end; row += blockRows {
-		part := &p.panels[row/blockRows]
-		to, from := dst[(row-first)*p.width:], src[(part.lo-lo)*p.width:]
-		rows, depth := min(blockRows, end-row), part.hi-part.lo
-		if p.width > 1 {
-			asm.Mix(p.set, to, part.weights, from, rows, depth, p.width, p.width, part.stride, p.width)
-			continue
-		}
-		for r := range rows {
-			to[r] = asm.Dot(p.set, from[:depth], part.weights[r*part.stride:])
+	// Neighbouring panels read much the same rows, so a strip of those stays in cache.
+	lo, strip := p.panels[first/blockRows].lo, stripBytes/sizeOf[T]()
+	for column := 0; column < p.width; column += strip {
+		for row := first; row < end; row += blockRows {
+			part := &p.panels[row/blockRows]
+			to, from := dst[(row-first)*p.width+column:], src[(part.lo-lo)*p.width+column:]
+			rows, depth := min(blockRows, end-row), part.hi-part.lo
+			if p.width > 1 {
+				asm.Mix(p.set, to, part.weights, from, rows, depth, min(strip, p.width-column), p.width, part.stride, p.width)
+				continue
+			}
+			for r := range rows {
+				to[r] = asm.Dot(p.set, from[:depth], part.weights[r*part.stride:])
+			}
 		}
 	}
 }
