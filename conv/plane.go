@@ -33,10 +33,11 @@ func (j *separableJob[T]) planStrips() {
 		step = roundUp(p.out/(p.out/most), line)
 	}
 	j.strips, j.margins = j.strips[:0], j.margins[:0]
-	for first, end := 0, 0; first < p.out; first = end {
-		if end = first + step; end+step/2 > p.out {
-			end = p.out
+	for first := 0; first < p.out; first += step {
+		if first+step+step/2 > p.out {
+			step = p.out - first
 		}
+		end := first + step
 		lo, hi := first-p.lead, end-p.lead+p.taps-1
 		in, known := max(lo, 0)*channels/line*line, len(j.margins)
 		for _, outside := range [][2]int{{lo, 0}, {p.in, hi}} {

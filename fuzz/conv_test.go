@@ -103,7 +103,9 @@ func (c convKernels[T]) filterRow() {
 	src, srcStride := c.matrix(c.rows, slices.Max(starts)+c.width+c.depth-1+2*isa.Lanes[T](c.set))
 	dst, dstStride := c.matrix(c.rows, c.width)
 	c.expect("FilterRow", dst, dstStride, c.width,
-		func(r, i int) T { return c.weighted(taps, func(k int) T { return src[r*srcStride+starts[k/c.depth]+k%c.depth+i] }) },
+		func(r, i int) T {
+			return c.weighted(taps, func(k int) T { return src[r*srcStride+starts[k/c.depth]+k%c.depth+i] })
+		},
 		func() { asm.FilterRow(c.set, dst, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride) })
 }
 

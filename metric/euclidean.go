@@ -17,7 +17,11 @@ type Euclidean[T grid.Float] struct {
 // NewEuclidean returns the Euclidean distance.
 func NewEuclidean[T grid.Float]() *Euclidean[T] {
 	m := &Euclidean[T]{set: isa.Selected()}
-	m.linear = linear[T]{fast: identity[T](m.set), wide: identity[float64](m.set), embed: copying[T]}
+	m.linear = linear[T]{fast: identity[T](m.set), wide: identity[float64](m.set)}
+	m.linear.embed = func(shape []int, channels int) (engine.Embedding[T], error) {
+		n := grid.Grid[T]{Shape: shape}.Positions() * channels
+		return engine.Embedding[T]{Len: n, Apply: func(dst, x []T) { copy(dst, x) }}, nil
+	}
 	m.handle = engine.Attach[T](m, &m.linear)
 	return m
 }
@@ -28,13 +32,6 @@ func identity[T grid.Float](set isa.Set) func([]int, int) (*factor[T], error) {
 		return sum, sum
 	}}
 	return func([]int, int) (*factor[T], error) { return f, nil }
-}
-
-func copying[T grid.Float](shape []int, channels int) (engine.Embedding[T], error) {
-	return engine.Embedding[T]{
-		Len:   grid.Grid[T]{Shape: shape}.Positions() * channels,
-		Apply: func(dst, x []T) { copy(dst, x) },
-	}, nil
 }
 
 // Distance returns the distance between two items of one shape.

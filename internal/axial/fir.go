@@ -31,9 +31,9 @@ func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fi
 	return f
 }
 
-func (f *fir[T]) needs(first, end int) (lo, hi int) { return first - len(f.taps) + 1, end }
+func (f *fir[T]) Needs(first, end int) (lo, hi int) { return first - len(f.taps) + 1, end }
 
-func (f *fir[T]) down(_ *workspace[T], dst, src []T, first, end int) {
+func (f *fir[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
 	if f.wide() {
 		f.spread(dst, src, end-first, f.width)
 	} else {
@@ -77,7 +77,7 @@ func (f *fir[T]) across(w *workspace[T], dst, src []T, count int) {
 		rest = rest[gap+length:]
 	}
 	clear(rest)
-	f.down(w, dst, spaced, 0, count*(f.n+len(f.taps)-1))
+	f.Down(w, dst, spaced, 0, count*(f.n+len(f.taps)-1))
 }
 
 // A firPair is the stage of a picture with a fir on both axes. The first writes
@@ -87,7 +87,7 @@ type firPair[T grid.Float] struct {
 	second *fir[T]
 }
 
-func (p firPair[T]) down(w *workspace[T], dst, src []T, first, end int) {
+func (p firPair[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	rows, more := end-first, len(p.second.taps)-1
 	gap, line := more*p.second.width, 64/sizeOf[T]()
 	lead, stride := roundUp(gap, line), roundUp(p.width+gap, line)

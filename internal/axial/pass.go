@@ -57,7 +57,7 @@ func newColumns[T grid.Float](set isa.Set, m Map, width int) columns[T] {
 
 func (c columns[T]) across(w *workspace[T], dst, src []T, count int) {
 	for i := range count {
-		c.down(w, dst[i*c.out*c.width:], src[i*c.in*c.width:], 0, c.out)
+		c.Down(w, dst[i*c.out*c.width:], src[i*c.in*c.width:], 0, c.out)
 	}
 }
 
@@ -79,7 +79,7 @@ func (s *sideways[T]) across(w *workspace[T], dst, src []T, count int) {
 			clear(before)
 		}
 		transpose(s.set, before, src[i*in:], n, in, s.group, in)
-		s.down(w, after, before, 0, s.out)
+		s.Down(w, after, before, 0, s.out)
 		transpose(s.set, dst[i*out:], after, out, n, out, s.group)
 	}
 }

@@ -42,12 +42,12 @@ type Plan[T grid.Float] struct {
 
 // A stage is a Map, made ready for rows of a certain width.
 type stage[T grid.Float] interface {
-	// needs returns the rows of input that the rows of output from first up to
+	// Needs returns the rows of input that the rows of output from first up to
 	// end depend on. Those outside the axis are zeros.
-	needs(first, end int) (lo, hi int)
-	// down computes those rows from src, which starts at row lo. A run down the
+	Needs(first, end int) (lo, hi int)
+	// Down computes those rows from src, which starts at row lo. A run down the
 	// axis starts at row 0 and goes on in order, in multiples of blockRows.
-	down(w *workspace[T], dst, src []T, first, end int)
+	Down(w *workspace[T], dst, src []T, first, end int)
 }
 
 // New returns the plan that applies maps[i] to axis i, for every channel.
@@ -124,7 +124,7 @@ func (p *Plan[T]) addPasses(maps []Map) (rows int) {
 func (p *Plan[T]) chooseBlock(wanted int) {
 	p.block = min(roundUp(max(wanted, blockBytes/(p.width*sizeOf[T]()), 1), blockRows), p.out)
 	for first := 0; first < p.out; first += p.block {
-		lo, hi := p.first.needs(first, min(first+p.block, p.out))
+		lo, hi := p.first.Needs(first, min(first+p.block, p.out))
 		p.window = max(p.window, hi-lo)
 	}
 }
@@ -157,7 +157,7 @@ func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
 	rowLen := p.Len / p.out
 	for first := 0; first < p.out; first += p.block {
 		end := min(first+p.block, p.out)
-		lo, hi := p.first.needs(first, end)
+		lo, hi := p.first.Needs(first, end)
 		src := p.load(w, x, y, lo, hi, first == 0)
 
 		// The steps take turns with two buffers, and the last one writes to dst.
@@ -167,7 +167,7 @@ func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
 			}
 			return w.blocks[step%2]
 		}
-		p.first.down(w, target(0), src, first, end)
+		p.first.Down(w, target(0), src, first, end)
 		for i := range p.rest {
 			p.rest[i].apply(w, target(i+1), target(i), end-first)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	blockRows  = 4   // rows of a matrix that share a panel
+	blockRows  = 4    // rows of a matrix that share a panel
 	stripBytes = 1024 // of each row of the item that the panels take in turn
 )
 
@@ -94,11 +94,11 @@ func decimatingProduct[T grid.Float](set isa.Set, t Toeplitz, width int, scale f
 	return p
 }
 
-func (p *product[T]) needs(first, end int) (lo, hi int) {
+func (p *product[T]) Needs(first, end int) (lo, hi int) {
 	return p.panels[first/blockRows].lo, p.panels[(end-1)/blockRows].hi
 }
 
-func (p *product[T]) down(_ *workspace[T], dst, src []T, first, end int) {
+func (p *product[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
 	// Neighbouring panels read much the same rows, so a strip of those stays in cache.
 	lo, strip := p.panels[first/blockRows].lo, stripBytes/sizeOf[T]()
 	for column := 0; column < p.width; column += strip {

@@ -22,9 +22,9 @@ func newRecurrence[T grid.Float](set isa.Set, m Recurrence, width int, scale flo
 	return &recurrence[T]{set: set, n: m.N, width: width, r: r, s: math.Sqrt((1 - r) * (1 + r)), scale: scale}
 }
 
-func (*recurrence[T]) needs(first, end int) (lo, hi int) { return first, end }
+func (*recurrence[T]) Needs(first, end int) (lo, hi int) { return first, end }
 
-func (c *recurrence[T]) down(w *workspace[T], dst, src []T, first, end int) {
+func (c *recurrence[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	state := sized(&w.states[c.slot], c.width)
 	if first == 0 {
 		clear(state)

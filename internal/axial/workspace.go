@@ -18,7 +18,7 @@ type workspace[T grid.Float] struct {
 
 func (p *Plan[T]) newWorkspace() *workspace[T] {
 	// Slack lets the window take a few blocks before its rows are moved back.
-	lo, hi := p.first.needs(0, p.out)
+	lo, hi := p.first.Needs(0, p.out)
 	w := &workspace[T]{window: padded[T](max(p.window, min(2*p.window-p.block, hi-lo)) * p.width)}
 	for i := range min(len(w.blocks), len(p.rest)+1) {
 		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
