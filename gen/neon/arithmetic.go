@@ -31,6 +31,8 @@ func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {
 	return m.word(arithmetic[op], x...)
 }
 
+func (*machine) Scaler() vec.Scaler { return nil }
+
 func (m *machine) ShiftLeft(x ir.Reg, bits int) ir.Reg {
 	return m.Add(ir.Inst{Dst: m.New(ir.Vector), Src: []ir.Reg{x}, Emit: m.plain("VSHL", m.laneSize, immediate(bits))})
 }

@@ -31,8 +31,11 @@ func (b *Builder) Zeros(n int) []Vec {
 	return zeros
 }
 
-func (b *Builder) bitsOf(value float64) uint64 {
-	if b.LaneSize == 4 {
+func (b *Builder) bitsOf(value float64) uint64 { return BitsOf(value, b.LaneSize) }
+
+// BitsOf returns the bits of value in a lane of the given size.
+func BitsOf(value float64, laneSize int) uint64 {
+	if laneSize == 4 {
 		return uint64(math.Float32bits(float32(value)))
 	}
 	return math.Float64bits(value)

@@ -71,6 +71,8 @@ type Machine interface {
 
 	Compute(op Op, x ...ir.Reg) ir.Reg
 	ShiftLeft(x ir.Reg, bits int) ir.Reg
+	// Scaler returns nil if the machine has none.
+	Scaler() Scaler
 	Less(x, y ir.Reg) ir.Reg
 	Select(mask, x, y ir.Reg) ir.Reg
 	Bits(mask ir.Reg) ir.Reg
