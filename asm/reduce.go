@@ -1,0 +1,65 @@
+package asm
+
+import "math"
+
+// exp2 returns 2^x, or 0 where that would be denormal in T.
+func exp2[T float](x T) T {
+	if x <= -1022 || single[T]() && x <= -126 {
+		return 0
+	}
+	whole := math.RoundToEven(float64(x))
+	return T(math.Exp((float64(x)-whole)*math.Ln2) * math.Float64frombits(uint64(whole+1023)<<52))
+}
+
+func tileGaussiansScalar[T float](rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+	floor := T(math.Ldexp(1, -255))
+	if single[T]() {
+		floor = 0x1p-31
+	}
+	for k, entry := range tile {
+		i, term := k/tileWidth, exp2(rate*entry)
+		for rung := rungs - 1; rung >= 0; rung-- {
+			rows[rung*rowStep+i] += term
+			columns[rung*columnStep+i*skew+k%tileWidth] += term
+			if term < floor {
+				term = floor
+			}
+			term *= term
+			term *= term
+		}
+	}
+}
+
+func tileMinimaScalar[T float](rows, columns, tile []T, skew int) {
+	for k, entry := range tile {
+		i := k / tileWidth
+		if entry < rows[i] {
+			rows[i] = entry
+		}
+		if j := i*skew + k%tileWidth; entry < columns[j] {
+			columns[j] = entry
+		}
+	}
+}
+
+// A vector of one lane is folded already.
+func foldSumsScalar[T float]([]T)   {}
+func foldMinimaScalar[T float]([]T) {}
+
+func drainScalar[T float](dst []float64, src []T) {
+	for i := range dst {
+		dst[i], src[i] = dst[i]+float64(src[i]), 0
+	}
+}
+
+func addToScalar(dst, src []float64) {
+	for i := range dst {
+		dst[i] += src[i]
+	}
+}
+
+func lowerToScalar(dst, src []float64) {
+	for i := range dst {
+		dst[i] = min(dst[i], src[i])
+	}
+}

@@ -1,0 +1,175 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/simdist/simdist/gen/vec"
+)
+
+// The family "reduce" takes the tiles of the family "window", while they are in
+// cache, to sums and minima by row and by column.
+func init() {
+	register("reduce", tileGaussians, tileMinima, foldSums, foldMinima, drain, addTo, lowerTo)
+}
+
+const (
+	wholeTile = "len(tile)%(4*lanes) == 0 && skew >= 0"
+	// tileColumns counts the columns that a tile touches.
+	tileColumns = "(len(tile)/(4*lanes)-1)*skew+4*lanes"
+)
+
+// eachTileRow calls do with each row of the tile, and the places of its results.
+func eachTileRow(b *vec.Builder, rows, columns vec.Ptr, do func(row vec.Ptr)) {
+	tile, skew := b.Slice("tile"), b.Int("skew")
+	b.Chunks(b.Len("tile"), stripVectors*b.Lanes, func() {
+		do(tile)
+		b.Advance(tile, vec.N(stripVectors*b.Lanes))
+		b.Advance(rows, vec.N(b.Lanes))
+		b.Advance(columns, skew)
+	})
+}
+
+// joinStrip joins a strip into its row's vector and into its columns.
+func joinStrip(b *vec.Builder, op func(x, y vec.Vec) vec.Vec, strip []vec.Vec, row, columns vec.Ptr) {
+	eachInStrip(b, func(k, at int) { b.Store(columns.At(at), op(strip[k], b.Load(columns.At(at)))) })
+	b.Store(row, op(b.Combine(op, strip), b.Load(row)))
+}
+
+var tileGaussians = vec.Kernel{
+	Name: "TileGaussians",
+	Doc: `adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
+and to a lane of vector i of rows. That is for the last of rungs such results,
+which are rowStep and columnStep apart; each one before gets the fourth power of
+the next one's terms, but at least four times the least normal number.
+The exponential is within 2 ULP, and is 0 where it would be denormal.`,
+	Params: "rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T",
+	Requires: []string{
+		wholeTile, "rungs > 0 && min(rowStep, columnStep) >= 0",
+		"len(rows) >= (rungs-1)*rowStep+len(tile)/4", "len(columns) >= (rungs-1)*columnStep+" + tileColumns,
+	},
+	Body: func(b *vec.Builder) {
+		rows, columns, more := b.Slice("rows"), b.Slice("columns"), b.SubInt(b.Int("rungs"), vec.N(1))
+		rowStep, columnStep := b.Int("rowStep"), b.Int("columnStep")
+		b.Advance(rows, b.MulInt(rowStep, more))
+		b.Advance(columns, b.MulInt(columnStep, more))
+		rowStep, columnStep = times(b, rowStep, -1), times(b, columnStep, -1)
+		eachTileRow(b, rows, columns, func(row vec.Ptr) {
+			terms, rate := make([]vec.Vec, stripVectors), b.Scalar("rate")
+			eachInStrip(b, func(k, at int) { terms[k] = b.Mul(rate, b.Load(row.At(at))) })
+			terms = b.Exp2(terms...)
+			joinStrip(b, b.Add, terms, rows, columns)
+			b.If(vec.Positive(more), func() {
+				rows, columns := b.CopyPtr(rows), b.CopyPtr(columns)
+				b.Repeat(more, func() {
+					raiseToFourth(b, terms)
+					b.Advance(rows, rowStep)
+					b.Advance(columns, columnStep)
+					joinStrip(b, b.Add, terms, rows, columns)
+				})
+			})
+		})
+	},
+}
+
+// raiseToFourth first lifts the terms whose power would be denormal.
+func raiseToFourth(b *vec.Builder, terms []vec.Vec) {
+	floor := b.Const(math.Ldexp(1, map[int]int{4: -31, 8: -255}[b.LaneSize]))
+	for _, term := range terms {
+		lifted := b.Max(term, floor)
+		square := b.Mul(lifted, lifted)
+		b.Set(term, b.Mul(square, square))
+	}
+}
+
+var tileMinima = vec.Kernel{
+	Name: "TileMinima",
+	Doc: `lowers columns[i·skew+l], and a lane of vector i of rows, to entry l of row i
+of the tile where that is less.`,
+	Params:   "rows, columns, tile []T, skew int",
+	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
+	Body: func(b *vec.Builder) {
+		rows, columns := b.Slice("rows"), b.Slice("columns")
+		eachTileRow(b, rows, columns, func(row vec.Ptr) { joinStrip(b, b.Min, loadTileRow(b, row), rows, columns) })
+	},
+}
+
+var foldSums = vec.Kernel{
+	Name:     "FoldSums",
+	Doc:      "stores the sum of the lanes of vector i of rows in rows[i].",
+	Params:   "rows []T",
+	Requires: []string{"len(rows)%lanes == 0"},
+	Body:     func(b *vec.Builder) { foldRows(b, b.Add) },
+}
+
+var foldMinima = vec.Kernel{
+	Name:     "FoldMinima",
+	Doc:      "stores the least lane of vector i of rows in rows[i].",
+	Params:   "rows []T",
+	Requires: []string{"len(rows)%lanes == 0"},
+	Body:     func(b *vec.Builder) { foldRows(b, b.Min) },
+}
+
+// foldRows folds a square of lanes at a time: each step halves the vectors, and
+// doubles the rows that one holds.
+func foldRows(b *vec.Builder, op func(x, y vec.Vec) vec.Vec) {
+	dst, rows, n := b.Slice("rows"), b.Slice("rows"), b.Len("rows")
+	var fold func(first, count int) vec.Vec
+	fold = func(first, count int) vec.Vec {
+		if count == 1 {
+			return b.Load(rows.At(first * b.Lanes))
+		}
+		return op(b.Exchange(fold(first, count/2), fold(first+count/2, count/2), count/2))
+	}
+	b.Chunks(n, b.Lanes*b.Lanes, func() {
+		b.Store(dst, fold(0, b.Lanes))
+		b.Advance(dst, vec.N(b.Lanes))
+		b.Advance(rows, vec.N(b.Lanes*b.Lanes))
+	})
+	b.Chunks(n, b.Lanes, func() {
+		b.StoreFirst(dst, b.Reduce(op, b.Load(rows)))
+		b.Advance(dst, vec.N(1))
+		b.Advance(rows, vec.N(b.Lanes))
+	})
+}
+
+var drain = vec.Kernel{
+	Name:     "Drain",
+	Doc:      "adds src[i] to dst[i] and clears it, for each i in dst.",
+	Params:   "dst []float64, src []T",
+	LaneSize: 8,
+	Requires: []string{"len(dst)%lanes == 0", "len(src) >= len(dst)"},
+	Body: func(b *vec.Builder) {
+		dst, src, zero := b.Slice("dst"), b.Slice("src"), b.Zero()
+		b.Chunks(b.Len("dst"), b.Lanes, func() {
+			b.Store(dst, b.Add(b.Load(src), b.Load(dst)))
+			b.Store(src, zero)
+			b.Advance(dst, vec.N(b.Lanes))
+			b.Advance(src, vec.N(b.Lanes))
+		})
+	},
+}
+
+var addTo = vec.Kernel{
+	Name:     "AddTo",
+	Doc:      "adds src[i] to dst[i], for each i in dst.",
+	Params:   "dst, src []float64",
+	LaneSize: 8,
+	Requires: []string{"len(src) >= len(dst)"},
+	Body:     func(b *vec.Builder) { joinInto(b, b.Add) },
+}
+
+var lowerTo = vec.Kernel{
+	Name:     "LowerTo",
+	Doc:      "lowers dst[i] to src[i] where that is less, for each i in dst.",
+	Params:   "dst, src []float64",
+	LaneSize: 8,
+	Requires: []string{"len(src) >= len(dst)"},
+	Body:     func(b *vec.Builder) { joinInto(b, b.Min) },
+}
+
+func joinInto(b *vec.Builder, op func(x, y vec.Vec) vec.Vec) {
+	dst, src := b.Slice("dst"), b.Slice("src")
+	b.Sweep(b.Len("dst"), 1, []vec.Ptr{dst, src}, func(_ int, tail vec.Tail) {
+		b.StoreTail(dst, op(b.LoadTail(dst, tail), b.LoadTail(src, tail)), tail)
+	})
+}

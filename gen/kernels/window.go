@@ -1,0 +1,322 @@
+package kernels
+
+import "github.com/simdist/simdist/gen/vec"
+
+// The family "window" fills tiles with the squared distances between windows.
+// A row of a tile is a strip of four vectors, enough to hide the latency of a
+// running sum. Entry l of row i pairs place i of x with place i + l of y, so that
+// each lane follows a diagonal of the table of all pairs.
+func init() {
+	register("window", slideSquares, slideProducts, correlate, channelSquares, slideSums, weighSums, panelDistances)
+}
+
+const stripVectors = 4
+
+// eachInStrip calls do for each vector of a strip, with its offset.
+func eachInStrip(b *vec.Builder, do func(k, at int)) {
+	for k := range stripVectors {
+		do(k, k*b.Lanes)
+	}
+}
+
+func loadTileRow(b *vec.Builder, p vec.Ptr) []vec.Vec { return loadStrip(b, p, stripVectors, vec.Tail{}) }
+
+// A slidingSum is sums of terms over a window that slides down the rows of dst.
+//
+// The rows go in blocks of a window's length. All of a block's windows hold its
+// last term, the pivot, so each is a suffix of the block plus a prefix of the
+// next. Nothing is subtracted: there is no drift, and a spike or an infinity
+// stays within the windows that hold it.
+type slidingSum struct {
+	dst        vec.Ptr
+	step, left vec.Int // from one row to the next, and over all the rows
+	// move goes to another term, n on, or back if sign is −1.
+	move func(n vec.Int, sign int)
+	// enter may prepare a block, at its pivot. add adds the current term to sums.
+	enter func()
+	add   func(sums []vec.Vec)
+}
+
+func (s slidingSum) emit(b *vec.Builder) {
+	window, one := b.Int("window"), vec.N(1)
+	block, back := b.MulInt(window, s.step), b.SubInt(vec.N(0), s.step)
+	b.While(vec.Positive(s.left), func() {
+		s.move(window, 1)
+		if s.enter != nil {
+			s.enter()
+		}
+		sums, at := b.Zeros(stripVectors), b.CopyInt(block)
+		previous := func() {
+			s.move(one, -1)
+			s.add(sums)
+			b.Increase(at, back)
+		}
+		b.While(vec.Less(s.left, at), previous) // a last block has fewer rows than terms
+		end := b.CopyInt(at)
+		b.DoWhile(vec.Positive(at), func() {
+			previous()
+			storeStrip(b, s.dst.Index(at), sums, vec.Tail{})
+		})
+
+		s.move(window, 1)
+		sums = b.Zeros(stripVectors)
+		b.SetInt(at, s.step)
+		b.While(vec.Less(at, end), func() {
+			s.add(sums)
+			row := s.dst.Index(at)
+			eachInStrip(b, func(k, at int) { b.Store(row.At(at), b.Add(sums[k], b.Load(row.At(at)))) })
+			s.move(one, 1)
+			b.Increase(at, s.step)
+		})
+		s.move(window, -1)
+		s.move(one, 1)
+		b.Advance(s.dst, block)
+		b.SetInt(s.left, b.SubInt(s.left, block))
+	})
+}
+
+// times returns n·factor, and a constant where both are.
+func times(b *vec.Builder, n vec.Int, factor int) vec.Int {
+	switch {
+	case n.Constant():
+		return vec.N(n.Value * factor)
+	case factor == 1:
+		return n
+	}
+	return b.MulInt(n, vec.N(factor))
+}
+
+// alongDiagonals returns a sliding sum into the tile dst, whose terms are at x and y.
+func alongDiagonals(b *vec.Builder, x, y vec.Ptr) slidingSum {
+	return slidingSum{
+		dst: b.Slice("dst"), step: b.CopyInt(vec.N(stripVectors * b.Lanes)), left: b.Len("dst"),
+		move: func(n vec.Int, sign int) {
+			n = times(b, n, sign)
+			b.Advance(x, n)
+			b.Advance(y, n)
+		},
+	}
+}
+
+func addSquares(b *vec.Builder, sums []vec.Vec, x, y vec.Ptr) {
+	value := b.Broadcast(x)
+	eachInStrip(b, func(k, at int) {
+		difference := b.Sub(value, b.Load(y.At(at)))
+		b.Accumulate(sums[k], difference, difference)
+	})
+}
+
+const (
+	wholeRows = "len(dst)%(4*lanes) == 0"
+	// pivotsFit holds for the pivots of x and y, one for each block of rows.
+	pivotsFit = "len(xPivots) >= pivotReach(len(dst)/(4*lanes), window) && len(yPivots) >= pivotReach(len(dst)/(4*lanes), window)+4*lanes-1"
+	termsFit  = "window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2"
+)
+
+var slideSquares = vec.Kernel{
+	Name: "SlideSquares",
+	Doc: `stores in entry l of row i of dst the sum of (x[i+k] − y[i+l+k])² over
+k < window. A row is four vectors.`,
+	Params:   "dst, x, y []T, window int",
+	Requires: []string{wholeRows, termsFit},
+	Body: func(b *vec.Builder) {
+		x, y := b.Slice("x"), b.Slice("y")
+		s := alongDiagonals(b, x, y)
+		s.add = func(sums []vec.Vec) { addSquares(b, sums, x, y) }
+		s.emit(b)
+	},
+}
+
+var slideProducts = vec.Kernel{
+	Name: "SlideProducts",
+	Doc: `is SlideSquares for the terms (x[i+k] − xPivots[p])·(y[i+l+k] − yPivots[p+l]),
+where p = window·⌊i/window⌋ + window − 1.`,
+	Params:   "dst, x, y, xPivots, yPivots []T, window int",
+	Requires: []string{wholeRows, termsFit, pivotsFit},
+	Body: func(b *vec.Builder) {
+		x, y, p := b.Slice("x"), b.Slice("y"), newPivots(b)
+		s := alongDiagonals(b, x, y)
+		s.enter = p.next
+		s.add = func(sums []vec.Vec) {
+			centred := b.Sub(b.Broadcast(x), p.x)
+			eachInStrip(b, func(k, at int) { b.Set(sums[k], b.FNMA(centred, b.Sub(p.y[k], b.Load(y.At(at))), sums[k])) })
+		}
+		s.emit(b)
+	},
+}
+
+// pivots holds the pivots of one block after another.
+type pivots struct {
+	b  *vec.Builder
+	at vec.Int
+	x  vec.Vec
+	y  []vec.Vec
+}
+
+func newPivots(b *vec.Builder) *pivots { return &pivots{b: b, at: b.CopyInt(vec.N(-1))} }
+
+func (p *pivots) next() {
+	b := p.b
+	b.Increase(p.at, b.Int("window"))
+	p.x, p.y = b.Broadcast(b.Slice("xPivots").Index(p.at)), loadTileRow(b, b.Slice("yPivots").Index(p.at))
+}
+
+var correlate = vec.Kernel{
+	Name: "Correlate",
+	Doc: `turns the sums of SlideProducts into squared z-normalised distances. The
+values at x are followed, xPlane apart, by the windows' means less their first
+values and by their scales; likewise at y. With u and v the means less the
+pivots, it subtracts (sum − size·u·v)·scale·scale′ from the two windows' norms,
+which lie norms planes on, or if norms is 0 from dst. dst may be sums.`,
+	Params: "dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{
+		wholeRows, "len(sums) >= len(dst) && window > 0 && min(xPlane, yPlane, norms) >= 0", pivotsFit,
+		"len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)", "len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1",
+	},
+	Body: func(b *vec.Builder) {
+		b.IfElse(vec.Positive(b.Int("norms")), func() { correlateRows(b, true) }, func() { correlateRows(b, false) })
+	},
+}
+
+func correlateRows(b *vec.Builder, fromNorms bool) {
+	dst, sums, x, y := b.Slice("dst"), b.Slice("sums"), b.Slice("x"), b.Slice("y")
+	xPlane, yPlane, size, p := b.Int("xPlane"), b.Int("yPlane"), b.Scalar("size"), newPivots(b)
+	xScales, yScales := b.AddInt(xPlane, xPlane), b.AddInt(yPlane, yPlane)
+	xNorms, yNorms := b.MulInt(xPlane, b.Int("norms")), b.MulInt(yPlane, b.Int("norms"))
+	left, width := b.Len("dst"), stripVectors*b.Lanes
+	b.While(vec.Positive(left), func() {
+		p.next()
+		end := b.SubInt(left, b.MulInt(b.Int("window"), vec.N(width)))
+		b.If(vec.Less(end, vec.N(0)), func() { b.SetInt(end, vec.N(0)) })
+		b.DoWhile(vec.Less(end, left), func() {
+			u := b.Mul(b.Add(b.Sub(b.Broadcast(x), p.x), b.Broadcast(x.Index(xPlane))), size)
+			scale, norm := b.Broadcast(x.Index(xScales)), b.Broadcast(x.Index(xNorms))
+			eachInStrip(b, func(k, at int) {
+				minusV := b.Sub(b.Sub(p.y[k], b.Load(y.At(at))), b.Load(y.Index(yPlane).At(at)))
+				scaled := b.Mul(b.FMA(u, minusV, b.Load(sums.At(at))), b.Load(y.Index(yScales).At(at)))
+				base := b.Load(dst.At(at))
+				if fromNorms {
+					base = b.Add(norm, b.Load(y.Index(yNorms).At(at)))
+				}
+				b.Store(dst.At(at), b.FNMA(scaled, scale, base))
+			})
+			b.Advance(dst, vec.N(width))
+			b.Advance(sums, vec.N(width))
+			b.Advance(x, vec.N(1))
+			b.Advance(y, vec.N(1))
+			b.Increase(left, vec.N(-width))
+		})
+	})
+}
+
+var channelSquares = vec.Kernel{
+	Name: "ChannelSquares",
+	Doc: `stores in entry l of row i of dst the sum of (x[i+c·xPlane] − y[i+l+c·yPlane])²
+over c < channels.`,
+	Params: "dst, x, y []T, channels, xPlane, yPlane int",
+	Requires: []string{
+		wholeRows, "channels > 0 && min(xPlane, yPlane) >= 0",
+		"len(x) >= (channels-1)*xPlane+len(dst)/(4*lanes)", "len(y) >= (channels-1)*yPlane+len(dst)/(4*lanes)+4*lanes-1",
+	},
+	Body: func(b *vec.Builder) {
+		dst, x, y := b.Slice("dst"), b.Slice("x"), b.Slice("y")
+		channels, xPlane, yPlane := b.Int("channels"), b.Int("xPlane"), b.Int("yPlane")
+		b.Chunks(b.Len("dst"), stripVectors*b.Lanes, func() {
+			sums, xAt, yAt := b.Zeros(stripVectors), b.CopyPtr(x), b.CopyPtr(y)
+			b.Repeat(channels, func() {
+				addSquares(b, sums, xAt, yAt)
+				b.Advance(xAt, xPlane)
+				b.Advance(yAt, yPlane)
+			})
+			storeStrip(b, dst, sums, vec.Tail{})
+			b.Advance(dst, vec.N(stripVectors*b.Lanes))
+			b.Advance(x, vec.N(1))
+			b.Advance(y, vec.N(1))
+		})
+	},
+}
+
+var slideSums = vec.Kernel{
+	Name: "SlideSums",
+	Doc: `replaces each of the first count rows by the sum of window rows from it on.
+The rows are step apart.`,
+	Params:   "rows []T, step, count, window int",
+	Requires: []string{"step >= 4*lanes && window > 0", "len(rows) >= (count+window-2)*step+4*lanes"},
+	Body: func(b *vec.Builder) {
+		term, step := b.Slice("rows"), b.Int("step")
+		back := times(b, step, -1)
+		slidingSum{
+			dst: b.Slice("rows"), step: step, left: b.MulInt(b.Int("count"), step),
+			move: func(n vec.Int, sign int) {
+				by := map[int]vec.Int{1: step, -1: back}[sign]
+				if !n.Constant() {
+					by = b.MulInt(by, n)
+				}
+				b.Advance(term, by)
+			},
+			add: func(sums []vec.Vec) {
+				eachInStrip(b, func(k, at int) { b.Set(sums[k], b.Add(sums[k], b.Load(term.At(at)))) })
+			},
+		}.emit(b)
+	},
+}
+
+var weighSums = vec.Kernel{
+	Name:     "WeighSums",
+	Doc:      "is SlideSums with a weight for each row of the window, and so a cost for each.",
+	Params:   "rows, weights []T, step, count int",
+	Requires: []string{"step >= 4*lanes && len(weights) > 0", "len(rows) >= (count+len(weights)-2)*step+4*lanes"},
+	Body: func(b *vec.Builder) {
+		rows, step, count := b.Slice("rows"), b.Int("step"), b.Int("count")
+		for _, together := range []int{2, 1} {
+			b.Chunks(count, together, func() {
+				sums := [][]vec.Vec{b.Zeros(stripVectors), b.Zeros(stripVectors)}[:together]
+				term, weights := b.CopyPtr(rows), b.Slice("weights")
+				b.Repeat(b.Len("weights"), func() {
+					weight := b.Broadcast(weights)
+					for i, from := range []vec.Ptr{term, term.Index(step)}[:together] {
+						eachInStrip(b, func(k, at int) { b.Accumulate(sums[i][k], weight, b.Load(from.At(at))) })
+					}
+					b.Advance(term, step)
+					b.Advance(weights, vec.N(1))
+				})
+				for _, strip := range sums {
+					storeStrip(b, rows, strip, vec.Tail{})
+					b.Advance(rows, step)
+				}
+			})
+		}
+	},
+}
+
+var panelDistances = vec.Kernel{
+	Name: "PanelDistances",
+	Doc: `stores in entry l of row i of dst the sum of (x[k·width+i] − y[k·width+l])²
+over the rows k of y, where width is four vectors. dst has a multiple of four
+rows, and at most width.`,
+	Params:   "dst, x, y []T",
+	Requires: []string{"len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes", "len(y)%(4*lanes) == 0 && len(x) >= len(y)"},
+	Body: func(b *vec.Builder) {
+		dst, x, y, size := b.Slice("dst"), b.Slice("x"), b.Slice("y"), b.Len("y")
+		width, height := stripVectors*b.Lanes, b.Registers/8
+		b.Chunks(b.Len("dst"), height*width, func() {
+			sums, k := b.Zeros(height*stripVectors), b.CopyInt(vec.N(0))
+			b.While(vec.Less(k, size), func() {
+				columns := loadTileRow(b, y.Index(k))
+				for i := range height {
+					value := b.Broadcast(x.Index(k).At(i))
+					for j, column := range columns {
+						difference := b.Sub(value, column)
+						b.Accumulate(sums[i*stripVectors+j], difference, difference)
+					}
+				}
+				b.Increase(k, vec.N(width))
+			})
+			for i, sum := range sums {
+				b.Store(dst.At(i*b.Lanes), sum)
+			}
+			b.Advance(dst, vec.N(height*width))
+			b.Advance(x, vec.N(height))
+		})
+	},
+}
