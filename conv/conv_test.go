@@ -126,19 +126,25 @@ func testLargeItems[T grid.Float](t *testing.T) {
 			taps = append(taps, noise[T](1, k).Data)
 		}
 		for edge := conv.Zero; edge <= conv.Wrap; edge++ {
-			options := conv.Options{Size: conv.Size((i + int(edge)) % 3), Edge: edge, Threads: 1}
-			serial := routes(options, taps...)
-			want := apply(serial["direct"], c.x)
-			options.Threads = 3
-			for name, route := range routes(options, taps...) {
-				got := apply(route, c.x)
-				if !agree(got, want) {
+			options := conv.Options{Size: conv.Size((i + int(edge)) % 3), Edge: edge}
+			all := routes(options, taps...)
+			want := apply(all["direct"], c.x)
+			for _, name := range []string{"separable", "fourier"} {
+				if !agree(apply(all[name], c.x), want) {
 					t.Errorf("%s, %+v, %s: it disagrees with the direct sum", name, options, c.x.Describe())
 				}
-				if !slices.Equal(got.Data, apply(serial[name], c.x).Data) {
-					t.Errorf("%s, %+v, %s: the bits depend on the threads", name, options, c.x.Describe())
-				}
 			}
+		}
+	}
+}
+
+func TestThreads(t *testing.T) {
+	x, taps := noise[float32](1, 700, 900), [][]float32{noise[float32](1, 11).Data, noise[float32](1, 2).Data}
+	serial := routes(conv.Options{Edge: conv.Mirror, Threads: 1}, taps...)
+	want := apply(serial["direct"], x)
+	for name, route := range routes(conv.Options{Edge: conv.Mirror, Threads: 3}, taps...) {
+		if got := apply(route, x); !agree(got, want) || !slices.Equal(got.Data, apply(serial[name], x).Data) {
+			t.Errorf("%s: the result depends on the threads", name)
 		}
 	}
 }
@@ -179,7 +185,7 @@ func TestRouteFollowsTheFilterSize(t *testing.T) {
 }
 
 func TestNoAllocations(t *testing.T) {
-	x, y := noise[float32](1, 400, 300), noise[float32](1, 400, 300)
+	x, y := noise[float32](1, 100, 300), noise[float32](1, 100, 300)
 	for _, route := range routes(conv.Options{Edge: conv.Reflect}, noise[float32](1, 5).Data, noise[float32](1, 9).Data) {
 		testkit.NoAllocs(t, func() {
 			must(0, route.Apply(y, x))

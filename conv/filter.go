@@ -74,7 +74,7 @@ func (f *Filter[T]) Apply(dst, src grid.Grid[T]) error {
 	j := f.jobs.Get().(*filterJob[T])
 	unshared(dst.Data, src.Data, func(src []T) {
 		j.tiling, j.dst, j.src = t, dst.Data, src
-		par.Run(f.geometry.Threads, t.count, j)
+		par.Run(f.geometry.threads(len(j.dst), len(f.taps)), t.count, j)
 	})
 	j.tiling, j.dst, j.src = nil, nil, nil
 	f.jobs.Put(j)

@@ -79,6 +79,18 @@ func (o Options) validate() error {
 	return nil
 }
 
+// taskWork is the number of products in a task, which take some 40 µs.
+const taskWork = 1 << 21
+
+// threads returns the limit for the given number of outputs and products for
+// each. Waking another core takes as long as a few tasks.
+func (o Options) threads(outputs, work int) int {
+	if outputs < 6*taskWork/work {
+		return 1
+	}
+	return o.Threads
+}
+
 // An axis relates input to output: position i of the output reads the input
 // from i − lead to i − lead + taps − 1.
 type axis struct{ in, out, taps, lead int }

@@ -10,9 +10,6 @@ import (
 	"github.com/simdist/simdist/internal/par"
 )
 
-// taskWork is the number of multiplications that is worth a goroutine's start.
-const taskWork = 1 << 21
-
 // A Separable convolves with a filter that is the outer product of one list of
 // taps for each axis. It is immutable and safe for concurrent use.
 type Separable[T grid.Float] struct {
@@ -61,7 +58,7 @@ func (s *Separable[T]) Apply(dst, src grid.Grid[T]) error {
 	j.plan(s, src)
 	unshared(dst.Data, src.Data, func(src []T) {
 		j.dst, j.src = dst.Data, src
-		par.Run(s.geometry.Threads, (j.passes[0].out+j.taskRows-1)/j.taskRows, j)
+		par.Run(s.geometry.threads(len(j.dst), j.work), (j.passes[0].out+j.taskRows-1)/j.taskRows, j)
 	})
 	j.dst, j.src = nil, nil
 	s.jobs.Put(j)
@@ -83,6 +80,7 @@ type separableJob[T grid.Float] struct {
 	dst, src []T
 	passes   []pass[T]
 	taskRows int
+	work     int      // for each output
 	strips   []strip  // of the last axis
 	margins  []margin // of all strips
 	scaled   []T
@@ -103,6 +101,7 @@ func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
 		}
 		p.offsets = j.offsets[len(j.offsets)-p.taps:]
 	}
+	j.work = work
 	j.taskRows = (max(taskWork/work, 128)-1)/j.passes[0].outWidth + 1
 	if len(j.passes) > 1 {
 		j.planStrips()
