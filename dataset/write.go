@@ -9,14 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/npy"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/spreadsheet"
 )
 
 // NPYHeader returns the start of an .npy file that holds an array of T. The
@@ -110,13 +109,13 @@ func WriteMatrixCSV(w io.Writer, m mat.Matrix, rowNames, columnNames []string) e
 	}
 	out, record := csv.NewWriter(w), make([]string, 1+columns)
 	for j, name := range columnNames {
-		record[1+j] = inert(name)
+		record[1+j] = spreadsheet.Text(name)
 	}
 	if err := out.Write(record); err != nil {
 		return err
 	}
 	for i, name := range rowNames {
-		record[0] = inert(name)
+		record[0] = spreadsheet.Text(name)
 		for j := range columns {
 			record[1+j] = strconv.FormatFloat(m.At(i, j), 'g', -1, 64)
 		}
@@ -126,22 +125,4 @@ func WriteMatrixCSV(w io.Writer, m mat.Matrix, rowNames, columnNames []string) e
 	}
 	out.Flush()
 	return out.Error()
-}
-
-// inert disarms a formula at the start of text, and after each character at
-// which a spreadsheet in another locale would start a cell.
-func inert(text string) string {
-	if _, form := cell.Number(text, '.'); form != 0 {
-		return text // a label such as -1
-	}
-	var safe strings.Builder
-	starting := true
-	for _, r := range text {
-		if starting && strings.ContainsRune("=+-@＝＋－＠", r) {
-			safe.WriteByte('\'')
-		}
-		starting = strings.ContainsRune(";,\t\r\n", r) || starting && (r == '"' || r == ' ' || !unicode.IsPrint(r))
-		safe.WriteRune(r)
-	}
-	return safe.String()
 }

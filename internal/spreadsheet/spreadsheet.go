@@ -2,6 +2,7 @@
 package spreadsheet
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -9,7 +10,7 @@ import (
 // Text disarms a formula at the start of text, and after each character at
 // which a spreadsheet in another locale would start a cell.
 func Text(text string) string {
-	if _, form := cell.Number(text, '.'); form != 0 {
+	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789e") == "" {
 		return text // a label such as -1
 	}
 	var safe strings.Builder

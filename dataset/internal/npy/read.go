@@ -48,6 +48,9 @@ func Values[T grid.Float](a *Array) ([]T, error) {
 // Strings returns the elements as text, in the order of the file. A number is
 // spelled with all the digits that its type holds, and no more.
 func Strings(a *Array) ([]string, error) {
+	if a.Len > limit.Unpacked/a.width {
+		return nil, fmt.Errorf("%d labels of %d bytes are above the limit of %d bytes", a.Len, a.width, limit.Unpacked)
+	}
 	raw := make([]byte, a.Len*a.width)
 	if a.IsText() {
 		if _, err := io.ReadFull(a.r, raw); err != nil {

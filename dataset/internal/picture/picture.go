@@ -177,19 +177,29 @@ func decodePNG(data []byte) (image.Image, error) {
 	return png.Decode(bytes.NewReader(data))
 }
 
+// decodeGIF stops at the first frame, where DecodeAll would hold every one.
 func decodeGIF(data []byte) (image.Image, error) {
-	all, err := gif.DecodeAll(bytes.NewReader(data))
+	r := bytes.NewReader(data)
+	frame, err := gif.Decode(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(all.Image) != 1 {
+	// Extensions start with '!' and are runs of counted blocks; a frame starts with ','.
+	at := len(data) - r.Len()
+	for ; at < len(data) && data[at] == '!'; at++ {
+		for at += 2; at < len(data) && data[at] != 0; {
+			at += 1 + int(data[at])
+		}
+	}
+	if at < len(data) && data[at] == ',' {
 		return nil, errFrames
 	}
-	frame, screen := all.Image[0], image.Rect(0, 0, all.Config.Width, all.Config.Height)
-	if frame.Rect == screen {
+	c, _ := gif.DecodeConfig(bytes.NewReader(data)) // Decode has been here
+	screen := image.Rect(0, 0, c.Width, c.Height)
+	if frame.Bounds() == screen {
 		return frame, nil
 	}
 	canvas := image.NewNRGBA(screen)
-	draw.Draw(canvas, frame.Rect, frame, frame.Rect.Min, draw.Src)
+	draw.Draw(canvas, frame.Bounds(), frame, frame.Bounds().Min, draw.Src)
 	return canvas, nil
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/simdist/simdist/dataset/internal/cell"
 )
 
-const noColumn = -1
+const (
+	noColumn    = -1
+	mostChecked = 32 // skipped columns to look into, since each may take a pass over the text
+)
 
 func (t *Table) heading(column int) string {
 	if t.header == numberedHeader || column >= len(t.headings) {
@@ -68,12 +71,7 @@ func (t *Table) isIndex(column int) bool {
 	if t.headings[column] != "" {
 		return roleOf(t.heading(column)) == indexRole
 	}
-	for before := range column {
-		if t.headings[before] != "" || t.kind(before) != cell.Empty {
-			return false
-		}
-	}
-	return true
+	return column == t.leftmost
 }
 
 // holdsValues reports whether a column is used unless the user picks others.
@@ -129,7 +127,7 @@ func (t *Table) valueColumns(label, absent int, automatic func(column int) bool)
 		columns = t.where(func(column int) bool { return column != label && automatic(column) })
 		t.skipped = t.where(func(column int) bool { return column != label && !automatic(column) })
 	}
-	for _, column := range t.skipped {
+	for _, column := range t.skipped[:min(len(t.skipped), mostChecked)] {
 		if err := t.checkSkipped(column); err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ func (s *scanner) scanShort() bool {
 	text, cells, start := s.text, s.cells[:0], 0
 	for i := 0; i < min(len(text), shortRow) && s.separator != blanks; i++ {
 		switch c := text[i]; {
-		case c == s.separator:
+		case c == s.separator && c != oneColumn:
 			cells, start = append(cells, text[start:i]), i+1
 		case c-'#' <= '~'-'#':
 		case c == '\n' || c == '\r' && strings.HasPrefix(text[i+1:], "\n"):

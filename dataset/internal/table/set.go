@@ -71,27 +71,35 @@ func byRow[T grid.Float](t *Table, c Context) (*Result[T], error) {
 	if times := t.where(t.isTime); len(times) > 0 && label == noColumn && t.Items == "" {
 		t.notef("each row is taken for an item; use --items columns if the rows are the steps of the time in column %s", t.name(times[0]))
 	}
-	lengths, total, sorted := make([]int, t.length()), 0, slices.IsSorted(columns)
-	for row := range lengths {
-		n := len(columns)
-		if sorted { // a short row need not be searched past its end
-			n, _ = slices.BinarySearch(columns, len(t.row(row)))
-		}
-		if lengths[row] = unpadded(n, c.Fold, func(i int) float64 { return t.at(row, columns[i]) }); lengths[row] == 0 {
-			return nil, fmt.Errorf("line %d has no values: remove it", r.Lines[row])
-		}
-		total += lengths[row]
-	}
-	if _, err := t.count("a table", limit.Unpacked, 1, total); err != nil {
+	lengths, err := t.rowLengths(columns, c.Fold)
+	if err != nil {
 		return nil, err
 	}
-	r.Items = carve[T](lengths, total)
+	r.Items = carve[T](lengths)
 	for row, item := range r.Items {
 		if err := gather(t, item.Data, row, row+1, columns[:len(item.Data)]); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
+}
+
+// rowLengths returns how many of the columns each row fills.
+func (t *Table) rowLengths(columns []int, fold int) ([]int, error) {
+	lengths, sorted := make([]int, t.length()), slices.IsSorted(columns)
+	if _, err := t.count("a table", limit.Unpacked, t.length(), len(columns)); err != nil && !sorted {
+		return nil, err
+	}
+	for row := range lengths {
+		n := len(columns)
+		if sorted { // a short row need not be searched past its end
+			n, _ = slices.BinarySearch(columns, len(t.row(row)))
+		}
+		if lengths[row] = unpadded(n, fold, func(i int) float64 { return t.at(row, columns[i]) }); lengths[row] == 0 {
+			return nil, fmt.Errorf("line %d has no values: remove it", t.lineOf(row))
+		}
+	}
+	return lengths, nil
 }
 
 func byColumn[T grid.Float](t *Table, c Context) (*Result[T], error) {
@@ -113,15 +121,14 @@ func byColumn[T grid.Float](t *Table, c Context) (*Result[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	lengths, total := make([]int, len(columns)), 0
+	lengths := make([]int, len(columns))
 	for i, column := range columns {
 		if lengths[i] = unpadded(end-start, c.Fold, func(row int) float64 { return t.at(start+row, column) }); lengths[i] == 0 {
 			return nil, fmt.Errorf("column %s has no values", t.name(column))
 		}
-		total += lengths[i]
 		r.Names = append(r.Names, strings.Clone(t.heading(column)))
 	}
-	r.Items = carve[T](lengths, total)
+	r.Items = carve[T](lengths)
 	for i, item := range r.Items {
 		if err := gather(t, item.Data, start, start+len(item.Data), columns[i:i+1]); err != nil {
 			return nil, err
@@ -140,7 +147,11 @@ func unpadded(n, fold int, value func(int) float64) int {
 }
 
 // carve returns series of the given lengths, which lie end to end in memory.
-func carve[T grid.Float](lengths []int, total int) []grid.Grid[T] {
+func carve[T grid.Float](lengths []int) []grid.Grid[T] {
+	total := 0
+	for _, n := range lengths {
+		total += n
+	}
 	items, data := make([]grid.Grid[T], len(lengths)), make([]T, total)
 	for i, n := range lengths {
 		items[i], data = grid.Grid[T]{Shape: lengths[i : i+1 : i+1], Channels: 1, Data: data[:n:n]}, data[n:]

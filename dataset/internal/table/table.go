@@ -38,6 +38,7 @@ type Table struct {
 	header     header
 	headerLine int
 	headings   []string
+	leftmost   int // the first column with a heading or a cell
 	above      int // lines skipped above the values, less the header
 
 	hashWidth int  // the width at which a row such as #1,2,3 is not a comment
@@ -96,6 +97,9 @@ func Parse(ctx context.Context, text string, o Options) (*Table, error) {
 	}
 	if s.doubleSpaced() {
 		t.dropGaps()
+	}
+	for t.leftmost < min(len(t.columns), len(t.headings)) && t.headings[t.leftmost] == "" && t.kind(t.leftmost) == cell.Empty {
+		t.leftmost++
 	}
 	return t, t.checkWidth()
 }
