@@ -16,18 +16,31 @@ func tileGaussiansScalar[T float](rows, columns, tile []T, skew, rungs, rowStep,
 	if single[T]() {
 		floor = 0x1p-31
 	}
-	for k, entry := range tile {
-		i, term := k/tileWidth, exp2(rate*entry)
+	for i := range len(tile) / tileWidth {
+		var terms [tileWidth]T
+		for l, entry := range tile[i*tileWidth:][:tileWidth] {
+			terms[l] = exp2(rate * entry)
+		}
 		for rung := rungs - 1; rung >= 0; rung-- {
-			rows[rung*rowStep+i] += term
-			columns[rung*columnStep+i*skew+k%tileWidth] += term
-			if term < floor {
-				term = floor
+			rows[rung*rowStep+i] += (terms[0] + terms[1]) + (terms[2] + terms[3])
+			for l, term := range terms {
+				columns[rung*columnStep+i*skew+l] += term
+				if term < floor {
+					term = floor
+				}
+				terms[l] = (term * term) * (term * term)
 			}
-			term *= term
-			term *= term
 		}
 	}
+}
+
+func firstBelowScalar[T float](x []T, limit T) int {
+	for i, v := range x {
+		if v < limit {
+			return i
+		}
+	}
+	return len(x)
 }
 
 func tileMinimaScalar[T float](rows, columns, tile []T, skew int) {

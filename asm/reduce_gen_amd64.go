@@ -90,6 +90,34 @@ func tileMinimaAVX512F32(rows []float32, columns []float32, tile []float32, skew
 //go:noescape
 func tileMinimaAVX512F64(rows []float64, columns []float64, tile []float64, skew int)
 
+// FirstBelow returns the first i at which x[i] < limit, or len(x). No value may be NaN.
+func FirstBelow[T float](set isa.Set, x []T, limit T) int {
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		return firstBelowAVX512F32(cast[[]float32](x), float32(limit))
+	case kind == isa.AVX512:
+		return firstBelowAVX512F64(cast[[]float64](x), float64(limit))
+	case kind == isa.AVX2 && single[T]():
+		return firstBelowAVX2F32(cast[[]float32](x), float32(limit))
+	case kind == isa.AVX2:
+		return firstBelowAVX2F64(cast[[]float64](x), float64(limit))
+	default:
+		return firstBelowScalar(x, limit)
+	}
+}
+
+//go:noescape
+func firstBelowAVX2F32(x []float32, limit float32) int
+
+//go:noescape
+func firstBelowAVX2F64(x []float64, limit float64) int
+
+//go:noescape
+func firstBelowAVX512F32(x []float32, limit float32) int
+
+//go:noescape
+func firstBelowAVX512F64(x []float64, limit float64) int
+
 // FoldSums stores the sum of the lanes of vector i of rows in rows[i].
 func FoldSums[T float](set isa.Set, rows []T) {
 	lanes := isa.Lanes[T](set)

@@ -964,6 +964,326 @@ skip1:
 	VZEROUPPER
 	RET
 
+// func firstBelowAVX2F32(x []float32, limit float32) int
+// Requires: AVX
+TEXT ·firstBelowAVX2F32(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS limit+24(FP), Y0
+	MOVQ         $+0, CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $+31, DX
+	CMPQ         CX, DX
+	JGE          skip1
+
+loop2:
+	VMOVUPS   32(AX)(CX*4), Y1
+	VMOVUPS   96(AX)(CX*4), Y2
+	VMINPS    (AX)(CX*4), Y1, Y1
+	VMINPS    64(AX)(CX*4), Y2, Y2
+	VMINPS    Y2, Y1, Y2
+	VCMPPS    $0x11, Y0, Y2, Y2
+	VMOVMSKPS Y2, BX
+	CMPQ      BX, $+1
+	JL        skip4
+	MOVQ      CX, DX
+	JMP       join3
+
+skip4:
+	ADDQ $+32, CX
+
+join3:
+	CMPQ CX, DX
+	JL   loop2
+
+skip1:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+7, DX
+	CMPQ CX, DX
+	JGE  skip5
+
+loop6:
+	VMOVUPS   (AX)(CX*4), Y1
+	VCMPPS    $0x11, Y0, Y1, Y1
+	VMOVMSKPS Y1, BX
+	CMPQ      BX, $+1
+	JL        skip8
+	MOVQ      CX, DX
+	JMP       join7
+
+skip8:
+	ADDQ $+8, CX
+
+join7:
+	CMPQ CX, DX
+	JL   loop6
+
+skip5:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+0, DX
+	CMPQ CX, DX
+	JGE  skip9
+
+loop10:
+	VBROADCASTSS (AX)(CX*4), Y1
+	VCMPPS       $0x11, Y0, Y1, Y1
+	VMOVMSKPS    Y1, BX
+	CMPQ         BX, $+1
+	JL           skip12
+	MOVQ         CX, DX
+	JMP          join11
+
+skip12:
+	ADDQ $+1, CX
+
+join11:
+	CMPQ CX, DX
+	JL   loop10
+
+skip9:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstBelowAVX2F64(x []float64, limit float64) int
+// Requires: AVX
+TEXT ·firstBelowAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD limit+24(FP), Y0
+	MOVQ         $+0, CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $+15, DX
+	CMPQ         CX, DX
+	JGE          skip1
+
+loop2:
+	VMOVUPS   32(AX)(CX*8), Y1
+	VMOVUPS   96(AX)(CX*8), Y2
+	VMINPD    (AX)(CX*8), Y1, Y1
+	VMINPD    64(AX)(CX*8), Y2, Y2
+	VMINPD    Y2, Y1, Y2
+	VCMPPD    $0x11, Y0, Y2, Y2
+	VMOVMSKPD Y2, BX
+	CMPQ      BX, $+1
+	JL        skip4
+	MOVQ      CX, DX
+	JMP       join3
+
+skip4:
+	ADDQ $+16, CX
+
+join3:
+	CMPQ CX, DX
+	JL   loop2
+
+skip1:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+3, DX
+	CMPQ CX, DX
+	JGE  skip5
+
+loop6:
+	VMOVUPS   (AX)(CX*8), Y1
+	VCMPPD    $0x11, Y0, Y1, Y1
+	VMOVMSKPD Y1, BX
+	CMPQ      BX, $+1
+	JL        skip8
+	MOVQ      CX, DX
+	JMP       join7
+
+skip8:
+	ADDQ $+4, CX
+
+join7:
+	CMPQ CX, DX
+	JL   loop6
+
+skip5:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+0, DX
+	CMPQ CX, DX
+	JGE  skip9
+
+loop10:
+	VBROADCASTSD (AX)(CX*8), Y1
+	VCMPPD       $0x11, Y0, Y1, Y1
+	VMOVMSKPD    Y1, BX
+	CMPQ         BX, $+1
+	JL           skip12
+	MOVQ         CX, DX
+	JMP          join11
+
+skip12:
+	ADDQ $+1, CX
+
+join11:
+	CMPQ CX, DX
+	JL   loop10
+
+skip9:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstBelowAVX512F32(x []float32, limit float32) int
+// Requires: AVX, AVX512F
+TEXT ·firstBelowAVX512F32(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS limit+24(FP), Z0
+	MOVQ         $+0, CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $+63, DX
+	CMPQ         CX, DX
+	JGE          skip1
+
+loop2:
+	VMOVUPS 64(AX)(CX*4), Z1
+	VMOVUPS 192(AX)(CX*4), Z2
+	VMINPS  (AX)(CX*4), Z1, Z1
+	VMINPS  128(AX)(CX*4), Z2, Z2
+	VMINPS  Z2, Z1, Z2
+	VCMPPS  $0x11, Z0, Z2, K1
+	KMOVW   K1, BX
+	CMPQ    BX, $+1
+	JL      skip4
+	MOVQ    CX, DX
+	JMP     join3
+
+skip4:
+	ADDQ $+64, CX
+
+join3:
+	CMPQ CX, DX
+	JL   loop2
+
+skip1:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+15, DX
+	CMPQ CX, DX
+	JGE  skip5
+
+loop6:
+	VMOVUPS (AX)(CX*4), Z1
+	VCMPPS  $0x11, Z0, Z1, K1
+	KMOVW   K1, BX
+	CMPQ    BX, $+1
+	JL      skip8
+	MOVQ    CX, DX
+	JMP     join7
+
+skip8:
+	ADDQ $+16, CX
+
+join7:
+	CMPQ CX, DX
+	JL   loop6
+
+skip5:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+0, DX
+	CMPQ CX, DX
+	JGE  skip9
+
+loop10:
+	VBROADCASTSS (AX)(CX*4), Z1
+	VCMPPS       $0x11, Z0, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+1
+	JL           skip12
+	MOVQ         CX, DX
+	JMP          join11
+
+skip12:
+	ADDQ $+1, CX
+
+join11:
+	CMPQ CX, DX
+	JL   loop10
+
+skip9:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstBelowAVX512F64(x []float64, limit float64) int
+// Requires: AVX, AVX512F
+TEXT ·firstBelowAVX512F64(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD limit+24(FP), Z0
+	MOVQ         $+0, CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $+31, DX
+	CMPQ         CX, DX
+	JGE          skip1
+
+loop2:
+	VMOVUPS 64(AX)(CX*8), Z1
+	VMOVUPS 192(AX)(CX*8), Z2
+	VMINPD  (AX)(CX*8), Z1, Z1
+	VMINPD  128(AX)(CX*8), Z2, Z2
+	VMINPD  Z2, Z1, Z2
+	VCMPPD  $0x11, Z0, Z2, K1
+	KMOVW   K1, BX
+	CMPQ    BX, $+1
+	JL      skip4
+	MOVQ    CX, DX
+	JMP     join3
+
+skip4:
+	ADDQ $+32, CX
+
+join3:
+	CMPQ CX, DX
+	JL   loop2
+
+skip1:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+7, DX
+	CMPQ CX, DX
+	JGE  skip5
+
+loop6:
+	VMOVUPS (AX)(CX*8), Z1
+	VCMPPD  $0x11, Z0, Z1, K1
+	KMOVW   K1, BX
+	CMPQ    BX, $+1
+	JL      skip8
+	MOVQ    CX, DX
+	JMP     join7
+
+skip8:
+	ADDQ $+8, CX
+
+join7:
+	CMPQ CX, DX
+	JL   loop6
+
+skip5:
+	MOVQ x_len+8(FP), DX
+	SUBQ $+0, DX
+	CMPQ CX, DX
+	JGE  skip9
+
+loop10:
+	VBROADCASTSD (AX)(CX*8), Z1
+	VCMPPD       $0x11, Z0, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+1
+	JL           skip12
+	MOVQ         CX, DX
+	JMP          join11
+
+skip12:
+	ADDQ $+1, CX
+
+join11:
+	CMPQ CX, DX
+	JL   loop10
+
+skip9:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
 // func foldSumsAVX2F32(rows []float32)
 // Requires: AVX, AVX2
 TEXT ·foldSumsAVX2F32(SB), NOSPLIT, $0-24

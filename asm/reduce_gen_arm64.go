@@ -70,6 +70,24 @@ func tileMinimaNEONF32(rows []float32, columns []float32, tile []float32, skew i
 //go:noescape
 func tileMinimaNEONF64(rows []float64, columns []float64, tile []float64, skew int)
 
+// FirstBelow returns the first i at which x[i] < limit, or len(x). No value may be NaN.
+func FirstBelow[T float](set isa.Set, x []T, limit T) int {
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		return firstBelowNEONF32(cast[[]float32](x), float32(limit))
+	case kind == isa.NEON:
+		return firstBelowNEONF64(cast[[]float64](x), float64(limit))
+	default:
+		return firstBelowScalar(x, limit)
+	}
+}
+
+//go:noescape
+func firstBelowNEONF32(x []float32, limit float32) int
+
+//go:noescape
+func firstBelowNEONF64(x []float64, limit float64) int
+
 // FoldSums stores the sum of the lanes of vector i of rows in rows[i].
 func FoldSums[T float](set isa.Set, rows []T) {
 	lanes := isa.Lanes[T](set)

@@ -572,6 +572,208 @@ loop2:
 skip1:
 	RET
 
+DATA firstBelowNEONF32Constants<>+0(SB)/8, $0x0000000200000001
+DATA firstBelowNEONF32Constants<>+8(SB)/8, $0x0000000800000004
+GLOBL firstBelowNEONF32Constants<>(SB), RODATA|NOPTR, $16
+
+// func firstBelowNEONF32(x []float32, limit float32) int
+TEXT ·firstBelowNEONF32(SB), NOSPLIT, $0-40
+	MOVD    $firstBelowNEONF32Constants<>(SB), R26
+	MOVD    x_base+0(FP), R0
+	FMOVS   limit+24(FP), F0
+	VDUP    V0.S[0], V0.S4
+	MOVD    $0, R1
+	MOVD    x_len+8(FP), R2
+	SUB     $15, R2
+	CMP     R2, R1
+	BGE     skip1
+
+loop2:
+	ADD     R1<<2, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R1<<2, R0, R16
+	FMOVQ   16(R16), F2
+	ADD     R1<<2, R0, R16
+	FMOVQ   32(R16), F3
+	ADD     R1<<2, R0, R16
+	FMOVQ   48(R16), F4
+	WORD    $0x4ea2f422 // FMIN V2.4S, V1.4S, V2.4S
+	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
+	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
+	WORD    $0x6ea4e404 // FCMGT V4.4S, V0.4S, V4.4S
+	FMOVQ   0(R26), F1
+	VAND    V4.B16, V1.B16, V1.B16
+	VADDV   V1.S4, V1
+	FMOVS   F1, R3
+	CMP     $1, R3
+	BLT     skip4
+	MOVD    R1, R2
+	B       join3
+
+skip4:
+	ADD     $16, R1
+
+join3:
+	CMP     R2, R1
+	BLT     loop2
+
+skip1:
+	MOVD    x_len+8(FP), R2
+	SUB     $3, R2
+	CMP     R2, R1
+	BGE     skip5
+
+loop6:
+	ADD     R1<<2, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x6ea1e401 // FCMGT V1.4S, V0.4S, V1.4S
+	FMOVQ   0(R26), F2
+	VAND    V1.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R3
+	CMP     $1, R3
+	BLT     skip8
+	MOVD    R1, R2
+	B       join7
+
+skip8:
+	ADD     $4, R1
+
+join7:
+	CMP     R2, R1
+	BLT     loop6
+
+skip5:
+	MOVD    x_len+8(FP), R2
+	SUB     $0, R2
+	CMP     R2, R1
+	BGE     skip9
+
+loop10:
+	ADD     R1<<2, R0, R16
+	VLD1R   (R16), [V1.S4]
+	WORD    $0x6ea1e401 // FCMGT V1.4S, V0.4S, V1.4S
+	FMOVQ   0(R26), F2
+	VAND    V1.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R3
+	CMP     $1, R3
+	BLT     skip12
+	MOVD    R1, R2
+	B       join11
+
+skip12:
+	ADD     $1, R1
+
+join11:
+	CMP     R2, R1
+	BLT     loop10
+
+skip9:
+	MOVD    R1, ret+32(FP)
+	RET
+
+DATA firstBelowNEONF64Constants<>+0(SB)/8, $0x0000000000000001
+DATA firstBelowNEONF64Constants<>+8(SB)/8, $0x0000000000000002
+GLOBL firstBelowNEONF64Constants<>(SB), RODATA|NOPTR, $16
+
+// func firstBelowNEONF64(x []float64, limit float64) int
+TEXT ·firstBelowNEONF64(SB), NOSPLIT, $0-40
+	MOVD    $firstBelowNEONF64Constants<>(SB), R26
+	MOVD    x_base+0(FP), R0
+	FMOVD   limit+24(FP), F0
+	VDUP    V0.D[0], V0.D2
+	MOVD    $0, R1
+	MOVD    x_len+8(FP), R2
+	SUB     $7, R2
+	CMP     R2, R1
+	BGE     skip1
+
+loop2:
+	ADD     R1<<3, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R1<<3, R0, R16
+	FMOVQ   16(R16), F2
+	ADD     R1<<3, R0, R16
+	FMOVQ   32(R16), F3
+	ADD     R1<<3, R0, R16
+	FMOVQ   48(R16), F4
+	WORD    $0x4ee2f422 // FMIN V2.2D, V1.2D, V2.2D
+	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
+	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
+	WORD    $0x6ee4e404 // FCMGT V4.2D, V0.2D, V4.2D
+	FMOVQ   0(R26), F1
+	VAND    V4.B16, V1.B16, V1.B16
+	VADDV   V1.S4, V1
+	FMOVS   F1, R3
+	CMP     $1, R3
+	BLT     skip4
+	MOVD    R1, R2
+	B       join3
+
+skip4:
+	ADD     $8, R1
+
+join3:
+	CMP     R2, R1
+	BLT     loop2
+
+skip1:
+	MOVD    x_len+8(FP), R2
+	SUB     $1, R2
+	CMP     R2, R1
+	BGE     skip5
+
+loop6:
+	ADD     R1<<3, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x6ee1e401 // FCMGT V1.2D, V0.2D, V1.2D
+	FMOVQ   0(R26), F2
+	VAND    V1.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R3
+	CMP     $1, R3
+	BLT     skip8
+	MOVD    R1, R2
+	B       join7
+
+skip8:
+	ADD     $2, R1
+
+join7:
+	CMP     R2, R1
+	BLT     loop6
+
+skip5:
+	MOVD    x_len+8(FP), R2
+	SUB     $0, R2
+	CMP     R2, R1
+	BGE     skip9
+
+loop10:
+	ADD     R1<<3, R0, R16
+	VLD1R   (R16), [V1.D2]
+	WORD    $0x6ee1e401 // FCMGT V1.2D, V0.2D, V1.2D
+	FMOVQ   0(R26), F2
+	VAND    V1.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R3
+	CMP     $1, R3
+	BLT     skip12
+	MOVD    R1, R2
+	B       join11
+
+skip12:
+	ADD     $1, R1
+
+join11:
+	CMP     R2, R1
+	BLT     loop10
+
+skip9:
+	MOVD    R1, ret+32(FP)
+	RET
+
 // func foldSumsNEONF32(rows []float32)
 TEXT ·foldSumsNEONF32(SB), NOSPLIT, $0-24
 	MOVD    rows_base+0(FP), R0

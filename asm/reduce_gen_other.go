@@ -44,6 +44,11 @@ func TileMinima[T float](set isa.Set, rows, columns, tile []T, skew int) {
 	tileMinimaScalar(rows, columns, tile, skew)
 }
 
+// FirstBelow returns the first i at which x[i] < limit, or len(x). No value may be NaN.
+func FirstBelow[T float](set isa.Set, x []T, limit T) int {
+	return firstBelowScalar(x, limit)
+}
+
 // FoldSums stores the sum of the lanes of vector i of rows in rows[i].
 func FoldSums[T float](set isa.Set, rows []T) {
 	lanes := isa.Lanes[T](set)

@@ -9,7 +9,7 @@ import (
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileMinima, foldSums, foldMinima, drain, addTo, lowerTo)
+	register("reduce", tileGaussians, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, lowerTo)
 }
 
 const (
@@ -90,6 +90,29 @@ of the tile where that is less.`,
 	Body: func(b *vec.Builder) {
 		rows, columns := b.Slice("rows"), b.Slice("columns")
 		eachTileRow(b, rows, columns, func(row vec.Ptr) { joinStrip(b, b.Min, loadTileRow(b, row), rows, columns) })
+	},
+}
+
+var firstBelow = vec.Kernel{
+	Name:   "FirstBelow",
+	Doc:    "returns the first i at which x[i] < limit, or len(x). No value may be NaN.",
+	Params: "x []T, limit T",
+	Result: "int",
+	Body: func(b *vec.Builder) {
+		x, limit, at := b.Slice("x"), b.Scalar("limit"), b.CopyInt(vec.N(0))
+		// Each search stops at the first piece that holds a find, for the next to narrow.
+		search := func(size int, least func() vec.Vec) {
+			end := b.SubInt(b.Len("x"), vec.N(size-1))
+			b.While(vec.Less(at, end), func() {
+				b.IfElse(vec.Positive(b.Bits(b.Less(least(), limit))),
+					func() { b.SetInt(end, at) },
+					func() { b.Increase(at, vec.N(size)) })
+			})
+		}
+		search(stripVectors*b.Lanes, func() vec.Vec { return b.Combine(b.Min, loadTileRow(b, x.Index(at))) })
+		search(b.Lanes, func() vec.Vec { return b.Load(x.Index(at)) })
+		search(1, func() vec.Vec { return b.Broadcast(x.Index(at)) })
+		b.ReturnInt(at)
 	},
 }
 

@@ -79,20 +79,21 @@ func (p *pass) release() {
 }
 
 // guardAccuracy allows for the cancellation in z-normalised distances. An error
-// δ in d² changes the kernel by the factor δ/2h², and such errors average out
-// over the windows. Where that is still too much, float32 gives way to float64,
-// and in float64 the pairs that are near enough to matter are repaired.
+// δ in d² changes the kernel by the factor δ/2h². Where that is too much, float32
+// gives way to float64, and in float64 the pairs that are near enough to matter
+// are repaired. The errors partly average out, but less so where windows repeat.
 func (p *pass) guardAccuracy() {
 	if p.goal != kernelSums {
 		p.single = false
 		return
 	}
+	const singleLimit, doubleLimit = 8e-6 / 0x1p-24, 4e-12 / 0x1p-53
 	likely, worst := slidingError(p.x, p.y)
-	allowed := 4 * math.Sqrt(float64(min(p.x.count, p.y.count)))
+	averaging := math.Sqrt(float64(min(p.x.count, p.y.count)))
 	for _, h := range p.plan.options.Bandwidths {
-		excess := likely / (2 * h * h) / allowed
-		p.single = p.single && excess*0x1p-24 < 1e-6
-		if excess *= 0x1p-53 / 1e-12; excess > 1 && p.sliding {
+		change := likely / (2 * h * h)
+		p.single = p.single && change < singleLimit
+		if excess := change / averaging / doubleLimit; excess > 1 && p.sliding {
 			p.repairBelow = max(p.repairBelow, 2*h*h*math.Log(min(excess, 1e100))+worst*0x1p-53)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/simdist/simdist/asm"
 )
 
 // errOverflow is for a distance that float64 cannot hold.
@@ -117,7 +119,7 @@ func squaredMPdist(ctx context.Context, x, y *Item, threads int, dst []float64) 
 type settler struct {
 	pass    *pass
 	slack   float64
-	limits  []float64 // on a row's candidates; negative where the row is done
+	limits  []float64 // a row's candidates are below; negative where the row is done
 	least   []float64
 	best    []float64
 	nearest []int
@@ -136,7 +138,7 @@ func settle(ctx context.Context, x, y *Item, squares []float64, slack float64, c
 	rounding := 1 + float64(x.dimensions()+4)*0x1p-50
 	p.eachWindow(x, func(k, row int) {
 		if chosen(squares[k]) {
-			s.least[row], s.limits[row] = squares[k], min(squares[k]*rounding+2*slack, math.MaxFloat64)
+			s.least[row], s.limits[row] = squares[k], math.Nextafter(squares[k]*rounding+2*slack, math.Inf(1))
 		}
 	})
 	p.visitor = s
@@ -170,10 +172,10 @@ func (s *settler) wants(row int) bool {
 }
 
 func (s *settler) visit(row, column int, entries []float64) {
-	p, limit := s.pass, s.limits[row]
-	for i, entry := range entries {
-		if entry > limit {
-			continue
+	p := s.pass
+	for i := 0; ; i++ {
+		if i += asm.FirstBelow(p.plan.set, entries[i:], s.limits[row]); i == len(entries) {
+			return
 		}
 		slot, square, done := p.slot(p.y, column+i), s.least[row], true
 		if s.slack > 0 && rough(square, 3*s.slack) {

@@ -99,14 +99,23 @@ func (w *worker[C]) reduce(tile []C, row, column, skew int) {
 	}
 }
 
+// singleTerms bounds the terms that are added up in float32. Where they are all
+// alike so are their roundings, which then reach 6e-7 of the sum.
+const singleTerms = 32
+
 func (w *worker[C]) sumKernels(tile []C, row, at, skew int) {
+	if size := singleTerms * w.width; isSingle[C]() && w.width > singleTerms && len(tile) > size {
+		w.sumKernels(tile[:size], row, at, skew)
+		w.sumKernels(tile[size:], row+singleTerms, at+singleTerms*skew, skew)
+		return
+	}
 	rowStep := len(w.out.rowIndices) * w.lanes
 	for _, l := range w.plan.ladders {
 		narrowest := l.widest - l.rungs + 1
 		asm.TileGaussians(w.set, w.rowLanes[narrowest*rowStep+row*w.lanes:], w.columnValues[narrowest*w.span+at:],
 			tile, skew, l.rungs, rowStep, w.span, C(l.rate))
 	}
-	if isSingle[C]() { // a column has gained at most a strip's width of terms
+	if isSingle[C]() {
 		touched := roundUp(w.width+skew*(len(tile)/w.width-1), w.lanes)
 		asm.Drain(w.set, w.out.columns[at:][:touched], w.columnValues[at:])
 	}
@@ -115,23 +124,21 @@ func (w *worker[C]) sumKernels(tile []C, row, at, skew int) {
 // repair computes the small entries of a sliding tile again, directly.
 func (w *worker[C]) repair(tile []C, row, column int) {
 	limit := C(w.repairBelow)
-	for k, entry := range tile {
-		if entry < limit {
-			i := k / w.width
-			xSlot, ySlot := w.out.rowIndices[row+i], column+i+k%w.width
-			if !w.x.constant(xSlot) { // else it is exact
-				tile[k] = C(directDistance(w.x, xSlot, w.y, ySlot))
-			}
+	for k := 0; ; k++ {
+		if k += asm.FirstBelow(w.set, tile[k:], limit); k == len(tile) {
+			return
+		}
+		i := k / w.width
+		xSlot, ySlot := w.out.rowIndices[row+i], column+i+k%w.width
+		if !w.x.constant(xSlot) { // else it is exact
+			tile[k] = C(directDistance(w.x, xSlot, w.y, ySlot))
 		}
 	}
 }
 
-// stripsPerFold bounds the terms that a lane of float32 adds up.
-const stripsPerFold = 64
-
 // endStrip does what is due between strips, and reports whether to go on.
 func (w *worker[C]) endStrip(strip int) bool {
-	if strip%stripsPerFold < stripsPerFold-1 {
+	if strip%singleTerms < singleTerms-1 {
 		return true
 	}
 	if isSingle[C]() && w.goal == kernelSums {
