@@ -48,33 +48,39 @@ GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $320
 
 // func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $0-108
-	MOVQ   rows_base+0(FP), AX
-	MOVQ   columns_base+24(FP), CX
-	MOVQ   rungs+80(FP), DX
-	SUBQ   $+1, DX
-	MOVQ   rowStep+88(FP), BX
-	MOVQ   columnStep+96(FP), SI
-	MOVQ   BX, DI
-	IMULQ  DX, DI
-	LEAQ   (AX)(DI*4), AX
-	MOVQ   SI, DI
-	IMULQ  DX, DI
-	LEAQ   (CX)(DI*4), CX
-	IMUL3Q $-1, BX, BX
-	IMUL3Q $-1, SI, SI
-	MOVQ   tile_base+48(FP), DI
-	MOVQ   skew+72(FP), R8
-	MOVQ   tile_len+56(FP), R9
-	CMPQ   R9, $+32
-	JL     skip1
+TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $8-108
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  columns_base+24(FP), CX
+	MOVQ  rungs+80(FP), DX
+	SUBQ  $+1, DX
+	MOVQ  rowStep+88(FP), BX
+	IMULQ DX, BX
+	LEAQ  (AX)(BX*4), AX
+	MOVQ  columnStep+96(FP), BX
+	IMULQ DX, BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  tile_base+48(FP), BX
+	MOVQ  tile_len+56(FP), SI
+	MOVQ  $+8, DI
+	CMPQ  DI, $+1
+	JL    skip1
 
 loop2:
+	CMPQ   SI, $+1
+	JL     skip3
+	MOVQ   BX, R8
+	MOVQ   AX, R9
+	MOVQ   CX, R10
+	MOVQ   SI, R11
+	MOVQ   skew+72(FP), R12
+	IMUL3Q $+8, R12, R12
+
+loop4:
 	VBROADCASTSS rate+104(FP), Y0
-	VMULPS       (DI), Y0, Y1
-	VMULPS       32(DI), Y0, Y2
-	VMULPS       64(DI), Y0, Y3
-	VMULPS       96(DI), Y0, Y0
+	VMULPS       (R8), Y0, Y1
+	VMULPS       32(R8), Y0, Y2
+	VMULPS       64(R8), Y0, Y3
+	VMULPS       96(R8), Y0, Y0
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+0(SB), Y4
 	VMAXPS       tileGaussiansAVX2F32Constants<>+32(SB), Y1, Y1
 	VADDPS       Y4, Y1, Y5
@@ -133,28 +139,28 @@ loop2:
 	VMULPS       Y1, Y7, Y1
 	VMULPS       Y2, Y8, Y2
 	VMULPS       Y3, Y12, Y3
-	VADDPS       (CX), Y5, Y0
-	VMOVUPS      Y0, (CX)
-	VADDPS       32(CX), Y1, Y0
-	VMOVUPS      Y0, 32(CX)
-	VADDPS       64(CX), Y2, Y0
-	VMOVUPS      Y0, 64(CX)
-	VADDPS       96(CX), Y3, Y0
-	VMOVUPS      Y0, 96(CX)
+	VADDPS       (R10), Y5, Y0
+	VMOVUPS      Y0, (R10)
+	VADDPS       32(R10), Y1, Y0
+	VMOVUPS      Y0, 32(R10)
+	VADDPS       64(R10), Y2, Y0
+	VMOVUPS      Y0, 64(R10)
+	VADDPS       96(R10), Y3, Y0
+	VMOVUPS      Y0, 96(R10)
 	VADDPS       Y1, Y5, Y0
 	VADDPS       Y3, Y2, Y4
 	VADDPS       Y4, Y0, Y4
-	VADDPS       (AX), Y4, Y4
-	VMOVUPS      Y4, (AX)
+	VADDPS       (R9), Y4, Y4
+	VMOVUPS      Y4, (R9)
 	CMPQ         DX, $+1
-	JL           skip3
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         DX, R12
-	CMPQ         R12, $+1
-	JL           skip4
+	JL           skip5
+	MOVQ         R9, R13
+	MOVQ         R10, R14
+	MOVQ         DX, R15
+	CMPQ         R15, $+1
+	JL           skip6
 
-loop5:
+loop7:
 	VMOVUPS tileGaussiansAVX2F32Constants<>+288(SB), Y0
 	VMAXPS  Y0, Y5, Y5
 	VMULPS  Y5, Y5, Y5
@@ -168,32 +174,46 @@ loop5:
 	VMAXPS  Y0, Y3, Y0
 	VMULPS  Y0, Y0, Y0
 	VMULPS  Y0, Y0, Y3
-	LEAQ    (R10)(BX*4), R10
-	LEAQ    (R11)(SI*4), R11
-	VADDPS  (R11), Y5, Y0
-	VMOVUPS Y0, (R11)
-	VADDPS  32(R11), Y1, Y0
-	VMOVUPS Y0, 32(R11)
-	VADDPS  64(R11), Y2, Y0
-	VMOVUPS Y0, 64(R11)
-	VADDPS  96(R11), Y3, Y0
-	VMOVUPS Y0, 96(R11)
+	MOVQ    rowStep+88(FP), BP
+	IMUL3Q  $-1, BP, BP
+	LEAQ    (R13)(BP*4), R13
+	MOVQ    columnStep+96(FP), BP
+	IMUL3Q  $-1, BP, BP
+	LEAQ    (R14)(BP*4), R14
+	VADDPS  (R14), Y5, Y0
+	VMOVUPS Y0, (R14)
+	VADDPS  32(R14), Y1, Y0
+	VMOVUPS Y0, 32(R14)
+	VADDPS  64(R14), Y2, Y0
+	VMOVUPS Y0, 64(R14)
+	VADDPS  96(R14), Y3, Y0
+	VMOVUPS Y0, 96(R14)
 	VADDPS  Y1, Y5, Y0
 	VADDPS  Y3, Y2, Y4
 	VADDPS  Y4, Y0, Y4
-	VADDPS  (R10), Y4, Y4
-	VMOVUPS Y4, (R10)
-	ADDQ    $-1, R12
-	CMPQ    R12, $+1
-	JGE     loop5
+	VADDPS  (R13), Y4, Y4
+	VMOVUPS Y4, (R13)
+	ADDQ    $-1, R15
+	CMPQ    R15, $+1
+	JGE     loop7
 
-skip4:
+skip6:
+skip5:
+	ADDQ $+1024, R8
+	ADDQ $+256, R9
+	LEAQ (R10)(R12*4), R10
+	ADDQ $-256, R11
+	CMPQ R11, $+1
+	JGE  loop4
+
 skip3:
-	ADDQ $+128, DI
+	ADDQ $+128, BX
 	ADDQ $+32, AX
+	MOVQ skew+72(FP), R8
 	LEAQ (CX)(R8*4), CX
-	ADDQ $-32, R9
-	CMPQ R9, $+32
+	ADDQ $-32, SI
+	ADDQ $-1, DI
+	CMPQ DI, $+1
 	JGE  loop2
 
 skip1:
@@ -264,33 +284,39 @@ GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $480
 
 // func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $0-112
-	MOVQ   rows_base+0(FP), AX
-	MOVQ   columns_base+24(FP), CX
-	MOVQ   rungs+80(FP), DX
-	SUBQ   $+1, DX
-	MOVQ   rowStep+88(FP), BX
-	MOVQ   columnStep+96(FP), SI
-	MOVQ   BX, DI
-	IMULQ  DX, DI
-	LEAQ   (AX)(DI*8), AX
-	MOVQ   SI, DI
-	IMULQ  DX, DI
-	LEAQ   (CX)(DI*8), CX
-	IMUL3Q $-1, BX, BX
-	IMUL3Q $-1, SI, SI
-	MOVQ   tile_base+48(FP), DI
-	MOVQ   skew+72(FP), R8
-	MOVQ   tile_len+56(FP), R9
-	CMPQ   R9, $+16
-	JL     skip1
+TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $8-112
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  columns_base+24(FP), CX
+	MOVQ  rungs+80(FP), DX
+	SUBQ  $+1, DX
+	MOVQ  rowStep+88(FP), BX
+	IMULQ DX, BX
+	LEAQ  (AX)(BX*8), AX
+	MOVQ  columnStep+96(FP), BX
+	IMULQ DX, BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  tile_base+48(FP), BX
+	MOVQ  tile_len+56(FP), SI
+	MOVQ  $+4, DI
+	CMPQ  DI, $+1
+	JL    skip1
 
 loop2:
+	CMPQ   SI, $+1
+	JL     skip3
+	MOVQ   BX, R8
+	MOVQ   AX, R9
+	MOVQ   CX, R10
+	MOVQ   SI, R11
+	MOVQ   skew+72(FP), R12
+	IMUL3Q $+4, R12, R12
+
+loop4:
 	VBROADCASTSD rate+104(FP), Y0
-	VMULPD       (DI), Y0, Y1
-	VMULPD       32(DI), Y0, Y2
-	VMULPD       64(DI), Y0, Y3
-	VMULPD       96(DI), Y0, Y0
+	VMULPD       (R8), Y0, Y1
+	VMULPD       32(R8), Y0, Y2
+	VMULPD       64(R8), Y0, Y3
+	VMULPD       96(R8), Y0, Y0
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+0(SB), Y4
 	VMAXPD       tileGaussiansAVX2F64Constants<>+32(SB), Y1, Y1
 	VADDPD       Y4, Y1, Y5
@@ -374,28 +400,28 @@ loop2:
 	VMULPD       Y1, Y7, Y1
 	VMULPD       Y2, Y8, Y2
 	VMULPD       Y3, Y0, Y3
-	VADDPD       (CX), Y5, Y0
-	VMOVUPS      Y0, (CX)
-	VADDPD       32(CX), Y1, Y0
-	VMOVUPS      Y0, 32(CX)
-	VADDPD       64(CX), Y2, Y0
-	VMOVUPS      Y0, 64(CX)
-	VADDPD       96(CX), Y3, Y0
-	VMOVUPS      Y0, 96(CX)
+	VADDPD       (R10), Y5, Y0
+	VMOVUPS      Y0, (R10)
+	VADDPD       32(R10), Y1, Y0
+	VMOVUPS      Y0, 32(R10)
+	VADDPD       64(R10), Y2, Y0
+	VMOVUPS      Y0, 64(R10)
+	VADDPD       96(R10), Y3, Y0
+	VMOVUPS      Y0, 96(R10)
 	VADDPD       Y1, Y5, Y0
 	VADDPD       Y3, Y2, Y4
 	VADDPD       Y4, Y0, Y4
-	VADDPD       (AX), Y4, Y4
-	VMOVUPS      Y4, (AX)
+	VADDPD       (R9), Y4, Y4
+	VMOVUPS      Y4, (R9)
 	CMPQ         DX, $+1
-	JL           skip3
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         DX, R12
-	CMPQ         R12, $+1
-	JL           skip4
+	JL           skip5
+	MOVQ         R9, R13
+	MOVQ         R10, R14
+	MOVQ         DX, R15
+	CMPQ         R15, $+1
+	JL           skip6
 
-loop5:
+loop7:
 	VMOVUPS tileGaussiansAVX2F64Constants<>+448(SB), Y0
 	VMAXPD  Y0, Y5, Y5
 	VMULPD  Y5, Y5, Y5
@@ -409,32 +435,46 @@ loop5:
 	VMAXPD  Y0, Y3, Y0
 	VMULPD  Y0, Y0, Y0
 	VMULPD  Y0, Y0, Y3
-	LEAQ    (R10)(BX*8), R10
-	LEAQ    (R11)(SI*8), R11
-	VADDPD  (R11), Y5, Y0
-	VMOVUPS Y0, (R11)
-	VADDPD  32(R11), Y1, Y0
-	VMOVUPS Y0, 32(R11)
-	VADDPD  64(R11), Y2, Y0
-	VMOVUPS Y0, 64(R11)
-	VADDPD  96(R11), Y3, Y0
-	VMOVUPS Y0, 96(R11)
+	MOVQ    rowStep+88(FP), BP
+	IMUL3Q  $-1, BP, BP
+	LEAQ    (R13)(BP*8), R13
+	MOVQ    columnStep+96(FP), BP
+	IMUL3Q  $-1, BP, BP
+	LEAQ    (R14)(BP*8), R14
+	VADDPD  (R14), Y5, Y0
+	VMOVUPS Y0, (R14)
+	VADDPD  32(R14), Y1, Y0
+	VMOVUPS Y0, 32(R14)
+	VADDPD  64(R14), Y2, Y0
+	VMOVUPS Y0, 64(R14)
+	VADDPD  96(R14), Y3, Y0
+	VMOVUPS Y0, 96(R14)
 	VADDPD  Y1, Y5, Y0
 	VADDPD  Y3, Y2, Y4
 	VADDPD  Y4, Y0, Y4
-	VADDPD  (R10), Y4, Y4
-	VMOVUPS Y4, (R10)
-	ADDQ    $-1, R12
-	CMPQ    R12, $+1
-	JGE     loop5
+	VADDPD  (R13), Y4, Y4
+	VMOVUPS Y4, (R13)
+	ADDQ    $-1, R15
+	CMPQ    R15, $+1
+	JGE     loop7
 
-skip4:
+skip6:
+skip5:
+	ADDQ $+512, R8
+	ADDQ $+128, R9
+	LEAQ (R10)(R12*8), R10
+	ADDQ $-64, R11
+	CMPQ R11, $+1
+	JGE  loop4
+
 skip3:
-	ADDQ $+128, DI
+	ADDQ $+128, BX
 	ADDQ $+32, AX
+	MOVQ skew+72(FP), R8
 	LEAQ (CX)(R8*8), CX
-	ADDQ $-16, R9
-	CMPQ R9, $+16
+	ADDQ $-16, SI
+	ADDQ $-1, DI
+	CMPQ DI, $+1
 	JGE  loop2
 
 skip1:
@@ -469,33 +509,39 @@ GLOBL tileGaussiansAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
 // func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $0-108
-	MOVQ   rows_base+0(FP), AX
-	MOVQ   columns_base+24(FP), CX
-	MOVQ   rungs+80(FP), DX
-	SUBQ   $+1, DX
-	MOVQ   rowStep+88(FP), BX
-	MOVQ   columnStep+96(FP), SI
-	MOVQ   BX, DI
-	IMULQ  DX, DI
-	LEAQ   (AX)(DI*4), AX
-	MOVQ   SI, DI
-	IMULQ  DX, DI
-	LEAQ   (CX)(DI*4), CX
-	IMUL3Q $-1, BX, BX
-	IMUL3Q $-1, SI, SI
-	MOVQ   tile_base+48(FP), DI
-	MOVQ   skew+72(FP), R8
-	MOVQ   tile_len+56(FP), R9
-	CMPQ   R9, $+64
-	JL     skip1
+TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $8-108
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  columns_base+24(FP), CX
+	MOVQ  rungs+80(FP), DX
+	SUBQ  $+1, DX
+	MOVQ  rowStep+88(FP), BX
+	IMULQ DX, BX
+	LEAQ  (AX)(BX*4), AX
+	MOVQ  columnStep+96(FP), BX
+	IMULQ DX, BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  tile_base+48(FP), BX
+	MOVQ  tile_len+56(FP), SI
+	MOVQ  $+16, DI
+	CMPQ  DI, $+1
+	JL    skip1
 
 loop2:
+	CMPQ   SI, $+1
+	JL     skip3
+	MOVQ   BX, R8
+	MOVQ   AX, R9
+	MOVQ   CX, R10
+	MOVQ   SI, R11
+	MOVQ   skew+72(FP), R12
+	IMUL3Q $+16, R12, R12
+
+loop4:
 	VBROADCASTSS     rate+104(FP), Z0
-	VMULPS           (DI), Z0, Z1
-	VMULPS           64(DI), Z0, Z2
-	VMULPS           128(DI), Z0, Z3
-	VMULPS           192(DI), Z0, Z0
+	VMULPS           (R8), Z0, Z1
+	VMULPS           64(R8), Z0, Z2
+	VMULPS           128(R8), Z0, Z3
+	VMULPS           192(R8), Z0, Z0
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+0(SB), Z4
 	VADDPS.RD_SAE    Z1, Z4, Z4
 	VREDUCEPS        $0x49, Z1, Z5
@@ -542,28 +588,28 @@ loop2:
 	VFMADD231PS      Z16, Z11, Z10
 	VCMPPS           $0x11, Z0, Z12, K1
 	VSCALEFPS.Z      Z0, Z10, K1, Z10
-	VADDPS           (CX), Z4, Z0
-	VMOVUPS          Z0, (CX)
-	VADDPS           64(CX), Z6, Z0
-	VMOVUPS          Z0, 64(CX)
-	VADDPS           128(CX), Z8, Z0
-	VMOVUPS          Z0, 128(CX)
-	VADDPS           192(CX), Z10, Z0
-	VMOVUPS          Z0, 192(CX)
+	VADDPS           (R10), Z4, Z0
+	VMOVUPS          Z0, (R10)
+	VADDPS           64(R10), Z6, Z0
+	VMOVUPS          Z0, 64(R10)
+	VADDPS           128(R10), Z8, Z0
+	VMOVUPS          Z0, 128(R10)
+	VADDPS           192(R10), Z10, Z0
+	VMOVUPS          Z0, 192(R10)
 	VADDPS           Z6, Z4, Z0
 	VADDPS           Z10, Z8, Z1
 	VADDPS           Z1, Z0, Z1
-	VADDPS           (AX), Z1, Z1
-	VMOVUPS          Z1, (AX)
+	VADDPS           (R9), Z1, Z1
+	VMOVUPS          Z1, (R9)
 	CMPQ             DX, $+1
-	JL               skip3
-	MOVQ             AX, R10
-	MOVQ             CX, R11
-	MOVQ             DX, R12
-	CMPQ             R12, $+1
-	JL               skip4
+	JL               skip5
+	MOVQ             R9, R13
+	MOVQ             R10, R14
+	MOVQ             DX, R15
+	CMPQ             R15, $+1
+	JL               skip6
 
-loop5:
+loop7:
 	VBROADCASTSS tileGaussiansAVX512F32Constants<>+144(SB), Z0
 	VMAXPS       Z0, Z4, Z4
 	VMULPS       Z4, Z4, Z4
@@ -577,32 +623,46 @@ loop5:
 	VMAXPS       Z0, Z10, Z0
 	VMULPS       Z0, Z0, Z0
 	VMULPS       Z0, Z0, Z10
-	LEAQ         (R10)(BX*4), R10
-	LEAQ         (R11)(SI*4), R11
-	VADDPS       (R11), Z4, Z0
-	VMOVUPS      Z0, (R11)
-	VADDPS       64(R11), Z6, Z0
-	VMOVUPS      Z0, 64(R11)
-	VADDPS       128(R11), Z8, Z0
-	VMOVUPS      Z0, 128(R11)
-	VADDPS       192(R11), Z10, Z0
-	VMOVUPS      Z0, 192(R11)
+	MOVQ         rowStep+88(FP), BP
+	IMUL3Q       $-1, BP, BP
+	LEAQ         (R13)(BP*4), R13
+	MOVQ         columnStep+96(FP), BP
+	IMUL3Q       $-1, BP, BP
+	LEAQ         (R14)(BP*4), R14
+	VADDPS       (R14), Z4, Z0
+	VMOVUPS      Z0, (R14)
+	VADDPS       64(R14), Z6, Z0
+	VMOVUPS      Z0, 64(R14)
+	VADDPS       128(R14), Z8, Z0
+	VMOVUPS      Z0, 128(R14)
+	VADDPS       192(R14), Z10, Z0
+	VMOVUPS      Z0, 192(R14)
 	VADDPS       Z6, Z4, Z0
 	VADDPS       Z10, Z8, Z1
 	VADDPS       Z1, Z0, Z1
-	VADDPS       (R10), Z1, Z1
-	VMOVUPS      Z1, (R10)
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop5
+	VADDPS       (R13), Z1, Z1
+	VMOVUPS      Z1, (R13)
+	ADDQ         $-1, R15
+	CMPQ         R15, $+1
+	JGE          loop7
 
-skip4:
+skip6:
+skip5:
+	ADDQ $+4096, R8
+	ADDQ $+1024, R9
+	LEAQ (R10)(R12*4), R10
+	ADDQ $-1024, R11
+	CMPQ R11, $+1
+	JGE  loop4
+
 skip3:
-	ADDQ $+256, DI
+	ADDQ $+256, BX
 	ADDQ $+64, AX
+	MOVQ skew+72(FP), R8
 	LEAQ (CX)(R8*4), CX
-	ADDQ $-64, R9
-	CMPQ R9, $+64
+	ADDQ $-64, SI
+	ADDQ $-1, DI
+	CMPQ DI, $+1
 	JGE  loop2
 
 skip1:
@@ -645,33 +705,39 @@ GLOBL tileGaussiansAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
 // func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $0-112
-	MOVQ   rows_base+0(FP), AX
-	MOVQ   columns_base+24(FP), CX
-	MOVQ   rungs+80(FP), DX
-	SUBQ   $+1, DX
-	MOVQ   rowStep+88(FP), BX
-	MOVQ   columnStep+96(FP), SI
-	MOVQ   BX, DI
-	IMULQ  DX, DI
-	LEAQ   (AX)(DI*8), AX
-	MOVQ   SI, DI
-	IMULQ  DX, DI
-	LEAQ   (CX)(DI*8), CX
-	IMUL3Q $-1, BX, BX
-	IMUL3Q $-1, SI, SI
-	MOVQ   tile_base+48(FP), DI
-	MOVQ   skew+72(FP), R8
-	MOVQ   tile_len+56(FP), R9
-	CMPQ   R9, $+32
-	JL     skip1
+TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $8-112
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  columns_base+24(FP), CX
+	MOVQ  rungs+80(FP), DX
+	SUBQ  $+1, DX
+	MOVQ  rowStep+88(FP), BX
+	IMULQ DX, BX
+	LEAQ  (AX)(BX*8), AX
+	MOVQ  columnStep+96(FP), BX
+	IMULQ DX, BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  tile_base+48(FP), BX
+	MOVQ  tile_len+56(FP), SI
+	MOVQ  $+8, DI
+	CMPQ  DI, $+1
+	JL    skip1
 
 loop2:
+	CMPQ   SI, $+1
+	JL     skip3
+	MOVQ   BX, R8
+	MOVQ   AX, R9
+	MOVQ   CX, R10
+	MOVQ   SI, R11
+	MOVQ   skew+72(FP), R12
+	IMUL3Q $+8, R12, R12
+
+loop4:
 	VBROADCASTSD     rate+104(FP), Z0
-	VMULPD           (DI), Z0, Z1
-	VMULPD           64(DI), Z0, Z2
-	VMULPD           128(DI), Z0, Z3
-	VMULPD           192(DI), Z0, Z0
+	VMULPD           (R8), Z0, Z1
+	VMULPD           64(R8), Z0, Z2
+	VMULPD           128(R8), Z0, Z3
+	VMULPD           192(R8), Z0, Z0
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+0(SB), Z4
 	VADDPD.RD_SAE    Z1, Z4, Z4
 	VREDUCEPD        $0x49, Z1, Z5
@@ -737,28 +803,28 @@ loop2:
 	VFMADD231PD      Z12, Z11, Z10
 	VCMPPD           $0x11, Z0, Z16, K1
 	VSCALEFPD.Z      Z0, Z10, K1, Z10
-	VADDPD           (CX), Z4, Z0
-	VMOVUPS          Z0, (CX)
-	VADDPD           64(CX), Z6, Z0
-	VMOVUPS          Z0, 64(CX)
-	VADDPD           128(CX), Z8, Z0
-	VMOVUPS          Z0, 128(CX)
-	VADDPD           192(CX), Z10, Z0
-	VMOVUPS          Z0, 192(CX)
+	VADDPD           (R10), Z4, Z0
+	VMOVUPS          Z0, (R10)
+	VADDPD           64(R10), Z6, Z0
+	VMOVUPS          Z0, 64(R10)
+	VADDPD           128(R10), Z8, Z0
+	VMOVUPS          Z0, 128(R10)
+	VADDPD           192(R10), Z10, Z0
+	VMOVUPS          Z0, 192(R10)
 	VADDPD           Z6, Z4, Z0
 	VADDPD           Z10, Z8, Z1
 	VADDPD           Z1, Z0, Z1
-	VADDPD           (AX), Z1, Z1
-	VMOVUPS          Z1, (AX)
+	VADDPD           (R9), Z1, Z1
+	VMOVUPS          Z1, (R9)
 	CMPQ             DX, $+1
-	JL               skip3
-	MOVQ             AX, R10
-	MOVQ             CX, R11
-	MOVQ             DX, R12
-	CMPQ             R12, $+1
-	JL               skip4
+	JL               skip5
+	MOVQ             R9, R13
+	MOVQ             R10, R14
+	MOVQ             DX, R15
+	CMPQ             R15, $+1
+	JL               skip6
 
-loop5:
+loop7:
 	VBROADCASTSD tileGaussiansAVX512F64Constants<>+248(SB), Z0
 	VMAXPD       Z0, Z4, Z4
 	VMULPD       Z4, Z4, Z4
@@ -772,32 +838,46 @@ loop5:
 	VMAXPD       Z0, Z10, Z0
 	VMULPD       Z0, Z0, Z0
 	VMULPD       Z0, Z0, Z10
-	LEAQ         (R10)(BX*8), R10
-	LEAQ         (R11)(SI*8), R11
-	VADDPD       (R11), Z4, Z0
-	VMOVUPS      Z0, (R11)
-	VADDPD       64(R11), Z6, Z0
-	VMOVUPS      Z0, 64(R11)
-	VADDPD       128(R11), Z8, Z0
-	VMOVUPS      Z0, 128(R11)
-	VADDPD       192(R11), Z10, Z0
-	VMOVUPS      Z0, 192(R11)
+	MOVQ         rowStep+88(FP), BP
+	IMUL3Q       $-1, BP, BP
+	LEAQ         (R13)(BP*8), R13
+	MOVQ         columnStep+96(FP), BP
+	IMUL3Q       $-1, BP, BP
+	LEAQ         (R14)(BP*8), R14
+	VADDPD       (R14), Z4, Z0
+	VMOVUPS      Z0, (R14)
+	VADDPD       64(R14), Z6, Z0
+	VMOVUPS      Z0, 64(R14)
+	VADDPD       128(R14), Z8, Z0
+	VMOVUPS      Z0, 128(R14)
+	VADDPD       192(R14), Z10, Z0
+	VMOVUPS      Z0, 192(R14)
 	VADDPD       Z6, Z4, Z0
 	VADDPD       Z10, Z8, Z1
 	VADDPD       Z1, Z0, Z1
-	VADDPD       (R10), Z1, Z1
-	VMOVUPS      Z1, (R10)
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop5
+	VADDPD       (R13), Z1, Z1
+	VMOVUPS      Z1, (R13)
+	ADDQ         $-1, R15
+	CMPQ         R15, $+1
+	JGE          loop7
 
-skip4:
+skip6:
+skip5:
+	ADDQ $+2048, R8
+	ADDQ $+512, R9
+	LEAQ (R10)(R12*8), R10
+	ADDQ $-256, R11
+	CMPQ R11, $+1
+	JGE  loop4
+
 skip3:
-	ADDQ $+256, DI
+	ADDQ $+256, BX
 	ADDQ $+64, AX
+	MOVQ skew+72(FP), R8
 	LEAQ (CX)(R8*8), CX
-	ADDQ $-32, R9
-	CMPQ R9, $+32
+	ADDQ $-32, SI
+	ADDQ $-1, DI
+	CMPQ DI, $+1
 	JGE  loop2
 
 skip1:
@@ -810,35 +890,92 @@ TEXT ·tileMinimaAVX2F32(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
 	MOVQ tile_base+48(FP), DX
-	MOVQ skew+72(FP), BX
-	MOVQ tile_len+56(FP), SI
-	CMPQ SI, $+32
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
 	JL   skip1
 
 loop2:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMINPS  (CX), Y0, Y4
-	VMOVUPS Y4, (CX)
-	VMINPS  32(CX), Y1, Y4
-	VMOVUPS Y4, 32(CX)
-	VMINPS  64(CX), Y2, Y4
-	VMOVUPS Y4, 64(CX)
-	VMINPS  96(CX), Y3, Y4
-	VMOVUPS Y4, 96(CX)
+	CMPQ    BX, $+1
+	JL      skip3
+	MOVQ    DX, DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    BX, R10
+	MOVQ    skew+72(FP), R11
+	CMPQ    R11, $+1
+	JNE     skip5
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	MOVQ    skew+72(FP), R11
+	IMUL3Q  $+8, R11, R11
+
+loop6:
+	VMOVUPS (DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	VMOVUPS 96(DI), Y6
+	VMINPS  Y3, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VMINPS  Y4, Y1, Y0
+	VMINPS  Y5, Y2, Y1
+	VMINPS  96(R9), Y6, Y2
+	VMINPS  Y4, Y3, Y4
+	VMINPS  Y6, Y5, Y6
+	VMINPS  Y6, Y4, Y6
+	VMINPS  (R8), Y6, Y6
+	VMOVUPS Y6, (R8)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
+	LEAQ    (R9)(R11*4), R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop6
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	VMOVUPS Y2, 64(R9)
+	JMP     join4
+
+skip5:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+
+loop7:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMINPS  (R9), Y0, Y4
+	VMOVUPS Y4, (R9)
+	VMINPS  32(R9), Y1, Y4
+	VMOVUPS Y4, 32(R9)
+	VMINPS  64(R9), Y2, Y4
+	VMOVUPS Y4, 64(R9)
+	VMINPS  96(R9), Y3, Y4
+	VMOVUPS Y4, 96(R9)
 	VMINPS  Y1, Y0, Y1
 	VMINPS  Y3, Y2, Y3
 	VMINPS  Y3, Y1, Y3
-	VMINPS  (AX), Y3, Y3
-	VMOVUPS Y3, (AX)
-	ADDQ    $+128, DX
-	ADDQ    $+32, AX
-	LEAQ    (CX)(BX*4), CX
-	ADDQ    $-32, SI
-	CMPQ    SI, $+32
-	JGE     loop2
+	VMINPS  (R8), Y3, Y3
+	VMOVUPS Y3, (R8)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
+	LEAQ    (R9)(R11*4), R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop7
+
+join4:
+skip3:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
 
 skip1:
 	VZEROUPPER
@@ -850,35 +987,92 @@ TEXT ·tileMinimaAVX2F64(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
 	MOVQ tile_base+48(FP), DX
-	MOVQ skew+72(FP), BX
-	MOVQ tile_len+56(FP), SI
-	CMPQ SI, $+16
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+4, SI
+	CMPQ SI, $+1
 	JL   skip1
 
 loop2:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMINPD  (CX), Y0, Y4
-	VMOVUPS Y4, (CX)
-	VMINPD  32(CX), Y1, Y4
-	VMOVUPS Y4, 32(CX)
-	VMINPD  64(CX), Y2, Y4
-	VMOVUPS Y4, 64(CX)
-	VMINPD  96(CX), Y3, Y4
-	VMOVUPS Y4, 96(CX)
+	CMPQ    BX, $+1
+	JL      skip3
+	MOVQ    DX, DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    BX, R10
+	MOVQ    skew+72(FP), R11
+	CMPQ    R11, $+1
+	JNE     skip5
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	MOVQ    skew+72(FP), R11
+	IMUL3Q  $+4, R11, R11
+
+loop6:
+	VMOVUPS (DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	VMOVUPS 96(DI), Y6
+	VMINPD  Y3, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VMINPD  Y4, Y1, Y0
+	VMINPD  Y5, Y2, Y1
+	VMINPD  96(R9), Y6, Y2
+	VMINPD  Y4, Y3, Y4
+	VMINPD  Y6, Y5, Y6
+	VMINPD  Y6, Y4, Y6
+	VMINPD  (R8), Y6, Y6
+	VMOVUPS Y6, (R8)
+	ADDQ    $+512, DI
+	ADDQ    $+128, R8
+	LEAQ    (R9)(R11*8), R9
+	ADDQ    $-64, R10
+	CMPQ    R10, $+1
+	JGE     loop6
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	VMOVUPS Y2, 64(R9)
+	JMP     join4
+
+skip5:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+4, R11, R11
+
+loop7:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMINPD  (R9), Y0, Y4
+	VMOVUPS Y4, (R9)
+	VMINPD  32(R9), Y1, Y4
+	VMOVUPS Y4, 32(R9)
+	VMINPD  64(R9), Y2, Y4
+	VMOVUPS Y4, 64(R9)
+	VMINPD  96(R9), Y3, Y4
+	VMOVUPS Y4, 96(R9)
 	VMINPD  Y1, Y0, Y1
 	VMINPD  Y3, Y2, Y3
 	VMINPD  Y3, Y1, Y3
-	VMINPD  (AX), Y3, Y3
-	VMOVUPS Y3, (AX)
-	ADDQ    $+128, DX
-	ADDQ    $+32, AX
-	LEAQ    (CX)(BX*8), CX
-	ADDQ    $-16, SI
-	CMPQ    SI, $+16
-	JGE     loop2
+	VMINPD  (R8), Y3, Y3
+	VMOVUPS Y3, (R8)
+	ADDQ    $+512, DI
+	ADDQ    $+128, R8
+	LEAQ    (R9)(R11*8), R9
+	ADDQ    $-64, R10
+	CMPQ    R10, $+1
+	JGE     loop7
+
+join4:
+skip3:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
 
 skip1:
 	VZEROUPPER
@@ -890,35 +1084,92 @@ TEXT ·tileMinimaAVX512F32(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
 	MOVQ tile_base+48(FP), DX
-	MOVQ skew+72(FP), BX
-	MOVQ tile_len+56(FP), SI
-	CMPQ SI, $+64
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+16, SI
+	CMPQ SI, $+1
 	JL   skip1
 
 loop2:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMINPS  (CX), Z0, Z4
-	VMOVUPS Z4, (CX)
-	VMINPS  64(CX), Z1, Z4
-	VMOVUPS Z4, 64(CX)
-	VMINPS  128(CX), Z2, Z4
-	VMOVUPS Z4, 128(CX)
-	VMINPS  192(CX), Z3, Z4
-	VMOVUPS Z4, 192(CX)
+	CMPQ    BX, $+1
+	JL      skip3
+	MOVQ    DX, DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    BX, R10
+	MOVQ    skew+72(FP), R11
+	CMPQ    R11, $+1
+	JNE     skip5
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	MOVQ    skew+72(FP), R11
+	IMUL3Q  $+16, R11, R11
+
+loop6:
+	VMOVUPS (DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS 128(DI), Z5
+	VMOVUPS 192(DI), Z6
+	VMINPS  Z3, Z0, Z0
+	VMOVUPS Z0, (R9)
+	VMINPS  Z4, Z1, Z0
+	VMINPS  Z5, Z2, Z1
+	VMINPS  192(R9), Z6, Z2
+	VMINPS  Z4, Z3, Z4
+	VMINPS  Z6, Z5, Z6
+	VMINPS  Z6, Z4, Z6
+	VMINPS  (R8), Z6, Z6
+	VMOVUPS Z6, (R8)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	LEAQ    (R9)(R11*4), R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+1
+	JGE     loop6
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z1, 64(R9)
+	VMOVUPS Z2, 128(R9)
+	JMP     join4
+
+skip5:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+16, R11, R11
+
+loop7:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPS  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPS  64(R9), Z1, Z4
+	VMOVUPS Z4, 64(R9)
+	VMINPS  128(R9), Z2, Z4
+	VMOVUPS Z4, 128(R9)
+	VMINPS  192(R9), Z3, Z4
+	VMOVUPS Z4, 192(R9)
 	VMINPS  Z1, Z0, Z1
 	VMINPS  Z3, Z2, Z3
 	VMINPS  Z3, Z1, Z3
-	VMINPS  (AX), Z3, Z3
-	VMOVUPS Z3, (AX)
-	ADDQ    $+256, DX
-	ADDQ    $+64, AX
-	LEAQ    (CX)(BX*4), CX
-	ADDQ    $-64, SI
-	CMPQ    SI, $+64
-	JGE     loop2
+	VMINPS  (R8), Z3, Z3
+	VMOVUPS Z3, (R8)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	LEAQ    (R9)(R11*4), R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+1
+	JGE     loop7
+
+join4:
+skip3:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
 
 skip1:
 	VZEROUPPER
@@ -930,35 +1181,92 @@ TEXT ·tileMinimaAVX512F64(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
 	MOVQ tile_base+48(FP), DX
-	MOVQ skew+72(FP), BX
-	MOVQ tile_len+56(FP), SI
-	CMPQ SI, $+32
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
 	JL   skip1
 
 loop2:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMINPD  (CX), Z0, Z4
-	VMOVUPS Z4, (CX)
-	VMINPD  64(CX), Z1, Z4
-	VMOVUPS Z4, 64(CX)
-	VMINPD  128(CX), Z2, Z4
-	VMOVUPS Z4, 128(CX)
-	VMINPD  192(CX), Z3, Z4
-	VMOVUPS Z4, 192(CX)
+	CMPQ    BX, $+1
+	JL      skip3
+	MOVQ    DX, DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    BX, R10
+	MOVQ    skew+72(FP), R11
+	CMPQ    R11, $+1
+	JNE     skip5
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	MOVQ    skew+72(FP), R11
+	IMUL3Q  $+8, R11, R11
+
+loop6:
+	VMOVUPS (DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS 128(DI), Z5
+	VMOVUPS 192(DI), Z6
+	VMINPD  Z3, Z0, Z0
+	VMOVUPS Z0, (R9)
+	VMINPD  Z4, Z1, Z0
+	VMINPD  Z5, Z2, Z1
+	VMINPD  192(R9), Z6, Z2
+	VMINPD  Z4, Z3, Z4
+	VMINPD  Z6, Z5, Z6
+	VMINPD  Z6, Z4, Z6
+	VMINPD  (R8), Z6, Z6
+	VMOVUPS Z6, (R8)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	LEAQ    (R9)(R11*8), R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop6
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z1, 64(R9)
+	VMOVUPS Z2, 128(R9)
+	JMP     join4
+
+skip5:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+
+loop7:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPD  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPD  64(R9), Z1, Z4
+	VMOVUPS Z4, 64(R9)
+	VMINPD  128(R9), Z2, Z4
+	VMOVUPS Z4, 128(R9)
+	VMINPD  192(R9), Z3, Z4
+	VMOVUPS Z4, 192(R9)
 	VMINPD  Z1, Z0, Z1
 	VMINPD  Z3, Z2, Z3
 	VMINPD  Z3, Z1, Z3
-	VMINPD  (AX), Z3, Z3
-	VMOVUPS Z3, (AX)
-	ADDQ    $+256, DX
-	ADDQ    $+64, AX
-	LEAQ    (CX)(BX*8), CX
-	ADDQ    $-32, SI
-	CMPQ    SI, $+32
-	JGE     loop2
+	VMINPD  (R8), Z3, Z3
+	VMOVUPS Z3, (R8)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	LEAQ    (R9)(R11*8), R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop7
+
+join4:
+skip3:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
 
 skip1:
 	VZEROUPPER

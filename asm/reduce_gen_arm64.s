@@ -34,33 +34,38 @@ TEXT ·tileGaussiansNEONF32(SB), NOSPLIT, $0-108
 	MOVD    rungs+80(FP), R2
 	SUB     $1, R2
 	MOVD    rowStep+88(FP), R3
-	MOVD    columnStep+96(FP), R4
-	MOVD    R3, R5
-	MUL     R2, R5
-	ADD     R5<<2, R0, R0
-	MOVD    R4, R5
-	MUL     R2, R5
-	ADD     R5<<2, R1, R1
-	MOVD    $-1, R5
-	MUL     R5, R3
-	MOVD    $-1, R5
-	MUL     R5, R4
-	MOVD    tile_base+48(FP), R5
-	MOVD    skew+72(FP), R6
-	MOVD    tile_len+56(FP), R7
-	CMP     $16, R7
+	MUL     R2, R3
+	ADD     R3<<2, R0, R0
+	MOVD    columnStep+96(FP), R3
+	MUL     R2, R3
+	ADD     R3<<2, R1, R1
+	MOVD    tile_base+48(FP), R3
+	MOVD    tile_len+56(FP), R4
+	MOVD    $4, R5
+	CMP     $1, R5
 	BLT     skip1
 
 loop2:
+	CMP     $1, R4
+	BLT     skip3
+	MOVD    R3, R6
+	MOVD    R0, R7
+	MOVD    R1, R8
+	MOVD    R4, R9
+	MOVD    skew+72(FP), R10
+	MOVD    $4, R11
+	MUL     R11, R10
+
+loop4:
 	FMOVS   rate+104(FP), F0
 	VDUP    V0.S[0], V0.S4
-	FMOVQ   0(R5), F1
+	FMOVQ   0(R6), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVQ   16(R5), F2
+	FMOVQ   16(R6), F2
 	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FMOVQ   32(R5), F3
+	FMOVQ   32(R6), F3
 	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
-	FMOVQ   48(R5), F4
+	FMOVQ   48(R6), F4
 	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
 	FMOVQ   0(R26), F0
 	FMOVQ   16(R26), F5
@@ -143,33 +148,33 @@ loop2:
 	WORD    $0x6e22dcc2 // FMUL V2.4S, V6.4S, V2.4S
 	WORD    $0x6e23dce3 // FMUL V3.4S, V7.4S, V3.4S
 	WORD    $0x6e24dca4 // FMUL V4.4S, V5.4S, V4.4S
-	FMOVQ   0(R1), F0
+	FMOVQ   0(R8), F0
 	WORD    $0x4e20d420 // FADD V0.4S, V1.4S, V0.4S
-	FMOVQ   F0, 0(R1)
-	FMOVQ   16(R1), F0
+	FMOVQ   F0, 0(R8)
+	FMOVQ   16(R8), F0
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
-	FMOVQ   F0, 16(R1)
-	FMOVQ   32(R1), F0
+	FMOVQ   F0, 16(R8)
+	FMOVQ   32(R8), F0
 	WORD    $0x4e20d460 // FADD V0.4S, V3.4S, V0.4S
-	FMOVQ   F0, 32(R1)
-	FMOVQ   48(R1), F0
+	FMOVQ   F0, 32(R8)
+	FMOVQ   48(R8), F0
 	WORD    $0x4e20d480 // FADD V0.4S, V4.4S, V0.4S
-	FMOVQ   F0, 48(R1)
+	FMOVQ   F0, 48(R8)
 	WORD    $0x4e22d420 // FADD V0.4S, V1.4S, V2.4S
 	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
 	WORD    $0x4e25d405 // FADD V5.4S, V0.4S, V5.4S
-	FMOVQ   0(R0), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e20d4a0 // FADD V0.4S, V5.4S, V0.4S
-	FMOVQ   F0, 0(R0)
+	FMOVQ   F0, 0(R7)
 	CMP     $1, R2
-	BLT     skip3
-	MOVD    R0, R8
-	MOVD    R1, R9
-	MOVD    R2, R10
-	CMP     $1, R10
-	BLT     skip4
+	BLT     skip5
+	MOVD    R7, R11
+	MOVD    R8, R12
+	MOVD    R2, R13
+	CMP     $1, R13
+	BLT     skip6
 
-loop5:
+loop7:
 	FMOVQ   144(R26), F0
 	WORD    $0x4e20f421 // FMAX V1.4S, V1.4S, V0.4S
 	WORD    $0x6e21dc21 // FMUL V1.4S, V1.4S, V1.4S
@@ -183,38 +188,54 @@ loop5:
 	WORD    $0x4e20f480 // FMAX V0.4S, V4.4S, V0.4S
 	WORD    $0x6e20dc00 // FMUL V0.4S, V0.4S, V0.4S
 	WORD    $0x6e20dc04 // FMUL V4.4S, V0.4S, V0.4S
-	ADD     R3<<2, R8, R8
-	ADD     R4<<2, R9, R9
-	FMOVQ   0(R9), F0
+	MOVD    rowStep+88(FP), R14
+	MOVD    $-1, R15
+	MUL     R15, R14
+	ADD     R14<<2, R11, R11
+	MOVD    columnStep+96(FP), R14
+	MOVD    $-1, R15
+	MUL     R15, R14
+	ADD     R14<<2, R12, R12
+	FMOVQ   0(R12), F0
 	WORD    $0x4e20d420 // FADD V0.4S, V1.4S, V0.4S
-	FMOVQ   F0, 0(R9)
-	FMOVQ   16(R9), F0
+	FMOVQ   F0, 0(R12)
+	FMOVQ   16(R12), F0
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
-	FMOVQ   F0, 16(R9)
-	FMOVQ   32(R9), F0
+	FMOVQ   F0, 16(R12)
+	FMOVQ   32(R12), F0
 	WORD    $0x4e20d460 // FADD V0.4S, V3.4S, V0.4S
-	FMOVQ   F0, 32(R9)
-	FMOVQ   48(R9), F0
+	FMOVQ   F0, 32(R12)
+	FMOVQ   48(R12), F0
 	WORD    $0x4e20d480 // FADD V0.4S, V4.4S, V0.4S
-	FMOVQ   F0, 48(R9)
+	FMOVQ   F0, 48(R12)
 	WORD    $0x4e22d420 // FADD V0.4S, V1.4S, V2.4S
 	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
 	WORD    $0x4e25d405 // FADD V5.4S, V0.4S, V5.4S
-	FMOVQ   0(R8), F0
+	FMOVQ   0(R11), F0
 	WORD    $0x4e20d4a0 // FADD V0.4S, V5.4S, V0.4S
-	FMOVQ   F0, 0(R8)
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop5
+	FMOVQ   F0, 0(R11)
+	SUB     $1, R13
+	CMP     $1, R13
+	BGE     loop7
 
-skip4:
+skip6:
+
+skip5:
+	ADD     $256, R6
+	ADD     $64, R7
+	ADD     R10<<2, R8, R8
+	SUB     $64, R9
+	CMP     $1, R9
+	BGE     loop4
 
 skip3:
-	ADD     $64, R5
+	ADD     $64, R3
 	ADD     $16, R0
+	MOVD    skew+72(FP), R6
 	ADD     R6<<2, R1, R1
-	SUB     $16, R7
-	CMP     $16, R7
+	SUB     $16, R4
+	SUB     $1, R5
+	CMP     $1, R5
 	BGE     loop2
 
 skip1:
@@ -260,33 +281,38 @@ TEXT ·tileGaussiansNEONF64(SB), NOSPLIT, $0-112
 	MOVD    rungs+80(FP), R2
 	SUB     $1, R2
 	MOVD    rowStep+88(FP), R3
-	MOVD    columnStep+96(FP), R4
-	MOVD    R3, R5
-	MUL     R2, R5
-	ADD     R5<<3, R0, R0
-	MOVD    R4, R5
-	MUL     R2, R5
-	ADD     R5<<3, R1, R1
-	MOVD    $-1, R5
-	MUL     R5, R3
-	MOVD    $-1, R5
-	MUL     R5, R4
-	MOVD    tile_base+48(FP), R5
-	MOVD    skew+72(FP), R6
-	MOVD    tile_len+56(FP), R7
-	CMP     $8, R7
+	MUL     R2, R3
+	ADD     R3<<3, R0, R0
+	MOVD    columnStep+96(FP), R3
+	MUL     R2, R3
+	ADD     R3<<3, R1, R1
+	MOVD    tile_base+48(FP), R3
+	MOVD    tile_len+56(FP), R4
+	MOVD    $2, R5
+	CMP     $1, R5
 	BLT     skip1
 
 loop2:
+	CMP     $1, R4
+	BLT     skip3
+	MOVD    R3, R6
+	MOVD    R0, R7
+	MOVD    R1, R8
+	MOVD    R4, R9
+	MOVD    skew+72(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
+
+loop4:
 	FMOVD   rate+104(FP), F0
 	VDUP    V0.D[0], V0.D2
-	FMOVQ   0(R5), F1
+	FMOVQ   0(R6), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVQ   16(R5), F2
+	FMOVQ   16(R6), F2
 	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   32(R5), F3
+	FMOVQ   32(R6), F3
 	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
-	FMOVQ   48(R5), F4
+	FMOVQ   48(R6), F4
 	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
 	FMOVQ   0(R26), F0
 	FMOVQ   16(R26), F5
@@ -409,33 +435,33 @@ loop2:
 	WORD    $0x6e62dcc2 // FMUL V2.2D, V6.2D, V2.2D
 	WORD    $0x6e63dce3 // FMUL V3.2D, V7.2D, V3.2D
 	WORD    $0x6e64dd24 // FMUL V4.2D, V9.2D, V4.2D
-	FMOVQ   0(R1), F0
+	FMOVQ   0(R8), F0
 	WORD    $0x4e60d420 // FADD V0.2D, V1.2D, V0.2D
-	FMOVQ   F0, 0(R1)
-	FMOVQ   16(R1), F0
+	FMOVQ   F0, 0(R8)
+	FMOVQ   16(R8), F0
 	WORD    $0x4e60d440 // FADD V0.2D, V2.2D, V0.2D
-	FMOVQ   F0, 16(R1)
-	FMOVQ   32(R1), F0
+	FMOVQ   F0, 16(R8)
+	FMOVQ   32(R8), F0
 	WORD    $0x4e60d460 // FADD V0.2D, V3.2D, V0.2D
-	FMOVQ   F0, 32(R1)
-	FMOVQ   48(R1), F0
+	FMOVQ   F0, 32(R8)
+	FMOVQ   48(R8), F0
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
-	FMOVQ   F0, 48(R1)
+	FMOVQ   F0, 48(R8)
 	WORD    $0x4e62d420 // FADD V0.2D, V1.2D, V2.2D
 	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
 	WORD    $0x4e65d405 // FADD V5.2D, V0.2D, V5.2D
-	FMOVQ   0(R0), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e60d4a0 // FADD V0.2D, V5.2D, V0.2D
-	FMOVQ   F0, 0(R0)
+	FMOVQ   F0, 0(R7)
 	CMP     $1, R2
-	BLT     skip3
-	MOVD    R0, R8
-	MOVD    R1, R9
-	MOVD    R2, R10
-	CMP     $1, R10
-	BLT     skip4
+	BLT     skip5
+	MOVD    R7, R11
+	MOVD    R8, R12
+	MOVD    R2, R13
+	CMP     $1, R13
+	BLT     skip6
 
-loop5:
+loop7:
 	FMOVQ   224(R26), F0
 	WORD    $0x4e60f421 // FMAX V1.2D, V1.2D, V0.2D
 	WORD    $0x6e61dc21 // FMUL V1.2D, V1.2D, V1.2D
@@ -449,38 +475,54 @@ loop5:
 	WORD    $0x4e60f480 // FMAX V0.2D, V4.2D, V0.2D
 	WORD    $0x6e60dc00 // FMUL V0.2D, V0.2D, V0.2D
 	WORD    $0x6e60dc04 // FMUL V4.2D, V0.2D, V0.2D
-	ADD     R3<<3, R8, R8
-	ADD     R4<<3, R9, R9
-	FMOVQ   0(R9), F0
+	MOVD    rowStep+88(FP), R14
+	MOVD    $-1, R15
+	MUL     R15, R14
+	ADD     R14<<3, R11, R11
+	MOVD    columnStep+96(FP), R14
+	MOVD    $-1, R15
+	MUL     R15, R14
+	ADD     R14<<3, R12, R12
+	FMOVQ   0(R12), F0
 	WORD    $0x4e60d420 // FADD V0.2D, V1.2D, V0.2D
-	FMOVQ   F0, 0(R9)
-	FMOVQ   16(R9), F0
+	FMOVQ   F0, 0(R12)
+	FMOVQ   16(R12), F0
 	WORD    $0x4e60d440 // FADD V0.2D, V2.2D, V0.2D
-	FMOVQ   F0, 16(R9)
-	FMOVQ   32(R9), F0
+	FMOVQ   F0, 16(R12)
+	FMOVQ   32(R12), F0
 	WORD    $0x4e60d460 // FADD V0.2D, V3.2D, V0.2D
-	FMOVQ   F0, 32(R9)
-	FMOVQ   48(R9), F0
+	FMOVQ   F0, 32(R12)
+	FMOVQ   48(R12), F0
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
-	FMOVQ   F0, 48(R9)
+	FMOVQ   F0, 48(R12)
 	WORD    $0x4e62d420 // FADD V0.2D, V1.2D, V2.2D
 	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
 	WORD    $0x4e65d405 // FADD V5.2D, V0.2D, V5.2D
-	FMOVQ   0(R8), F0
+	FMOVQ   0(R11), F0
 	WORD    $0x4e60d4a0 // FADD V0.2D, V5.2D, V0.2D
-	FMOVQ   F0, 0(R8)
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop5
+	FMOVQ   F0, 0(R11)
+	SUB     $1, R13
+	CMP     $1, R13
+	BGE     loop7
 
-skip4:
+skip6:
+
+skip5:
+	ADD     $128, R6
+	ADD     $32, R7
+	ADD     R10<<3, R8, R8
+	SUB     $16, R9
+	CMP     $1, R9
+	BGE     loop4
 
 skip3:
-	ADD     $64, R5
+	ADD     $64, R3
 	ADD     $16, R0
+	MOVD    skew+72(FP), R6
 	ADD     R6<<3, R1, R1
-	SUB     $8, R7
-	CMP     $8, R7
+	SUB     $8, R4
+	SUB     $1, R5
+	CMP     $1, R5
 	BGE     loop2
 
 skip1:
@@ -491,39 +533,101 @@ TEXT ·tileMinimaNEONF32(SB), NOSPLIT, $0-80
 	MOVD    rows_base+0(FP), R0
 	MOVD    columns_base+24(FP), R1
 	MOVD    tile_base+48(FP), R2
-	MOVD    skew+72(FP), R3
-	MOVD    tile_len+56(FP), R4
-	CMP     $16, R4
+	MOVD    tile_len+56(FP), R3
+	MOVD    $4, R4
+	CMP     $1, R4
 	BLT     skip1
 
 loop2:
-	FMOVQ   0(R2), F0
-	FMOVQ   16(R2), F1
-	FMOVQ   32(R2), F2
-	FMOVQ   48(R2), F3
-	FMOVQ   0(R1), F4
-	WORD    $0x4ea4f404 // FMIN V4.4S, V0.4S, V4.4S
-	FMOVQ   F4, 0(R1)
-	FMOVQ   16(R1), F4
-	WORD    $0x4ea4f424 // FMIN V4.4S, V1.4S, V4.4S
-	FMOVQ   F4, 16(R1)
-	FMOVQ   32(R1), F4
-	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
-	FMOVQ   F4, 32(R1)
-	FMOVQ   48(R1), F4
+	CMP     $1, R3
+	BLT     skip3
+	MOVD    R2, R5
+	MOVD    R0, R6
+	MOVD    R1, R7
+	MOVD    R3, R8
+	MOVD    skew+72(FP), R9
+	CMP     $1, R9
+	BNE     skip5
+	FMOVQ   0(R7), F0
+	FMOVQ   16(R7), F1
+	FMOVQ   32(R7), F2
+	MOVD    skew+72(FP), R9
+	MOVD    $4, R10
+	MUL     R10, R9
+
+loop6:
+	FMOVQ   0(R5), F3
+	FMOVQ   16(R5), F4
+	FMOVQ   32(R5), F5
+	FMOVQ   48(R5), F6
+	WORD    $0x4ea3f400 // FMIN V0.4S, V0.4S, V3.4S
+	FMOVQ   F0, 0(R7)
+	FMOVQ   48(R7), F7
+	WORD    $0x4ea4f420 // FMIN V0.4S, V1.4S, V4.4S
+	WORD    $0x4ea5f441 // FMIN V1.4S, V2.4S, V5.4S
+	WORD    $0x4ea6f4e2 // FMIN V2.4S, V7.4S, V6.4S
 	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
-	FMOVQ   F4, 48(R1)
+	WORD    $0x4ea6f4a6 // FMIN V6.4S, V5.4S, V6.4S
+	WORD    $0x4ea6f486 // FMIN V6.4S, V4.4S, V6.4S
+	FMOVQ   0(R6), F3
+	WORD    $0x4ea3f4c3 // FMIN V3.4S, V6.4S, V3.4S
+	FMOVQ   F3, 0(R6)
+	ADD     $256, R5
+	ADD     $64, R6
+	ADD     R9<<2, R7, R7
+	SUB     $64, R8
+	CMP     $1, R8
+	BGE     loop6
+	FMOVQ   F0, 0(R7)
+	FMOVQ   F1, 16(R7)
+	FMOVQ   F2, 32(R7)
+	B       join4
+
+skip5:
+	MOVD    skew+72(FP), R9
+	MOVD    $4, R10
+	MUL     R10, R9
+
+loop7:
+	FMOVQ   0(R5), F0
+	FMOVQ   16(R5), F1
+	FMOVQ   32(R5), F2
+	FMOVQ   48(R5), F3
+	FMOVQ   0(R7), F4
+	WORD    $0x4ea4f404 // FMIN V4.4S, V0.4S, V4.4S
+	FMOVQ   F4, 0(R7)
+	FMOVQ   16(R7), F4
+	WORD    $0x4ea4f424 // FMIN V4.4S, V1.4S, V4.4S
+	FMOVQ   F4, 16(R7)
+	FMOVQ   32(R7), F4
+	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
+	FMOVQ   F4, 32(R7)
+	FMOVQ   48(R7), F4
+	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
+	FMOVQ   F4, 48(R7)
 	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
 	WORD    $0x4ea3f443 // FMIN V3.4S, V2.4S, V3.4S
 	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	FMOVQ   0(R0), F0
+	FMOVQ   0(R6), F0
 	WORD    $0x4ea0f460 // FMIN V0.4S, V3.4S, V0.4S
-	FMOVQ   F0, 0(R0)
+	FMOVQ   F0, 0(R6)
+	ADD     $256, R5
+	ADD     $64, R6
+	ADD     R9<<2, R7, R7
+	SUB     $64, R8
+	CMP     $1, R8
+	BGE     loop7
+
+join4:
+
+skip3:
 	ADD     $64, R2
 	ADD     $16, R0
-	ADD     R3<<2, R1, R1
-	SUB     $16, R4
-	CMP     $16, R4
+	MOVD    skew+72(FP), R5
+	ADD     R5<<2, R1, R1
+	SUB     $16, R3
+	SUB     $1, R4
+	CMP     $1, R4
 	BGE     loop2
 
 skip1:
@@ -534,39 +638,101 @@ TEXT ·tileMinimaNEONF64(SB), NOSPLIT, $0-80
 	MOVD    rows_base+0(FP), R0
 	MOVD    columns_base+24(FP), R1
 	MOVD    tile_base+48(FP), R2
-	MOVD    skew+72(FP), R3
-	MOVD    tile_len+56(FP), R4
-	CMP     $8, R4
+	MOVD    tile_len+56(FP), R3
+	MOVD    $2, R4
+	CMP     $1, R4
 	BLT     skip1
 
 loop2:
-	FMOVQ   0(R2), F0
-	FMOVQ   16(R2), F1
-	FMOVQ   32(R2), F2
-	FMOVQ   48(R2), F3
-	FMOVQ   0(R1), F4
-	WORD    $0x4ee4f404 // FMIN V4.2D, V0.2D, V4.2D
-	FMOVQ   F4, 0(R1)
-	FMOVQ   16(R1), F4
-	WORD    $0x4ee4f424 // FMIN V4.2D, V1.2D, V4.2D
-	FMOVQ   F4, 16(R1)
-	FMOVQ   32(R1), F4
-	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
-	FMOVQ   F4, 32(R1)
-	FMOVQ   48(R1), F4
+	CMP     $1, R3
+	BLT     skip3
+	MOVD    R2, R5
+	MOVD    R0, R6
+	MOVD    R1, R7
+	MOVD    R3, R8
+	MOVD    skew+72(FP), R9
+	CMP     $1, R9
+	BNE     skip5
+	FMOVQ   0(R7), F0
+	FMOVQ   16(R7), F1
+	FMOVQ   32(R7), F2
+	MOVD    skew+72(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+
+loop6:
+	FMOVQ   0(R5), F3
+	FMOVQ   16(R5), F4
+	FMOVQ   32(R5), F5
+	FMOVQ   48(R5), F6
+	WORD    $0x4ee3f400 // FMIN V0.2D, V0.2D, V3.2D
+	FMOVQ   F0, 0(R7)
+	FMOVQ   48(R7), F7
+	WORD    $0x4ee4f420 // FMIN V0.2D, V1.2D, V4.2D
+	WORD    $0x4ee5f441 // FMIN V1.2D, V2.2D, V5.2D
+	WORD    $0x4ee6f4e2 // FMIN V2.2D, V7.2D, V6.2D
 	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
-	FMOVQ   F4, 48(R1)
+	WORD    $0x4ee6f4a6 // FMIN V6.2D, V5.2D, V6.2D
+	WORD    $0x4ee6f486 // FMIN V6.2D, V4.2D, V6.2D
+	FMOVQ   0(R6), F3
+	WORD    $0x4ee3f4c3 // FMIN V3.2D, V6.2D, V3.2D
+	FMOVQ   F3, 0(R6)
+	ADD     $128, R5
+	ADD     $32, R6
+	ADD     R9<<3, R7, R7
+	SUB     $16, R8
+	CMP     $1, R8
+	BGE     loop6
+	FMOVQ   F0, 0(R7)
+	FMOVQ   F1, 16(R7)
+	FMOVQ   F2, 32(R7)
+	B       join4
+
+skip5:
+	MOVD    skew+72(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+
+loop7:
+	FMOVQ   0(R5), F0
+	FMOVQ   16(R5), F1
+	FMOVQ   32(R5), F2
+	FMOVQ   48(R5), F3
+	FMOVQ   0(R7), F4
+	WORD    $0x4ee4f404 // FMIN V4.2D, V0.2D, V4.2D
+	FMOVQ   F4, 0(R7)
+	FMOVQ   16(R7), F4
+	WORD    $0x4ee4f424 // FMIN V4.2D, V1.2D, V4.2D
+	FMOVQ   F4, 16(R7)
+	FMOVQ   32(R7), F4
+	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
+	FMOVQ   F4, 32(R7)
+	FMOVQ   48(R7), F4
+	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
+	FMOVQ   F4, 48(R7)
 	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
 	WORD    $0x4ee3f443 // FMIN V3.2D, V2.2D, V3.2D
 	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	FMOVQ   0(R0), F0
+	FMOVQ   0(R6), F0
 	WORD    $0x4ee0f460 // FMIN V0.2D, V3.2D, V0.2D
-	FMOVQ   F0, 0(R0)
+	FMOVQ   F0, 0(R6)
+	ADD     $128, R5
+	ADD     $32, R6
+	ADD     R9<<3, R7, R7
+	SUB     $16, R8
+	CMP     $1, R8
+	BGE     loop7
+
+join4:
+
+skip3:
 	ADD     $64, R2
 	ADD     $16, R0
-	ADD     R3<<3, R1, R1
-	SUB     $8, R4
-	CMP     $8, R4
+	MOVD    skew+72(FP), R5
+	ADD     R5<<3, R1, R1
+	SUB     $8, R3
+	SUB     $1, R4
+	CMP     $1, R4
 	BGE     loop2
 
 skip1:

@@ -18,14 +18,30 @@ const (
 	tileColumns = "(len(tile)/(4*lanes)-1)*skew+4*lanes"
 )
 
-// eachTileRow calls do with each row of the tile, and the places of its results.
-func eachTileRow(b *vec.Builder, rows, columns vec.Ptr, do func(row vec.Ptr)) {
-	tile, skew := b.Slice("tile"), b.Int("skew")
-	b.Chunks(b.Len("tile"), stripVectors*b.Lanes, func() {
-		do(tile)
-		b.Advance(tile, vec.N(stripVectors*b.Lanes))
+// eachClass calls do for each class of a tile's rows that are a multiple of
+// b.Lanes apart, with the tile's entries from its first row on. In a skewed tile
+// their columns differ by whole vectors. Those of the very next row overlap by
+// parts of vectors, and a load of them would have to wait for the stores.
+func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(tile, rows, columns vec.Ptr, left vec.Int)) {
+	tile, left, classes, width := b.Slice("tile"), b.Len("tile"), b.CopyInt(vec.N(b.Lanes)), stripVectors*b.Lanes
+	b.Chunks(classes, 1, func() {
+		b.If(vec.Positive(left), func() { do(b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)) })
+		b.Advance(tile, vec.N(width))
 		b.Advance(rows, vec.N(b.Lanes))
-		b.Advance(columns, skew)
+		b.Advance(columns, b.Int("skew"))
+		b.Increase(left, vec.N(-width))
+	})
+}
+
+// eachInClass runs body for each row of a class.
+func eachInClass(b *vec.Builder, tile, rows, columns vec.Ptr, left vec.Int, body func()) {
+	size, shift := stripVectors*b.Lanes*b.Lanes, times(b, b.Int("skew"), b.Lanes)
+	b.DoWhile(vec.Positive(left), func() {
+		body()
+		b.Advance(tile, vec.N(size))
+		b.Advance(rows, vec.N(b.Lanes*b.Lanes))
+		b.Advance(columns, shift)
+		b.Increase(left, vec.N(-size))
 	})
 }
 
@@ -49,26 +65,29 @@ The exponential is within 2 ULP, and is 0 where it would be denormal.`,
 	},
 	Body: func(b *vec.Builder) {
 		rows, columns, more := b.Slice("rows"), b.Slice("columns"), b.SubInt(b.Int("rungs"), vec.N(1))
-		rowStep, columnStep := b.Int("rowStep"), b.Int("columnStep")
-		b.Advance(rows, b.MulInt(rowStep, more))
-		b.Advance(columns, b.MulInt(columnStep, more))
-		rowStep, columnStep = times(b, rowStep, -1), times(b, columnStep, -1)
-		eachTileRow(b, rows, columns, func(row vec.Ptr) {
-			terms, rate := make([]vec.Vec, stripVectors), b.Scalar("rate")
-			eachInStrip(b, func(k, at int) { terms[k] = b.Mul(rate, b.Load(row.At(at))) })
-			terms = b.Exp2(terms...)
-			joinStrip(b, b.Add, terms, rows, columns)
-			b.If(vec.Positive(more), func() {
-				rows, columns := b.CopyPtr(rows), b.CopyPtr(columns)
-				b.Repeat(more, func() {
-					raiseToFourth(b, terms)
-					b.Advance(rows, rowStep)
-					b.Advance(columns, columnStep)
-					joinStrip(b, b.Add, terms, rows, columns)
-				})
-			})
+		b.Advance(rows, b.MulInt(b.Int("rowStep"), more))
+		b.Advance(columns, b.MulInt(b.Int("columnStep"), more))
+		eachClass(b, rows, columns, func(tile, rows, columns vec.Ptr, left vec.Int) {
+			eachInClass(b, tile, rows, columns, left, func() { addGaussians(b, tile, rows, columns, more) })
 		})
 	},
+}
+
+// addGaussians adds a row's terms to its results, and to those of more rungs.
+func addGaussians(b *vec.Builder, tile, rows, columns vec.Ptr, more vec.Int) {
+	terms, rate := make([]vec.Vec, stripVectors), b.Scalar("rate")
+	eachInStrip(b, func(k, at int) { terms[k] = b.Mul(rate, b.Load(tile.At(at))) })
+	terms = b.Exp2(terms...)
+	joinStrip(b, b.Add, terms, rows, columns)
+	b.If(vec.Positive(more), func() {
+		rows, columns := b.CopyPtr(rows), b.CopyPtr(columns)
+		b.Repeat(more, func() {
+			raiseToFourth(b, terms)
+			b.Advance(rows, times(b, b.Int("rowStep"), -1))
+			b.Advance(columns, times(b, b.Int("columnStep"), -1))
+			joinStrip(b, b.Add, terms, rows, columns)
+		})
+	})
 }
 
 // raiseToFourth first lifts the terms whose power would be denormal.
@@ -88,9 +107,27 @@ of the tile where that is less.`,
 	Params:   "rows, columns, tile []T, skew int",
 	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
 	Body: func(b *vec.Builder) {
-		rows, columns := b.Slice("rows"), b.Slice("columns")
-		eachTileRow(b, rows, columns, func(row vec.Ptr) { joinStrip(b, b.Min, loadTileRow(b, row), rows, columns) })
+		eachClass(b, b.Slice("rows"), b.Slice("columns"), func(tile, rows, columns vec.Ptr, left vec.Int) {
+			b.IfElse(vec.Equal(b.Int("skew"), vec.N(1)), func() { carryMinima(b, tile, rows, columns, left) }, func() {
+				eachInClass(b, tile, rows, columns, left, func() { joinStrip(b, b.Min, loadTileRow(b, tile), rows, columns) })
+			})
+		})
 	},
+}
+
+// carryMinima keeps the columns that a row shares with the next of its class in
+// registers, and so stores one vector of them for each row.
+func carryMinima(b *vec.Builder, tile, rows, columns vec.Ptr, left vec.Int) {
+	carried := loadStrip(b, columns, stripVectors-1, vec.Tail{})
+	eachInClass(b, tile, rows, columns, left, func() {
+		strip := loadTileRow(b, tile)
+		b.Store(columns, b.Min(carried[0], strip[0]))
+		for k, next := range append(carried[1:], b.Load(columns.At(len(carried)*b.Lanes))) {
+			b.Set(carried[k], b.Min(next, strip[k+1]))
+		}
+		b.Store(rows, b.Min(b.Combine(b.Min, strip), b.Load(rows)))
+	})
+	storeStrip(b, columns, carried, vec.Tail{})
 }
 
 var firstBelow = vec.Kernel{
