@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/check"
 	"github.com/simdist/simdist/internal/engine"
@@ -123,7 +124,7 @@ func (l *linear[T]) transform(dst []T, x grid.Grid[T], f func(*work) []float64) 
 	result := f(w)
 	dst = slices.Grow(dst[:0], len(result))[:len(result)]
 	convert(dst, result)
-	if slices.ContainsFunc(dst, func(v T) bool { return v-v != 0 }) {
+	if !asm.Finite(l.set, dst) {
 		return nil, errOverflow
 	}
 	return dst, nil

@@ -46,7 +46,8 @@ func bruteXNZ(items []grid.Grid[float64], labels []string, classes, columns int)
 	}
 	var w *mat.Dense
 	for low, high := 0.0, 1e6; high-low > 1e-13*high; {
-		middle, sum := (low+high)/2, 0.0
+		var sum float64
+		middle := (low + high) / 2
 		negated.Scale(-middle, within)
 		negated.Add(&negated, between)
 		if sum, w = top(&negated, span, columns); sum > 0 {

@@ -11,7 +11,7 @@ import (
 // An interval is the range of an axis or of a colour bar.
 type interval struct{ low, high float64 }
 
-func finite(v float64) bool { return v-v == 0 }
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // cover returns the range of the finite values. It is never empty, and its
 // length is finite.
