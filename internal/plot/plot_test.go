@@ -203,3 +203,12 @@ func TestBadFigures(t *testing.T) {
 		t.Error("a.pdf was accepted")
 	}
 }
+
+func TestFilterIsCutToItsSupport(t *testing.T) {
+	// A Gaussian of width 1 has 1.1% at an offset of 3, and 0.03% at 4.
+	f := field{9, 60, bell(1, 9, 60).Data}
+	rows, columns := f.support()
+	if cut := f.centred(rows, columns); rows != 9 || columns != 13 || cut.at(4, 6) != 1 || cut.at(3, 6) != math.Exp(-0.5) {
+		t.Errorf("the filter is cut to %dx%d: %v", rows, columns, cut.values)
+	}
+}

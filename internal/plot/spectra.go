@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -77,8 +78,9 @@ func (s Spectrum) curves(p *page) {
 	left.heading, left.X.Label.Text, left.yLabel = s.heading("in frequency"), "frequency (cycles per step)", weightsLabel
 
 	b.left += spectrumStep
-	filter := curve{slices.Concat(s.Filter.Data[n-n/2:], s.Filter.Data[:n-n/2]), float64(-(n / 2)), 1}
-	right := p.graph(b, cells(-(n/2), n), cover(filter.values, []float64{0}).padded(), filter)
+	_, shown := field{1, n, s.Filter.Data}.support()
+	filter := curve{slices.Concat(s.Filter.Data[n-shown/2:], s.Filter.Data[:shown-shown/2]), float64(-(shown / 2)), 1}
+	right := p.graph(b, cells(-(shown/2), shown), cover(filter.values, []float64{0}).padded(), filter)
 	right.heading, right.X.Label.Text, right.yLabel = s.heading("in space"), "offset (steps)", filterLabel
 	right.X.Tick.Marker = roundTicks{most: 6, whole: true}
 	p.height = b.bottom() + axisRoom
@@ -92,22 +94,45 @@ func (s Spectrum) maps(p *page, down, across int) {
 	if len(shape) > 2 {
 		downName, acrossName = fmt.Sprintf("axis %d", down+1), fmt.Sprintf("axis %d", across+1)
 	}
-	width, height := proportion(rows, columns, spectrumWidth, imageHeight)
-	b := box{leftRoom, p.height + headRoom, width, height}
 	weights, filter := s.project(down, across)
-	show := func(t *panel, values []float64, where, unit, label string) {
-		f := newField(rows, columns, func(row, column int) float64 {
-			return values[(row+rows-rows/2)%rows*columns+(column+columns-columns/2)%columns]
-		})
+	show := func(t *panel, f field, where, unit, label string) {
 		colours := newRamp(f.values)
 		t.heading, t.X.Label.Text, t.yLabel = s.heading(where), acrossName+unit, downName+unit
 		t.heat(f, colours)
 		p.colourBar(t.box, colours, label)
 	}
-	show(p.table(b, frequencies(columns), frequencies(rows), false), weights, "in frequency (cycles per step)", " frequency", weightsLabel)
+	b := box{left: leftRoom, top: p.height + headRoom}
+	b.width, b.height = proportion(rows, columns, spectrumWidth, imageHeight)
+	left := p.table(b, frequencies(columns), frequencies(rows), false)
+	show(left, weights.centred(rows, columns), "in frequency (cycles per step)", " frequency", weightsLabel)
+
+	rows, columns = filter.support()
 	b.left += spectrumStep
-	show(p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true), filter, "in space (steps)", " offset", filterLabel)
-	p.height = b.bottom() + axisRoom
+	b.width, b.height = proportion(rows, columns, spectrumWidth, b.height)
+	right := p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true)
+	show(right, filter.centred(rows, columns), "in space (steps)", " offset", filterLabel)
+	p.height = left.bottom() + axisRoom
+}
+
+// centred returns the part of a periodic table around its first cell.
+func (f field) centred(rows, columns int) field {
+	return newField(rows, columns, func(row, column int) float64 {
+		return f.at((row+f.rows-rows/2)%f.rows, (column+f.columns-columns/2)%f.columns)
+	})
+}
+
+// support returns the size of the part of a periodic filter that is worth
+// drawing: beyond it, no tap has a hundredth of the greatest.
+func (f field) support() (rows, columns int) {
+	const margin = 3
+	s, radius := cover(f.values), 0
+	for i, v := range f.values {
+		if row, column := i/f.columns, i%f.columns; math.Abs(v) >= max(s.high, -s.low)/100 {
+			radius = max(radius, min(row, f.rows-row), min(column, f.columns-column))
+		}
+	}
+	side := 2*(radius+margin) + 1
+	return min(side, f.rows), min(side, f.columns)
 }
 
 // frequencies returns the range of an axis's n frequencies, in cycles per step.
@@ -117,18 +142,18 @@ func frequencies(n int) interval {
 }
 
 // project returns the tables of the weights and the filter along two axes.
-func (s Spectrum) project(down, across int) (weights, filter []float64) {
+func (s Spectrum) project(down, across int) (weights, filter field) {
 	shape := s.Weights.Shape
 	stride := func(axis int) int { return grid.Grid[float64]{Shape: shape[axis+1:]}.Positions() }
 	downStride, acrossStride := stride(down), stride(across)
 	rows, columns := shape[down], shape[across]
-	weights, filter = make([]float64, rows*columns), make([]float64, rows*columns)
-	share := float64(len(weights)) / float64(len(s.Weights.Data))
+	weights, filter = field{rows, columns, make([]float64, rows*columns)}, field{rows, columns, make([]float64, rows*columns)}
+	share := float64(rows*columns) / float64(len(s.Weights.Data))
 	for i, weight := range s.Weights.Data {
 		row, column := i/downStride%rows, i/acrossStride%columns
-		weights[row*columns+column] += share * weight
+		weights.values[row*columns+column] += share * weight
 		if i == row*downStride+column*acrossStride {
-			filter[row*columns+column] = s.Filter.Data[i]
+			filter.values[row*columns+column] = s.Filter.Data[i]
 		}
 	}
 	return weights, filter
