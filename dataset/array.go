@@ -22,7 +22,7 @@ func (r *reader[T]) readArrays(s *Set[T], role Role, kind format) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // only read
 	info, err := f.Stat()
 	if err != nil {
 		return err

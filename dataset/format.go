@@ -55,7 +55,7 @@ func firstBytes(path string) []byte {
 	if err != nil {
 		return nil
 	}
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // only read
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<11))
 	return head
 }

@@ -138,7 +138,8 @@ var names = func() map[[3]byte]name {
 }()
 
 func (d *stamp) takeWord(s string, i int) (end int, ok bool) {
-	for end = i; end < len(s) && isLetter(s[end]); end++ {
+	for end = i; end < len(s) && isLetter(s[end]); {
+		end++
 	}
 	word := s[i:end]
 	if pm := strings.EqualFold(word, "pm"); pm || strings.EqualFold(word, "am") {

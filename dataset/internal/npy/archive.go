@@ -60,7 +60,7 @@ func (a *Archive) read(f *zip.File, use func(*Array) error) error {
 	if err != nil {
 		return err
 	}
-	defer r.Close()
+	defer r.Close() //nolint:errcheck // only read
 	array, err := Open(r, int64(f.UncompressedSize64), limit.Unpacked)
 	if err != nil {
 		return err

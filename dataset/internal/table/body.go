@@ -47,7 +47,10 @@ func (t *Table) next(s *scanner) bool {
 // rows walks the rows of values, giving the line and the cells of each.
 func (t *Table) rows() iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
-		for s := t.body; t.next(&s) && yield(s.line, s.cells); {
+		for s := t.body; t.next(&s); {
+			if !yield(s.line, s.cells) {
+				return
+			}
 		}
 	}
 }

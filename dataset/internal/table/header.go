@@ -122,9 +122,9 @@ func (s *sample) isHeader(i, body int) bool {
 	case s.isDated(r), !known && r.kinds[0] == cell.Word && s.kinds[0] == cell.Word && s.recurs(i, 0):
 		return false
 	case s.lacksFirstHeading(r, body):
-		return r.counts[cell.Word] > r.counts.numbers()
-	case s.separator == blanks && n != s.width:
-		return false
+		return r.counts[cell.Word] > r.counts.numbers() && (s.separator != blanks || r.counts.numbers() == 0)
+	case s.separator == blanks && (n != s.width || !known && r.counts.numbers() > 0):
+		return false // a sentence
 	case n == 2 && r.kinds[0] == cell.Word && r.kinds[1] == cell.Dated:
 		return false // Exported,2024-03-01
 	case known:
@@ -230,7 +230,7 @@ func (t *Table) isUnits(s *sample, lower, upper row) bool {
 func (t *Table) outranks(upper, lower row) bool {
 	return t.namesColumns(upper) || upper.counts[cell.Word] > lower.counts[cell.Word] ||
 		upper.counts.numbers() < lower.counts.numbers() ||
-		len(upper.cells) == 1 && !strings.Contains(upper.cells[0], " ")
+		filled(upper.cells) == 1 && !strings.Contains(upper.cells[0], " ")
 }
 
 // isWanted reports whether a heading has a role, or is named in the options.
@@ -276,7 +276,7 @@ func (s *sample) isTitle(r row) bool {
 	case numbers == 0:
 		return r.counts[cell.Word]+r.counts[cell.Dated] > 0 && (!fits || r.counts[cell.Missing] == 0)
 	case s.separator == blanks && r.counts[cell.Word] > r.counts.numbers():
-		return !fits && (words > 1 || len(r.cells) != s.width)
+		return !fits && (words > 1 || len(r.cells) != s.width || s.kinds[0] != cell.Word)
 	}
 	return r.kinds[0] == cell.Word && s.kinds[0] != cell.Word && filled(r.cells) < s.width
 }

@@ -61,7 +61,7 @@ func Item[T grid.Float](t *Table, first *Layout) (*Result[T], error) {
 	if err := t.asSteps(columns); err != nil {
 		return nil, err
 	}
-	if _, err := t.count("an item", limit.Item, t.length(), len(columns)); err != nil {
+	if err := t.checkSize("an item", limit.Item, t.length(), len(columns)); err != nil {
 		return nil, err
 	}
 	item := grid.Grid[T]{Shape: []int{t.length()}, Channels: len(columns), Data: room[T](t, columns)}
@@ -131,14 +131,14 @@ func (t *Table) asSteps(columns []int) error {
 	return nil
 }
 
-// count is limit.Count that also refuses a grid made almost wholly of the cells
-// that short rows lack, whose size has no proportion to the file's.
-func (t *Table) count(name string, most int, rows, columns int) (int, error) {
+// checkSize refuses more than most values, and a grid made almost wholly of the
+// cells that short rows lack, whose size has no proportion to the file's.
+func (t *Table) checkSize(name string, most, rows, columns int) error {
 	n, err := limit.Count(name, most, rows, columns)
 	if err == nil && n > 1<<20 && n/64 > len(t.values)+rows {
-		return 0, fmt.Errorf("the rows are too short for the %d columns: they hold %d of %d cells", columns, len(t.values), n)
+		return fmt.Errorf("the rows are too short for the %d columns: they hold %d of %d cells", columns, len(t.values), n)
 	}
-	return n, err
+	return err
 }
 
 // gather fills dst with the given columns of the rows from start to end.

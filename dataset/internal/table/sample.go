@@ -86,6 +86,7 @@ func takeSample(s scanner) *sample {
 		r = row{}
 	}
 	if len(widths) > 0 {
+		widths = widths[min(1, len(widths)-1):] // the first may be a title
 		slices.Sort(widths)
 		sam.width = widths[len(widths)/2]
 	}
@@ -109,7 +110,7 @@ func (s *sample) compare(r row) (numbers, words int, fits bool) {
 	fits = true
 	for i, kind := range r.kinds[:min(len(r.kinds), len(s.kinds))] {
 		switch {
-		case s.kinds[i] == cell.Dated:
+		case s.kinds[i] == cell.Dated, s.separator == blanks && i >= s.width:
 			fits = fits && kind != cell.Word
 		case s.kinds[i] != cell.Numeric:
 		case kind == cell.Numeric, kind == cell.Quantity:

@@ -65,7 +65,8 @@ func (s *scanner) scanShort() bool {
 		case c-'#' <= '~'-'#':
 		case c == '\n' || c == '\r' && strings.HasPrefix(text[i+1:], "\n"):
 			s.lines++
-			s.line, s.raw, s.cells = s.lines, text[:i], append(cells, text[start:i])
+			cells = append(cells, text[start:i])
+			s.line, s.raw, s.cells = s.lines, text[:i], cells
 			if s.text = text[i+1:]; c == '\r' {
 				s.text = text[i+2:]
 			}

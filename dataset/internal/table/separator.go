@@ -9,6 +9,26 @@ import (
 // separators lists the candidates; a tie goes to the earlier one.
 var separators = [...]byte{'\t', ';', ',', '|', blanks}
 
+// separate settles the separator, and returns a scanner at the top of the table
+// and a sample from there.
+func (t *Table) separate(text string) (top scanner, s *sample) {
+	top.text = text
+	var declared bool
+	if top.separator, declared = declaredSeparator(text); declared {
+		top.scan()
+	} else {
+		top.separator = findSeparator(text)
+	}
+	if s = takeSample(top); !s.commasAreDecimal(t.Decimal) {
+		return top, s
+	}
+	if t.Decimal == 0 {
+		t.notef("the header has one column, so the commas are taken for part of the numbers; use --decimal point if they separate columns")
+	}
+	top.separator = oneColumn
+	return top, takeSample(top)
+}
+
 // declaredSeparator returns the separator named by Excel's first line "sep=;".
 func declaredSeparator(text string) (separator byte, ok bool) {
 	line, _, _ := strings.Cut(text, "\n")
@@ -19,27 +39,31 @@ func declaredSeparator(text string) (separator byte, ok bool) {
 	return name[0], true
 }
 
-// findSeparator lets each of the first lines with numbers vote for the separator
-// that leaves the fewest of its digits outside numbers and dates.
+// findSeparator lets the first lines with numbers vote. A line with words, which
+// may be a title, counts for less.
 func findSeparator(text string) byte {
-	const reach = 1 << 10 // bytes of a line
-	var votes [len(separators)]int
-	var clean [len(separators)]bool
-	voters, alone, winner := 0, 0, 0
+	const (
+		reach = 1 << 10 // bytes of a line, from its first digit
+		full  = 3       // the votes of a line with no words
+	)
+	var votes [256]int
+	var clean [256]bool
+	voters, winner := 0, byte(blanks)
 	for line := range strings.Lines(text) {
-		line = line[:min(len(line), reach)]
+		digit := strings.IndexAny(line, "0123456789")
+		line = line[:min(len(line), digit+reach)]
 		bare := strings.Trim(line, "\" \t\r\n")
-		if !strings.ContainsAny(line, "0123456789") || isComment(bare[:strings.IndexAny(bare+" ", "\t;,| ")]) {
+		if digit < 0 || isComment(bare[:strings.IndexAny(bare+" ", "\t;,| ")]) {
 			continue
 		}
-		if best, words := bestSeparator(line); best >= 0 {
-			votes[best]++
-			clean[best] = clean[best] || words == 0
-			if votes[best] >= votes[winner] {
-				winner = best
+		if best, ok := bestCut(line); ok {
+			votes[best.separator] += max(full-best.words, 1)
+			clean[best.separator] = clean[best.separator] || best.words == 0
+			if votes[best.separator] >= votes[winner] {
+				winner = best.separator
 			}
 		} else if kind := cell.Classify(bare); kind == cell.Numeric || kind == cell.Quantity {
-			alone++
+			votes[oneColumn] += full
 		} else {
 			continue
 		}
@@ -47,37 +71,59 @@ func findSeparator(text string) byte {
 			break
 		}
 	}
-	if votes[winner] > alone || clean[winner] {
-		return separators[winner]
+	if votes[winner] > votes[oneColumn] || clean[winner] {
+		return winner
 	}
 	return oneColumn
 }
 
-// bestSeparator returns the index of the separator that suits a line best, or
-// -1, and how many words it leaves.
-func bestSeparator(line string) (best, words int) {
-	best, least := -1, 0
-	for i, separator := range separators {
-		s := scanner{text: line, separator: separator}
-		if !s.scan() || len(s.cells) < 2 {
-			continue
-		}
-		var counts tally
-		stray := 0
-		for _, text := range s.cells {
-			kind := cell.Classify(text)
-			if counts[kind]++; kind == cell.Word || kind == cell.Quantity {
-				stray += countDigits(text)
-			}
-		}
-		if separator == blanks && counts.numbers() == 1 && counts[cell.Word] > 0 {
-			stray += len(line) // "Station 1,46" is more likely a name and a number
-		}
-		if counts.numbers() > 0 && (best < 0 || stray < least) {
-			best, least, words = i, stray, int(counts[cell.Word]+counts[cell.Quantity])
+// A cut is how well a separator suits a line.
+type cut struct {
+	separator byte
+	words     int
+	stray     int  // digits inside the words
+	crammed   bool // one of the words looks like several cells
+}
+
+// bestCut returns the separator that leaves the fewest digits inside words.
+// Since names hold blanks too, those separate only where nothing else does.
+func bestCut(line string) (best cut, ok bool) {
+	for _, separator := range separators {
+		if c, fits := tryCut(line, separator); fits && (!ok || c.stray < best.stray && (separator != blanks || best.crammed)) {
+			best, ok = c, true
 		}
 	}
-	return best, words
+	return best, ok
+}
+
+// tryCut reports whether the separator gives several cells, with a value in one.
+func tryCut(line string, separator byte) (c cut, fits bool) {
+	s := scanner{text: line, separator: separator}
+	if !s.scan() || len(s.cells) < 2 {
+		return c, false
+	}
+	c.separator = separator
+	for _, text := range s.cells {
+		kind := cell.Classify(text)
+		fits = fits || kind == cell.Numeric || kind == cell.Quantity || kind == cell.Missing
+		if kind == cell.Word || kind == cell.Quantity {
+			c.words, c.stray = c.words+1, c.stray+countDigits(text)
+			c.crammed = c.crammed || isCrammed(text)
+		}
+	}
+	return c, fits
+}
+
+// isCrammed reports whether a word has a quote in it, or is mostly numbers and
+// dates with blanks between them.
+func isCrammed(word string) bool {
+	parts, values := strings.Fields(word), 0
+	for _, part := range parts {
+		if kind := cell.Classify(part); kind == cell.Numeric || kind == cell.Dated {
+			values++
+		}
+	}
+	return 2*values > len(parts) || strings.Contains(word, `"`)
 }
 
 func countDigits(s string) (n int) {

@@ -87,7 +87,7 @@ func byRow[T grid.Float](t *Table, c Context) (*Result[T], error) {
 // rowLengths returns how many of the columns each row fills.
 func (t *Table) rowLengths(columns []int, fold int) ([]int, error) {
 	lengths, sorted := make([]int, t.length()), slices.IsSorted(columns)
-	if _, err := t.count("a table", limit.Unpacked, t.length(), len(columns)); err != nil && !sorted {
+	if err := t.checkSize("a table", limit.Unpacked, t.length(), len(columns)); err != nil && !sorted {
 		return nil, err
 	}
 	for row := range lengths {
@@ -113,7 +113,7 @@ func byColumn[T grid.Float](t *Table, c Context) (*Result[T], error) {
 	if err := t.asSteps(columns); err != nil {
 		return nil, err
 	}
-	if _, err := t.count("a table", limit.Unpacked, t.length(), len(columns)); err != nil {
+	if err := t.checkSize("a table", limit.Unpacked, t.length(), len(columns)); err != nil {
 		return nil, err
 	}
 	r := &Result[T]{Layout: &Layout{byColumn: true}, Details: []string{"an item per column"}}

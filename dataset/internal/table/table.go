@@ -8,13 +8,11 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
 )
@@ -63,20 +61,7 @@ type column struct {
 // Parse reads the text of a file.
 func Parse(ctx context.Context, text string, o Options) (*Table, error) {
 	t := &Table{Options: o, keepGaps: true}
-	top := scanner{text: text}
-	var declared bool
-	if top.separator, declared = declaredSeparator(text); declared {
-		top.scan()
-	} else {
-		top.separator = findSeparator(text)
-	}
-	s := takeSample(top)
-	if s.commasAreDecimal(o.Decimal) {
-		top.separator = oneColumn
-		if s = takeSample(top); o.Decimal == 0 {
-			t.notef("the header has one column, so the commas are taken for part of the numbers; use --decimal point if they separate columns")
-		}
-	}
+	top, s := t.separate(text)
 	if len(s.rows) == 0 {
 		return nil, errors.New("the file has no rows")
 	}
@@ -120,45 +105,6 @@ func (t *Table) locateBody(top scanner, s *sample, first int) {
 		}
 	}
 	t.trimBottom(s)
-}
-
-// trimBottom cuts off the empty rows, comments and remarks below the table.
-func (t *Table) trimBottom(s *sample) {
-	var remark, cut string // the highest line of text that may go, and that went
-	for text := t.body.text; text != ""; {
-		start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
-		last := scanner{text: text[start:], separator: s.separator}
-		last.scan()
-		var r row
-		r.take(&last)
-		text = text[:start]
-		switch blank := last.empty(); {
-		case blank || t.isComment(&last):
-			if remark == "" || blank {
-				t.body.text, cut, remark = text, cmp.Or(remark, cut), ""
-			}
-			continue
-		case start == 0 || !s.isRemark(r):
-		case remark == "" && s.width > 1 && filled(r.cells) == 1 && (len(r.cells) < s.width || strings.Contains(r.cells[0], " ")):
-			t.body.text, cut = text, r.raw
-			continue
-		default: // a word in the last row, unless an empty row sets it apart
-			remark = r.raw
-			continue
-		}
-		break
-	}
-	if cut != "" {
-		t.notef("the text below the table, from %s on, is skipped", cell.Quote(trim(cut)))
-	}
-}
-
-// isRemark reports whether r is text with no value of the table in it.
-func (s *sample) isRemark(r row) bool {
-	if r.counts[cell.Word] == 0 || r.kinds[0] != cell.Word || strings.Count(r.raw, `"`)%2 == 1 {
-		return false
-	}
-	return r.counts.numbers()+r.counts[cell.Missing] == 0 || s.separator == blanks && r.counts[cell.Word] > r.counts.numbers()+1
 }
 
 // checkWidth refuses values that have no heading, the sign of a stray separator.
