@@ -43,7 +43,6 @@ type Array struct {
 	Len   int // the number of elements
 
 	r         io.Reader // at the first element
-	header    []byte    // in the form that npyio reads
 	kind      byte      // NumPy's letter for the type
 	width     int       // bytes in one element
 	bigEndian bool
@@ -60,8 +59,8 @@ func Open(r io.Reader, size int64, most int) (*Array, error) {
 	if bytes.Contains(text, []byte("'descr': [")) {
 		return nil, errors.New("the array has named fields: save a plain one, from numpy.lib.recfunctions.structured_to_unstructured")
 	}
-	a := &Array{r: r, header: frame(2, text)}
-	if err := a.parseHeader(); err != nil {
+	a := &Array{r: r}
+	if err := a.parseHeader(text); err != nil {
 		return nil, err
 	}
 	claimed := float64(a.width)
@@ -123,13 +122,13 @@ func frame(version byte, text []byte) []byte {
 	return append(lead, text...)
 }
 
-func (a *Array) parseHeader() (err error) {
+func (a *Array) parseHeader(text []byte) (err error) {
 	defer func() {
 		if recover() != nil { // npyio slices the dictionary unchecked
 			err = errBadHeader
 		}
 	}()
-	r, err := npyio.NewReader(bytes.NewReader(a.header))
+	r, err := npyio.NewReader(bytes.NewReader(frame(2, text)))
 	if err != nil {
 		return errBadHeader
 	}

@@ -82,7 +82,15 @@ func Strings(a *Array) ([]string, error) {
 }
 
 func (a *Array) texts(raw []byte) (texts []string, err error) {
-	r, err := npyio.NewReader(io.MultiReader(bytes.NewReader(a.header), bytes.NewReader(raw)))
+	// npyio gets a header of ours, since it panics on some spellings of a type.
+	descr := fmt.Sprintf("|S%d", a.width)
+	if a.kind == 'U' {
+		descr = fmt.Sprintf("<U%d", a.width/4)
+		if a.bigEndian {
+			swapBytes(raw, 4)
+		}
+	}
+	r, err := npyio.NewReader(io.MultiReader(bytes.NewReader(header(descr, []int{a.Len})), bytes.NewReader(raw)))
 	if err == nil {
 		err = r.Read(&texts)
 	}

@@ -222,7 +222,7 @@ func (t *Table) isUnits(s *sample, lower, upper row) bool {
 			short = false
 		}
 	}
-	return short && (t.namesColumns(upper) || strings.ContainsAny(lower.raw, "/°%"))
+	return short && (t.namesColumns(upper) || strings.ContainsAny(lower.raw, "/°%") || slices.Contains(lower.cells, "-") && len(lower.cells) > 1)
 }
 
 // outranks reports whether the upper of two rows of text is the likelier header,

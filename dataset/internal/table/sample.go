@@ -142,7 +142,7 @@ func (s *sample) namesRowsFrom(i int) bool {
 	}
 	var firsts []string
 	for _, r := range s.rows[i:] {
-		firsts = append(firsts, r.cells[0])
+		firsts = append(firsts, cell.Label(r.cells[0], 0))
 	}
 	_, ok := countsUp(firsts)
 	return ok

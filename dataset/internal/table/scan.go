@@ -167,7 +167,10 @@ func filled(cells []string) int {
 // empty reports whether the row holds nothing. A lone "" is a cell: pandas
 // writes a missing value so where the line would otherwise be blank.
 func (s *scanner) empty() bool {
-	return filled(s.cells) == 0 && (len(s.cells) != 1 || !strings.Contains(s.raw, `"`))
+	if len(s.cells) == 1 {
+		return strings.Trim(s.cells[0], ",;") == "" && !strings.Contains(s.raw, `"`)
+	}
+	return filled(s.cells) == 0
 }
 
 // isComment reports whether the first cell of a row starts a comment.
