@@ -1,0 +1,51 @@
+package model
+
+import (
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/kdiff"
+	"github.com/simdist/simdist/metric"
+	"github.com/simdist/simdist/tdml"
+)
+
+// NewDistance returns the metric of a complete model, for items that have been
+// through [Prepare]. Its concrete type is that of the metric's own package, so
+// that ed, imed, ged, tdml and xnz are each a [metric.Transformer]. Threads
+// limits the cores that one long pair uses; 0 means GOMAXPROCS.
+func NewDistance[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
+	if err := m.complete(); err != nil {
+		return nil, err
+	}
+	d, err := build[T](m, threads)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// build needs a known metric that has learned what it must.
+func build[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
+	p := m.WithDefaults().Parameters
+	windows := kdiff.Options{
+		Window: p.Window, Bandwidth: value(p.Bandwidth), Alpha: value(p.Alpha),
+		ZNorm: value(p.ZNorm), Taper: p.Taper, Threads: threads,
+	}
+	switch m.Metric {
+	case "imed":
+		return metric.NewIMED[T](metric.IMEDOptions{Sigma: p.Sigma})
+	case "ged":
+		return metric.NewGED[T](metric.GEDOptions{Decay: p.Decay})
+	case "tdml":
+		return tdml.New[T](*m.Spectrum)
+	case "xnz":
+		return tdml.NewXNZ[T](*m.Projection)
+	case "kdiff":
+		return kdiff.New[T](windows)
+	case "mmd":
+		return kdiff.NewMMD[T](windows)
+	case "mpdist":
+		return kdiff.NewMPdist[T](windows)
+	case "dtw":
+		return metric.NewDTW[T](metric.DTWOptions{Band: p.Band})
+	}
+	return metric.NewEuclidean[T](), nil
+}

@@ -1,0 +1,82 @@
+"""Prints, for each model in format1/, the distance that file_test.go expects.
+
+It works from the definitions, with dense matrices and plain loops in NumPy.
+"""
+import json
+import math
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+
+def item(phase):
+    i = np.arange(12 * 10 * 2)
+    return (np.sin(0.37 * i * i + phase) * (1 + i % 2) + 0.01 * i).reshape(12, 10, 2)
+
+
+def prepare(x, gray=False, resize=None, scale=False, deviations=None):
+    if gray:
+        x = x.mean(-1, keepdims=True)
+    for axis, new in enumerate(resize or []):
+        fine = np.moveaxis(np.repeat(x, new, axis), axis, 0)
+        x = np.moveaxis(fine.reshape(new, -1, *fine.shape[1:]).mean(1), 0, axis)
+    return x / deviations if scale else x
+
+
+def quadratic(delta, filters):
+    offsets = [np.subtract.outer(np.arange(n), np.arange(n)) for n in delta.shape[:2]]
+    g = np.kron(*(f(k) for f, k in zip(filters, offsets)))
+    flat = delta.reshape(len(g), -1)
+    return math.sqrt(np.sum(flat * (g @ flat)))
+
+
+def squares(x, y, window, znorm, taper=None, **_):
+    window = np.broadcast_to(window, 2)
+    weights = np.ones(window)
+    if taper:
+        weights = reduce(np.outer, [np.exp(-(np.arange(n) - (n - 1) / 2) ** 2 / (2 * t * t))
+                                    for n, t in zip(window, np.broadcast_to(taper, 2))])
+
+    def windows(z):
+        w = np.lib.stride_tricks.sliding_window_view(z, window, (0, 1)).reshape(-1, z.shape[2], weights.size)
+        return (w - w.mean(2, keepdims=True)) / w.std(2, keepdims=True) if znorm else w
+
+    return ((windows(x)[:, None] - windows(y)) ** 2 * weights.ravel()).sum((2, 3))
+
+
+def distance(m, x, y):
+    name, p, delta = m["metric"], m["parameters"], x - y
+    if name == "ed":
+        return np.linalg.norm(delta)
+    if name == "imed":
+        return quadratic(delta, [lambda k, s=s: np.exp(-k * k / (2 * s * s)) / (math.sqrt(2 * math.pi) * s)
+                                 for s in np.broadcast_to(p["sigma"], 2)])
+    if name == "ged":
+        return quadratic(delta, [lambda k, r=r: r ** abs(k) for r in np.broadcast_to(p["decay"], 2)])
+    if name == "tdml":
+        root = np.sqrt(m["spectrum"]["weights"]).reshape(*m["spectrum"]["shape"], 1)
+        return np.linalg.norm(np.fft.ifftn(root * np.fft.fftn(delta, axes=(0, 1)), axes=(0, 1)))
+    if name == "xnz":
+        return np.linalg.norm(np.array(m["projection"]["basis"]) @ delta.ravel())
+    if name == "dtw":
+        cost = np.full((len(x) + 1, len(y) + 1), np.inf)
+        cost[0, 0] = 0
+        for i, j in np.ndindex(len(x), len(y)):
+            if abs(i - j) <= p["band"]:
+                cost[i + 1, j + 1] = ((x[i] - y[j]) ** 2).sum() + min(cost[i, j], cost[i, j + 1], cost[i + 1, j])
+        return math.sqrt(cost[-1, -1])
+    if name == "mpdist":
+        d = np.sqrt(squares(x, y, **p))
+        return np.sort([*d.min(0), *d.min(1)])[math.ceil(p["alpha"] * 2 * x[..., 0].size)]
+    xx, xy, yy = (np.exp(-squares(a, b, **p) / (2 * p["bandwidth"] ** 2)) for a, b in [(x, x), (x, y), (y, y)])
+    if name == "mmd":
+        return math.sqrt(xx.mean() + yy.mean() - 2 * xy.mean())
+    witness = np.sort(np.abs([*(xx.mean(1) - xy.mean(1)), *(xy.mean(0) - yy.mean(0))]))
+    return witness[int(p["alpha"] * len(witness))]
+
+
+for path in sorted(Path(__file__).parent.glob("format1/*.json")):
+    m = json.loads(path.read_text())
+    x, y = (prepare(item(phase), **m.get("preparation", {})) for phase in (0, 2))
+    print(f'"{path.stem}": {float(distance(m, x, y))!r},')
