@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func listing(t *testing.T) (names []string) {
+	t.Helper()
+	entries, err := os.ReadDir(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+func TestNoOutputOverwritesAnInput(t *testing.T) {
+	fixtures(t)
+	succeed(t, "learn stripes -o model.png")
+	for line, input := range map[string]string{
+		"matrix train.csv -o ./train.csv":                          "train.csv",
+		"matrix train.csv test.csv -o test.csv":                    "test.csv",
+		"learn train.csv -o train.csv":                             "train.csv",
+		"transform wide.png -o wide.png":                           "wide.png",
+		"explain wide.png wide.png -o wide.png":                    "wide.png",
+		"cluster stripes -k 2 --plot stripes/down/0.png":           "stripes/down/0.png",
+		"dist zero.csv ramp.csv --cpuprofile ramp.csv":             "ramp.csv",
+		"explain wide.png wide.png --model model.png -o model.png": "model.png",
+	} {
+		before := load(t, input)
+		if c := try(t, line); c.status == 0 || load(t, input) != before {
+			t.Errorf("simdist %s: status %d", line, c.status)
+		} else {
+			mention(t, c.stderr, "overwrite")
+		}
+	}
+}
+
+func TestAnInterruptedRunLeavesNothing(t *testing.T) {
+	fixtures(t)
+	before := listing(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, line := range []string{"matrix stripes -o d.csv", "learn stripes -o m.json", "transform stripes -o out/", "demo"} {
+		var stdout, stderr bytes.Buffer
+		equal(t, "the status of "+line, run(ctx, strings.Fields(line), &stdout, &stderr), 1)
+		equal(t, "the output of "+line, stdout.String(), "")
+		mention(t, stderr.String(), "simdist: interrupted")
+	}
+	equal(t, "the folder", listing(t), before)
+}
+
+func TestInterruptionLeavesAStuckStepBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		a, start, release := new(app), time.Now(), make(chan struct{})
+		defer close(release)
+		err := a.untilInterrupted(ctx, func() error {
+			<-release
+			return nil
+		})
+		if !errors.Is(err, context.Canceled) || time.Since(start) > 2*time.Second {
+			t.Errorf("got %v after %v", err, time.Since(start))
+		}
+	})
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
+
+func TestAResultThatCannotBePrintedIsAFailure(t *testing.T) {
+	for _, args := range [][]string{{"cpu"}, {"cpu", "--json"}} {
+		equal(t, "the status", run(t.Context(), args, fullDisk{}, io.Discard), 1)
+	}
+}
+
+func TestProfiles(t *testing.T) {
+	fixtures(t)
+	succeed(t, "dist a.csv b.csv --cpuprofile cpu.prof --memprofile mem.prof")
+	for _, path := range []string{"cpu.prof", "mem.prof"} {
+		if !strings.HasPrefix(load(t, path), "\x1f\x8b") {
+			t.Errorf("%s is not gzipped, as a profile is", path)
+		}
+	}
+}
+
+func TestProgress(t *testing.T) {
+	var out bytes.Buffer
+	c := newConsole(&out)
+	if c.progress("working") != nil {
+		t.Error("there is a bar where there is no terminal")
+	}
+	c.terminal = true
+	synctest.Test(t, func(t *testing.T) {
+		report := c.progress("working")
+		report(50, 100) // resumed half way
+		report(51, 100)
+		equal(t, "the bar of short work", out.String(), "")
+		time.Sleep(time.Minute)
+		report(60, 100)
+		mention(t, out.String(), "60%.*working, 4 min left")
+		report(100, 100)
+		mention(t, out.String(), `\r *\r$`)
+	})
+}
+
+func TestNamesCannotSteerTheTerminal(t *testing.T) {
+	var out strings.Builder
+	row(&out, "café", "a\tb\x1b[2J")
+	equal(t, "the row", out.String(), "café\t"+`"a\tb\x1b[2J"`+"\n")
+}
+
+func TestHelp(t *testing.T) {
+	mention(t, succeed(t, "--version").stdout, `^simdist version \S+\n$`)
+	overview := succeed(t, "--help").stdout
+	for _, cmd := range newRoot(new(app)).Commands() {
+		mention(t, overview, `\n  `+cmd.Name()+` +\w`)
+		mention(t, succeed(t, "help "+cmd.Name()).stdout, `Examples:\n  simdist `+cmd.Name(), "--json")
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		mention(t, succeed(t, "completion "+shell).stdout, "__complete")
+	}
+	mention(t, succeed(t, "__complete dist --metric k").stdout, "(?m)^kdiff$")
+	mention(t, succeed(t, "__complete compare --metrics ed,t").stdout, "(?m)^ed,tdml$")
+	mention(t, succeed(t, "__complete transform --method t").stdout, "(?m)^template$")
+}

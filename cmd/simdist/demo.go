@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/synth"
+	"github.com/simdist/simdist/model"
+	"github.com/simdist/simdist/tune"
+)
+
+type demoResult struct {
+	Shapes   []demoScore   `json:"shapes"`
+	Series   []demoScore   `json:"series"`
+	Selected string        `json:"selected"`
+	Speedups []demoSpeedup `json:"speedups"`
+}
+
+type demoScore struct {
+	Metric   string  `json:"metric"`
+	Accuracy float64 `json:"accuracy"`
+	Errors   int     `json:"errors"`
+	Total    int     `json:"total"`
+}
+
+type demoSpeedup struct {
+	Work     string  `json:"work"`
+	Scalar   float64 `json:"scalar_seconds"`
+	Selected float64 `json:"selected_seconds"`
+}
+
+func newDemo(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Show what the metrics can do, on built-in data",
+		Long: `Classify shifted, noisy shapes and cluster series that share only a short stretch,
+under several metrics, and time this machine's vector code against plain Go.
+The data is generated, and every figure is computed afresh.`,
+		Example:           `  simdist demo`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              a.action(either(a, a, runDemo[float32], runDemo[float64])),
+	}
+}
+
+const demoSeed = 1
+
+func runDemo[T grid.Float](ctx context.Context, a *app, _ []string) (err error) {
+	r := demoResult{Selected: isa.Selected().String()}
+
+	shapes, labels := synth.Shapes(50, demoSeed)
+	r.Shapes, err = contest(ctx, inPrecision[T](shapes), labels,
+		[]model.Model{{Metric: "ed"}, {Metric: "imed"}, {Metric: "tdml"}},
+		tune.Protocol{TrainPerClass: 5, Splits: 10}, tune.Options{Progress: a.progress("shapes")})
+	if err != nil {
+		return err
+	}
+
+	series, labels := synth.Univariate(demoSeed)
+	windows := model.Parameters{Window: []int{10}, ZNorm: new(false)}
+	r.Series, err = contest(ctx, inPrecision[T](series), labels,
+		[]model.Model{{Metric: "dtw"}, {Metric: "mmd", Parameters: windows}, {Metric: "kdiff", Parameters: windows}},
+		tune.Protocol{Task: tune.Cluster, TrainSize: 10, Splits: 10}, tune.Options{Search: true, Progress: a.progress("series")})
+	if err != nil {
+		return err
+	}
+
+	if r.Speedups, err = speedups(inPrecision[T](shapes[:2]), inPrecision[T](series[:2])); err != nil {
+		return err
+	}
+	return a.print(r)
+}
+
+func inPrecision[T grid.Float](items []grid.Grid[float64]) []grid.Grid[T] {
+	converted := make([]grid.Grid[T], len(items))
+	for i, item := range items {
+		converted[i] = grid.Convert[T](item)
+	}
+	return converted
+}
+
+func contest[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []string, models []model.Model, p tune.Protocol, o tune.Options) ([]demoScore, error) {
+	outcomes, err := tune.Compare(ctx, models, items, labels, p, o)
+	var scores []demoScore
+	for _, o := range outcomes {
+		scores = append(scores, demoScore{o.Model.Metric, o.Accuracy, o.Errors, o.Total})
+	}
+	return scores, err
+}
+
+// speedups times a distance of each paper in plain Go and on the selected
+// instruction set.
+func speedups[T grid.Float](shapes, series []grid.Grid[T]) (result []demoSpeedup, err error) {
+	for i := range shapes {
+		if shapes[i], err = grid.Resize(shapes[i], []int{256, 256}); err != nil {
+			return nil, err
+		}
+	}
+	for _, work := range []struct {
+		name  string
+		model model.Model
+		pair  []grid.Grid[T]
+	}{
+		{"imed of two 256x256 images", model.Model{Metric: "imed"}, shapes},
+		{"kdiff of two series of 1,000", model.Model{Metric: "kdiff", Parameters: model.Parameters{Window: []int{32}, Bandwidth: new(100.0)}}, series},
+	} {
+		s := demoSpeedup{Work: work.name}
+		if s.Scalar, err = fastest(isa.Set{}, work.model, work.pair); err != nil {
+			return nil, err
+		}
+		if s.Selected, err = fastest(isa.Selected(), work.model, work.pair); err != nil {
+			return nil, err
+		}
+		result = append(result, s)
+	}
+	return result, nil
+}
+
+// fastest returns the least time that one distance takes on one core.
+func fastest[T grid.Float](set isa.Set, m model.Model, pair []grid.Grid[T]) (seconds float64, err error) {
+	defer isa.Force(set)()
+	d, err := model.NewDistance[T](m, 1)
+	seconds = math.Inf(1)
+	for begin := time.Now(); err == nil && time.Since(begin) < 60*time.Millisecond; {
+		start := time.Now()
+		_, err = d.Distance(pair[0], pair[1])
+		seconds = min(seconds, time.Since(start).Seconds())
+	}
+	return seconds, err
+}
+
+func (r demoResult) text(w io.Writer) {
+	fmt.Fprint(w, `1. Pictures of four thin shapes, shifted and noisy, are classified from five
+examples of each. IMED lets neighbouring pixels stand in for each other, and
+TDML learns which frequencies tell the classes apart.
+
+`)
+	printScores(w, r.Shapes)
+	fmt.Fprint(w, `
+2. Series of 1,000 values are clustered. Each has a background of its own, and
+those of a class share only a stretch of 50 or 25. DTW and MMD weigh the whole
+series, while kdiff looks for the part in common. All three are tuned.
+
+`)
+	printScores(w, r.Series)
+	if r.Selected == (isa.Set{}).String() {
+		fmt.Fprint(w, "\n3. This run uses no vector instructions. On one core:\n\n")
+		for _, s := range r.Speedups {
+			row(w, "", s.Work, milliseconds(s.Selected))
+		}
+	} else {
+		fmt.Fprint(w, "\n3. The vector code of this machine against plain Go, on one core:\n\n")
+		row(w, "", "", "scalar", r.Selected, "speed-up")
+		for _, s := range r.Speedups {
+			row(w, "", s.Work, milliseconds(s.Scalar), milliseconds(s.Selected), fmt.Sprintf("%.1fx", s.Scalar/s.Selected))
+		}
+	}
+	fmt.Fprint(w, `
+Now try your own files, with a subfolder for each class:
+
+  simdist compare FOLDER --metrics ed,imed,tdml --resize 32x32
+  simdist compare FOLDER --metrics dtw,mpdist,kdiff --tune
+`)
+}
+
+func printScores(w io.Writer, scores []demoScore) {
+	row(w, "", "metric", "accuracy", "errors")
+	for _, s := range scores {
+		row(w, "", s.Metric, percent(s.Accuracy), fmt.Sprintf("%d of %d", s.Errors, s.Total))
+	}
+}
+
+func milliseconds(seconds float64) string { return fmt.Sprintf("%.3g ms", 1000*seconds) }

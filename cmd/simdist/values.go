@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A value is a flag that parses its text into a variable. It touches the
+// variable only if the flag is given, so that nil can mean "not chosen".
+type value struct {
+	placeholder string // stands for the value in help
+	text        string
+	set         func(string) error
+}
+
+func (v *value) Type() string   { return v.placeholder }
+func (v *value) String() string { return v.text }
+
+func (v *value) Set(text string) error {
+	v.text = text
+	return v.set(text)
+}
+
+func plain[V any](p *V, placeholder string, parse func(string) (V, error)) *value {
+	return &value{placeholder: placeholder, set: func(text string) (err error) {
+		*p, err = parse(text)
+		return err
+	}}
+}
+
+func optional[V any](p **V, placeholder string, parse func(string) (V, error)) *value {
+	return plain(p, placeholder, func(text string) (*V, error) {
+		v, err := parse(text)
+		return &v, err
+	})
+}
+
+// choice takes one of a few words. Shell completion reads them back from the
+// placeholder.
+func choice[V ~string](p *V, words ...string) *value {
+	return plain(p, strings.Join(words, "|"), func(text string) (V, error) {
+		if word, _ := parseName(text); slices.Contains(words, word) {
+			return V(word), nil
+		}
+		return "", fmt.Errorf("it must be %s", enumerate(words, "or"))
+	})
+}
+
+func parseName(text string) (string, error) { return parseText(strings.ToLower(text)) }
+
+func parseText(text string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", errors.New("it is empty")
+	}
+	return text, nil
+}
+
+func parsePath(text string) (string, error) {
+	_, err := parseText(text)
+	return text, err
+}
+
+func parseNumber(text string) (float64, error) {
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return 0, errors.New("it must be a number, such as 0.5")
+	}
+	return v, nil
+}
+
+func atLeast(least int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		v, err := strconv.Atoi(strings.TrimSpace(text))
+		if err != nil || v < least {
+			return 0, fmt.Errorf("it must be a whole number, %d or more", least)
+		}
+		return v, nil
+	}
+}
+
+// listOf parses values that are separated by commas.
+func listOf[V any](parse func(string) (V, error)) func(string) ([]V, error) {
+	return func(text string) ([]V, error) {
+		var values []V
+		for part := range strings.SplitSeq(text, ",") {
+			v, err := parse(part)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, v)
+		}
+		return values, nil
+	}
+}
+
+var crosses = strings.NewReplacer("x", ",", "X", ",", "×", ",")
+
+// parseShape takes 28x23, and also 28,23.
+func parseShape(text string) ([]int, error) {
+	shape, err := listOf(atLeast(1))(crosses.Replace(text))
+	if err != nil {
+		return nil, errors.New("it must be a length of 1 or more for each axis, as in 16 or 28x23")
+	}
+	return shape, nil
+}
+
+// parseAxes takes a number for each axis: 1,3 and also 1x3.
+func parseAxes(text string) ([]float64, error) {
+	values, err := listOf(parseNumber)(crosses.Replace(text))
+	if err != nil {
+		return nil, errors.New("it must be a number, or one for each axis, as in 0.5 or 0.5,0.8")
+	}
+	return values, nil
+}
