@@ -1,0 +1,68 @@
+// Command imagepaper repeats the experiments of Sun, Feng and Wang, "On the
+// translation-invariance of image distance metric" (2015). It draws the pictures
+// and prints the tables of docs/image-paper.md, but for the one with a support
+// vector machine, which svm.py prints.
+//
+//	go run ./bench/imagepaper [-data FOLDER] [-yale FOLDER] [-images FOLDER] [-splits N] [filters] [times] [faces]
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A lab is what the experiments share.
+type lab struct {
+	out                io.Writer
+	data, yale, images string // folders
+	splits             int
+}
+
+func main() {
+	log.SetFlags(0)
+	l := lab{out: os.Stdout}
+	flag.StringVar(&l.data, "data", "../shared/data", "the `folder` of the public data")
+	flag.StringVar(&l.yale, "yale", "", "a `folder` of the Yale faces, with a subfolder for each person")
+	flag.StringVar(&l.images, "images", "docs/images", "the `folder` to draw in")
+	flag.IntVar(&l.splits, "splits", 20, "how many times each set of faces is split")
+	flag.Parse()
+	if err := l.run(context.Background(), flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (l lab) run(ctx context.Context, chosen []string) error {
+	names := []string{"filters", "times", "faces"}
+	experiments := []func(context.Context) error{l.filters, l.times, l.faces}
+	if len(chosen) == 0 {
+		chosen = names
+	}
+	for _, name := range chosen {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return fmt.Errorf("unknown experiment %q: the experiments are %s", name, strings.Join(names, ", "))
+		}
+		if err := experiments[i](ctx); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// absent reports, and logs, that optional data is missing.
+func absent(path string) bool {
+	_, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		log.Printf("skipping %s, which is absent (see -data)", path)
+		return true
+	}
+	return false
+}
