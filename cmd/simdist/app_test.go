@@ -125,7 +125,7 @@ func TestNamesCannotSteerTheTerminal(t *testing.T) {
 func TestHelp(t *testing.T) {
 	mention(t, succeed(t, "--version").stdout, `^simdist version \S+\n$`)
 	overview := succeed(t, "--help").stdout
-	for _, cmd := range newRoot(new(app)).Commands() {
+	for _, cmd := range newRoot(&app{console: newConsole(io.Discard)}).Commands() {
 		mention(t, overview, `\n  `+cmd.Name()+` +\w`)
 		mention(t, succeed(t, "help "+cmd.Name()).stdout, `Examples:\n  simdist `+cmd.Name(), "--json")
 	}

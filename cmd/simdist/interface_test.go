@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ var results = map[string]result{
 
 // promises lists what a script may rely on, a line each.
 func promises() (lines []string) {
-	root := newRoot(new(app))
+	root := newRoot(&app{console: newConsole(io.Discard)})
 	lines = flagPromises("simdist", root.PersistentFlags())
 	for _, cmd := range root.Commands() {
 		lines = append(lines, cmd.Use)
