@@ -11,8 +11,12 @@ func exp2[T float](x T) T {
 	return T(math.Exp((float64(x)-whole)*math.Ln2) * math.Float64frombits(uint64(whole+1023)<<52))
 }
 
-func tileGaussiansScalar[T float](rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
-	floor := T(math.Ldexp(1, -255))
+func tileGaussiansScalar[T float](rows, columns, tile []T, skew int, rate T) {
+	tileLadderScalar(rows, columns, tile, skew, 1, 0, 0, rate)
+}
+
+func tileLadderScalar[T float](rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+	floor := T(math.Ldexp(1, -255)) // of the terms whose fourth power is normal
 	if single[T]() {
 		floor = 0x1p-31
 	}
@@ -26,7 +30,7 @@ func tileGaussiansScalar[T float](rows, columns, tile []T, skew, rungs, rowStep,
 			for l, term := range terms {
 				columns[rung*columnStep+i*skew+l] += term
 				if term < floor {
-					term = floor
+					term = 0
 				}
 				terms[l] = (term * term) * (term * term)
 			}

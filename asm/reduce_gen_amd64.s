@@ -4,485 +4,387 @@
 
 #include "textflag.h"
 
-DATA tileGaussiansAVX2F32Constants<>+0(SB)/8, $0x4b40007e4b40007e
-DATA tileGaussiansAVX2F32Constants<>+8(SB)/8, $0x4b40007e4b40007e
-DATA tileGaussiansAVX2F32Constants<>+16(SB)/8, $0x4b40007e4b40007e
-DATA tileGaussiansAVX2F32Constants<>+24(SB)/8, $0x4b40007e4b40007e
-DATA tileGaussiansAVX2F32Constants<>+32(SB)/8, $0xc2fc0000c2fc0000
-DATA tileGaussiansAVX2F32Constants<>+40(SB)/8, $0xc2fc0000c2fc0000
-DATA tileGaussiansAVX2F32Constants<>+48(SB)/8, $0xc2fc0000c2fc0000
-DATA tileGaussiansAVX2F32Constants<>+56(SB)/8, $0xc2fc0000c2fc0000
-DATA tileGaussiansAVX2F32Constants<>+64(SB)/8, $0x39a209c539a209c5
-DATA tileGaussiansAVX2F32Constants<>+72(SB)/8, $0x39a209c539a209c5
-DATA tileGaussiansAVX2F32Constants<>+80(SB)/8, $0x39a209c539a209c5
-DATA tileGaussiansAVX2F32Constants<>+88(SB)/8, $0x39a209c539a209c5
-DATA tileGaussiansAVX2F32Constants<>+96(SB)/8, $0x3b2f84483b2f8448
-DATA tileGaussiansAVX2F32Constants<>+104(SB)/8, $0x3b2f84483b2f8448
-DATA tileGaussiansAVX2F32Constants<>+112(SB)/8, $0x3b2f84483b2f8448
-DATA tileGaussiansAVX2F32Constants<>+120(SB)/8, $0x3b2f84483b2f8448
-DATA tileGaussiansAVX2F32Constants<>+128(SB)/8, $0x3c9d952a3c9d952a
-DATA tileGaussiansAVX2F32Constants<>+136(SB)/8, $0x3c9d952a3c9d952a
-DATA tileGaussiansAVX2F32Constants<>+144(SB)/8, $0x3c9d952a3c9d952a
-DATA tileGaussiansAVX2F32Constants<>+152(SB)/8, $0x3c9d952a3c9d952a
-DATA tileGaussiansAVX2F32Constants<>+160(SB)/8, $0x3de357b63de357b6
-DATA tileGaussiansAVX2F32Constants<>+168(SB)/8, $0x3de357b63de357b6
-DATA tileGaussiansAVX2F32Constants<>+176(SB)/8, $0x3de357b63de357b6
-DATA tileGaussiansAVX2F32Constants<>+184(SB)/8, $0x3de357b63de357b6
-DATA tileGaussiansAVX2F32Constants<>+192(SB)/8, $0x3ef5fdf03ef5fdf0
-DATA tileGaussiansAVX2F32Constants<>+200(SB)/8, $0x3ef5fdf03ef5fdf0
-DATA tileGaussiansAVX2F32Constants<>+208(SB)/8, $0x3ef5fdf03ef5fdf0
-DATA tileGaussiansAVX2F32Constants<>+216(SB)/8, $0x3ef5fdf03ef5fdf0
-DATA tileGaussiansAVX2F32Constants<>+224(SB)/8, $0x3fb172183fb17218
-DATA tileGaussiansAVX2F32Constants<>+232(SB)/8, $0x3fb172183fb17218
-DATA tileGaussiansAVX2F32Constants<>+240(SB)/8, $0x3fb172183fb17218
-DATA tileGaussiansAVX2F32Constants<>+248(SB)/8, $0x3fb172183fb17218
-DATA tileGaussiansAVX2F32Constants<>+256(SB)/8, $0x4000000040000000
-DATA tileGaussiansAVX2F32Constants<>+264(SB)/8, $0x4000000040000000
-DATA tileGaussiansAVX2F32Constants<>+272(SB)/8, $0x4000000040000000
-DATA tileGaussiansAVX2F32Constants<>+280(SB)/8, $0x4000000040000000
-DATA tileGaussiansAVX2F32Constants<>+288(SB)/8, $0x3000000030000000
-DATA tileGaussiansAVX2F32Constants<>+296(SB)/8, $0x3000000030000000
-DATA tileGaussiansAVX2F32Constants<>+304(SB)/8, $0x3000000030000000
-DATA tileGaussiansAVX2F32Constants<>+312(SB)/8, $0x3000000030000000
-GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $320
+DATA tileGaussiansAVX2F32Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileGaussiansAVX2F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F32Constants<>+32(SB)/8, $0x4b40007e4b40007e
+DATA tileGaussiansAVX2F32Constants<>+40(SB)/8, $0x4b40007e4b40007e
+DATA tileGaussiansAVX2F32Constants<>+48(SB)/8, $0x4b40007e4b40007e
+DATA tileGaussiansAVX2F32Constants<>+56(SB)/8, $0x4b40007e4b40007e
+DATA tileGaussiansAVX2F32Constants<>+64(SB)/8, $0xc2fc0000c2fc0000
+DATA tileGaussiansAVX2F32Constants<>+72(SB)/8, $0xc2fc0000c2fc0000
+DATA tileGaussiansAVX2F32Constants<>+80(SB)/8, $0xc2fc0000c2fc0000
+DATA tileGaussiansAVX2F32Constants<>+88(SB)/8, $0xc2fc0000c2fc0000
+DATA tileGaussiansAVX2F32Constants<>+96(SB)/8, $0x39a209c539a209c5
+DATA tileGaussiansAVX2F32Constants<>+104(SB)/8, $0x39a209c539a209c5
+DATA tileGaussiansAVX2F32Constants<>+112(SB)/8, $0x39a209c539a209c5
+DATA tileGaussiansAVX2F32Constants<>+120(SB)/8, $0x39a209c539a209c5
+DATA tileGaussiansAVX2F32Constants<>+128(SB)/8, $0x3b2f84483b2f8448
+DATA tileGaussiansAVX2F32Constants<>+136(SB)/8, $0x3b2f84483b2f8448
+DATA tileGaussiansAVX2F32Constants<>+144(SB)/8, $0x3b2f84483b2f8448
+DATA tileGaussiansAVX2F32Constants<>+152(SB)/8, $0x3b2f84483b2f8448
+DATA tileGaussiansAVX2F32Constants<>+160(SB)/8, $0x3c9d952a3c9d952a
+DATA tileGaussiansAVX2F32Constants<>+168(SB)/8, $0x3c9d952a3c9d952a
+DATA tileGaussiansAVX2F32Constants<>+176(SB)/8, $0x3c9d952a3c9d952a
+DATA tileGaussiansAVX2F32Constants<>+184(SB)/8, $0x3c9d952a3c9d952a
+DATA tileGaussiansAVX2F32Constants<>+192(SB)/8, $0x3de357b63de357b6
+DATA tileGaussiansAVX2F32Constants<>+200(SB)/8, $0x3de357b63de357b6
+DATA tileGaussiansAVX2F32Constants<>+208(SB)/8, $0x3de357b63de357b6
+DATA tileGaussiansAVX2F32Constants<>+216(SB)/8, $0x3de357b63de357b6
+DATA tileGaussiansAVX2F32Constants<>+224(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileGaussiansAVX2F32Constants<>+232(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileGaussiansAVX2F32Constants<>+240(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileGaussiansAVX2F32Constants<>+248(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileGaussiansAVX2F32Constants<>+256(SB)/8, $0x3fb172183fb17218
+DATA tileGaussiansAVX2F32Constants<>+264(SB)/8, $0x3fb172183fb17218
+DATA tileGaussiansAVX2F32Constants<>+272(SB)/8, $0x3fb172183fb17218
+DATA tileGaussiansAVX2F32Constants<>+280(SB)/8, $0x3fb172183fb17218
+DATA tileGaussiansAVX2F32Constants<>+288(SB)/8, $0x4000000040000000
+DATA tileGaussiansAVX2F32Constants<>+296(SB)/8, $0x4000000040000000
+DATA tileGaussiansAVX2F32Constants<>+304(SB)/8, $0x4000000040000000
+DATA tileGaussiansAVX2F32Constants<>+312(SB)/8, $0x4000000040000000
+DATA tileGaussiansAVX2F32Constants<>+320(SB)/8, $0x0000000000001f80
+DATA tileGaussiansAVX2F32Constants<>+328(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F32Constants<>+336(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F32Constants<>+344(SB)/8, $0x0000000000000000
+GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $352
 
-// func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+// func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $8-108
-	MOVQ  rows_base+0(FP), AX
-	MOVQ  columns_base+24(FP), CX
-	MOVQ  rungs+80(FP), DX
-	SUBQ  $+1, DX
-	MOVQ  rowStep+88(FP), BX
-	IMULQ DX, BX
-	LEAQ  (AX)(BX*4), AX
-	MOVQ  columnStep+96(FP), BX
-	IMULQ DX, BX
-	LEAQ  (CX)(BX*4), CX
-	MOVQ  tile_base+48(FP), BX
-	MOVQ  tile_len+56(FP), SI
-	MOVQ  $+8, DI
-	CMPQ  DI, $+1
-	JL    skip1
+TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $0-84
+	VLDMXCSR tileGaussiansAVX2F32Constants<>+0(SB)
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+8, SI
+	CMPQ     SI, $+1
+	JL       skip1
 
 loop2:
-	CMPQ   SI, $+1
+	CMPQ   BX, $+1
 	JL     skip3
-	MOVQ   BX, R8
-	MOVQ   AX, R9
-	MOVQ   CX, R10
-	MOVQ   SI, R11
-	MOVQ   skew+72(FP), R12
-	IMUL3Q $+8, R12, R12
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
 
-loop4:
-	VBROADCASTSS rate+104(FP), Y0
-	VMULPS       (R8), Y0, Y1
-	VMULPS       32(R8), Y0, Y2
-	VMULPS       64(R8), Y0, Y3
-	VMULPS       96(R8), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+0(SB), Y4
-	VMAXPS       tileGaussiansAVX2F32Constants<>+32(SB), Y1, Y1
+loop5:
+	VBROADCASTSS rate+80(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y1, Y1
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y4, Y5, Y6
 	VSUBPS       Y6, Y1, Y6
 	VPSLLD       $0x17, Y5, Y5
-	VMAXPS       tileGaussiansAVX2F32Constants<>+32(SB), Y2, Y2
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y2, Y2
 	VADDPS       Y4, Y2, Y1
 	VSUBPS       Y4, Y1, Y7
 	VSUBPS       Y7, Y2, Y7
 	VPSLLD       $0x17, Y1, Y1
-	VMAXPS       tileGaussiansAVX2F32Constants<>+32(SB), Y3, Y3
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y3, Y3
 	VADDPS       Y4, Y3, Y2
 	VSUBPS       Y4, Y2, Y8
 	VSUBPS       Y8, Y3, Y8
 	VPSLLD       $0x17, Y2, Y2
-	VMAXPS       tileGaussiansAVX2F32Constants<>+32(SB), Y0, Y0
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y0
 	VADDPS       Y4, Y0, Y3
 	VSUBPS       Y4, Y3, Y4
 	VSUBPS       Y4, Y0, Y4
 	VPSLLD       $0x17, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+96(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y0
 	VMOVAPS      Y6, Y9
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y9
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y10
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y11
-	VFMADD231PS  tileGaussiansAVX2F32Constants<>+64(SB), Y4, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y12
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+160(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+160(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y0
 	VFMADD213PS  Y0, Y6, Y9
 	VFMADD213PS  Y0, Y7, Y10
 	VFMADD213PS  Y0, Y8, Y11
 	VFMADD231PS  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+224(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
 	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+224(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y0
 	VFMADD213PS  Y0, Y6, Y9
 	VFMADD213PS  Y0, Y7, Y10
 	VFMADD213PS  Y0, Y8, Y11
 	VFMADD231PS  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+288(SB), Y12
 	VFMADD213PS  Y12, Y9, Y6
 	VFMADD213PS  Y12, Y10, Y7
 	VFMADD213PS  Y12, Y11, Y8
 	VFMADD231PS  Y4, Y0, Y12
-	VMULPS       Y5, Y6, Y5
-	VMULPS       Y1, Y7, Y1
-	VMULPS       Y2, Y8, Y2
-	VMULPS       Y3, Y12, Y3
-	VADDPS       (R10), Y5, Y0
-	VMOVUPS      Y0, (R10)
-	VADDPS       32(R10), Y1, Y0
-	VMOVUPS      Y0, 32(R10)
-	VADDPS       64(R10), Y2, Y0
-	VMOVUPS      Y0, 64(R10)
-	VADDPS       96(R10), Y3, Y0
-	VMOVUPS      Y0, 96(R10)
-	VADDPS       Y1, Y5, Y0
-	VADDPS       Y3, Y2, Y4
-	VADDPS       Y4, Y0, Y4
-	VADDPS       (R9), Y4, Y4
-	VMOVUPS      Y4, (R9)
-	CMPQ         DX, $+1
-	JL           skip5
-	MOVQ         R9, R13
-	MOVQ         R10, R14
-	MOVQ         DX, R15
-	CMPQ         R15, $+1
-	JL           skip6
+	VMOVAPS      Y5, Y0
+	VFMADD213PS  (R8), Y6, Y0
+	VFMADD213PS  (R9), Y5, Y6
+	VMOVUPS      Y6, (R9)
+	VFMADD231PS  Y7, Y1, Y0
+	VFMADD213PS  32(R9), Y1, Y7
+	VMOVUPS      Y7, 32(R9)
+	VFMADD231PS  Y8, Y2, Y0
+	VFMADD213PS  64(R9), Y2, Y8
+	VMOVUPS      Y8, 64(R9)
+	VFMADD231PS  Y12, Y3, Y0
+	VFMADD213PS  96(R9), Y3, Y12
+	VMOVUPS      Y12, 96(R9)
+	VMOVUPS      Y0, (R8)
+	ADDQ         $+1024, DI
+	ADDQ         $+256, R8
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $-256, R10
+	CMPQ         R10, $+1
+	JGE          loop5
 
-loop7:
-	VMOVUPS tileGaussiansAVX2F32Constants<>+288(SB), Y0
-	VMAXPS  Y0, Y5, Y5
-	VMULPS  Y5, Y5, Y5
-	VMULPS  Y5, Y5, Y5
-	VMAXPS  Y0, Y1, Y1
-	VMULPS  Y1, Y1, Y1
-	VMULPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMAXPS  Y0, Y3, Y0
-	VMULPS  Y0, Y0, Y0
-	VMULPS  Y0, Y0, Y3
-	MOVQ    rowStep+88(FP), BP
-	IMUL3Q  $-1, BP, BP
-	LEAQ    (R13)(BP*4), R13
-	MOVQ    columnStep+96(FP), BP
-	IMUL3Q  $-1, BP, BP
-	LEAQ    (R14)(BP*4), R14
-	VADDPS  (R14), Y5, Y0
-	VMOVUPS Y0, (R14)
-	VADDPS  32(R14), Y1, Y0
-	VMOVUPS Y0, 32(R14)
-	VADDPS  64(R14), Y2, Y0
-	VMOVUPS Y0, 64(R14)
-	VADDPS  96(R14), Y3, Y0
-	VMOVUPS Y0, 96(R14)
-	VADDPS  Y1, Y5, Y0
-	VADDPS  Y3, Y2, Y4
-	VADDPS  Y4, Y0, Y4
-	VADDPS  (R13), Y4, Y4
-	VMOVUPS Y4, (R13)
-	ADDQ    $-1, R15
-	CMPQ    R15, $+1
-	JGE     loop7
-
-skip6:
-skip5:
-	ADDQ $+1024, R8
-	ADDQ $+256, R9
-	LEAQ (R10)(R12*4), R10
-	ADDQ $-256, R11
-	CMPQ R11, $+1
-	JGE  loop4
-
+skip4:
 skip3:
-	ADDQ $+128, BX
+	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), R8
-	LEAQ (CX)(R8*4), CX
-	ADDQ $-32, SI
-	ADDQ $-1, DI
-	CMPQ DI, $+1
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop2
 
 skip1:
+	VLDMXCSR tileGaussiansAVX2F32Constants<>+320(SB)
 	VZEROUPPER
 	RET
 
-DATA tileGaussiansAVX2F64Constants<>+0(SB)/8, $0x43380000000003fe
-DATA tileGaussiansAVX2F64Constants<>+8(SB)/8, $0x43380000000003fe
-DATA tileGaussiansAVX2F64Constants<>+16(SB)/8, $0x43380000000003fe
-DATA tileGaussiansAVX2F64Constants<>+24(SB)/8, $0x43380000000003fe
-DATA tileGaussiansAVX2F64Constants<>+32(SB)/8, $0xc08ff00000000000
-DATA tileGaussiansAVX2F64Constants<>+40(SB)/8, $0xc08ff00000000000
-DATA tileGaussiansAVX2F64Constants<>+48(SB)/8, $0xc08ff00000000000
-DATA tileGaussiansAVX2F64Constants<>+56(SB)/8, $0xc08ff00000000000
-DATA tileGaussiansAVX2F64Constants<>+64(SB)/8, $0x3e0e9d3fe3952179
-DATA tileGaussiansAVX2F64Constants<>+72(SB)/8, $0x3e0e9d3fe3952179
-DATA tileGaussiansAVX2F64Constants<>+80(SB)/8, $0x3e0e9d3fe3952179
-DATA tileGaussiansAVX2F64Constants<>+88(SB)/8, $0x3e0e9d3fe3952179
-DATA tileGaussiansAVX2F64Constants<>+96(SB)/8, $0x3e4e6063f7217bc6
-DATA tileGaussiansAVX2F64Constants<>+104(SB)/8, $0x3e4e6063f7217bc6
-DATA tileGaussiansAVX2F64Constants<>+112(SB)/8, $0x3e4e6063f7217bc6
-DATA tileGaussiansAVX2F64Constants<>+120(SB)/8, $0x3e4e6063f7217bc6
-DATA tileGaussiansAVX2F64Constants<>+128(SB)/8, $0x3e8b524fae627834
-DATA tileGaussiansAVX2F64Constants<>+136(SB)/8, $0x3e8b524fae627834
-DATA tileGaussiansAVX2F64Constants<>+144(SB)/8, $0x3e8b524fae627834
-DATA tileGaussiansAVX2F64Constants<>+152(SB)/8, $0x3e8b524fae627834
-DATA tileGaussiansAVX2F64Constants<>+160(SB)/8, $0x3ec62bfd47773353
-DATA tileGaussiansAVX2F64Constants<>+168(SB)/8, $0x3ec62bfd47773353
-DATA tileGaussiansAVX2F64Constants<>+176(SB)/8, $0x3ec62bfd47773353
-DATA tileGaussiansAVX2F64Constants<>+184(SB)/8, $0x3ec62bfd47773353
-DATA tileGaussiansAVX2F64Constants<>+192(SB)/8, $0x3efffcbfc670dcd4
-DATA tileGaussiansAVX2F64Constants<>+200(SB)/8, $0x3efffcbfc670dcd4
-DATA tileGaussiansAVX2F64Constants<>+208(SB)/8, $0x3efffcbfc670dcd4
-DATA tileGaussiansAVX2F64Constants<>+216(SB)/8, $0x3efffcbfc670dcd4
-DATA tileGaussiansAVX2F64Constants<>+224(SB)/8, $0x3f3430913096fd9f
-DATA tileGaussiansAVX2F64Constants<>+232(SB)/8, $0x3f3430913096fd9f
-DATA tileGaussiansAVX2F64Constants<>+240(SB)/8, $0x3f3430913096fd9f
-DATA tileGaussiansAVX2F64Constants<>+248(SB)/8, $0x3f3430913096fd9f
-DATA tileGaussiansAVX2F64Constants<>+256(SB)/8, $0x3f65d87fe78a5276
-DATA tileGaussiansAVX2F64Constants<>+264(SB)/8, $0x3f65d87fe78a5276
-DATA tileGaussiansAVX2F64Constants<>+272(SB)/8, $0x3f65d87fe78a5276
-DATA tileGaussiansAVX2F64Constants<>+280(SB)/8, $0x3f65d87fe78a5276
-DATA tileGaussiansAVX2F64Constants<>+288(SB)/8, $0x3f93b2ab6fba1dda
-DATA tileGaussiansAVX2F64Constants<>+296(SB)/8, $0x3f93b2ab6fba1dda
-DATA tileGaussiansAVX2F64Constants<>+304(SB)/8, $0x3f93b2ab6fba1dda
-DATA tileGaussiansAVX2F64Constants<>+312(SB)/8, $0x3f93b2ab6fba1dda
-DATA tileGaussiansAVX2F64Constants<>+320(SB)/8, $0x3fbc6b08d704a0c2
-DATA tileGaussiansAVX2F64Constants<>+328(SB)/8, $0x3fbc6b08d704a0c2
-DATA tileGaussiansAVX2F64Constants<>+336(SB)/8, $0x3fbc6b08d704a0c2
-DATA tileGaussiansAVX2F64Constants<>+344(SB)/8, $0x3fbc6b08d704a0c2
-DATA tileGaussiansAVX2F64Constants<>+352(SB)/8, $0x3fdebfbdff82c598
-DATA tileGaussiansAVX2F64Constants<>+360(SB)/8, $0x3fdebfbdff82c598
-DATA tileGaussiansAVX2F64Constants<>+368(SB)/8, $0x3fdebfbdff82c598
-DATA tileGaussiansAVX2F64Constants<>+376(SB)/8, $0x3fdebfbdff82c598
-DATA tileGaussiansAVX2F64Constants<>+384(SB)/8, $0x3ff62e42fefa39ef
-DATA tileGaussiansAVX2F64Constants<>+392(SB)/8, $0x3ff62e42fefa39ef
-DATA tileGaussiansAVX2F64Constants<>+400(SB)/8, $0x3ff62e42fefa39ef
-DATA tileGaussiansAVX2F64Constants<>+408(SB)/8, $0x3ff62e42fefa39ef
-DATA tileGaussiansAVX2F64Constants<>+416(SB)/8, $0x4000000000000000
-DATA tileGaussiansAVX2F64Constants<>+424(SB)/8, $0x4000000000000000
-DATA tileGaussiansAVX2F64Constants<>+432(SB)/8, $0x4000000000000000
-DATA tileGaussiansAVX2F64Constants<>+440(SB)/8, $0x4000000000000000
-DATA tileGaussiansAVX2F64Constants<>+448(SB)/8, $0x3000000000000000
-DATA tileGaussiansAVX2F64Constants<>+456(SB)/8, $0x3000000000000000
-DATA tileGaussiansAVX2F64Constants<>+464(SB)/8, $0x3000000000000000
-DATA tileGaussiansAVX2F64Constants<>+472(SB)/8, $0x3000000000000000
-GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $480
+DATA tileGaussiansAVX2F64Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileGaussiansAVX2F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F64Constants<>+32(SB)/8, $0x43380000000003fe
+DATA tileGaussiansAVX2F64Constants<>+40(SB)/8, $0x43380000000003fe
+DATA tileGaussiansAVX2F64Constants<>+48(SB)/8, $0x43380000000003fe
+DATA tileGaussiansAVX2F64Constants<>+56(SB)/8, $0x43380000000003fe
+DATA tileGaussiansAVX2F64Constants<>+64(SB)/8, $0xc08ff00000000000
+DATA tileGaussiansAVX2F64Constants<>+72(SB)/8, $0xc08ff00000000000
+DATA tileGaussiansAVX2F64Constants<>+80(SB)/8, $0xc08ff00000000000
+DATA tileGaussiansAVX2F64Constants<>+88(SB)/8, $0xc08ff00000000000
+DATA tileGaussiansAVX2F64Constants<>+96(SB)/8, $0x3e0e9d3fe3952179
+DATA tileGaussiansAVX2F64Constants<>+104(SB)/8, $0x3e0e9d3fe3952179
+DATA tileGaussiansAVX2F64Constants<>+112(SB)/8, $0x3e0e9d3fe3952179
+DATA tileGaussiansAVX2F64Constants<>+120(SB)/8, $0x3e0e9d3fe3952179
+DATA tileGaussiansAVX2F64Constants<>+128(SB)/8, $0x3e4e6063f7217bc6
+DATA tileGaussiansAVX2F64Constants<>+136(SB)/8, $0x3e4e6063f7217bc6
+DATA tileGaussiansAVX2F64Constants<>+144(SB)/8, $0x3e4e6063f7217bc6
+DATA tileGaussiansAVX2F64Constants<>+152(SB)/8, $0x3e4e6063f7217bc6
+DATA tileGaussiansAVX2F64Constants<>+160(SB)/8, $0x3e8b524fae627834
+DATA tileGaussiansAVX2F64Constants<>+168(SB)/8, $0x3e8b524fae627834
+DATA tileGaussiansAVX2F64Constants<>+176(SB)/8, $0x3e8b524fae627834
+DATA tileGaussiansAVX2F64Constants<>+184(SB)/8, $0x3e8b524fae627834
+DATA tileGaussiansAVX2F64Constants<>+192(SB)/8, $0x3ec62bfd47773353
+DATA tileGaussiansAVX2F64Constants<>+200(SB)/8, $0x3ec62bfd47773353
+DATA tileGaussiansAVX2F64Constants<>+208(SB)/8, $0x3ec62bfd47773353
+DATA tileGaussiansAVX2F64Constants<>+216(SB)/8, $0x3ec62bfd47773353
+DATA tileGaussiansAVX2F64Constants<>+224(SB)/8, $0x3efffcbfc670dcd4
+DATA tileGaussiansAVX2F64Constants<>+232(SB)/8, $0x3efffcbfc670dcd4
+DATA tileGaussiansAVX2F64Constants<>+240(SB)/8, $0x3efffcbfc670dcd4
+DATA tileGaussiansAVX2F64Constants<>+248(SB)/8, $0x3efffcbfc670dcd4
+DATA tileGaussiansAVX2F64Constants<>+256(SB)/8, $0x3f3430913096fd9f
+DATA tileGaussiansAVX2F64Constants<>+264(SB)/8, $0x3f3430913096fd9f
+DATA tileGaussiansAVX2F64Constants<>+272(SB)/8, $0x3f3430913096fd9f
+DATA tileGaussiansAVX2F64Constants<>+280(SB)/8, $0x3f3430913096fd9f
+DATA tileGaussiansAVX2F64Constants<>+288(SB)/8, $0x3f65d87fe78a5276
+DATA tileGaussiansAVX2F64Constants<>+296(SB)/8, $0x3f65d87fe78a5276
+DATA tileGaussiansAVX2F64Constants<>+304(SB)/8, $0x3f65d87fe78a5276
+DATA tileGaussiansAVX2F64Constants<>+312(SB)/8, $0x3f65d87fe78a5276
+DATA tileGaussiansAVX2F64Constants<>+320(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileGaussiansAVX2F64Constants<>+328(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileGaussiansAVX2F64Constants<>+336(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileGaussiansAVX2F64Constants<>+344(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileGaussiansAVX2F64Constants<>+352(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileGaussiansAVX2F64Constants<>+360(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileGaussiansAVX2F64Constants<>+368(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileGaussiansAVX2F64Constants<>+376(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileGaussiansAVX2F64Constants<>+384(SB)/8, $0x3fdebfbdff82c598
+DATA tileGaussiansAVX2F64Constants<>+392(SB)/8, $0x3fdebfbdff82c598
+DATA tileGaussiansAVX2F64Constants<>+400(SB)/8, $0x3fdebfbdff82c598
+DATA tileGaussiansAVX2F64Constants<>+408(SB)/8, $0x3fdebfbdff82c598
+DATA tileGaussiansAVX2F64Constants<>+416(SB)/8, $0x3ff62e42fefa39ef
+DATA tileGaussiansAVX2F64Constants<>+424(SB)/8, $0x3ff62e42fefa39ef
+DATA tileGaussiansAVX2F64Constants<>+432(SB)/8, $0x3ff62e42fefa39ef
+DATA tileGaussiansAVX2F64Constants<>+440(SB)/8, $0x3ff62e42fefa39ef
+DATA tileGaussiansAVX2F64Constants<>+448(SB)/8, $0x4000000000000000
+DATA tileGaussiansAVX2F64Constants<>+456(SB)/8, $0x4000000000000000
+DATA tileGaussiansAVX2F64Constants<>+464(SB)/8, $0x4000000000000000
+DATA tileGaussiansAVX2F64Constants<>+472(SB)/8, $0x4000000000000000
+DATA tileGaussiansAVX2F64Constants<>+480(SB)/8, $0x0000000000001f80
+DATA tileGaussiansAVX2F64Constants<>+488(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F64Constants<>+496(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX2F64Constants<>+504(SB)/8, $0x0000000000000000
+GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $512
 
-// func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
+// func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $8-112
-	MOVQ  rows_base+0(FP), AX
-	MOVQ  columns_base+24(FP), CX
-	MOVQ  rungs+80(FP), DX
-	SUBQ  $+1, DX
-	MOVQ  rowStep+88(FP), BX
-	IMULQ DX, BX
-	LEAQ  (AX)(BX*8), AX
-	MOVQ  columnStep+96(FP), BX
-	IMULQ DX, BX
-	LEAQ  (CX)(BX*8), CX
-	MOVQ  tile_base+48(FP), BX
-	MOVQ  tile_len+56(FP), SI
-	MOVQ  $+4, DI
-	CMPQ  DI, $+1
-	JL    skip1
+TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $0-88
+	VLDMXCSR tileGaussiansAVX2F64Constants<>+0(SB)
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+4, SI
+	CMPQ     SI, $+1
+	JL       skip1
 
 loop2:
-	CMPQ   SI, $+1
+	CMPQ   BX, $+1
 	JL     skip3
-	MOVQ   BX, R8
-	MOVQ   AX, R9
-	MOVQ   CX, R10
-	MOVQ   SI, R11
-	MOVQ   skew+72(FP), R12
-	IMUL3Q $+4, R12, R12
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+4, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
 
-loop4:
-	VBROADCASTSD rate+104(FP), Y0
-	VMULPD       (R8), Y0, Y1
-	VMULPD       32(R8), Y0, Y2
-	VMULPD       64(R8), Y0, Y3
-	VMULPD       96(R8), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+0(SB), Y4
-	VMAXPD       tileGaussiansAVX2F64Constants<>+32(SB), Y1, Y1
+loop5:
+	VBROADCASTSD rate+80(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y1, Y1
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y4, Y5, Y6
 	VSUBPD       Y6, Y1, Y6
 	VPSLLQ       $0x34, Y5, Y5
-	VMAXPD       tileGaussiansAVX2F64Constants<>+32(SB), Y2, Y2
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y2, Y2
 	VADDPD       Y4, Y2, Y1
 	VSUBPD       Y4, Y1, Y7
 	VSUBPD       Y7, Y2, Y7
 	VPSLLQ       $0x34, Y1, Y1
-	VMAXPD       tileGaussiansAVX2F64Constants<>+32(SB), Y3, Y3
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y3, Y3
 	VADDPD       Y4, Y3, Y2
 	VSUBPD       Y4, Y2, Y8
 	VSUBPD       Y8, Y3, Y8
 	VPSLLQ       $0x34, Y2, Y2
-	VMAXPD       tileGaussiansAVX2F64Constants<>+32(SB), Y0, Y0
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y0
 	VADDPD       Y4, Y0, Y3
 	VSUBPD       Y4, Y3, Y4
 	VSUBPD       Y4, Y0, Y4
 	VPSLLQ       $0x34, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+96(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y0
 	VMOVAPS      Y6, Y9
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y9
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y10
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y11
-	VFMADD231PD  tileGaussiansAVX2F64Constants<>+64(SB), Y4, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y12
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+160(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+160(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y0
 	VFMADD213PD  Y0, Y6, Y9
 	VFMADD213PD  Y0, Y7, Y10
 	VFMADD213PD  Y0, Y8, Y11
 	VFMADD231PD  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+224(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+224(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y0
 	VFMADD213PD  Y0, Y6, Y9
 	VFMADD213PD  Y0, Y7, Y10
 	VFMADD213PD  Y0, Y8, Y11
 	VFMADD231PD  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+288(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+288(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y0
 	VFMADD213PD  Y0, Y6, Y9
 	VFMADD213PD  Y0, Y7, Y10
 	VFMADD213PD  Y0, Y8, Y11
 	VFMADD231PD  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+352(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+352(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y0
 	VFMADD213PD  Y0, Y6, Y9
 	VFMADD213PD  Y0, Y7, Y10
 	VFMADD213PD  Y0, Y8, Y11
 	VFMADD231PD  Y4, Y12, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+416(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+416(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y0
 	VFMADD213PD  Y0, Y9, Y6
 	VFMADD213PD  Y0, Y10, Y7
 	VFMADD213PD  Y0, Y11, Y8
 	VFMADD231PD  Y4, Y12, Y0
-	VMULPD       Y5, Y6, Y5
-	VMULPD       Y1, Y7, Y1
-	VMULPD       Y2, Y8, Y2
-	VMULPD       Y3, Y0, Y3
-	VADDPD       (R10), Y5, Y0
-	VMOVUPS      Y0, (R10)
-	VADDPD       32(R10), Y1, Y0
-	VMOVUPS      Y0, 32(R10)
-	VADDPD       64(R10), Y2, Y0
-	VMOVUPS      Y0, 64(R10)
-	VADDPD       96(R10), Y3, Y0
-	VMOVUPS      Y0, 96(R10)
-	VADDPD       Y1, Y5, Y0
-	VADDPD       Y3, Y2, Y4
-	VADDPD       Y4, Y0, Y4
-	VADDPD       (R9), Y4, Y4
-	VMOVUPS      Y4, (R9)
-	CMPQ         DX, $+1
-	JL           skip5
-	MOVQ         R9, R13
-	MOVQ         R10, R14
-	MOVQ         DX, R15
-	CMPQ         R15, $+1
-	JL           skip6
+	VMOVAPS      Y5, Y4
+	VFMADD213PD  (R8), Y6, Y4
+	VFMADD213PD  (R9), Y5, Y6
+	VMOVUPS      Y6, (R9)
+	VFMADD231PD  Y7, Y1, Y4
+	VFMADD213PD  32(R9), Y1, Y7
+	VMOVUPS      Y7, 32(R9)
+	VFMADD231PD  Y8, Y2, Y4
+	VFMADD213PD  64(R9), Y2, Y8
+	VMOVUPS      Y8, 64(R9)
+	VFMADD231PD  Y0, Y3, Y4
+	VFMADD213PD  96(R9), Y3, Y0
+	VMOVUPS      Y0, 96(R9)
+	VMOVUPS      Y4, (R8)
+	ADDQ         $+512, DI
+	ADDQ         $+128, R8
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $-64, R10
+	CMPQ         R10, $+1
+	JGE          loop5
 
-loop7:
-	VMOVUPS tileGaussiansAVX2F64Constants<>+448(SB), Y0
-	VMAXPD  Y0, Y5, Y5
-	VMULPD  Y5, Y5, Y5
-	VMULPD  Y5, Y5, Y5
-	VMAXPD  Y0, Y1, Y1
-	VMULPD  Y1, Y1, Y1
-	VMULPD  Y1, Y1, Y1
-	VMAXPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMAXPD  Y0, Y3, Y0
-	VMULPD  Y0, Y0, Y0
-	VMULPD  Y0, Y0, Y3
-	MOVQ    rowStep+88(FP), BP
-	IMUL3Q  $-1, BP, BP
-	LEAQ    (R13)(BP*8), R13
-	MOVQ    columnStep+96(FP), BP
-	IMUL3Q  $-1, BP, BP
-	LEAQ    (R14)(BP*8), R14
-	VADDPD  (R14), Y5, Y0
-	VMOVUPS Y0, (R14)
-	VADDPD  32(R14), Y1, Y0
-	VMOVUPS Y0, 32(R14)
-	VADDPD  64(R14), Y2, Y0
-	VMOVUPS Y0, 64(R14)
-	VADDPD  96(R14), Y3, Y0
-	VMOVUPS Y0, 96(R14)
-	VADDPD  Y1, Y5, Y0
-	VADDPD  Y3, Y2, Y4
-	VADDPD  Y4, Y0, Y4
-	VADDPD  (R13), Y4, Y4
-	VMOVUPS Y4, (R13)
-	ADDQ    $-1, R15
-	CMPQ    R15, $+1
-	JGE     loop7
-
-skip6:
-skip5:
-	ADDQ $+512, R8
-	ADDQ $+128, R9
-	LEAQ (R10)(R12*8), R10
-	ADDQ $-64, R11
-	CMPQ R11, $+1
-	JGE  loop4
-
+skip4:
 skip3:
-	ADDQ $+128, BX
+	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), R8
-	LEAQ (CX)(R8*8), CX
-	ADDQ $-16, SI
-	ADDQ $-1, DI
-	CMPQ DI, $+1
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop2
 
 skip1:
+	VLDMXCSR tileGaussiansAVX2F64Constants<>+480(SB)
 	VZEROUPPER
 	RET
 
-DATA tileGaussiansAVX512F32Constants<>+0(SB)/8, $0x0000000049400000
-DATA tileGaussiansAVX512F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX512F32Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileGaussiansAVX512F32Constants<>+8(SB)/8, $0x0000000049400000
 DATA tileGaussiansAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
@@ -498,8 +400,8 @@ DATA tileGaussiansAVX512F32Constants<>+104(SB)/8, $0x3fce248c3fc5672a
 DATA tileGaussiansAVX512F32Constants<>+112(SB)/8, $0x3fe0ccdf3fd744fd
 DATA tileGaussiansAVX512F32Constants<>+120(SB)/8, $0x3ff5257d3feac0c7
 DATA tileGaussiansAVX512F32Constants<>+128(SB)/8, $0x3e75f8543d671310
-DATA tileGaussiansAVX512F32Constants<>+136(SB)/8, $0xc2fc00003f317219
-DATA tileGaussiansAVX512F32Constants<>+144(SB)/8, $0x0000000030000000
+DATA tileGaussiansAVX512F32Constants<>+136(SB)/8, $0x000000003f317219
+DATA tileGaussiansAVX512F32Constants<>+144(SB)/8, $0x0000000000001f80
 DATA tileGaussiansAVX512F32Constants<>+152(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+160(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+168(SB)/8, $0x0000000000000000
@@ -507,170 +409,240 @@ DATA tileGaussiansAVX512F32Constants<>+176(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+184(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
-// func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+// func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $8-108
-	MOVQ  rows_base+0(FP), AX
-	MOVQ  columns_base+24(FP), CX
-	MOVQ  rungs+80(FP), DX
-	SUBQ  $+1, DX
-	MOVQ  rowStep+88(FP), BX
-	IMULQ DX, BX
-	LEAQ  (AX)(BX*4), AX
-	MOVQ  columnStep+96(FP), BX
-	IMULQ DX, BX
-	LEAQ  (CX)(BX*4), CX
-	MOVQ  tile_base+48(FP), BX
-	MOVQ  tile_len+56(FP), SI
-	MOVQ  $+16, DI
-	CMPQ  DI, $+1
-	JL    skip1
+TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $0-84
+	VLDMXCSR tileGaussiansAVX512F32Constants<>+0(SB)
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+16, SI
+	CMPQ     SI, $+1
+	JL       skip1
 
 loop2:
-	CMPQ   SI, $+1
+	CMPQ   BX, $+1
 	JL     skip3
-	MOVQ   BX, R8
-	MOVQ   AX, R9
-	MOVQ   CX, R10
-	MOVQ   SI, R11
-	MOVQ   skew+72(FP), R12
-	IMUL3Q $+16, R12, R12
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+32, R11, R11
+	CMPQ   R10, $+1025
+	JL     skip4
 
-loop4:
-	VBROADCASTSS     rate+104(FP), Z0
-	VMULPS           (R8), Z0, Z1
-	VMULPS           64(R8), Z0, Z2
-	VMULPS           128(R8), Z0, Z3
-	VMULPS           192(R8), Z0, Z0
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+0(SB), Z4
+loop5:
+	VBROADCASTSS     rate+80(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMOVAPS          Z8, Z16
+	VFMADD213PS      (R8), Z9, Z16
+	VFMADD213PS      (R9), Z8, Z9
+	VMOVUPS          Z9, (R9)
+	VFMADD231PS      Z10, Z1, Z16
+	VFMADD213PS      64(R9), Z1, Z10
+	VMOVUPS          Z10, 64(R9)
+	VFMADD231PS      Z11, Z2, Z16
+	VFMADD213PS      128(R9), Z2, Z11
+	VMOVUPS          Z11, 128(R9)
+	VFMADD231PS      Z12, Z3, Z16
+	VFMADD213PS      192(R9), Z3, Z12
+	VMOVUPS          Z12, 192(R9)
+	VMOVUPS          Z16, (R8)
+	MOVQ             skew+72(FP), R12
+	IMUL3Q           $+16, R12, R12
+	VMOVAPS          Z4, Z1
+	VFMADD213PS      1024(R8), Z13, Z1
+	VFMADD213PS      (R9)(R12*4), Z4, Z13
+	VMOVUPS          Z13, (R9)(R12*4)
+	VFMADD231PS      Z14, Z5, Z1
+	VFMADD213PS      64(R9)(R12*4), Z5, Z14
+	VMOVUPS          Z14, 64(R9)(R12*4)
+	VFMADD231PS      Z15, Z6, Z1
+	VFMADD213PS      128(R9)(R12*4), Z6, Z15
+	VMOVUPS          Z15, 128(R9)(R12*4)
+	VFMADD231PS      Z0, Z7, Z1
+	VFMADD213PS      192(R9)(R12*4), Z7, Z0
+	VMOVUPS          Z0, 192(R9)(R12*4)
+	VMOVUPS          Z1, 1024(R8)
+	ADDQ             $+8192, DI
+	ADDQ             $+2048, R8
+	LEAQ             (R9)(R11*4), R9
+	ADDQ             $-2048, R10
+	CMPQ             R10, $+1025
+	JGE              loop5
+
+skip4:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+16, R11, R11
+	CMPQ   R10, $+1
+	JL     skip6
+
+loop7:
+	VBROADCASTSS     rate+80(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
 	VADDPS.RD_SAE    Z1, Z4, Z4
 	VREDUCEPS        $0x49, Z1, Z5
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+0(SB), Z6
-	VADDPS.RD_SAE    Z2, Z6, Z6
-	VREDUCEPS        $0x49, Z2, Z7
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z6, Z6
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+0(SB), Z8
-	VADDPS.RD_SAE    Z3, Z8, Z8
-	VREDUCEPS        $0x49, Z3, Z9
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z8, Z8
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+0(SB), Z10
-	VADDPS.RD_SAE    Z0, Z10, Z10
-	VREDUCEPS        $0x49, Z0, Z11
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z10, Z10
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z12
-	VMOVAPS          Z5, Z13
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z12, Z13
-	VMOVAPS          Z7, Z14
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z12, Z14
-	VMOVAPS          Z9, Z15
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z12, Z15
-	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z11, Z12
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z16
-	VFMADD213PS      Z16, Z5, Z13
-	VFMADD213PS      Z16, Z7, Z14
-	VFMADD213PS      Z16, Z9, Z15
-	VFMADD231PS      Z11, Z12, Z16
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+140(SB), Z12
-	VMULPS           Z5, Z4, Z5
-	VFMADD231PS      Z13, Z5, Z4
-	VCMPPS           $0x11, Z1, Z12, K1
-	VSCALEFPS.Z      Z1, Z4, K1, Z4
-	VMULPS           Z7, Z6, Z7
-	VFMADD231PS      Z14, Z7, Z6
-	VCMPPS           $0x11, Z2, Z12, K1
-	VSCALEFPS.Z      Z2, Z6, K1, Z6
-	VMULPS           Z9, Z8, Z9
-	VFMADD231PS      Z15, Z9, Z8
-	VCMPPS           $0x11, Z3, Z12, K1
-	VSCALEFPS.Z      Z3, Z8, K1, Z8
-	VMULPS           Z11, Z10, Z11
-	VFMADD231PS      Z16, Z11, Z10
-	VCMPPS           $0x11, Z0, Z12, K1
-	VSCALEFPS.Z      Z0, Z10, K1, Z10
-	VADDPS           (R10), Z4, Z0
-	VMOVUPS          Z0, (R10)
-	VADDPS           64(R10), Z6, Z0
-	VMOVUPS          Z0, 64(R10)
-	VADDPS           128(R10), Z8, Z0
-	VMOVUPS          Z0, 128(R10)
-	VADDPS           192(R10), Z10, Z0
-	VMOVUPS          Z0, 192(R10)
-	VADDPS           Z6, Z4, Z0
-	VADDPS           Z10, Z8, Z1
-	VADDPS           Z1, Z0, Z1
-	VADDPS           (R9), Z1, Z1
-	VMOVUPS          Z1, (R9)
-	CMPQ             DX, $+1
-	JL               skip5
-	MOVQ             R9, R13
-	MOVQ             R10, R14
-	MOVQ             DX, R15
-	CMPQ             R15, $+1
-	JL               skip6
-
-loop7:
-	VBROADCASTSS tileGaussiansAVX512F32Constants<>+144(SB), Z0
-	VMAXPS       Z0, Z4, Z4
-	VMULPS       Z4, Z4, Z4
-	VMULPS       Z4, Z4, Z4
-	VMAXPS       Z0, Z6, Z6
-	VMULPS       Z6, Z6, Z6
-	VMULPS       Z6, Z6, Z6
-	VMAXPS       Z0, Z8, Z8
-	VMULPS       Z8, Z8, Z8
-	VMULPS       Z8, Z8, Z8
-	VMAXPS       Z0, Z10, Z0
-	VMULPS       Z0, Z0, Z0
-	VMULPS       Z0, Z0, Z10
-	MOVQ         rowStep+88(FP), BP
-	IMUL3Q       $-1, BP, BP
-	LEAQ         (R13)(BP*4), R13
-	MOVQ         columnStep+96(FP), BP
-	IMUL3Q       $-1, BP, BP
-	LEAQ         (R14)(BP*4), R14
-	VADDPS       (R14), Z4, Z0
-	VMOVUPS      Z0, (R14)
-	VADDPS       64(R14), Z6, Z0
-	VMOVUPS      Z0, 64(R14)
-	VADDPS       128(R14), Z8, Z0
-	VMOVUPS      Z0, 128(R14)
-	VADDPS       192(R14), Z10, Z0
-	VMOVUPS      Z0, 192(R14)
-	VADDPS       Z6, Z4, Z0
-	VADDPS       Z10, Z8, Z1
-	VADDPS       Z1, Z0, Z1
-	VADDPS       (R13), Z1, Z1
-	VMOVUPS      Z1, (R13)
-	ADDQ         $-1, R15
-	CMPQ         R15, $+1
-	JGE          loop7
+	VSCALEFPS        Z1, Z4, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z6
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z7
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z0, Z3, Z3
+	VREDUCEPS        $0x49, Z0, Z8
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z0, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z11
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z12
+	VFMADD213PS      Z12, Z5, Z9
+	VFMADD213PS      Z12, Z6, Z10
+	VFMADD213PS      Z12, Z7, Z11
+	VFMADD231PS      Z8, Z0, Z12
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z9, Z5
+	VFMADD213PS      Z0, Z10, Z6
+	VFMADD213PS      Z0, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z0
+	VMOVAPS          Z4, Z8
+	VFMADD213PS      (R8), Z5, Z8
+	VFMADD213PS      (R9), Z4, Z5
+	VMOVUPS          Z5, (R9)
+	VFMADD231PS      Z6, Z1, Z8
+	VFMADD213PS      64(R9), Z1, Z6
+	VMOVUPS          Z6, 64(R9)
+	VFMADD231PS      Z7, Z2, Z8
+	VFMADD213PS      128(R9), Z2, Z7
+	VMOVUPS          Z7, 128(R9)
+	VFMADD231PS      Z0, Z3, Z8
+	VFMADD213PS      192(R9), Z3, Z0
+	VMOVUPS          Z0, 192(R9)
+	VMOVUPS          Z8, (R8)
+	ADDQ             $+4096, DI
+	ADDQ             $+1024, R8
+	LEAQ             (R9)(R11*4), R9
+	ADDQ             $-1024, R10
+	CMPQ             R10, $+1
+	JGE              loop7
 
 skip6:
-skip5:
-	ADDQ $+4096, R8
-	ADDQ $+1024, R9
-	LEAQ (R10)(R12*4), R10
-	ADDQ $-1024, R11
-	CMPQ R11, $+1
-	JGE  loop4
-
 skip3:
-	ADDQ $+256, BX
+	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), R8
-	LEAQ (CX)(R8*4), CX
-	ADDQ $-64, SI
-	ADDQ $-1, DI
-	CMPQ DI, $+1
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop2
 
 skip1:
+	VLDMXCSR tileGaussiansAVX512F32Constants<>+144(SB)
 	VZEROUPPER
 	RET
 
-DATA tileGaussiansAVX512F64Constants<>+0(SB)/8, $0x42f8000000000000
-DATA tileGaussiansAVX512F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileGaussiansAVX512F64Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileGaussiansAVX512F64Constants<>+8(SB)/8, $0x42f8000000000000
 DATA tileGaussiansAVX512F64Constants<>+16(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
@@ -699,188 +671,1165 @@ DATA tileGaussiansAVX512F64Constants<>+208(SB)/8, $0x3f83b2ac53057331
 DATA tileGaussiansAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d62f5e70
 DATA tileGaussiansAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff830eb4
 DATA tileGaussiansAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39eb
-DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0xc08ff00000000000
-DATA tileGaussiansAVX512F64Constants<>+248(SB)/8, $0x3000000000000000
+DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
+DATA tileGaussiansAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
-// func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
+// func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $8-112
-	MOVQ  rows_base+0(FP), AX
-	MOVQ  columns_base+24(FP), CX
-	MOVQ  rungs+80(FP), DX
-	SUBQ  $+1, DX
-	MOVQ  rowStep+88(FP), BX
-	IMULQ DX, BX
-	LEAQ  (AX)(BX*8), AX
-	MOVQ  columnStep+96(FP), BX
-	IMULQ DX, BX
-	LEAQ  (CX)(BX*8), CX
-	MOVQ  tile_base+48(FP), BX
-	MOVQ  tile_len+56(FP), SI
-	MOVQ  $+8, DI
-	CMPQ  DI, $+1
-	JL    skip1
+TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $0-88
+	VLDMXCSR tileGaussiansAVX512F64Constants<>+0(SB)
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+8, SI
+	CMPQ     SI, $+1
+	JL       skip1
 
 loop2:
-	CMPQ   SI, $+1
+	CMPQ   BX, $+1
 	JL     skip3
-	MOVQ   BX, R8
-	MOVQ   AX, R9
-	MOVQ   CX, R10
-	MOVQ   SI, R11
-	MOVQ   skew+72(FP), R12
-	IMUL3Q $+8, R12, R12
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+16, R11, R11
+	CMPQ   R10, $+257
+	JL     skip4
 
-loop4:
-	VBROADCASTSD     rate+104(FP), Z0
-	VMULPD           (R8), Z0, Z1
-	VMULPD           64(R8), Z0, Z2
-	VMULPD           128(R8), Z0, Z3
-	VMULPD           192(R8), Z0, Z0
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+0(SB), Z4
+loop5:
+	VBROADCASTSD     rate+80(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMOVAPS          Z8, Z0
+	VFMADD213PD      (R8), Z9, Z0
+	VFMADD213PD      (R9), Z8, Z9
+	VMOVUPS          Z9, (R9)
+	VFMADD231PD      Z10, Z1, Z0
+	VFMADD213PD      64(R9), Z1, Z10
+	VMOVUPS          Z10, 64(R9)
+	VFMADD231PD      Z11, Z2, Z0
+	VFMADD213PD      128(R9), Z2, Z11
+	VMOVUPS          Z11, 128(R9)
+	VFMADD231PD      Z12, Z3, Z0
+	VFMADD213PD      192(R9), Z3, Z12
+	VMOVUPS          Z12, 192(R9)
+	VMOVUPS          Z0, (R8)
+	MOVQ             skew+72(FP), R12
+	IMUL3Q           $+8, R12, R12
+	VMOVAPS          Z4, Z0
+	VFMADD213PD      512(R8), Z13, Z0
+	VFMADD213PD      (R9)(R12*8), Z4, Z13
+	VMOVUPS          Z13, (R9)(R12*8)
+	VFMADD231PD      Z14, Z5, Z0
+	VFMADD213PD      64(R9)(R12*8), Z5, Z14
+	VMOVUPS          Z14, 64(R9)(R12*8)
+	VFMADD231PD      Z15, Z6, Z0
+	VFMADD213PD      128(R9)(R12*8), Z6, Z15
+	VMOVUPS          Z15, 128(R9)(R12*8)
+	VFMADD231PD      Z24, Z7, Z0
+	VFMADD213PD      192(R9)(R12*8), Z7, Z24
+	VMOVUPS          Z24, 192(R9)(R12*8)
+	VMOVUPS          Z0, 512(R8)
+	ADDQ             $+4096, DI
+	ADDQ             $+1024, R8
+	LEAQ             (R9)(R11*8), R9
+	ADDQ             $-512, R10
+	CMPQ             R10, $+257
+	JGE              loop5
+
+skip4:
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip6
+
+loop7:
+	VBROADCASTSD     rate+80(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
 	VADDPD.RD_SAE    Z1, Z4, Z4
 	VREDUCEPD        $0x49, Z1, Z5
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z6
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z4
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+0(SB), Z6
-	VADDPD.RD_SAE    Z2, Z6, Z6
-	VREDUCEPD        $0x49, Z2, Z7
+	VSCALEFPD        Z1, Z4, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z6
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z7, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z7
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z8
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z8, Z6
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+0(SB), Z8
-	VADDPD.RD_SAE    Z3, Z8, Z8
-	VREDUCEPD        $0x49, Z3, Z9
-	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z10
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z8
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+0(SB), Z10
-	VADDPD.RD_SAE    Z0, Z10, Z10
-	VREDUCEPD        $0x49, Z0, Z11
-	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z12
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z12, Z10
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z12
-	VMOVAPS          Z5, Z13
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z12, Z13
-	VMOVAPS          Z7, Z14
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z12, Z14
-	VMOVAPS          Z9, Z15
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z12, Z15
-	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z11, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z16
-	VFMADD213PD      Z16, Z5, Z13
-	VFMADD213PD      Z16, Z7, Z14
-	VFMADD213PD      Z16, Z9, Z15
-	VFMADD231PD      Z11, Z12, Z16
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z12
-	VFMADD213PD      Z12, Z5, Z13
-	VFMADD213PD      Z12, Z7, Z14
-	VFMADD213PD      Z12, Z9, Z15
-	VFMADD231PD      Z11, Z16, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z16
-	VFMADD213PD      Z16, Z5, Z13
-	VFMADD213PD      Z16, Z7, Z14
-	VFMADD213PD      Z16, Z9, Z15
-	VFMADD231PD      Z11, Z12, Z16
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z12
-	VFMADD213PD      Z12, Z5, Z13
-	VFMADD213PD      Z12, Z7, Z14
-	VFMADD213PD      Z12, Z9, Z15
-	VFMADD231PD      Z11, Z16, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+240(SB), Z16
-	VMULPD           Z5, Z4, Z5
-	VFMADD231PD      Z13, Z5, Z4
-	VCMPPD           $0x11, Z1, Z16, K1
-	VSCALEFPD.Z      Z1, Z4, K1, Z4
-	VMULPD           Z7, Z6, Z7
-	VFMADD231PD      Z14, Z7, Z6
-	VCMPPD           $0x11, Z2, Z16, K1
-	VSCALEFPD.Z      Z2, Z6, K1, Z6
-	VMULPD           Z9, Z8, Z9
-	VFMADD231PD      Z15, Z9, Z8
-	VCMPPD           $0x11, Z3, Z16, K1
-	VSCALEFPD.Z      Z3, Z8, K1, Z8
-	VMULPD           Z11, Z10, Z11
-	VFMADD231PD      Z12, Z11, Z10
-	VCMPPD           $0x11, Z0, Z16, K1
-	VSCALEFPD.Z      Z0, Z10, K1, Z10
-	VADDPD           (R10), Z4, Z0
-	VMOVUPS          Z0, (R10)
-	VADDPD           64(R10), Z6, Z0
-	VMOVUPS          Z0, 64(R10)
-	VADDPD           128(R10), Z8, Z0
-	VMOVUPS          Z0, 128(R10)
-	VADDPD           192(R10), Z10, Z0
-	VMOVUPS          Z0, 192(R10)
-	VADDPD           Z6, Z4, Z0
-	VADDPD           Z10, Z8, Z1
-	VADDPD           Z1, Z0, Z1
-	VADDPD           (R9), Z1, Z1
-	VMOVUPS          Z1, (R9)
-	CMPQ             DX, $+1
-	JL               skip5
-	MOVQ             R9, R13
-	MOVQ             R10, R14
-	MOVQ             DX, R15
-	CMPQ             R15, $+1
-	JL               skip6
-
-loop7:
-	VBROADCASTSD tileGaussiansAVX512F64Constants<>+248(SB), Z0
-	VMAXPD       Z0, Z4, Z4
-	VMULPD       Z4, Z4, Z4
-	VMULPD       Z4, Z4, Z4
-	VMAXPD       Z0, Z6, Z6
-	VMULPD       Z6, Z6, Z6
-	VMULPD       Z6, Z6, Z6
-	VMAXPD       Z0, Z8, Z8
-	VMULPD       Z8, Z8, Z8
-	VMULPD       Z8, Z8, Z8
-	VMAXPD       Z0, Z10, Z0
-	VMULPD       Z0, Z0, Z0
-	VMULPD       Z0, Z0, Z10
-	MOVQ         rowStep+88(FP), BP
-	IMUL3Q       $-1, BP, BP
-	LEAQ         (R13)(BP*8), R13
-	MOVQ         columnStep+96(FP), BP
-	IMUL3Q       $-1, BP, BP
-	LEAQ         (R14)(BP*8), R14
-	VADDPD       (R14), Z4, Z0
-	VMOVUPS      Z0, (R14)
-	VADDPD       64(R14), Z6, Z0
-	VMOVUPS      Z0, 64(R14)
-	VADDPD       128(R14), Z8, Z0
-	VMOVUPS      Z0, 128(R14)
-	VADDPD       192(R14), Z10, Z0
-	VMOVUPS      Z0, 192(R14)
-	VADDPD       Z6, Z4, Z0
-	VADDPD       Z10, Z8, Z1
-	VADDPD       Z1, Z0, Z1
-	VADDPD       (R13), Z1, Z1
-	VMOVUPS      Z1, (R13)
-	ADDQ         $-1, R15
-	CMPQ         R15, $+1
-	JGE          loop7
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z8, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z0, Z3, Z3
+	VREDUCEPD        $0x49, Z0, Z8
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z9, Z3
+	VSCALEFPD        Z0, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z11
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z12
+	VFMADD213PD      Z12, Z9, Z5
+	VFMADD213PD      Z12, Z10, Z6
+	VFMADD213PD      Z12, Z11, Z7
+	VFMADD231PD      Z8, Z0, Z12
+	VMOVAPS          Z4, Z0
+	VFMADD213PD      (R8), Z5, Z0
+	VFMADD213PD      (R9), Z4, Z5
+	VMOVUPS          Z5, (R9)
+	VFMADD231PD      Z6, Z1, Z0
+	VFMADD213PD      64(R9), Z1, Z6
+	VMOVUPS          Z6, 64(R9)
+	VFMADD231PD      Z7, Z2, Z0
+	VFMADD213PD      128(R9), Z2, Z7
+	VMOVUPS          Z7, 128(R9)
+	VFMADD231PD      Z12, Z3, Z0
+	VFMADD213PD      192(R9), Z3, Z12
+	VMOVUPS          Z12, 192(R9)
+	VMOVUPS          Z0, (R8)
+	ADDQ             $+2048, DI
+	ADDQ             $+512, R8
+	LEAQ             (R9)(R11*8), R9
+	ADDQ             $-256, R10
+	CMPQ             R10, $+1
+	JGE              loop7
 
 skip6:
-skip5:
-	ADDQ $+2048, R8
-	ADDQ $+512, R9
-	LEAQ (R10)(R12*8), R10
-	ADDQ $-256, R11
-	CMPQ R11, $+1
-	JGE  loop4
-
 skip3:
-	ADDQ $+256, BX
+	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), R8
-	LEAQ (CX)(R8*8), CX
-	ADDQ $-32, SI
-	ADDQ $-1, DI
-	CMPQ DI, $+1
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop2
 
 skip1:
+	VLDMXCSR tileGaussiansAVX512F64Constants<>+240(SB)
+	VZEROUPPER
+	RET
+
+DATA tileLadderAVX2F32Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileLadderAVX2F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F32Constants<>+32(SB)/8, $0x4b40007e4b40007e
+DATA tileLadderAVX2F32Constants<>+40(SB)/8, $0x4b40007e4b40007e
+DATA tileLadderAVX2F32Constants<>+48(SB)/8, $0x4b40007e4b40007e
+DATA tileLadderAVX2F32Constants<>+56(SB)/8, $0x4b40007e4b40007e
+DATA tileLadderAVX2F32Constants<>+64(SB)/8, $0xc2fc0000c2fc0000
+DATA tileLadderAVX2F32Constants<>+72(SB)/8, $0xc2fc0000c2fc0000
+DATA tileLadderAVX2F32Constants<>+80(SB)/8, $0xc2fc0000c2fc0000
+DATA tileLadderAVX2F32Constants<>+88(SB)/8, $0xc2fc0000c2fc0000
+DATA tileLadderAVX2F32Constants<>+96(SB)/8, $0x39a209c539a209c5
+DATA tileLadderAVX2F32Constants<>+104(SB)/8, $0x39a209c539a209c5
+DATA tileLadderAVX2F32Constants<>+112(SB)/8, $0x39a209c539a209c5
+DATA tileLadderAVX2F32Constants<>+120(SB)/8, $0x39a209c539a209c5
+DATA tileLadderAVX2F32Constants<>+128(SB)/8, $0x3b2f84483b2f8448
+DATA tileLadderAVX2F32Constants<>+136(SB)/8, $0x3b2f84483b2f8448
+DATA tileLadderAVX2F32Constants<>+144(SB)/8, $0x3b2f84483b2f8448
+DATA tileLadderAVX2F32Constants<>+152(SB)/8, $0x3b2f84483b2f8448
+DATA tileLadderAVX2F32Constants<>+160(SB)/8, $0x3c9d952a3c9d952a
+DATA tileLadderAVX2F32Constants<>+168(SB)/8, $0x3c9d952a3c9d952a
+DATA tileLadderAVX2F32Constants<>+176(SB)/8, $0x3c9d952a3c9d952a
+DATA tileLadderAVX2F32Constants<>+184(SB)/8, $0x3c9d952a3c9d952a
+DATA tileLadderAVX2F32Constants<>+192(SB)/8, $0x3de357b63de357b6
+DATA tileLadderAVX2F32Constants<>+200(SB)/8, $0x3de357b63de357b6
+DATA tileLadderAVX2F32Constants<>+208(SB)/8, $0x3de357b63de357b6
+DATA tileLadderAVX2F32Constants<>+216(SB)/8, $0x3de357b63de357b6
+DATA tileLadderAVX2F32Constants<>+224(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileLadderAVX2F32Constants<>+232(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileLadderAVX2F32Constants<>+240(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileLadderAVX2F32Constants<>+248(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA tileLadderAVX2F32Constants<>+256(SB)/8, $0x3fb172183fb17218
+DATA tileLadderAVX2F32Constants<>+264(SB)/8, $0x3fb172183fb17218
+DATA tileLadderAVX2F32Constants<>+272(SB)/8, $0x3fb172183fb17218
+DATA tileLadderAVX2F32Constants<>+280(SB)/8, $0x3fb172183fb17218
+DATA tileLadderAVX2F32Constants<>+288(SB)/8, $0x4000000040000000
+DATA tileLadderAVX2F32Constants<>+296(SB)/8, $0x4000000040000000
+DATA tileLadderAVX2F32Constants<>+304(SB)/8, $0x4000000040000000
+DATA tileLadderAVX2F32Constants<>+312(SB)/8, $0x4000000040000000
+DATA tileLadderAVX2F32Constants<>+320(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX2F32Constants<>+328(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F32Constants<>+336(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F32Constants<>+344(SB)/8, $0x0000000000000000
+GLOBL tileLadderAVX2F32Constants<>(SB), RODATA|NOPTR, $352
+
+// func tileLadderAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tileLadderAVX2F32(SB), NOSPLIT, $0-108
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     rungs+80(FP), DX
+	SUBQ     $+1, DX
+	MOVQ     rowStep+88(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (AX)(BX*4), AX
+	MOVQ     columnStep+96(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (CX)(BX*4), CX
+	VLDMXCSR tileLadderAVX2F32Constants<>+0(SB)
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+8, SI
+	CMPQ     SI, $+1
+	JL       skip1
+
+loop2:
+	CMPQ   BX, $+1
+	JL     skip3
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
+
+loop5:
+	MOVQ         R8, R12
+	MOVQ         R9, R13
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y1, Y7
+	VSUBPS       Y7, Y2, Y7
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y3, Y3
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y2, Y8
+	VSUBPS       Y8, Y3, Y8
+	VPSLLD       $0x17, Y2, Y2
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y4, Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y12
+	VFMADD213PS  Y12, Y9, Y6
+	VFMADD213PS  Y12, Y10, Y7
+	VFMADD213PS  Y12, Y11, Y8
+	VFMADD231PS  Y4, Y0, Y12
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y12, Y3, Y12
+	VADDPS       (R13), Y6, Y0
+	VMOVUPS      Y0, (R13)
+	VADDPS       32(R13), Y7, Y0
+	VMOVUPS      Y0, 32(R13)
+	VADDPS       64(R13), Y8, Y0
+	VMOVUPS      Y0, 64(R13)
+	VADDPS       96(R13), Y12, Y0
+	VMOVUPS      Y0, 96(R13)
+	VADDPS       Y7, Y6, Y0
+	VADDPS       Y12, Y8, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       (R12), Y1, Y1
+	VMOVUPS      Y1, (R12)
+	MOVQ         rungs+80(FP), R14
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JL           skip6
+
+loop7:
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y12, Y12, Y12
+	MOVQ    rowStep+88(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R12)(R15*4), R12
+	MOVQ    columnStep+96(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R13)(R15*4), R13
+	VADDPS  (R13), Y6, Y0
+	VMOVUPS Y0, (R13)
+	VADDPS  32(R13), Y7, Y0
+	VMOVUPS Y0, 32(R13)
+	VADDPS  64(R13), Y8, Y0
+	VMOVUPS Y0, 64(R13)
+	VADDPS  96(R13), Y12, Y0
+	VMOVUPS Y0, 96(R13)
+	VADDPS  Y7, Y6, Y0
+	VADDPS  Y12, Y8, Y1
+	VADDPS  Y1, Y0, Y1
+	VADDPS  (R12), Y1, Y1
+	VMOVUPS Y1, (R12)
+	ADDQ    $-1, R14
+	CMPQ    R14, $+1
+	JGE     loop7
+
+skip6:
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
+	LEAQ (R9)(R11*4), R9
+	ADDQ $-256, R10
+	CMPQ R10, $+1
+	JGE  loop5
+
+skip4:
+skip3:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
+
+skip1:
+	VLDMXCSR tileLadderAVX2F32Constants<>+320(SB)
+	VZEROUPPER
+	RET
+
+DATA tileLadderAVX2F64Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileLadderAVX2F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F64Constants<>+32(SB)/8, $0x43380000000003fe
+DATA tileLadderAVX2F64Constants<>+40(SB)/8, $0x43380000000003fe
+DATA tileLadderAVX2F64Constants<>+48(SB)/8, $0x43380000000003fe
+DATA tileLadderAVX2F64Constants<>+56(SB)/8, $0x43380000000003fe
+DATA tileLadderAVX2F64Constants<>+64(SB)/8, $0xc08ff00000000000
+DATA tileLadderAVX2F64Constants<>+72(SB)/8, $0xc08ff00000000000
+DATA tileLadderAVX2F64Constants<>+80(SB)/8, $0xc08ff00000000000
+DATA tileLadderAVX2F64Constants<>+88(SB)/8, $0xc08ff00000000000
+DATA tileLadderAVX2F64Constants<>+96(SB)/8, $0x3e0e9d3fe3952179
+DATA tileLadderAVX2F64Constants<>+104(SB)/8, $0x3e0e9d3fe3952179
+DATA tileLadderAVX2F64Constants<>+112(SB)/8, $0x3e0e9d3fe3952179
+DATA tileLadderAVX2F64Constants<>+120(SB)/8, $0x3e0e9d3fe3952179
+DATA tileLadderAVX2F64Constants<>+128(SB)/8, $0x3e4e6063f7217bc6
+DATA tileLadderAVX2F64Constants<>+136(SB)/8, $0x3e4e6063f7217bc6
+DATA tileLadderAVX2F64Constants<>+144(SB)/8, $0x3e4e6063f7217bc6
+DATA tileLadderAVX2F64Constants<>+152(SB)/8, $0x3e4e6063f7217bc6
+DATA tileLadderAVX2F64Constants<>+160(SB)/8, $0x3e8b524fae627834
+DATA tileLadderAVX2F64Constants<>+168(SB)/8, $0x3e8b524fae627834
+DATA tileLadderAVX2F64Constants<>+176(SB)/8, $0x3e8b524fae627834
+DATA tileLadderAVX2F64Constants<>+184(SB)/8, $0x3e8b524fae627834
+DATA tileLadderAVX2F64Constants<>+192(SB)/8, $0x3ec62bfd47773353
+DATA tileLadderAVX2F64Constants<>+200(SB)/8, $0x3ec62bfd47773353
+DATA tileLadderAVX2F64Constants<>+208(SB)/8, $0x3ec62bfd47773353
+DATA tileLadderAVX2F64Constants<>+216(SB)/8, $0x3ec62bfd47773353
+DATA tileLadderAVX2F64Constants<>+224(SB)/8, $0x3efffcbfc670dcd4
+DATA tileLadderAVX2F64Constants<>+232(SB)/8, $0x3efffcbfc670dcd4
+DATA tileLadderAVX2F64Constants<>+240(SB)/8, $0x3efffcbfc670dcd4
+DATA tileLadderAVX2F64Constants<>+248(SB)/8, $0x3efffcbfc670dcd4
+DATA tileLadderAVX2F64Constants<>+256(SB)/8, $0x3f3430913096fd9f
+DATA tileLadderAVX2F64Constants<>+264(SB)/8, $0x3f3430913096fd9f
+DATA tileLadderAVX2F64Constants<>+272(SB)/8, $0x3f3430913096fd9f
+DATA tileLadderAVX2F64Constants<>+280(SB)/8, $0x3f3430913096fd9f
+DATA tileLadderAVX2F64Constants<>+288(SB)/8, $0x3f65d87fe78a5276
+DATA tileLadderAVX2F64Constants<>+296(SB)/8, $0x3f65d87fe78a5276
+DATA tileLadderAVX2F64Constants<>+304(SB)/8, $0x3f65d87fe78a5276
+DATA tileLadderAVX2F64Constants<>+312(SB)/8, $0x3f65d87fe78a5276
+DATA tileLadderAVX2F64Constants<>+320(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileLadderAVX2F64Constants<>+328(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileLadderAVX2F64Constants<>+336(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileLadderAVX2F64Constants<>+344(SB)/8, $0x3f93b2ab6fba1dda
+DATA tileLadderAVX2F64Constants<>+352(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileLadderAVX2F64Constants<>+360(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileLadderAVX2F64Constants<>+368(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileLadderAVX2F64Constants<>+376(SB)/8, $0x3fbc6b08d704a0c2
+DATA tileLadderAVX2F64Constants<>+384(SB)/8, $0x3fdebfbdff82c598
+DATA tileLadderAVX2F64Constants<>+392(SB)/8, $0x3fdebfbdff82c598
+DATA tileLadderAVX2F64Constants<>+400(SB)/8, $0x3fdebfbdff82c598
+DATA tileLadderAVX2F64Constants<>+408(SB)/8, $0x3fdebfbdff82c598
+DATA tileLadderAVX2F64Constants<>+416(SB)/8, $0x3ff62e42fefa39ef
+DATA tileLadderAVX2F64Constants<>+424(SB)/8, $0x3ff62e42fefa39ef
+DATA tileLadderAVX2F64Constants<>+432(SB)/8, $0x3ff62e42fefa39ef
+DATA tileLadderAVX2F64Constants<>+440(SB)/8, $0x3ff62e42fefa39ef
+DATA tileLadderAVX2F64Constants<>+448(SB)/8, $0x4000000000000000
+DATA tileLadderAVX2F64Constants<>+456(SB)/8, $0x4000000000000000
+DATA tileLadderAVX2F64Constants<>+464(SB)/8, $0x4000000000000000
+DATA tileLadderAVX2F64Constants<>+472(SB)/8, $0x4000000000000000
+DATA tileLadderAVX2F64Constants<>+480(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX2F64Constants<>+488(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F64Constants<>+496(SB)/8, $0x0000000000000000
+DATA tileLadderAVX2F64Constants<>+504(SB)/8, $0x0000000000000000
+GLOBL tileLadderAVX2F64Constants<>(SB), RODATA|NOPTR, $512
+
+// func tileLadderAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tileLadderAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     rungs+80(FP), DX
+	SUBQ     $+1, DX
+	MOVQ     rowStep+88(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (AX)(BX*8), AX
+	MOVQ     columnStep+96(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (CX)(BX*8), CX
+	VLDMXCSR tileLadderAVX2F64Constants<>+0(SB)
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+4, SI
+	CMPQ     SI, $+1
+	JL       skip1
+
+loop2:
+	CMPQ   BX, $+1
+	JL     skip3
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+4, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
+
+loop5:
+	MOVQ         R8, R12
+	MOVQ         R9, R13
+	VBROADCASTSD rate+104(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y7, Y2, Y7
+	VPSLLQ       $0x34, Y1, Y1
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y8
+	VSUBPD       Y8, Y3, Y8
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y0, Y0
+	VADDPD       Y4, Y0, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y0, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y0
+	VFMADD213PD  Y0, Y9, Y6
+	VFMADD213PD  Y0, Y10, Y7
+	VFMADD213PD  Y0, Y11, Y8
+	VFMADD231PD  Y4, Y12, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y0, Y3, Y0
+	VADDPD       (R13), Y6, Y1
+	VMOVUPS      Y1, (R13)
+	VADDPD       32(R13), Y7, Y1
+	VMOVUPS      Y1, 32(R13)
+	VADDPD       64(R13), Y8, Y1
+	VMOVUPS      Y1, 64(R13)
+	VADDPD       96(R13), Y0, Y1
+	VMOVUPS      Y1, 96(R13)
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y0, Y8, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       (R12), Y2, Y2
+	VMOVUPS      Y2, (R12)
+	MOVQ         rungs+80(FP), R14
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JL           skip6
+
+loop7:
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y0, Y0, Y0
+	MOVQ    rowStep+88(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R12)(R15*8), R12
+	MOVQ    columnStep+96(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R13)(R15*8), R13
+	VADDPD  (R13), Y6, Y1
+	VMOVUPS Y1, (R13)
+	VADDPD  32(R13), Y7, Y1
+	VMOVUPS Y1, 32(R13)
+	VADDPD  64(R13), Y8, Y1
+	VMOVUPS Y1, 64(R13)
+	VADDPD  96(R13), Y0, Y1
+	VMOVUPS Y1, 96(R13)
+	VADDPD  Y7, Y6, Y1
+	VADDPD  Y0, Y8, Y2
+	VADDPD  Y2, Y1, Y2
+	VADDPD  (R12), Y2, Y2
+	VMOVUPS Y2, (R12)
+	ADDQ    $-1, R14
+	CMPQ    R14, $+1
+	JGE     loop7
+
+skip6:
+	ADDQ $+512, DI
+	ADDQ $+128, R8
+	LEAQ (R9)(R11*8), R9
+	ADDQ $-64, R10
+	CMPQ R10, $+1
+	JGE  loop5
+
+skip4:
+skip3:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
+
+skip1:
+	VLDMXCSR tileLadderAVX2F64Constants<>+480(SB)
+	VZEROUPPER
+	RET
+
+DATA tileLadderAVX512F32Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileLadderAVX512F32Constants<>+8(SB)/8, $0x0000000049400000
+DATA tileLadderAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+64(SB)/8, $0x3f85aac33f800000
+DATA tileLadderAVX512F32Constants<>+72(SB)/8, $0x3f91c3d33f8b95c2
+DATA tileLadderAVX512F32Constants<>+80(SB)/8, $0x3f9ef5323f9837f0
+DATA tileLadderAVX512F32Constants<>+88(SB)/8, $0x3fad583f3fa5fed7
+DATA tileLadderAVX512F32Constants<>+96(SB)/8, $0x3fbd08a43fb504f3
+DATA tileLadderAVX512F32Constants<>+104(SB)/8, $0x3fce248c3fc5672a
+DATA tileLadderAVX512F32Constants<>+112(SB)/8, $0x3fe0ccdf3fd744fd
+DATA tileLadderAVX512F32Constants<>+120(SB)/8, $0x3ff5257d3feac0c7
+DATA tileLadderAVX512F32Constants<>+128(SB)/8, $0x3e75f8543d671310
+DATA tileLadderAVX512F32Constants<>+136(SB)/8, $0x000000003f317219
+DATA tileLadderAVX512F32Constants<>+144(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX512F32Constants<>+152(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+160(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+168(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+176(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F32Constants<>+184(SB)/8, $0x0000000000000000
+GLOBL tileLadderAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func tileLadderAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tileLadderAVX512F32(SB), NOSPLIT, $0-108
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     rungs+80(FP), DX
+	SUBQ     $+1, DX
+	MOVQ     rowStep+88(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (AX)(BX*4), AX
+	MOVQ     columnStep+96(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (CX)(BX*4), CX
+	VLDMXCSR tileLadderAVX512F32Constants<>+0(SB)
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+16, SI
+	CMPQ     SI, $+1
+	JL       skip1
+
+loop2:
+	CMPQ   BX, $+1
+	JL     skip3
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+16, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
+
+loop5:
+	MOVQ             R8, R12
+	MOVQ             R9, R13
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z1, Z4, Z4
+	VREDUCEPS        $0x49, Z1, Z5
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z1, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z6
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z7
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z0, Z3, Z3
+	VREDUCEPS        $0x49, Z0, Z8
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z0, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z11
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z8, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z12
+	VFMADD213PS      Z12, Z5, Z9
+	VFMADD213PS      Z12, Z6, Z10
+	VFMADD213PS      Z12, Z7, Z11
+	VFMADD231PS      Z8, Z0, Z12
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z9, Z5
+	VFMADD213PS      Z0, Z10, Z6
+	VFMADD213PS      Z0, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z0
+	VMULPS           Z5, Z4, Z5
+	VMULPS           Z6, Z1, Z6
+	VMULPS           Z7, Z2, Z7
+	VMULPS           Z0, Z3, Z0
+	VADDPS           (R13), Z5, Z1
+	VMOVUPS          Z1, (R13)
+	VADDPS           64(R13), Z6, Z1
+	VMOVUPS          Z1, 64(R13)
+	VADDPS           128(R13), Z7, Z1
+	VMOVUPS          Z1, 128(R13)
+	VADDPS           192(R13), Z0, Z1
+	VMOVUPS          Z1, 192(R13)
+	VADDPS           Z6, Z5, Z1
+	VADDPS           Z0, Z7, Z2
+	VADDPS           Z2, Z1, Z2
+	VADDPS           (R12), Z2, Z2
+	VMOVUPS          Z2, (R12)
+	MOVQ             rungs+80(FP), R14
+	SUBQ             $+1, R14
+	CMPQ             R14, $+1
+	JL               skip6
+
+loop7:
+	VMULPS  Z5, Z5, Z5
+	VMULPS  Z5, Z5, Z5
+	VMULPS  Z6, Z6, Z6
+	VMULPS  Z6, Z6, Z6
+	VMULPS  Z7, Z7, Z7
+	VMULPS  Z7, Z7, Z7
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	MOVQ    rowStep+88(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R12)(R15*4), R12
+	MOVQ    columnStep+96(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R13)(R15*4), R13
+	VADDPS  (R13), Z5, Z1
+	VMOVUPS Z1, (R13)
+	VADDPS  64(R13), Z6, Z1
+	VMOVUPS Z1, 64(R13)
+	VADDPS  128(R13), Z7, Z1
+	VMOVUPS Z1, 128(R13)
+	VADDPS  192(R13), Z0, Z1
+	VMOVUPS Z1, 192(R13)
+	VADDPS  Z6, Z5, Z1
+	VADDPS  Z0, Z7, Z2
+	VADDPS  Z2, Z1, Z2
+	VADDPS  (R12), Z2, Z2
+	VMOVUPS Z2, (R12)
+	ADDQ    $-1, R14
+	CMPQ    R14, $+1
+	JGE     loop7
+
+skip6:
+	ADDQ $+4096, DI
+	ADDQ $+1024, R8
+	LEAQ (R9)(R11*4), R9
+	ADDQ $-1024, R10
+	CMPQ R10, $+1
+	JGE  loop5
+
+skip4:
+skip3:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
+
+skip1:
+	VLDMXCSR tileLadderAVX512F32Constants<>+144(SB)
+	VZEROUPPER
+	RET
+
+DATA tileLadderAVX512F64Constants<>+0(SB)/8, $0x0000000000009f80
+DATA tileLadderAVX512F64Constants<>+8(SB)/8, $0x42f8000000000000
+DATA tileLadderAVX512F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+DATA tileLadderAVX512F64Constants<>+64(SB)/8, $0x3ff6a09e667f3bcd
+DATA tileLadderAVX512F64Constants<>+72(SB)/8, $0x3ff7a11473eb0187
+DATA tileLadderAVX512F64Constants<>+80(SB)/8, $0x3ff8ace5422aa0db
+DATA tileLadderAVX512F64Constants<>+88(SB)/8, $0x3ff9c49182a3f090
+DATA tileLadderAVX512F64Constants<>+96(SB)/8, $0x3ffae89f995ad3ad
+DATA tileLadderAVX512F64Constants<>+104(SB)/8, $0x3ffc199bdd85529c
+DATA tileLadderAVX512F64Constants<>+112(SB)/8, $0x3ffd5818dcfba487
+DATA tileLadderAVX512F64Constants<>+120(SB)/8, $0x3ffea4afa2a490da
+DATA tileLadderAVX512F64Constants<>+128(SB)/8, $0x3ff0000000000000
+DATA tileLadderAVX512F64Constants<>+136(SB)/8, $0x3ff0b5586cf9890f
+DATA tileLadderAVX512F64Constants<>+144(SB)/8, $0x3ff172b83c7d517b
+DATA tileLadderAVX512F64Constants<>+152(SB)/8, $0x3ff2387a6e756238
+DATA tileLadderAVX512F64Constants<>+160(SB)/8, $0x3ff306fe0a31b715
+DATA tileLadderAVX512F64Constants<>+168(SB)/8, $0x3ff3dea64c123422
+DATA tileLadderAVX512F64Constants<>+176(SB)/8, $0x3ff4bfdad5362a27
+DATA tileLadderAVX512F64Constants<>+184(SB)/8, $0x3ff5ab07dd485429
+DATA tileLadderAVX512F64Constants<>+192(SB)/8, $0x3f249182b11a8828
+DATA tileLadderAVX512F64Constants<>+200(SB)/8, $0x3f55d7a510a65329
+DATA tileLadderAVX512F64Constants<>+208(SB)/8, $0x3f83b2ac53057331
+DATA tileLadderAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d62f5e70
+DATA tileLadderAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff830eb4
+DATA tileLadderAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39eb
+DATA tileLadderAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
+GLOBL tileLadderAVX512F64Constants<>(SB), RODATA|NOPTR, $256
+
+// func tileLadderAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tileLadderAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ     rows_base+0(FP), AX
+	MOVQ     columns_base+24(FP), CX
+	MOVQ     rungs+80(FP), DX
+	SUBQ     $+1, DX
+	MOVQ     rowStep+88(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (AX)(BX*8), AX
+	MOVQ     columnStep+96(FP), BX
+	IMULQ    DX, BX
+	LEAQ     (CX)(BX*8), CX
+	VLDMXCSR tileLadderAVX512F64Constants<>+0(SB)
+	MOVQ     tile_base+48(FP), DX
+	MOVQ     tile_len+56(FP), BX
+	MOVQ     $+8, SI
+	CMPQ     SI, $+1
+	JL       skip1
+
+loop2:
+	CMPQ   BX, $+1
+	JL     skip3
+	MOVQ   DX, DI
+	MOVQ   AX, R8
+	MOVQ   CX, R9
+	MOVQ   BX, R10
+	MOVQ   skew+72(FP), R11
+	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip4
+
+loop5:
+	MOVQ             R8, R12
+	MOVQ             R9, R13
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z1, Z4, Z4
+	VREDUCEPD        $0x49, Z1, Z5
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z6
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z6, Z4
+	VSCALEFPD        Z1, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z6
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z7, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z7
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z8
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z8, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z0, Z3, Z3
+	VREDUCEPD        $0x49, Z0, Z8
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z9, Z3
+	VSCALEFPD        Z0, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z11
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z8, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z12
+	VFMADD213PD      Z12, Z9, Z5
+	VFMADD213PD      Z12, Z10, Z6
+	VFMADD213PD      Z12, Z11, Z7
+	VFMADD231PD      Z8, Z0, Z12
+	VMULPD           Z5, Z4, Z5
+	VMULPD           Z6, Z1, Z6
+	VMULPD           Z7, Z2, Z7
+	VMULPD           Z12, Z3, Z12
+	VADDPD           (R13), Z5, Z0
+	VMOVUPS          Z0, (R13)
+	VADDPD           64(R13), Z6, Z0
+	VMOVUPS          Z0, 64(R13)
+	VADDPD           128(R13), Z7, Z0
+	VMOVUPS          Z0, 128(R13)
+	VADDPD           192(R13), Z12, Z0
+	VMOVUPS          Z0, 192(R13)
+	VADDPD           Z6, Z5, Z0
+	VADDPD           Z12, Z7, Z1
+	VADDPD           Z1, Z0, Z1
+	VADDPD           (R12), Z1, Z1
+	VMOVUPS          Z1, (R12)
+	MOVQ             rungs+80(FP), R14
+	SUBQ             $+1, R14
+	CMPQ             R14, $+1
+	JL               skip6
+
+loop7:
+	VMULPD  Z5, Z5, Z5
+	VMULPD  Z5, Z5, Z5
+	VMULPD  Z6, Z6, Z6
+	VMULPD  Z6, Z6, Z6
+	VMULPD  Z7, Z7, Z7
+	VMULPD  Z7, Z7, Z7
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z12, Z12, Z12
+	MOVQ    rowStep+88(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R12)(R15*8), R12
+	MOVQ    columnStep+96(FP), R15
+	IMUL3Q  $-1, R15, R15
+	LEAQ    (R13)(R15*8), R13
+	VADDPD  (R13), Z5, Z0
+	VMOVUPS Z0, (R13)
+	VADDPD  64(R13), Z6, Z0
+	VMOVUPS Z0, 64(R13)
+	VADDPD  128(R13), Z7, Z0
+	VMOVUPS Z0, 128(R13)
+	VADDPD  192(R13), Z12, Z0
+	VMOVUPS Z0, 192(R13)
+	VADDPD  Z6, Z5, Z0
+	VADDPD  Z12, Z7, Z1
+	VADDPD  Z1, Z0, Z1
+	VADDPD  (R12), Z1, Z1
+	VMOVUPS Z1, (R12)
+	ADDQ    $-1, R14
+	CMPQ    R14, $+1
+	JGE     loop7
+
+skip6:
+	ADDQ $+2048, DI
+	ADDQ $+512, R8
+	LEAQ (R9)(R11*8), R9
+	ADDQ $-256, R10
+	CMPQ R10, $+1
+	JGE  loop5
+
+skip4:
+skip3:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	MOVQ skew+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop2
+
+skip1:
+	VLDMXCSR tileLadderAVX512F64Constants<>+240(SB)
 	VZEROUPPER
 	RET
 
@@ -910,8 +1859,10 @@ loop2:
 	VMOVUPS 64(R9), Y2
 	MOVQ    skew+72(FP), R11
 	IMUL3Q  $+8, R11, R11
+	CMPQ    R10, $+1
+	JL      skip6
 
-loop6:
+loop7:
 	VMOVUPS (DI), Y3
 	VMOVUPS 32(DI), Y4
 	VMOVUPS 64(DI), Y5
@@ -931,7 +1882,9 @@ loop6:
 	LEAQ    (R9)(R11*4), R9
 	ADDQ    $-256, R10
 	CMPQ    R10, $+1
-	JGE     loop6
+	JGE     loop7
+
+skip6:
 	VMOVUPS Y0, (R9)
 	VMOVUPS Y1, 32(R9)
 	VMOVUPS Y2, 64(R9)
@@ -940,8 +1893,10 @@ loop6:
 skip5:
 	MOVQ   skew+72(FP), R11
 	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip8
 
-loop7:
+loop9:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
@@ -964,8 +1919,9 @@ loop7:
 	LEAQ    (R9)(R11*4), R9
 	ADDQ    $-256, R10
 	CMPQ    R10, $+1
-	JGE     loop7
+	JGE     loop9
 
+skip8:
 join4:
 skip3:
 	ADDQ $+128, DX
@@ -1007,8 +1963,10 @@ loop2:
 	VMOVUPS 64(R9), Y2
 	MOVQ    skew+72(FP), R11
 	IMUL3Q  $+4, R11, R11
+	CMPQ    R10, $+1
+	JL      skip6
 
-loop6:
+loop7:
 	VMOVUPS (DI), Y3
 	VMOVUPS 32(DI), Y4
 	VMOVUPS 64(DI), Y5
@@ -1028,7 +1986,9 @@ loop6:
 	LEAQ    (R9)(R11*8), R9
 	ADDQ    $-64, R10
 	CMPQ    R10, $+1
-	JGE     loop6
+	JGE     loop7
+
+skip6:
 	VMOVUPS Y0, (R9)
 	VMOVUPS Y1, 32(R9)
 	VMOVUPS Y2, 64(R9)
@@ -1037,8 +1997,10 @@ loop6:
 skip5:
 	MOVQ   skew+72(FP), R11
 	IMUL3Q $+4, R11, R11
+	CMPQ   R10, $+1
+	JL     skip8
 
-loop7:
+loop9:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
@@ -1061,8 +2023,9 @@ loop7:
 	LEAQ    (R9)(R11*8), R9
 	ADDQ    $-64, R10
 	CMPQ    R10, $+1
-	JGE     loop7
+	JGE     loop9
 
+skip8:
 join4:
 skip3:
 	ADDQ $+128, DX
@@ -1104,8 +2067,10 @@ loop2:
 	VMOVUPS 128(R9), Z2
 	MOVQ    skew+72(FP), R11
 	IMUL3Q  $+16, R11, R11
+	CMPQ    R10, $+1
+	JL      skip6
 
-loop6:
+loop7:
 	VMOVUPS (DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z5
@@ -1125,7 +2090,9 @@ loop6:
 	LEAQ    (R9)(R11*4), R9
 	ADDQ    $-1024, R10
 	CMPQ    R10, $+1
-	JGE     loop6
+	JGE     loop7
+
+skip6:
 	VMOVUPS Z0, (R9)
 	VMOVUPS Z1, 64(R9)
 	VMOVUPS Z2, 128(R9)
@@ -1134,8 +2101,10 @@ loop6:
 skip5:
 	MOVQ   skew+72(FP), R11
 	IMUL3Q $+16, R11, R11
+	CMPQ   R10, $+1
+	JL     skip8
 
-loop7:
+loop9:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
@@ -1158,8 +2127,9 @@ loop7:
 	LEAQ    (R9)(R11*4), R9
 	ADDQ    $-1024, R10
 	CMPQ    R10, $+1
-	JGE     loop7
+	JGE     loop9
 
+skip8:
 join4:
 skip3:
 	ADDQ $+256, DX
@@ -1201,8 +2171,10 @@ loop2:
 	VMOVUPS 128(R9), Z2
 	MOVQ    skew+72(FP), R11
 	IMUL3Q  $+8, R11, R11
+	CMPQ    R10, $+1
+	JL      skip6
 
-loop6:
+loop7:
 	VMOVUPS (DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z5
@@ -1222,7 +2194,9 @@ loop6:
 	LEAQ    (R9)(R11*8), R9
 	ADDQ    $-256, R10
 	CMPQ    R10, $+1
-	JGE     loop6
+	JGE     loop7
+
+skip6:
 	VMOVUPS Z0, (R9)
 	VMOVUPS Z1, 64(R9)
 	VMOVUPS Z2, 128(R9)
@@ -1231,8 +2205,10 @@ loop6:
 skip5:
 	MOVQ   skew+72(FP), R11
 	IMUL3Q $+8, R11, R11
+	CMPQ   R10, $+1
+	JL     skip8
 
-loop7:
+loop9:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
@@ -1255,8 +2231,9 @@ loop7:
 	LEAQ    (R9)(R11*8), R9
 	ADDQ    $-256, R10
 	CMPQ    R10, $+1
-	JGE     loop7
+	JGE     loop9
 
+skip8:
 join4:
 skip3:
 	ADDQ $+256, DX

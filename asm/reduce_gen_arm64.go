@@ -7,39 +7,67 @@ package asm
 import "github.com/simdist/simdist/internal/isa"
 
 // TileGaussians adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
-// and to a lane of vector i of rows. That is for the last of rungs such results,
-// which are rowStep and columnStep apart; each one before gets the fourth power of
-// the next one's terms, but at least four times the least normal number.
-// The exponential is within 2 ULP, and is 0 where it would be denormal.
-func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+// and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
+// where it is under twice the least normal number.
+func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
 		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && skew >= 0")
 	}
-	if !(rungs > 0 && min(rowStep, columnStep) >= 0) {
-		panic("asm.TileGaussians requires rungs > 0 && min(rowStep, columnStep) >= 0")
+	if !(len(rows) >= len(tile)/4) {
+		panic("asm.TileGaussians requires len(rows) >= len(tile)/4")
 	}
-	if !(len(rows) >= (rungs-1)*rowStep+len(tile)/4) {
-		panic("asm.TileGaussians requires len(rows) >= (rungs-1)*rowStep+len(tile)/4")
-	}
-	if !(len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes) {
-		panic("asm.TileGaussians requires len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes")
+	if !(len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes) {
+		panic("asm.TileGaussians requires len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		tileGaussiansNEONF32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew, rungs, rowStep, columnStep, float32(rate))
+		tileGaussiansNEONF32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew, float32(rate))
 	case kind == isa.NEON:
-		tileGaussiansNEONF64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew, rungs, rowStep, columnStep, float64(rate))
+		tileGaussiansNEONF64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew, float64(rate))
 	default:
-		tileGaussiansScalar(rows, columns, tile, skew, rungs, rowStep, columnStep, rate)
+		tileGaussiansScalar(rows, columns, tile, skew, rate)
 	}
 }
 
 //go:noescape
-func tileGaussiansNEONF32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+func tileGaussiansNEONF32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
 
 //go:noescape
-func tileGaussiansNEONF64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
+func tileGaussiansNEONF64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
+
+// TileLadder is TileGaussians for the last of rungs results, which are rowStep and
+// columnStep apart. Each one before gets the fourth powers of the next one's terms:
+// the kernel at half the bandwidth.
+func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
+		panic("asm.TileLadder requires len(tile)%(4*lanes) == 0 && skew >= 0")
+	}
+	if !(rungs > 0 && min(rowStep, columnStep) >= 0) {
+		panic("asm.TileLadder requires rungs > 0 && min(rowStep, columnStep) >= 0")
+	}
+	if !(len(rows) >= (rungs-1)*rowStep+len(tile)/4) {
+		panic("asm.TileLadder requires len(rows) >= (rungs-1)*rowStep+len(tile)/4")
+	}
+	if !(len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes) {
+		panic("asm.TileLadder requires len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		tileLadderNEONF32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew, rungs, rowStep, columnStep, float32(rate))
+	case kind == isa.NEON:
+		tileLadderNEONF64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew, rungs, rowStep, columnStep, float64(rate))
+	default:
+		tileLadderScalar(rows, columns, tile, skew, rungs, rowStep, columnStep, rate)
+	}
+}
+
+//go:noescape
+func tileLadderNEONF32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
+
+//go:noescape
+func tileLadderNEONF64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
 
 // TileMinima lowers columns[i·skew+l], and a lane of vector i of rows, to entry l of row i
 // of the tile where that is less.

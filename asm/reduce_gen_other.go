@@ -7,25 +7,40 @@ package asm
 import "github.com/simdist/simdist/internal/isa"
 
 // TileGaussians adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
-// and to a lane of vector i of rows. That is for the last of rungs such results,
-// which are rowStep and columnStep apart; each one before gets the fourth power of
-// the next one's terms, but at least four times the least normal number.
-// The exponential is within 2 ULP, and is 0 where it would be denormal.
-func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+// and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
+// where it is under twice the least normal number.
+func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
 		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && skew >= 0")
 	}
+	if !(len(rows) >= len(tile)/4) {
+		panic("asm.TileGaussians requires len(rows) >= len(tile)/4")
+	}
+	if !(len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes) {
+		panic("asm.TileGaussians requires len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes")
+	}
+	tileGaussiansScalar(rows, columns, tile, skew, rate)
+}
+
+// TileLadder is TileGaussians for the last of rungs results, which are rowStep and
+// columnStep apart. Each one before gets the fourth powers of the next one's terms:
+// the kernel at half the bandwidth.
+func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
+		panic("asm.TileLadder requires len(tile)%(4*lanes) == 0 && skew >= 0")
+	}
 	if !(rungs > 0 && min(rowStep, columnStep) >= 0) {
-		panic("asm.TileGaussians requires rungs > 0 && min(rowStep, columnStep) >= 0")
+		panic("asm.TileLadder requires rungs > 0 && min(rowStep, columnStep) >= 0")
 	}
 	if !(len(rows) >= (rungs-1)*rowStep+len(tile)/4) {
-		panic("asm.TileGaussians requires len(rows) >= (rungs-1)*rowStep+len(tile)/4")
+		panic("asm.TileLadder requires len(rows) >= (rungs-1)*rowStep+len(tile)/4")
 	}
 	if !(len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes) {
-		panic("asm.TileGaussians requires len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes")
+		panic("asm.TileLadder requires len(columns) >= (rungs-1)*columnStep+(len(tile)/(4*lanes)-1)*skew+4*lanes")
 	}
-	tileGaussiansScalar(rows, columns, tile, skew, rungs, rowStep, columnStep, rate)
+	tileLadderScalar(rows, columns, tile, skew, rungs, rowStep, columnStep, rate)
 }
 
 // TileMinima lowers columns[i·skew+l], and a lane of vector i of rows, to entry l of row i

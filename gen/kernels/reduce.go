@@ -1,15 +1,11 @@
 package kernels
 
-import (
-	"math"
-
-	"github.com/simdist/simdist/gen/vec"
-)
+import "github.com/simdist/simdist/gen/vec"
 
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, lowerTo)
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, lowerTo)
 }
 
 const (
@@ -33,15 +29,15 @@ func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(tile, rows, column
 	})
 }
 
-// eachInClass runs body for each row of a class.
-func eachInClass(b *vec.Builder, tile, rows, columns vec.Ptr, left vec.Int, body func()) {
-	size, shift := stripVectors*b.Lanes*b.Lanes, times(b, b.Int("skew"), b.Lanes)
-	b.DoWhile(vec.Positive(left), func() {
+// eachInClass runs body for n rows of a class at a time, while there are as many.
+func eachInClass(b *vec.Builder, n int, tile, rows, columns vec.Ptr, left vec.Int, body func()) {
+	size, shift := stripVectors*b.Lanes*b.Lanes, times(b, b.Int("skew"), n*b.Lanes)
+	b.While(vec.AtLeast(left, vec.N((n-1)*size+1)), func() {
 		body()
-		b.Advance(tile, vec.N(size))
-		b.Advance(rows, vec.N(b.Lanes*b.Lanes))
+		b.Advance(tile, vec.N(n*size))
+		b.Advance(rows, vec.N(n*b.Lanes*b.Lanes))
 		b.Advance(columns, shift)
-		b.Increase(left, vec.N(-size))
+		b.Increase(left, vec.N(-n*size))
 	})
 }
 
@@ -54,10 +50,52 @@ func joinStrip(b *vec.Builder, op func(x, y vec.Vec) vec.Vec, strip []vec.Vec, r
 var tileGaussians = vec.Kernel{
 	Name: "TileGaussians",
 	Doc: `adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
-and to a lane of vector i of rows. That is for the last of rungs such results,
-which are rowStep and columnStep apart; each one before gets the fourth power of
-the next one's terms, but at least four times the least normal number.
-The exponential is within 2 ULP, and is 0 where it would be denormal.`,
+and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
+where it is under twice the least normal number.`,
+	Params:   "rows, columns, tile []T, skew int, rate T",
+	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
+	Body: func(b *vec.Builder) {
+		b.Flushing(func() {
+			eachClass(b, b.Slice("rows"), b.Slice("columns"), func(tile, rows, columns vec.Ptr, left vec.Int) {
+				// One row's exponentials are too few to fill the pipelines.
+				for n := b.Registers / 16; n > 0; n-- {
+					eachInClass(b, n, tile, rows, columns, left, func() { addGaussians(b, n, tile, rows, columns) })
+				}
+			})
+		})
+	},
+}
+
+// gaussians returns the terms of n rows of a class, each as two factors.
+func gaussians(b *vec.Builder, n int, tile vec.Ptr) (scales, powers []vec.Vec) {
+	var exponents []vec.Vec
+	rate := b.Scalar("rate")
+	for i := range n {
+		row := tile.At(i * stripVectors * b.Lanes * b.Lanes)
+		eachInStrip(b, func(_, at int) { exponents = append(exponents, b.Mul(rate, b.Load(row.At(at)))) })
+	}
+	return b.Exp2(exponents...)
+}
+
+func addGaussians(b *vec.Builder, n int, tile, rows, columns vec.Ptr) {
+	scales, powers := gaussians(b, n, tile)
+	for i := range n {
+		scales, powers, row := scales[i*stripVectors:], powers[i*stripVectors:], rows.At(i*b.Lanes*b.Lanes)
+		columns := columns.Index(times(b, b.Int("skew"), i*b.Lanes))
+		sum := b.Load(row)
+		eachInStrip(b, func(k, at int) {
+			sum = b.FMA(scales[k], powers[k], sum)
+			b.Store(columns.At(at), b.FMA(scales[k], powers[k], b.Load(columns.At(at))))
+		})
+		b.Store(row, sum)
+	}
+}
+
+var tileLadder = vec.Kernel{
+	Name: "TileLadder",
+	Doc: `is TileGaussians for the last of rungs results, which are rowStep and
+columnStep apart. Each one before gets the fourth powers of the next one's terms:
+the kernel at half the bandwidth.`,
 	Params: "rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T",
 	Requires: []string{
 		wholeTile, "rungs > 0 && min(rowStep, columnStep) >= 0",
@@ -67,37 +105,29 @@ The exponential is within 2 ULP, and is 0 where it would be denormal.`,
 		rows, columns, more := b.Slice("rows"), b.Slice("columns"), b.SubInt(b.Int("rungs"), vec.N(1))
 		b.Advance(rows, b.MulInt(b.Int("rowStep"), more))
 		b.Advance(columns, b.MulInt(b.Int("columnStep"), more))
-		eachClass(b, rows, columns, func(tile, rows, columns vec.Ptr, left vec.Int) {
-			eachInClass(b, tile, rows, columns, left, func() { addGaussians(b, tile, rows, columns, more) })
+		b.Flushing(func() {
+			eachClass(b, rows, columns, func(tile, rows, columns vec.Ptr, left vec.Int) {
+				eachInClass(b, 1, tile, rows, columns, left, func() { descendLadder(b, tile, b.CopyPtr(rows), b.CopyPtr(columns)) })
+			})
 		})
 	},
 }
 
-// addGaussians adds a row's terms to its results, and to those of more rungs.
-func addGaussians(b *vec.Builder, tile, rows, columns vec.Ptr, more vec.Int) {
-	terms, rate := make([]vec.Vec, stripVectors), b.Scalar("rate")
-	eachInStrip(b, func(k, at int) { terms[k] = b.Mul(rate, b.Load(tile.At(at))) })
-	terms = b.Exp2(terms...)
-	joinStrip(b, b.Add, terms, rows, columns)
-	b.If(vec.Positive(more), func() {
-		rows, columns := b.CopyPtr(rows), b.CopyPtr(columns)
-		b.Repeat(more, func() {
-			raiseToFourth(b, terms)
-			b.Advance(rows, times(b, b.Int("rowStep"), -1))
-			b.Advance(columns, times(b, b.Int("columnStep"), -1))
-			joinStrip(b, b.Add, terms, rows, columns)
-		})
-	})
-}
-
-// raiseToFourth first lifts the terms whose power would be denormal.
-func raiseToFourth(b *vec.Builder, terms []vec.Vec) {
-	floor := b.Const(math.Ldexp(1, map[int]int{4: -31, 8: -255}[b.LaneSize]))
-	for _, term := range terms {
-		lifted := b.Max(term, floor)
-		square := b.Mul(lifted, lifted)
-		b.Set(term, b.Mul(square, square))
+func descendLadder(b *vec.Builder, tile, rows, columns vec.Ptr) {
+	terms, powers := gaussians(b, 1, tile)
+	for k, power := range powers {
+		terms[k] = b.Mul(terms[k], power)
 	}
+	joinStrip(b, b.Add, terms, rows, columns)
+	b.Repeat(b.SubInt(b.Int("rungs"), vec.N(1)), func() {
+		for _, term := range terms {
+			square := b.Mul(term, term)
+			b.Set(term, b.Mul(square, square))
+		}
+		b.Advance(rows, times(b, b.Int("rowStep"), -1))
+		b.Advance(columns, times(b, b.Int("columnStep"), -1))
+		joinStrip(b, b.Add, terms, rows, columns)
+	})
 }
 
 var tileMinima = vec.Kernel{
@@ -109,7 +139,7 @@ of the tile where that is less.`,
 	Body: func(b *vec.Builder) {
 		eachClass(b, b.Slice("rows"), b.Slice("columns"), func(tile, rows, columns vec.Ptr, left vec.Int) {
 			b.IfElse(vec.Equal(b.Int("skew"), vec.N(1)), func() { carryMinima(b, tile, rows, columns, left) }, func() {
-				eachInClass(b, tile, rows, columns, left, func() { joinStrip(b, b.Min, loadTileRow(b, tile), rows, columns) })
+				eachInClass(b, 1, tile, rows, columns, left, func() { joinStrip(b, b.Min, loadTileRow(b, tile), rows, columns) })
 			})
 		})
 	},
@@ -119,7 +149,7 @@ of the tile where that is less.`,
 // registers, and so stores one vector of them for each row.
 func carryMinima(b *vec.Builder, tile, rows, columns vec.Ptr, left vec.Int) {
 	carried := loadStrip(b, columns, stripVectors-1, vec.Tail{})
-	eachInClass(b, tile, rows, columns, left, func() {
+	eachInClass(b, 1, tile, rows, columns, left, func() {
 		strip := loadTileRow(b, tile)
 		b.Store(columns, b.Min(carried[0], strip[0]))
 		for k, next := range append(carried[1:], b.Load(columns.At(len(carried)*b.Lanes))) {

@@ -19,7 +19,9 @@ func eachInStrip(b *vec.Builder, do func(k, at int)) {
 	}
 }
 
-func loadTileRow(b *vec.Builder, p vec.Ptr) []vec.Vec { return loadStrip(b, p, stripVectors, vec.Tail{}) }
+func loadTileRow(b *vec.Builder, p vec.Ptr) []vec.Vec {
+	return loadStrip(b, p, stripVectors, vec.Tail{})
+}
 
 // A slidingSum is sums of terms over a window that slides down the rows of dst.
 //
@@ -80,6 +82,8 @@ func times(b *vec.Builder, n vec.Int, factor int) vec.Int {
 	switch {
 	case n.Constant():
 		return vec.N(n.Value * factor)
+	case factor == 0:
+		return vec.N(0)
 	case factor == 1:
 		return n
 	}

@@ -31,6 +31,9 @@ func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {
 	return m.word(arithmetic[op], x...)
 }
 
+// Flush does nothing, since NEON takes denormal numbers at full speed.
+func (*machine) Flush(bool) {}
+
 func (*machine) Scaler() vec.Scaler { return nil }
 
 func (m *machine) ShiftLeft(x ir.Reg, bits int) ir.Reg {

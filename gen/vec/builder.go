@@ -17,10 +17,11 @@ type Builder struct {
 	LaneSize  int // bytes in an element: 4 or 8
 	Registers int // vectors that can be alive at once; on AVX2 masks and tails count
 
-	variant Variant
-	program *ir.Program
-	machine Machine
-	labels  int
+	variant  Variant
+	program  *ir.Program
+	machine  Machine
+	labels   int
+	flushing bool
 }
 
 // Record runs the variant's text against a machine that appends to program.

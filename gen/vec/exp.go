@@ -11,8 +11,8 @@ type Scaler interface {
 	// Sixteenths splits x into a multiple of 1/16, rounded down, and the rest. It
 	// returns table[16·multiple mod 16], and that rest.
 	Sixteenths(x ir.Reg, table [16]float64) (entry, rest ir.Reg)
-	// Scale returns x·2^⌊y⌋ in the lanes of mask, and 0 in the others.
-	Scale(mask, x, y ir.Reg) ir.Reg
+	// Scale returns x·2^⌊y⌋.
+	Scale(x, y ir.Reg) ir.Reg
 }
 
 // By the bytes in a lane, the polynomials that interpolate (2^r − 1)/r at
@@ -48,40 +48,45 @@ var sixteenths = [16]float64{
 	1.9152065613971474,
 }
 
-// Exp2 returns 2^x for each x, within 2 ULP. A result below twice the least
-// normal number may be 0, and none is denormal, which would be slow. An x may be
-// −Inf, but not NaN nor so large that the result overflows.
+// Flushing runs body with denormal results flushed to 0 on the machines where
+// they are slow. Others may keep them.
+func (b *Builder) Flushing(body func()) {
+	b.flushing = true
+	b.machine.Flush(true)
+	body()
+	b.machine.Flush(false)
+	b.flushing = false
+}
+
+// Exp2 returns 2^x for each x as two factors, so that a sum can take their
+// product in its own fused step. Rounded, that is within 2 ULP, though it may be
+// 0 where it is under twice the least normal number. An x may be −Inf, but not
+// NaN nor so large that the result overflows. It must be inside Flushing.
 //
 // The steps of the vectors alternate, to hide each other's latency. Each vector
 // takes three registers.
-func (b *Builder) Exp2(xs ...Vec) []Vec {
-	mantissa, bias := 52, 1023.0
-	if b.LaneSize == 4 {
-		mantissa, bias = 23, 127
+func (b *Builder) Exp2(xs ...Vec) (scales, powers []Vec) {
+	b.need(b.flushing, "Exp2 is outside Flushing")
+	s := b.machine.Scaler()
+	if s == nil {
+		return b.exp2ByShift(xs)
 	}
-	if s := b.machine.Scaler(); s != nil {
-		return b.exp2ByTable(s, xs, 1-bias)
-	}
-	return b.exp2ByShift(xs, mantissa, bias)
-}
-
-func (b *Builder) exp2ByTable(s Scaler, xs []Vec, least float64) []Vec {
-	entries, rests := make([]Vec, len(xs)), make([]Vec, len(xs))
+	scales, rests := make([]Vec, len(xs)), make([]Vec, len(xs))
 	for i, x := range xs {
-		entries[i].reg, rests[i].reg = s.Sixteenths(x.reg, sixteenths)
+		scales[i].reg, rests[i].reg = s.Sixteenths(x.reg, sixteenths)
+		scales[i].reg = s.Scale(scales[i].reg, x.reg)
 	}
-	results, limit := b.horner(rests, expOfSixteenth[b.LaneSize]), b.Const(least)
-	for i, x := range xs {
-		power := b.FMA(b.Mul(entries[i], rests[i]), results[i], entries[i])
-		results[i].reg = s.Scale(b.Less(limit, x).reg, power.reg, x.reg)
-	}
-	return results
+	return scales, b.horner(rests, append([]float64{1}, expOfSixteenth[b.LaneSize]...))
 }
 
 // exp2ByShift takes 2^(k−1) · 2·2^r, with k the integer nearest to x. Adding a
 // large number rounds x and leaves k in the low bits, from where a shift makes
 // it an exponent. At the least k that exponent is the one of 0.
-func (b *Builder) exp2ByShift(xs []Vec, mantissa int, bias float64) []Vec {
+func (b *Builder) exp2ByShift(xs []Vec) (scales, powers []Vec) {
+	mantissa, bias := 52, 1023.0
+	if b.LaneSize == 4 {
+		mantissa, bias = 23, 127
+	}
 	scales, rests := make([]Vec, len(xs)), make([]Vec, len(xs))
 	rounder := b.Const(float64(int64(3)<<(mantissa-1)) + bias - 1)
 	for i, x := range xs {
@@ -93,11 +98,7 @@ func (b *Builder) exp2ByShift(xs []Vec, mantissa int, bias float64) []Vec {
 	for _, c := range expOfHalf[b.LaneSize] {
 		doubled = append(doubled, 2*c)
 	}
-	results := b.horner(rests, doubled)
-	for i, scale := range scales {
-		results[i] = b.Mul(results[i], scale)
-	}
-	return results
+	return scales, b.horner(rests, doubled)
 }
 
 // horner returns a polynomial at each x.

@@ -71,6 +71,7 @@ type Machine interface {
 
 	Compute(op Op, x ...ir.Reg) ir.Reg
 	ShiftLeft(x ir.Reg, bits int) ir.Reg
+	Flush(on bool)
 	// Scaler returns nil if the machine has none.
 	Scaler() Scaler
 	Less(x, y ir.Reg) ir.Reg

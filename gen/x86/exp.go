@@ -31,6 +31,16 @@ func (m *machine) Sixteenths(x ir.Reg, table [16]float64) (entry, rest ir.Reg) {
 	}), rest
 }
 
-func (m *machine) Scale(mask, x, y ir.Reg) ir.Reg {
-	return m.apply(m.typed(quaternary(avo.VSCALEFPS_Z), quaternary(avo.VSCALEFPD_Z)), noImm, y, x, mask)
+func (m *machine) Scale(x, y ir.Reg) ir.Reg {
+	return m.apply(m.typed(avo.VSCALEFPS, avo.VSCALEFPD), noImm, y, x)
+}
+
+// Flush sets the whole control register: Go's ABI fixes it between calls, and
+// Go does not preempt assembly.
+func (m *machine) Flush(on bool) {
+	const standard, flushToZero = 0x1f80, 0x8000
+	control := vec.Pack(1, 8, func(int) uint64 { return pick[uint64](on, standard|flushToZero, standard) })
+	m.Add(ir.Inst{Kind: ir.Effect, Mem: m.Constant(control), Emit: func(in *ir.Inst) {
+		m.put(unary(avo.VLDMXCSR), m.mem(in.Mem))
+	}})
 }

@@ -80,6 +80,14 @@ func (w *worker[C]) begin(first, end int) bool {
 // reduce takes in a tile. It starts at the task's row and the table's column,
 // and each of its rows starts skew columns after the one before.
 func (w *worker[C]) reduce(tile []C, row, column, skew int) {
+	most := pieceRows
+	if isSingle[C]() && w.goal == kernelSums && w.width > singleTerms {
+		most = singleTerms
+	}
+	if size := most * w.width; len(tile) > size { // the last rows are the likeliest to be in cache
+		w.reduce(tile[size:], row+most, column+most*skew, skew)
+		tile = tile[:size]
+	}
 	at := column - w.out.firstColumn
 	switch w.goal {
 	case kernelSums:
@@ -104,16 +112,15 @@ func (w *worker[C]) reduce(tile []C, row, column, skew int) {
 const singleTerms = 32
 
 func (w *worker[C]) sumKernels(tile []C, row, at, skew int) {
-	if size := singleTerms * w.width; isSingle[C]() && w.width > singleTerms && len(tile) > size {
-		w.sumKernels(tile[:size], row, at, skew)
-		w.sumKernels(tile[size:], row+singleTerms, at+singleTerms*skew, skew)
-		return
-	}
 	rowStep := len(w.out.rowIndices) * w.lanes
 	for _, l := range w.plan.ladders {
 		narrowest := l.widest - l.rungs + 1
-		asm.TileGaussians(w.set, w.rowLanes[narrowest*rowStep+row*w.lanes:], w.columnValues[narrowest*w.span+at:],
-			tile, skew, l.rungs, rowStep, w.span, C(l.rate))
+		rows, columns := w.rowLanes[narrowest*rowStep+row*w.lanes:], w.columnValues[narrowest*w.span+at:]
+		if l.rungs == 1 {
+			asm.TileGaussians(w.set, rows, columns, tile, skew, C(l.rate))
+		} else {
+			asm.TileLadder(w.set, rows, columns, tile, skew, l.rungs, rowStep, w.span, C(l.rate))
+		}
 	}
 	if isSingle[C]() {
 		touched := roundUp(w.width+skew*(len(tile)/w.width-1), w.lanes)

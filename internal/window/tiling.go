@@ -22,6 +22,7 @@ type tiling struct {
 // sums must not depend on its caches.
 const (
 	lineRows    = 80      // a tile of one axis stays in the first cache
+	pieceRows   = 96      // are reduced at a time
 	blockRows   = 1024    // one of several stays in the second
 	maxTileRows = 1 << 16 // 16 MB, even for huge windows
 	maxChunk    = 4096
