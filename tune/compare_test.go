@@ -150,9 +150,11 @@ func TestKdiffFindsTheClassesThatDTWMisses(t *testing.T) {
 }
 
 func TestIMEDAndTDMLBeatEuclideanOnShapes(t *testing.T) {
-	items, labels := synth.Shapes(25, 1)
-	o := must(Compare(t.Context(), named("ed", "imed", "tdml"), items, labels, Protocol{TrainPerClass: 5, Splits: 5}, Options{}))
-	if min(o[1].Accuracy, o[2].Accuracy) < o[0].Accuracy+0.1 {
-		t.Errorf("the accuracies are %v, %v and %v", o[0].Accuracy, o[1].Accuracy, o[2].Accuracy)
+	for seed := range uint64(5) {
+		items, labels := synth.Shapes(25, seed)
+		o := must(Compare(t.Context(), named("ed", "imed", "tdml"), items, labels, Protocol{TrainPerClass: 5, Splits: 10}, Options{}))
+		if max(o[1].Errors, o[2].Errors) >= o[0].Errors {
+			t.Errorf("seed %d: they make %d, %d and %d errors", seed, o[0].Errors, o[1].Errors, o[2].Errors)
+		}
 	}
 }

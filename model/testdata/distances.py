@@ -4,6 +4,7 @@ It works from the definitions, with dense matrices and plain loops in NumPy.
 """
 import json
 import math
+from fractions import Fraction
 from functools import reduce
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def distance(m, x, y):
     if name == "mmd":
         return math.sqrt(xx.mean() + yy.mean() - 2 * xy.mean())
     witness = np.sort(np.abs([*(xx.mean(1) - xy.mean(1)), *(xy.mean(0) - yy.mean(0))]))
-    return witness[int(p["alpha"] * len(witness))]
+    return witness[int(Fraction(str(p["alpha"])) * len(witness))]  # 0.35 × 180 is 63, not just below
 
 
 for path in sorted(Path(__file__).parent.glob("format1/*.json")):
