@@ -2,6 +2,7 @@ package plot
 
 import (
 	"image/color"
+	"math"
 
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/brewer"
@@ -12,6 +13,8 @@ import (
 
 // An rgb is a colour whose parts go from 0 to 1.
 type rgb [3]float64
+
+var white = rgb{1, 1, 1}
 
 // gap is the colour of a missing value.
 var gap = rgb{0.8, 0.72, 0.8}
@@ -50,6 +53,9 @@ func scheme(name string, n int) []rgb {
 type ramp struct {
 	interval
 	stops []rgb // from high to low
+	// faint spaces the colours of a ramp about 0 by the square root, so that
+	// small values show beside a peak.
+	faint bool
 }
 
 // newRamp covers values: from blue through white at 0 to red if some are
@@ -57,17 +63,35 @@ type ramp struct {
 func newRamp(lists ...[]float64) ramp {
 	s := cover(append(lists, []float64{0})...)
 	if s.low >= 0 {
-		return ramp{s, scheme("YlGnBu", 9)}
+		return ramp{interval: s, stops: scheme("YlGnBu", 9)}
 	}
-	reach := max(-s.low, s.high)
-	return ramp{interval{-reach, reach}, scheme("RdBu", 9)}
+	return signedRamp(s)
+}
+
+func signedRamp(s interval) ramp {
+	reach, stops := max(-s.low, s.high), scheme("RdBu", 9)
+	stops[len(stops)/2] = white
+	return ramp{interval: interval{-reach, reach}, stops: stops}
+}
+
+// newTint is [newRamp] for values that are laid over a picture: 0 is white.
+func newTint(lists ...[]float64) ramp {
+	r := newRamp(lists...)
+	if r.low == 0 {
+		r.stops = signedRamp(r.interval).stops[:5]
+	}
+	return r
 }
 
 func (r ramp) colour(v float64) rgb {
 	if !finite(v) {
 		return gap
 	}
-	place := (1 - r.share(v)) * float64(len(r.stops)-1)
+	share := r.share(v)
+	if r.faint {
+		share = (1 + math.Copysign(math.Sqrt(math.Abs(2*share-1)), v)) / 2
+	}
+	place := (1 - share) * float64(len(r.stops)-1)
 	i := min(int(place), len(r.stops)-2)
 	return r.stops[i].mix(r.stops[i+1], place-float64(i))
 }
@@ -86,10 +110,10 @@ func (p *page) colourBar(beside box, r ramp, label string) {
 		for _, tick := range ticks {
 			from := at(1, tick.Value)
 			c.StrokeLines(draw.LineStyle{Color: ink, Width: 0.5}, []vg.Point{from, from.Add(vg.Point{X: 3})})
-			c.FillText(style(tickSize, text.XLeft, text.YCenter), from.Add(vg.Point{X: 5}), tick.Label)
+			write(c, style(tickSize, text.XLeft, text.YCenter), from.Add(vg.Point{X: 5}), tick.Label)
 		}
 		beyond := vg.Point{X: c.Max.X + vg.Length(widest(ticks)+tickRoom), Y: c.Center().Y}
-		c.FillText(upright(text.YTop), beyond, fit(label, labelSize, height+70))
+		write(c, upright(text.YTop), beyond, fit(label, labelSize, height+70))
 	})
 }
 

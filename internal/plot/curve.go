@@ -7,7 +7,10 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-var curveColour = rgb{0.1, 0.2, 0.4}
+var (
+	curveColour = rgb{0.1, 0.2, 0.4}
+	guide       = rgb{}.opacity(0.25)
+)
 
 // A curve is values at the places start, start+step and so on.
 type curve struct {
@@ -56,12 +59,14 @@ func extremes(values []float64) (low, high int) {
 	return low, high
 }
 
-// curve draws v, with the range from of its values laid on the range to of the
-// vertical axis.
-func (p *panel) curve(v curve, from, to interval, shade rgb) {
+// graph draws a curve, over a line at 0.
+func (p *panel) graph(v curve) {
 	const few = 48 // values that can each have a dot
-	line := draw.LineStyle{Color: shade.opacity(1), Width: 0.8}
-	if len(v.values) > finest/2 {
+	if p.Y.Min < 0 && p.Y.Max > 0 {
+		p.rule(p.X.Min, 0, p.X.Max, 0, guide, 0.4)
+	}
+	line := draw.LineStyle{Color: curveColour.opacity(1), Width: 0.8}
+	if len(v.values) > finest {
 		line.Width = 0.5
 	}
 	dot := draw.GlyphStyle{Color: line.Color, Radius: 1.3, Shape: draw.CircleGlyph{}}
@@ -69,7 +74,7 @@ func (p *panel) curve(v curve, from, to interval, shade rgb) {
 		for _, stroke := range v.strokes() {
 			places := make([]vg.Point, len(stroke))
 			for i, q := range stroke {
-				places[i] = at(q.x, to.low+from.share(q.y)*to.length())
+				places[i] = at(q.x, min(max(q.y, p.Y.Min), p.Y.Max))
 				if len(stroke) == 1 || len(v.values) <= few {
 					c.DrawGlyph(dot, places[i])
 				}
@@ -79,12 +84,11 @@ func (p *panel) curve(v curve, from, to interval, shade rgb) {
 	})
 }
 
-// graph adds a panel that shows one curve.
-func (p *page) graph(b box, x, y interval, v curve) *panel {
-	g := p.panel(b, x, y)
-	if y.low < 0 && y.high > 0 {
-		g.rule(x.low, 0, x.high, 0, rgb{}.opacity(0.25), 0.4)
+// sample returns up to n evenly spread pairs of a path.
+func sample(path [][2]int, n int) [][2]int {
+	pairs := make([][2]int, min(len(path), n))
+	for k := range pairs {
+		pairs[k] = path[rescale(k, len(pairs), len(path))]
 	}
-	g.curve(v, y, y, curveColour)
-	return g
+	return pairs
 }

@@ -28,7 +28,7 @@ type Explanation struct {
 	Difference grid.Grid[float64]
 	// Matches are marked and numbered, as far as the first six.
 	Matches []Match
-	// Path is DTW's alignment of two series: pairs of positions in A and in B.
+	// Path is DTW's alignment: pairs of positions along the first axes of A and B.
 	Path [][2]int
 }
 
@@ -52,6 +52,7 @@ type Span struct{ Start, End []int }
 type view struct {
 	Side
 	spans []Span
+	apart []bool // the match overlaps no better one, in either item
 }
 
 const mostMatches = 6
@@ -68,6 +69,10 @@ func (e Explanation) layout() (*page, error) {
 	if err := cmp.Or(a.validate(), b.validate()); err != nil {
 		return nil, err
 	}
+	for match := range a.spans {
+		a.apart = append(a.apart, !a.overlapped(match) && !b.overlapped(match))
+	}
+	b.apart = a.apart
 	switch axes := len(a.Item.Shape); {
 	case axes != len(b.Item.Shape):
 		return nil, errors.New("the items differ in their number of axes")
@@ -106,22 +111,25 @@ func (s Span) extent(axis int) interval { return cells(s.Start[axis], s.End[axis
 // matchColour tells the matches apart, alike in both items.
 func matchColour(match int) rgb { return scheme("Dark2", mostMatches)[match] }
 
-// badges numbers the matches, each in a square below and right of its anchor, or
-// lower where that place is taken.
-func badges(c draw.Canvas, anchors []vg.Point) {
-	const side = 10
+func (v view) overlapped(match int) bool {
+	return slices.ContainsFunc(v.spans[:match], v.spans[match].overlaps)
+}
+
+func (s Span) overlaps(t Span) bool {
+	for axis := range s.Start {
+		if s.End[axis] <= t.Start[axis] || t.End[axis] <= s.Start[axis] {
+			return false
+		}
+	}
+	return true
+}
+
+const badgeSide = 9
+
+// badge numbers a match, in a square below and right of corner.
+func badge(c draw.Canvas, match int, corner vg.Point) {
 	digit := style(tickSize, text.XCenter, text.YCenter)
 	digit.Color = color.White
-	var taken []vg.Point
-	for match, corner := range anchors {
-		corner.X, corner.Y = min(corner.X, c.Max.X-side), max(corner.Y, c.Min.Y+side)
-		for slices.ContainsFunc(taken, func(p vg.Point) bool {
-			return max(p.X-corner.X, corner.X-p.X, p.Y-corner.Y, corner.Y-p.Y) < side
-		}) {
-			corner.Y -= side + 1
-		}
-		taken = append(taken, corner)
-		c.FillPolygon(matchColour(match).opacity(1), corners(corner, corner.Add(vg.Point{X: side, Y: -side})))
-		c.FillText(digit, corner.Add(vg.Point{X: side / 2, Y: 0.7 - side/2}), strconv.Itoa(match+1))
-	}
+	c.FillPolygon(matchColour(match).opacity(1), corners(corner, corner.Add(vg.Point{X: badgeSide, Y: -badgeSide})))
+	write(c, digit, corner.Add(vg.Point{X: badgeSide / 2.0, Y: -badgeSide / 2.0}), strconv.Itoa(match+1))
 }

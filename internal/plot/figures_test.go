@@ -64,7 +64,7 @@ func span(bounds ...int) Span { return Span{bounds[:len(bounds)/2], bounds[len(b
 
 // figures returns a figure of each kind, and the awkward cases of each.
 func figures() map[string]Figure {
-	stretches := []Match{{span(100, 160), span(210, 270)}, {span(20, 45), span(60, 85)}}
+	stretches := []Match{{span(100, 160), span(210, 270)}, {span(20, 45), span(60, 85)}, {span(140, 180), span(0, 40)}}
 	regions := []Match{{span(4, 5, 16, 20), span(10, 2, 22, 17)}, {span(20, 20, 28, 28), span(0, 20, 8, 28)}}
 	holed, long := waves(1, 0.1, 300), waves(1, 1e-4, 300000)
 	for i := range 20 {
@@ -89,6 +89,8 @@ func figures() map[string]Figure {
 	}
 	warped := pair(waves(1, 0.05, 300), waves(1, 0.055, 300), none, none, nil)
 	warped.Path = path
+	rows := pair(waves(1, 0.05, 300, 200), waves(1, 0.055, 300, 200), none, none, nil)
+	rows.Path = path
 	spectra := func(shape ...int) Spectra {
 		return Spectra{"TDML, J0 = 0.21", []Spectrum{{"", bell(4, shape...), bell(1, shape...)}}}
 	}
@@ -108,6 +110,7 @@ func figures() map[string]Figure {
 		"images":             pair(waves(1, 0.4, 32, 40), waves(1, 0.3, 28, 30), waves(1, 0.1, 25, 33), waves(1, 0.2, 21, 23), regions),
 		"images colour":      filtered(3, 112, 92),
 		"images volume":      filtered(2, 4, 20, 30),
+		"images warped":      rows,
 		"images thin":        filtered(1, 1, 2000),
 		"spectrum one axis":  spectra(29),
 		"spectrum two axes":  spectra(28, 23),

@@ -14,7 +14,7 @@ import (
 const (
 	imageWidth  = (pageWidth - 2*leftRoom - barRoom) / 2
 	imageHeight = 200
-	overlay     = 0.72 // the opacity of the scores
+	underlay    = 0.4 // how much black darkens the scores that lie over it
 )
 
 // images puts the items side by side, and below them their scores laid over them.
@@ -29,7 +29,7 @@ func (e Explanation) images(a, b view) *page {
 			levels = append(levels, plane.values)
 		}
 	}
-	light, colours := cover(levels...), newRamp(scores[0].values, scores[1].values)
+	light, colours := cover(levels...), newTint(scores[0].values, scores[1].values)
 	var boxes [2]box
 	for i, v := range views {
 		rows, columns := plane(v.Item)
@@ -45,7 +45,10 @@ func (e Explanation) images(a, b view) *page {
 		if len(v.Item.Shape) > 2 {
 			top.heading += " (mean of the slices)"
 		}
-		top.outlines(v.spans)
+		top.outlines(v)
+	}
+	if len(e.Path) > 0 {
+		p.warp(e.Path, a, b)
 	}
 	if scores[0].values == nil && scores[1].values == nil {
 		return p
@@ -53,18 +56,38 @@ func (e Explanation) images(a, b view) *page {
 	for i, v := range views {
 		boxes[i].top = p.height + marginRoom/2
 		p.picture(boxes[i], v, planes[i][0], func(row, column int) rgb {
-			c := pixel(planes[i], light, row, column)
-			grey := stat.Mean(c[:], nil)
-			if scores[i].values == nil || !finite(scores[i].at(row, column)) {
-				return rgb{grey, grey, grey}
+			tint := white
+			if scores[i].values != nil && finite(scores[i].at(row, column)) {
+				tint = colours.colour(scores[i].at(row, column))
 			}
-			return rgb{grey, grey, grey}.mix(colours.colour(scores[i].at(row, column)), overlay)
+			c := pixel(planes[i], light, row, column)
+			return tint.mix(rgb{}, underlay*(1-stat.Mean(c[:], nil)))
 		})
 	}
 	boxes[1].height = tallest
 	p.colourBar(boxes[1], colours, e.Measure)
 	p.height = boxes[1].bottom() + axisRoom
 	return p
+}
+
+// warp adds DTW's path through the first axes of two images or volumes.
+func (p *page) warp(path [][2]int, a, b view) {
+	const side = 150
+	t := p.table(box{(pageWidth - side) / 2, p.height + headRoom, side, side}, b.positions(), a.positions(), true)
+	step := "row"
+	if len(a.Item.Shape) > 2 {
+		step = "slice"
+	}
+	t.heading, t.yLabel, t.X.Label.Text = "alignment", step+" of the first", step+" of the second"
+	t.rule(t.X.Min, t.Y.Min, t.X.Max, t.Y.Max, guide, 0.4)
+	t.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		var places []vg.Point
+		for _, pair := range sample(path, finest) {
+			places = append(places, at(float64(pair[1]), float64(pair[0])))
+		}
+		c.StrokeLines(draw.LineStyle{Color: curveColour.opacity(1), Width: 1}, places)
+	})
+	p.height = t.bottom() + axisRoom
 }
 
 // picture adds a panel with the axes of an item and the cells of a field.
@@ -85,18 +108,30 @@ func (p *page) table(b box, x, y interval, whole bool) *panel {
 	return added
 }
 
-// outlines frames the matching regions, the best on top.
-func (p *panel) outlines(spans []Span) {
+// outlines frames and numbers the matching regions: the best on top, and thinly
+// those that overlap a better one.
+func (p *panel) outlines(v view) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		anchors := make([]vg.Point, len(spans))
-		for match, span := range slices.Backward(spans) {
+		anchors := make([]vg.Point, len(v.spans))
+		for match, span := range slices.Backward(v.spans) {
 			x, y := span.extent(len(span.Start)-1), span.extent(len(span.Start)-2)
-			outline := corners(at(x.low, y.low), at(x.high, y.high))
-			c.StrokeLines(draw.LineStyle{Color: rgb{1, 1, 1}.opacity(1), Width: 2.4}, outline)
-			c.StrokeLines(draw.LineStyle{Color: matchColour(match).opacity(1), Width: 1.4}, outline)
-			anchors[match] = outline[0]
+			outline, width := corners(at(x.low, y.low), at(x.high, y.high)), vg.Length(0.7)
+			if v.apart[match] {
+				width = 1.5
+			}
+			c.StrokeLines(draw.LineStyle{Color: white.opacity(0.8), Width: width + 0.7}, outline)
+			c.StrokeLines(draw.LineStyle{Color: matchColour(match).opacity(1), Width: width}, outline)
+			anchors[match] = vg.Point{X: min(outline[0].X, c.Max.X-badgeSide), Y: max(outline[0].Y, c.Min.Y+badgeSide)}
 		}
-		badges(c, anchors)
+		for match := range anchors {
+			corner := &anchors[match]
+			for slices.ContainsFunc(anchors[:match], func(q vg.Point) bool {
+				return max(q.X-corner.X, corner.X-q.X, q.Y-corner.Y, corner.Y-q.Y) < badgeSide
+			}) {
+				corner.Y -= badgeSide + 1
+			}
+			badge(c, match, *corner)
+		}
 	})
 }
 

@@ -3,12 +3,9 @@ package plot
 import (
 	"cmp"
 	"image/color"
-	"math"
-	"strings"
-	"unicode"
+	"slices"
 
 	gonum "gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -26,6 +23,8 @@ const (
 	leftRoom   = 56 // left of a panel, for the same
 	barRoom    = 78 // right of a panel, for a colour bar
 	tickRoom   = 10 // between a panel and its vertical label, besides the ticks' labels
+	labelRoom  = 20 // for a label, beyond the ticks
+	lineRoom   = 10 // for each further line of it
 	marginRoom = 14
 )
 
@@ -50,6 +49,7 @@ type panel struct {
 	*gonum.Plot
 	box
 	heading string
+	lift    float64 // of the heading, over what is drawn above the box
 	// gonum would squeeze the data to fit a long vertical label, and would not
 	// align those of stacked panels.
 	yLabel string
@@ -76,7 +76,7 @@ func (p *page) draw(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	title := style(titleSize, text.XCenter, text.YTop)
-	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - 6}, fit(p.title, titleSize, p.width-marginRoom))
+	write(c, title, vg.Point{X: c.Center().X, Y: c.Max.Y - 6}, fit(p.title, titleSize, p.width-marginRoom))
 	for _, panel := range p.panels {
 		panel.draw(c)
 	}
@@ -92,10 +92,20 @@ func (p *panel) draw(c draw.Canvas) {
 		outer.Min, outer.Max = outer.Min.Add(want.Min.Sub(got.Min)), outer.Max.Add(want.Max.Sub(got.Max))
 	}
 	p.Draw(outer)
-	heading := fit(p.heading, labelSize, max(p.width, 180))
-	c.FillText(style(labelSize, text.XLeft, text.YBottom), vg.Point{X: want.Min.X, Y: want.Max.Y + 3}, heading)
-	inset := cmp.Or(p.yInset, widest(p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max))+tickRoom)
-	c.FillText(upright(text.YBottom), vg.Point{X: want.Min.X - vg.Length(inset), Y: (want.Min.Y + want.Max.Y) / 2}, p.yLabel)
+	heading := fit(p.heading, labelSize, max(p.width, 190))
+	write(c, style(labelSize, text.XLeft, text.YBottom), vg.Point{X: want.Min.X, Y: want.Max.Y + vg.Length(3+p.lift)}, heading)
+	inset := cmp.Or(p.yInset, p.tickInset())
+	for _, line := range slices.Backward(p.yLines()) {
+		write(c, upright(text.YBottom), vg.Point{X: want.Min.X - vg.Length(inset), Y: (want.Min.Y + want.Max.Y) / 2}, line)
+		inset += lineRoom
+	}
+}
+
+func (p *panel) yLines() []string { return wrap(p.yLabel, p.height+marginRoom) }
+
+// tickInset returns how far the vertical axis's ticks reach out.
+func (p *panel) tickInset() float64 {
+	return widest(p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max)) + tickRoom
 }
 
 // A painter draws on a panel. The function at turns data into a place.
@@ -119,46 +129,4 @@ func (p *panel) rule(x0, y0, x1, y1 float64, shade color.Color, width vg.Length)
 // corners returns the outline of the rectangle between two points.
 func corners(a, b vg.Point) []vg.Point {
 	return []vg.Point{a, {X: b.X, Y: a.Y}, b, {X: a.X, Y: b.Y}, a}
-}
-
-func sans(size vg.Length) font.Font {
-	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
-}
-
-func style(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{Color: color.Black, Font: sans(size), XAlign: x, YAlign: y, Handler: gonum.DefaultTextHandler}
-}
-
-// upright is the style of a vertical label.
-func upright(side text.YAlignment) text.Style {
-	s := style(labelSize, text.XCenter, side)
-	s.Rotation = math.Pi / 2
-	return s
-}
-
-// widest returns the width of the widest label.
-func widest(ticks []gonum.Tick) (width float64) {
-	for _, tick := range ticks {
-		width = max(width, textWidth(tick.Label, tickSize))
-	}
-	return width
-}
-
-func textWidth(s string, size vg.Length) float64 { return float64(style(size, 0, 0).Width(s)) }
-
-// fit makes users' text one line that XML can hold, and cuts out its middle
-// until it is no wider than width.
-func fit(s string, size vg.Length, width float64) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
-			return ' '
-		}
-		return r
-	}, s))
-	s = string(runes)
-	// No letter is narrower than a point, which bounds the search.
-	for keep := min(len(runes), int(width)); keep > 0 && textWidth(s, size) > width; keep-- {
-		s = string(runes[:keep/2]) + "…" + string(runes[len(runes)-(keep-1)/2:])
-	}
-	return s
 }

@@ -3,6 +3,9 @@
 //
 // A figure is plain data. NaN and ±Inf in it are drawn as gaps, and data finer
 // than the picture is thinned, so that a file stays small whatever the input.
+//
+// The font has Latin, Greek and Cyrillic letters. An SVG keeps all text as text,
+// for the viewer to draw; a PNG shows any other letter as a box with its code.
 package plot
 
 import (
@@ -61,7 +64,7 @@ func Write(w io.Writer, format Format, figure Figure) error {
 	switch format {
 	case PNG:
 		canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
-		p.draw(draw.New(canvas))
+		p.draw(draw.New(codeCanvas{canvas}))
 		_, err = vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
 	case SVG:
 		canvas := vgsvg.New(width, height)

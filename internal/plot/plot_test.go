@@ -101,6 +101,58 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
+func TestPNGShowsLettersThatTheFontLacks(t *testing.T) {
+	drawn := map[string]string{}
+	for _, name := range []string{" ", "東", "京"} {
+		file := string(render(t, PNG, Matrix{Title: name, Values: mat.NewDense(1, 1, nil)}))
+		if other, ok := drawn[file]; ok {
+			t.Errorf("%q looks like %q", name, other)
+		}
+		drawn[file] = name
+	}
+}
+
+func TestNamesLoseOnlyWhatTheyShare(t *testing.T) {
+	for names, want := range map[string]string{
+		"a.npz[0] a.npz[12]": "0 12",
+		"runs/a runs/b/c":    "a b/c",
+		"s1/1 s2/1":          "s1/1 s2/1",
+		"a[1].csv a[2].csv":  "a[1].csv a[2].csv",
+	} {
+		if got := strings.Join(shorten(strings.Fields(names)), " "); got != want {
+			t.Errorf("%s became %s, want %s", names, got, want)
+		}
+	}
+}
+
+func TestLabelsOfAnEdgeDoNotTouch(t *testing.T) {
+	marks := []mark{{cells(0, 1), "10"}, {cells(1, 1), "11"}, {cells(2, 1), "12"}}
+	// Two digits are 8.9 points wide and 8 high.
+	for _, c := range []struct {
+		cell   float64
+		kept   int
+		turned bool
+	}{{20, 3, false}, {9, 3, true}, {4.5, 2, true}} {
+		if got := newTier(marks, c.cell, false); len(got.marks) != c.kept || got.turned != c.turned {
+			t.Errorf("at %v points an item: %+v", c.cell, got)
+		}
+	}
+}
+
+func TestOverlappingMatchesHaveLanesOfTheirOwn(t *testing.T) {
+	v := view{spans: []Span{span(10, 50), span(40, 60), span(45, 70), span(80, 90)}}
+	if got := v.lanes(cells(0, 100)); !slices.Equal(got, []int{0, 1, 2, 0}) {
+		t.Errorf("lanes %v", got)
+	}
+}
+
+func TestSeriesShareAScaleUnlessItFlattensOne(t *testing.T) {
+	own := []float64{0, 1}
+	if near, far := commonScale(own, []float64{1, 2}), commonScale(own, []float64{0, 100}); near != (interval{0, 2}) || far != (interval{0, 1}) {
+		t.Errorf("the scales are %v and %v", near, far)
+	}
+}
+
 // brightness returns the mean of a picture's channels at a place in a panel,
 // given as shares of its width and height.
 func brightness(picture image.Image, b box, x, y float64) float64 {

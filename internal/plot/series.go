@@ -2,6 +2,7 @@ package plot
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -13,24 +14,50 @@ import (
 )
 
 const (
-	seriesHeight = 72
-	scoresHeight = 70
-	laneHeight   = 22
-	mostLanes    = 8
-	panelGap     = 9
-	labelRoom    = 20 // left of the ticks
+	seriesHeight  = 72
+	channelHeight = 40 // where there are several
+	scoresHeight  = 54
+	linksHeight   = 46
+	mostChannels  = 6
+	panelGap      = 8
+	laneHeight    = badgeSide + 2
 )
 
 // A stack lays panels of the page's width one below the other.
-type stack struct {
-	*page
-	left float64
+type stack struct{ *page }
+
+// series puts each item over its scores. Items that are compared position by
+// position, or aligned, share one horizontal axis.
+func (e Explanation) series(a, b view) *page {
+	s := stack{&page{title: e.Title, width: pageWidth, height: titleRoom}}
+	x := a.positions()
+	if len(e.Path) > 0 {
+		x.high = max(x.high, b.positions().high)
+	}
+	s.item(a, b, x)
+	switch {
+	case len(e.Path) > 0:
+		s.links(e.Path, x)
+	case e.Difference.Data == nil:
+		s.scores(a, x, e.Measure)
+		s.labelLast()
+		x = b.positions()
+	}
+	s.item(b, a, x)
+	s.scores(b, x, e.Measure)
+	s.labelLast()
+	s.align()
+	return s.page
 }
 
-func (s stack) next(height float64) box {
-	b := box{s.left, s.height, s.width - s.left - marginRoom, height}
+func (v view) positions() interval { return cells(0, v.Item.Shape[0]) }
+
+// next adds a panel, whose left side and width are left to [stack.align].
+func (s stack) next(height float64, x, y interval, label string) *panel {
+	p := s.panel(box{top: s.height, height: height}, x, y)
+	p.yLabel, p.X.Tick.Marker = label, gonum.ConstantTicks{}
 	s.height += height + panelGap
-	return b
+	return p
 }
 
 // labelLast gives the lowest panel the horizontal axis that those above share.
@@ -40,96 +67,115 @@ func (s stack) labelLast() {
 	s.height += axisRoom - panelGap
 }
 
-func (e Explanation) series(a, b view) *page {
-	values := cover(a.Item.Data, b.Item.Data).padded()
-	scores := cover(magnitudes(a.Scores), magnitudes(b.Scores), []float64{0}).padded()
-	s := stack{&page{title: e.Title, width: pageWidth, height: titleRoom}, 0}
-	for _, y := range []interval{values, scores} {
-		s.left = max(s.left, widest(roundTicks{most: 5}.Ticks(y.low, y.high))+tickRoom+labelRoom)
-	}
-	s.item(a, b, values)
-	if e.Difference.Data == nil {
-		s.scores(a, scores, e.Measure)
-		s.labelLast()
-	}
-	if len(e.Path) > 0 {
-		s.links(e.Path, a.positions(), b.positions())
-	}
-	s.item(b, a, values)
-	s.scores(b, scores, e.Measure)
-	s.labelLast()
+// align makes the panels as wide as the longest of their labels allows.
+func (s stack) align() {
+	inset, lines := 0.0, 1
 	for _, p := range s.panels {
-		p.yInset = s.left - labelRoom
+		inset, lines = max(inset, p.tickInset()), max(lines, len(p.yLines()))
 	}
-	return s.page
+	left := inset + labelRoom + lineRoom*float64(lines-1)
+	for _, p := range s.panels {
+		p.yInset, p.left, p.width = inset, left, s.width-left-marginRoom
+	}
 }
 
-func (v view) positions() interval { return cells(0, v.Item.Shape[0]) }
-
-// item adds a series. Channels may differ in their units, so each has a lane of
-// its own, on a scale that it shares with the other item.
-func (s stack) item(v, other view, values interval) {
-	s.height += headRoom - panelGap/2
-	channels := v.Item.NumChannels()
-	var p *panel
-	if channels == 1 {
-		p = s.graph(s.next(seriesHeight), v.positions(), values, curve{v.Item.Data, 0, 1})
-		p.yLabel = "value"
-	} else {
-		lanes := min(channels, mostLanes)
-		p = s.panel(s.next(max(seriesHeight, laneHeight*float64(lanes))), v.positions(), cells(0, lanes))
-		var ticks gonum.ConstantTicks
-		for lane := range lanes {
-			own, place := channel(v.Item, lane), lanes-1-lane
-			p.curve(curve{own, 0, 1}, cover(own, channel(other.Item, lane)).padded(), cells(place, 1), curveColour)
-			ticks = append(ticks, gonum.Tick{Value: float64(place), Label: strconv.Itoa(lane + 1)})
+// item adds a series. Channels may differ in their units, so each has a panel of
+// its own.
+func (s stack) item(v, other view, x interval) {
+	lanes := v.lanes(x)
+	lift := laneHeight * float64(slices.Max(append(lanes, -1))+1)
+	s.height += headRoom - panelGap/2 + lift
+	first, channels := len(s.panels), v.Item.NumChannels()
+	for c := range min(channels, mostChannels) {
+		height, label := float64(seriesHeight), "value"
+		if channels > 1 {
+			height, label = channelHeight, "channel "+strconv.Itoa(c+1)
 		}
-		p.yLabel, p.Y.Tick.Marker = "channel", ticks
-		if lanes < channels {
-			p.yLabel = fmt.Sprintf("channel (the first %d of %d)", lanes, channels)
-		}
+		values := channel(v.Item, c)
+		p := s.next(height, x, commonScale(values, channel(other.Item, c)).padded(), label)
+		p.bands(v)
+		p.graph(curve{values, 0, 1})
 	}
-	p.heading, p.X.Tick.Marker = v.Name, gonum.ConstantTicks{}
-	p.bands(v.spans, true)
+	top := s.panels[first]
+	top.heading, top.lift = v.Name, lift
+	if channels > mostChannels {
+		top.heading += fmt.Sprintf(" (the first %d of %d channels)", mostChannels, channels)
+	}
+	top.bars(v.spans, lanes)
+}
+
+// commonScale covers both items' values, unless that would flatten either.
+func commonScale(own, other []float64) interval {
+	const least = 0.2 // of the panel's height
+	if both := cover(own, other); min(cover(own).length(), cover(other).length()) >= least*both.length() {
+		return both
+	}
+	return cover(own)
 }
 
 // scores adds the curve of a side's scores, if it has any.
-func (s stack) scores(v view, y interval, measure string) {
+func (s stack) scores(v view, x interval, measure string) {
 	if v.Scores.Data == nil {
 		return
 	}
-	centre := float64(v.Item.Shape[0]-v.Scores.Shape[0]) / 2
-	p := s.graph(s.next(scoresHeight), v.positions(), y, curve{magnitudes(v.Scores), centre, 1})
-	p.yLabel, p.X.Tick.Marker = fit(measure, labelSize, scoresHeight+50), gonum.ConstantTicks{}
-	p.bands(v.spans, false)
+	values := magnitudes(v.Scores)
+	p := s.next(scoresHeight, x, cover(values, []float64{0}).padded(), measure)
+	p.bands(v)
+	p.graph(curve{values, float64(v.Item.Shape[0]-v.Scores.Shape[0]) / 2, 1})
 }
 
 // links adds lines from positions of the series above to those that they are
 // aligned with in the series below.
-func (s stack) links(path [][2]int, above, below interval) {
+func (s stack) links(path [][2]int, x interval) {
 	const most = 90
-	p := s.panel(s.next(46), interval{0, 1}, interval{0, 1})
+	s.height -= panelGap / 2
+	p := s.next(linksHeight, x, interval{0, 1}, "alignment")
 	p.hideAxes()
-	p.yLabel = "alignment"
-	for k := range min(len(path), most) {
-		pair := path[rescale(k, min(len(path), most), len(path))]
-		p.rule(above.share(float64(pair[0])), 1, below.share(float64(pair[1])), 0, curveColour.opacity(0.55), 0.5)
+	for _, pair := range sample(path, most) {
+		p.rule(float64(pair[0]), 1, float64(pair[1]), 0, curveColour.opacity(0.55), 0.5)
 	}
+	s.height -= panelGap / 2
 }
 
-// bands shades the matching stretches, the best on top.
-func (p *panel) bands(spans []Span, numbered bool) {
+// bands shades the matching stretches that overlap no better one.
+func (p *panel) bands(v view) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		anchors := make([]vg.Point, len(spans))
-		for match, span := range slices.Backward(spans) {
-			x := span.extent(0)
-			from, to := at(x.low, p.Y.Max), at(x.high, p.Y.Min)
-			to.X = max(to.X, from.X+1.5) // a short match in a long series
-			c.FillPolygon(matchColour(match).opacity(0.25), corners(from, to))
-			anchors[match] = from
+		for match, span := range v.spans {
+			if x := span.extent(0); v.apart[match] {
+				from, to := at(x.low, p.Y.Max), at(x.high, p.Y.Min)
+				to.X = max(to.X, from.X+1.5) // a short match in a long series
+				c.FillPolygon(matchColour(match).opacity(0.18), corners(from, to))
+			}
 		}
-		if numbered {
-			badges(c, anchors)
+	})
+}
+
+// lanes gives each match the lowest lane in which its bar touches no other.
+func (v view) lanes(x interval) []int {
+	room := x.length() * 1.5 * badgeSide / pageWidth
+	lanes := make([]int, len(v.spans))
+	for match, span := range v.spans {
+		var taken []int
+		for better, other := range v.spans[:match] {
+			if span.overlaps(other) || math.Abs(float64(span.Start[0]+span.End[0]-other.Start[0]-other.End[0]))/2 < room {
+				taken = append(taken, lanes[better])
+			}
+		}
+		for slices.Contains(taken, lanes[match]) {
+			lanes[match]++
+		}
+	}
+	return lanes
+}
+
+// bars marks each match above the panel, with its number in the middle.
+func (p *panel) bars(spans []Span, lanes []int) {
+	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for match, span := range spans {
+			x, y := span.extent(0), c.Max.Y+laneHeight*(vg.Length(lanes[match])+0.5)
+			from, to := at(x.low, 0).X, at(x.high, 0).X
+			c.StrokeLine2(draw.LineStyle{Color: matchColour(match).opacity(1), Width: 2}, from, y, to, y)
+			badge(c, match, vg.Point{X: (from + to - badgeSide) / 2, Y: y + badgeSide/2.0})
 		}
 	})
 }

@@ -30,8 +30,8 @@ type Spectrum struct {
 }
 
 const (
-	spectrumWidth = 150
-	spectrumStep  = leftRoom + spectrumWidth + barRoom - 14 // from one column to the next
+	spectrumStep  = pageWidth / 2 // from one column to the next
+	spectrumWidth = spectrumStep - leftRoom - barRoom + marginRoom
 	weightsLabel  = "weight ĝ"
 	filterLabel   = "filter h"
 )
@@ -40,7 +40,7 @@ func (s Spectra) layout() (*page, error) {
 	if len(s.Metrics) == 0 {
 		return nil, errors.New("there is no spectrum")
 	}
-	p := &page{title: s.Title, width: 2 * spectrumStep, height: titleRoom}
+	p := &page{title: s.Title, width: pageWidth, height: titleRoom}
 	for _, m := range s.Metrics {
 		if err := cmp.Or(m.Weights.Validate(), m.Filter.Validate()); err != nil {
 			return nil, err
@@ -74,13 +74,15 @@ func (s Spectrum) curves(p *page) {
 	n := len(s.Weights.Data)
 	b := box{leftRoom, p.height + headRoom, spectrumStep - leftRoom - marginRoom, 130}
 	weights := curve{s.Weights.Data[:n/2+1], 0, 1 / float64(n)}
-	left := p.graph(b, interval{-0.01, 0.51}, cover(weights.values, []float64{0}).padded(), weights)
+	left := p.panel(b, interval{-0.01, 0.51}, cover(weights.values, []float64{0}).padded())
+	left.graph(weights)
 	left.heading, left.X.Label.Text, left.yLabel = s.heading("in frequency"), "frequency (cycles per step)", weightsLabel
 
 	b.left += spectrumStep
 	_, shown := field{1, n, s.Filter.Data}.support()
 	filter := curve{slices.Concat(s.Filter.Data[n-shown/2:], s.Filter.Data[:shown-shown/2]), float64(-(shown / 2)), 1}
-	right := p.graph(b, cells(-(shown/2), shown), cover(filter.values, []float64{0}).padded(), filter)
+	right := p.panel(b, cells(-(shown/2), shown), cover(filter.values, []float64{0}).padded())
+	right.graph(filter)
 	right.heading, right.X.Label.Text, right.yLabel = s.heading("in space"), "offset (steps)", filterLabel
 	right.X.Tick.Marker = roundTicks{most: 6, whole: true}
 	p.height = b.bottom() + axisRoom
@@ -95,8 +97,7 @@ func (s Spectrum) maps(p *page, down, across int) {
 		downName, acrossName = fmt.Sprintf("axis %d", down+1), fmt.Sprintf("axis %d", across+1)
 	}
 	weights, filter := s.project(down, across)
-	show := func(t *panel, f field, where, unit, label string) {
-		colours := newRamp(f.values)
+	show := func(t *panel, f field, colours ramp, where, unit, label string) {
 		t.heading, t.X.Label.Text, t.yLabel = s.heading(where), acrossName+unit, downName+unit
 		t.heat(f, colours)
 		p.colourBar(t.box, colours, label)
@@ -104,13 +105,16 @@ func (s Spectrum) maps(p *page, down, across int) {
 	b := box{left: leftRoom, top: p.height + headRoom}
 	b.width, b.height = proportion(rows, columns, spectrumWidth, imageHeight)
 	left := p.table(b, frequencies(columns), frequencies(rows), false)
-	show(left, weights.centred(rows, columns), "in frequency (cycles per step)", " frequency", weightsLabel)
+	weights = weights.centred(rows, columns)
+	show(left, weights, newRamp(weights.values), "in frequency (cycles per step)", " frequency", weightsLabel)
 
 	rows, columns = filter.support()
 	b.left += spectrumStep
 	b.width, b.height = proportion(rows, columns, spectrumWidth, b.height)
 	right := p.table(b, cells(-(columns/2), columns), cells(-(rows/2), rows), true)
-	show(right, filter.centred(rows, columns), "in space (steps)", " offset", filterLabel)
+	colours := signedRamp(cover(filter.values))
+	colours.faint = true
+	show(right, filter.centred(rows, columns), colours, "in space (steps)", " offset", filterLabel)
 	p.height = left.bottom() + axisRoom
 }
 
