@@ -111,6 +111,14 @@ func TestRoundTripKeepsEveryBit(t *testing.T) {
 	}
 }
 
+func TestFileFromAWindowsEditor(t *testing.T) {
+	m, err := model.Read(strings.NewReader("\ufeff" + strings.ReplaceAll(string(kept(t, "ged")), "\n", "\r\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkDistance[float64](t, m, format1["ged"])
+}
+
 func TestCutFilesAreRefused(t *testing.T) {
 	whole := bytes.TrimSpace(kept(t, "tdml"))
 	for n := 1; n < len(whole); n++ {
@@ -136,6 +144,8 @@ var nonsense = map[string]string{
 	head + `"imad"}`:                  `"imad".*imed`,
 	head + `"ed"} {}`:                 "follows",
 	head + `"ed", "colour": 1}`:       `unknown field "colour"`,
+	head + `"ed", "Metric": "imed"}`:  `line 1 gives "metric" a second time`,
+	"\n" + head + "\"ed\",\n}":        "broken on line 3",
 	head + `"tdml"}`:                  "learned nothing",
 	head + `"mpdist"}`:                "no window",
 	head + `"imed", "parameters": {"sigma": 2}}`:                       "parameters.sigma must be a list",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/tdml"
 )
 
@@ -111,7 +112,7 @@ func (m Model) WithDefaults() Model {
 		p.Shrink = new(tdml.DefaultShrink)
 	}
 	if p.Alpha == nil && m.Uses("alpha") {
-		p.Alpha = new(map[string]float64{"kdiff": 0.2, "mpdist": 0.05}[m.Metric])
+		p.Alpha = new(map[string]float64{"kdiff": kdiff.DefaultAlpha, "mpdist": kdiff.DefaultMPdistAlpha}[m.Metric])
 	}
 	if p.ZNorm == nil && m.Uses("znorm") {
 		p.ZNorm = new(false)
