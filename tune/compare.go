@@ -20,7 +20,7 @@ const (
 	// Classify labels each test item by its nearest training items.
 	Classify Task = iota
 	// Cluster groups the test items by k-medoids, with a cluster for each class
-	// of the training part, and counts the errors under the best matching of
+	// among them, and counts the errors under the best matching of
 	// clusters to labels.
 	Cluster
 )

@@ -100,7 +100,7 @@ func TestSharedAndSeparateSplitsAgree(t *testing.T) {
 	for _, name := range []string{"imed", "dtw", "kdiff"} {
 		for _, p := range []Protocol{{Splits: 4, TrainSize: 6, Neighbors: 3}, {Splits: 4, Task: Cluster}} {
 			shared := must(Compare(t.Context(), named(name), items, labels, p, Options{}))[0]
-			c := comparison[float64]{must(newStudy(shared.Model, items, labels, Options{})), p, must(p.split(labels, 0)), make([]Trial, 4)}
+			c := comparison[float64]{must(newStudy(shared.Model, items, labels, Options{})), p, must(p.split(labels, 0)), make([]Trial, 4), nil}
 			for i := range c.splits {
 				if err := c.testAlone(t.Context(), shared.Model, i, newProgress(nil)); err != nil {
 					t.Fatal(err)
@@ -116,16 +116,31 @@ func TestSharedAndSeparateSplitsAgree(t *testing.T) {
 func TestNoPairIsComputedAgain(t *testing.T) {
 	items, labels := waves(6, 20, 4)
 	m := model.Model{Metric: "dtw"}
-	c := comparison[float64]{study: must(newStudy(m, items, labels, Options{}))}
-	// No computation would give the −1 that stands for the search's result.
-	searched := table{newPairSet([]block{{[]int{1}, []int{3}}}), []float64{-1}}
-	blocks := []block{{[]int{1, 2}, []int{3, 5}}, {[]int{3, 5}, []int{1, 4}}}
-	got := must(c.table(t.Context(), choice{Result: Result{Model: m}, known: searched}, blocks, newProgress(nil)))
-	if want := []pair{{1, 3}, {1, 5}, {2, 3}, {2, 5}, {3, 4}, {4, 5}}; !slices.Equal(got.pairs.list, want) {
-		t.Errorf("the pairs are %v, want %v", got.pairs.list, want)
+	c := comparison[float64]{study: must(newStudy(m, items, labels, Options{})), table: newTable(6)}
+	c.table.want([]int{1, 2}, []int{3, 5})
+	c.table.want([]int{3, 5}, []int{1, 4})
+	if got, want := c.table.missing(), []pair{{1, 3}, {1, 5}, {2, 3}, {2, 5}, {3, 4}, {4, 5}}; !slices.Equal(got, want) {
+		t.Errorf("the pairs are %v, want %v", got, want)
 	}
-	if want := plainMatrix(m, items)[2][5]; got.at(3, 1) != -1 || !testkit.Near(got.at(5, 2), want, 1e-12, 0) {
-		t.Errorf("the distances are %v and %v, want -1 and %v", got.at(3, 1), got.at(5, 2), want)
+	// No computation would give the −1 that stands for the search's result.
+	searched := choice{Result: Result{Model: m}, pairs: []pair{{1, 3}}, distances: []float64{-1}}
+	if err := c.fillTable(t.Context(), searched, newProgress(nil)); err != nil || c.table.missing() != nil {
+		t.Fatalf("%v are left (%v)", c.table.missing(), err)
+	}
+	kept, computed := c.table.row(3)[1], c.table.row(5)[2]
+	if want := plainMatrix(m, items)[2][5]; kept != -1 || !testkit.Near(computed, want, 1e-12, 0) {
+		t.Errorf("the distances are %v and %v, want -1 and %v", kept, computed, want)
+	}
+}
+
+func TestClassesWithNoTestItemGetNoCluster(t *testing.T) {
+	var items []grid.Grid[float64]
+	for _, v := range []float64{0, 1, 2, 3, 50, 51, 52, 53, 99} {
+		items = append(items, grid.Series([]float64{v}))
+	}
+	p := Protocol{Task: Cluster, TrainPerClass: 1}
+	if o := must(Compare(t.Context(), named("ed"), items, strings.Split("aaaabbbbc", ""), p, Options{}))[0]; o.Errors != 0 || o.Total != 120 {
+		t.Errorf("%d errors in %d, want none in 120", o.Errors, o.Total)
 	}
 }
 

@@ -29,7 +29,7 @@ func TestScore(t *testing.T) {
 			labels = append(labels, strconv.Itoa(rng.IntN(4)))
 		}
 		all := upTo(len(labels))
-		pairs := newPairSet([]block{{all, all}})
+		pairs := newPairSet(all)
 		distances := make([]float64, len(pairs.list))
 		matrix := slices.Collect(slices.Chunk(make([]float64, len(all)*len(all)), len(all)))
 		for k, p := range pairs.list {

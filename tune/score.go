@@ -34,12 +34,12 @@ func newScorer(part []int, labels []string, pairs *pairSet) scorer {
 	rows := make(scorer, len(part))
 	kept := 0
 	for _, i := range part {
-		var within, between []int32
+		within, between := []int32(nil), make([]int32, 0, len(part))
 		for _, j := range part {
 			if labels[i] != labels[j] {
-				between = append(between, int32(pairs.index(i, j)))
+				between = append(between, pairs.index(i, j))
 			} else if i != j {
-				within = append(within, int32(pairs.index(i, j)))
+				within = append(within, pairs.index(i, j))
 			}
 		}
 		if within != nil {
@@ -67,8 +67,7 @@ func (rows scorer) score(distances []float64) Score {
 		// rivals[k] counts the distances to other classes in (within[k-1], within[k]].
 		rivals = append(rivals[:0], make([]int, len(within)+1)...)
 		for _, at := range row.between {
-			k, _ := slices.BinarySearch(within, distances[at])
-			rivals[k]++
+			rivals[countBelow(within, distances[at])]++
 			nearest = min(nearest, distances[at])
 		}
 		if rivals[0] == 0 {
@@ -87,4 +86,15 @@ func (rows scorer) score(distances []float64) Score {
 		s.Margin = min(2, nearest/farthest)
 	}
 	return s
+}
+
+// countBelow returns how many of some sorted distances are less than d. It is a
+// binary search with no branch to guess: the sign of a difference is the mask.
+func countBelow(sorted []float64, d float64) int {
+	bits := func(v float64) int64 { return int64(math.Float64bits(v) &^ (1 << 63)) } // in the order of v
+	at, key := 0, bits(d)
+	for n := len(sorted); n > 0; n /= 2 {
+		at += (n + 1) / 2 & int((bits(sorted[at+(n-1)/2])-key)>>63)
+	}
+	return at
 }

@@ -14,8 +14,10 @@ import (
 // A choice is the best setting so far for one training part.
 type choice struct {
 	Result
-	id    [2]int // the family and the setting in it
-	known table  // the distances that the search has computed at this setting
+	id [2]int // the family and the setting in it
+	// What the search has computed at this setting.
+	pairs     []pair
+	distances []float64
 }
 
 // maxSearched bounds the items that are searched together, and so the memory:
@@ -115,33 +117,30 @@ func (s *study[T]) searchTogether(ctx context.Context, samples [][]int, work pro
 
 // try scores a family on the active samples, and updates their choices.
 func (s *study[T]) try(ctx context.Context, id int, f family, samples [][]int, active []int, choices []choice, work progress) error {
-	blocks := make([]block, len(active))
-	for i, part := range pick(samples, active) {
-		blocks[i] = block{part, part}
-	}
-	pairs := newPairSet(blocks)
+	pairs := newPairSet(pick(samples, active)...)
 	distances, err := s.distances(ctx, f, pairs.list, work)
 	if err != nil {
 		return err
 	}
-	scores := make([]Score, f.size())
-	for _, i := range active {
-		rows := newScorer(samples[i], s.labels, pairs)
-		err := par.For(ctx, s.Threads, len(scores), func(_, k int) error {
+	// The cores share the samples or, if there is just one, its settings.
+	inner := s.Threads
+	if len(active) > 1 {
+		inner = 1
+	}
+	return par.For(ctx, s.Threads, len(active), func(_, task int) error {
+		part, c := samples[active[task]], &choices[active[task]]
+		rows, scores := newScorer(part, s.labels, pairs), make([]Score, f.size())
+		err := par.For(ctx, inner, len(scores), func(_, k int) error {
 			scores[k] = rows.score(distances[k])
 			return nil
 		})
-		if err != nil {
-			return err
-		}
-		c := &choices[i]
 		for k, score := range scores {
 			if c.Settings == 0 || score.beats(c.Score) {
-				c.Model, c.Score, c.Items = s.with(f.setting(k)), score, len(samples[i])
-				c.id, c.known = [2]int{id, k}, table{pairs, distances[k]}
+				c.Model, c.Score, c.Items = s.with(f.setting(k)), score, len(part)
+				c.id, c.pairs, c.distances = [2]int{id, k}, pairs.list, distances[k]
 			}
 			c.Settings++
 		}
-	}
-	return nil
+		return err
+	})
 }

@@ -17,31 +17,41 @@ func (s *study[T]) sweep(ctx context.Context, dst [][]float64, f family, members
 		return err
 	}
 	var done atomic.Int64
-	step := func() { work.update(done.Add(1), int64(len(members)+len(pairs))) }
+	advance := func(steps int) { work.update(done.Add(int64(steps)), int64(len(members)+len(pairs))) }
 	items := make([]*window.Item, len(s.items))
 	err = par.For(ctx, s.Threads, len(members), func(_, k int) (err error) {
-		defer step()
+		defer advance(1)
 		items[members[k]], err = window.Prepare(ctx, plan, s.items[members[k]], 1)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	buffers := make([]float64, par.Workers(s.Threads, len(pairs))*len(dst))
-	return par.For(ctx, s.Threads, len(pairs), func(worker, k int) (err error) {
-		defer step()
-		a, b, found := items[pairs[k].i], items[pairs[k].j], buffers[worker*len(dst):][:len(dst)]
-		switch s.model.Metric {
-		case "kdiff":
-			err = plan.Compare(ctx, a, b, 1, found, nil)
-		case "mmd":
-			err = plan.Compare(ctx, a, b, 1, nil, found)
-		default:
-			err = plan.MPdist(ctx, a, b, 1, found)
+	// Where there are many pairs, a task is a run of them, so that the cores do
+	// not write to the same cache lines.
+	run := min(len(pairs)/256+1, 64)
+	return par.For(ctx, s.Threads, (len(pairs)+run-1)/run, func(_, task int) error {
+		start, end, found := task*run, min((task+1)*run, len(pairs)), make([]float64, len(dst))
+		for k := start; k < end; k++ {
+			if err := s.measure(ctx, found, plan, items[pairs[k].i], items[pairs[k].j]); err != nil {
+				return err
+			}
+			for setting, distance := range found {
+				dst[setting][k] = distance
+			}
 		}
-		for setting, distance := range found {
-			dst[setting][k] = distance
-		}
-		return err
+		advance(end - start)
+		return nil
 	})
+}
+
+// measure stores the distance of a and b at each of the plan's settings.
+func (s *study[T]) measure(ctx context.Context, dst []float64, plan *window.Plan, a, b *window.Item) error {
+	switch s.model.Metric {
+	case "kdiff":
+		return plan.Compare(ctx, a, b, 1, dst, nil)
+	case "mmd":
+		return plan.Compare(ctx, a, b, 1, nil, dst)
+	}
+	return plan.MPdist(ctx, a, b, 1, dst)
 }

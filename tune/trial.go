@@ -7,12 +7,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"
 )
 
 // maxShared is the largest set whose distances are kept from one split to the
-// next: they then take about 400 MB.
+// next: they then take about half a gigabyte.
 const maxShared = 4096
 
 // A comparison is one metric on its way through the splits.
@@ -21,10 +22,11 @@ type comparison[T grid.Float] struct {
 	Protocol
 	splits []split
 	trials []Trial
+	table  *table // serves one setting after another
 }
 
 func (s *study[T]) compare(ctx context.Context, p Protocol, splits []split, work progress) (Outcome, error) {
-	c := &comparison[T]{s, p, splits, make([]Trial, len(splits))}
+	c := &comparison[T]{study: s, Protocol: p, splits: splits, trials: make([]Trial, len(splits))}
 	c.Neighbors = max(c.Neighbors, 1)
 	if s.model.Untrained() {
 		err := c.learnEach(ctx, work)
@@ -90,50 +92,42 @@ func (c *comparison[T]) testTogether(ctx context.Context, chosen choice, group [
 		}
 		return nil
 	}
-	blocks := make([]block, len(group))
-	for k, s := range pick(c.splits, group) {
-		if blocks[k] = (block{s.test, s.train}); c.Task == Cluster {
-			blocks[k].columns = s.test
+	if c.table == nil {
+		c.table = newTable(len(c.items))
+	}
+	for _, s := range pick(c.splits, group) {
+		if c.Task == Cluster {
+			c.table.want(s.test, s.test)
+		} else {
+			c.table.want(s.test, s.train)
 		}
 	}
-	t, err := c.table(ctx, chosen, blocks, work)
-	if err != nil {
+	if err := c.fillTable(ctx, chosen, work); err != nil {
 		return err
 	}
-	for _, i := range group {
-		if err = ctx.Err(); err == nil && c.Task == Cluster {
-			err = c.cluster(ctx, chosen.Model, i, t.matrix(c.splits[i].test))
-		} else if err == nil {
-			c.classify(chosen.Model, i, t.nearest(c.splits[i], c.Neighbors))
-		}
-		if err != nil {
-			return err
-		}
+	threads := c.Threads
+	if c.Task == Cluster {
+		threads = 1 // k-medoids uses the cores itself, and each split would need a matrix
 	}
-	return nil
+	return par.For(ctx, threads, len(group), func(_, k int) error {
+		i := group[k]
+		if c.Task == Cluster {
+			return c.cluster(ctx, chosen.Model, i, c.table.matrix(c.splits[i].test))
+		}
+		c.classify(chosen.Model, i, c.table.nearest(c.splits[i], c.Neighbors))
+		return nil
+	})
 }
 
-// table returns the distances in the blocks, and computes only those that the
-// search did not.
-func (c *comparison[T]) table(ctx context.Context, chosen choice, blocks []block, work progress) (table, error) {
-	pairs := newPairSet(blocks)
-	t := table{pairs, make([]float64, len(pairs.list))}
-	var missing []pair
-	for k, p := range pairs.list {
-		if at := chosen.known.pairs.index(int(p.i), int(p.j)); at >= 0 {
-			t.distances[k] = chosen.known.distances[at]
-		} else {
-			missing = append(missing, p)
-		}
-	}
+// fillTable computes those wanted distances that the search did not.
+func (c *comparison[T]) fillTable(ctx context.Context, chosen choice, work progress) error {
+	c.table.fill(chosen.pairs, chosen.distances)
+	missing := c.table.missing()
 	computed, err := c.distances(ctx, familyOf(chosen.Model.Parameters), missing, work)
-	if err != nil {
-		return table{}, err
+	if err == nil {
+		c.table.fill(missing, computed[0])
 	}
-	for k, p := range missing {
-		t.distances[pairs.index(int(p.i), int(p.j))] = computed[0][k]
-	}
-	return t, nil
+	return err
 }
 
 // testAlone tests one split without a table.
@@ -176,7 +170,8 @@ func (c *comparison[T]) classify(m model.Model, i int, neighbors [][]pairwise.Ne
 // cluster records the trial of split i, from the matrix of its test items.
 func (c *comparison[T]) cluster(ctx context.Context, m model.Model, i int, distances mat.Symmetric) error {
 	s := c.splits[i]
-	found, err := pairwise.KMedoids(ctx, distances, len(groupByClass(s.train, c.labels)), pairwise.WithThreads(c.Threads))
+	// A tiny class may lie wholly in the training part, and then needs no cluster.
+	found, err := pairwise.KMedoids(ctx, distances, len(groupByClass(s.test, c.labels)), pairwise.WithThreads(c.Threads))
 	if err != nil {
 		return err
 	}
