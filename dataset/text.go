@@ -94,8 +94,10 @@ func readAll(path string) ([]byte, error) {
 		return nil, fmt.Errorf("a file of %d bytes is above the limit of %d: save it as .npy", info.Size(), limit.File)
 	}
 	if info.Mode().IsRegular() {
-		data := make([]byte, info.Size())
-		_, err := io.ReadFull(f, data)
+		data, err := limit.Make[byte](int(info.Size()))
+		if err == nil {
+			_, err = io.ReadFull(f, data)
+		}
 		return data, err
 	}
 	data, err := io.ReadAll(io.LimitReader(f, limit.Stream+1))

@@ -38,45 +38,53 @@ func Other(mark byte) byte { return '.' + ',' - mark }
 
 // Number returns the value of s and its form, or no form if it is no finite
 // number. The decimal mark is '.' or ','; with 0, a lone one of either is.
-//
-// The usual spellings are read in one pass here, at several times the speed of
-// strconv and to the same bits.
 func Number(s string, mark byte) (float64, Forms) {
+	v, form, end := Leading(s, mark)
+	switch {
+	case end == len(s) && form != 0:
+		return v, form
+	case form != 0 && (s[end] == '-' || s[end] == '/' || s[end] == ':'):
+		return 0, 0 // a date
+	}
+	return spelledNumber(s, mark)
+}
+
+// Leading is Number for the start of s, and returns where that number ends. It
+// knows only the usual spellings, which it reads in one pass, at several times
+// the speed of strconv and to the same bits.
+func Leading(s string, mark byte) (v float64, form Forms, end int) {
 	const mostDigits = 19 // that a uint64 holds
-	body := strings.TrimPrefix(s, "-")
-	mantissa, whole := appendDigits(0, body, 0)
-	end, decimals, form := whole, 0, Integer
-	if end < len(body) && (body[end] == '.' || body[end] == ',') && body[end] != Other(mark) {
-		mantissa, end = appendDigits(mantissa, body, whole+1)
-		decimals, form = end-whole-1, loneMark(body, whole)
+	if s == "" {
+		return 0, 0, 0
+	}
+	sign := 0
+	if s[0] == '-' {
+		sign = 1
+	}
+	mantissa, point := appendDigits(0, s, sign)
+	whole, decimals := point-sign, 0
+	if end, form = point, Integer; end < len(s) && (s[end] == '.' || s[end] == ',') && s[end] != Other(mark) {
+		mantissa, end = appendDigits(mantissa, s, point+1)
+		decimals, form = end-point-1, Point.With(s[point])
 	}
 	digits := whole + decimals
-	if digits > mostDigits && whole == 1 && body[0] == '0' {
-		digits = len(strings.TrimLeft(body[2:end], "0"))
+	if digits > mostDigits && whole == 1 && s[sign] == '0' {
+		digits = len(strings.TrimLeft(s[point+1:end], "0"))
 	}
-	if end < len(body) {
-		if c := body[end]; end > 0 && (c == '-' || c == '/' || c == ':') {
-			return 0, 0 // a date
+	if e := s[end:]; len(e) >= len("e+00") && e[0]|0x20 == 'e' && (e[1] == '+' || e[1] == '-') && Digits(e[2:4]) {
+		power := int(10*(e[2]-'0') + e[3] - '0')
+		if end += len("e+00"); e[1] == '+' {
+			power = -power
 		}
-		if len(body)-end == len("e+00") && body[end]|0x20 == 'e' && Digits(body[end+2:]) {
-			if power, _ := appendDigits(0, body, end+2); body[end+1] == '+' {
-				end, decimals = len(body), decimals-int(power)
-			} else if body[end+1] == '-' {
-				end, decimals = len(body), decimals+int(power)
-			}
-		}
+		decimals += power
+	} else if decimals == 3 {
+		form = loneMark(s[sign:end], whole)
 	}
-	if end < len(body) || whole == 0 || digits > mostDigits || decimals < 0 || decimals >= len(powersOfFive) {
-		return spelledNumber(s, mark)
+	if whole == 0 || digits > mostDigits || decimals < 0 || decimals >= len(powersOfFive) {
+		return 0, 0, 0
 	}
-	v := float64(mantissa)
-	if decimals > 0 {
-		v = scaleDown(mantissa, decimals)
-	}
-	if len(body) < len(s) {
-		v = -v
-	}
-	return v, form
+	// Signs come at random, so a branch on one would often be mispredicted.
+	return math.Float64frombits(math.Float64bits(scaleDown(mantissa, decimals)) | uint64(sign)<<63), form, end
 }
 
 // appendDigits extends n by the digits from s[i] on, and returns where they end.
@@ -112,6 +120,9 @@ func scaleDown(n uint64, k int) float64 {
 	d := powersOfFive[k]
 	if n|d < 1<<53 { // both are exact, so the one division rounds
 		return float64(int64(n)) / float64(int64(d)) * powerOfTwo(-k)
+	}
+	if k == 0 {
+		return float64(n)
 	}
 	// The quotient gets 62 or 63 bits, the last of which records a remainder.
 	a, b := bits.LeadingZeros64(n), bits.LeadingZeros64(d)

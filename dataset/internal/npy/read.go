@@ -28,7 +28,10 @@ func Values[T grid.Float](a *Array) ([]T, error) {
 	if a.IsText() {
 		return nil, errors.New("the array holds text, not numbers: save it with astype(float)")
 	}
-	values := make([]T, a.Len)
+	values, err := limit.Make[T](a.Len)
+	if err != nil {
+		return nil, err
+	}
 	buffer := bytesOf(make([]uint64, min(a.Len, chunk)*(a.width+7)/8)) // aligned for every type
 	for dst := range slices.Chunk(values, chunk) {
 		raw := buffer[:len(dst)*a.width]

@@ -13,7 +13,7 @@ import (
 )
 
 // blockSize is about how many bytes of text one task parses.
-const blockSize = 1 << 20
+const blockSize = 1 << 18
 
 // isComment allows for labels that start as comments do.
 func (t *Table) isComment(s *scanner) bool {
@@ -30,8 +30,8 @@ func (t *Table) isComment(s *scanner) bool {
 func (t *Table) next(s *scanner) bool {
 	for s.scan() {
 		switch {
-		case len(s.cells) > 0 && s.cells[0] != "" && s.cells[0][0]-'-' <= '9'-'-' && s.cells[0][0] != '/':
-			return true // the usual case: a number
+		case s.startsAsNumber():
+			return true
 		case s.empty():
 			if t.keepGaps && (len(s.cells) > 1 || s.separator == oneColumn) {
 				s.cells = s.cells[:0]
@@ -44,10 +44,12 @@ func (t *Table) next(s *scanner) bool {
 	return false
 }
 
-// rows walks the rows of values, giving the line and the cells of each.
-func (t *Table) rows() iter.Seq2[int, []string] {
+// rows walks the rows of values, giving the line and the cells of each. Cells
+// to the right of the given column may be left out.
+func (t *Table) rows(column int) iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
-		for s := t.body; t.next(&s); {
+		s := t.body
+		for s.wanted = column + 1; t.next(&s); {
 			if !yield(s.line, s.cells) {
 				return
 			}
@@ -95,12 +97,19 @@ func (t *Table) readBlocks(ctx context.Context, blocks []block) error {
 			return fmt.Errorf("the table is above the limit of %d cells", limit.Unpacked)
 		}
 	}
-	t.values, t.ends = make([]float64, 0, allCells), make([]int32, 1, 1+allRows)
+	var err error
+	if t.values, err = limit.Make[float64](allCells); err != nil {
+		return err
+	}
+	if t.ends, err = limit.Make[int32](1 + allRows); err != nil {
+		return err
+	}
+	t.values, t.ends = t.values[:0], t.ends[:1]
 	for i, values, ends := 0, t.values, t.ends[1:]; i < len(blocks); i++ {
 		blocks[i].values, values = values[:0:cells[i]], values[cells[i]:cells[i]]
 		blocks[i].ends, ends = ends[:0:rows[i]], ends[rows[i]:rows[i]]
 	}
-	err := par.For(ctx, t.Threads, len(blocks), func(_, i int) error {
+	err = par.For(ctx, t.Threads, len(blocks), func(_, i int) error {
 		blocks[i] = t.parse(blocks[i])
 		return nil
 	})
@@ -124,17 +133,24 @@ func (s *scanner) capacity() (rows, cells int) {
 }
 
 func (t *Table) parse(b block) block {
-	for t.next(&b.scanner) {
+	for plain := false; ; {
+		for plain && b.takePlain(t.Decimal) {
+		}
+		if !t.next(&b.scanner) {
+			return b
+		}
 		if len(b.cells) > len(b.columns) {
 			b.columns = widen(b.columns, len(b.cells))
 		} else if len(b.cells) == 0 {
 			b.gaps++
 		}
+		plain = true
 		for i, text := range b.cells {
 			c, kind := &b.columns[i], cell.Numeric
 			v, form := cell.Number(text, t.Decimal)
 			if form == 0 {
 				kind, v = cell.NonNumber(text)
+				plain = false
 			}
 			c.counts[kind]++
 			c.forms |= form
@@ -142,7 +158,47 @@ func (t *Table) parse(b block) block {
 		}
 		b.ends = append(b.ends, int32(len(b.values)))
 	}
-	return b
+}
+
+// takePlain takes the next row if it is all numbers in their usual spellings.
+// Each number finds its own end, which spares the search for separators.
+func (b *block) takePlain(mark byte) bool {
+	text, separator := b.text, b.separator
+	if separator == ',' {
+		if mark == ',' {
+			return false
+		}
+		mark = '.'
+	}
+	row := b.values[len(b.values):cap(b.values)]
+	for i := range min(len(row), len(b.columns)) {
+		for text != "" && text[0] == ' ' {
+			text = text[1:]
+		}
+		v, form, end := cell.Leading(text, mark)
+		if form == 0 || end == len(text) {
+			return false
+		}
+		row[i], b.columns[i].pending = v, form
+		after := text[end]
+		if text = text[end+1:]; after == '\r' && text != "" && text[0] == '\n' {
+			after, text = '\n', text[1:]
+		}
+		if after == '\n' {
+			for j := range b.columns[:i+1] {
+				c := &b.columns[j]
+				c.counts[cell.Numeric]++
+				c.forms |= c.pending
+			}
+			b.text, b.values = text, b.values[:len(b.values)+i+1]
+			b.ends = append(b.ends, int32(len(b.values)))
+			return true
+		}
+		if after != separator || separator == oneColumn {
+			return false
+		}
+	}
+	return false
 }
 
 // join adds a block to the table. Its values move only if those before them

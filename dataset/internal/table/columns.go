@@ -158,7 +158,7 @@ func (t *Table) checkNumbers(columns []int) error {
 		return nil
 	}
 	slices.Sort(bad)
-	for line, cells := range t.rows() {
+	for line, cells := range t.rows(slices.Max(bad)) {
 		for _, column := range bad {
 			if column >= len(cells) {
 				break

@@ -14,9 +14,6 @@ const (
 	blanks    = ' ' // any run of spaces and tabs
 )
 
-// shortRow is the length up to which scanShort pays.
-const shortRow = 16
-
 // A scanner cuts text into rows of trimmed cells. It cuts in place, and allows
 // blanks around quotes, neither of which encoding/csv does; rows with a quote
 // or a line break inside a cell go to that package.
@@ -24,6 +21,7 @@ type scanner struct {
 	text      string // what is left
 	separator byte
 	lines     int // how many have been taken
+	wanted    int // if not 0, a plain row may be cut short after so many cells
 
 	line  int // of the current row, from 1
 	raw   string
@@ -38,9 +36,6 @@ func (s *scanner) scan() bool {
 	if s.text == "" {
 		return false
 	}
-	if len(s.raw) < shortRow && s.scanShort() {
-		return true
-	}
 	end := strings.IndexByte(s.text, '\n') + 1
 	if end == 0 {
 		end = len(s.text)
@@ -52,30 +47,6 @@ func (s *scanner) scan() bool {
 	s.text = s.text[end:]
 	s.lines++
 	return true
-}
-
-// scanShort takes a short row with no blanks or quotes, for which one look at
-// each byte is faster than a search for each separator.
-func (s *scanner) scanShort() bool {
-	text, cells, start := s.text, s.cells[:0], 0
-	for i := 0; i < min(len(text), shortRow) && s.separator != blanks; i++ {
-		switch c := text[i]; {
-		case c == s.separator && c != oneColumn:
-			cells, start = append(cells, text[start:i]), i+1
-		case c-'#' <= '~'-'#':
-		case c == '\n' || c == '\r' && strings.HasPrefix(text[i+1:], "\n"):
-			s.lines++
-			cells = append(cells, text[start:i])
-			s.line, s.raw, s.cells = s.lines, text[:i], cells
-			if s.text = text[i+1:]; c == '\r' {
-				s.text = text[i+2:]
-			}
-			return true
-		default:
-			return false
-		}
-	}
-	return false
 }
 
 // split cuts s.raw, and reports whether its quotes, if any, were plain ones.
@@ -98,6 +69,9 @@ func (s *scanner) split() (plain bool) {
 			}
 		}
 		s.cells = append(s.cells, text)
+		if len(s.cells) == s.wanted && s.startsAsNumber() && !strings.Contains(rest, `"`) {
+			break
+		}
 		if more = end < len(rest); more {
 			rest = rest[end+1:]
 		}
@@ -153,6 +127,12 @@ func (s *scanner) splitEscaped(lineEnd int) (end int) {
 	}
 	s.lines += strings.Count(s.text[:end-1], "\n")
 	return end
+}
+
+// startsAsNumber reports whether the first byte of the row shows that it is
+// neither empty nor a comment.
+func (s *scanner) startsAsNumber() bool {
+	return len(s.cells) > 0 && s.cells[0] != "" && (s.cells[0][0]-'0' <= 9 || s.cells[0][0] == '-')
 }
 
 // filled returns the number of cells up to the last one that is not empty.

@@ -165,7 +165,11 @@ func (r *Result[T]) readTexts(t *Table, label int, c Context) {
 		return column != label && (t.kind(column) == cell.Word || t.isIndex(column) && t.heading(column) != "")
 	})
 	numbered := label != noColumn && t.kind(label) == cell.Numeric // then NA is no class
-	for line, cells := range t.rows() {
+	name := noColumn
+	if len(names) > 0 {
+		name = names[0]
+	}
+	for line, cells := range t.rows(max(label, name, 0)) {
 		text := func(column int) string {
 			if column < len(cells) {
 				return cells[column]
@@ -178,8 +182,8 @@ func (r *Result[T]) readTexts(t *Table, label int, c Context) {
 		} else if label != noColumn {
 			r.Labels = append(r.Labels, cell.Label(text(label), t.Decimal))
 		}
-		if len(names) > 0 {
-			r.Names = append(r.Names, strings.Clone(text(names[0])))
+		if name != noColumn {
+			r.Names = append(r.Names, strings.Clone(text(name)))
 		}
 	}
 	if len(classesOf(r.Names)) < len(r.Names) {

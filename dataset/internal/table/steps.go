@@ -65,7 +65,7 @@ func firstUneven(rows int, time func(row int) float64, slack float64) (row int, 
 // month first, or as the integers yyyymmdd.
 func (t *Table) rereadDates(column int) bool {
 	row := 0
-	for _, cells := range t.rows() {
+	for _, cells := range t.rows(column) {
 		if column < len(cells) {
 			text := cells[column]
 			if len(text) == len("yyyymmdd") && cell.Digits(text) {

@@ -54,8 +54,9 @@ type Table struct {
 }
 
 type column struct {
-	counts tally
-	forms  cell.Forms
+	counts  tally
+	forms   cell.Forms
+	pending cell.Forms // of a row that may yet be given up
 }
 
 // Parse reads the text of a file.
@@ -115,7 +116,7 @@ func (t *Table) checkWidth() error {
 	if t.header != namedHeader || len(t.columns) <= len(t.headings) {
 		return nil
 	}
-	for line, cells := range t.rows() {
+	for line, cells := range t.rows(len(t.columns)) {
 		if filled(cells) > len(t.headings) {
 			return fmt.Errorf("line %d has %d cells, and the header on line %d has %d: %suse --header no if line %d is a title",
 				line, filled(cells), t.headerLine, len(t.headings), t.commaAdvice("put numbers with commas in quotes or separate the cells by semicolons; "), t.headerLine)
@@ -154,7 +155,7 @@ func (t *Table) at(row, column int) float64 {
 
 // lineOf returns the line that a row stands on.
 func (t *Table) lineOf(row int) int {
-	for line := range t.rows() {
+	for line := range t.rows(0) {
 		if row--; row < 0 {
 			return line
 		}
@@ -164,7 +165,7 @@ func (t *Table) lineOf(row int) int {
 
 // find returns the first cell of a column that match accepts, and its line, or 0.
 func (t *Table) find(column int, match func(string) bool) (text string, line int) {
-	for line, cells := range t.rows() {
+	for line, cells := range t.rows(column) {
 		if column < len(cells) && match(cells[column]) {
 			return cells[column], line
 		}
