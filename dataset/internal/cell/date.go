@@ -62,6 +62,9 @@ func (d *stamp) takeNumber(s string, i int) (end int, ok bool) {
 	switch {
 	case d.timed && (s[i-1] == '+' || s[i-1] == '-'):
 		return d.takeZone(s, i), true
+	case i == 0 && strings.HasPrefix(s[end:], " days "): // a duration of pandas
+		d.clock = 24 * 3600 * float64(value)
+		return end + len(" days "), true
 	case next == ':' && !d.timed:
 		return d.takeClock(s, i)
 	case d.count == 0 && end-i == 8 && end < len(s) && next != '.' && next != ',': // 20240301 12:00
@@ -83,7 +86,7 @@ func (d *stamp) takeNumber(s string, i int) (end int, ok bool) {
 // takeClock reads h:mm, h:mm:ss or h:mm:ss.fff.
 func (d *stamp) takeClock(s string, i int) (end int, ok bool) {
 	hours, end := integer(s, i)
-	d.timed, d.clock = true, 3600*float64(hours)
+	d.timed, d.clock = true, d.clock+3600*float64(hours)
 	for unit := 60; unit > 0 && end < len(s) && s[end] == ':'; unit /= 60 {
 		value, next := integer(s, end+1)
 		if next == end+1 || value > 60 {

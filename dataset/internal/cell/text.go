@@ -22,7 +22,7 @@ func Text(data []byte) (string, error) {
 	// DOS ends a file with Ctrl-Z, and loggers pad one with zeros.
 	text := strings.TrimRight(unsafe.String(unsafe.SliceData(data), len(data)), "\x1a\x00")
 	if strings.IndexByte(text, 0) >= 0 {
-		return "", errors.New("the file is not text in UTF-8, nor in UTF-16 with a byte-order mark: save it as CSV in UTF-8")
+		return "", errors.New("the file is not text in UTF-8, or in UTF-16 with a byte-order mark: unpack it if it is compressed, or save a table as CSV in UTF-8 and a picture as PNG")
 	}
 	if !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n") // Excel's "CSV (Macintosh)"

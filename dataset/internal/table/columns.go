@@ -138,7 +138,11 @@ func (t *Table) valueColumns(label, absent int, automatic func(column int) bool)
 	if err := t.checkNumbers(columns); err != nil {
 		return nil, err
 	}
-	return columns, t.settleDecimal(columns)
+	if err := t.settleDecimal(columns); err != nil {
+		return nil, err
+	}
+	t.noteTotals(columns)
+	return columns, nil
 }
 
 func (t *Table) noValues() error {
@@ -178,7 +182,7 @@ func (t *Table) notNumber(text string, line, column int) error {
 		cure = fmt.Sprintf("its decimal mark is not %q; see --decimal", t.Decimal)
 	case cell.Classify(text) == cell.Quantity && !cell.IsError(text):
 		cure = "save plain numbers such as -1.5, with nothing around them, or pick other columns with --columns"
-	case t.Header == "" && line == t.lineOf(0):
+	case t.Header == "" && line == t.lineOf(0) && !cell.IsError(text):
 		cure = "correct it, or use --header yes if the line is a header"
 	}
 	return fmt.Errorf("line %d, column %s: %s is not a number: %s", line, t.name(column), cell.Quote(text), cure)

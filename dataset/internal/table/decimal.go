@@ -66,7 +66,7 @@ func (t *Table) doubt(columns []int, mark byte, contested bool) error {
 
 // noteIntegerPairs notes two bare columns that could be one with decimal commas.
 func (t *Table) noteIntegerPairs() {
-	if t.Decimal != 0 || t.body.separator != ',' || t.header == namedHeader || len(t.columns) != 2 {
+	if t.Decimal != 0 || t.body.separator != ',' || t.header == namedHeader || len(t.columns) != 2 || t.isIndex(0) {
 		return
 	}
 	for _, c := range t.columns {

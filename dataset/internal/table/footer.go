@@ -1,6 +1,8 @@
 package table
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
@@ -49,5 +51,33 @@ func (s *sample) isRemark(r row) bool {
 
 // isSentence reports whether a remark is one cell that no row could be.
 func (s *sample) isSentence(r row) bool {
-	return s.width > 1 && filled(r.cells) == 1 && (len(r.cells) < s.width || strings.Contains(r.cells[0], " "))
+	return s.width > 1 && filled(r.cells) == 1 && (len(r.cells) < s.width && s.kinds[0] != cell.Numeric || strings.Contains(r.cells[0], " "))
+}
+
+// noteTotals points out a last row that is the sum of the others in each of the
+// columns. One sum of small integers can be chance, so it takes some evidence.
+func (t *Table) noteTotals(columns []int) {
+	const (
+		leastCells = 6
+		mostRows   = 1 << 20 // of a spreadsheet
+		slack      = 1e-9
+	)
+	last, cells := t.length()-1, 0
+	if last < 2 || last > mostRows || len(t.row(last)) <= slices.Max(columns) || last*len(columns) > len(t.values) {
+		return
+	}
+	for _, column := range columns {
+		sum, size := 0.0, 0.0
+		for row := range last {
+			if v := t.at(row, column); v != 0 && !math.IsNaN(v) {
+				sum, size, cells = sum+v, size+math.Abs(v), cells+1
+			}
+		}
+		if total := t.at(last, column); total == 0 || !(math.Abs(sum-total) <= slack*size) {
+			return
+		}
+	}
+	if cells >= leastCells {
+		t.notef("line %d is read as values, though it is the sum of the rows above it; remove it if it holds totals", t.lineOf(last))
+	}
 }

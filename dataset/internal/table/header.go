@@ -23,10 +23,14 @@ func roleOf(heading string) role {
 	if i := strings.IndexAny(heading, "(["); i > 0 {
 		heading = strings.TrimSpace(heading[:i])
 	}
-	switch strings.ToLower(heading) {
+	heading = strings.ToLower(heading)
+	if strings.HasPrefix(heading, "unnamed: 0") { // an index that pandas has read and written again
+		return indexRole
+	}
+	switch heading {
 	case "time", "timestamp", "date", "datetime":
 		return timeRole
-	case "index", "id", "#", "unnamed: 0":
+	case "index", "id", "#":
 		return indexRole
 	case "label", "class", "target":
 		return labelRole
@@ -102,6 +106,7 @@ func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
 	case lower.spaced && !upper.spaced, len(lower.cells) != len(upper.cells), slices.ContainsFunc(lower.cells, t.isWanted):
 	case t.isUnits(s, lower, upper):
 		return last - 1, last
+	case s.width == 1 && last < anchor && s.rows[last+1].spaced && strings.Contains(lower.cells[0], " "): // a second line of title
 	case t.Header == "" && t.outranks(upper, lower):
 		return last - 1, last - 1
 	}
@@ -157,6 +162,7 @@ func (s *sample) lacksFirstHeading(r row, body int) bool {
 // numbersAreHeadings reports whether row i is a header though it would pass for
 // values: 0,1,2… or ,400,410… or label,1,2…. It notes where that is a guess.
 func (t *Table) numbersAreHeadings(s *sample, i int) bool {
+	const firstYear = 1000
 	r := s.rows[i]
 	var numbers []string
 	known, recurs := false, false
@@ -185,7 +191,7 @@ func (t *Table) numbersAreHeadings(s *sample, i int) bool {
 		if !s.integersFrom(i + 1) {
 			return true
 		}
-	case r.counts[cell.Word] == 0 || len(numbers) < 3 || start > 1 && start < 1000 || s.integersFrom(i+1):
+	case r.counts[cell.Word] == 0 || len(numbers) < 3 || start < firstYear && (start > 1 || s.integersFrom(i+1)):
 		return false
 	}
 	if t.Header == "" {
@@ -297,6 +303,8 @@ func (t *Table) withoutHeader(s *sample, body int) {
 	}
 	if s.mayBeNumbered(body) {
 		t.notef("line %d is taken for values; use --header yes if it is the header that pandas writes, which counts from 0", first.line)
+	} else if s.mayBeAxis(body) {
+		t.notef("line %d is taken for values, though it rises throughout and no other does; use --header yes if it heads the columns", first.line)
 	}
 }
 
@@ -311,6 +319,13 @@ func (s *sample) mayBeNumbered(i int) bool {
 	}
 	whole := func(r row) bool { return r.kinds[0] == cell.Numeric && !isFraction(r.cells[0]) }
 	return len(below) > 0 && (len(r.cells) > 2 || r.cells[0] == "0" && !slices.ContainsFunc(below, whole))
+}
+
+// mayBeAxis reports whether row i alone rises, as times or wavelengths do.
+func (s *sample) mayBeAxis(i int) bool {
+	const leastColumns, leastRows = 6, 3
+	rises := func(r row) bool { return filled(r.cells) >= leastColumns && rising(r.cells[1:filled(r.cells)]) }
+	return len(s.rows)-i >= leastRows && rises(s.rows[i]) && !slices.ContainsFunc(s.rows[i+1:], rises)
 }
 
 // uncomment returns the cells of a comment without its mark.

@@ -145,6 +145,8 @@ func (t *Table) defaultLabels(c Context) (int, error) {
 			return 0, fmt.Errorf("column %s has fractions and column %s has text: say which holds the labels with --labels first or --labels last", t.name(first), t.name(last))
 		}
 		t.notef("the labels are taken from column %s, though it has fractions; use --labels last or none if they are not there", t.name(first))
+	} else if first != noColumn && t.kind(first) == cell.Numeric && t.kind(last) == cell.Word {
+		t.notef("the labels are taken from column %s; use --labels last if they are the text in column %s", t.name(first), t.name(last))
 	}
 	return first, nil
 }

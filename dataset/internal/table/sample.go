@@ -177,5 +177,6 @@ func countsUp(texts []string) (start float64, ok bool) {
 
 // doubleSpaced reports whether an empty line follows every row.
 func (s *sample) doubleSpaced() bool {
-	return len(s.rows) > 2 && !slices.ContainsFunc(s.rows[2:], func(r row) bool { return !r.spaced })
+	spaced := func(rows []row) bool { return !slices.ContainsFunc(rows, func(r row) bool { return !r.spaced }) }
+	return len(s.rows) > 2 && spaced(s.rows[1:]) || len(s.rows) > 3 && spaced(s.rows[2:]) // a header may be closer
 }

@@ -48,15 +48,19 @@ func findSeparator(text string) byte {
 	)
 	var votes [256]int
 	var clean [256]bool
-	voters, winner := 0, byte(blanks)
+	voters, winner, heading := 0, byte(blanks), ""
 	for line := range strings.Lines(text) {
 		digit := strings.IndexAny(line, "0123456789")
 		line = line[:min(len(line), digit+reach)]
 		bare := strings.Trim(line, "\" \t\r\n")
-		if digit < 0 || isComment(bare[:strings.IndexAny(bare+" ", "\t;,| ")]) {
+		if isComment(bare[:strings.IndexAny(bare+" ", "\t;,| ")]) {
 			continue
 		}
-		if best, ok := bestCut(line); ok {
+		if digit < 0 {
+			heading = line
+			continue
+		}
+		if best, ok := bestCut(line, heading); ok {
 			votes[best.separator] += max(full-best.words, 1)
 			clean[best.separator] = clean[best.separator] || best.words == 0
 			if votes[best.separator] >= votes[winner] {
@@ -86,11 +90,13 @@ type cut struct {
 }
 
 // bestCut returns the separator that leaves the fewest digits inside words.
-// Since names hold blanks too, those separate only where nothing else does.
-func bestCut(line string) (best cut, ok bool) {
+// Since names and dates hold blanks too, those separate only where nothing else
+// does, and not against a line of text above that is cut alike.
+func bestCut(line, heading string) (best cut, ok bool) {
 	for _, separator := range separators {
 		if c, fits := tryCut(line, separator); fits && (!ok || c.stray < best.stray && (separator != blanks || best.crammed)) {
 			best, ok = c, true
+			best.crammed = c.crammed && strings.Count(heading, string(separator)) != strings.Count(line, string(separator))
 		}
 	}
 	return best, ok

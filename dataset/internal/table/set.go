@@ -48,8 +48,8 @@ func (t *Table) itemsAreColumns(first *Layout) bool {
 	if len(columns) > 0 && t.isTime(columns[0]) {
 		return true
 	}
-	// A lone column beside a set of longer rows is one series.
-	return first != nil && (first.byColumn || first.width > 1 && len(t.where(t.holdsValues)) == 1 && len(t.where(t.couldLabel)) == 1)
+	// A single line is one series, and so is a lone column beside a set of longer rows.
+	return first != nil && t.length() > 1 && (first.byColumn || first.width > 1 && len(t.where(t.holdsValues)) == 1 && len(t.where(t.couldLabel)) == 1)
 }
 
 func byRow[T grid.Float](t *Table, c Context) (*Result[T], error) {

@@ -86,6 +86,10 @@ func (p *parser[T]) takeTag(line string) (err error) {
 		p.length, _ = strconv.Atoi(value)
 	case "@dimensions", "@dimension":
 		p.channels, _ = strconv.Atoi(value)
+	case "@univariate":
+		if flag() {
+			p.channels = 1
+		}
 	case "@targetlabel":
 		p.labeled = flag() || p.labeled
 	case "@classlabel":
@@ -116,7 +120,7 @@ func (p *parser[T]) takeCase(line string) error {
 		p.channels = len(parts)
 	}
 	if len(parts) != p.channels {
-		return fmt.Errorf("the case has %d channels where %d are expected", len(parts), p.channels)
+		return fmt.Errorf("the case has %d channels where %d are expected: check @dimensions, @univariate and @classLabel", len(parts), p.channels)
 	}
 	return p.takeChannels(parts)
 }
