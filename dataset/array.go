@@ -14,8 +14,10 @@ import (
 	"github.com/simdist/simdist/grid"
 )
 
-// mostLikelyChannels is the longest last axis that gets a note on --channels.
-const mostLikelyChannels = 4
+const (
+	mostLikelyChannels = 4   // the longest last axis that gets a note on --channels
+	bytesPerItem       = 128 // about what a grid's header, a name and a label take
+)
 
 func (r *reader[T]) readArrays(s *Set[T], role Role, kind format) error {
 	f, err := os.Open(s.Path)
@@ -103,6 +105,9 @@ func (r *reader[T]) takeValues(s *Set[T], role Role, a *npy.Array) error {
 	}
 	if count > limit.Items {
 		return fmt.Errorf("a set of %d items is above the limit of %d", count, limit.Items)
+	}
+	if err := limit.Fits(bytesPerItem * float64(count)); err != nil {
+		return err
 	}
 	values, err := npy.Values[T](a)
 	if err != nil {

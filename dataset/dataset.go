@@ -135,6 +135,7 @@ type Set[T grid.Float] struct {
 	// Notes tell of guesses and of what may be amiss. Each names its file.
 	Notes []string
 
+	pixels      int   // of a grey picture of 8 bits, as stored
 	lines       []int // of the items, in a text file
 	labelSource string
 	details     []string

@@ -153,14 +153,15 @@ func naturalOrder(a, b string) int {
 func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	f := in.folder
 	parts := make([]Set[T], len(f.entries))
-	read := func(i int) (err error) {
-		parts[i], err = r.readFile(ctx, Source{f.path(f.entries[i].name), AsItem}, f.entries[i].format)
+	read := func(i int, room []T) (err error) {
+		parts[i], err = r.readFile(ctx, Source{f.path(f.entries[i].name), AsItem}, f.entries[i].format, room)
 		return err
 	}
 	// The first file alone, since the others may follow its layout.
-	err := read(0)
+	err := read(0, nil)
 	if err == nil {
-		err = par.For(ctx, r.Threads, len(parts)-1, func(_, i int) error { return read(i + 1) })
+		room := r.rooms(parts[0], len(parts)-1)
+		err = par.For(ctx, r.Threads, len(parts)-1, func(worker, i int) error { return read(i+1, room(worker, i)) })
 	}
 	if err == nil {
 		err = sameDepth(parts)

@@ -4,26 +4,55 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/par"
 )
 
 const colors = 3
 
-func readPicture[T grid.Float](s *Set[T]) error {
+func readPicture[T grid.Float](s *Set[T], room []T) error {
 	data, err := readAll(s.Path)
 	if err != nil {
 		return err
 	}
-	p, err := picture.Decode[T](data)
+	p, err := picture.Decode(data, room)
 	if err != nil {
 		return err
 	}
 	s.Items, s.Bits = []grid.Grid[T]{p.Grid}, p.Bits
+	if p.Bits == 8 && p.NumChannels() == 1 {
+		s.pixels = len(p.Data)
+	}
 	if p.Transparent {
 		s.transparent = s.Files
 	}
 	return nil
+}
+
+// rooms returns memory for n more pictures like the first, in one piece because
+// page faults take longer than decoding. Pictures that will be resized need it
+// only for a moment, so each worker uses the same again.
+func (r *reader[T]) rooms(first Set[T], n int) func(worker, i int) []T {
+	const most = 1 << 25 // since the others may turn out unlike the first
+	size, reused := first.pixels, len(r.Resize) > 0
+	if reused {
+		n = par.Workers(r.Threads, n)
+	}
+	var all []T
+	if n > 0 && size <= most/n {
+		all, _ = limit.Make[T](n * size)
+	}
+	return func(worker, i int) []T {
+		if all == nil {
+			return nil
+		}
+		if reused {
+			i = worker
+		}
+		return all[i*size:][:size:size]
+	}
 }
 
 // sameDepth refuses pictures whose values differ 257-fold for the same shade.

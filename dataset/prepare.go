@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/grid"
@@ -22,7 +23,11 @@ func (r *reader[T]) prepare(s *Set[T], f format) error {
 		steps = append(steps, gray[T])
 	}
 	if len(r.Resize) > 0 {
-		if _, err := limit.Count("a set", limit.Array, len(s.Items), positions(r.Resize), s.Items[0].Channels); err != nil {
+		n, err := limit.Count("a set", limit.Array, len(s.Items), positions(r.Resize), s.Items[0].NumChannels())
+		if err == nil {
+			err = limit.Fits(float64(n) * float64(unsafe.Sizeof(T(0))))
+		}
+		if err != nil {
 			return fmt.Errorf("%s: --resize %s: %w", s.Path, describe(r.Resize), err)
 		}
 		steps = append(steps, r.resize)

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/table"
 	"github.com/simdist/simdist/grid"
@@ -24,6 +26,9 @@ import (
 func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
+	}
+	if len(sources) == 0 {
+		return nil, errors.New("there are no sources to read")
 	}
 	inputs, threads := make([]input, len(sources)), o.Threads
 	for i, source := range sources {
@@ -46,7 +51,7 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 	}
 	for i := range sets {
 		if in := inputs[i]; i > 0 && in.Role == AsSet && in.format == npyFormat && in.folder == nil && slicesOf(sets[i].Items[0], sets[0].Items[0]) {
-			if sets[i], err = r.readFile(ctx, Source{inputs[i].Path, AsItem}, npyFormat); err != nil {
+			if sets[i], err = r.readFile(ctx, Source{inputs[i].Path, AsItem}, npyFormat, nil); err != nil {
 				return nil, err
 			}
 		}
@@ -54,7 +59,36 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 			return nil, err
 		}
 	}
-	return sets, reconcile(sets)
+	if err := reconcile(sets); err != nil {
+		return nil, err
+	}
+	if idle := idleFlags(o, inputs); idle != nil {
+		sets[0].notef("%s: no effect on this kind of file", strings.Join(idle, ", "))
+	}
+	return sets, nil
+}
+
+// idleFlags returns the flags that were given and apply to none of the inputs.
+func idleFlags(o Options, inputs []input) (idle []string) {
+	has := func(formats ...format) bool {
+		return slices.ContainsFunc(inputs, func(in input) bool { return slices.Contains(formats, in.format) })
+	}
+	tables, folds := has(tableFormat), o.Shape != nil && has(tableFormat, tsFormat, npyFormat, npzFormat)
+	for flag, unused := range map[string]bool{
+		"--channels": o.Channels != "" && !folds && !has(npyFormat, npzFormat),
+		"--columns":  o.Columns != nil && !tables,
+		"--decimal":  o.Decimal != "" && !tables,
+		"--header":   o.Header != "" && !tables,
+		"--items":    o.Items != "" && !tables,
+		"--labels":   o.Labels != "" && o.Labels != "none" && !tables,
+		"--shape":    o.Shape != nil && !folds,
+	} {
+		if unused {
+			idle = append(idle, flag)
+		}
+	}
+	slices.Sort(idle)
+	return idle
 }
 
 // A reader holds what the sources of one call share.
@@ -67,16 +101,16 @@ func (r *reader[T]) read(ctx context.Context, in input) (Set[T], error) {
 	if in.folder != nil {
 		return r.readFolder(ctx, in)
 	}
-	return r.readFile(ctx, in.Source, in.format)
+	return r.readFile(ctx, in.Source, in.format, nil)
 }
 
-// readFile reads one file and prepares its items.
-func (r *reader[T]) readFile(ctx context.Context, source Source, f format) (Set[T], error) {
+// readFile reads one file and prepares its items. A picture may use the room.
+func (r *reader[T]) readFile(ctx context.Context, source Source, f format, room []T) (Set[T], error) {
 	s := Set[T]{Path: source.Path, Files: []string{source.Path}}
 	var err error
 	switch f {
 	case pictureFormat:
-		err = readPicture(&s)
+		err = readPicture(&s, room)
 	case npyFormat, npzFormat:
 		err = r.readArrays(&s, source.Role, f)
 	case tableFormat:
@@ -137,7 +171,7 @@ func (s *Set[T]) noteLookalikes() {
 		if seen[label] || utf8.RuneCountInString(label) == 1 { // a and A are two letters
 			continue
 		}
-		key := strings.ToLower(strings.TrimRight(label, "."))
+		key := strings.ToLower(strings.TrimRight(norm.NFKC.String(label), "."))
 		if other, ok := spellings[key]; ok {
 			s.notef("the labels %s and %s are taken for two classes; spell them alike if they are one", cell.Quote(other), cell.Quote(label))
 			return

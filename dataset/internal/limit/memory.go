@@ -15,7 +15,7 @@ func Fits(bytes float64) error {
 		return nil
 	}
 	if err := capacity.Memory(bytes); err != nil {
-		return fmt.Errorf("the file is too large for this machine: %w", err)
+		return fmt.Errorf("too large for this machine: %w", err)
 	}
 	return nil
 }

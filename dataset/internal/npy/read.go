@@ -43,7 +43,7 @@ func Values[T grid.Float](a *Array) ([]T, error) {
 		}
 	}
 	if a.fortran && len(a.Shape) > 1 {
-		return rowMajor(values, a.Shape), nil
+		return rowMajor(values, a.Shape)
 	}
 	return values, nil
 }
@@ -224,8 +224,12 @@ func extended(raw []byte, width int) ([]float64, error) {
 }
 
 // rowMajor reorders values whose first axis runs fastest.
-func rowMajor[T grid.Float](src []T, shape []int) []T {
-	dst := make([]T, 0, len(src))
+func rowMajor[T grid.Float](src []T, shape []int) ([]T, error) {
+	dst, err := limit.Make[T](len(src))
+	if err != nil {
+		return nil, err
+	}
+	dst = dst[:0]
 	var walk func(axis, at, stride int)
 	walk = func(axis, at, stride int) {
 		for i := range shape[axis] {
@@ -237,5 +241,5 @@ func rowMajor[T grid.Float](src []T, shape []int) []T {
 		}
 	}
 	walk(0, 0, 1)
-	return dst
+	return dst, nil
 }

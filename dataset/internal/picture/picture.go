@@ -87,9 +87,13 @@ func HasMagic(head []byte) bool {
 	return err == nil
 }
 
-// Decode reads a picture, whose format it takes from the content.
-func Decode[T grid.Float](data []byte) (Picture[T], error) {
+// Decode reads a picture, whose format it takes from the content. A grey one of
+// 8 bits goes into room if that is just its size.
+func Decode[T grid.Float](data []byte, room []T) (Picture[T], error) {
 	f := byContent(data)
+	if f == nil && (bytes.HasPrefix(data, []byte("II+\x00")) || bytes.HasPrefix(data, []byte("MM\x00+"))) {
+		return Picture[T]{}, errors.New("the picture is a BigTIFF: save it as a plain TIFF or as PNG")
+	}
 	if f == nil {
 		return Picture[T]{}, errors.New("not a PNG, JPEG, GIF, BMP, TIFF, PGM or PPM picture: save it as one of these")
 	}
@@ -99,6 +103,13 @@ func Decode[T grid.Float](data []byte) (Picture[T], error) {
 			err = fmt.Errorf("%w: save it as PNG, or its values as .npy", err)
 		}
 		return Picture[T]{}, fmt.Errorf("cannot read the %s picture: %w", f.name, err)
+	}
+	size := img.Bounds().Size()
+	if gray, ok := img.(*image.Gray); ok && len(room) == size.X*size.Y && len(room) == len(gray.Pix) {
+		for i, v := range gray.Pix[:len(room)] {
+			room[i] = T(v)
+		}
+		return Picture[T]{Grid: grid.Grid[T]{Shape: []int{size.Y, size.X}, Channels: 1, Data: room}, Bits: 8}, nil
 	}
 	p := Picture[T]{Grid: grid.FromImage[T](img), Bits: 8}
 	if isDeep(img) {
@@ -129,7 +140,11 @@ func (f *format) read(data []byte) (image.Image, error) {
 	if isGray(c.ColorModel) {
 		channels = 1
 	}
-	if _, err := limit.Count("an item", limit.Item, c.Height, c.Width, channels); err != nil {
+	n, err := limit.Count("an item", limit.Item, c.Height, c.Width, channels)
+	if err != nil {
+		return nil, err
+	}
+	if err := limit.Fits(8 * float64(n)); err != nil {
 		return nil, err
 	}
 	img, err := f.decode(data)
