@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -138,4 +139,17 @@ func TestCompletion(t *testing.T) {
 	mention(t, succeed(t, "__complete dist --metric k").stdout, "(?m)^kdiff$")
 	mention(t, succeed(t, "__complete compare --metrics ed,t").stdout, "(?m)^ed,tdml$")
 	mention(t, succeed(t, "__complete transform --method t").stdout, "(?m)^template$")
+}
+
+func TestWhatMemoryCannotHoldIsRefused(t *testing.T) {
+	const n = 100_000_000
+	for patterns, err := range map[string]error{
+		`d\.csv 80\sPB\sof\smemory \.npy`:  (&matrixJob{output: "d.csv"}).admit(n, n),
+		`d\.png 80\sPB\sof\smemory`:        (&matrixJob{output: "d.png"}).admit(n, n),
+		`s\.npy 80\sPB\sof\smemory sample`: admitClustering("s.npy", n, 2),
+		`memory -k`:                        (&nearestJob{k: n}).admit("s.npy", n, n),
+	} {
+		mention(t, fmt.Sprint(err), strings.Fields(patterns)...)
+	}
+	equal(t, "the refusal of tiles", (&matrixJob{output: "d.npy"}).admit(n, n), nil)
 }

@@ -54,14 +54,16 @@ func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []strin
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsLabeledSet, args)
+	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsLabeledSet, args, func(voters, _ int) error {
+		if j.k > voters {
+			return fmt.Errorf("-k is %d, but %s has only %s to vote", j.k, args[0], count(voters, "item"))
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
 	train, test := s.sets[0], s.sets[1]
-	if j.k > len(train.Items) {
-		return fmt.Errorf("-k is %d, but %s has only %s to vote", j.k, train.Path, count(len(train.Items), "item"))
-	}
 	found, err := s.search(ctx, j.k)
 	if err != nil {
 		return err
@@ -75,6 +77,17 @@ func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []strin
 		j.warnOfStrangers(train.Labels, test.Labels)
 	}
 	return j.print(r)
+}
+
+// search finds the k nearest in the first set to each item of the second.
+func (s *setup[T]) search(ctx context.Context, k int) ([][]pairwise.Neighbor, error) {
+	index, err := pairwise.NewIndex(ctx, s.distance, s.sets[0].Items,
+		pairwise.WithSharedItems(), pairwise.WithProgress(s.progress("preparing")))
+	if err != nil {
+		return nil, s.blame(err)
+	}
+	found, err := index.NearestEach(ctx, s.sets[1].Items, k, pairwise.WithProgress(s.progress("searching")))
+	return found, s.blame(err)
 }
 
 func (r *classifyResult) score() {

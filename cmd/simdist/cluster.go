@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/capacity"
 	"github.com/simdist/simdist/internal/plot"
 	"github.com/simdist/simdist/pairwise"
 )
@@ -63,14 +65,16 @@ func runCluster[T grid.Float](ctx context.Context, j *clusterJob, args []string)
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args)
+	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, func(items, _ int) error {
+		if j.k > items {
+			return fmt.Errorf("-k is %d, but %s has only %s to cluster", j.k, args[0], count(items, "item"))
+		}
+		return admitClustering(args[0], items, j.k)
+	})
 	if err != nil {
 		return err
 	}
 	set := s.sets[0]
-	if j.k > len(set.Items) {
-		return fmt.Errorf("-k is %d, but %s has only %s to cluster", j.k, set.Path, count(len(set.Items), "item"))
-	}
 	if j.needsLabels(m) {
 		j.warn("%s was fitted to the labels that its clusters are judged by; 'simdist compare --task cluster' keeps them apart", m.Metric)
 	}
@@ -99,6 +103,16 @@ func runCluster[T grid.Float](ctx context.Context, j *clusterJob, args []string)
 		}
 	}
 	return j.print(r)
+}
+
+// admitClustering refuses a clustering that memory cannot hold: the matrix, and
+// the distances to the medoids of the search on each core.
+func admitClustering(path string, items, k int) error {
+	if err := capacity.Memory(8 * float64(items) * float64(items+k*runtime.GOMAXPROCS(0))); err != nil {
+		return fmt.Errorf("%s: cannot cluster %s: %w; cluster a sample, and give the rest their nearest medoid with 'simdist nearest'",
+			path, count(items, "item"), err)
+	}
+	return nil
 }
 
 func (r *clusterResult) judge(distances mat.Symmetric) (err error) {

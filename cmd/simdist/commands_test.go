@@ -76,11 +76,22 @@ func TestMatrix(t *testing.T) {
 	mention(t, load(t, "d.svg"), "<svg", "imed", "across")
 }
 
+// nearestResult is the JSON that nearest prints piece by piece.
+type nearestResult struct {
+	setting
+	Queries   []string    `json:"queries"`
+	Indices   [][]int     `json:"indices"`
+	Distances [][]float64 `json:"distances"`
+	Names     [][]string  `json:"names"`
+}
+
 func TestNearest(t *testing.T) {
 	fixtures(t)
 	r := decode[nearestResult](t, "nearest train.csv test.csv -k 2 --metric ed")
 	equal(t, "indices", r.Indices, [][]int{{0, 1}, {2, 3}, {1, 0}})
 	equal(t, "the second query's distances", r.Distances[1], []float64{1, 3})
+	whole, _ := marshal(r)
+	equal(t, "the JSON", succeed(t, "nearest train.csv test.csv -k 2 --metric ed --json").stdout, string(whole)+"\n")
 	r = decode[nearestResult](t, "nearest stripes stripes")
 	for q, names := range r.Names {
 		equal(t, "an item's nearest", names, r.Queries[q:q+1])

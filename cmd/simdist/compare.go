@@ -169,6 +169,11 @@ func runCompare[T grid.Float](ctx context.Context, j *compareJob, args []string)
 		j.note("%s is used as it is: if it was learned on these items, its accuracy is too high", j.modelPath)
 	}
 	set := s.sets[0]
+	if j.task == "cluster" {
+		if err := j.admit(set.Path, set.Labels); err != nil {
+			return err
+		}
+	}
 	outcomes, err := tune.Compare(ctx, models, set.Items, set.Labels, j.protocol,
 		tune.Options{Search: j.tune, Seed: j.seed, Progress: j.progress("comparing")})
 	if err != nil {
@@ -184,6 +189,13 @@ func runCompare[T grid.Float](ctx context.Context, j *compareJob, args []string)
 		}
 	}
 	return j.print(j.result(outcomes))
+}
+
+// admit refuses a test part that is too large to cluster.
+func (j *compareJob) admit(path string, labels []string) error {
+	classes := len(slices.Compact(slices.Sorted(slices.Values(labels))))
+	training := cmp.Or(j.protocol.TrainSize, min(j.protocol.TrainPerClass, len(labels))*classes, len(labels)/2)
+	return admitClustering(path, max(len(labels)-training, 0), classes)
 }
 
 // culprit returns the model that an error of tune.Compare starts by naming.

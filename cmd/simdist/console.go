@@ -111,6 +111,13 @@ func roughly(seconds float64) string {
 	return fmt.Sprintf("%.1f days", seconds/day)
 }
 
+// makeWay erases the bar until its next drawing, for results that share its terminal.
+func (c *console) makeWay() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.erase()
+}
+
 func (c *console) erase() {
 	if c.bar != nil {
 		_ = c.bar.Clear()

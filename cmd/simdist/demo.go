@@ -21,6 +21,7 @@ type demoResult struct {
 	Series   []demoScore   `json:"series"`
 	Selected string        `json:"selected"`
 	Speedups []demoSpeedup `json:"speedups"`
+	length   int           // of the series
 }
 
 type demoScore struct {
@@ -50,7 +51,10 @@ The data is generated, and every figure is computed afresh.`,
 	}
 }
 
-const demoSeed = 1
+const (
+	demoSeed    = 1
+	shortLength = 300
+)
 
 func runDemo[T grid.Float](ctx context.Context, a *app, _ []string) (err error) {
 	r := demoResult{Selected: isa.Selected().String()}
@@ -64,6 +68,13 @@ func runDemo[T grid.Float](ctx context.Context, a *app, _ []string) (err error) 
 	}
 
 	series, labels := synth.Univariate(demoSeed)
+	if isa.Selected() == (isa.Set{}) {
+		// Plain Go is some ten times slower, and the work goes by the square of the length.
+		for i, s := range series {
+			series[i] = grid.Series(s.Data[:shortLength])
+		}
+	}
+	r.length = len(series[0].Data)
 	windows := model.Parameters{Window: []int{10}, ZNorm: new(false)}
 	r.Series, err = contest(ctx, inPrecision[T](series), labels,
 		[]model.Model{{Metric: "dtw"}, {Metric: "mmd", Parameters: windows}, {Metric: "kdiff", Parameters: windows}},
@@ -109,7 +120,7 @@ func speedups[T grid.Float](shapes, series []grid.Grid[T]) (result []demoSpeedup
 		pair  []grid.Grid[T]
 	}{
 		{"imed of two 256x256 images", model.Model{Metric: "imed"}, shapes},
-		{"kdiff of two series of 1,000", model.Model{Metric: "kdiff", Parameters: model.Parameters{Window: []int{32}, Bandwidth: new(100.0)}}, series},
+		{fmt.Sprint("kdiff of two series of ", len(series[0].Data)), model.Model{Metric: "kdiff", Parameters: model.Parameters{Window: []int{32}, Bandwidth: new(100.0)}}, series},
 	} {
 		s := demoSpeedup{Work: work.name}
 		if s.Scalar, err = fastest(isa.Set{}, work.model, work.pair); err != nil {
@@ -143,12 +154,12 @@ TDML learns which frequencies tell the classes apart.
 
 `)
 	printScores(w, r.Shapes)
-	fmt.Fprint(w, `
-2. Series of 1,000 values are clustered. Each has a background of its own, and
+	fmt.Fprintf(w, `
+2. Series of %d values are clustered. Each has a background of its own, and
 those of a class share only a stretch of 50 or 25. DTW and MMD weigh the whole
 series, while kdiff looks for the part in common. All three are tuned.
 
-`)
+`, r.length)
 	printScores(w, r.Series)
 	if r.Selected == (isa.Set{}).String() {
 		fmt.Fprint(w, "\n3. This run uses no vector instructions. On one core:\n\n")

@@ -101,7 +101,7 @@ func (s *setup[T]) account(ctx context.Context) (explain.Account, terms, error) 
 	case explain.WindowMetric[T]:
 		t := terms{"witness", "window distance", "|witness|"}
 		if !s.fit.Model.Uses("bandwidth") {
-			t = terms{"distance to the nearest window", "window distance", "window distance"}
+			t = terms{"profile", "window distance", "window distance"}
 		}
 		account, err := explain.Windows(ctx, d, a, b)
 		return account, t, err

@@ -14,7 +14,7 @@ import (
 
 var update = flag.Bool("update", false, "add new commands, flags and fields to testdata/interface.txt")
 
-var results = map[string]result{
+var results = map[string]any{
 	"demo": demoResult{}, "dist": distResult{}, "matrix": matrixResult{}, "nearest": nearestResult{},
 	"classify": classifyResult{}, "cluster": clusterResult{}, "learn": learnResult{}, "transform": transformResult{},
 	"compare": compareResult{}, "explain": explainResult{}, "cpu": cpuResult{},

@@ -67,7 +67,7 @@ func runLearn[T grid.Float](ctx context.Context, j *learnJob, args []string) err
 	if j.plot != "" && m.Metric != "tdml" {
 		return usagef("--plot draws the spectrum that tdml learns, and %s has none", m.Metric)
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args)
+	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, nil)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func succeed(t *testing.T, line string) call {
 }
 
 // decode runs the line with --json.
-func decode[R result](t *testing.T, line string) (r R) {
+func decode[R any](t *testing.T, line string) (r R) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(succeed(t, line+" --json").stdout), &r); err != nil {
 		t.Fatalf("simdist %s: %v", line, err)

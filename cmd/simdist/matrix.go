@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/capacity"
 	"github.com/simdist/simdist/pairwise"
 )
 
@@ -34,7 +35,8 @@ func newMatrix(a *app) *cobra.Command {
 		Short: "Write the distances between all pairs",
 		Long: `Write the distances between all the items of one set, or from each item of one
 set (the rows) to each of another. A .csv has the items' names along its edges,
-and a .png or .svg is a heat map, ordered by label.`,
+and a .png or .svg is a heat map, ordered by label. An .npy is written in tiles
+and may be larger than memory; if it is stopped, the same command goes on with it.`,
 		Example: `  simdist matrix recordings/ --metric kdiff --window 32 -o distances.npy
   simdist matrix faces/ --resize 28x23 -o faces.png`,
 		Args: arguments(1, 2),
@@ -53,27 +55,55 @@ func runMatrix[T grid.Float](ctx context.Context, j *matrixJob, args []string) e
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args)
+	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, j.admit)
 	if err != nil {
 		return err
 	}
+	write := s.writeWhole
+	if extension(j.output) == ".npy" {
+		write = s.writeTiles
+	}
+	if err := write(ctx, j.output); err != nil {
+		return err
+	}
+	return j.print(matrixResult{s.setting(), j.output, s.sets[0].Names, s.sets[len(s.sets)-1].Names})
+}
+
+// admit refuses a table or a heat map that is too large. The room that an .npy
+// needs depends on how much of it an earlier run wrote, so its writer checks that.
+func (j *matrixJob) admit(rows, columns int) (err error) {
+	const number = 18 // bytes in a table, with its comma
+	entries, kind := float64(rows)*float64(columns), extension(j.output)
+	if kind != ".npy" {
+		err = capacity.Memory(8 * entries)
+	}
+	if err == nil && kind == ".csv" {
+		err = capacity.Disk(filepath.Dir(j.output), number*entries)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %dx%d distances to %s: %w; an .npy is written in tiles, and needs less", rows, columns, j.output, err)
+	}
+	return nil
+}
+
+func (s *setup[T]) writeTiles(ctx context.Context, path string) error {
+	work, err := s.resumable("measuring", s.sets[0].Items, itemsOf(s.sets[1:]))
+	if err != nil {
+		return err
+	}
+	return s.blame(work.Matrix(ctx, path))
+}
+
+func (s *setup[T]) writeWhole(ctx context.Context, path string) error {
 	distances, err := s.matrix(ctx)
 	if err != nil {
 		return err
 	}
 	rows, columns := s.sets[0], s.sets[len(s.sets)-1]
-	switch extension(j.output) {
-	case ".npy":
-		err = j.write(ctx, j.output, func(w io.Writer) error { return writeNPY[T](w, distances) })
-	case ".csv":
-		err = j.write(ctx, j.output, func(w io.Writer) error { return dataset.WriteMatrixCSV(w, distances, rows.Names, columns.Names) })
-	default:
-		err = j.draw(ctx, j.output, s.heatMap(distances, byLabel(rows), byLabel(columns)))
+	if extension(path) == ".csv" {
+		return s.write(ctx, path, func(w io.Writer) error { return dataset.WriteMatrixCSV(w, distances, rows.Names, columns.Names) })
 	}
-	if err != nil {
-		return err
-	}
-	return j.print(matrixResult{s.setting(), j.output, rows.Names, columns.Names})
+	return s.draw(ctx, path, s.heatMap(distances, byLabel(rows), byLabel(columns)))
 }
 
 // matrix returns the distances within the only set, or between the two.
@@ -85,23 +115,6 @@ func (s *setup[T]) matrix(ctx context.Context) (m mat.Matrix, err error) {
 		m, err = pairwise.CrossMatrix(ctx, s.distance, s.sets[0].Items, s.sets[1].Items, progress)
 	}
 	return m, s.blame(err)
-}
-
-func writeNPY[T grid.Float](w io.Writer, m mat.Matrix) error {
-	rows, columns := m.Dims()
-	if _, err := w.Write(dataset.NPYHeader[T](rows, columns)); err != nil {
-		return err
-	}
-	values := make([]T, columns)
-	for i := range rows {
-		for j := range values {
-			values[j] = T(m.At(i, j))
-		}
-		if err := binary.Write(w, binary.LittleEndian, values); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r matrixResult) text(w io.Writer) {

@@ -1,15 +1,25 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
+	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/capacity"
+	"github.com/simdist/simdist/internal/resume"
 	"github.com/simdist/simdist/pairwise"
 )
 
@@ -18,14 +28,8 @@ type nearestJob struct {
 	k int
 }
 
-// A nearestResult has a list for each query, nearest first.
-type nearestResult struct {
-	setting
-	Queries   []string    `json:"queries"`
-	Indices   [][]int     `json:"indices"`
-	Distances [][]float64 `json:"distances"`
-	Names     [][]string  `json:"names"`
-}
+// journalAfter is how long a search runs before it is worth a journal.
+var journalAfter = 300 * time.Millisecond
 
 func newNearest(a *app) *cobra.Command {
 	j := &nearestJob{job: job{app: a}, k: 1}
@@ -33,7 +37,8 @@ func newNearest(a *app) *cobra.Command {
 		Use:   "nearest SET QUERIES",
 		Short: "Find each query's nearest items in a set",
 		Long: `Find the K items of SET that are nearest to each of QUERIES. The search is exact,
-indices count from 0, and a tie goes to the lower one.`,
+indices count from 0, and a tie goes to the lower one. If a long search is
+stopped, the same command goes on with it.`,
 		Example: `  simdist nearest photos/ new/ -k 5 --resize 32x32
   simdist nearest archive.npz queries.npz -k 3 --metric dtw --band 10 --json`,
 		Args: arguments(2, 2),
@@ -51,45 +56,114 @@ func runNearest[T grid.Float](ctx context.Context, j *nearestJob, args []string)
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args)
+	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, func(items, queries int) error { return j.admit(args[0], items, queries) })
 	if err != nil {
 		return err
 	}
-	gallery := s.sets[0]
-	if j.k > len(gallery.Items) {
-		j.note("-k is %d, but %s has only %s", j.k, gallery.Path, count(len(gallery.Items), "item"))
-	}
-	found, err := s.search(ctx, j.k)
+	gallery, queries := s.sets[0], s.sets[1]
+	work, err := s.resumable("searching", queries.Items, gallery.Items)
 	if err != nil {
 		return err
 	}
-	r := nearestResult{setting: s.setting(), Queries: s.sets[1].Names}
-	for _, neighbors := range found {
-		indices, distances, names := make([]int, len(neighbors)), make([]float64, len(neighbors)), make([]string, len(neighbors))
-		for i, n := range neighbors {
-			indices[i], distances[i], names[i] = n.Index, n.Distance, gallery.Names[n.Index]
-		}
-		r.Indices, r.Distances, r.Names = append(r.Indices, indices), append(r.Distances, distances), append(r.Names, names)
+	cache := resume.Cache{After: journalAfter}
+	if folder, err := os.UserCacheDir(); err == nil {
+		cache.Folder = filepath.Join(folder, "simdist")
 	}
-	return j.print(r)
+	r := &neighbors{app: j.app, queries: queries.Names, names: gallery.Names}
+	if !j.json {
+		return s.blame(work.Nearest(ctx, cache, j.k, r.table(j.k)))
+	}
+	if err := work.Nearest(ctx, cache, j.k, r.keep); err != nil {
+		return s.blame(err)
+	}
+	return r.printJSON(s.setting())
 }
 
-// search finds the k nearest in the first set to each item of the second.
-func (s *setup[T]) search(ctx context.Context, k int) ([][]pairwise.Neighbor, error) {
-	index, err := pairwise.NewIndex(ctx, s.distance, s.sets[0].Items,
-		pairwise.WithSharedItems(), pairwise.WithProgress(s.progress("preparing")))
+// admit cuts -k down to the items there are, and refuses more neighbours than
+// memory can hold.
+func (j *nearestJob) admit(path string, items, queries int) error {
+	if j.k > items {
+		j.note("-k is %d, but %s has only %s", j.k, path, count(items, "item"))
+		j.k = items
+	}
+	const each = 2 * 16 // bytes, in a list and in the journal that restores it
+	if err := capacity.Memory(each * float64(queries) * float64(j.k)); err != nil {
+		return fmt.Errorf("cannot find %d neighbours for each of %d queries: %w; lower -k, or write all the distances with 'simdist matrix'", j.k, queries, err)
+	}
+	return nil
+}
+
+// neighbors prints the result of a search, without ever holding all its text.
+type neighbors struct {
+	*app
+	queries, names []string
+	found          [][]pairwise.Neighbor
+}
+
+// table returns a function that prints queries as they are finished. The widths
+// of the columns are fixed beforehand.
+func (r *neighbors) table(k int) func(first int, found [][]pairwise.Neighbor) error {
+	width := len("query")
+	for _, query := range r.queries {
+		width = max(width, utf8.RuneCountInString(printable(query)))
+	}
+	line := fmt.Sprintf("%%-%ds  %%-%dv  %%-%dv  %%-11s  %%s\n",
+		width, max(len("rank"), len(strconv.Itoa(k))), max(len("index"), len(strconv.Itoa(len(r.names)))))
+	out := bufio.NewWriter(r.stdout)
+	return func(first int, found [][]pairwise.Neighbor) error {
+		r.makeWay()
+		if first == 0 {
+			fmt.Fprintf(out, line, "query", "rank", "index", "distance", "name")
+		}
+		for q, list := range found {
+			for i, n := range list {
+				fmt.Fprintf(out, line, printable(r.queries[first+q]), i+1, n.Index, short(n.Distance), printable(r.names[n.Index]))
+			}
+		}
+		return out.Flush()
+	}
+}
+
+// keep is for JSON, whose three lists each run through all the queries.
+func (r *neighbors) keep(_ int, found [][]pairwise.Neighbor) error {
+	r.found = append(r.found, found...)
+	return nil
+}
+
+func (r *neighbors) printJSON(s setting) error {
+	head, err := marshal(struct {
+		setting
+		Queries []string `json:"queries"`
+	}{s, r.queries})
 	if err != nil {
-		return nil, s.blame(err)
+		return err
 	}
-	found, err := index.NearestEach(ctx, s.sets[1].Items, k, pairwise.WithProgress(s.progress("searching")))
-	return found, s.blame(err)
+	out := bufio.NewWriter(r.stdout)
+	_, _ = out.Write(bytes.TrimSuffix(head, []byte("}"))) // Flush reports any error.
+	err = errors.Join(
+		printLists(out, "indices", r.found, func(n pairwise.Neighbor) int { return n.Index }),
+		printLists(out, "distances", r.found, func(n pairwise.Neighbor) float64 { return n.Distance }),
+		printLists(out, "names", r.found, func(n pairwise.Neighbor) string { return r.names[n.Index] }))
+	fmt.Fprintln(out, "}")
+	return errors.Join(err, out.Flush())
 }
 
-func (r nearestResult) text(w io.Writer) {
-	row(w, "query", "rank", "index", "distance", "name")
-	for q, indices := range r.Indices {
-		for i, index := range indices {
-			row(w, r.Queries[q], strconv.Itoa(i+1), strconv.Itoa(index), short(r.Distances[q][i]), r.Names[q][i])
+// printLists adds a field to a JSON object, with a list for each query.
+func printLists[V any](w io.Writer, name string, found [][]pairwise.Neighbor, of func(pairwise.Neighbor) V) error {
+	var values []V
+	before := fmt.Sprintf(",%q:[", name)
+	for _, list := range found {
+		values = values[:0]
+		for _, n := range list {
+			values = append(values, of(n))
 		}
+		text, err := marshal(values)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "%s%s", before, text)
+		before = ","
 	}
+	fmt.Fprint(w, "]")
+	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/simdist/simdist/internal/atomicfile"
 )
@@ -23,15 +25,14 @@ type result interface {
 }
 
 func (a *app) print(r result) error {
-	out := bufio.NewWriter(a.stdout)
 	if a.json {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(r); err != nil {
-			return err
+		text, err := marshal(r)
+		if err == nil {
+			_, err = a.stdout.Write(append(text, '\n'))
 		}
-		return out.Flush()
+		return err
 	}
+	out := bufio.NewWriter(a.stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	r.text(table)
 	if err := table.Flush(); err != nil {
@@ -40,15 +41,24 @@ func (a *app) print(r result) error {
 	return out.Flush()
 }
 
-// row prints a line of a table. Names come from files, so a cell that could
-// break the line or steer a terminal is quoted.
-func row(w io.Writer, cells ...string) {
-	for i, cell := range cells {
-		if strings.ContainsFunc(cell, unicode.IsControl) {
-			cells[i] = strconv.Quote(cell)
-		}
+// marshal is [json.Marshal] that leaves <, > and & in names as they are.
+func marshal(v any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+// row prints a line of a table.
+func row(w io.Writer, cells ...string) { fmt.Fprintln(w, join(cells, "\t", printable)) }
+
+// printable quotes a name from a file that could break a line or steer a terminal.
+func printable(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) {
+		return strconv.Quote(name)
 	}
-	fmt.Fprintln(w, strings.Join(cells, "\t"))
+	return name
 }
 
 // reserve refuses, before any work is done, an output that is an input, is

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/resume"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"
@@ -38,12 +40,16 @@ func setUpItems[T grid.Float](ctx context.Context, j *job, m model.Model, paths 
 }
 
 // setUpSets is for the commands that take sets. The first is the training set,
-// and is read with labels if role or the metric needs them.
-func setUpSets[T grid.Float](ctx context.Context, j *job, m model.Model, role dataset.Role, paths []string) (*setup[T], error) {
+// and is read with labels if role or the metric needs them. Unless it is nil,
+// admit may refuse the sets by their sizes, before any work is done on them.
+func setUpSets[T grid.Float](ctx context.Context, j *job, m model.Model, role dataset.Role, paths []string, admit func(first, last int) error) (*setup[T], error) {
 	if j.needsLabels(m) {
 		role = dataset.AsLabeledSet
 	}
 	s, err := read[T](ctx, j, m.Preparation, role, dataset.AsSet, paths)
+	if err == nil && admit != nil {
+		err = admit(len(s.sets[0].Items), len(s.sets[len(s.sets)-1].Items))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +80,12 @@ func read[T grid.Float](ctx context.Context, j *job, p model.Preparation, first,
 		notes = append(notes, set.Notes...)
 	}
 	for i, note := range notes {
-		if !slices.Contains(notes[:i], note) {
+		if slices.Contains(notes[:i], note) {
+			continue
+		}
+		if file, warning, ok := strings.Cut(note, ": warning: "); ok {
+			j.warn("%s: %s", file, warning)
+		} else {
 			j.note("%s", note)
 		}
 	}
@@ -115,6 +126,16 @@ func (s *setup[T]) report(asked model.Model) {
 }
 
 func (s *setup[T]) setting() setting { return s.describe(s.fit.Model) }
+
+// resumable returns the work of measuring from each of rows to each of columns.
+func (s *setup[T]) resumable(title string, rows, columns []grid.Grid[T]) (resume.Job[T], error) {
+	identity := bytes.NewBufferString(version())
+	err := s.fit.Model.Write(identity)
+	return resume.Job[T]{
+		Distance: s.distance, Rows: rows, Columns: columns,
+		Identity: identity.Bytes(), Progress: s.progress(title), Note: s.note,
+	}, err
+}
 
 func itemsOf[T grid.Float](sets []dataset.Set[T]) []grid.Grid[T] {
 	if len(sets) == 1 {

@@ -132,7 +132,7 @@ func setUpTransform[T grid.Float](ctx context.Context, j *transformJob, m model.
 	if j.needsLabels(m) {
 		j.note("%s is fitted to this set alone: to transform a test set alike, save it with learn and give --model", m.Metric)
 	}
-	return setUpSets[T](ctx, &j.job, m, dataset.AsSet, args)
+	return setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, nil)
 }
 
 // transformAll replaces the items by their transforms.

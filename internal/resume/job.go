@@ -29,20 +29,26 @@ type Job[T grid.Float] struct {
 	Note     func(format string, args ...any)
 }
 
-const fingerprintLen = 16
+// outline sums up the job without reading its values. It covers the instruction
+// set too, since sets round differently.
+func (j Job[T]) outline(purpose string) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, purpose, isa.Selected(), unsafe.Sizeof(T(0)), len(j.Rows), len(j.Columns))
+	hash.Write(j.Identity)
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
 
-// fingerprint covers the instruction set too, since sets round differently.
+// fingerprint sums up all that the result depends on.
 func (j Job[T]) fingerprint(purpose string) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, purpose, isa.Selected(), unsafe.Sizeof(T(0)), len(j.Rows), len(j.Columns), len(j.Identity))
-	hash.Write(j.Identity)
+	fmt.Fprintln(hash, j.outline(purpose))
 	for _, items := range [][]grid.Grid[T]{j.Rows, j.Columns} {
 		for _, item := range items {
 			fmt.Fprintln(hash, item.Describe())
 			hash.Write(bytesOf(item.Data))
 		}
 	}
-	return hex.EncodeToString(hash.Sum(nil))[:fingerprintLen]
+	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
 // bytesOf views values in the machine's byte order.

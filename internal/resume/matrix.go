@@ -24,7 +24,8 @@ func (j Job[T]) Matrix(ctx context.Context, path string) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // so that the link survives the rename
 	}
-	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
 		return fmt.Errorf("cannot write %s: a matrix is written in tiles, so name a plain file", path)
 	}
 	stem := path + "." + j.fingerprint("matrix")
@@ -37,6 +38,9 @@ func (j Job[T]) Matrix(ctx context.Context, path string) (err error) {
 	file, err := os.OpenFile(stem+".partial", os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
+	}
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm() | 0o600) // Some file systems have no modes.
 	}
 	if err = errors.Join(j.fill(ctx, path, file, log, records), file.Close()); err == nil {
 		return os.Rename(file.Name(), path)
@@ -84,7 +88,11 @@ func (j Job[T]) fill(ctx context.Context, path string, file *os.File, log *journ
 		j.Note("going on from %s, which holds %.1f%% of the matrix", file.Name(), min(100*float64(held)/float64(size-m.start), 100))
 	}
 	if err := capacity.Disk(filepath.Dir(path), float64(size-held)); err != nil {
-		return fmt.Errorf("%s cannot hold %dx%d distances: %w; write to another disk, or halve it with --float32", path, len(j.Rows), m.columns, err)
+		cure := "write to another disk"
+		if unsafe.Sizeof(T(0)) == 8 {
+			cure += ", or halve it with --float32"
+		}
+		return fmt.Errorf("cannot write %dx%d distances to %s: %w; %s", len(j.Rows), m.columns, path, err, cure)
 	}
 	if _, err := file.WriteAt(header, 0); err != nil {
 		return err

@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/simdist/simdist/grid"
@@ -16,108 +15,40 @@ import (
 	"github.com/simdist/simdist/pairwise"
 )
 
-// step is how long a piece of a search should take: the most that a stop loses.
-const step = 300 * time.Millisecond
-
 // Nearest finds the k nearest of Columns to each of Rows, and hands them to emit
-// in the order of Rows, as they become known. The journal lies in folder. If it
-// cannot be kept there, the search goes on without one. As in the command, an
-// error calls Columns the first argument and Rows the second.
-func (j Job[T]) Nearest(ctx context.Context, folder string, k int, emit func(first int, found [][]pairwise.Neighbor) error) (err error) {
+// in the order of Rows, as they become known. As in the command, an error calls
+// Columns the first argument and Rows the second.
+func (j Job[T]) Nearest(ctx context.Context, cache Cache, k int, emit func(first int, found [][]pairwise.Neighbor) error) (err error) {
+	purpose := fmt.Sprint("nearest ", k)
 	s := &search[T]{Job: j, k: k, emit: emit, best: make([][]pairwise.Neighbor, len(j.Rows))}
-	var records []record
-	if err = os.MkdirAll(folder, 0o700); err == nil {
-		s.log, records, err = openJournal(filepath.Join(folder, j.fingerprint(fmt.Sprint("nearest ", k))+".journal"))
+	s.keeper = keeper{
+		Cache: cache, note: j.Note, begun: time.Now(),
+		outline: j.outline(purpose), fingerprint: sync.OnceValue(func() string { return j.fingerprint(purpose) }),
 	}
-	if err != nil {
-		j.Note("if this search is stopped, it will have to start afresh: %v", err)
-	} else {
-		defer func() {
-			if err != nil && !s.log.empty {
-				j.Note("the finished part is kept in %s: run the same command to go on", s.log.file.Name())
-			}
-			err = errors.Join(err, s.log.close(err == nil))
-		}()
-	}
-	for _, r := range records {
+	defer func() { s.keeper.close(err == nil) }()
+	for _, r := range s.keeper.restore() {
 		s.restore(r)
 	}
-	if len(records) > 0 {
-		j.Note("going on from %s", s.log.file.Name())
+	// An index screens or abandons most pairs, but not those of a heavy engine.
+	e := engine.Of(j.Distance)
+	if _, heavy := e.(engine.Heavy[T]); heavy || e == nil {
+		return s.byTiles(ctx)
 	}
-	if s.queriesAreQuick() {
-		return s.byQueries(ctx)
-	}
-	return s.byTiles(ctx)
+	return s.byIndex(ctx, e)
 }
 
 type search[T grid.Float] struct {
 	Job[T]
-	k    int
-	emit func(first int, found [][]pairwise.Neighbor) error
-	log  *journal // or nil
+	k      int
+	emit   func(first int, found [][]pairwise.Neighbor) error
+	keeper keeper
 
 	best    [][]pairwise.Neighbor // so far, for each row that has not been emitted
 	have    []pairwise.Region
 	emitted int
 }
 
-// queriesAreQuick reports whether one query against all the columns fits in a
-// step. Then an index can be used, which screens and abandons pairs.
-func (s *search[T]) queriesAreQuick() bool {
-	if _, linear := engine.Of(s.Distance).(engine.Linear[T]); linear {
-		return true
-	}
-	// No distance takes much over a nanosecond for a pair of values.
-	largest, total := 0, 0
-	for _, row := range s.Rows {
-		largest = max(largest, len(row.Data))
-	}
-	for _, column := range s.Columns {
-		total += len(column.Data)
-	}
-	return float64(largest)*float64(total) <= float64(2*step)
-}
-
-// byQueries searches an index, with as many queries at a time as fill a step.
-func (s *search[T]) byQueries(ctx context.Context) error {
-	index, err := pairwise.NewIndex(ctx, s.Distance, s.Columns, pairwise.WithSharedItems())
-	if err != nil {
-		return err
-	}
-	// A bad query should stop the search before any result is out.
-	for i, e := 0, engine.Of(s.Distance); e != nil && i < len(s.Rows); i++ {
-		if err := e.Check(s.Rows[i], s.Columns[0]); err != nil {
-			return &grid.ItemError{Arg: 1, Index: i, Err: err}
-		}
-	}
-	done := 0
-	for _, r := range s.have {
-		done = max(done, r.Rows.End)
-	}
-	for batch, columns := 1, (pairwise.Span{End: len(s.Columns)}); ; {
-		if s.Progress != nil {
-			s.Progress(int64(done), int64(len(s.Rows)))
-		}
-		if err := s.release(done); err != nil || done == len(s.Rows) {
-			return err
-		}
-		rows, start := pairwise.Span{Start: done, End: min(done+batch, len(s.Rows))}, time.Now()
-		found, err := index.NearestEach(ctx, s.Rows[rows.Start:rows.End], s.k)
-		if item, ok := errors.AsType[*grid.ItemError](err); ok {
-			return &grid.ItemError{Arg: 1, Index: rows.Start + item.Index, Err: item.Err}
-		} else if err != nil {
-			return err
-		}
-		if err := s.finish(pairwise.Region{Rows: rows, Columns: columns}, found); err != nil {
-			return err
-		}
-		done = rows.End
-		batch = max(int(float64(rows.Len())*min(step.Seconds()/time.Since(start).Seconds(), 16)), 1)
-	}
-}
-
-// byTiles computes every pair, so that the work can be cut finer than a query.
+// byTiles computes every pair.
 func (s *search[T]) byTiles(ctx context.Context) error {
 	met := make([]int, len(s.Rows)) // how many columns each row has met
 	count := func(r pairwise.Region) (done int) {
@@ -144,9 +75,7 @@ func (s *search[T]) byTiles(ctx context.Context) error {
 			}
 			found = append(found, nearest(candidates, s.k))
 		}
-		if err := s.finish(tile.Region, found); err != nil {
-			return err
-		}
+		s.finish(tile.Region, found)
 		return s.release(count(tile.Region))
 	})
 	if item, ok := errors.AsType[*grid.ItemError](err); ok {
@@ -167,7 +96,7 @@ func nearest(neighbors []pairwise.Neighbor, k int) []pairwise.Neighbor {
 
 // finish takes in the candidates for each row of a region. In the journal a
 // candidate is its row, its index and its distance.
-func (s *search[T]) finish(region pairwise.Region, found [][]pairwise.Neighbor) error {
+func (s *search[T]) finish(region pairwise.Region, found [][]pairwise.Neighbor) {
 	r := record{region: region}
 	for i, candidates := range found {
 		row := region.Rows.Start + i
@@ -177,10 +106,9 @@ func (s *search[T]) finish(region pairwise.Region, found [][]pairwise.Neighbor) 
 			r.payload = order.AppendUint64(r.payload, math.Float64bits(n.Distance))
 		}
 	}
-	if s.log == nil {
-		return nil
+	if region.Rows.Len() < len(s.Rows) || region.Columns.Len() < len(s.Columns) { // else nothing is left to lose
+		s.keeper.append(r)
 	}
-	return s.log.append(r)
 }
 
 func (s *search[T]) restore(r record) {

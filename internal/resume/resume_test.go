@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,9 +14,9 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/capacity"
 	"github.com/simdist/simdist/internal/testkit"
 	"github.com/simdist/simdist/metric"
-	"github.com/simdist/simdist/pairwise"
 )
 
 var errStopped = errors.New("stopped")
@@ -29,7 +28,7 @@ type trial struct {
 	notes         strings.Builder
 }
 
-// points pads each item to a size, by which a search judges its cost.
+// points pads each item with zeros to a size, by which a search judges its cost.
 func points(seed uint64, n, size int) []grid.Grid[float64] {
 	items, rng := make([]grid.Grid[float64], n), testkit.Rand(seed)
 	for i := range items {
@@ -168,38 +167,14 @@ func TestOneProcessAtATime(t *testing.T) {
 	}
 }
 
-func TestNearestGoesOn(t *testing.T) {
-	const k, queries, items = 3, 40, 70
-	for name, size := range map[string]int{"by queries": 1, "by tiles": 4000} {
-		tr, folder := newTrial(points(1, queries, size), points(2, items, size)), t.TempDir()
-		var got, want [][]pairwise.Neighbor
-		for _, query := range tr.Rows {
-			var list []pairwise.Neighbor
-			for d := 0.0; len(list) < k; d++ {
-				for i, item := range tr.Columns {
-					if gap(query, item) == d {
-						list = append(list, pairwise.Neighbor{Index: i, Distance: d})
-					}
-				}
-			}
-			want = append(want, list[:k])
-		}
-		search := func(budget int64) error {
-			tr.allow(budget)
-			got = nil
-			return tr.Nearest(t.Context(), folder, k, func(first int, found [][]pairwise.Neighbor) error {
-				got = append(got[:first], found...)
-				return nil
-			})
-		}
-		if err := search(queries * items * 9 / 10); !errors.Is(err, errStopped) {
-			t.Fatalf("%s: a stopped run gave %v", name, err)
-		}
-		if err := search(queries*items - 1); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %v (%v), want %v", name, got, err, want)
-		}
-		if left := files(t, filepath.Join(folder, "*")); len(left) > 0 {
-			t.Errorf("%s: left %v", name, left)
-		}
+func TestMatrixNeedsRoom(t *testing.T) {
+	folder := t.TempDir()
+	if capacity.Disk(folder, 32e12) == nil {
+		t.Skip("this disk has room for 32 TB")
+	}
+	tr := newTrial(make([]grid.Grid[float64], 2_000_000), nil)
+	err := tr.fill(t.Context(), filepath.Join(folder, "d.npy"), nil, nil, nil) // It must touch no file.
+	if err == nil || !strings.Contains(err.Error(), "32 TB of disk") {
+		t.Errorf("got %v", err)
 	}
 }
