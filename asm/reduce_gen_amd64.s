@@ -56,25 +56,26 @@ TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $0-84
 	VLDMXCSR tileGaussiansAVX2F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+8, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1
+	JL   skip6
 
-loop5:
+loop7:
 	VBROADCASTSS rate+80(FP), Y0
 	VMULPS       (DI), Y0, Y1
 	VMULPS       32(DI), Y0, Y2
@@ -135,38 +136,149 @@ loop5:
 	VFMADD213PS  Y12, Y11, Y8
 	VFMADD231PS  Y4, Y0, Y12
 	VMOVAPS      Y5, Y0
-	VFMADD213PS  (R8), Y6, Y0
-	VFMADD213PS  (R9), Y5, Y6
-	VMOVUPS      Y6, (R9)
-	VFMADD231PS  Y7, Y1, Y0
+	VFMADD213PS  (R9), Y6, Y0
+	VMOVUPS      Y0, (R9)
+	VFMADD213PS  (R8), Y5, Y6
+	VFMADD231PS  Y7, Y1, Y6
+	VFMADD231PS  Y8, Y2, Y6
+	VFMADD231PS  Y12, Y3, Y6
+	VMOVUPS      Y6, (R8)
 	VFMADD213PS  32(R9), Y1, Y7
 	VMOVUPS      Y7, 32(R9)
-	VFMADD231PS  Y8, Y2, Y0
 	VFMADD213PS  64(R9), Y2, Y8
 	VMOVUPS      Y8, 64(R9)
-	VFMADD231PS  Y12, Y3, Y0
 	VFMADD213PS  96(R9), Y3, Y12
 	VMOVUPS      Y12, 96(R9)
-	VMOVUPS      Y0, (R8)
 	ADDQ         $+1024, DI
 	ADDQ         $+256, R8
-	LEAQ         (R9)(R11*4), R9
+	ADDQ         $+32, R9
 	ADDQ         $-256, R10
 	CMPQ         R10, $+1
-	JGE          loop5
+	JGE          loop7
 
-skip4:
-skip3:
+skip6:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip8
+
+loop9:
+	CMPQ BX, $+1
+	JL   skip10
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1
+	JL   skip11
+
+loop12:
+	VBROADCASTSS rate+80(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y1, Y7
+	VSUBPS       Y7, Y2, Y7
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y3, Y3
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y2, Y8
+	VSUBPS       Y8, Y3, Y8
+	VPSLLD       $0x17, Y2, Y2
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y4, Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+160(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+224(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+288(SB), Y12
+	VFMADD213PS  Y12, Y9, Y6
+	VFMADD213PS  Y12, Y10, Y7
+	VFMADD213PS  Y12, Y11, Y8
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVAPS      Y5, Y0
+	VFMADD213PS  (R9), Y6, Y0
+	VMOVUPS      Y0, (R9)
+	VFMADD213PS  (R8), Y5, Y6
+	VFMADD231PS  Y7, Y1, Y6
+	VFMADD231PS  Y8, Y2, Y6
+	VFMADD231PS  Y12, Y3, Y6
+	VMOVUPS      Y6, (R8)
+	VFMADD213PS  32(R9), Y1, Y7
+	VMOVUPS      Y7, 32(R9)
+	VFMADD213PS  64(R9), Y2, Y8
+	VMOVUPS      Y8, 64(R9)
+	VFMADD213PS  96(R9), Y3, Y12
+	VMOVUPS      Y12, 96(R9)
+	ADDQ         $+1024, DI
+	ADDQ         $+256, R8
+	ADDQ         $+0, R9
+	ADDQ         $-256, R10
+	CMPQ         R10, $+1
+	JGE          loop12
+
+skip11:
+skip10:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop9
+
+skip8:
+join1:
 	VLDMXCSR tileGaussiansAVX2F32Constants<>+320(SB)
 	VZEROUPPER
 	RET
@@ -243,25 +355,26 @@ TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $0-88
 	VLDMXCSR tileGaussiansAVX2F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+4, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+4, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1
+	JL   skip6
 
-loop5:
+loop7:
 	VBROADCASTSD rate+80(FP), Y0
 	VMULPD       (DI), Y0, Y1
 	VMULPD       32(DI), Y0, Y2
@@ -347,38 +460,174 @@ loop5:
 	VFMADD213PD  Y0, Y11, Y8
 	VFMADD231PD  Y4, Y12, Y0
 	VMOVAPS      Y5, Y4
-	VFMADD213PD  (R8), Y6, Y4
-	VFMADD213PD  (R9), Y5, Y6
-	VMOVUPS      Y6, (R9)
-	VFMADD231PD  Y7, Y1, Y4
+	VFMADD213PD  (R9), Y6, Y4
+	VMOVUPS      Y4, (R9)
+	VFMADD213PD  (R8), Y5, Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VFMADD231PD  Y8, Y2, Y6
+	VFMADD231PD  Y0, Y3, Y6
+	VMOVUPS      Y6, (R8)
 	VFMADD213PD  32(R9), Y1, Y7
 	VMOVUPS      Y7, 32(R9)
-	VFMADD231PD  Y8, Y2, Y4
 	VFMADD213PD  64(R9), Y2, Y8
 	VMOVUPS      Y8, 64(R9)
-	VFMADD231PD  Y0, Y3, Y4
 	VFMADD213PD  96(R9), Y3, Y0
 	VMOVUPS      Y0, 96(R9)
-	VMOVUPS      Y4, (R8)
 	ADDQ         $+512, DI
 	ADDQ         $+128, R8
-	LEAQ         (R9)(R11*8), R9
+	ADDQ         $+32, R9
 	ADDQ         $-64, R10
 	CMPQ         R10, $+1
-	JGE          loop5
+	JGE          loop7
 
-skip4:
-skip3:
+skip6:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-16, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+4, SI
+	CMPQ SI, $+1
+	JL   skip8
+
+loop9:
+	CMPQ BX, $+1
+	JL   skip10
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1
+	JL   skip11
+
+loop12:
+	VBROADCASTSD rate+80(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y7, Y2, Y7
+	VPSLLQ       $0x34, Y1, Y1
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y8
+	VSUBPD       Y8, Y3, Y8
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y0
+	VADDPD       Y4, Y0, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y0, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+160(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+224(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+288(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y0
+	VFMADD213PD  Y0, Y9, Y6
+	VFMADD213PD  Y0, Y10, Y7
+	VFMADD213PD  Y0, Y11, Y8
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVAPS      Y5, Y4
+	VFMADD213PD  (R9), Y6, Y4
+	VMOVUPS      Y4, (R9)
+	VFMADD213PD  (R8), Y5, Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VFMADD231PD  Y8, Y2, Y6
+	VFMADD231PD  Y0, Y3, Y6
+	VMOVUPS      Y6, (R8)
+	VFMADD213PD  32(R9), Y1, Y7
+	VMOVUPS      Y7, 32(R9)
+	VFMADD213PD  64(R9), Y2, Y8
+	VMOVUPS      Y8, 64(R9)
+	VFMADD213PD  96(R9), Y3, Y0
+	VMOVUPS      Y0, 96(R9)
+	ADDQ         $+512, DI
+	ADDQ         $+128, R8
+	ADDQ         $+0, R9
+	ADDQ         $-64, R10
+	CMPQ         R10, $+1
+	JGE          loop12
+
+skip11:
+skip10:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop9
+
+skip8:
+join1:
 	VLDMXCSR tileGaussiansAVX2F64Constants<>+480(SB)
 	VZEROUPPER
 	RET
@@ -415,25 +664,26 @@ TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $0-84
 	VLDMXCSR tileGaussiansAVX512F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+16, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+32, R11, R11
-	CMPQ   R10, $+1025
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1025
+	JL   skip6
 
-loop5:
+loop7:
 	VBROADCASTSS     rate+80(FP), Z0
 	VMULPS           (DI), Z0, Z1
 	VMULPS           64(DI), Z0, Z2
@@ -518,49 +768,41 @@ loop5:
 	VFMADD213PS      Z0, Z23, Z15
 	VFMADD231PS      Z16, Z24, Z0
 	VMOVAPS          Z8, Z16
-	VFMADD213PS      (R8), Z9, Z16
-	VFMADD213PS      (R9), Z8, Z9
-	VMOVUPS          Z9, (R9)
-	VFMADD231PS      Z10, Z1, Z16
+	VFMADD213PS      (R9), Z9, Z16
+	VMOVUPS          Z16, (R9)
+	VFMADD213PS      (R8), Z8, Z9
+	VFMADD231PS      Z10, Z1, Z9
+	VFMADD231PS      Z11, Z2, Z9
+	VFMADD231PS      Z12, Z3, Z9
+	VMOVUPS          Z9, (R8)
 	VFMADD213PS      64(R9), Z1, Z10
+	VFMADD231PS      Z13, Z4, Z10
 	VMOVUPS          Z10, 64(R9)
-	VFMADD231PS      Z11, Z2, Z16
 	VFMADD213PS      128(R9), Z2, Z11
+	VFMADD231PS      Z14, Z5, Z11
 	VMOVUPS          Z11, 128(R9)
-	VFMADD231PS      Z12, Z3, Z16
 	VFMADD213PS      192(R9), Z3, Z12
+	VFMADD231PS      Z15, Z6, Z12
 	VMOVUPS          Z12, 192(R9)
-	VMOVUPS          Z16, (R8)
-	MOVQ             skew+72(FP), R12
-	IMUL3Q           $+16, R12, R12
-	VMOVAPS          Z4, Z1
-	VFMADD213PS      1024(R8), Z13, Z1
-	VFMADD213PS      (R9)(R12*4), Z4, Z13
-	VMOVUPS          Z13, (R9)(R12*4)
-	VFMADD231PS      Z14, Z5, Z1
-	VFMADD213PS      64(R9)(R12*4), Z5, Z14
-	VMOVUPS          Z14, 64(R9)(R12*4)
-	VFMADD231PS      Z15, Z6, Z1
-	VFMADD213PS      128(R9)(R12*4), Z6, Z15
-	VMOVUPS          Z15, 128(R9)(R12*4)
-	VFMADD231PS      Z0, Z7, Z1
-	VFMADD213PS      192(R9)(R12*4), Z7, Z0
-	VMOVUPS          Z0, 192(R9)(R12*4)
-	VMOVUPS          Z1, 1024(R8)
+	VFMADD213PS      1024(R8), Z4, Z13
+	VFMADD231PS      Z14, Z5, Z13
+	VFMADD231PS      Z15, Z6, Z13
+	VFMADD231PS      Z0, Z7, Z13
+	VMOVUPS          Z13, 1024(R8)
+	VFMADD213PS      256(R9), Z7, Z0
+	VMOVUPS          Z0, 256(R9)
 	ADDQ             $+8192, DI
 	ADDQ             $+2048, R8
-	LEAQ             (R9)(R11*4), R9
+	ADDQ             $+128, R9
 	ADDQ             $-2048, R10
 	CMPQ             R10, $+1025
-	JGE              loop5
+	JGE              loop7
 
-skip4:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+16, R11, R11
-	CMPQ   R10, $+1
-	JL     skip6
+skip6:
+	CMPQ R10, $+1
+	JL   skip8
 
-loop7:
+loop9:
 	VBROADCASTSS     rate+80(FP), Z0
 	VMULPS           (DI), Z0, Z1
 	VMULPS           64(DI), Z0, Z2
@@ -605,38 +847,251 @@ loop7:
 	VFMADD213PS      Z0, Z11, Z7
 	VFMADD231PS      Z8, Z12, Z0
 	VMOVAPS          Z4, Z8
-	VFMADD213PS      (R8), Z5, Z8
-	VFMADD213PS      (R9), Z4, Z5
-	VMOVUPS          Z5, (R9)
-	VFMADD231PS      Z6, Z1, Z8
+	VFMADD213PS      (R9), Z5, Z8
+	VMOVUPS          Z8, (R9)
+	VFMADD213PS      (R8), Z4, Z5
+	VFMADD231PS      Z6, Z1, Z5
+	VFMADD231PS      Z7, Z2, Z5
+	VFMADD231PS      Z0, Z3, Z5
+	VMOVUPS          Z5, (R8)
 	VFMADD213PS      64(R9), Z1, Z6
 	VMOVUPS          Z6, 64(R9)
-	VFMADD231PS      Z7, Z2, Z8
 	VFMADD213PS      128(R9), Z2, Z7
 	VMOVUPS          Z7, 128(R9)
-	VFMADD231PS      Z0, Z3, Z8
 	VFMADD213PS      192(R9), Z3, Z0
 	VMOVUPS          Z0, 192(R9)
-	VMOVUPS          Z8, (R8)
 	ADDQ             $+4096, DI
 	ADDQ             $+1024, R8
-	LEAQ             (R9)(R11*4), R9
+	ADDQ             $+64, R9
 	ADDQ             $-1024, R10
 	CMPQ             R10, $+1
-	JGE              loop7
+	JGE              loop9
 
-skip6:
-skip3:
+skip8:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-64, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+16, SI
+	CMPQ SI, $+1
+	JL   skip10
+
+loop11:
+	CMPQ BX, $+1
+	JL   skip12
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+1025
+	JL   skip13
+
+loop14:
+	VBROADCASTSS     rate+80(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMOVAPS          Z8, Z16
+	VFMADD213PS      (R9), Z9, Z16
+	VFMADD231PS      Z13, Z4, Z16
+	VMOVUPS          Z16, (R9)
+	VFMADD213PS      (R8), Z8, Z9
+	VFMADD231PS      Z10, Z1, Z9
+	VFMADD231PS      Z11, Z2, Z9
+	VFMADD231PS      Z12, Z3, Z9
+	VMOVUPS          Z9, (R8)
+	VFMADD213PS      64(R9), Z1, Z10
+	VFMADD231PS      Z14, Z5, Z10
+	VMOVUPS          Z10, 64(R9)
+	VFMADD213PS      128(R9), Z2, Z11
+	VFMADD231PS      Z15, Z6, Z11
+	VMOVUPS          Z11, 128(R9)
+	VFMADD213PS      192(R9), Z3, Z12
+	VFMADD231PS      Z0, Z7, Z12
+	VMOVUPS          Z12, 192(R9)
+	VFMADD213PS      1024(R8), Z4, Z13
+	VFMADD231PS      Z14, Z5, Z13
+	VFMADD231PS      Z15, Z6, Z13
+	VFMADD231PS      Z0, Z7, Z13
+	VMOVUPS          Z13, 1024(R8)
+	ADDQ             $+8192, DI
+	ADDQ             $+2048, R8
+	ADDQ             $+0, R9
+	ADDQ             $-2048, R10
+	CMPQ             R10, $+1025
+	JGE              loop14
+
+skip13:
+	CMPQ R10, $+1
+	JL   skip15
+
+loop16:
+	VBROADCASTSS     rate+80(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z1, Z4, Z4
+	VREDUCEPS        $0x49, Z1, Z5
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z1, Z4, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z6
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z7
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z0, Z3, Z3
+	VREDUCEPS        $0x49, Z0, Z8
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z0, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z11
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z0
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z12
+	VFMADD213PS      Z12, Z5, Z9
+	VFMADD213PS      Z12, Z6, Z10
+	VFMADD213PS      Z12, Z7, Z11
+	VFMADD231PS      Z8, Z0, Z12
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z9, Z5
+	VFMADD213PS      Z0, Z10, Z6
+	VFMADD213PS      Z0, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z0
+	VMOVAPS          Z4, Z8
+	VFMADD213PS      (R9), Z5, Z8
+	VMOVUPS          Z8, (R9)
+	VFMADD213PS      (R8), Z4, Z5
+	VFMADD231PS      Z6, Z1, Z5
+	VFMADD231PS      Z7, Z2, Z5
+	VFMADD231PS      Z0, Z3, Z5
+	VMOVUPS          Z5, (R8)
+	VFMADD213PS      64(R9), Z1, Z6
+	VMOVUPS          Z6, 64(R9)
+	VFMADD213PS      128(R9), Z2, Z7
+	VMOVUPS          Z7, 128(R9)
+	VFMADD213PS      192(R9), Z3, Z0
+	VMOVUPS          Z0, 192(R9)
+	ADDQ             $+4096, DI
+	ADDQ             $+1024, R8
+	ADDQ             $+0, R9
+	ADDQ             $-1024, R10
+	CMPQ             R10, $+1
+	JGE              loop16
+
+skip15:
+skip12:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop11
+
+skip10:
+join1:
 	VLDMXCSR tileGaussiansAVX512F32Constants<>+144(SB)
 	VZEROUPPER
 	RET
@@ -681,25 +1136,26 @@ TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $0-88
 	VLDMXCSR tileGaussiansAVX512F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+8, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+16, R11, R11
-	CMPQ   R10, $+257
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip6
 
-loop5:
+loop7:
 	VBROADCASTSD     rate+80(FP), Z0
 	VMULPD           (DI), Z0, Z1
 	VMULPD           64(DI), Z0, Z2
@@ -819,49 +1275,41 @@ loop5:
 	VFMADD213PD      Z24, Z23, Z15
 	VFMADD231PD      Z16, Z0, Z24
 	VMOVAPS          Z8, Z0
-	VFMADD213PD      (R8), Z9, Z0
-	VFMADD213PD      (R9), Z8, Z9
-	VMOVUPS          Z9, (R9)
-	VFMADD231PD      Z10, Z1, Z0
+	VFMADD213PD      (R9), Z9, Z0
+	VMOVUPS          Z0, (R9)
+	VFMADD213PD      (R8), Z8, Z9
+	VFMADD231PD      Z10, Z1, Z9
+	VFMADD231PD      Z11, Z2, Z9
+	VFMADD231PD      Z12, Z3, Z9
+	VMOVUPS          Z9, (R8)
 	VFMADD213PD      64(R9), Z1, Z10
+	VFMADD231PD      Z13, Z4, Z10
 	VMOVUPS          Z10, 64(R9)
-	VFMADD231PD      Z11, Z2, Z0
 	VFMADD213PD      128(R9), Z2, Z11
+	VFMADD231PD      Z14, Z5, Z11
 	VMOVUPS          Z11, 128(R9)
-	VFMADD231PD      Z12, Z3, Z0
 	VFMADD213PD      192(R9), Z3, Z12
+	VFMADD231PD      Z15, Z6, Z12
 	VMOVUPS          Z12, 192(R9)
-	VMOVUPS          Z0, (R8)
-	MOVQ             skew+72(FP), R12
-	IMUL3Q           $+8, R12, R12
-	VMOVAPS          Z4, Z0
-	VFMADD213PD      512(R8), Z13, Z0
-	VFMADD213PD      (R9)(R12*8), Z4, Z13
-	VMOVUPS          Z13, (R9)(R12*8)
-	VFMADD231PD      Z14, Z5, Z0
-	VFMADD213PD      64(R9)(R12*8), Z5, Z14
-	VMOVUPS          Z14, 64(R9)(R12*8)
-	VFMADD231PD      Z15, Z6, Z0
-	VFMADD213PD      128(R9)(R12*8), Z6, Z15
-	VMOVUPS          Z15, 128(R9)(R12*8)
-	VFMADD231PD      Z24, Z7, Z0
-	VFMADD213PD      192(R9)(R12*8), Z7, Z24
-	VMOVUPS          Z24, 192(R9)(R12*8)
-	VMOVUPS          Z0, 512(R8)
+	VFMADD213PD      512(R8), Z4, Z13
+	VFMADD231PD      Z14, Z5, Z13
+	VFMADD231PD      Z15, Z6, Z13
+	VFMADD231PD      Z24, Z7, Z13
+	VMOVUPS          Z13, 512(R8)
+	VFMADD213PD      256(R9), Z7, Z24
+	VMOVUPS          Z24, 256(R9)
 	ADDQ             $+4096, DI
 	ADDQ             $+1024, R8
-	LEAQ             (R9)(R11*8), R9
+	ADDQ             $+128, R9
 	ADDQ             $-512, R10
 	CMPQ             R10, $+257
-	JGE              loop5
+	JGE              loop7
 
-skip4:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip6
+skip6:
+	CMPQ R10, $+1
+	JL   skip8
 
-loop7:
+loop9:
 	VBROADCASTSD     rate+80(FP), Z0
 	VMULPD           (DI), Z0, Z1
 	VMULPD           64(DI), Z0, Z2
@@ -925,38 +1373,305 @@ loop7:
 	VFMADD213PD      Z12, Z11, Z7
 	VFMADD231PD      Z8, Z0, Z12
 	VMOVAPS          Z4, Z0
-	VFMADD213PD      (R8), Z5, Z0
-	VFMADD213PD      (R9), Z4, Z5
-	VMOVUPS          Z5, (R9)
-	VFMADD231PD      Z6, Z1, Z0
+	VFMADD213PD      (R9), Z5, Z0
+	VMOVUPS          Z0, (R9)
+	VFMADD213PD      (R8), Z4, Z5
+	VFMADD231PD      Z6, Z1, Z5
+	VFMADD231PD      Z7, Z2, Z5
+	VFMADD231PD      Z12, Z3, Z5
+	VMOVUPS          Z5, (R8)
 	VFMADD213PD      64(R9), Z1, Z6
 	VMOVUPS          Z6, 64(R9)
-	VFMADD231PD      Z7, Z2, Z0
 	VFMADD213PD      128(R9), Z2, Z7
 	VMOVUPS          Z7, 128(R9)
-	VFMADD231PD      Z12, Z3, Z0
 	VFMADD213PD      192(R9), Z3, Z12
 	VMOVUPS          Z12, 192(R9)
-	VMOVUPS          Z0, (R8)
 	ADDQ             $+2048, DI
 	ADDQ             $+512, R8
-	LEAQ             (R9)(R11*8), R9
+	ADDQ             $+64, R9
 	ADDQ             $-256, R10
 	CMPQ             R10, $+1
-	JGE              loop7
+	JGE              loop9
 
-skip6:
-skip3:
+skip8:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip10
+
+loop11:
+	CMPQ BX, $+1
+	JL   skip12
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip13
+
+loop14:
+	VBROADCASTSD     rate+80(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMOVAPS          Z8, Z0
+	VFMADD213PD      (R9), Z9, Z0
+	VFMADD231PD      Z13, Z4, Z0
+	VMOVUPS          Z0, (R9)
+	VFMADD213PD      (R8), Z8, Z9
+	VFMADD231PD      Z10, Z1, Z9
+	VFMADD231PD      Z11, Z2, Z9
+	VFMADD231PD      Z12, Z3, Z9
+	VMOVUPS          Z9, (R8)
+	VFMADD213PD      64(R9), Z1, Z10
+	VFMADD231PD      Z14, Z5, Z10
+	VMOVUPS          Z10, 64(R9)
+	VFMADD213PD      128(R9), Z2, Z11
+	VFMADD231PD      Z15, Z6, Z11
+	VMOVUPS          Z11, 128(R9)
+	VFMADD213PD      192(R9), Z3, Z12
+	VFMADD231PD      Z24, Z7, Z12
+	VMOVUPS          Z12, 192(R9)
+	VFMADD213PD      512(R8), Z4, Z13
+	VFMADD231PD      Z14, Z5, Z13
+	VFMADD231PD      Z15, Z6, Z13
+	VFMADD231PD      Z24, Z7, Z13
+	VMOVUPS          Z13, 512(R8)
+	ADDQ             $+4096, DI
+	ADDQ             $+1024, R8
+	ADDQ             $+0, R9
+	ADDQ             $-512, R10
+	CMPQ             R10, $+257
+	JGE              loop14
+
+skip13:
+	CMPQ R10, $+1
+	JL   skip15
+
+loop16:
+	VBROADCASTSD     rate+80(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z1, Z4, Z4
+	VREDUCEPD        $0x49, Z1, Z5
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z6
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z4
+	VSCALEFPD        Z1, Z4, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z6
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z7, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z7
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z8
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z8, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z0, Z3, Z3
+	VREDUCEPD        $0x49, Z0, Z8
+	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z9, Z3
+	VSCALEFPD        Z0, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z11
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z12
+	VFMADD213PD      Z12, Z9, Z5
+	VFMADD213PD      Z12, Z10, Z6
+	VFMADD213PD      Z12, Z11, Z7
+	VFMADD231PD      Z8, Z0, Z12
+	VMOVAPS          Z4, Z0
+	VFMADD213PD      (R9), Z5, Z0
+	VMOVUPS          Z0, (R9)
+	VFMADD213PD      (R8), Z4, Z5
+	VFMADD231PD      Z6, Z1, Z5
+	VFMADD231PD      Z7, Z2, Z5
+	VFMADD231PD      Z12, Z3, Z5
+	VMOVUPS          Z5, (R8)
+	VFMADD213PD      64(R9), Z1, Z6
+	VMOVUPS          Z6, 64(R9)
+	VFMADD213PD      128(R9), Z2, Z7
+	VMOVUPS          Z7, 128(R9)
+	VFMADD213PD      192(R9), Z3, Z12
+	VMOVUPS          Z12, 192(R9)
+	ADDQ             $+2048, DI
+	ADDQ             $+512, R8
+	ADDQ             $+0, R9
+	ADDQ             $-256, R10
+	CMPQ             R10, $+1
+	JGE              loop16
+
+skip15:
+skip12:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop11
+
+skip10:
+join1:
 	VLDMXCSR tileGaussiansAVX512F64Constants<>+240(SB)
 	VZEROUPPER
 	RET
@@ -1021,27 +1736,26 @@ TEXT ·tileLadderAVX2F32(SB), NOSPLIT, $0-108
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*4), CX
 	VLDMXCSR tileLadderAVX2F32Constants<>+0(SB)
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+8, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip6
 
-loop5:
-	MOVQ         R8, R12
-	MOVQ         R9, R13
+loop7:
 	VBROADCASTSS rate+104(FP), Y0
 	VMULPS       (DI), Y0, Y1
 	VMULPS       32(DI), Y0, Y2
@@ -1105,76 +1819,672 @@ loop5:
 	VMULPS       Y7, Y1, Y7
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y12, Y3, Y12
-	VADDPS       (R13), Y6, Y0
-	VMOVUPS      Y0, (R13)
-	VADDPS       32(R13), Y7, Y0
-	VMOVUPS      Y0, 32(R13)
-	VADDPS       64(R13), Y8, Y0
-	VMOVUPS      Y0, 64(R13)
-	VADDPS       96(R13), Y12, Y0
-	VMOVUPS      Y0, 96(R13)
-	VADDPS       Y7, Y6, Y0
-	VADDPS       Y12, Y8, Y1
-	VADDPS       Y1, Y0, Y1
-	VADDPS       (R12), Y1, Y1
-	VMOVUPS      Y1, (R12)
-	MOVQ         rungs+80(FP), R14
-	SUBQ         $+1, R14
-	CMPQ         R14, $+1
-	JL           skip6
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       1024(DI), Y0, Y1
+	VMULPS       1056(DI), Y0, Y2
+	VMULPS       1088(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y3
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y4, Y5
+	VSUBPS       Y5, Y1, Y5
+	VPSLLD       $0x17, Y4, Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y3, Y2, Y1
+	VSUBPS       Y3, Y1, Y9
+	VSUBPS       Y9, Y2, Y9
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y3, Y0, Y2
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y3, Y0, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y5, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y3, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y13
+	VFMADD213PS  Y13, Y5, Y10
+	VFMADD213PS  Y13, Y9, Y11
+	VFMADD231PS  Y3, Y0, Y13
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y5, Y10
+	VFMADD213PS  Y0, Y9, Y11
+	VFMADD231PS  Y3, Y13, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y13
+	VFMADD213PS  Y13, Y5, Y10
+	VFMADD213PS  Y13, Y9, Y11
+	VFMADD231PS  Y3, Y0, Y13
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y5, Y10
+	VFMADD213PS  Y0, Y9, Y11
+	VFMADD231PS  Y3, Y13, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y13
+	VFMADD213PS  Y13, Y10, Y5
+	VFMADD213PS  Y13, Y11, Y9
+	VFMADD231PS  Y3, Y0, Y13
+	VMULPS       Y5, Y4, Y5
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y13, Y2, Y13
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       1120(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y2, Y1
+	VSUBPS       Y1, Y0, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+160(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+192(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+224(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+256(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+288(SB), Y0, Y1
+	VMULPS       Y1, Y2, Y1
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPS       (R12), Y6, Y0
+	VMOVUPS      Y0, (R12)
+	VADDPS       (R11), Y6, Y0
+	VADDPS       Y0, Y7, Y0
+	VADDPS       Y0, Y8, Y0
+	VADDPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (R11)
+	VADDPS       32(R12), Y7, Y0
+	VADDPS       Y0, Y5, Y0
+	VMOVUPS      Y0, 32(R12)
+	VADDPS       64(R12), Y8, Y0
+	VADDPS       Y0, Y9, Y0
+	VMOVUPS      Y0, 64(R12)
+	VADDPS       96(R12), Y12, Y0
+	VADDPS       Y0, Y13, Y0
+	VMOVUPS      Y0, 96(R12)
+	VADDPS       256(R11), Y5, Y0
+	VADDPS       Y0, Y9, Y0
+	VADDPS       Y0, Y13, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 256(R11)
+	VADDPS       128(R12), Y1, Y0
+	VMOVUPS      Y0, 128(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip8
 
-loop7:
-	VMULPS  Y6, Y6, Y6
+loop9:
 	VMULPS  Y6, Y6, Y6
 	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y9, Y9, Y9
+	VMULPS  Y13, Y13, Y13
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y6, Y6, Y6
 	VMULPS  Y7, Y7, Y7
 	VMULPS  Y8, Y8, Y8
-	VMULPS  Y8, Y8, Y8
 	VMULPS  Y12, Y12, Y12
-	VMULPS  Y12, Y12, Y12
-	MOVQ    rowStep+88(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R12)(R15*4), R12
-	MOVQ    columnStep+96(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R13)(R15*4), R13
-	VADDPS  (R13), Y6, Y0
-	VMOVUPS Y0, (R13)
-	VADDPS  32(R13), Y7, Y0
-	VMOVUPS Y0, 32(R13)
-	VADDPS  64(R13), Y8, Y0
-	VMOVUPS Y0, 64(R13)
-	VADDPS  96(R13), Y12, Y0
-	VMOVUPS Y0, 96(R13)
-	VADDPS  Y7, Y6, Y0
-	VADDPS  Y12, Y8, Y1
-	VADDPS  Y1, Y0, Y1
-	VADDPS  (R12), Y1, Y1
-	VMOVUPS Y1, (R12)
-	ADDQ    $-1, R14
-	CMPQ    R14, $+1
-	JGE     loop7
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y9, Y9, Y9
+	VMULPS  Y13, Y13, Y13
+	VMULPS  Y1, Y1, Y1
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Y6, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  (R11), Y6, Y0
+	VADDPS  Y0, Y7, Y0
+	VADDPS  Y0, Y8, Y0
+	VADDPS  Y0, Y12, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R12), Y7, Y0
+	VADDPS  Y0, Y5, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  64(R12), Y8, Y0
+	VADDPS  Y0, Y9, Y0
+	VMOVUPS Y0, 64(R12)
+	VADDPS  96(R12), Y12, Y0
+	VADDPS  Y0, Y13, Y0
+	VMOVUPS Y0, 96(R12)
+	VADDPS  256(R11), Y5, Y0
+	VADDPS  Y0, Y9, Y0
+	VADDPS  Y0, Y13, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 256(R11)
+	VADDPS  128(R12), Y1, Y0
+	VMOVUPS Y0, 128(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop9
+
+skip8:
+	ADDQ $+2048, DI
+	ADDQ $+512, R8
+	ADDQ $+64, R9
+	ADDQ $-512, R10
+	CMPQ R10, $+257
+	JGE  loop7
 
 skip6:
+	CMPQ R10, $+1
+	JL   skip10
+
+loop11:
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y1, Y7
+	VSUBPS       Y7, Y2, Y7
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y3, Y3
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y2, Y8
+	VSUBPS       Y8, Y3, Y8
+	VPSLLD       $0x17, Y2, Y2
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y4, Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y12
+	VFMADD213PS  Y12, Y9, Y6
+	VFMADD213PS  Y12, Y10, Y7
+	VFMADD213PS  Y12, Y11, Y8
+	VFMADD231PS  Y4, Y0, Y12
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y12, Y3, Y12
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPS       (R12), Y6, Y0
+	VMOVUPS      Y0, (R12)
+	VADDPS       (R11), Y6, Y0
+	VADDPS       Y0, Y7, Y0
+	VADDPS       Y0, Y8, Y0
+	VADDPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (R11)
+	VADDPS       32(R12), Y7, Y0
+	VMOVUPS      Y0, 32(R12)
+	VADDPS       64(R12), Y8, Y0
+	VMOVUPS      Y0, 64(R12)
+	VADDPS       96(R12), Y12, Y0
+	VMOVUPS      Y0, 96(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip12
+
+loop13:
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Y6, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  (R11), Y6, Y0
+	VADDPS  Y0, Y7, Y0
+	VADDPS  Y0, Y8, Y0
+	VADDPS  Y0, Y12, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R12), Y7, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  64(R12), Y8, Y0
+	VMOVUPS Y0, 64(R12)
+	VADDPS  96(R12), Y12, Y0
+	VMOVUPS Y0, 96(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop13
+
+skip12:
 	ADDQ $+1024, DI
 	ADDQ $+256, R8
-	LEAQ (R9)(R11*4), R9
+	ADDQ $+32, R9
 	ADDQ $-256, R10
 	CMPQ R10, $+1
-	JGE  loop5
+	JGE  loop11
 
-skip4:
-skip3:
+skip10:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip14
+
+loop15:
+	CMPQ BX, $+1
+	JL   skip16
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip17
+
+loop18:
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y1, Y7
+	VSUBPS       Y7, Y2, Y7
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y3, Y3
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y2, Y8
+	VSUBPS       Y8, Y3, Y8
+	VPSLLD       $0x17, Y2, Y2
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y4, Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y12
+	VFMADD213PS  Y12, Y9, Y6
+	VFMADD213PS  Y12, Y10, Y7
+	VFMADD213PS  Y12, Y11, Y8
+	VFMADD231PS  Y4, Y0, Y12
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y12, Y3, Y12
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       1024(DI), Y0, Y1
+	VMULPS       1056(DI), Y0, Y2
+	VMULPS       1088(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y3
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y4, Y5
+	VSUBPS       Y5, Y1, Y5
+	VPSLLD       $0x17, Y4, Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y3, Y2, Y1
+	VSUBPS       Y3, Y1, Y9
+	VSUBPS       Y9, Y2, Y9
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y3, Y0, Y2
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y3, Y0, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y5, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y3, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y13
+	VFMADD213PS  Y13, Y5, Y10
+	VFMADD213PS  Y13, Y9, Y11
+	VFMADD231PS  Y3, Y0, Y13
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y5, Y10
+	VFMADD213PS  Y0, Y9, Y11
+	VFMADD231PS  Y3, Y13, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y13
+	VFMADD213PS  Y13, Y5, Y10
+	VFMADD213PS  Y13, Y9, Y11
+	VFMADD231PS  Y3, Y0, Y13
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y5, Y10
+	VFMADD213PS  Y0, Y9, Y11
+	VFMADD231PS  Y3, Y13, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y13
+	VFMADD213PS  Y13, Y10, Y5
+	VFMADD213PS  Y13, Y11, Y9
+	VFMADD231PS  Y3, Y0, Y13
+	VMULPS       Y5, Y4, Y5
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y13, Y2, Y13
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       1120(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y2, Y1
+	VSUBPS       Y1, Y0, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+160(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+192(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+224(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+256(SB), Y1, Y0
+	VFMADD213PS  tileLadderAVX2F32Constants<>+288(SB), Y0, Y1
+	VMULPS       Y1, Y2, Y1
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPS       (R12), Y6, Y0
+	VADDPS       Y0, Y5, Y0
+	VMOVUPS      Y0, (R12)
+	VADDPS       (R11), Y6, Y0
+	VADDPS       Y0, Y7, Y0
+	VADDPS       Y0, Y8, Y0
+	VADDPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (R11)
+	VADDPS       32(R12), Y7, Y0
+	VADDPS       Y0, Y9, Y0
+	VMOVUPS      Y0, 32(R12)
+	VADDPS       64(R12), Y8, Y0
+	VADDPS       Y0, Y13, Y0
+	VMOVUPS      Y0, 64(R12)
+	VADDPS       96(R12), Y12, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(R12)
+	VADDPS       256(R11), Y5, Y0
+	VADDPS       Y0, Y9, Y0
+	VADDPS       Y0, Y13, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 256(R11)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip19
+
+loop20:
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y9, Y9, Y9
+	VMULPS  Y13, Y13, Y13
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y9, Y9, Y9
+	VMULPS  Y13, Y13, Y13
+	VMULPS  Y1, Y1, Y1
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Y6, Y0
+	VADDPS  Y0, Y5, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  (R11), Y6, Y0
+	VADDPS  Y0, Y7, Y0
+	VADDPS  Y0, Y8, Y0
+	VADDPS  Y0, Y12, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R12), Y7, Y0
+	VADDPS  Y0, Y9, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  64(R12), Y8, Y0
+	VADDPS  Y0, Y13, Y0
+	VMOVUPS Y0, 64(R12)
+	VADDPS  96(R12), Y12, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(R12)
+	VADDPS  256(R11), Y5, Y0
+	VADDPS  Y0, Y9, Y0
+	VADDPS  Y0, Y13, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 256(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop20
+
+skip19:
+	ADDQ $+2048, DI
+	ADDQ $+512, R8
+	ADDQ $+0, R9
+	ADDQ $-512, R10
+	CMPQ R10, $+257
+	JGE  loop18
+
+skip17:
+	CMPQ R10, $+1
+	JL   skip21
+
+loop22:
+	VBROADCASTSS rate+104(FP), Y0
+	VMULPS       (DI), Y0, Y1
+	VMULPS       32(DI), Y0, Y2
+	VMULPS       64(DI), Y0, Y3
+	VMULPS       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y4
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VPSLLD       $0x17, Y5, Y5
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y2, Y2
+	VADDPS       Y4, Y2, Y1
+	VSUBPS       Y4, Y1, Y7
+	VSUBPS       Y7, Y2, Y7
+	VPSLLD       $0x17, Y1, Y1
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y3, Y3
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y2, Y8
+	VSUBPS       Y8, Y3, Y8
+	VPSLLD       $0x17, Y2, Y2
+	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y3, Y4
+	VSUBPS       Y4, Y0, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      tileLadderAVX2F32Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PS  tileLadderAVX2F32Constants<>+96(SB), Y0, Y11
+	VFMADD231PS  tileLadderAVX2F32Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+160(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+192(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+224(SB), Y12
+	VFMADD213PS  Y12, Y6, Y9
+	VFMADD213PS  Y12, Y7, Y10
+	VFMADD213PS  Y12, Y8, Y11
+	VFMADD231PS  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F32Constants<>+256(SB), Y0
+	VFMADD213PS  Y0, Y6, Y9
+	VFMADD213PS  Y0, Y7, Y10
+	VFMADD213PS  Y0, Y8, Y11
+	VFMADD231PS  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F32Constants<>+288(SB), Y12
+	VFMADD213PS  Y12, Y9, Y6
+	VFMADD213PS  Y12, Y10, Y7
+	VFMADD213PS  Y12, Y11, Y8
+	VFMADD231PS  Y4, Y0, Y12
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y12, Y3, Y12
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPS       (R12), Y6, Y0
+	VMOVUPS      Y0, (R12)
+	VADDPS       (R11), Y6, Y0
+	VADDPS       Y0, Y7, Y0
+	VADDPS       Y0, Y8, Y0
+	VADDPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (R11)
+	VADDPS       32(R12), Y7, Y0
+	VMOVUPS      Y0, 32(R12)
+	VADDPS       64(R12), Y8, Y0
+	VMOVUPS      Y0, 64(R12)
+	VADDPS       96(R12), Y12, Y0
+	VMOVUPS      Y0, 96(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip23
+
+loop24:
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	VMULPS  Y6, Y6, Y6
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y8, Y8, Y8
+	VMULPS  Y12, Y12, Y12
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Y6, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  (R11), Y6, Y0
+	VADDPS  Y0, Y7, Y0
+	VADDPS  Y0, Y8, Y0
+	VADDPS  Y0, Y12, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R12), Y7, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  64(R12), Y8, Y0
+	VMOVUPS Y0, 64(R12)
+	VADDPS  96(R12), Y12, Y0
+	VMOVUPS Y0, 96(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop24
+
+skip23:
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
+	ADDQ $+0, R9
+	ADDQ $-256, R10
+	CMPQ R10, $+1
+	JGE  loop22
+
+skip21:
+skip16:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop15
+
+skip14:
+join1:
 	VLDMXCSR tileLadderAVX2F32Constants<>+320(SB)
 	VZEROUPPER
 	RET
@@ -1259,27 +2569,26 @@ TEXT ·tileLadderAVX2F64(SB), NOSPLIT, $0-112
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*8), CX
 	VLDMXCSR tileLadderAVX2F64Constants<>+0(SB)
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+4, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+4, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+65
+	JL   skip6
 
-loop5:
-	MOVQ         R8, R12
-	MOVQ         R9, R13
+loop7:
 	VBROADCASTSD rate+104(FP), Y0
 	VMULPD       (DI), Y0, Y1
 	VMULPD       32(DI), Y0, Y2
@@ -1368,76 +2677,797 @@ loop5:
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y0, Y3, Y0
-	VADDPD       (R13), Y6, Y1
-	VMOVUPS      Y1, (R13)
-	VADDPD       32(R13), Y7, Y1
-	VMOVUPS      Y1, 32(R13)
-	VADDPD       64(R13), Y8, Y1
-	VMOVUPS      Y1, 64(R13)
-	VADDPD       96(R13), Y0, Y1
-	VMOVUPS      Y1, 96(R13)
-	VADDPD       Y7, Y6, Y1
-	VADDPD       Y0, Y8, Y2
-	VADDPD       Y2, Y1, Y2
-	VADDPD       (R12), Y2, Y2
+	VBROADCASTSD rate+104(FP), Y1
+	VMULPD       512(DI), Y1, Y2
+	VMULPD       544(DI), Y1, Y3
+	VMULPD       576(DI), Y1, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y5, Y9
+	VSUBPD       Y9, Y2, Y9
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y10
+	VSUBPD       Y10, Y3, Y10
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y1, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y1
+	VMOVAPS      Y9, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y1, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y1, Y12
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y1
+	VFMADD213PD  Y1, Y11, Y9
+	VFMADD213PD  Y1, Y12, Y10
+	VFMADD231PD  Y4, Y13, Y1
+	VMULPD       Y9, Y5, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y1, Y3, Y1
+	VBROADCASTSD rate+104(FP), Y2
+	VMULPD       608(DI), Y2, Y2
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y3
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y2
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+192(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+224(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+256(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+288(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+320(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+352(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+384(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+416(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+448(SB), Y2, Y3
+	VMULPD       Y3, Y4, Y3
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPD       (R12), Y6, Y2
 	VMOVUPS      Y2, (R12)
-	MOVQ         rungs+80(FP), R14
-	SUBQ         $+1, R14
-	CMPQ         R14, $+1
-	JL           skip6
+	VADDPD       (R11), Y6, Y2
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y2, Y8, Y2
+	VADDPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (R11)
+	VADDPD       32(R12), Y7, Y2
+	VADDPD       Y2, Y9, Y2
+	VMOVUPS      Y2, 32(R12)
+	VADDPD       64(R12), Y8, Y2
+	VADDPD       Y2, Y10, Y2
+	VMOVUPS      Y2, 64(R12)
+	VADDPD       96(R12), Y0, Y2
+	VADDPD       Y2, Y1, Y2
+	VMOVUPS      Y2, 96(R12)
+	VADDPD       128(R11), Y9, Y2
+	VADDPD       Y2, Y10, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y3, Y2
+	VMOVUPS      Y2, 128(R11)
+	VADDPD       128(R12), Y3, Y2
+	VMOVUPS      Y2, 128(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip8
 
-loop7:
-	VMULPD  Y6, Y6, Y6
+loop9:
 	VMULPD  Y6, Y6, Y6
 	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y9, Y9, Y9
+	VMULPD  Y10, Y10, Y10
+	VMULPD  Y1, Y1, Y1
+	VMULPD  Y3, Y3, Y3
+	VMULPD  Y6, Y6, Y6
 	VMULPD  Y7, Y7, Y7
 	VMULPD  Y8, Y8, Y8
-	VMULPD  Y8, Y8, Y8
 	VMULPD  Y0, Y0, Y0
-	VMULPD  Y0, Y0, Y0
-	MOVQ    rowStep+88(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R12)(R15*8), R12
-	MOVQ    columnStep+96(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R13)(R15*8), R13
-	VADDPD  (R13), Y6, Y1
-	VMOVUPS Y1, (R13)
-	VADDPD  32(R13), Y7, Y1
-	VMOVUPS Y1, 32(R13)
-	VADDPD  64(R13), Y8, Y1
-	VMOVUPS Y1, 64(R13)
-	VADDPD  96(R13), Y0, Y1
-	VMOVUPS Y1, 96(R13)
-	VADDPD  Y7, Y6, Y1
-	VADDPD  Y0, Y8, Y2
-	VADDPD  Y2, Y1, Y2
-	VADDPD  (R12), Y2, Y2
+	VMULPD  Y9, Y9, Y9
+	VMULPD  Y10, Y10, Y10
+	VMULPD  Y1, Y1, Y1
+	VMULPD  Y3, Y3, Y3
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Y6, Y2
 	VMOVUPS Y2, (R12)
-	ADDQ    $-1, R14
-	CMPQ    R14, $+1
-	JGE     loop7
+	VADDPD  (R11), Y6, Y2
+	VADDPD  Y2, Y7, Y2
+	VADDPD  Y2, Y8, Y2
+	VADDPD  Y2, Y0, Y2
+	VMOVUPS Y2, (R11)
+	VADDPD  32(R12), Y7, Y2
+	VADDPD  Y2, Y9, Y2
+	VMOVUPS Y2, 32(R12)
+	VADDPD  64(R12), Y8, Y2
+	VADDPD  Y2, Y10, Y2
+	VMOVUPS Y2, 64(R12)
+	VADDPD  96(R12), Y0, Y2
+	VADDPD  Y2, Y1, Y2
+	VMOVUPS Y2, 96(R12)
+	VADDPD  128(R11), Y9, Y2
+	VADDPD  Y2, Y10, Y2
+	VADDPD  Y2, Y1, Y2
+	VADDPD  Y2, Y3, Y2
+	VMOVUPS Y2, 128(R11)
+	VADDPD  128(R12), Y3, Y2
+	VMOVUPS Y2, 128(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop9
+
+skip8:
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
+	ADDQ $+64, R9
+	ADDQ $-128, R10
+	CMPQ R10, $+65
+	JGE  loop7
 
 skip6:
+	CMPQ R10, $+1
+	JL   skip10
+
+loop11:
+	VBROADCASTSD rate+104(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y7, Y2, Y7
+	VPSLLQ       $0x34, Y1, Y1
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y8
+	VSUBPD       Y8, Y3, Y8
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y0, Y0
+	VADDPD       Y4, Y0, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y0, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y0
+	VFMADD213PD  Y0, Y9, Y6
+	VFMADD213PD  Y0, Y10, Y7
+	VFMADD213PD  Y0, Y11, Y8
+	VFMADD231PD  Y4, Y12, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y0, Y3, Y0
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPD       (R12), Y6, Y1
+	VMOVUPS      Y1, (R12)
+	VADDPD       (R11), Y6, Y1
+	VADDPD       Y1, Y7, Y1
+	VADDPD       Y1, Y8, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVUPS      Y1, (R11)
+	VADDPD       32(R12), Y7, Y1
+	VMOVUPS      Y1, 32(R12)
+	VADDPD       64(R12), Y8, Y1
+	VMOVUPS      Y1, 64(R12)
+	VADDPD       96(R12), Y0, Y1
+	VMOVUPS      Y1, 96(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip12
+
+loop13:
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Y6, Y1
+	VMOVUPS Y1, (R12)
+	VADDPD  (R11), Y6, Y1
+	VADDPD  Y1, Y7, Y1
+	VADDPD  Y1, Y8, Y1
+	VADDPD  Y1, Y0, Y1
+	VMOVUPS Y1, (R11)
+	VADDPD  32(R12), Y7, Y1
+	VMOVUPS Y1, 32(R12)
+	VADDPD  64(R12), Y8, Y1
+	VMOVUPS Y1, 64(R12)
+	VADDPD  96(R12), Y0, Y1
+	VMOVUPS Y1, 96(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop13
+
+skip12:
 	ADDQ $+512, DI
 	ADDQ $+128, R8
-	LEAQ (R9)(R11*8), R9
+	ADDQ $+32, R9
 	ADDQ $-64, R10
 	CMPQ R10, $+1
-	JGE  loop5
+	JGE  loop11
 
-skip4:
-skip3:
+skip10:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-16, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+4, SI
+	CMPQ SI, $+1
+	JL   skip14
+
+loop15:
+	CMPQ BX, $+1
+	JL   skip16
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+65
+	JL   skip17
+
+loop18:
+	VBROADCASTSD rate+104(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y7, Y2, Y7
+	VPSLLQ       $0x34, Y1, Y1
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y8
+	VSUBPD       Y8, Y3, Y8
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y0, Y0
+	VADDPD       Y4, Y0, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y0, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y0
+	VFMADD213PD  Y0, Y9, Y6
+	VFMADD213PD  Y0, Y10, Y7
+	VFMADD213PD  Y0, Y11, Y8
+	VFMADD231PD  Y4, Y12, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y0, Y3, Y0
+	VBROADCASTSD rate+104(FP), Y1
+	VMULPD       512(DI), Y1, Y2
+	VMULPD       544(DI), Y1, Y3
+	VMULPD       576(DI), Y1, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y5, Y9
+	VSUBPD       Y9, Y2, Y9
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y10
+	VSUBPD       Y10, Y3, Y10
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y1, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y1
+	VMOVAPS      Y9, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y1, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y1, Y12
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y1
+	VFMADD213PD  Y1, Y9, Y11
+	VFMADD213PD  Y1, Y10, Y12
+	VFMADD231PD  Y4, Y13, Y1
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y13
+	VFMADD213PD  Y13, Y9, Y11
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD231PD  Y4, Y1, Y13
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y1
+	VFMADD213PD  Y1, Y11, Y9
+	VFMADD213PD  Y1, Y12, Y10
+	VFMADD231PD  Y4, Y13, Y1
+	VMULPD       Y9, Y5, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y1, Y3, Y1
+	VBROADCASTSD rate+104(FP), Y2
+	VMULPD       608(DI), Y2, Y2
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y3
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y2
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+192(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+224(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+256(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+288(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+320(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+352(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+384(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+416(SB), Y3, Y2
+	VFMADD213PD  tileLadderAVX2F64Constants<>+448(SB), Y2, Y3
+	VMULPD       Y3, Y4, Y3
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPD       (R12), Y6, Y2
+	VADDPD       Y2, Y9, Y2
+	VMOVUPS      Y2, (R12)
+	VADDPD       (R11), Y6, Y2
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y2, Y8, Y2
+	VADDPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (R11)
+	VADDPD       32(R12), Y7, Y2
+	VADDPD       Y2, Y10, Y2
+	VMOVUPS      Y2, 32(R12)
+	VADDPD       64(R12), Y8, Y2
+	VADDPD       Y2, Y1, Y2
+	VMOVUPS      Y2, 64(R12)
+	VADDPD       96(R12), Y0, Y2
+	VADDPD       Y2, Y3, Y2
+	VMOVUPS      Y2, 96(R12)
+	VADDPD       128(R11), Y9, Y2
+	VADDPD       Y2, Y10, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y3, Y2
+	VMOVUPS      Y2, 128(R11)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip19
+
+loop20:
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y9, Y9, Y9
+	VMULPD  Y10, Y10, Y10
+	VMULPD  Y1, Y1, Y1
+	VMULPD  Y3, Y3, Y3
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y9, Y9, Y9
+	VMULPD  Y10, Y10, Y10
+	VMULPD  Y1, Y1, Y1
+	VMULPD  Y3, Y3, Y3
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Y6, Y2
+	VADDPD  Y2, Y9, Y2
+	VMOVUPS Y2, (R12)
+	VADDPD  (R11), Y6, Y2
+	VADDPD  Y2, Y7, Y2
+	VADDPD  Y2, Y8, Y2
+	VADDPD  Y2, Y0, Y2
+	VMOVUPS Y2, (R11)
+	VADDPD  32(R12), Y7, Y2
+	VADDPD  Y2, Y10, Y2
+	VMOVUPS Y2, 32(R12)
+	VADDPD  64(R12), Y8, Y2
+	VADDPD  Y2, Y1, Y2
+	VMOVUPS Y2, 64(R12)
+	VADDPD  96(R12), Y0, Y2
+	VADDPD  Y2, Y3, Y2
+	VMOVUPS Y2, 96(R12)
+	VADDPD  128(R11), Y9, Y2
+	VADDPD  Y2, Y10, Y2
+	VADDPD  Y2, Y1, Y2
+	VADDPD  Y2, Y3, Y2
+	VMOVUPS Y2, 128(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop20
+
+skip19:
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
+	ADDQ $+0, R9
+	ADDQ $-128, R10
+	CMPQ R10, $+65
+	JGE  loop18
+
+skip17:
+	CMPQ R10, $+1
+	JL   skip21
+
+loop22:
+	VBROADCASTSD rate+104(FP), Y0
+	VMULPD       (DI), Y0, Y1
+	VMULPD       32(DI), Y0, Y2
+	VMULPD       64(DI), Y0, Y3
+	VMULPD       96(DI), Y0, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y1, Y1
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
+	VADDPD       Y4, Y2, Y1
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y7, Y2, Y7
+	VPSLLQ       $0x34, Y1, Y1
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y3, Y3
+	VADDPD       Y4, Y3, Y2
+	VSUBPD       Y4, Y2, Y8
+	VSUBPD       Y8, Y3, Y8
+	VPSLLQ       $0x34, Y2, Y2
+	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y0, Y0
+	VADDPD       Y4, Y0, Y3
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y0, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPS      tileLadderAVX2F64Constants<>+128(SB), Y0
+	VMOVAPS      Y6, Y9
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD132PD  tileLadderAVX2F64Constants<>+96(SB), Y0, Y11
+	VFMADD231PD  tileLadderAVX2F64Constants<>+96(SB), Y4, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+160(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+224(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+256(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+288(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+320(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+384(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VFMADD213PD  Y0, Y7, Y10
+	VFMADD213PD  Y0, Y8, Y11
+	VFMADD231PD  Y4, Y12, Y0
+	VMOVUPS      tileLadderAVX2F64Constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VFMADD231PD  Y4, Y0, Y12
+	VMOVUPS      tileLadderAVX2F64Constants<>+448(SB), Y0
+	VFMADD213PD  Y0, Y9, Y6
+	VFMADD213PD  Y0, Y10, Y7
+	VFMADD213PD  Y0, Y11, Y8
+	VFMADD231PD  Y4, Y12, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y0, Y3, Y0
+	MOVQ         R8, R11
+	MOVQ         R9, R12
+	VADDPD       (R12), Y6, Y1
+	VMOVUPS      Y1, (R12)
+	VADDPD       (R11), Y6, Y1
+	VADDPD       Y1, Y7, Y1
+	VADDPD       Y1, Y8, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVUPS      Y1, (R11)
+	VADDPD       32(R12), Y7, Y1
+	VMOVUPS      Y1, 32(R12)
+	VADDPD       64(R12), Y8, Y1
+	VMOVUPS      Y1, 64(R12)
+	VADDPD       96(R12), Y0, Y1
+	VMOVUPS      Y1, 96(R12)
+	MOVQ         rungs+80(FP), R13
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JL           skip23
+
+loop24:
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	VMULPD  Y6, Y6, Y6
+	VMULPD  Y7, Y7, Y7
+	VMULPD  Y8, Y8, Y8
+	VMULPD  Y0, Y0, Y0
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Y6, Y1
+	VMOVUPS Y1, (R12)
+	VADDPD  (R11), Y6, Y1
+	VADDPD  Y1, Y7, Y1
+	VADDPD  Y1, Y8, Y1
+	VADDPD  Y1, Y0, Y1
+	VMOVUPS Y1, (R11)
+	VADDPD  32(R12), Y7, Y1
+	VMOVUPS Y1, 32(R12)
+	VADDPD  64(R12), Y8, Y1
+	VMOVUPS Y1, 64(R12)
+	VADDPD  96(R12), Y0, Y1
+	VMOVUPS Y1, 96(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop24
+
+skip23:
+	ADDQ $+512, DI
+	ADDQ $+128, R8
+	ADDQ $+0, R9
+	ADDQ $-64, R10
+	CMPQ R10, $+1
+	JGE  loop22
+
+skip21:
+skip16:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop15
+
+skip14:
+join1:
 	VLDMXCSR tileLadderAVX2F64Constants<>+480(SB)
 	VZEROUPPER
 	RET
@@ -1482,27 +3512,542 @@ TEXT ·tileLadderAVX512F32(SB), NOSPLIT, $0-108
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*4), CX
 	VLDMXCSR tileLadderAVX512F32Constants<>+0(SB)
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+16, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+16, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+3073
+	JL   skip6
 
-loop5:
-	MOVQ             R8, R12
-	MOVQ             R9, R13
+loop7:
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMULPS           Z9, Z8, Z9
+	VMULPS           Z10, Z1, Z10
+	VMULPS           Z11, Z2, Z11
+	VMULPS           Z12, Z3, Z12
+	VMULPS           Z13, Z4, Z13
+	VMULPS           Z14, Z5, Z14
+	VMULPS           Z15, Z6, Z15
+	VMULPS           Z0, Z7, Z0
+	VBROADCASTSS     rate+104(FP), Z1
+	VMULPS           8192(DI), Z1, Z2
+	VMULPS           8256(DI), Z1, Z3
+	VMULPS           8320(DI), Z1, Z4
+	VMULPS           8384(DI), Z1, Z5
+	VMULPS           12288(DI), Z1, Z6
+	VMULPS           12352(DI), Z1, Z7
+	VMULPS           12416(DI), Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z2, Z8, Z8
+	VREDUCEPS        $0x49, Z2, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z2, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z17
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z18
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z19
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z20
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z21
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z1, Z7, Z7
+	VREDUCEPS        $0x49, Z1, Z22
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z1, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z1
+	VMOVAPS          Z16, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z23
+	VMOVAPS          Z17, Z24
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z24
+	VMOVAPS          Z18, Z25
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z25
+	VMOVAPS          Z19, Z26
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z26
+	VMOVAPS          Z20, Z27
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z27
+	VMOVAPS          Z21, Z28
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z28
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z22, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z29
+	VFMADD213PS      Z29, Z16, Z23
+	VFMADD213PS      Z29, Z17, Z24
+	VFMADD213PS      Z29, Z18, Z25
+	VFMADD213PS      Z29, Z19, Z26
+	VFMADD213PS      Z29, Z20, Z27
+	VFMADD213PS      Z29, Z21, Z28
+	VFMADD231PS      Z22, Z1, Z29
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z1
+	VFMADD213PS      Z1, Z23, Z16
+	VFMADD213PS      Z1, Z24, Z17
+	VFMADD213PS      Z1, Z25, Z18
+	VFMADD213PS      Z1, Z26, Z19
+	VFMADD213PS      Z1, Z27, Z20
+	VFMADD213PS      Z1, Z28, Z21
+	VFMADD231PS      Z22, Z29, Z1
+	VMULPS           Z16, Z8, Z16
+	VMULPS           Z17, Z2, Z17
+	VMULPS           Z18, Z3, Z18
+	VMULPS           Z19, Z4, Z19
+	VMULPS           Z20, Z5, Z20
+	VMULPS           Z21, Z6, Z21
+	VMULPS           Z1, Z7, Z1
+	VBROADCASTSS     rate+104(FP), Z2
+	VMULPS           12480(DI), Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z2, Z3, Z3
+	VREDUCEPS        $0x49, Z2, Z4
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z2, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z2
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z4, Z2
+	VFMADD213PS.BCST tileLadderAVX512F32Constants<>+136(SB), Z4, Z2
+	VFMADD213PS.BCST tileLadderAVX512F32Constants<>+64(SB), Z2, Z4
+	VMULPS           Z4, Z3, Z4
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z9, Z2
+	VMOVUPS          Z2, (R12)
+	VADDPS           (R11), Z9, Z2
+	VADDPS           Z2, Z10, Z2
+	VADDPS           Z2, Z11, Z2
+	VADDPS           Z2, Z12, Z2
+	VMOVUPS          Z2, (R11)
+	VADDPS           64(R12), Z10, Z2
+	VADDPS           Z2, Z13, Z2
+	VMOVUPS          Z2, 64(R12)
+	VADDPS           128(R12), Z11, Z2
+	VADDPS           Z2, Z14, Z2
+	VADDPS           Z2, Z16, Z2
+	VMOVUPS          Z2, 128(R12)
+	VADDPS           192(R12), Z12, Z2
+	VADDPS           Z2, Z15, Z2
+	VADDPS           Z2, Z17, Z2
+	VADDPS           Z2, Z20, Z2
+	VMOVUPS          Z2, 192(R12)
+	VADDPS           1024(R11), Z13, Z2
+	VADDPS           Z2, Z14, Z2
+	VADDPS           Z2, Z15, Z2
+	VADDPS           Z2, Z0, Z2
+	VMOVUPS          Z2, 1024(R11)
+	VADDPS           256(R12), Z0, Z2
+	VADDPS           Z2, Z18, Z2
+	VADDPS           Z2, Z21, Z2
+	VMOVUPS          Z2, 256(R12)
+	VADDPS           2048(R11), Z16, Z2
+	VADDPS           Z2, Z17, Z2
+	VADDPS           Z2, Z18, Z2
+	VADDPS           Z2, Z19, Z2
+	VMOVUPS          Z2, 2048(R11)
+	VADDPS           320(R12), Z19, Z2
+	VADDPS           Z2, Z1, Z2
+	VMOVUPS          Z2, 320(R12)
+	VADDPS           3072(R11), Z20, Z2
+	VADDPS           Z2, Z21, Z2
+	VADDPS           Z2, Z1, Z2
+	VADDPS           Z2, Z4, Z2
+	VMOVUPS          Z2, 3072(R11)
+	VADDPS           384(R12), Z4, Z2
+	VMOVUPS          Z2, 384(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip8
+
+loop9:
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z16, Z16, Z16
+	VMULPS  Z17, Z17, Z17
+	VMULPS  Z18, Z18, Z18
+	VMULPS  Z19, Z19, Z19
+	VMULPS  Z20, Z20, Z20
+	VMULPS  Z21, Z21, Z21
+	VMULPS  Z1, Z1, Z1
+	VMULPS  Z4, Z4, Z4
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z16, Z16, Z16
+	VMULPS  Z17, Z17, Z17
+	VMULPS  Z18, Z18, Z18
+	VMULPS  Z19, Z19, Z19
+	VMULPS  Z20, Z20, Z20
+	VMULPS  Z21, Z21, Z21
+	VMULPS  Z1, Z1, Z1
+	VMULPS  Z4, Z4, Z4
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z9, Z2
+	VMOVUPS Z2, (R12)
+	VADDPS  (R11), Z9, Z2
+	VADDPS  Z2, Z10, Z2
+	VADDPS  Z2, Z11, Z2
+	VADDPS  Z2, Z12, Z2
+	VMOVUPS Z2, (R11)
+	VADDPS  64(R12), Z10, Z2
+	VADDPS  Z2, Z13, Z2
+	VMOVUPS Z2, 64(R12)
+	VADDPS  128(R12), Z11, Z2
+	VADDPS  Z2, Z14, Z2
+	VADDPS  Z2, Z16, Z2
+	VMOVUPS Z2, 128(R12)
+	VADDPS  192(R12), Z12, Z2
+	VADDPS  Z2, Z15, Z2
+	VADDPS  Z2, Z17, Z2
+	VADDPS  Z2, Z20, Z2
+	VMOVUPS Z2, 192(R12)
+	VADDPS  1024(R11), Z13, Z2
+	VADDPS  Z2, Z14, Z2
+	VADDPS  Z2, Z15, Z2
+	VADDPS  Z2, Z0, Z2
+	VMOVUPS Z2, 1024(R11)
+	VADDPS  256(R12), Z0, Z2
+	VADDPS  Z2, Z18, Z2
+	VADDPS  Z2, Z21, Z2
+	VMOVUPS Z2, 256(R12)
+	VADDPS  2048(R11), Z16, Z2
+	VADDPS  Z2, Z17, Z2
+	VADDPS  Z2, Z18, Z2
+	VADDPS  Z2, Z19, Z2
+	VMOVUPS Z2, 2048(R11)
+	VADDPS  320(R12), Z19, Z2
+	VADDPS  Z2, Z1, Z2
+	VMOVUPS Z2, 320(R12)
+	VADDPS  3072(R11), Z20, Z2
+	VADDPS  Z2, Z21, Z2
+	VADDPS  Z2, Z1, Z2
+	VADDPS  Z2, Z4, Z2
+	VMOVUPS Z2, 3072(R11)
+	VADDPS  384(R12), Z4, Z2
+	VMOVUPS Z2, 384(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop9
+
+skip8:
+	ADDQ $+16384, DI
+	ADDQ $+4096, R8
+	ADDQ $+256, R9
+	ADDQ $-4096, R10
+	CMPQ R10, $+3073
+	JGE  loop7
+
+skip6:
+	CMPQ R10, $+1025
+	JL   skip10
+
+loop11:
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMULPS           Z9, Z8, Z9
+	VMULPS           Z10, Z1, Z10
+	VMULPS           Z11, Z2, Z11
+	VMULPS           Z12, Z3, Z12
+	VMULPS           Z13, Z4, Z13
+	VMULPS           Z14, Z5, Z14
+	VMULPS           Z15, Z6, Z15
+	VMULPS           Z0, Z7, Z0
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z9, Z1
+	VMOVUPS          Z1, (R12)
+	VADDPS           (R11), Z9, Z1
+	VADDPS           Z1, Z10, Z1
+	VADDPS           Z1, Z11, Z1
+	VADDPS           Z1, Z12, Z1
+	VMOVUPS          Z1, (R11)
+	VADDPS           64(R12), Z10, Z1
+	VADDPS           Z1, Z13, Z1
+	VMOVUPS          Z1, 64(R12)
+	VADDPS           128(R12), Z11, Z1
+	VADDPS           Z1, Z14, Z1
+	VMOVUPS          Z1, 128(R12)
+	VADDPS           192(R12), Z12, Z1
+	VADDPS           Z1, Z15, Z1
+	VMOVUPS          Z1, 192(R12)
+	VADDPS           1024(R11), Z13, Z1
+	VADDPS           Z1, Z14, Z1
+	VADDPS           Z1, Z15, Z1
+	VADDPS           Z1, Z0, Z1
+	VMOVUPS          Z1, 1024(R11)
+	VADDPS           256(R12), Z0, Z1
+	VMOVUPS          Z1, 256(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip12
+
+loop13:
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z9, Z1
+	VMOVUPS Z1, (R12)
+	VADDPS  (R11), Z9, Z1
+	VADDPS  Z1, Z10, Z1
+	VADDPS  Z1, Z11, Z1
+	VADDPS  Z1, Z12, Z1
+	VMOVUPS Z1, (R11)
+	VADDPS  64(R12), Z10, Z1
+	VADDPS  Z1, Z13, Z1
+	VMOVUPS Z1, 64(R12)
+	VADDPS  128(R12), Z11, Z1
+	VADDPS  Z1, Z14, Z1
+	VMOVUPS Z1, 128(R12)
+	VADDPS  192(R12), Z12, Z1
+	VADDPS  Z1, Z15, Z1
+	VMOVUPS Z1, 192(R12)
+	VADDPS  1024(R11), Z13, Z1
+	VADDPS  Z1, Z14, Z1
+	VADDPS  Z1, Z15, Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, 1024(R11)
+	VADDPS  256(R12), Z0, Z1
+	VMOVUPS Z1, 256(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop13
+
+skip12:
+	ADDQ $+8192, DI
+	ADDQ $+2048, R8
+	ADDQ $+128, R9
+	ADDQ $-2048, R10
+	CMPQ R10, $+1025
+	JGE  loop11
+
+skip10:
+	CMPQ R10, $+1
+	JL   skip14
+
+loop15:
 	VBROADCASTSS     rate+104(FP), Z0
 	VMULPS           (DI), Z0, Z1
 	VMULPS           64(DI), Z0, Z2
@@ -1550,76 +4095,724 @@ loop5:
 	VMULPS           Z6, Z1, Z6
 	VMULPS           Z7, Z2, Z7
 	VMULPS           Z0, Z3, Z0
-	VADDPS           (R13), Z5, Z1
-	VMOVUPS          Z1, (R13)
-	VADDPS           64(R13), Z6, Z1
-	VMOVUPS          Z1, 64(R13)
-	VADDPS           128(R13), Z7, Z1
-	VMOVUPS          Z1, 128(R13)
-	VADDPS           192(R13), Z0, Z1
-	VMOVUPS          Z1, 192(R13)
-	VADDPS           Z6, Z5, Z1
-	VADDPS           Z0, Z7, Z2
-	VADDPS           Z2, Z1, Z2
-	VADDPS           (R12), Z2, Z2
-	VMOVUPS          Z2, (R12)
-	MOVQ             rungs+80(FP), R14
-	SUBQ             $+1, R14
-	CMPQ             R14, $+1
-	JL               skip6
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z5, Z1
+	VMOVUPS          Z1, (R12)
+	VADDPS           (R11), Z5, Z1
+	VADDPS           Z1, Z6, Z1
+	VADDPS           Z1, Z7, Z1
+	VADDPS           Z1, Z0, Z1
+	VMOVUPS          Z1, (R11)
+	VADDPS           64(R12), Z6, Z1
+	VMOVUPS          Z1, 64(R12)
+	VADDPS           128(R12), Z7, Z1
+	VMOVUPS          Z1, 128(R12)
+	VADDPS           192(R12), Z0, Z1
+	VMOVUPS          Z1, 192(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip16
 
-loop7:
-	VMULPS  Z5, Z5, Z5
+loop17:
 	VMULPS  Z5, Z5, Z5
 	VMULPS  Z6, Z6, Z6
+	VMULPS  Z7, Z7, Z7
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z5, Z5, Z5
 	VMULPS  Z6, Z6, Z6
 	VMULPS  Z7, Z7, Z7
-	VMULPS  Z7, Z7, Z7
 	VMULPS  Z0, Z0, Z0
-	VMULPS  Z0, Z0, Z0
-	MOVQ    rowStep+88(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R12)(R15*4), R12
-	MOVQ    columnStep+96(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R13)(R15*4), R13
-	VADDPS  (R13), Z5, Z1
-	VMOVUPS Z1, (R13)
-	VADDPS  64(R13), Z6, Z1
-	VMOVUPS Z1, 64(R13)
-	VADDPS  128(R13), Z7, Z1
-	VMOVUPS Z1, 128(R13)
-	VADDPS  192(R13), Z0, Z1
-	VMOVUPS Z1, 192(R13)
-	VADDPS  Z6, Z5, Z1
-	VADDPS  Z0, Z7, Z2
-	VADDPS  Z2, Z1, Z2
-	VADDPS  (R12), Z2, Z2
-	VMOVUPS Z2, (R12)
-	ADDQ    $-1, R14
-	CMPQ    R14, $+1
-	JGE     loop7
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z5, Z1
+	VMOVUPS Z1, (R12)
+	VADDPS  (R11), Z5, Z1
+	VADDPS  Z1, Z6, Z1
+	VADDPS  Z1, Z7, Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R11)
+	VADDPS  64(R12), Z6, Z1
+	VMOVUPS Z1, 64(R12)
+	VADDPS  128(R12), Z7, Z1
+	VMOVUPS Z1, 128(R12)
+	VADDPS  192(R12), Z0, Z1
+	VMOVUPS Z1, 192(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop17
 
-skip6:
+skip16:
 	ADDQ $+4096, DI
 	ADDQ $+1024, R8
-	LEAQ (R9)(R11*4), R9
+	ADDQ $+64, R9
 	ADDQ $-1024, R10
 	CMPQ R10, $+1
-	JGE  loop5
+	JGE  loop15
 
-skip4:
-skip3:
+skip14:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-64, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+16, SI
+	CMPQ SI, $+1
+	JL   skip18
+
+loop19:
+	CMPQ BX, $+1
+	JL   skip20
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+3073
+	JL   skip21
+
+loop22:
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMULPS           Z9, Z8, Z9
+	VMULPS           Z10, Z1, Z10
+	VMULPS           Z11, Z2, Z11
+	VMULPS           Z12, Z3, Z12
+	VMULPS           Z13, Z4, Z13
+	VMULPS           Z14, Z5, Z14
+	VMULPS           Z15, Z6, Z15
+	VMULPS           Z0, Z7, Z0
+	VBROADCASTSS     rate+104(FP), Z1
+	VMULPS           8192(DI), Z1, Z2
+	VMULPS           8256(DI), Z1, Z3
+	VMULPS           8320(DI), Z1, Z4
+	VMULPS           8384(DI), Z1, Z5
+	VMULPS           12288(DI), Z1, Z6
+	VMULPS           12352(DI), Z1, Z7
+	VMULPS           12416(DI), Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z2, Z8, Z8
+	VREDUCEPS        $0x49, Z2, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z2, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z17
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z18
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z19
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z20
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z21
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z1, Z7, Z7
+	VREDUCEPS        $0x49, Z1, Z22
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z1, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z1
+	VMOVAPS          Z16, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z23
+	VMOVAPS          Z17, Z24
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z24
+	VMOVAPS          Z18, Z25
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z25
+	VMOVAPS          Z19, Z26
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z26
+	VMOVAPS          Z20, Z27
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z27
+	VMOVAPS          Z21, Z28
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z1, Z28
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z22, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z29
+	VFMADD213PS      Z29, Z16, Z23
+	VFMADD213PS      Z29, Z17, Z24
+	VFMADD213PS      Z29, Z18, Z25
+	VFMADD213PS      Z29, Z19, Z26
+	VFMADD213PS      Z29, Z20, Z27
+	VFMADD213PS      Z29, Z21, Z28
+	VFMADD231PS      Z22, Z1, Z29
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z1
+	VFMADD213PS      Z1, Z23, Z16
+	VFMADD213PS      Z1, Z24, Z17
+	VFMADD213PS      Z1, Z25, Z18
+	VFMADD213PS      Z1, Z26, Z19
+	VFMADD213PS      Z1, Z27, Z20
+	VFMADD213PS      Z1, Z28, Z21
+	VFMADD231PS      Z22, Z29, Z1
+	VMULPS           Z16, Z8, Z16
+	VMULPS           Z17, Z2, Z17
+	VMULPS           Z18, Z3, Z18
+	VMULPS           Z19, Z4, Z19
+	VMULPS           Z20, Z5, Z20
+	VMULPS           Z21, Z6, Z21
+	VMULPS           Z1, Z7, Z1
+	VBROADCASTSS     rate+104(FP), Z2
+	VMULPS           12480(DI), Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z2, Z3, Z3
+	VREDUCEPS        $0x49, Z2, Z4
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z2, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z2
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z4, Z2
+	VFMADD213PS.BCST tileLadderAVX512F32Constants<>+136(SB), Z4, Z2
+	VFMADD213PS.BCST tileLadderAVX512F32Constants<>+64(SB), Z2, Z4
+	VMULPS           Z4, Z3, Z4
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z9, Z2
+	VADDPS           Z2, Z13, Z2
+	VADDPS           Z2, Z16, Z2
+	VADDPS           Z2, Z20, Z2
+	VMOVUPS          Z2, (R12)
+	VADDPS           (R11), Z9, Z2
+	VADDPS           Z2, Z10, Z2
+	VADDPS           Z2, Z11, Z2
+	VADDPS           Z2, Z12, Z2
+	VMOVUPS          Z2, (R11)
+	VADDPS           64(R12), Z10, Z2
+	VADDPS           Z2, Z14, Z2
+	VADDPS           Z2, Z17, Z2
+	VADDPS           Z2, Z21, Z2
+	VMOVUPS          Z2, 64(R12)
+	VADDPS           128(R12), Z11, Z2
+	VADDPS           Z2, Z15, Z2
+	VADDPS           Z2, Z18, Z2
+	VADDPS           Z2, Z1, Z2
+	VMOVUPS          Z2, 128(R12)
+	VADDPS           192(R12), Z12, Z2
+	VADDPS           Z2, Z0, Z2
+	VADDPS           Z2, Z19, Z2
+	VADDPS           Z2, Z4, Z2
+	VMOVUPS          Z2, 192(R12)
+	VADDPS           1024(R11), Z13, Z2
+	VADDPS           Z2, Z14, Z2
+	VADDPS           Z2, Z15, Z2
+	VADDPS           Z2, Z0, Z2
+	VMOVUPS          Z2, 1024(R11)
+	VADDPS           2048(R11), Z16, Z2
+	VADDPS           Z2, Z17, Z2
+	VADDPS           Z2, Z18, Z2
+	VADDPS           Z2, Z19, Z2
+	VMOVUPS          Z2, 2048(R11)
+	VADDPS           3072(R11), Z20, Z2
+	VADDPS           Z2, Z21, Z2
+	VADDPS           Z2, Z1, Z2
+	VADDPS           Z2, Z4, Z2
+	VMOVUPS          Z2, 3072(R11)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip23
+
+loop24:
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z16, Z16, Z16
+	VMULPS  Z17, Z17, Z17
+	VMULPS  Z18, Z18, Z18
+	VMULPS  Z19, Z19, Z19
+	VMULPS  Z20, Z20, Z20
+	VMULPS  Z21, Z21, Z21
+	VMULPS  Z1, Z1, Z1
+	VMULPS  Z4, Z4, Z4
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z16, Z16, Z16
+	VMULPS  Z17, Z17, Z17
+	VMULPS  Z18, Z18, Z18
+	VMULPS  Z19, Z19, Z19
+	VMULPS  Z20, Z20, Z20
+	VMULPS  Z21, Z21, Z21
+	VMULPS  Z1, Z1, Z1
+	VMULPS  Z4, Z4, Z4
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z9, Z2
+	VADDPS  Z2, Z13, Z2
+	VADDPS  Z2, Z16, Z2
+	VADDPS  Z2, Z20, Z2
+	VMOVUPS Z2, (R12)
+	VADDPS  (R11), Z9, Z2
+	VADDPS  Z2, Z10, Z2
+	VADDPS  Z2, Z11, Z2
+	VADDPS  Z2, Z12, Z2
+	VMOVUPS Z2, (R11)
+	VADDPS  64(R12), Z10, Z2
+	VADDPS  Z2, Z14, Z2
+	VADDPS  Z2, Z17, Z2
+	VADDPS  Z2, Z21, Z2
+	VMOVUPS Z2, 64(R12)
+	VADDPS  128(R12), Z11, Z2
+	VADDPS  Z2, Z15, Z2
+	VADDPS  Z2, Z18, Z2
+	VADDPS  Z2, Z1, Z2
+	VMOVUPS Z2, 128(R12)
+	VADDPS  192(R12), Z12, Z2
+	VADDPS  Z2, Z0, Z2
+	VADDPS  Z2, Z19, Z2
+	VADDPS  Z2, Z4, Z2
+	VMOVUPS Z2, 192(R12)
+	VADDPS  1024(R11), Z13, Z2
+	VADDPS  Z2, Z14, Z2
+	VADDPS  Z2, Z15, Z2
+	VADDPS  Z2, Z0, Z2
+	VMOVUPS Z2, 1024(R11)
+	VADDPS  2048(R11), Z16, Z2
+	VADDPS  Z2, Z17, Z2
+	VADDPS  Z2, Z18, Z2
+	VADDPS  Z2, Z19, Z2
+	VMOVUPS Z2, 2048(R11)
+	VADDPS  3072(R11), Z20, Z2
+	VADDPS  Z2, Z21, Z2
+	VADDPS  Z2, Z1, Z2
+	VADDPS  Z2, Z4, Z2
+	VMOVUPS Z2, 3072(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop24
+
+skip23:
+	ADDQ $+16384, DI
+	ADDQ $+4096, R8
+	ADDQ $+0, R9
+	ADDQ $-4096, R10
+	CMPQ R10, $+3073
+	JGE  loop22
+
+skip21:
+	CMPQ R10, $+1025
+	JL   skip25
+
+loop26:
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z4
+	VMULPS           4096(DI), Z0, Z5
+	VMULPS           4160(DI), Z0, Z6
+	VMULPS           4224(DI), Z0, Z7
+	VMULPS           4288(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
+	VADDPS.RD_SAE    Z1, Z8, Z8
+	VREDUCEPS        $0x49, Z1, Z9
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z8, Z8
+	VSCALEFPS        Z1, Z8, Z8
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z10
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z11
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z12
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z5, Z4, Z4
+	VREDUCEPS        $0x49, Z5, Z13
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z5, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z5
+	VADDPS.RD_SAE    Z6, Z5, Z5
+	VREDUCEPS        $0x49, Z6, Z14
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z5, Z5
+	VSCALEFPS        Z6, Z5, Z5
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z6
+	VADDPS.RD_SAE    Z7, Z6, Z6
+	VREDUCEPS        $0x49, Z7, Z15
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z6, Z6
+	VSCALEFPS        Z7, Z6, Z6
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z7
+	VADDPS.RD_SAE    Z0, Z7, Z7
+	VREDUCEPS        $0x49, Z0, Z16
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z7, Z7
+	VSCALEFPS        Z0, Z7, Z7
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z23
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z16, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z24
+	VFMADD213PS      Z24, Z9, Z17
+	VFMADD213PS      Z24, Z10, Z18
+	VFMADD213PS      Z24, Z11, Z19
+	VFMADD213PS      Z24, Z12, Z20
+	VFMADD213PS      Z24, Z13, Z21
+	VFMADD213PS      Z24, Z14, Z22
+	VFMADD213PS      Z24, Z15, Z23
+	VFMADD231PS      Z16, Z0, Z24
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z17, Z9
+	VFMADD213PS      Z0, Z18, Z10
+	VFMADD213PS      Z0, Z19, Z11
+	VFMADD213PS      Z0, Z20, Z12
+	VFMADD213PS      Z0, Z21, Z13
+	VFMADD213PS      Z0, Z22, Z14
+	VFMADD213PS      Z0, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z0
+	VMULPS           Z9, Z8, Z9
+	VMULPS           Z10, Z1, Z10
+	VMULPS           Z11, Z2, Z11
+	VMULPS           Z12, Z3, Z12
+	VMULPS           Z13, Z4, Z13
+	VMULPS           Z14, Z5, Z14
+	VMULPS           Z15, Z6, Z15
+	VMULPS           Z0, Z7, Z0
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z9, Z1
+	VADDPS           Z1, Z13, Z1
+	VMOVUPS          Z1, (R12)
+	VADDPS           (R11), Z9, Z1
+	VADDPS           Z1, Z10, Z1
+	VADDPS           Z1, Z11, Z1
+	VADDPS           Z1, Z12, Z1
+	VMOVUPS          Z1, (R11)
+	VADDPS           64(R12), Z10, Z1
+	VADDPS           Z1, Z14, Z1
+	VMOVUPS          Z1, 64(R12)
+	VADDPS           128(R12), Z11, Z1
+	VADDPS           Z1, Z15, Z1
+	VMOVUPS          Z1, 128(R12)
+	VADDPS           192(R12), Z12, Z1
+	VADDPS           Z1, Z0, Z1
+	VMOVUPS          Z1, 192(R12)
+	VADDPS           1024(R11), Z13, Z1
+	VADDPS           Z1, Z14, Z1
+	VADDPS           Z1, Z15, Z1
+	VADDPS           Z1, Z0, Z1
+	VMOVUPS          Z1, 1024(R11)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip27
+
+loop28:
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z9, Z9, Z9
+	VMULPS  Z10, Z10, Z10
+	VMULPS  Z11, Z11, Z11
+	VMULPS  Z12, Z12, Z12
+	VMULPS  Z13, Z13, Z13
+	VMULPS  Z14, Z14, Z14
+	VMULPS  Z15, Z15, Z15
+	VMULPS  Z0, Z0, Z0
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z9, Z1
+	VADDPS  Z1, Z13, Z1
+	VMOVUPS Z1, (R12)
+	VADDPS  (R11), Z9, Z1
+	VADDPS  Z1, Z10, Z1
+	VADDPS  Z1, Z11, Z1
+	VADDPS  Z1, Z12, Z1
+	VMOVUPS Z1, (R11)
+	VADDPS  64(R12), Z10, Z1
+	VADDPS  Z1, Z14, Z1
+	VMOVUPS Z1, 64(R12)
+	VADDPS  128(R12), Z11, Z1
+	VADDPS  Z1, Z15, Z1
+	VMOVUPS Z1, 128(R12)
+	VADDPS  192(R12), Z12, Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, 192(R12)
+	VADDPS  1024(R11), Z13, Z1
+	VADDPS  Z1, Z14, Z1
+	VADDPS  Z1, Z15, Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, 1024(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop28
+
+skip27:
+	ADDQ $+8192, DI
+	ADDQ $+2048, R8
+	ADDQ $+0, R9
+	ADDQ $-2048, R10
+	CMPQ R10, $+1025
+	JGE  loop26
+
+skip25:
+	CMPQ R10, $+1
+	JL   skip29
+
+loop30:
+	VBROADCASTSS     rate+104(FP), Z0
+	VMULPS           (DI), Z0, Z1
+	VMULPS           64(DI), Z0, Z2
+	VMULPS           128(DI), Z0, Z3
+	VMULPS           192(DI), Z0, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z4
+	VADDPS.RD_SAE    Z1, Z4, Z4
+	VREDUCEPS        $0x49, Z1, Z5
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z4, Z4
+	VSCALEFPS        Z1, Z4, Z4
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z1
+	VADDPS.RD_SAE    Z2, Z1, Z1
+	VREDUCEPS        $0x49, Z2, Z6
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z1, Z1
+	VSCALEFPS        Z2, Z1, Z1
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z2
+	VADDPS.RD_SAE    Z3, Z2, Z2
+	VREDUCEPS        $0x49, Z3, Z7
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z2, Z2
+	VSCALEFPS        Z3, Z2, Z2
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
+	VADDPS.RD_SAE    Z0, Z3, Z3
+	VREDUCEPS        $0x49, Z0, Z8
+	VPERMPS          tileLadderAVX512F32Constants<>+64(SB), Z3, Z3
+	VSCALEFPS        Z0, Z3, Z3
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+132(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z0, Z11
+	VFMADD231PS.BCST tileLadderAVX512F32Constants<>+128(SB), Z8, Z0
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+136(SB), Z12
+	VFMADD213PS      Z12, Z5, Z9
+	VFMADD213PS      Z12, Z6, Z10
+	VFMADD213PS      Z12, Z7, Z11
+	VFMADD231PS      Z8, Z0, Z12
+	VBROADCASTSS     tileLadderAVX512F32Constants<>+64(SB), Z0
+	VFMADD213PS      Z0, Z9, Z5
+	VFMADD213PS      Z0, Z10, Z6
+	VFMADD213PS      Z0, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z0
+	VMULPS           Z5, Z4, Z5
+	VMULPS           Z6, Z1, Z6
+	VMULPS           Z7, Z2, Z7
+	VMULPS           Z0, Z3, Z0
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPS           (R12), Z5, Z1
+	VMOVUPS          Z1, (R12)
+	VADDPS           (R11), Z5, Z1
+	VADDPS           Z1, Z6, Z1
+	VADDPS           Z1, Z7, Z1
+	VADDPS           Z1, Z0, Z1
+	VMOVUPS          Z1, (R11)
+	VADDPS           64(R12), Z6, Z1
+	VMOVUPS          Z1, 64(R12)
+	VADDPS           128(R12), Z7, Z1
+	VMOVUPS          Z1, 128(R12)
+	VADDPS           192(R12), Z0, Z1
+	VMOVUPS          Z1, 192(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip31
+
+loop32:
+	VMULPS  Z5, Z5, Z5
+	VMULPS  Z6, Z6, Z6
+	VMULPS  Z7, Z7, Z7
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z5, Z5, Z5
+	VMULPS  Z6, Z6, Z6
+	VMULPS  Z7, Z7, Z7
+	VMULPS  Z0, Z0, Z0
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*4), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*4), R12
+	VADDPS  (R12), Z5, Z1
+	VMOVUPS Z1, (R12)
+	VADDPS  (R11), Z5, Z1
+	VADDPS  Z1, Z6, Z1
+	VADDPS  Z1, Z7, Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R11)
+	VADDPS  64(R12), Z6, Z1
+	VMOVUPS Z1, 64(R12)
+	VADDPS  128(R12), Z7, Z1
+	VMOVUPS Z1, 128(R12)
+	VADDPS  192(R12), Z0, Z1
+	VMOVUPS Z1, 192(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop32
+
+skip31:
+	ADDQ $+4096, DI
+	ADDQ $+1024, R8
+	ADDQ $+0, R9
+	ADDQ $-1024, R10
+	CMPQ R10, $+1
+	JGE  loop30
+
+skip29:
+skip20:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop19
+
+skip18:
+join1:
 	VLDMXCSR tileLadderAVX512F32Constants<>+144(SB)
 	VZEROUPPER
 	RET
@@ -1672,27 +4865,647 @@ TEXT ·tileLadderAVX512F64(SB), NOSPLIT, $0-112
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*8), CX
 	VLDMXCSR tileLadderAVX512F64Constants<>+0(SB)
+	MOVQ     skew+72(FP), DX
+	CMPQ     DX, $+1
+	JL       skip2
 	MOVQ     tile_base+48(FP), DX
 	MOVQ     tile_len+56(FP), BX
 	MOVQ     $+8, SI
 	CMPQ     SI, $+1
-	JL       skip1
+	JL       skip3
 
-loop2:
-	CMPQ   BX, $+1
-	JL     skip3
-	MOVQ   DX, DI
-	MOVQ   AX, R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip4
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+769
+	JL   skip6
 
-loop5:
-	MOVQ             R8, R12
-	MOVQ             R9, R13
+loop7:
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMULPD           Z9, Z8, Z9
+	VMULPD           Z10, Z1, Z10
+	VMULPD           Z11, Z2, Z11
+	VMULPD           Z12, Z3, Z12
+	VMULPD           Z13, Z4, Z13
+	VMULPD           Z14, Z5, Z14
+	VMULPD           Z15, Z6, Z15
+	VMULPD           Z24, Z7, Z24
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           4096(DI), Z0, Z1
+	VMULPD           4160(DI), Z0, Z2
+	VMULPD           4224(DI), Z0, Z3
+	VMULPD           4288(DI), Z0, Z4
+	VMULPD           6144(DI), Z0, Z5
+	VMULPD           6208(DI), Z0, Z6
+	VMULPD           6272(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z1, Z7, Z7
+	VREDUCEPD        $0x49, Z1, Z8
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z7
+	VSCALEFPD        Z1, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z17
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z18
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z18, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z18
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z19
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z19, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z19
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z20
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z20, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z20
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z21
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z21, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z0, Z6, Z6
+	VREDUCEPD        $0x49, Z0, Z21
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z22
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z22, Z6
+	VSCALEFPD        Z0, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z8, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z16, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VMOVAPS          Z17, Z25
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z25
+	VMOVAPS          Z18, Z26
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z26
+	VMOVAPS          Z19, Z27
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z27
+	VMOVAPS          Z20, Z28
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z28
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z21, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z29
+	VFMADD213PD      Z29, Z8, Z22
+	VFMADD213PD      Z29, Z16, Z23
+	VFMADD213PD      Z29, Z17, Z25
+	VFMADD213PD      Z29, Z18, Z26
+	VFMADD213PD      Z29, Z19, Z27
+	VFMADD213PD      Z29, Z20, Z28
+	VFMADD231PD      Z21, Z0, Z29
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z8, Z22
+	VFMADD213PD      Z0, Z16, Z23
+	VFMADD213PD      Z0, Z17, Z25
+	VFMADD213PD      Z0, Z18, Z26
+	VFMADD213PD      Z0, Z19, Z27
+	VFMADD213PD      Z0, Z20, Z28
+	VFMADD231PD      Z21, Z29, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z29
+	VFMADD213PD      Z29, Z8, Z22
+	VFMADD213PD      Z29, Z16, Z23
+	VFMADD213PD      Z29, Z17, Z25
+	VFMADD213PD      Z29, Z18, Z26
+	VFMADD213PD      Z29, Z19, Z27
+	VFMADD213PD      Z29, Z20, Z28
+	VFMADD231PD      Z21, Z0, Z29
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z8, Z22
+	VFMADD213PD      Z0, Z16, Z23
+	VFMADD213PD      Z0, Z17, Z25
+	VFMADD213PD      Z0, Z18, Z26
+	VFMADD213PD      Z0, Z19, Z27
+	VFMADD213PD      Z0, Z20, Z28
+	VFMADD231PD      Z21, Z29, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z29
+	VFMADD213PD      Z29, Z22, Z8
+	VFMADD213PD      Z29, Z23, Z16
+	VFMADD213PD      Z29, Z25, Z17
+	VFMADD213PD      Z29, Z26, Z18
+	VFMADD213PD      Z29, Z27, Z19
+	VFMADD213PD      Z29, Z28, Z20
+	VFMADD231PD      Z21, Z0, Z29
+	VMULPD           Z8, Z7, Z8
+	VMULPD           Z16, Z1, Z16
+	VMULPD           Z17, Z2, Z17
+	VMULPD           Z18, Z3, Z18
+	VMULPD           Z19, Z4, Z19
+	VMULPD           Z20, Z5, Z20
+	VMULPD           Z29, Z6, Z29
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           6336(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z0, Z1, Z1
+	VREDUCEPD        $0x49, Z0, Z2
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z3, Z1
+	VSCALEFPD        Z0, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+208(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+216(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+224(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+232(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+128(SB), Z0, Z2
+	VMULPD           Z2, Z1, Z2
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z9, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z9, Z0
+	VADDPD           Z0, Z10, Z0
+	VADDPD           Z0, Z11, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z10, Z0
+	VADDPD           Z0, Z13, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z11, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z8, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z16, Z0
+	VADDPD           Z0, Z19, Z0
+	VMOVUPS          Z0, 192(R12)
+	VADDPD           512(R11), Z13, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z24, Z0
+	VMOVUPS          Z0, 512(R11)
+	VADDPD           256(R12), Z24, Z0
+	VADDPD           Z0, Z17, Z0
+	VADDPD           Z0, Z20, Z0
+	VMOVUPS          Z0, 256(R12)
+	VADDPD           1024(R11), Z8, Z0
+	VADDPD           Z0, Z16, Z0
+	VADDPD           Z0, Z17, Z0
+	VADDPD           Z0, Z18, Z0
+	VMOVUPS          Z0, 1024(R11)
+	VADDPD           320(R12), Z18, Z0
+	VADDPD           Z0, Z29, Z0
+	VMOVUPS          Z0, 320(R12)
+	VADDPD           1536(R11), Z19, Z0
+	VADDPD           Z0, Z20, Z0
+	VADDPD           Z0, Z29, Z0
+	VADDPD           Z0, Z2, Z0
+	VMOVUPS          Z0, 1536(R11)
+	VADDPD           384(R12), Z2, Z0
+	VMOVUPS          Z0, 384(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip8
+
+loop9:
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z8, Z8, Z8
+	VMULPD  Z16, Z16, Z16
+	VMULPD  Z17, Z17, Z17
+	VMULPD  Z18, Z18, Z18
+	VMULPD  Z19, Z19, Z19
+	VMULPD  Z20, Z20, Z20
+	VMULPD  Z29, Z29, Z29
+	VMULPD  Z2, Z2, Z2
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z8, Z8, Z8
+	VMULPD  Z16, Z16, Z16
+	VMULPD  Z17, Z17, Z17
+	VMULPD  Z18, Z18, Z18
+	VMULPD  Z19, Z19, Z19
+	VMULPD  Z20, Z20, Z20
+	VMULPD  Z29, Z29, Z29
+	VMULPD  Z2, Z2, Z2
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z9, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z9, Z0
+	VADDPD  Z0, Z10, Z0
+	VADDPD  Z0, Z11, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z10, Z0
+	VADDPD  Z0, Z13, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z11, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z8, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z16, Z0
+	VADDPD  Z0, Z19, Z0
+	VMOVUPS Z0, 192(R12)
+	VADDPD  512(R11), Z13, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z24, Z0
+	VMOVUPS Z0, 512(R11)
+	VADDPD  256(R12), Z24, Z0
+	VADDPD  Z0, Z17, Z0
+	VADDPD  Z0, Z20, Z0
+	VMOVUPS Z0, 256(R12)
+	VADDPD  1024(R11), Z8, Z0
+	VADDPD  Z0, Z16, Z0
+	VADDPD  Z0, Z17, Z0
+	VADDPD  Z0, Z18, Z0
+	VMOVUPS Z0, 1024(R11)
+	VADDPD  320(R12), Z18, Z0
+	VADDPD  Z0, Z29, Z0
+	VMOVUPS Z0, 320(R12)
+	VADDPD  1536(R11), Z19, Z0
+	VADDPD  Z0, Z20, Z0
+	VADDPD  Z0, Z29, Z0
+	VADDPD  Z0, Z2, Z0
+	VMOVUPS Z0, 1536(R11)
+	VADDPD  384(R12), Z2, Z0
+	VMOVUPS Z0, 384(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop9
+
+skip8:
+	ADDQ $+8192, DI
+	ADDQ $+2048, R8
+	ADDQ $+256, R9
+	ADDQ $-1024, R10
+	CMPQ R10, $+769
+	JGE  loop7
+
+skip6:
+	CMPQ R10, $+257
+	JL   skip10
+
+loop11:
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMULPD           Z9, Z8, Z9
+	VMULPD           Z10, Z1, Z10
+	VMULPD           Z11, Z2, Z11
+	VMULPD           Z12, Z3, Z12
+	VMULPD           Z13, Z4, Z13
+	VMULPD           Z14, Z5, Z14
+	VMULPD           Z15, Z6, Z15
+	VMULPD           Z24, Z7, Z24
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z9, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z9, Z0
+	VADDPD           Z0, Z10, Z0
+	VADDPD           Z0, Z11, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z10, Z0
+	VADDPD           Z0, Z13, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z11, Z0
+	VADDPD           Z0, Z14, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VADDPD           Z0, Z15, Z0
+	VMOVUPS          Z0, 192(R12)
+	VADDPD           512(R11), Z13, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z24, Z0
+	VMOVUPS          Z0, 512(R11)
+	VADDPD           256(R12), Z24, Z0
+	VMOVUPS          Z0, 256(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip12
+
+loop13:
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z9, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z9, Z0
+	VADDPD  Z0, Z10, Z0
+	VADDPD  Z0, Z11, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z10, Z0
+	VADDPD  Z0, Z13, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z11, Z0
+	VADDPD  Z0, Z14, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VADDPD  Z0, Z15, Z0
+	VMOVUPS Z0, 192(R12)
+	VADDPD  512(R11), Z13, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z24, Z0
+	VMOVUPS Z0, 512(R11)
+	VADDPD  256(R12), Z24, Z0
+	VMOVUPS Z0, 256(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop13
+
+skip12:
+	ADDQ $+4096, DI
+	ADDQ $+1024, R8
+	ADDQ $+128, R9
+	ADDQ $-512, R10
+	CMPQ R10, $+257
+	JGE  loop11
+
+skip10:
+	CMPQ R10, $+1
+	JL   skip14
+
+loop15:
 	VBROADCASTSD     rate+104(FP), Z0
 	VMULPD           (DI), Z0, Z1
 	VMULPD           64(DI), Z0, Z2
@@ -1759,76 +5572,848 @@ loop5:
 	VMULPD           Z6, Z1, Z6
 	VMULPD           Z7, Z2, Z7
 	VMULPD           Z12, Z3, Z12
-	VADDPD           (R13), Z5, Z0
-	VMOVUPS          Z0, (R13)
-	VADDPD           64(R13), Z6, Z0
-	VMOVUPS          Z0, 64(R13)
-	VADDPD           128(R13), Z7, Z0
-	VMOVUPS          Z0, 128(R13)
-	VADDPD           192(R13), Z12, Z0
-	VMOVUPS          Z0, 192(R13)
-	VADDPD           Z6, Z5, Z0
-	VADDPD           Z12, Z7, Z1
-	VADDPD           Z1, Z0, Z1
-	VADDPD           (R12), Z1, Z1
-	VMOVUPS          Z1, (R12)
-	MOVQ             rungs+80(FP), R14
-	SUBQ             $+1, R14
-	CMPQ             R14, $+1
-	JL               skip6
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z5, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z5, Z0
+	VADDPD           Z0, Z6, Z0
+	VADDPD           Z0, Z7, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z6, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z7, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VMOVUPS          Z0, 192(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip16
 
-loop7:
-	VMULPD  Z5, Z5, Z5
+loop17:
 	VMULPD  Z5, Z5, Z5
 	VMULPD  Z6, Z6, Z6
+	VMULPD  Z7, Z7, Z7
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z5, Z5, Z5
 	VMULPD  Z6, Z6, Z6
 	VMULPD  Z7, Z7, Z7
-	VMULPD  Z7, Z7, Z7
 	VMULPD  Z12, Z12, Z12
-	VMULPD  Z12, Z12, Z12
-	MOVQ    rowStep+88(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R12)(R15*8), R12
-	MOVQ    columnStep+96(FP), R15
-	IMUL3Q  $-1, R15, R15
-	LEAQ    (R13)(R15*8), R13
-	VADDPD  (R13), Z5, Z0
-	VMOVUPS Z0, (R13)
-	VADDPD  64(R13), Z6, Z0
-	VMOVUPS Z0, 64(R13)
-	VADDPD  128(R13), Z7, Z0
-	VMOVUPS Z0, 128(R13)
-	VADDPD  192(R13), Z12, Z0
-	VMOVUPS Z0, 192(R13)
-	VADDPD  Z6, Z5, Z0
-	VADDPD  Z12, Z7, Z1
-	VADDPD  Z1, Z0, Z1
-	VADDPD  (R12), Z1, Z1
-	VMOVUPS Z1, (R12)
-	ADDQ    $-1, R14
-	CMPQ    R14, $+1
-	JGE     loop7
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z5, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z5, Z0
+	VADDPD  Z0, Z6, Z0
+	VADDPD  Z0, Z7, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z6, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z7, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VMOVUPS Z0, 192(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop17
 
-skip6:
+skip16:
 	ADDQ $+2048, DI
 	ADDQ $+512, R8
-	LEAQ (R9)(R11*8), R9
+	ADDQ $+64, R9
 	ADDQ $-256, R10
 	CMPQ R10, $+1
-	JGE  loop5
+	JGE  loop15
 
-skip4:
-skip3:
+skip14:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip18
+
+loop19:
+	CMPQ BX, $+1
+	JL   skip20
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+769
+	JL   skip21
+
+loop22:
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMULPD           Z9, Z8, Z9
+	VMULPD           Z10, Z1, Z10
+	VMULPD           Z11, Z2, Z11
+	VMULPD           Z12, Z3, Z12
+	VMULPD           Z13, Z4, Z13
+	VMULPD           Z14, Z5, Z14
+	VMULPD           Z15, Z6, Z15
+	VMULPD           Z24, Z7, Z24
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           4096(DI), Z0, Z1
+	VMULPD           4160(DI), Z0, Z2
+	VMULPD           4224(DI), Z0, Z3
+	VMULPD           4288(DI), Z0, Z4
+	VMULPD           6144(DI), Z0, Z5
+	VMULPD           6208(DI), Z0, Z6
+	VMULPD           6272(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z1, Z7, Z7
+	VREDUCEPD        $0x49, Z1, Z8
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z7
+	VSCALEFPD        Z1, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z17
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z18
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z18, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z18
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z19
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z19, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z19
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z20
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z20, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z20
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z21
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z21, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z0, Z6, Z6
+	VREDUCEPD        $0x49, Z0, Z21
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z22
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z22, Z6
+	VSCALEFPD        Z0, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z8, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z16, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VMOVAPS          Z17, Z25
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z25
+	VMOVAPS          Z18, Z26
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z26
+	VMOVAPS          Z19, Z27
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z27
+	VMOVAPS          Z20, Z28
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z28
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z21, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z29
+	VFMADD213PD      Z29, Z8, Z22
+	VFMADD213PD      Z29, Z16, Z23
+	VFMADD213PD      Z29, Z17, Z25
+	VFMADD213PD      Z29, Z18, Z26
+	VFMADD213PD      Z29, Z19, Z27
+	VFMADD213PD      Z29, Z20, Z28
+	VFMADD231PD      Z21, Z0, Z29
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z8, Z22
+	VFMADD213PD      Z0, Z16, Z23
+	VFMADD213PD      Z0, Z17, Z25
+	VFMADD213PD      Z0, Z18, Z26
+	VFMADD213PD      Z0, Z19, Z27
+	VFMADD213PD      Z0, Z20, Z28
+	VFMADD231PD      Z21, Z29, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z29
+	VFMADD213PD      Z29, Z8, Z22
+	VFMADD213PD      Z29, Z16, Z23
+	VFMADD213PD      Z29, Z17, Z25
+	VFMADD213PD      Z29, Z18, Z26
+	VFMADD213PD      Z29, Z19, Z27
+	VFMADD213PD      Z29, Z20, Z28
+	VFMADD231PD      Z21, Z0, Z29
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z8, Z22
+	VFMADD213PD      Z0, Z16, Z23
+	VFMADD213PD      Z0, Z17, Z25
+	VFMADD213PD      Z0, Z18, Z26
+	VFMADD213PD      Z0, Z19, Z27
+	VFMADD213PD      Z0, Z20, Z28
+	VFMADD231PD      Z21, Z29, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z29
+	VFMADD213PD      Z29, Z22, Z8
+	VFMADD213PD      Z29, Z23, Z16
+	VFMADD213PD      Z29, Z25, Z17
+	VFMADD213PD      Z29, Z26, Z18
+	VFMADD213PD      Z29, Z27, Z19
+	VFMADD213PD      Z29, Z28, Z20
+	VFMADD231PD      Z21, Z0, Z29
+	VMULPD           Z8, Z7, Z8
+	VMULPD           Z16, Z1, Z16
+	VMULPD           Z17, Z2, Z17
+	VMULPD           Z18, Z3, Z18
+	VMULPD           Z19, Z4, Z19
+	VMULPD           Z20, Z5, Z20
+	VMULPD           Z29, Z6, Z29
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           6336(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z0, Z1, Z1
+	VREDUCEPD        $0x49, Z0, Z2
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z3, Z1
+	VSCALEFPD        Z0, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+208(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+216(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+224(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+232(SB), Z2, Z0
+	VFMADD213PD.BCST tileLadderAVX512F64Constants<>+128(SB), Z0, Z2
+	VMULPD           Z2, Z1, Z2
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z9, Z0
+	VADDPD           Z0, Z13, Z0
+	VADDPD           Z0, Z8, Z0
+	VADDPD           Z0, Z19, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z9, Z0
+	VADDPD           Z0, Z10, Z0
+	VADDPD           Z0, Z11, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z10, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z16, Z0
+	VADDPD           Z0, Z20, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z11, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z17, Z0
+	VADDPD           Z0, Z29, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VADDPD           Z0, Z24, Z0
+	VADDPD           Z0, Z18, Z0
+	VADDPD           Z0, Z2, Z0
+	VMOVUPS          Z0, 192(R12)
+	VADDPD           512(R11), Z13, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z24, Z0
+	VMOVUPS          Z0, 512(R11)
+	VADDPD           1024(R11), Z8, Z0
+	VADDPD           Z0, Z16, Z0
+	VADDPD           Z0, Z17, Z0
+	VADDPD           Z0, Z18, Z0
+	VMOVUPS          Z0, 1024(R11)
+	VADDPD           1536(R11), Z19, Z0
+	VADDPD           Z0, Z20, Z0
+	VADDPD           Z0, Z29, Z0
+	VADDPD           Z0, Z2, Z0
+	VMOVUPS          Z0, 1536(R11)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip23
+
+loop24:
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z8, Z8, Z8
+	VMULPD  Z16, Z16, Z16
+	VMULPD  Z17, Z17, Z17
+	VMULPD  Z18, Z18, Z18
+	VMULPD  Z19, Z19, Z19
+	VMULPD  Z20, Z20, Z20
+	VMULPD  Z29, Z29, Z29
+	VMULPD  Z2, Z2, Z2
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z8, Z8, Z8
+	VMULPD  Z16, Z16, Z16
+	VMULPD  Z17, Z17, Z17
+	VMULPD  Z18, Z18, Z18
+	VMULPD  Z19, Z19, Z19
+	VMULPD  Z20, Z20, Z20
+	VMULPD  Z29, Z29, Z29
+	VMULPD  Z2, Z2, Z2
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z9, Z0
+	VADDPD  Z0, Z13, Z0
+	VADDPD  Z0, Z8, Z0
+	VADDPD  Z0, Z19, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z9, Z0
+	VADDPD  Z0, Z10, Z0
+	VADDPD  Z0, Z11, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z10, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z16, Z0
+	VADDPD  Z0, Z20, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z11, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z17, Z0
+	VADDPD  Z0, Z29, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VADDPD  Z0, Z24, Z0
+	VADDPD  Z0, Z18, Z0
+	VADDPD  Z0, Z2, Z0
+	VMOVUPS Z0, 192(R12)
+	VADDPD  512(R11), Z13, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z24, Z0
+	VMOVUPS Z0, 512(R11)
+	VADDPD  1024(R11), Z8, Z0
+	VADDPD  Z0, Z16, Z0
+	VADDPD  Z0, Z17, Z0
+	VADDPD  Z0, Z18, Z0
+	VMOVUPS Z0, 1024(R11)
+	VADDPD  1536(R11), Z19, Z0
+	VADDPD  Z0, Z20, Z0
+	VADDPD  Z0, Z29, Z0
+	VADDPD  Z0, Z2, Z0
+	VMOVUPS Z0, 1536(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop24
+
+skip23:
+	ADDQ $+8192, DI
+	ADDQ $+2048, R8
+	ADDQ $+0, R9
+	ADDQ $-1024, R10
+	CMPQ R10, $+769
+	JGE  loop22
+
+skip21:
+	CMPQ R10, $+257
+	JL   skip25
+
+loop26:
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z4
+	VMULPD           2048(DI), Z0, Z5
+	VMULPD           2112(DI), Z0, Z6
+	VMULPD           2176(DI), Z0, Z7
+	VMULPD           2240(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
+	VADDPD.RD_SAE    Z1, Z8, Z8
+	VREDUCEPD        $0x49, Z1, Z9
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z10
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z10, Z8
+	VSCALEFPD        Z1, Z8, Z8
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z10
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z11
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z11, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z11
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z12
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z12, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z12
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z13
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z13, Z3
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z5, Z4, Z4
+	VREDUCEPD        $0x49, Z5, Z13
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z14
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z14, Z4
+	VSCALEFPD        Z5, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z5
+	VADDPD.RD_SAE    Z6, Z5, Z5
+	VREDUCEPD        $0x49, Z6, Z14
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z15
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z15, Z5
+	VSCALEFPD        Z6, Z5, Z5
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z6
+	VADDPD.RD_SAE    Z7, Z6, Z6
+	VREDUCEPD        $0x49, Z7, Z15
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z16
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z16, Z6
+	VSCALEFPD        Z7, Z6, Z6
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
+	VADDPD.RD_SAE    Z0, Z7, Z7
+	VREDUCEPD        $0x49, Z0, Z16
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z17
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z17, Z7
+	VSCALEFPD        Z0, Z7, Z7
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z9, Z17
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z17
+	VMOVAPS          Z10, Z18
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z18
+	VMOVAPS          Z11, Z19
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z19
+	VMOVAPS          Z12, Z20
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z20
+	VMOVAPS          Z13, Z21
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z21
+	VMOVAPS          Z14, Z22
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z22
+	VMOVAPS          Z15, Z23
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z23
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z16, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z24
+	VFMADD213PD      Z24, Z9, Z17
+	VFMADD213PD      Z24, Z10, Z18
+	VFMADD213PD      Z24, Z11, Z19
+	VFMADD213PD      Z24, Z12, Z20
+	VFMADD213PD      Z24, Z13, Z21
+	VFMADD213PD      Z24, Z14, Z22
+	VFMADD213PD      Z24, Z15, Z23
+	VFMADD231PD      Z16, Z0, Z24
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z9, Z17
+	VFMADD213PD      Z0, Z10, Z18
+	VFMADD213PD      Z0, Z11, Z19
+	VFMADD213PD      Z0, Z12, Z20
+	VFMADD213PD      Z0, Z13, Z21
+	VFMADD213PD      Z0, Z14, Z22
+	VFMADD213PD      Z0, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z24
+	VFMADD213PD      Z24, Z17, Z9
+	VFMADD213PD      Z24, Z18, Z10
+	VFMADD213PD      Z24, Z19, Z11
+	VFMADD213PD      Z24, Z20, Z12
+	VFMADD213PD      Z24, Z21, Z13
+	VFMADD213PD      Z24, Z22, Z14
+	VFMADD213PD      Z24, Z23, Z15
+	VFMADD231PD      Z16, Z0, Z24
+	VMULPD           Z9, Z8, Z9
+	VMULPD           Z10, Z1, Z10
+	VMULPD           Z11, Z2, Z11
+	VMULPD           Z12, Z3, Z12
+	VMULPD           Z13, Z4, Z13
+	VMULPD           Z14, Z5, Z14
+	VMULPD           Z15, Z6, Z15
+	VMULPD           Z24, Z7, Z24
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z9, Z0
+	VADDPD           Z0, Z13, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z9, Z0
+	VADDPD           Z0, Z10, Z0
+	VADDPD           Z0, Z11, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z10, Z0
+	VADDPD           Z0, Z14, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z11, Z0
+	VADDPD           Z0, Z15, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VADDPD           Z0, Z24, Z0
+	VMOVUPS          Z0, 192(R12)
+	VADDPD           512(R11), Z13, Z0
+	VADDPD           Z0, Z14, Z0
+	VADDPD           Z0, Z15, Z0
+	VADDPD           Z0, Z24, Z0
+	VMOVUPS          Z0, 512(R11)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip27
+
+loop28:
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	VMULPD  Z9, Z9, Z9
+	VMULPD  Z10, Z10, Z10
+	VMULPD  Z11, Z11, Z11
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z13, Z13, Z13
+	VMULPD  Z14, Z14, Z14
+	VMULPD  Z15, Z15, Z15
+	VMULPD  Z24, Z24, Z24
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z9, Z0
+	VADDPD  Z0, Z13, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z9, Z0
+	VADDPD  Z0, Z10, Z0
+	VADDPD  Z0, Z11, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z10, Z0
+	VADDPD  Z0, Z14, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z11, Z0
+	VADDPD  Z0, Z15, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VADDPD  Z0, Z24, Z0
+	VMOVUPS Z0, 192(R12)
+	VADDPD  512(R11), Z13, Z0
+	VADDPD  Z0, Z14, Z0
+	VADDPD  Z0, Z15, Z0
+	VADDPD  Z0, Z24, Z0
+	VMOVUPS Z0, 512(R11)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop28
+
+skip27:
+	ADDQ $+4096, DI
+	ADDQ $+1024, R8
+	ADDQ $+0, R9
+	ADDQ $-512, R10
+	CMPQ R10, $+257
+	JGE  loop26
+
+skip25:
+	CMPQ R10, $+1
+	JL   skip29
+
+loop30:
+	VBROADCASTSD     rate+104(FP), Z0
+	VMULPD           (DI), Z0, Z1
+	VMULPD           64(DI), Z0, Z2
+	VMULPD           128(DI), Z0, Z3
+	VMULPD           192(DI), Z0, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z4
+	VADDPD.RD_SAE    Z1, Z4, Z4
+	VREDUCEPD        $0x49, Z1, Z5
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z6
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z6, Z4
+	VSCALEFPD        Z1, Z4, Z4
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
+	VADDPD.RD_SAE    Z2, Z1, Z1
+	VREDUCEPD        $0x49, Z2, Z6
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z7
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z7, Z1
+	VSCALEFPD        Z2, Z1, Z1
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z2
+	VADDPD.RD_SAE    Z3, Z2, Z2
+	VREDUCEPD        $0x49, Z3, Z7
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z8
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z8, Z2
+	VSCALEFPD        Z3, Z2, Z2
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z3
+	VADDPD.RD_SAE    Z0, Z3, Z3
+	VREDUCEPD        $0x49, Z0, Z8
+	VMOVUPS          tileLadderAVX512F64Constants<>+128(SB), Z9
+	VPERMI2PD        tileLadderAVX512F64Constants<>+64(SB), Z9, Z3
+	VSCALEFPD        Z0, Z3, Z3
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+200(SB), Z0
+	VMOVAPS          Z5, Z9
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z9
+	VMOVAPS          Z6, Z10
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z10
+	VMOVAPS          Z7, Z11
+	VFMADD132PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z0, Z11
+	VFMADD231PD.BCST tileLadderAVX512F64Constants<>+192(SB), Z8, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+208(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+216(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+224(SB), Z12
+	VFMADD213PD      Z12, Z5, Z9
+	VFMADD213PD      Z12, Z6, Z10
+	VFMADD213PD      Z12, Z7, Z11
+	VFMADD231PD      Z8, Z0, Z12
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+232(SB), Z0
+	VFMADD213PD      Z0, Z5, Z9
+	VFMADD213PD      Z0, Z6, Z10
+	VFMADD213PD      Z0, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z0
+	VBROADCASTSD     tileLadderAVX512F64Constants<>+128(SB), Z12
+	VFMADD213PD      Z12, Z9, Z5
+	VFMADD213PD      Z12, Z10, Z6
+	VFMADD213PD      Z12, Z11, Z7
+	VFMADD231PD      Z8, Z0, Z12
+	VMULPD           Z5, Z4, Z5
+	VMULPD           Z6, Z1, Z6
+	VMULPD           Z7, Z2, Z7
+	VMULPD           Z12, Z3, Z12
+	MOVQ             R8, R11
+	MOVQ             R9, R12
+	VADDPD           (R12), Z5, Z0
+	VMOVUPS          Z0, (R12)
+	VADDPD           (R11), Z5, Z0
+	VADDPD           Z0, Z6, Z0
+	VADDPD           Z0, Z7, Z0
+	VADDPD           Z0, Z12, Z0
+	VMOVUPS          Z0, (R11)
+	VADDPD           64(R12), Z6, Z0
+	VMOVUPS          Z0, 64(R12)
+	VADDPD           128(R12), Z7, Z0
+	VMOVUPS          Z0, 128(R12)
+	VADDPD           192(R12), Z12, Z0
+	VMOVUPS          Z0, 192(R12)
+	MOVQ             rungs+80(FP), R13
+	SUBQ             $+1, R13
+	CMPQ             R13, $+1
+	JL               skip31
+
+loop32:
+	VMULPD  Z5, Z5, Z5
+	VMULPD  Z6, Z6, Z6
+	VMULPD  Z7, Z7, Z7
+	VMULPD  Z12, Z12, Z12
+	VMULPD  Z5, Z5, Z5
+	VMULPD  Z6, Z6, Z6
+	VMULPD  Z7, Z7, Z7
+	VMULPD  Z12, Z12, Z12
+	MOVQ    rowStep+88(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R11)(R14*8), R11
+	MOVQ    columnStep+96(FP), R14
+	IMUL3Q  $-1, R14, R14
+	LEAQ    (R12)(R14*8), R12
+	VADDPD  (R12), Z5, Z0
+	VMOVUPS Z0, (R12)
+	VADDPD  (R11), Z5, Z0
+	VADDPD  Z0, Z6, Z0
+	VADDPD  Z0, Z7, Z0
+	VADDPD  Z0, Z12, Z0
+	VMOVUPS Z0, (R11)
+	VADDPD  64(R12), Z6, Z0
+	VMOVUPS Z0, 64(R12)
+	VADDPD  128(R12), Z7, Z0
+	VMOVUPS Z0, 128(R12)
+	VADDPD  192(R12), Z12, Z0
+	VMOVUPS Z0, 192(R12)
+	ADDQ    $-1, R13
+	CMPQ    R13, $+1
+	JGE     loop32
+
+skip31:
+	ADDQ $+2048, DI
+	ADDQ $+512, R8
+	ADDQ $+0, R9
+	ADDQ $-256, R10
+	CMPQ R10, $+1
+	JGE  loop30
+
+skip29:
+skip20:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop19
+
+skip18:
+join1:
 	VLDMXCSR tileLadderAVX512F64Constants<>+240(SB)
 	VZEROUPPER
 	RET
@@ -1838,63 +6423,67 @@ skip1:
 TEXT ·tileMinimaAVX2F32(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
+	MOVQ skew+72(FP), DX
+	CMPQ DX, $+1
+	JL   skip2
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
 	MOVQ $+8, SI
 	CMPQ SI, $+1
-	JL   skip1
+	JL   skip3
 
-loop2:
-	CMPQ    BX, $+1
-	JL      skip3
-	MOVQ    DX, DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    BX, R10
-	MOVQ    skew+72(FP), R11
-	CMPQ    R11, $+1
-	JNE     skip5
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	VMOVUPS 64(R9), Y2
-	MOVQ    skew+72(FP), R11
-	IMUL3Q  $+8, R11, R11
-	CMPQ    R10, $+1
-	JL      skip6
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip6
 
 loop7:
-	VMOVUPS (DI), Y3
-	VMOVUPS 32(DI), Y4
-	VMOVUPS 64(DI), Y5
-	VMOVUPS 96(DI), Y6
-	VMINPS  Y3, Y0, Y0
-	VMOVUPS Y0, (R9)
-	VMINPS  Y4, Y1, Y0
-	VMINPS  Y5, Y2, Y1
-	VMINPS  96(R9), Y6, Y2
-	VMINPS  Y4, Y3, Y4
-	VMINPS  Y6, Y5, Y6
-	VMINPS  Y6, Y4, Y6
-	VMINPS  (R8), Y6, Y6
-	VMOVUPS Y6, (R8)
-	ADDQ    $+1024, DI
-	ADDQ    $+256, R8
-	LEAQ    (R9)(R11*4), R9
-	ADDQ    $-256, R10
-	CMPQ    R10, $+1
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 1024(DI), Y4
+	VMOVUPS 1056(DI), Y5
+	VMOVUPS 1088(DI), Y6
+	VMOVUPS 1120(DI), Y7
+	VMINPS  (R9), Y0, Y8
+	VMOVUPS Y8, (R9)
+	VMINPS  (R8), Y0, Y0
+	VMINPS  Y0, Y1, Y0
+	VMINPS  Y0, Y2, Y0
+	VMINPS  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPS  32(R9), Y1, Y1
+	VMINPS  Y1, Y4, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPS  64(R9), Y2, Y2
+	VMINPS  Y2, Y5, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPS  96(R9), Y3, Y3
+	VMINPS  Y3, Y6, Y3
+	VMOVUPS Y3, 96(R9)
+	VMINPS  256(R8), Y4, Y4
+	VMINPS  Y4, Y5, Y4
+	VMINPS  Y4, Y6, Y4
+	VMINPS  Y4, Y7, Y4
+	VMOVUPS Y4, 256(R8)
+	VMINPS  128(R9), Y7, Y7
+	VMOVUPS Y7, 128(R9)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	ADDQ    $+64, R9
+	ADDQ    $-512, R10
+	CMPQ    R10, $+257
 	JGE     loop7
 
 skip6:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y1, 32(R9)
-	VMOVUPS Y2, 64(R9)
-	JMP     join4
-
-skip5:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip8
+	CMPQ R10, $+1
+	JL   skip8
 
 loop9:
 	VMOVUPS (DI), Y0
@@ -1903,37 +6492,133 @@ loop9:
 	VMOVUPS 96(DI), Y3
 	VMINPS  (R9), Y0, Y4
 	VMOVUPS Y4, (R9)
-	VMINPS  32(R9), Y1, Y4
-	VMOVUPS Y4, 32(R9)
-	VMINPS  64(R9), Y2, Y4
-	VMOVUPS Y4, 64(R9)
-	VMINPS  96(R9), Y3, Y4
-	VMOVUPS Y4, 96(R9)
-	VMINPS  Y1, Y0, Y1
-	VMINPS  Y3, Y2, Y3
-	VMINPS  Y3, Y1, Y3
-	VMINPS  (R8), Y3, Y3
-	VMOVUPS Y3, (R8)
+	VMINPS  (R8), Y0, Y0
+	VMINPS  Y0, Y1, Y0
+	VMINPS  Y0, Y2, Y0
+	VMINPS  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPS  32(R9), Y1, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPS  64(R9), Y2, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPS  96(R9), Y3, Y3
+	VMOVUPS Y3, 96(R9)
 	ADDQ    $+1024, DI
 	ADDQ    $+256, R8
-	LEAQ    (R9)(R11*4), R9
+	ADDQ    $+32, R9
 	ADDQ    $-256, R10
 	CMPQ    R10, $+1
 	JGE     loop9
 
 skip8:
-join4:
-skip3:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip10
+
+loop11:
+	CMPQ BX, $+1
+	JL   skip12
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+257
+	JL   skip13
+
+loop14:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 1024(DI), Y4
+	VMOVUPS 1056(DI), Y5
+	VMOVUPS 1088(DI), Y6
+	VMOVUPS 1120(DI), Y7
+	VMINPS  (R9), Y0, Y8
+	VMINPS  Y8, Y4, Y8
+	VMOVUPS Y8, (R9)
+	VMINPS  (R8), Y0, Y0
+	VMINPS  Y0, Y1, Y0
+	VMINPS  Y0, Y2, Y0
+	VMINPS  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPS  32(R9), Y1, Y1
+	VMINPS  Y1, Y5, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPS  64(R9), Y2, Y2
+	VMINPS  Y2, Y6, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPS  96(R9), Y3, Y3
+	VMINPS  Y3, Y7, Y3
+	VMOVUPS Y3, 96(R9)
+	VMINPS  256(R8), Y4, Y4
+	VMINPS  Y4, Y5, Y4
+	VMINPS  Y4, Y6, Y4
+	VMINPS  Y4, Y7, Y4
+	VMOVUPS Y4, 256(R8)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	ADDQ    $+0, R9
+	ADDQ    $-512, R10
+	CMPQ    R10, $+257
+	JGE     loop14
+
+skip13:
+	CMPQ R10, $+1
+	JL   skip15
+
+loop16:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMINPS  (R9), Y0, Y4
+	VMOVUPS Y4, (R9)
+	VMINPS  (R8), Y0, Y0
+	VMINPS  Y0, Y1, Y0
+	VMINPS  Y0, Y2, Y0
+	VMINPS  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPS  32(R9), Y1, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPS  64(R9), Y2, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPS  96(R9), Y3, Y3
+	VMOVUPS Y3, 96(R9)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
+	ADDQ    $+0, R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop16
+
+skip15:
+skip12:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop11
+
+skip10:
+join1:
 	VZEROUPPER
 	RET
 
@@ -1942,63 +6627,67 @@ skip1:
 TEXT ·tileMinimaAVX2F64(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
+	MOVQ skew+72(FP), DX
+	CMPQ DX, $+1
+	JL   skip2
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
 	MOVQ $+4, SI
 	CMPQ SI, $+1
-	JL   skip1
+	JL   skip3
 
-loop2:
-	CMPQ    BX, $+1
-	JL      skip3
-	MOVQ    DX, DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    BX, R10
-	MOVQ    skew+72(FP), R11
-	CMPQ    R11, $+1
-	JNE     skip5
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	VMOVUPS 64(R9), Y2
-	MOVQ    skew+72(FP), R11
-	IMUL3Q  $+4, R11, R11
-	CMPQ    R10, $+1
-	JL      skip6
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+65
+	JL   skip6
 
 loop7:
-	VMOVUPS (DI), Y3
-	VMOVUPS 32(DI), Y4
-	VMOVUPS 64(DI), Y5
-	VMOVUPS 96(DI), Y6
-	VMINPD  Y3, Y0, Y0
-	VMOVUPS Y0, (R9)
-	VMINPD  Y4, Y1, Y0
-	VMINPD  Y5, Y2, Y1
-	VMINPD  96(R9), Y6, Y2
-	VMINPD  Y4, Y3, Y4
-	VMINPD  Y6, Y5, Y6
-	VMINPD  Y6, Y4, Y6
-	VMINPD  (R8), Y6, Y6
-	VMOVUPS Y6, (R8)
-	ADDQ    $+512, DI
-	ADDQ    $+128, R8
-	LEAQ    (R9)(R11*8), R9
-	ADDQ    $-64, R10
-	CMPQ    R10, $+1
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 512(DI), Y4
+	VMOVUPS 544(DI), Y5
+	VMOVUPS 576(DI), Y6
+	VMOVUPS 608(DI), Y7
+	VMINPD  (R9), Y0, Y8
+	VMOVUPS Y8, (R9)
+	VMINPD  (R8), Y0, Y0
+	VMINPD  Y0, Y1, Y0
+	VMINPD  Y0, Y2, Y0
+	VMINPD  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPD  32(R9), Y1, Y1
+	VMINPD  Y1, Y4, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPD  64(R9), Y2, Y2
+	VMINPD  Y2, Y5, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPD  96(R9), Y3, Y3
+	VMINPD  Y3, Y6, Y3
+	VMOVUPS Y3, 96(R9)
+	VMINPD  128(R8), Y4, Y4
+	VMINPD  Y4, Y5, Y4
+	VMINPD  Y4, Y6, Y4
+	VMINPD  Y4, Y7, Y4
+	VMOVUPS Y4, 128(R8)
+	VMINPD  128(R9), Y7, Y7
+	VMOVUPS Y7, 128(R9)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
+	ADDQ    $+64, R9
+	ADDQ    $-128, R10
+	CMPQ    R10, $+65
 	JGE     loop7
 
 skip6:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y1, 32(R9)
-	VMOVUPS Y2, 64(R9)
-	JMP     join4
-
-skip5:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+4, R11, R11
-	CMPQ   R10, $+1
-	JL     skip8
+	CMPQ R10, $+1
+	JL   skip8
 
 loop9:
 	VMOVUPS (DI), Y0
@@ -2007,37 +6696,133 @@ loop9:
 	VMOVUPS 96(DI), Y3
 	VMINPD  (R9), Y0, Y4
 	VMOVUPS Y4, (R9)
-	VMINPD  32(R9), Y1, Y4
-	VMOVUPS Y4, 32(R9)
-	VMINPD  64(R9), Y2, Y4
-	VMOVUPS Y4, 64(R9)
-	VMINPD  96(R9), Y3, Y4
-	VMOVUPS Y4, 96(R9)
-	VMINPD  Y1, Y0, Y1
-	VMINPD  Y3, Y2, Y3
-	VMINPD  Y3, Y1, Y3
-	VMINPD  (R8), Y3, Y3
-	VMOVUPS Y3, (R8)
+	VMINPD  (R8), Y0, Y0
+	VMINPD  Y0, Y1, Y0
+	VMINPD  Y0, Y2, Y0
+	VMINPD  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPD  32(R9), Y1, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPD  64(R9), Y2, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPD  96(R9), Y3, Y3
+	VMOVUPS Y3, 96(R9)
 	ADDQ    $+512, DI
 	ADDQ    $+128, R8
-	LEAQ    (R9)(R11*8), R9
+	ADDQ    $+32, R9
 	ADDQ    $-64, R10
 	CMPQ    R10, $+1
 	JGE     loop9
 
 skip8:
-join4:
-skip3:
+skip5:
 	ADDQ $+128, DX
 	ADDQ $+32, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-16, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+4, SI
+	CMPQ SI, $+1
+	JL   skip10
+
+loop11:
+	CMPQ BX, $+1
+	JL   skip12
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+65
+	JL   skip13
+
+loop14:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 512(DI), Y4
+	VMOVUPS 544(DI), Y5
+	VMOVUPS 576(DI), Y6
+	VMOVUPS 608(DI), Y7
+	VMINPD  (R9), Y0, Y8
+	VMINPD  Y8, Y4, Y8
+	VMOVUPS Y8, (R9)
+	VMINPD  (R8), Y0, Y0
+	VMINPD  Y0, Y1, Y0
+	VMINPD  Y0, Y2, Y0
+	VMINPD  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPD  32(R9), Y1, Y1
+	VMINPD  Y1, Y5, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPD  64(R9), Y2, Y2
+	VMINPD  Y2, Y6, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPD  96(R9), Y3, Y3
+	VMINPD  Y3, Y7, Y3
+	VMOVUPS Y3, 96(R9)
+	VMINPD  128(R8), Y4, Y4
+	VMINPD  Y4, Y5, Y4
+	VMINPD  Y4, Y6, Y4
+	VMINPD  Y4, Y7, Y4
+	VMOVUPS Y4, 128(R8)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
+	ADDQ    $+0, R9
+	ADDQ    $-128, R10
+	CMPQ    R10, $+65
+	JGE     loop14
+
+skip13:
+	CMPQ R10, $+1
+	JL   skip15
+
+loop16:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMINPD  (R9), Y0, Y4
+	VMOVUPS Y4, (R9)
+	VMINPD  (R8), Y0, Y0
+	VMINPD  Y0, Y1, Y0
+	VMINPD  Y0, Y2, Y0
+	VMINPD  Y0, Y3, Y0
+	VMOVUPS Y0, (R8)
+	VMINPD  32(R9), Y1, Y1
+	VMOVUPS Y1, 32(R9)
+	VMINPD  64(R9), Y2, Y2
+	VMOVUPS Y2, 64(R9)
+	VMINPD  96(R9), Y3, Y3
+	VMOVUPS Y3, 96(R9)
+	ADDQ    $+512, DI
+	ADDQ    $+128, R8
+	ADDQ    $+0, R9
+	ADDQ    $-64, R10
+	CMPQ    R10, $+1
+	JGE     loop16
+
+skip15:
+skip12:
+	ADDQ $+128, DX
+	ADDQ $+32, AX
+	ADDQ $+0, CX
+	ADDQ $-16, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop11
+
+skip10:
+join1:
 	VZEROUPPER
 	RET
 
@@ -2046,102 +6831,341 @@ skip1:
 TEXT ·tileMinimaAVX512F32(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
+	MOVQ skew+72(FP), DX
+	CMPQ DX, $+1
+	JL   skip2
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
 	MOVQ $+16, SI
 	CMPQ SI, $+1
-	JL   skip1
+	JL   skip3
 
-loop2:
-	CMPQ    BX, $+1
-	JL      skip3
-	MOVQ    DX, DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    BX, R10
-	MOVQ    skew+72(FP), R11
-	CMPQ    R11, $+1
-	JNE     skip5
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	MOVQ    skew+72(FP), R11
-	IMUL3Q  $+16, R11, R11
-	CMPQ    R10, $+1
-	JL      skip6
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+3073
+	JL   skip6
 
 loop7:
-	VMOVUPS (DI), Z3
-	VMOVUPS 64(DI), Z4
-	VMOVUPS 128(DI), Z5
-	VMOVUPS 192(DI), Z6
-	VMINPS  Z3, Z0, Z0
-	VMOVUPS Z0, (R9)
-	VMINPS  Z4, Z1, Z0
-	VMINPS  Z5, Z2, Z1
-	VMINPS  192(R9), Z6, Z2
-	VMINPS  Z4, Z3, Z4
-	VMINPS  Z6, Z5, Z6
-	VMINPS  Z6, Z4, Z6
-	VMINPS  (R8), Z6, Z6
-	VMOVUPS Z6, (R8)
-	ADDQ    $+4096, DI
-	ADDQ    $+1024, R8
-	LEAQ    (R9)(R11*4), R9
-	ADDQ    $-1024, R10
-	CMPQ    R10, $+1
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 4096(DI), Z4
+	VMOVUPS 4160(DI), Z5
+	VMOVUPS 4224(DI), Z6
+	VMOVUPS 4288(DI), Z7
+	VMOVUPS 8192(DI), Z8
+	VMOVUPS 8256(DI), Z9
+	VMOVUPS 8320(DI), Z10
+	VMOVUPS 8384(DI), Z11
+	VMOVUPS 12288(DI), Z12
+	VMOVUPS 12352(DI), Z13
+	VMOVUPS 12416(DI), Z14
+	VMOVUPS 12480(DI), Z15
+	VMINPS  (R9), Z0, Z16
+	VMOVUPS Z16, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMINPS  Z1, Z4, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMINPS  Z2, Z5, Z2
+	VMINPS  Z2, Z8, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMINPS  Z3, Z6, Z3
+	VMINPS  Z3, Z9, Z3
+	VMINPS  Z3, Z12, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPS  1024(R8), Z4, Z4
+	VMINPS  Z4, Z5, Z4
+	VMINPS  Z4, Z6, Z4
+	VMINPS  Z4, Z7, Z4
+	VMOVUPS Z4, 1024(R8)
+	VMINPS  256(R9), Z7, Z7
+	VMINPS  Z7, Z10, Z7
+	VMINPS  Z7, Z13, Z7
+	VMOVUPS Z7, 256(R9)
+	VMINPS  2048(R8), Z8, Z8
+	VMINPS  Z8, Z9, Z8
+	VMINPS  Z8, Z10, Z8
+	VMINPS  Z8, Z11, Z8
+	VMOVUPS Z8, 2048(R8)
+	VMINPS  320(R9), Z11, Z11
+	VMINPS  Z11, Z14, Z11
+	VMOVUPS Z11, 320(R9)
+	VMINPS  3072(R8), Z12, Z12
+	VMINPS  Z12, Z13, Z12
+	VMINPS  Z12, Z14, Z12
+	VMINPS  Z12, Z15, Z12
+	VMOVUPS Z12, 3072(R8)
+	VMINPS  384(R9), Z15, Z15
+	VMOVUPS Z15, 384(R9)
+	ADDQ    $+16384, DI
+	ADDQ    $+4096, R8
+	ADDQ    $+256, R9
+	ADDQ    $-4096, R10
+	CMPQ    R10, $+3073
 	JGE     loop7
 
 skip6:
-	VMOVUPS Z0, (R9)
-	VMOVUPS Z1, 64(R9)
-	VMOVUPS Z2, 128(R9)
-	JMP     join4
-
-skip5:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+16, R11, R11
-	CMPQ   R10, $+1
-	JL     skip8
+	CMPQ R10, $+1025
+	JL   skip8
 
 loop9:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMINPS  (R9), Z0, Z4
-	VMOVUPS Z4, (R9)
-	VMINPS  64(R9), Z1, Z4
-	VMOVUPS Z4, 64(R9)
-	VMINPS  128(R9), Z2, Z4
-	VMOVUPS Z4, 128(R9)
-	VMINPS  192(R9), Z3, Z4
-	VMOVUPS Z4, 192(R9)
-	VMINPS  Z1, Z0, Z1
-	VMINPS  Z3, Z2, Z3
-	VMINPS  Z3, Z1, Z3
-	VMINPS  (R8), Z3, Z3
-	VMOVUPS Z3, (R8)
-	ADDQ    $+4096, DI
-	ADDQ    $+1024, R8
-	LEAQ    (R9)(R11*4), R9
-	ADDQ    $-1024, R10
-	CMPQ    R10, $+1
+	VMOVUPS 4096(DI), Z4
+	VMOVUPS 4160(DI), Z5
+	VMOVUPS 4224(DI), Z6
+	VMOVUPS 4288(DI), Z7
+	VMINPS  (R9), Z0, Z8
+	VMOVUPS Z8, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMINPS  Z1, Z4, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMINPS  Z2, Z5, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMINPS  Z3, Z6, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPS  1024(R8), Z4, Z4
+	VMINPS  Z4, Z5, Z4
+	VMINPS  Z4, Z6, Z4
+	VMINPS  Z4, Z7, Z4
+	VMOVUPS Z4, 1024(R8)
+	VMINPS  256(R9), Z7, Z7
+	VMOVUPS Z7, 256(R9)
+	ADDQ    $+8192, DI
+	ADDQ    $+2048, R8
+	ADDQ    $+128, R9
+	ADDQ    $-2048, R10
+	CMPQ    R10, $+1025
 	JGE     loop9
 
 skip8:
-join4:
-skip3:
+	CMPQ R10, $+1
+	JL   skip10
+
+loop11:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPS  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMOVUPS Z3, 192(R9)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	ADDQ    $+64, R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+1
+	JGE     loop11
+
+skip10:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*4), CX
+	ADDQ $+4, CX
 	ADDQ $-64, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+16, SI
+	CMPQ SI, $+1
+	JL   skip12
+
+loop13:
+	CMPQ BX, $+1
+	JL   skip14
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+3073
+	JL   skip15
+
+loop16:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 4096(DI), Z4
+	VMOVUPS 4160(DI), Z5
+	VMOVUPS 4224(DI), Z6
+	VMOVUPS 4288(DI), Z7
+	VMOVUPS 8192(DI), Z8
+	VMOVUPS 8256(DI), Z9
+	VMOVUPS 8320(DI), Z10
+	VMOVUPS 8384(DI), Z11
+	VMOVUPS 12288(DI), Z12
+	VMOVUPS 12352(DI), Z13
+	VMOVUPS 12416(DI), Z14
+	VMOVUPS 12480(DI), Z15
+	VMINPS  (R9), Z0, Z16
+	VMINPS  Z16, Z4, Z16
+	VMINPS  Z16, Z8, Z16
+	VMINPS  Z16, Z12, Z16
+	VMOVUPS Z16, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMINPS  Z1, Z5, Z1
+	VMINPS  Z1, Z9, Z1
+	VMINPS  Z1, Z13, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMINPS  Z2, Z6, Z2
+	VMINPS  Z2, Z10, Z2
+	VMINPS  Z2, Z14, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMINPS  Z3, Z7, Z3
+	VMINPS  Z3, Z11, Z3
+	VMINPS  Z3, Z15, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPS  1024(R8), Z4, Z4
+	VMINPS  Z4, Z5, Z4
+	VMINPS  Z4, Z6, Z4
+	VMINPS  Z4, Z7, Z4
+	VMOVUPS Z4, 1024(R8)
+	VMINPS  2048(R8), Z8, Z8
+	VMINPS  Z8, Z9, Z8
+	VMINPS  Z8, Z10, Z8
+	VMINPS  Z8, Z11, Z8
+	VMOVUPS Z8, 2048(R8)
+	VMINPS  3072(R8), Z12, Z12
+	VMINPS  Z12, Z13, Z12
+	VMINPS  Z12, Z14, Z12
+	VMINPS  Z12, Z15, Z12
+	VMOVUPS Z12, 3072(R8)
+	ADDQ    $+16384, DI
+	ADDQ    $+4096, R8
+	ADDQ    $+0, R9
+	ADDQ    $-4096, R10
+	CMPQ    R10, $+3073
+	JGE     loop16
+
+skip15:
+	CMPQ R10, $+1025
+	JL   skip17
+
+loop18:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 4096(DI), Z4
+	VMOVUPS 4160(DI), Z5
+	VMOVUPS 4224(DI), Z6
+	VMOVUPS 4288(DI), Z7
+	VMINPS  (R9), Z0, Z8
+	VMINPS  Z8, Z4, Z8
+	VMOVUPS Z8, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMINPS  Z1, Z5, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMINPS  Z2, Z6, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMINPS  Z3, Z7, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPS  1024(R8), Z4, Z4
+	VMINPS  Z4, Z5, Z4
+	VMINPS  Z4, Z6, Z4
+	VMINPS  Z4, Z7, Z4
+	VMOVUPS Z4, 1024(R8)
+	ADDQ    $+8192, DI
+	ADDQ    $+2048, R8
+	ADDQ    $+0, R9
+	ADDQ    $-2048, R10
+	CMPQ    R10, $+1025
+	JGE     loop18
+
+skip17:
+	CMPQ R10, $+1
+	JL   skip19
+
+loop20:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPS  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPS  (R8), Z0, Z0
+	VMINPS  Z0, Z1, Z0
+	VMINPS  Z0, Z2, Z0
+	VMINPS  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPS  64(R9), Z1, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPS  128(R9), Z2, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPS  192(R9), Z3, Z3
+	VMOVUPS Z3, 192(R9)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	ADDQ    $+0, R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+1
+	JGE     loop20
+
+skip19:
+skip14:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-64, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop13
+
+skip12:
+join1:
 	VZEROUPPER
 	RET
 
@@ -2150,102 +7174,341 @@ skip1:
 TEXT ·tileMinimaAVX512F64(SB), NOSPLIT, $0-80
 	MOVQ rows_base+0(FP), AX
 	MOVQ columns_base+24(FP), CX
+	MOVQ skew+72(FP), DX
+	CMPQ DX, $+1
+	JL   skip2
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
 	MOVQ $+8, SI
 	CMPQ SI, $+1
-	JL   skip1
+	JL   skip3
 
-loop2:
-	CMPQ    BX, $+1
-	JL      skip3
-	MOVQ    DX, DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    BX, R10
-	MOVQ    skew+72(FP), R11
-	CMPQ    R11, $+1
-	JNE     skip5
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	MOVQ    skew+72(FP), R11
-	IMUL3Q  $+8, R11, R11
-	CMPQ    R10, $+1
-	JL      skip6
+loop4:
+	CMPQ BX, $+1
+	JL   skip5
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+769
+	JL   skip6
 
 loop7:
-	VMOVUPS (DI), Z3
-	VMOVUPS 64(DI), Z4
-	VMOVUPS 128(DI), Z5
-	VMOVUPS 192(DI), Z6
-	VMINPD  Z3, Z0, Z0
-	VMOVUPS Z0, (R9)
-	VMINPD  Z4, Z1, Z0
-	VMINPD  Z5, Z2, Z1
-	VMINPD  192(R9), Z6, Z2
-	VMINPD  Z4, Z3, Z4
-	VMINPD  Z6, Z5, Z6
-	VMINPD  Z6, Z4, Z6
-	VMINPD  (R8), Z6, Z6
-	VMOVUPS Z6, (R8)
-	ADDQ    $+2048, DI
-	ADDQ    $+512, R8
-	LEAQ    (R9)(R11*8), R9
-	ADDQ    $-256, R10
-	CMPQ    R10, $+1
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 2048(DI), Z4
+	VMOVUPS 2112(DI), Z5
+	VMOVUPS 2176(DI), Z6
+	VMOVUPS 2240(DI), Z7
+	VMOVUPS 4096(DI), Z8
+	VMOVUPS 4160(DI), Z9
+	VMOVUPS 4224(DI), Z10
+	VMOVUPS 4288(DI), Z11
+	VMOVUPS 6144(DI), Z12
+	VMOVUPS 6208(DI), Z13
+	VMOVUPS 6272(DI), Z14
+	VMOVUPS 6336(DI), Z15
+	VMINPD  (R9), Z0, Z16
+	VMOVUPS Z16, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMINPD  Z1, Z4, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMINPD  Z2, Z5, Z2
+	VMINPD  Z2, Z8, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMINPD  Z3, Z6, Z3
+	VMINPD  Z3, Z9, Z3
+	VMINPD  Z3, Z12, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPD  512(R8), Z4, Z4
+	VMINPD  Z4, Z5, Z4
+	VMINPD  Z4, Z6, Z4
+	VMINPD  Z4, Z7, Z4
+	VMOVUPS Z4, 512(R8)
+	VMINPD  256(R9), Z7, Z7
+	VMINPD  Z7, Z10, Z7
+	VMINPD  Z7, Z13, Z7
+	VMOVUPS Z7, 256(R9)
+	VMINPD  1024(R8), Z8, Z8
+	VMINPD  Z8, Z9, Z8
+	VMINPD  Z8, Z10, Z8
+	VMINPD  Z8, Z11, Z8
+	VMOVUPS Z8, 1024(R8)
+	VMINPD  320(R9), Z11, Z11
+	VMINPD  Z11, Z14, Z11
+	VMOVUPS Z11, 320(R9)
+	VMINPD  1536(R8), Z12, Z12
+	VMINPD  Z12, Z13, Z12
+	VMINPD  Z12, Z14, Z12
+	VMINPD  Z12, Z15, Z12
+	VMOVUPS Z12, 1536(R8)
+	VMINPD  384(R9), Z15, Z15
+	VMOVUPS Z15, 384(R9)
+	ADDQ    $+8192, DI
+	ADDQ    $+2048, R8
+	ADDQ    $+256, R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+769
 	JGE     loop7
 
 skip6:
-	VMOVUPS Z0, (R9)
-	VMOVUPS Z1, 64(R9)
-	VMOVUPS Z2, 128(R9)
-	JMP     join4
-
-skip5:
-	MOVQ   skew+72(FP), R11
-	IMUL3Q $+8, R11, R11
-	CMPQ   R10, $+1
-	JL     skip8
+	CMPQ R10, $+257
+	JL   skip8
 
 loop9:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMINPD  (R9), Z0, Z4
-	VMOVUPS Z4, (R9)
-	VMINPD  64(R9), Z1, Z4
-	VMOVUPS Z4, 64(R9)
-	VMINPD  128(R9), Z2, Z4
-	VMOVUPS Z4, 128(R9)
-	VMINPD  192(R9), Z3, Z4
-	VMOVUPS Z4, 192(R9)
-	VMINPD  Z1, Z0, Z1
-	VMINPD  Z3, Z2, Z3
-	VMINPD  Z3, Z1, Z3
-	VMINPD  (R8), Z3, Z3
-	VMOVUPS Z3, (R8)
-	ADDQ    $+2048, DI
-	ADDQ    $+512, R8
-	LEAQ    (R9)(R11*8), R9
-	ADDQ    $-256, R10
-	CMPQ    R10, $+1
+	VMOVUPS 2048(DI), Z4
+	VMOVUPS 2112(DI), Z5
+	VMOVUPS 2176(DI), Z6
+	VMOVUPS 2240(DI), Z7
+	VMINPD  (R9), Z0, Z8
+	VMOVUPS Z8, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMINPD  Z1, Z4, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMINPD  Z2, Z5, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMINPD  Z3, Z6, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPD  512(R8), Z4, Z4
+	VMINPD  Z4, Z5, Z4
+	VMINPD  Z4, Z6, Z4
+	VMINPD  Z4, Z7, Z4
+	VMOVUPS Z4, 512(R8)
+	VMINPD  256(R9), Z7, Z7
+	VMOVUPS Z7, 256(R9)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	ADDQ    $+128, R9
+	ADDQ    $-512, R10
+	CMPQ    R10, $+257
 	JGE     loop9
 
 skip8:
-join4:
-skip3:
+	CMPQ R10, $+1
+	JL   skip10
+
+loop11:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPD  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMOVUPS Z3, 192(R9)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	ADDQ    $+64, R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop11
+
+skip10:
+skip5:
 	ADDQ $+256, DX
 	ADDQ $+64, AX
-	MOVQ skew+72(FP), DI
-	LEAQ (CX)(DI*8), CX
+	ADDQ $+8, CX
 	ADDQ $-32, BX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE  loop2
+	JGE  loop4
 
-skip1:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ tile_base+48(FP), DX
+	MOVQ tile_len+56(FP), BX
+	MOVQ $+8, SI
+	CMPQ SI, $+1
+	JL   skip12
+
+loop13:
+	CMPQ BX, $+1
+	JL   skip14
+	MOVQ DX, DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+	CMPQ R10, $+769
+	JL   skip15
+
+loop16:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 2048(DI), Z4
+	VMOVUPS 2112(DI), Z5
+	VMOVUPS 2176(DI), Z6
+	VMOVUPS 2240(DI), Z7
+	VMOVUPS 4096(DI), Z8
+	VMOVUPS 4160(DI), Z9
+	VMOVUPS 4224(DI), Z10
+	VMOVUPS 4288(DI), Z11
+	VMOVUPS 6144(DI), Z12
+	VMOVUPS 6208(DI), Z13
+	VMOVUPS 6272(DI), Z14
+	VMOVUPS 6336(DI), Z15
+	VMINPD  (R9), Z0, Z16
+	VMINPD  Z16, Z4, Z16
+	VMINPD  Z16, Z8, Z16
+	VMINPD  Z16, Z12, Z16
+	VMOVUPS Z16, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMINPD  Z1, Z5, Z1
+	VMINPD  Z1, Z9, Z1
+	VMINPD  Z1, Z13, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMINPD  Z2, Z6, Z2
+	VMINPD  Z2, Z10, Z2
+	VMINPD  Z2, Z14, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMINPD  Z3, Z7, Z3
+	VMINPD  Z3, Z11, Z3
+	VMINPD  Z3, Z15, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPD  512(R8), Z4, Z4
+	VMINPD  Z4, Z5, Z4
+	VMINPD  Z4, Z6, Z4
+	VMINPD  Z4, Z7, Z4
+	VMOVUPS Z4, 512(R8)
+	VMINPD  1024(R8), Z8, Z8
+	VMINPD  Z8, Z9, Z8
+	VMINPD  Z8, Z10, Z8
+	VMINPD  Z8, Z11, Z8
+	VMOVUPS Z8, 1024(R8)
+	VMINPD  1536(R8), Z12, Z12
+	VMINPD  Z12, Z13, Z12
+	VMINPD  Z12, Z14, Z12
+	VMINPD  Z12, Z15, Z12
+	VMOVUPS Z12, 1536(R8)
+	ADDQ    $+8192, DI
+	ADDQ    $+2048, R8
+	ADDQ    $+0, R9
+	ADDQ    $-1024, R10
+	CMPQ    R10, $+769
+	JGE     loop16
+
+skip15:
+	CMPQ R10, $+257
+	JL   skip17
+
+loop18:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 2048(DI), Z4
+	VMOVUPS 2112(DI), Z5
+	VMOVUPS 2176(DI), Z6
+	VMOVUPS 2240(DI), Z7
+	VMINPD  (R9), Z0, Z8
+	VMINPD  Z8, Z4, Z8
+	VMOVUPS Z8, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMINPD  Z1, Z5, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMINPD  Z2, Z6, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMINPD  Z3, Z7, Z3
+	VMOVUPS Z3, 192(R9)
+	VMINPD  512(R8), Z4, Z4
+	VMINPD  Z4, Z5, Z4
+	VMINPD  Z4, Z6, Z4
+	VMINPD  Z4, Z7, Z4
+	VMOVUPS Z4, 512(R8)
+	ADDQ    $+4096, DI
+	ADDQ    $+1024, R8
+	ADDQ    $+0, R9
+	ADDQ    $-512, R10
+	CMPQ    R10, $+257
+	JGE     loop18
+
+skip17:
+	CMPQ R10, $+1
+	JL   skip19
+
+loop20:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMINPD  (R9), Z0, Z4
+	VMOVUPS Z4, (R9)
+	VMINPD  (R8), Z0, Z0
+	VMINPD  Z0, Z1, Z0
+	VMINPD  Z0, Z2, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPS Z0, (R8)
+	VMINPD  64(R9), Z1, Z1
+	VMOVUPS Z1, 64(R9)
+	VMINPD  128(R9), Z2, Z2
+	VMOVUPS Z2, 128(R9)
+	VMINPD  192(R9), Z3, Z3
+	VMOVUPS Z3, 192(R9)
+	ADDQ    $+2048, DI
+	ADDQ    $+512, R8
+	ADDQ    $+0, R9
+	ADDQ    $-256, R10
+	CMPQ    R10, $+1
+	JGE     loop20
+
+skip19:
+skip14:
+	ADDQ $+256, DX
+	ADDQ $+64, AX
+	ADDQ $+0, CX
+	ADDQ $-32, BX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
+	JGE  loop13
+
+skip12:
+join1:
 	VZEROUPPER
 	RET
 

@@ -11,8 +11,8 @@ import "github.com/simdist/simdist/internal/isa"
 // where it is under twice the least normal number.
 func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate T) {
 	lanes := isa.Lanes[T](set)
-	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
-		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && skew >= 0")
+	if !(len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)) {
+		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)")
 	}
 	if !(len(rows) >= len(tile)/4) {
 		panic("asm.TileGaussians requires len(rows) >= len(tile)/4")
@@ -28,8 +28,8 @@ func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate
 // the kernel at half the bandwidth.
 func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
 	lanes := isa.Lanes[T](set)
-	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
-		panic("asm.TileLadder requires len(tile)%(4*lanes) == 0 && skew >= 0")
+	if !(len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)) {
+		panic("asm.TileLadder requires len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)")
 	}
 	if !(rungs > 0 && min(rowStep, columnStep) >= 0) {
 		panic("asm.TileLadder requires rungs > 0 && min(rowStep, columnStep) >= 0")
@@ -47,8 +47,8 @@ func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowS
 // of the tile where that is less.
 func TileMinima[T float](set isa.Set, rows, columns, tile []T, skew int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(tile)%(4*lanes) == 0 && skew >= 0) {
-		panic("asm.TileMinima requires len(tile)%(4*lanes) == 0 && skew >= 0")
+	if !(len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)) {
+		panic("asm.TileMinima requires len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)")
 	}
 	if !(len(rows) >= len(tile)/4) {
 		panic("asm.TileMinima requires len(rows) >= len(tile)/4")

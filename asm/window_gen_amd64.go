@@ -91,17 +91,14 @@ func Correlate[T float](set isa.Set, dst, sums, x, y, xPivots, yPivots []T, wind
 	if !(len(dst)%(4*lanes) == 0) {
 		panic("asm.Correlate requires len(dst)%(4*lanes) == 0")
 	}
-	if !(len(sums) >= len(dst) && window > 0 && min(xPlane, yPlane, norms) >= 0) {
-		panic("asm.Correlate requires len(sums) >= len(dst) && window > 0 && min(xPlane, yPlane, norms) >= 0")
+	if !(len(sums) >= len(dst) && window > 0) {
+		panic("asm.Correlate requires len(sums) >= len(dst) && window > 0")
 	}
 	if !(len(xPivots) >= pivotReach(len(dst)/(4*lanes), window) && len(yPivots) >= pivotReach(len(dst)/(4*lanes), window)+4*lanes-1) {
 		panic("asm.Correlate requires len(xPivots) >= pivotReach(len(dst)/(4*lanes), window) && len(yPivots) >= pivotReach(len(dst)/(4*lanes), window)+4*lanes-1")
 	}
-	if !(len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)) {
-		panic("asm.Correlate requires len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)")
-	}
-	if !(len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1) {
-		panic("asm.Correlate requires len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1")
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1) {
+		panic("asm.Correlate requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():

@@ -7,28 +7,25 @@
 // func slideSquaresAVX2F32(dst []float32, x []float32, y []float32, window int)
 // Requires: AVX, FMA3
 TEXT ·slideSquaresAVX2F32(SB), NOSPLIT, $0-80
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  $+32, BX
-	MOVQ  dst_len+8(FP), SI
-	MOVQ  window+72(FP), DI
-	MOVQ  DI, R8
-	IMULQ BX, R8
-	MOVQ  $+0, R9
-	SUBQ  BX, R9
-	CMPQ  SI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   dst_base+0(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	MOVQ   window+72(FP), SI
+	MOVQ   SI, DI
+	IMUL3Q $+32, DI, DI
+	CMPQ   BX, $+1
+	JL     skip1
 
 loop2:
-	LEAQ   (AX)(DI*4), AX
-	LEAQ   (CX)(DI*4), CX
+	LEAQ   (AX)(SI*4), AX
+	LEAQ   (CX)(SI*4), CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
-	CMPQ   SI, R10
+	MOVQ   DI, R8
+	CMPQ   BX, R8
 	JGE    skip3
 
 loop4:
@@ -43,12 +40,12 @@ loop4:
 	VFMADD231PS  Y5, Y5, Y2
 	VSUBPS       96(CX), Y4, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R9, R10
-	CMPQ         SI, R10
+	ADDQ         $-32, R8
+	CMPQ         BX, R8
 	JL           loop4
 
 skip3:
-	MOVQ R10, R11
+	MOVQ R8, R9
 
 loop5:
 	ADDQ         $-4, AX
@@ -62,24 +59,28 @@ loop5:
 	VFMADD231PS  Y5, Y5, Y2
 	VSUBPS       96(CX), Y4, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R9, R10
-	VMOVUPS      Y0, (DX)(R10*4)
-	VMOVUPS      Y1, 32(DX)(R10*4)
-	VMOVUPS      Y2, 64(DX)(R10*4)
-	VMOVUPS      Y3, 96(DX)(R10*4)
-	CMPQ         R10, $+1
+	ADDQ         $-32, R8
+	VMOVUPS      Y0, (DX)(R8*4)
+	VMOVUPS      Y1, 32(DX)(R8*4)
+	VMOVUPS      Y2, 64(DX)(R8*4)
+	VMOVUPS      Y3, 96(DX)(R8*4)
+	CMPQ         R8, $+1
 	JGE          loop5
-	LEAQ         (AX)(DI*4), AX
-	LEAQ         (CX)(DI*4), CX
+	LEAQ         (AX)(SI*4), AX
+	LEAQ         (CX)(SI*4), CX
+	ADDQ         $-4, AX
+	ADDQ         $-4, CX
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
-	MOVQ         BX, R10
-	CMPQ         R10, R11
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
 	JGE          skip6
 
 loop7:
+	ADDQ         $+4, AX
+	ADDQ         $+4, CX
 	VBROADCASTSS (AX), Y4
 	VSUBPS       (CX), Y4, Y5
 	VFMADD231PS  Y5, Y5, Y0
@@ -89,30 +90,28 @@ loop7:
 	VFMADD231PS  Y5, Y5, Y2
 	VSUBPS       96(CX), Y4, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	VADDPS       (DX)(R10*4), Y0, Y4
-	VMOVUPS      Y4, (DX)(R10*4)
-	VADDPS       32(DX)(R10*4), Y1, Y4
-	VMOVUPS      Y4, 32(DX)(R10*4)
-	VADDPS       64(DX)(R10*4), Y2, Y4
-	VMOVUPS      Y4, 64(DX)(R10*4)
-	VADDPS       96(DX)(R10*4), Y3, Y4
-	VMOVUPS      Y4, 96(DX)(R10*4)
-	ADDQ         $+4, AX
-	ADDQ         $+4, CX
-	ADDQ         BX, R10
-	CMPQ         R10, R11
+	VADDPS       (DX)(R8*4), Y0, Y4
+	VMOVUPS      Y4, (DX)(R8*4)
+	VADDPS       32(DX)(R8*4), Y1, Y4
+	VMOVUPS      Y4, 32(DX)(R8*4)
+	VADDPS       64(DX)(R8*4), Y2, Y4
+	VMOVUPS      Y4, 64(DX)(R8*4)
+	VADDPS       96(DX)(R8*4), Y3, Y4
+	VMOVUPS      Y4, 96(DX)(R8*4)
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
 	JL           loop7
 
 skip6:
-	MOVQ   DI, R10
-	IMUL3Q $-1, R10, R10
-	LEAQ   (AX)(R10*4), AX
-	LEAQ   (CX)(R10*4), CX
-	ADDQ   $+4, AX
-	ADDQ   $+4, CX
-	LEAQ   (DX)(R8*4), DX
-	SUBQ   R8, SI
-	CMPQ   SI, $+1
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (AX)(R8*4), AX
+	LEAQ   (CX)(R8*4), CX
+	ADDQ   $+8, AX
+	ADDQ   $+8, CX
+	LEAQ   (DX)(DI*4), DX
+	SUBQ   DI, BX
+	CMPQ   BX, $+1
 	JGE    loop2
 
 skip1:
@@ -122,28 +121,25 @@ skip1:
 // func slideSquaresAVX2F64(dst []float64, x []float64, y []float64, window int)
 // Requires: AVX, FMA3
 TEXT ·slideSquaresAVX2F64(SB), NOSPLIT, $0-80
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  $+16, BX
-	MOVQ  dst_len+8(FP), SI
-	MOVQ  window+72(FP), DI
-	MOVQ  DI, R8
-	IMULQ BX, R8
-	MOVQ  $+0, R9
-	SUBQ  BX, R9
-	CMPQ  SI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   dst_base+0(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	MOVQ   window+72(FP), SI
+	MOVQ   SI, DI
+	IMUL3Q $+16, DI, DI
+	CMPQ   BX, $+1
+	JL     skip1
 
 loop2:
-	LEAQ   (AX)(DI*8), AX
-	LEAQ   (CX)(DI*8), CX
+	LEAQ   (AX)(SI*8), AX
+	LEAQ   (CX)(SI*8), CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
-	CMPQ   SI, R10
+	MOVQ   DI, R8
+	CMPQ   BX, R8
 	JGE    skip3
 
 loop4:
@@ -158,12 +154,12 @@ loop4:
 	VFMADD231PD  Y5, Y5, Y2
 	VSUBPD       96(CX), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R9, R10
-	CMPQ         SI, R10
+	ADDQ         $-16, R8
+	CMPQ         BX, R8
 	JL           loop4
 
 skip3:
-	MOVQ R10, R11
+	MOVQ R8, R9
 
 loop5:
 	ADDQ         $-8, AX
@@ -177,24 +173,28 @@ loop5:
 	VFMADD231PD  Y5, Y5, Y2
 	VSUBPD       96(CX), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R9, R10
-	VMOVUPS      Y0, (DX)(R10*8)
-	VMOVUPS      Y1, 32(DX)(R10*8)
-	VMOVUPS      Y2, 64(DX)(R10*8)
-	VMOVUPS      Y3, 96(DX)(R10*8)
-	CMPQ         R10, $+1
+	ADDQ         $-16, R8
+	VMOVUPS      Y0, (DX)(R8*8)
+	VMOVUPS      Y1, 32(DX)(R8*8)
+	VMOVUPS      Y2, 64(DX)(R8*8)
+	VMOVUPS      Y3, 96(DX)(R8*8)
+	CMPQ         R8, $+1
 	JGE          loop5
-	LEAQ         (AX)(DI*8), AX
-	LEAQ         (CX)(DI*8), CX
+	LEAQ         (AX)(SI*8), AX
+	LEAQ         (CX)(SI*8), CX
+	ADDQ         $-8, AX
+	ADDQ         $-8, CX
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
-	MOVQ         BX, R10
-	CMPQ         R10, R11
+	MOVQ         $+16, R8
+	CMPQ         R8, R9
 	JGE          skip6
 
 loop7:
+	ADDQ         $+8, AX
+	ADDQ         $+8, CX
 	VBROADCASTSD (AX), Y4
 	VSUBPD       (CX), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y0
@@ -204,30 +204,28 @@ loop7:
 	VFMADD231PD  Y5, Y5, Y2
 	VSUBPD       96(CX), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	VADDPD       (DX)(R10*8), Y0, Y4
-	VMOVUPS      Y4, (DX)(R10*8)
-	VADDPD       32(DX)(R10*8), Y1, Y4
-	VMOVUPS      Y4, 32(DX)(R10*8)
-	VADDPD       64(DX)(R10*8), Y2, Y4
-	VMOVUPS      Y4, 64(DX)(R10*8)
-	VADDPD       96(DX)(R10*8), Y3, Y4
-	VMOVUPS      Y4, 96(DX)(R10*8)
-	ADDQ         $+8, AX
-	ADDQ         $+8, CX
-	ADDQ         BX, R10
-	CMPQ         R10, R11
+	VADDPD       (DX)(R8*8), Y0, Y4
+	VMOVUPS      Y4, (DX)(R8*8)
+	VADDPD       32(DX)(R8*8), Y1, Y4
+	VMOVUPS      Y4, 32(DX)(R8*8)
+	VADDPD       64(DX)(R8*8), Y2, Y4
+	VMOVUPS      Y4, 64(DX)(R8*8)
+	VADDPD       96(DX)(R8*8), Y3, Y4
+	VMOVUPS      Y4, 96(DX)(R8*8)
+	ADDQ         $+16, R8
+	CMPQ         R8, R9
 	JL           loop7
 
 skip6:
-	MOVQ   DI, R10
-	IMUL3Q $-1, R10, R10
-	LEAQ   (AX)(R10*8), AX
-	LEAQ   (CX)(R10*8), CX
-	ADDQ   $+8, AX
-	ADDQ   $+8, CX
-	LEAQ   (DX)(R8*8), DX
-	SUBQ   R8, SI
-	CMPQ   SI, $+1
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (AX)(R8*8), AX
+	LEAQ   (CX)(R8*8), CX
+	ADDQ   $+16, AX
+	ADDQ   $+16, CX
+	LEAQ   (DX)(DI*8), DX
+	SUBQ   DI, BX
+	CMPQ   BX, $+1
 	JGE    loop2
 
 skip1:
@@ -237,28 +235,25 @@ skip1:
 // func slideSquaresAVX512F32(dst []float32, x []float32, y []float32, window int)
 // Requires: AVX, AVX512F
 TEXT ·slideSquaresAVX512F32(SB), NOSPLIT, $0-80
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  $+64, BX
-	MOVQ  dst_len+8(FP), SI
-	MOVQ  window+72(FP), DI
-	MOVQ  DI, R8
-	IMULQ BX, R8
-	MOVQ  $+0, R9
-	SUBQ  BX, R9
-	CMPQ  SI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   dst_base+0(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	MOVQ   window+72(FP), SI
+	MOVQ   SI, DI
+	IMUL3Q $+64, DI, DI
+	CMPQ   BX, $+1
+	JL     skip1
 
 loop2:
-	LEAQ   (AX)(DI*4), AX
-	LEAQ   (CX)(DI*4), CX
+	LEAQ   (AX)(SI*4), AX
+	LEAQ   (CX)(SI*4), CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
-	CMPQ   SI, R10
+	MOVQ   DI, R8
+	CMPQ   BX, R8
 	JGE    skip3
 
 loop4:
@@ -273,12 +268,12 @@ loop4:
 	VFMADD231PS  Z5, Z5, Z2
 	VSUBPS       192(CX), Z4, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R9, R10
-	CMPQ         SI, R10
+	ADDQ         $-64, R8
+	CMPQ         BX, R8
 	JL           loop4
 
 skip3:
-	MOVQ R10, R11
+	MOVQ R8, R9
 
 loop5:
 	ADDQ         $-4, AX
@@ -292,24 +287,28 @@ loop5:
 	VFMADD231PS  Z5, Z5, Z2
 	VSUBPS       192(CX), Z4, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R9, R10
-	VMOVUPS      Z0, (DX)(R10*4)
-	VMOVUPS      Z1, 64(DX)(R10*4)
-	VMOVUPS      Z2, 128(DX)(R10*4)
-	VMOVUPS      Z3, 192(DX)(R10*4)
-	CMPQ         R10, $+1
+	ADDQ         $-64, R8
+	VMOVUPS      Z0, (DX)(R8*4)
+	VMOVUPS      Z1, 64(DX)(R8*4)
+	VMOVUPS      Z2, 128(DX)(R8*4)
+	VMOVUPS      Z3, 192(DX)(R8*4)
+	CMPQ         R8, $+1
 	JGE          loop5
-	LEAQ         (AX)(DI*4), AX
-	LEAQ         (CX)(DI*4), CX
+	LEAQ         (AX)(SI*4), AX
+	LEAQ         (CX)(SI*4), CX
+	ADDQ         $-4, AX
+	ADDQ         $-4, CX
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
-	MOVQ         BX, R10
-	CMPQ         R10, R11
+	MOVQ         $+64, R8
+	CMPQ         R8, R9
 	JGE          skip6
 
 loop7:
+	ADDQ         $+4, AX
+	ADDQ         $+4, CX
 	VBROADCASTSS (AX), Z4
 	VSUBPS       (CX), Z4, Z5
 	VFMADD231PS  Z5, Z5, Z0
@@ -319,30 +318,28 @@ loop7:
 	VFMADD231PS  Z5, Z5, Z2
 	VSUBPS       192(CX), Z4, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	VADDPS       (DX)(R10*4), Z0, Z4
-	VMOVUPS      Z4, (DX)(R10*4)
-	VADDPS       64(DX)(R10*4), Z1, Z4
-	VMOVUPS      Z4, 64(DX)(R10*4)
-	VADDPS       128(DX)(R10*4), Z2, Z4
-	VMOVUPS      Z4, 128(DX)(R10*4)
-	VADDPS       192(DX)(R10*4), Z3, Z4
-	VMOVUPS      Z4, 192(DX)(R10*4)
-	ADDQ         $+4, AX
-	ADDQ         $+4, CX
-	ADDQ         BX, R10
-	CMPQ         R10, R11
+	VADDPS       (DX)(R8*4), Z0, Z4
+	VMOVUPS      Z4, (DX)(R8*4)
+	VADDPS       64(DX)(R8*4), Z1, Z4
+	VMOVUPS      Z4, 64(DX)(R8*4)
+	VADDPS       128(DX)(R8*4), Z2, Z4
+	VMOVUPS      Z4, 128(DX)(R8*4)
+	VADDPS       192(DX)(R8*4), Z3, Z4
+	VMOVUPS      Z4, 192(DX)(R8*4)
+	ADDQ         $+64, R8
+	CMPQ         R8, R9
 	JL           loop7
 
 skip6:
-	MOVQ   DI, R10
-	IMUL3Q $-1, R10, R10
-	LEAQ   (AX)(R10*4), AX
-	LEAQ   (CX)(R10*4), CX
-	ADDQ   $+4, AX
-	ADDQ   $+4, CX
-	LEAQ   (DX)(R8*4), DX
-	SUBQ   R8, SI
-	CMPQ   SI, $+1
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (AX)(R8*4), AX
+	LEAQ   (CX)(R8*4), CX
+	ADDQ   $+8, AX
+	ADDQ   $+8, CX
+	LEAQ   (DX)(DI*4), DX
+	SUBQ   DI, BX
+	CMPQ   BX, $+1
 	JGE    loop2
 
 skip1:
@@ -352,28 +349,25 @@ skip1:
 // func slideSquaresAVX512F64(dst []float64, x []float64, y []float64, window int)
 // Requires: AVX, AVX512F
 TEXT ·slideSquaresAVX512F64(SB), NOSPLIT, $0-80
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  $+32, BX
-	MOVQ  dst_len+8(FP), SI
-	MOVQ  window+72(FP), DI
-	MOVQ  DI, R8
-	IMULQ BX, R8
-	MOVQ  $+0, R9
-	SUBQ  BX, R9
-	CMPQ  SI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   dst_base+0(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	MOVQ   window+72(FP), SI
+	MOVQ   SI, DI
+	IMUL3Q $+32, DI, DI
+	CMPQ   BX, $+1
+	JL     skip1
 
 loop2:
-	LEAQ   (AX)(DI*8), AX
-	LEAQ   (CX)(DI*8), CX
+	LEAQ   (AX)(SI*8), AX
+	LEAQ   (CX)(SI*8), CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
-	CMPQ   SI, R10
+	MOVQ   DI, R8
+	CMPQ   BX, R8
 	JGE    skip3
 
 loop4:
@@ -388,12 +382,12 @@ loop4:
 	VFMADD231PD  Z5, Z5, Z2
 	VSUBPD       192(CX), Z4, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         R9, R10
-	CMPQ         SI, R10
+	ADDQ         $-32, R8
+	CMPQ         BX, R8
 	JL           loop4
 
 skip3:
-	MOVQ R10, R11
+	MOVQ R8, R9
 
 loop5:
 	ADDQ         $-8, AX
@@ -407,24 +401,28 @@ loop5:
 	VFMADD231PD  Z5, Z5, Z2
 	VSUBPD       192(CX), Z4, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         R9, R10
-	VMOVUPS      Z0, (DX)(R10*8)
-	VMOVUPS      Z1, 64(DX)(R10*8)
-	VMOVUPS      Z2, 128(DX)(R10*8)
-	VMOVUPS      Z3, 192(DX)(R10*8)
-	CMPQ         R10, $+1
+	ADDQ         $-32, R8
+	VMOVUPS      Z0, (DX)(R8*8)
+	VMOVUPS      Z1, 64(DX)(R8*8)
+	VMOVUPS      Z2, 128(DX)(R8*8)
+	VMOVUPS      Z3, 192(DX)(R8*8)
+	CMPQ         R8, $+1
 	JGE          loop5
-	LEAQ         (AX)(DI*8), AX
-	LEAQ         (CX)(DI*8), CX
+	LEAQ         (AX)(SI*8), AX
+	LEAQ         (CX)(SI*8), CX
+	ADDQ         $-8, AX
+	ADDQ         $-8, CX
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
-	MOVQ         BX, R10
-	CMPQ         R10, R11
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
 	JGE          skip6
 
 loop7:
+	ADDQ         $+8, AX
+	ADDQ         $+8, CX
 	VBROADCASTSD (AX), Z4
 	VSUBPD       (CX), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -434,30 +432,28 @@ loop7:
 	VFMADD231PD  Z5, Z5, Z2
 	VSUBPD       192(CX), Z4, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	VADDPD       (DX)(R10*8), Z0, Z4
-	VMOVUPS      Z4, (DX)(R10*8)
-	VADDPD       64(DX)(R10*8), Z1, Z4
-	VMOVUPS      Z4, 64(DX)(R10*8)
-	VADDPD       128(DX)(R10*8), Z2, Z4
-	VMOVUPS      Z4, 128(DX)(R10*8)
-	VADDPD       192(DX)(R10*8), Z3, Z4
-	VMOVUPS      Z4, 192(DX)(R10*8)
-	ADDQ         $+8, AX
-	ADDQ         $+8, CX
-	ADDQ         BX, R10
-	CMPQ         R10, R11
+	VADDPD       (DX)(R8*8), Z0, Z4
+	VMOVUPS      Z4, (DX)(R8*8)
+	VADDPD       64(DX)(R8*8), Z1, Z4
+	VMOVUPS      Z4, 64(DX)(R8*8)
+	VADDPD       128(DX)(R8*8), Z2, Z4
+	VMOVUPS      Z4, 128(DX)(R8*8)
+	VADDPD       192(DX)(R8*8), Z3, Z4
+	VMOVUPS      Z4, 192(DX)(R8*8)
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
 	JL           loop7
 
 skip6:
-	MOVQ   DI, R10
-	IMUL3Q $-1, R10, R10
-	LEAQ   (AX)(R10*8), AX
-	LEAQ   (CX)(R10*8), CX
-	ADDQ   $+8, AX
-	ADDQ   $+8, CX
-	LEAQ   (DX)(R8*8), DX
-	SUBQ   R8, SI
-	CMPQ   SI, $+1
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (AX)(R8*8), AX
+	LEAQ   (CX)(R8*8), CX
+	ADDQ   $+16, AX
+	ADDQ   $+16, CX
+	LEAQ   (DX)(DI*8), DX
+	SUBQ   DI, BX
+	CMPQ   BX, $+1
 	JGE    loop2
 
 skip1:
@@ -467,125 +463,124 @@ skip1:
 // func slideProductsAVX2F32(dst []float32, x []float32, y []float32, xPivots []float32, yPivots []float32, window int)
 // Requires: AVX, FMA3
 TEXT ·slideProductsAVX2F32(SB), NOSPLIT, $0-128
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  $-1, DX
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  $+32, SI
-	MOVQ  dst_len+8(FP), DI
-	MOVQ  window+120(FP), R8
-	MOVQ  R8, R9
-	IMULQ SI, R9
-	MOVQ  $+0, R10
-	SUBQ  SI, R10
-	CMPQ  DI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   $-1, DX
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	MOVQ   window+120(FP), DI
+	MOVQ   DI, R8
+	IMUL3Q $+32, R8, R8
+	CMPQ   SI, $+1
+	JL     skip1
 
 loop2:
-	LEAQ         (AX)(R8*4), AX
-	LEAQ         (CX)(R8*4), CX
-	MOVQ         window+120(FP), R11
-	ADDQ         R11, DX
-	MOVQ         xPivots_base+72(FP), R11
-	VBROADCASTSS (R11)(DX*4), Y0
-	MOVQ         yPivots_base+96(FP), R11
-	VMOVUPS      (R11)(DX*4), Y1
-	VMOVUPS      32(R11)(DX*4), Y2
-	VMOVUPS      64(R11)(DX*4), Y3
-	VMOVUPS      96(R11)(DX*4), Y4
+	LEAQ         (AX)(DI*4), AX
+	LEAQ         (CX)(DI*4), CX
+	MOVQ         window+120(FP), R9
+	ADDQ         R9, DX
+	MOVQ         xPivots_base+72(FP), R9
+	MOVQ         yPivots_base+96(FP), R10
+	VMOVUPS      (R10)(DX*4), Y0
+	VMOVUPS      32(R10)(DX*4), Y1
+	VMOVUPS      64(R10)(DX*4), Y2
+	VMOVUPS      96(R10)(DX*4), Y3
+	VBROADCASTSS (R9)(DX*4), Y4
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         R9, R11
-	CMPQ         DI, R11
+	MOVQ         R8, R9
+	CMPQ         SI, R9
 	JGE          skip3
 
 loop4:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
 	VBROADCASTSS (AX), Y9
-	VSUBPS       Y0, Y9, Y9
-	VSUBPS       (CX), Y1, Y10
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       (CX), Y0, Y10
 	VFNMADD231PS Y10, Y9, Y5
-	VSUBPS       32(CX), Y2, Y10
+	VSUBPS       32(CX), Y1, Y10
 	VFNMADD231PS Y10, Y9, Y6
-	VSUBPS       64(CX), Y3, Y10
+	VSUBPS       64(CX), Y2, Y10
 	VFNMADD231PS Y10, Y9, Y7
-	VSUBPS       96(CX), Y4, Y10
+	VSUBPS       96(CX), Y3, Y10
 	VFNMADD231PS Y10, Y9, Y8
-	ADDQ         R10, R11
-	CMPQ         DI, R11
+	ADDQ         $-32, R9
+	CMPQ         SI, R9
 	JL           loop4
 
 skip3:
-	MOVQ R11, R12
+	MOVQ R9, R10
 
 loop5:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
 	VBROADCASTSS (AX), Y9
-	VSUBPS       Y0, Y9, Y9
-	VSUBPS       (CX), Y1, Y10
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       (CX), Y0, Y10
 	VFNMADD231PS Y10, Y9, Y5
-	VSUBPS       32(CX), Y2, Y10
+	VSUBPS       32(CX), Y1, Y10
 	VFNMADD231PS Y10, Y9, Y6
-	VSUBPS       64(CX), Y3, Y10
+	VSUBPS       64(CX), Y2, Y10
 	VFNMADD231PS Y10, Y9, Y7
-	VSUBPS       96(CX), Y4, Y10
+	VSUBPS       96(CX), Y3, Y10
 	VFNMADD231PS Y10, Y9, Y8
-	ADDQ         R10, R11
-	VMOVUPS      Y5, (BX)(R11*4)
-	VMOVUPS      Y6, 32(BX)(R11*4)
-	VMOVUPS      Y7, 64(BX)(R11*4)
-	VMOVUPS      Y8, 96(BX)(R11*4)
-	CMPQ         R11, $+1
+	ADDQ         $-32, R9
+	VMOVUPS      Y5, (BX)(R9*4)
+	VMOVUPS      Y6, 32(BX)(R9*4)
+	VMOVUPS      Y7, 64(BX)(R9*4)
+	VMOVUPS      Y8, 96(BX)(R9*4)
+	CMPQ         R9, $+1
 	JGE          loop5
-	LEAQ         (AX)(R8*4), AX
-	LEAQ         (CX)(R8*4), CX
+	LEAQ         (AX)(DI*4), AX
+	LEAQ         (CX)(DI*4), CX
+	ADDQ         $-4, AX
+	ADDQ         $-4, CX
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         SI, R11
-	CMPQ         R11, R12
+	MOVQ         $+32, R9
+	CMPQ         R9, R10
 	JGE          skip6
 
 loop7:
-	VBROADCASTSS (AX), Y9
-	VSUBPS       Y0, Y9, Y9
-	VSUBPS       (CX), Y1, Y10
-	VFNMADD231PS Y10, Y9, Y5
-	VSUBPS       32(CX), Y2, Y10
-	VFNMADD231PS Y10, Y9, Y6
-	VSUBPS       64(CX), Y3, Y10
-	VFNMADD231PS Y10, Y9, Y7
-	VSUBPS       96(CX), Y4, Y10
-	VFNMADD231PS Y10, Y9, Y8
-	VADDPS       (BX)(R11*4), Y5, Y9
-	VMOVUPS      Y9, (BX)(R11*4)
-	VADDPS       32(BX)(R11*4), Y6, Y9
-	VMOVUPS      Y9, 32(BX)(R11*4)
-	VADDPS       64(BX)(R11*4), Y7, Y9
-	VMOVUPS      Y9, 64(BX)(R11*4)
-	VADDPS       96(BX)(R11*4), Y8, Y9
-	VMOVUPS      Y9, 96(BX)(R11*4)
 	ADDQ         $+4, AX
 	ADDQ         $+4, CX
-	ADDQ         SI, R11
-	CMPQ         R11, R12
+	VBROADCASTSS (AX), Y9
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       (CX), Y0, Y10
+	VFNMADD231PS Y10, Y9, Y5
+	VSUBPS       32(CX), Y1, Y10
+	VFNMADD231PS Y10, Y9, Y6
+	VSUBPS       64(CX), Y2, Y10
+	VFNMADD231PS Y10, Y9, Y7
+	VSUBPS       96(CX), Y3, Y10
+	VFNMADD231PS Y10, Y9, Y8
+	VADDPS       (BX)(R9*4), Y5, Y9
+	VMOVUPS      Y9, (BX)(R9*4)
+	VADDPS       32(BX)(R9*4), Y6, Y9
+	VMOVUPS      Y9, 32(BX)(R9*4)
+	VADDPS       64(BX)(R9*4), Y7, Y9
+	VMOVUPS      Y9, 64(BX)(R9*4)
+	VADDPS       96(BX)(R9*4), Y8, Y9
+	VMOVUPS      Y9, 96(BX)(R9*4)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
 	JL           loop7
 
 skip6:
-	MOVQ   R8, R11
-	IMUL3Q $-1, R11, R11
-	LEAQ   (AX)(R11*4), AX
-	LEAQ   (CX)(R11*4), CX
-	ADDQ   $+4, AX
-	ADDQ   $+4, CX
-	LEAQ   (BX)(R9*4), BX
-	SUBQ   R9, DI
-	CMPQ   DI, $+1
+	MOVQ   DI, R9
+	IMUL3Q $-1, R9, R9
+	LEAQ   (AX)(R9*4), AX
+	LEAQ   (CX)(R9*4), CX
+	ADDQ   $+8, AX
+	ADDQ   $+8, CX
+	LEAQ   (BX)(R8*4), BX
+	SUBQ   R8, SI
+	CMPQ   SI, $+1
 	JGE    loop2
 
 skip1:
@@ -595,125 +590,124 @@ skip1:
 // func slideProductsAVX2F64(dst []float64, x []float64, y []float64, xPivots []float64, yPivots []float64, window int)
 // Requires: AVX, FMA3
 TEXT ·slideProductsAVX2F64(SB), NOSPLIT, $0-128
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  $-1, DX
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  $+16, SI
-	MOVQ  dst_len+8(FP), DI
-	MOVQ  window+120(FP), R8
-	MOVQ  R8, R9
-	IMULQ SI, R9
-	MOVQ  $+0, R10
-	SUBQ  SI, R10
-	CMPQ  DI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   $-1, DX
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	MOVQ   window+120(FP), DI
+	MOVQ   DI, R8
+	IMUL3Q $+16, R8, R8
+	CMPQ   SI, $+1
+	JL     skip1
 
 loop2:
-	LEAQ         (AX)(R8*8), AX
-	LEAQ         (CX)(R8*8), CX
-	MOVQ         window+120(FP), R11
-	ADDQ         R11, DX
-	MOVQ         xPivots_base+72(FP), R11
-	VBROADCASTSD (R11)(DX*8), Y0
-	MOVQ         yPivots_base+96(FP), R11
-	VMOVUPS      (R11)(DX*8), Y1
-	VMOVUPS      32(R11)(DX*8), Y2
-	VMOVUPS      64(R11)(DX*8), Y3
-	VMOVUPS      96(R11)(DX*8), Y4
+	LEAQ         (AX)(DI*8), AX
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         window+120(FP), R9
+	ADDQ         R9, DX
+	MOVQ         xPivots_base+72(FP), R9
+	MOVQ         yPivots_base+96(FP), R10
+	VMOVUPS      (R10)(DX*8), Y0
+	VMOVUPS      32(R10)(DX*8), Y1
+	VMOVUPS      64(R10)(DX*8), Y2
+	VMOVUPS      96(R10)(DX*8), Y3
+	VBROADCASTSD (R9)(DX*8), Y4
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         R9, R11
-	CMPQ         DI, R11
+	MOVQ         R8, R9
+	CMPQ         SI, R9
 	JGE          skip3
 
 loop4:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
 	VBROADCASTSD (AX), Y9
-	VSUBPD       Y0, Y9, Y9
-	VSUBPD       (CX), Y1, Y10
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       (CX), Y0, Y10
 	VFNMADD231PD Y10, Y9, Y5
-	VSUBPD       32(CX), Y2, Y10
+	VSUBPD       32(CX), Y1, Y10
 	VFNMADD231PD Y10, Y9, Y6
-	VSUBPD       64(CX), Y3, Y10
+	VSUBPD       64(CX), Y2, Y10
 	VFNMADD231PD Y10, Y9, Y7
-	VSUBPD       96(CX), Y4, Y10
+	VSUBPD       96(CX), Y3, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	ADDQ         R10, R11
-	CMPQ         DI, R11
+	ADDQ         $-16, R9
+	CMPQ         SI, R9
 	JL           loop4
 
 skip3:
-	MOVQ R11, R12
+	MOVQ R9, R10
 
 loop5:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
 	VBROADCASTSD (AX), Y9
-	VSUBPD       Y0, Y9, Y9
-	VSUBPD       (CX), Y1, Y10
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       (CX), Y0, Y10
 	VFNMADD231PD Y10, Y9, Y5
-	VSUBPD       32(CX), Y2, Y10
+	VSUBPD       32(CX), Y1, Y10
 	VFNMADD231PD Y10, Y9, Y6
-	VSUBPD       64(CX), Y3, Y10
+	VSUBPD       64(CX), Y2, Y10
 	VFNMADD231PD Y10, Y9, Y7
-	VSUBPD       96(CX), Y4, Y10
+	VSUBPD       96(CX), Y3, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	ADDQ         R10, R11
-	VMOVUPS      Y5, (BX)(R11*8)
-	VMOVUPS      Y6, 32(BX)(R11*8)
-	VMOVUPS      Y7, 64(BX)(R11*8)
-	VMOVUPS      Y8, 96(BX)(R11*8)
-	CMPQ         R11, $+1
+	ADDQ         $-16, R9
+	VMOVUPS      Y5, (BX)(R9*8)
+	VMOVUPS      Y6, 32(BX)(R9*8)
+	VMOVUPS      Y7, 64(BX)(R9*8)
+	VMOVUPS      Y8, 96(BX)(R9*8)
+	CMPQ         R9, $+1
 	JGE          loop5
-	LEAQ         (AX)(R8*8), AX
-	LEAQ         (CX)(R8*8), CX
+	LEAQ         (AX)(DI*8), AX
+	LEAQ         (CX)(DI*8), CX
+	ADDQ         $-8, AX
+	ADDQ         $-8, CX
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         SI, R11
-	CMPQ         R11, R12
+	MOVQ         $+16, R9
+	CMPQ         R9, R10
 	JGE          skip6
 
 loop7:
-	VBROADCASTSD (AX), Y9
-	VSUBPD       Y0, Y9, Y9
-	VSUBPD       (CX), Y1, Y10
-	VFNMADD231PD Y10, Y9, Y5
-	VSUBPD       32(CX), Y2, Y10
-	VFNMADD231PD Y10, Y9, Y6
-	VSUBPD       64(CX), Y3, Y10
-	VFNMADD231PD Y10, Y9, Y7
-	VSUBPD       96(CX), Y4, Y10
-	VFNMADD231PD Y10, Y9, Y8
-	VADDPD       (BX)(R11*8), Y5, Y9
-	VMOVUPS      Y9, (BX)(R11*8)
-	VADDPD       32(BX)(R11*8), Y6, Y9
-	VMOVUPS      Y9, 32(BX)(R11*8)
-	VADDPD       64(BX)(R11*8), Y7, Y9
-	VMOVUPS      Y9, 64(BX)(R11*8)
-	VADDPD       96(BX)(R11*8), Y8, Y9
-	VMOVUPS      Y9, 96(BX)(R11*8)
 	ADDQ         $+8, AX
 	ADDQ         $+8, CX
-	ADDQ         SI, R11
-	CMPQ         R11, R12
+	VBROADCASTSD (AX), Y9
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       (CX), Y0, Y10
+	VFNMADD231PD Y10, Y9, Y5
+	VSUBPD       32(CX), Y1, Y10
+	VFNMADD231PD Y10, Y9, Y6
+	VSUBPD       64(CX), Y2, Y10
+	VFNMADD231PD Y10, Y9, Y7
+	VSUBPD       96(CX), Y3, Y10
+	VFNMADD231PD Y10, Y9, Y8
+	VADDPD       (BX)(R9*8), Y5, Y9
+	VMOVUPS      Y9, (BX)(R9*8)
+	VADDPD       32(BX)(R9*8), Y6, Y9
+	VMOVUPS      Y9, 32(BX)(R9*8)
+	VADDPD       64(BX)(R9*8), Y7, Y9
+	VMOVUPS      Y9, 64(BX)(R9*8)
+	VADDPD       96(BX)(R9*8), Y8, Y9
+	VMOVUPS      Y9, 96(BX)(R9*8)
+	ADDQ         $+16, R9
+	CMPQ         R9, R10
 	JL           loop7
 
 skip6:
-	MOVQ   R8, R11
-	IMUL3Q $-1, R11, R11
-	LEAQ   (AX)(R11*8), AX
-	LEAQ   (CX)(R11*8), CX
-	ADDQ   $+8, AX
-	ADDQ   $+8, CX
-	LEAQ   (BX)(R9*8), BX
-	SUBQ   R9, DI
-	CMPQ   DI, $+1
+	MOVQ   DI, R9
+	IMUL3Q $-1, R9, R9
+	LEAQ   (AX)(R9*8), AX
+	LEAQ   (CX)(R9*8), CX
+	ADDQ   $+16, AX
+	ADDQ   $+16, CX
+	LEAQ   (BX)(R8*8), BX
+	SUBQ   R8, SI
+	CMPQ   SI, $+1
 	JGE    loop2
 
 skip1:
@@ -723,125 +717,124 @@ skip1:
 // func slideProductsAVX512F32(dst []float32, x []float32, y []float32, xPivots []float32, yPivots []float32, window int)
 // Requires: AVX, AVX512F
 TEXT ·slideProductsAVX512F32(SB), NOSPLIT, $0-128
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  $-1, DX
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  $+64, SI
-	MOVQ  dst_len+8(FP), DI
-	MOVQ  window+120(FP), R8
-	MOVQ  R8, R9
-	IMULQ SI, R9
-	MOVQ  $+0, R10
-	SUBQ  SI, R10
-	CMPQ  DI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   $-1, DX
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	MOVQ   window+120(FP), DI
+	MOVQ   DI, R8
+	IMUL3Q $+64, R8, R8
+	CMPQ   SI, $+1
+	JL     skip1
 
 loop2:
-	LEAQ         (AX)(R8*4), AX
-	LEAQ         (CX)(R8*4), CX
-	MOVQ         window+120(FP), R11
-	ADDQ         R11, DX
-	MOVQ         xPivots_base+72(FP), R11
-	VBROADCASTSS (R11)(DX*4), Z0
-	MOVQ         yPivots_base+96(FP), R11
-	VMOVUPS      (R11)(DX*4), Z1
-	VMOVUPS      64(R11)(DX*4), Z2
-	VMOVUPS      128(R11)(DX*4), Z3
-	VMOVUPS      192(R11)(DX*4), Z4
+	LEAQ         (AX)(DI*4), AX
+	LEAQ         (CX)(DI*4), CX
+	MOVQ         window+120(FP), R9
+	ADDQ         R9, DX
+	MOVQ         xPivots_base+72(FP), R9
+	MOVQ         yPivots_base+96(FP), R10
+	VMOVUPS      (R10)(DX*4), Z0
+	VMOVUPS      64(R10)(DX*4), Z1
+	VMOVUPS      128(R10)(DX*4), Z2
+	VMOVUPS      192(R10)(DX*4), Z3
+	VBROADCASTSS (R9)(DX*4), Z4
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         R9, R11
-	CMPQ         DI, R11
+	MOVQ         R8, R9
+	CMPQ         SI, R9
 	JGE          skip3
 
 loop4:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
 	VBROADCASTSS (AX), Z9
-	VSUBPS       Z0, Z9, Z9
-	VSUBPS       (CX), Z1, Z10
+	VSUBPS       Z4, Z9, Z9
+	VSUBPS       (CX), Z0, Z10
 	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(CX), Z2, Z10
+	VSUBPS       64(CX), Z1, Z10
 	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(CX), Z3, Z10
+	VSUBPS       128(CX), Z2, Z10
 	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(CX), Z4, Z10
+	VSUBPS       192(CX), Z3, Z10
 	VFNMADD231PS Z10, Z9, Z8
-	ADDQ         R10, R11
-	CMPQ         DI, R11
+	ADDQ         $-64, R9
+	CMPQ         SI, R9
 	JL           loop4
 
 skip3:
-	MOVQ R11, R12
+	MOVQ R9, R10
 
 loop5:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
 	VBROADCASTSS (AX), Z9
-	VSUBPS       Z0, Z9, Z9
-	VSUBPS       (CX), Z1, Z10
+	VSUBPS       Z4, Z9, Z9
+	VSUBPS       (CX), Z0, Z10
 	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(CX), Z2, Z10
+	VSUBPS       64(CX), Z1, Z10
 	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(CX), Z3, Z10
+	VSUBPS       128(CX), Z2, Z10
 	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(CX), Z4, Z10
+	VSUBPS       192(CX), Z3, Z10
 	VFNMADD231PS Z10, Z9, Z8
-	ADDQ         R10, R11
-	VMOVUPS      Z5, (BX)(R11*4)
-	VMOVUPS      Z6, 64(BX)(R11*4)
-	VMOVUPS      Z7, 128(BX)(R11*4)
-	VMOVUPS      Z8, 192(BX)(R11*4)
-	CMPQ         R11, $+1
+	ADDQ         $-64, R9
+	VMOVUPS      Z5, (BX)(R9*4)
+	VMOVUPS      Z6, 64(BX)(R9*4)
+	VMOVUPS      Z7, 128(BX)(R9*4)
+	VMOVUPS      Z8, 192(BX)(R9*4)
+	CMPQ         R9, $+1
 	JGE          loop5
-	LEAQ         (AX)(R8*4), AX
-	LEAQ         (CX)(R8*4), CX
+	LEAQ         (AX)(DI*4), AX
+	LEAQ         (CX)(DI*4), CX
+	ADDQ         $-4, AX
+	ADDQ         $-4, CX
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         SI, R11
-	CMPQ         R11, R12
+	MOVQ         $+64, R9
+	CMPQ         R9, R10
 	JGE          skip6
 
 loop7:
-	VBROADCASTSS (AX), Z9
-	VSUBPS       Z0, Z9, Z9
-	VSUBPS       (CX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(CX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(CX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(CX), Z4, Z10
-	VFNMADD231PS Z10, Z9, Z8
-	VADDPS       (BX)(R11*4), Z5, Z9
-	VMOVUPS      Z9, (BX)(R11*4)
-	VADDPS       64(BX)(R11*4), Z6, Z9
-	VMOVUPS      Z9, 64(BX)(R11*4)
-	VADDPS       128(BX)(R11*4), Z7, Z9
-	VMOVUPS      Z9, 128(BX)(R11*4)
-	VADDPS       192(BX)(R11*4), Z8, Z9
-	VMOVUPS      Z9, 192(BX)(R11*4)
 	ADDQ         $+4, AX
 	ADDQ         $+4, CX
-	ADDQ         SI, R11
-	CMPQ         R11, R12
+	VBROADCASTSS (AX), Z9
+	VSUBPS       Z4, Z9, Z9
+	VSUBPS       (CX), Z0, Z10
+	VFNMADD231PS Z10, Z9, Z5
+	VSUBPS       64(CX), Z1, Z10
+	VFNMADD231PS Z10, Z9, Z6
+	VSUBPS       128(CX), Z2, Z10
+	VFNMADD231PS Z10, Z9, Z7
+	VSUBPS       192(CX), Z3, Z10
+	VFNMADD231PS Z10, Z9, Z8
+	VADDPS       (BX)(R9*4), Z5, Z9
+	VMOVUPS      Z9, (BX)(R9*4)
+	VADDPS       64(BX)(R9*4), Z6, Z9
+	VMOVUPS      Z9, 64(BX)(R9*4)
+	VADDPS       128(BX)(R9*4), Z7, Z9
+	VMOVUPS      Z9, 128(BX)(R9*4)
+	VADDPS       192(BX)(R9*4), Z8, Z9
+	VMOVUPS      Z9, 192(BX)(R9*4)
+	ADDQ         $+64, R9
+	CMPQ         R9, R10
 	JL           loop7
 
 skip6:
-	MOVQ   R8, R11
-	IMUL3Q $-1, R11, R11
-	LEAQ   (AX)(R11*4), AX
-	LEAQ   (CX)(R11*4), CX
-	ADDQ   $+4, AX
-	ADDQ   $+4, CX
-	LEAQ   (BX)(R9*4), BX
-	SUBQ   R9, DI
-	CMPQ   DI, $+1
+	MOVQ   DI, R9
+	IMUL3Q $-1, R9, R9
+	LEAQ   (AX)(R9*4), AX
+	LEAQ   (CX)(R9*4), CX
+	ADDQ   $+8, AX
+	ADDQ   $+8, CX
+	LEAQ   (BX)(R8*4), BX
+	SUBQ   R8, SI
+	CMPQ   SI, $+1
 	JGE    loop2
 
 skip1:
@@ -851,125 +844,124 @@ skip1:
 // func slideProductsAVX512F64(dst []float64, x []float64, y []float64, xPivots []float64, yPivots []float64, window int)
 // Requires: AVX, AVX512F
 TEXT ·slideProductsAVX512F64(SB), NOSPLIT, $0-128
-	MOVQ  x_base+24(FP), AX
-	MOVQ  y_base+48(FP), CX
-	MOVQ  $-1, DX
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  $+32, SI
-	MOVQ  dst_len+8(FP), DI
-	MOVQ  window+120(FP), R8
-	MOVQ  R8, R9
-	IMULQ SI, R9
-	MOVQ  $+0, R10
-	SUBQ  SI, R10
-	CMPQ  DI, $+1
-	JL    skip1
+	MOVQ   x_base+24(FP), AX
+	MOVQ   y_base+48(FP), CX
+	MOVQ   $-1, DX
+	MOVQ   dst_base+0(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	MOVQ   window+120(FP), DI
+	MOVQ   DI, R8
+	IMUL3Q $+32, R8, R8
+	CMPQ   SI, $+1
+	JL     skip1
 
 loop2:
-	LEAQ         (AX)(R8*8), AX
-	LEAQ         (CX)(R8*8), CX
-	MOVQ         window+120(FP), R11
-	ADDQ         R11, DX
-	MOVQ         xPivots_base+72(FP), R11
-	VBROADCASTSD (R11)(DX*8), Z0
-	MOVQ         yPivots_base+96(FP), R11
-	VMOVUPS      (R11)(DX*8), Z1
-	VMOVUPS      64(R11)(DX*8), Z2
-	VMOVUPS      128(R11)(DX*8), Z3
-	VMOVUPS      192(R11)(DX*8), Z4
+	LEAQ         (AX)(DI*8), AX
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         window+120(FP), R9
+	ADDQ         R9, DX
+	MOVQ         xPivots_base+72(FP), R9
+	MOVQ         yPivots_base+96(FP), R10
+	VMOVUPS      (R10)(DX*8), Z0
+	VMOVUPS      64(R10)(DX*8), Z1
+	VMOVUPS      128(R10)(DX*8), Z2
+	VMOVUPS      192(R10)(DX*8), Z3
+	VBROADCASTSD (R9)(DX*8), Z4
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         R9, R11
-	CMPQ         DI, R11
+	MOVQ         R8, R9
+	CMPQ         SI, R9
 	JGE          skip3
 
 loop4:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
 	VBROADCASTSD (AX), Z9
-	VSUBPD       Z0, Z9, Z9
-	VSUBPD       (CX), Z1, Z10
+	VSUBPD       Z4, Z9, Z9
+	VSUBPD       (CX), Z0, Z10
 	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(CX), Z2, Z10
+	VSUBPD       64(CX), Z1, Z10
 	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(CX), Z3, Z10
+	VSUBPD       128(CX), Z2, Z10
 	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(CX), Z4, Z10
+	VSUBPD       192(CX), Z3, Z10
 	VFNMADD231PD Z10, Z9, Z8
-	ADDQ         R10, R11
-	CMPQ         DI, R11
+	ADDQ         $-32, R9
+	CMPQ         SI, R9
 	JL           loop4
 
 skip3:
-	MOVQ R11, R12
+	MOVQ R9, R10
 
 loop5:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
 	VBROADCASTSD (AX), Z9
-	VSUBPD       Z0, Z9, Z9
-	VSUBPD       (CX), Z1, Z10
+	VSUBPD       Z4, Z9, Z9
+	VSUBPD       (CX), Z0, Z10
 	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(CX), Z2, Z10
+	VSUBPD       64(CX), Z1, Z10
 	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(CX), Z3, Z10
+	VSUBPD       128(CX), Z2, Z10
 	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(CX), Z4, Z10
+	VSUBPD       192(CX), Z3, Z10
 	VFNMADD231PD Z10, Z9, Z8
-	ADDQ         R10, R11
-	VMOVUPS      Z5, (BX)(R11*8)
-	VMOVUPS      Z6, 64(BX)(R11*8)
-	VMOVUPS      Z7, 128(BX)(R11*8)
-	VMOVUPS      Z8, 192(BX)(R11*8)
-	CMPQ         R11, $+1
+	ADDQ         $-32, R9
+	VMOVUPS      Z5, (BX)(R9*8)
+	VMOVUPS      Z6, 64(BX)(R9*8)
+	VMOVUPS      Z7, 128(BX)(R9*8)
+	VMOVUPS      Z8, 192(BX)(R9*8)
+	CMPQ         R9, $+1
 	JGE          loop5
-	LEAQ         (AX)(R8*8), AX
-	LEAQ         (CX)(R8*8), CX
+	LEAQ         (AX)(DI*8), AX
+	LEAQ         (CX)(DI*8), CX
+	ADDQ         $-8, AX
+	ADDQ         $-8, CX
 	VXORPS       X5, X5, X5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
-	MOVQ         SI, R11
-	CMPQ         R11, R12
+	MOVQ         $+32, R9
+	CMPQ         R9, R10
 	JGE          skip6
 
 loop7:
-	VBROADCASTSD (AX), Z9
-	VSUBPD       Z0, Z9, Z9
-	VSUBPD       (CX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(CX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(CX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(CX), Z4, Z10
-	VFNMADD231PD Z10, Z9, Z8
-	VADDPD       (BX)(R11*8), Z5, Z9
-	VMOVUPS      Z9, (BX)(R11*8)
-	VADDPD       64(BX)(R11*8), Z6, Z9
-	VMOVUPS      Z9, 64(BX)(R11*8)
-	VADDPD       128(BX)(R11*8), Z7, Z9
-	VMOVUPS      Z9, 128(BX)(R11*8)
-	VADDPD       192(BX)(R11*8), Z8, Z9
-	VMOVUPS      Z9, 192(BX)(R11*8)
 	ADDQ         $+8, AX
 	ADDQ         $+8, CX
-	ADDQ         SI, R11
-	CMPQ         R11, R12
+	VBROADCASTSD (AX), Z9
+	VSUBPD       Z4, Z9, Z9
+	VSUBPD       (CX), Z0, Z10
+	VFNMADD231PD Z10, Z9, Z5
+	VSUBPD       64(CX), Z1, Z10
+	VFNMADD231PD Z10, Z9, Z6
+	VSUBPD       128(CX), Z2, Z10
+	VFNMADD231PD Z10, Z9, Z7
+	VSUBPD       192(CX), Z3, Z10
+	VFNMADD231PD Z10, Z9, Z8
+	VADDPD       (BX)(R9*8), Z5, Z9
+	VMOVUPS      Z9, (BX)(R9*8)
+	VADDPD       64(BX)(R9*8), Z6, Z9
+	VMOVUPS      Z9, 64(BX)(R9*8)
+	VADDPD       128(BX)(R9*8), Z7, Z9
+	VMOVUPS      Z9, 128(BX)(R9*8)
+	VADDPD       192(BX)(R9*8), Z8, Z9
+	VMOVUPS      Z9, 192(BX)(R9*8)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
 	JL           loop7
 
 skip6:
-	MOVQ   R8, R11
-	IMUL3Q $-1, R11, R11
-	LEAQ   (AX)(R11*8), AX
-	LEAQ   (CX)(R11*8), CX
-	ADDQ   $+8, AX
-	ADDQ   $+8, CX
-	LEAQ   (BX)(R9*8), BX
-	SUBQ   R9, DI
-	CMPQ   DI, $+1
+	MOVQ   DI, R9
+	IMUL3Q $-1, R9, R9
+	LEAQ   (AX)(R9*8), AX
+	LEAQ   (CX)(R9*8), CX
+	ADDQ   $+16, AX
+	ADDQ   $+16, CX
+	LEAQ   (BX)(R8*8), BX
+	SUBQ   R8, SI
+	CMPQ   SI, $+1
 	JGE    loop2
 
 skip1:
@@ -979,174 +971,172 @@ skip1:
 // func correlateAVX2F32(dst []float32, sums []float32, x []float32, y []float32, xPivots []float32, yPivots []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, FMA3
 TEXT ·correlateAVX2F32(SB), NOSPLIT, $0-180
-	MOVQ         norms+168(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSS size+176(FP), Y0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         norms+168(FP), R11
-	MOVQ         SI, R12
-	IMULQ        R11, R12
-	MOVQ         norms+168(FP), R11
-	MOVQ         DI, R13
-	IMULQ        R11, R13
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip3
+	MOVQ norms+168(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip3
 
 loop4:
-	MOVQ         window+144(FP), R14
-	ADDQ         R14, R8
-	MOVQ         xPivots_base+96(FP), R14
-	VBROADCASTSS (R14)(R8*4), Y1
-	MOVQ         yPivots_base+120(FP), R14
-	VMOVUPS      (R14)(R8*4), Y2
-	VMOVUPS      32(R14)(R8*4), Y3
-	VMOVUPS      64(R14)(R8*4), Y4
-	VMOVUPS      96(R14)(R8*4), Y5
-	MOVQ         window+144(FP), R14
-	IMUL3Q       $+32, R14, R14
-	MOVQ         R11, R15
-	SUBQ         R14, R15
-	CMPQ         R15, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*4), Y0
+	VMOVUPS      32(R9)(DI*4), Y1
+	VMOVUPS      64(R9)(DI*4), Y2
+	VMOVUPS      96(R9)(DI*4), Y3
+	VBROADCASTSS (R8)(DI*4), Y4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+32, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip5
-	MOVQ         $+0, R15
+	MOVQ         $+0, R9
 
 skip5:
 loop6:
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS (DX)(SI*4), Y7
-	VADDPS       Y7, Y6, Y7
-	VMULPS       Y0, Y7, Y7
-	VBROADCASTSS (DX)(R9*4), Y6
-	VBROADCASTSS (DX)(R12*4), Y8
-	VSUBPS       (BX), Y2, Y9
-	VSUBPS       (BX)(DI*4), Y9, Y9
-	VFMADD213PS  (CX), Y7, Y9
-	VMULPS       (BX)(R10*4), Y9, Y9
-	VADDPS       (BX)(R13*4), Y8, Y10
-	VFNMADD231PS Y6, Y9, Y10
-	VMOVUPS      Y10, (AX)
-	VSUBPS       32(BX), Y3, Y9
-	VSUBPS       32(BX)(DI*4), Y9, Y9
-	VFMADD213PS  32(CX), Y7, Y9
-	VMULPS       32(BX)(R10*4), Y9, Y9
-	VADDPS       32(BX)(R13*4), Y8, Y10
-	VFNMADD231PS Y6, Y9, Y10
-	VMOVUPS      Y10, 32(AX)
-	VSUBPS       64(BX), Y4, Y9
-	VSUBPS       64(BX)(DI*4), Y9, Y9
-	VFMADD213PS  64(CX), Y7, Y9
-	VMULPS       64(BX)(R10*4), Y9, Y9
-	VADDPS       64(BX)(R13*4), Y8, Y10
-	VFNMADD231PS Y6, Y9, Y10
-	VMOVUPS      Y10, 64(AX)
-	VSUBPS       96(BX), Y5, Y9
-	VSUBPS       96(BX)(DI*4), Y9, Y9
-	VFMADD213PS  96(CX), Y7, Y9
-	VMULPS       96(BX)(R10*4), Y9, Y9
-	VADDPS       96(BX)(R13*4), Y8, Y8
-	VFNMADD231PS Y6, Y9, Y8
-	VMOVUPS      Y8, 96(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y4, Y5, Y5
+	VBROADCASTSS (DX)(R8*4), Y6
+	VADDPS       Y6, Y5, Y6
+	VBROADCASTSS size+176(FP), Y5
+	VMULPS       Y5, Y6, Y5
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VBROADCASTSS (DX)(R10*4), Y6
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSS (DX)(R8*4), Y7
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+160(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (BX), Y0, Y8
+	VSUBPS       (BX)(R10*4), Y8, Y8
+	VFMADD213PS  (CX), Y5, Y8
+	VMULPS       (BX)(R11*4), Y8, Y8
+	VADDPS       (BX)(R8*4), Y7, Y9
+	VFNMADD231PS Y6, Y8, Y9
+	VMOVUPS      Y9, (AX)
+	VSUBPS       32(BX), Y1, Y8
+	VSUBPS       32(BX)(R10*4), Y8, Y8
+	VFMADD213PS  32(CX), Y5, Y8
+	VMULPS       32(BX)(R11*4), Y8, Y8
+	VADDPS       32(BX)(R8*4), Y7, Y9
+	VFNMADD231PS Y6, Y8, Y9
+	VMOVUPS      Y9, 32(AX)
+	VSUBPS       64(BX), Y2, Y8
+	VSUBPS       64(BX)(R10*4), Y8, Y8
+	VFMADD213PS  64(CX), Y5, Y8
+	VMULPS       64(BX)(R11*4), Y8, Y8
+	VADDPS       64(BX)(R8*4), Y7, Y9
+	VFNMADD231PS Y6, Y8, Y9
+	VMOVUPS      Y9, 64(AX)
+	VSUBPS       96(BX), Y3, Y8
+	VSUBPS       96(BX)(R10*4), Y8, Y8
+	VFMADD213PS  96(CX), Y5, Y8
+	VMULPS       96(BX)(R11*4), Y8, Y8
+	VADDPS       96(BX)(R8*4), Y7, Y7
+	VFNMADD231PS Y6, Y8, Y7
+	VMOVUPS      Y7, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
-	ADDQ         $-32, R11
-	CMPQ         R15, R11
+	ADDQ         $-32, SI
+	CMPQ         R9, SI
 	JL           loop6
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSS size+176(FP), Y0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip7
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip7
 
 loop8:
-	MOVQ         window+144(FP), R12
-	ADDQ         R12, R8
-	MOVQ         xPivots_base+96(FP), R12
-	VBROADCASTSS (R12)(R8*4), Y1
-	MOVQ         yPivots_base+120(FP), R12
-	VMOVUPS      (R12)(R8*4), Y2
-	VMOVUPS      32(R12)(R8*4), Y3
-	VMOVUPS      64(R12)(R8*4), Y4
-	VMOVUPS      96(R12)(R8*4), Y5
-	MOVQ         window+144(FP), R12
-	IMUL3Q       $+32, R12, R12
-	MOVQ         R11, R13
-	SUBQ         R12, R13
-	CMPQ         R13, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*4), Y0
+	VMOVUPS      32(R9)(DI*4), Y1
+	VMOVUPS      64(R9)(DI*4), Y2
+	VMOVUPS      96(R9)(DI*4), Y3
+	VBROADCASTSS (R8)(DI*4), Y4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+32, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip9
-	MOVQ         $+0, R13
+	MOVQ         $+0, R9
 
 skip9:
 loop10:
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS (DX)(SI*4), Y7
-	VADDPS       Y7, Y6, Y7
-	VMULPS       Y0, Y7, Y7
-	VBROADCASTSS (DX)(R9*4), Y6
-	VSUBPS       (BX), Y2, Y8
-	VSUBPS       (BX)(DI*4), Y8, Y8
-	VFMADD213PS  (CX), Y7, Y8
-	VMULPS       (BX)(R10*4), Y8, Y8
-	VFNMADD213PS (AX), Y6, Y8
-	VMOVUPS      Y8, (AX)
-	VSUBPS       32(BX), Y3, Y8
-	VSUBPS       32(BX)(DI*4), Y8, Y8
-	VFMADD213PS  32(CX), Y7, Y8
-	VMULPS       32(BX)(R10*4), Y8, Y8
-	VFNMADD213PS 32(AX), Y6, Y8
-	VMOVUPS      Y8, 32(AX)
-	VSUBPS       64(BX), Y4, Y8
-	VSUBPS       64(BX)(DI*4), Y8, Y8
-	VFMADD213PS  64(CX), Y7, Y8
-	VMULPS       64(BX)(R10*4), Y8, Y8
-	VFNMADD213PS 64(AX), Y6, Y8
-	VMOVUPS      Y8, 64(AX)
-	VSUBPS       96(BX), Y5, Y8
-	VSUBPS       96(BX)(DI*4), Y8, Y8
-	VFMADD213PS  96(CX), Y7, Y8
-	VMULPS       96(BX)(R10*4), Y8, Y8
-	VFNMADD213PS 96(AX), Y8, Y6
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y4, Y5, Y5
+	VBROADCASTSS (DX)(R8*4), Y6
+	VADDPS       Y6, Y5, Y6
+	VBROADCASTSS size+176(FP), Y5
+	VMULPS       Y5, Y6, Y5
+	ADDQ         R8, R8
+	VBROADCASTSS (DX)(R8*4), Y6
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPS       (BX), Y0, Y7
+	VSUBPS       (BX)(R8*4), Y7, Y7
+	VFMADD213PS  (CX), Y5, Y7
+	VMULPS       (BX)(R10*4), Y7, Y7
+	VFNMADD213PS (AX), Y6, Y7
+	VMOVUPS      Y7, (AX)
+	VSUBPS       32(BX), Y1, Y7
+	VSUBPS       32(BX)(R8*4), Y7, Y7
+	VFMADD213PS  32(CX), Y5, Y7
+	VMULPS       32(BX)(R10*4), Y7, Y7
+	VFNMADD213PS 32(AX), Y6, Y7
+	VMOVUPS      Y7, 32(AX)
+	VSUBPS       64(BX), Y2, Y7
+	VSUBPS       64(BX)(R8*4), Y7, Y7
+	VFMADD213PS  64(CX), Y5, Y7
+	VMULPS       64(BX)(R10*4), Y7, Y7
+	VFNMADD213PS 64(AX), Y6, Y7
+	VMOVUPS      Y7, 64(AX)
+	VSUBPS       96(BX), Y3, Y7
+	VSUBPS       96(BX)(R8*4), Y7, Y7
+	VFMADD213PS  96(CX), Y5, Y7
+	VMULPS       96(BX)(R10*4), Y7, Y7
+	VFNMADD213PS 96(AX), Y7, Y6
 	VMOVUPS      Y6, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
-	ADDQ         $-32, R11
-	CMPQ         R13, R11
+	ADDQ         $-32, SI
+	CMPQ         R9, SI
 	JL           loop10
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop8
 
 skip7:
@@ -1157,174 +1147,172 @@ join1:
 // func correlateAVX2F64(dst []float64, sums []float64, x []float64, y []float64, xPivots []float64, yPivots []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, FMA3
 TEXT ·correlateAVX2F64(SB), NOSPLIT, $0-184
-	MOVQ         norms+168(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSD size+176(FP), Y0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         norms+168(FP), R11
-	MOVQ         SI, R12
-	IMULQ        R11, R12
-	MOVQ         norms+168(FP), R11
-	MOVQ         DI, R13
-	IMULQ        R11, R13
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip3
+	MOVQ norms+168(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip3
 
 loop4:
-	MOVQ         window+144(FP), R14
-	ADDQ         R14, R8
-	MOVQ         xPivots_base+96(FP), R14
-	VBROADCASTSD (R14)(R8*8), Y1
-	MOVQ         yPivots_base+120(FP), R14
-	VMOVUPS      (R14)(R8*8), Y2
-	VMOVUPS      32(R14)(R8*8), Y3
-	VMOVUPS      64(R14)(R8*8), Y4
-	VMOVUPS      96(R14)(R8*8), Y5
-	MOVQ         window+144(FP), R14
-	IMUL3Q       $+16, R14, R14
-	MOVQ         R11, R15
-	SUBQ         R14, R15
-	CMPQ         R15, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*8), Y0
+	VMOVUPS      32(R9)(DI*8), Y1
+	VMOVUPS      64(R9)(DI*8), Y2
+	VMOVUPS      96(R9)(DI*8), Y3
+	VBROADCASTSD (R8)(DI*8), Y4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+16, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip5
-	MOVQ         $+0, R15
+	MOVQ         $+0, R9
 
 skip5:
 loop6:
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y1, Y6, Y6
-	VBROADCASTSD (DX)(SI*8), Y7
-	VADDPD       Y7, Y6, Y7
-	VMULPD       Y0, Y7, Y7
-	VBROADCASTSD (DX)(R9*8), Y6
-	VBROADCASTSD (DX)(R12*8), Y8
-	VSUBPD       (BX), Y2, Y9
-	VSUBPD       (BX)(DI*8), Y9, Y9
-	VFMADD213PD  (CX), Y7, Y9
-	VMULPD       (BX)(R10*8), Y9, Y9
-	VADDPD       (BX)(R13*8), Y8, Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPS      Y10, (AX)
-	VSUBPD       32(BX), Y3, Y9
-	VSUBPD       32(BX)(DI*8), Y9, Y9
-	VFMADD213PD  32(CX), Y7, Y9
-	VMULPD       32(BX)(R10*8), Y9, Y9
-	VADDPD       32(BX)(R13*8), Y8, Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPS      Y10, 32(AX)
-	VSUBPD       64(BX), Y4, Y9
-	VSUBPD       64(BX)(DI*8), Y9, Y9
-	VFMADD213PD  64(CX), Y7, Y9
-	VMULPD       64(BX)(R10*8), Y9, Y9
-	VADDPD       64(BX)(R13*8), Y8, Y10
-	VFNMADD231PD Y6, Y9, Y10
-	VMOVUPS      Y10, 64(AX)
-	VSUBPD       96(BX), Y5, Y9
-	VSUBPD       96(BX)(DI*8), Y9, Y9
-	VFMADD213PD  96(CX), Y7, Y9
-	VMULPD       96(BX)(R10*8), Y9, Y9
-	VADDPD       96(BX)(R13*8), Y8, Y8
-	VFNMADD231PD Y6, Y9, Y8
-	VMOVUPS      Y8, 96(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSD (DX), Y5
+	VSUBPD       Y4, Y5, Y5
+	VBROADCASTSD (DX)(R8*8), Y6
+	VADDPD       Y6, Y5, Y6
+	VBROADCASTSD size+176(FP), Y5
+	VMULPD       Y5, Y6, Y5
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VBROADCASTSD (DX)(R10*8), Y6
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSD (DX)(R8*8), Y7
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+160(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (BX), Y0, Y8
+	VSUBPD       (BX)(R10*8), Y8, Y8
+	VFMADD213PD  (CX), Y5, Y8
+	VMULPD       (BX)(R11*8), Y8, Y8
+	VADDPD       (BX)(R8*8), Y7, Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPS      Y9, (AX)
+	VSUBPD       32(BX), Y1, Y8
+	VSUBPD       32(BX)(R10*8), Y8, Y8
+	VFMADD213PD  32(CX), Y5, Y8
+	VMULPD       32(BX)(R11*8), Y8, Y8
+	VADDPD       32(BX)(R8*8), Y7, Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPS      Y9, 32(AX)
+	VSUBPD       64(BX), Y2, Y8
+	VSUBPD       64(BX)(R10*8), Y8, Y8
+	VFMADD213PD  64(CX), Y5, Y8
+	VMULPD       64(BX)(R11*8), Y8, Y8
+	VADDPD       64(BX)(R8*8), Y7, Y9
+	VFNMADD231PD Y6, Y8, Y9
+	VMOVUPS      Y9, 64(AX)
+	VSUBPD       96(BX), Y3, Y8
+	VSUBPD       96(BX)(R10*8), Y8, Y8
+	VFMADD213PD  96(CX), Y5, Y8
+	VMULPD       96(BX)(R11*8), Y8, Y8
+	VADDPD       96(BX)(R8*8), Y7, Y7
+	VFNMADD231PD Y6, Y8, Y7
+	VMOVUPS      Y7, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
-	ADDQ         $-16, R11
-	CMPQ         R15, R11
+	ADDQ         $-16, SI
+	CMPQ         R9, SI
 	JL           loop6
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSD size+176(FP), Y0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip7
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip7
 
 loop8:
-	MOVQ         window+144(FP), R12
-	ADDQ         R12, R8
-	MOVQ         xPivots_base+96(FP), R12
-	VBROADCASTSD (R12)(R8*8), Y1
-	MOVQ         yPivots_base+120(FP), R12
-	VMOVUPS      (R12)(R8*8), Y2
-	VMOVUPS      32(R12)(R8*8), Y3
-	VMOVUPS      64(R12)(R8*8), Y4
-	VMOVUPS      96(R12)(R8*8), Y5
-	MOVQ         window+144(FP), R12
-	IMUL3Q       $+16, R12, R12
-	MOVQ         R11, R13
-	SUBQ         R12, R13
-	CMPQ         R13, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*8), Y0
+	VMOVUPS      32(R9)(DI*8), Y1
+	VMOVUPS      64(R9)(DI*8), Y2
+	VMOVUPS      96(R9)(DI*8), Y3
+	VBROADCASTSD (R8)(DI*8), Y4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+16, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip9
-	MOVQ         $+0, R13
+	MOVQ         $+0, R9
 
 skip9:
 loop10:
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y1, Y6, Y6
-	VBROADCASTSD (DX)(SI*8), Y7
-	VADDPD       Y7, Y6, Y7
-	VMULPD       Y0, Y7, Y7
-	VBROADCASTSD (DX)(R9*8), Y6
-	VSUBPD       (BX), Y2, Y8
-	VSUBPD       (BX)(DI*8), Y8, Y8
-	VFMADD213PD  (CX), Y7, Y8
-	VMULPD       (BX)(R10*8), Y8, Y8
-	VFNMADD213PD (AX), Y6, Y8
-	VMOVUPS      Y8, (AX)
-	VSUBPD       32(BX), Y3, Y8
-	VSUBPD       32(BX)(DI*8), Y8, Y8
-	VFMADD213PD  32(CX), Y7, Y8
-	VMULPD       32(BX)(R10*8), Y8, Y8
-	VFNMADD213PD 32(AX), Y6, Y8
-	VMOVUPS      Y8, 32(AX)
-	VSUBPD       64(BX), Y4, Y8
-	VSUBPD       64(BX)(DI*8), Y8, Y8
-	VFMADD213PD  64(CX), Y7, Y8
-	VMULPD       64(BX)(R10*8), Y8, Y8
-	VFNMADD213PD 64(AX), Y6, Y8
-	VMOVUPS      Y8, 64(AX)
-	VSUBPD       96(BX), Y5, Y8
-	VSUBPD       96(BX)(DI*8), Y8, Y8
-	VFMADD213PD  96(CX), Y7, Y8
-	VMULPD       96(BX)(R10*8), Y8, Y8
-	VFNMADD213PD 96(AX), Y8, Y6
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSD (DX), Y5
+	VSUBPD       Y4, Y5, Y5
+	VBROADCASTSD (DX)(R8*8), Y6
+	VADDPD       Y6, Y5, Y6
+	VBROADCASTSD size+176(FP), Y5
+	VMULPD       Y5, Y6, Y5
+	ADDQ         R8, R8
+	VBROADCASTSD (DX)(R8*8), Y6
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPD       (BX), Y0, Y7
+	VSUBPD       (BX)(R8*8), Y7, Y7
+	VFMADD213PD  (CX), Y5, Y7
+	VMULPD       (BX)(R10*8), Y7, Y7
+	VFNMADD213PD (AX), Y6, Y7
+	VMOVUPS      Y7, (AX)
+	VSUBPD       32(BX), Y1, Y7
+	VSUBPD       32(BX)(R8*8), Y7, Y7
+	VFMADD213PD  32(CX), Y5, Y7
+	VMULPD       32(BX)(R10*8), Y7, Y7
+	VFNMADD213PD 32(AX), Y6, Y7
+	VMOVUPS      Y7, 32(AX)
+	VSUBPD       64(BX), Y2, Y7
+	VSUBPD       64(BX)(R8*8), Y7, Y7
+	VFMADD213PD  64(CX), Y5, Y7
+	VMULPD       64(BX)(R10*8), Y7, Y7
+	VFNMADD213PD 64(AX), Y6, Y7
+	VMOVUPS      Y7, 64(AX)
+	VSUBPD       96(BX), Y3, Y7
+	VSUBPD       96(BX)(R8*8), Y7, Y7
+	VFMADD213PD  96(CX), Y5, Y7
+	VMULPD       96(BX)(R10*8), Y7, Y7
+	VFNMADD213PD 96(AX), Y7, Y6
 	VMOVUPS      Y6, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
-	ADDQ         $-16, R11
-	CMPQ         R13, R11
+	ADDQ         $-16, SI
+	CMPQ         R9, SI
 	JL           loop10
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop8
 
 skip7:
@@ -1335,172 +1323,170 @@ join1:
 // func correlateAVX512F32(dst []float32, sums []float32, x []float32, y []float32, xPivots []float32, yPivots []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
 TEXT ·correlateAVX512F32(SB), NOSPLIT, $0-180
-	MOVQ         norms+168(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSS size+176(FP), Z0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         norms+168(FP), R11
-	MOVQ         SI, R12
-	IMULQ        R11, R12
-	MOVQ         norms+168(FP), R11
-	MOVQ         DI, R13
-	IMULQ        R11, R13
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip3
+	MOVQ norms+168(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip3
 
 loop4:
-	MOVQ         window+144(FP), R14
-	ADDQ         R14, R8
-	MOVQ         xPivots_base+96(FP), R14
-	VBROADCASTSS (R14)(R8*4), Z1
-	MOVQ         yPivots_base+120(FP), R14
-	VMOVUPS      (R14)(R8*4), Z2
-	VMOVUPS      64(R14)(R8*4), Z3
-	VMOVUPS      128(R14)(R8*4), Z4
-	VMOVUPS      192(R14)(R8*4), Z5
-	MOVQ         window+144(FP), R14
-	IMUL3Q       $+64, R14, R14
-	MOVQ         R11, R15
-	SUBQ         R14, R15
-	CMPQ         R15, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*4), Z0
+	VMOVUPS      64(R9)(DI*4), Z1
+	VMOVUPS      128(R9)(DI*4), Z2
+	VMOVUPS      192(R9)(DI*4), Z3
+	VBROADCASTSS (R8)(DI*4), Z4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+64, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip5
-	MOVQ         $+0, R15
+	MOVQ         $+0, R9
 
 skip5:
 loop6:
-	VBROADCASTSS (DX), Z6
-	VSUBPS       Z1, Z6, Z6
-	VADDPS.BCST  (DX)(SI*4), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VBROADCASTSS (DX)(R9*4), Z7
-	VBROADCASTSS (DX)(R12*4), Z8
-	VSUBPS       (BX), Z2, Z9
-	VSUBPS       (BX)(DI*4), Z9, Z9
-	VFMADD213PS  (CX), Z6, Z9
-	VMULPS       (BX)(R10*4), Z9, Z9
-	VADDPS       (BX)(R13*4), Z8, Z10
-	VFNMADD231PS Z7, Z9, Z10
-	VMOVUPS      Z10, (AX)
-	VSUBPS       64(BX), Z3, Z9
-	VSUBPS       64(BX)(DI*4), Z9, Z9
-	VFMADD213PS  64(CX), Z6, Z9
-	VMULPS       64(BX)(R10*4), Z9, Z9
-	VADDPS       64(BX)(R13*4), Z8, Z10
-	VFNMADD231PS Z7, Z9, Z10
-	VMOVUPS      Z10, 64(AX)
-	VSUBPS       128(BX), Z4, Z9
-	VSUBPS       128(BX)(DI*4), Z9, Z9
-	VFMADD213PS  128(CX), Z6, Z9
-	VMULPS       128(BX)(R10*4), Z9, Z9
-	VADDPS       128(BX)(R13*4), Z8, Z10
-	VFNMADD231PS Z7, Z9, Z10
-	VMOVUPS      Z10, 128(AX)
-	VSUBPS       192(BX), Z5, Z9
-	VSUBPS       192(BX)(DI*4), Z9, Z9
-	VFMADD213PS  192(CX), Z6, Z9
-	VMULPS       192(BX)(R10*4), Z9, Z9
-	VADDPS       192(BX)(R13*4), Z8, Z8
-	VFNMADD231PS Z7, Z9, Z8
-	VMOVUPS      Z8, 192(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z4, Z5, Z5
+	VADDPS.BCST  (DX)(R8*4), Z5, Z5
+	VBROADCASTSS size+176(FP), Z6
+	VMULPS       Z6, Z5, Z6
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VBROADCASTSS (DX)(R10*4), Z5
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSS (DX)(R8*4), Z7
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+160(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (BX), Z0, Z8
+	VSUBPS       (BX)(R10*4), Z8, Z8
+	VFMADD213PS  (CX), Z6, Z8
+	VMULPS       (BX)(R11*4), Z8, Z8
+	VADDPS       (BX)(R8*4), Z7, Z9
+	VFNMADD231PS Z5, Z8, Z9
+	VMOVUPS      Z9, (AX)
+	VSUBPS       64(BX), Z1, Z8
+	VSUBPS       64(BX)(R10*4), Z8, Z8
+	VFMADD213PS  64(CX), Z6, Z8
+	VMULPS       64(BX)(R11*4), Z8, Z8
+	VADDPS       64(BX)(R8*4), Z7, Z9
+	VFNMADD231PS Z5, Z8, Z9
+	VMOVUPS      Z9, 64(AX)
+	VSUBPS       128(BX), Z2, Z8
+	VSUBPS       128(BX)(R10*4), Z8, Z8
+	VFMADD213PS  128(CX), Z6, Z8
+	VMULPS       128(BX)(R11*4), Z8, Z8
+	VADDPS       128(BX)(R8*4), Z7, Z9
+	VFNMADD231PS Z5, Z8, Z9
+	VMOVUPS      Z9, 128(AX)
+	VSUBPS       192(BX), Z3, Z8
+	VSUBPS       192(BX)(R10*4), Z8, Z8
+	VFMADD213PS  192(CX), Z6, Z8
+	VMULPS       192(BX)(R11*4), Z8, Z8
+	VADDPS       192(BX)(R8*4), Z7, Z7
+	VFNMADD231PS Z5, Z8, Z7
+	VMOVUPS      Z7, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
-	ADDQ         $-64, R11
-	CMPQ         R15, R11
+	ADDQ         $-64, SI
+	CMPQ         R9, SI
 	JL           loop6
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSS size+176(FP), Z0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip7
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip7
 
 loop8:
-	MOVQ         window+144(FP), R12
-	ADDQ         R12, R8
-	MOVQ         xPivots_base+96(FP), R12
-	VBROADCASTSS (R12)(R8*4), Z1
-	MOVQ         yPivots_base+120(FP), R12
-	VMOVUPS      (R12)(R8*4), Z2
-	VMOVUPS      64(R12)(R8*4), Z3
-	VMOVUPS      128(R12)(R8*4), Z4
-	VMOVUPS      192(R12)(R8*4), Z5
-	MOVQ         window+144(FP), R12
-	IMUL3Q       $+64, R12, R12
-	MOVQ         R11, R13
-	SUBQ         R12, R13
-	CMPQ         R13, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*4), Z0
+	VMOVUPS      64(R9)(DI*4), Z1
+	VMOVUPS      128(R9)(DI*4), Z2
+	VMOVUPS      192(R9)(DI*4), Z3
+	VBROADCASTSS (R8)(DI*4), Z4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+64, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip9
-	MOVQ         $+0, R13
+	MOVQ         $+0, R9
 
 skip9:
 loop10:
-	VBROADCASTSS (DX), Z6
-	VSUBPS       Z1, Z6, Z6
-	VADDPS.BCST  (DX)(SI*4), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VBROADCASTSS (DX)(R9*4), Z7
-	VSUBPS       (BX), Z2, Z8
-	VSUBPS       (BX)(DI*4), Z8, Z8
-	VFMADD213PS  (CX), Z6, Z8
-	VMULPS       (BX)(R10*4), Z8, Z8
-	VFNMADD213PS (AX), Z7, Z8
-	VMOVUPS      Z8, (AX)
-	VSUBPS       64(BX), Z3, Z8
-	VSUBPS       64(BX)(DI*4), Z8, Z8
-	VFMADD213PS  64(CX), Z6, Z8
-	VMULPS       64(BX)(R10*4), Z8, Z8
-	VFNMADD213PS 64(AX), Z7, Z8
-	VMOVUPS      Z8, 64(AX)
-	VSUBPS       128(BX), Z4, Z8
-	VSUBPS       128(BX)(DI*4), Z8, Z8
-	VFMADD213PS  128(CX), Z6, Z8
-	VMULPS       128(BX)(R10*4), Z8, Z8
-	VFNMADD213PS 128(AX), Z7, Z8
-	VMOVUPS      Z8, 128(AX)
-	VSUBPS       192(BX), Z5, Z8
-	VSUBPS       192(BX)(DI*4), Z8, Z8
-	VFMADD213PS  192(CX), Z6, Z8
-	VMULPS       192(BX)(R10*4), Z8, Z8
-	VFNMADD213PS 192(AX), Z8, Z7
-	VMOVUPS      Z7, 192(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSS (DX), Z5
+	VSUBPS       Z4, Z5, Z5
+	VADDPS.BCST  (DX)(R8*4), Z5, Z5
+	VBROADCASTSS size+176(FP), Z6
+	VMULPS       Z6, Z5, Z6
+	ADDQ         R8, R8
+	VBROADCASTSS (DX)(R8*4), Z5
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPS       (BX), Z0, Z7
+	VSUBPS       (BX)(R8*4), Z7, Z7
+	VFMADD213PS  (CX), Z6, Z7
+	VMULPS       (BX)(R10*4), Z7, Z7
+	VFNMADD213PS (AX), Z5, Z7
+	VMOVUPS      Z7, (AX)
+	VSUBPS       64(BX), Z1, Z7
+	VSUBPS       64(BX)(R8*4), Z7, Z7
+	VFMADD213PS  64(CX), Z6, Z7
+	VMULPS       64(BX)(R10*4), Z7, Z7
+	VFNMADD213PS 64(AX), Z5, Z7
+	VMOVUPS      Z7, 64(AX)
+	VSUBPS       128(BX), Z2, Z7
+	VSUBPS       128(BX)(R8*4), Z7, Z7
+	VFMADD213PS  128(CX), Z6, Z7
+	VMULPS       128(BX)(R10*4), Z7, Z7
+	VFNMADD213PS 128(AX), Z5, Z7
+	VMOVUPS      Z7, 128(AX)
+	VSUBPS       192(BX), Z3, Z7
+	VSUBPS       192(BX)(R8*4), Z7, Z7
+	VFMADD213PS  192(CX), Z6, Z7
+	VMULPS       192(BX)(R10*4), Z7, Z7
+	VFNMADD213PS 192(AX), Z7, Z5
+	VMOVUPS      Z5, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+4, DX
 	ADDQ         $+4, BX
-	ADDQ         $-64, R11
-	CMPQ         R13, R11
+	ADDQ         $-64, SI
+	CMPQ         R9, SI
 	JL           loop10
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop8
 
 skip7:
@@ -1511,172 +1497,170 @@ join1:
 // func correlateAVX512F64(dst []float64, sums []float64, x []float64, y []float64, xPivots []float64, yPivots []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
 TEXT ·correlateAVX512F64(SB), NOSPLIT, $0-184
-	MOVQ         norms+168(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSD size+176(FP), Z0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         norms+168(FP), R11
-	MOVQ         SI, R12
-	IMULQ        R11, R12
-	MOVQ         norms+168(FP), R11
-	MOVQ         DI, R13
-	IMULQ        R11, R13
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip3
+	MOVQ norms+168(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip3
 
 loop4:
-	MOVQ         window+144(FP), R14
-	ADDQ         R14, R8
-	MOVQ         xPivots_base+96(FP), R14
-	VBROADCASTSD (R14)(R8*8), Z1
-	MOVQ         yPivots_base+120(FP), R14
-	VMOVUPS      (R14)(R8*8), Z2
-	VMOVUPS      64(R14)(R8*8), Z3
-	VMOVUPS      128(R14)(R8*8), Z4
-	VMOVUPS      192(R14)(R8*8), Z5
-	MOVQ         window+144(FP), R14
-	IMUL3Q       $+32, R14, R14
-	MOVQ         R11, R15
-	SUBQ         R14, R15
-	CMPQ         R15, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*8), Z0
+	VMOVUPS      64(R9)(DI*8), Z1
+	VMOVUPS      128(R9)(DI*8), Z2
+	VMOVUPS      192(R9)(DI*8), Z3
+	VBROADCASTSD (R8)(DI*8), Z4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+32, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip5
-	MOVQ         $+0, R15
+	MOVQ         $+0, R9
 
 skip5:
 loop6:
-	VBROADCASTSD (DX), Z6
-	VSUBPD       Z1, Z6, Z6
-	VADDPD.BCST  (DX)(SI*8), Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VBROADCASTSD (DX)(R9*8), Z7
-	VBROADCASTSD (DX)(R12*8), Z8
-	VSUBPD       (BX), Z2, Z9
-	VSUBPD       (BX)(DI*8), Z9, Z9
-	VFMADD213PD  (CX), Z6, Z9
-	VMULPD       (BX)(R10*8), Z9, Z9
-	VADDPD       (BX)(R13*8), Z8, Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPS      Z10, (AX)
-	VSUBPD       64(BX), Z3, Z9
-	VSUBPD       64(BX)(DI*8), Z9, Z9
-	VFMADD213PD  64(CX), Z6, Z9
-	VMULPD       64(BX)(R10*8), Z9, Z9
-	VADDPD       64(BX)(R13*8), Z8, Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPS      Z10, 64(AX)
-	VSUBPD       128(BX), Z4, Z9
-	VSUBPD       128(BX)(DI*8), Z9, Z9
-	VFMADD213PD  128(CX), Z6, Z9
-	VMULPD       128(BX)(R10*8), Z9, Z9
-	VADDPD       128(BX)(R13*8), Z8, Z10
-	VFNMADD231PD Z7, Z9, Z10
-	VMOVUPS      Z10, 128(AX)
-	VSUBPD       192(BX), Z5, Z9
-	VSUBPD       192(BX)(DI*8), Z9, Z9
-	VFMADD213PD  192(CX), Z6, Z9
-	VMULPD       192(BX)(R10*8), Z9, Z9
-	VADDPD       192(BX)(R13*8), Z8, Z8
-	VFNMADD231PD Z7, Z9, Z8
-	VMOVUPS      Z8, 192(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSD (DX), Z5
+	VSUBPD       Z4, Z5, Z5
+	VADDPD.BCST  (DX)(R8*8), Z5, Z5
+	VBROADCASTSD size+176(FP), Z6
+	VMULPD       Z6, Z5, Z6
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VBROADCASTSD (DX)(R10*8), Z5
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSD (DX)(R8*8), Z7
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         norms+168(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+160(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (BX), Z0, Z8
+	VSUBPD       (BX)(R10*8), Z8, Z8
+	VFMADD213PD  (CX), Z6, Z8
+	VMULPD       (BX)(R11*8), Z8, Z8
+	VADDPD       (BX)(R8*8), Z7, Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPS      Z9, (AX)
+	VSUBPD       64(BX), Z1, Z8
+	VSUBPD       64(BX)(R10*8), Z8, Z8
+	VFMADD213PD  64(CX), Z6, Z8
+	VMULPD       64(BX)(R11*8), Z8, Z8
+	VADDPD       64(BX)(R8*8), Z7, Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPS      Z9, 64(AX)
+	VSUBPD       128(BX), Z2, Z8
+	VSUBPD       128(BX)(R10*8), Z8, Z8
+	VFMADD213PD  128(CX), Z6, Z8
+	VMULPD       128(BX)(R11*8), Z8, Z8
+	VADDPD       128(BX)(R8*8), Z7, Z9
+	VFNMADD231PD Z5, Z8, Z9
+	VMOVUPS      Z9, 128(AX)
+	VSUBPD       192(BX), Z3, Z8
+	VSUBPD       192(BX)(R10*8), Z8, Z8
+	VFMADD213PD  192(CX), Z6, Z8
+	VMULPD       192(BX)(R11*8), Z8, Z8
+	VADDPD       192(BX)(R8*8), Z7, Z7
+	VFNMADD231PD Z5, Z8, Z7
+	VMOVUPS      Z7, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
-	ADDQ         $-32, R11
-	CMPQ         R15, R11
+	ADDQ         $-32, SI
+	CMPQ         R9, SI
 	JL           loop6
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         x_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         xPlane+152(FP), SI
-	MOVQ         yPlane+160(FP), DI
-	VBROADCASTSD size+176(FP), Z0
-	MOVQ         $-1, R8
-	MOVQ         SI, R9
-	ADDQ         SI, R9
-	MOVQ         DI, R10
-	ADDQ         DI, R10
-	MOVQ         dst_len+8(FP), R11
-	CMPQ         R11, $+1
-	JL           skip7
+	MOVQ dst_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ $-1, DI
+	CMPQ SI, $+1
+	JL   skip7
 
 loop8:
-	MOVQ         window+144(FP), R12
-	ADDQ         R12, R8
-	MOVQ         xPivots_base+96(FP), R12
-	VBROADCASTSD (R12)(R8*8), Z1
-	MOVQ         yPivots_base+120(FP), R12
-	VMOVUPS      (R12)(R8*8), Z2
-	VMOVUPS      64(R12)(R8*8), Z3
-	VMOVUPS      128(R12)(R8*8), Z4
-	VMOVUPS      192(R12)(R8*8), Z5
-	MOVQ         window+144(FP), R12
-	IMUL3Q       $+32, R12, R12
-	MOVQ         R11, R13
-	SUBQ         R12, R13
-	CMPQ         R13, $+0
+	MOVQ         window+144(FP), R8
+	ADDQ         R8, DI
+	MOVQ         xPivots_base+96(FP), R8
+	MOVQ         yPivots_base+120(FP), R9
+	VMOVUPS      (R9)(DI*8), Z0
+	VMOVUPS      64(R9)(DI*8), Z1
+	VMOVUPS      128(R9)(DI*8), Z2
+	VMOVUPS      192(R9)(DI*8), Z3
+	VBROADCASTSD (R8)(DI*8), Z4
+	MOVQ         window+144(FP), R8
+	IMUL3Q       $+32, R8, R8
+	MOVQ         SI, R9
+	SUBQ         R8, R9
+	CMPQ         R9, $+0
 	JGE          skip9
-	MOVQ         $+0, R13
+	MOVQ         $+0, R9
 
 skip9:
 loop10:
-	VBROADCASTSD (DX), Z6
-	VSUBPD       Z1, Z6, Z6
-	VADDPD.BCST  (DX)(SI*8), Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VBROADCASTSD (DX)(R9*8), Z7
-	VSUBPD       (BX), Z2, Z8
-	VSUBPD       (BX)(DI*8), Z8, Z8
-	VFMADD213PD  (CX), Z6, Z8
-	VMULPD       (BX)(R10*8), Z8, Z8
-	VFNMADD213PD (AX), Z7, Z8
-	VMOVUPS      Z8, (AX)
-	VSUBPD       64(BX), Z3, Z8
-	VSUBPD       64(BX)(DI*8), Z8, Z8
-	VFMADD213PD  64(CX), Z6, Z8
-	VMULPD       64(BX)(R10*8), Z8, Z8
-	VFNMADD213PD 64(AX), Z7, Z8
-	VMOVUPS      Z8, 64(AX)
-	VSUBPD       128(BX), Z4, Z8
-	VSUBPD       128(BX)(DI*8), Z8, Z8
-	VFMADD213PD  128(CX), Z6, Z8
-	VMULPD       128(BX)(R10*8), Z8, Z8
-	VFNMADD213PD 128(AX), Z7, Z8
-	VMOVUPS      Z8, 128(AX)
-	VSUBPD       192(BX), Z5, Z8
-	VSUBPD       192(BX)(DI*8), Z8, Z8
-	VFMADD213PD  192(CX), Z6, Z8
-	VMULPD       192(BX)(R10*8), Z8, Z8
-	VFNMADD213PD 192(AX), Z8, Z7
-	VMOVUPS      Z7, 192(AX)
+	MOVQ         xPlane+152(FP), R8
+	VBROADCASTSD (DX), Z5
+	VSUBPD       Z4, Z5, Z5
+	VADDPD.BCST  (DX)(R8*8), Z5, Z5
+	VBROADCASTSD size+176(FP), Z6
+	VMULPD       Z6, Z5, Z6
+	ADDQ         R8, R8
+	VBROADCASTSD (DX)(R8*8), Z5
+	MOVQ         yPlane+160(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPD       (BX), Z0, Z7
+	VSUBPD       (BX)(R8*8), Z7, Z7
+	VFMADD213PD  (CX), Z6, Z7
+	VMULPD       (BX)(R10*8), Z7, Z7
+	VFNMADD213PD (AX), Z5, Z7
+	VMOVUPS      Z7, (AX)
+	VSUBPD       64(BX), Z1, Z7
+	VSUBPD       64(BX)(R8*8), Z7, Z7
+	VFMADD213PD  64(CX), Z6, Z7
+	VMULPD       64(BX)(R10*8), Z7, Z7
+	VFNMADD213PD 64(AX), Z5, Z7
+	VMOVUPS      Z7, 64(AX)
+	VSUBPD       128(BX), Z2, Z7
+	VSUBPD       128(BX)(R8*8), Z7, Z7
+	VFMADD213PD  128(CX), Z6, Z7
+	VMULPD       128(BX)(R10*8), Z7, Z7
+	VFNMADD213PD 128(AX), Z5, Z7
+	VMOVUPS      Z7, 128(AX)
+	VSUBPD       192(BX), Z3, Z7
+	VSUBPD       192(BX)(R8*8), Z7, Z7
+	VFMADD213PD  192(CX), Z6, Z7
+	VMULPD       192(BX)(R10*8), Z7, Z7
+	VFNMADD213PD 192(AX), Z7, Z5
+	VMOVUPS      Z5, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
-	ADDQ         $-32, R11
-	CMPQ         R13, R11
+	ADDQ         $-32, SI
+	CMPQ         R9, SI
 	JL           loop10
-	CMPQ         R11, $+1
+	CMPQ         SI, $+1
 	JGE          loop8
 
 skip7:
@@ -1919,10 +1903,10 @@ TEXT ·slideSumsAVX2F32(SB), NOSPLIT, $0-48
 	MOVQ   count+32(FP), SI
 	IMULQ  CX, SI
 	MOVQ   window+40(FP), DI
-	MOVQ   DI, R8
-	IMULQ  CX, R8
-	MOVQ   $+0, R9
-	SUBQ   CX, R9
+	MOVQ   CX, R8
+	IMUL3Q $-1, R8, R8
+	MOVQ   DI, R9
+	IMULQ  CX, R9
 	CMPQ   SI, $+1
 	JL     skip1
 
@@ -1934,7 +1918,7 @@ loop2:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
+	MOVQ   R9, R10
 	CMPQ   SI, R10
 	JGE    skip3
 
@@ -1944,7 +1928,7 @@ loop4:
 	VADDPS 32(AX), Y1, Y1
 	VADDPS 64(AX), Y2, Y2
 	VADDPS 96(AX), Y3, Y3
-	ADDQ   R9, R10
+	ADDQ   R8, R10
 	CMPQ   SI, R10
 	JL     loop4
 
@@ -1957,7 +1941,7 @@ loop5:
 	VADDPS  32(AX), Y1, Y1
 	VADDPS  64(AX), Y2, Y2
 	VADDPS  96(AX), Y3, Y3
-	ADDQ    R9, R10
+	ADDQ    R8, R10
 	VMOVUPS Y0, (BX)(R10*4)
 	VMOVUPS Y1, 32(BX)(R10*4)
 	VMOVUPS Y2, 64(BX)(R10*4)
@@ -1967,6 +1951,7 @@ loop5:
 	MOVQ    CX, R10
 	IMULQ   DI, R10
 	LEAQ    (AX)(R10*4), AX
+	LEAQ    (AX)(DX*4), AX
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
@@ -1976,6 +1961,7 @@ loop5:
 	JGE     skip6
 
 loop7:
+	LEAQ    (AX)(CX*4), AX
 	VADDPS  (AX), Y0, Y0
 	VADDPS  32(AX), Y1, Y1
 	VADDPS  64(AX), Y2, Y2
@@ -1988,20 +1974,21 @@ loop7:
 	VMOVUPS Y4, 64(BX)(R10*4)
 	VADDPS  96(BX)(R10*4), Y3, Y4
 	VMOVUPS Y4, 96(BX)(R10*4)
-	LEAQ    (AX)(CX*4), AX
 	ADDQ    CX, R10
 	CMPQ    R10, R11
 	JL      loop7
 
 skip6:
-	MOVQ  DX, R10
-	IMULQ DI, R10
-	LEAQ  (AX)(R10*4), AX
-	LEAQ  (AX)(CX*4), AX
-	LEAQ  (BX)(R8*4), BX
-	SUBQ  R8, SI
-	CMPQ  SI, $+1
-	JGE   loop2
+	MOVQ   DX, R10
+	IMULQ  DI, R10
+	LEAQ   (AX)(R10*4), AX
+	MOVQ   CX, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (AX)(R10*4), AX
+	LEAQ   (BX)(R9*4), BX
+	SUBQ   R9, SI
+	CMPQ   SI, $+1
+	JGE    loop2
 
 skip1:
 	VZEROUPPER
@@ -2018,10 +2005,10 @@ TEXT ·slideSumsAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ   count+32(FP), SI
 	IMULQ  CX, SI
 	MOVQ   window+40(FP), DI
-	MOVQ   DI, R8
-	IMULQ  CX, R8
-	MOVQ   $+0, R9
-	SUBQ   CX, R9
+	MOVQ   CX, R8
+	IMUL3Q $-1, R8, R8
+	MOVQ   DI, R9
+	IMULQ  CX, R9
 	CMPQ   SI, $+1
 	JL     skip1
 
@@ -2033,7 +2020,7 @@ loop2:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
+	MOVQ   R9, R10
 	CMPQ   SI, R10
 	JGE    skip3
 
@@ -2043,7 +2030,7 @@ loop4:
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
 	VADDPD 96(AX), Y3, Y3
-	ADDQ   R9, R10
+	ADDQ   R8, R10
 	CMPQ   SI, R10
 	JL     loop4
 
@@ -2056,7 +2043,7 @@ loop5:
 	VADDPD  32(AX), Y1, Y1
 	VADDPD  64(AX), Y2, Y2
 	VADDPD  96(AX), Y3, Y3
-	ADDQ    R9, R10
+	ADDQ    R8, R10
 	VMOVUPS Y0, (BX)(R10*8)
 	VMOVUPS Y1, 32(BX)(R10*8)
 	VMOVUPS Y2, 64(BX)(R10*8)
@@ -2066,6 +2053,7 @@ loop5:
 	MOVQ    CX, R10
 	IMULQ   DI, R10
 	LEAQ    (AX)(R10*8), AX
+	LEAQ    (AX)(DX*8), AX
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
@@ -2075,6 +2063,7 @@ loop5:
 	JGE     skip6
 
 loop7:
+	LEAQ    (AX)(CX*8), AX
 	VADDPD  (AX), Y0, Y0
 	VADDPD  32(AX), Y1, Y1
 	VADDPD  64(AX), Y2, Y2
@@ -2087,20 +2076,21 @@ loop7:
 	VMOVUPS Y4, 64(BX)(R10*8)
 	VADDPD  96(BX)(R10*8), Y3, Y4
 	VMOVUPS Y4, 96(BX)(R10*8)
-	LEAQ    (AX)(CX*8), AX
 	ADDQ    CX, R10
 	CMPQ    R10, R11
 	JL      loop7
 
 skip6:
-	MOVQ  DX, R10
-	IMULQ DI, R10
-	LEAQ  (AX)(R10*8), AX
-	LEAQ  (AX)(CX*8), AX
-	LEAQ  (BX)(R8*8), BX
-	SUBQ  R8, SI
-	CMPQ  SI, $+1
-	JGE   loop2
+	MOVQ   DX, R10
+	IMULQ  DI, R10
+	LEAQ   (AX)(R10*8), AX
+	MOVQ   CX, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (AX)(R10*8), AX
+	LEAQ   (BX)(R9*8), BX
+	SUBQ   R9, SI
+	CMPQ   SI, $+1
+	JGE    loop2
 
 skip1:
 	VZEROUPPER
@@ -2117,10 +2107,10 @@ TEXT ·slideSumsAVX512F32(SB), NOSPLIT, $0-48
 	MOVQ   count+32(FP), SI
 	IMULQ  CX, SI
 	MOVQ   window+40(FP), DI
-	MOVQ   DI, R8
-	IMULQ  CX, R8
-	MOVQ   $+0, R9
-	SUBQ   CX, R9
+	MOVQ   CX, R8
+	IMUL3Q $-1, R8, R8
+	MOVQ   DI, R9
+	IMULQ  CX, R9
 	CMPQ   SI, $+1
 	JL     skip1
 
@@ -2132,7 +2122,7 @@ loop2:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
+	MOVQ   R9, R10
 	CMPQ   SI, R10
 	JGE    skip3
 
@@ -2142,7 +2132,7 @@ loop4:
 	VADDPS 64(AX), Z1, Z1
 	VADDPS 128(AX), Z2, Z2
 	VADDPS 192(AX), Z3, Z3
-	ADDQ   R9, R10
+	ADDQ   R8, R10
 	CMPQ   SI, R10
 	JL     loop4
 
@@ -2155,7 +2145,7 @@ loop5:
 	VADDPS  64(AX), Z1, Z1
 	VADDPS  128(AX), Z2, Z2
 	VADDPS  192(AX), Z3, Z3
-	ADDQ    R9, R10
+	ADDQ    R8, R10
 	VMOVUPS Z0, (BX)(R10*4)
 	VMOVUPS Z1, 64(BX)(R10*4)
 	VMOVUPS Z2, 128(BX)(R10*4)
@@ -2165,6 +2155,7 @@ loop5:
 	MOVQ    CX, R10
 	IMULQ   DI, R10
 	LEAQ    (AX)(R10*4), AX
+	LEAQ    (AX)(DX*4), AX
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
@@ -2174,6 +2165,7 @@ loop5:
 	JGE     skip6
 
 loop7:
+	LEAQ    (AX)(CX*4), AX
 	VADDPS  (AX), Z0, Z0
 	VADDPS  64(AX), Z1, Z1
 	VADDPS  128(AX), Z2, Z2
@@ -2186,20 +2178,21 @@ loop7:
 	VMOVUPS Z4, 128(BX)(R10*4)
 	VADDPS  192(BX)(R10*4), Z3, Z4
 	VMOVUPS Z4, 192(BX)(R10*4)
-	LEAQ    (AX)(CX*4), AX
 	ADDQ    CX, R10
 	CMPQ    R10, R11
 	JL      loop7
 
 skip6:
-	MOVQ  DX, R10
-	IMULQ DI, R10
-	LEAQ  (AX)(R10*4), AX
-	LEAQ  (AX)(CX*4), AX
-	LEAQ  (BX)(R8*4), BX
-	SUBQ  R8, SI
-	CMPQ  SI, $+1
-	JGE   loop2
+	MOVQ   DX, R10
+	IMULQ  DI, R10
+	LEAQ   (AX)(R10*4), AX
+	MOVQ   CX, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (AX)(R10*4), AX
+	LEAQ   (BX)(R9*4), BX
+	SUBQ   R9, SI
+	CMPQ   SI, $+1
+	JGE    loop2
 
 skip1:
 	VZEROUPPER
@@ -2216,10 +2209,10 @@ TEXT ·slideSumsAVX512F64(SB), NOSPLIT, $0-48
 	MOVQ   count+32(FP), SI
 	IMULQ  CX, SI
 	MOVQ   window+40(FP), DI
-	MOVQ   DI, R8
-	IMULQ  CX, R8
-	MOVQ   $+0, R9
-	SUBQ   CX, R9
+	MOVQ   CX, R8
+	IMUL3Q $-1, R8, R8
+	MOVQ   DI, R9
+	IMULQ  CX, R9
 	CMPQ   SI, $+1
 	JL     skip1
 
@@ -2231,7 +2224,7 @@ loop2:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ   R8, R10
+	MOVQ   R9, R10
 	CMPQ   SI, R10
 	JGE    skip3
 
@@ -2241,7 +2234,7 @@ loop4:
 	VADDPD 64(AX), Z1, Z1
 	VADDPD 128(AX), Z2, Z2
 	VADDPD 192(AX), Z3, Z3
-	ADDQ   R9, R10
+	ADDQ   R8, R10
 	CMPQ   SI, R10
 	JL     loop4
 
@@ -2254,7 +2247,7 @@ loop5:
 	VADDPD  64(AX), Z1, Z1
 	VADDPD  128(AX), Z2, Z2
 	VADDPD  192(AX), Z3, Z3
-	ADDQ    R9, R10
+	ADDQ    R8, R10
 	VMOVUPS Z0, (BX)(R10*8)
 	VMOVUPS Z1, 64(BX)(R10*8)
 	VMOVUPS Z2, 128(BX)(R10*8)
@@ -2264,6 +2257,7 @@ loop5:
 	MOVQ    CX, R10
 	IMULQ   DI, R10
 	LEAQ    (AX)(R10*8), AX
+	LEAQ    (AX)(DX*8), AX
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
@@ -2273,6 +2267,7 @@ loop5:
 	JGE     skip6
 
 loop7:
+	LEAQ    (AX)(CX*8), AX
 	VADDPD  (AX), Z0, Z0
 	VADDPD  64(AX), Z1, Z1
 	VADDPD  128(AX), Z2, Z2
@@ -2285,20 +2280,21 @@ loop7:
 	VMOVUPS Z4, 128(BX)(R10*8)
 	VADDPD  192(BX)(R10*8), Z3, Z4
 	VMOVUPS Z4, 192(BX)(R10*8)
-	LEAQ    (AX)(CX*8), AX
 	ADDQ    CX, R10
 	CMPQ    R10, R11
 	JL      loop7
 
 skip6:
-	MOVQ  DX, R10
-	IMULQ DI, R10
-	LEAQ  (AX)(R10*8), AX
-	LEAQ  (AX)(CX*8), AX
-	LEAQ  (BX)(R8*8), BX
-	SUBQ  R8, SI
-	CMPQ  SI, $+1
-	JGE   loop2
+	MOVQ   DX, R10
+	IMULQ  DI, R10
+	LEAQ   (AX)(R10*8), AX
+	MOVQ   CX, R10
+	IMUL3Q $+2, R10, R10
+	LEAQ   (AX)(R10*8), AX
+	LEAQ   (BX)(R9*8), BX
+	SUBQ   R9, SI
+	CMPQ   SI, $+1
+	JGE    loop2
 
 skip1:
 	VZEROUPPER

@@ -9,25 +9,23 @@ TEXT ·slideSquaresNEONF32(SB), NOSPLIT, $0-80
 	MOVD    x_base+24(FP), R0
 	MOVD    y_base+48(FP), R1
 	MOVD    dst_base+0(FP), R2
-	MOVD    $16, R3
-	MOVD    dst_len+8(FP), R4
-	MOVD    window+72(FP), R5
-	MOVD    R5, R6
-	MUL     R3, R6
-	MOVD    $0, R7
-	SUB     R3, R7
-	CMP     $1, R4
+	MOVD    dst_len+8(FP), R3
+	MOVD    window+72(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R3
 	BLT     skip1
 
 loop2:
-	ADD     R5<<2, R0, R0
-	ADD     R5<<2, R1, R1
+	ADD     R4<<2, R0, R0
+	ADD     R4<<2, R1, R1
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R6, R8
-	CMP     R8, R4
+	MOVD    R5, R6
+	CMP     R6, R3
 	BGE     skip3
 
 loop4:
@@ -46,12 +44,12 @@ loop4:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V3.S4
-	ADD     R7, R8
-	CMP     R8, R4
+	SUB     $16, R6
+	CMP     R6, R3
 	BLT     loop4
 
 skip3:
-	MOVD    R8, R9
+	MOVD    R6, R7
 
 loop5:
 	SUB     $4, R0
@@ -69,28 +67,32 @@ loop5:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V3.S4
-	ADD     R7, R8
-	ADD     R8<<2, R2, R16
+	SUB     $16, R6
+	ADD     R6<<2, R2, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F1, 16(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F2, 32(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F3, 48(R16)
-	CMP     $1, R8
+	CMP     $1, R6
 	BGE     loop5
-	ADD     R5<<2, R0, R0
-	ADD     R5<<2, R1, R1
+	ADD     R4<<2, R0, R0
+	ADD     R4<<2, R1, R1
+	SUB     $4, R0
+	SUB     $4, R1
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R3, R8
-	CMP     R9, R8
+	MOVD    $16, R6
+	CMP     R7, R6
 	BGE     skip6
 
 loop7:
+	ADD     $4, R0
+	ADD     $4, R1
 	VLD1R   (R0), [V4.S4]
 	FMOVQ   0(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
@@ -104,43 +106,41 @@ loop7:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V3.S4
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e24d404 // FADD V4.4S, V0.4S, V4.4S
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   16(R16), F4
 	WORD    $0x4e24d424 // FADD V4.4S, V1.4S, V4.4S
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F4, 16(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   32(R16), F4
 	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F4, 32(R16)
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
-	ADD     R8<<2, R2, R16
+	ADD     R6<<2, R2, R16
 	FMOVQ   F4, 48(R16)
-	ADD     $4, R0
-	ADD     $4, R1
-	ADD     R3, R8
-	CMP     R9, R8
+	ADD     $16, R6
+	CMP     R7, R6
 	BLT     loop7
 
 skip6:
-	MOVD    R5, R8
-	MOVD    $-1, R9
-	MUL     R9, R8
-	ADD     R8<<2, R0, R0
-	ADD     R8<<2, R1, R1
-	ADD     $4, R0
-	ADD     $4, R1
-	ADD     R6<<2, R2, R2
-	SUB     R6, R4
-	CMP     $1, R4
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R0, R0
+	ADD     R6<<2, R1, R1
+	ADD     $8, R0
+	ADD     $8, R1
+	ADD     R5<<2, R2, R2
+	SUB     R5, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
@@ -151,25 +151,23 @@ TEXT ·slideSquaresNEONF64(SB), NOSPLIT, $0-80
 	MOVD    x_base+24(FP), R0
 	MOVD    y_base+48(FP), R1
 	MOVD    dst_base+0(FP), R2
-	MOVD    $8, R3
-	MOVD    dst_len+8(FP), R4
-	MOVD    window+72(FP), R5
-	MOVD    R5, R6
-	MUL     R3, R6
-	MOVD    $0, R7
-	SUB     R3, R7
-	CMP     $1, R4
+	MOVD    dst_len+8(FP), R3
+	MOVD    window+72(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R3
 	BLT     skip1
 
 loop2:
-	ADD     R5<<3, R0, R0
-	ADD     R5<<3, R1, R1
+	ADD     R4<<3, R0, R0
+	ADD     R4<<3, R1, R1
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R6, R8
-	CMP     R8, R4
+	MOVD    R5, R6
+	CMP     R6, R3
 	BGE     skip3
 
 loop4:
@@ -188,12 +186,12 @@ loop4:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V3.D2
-	ADD     R7, R8
-	CMP     R8, R4
+	SUB     $8, R6
+	CMP     R6, R3
 	BLT     loop4
 
 skip3:
-	MOVD    R8, R9
+	MOVD    R6, R7
 
 loop5:
 	SUB     $8, R0
@@ -211,28 +209,32 @@ loop5:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V3.D2
-	ADD     R7, R8
-	ADD     R8<<3, R2, R16
+	SUB     $8, R6
+	ADD     R6<<3, R2, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F1, 16(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F2, 32(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F3, 48(R16)
-	CMP     $1, R8
+	CMP     $1, R6
 	BGE     loop5
-	ADD     R5<<3, R0, R0
-	ADD     R5<<3, R1, R1
+	ADD     R4<<3, R0, R0
+	ADD     R4<<3, R1, R1
+	SUB     $8, R0
+	SUB     $8, R1
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R3, R8
-	CMP     R9, R8
+	MOVD    $8, R6
+	CMP     R7, R6
 	BGE     skip6
 
 loop7:
+	ADD     $8, R0
+	ADD     $8, R1
 	VLD1R   (R0), [V4.D2]
 	FMOVQ   0(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
@@ -246,43 +248,41 @@ loop7:
 	FMOVQ   48(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V3.D2
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e64d404 // FADD V4.2D, V0.2D, V4.2D
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   16(R16), F4
 	WORD    $0x4e64d424 // FADD V4.2D, V1.2D, V4.2D
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F4, 16(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   32(R16), F4
 	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F4, 32(R16)
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	ADD     R8<<3, R2, R16
+	ADD     R6<<3, R2, R16
 	FMOVQ   F4, 48(R16)
-	ADD     $8, R0
-	ADD     $8, R1
-	ADD     R3, R8
-	CMP     R9, R8
+	ADD     $8, R6
+	CMP     R7, R6
 	BLT     loop7
 
 skip6:
-	MOVD    R5, R8
-	MOVD    $-1, R9
-	MUL     R9, R8
-	ADD     R8<<3, R0, R0
-	ADD     R8<<3, R1, R1
-	ADD     $8, R0
-	ADD     $8, R1
-	ADD     R6<<3, R2, R2
-	SUB     R6, R4
-	CMP     $1, R4
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R0, R0
+	ADD     R6<<3, R1, R1
+	ADD     $16, R0
+	ADD     $16, R1
+	ADD     R5<<3, R2, R2
+	SUB     R5, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
@@ -294,155 +294,155 @@ TEXT ·slideProductsNEONF32(SB), NOSPLIT, $0-128
 	MOVD    y_base+48(FP), R1
 	MOVD    $-1, R2
 	MOVD    dst_base+0(FP), R3
-	MOVD    $16, R4
-	MOVD    dst_len+8(FP), R5
-	MOVD    window+120(FP), R6
-	MOVD    R6, R7
-	MUL     R4, R7
-	MOVD    $0, R8
-	SUB     R4, R8
-	CMP     $1, R5
+	MOVD    dst_len+8(FP), R4
+	MOVD    window+120(FP), R5
+	MOVD    R5, R6
+	MOVD    $16, R7
+	MUL     R7, R6
+	CMP     $1, R4
 	BLT     skip1
 
 loop2:
-	ADD     R6<<2, R0, R0
-	ADD     R6<<2, R1, R1
-	MOVD    window+120(FP), R9
-	ADD     R9, R2
-	MOVD    xPivots_base+72(FP), R9
-	ADD     R2<<2, R9, R16
-	VLD1R   (R16), [V0.S4]
-	MOVD    yPivots_base+96(FP), R9
-	ADD     R2<<2, R9, R16
-	FMOVQ   0(R16), F1
-	ADD     R2<<2, R9, R16
-	FMOVQ   16(R16), F2
-	ADD     R2<<2, R9, R16
-	FMOVQ   32(R16), F3
-	ADD     R2<<2, R9, R16
-	FMOVQ   48(R16), F4
+	ADD     R5<<2, R0, R0
+	ADD     R5<<2, R1, R1
+	MOVD    window+120(FP), R7
+	ADD     R7, R2
+	MOVD    xPivots_base+72(FP), R7
+	MOVD    yPivots_base+96(FP), R8
+	ADD     R2<<2, R8, R16
+	FMOVQ   0(R16), F0
+	ADD     R2<<2, R8, R16
+	FMOVQ   16(R16), F1
+	ADD     R2<<2, R8, R16
+	FMOVQ   32(R16), F2
+	ADD     R2<<2, R8, R16
+	FMOVQ   48(R16), F3
+	ADD     R2<<2, R7, R16
+	VLD1R   (R16), [V4.S4]
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
-	MOVD    R7, R9
-	CMP     R9, R5
+	MOVD    R6, R7
+	CMP     R7, R4
 	BGE     skip3
 
 loop4:
 	SUB     $4, R0
 	SUB     $4, R1
 	VLD1R   (R0), [V9.S4]
-	WORD    $0x4ea0d529 // FSUB V9.4S, V9.4S, V0.4S
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
 	FMOVQ   0(R1), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
 	FMOVQ   16(R1), F10
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V6.S4
 	FMOVQ   32(R1), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
 	FMOVQ   48(R1), F10
-	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V8.S4
-	ADD     R8, R9
-	CMP     R9, R5
+	SUB     $16, R7
+	CMP     R7, R4
 	BLT     loop4
 
 skip3:
-	MOVD    R9, R10
+	MOVD    R7, R8
 
 loop5:
 	SUB     $4, R0
 	SUB     $4, R1
 	VLD1R   (R0), [V9.S4]
-	WORD    $0x4ea0d529 // FSUB V9.4S, V9.4S, V0.4S
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
 	FMOVQ   0(R1), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
 	FMOVQ   16(R1), F10
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V6.S4
 	FMOVQ   32(R1), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
 	FMOVQ   48(R1), F10
-	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V8.S4
-	ADD     R8, R9
-	ADD     R9<<2, R3, R16
+	SUB     $16, R7
+	ADD     R7<<2, R3, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R9<<2, R3, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   F6, 16(R16)
-	ADD     R9<<2, R3, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   F7, 32(R16)
-	ADD     R9<<2, R3, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   F8, 48(R16)
-	CMP     $1, R9
+	CMP     $1, R7
 	BGE     loop5
-	ADD     R6<<2, R0, R0
-	ADD     R6<<2, R1, R1
+	ADD     R5<<2, R0, R0
+	ADD     R5<<2, R1, R1
+	SUB     $4, R0
+	SUB     $4, R1
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
-	MOVD    R4, R9
-	CMP     R10, R9
+	MOVD    $16, R7
+	CMP     R8, R7
 	BGE     skip6
 
 loop7:
-	VLD1R   (R0), [V9.S4]
-	WORD    $0x4ea0d529 // FSUB V9.4S, V9.4S, V0.4S
-	FMOVQ   0(R1), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V5.S4
-	FMOVQ   16(R1), F10
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V6.S4
-	FMOVQ   32(R1), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V7.S4
-	FMOVQ   48(R1), F10
-	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V8.S4
-	ADD     R9<<2, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e29d4a9 // FADD V9.4S, V5.4S, V9.4S
-	ADD     R9<<2, R3, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R9<<2, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
-	ADD     R9<<2, R3, R16
-	FMOVQ   F9, 16(R16)
-	ADD     R9<<2, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
-	ADD     R9<<2, R3, R16
-	FMOVQ   F9, 32(R16)
-	ADD     R9<<2, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	ADD     R9<<2, R3, R16
-	FMOVQ   F9, 48(R16)
 	ADD     $4, R0
 	ADD     $4, R1
-	ADD     R4, R9
-	CMP     R10, R9
+	VLD1R   (R0), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	FMOVQ   0(R1), F10
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V5.S4
+	FMOVQ   16(R1), F10
+	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V6.S4
+	FMOVQ   32(R1), F10
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V7.S4
+	FMOVQ   48(R1), F10
+	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V8.S4
+	ADD     R7<<2, R3, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e29d4a9 // FADD V9.4S, V5.4S, V9.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R7<<2, R3, R16
+	FMOVQ   16(R16), F9
+	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F9, 16(R16)
+	ADD     R7<<2, R3, R16
+	FMOVQ   32(R16), F9
+	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F9, 32(R16)
+	ADD     R7<<2, R3, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F9, 48(R16)
+	ADD     $16, R7
+	CMP     R8, R7
 	BLT     loop7
 
 skip6:
-	MOVD    R6, R9
-	MOVD    $-1, R10
-	MUL     R10, R9
-	ADD     R9<<2, R0, R0
-	ADD     R9<<2, R1, R1
-	ADD     $4, R0
-	ADD     $4, R1
-	ADD     R7<<2, R3, R3
-	SUB     R7, R5
-	CMP     $1, R5
+	MOVD    R5, R7
+	MOVD    $-1, R8
+	MUL     R8, R7
+	ADD     R7<<2, R0, R0
+	ADD     R7<<2, R1, R1
+	ADD     $8, R0
+	ADD     $8, R1
+	ADD     R6<<2, R3, R3
+	SUB     R6, R4
+	CMP     $1, R4
 	BGE     loop2
 
 skip1:
@@ -454,155 +454,155 @@ TEXT ·slideProductsNEONF64(SB), NOSPLIT, $0-128
 	MOVD    y_base+48(FP), R1
 	MOVD    $-1, R2
 	MOVD    dst_base+0(FP), R3
-	MOVD    $8, R4
-	MOVD    dst_len+8(FP), R5
-	MOVD    window+120(FP), R6
-	MOVD    R6, R7
-	MUL     R4, R7
-	MOVD    $0, R8
-	SUB     R4, R8
-	CMP     $1, R5
+	MOVD    dst_len+8(FP), R4
+	MOVD    window+120(FP), R5
+	MOVD    R5, R6
+	MOVD    $8, R7
+	MUL     R7, R6
+	CMP     $1, R4
 	BLT     skip1
 
 loop2:
-	ADD     R6<<3, R0, R0
-	ADD     R6<<3, R1, R1
-	MOVD    window+120(FP), R9
-	ADD     R9, R2
-	MOVD    xPivots_base+72(FP), R9
-	ADD     R2<<3, R9, R16
-	VLD1R   (R16), [V0.D2]
-	MOVD    yPivots_base+96(FP), R9
-	ADD     R2<<3, R9, R16
-	FMOVQ   0(R16), F1
-	ADD     R2<<3, R9, R16
-	FMOVQ   16(R16), F2
-	ADD     R2<<3, R9, R16
-	FMOVQ   32(R16), F3
-	ADD     R2<<3, R9, R16
-	FMOVQ   48(R16), F4
+	ADD     R5<<3, R0, R0
+	ADD     R5<<3, R1, R1
+	MOVD    window+120(FP), R7
+	ADD     R7, R2
+	MOVD    xPivots_base+72(FP), R7
+	MOVD    yPivots_base+96(FP), R8
+	ADD     R2<<3, R8, R16
+	FMOVQ   0(R16), F0
+	ADD     R2<<3, R8, R16
+	FMOVQ   16(R16), F1
+	ADD     R2<<3, R8, R16
+	FMOVQ   32(R16), F2
+	ADD     R2<<3, R8, R16
+	FMOVQ   48(R16), F3
+	ADD     R2<<3, R7, R16
+	VLD1R   (R16), [V4.D2]
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
-	MOVD    R7, R9
-	CMP     R9, R5
+	MOVD    R6, R7
+	CMP     R7, R4
 	BGE     skip3
 
 loop4:
 	SUB     $8, R0
 	SUB     $8, R1
 	VLD1R   (R0), [V9.D2]
-	WORD    $0x4ee0d529 // FSUB V9.2D, V9.2D, V0.2D
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
 	FMOVQ   0(R1), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
 	FMOVQ   16(R1), F10
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V6.D2
 	FMOVQ   32(R1), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
 	FMOVQ   48(R1), F10
-	WORD    $0x4eead48a // FSUB V10.2D, V4.2D, V10.2D
+	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V8.D2
-	ADD     R8, R9
-	CMP     R9, R5
+	SUB     $8, R7
+	CMP     R7, R4
 	BLT     loop4
 
 skip3:
-	MOVD    R9, R10
+	MOVD    R7, R8
 
 loop5:
 	SUB     $8, R0
 	SUB     $8, R1
 	VLD1R   (R0), [V9.D2]
-	WORD    $0x4ee0d529 // FSUB V9.2D, V9.2D, V0.2D
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
 	FMOVQ   0(R1), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
 	FMOVQ   16(R1), F10
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V6.D2
 	FMOVQ   32(R1), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
 	FMOVQ   48(R1), F10
-	WORD    $0x4eead48a // FSUB V10.2D, V4.2D, V10.2D
+	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V8.D2
-	ADD     R8, R9
-	ADD     R9<<3, R3, R16
+	SUB     $8, R7
+	ADD     R7<<3, R3, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R9<<3, R3, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   F6, 16(R16)
-	ADD     R9<<3, R3, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   F7, 32(R16)
-	ADD     R9<<3, R3, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   F8, 48(R16)
-	CMP     $1, R9
+	CMP     $1, R7
 	BGE     loop5
-	ADD     R6<<3, R0, R0
-	ADD     R6<<3, R1, R1
+	ADD     R5<<3, R0, R0
+	ADD     R5<<3, R1, R1
+	SUB     $8, R0
+	SUB     $8, R1
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
-	MOVD    R4, R9
-	CMP     R10, R9
+	MOVD    $8, R7
+	CMP     R8, R7
 	BGE     skip6
 
 loop7:
-	VLD1R   (R0), [V9.D2]
-	WORD    $0x4ee0d529 // FSUB V9.2D, V9.2D, V0.2D
-	FMOVQ   0(R1), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V5.D2
-	FMOVQ   16(R1), F10
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V6.D2
-	FMOVQ   32(R1), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V7.D2
-	FMOVQ   48(R1), F10
-	WORD    $0x4eead48a // FSUB V10.2D, V4.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V8.D2
-	ADD     R9<<3, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
-	ADD     R9<<3, R3, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R9<<3, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
-	ADD     R9<<3, R3, R16
-	FMOVQ   F9, 16(R16)
-	ADD     R9<<3, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
-	ADD     R9<<3, R3, R16
-	FMOVQ   F9, 32(R16)
-	ADD     R9<<3, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	ADD     R9<<3, R3, R16
-	FMOVQ   F9, 48(R16)
 	ADD     $8, R0
 	ADD     $8, R1
-	ADD     R4, R9
-	CMP     R10, R9
+	VLD1R   (R0), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	FMOVQ   0(R1), F10
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V5.D2
+	FMOVQ   16(R1), F10
+	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V6.D2
+	FMOVQ   32(R1), F10
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V7.D2
+	FMOVQ   48(R1), F10
+	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V8.D2
+	ADD     R7<<3, R3, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R7<<3, R3, R16
+	FMOVQ   16(R16), F9
+	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F9, 16(R16)
+	ADD     R7<<3, R3, R16
+	FMOVQ   32(R16), F9
+	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F9, 32(R16)
+	ADD     R7<<3, R3, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F9, 48(R16)
+	ADD     $8, R7
+	CMP     R8, R7
 	BLT     loop7
 
 skip6:
-	MOVD    R6, R9
-	MOVD    $-1, R10
-	MUL     R10, R9
-	ADD     R9<<3, R0, R0
-	ADD     R9<<3, R1, R1
-	ADD     $8, R0
-	ADD     $8, R1
-	ADD     R7<<3, R3, R3
-	SUB     R7, R5
-	CMP     $1, R5
+	MOVD    R5, R7
+	MOVD    $-1, R8
+	MUL     R8, R7
+	ADD     R7<<3, R0, R0
+	ADD     R7<<3, R1, R1
+	ADD     $16, R0
+	ADD     $16, R1
+	ADD     R6<<3, R3, R3
+	SUB     R6, R4
+	CMP     $1, R4
 	BGE     loop2
 
 skip1:
@@ -617,130 +617,129 @@ TEXT ·correlateNEONF32(SB), NOSPLIT, $0-180
 	MOVD    sums_base+24(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
-	MOVD    xPlane+152(FP), R4
-	MOVD    yPlane+160(FP), R5
-	FMOVS   size+176(FP), F0
-	VDUP    V0.S[0], V0.S4
-	MOVD    $-1, R6
-	MOVD    R4, R7
-	ADD     R4, R7
-	MOVD    R5, R8
-	ADD     R5, R8
-	MOVD    norms+168(FP), R9
-	MOVD    R4, R10
-	MUL     R9, R10
-	MOVD    norms+168(FP), R9
-	MOVD    R5, R11
-	MUL     R9, R11
-	MOVD    dst_len+8(FP), R9
-	CMP     $1, R9
+	MOVD    dst_len+8(FP), R4
+	MOVD    $-1, R5
+	CMP     $1, R4
 	BLT     skip3
 
 loop4:
-	MOVD    window+144(FP), R12
-	ADD     R12, R6
-	MOVD    xPivots_base+96(FP), R12
-	ADD     R6<<2, R12, R16
-	VLD1R   (R16), [V1.S4]
-	MOVD    yPivots_base+120(FP), R12
-	ADD     R6<<2, R12, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<2, R12, R16
-	FMOVQ   16(R16), F3
-	ADD     R6<<2, R12, R16
-	FMOVQ   32(R16), F4
-	ADD     R6<<2, R12, R16
-	FMOVQ   48(R16), F5
-	MOVD    window+144(FP), R12
-	MOVD    $16, R13
-	MUL     R13, R12
-	MOVD    R9, R13
-	SUB     R12, R13
-	CMP     $0, R13
+	MOVD    window+144(FP), R6
+	ADD     R6, R5
+	MOVD    xPivots_base+96(FP), R6
+	MOVD    yPivots_base+120(FP), R7
+	ADD     R5<<2, R7, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<2, R7, R16
+	FMOVQ   16(R16), F1
+	ADD     R5<<2, R7, R16
+	FMOVQ   32(R16), F2
+	ADD     R5<<2, R7, R16
+	FMOVQ   48(R16), F3
+	ADD     R5<<2, R6, R16
+	VLD1R   (R16), [V4.S4]
+	MOVD    window+144(FP), R6
+	MOVD    $16, R7
+	MUL     R7, R6
+	MOVD    R4, R7
+	SUB     R6, R7
+	CMP     $0, R7
 	BGE     skip5
-	MOVD    $0, R13
+	MOVD    $0, R7
 
 skip5:
 
 loop6:
-	VLD1R   (R2), [V6.S4]
-	WORD    $0x4ea1d4c6 // FSUB V6.4S, V6.4S, V1.4S
-	ADD     R4<<2, R2, R16
-	VLD1R   (R16), [V7.S4]
-	WORD    $0x4e27d4c7 // FADD V7.4S, V6.4S, V7.4S
-	WORD    $0x6e20dce7 // FMUL V7.4S, V7.4S, V0.4S
-	ADD     R7<<2, R2, R16
+	MOVD    xPlane+152(FP), R6
+	VLD1R   (R2), [V5.S4]
+	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
+	ADD     R6<<2, R2, R16
 	VLD1R   (R16), [V6.S4]
-	ADD     R10<<2, R2, R16
-	VLD1R   (R16), [V8.S4]
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	FMOVS   size+176(FP), F5
+	VDUP    V5.S[0], V5.S4
+	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
+	MOVD    R6, R8
+	ADD     R6, R8
+	ADD     R8<<2, R2, R16
+	VLD1R   (R16), [V6.S4]
+	MOVD    norms+168(FP), R8
+	MUL     R8, R6
+	ADD     R6<<2, R2, R16
+	VLD1R   (R16), [V7.S4]
+	MOVD    yPlane+160(FP), R6
+	MOVD    norms+168(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+160(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
-	WORD    $0x4ea9d449 // FSUB V9.4S, V2.4S, V9.4S
-	ADD     R5<<2, R3, R16
-	FMOVQ   0(R16), F10
-	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
-	FMOVQ   0(R1), F9
-	VFMLA   V7.S4, V10.S4, V9.S4
+	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   0(R16), F10
-	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     R11<<2, R3, R16
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V5.S4, V10.S4, V8.S4
+	ADD     R9<<2, R3, R16
 	FMOVQ   0(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	VFMLS   V10.S4, V6.S4, V9.S4
-	FMOVQ   F9, 0(R0)
+	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
+	VFMLS   V9.S4, V6.S4, V8.S4
+	FMOVQ   F8, 0(R0)
+	FMOVQ   16(R1), F8
 	FMOVQ   16(R3), F9
-	WORD    $0x4ea9d469 // FSUB V9.4S, V3.4S, V9.4S
-	ADD     R5<<2, R3, R16
-	FMOVQ   16(R16), F10
-	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
-	FMOVQ   16(R1), F9
-	VFMLA   V7.S4, V10.S4, V9.S4
+	WORD    $0x4ea9d429 // FSUB V9.4S, V1.4S, V9.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   16(R16), F10
-	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     R11<<2, R3, R16
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V5.S4, V10.S4, V8.S4
+	ADD     R9<<2, R3, R16
 	FMOVQ   16(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	VFMLS   V10.S4, V6.S4, V9.S4
-	FMOVQ   F9, 16(R0)
+	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F8
+	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
+	VFMLS   V9.S4, V6.S4, V8.S4
+	FMOVQ   F8, 16(R0)
+	FMOVQ   32(R1), F8
 	FMOVQ   32(R3), F9
-	WORD    $0x4ea9d489 // FSUB V9.4S, V4.4S, V9.4S
-	ADD     R5<<2, R3, R16
-	FMOVQ   32(R16), F10
-	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
-	FMOVQ   32(R1), F9
-	VFMLA   V7.S4, V10.S4, V9.S4
+	WORD    $0x4ea9d449 // FSUB V9.4S, V2.4S, V9.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   32(R16), F10
-	WORD    $0x6e2add2a // FMUL V10.4S, V9.4S, V10.4S
-	ADD     R11<<2, R3, R16
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V5.S4, V10.S4, V8.S4
+	ADD     R9<<2, R3, R16
 	FMOVQ   32(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	VFMLS   V10.S4, V6.S4, V9.S4
-	FMOVQ   F9, 32(R0)
+	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
+	ADD     R6<<2, R3, R16
+	FMOVQ   32(R16), F8
+	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
+	VFMLS   V9.S4, V6.S4, V8.S4
+	FMOVQ   F8, 32(R0)
+	FMOVQ   48(R1), F8
 	FMOVQ   48(R3), F9
-	WORD    $0x4ea9d4a9 // FSUB V9.4S, V5.4S, V9.4S
-	ADD     R5<<2, R3, R16
+	WORD    $0x4ea9d469 // FSUB V9.4S, V3.4S, V9.4S
+	ADD     R8<<2, R3, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
-	FMOVQ   48(R1), F9
-	VFMLA   V7.S4, V10.S4, V9.S4
-	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F7
-	WORD    $0x6e27dd27 // FMUL V7.4S, V9.4S, V7.4S
-	ADD     R11<<2, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	VFMLS   V7.S4, V6.S4, V9.S4
-	FMOVQ   F9, 48(R0)
+	VFMLA   V5.S4, V10.S4, V8.S4
+	ADD     R9<<2, R3, R16
+	FMOVQ   48(R16), F5
+	WORD    $0x6e25dd05 // FMUL V5.4S, V8.4S, V5.4S
+	ADD     R6<<2, R3, R16
+	FMOVQ   48(R16), F8
+	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
+	VFMLS   V5.S4, V6.S4, V8.S4
+	FMOVQ   F8, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $4, R2
 	ADD     $4, R3
-	SUB     $16, R9
-	CMP     R9, R13
+	SUB     $16, R4
+	CMP     R4, R7
 	BLT     loop6
-	CMP     $1, R9
+	CMP     $1, R4
 	BGE     loop4
 
 skip3:
@@ -751,114 +750,113 @@ skip2:
 	MOVD    sums_base+24(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
-	MOVD    xPlane+152(FP), R4
-	MOVD    yPlane+160(FP), R5
-	FMOVS   size+176(FP), F0
-	VDUP    V0.S[0], V0.S4
-	MOVD    $-1, R6
-	MOVD    R4, R7
-	ADD     R4, R7
-	MOVD    R5, R8
-	ADD     R5, R8
-	MOVD    dst_len+8(FP), R9
-	CMP     $1, R9
+	MOVD    dst_len+8(FP), R4
+	MOVD    $-1, R5
+	CMP     $1, R4
 	BLT     skip7
 
 loop8:
-	MOVD    window+144(FP), R10
-	ADD     R10, R6
-	MOVD    xPivots_base+96(FP), R10
-	ADD     R6<<2, R10, R16
-	VLD1R   (R16), [V1.S4]
-	MOVD    yPivots_base+120(FP), R10
-	ADD     R6<<2, R10, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<2, R10, R16
-	FMOVQ   16(R16), F3
-	ADD     R6<<2, R10, R16
-	FMOVQ   32(R16), F4
-	ADD     R6<<2, R10, R16
-	FMOVQ   48(R16), F5
-	MOVD    window+144(FP), R10
-	MOVD    $16, R11
-	MUL     R11, R10
-	MOVD    R9, R11
-	SUB     R10, R11
-	CMP     $0, R11
+	MOVD    window+144(FP), R6
+	ADD     R6, R5
+	MOVD    xPivots_base+96(FP), R6
+	MOVD    yPivots_base+120(FP), R7
+	ADD     R5<<2, R7, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<2, R7, R16
+	FMOVQ   16(R16), F1
+	ADD     R5<<2, R7, R16
+	FMOVQ   32(R16), F2
+	ADD     R5<<2, R7, R16
+	FMOVQ   48(R16), F3
+	ADD     R5<<2, R6, R16
+	VLD1R   (R16), [V4.S4]
+	MOVD    window+144(FP), R6
+	MOVD    $16, R7
+	MUL     R7, R6
+	MOVD    R4, R7
+	SUB     R6, R7
+	CMP     $0, R7
 	BGE     skip9
-	MOVD    $0, R11
+	MOVD    $0, R7
 
 skip9:
 
 loop10:
-	VLD1R   (R2), [V6.S4]
-	WORD    $0x4ea1d4c6 // FSUB V6.4S, V6.4S, V1.4S
-	ADD     R4<<2, R2, R16
-	VLD1R   (R16), [V7.S4]
-	WORD    $0x4e27d4c7 // FADD V7.4S, V6.4S, V7.4S
-	WORD    $0x6e20dce7 // FMUL V7.4S, V7.4S, V0.4S
-	ADD     R7<<2, R2, R16
+	MOVD    xPlane+152(FP), R6
+	VLD1R   (R2), [V5.S4]
+	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
+	ADD     R6<<2, R2, R16
 	VLD1R   (R16), [V6.S4]
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	FMOVS   size+176(FP), F5
+	VDUP    V5.S[0], V5.S4
+	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
+	ADD     R6, R6
+	ADD     R6<<2, R2, R16
+	VLD1R   (R16), [V6.S4]
+	MOVD    yPlane+160(FP), R6
+	MOVD    R6, R8
+	ADD     R6, R8
+	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
-	WORD    $0x4ea8d448 // FSUB V8.4S, V2.4S, V8.4S
-	ADD     R5<<2, R3, R16
+	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
+	ADD     R6<<2, R3, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	FMOVQ   0(R1), F8
-	VFMLA   V7.S4, V9.S4, V8.S4
+	VFMLA   V5.S4, V9.S4, V7.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	FMOVQ   0(R0), F8
-	VFMLS   V9.S4, V6.S4, V8.S4
-	FMOVQ   F8, 0(R0)
+	FMOVQ   0(R16), F8
+	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
+	FMOVQ   0(R0), F7
+	VFMLS   V8.S4, V6.S4, V7.S4
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R1), F7
 	FMOVQ   16(R3), F8
-	WORD    $0x4ea8d468 // FSUB V8.4S, V3.4S, V8.4S
-	ADD     R5<<2, R3, R16
+	WORD    $0x4ea8d428 // FSUB V8.4S, V1.4S, V8.4S
+	ADD     R6<<2, R3, R16
 	FMOVQ   16(R16), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	FMOVQ   16(R1), F8
-	VFMLA   V7.S4, V9.S4, V8.S4
+	VFMLA   V5.S4, V9.S4, V7.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	FMOVQ   16(R0), F8
-	VFMLS   V9.S4, V6.S4, V8.S4
-	FMOVQ   F8, 16(R0)
+	FMOVQ   16(R16), F8
+	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
+	FMOVQ   16(R0), F7
+	VFMLS   V8.S4, V6.S4, V7.S4
+	FMOVQ   F7, 16(R0)
+	FMOVQ   32(R1), F7
 	FMOVQ   32(R3), F8
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	ADD     R5<<2, R3, R16
+	WORD    $0x4ea8d448 // FSUB V8.4S, V2.4S, V8.4S
+	ADD     R6<<2, R3, R16
 	FMOVQ   32(R16), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	FMOVQ   32(R1), F8
-	VFMLA   V7.S4, V9.S4, V8.S4
+	VFMLA   V5.S4, V9.S4, V7.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	FMOVQ   32(R0), F8
-	VFMLS   V9.S4, V6.S4, V8.S4
-	FMOVQ   F8, 32(R0)
+	FMOVQ   32(R16), F8
+	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
+	FMOVQ   32(R0), F7
+	VFMLS   V8.S4, V6.S4, V7.S4
+	FMOVQ   F7, 32(R0)
+	FMOVQ   48(R1), F7
 	FMOVQ   48(R3), F8
-	WORD    $0x4ea8d4a8 // FSUB V8.4S, V5.4S, V8.4S
-	ADD     R5<<2, R3, R16
+	WORD    $0x4ea8d468 // FSUB V8.4S, V3.4S, V8.4S
+	ADD     R6<<2, R3, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	FMOVQ   48(R1), F8
-	VFMLA   V7.S4, V9.S4, V8.S4
+	VFMLA   V5.S4, V9.S4, V7.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F7
-	WORD    $0x6e27dd07 // FMUL V7.4S, V8.4S, V7.4S
-	FMOVQ   48(R0), F8
-	VFMLS   V7.S4, V6.S4, V8.S4
-	FMOVQ   F8, 48(R0)
+	FMOVQ   48(R16), F5
+	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
+	FMOVQ   48(R0), F7
+	VFMLS   V5.S4, V6.S4, V7.S4
+	FMOVQ   F7, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $4, R2
 	ADD     $4, R3
-	SUB     $16, R9
-	CMP     R9, R11
+	SUB     $16, R4
+	CMP     R4, R7
 	BLT     loop10
-	CMP     $1, R9
+	CMP     $1, R4
 	BGE     loop8
 
 skip7:
@@ -875,130 +873,129 @@ TEXT ·correlateNEONF64(SB), NOSPLIT, $0-184
 	MOVD    sums_base+24(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
-	MOVD    xPlane+152(FP), R4
-	MOVD    yPlane+160(FP), R5
-	FMOVD   size+176(FP), F0
-	VDUP    V0.D[0], V0.D2
-	MOVD    $-1, R6
-	MOVD    R4, R7
-	ADD     R4, R7
-	MOVD    R5, R8
-	ADD     R5, R8
-	MOVD    norms+168(FP), R9
-	MOVD    R4, R10
-	MUL     R9, R10
-	MOVD    norms+168(FP), R9
-	MOVD    R5, R11
-	MUL     R9, R11
-	MOVD    dst_len+8(FP), R9
-	CMP     $1, R9
+	MOVD    dst_len+8(FP), R4
+	MOVD    $-1, R5
+	CMP     $1, R4
 	BLT     skip3
 
 loop4:
-	MOVD    window+144(FP), R12
-	ADD     R12, R6
-	MOVD    xPivots_base+96(FP), R12
-	ADD     R6<<3, R12, R16
-	VLD1R   (R16), [V1.D2]
-	MOVD    yPivots_base+120(FP), R12
-	ADD     R6<<3, R12, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<3, R12, R16
-	FMOVQ   16(R16), F3
-	ADD     R6<<3, R12, R16
-	FMOVQ   32(R16), F4
-	ADD     R6<<3, R12, R16
-	FMOVQ   48(R16), F5
-	MOVD    window+144(FP), R12
-	MOVD    $8, R13
-	MUL     R13, R12
-	MOVD    R9, R13
-	SUB     R12, R13
-	CMP     $0, R13
+	MOVD    window+144(FP), R6
+	ADD     R6, R5
+	MOVD    xPivots_base+96(FP), R6
+	MOVD    yPivots_base+120(FP), R7
+	ADD     R5<<3, R7, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<3, R7, R16
+	FMOVQ   16(R16), F1
+	ADD     R5<<3, R7, R16
+	FMOVQ   32(R16), F2
+	ADD     R5<<3, R7, R16
+	FMOVQ   48(R16), F3
+	ADD     R5<<3, R6, R16
+	VLD1R   (R16), [V4.D2]
+	MOVD    window+144(FP), R6
+	MOVD    $8, R7
+	MUL     R7, R6
+	MOVD    R4, R7
+	SUB     R6, R7
+	CMP     $0, R7
 	BGE     skip5
-	MOVD    $0, R13
+	MOVD    $0, R7
 
 skip5:
 
 loop6:
-	VLD1R   (R2), [V6.D2]
-	WORD    $0x4ee1d4c6 // FSUB V6.2D, V6.2D, V1.2D
-	ADD     R4<<3, R2, R16
-	VLD1R   (R16), [V7.D2]
-	WORD    $0x4e67d4c7 // FADD V7.2D, V6.2D, V7.2D
-	WORD    $0x6e60dce7 // FMUL V7.2D, V7.2D, V0.2D
-	ADD     R7<<3, R2, R16
+	MOVD    xPlane+152(FP), R6
+	VLD1R   (R2), [V5.D2]
+	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
+	ADD     R6<<3, R2, R16
 	VLD1R   (R16), [V6.D2]
-	ADD     R10<<3, R2, R16
-	VLD1R   (R16), [V8.D2]
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	FMOVD   size+176(FP), F5
+	VDUP    V5.D[0], V5.D2
+	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
+	MOVD    R6, R8
+	ADD     R6, R8
+	ADD     R8<<3, R2, R16
+	VLD1R   (R16), [V6.D2]
+	MOVD    norms+168(FP), R8
+	MUL     R8, R6
+	ADD     R6<<3, R2, R16
+	VLD1R   (R16), [V7.D2]
+	MOVD    yPlane+160(FP), R6
+	MOVD    norms+168(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+160(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
-	WORD    $0x4ee9d449 // FSUB V9.2D, V2.2D, V9.2D
-	ADD     R5<<3, R3, R16
-	FMOVQ   0(R16), F10
-	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
-	FMOVQ   0(R1), F9
-	VFMLA   V7.D2, V10.D2, V9.D2
+	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   0(R16), F10
-	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     R11<<3, R3, R16
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V5.D2, V10.D2, V8.D2
+	ADD     R9<<3, R3, R16
 	FMOVQ   0(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	VFMLS   V10.D2, V6.D2, V9.D2
-	FMOVQ   F9, 0(R0)
+	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
+	VFMLS   V9.D2, V6.D2, V8.D2
+	FMOVQ   F8, 0(R0)
+	FMOVQ   16(R1), F8
 	FMOVQ   16(R3), F9
-	WORD    $0x4ee9d469 // FSUB V9.2D, V3.2D, V9.2D
-	ADD     R5<<3, R3, R16
-	FMOVQ   16(R16), F10
-	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
-	FMOVQ   16(R1), F9
-	VFMLA   V7.D2, V10.D2, V9.D2
+	WORD    $0x4ee9d429 // FSUB V9.2D, V1.2D, V9.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   16(R16), F10
-	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     R11<<3, R3, R16
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V5.D2, V10.D2, V8.D2
+	ADD     R9<<3, R3, R16
 	FMOVQ   16(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	VFMLS   V10.D2, V6.D2, V9.D2
-	FMOVQ   F9, 16(R0)
+	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F8
+	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
+	VFMLS   V9.D2, V6.D2, V8.D2
+	FMOVQ   F8, 16(R0)
+	FMOVQ   32(R1), F8
 	FMOVQ   32(R3), F9
-	WORD    $0x4ee9d489 // FSUB V9.2D, V4.2D, V9.2D
-	ADD     R5<<3, R3, R16
-	FMOVQ   32(R16), F10
-	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
-	FMOVQ   32(R1), F9
-	VFMLA   V7.D2, V10.D2, V9.D2
+	WORD    $0x4ee9d449 // FSUB V9.2D, V2.2D, V9.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   32(R16), F10
-	WORD    $0x6e6add2a // FMUL V10.2D, V9.2D, V10.2D
-	ADD     R11<<3, R3, R16
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V5.D2, V10.D2, V8.D2
+	ADD     R9<<3, R3, R16
 	FMOVQ   32(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	VFMLS   V10.D2, V6.D2, V9.D2
-	FMOVQ   F9, 32(R0)
+	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
+	ADD     R6<<3, R3, R16
+	FMOVQ   32(R16), F8
+	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
+	VFMLS   V9.D2, V6.D2, V8.D2
+	FMOVQ   F8, 32(R0)
+	FMOVQ   48(R1), F8
 	FMOVQ   48(R3), F9
-	WORD    $0x4ee9d4a9 // FSUB V9.2D, V5.2D, V9.2D
-	ADD     R5<<3, R3, R16
+	WORD    $0x4ee9d469 // FSUB V9.2D, V3.2D, V9.2D
+	ADD     R8<<3, R3, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
-	FMOVQ   48(R1), F9
-	VFMLA   V7.D2, V10.D2, V9.D2
-	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F7
-	WORD    $0x6e67dd27 // FMUL V7.2D, V9.2D, V7.2D
-	ADD     R11<<3, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	VFMLS   V7.D2, V6.D2, V9.D2
-	FMOVQ   F9, 48(R0)
+	VFMLA   V5.D2, V10.D2, V8.D2
+	ADD     R9<<3, R3, R16
+	FMOVQ   48(R16), F5
+	WORD    $0x6e65dd05 // FMUL V5.2D, V8.2D, V5.2D
+	ADD     R6<<3, R3, R16
+	FMOVQ   48(R16), F8
+	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
+	VFMLS   V5.D2, V6.D2, V8.D2
+	FMOVQ   F8, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $8, R2
 	ADD     $8, R3
-	SUB     $8, R9
-	CMP     R9, R13
+	SUB     $8, R4
+	CMP     R4, R7
 	BLT     loop6
-	CMP     $1, R9
+	CMP     $1, R4
 	BGE     loop4
 
 skip3:
@@ -1009,114 +1006,113 @@ skip2:
 	MOVD    sums_base+24(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
-	MOVD    xPlane+152(FP), R4
-	MOVD    yPlane+160(FP), R5
-	FMOVD   size+176(FP), F0
-	VDUP    V0.D[0], V0.D2
-	MOVD    $-1, R6
-	MOVD    R4, R7
-	ADD     R4, R7
-	MOVD    R5, R8
-	ADD     R5, R8
-	MOVD    dst_len+8(FP), R9
-	CMP     $1, R9
+	MOVD    dst_len+8(FP), R4
+	MOVD    $-1, R5
+	CMP     $1, R4
 	BLT     skip7
 
 loop8:
-	MOVD    window+144(FP), R10
-	ADD     R10, R6
-	MOVD    xPivots_base+96(FP), R10
-	ADD     R6<<3, R10, R16
-	VLD1R   (R16), [V1.D2]
-	MOVD    yPivots_base+120(FP), R10
-	ADD     R6<<3, R10, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<3, R10, R16
-	FMOVQ   16(R16), F3
-	ADD     R6<<3, R10, R16
-	FMOVQ   32(R16), F4
-	ADD     R6<<3, R10, R16
-	FMOVQ   48(R16), F5
-	MOVD    window+144(FP), R10
-	MOVD    $8, R11
-	MUL     R11, R10
-	MOVD    R9, R11
-	SUB     R10, R11
-	CMP     $0, R11
+	MOVD    window+144(FP), R6
+	ADD     R6, R5
+	MOVD    xPivots_base+96(FP), R6
+	MOVD    yPivots_base+120(FP), R7
+	ADD     R5<<3, R7, R16
+	FMOVQ   0(R16), F0
+	ADD     R5<<3, R7, R16
+	FMOVQ   16(R16), F1
+	ADD     R5<<3, R7, R16
+	FMOVQ   32(R16), F2
+	ADD     R5<<3, R7, R16
+	FMOVQ   48(R16), F3
+	ADD     R5<<3, R6, R16
+	VLD1R   (R16), [V4.D2]
+	MOVD    window+144(FP), R6
+	MOVD    $8, R7
+	MUL     R7, R6
+	MOVD    R4, R7
+	SUB     R6, R7
+	CMP     $0, R7
 	BGE     skip9
-	MOVD    $0, R11
+	MOVD    $0, R7
 
 skip9:
 
 loop10:
-	VLD1R   (R2), [V6.D2]
-	WORD    $0x4ee1d4c6 // FSUB V6.2D, V6.2D, V1.2D
-	ADD     R4<<3, R2, R16
-	VLD1R   (R16), [V7.D2]
-	WORD    $0x4e67d4c7 // FADD V7.2D, V6.2D, V7.2D
-	WORD    $0x6e60dce7 // FMUL V7.2D, V7.2D, V0.2D
-	ADD     R7<<3, R2, R16
+	MOVD    xPlane+152(FP), R6
+	VLD1R   (R2), [V5.D2]
+	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
+	ADD     R6<<3, R2, R16
 	VLD1R   (R16), [V6.D2]
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	FMOVD   size+176(FP), F5
+	VDUP    V5.D[0], V5.D2
+	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
+	ADD     R6, R6
+	ADD     R6<<3, R2, R16
+	VLD1R   (R16), [V6.D2]
+	MOVD    yPlane+160(FP), R6
+	MOVD    R6, R8
+	ADD     R6, R8
+	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
-	WORD    $0x4ee8d448 // FSUB V8.2D, V2.2D, V8.2D
-	ADD     R5<<3, R3, R16
+	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
+	ADD     R6<<3, R3, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	FMOVQ   0(R1), F8
-	VFMLA   V7.D2, V9.D2, V8.D2
+	VFMLA   V5.D2, V9.D2, V7.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	FMOVQ   0(R0), F8
-	VFMLS   V9.D2, V6.D2, V8.D2
-	FMOVQ   F8, 0(R0)
+	FMOVQ   0(R16), F8
+	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
+	FMOVQ   0(R0), F7
+	VFMLS   V8.D2, V6.D2, V7.D2
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R1), F7
 	FMOVQ   16(R3), F8
-	WORD    $0x4ee8d468 // FSUB V8.2D, V3.2D, V8.2D
-	ADD     R5<<3, R3, R16
+	WORD    $0x4ee8d428 // FSUB V8.2D, V1.2D, V8.2D
+	ADD     R6<<3, R3, R16
 	FMOVQ   16(R16), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	FMOVQ   16(R1), F8
-	VFMLA   V7.D2, V9.D2, V8.D2
+	VFMLA   V5.D2, V9.D2, V7.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	FMOVQ   16(R0), F8
-	VFMLS   V9.D2, V6.D2, V8.D2
-	FMOVQ   F8, 16(R0)
+	FMOVQ   16(R16), F8
+	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
+	FMOVQ   16(R0), F7
+	VFMLS   V8.D2, V6.D2, V7.D2
+	FMOVQ   F7, 16(R0)
+	FMOVQ   32(R1), F7
 	FMOVQ   32(R3), F8
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	ADD     R5<<3, R3, R16
+	WORD    $0x4ee8d448 // FSUB V8.2D, V2.2D, V8.2D
+	ADD     R6<<3, R3, R16
 	FMOVQ   32(R16), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	FMOVQ   32(R1), F8
-	VFMLA   V7.D2, V9.D2, V8.D2
+	VFMLA   V5.D2, V9.D2, V7.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	FMOVQ   32(R0), F8
-	VFMLS   V9.D2, V6.D2, V8.D2
-	FMOVQ   F8, 32(R0)
+	FMOVQ   32(R16), F8
+	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
+	FMOVQ   32(R0), F7
+	VFMLS   V8.D2, V6.D2, V7.D2
+	FMOVQ   F7, 32(R0)
+	FMOVQ   48(R1), F7
 	FMOVQ   48(R3), F8
-	WORD    $0x4ee8d4a8 // FSUB V8.2D, V5.2D, V8.2D
-	ADD     R5<<3, R3, R16
+	WORD    $0x4ee8d468 // FSUB V8.2D, V3.2D, V8.2D
+	ADD     R6<<3, R3, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	FMOVQ   48(R1), F8
-	VFMLA   V7.D2, V9.D2, V8.D2
+	VFMLA   V5.D2, V9.D2, V7.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F7
-	WORD    $0x6e67dd07 // FMUL V7.2D, V8.2D, V7.2D
-	FMOVQ   48(R0), F8
-	VFMLS   V7.D2, V6.D2, V8.D2
-	FMOVQ   F8, 48(R0)
+	FMOVQ   48(R16), F5
+	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
+	FMOVQ   48(R0), F7
+	VFMLS   V5.D2, V6.D2, V7.D2
+	FMOVQ   F7, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $8, R2
 	ADD     $8, R3
-	SUB     $8, R9
-	CMP     R9, R11
+	SUB     $8, R4
+	CMP     R4, R7
 	BLT     loop10
-	CMP     $1, R9
+	CMP     $1, R4
 	BGE     loop8
 
 skip7:
@@ -1251,10 +1247,11 @@ TEXT ·slideSumsNEONF32(SB), NOSPLIT, $0-48
 	MOVD    count+32(FP), R4
 	MUL     R1, R4
 	MOVD    window+40(FP), R5
-	MOVD    R5, R6
-	MUL     R1, R6
-	MOVD    $0, R7
-	SUB     R1, R7
+	MOVD    R1, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	MOVD    R5, R7
+	MUL     R1, R7
 	CMP     $1, R4
 	BLT     skip1
 
@@ -1266,7 +1263,7 @@ loop2:
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R6, R8
+	MOVD    R7, R8
 	CMP     R8, R4
 	BGE     skip3
 
@@ -1280,7 +1277,7 @@ loop4:
 	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
 	FMOVQ   48(R0), F4
 	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
-	ADD     R7, R8
+	ADD     R6, R8
 	CMP     R8, R4
 	BLT     loop4
 
@@ -1297,7 +1294,7 @@ loop5:
 	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
 	FMOVQ   48(R0), F4
 	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
-	ADD     R7, R8
+	ADD     R6, R8
 	ADD     R8<<2, R3, R16
 	FMOVQ   F0, 0(R16)
 	ADD     R8<<2, R3, R16
@@ -1311,6 +1308,7 @@ loop5:
 	MOVD    R1, R8
 	MUL     R5, R8
 	ADD     R8<<2, R0, R0
+	ADD     R2<<2, R0, R0
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -1320,6 +1318,7 @@ loop5:
 	BGE     skip6
 
 loop7:
+	ADD     R1<<2, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e24d400 // FADD V0.4S, V0.4S, V4.4S
 	FMOVQ   16(R0), F4
@@ -1348,7 +1347,6 @@ loop7:
 	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   F4, 48(R16)
-	ADD     R1<<2, R0, R0
 	ADD     R1, R8
 	CMP     R9, R8
 	BLT     loop7
@@ -1357,9 +1355,12 @@ skip6:
 	MOVD    R2, R8
 	MUL     R5, R8
 	ADD     R8<<2, R0, R0
-	ADD     R1<<2, R0, R0
-	ADD     R6<<2, R3, R3
-	SUB     R6, R4
+	MOVD    R1, R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	ADD     R8<<2, R0, R0
+	ADD     R7<<2, R3, R3
+	SUB     R7, R4
 	CMP     $1, R4
 	BGE     loop2
 
@@ -1377,10 +1378,11 @@ TEXT ·slideSumsNEONF64(SB), NOSPLIT, $0-48
 	MOVD    count+32(FP), R4
 	MUL     R1, R4
 	MOVD    window+40(FP), R5
-	MOVD    R5, R6
-	MUL     R1, R6
-	MOVD    $0, R7
-	SUB     R1, R7
+	MOVD    R1, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	MOVD    R5, R7
+	MUL     R1, R7
 	CMP     $1, R4
 	BLT     skip1
 
@@ -1392,7 +1394,7 @@ loop2:
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R6, R8
+	MOVD    R7, R8
 	CMP     R8, R4
 	BGE     skip3
 
@@ -1406,7 +1408,7 @@ loop4:
 	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
 	FMOVQ   48(R0), F4
 	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
-	ADD     R7, R8
+	ADD     R6, R8
 	CMP     R8, R4
 	BLT     loop4
 
@@ -1423,7 +1425,7 @@ loop5:
 	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
 	FMOVQ   48(R0), F4
 	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
-	ADD     R7, R8
+	ADD     R6, R8
 	ADD     R8<<3, R3, R16
 	FMOVQ   F0, 0(R16)
 	ADD     R8<<3, R3, R16
@@ -1437,6 +1439,7 @@ loop5:
 	MOVD    R1, R8
 	MUL     R5, R8
 	ADD     R8<<3, R0, R0
+	ADD     R2<<3, R0, R0
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -1446,6 +1449,7 @@ loop5:
 	BGE     skip6
 
 loop7:
+	ADD     R1<<3, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e64d400 // FADD V0.2D, V0.2D, V4.2D
 	FMOVQ   16(R0), F4
@@ -1474,7 +1478,6 @@ loop7:
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   F4, 48(R16)
-	ADD     R1<<3, R0, R0
 	ADD     R1, R8
 	CMP     R9, R8
 	BLT     loop7
@@ -1483,9 +1486,12 @@ skip6:
 	MOVD    R2, R8
 	MUL     R5, R8
 	ADD     R8<<3, R0, R0
-	ADD     R1<<3, R0, R0
-	ADD     R6<<3, R3, R3
-	SUB     R6, R4
+	MOVD    R1, R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	ADD     R8<<3, R0, R0
+	ADD     R7<<3, R3, R3
+	SUB     R7, R4
 	CMP     $1, R4
 	BGE     loop2
 

@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/vec"
+import (
+	"slices"
+
+	"github.com/simdist/simdist/gen/vec"
+)
 
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
@@ -9,42 +13,90 @@ func init() {
 }
 
 const (
-	wholeTile = "len(tile)%(4*lanes) == 0 && skew >= 0"
+	wholeTile = "len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)"
 	// tileColumns counts the columns that a tile touches.
 	tileColumns = "(len(tile)/(4*lanes)-1)*skew+4*lanes"
 )
 
-// eachClass calls do for each class of a tile's rows that are a multiple of
-// b.Lanes apart, with the tile's entries from its first row on. In a skewed tile
-// their columns differ by whole vectors. Those of the very next row overlap by
-// parts of vectors, and a load of them would have to wait for the stores.
-func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(tile, rows, columns vec.Ptr, left vec.Int)) {
-	tile, left, classes, width := b.Slice("tile"), b.Len("tile"), b.CopyInt(vec.N(b.Lanes)), stripVectors*b.Lanes
-	b.Chunks(classes, 1, func() {
-		b.If(vec.Positive(left), func() { do(b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)) })
-		b.Advance(tile, vec.N(width))
-		b.Advance(rows, vec.N(b.Lanes))
-		b.Advance(columns, b.Int("skew"))
-		b.Increase(left, vec.N(-width))
-	})
+// A class is the rows of a tile that are a multiple of b.Lanes apart, from one
+// on. In a skewed tile their columns differ by whole vectors. Those of the very
+// next row overlap by parts of vectors, and a load of them would have to wait
+// for the stores.
+type class struct {
+	b                   *vec.Builder
+	skew                int
+	tile, rows, columns vec.Ptr
+	left                vec.Int // entries from its next row to the end of the tile
 }
 
-// eachInClass runs body for n rows of a class at a time, while there are as many.
-func eachInClass(b *vec.Builder, n int, tile, rows, columns vec.Ptr, left vec.Int, body func()) {
-	size, shift := stripVectors*b.Lanes*b.Lanes, times(b, b.Int("skew"), n*b.Lanes)
-	b.While(vec.AtLeast(left, vec.N((n-1)*size+1)), func() {
-		body()
-		b.Advance(tile, vec.N(n*size))
-		b.Advance(rows, vec.N(n*b.Lanes*b.Lanes))
-		b.Advance(columns, shift)
-		b.Increase(left, vec.N(-n*size))
-	})
+// eachClass calls do for each class of the tile, in a variant for each skew.
+func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(c class)) {
+	walk := func(skew int) {
+		tile, left, width := b.Slice("tile"), b.Len("tile"), stripVectors*b.Lanes
+		b.Repeat(vec.N(b.Lanes), func() {
+			b.If(vec.Positive(left), func() {
+				do(class{b, skew, b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)})
+			})
+			b.Advance(tile, vec.N(width))
+			b.Advance(rows, vec.N(b.Lanes))
+			b.Advance(columns, vec.N(skew))
+			b.Increase(left, vec.N(-width))
+		})
+	}
+	b.IfElse(vec.Positive(b.Int("skew")), func() { walk(1) }, func() { walk(0) })
 }
 
-// joinStrip joins a strip into its row's vector and into its columns.
-func joinStrip(b *vec.Builder, op func(x, y vec.Vec) vec.Vec, strip []vec.Vec, row, columns vec.Ptr) {
-	eachInStrip(b, func(k, at int) { b.Store(columns.At(at), op(strip[k], b.Load(columns.At(at)))) })
-	b.Store(row, op(b.Combine(op, strip), b.Load(row)))
+// inGroups runs body for n rows at a time while there are as many, and then for
+// half as many, down to one.
+func (c class) inGroups(n int, body func(n int)) {
+	b, size := c.b, stripVectors*c.b.Lanes*c.b.Lanes
+	for ; n > 0; n /= 2 {
+		b.While(vec.AtLeast(c.left, vec.N((n-1)*size+1)), func() {
+			body(n)
+			b.Advance(c.tile, vec.N(n*size))
+			b.Advance(c.rows, vec.N(n*b.Lanes*b.Lanes))
+			b.Advance(c.columns, vec.N(n*b.Lanes*c.skew))
+			b.Increase(c.left, vec.N(-n*size))
+		})
+	}
+}
+
+// load returns vector i of a group's entries.
+func (c class) load(i int) vec.Vec {
+	return c.b.Load(c.tile.At((i/stripVectors*stripVectors*c.b.Lanes + i%stripVectors) * c.b.Lanes))
+}
+
+// join joins the entries of n rows into their results, with one store for each
+// vector of results. with returns a result joined with vector i of the entries.
+func (c class) join(n int, with func(result vec.Vec, i int) vec.Vec) {
+	b, vectors := c.b, map[vec.Ptr][]int{}
+	var results []vec.Ptr
+	for i := range n * stripVectors {
+		row, k := i/stripVectors, i%stripVectors
+		for _, p := range []vec.Ptr{c.columns.At((row*c.skew + k) * b.Lanes), c.rows.At(row * b.Lanes * b.Lanes)} {
+			if vectors[p] = append(vectors[p], i); len(vectors[p]) == 1 {
+				results = append(results, p)
+			}
+		}
+	}
+	for _, p := range results {
+		result := b.Load(p)
+		for _, i := range vectors[p] {
+			result = with(result, i)
+		}
+		b.Store(p, result)
+	}
+}
+
+// gaussians returns the terms of a group's vectors from first up to end, each as
+// two factors.
+func (c class) gaussians(first, end int) (scales, powers []vec.Vec) {
+	var exponents []vec.Vec
+	rate := c.b.Scalar("rate")
+	for i := first; i < end; i++ {
+		exponents = append(exponents, c.b.Mul(rate, c.load(i)))
+	}
+	return c.b.Exp2(exponents...)
 }
 
 var tileGaussians = vec.Kernel{
@@ -56,39 +108,15 @@ where it is under twice the least normal number.`,
 	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
 	Body: func(b *vec.Builder) {
 		b.Flushing(func() {
-			eachClass(b, b.Slice("rows"), b.Slice("columns"), func(tile, rows, columns vec.Ptr, left vec.Int) {
+			eachClass(b, b.Slice("rows"), b.Slice("columns"), func(c class) {
 				// One row's exponentials are too few to fill the pipelines.
-				for n := b.Registers / 16; n > 0; n-- {
-					eachInClass(b, n, tile, rows, columns, left, func() { addGaussians(b, n, tile, rows, columns) })
-				}
+				c.inGroups(b.Registers/16, func(n int) {
+					scales, powers := c.gaussians(0, n*stripVectors)
+					c.join(n, func(sum vec.Vec, i int) vec.Vec { return b.FMA(scales[i], powers[i], sum) })
+				})
 			})
 		})
 	},
-}
-
-// gaussians returns the terms of n rows of a class, each as two factors.
-func gaussians(b *vec.Builder, n int, tile vec.Ptr) (scales, powers []vec.Vec) {
-	var exponents []vec.Vec
-	rate := b.Scalar("rate")
-	for i := range n {
-		row := tile.At(i * stripVectors * b.Lanes * b.Lanes)
-		eachInStrip(b, func(_, at int) { exponents = append(exponents, b.Mul(rate, b.Load(row.At(at)))) })
-	}
-	return b.Exp2(exponents...)
-}
-
-func addGaussians(b *vec.Builder, n int, tile, rows, columns vec.Ptr) {
-	scales, powers := gaussians(b, n, tile)
-	for i := range n {
-		scales, powers, row := scales[i*stripVectors:], powers[i*stripVectors:], rows.At(i*b.Lanes*b.Lanes)
-		columns := columns.Index(times(b, b.Int("skew"), i*b.Lanes))
-		sum := b.Load(row)
-		eachInStrip(b, func(k, at int) {
-			sum = b.FMA(scales[k], powers[k], sum)
-			b.Store(columns.At(at), b.FMA(scales[k], powers[k], b.Load(columns.At(at))))
-		})
-		b.Store(row, sum)
-	}
 }
 
 var tileLadder = vec.Kernel{
@@ -106,27 +134,30 @@ the kernel at half the bandwidth.`,
 		b.Advance(rows, b.MulInt(b.Int("rowStep"), more))
 		b.Advance(columns, b.MulInt(b.Int("columnStep"), more))
 		b.Flushing(func() {
-			eachClass(b, rows, columns, func(tile, rows, columns vec.Ptr, left vec.Int) {
-				eachInClass(b, 1, tile, rows, columns, left, func() { descendLadder(b, tile, b.CopyPtr(rows), b.CopyPtr(columns)) })
-			})
+			eachClass(b, rows, columns, func(c class) { c.inGroups(b.Registers/8, c.descendLadder) })
 		})
 	},
 }
 
-func descendLadder(b *vec.Builder, tile, rows, columns vec.Ptr) {
-	terms, powers := gaussians(b, 1, tile)
-	for k, power := range powers {
-		terms[k] = b.Mul(terms[k], power)
-	}
-	joinStrip(b, b.Add, terms, rows, columns)
-	b.Repeat(b.SubInt(b.Int("rungs"), vec.N(1)), func() {
-		for _, term := range terms {
-			square := b.Mul(term, term)
-			b.Set(term, b.Mul(square, square))
+func (c class) descendLadder(n int) {
+	b := c.b
+	var terms []vec.Vec
+	for len(terms) < n*stripVectors { // as many at once as the free registers allow
+		scales, powers := c.gaussians(len(terms), min(len(terms)+min((b.Registers-len(terms)-2)/3, 8), n*stripVectors))
+		for i, power := range powers {
+			terms = append(terms, b.Mul(scales[i], power))
 		}
-		b.Advance(rows, times(b, b.Int("rowStep"), -1))
-		b.Advance(columns, times(b, b.Int("columnStep"), -1))
-		joinStrip(b, b.Add, terms, rows, columns)
+	}
+	add := func(sum vec.Vec, i int) vec.Vec { return b.Add(terms[i], sum) }
+	c.rows, c.columns = b.CopyPtr(c.rows), b.CopyPtr(c.columns)
+	c.join(n, add)
+	b.Repeat(b.SubInt(b.Int("rungs"), vec.N(1)), func() {
+		for _, term := range slices.Concat(terms, terms) {
+			b.Set(term, b.Mul(term, term))
+		}
+		b.Advance(c.rows, times(b, b.Int("rowStep"), -1))
+		b.Advance(c.columns, times(b, b.Int("columnStep"), -1))
+		c.join(n, add)
 	})
 }
 
@@ -137,27 +168,16 @@ of the tile where that is less.`,
 	Params:   "rows, columns, tile []T, skew int",
 	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
 	Body: func(b *vec.Builder) {
-		eachClass(b, b.Slice("rows"), b.Slice("columns"), func(tile, rows, columns vec.Ptr, left vec.Int) {
-			b.IfElse(vec.Equal(b.Int("skew"), vec.N(1)), func() { carryMinima(b, tile, rows, columns, left) }, func() {
-				eachInClass(b, 1, tile, rows, columns, left, func() { joinStrip(b, b.Min, loadTileRow(b, tile), rows, columns) })
+		eachClass(b, b.Slice("rows"), b.Slice("columns"), func(c class) {
+			c.inGroups(b.Registers/8, func(n int) {
+				entries := make([]vec.Vec, n*stripVectors)
+				for i := range entries {
+					entries[i] = c.load(i)
+				}
+				c.join(n, func(least vec.Vec, i int) vec.Vec { return b.Min(entries[i], least) })
 			})
 		})
 	},
-}
-
-// carryMinima keeps the columns that a row shares with the next of its class in
-// registers, and so stores one vector of them for each row.
-func carryMinima(b *vec.Builder, tile, rows, columns vec.Ptr, left vec.Int) {
-	carried := loadStrip(b, columns, stripVectors-1, vec.Tail{})
-	eachInClass(b, 1, tile, rows, columns, left, func() {
-		strip := loadTileRow(b, tile)
-		b.Store(columns, b.Min(carried[0], strip[0]))
-		for k, next := range append(carried[1:], b.Load(columns.At(len(carried)*b.Lanes))) {
-			b.Set(carried[k], b.Min(next, strip[k+1]))
-		}
-		b.Store(rows, b.Min(b.Combine(b.Min, strip), b.Load(rows)))
-	})
-	storeStrip(b, columns, carried, vec.Tail{})
 }
 
 var firstBelow = vec.Kernel{

@@ -37,11 +37,15 @@ type slidingSum struct {
 	// enter may prepare a block, at its pivot. add adds the current term to sums.
 	enter func()
 	add   func(sums []vec.Vec)
+	// finish, if set, takes each row in turn, at its last term. Only suffixes are
+	// then stored, and with oneBlock each block's in the place of the one before.
+	finish   func(sum func(k int) vec.Vec)
+	oneBlock bool
 }
 
 func (s slidingSum) emit(b *vec.Builder) {
-	window, one := b.Int("window"), vec.N(1)
-	block, back := b.MulInt(window, s.step), b.SubInt(vec.N(0), s.step)
+	window, one, back := b.Int("window"), vec.N(1), times(b, s.step, -1)
+	block := b.MulInt(window, s.step)
 	b.While(vec.Positive(s.left), func() {
 		s.move(window, 1)
 		if s.enter != nil {
@@ -61,19 +65,34 @@ func (s slidingSum) emit(b *vec.Builder) {
 		})
 
 		s.move(window, 1)
-		sums = b.Zeros(stripVectors)
-		b.SetInt(at, s.step)
-		b.While(vec.Less(at, end), func() {
-			s.add(sums)
-			row := s.dst.Index(at)
-			eachInStrip(b, func(k, at int) { b.Store(row.At(at), b.Add(sums[k], b.Load(row.At(at)))) })
-			s.move(one, 1)
-			b.Increase(at, s.step)
-		})
+		s.move(one, -1)
+		if s.finish != nil {
+			s.finish(func(k int) vec.Vec { return sums[k] })
+		}
+		s.addPrefixes(b, end)
 		s.move(window, -1)
-		s.move(one, 1)
-		b.Advance(s.dst, block)
+		s.move(vec.N(2), 1)
+		if !s.oneBlock {
+			b.Advance(s.dst, block)
+		}
 		b.SetInt(s.left, b.SubInt(s.left, block))
+	})
+}
+
+// addPrefixes goes from the pivot through the rows after the first, up to end.
+func (s slidingSum) addPrefixes(b *vec.Builder, end vec.Int) {
+	sums, at := b.Zeros(stripVectors), b.CopyInt(s.step)
+	b.While(vec.Less(at, end), func() {
+		s.move(vec.N(1), 1)
+		s.add(sums)
+		row := s.dst.Index(at)
+		sum := func(k int) vec.Vec { return b.Add(sums[k], b.Load(row.At(k*b.Lanes))) }
+		if s.finish != nil {
+			s.finish(sum)
+		} else {
+			eachInStrip(b, func(k, at int) { b.Store(row.At(at), sum(k)) })
+		}
+		b.Increase(at, s.step)
 	})
 }
 
@@ -82,18 +101,16 @@ func times(b *vec.Builder, n vec.Int, factor int) vec.Int {
 	switch {
 	case n.Constant():
 		return vec.N(n.Value * factor)
-	case factor == 0:
-		return vec.N(0)
 	case factor == 1:
 		return n
 	}
 	return b.MulInt(n, vec.N(factor))
 }
 
-// alongDiagonals returns a sliding sum into the tile dst, whose terms are at x and y.
-func alongDiagonals(b *vec.Builder, x, y vec.Ptr) slidingSum {
+// alongDiagonals returns a sliding sum into a tile, whose terms are at x and y.
+func alongDiagonals(b *vec.Builder, dst vec.Ptr, size vec.Int, x, y vec.Ptr) slidingSum {
 	return slidingSum{
-		dst: b.Slice("dst"), step: b.CopyInt(vec.N(stripVectors * b.Lanes)), left: b.Len("dst"),
+		dst: dst, step: vec.N(stripVectors * b.Lanes), left: size,
 		move: func(n vec.Int, sign int) {
 			n = times(b, n, sign)
 			b.Advance(x, n)
@@ -115,6 +132,7 @@ const (
 	// pivotsFit holds for the pivots of x and y, one for each block of rows.
 	pivotsFit = "len(xPivots) >= pivotReach(len(dst)/(4*lanes), window) && len(yPivots) >= pivotReach(len(dst)/(4*lanes), window)+4*lanes-1"
 	termsFit  = "window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2"
+	normsFit  = "min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1"
 )
 
 var slideSquares = vec.Kernel{
@@ -125,7 +143,7 @@ k < window. A row is four vectors.`,
 	Requires: []string{wholeRows, termsFit},
 	Body: func(b *vec.Builder) {
 		x, y := b.Slice("x"), b.Slice("y")
-		s := alongDiagonals(b, x, y)
+		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
 		s.add = func(sums []vec.Vec) { addSquares(b, sums, x, y) }
 		s.emit(b)
 	},
@@ -138,31 +156,71 @@ where p = window·⌊i/window⌋ + window − 1.`,
 	Params:   "dst, x, y, xPivots, yPivots []T, window int",
 	Requires: []string{wholeRows, termsFit, pivotsFit},
 	Body: func(b *vec.Builder) {
-		x, y, p := b.Slice("x"), b.Slice("y"), newPivots(b)
-		s := alongDiagonals(b, x, y)
-		s.enter = p.next
-		s.add = func(sums []vec.Vec) {
-			centred := b.Sub(b.Broadcast(x), p.x)
-			eachInStrip(b, func(k, at int) { b.Set(sums[k], b.FNMA(centred, b.Sub(p.y[k], b.Load(y.At(at))), sums[k])) })
-		}
+		x, y, next := b.Slice("x"), b.Slice("y"), givenPivots(b)
+		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
+		var p pivots
+		s.enter = func() { p = next() }
+		s.add = func(sums []vec.Vec) { p.addProducts(sums, x, y) }
 		s.emit(b)
 	},
 }
 
-// pivots holds the pivots of one block after another.
+// pivots holds the pivots of a block.
 type pivots struct {
-	b  *vec.Builder
-	at vec.Int
-	x  vec.Vec
-	y  []vec.Vec
+	b *vec.Builder
+	x vec.Vec
+	y func(k int) vec.Vec
 }
 
-func newPivots(b *vec.Builder) *pivots { return &pivots{b: b, at: b.CopyInt(vec.N(-1))} }
+// loadPivots leaves those of y in memory, unless there are registers to spare.
+func loadPivots(b *vec.Builder, x, y vec.Ptr, registers int) pivots {
+	if registers < 4*stripVectors {
+		y = b.CopyPtr(y)
+		return pivots{b, b.Broadcast(x), func(k int) vec.Vec { return b.Load(y.At(k * b.Lanes)) }}
+	}
+	strip := loadTileRow(b, y)
+	return pivots{b, b.Broadcast(x), func(k int) vec.Vec { return strip[k] }}
+}
 
-func (p *pivots) next() {
+// givenPivots returns a function that loads those of one block after another.
+func givenPivots(b *vec.Builder) (next func() pivots) {
+	at := b.CopyInt(vec.N(-1))
+	return func() pivots {
+		b.Increase(at, b.Int("window"))
+		return loadPivots(b, b.Slice("xPivots").Index(at), b.Slice("yPivots").Index(at), b.Registers)
+	}
+}
+
+func (p pivots) addProducts(sums []vec.Vec, x, y vec.Ptr) {
 	b := p.b
-	b.Increase(p.at, b.Int("window"))
-	p.x, p.y = b.Broadcast(b.Slice("xPivots").Index(p.at)), loadTileRow(b, b.Slice("yPivots").Index(p.at))
+	centred := b.Sub(b.Broadcast(x), p.x)
+	eachInStrip(b, func(k, at int) { b.Set(sums[k], b.FNMA(centred, b.Sub(p.y(k), b.Load(y.At(at))), sums[k])) })
+}
+
+// correlate returns the function that takes a vector of sums to distances, in
+// the row whose windows start at x and y. Without norms they start from base.
+func (p pivots) correlate(x, y vec.Ptr, norms func() vec.Int, base func(k int) vec.Vec) func(k int, sum vec.Vec) vec.Vec {
+	b := p.b
+	plane := b.Int("xPlane")
+	u := b.Mul(b.Add(b.Sub(b.Broadcast(x), p.x), b.Broadcast(x.Index(plane))), b.Scalar("size"))
+	scale := b.Broadcast(x.Index(b.AddInt(plane, plane)))
+	if norms != nil {
+		norm, others := b.Broadcast(x.Index(b.MulInt(plane, norms()))), y.Index(b.MulInt(b.Int("yPlane"), norms()))
+		base = func(k int) vec.Vec { return b.Add(norm, b.Load(others.At(k*b.Lanes))) }
+	}
+	plane = b.Int("yPlane")
+	means, scales := y.Index(plane), y.Index(b.AddInt(plane, plane))
+	return func(k int, sum vec.Vec) vec.Vec {
+		at := k * b.Lanes
+		minusV := b.Sub(b.Sub(p.y(k), b.Load(y.At(at))), b.Load(means.At(at)))
+		scaled := b.Mul(b.FMA(u, minusV, sum), b.Load(scales.At(at)))
+		return b.FNMA(scaled, scale, base(k))
+	}
+}
+
+// withOrWithoutNorms emits body twice, the second time with no norms.
+func withOrWithoutNorms(b *vec.Builder, body func(norms func() vec.Int)) {
+	b.IfElse(vec.Positive(b.Int("norms")), func() { body(func() vec.Int { return b.Int("norms") }) }, func() { body(nil) })
 }
 
 var correlate = vec.Kernel{
@@ -172,38 +230,23 @@ values at x are followed, xPlane apart, by the windows' means less their first
 values and by their scales; likewise at y. With u and v the means less the
 pivots, it subtracts (sum − size·u·v)·scale·scale′ from the two windows' norms,
 which lie norms planes on, or if norms is 0 from dst. dst may be sums.`,
-	Params: "dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T",
-	Requires: []string{
-		wholeRows, "len(sums) >= len(dst) && window > 0 && min(xPlane, yPlane, norms) >= 0", pivotsFit,
-		"len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)", "len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1",
-	},
+	Params:   "dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{wholeRows, "len(sums) >= len(dst) && window > 0", pivotsFit, normsFit},
 	Body: func(b *vec.Builder) {
-		b.IfElse(vec.Positive(b.Int("norms")), func() { correlateRows(b, true) }, func() { correlateRows(b, false) })
+		withOrWithoutNorms(b, func(norms func() vec.Int) { correlateRows(b, norms) })
 	},
 }
 
-func correlateRows(b *vec.Builder, fromNorms bool) {
+func correlateRows(b *vec.Builder, norms func() vec.Int) {
 	dst, sums, x, y := b.Slice("dst"), b.Slice("sums"), b.Slice("x"), b.Slice("y")
-	xPlane, yPlane, size, p := b.Int("xPlane"), b.Int("yPlane"), b.Scalar("size"), newPivots(b)
-	xScales, yScales := b.AddInt(xPlane, xPlane), b.AddInt(yPlane, yPlane)
-	xNorms, yNorms := b.MulInt(xPlane, b.Int("norms")), b.MulInt(yPlane, b.Int("norms"))
-	left, width := b.Len("dst"), stripVectors*b.Lanes
+	left, width, next := b.Len("dst"), stripVectors*b.Lanes, givenPivots(b)
 	b.While(vec.Positive(left), func() {
-		p.next()
+		p := next()
 		end := b.SubInt(left, b.MulInt(b.Int("window"), vec.N(width)))
 		b.If(vec.Less(end, vec.N(0)), func() { b.SetInt(end, vec.N(0)) })
 		b.DoWhile(vec.Less(end, left), func() {
-			u := b.Mul(b.Add(b.Sub(b.Broadcast(x), p.x), b.Broadcast(x.Index(xPlane))), size)
-			scale, norm := b.Broadcast(x.Index(xScales)), b.Broadcast(x.Index(xNorms))
-			eachInStrip(b, func(k, at int) {
-				minusV := b.Sub(b.Sub(p.y[k], b.Load(y.At(at))), b.Load(y.Index(yPlane).At(at)))
-				scaled := b.Mul(b.FMA(u, minusV, b.Load(sums.At(at))), b.Load(y.Index(yScales).At(at)))
-				base := b.Load(dst.At(at))
-				if fromNorms {
-					base = b.Add(norm, b.Load(y.Index(yNorms).At(at)))
-				}
-				b.Store(dst.At(at), b.FNMA(scaled, scale, base))
-			})
+			distance := p.correlate(x, y, norms, func(k int) vec.Vec { return b.Load(dst.At(k * b.Lanes)) })
+			eachInStrip(b, func(k, at int) { b.Store(dst.At(at), distance(k, b.Load(sums.At(at)))) })
 			b.Advance(dst, vec.N(width))
 			b.Advance(sums, vec.N(width))
 			b.Advance(x, vec.N(1))
@@ -253,7 +296,7 @@ The rows are step apart.`,
 			dst: b.Slice("rows"), step: step, left: b.MulInt(b.Int("count"), step),
 			move: func(n vec.Int, sign int) {
 				by := map[int]vec.Int{1: step, -1: back}[sign]
-				if !n.Constant() {
+				if n != vec.N(1) {
 					by = b.MulInt(by, n)
 				}
 				b.Advance(term, by)

@@ -11,77 +11,111 @@ import (
 type ranking struct {
 	// A key is the bits of a magnitude, which sort as it does, and then one bit
 	// for its list.
-	keys    []uint64
-	masses  [2]int64
-	targets []int64 // ascending: for each, the least key whose cumulative mass exceeds it
-	random  uint64
+	keys, spare []uint64
+	masses      [2]int64
+	targets     []int64 // ascending: for each, the least key whose cumulative mass exceeds it
+	// counts is a stack of histograms. An entry counts keys in its low half, and
+	// those of the second list in its high half.
+	counts []uint64
 }
 
 var spareRankings = sync.Pool{New: func() any { return new(ranking) }}
 
+const (
+	fewKeys       = 12 // are sorted outright
+	maxBucketBits = 11 // the histogram stays in the first cache
+)
+
 // find stores the magnitude at each target in dst.
 func (r *ranking) find(dst, first, second []float64) {
-	r.keys = resize(r.keys, len(first)+len(second))
-	for i, v := range first {
-		r.keys[i] = math.Float64bits(v) << 1
+	r.keys, r.spare = resize(r.keys, len(first)+len(second)), resize(r.spare, len(first)+len(second))
+	keys := r.keys
+	for list, values := range [2][]float64{first, second} {
+		for i, v := range values {
+			keys[i] = math.Float64bits(v)<<1 | uint64(list)
+		}
+		keys = keys[len(values):]
 	}
-	for i, v := range second {
-		r.keys[len(first)+i] = math.Float64bits(v)<<1 | 1
-	}
-	r.narrow(dst, r.keys, r.targets, 0)
+	r.narrow(dst, r.keys, r.spare, r.targets, 0)
 }
 
 func magnitude(key uint64) float64 { return math.Float64frombits(key >> 1) }
 
-// narrow is quickselect for several targets. The keys before these have the
-// mass below.
-func (r *ranking) narrow(dst []float64, keys []uint64, targets []int64, below int64) {
-	for len(targets) > 0 {
-		if len(keys) == 1 {
-			fill(dst[:len(targets)], magnitude(keys[0]))
-			return
+// narrow is a radix selection: it deals the keys into buckets that span their
+// range, and goes on in those that hold a target. No order of the keys is slow,
+// and more targets cost little. The keys before these have the mass below.
+func (r *ranking) narrow(dst []float64, keys, spare []uint64, targets []int64, below int64) {
+	if len(keys) <= fewKeys {
+		r.sort(dst, keys, spare, targets, below)
+		return
+	}
+	least, greatest := bounds(keys)
+	if least>>1 == greatest>>1 {
+		fill(dst[:len(targets)], magnitude(least))
+		return
+	}
+	shift := max(bits.Len64(greatest-least)-min(bits.Len(uint(len(keys)))-1, maxBucketBits), 0)
+	top, buckets := len(r.counts), int((greatest-least)>>shift)+1
+	r.counts = append(r.counts, make([]uint64, 1+buckets)...)
+	ends := r.counts[top:]
+	deal(spare, keys, ends[1:], least, uint(shift))
+	each, extra := r.masses[0], r.masses[1]-r.masses[0]
+	mass := func(count uint64) int64 { return below + int64(uint32(count))*each + int64(count>>32)*extra }
+	for bucket := 0; len(targets) > 0; bucket++ {
+		for mass(ends[bucket+1]) <= targets[0] {
+			bucket++
 		}
-		pivot := r.pivot(keys)
-		n, seconds := partition(keys, pivot)
-		tied := n == 0
-		if tied { // the pivot is the least key: split off its copies
-			n, seconds = partition(keys, pivot+1)
+		from, to, inside := uint32(ends[bucket]), uint32(ends[bucket+1]), 1
+		for inside < len(targets) && targets[inside] < mass(ends[bucket+1]) {
+			inside++
 		}
-		above := below + int64(n-seconds)*r.masses[0] + int64(seconds)*r.masses[1]
-		left := 0
-		for left < len(targets) && targets[left] < above {
-			left++
-		}
-		if tied {
-			fill(dst[:left], magnitude(pivot))
-		} else {
-			r.narrow(dst, keys[:n], targets[:left], below)
-		}
-		dst, keys, targets, below = dst[left:], keys[n:], targets[left:], above
+		r.narrow(dst, spare[from:to], keys[from:to], targets[:inside], mass(ends[bucket]))
+		dst, targets = dst[inside:], targets[inside:]
+	}
+	r.counts = r.counts[:top]
+}
+
+func bounds(keys []uint64) (least, greatest uint64) {
+	least = math.MaxUint64
+	for _, key := range keys {
+		least, greatest = min(least, key), max(greatest, key)
+	}
+	return least, greatest
+}
+
+// deal sorts keys into dst by their buckets, (key − least) >> shift. It takes
+// zeros in ends, and leaves there the count up to the end of each bucket.
+func deal(dst, keys, ends []uint64, least uint64, shift uint) {
+	shift &= 63
+	for _, key := range keys {
+		ends[(key-least)>>shift] += key&1<<32 + 1
+	}
+	var total uint64
+	for i, count := range ends {
+		ends[i], total = total, total+count
+	}
+	for _, key := range keys {
+		end := &ends[(key-least)>>shift]
+		dst[uint32(*end)] = key
+		*end += key&1<<32 + 1
 	}
 }
 
-// pivot returns the median of three keys at random, so that no pattern in the
-// data is slow. The result of find does not depend on them.
-func (r *ranking) pivot(keys []uint64) uint64 {
-	pick := func() uint64 {
-		r.random = r.random*6364136223846793005 + 1442695040888963407
-		index, _ := bits.Mul64(r.random, uint64(len(keys)))
-		return keys[index]
+// sort is narrow for a few keys. It inserts each with no branch to guess.
+func (r *ranking) sort(dst []float64, keys, sorted []uint64, targets []int64, below int64) {
+	for n, key := range keys {
+		for i, other := range sorted[:n] {
+			sorted[i], key = min(key, other), max(key, other)
+		}
+		sorted[n] = key
 	}
-	a, b, c := pick(), pick(), pick()
-	return max(min(a, b), min(max(a, b), c))
-}
-
-// partition moves the keys below pivot to the front, with no branch to guess.
-// It counts them, and those of the second list among them.
-func partition(keys []uint64, pivot uint64) (n, seconds int) {
-	for i, key := range keys {
-		_, less := bits.Sub64(key, pivot, 0)
-		keys[i], keys[n] = keys[n], key
-		n, seconds = n+int(less), seconds+int(less&key)
+	next := 0
+	for i, target := range targets {
+		for ; below <= target; next++ {
+			below += r.masses[sorted[next]&1]
+		}
+		dst[i] = magnitude(sorted[next-1])
 	}
-	return n, seconds
 }
 
 // witnessQuantiles stores kdiff at each alpha in dst. Each item has half the

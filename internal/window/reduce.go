@@ -27,6 +27,7 @@ type worker[C grid.Float] struct {
 	// The running results: a vector for each row, and a value for each column.
 	rowLanes, columnValues []C
 	tile, spare            []C
+	xPlanes, yPlanes       []C
 	panels                 []C
 	counts                 []int // windows along each axis of a sliding tile
 }
@@ -57,7 +58,7 @@ func (w *worker[C]) do(p *pass, task int, out *partial) {
 	} else {
 		w.panelTask(task/p.bands, task%p.bands)
 	}
-	w.pass, w.out = nil, nil
+	w.pass, w.out, w.xPlanes, w.yPlanes = nil, nil, nil, nil
 }
 
 // begin starts a task on the rows in out.rowIndices and the columns from first

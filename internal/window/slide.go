@@ -33,6 +33,10 @@ func (w *worker[C]) slideTask(box, band int) {
 		return
 	}
 	w.tile = aligned(w.tile, w.tileRows*w.width)
+	w.xPlanes, w.yPlanes = sheetOf[C](w.x).planes, sheetOf[C](w.y).planes
+	if flipped := sheetOf[C](w.x).flipped; len(flipped) > 0 {
+		w.xPlanes = flipped
+	}
 	for strip := 0; first < end; strip, first = strip+1, first+w.width {
 		// Only these places on the first axis meet a window of y.
 		from := max(0, ceilDiv(-(first+across+w.width-1), stride))
@@ -97,20 +101,32 @@ func (w *worker[C]) eachLine(at cursor, axis int, halo bool, visit func(cursor))
 func (w *worker[C]) slideTile(at cursor) {
 	size := w.counts[len(w.counts)-1] * w.width
 	inPlanes := at.plus(cursor{x: w.x.margin, y: w.y.margin}, 1)
-	if w.plan.options.ZNorm {
+	switch {
+	case w.fused:
+		w.lowerLine(inPlanes, at.y-w.out.firstColumn)
+		return
+	case w.plan.options.ZNorm:
 		w.normalizedTile(inPlanes, size)
-	} else {
+	default:
 		w.rawTile(inPlanes, size)
 	}
 	w.eachLine(at, 0, false, func(c cursor) { w.reduce(w.tile[c.tile:][:size], c.row, c.y, 1) })
 }
 
-func (w *worker[C]) rawTile(at cursor, size int) {
-	last, rows := len(w.counts)-1, sheetOf[C](w.x)
-	x, y, window := rows.planes, sheetOf[C](w.y).planes, w.x.window[last]
-	if len(rows.flipped) > 0 {
-		x = rows.flipped
+// lowerLine takes the minima of a tile without storing it.
+func (w *worker[C]) lowerLine(at cursor, column int) {
+	rows, columns := w.rowLanes[at.row*w.lanes:][:w.counts[0]*w.lanes], w.columnValues[column:]
+	x, y, window := w.xPlanes[at.x:], w.yPlanes[at.y:], w.x.window[0]
+	if w.plan.options.ZNorm {
+		asm.LeastCorrelations(w.set, rows, columns, w.tile, x, y, window, w.x.plane, w.y.plane, C(window))
+	} else {
+		asm.LeastSquares(w.set, rows, columns, w.tile, x, y, window)
 	}
+}
+
+func (w *worker[C]) rawTile(at cursor, size int) {
+	last := len(w.counts) - 1
+	x, y, window := w.xPlanes, w.yPlanes, w.x.window[last]
 	w.eachLine(at, 0, true, func(c cursor) {
 		line, x, y := w.tile[c.tile:], x[c.x:], y[c.y:]
 		if !w.staged {
@@ -132,12 +148,15 @@ func (w *worker[C]) normalizedTile(at cursor, size int) {
 	}
 	window, sums := w.x.window[last], w.tile
 	for channel := range w.x.channels {
-		x := sheetOf[C](w.x).planes[planesPerChannel*channel*w.x.plane:]
-		y := sheetOf[C](w.y).planes[planesPerChannel*channel*w.y.plane:]
+		x, y := w.xPlanes[planesPerChannel*channel*w.x.plane:], w.yPlanes[planesPerChannel*channel*w.y.plane:]
 		xPivots, yPivots, norms := x[pivot.x:], y[pivot.y:], planesPerChannel*w.x.channels
 		if channel > 0 {
 			w.spare = aligned(w.spare, len(w.tile))
 			sums, norms = w.spare, 0
+		}
+		if last == 0 {
+			asm.SlideCorrelations(w.set, w.tile[:size], sums, x[at.x:], y[at.y:], window, w.x.plane, w.y.plane, norms, C(window))
+			continue
 		}
 		w.eachLine(at, 0, true, func(c cursor) {
 			asm.SlideProducts(w.set, sums[c.tile:][:size], x[c.x:], y[c.y:], xPivots, yPivots, window)

@@ -16,6 +16,8 @@ type tiling struct {
 	// positions, which costs less than sliding at once where each has several
 	// channels, and lets a taper weigh them.
 	staged bool
+	// fused says that one kernel goes from the values to their minima.
+	fused bool
 }
 
 // The sizes, in rows of a tile, are the same on every machine: the order of the
@@ -64,6 +66,9 @@ func (p *pass) tileDiagonals() {
 	}
 	p.chunk = p.box[0]
 	p.box[0] = min(p.chunk*max(1, boxRows/(p.chunk*p.steps[0].row)), x.starts(0))
+	if p.fused = p.goal == minima && len(x.shape) == 1 && x.channels == 1 && !p.staged; p.fused {
+		p.chunk = p.box[0]
+	}
 	reach := 0
 	p.boxes = 1
 	for axis, length := range p.box {
