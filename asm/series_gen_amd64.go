@@ -6,20 +6,18 @@ package asm
 
 import "github.com/simdist/simdist/internal/isa"
 
-// SlideCorrelations is SlideProducts into sums, about pivots in x and y themselves, and then Correlate.
+// SlideCorrelations is SlideProducts into sums, about pivots in x and y themselves, and then
+// Correlate from window − 1 places on in x and y.
 func SlideCorrelations[T float](set isa.Set, dst, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(dst)%(4*lanes) == 0) {
 		panic("asm.SlideCorrelations requires len(dst)%(4*lanes) == 0")
 	}
-	if !(window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2) {
-		panic("asm.SlideCorrelations requires window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2")
+	if !(window > 0 && len(sums) >= len(dst)) {
+		panic("asm.SlideCorrelations requires window > 0 && len(sums) >= len(dst)")
 	}
-	if !(len(sums) >= len(dst)) {
-		panic("asm.SlideCorrelations requires len(sums) >= len(dst)")
-	}
-	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1) {
-		panic("asm.SlideCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1")
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)+window-1 && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+window+4*lanes-2) {
+		panic("asm.SlideCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)+window-1 && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+window+4*lanes-2")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
@@ -51,11 +49,8 @@ func slideCorrelationsAVX512F64(dst []float64, sums []float64, x []float64, y []
 // has vectors. It overwrites sums.
 func LeastSquares[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
-	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes) {
-		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes")
-	}
-	if !(len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastSquares requires len(sums) >= 4*min(len(rows), window*lanes)")
+	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
+		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
 	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
 		panic("asm.LeastSquares requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
@@ -86,43 +81,38 @@ func leastSquaresAVX512F32(rows []float32, columns []float32, sums []float32, x 
 //go:noescape
 func leastSquaresAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 
-// LeastCorrelations is LeastSquares for the entries of SlideCorrelations, with the norms three planes on.
-func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane int, size T) {
+// LeastCorrelations is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+// window has the norm size.
+func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
-	if !(min(xPlane, yPlane) >= 0 && len(x) >= 3*xPlane+len(rows)/lanes && len(y) >= 3*yPlane+len(rows)/lanes+4*lanes-1) {
-		panic("asm.LeastCorrelations requires min(xPlane, yPlane) >= 0 && len(x) >= 3*xPlane+len(rows)/lanes && len(y) >= 3*yPlane+len(rows)/lanes+4*lanes-1")
+	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
+		panic("asm.LeastCorrelations requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
-	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes) {
-		panic("asm.LeastCorrelations requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes")
-	}
-	if !(len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastCorrelations requires len(sums) >= 4*min(len(rows), window*lanes)")
-	}
-	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
-		panic("asm.LeastCorrelations requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2) {
+		panic("asm.LeastCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		leastCorrelationsAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, float32(size))
+		leastCorrelationsAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, norms, float32(size))
 	case kind == isa.AVX512:
-		leastCorrelationsAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, float64(size))
+		leastCorrelationsAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, norms, float64(size))
 	case kind == isa.AVX2 && single[T]():
-		leastCorrelationsAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, float32(size))
+		leastCorrelationsAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, norms, float32(size))
 	case kind == isa.AVX2:
-		leastCorrelationsAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, float64(size))
+		leastCorrelationsAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, norms, float64(size))
 	default:
-		leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, size)
+		leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
 	}
 }
 
 //go:noescape
-func leastCorrelationsAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, size float32)
+func leastCorrelationsAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 
 //go:noescape
-func leastCorrelationsAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, size float64)
+func leastCorrelationsAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 
 //go:noescape
-func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, size float32)
+func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 
 //go:noescape
-func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, size float64)
+func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)

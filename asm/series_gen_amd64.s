@@ -7,10 +7,10 @@
 // func slideCorrelationsAVX2F32(dst []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, FMA3
 TEXT ·slideCorrelationsAVX2F32(SB), NOSPLIT, $0-132
-	MOVQ   norms+120(FP), AX
-	CMPQ   AX, $+1
-	JL     skip2
 	MOVQ   dst_base+0(FP), AX
+	MOVQ   norms+120(FP), CX
+	CMPQ   CX, $+1
+	JL     skip2
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -81,56 +81,51 @@ loop7:
 	LEAQ         (BX)(DI*4), BX
 	ADDQ         $-4, DX
 	ADDQ         $-4, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*4), R9
-	LEAQ         (BX)(R11*4), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSS (R9), Y9
+	VBROADCASTSS (DX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R9)(R12*4), Y10
+	MOVQ         xPlane+104(FP), R9
+	VBROADCASTSS (DX)(R9*4), Y10
 	VADDPS       Y10, Y9, Y10
 	VBROADCASTSS size+128(FP), Y9
 	VMULPS       Y9, Y10, Y9
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VBROADCASTSS (R9)(R13*4), Y10
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R12
-	VBROADCASTSS (R9)(R12*4), Y11
+	ADDQ         R9, R9
+	VBROADCASTSS (DX)(R9*4), Y10
+	MOVQ         xPlane+104(FP), R9
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	VBROADCASTSS (DX)(R9*4), Y11
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         norms+120(FP), R12
-	IMULQ        R12, R9
-	MOVQ         yPlane+112(FP), R12
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VSUBPS       (R11), Y0, Y12
-	VSUBPS       (R11)(R12*4), Y12, Y12
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	MOVQ         yPlane+112(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (BX), Y0, Y12
+	VSUBPS       (BX)(R11*4), Y12, Y12
 	VFMADD231PS  Y12, Y9, Y5
-	VMULPS       (R11)(R13*4), Y5, Y5
-	VADDPS       (R11)(R9*4), Y11, Y12
+	VMULPS       (BX)(R12*4), Y5, Y5
+	VADDPS       (BX)(R9*4), Y11, Y12
 	VFNMADD231PS Y10, Y5, Y12
 	VMOVUPS      Y12, (AX)
-	VSUBPS       32(R11), Y1, Y5
-	VSUBPS       32(R11)(R12*4), Y5, Y5
+	VSUBPS       32(BX), Y1, Y5
+	VSUBPS       32(BX)(R11*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y6
-	VMULPS       32(R11)(R13*4), Y6, Y6
-	VADDPS       32(R11)(R9*4), Y11, Y5
+	VMULPS       32(BX)(R12*4), Y6, Y6
+	VADDPS       32(BX)(R9*4), Y11, Y5
 	VFNMADD231PS Y10, Y6, Y5
 	VMOVUPS      Y5, 32(AX)
-	VSUBPS       64(R11), Y2, Y5
-	VSUBPS       64(R11)(R12*4), Y5, Y5
+	VSUBPS       64(BX), Y2, Y5
+	VSUBPS       64(BX)(R11*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y7
-	VMULPS       64(R11)(R13*4), Y7, Y7
-	VADDPS       64(R11)(R9*4), Y11, Y5
+	VMULPS       64(BX)(R12*4), Y7, Y7
+	VADDPS       64(BX)(R9*4), Y11, Y5
 	VFNMADD231PS Y10, Y7, Y5
 	VMOVUPS      Y5, 64(AX)
-	VSUBPS       96(R11), Y3, Y5
-	VSUBPS       96(R11)(R12*4), Y5, Y5
+	VSUBPS       96(BX), Y3, Y5
+	VSUBPS       96(BX)(R11*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y8
-	VMULPS       96(R11)(R13*4), Y8, Y8
-	VADDPS       96(R11)(R9*4), Y11, Y11
+	VMULPS       96(BX)(R12*4), Y8, Y8
+	VADDPS       96(BX)(R9*4), Y11, Y11
 	VFNMADD231PS Y10, Y8, Y11
 	VMOVUPS      Y11, 96(AX)
 	ADDQ         $+128, AX
@@ -147,70 +142,59 @@ loop9:
 	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VSUBPS       (BX), Y0, Y10
-	VFNMADD231PS Y10, Y9, Y5
-	VSUBPS       32(BX), Y1, Y10
-	VFNMADD231PS Y10, Y9, Y6
-	VSUBPS       64(BX), Y2, Y10
-	VFNMADD231PS Y10, Y9, Y7
-	VSUBPS       96(BX), Y3, Y10
-	VFNMADD231PS Y10, Y9, Y8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*4), R11
-	LEAQ         (BX)(R12*4), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSS (R11), Y9
-	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R11)(R13*4), Y10
+	MOVQ         xPlane+104(FP), R11
+	VBROADCASTSS (DX)(R11*4), Y10
 	VADDPS       Y10, Y9, Y10
-	VBROADCASTSS size+128(FP), Y9
-	VMULPS       Y9, Y10, Y9
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSS (R11)(R14*4), Y10
-	MOVQ         norms+120(FP), R14
-	IMULQ        R14, R13
-	VBROADCASTSS (R11)(R13*4), Y11
+	VBROADCASTSS size+128(FP), Y11
+	VMULPS       Y11, Y10, Y11
+	ADDQ         R11, R11
+	VBROADCASTSS (DX)(R11*4), Y10
+	MOVQ         xPlane+104(FP), R11
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	VBROADCASTSS (DX)(R11*4), Y12
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R11
-	MOVQ         yPlane+112(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VADDPS       (SI)(R9*4), Y5, Y12
-	VSUBPS       (R12), Y0, Y13
-	VSUBPS       (R12)(R13*4), Y13, Y13
-	VFMADD231PS  Y13, Y9, Y12
-	VMULPS       (R12)(R14*4), Y12, Y12
-	VADDPS       (R12)(R11*4), Y11, Y13
-	VFNMADD231PS Y10, Y12, Y13
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	MOVQ         yPlane+112(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPS       (BX), Y0, Y13
+	VFNMADD231PS Y13, Y9, Y5
+	VADDPS       (SI)(R9*4), Y5, Y14
+	VSUBPS       (BX)(R12*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y14
+	VMULPS       (BX)(R13*4), Y14, Y14
+	VADDPS       (BX)(R11*4), Y12, Y13
+	VFNMADD231PS Y10, Y14, Y13
 	VMOVUPS      Y13, (AX)
-	VADDPS       32(SI)(R9*4), Y6, Y12
-	VSUBPS       32(R12), Y1, Y13
-	VSUBPS       32(R12)(R13*4), Y13, Y13
-	VFMADD231PS  Y13, Y9, Y12
-	VMULPS       32(R12)(R14*4), Y12, Y12
-	VADDPS       32(R12)(R11*4), Y11, Y13
-	VFNMADD231PS Y10, Y12, Y13
+	VSUBPS       32(BX), Y1, Y13
+	VFNMADD231PS Y13, Y9, Y6
+	VADDPS       32(SI)(R9*4), Y6, Y14
+	VSUBPS       32(BX)(R12*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y14
+	VMULPS       32(BX)(R13*4), Y14, Y14
+	VADDPS       32(BX)(R11*4), Y12, Y13
+	VFNMADD231PS Y10, Y14, Y13
 	VMOVUPS      Y13, 32(AX)
-	VADDPS       64(SI)(R9*4), Y7, Y12
-	VSUBPS       64(R12), Y2, Y13
-	VSUBPS       64(R12)(R13*4), Y13, Y13
-	VFMADD231PS  Y13, Y9, Y12
-	VMULPS       64(R12)(R14*4), Y12, Y12
-	VADDPS       64(R12)(R11*4), Y11, Y13
-	VFNMADD231PS Y10, Y12, Y13
+	VSUBPS       64(BX), Y2, Y13
+	VFNMADD231PS Y13, Y9, Y7
+	VADDPS       64(SI)(R9*4), Y7, Y14
+	VSUBPS       64(BX)(R12*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y14
+	VMULPS       64(BX)(R13*4), Y14, Y14
+	VADDPS       64(BX)(R11*4), Y12, Y13
+	VFNMADD231PS Y10, Y14, Y13
 	VMOVUPS      Y13, 64(AX)
-	VADDPS       96(SI)(R9*4), Y8, Y12
-	VSUBPS       96(R12), Y3, Y13
-	VSUBPS       96(R12)(R13*4), Y13, Y13
-	VFMADD231PS  Y13, Y9, Y12
-	VMULPS       96(R12)(R14*4), Y12, Y12
-	VADDPS       96(R12)(R11*4), Y11, Y11
-	VFNMADD231PS Y10, Y12, Y11
-	VMOVUPS      Y11, 96(AX)
+	VSUBPS       96(BX), Y3, Y13
+	VFNMADD231PS Y13, Y9, Y8
+	VADDPS       96(SI)(R9*4), Y8, Y9
+	VSUBPS       96(BX)(R12*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y9
+	VMULPS       96(BX)(R13*4), Y9, Y9
+	VADDPS       96(BX)(R11*4), Y12, Y12
+	VFNMADD231PS Y10, Y9, Y12
+	VMOVUPS      Y12, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
@@ -232,7 +216,6 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ   dst_base+0(FP), AX
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -303,45 +286,40 @@ loop14:
 	LEAQ         (BX)(DI*4), BX
 	ADDQ         $-4, DX
 	ADDQ         $-4, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*4), R9
-	LEAQ         (BX)(R11*4), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSS (R9), Y9
+	VBROADCASTSS (DX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R9)(R12*4), Y10
+	MOVQ         xPlane+104(FP), R9
+	VBROADCASTSS (DX)(R9*4), Y10
 	VADDPS       Y10, Y9, Y10
 	VBROADCASTSS size+128(FP), Y9
 	VMULPS       Y9, Y10, Y9
-	ADDQ         R12, R12
-	VBROADCASTSS (R9)(R12*4), Y10
+	ADDQ         R9, R9
+	VBROADCASTSS (DX)(R9*4), Y10
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         R9, R12
-	ADDQ         R9, R12
-	VSUBPS       (R11), Y0, Y11
-	VSUBPS       (R11)(R9*4), Y11, Y11
+	MOVQ         R9, R11
+	ADDQ         R9, R11
+	VSUBPS       (BX), Y0, Y11
+	VSUBPS       (BX)(R9*4), Y11, Y11
 	VFMADD231PS  Y11, Y9, Y5
-	VMULPS       (R11)(R12*4), Y5, Y5
+	VMULPS       (BX)(R11*4), Y5, Y5
 	VFNMADD213PS (AX), Y10, Y5
 	VMOVUPS      Y5, (AX)
-	VSUBPS       32(R11), Y1, Y5
-	VSUBPS       32(R11)(R9*4), Y5, Y5
+	VSUBPS       32(BX), Y1, Y5
+	VSUBPS       32(BX)(R9*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y6
-	VMULPS       32(R11)(R12*4), Y6, Y6
+	VMULPS       32(BX)(R11*4), Y6, Y6
 	VFNMADD213PS 32(AX), Y10, Y6
 	VMOVUPS      Y6, 32(AX)
-	VSUBPS       64(R11), Y2, Y5
-	VSUBPS       64(R11)(R9*4), Y5, Y5
+	VSUBPS       64(BX), Y2, Y5
+	VSUBPS       64(BX)(R9*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y7
-	VMULPS       64(R11)(R12*4), Y7, Y7
+	VMULPS       64(BX)(R11*4), Y7, Y7
 	VFNMADD213PS 64(AX), Y10, Y7
 	VMOVUPS      Y7, 64(AX)
-	VSUBPS       96(R11), Y3, Y5
-	VSUBPS       96(R11)(R9*4), Y5, Y5
+	VSUBPS       96(BX), Y3, Y5
+	VSUBPS       96(BX)(R9*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y8
-	VMULPS       96(R11)(R12*4), Y8, Y8
+	VMULPS       96(BX)(R11*4), Y8, Y8
 	VFNMADD213PS 96(AX), Y8, Y10
 	VMOVUPS      Y10, 96(AX)
 	ADDQ         $+128, AX
@@ -358,58 +336,47 @@ loop16:
 	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VSUBPS       (BX), Y0, Y10
-	VFNMADD231PS Y10, Y9, Y5
-	VSUBPS       32(BX), Y1, Y10
-	VFNMADD231PS Y10, Y9, Y6
-	VSUBPS       64(BX), Y2, Y10
-	VFNMADD231PS Y10, Y9, Y7
-	VSUBPS       96(BX), Y3, Y10
-	VFNMADD231PS Y10, Y9, Y8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*4), R11
-	LEAQ         (BX)(R12*4), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSS (R11), Y9
-	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R11)(R13*4), Y10
+	MOVQ         xPlane+104(FP), R11
+	VBROADCASTSS (DX)(R11*4), Y10
 	VADDPS       Y10, Y9, Y10
-	VBROADCASTSS size+128(FP), Y9
-	VMULPS       Y9, Y10, Y9
-	ADDQ         R13, R13
-	VBROADCASTSS (R11)(R13*4), Y10
+	VBROADCASTSS size+128(FP), Y11
+	VMULPS       Y11, Y10, Y11
+	ADDQ         R11, R11
+	VBROADCASTSS (DX)(R11*4), Y10
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         R11, R13
-	ADDQ         R11, R13
-	VADDPS       (SI)(R9*4), Y5, Y11
-	VSUBPS       (R12), Y0, Y12
-	VSUBPS       (R12)(R11*4), Y12, Y12
-	VFMADD231PS  Y12, Y9, Y11
-	VMULPS       (R12)(R13*4), Y11, Y11
-	VFNMADD213PS (AX), Y10, Y11
-	VMOVUPS      Y11, (AX)
-	VADDPS       32(SI)(R9*4), Y6, Y11
-	VSUBPS       32(R12), Y1, Y12
-	VSUBPS       32(R12)(R11*4), Y12, Y12
-	VFMADD231PS  Y12, Y9, Y11
-	VMULPS       32(R12)(R13*4), Y11, Y11
-	VFNMADD213PS 32(AX), Y10, Y11
-	VMOVUPS      Y11, 32(AX)
-	VADDPS       64(SI)(R9*4), Y7, Y11
-	VSUBPS       64(R12), Y2, Y12
-	VSUBPS       64(R12)(R11*4), Y12, Y12
-	VFMADD231PS  Y12, Y9, Y11
-	VMULPS       64(R12)(R13*4), Y11, Y11
-	VFNMADD213PS 64(AX), Y10, Y11
-	VMOVUPS      Y11, 64(AX)
-	VADDPS       96(SI)(R9*4), Y8, Y11
-	VSUBPS       96(R12), Y3, Y12
-	VSUBPS       96(R12)(R11*4), Y12, Y12
-	VFMADD231PS  Y12, Y9, Y11
-	VMULPS       96(R12)(R13*4), Y11, Y11
-	VFNMADD213PS 96(AX), Y11, Y10
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (BX), Y0, Y12
+	VFNMADD231PS Y12, Y9, Y5
+	VADDPS       (SI)(R9*4), Y5, Y13
+	VSUBPS       (BX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y11, Y13
+	VMULPS       (BX)(R12*4), Y13, Y13
+	VFNMADD213PS (AX), Y10, Y13
+	VMOVUPS      Y13, (AX)
+	VSUBPS       32(BX), Y1, Y12
+	VFNMADD231PS Y12, Y9, Y6
+	VADDPS       32(SI)(R9*4), Y6, Y13
+	VSUBPS       32(BX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y11, Y13
+	VMULPS       32(BX)(R12*4), Y13, Y13
+	VFNMADD213PS 32(AX), Y10, Y13
+	VMOVUPS      Y13, 32(AX)
+	VSUBPS       64(BX), Y2, Y12
+	VFNMADD231PS Y12, Y9, Y7
+	VADDPS       64(SI)(R9*4), Y7, Y13
+	VSUBPS       64(BX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y11, Y13
+	VMULPS       64(BX)(R12*4), Y13, Y13
+	VFNMADD213PS 64(AX), Y10, Y13
+	VMOVUPS      Y13, 64(AX)
+	VSUBPS       96(BX), Y3, Y12
+	VFNMADD231PS Y12, Y9, Y8
+	VADDPS       96(SI)(R9*4), Y8, Y9
+	VSUBPS       96(BX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y11, Y9
+	VMULPS       96(BX)(R12*4), Y9, Y9
+	VFNMADD213PS 96(AX), Y9, Y10
 	VMOVUPS      Y10, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+32, R9
@@ -436,10 +403,10 @@ join1:
 // func slideCorrelationsAVX2F64(dst []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, FMA3
 TEXT ·slideCorrelationsAVX2F64(SB), NOSPLIT, $0-136
-	MOVQ   norms+120(FP), AX
-	CMPQ   AX, $+1
-	JL     skip2
 	MOVQ   dst_base+0(FP), AX
+	MOVQ   norms+120(FP), CX
+	CMPQ   CX, $+1
+	JL     skip2
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -510,56 +477,51 @@ loop7:
 	LEAQ         (BX)(DI*8), BX
 	ADDQ         $-8, DX
 	ADDQ         $-8, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*8), R9
-	LEAQ         (BX)(R11*8), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSD (R9), Y9
+	VBROADCASTSD (DX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R9)(R12*8), Y10
+	MOVQ         xPlane+104(FP), R9
+	VBROADCASTSD (DX)(R9*8), Y10
 	VADDPD       Y10, Y9, Y10
 	VBROADCASTSD size+128(FP), Y9
 	VMULPD       Y9, Y10, Y9
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9)(R13*8), Y10
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R12
-	VBROADCASTSD (R9)(R12*8), Y11
+	ADDQ         R9, R9
+	VBROADCASTSD (DX)(R9*8), Y10
+	MOVQ         xPlane+104(FP), R9
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	VBROADCASTSD (DX)(R9*8), Y11
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         norms+120(FP), R12
-	IMULQ        R12, R9
-	MOVQ         yPlane+112(FP), R12
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VSUBPD       (R11), Y0, Y12
-	VSUBPD       (R11)(R12*8), Y12, Y12
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	MOVQ         yPlane+112(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (BX), Y0, Y12
+	VSUBPD       (BX)(R11*8), Y12, Y12
 	VFMADD231PD  Y12, Y9, Y5
-	VMULPD       (R11)(R13*8), Y5, Y5
-	VADDPD       (R11)(R9*8), Y11, Y12
+	VMULPD       (BX)(R12*8), Y5, Y5
+	VADDPD       (BX)(R9*8), Y11, Y12
 	VFNMADD231PD Y10, Y5, Y12
 	VMOVUPS      Y12, (AX)
-	VSUBPD       32(R11), Y1, Y5
-	VSUBPD       32(R11)(R12*8), Y5, Y5
+	VSUBPD       32(BX), Y1, Y5
+	VSUBPD       32(BX)(R11*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y6
-	VMULPD       32(R11)(R13*8), Y6, Y6
-	VADDPD       32(R11)(R9*8), Y11, Y5
+	VMULPD       32(BX)(R12*8), Y6, Y6
+	VADDPD       32(BX)(R9*8), Y11, Y5
 	VFNMADD231PD Y10, Y6, Y5
 	VMOVUPS      Y5, 32(AX)
-	VSUBPD       64(R11), Y2, Y5
-	VSUBPD       64(R11)(R12*8), Y5, Y5
+	VSUBPD       64(BX), Y2, Y5
+	VSUBPD       64(BX)(R11*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y7
-	VMULPD       64(R11)(R13*8), Y7, Y7
-	VADDPD       64(R11)(R9*8), Y11, Y5
+	VMULPD       64(BX)(R12*8), Y7, Y7
+	VADDPD       64(BX)(R9*8), Y11, Y5
 	VFNMADD231PD Y10, Y7, Y5
 	VMOVUPS      Y5, 64(AX)
-	VSUBPD       96(R11), Y3, Y5
-	VSUBPD       96(R11)(R12*8), Y5, Y5
+	VSUBPD       96(BX), Y3, Y5
+	VSUBPD       96(BX)(R11*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y8
-	VMULPD       96(R11)(R13*8), Y8, Y8
-	VADDPD       96(R11)(R9*8), Y11, Y11
+	VMULPD       96(BX)(R12*8), Y8, Y8
+	VADDPD       96(BX)(R9*8), Y11, Y11
 	VFNMADD231PD Y10, Y8, Y11
 	VMOVUPS      Y11, 96(AX)
 	ADDQ         $+128, AX
@@ -576,70 +538,59 @@ loop9:
 	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VSUBPD       (BX), Y0, Y10
-	VFNMADD231PD Y10, Y9, Y5
-	VSUBPD       32(BX), Y1, Y10
-	VFNMADD231PD Y10, Y9, Y6
-	VSUBPD       64(BX), Y2, Y10
-	VFNMADD231PD Y10, Y9, Y7
-	VSUBPD       96(BX), Y3, Y10
-	VFNMADD231PD Y10, Y9, Y8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*8), R11
-	LEAQ         (BX)(R12*8), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSD (R11), Y9
-	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R11)(R13*8), Y10
+	MOVQ         xPlane+104(FP), R11
+	VBROADCASTSD (DX)(R11*8), Y10
 	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD size+128(FP), Y9
-	VMULPD       Y9, Y10, Y9
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSD (R11)(R14*8), Y10
-	MOVQ         norms+120(FP), R14
-	IMULQ        R14, R13
-	VBROADCASTSD (R11)(R13*8), Y11
+	VBROADCASTSD size+128(FP), Y11
+	VMULPD       Y11, Y10, Y11
+	ADDQ         R11, R11
+	VBROADCASTSD (DX)(R11*8), Y10
+	MOVQ         xPlane+104(FP), R11
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	VBROADCASTSD (DX)(R11*8), Y12
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R11
-	MOVQ         yPlane+112(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VADDPD       (SI)(R9*8), Y5, Y12
-	VSUBPD       (R12), Y0, Y13
-	VSUBPD       (R12)(R13*8), Y13, Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMULPD       (R12)(R14*8), Y12, Y12
-	VADDPD       (R12)(R11*8), Y11, Y13
-	VFNMADD231PD Y10, Y12, Y13
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	MOVQ         yPlane+112(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPD       (BX), Y0, Y13
+	VFNMADD231PD Y13, Y9, Y5
+	VADDPD       (SI)(R9*8), Y5, Y14
+	VSUBPD       (BX)(R12*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y14
+	VMULPD       (BX)(R13*8), Y14, Y14
+	VADDPD       (BX)(R11*8), Y12, Y13
+	VFNMADD231PD Y10, Y14, Y13
 	VMOVUPS      Y13, (AX)
-	VADDPD       32(SI)(R9*8), Y6, Y12
-	VSUBPD       32(R12), Y1, Y13
-	VSUBPD       32(R12)(R13*8), Y13, Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMULPD       32(R12)(R14*8), Y12, Y12
-	VADDPD       32(R12)(R11*8), Y11, Y13
-	VFNMADD231PD Y10, Y12, Y13
+	VSUBPD       32(BX), Y1, Y13
+	VFNMADD231PD Y13, Y9, Y6
+	VADDPD       32(SI)(R9*8), Y6, Y14
+	VSUBPD       32(BX)(R12*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y14
+	VMULPD       32(BX)(R13*8), Y14, Y14
+	VADDPD       32(BX)(R11*8), Y12, Y13
+	VFNMADD231PD Y10, Y14, Y13
 	VMOVUPS      Y13, 32(AX)
-	VADDPD       64(SI)(R9*8), Y7, Y12
-	VSUBPD       64(R12), Y2, Y13
-	VSUBPD       64(R12)(R13*8), Y13, Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMULPD       64(R12)(R14*8), Y12, Y12
-	VADDPD       64(R12)(R11*8), Y11, Y13
-	VFNMADD231PD Y10, Y12, Y13
+	VSUBPD       64(BX), Y2, Y13
+	VFNMADD231PD Y13, Y9, Y7
+	VADDPD       64(SI)(R9*8), Y7, Y14
+	VSUBPD       64(BX)(R12*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y14
+	VMULPD       64(BX)(R13*8), Y14, Y14
+	VADDPD       64(BX)(R11*8), Y12, Y13
+	VFNMADD231PD Y10, Y14, Y13
 	VMOVUPS      Y13, 64(AX)
-	VADDPD       96(SI)(R9*8), Y8, Y12
-	VSUBPD       96(R12), Y3, Y13
-	VSUBPD       96(R12)(R13*8), Y13, Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMULPD       96(R12)(R14*8), Y12, Y12
-	VADDPD       96(R12)(R11*8), Y11, Y11
-	VFNMADD231PD Y10, Y12, Y11
-	VMOVUPS      Y11, 96(AX)
+	VSUBPD       96(BX), Y3, Y13
+	VFNMADD231PD Y13, Y9, Y8
+	VADDPD       96(SI)(R9*8), Y8, Y9
+	VSUBPD       96(BX)(R12*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y9
+	VMULPD       96(BX)(R13*8), Y9, Y9
+	VADDPD       96(BX)(R11*8), Y12, Y12
+	VFNMADD231PD Y10, Y9, Y12
+	VMOVUPS      Y12, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+16, R9
 	CMPQ         R9, R10
@@ -661,7 +612,6 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ   dst_base+0(FP), AX
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -732,45 +682,40 @@ loop14:
 	LEAQ         (BX)(DI*8), BX
 	ADDQ         $-8, DX
 	ADDQ         $-8, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*8), R9
-	LEAQ         (BX)(R11*8), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSD (R9), Y9
+	VBROADCASTSD (DX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R9)(R12*8), Y10
+	MOVQ         xPlane+104(FP), R9
+	VBROADCASTSD (DX)(R9*8), Y10
 	VADDPD       Y10, Y9, Y10
 	VBROADCASTSD size+128(FP), Y9
 	VMULPD       Y9, Y10, Y9
-	ADDQ         R12, R12
-	VBROADCASTSD (R9)(R12*8), Y10
+	ADDQ         R9, R9
+	VBROADCASTSD (DX)(R9*8), Y10
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         R9, R12
-	ADDQ         R9, R12
-	VSUBPD       (R11), Y0, Y11
-	VSUBPD       (R11)(R9*8), Y11, Y11
+	MOVQ         R9, R11
+	ADDQ         R9, R11
+	VSUBPD       (BX), Y0, Y11
+	VSUBPD       (BX)(R9*8), Y11, Y11
 	VFMADD231PD  Y11, Y9, Y5
-	VMULPD       (R11)(R12*8), Y5, Y5
+	VMULPD       (BX)(R11*8), Y5, Y5
 	VFNMADD213PD (AX), Y10, Y5
 	VMOVUPS      Y5, (AX)
-	VSUBPD       32(R11), Y1, Y5
-	VSUBPD       32(R11)(R9*8), Y5, Y5
+	VSUBPD       32(BX), Y1, Y5
+	VSUBPD       32(BX)(R9*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y6
-	VMULPD       32(R11)(R12*8), Y6, Y6
+	VMULPD       32(BX)(R11*8), Y6, Y6
 	VFNMADD213PD 32(AX), Y10, Y6
 	VMOVUPS      Y6, 32(AX)
-	VSUBPD       64(R11), Y2, Y5
-	VSUBPD       64(R11)(R9*8), Y5, Y5
+	VSUBPD       64(BX), Y2, Y5
+	VSUBPD       64(BX)(R9*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y7
-	VMULPD       64(R11)(R12*8), Y7, Y7
+	VMULPD       64(BX)(R11*8), Y7, Y7
 	VFNMADD213PD 64(AX), Y10, Y7
 	VMOVUPS      Y7, 64(AX)
-	VSUBPD       96(R11), Y3, Y5
-	VSUBPD       96(R11)(R9*8), Y5, Y5
+	VSUBPD       96(BX), Y3, Y5
+	VSUBPD       96(BX)(R9*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y8
-	VMULPD       96(R11)(R12*8), Y8, Y8
+	VMULPD       96(BX)(R11*8), Y8, Y8
 	VFNMADD213PD 96(AX), Y8, Y10
 	VMOVUPS      Y10, 96(AX)
 	ADDQ         $+128, AX
@@ -787,58 +732,47 @@ loop16:
 	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VSUBPD       (BX), Y0, Y10
-	VFNMADD231PD Y10, Y9, Y5
-	VSUBPD       32(BX), Y1, Y10
-	VFNMADD231PD Y10, Y9, Y6
-	VSUBPD       64(BX), Y2, Y10
-	VFNMADD231PD Y10, Y9, Y7
-	VSUBPD       96(BX), Y3, Y10
-	VFNMADD231PD Y10, Y9, Y8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*8), R11
-	LEAQ         (BX)(R12*8), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSD (R11), Y9
-	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R11)(R13*8), Y10
+	MOVQ         xPlane+104(FP), R11
+	VBROADCASTSD (DX)(R11*8), Y10
 	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD size+128(FP), Y9
-	VMULPD       Y9, Y10, Y9
-	ADDQ         R13, R13
-	VBROADCASTSD (R11)(R13*8), Y10
+	VBROADCASTSD size+128(FP), Y11
+	VMULPD       Y11, Y10, Y11
+	ADDQ         R11, R11
+	VBROADCASTSD (DX)(R11*8), Y10
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         R11, R13
-	ADDQ         R11, R13
-	VADDPD       (SI)(R9*8), Y5, Y11
-	VSUBPD       (R12), Y0, Y12
-	VSUBPD       (R12)(R11*8), Y12, Y12
-	VFMADD231PD  Y12, Y9, Y11
-	VMULPD       (R12)(R13*8), Y11, Y11
-	VFNMADD213PD (AX), Y10, Y11
-	VMOVUPS      Y11, (AX)
-	VADDPD       32(SI)(R9*8), Y6, Y11
-	VSUBPD       32(R12), Y1, Y12
-	VSUBPD       32(R12)(R11*8), Y12, Y12
-	VFMADD231PD  Y12, Y9, Y11
-	VMULPD       32(R12)(R13*8), Y11, Y11
-	VFNMADD213PD 32(AX), Y10, Y11
-	VMOVUPS      Y11, 32(AX)
-	VADDPD       64(SI)(R9*8), Y7, Y11
-	VSUBPD       64(R12), Y2, Y12
-	VSUBPD       64(R12)(R11*8), Y12, Y12
-	VFMADD231PD  Y12, Y9, Y11
-	VMULPD       64(R12)(R13*8), Y11, Y11
-	VFNMADD213PD 64(AX), Y10, Y11
-	VMOVUPS      Y11, 64(AX)
-	VADDPD       96(SI)(R9*8), Y8, Y11
-	VSUBPD       96(R12), Y3, Y12
-	VSUBPD       96(R12)(R11*8), Y12, Y12
-	VFMADD231PD  Y12, Y9, Y11
-	VMULPD       96(R12)(R13*8), Y11, Y11
-	VFNMADD213PD 96(AX), Y11, Y10
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (BX), Y0, Y12
+	VFNMADD231PD Y12, Y9, Y5
+	VADDPD       (SI)(R9*8), Y5, Y13
+	VSUBPD       (BX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y11, Y13
+	VMULPD       (BX)(R12*8), Y13, Y13
+	VFNMADD213PD (AX), Y10, Y13
+	VMOVUPS      Y13, (AX)
+	VSUBPD       32(BX), Y1, Y12
+	VFNMADD231PD Y12, Y9, Y6
+	VADDPD       32(SI)(R9*8), Y6, Y13
+	VSUBPD       32(BX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y11, Y13
+	VMULPD       32(BX)(R12*8), Y13, Y13
+	VFNMADD213PD 32(AX), Y10, Y13
+	VMOVUPS      Y13, 32(AX)
+	VSUBPD       64(BX), Y2, Y12
+	VFNMADD231PD Y12, Y9, Y7
+	VADDPD       64(SI)(R9*8), Y7, Y13
+	VSUBPD       64(BX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y11, Y13
+	VMULPD       64(BX)(R12*8), Y13, Y13
+	VFNMADD213PD 64(AX), Y10, Y13
+	VMOVUPS      Y13, 64(AX)
+	VSUBPD       96(BX), Y3, Y12
+	VFNMADD231PD Y12, Y9, Y8
+	VADDPD       96(SI)(R9*8), Y8, Y9
+	VSUBPD       96(BX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y11, Y9
+	VMULPD       96(BX)(R12*8), Y9, Y9
+	VFNMADD213PD 96(AX), Y9, Y10
 	VMOVUPS      Y10, 96(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+16, R9
@@ -865,10 +799,10 @@ join1:
 // func slideCorrelationsAVX512F32(dst []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
 TEXT ·slideCorrelationsAVX512F32(SB), NOSPLIT, $0-132
-	MOVQ   norms+120(FP), AX
-	CMPQ   AX, $+1
-	JL     skip2
 	MOVQ   dst_base+0(FP), AX
+	MOVQ   norms+120(FP), CX
+	CMPQ   CX, $+1
+	JL     skip2
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -939,55 +873,50 @@ loop7:
 	LEAQ         (BX)(DI*4), BX
 	ADDQ         $-4, DX
 	ADDQ         $-4, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*4), R9
-	LEAQ         (BX)(R11*4), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSS (R9), Z9
+	VBROADCASTSS (DX), Z9
 	VSUBPS       Z4, Z9, Z9
-	VADDPS.BCST  (R9)(R12*4), Z9, Z9
+	MOVQ         xPlane+104(FP), R9
+	VADDPS.BCST  (DX)(R9*4), Z9, Z9
 	VBROADCASTSS size+128(FP), Z10
 	VMULPS       Z10, Z9, Z10
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VBROADCASTSS (R9)(R13*4), Z9
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R12
-	VBROADCASTSS (R9)(R12*4), Z11
+	ADDQ         R9, R9
+	VBROADCASTSS (DX)(R9*4), Z9
+	MOVQ         xPlane+104(FP), R9
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	VBROADCASTSS (DX)(R9*4), Z11
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         norms+120(FP), R12
-	IMULQ        R12, R9
-	MOVQ         yPlane+112(FP), R12
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VSUBPS       (R11), Z0, Z12
-	VSUBPS       (R11)(R12*4), Z12, Z12
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	MOVQ         yPlane+112(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (BX), Z0, Z12
+	VSUBPS       (BX)(R11*4), Z12, Z12
 	VFMADD231PS  Z12, Z10, Z5
-	VMULPS       (R11)(R13*4), Z5, Z5
-	VADDPS       (R11)(R9*4), Z11, Z12
+	VMULPS       (BX)(R12*4), Z5, Z5
+	VADDPS       (BX)(R9*4), Z11, Z12
 	VFNMADD231PS Z9, Z5, Z12
 	VMOVUPS      Z12, (AX)
-	VSUBPS       64(R11), Z1, Z5
-	VSUBPS       64(R11)(R12*4), Z5, Z5
+	VSUBPS       64(BX), Z1, Z5
+	VSUBPS       64(BX)(R11*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z6
-	VMULPS       64(R11)(R13*4), Z6, Z6
-	VADDPS       64(R11)(R9*4), Z11, Z5
+	VMULPS       64(BX)(R12*4), Z6, Z6
+	VADDPS       64(BX)(R9*4), Z11, Z5
 	VFNMADD231PS Z9, Z6, Z5
 	VMOVUPS      Z5, 64(AX)
-	VSUBPS       128(R11), Z2, Z5
-	VSUBPS       128(R11)(R12*4), Z5, Z5
+	VSUBPS       128(BX), Z2, Z5
+	VSUBPS       128(BX)(R11*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z7
-	VMULPS       128(R11)(R13*4), Z7, Z7
-	VADDPS       128(R11)(R9*4), Z11, Z5
+	VMULPS       128(BX)(R12*4), Z7, Z7
+	VADDPS       128(BX)(R9*4), Z11, Z5
 	VFNMADD231PS Z9, Z7, Z5
 	VMOVUPS      Z5, 128(AX)
-	VSUBPS       192(R11), Z3, Z5
-	VSUBPS       192(R11)(R12*4), Z5, Z5
+	VSUBPS       192(BX), Z3, Z5
+	VSUBPS       192(BX)(R11*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z8
-	VMULPS       192(R11)(R13*4), Z8, Z8
-	VADDPS       192(R11)(R9*4), Z11, Z11
+	VMULPS       192(BX)(R12*4), Z8, Z8
+	VADDPS       192(BX)(R9*4), Z11, Z11
 	VFNMADD231PS Z9, Z8, Z11
 	VMOVUPS      Z11, 192(AX)
 	ADDQ         $+256, AX
@@ -1004,69 +933,58 @@ loop9:
 	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Z9
 	VSUBPS       Z4, Z9, Z9
-	VSUBPS       (BX), Z0, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(BX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(BX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(BX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*4), R11
-	LEAQ         (BX)(R12*4), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSS (R11), Z9
-	VSUBPS       Z4, Z9, Z9
-	VADDPS.BCST  (R11)(R13*4), Z9, Z9
-	VBROADCASTSS size+128(FP), Z10
-	VMULPS       Z10, Z9, Z10
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSS (R11)(R14*4), Z9
-	MOVQ         norms+120(FP), R14
-	IMULQ        R14, R13
-	VBROADCASTSS (R11)(R13*4), Z11
+	MOVQ         xPlane+104(FP), R11
+	VADDPS.BCST  (DX)(R11*4), Z9, Z10
+	VBROADCASTSS size+128(FP), Z11
+	VMULPS       Z11, Z10, Z11
+	ADDQ         R11, R11
+	VBROADCASTSS (DX)(R11*4), Z10
+	MOVQ         xPlane+104(FP), R11
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	VBROADCASTSS (DX)(R11*4), Z12
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R11
-	MOVQ         yPlane+112(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VADDPS       (SI)(R9*4), Z5, Z12
-	VSUBPS       (R12), Z0, Z13
-	VSUBPS       (R12)(R13*4), Z13, Z13
-	VFMADD231PS  Z13, Z10, Z12
-	VMULPS       (R12)(R14*4), Z12, Z12
-	VADDPS       (R12)(R11*4), Z11, Z13
-	VFNMADD231PS Z9, Z12, Z13
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	MOVQ         yPlane+112(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPS       (BX), Z0, Z13
+	VFNMADD231PS Z13, Z9, Z5
+	VADDPS       (SI)(R9*4), Z5, Z14
+	VSUBPS       (BX)(R12*4), Z13, Z13
+	VFMADD231PS  Z13, Z11, Z14
+	VMULPS       (BX)(R13*4), Z14, Z14
+	VADDPS       (BX)(R11*4), Z12, Z13
+	VFNMADD231PS Z10, Z14, Z13
 	VMOVUPS      Z13, (AX)
-	VADDPS       64(SI)(R9*4), Z6, Z12
-	VSUBPS       64(R12), Z1, Z13
-	VSUBPS       64(R12)(R13*4), Z13, Z13
-	VFMADD231PS  Z13, Z10, Z12
-	VMULPS       64(R12)(R14*4), Z12, Z12
-	VADDPS       64(R12)(R11*4), Z11, Z13
-	VFNMADD231PS Z9, Z12, Z13
+	VSUBPS       64(BX), Z1, Z13
+	VFNMADD231PS Z13, Z9, Z6
+	VADDPS       64(SI)(R9*4), Z6, Z14
+	VSUBPS       64(BX)(R12*4), Z13, Z13
+	VFMADD231PS  Z13, Z11, Z14
+	VMULPS       64(BX)(R13*4), Z14, Z14
+	VADDPS       64(BX)(R11*4), Z12, Z13
+	VFNMADD231PS Z10, Z14, Z13
 	VMOVUPS      Z13, 64(AX)
-	VADDPS       128(SI)(R9*4), Z7, Z12
-	VSUBPS       128(R12), Z2, Z13
-	VSUBPS       128(R12)(R13*4), Z13, Z13
-	VFMADD231PS  Z13, Z10, Z12
-	VMULPS       128(R12)(R14*4), Z12, Z12
-	VADDPS       128(R12)(R11*4), Z11, Z13
-	VFNMADD231PS Z9, Z12, Z13
+	VSUBPS       128(BX), Z2, Z13
+	VFNMADD231PS Z13, Z9, Z7
+	VADDPS       128(SI)(R9*4), Z7, Z14
+	VSUBPS       128(BX)(R12*4), Z13, Z13
+	VFMADD231PS  Z13, Z11, Z14
+	VMULPS       128(BX)(R13*4), Z14, Z14
+	VADDPS       128(BX)(R11*4), Z12, Z13
+	VFNMADD231PS Z10, Z14, Z13
 	VMOVUPS      Z13, 128(AX)
-	VADDPS       192(SI)(R9*4), Z8, Z12
-	VSUBPS       192(R12), Z3, Z13
-	VSUBPS       192(R12)(R13*4), Z13, Z13
-	VFMADD231PS  Z13, Z10, Z12
-	VMULPS       192(R12)(R14*4), Z12, Z12
-	VADDPS       192(R12)(R11*4), Z11, Z11
-	VFNMADD231PS Z9, Z12, Z11
-	VMOVUPS      Z11, 192(AX)
+	VSUBPS       192(BX), Z3, Z13
+	VFNMADD231PS Z13, Z9, Z8
+	VADDPS       192(SI)(R9*4), Z8, Z9
+	VSUBPS       192(BX)(R12*4), Z13, Z13
+	VFMADD231PS  Z13, Z11, Z9
+	VMULPS       192(BX)(R13*4), Z9, Z9
+	VADDPS       192(BX)(R11*4), Z12, Z12
+	VFNMADD231PS Z10, Z9, Z12
+	VMOVUPS      Z12, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+64, R9
 	CMPQ         R9, R10
@@ -1088,7 +1006,6 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ   dst_base+0(FP), AX
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -1159,44 +1076,39 @@ loop14:
 	LEAQ         (BX)(DI*4), BX
 	ADDQ         $-4, DX
 	ADDQ         $-4, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*4), R9
-	LEAQ         (BX)(R11*4), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSS (R9), Z9
+	VBROADCASTSS (DX), Z9
 	VSUBPS       Z4, Z9, Z9
-	VADDPS.BCST  (R9)(R12*4), Z9, Z9
+	MOVQ         xPlane+104(FP), R9
+	VADDPS.BCST  (DX)(R9*4), Z9, Z9
 	VBROADCASTSS size+128(FP), Z10
 	VMULPS       Z10, Z9, Z10
-	ADDQ         R12, R12
-	VBROADCASTSS (R9)(R12*4), Z9
+	ADDQ         R9, R9
+	VBROADCASTSS (DX)(R9*4), Z9
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         R9, R12
-	ADDQ         R9, R12
-	VSUBPS       (R11), Z0, Z11
-	VSUBPS       (R11)(R9*4), Z11, Z11
+	MOVQ         R9, R11
+	ADDQ         R9, R11
+	VSUBPS       (BX), Z0, Z11
+	VSUBPS       (BX)(R9*4), Z11, Z11
 	VFMADD231PS  Z11, Z10, Z5
-	VMULPS       (R11)(R12*4), Z5, Z5
+	VMULPS       (BX)(R11*4), Z5, Z5
 	VFNMADD213PS (AX), Z9, Z5
 	VMOVUPS      Z5, (AX)
-	VSUBPS       64(R11), Z1, Z5
-	VSUBPS       64(R11)(R9*4), Z5, Z5
+	VSUBPS       64(BX), Z1, Z5
+	VSUBPS       64(BX)(R9*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z6
-	VMULPS       64(R11)(R12*4), Z6, Z6
+	VMULPS       64(BX)(R11*4), Z6, Z6
 	VFNMADD213PS 64(AX), Z9, Z6
 	VMOVUPS      Z6, 64(AX)
-	VSUBPS       128(R11), Z2, Z5
-	VSUBPS       128(R11)(R9*4), Z5, Z5
+	VSUBPS       128(BX), Z2, Z5
+	VSUBPS       128(BX)(R9*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z7
-	VMULPS       128(R11)(R12*4), Z7, Z7
+	VMULPS       128(BX)(R11*4), Z7, Z7
 	VFNMADD213PS 128(AX), Z9, Z7
 	VMOVUPS      Z7, 128(AX)
-	VSUBPS       192(R11), Z3, Z5
-	VSUBPS       192(R11)(R9*4), Z5, Z5
+	VSUBPS       192(BX), Z3, Z5
+	VSUBPS       192(BX)(R9*4), Z5, Z5
 	VFMADD231PS  Z5, Z10, Z8
-	VMULPS       192(R11)(R12*4), Z8, Z8
+	VMULPS       192(BX)(R11*4), Z8, Z8
 	VFNMADD213PS 192(AX), Z8, Z9
 	VMOVUPS      Z9, 192(AX)
 	ADDQ         $+256, AX
@@ -1213,58 +1125,47 @@ loop16:
 	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Z9
 	VSUBPS       Z4, Z9, Z9
-	VSUBPS       (BX), Z0, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(BX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(BX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(BX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*4), R11
-	LEAQ         (BX)(R12*4), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSS (R11), Z9
-	VSUBPS       Z4, Z9, Z9
-	VADDPS.BCST  (R11)(R13*4), Z9, Z9
-	VBROADCASTSS size+128(FP), Z10
-	VMULPS       Z10, Z9, Z10
-	ADDQ         R13, R13
-	VBROADCASTSS (R11)(R13*4), Z9
+	MOVQ         xPlane+104(FP), R11
+	VADDPS.BCST  (DX)(R11*4), Z9, Z10
+	VBROADCASTSS size+128(FP), Z11
+	VMULPS       Z11, Z10, Z11
+	ADDQ         R11, R11
+	VBROADCASTSS (DX)(R11*4), Z10
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         R11, R13
-	ADDQ         R11, R13
-	VADDPS       (SI)(R9*4), Z5, Z11
-	VSUBPS       (R12), Z0, Z12
-	VSUBPS       (R12)(R11*4), Z12, Z12
-	VFMADD231PS  Z12, Z10, Z11
-	VMULPS       (R12)(R13*4), Z11, Z11
-	VFNMADD213PS (AX), Z9, Z11
-	VMOVUPS      Z11, (AX)
-	VADDPS       64(SI)(R9*4), Z6, Z11
-	VSUBPS       64(R12), Z1, Z12
-	VSUBPS       64(R12)(R11*4), Z12, Z12
-	VFMADD231PS  Z12, Z10, Z11
-	VMULPS       64(R12)(R13*4), Z11, Z11
-	VFNMADD213PS 64(AX), Z9, Z11
-	VMOVUPS      Z11, 64(AX)
-	VADDPS       128(SI)(R9*4), Z7, Z11
-	VSUBPS       128(R12), Z2, Z12
-	VSUBPS       128(R12)(R11*4), Z12, Z12
-	VFMADD231PS  Z12, Z10, Z11
-	VMULPS       128(R12)(R13*4), Z11, Z11
-	VFNMADD213PS 128(AX), Z9, Z11
-	VMOVUPS      Z11, 128(AX)
-	VADDPS       192(SI)(R9*4), Z8, Z11
-	VSUBPS       192(R12), Z3, Z12
-	VSUBPS       192(R12)(R11*4), Z12, Z12
-	VFMADD231PS  Z12, Z10, Z11
-	VMULPS       192(R12)(R13*4), Z11, Z11
-	VFNMADD213PS 192(AX), Z11, Z9
-	VMOVUPS      Z9, 192(AX)
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (BX), Z0, Z12
+	VFNMADD231PS Z12, Z9, Z5
+	VADDPS       (SI)(R9*4), Z5, Z13
+	VSUBPS       (BX)(R11*4), Z12, Z12
+	VFMADD231PS  Z12, Z11, Z13
+	VMULPS       (BX)(R12*4), Z13, Z13
+	VFNMADD213PS (AX), Z10, Z13
+	VMOVUPS      Z13, (AX)
+	VSUBPS       64(BX), Z1, Z12
+	VFNMADD231PS Z12, Z9, Z6
+	VADDPS       64(SI)(R9*4), Z6, Z13
+	VSUBPS       64(BX)(R11*4), Z12, Z12
+	VFMADD231PS  Z12, Z11, Z13
+	VMULPS       64(BX)(R12*4), Z13, Z13
+	VFNMADD213PS 64(AX), Z10, Z13
+	VMOVUPS      Z13, 64(AX)
+	VSUBPS       128(BX), Z2, Z12
+	VFNMADD231PS Z12, Z9, Z7
+	VADDPS       128(SI)(R9*4), Z7, Z13
+	VSUBPS       128(BX)(R11*4), Z12, Z12
+	VFMADD231PS  Z12, Z11, Z13
+	VMULPS       128(BX)(R12*4), Z13, Z13
+	VFNMADD213PS 128(AX), Z10, Z13
+	VMOVUPS      Z13, 128(AX)
+	VSUBPS       192(BX), Z3, Z12
+	VFNMADD231PS Z12, Z9, Z8
+	VADDPS       192(SI)(R9*4), Z8, Z9
+	VSUBPS       192(BX)(R11*4), Z12, Z12
+	VFMADD231PS  Z12, Z11, Z9
+	VMULPS       192(BX)(R12*4), Z9, Z9
+	VFNMADD213PS 192(AX), Z9, Z10
+	VMOVUPS      Z10, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+64, R9
 	CMPQ         R9, R10
@@ -1290,10 +1191,10 @@ join1:
 // func slideCorrelationsAVX512F64(dst []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
 TEXT ·slideCorrelationsAVX512F64(SB), NOSPLIT, $0-136
-	MOVQ   norms+120(FP), AX
-	CMPQ   AX, $+1
-	JL     skip2
 	MOVQ   dst_base+0(FP), AX
+	MOVQ   norms+120(FP), CX
+	CMPQ   CX, $+1
+	JL     skip2
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -1364,55 +1265,50 @@ loop7:
 	LEAQ         (BX)(DI*8), BX
 	ADDQ         $-8, DX
 	ADDQ         $-8, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*8), R9
-	LEAQ         (BX)(R11*8), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSD (R9), Z9
+	VBROADCASTSD (DX), Z9
 	VSUBPD       Z4, Z9, Z9
-	VADDPD.BCST  (R9)(R12*8), Z9, Z9
+	MOVQ         xPlane+104(FP), R9
+	VADDPD.BCST  (DX)(R9*8), Z9, Z9
 	VBROADCASTSD size+128(FP), Z10
 	VMULPD       Z10, Z9, Z10
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9)(R13*8), Z9
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R12
-	VBROADCASTSD (R9)(R12*8), Z11
+	ADDQ         R9, R9
+	VBROADCASTSD (DX)(R9*8), Z9
+	MOVQ         xPlane+104(FP), R9
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	VBROADCASTSD (DX)(R9*8), Z11
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         norms+120(FP), R12
-	IMULQ        R12, R9
-	MOVQ         yPlane+112(FP), R12
-	MOVQ         R12, R13
-	ADDQ         R12, R13
-	VSUBPD       (R11), Z0, Z12
-	VSUBPD       (R11)(R12*8), Z12, Z12
+	MOVQ         norms+120(FP), R11
+	IMULQ        R11, R9
+	MOVQ         yPlane+112(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (BX), Z0, Z12
+	VSUBPD       (BX)(R11*8), Z12, Z12
 	VFMADD231PD  Z12, Z10, Z5
-	VMULPD       (R11)(R13*8), Z5, Z5
-	VADDPD       (R11)(R9*8), Z11, Z12
+	VMULPD       (BX)(R12*8), Z5, Z5
+	VADDPD       (BX)(R9*8), Z11, Z12
 	VFNMADD231PD Z9, Z5, Z12
 	VMOVUPS      Z12, (AX)
-	VSUBPD       64(R11), Z1, Z5
-	VSUBPD       64(R11)(R12*8), Z5, Z5
+	VSUBPD       64(BX), Z1, Z5
+	VSUBPD       64(BX)(R11*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z6
-	VMULPD       64(R11)(R13*8), Z6, Z6
-	VADDPD       64(R11)(R9*8), Z11, Z5
+	VMULPD       64(BX)(R12*8), Z6, Z6
+	VADDPD       64(BX)(R9*8), Z11, Z5
 	VFNMADD231PD Z9, Z6, Z5
 	VMOVUPS      Z5, 64(AX)
-	VSUBPD       128(R11), Z2, Z5
-	VSUBPD       128(R11)(R12*8), Z5, Z5
+	VSUBPD       128(BX), Z2, Z5
+	VSUBPD       128(BX)(R11*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z7
-	VMULPD       128(R11)(R13*8), Z7, Z7
-	VADDPD       128(R11)(R9*8), Z11, Z5
+	VMULPD       128(BX)(R12*8), Z7, Z7
+	VADDPD       128(BX)(R9*8), Z11, Z5
 	VFNMADD231PD Z9, Z7, Z5
 	VMOVUPS      Z5, 128(AX)
-	VSUBPD       192(R11), Z3, Z5
-	VSUBPD       192(R11)(R12*8), Z5, Z5
+	VSUBPD       192(BX), Z3, Z5
+	VSUBPD       192(BX)(R11*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z8
-	VMULPD       192(R11)(R13*8), Z8, Z8
-	VADDPD       192(R11)(R9*8), Z11, Z11
+	VMULPD       192(BX)(R12*8), Z8, Z8
+	VADDPD       192(BX)(R9*8), Z11, Z11
 	VFNMADD231PD Z9, Z8, Z11
 	VMOVUPS      Z11, 192(AX)
 	ADDQ         $+256, AX
@@ -1429,69 +1325,58 @@ loop9:
 	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Z9
 	VSUBPD       Z4, Z9, Z9
-	VSUBPD       (BX), Z0, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(BX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(BX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(BX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*8), R11
-	LEAQ         (BX)(R12*8), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSD (R11), Z9
-	VSUBPD       Z4, Z9, Z9
-	VADDPD.BCST  (R11)(R13*8), Z9, Z9
-	VBROADCASTSD size+128(FP), Z10
-	VMULPD       Z10, Z9, Z10
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSD (R11)(R14*8), Z9
-	MOVQ         norms+120(FP), R14
-	IMULQ        R14, R13
-	VBROADCASTSD (R11)(R13*8), Z11
+	MOVQ         xPlane+104(FP), R11
+	VADDPD.BCST  (DX)(R11*8), Z9, Z10
+	VBROADCASTSD size+128(FP), Z11
+	VMULPD       Z11, Z10, Z11
+	ADDQ         R11, R11
+	VBROADCASTSD (DX)(R11*8), Z10
+	MOVQ         xPlane+104(FP), R11
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	VBROADCASTSD (DX)(R11*8), Z12
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         norms+120(FP), R13
-	IMULQ        R13, R11
-	MOVQ         yPlane+112(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VADDPD       (SI)(R9*8), Z5, Z12
-	VSUBPD       (R12), Z0, Z13
-	VSUBPD       (R12)(R13*8), Z13, Z13
-	VFMADD231PD  Z13, Z10, Z12
-	VMULPD       (R12)(R14*8), Z12, Z12
-	VADDPD       (R12)(R11*8), Z11, Z13
-	VFNMADD231PD Z9, Z12, Z13
+	MOVQ         norms+120(FP), R12
+	IMULQ        R12, R11
+	MOVQ         yPlane+112(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPD       (BX), Z0, Z13
+	VFNMADD231PD Z13, Z9, Z5
+	VADDPD       (SI)(R9*8), Z5, Z14
+	VSUBPD       (BX)(R12*8), Z13, Z13
+	VFMADD231PD  Z13, Z11, Z14
+	VMULPD       (BX)(R13*8), Z14, Z14
+	VADDPD       (BX)(R11*8), Z12, Z13
+	VFNMADD231PD Z10, Z14, Z13
 	VMOVUPS      Z13, (AX)
-	VADDPD       64(SI)(R9*8), Z6, Z12
-	VSUBPD       64(R12), Z1, Z13
-	VSUBPD       64(R12)(R13*8), Z13, Z13
-	VFMADD231PD  Z13, Z10, Z12
-	VMULPD       64(R12)(R14*8), Z12, Z12
-	VADDPD       64(R12)(R11*8), Z11, Z13
-	VFNMADD231PD Z9, Z12, Z13
+	VSUBPD       64(BX), Z1, Z13
+	VFNMADD231PD Z13, Z9, Z6
+	VADDPD       64(SI)(R9*8), Z6, Z14
+	VSUBPD       64(BX)(R12*8), Z13, Z13
+	VFMADD231PD  Z13, Z11, Z14
+	VMULPD       64(BX)(R13*8), Z14, Z14
+	VADDPD       64(BX)(R11*8), Z12, Z13
+	VFNMADD231PD Z10, Z14, Z13
 	VMOVUPS      Z13, 64(AX)
-	VADDPD       128(SI)(R9*8), Z7, Z12
-	VSUBPD       128(R12), Z2, Z13
-	VSUBPD       128(R12)(R13*8), Z13, Z13
-	VFMADD231PD  Z13, Z10, Z12
-	VMULPD       128(R12)(R14*8), Z12, Z12
-	VADDPD       128(R12)(R11*8), Z11, Z13
-	VFNMADD231PD Z9, Z12, Z13
+	VSUBPD       128(BX), Z2, Z13
+	VFNMADD231PD Z13, Z9, Z7
+	VADDPD       128(SI)(R9*8), Z7, Z14
+	VSUBPD       128(BX)(R12*8), Z13, Z13
+	VFMADD231PD  Z13, Z11, Z14
+	VMULPD       128(BX)(R13*8), Z14, Z14
+	VADDPD       128(BX)(R11*8), Z12, Z13
+	VFNMADD231PD Z10, Z14, Z13
 	VMOVUPS      Z13, 128(AX)
-	VADDPD       192(SI)(R9*8), Z8, Z12
-	VSUBPD       192(R12), Z3, Z13
-	VSUBPD       192(R12)(R13*8), Z13, Z13
-	VFMADD231PD  Z13, Z10, Z12
-	VMULPD       192(R12)(R14*8), Z12, Z12
-	VADDPD       192(R12)(R11*8), Z11, Z11
-	VFNMADD231PD Z9, Z12, Z11
-	VMOVUPS      Z11, 192(AX)
+	VSUBPD       192(BX), Z3, Z13
+	VFNMADD231PD Z13, Z9, Z8
+	VADDPD       192(SI)(R9*8), Z8, Z9
+	VSUBPD       192(BX)(R12*8), Z13, Z13
+	VFMADD231PD  Z13, Z11, Z9
+	VMULPD       192(BX)(R13*8), Z9, Z9
+	VADDPD       192(BX)(R11*8), Z12, Z12
+	VFNMADD231PD Z10, Z9, Z12
+	VMOVUPS      Z12, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
@@ -1513,7 +1398,6 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ   dst_base+0(FP), AX
 	MOVQ   dst_len+8(FP), CX
 	MOVQ   x_base+48(FP), DX
 	MOVQ   y_base+72(FP), BX
@@ -1584,44 +1468,39 @@ loop14:
 	LEAQ         (BX)(DI*8), BX
 	ADDQ         $-8, DX
 	ADDQ         $-8, BX
-	MOVQ         window+96(FP), R9
-	MOVQ         $+1, R11
-	SUBQ         R9, R11
-	LEAQ         (DX)(R11*8), R9
-	LEAQ         (BX)(R11*8), R11
-	MOVQ         xPlane+104(FP), R12
-	VBROADCASTSD (R9), Z9
+	VBROADCASTSD (DX), Z9
 	VSUBPD       Z4, Z9, Z9
-	VADDPD.BCST  (R9)(R12*8), Z9, Z9
+	MOVQ         xPlane+104(FP), R9
+	VADDPD.BCST  (DX)(R9*8), Z9, Z9
 	VBROADCASTSD size+128(FP), Z10
 	VMULPD       Z10, Z9, Z10
-	ADDQ         R12, R12
-	VBROADCASTSD (R9)(R12*8), Z9
+	ADDQ         R9, R9
+	VBROADCASTSD (DX)(R9*8), Z9
 	MOVQ         yPlane+112(FP), R9
-	MOVQ         R9, R12
-	ADDQ         R9, R12
-	VSUBPD       (R11), Z0, Z11
-	VSUBPD       (R11)(R9*8), Z11, Z11
+	MOVQ         R9, R11
+	ADDQ         R9, R11
+	VSUBPD       (BX), Z0, Z11
+	VSUBPD       (BX)(R9*8), Z11, Z11
 	VFMADD231PD  Z11, Z10, Z5
-	VMULPD       (R11)(R12*8), Z5, Z5
+	VMULPD       (BX)(R11*8), Z5, Z5
 	VFNMADD213PD (AX), Z9, Z5
 	VMOVUPS      Z5, (AX)
-	VSUBPD       64(R11), Z1, Z5
-	VSUBPD       64(R11)(R9*8), Z5, Z5
+	VSUBPD       64(BX), Z1, Z5
+	VSUBPD       64(BX)(R9*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z6
-	VMULPD       64(R11)(R12*8), Z6, Z6
+	VMULPD       64(BX)(R11*8), Z6, Z6
 	VFNMADD213PD 64(AX), Z9, Z6
 	VMOVUPS      Z6, 64(AX)
-	VSUBPD       128(R11), Z2, Z5
-	VSUBPD       128(R11)(R9*8), Z5, Z5
+	VSUBPD       128(BX), Z2, Z5
+	VSUBPD       128(BX)(R9*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z7
-	VMULPD       128(R11)(R12*8), Z7, Z7
+	VMULPD       128(BX)(R11*8), Z7, Z7
 	VFNMADD213PD 128(AX), Z9, Z7
 	VMOVUPS      Z7, 128(AX)
-	VSUBPD       192(R11), Z3, Z5
-	VSUBPD       192(R11)(R9*8), Z5, Z5
+	VSUBPD       192(BX), Z3, Z5
+	VSUBPD       192(BX)(R9*8), Z5, Z5
 	VFMADD231PD  Z5, Z10, Z8
-	VMULPD       192(R11)(R12*8), Z8, Z8
+	VMULPD       192(BX)(R11*8), Z8, Z8
 	VFNMADD213PD 192(AX), Z8, Z9
 	VMOVUPS      Z9, 192(AX)
 	ADDQ         $+256, AX
@@ -1638,58 +1517,47 @@ loop16:
 	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Z9
 	VSUBPD       Z4, Z9, Z9
-	VSUBPD       (BX), Z0, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(BX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(BX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(BX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z8
-	MOVQ         window+96(FP), R11
-	MOVQ         $+1, R12
-	SUBQ         R11, R12
-	LEAQ         (DX)(R12*8), R11
-	LEAQ         (BX)(R12*8), R12
-	MOVQ         xPlane+104(FP), R13
-	VBROADCASTSD (R11), Z9
-	VSUBPD       Z4, Z9, Z9
-	VADDPD.BCST  (R11)(R13*8), Z9, Z9
-	VBROADCASTSD size+128(FP), Z10
-	VMULPD       Z10, Z9, Z10
-	ADDQ         R13, R13
-	VBROADCASTSD (R11)(R13*8), Z9
+	MOVQ         xPlane+104(FP), R11
+	VADDPD.BCST  (DX)(R11*8), Z9, Z10
+	VBROADCASTSD size+128(FP), Z11
+	VMULPD       Z11, Z10, Z11
+	ADDQ         R11, R11
+	VBROADCASTSD (DX)(R11*8), Z10
 	MOVQ         yPlane+112(FP), R11
-	MOVQ         R11, R13
-	ADDQ         R11, R13
-	VADDPD       (SI)(R9*8), Z5, Z11
-	VSUBPD       (R12), Z0, Z12
-	VSUBPD       (R12)(R11*8), Z12, Z12
-	VFMADD231PD  Z12, Z10, Z11
-	VMULPD       (R12)(R13*8), Z11, Z11
-	VFNMADD213PD (AX), Z9, Z11
-	VMOVUPS      Z11, (AX)
-	VADDPD       64(SI)(R9*8), Z6, Z11
-	VSUBPD       64(R12), Z1, Z12
-	VSUBPD       64(R12)(R11*8), Z12, Z12
-	VFMADD231PD  Z12, Z10, Z11
-	VMULPD       64(R12)(R13*8), Z11, Z11
-	VFNMADD213PD 64(AX), Z9, Z11
-	VMOVUPS      Z11, 64(AX)
-	VADDPD       128(SI)(R9*8), Z7, Z11
-	VSUBPD       128(R12), Z2, Z12
-	VSUBPD       128(R12)(R11*8), Z12, Z12
-	VFMADD231PD  Z12, Z10, Z11
-	VMULPD       128(R12)(R13*8), Z11, Z11
-	VFNMADD213PD 128(AX), Z9, Z11
-	VMOVUPS      Z11, 128(AX)
-	VADDPD       192(SI)(R9*8), Z8, Z11
-	VSUBPD       192(R12), Z3, Z12
-	VSUBPD       192(R12)(R11*8), Z12, Z12
-	VFMADD231PD  Z12, Z10, Z11
-	VMULPD       192(R12)(R13*8), Z11, Z11
-	VFNMADD213PD 192(AX), Z11, Z9
-	VMOVUPS      Z9, 192(AX)
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (BX), Z0, Z12
+	VFNMADD231PD Z12, Z9, Z5
+	VADDPD       (SI)(R9*8), Z5, Z13
+	VSUBPD       (BX)(R11*8), Z12, Z12
+	VFMADD231PD  Z12, Z11, Z13
+	VMULPD       (BX)(R12*8), Z13, Z13
+	VFNMADD213PD (AX), Z10, Z13
+	VMOVUPS      Z13, (AX)
+	VSUBPD       64(BX), Z1, Z12
+	VFNMADD231PD Z12, Z9, Z6
+	VADDPD       64(SI)(R9*8), Z6, Z13
+	VSUBPD       64(BX)(R11*8), Z12, Z12
+	VFMADD231PD  Z12, Z11, Z13
+	VMULPD       64(BX)(R12*8), Z13, Z13
+	VFNMADD213PD 64(AX), Z10, Z13
+	VMOVUPS      Z13, 64(AX)
+	VSUBPD       128(BX), Z2, Z12
+	VFNMADD231PD Z12, Z9, Z7
+	VADDPD       128(SI)(R9*8), Z7, Z13
+	VSUBPD       128(BX)(R11*8), Z12, Z12
+	VFMADD231PD  Z12, Z11, Z13
+	VMULPD       128(BX)(R12*8), Z13, Z13
+	VFNMADD213PD 128(AX), Z10, Z13
+	VMOVUPS      Z13, 128(AX)
+	VSUBPD       192(BX), Z3, Z12
+	VFNMADD231PD Z12, Z9, Z8
+	VADDPD       192(SI)(R9*8), Z8, Z9
+	VSUBPD       192(BX)(R11*8), Z12, Z12
+	VFMADD231PD  Z12, Z11, Z9
+	VMULPD       192(BX)(R12*8), Z9, Z9
+	VFNMADD213PD 192(AX), Z9, Z10
+	VMOVUPS      Z10, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
@@ -1820,25 +1688,25 @@ loop7:
 	VBROADCASTSS (CX), Y8
 	VSUBPS       (DX), Y8, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VSUBPS       32(DX), Y8, Y9
-	VFMADD231PS  Y9, Y9, Y5
-	VSUBPS       64(DX), Y8, Y9
-	VFMADD231PS  Y9, Y9, Y6
+	VADDPS       (BX)(R10*4), Y4, Y9
+	VMINPS       Y9, Y0, Y0
+	VMINPS       (SI), Y9, Y9
+	VSUBPS       32(DX), Y8, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VADDPS       32(BX)(R10*4), Y5, Y10
+	VMINPS       Y10, Y1, Y1
+	VMINPS       Y9, Y10, Y9
+	VSUBPS       64(DX), Y8, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VADDPS       64(BX)(R10*4), Y6, Y10
+	VMINPS       Y10, Y2, Y2
+	VMINPS       Y9, Y10, Y9
 	VSUBPS       96(DX), Y8, Y8
 	VFMADD231PS  Y8, Y8, Y7
-	VADDPS       (BX)(R10*4), Y4, Y8
-	VMINPS       Y8, Y0, Y0
-	VMINPS       (SI), Y8, Y8
-	VADDPS       32(BX)(R10*4), Y5, Y9
-	VMINPS       Y9, Y1, Y1
-	VMINPS       Y8, Y9, Y8
-	VADDPS       64(BX)(R10*4), Y6, Y9
-	VMINPS       Y9, Y2, Y2
-	VMINPS       Y8, Y9, Y8
-	VADDPS       96(BX)(R10*4), Y7, Y9
-	VMINPS       Y9, Y3, Y3
-	VMINPS       Y8, Y9, Y8
-	VMOVUPS      Y8, (SI)
+	VADDPS       96(BX)(R10*4), Y7, Y8
+	VMINPS       Y8, Y3, Y3
+	VMINPS       Y9, Y8, Y9
+	VMOVUPS      Y9, (SI)
 	VMOVSS       X0, (DI)
 	VBROADCASTSS 128(DI), Y8
 	VPERM2F128   $0x21, Y1, Y0, Y9
@@ -1982,25 +1850,25 @@ loop7:
 	VBROADCASTSD (CX), Y8
 	VSUBPD       (DX), Y8, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VSUBPD       32(DX), Y8, Y9
-	VFMADD231PD  Y9, Y9, Y5
-	VSUBPD       64(DX), Y8, Y9
-	VFMADD231PD  Y9, Y9, Y6
+	VADDPD       (BX)(R10*8), Y4, Y9
+	VMINPD       Y9, Y0, Y0
+	VMINPD       (SI), Y9, Y9
+	VSUBPD       32(DX), Y8, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VADDPD       32(BX)(R10*8), Y5, Y10
+	VMINPD       Y10, Y1, Y1
+	VMINPD       Y9, Y10, Y9
+	VSUBPD       64(DX), Y8, Y10
+	VFMADD231PD  Y10, Y10, Y6
+	VADDPD       64(BX)(R10*8), Y6, Y10
+	VMINPD       Y10, Y2, Y2
+	VMINPD       Y9, Y10, Y9
 	VSUBPD       96(DX), Y8, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	VADDPD       (BX)(R10*8), Y4, Y8
-	VMINPD       Y8, Y0, Y0
-	VMINPD       (SI), Y8, Y8
-	VADDPD       32(BX)(R10*8), Y5, Y9
-	VMINPD       Y9, Y1, Y1
-	VMINPD       Y8, Y9, Y8
-	VADDPD       64(BX)(R10*8), Y6, Y9
-	VMINPD       Y9, Y2, Y2
-	VMINPD       Y8, Y9, Y8
-	VADDPD       96(BX)(R10*8), Y7, Y9
-	VMINPD       Y9, Y3, Y3
-	VMINPD       Y8, Y9, Y8
-	VMOVUPS      Y8, (SI)
+	VADDPD       96(BX)(R10*8), Y7, Y8
+	VMINPD       Y8, Y3, Y3
+	VMINPD       Y9, Y8, Y9
+	VMOVUPS      Y9, (SI)
 	VMOVSD       X0, (DI)
 	VBROADCASTSD 128(DI), Y8
 	VPERM2F128   $0x21, Y1, Y0, Y9
@@ -2140,25 +2008,25 @@ loop7:
 	VBROADCASTSS (CX), Z8
 	VSUBPS       (DX), Z8, Z9
 	VFMADD231PS  Z9, Z9, Z4
-	VSUBPS       64(DX), Z8, Z9
-	VFMADD231PS  Z9, Z9, Z5
-	VSUBPS       128(DX), Z8, Z9
-	VFMADD231PS  Z9, Z9, Z6
+	VADDPS       (BX)(R10*4), Z4, Z9
+	VMINPS       Z9, Z0, Z0
+	VMINPS       (SI), Z9, Z9
+	VSUBPS       64(DX), Z8, Z10
+	VFMADD231PS  Z10, Z10, Z5
+	VADDPS       64(BX)(R10*4), Z5, Z10
+	VMINPS       Z10, Z1, Z1
+	VMINPS       Z9, Z10, Z9
+	VSUBPS       128(DX), Z8, Z10
+	VFMADD231PS  Z10, Z10, Z6
+	VADDPS       128(BX)(R10*4), Z6, Z10
+	VMINPS       Z10, Z2, Z2
+	VMINPS       Z9, Z10, Z9
 	VSUBPS       192(DX), Z8, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	VADDPS       (BX)(R10*4), Z4, Z8
-	VMINPS       Z8, Z0, Z0
-	VMINPS       (SI), Z8, Z8
-	VADDPS       64(BX)(R10*4), Z5, Z9
-	VMINPS       Z9, Z1, Z1
-	VMINPS       Z8, Z9, Z8
-	VADDPS       128(BX)(R10*4), Z6, Z9
-	VMINPS       Z9, Z2, Z2
-	VMINPS       Z8, Z9, Z8
-	VADDPS       192(BX)(R10*4), Z7, Z9
-	VMINPS       Z9, Z3, Z3
-	VMINPS       Z8, Z9, Z8
-	VMOVUPS      Z8, (SI)
+	VADDPS       192(BX)(R10*4), Z7, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z9, Z8, Z9
+	VMOVUPS      Z9, (SI)
 	VMOVSS       X0, (DI)
 	VBROADCASTSS 256(DI), Z8
 	VALIGND      $0x01, Z0, Z1, Z0
@@ -2294,25 +2162,25 @@ loop7:
 	VBROADCASTSD (CX), Z8
 	VSUBPD       (DX), Z8, Z9
 	VFMADD231PD  Z9, Z9, Z4
-	VSUBPD       64(DX), Z8, Z9
-	VFMADD231PD  Z9, Z9, Z5
-	VSUBPD       128(DX), Z8, Z9
-	VFMADD231PD  Z9, Z9, Z6
+	VADDPD       (BX)(R10*8), Z4, Z9
+	VMINPD       Z9, Z0, Z0
+	VMINPD       (SI), Z9, Z9
+	VSUBPD       64(DX), Z8, Z10
+	VFMADD231PD  Z10, Z10, Z5
+	VADDPD       64(BX)(R10*8), Z5, Z10
+	VMINPD       Z10, Z1, Z1
+	VMINPD       Z9, Z10, Z9
+	VSUBPD       128(DX), Z8, Z10
+	VFMADD231PD  Z10, Z10, Z6
+	VADDPD       128(BX)(R10*8), Z6, Z10
+	VMINPD       Z10, Z2, Z2
+	VMINPD       Z9, Z10, Z9
 	VSUBPD       192(DX), Z8, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	VADDPD       (BX)(R10*8), Z4, Z8
-	VMINPD       Z8, Z0, Z0
-	VMINPD       (SI), Z8, Z8
-	VADDPD       64(BX)(R10*8), Z5, Z9
-	VMINPD       Z9, Z1, Z1
-	VMINPD       Z8, Z9, Z8
-	VADDPD       128(BX)(R10*8), Z6, Z9
-	VMINPD       Z9, Z2, Z2
-	VMINPD       Z8, Z9, Z8
-	VADDPD       192(BX)(R10*8), Z7, Z9
-	VMINPD       Z9, Z3, Z3
-	VMINPD       Z8, Z9, Z8
-	VMOVUPS      Z8, (SI)
+	VADDPD       192(BX)(R10*8), Z7, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z9, Z8, Z9
+	VMOVUPS      Z9, (SI)
 	VMOVSD       X0, (DI)
 	VBROADCASTSD 256(DI), Z8
 	VALIGND      $0x02, Z0, Z1, Z0
@@ -2344,9 +2212,12 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, size float32)
+// func leastCorrelationsAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastCorrelationsAVX2F32(SB), NOSPLIT, $8-148
+TEXT ·leastCorrelationsAVX2F32(SB), NOSPLIT, $0-156
+	MOVQ    norms+144(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -2362,9 +2233,9 @@ TEXT ·leastCorrelationsAVX2F32(SB), NOSPLIT, $8-148
 	MOVQ    R8, R9
 	IMUL3Q  $+32, R9, R9
 	CMPQ    AX, $+1
-	JL      skip1
+	JL      skip3
 
-loop2:
+loop4:
 	LEAQ         (CX)(R8*4), CX
 	LEAQ         (DX)(R8*4), DX
 	LEAQ         -4(DX), R10
@@ -2375,9 +2246,9 @@ loop2:
 	VXORPS       X8, X8, X8
 	MOVQ         R9, R11
 	CMPQ         AX, R11
-	JGE          skip3
+	JGE          skip5
 
-loop4:
+loop6:
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
 	VBROADCASTSS (CX), Y9
@@ -2396,12 +2267,12 @@ loop4:
 	VFNMADD231PS Y10, Y9, Y8
 	ADDQ         $-32, R11
 	CMPQ         AX, R11
-	JL           loop4
+	JL           loop6
 
-skip3:
+skip5:
 	MOVQ R11, R12
 
-loop5:
+loop7:
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
 	VBROADCASTSS (CX), Y9
@@ -2424,66 +2295,63 @@ loop5:
 	VMOVUPS      Y7, 64(BX)(R11*4)
 	VMOVUPS      Y8, 96(BX)(R11*4)
 	CMPQ         R11, $+1
-	JGE          loop5
+	JGE          loop7
 	LEAQ         (CX)(R8*4), CX
 	LEAQ         (DX)(R8*4), DX
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
-	MOVQ         window+120(FP), R11
-	MOVQ         $+1, R13
-	SUBQ         R11, R13
-	LEAQ         (CX)(R13*4), R11
-	LEAQ         (DX)(R13*4), R13
-	MOVQ         xPlane+128(FP), R14
-	VBROADCASTSS (R11), Y9
+	VBROADCASTSS (CX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R11)(R14*4), Y10
+	MOVQ         xPlane+128(FP), R11
+	VBROADCASTSS (CX)(R11*4), Y10
 	VADDPS       Y10, Y9, Y10
-	VBROADCASTSS size+144(FP), Y9
+	VBROADCASTSS size+152(FP), Y9
 	VMULPS       Y9, Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VBROADCASTSS (R11)(R15*4), Y10
-	IMUL3Q       $+3, R14, R14
-	VBROADCASTSS (R11)(R14*4), Y11
+	ADDQ         R11, R11
+	VBROADCASTSS (CX)(R11*4), Y10
+	MOVQ         xPlane+128(FP), R11
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R11
+	VBROADCASTSS (CX)(R11*4), Y11
 	MOVQ         yPlane+136(FP), R11
-	IMUL3Q       $+3, R11, R11
-	MOVQ         yPlane+136(FP), R14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R11
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
 	VMOVUPS      (R10), Y12
-	VSUBPS       (R13), Y12, Y12
-	VSUBPS       (R13)(R14*4), Y12, Y12
+	VSUBPS       (DX), Y12, Y12
+	VSUBPS       (DX)(R13*4), Y12, Y12
 	VFMADD231PS  Y12, Y9, Y5
-	VMULPS       (R13)(R15*4), Y5, Y5
-	VADDPS       (R13)(R11*4), Y11, Y12
+	VMULPS       (DX)(R14*4), Y5, Y5
+	VADDPS       (DX)(R11*4), Y11, Y12
 	VFNMADD231PS Y10, Y5, Y12
 	VMINPS       Y12, Y0, Y0
 	VMINPS       (SI), Y12, Y12
 	VMOVUPS      32(R10), Y5
-	VSUBPS       32(R13), Y5, Y5
-	VSUBPS       32(R13)(R14*4), Y5, Y5
+	VSUBPS       32(DX), Y5, Y5
+	VSUBPS       32(DX)(R13*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y6
-	VMULPS       32(R13)(R15*4), Y6, Y6
-	VADDPS       32(R13)(R11*4), Y11, Y5
+	VMULPS       32(DX)(R14*4), Y6, Y6
+	VADDPS       32(DX)(R11*4), Y11, Y5
 	VFNMADD231PS Y10, Y6, Y5
 	VMINPS       Y5, Y1, Y1
 	VMINPS       Y12, Y5, Y12
 	VMOVUPS      64(R10), Y5
-	VSUBPS       64(R13), Y5, Y5
-	VSUBPS       64(R13)(R14*4), Y5, Y5
+	VSUBPS       64(DX), Y5, Y5
+	VSUBPS       64(DX)(R13*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y7
-	VMULPS       64(R13)(R15*4), Y7, Y7
-	VADDPS       64(R13)(R11*4), Y11, Y5
+	VMULPS       64(DX)(R14*4), Y7, Y7
+	VADDPS       64(DX)(R11*4), Y11, Y5
 	VFNMADD231PS Y10, Y7, Y5
 	VMINPS       Y5, Y2, Y2
 	VMINPS       Y12, Y5, Y12
 	VMOVUPS      96(R10), Y5
-	VSUBPS       96(R13), Y5, Y5
-	VSUBPS       96(R13)(R14*4), Y5, Y5
+	VSUBPS       96(DX), Y5, Y5
+	VSUBPS       96(DX)(R13*4), Y5, Y5
 	VFMADD231PS  Y5, Y9, Y8
-	VMULPS       96(R13)(R15*4), Y8, Y8
-	VADDPS       96(R13)(R11*4), Y11, Y11
+	VMULPS       96(DX)(R14*4), Y8, Y8
+	VADDPS       96(DX)(R11*4), Y11, Y11
 	VFNMADD231PS Y10, Y8, Y11
 	VMINPS       Y11, Y3, Y3
 	VMINPS       Y12, Y11, Y12
@@ -2506,87 +2374,74 @@ loop5:
 	VXORPS       X8, X8, X8
 	MOVQ         $+32, R11
 	CMPQ         R11, R12
-	JGE          skip6
+	JGE          skip8
 
-loop7:
+loop9:
 	ADDQ         $+4, CX
 	ADDQ         $+4, DX
 	VBROADCASTSS (CX), Y9
 	VSUBPS       Y4, Y9, Y9
-	VMOVUPS      (R10), Y10
-	VSUBPS       (DX), Y10, Y10
-	VFNMADD231PS Y10, Y9, Y5
-	VMOVUPS      32(R10), Y10
-	VSUBPS       32(DX), Y10, Y10
-	VFNMADD231PS Y10, Y9, Y6
-	VMOVUPS      64(R10), Y10
-	VSUBPS       64(DX), Y10, Y10
-	VFNMADD231PS Y10, Y9, Y7
-	VMOVUPS      96(R10), Y10
-	VSUBPS       96(DX), Y10, Y10
-	VFNMADD231PS Y10, Y9, Y8
-	MOVQ         window+120(FP), R13
-	MOVQ         $+1, R14
-	SUBQ         R13, R14
-	LEAQ         (CX)(R14*4), R13
-	LEAQ         (DX)(R14*4), R14
-	MOVQ         xPlane+128(FP), R15
-	VBROADCASTSS (R13), Y9
-	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS (R13)(R15*4), Y10
+	MOVQ         xPlane+128(FP), R13
+	VBROADCASTSS (CX)(R13*4), Y10
 	VADDPS       Y10, Y9, Y10
-	VBROADCASTSS size+144(FP), Y9
-	VMULPS       Y9, Y10, Y9
-	MOVQ         R15, BP
-	ADDQ         R15, BP
-	VBROADCASTSS (R13)(BP*4), Y10
-	IMUL3Q       $+3, R15, R15
-	VBROADCASTSS (R13)(R15*4), Y11
+	VBROADCASTSS size+152(FP), Y11
+	VMULPS       Y11, Y10, Y11
+	ADDQ         R13, R13
+	VBROADCASTSS (CX)(R13*4), Y10
+	MOVQ         xPlane+128(FP), R13
+	MOVQ         norms+144(FP), R14
+	IMULQ        R14, R13
+	VBROADCASTSS (CX)(R13*4), Y12
 	MOVQ         yPlane+136(FP), R13
-	IMUL3Q       $+3, R13, R13
-	MOVQ         yPlane+136(FP), R15
-	MOVQ         R15, BP
-	ADDQ         R15, BP
-	VADDPS       (BX)(R11*4), Y5, Y12
+	MOVQ         norms+144(FP), R14
+	IMULQ        R14, R13
+	MOVQ         yPlane+136(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
 	VMOVUPS      (R10), Y13
-	VSUBPS       (R14), Y13, Y13
-	VSUBPS       (R14)(R15*4), Y13, Y13
-	VFMADD231PS  Y13, Y9, Y12
-	VMULPS       (R14)(BP*4), Y12, Y12
-	VADDPS       (R14)(R13*4), Y11, Y13
-	VFNMADD231PS Y10, Y12, Y13
+	VSUBPS       (DX), Y13, Y13
+	VFNMADD231PS Y13, Y9, Y5
+	VADDPS       (BX)(R11*4), Y5, Y14
+	VSUBPS       (DX)(R14*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y14
+	VMULPS       (DX)(R15*4), Y14, Y14
+	VADDPS       (DX)(R13*4), Y12, Y13
+	VFNMADD231PS Y10, Y14, Y13
 	VMINPS       Y13, Y0, Y0
 	VMINPS       (SI), Y13, Y13
-	VADDPS       32(BX)(R11*4), Y6, Y12
 	VMOVUPS      32(R10), Y14
-	VSUBPS       32(R14), Y14, Y14
-	VSUBPS       32(R14)(R15*4), Y14, Y14
-	VFMADD231PS  Y14, Y9, Y12
-	VMULPS       32(R14)(BP*4), Y12, Y12
-	VADDPS       32(R14)(R13*4), Y11, Y14
-	VFNMADD231PS Y10, Y12, Y14
+	VSUBPS       32(DX), Y14, Y14
+	VFNMADD231PS Y14, Y9, Y6
+	VADDPS       32(BX)(R11*4), Y6, Y15
+	VSUBPS       32(DX)(R14*4), Y14, Y14
+	VFMADD231PS  Y14, Y11, Y15
+	VMULPS       32(DX)(R15*4), Y15, Y15
+	VADDPS       32(DX)(R13*4), Y12, Y14
+	VFNMADD231PS Y10, Y15, Y14
 	VMINPS       Y14, Y1, Y1
 	VMINPS       Y13, Y14, Y13
-	VADDPS       64(BX)(R11*4), Y7, Y12
 	VMOVUPS      64(R10), Y14
-	VSUBPS       64(R14), Y14, Y14
-	VSUBPS       64(R14)(R15*4), Y14, Y14
-	VFMADD231PS  Y14, Y9, Y12
-	VMULPS       64(R14)(BP*4), Y12, Y12
-	VADDPS       64(R14)(R13*4), Y11, Y14
-	VFNMADD231PS Y10, Y12, Y14
+	VSUBPS       64(DX), Y14, Y14
+	VFNMADD231PS Y14, Y9, Y7
+	VADDPS       64(BX)(R11*4), Y7, Y15
+	VSUBPS       64(DX)(R14*4), Y14, Y14
+	VFMADD231PS  Y14, Y11, Y15
+	VMULPS       64(DX)(R15*4), Y15, Y15
+	VADDPS       64(DX)(R13*4), Y12, Y14
+	VFNMADD231PS Y10, Y15, Y14
 	VMINPS       Y14, Y2, Y2
 	VMINPS       Y13, Y14, Y13
-	VADDPS       96(BX)(R11*4), Y8, Y12
 	VMOVUPS      96(R10), Y14
-	VSUBPS       96(R14), Y14, Y14
-	VSUBPS       96(R14)(R15*4), Y14, Y14
-	VFMADD231PS  Y14, Y9, Y12
-	VMULPS       96(R14)(BP*4), Y12, Y12
-	VADDPS       96(R14)(R13*4), Y11, Y11
-	VFNMADD231PS Y10, Y12, Y11
-	VMINPS       Y11, Y3, Y3
-	VMINPS       Y13, Y11, Y13
+	VSUBPS       96(DX), Y14, Y14
+	VFNMADD231PS Y14, Y9, Y8
+	VADDPS       96(BX)(R11*4), Y8, Y9
+	VSUBPS       96(DX)(R14*4), Y14, Y14
+	VFMADD231PS  Y14, Y11, Y9
+	VMULPS       96(DX)(R15*4), Y9, Y9
+	VADDPS       96(DX)(R13*4), Y12, Y12
+	VFNMADD231PS Y10, Y9, Y12
+	VMINPS       Y12, Y3, Y3
+	VMINPS       Y13, Y12, Y13
 	VMOVUPS      Y13, (SI)
 	VMOVSS       X0, (DI)
 	VBROADCASTSS 128(DI), Y9
@@ -2602,9 +2457,9 @@ loop7:
 	ADDQ         $+4, DI
 	ADDQ         $+32, R11
 	CMPQ         R11, R12
-	JL           loop7
+	JL           loop9
 
-skip6:
+skip8:
 	MOVQ   R8, R10
 	IMUL3Q $-1, R10, R10
 	LEAQ   (CX)(R10*4), CX
@@ -2613,19 +2468,265 @@ skip6:
 	ADDQ   $+8, DX
 	SUBQ   R9, AX
 	CMPQ   AX, $+1
-	JGE    loop2
+	JGE    loop4
 
-skip1:
+skip3:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
+	JMP     join1
+
+skip2:
+	VBROADCASTSS size+152(FP), Y0
+	VBROADCASTSS size+152(FP), Y1
+	VADDPS       Y1, Y0, Y1
+	MOVQ         rows_len+8(FP), AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+72(FP), CX
+	MOVQ         y_base+96(FP), DX
+	MOVQ         sums_base+48(FP), BX
+	MOVQ         rows_base+0(FP), SI
+	MOVQ         columns_base+24(FP), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y3
+	VMOVUPS      96(DI), Y4
+	MOVQ         window+120(FP), R8
+	MOVQ         R8, R9
+	IMUL3Q       $+32, R9, R9
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(R8*4), CX
+	LEAQ         (DX)(R8*4), DX
+	LEAQ         -4(DX), R10
+	VBROADCASTSS -4(CX), Y5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         R9, R11
+	CMPQ         AX, R11
+	JGE          skip12
+
+loop13:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	VMOVUPS      (R10), Y11
+	VSUBPS       (DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y6
+	VMOVUPS      32(R10), Y11
+	VSUBPS       32(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y7
+	VMOVUPS      64(R10), Y11
+	VSUBPS       64(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y8
+	VMOVUPS      96(R10), Y11
+	VSUBPS       96(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y9
+	ADDQ         $-32, R11
+	CMPQ         AX, R11
+	JL           loop13
+
+skip12:
+	MOVQ R11, R12
+
+loop14:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	VMOVUPS      (R10), Y11
+	VSUBPS       (DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y6
+	VMOVUPS      32(R10), Y11
+	VSUBPS       32(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y7
+	VMOVUPS      64(R10), Y11
+	VSUBPS       64(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y8
+	VMOVUPS      96(R10), Y11
+	VSUBPS       96(DX), Y11, Y11
+	VFNMADD231PS Y11, Y10, Y9
+	ADDQ         $-32, R11
+	VMOVUPS      Y6, (BX)(R11*4)
+	VMOVUPS      Y7, 32(BX)(R11*4)
+	VMOVUPS      Y8, 64(BX)(R11*4)
+	VMOVUPS      Y9, 96(BX)(R11*4)
+	CMPQ         R11, $+1
+	JGE          loop14
+	LEAQ         (CX)(R8*4), CX
+	LEAQ         (DX)(R8*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	MOVQ         xPlane+128(FP), R11
+	VBROADCASTSS (CX)(R11*4), Y11
+	VADDPS       Y11, Y10, Y11
+	VBROADCASTSS size+152(FP), Y10
+	VMULPS       Y10, Y11, Y10
+	ADDQ         R11, R11
+	VBROADCASTSS (CX)(R11*4), Y11
+	MOVQ         yPlane+136(FP), R11
+	MOVQ         R11, R13
+	ADDQ         R11, R13
+	VMOVUPS      (R10), Y12
+	VSUBPS       (DX), Y12, Y12
+	VSUBPS       (DX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VMULPS       (DX)(R13*4), Y6, Y6
+	VFNMADD213PS Y1, Y11, Y6
+	VMINPS       Y6, Y0, Y0
+	VMINPS       (SI), Y6, Y6
+	VMOVUPS      32(R10), Y12
+	VSUBPS       32(DX), Y12, Y12
+	VSUBPS       32(DX)(R11*4), Y12, Y12
+	VFMADD231PS  Y12, Y10, Y7
+	VMULPS       32(DX)(R13*4), Y7, Y7
+	VFNMADD213PS Y1, Y11, Y7
+	VMINPS       Y7, Y2, Y2
+	VMINPS       Y6, Y7, Y6
+	VMOVUPS      64(R10), Y7
+	VSUBPS       64(DX), Y7, Y7
+	VSUBPS       64(DX)(R11*4), Y7, Y7
+	VFMADD231PS  Y7, Y10, Y8
+	VMULPS       64(DX)(R13*4), Y8, Y8
+	VFNMADD213PS Y1, Y11, Y8
+	VMINPS       Y8, Y3, Y3
+	VMINPS       Y6, Y8, Y6
+	VMOVUPS      96(R10), Y7
+	VSUBPS       96(DX), Y7, Y7
+	VSUBPS       96(DX)(R11*4), Y7, Y7
+	VFMADD231PS  Y7, Y10, Y9
+	VMULPS       96(DX)(R13*4), Y9, Y9
+	VFNMADD213PS Y1, Y9, Y11
+	VMINPS       Y11, Y4, Y4
+	VMINPS       Y6, Y11, Y6
+	VMOVUPS      Y6, (SI)
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 128(DI), Y6
+	VPERM2F128   $0x21, Y2, Y0, Y7
+	VPALIGNR     $0x04, Y0, Y7, Y0
+	VPERM2F128   $0x21, Y3, Y2, Y7
+	VPALIGNR     $0x04, Y2, Y7, Y2
+	VPERM2F128   $0x21, Y4, Y3, Y7
+	VPALIGNR     $0x04, Y3, Y7, Y3
+	VPERM2F128   $0x21, Y6, Y4, Y6
+	VPALIGNR     $0x04, Y4, Y6, Y4
+	ADDQ         $+32, SI
+	ADDQ         $+4, DI
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+32, R11
+	CMPQ         R11, R12
+	JGE          skip15
+
+loop16:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	MOVQ         xPlane+128(FP), R13
+	VBROADCASTSS (CX)(R13*4), Y11
+	VADDPS       Y11, Y10, Y11
+	VBROADCASTSS size+152(FP), Y12
+	VMULPS       Y12, Y11, Y12
+	ADDQ         R13, R13
+	VBROADCASTSS (CX)(R13*4), Y11
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VMOVUPS      (R10), Y13
+	VSUBPS       (DX), Y13, Y13
+	VFNMADD231PS Y13, Y10, Y6
+	VADDPS       (BX)(R11*4), Y6, Y14
+	VSUBPS       (DX)(R13*4), Y13, Y13
+	VFMADD231PS  Y13, Y12, Y14
+	VMULPS       (DX)(R14*4), Y14, Y14
+	VFNMADD213PS Y1, Y11, Y14
+	VMINPS       Y14, Y0, Y0
+	VMINPS       (SI), Y14, Y14
+	VMOVUPS      32(R10), Y13
+	VSUBPS       32(DX), Y13, Y13
+	VFNMADD231PS Y13, Y10, Y7
+	VADDPS       32(BX)(R11*4), Y7, Y15
+	VSUBPS       32(DX)(R13*4), Y13, Y13
+	VFMADD231PS  Y13, Y12, Y15
+	VMULPS       32(DX)(R14*4), Y15, Y15
+	VFNMADD213PS Y1, Y11, Y15
+	VMINPS       Y15, Y2, Y2
+	VMINPS       Y14, Y15, Y14
+	VMOVUPS      64(R10), Y13
+	VSUBPS       64(DX), Y13, Y13
+	VFNMADD231PS Y13, Y10, Y8
+	VADDPS       64(BX)(R11*4), Y8, Y15
+	VSUBPS       64(DX)(R13*4), Y13, Y13
+	VFMADD231PS  Y13, Y12, Y15
+	VMULPS       64(DX)(R14*4), Y15, Y15
+	VFNMADD213PS Y1, Y11, Y15
+	VMINPS       Y15, Y3, Y3
+	VMINPS       Y14, Y15, Y14
+	VMOVUPS      96(R10), Y13
+	VSUBPS       96(DX), Y13, Y13
+	VFNMADD231PS Y13, Y10, Y9
+	VADDPS       96(BX)(R11*4), Y9, Y10
+	VSUBPS       96(DX)(R13*4), Y13, Y13
+	VFMADD231PS  Y13, Y12, Y10
+	VMULPS       96(DX)(R14*4), Y10, Y10
+	VFNMADD213PS Y1, Y10, Y11
+	VMINPS       Y11, Y4, Y4
+	VMINPS       Y14, Y11, Y14
+	VMOVUPS      Y14, (SI)
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 128(DI), Y10
+	VPERM2F128   $0x21, Y2, Y0, Y11
+	VPALIGNR     $0x04, Y0, Y11, Y0
+	VPERM2F128   $0x21, Y3, Y2, Y11
+	VPALIGNR     $0x04, Y2, Y11, Y2
+	VPERM2F128   $0x21, Y4, Y3, Y11
+	VPALIGNR     $0x04, Y3, Y11, Y3
+	VPERM2F128   $0x21, Y10, Y4, Y10
+	VPALIGNR     $0x04, Y4, Y10, Y4
+	ADDQ         $+32, SI
+	ADDQ         $+4, DI
+	ADDQ         $+32, R11
+	CMPQ         R11, R12
+	JL           loop16
+
+skip15:
+	MOVQ   R8, R10
+	IMUL3Q $-1, R10, R10
+	LEAQ   (CX)(R10*4), CX
+	LEAQ   (DX)(R10*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   R9, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y2, 32(DI)
+	VMOVUPS Y3, 64(DI)
+	VMOVUPS Y4, 96(DI)
+
+join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, size float64)
+// func leastCorrelationsAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastCorrelationsAVX2F64(SB), NOSPLIT, $8-152
+TEXT ·leastCorrelationsAVX2F64(SB), NOSPLIT, $0-160
+	MOVQ    norms+144(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -2641,9 +2742,9 @@ TEXT ·leastCorrelationsAVX2F64(SB), NOSPLIT, $8-152
 	MOVQ    R8, R9
 	IMUL3Q  $+16, R9, R9
 	CMPQ    AX, $+1
-	JL      skip1
+	JL      skip3
 
-loop2:
+loop4:
 	LEAQ         (CX)(R8*8), CX
 	LEAQ         (DX)(R8*8), DX
 	LEAQ         -8(DX), R10
@@ -2654,9 +2755,9 @@ loop2:
 	VXORPS       X8, X8, X8
 	MOVQ         R9, R11
 	CMPQ         AX, R11
-	JGE          skip3
+	JGE          skip5
 
-loop4:
+loop6:
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
 	VBROADCASTSD (CX), Y9
@@ -2675,12 +2776,12 @@ loop4:
 	VFNMADD231PD Y10, Y9, Y8
 	ADDQ         $-16, R11
 	CMPQ         AX, R11
-	JL           loop4
+	JL           loop6
 
-skip3:
+skip5:
 	MOVQ R11, R12
 
-loop5:
+loop7:
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
 	VBROADCASTSD (CX), Y9
@@ -2703,66 +2804,63 @@ loop5:
 	VMOVUPS      Y7, 64(BX)(R11*8)
 	VMOVUPS      Y8, 96(BX)(R11*8)
 	CMPQ         R11, $+1
-	JGE          loop5
+	JGE          loop7
 	LEAQ         (CX)(R8*8), CX
 	LEAQ         (DX)(R8*8), DX
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
-	MOVQ         window+120(FP), R11
-	MOVQ         $+1, R13
-	SUBQ         R11, R13
-	LEAQ         (CX)(R13*8), R11
-	LEAQ         (DX)(R13*8), R13
-	MOVQ         xPlane+128(FP), R14
-	VBROADCASTSD (R11), Y9
+	VBROADCASTSD (CX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R11)(R14*8), Y10
+	MOVQ         xPlane+128(FP), R11
+	VBROADCASTSD (CX)(R11*8), Y10
 	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD size+144(FP), Y9
+	VBROADCASTSD size+152(FP), Y9
 	VMULPD       Y9, Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VBROADCASTSD (R11)(R15*8), Y10
-	IMUL3Q       $+3, R14, R14
-	VBROADCASTSD (R11)(R14*8), Y11
+	ADDQ         R11, R11
+	VBROADCASTSD (CX)(R11*8), Y10
+	MOVQ         xPlane+128(FP), R11
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R11
+	VBROADCASTSD (CX)(R11*8), Y11
 	MOVQ         yPlane+136(FP), R11
-	IMUL3Q       $+3, R11, R11
-	MOVQ         yPlane+136(FP), R14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R11
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
 	VMOVUPS      (R10), Y12
-	VSUBPD       (R13), Y12, Y12
-	VSUBPD       (R13)(R14*8), Y12, Y12
+	VSUBPD       (DX), Y12, Y12
+	VSUBPD       (DX)(R13*8), Y12, Y12
 	VFMADD231PD  Y12, Y9, Y5
-	VMULPD       (R13)(R15*8), Y5, Y5
-	VADDPD       (R13)(R11*8), Y11, Y12
+	VMULPD       (DX)(R14*8), Y5, Y5
+	VADDPD       (DX)(R11*8), Y11, Y12
 	VFNMADD231PD Y10, Y5, Y12
 	VMINPD       Y12, Y0, Y0
 	VMINPD       (SI), Y12, Y12
 	VMOVUPS      32(R10), Y5
-	VSUBPD       32(R13), Y5, Y5
-	VSUBPD       32(R13)(R14*8), Y5, Y5
+	VSUBPD       32(DX), Y5, Y5
+	VSUBPD       32(DX)(R13*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y6
-	VMULPD       32(R13)(R15*8), Y6, Y6
-	VADDPD       32(R13)(R11*8), Y11, Y5
+	VMULPD       32(DX)(R14*8), Y6, Y6
+	VADDPD       32(DX)(R11*8), Y11, Y5
 	VFNMADD231PD Y10, Y6, Y5
 	VMINPD       Y5, Y1, Y1
 	VMINPD       Y12, Y5, Y12
 	VMOVUPS      64(R10), Y5
-	VSUBPD       64(R13), Y5, Y5
-	VSUBPD       64(R13)(R14*8), Y5, Y5
+	VSUBPD       64(DX), Y5, Y5
+	VSUBPD       64(DX)(R13*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y7
-	VMULPD       64(R13)(R15*8), Y7, Y7
-	VADDPD       64(R13)(R11*8), Y11, Y5
+	VMULPD       64(DX)(R14*8), Y7, Y7
+	VADDPD       64(DX)(R11*8), Y11, Y5
 	VFNMADD231PD Y10, Y7, Y5
 	VMINPD       Y5, Y2, Y2
 	VMINPD       Y12, Y5, Y12
 	VMOVUPS      96(R10), Y5
-	VSUBPD       96(R13), Y5, Y5
-	VSUBPD       96(R13)(R14*8), Y5, Y5
+	VSUBPD       96(DX), Y5, Y5
+	VSUBPD       96(DX)(R13*8), Y5, Y5
 	VFMADD231PD  Y5, Y9, Y8
-	VMULPD       96(R13)(R15*8), Y8, Y8
-	VADDPD       96(R13)(R11*8), Y11, Y11
+	VMULPD       96(DX)(R14*8), Y8, Y8
+	VADDPD       96(DX)(R11*8), Y11, Y11
 	VFNMADD231PD Y10, Y8, Y11
 	VMINPD       Y11, Y3, Y3
 	VMINPD       Y12, Y11, Y12
@@ -2785,87 +2883,74 @@ loop5:
 	VXORPS       X8, X8, X8
 	MOVQ         $+16, R11
 	CMPQ         R11, R12
-	JGE          skip6
+	JGE          skip8
 
-loop7:
+loop9:
 	ADDQ         $+8, CX
 	ADDQ         $+8, DX
 	VBROADCASTSD (CX), Y9
 	VSUBPD       Y4, Y9, Y9
-	VMOVUPS      (R10), Y10
-	VSUBPD       (DX), Y10, Y10
-	VFNMADD231PD Y10, Y9, Y5
-	VMOVUPS      32(R10), Y10
-	VSUBPD       32(DX), Y10, Y10
-	VFNMADD231PD Y10, Y9, Y6
-	VMOVUPS      64(R10), Y10
-	VSUBPD       64(DX), Y10, Y10
-	VFNMADD231PD Y10, Y9, Y7
-	VMOVUPS      96(R10), Y10
-	VSUBPD       96(DX), Y10, Y10
-	VFNMADD231PD Y10, Y9, Y8
-	MOVQ         window+120(FP), R13
-	MOVQ         $+1, R14
-	SUBQ         R13, R14
-	LEAQ         (CX)(R14*8), R13
-	LEAQ         (DX)(R14*8), R14
-	MOVQ         xPlane+128(FP), R15
-	VBROADCASTSD (R13), Y9
-	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD (R13)(R15*8), Y10
+	MOVQ         xPlane+128(FP), R13
+	VBROADCASTSD (CX)(R13*8), Y10
 	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD size+144(FP), Y9
-	VMULPD       Y9, Y10, Y9
-	MOVQ         R15, BP
-	ADDQ         R15, BP
-	VBROADCASTSD (R13)(BP*8), Y10
-	IMUL3Q       $+3, R15, R15
-	VBROADCASTSD (R13)(R15*8), Y11
+	VBROADCASTSD size+152(FP), Y11
+	VMULPD       Y11, Y10, Y11
+	ADDQ         R13, R13
+	VBROADCASTSD (CX)(R13*8), Y10
+	MOVQ         xPlane+128(FP), R13
+	MOVQ         norms+144(FP), R14
+	IMULQ        R14, R13
+	VBROADCASTSD (CX)(R13*8), Y12
 	MOVQ         yPlane+136(FP), R13
-	IMUL3Q       $+3, R13, R13
-	MOVQ         yPlane+136(FP), R15
-	MOVQ         R15, BP
-	ADDQ         R15, BP
-	VADDPD       (BX)(R11*8), Y5, Y12
+	MOVQ         norms+144(FP), R14
+	IMULQ        R14, R13
+	MOVQ         yPlane+136(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
 	VMOVUPS      (R10), Y13
-	VSUBPD       (R14), Y13, Y13
-	VSUBPD       (R14)(R15*8), Y13, Y13
-	VFMADD231PD  Y13, Y9, Y12
-	VMULPD       (R14)(BP*8), Y12, Y12
-	VADDPD       (R14)(R13*8), Y11, Y13
-	VFNMADD231PD Y10, Y12, Y13
+	VSUBPD       (DX), Y13, Y13
+	VFNMADD231PD Y13, Y9, Y5
+	VADDPD       (BX)(R11*8), Y5, Y14
+	VSUBPD       (DX)(R14*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y14
+	VMULPD       (DX)(R15*8), Y14, Y14
+	VADDPD       (DX)(R13*8), Y12, Y13
+	VFNMADD231PD Y10, Y14, Y13
 	VMINPD       Y13, Y0, Y0
 	VMINPD       (SI), Y13, Y13
-	VADDPD       32(BX)(R11*8), Y6, Y12
 	VMOVUPS      32(R10), Y14
-	VSUBPD       32(R14), Y14, Y14
-	VSUBPD       32(R14)(R15*8), Y14, Y14
-	VFMADD231PD  Y14, Y9, Y12
-	VMULPD       32(R14)(BP*8), Y12, Y12
-	VADDPD       32(R14)(R13*8), Y11, Y14
-	VFNMADD231PD Y10, Y12, Y14
+	VSUBPD       32(DX), Y14, Y14
+	VFNMADD231PD Y14, Y9, Y6
+	VADDPD       32(BX)(R11*8), Y6, Y15
+	VSUBPD       32(DX)(R14*8), Y14, Y14
+	VFMADD231PD  Y14, Y11, Y15
+	VMULPD       32(DX)(R15*8), Y15, Y15
+	VADDPD       32(DX)(R13*8), Y12, Y14
+	VFNMADD231PD Y10, Y15, Y14
 	VMINPD       Y14, Y1, Y1
 	VMINPD       Y13, Y14, Y13
-	VADDPD       64(BX)(R11*8), Y7, Y12
 	VMOVUPS      64(R10), Y14
-	VSUBPD       64(R14), Y14, Y14
-	VSUBPD       64(R14)(R15*8), Y14, Y14
-	VFMADD231PD  Y14, Y9, Y12
-	VMULPD       64(R14)(BP*8), Y12, Y12
-	VADDPD       64(R14)(R13*8), Y11, Y14
-	VFNMADD231PD Y10, Y12, Y14
+	VSUBPD       64(DX), Y14, Y14
+	VFNMADD231PD Y14, Y9, Y7
+	VADDPD       64(BX)(R11*8), Y7, Y15
+	VSUBPD       64(DX)(R14*8), Y14, Y14
+	VFMADD231PD  Y14, Y11, Y15
+	VMULPD       64(DX)(R15*8), Y15, Y15
+	VADDPD       64(DX)(R13*8), Y12, Y14
+	VFNMADD231PD Y10, Y15, Y14
 	VMINPD       Y14, Y2, Y2
 	VMINPD       Y13, Y14, Y13
-	VADDPD       96(BX)(R11*8), Y8, Y12
 	VMOVUPS      96(R10), Y14
-	VSUBPD       96(R14), Y14, Y14
-	VSUBPD       96(R14)(R15*8), Y14, Y14
-	VFMADD231PD  Y14, Y9, Y12
-	VMULPD       96(R14)(BP*8), Y12, Y12
-	VADDPD       96(R14)(R13*8), Y11, Y11
-	VFNMADD231PD Y10, Y12, Y11
-	VMINPD       Y11, Y3, Y3
-	VMINPD       Y13, Y11, Y13
+	VSUBPD       96(DX), Y14, Y14
+	VFNMADD231PD Y14, Y9, Y8
+	VADDPD       96(BX)(R11*8), Y8, Y9
+	VSUBPD       96(DX)(R14*8), Y14, Y14
+	VFMADD231PD  Y14, Y11, Y9
+	VMULPD       96(DX)(R15*8), Y9, Y9
+	VADDPD       96(DX)(R13*8), Y12, Y12
+	VFNMADD231PD Y10, Y9, Y12
+	VMINPD       Y12, Y3, Y3
+	VMINPD       Y13, Y12, Y13
 	VMOVUPS      Y13, (SI)
 	VMOVSD       X0, (DI)
 	VBROADCASTSD 128(DI), Y9
@@ -2881,9 +2966,9 @@ loop7:
 	ADDQ         $+8, DI
 	ADDQ         $+16, R11
 	CMPQ         R11, R12
-	JL           loop7
+	JL           loop9
 
-skip6:
+skip8:
 	MOVQ   R8, R10
 	IMUL3Q $-1, R10, R10
 	LEAQ   (CX)(R10*8), CX
@@ -2892,19 +2977,265 @@ skip6:
 	ADDQ   $+16, DX
 	SUBQ   R9, AX
 	CMPQ   AX, $+1
-	JGE    loop2
+	JGE    loop4
 
-skip1:
+skip3:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
+	JMP     join1
+
+skip2:
+	VBROADCASTSD size+152(FP), Y0
+	VBROADCASTSD size+152(FP), Y1
+	VADDPD       Y1, Y0, Y1
+	MOVQ         rows_len+8(FP), AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+72(FP), CX
+	MOVQ         y_base+96(FP), DX
+	MOVQ         sums_base+48(FP), BX
+	MOVQ         rows_base+0(FP), SI
+	MOVQ         columns_base+24(FP), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y3
+	VMOVUPS      96(DI), Y4
+	MOVQ         window+120(FP), R8
+	MOVQ         R8, R9
+	IMUL3Q       $+16, R9, R9
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(R8*8), CX
+	LEAQ         (DX)(R8*8), DX
+	LEAQ         -8(DX), R10
+	VBROADCASTSD -8(CX), Y5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         R9, R11
+	CMPQ         AX, R11
+	JGE          skip12
+
+loop13:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	VMOVUPS      (R10), Y11
+	VSUBPD       (DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y6
+	VMOVUPS      32(R10), Y11
+	VSUBPD       32(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y7
+	VMOVUPS      64(R10), Y11
+	VSUBPD       64(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y8
+	VMOVUPS      96(R10), Y11
+	VSUBPD       96(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y9
+	ADDQ         $-16, R11
+	CMPQ         AX, R11
+	JL           loop13
+
+skip12:
+	MOVQ R11, R12
+
+loop14:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	VMOVUPS      (R10), Y11
+	VSUBPD       (DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y6
+	VMOVUPS      32(R10), Y11
+	VSUBPD       32(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y7
+	VMOVUPS      64(R10), Y11
+	VSUBPD       64(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y8
+	VMOVUPS      96(R10), Y11
+	VSUBPD       96(DX), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y9
+	ADDQ         $-16, R11
+	VMOVUPS      Y6, (BX)(R11*8)
+	VMOVUPS      Y7, 32(BX)(R11*8)
+	VMOVUPS      Y8, 64(BX)(R11*8)
+	VMOVUPS      Y9, 96(BX)(R11*8)
+	CMPQ         R11, $+1
+	JGE          loop14
+	LEAQ         (CX)(R8*8), CX
+	LEAQ         (DX)(R8*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	MOVQ         xPlane+128(FP), R11
+	VBROADCASTSD (CX)(R11*8), Y11
+	VADDPD       Y11, Y10, Y11
+	VBROADCASTSD size+152(FP), Y10
+	VMULPD       Y10, Y11, Y10
+	ADDQ         R11, R11
+	VBROADCASTSD (CX)(R11*8), Y11
+	MOVQ         yPlane+136(FP), R11
+	MOVQ         R11, R13
+	ADDQ         R11, R13
+	VMOVUPS      (R10), Y12
+	VSUBPD       (DX), Y12, Y12
+	VSUBPD       (DX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y10, Y6
+	VMULPD       (DX)(R13*8), Y6, Y6
+	VFNMADD213PD Y1, Y11, Y6
+	VMINPD       Y6, Y0, Y0
+	VMINPD       (SI), Y6, Y6
+	VMOVUPS      32(R10), Y12
+	VSUBPD       32(DX), Y12, Y12
+	VSUBPD       32(DX)(R11*8), Y12, Y12
+	VFMADD231PD  Y12, Y10, Y7
+	VMULPD       32(DX)(R13*8), Y7, Y7
+	VFNMADD213PD Y1, Y11, Y7
+	VMINPD       Y7, Y2, Y2
+	VMINPD       Y6, Y7, Y6
+	VMOVUPS      64(R10), Y7
+	VSUBPD       64(DX), Y7, Y7
+	VSUBPD       64(DX)(R11*8), Y7, Y7
+	VFMADD231PD  Y7, Y10, Y8
+	VMULPD       64(DX)(R13*8), Y8, Y8
+	VFNMADD213PD Y1, Y11, Y8
+	VMINPD       Y8, Y3, Y3
+	VMINPD       Y6, Y8, Y6
+	VMOVUPS      96(R10), Y7
+	VSUBPD       96(DX), Y7, Y7
+	VSUBPD       96(DX)(R11*8), Y7, Y7
+	VFMADD231PD  Y7, Y10, Y9
+	VMULPD       96(DX)(R13*8), Y9, Y9
+	VFNMADD213PD Y1, Y9, Y11
+	VMINPD       Y11, Y4, Y4
+	VMINPD       Y6, Y11, Y6
+	VMOVUPS      Y6, (SI)
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 128(DI), Y6
+	VPERM2F128   $0x21, Y2, Y0, Y7
+	VPALIGNR     $0x08, Y0, Y7, Y0
+	VPERM2F128   $0x21, Y3, Y2, Y7
+	VPALIGNR     $0x08, Y2, Y7, Y2
+	VPERM2F128   $0x21, Y4, Y3, Y7
+	VPALIGNR     $0x08, Y3, Y7, Y3
+	VPERM2F128   $0x21, Y6, Y4, Y6
+	VPALIGNR     $0x08, Y4, Y6, Y4
+	ADDQ         $+32, SI
+	ADDQ         $+8, DI
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+16, R11
+	CMPQ         R11, R12
+	JGE          skip15
+
+loop16:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	MOVQ         xPlane+128(FP), R13
+	VBROADCASTSD (CX)(R13*8), Y11
+	VADDPD       Y11, Y10, Y11
+	VBROADCASTSD size+152(FP), Y12
+	VMULPD       Y12, Y11, Y12
+	ADDQ         R13, R13
+	VBROADCASTSD (CX)(R13*8), Y11
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VMOVUPS      (R10), Y13
+	VSUBPD       (DX), Y13, Y13
+	VFNMADD231PD Y13, Y10, Y6
+	VADDPD       (BX)(R11*8), Y6, Y14
+	VSUBPD       (DX)(R13*8), Y13, Y13
+	VFMADD231PD  Y13, Y12, Y14
+	VMULPD       (DX)(R14*8), Y14, Y14
+	VFNMADD213PD Y1, Y11, Y14
+	VMINPD       Y14, Y0, Y0
+	VMINPD       (SI), Y14, Y14
+	VMOVUPS      32(R10), Y13
+	VSUBPD       32(DX), Y13, Y13
+	VFNMADD231PD Y13, Y10, Y7
+	VADDPD       32(BX)(R11*8), Y7, Y15
+	VSUBPD       32(DX)(R13*8), Y13, Y13
+	VFMADD231PD  Y13, Y12, Y15
+	VMULPD       32(DX)(R14*8), Y15, Y15
+	VFNMADD213PD Y1, Y11, Y15
+	VMINPD       Y15, Y2, Y2
+	VMINPD       Y14, Y15, Y14
+	VMOVUPS      64(R10), Y13
+	VSUBPD       64(DX), Y13, Y13
+	VFNMADD231PD Y13, Y10, Y8
+	VADDPD       64(BX)(R11*8), Y8, Y15
+	VSUBPD       64(DX)(R13*8), Y13, Y13
+	VFMADD231PD  Y13, Y12, Y15
+	VMULPD       64(DX)(R14*8), Y15, Y15
+	VFNMADD213PD Y1, Y11, Y15
+	VMINPD       Y15, Y3, Y3
+	VMINPD       Y14, Y15, Y14
+	VMOVUPS      96(R10), Y13
+	VSUBPD       96(DX), Y13, Y13
+	VFNMADD231PD Y13, Y10, Y9
+	VADDPD       96(BX)(R11*8), Y9, Y10
+	VSUBPD       96(DX)(R13*8), Y13, Y13
+	VFMADD231PD  Y13, Y12, Y10
+	VMULPD       96(DX)(R14*8), Y10, Y10
+	VFNMADD213PD Y1, Y10, Y11
+	VMINPD       Y11, Y4, Y4
+	VMINPD       Y14, Y11, Y14
+	VMOVUPS      Y14, (SI)
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 128(DI), Y10
+	VPERM2F128   $0x21, Y2, Y0, Y11
+	VPALIGNR     $0x08, Y0, Y11, Y0
+	VPERM2F128   $0x21, Y3, Y2, Y11
+	VPALIGNR     $0x08, Y2, Y11, Y2
+	VPERM2F128   $0x21, Y4, Y3, Y11
+	VPALIGNR     $0x08, Y3, Y11, Y3
+	VPERM2F128   $0x21, Y10, Y4, Y10
+	VPALIGNR     $0x08, Y4, Y10, Y4
+	ADDQ         $+32, SI
+	ADDQ         $+8, DI
+	ADDQ         $+16, R11
+	CMPQ         R11, R12
+	JL           loop16
+
+skip15:
+	MOVQ   R8, R10
+	IMUL3Q $-1, R10, R10
+	LEAQ   (CX)(R10*8), CX
+	LEAQ   (DX)(R10*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   R9, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y2, 32(DI)
+	VMOVUPS Y3, 64(DI)
+	VMOVUPS Y4, 96(DI)
+
+join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, size float32)
+// func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
-TEXT ·leastCorrelationsAVX512F32(SB), NOSPLIT, $0-148
+TEXT ·leastCorrelationsAVX512F32(SB), NOSPLIT, $0-156
+	MOVQ    norms+144(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -2920,9 +3251,9 @@ TEXT ·leastCorrelationsAVX512F32(SB), NOSPLIT, $0-148
 	MOVQ    R8, R9
 	IMUL3Q  $+64, R9, R9
 	CMPQ    AX, $+1
-	JL      skip1
+	JL      skip3
 
-loop2:
+loop4:
 	LEAQ         (CX)(R8*4), CX
 	LEAQ         (DX)(R8*4), DX
 	VMOVUPS      -4(DX), Z4
@@ -2936,9 +3267,9 @@ loop2:
 	VXORPS       X12, X12, X12
 	MOVQ         R9, R10
 	CMPQ         AX, R10
-	JGE          skip3
+	JGE          skip5
 
-loop4:
+loop6:
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
 	VBROADCASTSS (CX), Z13
@@ -2953,12 +3284,12 @@ loop4:
 	VFNMADD231PS Z14, Z13, Z12
 	ADDQ         $-64, R10
 	CMPQ         AX, R10
-	JL           loop4
+	JL           loop6
 
-skip3:
+skip5:
 	MOVQ R10, R11
 
-loop5:
+loop7:
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
 	VBROADCASTSS (CX), Z13
@@ -2977,61 +3308,58 @@ loop5:
 	VMOVUPS      Z11, 128(BX)(R10*4)
 	VMOVUPS      Z12, 192(BX)(R10*4)
 	CMPQ         R10, $+1
-	JGE          loop5
+	JGE          loop7
 	LEAQ         (CX)(R8*4), CX
 	LEAQ         (DX)(R8*4), DX
 	ADDQ         $-4, CX
 	ADDQ         $-4, DX
-	MOVQ         window+120(FP), R10
-	MOVQ         $+1, R12
-	SUBQ         R10, R12
-	LEAQ         (CX)(R12*4), R10
-	LEAQ         (DX)(R12*4), R12
-	MOVQ         xPlane+128(FP), R13
-	VBROADCASTSS (R10), Z13
+	VBROADCASTSS (CX), Z13
 	VSUBPS       Z8, Z13, Z13
-	VADDPS.BCST  (R10)(R13*4), Z13, Z13
-	VBROADCASTSS size+144(FP), Z14
+	MOVQ         xPlane+128(FP), R10
+	VADDPS.BCST  (CX)(R10*4), Z13, Z13
+	VBROADCASTSS size+152(FP), Z14
 	VMULPS       Z14, Z13, Z14
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSS (R10)(R14*4), Z13
-	IMUL3Q       $+3, R13, R13
-	VBROADCASTSS (R10)(R13*4), Z15
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Z13
+	MOVQ         xPlane+128(FP), R10
+	MOVQ         norms+144(FP), R12
+	IMULQ        R12, R10
+	VBROADCASTSS (CX)(R10*4), Z15
 	MOVQ         yPlane+136(FP), R10
-	IMUL3Q       $+3, R10, R10
-	MOVQ         yPlane+136(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VSUBPS       (R12), Z4, Z16
-	VSUBPS       (R12)(R13*4), Z16, Z16
+	MOVQ         norms+144(FP), R12
+	IMULQ        R12, R10
+	MOVQ         yPlane+136(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPS       (DX), Z4, Z16
+	VSUBPS       (DX)(R12*4), Z16, Z16
 	VFMADD231PS  Z16, Z14, Z9
-	VMULPS       (R12)(R14*4), Z9, Z9
-	VADDPS       (R12)(R10*4), Z15, Z16
+	VMULPS       (DX)(R13*4), Z9, Z9
+	VADDPS       (DX)(R10*4), Z15, Z16
 	VFNMADD231PS Z13, Z9, Z16
 	VMINPS       Z16, Z0, Z0
 	VMINPS       (SI), Z16, Z16
-	VSUBPS       64(R12), Z5, Z9
-	VSUBPS       64(R12)(R13*4), Z9, Z9
+	VSUBPS       64(DX), Z5, Z9
+	VSUBPS       64(DX)(R12*4), Z9, Z9
 	VFMADD231PS  Z9, Z14, Z10
-	VMULPS       64(R12)(R14*4), Z10, Z10
-	VADDPS       64(R12)(R10*4), Z15, Z9
+	VMULPS       64(DX)(R13*4), Z10, Z10
+	VADDPS       64(DX)(R10*4), Z15, Z9
 	VFNMADD231PS Z13, Z10, Z9
 	VMINPS       Z9, Z1, Z1
 	VMINPS       Z16, Z9, Z16
-	VSUBPS       128(R12), Z6, Z9
-	VSUBPS       128(R12)(R13*4), Z9, Z9
+	VSUBPS       128(DX), Z6, Z9
+	VSUBPS       128(DX)(R12*4), Z9, Z9
 	VFMADD231PS  Z9, Z14, Z11
-	VMULPS       128(R12)(R14*4), Z11, Z11
-	VADDPS       128(R12)(R10*4), Z15, Z9
+	VMULPS       128(DX)(R13*4), Z11, Z11
+	VADDPS       128(DX)(R10*4), Z15, Z9
 	VFNMADD231PS Z13, Z11, Z9
 	VMINPS       Z9, Z2, Z2
 	VMINPS       Z16, Z9, Z16
-	VSUBPS       192(R12), Z7, Z9
-	VSUBPS       192(R12)(R13*4), Z9, Z9
+	VSUBPS       192(DX), Z7, Z9
+	VSUBPS       192(DX)(R12*4), Z9, Z9
 	VFMADD231PS  Z9, Z14, Z12
-	VMULPS       192(R12)(R14*4), Z12, Z12
-	VADDPS       192(R12)(R10*4), Z15, Z15
+	VMULPS       192(DX)(R13*4), Z12, Z12
+	VADDPS       192(DX)(R10*4), Z15, Z15
 	VFNMADD231PS Z13, Z12, Z15
 	VMINPS       Z15, Z3, Z3
 	VMINPS       Z16, Z15, Z16
@@ -3050,78 +3378,69 @@ loop5:
 	VXORPS       X12, X12, X12
 	MOVQ         $+64, R10
 	CMPQ         R10, R11
-	JGE          skip6
+	JGE          skip8
 
-loop7:
+loop9:
 	ADDQ         $+4, CX
 	ADDQ         $+4, DX
 	VBROADCASTSS (CX), Z13
 	VSUBPS       Z8, Z13, Z13
-	VSUBPS       (DX), Z4, Z14
-	VFNMADD231PS Z14, Z13, Z9
-	VSUBPS       64(DX), Z5, Z14
-	VFNMADD231PS Z14, Z13, Z10
-	VSUBPS       128(DX), Z6, Z14
-	VFNMADD231PS Z14, Z13, Z11
-	VSUBPS       192(DX), Z7, Z14
-	VFNMADD231PS Z14, Z13, Z12
-	MOVQ         window+120(FP), R12
-	MOVQ         $+1, R13
-	SUBQ         R12, R13
-	LEAQ         (CX)(R13*4), R12
-	LEAQ         (DX)(R13*4), R13
-	MOVQ         xPlane+128(FP), R14
-	VBROADCASTSS (R12), Z13
-	VSUBPS       Z8, Z13, Z13
-	VADDPS.BCST  (R12)(R14*4), Z13, Z13
-	VBROADCASTSS size+144(FP), Z14
-	VMULPS       Z14, Z13, Z14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VBROADCASTSS (R12)(R15*4), Z13
-	IMUL3Q       $+3, R14, R14
-	VBROADCASTSS (R12)(R14*4), Z15
+	MOVQ         xPlane+128(FP), R12
+	VADDPS.BCST  (CX)(R12*4), Z13, Z14
+	VBROADCASTSS size+152(FP), Z15
+	VMULPS       Z15, Z14, Z15
+	ADDQ         R12, R12
+	VBROADCASTSS (CX)(R12*4), Z14
+	MOVQ         xPlane+128(FP), R12
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R12
+	VBROADCASTSS (CX)(R12*4), Z16
 	MOVQ         yPlane+136(FP), R12
-	IMUL3Q       $+3, R12, R12
-	MOVQ         yPlane+136(FP), R14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VADDPS       (BX)(R10*4), Z9, Z16
-	VSUBPS       (R13), Z4, Z17
-	VSUBPS       (R13)(R14*4), Z17, Z17
-	VFMADD231PS  Z17, Z14, Z16
-	VMULPS       (R13)(R15*4), Z16, Z16
-	VADDPS       (R13)(R12*4), Z15, Z17
-	VFNMADD231PS Z13, Z16, Z17
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R12
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VSUBPS       (DX), Z4, Z17
+	VFNMADD231PS Z17, Z13, Z9
+	VADDPS       (BX)(R10*4), Z9, Z18
+	VSUBPS       (DX)(R13*4), Z17, Z17
+	VFMADD231PS  Z17, Z15, Z18
+	VMULPS       (DX)(R14*4), Z18, Z18
+	VADDPS       (DX)(R12*4), Z16, Z17
+	VFNMADD231PS Z14, Z18, Z17
 	VMINPS       Z17, Z0, Z0
 	VMINPS       (SI), Z17, Z17
-	VADDPS       64(BX)(R10*4), Z10, Z16
-	VSUBPS       64(R13), Z5, Z18
-	VSUBPS       64(R13)(R14*4), Z18, Z18
-	VFMADD231PS  Z18, Z14, Z16
-	VMULPS       64(R13)(R15*4), Z16, Z16
-	VADDPS       64(R13)(R12*4), Z15, Z18
-	VFNMADD231PS Z13, Z16, Z18
+	VSUBPS       64(DX), Z5, Z18
+	VFNMADD231PS Z18, Z13, Z10
+	VADDPS       64(BX)(R10*4), Z10, Z19
+	VSUBPS       64(DX)(R13*4), Z18, Z18
+	VFMADD231PS  Z18, Z15, Z19
+	VMULPS       64(DX)(R14*4), Z19, Z19
+	VADDPS       64(DX)(R12*4), Z16, Z18
+	VFNMADD231PS Z14, Z19, Z18
 	VMINPS       Z18, Z1, Z1
 	VMINPS       Z17, Z18, Z17
-	VADDPS       128(BX)(R10*4), Z11, Z16
-	VSUBPS       128(R13), Z6, Z18
-	VSUBPS       128(R13)(R14*4), Z18, Z18
-	VFMADD231PS  Z18, Z14, Z16
-	VMULPS       128(R13)(R15*4), Z16, Z16
-	VADDPS       128(R13)(R12*4), Z15, Z18
-	VFNMADD231PS Z13, Z16, Z18
+	VSUBPS       128(DX), Z6, Z18
+	VFNMADD231PS Z18, Z13, Z11
+	VADDPS       128(BX)(R10*4), Z11, Z19
+	VSUBPS       128(DX)(R13*4), Z18, Z18
+	VFMADD231PS  Z18, Z15, Z19
+	VMULPS       128(DX)(R14*4), Z19, Z19
+	VADDPS       128(DX)(R12*4), Z16, Z18
+	VFNMADD231PS Z14, Z19, Z18
 	VMINPS       Z18, Z2, Z2
 	VMINPS       Z17, Z18, Z17
-	VADDPS       192(BX)(R10*4), Z12, Z16
-	VSUBPS       192(R13), Z7, Z18
-	VSUBPS       192(R13)(R14*4), Z18, Z18
-	VFMADD231PS  Z18, Z14, Z16
-	VMULPS       192(R13)(R15*4), Z16, Z16
-	VADDPS       192(R13)(R12*4), Z15, Z15
-	VFNMADD231PS Z13, Z16, Z15
-	VMINPS       Z15, Z3, Z3
-	VMINPS       Z17, Z15, Z17
+	VSUBPS       192(DX), Z7, Z18
+	VFNMADD231PS Z18, Z13, Z12
+	VADDPS       192(BX)(R10*4), Z12, Z13
+	VSUBPS       192(DX)(R13*4), Z18, Z18
+	VFMADD231PS  Z18, Z15, Z13
+	VMULPS       192(DX)(R14*4), Z13, Z13
+	VADDPS       192(DX)(R12*4), Z16, Z16
+	VFNMADD231PS Z14, Z13, Z16
+	VMINPS       Z16, Z3, Z3
+	VMINPS       Z17, Z16, Z17
 	VMOVUPS      Z17, (SI)
 	VMOVSS       X0, (DI)
 	VBROADCASTSS 256(DI), Z13
@@ -3133,9 +3452,9 @@ loop7:
 	ADDQ         $+4, DI
 	ADDQ         $+64, R10
 	CMPQ         R10, R11
-	JL           loop7
+	JL           loop9
 
-skip6:
+skip8:
 	MOVQ   R8, R10
 	IMUL3Q $-1, R10, R10
 	LEAQ   (CX)(R10*4), CX
@@ -3144,19 +3463,242 @@ skip6:
 	ADDQ   $+8, DX
 	SUBQ   R9, AX
 	CMPQ   AX, $+1
-	JGE    loop2
+	JGE    loop4
 
-skip1:
+skip3:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
 	VMOVUPS Z3, 192(DI)
+	JMP     join1
+
+skip2:
+	VBROADCASTSS size+152(FP), Z0
+	VBROADCASTSS size+152(FP), Z1
+	VADDPS       Z1, Z0, Z1
+	MOVQ         rows_len+8(FP), AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+72(FP), CX
+	MOVQ         y_base+96(FP), DX
+	MOVQ         sums_base+48(FP), BX
+	MOVQ         rows_base+0(FP), SI
+	MOVQ         columns_base+24(FP), DI
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	MOVQ         window+120(FP), R8
+	MOVQ         R8, R9
+	IMUL3Q       $+64, R9, R9
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(R8*4), CX
+	LEAQ         (DX)(R8*4), DX
+	VMOVUPS      -4(DX), Z5
+	VMOVUPS      60(DX), Z6
+	VMOVUPS      124(DX), Z7
+	VMOVUPS      188(DX), Z8
+	VBROADCASTSS -4(CX), Z9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
+	VXORPS       X13, X13, X13
+	MOVQ         R9, R10
+	CMPQ         AX, R10
+	JGE          skip12
+
+loop13:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z14
+	VSUBPS       Z9, Z14, Z14
+	VSUBPS       (DX), Z5, Z15
+	VFNMADD231PS Z15, Z14, Z10
+	VSUBPS       64(DX), Z6, Z15
+	VFNMADD231PS Z15, Z14, Z11
+	VSUBPS       128(DX), Z7, Z15
+	VFNMADD231PS Z15, Z14, Z12
+	VSUBPS       192(DX), Z8, Z15
+	VFNMADD231PS Z15, Z14, Z13
+	ADDQ         $-64, R10
+	CMPQ         AX, R10
+	JL           loop13
+
+skip12:
+	MOVQ R10, R11
+
+loop14:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z14
+	VSUBPS       Z9, Z14, Z14
+	VSUBPS       (DX), Z5, Z15
+	VFNMADD231PS Z15, Z14, Z10
+	VSUBPS       64(DX), Z6, Z15
+	VFNMADD231PS Z15, Z14, Z11
+	VSUBPS       128(DX), Z7, Z15
+	VFNMADD231PS Z15, Z14, Z12
+	VSUBPS       192(DX), Z8, Z15
+	VFNMADD231PS Z15, Z14, Z13
+	ADDQ         $-64, R10
+	VMOVUPS      Z10, (BX)(R10*4)
+	VMOVUPS      Z11, 64(BX)(R10*4)
+	VMOVUPS      Z12, 128(BX)(R10*4)
+	VMOVUPS      Z13, 192(BX)(R10*4)
+	CMPQ         R10, $+1
+	JGE          loop14
+	LEAQ         (CX)(R8*4), CX
+	LEAQ         (DX)(R8*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z14
+	VSUBPS       Z9, Z14, Z14
+	MOVQ         xPlane+128(FP), R10
+	VADDPS.BCST  (CX)(R10*4), Z14, Z14
+	VBROADCASTSS size+152(FP), Z15
+	VMULPS       Z15, Z14, Z15
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Z14
+	MOVQ         yPlane+136(FP), R10
+	MOVQ         R10, R12
+	ADDQ         R10, R12
+	VSUBPS       (DX), Z5, Z16
+	VSUBPS       (DX)(R10*4), Z16, Z16
+	VFMADD231PS  Z16, Z15, Z10
+	VMULPS       (DX)(R12*4), Z10, Z10
+	VFNMADD213PS Z1, Z14, Z10
+	VMINPS       Z10, Z0, Z0
+	VMINPS       (SI), Z10, Z10
+	VSUBPS       64(DX), Z6, Z16
+	VSUBPS       64(DX)(R10*4), Z16, Z16
+	VFMADD231PS  Z16, Z15, Z11
+	VMULPS       64(DX)(R12*4), Z11, Z11
+	VFNMADD213PS Z1, Z14, Z11
+	VMINPS       Z11, Z2, Z2
+	VMINPS       Z10, Z11, Z10
+	VSUBPS       128(DX), Z7, Z11
+	VSUBPS       128(DX)(R10*4), Z11, Z11
+	VFMADD231PS  Z11, Z15, Z12
+	VMULPS       128(DX)(R12*4), Z12, Z12
+	VFNMADD213PS Z1, Z14, Z12
+	VMINPS       Z12, Z3, Z3
+	VMINPS       Z10, Z12, Z10
+	VSUBPS       192(DX), Z8, Z11
+	VSUBPS       192(DX)(R10*4), Z11, Z11
+	VFMADD231PS  Z11, Z15, Z13
+	VMULPS       192(DX)(R12*4), Z13, Z13
+	VFNMADD213PS Z1, Z13, Z14
+	VMINPS       Z14, Z4, Z4
+	VMINPS       Z10, Z14, Z10
+	VMOVUPS      Z10, (SI)
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 256(DI), Z10
+	VALIGND      $0x01, Z0, Z2, Z0
+	VALIGND      $0x01, Z2, Z3, Z2
+	VALIGND      $0x01, Z3, Z4, Z3
+	VALIGND      $0x01, Z4, Z10, Z4
+	ADDQ         $+64, SI
+	ADDQ         $+4, DI
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
+	VXORPS       X13, X13, X13
+	MOVQ         $+64, R10
+	CMPQ         R10, R11
+	JGE          skip15
+
+loop16:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Z14
+	VSUBPS       Z9, Z14, Z14
+	MOVQ         xPlane+128(FP), R12
+	VADDPS.BCST  (CX)(R12*4), Z14, Z15
+	VBROADCASTSS size+152(FP), Z16
+	VMULPS       Z16, Z15, Z16
+	ADDQ         R12, R12
+	VBROADCASTSS (CX)(R12*4), Z15
+	MOVQ         yPlane+136(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPS       (DX), Z5, Z17
+	VFNMADD231PS Z17, Z14, Z10
+	VADDPS       (BX)(R10*4), Z10, Z18
+	VSUBPS       (DX)(R12*4), Z17, Z17
+	VFMADD231PS  Z17, Z16, Z18
+	VMULPS       (DX)(R13*4), Z18, Z18
+	VFNMADD213PS Z1, Z15, Z18
+	VMINPS       Z18, Z0, Z0
+	VMINPS       (SI), Z18, Z18
+	VSUBPS       64(DX), Z6, Z17
+	VFNMADD231PS Z17, Z14, Z11
+	VADDPS       64(BX)(R10*4), Z11, Z19
+	VSUBPS       64(DX)(R12*4), Z17, Z17
+	VFMADD231PS  Z17, Z16, Z19
+	VMULPS       64(DX)(R13*4), Z19, Z19
+	VFNMADD213PS Z1, Z15, Z19
+	VMINPS       Z19, Z2, Z2
+	VMINPS       Z18, Z19, Z18
+	VSUBPS       128(DX), Z7, Z17
+	VFNMADD231PS Z17, Z14, Z12
+	VADDPS       128(BX)(R10*4), Z12, Z19
+	VSUBPS       128(DX)(R12*4), Z17, Z17
+	VFMADD231PS  Z17, Z16, Z19
+	VMULPS       128(DX)(R13*4), Z19, Z19
+	VFNMADD213PS Z1, Z15, Z19
+	VMINPS       Z19, Z3, Z3
+	VMINPS       Z18, Z19, Z18
+	VSUBPS       192(DX), Z8, Z17
+	VFNMADD231PS Z17, Z14, Z13
+	VADDPS       192(BX)(R10*4), Z13, Z14
+	VSUBPS       192(DX)(R12*4), Z17, Z17
+	VFMADD231PS  Z17, Z16, Z14
+	VMULPS       192(DX)(R13*4), Z14, Z14
+	VFNMADD213PS Z1, Z14, Z15
+	VMINPS       Z15, Z4, Z4
+	VMINPS       Z18, Z15, Z18
+	VMOVUPS      Z18, (SI)
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 256(DI), Z14
+	VALIGND      $0x01, Z0, Z2, Z0
+	VALIGND      $0x01, Z2, Z3, Z2
+	VALIGND      $0x01, Z3, Z4, Z3
+	VALIGND      $0x01, Z4, Z14, Z4
+	ADDQ         $+64, SI
+	ADDQ         $+4, DI
+	ADDQ         $+64, R10
+	CMPQ         R10, R11
+	JL           loop16
+
+skip15:
+	MOVQ   R8, R10
+	IMUL3Q $-1, R10, R10
+	LEAQ   (CX)(R10*4), CX
+	LEAQ   (DX)(R10*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   R9, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z2, 64(DI)
+	VMOVUPS Z3, 128(DI)
+	VMOVUPS Z4, 192(DI)
+
+join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, size float64)
+// func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
-TEXT ·leastCorrelationsAVX512F64(SB), NOSPLIT, $0-152
+TEXT ·leastCorrelationsAVX512F64(SB), NOSPLIT, $0-160
+	MOVQ    norms+144(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -3172,9 +3714,9 @@ TEXT ·leastCorrelationsAVX512F64(SB), NOSPLIT, $0-152
 	MOVQ    R8, R9
 	IMUL3Q  $+32, R9, R9
 	CMPQ    AX, $+1
-	JL      skip1
+	JL      skip3
 
-loop2:
+loop4:
 	LEAQ         (CX)(R8*8), CX
 	LEAQ         (DX)(R8*8), DX
 	VMOVUPS      -8(DX), Z4
@@ -3188,9 +3730,9 @@ loop2:
 	VXORPS       X12, X12, X12
 	MOVQ         R9, R10
 	CMPQ         AX, R10
-	JGE          skip3
+	JGE          skip5
 
-loop4:
+loop6:
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
 	VBROADCASTSD (CX), Z13
@@ -3205,12 +3747,12 @@ loop4:
 	VFNMADD231PD Z14, Z13, Z12
 	ADDQ         $-32, R10
 	CMPQ         AX, R10
-	JL           loop4
+	JL           loop6
 
-skip3:
+skip5:
 	MOVQ R10, R11
 
-loop5:
+loop7:
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
 	VBROADCASTSD (CX), Z13
@@ -3229,61 +3771,58 @@ loop5:
 	VMOVUPS      Z11, 128(BX)(R10*8)
 	VMOVUPS      Z12, 192(BX)(R10*8)
 	CMPQ         R10, $+1
-	JGE          loop5
+	JGE          loop7
 	LEAQ         (CX)(R8*8), CX
 	LEAQ         (DX)(R8*8), DX
 	ADDQ         $-8, CX
 	ADDQ         $-8, DX
-	MOVQ         window+120(FP), R10
-	MOVQ         $+1, R12
-	SUBQ         R10, R12
-	LEAQ         (CX)(R12*8), R10
-	LEAQ         (DX)(R12*8), R12
-	MOVQ         xPlane+128(FP), R13
-	VBROADCASTSD (R10), Z13
+	VBROADCASTSD (CX), Z13
 	VSUBPD       Z8, Z13, Z13
-	VADDPD.BCST  (R10)(R13*8), Z13, Z13
-	VBROADCASTSD size+144(FP), Z14
+	MOVQ         xPlane+128(FP), R10
+	VADDPD.BCST  (CX)(R10*8), Z13, Z13
+	VBROADCASTSD size+152(FP), Z14
 	VMULPD       Z14, Z13, Z14
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VBROADCASTSD (R10)(R14*8), Z13
-	IMUL3Q       $+3, R13, R13
-	VBROADCASTSD (R10)(R13*8), Z15
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Z13
+	MOVQ         xPlane+128(FP), R10
+	MOVQ         norms+144(FP), R12
+	IMULQ        R12, R10
+	VBROADCASTSD (CX)(R10*8), Z15
 	MOVQ         yPlane+136(FP), R10
-	IMUL3Q       $+3, R10, R10
-	MOVQ         yPlane+136(FP), R13
-	MOVQ         R13, R14
-	ADDQ         R13, R14
-	VSUBPD       (R12), Z4, Z16
-	VSUBPD       (R12)(R13*8), Z16, Z16
+	MOVQ         norms+144(FP), R12
+	IMULQ        R12, R10
+	MOVQ         yPlane+136(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPD       (DX), Z4, Z16
+	VSUBPD       (DX)(R12*8), Z16, Z16
 	VFMADD231PD  Z16, Z14, Z9
-	VMULPD       (R12)(R14*8), Z9, Z9
-	VADDPD       (R12)(R10*8), Z15, Z16
+	VMULPD       (DX)(R13*8), Z9, Z9
+	VADDPD       (DX)(R10*8), Z15, Z16
 	VFNMADD231PD Z13, Z9, Z16
 	VMINPD       Z16, Z0, Z0
 	VMINPD       (SI), Z16, Z16
-	VSUBPD       64(R12), Z5, Z9
-	VSUBPD       64(R12)(R13*8), Z9, Z9
+	VSUBPD       64(DX), Z5, Z9
+	VSUBPD       64(DX)(R12*8), Z9, Z9
 	VFMADD231PD  Z9, Z14, Z10
-	VMULPD       64(R12)(R14*8), Z10, Z10
-	VADDPD       64(R12)(R10*8), Z15, Z9
+	VMULPD       64(DX)(R13*8), Z10, Z10
+	VADDPD       64(DX)(R10*8), Z15, Z9
 	VFNMADD231PD Z13, Z10, Z9
 	VMINPD       Z9, Z1, Z1
 	VMINPD       Z16, Z9, Z16
-	VSUBPD       128(R12), Z6, Z9
-	VSUBPD       128(R12)(R13*8), Z9, Z9
+	VSUBPD       128(DX), Z6, Z9
+	VSUBPD       128(DX)(R12*8), Z9, Z9
 	VFMADD231PD  Z9, Z14, Z11
-	VMULPD       128(R12)(R14*8), Z11, Z11
-	VADDPD       128(R12)(R10*8), Z15, Z9
+	VMULPD       128(DX)(R13*8), Z11, Z11
+	VADDPD       128(DX)(R10*8), Z15, Z9
 	VFNMADD231PD Z13, Z11, Z9
 	VMINPD       Z9, Z2, Z2
 	VMINPD       Z16, Z9, Z16
-	VSUBPD       192(R12), Z7, Z9
-	VSUBPD       192(R12)(R13*8), Z9, Z9
+	VSUBPD       192(DX), Z7, Z9
+	VSUBPD       192(DX)(R12*8), Z9, Z9
 	VFMADD231PD  Z9, Z14, Z12
-	VMULPD       192(R12)(R14*8), Z12, Z12
-	VADDPD       192(R12)(R10*8), Z15, Z15
+	VMULPD       192(DX)(R13*8), Z12, Z12
+	VADDPD       192(DX)(R10*8), Z15, Z15
 	VFNMADD231PD Z13, Z12, Z15
 	VMINPD       Z15, Z3, Z3
 	VMINPD       Z16, Z15, Z16
@@ -3302,78 +3841,69 @@ loop5:
 	VXORPS       X12, X12, X12
 	MOVQ         $+32, R10
 	CMPQ         R10, R11
-	JGE          skip6
+	JGE          skip8
 
-loop7:
+loop9:
 	ADDQ         $+8, CX
 	ADDQ         $+8, DX
 	VBROADCASTSD (CX), Z13
 	VSUBPD       Z8, Z13, Z13
-	VSUBPD       (DX), Z4, Z14
-	VFNMADD231PD Z14, Z13, Z9
-	VSUBPD       64(DX), Z5, Z14
-	VFNMADD231PD Z14, Z13, Z10
-	VSUBPD       128(DX), Z6, Z14
-	VFNMADD231PD Z14, Z13, Z11
-	VSUBPD       192(DX), Z7, Z14
-	VFNMADD231PD Z14, Z13, Z12
-	MOVQ         window+120(FP), R12
-	MOVQ         $+1, R13
-	SUBQ         R12, R13
-	LEAQ         (CX)(R13*8), R12
-	LEAQ         (DX)(R13*8), R13
-	MOVQ         xPlane+128(FP), R14
-	VBROADCASTSD (R12), Z13
-	VSUBPD       Z8, Z13, Z13
-	VADDPD.BCST  (R12)(R14*8), Z13, Z13
-	VBROADCASTSD size+144(FP), Z14
-	VMULPD       Z14, Z13, Z14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VBROADCASTSD (R12)(R15*8), Z13
-	IMUL3Q       $+3, R14, R14
-	VBROADCASTSD (R12)(R14*8), Z15
+	MOVQ         xPlane+128(FP), R12
+	VADDPD.BCST  (CX)(R12*8), Z13, Z14
+	VBROADCASTSD size+152(FP), Z15
+	VMULPD       Z15, Z14, Z15
+	ADDQ         R12, R12
+	VBROADCASTSD (CX)(R12*8), Z14
+	MOVQ         xPlane+128(FP), R12
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R12
+	VBROADCASTSD (CX)(R12*8), Z16
 	MOVQ         yPlane+136(FP), R12
-	IMUL3Q       $+3, R12, R12
-	MOVQ         yPlane+136(FP), R14
-	MOVQ         R14, R15
-	ADDQ         R14, R15
-	VADDPD       (BX)(R10*8), Z9, Z16
-	VSUBPD       (R13), Z4, Z17
-	VSUBPD       (R13)(R14*8), Z17, Z17
-	VFMADD231PD  Z17, Z14, Z16
-	VMULPD       (R13)(R15*8), Z16, Z16
-	VADDPD       (R13)(R12*8), Z15, Z17
-	VFNMADD231PD Z13, Z16, Z17
+	MOVQ         norms+144(FP), R13
+	IMULQ        R13, R12
+	MOVQ         yPlane+136(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VSUBPD       (DX), Z4, Z17
+	VFNMADD231PD Z17, Z13, Z9
+	VADDPD       (BX)(R10*8), Z9, Z18
+	VSUBPD       (DX)(R13*8), Z17, Z17
+	VFMADD231PD  Z17, Z15, Z18
+	VMULPD       (DX)(R14*8), Z18, Z18
+	VADDPD       (DX)(R12*8), Z16, Z17
+	VFNMADD231PD Z14, Z18, Z17
 	VMINPD       Z17, Z0, Z0
 	VMINPD       (SI), Z17, Z17
-	VADDPD       64(BX)(R10*8), Z10, Z16
-	VSUBPD       64(R13), Z5, Z18
-	VSUBPD       64(R13)(R14*8), Z18, Z18
-	VFMADD231PD  Z18, Z14, Z16
-	VMULPD       64(R13)(R15*8), Z16, Z16
-	VADDPD       64(R13)(R12*8), Z15, Z18
-	VFNMADD231PD Z13, Z16, Z18
+	VSUBPD       64(DX), Z5, Z18
+	VFNMADD231PD Z18, Z13, Z10
+	VADDPD       64(BX)(R10*8), Z10, Z19
+	VSUBPD       64(DX)(R13*8), Z18, Z18
+	VFMADD231PD  Z18, Z15, Z19
+	VMULPD       64(DX)(R14*8), Z19, Z19
+	VADDPD       64(DX)(R12*8), Z16, Z18
+	VFNMADD231PD Z14, Z19, Z18
 	VMINPD       Z18, Z1, Z1
 	VMINPD       Z17, Z18, Z17
-	VADDPD       128(BX)(R10*8), Z11, Z16
-	VSUBPD       128(R13), Z6, Z18
-	VSUBPD       128(R13)(R14*8), Z18, Z18
-	VFMADD231PD  Z18, Z14, Z16
-	VMULPD       128(R13)(R15*8), Z16, Z16
-	VADDPD       128(R13)(R12*8), Z15, Z18
-	VFNMADD231PD Z13, Z16, Z18
+	VSUBPD       128(DX), Z6, Z18
+	VFNMADD231PD Z18, Z13, Z11
+	VADDPD       128(BX)(R10*8), Z11, Z19
+	VSUBPD       128(DX)(R13*8), Z18, Z18
+	VFMADD231PD  Z18, Z15, Z19
+	VMULPD       128(DX)(R14*8), Z19, Z19
+	VADDPD       128(DX)(R12*8), Z16, Z18
+	VFNMADD231PD Z14, Z19, Z18
 	VMINPD       Z18, Z2, Z2
 	VMINPD       Z17, Z18, Z17
-	VADDPD       192(BX)(R10*8), Z12, Z16
-	VSUBPD       192(R13), Z7, Z18
-	VSUBPD       192(R13)(R14*8), Z18, Z18
-	VFMADD231PD  Z18, Z14, Z16
-	VMULPD       192(R13)(R15*8), Z16, Z16
-	VADDPD       192(R13)(R12*8), Z15, Z15
-	VFNMADD231PD Z13, Z16, Z15
-	VMINPD       Z15, Z3, Z3
-	VMINPD       Z17, Z15, Z17
+	VSUBPD       192(DX), Z7, Z18
+	VFNMADD231PD Z18, Z13, Z12
+	VADDPD       192(BX)(R10*8), Z12, Z13
+	VSUBPD       192(DX)(R13*8), Z18, Z18
+	VFMADD231PD  Z18, Z15, Z13
+	VMULPD       192(DX)(R14*8), Z13, Z13
+	VADDPD       192(DX)(R12*8), Z16, Z16
+	VFNMADD231PD Z14, Z13, Z16
+	VMINPD       Z16, Z3, Z3
+	VMINPD       Z17, Z16, Z17
 	VMOVUPS      Z17, (SI)
 	VMOVSD       X0, (DI)
 	VBROADCASTSD 256(DI), Z13
@@ -3385,9 +3915,9 @@ loop7:
 	ADDQ         $+8, DI
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JL           loop7
+	JL           loop9
 
-skip6:
+skip8:
 	MOVQ   R8, R10
 	IMUL3Q $-1, R10, R10
 	LEAQ   (CX)(R10*8), CX
@@ -3396,12 +3926,232 @@ skip6:
 	ADDQ   $+16, DX
 	SUBQ   R9, AX
 	CMPQ   AX, $+1
-	JGE    loop2
+	JGE    loop4
 
-skip1:
+skip3:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
 	VMOVUPS Z3, 192(DI)
+	JMP     join1
+
+skip2:
+	VBROADCASTSD size+152(FP), Z0
+	VBROADCASTSD size+152(FP), Z1
+	VADDPD       Z1, Z0, Z1
+	MOVQ         rows_len+8(FP), AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+72(FP), CX
+	MOVQ         y_base+96(FP), DX
+	MOVQ         sums_base+48(FP), BX
+	MOVQ         rows_base+0(FP), SI
+	MOVQ         columns_base+24(FP), DI
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z2
+	VMOVUPS      128(DI), Z3
+	VMOVUPS      192(DI), Z4
+	MOVQ         window+120(FP), R8
+	MOVQ         R8, R9
+	IMUL3Q       $+32, R9, R9
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(R8*8), CX
+	LEAQ         (DX)(R8*8), DX
+	VMOVUPS      -8(DX), Z5
+	VMOVUPS      56(DX), Z6
+	VMOVUPS      120(DX), Z7
+	VMOVUPS      184(DX), Z8
+	VBROADCASTSD -8(CX), Z9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
+	VXORPS       X13, X13, X13
+	MOVQ         R9, R10
+	CMPQ         AX, R10
+	JGE          skip12
+
+loop13:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z14
+	VSUBPD       Z9, Z14, Z14
+	VSUBPD       (DX), Z5, Z15
+	VFNMADD231PD Z15, Z14, Z10
+	VSUBPD       64(DX), Z6, Z15
+	VFNMADD231PD Z15, Z14, Z11
+	VSUBPD       128(DX), Z7, Z15
+	VFNMADD231PD Z15, Z14, Z12
+	VSUBPD       192(DX), Z8, Z15
+	VFNMADD231PD Z15, Z14, Z13
+	ADDQ         $-32, R10
+	CMPQ         AX, R10
+	JL           loop13
+
+skip12:
+	MOVQ R10, R11
+
+loop14:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z14
+	VSUBPD       Z9, Z14, Z14
+	VSUBPD       (DX), Z5, Z15
+	VFNMADD231PD Z15, Z14, Z10
+	VSUBPD       64(DX), Z6, Z15
+	VFNMADD231PD Z15, Z14, Z11
+	VSUBPD       128(DX), Z7, Z15
+	VFNMADD231PD Z15, Z14, Z12
+	VSUBPD       192(DX), Z8, Z15
+	VFNMADD231PD Z15, Z14, Z13
+	ADDQ         $-32, R10
+	VMOVUPS      Z10, (BX)(R10*8)
+	VMOVUPS      Z11, 64(BX)(R10*8)
+	VMOVUPS      Z12, 128(BX)(R10*8)
+	VMOVUPS      Z13, 192(BX)(R10*8)
+	CMPQ         R10, $+1
+	JGE          loop14
+	LEAQ         (CX)(R8*8), CX
+	LEAQ         (DX)(R8*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z14
+	VSUBPD       Z9, Z14, Z14
+	MOVQ         xPlane+128(FP), R10
+	VADDPD.BCST  (CX)(R10*8), Z14, Z14
+	VBROADCASTSD size+152(FP), Z15
+	VMULPD       Z15, Z14, Z15
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Z14
+	MOVQ         yPlane+136(FP), R10
+	MOVQ         R10, R12
+	ADDQ         R10, R12
+	VSUBPD       (DX), Z5, Z16
+	VSUBPD       (DX)(R10*8), Z16, Z16
+	VFMADD231PD  Z16, Z15, Z10
+	VMULPD       (DX)(R12*8), Z10, Z10
+	VFNMADD213PD Z1, Z14, Z10
+	VMINPD       Z10, Z0, Z0
+	VMINPD       (SI), Z10, Z10
+	VSUBPD       64(DX), Z6, Z16
+	VSUBPD       64(DX)(R10*8), Z16, Z16
+	VFMADD231PD  Z16, Z15, Z11
+	VMULPD       64(DX)(R12*8), Z11, Z11
+	VFNMADD213PD Z1, Z14, Z11
+	VMINPD       Z11, Z2, Z2
+	VMINPD       Z10, Z11, Z10
+	VSUBPD       128(DX), Z7, Z11
+	VSUBPD       128(DX)(R10*8), Z11, Z11
+	VFMADD231PD  Z11, Z15, Z12
+	VMULPD       128(DX)(R12*8), Z12, Z12
+	VFNMADD213PD Z1, Z14, Z12
+	VMINPD       Z12, Z3, Z3
+	VMINPD       Z10, Z12, Z10
+	VSUBPD       192(DX), Z8, Z11
+	VSUBPD       192(DX)(R10*8), Z11, Z11
+	VFMADD231PD  Z11, Z15, Z13
+	VMULPD       192(DX)(R12*8), Z13, Z13
+	VFNMADD213PD Z1, Z13, Z14
+	VMINPD       Z14, Z4, Z4
+	VMINPD       Z10, Z14, Z10
+	VMOVUPS      Z10, (SI)
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 256(DI), Z10
+	VALIGND      $0x02, Z0, Z2, Z0
+	VALIGND      $0x02, Z2, Z3, Z2
+	VALIGND      $0x02, Z3, Z4, Z3
+	VALIGND      $0x02, Z4, Z10, Z4
+	ADDQ         $+64, SI
+	ADDQ         $+8, DI
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
+	VXORPS       X13, X13, X13
+	MOVQ         $+32, R10
+	CMPQ         R10, R11
+	JGE          skip15
+
+loop16:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Z14
+	VSUBPD       Z9, Z14, Z14
+	MOVQ         xPlane+128(FP), R12
+	VADDPD.BCST  (CX)(R12*8), Z14, Z15
+	VBROADCASTSD size+152(FP), Z16
+	VMULPD       Z16, Z15, Z16
+	ADDQ         R12, R12
+	VBROADCASTSD (CX)(R12*8), Z15
+	MOVQ         yPlane+136(FP), R12
+	MOVQ         R12, R13
+	ADDQ         R12, R13
+	VSUBPD       (DX), Z5, Z17
+	VFNMADD231PD Z17, Z14, Z10
+	VADDPD       (BX)(R10*8), Z10, Z18
+	VSUBPD       (DX)(R12*8), Z17, Z17
+	VFMADD231PD  Z17, Z16, Z18
+	VMULPD       (DX)(R13*8), Z18, Z18
+	VFNMADD213PD Z1, Z15, Z18
+	VMINPD       Z18, Z0, Z0
+	VMINPD       (SI), Z18, Z18
+	VSUBPD       64(DX), Z6, Z17
+	VFNMADD231PD Z17, Z14, Z11
+	VADDPD       64(BX)(R10*8), Z11, Z19
+	VSUBPD       64(DX)(R12*8), Z17, Z17
+	VFMADD231PD  Z17, Z16, Z19
+	VMULPD       64(DX)(R13*8), Z19, Z19
+	VFNMADD213PD Z1, Z15, Z19
+	VMINPD       Z19, Z2, Z2
+	VMINPD       Z18, Z19, Z18
+	VSUBPD       128(DX), Z7, Z17
+	VFNMADD231PD Z17, Z14, Z12
+	VADDPD       128(BX)(R10*8), Z12, Z19
+	VSUBPD       128(DX)(R12*8), Z17, Z17
+	VFMADD231PD  Z17, Z16, Z19
+	VMULPD       128(DX)(R13*8), Z19, Z19
+	VFNMADD213PD Z1, Z15, Z19
+	VMINPD       Z19, Z3, Z3
+	VMINPD       Z18, Z19, Z18
+	VSUBPD       192(DX), Z8, Z17
+	VFNMADD231PD Z17, Z14, Z13
+	VADDPD       192(BX)(R10*8), Z13, Z14
+	VSUBPD       192(DX)(R12*8), Z17, Z17
+	VFMADD231PD  Z17, Z16, Z14
+	VMULPD       192(DX)(R13*8), Z14, Z14
+	VFNMADD213PD Z1, Z14, Z15
+	VMINPD       Z15, Z4, Z4
+	VMINPD       Z18, Z15, Z18
+	VMOVUPS      Z18, (SI)
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 256(DI), Z14
+	VALIGND      $0x02, Z0, Z2, Z0
+	VALIGND      $0x02, Z2, Z3, Z2
+	VALIGND      $0x02, Z3, Z4, Z3
+	VALIGND      $0x02, Z4, Z14, Z4
+	ADDQ         $+64, SI
+	ADDQ         $+8, DI
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JL           loop16
+
+skip15:
+	MOVQ   R8, R10
+	IMUL3Q $-1, R10, R10
+	LEAQ   (CX)(R10*8), CX
+	LEAQ   (DX)(R10*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   R9, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z2, 64(DI)
+	VMOVUPS Z3, 128(DI)
+	VMOVUPS Z4, 192(DI)
+
+join1:
 	VZEROUPPER
 	RET

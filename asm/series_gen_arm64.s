@@ -6,10 +6,10 @@
 
 // func slideCorrelationsNEONF32(dst []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 TEXT ·slideCorrelationsNEONF32(SB), NOSPLIT, $0-132
-	MOVD    norms+120(FP), R0
-	CMP     $1, R0
-	BLT     skip2
 	MOVD    dst_base+0(FP), R0
+	MOVD    norms+120(FP), R1
+	CMP     $1, R1
+	BLT     skip2
 	MOVD    dst_len+8(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
@@ -94,86 +94,81 @@ loop7:
 	ADD     R5<<2, R3, R3
 	SUB     $4, R2
 	SUB     $4, R3
-	MOVD    window+96(FP), R7
-	MOVD    $1, R9
-	SUB     R7, R9
-	ADD     R9<<2, R2, R7
-	ADD     R9<<2, R3, R9
-	MOVD    xPlane+104(FP), R10
-	VLD1R   (R7), [V9.S4]
+	VLD1R   (R2), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	ADD     R10<<2, R7, R16
+	MOVD    xPlane+104(FP), R7
+	ADD     R7<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
 	FMOVS   size+128(FP), F9
 	VDUP    V9.S[0], V9.S4
 	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
-	MOVD    R10, R11
-	ADD     R10, R11
-	ADD     R11<<2, R7, R16
+	ADD     R7, R7
+	ADD     R7<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
-	MOVD    norms+120(FP), R11
-	MUL     R11, R10
-	ADD     R10<<2, R7, R16
+	MOVD    xPlane+104(FP), R7
+	MOVD    norms+120(FP), R9
+	MUL     R9, R7
+	ADD     R7<<2, R2, R16
 	VLD1R   (R16), [V11.S4]
 	MOVD    yPlane+112(FP), R7
-	MOVD    norms+120(FP), R10
-	MUL     R10, R7
-	MOVD    yPlane+112(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
-	FMOVQ   0(R9), F12
+	MOVD    norms+120(FP), R9
+	MUL     R9, R7
+	MOVD    yPlane+112(FP), R9
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R3), F12
 	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
 	VFMLA   V9.S4, V13.S4, V5.S4
-	ADD     R11<<2, R9, R16
+	ADD     R10<<2, R3, R16
 	FMOVQ   0(R16), F12
 	WORD    $0x6e2cdcac // FMUL V12.4S, V5.4S, V12.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   0(R16), F5
 	WORD    $0x4e25d565 // FADD V5.4S, V11.4S, V5.4S
 	VFMLS   V12.S4, V10.S4, V5.S4
 	FMOVQ   F5, 0(R0)
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R3), F5
 	WORD    $0x4ea5d425 // FSUB V5.4S, V1.4S, V5.4S
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   16(R16), F12
 	WORD    $0x4eacd4ac // FSUB V12.4S, V5.4S, V12.4S
 	VFMLA   V9.S4, V12.S4, V6.S4
-	ADD     R11<<2, R9, R16
+	ADD     R10<<2, R3, R16
 	FMOVQ   16(R16), F5
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   16(R16), F6
 	WORD    $0x4e26d566 // FADD V6.4S, V11.4S, V6.4S
 	VFMLS   V5.S4, V10.S4, V6.S4
 	FMOVQ   F6, 16(R0)
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R3), F5
 	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V9.S4, V6.S4, V7.S4
-	ADD     R11<<2, R9, R16
+	ADD     R10<<2, R3, R16
 	FMOVQ   32(R16), F5
 	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4e26d566 // FADD V6.4S, V11.4S, V6.4S
 	VFMLS   V5.S4, V10.S4, V6.S4
 	FMOVQ   F6, 32(R0)
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R3), F5
 	WORD    $0x4ea5d465 // FSUB V5.4S, V3.4S, V5.4S
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V9.S4, V6.S4, V8.S4
-	ADD     R11<<2, R9, R16
+	ADD     R10<<2, R3, R16
 	FMOVQ   48(R16), F5
 	WORD    $0x6e25dd05 // FMUL V5.4S, V8.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4e26d566 // FADD V6.4S, V11.4S, V6.4S
 	VFMLS   V5.S4, V10.S4, V6.S4
@@ -192,114 +187,99 @@ loop9:
 	ADD     $4, R3
 	VLD1R   (R2), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	FMOVQ   0(R3), F10
-	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V5.S4
-	FMOVQ   16(R3), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V6.S4
-	FMOVQ   32(R3), F10
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V7.S4
-	FMOVQ   48(R3), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V8.S4
-	MOVD    window+96(FP), R9
-	MOVD    $1, R10
-	SUB     R9, R10
-	ADD     R10<<2, R2, R9
-	ADD     R10<<2, R3, R10
-	MOVD    xPlane+104(FP), R11
-	VLD1R   (R9), [V9.S4]
-	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	ADD     R11<<2, R9, R16
+	MOVD    xPlane+104(FP), R9
+	ADD     R9<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
-	FMOVS   size+128(FP), F9
-	VDUP    V9.S[0], V9.S4
-	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R12<<2, R9, R16
+	FMOVS   size+128(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
+	ADD     R9, R9
+	ADD     R9<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
-	MOVD    norms+120(FP), R12
-	MUL     R12, R11
-	ADD     R11<<2, R9, R16
-	VLD1R   (R16), [V11.S4]
+	MOVD    xPlane+104(FP), R9
+	MOVD    norms+120(FP), R10
+	MUL     R10, R9
+	ADD     R9<<2, R2, R16
+	VLD1R   (R16), [V12.S4]
 	MOVD    yPlane+112(FP), R9
-	MOVD    norms+120(FP), R11
-	MUL     R11, R9
-	MOVD    yPlane+112(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R7<<2, R4, R16
-	FMOVQ   0(R16), F12
-	WORD    $0x4e2cd4ac // FADD V12.4S, V5.4S, V12.4S
-	FMOVQ   0(R10), F13
+	MOVD    norms+120(FP), R10
+	MUL     R10, R9
+	MOVD    yPlane+112(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
+	FMOVQ   0(R3), F13
 	WORD    $0x4eadd40d // FSUB V13.4S, V0.4S, V13.4S
-	ADD     R11<<2, R10, R16
+	VFMLS   V9.S4, V13.S4, V5.S4
+	ADD     R7<<2, R4, R16
 	FMOVQ   0(R16), F14
-	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
-	VFMLA   V9.S4, V14.S4, V12.S4
-	ADD     R12<<2, R10, R16
+	WORD    $0x4e2ed4ae // FADD V14.4S, V5.4S, V14.4S
+	ADD     R10<<2, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V11.S4, V15.S4, V14.S4
+	ADD     R11<<2, R3, R16
 	FMOVQ   0(R16), F13
-	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
-	ADD     R9<<2, R10, R16
-	FMOVQ   0(R16), F12
-	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	VFMLS   V13.S4, V10.S4, V12.S4
-	FMOVQ   F12, 0(R0)
-	ADD     R7<<2, R4, R16
-	FMOVQ   16(R16), F12
-	WORD    $0x4e2cd4cc // FADD V12.4S, V6.4S, V12.4S
-	FMOVQ   16(R10), F13
+	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4e2ed58e // FADD V14.4S, V12.4S, V14.4S
+	VFMLS   V13.S4, V10.S4, V14.S4
+	FMOVQ   F14, 0(R0)
+	FMOVQ   16(R3), F13
 	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
-	ADD     R11<<2, R10, R16
+	VFMLS   V9.S4, V13.S4, V6.S4
+	ADD     R7<<2, R4, R16
 	FMOVQ   16(R16), F14
-	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
-	VFMLA   V9.S4, V14.S4, V12.S4
-	ADD     R12<<2, R10, R16
+	WORD    $0x4e2ed4ce // FADD V14.4S, V6.4S, V14.4S
+	ADD     R10<<2, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V11.S4, V15.S4, V14.S4
+	ADD     R11<<2, R3, R16
 	FMOVQ   16(R16), F13
-	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
-	ADD     R9<<2, R10, R16
-	FMOVQ   16(R16), F12
-	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	VFMLS   V13.S4, V10.S4, V12.S4
-	FMOVQ   F12, 16(R0)
-	ADD     R7<<2, R4, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x4e2cd4ec // FADD V12.4S, V7.4S, V12.4S
-	FMOVQ   32(R10), F13
+	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x4e2ed58e // FADD V14.4S, V12.4S, V14.4S
+	VFMLS   V13.S4, V10.S4, V14.S4
+	FMOVQ   F14, 16(R0)
+	FMOVQ   32(R3), F13
 	WORD    $0x4eadd44d // FSUB V13.4S, V2.4S, V13.4S
-	ADD     R11<<2, R10, R16
-	FMOVQ   32(R16), F14
-	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
-	VFMLA   V9.S4, V14.S4, V12.S4
-	ADD     R12<<2, R10, R16
-	FMOVQ   32(R16), F13
-	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
-	ADD     R9<<2, R10, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	VFMLS   V13.S4, V10.S4, V12.S4
-	FMOVQ   F12, 32(R0)
+	VFMLS   V9.S4, V13.S4, V7.S4
 	ADD     R7<<2, R4, R16
-	FMOVQ   48(R16), F12
-	WORD    $0x4e2cd50c // FADD V12.4S, V8.4S, V12.4S
-	FMOVQ   48(R10), F13
+	FMOVQ   32(R16), F14
+	WORD    $0x4e2ed4ee // FADD V14.4S, V7.4S, V14.4S
+	ADD     R10<<2, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V11.S4, V15.S4, V14.S4
+	ADD     R11<<2, R3, R16
+	FMOVQ   32(R16), F13
+	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x4e2ed58e // FADD V14.4S, V12.4S, V14.4S
+	VFMLS   V13.S4, V10.S4, V14.S4
+	FMOVQ   F14, 32(R0)
+	FMOVQ   48(R3), F13
 	WORD    $0x4eadd46d // FSUB V13.4S, V3.4S, V13.4S
-	ADD     R11<<2, R10, R16
+	VFMLS   V9.S4, V13.S4, V8.S4
+	ADD     R7<<2, R4, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	ADD     R10<<2, R3, R16
 	FMOVQ   48(R16), F14
 	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
-	VFMLA   V9.S4, V14.S4, V12.S4
-	ADD     R12<<2, R10, R16
+	VFMLA   V11.S4, V14.S4, V9.S4
+	ADD     R11<<2, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x6e2bdd2b // FMUL V11.4S, V9.4S, V11.4S
+	ADD     R9<<2, R3, R16
 	FMOVQ   48(R16), F9
-	WORD    $0x6e29dd89 // FMUL V9.4S, V12.4S, V9.4S
-	ADD     R9<<2, R10, R16
-	FMOVQ   48(R16), F12
-	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	VFMLS   V9.S4, V10.S4, V12.S4
-	FMOVQ   F12, 48(R0)
+	WORD    $0x4e29d589 // FADD V9.4S, V12.4S, V9.4S
+	VFMLS   V11.S4, V10.S4, V9.S4
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $16, R7
 	CMP     R8, R7
@@ -322,7 +302,6 @@ skip3:
 	B       join1
 
 skip2:
-	MOVD    dst_base+0(FP), R0
 	MOVD    dst_len+8(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
@@ -407,69 +386,64 @@ loop14:
 	ADD     R5<<2, R3, R3
 	SUB     $4, R2
 	SUB     $4, R3
-	MOVD    window+96(FP), R7
-	MOVD    $1, R9
-	SUB     R7, R9
-	ADD     R9<<2, R2, R7
-	ADD     R9<<2, R3, R9
-	MOVD    xPlane+104(FP), R10
-	VLD1R   (R7), [V9.S4]
+	VLD1R   (R2), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	ADD     R10<<2, R7, R16
+	MOVD    xPlane+104(FP), R7
+	ADD     R7<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
 	FMOVS   size+128(FP), F9
 	VDUP    V9.S[0], V9.S4
 	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
-	ADD     R10, R10
-	ADD     R10<<2, R7, R16
+	ADD     R7, R7
+	ADD     R7<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	MOVD    yPlane+112(FP), R7
-	MOVD    R7, R10
-	ADD     R7, R10
-	FMOVQ   0(R9), F11
+	MOVD    R7, R9
+	ADD     R7, R9
+	FMOVQ   0(R3), F11
 	WORD    $0x4eabd40b // FSUB V11.4S, V0.4S, V11.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   0(R16), F12
 	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
 	VFMLA   V9.S4, V12.S4, V5.S4
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   0(R16), F11
 	WORD    $0x6e2bdcab // FMUL V11.4S, V5.4S, V11.4S
 	FMOVQ   0(R0), F5
 	VFMLS   V11.S4, V10.S4, V5.S4
 	FMOVQ   F5, 0(R0)
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R3), F5
 	WORD    $0x4ea5d425 // FSUB V5.4S, V1.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   16(R16), F11
 	WORD    $0x4eabd4ab // FSUB V11.4S, V5.4S, V11.4S
 	VFMLA   V9.S4, V11.S4, V6.S4
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   16(R16), F5
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
 	FMOVQ   16(R0), F6
 	VFMLS   V5.S4, V10.S4, V6.S4
 	FMOVQ   F6, 16(R0)
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R3), F5
 	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V9.S4, V6.S4, V7.S4
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   32(R16), F5
 	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
 	FMOVQ   32(R0), F6
 	VFMLS   V5.S4, V10.S4, V6.S4
 	FMOVQ   F6, 32(R0)
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R3), F5
 	WORD    $0x4ea5d465 // FSUB V5.4S, V3.4S, V5.4S
-	ADD     R7<<2, R9, R16
+	ADD     R7<<2, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V9.S4, V6.S4, V8.S4
-	ADD     R10<<2, R9, R16
+	ADD     R9<<2, R3, R16
 	FMOVQ   48(R16), F5
 	WORD    $0x6e25dd05 // FMUL V5.4S, V8.4S, V5.4S
 	FMOVQ   48(R0), F6
@@ -489,98 +463,83 @@ loop16:
 	ADD     $4, R3
 	VLD1R   (R2), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	FMOVQ   0(R3), F10
-	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V5.S4
-	FMOVQ   16(R3), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V6.S4
-	FMOVQ   32(R3), F10
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V7.S4
-	FMOVQ   48(R3), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V8.S4
-	MOVD    window+96(FP), R9
-	MOVD    $1, R10
-	SUB     R9, R10
-	ADD     R10<<2, R2, R9
-	ADD     R10<<2, R3, R10
-	MOVD    xPlane+104(FP), R11
-	VLD1R   (R9), [V9.S4]
-	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	ADD     R11<<2, R9, R16
+	MOVD    xPlane+104(FP), R9
+	ADD     R9<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
-	FMOVS   size+128(FP), F9
-	VDUP    V9.S[0], V9.S4
-	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
-	ADD     R11, R11
-	ADD     R11<<2, R9, R16
+	FMOVS   size+128(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
+	ADD     R9, R9
+	ADD     R9<<2, R2, R16
 	VLD1R   (R16), [V10.S4]
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R11
-	ADD     R9, R11
-	ADD     R7<<2, R4, R16
-	FMOVQ   0(R16), F11
-	WORD    $0x4e2bd4ab // FADD V11.4S, V5.4S, V11.4S
-	FMOVQ   0(R10), F12
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R3), F12
 	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
-	ADD     R9<<2, R10, R16
+	VFMLS   V9.S4, V12.S4, V5.S4
+	ADD     R7<<2, R4, R16
 	FMOVQ   0(R16), F13
-	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
-	VFMLA   V9.S4, V13.S4, V11.S4
-	ADD     R11<<2, R10, R16
+	WORD    $0x4e2dd4ad // FADD V13.4S, V5.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V11.S4, V14.S4, V13.S4
+	ADD     R10<<2, R3, R16
 	FMOVQ   0(R16), F12
-	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
-	FMOVQ   0(R0), F11
-	VFMLS   V12.S4, V10.S4, V11.S4
-	FMOVQ   F11, 0(R0)
-	ADD     R7<<2, R4, R16
-	FMOVQ   16(R16), F11
-	WORD    $0x4e2bd4cb // FADD V11.4S, V6.4S, V11.4S
-	FMOVQ   16(R10), F12
+	WORD    $0x6e2cddac // FMUL V12.4S, V13.4S, V12.4S
+	FMOVQ   0(R0), F13
+	VFMLS   V12.S4, V10.S4, V13.S4
+	FMOVQ   F13, 0(R0)
+	FMOVQ   16(R3), F12
 	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
-	ADD     R9<<2, R10, R16
+	VFMLS   V9.S4, V12.S4, V6.S4
+	ADD     R7<<2, R4, R16
 	FMOVQ   16(R16), F13
-	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
-	VFMLA   V9.S4, V13.S4, V11.S4
-	ADD     R11<<2, R10, R16
+	WORD    $0x4e2dd4cd // FADD V13.4S, V6.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V11.S4, V14.S4, V13.S4
+	ADD     R10<<2, R3, R16
 	FMOVQ   16(R16), F12
-	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
-	FMOVQ   16(R0), F11
-	VFMLS   V12.S4, V10.S4, V11.S4
-	FMOVQ   F11, 16(R0)
-	ADD     R7<<2, R4, R16
-	FMOVQ   32(R16), F11
-	WORD    $0x4e2bd4eb // FADD V11.4S, V7.4S, V11.4S
-	FMOVQ   32(R10), F12
+	WORD    $0x6e2cddac // FMUL V12.4S, V13.4S, V12.4S
+	FMOVQ   16(R0), F13
+	VFMLS   V12.S4, V10.S4, V13.S4
+	FMOVQ   F13, 16(R0)
+	FMOVQ   32(R3), F12
 	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
-	ADD     R9<<2, R10, R16
-	FMOVQ   32(R16), F13
-	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
-	VFMLA   V9.S4, V13.S4, V11.S4
-	ADD     R11<<2, R10, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
-	FMOVQ   32(R0), F11
-	VFMLS   V12.S4, V10.S4, V11.S4
-	FMOVQ   F11, 32(R0)
+	VFMLS   V9.S4, V12.S4, V7.S4
 	ADD     R7<<2, R4, R16
-	FMOVQ   48(R16), F11
-	WORD    $0x4e2bd50b // FADD V11.4S, V8.4S, V11.4S
-	FMOVQ   48(R10), F12
+	FMOVQ   32(R16), F13
+	WORD    $0x4e2dd4ed // FADD V13.4S, V7.4S, V13.4S
+	ADD     R9<<2, R3, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V11.S4, V14.S4, V13.S4
+	ADD     R10<<2, R3, R16
+	FMOVQ   32(R16), F12
+	WORD    $0x6e2cddac // FMUL V12.4S, V13.4S, V12.4S
+	FMOVQ   32(R0), F13
+	VFMLS   V12.S4, V10.S4, V13.S4
+	FMOVQ   F13, 32(R0)
+	FMOVQ   48(R3), F12
 	WORD    $0x4eacd46c // FSUB V12.4S, V3.4S, V12.4S
-	ADD     R9<<2, R10, R16
+	VFMLS   V9.S4, V12.S4, V8.S4
+	ADD     R7<<2, R4, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	ADD     R9<<2, R3, R16
 	FMOVQ   48(R16), F13
 	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
-	VFMLA   V9.S4, V13.S4, V11.S4
-	ADD     R11<<2, R10, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x6e29dd69 // FMUL V9.4S, V11.4S, V9.4S
-	FMOVQ   48(R0), F11
-	VFMLS   V9.S4, V10.S4, V11.S4
-	FMOVQ   F11, 48(R0)
+	VFMLA   V11.S4, V13.S4, V9.S4
+	ADD     R10<<2, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x6e2bdd2b // FMUL V11.4S, V9.4S, V11.4S
+	FMOVQ   48(R0), F9
+	VFMLS   V11.S4, V10.S4, V9.S4
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $16, R7
 	CMP     R8, R7
@@ -606,10 +565,10 @@ join1:
 
 // func slideCorrelationsNEONF64(dst []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 TEXT ·slideCorrelationsNEONF64(SB), NOSPLIT, $0-136
-	MOVD    norms+120(FP), R0
-	CMP     $1, R0
-	BLT     skip2
 	MOVD    dst_base+0(FP), R0
+	MOVD    norms+120(FP), R1
+	CMP     $1, R1
+	BLT     skip2
 	MOVD    dst_len+8(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
@@ -694,86 +653,81 @@ loop7:
 	ADD     R5<<3, R3, R3
 	SUB     $8, R2
 	SUB     $8, R3
-	MOVD    window+96(FP), R7
-	MOVD    $1, R9
-	SUB     R7, R9
-	ADD     R9<<3, R2, R7
-	ADD     R9<<3, R3, R9
-	MOVD    xPlane+104(FP), R10
-	VLD1R   (R7), [V9.D2]
+	VLD1R   (R2), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	ADD     R10<<3, R7, R16
+	MOVD    xPlane+104(FP), R7
+	ADD     R7<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
 	FMOVD   size+128(FP), F9
 	VDUP    V9.D[0], V9.D2
 	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
-	MOVD    R10, R11
-	ADD     R10, R11
-	ADD     R11<<3, R7, R16
+	ADD     R7, R7
+	ADD     R7<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
-	MOVD    norms+120(FP), R11
-	MUL     R11, R10
-	ADD     R10<<3, R7, R16
+	MOVD    xPlane+104(FP), R7
+	MOVD    norms+120(FP), R9
+	MUL     R9, R7
+	ADD     R7<<3, R2, R16
 	VLD1R   (R16), [V11.D2]
 	MOVD    yPlane+112(FP), R7
-	MOVD    norms+120(FP), R10
-	MUL     R10, R7
-	MOVD    yPlane+112(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
-	FMOVQ   0(R9), F12
+	MOVD    norms+120(FP), R9
+	MUL     R9, R7
+	MOVD    yPlane+112(FP), R9
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R3), F12
 	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
 	VFMLA   V9.D2, V13.D2, V5.D2
-	ADD     R11<<3, R9, R16
+	ADD     R10<<3, R3, R16
 	FMOVQ   0(R16), F12
 	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   0(R16), F5
 	WORD    $0x4e65d565 // FADD V5.2D, V11.2D, V5.2D
 	VFMLS   V12.D2, V10.D2, V5.D2
 	FMOVQ   F5, 0(R0)
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R3), F5
 	WORD    $0x4ee5d425 // FSUB V5.2D, V1.2D, V5.2D
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   16(R16), F12
 	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
 	VFMLA   V9.D2, V12.D2, V6.D2
-	ADD     R11<<3, R9, R16
+	ADD     R10<<3, R3, R16
 	FMOVQ   16(R16), F5
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   16(R16), F6
 	WORD    $0x4e66d566 // FADD V6.2D, V11.2D, V6.2D
 	VFMLS   V5.D2, V10.D2, V6.D2
 	FMOVQ   F6, 16(R0)
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R3), F5
 	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V9.D2, V6.D2, V7.D2
-	ADD     R11<<3, R9, R16
+	ADD     R10<<3, R3, R16
 	FMOVQ   32(R16), F5
 	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4e66d566 // FADD V6.2D, V11.2D, V6.2D
 	VFMLS   V5.D2, V10.D2, V6.D2
 	FMOVQ   F6, 32(R0)
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R3), F5
 	WORD    $0x4ee5d465 // FSUB V5.2D, V3.2D, V5.2D
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V9.D2, V6.D2, V8.D2
-	ADD     R11<<3, R9, R16
+	ADD     R10<<3, R3, R16
 	FMOVQ   48(R16), F5
 	WORD    $0x6e65dd05 // FMUL V5.2D, V8.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4e66d566 // FADD V6.2D, V11.2D, V6.2D
 	VFMLS   V5.D2, V10.D2, V6.D2
@@ -792,114 +746,99 @@ loop9:
 	ADD     $8, R3
 	VLD1R   (R2), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	FMOVQ   0(R3), F10
-	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V5.D2
-	FMOVQ   16(R3), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V6.D2
-	FMOVQ   32(R3), F10
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V7.D2
-	FMOVQ   48(R3), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V8.D2
-	MOVD    window+96(FP), R9
-	MOVD    $1, R10
-	SUB     R9, R10
-	ADD     R10<<3, R2, R9
-	ADD     R10<<3, R3, R10
-	MOVD    xPlane+104(FP), R11
-	VLD1R   (R9), [V9.D2]
-	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	ADD     R11<<3, R9, R16
+	MOVD    xPlane+104(FP), R9
+	ADD     R9<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
-	FMOVD   size+128(FP), F9
-	VDUP    V9.D[0], V9.D2
-	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R12<<3, R9, R16
+	FMOVD   size+128(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
+	ADD     R9, R9
+	ADD     R9<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
-	MOVD    norms+120(FP), R12
-	MUL     R12, R11
-	ADD     R11<<3, R9, R16
-	VLD1R   (R16), [V11.D2]
+	MOVD    xPlane+104(FP), R9
+	MOVD    norms+120(FP), R10
+	MUL     R10, R9
+	ADD     R9<<3, R2, R16
+	VLD1R   (R16), [V12.D2]
 	MOVD    yPlane+112(FP), R9
-	MOVD    norms+120(FP), R11
-	MUL     R11, R9
-	MOVD    yPlane+112(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R7<<3, R4, R16
-	FMOVQ   0(R16), F12
-	WORD    $0x4e6cd4ac // FADD V12.2D, V5.2D, V12.2D
-	FMOVQ   0(R10), F13
+	MOVD    norms+120(FP), R10
+	MUL     R10, R9
+	MOVD    yPlane+112(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
+	FMOVQ   0(R3), F13
 	WORD    $0x4eedd40d // FSUB V13.2D, V0.2D, V13.2D
-	ADD     R11<<3, R10, R16
+	VFMLS   V9.D2, V13.D2, V5.D2
+	ADD     R7<<3, R4, R16
 	FMOVQ   0(R16), F14
-	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
-	VFMLA   V9.D2, V14.D2, V12.D2
-	ADD     R12<<3, R10, R16
+	WORD    $0x4e6ed4ae // FADD V14.2D, V5.2D, V14.2D
+	ADD     R10<<3, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V11.D2, V15.D2, V14.D2
+	ADD     R11<<3, R3, R16
 	FMOVQ   0(R16), F13
-	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
-	ADD     R9<<3, R10, R16
-	FMOVQ   0(R16), F12
-	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	VFMLS   V13.D2, V10.D2, V12.D2
-	FMOVQ   F12, 0(R0)
-	ADD     R7<<3, R4, R16
-	FMOVQ   16(R16), F12
-	WORD    $0x4e6cd4cc // FADD V12.2D, V6.2D, V12.2D
-	FMOVQ   16(R10), F13
+	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4e6ed58e // FADD V14.2D, V12.2D, V14.2D
+	VFMLS   V13.D2, V10.D2, V14.D2
+	FMOVQ   F14, 0(R0)
+	FMOVQ   16(R3), F13
 	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
-	ADD     R11<<3, R10, R16
+	VFMLS   V9.D2, V13.D2, V6.D2
+	ADD     R7<<3, R4, R16
 	FMOVQ   16(R16), F14
-	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
-	VFMLA   V9.D2, V14.D2, V12.D2
-	ADD     R12<<3, R10, R16
+	WORD    $0x4e6ed4ce // FADD V14.2D, V6.2D, V14.2D
+	ADD     R10<<3, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V11.D2, V15.D2, V14.D2
+	ADD     R11<<3, R3, R16
 	FMOVQ   16(R16), F13
-	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
-	ADD     R9<<3, R10, R16
-	FMOVQ   16(R16), F12
-	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	VFMLS   V13.D2, V10.D2, V12.D2
-	FMOVQ   F12, 16(R0)
-	ADD     R7<<3, R4, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x4e6cd4ec // FADD V12.2D, V7.2D, V12.2D
-	FMOVQ   32(R10), F13
+	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x4e6ed58e // FADD V14.2D, V12.2D, V14.2D
+	VFMLS   V13.D2, V10.D2, V14.D2
+	FMOVQ   F14, 16(R0)
+	FMOVQ   32(R3), F13
 	WORD    $0x4eedd44d // FSUB V13.2D, V2.2D, V13.2D
-	ADD     R11<<3, R10, R16
-	FMOVQ   32(R16), F14
-	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
-	VFMLA   V9.D2, V14.D2, V12.D2
-	ADD     R12<<3, R10, R16
-	FMOVQ   32(R16), F13
-	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
-	ADD     R9<<3, R10, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	VFMLS   V13.D2, V10.D2, V12.D2
-	FMOVQ   F12, 32(R0)
+	VFMLS   V9.D2, V13.D2, V7.D2
 	ADD     R7<<3, R4, R16
-	FMOVQ   48(R16), F12
-	WORD    $0x4e6cd50c // FADD V12.2D, V8.2D, V12.2D
-	FMOVQ   48(R10), F13
+	FMOVQ   32(R16), F14
+	WORD    $0x4e6ed4ee // FADD V14.2D, V7.2D, V14.2D
+	ADD     R10<<3, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V11.D2, V15.D2, V14.D2
+	ADD     R11<<3, R3, R16
+	FMOVQ   32(R16), F13
+	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x4e6ed58e // FADD V14.2D, V12.2D, V14.2D
+	VFMLS   V13.D2, V10.D2, V14.D2
+	FMOVQ   F14, 32(R0)
+	FMOVQ   48(R3), F13
 	WORD    $0x4eedd46d // FSUB V13.2D, V3.2D, V13.2D
-	ADD     R11<<3, R10, R16
+	VFMLS   V9.D2, V13.D2, V8.D2
+	ADD     R7<<3, R4, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	ADD     R10<<3, R3, R16
 	FMOVQ   48(R16), F14
 	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
-	VFMLA   V9.D2, V14.D2, V12.D2
-	ADD     R12<<3, R10, R16
+	VFMLA   V11.D2, V14.D2, V9.D2
+	ADD     R11<<3, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x6e6bdd2b // FMUL V11.2D, V9.2D, V11.2D
+	ADD     R9<<3, R3, R16
 	FMOVQ   48(R16), F9
-	WORD    $0x6e69dd89 // FMUL V9.2D, V12.2D, V9.2D
-	ADD     R9<<3, R10, R16
-	FMOVQ   48(R16), F12
-	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	VFMLS   V9.D2, V10.D2, V12.D2
-	FMOVQ   F12, 48(R0)
+	WORD    $0x4e69d589 // FADD V9.2D, V12.2D, V9.2D
+	VFMLS   V11.D2, V10.D2, V9.D2
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $8, R7
 	CMP     R8, R7
@@ -922,7 +861,6 @@ skip3:
 	B       join1
 
 skip2:
-	MOVD    dst_base+0(FP), R0
 	MOVD    dst_len+8(FP), R1
 	MOVD    x_base+48(FP), R2
 	MOVD    y_base+72(FP), R3
@@ -1007,69 +945,64 @@ loop14:
 	ADD     R5<<3, R3, R3
 	SUB     $8, R2
 	SUB     $8, R3
-	MOVD    window+96(FP), R7
-	MOVD    $1, R9
-	SUB     R7, R9
-	ADD     R9<<3, R2, R7
-	ADD     R9<<3, R3, R9
-	MOVD    xPlane+104(FP), R10
-	VLD1R   (R7), [V9.D2]
+	VLD1R   (R2), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	ADD     R10<<3, R7, R16
+	MOVD    xPlane+104(FP), R7
+	ADD     R7<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
 	FMOVD   size+128(FP), F9
 	VDUP    V9.D[0], V9.D2
 	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
-	ADD     R10, R10
-	ADD     R10<<3, R7, R16
+	ADD     R7, R7
+	ADD     R7<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	MOVD    yPlane+112(FP), R7
-	MOVD    R7, R10
-	ADD     R7, R10
-	FMOVQ   0(R9), F11
+	MOVD    R7, R9
+	ADD     R7, R9
+	FMOVQ   0(R3), F11
 	WORD    $0x4eebd40b // FSUB V11.2D, V0.2D, V11.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   0(R16), F12
 	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
 	VFMLA   V9.D2, V12.D2, V5.D2
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   0(R16), F11
 	WORD    $0x6e6bdcab // FMUL V11.2D, V5.2D, V11.2D
 	FMOVQ   0(R0), F5
 	VFMLS   V11.D2, V10.D2, V5.D2
 	FMOVQ   F5, 0(R0)
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R3), F5
 	WORD    $0x4ee5d425 // FSUB V5.2D, V1.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   16(R16), F11
 	WORD    $0x4eebd4ab // FSUB V11.2D, V5.2D, V11.2D
 	VFMLA   V9.D2, V11.D2, V6.D2
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   16(R16), F5
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
 	FMOVQ   16(R0), F6
 	VFMLS   V5.D2, V10.D2, V6.D2
 	FMOVQ   F6, 16(R0)
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R3), F5
 	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   32(R16), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V9.D2, V6.D2, V7.D2
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   32(R16), F5
 	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
 	FMOVQ   32(R0), F6
 	VFMLS   V5.D2, V10.D2, V6.D2
 	FMOVQ   F6, 32(R0)
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R3), F5
 	WORD    $0x4ee5d465 // FSUB V5.2D, V3.2D, V5.2D
-	ADD     R7<<3, R9, R16
+	ADD     R7<<3, R3, R16
 	FMOVQ   48(R16), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V9.D2, V6.D2, V8.D2
-	ADD     R10<<3, R9, R16
+	ADD     R9<<3, R3, R16
 	FMOVQ   48(R16), F5
 	WORD    $0x6e65dd05 // FMUL V5.2D, V8.2D, V5.2D
 	FMOVQ   48(R0), F6
@@ -1089,98 +1022,83 @@ loop16:
 	ADD     $8, R3
 	VLD1R   (R2), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	FMOVQ   0(R3), F10
-	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V5.D2
-	FMOVQ   16(R3), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V6.D2
-	FMOVQ   32(R3), F10
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V7.D2
-	FMOVQ   48(R3), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V8.D2
-	MOVD    window+96(FP), R9
-	MOVD    $1, R10
-	SUB     R9, R10
-	ADD     R10<<3, R2, R9
-	ADD     R10<<3, R3, R10
-	MOVD    xPlane+104(FP), R11
-	VLD1R   (R9), [V9.D2]
-	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	ADD     R11<<3, R9, R16
+	MOVD    xPlane+104(FP), R9
+	ADD     R9<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
-	FMOVD   size+128(FP), F9
-	VDUP    V9.D[0], V9.D2
-	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
-	ADD     R11, R11
-	ADD     R11<<3, R9, R16
+	FMOVD   size+128(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
+	ADD     R9, R9
+	ADD     R9<<3, R2, R16
 	VLD1R   (R16), [V10.D2]
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R11
-	ADD     R9, R11
-	ADD     R7<<3, R4, R16
-	FMOVQ   0(R16), F11
-	WORD    $0x4e6bd4ab // FADD V11.2D, V5.2D, V11.2D
-	FMOVQ   0(R10), F12
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R3), F12
 	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
-	ADD     R9<<3, R10, R16
+	VFMLS   V9.D2, V12.D2, V5.D2
+	ADD     R7<<3, R4, R16
 	FMOVQ   0(R16), F13
-	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
-	VFMLA   V9.D2, V13.D2, V11.D2
-	ADD     R11<<3, R10, R16
+	WORD    $0x4e6dd4ad // FADD V13.2D, V5.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V11.D2, V14.D2, V13.D2
+	ADD     R10<<3, R3, R16
 	FMOVQ   0(R16), F12
-	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
-	FMOVQ   0(R0), F11
-	VFMLS   V12.D2, V10.D2, V11.D2
-	FMOVQ   F11, 0(R0)
-	ADD     R7<<3, R4, R16
-	FMOVQ   16(R16), F11
-	WORD    $0x4e6bd4cb // FADD V11.2D, V6.2D, V11.2D
-	FMOVQ   16(R10), F12
+	WORD    $0x6e6cddac // FMUL V12.2D, V13.2D, V12.2D
+	FMOVQ   0(R0), F13
+	VFMLS   V12.D2, V10.D2, V13.D2
+	FMOVQ   F13, 0(R0)
+	FMOVQ   16(R3), F12
 	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
-	ADD     R9<<3, R10, R16
+	VFMLS   V9.D2, V12.D2, V6.D2
+	ADD     R7<<3, R4, R16
 	FMOVQ   16(R16), F13
-	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
-	VFMLA   V9.D2, V13.D2, V11.D2
-	ADD     R11<<3, R10, R16
+	WORD    $0x4e6dd4cd // FADD V13.2D, V6.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V11.D2, V14.D2, V13.D2
+	ADD     R10<<3, R3, R16
 	FMOVQ   16(R16), F12
-	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
-	FMOVQ   16(R0), F11
-	VFMLS   V12.D2, V10.D2, V11.D2
-	FMOVQ   F11, 16(R0)
-	ADD     R7<<3, R4, R16
-	FMOVQ   32(R16), F11
-	WORD    $0x4e6bd4eb // FADD V11.2D, V7.2D, V11.2D
-	FMOVQ   32(R10), F12
+	WORD    $0x6e6cddac // FMUL V12.2D, V13.2D, V12.2D
+	FMOVQ   16(R0), F13
+	VFMLS   V12.D2, V10.D2, V13.D2
+	FMOVQ   F13, 16(R0)
+	FMOVQ   32(R3), F12
 	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
-	ADD     R9<<3, R10, R16
-	FMOVQ   32(R16), F13
-	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
-	VFMLA   V9.D2, V13.D2, V11.D2
-	ADD     R11<<3, R10, R16
-	FMOVQ   32(R16), F12
-	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
-	FMOVQ   32(R0), F11
-	VFMLS   V12.D2, V10.D2, V11.D2
-	FMOVQ   F11, 32(R0)
+	VFMLS   V9.D2, V12.D2, V7.D2
 	ADD     R7<<3, R4, R16
-	FMOVQ   48(R16), F11
-	WORD    $0x4e6bd50b // FADD V11.2D, V8.2D, V11.2D
-	FMOVQ   48(R10), F12
+	FMOVQ   32(R16), F13
+	WORD    $0x4e6dd4ed // FADD V13.2D, V7.2D, V13.2D
+	ADD     R9<<3, R3, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V11.D2, V14.D2, V13.D2
+	ADD     R10<<3, R3, R16
+	FMOVQ   32(R16), F12
+	WORD    $0x6e6cddac // FMUL V12.2D, V13.2D, V12.2D
+	FMOVQ   32(R0), F13
+	VFMLS   V12.D2, V10.D2, V13.D2
+	FMOVQ   F13, 32(R0)
+	FMOVQ   48(R3), F12
 	WORD    $0x4eecd46c // FSUB V12.2D, V3.2D, V12.2D
-	ADD     R9<<3, R10, R16
+	VFMLS   V9.D2, V12.D2, V8.D2
+	ADD     R7<<3, R4, R16
+	FMOVQ   48(R16), F9
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	ADD     R9<<3, R3, R16
 	FMOVQ   48(R16), F13
 	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
-	VFMLA   V9.D2, V13.D2, V11.D2
-	ADD     R11<<3, R10, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x6e69dd69 // FMUL V9.2D, V11.2D, V9.2D
-	FMOVQ   48(R0), F11
-	VFMLS   V9.D2, V10.D2, V11.D2
-	FMOVQ   F11, 48(R0)
+	VFMLA   V11.D2, V13.D2, V9.D2
+	ADD     R10<<3, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x6e6bdd2b // FMUL V11.2D, V9.2D, V11.2D
+	FMOVQ   48(R0), F9
+	VFMLS   V11.D2, V10.D2, V9.D2
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $8, R7
 	CMP     R8, R7
@@ -1321,40 +1239,40 @@ loop7:
 	ADD     $4, R1
 	ADD     $4, R2
 	VLD1R   (R1), [V8.S4]
-	FMOVQ   0(R2), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V9.S4, V9.S4, V4.S4
-	FMOVQ   16(R2), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V9.S4, V9.S4, V5.S4
-	FMOVQ   32(R2), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V9.S4, V9.S4, V6.S4
-	FMOVQ   48(R2), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V9.S4, V9.S4, V7.S4
-	FMOVQ   0(R4), F8
+	FMOVQ   0(R4), F9
+	FMOVQ   0(R2), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V4.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e29d489 // FADD V9.4S, V4.4S, V9.4S
-	WORD    $0x4ea9f400 // FMIN V0.4S, V0.4S, V9.4S
-	WORD    $0x4ea8f528 // FMIN V8.4S, V9.4S, V8.4S
+	FMOVQ   0(R16), F10
+	WORD    $0x4e2ad48a // FADD V10.4S, V4.4S, V10.4S
+	WORD    $0x4eaaf400 // FMIN V0.4S, V0.4S, V10.4S
+	WORD    $0x4ea9f549 // FMIN V9.4S, V10.4S, V9.4S
+	FMOVQ   16(R2), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V5.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e29d4a9 // FADD V9.4S, V5.4S, V9.4S
-	WORD    $0x4ea9f421 // FMIN V1.4S, V1.4S, V9.4S
-	WORD    $0x4ea8f528 // FMIN V8.4S, V9.4S, V8.4S
+	FMOVQ   16(R16), F10
+	WORD    $0x4e2ad4aa // FADD V10.4S, V5.4S, V10.4S
+	WORD    $0x4eaaf421 // FMIN V1.4S, V1.4S, V10.4S
+	WORD    $0x4ea9f549 // FMIN V9.4S, V10.4S, V9.4S
+	FMOVQ   32(R2), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V6.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
-	WORD    $0x4ea9f442 // FMIN V2.4S, V2.4S, V9.4S
-	WORD    $0x4ea8f528 // FMIN V8.4S, V9.4S, V8.4S
+	FMOVQ   32(R16), F10
+	WORD    $0x4e2ad4ca // FADD V10.4S, V6.4S, V10.4S
+	WORD    $0x4eaaf442 // FMIN V2.4S, V2.4S, V10.4S
+	WORD    $0x4ea9f549 // FMIN V9.4S, V10.4S, V9.4S
+	FMOVQ   48(R2), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V7.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
-	WORD    $0x4ea9f463 // FMIN V3.4S, V3.4S, V9.4S
-	WORD    $0x4ea8f528 // FMIN V8.4S, V9.4S, V8.4S
-	FMOVQ   F8, 0(R4)
+	FMOVQ   48(R16), F8
+	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
+	WORD    $0x4ea8f463 // FMIN V3.4S, V3.4S, V8.4S
+	WORD    $0x4ea9f509 // FMIN V9.4S, V8.4S, V9.4S
+	FMOVQ   F9, 0(R4)
 	FMOVS   F0, 0(R5)
 	ADD     $64, R5, R16
 	VLD1R   (R16), [V8.S4]
@@ -1504,40 +1422,40 @@ loop7:
 	ADD     $8, R1
 	ADD     $8, R2
 	VLD1R   (R1), [V8.D2]
-	FMOVQ   0(R2), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V9.D2, V9.D2, V4.D2
-	FMOVQ   16(R2), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V9.D2, V9.D2, V5.D2
-	FMOVQ   32(R2), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V9.D2, V9.D2, V6.D2
-	FMOVQ   48(R2), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V9.D2, V9.D2, V7.D2
-	FMOVQ   0(R4), F8
+	FMOVQ   0(R4), F9
+	FMOVQ   0(R2), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V4.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e69d489 // FADD V9.2D, V4.2D, V9.2D
-	WORD    $0x4ee9f400 // FMIN V0.2D, V0.2D, V9.2D
-	WORD    $0x4ee8f528 // FMIN V8.2D, V9.2D, V8.2D
+	FMOVQ   0(R16), F10
+	WORD    $0x4e6ad48a // FADD V10.2D, V4.2D, V10.2D
+	WORD    $0x4eeaf400 // FMIN V0.2D, V0.2D, V10.2D
+	WORD    $0x4ee9f549 // FMIN V9.2D, V10.2D, V9.2D
+	FMOVQ   16(R2), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V5.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
-	WORD    $0x4ee9f421 // FMIN V1.2D, V1.2D, V9.2D
-	WORD    $0x4ee8f528 // FMIN V8.2D, V9.2D, V8.2D
+	FMOVQ   16(R16), F10
+	WORD    $0x4e6ad4aa // FADD V10.2D, V5.2D, V10.2D
+	WORD    $0x4eeaf421 // FMIN V1.2D, V1.2D, V10.2D
+	WORD    $0x4ee9f549 // FMIN V9.2D, V10.2D, V9.2D
+	FMOVQ   32(R2), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V6.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
-	WORD    $0x4ee9f442 // FMIN V2.2D, V2.2D, V9.2D
-	WORD    $0x4ee8f528 // FMIN V8.2D, V9.2D, V8.2D
+	FMOVQ   32(R16), F10
+	WORD    $0x4e6ad4ca // FADD V10.2D, V6.2D, V10.2D
+	WORD    $0x4eeaf442 // FMIN V2.2D, V2.2D, V10.2D
+	WORD    $0x4ee9f549 // FMIN V9.2D, V10.2D, V9.2D
+	FMOVQ   48(R2), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V7.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
-	WORD    $0x4ee9f463 // FMIN V3.2D, V3.2D, V9.2D
-	WORD    $0x4ee8f528 // FMIN V8.2D, V9.2D, V8.2D
-	FMOVQ   F8, 0(R4)
+	FMOVQ   48(R16), F8
+	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
+	WORD    $0x4ee8f463 // FMIN V3.2D, V3.2D, V8.2D
+	WORD    $0x4ee9f509 // FMIN V9.2D, V8.2D, V9.2D
+	FMOVQ   F9, 0(R4)
 	FMOVD   F0, 0(R5)
 	ADD     $64, R5, R16
 	VLD1R   (R16), [V8.D2]
@@ -1570,8 +1488,11 @@ skip1:
 	FMOVQ   F3, 48(R5)
 	RET
 
-// func leastCorrelationsNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, size float32)
-TEXT ·leastCorrelationsNEONF32(SB), NOSPLIT, $0-148
+// func leastCorrelationsNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+TEXT ·leastCorrelationsNEONF32(SB), NOSPLIT, $0-156
+	MOVD    norms+144(FP), R0
+	CMP     $1, R0
+	BLT     skip2
 	MOVD    rows_len+8(FP), R0
 	MOVD    $4, R1
 	MUL     R1, R0
@@ -1589,9 +1510,9 @@ TEXT ·leastCorrelationsNEONF32(SB), NOSPLIT, $0-148
 	MOVD    $16, R8
 	MUL     R8, R7
 	CMP     $1, R0
-	BLT     skip1
+	BLT     skip3
 
-loop2:
+loop4:
 	ADD     R6<<2, R1, R1
 	ADD     R6<<2, R2, R2
 	FMOVQ   -4(R2), F4
@@ -1606,9 +1527,9 @@ loop2:
 	VMOVI   $0, V12.B16
 	MOVD    R7, R8
 	CMP     R8, R0
-	BGE     skip3
+	BGE     skip5
 
-loop4:
+loop6:
 	SUB     $4, R1
 	SUB     $4, R2
 	VLD1R   (R1), [V13.S4]
@@ -1627,12 +1548,12 @@ loop4:
 	VFMLS   V13.S4, V14.S4, V12.S4
 	SUB     $16, R8
 	CMP     R8, R0
-	BLT     loop4
+	BLT     loop6
 
-skip3:
+skip5:
 	MOVD    R8, R9
 
-loop5:
+loop7:
 	SUB     $4, R1
 	SUB     $4, R2
 	VLD1R   (R1), [V13.S4]
@@ -1659,95 +1580,90 @@ loop5:
 	ADD     R8<<2, R3, R16
 	FMOVQ   F12, 48(R16)
 	CMP     $1, R8
-	BGE     loop5
+	BGE     loop7
 	ADD     R6<<2, R1, R1
 	ADD     R6<<2, R2, R2
 	SUB     $4, R1
 	SUB     $4, R2
-	MOVD    window+120(FP), R8
-	MOVD    $1, R10
-	SUB     R8, R10
-	ADD     R10<<2, R1, R8
-	ADD     R10<<2, R2, R10
-	MOVD    xPlane+128(FP), R11
-	VLD1R   (R8), [V13.S4]
+	VLD1R   (R1), [V13.S4]
 	WORD    $0x4ea8d5ad // FSUB V13.4S, V13.4S, V8.4S
-	ADD     R11<<2, R8, R16
+	MOVD    xPlane+128(FP), R8
+	ADD     R8<<2, R1, R16
 	VLD1R   (R16), [V14.S4]
 	WORD    $0x4e2ed5ae // FADD V14.4S, V13.4S, V14.4S
-	FMOVS   size+144(FP), F13
+	FMOVS   size+152(FP), F13
 	VDUP    V13.S[0], V13.S4
 	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R12<<2, R8, R16
+	ADD     R8, R8
+	ADD     R8<<2, R1, R16
 	VLD1R   (R16), [V14.S4]
-	MOVD    $3, R12
-	MUL     R12, R11
-	ADD     R11<<2, R8, R16
+	MOVD    xPlane+128(FP), R8
+	MOVD    norms+144(FP), R10
+	MUL     R10, R8
+	ADD     R8<<2, R1, R16
 	VLD1R   (R16), [V15.S4]
 	MOVD    yPlane+136(FP), R8
-	MOVD    $3, R11
-	MUL     R11, R8
-	MOVD    yPlane+136(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    norms+144(FP), R10
+	MUL     R10, R8
+	MOVD    yPlane+136(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
 	FMOVQ   0(R4), F16
-	FMOVQ   0(R10), F17
+	FMOVQ   0(R2), F17
 	WORD    $0x4eb1d491 // FSUB V17.4S, V4.4S, V17.4S
-	ADD     R11<<2, R10, R16
+	ADD     R10<<2, R2, R16
 	FMOVQ   0(R16), F18
 	WORD    $0x4eb2d632 // FSUB V18.4S, V17.4S, V18.4S
 	VFMLA   V13.S4, V18.S4, V9.S4
-	ADD     R12<<2, R10, R16
+	ADD     R11<<2, R2, R16
 	FMOVQ   0(R16), F17
 	WORD    $0x6e31dd31 // FMUL V17.4S, V9.4S, V17.4S
-	ADD     R8<<2, R10, R16
+	ADD     R8<<2, R2, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4e29d5e9 // FADD V9.4S, V15.4S, V9.4S
 	VFMLS   V17.S4, V14.S4, V9.S4
 	WORD    $0x4ea9f400 // FMIN V0.4S, V0.4S, V9.4S
 	WORD    $0x4eb0f530 // FMIN V16.4S, V9.4S, V16.4S
-	FMOVQ   16(R10), F9
+	FMOVQ   16(R2), F9
 	WORD    $0x4ea9d4a9 // FSUB V9.4S, V5.4S, V9.4S
-	ADD     R11<<2, R10, R16
+	ADD     R10<<2, R2, R16
 	FMOVQ   16(R16), F17
 	WORD    $0x4eb1d531 // FSUB V17.4S, V9.4S, V17.4S
 	VFMLA   V13.S4, V17.S4, V10.S4
-	ADD     R12<<2, R10, R16
+	ADD     R11<<2, R2, R16
 	FMOVQ   16(R16), F9
 	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
-	ADD     R8<<2, R10, R16
+	ADD     R8<<2, R2, R16
 	FMOVQ   16(R16), F10
 	WORD    $0x4e2ad5ea // FADD V10.4S, V15.4S, V10.4S
 	VFMLS   V9.S4, V14.S4, V10.S4
 	WORD    $0x4eaaf421 // FMIN V1.4S, V1.4S, V10.4S
 	WORD    $0x4eb0f550 // FMIN V16.4S, V10.4S, V16.4S
-	FMOVQ   32(R10), F9
+	FMOVQ   32(R2), F9
 	WORD    $0x4ea9d4c9 // FSUB V9.4S, V6.4S, V9.4S
-	ADD     R11<<2, R10, R16
+	ADD     R10<<2, R2, R16
 	FMOVQ   32(R16), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V13.S4, V10.S4, V11.S4
-	ADD     R12<<2, R10, R16
+	ADD     R11<<2, R2, R16
 	FMOVQ   32(R16), F9
 	WORD    $0x6e29dd69 // FMUL V9.4S, V11.4S, V9.4S
-	ADD     R8<<2, R10, R16
+	ADD     R8<<2, R2, R16
 	FMOVQ   32(R16), F10
 	WORD    $0x4e2ad5ea // FADD V10.4S, V15.4S, V10.4S
 	VFMLS   V9.S4, V14.S4, V10.S4
 	WORD    $0x4eaaf442 // FMIN V2.4S, V2.4S, V10.4S
 	WORD    $0x4eb0f550 // FMIN V16.4S, V10.4S, V16.4S
-	FMOVQ   48(R10), F9
+	FMOVQ   48(R2), F9
 	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
-	ADD     R11<<2, R10, R16
+	ADD     R10<<2, R2, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V13.S4, V10.S4, V12.S4
-	ADD     R12<<2, R10, R16
+	ADD     R11<<2, R2, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x6e29dd89 // FMUL V9.4S, V12.4S, V9.4S
-	ADD     R8<<2, R10, R16
+	ADD     R8<<2, R2, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4e2ad5ea // FADD V10.4S, V15.4S, V10.4S
 	VFMLS   V9.S4, V14.S4, V10.S4
@@ -1769,127 +1685,112 @@ loop5:
 	VMOVI   $0, V12.B16
 	MOVD    $16, R8
 	CMP     R9, R8
-	BGE     skip6
+	BGE     skip8
 
-loop7:
+loop9:
 	ADD     $4, R1
 	ADD     $4, R2
 	VLD1R   (R1), [V13.S4]
 	WORD    $0x4ea8d5ad // FSUB V13.4S, V13.4S, V8.4S
-	FMOVQ   0(R2), F14
-	WORD    $0x4eaed48e // FSUB V14.4S, V4.4S, V14.4S
-	VFMLS   V13.S4, V14.S4, V9.S4
-	FMOVQ   16(R2), F14
-	WORD    $0x4eaed4ae // FSUB V14.4S, V5.4S, V14.4S
-	VFMLS   V13.S4, V14.S4, V10.S4
-	FMOVQ   32(R2), F14
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	VFMLS   V13.S4, V14.S4, V11.S4
-	FMOVQ   48(R2), F14
-	WORD    $0x4eaed4ee // FSUB V14.4S, V7.4S, V14.4S
-	VFMLS   V13.S4, V14.S4, V12.S4
-	MOVD    window+120(FP), R10
-	MOVD    $1, R11
-	SUB     R10, R11
-	ADD     R11<<2, R1, R10
-	ADD     R11<<2, R2, R11
-	MOVD    xPlane+128(FP), R12
-	VLD1R   (R10), [V13.S4]
-	WORD    $0x4ea8d5ad // FSUB V13.4S, V13.4S, V8.4S
-	ADD     R12<<2, R10, R16
+	MOVD    xPlane+128(FP), R10
+	ADD     R10<<2, R1, R16
 	VLD1R   (R16), [V14.S4]
 	WORD    $0x4e2ed5ae // FADD V14.4S, V13.4S, V14.4S
-	FMOVS   size+144(FP), F13
-	VDUP    V13.S[0], V13.S4
-	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
-	MOVD    R12, R13
-	ADD     R12, R13
-	ADD     R13<<2, R10, R16
+	FMOVS   size+152(FP), F15
+	VDUP    V15.S[0], V15.S4
+	WORD    $0x6e2fddcf // FMUL V15.4S, V14.4S, V15.4S
+	ADD     R10, R10
+	ADD     R10<<2, R1, R16
 	VLD1R   (R16), [V14.S4]
-	MOVD    $3, R13
-	MUL     R13, R12
-	ADD     R12<<2, R10, R16
-	VLD1R   (R16), [V15.S4]
+	MOVD    xPlane+128(FP), R10
+	MOVD    norms+144(FP), R11
+	MUL     R11, R10
+	ADD     R10<<2, R1, R16
+	VLD1R   (R16), [V16.S4]
 	MOVD    yPlane+136(FP), R10
-	MOVD    $3, R12
-	MUL     R12, R10
-	MOVD    yPlane+136(FP), R12
-	MOVD    R12, R13
-	ADD     R12, R13
-	FMOVQ   0(R4), F16
-	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F17
-	WORD    $0x4e31d531 // FADD V17.4S, V9.4S, V17.4S
-	FMOVQ   0(R11), F18
+	MOVD    norms+144(FP), R11
+	MUL     R11, R10
+	MOVD    yPlane+136(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	FMOVQ   0(R4), F17
+	FMOVQ   0(R2), F18
 	WORD    $0x4eb2d492 // FSUB V18.4S, V4.4S, V18.4S
-	ADD     R12<<2, R11, R16
+	VFMLS   V13.S4, V18.S4, V9.S4
+	ADD     R8<<2, R3, R16
 	FMOVQ   0(R16), F19
-	WORD    $0x4eb3d653 // FSUB V19.4S, V18.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	ADD     R13<<2, R11, R16
+	WORD    $0x4e33d533 // FADD V19.4S, V9.4S, V19.4S
+	ADD     R11<<2, R2, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V15.S4, V20.S4, V19.S4
+	ADD     R12<<2, R2, R16
 	FMOVQ   0(R16), F18
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	ADD     R10<<2, R11, R16
-	FMOVQ   0(R16), F17
-	WORD    $0x4e31d5f1 // FADD V17.4S, V15.4S, V17.4S
-	VFMLS   V18.S4, V14.S4, V17.S4
-	WORD    $0x4eb1f400 // FMIN V0.4S, V0.4S, V17.4S
-	WORD    $0x4eb0f630 // FMIN V16.4S, V17.4S, V16.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F17
-	WORD    $0x4e31d551 // FADD V17.4S, V10.4S, V17.4S
-	FMOVQ   16(R11), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   0(R16), F19
+	WORD    $0x4e33d613 // FADD V19.4S, V16.4S, V19.4S
+	VFMLS   V18.S4, V14.S4, V19.S4
+	WORD    $0x4eb3f400 // FMIN V0.4S, V0.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   16(R2), F18
 	WORD    $0x4eb2d4b2 // FSUB V18.4S, V5.4S, V18.4S
-	ADD     R12<<2, R11, R16
+	VFMLS   V13.S4, V18.S4, V10.S4
+	ADD     R8<<2, R3, R16
 	FMOVQ   16(R16), F19
-	WORD    $0x4eb3d653 // FSUB V19.4S, V18.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	ADD     R13<<2, R11, R16
+	WORD    $0x4e33d553 // FADD V19.4S, V10.4S, V19.4S
+	ADD     R11<<2, R2, R16
+	FMOVQ   16(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V15.S4, V20.S4, V19.S4
+	ADD     R12<<2, R2, R16
 	FMOVQ   16(R16), F18
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	ADD     R10<<2, R11, R16
-	FMOVQ   16(R16), F17
-	WORD    $0x4e31d5f1 // FADD V17.4S, V15.4S, V17.4S
-	VFMLS   V18.S4, V14.S4, V17.S4
-	WORD    $0x4eb1f421 // FMIN V1.4S, V1.4S, V17.4S
-	WORD    $0x4eb0f630 // FMIN V16.4S, V17.4S, V16.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F17
-	WORD    $0x4e31d571 // FADD V17.4S, V11.4S, V17.4S
-	FMOVQ   32(R11), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   16(R16), F19
+	WORD    $0x4e33d613 // FADD V19.4S, V16.4S, V19.4S
+	VFMLS   V18.S4, V14.S4, V19.S4
+	WORD    $0x4eb3f421 // FMIN V1.4S, V1.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   32(R2), F18
 	WORD    $0x4eb2d4d2 // FSUB V18.4S, V6.4S, V18.4S
-	ADD     R12<<2, R11, R16
-	FMOVQ   32(R16), F19
-	WORD    $0x4eb3d653 // FSUB V19.4S, V18.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	ADD     R13<<2, R11, R16
-	FMOVQ   32(R16), F18
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	ADD     R10<<2, R11, R16
-	FMOVQ   32(R16), F17
-	WORD    $0x4e31d5f1 // FADD V17.4S, V15.4S, V17.4S
-	VFMLS   V18.S4, V14.S4, V17.S4
-	WORD    $0x4eb1f442 // FMIN V2.4S, V2.4S, V17.4S
-	WORD    $0x4eb0f630 // FMIN V16.4S, V17.4S, V16.4S
+	VFMLS   V13.S4, V18.S4, V11.S4
 	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F17
-	WORD    $0x4e31d591 // FADD V17.4S, V12.4S, V17.4S
-	FMOVQ   48(R11), F18
+	FMOVQ   32(R16), F19
+	WORD    $0x4e33d573 // FADD V19.4S, V11.4S, V19.4S
+	ADD     R11<<2, R2, R16
+	FMOVQ   32(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V15.S4, V20.S4, V19.S4
+	ADD     R12<<2, R2, R16
+	FMOVQ   32(R16), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   32(R16), F19
+	WORD    $0x4e33d613 // FADD V19.4S, V16.4S, V19.4S
+	VFMLS   V18.S4, V14.S4, V19.S4
+	WORD    $0x4eb3f442 // FMIN V2.4S, V2.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   48(R2), F18
 	WORD    $0x4eb2d4f2 // FSUB V18.4S, V7.4S, V18.4S
-	ADD     R12<<2, R11, R16
+	VFMLS   V13.S4, V18.S4, V12.S4
+	ADD     R8<<2, R3, R16
+	FMOVQ   48(R16), F13
+	WORD    $0x4e2dd58d // FADD V13.4S, V12.4S, V13.4S
+	ADD     R11<<2, R2, R16
 	FMOVQ   48(R16), F19
 	WORD    $0x4eb3d653 // FSUB V19.4S, V18.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	ADD     R13<<2, R11, R16
+	VFMLA   V15.S4, V19.S4, V13.S4
+	ADD     R12<<2, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x6e2fddaf // FMUL V15.4S, V13.4S, V15.4S
+	ADD     R10<<2, R2, R16
 	FMOVQ   48(R16), F13
-	WORD    $0x6e2dde2d // FMUL V13.4S, V17.4S, V13.4S
-	ADD     R10<<2, R11, R16
-	FMOVQ   48(R16), F17
-	WORD    $0x4e31d5f1 // FADD V17.4S, V15.4S, V17.4S
-	VFMLS   V13.S4, V14.S4, V17.S4
-	WORD    $0x4eb1f463 // FMIN V3.4S, V3.4S, V17.4S
-	WORD    $0x4eb0f630 // FMIN V16.4S, V17.4S, V16.4S
-	FMOVQ   F16, 0(R4)
+	WORD    $0x4e2dd60d // FADD V13.4S, V16.4S, V13.4S
+	VFMLS   V15.S4, V14.S4, V13.S4
+	WORD    $0x4eadf463 // FMIN V3.4S, V3.4S, V13.4S
+	WORD    $0x4eb1f5b1 // FMIN V17.4S, V13.4S, V17.4S
+	FMOVQ   F17, 0(R4)
 	FMOVS   F0, 0(R5)
 	ADD     $64, R5, R16
 	VLD1R   (R16), [V13.S4]
@@ -1901,9 +1802,9 @@ loop7:
 	ADD     $4, R5
 	ADD     $16, R8
 	CMP     R9, R8
-	BLT     loop7
+	BLT     loop9
 
-skip6:
+skip8:
 	MOVD    R6, R8
 	MOVD    $-1, R9
 	MUL     R9, R8
@@ -1913,17 +1814,326 @@ skip6:
 	ADD     $8, R2
 	SUB     R7, R0
 	CMP     $1, R0
-	BGE     loop2
+	BGE     loop4
 
-skip1:
+skip3:
 	FMOVQ   F0, 0(R5)
 	FMOVQ   F1, 16(R5)
 	FMOVQ   F2, 32(R5)
 	FMOVQ   F3, 48(R5)
+	B       join1
+
+skip2:
+	FMOVS   size+152(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVS   size+152(FP), F1
+	VDUP    V1.S[0], V1.S4
+	WORD    $0x4e21d401 // FADD V1.4S, V0.4S, V1.4S
+	MOVD    rows_len+8(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+48(FP), R3
+	MOVD    rows_base+0(FP), R4
+	MOVD    columns_base+24(FP), R5
+	FMOVQ   0(R5), F0
+	FMOVQ   16(R5), F2
+	FMOVQ   32(R5), F3
+	FMOVQ   48(R5), F4
+	MOVD    window+120(FP), R6
+	MOVD    R6, R7
+	MOVD    $16, R8
+	MUL     R8, R7
+	CMP     $1, R0
+	BLT     skip10
+
+loop11:
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	FMOVQ   -4(R2), F5
+	FMOVQ   12(R2), F6
+	FMOVQ   28(R2), F7
+	FMOVQ   44(R2), F8
+	SUB     $4, R1, R16
+	VLD1R   (R16), [V9.S4]
+	VMOVI   $0, V10.B16
+	VMOVI   $0, V11.B16
+	VMOVI   $0, V12.B16
+	VMOVI   $0, V13.B16
+	MOVD    R7, R8
+	CMP     R8, R0
+	BGE     skip12
+
+loop13:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V14.S4]
+	WORD    $0x4ea9d5ce // FSUB V14.4S, V14.4S, V9.4S
+	FMOVQ   0(R2), F15
+	WORD    $0x4eafd4af // FSUB V15.4S, V5.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V10.S4
+	FMOVQ   16(R2), F15
+	WORD    $0x4eafd4cf // FSUB V15.4S, V6.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V11.S4
+	FMOVQ   32(R2), F15
+	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V12.S4
+	FMOVQ   48(R2), F15
+	WORD    $0x4eafd50f // FSUB V15.4S, V8.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V13.S4
+	SUB     $16, R8
+	CMP     R8, R0
+	BLT     loop13
+
+skip12:
+	MOVD    R8, R9
+
+loop14:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V14.S4]
+	WORD    $0x4ea9d5ce // FSUB V14.4S, V14.4S, V9.4S
+	FMOVQ   0(R2), F15
+	WORD    $0x4eafd4af // FSUB V15.4S, V5.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V10.S4
+	FMOVQ   16(R2), F15
+	WORD    $0x4eafd4cf // FSUB V15.4S, V6.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V11.S4
+	FMOVQ   32(R2), F15
+	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V12.S4
+	FMOVQ   48(R2), F15
+	WORD    $0x4eafd50f // FSUB V15.4S, V8.4S, V15.4S
+	VFMLS   V14.S4, V15.S4, V13.S4
+	SUB     $16, R8
+	ADD     R8<<2, R3, R16
+	FMOVQ   F10, 0(R16)
+	ADD     R8<<2, R3, R16
+	FMOVQ   F11, 16(R16)
+	ADD     R8<<2, R3, R16
+	FMOVQ   F12, 32(R16)
+	ADD     R8<<2, R3, R16
+	FMOVQ   F13, 48(R16)
+	CMP     $1, R8
+	BGE     loop14
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V14.S4]
+	WORD    $0x4ea9d5ce // FSUB V14.4S, V14.4S, V9.4S
+	MOVD    xPlane+128(FP), R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V15.S4]
+	WORD    $0x4e2fd5cf // FADD V15.4S, V14.4S, V15.4S
+	FMOVS   size+152(FP), F14
+	VDUP    V14.S[0], V14.S4
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	ADD     R8, R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V15.S4]
+	MOVD    yPlane+136(FP), R8
+	MOVD    R8, R10
+	ADD     R8, R10
+	FMOVQ   0(R4), F16
+	FMOVQ   0(R2), F17
+	WORD    $0x4eb1d4b1 // FSUB V17.4S, V5.4S, V17.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   0(R16), F18
+	WORD    $0x4eb2d632 // FSUB V18.4S, V17.4S, V18.4S
+	VFMLA   V14.S4, V18.S4, V10.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   0(R16), F17
+	WORD    $0x6e31dd51 // FMUL V17.4S, V10.4S, V17.4S
+	VMOV    V1.B16, V10.B16
+	VFMLS   V17.S4, V15.S4, V10.S4
+	WORD    $0x4eaaf400 // FMIN V0.4S, V0.4S, V10.4S
+	WORD    $0x4eb0f550 // FMIN V16.4S, V10.4S, V16.4S
+	FMOVQ   16(R2), F10
+	WORD    $0x4eaad4ca // FSUB V10.4S, V6.4S, V10.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   16(R16), F17
+	WORD    $0x4eb1d551 // FSUB V17.4S, V10.4S, V17.4S
+	VFMLA   V14.S4, V17.S4, V11.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   16(R16), F10
+	WORD    $0x6e2add6a // FMUL V10.4S, V11.4S, V10.4S
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.S4, V15.S4, V11.S4
+	WORD    $0x4eabf442 // FMIN V2.4S, V2.4S, V11.4S
+	WORD    $0x4eb0f570 // FMIN V16.4S, V11.4S, V16.4S
+	FMOVQ   32(R2), F10
+	WORD    $0x4eaad4ea // FSUB V10.4S, V7.4S, V10.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   32(R16), F11
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V14.S4, V11.S4, V12.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   32(R16), F10
+	WORD    $0x6e2add8a // FMUL V10.4S, V12.4S, V10.4S
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.S4, V15.S4, V11.S4
+	WORD    $0x4eabf463 // FMIN V3.4S, V3.4S, V11.4S
+	WORD    $0x4eb0f570 // FMIN V16.4S, V11.4S, V16.4S
+	FMOVQ   48(R2), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V14.S4, V11.S4, V13.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x6e2addaa // FMUL V10.4S, V13.4S, V10.4S
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.S4, V15.S4, V11.S4
+	WORD    $0x4eabf484 // FMIN V4.4S, V4.4S, V11.4S
+	WORD    $0x4eb0f570 // FMIN V16.4S, V11.4S, V16.4S
+	FMOVQ   F16, 0(R4)
+	FMOVS   F0, 0(R5)
+	ADD     $64, R5, R16
+	VLD1R   (R16), [V10.S4]
+	VEXT    $4, V2.B16, V0.B16, V0.B16
+	VEXT    $4, V3.B16, V2.B16, V2.B16
+	VEXT    $4, V4.B16, V3.B16, V3.B16
+	VEXT    $4, V10.B16, V4.B16, V4.B16
+	ADD     $16, R4
+	ADD     $4, R5
+	VMOVI   $0, V10.B16
+	VMOVI   $0, V11.B16
+	VMOVI   $0, V12.B16
+	VMOVI   $0, V13.B16
+	MOVD    $16, R8
+	CMP     R9, R8
+	BGE     skip15
+
+loop16:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V14.S4]
+	WORD    $0x4ea9d5ce // FSUB V14.4S, V14.4S, V9.4S
+	MOVD    xPlane+128(FP), R10
+	ADD     R10<<2, R1, R16
+	VLD1R   (R16), [V15.S4]
+	WORD    $0x4e2fd5cf // FADD V15.4S, V14.4S, V15.4S
+	FMOVS   size+152(FP), F16
+	VDUP    V16.S[0], V16.S4
+	WORD    $0x6e30ddf0 // FMUL V16.4S, V15.4S, V16.4S
+	ADD     R10, R10
+	ADD     R10<<2, R1, R16
+	VLD1R   (R16), [V15.S4]
+	MOVD    yPlane+136(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
+	FMOVQ   0(R4), F17
+	FMOVQ   0(R2), F18
+	WORD    $0x4eb2d4b2 // FSUB V18.4S, V5.4S, V18.4S
+	VFMLS   V14.S4, V18.S4, V10.S4
+	ADD     R8<<2, R3, R16
+	FMOVQ   0(R16), F19
+	WORD    $0x4e33d553 // FADD V19.4S, V10.4S, V19.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V16.S4, V20.S4, V19.S4
+	ADD     R11<<2, R2, R16
+	FMOVQ   0(R16), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.S4, V15.S4, V19.S4
+	WORD    $0x4eb3f400 // FMIN V0.4S, V0.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   16(R2), F18
+	WORD    $0x4eb2d4d2 // FSUB V18.4S, V6.4S, V18.4S
+	VFMLS   V14.S4, V18.S4, V11.S4
+	ADD     R8<<2, R3, R16
+	FMOVQ   16(R16), F19
+	WORD    $0x4e33d573 // FADD V19.4S, V11.4S, V19.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   16(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V16.S4, V20.S4, V19.S4
+	ADD     R11<<2, R2, R16
+	FMOVQ   16(R16), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.S4, V15.S4, V19.S4
+	WORD    $0x4eb3f442 // FMIN V2.4S, V2.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   32(R2), F18
+	WORD    $0x4eb2d4f2 // FSUB V18.4S, V7.4S, V18.4S
+	VFMLS   V14.S4, V18.S4, V12.S4
+	ADD     R8<<2, R3, R16
+	FMOVQ   32(R16), F19
+	WORD    $0x4e33d593 // FADD V19.4S, V12.4S, V19.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   32(R16), F20
+	WORD    $0x4eb4d654 // FSUB V20.4S, V18.4S, V20.4S
+	VFMLA   V16.S4, V20.S4, V19.S4
+	ADD     R11<<2, R2, R16
+	FMOVQ   32(R16), F18
+	WORD    $0x6e32de72 // FMUL V18.4S, V19.4S, V18.4S
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.S4, V15.S4, V19.S4
+	WORD    $0x4eb3f463 // FMIN V3.4S, V3.4S, V19.4S
+	WORD    $0x4eb1f671 // FMIN V17.4S, V19.4S, V17.4S
+	FMOVQ   48(R2), F18
+	WORD    $0x4eb2d512 // FSUB V18.4S, V8.4S, V18.4S
+	VFMLS   V14.S4, V18.S4, V13.S4
+	ADD     R8<<2, R3, R16
+	FMOVQ   48(R16), F14
+	WORD    $0x4e2ed5ae // FADD V14.4S, V13.4S, V14.4S
+	ADD     R10<<2, R2, R16
+	FMOVQ   48(R16), F19
+	WORD    $0x4eb3d653 // FSUB V19.4S, V18.4S, V19.4S
+	VFMLA   V16.S4, V19.S4, V14.S4
+	ADD     R11<<2, R2, R16
+	FMOVQ   48(R16), F16
+	WORD    $0x6e30ddd0 // FMUL V16.4S, V14.4S, V16.4S
+	VMOV    V1.B16, V14.B16
+	VFMLS   V16.S4, V15.S4, V14.S4
+	WORD    $0x4eaef484 // FMIN V4.4S, V4.4S, V14.4S
+	WORD    $0x4eb1f5d1 // FMIN V17.4S, V14.4S, V17.4S
+	FMOVQ   F17, 0(R4)
+	FMOVS   F0, 0(R5)
+	ADD     $64, R5, R16
+	VLD1R   (R16), [V14.S4]
+	VEXT    $4, V2.B16, V0.B16, V0.B16
+	VEXT    $4, V3.B16, V2.B16, V2.B16
+	VEXT    $4, V4.B16, V3.B16, V3.B16
+	VEXT    $4, V14.B16, V4.B16, V4.B16
+	ADD     $16, R4
+	ADD     $4, R5
+	ADD     $16, R8
+	CMP     R9, R8
+	BLT     loop16
+
+skip15:
+	MOVD    R6, R8
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<2, R1, R1
+	ADD     R8<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R7, R0
+	CMP     $1, R0
+	BGE     loop11
+
+skip10:
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F2, 16(R5)
+	FMOVQ   F3, 32(R5)
+	FMOVQ   F4, 48(R5)
+
+join1:
 	RET
 
-// func leastCorrelationsNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, size float64)
-TEXT ·leastCorrelationsNEONF64(SB), NOSPLIT, $0-152
+// func leastCorrelationsNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+TEXT ·leastCorrelationsNEONF64(SB), NOSPLIT, $0-160
+	MOVD    norms+144(FP), R0
+	CMP     $1, R0
+	BLT     skip2
 	MOVD    rows_len+8(FP), R0
 	MOVD    $4, R1
 	MUL     R1, R0
@@ -1941,9 +2151,9 @@ TEXT ·leastCorrelationsNEONF64(SB), NOSPLIT, $0-152
 	MOVD    $8, R8
 	MUL     R8, R7
 	CMP     $1, R0
-	BLT     skip1
+	BLT     skip3
 
-loop2:
+loop4:
 	ADD     R6<<3, R1, R1
 	ADD     R6<<3, R2, R2
 	FMOVQ   -8(R2), F4
@@ -1958,9 +2168,9 @@ loop2:
 	VMOVI   $0, V12.B16
 	MOVD    R7, R8
 	CMP     R8, R0
-	BGE     skip3
+	BGE     skip5
 
-loop4:
+loop6:
 	SUB     $8, R1
 	SUB     $8, R2
 	VLD1R   (R1), [V13.D2]
@@ -1979,12 +2189,12 @@ loop4:
 	VFMLS   V13.D2, V14.D2, V12.D2
 	SUB     $8, R8
 	CMP     R8, R0
-	BLT     loop4
+	BLT     loop6
 
-skip3:
+skip5:
 	MOVD    R8, R9
 
-loop5:
+loop7:
 	SUB     $8, R1
 	SUB     $8, R2
 	VLD1R   (R1), [V13.D2]
@@ -2011,95 +2221,90 @@ loop5:
 	ADD     R8<<3, R3, R16
 	FMOVQ   F12, 48(R16)
 	CMP     $1, R8
-	BGE     loop5
+	BGE     loop7
 	ADD     R6<<3, R1, R1
 	ADD     R6<<3, R2, R2
 	SUB     $8, R1
 	SUB     $8, R2
-	MOVD    window+120(FP), R8
-	MOVD    $1, R10
-	SUB     R8, R10
-	ADD     R10<<3, R1, R8
-	ADD     R10<<3, R2, R10
-	MOVD    xPlane+128(FP), R11
-	VLD1R   (R8), [V13.D2]
+	VLD1R   (R1), [V13.D2]
 	WORD    $0x4ee8d5ad // FSUB V13.2D, V13.2D, V8.2D
-	ADD     R11<<3, R8, R16
+	MOVD    xPlane+128(FP), R8
+	ADD     R8<<3, R1, R16
 	VLD1R   (R16), [V14.D2]
 	WORD    $0x4e6ed5ae // FADD V14.2D, V13.2D, V14.2D
-	FMOVD   size+144(FP), F13
+	FMOVD   size+152(FP), F13
 	VDUP    V13.D[0], V13.D2
 	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
-	MOVD    R11, R12
-	ADD     R11, R12
-	ADD     R12<<3, R8, R16
+	ADD     R8, R8
+	ADD     R8<<3, R1, R16
 	VLD1R   (R16), [V14.D2]
-	MOVD    $3, R12
-	MUL     R12, R11
-	ADD     R11<<3, R8, R16
+	MOVD    xPlane+128(FP), R8
+	MOVD    norms+144(FP), R10
+	MUL     R10, R8
+	ADD     R8<<3, R1, R16
 	VLD1R   (R16), [V15.D2]
 	MOVD    yPlane+136(FP), R8
-	MOVD    $3, R11
-	MUL     R11, R8
-	MOVD    yPlane+136(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    norms+144(FP), R10
+	MUL     R10, R8
+	MOVD    yPlane+136(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
 	FMOVQ   0(R4), F16
-	FMOVQ   0(R10), F17
+	FMOVQ   0(R2), F17
 	WORD    $0x4ef1d491 // FSUB V17.2D, V4.2D, V17.2D
-	ADD     R11<<3, R10, R16
+	ADD     R10<<3, R2, R16
 	FMOVQ   0(R16), F18
 	WORD    $0x4ef2d632 // FSUB V18.2D, V17.2D, V18.2D
 	VFMLA   V13.D2, V18.D2, V9.D2
-	ADD     R12<<3, R10, R16
+	ADD     R11<<3, R2, R16
 	FMOVQ   0(R16), F17
 	WORD    $0x6e71dd31 // FMUL V17.2D, V9.2D, V17.2D
-	ADD     R8<<3, R10, R16
+	ADD     R8<<3, R2, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4e69d5e9 // FADD V9.2D, V15.2D, V9.2D
 	VFMLS   V17.D2, V14.D2, V9.D2
 	WORD    $0x4ee9f400 // FMIN V0.2D, V0.2D, V9.2D
 	WORD    $0x4ef0f530 // FMIN V16.2D, V9.2D, V16.2D
-	FMOVQ   16(R10), F9
+	FMOVQ   16(R2), F9
 	WORD    $0x4ee9d4a9 // FSUB V9.2D, V5.2D, V9.2D
-	ADD     R11<<3, R10, R16
+	ADD     R10<<3, R2, R16
 	FMOVQ   16(R16), F17
 	WORD    $0x4ef1d531 // FSUB V17.2D, V9.2D, V17.2D
 	VFMLA   V13.D2, V17.D2, V10.D2
-	ADD     R12<<3, R10, R16
+	ADD     R11<<3, R2, R16
 	FMOVQ   16(R16), F9
 	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
-	ADD     R8<<3, R10, R16
+	ADD     R8<<3, R2, R16
 	FMOVQ   16(R16), F10
 	WORD    $0x4e6ad5ea // FADD V10.2D, V15.2D, V10.2D
 	VFMLS   V9.D2, V14.D2, V10.D2
 	WORD    $0x4eeaf421 // FMIN V1.2D, V1.2D, V10.2D
 	WORD    $0x4ef0f550 // FMIN V16.2D, V10.2D, V16.2D
-	FMOVQ   32(R10), F9
+	FMOVQ   32(R2), F9
 	WORD    $0x4ee9d4c9 // FSUB V9.2D, V6.2D, V9.2D
-	ADD     R11<<3, R10, R16
+	ADD     R10<<3, R2, R16
 	FMOVQ   32(R16), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V13.D2, V10.D2, V11.D2
-	ADD     R12<<3, R10, R16
+	ADD     R11<<3, R2, R16
 	FMOVQ   32(R16), F9
 	WORD    $0x6e69dd69 // FMUL V9.2D, V11.2D, V9.2D
-	ADD     R8<<3, R10, R16
+	ADD     R8<<3, R2, R16
 	FMOVQ   32(R16), F10
 	WORD    $0x4e6ad5ea // FADD V10.2D, V15.2D, V10.2D
 	VFMLS   V9.D2, V14.D2, V10.D2
 	WORD    $0x4eeaf442 // FMIN V2.2D, V2.2D, V10.2D
 	WORD    $0x4ef0f550 // FMIN V16.2D, V10.2D, V16.2D
-	FMOVQ   48(R10), F9
+	FMOVQ   48(R2), F9
 	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
-	ADD     R11<<3, R10, R16
+	ADD     R10<<3, R2, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V13.D2, V10.D2, V12.D2
-	ADD     R12<<3, R10, R16
+	ADD     R11<<3, R2, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x6e69dd89 // FMUL V9.2D, V12.2D, V9.2D
-	ADD     R8<<3, R10, R16
+	ADD     R8<<3, R2, R16
 	FMOVQ   48(R16), F10
 	WORD    $0x4e6ad5ea // FADD V10.2D, V15.2D, V10.2D
 	VFMLS   V9.D2, V14.D2, V10.D2
@@ -2121,127 +2326,112 @@ loop5:
 	VMOVI   $0, V12.B16
 	MOVD    $8, R8
 	CMP     R9, R8
-	BGE     skip6
+	BGE     skip8
 
-loop7:
+loop9:
 	ADD     $8, R1
 	ADD     $8, R2
 	VLD1R   (R1), [V13.D2]
 	WORD    $0x4ee8d5ad // FSUB V13.2D, V13.2D, V8.2D
-	FMOVQ   0(R2), F14
-	WORD    $0x4eeed48e // FSUB V14.2D, V4.2D, V14.2D
-	VFMLS   V13.D2, V14.D2, V9.D2
-	FMOVQ   16(R2), F14
-	WORD    $0x4eeed4ae // FSUB V14.2D, V5.2D, V14.2D
-	VFMLS   V13.D2, V14.D2, V10.D2
-	FMOVQ   32(R2), F14
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	VFMLS   V13.D2, V14.D2, V11.D2
-	FMOVQ   48(R2), F14
-	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
-	VFMLS   V13.D2, V14.D2, V12.D2
-	MOVD    window+120(FP), R10
-	MOVD    $1, R11
-	SUB     R10, R11
-	ADD     R11<<3, R1, R10
-	ADD     R11<<3, R2, R11
-	MOVD    xPlane+128(FP), R12
-	VLD1R   (R10), [V13.D2]
-	WORD    $0x4ee8d5ad // FSUB V13.2D, V13.2D, V8.2D
-	ADD     R12<<3, R10, R16
+	MOVD    xPlane+128(FP), R10
+	ADD     R10<<3, R1, R16
 	VLD1R   (R16), [V14.D2]
 	WORD    $0x4e6ed5ae // FADD V14.2D, V13.2D, V14.2D
-	FMOVD   size+144(FP), F13
-	VDUP    V13.D[0], V13.D2
-	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
-	MOVD    R12, R13
-	ADD     R12, R13
-	ADD     R13<<3, R10, R16
+	FMOVD   size+152(FP), F15
+	VDUP    V15.D[0], V15.D2
+	WORD    $0x6e6fddcf // FMUL V15.2D, V14.2D, V15.2D
+	ADD     R10, R10
+	ADD     R10<<3, R1, R16
 	VLD1R   (R16), [V14.D2]
-	MOVD    $3, R13
-	MUL     R13, R12
-	ADD     R12<<3, R10, R16
-	VLD1R   (R16), [V15.D2]
+	MOVD    xPlane+128(FP), R10
+	MOVD    norms+144(FP), R11
+	MUL     R11, R10
+	ADD     R10<<3, R1, R16
+	VLD1R   (R16), [V16.D2]
 	MOVD    yPlane+136(FP), R10
-	MOVD    $3, R12
-	MUL     R12, R10
-	MOVD    yPlane+136(FP), R12
-	MOVD    R12, R13
-	ADD     R12, R13
-	FMOVQ   0(R4), F16
-	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F17
-	WORD    $0x4e71d531 // FADD V17.2D, V9.2D, V17.2D
-	FMOVQ   0(R11), F18
+	MOVD    norms+144(FP), R11
+	MUL     R11, R10
+	MOVD    yPlane+136(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	FMOVQ   0(R4), F17
+	FMOVQ   0(R2), F18
 	WORD    $0x4ef2d492 // FSUB V18.2D, V4.2D, V18.2D
-	ADD     R12<<3, R11, R16
+	VFMLS   V13.D2, V18.D2, V9.D2
+	ADD     R8<<3, R3, R16
 	FMOVQ   0(R16), F19
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	ADD     R13<<3, R11, R16
+	WORD    $0x4e73d533 // FADD V19.2D, V9.2D, V19.2D
+	ADD     R11<<3, R2, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V15.D2, V20.D2, V19.D2
+	ADD     R12<<3, R2, R16
 	FMOVQ   0(R16), F18
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	ADD     R10<<3, R11, R16
-	FMOVQ   0(R16), F17
-	WORD    $0x4e71d5f1 // FADD V17.2D, V15.2D, V17.2D
-	VFMLS   V18.D2, V14.D2, V17.D2
-	WORD    $0x4ef1f400 // FMIN V0.2D, V0.2D, V17.2D
-	WORD    $0x4ef0f630 // FMIN V16.2D, V17.2D, V16.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F17
-	WORD    $0x4e71d551 // FADD V17.2D, V10.2D, V17.2D
-	FMOVQ   16(R11), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   0(R16), F19
+	WORD    $0x4e73d613 // FADD V19.2D, V16.2D, V19.2D
+	VFMLS   V18.D2, V14.D2, V19.D2
+	WORD    $0x4ef3f400 // FMIN V0.2D, V0.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   16(R2), F18
 	WORD    $0x4ef2d4b2 // FSUB V18.2D, V5.2D, V18.2D
-	ADD     R12<<3, R11, R16
+	VFMLS   V13.D2, V18.D2, V10.D2
+	ADD     R8<<3, R3, R16
 	FMOVQ   16(R16), F19
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	ADD     R13<<3, R11, R16
+	WORD    $0x4e73d553 // FADD V19.2D, V10.2D, V19.2D
+	ADD     R11<<3, R2, R16
+	FMOVQ   16(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V15.D2, V20.D2, V19.D2
+	ADD     R12<<3, R2, R16
 	FMOVQ   16(R16), F18
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	ADD     R10<<3, R11, R16
-	FMOVQ   16(R16), F17
-	WORD    $0x4e71d5f1 // FADD V17.2D, V15.2D, V17.2D
-	VFMLS   V18.D2, V14.D2, V17.D2
-	WORD    $0x4ef1f421 // FMIN V1.2D, V1.2D, V17.2D
-	WORD    $0x4ef0f630 // FMIN V16.2D, V17.2D, V16.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F17
-	WORD    $0x4e71d571 // FADD V17.2D, V11.2D, V17.2D
-	FMOVQ   32(R11), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   16(R16), F19
+	WORD    $0x4e73d613 // FADD V19.2D, V16.2D, V19.2D
+	VFMLS   V18.D2, V14.D2, V19.D2
+	WORD    $0x4ef3f421 // FMIN V1.2D, V1.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   32(R2), F18
 	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
-	ADD     R12<<3, R11, R16
-	FMOVQ   32(R16), F19
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	ADD     R13<<3, R11, R16
-	FMOVQ   32(R16), F18
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	ADD     R10<<3, R11, R16
-	FMOVQ   32(R16), F17
-	WORD    $0x4e71d5f1 // FADD V17.2D, V15.2D, V17.2D
-	VFMLS   V18.D2, V14.D2, V17.D2
-	WORD    $0x4ef1f442 // FMIN V2.2D, V2.2D, V17.2D
-	WORD    $0x4ef0f630 // FMIN V16.2D, V17.2D, V16.2D
+	VFMLS   V13.D2, V18.D2, V11.D2
 	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F17
-	WORD    $0x4e71d591 // FADD V17.2D, V12.2D, V17.2D
-	FMOVQ   48(R11), F18
+	FMOVQ   32(R16), F19
+	WORD    $0x4e73d573 // FADD V19.2D, V11.2D, V19.2D
+	ADD     R11<<3, R2, R16
+	FMOVQ   32(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V15.D2, V20.D2, V19.D2
+	ADD     R12<<3, R2, R16
+	FMOVQ   32(R16), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   32(R16), F19
+	WORD    $0x4e73d613 // FADD V19.2D, V16.2D, V19.2D
+	VFMLS   V18.D2, V14.D2, V19.D2
+	WORD    $0x4ef3f442 // FMIN V2.2D, V2.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   48(R2), F18
 	WORD    $0x4ef2d4f2 // FSUB V18.2D, V7.2D, V18.2D
-	ADD     R12<<3, R11, R16
+	VFMLS   V13.D2, V18.D2, V12.D2
+	ADD     R8<<3, R3, R16
+	FMOVQ   48(R16), F13
+	WORD    $0x4e6dd58d // FADD V13.2D, V12.2D, V13.2D
+	ADD     R11<<3, R2, R16
 	FMOVQ   48(R16), F19
 	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	ADD     R13<<3, R11, R16
+	VFMLA   V15.D2, V19.D2, V13.D2
+	ADD     R12<<3, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x6e6fddaf // FMUL V15.2D, V13.2D, V15.2D
+	ADD     R10<<3, R2, R16
 	FMOVQ   48(R16), F13
-	WORD    $0x6e6dde2d // FMUL V13.2D, V17.2D, V13.2D
-	ADD     R10<<3, R11, R16
-	FMOVQ   48(R16), F17
-	WORD    $0x4e71d5f1 // FADD V17.2D, V15.2D, V17.2D
-	VFMLS   V13.D2, V14.D2, V17.D2
-	WORD    $0x4ef1f463 // FMIN V3.2D, V3.2D, V17.2D
-	WORD    $0x4ef0f630 // FMIN V16.2D, V17.2D, V16.2D
-	FMOVQ   F16, 0(R4)
+	WORD    $0x4e6dd60d // FADD V13.2D, V16.2D, V13.2D
+	VFMLS   V15.D2, V14.D2, V13.D2
+	WORD    $0x4eedf463 // FMIN V3.2D, V3.2D, V13.2D
+	WORD    $0x4ef1f5b1 // FMIN V17.2D, V13.2D, V17.2D
+	FMOVQ   F17, 0(R4)
 	FMOVD   F0, 0(R5)
 	ADD     $64, R5, R16
 	VLD1R   (R16), [V13.D2]
@@ -2253,9 +2443,9 @@ loop7:
 	ADD     $8, R5
 	ADD     $8, R8
 	CMP     R9, R8
-	BLT     loop7
+	BLT     loop9
 
-skip6:
+skip8:
 	MOVD    R6, R8
 	MOVD    $-1, R9
 	MUL     R9, R8
@@ -2265,11 +2455,317 @@ skip6:
 	ADD     $16, R2
 	SUB     R7, R0
 	CMP     $1, R0
-	BGE     loop2
+	BGE     loop4
 
-skip1:
+skip3:
 	FMOVQ   F0, 0(R5)
 	FMOVQ   F1, 16(R5)
 	FMOVQ   F2, 32(R5)
 	FMOVQ   F3, 48(R5)
+	B       join1
+
+skip2:
+	FMOVD   size+152(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVD   size+152(FP), F1
+	VDUP    V1.D[0], V1.D2
+	WORD    $0x4e61d401 // FADD V1.2D, V0.2D, V1.2D
+	MOVD    rows_len+8(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+48(FP), R3
+	MOVD    rows_base+0(FP), R4
+	MOVD    columns_base+24(FP), R5
+	FMOVQ   0(R5), F0
+	FMOVQ   16(R5), F2
+	FMOVQ   32(R5), F3
+	FMOVQ   48(R5), F4
+	MOVD    window+120(FP), R6
+	MOVD    R6, R7
+	MOVD    $8, R8
+	MUL     R8, R7
+	CMP     $1, R0
+	BLT     skip10
+
+loop11:
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	FMOVQ   -8(R2), F5
+	FMOVQ   8(R2), F6
+	FMOVQ   24(R2), F7
+	FMOVQ   40(R2), F8
+	SUB     $8, R1, R16
+	VLD1R   (R16), [V9.D2]
+	VMOVI   $0, V10.B16
+	VMOVI   $0, V11.B16
+	VMOVI   $0, V12.B16
+	VMOVI   $0, V13.B16
+	MOVD    R7, R8
+	CMP     R8, R0
+	BGE     skip12
+
+loop13:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V14.D2]
+	WORD    $0x4ee9d5ce // FSUB V14.2D, V14.2D, V9.2D
+	FMOVQ   0(R2), F15
+	WORD    $0x4eefd4af // FSUB V15.2D, V5.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V10.D2
+	FMOVQ   16(R2), F15
+	WORD    $0x4eefd4cf // FSUB V15.2D, V6.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V11.D2
+	FMOVQ   32(R2), F15
+	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V12.D2
+	FMOVQ   48(R2), F15
+	WORD    $0x4eefd50f // FSUB V15.2D, V8.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V13.D2
+	SUB     $8, R8
+	CMP     R8, R0
+	BLT     loop13
+
+skip12:
+	MOVD    R8, R9
+
+loop14:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V14.D2]
+	WORD    $0x4ee9d5ce // FSUB V14.2D, V14.2D, V9.2D
+	FMOVQ   0(R2), F15
+	WORD    $0x4eefd4af // FSUB V15.2D, V5.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V10.D2
+	FMOVQ   16(R2), F15
+	WORD    $0x4eefd4cf // FSUB V15.2D, V6.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V11.D2
+	FMOVQ   32(R2), F15
+	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V12.D2
+	FMOVQ   48(R2), F15
+	WORD    $0x4eefd50f // FSUB V15.2D, V8.2D, V15.2D
+	VFMLS   V14.D2, V15.D2, V13.D2
+	SUB     $8, R8
+	ADD     R8<<3, R3, R16
+	FMOVQ   F10, 0(R16)
+	ADD     R8<<3, R3, R16
+	FMOVQ   F11, 16(R16)
+	ADD     R8<<3, R3, R16
+	FMOVQ   F12, 32(R16)
+	ADD     R8<<3, R3, R16
+	FMOVQ   F13, 48(R16)
+	CMP     $1, R8
+	BGE     loop14
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V14.D2]
+	WORD    $0x4ee9d5ce // FSUB V14.2D, V14.2D, V9.2D
+	MOVD    xPlane+128(FP), R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V15.D2]
+	WORD    $0x4e6fd5cf // FADD V15.2D, V14.2D, V15.2D
+	FMOVD   size+152(FP), F14
+	VDUP    V14.D[0], V14.D2
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	ADD     R8, R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V15.D2]
+	MOVD    yPlane+136(FP), R8
+	MOVD    R8, R10
+	ADD     R8, R10
+	FMOVQ   0(R4), F16
+	FMOVQ   0(R2), F17
+	WORD    $0x4ef1d4b1 // FSUB V17.2D, V5.2D, V17.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   0(R16), F18
+	WORD    $0x4ef2d632 // FSUB V18.2D, V17.2D, V18.2D
+	VFMLA   V14.D2, V18.D2, V10.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   0(R16), F17
+	WORD    $0x6e71dd51 // FMUL V17.2D, V10.2D, V17.2D
+	VMOV    V1.B16, V10.B16
+	VFMLS   V17.D2, V15.D2, V10.D2
+	WORD    $0x4eeaf400 // FMIN V0.2D, V0.2D, V10.2D
+	WORD    $0x4ef0f550 // FMIN V16.2D, V10.2D, V16.2D
+	FMOVQ   16(R2), F10
+	WORD    $0x4eead4ca // FSUB V10.2D, V6.2D, V10.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   16(R16), F17
+	WORD    $0x4ef1d551 // FSUB V17.2D, V10.2D, V17.2D
+	VFMLA   V14.D2, V17.D2, V11.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   16(R16), F10
+	WORD    $0x6e6add6a // FMUL V10.2D, V11.2D, V10.2D
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.D2, V15.D2, V11.D2
+	WORD    $0x4eebf442 // FMIN V2.2D, V2.2D, V11.2D
+	WORD    $0x4ef0f570 // FMIN V16.2D, V11.2D, V16.2D
+	FMOVQ   32(R2), F10
+	WORD    $0x4eead4ea // FSUB V10.2D, V7.2D, V10.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   32(R16), F11
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V14.D2, V11.D2, V12.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   32(R16), F10
+	WORD    $0x6e6add8a // FMUL V10.2D, V12.2D, V10.2D
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.D2, V15.D2, V11.D2
+	WORD    $0x4eebf463 // FMIN V3.2D, V3.2D, V11.2D
+	WORD    $0x4ef0f570 // FMIN V16.2D, V11.2D, V16.2D
+	FMOVQ   48(R2), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V14.D2, V11.D2, V13.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x6e6addaa // FMUL V10.2D, V13.2D, V10.2D
+	VMOV    V1.B16, V11.B16
+	VFMLS   V10.D2, V15.D2, V11.D2
+	WORD    $0x4eebf484 // FMIN V4.2D, V4.2D, V11.2D
+	WORD    $0x4ef0f570 // FMIN V16.2D, V11.2D, V16.2D
+	FMOVQ   F16, 0(R4)
+	FMOVD   F0, 0(R5)
+	ADD     $64, R5, R16
+	VLD1R   (R16), [V10.D2]
+	VEXT    $8, V2.B16, V0.B16, V0.B16
+	VEXT    $8, V3.B16, V2.B16, V2.B16
+	VEXT    $8, V4.B16, V3.B16, V3.B16
+	VEXT    $8, V10.B16, V4.B16, V4.B16
+	ADD     $16, R4
+	ADD     $8, R5
+	VMOVI   $0, V10.B16
+	VMOVI   $0, V11.B16
+	VMOVI   $0, V12.B16
+	VMOVI   $0, V13.B16
+	MOVD    $8, R8
+	CMP     R9, R8
+	BGE     skip15
+
+loop16:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V14.D2]
+	WORD    $0x4ee9d5ce // FSUB V14.2D, V14.2D, V9.2D
+	MOVD    xPlane+128(FP), R10
+	ADD     R10<<3, R1, R16
+	VLD1R   (R16), [V15.D2]
+	WORD    $0x4e6fd5cf // FADD V15.2D, V14.2D, V15.2D
+	FMOVD   size+152(FP), F16
+	VDUP    V16.D[0], V16.D2
+	WORD    $0x6e70ddf0 // FMUL V16.2D, V15.2D, V16.2D
+	ADD     R10, R10
+	ADD     R10<<3, R1, R16
+	VLD1R   (R16), [V15.D2]
+	MOVD    yPlane+136(FP), R10
+	MOVD    R10, R11
+	ADD     R10, R11
+	FMOVQ   0(R4), F17
+	FMOVQ   0(R2), F18
+	WORD    $0x4ef2d4b2 // FSUB V18.2D, V5.2D, V18.2D
+	VFMLS   V14.D2, V18.D2, V10.D2
+	ADD     R8<<3, R3, R16
+	FMOVQ   0(R16), F19
+	WORD    $0x4e73d553 // FADD V19.2D, V10.2D, V19.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V16.D2, V20.D2, V19.D2
+	ADD     R11<<3, R2, R16
+	FMOVQ   0(R16), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.D2, V15.D2, V19.D2
+	WORD    $0x4ef3f400 // FMIN V0.2D, V0.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   16(R2), F18
+	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
+	VFMLS   V14.D2, V18.D2, V11.D2
+	ADD     R8<<3, R3, R16
+	FMOVQ   16(R16), F19
+	WORD    $0x4e73d573 // FADD V19.2D, V11.2D, V19.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   16(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V16.D2, V20.D2, V19.D2
+	ADD     R11<<3, R2, R16
+	FMOVQ   16(R16), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.D2, V15.D2, V19.D2
+	WORD    $0x4ef3f442 // FMIN V2.2D, V2.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   32(R2), F18
+	WORD    $0x4ef2d4f2 // FSUB V18.2D, V7.2D, V18.2D
+	VFMLS   V14.D2, V18.D2, V12.D2
+	ADD     R8<<3, R3, R16
+	FMOVQ   32(R16), F19
+	WORD    $0x4e73d593 // FADD V19.2D, V12.2D, V19.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   32(R16), F20
+	WORD    $0x4ef4d654 // FSUB V20.2D, V18.2D, V20.2D
+	VFMLA   V16.D2, V20.D2, V19.D2
+	ADD     R11<<3, R2, R16
+	FMOVQ   32(R16), F18
+	WORD    $0x6e72de72 // FMUL V18.2D, V19.2D, V18.2D
+	VMOV    V1.B16, V19.B16
+	VFMLS   V18.D2, V15.D2, V19.D2
+	WORD    $0x4ef3f463 // FMIN V3.2D, V3.2D, V19.2D
+	WORD    $0x4ef1f671 // FMIN V17.2D, V19.2D, V17.2D
+	FMOVQ   48(R2), F18
+	WORD    $0x4ef2d512 // FSUB V18.2D, V8.2D, V18.2D
+	VFMLS   V14.D2, V18.D2, V13.D2
+	ADD     R8<<3, R3, R16
+	FMOVQ   48(R16), F14
+	WORD    $0x4e6ed5ae // FADD V14.2D, V13.2D, V14.2D
+	ADD     R10<<3, R2, R16
+	FMOVQ   48(R16), F19
+	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
+	VFMLA   V16.D2, V19.D2, V14.D2
+	ADD     R11<<3, R2, R16
+	FMOVQ   48(R16), F16
+	WORD    $0x6e70ddd0 // FMUL V16.2D, V14.2D, V16.2D
+	VMOV    V1.B16, V14.B16
+	VFMLS   V16.D2, V15.D2, V14.D2
+	WORD    $0x4eeef484 // FMIN V4.2D, V4.2D, V14.2D
+	WORD    $0x4ef1f5d1 // FMIN V17.2D, V14.2D, V17.2D
+	FMOVQ   F17, 0(R4)
+	FMOVD   F0, 0(R5)
+	ADD     $64, R5, R16
+	VLD1R   (R16), [V14.D2]
+	VEXT    $8, V2.B16, V0.B16, V0.B16
+	VEXT    $8, V3.B16, V2.B16, V2.B16
+	VEXT    $8, V4.B16, V3.B16, V3.B16
+	VEXT    $8, V14.B16, V4.B16, V4.B16
+	ADD     $16, R4
+	ADD     $8, R5
+	ADD     $8, R8
+	CMP     R9, R8
+	BLT     loop16
+
+skip15:
+	MOVD    R6, R8
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<3, R1, R1
+	ADD     R8<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R7, R0
+	CMP     $1, R0
+	BGE     loop11
+
+skip10:
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F2, 16(R5)
+	FMOVQ   F3, 32(R5)
+	FMOVQ   F4, 48(R5)
+
+join1:
 	RET

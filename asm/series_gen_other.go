@@ -6,20 +6,18 @@ package asm
 
 import "github.com/simdist/simdist/internal/isa"
 
-// SlideCorrelations is SlideProducts into sums, about pivots in x and y themselves, and then Correlate.
+// SlideCorrelations is SlideProducts into sums, about pivots in x and y themselves, and then
+// Correlate from window − 1 places on in x and y.
 func SlideCorrelations[T float](set isa.Set, dst, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(dst)%(4*lanes) == 0) {
 		panic("asm.SlideCorrelations requires len(dst)%(4*lanes) == 0")
 	}
-	if !(window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2) {
-		panic("asm.SlideCorrelations requires window > 0 && len(x) >= len(dst)/(4*lanes)+window-1 && len(y) >= len(dst)/(4*lanes)+window+4*lanes-2")
+	if !(window > 0 && len(sums) >= len(dst)) {
+		panic("asm.SlideCorrelations requires window > 0 && len(sums) >= len(dst)")
 	}
-	if !(len(sums) >= len(dst)) {
-		panic("asm.SlideCorrelations requires len(sums) >= len(dst)")
-	}
-	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1) {
-		panic("asm.SlideCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes) && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+4*lanes-1")
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)+window-1 && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+window+4*lanes-2) {
+		panic("asm.SlideCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(dst)/(4*lanes)+window-1 && len(y) >= max(norms, 2)*yPlane+len(dst)/(4*lanes)+window+4*lanes-2")
 	}
 	slideCorrelationsScalar(dst, sums, x, y, window, xPlane, yPlane, norms, size)
 }
@@ -28,11 +26,8 @@ func SlideCorrelations[T float](set isa.Set, dst, sums, x, y []T, window, xPlane
 // has vectors. It overwrites sums.
 func LeastSquares[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
-	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes) {
-		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes")
-	}
-	if !(len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastSquares requires len(sums) >= 4*min(len(rows), window*lanes)")
+	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
+		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
 	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
 		panic("asm.LeastSquares requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
@@ -40,20 +35,15 @@ func LeastSquares[T float](set isa.Set, rows, columns, sums, x, y []T, window in
 	leastSquaresScalar(rows, columns, sums, x, y, window)
 }
 
-// LeastCorrelations is LeastSquares for the entries of SlideCorrelations, with the norms three planes on.
-func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane int, size T) {
+// LeastCorrelations is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+// window has the norm size.
+func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
-	if !(min(xPlane, yPlane) >= 0 && len(x) >= 3*xPlane+len(rows)/lanes && len(y) >= 3*yPlane+len(rows)/lanes+4*lanes-1) {
-		panic("asm.LeastCorrelations requires min(xPlane, yPlane) >= 0 && len(x) >= 3*xPlane+len(rows)/lanes && len(y) >= 3*yPlane+len(rows)/lanes+4*lanes-1")
+	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
+		panic("asm.LeastCorrelations requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
-	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes) {
-		panic("asm.LeastCorrelations requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes")
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2) {
+		panic("asm.LeastCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2")
 	}
-	if !(len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastCorrelations requires len(sums) >= 4*min(len(rows), window*lanes)")
-	}
-	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
-		panic("asm.LeastCorrelations requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
-	}
-	leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, size)
+	leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
 }

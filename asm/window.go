@@ -58,6 +58,11 @@ func slideSumsScalar[T float](rows []T, step, count, window int) {
 }
 
 func correlateScalar[T float](dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T) {
+	correlateRows(dst, sums, x, y, xPivots, yPivots, window, xPlane, yPlane, norms, size, false)
+}
+
+// correlateRows with even takes size for the norms that it is not given.
+func correlateRows[T float](dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T, even bool) {
 	pivot := window - 1
 	for i := range len(dst) / tileWidth {
 		if i > pivot {
@@ -69,6 +74,8 @@ func correlateScalar[T float](dst, sums, x, y, xPivots, yPivots []T, window, xPl
 			v, base := y[j]-yPivots[pivot+l]+y[yPlane+j], dst[at]
 			if norms > 0 {
 				base = x[norms*xPlane+i] + y[norms*yPlane+j]
+			} else if even {
+				base = 2 * size
 			}
 			dst[at] = base - (sums[at]-u*v)*y[2*yPlane+j]*x[2*xPlane+i]
 		}

@@ -84,18 +84,18 @@ loop7:
 	VBROADCASTSS (AX), Y4
 	VSUBPS       (CX), Y4, Y5
 	VFMADD231PS  Y5, Y5, Y0
+	VADDPS       (DX)(R8*4), Y0, Y5
+	VMOVUPS      Y5, (DX)(R8*4)
 	VSUBPS       32(CX), Y4, Y5
 	VFMADD231PS  Y5, Y5, Y1
+	VADDPS       32(DX)(R8*4), Y1, Y5
+	VMOVUPS      Y5, 32(DX)(R8*4)
 	VSUBPS       64(CX), Y4, Y5
 	VFMADD231PS  Y5, Y5, Y2
+	VADDPS       64(DX)(R8*4), Y2, Y5
+	VMOVUPS      Y5, 64(DX)(R8*4)
 	VSUBPS       96(CX), Y4, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	VADDPS       (DX)(R8*4), Y0, Y4
-	VMOVUPS      Y4, (DX)(R8*4)
-	VADDPS       32(DX)(R8*4), Y1, Y4
-	VMOVUPS      Y4, 32(DX)(R8*4)
-	VADDPS       64(DX)(R8*4), Y2, Y4
-	VMOVUPS      Y4, 64(DX)(R8*4)
 	VADDPS       96(DX)(R8*4), Y3, Y4
 	VMOVUPS      Y4, 96(DX)(R8*4)
 	ADDQ         $+32, R8
@@ -198,18 +198,18 @@ loop7:
 	VBROADCASTSD (AX), Y4
 	VSUBPD       (CX), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y0
+	VADDPD       (DX)(R8*8), Y0, Y5
+	VMOVUPS      Y5, (DX)(R8*8)
 	VSUBPD       32(CX), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y1
+	VADDPD       32(DX)(R8*8), Y1, Y5
+	VMOVUPS      Y5, 32(DX)(R8*8)
 	VSUBPD       64(CX), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y2
+	VADDPD       64(DX)(R8*8), Y2, Y5
+	VMOVUPS      Y5, 64(DX)(R8*8)
 	VSUBPD       96(CX), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	VADDPD       (DX)(R8*8), Y0, Y4
-	VMOVUPS      Y4, (DX)(R8*8)
-	VADDPD       32(DX)(R8*8), Y1, Y4
-	VMOVUPS      Y4, 32(DX)(R8*8)
-	VADDPD       64(DX)(R8*8), Y2, Y4
-	VMOVUPS      Y4, 64(DX)(R8*8)
 	VADDPD       96(DX)(R8*8), Y3, Y4
 	VMOVUPS      Y4, 96(DX)(R8*8)
 	ADDQ         $+16, R8
@@ -312,18 +312,18 @@ loop7:
 	VBROADCASTSS (AX), Z4
 	VSUBPS       (CX), Z4, Z5
 	VFMADD231PS  Z5, Z5, Z0
+	VADDPS       (DX)(R8*4), Z0, Z5
+	VMOVUPS      Z5, (DX)(R8*4)
 	VSUBPS       64(CX), Z4, Z5
 	VFMADD231PS  Z5, Z5, Z1
+	VADDPS       64(DX)(R8*4), Z1, Z5
+	VMOVUPS      Z5, 64(DX)(R8*4)
 	VSUBPS       128(CX), Z4, Z5
 	VFMADD231PS  Z5, Z5, Z2
+	VADDPS       128(DX)(R8*4), Z2, Z5
+	VMOVUPS      Z5, 128(DX)(R8*4)
 	VSUBPS       192(CX), Z4, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	VADDPS       (DX)(R8*4), Z0, Z4
-	VMOVUPS      Z4, (DX)(R8*4)
-	VADDPS       64(DX)(R8*4), Z1, Z4
-	VMOVUPS      Z4, 64(DX)(R8*4)
-	VADDPS       128(DX)(R8*4), Z2, Z4
-	VMOVUPS      Z4, 128(DX)(R8*4)
 	VADDPS       192(DX)(R8*4), Z3, Z4
 	VMOVUPS      Z4, 192(DX)(R8*4)
 	ADDQ         $+64, R8
@@ -426,18 +426,18 @@ loop7:
 	VBROADCASTSD (AX), Z4
 	VSUBPD       (CX), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z0
+	VADDPD       (DX)(R8*8), Z0, Z5
+	VMOVUPS      Z5, (DX)(R8*8)
 	VSUBPD       64(CX), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z1
+	VADDPD       64(DX)(R8*8), Z1, Z5
+	VMOVUPS      Z5, 64(DX)(R8*8)
 	VSUBPD       128(CX), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z2
+	VADDPD       128(DX)(R8*8), Z2, Z5
+	VMOVUPS      Z5, 128(DX)(R8*8)
 	VSUBPD       192(CX), Z4, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	VADDPD       (DX)(R8*8), Z0, Z4
-	VMOVUPS      Z4, (DX)(R8*8)
-	VADDPD       64(DX)(R8*8), Z1, Z4
-	VMOVUPS      Z4, 64(DX)(R8*8)
-	VADDPD       128(DX)(R8*8), Z2, Z4
-	VMOVUPS      Z4, 128(DX)(R8*8)
 	VADDPD       192(DX)(R8*8), Z3, Z4
 	VMOVUPS      Z4, 192(DX)(R8*8)
 	ADDQ         $+32, R8
@@ -553,18 +553,18 @@ loop7:
 	VSUBPS       Y4, Y9, Y9
 	VSUBPS       (CX), Y0, Y10
 	VFNMADD231PS Y10, Y9, Y5
+	VADDPS       (BX)(R9*4), Y5, Y10
+	VMOVUPS      Y10, (BX)(R9*4)
 	VSUBPS       32(CX), Y1, Y10
 	VFNMADD231PS Y10, Y9, Y6
+	VADDPS       32(BX)(R9*4), Y6, Y10
+	VMOVUPS      Y10, 32(BX)(R9*4)
 	VSUBPS       64(CX), Y2, Y10
 	VFNMADD231PS Y10, Y9, Y7
+	VADDPS       64(BX)(R9*4), Y7, Y10
+	VMOVUPS      Y10, 64(BX)(R9*4)
 	VSUBPS       96(CX), Y3, Y10
 	VFNMADD231PS Y10, Y9, Y8
-	VADDPS       (BX)(R9*4), Y5, Y9
-	VMOVUPS      Y9, (BX)(R9*4)
-	VADDPS       32(BX)(R9*4), Y6, Y9
-	VMOVUPS      Y9, 32(BX)(R9*4)
-	VADDPS       64(BX)(R9*4), Y7, Y9
-	VMOVUPS      Y9, 64(BX)(R9*4)
 	VADDPS       96(BX)(R9*4), Y8, Y9
 	VMOVUPS      Y9, 96(BX)(R9*4)
 	ADDQ         $+32, R9
@@ -680,18 +680,18 @@ loop7:
 	VSUBPD       Y4, Y9, Y9
 	VSUBPD       (CX), Y0, Y10
 	VFNMADD231PD Y10, Y9, Y5
+	VADDPD       (BX)(R9*8), Y5, Y10
+	VMOVUPS      Y10, (BX)(R9*8)
 	VSUBPD       32(CX), Y1, Y10
 	VFNMADD231PD Y10, Y9, Y6
+	VADDPD       32(BX)(R9*8), Y6, Y10
+	VMOVUPS      Y10, 32(BX)(R9*8)
 	VSUBPD       64(CX), Y2, Y10
 	VFNMADD231PD Y10, Y9, Y7
+	VADDPD       64(BX)(R9*8), Y7, Y10
+	VMOVUPS      Y10, 64(BX)(R9*8)
 	VSUBPD       96(CX), Y3, Y10
 	VFNMADD231PD Y10, Y9, Y8
-	VADDPD       (BX)(R9*8), Y5, Y9
-	VMOVUPS      Y9, (BX)(R9*8)
-	VADDPD       32(BX)(R9*8), Y6, Y9
-	VMOVUPS      Y9, 32(BX)(R9*8)
-	VADDPD       64(BX)(R9*8), Y7, Y9
-	VMOVUPS      Y9, 64(BX)(R9*8)
 	VADDPD       96(BX)(R9*8), Y8, Y9
 	VMOVUPS      Y9, 96(BX)(R9*8)
 	ADDQ         $+16, R9
@@ -807,18 +807,18 @@ loop7:
 	VSUBPS       Z4, Z9, Z9
 	VSUBPS       (CX), Z0, Z10
 	VFNMADD231PS Z10, Z9, Z5
+	VADDPS       (BX)(R9*4), Z5, Z10
+	VMOVUPS      Z10, (BX)(R9*4)
 	VSUBPS       64(CX), Z1, Z10
 	VFNMADD231PS Z10, Z9, Z6
+	VADDPS       64(BX)(R9*4), Z6, Z10
+	VMOVUPS      Z10, 64(BX)(R9*4)
 	VSUBPS       128(CX), Z2, Z10
 	VFNMADD231PS Z10, Z9, Z7
+	VADDPS       128(BX)(R9*4), Z7, Z10
+	VMOVUPS      Z10, 128(BX)(R9*4)
 	VSUBPS       192(CX), Z3, Z10
 	VFNMADD231PS Z10, Z9, Z8
-	VADDPS       (BX)(R9*4), Z5, Z9
-	VMOVUPS      Z9, (BX)(R9*4)
-	VADDPS       64(BX)(R9*4), Z6, Z9
-	VMOVUPS      Z9, 64(BX)(R9*4)
-	VADDPS       128(BX)(R9*4), Z7, Z9
-	VMOVUPS      Z9, 128(BX)(R9*4)
 	VADDPS       192(BX)(R9*4), Z8, Z9
 	VMOVUPS      Z9, 192(BX)(R9*4)
 	ADDQ         $+64, R9
@@ -934,18 +934,18 @@ loop7:
 	VSUBPD       Z4, Z9, Z9
 	VSUBPD       (CX), Z0, Z10
 	VFNMADD231PD Z10, Z9, Z5
+	VADDPD       (BX)(R9*8), Z5, Z10
+	VMOVUPS      Z10, (BX)(R9*8)
 	VSUBPD       64(CX), Z1, Z10
 	VFNMADD231PD Z10, Z9, Z6
+	VADDPD       64(BX)(R9*8), Z6, Z10
+	VMOVUPS      Z10, 64(BX)(R9*8)
 	VSUBPD       128(CX), Z2, Z10
 	VFNMADD231PD Z10, Z9, Z7
+	VADDPD       128(BX)(R9*8), Z7, Z10
+	VMOVUPS      Z10, 128(BX)(R9*8)
 	VSUBPD       192(CX), Z3, Z10
 	VFNMADD231PD Z10, Z9, Z8
-	VADDPD       (BX)(R9*8), Z5, Z9
-	VMOVUPS      Z9, (BX)(R9*8)
-	VADDPD       64(BX)(R9*8), Z6, Z9
-	VMOVUPS      Z9, 64(BX)(R9*8)
-	VADDPD       128(BX)(R9*8), Z7, Z9
-	VMOVUPS      Z9, 128(BX)(R9*8)
 	VADDPD       192(BX)(R9*8), Z8, Z9
 	VMOVUPS      Z9, 192(BX)(R9*8)
 	ADDQ         $+32, R9
@@ -1003,16 +1003,16 @@ loop4:
 
 skip5:
 loop6:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX), Y5
 	VSUBPS       Y4, Y5, Y5
+	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX)(R8*4), Y6
 	VADDPS       Y6, Y5, Y6
 	VBROADCASTSS size+176(FP), Y5
 	VMULPS       Y5, Y6, Y5
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VBROADCASTSS (DX)(R10*4), Y6
+	ADDQ         R8, R8
+	VBROADCASTSS (DX)(R8*4), Y6
+	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	VBROADCASTSS (DX)(R8*4), Y7
@@ -1093,9 +1093,9 @@ loop8:
 
 skip9:
 loop10:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX), Y5
 	VSUBPS       Y4, Y5, Y5
+	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX)(R8*4), Y6
 	VADDPS       Y6, Y5, Y6
 	VBROADCASTSS size+176(FP), Y5
@@ -1179,16 +1179,16 @@ loop4:
 
 skip5:
 loop6:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX), Y5
 	VSUBPD       Y4, Y5, Y5
+	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX)(R8*8), Y6
 	VADDPD       Y6, Y5, Y6
 	VBROADCASTSD size+176(FP), Y5
 	VMULPD       Y5, Y6, Y5
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VBROADCASTSD (DX)(R10*8), Y6
+	ADDQ         R8, R8
+	VBROADCASTSD (DX)(R8*8), Y6
+	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	VBROADCASTSD (DX)(R8*8), Y7
@@ -1269,9 +1269,9 @@ loop8:
 
 skip9:
 loop10:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX), Y5
 	VSUBPD       Y4, Y5, Y5
+	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX)(R8*8), Y6
 	VADDPD       Y6, Y5, Y6
 	VBROADCASTSD size+176(FP), Y5
@@ -1355,15 +1355,15 @@ loop4:
 
 skip5:
 loop6:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX), Z5
 	VSUBPS       Z4, Z5, Z5
+	MOVQ         xPlane+152(FP), R8
 	VADDPS.BCST  (DX)(R8*4), Z5, Z5
 	VBROADCASTSS size+176(FP), Z6
 	VMULPS       Z6, Z5, Z6
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VBROADCASTSS (DX)(R10*4), Z5
+	ADDQ         R8, R8
+	VBROADCASTSS (DX)(R8*4), Z5
+	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	VBROADCASTSS (DX)(R8*4), Z7
@@ -1444,9 +1444,9 @@ loop8:
 
 skip9:
 loop10:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSS (DX), Z5
 	VSUBPS       Z4, Z5, Z5
+	MOVQ         xPlane+152(FP), R8
 	VADDPS.BCST  (DX)(R8*4), Z5, Z5
 	VBROADCASTSS size+176(FP), Z6
 	VMULPS       Z6, Z5, Z6
@@ -1529,15 +1529,15 @@ loop4:
 
 skip5:
 loop6:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX), Z5
 	VSUBPD       Z4, Z5, Z5
+	MOVQ         xPlane+152(FP), R8
 	VADDPD.BCST  (DX)(R8*8), Z5, Z5
 	VBROADCASTSD size+176(FP), Z6
 	VMULPD       Z6, Z5, Z6
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VBROADCASTSD (DX)(R10*8), Z5
+	ADDQ         R8, R8
+	VBROADCASTSD (DX)(R8*8), Z5
+	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	VBROADCASTSD (DX)(R8*8), Z7
@@ -1618,9 +1618,9 @@ loop8:
 
 skip9:
 loop10:
-	MOVQ         xPlane+152(FP), R8
 	VBROADCASTSD (DX), Z5
 	VSUBPD       Z4, Z5, Z5
+	MOVQ         xPlane+152(FP), R8
 	VADDPD.BCST  (DX)(R8*8), Z5, Z5
 	VBROADCASTSD size+176(FP), Z6
 	VMULPD       Z6, Z5, Z6
@@ -1963,15 +1963,15 @@ loop5:
 loop7:
 	LEAQ    (AX)(CX*4), AX
 	VADDPS  (AX), Y0, Y0
-	VADDPS  32(AX), Y1, Y1
-	VADDPS  64(AX), Y2, Y2
-	VADDPS  96(AX), Y3, Y3
 	VADDPS  (BX)(R10*4), Y0, Y4
 	VMOVUPS Y4, (BX)(R10*4)
+	VADDPS  32(AX), Y1, Y1
 	VADDPS  32(BX)(R10*4), Y1, Y4
 	VMOVUPS Y4, 32(BX)(R10*4)
+	VADDPS  64(AX), Y2, Y2
 	VADDPS  64(BX)(R10*4), Y2, Y4
 	VMOVUPS Y4, 64(BX)(R10*4)
+	VADDPS  96(AX), Y3, Y3
 	VADDPS  96(BX)(R10*4), Y3, Y4
 	VMOVUPS Y4, 96(BX)(R10*4)
 	ADDQ    CX, R10
@@ -2065,15 +2065,15 @@ loop5:
 loop7:
 	LEAQ    (AX)(CX*8), AX
 	VADDPD  (AX), Y0, Y0
-	VADDPD  32(AX), Y1, Y1
-	VADDPD  64(AX), Y2, Y2
-	VADDPD  96(AX), Y3, Y3
 	VADDPD  (BX)(R10*8), Y0, Y4
 	VMOVUPS Y4, (BX)(R10*8)
+	VADDPD  32(AX), Y1, Y1
 	VADDPD  32(BX)(R10*8), Y1, Y4
 	VMOVUPS Y4, 32(BX)(R10*8)
+	VADDPD  64(AX), Y2, Y2
 	VADDPD  64(BX)(R10*8), Y2, Y4
 	VMOVUPS Y4, 64(BX)(R10*8)
+	VADDPD  96(AX), Y3, Y3
 	VADDPD  96(BX)(R10*8), Y3, Y4
 	VMOVUPS Y4, 96(BX)(R10*8)
 	ADDQ    CX, R10
@@ -2167,15 +2167,15 @@ loop5:
 loop7:
 	LEAQ    (AX)(CX*4), AX
 	VADDPS  (AX), Z0, Z0
-	VADDPS  64(AX), Z1, Z1
-	VADDPS  128(AX), Z2, Z2
-	VADDPS  192(AX), Z3, Z3
 	VADDPS  (BX)(R10*4), Z0, Z4
 	VMOVUPS Z4, (BX)(R10*4)
+	VADDPS  64(AX), Z1, Z1
 	VADDPS  64(BX)(R10*4), Z1, Z4
 	VMOVUPS Z4, 64(BX)(R10*4)
+	VADDPS  128(AX), Z2, Z2
 	VADDPS  128(BX)(R10*4), Z2, Z4
 	VMOVUPS Z4, 128(BX)(R10*4)
+	VADDPS  192(AX), Z3, Z3
 	VADDPS  192(BX)(R10*4), Z3, Z4
 	VMOVUPS Z4, 192(BX)(R10*4)
 	ADDQ    CX, R10
@@ -2269,15 +2269,15 @@ loop5:
 loop7:
 	LEAQ    (AX)(CX*8), AX
 	VADDPD  (AX), Z0, Z0
-	VADDPD  64(AX), Z1, Z1
-	VADDPD  128(AX), Z2, Z2
-	VADDPD  192(AX), Z3, Z3
 	VADDPD  (BX)(R10*8), Z0, Z4
 	VMOVUPS Z4, (BX)(R10*8)
+	VADDPD  64(AX), Z1, Z1
 	VADDPD  64(BX)(R10*8), Z1, Z4
 	VMOVUPS Z4, 64(BX)(R10*8)
+	VADDPD  128(AX), Z2, Z2
 	VADDPD  128(BX)(R10*8), Z2, Z4
 	VMOVUPS Z4, 128(BX)(R10*8)
+	VADDPD  192(AX), Z3, Z3
 	VADDPD  192(BX)(R10*8), Z3, Z4
 	VMOVUPS Z4, 192(BX)(R10*8)
 	ADDQ    CX, R10

@@ -97,30 +97,30 @@ loop7:
 	FMOVQ   0(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V0.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F5
+	WORD    $0x4e25d405 // FADD V5.4S, V0.4S, V5.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   F5, 0(R16)
 	FMOVQ   16(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V1.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F5
+	WORD    $0x4e25d425 // FADD V5.4S, V1.4S, V5.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   F5, 16(R16)
 	FMOVQ   32(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V2.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   32(R16), F5
+	WORD    $0x4e25d445 // FADD V5.4S, V2.4S, V5.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   F5, 32(R16)
 	FMOVQ   48(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V3.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4e24d404 // FADD V4.4S, V0.4S, V4.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R6<<2, R2, R16
-	FMOVQ   16(R16), F4
-	WORD    $0x4e24d424 // FADD V4.4S, V1.4S, V4.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F4, 16(R16)
-	ADD     R6<<2, R2, R16
-	FMOVQ   32(R16), F4
-	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F4, 32(R16)
 	ADD     R6<<2, R2, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
@@ -239,30 +239,30 @@ loop7:
 	FMOVQ   0(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V0.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F5
+	WORD    $0x4e65d405 // FADD V5.2D, V0.2D, V5.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   F5, 0(R16)
 	FMOVQ   16(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V1.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F5
+	WORD    $0x4e65d425 // FADD V5.2D, V1.2D, V5.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   F5, 16(R16)
 	FMOVQ   32(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V2.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   32(R16), F5
+	WORD    $0x4e65d445 // FADD V5.2D, V2.2D, V5.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   F5, 32(R16)
 	FMOVQ   48(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V3.D2
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4e64d404 // FADD V4.2D, V0.2D, V4.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R6<<3, R2, R16
-	FMOVQ   16(R16), F4
-	WORD    $0x4e64d424 // FADD V4.2D, V1.2D, V4.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F4, 16(R16)
-	ADD     R6<<3, R2, R16
-	FMOVQ   32(R16), F4
-	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F4, 32(R16)
 	ADD     R6<<3, R2, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
@@ -399,30 +399,30 @@ loop7:
 	FMOVQ   0(R1), F10
 	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
+	ADD     R7<<2, R3, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e2ad4aa // FADD V10.4S, V5.4S, V10.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F10, 0(R16)
 	FMOVQ   16(R1), F10
 	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V6.S4
+	ADD     R7<<2, R3, R16
+	FMOVQ   16(R16), F10
+	WORD    $0x4e2ad4ca // FADD V10.4S, V6.4S, V10.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F10, 16(R16)
 	FMOVQ   32(R1), F10
 	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
+	ADD     R7<<2, R3, R16
+	FMOVQ   32(R16), F10
+	WORD    $0x4e2ad4ea // FADD V10.4S, V7.4S, V10.4S
+	ADD     R7<<2, R3, R16
+	FMOVQ   F10, 32(R16)
 	FMOVQ   48(R1), F10
 	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V8.S4
-	ADD     R7<<2, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e29d4a9 // FADD V9.4S, V5.4S, V9.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R7<<2, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F9, 16(R16)
-	ADD     R7<<2, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F9, 32(R16)
 	ADD     R7<<2, R3, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
@@ -559,30 +559,30 @@ loop7:
 	FMOVQ   0(R1), F10
 	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
+	ADD     R7<<3, R3, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e6ad4aa // FADD V10.2D, V5.2D, V10.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F10, 0(R16)
 	FMOVQ   16(R1), F10
 	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V6.D2
+	ADD     R7<<3, R3, R16
+	FMOVQ   16(R16), F10
+	WORD    $0x4e6ad4ca // FADD V10.2D, V6.2D, V10.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F10, 16(R16)
 	FMOVQ   32(R1), F10
 	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
+	ADD     R7<<3, R3, R16
+	FMOVQ   32(R16), F10
+	WORD    $0x4e6ad4ea // FADD V10.2D, V7.2D, V10.2D
+	ADD     R7<<3, R3, R16
+	FMOVQ   F10, 32(R16)
 	FMOVQ   48(R1), F10
 	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V8.D2
-	ADD     R7<<3, R3, R16
-	FMOVQ   0(R16), F9
-	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R7<<3, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F9, 16(R16)
-	ADD     R7<<3, R3, R16
-	FMOVQ   32(R16), F9
-	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F9, 32(R16)
 	ADD     R7<<3, R3, R16
 	FMOVQ   48(R16), F9
 	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
@@ -649,19 +649,19 @@ loop4:
 skip5:
 
 loop6:
-	MOVD    xPlane+152(FP), R6
 	VLD1R   (R2), [V5.S4]
 	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
+	MOVD    xPlane+152(FP), R6
 	ADD     R6<<2, R2, R16
 	VLD1R   (R16), [V6.S4]
 	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
 	FMOVS   size+176(FP), F5
 	VDUP    V5.S[0], V5.S4
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
-	MOVD    R6, R8
-	ADD     R6, R8
-	ADD     R8<<2, R2, R16
+	ADD     R6, R6
+	ADD     R6<<2, R2, R16
 	VLD1R   (R16), [V6.S4]
+	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
 	ADD     R6<<2, R2, R16
@@ -782,9 +782,9 @@ loop8:
 skip9:
 
 loop10:
-	MOVD    xPlane+152(FP), R6
 	VLD1R   (R2), [V5.S4]
 	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
+	MOVD    xPlane+152(FP), R6
 	ADD     R6<<2, R2, R16
 	VLD1R   (R16), [V6.S4]
 	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
@@ -905,19 +905,19 @@ loop4:
 skip5:
 
 loop6:
-	MOVD    xPlane+152(FP), R6
 	VLD1R   (R2), [V5.D2]
 	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
+	MOVD    xPlane+152(FP), R6
 	ADD     R6<<3, R2, R16
 	VLD1R   (R16), [V6.D2]
 	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
 	FMOVD   size+176(FP), F5
 	VDUP    V5.D[0], V5.D2
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
-	MOVD    R6, R8
-	ADD     R6, R8
-	ADD     R8<<3, R2, R16
+	ADD     R6, R6
+	ADD     R6<<3, R2, R16
 	VLD1R   (R16), [V6.D2]
+	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
 	ADD     R6<<3, R2, R16
@@ -1038,9 +1038,9 @@ loop8:
 skip9:
 
 loop10:
-	MOVD    xPlane+152(FP), R6
 	VLD1R   (R2), [V5.D2]
 	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
+	MOVD    xPlane+152(FP), R6
 	ADD     R6<<3, R2, R16
 	VLD1R   (R16), [V6.D2]
 	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
@@ -1321,27 +1321,27 @@ loop7:
 	ADD     R1<<2, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e24d400 // FADD V0.4S, V0.4S, V4.4S
-	FMOVQ   16(R0), F4
-	WORD    $0x4e24d421 // FADD V1.4S, V1.4S, V4.4S
-	FMOVQ   32(R0), F4
-	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
-	FMOVQ   48(R0), F4
-	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e24d404 // FADD V4.4S, V0.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   F4, 0(R16)
+	FMOVQ   16(R0), F4
+	WORD    $0x4e24d421 // FADD V1.4S, V1.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   16(R16), F4
 	WORD    $0x4e24d424 // FADD V4.4S, V1.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   F4, 16(R16)
+	FMOVQ   32(R0), F4
+	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   32(R16), F4
 	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   F4, 32(R16)
+	FMOVQ   48(R0), F4
+	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
 	ADD     R8<<2, R3, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
@@ -1452,27 +1452,27 @@ loop7:
 	ADD     R1<<3, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e64d400 // FADD V0.2D, V0.2D, V4.2D
-	FMOVQ   16(R0), F4
-	WORD    $0x4e64d421 // FADD V1.2D, V1.2D, V4.2D
-	FMOVQ   32(R0), F4
-	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
-	FMOVQ   48(R0), F4
-	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e64d404 // FADD V4.2D, V0.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   F4, 0(R16)
+	FMOVQ   16(R0), F4
+	WORD    $0x4e64d421 // FADD V1.2D, V1.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   16(R16), F4
 	WORD    $0x4e64d424 // FADD V4.2D, V1.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   F4, 16(R16)
+	FMOVQ   32(R0), F4
+	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   32(R16), F4
 	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   F4, 32(R16)
+	FMOVQ   48(R0), F4
+	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
 	ADD     R8<<3, R3, R16
 	FMOVQ   48(R16), F4
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D

@@ -35,9 +35,9 @@ func SlideProducts[T float](set isa.Set, dst, x, y, xPivots, yPivots []T, window
 	slideProductsScalar(dst, x, y, xPivots, yPivots, window)
 }
 
-// Correlate turns the sums of SlideProducts into squared z-normalised distances. The
-// values at x are followed, xPlane apart, by the windows' means less their first
-// values and by their scales; likewise at y. With u and v the means less the
+// Correlate turns the sums of SlideProducts into squared z-normalised distances. At x
+// are the windows' last values and then, xPlane apart, their means less those
+// values and their scales; likewise at y. With u and v the means less the
 // pivots, it subtracts (sum − size·u·v)·scale·scale′ from the two windows' norms,
 // which lie norms planes on, or if norms is 0 from dst. dst may be sums.
 func Correlate[T float](set isa.Set, dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T) {

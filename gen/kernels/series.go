@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/vec"
+import (
+	"fmt"
+
+	"github.com/simdist/simdist/gen/vec"
+)
 
 // The family "series" fuses steps of the families "window" and "reduce", for
 // items of one axis. There a row is whole as soon as its prefix is, and can be
@@ -27,25 +31,23 @@ func newSeries(b *vec.Builder, left vec.Int) *series {
 
 // squares makes the entries raw squared distances.
 func (s *series) squares() *series {
-	s.add = func(sums []vec.Vec) { addSquares(s.b, sums, s.x, s.y) }
+	s.term = func() adder { return squaredDifference(s.b, s.x, s.y) }
 	s.distances = func() func(int, vec.Vec) vec.Vec {
 		return func(_ int, sum vec.Vec) vec.Vec { return sum }
 	}
 	return s
 }
 
-// correlations makes the entries z-normalised ones. They start from the norms
-// that lie so many planes on or, if there are none, from what base returns.
-// The caller leaves it so many registers.
-func (s *series) correlations(norms func() vec.Int, base func(k int) vec.Vec, registers int) *series {
-	b := s.b
+// correlations makes the entries z-normalised ones, in so many registers.
+func (s *series) correlations(from base, registers int) *series {
 	var p pivots
-	s.enter = func() { p = loadPivots(b, s.x.At(-1), s.y.At(-1), registers) }
-	s.add = func(sums []vec.Vec) { p.addProducts(sums, s.x, s.y) }
-	s.distances = func() func(int, vec.Vec) vec.Vec {
-		back := b.SubInt(vec.N(1), b.Int("window"))
-		return p.correlate(b.CopyPtr(s.x.Index(back)), b.CopyPtr(s.y.Index(back)), norms, base)
+	var last centred
+	s.enter = func() { p = loadPivots(s.b, s.x.At(-1), s.y.At(-1), registers) }
+	s.term = func() adder {
+		last = p.centre(s.x, s.y)
+		return last.addProduct
 	}
+	s.distances = func() func(int, vec.Vec) vec.Vec { return last.correlate(from) }
 	return s
 }
 
@@ -58,46 +60,53 @@ func (s *series) each(use func(entries func(k int) vec.Vec)) {
 	s.emit(s.b)
 }
 
+// planesFit is normsFit for planes that start at a window's first value.
+func planesFit(count string) string {
+	return fmt.Sprintf("min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+%s+window-1 && "+
+		"len(y) >= max(norms, 2)*yPlane+%[1]s+window+4*lanes-2", count)
+}
+
 var slideCorrelations = vec.Kernel{
-	Name:     "SlideCorrelations",
-	Doc:      "is SlideProducts into sums, about pivots in x and y themselves, and then Correlate.",
+	Name: "SlideCorrelations",
+	Doc: `is SlideProducts into sums, about pivots in x and y themselves, and then
+Correlate from window − 1 places on in x and y.`,
 	Params:   "dst, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
-	Requires: []string{wholeRows, termsFit, "len(sums) >= len(dst)", normsFit},
+	Requires: []string{wholeRows, "window > 0 && len(sums) >= len(dst)", planesFit("len(dst)/(4*lanes)")},
 	Body: func(b *vec.Builder) {
-		withOrWithoutNorms(b, func(norms func() vec.Int) {
-			dst := b.Slice("dst")
-			base := func(k int) vec.Vec { return b.Load(dst.At(k * b.Lanes)) }
-			newSeries(b, b.Len("dst")).correlations(norms, base, b.Registers).each(func(entries func(int) vec.Vec) {
+		dst := b.Slice("dst")
+		store := func(from base) {
+			newSeries(b, b.Len("dst")).correlations(from, b.Registers).each(func(entries func(int) vec.Vec) {
 				eachInStrip(b, func(k, at int) { b.Store(dst.At(at), entries(k)) })
 				b.Advance(dst, vec.N(stripVectors*b.Lanes))
 			})
-		})
+		}
+		b.IfElse(vec.Positive(b.Int("norms")), func() { store(bothNorms) }, func() { store(storedAt(dst)) })
 	},
 }
 
-var seriesFits = []string{
-	"window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes", "len(sums) >= 4*min(len(rows), window*lanes)",
-	"len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2",
-}
+const resultsFit = "window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)"
 
 var leastSquares = vec.Kernel{
 	Name: "LeastSquares",
 	Doc: `is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
 has vectors. It overwrites sums.`,
 	Params:   "rows, columns, sums, x, y []T, window int",
-	Requires: seriesFits,
+	Requires: []string{resultsFit, "len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2"},
 	Body:     func(b *vec.Builder) { newReduction(b).squares().lower() },
 }
 
 var leastCorrelations = vec.Kernel{
-	Name:   "LeastCorrelations",
-	Doc:    "is LeastSquares for the entries of SlideCorrelations, with the norms three planes on.",
-	Params: "rows, columns, sums, x, y []T, window, xPlane, yPlane int, size T",
-	Requires: append([]string{
-		"min(xPlane, yPlane) >= 0 && len(x) >= 3*xPlane+len(rows)/lanes && len(y) >= 3*yPlane+len(rows)/lanes+4*lanes-1",
-	}, seriesFits...),
+	Name: "LeastCorrelations",
+	Doc: `is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+window has the norm size.`,
+	Params:   "rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{resultsFit, planesFit("len(rows)/lanes")},
 	Body: func(b *vec.Builder) {
-		newReduction(b).correlations(func() vec.Int { return vec.N(3) }, nil, b.Registers-stripVectors).lower()
+		lower := func(from base) { newReduction(b).correlations(from, b.Registers-stripVectors).lower() }
+		b.IfElse(vec.Positive(b.Int("norms")), func() { lower(bothNorms) }, func() {
+			twice := b.Add(b.Scalar("size"), b.Scalar("size"))
+			lower(func(centred) func(int) vec.Vec { return func(int) vec.Vec { return twice } })
+		})
 	},
 }
 

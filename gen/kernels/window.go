@@ -34,13 +34,22 @@ type slidingSum struct {
 	step, left vec.Int // from one row to the next, and over all the rows
 	// move goes to another term, n on, or back if sign is −1.
 	move func(n vec.Int, sign int)
-	// enter may prepare a block, at its pivot. add adds the current term to sums.
+	// enter may prepare a block, just past its pivot.
 	enter func()
-	add   func(sums []vec.Vec)
-	// finish, if set, takes each row in turn, at its last term. Only suffixes are
-	// then stored, and with oneBlock each block's in the place of the one before.
+	// term begins the current term, and returns what adds its vector k to a sum.
+	term func() adder
+	// finish, if set, takes each row in turn, after its last term has begun. Only
+	// suffixes are then stored, and with oneBlock each block's over the one before.
 	finish   func(sum func(k int) vec.Vec)
 	oneBlock bool
+}
+
+type adder func(k int, sum vec.Vec)
+
+func (add adder) toAll(sums []vec.Vec) {
+	for k, sum := range sums {
+		add(k, sum)
+	}
 }
 
 func (s slidingSum) emit(b *vec.Builder) {
@@ -54,7 +63,7 @@ func (s slidingSum) emit(b *vec.Builder) {
 		sums, at := b.Zeros(stripVectors), b.CopyInt(block)
 		previous := func() {
 			s.move(one, -1)
-			s.add(sums)
+			s.term().toAll(sums)
 			b.Increase(at, back)
 		}
 		b.While(vec.Less(s.left, at), previous) // a last block has fewer rows than terms
@@ -67,6 +76,7 @@ func (s slidingSum) emit(b *vec.Builder) {
 		s.move(window, 1)
 		s.move(one, -1)
 		if s.finish != nil {
+			s.term()
 			s.finish(func(k int) vec.Vec { return sums[k] })
 		}
 		s.addPrefixes(b, end)
@@ -84,9 +94,11 @@ func (s slidingSum) addPrefixes(b *vec.Builder, end vec.Int) {
 	sums, at := b.Zeros(stripVectors), b.CopyInt(s.step)
 	b.While(vec.Less(at, end), func() {
 		s.move(vec.N(1), 1)
-		s.add(sums)
-		row := s.dst.Index(at)
-		sum := func(k int) vec.Vec { return b.Add(sums[k], b.Load(row.At(k*b.Lanes))) }
+		add, row := s.term(), s.dst.Index(at)
+		sum := func(k int) vec.Vec {
+			add(k, sums[k])
+			return b.Add(sums[k], b.Load(row.At(k*b.Lanes)))
+		}
 		if s.finish != nil {
 			s.finish(sum)
 		} else {
@@ -119,12 +131,12 @@ func alongDiagonals(b *vec.Builder, dst vec.Ptr, size vec.Int, x, y vec.Ptr) sli
 	}
 }
 
-func addSquares(b *vec.Builder, sums []vec.Vec, x, y vec.Ptr) {
+func squaredDifference(b *vec.Builder, x, y vec.Ptr) adder {
 	value := b.Broadcast(x)
-	eachInStrip(b, func(k, at int) {
-		difference := b.Sub(value, b.Load(y.At(at)))
-		b.Accumulate(sums[k], difference, difference)
-	})
+	return func(k int, sum vec.Vec) {
+		difference := b.Sub(value, b.Load(y.At(k*b.Lanes)))
+		b.Accumulate(sum, difference, difference)
+	}
 }
 
 const (
@@ -144,116 +156,9 @@ k < window. A row is four vectors.`,
 	Body: func(b *vec.Builder) {
 		x, y := b.Slice("x"), b.Slice("y")
 		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
-		s.add = func(sums []vec.Vec) { addSquares(b, sums, x, y) }
+		s.term = func() adder { return squaredDifference(b, x, y) }
 		s.emit(b)
 	},
-}
-
-var slideProducts = vec.Kernel{
-	Name: "SlideProducts",
-	Doc: `is SlideSquares for the terms (x[i+k] − xPivots[p])·(y[i+l+k] − yPivots[p+l]),
-where p = window·⌊i/window⌋ + window − 1.`,
-	Params:   "dst, x, y, xPivots, yPivots []T, window int",
-	Requires: []string{wholeRows, termsFit, pivotsFit},
-	Body: func(b *vec.Builder) {
-		x, y, next := b.Slice("x"), b.Slice("y"), givenPivots(b)
-		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
-		var p pivots
-		s.enter = func() { p = next() }
-		s.add = func(sums []vec.Vec) { p.addProducts(sums, x, y) }
-		s.emit(b)
-	},
-}
-
-// pivots holds the pivots of a block.
-type pivots struct {
-	b *vec.Builder
-	x vec.Vec
-	y func(k int) vec.Vec
-}
-
-// loadPivots leaves those of y in memory, unless there are registers to spare.
-func loadPivots(b *vec.Builder, x, y vec.Ptr, registers int) pivots {
-	if registers < 4*stripVectors {
-		y = b.CopyPtr(y)
-		return pivots{b, b.Broadcast(x), func(k int) vec.Vec { return b.Load(y.At(k * b.Lanes)) }}
-	}
-	strip := loadTileRow(b, y)
-	return pivots{b, b.Broadcast(x), func(k int) vec.Vec { return strip[k] }}
-}
-
-// givenPivots returns a function that loads those of one block after another.
-func givenPivots(b *vec.Builder) (next func() pivots) {
-	at := b.CopyInt(vec.N(-1))
-	return func() pivots {
-		b.Increase(at, b.Int("window"))
-		return loadPivots(b, b.Slice("xPivots").Index(at), b.Slice("yPivots").Index(at), b.Registers)
-	}
-}
-
-func (p pivots) addProducts(sums []vec.Vec, x, y vec.Ptr) {
-	b := p.b
-	centred := b.Sub(b.Broadcast(x), p.x)
-	eachInStrip(b, func(k, at int) { b.Set(sums[k], b.FNMA(centred, b.Sub(p.y(k), b.Load(y.At(at))), sums[k])) })
-}
-
-// correlate returns the function that takes a vector of sums to distances, in
-// the row whose windows start at x and y. Without norms they start from base.
-func (p pivots) correlate(x, y vec.Ptr, norms func() vec.Int, base func(k int) vec.Vec) func(k int, sum vec.Vec) vec.Vec {
-	b := p.b
-	plane := b.Int("xPlane")
-	u := b.Mul(b.Add(b.Sub(b.Broadcast(x), p.x), b.Broadcast(x.Index(plane))), b.Scalar("size"))
-	scale := b.Broadcast(x.Index(b.AddInt(plane, plane)))
-	if norms != nil {
-		norm, others := b.Broadcast(x.Index(b.MulInt(plane, norms()))), y.Index(b.MulInt(b.Int("yPlane"), norms()))
-		base = func(k int) vec.Vec { return b.Add(norm, b.Load(others.At(k*b.Lanes))) }
-	}
-	plane = b.Int("yPlane")
-	means, scales := y.Index(plane), y.Index(b.AddInt(plane, plane))
-	return func(k int, sum vec.Vec) vec.Vec {
-		at := k * b.Lanes
-		minusV := b.Sub(b.Sub(p.y(k), b.Load(y.At(at))), b.Load(means.At(at)))
-		scaled := b.Mul(b.FMA(u, minusV, sum), b.Load(scales.At(at)))
-		return b.FNMA(scaled, scale, base(k))
-	}
-}
-
-// withOrWithoutNorms emits body twice, the second time with no norms.
-func withOrWithoutNorms(b *vec.Builder, body func(norms func() vec.Int)) {
-	b.IfElse(vec.Positive(b.Int("norms")), func() { body(func() vec.Int { return b.Int("norms") }) }, func() { body(nil) })
-}
-
-var correlate = vec.Kernel{
-	Name: "Correlate",
-	Doc: `turns the sums of SlideProducts into squared z-normalised distances. The
-values at x are followed, xPlane apart, by the windows' means less their first
-values and by their scales; likewise at y. With u and v the means less the
-pivots, it subtracts (sum − size·u·v)·scale·scale′ from the two windows' norms,
-which lie norms planes on, or if norms is 0 from dst. dst may be sums.`,
-	Params:   "dst, sums, x, y, xPivots, yPivots []T, window, xPlane, yPlane, norms int, size T",
-	Requires: []string{wholeRows, "len(sums) >= len(dst) && window > 0", pivotsFit, normsFit},
-	Body: func(b *vec.Builder) {
-		withOrWithoutNorms(b, func(norms func() vec.Int) { correlateRows(b, norms) })
-	},
-}
-
-func correlateRows(b *vec.Builder, norms func() vec.Int) {
-	dst, sums, x, y := b.Slice("dst"), b.Slice("sums"), b.Slice("x"), b.Slice("y")
-	left, width, next := b.Len("dst"), stripVectors*b.Lanes, givenPivots(b)
-	b.While(vec.Positive(left), func() {
-		p := next()
-		end := b.SubInt(left, b.MulInt(b.Int("window"), vec.N(width)))
-		b.If(vec.Less(end, vec.N(0)), func() { b.SetInt(end, vec.N(0)) })
-		b.DoWhile(vec.Less(end, left), func() {
-			distance := p.correlate(x, y, norms, func(k int) vec.Vec { return b.Load(dst.At(k * b.Lanes)) })
-			eachInStrip(b, func(k, at int) { b.Store(dst.At(at), distance(k, b.Load(sums.At(at)))) })
-			b.Advance(dst, vec.N(width))
-			b.Advance(sums, vec.N(width))
-			b.Advance(x, vec.N(1))
-			b.Advance(y, vec.N(1))
-			b.Increase(left, vec.N(-width))
-		})
-	})
 }
 
 var channelSquares = vec.Kernel{
@@ -271,7 +176,7 @@ over c < channels.`,
 		b.Chunks(b.Len("dst"), stripVectors*b.Lanes, func() {
 			sums, xAt, yAt := b.Zeros(stripVectors), b.CopyPtr(x), b.CopyPtr(y)
 			b.Repeat(channels, func() {
-				addSquares(b, sums, xAt, yAt)
+				squaredDifference(b, xAt, yAt).toAll(sums)
 				b.Advance(xAt, xPlane)
 				b.Advance(yAt, yPlane)
 			})
@@ -301,8 +206,8 @@ The rows are step apart.`,
 				}
 				b.Advance(term, by)
 			},
-			add: func(sums []vec.Vec) {
-				eachInStrip(b, func(k, at int) { b.Set(sums[k], b.Add(sums[k], b.Load(term.At(at)))) })
+			term: func() adder {
+				return func(k int, sum vec.Vec) { b.Set(sum, b.Add(sum, b.Load(term.At(k*b.Lanes)))) }
 			},
 		}.emit(b)
 	},

@@ -26,8 +26,11 @@ type Item struct {
 	double    sheet[float64]
 	single    sheet[float32]
 	hasSingle bool
-	largest   float64   // magnitude of a value
-	outlier   float64   // about the greatest z-score within a window
+	largest   float64 // magnitude of a value
+	outlier   float64 // about the greatest z-score within a window
+	// stretches lists, ascending, where the stretches of z-normalised windows that are
+	// whole and vary in every channel start and end.
+	stretches []int
 	own       []float64 // mean kernel of each window within the item, by bandwidth
 }
 

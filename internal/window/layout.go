@@ -17,6 +17,7 @@ type layout struct {
 	shape, window, strides []int
 	channels               int
 	volume                 int // positions in a window
+	far                    int // from its first slot to its last
 	slots                  int
 	margin                 int // missing values before and after the slots, for tiles to overhang
 	plane                  int // from one channel to the next
@@ -67,13 +68,13 @@ func arrange[T grid.Float](l *layout, p *Plan, g grid.Grid[T]) error {
 	}
 	l.shape = append(l.shape[:0], g.Shape...)
 	l.window, l.strides = resize(l.window, len(g.Shape)), resize(l.strides, len(g.Shape))
-	l.channels, l.volume, l.slots = g.NumChannels(), 1, 1
+	l.channels, l.volume, l.far, l.slots = g.NumChannels(), 1, 0, 1
 	for axis, length := range slices.Backward(g.Shape) {
 		l.window[axis], l.strides[axis] = onAxis(p.options.Window, axis), l.slots
 		if axis > 0 && l.window[axis] > 1 {
 			length++
 		}
-		l.volume, l.slots = l.volume*l.window[axis], l.slots*length
+		l.volume, l.far, l.slots = l.volume*l.window[axis], l.far+(l.window[axis]-1)*l.slots, l.slots*length
 	}
 	l.margin = l.strides[0] + stripWidth[T](p.set)
 	l.plane = l.slots + 2*l.margin

@@ -117,11 +117,15 @@ func (w *worker[C]) slideTile(at cursor) {
 func (w *worker[C]) lowerLine(at cursor, column int) {
 	rows, columns := w.rowLanes[at.row*w.lanes:][:w.counts[0]*w.lanes], w.columnValues[column:]
 	x, y, window := w.xPlanes[at.x:], w.yPlanes[at.y:], w.x.window[0]
-	if w.plan.options.ZNorm {
-		asm.LeastCorrelations(w.set, rows, columns, w.tile, x, y, window, w.x.plane, w.y.plane, C(window))
-	} else {
+	if !w.plan.options.ZNorm {
 		asm.LeastSquares(w.set, rows, columns, w.tile, x, y, window)
+		return
 	}
+	norms := planesPerChannel
+	if w.x.varied(at.x-w.x.margin, w.counts[0]) && w.y.varied(at.y-w.y.margin, w.counts[0]+w.width-1) {
+		norms = 0 // which saves a load in five
+	}
+	asm.LeastCorrelations(w.set, rows, columns, w.tile, x, y, window, w.x.plane, w.y.plane, norms, C(window))
 }
 
 func (w *worker[C]) rawTile(at cursor, size int) {
@@ -163,7 +167,7 @@ func (w *worker[C]) normalizedTile(at cursor, size int) {
 		})
 		w.sumOuterAxes(sums, at, 0)
 		w.eachLine(at, 0, false, func(c cursor) {
-			asm.Correlate(w.set, w.tile[c.tile:][:size], sums[c.tile:], x[c.x:], y[c.y:], xPivots, yPivots,
+			asm.Correlate(w.set, w.tile[c.tile:][:size], sums[c.tile:], x[c.x+w.x.far:], y[c.y+w.y.far:], xPivots, yPivots,
 				window, w.x.plane, w.y.plane, norms, C(w.x.volume))
 		})
 	}

@@ -2,6 +2,7 @@ package window
 
 import (
 	"math"
+	"slices"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/scratch"
@@ -18,17 +19,18 @@ const (
 )
 
 // normalize fills the planes of a z-normalised item. Each channel has three:
-// its values, with 0 where missing; the mean of each window less its first
+// its values, with 0 where missing; the mean of each window less its last
 // value, in which a large offset is gone; and a scale √(2m/Σ(v − mean)²), or 0
 // for a constant window. A last plane has the windows' squared norms, with +Inf
-// where a window is not whole. Two windows are then apart by
+// where a window is not whole. What describes a window stands at its last
+// slot, where a sliding sum ends. Two windows are then apart by
 //
 //	d² = norm + norm′ − Σ over channels of scale · scale′ · Σ(v − mean)(v′ − mean′).
 func normalize[T grid.Float](it *Item, g grid.Grid[T]) {
 	planes, normsAt := it.double.planes, planesPerChannel*it.channels*it.plane
 	clear(planes[:normsAt])
 	fill(planes[normsAt:], math.Inf(1))
-	norms := planes[it.margin+normsAt:]
+	norms := planes[it.margin+normsAt+it.far:][:it.slots-it.far]
 	for _, r := range it.runs {
 		clear(norms[r.slot:][:r.count])
 	}
@@ -42,6 +44,15 @@ func normalize[T grid.Float](it *Item, g grid.Grid[T]) {
 		m.slide(&it.layout)
 		it.finishScales(m, norms)
 	}
+	it.stretches = it.stretches[:0]
+	for slot, norm := range norms {
+		if inside := len(it.stretches)%2 == 1; inside != (norm == float64(it.dimensions())) {
+			it.stretches = append(it.stretches, slot)
+		}
+	}
+	if len(it.stretches)%2 == 1 {
+		it.stretches = append(it.stretches, len(norms))
+	}
 	if !it.hasSingle {
 		return
 	}
@@ -54,25 +65,23 @@ func normalize[T grid.Float](it *Item, g grid.Grid[T]) {
 	convert(it.single.planes[normsAt:], planes[normsAt:], 1)
 }
 
-// finishScales turns scatters into scales, and adds a channel to the norms.
+// finishScales moves the moments to the windows' last slots, turns scatters into
+// scales, and adds a channel to the norms.
 func (it *Item) finishScales(m moments, norms []float64) {
-	volume, far := float64(it.volume), 0
-	for axis, length := range it.window {
-		far += (length - 1) * it.strides[axis]
-	}
+	volume := float64(it.volume)
 	var outlier, largest float64
-	for slot, scatter := range m.scatters {
-		if scatter < leastScatter || math.IsInf(norms[slot], 1) {
-			m.scatters[slot] = 0
+	for slot, norm := range slices.Backward(norms) {
+		last, mean, scatter := slot+it.far, m.means[slot], m.scatters[slot]
+		m.means[last], m.scatters[last] = mean-(m.values[last]-m.values[slot]), 0
+		if scatter < leastScatter || math.IsInf(norm, 1) {
 			continue
 		}
 		scale := math.Sqrt(2 * volume / scatter)
-		m.scatters[slot] = scale
-		norms[slot] += volume
+		m.scatters[last], norms[slot] = scale, norm+volume
 		// A spike is the first or the last value of some window.
-		ends := max(math.Abs(m.means[slot]), math.Abs(m.values[slot+far]-m.values[slot]-m.means[slot]))
-		outlier, largest = max(outlier, ends*scale), max(largest, scale)
+		outlier, largest = max(outlier, max(math.Abs(mean), math.Abs(m.means[last]))*scale), max(largest, scale)
 	}
+	clear(m.scatters[:it.far])
 	it.outlier = max(it.outlier, outlier/math.Sqrt2)
 	it.hasSingle = it.hasSingle && largest < 0x1p40/(1<<(doubleExponent-singleExponent))
 }
@@ -165,4 +174,10 @@ func slidingError(x, y *Item) (likely, worst float64) {
 }
 
 // constant reports whether the window at a slot is constant in every channel.
-func (it *Item) constant(slot int) bool { return it.channel(it.channels)[slot] == 0 }
+func (it *Item) constant(slot int) bool { return it.channel(it.channels)[slot+it.far] == 0 }
+
+// varied reports whether count windows from a slot on lie in one of the stretches.
+func (it *Item) varied(slot, count int) bool {
+	next, _ := slices.BinarySearch(it.stretches, slot+1)
+	return next%2 == 1 && slot+count <= it.stretches[next]
+}
