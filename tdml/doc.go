@@ -26,6 +26,13 @@
 // where S_w and S_b are the sums of (x − y)(x − y)ᵀ over the same two kinds of
 // pairs (Xiang, Nie and Zhang, 2008). [NewXNZ] gives the distance ‖Wᵀ(x − y)‖.
 //
+// # Errors
+//
+// Labels that teach nothing give [ErrClasses]. An item of another shape or number
+// of channels than the training items gives [grid.ErrShape], and one with a NaN or
+// an infinity [grid.ErrMissing]. Test for them with errors.Is; a [grid.ItemError]
+// says which of several items is at fault.
+//
 // # Precision
 //
 // Items may be float32 or float64, but the arithmetic is always float64: a

@@ -8,8 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Learn returns the spectrum that tells the classes of items apart. It needs
-// two classes or more, and two items in at least one of them.
+// Learn returns the spectrum that tells the classes of items apart, with
+// labels[i] the class of items[i]. It needs two classes or more, and two items in
+// at least one of them. The weights have a mean of 1.
 func Learn[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []string, options Options) (Spectrum, error) {
 	learner, err := NewLearner[T](options)
 	if err != nil {
@@ -23,10 +24,10 @@ func Learn[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []str
 
 // A Learner is [Learn] for items that come one at a time, in any order. It
 // keeps a mean and a power spectrum for each class, and takes one Fourier
-// transform for each item. It is not safe for concurrent use.
+// transform for each item. The zero value has the default options. It is not
+// safe for concurrent use.
 type Learner[T grid.Float] struct {
-	rule     Rule
-	shrink   float64
+	options  Options
 	classes  classes[T]
 	fourier  *fourier
 	powers   [][]float64 // for each class, the power spectra of its contrasts, summed
@@ -38,11 +39,10 @@ func NewLearner[T grid.Float](options Options) (*Learner[T], error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	l := &Learner[T]{rule: options.Rule, shrink: DefaultShrink}
 	if options.Shrink != nil {
-		l.shrink = *options.Shrink
+		options.Shrink = new(*options.Shrink) // the caller may change its own
 	}
-	return l, nil
+	return &Learner[T]{options: options}, nil
 }
 
 // Add learns from an item, and does not keep it. An item that is refused, for
@@ -72,7 +72,7 @@ func (l *Learner[T]) Spectrum() (Spectrum, error) {
 	if err != nil {
 		return Spectrum{}, err
 	}
-	weights, err := weigh(l.rule, l.shrink, within, between)
+	weights, err := l.options.weigh(within, between)
 	if err != nil {
 		return Spectrum{}, err
 	}

@@ -89,7 +89,7 @@ func TestSilentFrequencies(t *testing.T) {
 
 func TestLearnerStreams(t *testing.T) {
 	items, labels := labelled[float64]([]int{6, 5}, 2, 3, 4)
-	learner := must(tdml.NewLearner[float64](tdml.Options{}))
+	var learner tdml.Learner[float64]
 	buffer := grid.New[float64](items[0].Shape, 2)
 	for i, item := range items {
 		copy(buffer.Data, item.Data)

@@ -5,11 +5,14 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/metric"
 )
 
-// A Metric is the distance of a [Spectrum]. It is a metric.Transformer,
-// immutable, and safe for concurrent use.
-type Metric[T grid.Float] struct {
+var _ metric.Transformer[float64] = (*TDML[float64])(nil)
+
+// TDML is the distance of a [Spectrum]. It is a [metric.Transformer], immutable,
+// and safe for concurrent use.
+type TDML[T grid.Float] struct {
 	handle[T]
 	linear  *linear[T]
 	fourier *fourier
@@ -25,7 +28,8 @@ type term struct {
 }
 
 // New returns the distance of a spectrum, for items of the spectrum's shape.
-func New[T grid.Float](s Spectrum) (*Metric[T], error) {
+// It keeps nothing of s.
+func New[T grid.Float](s Spectrum) (*TDML[T], error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -33,7 +37,7 @@ func New[T grid.Float](s Spectrum) (*Metric[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Metric[T]{fourier: f, gains: make([]float64, f.bins)}
+	m := &TDML[T]{fourier: f, gains: make([]float64, f.bins)}
 	counted := make([]bool, f.positions)
 	norm := 0.0
 	for bin, k := range f.frequencies {
@@ -55,12 +59,13 @@ func New[T grid.Float](s Spectrum) (*Metric[T], error) {
 	return m, nil
 }
 
-// Distance returns √(Σ ĝ·|F(a − b)|² / n).
-func (m *Metric[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
+// Distance returns √(Σ ĝ·|F(a − b)|² / n). Where ĝ has zeros, it can be 0 for
+// items that differ.
+func (m *TDML[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
 
 // Transform returns F⁻¹(√ĝ · Fx), of the shape of x. Its values are stored in
 // dst if that has the capacity, and in a new slice otherwise; dst may be x.Data.
-func (m *Metric[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
+func (m *TDML[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
 	data, err := m.linear.transform(dst, x, func(w *work) []float64 {
 		m.fourier.filter(w.item, m.gains)
 		return w.item
@@ -73,7 +78,7 @@ func (m *Metric[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
 
 // embed stores the real and imaginary parts of the terms of x in dst. Distances
 // need no inverse transform, and no frequency without weight.
-func (m *Metric[T]) embed(dst, x []float64) {
+func (m *TDML[T]) embed(dst, x []float64) {
 	f := m.fourier
 	w := f.work.Get().(*fourierWork)
 	defer f.work.Put(w)

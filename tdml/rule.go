@@ -48,8 +48,12 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// weigh returns the weights that a rule gives to the spectra p_w and p_b.
-func weigh(rule Rule, shrink float64, within, between []float64) ([]float64, error) {
+// weigh returns the weights that the rule gives to the spectra p_w and p_b.
+func (o Options) weigh(within, between []float64) ([]float64, error) {
+	shrink := DefaultShrink
+	if o.Shrink != nil {
+		shrink = *o.Shrink
+	}
 	// Each spectrum is taken relative to its own level, so that the squares stay
 	// in range. Classmates that are all equal make every denominator the same.
 	level, top := stat.Mean(within, nil), floats.Max(between)
@@ -59,7 +63,7 @@ func weigh(rule Rule, shrink float64, within, between []float64) ([]float64, err
 		if level > 0 {
 			spread = within[k] / level
 		}
-		if rule == Ratio {
+		if o.Rule == Ratio {
 			weights[k] = between[k] / top / max(spread, negligible*negligible)
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/metric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -14,7 +15,8 @@ type Projection struct {
 	// Shape and Channels are those of the items; 0 channels means 1.
 	Shape    []int
 	Channels int
-	// Basis holds the columns of W, each laid out like an item's Data.
+	// Basis holds the directions, which are the columns of W. Each has length 1,
+	// and is laid out like an item's Data.
 	Basis [][]float64
 }
 
@@ -38,7 +40,9 @@ func (p Projection) Validate() error {
 	return nil
 }
 
-// XNZ is the distance of a [Projection]. It is a metric.Transformer, immutable,
+var _ metric.Transformer[float64] = (*XNZ[float64])(nil)
+
+// XNZ is the distance of a [Projection]. It is a [metric.Transformer], immutable,
 // and safe for concurrent use.
 type XNZ[T grid.Float] struct {
 	handle[T]
@@ -47,7 +51,8 @@ type XNZ[T grid.Float] struct {
 	shape  []int // of a transform
 }
 
-// NewXNZ returns the distance of a projection, for items of its shape.
+// NewXNZ returns the distance of a projection, for items of its shape. It keeps
+// nothing of p.
 func NewXNZ[T grid.Float](p Projection) (*XNZ[T], error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
@@ -57,7 +62,7 @@ func NewXNZ[T grid.Float](p Projection) (*XNZ[T], error) {
 	for j, column := range p.Basis {
 		copy(m.basis[j], column)
 	}
-	// Columns of length 1 have a norm of at most √columns, orthogonal or not.
+	// Directions of length 1 have a norm of at most √columns, orthogonal or not.
 	m.linear = newLinear[T](p.Shape, p.Channels, columns, math.Sqrt(float64(columns)), float64(n), m.project)
 	m.handle = engine.Attach[T](m, m.linear)
 	return m, nil
@@ -66,7 +71,7 @@ func NewXNZ[T grid.Float](p Projection) (*XNZ[T], error) {
 // Distance returns ‖Wᵀ(a − b)‖.
 func (m *XNZ[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
 
-// Transform returns Wᵀx, a series with a value for each column of W. Its values
+// Transform returns Wᵀx, a series with a value for each direction. Its values
 // are stored in dst if that has the capacity, and in a new slice otherwise; dst
 // may be x.Data.
 func (m *XNZ[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {

@@ -87,7 +87,7 @@ func TestXNZAgainstBruteForce(t *testing.T) {
 		}
 		want := projector(bruteXNZ(items, labels, len(sizes), c.columns))
 		testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
-			p := must(tdml.LearnXNZ(t.Context(), items, labels, tdml.XNZOptions{Columns: c.asked}))
+			p := must(tdml.LearnXNZ(t.Context(), items, labels, tdml.XNZOptions{Directions: c.asked}))
 			closeTo(t, fmt.Sprint(c), projector(matrixOf(p)), want, 1e-9)
 		})
 	}
@@ -103,8 +103,8 @@ func TestXNZStaysInTheSpan(t *testing.T) {
 	p := must(tdml.LearnXNZ(t.Context(), slices.Repeat(items, 3), slices.Repeat(labels, 3), tdml.XNZOptions{}))
 	closeTo(t, "projector", projector(matrixOf(p)), want, 1e-9)
 
-	for want, columns := range map[string]int{"span 8 dimensions": 9, "-1 columns": -1} {
-		if _, err := tdml.LearnXNZ(t.Context(), items, labels, tdml.XNZOptions{Columns: columns}); err == nil || !strings.Contains(err.Error(), want) {
+	for want, columns := range map[string]int{"span 8 dimensions": 9, "-1 directions": -1} {
+		if _, err := tdml.LearnXNZ(t.Context(), items, labels, tdml.XNZOptions{Directions: columns}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
 	}

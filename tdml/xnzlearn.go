@@ -15,13 +15,13 @@ import (
 // XNZOptions are the parameters of [LearnXNZ]. The zero value holds the
 // defaults.
 type XNZOptions struct {
-	// Columns is the number of columns of W. If it is 0, there is one fewer than
-	// there are classes, or as many as the items span if that is less.
-	Columns int
+	// Directions is the number of columns of W. If it is 0, there is one fewer
+	// than there are classes, or as many as the items span if that is less.
+	Directions int
 	// Threads limits the cores used; 0 means GOMAXPROCS.
 	Threads int
 	// Progress, if not nil, is told how many directions of the items' span have
-	// been found, and how many there can be.
+	// been found, and how many there can be. It is never called concurrently.
 	Progress func(done, total int64)
 }
 
@@ -32,8 +32,8 @@ type XNZOptions struct {
 // For N items of D values it takes time in proportion to N·D·min(N, D), and
 // keeps a float64 copy of the items.
 func LearnXNZ[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []string, options XNZOptions) (Projection, error) {
-	if options.Columns < 0 {
-		return Projection{}, fmt.Errorf("%d columns were asked for: give at least 1, or 0 for the default", options.Columns)
+	if options.Directions < 0 {
+		return Projection{}, fmt.Errorf("%d directions were asked for: give at least 1, or 0 for the default", options.Directions)
 	}
 	s, err := newScatter(ctx, items, labels)
 	if err != nil {
@@ -47,12 +47,12 @@ func LearnXNZ[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []
 	if err := span.extend(ctx, len(s.vectors)); err != nil {
 		return Projection{}, err
 	}
-	rank, columns := len(span.basis), options.Columns
+	rank, columns := len(span.basis), options.Directions
 	if columns == 0 {
 		columns = min(len(s.vectors)-s.contrasts-1, rank)
 	}
 	if columns > rank {
-		return Projection{}, fmt.Errorf("%d columns were asked for, but the items span %d dimensions: ask for at most that many", columns, rank)
+		return Projection{}, fmt.Errorf("%d directions were asked for, but the items span %d dimensions: ask for at most that many", columns, rank)
 	}
 	// The contrasts span the first directions, so the rest are the null space of S_w.
 	from := 0
