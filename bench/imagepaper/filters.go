@@ -59,7 +59,7 @@ func (l lab) learned(ctx context.Context) error {
 func (l lab) draw(name string, figure plot.Figure) error {
 	path := filepath.Join(l.images, name)
 	fmt.Fprintln(l.out, "drawing", path)
-	return atomicfile.Write(path, func(w io.Writer) error { return plot.Write(w, plot.PNG, figure) })
+	return atomicfile.Write(context.Background(), path, func(w io.Writer) error { return plot.Write(w, plot.PNG, figure) })
 }
 
 // gaussian is IMED's filter on one axis, at σ = 1.

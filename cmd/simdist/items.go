@@ -82,7 +82,7 @@ func writePictures[T grid.Float](ctx context.Context, a *app, path string, set d
 			if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 				return err
 			}
-			err := atomicfile.WriteContext(ctx, file, func(w io.Writer) error { return dataset.WritePicture(w, ".png", set.Items[i], bits) })
+			err := atomicfile.Write(ctx, file, func(w io.Writer) error { return dataset.WritePicture(w, ".png", set.Items[i], bits) })
 			if err != nil {
 				return err
 			}

@@ -83,7 +83,7 @@ func (a *app) reserve(paths ...string) error {
 func (a *app) write(ctx context.Context, path string, content func(io.Writer) error) error {
 	a.writing.Lock()
 	defer a.writing.Unlock()
-	return atomicfile.WriteContext(ctx, path, content)
+	return atomicfile.Write(ctx, path, content)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

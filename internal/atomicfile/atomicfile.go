@@ -15,13 +15,8 @@ import (
 )
 
 // Write creates or replaces the file at path with what fill writes to a
-// buffered writer. After any failure the path is as it was.
-func Write(path string, fill func(io.Writer) error) error {
-	return WriteContext(context.Background(), path, fill)
-}
-
-// WriteContext is Write that gives up once ctx is cancelled.
-func WriteContext(ctx context.Context, path string, fill func(io.Writer) error) error {
+// buffered writer. After any failure, or if ctx is cancelled, the path is as it was.
+func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	target := followLinks(path)
 	old, err := os.Stat(target)
 	if err == nil && !old.Mode().IsRegular() {
@@ -162,11 +157,24 @@ func followLinks(path string) string {
 
 // failure words err for the final path, since the user never named the draft.
 func failure(path string, err error) error {
-	switch e := err.(type) { //nolint:errorlint // a wrapped error has context worth keeping
-	case nil:
+	if err == nil {
 		return nil
+	}
+	if inner, ok := errors.AsType[writeError](err); ok { // of a file in a folder
+		err = inner.cause
+	}
+	switch e := err.(type) { //nolint:errorlint // a wrapped error has context worth keeping
 	case *fs.PathError, *os.LinkError:
 		err = errors.Unwrap(e)
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return writeError{path, err}
 }
+
+type writeError struct {
+	path  string
+	cause error
+}
+
+func (e writeError) Error() string { return "cannot write " + e.path + ": " + e.cause.Error() }
+
+func (e writeError) Unwrap() error { return e.cause }
