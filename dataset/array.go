@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/limit"
@@ -52,7 +51,7 @@ func (r *reader[T]) readArrays(s *Set[T], role Role, kind format) error {
 		return err
 	}
 	if others := slices.DeleteFunc(archive.Names, func(name string) bool { return name == x || name == y }); len(others) > 0 {
-		s.details = append(s.details, "skipped "+quoteAll(others))
+		s.details = append(s.details, "skipped "+cell.List(others, cell.Quote))
 	}
 	if y == "" || r.Labels == "none" {
 		return nil
@@ -73,21 +72,9 @@ func chooseArrays(names []string) (x, y string, err error) {
 		}
 	}
 	if x == "" {
-		return "", "", fmt.Errorf("the archive holds %s: save the items as x and any labels as y, with numpy.savez(file, x=…, y=…)", quoteAll(names))
+		return "", "", fmt.Errorf("the archive holds %s: save the items as x and any labels as y, with numpy.savez(file, x=…, y=…)", cell.List(names, cell.Quote))
 	}
 	return x, y, nil
-}
-
-func quoteAll(names []string) string {
-	const most = 6
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, cell.Quote(name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, "…")
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // takeValues cuts an array into items, which share its memory.

@@ -8,7 +8,8 @@
 // the place and the flag of the simdist command that settles it; [Options] has
 // a field of the same name for each flag.
 //
-// The rules for each format, and the limits on size, are in docs/formats.md.
+// The rules for each format, and the limits on size, are at
+// https://github.com/simdist/simdist/blob/main/docs/formats.md.
 package dataset
 
 import (
@@ -24,7 +25,8 @@ import (
 )
 
 // Options say what files leave open, and how items are prepared. The zero value
-// takes each file for what it looks like.
+// takes each file for what it looks like. Shape, Channels, Gray and Resize apply
+// in that order.
 type Options struct {
 	// Channels is "first" or "last" if that axis of an array's items, or of
 	// Shape, counts channels.
@@ -35,7 +37,7 @@ type Options struct {
 	Resize []int
 	// Shape folds the values of each item of a table or an array, row by row.
 	Shape []int
-	// Columns picks the columns of a table, by heading or by number from 1.
+	// Columns picks the values of a table, by heading or by number from 1.
 	Columns []string
 	// Labels is "first", "last", "none", or the heading or number of the column
 	// that holds a table's labels.
@@ -46,11 +48,12 @@ type Options struct {
 	Decimal string
 	// Header is "yes" or "no": whether a table's first full row names its columns.
 	Header string
-	// Threads limits the files that are read at once; 0 means GOMAXPROCS.
+	// Threads limits the goroutines that read; 0 means GOMAXPROCS.
 	Threads int
 }
 
 // Validate returns an error if the options are wrong whatever the files hold.
+// [Read] calls it.
 func (o Options) Validate() error {
 	for _, err := range []error{
 		oneOf("--channels", o.Channels, "first", "last"),
@@ -103,7 +106,8 @@ func describe(shape []int) string { return grid.Grid[float64]{Shape: shape}.Desc
 // A Role is what a caller wants of a file.
 type Role int
 
-// The roles.
+// The roles. One file may serve in several: an array of 40x28x28 is a volume as
+// an item, and 40 pictures as a set.
 const (
 	AsItem       Role = iota // one item
 	AsSet                    // a collection, with labels if it shows that it has them
@@ -118,9 +122,13 @@ type Source struct {
 
 // A Set is what one [Source] holds. An item is a set of one.
 type Set[T grid.Float] struct {
-	Path  string
+	// Path is that of the source.
+	Path string
+	// Items holds at least one item, with NaN or ±Inf for a missing value. Items
+	// may share their Shape, and lie side by side in one array.
 	Items []grid.Grid[T]
-	// Labels has the class of each item, or is nil.
+	// Labels has the class of each item, or is nil. A number in a file is spelled
+	// in its shortest form.
 	Labels []string
 	// Names has a short name for each item: its file within the folder, its
 	// identifier or heading in the table, or else as in "train.npz[3]".
@@ -132,8 +140,12 @@ type Set[T grid.Float] struct {
 	// Summary says what the source was taken for, as in "30 series of 128
 	// values, 3 classes from column 1; skipped column 'date'".
 	Summary string
-	// Notes tell of guesses and of what may be amiss. Each names its file.
+	// Notes tell how the files were read where they left room for doubt. Each
+	// names its file.
 	Notes []string
+	// Warnings tell, in the same form, of data that may make distances mislead,
+	// such as uneven time steps.
+	Warnings []string
 
 	pixels      int   // of a grey picture of 8 bits, as stored
 	lines       []int // of the items, in a text file
@@ -142,7 +154,8 @@ type Set[T grid.Float] struct {
 	transparent []string // the pictures that were laid over white
 }
 
-// Where returns the file of item i and its place in it, for a message.
+// Where returns the file of item i and its place in it, as in "train.csv, line 7".
+// It suits the index of a [grid.ItemError].
 func (s Set[T]) Where(i int) string {
 	switch {
 	case len(s.Files) == len(s.Items):

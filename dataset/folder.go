@@ -160,8 +160,17 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	// The first file alone, since the others may follow its layout.
 	err := read(0, nil)
 	if err == nil {
-		room := r.rooms(parts[0], len(parts)-1)
-		err = par.For(ctx, r.Threads, len(parts)-1, func(worker, i int) error { return read(i+1, room(worker, i)) })
+		// Runs of files keep the workers from faulting in the same pages.
+		n := len(parts) - 1
+		room, run := r.rooms(parts[0], n), 1+n/(4*par.Workers(r.Threads, n))
+		err = par.For(ctx, r.Threads, (n+run-1)/run, func(worker, task int) error {
+			for i := task * run; i < min((task+1)*run, n); i++ {
+				if err := cmp.Or(ctx.Err(), read(i+1, room(worker, i))); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 	if err == nil {
 		err = sameDepth(parts)
@@ -178,7 +187,8 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 			s.Labels = append(s.Labels, norm.NFC.String(class)) // macOS decomposes accents
 		}
 	}
-	s.Notes = mergeNotes(parts)
+	s.Notes = mergeNotes(parts, func(part Set[T]) []string { return part.Notes })
+	s.Warnings = mergeNotes(parts, func(part Set[T]) []string { return part.Warnings })
 	if details := parts[0].details; details != nil {
 		s.details = []string{"in " + s.Names[0] + ", " + strings.Join(details, ", ")}
 	}

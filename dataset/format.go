@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -81,6 +82,9 @@ type input struct {
 }
 
 func resolve(source Source) (input, error) {
+	if source.Role < AsItem || source.Role > AsLabeledSet {
+		return input{}, fmt.Errorf("there is no role %d", source.Role)
+	}
 	info, err := os.Stat(source.Path)
 	if err != nil {
 		return input{}, err

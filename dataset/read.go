@@ -22,7 +22,8 @@ import (
 // Read returns a set for each source. Sources that will be compared belong in
 // one call, which makes them agree: a later table follows the headings and the
 // labels of the first, grey pictures are repeated to meet colour ones, and 8
-// bits beside 16 are refused.
+// bits beside 16 are refused. A later .npy that is just one item of the first set
+// is a set of that one.
 func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
 	if err := o.Validate(); err != nil {
 		return nil, err

@@ -68,11 +68,11 @@ func andOthers(paths []string) string {
 
 // mergeNotes returns the notes on many files, with those that differ only in
 // their numbers given once.
-func mergeNotes[T grid.Float](parts []Set[T]) (notes []string) {
+func mergeNotes[T grid.Float](parts []Set[T], of func(Set[T]) []string) (notes []string) {
 	var keys []string
 	paths, first := map[string][]string{}, map[string]string{}
 	for _, part := range parts {
-		for _, note := range part.Notes {
+		for _, note := range of(part) {
 			note = strings.TrimPrefix(note, part.Path)
 			key := strings.Join(strings.FieldsFunc(note, unicode.IsDigit), "")
 			if paths[key] == nil {

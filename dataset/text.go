@@ -52,6 +52,9 @@ func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
 	for _, note := range result.Notes {
 		s.notef("%s", note)
 	}
+	if result.Warning != "" {
+		s.Warnings = []string{s.Path + ": " + result.Warning}
+	}
 	return nil
 }
 

@@ -67,7 +67,7 @@ func writeArray[T grid.Float](w io.Writer, axes []int, items []grid.Grid[T]) err
 }
 
 // WriteNPZ writes an .npz archive with the items as x, as [WriteNPYSet] has them,
-// and any labels as y: integers if they all are, and else text.
+// and the labels, unless nil, as y: integers if they all are, and else text.
 func WriteNPZ[T grid.Float](w io.Writer, items []grid.Grid[T], labels []string) error {
 	if labels != nil && len(labels) != len(items) {
 		return fmt.Errorf("there are %d labels for %d items", len(labels), len(items))

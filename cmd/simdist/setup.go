@@ -74,20 +74,18 @@ func read[T grid.Float](ctx context.Context, j *job, p model.Preparation, first,
 	if err != nil {
 		return nil, err
 	}
-	var notes []string
+	var notes, warnings []string
 	for _, set := range sets {
 		j.say("%s: %s", set.Path, set.Summary)
-		notes = append(notes, set.Notes...)
+		notes, warnings = append(notes, set.Notes...), append(warnings, set.Warnings...)
 	}
 	for i, note := range notes {
-		if slices.Contains(notes[:i], note) {
-			continue
-		}
-		if file, warning, ok := strings.Cut(note, ": warning: "); ok {
-			j.warn("%s: %s", file, warning)
-		} else {
+		if !slices.Contains(notes[:i], note) {
 			j.note("%s", note)
 		}
+	}
+	for _, warning := range slices.Compact(warnings) {
+		j.warn("%s", warning)
 	}
 	return &setup[T]{job: j, sets: sets}, nil
 }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -141,4 +142,17 @@ func Quote(s string) string {
 	}
 	quoted := strconv.Quote(s)
 	return "'" + strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`) + "'"
+}
+
+// List names the first few of some things for a message, and counts the rest.
+func List[E any](things []E, name func(E) string) string {
+	const most = 6
+	var names []string
+	for _, thing := range things[:min(len(things), most)] {
+		names = append(names, name(thing))
+	}
+	if len(things) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(things)-most)
+	}
+	return strings.Join(names, ", ")
 }

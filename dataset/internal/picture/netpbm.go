@@ -103,12 +103,8 @@ func (n *netpbm) plainSamples(count int) (raster []byte, err error) {
 	return raster, nil
 }
 
-func netpbmConfig(r io.Reader) (image.Config, error) {
-	var data bytes.Buffer
-	if _, err := io.Copy(&data, r); err != nil {
-		return image.Config{}, err
-	}
-	n, err := openNetpbm(data.Bytes())
+func netpbmConfig(data []byte) (image.Config, error) {
+	n, err := openNetpbm(data)
 	if err != nil {
 		return image.Config{}, err
 	}

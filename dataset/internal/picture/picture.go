@@ -39,17 +39,17 @@ type format struct {
 	magics     []string
 	density    int  // the most pixels that one byte of a file can stand for
 	deep       bool // it can hold 16 bits
-	config     func(io.Reader) (image.Config, error)
+	config     func(data []byte) (image.Config, error)
 	decode     func(data []byte) (image.Image, error)
 	encode     func(io.Writer, image.Image) error
 }
 
 var formats = []format{
-	{"PNG", []string{".png"}, []string{"\x89PNG"}, 8 * limit.Deflate, true, png.DecodeConfig, decodePNG, png.Encode},
-	{"JPEG", []string{".jpg", ".jpeg"}, []string{"\xff\xd8\xff"}, 1 << 10, false, jpeg.DecodeConfig, fromBytes(jpeg.Decode), encodeJPEG},
-	{"GIF", []string{".gif"}, []string{"GIF87a", "GIF89a"}, 1 << 12, false, gif.DecodeConfig, decodeGIF, encodeGIF},
-	{"BMP", []string{".bmp"}, []string{"BM"}, 8, false, bmp.DecodeConfig, fromBytes(bmp.Decode), bmp.Encode},
-	{"TIFF", []string{".tif", ".tiff"}, []string{"II*\x00", "MM\x00*"}, 1 << 15, true, tiff.DecodeConfig, decodeTIFF, encodeTIFF},
+	{"PNG", []string{".png"}, []string{"\x89PNG"}, 8 * limit.Deflate, true, fromBytes(png.DecodeConfig), decodePNG, png.Encode},
+	{"JPEG", []string{".jpg", ".jpeg"}, []string{"\xff\xd8\xff"}, 1 << 10, false, fromBytes(jpeg.DecodeConfig), fromBytes(jpeg.Decode), encodeJPEG},
+	{"GIF", []string{".gif"}, []string{"GIF87a", "GIF89a"}, 1 << 12, false, fromBytes(gif.DecodeConfig), decodeGIF, encodeGIF},
+	{"BMP", []string{".bmp"}, []string{"BM"}, 8, false, fromBytes(bmp.DecodeConfig), fromBytes(bmp.Decode), bmp.Encode},
+	{"TIFF", []string{".tif", ".tiff"}, []string{"II*\x00", "MM\x00*"}, 1 << 15, true, fromBytes(tiff.DecodeConfig), decodeTIFF, encodeTIFF},
 	{"PGM", []string{".pgm", ".pnm"}, []string{"P2", "P5"}, 1, true, netpbmConfig, decodeNetpbm, encodeNetpbm},
 	{"PPM", []string{".ppm"}, []string{"P3", "P6"}, 1, true, netpbmConfig, decodeNetpbm, encodePPM},
 }
@@ -83,7 +83,7 @@ func HasMagic(head []byte) bool {
 	if f == nil || len(f.magics[0]) > 2 {
 		return f != nil
 	}
-	_, err := f.config(bytes.NewReader(head)) // two letters could start a table
+	_, err := f.config(head) // two letters could start a table
 	return err == nil
 }
 
@@ -127,7 +127,7 @@ func unsupported(err error) bool {
 }
 
 func (f *format) read(data []byte) (image.Image, error) {
-	c, err := f.config(bytes.NewReader(data))
+	c, err := f.config(data)
 	switch {
 	case err != nil:
 		return nil, err
@@ -177,8 +177,8 @@ func (p *Picture[T]) dropEqualChannels() {
 	p.Grid = gray
 }
 
-func fromBytes(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
-	return func(data []byte) (image.Image, error) { return decode(bytes.NewReader(data)) }
+func fromBytes[R any](decode func(io.Reader) (R, error)) func([]byte) (R, error) {
+	return func(data []byte) (R, error) { return decode(bytes.NewReader(data)) }
 }
 
 var errFrames = errors.New("it has several pages or frames: save each to a file of its own, or the stack as .npy")

@@ -31,17 +31,7 @@ func (t *Table) name(column int) string {
 }
 
 // list names the first few of some columns.
-func (t *Table) list(columns []int) string {
-	const most = 6
-	var names []string
-	for _, column := range columns[:min(len(columns), most)] {
-		names = append(names, t.name(column))
-	}
-	if len(columns) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(columns)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func (t *Table) list(columns []int) string { return cell.List(columns, t.name) }
 
 func (t *Table) kind(column int) cell.Kind { return t.columns[column].counts.kind() }
 

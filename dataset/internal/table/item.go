@@ -33,6 +33,7 @@ type Result[T grid.Float] struct {
 	LabelSource string   // as in "column 1"
 	Details     []string // for the summary
 	Notes       []string
+	Warning     string
 	Layout      *Layout
 }
 
@@ -180,6 +181,6 @@ func (r *Result[T]) finish(t *Table) *Result[T] {
 	if t.above > 0 {
 		r.Details = append(r.Details, fmt.Sprintf("the values start on line %d", t.body.lines+1))
 	}
-	r.Notes = t.notes
+	r.Notes, r.Warning = t.notes, t.warning
 	return r
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -33,7 +34,7 @@ func (t *Table) noteSteps(columns []int) {
 	}
 	switch {
 	case row >= 0:
-		t.notef("warning: the time steps in column %s are uneven, first at line %d; the rows are taken as evenly spaced, so resample them if that matters",
+		t.warning = fmt.Sprintf("the time steps in column %s are uneven, first at line %d; the rows are taken as evenly spaced, so resample them if that matters",
 			t.name(column), t.lineOf(row))
 	case step < 0:
 		t.notef("the time in column %s runs backwards; the rows are taken in the order of the file", t.name(column))

@@ -49,6 +49,7 @@ type Table struct {
 	dense   bool // every row has all the columns in use
 
 	notes   []string
+	warning string
 	skipped []int // columns that hold something and are not used
 	missing int   // values missing from the items
 }
