@@ -46,8 +46,8 @@ func filterAVX512F64(dst []float64, src []float64, taps []float64, offsets []int
 
 // FilterRow is Filter, to the bit, for taps that come in runs over neighbouring values:
 // run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
-// vectors more from each row.
-func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
+// vectors more from each row. It prefetches ahead as if it were laid out like dst.
+func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
 		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
@@ -60,34 +60,34 @@ func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
+		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX512:
-		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
+		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX2 && single[T]():
-		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
+		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
 	case kind == isa.AVX2:
-		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
+		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
 	default:
-		filterRowScalar(dst, src, taps, starts, run, rows, width, dstStride, srcStride)
+		filterRowScalar(dst, src, ahead, taps, starts, run, rows, width, dstStride, srcStride)
 	}
 }
 
 //go:noescape
-func filterRowAVX2F32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX2F32(dst []float32, src []float32, ahead []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX2F64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX2F64(dst []float64, src []float64, ahead []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX512F32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX512F32(dst []float32, src []float32, ahead []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterRowAVX512F64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+func filterRowAVX512F64(dst []float64, src []float64, ahead []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
 
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
-// the loads.
-func FilterColumns[T float](set isa.Set, dst, src, taps []T, width, dstStride, srcStride int) {
+// the loads. It prefetches ahead as if it were laid out like four rows of src.
+func FilterColumns[T float](set isa.Set, dst, src, ahead, taps []T, width, dstStride, srcStride int) {
 	if !(len(taps) >= 3) {
 		panic("asm.FilterColumns requires len(taps) >= 3")
 	}
@@ -99,29 +99,29 @@ func FilterColumns[T float](set isa.Set, dst, src, taps []T, width, dstStride, s
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		filterColumnsAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), width, dstStride, srcStride)
+		filterColumnsAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), width, dstStride, srcStride)
 	case kind == isa.AVX512:
-		filterColumnsAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), width, dstStride, srcStride)
+		filterColumnsAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), width, dstStride, srcStride)
 	case kind == isa.AVX2 && single[T]():
-		filterColumnsAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](taps), width, dstStride, srcStride)
+		filterColumnsAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), width, dstStride, srcStride)
 	case kind == isa.AVX2:
-		filterColumnsAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](taps), width, dstStride, srcStride)
+		filterColumnsAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), width, dstStride, srcStride)
 	default:
-		filterColumnsScalar(dst, src, taps, width, dstStride, srcStride)
+		filterColumnsScalar(dst, src, ahead, taps, width, dstStride, srcStride)
 	}
 }
 
 //go:noescape
-func filterColumnsAVX2F32(dst []float32, src []float32, taps []float32, width int, dstStride int, srcStride int)
+func filterColumnsAVX2F32(dst []float32, src []float32, ahead []float32, taps []float32, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterColumnsAVX2F64(dst []float64, src []float64, taps []float64, width int, dstStride int, srcStride int)
+func filterColumnsAVX2F64(dst []float64, src []float64, ahead []float64, taps []float64, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterColumnsAVX512F32(dst []float32, src []float32, taps []float32, width int, dstStride int, srcStride int)
+func filterColumnsAVX512F32(dst []float32, src []float32, ahead []float32, taps []float32, width int, dstStride int, srcStride int)
 
 //go:noescape
-func filterColumnsAVX512F64(dst []float64, src []float64, taps []float64, width int, dstStride int, srcStride int)
+func filterColumnsAVX512F64(dst []float64, src []float64, ahead []float64, taps []float64, width int, dstStride int, srcStride int)
 
 // Mix stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
 // in dst[r·dstStride + i], for r < rows and i < width: a matrix product with

@@ -444,25 +444,26 @@ skip15:
 skip1:
 	RET
 
-// func filterRowNEONF32(dst []float32, src []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-TEXT ·filterRowNEONF32(SB), NOSPLIT, $0-136
+// func filterRowNEONF32(dst []float32, src []float32, ahead []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF32(SB), NOSPLIT, $0-160
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    rows+104(FP), R2
-	CMP     $1, R2
+	MOVD    ahead_base+48(FP), R2
+	MOVD    rows+128(FP), R3
+	CMP     $1, R3
 	BLT     skip1
 
 loop2:
-	MOVD    R0, R3
-	MOVD    R1, R4
-	MOVD    width+112(FP), R5
-	CMP     $32, R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    width+136(FP), R7
+	CMP     $32, R7
 	BLT     skip3
 
 loop4:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
-	ADD     $1088, R3, R16
+	PRFM    (R6), PLDL1KEEP
+	ADD     $64, R6, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -472,92 +473,92 @@ loop4:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop5:
-	MOVD    0(R7), R9
-	ADD     R9<<2, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<2, R5, R11
+	MOVD    run+120(FP), R12
 
 loop6:
-	VLD1R   (R6), [V8.S4]
-	FMOVQ   0(R9), F9
+	VLD1R   (R8), [V8.S4]
+	FMOVQ   0(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   16(R9), F9
+	FMOVQ   16(R11), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   32(R9), F9
+	FMOVQ   32(R11), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   48(R9), F9
+	FMOVQ   48(R11), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   64(R9), F9
+	FMOVQ   64(R11), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   80(R9), F9
+	FMOVQ   80(R11), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   96(R9), F9
+	FMOVQ   96(R11), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   112(R9), F9
+	FMOVQ   112(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip7
-	ADD     $4, R6, R16
+	ADD     $4, R8, R16
 	VLD1R   (R16), [V8.S4]
-	FMOVQ   4(R9), F9
+	FMOVQ   4(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   20(R9), F9
+	FMOVQ   20(R11), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   36(R9), F9
+	FMOVQ   36(R11), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   52(R9), F9
+	FMOVQ   52(R11), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   68(R9), F9
+	FMOVQ   68(R11), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   84(R9), F9
+	FMOVQ   84(R11), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   100(R9), F9
+	FMOVQ   100(R11), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   116(R9), F9
+	FMOVQ   116(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $3, R10
+	CMP     $3, R12
 	BLT     skip8
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.S4]
-	FMOVQ   8(R9), F9
+	FMOVQ   8(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   24(R9), F9
+	FMOVQ   24(R11), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   40(R9), F9
+	FMOVQ   40(R11), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   56(R9), F9
+	FMOVQ   56(R11), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   72(R9), F9
+	FMOVQ   72(R11), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   88(R9), F9
+	FMOVQ   88(R11), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   104(R9), F9
+	FMOVQ   104(R11), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   120(R9), F9
+	FMOVQ   120(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
-	CMP     $4, R10
+	CMP     $4, R12
 	BLT     skip9
-	ADD     $12, R6, R16
+	ADD     $12, R8, R16
 	VLD1R   (R16), [V8.S4]
-	FMOVQ   12(R9), F9
+	FMOVQ   12(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   28(R9), F9
+	FMOVQ   28(R11), F9
 	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   44(R9), F9
+	FMOVQ   44(R11), F9
 	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   60(R9), F9
+	FMOVQ   60(R11), F9
 	VFMLA   V8.S4, V9.S4, V3.S4
-	FMOVQ   76(R9), F9
+	FMOVQ   76(R11), F9
 	VFMLA   V8.S4, V9.S4, V4.S4
-	FMOVQ   92(R9), F9
+	FMOVQ   92(R11), F9
 	VFMLA   V8.S4, V9.S4, V5.S4
-	FMOVQ   108(R9), F9
+	FMOVQ   108(R11), F9
 	VFMLA   V8.S4, V9.S4, V6.S4
-	FMOVQ   124(R9), F9
+	FMOVQ   124(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
 
 skip9:
@@ -565,95 +566,95 @@ skip9:
 skip8:
 
 skip7:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $4, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $4, R12
+	CMP     $1, R12
 	BGE     loop6
-	ADD     R10<<2, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<2, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop5
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	FMOVQ   F2, 32(R3)
-	FMOVQ   F3, 48(R3)
-	FMOVQ   F4, 64(R3)
-	FMOVQ   F5, 80(R3)
-	FMOVQ   F6, 96(R3)
-	FMOVQ   F7, 112(R3)
-	ADD     $128, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
+	FMOVQ   F2, 32(R4)
+	FMOVQ   F3, 48(R4)
+	FMOVQ   F4, 64(R4)
+	FMOVQ   F5, 80(R4)
+	FMOVQ   F6, 96(R4)
+	FMOVQ   F7, 112(R4)
 	ADD     $128, R4
-	SUB     $32, R5
-	CMP     $32, R5
+	ADD     $128, R5
+	ADD     $128, R6
+	SUB     $32, R7
+	CMP     $32, R7
 	BGE     loop4
 
 skip3:
-	CMP     $16, R5
+	CMP     $16, R7
 	BLT     skip10
 
 loop11:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop12:
-	MOVD    0(R7), R9
-	ADD     R9<<2, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<2, R5, R11
+	MOVD    run+120(FP), R12
 
 loop13:
-	VLD1R   (R6), [V4.S4]
-	FMOVQ   0(R9), F5
+	VLD1R   (R8), [V4.S4]
+	FMOVQ   0(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R11), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R11), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip14
-	ADD     $4, R6, R16
+	ADD     $4, R8, R16
 	VLD1R   (R16), [V4.S4]
-	FMOVQ   4(R9), F5
+	FMOVQ   4(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   20(R9), F5
+	FMOVQ   20(R11), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   36(R9), F5
+	FMOVQ   36(R11), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   52(R9), F5
+	FMOVQ   52(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $3, R10
+	CMP     $3, R12
 	BLT     skip15
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.S4]
-	FMOVQ   8(R9), F5
+	FMOVQ   8(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   24(R9), F5
+	FMOVQ   24(R11), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   40(R9), F5
+	FMOVQ   40(R11), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   56(R9), F5
+	FMOVQ   56(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
-	CMP     $4, R10
+	CMP     $4, R12
 	BLT     skip16
-	ADD     $12, R6, R16
+	ADD     $12, R8, R16
 	VLD1R   (R16), [V4.S4]
-	FMOVQ   12(R9), F5
+	FMOVQ   12(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   28(R9), F5
+	FMOVQ   28(R11), F5
 	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   44(R9), F5
+	FMOVQ   44(R11), F5
 	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   60(R9), F5
+	FMOVQ   60(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
 skip16:
@@ -661,73 +662,73 @@ skip16:
 skip15:
 
 skip14:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $4, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $4, R12
+	CMP     $1, R12
 	BGE     loop13
-	ADD     R10<<2, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<2, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop12
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	FMOVQ   F2, 32(R3)
-	FMOVQ   F3, 48(R3)
-	ADD     $64, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
+	FMOVQ   F2, 32(R4)
+	FMOVQ   F3, 48(R4)
 	ADD     $64, R4
-	SUB     $16, R5
-	CMP     $16, R5
+	ADD     $64, R5
+	ADD     $64, R6
+	SUB     $16, R7
+	CMP     $16, R7
 	BGE     loop11
 
 skip10:
-	CMP     $8, R5
+	CMP     $8, R7
 	BLT     skip17
 
 loop18:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop19:
-	MOVD    0(R7), R9
-	ADD     R9<<2, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<2, R5, R11
+	MOVD    run+120(FP), R12
 
 loop20:
-	VLD1R   (R6), [V2.S4]
-	FMOVQ   0(R9), F3
+	VLD1R   (R8), [V2.S4]
+	FMOVQ   0(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   16(R9), F3
+	FMOVQ   16(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip21
-	ADD     $4, R6, R16
+	ADD     $4, R8, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   4(R9), F3
+	FMOVQ   4(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   20(R9), F3
+	FMOVQ   20(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $3, R10
+	CMP     $3, R12
 	BLT     skip22
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   8(R9), F3
+	FMOVQ   8(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   24(R9), F3
+	FMOVQ   24(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
-	CMP     $4, R10
+	CMP     $4, R12
 	BLT     skip23
-	ADD     $12, R6, R16
+	ADD     $12, R8, R16
 	VLD1R   (R16), [V2.S4]
-	FMOVQ   12(R9), F3
+	FMOVQ   12(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
-	FMOVQ   28(R9), F3
+	FMOVQ   28(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
 skip23:
@@ -735,62 +736,62 @@ skip23:
 skip22:
 
 skip21:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $4, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $4, R12
+	CMP     $1, R12
 	BGE     loop20
-	ADD     R10<<2, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<2, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop19
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	ADD     $32, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
-	SUB     $8, R5
-	CMP     $8, R5
+	ADD     $32, R5
+	ADD     $32, R6
+	SUB     $8, R7
+	CMP     $8, R7
 	BGE     loop18
 
 skip17:
-	CMP     $4, R5
+	CMP     $4, R7
 	BLT     skip24
 
 loop25:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop26:
-	MOVD    0(R7), R9
-	ADD     R9<<2, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<2, R5, R11
+	MOVD    run+120(FP), R12
 
 loop27:
-	VLD1R   (R6), [V1.S4]
-	FMOVQ   0(R9), F2
+	VLD1R   (R8), [V1.S4]
+	FMOVQ   0(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip28
-	ADD     $4, R6, R16
+	ADD     $4, R8, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   4(R9), F2
+	FMOVQ   4(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $3, R10
+	CMP     $3, R12
 	BLT     skip29
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   8(R9), F2
+	FMOVQ   8(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $4, R10
+	CMP     $4, R12
 	BLT     skip30
-	ADD     $12, R6, R16
+	ADD     $12, R8, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   12(R9), F2
+	FMOVQ   12(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
 skip30:
@@ -798,59 +799,59 @@ skip30:
 skip29:
 
 skip28:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $4, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $4, R12
+	CMP     $1, R12
 	BGE     loop27
-	ADD     R10<<2, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<2, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop26
-	FMOVQ   F0, 0(R3)
-	ADD     $16, R3
+	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
-	SUB     $4, R5
-	CMP     $4, R5
+	ADD     $16, R5
+	ADD     $16, R6
+	SUB     $4, R7
+	CMP     $4, R7
 	BGE     loop25
 
 skip24:
-	CMP     $1, R5
+	CMP     $1, R7
 	BLT     skip31
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R6
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
 
 loop32:
-	MOVD    0(R7), R9
-	ADD     R9<<2, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R8), R10
+	ADD     R10<<2, R5, R10
+	MOVD    run+120(FP), R11
 
 loop33:
 	VLD1R   (R6), [V1.S4]
-	FMOVQ   0(R9), F2
+	FMOVQ   0(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $2, R10
+	CMP     $2, R11
 	BLT     skip34
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   4(R9), F2
+	FMOVQ   4(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $3, R10
+	CMP     $3, R11
 	BLT     skip35
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   8(R9), F2
+	FMOVQ   8(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
-	CMP     $4, R10
+	CMP     $4, R11
 	BLT     skip36
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
-	FMOVQ   12(R9), F2
+	FMOVQ   12(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
 skip36:
@@ -858,63 +859,66 @@ skip36:
 skip35:
 
 skip34:
-	ADD     $16, R9
+	ADD     $16, R10
 	ADD     $16, R6
-	SUB     $4, R10
-	CMP     $1, R10
+	SUB     $4, R11
+	CMP     $1, R11
 	BGE     loop33
-	ADD     R10<<2, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R11<<2, R6, R6
+	ADD     $8, R8
+	SUB     $1, R9
+	CMP     $1, R9
 	BGE     loop32
-	ADD     $0, R3, R16
-	CMP     $0, R5
+	ADD     $0, R4, R16
+	CMP     $0, R7
 	BLE     tail1
 	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R5
+	CMP     $1, R7
 	BLE     tail1
 	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R5
+	CMP     $2, R7
 	BLE     tail1
 	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R5
+	CMP     $3, R7
 	BLE     tail1
 	VST1.P  V0.S[3], 4(R16)
 
 tail1:
 
 skip31:
-	MOVD    dstStride+120(FP), R3
-	ADD     R3<<2, R0, R0
-	MOVD    srcStride+128(FP), R3
-	ADD     R3<<2, R1, R1
-	SUB     $1, R2
-	CMP     $1, R2
+	MOVD    dstStride+144(FP), R4
+	ADD     R4<<2, R2, R2
+	MOVD    dstStride+144(FP), R4
+	ADD     R4<<2, R0, R0
+	MOVD    srcStride+152(FP), R4
+	ADD     R4<<2, R1, R1
+	SUB     $1, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
 	RET
 
-// func filterRowNEONF64(dst []float64, src []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-TEXT ·filterRowNEONF64(SB), NOSPLIT, $0-136
+// func filterRowNEONF64(dst []float64, src []float64, ahead []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
+TEXT ·filterRowNEONF64(SB), NOSPLIT, $0-160
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    rows+104(FP), R2
-	CMP     $1, R2
+	MOVD    ahead_base+48(FP), R2
+	MOVD    rows+128(FP), R3
+	CMP     $1, R3
 	BLT     skip1
 
 loop2:
-	MOVD    R0, R3
-	MOVD    R1, R4
-	MOVD    width+112(FP), R5
-	CMP     $16, R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    width+136(FP), R7
+	CMP     $16, R7
 	BLT     skip3
 
 loop4:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
-	ADD     $1088, R3, R16
+	PRFM    (R6), PLDL1KEEP
+	ADD     $64, R6, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -924,307 +928,310 @@ loop4:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop5:
-	MOVD    0(R7), R9
-	ADD     R9<<3, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<3, R5, R11
+	MOVD    run+120(FP), R12
 
 loop6:
-	VLD1R   (R6), [V8.D2]
-	FMOVQ   0(R9), F9
+	VLD1R   (R8), [V8.D2]
+	FMOVQ   0(R11), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
-	FMOVQ   16(R9), F9
+	FMOVQ   16(R11), F9
 	VFMLA   V8.D2, V9.D2, V1.D2
-	FMOVQ   32(R9), F9
+	FMOVQ   32(R11), F9
 	VFMLA   V8.D2, V9.D2, V2.D2
-	FMOVQ   48(R9), F9
+	FMOVQ   48(R11), F9
 	VFMLA   V8.D2, V9.D2, V3.D2
-	FMOVQ   64(R9), F9
+	FMOVQ   64(R11), F9
 	VFMLA   V8.D2, V9.D2, V4.D2
-	FMOVQ   80(R9), F9
+	FMOVQ   80(R11), F9
 	VFMLA   V8.D2, V9.D2, V5.D2
-	FMOVQ   96(R9), F9
+	FMOVQ   96(R11), F9
 	VFMLA   V8.D2, V9.D2, V6.D2
-	FMOVQ   112(R9), F9
+	FMOVQ   112(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip7
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.D2]
-	FMOVQ   8(R9), F9
+	FMOVQ   8(R11), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
-	FMOVQ   24(R9), F9
+	FMOVQ   24(R11), F9
 	VFMLA   V8.D2, V9.D2, V1.D2
-	FMOVQ   40(R9), F9
+	FMOVQ   40(R11), F9
 	VFMLA   V8.D2, V9.D2, V2.D2
-	FMOVQ   56(R9), F9
+	FMOVQ   56(R11), F9
 	VFMLA   V8.D2, V9.D2, V3.D2
-	FMOVQ   72(R9), F9
+	FMOVQ   72(R11), F9
 	VFMLA   V8.D2, V9.D2, V4.D2
-	FMOVQ   88(R9), F9
+	FMOVQ   88(R11), F9
 	VFMLA   V8.D2, V9.D2, V5.D2
-	FMOVQ   104(R9), F9
+	FMOVQ   104(R11), F9
 	VFMLA   V8.D2, V9.D2, V6.D2
-	FMOVQ   120(R9), F9
+	FMOVQ   120(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
 
 skip7:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $2, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $2, R12
+	CMP     $1, R12
 	BGE     loop6
-	ADD     R10<<3, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<3, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop5
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	FMOVQ   F2, 32(R3)
-	FMOVQ   F3, 48(R3)
-	FMOVQ   F4, 64(R3)
-	FMOVQ   F5, 80(R3)
-	FMOVQ   F6, 96(R3)
-	FMOVQ   F7, 112(R3)
-	ADD     $128, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
+	FMOVQ   F2, 32(R4)
+	FMOVQ   F3, 48(R4)
+	FMOVQ   F4, 64(R4)
+	FMOVQ   F5, 80(R4)
+	FMOVQ   F6, 96(R4)
+	FMOVQ   F7, 112(R4)
 	ADD     $128, R4
-	SUB     $16, R5
-	CMP     $16, R5
+	ADD     $128, R5
+	ADD     $128, R6
+	SUB     $16, R7
+	CMP     $16, R7
 	BGE     loop4
 
 skip3:
-	CMP     $8, R5
+	CMP     $8, R7
 	BLT     skip8
 
 loop9:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop10:
-	MOVD    0(R7), R9
-	ADD     R9<<3, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<3, R5, R11
+	MOVD    run+120(FP), R12
 
 loop11:
-	VLD1R   (R6), [V4.D2]
-	FMOVQ   0(R9), F5
+	VLD1R   (R8), [V4.D2]
+	FMOVQ   0(R11), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
-	FMOVQ   16(R9), F5
+	FMOVQ   16(R11), F5
 	VFMLA   V4.D2, V5.D2, V1.D2
-	FMOVQ   32(R9), F5
+	FMOVQ   32(R11), F5
 	VFMLA   V4.D2, V5.D2, V2.D2
-	FMOVQ   48(R9), F5
+	FMOVQ   48(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip12
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.D2]
-	FMOVQ   8(R9), F5
+	FMOVQ   8(R11), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
-	FMOVQ   24(R9), F5
+	FMOVQ   24(R11), F5
 	VFMLA   V4.D2, V5.D2, V1.D2
-	FMOVQ   40(R9), F5
+	FMOVQ   40(R11), F5
 	VFMLA   V4.D2, V5.D2, V2.D2
-	FMOVQ   56(R9), F5
+	FMOVQ   56(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
 
 skip12:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $2, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $2, R12
+	CMP     $1, R12
 	BGE     loop11
-	ADD     R10<<3, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<3, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop10
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	FMOVQ   F2, 32(R3)
-	FMOVQ   F3, 48(R3)
-	ADD     $64, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
+	FMOVQ   F2, 32(R4)
+	FMOVQ   F3, 48(R4)
 	ADD     $64, R4
-	SUB     $8, R5
-	CMP     $8, R5
+	ADD     $64, R5
+	ADD     $64, R6
+	SUB     $8, R7
+	CMP     $8, R7
 	BGE     loop9
 
 skip8:
-	CMP     $4, R5
+	CMP     $4, R7
 	BLT     skip13
 
 loop14:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop15:
-	MOVD    0(R7), R9
-	ADD     R9<<3, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<3, R5, R11
+	MOVD    run+120(FP), R12
 
 loop16:
-	VLD1R   (R6), [V2.D2]
-	FMOVQ   0(R9), F3
+	VLD1R   (R8), [V2.D2]
+	FMOVQ   0(R11), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
-	FMOVQ   16(R9), F3
+	FMOVQ   16(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip17
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.D2]
-	FMOVQ   8(R9), F3
+	FMOVQ   8(R11), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
-	FMOVQ   24(R9), F3
+	FMOVQ   24(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
 
 skip17:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $2, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $2, R12
+	CMP     $1, R12
 	BGE     loop16
-	ADD     R10<<3, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<3, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop15
-	FMOVQ   F0, 0(R3)
-	FMOVQ   F1, 16(R3)
-	ADD     $32, R3
+	FMOVQ   F0, 0(R4)
+	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
-	SUB     $4, R5
-	CMP     $4, R5
+	ADD     $32, R5
+	ADD     $32, R6
+	SUB     $4, R7
+	CMP     $4, R7
 	BGE     loop14
 
 skip13:
-	CMP     $2, R5
+	CMP     $2, R7
 	BLT     skip18
 
 loop19:
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R8
+	MOVD    starts_base+96(FP), R9
+	MOVD    starts_len+104(FP), R10
 
 loop20:
-	MOVD    0(R7), R9
-	ADD     R9<<3, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R9), R11
+	ADD     R11<<3, R5, R11
+	MOVD    run+120(FP), R12
 
 loop21:
-	VLD1R   (R6), [V1.D2]
-	FMOVQ   0(R9), F2
+	VLD1R   (R8), [V1.D2]
+	FMOVQ   0(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
-	CMP     $2, R10
+	CMP     $2, R12
 	BLT     skip22
-	ADD     $8, R6, R16
+	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.D2]
-	FMOVQ   8(R9), F2
+	FMOVQ   8(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
 skip22:
-	ADD     $16, R9
-	ADD     $16, R6
-	SUB     $2, R10
-	CMP     $1, R10
+	ADD     $16, R11
+	ADD     $16, R8
+	SUB     $2, R12
+	CMP     $1, R12
 	BGE     loop21
-	ADD     R10<<3, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R12<<3, R8, R8
+	ADD     $8, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop20
-	FMOVQ   F0, 0(R3)
-	ADD     $16, R3
+	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
-	SUB     $2, R5
-	CMP     $2, R5
+	ADD     $16, R5
+	ADD     $16, R6
+	SUB     $2, R7
+	CMP     $2, R7
 	BGE     loop19
 
 skip18:
-	CMP     $1, R5
+	CMP     $1, R7
 	BLT     skip23
-	ADD     $1024, R3, R16
-	PRFM    (R16), PLDL1KEEP
+	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
-	MOVD    taps_base+48(FP), R6
-	MOVD    starts_base+72(FP), R7
-	MOVD    starts_len+80(FP), R8
+	MOVD    taps_base+72(FP), R6
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
 
 loop24:
-	MOVD    0(R7), R9
-	ADD     R9<<3, R4, R9
-	MOVD    run+96(FP), R10
+	MOVD    0(R8), R10
+	ADD     R10<<3, R5, R10
+	MOVD    run+120(FP), R11
 
 loop25:
 	VLD1R   (R6), [V1.D2]
-	FMOVQ   0(R9), F2
+	FMOVQ   0(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
-	CMP     $2, R10
+	CMP     $2, R11
 	BLT     skip26
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
-	FMOVQ   8(R9), F2
+	FMOVQ   8(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
 skip26:
-	ADD     $16, R9
+	ADD     $16, R10
 	ADD     $16, R6
-	SUB     $2, R10
-	CMP     $1, R10
+	SUB     $2, R11
+	CMP     $1, R11
 	BGE     loop25
-	ADD     R10<<3, R6, R6
-	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
+	ADD     R11<<3, R6, R6
+	ADD     $8, R8
+	SUB     $1, R9
+	CMP     $1, R9
 	BGE     loop24
-	ADD     $0, R3, R16
-	CMP     $0, R5
+	ADD     $0, R4, R16
+	CMP     $0, R7
 	BLE     tail1
 	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R5
+	CMP     $1, R7
 	BLE     tail1
 	VST1.P  V0.D[1], 8(R16)
 
 tail1:
 
 skip23:
-	MOVD    dstStride+120(FP), R3
-	ADD     R3<<3, R0, R0
-	MOVD    srcStride+128(FP), R3
-	ADD     R3<<3, R1, R1
-	SUB     $1, R2
-	CMP     $1, R2
+	MOVD    dstStride+144(FP), R4
+	ADD     R4<<3, R2, R2
+	MOVD    dstStride+144(FP), R4
+	ADD     R4<<3, R0, R0
+	MOVD    srcStride+152(FP), R4
+	ADD     R4<<3, R1, R1
+	SUB     $1, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
 	RET
 
-// func filterColumnsNEONF32(dst []float32, src []float32, taps []float32, width int, dstStride int, srcStride int)
-TEXT ·filterColumnsNEONF32(SB), NOSPLIT, $0-96
+// func filterColumnsNEONF32(dst []float32, src []float32, ahead []float32, taps []float32, width int, dstStride int, srcStride int)
+TEXT ·filterColumnsNEONF32(SB), NOSPLIT, $0-120
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    srcStride+88(FP), R2
-	MOVD    width+72(FP), R3
-	CMP     $16, R3
+	MOVD    ahead_base+48(FP), R2
+	MOVD    srcStride+112(FP), R3
+	MOVD    width+96(FP), R4
+	CMP     $16, R4
 	BLT     skip1
 
 loop2:
@@ -1244,182 +1251,192 @@ loop2:
 	VMOVI   $0, V13.B16
 	VMOVI   $0, V14.B16
 	VMOVI   $0, V15.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.S4]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V0.S4
 	VFMLA   V20.S4, V17.S4, V1.S4
 	VFMLA   V20.S4, V18.S4, V2.S4
 	VFMLA   V20.S4, V19.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V0.S4
 	VFMLA   V20.S4, V17.S4, V1.S4
 	VFMLA   V20.S4, V18.S4, V2.S4
 	VFMLA   V20.S4, V19.S4, V3.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V4.S4
 	VFMLA   V20.S4, V17.S4, V5.S4
 	VFMLA   V20.S4, V18.S4, V6.S4
 	VFMLA   V20.S4, V19.S4, V7.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V0.S4
 	VFMLA   V20.S4, V17.S4, V1.S4
 	VFMLA   V20.S4, V18.S4, V2.S4
 	VFMLA   V20.S4, V19.S4, V3.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V4.S4
 	VFMLA   V20.S4, V17.S4, V5.S4
 	VFMLA   V20.S4, V18.S4, V6.S4
 	VFMLA   V20.S4, V19.S4, V7.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V8.S4
 	VFMLA   V20.S4, V17.S4, V9.S4
 	VFMLA   V20.S4, V18.S4, V10.S4
 	VFMLA   V20.S4, V19.S4, V11.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip3
 
 loop4:
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.S4]
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V0.S4
 	VFMLA   V20.S4, V17.S4, V1.S4
 	VFMLA   V20.S4, V18.S4, V2.S4
 	VFMLA   V20.S4, V19.S4, V3.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V4.S4
 	VFMLA   V20.S4, V17.S4, V5.S4
 	VFMLA   V20.S4, V18.S4, V6.S4
 	VFMLA   V20.S4, V19.S4, V7.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V8.S4
 	VFMLA   V20.S4, V17.S4, V9.S4
 	VFMLA   V20.S4, V18.S4, V10.S4
 	VFMLA   V20.S4, V19.S4, V11.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V12.S4
 	VFMLA   V20.S4, V17.S4, V13.S4
 	VFMLA   V20.S4, V18.S4, V14.S4
 	VFMLA   V20.S4, V19.S4, V15.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop4
 
 skip3:
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $4, R5, R16
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V4.S4
 	VFMLA   V20.S4, V17.S4, V5.S4
 	VFMLA   V20.S4, V18.S4, V6.S4
 	VFMLA   V20.S4, V19.S4, V7.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V8.S4
 	VFMLA   V20.S4, V17.S4, V9.S4
 	VFMLA   V20.S4, V18.S4, V10.S4
 	VFMLA   V20.S4, V19.S4, V11.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V12.S4
 	VFMLA   V20.S4, V17.S4, V13.S4
 	VFMLA   V20.S4, V18.S4, V14.S4
 	VFMLA   V20.S4, V19.S4, V15.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $8, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V8.S4
 	VFMLA   V20.S4, V17.S4, V9.S4
 	VFMLA   V20.S4, V18.S4, V10.S4
 	VFMLA   V20.S4, V19.S4, V11.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V12.S4
 	VFMLA   V20.S4, V17.S4, V13.S4
 	VFMLA   V20.S4, V18.S4, V14.S4
 	VFMLA   V20.S4, V19.S4, V15.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $12, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V20.S4]
 	VFMLA   V20.S4, V16.S4, V12.S4
 	VFMLA   V20.S4, V17.S4, V13.S4
 	VFMLA   V20.S4, V18.S4, V14.S4
 	VFMLA   V20.S4, V19.S4, V15.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	FMOVQ   F1, 16(R4)
-	FMOVQ   F2, 32(R4)
-	FMOVQ   F3, 48(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F4, 0(R4)
-	FMOVQ   F5, 16(R4)
-	FMOVQ   F6, 32(R4)
-	FMOVQ   F7, 48(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F8, 0(R4)
-	FMOVQ   F9, 16(R4)
-	FMOVQ   F10, 32(R4)
-	FMOVQ   F11, 48(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F13, 16(R4)
-	FMOVQ   F14, 32(R4)
-	FMOVQ   F15, 48(R4)
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F1, 16(R5)
+	FMOVQ   F2, 32(R5)
+	FMOVQ   F3, 48(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F4, 0(R5)
+	FMOVQ   F5, 16(R5)
+	FMOVQ   F6, 32(R5)
+	FMOVQ   F7, 48(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F8, 0(R5)
+	FMOVQ   F9, 16(R5)
+	FMOVQ   F10, 32(R5)
+	FMOVQ   F11, 48(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F12, 0(R5)
+	FMOVQ   F13, 16(R5)
+	FMOVQ   F14, 32(R5)
+	FMOVQ   F15, 48(R5)
 	ADD     $64, R0
 	ADD     $64, R1
-	SUB     $16, R3
-	CMP     $16, R3
+	ADD     $64, R2
+	SUB     $16, R4
+	CMP     $16, R4
 	BGE     loop2
 
 skip1:
-	CMP     $8, R3
+	CMP     $8, R4
 	BLT     skip5
 
 loop6:
@@ -1431,128 +1448,138 @@ loop6:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.S4]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V0.S4
 	VFMLA   V10.S4, V9.S4, V1.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V0.S4
 	VFMLA   V10.S4, V9.S4, V1.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V2.S4
 	VFMLA   V10.S4, V9.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V0.S4
 	VFMLA   V10.S4, V9.S4, V1.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V2.S4
 	VFMLA   V10.S4, V9.S4, V3.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V4.S4
 	VFMLA   V10.S4, V9.S4, V5.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip7
 
 loop8:
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.S4]
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V0.S4
 	VFMLA   V10.S4, V9.S4, V1.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V2.S4
 	VFMLA   V10.S4, V9.S4, V3.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V4.S4
 	VFMLA   V10.S4, V9.S4, V5.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V6.S4
 	VFMLA   V10.S4, V9.S4, V7.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop8
 
 skip7:
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $4, R5, R16
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V2.S4
 	VFMLA   V10.S4, V9.S4, V3.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V4.S4
 	VFMLA   V10.S4, V9.S4, V5.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V6.S4
 	VFMLA   V10.S4, V9.S4, V7.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $8, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V4.S4
 	VFMLA   V10.S4, V9.S4, V5.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V6.S4
 	VFMLA   V10.S4, V9.S4, V7.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $12, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V10.S4]
 	VFMLA   V10.S4, V8.S4, V6.S4
 	VFMLA   V10.S4, V9.S4, V7.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	FMOVQ   F1, 16(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F2, 0(R4)
-	FMOVQ   F3, 16(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F4, 0(R4)
-	FMOVQ   F5, 16(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F6, 0(R4)
-	FMOVQ   F7, 16(R4)
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F1, 16(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F2, 0(R5)
+	FMOVQ   F3, 16(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F4, 0(R5)
+	FMOVQ   F5, 16(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F6, 0(R5)
+	FMOVQ   F7, 16(R5)
 	ADD     $32, R0
 	ADD     $32, R1
-	SUB     $8, R3
-	CMP     $8, R3
+	ADD     $32, R2
+	SUB     $8, R4
+	CMP     $8, R4
 	BGE     loop6
 
 skip5:
-	CMP     $4, R3
+	CMP     $4, R4
 	BLT     skip9
 
 loop10:
@@ -1560,348 +1587,366 @@ loop10:
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.S4]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<2, R7, R7
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.S4]
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip11
 
 loop12:
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.S4]
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R5, R16
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop12
 
 skip11:
-	FMOVQ   0(R4), F4
-	SUB     $4, R5, R16
+	FMOVQ   0(R5), F4
+	SUB     $4, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F4
-	SUB     $8, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F4
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R5, R16
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	FMOVQ   0(R4), F4
-	SUB     $12, R5, R16
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	FMOVQ   0(R5), F4
+	SUB     $12, R6, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R4, R4
-	ADD     $4, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F1, 0(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F2, 0(R4)
-	ADD     R5<<2, R4, R4
-	FMOVQ   F3, 0(R4)
+	ADD     R3<<2, R5, R5
+	ADD     $4, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F1, 0(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F2, 0(R5)
+	ADD     R6<<2, R5, R5
+	FMOVQ   F3, 0(R5)
 	ADD     $16, R0
 	ADD     $16, R1
-	SUB     $4, R3
-	CMP     $4, R3
+	ADD     $16, R2
+	SUB     $4, R4
+	CMP     $4, R4
 	BGE     loop10
 
 skip9:
-	CMP     $1, R3
+	CMP     $1, R4
 	BLT     skip13
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    taps_base+48(FP), R4
+	MOVD    taps_base+72(FP), R5
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<2, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<2, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<2, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<2, R2, R2
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail1
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail1
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail1
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail1
 	VLD1.P  4(R16), V4.S[3]
 
 tail1:
-	VLD1R   (R4), [V5.S4]
+	VLD1R   (R5), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail2
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail2
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail2
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail2
 	VLD1.P  4(R16), V4.S[3]
 
 tail2:
-	VLD1R   (R4), [V5.S4]
+	VLD1R   (R5), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R4, R16
+	SUB     $4, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail3
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail3
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail3
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail3
 	VLD1.P  4(R16), V4.S[3]
 
 tail3:
-	VLD1R   (R4), [V5.S4]
+	VLD1R   (R5), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R4, R16
+	SUB     $4, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
-	MOVD    taps_len+56(FP), R5
-	SUB     $3, R5
-	CMP     $1, R5
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
+	MOVD    taps_len+80(FP), R2
+	SUB     $3, R2
+	CMP     $1, R2
 	BLT     skip14
 
 loop15:
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail4
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail4
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail4
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail4
 	VLD1.P  4(R16), V4.S[3]
 
 tail4:
-	VLD1R   (R4), [V5.S4]
+	VLD1R   (R5), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V0.S4
-	SUB     $4, R4, R16
+	SUB     $4, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R4, R16
+	SUB     $12, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
-	SUB     $1, R5
-	CMP     $1, R5
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
+	SUB     $1, R2
+	CMP     $1, R2
 	BGE     loop15
 
 skip14:
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail5
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail5
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail5
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail5
 	VLD1.P  4(R16), V4.S[3]
 
 tail5:
-	SUB     $4, R4, R16
+	SUB     $4, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V1.S4
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R4, R16
+	SUB     $12, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail6
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail6
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail6
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail6
 	VLD1.P  4(R16), V4.S[3]
 
 tail6:
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V2.S4
-	SUB     $12, R4, R16
+	SUB     $12, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail7
 	VLD1.P  4(R16), V4.S[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail7
 	VLD1.P  4(R16), V4.S[1]
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail7
 	VLD1.P  4(R16), V4.S[2]
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail7
 	VLD1.P  4(R16), V4.S[3]
 
 tail7:
-	SUB     $12, R4, R16
+	SUB     $12, R5, R16
 	VLD1R   (R16), [V5.S4]
 	VFMLA   V5.S4, V4.S4, V3.S4
-	ADD     R2<<2, R1, R1
-	ADD     $4, R4
-	MOVD    dstStride+80(FP), R1
+	ADD     R3<<2, R1, R1
+	ADD     $4, R5
+	MOVD    dstStride+104(FP), R1
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail8
 	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail8
 	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail8
 	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail8
 	VST1.P  V0.S[3], 4(R16)
 
 tail8:
 	ADD     R1<<2, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail9
 	VST1.P  V1.S[0], 4(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail9
 	VST1.P  V1.S[1], 4(R16)
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail9
 	VST1.P  V1.S[2], 4(R16)
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail9
 	VST1.P  V1.S[3], 4(R16)
 
 tail9:
 	ADD     R1<<2, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail10
 	VST1.P  V2.S[0], 4(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail10
 	VST1.P  V2.S[1], 4(R16)
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail10
 	VST1.P  V2.S[2], 4(R16)
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail10
 	VST1.P  V2.S[3], 4(R16)
 
 tail10:
 	ADD     R1<<2, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail11
 	VST1.P  V3.S[0], 4(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail11
 	VST1.P  V3.S[1], 4(R16)
-	CMP     $2, R3
+	CMP     $2, R4
 	BLE     tail11
 	VST1.P  V3.S[2], 4(R16)
-	CMP     $3, R3
+	CMP     $3, R4
 	BLE     tail11
 	VST1.P  V3.S[3], 4(R16)
 
@@ -1910,13 +1955,14 @@ tail11:
 skip13:
 	RET
 
-// func filterColumnsNEONF64(dst []float64, src []float64, taps []float64, width int, dstStride int, srcStride int)
-TEXT ·filterColumnsNEONF64(SB), NOSPLIT, $0-96
+// func filterColumnsNEONF64(dst []float64, src []float64, ahead []float64, taps []float64, width int, dstStride int, srcStride int)
+TEXT ·filterColumnsNEONF64(SB), NOSPLIT, $0-120
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
-	MOVD    srcStride+88(FP), R2
-	MOVD    width+72(FP), R3
-	CMP     $8, R3
+	MOVD    ahead_base+48(FP), R2
+	MOVD    srcStride+112(FP), R3
+	MOVD    width+96(FP), R4
+	CMP     $8, R4
 	BLT     skip1
 
 loop2:
@@ -1936,182 +1982,192 @@ loop2:
 	VMOVI   $0, V13.B16
 	VMOVI   $0, V14.B16
 	VMOVI   $0, V15.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.D2]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V0.D2
 	VFMLA   V20.D2, V17.D2, V1.D2
 	VFMLA   V20.D2, V18.D2, V2.D2
 	VFMLA   V20.D2, V19.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V0.D2
 	VFMLA   V20.D2, V17.D2, V1.D2
 	VFMLA   V20.D2, V18.D2, V2.D2
 	VFMLA   V20.D2, V19.D2, V3.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V4.D2
 	VFMLA   V20.D2, V17.D2, V5.D2
 	VFMLA   V20.D2, V18.D2, V6.D2
 	VFMLA   V20.D2, V19.D2, V7.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V0.D2
 	VFMLA   V20.D2, V17.D2, V1.D2
 	VFMLA   V20.D2, V18.D2, V2.D2
 	VFMLA   V20.D2, V19.D2, V3.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V4.D2
 	VFMLA   V20.D2, V17.D2, V5.D2
 	VFMLA   V20.D2, V18.D2, V6.D2
 	VFMLA   V20.D2, V19.D2, V7.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V8.D2
 	VFMLA   V20.D2, V17.D2, V9.D2
 	VFMLA   V20.D2, V18.D2, V10.D2
 	VFMLA   V20.D2, V19.D2, V11.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip3
 
 loop4:
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	VLD1R   (R5), [V20.D2]
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	VLD1R   (R6), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V0.D2
 	VFMLA   V20.D2, V17.D2, V1.D2
 	VFMLA   V20.D2, V18.D2, V2.D2
 	VFMLA   V20.D2, V19.D2, V3.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V4.D2
 	VFMLA   V20.D2, V17.D2, V5.D2
 	VFMLA   V20.D2, V18.D2, V6.D2
 	VFMLA   V20.D2, V19.D2, V7.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V8.D2
 	VFMLA   V20.D2, V17.D2, V9.D2
 	VFMLA   V20.D2, V18.D2, V10.D2
 	VFMLA   V20.D2, V19.D2, V11.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V12.D2
 	VFMLA   V20.D2, V17.D2, V13.D2
 	VFMLA   V20.D2, V18.D2, V14.D2
 	VFMLA   V20.D2, V19.D2, V15.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop4
 
 skip3:
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $8, R5, R16
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V4.D2
 	VFMLA   V20.D2, V17.D2, V5.D2
 	VFMLA   V20.D2, V18.D2, V6.D2
 	VFMLA   V20.D2, V19.D2, V7.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V8.D2
 	VFMLA   V20.D2, V17.D2, V9.D2
 	VFMLA   V20.D2, V18.D2, V10.D2
 	VFMLA   V20.D2, V19.D2, V11.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V12.D2
 	VFMLA   V20.D2, V17.D2, V13.D2
 	VFMLA   V20.D2, V18.D2, V14.D2
 	VFMLA   V20.D2, V19.D2, V15.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $16, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V8.D2
 	VFMLA   V20.D2, V17.D2, V9.D2
 	VFMLA   V20.D2, V18.D2, V10.D2
 	VFMLA   V20.D2, V19.D2, V11.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V12.D2
 	VFMLA   V20.D2, V17.D2, V13.D2
 	VFMLA   V20.D2, V18.D2, V14.D2
 	VFMLA   V20.D2, V19.D2, V15.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F16
-	FMOVQ   16(R4), F17
-	FMOVQ   32(R4), F18
-	FMOVQ   48(R4), F19
-	SUB     $24, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F16
+	FMOVQ   16(R5), F17
+	FMOVQ   32(R5), F18
+	FMOVQ   48(R5), F19
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V20.D2]
 	VFMLA   V20.D2, V16.D2, V12.D2
 	VFMLA   V20.D2, V17.D2, V13.D2
 	VFMLA   V20.D2, V18.D2, V14.D2
 	VFMLA   V20.D2, V19.D2, V15.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	FMOVQ   F1, 16(R4)
-	FMOVQ   F2, 32(R4)
-	FMOVQ   F3, 48(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F4, 0(R4)
-	FMOVQ   F5, 16(R4)
-	FMOVQ   F6, 32(R4)
-	FMOVQ   F7, 48(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F8, 0(R4)
-	FMOVQ   F9, 16(R4)
-	FMOVQ   F10, 32(R4)
-	FMOVQ   F11, 48(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F13, 16(R4)
-	FMOVQ   F14, 32(R4)
-	FMOVQ   F15, 48(R4)
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F1, 16(R5)
+	FMOVQ   F2, 32(R5)
+	FMOVQ   F3, 48(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F4, 0(R5)
+	FMOVQ   F5, 16(R5)
+	FMOVQ   F6, 32(R5)
+	FMOVQ   F7, 48(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F8, 0(R5)
+	FMOVQ   F9, 16(R5)
+	FMOVQ   F10, 32(R5)
+	FMOVQ   F11, 48(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F12, 0(R5)
+	FMOVQ   F13, 16(R5)
+	FMOVQ   F14, 32(R5)
+	FMOVQ   F15, 48(R5)
 	ADD     $64, R0
 	ADD     $64, R1
-	SUB     $8, R3
-	CMP     $8, R3
+	ADD     $64, R2
+	SUB     $8, R4
+	CMP     $8, R4
 	BGE     loop2
 
 skip1:
-	CMP     $4, R3
+	CMP     $4, R4
 	BLT     skip5
 
 loop6:
@@ -2123,128 +2179,138 @@ loop6:
 	VMOVI   $0, V5.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.D2]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V0.D2
 	VFMLA   V10.D2, V9.D2, V1.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V0.D2
 	VFMLA   V10.D2, V9.D2, V1.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V2.D2
 	VFMLA   V10.D2, V9.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V0.D2
 	VFMLA   V10.D2, V9.D2, V1.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V2.D2
 	VFMLA   V10.D2, V9.D2, V3.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V4.D2
 	VFMLA   V10.D2, V9.D2, V5.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip7
 
 loop8:
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	VLD1R   (R5), [V10.D2]
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	VLD1R   (R6), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V0.D2
 	VFMLA   V10.D2, V9.D2, V1.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V2.D2
 	VFMLA   V10.D2, V9.D2, V3.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V4.D2
 	VFMLA   V10.D2, V9.D2, V5.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V6.D2
 	VFMLA   V10.D2, V9.D2, V7.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop8
 
 skip7:
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $8, R5, R16
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V2.D2
 	VFMLA   V10.D2, V9.D2, V3.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V4.D2
 	VFMLA   V10.D2, V9.D2, V5.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V6.D2
 	VFMLA   V10.D2, V9.D2, V7.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $16, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V4.D2
 	VFMLA   V10.D2, V9.D2, V5.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V6.D2
 	VFMLA   V10.D2, V9.D2, V7.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F8
-	FMOVQ   16(R4), F9
-	SUB     $24, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F8
+	FMOVQ   16(R5), F9
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V10.D2]
 	VFMLA   V10.D2, V8.D2, V6.D2
 	VFMLA   V10.D2, V9.D2, V7.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	FMOVQ   F1, 16(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F2, 0(R4)
-	FMOVQ   F3, 16(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F4, 0(R4)
-	FMOVQ   F5, 16(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F6, 0(R4)
-	FMOVQ   F7, 16(R4)
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	FMOVQ   F1, 16(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F2, 0(R5)
+	FMOVQ   F3, 16(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F4, 0(R5)
+	FMOVQ   F5, 16(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F6, 0(R5)
+	FMOVQ   F7, 16(R5)
 	ADD     $32, R0
 	ADD     $32, R1
-	SUB     $4, R3
-	CMP     $4, R3
+	ADD     $32, R2
+	SUB     $4, R4
+	CMP     $4, R4
 	BGE     loop6
 
 skip5:
-	CMP     $2, R3
+	CMP     $2, R4
 	BLT     skip9
 
 loop10:
@@ -2252,282 +2318,300 @@ loop10:
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    R1, R4
-	MOVD    taps_base+48(FP), R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.D2]
+	MOVD    R1, R5
+	MOVD    taps_base+72(FP), R6
+	MOVD    R2, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	PRFM    (R7), PLDL1KEEP
+	ADD     R3<<3, R7, R7
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.D2]
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    taps_len+56(FP), R6
-	SUB     $3, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    taps_len+80(FP), R7
+	SUB     $3, R7
+	CMP     $1, R7
 	BLT     skip11
 
 loop12:
-	FMOVQ   0(R4), F4
-	VLD1R   (R5), [V5.D2]
+	FMOVQ   0(R5), F4
+	VLD1R   (R6), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R5, R16
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	SUB     $1, R6
-	CMP     $1, R6
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	SUB     $1, R7
+	CMP     $1, R7
 	BGE     loop12
 
 skip11:
-	FMOVQ   0(R4), F4
-	SUB     $8, R5, R16
+	FMOVQ   0(R5), F4
+	SUB     $8, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R5, R16
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F4
-	SUB     $16, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F4
+	SUB     $16, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R5, R16
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	FMOVQ   0(R4), F4
-	SUB     $24, R5, R16
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	FMOVQ   0(R5), F4
+	SUB     $24, R6, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R4, R4
-	ADD     $8, R5
-	MOVD    R0, R4
-	MOVD    dstStride+80(FP), R5
-	FMOVQ   F0, 0(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F1, 0(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F2, 0(R4)
-	ADD     R5<<3, R4, R4
-	FMOVQ   F3, 0(R4)
+	ADD     R3<<3, R5, R5
+	ADD     $8, R6
+	MOVD    R0, R5
+	MOVD    dstStride+104(FP), R6
+	FMOVQ   F0, 0(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F1, 0(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F2, 0(R5)
+	ADD     R6<<3, R5, R5
+	FMOVQ   F3, 0(R5)
 	ADD     $16, R0
 	ADD     $16, R1
-	SUB     $2, R3
-	CMP     $2, R3
+	ADD     $16, R2
+	SUB     $2, R4
+	CMP     $2, R4
 	BGE     loop10
 
 skip9:
-	CMP     $1, R3
+	CMP     $1, R4
 	BLT     skip13
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
-	MOVD    taps_base+48(FP), R4
+	MOVD    taps_base+72(FP), R5
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<3, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<3, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<3, R2, R2
+	PRFM    (R2), PLDL1KEEP
+	ADD     R3<<3, R2, R2
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail1
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail1
 	VLD1.P  8(R16), V4.D[1]
 
 tail1:
-	VLD1R   (R4), [V5.D2]
+	VLD1R   (R5), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail2
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail2
 	VLD1.P  8(R16), V4.D[1]
 
 tail2:
-	VLD1R   (R4), [V5.D2]
+	VLD1R   (R5), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail3
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail3
 	VLD1.P  8(R16), V4.D[1]
 
 tail3:
-	VLD1R   (R4), [V5.D2]
+	VLD1R   (R5), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R4, R16
+	SUB     $16, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
-	MOVD    taps_len+56(FP), R5
-	SUB     $3, R5
-	CMP     $1, R5
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
+	MOVD    taps_len+80(FP), R2
+	SUB     $3, R2
+	CMP     $1, R2
 	BLT     skip14
 
 loop15:
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail4
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail4
 	VLD1.P  8(R16), V4.D[1]
 
 tail4:
-	VLD1R   (R4), [V5.D2]
+	VLD1R   (R5), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V0.D2
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R4, R16
+	SUB     $16, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R4, R16
+	SUB     $24, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
-	SUB     $1, R5
-	CMP     $1, R5
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
+	SUB     $1, R2
+	CMP     $1, R2
 	BGE     loop15
 
 skip14:
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail5
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail5
 	VLD1.P  8(R16), V4.D[1]
 
 tail5:
-	SUB     $8, R4, R16
+	SUB     $8, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V1.D2
-	SUB     $16, R4, R16
+	SUB     $16, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R4, R16
+	SUB     $24, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail6
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail6
 	VLD1.P  8(R16), V4.D[1]
 
 tail6:
-	SUB     $16, R4, R16
+	SUB     $16, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V2.D2
-	SUB     $24, R4, R16
+	SUB     $24, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
 	VMOVI   $0, V4.B16
 	ADD     $0, R1, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail7
 	VLD1.P  8(R16), V4.D[0]
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail7
 	VLD1.P  8(R16), V4.D[1]
 
 tail7:
-	SUB     $24, R4, R16
+	SUB     $24, R5, R16
 	VLD1R   (R16), [V5.D2]
 	VFMLA   V5.D2, V4.D2, V3.D2
-	ADD     R2<<3, R1, R1
-	ADD     $8, R4
-	MOVD    dstStride+80(FP), R1
+	ADD     R3<<3, R1, R1
+	ADD     $8, R5
+	MOVD    dstStride+104(FP), R1
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail8
 	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail8
 	VST1.P  V0.D[1], 8(R16)
 
 tail8:
 	ADD     R1<<3, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail9
 	VST1.P  V1.D[0], 8(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail9
 	VST1.P  V1.D[1], 8(R16)
 
 tail9:
 	ADD     R1<<3, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail10
 	VST1.P  V2.D[0], 8(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail10
 	VST1.P  V2.D[1], 8(R16)
 
 tail10:
 	ADD     R1<<3, R0, R0
 	ADD     $0, R0, R16
-	CMP     $0, R3
+	CMP     $0, R4
 	BLE     tail11
 	VST1.P  V3.D[0], 8(R16)
-	CMP     $1, R3
+	CMP     $1, R4
 	BLE     tail11
 	VST1.P  V3.D[1], 8(R16)
 

@@ -23,8 +23,8 @@ func Filter[T float](set isa.Set, dst, src, taps []T, offsets []int, rows, width
 
 // FilterRow is Filter, to the bit, for taps that come in runs over neighbouring values:
 // run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
-// vectors more from each row.
-func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
+// vectors more from each row. It prefetches ahead as if it were laid out like dst.
+func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
 		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
@@ -35,13 +35,13 @@ func FilterRow[T float](set isa.Set, dst, src, taps []T, starts []int, run, rows
 	if !(holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)) {
 		panic("asm.FilterRow requires holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)")
 	}
-	filterRowScalar(dst, src, taps, starts, run, rows, width, dstStride, srcStride)
+	filterRowScalar(dst, src, ahead, taps, starts, run, rows, width, dstStride, srcStride)
 }
 
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
-// the loads.
-func FilterColumns[T float](set isa.Set, dst, src, taps []T, width, dstStride, srcStride int) {
+// the loads. It prefetches ahead as if it were laid out like four rows of src.
+func FilterColumns[T float](set isa.Set, dst, src, ahead, taps []T, width, dstStride, srcStride int) {
 	if !(len(taps) >= 3) {
 		panic("asm.FilterColumns requires len(taps) >= 3")
 	}
@@ -51,7 +51,7 @@ func FilterColumns[T float](set isa.Set, dst, src, taps []T, width, dstStride, s
 	if !(holds(len(src), len(taps)+3, width, srcStride)) {
 		panic("asm.FilterColumns requires holds(len(src), len(taps)+3, width, srcStride)")
 	}
-	filterColumnsScalar(dst, src, taps, width, dstStride, srcStride)
+	filterColumnsScalar(dst, src, ahead, taps, width, dstStride, srcStride)
 }
 
 // Mix stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]

@@ -57,8 +57,8 @@ func benchmarkConvKernels[T grid.Float](b *testing.B) {
 		call func(isa.Set)
 	}{
 		{"Filter", func(set isa.Set) { asm.Filter(set, dst, src, taps, offsets, 1, n, 0, 0) }},
-		{"FilterRow", func(set isa.Set) { asm.FilterRow(set, dst, src, taps, offsets[:1], 9, 1, n, 0, 0) }},
-		{"FilterColumns", func(set isa.Set) { asm.FilterColumns(set, dst, src, taps, width, width, width) }},
+		{"FilterRow", func(set isa.Set) { asm.FilterRow(set, dst, src, dst, taps, offsets[:1], 9, 1, n, 0, 0) }},
+		{"FilterColumns", func(set isa.Set) { asm.FilterColumns(set, dst, src, src, taps, width, width, width) }},
 		{"Mix", func(set isa.Set) { asm.Mix(set, dst, src, src[n:], 16, 32, 64, 64, 32, 64) }},
 		{"Recur", func(set isa.Set) { asm.Recur(set, dst, src, state, 4, width, width, 0.8, 0.6, 1e-30) }},
 		{"RecurRow", func(set isa.Set) { asm.RecurRow(set, dst, src, 0, 0.8, 0.6, 1e-30) }},

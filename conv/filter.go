@@ -113,7 +113,7 @@ func (j *filterJob[T]) sum(dst, box []T, rows, width, dstStride, boxStride int) 
 		for i := 0; i < width; i += columns {
 			to, from, rows, width := dst[r*dstStride+i:], box[r*boxStride+i:], min(step, rows-r), min(columns, width-i)
 			if last.boxStride == 1 {
-				asm.FilterRow(set, to, from, taps, t.starts, last.taps, rows, width, dstStride, boxStride)
+				asm.FilterRow(set, to, from, to, taps, t.starts, last.taps, rows, width, dstStride, boxStride)
 			} else {
 				asm.Filter(set, to, from, taps, t.offsets, rows, width, dstStride, boxStride)
 			}

@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/scratch"
 )
@@ -77,7 +78,8 @@ func (j *separableJob[T]) down(p *pass[T], dst, src []T, first, end int, v view)
 	}
 	if p.taps >= 3 && v.width >= 4*isa.Lanes[T](j.set) {
 		for ; row+4 <= to; row += 4 {
-			asm.FilterColumns(j.set, dst[(row-first)*v.stride:], src[(row-p.lead)*p.inWidth:], p.weights, v.width, v.stride, p.inWidth)
+			rows := src[(row-p.lead)*p.inWidth:]
+			asm.FilterColumns(j.set, dst[(row-first)*v.stride:], rows, beyond(rows, (p.taps+3)*p.inWidth), p.weights, v.width, v.stride, p.inWidth)
 		}
 	}
 	if row < to {
@@ -112,8 +114,13 @@ func (j *separableJob[T]) nearEdge(p *pass[T], dst, src []T, first, end int, v v
 // along filters lines of the last axis that have their margins.
 func (j *separableJob[T]) along(p *pass[T], dst, lines []T, rows int, v view, stride int) {
 	if p.inWidth == 1 && len(lines) >= (rows-1)*stride+v.width+p.taps-1+2*isa.Lanes[T](j.set) {
-		asm.FilterRow(j.set, dst, lines, p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
+		// A store to a line that is not in cache would hold up those behind it.
+		asm.FilterRow(j.set, dst, lines, beyond(dst, 1024/sizeOf[T]()), p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
 	} else {
 		asm.Filter(j.set, dst, lines, p.weights, p.offsets, rows, v.width, v.stride, stride)
 	}
 }
+
+// beyond returns what a kernel should prefetch: values from the nth on, if there
+// are any.
+func beyond[T grid.Float](values []T, n int) []T { return values[min(n, len(values)-1):] }

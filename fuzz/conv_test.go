@@ -106,7 +106,7 @@ func (c convKernels[T]) filterRow() {
 		func(r, i int) T {
 			return c.weighted(taps, func(k int) T { return src[r*srcStride+starts[k/c.depth]+k%c.depth+i] })
 		},
-		func() { asm.FilterRow(c.set, dst, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride) })
+		func() { asm.FilterRow(c.set, dst, src, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride) })
 }
 
 func (c convKernels[T]) filterColumns() {
@@ -115,7 +115,7 @@ func (c convKernels[T]) filterColumns() {
 	dst, dstStride := c.matrix(4, c.width)
 	c.expect("FilterColumns", dst, dstStride, c.width,
 		func(r, i int) T { return c.weighted(taps, func(k int) T { return src[(r+k)*srcStride+i] }) },
-		func() { asm.FilterColumns(c.set, dst, src, taps, c.width, dstStride, srcStride) })
+		func() { asm.FilterColumns(c.set, dst, src, src, taps, c.width, dstStride, srcStride) })
 }
 
 func (c convKernels[T]) mix() {

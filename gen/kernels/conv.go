@@ -36,6 +36,14 @@ func storeStrip(b *vec.Builder, p vec.Ptr, strip []vec.Vec, tail vec.Tail) {
 	}
 }
 
+// prefetchStrip asks for memory that a later call will need. Spread through the
+// arithmetic like this, the wait for it is hidden.
+func prefetchStrip(b *vec.Builder, p vec.Ptr, vectors int) {
+	for at := 0; at < vectors*b.Lanes; at += 64 / b.LaneSize {
+		b.Prefetch(p.At(at))
+	}
+}
+
 // A stripTile is the sums for a strip of several rows.
 type stripTile [][]vec.Vec
 
@@ -104,24 +112,22 @@ var filterRow = vec.Kernel{
 	Name: "FilterRow",
 	Doc: `is Filter, to the bit, for taps that come in runs over neighbouring values:
 run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
-vectors more from each row.`,
-	Params: "dst, src, taps []T, starts []int, run, rows, width, dstStride, srcStride int",
+vectors more from each row. It prefetches ahead as if it were laid out like dst.`,
+	Params: "dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int",
 	Requires: []string{
 		"run > 0 && len(taps) > 0 && len(taps) == run*len(starts)",
 		"holds(len(dst), rows, width, dstStride)",
 		"holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)",
 	},
 	Body: func(b *vec.Builder) {
-		dstRow, srcRow := b.Slice("dst"), b.Slice("src")
+		dstRow, srcRow, aheadRow := b.Slice("dst"), b.Slice("src"), b.Slice("ahead")
 		b.Chunks(b.Int("rows"), 1, func() {
-			dst, src := b.CopyPtr(dstRow), b.CopyPtr(srcRow)
-			strips(b, 8, []vec.Ptr{dst, src}, func(vectors int, tail vec.Tail) {
-				// A store to a line that is not in cache would hold up those behind it.
-				for at := 0; at < vectors*b.Lanes; at += 64 / b.LaneSize {
-					b.Prefetch(dst.At(at + 1024/b.LaneSize))
-				}
+			dst, src, ahead := b.CopyPtr(dstRow), b.CopyPtr(srcRow), b.CopyPtr(aheadRow)
+			strips(b, 8, []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
+				prefetchStrip(b, ahead, vectors)
 				storeStrip(b, dst, sumRuns(b, src, vectors), tail)
 			})
+			b.Advance(aheadRow, b.Int("dstStride"))
 			b.Advance(dstRow, b.Int("dstStride"))
 			b.Advance(srcRow, b.Int("srcStride"))
 		})
@@ -174,17 +180,22 @@ var filterColumns = vec.Kernel{
 	Name: "FilterColumns",
 	Doc: `stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
-the loads.`,
-	Params: "dst, src, taps []T, width, dstStride, srcStride int",
+the loads. It prefetches ahead as if it were laid out like four rows of src.`,
+	Params: "dst, src, ahead, taps []T, width, dstStride, srcStride int",
 	Requires: []string{
 		"len(taps) >= 3",
 		"holds(len(dst), 4, width, dstStride)",
 		"holds(len(src), len(taps)+3, width, srcStride)",
 	},
 	Body: func(b *vec.Builder) {
-		dst, src, stride := b.Slice("dst"), b.Slice("src"), b.Int("srcStride")
-		strips(b, b.Registers/8, []vec.Ptr{dst, src}, func(vectors int, tail vec.Tail) {
+		dst, src, ahead, stride := b.Slice("dst"), b.Slice("src"), b.Slice("ahead"), b.Int("srcStride")
+		strips(b, b.Registers/8, []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
 			t, row, tap := newStripTile(b, tileRows, vectors), b.CopyPtr(src), b.Slice("taps")
+			wanted := b.CopyPtr(ahead)
+			for range tileRows {
+				prefetchStrip(b, wanted, vectors)
+				b.Advance(wanted, stride)
+			}
 			// Input row j meets output row r at tap j − r, where there is one.
 			step := func(first, end int) {
 				t[first:end].add(b, row, tail, func(r int) vec.Ptr { return tap.At(-first - r) })

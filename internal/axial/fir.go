@@ -33,11 +33,11 @@ func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fi
 
 func (f *fir[T]) Needs(first, end int) (lo, hi int) { return first - len(f.taps) + 1, end }
 
-func (f *fir[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
+func (f *fir[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	if f.wide() {
-		f.spread(dst, src, end-first, f.width)
+		f.spread(dst, src, w.next[0], end-first, f.width)
 	} else {
-		f.lines(dst, src, 1, end-first, 0)
+		f.lines(dst, src, dst, 1, end-first, 0)
 	}
 }
 
@@ -45,10 +45,10 @@ func (f *fir[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
 func (f *fir[T]) wide() bool { return len(f.taps) >= 3 && f.width >= 4*isa.Lanes[T](f.set) }
 
 // spread stores rows of a wide filter's output, stride apart.
-func (f *fir[T]) spread(dst, src []T, rows, stride int) {
+func (f *fir[T]) spread(dst, src, ahead []T, rows, stride int) {
 	row := 0
 	for ; row+4 <= rows; row += 4 {
-		asm.FilterColumns(f.set, dst[row*stride:], src[row*f.width:], f.taps, f.width, stride, f.width)
+		asm.FilterColumns(f.set, dst[row*stride:], src[row*f.width:], ahead[min(row*f.width, len(ahead)-1):], f.taps, f.width, stride, f.width)
 	}
 	if row < rows {
 		asm.Filter(f.set, dst[row*stride:], src[row*f.width:], f.taps, f.offsets, rows-row, f.width, stride, f.width)
@@ -57,9 +57,9 @@ func (f *fir[T]) spread(dst, src []T, rows, stride int) {
 
 // lines takes rows that follow each other for one long line. It stores count
 // lines of the given number of rows, from inputs that are stride apart.
-func (f *fir[T]) lines(dst, src []T, count, rows, stride int) {
+func (f *fir[T]) lines(dst, src, ahead []T, count, rows, stride int) {
 	if f.width == 1 {
-		asm.FilterRow(f.set, dst, src[:cap(src)], f.taps, f.offsets[:1], len(f.taps), count, rows, rows, stride)
+		asm.FilterRow(f.set, dst, src[:cap(src)], ahead, f.taps, f.offsets[:1], len(f.taps), count, rows, rows, stride)
 	} else {
 		asm.Filter(f.set, dst, src, f.taps, f.offsets, count, rows*f.width, rows*f.width, stride)
 	}
@@ -92,6 +92,6 @@ func (p firPair[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	gap, line := more*p.second.width, 64/sizeOf[T]()
 	lead, stride := roundUp(gap, line), roundUp(p.width+gap, line)
 	spaced := sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
-	p.spread(spaced[lead:], src, rows, stride)
-	p.second.lines(dst, spaced[lead-gap:], rows, p.second.n+more, stride)
+	p.spread(spaced[lead:], src, w.next[0], rows, stride)
+	p.second.lines(dst, spaced[lead-gap:], w.next[1], rows, p.second.n+more, stride)
 }

@@ -175,6 +175,7 @@ func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
 			squares += SumSquares(p.set, target(len(p.rest))[:(end-first)*rowLen])
 		}
 	}
+	w.next = [2][]T{} // the pool must not keep the items alive
 	return squares
 }
 

@@ -5,21 +5,27 @@ import (
 	"github.com/simdist/simdist/internal/scratch"
 )
 
+// spareBytes keeps the window within L2.
+const spareBytes = 192 << 10
+
 // A workspace is the memory of one run of a plan.
 type workspace[T grid.Float] struct {
 	floor         T   // values below it count as zero
 	window        []T // holds the rows of input from lo up to hi
 	lo, hi        int
 	loadedSquares float64
+	next          [2][]T // the inputs from where the next block starts, to prefetch
 	blocks        [2][]T
 	spare         [3][]T // grown on demand, for the passes
 	states        [2][]T // of a recurrence on the first axis, and on another
 }
 
 func (p *Plan[T]) newWorkspace() *workspace[T] {
-	// Slack lets the window take a few blocks before its rows are moved back.
+	// Spare rows let the window take many blocks before its rows are moved back.
 	lo, hi := p.first.Needs(0, p.out)
-	w := &workspace[T]{window: padded[T](max(p.window, min(2*p.window-p.block, hi-lo)) * p.width)}
+	overlap := p.window - p.block
+	spare := max(overlap, min(12*overlap, spareBytes/(p.width*sizeOf[T]())))
+	w := &workspace[T]{window: padded[T](max(p.window, min(p.window+spare, hi-lo)) * p.width)}
 	for i := range min(len(w.blocks), len(p.rest)+1) {
 		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
 	}
@@ -58,6 +64,10 @@ func (p *Plan[T]) load(w *workspace[T], x, y []T, lo, hi int, start bool) []T {
 		copy(rows(from, to), x[i:j])
 	default:
 		w.loadedSquares += SquaredDistance(p.set, rows(from, to), x[i:j], y[i:j], w.floor)
+	}
+	next := min(to*p.width, len(x)-1)
+	if w.next = [2][]T{x[next:], x[next:]}; y != nil {
+		w.next[1] = y[next:]
 	}
 	w.hi = hi
 	return rows(lo, hi)
