@@ -2,13 +2,26 @@ package asm
 
 import "math"
 
-// exp2 returns 2^x, or 0 where that would be denormal in T.
+// powersOfTwo holds 2^(i/256).
+var powersOfTwo = func() (table [256]float64) {
+	for i := range table {
+		table[i] = math.Exp2(float64(i) / 256)
+	}
+	return table
+}()
+
+// exp2 returns 2^x, or 0 where that would be denormal in T. It is several times
+// as fast as math.Exp2, which handles cases that a kernel never meets.
 func exp2[T float](x T) T {
 	if x <= -1022 || single[T]() && x <= -126 {
 		return 0
 	}
-	whole := math.RoundToEven(float64(x))
-	return T(math.Exp((float64(x)-whole)*math.Ln2) * math.Float64frombits(uint64(whole+1023)<<52))
+	const rounder = 0x1.8p44 // its last bit is worth 1/256
+	rounded := float64(x) + rounder
+	steps, r := math.Float64bits(rounded), (float64(x)-(rounded-rounder))*math.Ln2
+	entry := powersOfTwo[steps%256]
+	power := entry + entry*(r+r*r*(1.0/2+r*(1.0/6+r*(1.0/24))))
+	return T(math.Float64frombits(math.Float64bits(power) + steps/256<<52))
 }
 
 func tileGaussiansScalar[T float](rows, columns, tile []T, skew int, rate T) {
