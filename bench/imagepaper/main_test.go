@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,6 +45,28 @@ func TestFigureHasTheFiltersSpectrum(t *testing.T) {
 		if want := 1.5 * (1 + 0.5*math.Cos(2*math.Pi*float64(k)/period)); !testkit.Near(got, want, 1e-12, 0) {
 			t.Errorf("weight %d is %v, want %v", k, got, want)
 		}
+	}
+}
+
+// Each person is a wave of its own under faint noise, so none can be mistaken.
+func TestFacesTakeAFolder(t *testing.T) {
+	folder, rng := t.TempDir(), testkit.Rand(1)
+	for i := range 9 {
+		person := filepath.Join(folder, strconv.Itoa(i%3))
+		picture := []byte("P5 30 40 255\n")
+		for k := range 30 * 40 {
+			picture = append(picture, byte(120+100*math.Sin(float64(k/30*(1+i%3))/5)+4*rng.Float64()))
+		}
+		if err := errors.Join(os.MkdirAll(person, 0o700), os.WriteFile(filepath.Join(person, strconv.Itoa(i)+".pgm"), picture, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var out strings.Builder
+	if err := (lab{out: &out, data: t.TempDir(), yale: folder, splits: 2}).faces(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if want := "| Yale |" + strings.Repeat(" 100.0 ± 0.0 |", 5) + "\n"; !strings.Contains(out.String(), want) {
+		t.Errorf("no row %q in:\n%s", want, &out)
 	}
 }
 

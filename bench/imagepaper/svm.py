@@ -6,6 +6,7 @@ The transforms are those of `simdist transform`, and the SVM is scikit-learn's.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 FIXED = ["ed", "imed", "ged"]
-LEARNED = ["xnz", "tdml"]
+LEARNED = ["xnz", "tdml", "least J0"]
 
 # Two images a person leave nothing to choose C by, so the margin is nearly hard.
 CLASSIFIERS = {
@@ -47,8 +48,19 @@ class Simdist:
 
     def learn(self, metric, x, y):
         model = self.folder / "model.json"
-        self.run("learn", self.save("train.npz", x, y), "--metric", metric, "-o", model)
+        flags = ["tdml", "--rule", "ratio"] if metric == "least J0" else [metric]
+        self.run("learn", self.save("train.npz", x, y), "--metric", *flags, "-o", model)
+        if metric == "least J0":
+            keep_peak(model)
         return model
+
+
+def keep_peak(path):
+    """Turns the weights p_b / p_w into those that minimise J0: their greatest alone."""
+    model = json.loads(path.read_text())
+    weights = np.array(model["spectrum"]["weights"])
+    model["spectrum"]["weights"] = (1.0 * (weights == weights.max())).tolist()
+    path.write_text(json.dumps(model))
 
 
 def split(labels, rng):
@@ -99,7 +111,7 @@ def main():
 
     print(f"Table 3: percent recognised, mean ± deviation over {args.splits} splits.\n")
     print("| faces | classifier |", " | ".join(FIXED + LEARNED), "|")
-    print("| --- | --- |", "---: | " * len(FIXED + LEARNED))
+    print("| --- | --- |", " ".join(["---: |"] * len(FIXED + LEARNED)))
     with tempfile.TemporaryDirectory() as folder:
         for name, path, shape in sets:
             if not path.exists():

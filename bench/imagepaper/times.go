@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -42,12 +45,12 @@ func (l lab) times(ctx context.Context) error {
 		"images", "precision", "Algorithm 1", "Algorithm 2", "Algorithm 3", "Algorithm 4")
 	for i, images := range sets {
 		names[i] = fmt.Sprintf("%s, %d of %s", names[i], len(images), images[0].Describe())
-		for j, timeAll := range []func([]grid.Grid[float64]) ([]string, error){timeAll[float64], timeAll[float32]} {
-			cells, err := timeAll(images)
-			if err != nil {
-				return err
-			}
-			markdown.Row(l.out, names[i], append([]string{[]string{"float64", "float32"}[j]}, cells...)...)
+		single := make([]grid.Grid[float32], len(images))
+		for j, image := range images {
+			single[j] = grid.Convert[float32](image)
+		}
+		if err := errors.Join(timeAll(l.out, names[i], images), timeAll(l.out, names[i], single)); err != nil {
+			return err
 		}
 	}
 	markdown.Table(l.out, "The template's distances against exact IMED, over neighbouring pairs.", "images", "mean error", "greatest error")
@@ -61,18 +64,15 @@ func (l lab) times(ctx context.Context) error {
 	return nil
 }
 
-// timeAll returns each algorithm's median time over all the images. They take
+// timeAll prints each algorithm's median time over all the images. They take
 // turns, so that a slow spell of the machine falls on all alike.
-func timeAll[T grid.Float](originals []grid.Grid[float64]) ([]string, error) {
+func timeAll[T grid.Float](out io.Writer, name string, images []grid.Grid[T]) error {
 	const rounds = 3
-	images, _ := any(originals).([]grid.Grid[T])
-	for _, image := range originals[len(images):] {
-		images = append(images, grid.Convert[T](image))
-	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	shape := images[0].Shape
 	all, err := algorithms[T](shape[0], shape[1])
 	if err != nil {
-		return nil, err
+		return err
 	}
 	dst := grid.New[T](shape, 1)
 	var times [len(all)][rounds]float64
@@ -81,7 +81,7 @@ func timeAll[T grid.Float](originals []grid.Grid[float64]) ([]string, error) {
 			start := time.Now()
 			for i := 0; transform != nil && i < len(images); i++ {
 				if err := transform(dst, images[i]); err != nil {
-					return nil, err
+					return err
 				}
 			}
 			times[a][round] = 1e3 * time.Since(start).Seconds()
@@ -93,7 +93,8 @@ func timeAll[T grid.Float](originals []grid.Grid[float64]) ([]string, error) {
 			cells[a] = fmt.Sprintf("%.1f", times[a][rounds/2])
 		}
 	}
-	return cells, nil
+	markdown.Row(out, name, append([]string{fmt.Sprintf("%T", T(0))}, cells...)...)
+	return nil
 }
 
 // templateErrors returns, for each image and the next, the relative error of the
