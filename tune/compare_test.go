@@ -75,12 +75,7 @@ func TestCompareAgreesWithThePlainProtocol(t *testing.T) {
 				m.Parameters, _ = plainSearch(m.Metric, plainGrid(t, m.Metric, items), train, known)
 			}
 			m = must(Fit(t.Context(), m, train, known, Options{})).Model
-			matrix, wrong := plainMatrix(m, items), 0
-			for _, item := range s.test {
-				if row := pick(matrix[item], s.train); known[slices.Index(row, slices.Min(row))] != labels[item] {
-					wrong++
-				}
-			}
+			wrong := plainErrors(plainMatrix(m, items), labels, s)
 			if got := o.Trials[i]; !reflect.DeepEqual(got, Trial{m.Parameters, wrong, 9}) {
 				t.Errorf("%s, split %d: %d errors at %s, want %d at %s", m.Metric, i, got.Errors, text(got.Parameters), wrong, text(m.Parameters))
 			}

@@ -124,6 +124,15 @@ func plainSearch(name string, settings []model.Parameters, items []grid.Grid[flo
 	return best, top
 }
 
+func plainErrors(matrix [][]float64, labels []string, s split) (wrong int) {
+	for _, item := range s.test {
+		if row := pick(matrix[item], s.train); labels[s.train[slices.Index(row, slices.Min(row))]] != labels[item] {
+			wrong++
+		}
+	}
+	return wrong
+}
+
 func nearScore(got, want Score) bool {
 	return testkit.Near(got.LOO, want.LOO, 0, 1e-12) && testkit.Near(got.MAP, want.MAP, 0, 1e-12) &&
 		testkit.Near(got.Margin, want.Margin, 1e-6, 0)
