@@ -106,7 +106,9 @@ func (c convKernels[T]) filterRow() {
 		func(r, i int) T {
 			return c.weighted(taps, func(k int) T { return src[r*srcStride+starts[k/c.depth]+k%c.depth+i] })
 		},
-		func() { asm.FilterRow(c.set, dst, src, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride) })
+		func() {
+			asm.FilterRow(c.set, dst, src, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride)
+		})
 }
 
 func (c convKernels[T]) filterColumns() {

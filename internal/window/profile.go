@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 // errOverflow is for a distance that float64 cannot hold.
@@ -35,17 +36,18 @@ func inRange(x, y *Item, dst []float64, compute func(x, y *Item, squares []float
 	if largest := max(x.largest, y.largest); !x.plan.options.ZNorm && largest > 0 && largest < 0x1p-300 {
 		x, y, unit = x.rescaled(shift), y.rescaled(shift), unit*shift
 	}
-	if err := compute(x, y, dst); err != nil {
+	buffer := scratch.Get[float64](len(dst)) // dst itself would escape to the heap
+	defer buffer.Release()
+	squares := buffer.Data
+	if err := compute(x, y, squares); err != nil {
 		return err
 	}
-	overflowed := slices.Contains(dst, math.Inf(1))
-	for i, square := range dst {
+	for i, square := range squares {
 		dst[i] = math.Sqrt(square) / unit
 	}
-	if !overflowed {
+	if !slices.Contains(squares, math.Inf(1)) {
 		return nil
 	}
-	squares := make([]float64, len(dst))
 	if err := compute(x.rescaled(1/shift), y.rescaled(1/shift), squares); err != nil {
 		return err
 	}
