@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+)
+
+const (
+	// confinedVariable is set for the copy of the program in the namespace.
+	confinedVariable = "SIMDIST_BEAM_CONFINED"
+	otherRunners     = "use --runner direct, or a job server with --endpoint"
+)
+
+// confine returns nil only where the network is loopback alone. The built-in
+// Prism runner listens on every interface and runs the jobs of anyone, so
+// elsewhere the program runs again in a new network namespace, and exits as that
+// copy does.
+func confine(ctx context.Context) error {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return err
+	}
+	isCopy := os.Getenv(confinedVariable) != ""
+	for _, i := range interfaces {
+		// An interface that is down may come up, unless it is one of the idle
+		// tunnels that some kernels put in each new namespace.
+		if i.Flags&net.FlagLoopback != 0 || isCopy && i.Flags&net.FlagUp == 0 {
+			continue
+		}
+		err = fmt.Errorf("%s is set, but %s is up", confinedVariable, i.Name)
+		if !isCopy {
+			err = rerunAlone(ctx)
+		}
+		return fmt.Errorf("the built-in Prism runner would listen on every interface, and cannot be confined here (%w): %s", err, otherRunners)
+	}
+	return raiseLoopback()
+}
