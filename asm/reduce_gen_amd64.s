@@ -1120,12 +1120,12 @@ DATA tileGaussiansAVX512F64Constants<>+160(SB)/8, $0x3ff306fe0a31b715
 DATA tileGaussiansAVX512F64Constants<>+168(SB)/8, $0x3ff3dea64c123422
 DATA tileGaussiansAVX512F64Constants<>+176(SB)/8, $0x3ff4bfdad5362a27
 DATA tileGaussiansAVX512F64Constants<>+184(SB)/8, $0x3ff5ab07dd485429
-DATA tileGaussiansAVX512F64Constants<>+192(SB)/8, $0x3f249182b11a8828
-DATA tileGaussiansAVX512F64Constants<>+200(SB)/8, $0x3f55d7a510a65329
-DATA tileGaussiansAVX512F64Constants<>+208(SB)/8, $0x3f83b2ac53057331
-DATA tileGaussiansAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d62f5e70
-DATA tileGaussiansAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff830eb4
-DATA tileGaussiansAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39eb
+DATA tileGaussiansAVX512F64Constants<>+192(SB)/8, $0x3f249bee730ca02c
+DATA tileGaussiansAVX512F64Constants<>+200(SB)/8, $0x3f55d76cf0b1b306
+DATA tileGaussiansAVX512F64Constants<>+208(SB)/8, $0x3f83b2acbfc04b82
+DATA tileGaussiansAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d57a47d0
+DATA tileGaussiansAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff83881e
+DATA tileGaussiansAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39cd
 DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
 DATA tileGaussiansAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F64Constants<>(SB), RODATA|NOPTR, $256
@@ -4841,12 +4841,12 @@ DATA tileLadderAVX512F64Constants<>+160(SB)/8, $0x3ff306fe0a31b715
 DATA tileLadderAVX512F64Constants<>+168(SB)/8, $0x3ff3dea64c123422
 DATA tileLadderAVX512F64Constants<>+176(SB)/8, $0x3ff4bfdad5362a27
 DATA tileLadderAVX512F64Constants<>+184(SB)/8, $0x3ff5ab07dd485429
-DATA tileLadderAVX512F64Constants<>+192(SB)/8, $0x3f249182b11a8828
-DATA tileLadderAVX512F64Constants<>+200(SB)/8, $0x3f55d7a510a65329
-DATA tileLadderAVX512F64Constants<>+208(SB)/8, $0x3f83b2ac53057331
-DATA tileLadderAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d62f5e70
-DATA tileLadderAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff830eb4
-DATA tileLadderAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39eb
+DATA tileLadderAVX512F64Constants<>+192(SB)/8, $0x3f249bee730ca02c
+DATA tileLadderAVX512F64Constants<>+200(SB)/8, $0x3f55d76cf0b1b306
+DATA tileLadderAVX512F64Constants<>+208(SB)/8, $0x3f83b2acbfc04b82
+DATA tileLadderAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d57a47d0
+DATA tileLadderAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff83881e
+DATA tileLadderAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39cd
 DATA tileLadderAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
 DATA tileLadderAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileLadderAVX512F64Constants<>(SB), RODATA|NOPTR, $256

@@ -1,5 +1,5 @@
 // Gen writes the assembly of package asm, and the Go that calls it, from the
-// kernels in gen/kernels. Run it with go generate ./... at the module's root.
+// kernels in gen/internal/kernels. Run it with go generate ./... at the module's root.
 //
 // Usage:
 //
@@ -15,10 +15,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/simdist/simdist/gen/kernels"
-	"github.com/simdist/simdist/gen/neon"
-	"github.com/simdist/simdist/gen/vec"
-	"github.com/simdist/simdist/gen/x86"
+	"github.com/simdist/simdist/gen/internal/kernels"
+	"github.com/simdist/simdist/gen/internal/neon"
+	"github.com/simdist/simdist/gen/internal/vec"
+	"github.com/simdist/simdist/gen/internal/x86"
 )
 
 // A target is an architecture that has a back end, or the rest.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simdist/simdist/gen/kernels"
-	"github.com/simdist/simdist/gen/vec"
+	"github.com/simdist/simdist/gen/internal/kernels"
+	"github.com/simdist/simdist/gen/internal/vec"
 )
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/simdist/simdist/gen/vec"
+	"github.com/simdist/simdist/gen/internal/vec"
 )
 
 // probes applies every operation of the language once. testdata/probe knows what

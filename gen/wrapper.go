@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simdist/simdist/gen/vec"
+	"github.com/simdist/simdist/gen/internal/vec"
 )
 
 // wrappers returns the Go side of the kernels, from its package clause on.

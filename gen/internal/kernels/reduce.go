@@ -1,0 +1,285 @@
+package kernels
+
+import (
+	"slices"
+
+	"github.com/simdist/simdist/gen/internal/vec"
+)
+
+// The family "reduce" takes the tiles of the family "window", while they are in
+// cache, to sums and minima by row and by column.
+func init() {
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, lowerTo)
+}
+
+const (
+	wholeTile = "len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)"
+	// tileColumns counts the columns that a tile touches.
+	tileColumns = "(len(tile)/(4*lanes)-1)*skew+4*lanes"
+)
+
+// A class is the rows of a tile that are a multiple of b.Lanes apart, from one
+// on. In a skewed tile their columns differ by whole vectors. Those of the very
+// next row overlap by parts of vectors, and a load of them would have to wait
+// for the stores.
+type class struct {
+	b                   *vec.Builder
+	skew                int
+	tile, rows, columns vec.Ptr
+	left                vec.Int // entries from its next row to the end of the tile
+}
+
+// eachClass calls do for each class of the tile, in a variant for each skew.
+func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(c class)) {
+	walk := func(skew int) {
+		tile, left, width := b.Slice("tile"), b.Len("tile"), stripVectors*b.Lanes
+		b.Repeat(vec.N(b.Lanes), func() {
+			b.If(vec.Positive(left), func() {
+				do(class{b, skew, b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)})
+			})
+			b.Advance(tile, vec.N(width))
+			b.Advance(rows, vec.N(b.Lanes))
+			b.Advance(columns, vec.N(skew))
+			b.Increase(left, vec.N(-width))
+		})
+	}
+	b.IfElse(vec.Positive(b.Int("skew")), func() { walk(1) }, func() { walk(0) })
+}
+
+// inGroups runs body for n rows at a time while there are as many, and then for
+// half as many, down to one.
+func (c class) inGroups(n int, body func(n int)) {
+	b, size := c.b, stripVectors*c.b.Lanes*c.b.Lanes
+	for ; n > 0; n /= 2 {
+		b.While(vec.AtLeast(c.left, vec.N((n-1)*size+1)), func() {
+			body(n)
+			b.Advance(c.tile, vec.N(n*size))
+			b.Advance(c.rows, vec.N(n*b.Lanes*b.Lanes))
+			b.Advance(c.columns, vec.N(n*b.Lanes*c.skew))
+			b.Increase(c.left, vec.N(-n*size))
+		})
+	}
+}
+
+// load returns vector i of a group's entries.
+func (c class) load(i int) vec.Vec {
+	return c.b.Load(c.tile.At((i/stripVectors*stripVectors*c.b.Lanes + i%stripVectors) * c.b.Lanes))
+}
+
+// join joins the entries of n rows into their results, with one store for each
+// vector of results. with returns a result joined with vector i of the entries.
+func (c class) join(n int, with func(result vec.Vec, i int) vec.Vec) {
+	b, vectors := c.b, map[vec.Ptr][]int{}
+	var results []vec.Ptr
+	for i := range n * stripVectors {
+		row, k := i/stripVectors, i%stripVectors
+		for _, p := range []vec.Ptr{c.columns.At((row*c.skew + k) * b.Lanes), c.rows.At(row * b.Lanes * b.Lanes)} {
+			if vectors[p] = append(vectors[p], i); len(vectors[p]) == 1 {
+				results = append(results, p)
+			}
+		}
+	}
+	for _, p := range results {
+		result := b.Load(p)
+		for _, i := range vectors[p] {
+			result = with(result, i)
+		}
+		b.Store(p, result)
+	}
+}
+
+// gaussians returns the terms of a group's vectors from first up to end, each as
+// two factors.
+func (c class) gaussians(first, end int) (scales, powers []vec.Vec) {
+	var exponents []vec.Vec
+	rate := c.b.Scalar("rate")
+	for i := first; i < end; i++ {
+		exponents = append(exponents, c.b.Mul(rate, c.load(i)))
+	}
+	return c.b.Exp2(exponents...)
+}
+
+var tileGaussians = vec.Kernel{
+	Name: "TileGaussians",
+	Doc: `adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
+and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
+where it is under twice the least normal number.`,
+	Params:   "rows, columns, tile []T, skew int, rate T",
+	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
+	Body: func(b *vec.Builder) {
+		b.Flushing(func() {
+			eachClass(b, b.Slice("rows"), b.Slice("columns"), func(c class) {
+				// One row's exponentials are too few to fill the pipelines.
+				c.inGroups(b.Registers/16, func(n int) {
+					scales, powers := c.gaussians(0, n*stripVectors)
+					c.join(n, func(sum vec.Vec, i int) vec.Vec { return b.FMA(scales[i], powers[i], sum) })
+				})
+			})
+		})
+	},
+}
+
+var tileLadder = vec.Kernel{
+	Name: "TileLadder",
+	Doc: `is TileGaussians for the last of rungs results, which are rowStep and
+columnStep apart. Each one before gets the fourth powers of the next one's terms:
+the kernel at half the bandwidth.`,
+	Params: "rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T",
+	Requires: []string{
+		wholeTile, "rungs > 0 && min(rowStep, columnStep) >= 0",
+		"len(rows) >= (rungs-1)*rowStep+len(tile)/4", "len(columns) >= (rungs-1)*columnStep+" + tileColumns,
+	},
+	Body: func(b *vec.Builder) {
+		rows, columns, more := b.Slice("rows"), b.Slice("columns"), b.SubInt(b.Int("rungs"), vec.N(1))
+		b.Advance(rows, b.MulInt(b.Int("rowStep"), more))
+		b.Advance(columns, b.MulInt(b.Int("columnStep"), more))
+		b.Flushing(func() {
+			eachClass(b, rows, columns, func(c class) { c.inGroups(b.Registers/8, c.descendLadder) })
+		})
+	},
+}
+
+func (c class) descendLadder(n int) {
+	b := c.b
+	var terms []vec.Vec
+	for len(terms) < n*stripVectors { // as many at once as the free registers allow
+		scales, powers := c.gaussians(len(terms), min(len(terms)+min((b.Registers-len(terms)-2)/3, 8), n*stripVectors))
+		for i, power := range powers {
+			terms = append(terms, b.Mul(scales[i], power))
+		}
+	}
+	add := func(sum vec.Vec, i int) vec.Vec { return b.Add(terms[i], sum) }
+	c.rows, c.columns = b.CopyPtr(c.rows), b.CopyPtr(c.columns)
+	c.join(n, add)
+	b.Repeat(b.SubInt(b.Int("rungs"), vec.N(1)), func() {
+		for _, term := range slices.Concat(terms, terms) {
+			b.Set(term, b.Mul(term, term))
+		}
+		b.Advance(c.rows, times(b, b.Int("rowStep"), -1))
+		b.Advance(c.columns, times(b, b.Int("columnStep"), -1))
+		c.join(n, add)
+	})
+}
+
+var tileMinima = vec.Kernel{
+	Name: "TileMinima",
+	Doc: `lowers columns[i·skew+l], and a lane of vector i of rows, to entry l of row i
+of the tile where that is less.`,
+	Params:   "rows, columns, tile []T, skew int",
+	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
+	Body: func(b *vec.Builder) {
+		eachClass(b, b.Slice("rows"), b.Slice("columns"), func(c class) {
+			c.inGroups(b.Registers/8, func(n int) {
+				entries := make([]vec.Vec, n*stripVectors)
+				for i := range entries {
+					entries[i] = c.load(i)
+				}
+				c.join(n, func(least vec.Vec, i int) vec.Vec { return b.Min(entries[i], least) })
+			})
+		})
+	},
+}
+
+var firstBelow = vec.Kernel{
+	Name:   "FirstBelow",
+	Doc:    "returns the first i at which x[i] < limit, or len(x). No value may be NaN.",
+	Params: "x []T, limit T",
+	Result: "int",
+	Body: func(b *vec.Builder) {
+		x, limit, at := b.Slice("x"), b.Scalar("limit"), b.CopyInt(vec.N(0))
+		// Each search stops at the first piece that holds a find, for the next to narrow.
+		search := func(size int, least func() vec.Vec) {
+			end := b.SubInt(b.Len("x"), vec.N(size-1))
+			b.While(vec.Less(at, end), func() {
+				b.IfElse(vec.Positive(b.Bits(b.Less(least(), limit))),
+					func() { b.SetInt(end, at) },
+					func() { b.Increase(at, vec.N(size)) })
+			})
+		}
+		search(stripVectors*b.Lanes, func() vec.Vec { return b.Combine(b.Min, loadTileRow(b, x.Index(at))) })
+		search(b.Lanes, func() vec.Vec { return b.Load(x.Index(at)) })
+		search(1, func() vec.Vec { return b.Broadcast(x.Index(at)) })
+		b.ReturnInt(at)
+	},
+}
+
+var foldSums = vec.Kernel{
+	Name:     "FoldSums",
+	Doc:      "stores the sum of the lanes of vector i of rows in rows[i].",
+	Params:   "rows []T",
+	Requires: []string{"len(rows)%lanes == 0"},
+	Body:     func(b *vec.Builder) { foldRows(b, b.Add) },
+}
+
+var foldMinima = vec.Kernel{
+	Name:     "FoldMinima",
+	Doc:      "stores the least lane of vector i of rows in rows[i].",
+	Params:   "rows []T",
+	Requires: []string{"len(rows)%lanes == 0"},
+	Body:     func(b *vec.Builder) { foldRows(b, b.Min) },
+}
+
+// foldRows folds a square of lanes at a time: each step halves the vectors, and
+// doubles the rows that one holds.
+func foldRows(b *vec.Builder, op func(x, y vec.Vec) vec.Vec) {
+	dst, rows, n := b.Slice("rows"), b.Slice("rows"), b.Len("rows")
+	var fold func(first, count int) vec.Vec
+	fold = func(first, count int) vec.Vec {
+		if count == 1 {
+			return b.Load(rows.At(first * b.Lanes))
+		}
+		return op(b.Exchange(fold(first, count/2), fold(first+count/2, count/2), count/2))
+	}
+	b.Chunks(n, b.Lanes*b.Lanes, func() {
+		b.Store(dst, fold(0, b.Lanes))
+		b.Advance(dst, vec.N(b.Lanes))
+		b.Advance(rows, vec.N(b.Lanes*b.Lanes))
+	})
+	b.Chunks(n, b.Lanes, func() {
+		b.StoreFirst(dst, b.Reduce(op, b.Load(rows)))
+		b.Advance(dst, vec.N(1))
+		b.Advance(rows, vec.N(b.Lanes))
+	})
+}
+
+var drain = vec.Kernel{
+	Name:     "Drain",
+	Doc:      "adds src[i] to dst[i] and clears it, for each i in dst.",
+	Params:   "dst []float64, src []T",
+	LaneSize: 8,
+	Requires: []string{"len(dst)%lanes == 0", "len(src) >= len(dst)"},
+	Body: func(b *vec.Builder) {
+		dst, src, zero := b.Slice("dst"), b.Slice("src"), b.Zero()
+		b.Chunks(b.Len("dst"), b.Lanes, func() {
+			b.Store(dst, b.Add(b.Load(src), b.Load(dst)))
+			b.Store(src, zero)
+			b.Advance(dst, vec.N(b.Lanes))
+			b.Advance(src, vec.N(b.Lanes))
+		})
+	},
+}
+
+var addTo = vec.Kernel{
+	Name:     "AddTo",
+	Doc:      "adds src[i] to dst[i], for each i in dst.",
+	Params:   "dst, src []float64",
+	LaneSize: 8,
+	Requires: []string{"len(src) >= len(dst)"},
+	Body:     func(b *vec.Builder) { joinInto(b, b.Add) },
+}
+
+var lowerTo = vec.Kernel{
+	Name:     "LowerTo",
+	Doc:      "lowers dst[i] to src[i] where that is less, for each i in dst.",
+	Params:   "dst, src []float64",
+	LaneSize: 8,
+	Requires: []string{"len(src) >= len(dst)"},
+	Body:     func(b *vec.Builder) { joinInto(b, b.Min) },
+}
+
+func joinInto(b *vec.Builder, op func(x, y vec.Vec) vec.Vec) {
+	dst, src := b.Slice("dst"), b.Slice("src")
+	b.Sweep(b.Len("dst"), 1, []vec.Ptr{dst, src}, func(_ int, tail vec.Tail) {
+		b.StoreTail(dst, op(b.LoadTail(dst, tail), b.LoadTail(src, tail)), tail)
+	})
+}

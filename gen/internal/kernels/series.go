@@ -1,0 +1,142 @@
+package kernels
+
+import (
+	"fmt"
+
+	"github.com/simdist/simdist/gen/internal/vec"
+)
+
+// The family "series" fuses steps of the families "window" and "reduce", for
+// items of one axis. There a row is whole as soon as its prefix is, and can be
+// used from the registers: storing it would take longer than computing it.
+func init() {
+	register("series", slideCorrelations, leastSquares, leastCorrelations)
+}
+
+// A series is the sliding sums along the diagonals of x and y, which a kernel
+// finishes in its own way.
+type series struct {
+	slidingSum
+	b    *vec.Builder
+	x, y vec.Ptr
+	// distances returns a function from a vector of a row's sums to its entries.
+	distances func() func(k int, sum vec.Vec) vec.Vec
+}
+
+func newSeries(b *vec.Builder, left vec.Int) *series {
+	s := &series{b: b, x: b.Slice("x"), y: b.Slice("y")}
+	s.slidingSum = alongDiagonals(b, b.Slice("sums"), left, s.x, s.y)
+	return s
+}
+
+// squares makes the entries raw squared distances.
+func (s *series) squares() *series {
+	s.term = func() adder { return squaredDifference(s.b, s.x, s.y) }
+	s.distances = func() func(int, vec.Vec) vec.Vec {
+		return func(_ int, sum vec.Vec) vec.Vec { return sum }
+	}
+	return s
+}
+
+// correlations makes the entries z-normalised ones, in so many registers.
+func (s *series) correlations(from base, registers int) *series {
+	var p pivots
+	var last centred
+	s.enter = func() { p = loadPivots(s.b, s.x.At(-1), s.y.At(-1), registers) }
+	s.term = func() adder {
+		last = p.centre(s.x, s.y)
+		return last.addProduct
+	}
+	s.distances = func() func(int, vec.Vec) vec.Vec { return last.correlate(from) }
+	return s
+}
+
+// each runs the sums, and shows use the entries of one row after another.
+func (s *series) each(use func(entries func(k int) vec.Vec)) {
+	s.finish = func(sum func(k int) vec.Vec) {
+		distance := s.distances()
+		use(func(k int) vec.Vec { return distance(k, sum(k)) })
+	}
+	s.emit(s.b)
+}
+
+// planesFit is normsFit for planes that start at a window's first value.
+func planesFit(count string) string {
+	return fmt.Sprintf("min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+%s+window-1 && "+
+		"len(y) >= max(norms, 2)*yPlane+%[1]s+window+4*lanes-2", count)
+}
+
+var slideCorrelations = vec.Kernel{
+	Name: "SlideCorrelations",
+	Doc: `is SlideProducts into sums, about pivots in x and y themselves, and then
+Correlate from window − 1 places on in x and y.`,
+	Params:   "dst, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{wholeRows, "window > 0 && len(sums) >= len(dst)", planesFit("len(dst)/(4*lanes)")},
+	Body: func(b *vec.Builder) {
+		dst := b.Slice("dst")
+		store := func(from base) {
+			newSeries(b, b.Len("dst")).correlations(from, b.Registers).each(func(entries func(int) vec.Vec) {
+				eachInStrip(b, func(k, at int) { b.Store(dst.At(at), entries(k)) })
+				b.Advance(dst, vec.N(stripVectors*b.Lanes))
+			})
+		}
+		b.IfElse(vec.Positive(b.Int("norms")), func() { store(bothNorms) }, func() { store(storedAt(dst)) })
+	},
+}
+
+const resultsFit = "window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)"
+
+var leastSquares = vec.Kernel{
+	Name: "LeastSquares",
+	Doc: `is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
+has vectors. It overwrites sums.`,
+	Params:   "rows, columns, sums, x, y []T, window int",
+	Requires: []string{resultsFit, "len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2"},
+	Body:     func(b *vec.Builder) { newReduction(b).squares().lower() },
+}
+
+var leastCorrelations = vec.Kernel{
+	Name: "LeastCorrelations",
+	Doc: `is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+window has the norm size.`,
+	Params:   "rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{resultsFit, planesFit("len(rows)/lanes")},
+	Body: func(b *vec.Builder) {
+		lower := func(from base) { newReduction(b).correlations(from, b.Registers-stripVectors).lower() }
+		b.IfElse(vec.Positive(b.Int("norms")), func() { lower(bothNorms) }, func() {
+			twice := b.Add(b.Scalar("size"), b.Scalar("size"))
+			lower(func(centred) func(int) vec.Vec { return func(int) vec.Vec { return twice } })
+		})
+	},
+}
+
+// newReduction returns a series with a row for each vector of rows.
+func newReduction(b *vec.Builder) *series {
+	s := newSeries(b, times(b, b.Len("rows"), stripVectors))
+	s.oneBlock = true
+	return s
+}
+
+// lower keeps the minima of a row's columns in registers. From one row to the
+// next they slide by a lane: one column is done, and one is new.
+func (s *series) lower() {
+	b := s.b
+	rows, columns := b.Slice("rows"), b.Slice("columns")
+	carried := loadTileRow(b, columns)
+	s.each(func(entries func(int) vec.Vec) {
+		least := b.Load(rows)
+		for k, column := range carried {
+			entry := entries(k)
+			b.Set(column, b.Min(column, entry))
+			least = b.Min(entry, least)
+		}
+		b.Store(rows, least)
+		b.StoreFirst(columns, carried[0])
+		for k, next := range append(carried[1:], b.Broadcast(columns.At(stripVectors*b.Lanes))) {
+			b.Set(carried[k], b.Slide(carried[k], next, 1))
+		}
+		b.Advance(rows, vec.N(b.Lanes))
+		b.Advance(columns, vec.N(1))
+	})
+	storeStrip(b, columns, carried, vec.Tail{})
+}
