@@ -27,8 +27,8 @@ func screenScalar(out, least, start []float32, stride int, queries, panel []floa
 }
 
 func squaredDistancesScalar[T float](dst, rows, columns []T) {
-	// The conversion forbids fusing, which a compiler might do in some columns only.
-	square := func(x T) T { return T(x * x) }
+	// A compiler might fuse the products in some columns only.
+	square := func(x T) T { return T(x * x) } //nolint:unconvert // the conversion forbids fusing
 	for i := range len(dst) / 4 {
 		var a, b, c, d T
 		for k, y := i, columns; len(y) >= 4; k, y = k+4, y[4:] {

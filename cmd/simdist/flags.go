@@ -131,7 +131,7 @@ func (j *job) load() (model.Model, error) {
 	if err != nil {
 		return model.Model{}, fmt.Errorf("cannot read the model: %w", err)
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it was only read
 	m, err := model.Read(file)
 	if err != nil {
 		return m, fmt.Errorf("%s: %w", j.modelPath, err)

@@ -161,7 +161,7 @@ func TestAClosedPipeEndsTheProcessQuietly(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer w.Close()
+	defer func() { _ = w.Close() }()
 	_ = r.Close()
 	var stderr bytes.Buffer
 	cmd := command(t, "nearest s.npy s.npy -q")

@@ -25,7 +25,7 @@ func Complete[T grid.Float](item grid.Grid[T]) error {
 	if asm.Finite(isa.Selected(), item.Data) {
 		return nil
 	}
-	at := slices.IndexFunc(item.Data, func(v T) bool { return math.IsNaN(float64(v - v)) })
+	at := slices.IndexFunc(item.Data, func(v T) bool { return math.IsNaN(float64(0 * v)) })
 	position, rest := make([]int, len(item.Shape)), at/item.NumChannels()
 	for axis, length := range slices.Backward(item.Shape) {
 		position[axis], rest = rest%length, rest/length

@@ -29,7 +29,8 @@ func TestThePathCostsTheDTWDistance(t *testing.T) {
 				t.Fatalf("the path goes from %v to %v", previous, p)
 			}
 			for c := range channels {
-				sum += math.Pow(a.Data[p[0]*channels+c]-b.Data[p[1]*channels+c], 2)
+				gap := a.Data[p[0]*channels+c] - b.Data[p[1]*channels+c]
+				sum += gap * gap
 			}
 			previous = p
 		}

@@ -96,7 +96,7 @@ func markPresent[T grid.Float](present []int, values []T, channels int) {
 	for i := range present {
 		var poison T
 		for _, v := range values[i*channels:][:channels] {
-			poison += v - v
+			poison += 0 * v
 		}
 		if poison == 0 {
 			present[i] = 1

@@ -134,7 +134,8 @@ func (s *scanner) capacity() (rows, cells int) {
 
 func (t *Table) parse(b block) block {
 	for plain := false; ; {
-		for plain && b.takePlain(t.Decimal) {
+		for more := plain; more; {
+			more = b.takePlain(t.Decimal)
 		}
 		if !t.next(&b.scanner) {
 			return b

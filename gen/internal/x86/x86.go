@@ -62,7 +62,7 @@ func lower(out *build.Context, v vec.Variant, wide bool) error {
 		m.constants = out.StaticGlobal(v.Name + "Constants")
 		out.DataAttributes(attr.RODATA | attr.NOPTR)
 		// The linker aligns a symbol by its size, so round that up to a vector.
-		padded := append(m.Constants, make([]byte, -len(m.Constants)&(m.VectorSize()-1))...)
+		padded := slices.Concat(m.Constants, make([]byte, -len(m.Constants)&(m.VectorSize()-1)))
 		for word := range slices.Chunk(padded, 8) {
 			out.AppendDatum(operand.U64(binary.LittleEndian.Uint64(word)))
 		}
