@@ -116,3 +116,74 @@ func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float3
 
 //go:noescape
 func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+
+// ScreenSquares returns the least of limit and the entries that LeastSquares would see in count
+// rows. It is faster, since it keeps nothing by row or by column.
+func ScreenSquares[T float](set isa.Set, sums, x, y []T, count, window int, limit T) T {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.ScreenSquares requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2) {
+		panic("asm.ScreenSquares requires len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		return T(screenSquaresAVX512F32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, float32(limit)))
+	case kind == isa.AVX512:
+		return T(screenSquaresAVX512F64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, float64(limit)))
+	case kind == isa.AVX2 && single[T]():
+		return T(screenSquaresAVX2F32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, float32(limit)))
+	case kind == isa.AVX2:
+		return T(screenSquaresAVX2F64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, float64(limit)))
+	default:
+		return screenSquaresScalar(sums, x, y, count, window, limit)
+	}
+}
+
+//go:noescape
+func screenSquaresAVX2F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+
+//go:noescape
+func screenSquaresAVX2F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+
+//go:noescape
+func screenSquaresAVX512F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+
+//go:noescape
+func screenSquaresAVX512F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+
+// ScreenCorrelations is ScreenSquares for the entries of LeastCorrelations.
+func ScreenCorrelations[T float](set isa.Set, sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T) T {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.ScreenCorrelations requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2) {
+		panic("asm.ScreenCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		return T(screenCorrelationsAVX512F32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, xPlane, yPlane, norms, float32(size), float32(limit)))
+	case kind == isa.AVX512:
+		return T(screenCorrelationsAVX512F64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, xPlane, yPlane, norms, float64(size), float64(limit)))
+	case kind == isa.AVX2 && single[T]():
+		return T(screenCorrelationsAVX2F32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, xPlane, yPlane, norms, float32(size), float32(limit)))
+	case kind == isa.AVX2:
+		return T(screenCorrelationsAVX2F64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, xPlane, yPlane, norms, float64(size), float64(limit)))
+	default:
+		return screenCorrelationsScalar(sums, x, y, count, window, xPlane, yPlane, norms, size, limit)
+	}
+}
+
+//go:noescape
+func screenCorrelationsAVX2F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+
+//go:noescape
+func screenCorrelationsAVX2F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+
+//go:noescape
+func screenCorrelationsAVX512F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+
+//go:noescape
+func screenCorrelationsAVX512F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64

@@ -4155,3 +4155,2119 @@ skip10:
 join1:
 	VZEROUPPER
 	RET
+
+// func screenSquaresAVX2F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenSquaresAVX2F32(SB), NOSPLIT, $0-100
+	VBROADCASTSS limit+88(FP), Y0
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip1
+
+loop2:
+	LEAQ   (CX)(SI*4), CX
+	LEAQ   (DX)(SI*4), DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   DI, R8
+	CMPQ   AX, R8
+	JGE    skip3
+
+loop4:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y5
+	VSUBPS       (DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VSUBPS       32(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VSUBPS       64(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VSUBPS       96(DX), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop4
+
+skip3:
+	MOVQ R8, R9
+
+loop5:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y5
+	VSUBPS       (DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VSUBPS       32(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VSUBPS       64(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VSUBPS       96(DX), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         $-32, R8
+	VMOVUPS      Y1, (BX)(R8*4)
+	VMOVUPS      Y2, 32(BX)(R8*4)
+	VMOVUPS      Y3, 64(BX)(R8*4)
+	VMOVUPS      Y4, 96(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop5
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VMINPS       Y1, Y0, Y0
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y3, Y0, Y0
+	VMINPS       Y4, Y0, Y0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip6
+
+loop7:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Y5
+	VSUBPS       (DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VADDPS       (BX)(R8*4), Y1, Y6
+	VMINPS       Y6, Y0, Y0
+	VSUBPS       32(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VADDPS       32(BX)(R8*4), Y2, Y6
+	VMINPS       Y6, Y0, Y0
+	VSUBPS       64(DX), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VADDPS       64(BX)(R8*4), Y3, Y6
+	VMINPS       Y6, Y0, Y0
+	VSUBPS       96(DX), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VADDPS       96(BX)(R8*4), Y4, Y5
+	VMINPS       Y5, Y0, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop7
+
+skip6:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop2
+
+skip1:
+	VPERMPD $0x4e, Y0, Y1
+	VMINPS  Y1, Y0, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y0
+	VMINPS  Y0, Y1, Y0
+	VSHUFPS $0xb1, Y0, Y0, Y1
+	VMINPS  Y1, Y0, Y1
+	VMOVSS  X1, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func screenSquaresAVX2F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenSquaresAVX2F64(SB), NOSPLIT, $0-104
+	VBROADCASTSD limit+88(FP), Y0
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+16, DI, DI
+	CMPQ         AX, $+1
+	JL           skip1
+
+loop2:
+	LEAQ   (CX)(SI*8), CX
+	LEAQ   (DX)(SI*8), DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   DI, R8
+	CMPQ   AX, R8
+	JGE    skip3
+
+loop4:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y5
+	VSUBPD       (DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VSUBPD       32(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VSUBPD       64(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VSUBPD       96(DX), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         $-16, R8
+	CMPQ         AX, R8
+	JL           loop4
+
+skip3:
+	MOVQ R8, R9
+
+loop5:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y5
+	VSUBPD       (DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VSUBPD       32(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VSUBPD       64(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VSUBPD       96(DX), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         $-16, R8
+	VMOVUPS      Y1, (BX)(R8*8)
+	VMOVUPS      Y2, 32(BX)(R8*8)
+	VMOVUPS      Y3, 64(BX)(R8*8)
+	VMOVUPS      Y4, 96(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop5
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VMINPD       Y1, Y0, Y0
+	VMINPD       Y2, Y0, Y0
+	VMINPD       Y3, Y0, Y0
+	VMINPD       Y4, Y0, Y0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	MOVQ         $+16, R8
+	CMPQ         R8, R9
+	JGE          skip6
+
+loop7:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Y5
+	VSUBPD       (DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VADDPD       (BX)(R8*8), Y1, Y6
+	VMINPD       Y6, Y0, Y0
+	VSUBPD       32(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VADDPD       32(BX)(R8*8), Y2, Y6
+	VMINPD       Y6, Y0, Y0
+	VSUBPD       64(DX), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VADDPD       64(BX)(R8*8), Y3, Y6
+	VMINPD       Y6, Y0, Y0
+	VSUBPD       96(DX), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	VADDPD       96(BX)(R8*8), Y4, Y5
+	VMINPD       Y5, Y0, Y0
+	ADDQ         $+16, R8
+	CMPQ         R8, R9
+	JL           loop7
+
+skip6:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop2
+
+skip1:
+	VPERMPD $0x4e, Y0, Y1
+	VMINPD  Y1, Y0, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y0
+	VMINPD  Y0, Y1, Y0
+	VMOVSD  X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func screenSquaresAVX512F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+// Requires: AVX, AVX512F
+TEXT ·screenSquaresAVX512F32(SB), NOSPLIT, $0-100
+	VBROADCASTSS limit+88(FP), Z0
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+16, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+64, DI, DI
+	CMPQ         AX, $+1
+	JL           skip1
+
+loop2:
+	LEAQ   (CX)(SI*4), CX
+	LEAQ   (DX)(SI*4), DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   DI, R8
+	CMPQ   AX, R8
+	JGE    skip3
+
+loop4:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z5
+	VSUBPS       (DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VSUBPS       64(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VSUBPS       128(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VSUBPS       192(DX), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	ADDQ         $-64, R8
+	CMPQ         AX, R8
+	JL           loop4
+
+skip3:
+	MOVQ R8, R9
+
+loop5:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z5
+	VSUBPS       (DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VSUBPS       64(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VSUBPS       128(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VSUBPS       192(DX), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	ADDQ         $-64, R8
+	VMOVUPS      Z1, (BX)(R8*4)
+	VMOVUPS      Z2, 64(BX)(R8*4)
+	VMOVUPS      Z3, 128(BX)(R8*4)
+	VMOVUPS      Z4, 192(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop5
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VMINPS       Z1, Z0, Z0
+	VMINPS       Z2, Z0, Z0
+	VMINPS       Z3, Z0, Z0
+	VMINPS       Z4, Z0, Z0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	MOVQ         $+64, R8
+	CMPQ         R8, R9
+	JGE          skip6
+
+loop7:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Z5
+	VSUBPS       (DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VADDPS       (BX)(R8*4), Z1, Z6
+	VMINPS       Z6, Z0, Z0
+	VSUBPS       64(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VADDPS       64(BX)(R8*4), Z2, Z6
+	VMINPS       Z6, Z0, Z0
+	VSUBPS       128(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VADDPS       128(BX)(R8*4), Z3, Z6
+	VMINPS       Z6, Z0, Z0
+	VSUBPS       192(DX), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	VADDPS       192(BX)(R8*4), Z4, Z5
+	VMINPS       Z5, Z0, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R9
+	JL           loop7
+
+skip6:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop2
+
+skip1:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z1
+	VSHUFF64X2 $0xb1, Z1, Z1, Z0
+	VMINPS     Z0, Z1, Z0
+	VSHUFPS    $0x4e, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z1
+	VSHUFPS    $0xb1, Z1, Z1, Z0
+	VMINPS     Z0, Z1, Z0
+	VMOVSS     X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func screenSquaresAVX512F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+// Requires: AVX, AVX512F
+TEXT ·screenSquaresAVX512F64(SB), NOSPLIT, $0-104
+	VBROADCASTSD limit+88(FP), Z0
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip1
+
+loop2:
+	LEAQ   (CX)(SI*8), CX
+	LEAQ   (DX)(SI*8), DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   DI, R8
+	CMPQ   AX, R8
+	JGE    skip3
+
+loop4:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z5
+	VSUBPD       (DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VSUBPD       64(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VSUBPD       128(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VSUBPD       192(DX), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop4
+
+skip3:
+	MOVQ R8, R9
+
+loop5:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z5
+	VSUBPD       (DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VSUBPD       64(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VSUBPD       128(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VSUBPD       192(DX), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         $-32, R8
+	VMOVUPS      Z1, (BX)(R8*8)
+	VMOVUPS      Z2, 64(BX)(R8*8)
+	VMOVUPS      Z3, 128(BX)(R8*8)
+	VMOVUPS      Z4, 192(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop5
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VMINPD       Z1, Z0, Z0
+	VMINPD       Z2, Z0, Z0
+	VMINPD       Z3, Z0, Z0
+	VMINPD       Z4, Z0, Z0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip6
+
+loop7:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Z5
+	VSUBPD       (DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VADDPD       (BX)(R8*8), Z1, Z6
+	VMINPD       Z6, Z0, Z0
+	VSUBPD       64(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VADDPD       64(BX)(R8*8), Z2, Z6
+	VMINPD       Z6, Z0, Z0
+	VSUBPD       128(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VADDPD       128(BX)(R8*8), Z3, Z6
+	VMINPD       Z6, Z0, Z0
+	VSUBPD       192(DX), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	VADDPD       192(BX)(R8*8), Z4, Z5
+	VMINPD       Z5, Z0, Z0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop7
+
+skip6:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop2
+
+skip1:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z1
+	VSHUFF64X2 $0xb1, Z1, Z1, Z0
+	VMINPD     Z0, Z1, Z0
+	VSHUFPS    $0x4e, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z1
+	VMOVSD     X1, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func screenCorrelationsAVX2F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenCorrelationsAVX2F32(SB), NOSPLIT, $0-124
+	VBROADCASTSS limit+116(FP), Y0
+	MOVQ         norms+104(FP), AX
+	CMPQ         AX, $+1
+	JL           skip2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip3
+
+loop4:
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	VMOVUPS      -4(DX), Y1
+	VMOVUPS      28(DX), Y2
+	VMOVUPS      60(DX), Y3
+	VMOVUPS      92(DX), Y4
+	VBROADCASTSS -4(CX), Y5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip5
+
+loop6:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	VSUBPS       (DX), Y1, Y11
+	VFNMADD231PS Y11, Y10, Y6
+	VSUBPS       32(DX), Y2, Y11
+	VFNMADD231PS Y11, Y10, Y7
+	VSUBPS       64(DX), Y3, Y11
+	VFNMADD231PS Y11, Y10, Y8
+	VSUBPS       96(DX), Y4, Y11
+	VFNMADD231PS Y11, Y10, Y9
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop6
+
+skip5:
+	MOVQ R8, R9
+
+loop7:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	VSUBPS       (DX), Y1, Y11
+	VFNMADD231PS Y11, Y10, Y6
+	VSUBPS       32(DX), Y2, Y11
+	VFNMADD231PS Y11, Y10, Y7
+	VSUBPS       64(DX), Y3, Y11
+	VFNMADD231PS Y11, Y10, Y8
+	VSUBPS       96(DX), Y4, Y11
+	VFNMADD231PS Y11, Y10, Y9
+	ADDQ         $-32, R8
+	VMOVUPS      Y6, (BX)(R8*4)
+	VMOVUPS      Y7, 32(BX)(R8*4)
+	VMOVUPS      Y8, 64(BX)(R8*4)
+	VMOVUPS      Y9, 96(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop7
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	MOVQ         xPlane+88(FP), R8
+	VBROADCASTSS (CX)(R8*4), Y11
+	VADDPS       Y11, Y10, Y11
+	VBROADCASTSS size+112(FP), Y10
+	VMULPS       Y10, Y11, Y10
+	ADDQ         R8, R8
+	VBROADCASTSS (CX)(R8*4), Y11
+	MOVQ         xPlane+88(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSS (CX)(R8*4), Y12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (DX), Y1, Y13
+	VSUBPS       (DX)(R10*4), Y13, Y13
+	VFMADD231PS  Y13, Y10, Y6
+	VMULPS       (DX)(R11*4), Y6, Y6
+	VADDPS       (DX)(R8*4), Y12, Y13
+	VFNMADD231PS Y11, Y6, Y13
+	VMINPS       Y13, Y0, Y0
+	VSUBPS       32(DX), Y2, Y6
+	VSUBPS       32(DX)(R10*4), Y6, Y6
+	VFMADD231PS  Y6, Y10, Y7
+	VMULPS       32(DX)(R11*4), Y7, Y7
+	VADDPS       32(DX)(R8*4), Y12, Y6
+	VFNMADD231PS Y11, Y7, Y6
+	VMINPS       Y6, Y0, Y0
+	VSUBPS       64(DX), Y3, Y6
+	VSUBPS       64(DX)(R10*4), Y6, Y6
+	VFMADD231PS  Y6, Y10, Y8
+	VMULPS       64(DX)(R11*4), Y8, Y8
+	VADDPS       64(DX)(R8*4), Y12, Y6
+	VFNMADD231PS Y11, Y8, Y6
+	VMINPS       Y6, Y0, Y0
+	VSUBPS       96(DX), Y4, Y6
+	VSUBPS       96(DX)(R10*4), Y6, Y6
+	VFMADD231PS  Y6, Y10, Y9
+	VMULPS       96(DX)(R11*4), Y9, Y9
+	VADDPS       96(DX)(R8*4), Y12, Y12
+	VFNMADD231PS Y11, Y9, Y12
+	VMINPS       Y12, Y0, Y0
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip8
+
+loop9:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Y10
+	VSUBPS       Y5, Y10, Y10
+	MOVQ         xPlane+88(FP), R10
+	VBROADCASTSS (CX)(R10*4), Y11
+	VADDPS       Y11, Y10, Y11
+	VBROADCASTSS size+112(FP), Y12
+	VMULPS       Y12, Y11, Y12
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Y11
+	MOVQ         xPlane+88(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	VBROADCASTSS (CX)(R10*4), Y13
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	MOVQ         yPlane+96(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (DX), Y1, Y14
+	VFNMADD231PS Y14, Y10, Y6
+	VADDPS       (BX)(R8*4), Y6, Y15
+	VSUBPS       (DX)(R11*4), Y14, Y14
+	VFMADD231PS  Y14, Y12, Y15
+	VMULPS       (DX)(R12*4), Y15, Y15
+	VADDPS       (DX)(R10*4), Y13, Y14
+	VFNMADD231PS Y11, Y15, Y14
+	VMINPS       Y14, Y0, Y0
+	VSUBPS       32(DX), Y2, Y14
+	VFNMADD231PS Y14, Y10, Y7
+	VADDPS       32(BX)(R8*4), Y7, Y15
+	VSUBPS       32(DX)(R11*4), Y14, Y14
+	VFMADD231PS  Y14, Y12, Y15
+	VMULPS       32(DX)(R12*4), Y15, Y15
+	VADDPS       32(DX)(R10*4), Y13, Y14
+	VFNMADD231PS Y11, Y15, Y14
+	VMINPS       Y14, Y0, Y0
+	VSUBPS       64(DX), Y3, Y14
+	VFNMADD231PS Y14, Y10, Y8
+	VADDPS       64(BX)(R8*4), Y8, Y15
+	VSUBPS       64(DX)(R11*4), Y14, Y14
+	VFMADD231PS  Y14, Y12, Y15
+	VMULPS       64(DX)(R12*4), Y15, Y15
+	VADDPS       64(DX)(R10*4), Y13, Y14
+	VFNMADD231PS Y11, Y15, Y14
+	VMINPS       Y14, Y0, Y0
+	VSUBPS       96(DX), Y4, Y14
+	VFNMADD231PS Y14, Y10, Y9
+	VADDPS       96(BX)(R8*4), Y9, Y10
+	VSUBPS       96(DX)(R11*4), Y14, Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VMULPS       96(DX)(R12*4), Y10, Y10
+	VADDPS       96(DX)(R10*4), Y13, Y13
+	VFNMADD231PS Y11, Y10, Y13
+	VMINPS       Y13, Y0, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop9
+
+skip8:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	VBROADCASTSS size+112(FP), Y1
+	VBROADCASTSS size+112(FP), Y2
+	VADDPS       Y2, Y1, Y2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	VMOVUPS      -4(DX), Y1
+	VMOVUPS      28(DX), Y3
+	VMOVUPS      60(DX), Y4
+	VMOVUPS      92(DX), Y5
+	VBROADCASTSS -4(CX), Y6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip12
+
+loop13:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y11
+	VSUBPS       Y6, Y11, Y11
+	VSUBPS       (DX), Y1, Y12
+	VFNMADD231PS Y12, Y11, Y7
+	VSUBPS       32(DX), Y3, Y12
+	VFNMADD231PS Y12, Y11, Y8
+	VSUBPS       64(DX), Y4, Y12
+	VFNMADD231PS Y12, Y11, Y9
+	VSUBPS       96(DX), Y5, Y12
+	VFNMADD231PS Y12, Y11, Y10
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop13
+
+skip12:
+	MOVQ R8, R9
+
+loop14:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y11
+	VSUBPS       Y6, Y11, Y11
+	VSUBPS       (DX), Y1, Y12
+	VFNMADD231PS Y12, Y11, Y7
+	VSUBPS       32(DX), Y3, Y12
+	VFNMADD231PS Y12, Y11, Y8
+	VSUBPS       64(DX), Y4, Y12
+	VFNMADD231PS Y12, Y11, Y9
+	VSUBPS       96(DX), Y5, Y12
+	VFNMADD231PS Y12, Y11, Y10
+	ADDQ         $-32, R8
+	VMOVUPS      Y7, (BX)(R8*4)
+	VMOVUPS      Y8, 32(BX)(R8*4)
+	VMOVUPS      Y9, 64(BX)(R8*4)
+	VMOVUPS      Y10, 96(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop14
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Y11
+	VSUBPS       Y6, Y11, Y11
+	MOVQ         xPlane+88(FP), R8
+	VBROADCASTSS (CX)(R8*4), Y12
+	VADDPS       Y12, Y11, Y12
+	VBROADCASTSS size+112(FP), Y11
+	VMULPS       Y11, Y12, Y11
+	ADDQ         R8, R8
+	VBROADCASTSS (CX)(R8*4), Y12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPS       (DX), Y1, Y13
+	VSUBPS       (DX)(R8*4), Y13, Y13
+	VFMADD231PS  Y13, Y11, Y7
+	VMULPS       (DX)(R10*4), Y7, Y7
+	VFNMADD213PS Y2, Y12, Y7
+	VMINPS       Y7, Y0, Y0
+	VSUBPS       32(DX), Y3, Y7
+	VSUBPS       32(DX)(R8*4), Y7, Y7
+	VFMADD231PS  Y7, Y11, Y8
+	VMULPS       32(DX)(R10*4), Y8, Y8
+	VFNMADD213PS Y2, Y12, Y8
+	VMINPS       Y8, Y0, Y0
+	VSUBPS       64(DX), Y4, Y7
+	VSUBPS       64(DX)(R8*4), Y7, Y7
+	VFMADD231PS  Y7, Y11, Y9
+	VMULPS       64(DX)(R10*4), Y9, Y9
+	VFNMADD213PS Y2, Y12, Y9
+	VMINPS       Y9, Y0, Y0
+	VSUBPS       96(DX), Y5, Y7
+	VSUBPS       96(DX)(R8*4), Y7, Y7
+	VFMADD231PS  Y7, Y11, Y10
+	VMULPS       96(DX)(R10*4), Y10, Y10
+	VFNMADD213PS Y2, Y10, Y12
+	VMINPS       Y12, Y0, Y0
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip15
+
+loop16:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Y11
+	VSUBPS       Y6, Y11, Y11
+	MOVQ         xPlane+88(FP), R10
+	VBROADCASTSS (CX)(R10*4), Y12
+	VADDPS       Y12, Y11, Y12
+	VBROADCASTSS size+112(FP), Y13
+	VMULPS       Y13, Y12, Y13
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Y12
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (DX), Y1, Y14
+	VFNMADD231PS Y14, Y11, Y7
+	VADDPS       (BX)(R8*4), Y7, Y15
+	VSUBPS       (DX)(R10*4), Y14, Y14
+	VFMADD231PS  Y14, Y13, Y15
+	VMULPS       (DX)(R11*4), Y15, Y15
+	VFNMADD213PS Y2, Y12, Y15
+	VMINPS       Y15, Y0, Y0
+	VSUBPS       32(DX), Y3, Y14
+	VFNMADD231PS Y14, Y11, Y8
+	VADDPS       32(BX)(R8*4), Y8, Y15
+	VSUBPS       32(DX)(R10*4), Y14, Y14
+	VFMADD231PS  Y14, Y13, Y15
+	VMULPS       32(DX)(R11*4), Y15, Y15
+	VFNMADD213PS Y2, Y12, Y15
+	VMINPS       Y15, Y0, Y0
+	VSUBPS       64(DX), Y4, Y14
+	VFNMADD231PS Y14, Y11, Y9
+	VADDPS       64(BX)(R8*4), Y9, Y15
+	VSUBPS       64(DX)(R10*4), Y14, Y14
+	VFMADD231PS  Y14, Y13, Y15
+	VMULPS       64(DX)(R11*4), Y15, Y15
+	VFNMADD213PS Y2, Y12, Y15
+	VMINPS       Y15, Y0, Y0
+	VSUBPS       96(DX), Y5, Y14
+	VFNMADD231PS Y14, Y11, Y10
+	VADDPS       96(BX)(R8*4), Y10, Y11
+	VSUBPS       96(DX)(R10*4), Y14, Y14
+	VFMADD231PS  Y14, Y13, Y11
+	VMULPS       96(DX)(R11*4), Y11, Y11
+	VFNMADD213PS Y2, Y11, Y12
+	VMINPS       Y12, Y0, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop16
+
+skip15:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+join1:
+	VPERMPD $0x4e, Y0, Y1
+	VMINPS  Y1, Y0, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y0
+	VMINPS  Y0, Y1, Y0
+	VSHUFPS $0xb1, Y0, Y0, Y1
+	VMINPS  Y1, Y0, Y1
+	VMOVSS  X1, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func screenCorrelationsAVX2F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenCorrelationsAVX2F64(SB), NOSPLIT, $0-136
+	VBROADCASTSD limit+120(FP), Y0
+	MOVQ         norms+104(FP), AX
+	CMPQ         AX, $+1
+	JL           skip2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+16, DI, DI
+	CMPQ         AX, $+1
+	JL           skip3
+
+loop4:
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	VMOVUPS      -8(DX), Y1
+	VMOVUPS      24(DX), Y2
+	VMOVUPS      56(DX), Y3
+	VMOVUPS      88(DX), Y4
+	VBROADCASTSD -8(CX), Y5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip5
+
+loop6:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	VSUBPD       (DX), Y1, Y11
+	VFNMADD231PD Y11, Y10, Y6
+	VSUBPD       32(DX), Y2, Y11
+	VFNMADD231PD Y11, Y10, Y7
+	VSUBPD       64(DX), Y3, Y11
+	VFNMADD231PD Y11, Y10, Y8
+	VSUBPD       96(DX), Y4, Y11
+	VFNMADD231PD Y11, Y10, Y9
+	ADDQ         $-16, R8
+	CMPQ         AX, R8
+	JL           loop6
+
+skip5:
+	MOVQ R8, R9
+
+loop7:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	VSUBPD       (DX), Y1, Y11
+	VFNMADD231PD Y11, Y10, Y6
+	VSUBPD       32(DX), Y2, Y11
+	VFNMADD231PD Y11, Y10, Y7
+	VSUBPD       64(DX), Y3, Y11
+	VFNMADD231PD Y11, Y10, Y8
+	VSUBPD       96(DX), Y4, Y11
+	VFNMADD231PD Y11, Y10, Y9
+	ADDQ         $-16, R8
+	VMOVUPS      Y6, (BX)(R8*8)
+	VMOVUPS      Y7, 32(BX)(R8*8)
+	VMOVUPS      Y8, 64(BX)(R8*8)
+	VMOVUPS      Y9, 96(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop7
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	MOVQ         xPlane+88(FP), R8
+	VBROADCASTSD (CX)(R8*8), Y11
+	VADDPD       Y11, Y10, Y11
+	VBROADCASTSD size+112(FP), Y10
+	VMULPD       Y10, Y11, Y10
+	ADDQ         R8, R8
+	VBROADCASTSD (CX)(R8*8), Y11
+	MOVQ         xPlane+88(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSD (CX)(R8*8), Y12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (DX), Y1, Y13
+	VSUBPD       (DX)(R10*8), Y13, Y13
+	VFMADD231PD  Y13, Y10, Y6
+	VMULPD       (DX)(R11*8), Y6, Y6
+	VADDPD       (DX)(R8*8), Y12, Y13
+	VFNMADD231PD Y11, Y6, Y13
+	VMINPD       Y13, Y0, Y0
+	VSUBPD       32(DX), Y2, Y6
+	VSUBPD       32(DX)(R10*8), Y6, Y6
+	VFMADD231PD  Y6, Y10, Y7
+	VMULPD       32(DX)(R11*8), Y7, Y7
+	VADDPD       32(DX)(R8*8), Y12, Y6
+	VFNMADD231PD Y11, Y7, Y6
+	VMINPD       Y6, Y0, Y0
+	VSUBPD       64(DX), Y3, Y6
+	VSUBPD       64(DX)(R10*8), Y6, Y6
+	VFMADD231PD  Y6, Y10, Y8
+	VMULPD       64(DX)(R11*8), Y8, Y8
+	VADDPD       64(DX)(R8*8), Y12, Y6
+	VFNMADD231PD Y11, Y8, Y6
+	VMINPD       Y6, Y0, Y0
+	VSUBPD       96(DX), Y4, Y6
+	VSUBPD       96(DX)(R10*8), Y6, Y6
+	VFMADD231PD  Y6, Y10, Y9
+	VMULPD       96(DX)(R11*8), Y9, Y9
+	VADDPD       96(DX)(R8*8), Y12, Y12
+	VFNMADD231PD Y11, Y9, Y12
+	VMINPD       Y12, Y0, Y0
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+16, R8
+	CMPQ         R8, R9
+	JGE          skip8
+
+loop9:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Y10
+	VSUBPD       Y5, Y10, Y10
+	MOVQ         xPlane+88(FP), R10
+	VBROADCASTSD (CX)(R10*8), Y11
+	VADDPD       Y11, Y10, Y11
+	VBROADCASTSD size+112(FP), Y12
+	VMULPD       Y12, Y11, Y12
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Y11
+	MOVQ         xPlane+88(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	VBROADCASTSD (CX)(R10*8), Y13
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	MOVQ         yPlane+96(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (DX), Y1, Y14
+	VFNMADD231PD Y14, Y10, Y6
+	VADDPD       (BX)(R8*8), Y6, Y15
+	VSUBPD       (DX)(R11*8), Y14, Y14
+	VFMADD231PD  Y14, Y12, Y15
+	VMULPD       (DX)(R12*8), Y15, Y15
+	VADDPD       (DX)(R10*8), Y13, Y14
+	VFNMADD231PD Y11, Y15, Y14
+	VMINPD       Y14, Y0, Y0
+	VSUBPD       32(DX), Y2, Y14
+	VFNMADD231PD Y14, Y10, Y7
+	VADDPD       32(BX)(R8*8), Y7, Y15
+	VSUBPD       32(DX)(R11*8), Y14, Y14
+	VFMADD231PD  Y14, Y12, Y15
+	VMULPD       32(DX)(R12*8), Y15, Y15
+	VADDPD       32(DX)(R10*8), Y13, Y14
+	VFNMADD231PD Y11, Y15, Y14
+	VMINPD       Y14, Y0, Y0
+	VSUBPD       64(DX), Y3, Y14
+	VFNMADD231PD Y14, Y10, Y8
+	VADDPD       64(BX)(R8*8), Y8, Y15
+	VSUBPD       64(DX)(R11*8), Y14, Y14
+	VFMADD231PD  Y14, Y12, Y15
+	VMULPD       64(DX)(R12*8), Y15, Y15
+	VADDPD       64(DX)(R10*8), Y13, Y14
+	VFNMADD231PD Y11, Y15, Y14
+	VMINPD       Y14, Y0, Y0
+	VSUBPD       96(DX), Y4, Y14
+	VFNMADD231PD Y14, Y10, Y9
+	VADDPD       96(BX)(R8*8), Y9, Y10
+	VSUBPD       96(DX)(R11*8), Y14, Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VMULPD       96(DX)(R12*8), Y10, Y10
+	VADDPD       96(DX)(R10*8), Y13, Y13
+	VFNMADD231PD Y11, Y10, Y13
+	VMINPD       Y13, Y0, Y0
+	ADDQ         $+16, R8
+	CMPQ         R8, R9
+	JL           loop9
+
+skip8:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	VBROADCASTSD size+112(FP), Y1
+	VBROADCASTSD size+112(FP), Y2
+	VADDPD       Y2, Y1, Y2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+16, DI, DI
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	VMOVUPS      -8(DX), Y1
+	VMOVUPS      24(DX), Y3
+	VMOVUPS      56(DX), Y4
+	VMOVUPS      88(DX), Y5
+	VBROADCASTSD -8(CX), Y6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip12
+
+loop13:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y11
+	VSUBPD       Y6, Y11, Y11
+	VSUBPD       (DX), Y1, Y12
+	VFNMADD231PD Y12, Y11, Y7
+	VSUBPD       32(DX), Y3, Y12
+	VFNMADD231PD Y12, Y11, Y8
+	VSUBPD       64(DX), Y4, Y12
+	VFNMADD231PD Y12, Y11, Y9
+	VSUBPD       96(DX), Y5, Y12
+	VFNMADD231PD Y12, Y11, Y10
+	ADDQ         $-16, R8
+	CMPQ         AX, R8
+	JL           loop13
+
+skip12:
+	MOVQ R8, R9
+
+loop14:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y11
+	VSUBPD       Y6, Y11, Y11
+	VSUBPD       (DX), Y1, Y12
+	VFNMADD231PD Y12, Y11, Y7
+	VSUBPD       32(DX), Y3, Y12
+	VFNMADD231PD Y12, Y11, Y8
+	VSUBPD       64(DX), Y4, Y12
+	VFNMADD231PD Y12, Y11, Y9
+	VSUBPD       96(DX), Y5, Y12
+	VFNMADD231PD Y12, Y11, Y10
+	ADDQ         $-16, R8
+	VMOVUPS      Y7, (BX)(R8*8)
+	VMOVUPS      Y8, 32(BX)(R8*8)
+	VMOVUPS      Y9, 64(BX)(R8*8)
+	VMOVUPS      Y10, 96(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop14
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Y11
+	VSUBPD       Y6, Y11, Y11
+	MOVQ         xPlane+88(FP), R8
+	VBROADCASTSD (CX)(R8*8), Y12
+	VADDPD       Y12, Y11, Y12
+	VBROADCASTSD size+112(FP), Y11
+	VMULPD       Y11, Y12, Y11
+	ADDQ         R8, R8
+	VBROADCASTSD (CX)(R8*8), Y12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPD       (DX), Y1, Y13
+	VSUBPD       (DX)(R8*8), Y13, Y13
+	VFMADD231PD  Y13, Y11, Y7
+	VMULPD       (DX)(R10*8), Y7, Y7
+	VFNMADD213PD Y2, Y12, Y7
+	VMINPD       Y7, Y0, Y0
+	VSUBPD       32(DX), Y3, Y7
+	VSUBPD       32(DX)(R8*8), Y7, Y7
+	VFMADD231PD  Y7, Y11, Y8
+	VMULPD       32(DX)(R10*8), Y8, Y8
+	VFNMADD213PD Y2, Y12, Y8
+	VMINPD       Y8, Y0, Y0
+	VSUBPD       64(DX), Y4, Y7
+	VSUBPD       64(DX)(R8*8), Y7, Y7
+	VFMADD231PD  Y7, Y11, Y9
+	VMULPD       64(DX)(R10*8), Y9, Y9
+	VFNMADD213PD Y2, Y12, Y9
+	VMINPD       Y9, Y0, Y0
+	VSUBPD       96(DX), Y5, Y7
+	VSUBPD       96(DX)(R8*8), Y7, Y7
+	VFMADD231PD  Y7, Y11, Y10
+	VMULPD       96(DX)(R10*8), Y10, Y10
+	VFNMADD213PD Y2, Y10, Y12
+	VMINPD       Y12, Y0, Y0
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         $+16, R8
+	CMPQ         R8, R9
+	JGE          skip15
+
+loop16:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Y11
+	VSUBPD       Y6, Y11, Y11
+	MOVQ         xPlane+88(FP), R10
+	VBROADCASTSD (CX)(R10*8), Y12
+	VADDPD       Y12, Y11, Y12
+	VBROADCASTSD size+112(FP), Y13
+	VMULPD       Y13, Y12, Y13
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Y12
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (DX), Y1, Y14
+	VFNMADD231PD Y14, Y11, Y7
+	VADDPD       (BX)(R8*8), Y7, Y15
+	VSUBPD       (DX)(R10*8), Y14, Y14
+	VFMADD231PD  Y14, Y13, Y15
+	VMULPD       (DX)(R11*8), Y15, Y15
+	VFNMADD213PD Y2, Y12, Y15
+	VMINPD       Y15, Y0, Y0
+	VSUBPD       32(DX), Y3, Y14
+	VFNMADD231PD Y14, Y11, Y8
+	VADDPD       32(BX)(R8*8), Y8, Y15
+	VSUBPD       32(DX)(R10*8), Y14, Y14
+	VFMADD231PD  Y14, Y13, Y15
+	VMULPD       32(DX)(R11*8), Y15, Y15
+	VFNMADD213PD Y2, Y12, Y15
+	VMINPD       Y15, Y0, Y0
+	VSUBPD       64(DX), Y4, Y14
+	VFNMADD231PD Y14, Y11, Y9
+	VADDPD       64(BX)(R8*8), Y9, Y15
+	VSUBPD       64(DX)(R10*8), Y14, Y14
+	VFMADD231PD  Y14, Y13, Y15
+	VMULPD       64(DX)(R11*8), Y15, Y15
+	VFNMADD213PD Y2, Y12, Y15
+	VMINPD       Y15, Y0, Y0
+	VSUBPD       96(DX), Y5, Y14
+	VFNMADD231PD Y14, Y11, Y10
+	VADDPD       96(BX)(R8*8), Y10, Y11
+	VSUBPD       96(DX)(R10*8), Y14, Y14
+	VFMADD231PD  Y14, Y13, Y11
+	VMULPD       96(DX)(R11*8), Y11, Y11
+	VFNMADD213PD Y2, Y11, Y12
+	VMINPD       Y12, Y0, Y0
+	ADDQ         $+16, R8
+	CMPQ         R8, R9
+	JL           loop16
+
+skip15:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+join1:
+	VPERMPD $0x4e, Y0, Y1
+	VMINPD  Y1, Y0, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y0
+	VMINPD  Y0, Y1, Y0
+	VMOVSD  X0, ret+128(FP)
+	VZEROUPPER
+	RET
+
+// func screenCorrelationsAVX512F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+// Requires: AVX, AVX512F
+TEXT ·screenCorrelationsAVX512F32(SB), NOSPLIT, $0-124
+	VBROADCASTSS limit+116(FP), Z0
+	MOVQ         norms+104(FP), AX
+	CMPQ         AX, $+1
+	JL           skip2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+16, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+64, DI, DI
+	CMPQ         AX, $+1
+	JL           skip3
+
+loop4:
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	VMOVUPS      -4(DX), Z1
+	VMOVUPS      60(DX), Z2
+	VMOVUPS      124(DX), Z3
+	VMOVUPS      188(DX), Z4
+	VBROADCASTSS -4(CX), Z5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip5
+
+loop6:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z10
+	VSUBPS       Z5, Z10, Z10
+	VSUBPS       (DX), Z1, Z11
+	VFNMADD231PS Z11, Z10, Z6
+	VSUBPS       64(DX), Z2, Z11
+	VFNMADD231PS Z11, Z10, Z7
+	VSUBPS       128(DX), Z3, Z11
+	VFNMADD231PS Z11, Z10, Z8
+	VSUBPS       192(DX), Z4, Z11
+	VFNMADD231PS Z11, Z10, Z9
+	ADDQ         $-64, R8
+	CMPQ         AX, R8
+	JL           loop6
+
+skip5:
+	MOVQ R8, R9
+
+loop7:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z10
+	VSUBPS       Z5, Z10, Z10
+	VSUBPS       (DX), Z1, Z11
+	VFNMADD231PS Z11, Z10, Z6
+	VSUBPS       64(DX), Z2, Z11
+	VFNMADD231PS Z11, Z10, Z7
+	VSUBPS       128(DX), Z3, Z11
+	VFNMADD231PS Z11, Z10, Z8
+	VSUBPS       192(DX), Z4, Z11
+	VFNMADD231PS Z11, Z10, Z9
+	ADDQ         $-64, R8
+	VMOVUPS      Z6, (BX)(R8*4)
+	VMOVUPS      Z7, 64(BX)(R8*4)
+	VMOVUPS      Z8, 128(BX)(R8*4)
+	VMOVUPS      Z9, 192(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop7
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z10
+	VSUBPS       Z5, Z10, Z10
+	MOVQ         xPlane+88(FP), R8
+	VADDPS.BCST  (CX)(R8*4), Z10, Z10
+	VBROADCASTSS size+112(FP), Z11
+	VMULPS       Z11, Z10, Z11
+	ADDQ         R8, R8
+	VBROADCASTSS (CX)(R8*4), Z10
+	MOVQ         xPlane+88(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSS (CX)(R8*4), Z12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (DX), Z1, Z13
+	VSUBPS       (DX)(R10*4), Z13, Z13
+	VFMADD231PS  Z13, Z11, Z6
+	VMULPS       (DX)(R11*4), Z6, Z6
+	VADDPS       (DX)(R8*4), Z12, Z13
+	VFNMADD231PS Z10, Z6, Z13
+	VMINPS       Z13, Z0, Z0
+	VSUBPS       64(DX), Z2, Z6
+	VSUBPS       64(DX)(R10*4), Z6, Z6
+	VFMADD231PS  Z6, Z11, Z7
+	VMULPS       64(DX)(R11*4), Z7, Z7
+	VADDPS       64(DX)(R8*4), Z12, Z6
+	VFNMADD231PS Z10, Z7, Z6
+	VMINPS       Z6, Z0, Z0
+	VSUBPS       128(DX), Z3, Z6
+	VSUBPS       128(DX)(R10*4), Z6, Z6
+	VFMADD231PS  Z6, Z11, Z8
+	VMULPS       128(DX)(R11*4), Z8, Z8
+	VADDPS       128(DX)(R8*4), Z12, Z6
+	VFNMADD231PS Z10, Z8, Z6
+	VMINPS       Z6, Z0, Z0
+	VSUBPS       192(DX), Z4, Z6
+	VSUBPS       192(DX)(R10*4), Z6, Z6
+	VFMADD231PS  Z6, Z11, Z9
+	VMULPS       192(DX)(R11*4), Z9, Z9
+	VADDPS       192(DX)(R8*4), Z12, Z12
+	VFNMADD231PS Z10, Z9, Z12
+	VMINPS       Z12, Z0, Z0
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+64, R8
+	CMPQ         R8, R9
+	JGE          skip8
+
+loop9:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Z10
+	VSUBPS       Z5, Z10, Z10
+	MOVQ         xPlane+88(FP), R10
+	VADDPS.BCST  (CX)(R10*4), Z10, Z11
+	VBROADCASTSS size+112(FP), Z12
+	VMULPS       Z12, Z11, Z12
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Z11
+	MOVQ         xPlane+88(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	VBROADCASTSS (CX)(R10*4), Z13
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	MOVQ         yPlane+96(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPS       (DX), Z1, Z14
+	VFNMADD231PS Z14, Z10, Z6
+	VADDPS       (BX)(R8*4), Z6, Z15
+	VSUBPS       (DX)(R11*4), Z14, Z14
+	VFMADD231PS  Z14, Z12, Z15
+	VMULPS       (DX)(R12*4), Z15, Z15
+	VADDPS       (DX)(R10*4), Z13, Z14
+	VFNMADD231PS Z11, Z15, Z14
+	VMINPS       Z14, Z0, Z0
+	VSUBPS       64(DX), Z2, Z14
+	VFNMADD231PS Z14, Z10, Z7
+	VADDPS       64(BX)(R8*4), Z7, Z15
+	VSUBPS       64(DX)(R11*4), Z14, Z14
+	VFMADD231PS  Z14, Z12, Z15
+	VMULPS       64(DX)(R12*4), Z15, Z15
+	VADDPS       64(DX)(R10*4), Z13, Z14
+	VFNMADD231PS Z11, Z15, Z14
+	VMINPS       Z14, Z0, Z0
+	VSUBPS       128(DX), Z3, Z14
+	VFNMADD231PS Z14, Z10, Z8
+	VADDPS       128(BX)(R8*4), Z8, Z15
+	VSUBPS       128(DX)(R11*4), Z14, Z14
+	VFMADD231PS  Z14, Z12, Z15
+	VMULPS       128(DX)(R12*4), Z15, Z15
+	VADDPS       128(DX)(R10*4), Z13, Z14
+	VFNMADD231PS Z11, Z15, Z14
+	VMINPS       Z14, Z0, Z0
+	VSUBPS       192(DX), Z4, Z14
+	VFNMADD231PS Z14, Z10, Z9
+	VADDPS       192(BX)(R8*4), Z9, Z10
+	VSUBPS       192(DX)(R11*4), Z14, Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VMULPS       192(DX)(R12*4), Z10, Z10
+	VADDPS       192(DX)(R10*4), Z13, Z13
+	VFNMADD231PS Z11, Z10, Z13
+	VMINPS       Z13, Z0, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R9
+	JL           loop9
+
+skip8:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	VBROADCASTSS size+112(FP), Z1
+	VBROADCASTSS size+112(FP), Z2
+	VADDPS       Z2, Z1, Z2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+16, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+64, DI, DI
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	VMOVUPS      -4(DX), Z1
+	VMOVUPS      60(DX), Z3
+	VMOVUPS      124(DX), Z4
+	VMOVUPS      188(DX), Z5
+	VBROADCASTSS -4(CX), Z6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip12
+
+loop13:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z11
+	VSUBPS       Z6, Z11, Z11
+	VSUBPS       (DX), Z1, Z12
+	VFNMADD231PS Z12, Z11, Z7
+	VSUBPS       64(DX), Z3, Z12
+	VFNMADD231PS Z12, Z11, Z8
+	VSUBPS       128(DX), Z4, Z12
+	VFNMADD231PS Z12, Z11, Z9
+	VSUBPS       192(DX), Z5, Z12
+	VFNMADD231PS Z12, Z11, Z10
+	ADDQ         $-64, R8
+	CMPQ         AX, R8
+	JL           loop13
+
+skip12:
+	MOVQ R8, R9
+
+loop14:
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z11
+	VSUBPS       Z6, Z11, Z11
+	VSUBPS       (DX), Z1, Z12
+	VFNMADD231PS Z12, Z11, Z7
+	VSUBPS       64(DX), Z3, Z12
+	VFNMADD231PS Z12, Z11, Z8
+	VSUBPS       128(DX), Z4, Z12
+	VFNMADD231PS Z12, Z11, Z9
+	VSUBPS       192(DX), Z5, Z12
+	VFNMADD231PS Z12, Z11, Z10
+	ADDQ         $-64, R8
+	VMOVUPS      Z7, (BX)(R8*4)
+	VMOVUPS      Z8, 64(BX)(R8*4)
+	VMOVUPS      Z9, 128(BX)(R8*4)
+	VMOVUPS      Z10, 192(BX)(R8*4)
+	CMPQ         R8, $+1
+	JGE          loop14
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $-4, CX
+	ADDQ         $-4, DX
+	VBROADCASTSS (CX), Z11
+	VSUBPS       Z6, Z11, Z11
+	MOVQ         xPlane+88(FP), R8
+	VADDPS.BCST  (CX)(R8*4), Z11, Z11
+	VBROADCASTSS size+112(FP), Z12
+	VMULPS       Z12, Z11, Z12
+	ADDQ         R8, R8
+	VBROADCASTSS (CX)(R8*4), Z11
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPS       (DX), Z1, Z13
+	VSUBPS       (DX)(R8*4), Z13, Z13
+	VFMADD231PS  Z13, Z12, Z7
+	VMULPS       (DX)(R10*4), Z7, Z7
+	VFNMADD213PS Z2, Z11, Z7
+	VMINPS       Z7, Z0, Z0
+	VSUBPS       64(DX), Z3, Z7
+	VSUBPS       64(DX)(R8*4), Z7, Z7
+	VFMADD231PS  Z7, Z12, Z8
+	VMULPS       64(DX)(R10*4), Z8, Z8
+	VFNMADD213PS Z2, Z11, Z8
+	VMINPS       Z8, Z0, Z0
+	VSUBPS       128(DX), Z4, Z7
+	VSUBPS       128(DX)(R8*4), Z7, Z7
+	VFMADD231PS  Z7, Z12, Z9
+	VMULPS       128(DX)(R10*4), Z9, Z9
+	VFNMADD213PS Z2, Z11, Z9
+	VMINPS       Z9, Z0, Z0
+	VSUBPS       192(DX), Z5, Z7
+	VSUBPS       192(DX)(R8*4), Z7, Z7
+	VFMADD231PS  Z7, Z12, Z10
+	VMULPS       192(DX)(R10*4), Z10, Z10
+	VFNMADD213PS Z2, Z10, Z11
+	VMINPS       Z11, Z0, Z0
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         $+64, R8
+	CMPQ         R8, R9
+	JGE          skip15
+
+loop16:
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	VBROADCASTSS (CX), Z11
+	VSUBPS       Z6, Z11, Z11
+	MOVQ         xPlane+88(FP), R10
+	VADDPS.BCST  (CX)(R10*4), Z11, Z12
+	VBROADCASTSS size+112(FP), Z13
+	VMULPS       Z13, Z12, Z13
+	ADDQ         R10, R10
+	VBROADCASTSS (CX)(R10*4), Z12
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPS       (DX), Z1, Z14
+	VFNMADD231PS Z14, Z11, Z7
+	VADDPS       (BX)(R8*4), Z7, Z15
+	VSUBPS       (DX)(R10*4), Z14, Z14
+	VFMADD231PS  Z14, Z13, Z15
+	VMULPS       (DX)(R11*4), Z15, Z15
+	VFNMADD213PS Z2, Z12, Z15
+	VMINPS       Z15, Z0, Z0
+	VSUBPS       64(DX), Z3, Z14
+	VFNMADD231PS Z14, Z11, Z8
+	VADDPS       64(BX)(R8*4), Z8, Z15
+	VSUBPS       64(DX)(R10*4), Z14, Z14
+	VFMADD231PS  Z14, Z13, Z15
+	VMULPS       64(DX)(R11*4), Z15, Z15
+	VFNMADD213PS Z2, Z12, Z15
+	VMINPS       Z15, Z0, Z0
+	VSUBPS       128(DX), Z4, Z14
+	VFNMADD231PS Z14, Z11, Z9
+	VADDPS       128(BX)(R8*4), Z9, Z15
+	VSUBPS       128(DX)(R10*4), Z14, Z14
+	VFMADD231PS  Z14, Z13, Z15
+	VMULPS       128(DX)(R11*4), Z15, Z15
+	VFNMADD213PS Z2, Z12, Z15
+	VMINPS       Z15, Z0, Z0
+	VSUBPS       192(DX), Z5, Z14
+	VFNMADD231PS Z14, Z11, Z10
+	VADDPS       192(BX)(R8*4), Z10, Z11
+	VSUBPS       192(DX)(R10*4), Z14, Z14
+	VFMADD231PS  Z14, Z13, Z11
+	VMULPS       192(DX)(R11*4), Z11, Z11
+	VFNMADD213PS Z2, Z11, Z12
+	VMINPS       Z12, Z0, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R9
+	JL           loop16
+
+skip15:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*4), CX
+	LEAQ   (DX)(R8*4), DX
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+join1:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z1
+	VSHUFF64X2 $0xb1, Z1, Z1, Z0
+	VMINPS     Z0, Z1, Z0
+	VSHUFPS    $0x4e, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z1
+	VSHUFPS    $0xb1, Z1, Z1, Z0
+	VMINPS     Z0, Z1, Z0
+	VMOVSS     X0, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func screenCorrelationsAVX512F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+// Requires: AVX, AVX512F
+TEXT ·screenCorrelationsAVX512F64(SB), NOSPLIT, $0-136
+	VBROADCASTSD limit+120(FP), Z0
+	MOVQ         norms+104(FP), AX
+	CMPQ         AX, $+1
+	JL           skip2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip3
+
+loop4:
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	VMOVUPS      -8(DX), Z1
+	VMOVUPS      56(DX), Z2
+	VMOVUPS      120(DX), Z3
+	VMOVUPS      184(DX), Z4
+	VBROADCASTSD -8(CX), Z5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip5
+
+loop6:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z10
+	VSUBPD       Z5, Z10, Z10
+	VSUBPD       (DX), Z1, Z11
+	VFNMADD231PD Z11, Z10, Z6
+	VSUBPD       64(DX), Z2, Z11
+	VFNMADD231PD Z11, Z10, Z7
+	VSUBPD       128(DX), Z3, Z11
+	VFNMADD231PD Z11, Z10, Z8
+	VSUBPD       192(DX), Z4, Z11
+	VFNMADD231PD Z11, Z10, Z9
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop6
+
+skip5:
+	MOVQ R8, R9
+
+loop7:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z10
+	VSUBPD       Z5, Z10, Z10
+	VSUBPD       (DX), Z1, Z11
+	VFNMADD231PD Z11, Z10, Z6
+	VSUBPD       64(DX), Z2, Z11
+	VFNMADD231PD Z11, Z10, Z7
+	VSUBPD       128(DX), Z3, Z11
+	VFNMADD231PD Z11, Z10, Z8
+	VSUBPD       192(DX), Z4, Z11
+	VFNMADD231PD Z11, Z10, Z9
+	ADDQ         $-32, R8
+	VMOVUPS      Z6, (BX)(R8*8)
+	VMOVUPS      Z7, 64(BX)(R8*8)
+	VMOVUPS      Z8, 128(BX)(R8*8)
+	VMOVUPS      Z9, 192(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop7
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z10
+	VSUBPD       Z5, Z10, Z10
+	MOVQ         xPlane+88(FP), R8
+	VADDPD.BCST  (CX)(R8*8), Z10, Z10
+	VBROADCASTSD size+112(FP), Z11
+	VMULPD       Z11, Z10, Z11
+	ADDQ         R8, R8
+	VBROADCASTSD (CX)(R8*8), Z10
+	MOVQ         xPlane+88(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	VBROADCASTSD (CX)(R8*8), Z12
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         norms+104(FP), R10
+	IMULQ        R10, R8
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (DX), Z1, Z13
+	VSUBPD       (DX)(R10*8), Z13, Z13
+	VFMADD231PD  Z13, Z11, Z6
+	VMULPD       (DX)(R11*8), Z6, Z6
+	VADDPD       (DX)(R8*8), Z12, Z13
+	VFNMADD231PD Z10, Z6, Z13
+	VMINPD       Z13, Z0, Z0
+	VSUBPD       64(DX), Z2, Z6
+	VSUBPD       64(DX)(R10*8), Z6, Z6
+	VFMADD231PD  Z6, Z11, Z7
+	VMULPD       64(DX)(R11*8), Z7, Z7
+	VADDPD       64(DX)(R8*8), Z12, Z6
+	VFNMADD231PD Z10, Z7, Z6
+	VMINPD       Z6, Z0, Z0
+	VSUBPD       128(DX), Z3, Z6
+	VSUBPD       128(DX)(R10*8), Z6, Z6
+	VFMADD231PD  Z6, Z11, Z8
+	VMULPD       128(DX)(R11*8), Z8, Z8
+	VADDPD       128(DX)(R8*8), Z12, Z6
+	VFNMADD231PD Z10, Z8, Z6
+	VMINPD       Z6, Z0, Z0
+	VSUBPD       192(DX), Z4, Z6
+	VSUBPD       192(DX)(R10*8), Z6, Z6
+	VFMADD231PD  Z6, Z11, Z9
+	VMULPD       192(DX)(R11*8), Z9, Z9
+	VADDPD       192(DX)(R8*8), Z12, Z12
+	VFNMADD231PD Z10, Z9, Z12
+	VMINPD       Z12, Z0, Z0
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip8
+
+loop9:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Z10
+	VSUBPD       Z5, Z10, Z10
+	MOVQ         xPlane+88(FP), R10
+	VADDPD.BCST  (CX)(R10*8), Z10, Z11
+	VBROADCASTSD size+112(FP), Z12
+	VMULPD       Z12, Z11, Z12
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Z11
+	MOVQ         xPlane+88(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	VBROADCASTSD (CX)(R10*8), Z13
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         norms+104(FP), R11
+	IMULQ        R11, R10
+	MOVQ         yPlane+96(FP), R11
+	MOVQ         R11, R12
+	ADDQ         R11, R12
+	VSUBPD       (DX), Z1, Z14
+	VFNMADD231PD Z14, Z10, Z6
+	VADDPD       (BX)(R8*8), Z6, Z15
+	VSUBPD       (DX)(R11*8), Z14, Z14
+	VFMADD231PD  Z14, Z12, Z15
+	VMULPD       (DX)(R12*8), Z15, Z15
+	VADDPD       (DX)(R10*8), Z13, Z14
+	VFNMADD231PD Z11, Z15, Z14
+	VMINPD       Z14, Z0, Z0
+	VSUBPD       64(DX), Z2, Z14
+	VFNMADD231PD Z14, Z10, Z7
+	VADDPD       64(BX)(R8*8), Z7, Z15
+	VSUBPD       64(DX)(R11*8), Z14, Z14
+	VFMADD231PD  Z14, Z12, Z15
+	VMULPD       64(DX)(R12*8), Z15, Z15
+	VADDPD       64(DX)(R10*8), Z13, Z14
+	VFNMADD231PD Z11, Z15, Z14
+	VMINPD       Z14, Z0, Z0
+	VSUBPD       128(DX), Z3, Z14
+	VFNMADD231PD Z14, Z10, Z8
+	VADDPD       128(BX)(R8*8), Z8, Z15
+	VSUBPD       128(DX)(R11*8), Z14, Z14
+	VFMADD231PD  Z14, Z12, Z15
+	VMULPD       128(DX)(R12*8), Z15, Z15
+	VADDPD       128(DX)(R10*8), Z13, Z14
+	VFNMADD231PD Z11, Z15, Z14
+	VMINPD       Z14, Z0, Z0
+	VSUBPD       192(DX), Z4, Z14
+	VFNMADD231PD Z14, Z10, Z9
+	VADDPD       192(BX)(R8*8), Z9, Z10
+	VSUBPD       192(DX)(R11*8), Z14, Z14
+	VFMADD231PD  Z14, Z12, Z10
+	VMULPD       192(DX)(R12*8), Z10, Z10
+	VADDPD       192(DX)(R10*8), Z13, Z13
+	VFNMADD231PD Z11, Z10, Z13
+	VMINPD       Z13, Z0, Z0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop9
+
+skip8:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	VBROADCASTSD size+112(FP), Z1
+	VBROADCASTSD size+112(FP), Z2
+	VADDPD       Z2, Z1, Z2
+	MOVQ         count+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	IMUL3Q       $+4, AX, AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         sums_base+0(FP), BX
+	MOVQ         window+80(FP), SI
+	MOVQ         SI, DI
+	IMUL3Q       $+32, DI, DI
+	CMPQ         AX, $+1
+	JL           skip10
+
+loop11:
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	VMOVUPS      -8(DX), Z1
+	VMOVUPS      56(DX), Z3
+	VMOVUPS      120(DX), Z4
+	VMOVUPS      184(DX), Z5
+	VBROADCASTSD -8(CX), Z6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         DI, R8
+	CMPQ         AX, R8
+	JGE          skip12
+
+loop13:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z11
+	VSUBPD       Z6, Z11, Z11
+	VSUBPD       (DX), Z1, Z12
+	VFNMADD231PD Z12, Z11, Z7
+	VSUBPD       64(DX), Z3, Z12
+	VFNMADD231PD Z12, Z11, Z8
+	VSUBPD       128(DX), Z4, Z12
+	VFNMADD231PD Z12, Z11, Z9
+	VSUBPD       192(DX), Z5, Z12
+	VFNMADD231PD Z12, Z11, Z10
+	ADDQ         $-32, R8
+	CMPQ         AX, R8
+	JL           loop13
+
+skip12:
+	MOVQ R8, R9
+
+loop14:
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z11
+	VSUBPD       Z6, Z11, Z11
+	VSUBPD       (DX), Z1, Z12
+	VFNMADD231PD Z12, Z11, Z7
+	VSUBPD       64(DX), Z3, Z12
+	VFNMADD231PD Z12, Z11, Z8
+	VSUBPD       128(DX), Z4, Z12
+	VFNMADD231PD Z12, Z11, Z9
+	VSUBPD       192(DX), Z5, Z12
+	VFNMADD231PD Z12, Z11, Z10
+	ADDQ         $-32, R8
+	VMOVUPS      Z7, (BX)(R8*8)
+	VMOVUPS      Z8, 64(BX)(R8*8)
+	VMOVUPS      Z9, 128(BX)(R8*8)
+	VMOVUPS      Z10, 192(BX)(R8*8)
+	CMPQ         R8, $+1
+	JGE          loop14
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $-8, CX
+	ADDQ         $-8, DX
+	VBROADCASTSD (CX), Z11
+	VSUBPD       Z6, Z11, Z11
+	MOVQ         xPlane+88(FP), R8
+	VADDPD.BCST  (CX)(R8*8), Z11, Z11
+	VBROADCASTSD size+112(FP), Z12
+	VMULPD       Z12, Z11, Z12
+	ADDQ         R8, R8
+	VBROADCASTSD (CX)(R8*8), Z11
+	MOVQ         yPlane+96(FP), R8
+	MOVQ         R8, R10
+	ADDQ         R8, R10
+	VSUBPD       (DX), Z1, Z13
+	VSUBPD       (DX)(R8*8), Z13, Z13
+	VFMADD231PD  Z13, Z12, Z7
+	VMULPD       (DX)(R10*8), Z7, Z7
+	VFNMADD213PD Z2, Z11, Z7
+	VMINPD       Z7, Z0, Z0
+	VSUBPD       64(DX), Z3, Z7
+	VSUBPD       64(DX)(R8*8), Z7, Z7
+	VFMADD231PD  Z7, Z12, Z8
+	VMULPD       64(DX)(R10*8), Z8, Z8
+	VFNMADD213PD Z2, Z11, Z8
+	VMINPD       Z8, Z0, Z0
+	VSUBPD       128(DX), Z4, Z7
+	VSUBPD       128(DX)(R8*8), Z7, Z7
+	VFMADD231PD  Z7, Z12, Z9
+	VMULPD       128(DX)(R10*8), Z9, Z9
+	VFNMADD213PD Z2, Z11, Z9
+	VMINPD       Z9, Z0, Z0
+	VSUBPD       192(DX), Z5, Z7
+	VSUBPD       192(DX)(R8*8), Z7, Z7
+	VFMADD231PD  Z7, Z12, Z10
+	VMULPD       192(DX)(R10*8), Z10, Z10
+	VFNMADD213PD Z2, Z10, Z11
+	VMINPD       Z11, Z0, Z0
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	MOVQ         $+32, R8
+	CMPQ         R8, R9
+	JGE          skip15
+
+loop16:
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	VBROADCASTSD (CX), Z11
+	VSUBPD       Z6, Z11, Z11
+	MOVQ         xPlane+88(FP), R10
+	VADDPD.BCST  (CX)(R10*8), Z11, Z12
+	VBROADCASTSD size+112(FP), Z13
+	VMULPD       Z13, Z12, Z13
+	ADDQ         R10, R10
+	VBROADCASTSD (CX)(R10*8), Z12
+	MOVQ         yPlane+96(FP), R10
+	MOVQ         R10, R11
+	ADDQ         R10, R11
+	VSUBPD       (DX), Z1, Z14
+	VFNMADD231PD Z14, Z11, Z7
+	VADDPD       (BX)(R8*8), Z7, Z15
+	VSUBPD       (DX)(R10*8), Z14, Z14
+	VFMADD231PD  Z14, Z13, Z15
+	VMULPD       (DX)(R11*8), Z15, Z15
+	VFNMADD213PD Z2, Z12, Z15
+	VMINPD       Z15, Z0, Z0
+	VSUBPD       64(DX), Z3, Z14
+	VFNMADD231PD Z14, Z11, Z8
+	VADDPD       64(BX)(R8*8), Z8, Z15
+	VSUBPD       64(DX)(R10*8), Z14, Z14
+	VFMADD231PD  Z14, Z13, Z15
+	VMULPD       64(DX)(R11*8), Z15, Z15
+	VFNMADD213PD Z2, Z12, Z15
+	VMINPD       Z15, Z0, Z0
+	VSUBPD       128(DX), Z4, Z14
+	VFNMADD231PD Z14, Z11, Z9
+	VADDPD       128(BX)(R8*8), Z9, Z15
+	VSUBPD       128(DX)(R10*8), Z14, Z14
+	VFMADD231PD  Z14, Z13, Z15
+	VMULPD       128(DX)(R11*8), Z15, Z15
+	VFNMADD213PD Z2, Z12, Z15
+	VMINPD       Z15, Z0, Z0
+	VSUBPD       192(DX), Z5, Z14
+	VFNMADD231PD Z14, Z11, Z10
+	VADDPD       192(BX)(R8*8), Z10, Z11
+	VSUBPD       192(DX)(R10*8), Z14, Z14
+	VFMADD231PD  Z14, Z13, Z11
+	VMULPD       192(DX)(R11*8), Z11, Z11
+	VFNMADD213PD Z2, Z11, Z12
+	VMINPD       Z12, Z0, Z0
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JL           loop16
+
+skip15:
+	MOVQ   SI, R8
+	IMUL3Q $-1, R8, R8
+	LEAQ   (CX)(R8*8), CX
+	LEAQ   (DX)(R8*8), DX
+	ADDQ   $+16, CX
+	ADDQ   $+16, DX
+	SUBQ   DI, AX
+	CMPQ   AX, $+1
+	JGE    loop11
+
+skip10:
+join1:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z1
+	VSHUFF64X2 $0xb1, Z1, Z1, Z0
+	VMINPD     Z0, Z1, Z0
+	VSHUFPS    $0x4e, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z1
+	VMOVSD     X1, ret+128(FP)
+	VZEROUPPER
+	RET

@@ -2769,3 +2769,1447 @@ skip10:
 
 join1:
 	RET
+
+// func screenSquaresNEONF32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+TEXT ·screenSquaresNEONF32(SB), NOSPLIT, $0-100
+	FMOVS   limit+88(FP), F0
+	VDUP    V0.S[0], V0.S4
+	MOVD    count+72(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip1
+
+loop2:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip3
+
+loop4:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V5.S4]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FMOVQ   16(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FMOVQ   32(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	FMOVQ   48(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V4.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop4
+
+skip3:
+	MOVD    R6, R7
+
+loop5:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V5.S4]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FMOVQ   16(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FMOVQ   32(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	FMOVQ   48(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V4.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 16(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F3, 32(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F4, 48(R16)
+	CMP     $1, R6
+	BGE     loop5
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	WORD    $0x4ea2f400 // FMIN V0.4S, V0.4S, V2.4S
+	WORD    $0x4ea3f400 // FMIN V0.4S, V0.4S, V3.4S
+	WORD    $0x4ea4f400 // FMIN V0.4S, V0.4S, V4.4S
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip6
+
+loop7:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V5.S4]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e26d426 // FADD V6.4S, V1.4S, V6.4S
+	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	FMOVQ   16(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4e26d446 // FADD V6.4S, V2.4S, V6.4S
+	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	FMOVQ   32(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   32(R16), F6
+	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
+	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	FMOVQ   48(R2), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V4.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   48(R16), F5
+	WORD    $0x4e25d485 // FADD V5.4S, V4.4S, V5.4S
+	WORD    $0x4ea5f400 // FMIN V0.4S, V0.4S, V5.4S
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop7
+
+skip6:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop2
+
+skip1:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	VREV64  V1.S4, V0.S4
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	FMOVS   F0, ret+96(FP)
+	RET
+
+// func screenSquaresNEONF64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+TEXT ·screenSquaresNEONF64(SB), NOSPLIT, $0-104
+	FMOVD   limit+88(FP), F0
+	VDUP    V0.D[0], V0.D2
+	MOVD    count+72(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip1
+
+loop2:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip3
+
+loop4:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V5.D2]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FMOVQ   16(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FMOVQ   32(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	FMOVQ   48(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V4.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop4
+
+skip3:
+	MOVD    R6, R7
+
+loop5:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V5.D2]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FMOVQ   16(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FMOVQ   32(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	FMOVQ   48(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V4.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 16(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F3, 32(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F4, 48(R16)
+	CMP     $1, R6
+	BGE     loop5
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	WORD    $0x4ee2f400 // FMIN V0.2D, V0.2D, V2.2D
+	WORD    $0x4ee3f400 // FMIN V0.2D, V0.2D, V3.2D
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip6
+
+loop7:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V5.D2]
+	FMOVQ   0(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e66d426 // FADD V6.2D, V1.2D, V6.2D
+	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+	FMOVQ   16(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
+	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+	FMOVQ   32(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   32(R16), F6
+	WORD    $0x4e66d466 // FADD V6.2D, V3.2D, V6.2D
+	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+	FMOVQ   48(R2), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V4.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   48(R16), F5
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	WORD    $0x4ee5f400 // FMIN V0.2D, V0.2D, V5.2D
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop7
+
+skip6:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop2
+
+skip1:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVD   F1, ret+96(FP)
+	RET
+
+// func screenCorrelationsNEONF32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+TEXT ·screenCorrelationsNEONF32(SB), NOSPLIT, $0-124
+	FMOVS   limit+116(FP), F0
+	VDUP    V0.S[0], V0.S4
+	MOVD    norms+104(FP), R0
+	CMP     $1, R0
+	BLT     skip2
+	MOVD    count+72(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip3
+
+loop4:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	FMOVQ   -4(R2), F1
+	FMOVQ   12(R2), F2
+	FMOVQ   28(R2), F3
+	FMOVQ   44(R2), F4
+	SUB     $4, R1, R16
+	VLD1R   (R16), [V5.S4]
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip5
+
+loop6:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	FMOVQ   0(R2), F11
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V6.S4
+	FMOVQ   16(R2), F11
+	WORD    $0x4eabd44b // FSUB V11.4S, V2.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V7.S4
+	FMOVQ   32(R2), F11
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V8.S4
+	FMOVQ   48(R2), F11
+	WORD    $0x4eabd48b // FSUB V11.4S, V4.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V9.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop6
+
+skip5:
+	MOVD    R6, R7
+
+loop7:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	FMOVQ   0(R2), F11
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V6.S4
+	FMOVQ   16(R2), F11
+	WORD    $0x4eabd44b // FSUB V11.4S, V2.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V7.S4
+	FMOVQ   32(R2), F11
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V8.S4
+	FMOVQ   48(R2), F11
+	WORD    $0x4eabd48b // FSUB V11.4S, V4.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V9.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F7, 16(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F8, 32(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F9, 48(R16)
+	CMP     $1, R6
+	BGE     loop7
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	MOVD    xPlane+88(FP), R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	FMOVS   size+112(FP), F10
+	VDUP    V10.S[0], V10.S4
+	WORD    $0x6e2add6a // FMUL V10.4S, V11.4S, V10.4S
+	ADD     R6, R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	MOVD    xPlane+88(FP), R6
+	MOVD    norms+104(FP), R8
+	MUL     R8, R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	MOVD    yPlane+96(FP), R6
+	MOVD    norms+104(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+96(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R2), F13
+	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V10.S4, V14.S4, V6.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x6e2ddccd // FMUL V13.4S, V6.4S, V13.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e26d586 // FADD V6.4S, V12.4S, V6.4S
+	VFMLS   V13.S4, V11.S4, V6.S4
+	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	FMOVQ   16(R2), F6
+	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   16(R16), F13
+	WORD    $0x4eadd4cd // FSUB V13.4S, V6.4S, V13.4S
+	VFMLA   V10.S4, V13.S4, V7.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F7
+	WORD    $0x4e27d587 // FADD V7.4S, V12.4S, V7.4S
+	VFMLS   V6.S4, V11.S4, V7.S4
+	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
+	FMOVQ   32(R2), F6
+	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V10.S4, V7.S4, V8.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   32(R16), F6
+	WORD    $0x6e26dd06 // FMUL V6.4S, V8.4S, V6.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x4e27d587 // FADD V7.4S, V12.4S, V7.4S
+	VFMLS   V6.S4, V11.S4, V7.S4
+	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
+	FMOVQ   48(R2), F6
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V10.S4, V7.S4, V9.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   48(R16), F6
+	WORD    $0x6e26dd26 // FMUL V6.4S, V9.4S, V6.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x4e27d587 // FADD V7.4S, V12.4S, V7.4S
+	VFMLS   V6.S4, V11.S4, V7.S4
+	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip8
+
+loop9:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	MOVD    xPlane+88(FP), R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	FMOVS   size+112(FP), F12
+	VDUP    V12.S[0], V12.S4
+	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
+	ADD     R8, R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	MOVD    xPlane+88(FP), R8
+	MOVD    norms+104(FP), R9
+	MUL     R9, R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V13.S4]
+	MOVD    yPlane+96(FP), R8
+	MOVD    norms+104(FP), R9
+	MUL     R9, R8
+	MOVD    yPlane+96(FP), R9
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R2), F14
+	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V6.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2fd4cf // FADD V15.4S, V6.4S, V15.4S
+	ADD     R9<<2, R2, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V12.S4, V16.S4, V15.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2fd5af // FADD V15.4S, V13.4S, V15.4S
+	VFMLS   V14.S4, V11.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   16(R2), F14
+	WORD    $0x4eaed44e // FSUB V14.4S, V2.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V7.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e2fd4ef // FADD V15.4S, V7.4S, V15.4S
+	ADD     R9<<2, R2, R16
+	FMOVQ   16(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V12.S4, V16.S4, V15.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e2fd5af // FADD V15.4S, V13.4S, V15.4S
+	VFMLS   V14.S4, V11.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   32(R2), F14
+	WORD    $0x4eaed46e // FSUB V14.4S, V3.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V8.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e2fd50f // FADD V15.4S, V8.4S, V15.4S
+	ADD     R9<<2, R2, R16
+	FMOVQ   32(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V12.S4, V16.S4, V15.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e2fd5af // FADD V15.4S, V13.4S, V15.4S
+	VFMLS   V14.S4, V11.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   48(R2), F14
+	WORD    $0x4eaed48e // FSUB V14.4S, V4.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V9.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	ADD     R9<<2, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x4eafd5cf // FSUB V15.4S, V14.4S, V15.4S
+	VFMLA   V12.S4, V15.S4, V10.S4
+	ADD     R10<<2, R2, R16
+	FMOVQ   48(R16), F12
+	WORD    $0x6e2cdd4c // FMUL V12.4S, V10.4S, V12.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x4e2ad5aa // FADD V10.4S, V13.4S, V10.4S
+	VFMLS   V12.S4, V11.S4, V10.S4
+	WORD    $0x4eaaf400 // FMIN V0.4S, V0.4S, V10.4S
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop9
+
+skip8:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	FMOVS   size+112(FP), F1
+	VDUP    V1.S[0], V1.S4
+	FMOVS   size+112(FP), F2
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x4e22d422 // FADD V2.4S, V1.4S, V2.4S
+	MOVD    count+72(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip10
+
+loop11:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	FMOVQ   -4(R2), F1
+	FMOVQ   12(R2), F3
+	FMOVQ   28(R2), F4
+	FMOVQ   44(R2), F5
+	SUB     $4, R1, R16
+	VLD1R   (R16), [V6.S4]
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	VMOVI   $0, V10.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip12
+
+loop13:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V11.S4]
+	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
+	FMOVQ   0(R2), F12
+	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V7.S4
+	FMOVQ   16(R2), F12
+	WORD    $0x4eacd46c // FSUB V12.4S, V3.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V8.S4
+	FMOVQ   32(R2), F12
+	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V9.S4
+	FMOVQ   48(R2), F12
+	WORD    $0x4eacd4ac // FSUB V12.4S, V5.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V10.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop13
+
+skip12:
+	MOVD    R6, R7
+
+loop14:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V11.S4]
+	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
+	FMOVQ   0(R2), F12
+	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V7.S4
+	FMOVQ   16(R2), F12
+	WORD    $0x4eacd46c // FSUB V12.4S, V3.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V8.S4
+	FMOVQ   32(R2), F12
+	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V9.S4
+	FMOVQ   48(R2), F12
+	WORD    $0x4eacd4ac // FSUB V12.4S, V5.4S, V12.4S
+	VFMLS   V11.S4, V12.S4, V10.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F8, 16(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F9, 32(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F10, 48(R16)
+	CMP     $1, R6
+	BGE     loop14
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V11.S4]
+	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
+	MOVD    xPlane+88(FP), R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
+	FMOVS   size+112(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd8b // FMUL V11.4S, V12.4S, V11.4S
+	ADD     R6, R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	MOVD    yPlane+96(FP), R6
+	MOVD    R6, R8
+	ADD     R6, R8
+	FMOVQ   0(R2), F13
+	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V11.S4, V14.S4, V7.S4
+	ADD     R8<<2, R2, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x6e2ddced // FMUL V13.4S, V7.4S, V13.4S
+	VMOV    V2.B16, V7.B16
+	VFMLS   V13.S4, V12.S4, V7.S4
+	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
+	FMOVQ   16(R2), F7
+	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F13
+	WORD    $0x4eadd4ed // FSUB V13.4S, V7.4S, V13.4S
+	VFMLA   V11.S4, V13.S4, V8.S4
+	ADD     R8<<2, R2, R16
+	FMOVQ   16(R16), F7
+	WORD    $0x6e27dd07 // FMUL V7.4S, V8.4S, V7.4S
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.S4, V12.S4, V8.S4
+	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
+	FMOVQ   32(R2), F7
+	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   32(R16), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V11.S4, V8.S4, V9.S4
+	ADD     R8<<2, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x6e27dd27 // FMUL V7.4S, V9.4S, V7.4S
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.S4, V12.S4, V8.S4
+	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
+	FMOVQ   48(R2), F7
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   48(R16), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V11.S4, V8.S4, V10.S4
+	ADD     R8<<2, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x6e27dd47 // FMUL V7.4S, V10.4S, V7.4S
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.S4, V12.S4, V8.S4
+	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	VMOVI   $0, V10.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip15
+
+loop16:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V11.S4]
+	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
+	MOVD    xPlane+88(FP), R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
+	FMOVS   size+112(FP), F13
+	VDUP    V13.S[0], V13.S4
+	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
+	ADD     R8, R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	MOVD    yPlane+96(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R2), F14
+	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
+	VFMLS   V11.S4, V14.S4, V7.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2fd4ef // FADD V15.4S, V7.4S, V15.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V13.S4, V16.S4, V15.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.S4, V12.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   16(R2), F14
+	WORD    $0x4eaed46e // FSUB V14.4S, V3.4S, V14.4S
+	VFMLS   V11.S4, V14.S4, V8.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e2fd50f // FADD V15.4S, V8.4S, V15.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   16(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V13.S4, V16.S4, V15.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.S4, V12.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   32(R2), F14
+	WORD    $0x4eaed48e // FSUB V14.4S, V4.4S, V14.4S
+	VFMLS   V11.S4, V14.S4, V9.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e2fd52f // FADD V15.4S, V9.4S, V15.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   32(R16), F16
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	VFMLA   V13.S4, V16.S4, V15.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.S4, V12.S4, V15.S4
+	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   48(R2), F14
+	WORD    $0x4eaed4ae // FSUB V14.4S, V5.4S, V14.4S
+	VFMLS   V11.S4, V14.S4, V10.S4
+	ADD     R6<<2, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	ADD     R8<<2, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x4eafd5cf // FSUB V15.4S, V14.4S, V15.4S
+	VFMLA   V13.S4, V15.S4, V11.S4
+	ADD     R9<<2, R2, R16
+	FMOVQ   48(R16), F13
+	WORD    $0x6e2ddd6d // FMUL V13.4S, V11.4S, V13.4S
+	VMOV    V2.B16, V11.B16
+	VFMLS   V13.S4, V12.S4, V11.S4
+	WORD    $0x4eabf400 // FMIN V0.4S, V0.4S, V11.4S
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop16
+
+skip15:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop11
+
+skip10:
+
+join1:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	VREV64  V1.S4, V0.S4
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	FMOVS   F0, ret+120(FP)
+	RET
+
+// func screenCorrelationsNEONF64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+TEXT ·screenCorrelationsNEONF64(SB), NOSPLIT, $0-136
+	FMOVD   limit+120(FP), F0
+	VDUP    V0.D[0], V0.D2
+	MOVD    norms+104(FP), R0
+	CMP     $1, R0
+	BLT     skip2
+	MOVD    count+72(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip3
+
+loop4:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	FMOVQ   -8(R2), F1
+	FMOVQ   8(R2), F2
+	FMOVQ   24(R2), F3
+	FMOVQ   40(R2), F4
+	SUB     $8, R1, R16
+	VLD1R   (R16), [V5.D2]
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip5
+
+loop6:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	FMOVQ   0(R2), F11
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V6.D2
+	FMOVQ   16(R2), F11
+	WORD    $0x4eebd44b // FSUB V11.2D, V2.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V7.D2
+	FMOVQ   32(R2), F11
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V8.D2
+	FMOVQ   48(R2), F11
+	WORD    $0x4eebd48b // FSUB V11.2D, V4.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V9.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop6
+
+skip5:
+	MOVD    R6, R7
+
+loop7:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	FMOVQ   0(R2), F11
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V6.D2
+	FMOVQ   16(R2), F11
+	WORD    $0x4eebd44b // FSUB V11.2D, V2.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V7.D2
+	FMOVQ   32(R2), F11
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V8.D2
+	FMOVQ   48(R2), F11
+	WORD    $0x4eebd48b // FSUB V11.2D, V4.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V9.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F7, 16(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F8, 32(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F9, 48(R16)
+	CMP     $1, R6
+	BGE     loop7
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	MOVD    xPlane+88(FP), R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	FMOVD   size+112(FP), F10
+	VDUP    V10.D[0], V10.D2
+	WORD    $0x6e6add6a // FMUL V10.2D, V11.2D, V10.2D
+	ADD     R6, R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	MOVD    xPlane+88(FP), R6
+	MOVD    norms+104(FP), R8
+	MUL     R8, R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	MOVD    yPlane+96(FP), R6
+	MOVD    norms+104(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+96(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R2), F13
+	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V10.D2, V14.D2, V6.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x6e6ddccd // FMUL V13.2D, V6.2D, V13.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e66d586 // FADD V6.2D, V12.2D, V6.2D
+	VFMLS   V13.D2, V11.D2, V6.D2
+	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+	FMOVQ   16(R2), F6
+	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   16(R16), F13
+	WORD    $0x4eedd4cd // FSUB V13.2D, V6.2D, V13.2D
+	VFMLA   V10.D2, V13.D2, V7.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F7
+	WORD    $0x4e67d587 // FADD V7.2D, V12.2D, V7.2D
+	VFMLS   V6.D2, V11.D2, V7.D2
+	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
+	FMOVQ   32(R2), F6
+	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V10.D2, V7.D2, V8.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   32(R16), F6
+	WORD    $0x6e66dd06 // FMUL V6.2D, V8.2D, V6.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x4e67d587 // FADD V7.2D, V12.2D, V7.2D
+	VFMLS   V6.D2, V11.D2, V7.D2
+	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
+	FMOVQ   48(R2), F6
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V10.D2, V7.D2, V9.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   48(R16), F6
+	WORD    $0x6e66dd26 // FMUL V6.2D, V9.2D, V6.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x4e67d587 // FADD V7.2D, V12.2D, V7.2D
+	VFMLS   V6.D2, V11.D2, V7.D2
+	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip8
+
+loop9:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	MOVD    xPlane+88(FP), R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	FMOVD   size+112(FP), F12
+	VDUP    V12.D[0], V12.D2
+	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
+	ADD     R8, R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	MOVD    xPlane+88(FP), R8
+	MOVD    norms+104(FP), R9
+	MUL     R9, R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V13.D2]
+	MOVD    yPlane+96(FP), R8
+	MOVD    norms+104(FP), R9
+	MUL     R9, R8
+	MOVD    yPlane+96(FP), R9
+	MOVD    R9, R10
+	ADD     R9, R10
+	FMOVQ   0(R2), F14
+	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V6.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6fd4cf // FADD V15.2D, V6.2D, V15.2D
+	ADD     R9<<3, R2, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V12.D2, V16.D2, V15.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6fd5af // FADD V15.2D, V13.2D, V15.2D
+	VFMLS   V14.D2, V11.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   16(R2), F14
+	WORD    $0x4eeed44e // FSUB V14.2D, V2.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V7.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e6fd4ef // FADD V15.2D, V7.2D, V15.2D
+	ADD     R9<<3, R2, R16
+	FMOVQ   16(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V12.D2, V16.D2, V15.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e6fd5af // FADD V15.2D, V13.2D, V15.2D
+	VFMLS   V14.D2, V11.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   32(R2), F14
+	WORD    $0x4eeed46e // FSUB V14.2D, V3.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V8.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e6fd50f // FADD V15.2D, V8.2D, V15.2D
+	ADD     R9<<3, R2, R16
+	FMOVQ   32(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V12.D2, V16.D2, V15.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e6fd5af // FADD V15.2D, V13.2D, V15.2D
+	VFMLS   V14.D2, V11.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   48(R2), F14
+	WORD    $0x4eeed48e // FSUB V14.2D, V4.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V9.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	ADD     R9<<3, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
+	VFMLA   V12.D2, V15.D2, V10.D2
+	ADD     R10<<3, R2, R16
+	FMOVQ   48(R16), F12
+	WORD    $0x6e6cdd4c // FMUL V12.2D, V10.2D, V12.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   48(R16), F10
+	WORD    $0x4e6ad5aa // FADD V10.2D, V13.2D, V10.2D
+	VFMLS   V12.D2, V11.D2, V10.D2
+	WORD    $0x4eeaf400 // FMIN V0.2D, V0.2D, V10.2D
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop9
+
+skip8:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	FMOVD   size+112(FP), F1
+	VDUP    V1.D[0], V1.D2
+	FMOVD   size+112(FP), F2
+	VDUP    V2.D[0], V2.D2
+	WORD    $0x4e62d422 // FADD V2.2D, V1.2D, V2.2D
+	MOVD    count+72(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    sums_base+0(FP), R3
+	MOVD    window+80(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip10
+
+loop11:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	FMOVQ   -8(R2), F1
+	FMOVQ   8(R2), F3
+	FMOVQ   24(R2), F4
+	FMOVQ   40(R2), F5
+	SUB     $8, R1, R16
+	VLD1R   (R16), [V6.D2]
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	VMOVI   $0, V10.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip12
+
+loop13:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V11.D2]
+	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
+	FMOVQ   0(R2), F12
+	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V7.D2
+	FMOVQ   16(R2), F12
+	WORD    $0x4eecd46c // FSUB V12.2D, V3.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V8.D2
+	FMOVQ   32(R2), F12
+	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V9.D2
+	FMOVQ   48(R2), F12
+	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V10.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop13
+
+skip12:
+	MOVD    R6, R7
+
+loop14:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V11.D2]
+	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
+	FMOVQ   0(R2), F12
+	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V7.D2
+	FMOVQ   16(R2), F12
+	WORD    $0x4eecd46c // FSUB V12.2D, V3.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V8.D2
+	FMOVQ   32(R2), F12
+	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V9.D2
+	FMOVQ   48(R2), F12
+	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
+	VFMLS   V11.D2, V12.D2, V10.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F8, 16(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F9, 32(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F10, 48(R16)
+	CMP     $1, R6
+	BGE     loop14
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V11.D2]
+	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
+	MOVD    xPlane+88(FP), R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
+	FMOVD   size+112(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd8b // FMUL V11.2D, V12.2D, V11.2D
+	ADD     R6, R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	MOVD    yPlane+96(FP), R6
+	MOVD    R6, R8
+	ADD     R6, R8
+	FMOVQ   0(R2), F13
+	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V11.D2, V14.D2, V7.D2
+	ADD     R8<<3, R2, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x6e6ddced // FMUL V13.2D, V7.2D, V13.2D
+	VMOV    V2.B16, V7.B16
+	VFMLS   V13.D2, V12.D2, V7.D2
+	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
+	FMOVQ   16(R2), F7
+	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F13
+	WORD    $0x4eedd4ed // FSUB V13.2D, V7.2D, V13.2D
+	VFMLA   V11.D2, V13.D2, V8.D2
+	ADD     R8<<3, R2, R16
+	FMOVQ   16(R16), F7
+	WORD    $0x6e67dd07 // FMUL V7.2D, V8.2D, V7.2D
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.D2, V12.D2, V8.D2
+	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
+	FMOVQ   32(R2), F7
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   32(R16), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V11.D2, V8.D2, V9.D2
+	ADD     R8<<3, R2, R16
+	FMOVQ   32(R16), F7
+	WORD    $0x6e67dd27 // FMUL V7.2D, V9.2D, V7.2D
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.D2, V12.D2, V8.D2
+	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
+	FMOVQ   48(R2), F7
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   48(R16), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V11.D2, V8.D2, V10.D2
+	ADD     R8<<3, R2, R16
+	FMOVQ   48(R16), F7
+	WORD    $0x6e67dd47 // FMUL V7.2D, V10.2D, V7.2D
+	VMOV    V2.B16, V8.B16
+	VFMLS   V7.D2, V12.D2, V8.D2
+	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	VMOVI   $0, V10.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip15
+
+loop16:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V11.D2]
+	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
+	MOVD    xPlane+88(FP), R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
+	FMOVD   size+112(FP), F13
+	VDUP    V13.D[0], V13.D2
+	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
+	ADD     R8, R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	MOVD    yPlane+96(FP), R8
+	MOVD    R8, R9
+	ADD     R8, R9
+	FMOVQ   0(R2), F14
+	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
+	VFMLS   V11.D2, V14.D2, V7.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6fd4ef // FADD V15.2D, V7.2D, V15.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V13.D2, V16.D2, V15.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.D2, V12.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   16(R2), F14
+	WORD    $0x4eeed46e // FSUB V14.2D, V3.2D, V14.2D
+	VFMLS   V11.D2, V14.D2, V8.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F15
+	WORD    $0x4e6fd50f // FADD V15.2D, V8.2D, V15.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   16(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V13.D2, V16.D2, V15.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   16(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.D2, V12.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   32(R2), F14
+	WORD    $0x4eeed48e // FSUB V14.2D, V4.2D, V14.2D
+	VFMLS   V11.D2, V14.D2, V9.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   32(R16), F15
+	WORD    $0x4e6fd52f // FADD V15.2D, V9.2D, V15.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   32(R16), F16
+	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
+	VFMLA   V13.D2, V16.D2, V15.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   32(R16), F14
+	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
+	VMOV    V2.B16, V15.B16
+	VFMLS   V14.D2, V12.D2, V15.D2
+	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   48(R2), F14
+	WORD    $0x4eeed4ae // FSUB V14.2D, V5.2D, V14.2D
+	VFMLS   V11.D2, V14.D2, V10.D2
+	ADD     R6<<3, R3, R16
+	FMOVQ   48(R16), F11
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	ADD     R8<<3, R2, R16
+	FMOVQ   48(R16), F15
+	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
+	VFMLA   V13.D2, V15.D2, V11.D2
+	ADD     R9<<3, R2, R16
+	FMOVQ   48(R16), F13
+	WORD    $0x6e6ddd6d // FMUL V13.2D, V11.2D, V13.2D
+	VMOV    V2.B16, V11.B16
+	VFMLS   V13.D2, V12.D2, V11.D2
+	WORD    $0x4eebf400 // FMIN V0.2D, V0.2D, V11.2D
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop16
+
+skip15:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop11
+
+skip10:
+
+join1:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVD   F1, ret+128(FP)
+	RET

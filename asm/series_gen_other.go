@@ -47,3 +47,28 @@ func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, wind
 	}
 	leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
 }
+
+// ScreenSquares returns the least of limit and the entries that LeastSquares would see in count
+// rows. It is faster, since it keeps nothing by row or by column.
+func ScreenSquares[T float](set isa.Set, sums, x, y []T, count, window int, limit T) T {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.ScreenSquares requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2) {
+		panic("asm.ScreenSquares requires len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2")
+	}
+	return screenSquaresScalar(sums, x, y, count, window, limit)
+}
+
+// ScreenCorrelations is ScreenSquares for the entries of LeastCorrelations.
+func ScreenCorrelations[T float](set isa.Set, sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T) T {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.ScreenCorrelations requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2) {
+		panic("asm.ScreenCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2")
+	}
+	return screenCorrelationsScalar(sums, x, y, count, window, xPlane, yPlane, norms, size, limit)
+}

@@ -93,6 +93,7 @@ func (c tileCase[T]) checkSquares() {
 	c.checkMinima("LeastSquares", want, 1, func(rows, columns []T) {
 		asm.LeastSquares(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window)
 	})
+	c.checkScreen("ScreenSquares", want, func(sums []T, limit T) T { return asm.ScreenSquares(c.set, sums, x, y, c.rows, c.window, limit) })
 
 	channels, xPlane, yPlane := 1+c.window%5, c.rng.IntN(50), c.rng.IntN(50)
 	x, y = c.values((channels-1)*xPlane+c.rows), c.values((channels-1)*yPlane+c.rows+c.width-1)
@@ -136,6 +137,9 @@ func (c tileCase[T]) checkCorrelations() {
 		c.checkMinima("LeastCorrelations", want, 1, func(rows, columns []T) {
 			asm.LeastCorrelations(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window, plane, plane, at, size)
 		})
+		c.checkScreen("ScreenCorrelations", want, func(sums []T, limit T) T {
+			return asm.ScreenCorrelations(c.set, sums, x, y, c.rows, c.window, plane, plane, at, size, limit)
+		})
 	}
 }
 
@@ -170,6 +174,11 @@ func (c tileCase[T]) checkMinima(kernel string, tile []T, skew int, lower func(r
 	asm.FoldMinima(c.set, rows)
 	c.same(kernel+", by row", rows[:c.rows], wantRows)
 	c.same(kernel+", by column", columns[:len(wantColumns)], wantColumns)
+}
+
+func (c tileCase[T]) checkScreen(kernel string, tile []T, screen func(sums []T, limit T) T) {
+	sums, least := c.values(min(c.rows, c.window)*c.width), slices.Min(tile)
+	c.same(kernel, []T{screen(sums, least+1), screen(sums, least-1)}, []T{least, least - 1})
 }
 
 func (c tileCase[T]) checkReductions(skew int) {

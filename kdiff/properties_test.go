@@ -3,6 +3,7 @@ package kdiff_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/simdist/simdist/grid"
@@ -123,6 +124,35 @@ func checkThreads[T grid.Float](t *testing.T, a, b grid.Grid[T]) {
 				}
 			}
 		}
+	}
+}
+
+// MPdist passes over the far parts of long series, and the profiles never do.
+func TestMPdistIsAQuantileOfTheProfiles(t *testing.T) {
+	testkit.EachISA(t, func(t *testing.T, set isa.Set) {
+		if testing.Short() && set != isa.Available()[len(isa.Available())-1] {
+			t.Skip("it is long")
+		}
+		for seed := range uint64(8) {
+			a, b, rng := noise(seed, 1, 1900), noise(seed+9, 1, 1700), testkit.Rand(seed)
+			copy(b.Data[rng.IntN(1400):], a.Data[1600:][:rng.IntN(300)]) // found late, and perhaps enough for a 0
+			clear(a.Data[rng.IntN(1800):][:40])
+			b.Data[rng.IntN(1700)], b.Data[rng.IntN(1700)] = math.NaN(), 1e9
+			o := kdiff.Options{Window: []int{5 + rng.IntN(30)}, Alpha: []float64{0.003, 0.05, 0.05, 0.6}[seed/2], ZNorm: seed%2 == 0}
+			checkQuantile(t, o, a, b)
+			checkQuantile(t, o, grid.Convert[float32](a), grid.Convert[float32](b))
+		}
+	})
+}
+
+func checkQuantile[T grid.Float](t *testing.T, o kdiff.Options, a, b grid.Grid[T]) {
+	m := must(kdiff.NewMPdist[T](o))
+	ofA, ofB, err := m.Profiles(t.Context(), a, b)
+	all := slices.DeleteFunc(slices.Concat(must(ofA, err).Distances.Data, ofB.Distances.Data), math.IsNaN)
+	slices.Sort(all)
+	want := all[int(math.Ceil(o.Alpha*float64(len(a.Data)+len(b.Data))))]
+	if got := must(m.Distance(a, b)); !testkit.Near(got, want, testkit.Tolerance[T](), 1e-6) {
+		t.Errorf("%T, %+v: MPdist is %v, and the profiles give %v", T(0), o, got, want)
 	}
 }
 

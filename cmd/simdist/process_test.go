@@ -88,12 +88,12 @@ func journalSize() (size int64) {
 func stop(t *testing.T, line string, signal os.Signal, while time.Duration) call {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd, before, ended := command(t, line), journalSize(), make(chan error, 1)
+	cmd, before, ended := command(t, line), journalSize(), make(chan bool, 1)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	go func() { ended <- cmd.Wait() }()
+	go func() { ended <- cmd.Wait() == nil }()
 	for len(ended) == 0 && journalSize() <= before {
 		time.Sleep(200 * time.Microsecond)
 	}

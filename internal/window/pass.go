@@ -47,6 +47,7 @@ type pass struct {
 	// computed again directly.
 	repairBelow float64
 	levels      int // results for each row and column
+	screen      screen
 
 	tiling
 	rows, columns []float64 // the results, by level and index
@@ -63,6 +64,7 @@ func newPass(ctx context.Context, x, y *Item, g goal) *pass {
 	p := sparePasses.Get().(*pass)
 	p.ctx, p.plan, p.x, p.y, p.goal = ctx, x.plan, x, y, g
 	p.mirrored, p.repairBelow, p.levels = false, math.Inf(-1), 1
+	p.screen = screen{}
 	p.sliding, p.single = slides(x, y), x.hasSingle && y.hasSingle && g != visiting
 	if g == kernelSums {
 		p.levels = len(p.plan.options.Bandwidths)
@@ -199,6 +201,7 @@ func (p *pass) deliver(task int, out *partial) {
 		p.merge(out)
 		sparePartials.Put(out)
 		p.merged++
+		p.tighten()
 		if p.x.Progress != nil && p.goal != visiting {
 			p.x.Progress(p.pairsIn(p.merged) - p.pairsIn(p.merged-1))
 		}

@@ -63,11 +63,16 @@ func inRange(x, y *Item, dst []float64, compute func(x, y *Item, squares []float
 }
 
 // leastSquares returns a pass, to be released, whose rows and columns hold each
-// window's squared distance to its nearest, within the returned slack.
-func leastSquares(ctx context.Context, x, y *Item, threads int, double bool) (p *pass, slack float64, err error) {
+// window's squared distance to its nearest, within the returned slack. Unless all
+// are wanted, those that are well above MPdist may be too high.
+func leastSquares(ctx context.Context, x, y *Item, threads int, all bool) (p *pass, slack float64, err error) {
 	p = newPass(ctx, x, y, minima)
-	p.single = p.single && !double
-	if err = p.run(threads); err != nil || !p.sliding || !p.plan.options.ZNorm {
+	if p.sliding && p.plan.options.ZNorm {
+		_, worst := slidingError(x, y)
+		slack = worst * 0x1p-53
+	}
+	p.single, p.screen.wanted, p.screen.margin = p.single && !all, !all, 2*slack
+	if err = p.run(threads); err != nil || slack == 0 {
 		return p, 0, err
 	}
 	for _, squares := range [][]float64{p.rows, p.columns} {
@@ -77,8 +82,7 @@ func leastSquares(ctx context.Context, x, y *Item, threads int, double bool) (p 
 			}
 		}
 	}
-	_, worst := slidingError(x, y)
-	return p, worst * 0x1p-53, nil
+	return p, slack, nil
 }
 
 // tolerance is how far a z-normalised distance may be off.

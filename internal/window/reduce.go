@@ -30,6 +30,7 @@ type worker[C grid.Float] struct {
 	xPlanes, yPlanes       []C
 	panels                 []C
 	counts                 []int // windows along each axis of a sliding tile
+	credit                 int   // for screening tiles
 }
 
 type workers struct {

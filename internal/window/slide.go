@@ -113,21 +113,6 @@ func (w *worker[C]) slideTile(at cursor) {
 	w.eachLine(at, 0, false, func(c cursor) { w.reduce(w.tile[c.tile:][:size], c.row, c.y, 1) })
 }
 
-// lowerLine takes the minima of a tile without storing it.
-func (w *worker[C]) lowerLine(at cursor, column int) {
-	rows, columns := w.rowLanes[at.row*w.lanes:][:w.counts[0]*w.lanes], w.columnValues[column:]
-	x, y, window := w.xPlanes[at.x:], w.yPlanes[at.y:], w.x.window[0]
-	if !w.plan.options.ZNorm {
-		asm.LeastSquares(w.set, rows, columns, w.tile, x, y, window)
-		return
-	}
-	norms := planesPerChannel
-	if w.x.varied(at.x-w.x.margin, w.counts[0]) && w.y.varied(at.y-w.y.margin, w.counts[0]+w.width-1) {
-		norms = 0 // which saves a load in five
-	}
-	asm.LeastCorrelations(w.set, rows, columns, w.tile, x, y, window, w.x.plane, w.y.plane, norms, C(window))
-}
-
 func (w *worker[C]) rawTile(at cursor, size int) {
 	last := len(w.counts) - 1
 	x, y, window := w.xPlanes, w.yPlanes, w.x.window[last]

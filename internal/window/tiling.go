@@ -140,7 +140,7 @@ func (p *pass) tilePanels() {
 	if p.goal == visiting {
 		rows = min(rows, boxRows)
 	}
-	p.box = append(p.box[:0], rows)
+	p.box, p.fused = append(p.box[:0], rows), false
 	p.boxes = ceilDiv(p.x.count, rows)
 	p.setBands(p.y.count, 1024)
 }

@@ -10,7 +10,7 @@ import (
 // items of one axis. There a row is whole as soon as its prefix is, and can be
 // used from the registers: storing it would take longer than computing it.
 func init() {
-	register("series", slideCorrelations, leastSquares, leastCorrelations)
+	register("series", slideCorrelations, leastSquares, leastCorrelations, screenSquares, screenCorrelations)
 }
 
 // A series is the sliding sums along the diagonals of x and y, which a kernel
@@ -92,7 +92,7 @@ var leastSquares = vec.Kernel{
 has vectors. It overwrites sums.`,
 	Params:   "rows, columns, sums, x, y []T, window int",
 	Requires: []string{resultsFit, "len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2"},
-	Body:     func(b *vec.Builder) { newReduction(b).squares().lower() },
+	Body:     func(b *vec.Builder) { newReduction(b, b.Len("rows")).squares().lower() },
 }
 
 var leastCorrelations = vec.Kernel{
@@ -102,19 +102,64 @@ window has the norm size.`,
 	Params:   "rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
 	Requires: []string{resultsFit, planesFit("len(rows)/lanes")},
 	Body: func(b *vec.Builder) {
-		lower := func(from base) { newReduction(b).correlations(from, b.Registers-stripVectors).lower() }
-		b.IfElse(vec.Positive(b.Int("norms")), func() { lower(bothNorms) }, func() {
-			twice := b.Add(b.Scalar("size"), b.Scalar("size"))
-			lower(func(centred) func(int) vec.Vec { return func(int) vec.Vec { return twice } })
-		})
+		eitherNorms(b, func(from base) { newReduction(b, b.Len("rows")).correlations(from, b.Registers-stripVectors).lower() })
 	},
 }
 
-// newReduction returns a series with a row for each vector of rows.
-func newReduction(b *vec.Builder) *series {
-	s := newSeries(b, times(b, b.Len("rows"), stripVectors))
+// eitherNorms runs body with the windows' own norms or, if norms is 0, with size
+// for each.
+func eitherNorms(b *vec.Builder, body func(from base)) {
+	b.IfElse(vec.Positive(b.Int("norms")), func() { body(bothNorms) }, func() {
+		twice := b.Add(b.Scalar("size"), b.Scalar("size"))
+		body(func(centred) func(int) vec.Vec { return func(int) vec.Vec { return twice } })
+	})
+}
+
+const sumsFit = "window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)"
+
+var screenSquares = vec.Kernel{
+	Name: "ScreenSquares",
+	Doc: `returns the least of limit and the entries that LeastSquares would see in count
+rows. It is faster, since it keeps nothing by row or by column.`,
+	Params:   "sums, x, y []T, count, window int, limit T",
+	Result:   "T",
+	Requires: []string{sumsFit, "len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2"},
+	Body: func(b *vec.Builder) {
+		least := b.Copy(b.Scalar("limit"))
+		newReduction(b, times(b, b.Int("count"), b.Lanes)).squares().screen(least)
+		b.Return(b.Reduce(b.Min, least))
+	},
+}
+
+var screenCorrelations = vec.Kernel{
+	Name:     "ScreenCorrelations",
+	Doc:      "is ScreenSquares for the entries of LeastCorrelations.",
+	Params:   "sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T",
+	Result:   "T",
+	Requires: []string{sumsFit, planesFit("count")},
+	Body: func(b *vec.Builder) {
+		least := b.Copy(b.Scalar("limit"))
+		eitherNorms(b, func(from base) {
+			newReduction(b, times(b, b.Int("count"), b.Lanes)).correlations(from, b.Registers).screen(least)
+		})
+		b.Return(b.Reduce(b.Min, least))
+	},
+}
+
+// newReduction returns a series with a row for each vector in so many values.
+func newReduction(b *vec.Builder, values vec.Int) *series {
+	s := newSeries(b, times(b, values, stripVectors))
 	s.oneBlock = true
 	return s
+}
+
+// screen lowers the variable least to each entry.
+func (s *series) screen(least vec.Vec) {
+	s.each(func(entries func(int) vec.Vec) {
+		for k := range stripVectors {
+			s.b.Set(least, s.b.Min(least, entries(k)))
+		}
+	})
 }
 
 // lower keeps the minima of a row's columns in registers. From one row to the
