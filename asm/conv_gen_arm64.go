@@ -34,9 +34,9 @@ func filterNEONF32(dst []float32, src []float32, taps []float32, offsets []int, 
 //go:noescape
 func filterNEONF64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
 
-// FilterRow is Filter, to the bit, for taps that come in runs over neighbouring values:
-// run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
-// vectors more from each row. It prefetches ahead as if it were laid out like dst.
+// FilterRow is Filter, in another order, for taps that come in runs over neighbouring
+// values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
+// two vectors more from each row. It prefetches ahead as if laid out like dst.
 func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {

@@ -483,6 +483,83 @@ loop5:
 	MOVD    run+120(FP), R12
 
 loop6:
+	CMP     $9, R12
+	BLT     skip8
+	VLD1R   (R8), [V8.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V10.S4]
+	FMOVQ   0(R11), F11
+	VFMLA   V8.S4, V11.S4, V0.S4
+	FMOVQ   16(R11), F11
+	VFMLA   V8.S4, V11.S4, V1.S4
+	VFMLA   V9.S4, V11.S4, V0.S4
+	FMOVQ   32(R11), F11
+	VFMLA   V8.S4, V11.S4, V2.S4
+	VFMLA   V9.S4, V11.S4, V1.S4
+	VFMLA   V10.S4, V11.S4, V0.S4
+	FMOVQ   48(R11), F11
+	VFMLA   V8.S4, V11.S4, V3.S4
+	VFMLA   V9.S4, V11.S4, V2.S4
+	VFMLA   V10.S4, V11.S4, V1.S4
+	FMOVQ   64(R11), F11
+	VFMLA   V8.S4, V11.S4, V4.S4
+	VFMLA   V9.S4, V11.S4, V3.S4
+	VFMLA   V10.S4, V11.S4, V2.S4
+	FMOVQ   80(R11), F11
+	VFMLA   V8.S4, V11.S4, V5.S4
+	VFMLA   V9.S4, V11.S4, V4.S4
+	VFMLA   V10.S4, V11.S4, V3.S4
+	FMOVQ   96(R11), F11
+	VFMLA   V8.S4, V11.S4, V6.S4
+	VFMLA   V9.S4, V11.S4, V5.S4
+	VFMLA   V10.S4, V11.S4, V4.S4
+	FMOVQ   112(R11), F11
+	VFMLA   V8.S4, V11.S4, V7.S4
+	VFMLA   V9.S4, V11.S4, V6.S4
+	VFMLA   V10.S4, V11.S4, V5.S4
+	FMOVQ   128(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	VFMLA   V10.S4, V8.S4, V6.S4
+	FMOVQ   144(R11), F8
+	VFMLA   V10.S4, V8.S4, V7.S4
+	B       join7
+
+skip8:
+	CMP     $5, R12
+	BLT     skip10
+	VLD1R   (R8), [V8.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V9.S4]
+	FMOVQ   0(R11), F10
+	VFMLA   V8.S4, V10.S4, V0.S4
+	FMOVQ   16(R11), F10
+	VFMLA   V8.S4, V10.S4, V1.S4
+	VFMLA   V9.S4, V10.S4, V0.S4
+	FMOVQ   32(R11), F10
+	VFMLA   V8.S4, V10.S4, V2.S4
+	VFMLA   V9.S4, V10.S4, V1.S4
+	FMOVQ   48(R11), F10
+	VFMLA   V8.S4, V10.S4, V3.S4
+	VFMLA   V9.S4, V10.S4, V2.S4
+	FMOVQ   64(R11), F10
+	VFMLA   V8.S4, V10.S4, V4.S4
+	VFMLA   V9.S4, V10.S4, V3.S4
+	FMOVQ   80(R11), F10
+	VFMLA   V8.S4, V10.S4, V5.S4
+	VFMLA   V9.S4, V10.S4, V4.S4
+	FMOVQ   96(R11), F10
+	VFMLA   V8.S4, V10.S4, V6.S4
+	VFMLA   V9.S4, V10.S4, V5.S4
+	FMOVQ   112(R11), F10
+	VFMLA   V8.S4, V10.S4, V7.S4
+	VFMLA   V9.S4, V10.S4, V6.S4
+	FMOVQ   128(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	B       join9
+
+skip10:
 	VLD1R   (R8), [V8.S4]
 	FMOVQ   0(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
@@ -500,8 +577,91 @@ loop6:
 	VFMLA   V8.S4, V9.S4, V6.S4
 	FMOVQ   112(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
+
+join9:
+
+join7:
 	CMP     $2, R12
-	BLT     skip7
+	BLT     skip11
+	CMP     $10, R12
+	BLT     skip13
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $36, R8, R16
+	VLD1R   (R16), [V10.S4]
+	FMOVQ   4(R11), F11
+	VFMLA   V8.S4, V11.S4, V0.S4
+	FMOVQ   20(R11), F11
+	VFMLA   V8.S4, V11.S4, V1.S4
+	VFMLA   V9.S4, V11.S4, V0.S4
+	FMOVQ   36(R11), F11
+	VFMLA   V8.S4, V11.S4, V2.S4
+	VFMLA   V9.S4, V11.S4, V1.S4
+	VFMLA   V10.S4, V11.S4, V0.S4
+	FMOVQ   52(R11), F11
+	VFMLA   V8.S4, V11.S4, V3.S4
+	VFMLA   V9.S4, V11.S4, V2.S4
+	VFMLA   V10.S4, V11.S4, V1.S4
+	FMOVQ   68(R11), F11
+	VFMLA   V8.S4, V11.S4, V4.S4
+	VFMLA   V9.S4, V11.S4, V3.S4
+	VFMLA   V10.S4, V11.S4, V2.S4
+	FMOVQ   84(R11), F11
+	VFMLA   V8.S4, V11.S4, V5.S4
+	VFMLA   V9.S4, V11.S4, V4.S4
+	VFMLA   V10.S4, V11.S4, V3.S4
+	FMOVQ   100(R11), F11
+	VFMLA   V8.S4, V11.S4, V6.S4
+	VFMLA   V9.S4, V11.S4, V5.S4
+	VFMLA   V10.S4, V11.S4, V4.S4
+	FMOVQ   116(R11), F11
+	VFMLA   V8.S4, V11.S4, V7.S4
+	VFMLA   V9.S4, V11.S4, V6.S4
+	VFMLA   V10.S4, V11.S4, V5.S4
+	FMOVQ   132(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	VFMLA   V10.S4, V8.S4, V6.S4
+	FMOVQ   148(R11), F8
+	VFMLA   V10.S4, V8.S4, V7.S4
+	B       join12
+
+skip13:
+	CMP     $6, R12
+	BLT     skip15
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V9.S4]
+	FMOVQ   4(R11), F10
+	VFMLA   V8.S4, V10.S4, V0.S4
+	FMOVQ   20(R11), F10
+	VFMLA   V8.S4, V10.S4, V1.S4
+	VFMLA   V9.S4, V10.S4, V0.S4
+	FMOVQ   36(R11), F10
+	VFMLA   V8.S4, V10.S4, V2.S4
+	VFMLA   V9.S4, V10.S4, V1.S4
+	FMOVQ   52(R11), F10
+	VFMLA   V8.S4, V10.S4, V3.S4
+	VFMLA   V9.S4, V10.S4, V2.S4
+	FMOVQ   68(R11), F10
+	VFMLA   V8.S4, V10.S4, V4.S4
+	VFMLA   V9.S4, V10.S4, V3.S4
+	FMOVQ   84(R11), F10
+	VFMLA   V8.S4, V10.S4, V5.S4
+	VFMLA   V9.S4, V10.S4, V4.S4
+	FMOVQ   100(R11), F10
+	VFMLA   V8.S4, V10.S4, V6.S4
+	VFMLA   V9.S4, V10.S4, V5.S4
+	FMOVQ   116(R11), F10
+	VFMLA   V8.S4, V10.S4, V7.S4
+	VFMLA   V9.S4, V10.S4, V6.S4
+	FMOVQ   132(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	B       join14
+
+skip15:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V8.S4]
 	FMOVQ   4(R11), F9
@@ -520,8 +680,91 @@ loop6:
 	VFMLA   V8.S4, V9.S4, V6.S4
 	FMOVQ   116(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
+
+join14:
+
+join12:
 	CMP     $3, R12
-	BLT     skip8
+	BLT     skip16
+	CMP     $11, R12
+	BLT     skip18
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V10.S4]
+	FMOVQ   8(R11), F11
+	VFMLA   V8.S4, V11.S4, V0.S4
+	FMOVQ   24(R11), F11
+	VFMLA   V8.S4, V11.S4, V1.S4
+	VFMLA   V9.S4, V11.S4, V0.S4
+	FMOVQ   40(R11), F11
+	VFMLA   V8.S4, V11.S4, V2.S4
+	VFMLA   V9.S4, V11.S4, V1.S4
+	VFMLA   V10.S4, V11.S4, V0.S4
+	FMOVQ   56(R11), F11
+	VFMLA   V8.S4, V11.S4, V3.S4
+	VFMLA   V9.S4, V11.S4, V2.S4
+	VFMLA   V10.S4, V11.S4, V1.S4
+	FMOVQ   72(R11), F11
+	VFMLA   V8.S4, V11.S4, V4.S4
+	VFMLA   V9.S4, V11.S4, V3.S4
+	VFMLA   V10.S4, V11.S4, V2.S4
+	FMOVQ   88(R11), F11
+	VFMLA   V8.S4, V11.S4, V5.S4
+	VFMLA   V9.S4, V11.S4, V4.S4
+	VFMLA   V10.S4, V11.S4, V3.S4
+	FMOVQ   104(R11), F11
+	VFMLA   V8.S4, V11.S4, V6.S4
+	VFMLA   V9.S4, V11.S4, V5.S4
+	VFMLA   V10.S4, V11.S4, V4.S4
+	FMOVQ   120(R11), F11
+	VFMLA   V8.S4, V11.S4, V7.S4
+	VFMLA   V9.S4, V11.S4, V6.S4
+	VFMLA   V10.S4, V11.S4, V5.S4
+	FMOVQ   136(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	VFMLA   V10.S4, V8.S4, V6.S4
+	FMOVQ   152(R11), F8
+	VFMLA   V10.S4, V8.S4, V7.S4
+	B       join17
+
+skip18:
+	CMP     $7, R12
+	BLT     skip20
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V9.S4]
+	FMOVQ   8(R11), F10
+	VFMLA   V8.S4, V10.S4, V0.S4
+	FMOVQ   24(R11), F10
+	VFMLA   V8.S4, V10.S4, V1.S4
+	VFMLA   V9.S4, V10.S4, V0.S4
+	FMOVQ   40(R11), F10
+	VFMLA   V8.S4, V10.S4, V2.S4
+	VFMLA   V9.S4, V10.S4, V1.S4
+	FMOVQ   56(R11), F10
+	VFMLA   V8.S4, V10.S4, V3.S4
+	VFMLA   V9.S4, V10.S4, V2.S4
+	FMOVQ   72(R11), F10
+	VFMLA   V8.S4, V10.S4, V4.S4
+	VFMLA   V9.S4, V10.S4, V3.S4
+	FMOVQ   88(R11), F10
+	VFMLA   V8.S4, V10.S4, V5.S4
+	VFMLA   V9.S4, V10.S4, V4.S4
+	FMOVQ   104(R11), F10
+	VFMLA   V8.S4, V10.S4, V6.S4
+	VFMLA   V9.S4, V10.S4, V5.S4
+	FMOVQ   120(R11), F10
+	VFMLA   V8.S4, V10.S4, V7.S4
+	VFMLA   V9.S4, V10.S4, V6.S4
+	FMOVQ   136(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	B       join19
+
+skip20:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.S4]
 	FMOVQ   8(R11), F9
@@ -540,8 +783,91 @@ loop6:
 	VFMLA   V8.S4, V9.S4, V6.S4
 	FMOVQ   120(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
+
+join19:
+
+join17:
 	CMP     $4, R12
-	BLT     skip9
+	BLT     skip21
+	CMP     $12, R12
+	BLT     skip23
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $44, R8, R16
+	VLD1R   (R16), [V10.S4]
+	FMOVQ   12(R11), F11
+	VFMLA   V8.S4, V11.S4, V0.S4
+	FMOVQ   28(R11), F11
+	VFMLA   V8.S4, V11.S4, V1.S4
+	VFMLA   V9.S4, V11.S4, V0.S4
+	FMOVQ   44(R11), F11
+	VFMLA   V8.S4, V11.S4, V2.S4
+	VFMLA   V9.S4, V11.S4, V1.S4
+	VFMLA   V10.S4, V11.S4, V0.S4
+	FMOVQ   60(R11), F11
+	VFMLA   V8.S4, V11.S4, V3.S4
+	VFMLA   V9.S4, V11.S4, V2.S4
+	VFMLA   V10.S4, V11.S4, V1.S4
+	FMOVQ   76(R11), F11
+	VFMLA   V8.S4, V11.S4, V4.S4
+	VFMLA   V9.S4, V11.S4, V3.S4
+	VFMLA   V10.S4, V11.S4, V2.S4
+	FMOVQ   92(R11), F11
+	VFMLA   V8.S4, V11.S4, V5.S4
+	VFMLA   V9.S4, V11.S4, V4.S4
+	VFMLA   V10.S4, V11.S4, V3.S4
+	FMOVQ   108(R11), F11
+	VFMLA   V8.S4, V11.S4, V6.S4
+	VFMLA   V9.S4, V11.S4, V5.S4
+	VFMLA   V10.S4, V11.S4, V4.S4
+	FMOVQ   124(R11), F11
+	VFMLA   V8.S4, V11.S4, V7.S4
+	VFMLA   V9.S4, V11.S4, V6.S4
+	VFMLA   V10.S4, V11.S4, V5.S4
+	FMOVQ   140(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	VFMLA   V10.S4, V8.S4, V6.S4
+	FMOVQ   156(R11), F8
+	VFMLA   V10.S4, V8.S4, V7.S4
+	B       join22
+
+skip23:
+	CMP     $8, R12
+	BLT     skip25
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V9.S4]
+	FMOVQ   12(R11), F10
+	VFMLA   V8.S4, V10.S4, V0.S4
+	FMOVQ   28(R11), F10
+	VFMLA   V8.S4, V10.S4, V1.S4
+	VFMLA   V9.S4, V10.S4, V0.S4
+	FMOVQ   44(R11), F10
+	VFMLA   V8.S4, V10.S4, V2.S4
+	VFMLA   V9.S4, V10.S4, V1.S4
+	FMOVQ   60(R11), F10
+	VFMLA   V8.S4, V10.S4, V3.S4
+	VFMLA   V9.S4, V10.S4, V2.S4
+	FMOVQ   76(R11), F10
+	VFMLA   V8.S4, V10.S4, V4.S4
+	VFMLA   V9.S4, V10.S4, V3.S4
+	FMOVQ   92(R11), F10
+	VFMLA   V8.S4, V10.S4, V5.S4
+	VFMLA   V9.S4, V10.S4, V4.S4
+	FMOVQ   108(R11), F10
+	VFMLA   V8.S4, V10.S4, V6.S4
+	VFMLA   V9.S4, V10.S4, V5.S4
+	FMOVQ   124(R11), F10
+	VFMLA   V8.S4, V10.S4, V7.S4
+	VFMLA   V9.S4, V10.S4, V6.S4
+	FMOVQ   140(R11), F8
+	VFMLA   V9.S4, V8.S4, V7.S4
+	B       join24
+
+skip25:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V8.S4]
 	FMOVQ   12(R11), F9
@@ -561,14 +887,18 @@ loop6:
 	FMOVQ   124(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
 
-skip9:
+join24:
 
-skip8:
+join22:
 
-skip7:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $4, R12
+skip21:
+
+skip16:
+
+skip11:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $12, R12
 	CMP     $1, R12
 	BGE     loop6
 	ADD     R12<<2, R8, R8
@@ -593,9 +923,9 @@ skip7:
 
 skip3:
 	CMP     $16, R7
-	BLT     skip10
+	BLT     skip26
 
-loop11:
+loop27:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -605,12 +935,61 @@ loop11:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop12:
+loop28:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop13:
+loop29:
+	CMP     $9, R12
+	BLT     skip31
+	VLD1R   (R8), [V4.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V6.S4]
+	FMOVQ   0(R11), F7
+	VFMLA   V4.S4, V7.S4, V0.S4
+	FMOVQ   16(R11), F7
+	VFMLA   V4.S4, V7.S4, V1.S4
+	VFMLA   V5.S4, V7.S4, V0.S4
+	FMOVQ   32(R11), F7
+	VFMLA   V4.S4, V7.S4, V2.S4
+	VFMLA   V5.S4, V7.S4, V1.S4
+	VFMLA   V6.S4, V7.S4, V0.S4
+	FMOVQ   48(R11), F7
+	VFMLA   V4.S4, V7.S4, V3.S4
+	VFMLA   V5.S4, V7.S4, V2.S4
+	VFMLA   V6.S4, V7.S4, V1.S4
+	FMOVQ   64(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	VFMLA   V6.S4, V4.S4, V2.S4
+	FMOVQ   80(R11), F4
+	VFMLA   V6.S4, V4.S4, V3.S4
+	B       join30
+
+skip31:
+	CMP     $5, R12
+	BLT     skip33
+	VLD1R   (R8), [V4.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V5.S4]
+	FMOVQ   0(R11), F6
+	VFMLA   V4.S4, V6.S4, V0.S4
+	FMOVQ   16(R11), F6
+	VFMLA   V4.S4, V6.S4, V1.S4
+	VFMLA   V5.S4, V6.S4, V0.S4
+	FMOVQ   32(R11), F6
+	VFMLA   V4.S4, V6.S4, V2.S4
+	VFMLA   V5.S4, V6.S4, V1.S4
+	FMOVQ   48(R11), F6
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VFMLA   V5.S4, V6.S4, V2.S4
+	FMOVQ   64(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	B       join32
+
+skip33:
 	VLD1R   (R8), [V4.S4]
 	FMOVQ   0(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
@@ -620,8 +999,63 @@ loop13:
 	VFMLA   V4.S4, V5.S4, V2.S4
 	FMOVQ   48(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
+
+join32:
+
+join30:
 	CMP     $2, R12
-	BLT     skip14
+	BLT     skip34
+	CMP     $10, R12
+	BLT     skip36
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $36, R8, R16
+	VLD1R   (R16), [V6.S4]
+	FMOVQ   4(R11), F7
+	VFMLA   V4.S4, V7.S4, V0.S4
+	FMOVQ   20(R11), F7
+	VFMLA   V4.S4, V7.S4, V1.S4
+	VFMLA   V5.S4, V7.S4, V0.S4
+	FMOVQ   36(R11), F7
+	VFMLA   V4.S4, V7.S4, V2.S4
+	VFMLA   V5.S4, V7.S4, V1.S4
+	VFMLA   V6.S4, V7.S4, V0.S4
+	FMOVQ   52(R11), F7
+	VFMLA   V4.S4, V7.S4, V3.S4
+	VFMLA   V5.S4, V7.S4, V2.S4
+	VFMLA   V6.S4, V7.S4, V1.S4
+	FMOVQ   68(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	VFMLA   V6.S4, V4.S4, V2.S4
+	FMOVQ   84(R11), F4
+	VFMLA   V6.S4, V4.S4, V3.S4
+	B       join35
+
+skip36:
+	CMP     $6, R12
+	BLT     skip38
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V5.S4]
+	FMOVQ   4(R11), F6
+	VFMLA   V4.S4, V6.S4, V0.S4
+	FMOVQ   20(R11), F6
+	VFMLA   V4.S4, V6.S4, V1.S4
+	VFMLA   V5.S4, V6.S4, V0.S4
+	FMOVQ   36(R11), F6
+	VFMLA   V4.S4, V6.S4, V2.S4
+	VFMLA   V5.S4, V6.S4, V1.S4
+	FMOVQ   52(R11), F6
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VFMLA   V5.S4, V6.S4, V2.S4
+	FMOVQ   68(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	B       join37
+
+skip38:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   4(R11), F5
@@ -632,8 +1066,63 @@ loop13:
 	VFMLA   V4.S4, V5.S4, V2.S4
 	FMOVQ   52(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
+
+join37:
+
+join35:
 	CMP     $3, R12
-	BLT     skip15
+	BLT     skip39
+	CMP     $11, R12
+	BLT     skip41
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V6.S4]
+	FMOVQ   8(R11), F7
+	VFMLA   V4.S4, V7.S4, V0.S4
+	FMOVQ   24(R11), F7
+	VFMLA   V4.S4, V7.S4, V1.S4
+	VFMLA   V5.S4, V7.S4, V0.S4
+	FMOVQ   40(R11), F7
+	VFMLA   V4.S4, V7.S4, V2.S4
+	VFMLA   V5.S4, V7.S4, V1.S4
+	VFMLA   V6.S4, V7.S4, V0.S4
+	FMOVQ   56(R11), F7
+	VFMLA   V4.S4, V7.S4, V3.S4
+	VFMLA   V5.S4, V7.S4, V2.S4
+	VFMLA   V6.S4, V7.S4, V1.S4
+	FMOVQ   72(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	VFMLA   V6.S4, V4.S4, V2.S4
+	FMOVQ   88(R11), F4
+	VFMLA   V6.S4, V4.S4, V3.S4
+	B       join40
+
+skip41:
+	CMP     $7, R12
+	BLT     skip43
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V5.S4]
+	FMOVQ   8(R11), F6
+	VFMLA   V4.S4, V6.S4, V0.S4
+	FMOVQ   24(R11), F6
+	VFMLA   V4.S4, V6.S4, V1.S4
+	VFMLA   V5.S4, V6.S4, V0.S4
+	FMOVQ   40(R11), F6
+	VFMLA   V4.S4, V6.S4, V2.S4
+	VFMLA   V5.S4, V6.S4, V1.S4
+	FMOVQ   56(R11), F6
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VFMLA   V5.S4, V6.S4, V2.S4
+	FMOVQ   72(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	B       join42
+
+skip43:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   8(R11), F5
@@ -644,8 +1133,63 @@ loop13:
 	VFMLA   V4.S4, V5.S4, V2.S4
 	FMOVQ   56(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
+
+join42:
+
+join40:
 	CMP     $4, R12
-	BLT     skip16
+	BLT     skip44
+	CMP     $12, R12
+	BLT     skip46
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $44, R8, R16
+	VLD1R   (R16), [V6.S4]
+	FMOVQ   12(R11), F7
+	VFMLA   V4.S4, V7.S4, V0.S4
+	FMOVQ   28(R11), F7
+	VFMLA   V4.S4, V7.S4, V1.S4
+	VFMLA   V5.S4, V7.S4, V0.S4
+	FMOVQ   44(R11), F7
+	VFMLA   V4.S4, V7.S4, V2.S4
+	VFMLA   V5.S4, V7.S4, V1.S4
+	VFMLA   V6.S4, V7.S4, V0.S4
+	FMOVQ   60(R11), F7
+	VFMLA   V4.S4, V7.S4, V3.S4
+	VFMLA   V5.S4, V7.S4, V2.S4
+	VFMLA   V6.S4, V7.S4, V1.S4
+	FMOVQ   76(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	VFMLA   V6.S4, V4.S4, V2.S4
+	FMOVQ   92(R11), F4
+	VFMLA   V6.S4, V4.S4, V3.S4
+	B       join45
+
+skip46:
+	CMP     $8, R12
+	BLT     skip48
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V5.S4]
+	FMOVQ   12(R11), F6
+	VFMLA   V4.S4, V6.S4, V0.S4
+	FMOVQ   28(R11), F6
+	VFMLA   V4.S4, V6.S4, V1.S4
+	VFMLA   V5.S4, V6.S4, V0.S4
+	FMOVQ   44(R11), F6
+	VFMLA   V4.S4, V6.S4, V2.S4
+	VFMLA   V5.S4, V6.S4, V1.S4
+	FMOVQ   60(R11), F6
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VFMLA   V5.S4, V6.S4, V2.S4
+	FMOVQ   76(R11), F4
+	VFMLA   V5.S4, V4.S4, V3.S4
+	B       join47
+
+skip48:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   12(R11), F5
@@ -657,21 +1201,25 @@ loop13:
 	FMOVQ   60(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
-skip16:
+join47:
 
-skip15:
+join45:
 
-skip14:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $4, R12
+skip44:
+
+skip39:
+
+skip34:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop13
+	BGE     loop29
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop12
+	BGE     loop28
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	FMOVQ   F2, 32(R4)
@@ -681,13 +1229,13 @@ skip14:
 	ADD     $64, R6
 	SUB     $16, R7
 	CMP     $16, R7
-	BGE     loop11
+	BGE     loop27
 
-skip10:
+skip26:
 	CMP     $8, R7
-	BLT     skip17
+	BLT     skip49
 
-loop18:
+loop50:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -695,35 +1243,193 @@ loop18:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop19:
+loop51:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop20:
+loop52:
+	CMP     $9, R12
+	BLT     skip54
+	VLD1R   (R8), [V2.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   0(R11), F5
+	VFMLA   V2.S4, V5.S4, V0.S4
+	FMOVQ   16(R11), F5
+	VFMLA   V2.S4, V5.S4, V1.S4
+	VFMLA   V3.S4, V5.S4, V0.S4
+	FMOVQ   32(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	VFMLA   V4.S4, V2.S4, V0.S4
+	FMOVQ   48(R11), F2
+	VFMLA   V4.S4, V2.S4, V1.S4
+	B       join53
+
+skip54:
+	CMP     $5, R12
+	BLT     skip56
+	VLD1R   (R8), [V2.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   0(R11), F4
+	VFMLA   V2.S4, V4.S4, V0.S4
+	FMOVQ   16(R11), F4
+	VFMLA   V2.S4, V4.S4, V1.S4
+	VFMLA   V3.S4, V4.S4, V0.S4
+	FMOVQ   32(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	B       join55
+
+skip56:
 	VLD1R   (R8), [V2.S4]
 	FMOVQ   0(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
 	FMOVQ   16(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
+
+join55:
+
+join53:
 	CMP     $2, R12
-	BLT     skip21
+	BLT     skip57
+	CMP     $10, R12
+	BLT     skip59
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $36, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   4(R11), F5
+	VFMLA   V2.S4, V5.S4, V0.S4
+	FMOVQ   20(R11), F5
+	VFMLA   V2.S4, V5.S4, V1.S4
+	VFMLA   V3.S4, V5.S4, V0.S4
+	FMOVQ   36(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	VFMLA   V4.S4, V2.S4, V0.S4
+	FMOVQ   52(R11), F2
+	VFMLA   V4.S4, V2.S4, V1.S4
+	B       join58
+
+skip59:
+	CMP     $6, R12
+	BLT     skip61
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   4(R11), F4
+	VFMLA   V2.S4, V4.S4, V0.S4
+	FMOVQ   20(R11), F4
+	VFMLA   V2.S4, V4.S4, V1.S4
+	VFMLA   V3.S4, V4.S4, V0.S4
+	FMOVQ   36(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	B       join60
+
+skip61:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   4(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
 	FMOVQ   20(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
+
+join60:
+
+join58:
 	CMP     $3, R12
-	BLT     skip22
+	BLT     skip62
+	CMP     $11, R12
+	BLT     skip64
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   8(R11), F5
+	VFMLA   V2.S4, V5.S4, V0.S4
+	FMOVQ   24(R11), F5
+	VFMLA   V2.S4, V5.S4, V1.S4
+	VFMLA   V3.S4, V5.S4, V0.S4
+	FMOVQ   40(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	VFMLA   V4.S4, V2.S4, V0.S4
+	FMOVQ   56(R11), F2
+	VFMLA   V4.S4, V2.S4, V1.S4
+	B       join63
+
+skip64:
+	CMP     $7, R12
+	BLT     skip66
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   8(R11), F4
+	VFMLA   V2.S4, V4.S4, V0.S4
+	FMOVQ   24(R11), F4
+	VFMLA   V2.S4, V4.S4, V1.S4
+	VFMLA   V3.S4, V4.S4, V0.S4
+	FMOVQ   40(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	B       join65
+
+skip66:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   8(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
 	FMOVQ   24(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
+
+join65:
+
+join63:
 	CMP     $4, R12
-	BLT     skip23
+	BLT     skip67
+	CMP     $12, R12
+	BLT     skip69
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $44, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   12(R11), F5
+	VFMLA   V2.S4, V5.S4, V0.S4
+	FMOVQ   28(R11), F5
+	VFMLA   V2.S4, V5.S4, V1.S4
+	VFMLA   V3.S4, V5.S4, V0.S4
+	FMOVQ   44(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	VFMLA   V4.S4, V2.S4, V0.S4
+	FMOVQ   60(R11), F2
+	VFMLA   V4.S4, V2.S4, V1.S4
+	B       join68
+
+skip69:
+	CMP     $8, R12
+	BLT     skip71
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   12(R11), F4
+	VFMLA   V2.S4, V4.S4, V0.S4
+	FMOVQ   28(R11), F4
+	VFMLA   V2.S4, V4.S4, V1.S4
+	VFMLA   V3.S4, V4.S4, V0.S4
+	FMOVQ   44(R11), F2
+	VFMLA   V3.S4, V2.S4, V1.S4
+	B       join70
+
+skip71:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   12(R11), F3
@@ -731,21 +1437,25 @@ loop20:
 	FMOVQ   28(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-skip23:
+join70:
 
-skip22:
+join68:
 
-skip21:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $4, R12
+skip67:
+
+skip62:
+
+skip57:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop20
+	BGE     loop52
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop19
+	BGE     loop51
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
@@ -753,122 +1463,390 @@ skip21:
 	ADD     $32, R6
 	SUB     $8, R7
 	CMP     $8, R7
-	BGE     loop18
+	BGE     loop50
 
-skip17:
+skip49:
 	CMP     $4, R7
-	BLT     skip24
+	BLT     skip72
 
-loop25:
+loop73:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop26:
+loop74:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop27:
+loop75:
+	CMP     $9, R12
+	BLT     skip77
+	VLD1R   (R8), [V1.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   0(R11), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   16(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   32(R11), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join76
+
+skip77:
+	CMP     $5, R12
+	BLT     skip79
+	VLD1R   (R8), [V1.S4]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   0(R11), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   16(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join78
+
+skip79:
 	VLD1R   (R8), [V1.S4]
 	FMOVQ   0(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join78:
+
+join76:
 	CMP     $2, R12
-	BLT     skip28
+	BLT     skip80
+	CMP     $10, R12
+	BLT     skip82
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $36, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   4(R11), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   20(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   36(R11), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join81
+
+skip82:
+	CMP     $6, R12
+	BLT     skip84
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $20, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   4(R11), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   20(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join83
+
+skip84:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   4(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join83:
+
+join81:
 	CMP     $3, R12
-	BLT     skip29
+	BLT     skip85
+	CMP     $11, R12
+	BLT     skip87
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   8(R11), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   24(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   40(R11), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join86
+
+skip87:
+	CMP     $7, R12
+	BLT     skip89
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   8(R11), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   24(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join88
+
+skip89:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   8(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join88:
+
+join86:
 	CMP     $4, R12
-	BLT     skip30
+	BLT     skip90
+	CMP     $12, R12
+	BLT     skip92
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $44, R8, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   12(R11), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   28(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   44(R11), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join91
+
+skip92:
+	CMP     $8, R12
+	BLT     skip94
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $28, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   12(R11), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   28(R11), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join93
+
+skip94:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   12(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip30:
+join93:
 
-skip29:
+join91:
 
-skip28:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $4, R12
+skip90:
+
+skip85:
+
+skip80:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop27
+	BGE     loop75
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop26
+	BGE     loop74
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
 	ADD     $16, R6
 	SUB     $4, R7
 	CMP     $4, R7
-	BGE     loop25
+	BGE     loop73
 
-skip24:
+skip72:
 	CMP     $1, R7
-	BLT     skip31
+	BLT     skip95
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8
 	MOVD    starts_len+104(FP), R9
 
-loop32:
+loop96:
 	MOVD    0(R8), R10
 	ADD     R10<<2, R5, R10
 	MOVD    run+120(FP), R11
 
-loop33:
+loop97:
+	CMP     $9, R11
+	BLT     skip99
+	VLD1R   (R6), [V1.S4]
+	ADD     $16, R6, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $32, R6, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   0(R10), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   16(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   32(R10), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join98
+
+skip99:
+	CMP     $5, R11
+	BLT     skip101
+	VLD1R   (R6), [V1.S4]
+	ADD     $16, R6, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   0(R10), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   16(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join100
+
+skip101:
 	VLD1R   (R6), [V1.S4]
 	FMOVQ   0(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join100:
+
+join98:
 	CMP     $2, R11
-	BLT     skip34
+	BLT     skip102
+	CMP     $10, R11
+	BLT     skip104
+	ADD     $4, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $20, R6, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $36, R6, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   4(R10), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   20(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   36(R10), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join103
+
+skip104:
+	CMP     $6, R11
+	BLT     skip106
+	ADD     $4, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $20, R6, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   4(R10), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   20(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join105
+
+skip106:
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   4(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join105:
+
+join103:
 	CMP     $3, R11
-	BLT     skip35
+	BLT     skip107
+	CMP     $11, R11
+	BLT     skip109
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $24, R6, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $40, R6, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   8(R10), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   24(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   40(R10), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join108
+
+skip109:
+	CMP     $7, R11
+	BLT     skip111
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $24, R6, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   8(R10), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   24(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join110
+
+skip111:
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   8(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
+
+join110:
+
+join108:
 	CMP     $4, R11
-	BLT     skip36
+	BLT     skip112
+	CMP     $12, R11
+	BLT     skip114
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $28, R6, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $44, R6, R16
+	VLD1R   (R16), [V3.S4]
+	FMOVQ   12(R10), F4
+	VFMLA   V1.S4, V4.S4, V0.S4
+	FMOVQ   28(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	FMOVQ   44(R10), F1
+	VFMLA   V3.S4, V1.S4, V0.S4
+	B       join113
+
+skip114:
+	CMP     $8, R11
+	BLT     skip116
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $28, R6, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   12(R10), F3
+	VFMLA   V1.S4, V3.S4, V0.S4
+	FMOVQ   28(R10), F1
+	VFMLA   V2.S4, V1.S4, V0.S4
+	B       join115
+
+skip116:
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   12(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip36:
+join115:
 
-skip35:
+join113:
 
-skip34:
-	ADD     $16, R10
-	ADD     $16, R6
-	SUB     $4, R11
+skip112:
+
+skip107:
+
+skip102:
+	ADD     $48, R10
+	ADD     $48, R6
+	SUB     $12, R11
 	CMP     $1, R11
-	BGE     loop33
+	BGE     loop97
 	ADD     R11<<2, R6, R6
 	ADD     $8, R8
 	SUB     $1, R9
 	CMP     $1, R9
-	BGE     loop32
+	BGE     loop96
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -885,7 +1863,7 @@ skip34:
 
 tail1:
 
-skip31:
+skip95:
 	MOVD    dstStride+144(FP), R4
 	ADD     R4<<2, R2, R2
 	MOVD    dstStride+144(FP), R4
@@ -938,6 +1916,83 @@ loop5:
 	MOVD    run+120(FP), R12
 
 loop6:
+	CMP     $5, R12
+	BLT     skip8
+	VLD1R   (R8), [V8.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V9.D2]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V10.D2]
+	FMOVQ   0(R11), F11
+	VFMLA   V8.D2, V11.D2, V0.D2
+	FMOVQ   16(R11), F11
+	VFMLA   V8.D2, V11.D2, V1.D2
+	VFMLA   V9.D2, V11.D2, V0.D2
+	FMOVQ   32(R11), F11
+	VFMLA   V8.D2, V11.D2, V2.D2
+	VFMLA   V9.D2, V11.D2, V1.D2
+	VFMLA   V10.D2, V11.D2, V0.D2
+	FMOVQ   48(R11), F11
+	VFMLA   V8.D2, V11.D2, V3.D2
+	VFMLA   V9.D2, V11.D2, V2.D2
+	VFMLA   V10.D2, V11.D2, V1.D2
+	FMOVQ   64(R11), F11
+	VFMLA   V8.D2, V11.D2, V4.D2
+	VFMLA   V9.D2, V11.D2, V3.D2
+	VFMLA   V10.D2, V11.D2, V2.D2
+	FMOVQ   80(R11), F11
+	VFMLA   V8.D2, V11.D2, V5.D2
+	VFMLA   V9.D2, V11.D2, V4.D2
+	VFMLA   V10.D2, V11.D2, V3.D2
+	FMOVQ   96(R11), F11
+	VFMLA   V8.D2, V11.D2, V6.D2
+	VFMLA   V9.D2, V11.D2, V5.D2
+	VFMLA   V10.D2, V11.D2, V4.D2
+	FMOVQ   112(R11), F11
+	VFMLA   V8.D2, V11.D2, V7.D2
+	VFMLA   V9.D2, V11.D2, V6.D2
+	VFMLA   V10.D2, V11.D2, V5.D2
+	FMOVQ   128(R11), F8
+	VFMLA   V9.D2, V8.D2, V7.D2
+	VFMLA   V10.D2, V8.D2, V6.D2
+	FMOVQ   144(R11), F8
+	VFMLA   V10.D2, V8.D2, V7.D2
+	B       join7
+
+skip8:
+	CMP     $3, R12
+	BLT     skip10
+	VLD1R   (R8), [V8.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V9.D2]
+	FMOVQ   0(R11), F10
+	VFMLA   V8.D2, V10.D2, V0.D2
+	FMOVQ   16(R11), F10
+	VFMLA   V8.D2, V10.D2, V1.D2
+	VFMLA   V9.D2, V10.D2, V0.D2
+	FMOVQ   32(R11), F10
+	VFMLA   V8.D2, V10.D2, V2.D2
+	VFMLA   V9.D2, V10.D2, V1.D2
+	FMOVQ   48(R11), F10
+	VFMLA   V8.D2, V10.D2, V3.D2
+	VFMLA   V9.D2, V10.D2, V2.D2
+	FMOVQ   64(R11), F10
+	VFMLA   V8.D2, V10.D2, V4.D2
+	VFMLA   V9.D2, V10.D2, V3.D2
+	FMOVQ   80(R11), F10
+	VFMLA   V8.D2, V10.D2, V5.D2
+	VFMLA   V9.D2, V10.D2, V4.D2
+	FMOVQ   96(R11), F10
+	VFMLA   V8.D2, V10.D2, V6.D2
+	VFMLA   V9.D2, V10.D2, V5.D2
+	FMOVQ   112(R11), F10
+	VFMLA   V8.D2, V10.D2, V7.D2
+	VFMLA   V9.D2, V10.D2, V6.D2
+	FMOVQ   128(R11), F8
+	VFMLA   V9.D2, V8.D2, V7.D2
+	B       join9
+
+skip10:
 	VLD1R   (R8), [V8.D2]
 	FMOVQ   0(R11), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
@@ -955,8 +2010,91 @@ loop6:
 	VFMLA   V8.D2, V9.D2, V6.D2
 	FMOVQ   112(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
+
+join9:
+
+join7:
 	CMP     $2, R12
-	BLT     skip7
+	BLT     skip11
+	CMP     $6, R12
+	BLT     skip13
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V9.D2]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V10.D2]
+	FMOVQ   8(R11), F11
+	VFMLA   V8.D2, V11.D2, V0.D2
+	FMOVQ   24(R11), F11
+	VFMLA   V8.D2, V11.D2, V1.D2
+	VFMLA   V9.D2, V11.D2, V0.D2
+	FMOVQ   40(R11), F11
+	VFMLA   V8.D2, V11.D2, V2.D2
+	VFMLA   V9.D2, V11.D2, V1.D2
+	VFMLA   V10.D2, V11.D2, V0.D2
+	FMOVQ   56(R11), F11
+	VFMLA   V8.D2, V11.D2, V3.D2
+	VFMLA   V9.D2, V11.D2, V2.D2
+	VFMLA   V10.D2, V11.D2, V1.D2
+	FMOVQ   72(R11), F11
+	VFMLA   V8.D2, V11.D2, V4.D2
+	VFMLA   V9.D2, V11.D2, V3.D2
+	VFMLA   V10.D2, V11.D2, V2.D2
+	FMOVQ   88(R11), F11
+	VFMLA   V8.D2, V11.D2, V5.D2
+	VFMLA   V9.D2, V11.D2, V4.D2
+	VFMLA   V10.D2, V11.D2, V3.D2
+	FMOVQ   104(R11), F11
+	VFMLA   V8.D2, V11.D2, V6.D2
+	VFMLA   V9.D2, V11.D2, V5.D2
+	VFMLA   V10.D2, V11.D2, V4.D2
+	FMOVQ   120(R11), F11
+	VFMLA   V8.D2, V11.D2, V7.D2
+	VFMLA   V9.D2, V11.D2, V6.D2
+	VFMLA   V10.D2, V11.D2, V5.D2
+	FMOVQ   136(R11), F8
+	VFMLA   V9.D2, V8.D2, V7.D2
+	VFMLA   V10.D2, V8.D2, V6.D2
+	FMOVQ   152(R11), F8
+	VFMLA   V10.D2, V8.D2, V7.D2
+	B       join12
+
+skip13:
+	CMP     $4, R12
+	BLT     skip15
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V9.D2]
+	FMOVQ   8(R11), F10
+	VFMLA   V8.D2, V10.D2, V0.D2
+	FMOVQ   24(R11), F10
+	VFMLA   V8.D2, V10.D2, V1.D2
+	VFMLA   V9.D2, V10.D2, V0.D2
+	FMOVQ   40(R11), F10
+	VFMLA   V8.D2, V10.D2, V2.D2
+	VFMLA   V9.D2, V10.D2, V1.D2
+	FMOVQ   56(R11), F10
+	VFMLA   V8.D2, V10.D2, V3.D2
+	VFMLA   V9.D2, V10.D2, V2.D2
+	FMOVQ   72(R11), F10
+	VFMLA   V8.D2, V10.D2, V4.D2
+	VFMLA   V9.D2, V10.D2, V3.D2
+	FMOVQ   88(R11), F10
+	VFMLA   V8.D2, V10.D2, V5.D2
+	VFMLA   V9.D2, V10.D2, V4.D2
+	FMOVQ   104(R11), F10
+	VFMLA   V8.D2, V10.D2, V6.D2
+	VFMLA   V9.D2, V10.D2, V5.D2
+	FMOVQ   120(R11), F10
+	VFMLA   V8.D2, V10.D2, V7.D2
+	VFMLA   V9.D2, V10.D2, V6.D2
+	FMOVQ   136(R11), F8
+	VFMLA   V9.D2, V8.D2, V7.D2
+	B       join14
+
+skip15:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.D2]
 	FMOVQ   8(R11), F9
@@ -976,10 +2114,14 @@ loop6:
 	FMOVQ   120(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
 
-skip7:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $2, R12
+join14:
+
+join12:
+
+skip11:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $6, R12
 	CMP     $1, R12
 	BGE     loop6
 	ADD     R12<<3, R8, R8
@@ -1004,9 +2146,9 @@ skip7:
 
 skip3:
 	CMP     $8, R7
-	BLT     skip8
+	BLT     skip16
 
-loop9:
+loop17:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -1016,12 +2158,61 @@ loop9:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop10:
+loop18:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop11:
+loop19:
+	CMP     $5, R12
+	BLT     skip21
+	VLD1R   (R8), [V4.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V6.D2]
+	FMOVQ   0(R11), F7
+	VFMLA   V4.D2, V7.D2, V0.D2
+	FMOVQ   16(R11), F7
+	VFMLA   V4.D2, V7.D2, V1.D2
+	VFMLA   V5.D2, V7.D2, V0.D2
+	FMOVQ   32(R11), F7
+	VFMLA   V4.D2, V7.D2, V2.D2
+	VFMLA   V5.D2, V7.D2, V1.D2
+	VFMLA   V6.D2, V7.D2, V0.D2
+	FMOVQ   48(R11), F7
+	VFMLA   V4.D2, V7.D2, V3.D2
+	VFMLA   V5.D2, V7.D2, V2.D2
+	VFMLA   V6.D2, V7.D2, V1.D2
+	FMOVQ   64(R11), F4
+	VFMLA   V5.D2, V4.D2, V3.D2
+	VFMLA   V6.D2, V4.D2, V2.D2
+	FMOVQ   80(R11), F4
+	VFMLA   V6.D2, V4.D2, V3.D2
+	B       join20
+
+skip21:
+	CMP     $3, R12
+	BLT     skip23
+	VLD1R   (R8), [V4.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V5.D2]
+	FMOVQ   0(R11), F6
+	VFMLA   V4.D2, V6.D2, V0.D2
+	FMOVQ   16(R11), F6
+	VFMLA   V4.D2, V6.D2, V1.D2
+	VFMLA   V5.D2, V6.D2, V0.D2
+	FMOVQ   32(R11), F6
+	VFMLA   V4.D2, V6.D2, V2.D2
+	VFMLA   V5.D2, V6.D2, V1.D2
+	FMOVQ   48(R11), F6
+	VFMLA   V4.D2, V6.D2, V3.D2
+	VFMLA   V5.D2, V6.D2, V2.D2
+	FMOVQ   64(R11), F4
+	VFMLA   V5.D2, V4.D2, V3.D2
+	B       join22
+
+skip23:
 	VLD1R   (R8), [V4.D2]
 	FMOVQ   0(R11), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
@@ -1031,8 +2222,63 @@ loop11:
 	VFMLA   V4.D2, V5.D2, V2.D2
 	FMOVQ   48(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
+
+join22:
+
+join20:
 	CMP     $2, R12
-	BLT     skip12
+	BLT     skip24
+	CMP     $6, R12
+	BLT     skip26
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V6.D2]
+	FMOVQ   8(R11), F7
+	VFMLA   V4.D2, V7.D2, V0.D2
+	FMOVQ   24(R11), F7
+	VFMLA   V4.D2, V7.D2, V1.D2
+	VFMLA   V5.D2, V7.D2, V0.D2
+	FMOVQ   40(R11), F7
+	VFMLA   V4.D2, V7.D2, V2.D2
+	VFMLA   V5.D2, V7.D2, V1.D2
+	VFMLA   V6.D2, V7.D2, V0.D2
+	FMOVQ   56(R11), F7
+	VFMLA   V4.D2, V7.D2, V3.D2
+	VFMLA   V5.D2, V7.D2, V2.D2
+	VFMLA   V6.D2, V7.D2, V1.D2
+	FMOVQ   72(R11), F4
+	VFMLA   V5.D2, V4.D2, V3.D2
+	VFMLA   V6.D2, V4.D2, V2.D2
+	FMOVQ   88(R11), F4
+	VFMLA   V6.D2, V4.D2, V3.D2
+	B       join25
+
+skip26:
+	CMP     $4, R12
+	BLT     skip28
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V5.D2]
+	FMOVQ   8(R11), F6
+	VFMLA   V4.D2, V6.D2, V0.D2
+	FMOVQ   24(R11), F6
+	VFMLA   V4.D2, V6.D2, V1.D2
+	VFMLA   V5.D2, V6.D2, V0.D2
+	FMOVQ   40(R11), F6
+	VFMLA   V4.D2, V6.D2, V2.D2
+	VFMLA   V5.D2, V6.D2, V1.D2
+	FMOVQ   56(R11), F6
+	VFMLA   V4.D2, V6.D2, V3.D2
+	VFMLA   V5.D2, V6.D2, V2.D2
+	FMOVQ   72(R11), F4
+	VFMLA   V5.D2, V4.D2, V3.D2
+	B       join27
+
+skip28:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.D2]
 	FMOVQ   8(R11), F5
@@ -1044,17 +2290,21 @@ loop11:
 	FMOVQ   56(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
 
-skip12:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $2, R12
+join27:
+
+join25:
+
+skip24:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop11
+	BGE     loop19
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop10
+	BGE     loop18
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	FMOVQ   F2, 32(R4)
@@ -1064,13 +2314,13 @@ skip12:
 	ADD     $64, R6
 	SUB     $8, R7
 	CMP     $8, R7
-	BGE     loop9
+	BGE     loop17
 
-skip8:
+skip16:
 	CMP     $4, R7
-	BLT     skip13
+	BLT     skip29
 
-loop14:
+loop30:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -1078,19 +2328,95 @@ loop14:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop15:
+loop31:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop16:
+loop32:
+	CMP     $5, R12
+	BLT     skip34
+	VLD1R   (R8), [V2.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V4.D2]
+	FMOVQ   0(R11), F5
+	VFMLA   V2.D2, V5.D2, V0.D2
+	FMOVQ   16(R11), F5
+	VFMLA   V2.D2, V5.D2, V1.D2
+	VFMLA   V3.D2, V5.D2, V0.D2
+	FMOVQ   32(R11), F2
+	VFMLA   V3.D2, V2.D2, V1.D2
+	VFMLA   V4.D2, V2.D2, V0.D2
+	FMOVQ   48(R11), F2
+	VFMLA   V4.D2, V2.D2, V1.D2
+	B       join33
+
+skip34:
+	CMP     $3, R12
+	BLT     skip36
+	VLD1R   (R8), [V2.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   0(R11), F4
+	VFMLA   V2.D2, V4.D2, V0.D2
+	FMOVQ   16(R11), F4
+	VFMLA   V2.D2, V4.D2, V1.D2
+	VFMLA   V3.D2, V4.D2, V0.D2
+	FMOVQ   32(R11), F2
+	VFMLA   V3.D2, V2.D2, V1.D2
+	B       join35
+
+skip36:
 	VLD1R   (R8), [V2.D2]
 	FMOVQ   0(R11), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
 	FMOVQ   16(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
+
+join35:
+
+join33:
 	CMP     $2, R12
-	BLT     skip17
+	BLT     skip37
+	CMP     $6, R12
+	BLT     skip39
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V4.D2]
+	FMOVQ   8(R11), F5
+	VFMLA   V2.D2, V5.D2, V0.D2
+	FMOVQ   24(R11), F5
+	VFMLA   V2.D2, V5.D2, V1.D2
+	VFMLA   V3.D2, V5.D2, V0.D2
+	FMOVQ   40(R11), F2
+	VFMLA   V3.D2, V2.D2, V1.D2
+	VFMLA   V4.D2, V2.D2, V0.D2
+	FMOVQ   56(R11), F2
+	VFMLA   V4.D2, V2.D2, V1.D2
+	B       join38
+
+skip39:
+	CMP     $4, R12
+	BLT     skip41
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   8(R11), F4
+	VFMLA   V2.D2, V4.D2, V0.D2
+	FMOVQ   24(R11), F4
+	VFMLA   V2.D2, V4.D2, V1.D2
+	VFMLA   V3.D2, V4.D2, V0.D2
+	FMOVQ   40(R11), F2
+	VFMLA   V3.D2, V2.D2, V1.D2
+	B       join40
+
+skip41:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.D2]
 	FMOVQ   8(R11), F3
@@ -1098,17 +2424,21 @@ loop16:
 	FMOVQ   24(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
 
-skip17:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $2, R12
+join40:
+
+join38:
+
+skip37:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop16
+	BGE     loop32
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop15
+	BGE     loop31
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
@@ -1116,90 +2446,222 @@ skip17:
 	ADD     $32, R6
 	SUB     $4, R7
 	CMP     $4, R7
-	BGE     loop14
+	BGE     loop30
 
-skip13:
+skip29:
 	CMP     $2, R7
-	BLT     skip18
+	BLT     skip42
 
-loop19:
+loop43:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop20:
+loop44:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop21:
+loop45:
+	CMP     $5, R12
+	BLT     skip47
+	VLD1R   (R8), [V1.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $32, R8, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   0(R11), F4
+	VFMLA   V1.D2, V4.D2, V0.D2
+	FMOVQ   16(R11), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	FMOVQ   32(R11), F1
+	VFMLA   V3.D2, V1.D2, V0.D2
+	B       join46
+
+skip47:
+	CMP     $3, R12
+	BLT     skip49
+	VLD1R   (R8), [V1.D2]
+	ADD     $16, R8, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   0(R11), F3
+	VFMLA   V1.D2, V3.D2, V0.D2
+	FMOVQ   16(R11), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	B       join48
+
+skip49:
 	VLD1R   (R8), [V1.D2]
 	FMOVQ   0(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
+
+join48:
+
+join46:
 	CMP     $2, R12
-	BLT     skip22
+	BLT     skip50
+	CMP     $6, R12
+	BLT     skip52
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $40, R8, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   8(R11), F4
+	VFMLA   V1.D2, V4.D2, V0.D2
+	FMOVQ   24(R11), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	FMOVQ   40(R11), F1
+	VFMLA   V3.D2, V1.D2, V0.D2
+	B       join51
+
+skip52:
+	CMP     $4, R12
+	BLT     skip54
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $24, R8, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   8(R11), F3
+	VFMLA   V1.D2, V3.D2, V0.D2
+	FMOVQ   24(R11), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	B       join53
+
+skip54:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.D2]
 	FMOVQ   8(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-skip22:
-	ADD     $16, R11
-	ADD     $16, R8
-	SUB     $2, R12
+join53:
+
+join51:
+
+skip50:
+	ADD     $48, R11
+	ADD     $48, R8
+	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop21
+	BGE     loop45
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop20
+	BGE     loop44
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
 	ADD     $16, R6
 	SUB     $2, R7
 	CMP     $2, R7
-	BGE     loop19
+	BGE     loop43
 
-skip18:
+skip42:
 	CMP     $1, R7
-	BLT     skip23
+	BLT     skip55
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8
 	MOVD    starts_len+104(FP), R9
 
-loop24:
+loop56:
 	MOVD    0(R8), R10
 	ADD     R10<<3, R5, R10
 	MOVD    run+120(FP), R11
 
-loop25:
+loop57:
+	CMP     $5, R11
+	BLT     skip59
+	VLD1R   (R6), [V1.D2]
+	ADD     $16, R6, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $32, R6, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   0(R10), F4
+	VFMLA   V1.D2, V4.D2, V0.D2
+	FMOVQ   16(R10), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	FMOVQ   32(R10), F1
+	VFMLA   V3.D2, V1.D2, V0.D2
+	B       join58
+
+skip59:
+	CMP     $3, R11
+	BLT     skip61
+	VLD1R   (R6), [V1.D2]
+	ADD     $16, R6, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   0(R10), F3
+	VFMLA   V1.D2, V3.D2, V0.D2
+	FMOVQ   16(R10), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	B       join60
+
+skip61:
 	VLD1R   (R6), [V1.D2]
 	FMOVQ   0(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
+
+join60:
+
+join58:
 	CMP     $2, R11
-	BLT     skip26
+	BLT     skip62
+	CMP     $6, R11
+	BLT     skip64
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $24, R6, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $40, R6, R16
+	VLD1R   (R16), [V3.D2]
+	FMOVQ   8(R10), F4
+	VFMLA   V1.D2, V4.D2, V0.D2
+	FMOVQ   24(R10), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	FMOVQ   40(R10), F1
+	VFMLA   V3.D2, V1.D2, V0.D2
+	B       join63
+
+skip64:
+	CMP     $4, R11
+	BLT     skip66
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $24, R6, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   8(R10), F3
+	VFMLA   V1.D2, V3.D2, V0.D2
+	FMOVQ   24(R10), F1
+	VFMLA   V2.D2, V1.D2, V0.D2
+	B       join65
+
+skip66:
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
 	FMOVQ   8(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-skip26:
-	ADD     $16, R10
-	ADD     $16, R6
-	SUB     $2, R11
+join65:
+
+join63:
+
+skip62:
+	ADD     $48, R10
+	ADD     $48, R6
+	SUB     $6, R11
 	CMP     $1, R11
-	BGE     loop25
+	BGE     loop57
 	ADD     R11<<3, R6, R6
 	ADD     $8, R8
 	SUB     $1, R9
 	CMP     $1, R9
-	BGE     loop24
+	BGE     loop56
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -1210,7 +2672,7 @@ skip26:
 
 tail1:
 
-skip23:
+skip55:
 	MOVD    dstStride+144(FP), R4
 	ADD     R4<<3, R2, R2
 	MOVD    dstStride+144(FP), R4

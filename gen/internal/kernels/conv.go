@@ -110,9 +110,9 @@ dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.`,
 
 var filterRow = vec.Kernel{
 	Name: "FilterRow",
-	Doc: `is Filter, to the bit, for taps that come in runs over neighbouring values:
-run j has the offsets from starts[j] up to starts[j] + run. It reads up to two
-vectors more from each row. It prefetches ahead as if it were laid out like dst.`,
+	Doc: `is Filter, in another order, for taps that come in runs over neighbouring
+values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
+two vectors more from each row. It prefetches ahead as if laid out like dst.`,
 	Params: "dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int",
 	Requires: []string{
 		"run > 0 && len(taps) > 0 && len(taps) == run*len(starts)",
@@ -136,13 +136,17 @@ vectors more from each row. It prefetches ahead as if it were laid out like dst.
 
 func sumRuns(b *vec.Builder, src vec.Ptr, vectors int) []vec.Vec {
 	sums, tap, start, runs := b.Zeros(vectors), b.Slice("taps"), b.Slice("starts"), b.Len("starts")
+	add, step := addSharing, sharedTaps*b.Lanes
+	if b.Lanes*b.LaneSize == 64 {
+		add, step = addSliding, b.Lanes
+	}
 	b.DoWhile(vec.Positive(runs), func() {
 		from, left := b.CopyPtr(src.Index(b.LoadInt(start))), b.Int("run")
 		b.DoWhile(vec.Positive(left), func() {
-			addShifts(b, sums, from, tap, left)
-			b.Advance(from, vec.N(b.Lanes))
-			b.Advance(tap, vec.N(b.Lanes))
-			b.Increase(left, vec.N(-b.Lanes))
+			eachShift(b, left, 0, add(b, sums, from, tap, left))
+			b.Advance(from, vec.N(step))
+			b.Advance(tap, vec.N(step))
+			b.Increase(left, vec.N(-step))
 		})
 		b.Advance(tap, left) // back to the end of the run
 		b.Advance(start, vec.N(1))
@@ -151,29 +155,57 @@ func sumRuns(b *vec.Builder, src vec.Ptr, vectors int) []vec.Vec {
 	return sums
 }
 
-// addShifts adds the next taps, up to a vector's length of them. Where a vector
-// is a whole cache line, a shifted load straddles two and costs as much as three
-// products, so every other one is slid out of registers instead.
-func addShifts(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) {
-	var strip []vec.Vec
-	if b.Lanes*b.LaneSize == 64 {
-		strip = loadStrip(b, src, len(sums)+1, vec.Tail{})
+// eachShift calls add for the shifts within a vector, from k on, that have a tap left.
+func eachShift(b *vec.Builder, left vec.Int, k int, add func(k int)) {
+	if add(k); k+1 < b.Lanes {
+		b.If(vec.AtLeast(left, vec.N(k+2)), func() { eachShift(b, left, k+1, add) })
 	}
-	var add func(k int)
-	add = func(k int) {
+}
+
+// sharedTaps is the most taps that one load serves.
+const sharedTaps = 3
+
+// addSharing adds the taps k, k + lanes, and so on. They read the same vectors,
+// which matters since a shifted load may cost as much as two products.
+func addSharing(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) func(k int) {
+	add := func(k, count int) {
+		weights := make([]vec.Vec, count)
+		for q := range weights {
+			weights[q] = b.Broadcast(taps.At(k + q*b.Lanes))
+		}
+		for v := range len(sums) + count - 1 {
+			x := b.Load(src.At(v*b.Lanes + k))
+			for q := max(v-len(sums)+1, 0); q <= min(v, count-1); q++ {
+				b.Accumulate(sums[v-q], weights[q], x)
+			}
+		}
+	}
+	var addUpTo func(k, most int)
+	addUpTo = func(k, most int) {
+		if most == 1 {
+			add(k, 1)
+			return
+		}
+		b.IfElse(vec.AtLeast(left, vec.N(k+(most-1)*b.Lanes+1)), func() { add(k, most) }, func() { addUpTo(k, most-1) })
+	}
+	return func(k int) { addUpTo(k, sharedTaps) }
+}
+
+// addSliding adds tap k. Where a vector is a whole cache line, a shifted load
+// straddles two and costs as much as three products, so every other one is slid
+// out of registers instead.
+func addSliding(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, _ vec.Int) func(k int) {
+	strip := loadStrip(b, src, len(sums)+1, vec.Tail{})
+	return func(k int) {
 		tap := b.Broadcast(taps.At(k))
 		for v, sum := range sums {
-			if strip != nil && (k == 0 || (k+v)%2 != 0) {
+			if k == 0 || (k+v)%2 != 0 {
 				b.Accumulate(sum, tap, b.Slide(strip[v], strip[v+1], k))
 			} else {
 				b.Accumulate(sum, tap, b.Load(src.At(v*b.Lanes+k)))
 			}
 		}
-		if k+1 < b.Lanes {
-			b.If(vec.AtLeast(left, vec.N(k+2)), func() { add(k + 1) })
-		}
 	}
-	add(0)
 }
 
 var filterColumns = vec.Kernel{
