@@ -108,9 +108,3 @@ func flushedDistanceScalar[T float](x, y []T, floor T) (sum T) {
 	}
 	return sum
 }
-
-func multiplyComplexScalar[T float](x, y []T) {
-	for i := 1; i < len(x); i += 2 {
-		x[i-1], x[i] = x[i-1]*y[i-1]-x[i]*y[i], x[i]*y[i-1]+x[i-1]*y[i]
-	}
-}

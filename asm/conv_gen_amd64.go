@@ -204,40 +204,6 @@ func flipAVX512F32(dst []float32, src []float32, rows int, width int, dstStride 
 //go:noescape
 func flipAVX512F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
 
-// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
-func MultiplyComplex[T float](set isa.Set, x, y []T) {
-	if !(len(x)%2 == 0) {
-		panic("asm.MultiplyComplex requires len(x)%2 == 0")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.MultiplyComplex requires len(y) >= len(x)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		multiplyComplexAVX512F32(cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.AVX512:
-		multiplyComplexAVX512F64(cast[[]float64](x), cast[[]float64](y))
-	case kind == isa.AVX2 && single[T]():
-		multiplyComplexAVX2F32(cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.AVX2:
-		multiplyComplexAVX2F64(cast[[]float64](x), cast[[]float64](y))
-	default:
-		multiplyComplexScalar(x, y)
-	}
-}
-
-//go:noescape
-func multiplyComplexAVX2F32(x []float32, y []float32)
-
-//go:noescape
-func multiplyComplexAVX2F64(x []float64, y []float64)
-
-//go:noescape
-func multiplyComplexAVX512F32(x []float32, y []float32)
-
-//go:noescape
-func multiplyComplexAVX512F64(x []float64, y []float64)
-
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state
 // below floor in magnitude becomes 0.

@@ -154,30 +154,6 @@ func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride in
 //go:noescape
 func flipNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
 
-// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
-func MultiplyComplex[T float](set isa.Set, x, y []T) {
-	if !(len(x)%2 == 0) {
-		panic("asm.MultiplyComplex requires len(x)%2 == 0")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.MultiplyComplex requires len(y) >= len(x)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.NEON && single[T]():
-		multiplyComplexNEONF32(cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.NEON:
-		multiplyComplexNEONF64(cast[[]float64](x), cast[[]float64](y))
-	default:
-		multiplyComplexScalar(x, y)
-	}
-}
-
-//go:noescape
-func multiplyComplexNEONF32(x []float32, y []float32)
-
-//go:noescape
-func multiplyComplexNEONF64(x []float64, y []float64)
-
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state
 // below floor in magnitude becomes 0.

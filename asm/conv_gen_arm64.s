@@ -483,8 +483,10 @@ loop5:
 	MOVD    run+120(FP), R12
 
 loop6:
-	CMP     $9, R12
+	CMP     $5, R12
 	BLT     skip8
+	CMP     $9, R12
+	BLT     skip10
 	VLD1R   (R8), [V8.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V9.S4]
@@ -524,11 +526,11 @@ loop6:
 	VFMLA   V10.S4, V8.S4, V6.S4
 	FMOVQ   144(R11), F8
 	VFMLA   V10.S4, V8.S4, V7.S4
-	B       join7
+	B       join9
 
-skip8:
+skip10:
 	CMP     $5, R12
-	BLT     skip10
+	BLT     skip12
 	VLD1R   (R8), [V8.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V9.S4]
@@ -557,9 +559,9 @@ skip8:
 	VFMLA   V9.S4, V10.S4, V6.S4
 	FMOVQ   128(R11), F8
 	VFMLA   V9.S4, V8.S4, V7.S4
-	B       join9
+	B       join11
 
-skip10:
+skip12:
 	VLD1R   (R8), [V8.S4]
 	FMOVQ   0(R11), F9
 	VFMLA   V8.S4, V9.S4, V0.S4
@@ -578,13 +580,11 @@ skip10:
 	FMOVQ   112(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
 
-join9:
+join11:
 
-join7:
-	CMP     $2, R12
-	BLT     skip11
+join9:
 	CMP     $10, R12
-	BLT     skip13
+	BLT     skip14
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V8.S4]
 	ADD     $20, R8, R16
@@ -625,11 +625,11 @@ join7:
 	VFMLA   V10.S4, V8.S4, V6.S4
 	FMOVQ   148(R11), F8
 	VFMLA   V10.S4, V8.S4, V7.S4
-	B       join12
+	B       join13
 
-skip13:
+skip14:
 	CMP     $6, R12
-	BLT     skip15
+	BLT     skip16
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V8.S4]
 	ADD     $20, R8, R16
@@ -659,9 +659,9 @@ skip13:
 	VFMLA   V9.S4, V10.S4, V6.S4
 	FMOVQ   132(R11), F8
 	VFMLA   V9.S4, V8.S4, V7.S4
-	B       join14
+	B       join15
 
-skip15:
+skip16:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V8.S4]
 	FMOVQ   4(R11), F9
@@ -681,11 +681,9 @@ skip15:
 	FMOVQ   116(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
 
-join14:
+join15:
 
-join12:
-	CMP     $3, R12
-	BLT     skip16
+join13:
 	CMP     $11, R12
 	BLT     skip18
 	ADD     $8, R8, R16
@@ -787,10 +785,8 @@ skip20:
 join19:
 
 join17:
-	CMP     $4, R12
-	BLT     skip21
 	CMP     $12, R12
-	BLT     skip23
+	BLT     skip22
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V8.S4]
 	ADD     $28, R8, R16
@@ -831,11 +827,11 @@ join17:
 	VFMLA   V10.S4, V8.S4, V6.S4
 	FMOVQ   156(R11), F8
 	VFMLA   V10.S4, V8.S4, V7.S4
-	B       join22
+	B       join21
 
-skip23:
+skip22:
 	CMP     $8, R12
-	BLT     skip25
+	BLT     skip24
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V8.S4]
 	ADD     $28, R8, R16
@@ -865,9 +861,9 @@ skip23:
 	VFMLA   V9.S4, V10.S4, V6.S4
 	FMOVQ   140(R11), F8
 	VFMLA   V9.S4, V8.S4, V7.S4
-	B       join24
+	B       join23
 
-skip25:
+skip24:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V8.S4]
 	FMOVQ   12(R11), F9
@@ -887,15 +883,97 @@ skip25:
 	FMOVQ   124(R11), F9
 	VFMLA   V8.S4, V9.S4, V7.S4
 
-join24:
+join23:
 
-join22:
+join21:
+	B       join7
 
-skip21:
+skip8:
+	VLD1R   (R8), [V8.S4]
+	FMOVQ   0(R11), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   16(R11), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   32(R11), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   48(R11), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   64(R11), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   80(R11), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   96(R11), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   112(R11), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $2, R12
+	BLT     skip25
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   4(R11), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   20(R11), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   36(R11), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   52(R11), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   68(R11), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   84(R11), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   100(R11), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   116(R11), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $3, R12
+	BLT     skip26
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   8(R11), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   24(R11), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   40(R11), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   56(R11), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   72(R11), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   88(R11), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   104(R11), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   120(R11), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
+	CMP     $4, R12
+	BLT     skip27
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V8.S4]
+	FMOVQ   12(R11), F9
+	VFMLA   V8.S4, V9.S4, V0.S4
+	FMOVQ   28(R11), F9
+	VFMLA   V8.S4, V9.S4, V1.S4
+	FMOVQ   44(R11), F9
+	VFMLA   V8.S4, V9.S4, V2.S4
+	FMOVQ   60(R11), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	FMOVQ   76(R11), F9
+	VFMLA   V8.S4, V9.S4, V4.S4
+	FMOVQ   92(R11), F9
+	VFMLA   V8.S4, V9.S4, V5.S4
+	FMOVQ   108(R11), F9
+	VFMLA   V8.S4, V9.S4, V6.S4
+	FMOVQ   124(R11), F9
+	VFMLA   V8.S4, V9.S4, V7.S4
 
-skip16:
+skip27:
 
-skip11:
+skip26:
+
+skip25:
+
+join7:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $12, R12
@@ -923,9 +1001,9 @@ skip11:
 
 skip3:
 	CMP     $16, R7
-	BLT     skip26
+	BLT     skip28
 
-loop27:
+loop29:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -935,14 +1013,16 @@ loop27:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop28:
+loop30:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop29:
+loop31:
+	CMP     $5, R12
+	BLT     skip33
 	CMP     $9, R12
-	BLT     skip31
+	BLT     skip35
 	VLD1R   (R8), [V4.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V5.S4]
@@ -966,11 +1046,11 @@ loop29:
 	VFMLA   V6.S4, V4.S4, V2.S4
 	FMOVQ   80(R11), F4
 	VFMLA   V6.S4, V4.S4, V3.S4
-	B       join30
+	B       join34
 
-skip31:
+skip35:
 	CMP     $5, R12
-	BLT     skip33
+	BLT     skip37
 	VLD1R   (R8), [V4.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V5.S4]
@@ -987,9 +1067,9 @@ skip31:
 	VFMLA   V5.S4, V6.S4, V2.S4
 	FMOVQ   64(R11), F4
 	VFMLA   V5.S4, V4.S4, V3.S4
-	B       join32
+	B       join36
 
-skip33:
+skip37:
 	VLD1R   (R8), [V4.S4]
 	FMOVQ   0(R11), F5
 	VFMLA   V4.S4, V5.S4, V0.S4
@@ -1000,13 +1080,11 @@ skip33:
 	FMOVQ   48(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
-join32:
+join36:
 
-join30:
-	CMP     $2, R12
-	BLT     skip34
+join34:
 	CMP     $10, R12
-	BLT     skip36
+	BLT     skip39
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $20, R8, R16
@@ -1031,11 +1109,11 @@ join30:
 	VFMLA   V6.S4, V4.S4, V2.S4
 	FMOVQ   84(R11), F4
 	VFMLA   V6.S4, V4.S4, V3.S4
-	B       join35
+	B       join38
 
-skip36:
+skip39:
 	CMP     $6, R12
-	BLT     skip38
+	BLT     skip41
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $20, R8, R16
@@ -1053,9 +1131,9 @@ skip36:
 	VFMLA   V5.S4, V6.S4, V2.S4
 	FMOVQ   68(R11), F4
 	VFMLA   V5.S4, V4.S4, V3.S4
-	B       join37
+	B       join40
 
-skip38:
+skip41:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   4(R11), F5
@@ -1067,13 +1145,11 @@ skip38:
 	FMOVQ   52(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
-join37:
+join40:
 
-join35:
-	CMP     $3, R12
-	BLT     skip39
+join38:
 	CMP     $11, R12
-	BLT     skip41
+	BLT     skip43
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $24, R8, R16
@@ -1098,11 +1174,11 @@ join35:
 	VFMLA   V6.S4, V4.S4, V2.S4
 	FMOVQ   88(R11), F4
 	VFMLA   V6.S4, V4.S4, V3.S4
-	B       join40
+	B       join42
 
-skip41:
+skip43:
 	CMP     $7, R12
-	BLT     skip43
+	BLT     skip45
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $24, R8, R16
@@ -1120,9 +1196,9 @@ skip41:
 	VFMLA   V5.S4, V6.S4, V2.S4
 	FMOVQ   72(R11), F4
 	VFMLA   V5.S4, V4.S4, V3.S4
-	B       join42
+	B       join44
 
-skip43:
+skip45:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   8(R11), F5
@@ -1134,13 +1210,11 @@ skip43:
 	FMOVQ   56(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
-join42:
+join44:
 
-join40:
-	CMP     $4, R12
-	BLT     skip44
+join42:
 	CMP     $12, R12
-	BLT     skip46
+	BLT     skip47
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $28, R8, R16
@@ -1165,11 +1239,11 @@ join40:
 	VFMLA   V6.S4, V4.S4, V2.S4
 	FMOVQ   92(R11), F4
 	VFMLA   V6.S4, V4.S4, V3.S4
-	B       join45
+	B       join46
 
-skip46:
+skip47:
 	CMP     $8, R12
-	BLT     skip48
+	BLT     skip49
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V4.S4]
 	ADD     $28, R8, R16
@@ -1187,9 +1261,9 @@ skip46:
 	VFMLA   V5.S4, V6.S4, V2.S4
 	FMOVQ   76(R11), F4
 	VFMLA   V5.S4, V4.S4, V3.S4
-	B       join47
+	B       join48
 
-skip48:
+skip49:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V4.S4]
 	FMOVQ   12(R11), F5
@@ -1201,25 +1275,75 @@ skip48:
 	FMOVQ   60(R11), F5
 	VFMLA   V4.S4, V5.S4, V3.S4
 
-join47:
+join48:
 
-join45:
+join46:
+	B       join32
 
-skip44:
+skip33:
+	VLD1R   (R8), [V4.S4]
+	FMOVQ   0(R11), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   16(R11), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   32(R11), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   48(R11), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $2, R12
+	BLT     skip50
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   4(R11), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   20(R11), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   36(R11), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   52(R11), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $3, R12
+	BLT     skip51
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   8(R11), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   24(R11), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   40(R11), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   56(R11), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
+	CMP     $4, R12
+	BLT     skip52
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V4.S4]
+	FMOVQ   12(R11), F5
+	VFMLA   V4.S4, V5.S4, V0.S4
+	FMOVQ   28(R11), F5
+	VFMLA   V4.S4, V5.S4, V1.S4
+	FMOVQ   44(R11), F5
+	VFMLA   V4.S4, V5.S4, V2.S4
+	FMOVQ   60(R11), F5
+	VFMLA   V4.S4, V5.S4, V3.S4
 
-skip39:
+skip52:
 
-skip34:
+skip51:
+
+skip50:
+
+join32:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop29
+	BGE     loop31
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop28
+	BGE     loop30
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	FMOVQ   F2, 32(R4)
@@ -1229,13 +1353,13 @@ skip34:
 	ADD     $64, R6
 	SUB     $16, R7
 	CMP     $16, R7
-	BGE     loop27
+	BGE     loop29
 
-skip26:
+skip28:
 	CMP     $8, R7
-	BLT     skip49
+	BLT     skip53
 
-loop50:
+loop54:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -1243,14 +1367,16 @@ loop50:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop51:
+loop55:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop52:
+loop56:
+	CMP     $5, R12
+	BLT     skip58
 	CMP     $9, R12
-	BLT     skip54
+	BLT     skip60
 	VLD1R   (R8), [V2.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V3.S4]
@@ -1266,11 +1392,11 @@ loop52:
 	VFMLA   V4.S4, V2.S4, V0.S4
 	FMOVQ   48(R11), F2
 	VFMLA   V4.S4, V2.S4, V1.S4
-	B       join53
+	B       join59
 
-skip54:
+skip60:
 	CMP     $5, R12
-	BLT     skip56
+	BLT     skip62
 	VLD1R   (R8), [V2.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V3.S4]
@@ -1281,22 +1407,20 @@ skip54:
 	VFMLA   V3.S4, V4.S4, V0.S4
 	FMOVQ   32(R11), F2
 	VFMLA   V3.S4, V2.S4, V1.S4
-	B       join55
+	B       join61
 
-skip56:
+skip62:
 	VLD1R   (R8), [V2.S4]
 	FMOVQ   0(R11), F3
 	VFMLA   V2.S4, V3.S4, V0.S4
 	FMOVQ   16(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-join55:
+join61:
 
-join53:
-	CMP     $2, R12
-	BLT     skip57
+join59:
 	CMP     $10, R12
-	BLT     skip59
+	BLT     skip64
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $20, R8, R16
@@ -1313,11 +1437,11 @@ join53:
 	VFMLA   V4.S4, V2.S4, V0.S4
 	FMOVQ   52(R11), F2
 	VFMLA   V4.S4, V2.S4, V1.S4
-	B       join58
+	B       join63
 
-skip59:
+skip64:
 	CMP     $6, R12
-	BLT     skip61
+	BLT     skip66
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $20, R8, R16
@@ -1329,9 +1453,9 @@ skip59:
 	VFMLA   V3.S4, V4.S4, V0.S4
 	FMOVQ   36(R11), F2
 	VFMLA   V3.S4, V2.S4, V1.S4
-	B       join60
+	B       join65
 
-skip61:
+skip66:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   4(R11), F3
@@ -1339,13 +1463,11 @@ skip61:
 	FMOVQ   20(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-join60:
+join65:
 
-join58:
-	CMP     $3, R12
-	BLT     skip62
+join63:
 	CMP     $11, R12
-	BLT     skip64
+	BLT     skip68
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $24, R8, R16
@@ -1362,11 +1484,11 @@ join58:
 	VFMLA   V4.S4, V2.S4, V0.S4
 	FMOVQ   56(R11), F2
 	VFMLA   V4.S4, V2.S4, V1.S4
-	B       join63
+	B       join67
 
-skip64:
+skip68:
 	CMP     $7, R12
-	BLT     skip66
+	BLT     skip70
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $24, R8, R16
@@ -1378,9 +1500,9 @@ skip64:
 	VFMLA   V3.S4, V4.S4, V0.S4
 	FMOVQ   40(R11), F2
 	VFMLA   V3.S4, V2.S4, V1.S4
-	B       join65
+	B       join69
 
-skip66:
+skip70:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   8(R11), F3
@@ -1388,13 +1510,11 @@ skip66:
 	FMOVQ   24(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-join65:
+join69:
 
-join63:
-	CMP     $4, R12
-	BLT     skip67
+join67:
 	CMP     $12, R12
-	BLT     skip69
+	BLT     skip72
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $28, R8, R16
@@ -1411,11 +1531,11 @@ join63:
 	VFMLA   V4.S4, V2.S4, V0.S4
 	FMOVQ   60(R11), F2
 	VFMLA   V4.S4, V2.S4, V1.S4
-	B       join68
+	B       join71
 
-skip69:
+skip72:
 	CMP     $8, R12
-	BLT     skip71
+	BLT     skip74
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V2.S4]
 	ADD     $28, R8, R16
@@ -1427,9 +1547,9 @@ skip69:
 	VFMLA   V3.S4, V4.S4, V0.S4
 	FMOVQ   44(R11), F2
 	VFMLA   V3.S4, V2.S4, V1.S4
-	B       join70
+	B       join73
 
-skip71:
+skip74:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V2.S4]
 	FMOVQ   12(R11), F3
@@ -1437,25 +1557,59 @@ skip71:
 	FMOVQ   28(R11), F3
 	VFMLA   V2.S4, V3.S4, V1.S4
 
-join70:
+join73:
 
-join68:
+join71:
+	B       join57
 
-skip67:
+skip58:
+	VLD1R   (R8), [V2.S4]
+	FMOVQ   0(R11), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   16(R11), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $2, R12
+	BLT     skip75
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   4(R11), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   20(R11), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $3, R12
+	BLT     skip76
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   8(R11), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   24(R11), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
+	CMP     $4, R12
+	BLT     skip77
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V2.S4]
+	FMOVQ   12(R11), F3
+	VFMLA   V2.S4, V3.S4, V0.S4
+	FMOVQ   28(R11), F3
+	VFMLA   V2.S4, V3.S4, V1.S4
 
-skip62:
+skip77:
 
-skip57:
+skip76:
+
+skip75:
+
+join57:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop52
+	BGE     loop56
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop51
+	BGE     loop55
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
@@ -1463,27 +1617,29 @@ skip57:
 	ADD     $32, R6
 	SUB     $8, R7
 	CMP     $8, R7
-	BGE     loop50
+	BGE     loop54
 
-skip49:
+skip53:
 	CMP     $4, R7
-	BLT     skip72
+	BLT     skip78
 
-loop73:
+loop79:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop74:
+loop80:
 	MOVD    0(R9), R11
 	ADD     R11<<2, R5, R11
 	MOVD    run+120(FP), R12
 
-loop75:
+loop81:
+	CMP     $5, R12
+	BLT     skip83
 	CMP     $9, R12
-	BLT     skip77
+	BLT     skip85
 	VLD1R   (R8), [V1.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V2.S4]
@@ -1495,11 +1651,11 @@ loop75:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   32(R11), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join76
+	B       join84
 
-skip77:
+skip85:
 	CMP     $5, R12
-	BLT     skip79
+	BLT     skip87
 	VLD1R   (R8), [V1.S4]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V2.S4]
@@ -1507,20 +1663,18 @@ skip77:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   16(R11), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join78
+	B       join86
 
-skip79:
+skip87:
 	VLD1R   (R8), [V1.S4]
 	FMOVQ   0(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join78:
+join86:
 
-join76:
-	CMP     $2, R12
-	BLT     skip80
+join84:
 	CMP     $10, R12
-	BLT     skip82
+	BLT     skip89
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $20, R8, R16
@@ -1533,11 +1687,11 @@ join76:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   36(R11), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join81
+	B       join88
 
-skip82:
+skip89:
 	CMP     $6, R12
-	BLT     skip84
+	BLT     skip91
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $20, R8, R16
@@ -1546,21 +1700,19 @@ skip82:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   20(R11), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join83
+	B       join90
 
-skip84:
+skip91:
 	ADD     $4, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   4(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join83:
+join90:
 
-join81:
-	CMP     $3, R12
-	BLT     skip85
+join88:
 	CMP     $11, R12
-	BLT     skip87
+	BLT     skip93
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $24, R8, R16
@@ -1573,11 +1725,11 @@ join81:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   40(R11), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join86
+	B       join92
 
-skip87:
+skip93:
 	CMP     $7, R12
-	BLT     skip89
+	BLT     skip95
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $24, R8, R16
@@ -1586,21 +1738,19 @@ skip87:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   24(R11), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join88
+	B       join94
 
-skip89:
+skip95:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   8(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join88:
+join94:
 
-join86:
-	CMP     $4, R12
-	BLT     skip90
+join92:
 	CMP     $12, R12
-	BLT     skip92
+	BLT     skip97
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $28, R8, R16
@@ -1613,11 +1763,11 @@ join86:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   44(R11), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join91
+	B       join96
 
-skip92:
+skip97:
 	CMP     $8, R12
-	BLT     skip94
+	BLT     skip99
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $28, R8, R16
@@ -1626,58 +1776,86 @@ skip92:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   28(R11), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join93
+	B       join98
 
-skip94:
+skip99:
 	ADD     $12, R8, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   12(R11), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join93:
+join98:
 
-join91:
+join96:
+	B       join82
 
-skip90:
+skip83:
+	VLD1R   (R8), [V1.S4]
+	FMOVQ   0(R11), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $2, R12
+	BLT     skip100
+	ADD     $4, R8, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   4(R11), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $3, R12
+	BLT     skip101
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   8(R11), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $4, R12
+	BLT     skip102
+	ADD     $12, R8, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   12(R11), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip85:
+skip102:
 
-skip80:
+skip101:
+
+skip100:
+
+join82:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $12, R12
 	CMP     $1, R12
-	BGE     loop75
+	BGE     loop81
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop74
+	BGE     loop80
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
 	ADD     $16, R6
 	SUB     $4, R7
 	CMP     $4, R7
-	BGE     loop73
+	BGE     loop79
 
-skip72:
+skip78:
 	CMP     $1, R7
-	BLT     skip95
+	BLT     skip103
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8
 	MOVD    starts_len+104(FP), R9
 
-loop96:
+loop104:
 	MOVD    0(R8), R10
 	ADD     R10<<2, R5, R10
 	MOVD    run+120(FP), R11
 
-loop97:
+loop105:
+	CMP     $5, R11
+	BLT     skip107
 	CMP     $9, R11
-	BLT     skip99
+	BLT     skip109
 	VLD1R   (R6), [V1.S4]
 	ADD     $16, R6, R16
 	VLD1R   (R16), [V2.S4]
@@ -1689,11 +1867,11 @@ loop97:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   32(R10), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join98
+	B       join108
 
-skip99:
+skip109:
 	CMP     $5, R11
-	BLT     skip101
+	BLT     skip111
 	VLD1R   (R6), [V1.S4]
 	ADD     $16, R6, R16
 	VLD1R   (R16), [V2.S4]
@@ -1701,20 +1879,18 @@ skip99:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   16(R10), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join100
+	B       join110
 
-skip101:
+skip111:
 	VLD1R   (R6), [V1.S4]
 	FMOVQ   0(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join100:
+join110:
 
-join98:
-	CMP     $2, R11
-	BLT     skip102
+join108:
 	CMP     $10, R11
-	BLT     skip104
+	BLT     skip113
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $20, R6, R16
@@ -1727,11 +1903,11 @@ join98:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   36(R10), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join103
+	B       join112
 
-skip104:
+skip113:
 	CMP     $6, R11
-	BLT     skip106
+	BLT     skip115
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $20, R6, R16
@@ -1740,21 +1916,19 @@ skip104:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   20(R10), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join105
+	B       join114
 
-skip106:
+skip115:
 	ADD     $4, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   4(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join105:
+join114:
 
-join103:
-	CMP     $3, R11
-	BLT     skip107
+join112:
 	CMP     $11, R11
-	BLT     skip109
+	BLT     skip117
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $24, R6, R16
@@ -1767,11 +1941,11 @@ join103:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   40(R10), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join108
+	B       join116
 
-skip109:
+skip117:
 	CMP     $7, R11
-	BLT     skip111
+	BLT     skip119
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $24, R6, R16
@@ -1780,21 +1954,19 @@ skip109:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   24(R10), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join110
+	B       join118
 
-skip111:
+skip119:
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   8(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join110:
+join118:
 
-join108:
-	CMP     $4, R11
-	BLT     skip112
+join116:
 	CMP     $12, R11
-	BLT     skip114
+	BLT     skip121
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $28, R6, R16
@@ -1807,11 +1979,11 @@ join108:
 	VFMLA   V2.S4, V1.S4, V0.S4
 	FMOVQ   44(R10), F1
 	VFMLA   V3.S4, V1.S4, V0.S4
-	B       join113
+	B       join120
 
-skip114:
+skip121:
 	CMP     $8, R11
-	BLT     skip116
+	BLT     skip123
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
 	ADD     $28, R6, R16
@@ -1820,33 +1992,59 @@ skip114:
 	VFMLA   V1.S4, V3.S4, V0.S4
 	FMOVQ   28(R10), F1
 	VFMLA   V2.S4, V1.S4, V0.S4
-	B       join115
+	B       join122
 
-skip116:
+skip123:
 	ADD     $12, R6, R16
 	VLD1R   (R16), [V1.S4]
 	FMOVQ   12(R10), F2
 	VFMLA   V1.S4, V2.S4, V0.S4
 
-join115:
+join122:
 
-join113:
-
-skip112:
+join120:
+	B       join106
 
 skip107:
+	VLD1R   (R6), [V1.S4]
+	FMOVQ   0(R10), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $2, R11
+	BLT     skip124
+	ADD     $4, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   4(R10), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $3, R11
+	BLT     skip125
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   8(R10), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
+	CMP     $4, R11
+	BLT     skip126
+	ADD     $12, R6, R16
+	VLD1R   (R16), [V1.S4]
+	FMOVQ   12(R10), F2
+	VFMLA   V1.S4, V2.S4, V0.S4
 
-skip102:
+skip126:
+
+skip125:
+
+skip124:
+
+join106:
 	ADD     $48, R10
 	ADD     $48, R6
 	SUB     $12, R11
 	CMP     $1, R11
-	BGE     loop97
+	BGE     loop105
 	ADD     R11<<2, R6, R6
 	ADD     $8, R8
 	SUB     $1, R9
 	CMP     $1, R9
-	BGE     loop96
+	BGE     loop104
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -1863,7 +2061,7 @@ skip102:
 
 tail1:
 
-skip95:
+skip103:
 	MOVD    dstStride+144(FP), R4
 	ADD     R4<<2, R2, R2
 	MOVD    dstStride+144(FP), R4
@@ -1916,8 +2114,10 @@ loop5:
 	MOVD    run+120(FP), R12
 
 loop6:
-	CMP     $5, R12
+	CMP     $3, R12
 	BLT     skip8
+	CMP     $5, R12
+	BLT     skip10
 	VLD1R   (R8), [V8.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V9.D2]
@@ -1957,11 +2157,11 @@ loop6:
 	VFMLA   V10.D2, V8.D2, V6.D2
 	FMOVQ   144(R11), F8
 	VFMLA   V10.D2, V8.D2, V7.D2
-	B       join7
+	B       join9
 
-skip8:
+skip10:
 	CMP     $3, R12
-	BLT     skip10
+	BLT     skip12
 	VLD1R   (R8), [V8.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V9.D2]
@@ -1990,9 +2190,9 @@ skip8:
 	VFMLA   V9.D2, V10.D2, V6.D2
 	FMOVQ   128(R11), F8
 	VFMLA   V9.D2, V8.D2, V7.D2
-	B       join9
+	B       join11
 
-skip10:
+skip12:
 	VLD1R   (R8), [V8.D2]
 	FMOVQ   0(R11), F9
 	VFMLA   V8.D2, V9.D2, V0.D2
@@ -2011,13 +2211,11 @@ skip10:
 	FMOVQ   112(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
 
-join9:
+join11:
 
-join7:
-	CMP     $2, R12
-	BLT     skip11
+join9:
 	CMP     $6, R12
-	BLT     skip13
+	BLT     skip14
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.D2]
 	ADD     $24, R8, R16
@@ -2058,11 +2256,11 @@ join7:
 	VFMLA   V10.D2, V8.D2, V6.D2
 	FMOVQ   152(R11), F8
 	VFMLA   V10.D2, V8.D2, V7.D2
-	B       join12
+	B       join13
 
-skip13:
+skip14:
 	CMP     $4, R12
-	BLT     skip15
+	BLT     skip16
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.D2]
 	ADD     $24, R8, R16
@@ -2092,9 +2290,9 @@ skip13:
 	VFMLA   V9.D2, V10.D2, V6.D2
 	FMOVQ   136(R11), F8
 	VFMLA   V9.D2, V8.D2, V7.D2
-	B       join14
+	B       join15
 
-skip15:
+skip16:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V8.D2]
 	FMOVQ   8(R11), F9
@@ -2114,11 +2312,53 @@ skip15:
 	FMOVQ   120(R11), F9
 	VFMLA   V8.D2, V9.D2, V7.D2
 
-join14:
+join15:
 
-join12:
+join13:
+	B       join7
 
-skip11:
+skip8:
+	VLD1R   (R8), [V8.D2]
+	FMOVQ   0(R11), F9
+	VFMLA   V8.D2, V9.D2, V0.D2
+	FMOVQ   16(R11), F9
+	VFMLA   V8.D2, V9.D2, V1.D2
+	FMOVQ   32(R11), F9
+	VFMLA   V8.D2, V9.D2, V2.D2
+	FMOVQ   48(R11), F9
+	VFMLA   V8.D2, V9.D2, V3.D2
+	FMOVQ   64(R11), F9
+	VFMLA   V8.D2, V9.D2, V4.D2
+	FMOVQ   80(R11), F9
+	VFMLA   V8.D2, V9.D2, V5.D2
+	FMOVQ   96(R11), F9
+	VFMLA   V8.D2, V9.D2, V6.D2
+	FMOVQ   112(R11), F9
+	VFMLA   V8.D2, V9.D2, V7.D2
+	CMP     $2, R12
+	BLT     skip17
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V8.D2]
+	FMOVQ   8(R11), F9
+	VFMLA   V8.D2, V9.D2, V0.D2
+	FMOVQ   24(R11), F9
+	VFMLA   V8.D2, V9.D2, V1.D2
+	FMOVQ   40(R11), F9
+	VFMLA   V8.D2, V9.D2, V2.D2
+	FMOVQ   56(R11), F9
+	VFMLA   V8.D2, V9.D2, V3.D2
+	FMOVQ   72(R11), F9
+	VFMLA   V8.D2, V9.D2, V4.D2
+	FMOVQ   88(R11), F9
+	VFMLA   V8.D2, V9.D2, V5.D2
+	FMOVQ   104(R11), F9
+	VFMLA   V8.D2, V9.D2, V6.D2
+	FMOVQ   120(R11), F9
+	VFMLA   V8.D2, V9.D2, V7.D2
+
+skip17:
+
+join7:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $6, R12
@@ -2146,9 +2386,9 @@ skip11:
 
 skip3:
 	CMP     $8, R7
-	BLT     skip16
+	BLT     skip18
 
-loop17:
+loop19:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -2158,14 +2398,16 @@ loop17:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop18:
+loop20:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop19:
+loop21:
+	CMP     $3, R12
+	BLT     skip23
 	CMP     $5, R12
-	BLT     skip21
+	BLT     skip25
 	VLD1R   (R8), [V4.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V5.D2]
@@ -2189,11 +2431,11 @@ loop19:
 	VFMLA   V6.D2, V4.D2, V2.D2
 	FMOVQ   80(R11), F4
 	VFMLA   V6.D2, V4.D2, V3.D2
-	B       join20
+	B       join24
 
-skip21:
+skip25:
 	CMP     $3, R12
-	BLT     skip23
+	BLT     skip27
 	VLD1R   (R8), [V4.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V5.D2]
@@ -2210,9 +2452,9 @@ skip21:
 	VFMLA   V5.D2, V6.D2, V2.D2
 	FMOVQ   64(R11), F4
 	VFMLA   V5.D2, V4.D2, V3.D2
-	B       join22
+	B       join26
 
-skip23:
+skip27:
 	VLD1R   (R8), [V4.D2]
 	FMOVQ   0(R11), F5
 	VFMLA   V4.D2, V5.D2, V0.D2
@@ -2223,13 +2465,11 @@ skip23:
 	FMOVQ   48(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
 
-join22:
+join26:
 
-join20:
-	CMP     $2, R12
-	BLT     skip24
+join24:
 	CMP     $6, R12
-	BLT     skip26
+	BLT     skip29
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.D2]
 	ADD     $24, R8, R16
@@ -2254,11 +2494,11 @@ join20:
 	VFMLA   V6.D2, V4.D2, V2.D2
 	FMOVQ   88(R11), F4
 	VFMLA   V6.D2, V4.D2, V3.D2
-	B       join25
+	B       join28
 
-skip26:
+skip29:
 	CMP     $4, R12
-	BLT     skip28
+	BLT     skip31
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.D2]
 	ADD     $24, R8, R16
@@ -2276,9 +2516,9 @@ skip26:
 	VFMLA   V5.D2, V6.D2, V2.D2
 	FMOVQ   72(R11), F4
 	VFMLA   V5.D2, V4.D2, V3.D2
-	B       join27
+	B       join30
 
-skip28:
+skip31:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V4.D2]
 	FMOVQ   8(R11), F5
@@ -2290,21 +2530,47 @@ skip28:
 	FMOVQ   56(R11), F5
 	VFMLA   V4.D2, V5.D2, V3.D2
 
-join27:
+join30:
 
-join25:
+join28:
+	B       join22
 
-skip24:
+skip23:
+	VLD1R   (R8), [V4.D2]
+	FMOVQ   0(R11), F5
+	VFMLA   V4.D2, V5.D2, V0.D2
+	FMOVQ   16(R11), F5
+	VFMLA   V4.D2, V5.D2, V1.D2
+	FMOVQ   32(R11), F5
+	VFMLA   V4.D2, V5.D2, V2.D2
+	FMOVQ   48(R11), F5
+	VFMLA   V4.D2, V5.D2, V3.D2
+	CMP     $2, R12
+	BLT     skip32
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V4.D2]
+	FMOVQ   8(R11), F5
+	VFMLA   V4.D2, V5.D2, V0.D2
+	FMOVQ   24(R11), F5
+	VFMLA   V4.D2, V5.D2, V1.D2
+	FMOVQ   40(R11), F5
+	VFMLA   V4.D2, V5.D2, V2.D2
+	FMOVQ   56(R11), F5
+	VFMLA   V4.D2, V5.D2, V3.D2
+
+skip32:
+
+join22:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop19
+	BGE     loop21
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop18
+	BGE     loop20
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	FMOVQ   F2, 32(R4)
@@ -2314,13 +2580,13 @@ skip24:
 	ADD     $64, R6
 	SUB     $8, R7
 	CMP     $8, R7
-	BGE     loop17
+	BGE     loop19
 
-skip16:
+skip18:
 	CMP     $4, R7
-	BLT     skip29
+	BLT     skip33
 
-loop30:
+loop34:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -2328,14 +2594,16 @@ loop30:
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop31:
+loop35:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop32:
+loop36:
+	CMP     $3, R12
+	BLT     skip38
 	CMP     $5, R12
-	BLT     skip34
+	BLT     skip40
 	VLD1R   (R8), [V2.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V3.D2]
@@ -2351,11 +2619,11 @@ loop32:
 	VFMLA   V4.D2, V2.D2, V0.D2
 	FMOVQ   48(R11), F2
 	VFMLA   V4.D2, V2.D2, V1.D2
-	B       join33
+	B       join39
 
-skip34:
+skip40:
 	CMP     $3, R12
-	BLT     skip36
+	BLT     skip42
 	VLD1R   (R8), [V2.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V3.D2]
@@ -2366,22 +2634,20 @@ skip34:
 	VFMLA   V3.D2, V4.D2, V0.D2
 	FMOVQ   32(R11), F2
 	VFMLA   V3.D2, V2.D2, V1.D2
-	B       join35
+	B       join41
 
-skip36:
+skip42:
 	VLD1R   (R8), [V2.D2]
 	FMOVQ   0(R11), F3
 	VFMLA   V2.D2, V3.D2, V0.D2
 	FMOVQ   16(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
 
-join35:
+join41:
 
-join33:
-	CMP     $2, R12
-	BLT     skip37
+join39:
 	CMP     $6, R12
-	BLT     skip39
+	BLT     skip44
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.D2]
 	ADD     $24, R8, R16
@@ -2398,11 +2664,11 @@ join33:
 	VFMLA   V4.D2, V2.D2, V0.D2
 	FMOVQ   56(R11), F2
 	VFMLA   V4.D2, V2.D2, V1.D2
-	B       join38
+	B       join43
 
-skip39:
+skip44:
 	CMP     $4, R12
-	BLT     skip41
+	BLT     skip46
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.D2]
 	ADD     $24, R8, R16
@@ -2414,9 +2680,9 @@ skip39:
 	VFMLA   V3.D2, V4.D2, V0.D2
 	FMOVQ   40(R11), F2
 	VFMLA   V3.D2, V2.D2, V1.D2
-	B       join40
+	B       join45
 
-skip41:
+skip46:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V2.D2]
 	FMOVQ   8(R11), F3
@@ -2424,21 +2690,39 @@ skip41:
 	FMOVQ   24(R11), F3
 	VFMLA   V2.D2, V3.D2, V1.D2
 
-join40:
+join45:
 
-join38:
+join43:
+	B       join37
 
-skip37:
+skip38:
+	VLD1R   (R8), [V2.D2]
+	FMOVQ   0(R11), F3
+	VFMLA   V2.D2, V3.D2, V0.D2
+	FMOVQ   16(R11), F3
+	VFMLA   V2.D2, V3.D2, V1.D2
+	CMP     $2, R12
+	BLT     skip47
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V2.D2]
+	FMOVQ   8(R11), F3
+	VFMLA   V2.D2, V3.D2, V0.D2
+	FMOVQ   24(R11), F3
+	VFMLA   V2.D2, V3.D2, V1.D2
+
+skip47:
+
+join37:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop32
+	BGE     loop36
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop31
+	BGE     loop35
 	FMOVQ   F0, 0(R4)
 	FMOVQ   F1, 16(R4)
 	ADD     $32, R4
@@ -2446,27 +2730,29 @@ skip37:
 	ADD     $32, R6
 	SUB     $4, R7
 	CMP     $4, R7
-	BGE     loop30
+	BGE     loop34
 
-skip29:
+skip33:
 	CMP     $2, R7
-	BLT     skip42
+	BLT     skip48
 
-loop43:
+loop49:
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
 	MOVD    starts_len+104(FP), R10
 
-loop44:
+loop50:
 	MOVD    0(R9), R11
 	ADD     R11<<3, R5, R11
 	MOVD    run+120(FP), R12
 
-loop45:
+loop51:
+	CMP     $3, R12
+	BLT     skip53
 	CMP     $5, R12
-	BLT     skip47
+	BLT     skip55
 	VLD1R   (R8), [V1.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V2.D2]
@@ -2478,11 +2764,11 @@ loop45:
 	VFMLA   V2.D2, V1.D2, V0.D2
 	FMOVQ   32(R11), F1
 	VFMLA   V3.D2, V1.D2, V0.D2
-	B       join46
+	B       join54
 
-skip47:
+skip55:
 	CMP     $3, R12
-	BLT     skip49
+	BLT     skip57
 	VLD1R   (R8), [V1.D2]
 	ADD     $16, R8, R16
 	VLD1R   (R16), [V2.D2]
@@ -2490,20 +2776,18 @@ skip47:
 	VFMLA   V1.D2, V3.D2, V0.D2
 	FMOVQ   16(R11), F1
 	VFMLA   V2.D2, V1.D2, V0.D2
-	B       join48
+	B       join56
 
-skip49:
+skip57:
 	VLD1R   (R8), [V1.D2]
 	FMOVQ   0(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-join48:
+join56:
 
-join46:
-	CMP     $2, R12
-	BLT     skip50
+join54:
 	CMP     $6, R12
-	BLT     skip52
+	BLT     skip59
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.D2]
 	ADD     $24, R8, R16
@@ -2516,11 +2800,11 @@ join46:
 	VFMLA   V2.D2, V1.D2, V0.D2
 	FMOVQ   40(R11), F1
 	VFMLA   V3.D2, V1.D2, V0.D2
-	B       join51
+	B       join58
 
-skip52:
+skip59:
 	CMP     $4, R12
-	BLT     skip54
+	BLT     skip61
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.D2]
 	ADD     $24, R8, R16
@@ -2529,54 +2813,70 @@ skip52:
 	VFMLA   V1.D2, V3.D2, V0.D2
 	FMOVQ   24(R11), F1
 	VFMLA   V2.D2, V1.D2, V0.D2
-	B       join53
+	B       join60
 
-skip54:
+skip61:
 	ADD     $8, R8, R16
 	VLD1R   (R16), [V1.D2]
 	FMOVQ   8(R11), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-join53:
+join60:
 
-join51:
+join58:
+	B       join52
 
-skip50:
+skip53:
+	VLD1R   (R8), [V1.D2]
+	FMOVQ   0(R11), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+	CMP     $2, R12
+	BLT     skip62
+	ADD     $8, R8, R16
+	VLD1R   (R16), [V1.D2]
+	FMOVQ   8(R11), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+
+skip62:
+
+join52:
 	ADD     $48, R11
 	ADD     $48, R8
 	SUB     $6, R12
 	CMP     $1, R12
-	BGE     loop45
+	BGE     loop51
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
 	SUB     $1, R10
 	CMP     $1, R10
-	BGE     loop44
+	BGE     loop50
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
 	ADD     $16, R6
 	SUB     $2, R7
 	CMP     $2, R7
-	BGE     loop43
+	BGE     loop49
 
-skip42:
+skip48:
 	CMP     $1, R7
-	BLT     skip55
+	BLT     skip63
 	PRFM    (R6), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8
 	MOVD    starts_len+104(FP), R9
 
-loop56:
+loop64:
 	MOVD    0(R8), R10
 	ADD     R10<<3, R5, R10
 	MOVD    run+120(FP), R11
 
-loop57:
+loop65:
+	CMP     $3, R11
+	BLT     skip67
 	CMP     $5, R11
-	BLT     skip59
+	BLT     skip69
 	VLD1R   (R6), [V1.D2]
 	ADD     $16, R6, R16
 	VLD1R   (R16), [V2.D2]
@@ -2588,11 +2888,11 @@ loop57:
 	VFMLA   V2.D2, V1.D2, V0.D2
 	FMOVQ   32(R10), F1
 	VFMLA   V3.D2, V1.D2, V0.D2
-	B       join58
+	B       join68
 
-skip59:
+skip69:
 	CMP     $3, R11
-	BLT     skip61
+	BLT     skip71
 	VLD1R   (R6), [V1.D2]
 	ADD     $16, R6, R16
 	VLD1R   (R16), [V2.D2]
@@ -2600,20 +2900,18 @@ skip59:
 	VFMLA   V1.D2, V3.D2, V0.D2
 	FMOVQ   16(R10), F1
 	VFMLA   V2.D2, V1.D2, V0.D2
-	B       join60
+	B       join70
 
-skip61:
+skip71:
 	VLD1R   (R6), [V1.D2]
 	FMOVQ   0(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-join60:
+join70:
 
-join58:
-	CMP     $2, R11
-	BLT     skip62
+join68:
 	CMP     $6, R11
-	BLT     skip64
+	BLT     skip73
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
 	ADD     $24, R6, R16
@@ -2626,11 +2924,11 @@ join58:
 	VFMLA   V2.D2, V1.D2, V0.D2
 	FMOVQ   40(R10), F1
 	VFMLA   V3.D2, V1.D2, V0.D2
-	B       join63
+	B       join72
 
-skip64:
+skip73:
 	CMP     $4, R11
-	BLT     skip66
+	BLT     skip75
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
 	ADD     $24, R6, R16
@@ -2639,29 +2937,43 @@ skip64:
 	VFMLA   V1.D2, V3.D2, V0.D2
 	FMOVQ   24(R10), F1
 	VFMLA   V2.D2, V1.D2, V0.D2
-	B       join65
+	B       join74
 
-skip66:
+skip75:
 	ADD     $8, R6, R16
 	VLD1R   (R16), [V1.D2]
 	FMOVQ   8(R10), F2
 	VFMLA   V1.D2, V2.D2, V0.D2
 
-join65:
+join74:
 
-join63:
+join72:
+	B       join66
 
-skip62:
+skip67:
+	VLD1R   (R6), [V1.D2]
+	FMOVQ   0(R10), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+	CMP     $2, R11
+	BLT     skip76
+	ADD     $8, R6, R16
+	VLD1R   (R16), [V1.D2]
+	FMOVQ   8(R10), F2
+	VFMLA   V1.D2, V2.D2, V0.D2
+
+skip76:
+
+join66:
 	ADD     $48, R10
 	ADD     $48, R6
 	SUB     $6, R11
 	CMP     $1, R11
-	BGE     loop57
+	BGE     loop65
 	ADD     R11<<3, R6, R6
 	ADD     $8, R8
 	SUB     $1, R9
 	CMP     $1, R9
-	BGE     loop56
+	BGE     loop64
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -2672,7 +2984,7 @@ skip62:
 
 tail1:
 
-skip55:
+skip63:
 	MOVD    dstStride+144(FP), R4
 	ADD     R4<<3, R2, R2
 	MOVD    dstStride+144(FP), R4
@@ -5166,226 +5478,6 @@ skip3:
 	BGE     loop2
 
 skip1:
-	RET
-
-DATA multiplyComplexNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA multiplyComplexNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-GLOBL multiplyComplexNEONF32Constants<>(SB), RODATA|NOPTR, $16
-
-// func multiplyComplexNEONF32(x []float32, y []float32)
-TEXT ·multiplyComplexNEONF32(SB), NOSPLIT, $0-48
-	MOVD    $multiplyComplexNEONF32Constants<>(SB), R26
-	MOVD    x_base+0(FP), R0
-	MOVD    y_base+24(FP), R1
-	FMOVQ   0(R26), F0
-	MOVD    x_len+8(FP), R2
-	CMP     $8, R2
-	BLT     skip1
-
-loop2:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 0(R0)
-	FMOVQ   16(R0), F1
-	FMOVQ   16(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 16(R0)
-	ADD     $32, R0
-	ADD     $32, R1
-	SUB     $8, R2
-	CMP     $8, R2
-	BGE     loop2
-
-skip1:
-	CMP     $4, R2
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e22dc82 // FMUL V2.4S, V4.4S, V2.4S
-	VFMLA   V1.S4, V3.S4, V2.S4
-	FMOVQ   F2, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	SUB     $4, R2
-	CMP     $4, R2
-	BGE     loop4
-
-skip3:
-	CMP     $1, R2
-	BLT     skip5
-	VMOVI   $0, V1.B16
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[0]
-	CMP     $1, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[1]
-	CMP     $2, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[2]
-	CMP     $3, R2
-	BLE     tail1
-	VLD1.P  4(R16), V1.S[3]
-
-tail1:
-	VMOVI   $0, V2.B16
-	ADD     $0, R1, R16
-	CMP     $0, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[0]
-	CMP     $1, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[1]
-	CMP     $2, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[2]
-	CMP     $3, R2
-	BLE     tail2
-	VLD1.P  4(R16), V2.S[3]
-
-tail2:
-	VTRN1   V2.S4, V2.S4, V3.S4
-	VTRN2   V2.S4, V2.S4, V2.S4
-	VREV64  V1.S4, V4.S4
-	WORD    $0x6e20dc40 // FMUL V0.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc80 // FMUL V0.4S, V4.4S, V0.4S
-	VFMLA   V1.S4, V3.S4, V0.S4
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail3
-	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R2
-	BLE     tail3
-	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R2
-	BLE     tail3
-	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R2
-	BLE     tail3
-	VST1.P  V0.S[3], 4(R16)
-
-tail3:
-
-skip5:
-	RET
-
-DATA multiplyComplexNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA multiplyComplexNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-GLOBL multiplyComplexNEONF64Constants<>(SB), RODATA|NOPTR, $16
-
-// func multiplyComplexNEONF64(x []float64, y []float64)
-TEXT ·multiplyComplexNEONF64(SB), NOSPLIT, $0-48
-	MOVD    $multiplyComplexNEONF64Constants<>(SB), R26
-	MOVD    x_base+0(FP), R0
-	MOVD    y_base+24(FP), R1
-	FMOVQ   0(R26), F0
-	MOVD    x_len+8(FP), R2
-	CMP     $4, R2
-	BLT     skip1
-
-loop2:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 0(R0)
-	FMOVQ   16(R0), F1
-	FMOVQ   16(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 16(R0)
-	ADD     $32, R0
-	ADD     $32, R1
-	SUB     $4, R2
-	CMP     $4, R2
-	BGE     loop2
-
-skip1:
-	CMP     $2, R2
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R0), F1
-	FMOVQ   0(R1), F2
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e62dc82 // FMUL V2.2D, V4.2D, V2.2D
-	VFMLA   V1.D2, V3.D2, V2.D2
-	FMOVQ   F2, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	SUB     $2, R2
-	CMP     $2, R2
-	BGE     loop4
-
-skip3:
-	CMP     $1, R2
-	BLT     skip5
-	VMOVI   $0, V1.B16
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VLD1.P  8(R16), V1.D[0]
-	CMP     $1, R2
-	BLE     tail1
-	VLD1.P  8(R16), V1.D[1]
-
-tail1:
-	VMOVI   $0, V2.B16
-	ADD     $0, R1, R16
-	CMP     $0, R2
-	BLE     tail2
-	VLD1.P  8(R16), V2.D[0]
-	CMP     $1, R2
-	BLE     tail2
-	VLD1.P  8(R16), V2.D[1]
-
-tail2:
-	VTRN1   V2.D2, V2.D2, V3.D2
-	VTRN2   V2.D2, V2.D2, V2.D2
-	VEXT    $8, V1.B16, V1.B16, V4.B16
-	WORD    $0x6e60dc40 // FMUL V0.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc80 // FMUL V0.2D, V4.2D, V0.2D
-	VFMLA   V1.D2, V3.D2, V0.D2
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail3
-	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R2
-	BLE     tail3
-	VST1.P  V0.D[1], 8(R16)
-
-tail3:
-
-skip5:
 	RET
 
 DATA recurNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff

@@ -89,17 +89,6 @@ func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride 
 	flipScalar(dst, src, rows, width, dstStride, srcStride)
 }
 
-// MultiplyComplex multiplies x by y, where both hold real and imaginary parts in turn.
-func MultiplyComplex[T float](set isa.Set, x, y []T) {
-	if !(len(x)%2 == 0) {
-		panic("asm.MultiplyComplex requires len(x)%2 == 0")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.MultiplyComplex requires len(y) >= len(x)")
-	}
-	multiplyComplexScalar(x, y)
-}
-
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state
 // below floor in magnitude becomes 0.

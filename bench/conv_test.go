@@ -65,7 +65,6 @@ func benchmarkConvKernels[T grid.Float](b *testing.B) {
 		{"Flip", func(set isa.Set) { asm.Flip(set, dst, src, 32, 32, 32, 32) }},
 		{"FlushedDifference", func(set isa.Set) { asm.FlushedDifference(set, dst, src[:n], src[n:], 1e-15) }},
 		{"FlushedDistance", func(set isa.Set) { asm.FlushedDistance(set, src[:n], src[n:], 1e-15) }},
-		{"MultiplyComplex", func(set isa.Set) { asm.MultiplyComplex(set, dst, ones) }},
 	} {
 		convTime(b, k.name, func(set isa.Set) (func() error, error) {
 			return func() error { k.call(set); return nil }, nil

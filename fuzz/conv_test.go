@@ -46,7 +46,6 @@ func (c convKernels[T]) checkAll() {
 	c.recurRow()
 	c.flip()
 	c.flushed()
-	c.multiplyComplex()
 }
 
 func (c convKernels[T]) values(n int) []T {
@@ -197,15 +196,4 @@ func (c convKernels[T]) flushed() {
 	if got := asm.FlushedDistance(c.set, x, y, 3); !math.IsNaN(float64(got)) {
 		c.t.Errorf("%v: a NaN among %d values was flushed", c.set, c.width)
 	}
-}
-
-func (c convKernels[T]) multiplyComplex() {
-	x, y := c.values(2*c.width), c.values(2*c.width)
-	at := func(v []T, i int) complex128 { return complex(float64(v[2*i]), float64(v[2*i+1])) }
-	c.expect("MultiplyComplex", x, 2, 2,
-		func(i, part int) T {
-			product := at(x, i) * at(y, i)
-			return T([]float64{real(product), imag(product)}[part])
-		},
-		func() { asm.MultiplyComplex(c.set, x, y) })
 }

@@ -14,7 +14,7 @@ import (
 // probes applies every operation of the language once. testdata/probe knows what
 // each must give, in this order.
 var probes = []vec.Kernel{{
-	Name: "Vectors", Params: "dst, src []T, c T, narrow []float32, ints []int, rows [][]T", Result: "int",
+	Name: "Vectors", Params: "dst, src []T, c T, narrow []float32, ints []int", Result: "int",
 	Body: func(b *vec.Builder) {
 		dst, src, ints := b.Slice("dst"), b.Slice("src"), b.Slice("ints")
 		put := func(vectors ...vec.Vec) {
@@ -30,7 +30,7 @@ var probes = []vec.Kernel{{
 		}
 		for _, op := range []func(x, y, z vec.Vec) vec.Vec{b.FMA, b.FNMA, b.FMS} {
 			put(op(x, y, z), op(row(0), y, z), op(x, row(1), z), op(x, y, row(2)))
-			put(op(row(0), row(1), row(2)), op(b.Neg(b.Neg(x)), y, z), op(x, y, b.Neg(b.Neg(z))))
+			put(op(row(0), row(1), row(2)), op(b.Add(x, b.Zero()), y, z), op(x, y, b.Add(z, b.Zero())))
 		}
 		put(b.Sqrt(b.Abs(x)), b.Scalar("c"), b.Const(2.5), b.Table(func(i int) float64 { return float64(i) }))
 		put(b.ShiftLeft(b.Const(1.5), 1))
@@ -45,6 +45,7 @@ var probes = []vec.Kernel{{
 		for k := range b.Lanes + 1 {
 			put(b.Slide(x, y, k))
 		}
+		put(b.SlideParts(x, b.Load(src.At(16/b.LaneSize)), 1))
 		rows := make([]vec.Vec, b.Lanes)
 		for i := range rows {
 			rows[i] = row(i)
@@ -57,8 +58,7 @@ var probes = []vec.Kernel{{
 		}
 		three := b.LoadInt(ints.At(1))
 		b.Prefetch(src.Index(three).At(1 << 20))
-		put(b.Load(b.LoadPtr(b.Slice("rows").At(1)).Index(three).At(-1)))
-		b.StoreInt(ints, b.AndInt(b.SubInt(b.MulInt(b.MulInt(three, three), vec.N(1000)), three), vec.N(-2)))
+		put(b.Load(src.Index(b.SubInt(b.MulInt(b.MulInt(three, three), vec.N(2)), three)).At(-1)))
 		b.Store(b.Slice("narrow"), x)
 		put(b.Load(b.Slice("narrow")))
 		b.IfElse(vec.Equal(three, vec.N(3)), func() { b.StoreFirst(dst, x) }, func() { b.StoreFirst(dst, y) })

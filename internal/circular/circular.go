@@ -67,7 +67,8 @@ func (p *Plan[T]) Convolve(x, spectrum []T) {
 	p.Forward(product.Data, x)
 	const step = 1 << 16 // assembly cannot be preempted
 	for i := 0; i < p.SpectrumLen; i += step {
-		asm.MultiplyComplex(p.set, product.Data[i:min(i+step, p.SpectrumLen)], spectrum[i:])
+		part := product.Data[i:min(i+step, p.SpectrumLen)]
+		asm.ComplexProduct(p.set, part, part, spectrum[i:])
 	}
 	p.Inverse(x, product.Data)
 }

@@ -2,7 +2,7 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
-func init() { register("conv", filter, filterRow, filterColumns, mix, flip, multiplyComplex) }
+func init() { register("conv", filter, filterRow, filterColumns, mix, flip) }
 
 // tileRows is how many rows of output share each load in FilterColumns and Mix.
 const tileRows = 4
@@ -106,106 +106,6 @@ dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.`,
 			b.Advance(srcRow, b.Int("srcStride"))
 		})
 	},
-}
-
-var filterRow = vec.Kernel{
-	Name: "FilterRow",
-	Doc: `is Filter, in another order, for taps that come in runs over neighbouring
-values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
-two vectors more from each row. It prefetches ahead as if laid out like dst.`,
-	Params: "dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int",
-	Requires: []string{
-		"run > 0 && len(taps) > 0 && len(taps) == run*len(starts)",
-		"holds(len(dst), rows, width, dstStride)",
-		"holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)",
-	},
-	Body: func(b *vec.Builder) {
-		dstRow, srcRow, aheadRow := b.Slice("dst"), b.Slice("src"), b.Slice("ahead")
-		b.Chunks(b.Int("rows"), 1, func() {
-			dst, src, ahead := b.CopyPtr(dstRow), b.CopyPtr(srcRow), b.CopyPtr(aheadRow)
-			strips(b, 8, []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
-				prefetchStrip(b, ahead, vectors)
-				storeStrip(b, dst, sumRuns(b, src, vectors), tail)
-			})
-			b.Advance(aheadRow, b.Int("dstStride"))
-			b.Advance(dstRow, b.Int("dstStride"))
-			b.Advance(srcRow, b.Int("srcStride"))
-		})
-	},
-}
-
-func sumRuns(b *vec.Builder, src vec.Ptr, vectors int) []vec.Vec {
-	sums, tap, start, runs := b.Zeros(vectors), b.Slice("taps"), b.Slice("starts"), b.Len("starts")
-	add, step := addSharing, sharedTaps*b.Lanes
-	if b.Lanes*b.LaneSize == 64 {
-		add, step = addSliding, b.Lanes
-	}
-	b.DoWhile(vec.Positive(runs), func() {
-		from, left := b.CopyPtr(src.Index(b.LoadInt(start))), b.Int("run")
-		b.DoWhile(vec.Positive(left), func() {
-			eachShift(b, left, 0, add(b, sums, from, tap, left))
-			b.Advance(from, vec.N(step))
-			b.Advance(tap, vec.N(step))
-			b.Increase(left, vec.N(-step))
-		})
-		b.Advance(tap, left) // back to the end of the run
-		b.Advance(start, vec.N(1))
-		b.Increase(runs, vec.N(-1))
-	})
-	return sums
-}
-
-// eachShift calls add for the shifts within a vector, from k on, that have a tap left.
-func eachShift(b *vec.Builder, left vec.Int, k int, add func(k int)) {
-	if add(k); k+1 < b.Lanes {
-		b.If(vec.AtLeast(left, vec.N(k+2)), func() { eachShift(b, left, k+1, add) })
-	}
-}
-
-// sharedTaps is the most taps that one load serves.
-const sharedTaps = 3
-
-// addSharing adds the taps k, k + lanes, and so on. They read the same vectors,
-// which matters since a shifted load may cost as much as two products.
-func addSharing(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) func(k int) {
-	add := func(k, count int) {
-		weights := make([]vec.Vec, count)
-		for q := range weights {
-			weights[q] = b.Broadcast(taps.At(k + q*b.Lanes))
-		}
-		for v := range len(sums) + count - 1 {
-			x := b.Load(src.At(v*b.Lanes + k))
-			for q := max(v-len(sums)+1, 0); q <= min(v, count-1); q++ {
-				b.Accumulate(sums[v-q], weights[q], x)
-			}
-		}
-	}
-	var addUpTo func(k, most int)
-	addUpTo = func(k, most int) {
-		if most == 1 {
-			add(k, 1)
-			return
-		}
-		b.IfElse(vec.AtLeast(left, vec.N(k+(most-1)*b.Lanes+1)), func() { add(k, most) }, func() { addUpTo(k, most-1) })
-	}
-	return func(k int) { addUpTo(k, sharedTaps) }
-}
-
-// addSliding adds tap k. Where a vector is a whole cache line, a shifted load
-// straddles two and costs as much as three products, so every other one is slid
-// out of registers instead.
-func addSliding(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, _ vec.Int) func(k int) {
-	strip := loadStrip(b, src, len(sums)+1, vec.Tail{})
-	return func(k int) {
-		tap := b.Broadcast(taps.At(k))
-		for v, sum := range sums {
-			if k == 0 || (k+v)%2 != 0 {
-				b.Accumulate(sum, tap, b.Slide(strip[v], strip[v+1], k))
-			} else {
-				b.Accumulate(sum, tap, b.Load(src.At(v*b.Lanes+k)))
-			}
-		}
-	}
 }
 
 var filterColumns = vec.Kernel{
@@ -325,22 +225,6 @@ and i < width. Both must be multiples of the lanes.`,
 			})
 			b.Advance(dst, vec.N(b.Lanes))
 			b.Advance(src, b.MulInt(srcStride, vec.N(b.Lanes)))
-		})
-	},
-}
-
-var multiplyComplex = vec.Kernel{
-	Name:     "MultiplyComplex",
-	Doc:      "multiplies x by y, where both hold real and imaginary parts in turn.",
-	Params:   "x, y []T",
-	Requires: []string{"len(x)%2 == 0", "len(y) >= len(x)"},
-	Body: func(b *vec.Builder) {
-		x, y := b.Slice("x"), b.Slice("y")
-		signs := b.Table(func(i int) float64 { return float64(2*(i%2) - 1) })
-		b.Sweep(b.Len("x"), 2, []vec.Ptr{x, y}, func(k int, tail vec.Tail) {
-			u, v := b.LoadTail(x.At(k*b.Lanes), tail), b.LoadTail(y.At(k*b.Lanes), tail)
-			re, im := b.Exchange(v, b.Copy(v), 1)
-			b.StoreTail(x.At(k*b.Lanes), b.FMA(u, re, b.Mul(b.Swap(u, 1), b.Mul(im, signs))), tail)
 		})
 	},
 }

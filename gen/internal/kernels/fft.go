@@ -2,11 +2,11 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
-// In this family a slice holds complex numbers, real part first, and lengths
+// In these families a slice holds complex numbers, real part first, and lengths
 // and distances count reals unless they are said to count numbers.
 func init() {
 	register("fft", fftPass, fftPrimePass, fftTurn, fftShort, fftDense, fftTranspose, complexProduct)
-	register("fft", fftUntangle, fftZip, fftUnzip, fftSeparate, fftCombine)
+	register("fft_real", fftUntangle, fftZip, fftUnzip, fftSeparate, fftCombine)
 }
 
 // fftWalk names the integers of a pass's parameter walk. They are the fields of

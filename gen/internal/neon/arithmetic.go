@@ -16,8 +16,6 @@ func (m *machine) Compute(op vec.Op, x ...ir.Reg) ir.Reg {
 	switch op {
 	case vec.OpAnd:
 		return m.apply("VAND", 1, x...)
-	case vec.OpXor:
-		return m.apply("VEOR", 1, x...)
 	case vec.OpFMA:
 		return m.update("VFMLA", m.laneSize, x[2], x[0], x[1])
 	case vec.OpFNMA:

@@ -74,7 +74,7 @@ func (m *machine) SetInt(dst ir.Reg, value int) {
 	m.Add(ir.Inst{Dst: dst, Emit: func(in *ir.Inst) { m.put("MOVD", immediate(value), integer(in.Dst)) }})
 }
 
-var integerOps = map[vec.Op]string{vec.OpAdd: "ADD", vec.OpSub: "SUB", vec.OpMul: "MUL", vec.OpAnd: "AND"}
+var integerOps = map[vec.Op]string{vec.OpAdd: "ADD", vec.OpSub: "SUB", vec.OpMul: "MUL"}
 
 func (m *machine) UpdateInt(op vec.Op, dst ir.Reg, y vec.Int) {
 	switch {
@@ -95,5 +95,3 @@ func (m *machine) Address(dst ir.Reg, a ir.Mem) {
 }
 
 func (m *machine) LoadInt(a ir.Mem) ir.Reg { return m.load("MOVD", m.New(ir.Int), a, integer) }
-
-func (m *machine) StoreInt(a ir.Mem, x ir.Reg) { m.store("MOVD", a, x, integer) }

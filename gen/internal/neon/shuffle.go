@@ -34,3 +34,5 @@ func (m *machine) Reverse(x ir.Reg) ir.Reg {
 func (m *machine) Slide(x, y ir.Reg, shift int) ir.Reg {
 	return m.Add(ir.Inst{Dst: m.New(ir.Vector), Src: []ir.Reg{y, x}, Emit: m.plain("VEXT", 1, immediate(shift))})
 }
+
+func (m *machine) SlideParts(x, y ir.Reg, shift int) ir.Reg { return m.Slide(x, y, shift) }

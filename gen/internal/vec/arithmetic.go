@@ -100,9 +100,6 @@ func (b *Builder) FMSA(x, y, z Vec) Vec { return b.compute(OpFMSA, x, y, z) }
 // Accumulate adds x·y to the variable sum.
 func (b *Builder) Accumulate(sum, x, y Vec) { b.Set(sum, b.FMA(x, y, sum)) }
 
-// Neg returns −x.
-func (b *Builder) Neg(x Vec) Vec { return b.compute(OpXor, x, b.Const(math.Copysign(0, -1))) }
-
 // Abs returns |x|.
 func (b *Builder) Abs(x Vec) Vec {
 	magnitude := Pack(1, b.LaneSize, func(int) uint64 { return 1<<(8*b.LaneSize-1) - 1 })

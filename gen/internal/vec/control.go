@@ -57,9 +57,6 @@ func (b *Builder) SubInt(x, y Int) Int { return b.computeInt(OpSub, x, y) }
 // MulInt returns x·y.
 func (b *Builder) MulInt(x, y Int) Int { return b.computeInt(OpMul, x, y) }
 
-// AndInt returns x & y.
-func (b *Builder) AndInt(x, y Int) Int { return b.computeInt(OpAnd, x, y) }
-
 // Increase adds y to the variable x.
 func (b *Builder) Increase(x, y Int) {
 	b.need(!x.Constant(), "a constant is increased")

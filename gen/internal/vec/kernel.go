@@ -20,7 +20,7 @@ type Kernel struct {
 	// Doc is the contract. It follows the name in the wrapper's comment.
 	Doc string
 	// Params are the Go parameters, as in "dst, x []T, n int". The types are T,
-	// float32, float64 and int, slices of them, and slices of such slices. A
+	// float32, float64 and int, and slices of them. A
 	// kernel that mentions T is generated for both precisions.
 	Params string
 	// Result is empty, "int", or the type of a vector's lane.

@@ -14,7 +14,6 @@ const (
 	OpMin
 	OpMax
 	OpAnd
-	OpXor
 	OpSqrt
 	OpFMA
 	OpFNMA
@@ -53,7 +52,6 @@ type Machine interface {
 	UpdateInt(op Op, dst ir.Reg, y Int)
 	Address(dst ir.Reg, m ir.Mem)
 	LoadInt(m ir.Mem) ir.Reg
-	StoreInt(m ir.Mem, x ir.Reg)
 
 	Zero() ir.Reg
 	Splat(lane []byte) ir.Reg
@@ -84,6 +82,7 @@ type Machine interface {
 	Swap(x ir.Reg, width int) ir.Reg
 	Reverse(x ir.Reg) ir.Reg
 	Slide(x, y ir.Reg, shift int) ir.Reg
+	SlideParts(x, y ir.Reg, shift int) ir.Reg
 }
 
 // Pack returns the bytes of n little-endian lanes of the given size.

@@ -66,22 +66,10 @@ func (b *Builder) Advance(p Ptr, n Int) {
 	}
 }
 
-// LoadPtr returns the start of the slice at p, in a slice of slices.
-func (b *Builder) LoadPtr(p Ptr) Ptr {
-	b.need(isSlice(p.element), "%s is loaded as a slice", p.element)
-	return Ptr{base: b.machine.LoadInt(p.mem()), element: p.element[len("[]"):]}
-}
-
 // LoadInt returns the int at p.
 func (b *Builder) LoadInt(p Ptr) Int {
 	b.need(p.element == "int", "%s is loaded as an int", p.element)
 	return Int{Reg: b.machine.LoadInt(p.mem())}
-}
-
-// StoreInt stores x at p.
-func (b *Builder) StoreInt(p Ptr, x Int) {
-	b.need(p.element == "int", "%s is stored as an int", p.element)
-	b.machine.StoreInt(p.mem(), b.register(x))
 }
 
 func (b *Builder) converts(p Ptr) bool { return p.element == "float32" && b.LaneSize == 8 }

@@ -59,3 +59,10 @@ func (b *Builder) Slide(x, y Vec, k int) Vec {
 	}
 	return Vec{b.machine.Slide(x.reg, y.reg, k*b.LaneSize)}
 }
+
+// SlideParts is Slide within each 16 bytes, which is one instruction everywhere.
+// Given the vectors at p and 16 bytes on, it returns the one at p + k.
+func (b *Builder) SlideParts(x, y Vec, k int) Vec {
+	b.need(0 < k && k*b.LaneSize < 16, "a slide by %d lanes of %d bytes within 16", k, b.LaneSize)
+	return Vec{b.machine.SlideParts(x.reg, y.reg, k*b.LaneSize)}
+}

@@ -21,7 +21,6 @@ var arithmetic = map[vec.Op]struct {
 	vec.OpMin: {pair{avo.VMINPS, avo.VMINPD}, true},
 	vec.OpMax: {pair{avo.VMAXPS, avo.VMAXPD}, true},
 	vec.OpAnd: {pair{avo.VANDPS, avo.VANDPD}, true},
-	vec.OpXor: {pair{avo.VXORPS, avo.VXORPD}, true},
 }
 
 // The forms of a fused operation are named for the places, in Intel's order, of

@@ -68,7 +68,7 @@ func (m *machine) SetInt(dst ir.Reg, value int) {
 }
 
 var integerOps = map[vec.Op]opcode{
-	vec.OpAdd: binaryOp(avo.ADDQ), vec.OpSub: binaryOp(avo.SUBQ), vec.OpAnd: binaryOp(avo.ANDQ), vec.OpMul: avo.IMULQ,
+	vec.OpAdd: binaryOp(avo.ADDQ), vec.OpSub: binaryOp(avo.SUBQ), vec.OpMul: avo.IMULQ,
 }
 
 func (m *machine) UpdateInt(op vec.Op, dst ir.Reg, y vec.Int) {
@@ -84,5 +84,3 @@ func (m *machine) UpdateInt(op vec.Op, dst ir.Reg, y vec.Int) {
 func (m *machine) Address(dst ir.Reg, a ir.Mem) { m.load(ir.Pure, binaryOp(avo.LEAQ), dst, a) }
 
 func (m *machine) LoadInt(a ir.Mem) ir.Reg { return m.load(ir.Pure, movq, m.New(ir.Int), a) }
-
-func (m *machine) StoreInt(a ir.Mem, x ir.Reg) { m.store(movq, a, x, m.reg) }

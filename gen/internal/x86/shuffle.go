@@ -88,9 +88,13 @@ func (m *machine) Slide(x, y ir.Reg, shift int) ir.Reg {
 	middle := m.apply(vperm2f128, 0x21, y, x)
 	switch {
 	case shift < 16:
-		return m.apply(avo.VPALIGNR, shift, x, middle)
+		return m.SlideParts(x, middle, shift)
 	case shift > 16:
-		return m.apply(avo.VPALIGNR, shift-16, middle, y)
+		return m.SlideParts(middle, y, shift-16)
 	}
 	return middle
+}
+
+func (m *machine) SlideParts(x, y ir.Reg, shift int) ir.Reg {
+	return m.apply(avo.VPALIGNR, shift, x, y)
 }

@@ -17,7 +17,7 @@ func single[T float]() bool { return unsafe.Sizeof(T(0)) == 4 }
 func cast[To, From any](x From) To { return *(*To)(unsafe.Pointer(&x)) }
 
 // vectorsScalar is never called: there are no vectors to probe in plain Go.
-func vectorsScalar[T float](_, _ []T, _ T, _ []float32, _ []int, _ [][]T) int { return 0 }
+func vectorsScalar[T float](_, _ []T, _ T, _ []float32, _ []int) int { return 0 }
 
 func TestVectors(t *testing.T) {
 	for _, set := range isa.Available()[1:] {
@@ -33,7 +33,7 @@ func probe[T float](t *testing.T, set isa.Set) {
 		src[i] = T(i*37%257) - 100.5 // all different, and exact in products
 	}
 	x, y, z := src, src[n:], src[2*n:]
-	bits := Vectors(set, dst, src, 7, make([]float32, n), ints, [][]T{nil, y})
+	bits := Vectors(set, dst, src, 7, make([]float32, n), ints)
 
 	want := func(name string, lane func(i int) T) {
 		for i, got := range dst[:n] {
@@ -86,6 +86,7 @@ func probe[T float](t *testing.T, set isa.Set) {
 	for k := range n + 1 {
 		want(fmt.Sprint("Slide ", k), func(i int) T { return src[k+i] })
 	}
+	want("SlideParts", func(i int) T { return src[1+i] })
 	for row := range n {
 		want("Transpose", func(i int) T { return src[i*n+row] })
 	}
@@ -93,11 +94,11 @@ func probe[T float](t *testing.T, set isa.Set) {
 		want(fmt.Sprint("LoadTail ", k), func(i int) T { return either(i < k, x[i], 0) })
 		want(fmt.Sprint("StoreTail ", k), func(i int) T { return either(i < k, x[i], y[i]) })
 	}
-	want("LoadPtr and Index", func(i int) T { return y[2+i] })
+	want("integers and Index", func(i int) T { return src[3*3*2-3-1+i] })
 	want("through float32", func(i int) T { return x[i] })
 	want("StoreFirst", func(i int) T { return either(i == 0, x[0], 0) })
-	if bits != less || ints[0] != 8996 {
-		t.Errorf("Bits and integers gave %b and %d, want %b and 8996", bits, ints[0], less)
+	if bits != less {
+		t.Errorf("Bits gave %b, want %b", bits, less)
 	}
 }
 
