@@ -22,7 +22,7 @@ func (r *report) chart(path string, works []work) error {
 			continue
 		}
 		name := fmt.Sprintf("%s (%s)", w.name, first.Peer)
-		if w.serial {
+		if w.fourier {
 			name = fmt.Sprintf("%s, mean (%s)", w.group, first.Peer)
 		}
 		if groups[name] == nil {

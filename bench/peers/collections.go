@@ -31,14 +31,14 @@ func collectionWorks(ctx context.Context, data string) []work {
 			group: "Collections", name: "1-NN on USPS", inputs: func() []array { return usps },
 			ours: both(ourNearest[float64], ourNearest[float32]), peer: peer{function: "nearest"}, target: 2,
 			// The screening product is in float32 at either precision.
-			operations: func(string) float64 { return float64(usps[0].Shape[0]*len(usps[1].Data)) / 2 },
+			operations: always(float64(usps[0].Shape[0]*len(usps[1].Data)) / 2),
 		})
 	}
 	return append(works, work{
 		group: "Collections", name: "IMED query of 100,000 32x32", target: 1,
 		inputs: given(func() array { return noise(1, thumbnails, thumbnail, thumbnail) }),
 		ours:   both(ourQuery[float64], ourQuery[float32]), peer: peer{native: both(onePass[float64], onePass[float32])},
-		bytes: func(string) float64 { return 4 * thumbnails * thumbnail * thumbnail }, // the index is in float32
+		bytes: 2 * thumbnails * thumbnail * thumbnail, // the index keeps 16 bits a value
 		agree: func(ours, _ []float64) error { return same(ours, []float64{thumbnails / 2}, 0) },
 	}, work{
 		group: "Collections", name: "k-medoids of 5,000, k = 10", inputs: given(pointMatrix), target: 1,

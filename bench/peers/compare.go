@@ -43,10 +43,11 @@ type work struct {
 	peer        peer
 	target      float64 // the ratio to reach at equal precision
 	serial      bool    // simdist does it on one thread only
+	fourier     bool    // it is one of many sizes, which are shown together
 	// operations counts the multiply-adds, minima and the like that our
 	// algorithm needs; bytes, the traffic of a work that memory bounds.
-	operations func(precision string) float64
-	bytes      func(precision string) float64
+	operations func(result) float64
+	bytes      float64
 	// agree replaces the comparison of values.
 	agree func(ours, peer []float64) error
 }

@@ -20,7 +20,7 @@ func fourierWorks() (works []work) {
 	add := func(group string, p peer, target float64, shape ...int) {
 		n := float64(array{Shape: shape}.Positions())
 		w := work{
-			group: group, name: "FFT of " + array{Shape: shape}.Describe(), peer: p, target: target, serial: true,
+			group: group, name: "FFT of " + array{Shape: shape}.Describe(), peer: p, target: target, serial: true, fourier: true,
 			inputs: given(func() array { return noise(1, append(slices.Clone(shape), 2)...) }),
 			ours:   both(ourFFT[complex128], ourFFT[complex64]),
 		}

@@ -26,7 +26,7 @@ func imageWorks() (works []work) {
 	}
 	return append(works, work{
 		group: "Images", name: "IMED of 384x256", inputs: two(noise, 384, 256),
-		ours: both(ourIMED[float64], ourIMED[float32]), peer: peer{function: "imed"}, target: 10,
+		ours: both(ourIMED[float64], ourIMED[float32]), peer: peer{function: "imed"}, target: 10, serial: true,
 	})
 }
 

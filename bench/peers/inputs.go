@@ -60,6 +60,9 @@ func both(inDouble, inSingle setUp) map[string]setUp {
 
 // perLane returns the operations of a work that does n in its own precision, as
 // the float64 ones that would take as long.
-func perLane(n float64) func(string) float64 {
-	return func(precision string) float64 { return n * sizes[precision] / 8 }
+func perLane(n float64) func(result) float64 {
+	return func(r result) float64 { return n * sizes[r.Precision] / 8 }
 }
+
+// always is perLane for a work whose arithmetic does not follow the items' precision.
+func always(n float64) func(result) float64 { return func(result) float64 { return n } }

@@ -30,9 +30,7 @@ func noResult() []float64 { return nil }
 // share fills in how much of the peaks a result reached.
 func (p peaks) share(w work, r *result) {
 	if w.operations != nil {
-		r.Arithmetic = w.operations(r.Precision) / r.Seconds / p.Operations
+		r.Arithmetic = w.operations(*r) / r.Seconds / p.Operations
 	}
-	if w.bytes != nil {
-		r.Bandwidth = w.bytes(r.Precision) / r.Seconds / p.Bytes
-	}
+	r.Bandwidth = w.bytes / r.Seconds / p.Bytes
 }

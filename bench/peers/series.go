@@ -13,14 +13,23 @@ import (
 	"github.com/simdist/simdist/pairwise"
 )
 
-// The vector operations that a pair of windows, or a cell, needs. They are
-// counted in docs/performance.md.
+// The vector operations that a pair of windows, or a cell, needs.
 const (
-	gaussianOperations = 14
-	rawOperations      = 7
-	znormOperations    = 10
-	warpOperations     = 4
+	slideOperations = 5                   // a difference and a product for the suffix and for the prefix, and their sum
+	rawOperations   = slideOperations + 1 // and a minimum
+	znormOperations = rawOperations + 4   // and the means and scales
+	warpOperations  = 4                   // a difference, a product and two minima
 )
+
+// gaussianOperations adds to a sliding sum its rate, the exponential, and the sums
+// by row and by column.
+func gaussianOperations(r result) float64 {
+	exponential := map[string]float64{double: 16, single: 11}
+	if r.Set == "avx512" {
+		exponential = map[string]float64{double: 10, single: 7}
+	}
+	return slideOperations + 3 + exponential[r.Precision]
+}
 
 func seriesWorks() (works []work) {
 	for _, c := range []struct {
@@ -33,21 +42,23 @@ func seriesWorks() (works []work) {
 			group: "Series", name: fmt.Sprint("kdiff of 12,000, window ", c.window), inputs: two(wander, 12000),
 			ours:   both(ourWindows[float64](kdiff.New[float64], o), ourWindows[float32](kdiff.New[float32], o)),
 			peer:   peer{function: "kdiff", args: arguments{"window": c.window, "bandwidth": o.Bandwidth, "alpha": o.Alpha}},
-			target: c.target, operations: perLane(2 * n * n * gaussianOperations),
+			target: c.target, operations: func(r result) float64 { return perLane(2 * n * n * gaussianOperations(r))(r) },
 		})
 	}
+	const n, window = 16384, 100
+	const pairs = (n - window + 1) * (n - window + 1)
 	for _, c := range []struct {
-		name               string
-		znorm              bool
-		target, operations float64
-	}{{"z-normalised", true, 17, znormOperations}, {"raw", false, 100, rawOperations}} {
-		const n, window = 16384, 100
+		name       string
+		znorm      bool
+		target     float64
+		operations func(result) float64
+	}{{"z-normalised", true, 17, always(pairs * znormOperations)}, {"raw", false, 100, perLane(pairs * rawOperations)}} {
 		o := kdiff.Options{Window: []int{window}, ZNorm: c.znorm}
 		works = append(works, work{
 			group: "Series", name: "MPdist of 16,384, window 100, " + c.name, inputs: two(wander, n),
 			ours:   both(ourWindows[float64](kdiff.NewMPdist[float64], o), ourWindows[float32](kdiff.NewMPdist[float32], o)),
 			peer:   peer{function: "mpdist", args: arguments{"window": window, "znorm": c.znorm}, onlyDouble: true},
-			target: c.target, operations: perLane((n - window + 1) * (n - window + 1) * c.operations),
+			target: c.target, operations: c.operations,
 		})
 	}
 	return append(works, work{

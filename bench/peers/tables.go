@@ -31,7 +31,7 @@ func (r *report) tables(works []work) []byte {
 			n = len(works)
 		}
 		switch group := works[:n]; {
-		case !group[0].serial:
+		case !group[0].fourier:
 			r.threadedTable(m, group)
 		case group[0].peer.native == nil:
 			r.fourierTable(m, group)
