@@ -6,8 +6,8 @@ import "github.com/simdist/simdist/internal/scratch"
 // the one that writes it and the one that reads it.
 const (
 	cacheLine  = 64
-	stripBytes = 2 << 10
-	blockBytes = 4 * stripBytes
+	stripBytes = 4 << 10
+	blockBytes = 2 * stripBytes
 )
 
 // A strip is a range of the last axis, in values. Places in a line of the block
