@@ -6114,10 +6114,170 @@ TEXT ·filterColumnsAVX2F32(SB), NOSPLIT, $0-120
 	MOVQ ahead_base+48(FP), DX
 	MOVQ srcStride+112(FP), BX
 	MOVQ width+96(FP), SI
-	CMPQ SI, $+16
+	CMPQ SI, $+24
 	JL   skip1
 
 loop2:
+	VXORPS       X0, X0, X0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	MOVQ         CX, DI
+	MOVQ         taps_base+72(FP), R8
+	MOVQ         DX, R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*4), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*4), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*4), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*4), R9
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  (DI), Y12, Y0
+	VFMADD231PS  32(DI), Y12, Y1
+	VFMADD231PS  64(DI), Y12, Y2
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS -4(R8), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS -4(R8), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS -8(R8), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	MOVQ         taps_len+80(FP), R9
+	SUBQ         $+3, R9
+	CMPQ         R9, $+1
+	JL           skip3
+
+loop4:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS -4(R8), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS -8(R8), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS -12(R8), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop4
+
+skip3:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSS -4(R8), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS -8(R8), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS -12(R8), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSS -8(R8), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS -12(R8), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	VBROADCASTSS -12(R8), Y12
+	VFMADD231PS  (DI), Y12, Y9
+	VFMADD231PS  32(DI), Y12, Y10
+	VFMADD231PS  64(DI), Y12, Y11
+	LEAQ         (DI)(BX*4), DI
+	ADDQ         $+4, R8
+	MOVQ         AX, DI
+	MOVQ         dstStride+104(FP), R8
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y5, 64(DI)
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	ADDQ         $+96, AX
+	ADDQ         $+96, CX
+	ADDQ         $+96, DX
+	ADDQ         $-24, SI
+	CMPQ         SI, $+24
+	JGE          loop2
+
+skip1:
+	CMPQ SI, $+16
+	JL   skip5
+
+loop6:
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -6168,9 +6328,9 @@ loop2:
 	MOVQ         taps_len+80(FP), R9
 	SUBQ         $+3, R9
 	CMPQ         R9, $+1
-	JL           skip3
+	JL           skip7
 
-loop4:
+loop8:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	VBROADCASTSS (R8), Y10
@@ -6189,9 +6349,9 @@ loop4:
 	ADDQ         $+4, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop4
+	JGE          loop8
 
-skip3:
+skip7:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	VBROADCASTSS -4(R8), Y10
@@ -6238,13 +6398,13 @@ skip3:
 	ADDQ         $+64, DX
 	ADDQ         $-16, SI
 	CMPQ         SI, $+16
-	JGE          loop2
+	JGE          loop6
 
-skip1:
+skip5:
 	CMPQ SI, $+8
-	JL   skip5
+	JL   skip9
 
-loop6:
+loop10:
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -6283,9 +6443,9 @@ loop6:
 	MOVQ         taps_len+80(FP), R9
 	SUBQ         $+3, R9
 	CMPQ         R9, $+1
-	JL           skip7
+	JL           skip11
 
-loop8:
+loop12:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS (R8), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -6299,9 +6459,9 @@ loop8:
 	ADDQ         $+4, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop8
+	JGE          loop12
 
-skip7:
+skip11:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS -4(R8), Y5
 	VFMADD231PS  Y4, Y5, Y1
@@ -6336,11 +6496,11 @@ skip7:
 	ADDQ         $+32, DX
 	ADDQ         $-8, SI
 	CMPQ         SI, $+8
-	JGE          loop6
+	JGE          loop10
 
-skip5:
+skip9:
 	CMPQ         SI, $+1
-	JL           skip9
+	JL           skip13
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     filterColumnsAVX2F32Constants<>+0(SB), Y0, Y0
@@ -6381,9 +6541,9 @@ skip5:
 	MOVQ         taps_len+80(FP), DX
 	SUBQ         $+3, DX
 	CMPQ         DX, $+1
-	JL           skip10
+	JL           skip14
 
-loop11:
+loop15:
 	VMASKMOVPS   (CX), Y0, Y5
 	VBROADCASTSS (SI), Y6
 	VFMADD231PS  Y5, Y6, Y1
@@ -6397,9 +6557,9 @@ loop11:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DX
 	CMPQ         DX, $+1
-	JGE          loop11
+	JGE          loop15
 
-skip10:
+skip14:
 	VMASKMOVPS   (CX), Y0, Y5
 	VBROADCASTSS -4(SI), Y6
 	VFMADD231PS  Y5, Y6, Y2
@@ -6430,7 +6590,7 @@ skip10:
 	LEAQ         (AX)(CX*4), AX
 	VMASKMOVPS   Y4, Y0, (AX)
 
-skip9:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -6448,10 +6608,170 @@ TEXT ·filterColumnsAVX2F64(SB), NOSPLIT, $0-120
 	MOVQ ahead_base+48(FP), DX
 	MOVQ srcStride+112(FP), BX
 	MOVQ width+96(FP), SI
-	CMPQ SI, $+8
+	CMPQ SI, $+12
 	JL   skip1
 
 loop2:
+	VXORPS       X0, X0, X0
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
+	VXORPS       X8, X8, X8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	MOVQ         CX, DI
+	MOVQ         taps_base+72(FP), R8
+	MOVQ         DX, R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*8), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*8), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*8), R9
+	PREFETCHT0   (R9)
+	PREFETCHT0   64(R9)
+	LEAQ         (R9)(BX*8), R9
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (DI), Y12, Y0
+	VFMADD231PD  32(DI), Y12, Y1
+	VFMADD231PD  64(DI), Y12, Y2
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD -8(R8), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD -8(R8), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD -16(R8), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	MOVQ         taps_len+80(FP), R9
+	SUBQ         $+3, R9
+	CMPQ         R9, $+1
+	JL           skip3
+
+loop4:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD -8(R8), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD -16(R8), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD -24(R8), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop4
+
+skip3:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSD -8(R8), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD -16(R8), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD -24(R8), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	VBROADCASTSD -16(R8), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD -24(R8), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	VBROADCASTSD -24(R8), Y12
+	VFMADD231PD  (DI), Y12, Y9
+	VFMADD231PD  32(DI), Y12, Y10
+	VFMADD231PD  64(DI), Y12, Y11
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $+8, R8
+	MOVQ         AX, DI
+	MOVQ         dstStride+104(FP), R8
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y5, 64(DI)
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	VMOVUPS      Y8, 64(DI)
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	ADDQ         $+96, AX
+	ADDQ         $+96, CX
+	ADDQ         $+96, DX
+	ADDQ         $-12, SI
+	CMPQ         SI, $+12
+	JGE          loop2
+
+skip1:
+	CMPQ SI, $+8
+	JL   skip5
+
+loop6:
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -6502,9 +6822,9 @@ loop2:
 	MOVQ         taps_len+80(FP), R9
 	SUBQ         $+3, R9
 	CMPQ         R9, $+1
-	JL           skip3
+	JL           skip7
 
-loop4:
+loop8:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	VBROADCASTSD (R8), Y10
@@ -6523,9 +6843,9 @@ loop4:
 	ADDQ         $+8, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop4
+	JGE          loop8
 
-skip3:
+skip7:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	VBROADCASTSD -8(R8), Y10
@@ -6572,13 +6892,13 @@ skip3:
 	ADDQ         $+64, DX
 	ADDQ         $-8, SI
 	CMPQ         SI, $+8
-	JGE          loop2
+	JGE          loop6
 
-skip1:
+skip5:
 	CMPQ SI, $+4
-	JL   skip5
+	JL   skip9
 
-loop6:
+loop10:
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -6617,9 +6937,9 @@ loop6:
 	MOVQ         taps_len+80(FP), R9
 	SUBQ         $+3, R9
 	CMPQ         R9, $+1
-	JL           skip7
+	JL           skip11
 
-loop8:
+loop12:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD (R8), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -6633,9 +6953,9 @@ loop8:
 	ADDQ         $+8, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop8
+	JGE          loop12
 
-skip7:
+skip11:
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD -8(R8), Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -6670,11 +6990,11 @@ skip7:
 	ADDQ         $+32, DX
 	ADDQ         $-4, SI
 	CMPQ         SI, $+4
-	JGE          loop6
+	JGE          loop10
 
-skip5:
+skip9:
 	CMPQ         SI, $+1
-	JL           skip9
+	JL           skip13
 	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     filterColumnsAVX2F64Constants<>+0(SB), Y0, Y0
@@ -6715,9 +7035,9 @@ skip5:
 	MOVQ         taps_len+80(FP), DX
 	SUBQ         $+3, DX
 	CMPQ         DX, $+1
-	JL           skip10
+	JL           skip14
 
-loop11:
+loop15:
 	VMASKMOVPD   (CX), Y0, Y5
 	VBROADCASTSD (SI), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -6731,9 +7051,9 @@ loop11:
 	ADDQ         $+8, SI
 	ADDQ         $-1, DX
 	CMPQ         DX, $+1
-	JGE          loop11
+	JGE          loop15
 
-skip10:
+skip14:
 	VMASKMOVPD   (CX), Y0, Y5
 	VBROADCASTSD -8(SI), Y6
 	VFMADD231PD  Y5, Y6, Y2
@@ -6764,7 +7084,7 @@ skip10:
 	LEAQ         (AX)(CX*8), AX
 	VMASKMOVPD   Y4, Y0, (AX)
 
-skip9:
+skip13:
 	VZEROUPPER
 	RET
 

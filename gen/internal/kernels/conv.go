@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/internal/vec"
+import (
+	"math/bits"
+
+	"github.com/simdist/simdist/gen/internal/vec"
+)
 
 func init() { register("conv", filter, filterRow, filterColumns, mix, flip) }
 
@@ -8,10 +12,10 @@ func init() { register("conv", filter, filterRow, filterColumns, mix, flip) }
 const tileRows = 4
 
 // strips walks the pointers over the parameter width in strips of up to most
-// vectors, which must be a power of two.
+// vectors, and then of each smaller power of two.
 func strips(b *vec.Builder, most int, pointers []vec.Ptr, body func(vectors int, tail vec.Tail)) {
 	width := b.Int("width")
-	for vectors := most; vectors > 0; vectors /= 2 {
+	for vectors := most; vectors > 0; vectors = 1 << bits.Len(uint(vectors-1)) / 2 {
 		b.Chunks(width, vectors*b.Lanes, func() {
 			body(vectors, vec.Tail{})
 			for _, p := range pointers {
@@ -121,7 +125,7 @@ the loads. It prefetches ahead as if it were laid out like four rows of src.`,
 	},
 	Body: func(b *vec.Builder) {
 		dst, src, ahead, stride := b.Slice("dst"), b.Slice("src"), b.Slice("ahead"), b.Int("srcStride")
-		strips(b, b.Registers/8, []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
+		strips(b, min((b.Registers-1)/(tileRows+1), 4), []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
 			t, row, tap := newStripTile(b, tileRows, vectors), b.CopyPtr(src), b.Slice("taps")
 			wanted := b.CopyPtr(ahead)
 			for range tileRows {
