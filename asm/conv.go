@@ -41,12 +41,6 @@ func filterScalar[T float](dst, src, taps []T, offsets []int, rows, width, dstSt
 	}
 }
 
-func filterRowScalar[T float](dst, src, _, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
-	for r := range rows {
-		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return starts[k/run] + k%run })
-	}
-}
-
 func filterColumnsScalar[T float](dst, src, _, taps []T, width, dstStride, srcStride int) {
 	for r := range 4 {
 		weightedSums(dst[r*dstStride:][:width], src[r*srcStride:], taps, func(k int) int { return k * srcStride })

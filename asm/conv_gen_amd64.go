@@ -44,46 +44,6 @@ func filterAVX512F32(dst []float32, src []float32, taps []float32, offsets []int
 //go:noescape
 func filterAVX512F64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
 
-// FilterRow is Filter, in another order, for taps that come in runs over neighbouring
-// values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
-// two vectors more from each row. It prefetches ahead as if laid out like dst.
-func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
-	lanes := isa.Lanes[T](set)
-	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
-		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
-	}
-	if !(holds(len(dst), rows, width, dstStride)) {
-		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
-	}
-	if !(holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)) {
-		panic("asm.FilterRow requires holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		filterRowAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
-	case kind == isa.AVX512:
-		filterRowAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
-	case kind == isa.AVX2 && single[T]():
-		filterRowAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](ahead), cast[[]float32](taps), starts, run, rows, width, dstStride, srcStride)
-	case kind == isa.AVX2:
-		filterRowAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](ahead), cast[[]float64](taps), starts, run, rows, width, dstStride, srcStride)
-	default:
-		filterRowScalar(dst, src, ahead, taps, starts, run, rows, width, dstStride, srcStride)
-	}
-}
-
-//go:noescape
-func filterRowAVX2F32(dst []float32, src []float32, ahead []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func filterRowAVX2F64(dst []float64, src []float64, ahead []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func filterRowAVX512F32(dst []float32, src []float32, ahead []float32, taps []float32, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-
-//go:noescape
-func filterRowAVX512F64(dst []float64, src []float64, ahead []float64, taps []float64, starts []int, run int, rows int, width int, dstStride int, srcStride int)
-
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
 // the loads. It prefetches ahead as if it were laid out like four rows of src.

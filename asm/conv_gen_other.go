@@ -21,23 +21,6 @@ func Filter[T float](set isa.Set, dst, src, taps []T, offsets []int, rows, width
 	filterScalar(dst, src, taps, offsets, rows, width, dstStride, srcStride)
 }
 
-// FilterRow is Filter, in another order, for taps that come in runs over neighbouring
-// values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
-// two vectors more from each row. It prefetches ahead as if laid out like dst.
-func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
-	lanes := isa.Lanes[T](set)
-	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {
-		panic("asm.FilterRow requires run > 0 && len(taps) > 0 && len(taps) == run*len(starts)")
-	}
-	if !(holds(len(dst), rows, width, dstStride)) {
-		panic("asm.FilterRow requires holds(len(dst), rows, width, dstStride)")
-	}
-	if !(holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)) {
-		panic("asm.FilterRow requires holds(max(len(src)-farthest(starts), 0)-run-2*lanes+1, rows, width, srcStride)")
-	}
-	filterRowScalar(dst, src, ahead, taps, starts, run, rows, width, dstStride, srcStride)
-}
-
 // FilterColumns stores the sum of taps[k]·src[(r+k)·srcStride + i] in dst[r·dstStride + i],
 // for r < 4 and i < width. It gives the bits that Filter would, with a quarter of
 // the loads. It prefetches ahead as if it were laid out like four rows of src.

@@ -58,6 +58,7 @@ func benchmarkConvKernels[T grid.Float](b *testing.B) {
 	}{
 		{"Filter", func(set isa.Set) { asm.Filter(set, dst, src, taps, offsets, 1, n, 0, 0) }},
 		{"FilterRow", func(set isa.Set) { asm.FilterRow(set, dst, src, dst, taps, offsets[:1], 9, 1, n, 0, 0) }},
+		{"FilterSquares", func(set isa.Set) { asm.FilterSquares(set, src, dst, taps, n) }},
 		{"FilterColumns", func(set isa.Set) { asm.FilterColumns(set, dst, src, src, taps, width, width, width) }},
 		{"Mix", func(set isa.Set) { asm.Mix(set, dst, src, src[n:], 16, 32, 64, 64, 32, 64) }},
 		{"Recur", func(set isa.Set) { asm.Recur(set, dst, src, state, 4, width, width, 0.8, 0.6, 1e-30) }},

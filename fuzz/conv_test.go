@@ -13,7 +13,7 @@ import (
 
 func FuzzConvKernels(f *testing.F) {
 	for width := range 140 {
-		f.Add(uint64(width), uint16(width), uint8(width%11), uint8(width%13), width%4 != 0)
+		f.Add(uint64(width), uint16(width), uint8(width%11), uint8(width*3%41), width%4 != 0)
 	}
 	f.Add(uint64(1), uint16(510), uint8(8), uint8(30), true)
 	f.Fuzz(func(t *testing.T, seed uint64, width uint16, rows, depth uint8, atEnd bool) {
@@ -40,6 +40,7 @@ type convKernels[T float32 | float64] struct {
 func (c convKernels[T]) checkAll() {
 	c.filter()
 	c.filterRow()
+	c.filterSquares()
 	c.filterColumns()
 	c.mix()
 	c.recur()
@@ -108,6 +109,18 @@ func (c convKernels[T]) filterRow() {
 		func() {
 			asm.FilterRow(c.set, dst, src, src, taps, starts, c.depth, c.rows, c.width, dstStride, srcStride)
 		})
+}
+
+func (c convKernels[T]) filterSquares() {
+	lanes, taps := isa.Lanes[T](c.set), c.values(c.depth)
+	width := c.width / lanes * lanes
+	src, want := c.values(width+c.depth-1+2*lanes), 0.0
+	for i := range width {
+		want += square(float64(c.weighted(taps, func(k int) T { return src[i+k] })))
+	}
+	if got := asm.FilterSquares(c.set, src, src, taps, width); !testkit.Near(float64(got), want, float64(width)*testkit.Epsilon[T](), 0) {
+		c.t.Errorf("%v: FilterSquares of %d values and %d taps is %v, want %v", c.set, width, c.depth, got, want)
+	}
 }
 
 func (c convKernels[T]) filterColumns() {

@@ -23,7 +23,7 @@ func (r *report) chart(path string, works []work) error {
 		}
 		name := fmt.Sprintf("%s (%s)", w.name, first.Peer)
 		if w.fourier {
-			name = fmt.Sprintf("%s, mean (%s)", w.group, first.Peer)
+			name = fmt.Sprintf("%s: mean (%s)", w.group, first.Peer)
 		}
 		if groups[name] == nil {
 			names = append(names, name)
@@ -63,5 +63,6 @@ func (r *report) chart(path string, works []work) error {
 		p.Legend.Add(s.set.String(), dots)
 	}
 	p.X.Max *= 1.3
+	p.Y.Min, p.Y.Max = -1, float64(len(names))
 	return p.Save(22*vg.Centimeter, vg.Length(len(names)+3)*0.55*vg.Centimeter, path)
 }

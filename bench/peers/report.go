@@ -46,7 +46,7 @@ func (r *report) write(folder string, works []work) error {
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(folder, "results.json"), data, 0o644),
 		os.WriteFile(filepath.Join(folder, "tables.md"), r.tables(works), 0o644),
-		r.chart(filepath.Join(folder, "peers.svg"), works))
+		r.chart(filepath.Join(folder, "peers.png"), works))
 }
 
 // moduleName returns a Go peer's name with its version.

@@ -87,11 +87,26 @@ type firPair[T grid.Float] struct {
 	second *fir[T]
 }
 
-func (p firPair[T]) Down(w *workspace[T], dst, src []T, first, end int) {
-	rows, more := end-first, len(p.second.taps)-1
-	gap, line := more*p.second.width, 64/sizeOf[T]()
+// spaced returns the first filter's rows, stride apart, each after the second's zeros.
+func (p firPair[T]) spaced(w *workspace[T], src []T, rows int) (lines []T, stride int) {
+	gap, line := (len(p.second.taps)-1)*p.second.width, 64/sizeOf[T]()
 	lead, stride := roundUp(gap, line), roundUp(p.width+gap, line)
-	spaced := sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
-	p.spread(spaced[lead:], src, w.next[0], rows, stride)
-	p.second.lines(dst, spaced[lead-gap:], w.next[1], rows, p.second.n+more, stride)
+	lines = sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
+	p.spread(lines[lead:], src, w.next[0], rows, stride)
+	return lines[lead-gap:], stride
+}
+
+func (p firPair[T]) Down(w *workspace[T], dst, src []T, first, end int) {
+	lines, stride := p.spaced(w, src, end-first)
+	p.second.lines(dst, lines, w.next[1], end-first, p.second.n+len(p.second.taps)-1, stride)
+}
+
+// squares returns the sum of the squares of what Down would store, for a picture
+// of one channel. With the zeros between them, its rows are one long line.
+func (p firPair[T]) squares(w *workspace[T], src []T, rows int) (sum float64) {
+	lines, stride := p.spaced(w, src, rows)
+	for i, step, ahead := 0, chunkLen[T](p.set), w.next[1]; i < rows*stride; i += step {
+		sum += float64(asm.FilterSquares(p.set, lines[i:cap(lines)], ahead[min(i, len(ahead)-1):], p.second.taps, min(step, rows*stride-i)))
+	}
+	return sum
 }

@@ -155,10 +155,16 @@ func (p *Plan[T]) SquaredNorms(x, y []T, floor T) (after, before float64) {
 func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
 	w.lo, w.hi, w.loadedSquares = 0, 0, 0
 	rowLen := p.Len / p.out
+	pair, fused := p.first.(firPair[T])
+	fused = fused && dst == nil && pair.second.width == 1
 	for first := 0; first < p.out; first += p.block {
 		end := min(first+p.block, p.out)
 		lo, hi := p.first.Needs(first, end)
 		src := p.load(w, x, y, lo, hi, first == 0)
+		if fused {
+			squares += pair.squares(w, src, end-first)
+			continue
+		}
 
 		// The steps take turns with two buffers, and the last one writes to dst.
 		target := func(step int) []T {

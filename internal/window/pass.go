@@ -184,14 +184,18 @@ func (p *pass) Do(_, task int) {
 		w.double.do(p, task, out)
 	}
 	spareWorkers.Put(w)
+	p.mu.Lock()
 	p.deliver(task, out)
+	minima := p.minimaIfDue()
+	p.mu.Unlock()
+	if minima.Data != nil {
+		p.tighten(minima)
+	}
 }
 
 // deliver merges a task's results when its turn has come. Nobody waits for that:
 // the task that closes a gap merges those that finished early.
 func (p *pass) deliver(task int, out *partial) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if task != p.merged {
 		p.waiting[task] = out
 		return
@@ -201,7 +205,6 @@ func (p *pass) deliver(task int, out *partial) {
 		p.merge(out)
 		sparePartials.Put(out)
 		p.merged++
-		p.tighten()
 		if p.x.Progress != nil && p.goal != visiting {
 			p.x.Progress(p.pairsIn(p.merged) - p.pairsIn(p.merged-1))
 		}

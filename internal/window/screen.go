@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/scratch"
 )
 
 // A screen spares a pass for MPdist the entries that cannot change the answer.
@@ -22,19 +23,26 @@ type screen struct {
 // leastScreenedBoxes is where the bound is tight for long enough to pay.
 const leastScreenedBoxes = 6
 
-// tighten takes the bound anew, at ever longer intervals.
-func (p *pass) tighten() {
+// minimaIfDue returns a copy of the minima so far, at ever longer intervals, or
+// else nothing. Its caller holds the lock.
+func (p *pass) minimaIfDue() (minima scratch.Buffer[float64]) {
 	s := &p.screen
-	if !s.wanted || !p.fused || p.boxes < leastScreenedBoxes || p.merged < max(s.due, p.bands) {
-		return
+	if s.wanted && p.fused && p.boxes >= leastScreenedBoxes && p.merged >= max(s.due, p.bands) {
+		s.due, minima = p.merged+max(p.merged/2, p.bands), scratch.Get[float64](len(p.rows)+len(p.columns))
+		copy(minima.Data[copy(minima.Data, p.rows):], p.columns)
 	}
-	s.due = p.merged + max(p.merged/3, p.bands)
+	return minima
+}
+
+// tighten takes the bound anew, and releases the minima.
+func (p *pass) tighten(minima scratch.Buffer[float64]) {
+	defer minima.Release()
 	var answer [1]float64
 	alphas := p.plan.options.Alphas
-	profileQuantiles(answer[:], p.rows, p.columns, alphas[len(alphas)-1:], p.x.positions()+p.y.positions())
+	profileQuantiles(answer[:], minima.Data, nil, alphas[len(alphas)-1:], p.x.positions()+p.y.positions())
 	// The factor allows for rounding the bound to float32, and the term for an answer of 0.
-	if bound := (answer[0]+s.margin)*(1+0x1p-20) + 0x1p-126; bound <= math.MaxFloat32 {
-		s.bound.Store(math.Float64bits(bound))
+	if bound := (answer[0]+p.screen.margin)*(1+0x1p-20) + 0x1p-126; bound <= math.MaxFloat32 {
+		p.screen.bound.Store(math.Float64bits(bound))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-func init() { register("conv", filter, filterRow, filterColumns, mix, flip) }
+func init() { register("conv", filter, filterColumns, mix, flip) }
 
 // tileRows is how many rows of output share each load in FilterColumns and Mix.
 const tileRows = 4

@@ -2,6 +2,9 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
+// The family "conv_row" filters along the axis that lies in the lanes.
+func init() { register("conv_row", filterRow, filterSquares) }
+
 var filterRow = vec.Kernel{
 	Name: "FilterRow",
 	Doc: `is Filter, in another order, for taps that come in runs over neighbouring
@@ -28,114 +31,168 @@ two vectors more from each row. It prefetches ahead as if laid out like dst.`,
 	},
 }
 
+var filterSquares = vec.Kernel{
+	Name: "FilterSquares",
+	Doc: `returns the sum over i < width of the squares of Σ taps[k]·src[i+k], added up
+in T. It prefetches width values of ahead.`,
+	Params:   "src, ahead, taps []T, width int",
+	Result:   "T",
+	Requires: []string{"len(taps) > 0 && width >= 0 && width%lanes == 0", "len(src) >= width+len(taps)-1+2*lanes"},
+	Body: func(b *vec.Builder) {
+		src, ahead, width, squares := b.Slice("src"), b.Slice("ahead"), b.Int("width"), b.Zeros(2)
+		most := 8
+		if b.Lanes > partTaps { // addParts takes eight registers
+			most = min(most, b.Registers-8-len(squares))
+		}
+		for _, vectors := range []int{most, 2, 1} {
+			b.Chunks(width, vectors*b.Lanes, func() {
+				prefetchStrip(b, ahead, vectors)
+				sums := b.Zeros(vectors)
+				addRun(b, sums, b.CopyPtr(src), b.Slice("taps"), b.Len("taps"))
+				for v, sum := range sums {
+					b.Accumulate(squares[v%2], sum, sum)
+				}
+				b.Advance(src, vec.N(vectors*b.Lanes))
+				b.Advance(ahead, vec.N(vectors*b.Lanes))
+			})
+		}
+		b.Return(b.Sum(squares...))
+	},
+}
+
 func sumRuns(b *vec.Builder, src vec.Ptr, vectors int) []vec.Vec {
-	sums, tap, start, runs := b.Zeros(vectors), b.Slice("taps"), b.Slice("starts"), b.Len("starts")
-	add, step := addSharing, sharedTaps*b.Lanes
-	if b.Lanes*b.LaneSize == 64 {
-		add, step = addSliding, b.Lanes
-	}
+	sums, taps, start, runs := b.Zeros(vectors), b.Slice("taps"), b.Slice("starts"), b.Len("starts")
 	b.DoWhile(vec.Positive(runs), func() {
-		from, left := b.CopyPtr(src.Index(b.LoadInt(start))), b.Int("run")
-		b.DoWhile(vec.Positive(left), func() {
-			add(b, sums, from, tap, left)
-			b.Advance(from, vec.N(step))
-			b.Advance(tap, vec.N(step))
-			b.Increase(left, vec.N(-step))
-		})
-		b.Advance(tap, left) // back to the end of the run
+		addRun(b, sums, b.CopyPtr(src.Index(b.LoadInt(start))), taps, b.Int("run"))
 		b.Advance(start, vec.N(1))
 		b.Increase(runs, vec.N(-1))
 	})
 	return sums
 }
 
-// eachShift calls add for the shifts within a vector, from k on, that have a tap left.
-func eachShift(b *vec.Builder, left vec.Int, k int, add func(k int)) {
-	if add(k); k+1 < b.Lanes {
-		b.If(vec.AtLeast(left, vec.N(k+2)), func() { eachShift(b, left, k+1, add) })
+// addRun adds left taps over neighbouring values, and moves taps past them. It
+// uses up src and left. A shifted load costs as much as two or three products, so
+// each kind of vector has its way to need fewer.
+func addRun(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) {
+	r := run{b, sums, src, taps, left}
+	switch {
+	case b.Lanes*b.LaneSize == 64:
+		r.inSteps(b.Lanes, r.addSliding)
+	case b.Lanes > partTaps:
+		b.IfElse(vec.Less(left, vec.N(2*b.Lanes)), func() { r.addParts(0) }, func() { r.inSteps(sharedTaps*b.Lanes, r.addSharing) })
+	default:
+		r.inSteps(sharedTaps*b.Lanes, r.addSharing)
 	}
+	b.Advance(taps, left)
+}
+
+// A run is the taps that are left to add to a strip of sums.
+type run struct {
+	b         *vec.Builder
+	sums      []vec.Vec
+	src, taps vec.Ptr
+	left      vec.Int
+}
+
+func (r run) inSteps(step int, add func()) {
+	r.b.DoWhile(vec.Positive(r.left), func() {
+		add()
+		r.b.Advance(r.src, vec.N(step))
+		r.b.Advance(r.taps, vec.N(step))
+		r.b.Increase(r.left, vec.N(-step))
+	})
+}
+
+// has is the condition that tap k is left.
+func (r run) has(k int) vec.Cond { return vec.AtLeast(r.left, vec.N(k+1)) }
+
+// each calls add for the taps from first up to end that are left.
+func (r run) each(first, end int, add func(k int)) {
+	switch {
+	case first == 0:
+		add(0)
+		r.each(1, end, add)
+	case first < end:
+		r.b.If(r.has(first), func() { add(first); r.each(first+1, end, add) })
+	}
+}
+
+// addSliding is for vectors of a whole cache line, where every shifted load
+// straddles two. Every other one is slid out of registers instead.
+func (r run) addSliding() {
+	b := r.b
+	strip := loadStrip(b, r.src, len(r.sums)+1, vec.Tail{})
+	r.each(0, b.Lanes, func(k int) {
+		tap := b.Broadcast(r.taps.At(k))
+		for v, sum := range r.sums {
+			if k == 0 || (k+v)%2 != 0 {
+				b.Accumulate(sum, tap, b.Slide(strip[v], strip[v+1], k))
+			} else {
+				b.Accumulate(sum, tap, b.Load(r.src.At(v*b.Lanes+k)))
+			}
+		}
+	})
 }
 
 // sharedTaps is the most taps that one load serves.
 const sharedTaps = 3
 
-// addSharing saves on shifted loads, which may cost as much as two products.
-// Taps that are a vector apart read the same ones. A short run has none to share,
-// but can make some by shuffles.
-func addSharing(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) {
+// addSharing takes taps that are a vector apart together, since they read the
+// same vectors.
+func (r run) addSharing() {
 	var addUpTo func(k, most int)
 	addUpTo = func(k, most int) {
 		if most == 1 {
-			addApart(b, sums, src.At(k), taps.At(k), 1)
+			r.addApart(k, 1)
 			return
 		}
-		b.IfElse(vec.AtLeast(left, vec.N(k+(most-1)*b.Lanes+1)),
-			func() { addApart(b, sums, src.At(k), taps.At(k), most) }, func() { addUpTo(k, most-1) })
+		r.b.IfElse(r.has(k+(most-1)*r.b.Lanes), func() { r.addApart(k, most) }, func() { addUpTo(k, most-1) })
 	}
-	singly := func(first int) { eachShift(b, left, first, func(k int) { addUpTo(k, 1) }) }
-	b.IfElse(vec.AtLeast(left, vec.N(b.Lanes+1)), func() {
-		for k := range b.Lanes {
-			addUpTo(k, sharedTaps)
-		}
-	}, func() {
-		if b.Lanes <= partTaps {
-			singly(0)
-			return
-		}
-		b.IfElse(vec.Less(left, vec.N(partTaps)), func() { singly(0) }, func() {
-			addPart(b, sums, src, taps)
-			b.If(vec.AtLeast(left, vec.N(partTaps+1)), func() { singly(partTaps) })
-		})
-	})
+	r.each(0, r.b.Lanes, func(k int) { addUpTo(k, sharedTaps) })
 }
 
-// addApart adds count taps that are a vector apart.
-func addApart(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, count int) {
-	weights := make([]vec.Vec, count)
+// addApart adds count taps, from k on, that are a vector apart.
+func (r run) addApart(k, count int) {
+	b, weights := r.b, make([]vec.Vec, count)
 	for q := range weights {
-		weights[q] = b.Broadcast(taps.At(q * b.Lanes))
+		weights[q] = b.Broadcast(r.taps.At(k + q*b.Lanes))
 	}
-	for v := range len(sums) + count - 1 {
-		x := b.Load(src.At(v * b.Lanes))
-		for q := max(v-len(sums)+1, 0); q <= min(v, count-1); q++ {
-			b.Accumulate(sums[v-q], weights[q], x)
+	for v := range len(r.sums) + count - 1 {
+		x := b.Load(r.src.At(v*b.Lanes + k))
+		for q := max(v-len(r.sums)+1, 0); q <= min(v, count-1); q++ {
+			b.Accumulate(r.sums[v-q], weights[q], x)
 		}
 	}
 }
 
-// partTaps is how many taps of float32 span 16 bytes.
-const partTaps = 5
+// partTaps is how many values of float32 there are in 16 bytes.
+const partTaps = 4
 
-// addPart adds the first partTaps taps, with the work split between the units
-// that load and those that shuffle.
-func addPart(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr) {
-	weights := make([]vec.Vec, partTaps)
-	for k := range weights {
-		weights[k] = b.Broadcast(taps.At(k))
+// addParts is for a run with too few loads to share. It goes on from tap first
+// in parts of four, and makes two of a part's vectors by shuffles.
+func (r run) addParts(first int) {
+	b, next, last := r.b, first+min(first, 1), first+partTaps // the part before ended with tap first
+	singly := func() { r.each(next, last, func(k int) { r.addApart(k, 1) }) }
+	if last >= 2*b.Lanes {
+		singly()
+		return
 	}
-	for v, sum := range sums {
-		first, last := b.Load(src.At(v*b.Lanes)), b.Load(src.At(v*b.Lanes+4))
-		b.Accumulate(sum, weights[0], first)
-		b.Accumulate(sum, weights[1], b.SlideParts(first, last, 1))
-		b.Accumulate(sum, weights[2], b.Load(src.At(v*b.Lanes+2)))
-		b.Accumulate(sum, weights[3], b.SlideParts(first, last, 3))
-		b.Accumulate(sum, weights[4], last)
-	}
-}
-
-// addSliding is for vectors of a whole cache line. A shifted load then straddles
-// two and costs as much as three products, so every other one is slid out of
-// registers instead.
-func addSliding(b *vec.Builder, sums []vec.Vec, src, taps vec.Ptr, left vec.Int) {
-	strip := loadStrip(b, src, len(sums)+1, vec.Tail{})
-	eachShift(b, left, 0, func(k int) {
-		tap := b.Broadcast(taps.At(k))
-		for v, sum := range sums {
-			if k == 0 || (k+v)%2 != 0 {
-				b.Accumulate(sum, tap, b.Slide(strip[v], strip[v+1], k))
-			} else {
-				b.Accumulate(sum, tap, b.Load(src.At(v*b.Lanes+k)))
+	b.IfElse(r.has(last), func() {
+		weights := map[int]vec.Vec{}
+		for k := next; k <= last; k++ {
+			weights[k] = b.Broadcast(r.taps.At(k))
+		}
+		for v, sum := range r.sums {
+			at := r.src.At(v*b.Lanes + first)
+			low, high := b.Load(at), b.Load(at.At(partTaps))
+			if first == 0 {
+				b.Accumulate(sum, weights[0], low)
 			}
+			b.Accumulate(sum, weights[first+1], b.SlideParts(low, high, 1))
+			b.Accumulate(sum, weights[first+2], b.Load(at.At(2)))
+			b.Accumulate(sum, weights[first+3], b.SlideParts(low, high, 3))
+			b.Accumulate(sum, weights[last], high)
 		}
-	})
+		r.addParts(last)
+	}, singly)
 }
