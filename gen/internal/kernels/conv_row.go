@@ -41,8 +41,8 @@ in T. It prefetches width values of ahead.`,
 	Body: func(b *vec.Builder) {
 		src, ahead, width, squares := b.Slice("src"), b.Slice("ahead"), b.Int("width"), b.Zeros(2)
 		most := 8
-		if b.Lanes > partTaps { // addParts takes eight registers
-			most = min(most, b.Registers-8-len(squares))
+		if b.Lanes > partTaps { // addParts takes seven registers
+			most = min(most, (b.Registers-7-len(squares))&^1)
 		}
 		for _, vectors := range []int{most, 2, 1} {
 			b.Chunks(width, vectors*b.Lanes, func() {
@@ -178,20 +178,22 @@ func (r run) addParts(first int) {
 		return
 	}
 	b.IfElse(r.has(last), func() {
-		weights := map[int]vec.Vec{}
-		for k := next; k <= last; k++ {
-			weights[k] = b.Broadcast(r.taps.At(k))
+		r.addApart(first+2, 1)
+		weight := func(k int) vec.Vec { return b.Broadcast(r.taps.At(first + k)) }
+		var zeroth vec.Vec
+		if first == 0 {
+			zeroth = weight(0)
 		}
+		second, fourth, fifth := weight(1), weight(3), weight(4)
 		for v, sum := range r.sums {
 			at := r.src.At(v*b.Lanes + first)
 			low, high := b.Load(at), b.Load(at.At(partTaps))
 			if first == 0 {
-				b.Accumulate(sum, weights[0], low)
+				b.Accumulate(sum, zeroth, low)
 			}
-			b.Accumulate(sum, weights[first+1], b.SlideParts(low, high, 1))
-			b.Accumulate(sum, weights[first+2], b.Load(at.At(2)))
-			b.Accumulate(sum, weights[first+3], b.SlideParts(low, high, 3))
-			b.Accumulate(sum, weights[last], high)
+			b.Accumulate(sum, fifth, high)
+			b.Accumulate(sum, second, b.SlideParts(low, high, 1))
+			b.Accumulate(sum, fourth, b.SlideParts(low, high, 3))
 		}
 		r.addParts(last)
 	}, singly)
