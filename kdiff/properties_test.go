@@ -107,9 +107,9 @@ func TestMatricesHaveTheBitsOfSinglePairs(t *testing.T) {
 func TestTheSameBitsAtAnyThreadCount(t *testing.T) {
 	length := 5000 // several bands of several boxes
 	if testing.Short() {
-		length = 700
+		length = 400
 	}
-	checkThreads(t, noise(1, 1, length), noise(2, 1, length-300))
+	checkThreads(t, noise(1, 1, length), noise(2, 1, length*9/10))
 	checkThreads(t, grid.Convert[float32](noise(1, 1, length/100+20, 40)), grid.Convert[float32](noise(2, 1, 30, 45)))
 }
 
@@ -134,6 +134,9 @@ func TestMPdistIsAQuantileOfTheProfiles(t *testing.T) {
 			t.Skip("it is long")
 		}
 		for seed := range uint64(8) {
+			if testing.Short() && seed/2 != 1 {
+				continue
+			}
 			a, b, rng := noise(seed, 1, 1900), noise(seed+9, 1, 1700), testkit.Rand(seed)
 			copy(b.Data[rng.IntN(1400):], a.Data[1600:][:rng.IntN(300)]) // found late, and perhaps enough for a 0
 			clear(a.Data[rng.IntN(1800):][:40])
