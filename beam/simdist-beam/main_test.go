@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
@@ -280,5 +281,15 @@ func TestHelpListsOurFlagsAndBeams(t *testing.T) {
 		if status != 0 || !strings.Contains(out, "--neighbors K") || !strings.Contains(out, "-max_num_workers") {
 			t.Errorf("%q gave status %d and %q", args, status, out)
 		}
+	}
+}
+
+// Flags may be added to this list, but never removed or changed.
+func TestTheFlagsAreKept(t *testing.T) {
+	var names []string
+	new(options).flags().VisitAll(func(f *pflag.Flag) { names = append(names, strings.TrimSuffix(f.Name+"/"+f.Shorthand, "/")) })
+	const want = "model output/o neighbors/k block float32 channels columns labels items shape decimal header"
+	if got := strings.Join(names, " "); got != want {
+		t.Errorf("the flags are %q, want %q", got, want)
 	}
 }
