@@ -150,6 +150,7 @@ type Set[T grid.Float] struct {
 	pixels      int   // of a grey picture of 8 bits, as stored
 	lines       []int // of the items, in a text file
 	labelSource string
+	single      bool // in the file, each item was a single value
 	details     []string
 	transparent []string // the pictures that were laid over white
 }

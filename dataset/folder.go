@@ -178,7 +178,7 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	if err != nil {
 		return Set[T]{}, err
 	}
-	s := Set[T]{Path: in.Path, Bits: parts[0].Bits, labelSource: "subfolders"}
+	s := Set[T]{Path: in.Path, Bits: parts[0].Bits, single: parts[0].single, labelSource: "subfolders"}
 	for i, part := range parts {
 		name := f.entries[i].name
 		s.Items, s.Files, s.Names = append(s.Items, part.Items[0]), append(s.Files, part.Path), append(s.Names, name)

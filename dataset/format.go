@@ -81,6 +81,10 @@ type input struct {
 	folder *folder // nil for a file
 }
 
+func (in input) isArray() bool {
+	return in.folder == nil && (in.format == npyFormat || in.format == npzFormat)
+}
+
 func resolve(source Source) (input, error) {
 	if source.Role < AsItem || source.Role > AsLabeledSet {
 		return input{}, fmt.Errorf("there is no role %d", source.Role)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -22,8 +23,8 @@ import (
 // Read returns a set for each source. Sources that will be compared belong in
 // one call, which makes them agree: a later table follows the headings and the
 // labels of the first, grey pictures are repeated to meet colour ones, and 8
-// bits beside 16 are refused. A later .npy that is just one item of the first set
-// is a set of that one.
+// bits beside 16 are refused. A later array or table that fits the first set
+// only as one item is a set of that one.
 func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -43,18 +44,25 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 		}
 	}
 	r, sets := &reader[T]{Options: o}, make([]Set[T], len(sources))
-	err := par.For(ctx, threads, len(inputs), func(_, i int) (err error) {
-		sets[i], err = r.read(ctx, inputs[i])
-		return err
+	failures := make([]error, len(sources))
+	err := par.For(ctx, threads, len(inputs), func(_, i int) error {
+		sets[i], failures[i] = r.read(ctx, inputs[i])
+		if i > 0 && inputs[i].isArray() { // it may yet do as one item
+			return nil
+		}
+		return failures[i]
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i := range sets {
-		if in := inputs[i]; i > 0 && in.Role == AsSet && in.format == npyFormat && in.folder == nil && slicesOf(sets[i].Items[0], sets[0].Items[0]) {
-			if sets[i], err = r.readFile(ctx, Source{inputs[i].Path, AsItem}, npyFormat, nil); err != nil {
-				return nil, err
+		if i > 0 && (failures[i] != nil || !sets[i].fits(sets[0])) {
+			if one, ok := r.readOne(ctx, inputs[i]); ok && one.fits(sets[0]) {
+				sets[i], failures[i] = one, nil
 			}
+		}
+		if failures[i] != nil {
+			return nil, failures[i]
 		}
 		if err := sets[i].finish(inputs[i].Role, o); err != nil {
 			return nil, err
@@ -122,6 +130,7 @@ func (r *reader[T]) readFile(ctx context.Context, source Source, f format, room 
 	if err != nil {
 		return s, inFile(s.Path, err)
 	}
+	s.single = !slices.ContainsFunc(s.Items, func(item grid.Grid[T]) bool { return len(item.Data) > 1 })
 	return s, r.prepare(&s, f)
 }
 
@@ -185,8 +194,19 @@ func numberedName(path string, i int) string {
 	return filepath.Base(path) + "[" + strconv.Itoa(i) + "]"
 }
 
-// slicesOf reports whether item has just one axis too few to be compared with
-// first, as when an array that is one query has been cut into a set.
-func slicesOf[T grid.Float](item, first grid.Grid[T]) bool {
-	return len(item.Shape) == len(first.Shape)-1 || len(item.Data) == 1 && len(first.Shape) == 1 && len(first.Data) > 1
+// fits reports whether the items of s are of the same form as those of first. They
+// are not where one query has been cut into a set.
+func (s Set[T]) fits(first Set[T]) bool {
+	a, b := s.Items[0], first.Items[0]
+	return len(a.Shape) == len(b.Shape) && a.NumChannels() == b.NumChannels() && (!s.single || first.single)
+}
+
+// readOne reads as one item a file that was to be a set, if it can be that too.
+func (r *reader[T]) readOne(ctx context.Context, in input) (Set[T], bool) {
+	info, err := os.Stat(in.Path)
+	if err != nil || !info.Mode().IsRegular() || in.Role != AsSet || !in.isArray() && in.format != tableFormat {
+		return Set[T]{}, false
+	}
+	one, err := r.readFile(ctx, Source{in.Path, AsItem}, in.format, nil)
+	return one, err == nil
 }

@@ -89,7 +89,8 @@ func (k *KDiff[T]) Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB gri
 }
 
 // Matches returns where a and b match, best first. The best windows are those
-// whose |witness| is at most the distance.
+// whose |witness| is at most the distance. Of them, any that have their nearest
+// in the other item within three bandwidths are preferred.
 func (k *KDiff[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
 	return k.c.matches(ctx, a, b)
 }

@@ -98,7 +98,7 @@ func (m Model) Validate() error {
 	if m.Projection != nil && m.Metric != "xnz" {
 		return fmt.Errorf("%s does not use a projection, which only xnz learns", m.Metric)
 	}
-	if err := cmp.Or(m.Parameters.validate(), m.Preparation.validate()); err != nil || m.Untrained() {
+	if err := cmp.Or(m.Parameters.validate(), m.Preparation.validate(), m.checkAxes()); err != nil || m.Untrained() {
 		return err
 	}
 	// The metrics know their own limits. Any value will stand in for those that
@@ -109,6 +109,17 @@ func (m Model) Validate() error {
 	m.Parameters.Bandwidth = cmp.Or(m.Parameters.Bandwidth, new(1.0))
 	_, err := build[float64](m, 1)
 	return err
+}
+
+// checkAxes refuses a list of parameters that no resized item could fit.
+func (m Model) checkAxes() error {
+	p, axes := m.Parameters, len(m.Preparation.Resize)
+	for name, n := range map[string]int{"sigma": len(p.Sigma), "decay": len(p.Decay), "window": len(p.Window), "taper": len(p.Taper)} {
+		if axes > 0 && n > 1 && n != axes {
+			return fmt.Errorf("%s has %d values and resize has %d: give one %[1]s, or one for each axis", name, n, axes)
+		}
+	}
+	return nil
 }
 
 // usersOf lists the metrics that use a parameter.

@@ -74,6 +74,9 @@ func (a *app) reserve(paths ...string) error {
 		if err := atomicfile.Check(path, a.inputs...); err != nil {
 			return err
 		}
+		if folder := atomicfile.Holder(path, a.inputs...); folder != "" {
+			a.warn("%s will lie in the input folder %s, where a later run may read it as items", path, folder)
+		}
 		a.outputs = append(a.outputs, filepath.Clean(path))
 	}
 	return nil

@@ -65,6 +65,9 @@ func read[T grid.Float](ctx context.Context, j *job, p model.Preparation, first,
 	if err := options.Validate(); err != nil {
 		return nil, usage(err)
 	}
+	if first == dataset.AsLabeledSet && options.Labels == "none" {
+		return nil, usagef("this call needs the labels of %s: leave --labels none out", paths[0])
+	}
 	sources := make([]dataset.Source, len(paths))
 	for i, path := range paths {
 		sources[i] = dataset.Source{Path: path, Role: rest}

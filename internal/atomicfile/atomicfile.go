@@ -87,6 +87,17 @@ func Check(output string, inputs ...string) error {
 	return nil
 }
 
+// Holder returns the input folder that output lies under, or "".
+func Holder(output string, inputs ...string) string {
+	target, _ := filepath.Abs(followLinks(output)) // Check reports a failure.
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && info.IsDir() && inside(target, info) {
+			return input
+		}
+	}
+	return ""
+}
+
 // inside reports whether the absolute path lies under the folder.
 func inside(path string, folder fs.FileInfo) bool {
 	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {

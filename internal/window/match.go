@@ -51,11 +51,25 @@ func Matches(ctx context.Context, a, b *Item, threads int) ([]Match, error) {
 			}
 		}
 	}
+	if len(a.plan.ladders) > 0 {
+		links = withCounterparts(links, a.plan.options.Bandwidths[0])
+	}
 	matches := joinLinks(links, a.window)
 	slices.SortStableFunc(matches, func(m, n Match) int {
 		return cmp.Or(cmp.Compare(m.Score, n.Score), cmp.Compare(n.Windows, m.Windows))
 	})
 	return matches, nil
+}
+
+// withCounterparts leaves out the windows that the kernel finds nothing like in
+// the other item, unless all are such. Their witness is small only because they
+// are rare in their own.
+func withCounterparts(links []link, bandwidth float64) []link {
+	lonely := func(l link) bool { return l.distance > 3*bandwidth }
+	if kept := slices.DeleteFunc(slices.Clone(links), lonely); len(kept) > 0 {
+		return kept
+	}
+	return links
 }
 
 // corner returns where the window with a row-major index starts.

@@ -35,7 +35,7 @@ func Classify(s string) Kind {
 }
 
 // NonNumber returns the kind of a cell that Number has refused, and its value:
-// seconds for a date, read day first, and else NaN.
+// seconds for a date, read day first, and else NaN or an infinity.
 func NonNumber(s string) (Kind, float64) {
 	if s == "" {
 		return Empty, math.NaN()
@@ -50,6 +50,9 @@ func NonNumber(s string) (Kind, float64) {
 	}
 	switch {
 	case IsMissing(s):
+		if v, err := strconv.ParseFloat(s, 64); err == nil { // an infinity is missing too, but is never padding
+			return Missing, v
+		}
 		return Missing, math.NaN()
 	case IsError(s):
 		return Quantity, math.NaN()

@@ -188,15 +188,19 @@ func (t *Table) checkSkipped(column int) error {
 	case t.kind(column) != cell.Word:
 		// Odd spellings of dates and identifiers have digits; "Total" has none.
 		if text, line := t.find(column, func(text string) bool { return countDigits(text) == 0 && isWord(text) }); line > 0 {
-			return fmt.Errorf("line %d, column %s: %s is not a time or an index like the cells above it: remove the row, or pick the values with --columns to keep it",
-				line, t.name(column), cell.Quote(text))
+			cure := "remove the row, or pick the values with --columns to keep it"
+			if t.Header == "" && line == t.lineOf(0) {
+				cure = "use --header yes if the line is a header"
+			}
+			return fmt.Errorf("line %d, column %s: %s is not a time or an index like the other cells: %s",
+				line, t.name(column), cell.Quote(text), cure)
 		}
 	case c[cell.Word] == 1 && column > 0 && t.heading(column) == "" && t.kind(column-1) == cell.Numeric:
 		text, line := t.find(column, isWord) // one word does not make a column of text
 		return t.notNumber(text, line, column)
 	case c.numbers() > 0 && !t.isTime(column):
 		text, line := t.find(column, isWord)
-		t.notef("column %s is skipped as text, such as %s on line %d, though it also has %d numbers", t.name(column), cell.Quote(text), line, c.numbers())
+		t.notef("column %s is skipped as text, such as %s on line %d, though it also has numbers, in %d of its cells", t.name(column), cell.Quote(text), line, c.numbers())
 	}
 	return nil
 }
@@ -227,4 +231,23 @@ func (t *Table) matchHeadings(columns []int, first *Layout) (ordered []int, head
 		t.notef("the columns %s are not headed as in the first table and are matched by position; name them with --columns to match otherwise", t.list(columns))
 	}
 	return columns, headings
+}
+
+// matchHoles returns the places of the columns that were skipped for having no
+// values. If the first table's lie elsewhere, unlike columns may meet.
+func (t *Table) matchHoles(columns []int, first *Layout) (places []int) {
+	if len(t.Columns) > 0 || !slices.IsSorted(columns) {
+		return nil
+	}
+	var holes []int
+	for column := range t.columns {
+		place, used := slices.BinarySearch(columns, column)
+		if kind := t.kind(column); !used && (kind == cell.Missing || kind == cell.Empty && (t.heading(column) != "" || 0 < place && place < len(columns))) {
+			holes, places = append(holes, column), append(places, place)
+		}
+	}
+	if first != nil && first.holes != nil && places != nil && !slices.Equal(places, first.holes) {
+		t.notef("skipped %s for having no values, and others in the first table, so unlike columns may be compared; pick them with --columns", t.phrase(holes))
+	}
+	return places
 }

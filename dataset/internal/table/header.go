@@ -85,7 +85,7 @@ func (t *Table) readTop(s *sample) (body int) {
 func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
 	last = -1
 	for i, r := range s.rows[:anchor] {
-		if s.isHeader(i, anchor) {
+		if s.isHeader(i, anchor) || last < 0 && i == anchor-1 && t.headsByNumbers(s, i) {
 			last = i
 		} else if numbers, _, fits := s.compare(r); last >= 0 && (fits && numbers > 0 || s.isDated(r)) && len(r.cells) >= s.width {
 			break // values have begun, so later words are errors
@@ -111,6 +111,36 @@ func (t *Table) findHeader(s *sample, anchor int) (at, last int) {
 		return last - 1, last - 1
 	}
 	return last, last
+}
+
+// headsByNumbers reports whether row i, which cannot be values, is a header though
+// it is mostly numbers: 0,1,2,y or day,2020,2021, or 0 1 2 above an index too.
+func (t *Table) headsByNumbers(s *sample, i int) bool {
+	r := s.rows[i]
+	var numbers []string
+	for j, text := range r.cells {
+		if r.kinds[j] == cell.Numeric {
+			numbers = append(numbers, text)
+		}
+	}
+	start, counting := countsUp(numbers)
+	counting = counting && start == 0
+	switch words := r.counts[cell.Word]; {
+	case words == 0:
+		return counting && s.lacksFirstHeading(r, i+1)
+	case len(r.cells) != s.width || r.counts[cell.Missing]+r.counts[cell.Dated] > 0:
+		return false
+	case r.kinds[0] == cell.Word && s.kinds[0] == cell.Dated:
+		return countDigits(r.cells[0]) == 0
+	case slices.ContainsFunc(r.cells, t.isWanted):
+		return counting
+	case !counting || len(numbers) < 2:
+		return false
+	}
+	if t.Header == "" && s.integersFrom(i+1) {
+		t.notef("line %d counts up from 0 and is taken for a header; correct it if it holds values", r.line)
+	}
+	return true
 }
 
 // wordsAbove reports whether a full row stands above row i.
@@ -303,6 +333,8 @@ func (t *Table) withoutHeader(s *sample, body int) {
 	}
 	if s.mayBeNumbered(body) {
 		t.notef("line %d is taken for values; use --header yes if it is the header that pandas writes, which counts from 0", first.line)
+	} else if s.mayBeNames(body) {
+		t.notef("line %d is taken for values, though no other has only whole numbers; use --header yes if it heads the columns", first.line)
 	} else if s.mayBeAxis(body) {
 		t.notef("line %d is taken for values, though it rises throughout and no other does; use --header yes if it heads the columns", first.line)
 	}
@@ -319,6 +351,14 @@ func (s *sample) mayBeNumbered(i int) bool {
 	}
 	whole := func(r row) bool { return r.kinds[0] == cell.Numeric && !isFraction(r.cells[0]) }
 	return len(below) > 0 && (len(r.cells) > 2 || r.cells[0] == "0" && !slices.ContainsFunc(below, whole))
+}
+
+// mayBeNames reports whether row i is a word and whole numbers above fractions, as
+// in sensor,101,102.
+func (s *sample) mayBeNames(i int) bool {
+	r, whole := s.rows[i], func(r row) bool { return !slices.ContainsFunc(r.cells, isFraction) }
+	return len(s.rows)-i > 2 && r.kinds[0] == cell.Word && r.counts[cell.Numeric] > 1 && !s.recurs(i, 0) &&
+		whole(r) && !slices.ContainsFunc(s.rows[i+1:], whole)
 }
 
 // mayBeAxis reports whether row i alone rises, as times or wavelengths do.

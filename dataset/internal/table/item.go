@@ -13,6 +13,7 @@ import (
 // A Layout is what a later table takes over from the first.
 type Layout struct {
 	headings []string // of the values, in lower case; nil unless all differ
+	holes    []int    // for each column with no values, how many of the values precede it
 	named    bool     // the table has a header of names
 	byColumn bool     // each column is an item
 	width    int      // columns of values
@@ -59,6 +60,7 @@ func Item[T grid.Float](t *Table, first *Layout) (*Result[T], error) {
 	if single && len(t.Columns) == 0 && t.header == noHeader {
 		columns = t.withHoles(columns)
 	}
+	r.Layout.holes = t.matchHoles(columns, first)
 	if err := t.asSteps(columns); err != nil {
 		return nil, err
 	}
@@ -149,7 +151,7 @@ func gather[T grid.Float](t *Table, dst []T, start, end int, columns []int) erro
 			v := t.at(row, column)
 			switch dst[i] = T(v); {
 			case v <= math.MaxFloat32 && v >= -math.MaxFloat32:
-			case math.IsNaN(v):
+			case math.IsNaN(v) || math.IsInf(v, 0):
 				t.missing++
 			default:
 				if err := limit.Narrow(dst[i:], []float64{v}); err != nil {

@@ -158,6 +158,9 @@ func (t *Table) noteLabels(labels []string, column int, c Context) {
 		text, line := t.find(column, func(text string) bool { return cell.Classify(text) >= cell.Quantity })
 		t.notef("%s on line %d is taken for a class of its own, though most labels are numbers", cell.Quote(text), line)
 	}
+	if t.Labels == "first" && column != t.leftmost && t.isIndex(t.leftmost) && t.hasFractions(column) {
+		t.notef("the labels are taken from column %s, though it has fractions; use --labels %d if they are the index", t.name(column), t.leftmost+1)
+	}
 	if c.First == nil || c.First.classes == nil || t.Labels != "" || t.isLabel(column) {
 		return
 	}

@@ -41,12 +41,25 @@ func (s *scanner) scan() bool {
 		end = len(s.text)
 	}
 	s.raw, s.line = strings.TrimSuffix(s.text[:end], "\n"), s.lines+1
-	if !s.split() {
+	if s.cutComment(); !s.split() {
 		end = s.splitEscaped(end)
 	}
 	s.text = s.text[end:]
 	s.lines++
 	return true
+}
+
+// cutComment takes a remark off a row such as "1,2 # checked". The mark must
+// follow a number and stand alone, as it does not in a name or in #N/A.
+func (s *scanner) cutComment() {
+	mark := strings.IndexByte(s.raw, '#')
+	if mark < 2 || s.raw[mark-1] != ' ' || !strings.HasPrefix(s.raw[mark:], "# ") || strings.Contains(s.raw[:mark], `"`) {
+		return
+	}
+	values := strings.TrimSpace(s.raw[:mark])
+	if _, form := cell.Number(trim(values[strings.LastIndexByte(values, s.separator)+1:]), 0); form != 0 {
+		s.raw = values
+	}
 }
 
 // split cuts s.raw, and reports whether its quotes, if any, were plain ones.

@@ -64,6 +64,7 @@ func byRow[T grid.Float](t *Table, c Context) (*Result[T], error) {
 	}
 	r := &Result[T]{Layout: t.layout(label)}
 	columns, r.Layout.headings = t.matchHeadings(columns, c.First)
+	r.Layout.holes = t.matchHoles(columns, c.First)
 	r.readTexts(t, label, c)
 	if len(columns) == 1 && label == noColumn && t.Items == "" && t.length() > 1 {
 		t.notef("each row is taken for an item of one value; use --items columns if the column is one series")

@@ -65,7 +65,7 @@ func Parse(ctx context.Context, text string, o Options) (*Table, error) {
 	t := &Table{Options: o, keepGaps: true}
 	top, s := t.separate(text)
 	if len(s.rows) == 0 {
-		return nil, errors.New("the file has no rows")
+		return nil, errors.New("the file has no rows, but for any comments, which start with #, % or //")
 	}
 	if s.firstNumbers == 0 {
 		r := s.rows[min(1, len(s.rows)-1)]
