@@ -26,6 +26,7 @@ const (
 	withGaps
 	withCopies
 	withNarrowKernel
+	withRamp
 	windowFeatures = iota
 )
 
@@ -100,6 +101,12 @@ func roughItem(rng *rand.Rand, shape []int, channels int, has func(uint16) bool)
 	g, noise := grid.New[float64](shape, channels), []float64{1, 1, 0.01}[rng.IntN(3)]
 	for i := range g.Data {
 		g.Data[i] = math.Sin(float64(i/channels)/5) + noise*rng.NormFloat64()
+	}
+	if has(withRamp) { // z-normalised, its windows are all but equal
+		noise = math.Pow(10, -3-4*rng.Float64())
+		for i := range g.Data {
+			g.Data[i] = float64(i/channels) + noise*rng.NormFloat64()
+		}
 	}
 	for range 2 {
 		if at := rng.IntN(len(g.Data)); has(withConstants) {

@@ -2,8 +2,10 @@ package window
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/simdist/simdist/grid"
@@ -46,7 +48,8 @@ type pass struct {
 	// Sliding sums below repairBelow are too rough for the kernel, and are
 	// computed again directly.
 	repairBelow float64
-	levels      int // results for each row and column
+	directs     atomic.Int64 // how many pairs were computed directly
+	levels      int          // results for each row and column
 	screen      screen
 
 	tiling
@@ -149,12 +152,38 @@ func (p *pass) run(threads int) error {
 	fill(p.rows, p.neutral())
 	fill(p.columns, p.neutral())
 	p.merged = 0
+	p.directs.Store(0)
 	par.Run(threads, p.boxes*p.bands, p)
 	clear(p.waiting)
+	if p.crowded() {
+		if p.goal == visiting {
+			return errCrowded
+		}
+		p.sliding, p.repairBelow = false, math.Inf(-1)
+		return p.run(threads)
+	}
 	if p.sliding {
 		p.rows, p.columns = compact(&p.x.layout, p.rows, p.levels), compact(&p.y.layout, p.columns, p.levels)
 	}
 	return p.ctx.Err()
+}
+
+// errCrowded asks for the work to be done again on panels.
+var errCrowded = errors.New("too many windows are nearly equal for sliding sums")
+
+// direct is directDistance, counted.
+func (p *pass) direct(xSlot, ySlot int) float64 {
+	p.directs.Add(1)
+	return directDistance(p.x, xSlot, p.y, ySlot)
+}
+
+// crowded reports whether so many pairs were computed directly that panels, which
+// need none, would cost less. That happens on ramps and on clean periodic signals.
+// The count only grows, so whether it comes to this does not depend on the threads.
+func (p *pass) crowded() bool {
+	const panelPairs = 100 // take as long as one direct pair
+	x, y := int64(p.x.count), int64(p.y.count)
+	return p.directs.Load() > x+y+x*y/panelPairs
 }
 
 // compact keeps the values of whole windows, of those for each level and slot.
@@ -173,7 +202,7 @@ func compact[V any](l *layout, values []V, levels int) []V {
 
 // Do runs a task: one band of the table, for one box of its rows.
 func (p *pass) Do(_, task int) {
-	if p.ctx.Err() != nil {
+	if p.ctx.Err() != nil || p.crowded() {
 		return
 	}
 	w := spareWorkers.Get().(*workers)

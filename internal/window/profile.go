@@ -23,14 +23,20 @@ func (p *Plan) MPdist(ctx context.Context, a, b *Item, threads int, dst []float6
 	case c > 0:
 		a, b = b, a
 	}
-	return inRange(a, b, dst, func(x, y *Item, squares []float64) error {
-		return squaredMPdist(ctx, x, y, threads, squares)
+	return inRange(a, b, dst, func(x, y *Item, sliding bool, squares []float64) error {
+		return squaredMPdist(ctx, x, y, threads, sliding, squares)
 	})
 }
 
-// inRange stores in dst the roots of the squared distances that compute finds.
+// inRange stores in dst the roots of the squared distances that find gives.
 // Where raw squares would leave the range of float64 it rescales the items.
-func inRange(x, y *Item, dst []float64, compute func(x, y *Item, squares []float64) error) error {
+func inRange(x, y *Item, dst []float64, find func(x, y *Item, sliding bool, squares []float64) error) error {
+	compute := func(x, y *Item, squares []float64) error {
+		if err := find(x, y, true, squares); !errors.Is(err, errCrowded) {
+			return err
+		}
+		return find(x, y, false, squares)
+	}
 	const shift = 0x1p600
 	unit := x.plan.unit
 	if largest := max(x.largest, y.largest); !x.plan.options.ZNorm && largest > 0 && largest < 0x1p-300 {
@@ -65,9 +71,9 @@ func inRange(x, y *Item, dst []float64, compute func(x, y *Item, squares []float
 // leastSquares returns a pass, to be released, whose rows and columns hold each
 // window's squared distance to its nearest, within the returned slack. Unless all
 // are wanted, those that are well above MPdist may be too high.
-func leastSquares(ctx context.Context, x, y *Item, threads int, all bool) (p *pass, slack float64, err error) {
+func leastSquares(ctx context.Context, x, y *Item, threads int, sliding, all bool) (p *pass, slack float64, err error) {
 	p = newPass(ctx, x, y, minima)
-	if p.sliding && p.plan.options.ZNorm {
+	if p.sliding = p.sliding && sliding; p.sliding && p.plan.options.ZNorm {
 		_, worst := slidingError(x, y)
 		slack = worst * 0x1p-53
 	}
@@ -94,8 +100,8 @@ func rough(square, slack float64) bool {
 	return math.Sqrt(square+slack)-math.Sqrt(max(square-slack, 0)) > tolerance
 }
 
-func squaredMPdist(ctx context.Context, x, y *Item, threads int, dst []float64) error {
-	p, slack, err := leastSquares(ctx, x, y, threads, false)
+func squaredMPdist(ctx context.Context, x, y *Item, threads int, sliding bool, dst []float64) error {
+	p, slack, err := leastSquares(ctx, x, y, threads, sliding, false)
 	defer p.release()
 	if err != nil {
 		return err
@@ -110,10 +116,10 @@ func squaredMPdist(ctx context.Context, x, y *Item, threads int, dst []float64) 
 	near := func(square float64) bool {
 		return slices.ContainsFunc(answers, func(answer float64) bool { return math.Abs(square-answer) <= 2*slack })
 	}
-	if _, err := settle(ctx, x, y, p.rows, slack, near, threads); err != nil {
+	if _, err := settle(ctx, x, y, p.sliding, p.rows, slack, near, threads); err != nil {
 		return err
 	}
-	if _, err := settle(ctx, y, x, p.columns, slack, near, threads); err != nil {
+	if _, err := settle(ctx, y, x, p.sliding, p.columns, slack, near, threads); err != nil {
 		return err
 	}
 	profileQuantiles(dst, p.rows, p.columns, alphas, positions)
@@ -132,10 +138,12 @@ type settler struct {
 }
 
 // settle returns the slot of the nearest window in y for each chosen window of
-// x, and makes their squares, known within slack, accurate.
-func settle(ctx context.Context, x, y *Item, squares []float64, slack float64, chosen func(float64) bool, threads int) ([]int, error) {
+// x, and makes their squares, known within slack, accurate. It slides only if the
+// pass that found them did, since the slack allows for no other error.
+func settle(ctx context.Context, x, y *Item, sliding bool, squares []float64, slack float64, chosen func(float64) bool, threads int) ([]int, error) {
 	p := newPass(ctx, x, y, visiting)
 	defer p.release()
+	p.sliding = p.sliding && sliding
 	n := p.indices(x)
 	s := &settler{p, slack, make([]float64, n), make([]float64, n), make([]float64, n), make([]int, n)}
 	fill(s.limits, -1)
@@ -179,13 +187,13 @@ func (s *settler) wants(row int) bool {
 
 func (s *settler) visit(row, column int, entries []float64) {
 	p := s.pass
-	for i := 0; ; i++ {
+	for i := 0; !p.crowded(); i++ {
 		if i += asm.FirstBelow(p.plan.set, entries[i:], s.limits[row]); i == len(entries) {
 			return
 		}
 		slot, square, done := p.slot(p.y, column+i), s.least[row], true
 		if s.slack > 0 && rough(square, 3*s.slack) {
-			square = directDistance(p.x, p.slot(p.x, row), p.y, slot)
+			square = p.direct(p.slot(p.x, row), slot)
 			done = math.Sqrt(square)-math.Sqrt(max(s.least[row]-s.slack, 0)) <= tolerance
 		}
 		if square < s.best[row] {
@@ -212,8 +220,11 @@ func Profiles(ctx context.Context, a, b *Item, threads int) (ofA, ofB Profile, e
 	}
 	distances, nearest := make([]float64, a.count+b.count), make([]int, a.count+b.count)
 	fill(nearest, -1)
-	err = inRange(a, b, distances, func(x, y *Item, squares []float64) error {
-		return squaredProfiles(ctx, x, y, threads, squares, nearest)
+	err = inRange(a, b, distances, func(x, y *Item, sliding bool, squares []float64) error {
+		if !sliding { // what the sliding sums found is given up
+			fill(nearest, -1)
+		}
+		return squaredProfiles(ctx, x, y, threads, sliding, squares, nearest)
 	})
 	n := a.count
 	return Profile{distances[:n], nearest[:n]}, Profile{distances[n:], nearest[n:]}, err
@@ -221,15 +232,15 @@ func Profiles(ctx context.Context, a, b *Item, threads int) (ofA, ofB Profile, e
 
 // squaredProfiles stores the squares for x and then y, and the nearest windows
 // of those that have none yet.
-func squaredProfiles(ctx context.Context, x, y *Item, threads int, squares []float64, nearest []int) error {
-	p, slack, err := leastSquares(ctx, x, y, threads, true)
+func squaredProfiles(ctx context.Context, x, y *Item, threads int, sliding bool, squares []float64, nearest []int) error {
+	p, slack, err := leastSquares(ctx, x, y, threads, sliding, true)
 	defer p.release()
 	if err != nil {
 		return err
 	}
 	copy(squares[copy(squares, p.rows):], p.columns)
 	for range 2 {
-		slots, err := settle(ctx, x, y, squares[:x.count], slack, func(float64) bool { return true }, threads)
+		slots, err := settle(ctx, x, y, p.sliding, squares[:x.count], slack, func(float64) bool { return true }, threads)
 		if err != nil {
 			return err
 		}

@@ -133,14 +133,14 @@ func (w *worker[C]) sumKernels(tile []C, row, at, skew int) {
 // repair computes the small entries of a sliding tile again, directly.
 func (w *worker[C]) repair(tile []C, row, column int) {
 	limit := C(w.repairBelow)
-	for k := 0; ; k++ {
+	for k := 0; !w.crowded(); k++ {
 		if k += asm.FirstBelow(w.set, tile[k:], limit); k == len(tile) {
 			return
 		}
 		i := k / w.width
 		xSlot, ySlot := w.out.rowIndices[row+i], column+i+k%w.width
 		if !w.x.constant(xSlot) { // else it is exact
-			tile[k] = C(directDistance(w.x, xSlot, w.y, ySlot))
+			tile[k] = C(w.direct(xSlot, ySlot))
 		}
 	}
 }
