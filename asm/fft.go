@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/isa"
 )
 
@@ -18,34 +19,9 @@ func FFTWidestRadix(set isa.Set) int {
 
 // FFTShortRadix returns the radix of FFTShort's first pass: the largest power of
 // two up to √n.
-func FFTShortRadix(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
+func FFTShortRadix(_ isa.Set, n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
 
-// An FFTWalk is the loops of a pass. It has a butterfly for each block b, group
-// g and complex number i within Width reals, whose input k starts at
-// src[b·SrcBlock + g·SrcGroup + k·SrcLeg + 2i]. The outputs lie likewise in dst.
-type FFTWalk struct {
-	Radix, Blocks, Groups, Width int
-	DstBlock, DstGroup, DstLeg   int
-	SrcBlock, SrcGroup, SrcLeg   int
-}
-
-const walkLen = 10
-
-// Ints returns w as the kernels take it.
-func (w *FFTWalk) Ints() []int { return (*[walkLen]int)(unsafe.Pointer(w))[:] }
-
-func walkOf(ints []int) *FFTWalk { return (*FFTWalk)(unsafe.Pointer((*[walkLen]int)(ints))) }
-
-// fits reports whether w takes whole vectors, and stays within slices of the
-// given lengths.
-func (w *FFTWalk) fits(dst, src, twiddles, lanes int) bool {
-	k, b, g := w.Radix-1, w.Blocks-1, w.Groups-1
-	return k|b|g|(w.Width-1)|w.DstBlock|w.DstGroup|w.DstLeg|w.SrcBlock|w.SrcGroup|w.SrcLeg >= 0 &&
-		w.Width&(lanes-1) == 0 && (w.Width|w.DstLeg|w.SrcLeg)&1 == 0 &&
-		dst >= b*w.DstBlock+g*w.DstGroup+k*w.DstLeg+w.Width &&
-		src >= b*w.SrcBlock+g*w.SrcGroup+k*w.SrcLeg+w.Width &&
-		(twiddles == 0 || twiddles >= 2*w.Groups*k)
-}
+func walkOf(ints []int) *butterfly.Walk { return butterfly.Of(ints) }
 
 // numbers views x as complex numbers.
 func numbers[T float](x []T) []number[T] {
@@ -54,7 +30,7 @@ func numbers[T float](x []T) []number[T] {
 
 // eachButterfly calls do with the outputs, inputs and twiddles of each butterfly
 // of a walk.
-func eachButterfly[T float](dst, src, twiddles []T, w *FFTWalk, do func(to, from, twiddles []number[T])) {
+func eachButterfly[T float](dst, src, twiddles []T, w *butterfly.Walk, do func(to, from, twiddles []number[T])) {
 	for b := range w.Blocks {
 		for g := range w.Groups {
 			to, from := numbers(dst[b*w.DstBlock+g*w.DstGroup:]), numbers(src[b*w.SrcBlock+g*w.SrcGroup:])
@@ -140,12 +116,12 @@ func fftShortScalar[T float](dst, src, work, twiddles []T, n, rows, dstPitch, sr
 }
 
 func shortRow[T float](dst, src, work, twiddles []T, n int, sign, scale T) {
-	radix := FFTShortRadix(n)
+	radix := FFTShortRadix(isa.Set{}, n)
 	rows := n / radix
 	for j := range rows {
 		turnColumn(work[2*j*radix:], src[2*j:], twiddles[2*j*(radix-1):], radix, rows, sign, scale)
 	}
-	pass := FFTWalk{Radix: rows, Blocks: 1, Groups: 1, Width: 2 * radix, DstLeg: 2 * radix, SrcLeg: 2 * radix}
+	pass := butterfly.Walk{Radix: rows, Blocks: 1, Groups: 1, Width: 2 * radix, DstLeg: 2 * radix, SrcLeg: 2 * radix}
 	fftPassScalar(dst, work, nil, pass.Ints(), sign, 1)
 }
 

@@ -6,14 +6,14 @@ package asm
 
 import "github.com/simdist/simdist/internal/isa"
 
-// FFTPass does the butterflies of an [FFTWalk] from src to dst, which may be src. In
+// FFTPass does the butterflies of a butterfly.Walk from src to dst, which may be src. In
 // group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
 // twiddles, every input by scale, and takes their transform with the given sign of
 // the exponent.
 func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)) {
-		panic("asm.FFTPass requires walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)")
+	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
+		panic("asm.FFTPass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
 	}
 	if !(walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)) {
 		panic("asm.FFTPass requires walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)")
@@ -26,8 +26,8 @@ func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign, sca
 // each three, for each j from 1 to radix/2, those three. work is overwritten.
 func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)) {
-		panic("asm.FFTPrimePass requires walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)")
+	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
+		panic("asm.FFTPrimePass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
 	}
 	if !(walk[0] >= 7 && walk[0]%2 == 1) {
 		panic("asm.FFTPrimePass requires walk[0] >= 7 && walk[0]%2 == 1")

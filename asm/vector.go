@@ -40,11 +40,13 @@ func poisonScalar[T float](x []T) (sum T) {
 	return sum
 }
 
-// PeakChains is how many sums [Peak] keeps in flight.
-const PeakChains = 12
+const peakChains = 12
+
+// PeakOperations returns how many multiply-adds one step of [Peak] does.
+func PeakOperations[T float](set isa.Set) int { return peakChains * isa.Lanes[T](set) }
 
 func peakScalar[T float](n int, c T) (sum T) {
-	for range n * PeakChains {
+	for range n * peakChains {
 		sum += c * c
 	}
 	return sum

@@ -131,8 +131,8 @@ func poisonAVX512F32(x []float32) float32
 func poisonAVX512F64(x []float64) float64
 
 // Peak measures the machine, so that other kernels can be held against it. It does
-// PeakChains independent multiply-adds in every lane, n times over, and returns
-// their sum n·c²·PeakChains·lanes.
+// [PeakOperations] independent multiply-adds, n times over, and returns their
+// sum n·c²·PeakOperations.
 func Peak[T float](set isa.Set, n int, c T) T {
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():

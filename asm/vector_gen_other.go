@@ -39,8 +39,8 @@ func Poison[T float](set isa.Set, x []T) T {
 }
 
 // Peak measures the machine, so that other kernels can be held against it. It does
-// PeakChains independent multiply-adds in every lane, n times over, and returns
-// their sum n·c²·PeakChains·lanes.
+// [PeakOperations] independent multiply-adds, n times over, and returns their
+// sum n·c²·PeakOperations.
 func Peak[T float](set isa.Set, n int, c T) T {
 	return peakScalar(n, c)
 }

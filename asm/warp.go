@@ -6,20 +6,19 @@ import (
 	"github.com/simdist/simdist/internal/isa"
 )
 
-// MaxWarpHeight is the greatest [WarpHeight].
-const MaxWarpHeight = 8
+const maxWarpHeight = 8
 
 // WarpHeight returns the most rows that [WarpStrip] takes.
 func WarpHeight(set isa.Set) int {
 	if set.Kind() == isa.AVX2 {
 		return 6
 	}
-	return MaxWarpHeight
+	return maxWarpHeight
 }
 
 func warpStripScalar[T float](below, least, above, gate, x, y []T, height, steps, channels, xStride, yStride int) {
 	inf := T(math.Inf(1))
-	var cells, earlier [MaxWarpHeight + 1]T // row r is at r+1, under the row above
+	var cells, earlier [maxWarpHeight + 1]T // row r is at r+1, under the row above
 	for r := range cells {
 		cells[r], earlier[r] = inf, inf
 	}

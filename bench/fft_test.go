@@ -7,6 +7,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/scratch"
 	"github.com/simdist/simdist/internal/testkit"
@@ -76,7 +77,7 @@ func benchmarkFFTKernels[T float32 | float64](b *testing.B) {
 	}
 	walk := func(radix int) []int {
 		groups := n / 8 / radix
-		w := asm.FFTWalk{Radix: radix, Blocks: 1, Groups: groups, Width: 16, DstGroup: 16, DstLeg: 16 * groups, SrcGroup: 16, SrcLeg: 16 * groups}
+		w := butterfly.Walk{Radix: radix, Blocks: 1, Groups: groups, Width: 16, DstGroup: 16, DstLeg: 16 * groups, SrcGroup: 16, SrcLeg: 16 * groups}
 		return w.Ints()
 	}
 	for _, radix := range []int{2, 3, 4, 5, 7, 8} {

@@ -213,7 +213,6 @@ func TestRefusals(t *testing.T) {
 	errs := map[string]error{
 		"size 3":         second(conv.NewSeparable(conv.Options{Size: 3}, one)),
 		"edge -1":        second(conv.NewFilter(conv.Options{Edge: -1}, x)),
-		"threads is -1":  second(conv.NewSeparable(conv.Options{Threads: -1}, one)),
 		"no axes":        second(conv.NewSeparable[float64](conv.Options{})),
 		"axis 1 has no":  second(conv.NewSeparable(conv.Options{}, one, nil)),
 		"tap 1 is NaN":   second(conv.NewSeparable(conv.Options{}, []float64{1, math.NaN()})),

@@ -73,8 +73,6 @@ func (o Options) validate() error {
 		return fmt.Errorf("the size %d is none of Same, Full and Valid", o.Size)
 	case o.Edge < Zero || o.Edge > Wrap:
 		return fmt.Errorf("the edge %d is none of Zero, Reflect, Mirror, Nearest and Wrap", o.Edge)
-	case o.Threads < 0:
-		return fmt.Errorf("the number of threads is %d: give a positive limit, or 0 for all", o.Threads)
 	}
 	return nil
 }

@@ -78,9 +78,6 @@ func (o Options) Validate() error {
 	if o.Channels != "" && len(o.Shape) == 1 {
 		return errors.New("--channels needs a --shape with an axis beside that of the channels")
 	}
-	if o.Threads < 0 {
-		return fmt.Errorf("--threads must be 0 or more, not %d", o.Threads)
-	}
 	return nil
 }
 

@@ -100,8 +100,9 @@ func WritePicture[T grid.Float](w io.Writer, extension string, item grid.Grid[T]
 }
 
 // WriteMatrixCSV writes m under a header of column names, with each row after
-// its name, and with all the digits that give the values back. A name that a
-// spreadsheet would run as a formula gets an apostrophe before it.
+// its name, and with all the digits that give the values back. Every row and
+// column needs a name. One that a spreadsheet would run as a formula gets an
+// apostrophe before it.
 func WriteMatrixCSV(w io.Writer, m mat.Matrix, rowNames, columnNames []string) error {
 	rows, columns := m.Dims()
 	if len(rowNames) != rows || len(columnNames) != columns {

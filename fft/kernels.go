@@ -2,6 +2,7 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/scratch"
 )
@@ -16,7 +17,7 @@ func primeRoots[T float](radix int) []pair[T] {
 	return table[T](roundUp(half, 3)/3, 3*half, func(three, i int) complex128 { return root(1, (1+i/3)*(1+3*three+i%3), radix) })
 }
 
-func (p *passes[T]) butterflies(st *stage[T], dst, src []T, w *asm.FFTWalk) {
+func (p *passes[T]) butterflies(st *stage[T], dst, src []T, w *butterfly.Walk) {
 	if st.roots == nil {
 		asm.FFTPass(p.set, dst, src, floats(st.twiddles), w.Ints(), p.sign, p.scale)
 		return
@@ -28,7 +29,7 @@ func (p *passes[T]) butterflies(st *stage[T], dst, src []T, w *asm.FFTWalk) {
 
 // copyRows copies whole vectors, as a pass of radix 1.
 func copyRows[T float](set isa.Set, dst, src matrix[T], rows, width int) {
-	w := asm.FFTWalk{Radix: 1, Blocks: 1, Groups: rows, Width: 2 * width, DstGroup: 2 * dst.pitch, SrcGroup: 2 * src.pitch}
+	w := butterfly.Walk{Radix: 1, Blocks: 1, Groups: rows, Width: 2 * width, DstGroup: 2 * dst.pitch, SrcGroup: 2 * src.pitch}
 	asm.FFTPass(set, floats(dst.data), floats(src.data), nil, w.Ints(), 1, 1)
 }
 

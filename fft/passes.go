@@ -2,6 +2,7 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/isa"
 )
 
@@ -102,7 +103,7 @@ func (p *passes[T]) gather(s int, work, src matrix[T], width int) {
 	}
 	first, second := &p.stages[0], &p.stages[1]
 	to, from := 2*work.pitch, 2*src.pitch
-	w := asm.FFTWalk{
+	w := butterfly.Walk{
 		Radix: first.radix, Blocks: 1, Groups: second.radix, Width: 2 * width,
 		DstGroup: second.span * to, DstLeg: to, SrcGroup: second.step * from, SrcLeg: first.step * from,
 	}
@@ -133,12 +134,12 @@ func (p *passes[T]) schedule(first, s, row, count, pitch int, do func(s, row, co
 
 // pass does stage s for count consecutive transforms.
 func (p *passes[T]) pass(s int, dst, src matrix[T], count, width int) {
-	var w asm.FFTWalk
+	var w butterfly.Walk
 	p.stages[s].walk(&w, count, width, dst.pitch, src.pitch)
 	p.butterflies(&p.stages[s], floats(dst.data), floats(src.data), &w)
 }
 
-func (st *stage[T]) walk(w *asm.FFTWalk, count, width, dstPitch, srcPitch int) {
+func (st *stage[T]) walk(w *butterfly.Walk, count, width, dstPitch, srcPitch int) {
 	w.Radix, w.Blocks, w.Groups, w.Width = st.radix, count, st.span, 2*width
 	w.DstGroup, w.SrcGroup = 2*dstPitch, 2*srcPitch
 	w.DstLeg, w.SrcLeg = st.span*w.DstGroup, st.span*w.SrcGroup

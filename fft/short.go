@@ -19,7 +19,7 @@ const maxShort = 256
 func isShort(n int) bool { return 16 <= n && n <= maxShort && n&(n-1) == 0 }
 
 func newShort[T float](s style, n int) *short[T] {
-	radix := asm.FFTShortRadix(n)
+	radix := asm.FFTShortRadix(s.set, n)
 	set := fit[T](s.set, radix)
 	twiddles := scratch.Aligned[T](2 * n)
 	copy(twiddles, floats(turnTwiddles[T](s, lanes[T](set), n, radix)))

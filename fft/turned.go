@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/isa"
 )
 
@@ -23,7 +24,7 @@ type turned[T float] struct {
 // would otherwise spend much of their time on.
 type step[T float] struct {
 	*stage[T]
-	walk     asm.FFTWalk
+	walk     butterfly.Walk
 	to, from int // in reals
 }
 

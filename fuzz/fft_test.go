@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/butterfly"
 	"github.com/simdist/simdist/internal/dft"
 	"github.com/simdist/simdist/internal/isa"
 	"github.com/simdist/simdist/internal/testkit"
@@ -54,7 +55,7 @@ func fftNumbers[T float32 | float64](x []T) (numbers []complex128) {
 func checkFFTPass[T float32 | float64](t *testing.T, set isa.Set, seed uint64, radix int, atEnd bool) {
 	rng, vector := testkit.Rand(seed), max(isa.Lanes[T](set), 2)
 	random := func(n int) []T { return testkit.Guarded(t, testkit.Normal[T](rng, n), atEnd) }
-	w := asm.FFTWalk{Radix: radix, Blocks: 1 + rng.IntN(3), Groups: 1 + rng.IntN(3), Width: vector * (1 + rng.IntN(3))}
+	w := butterfly.Walk{Radix: radix, Blocks: 1 + rng.IntN(3), Groups: 1 + rng.IntN(3), Width: vector * (1 + rng.IntN(3))}
 	w.DstLeg, w.SrcGroup = w.Width+2*rng.IntN(5), w.Width+2*rng.IntN(5)
 	w.DstGroup, w.SrcLeg = radix*w.DstLeg, w.Groups*w.SrcGroup
 	w.DstBlock, w.SrcBlock = w.Groups*w.DstGroup, radix*w.SrcLeg
@@ -74,7 +75,7 @@ func checkFFTPass[T float32 | float64](t *testing.T, set isa.Set, seed uint64, r
 	}
 }
 
-func fftPassByDefinition(dst, src, twiddles []complex128, w asm.FFTWalk, sign int, scale float64) []complex128 {
+func fftPassByDefinition(dst, src, twiddles []complex128, w butterfly.Walk, sign int, scale float64) []complex128 {
 	x := make([]complex128, w.Radix)
 	for n := range w.Blocks * w.Groups * w.Width / 2 {
 		b, g, i := n%w.Blocks, n/w.Blocks%w.Groups, n/w.Blocks/w.Groups

@@ -24,6 +24,7 @@ type Transformer[T grid.Float] interface {
 	Distance[T]
 	// Transform returns the transform of x. Its values are stored in dst if
 	// that has the capacity, and in a new slice otherwise; dst may be x.Data.
+	// Its Shape may be shared with x or with other results, and must not be changed.
 	Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 }
 

@@ -31,6 +31,7 @@
 //
 // [DTW] compares series of any lengths after aligning them in time.
 //
-// Every metric is immutable and safe for concurrent use. A call works on the
+// Every metric comes from its New function, and is immutable and safe for
+// concurrent use. A call works on the
 // calling goroutine alone; package pairwise spreads many pairs over the cores.
 package metric

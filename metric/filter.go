@@ -65,8 +65,7 @@ func (m *Filter[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.line
 
 // Transform pads x with m zeros at both ends of each axis on which the filter has
 // 2m + 1 taps, and returns its circular convolution with the [CircularRoot]. So
-// the result is larger than x. It is stored as a [Transformer] says, and its Shape
-// must not be changed.
+// the result is larger than x. It is stored as a [Transformer] says.
 func (m *Filter[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
 	if err := x.Validate(); err != nil {
 		return grid.Grid[T]{}, err

@@ -30,6 +30,8 @@ func build[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
 		ZNorm: value(p.ZNorm), Taper: p.Taper, Threads: threads,
 	}
 	switch m.Metric {
+	case "ed":
+		return metric.NewEuclidean[T](), nil
 	case "imed":
 		return metric.NewIMED[T](metric.IMEDOptions{Sigma: p.Sigma})
 	case "ged":
@@ -47,5 +49,5 @@ func build[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
 	case "dtw":
 		return metric.NewDTW[T](metric.DTWOptions{Band: p.Band})
 	}
-	return metric.NewEuclidean[T](), nil
+	panic("model: the metric " + m.Metric + " is named, but never built")
 }

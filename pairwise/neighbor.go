@@ -17,7 +17,8 @@ func compareNeighbors(a, b Neighbor) int {
 
 // Vote returns the commonest label among neighbors, which come nearest first;
 // labels are those of the gallery. Of labels with equal votes, the one with the
-// nearest neighbour wins. With no neighbours the result is "".
+// nearest neighbour wins. With no neighbours the result is "". It panics if a
+// neighbour's index is beyond the labels.
 func Vote(neighbors []Neighbor, labels []string) string {
 	votes := make(map[string]int)
 	for _, n := range neighbors {

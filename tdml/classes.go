@@ -127,6 +127,8 @@ func differ(offsets, contrasts float64) error {
 	switch {
 	case !(offsets+contrasts <= math.MaxFloat64):
 		return errTooLarge
+	case offsets+contrasts < 1e-290:
+		return fmt.Errorf("%w: the items do not differ, or by too little to square: scale them up", ErrClasses)
 	case offsets <= negligible*negligible*contrasts:
 		return fmt.Errorf("%w: the classes do not differ, for all have the same mean; check the labels", ErrClasses)
 	}

@@ -138,9 +138,8 @@ func (s *study[T]) check(m model.Model) error {
 	if err != nil {
 		return err
 	}
-	e := engine.Of[T](d)
 	for i, item := range s.items {
-		if err := e.Check(item, s.items[0]); err != nil {
+		if err := engine.Check[T](d, item, s.items[0]); err != nil {
 			return &grid.ItemError{Index: i, Err: err}
 		}
 	}

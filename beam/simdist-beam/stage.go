@@ -181,5 +181,5 @@ func prepare[T grid.Float](item, first *grid.Grid[T], p model.Preparation, d met
 		return err
 	}
 	*item = prepared[0]
-	return engine.Of(d).Check(*item, *first)
+	return engine.Check[T](d, *item, *first)
 }

@@ -22,7 +22,7 @@ func measurePeaks(set isa.Set) (peaks, error) {
 		memory[i] = 1 // untouched pages are all one page
 	}
 	reading, err := seconds(goJob(func() error { asm.Finite(set, memory); return nil }, noResult))
-	return peaks{float64(n*asm.PeakChains*isa.Lanes[float64](set)) / arithmetic, 8 * size / reading}, err
+	return peaks{float64(n*asm.PeakOperations[float64](set)) / arithmetic, 8 * size / reading}, err
 }
 
 func noResult() []float64 { return nil }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/simdist/simdist/model"
 )
 
 func listing(t *testing.T) (names []string) {
@@ -126,6 +128,9 @@ func TestNamesCannotSteerTheTerminal(t *testing.T) {
 func TestHelp(t *testing.T) {
 	mention(t, succeed(t, "--version").stdout, `^simdist version \S+\n$`)
 	overview := succeed(t, "--help").stdout
+	for _, name := range model.Metrics() {
+		mention(t, overview, `\n  `+name+` +\w`)
+	}
 	for _, cmd := range newRoot(&app{console: newConsole(io.Discard)}).Commands() {
 		mention(t, overview, `\n  `+cmd.Name()+` +\w`)
 		mention(t, succeed(t, "help "+cmd.Name()).stdout, `Examples:\n  simdist `+cmd.Name(), "--json")

@@ -112,9 +112,11 @@ func (s *setup[T]) account(ctx context.Context) (explain.Account, terms, error) 
 		}
 		account, err := explain.Filtered(d, a, b)
 		return account, t, err
+	case *metric.DTW[T]:
+		account, err := explain.Warped(ctx, a, b, s.fit.Model.Parameters.Band)
+		return account, terms{"difference along the path", "rms difference", "rms difference"}, err
 	}
-	account, err := explain.Warped(ctx, a, b, s.fit.Model.Parameters.Band)
-	return account, terms{"difference along the path", "rms difference", "rms difference"}, err
+	return explain.Account{}, terms{}, usagef("%s has no places to show: use another metric", s.fit.Model.Metric)
 }
 
 func parts(found []explain.Part) []part {

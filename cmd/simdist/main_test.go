@@ -159,6 +159,8 @@ func TestRefusals(t *testing.T) {
 		patterns string
 	}{
 		{"dits a b", 2, "dits dist"},
+		{"classify no.csv no.csv --labels none", 2, `--labels\snone`},
+		{"dist no.csv no.csv --resize 2x3 --sigma 1,2,3", 2, "sigma resize"},
 		{"dist zero.csv", 2, `1\sargument dist\sITEM\sITEM`},
 		{"dist no.csv no.csv --nothing", 2, "--nothing"},
 		{"dist no.csv no.csv --metric imad", 2, "imad imed mpdist"},
@@ -223,6 +225,7 @@ func TestNotesAndWarnings(t *testing.T) {
 	save(t, "other.csv", "label,u,v\nodd,3,0\n")
 	for line, patterns := range map[string]string{
 		"classify train.csv test.csv":                                 `train\.csv:\s5 test\.csv:\s3 imed\s--sigma\s1`,
+		"matrix stripes -o stripes/all.npy":                           `warning:.*input\sfolder`,
 		"classify train.csv other.csv":                                `warning:.*"odd"`,
 		"classify train.csv test.csv --metric ed --tune":              `note:\s--tune`,
 		"nearest train.csv test.csv -k 9":                             `note:.*9.*5`,
@@ -232,6 +235,7 @@ func TestNotesAndWarnings(t *testing.T) {
 		"dist a.csv ramp.csv --metric kdiff --window 2 --bandwidth 9": `note:.*mpdist`,
 	} {
 		mention(t, succeed(t, line).stderr, strings.Fields(patterns)...)
+		_ = os.Remove("stripes/all.npy")
 		if c := succeed(t, line+" --quiet"); c.stderr != "" || c.stdout == "" {
 			t.Errorf("simdist %s --quiet printed %q and %q", line, c.stdout, c.stderr)
 		}

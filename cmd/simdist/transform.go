@@ -69,7 +69,7 @@ other file is an ITEM unless --set is given. An .npz keeps the labels.`,
 func (j *transformJob) check(m model.Model) error {
 	hasMethods := m.Metric == "imed" || m.Metric == "ged"
 	switch {
-	case m.Uses("window") || m.Uses("band"):
+	case !hasMethods && !slices.Contains([]string{"ed", "tdml", "xnz"}, m.Metric):
 		return usagef("%s has no transform: only ed, imed, ged, tdml and xnz have one", m.Metric)
 	case j.method == "template" && !hasMethods:
 		return usagef("%s has no --method template: only imed and ged have one", m.Metric)

@@ -104,6 +104,15 @@ func Attach[T grid.Float](owner Pairer[T], e Engine[T]) Handle[T] {
 
 func (h Handle[T]) engineHandle() Handle[T] { return h } //nolint:unused // Of calls it through a generic interface
 
+// Check is the Check of d's engine. Without one, it tries the pair.
+func Check[T grid.Float](d Pairer[T], item, first grid.Grid[T]) error {
+	if e := Of(d); e != nil {
+		return e.Check(item, first)
+	}
+	_, err := d.Distance(first, item)
+	return err
+}
+
 // Of returns the engine of d, or nil if it has none. A caller's type that
 // embeds one of our distances has none, since it may override Distance.
 func Of[T grid.Float](d Pairer[T]) Engine[T] {

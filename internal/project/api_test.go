@@ -72,9 +72,10 @@ func exported(t *testing.T) (lines []string) {
 	return lines
 }
 
-// isKernel reports whether object is a part of asm that users cannot use.
+// isKernel reports whether object takes an instruction set, which users cannot give.
 func isKernel(object types.Object) bool {
-	return object.Pkg().Name() == "asm" && object.Name() != "Selected" && object.Name() != "Available"
+	f, ok := object.Type().(*types.Signature)
+	return ok && f.Params().Len() > 0 && spell(f.Params().At(0).Type()) == "isa.Set"
 }
 
 // describe gives each field and method a line, so that adding one breaks no

@@ -13,8 +13,8 @@ import (
 const (
 	maxLanes = 16
 	// margin is how many vectors of +Inf stand on each side of a row, a series
-	// and a gate: a strip's slanted ends reach that far.
-	margin = 2 * asm.MaxWarpHeight
+	// and a gate: a strip's slanted ends reach twice its greatest height.
+	margin = 16
 )
 
 // inLanes warps x against each of ys, one to a lane, and stores the least sums of

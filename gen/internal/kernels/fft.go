@@ -10,18 +10,18 @@ func init() {
 }
 
 // fftWalk names the integers of a pass's parameter walk. They are the fields of
-// asm.FFTWalk, in order.
+// butterfly.Walk, in order.
 var fftWalk = []string{"radix", "blocks", "groups", "width", "dstBlock", "dstGroup", "dstLeg", "srcBlock", "srcGroup", "srcLeg"}
 
 var fftPass = vec.Kernel{
 	Name: "FFTPass",
-	Doc: `does the butterflies of an [FFTWalk] from src to dst, which may be src. In
+	Doc: `does the butterflies of a butterfly.Walk from src to dst, which may be src. In
 group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
 twiddles, every input by scale, and takes their transform with the given sign of
 the exponent.`,
 	Params: "dst, src, twiddles []T, walk []int, sign, scale T",
 	Requires: []string{
-		"walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)",
+		"walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)",
 		"walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)",
 	},
 	Body: func(builder *vec.Builder) {
@@ -97,7 +97,7 @@ exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: f
 each three, for each j from 1 to radix/2, those three. work is overwritten.`,
 	Params: "dst, src, twiddles, roots, work []T, walk []int, sign, scale T",
 	Requires: []string{
-		"walkOf(walk).fits(len(dst), len(src), len(twiddles), lanes)",
+		"walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)",
 		"walk[0] >= 7 && walk[0]%2 == 1",
 		"len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)",
 	},

@@ -68,8 +68,8 @@ var poison = vec.Kernel{
 var peak = vec.Kernel{
 	Name: "Peak",
 	Doc: `measures the machine, so that other kernels can be held against it. It does
-PeakChains independent multiply-adds in every lane, n times over, and returns
-their sum n·c²·PeakChains·lanes.`,
+[PeakOperations] independent multiply-adds, n times over, and returns their
+sum n·c²·PeakOperations.`,
 	Params: "n int, c T",
 	Result: "T",
 	Body: func(b *vec.Builder) {
