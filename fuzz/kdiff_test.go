@@ -190,6 +190,9 @@ func (c windowCheck[T]) checkKernels() {
 	if testkit.Tolerance[T]() > 1e-9 {
 		atol = 1e-6
 	}
+	if c.o.ZNorm { // the z-scores are rounded, in the reference too
+		atol = max(atol, 0x1p-52/c.o.Bandwidth)
+	}
 	k, err := kdiff.New[T](c.o)
 	c.must(err)
 	got, err := k.Distance(c.a, c.b)

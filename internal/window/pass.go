@@ -92,7 +92,7 @@ func (p *pass) guardAccuracy() {
 		p.single = false
 		return
 	}
-	const singleLimit, doubleLimit = 8e-6 / 0x1p-24, 4e-12 / 0x1p-53
+	const singleLimit, doubleLimit = 3e-6 / 0x1p-24, 4e-12 / 0x1p-53
 	likely, worst := slidingError(p.x, p.y)
 	averaging := math.Sqrt(float64(min(p.x.count, p.y.count)))
 	for _, h := range p.plan.options.Bandwidths {
