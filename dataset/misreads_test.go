@@ -28,6 +28,7 @@ func TestRemarksAfterValues(t *testing.T) {
 		{name: "first row", text: "1.5 10 # first reading, cold\n2.25 20\n3 30\n", want: "1.5/10 2.25/20 3/30"},
 		{name: "every row", text: "a,b\n1.5,10 # note\n2.25,20 # note\n", want: "1.5/10 2.25/20"},
 		{name: "a mark in a name", text: "a,run,b\n1.5,Run # 5,10\n2.25,Run # 6,20\n", want: "1.5/10 2.25/20"},
+		{name: "a mark in an address", text: "a,at,b\n1.5,12 # 4 High St,10\n2.25,High St,20\n3,Low St,30\n", want: "1.5/10 2.25/20 3/30", note: ""},
 		{name: "a missing value", text: "1 #N/A 3\n4 5 6\n7 8 9\n", want: "1/NaN/3 4/5/6 7/8/9"},
 	})
 }

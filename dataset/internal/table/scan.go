@@ -56,8 +56,12 @@ func (s *scanner) cutComment() {
 	if mark < 2 || s.raw[mark-1] != ' ' || !strings.HasPrefix(s.raw[mark:], "# ") || strings.Contains(s.raw[:mark], `"`) {
 		return
 	}
-	values := strings.TrimSpace(s.raw[:mark])
-	if _, form := cell.Number(trim(values[strings.LastIndexByte(values, s.separator)+1:]), 0); form != 0 {
+	endsInNumber := func(text string) bool {
+		_, form := cell.Number(trim(text[strings.LastIndexByte(text, s.separator)+1:]), 0)
+		return form != 0
+	}
+	// Where a number follows too, the mark is more likely part of a cell.
+	if values := strings.TrimSpace(s.raw[:mark]); endsInNumber(values) && (s.separator == blanks || !endsInNumber(s.raw[mark:])) {
 		s.raw = values
 	}
 }
