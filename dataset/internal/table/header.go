@@ -331,11 +331,12 @@ func (t *Table) withoutHeader(s *sample, body int) {
 		t.notef("line %d does not have a cell for each of the %d columns and is taken for a title; pick columns by number with --columns",
 			s.rows[body-1].line, s.width)
 	}
-	if s.mayBeNumbered(body) {
+	switch {
+	case s.mayBeNumbered(body):
 		t.notef("line %d is taken for values; use --header yes if it is the header that pandas writes, which counts from 0", first.line)
-	} else if s.mayBeNames(body) {
+	case s.mayBeNames(body):
 		t.notef("line %d is taken for values, though no other has only whole numbers; use --header yes if it heads the columns", first.line)
-	} else if s.mayBeAxis(body) {
+	case s.mayBeAxis(body):
 		t.notef("line %d is taken for values, though it rises throughout and no other does; use --header yes if it heads the columns", first.line)
 	}
 }
