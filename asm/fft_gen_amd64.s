@@ -7290,8 +7290,8 @@ TEXT ·fftShortAVX2F32(SB), NOSPLIT, $0-144
 loop3:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop4:
@@ -7341,19 +7341,19 @@ loop4:
 	VBROADCASTSS   scale+140(FP), Y7
 	VMULPS         Y7, Y9, Y7
 	VSHUFPS        $0xb1, Y6, Y6, Y8
-	VMOVSLDUP      4(R9), Y9
+	VMOVSLDUP      4(R8), Y9
 	VMULPS         Y9, Y8, Y9
-	VMOVSLDUP      (R9), Y8
+	VMOVSLDUP      (R8), Y8
 	VFMADDSUB231PS Y8, Y6, Y9
 	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VMOVSLDUP      36(R9), Y8
+	VMOVSLDUP      36(R8), Y8
 	VMULPS         Y8, Y6, Y8
-	VMOVSLDUP      32(R9), Y6
+	VMOVSLDUP      32(R8), Y6
 	VFMADDSUB231PS Y6, Y3, Y8
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R9), Y6
+	VMOVSLDUP      68(R8), Y6
 	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R9), Y3
+	VMOVSLDUP      64(R8), Y3
 	VFMADDSUB231PS Y3, Y2, Y6
 	VSHUFPD        $0x00, Y9, Y7, Y2
 	VSHUFPD        $0xff, Y9, Y7, Y7
@@ -7363,29 +7363,29 @@ loop4:
 	VPERM2F128     $0x31, Y3, Y2, Y2
 	VPERM2F128     $0x20, Y8, Y7, Y3
 	VPERM2F128     $0x31, Y8, Y7, Y7
-	VMOVUPS        Y6, (R8)
-	VMOVUPS        Y3, 64(R8)
-	VMOVUPS        Y2, 128(R8)
-	VMOVUPS        Y7, 192(R8)
+	VMOVUPS        Y6, (R9)
+	VMOVUPS        Y3, 64(R9)
+	VMOVUPS        Y2, 128(R9)
+	VMOVUPS        Y7, 192(R9)
 	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      100(R9), Y3
+	VMOVSLDUP      100(R8), Y3
 	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R9), Y2
+	VMOVSLDUP      96(R8), Y2
 	VFMADDSUB231PS Y2, Y4, Y3
 	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      132(R9), Y4
+	VMOVSLDUP      132(R8), Y4
 	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R9), Y2
+	VMOVSLDUP      128(R8), Y2
 	VFMADDSUB231PS Y2, Y5, Y4
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R9), Y5
+	VMOVSLDUP      164(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R9), Y2
+	VMOVSLDUP      160(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
 	VSHUFPS        $0xb1, Y10, Y10, Y1
-	VMOVSLDUP      196(R9), Y2
+	VMOVSLDUP      196(R8), Y2
 	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      192(R9), Y1
+	VMOVSLDUP      192(R8), Y1
 	VFMADDSUB231PS Y1, Y10, Y2
 	VSHUFPD        $0x00, Y4, Y3, Y1
 	VSHUFPD        $0xff, Y4, Y3, Y3
@@ -7395,13 +7395,13 @@ loop4:
 	VPERM2F128     $0x31, Y4, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y3, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y2, 32(R8)
-	VMOVUPS        Y4, 96(R8)
-	VMOVUPS        Y1, 160(R8)
-	VMOVUPS        Y3, 224(R8)
-	ADDQ           $+224, R9
+	VMOVUPS        Y2, 32(R9)
+	VMOVUPS        Y4, 96(R9)
+	VMOVUPS        Y1, 160(R9)
+	VMOVUPS        Y3, 224(R9)
+	ADDQ           $+224, R8
 	ADDQ           $+32, DI
-	ADDQ           $+256, R8
+	ADDQ           $+256, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop4
@@ -7487,8 +7487,8 @@ skip2:
 loop8:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop9:
@@ -7538,19 +7538,19 @@ loop9:
 	VBROADCASTSS   scale+140(FP), Y7
 	VMULPS         Y7, Y9, Y7
 	VSHUFPS        $0xb1, Y6, Y6, Y8
-	VMOVSLDUP      4(R9), Y9
+	VMOVSLDUP      4(R8), Y9
 	VMULPS         Y9, Y8, Y9
-	VMOVSLDUP      (R9), Y8
+	VMOVSLDUP      (R8), Y8
 	VFMADDSUB231PS Y8, Y6, Y9
 	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VMOVSLDUP      36(R9), Y8
+	VMOVSLDUP      36(R8), Y8
 	VMULPS         Y8, Y6, Y8
-	VMOVSLDUP      32(R9), Y6
+	VMOVSLDUP      32(R8), Y6
 	VFMADDSUB231PS Y6, Y3, Y8
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R9), Y6
+	VMOVSLDUP      68(R8), Y6
 	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R9), Y3
+	VMOVSLDUP      64(R8), Y3
 	VFMADDSUB231PS Y3, Y2, Y6
 	VSHUFPD        $0x00, Y9, Y7, Y2
 	VSHUFPD        $0xff, Y9, Y7, Y7
@@ -7560,29 +7560,29 @@ loop9:
 	VPERM2F128     $0x31, Y3, Y2, Y2
 	VPERM2F128     $0x20, Y8, Y7, Y3
 	VPERM2F128     $0x31, Y8, Y7, Y7
-	VMOVUPS        Y6, (R8)
-	VMOVUPS        Y3, 64(R8)
-	VMOVUPS        Y2, 128(R8)
-	VMOVUPS        Y7, 192(R8)
+	VMOVUPS        Y6, (R9)
+	VMOVUPS        Y3, 64(R9)
+	VMOVUPS        Y2, 128(R9)
+	VMOVUPS        Y7, 192(R9)
 	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      100(R9), Y3
+	VMOVSLDUP      100(R8), Y3
 	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R9), Y2
+	VMOVSLDUP      96(R8), Y2
 	VFMADDSUB231PS Y2, Y4, Y3
 	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      132(R9), Y4
+	VMOVSLDUP      132(R8), Y4
 	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R9), Y2
+	VMOVSLDUP      128(R8), Y2
 	VFMADDSUB231PS Y2, Y5, Y4
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R9), Y5
+	VMOVSLDUP      164(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R9), Y2
+	VMOVSLDUP      160(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
 	VSHUFPS        $0xb1, Y10, Y10, Y1
-	VMOVSLDUP      196(R9), Y2
+	VMOVSLDUP      196(R8), Y2
 	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      192(R9), Y1
+	VMOVSLDUP      192(R8), Y1
 	VFMADDSUB231PS Y1, Y10, Y2
 	VSHUFPD        $0x00, Y4, Y3, Y1
 	VSHUFPD        $0xff, Y4, Y3, Y3
@@ -7592,13 +7592,13 @@ loop9:
 	VPERM2F128     $0x31, Y4, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y3, Y4
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y2, 32(R8)
-	VMOVUPS        Y4, 96(R8)
-	VMOVUPS        Y1, 160(R8)
-	VMOVUPS        Y3, 224(R8)
-	ADDQ           $+224, R9
+	VMOVUPS        Y2, 32(R9)
+	VMOVUPS        Y4, 96(R9)
+	VMOVUPS        Y1, 160(R9)
+	VMOVUPS        Y3, 224(R9)
+	ADDQ           $+224, R8
 	ADDQ           $+32, DI
-	ADDQ           $+256, R8
+	ADDQ           $+256, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop9
@@ -7788,8 +7788,8 @@ skip7:
 loop13:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop14:
@@ -7824,14 +7824,14 @@ loop14:
 	VMOVAPS        Y6, Y3
 	VFMADD213PS    Y7, Y8, Y3
 	VFMSUB231PS    Y8, Y6, Y7
-	VMOVUPS        Y9, 192(R8)
-	VMOVUPS        Y10, 128(R8)
-	VMOVUPS        Y3, 416(R8)
-	VMOVUPS        Y1, 224(R8)
-	VMOVUPS        Y2, 480(R8)
-	VMOVUPS        Y5, 384(R8)
-	VMOVUPS        Y7, 160(R8)
-	VMOVUPS        Y4, 448(R8)
+	VMOVUPS        Y9, 192(R9)
+	VMOVUPS        Y10, 128(R9)
+	VMOVUPS        Y3, 416(R9)
+	VMOVUPS        Y1, 224(R9)
+	VMOVUPS        Y2, 480(R9)
+	VMOVUPS        Y5, 384(R9)
+	VMOVUPS        Y7, 160(R9)
+	VMOVUPS        Y4, 448(R9)
 	VMOVUPS        (DI), Y1
 	VMOVUPS        256(DI), Y2
 	VMOVUPS        512(DI), Y3
@@ -7863,20 +7863,20 @@ loop14:
 	VMOVAPS        Y6, Y3
 	VFMADD213PS    Y7, Y8, Y3
 	VFMSUB231PS    Y8, Y6, Y7
-	VMOVUPS        192(R8), Y6
+	VMOVUPS        192(R9), Y6
 	VADDPS         Y6, Y9, Y8
 	VSUBPS         Y6, Y9, Y6
-	VMOVUPS        Y8, (R8)
-	VMOVUPS        Y6, 64(R8)
-	VMOVUPS        448(R8), Y6
+	VMOVUPS        Y8, (R9)
+	VMOVUPS        Y6, 64(R9)
+	VMOVUPS        448(R9), Y6
 	VSHUFPS        $0xb1, Y6, Y6, Y6
 	VMOVAPS        Y6, Y8
 	VFMADD213PS    Y4, Y0, Y8
 	VFNMADD231PS   Y0, Y6, Y4
-	VMOVUPS        Y8, 32(R8)
-	VMOVUPS        Y4, 96(R8)
-	VMOVUPS        224(R8), Y4
-	VMOVUPS        480(R8), Y6
+	VMOVUPS        Y8, 32(R9)
+	VMOVUPS        Y4, 96(R9)
+	VMOVUPS        224(R9), Y4
+	VMOVUPS        480(R9), Y6
 	VSUBPS         Y6, Y4, Y8
 	VADDPS         Y4, Y6, Y4
 	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y6
@@ -7890,16 +7890,16 @@ loop14:
 	VMOVAPS        Y8, Y4
 	VFMADD213PS    Y9, Y0, Y4
 	VFNMADD231PS   Y0, Y8, Y9
-	VMOVUPS        Y4, 256(R8)
-	VMOVUPS        Y9, 352(R8)
+	VMOVUPS        Y4, 256(R9)
+	VMOVUPS        Y9, 352(R9)
 	VSHUFPS        $0xb1, Y2, Y2, Y2
 	VMOVAPS        Y2, Y4
 	VFMADD213PS    Y1, Y0, Y4
 	VFNMADD231PS   Y0, Y2, Y1
-	VMOVUPS        Y4, 288(R8)
-	VMOVUPS        Y1, 320(R8)
-	VMOVUPS        128(R8), Y1
-	VMOVUPS        416(R8), Y2
+	VMOVUPS        Y4, 288(R9)
+	VMOVUPS        Y1, 320(R9)
+	VMOVUPS        128(R9), Y1
+	VMOVUPS        416(R9), Y2
 	VMOVUPS        fftShortAVX2F32Constants<>+64(SB), Y4
 	VMOVAPS        Y2, Y6
 	VFNMADD213PS   Y1, Y4, Y6
@@ -7915,16 +7915,16 @@ loop14:
 	VMOVAPS        Y6, Y1
 	VFMADD213PS    Y4, Y0, Y1
 	VFNMADD231PS   Y0, Y6, Y4
-	VMOVUPS        Y1, 128(R8)
-	VMOVUPS        Y4, 480(R8)
+	VMOVUPS        Y1, 128(R9)
+	VMOVUPS        Y4, 480(R9)
 	VSHUFPS        $0xb1, Y3, Y3, Y3
 	VMOVAPS        Y3, Y1
 	VFMADD213PS    Y10, Y0, Y1
 	VFNMADD231PS   Y0, Y3, Y10
-	VMOVUPS        Y1, 416(R8)
-	VMOVUPS        Y10, 192(R8)
-	VMOVUPS        384(R8), Y1
-	VMOVUPS        160(R8), Y2
+	VMOVUPS        Y1, 416(R9)
+	VMOVUPS        Y10, 192(R9)
+	VMOVUPS        384(R9), Y1
+	VMOVUPS        160(R9), Y2
 	VMOVUPS        fftShortAVX2F32Constants<>+128(SB), Y3
 	VMOVAPS        Y2, Y4
 	VFNMADD213PS   Y1, Y3, Y4
@@ -7940,33 +7940,33 @@ loop14:
 	VMOVAPS        Y4, Y1
 	VFMADD213PS    Y3, Y0, Y1
 	VFNMADD231PS   Y0, Y4, Y3
-	VMOVUPS        Y1, 384(R8)
-	VMOVUPS        Y3, 224(R8)
+	VMOVUPS        Y1, 384(R9)
+	VMOVUPS        Y3, 224(R9)
 	VSHUFPS        $0xb1, Y7, Y7, Y7
 	VMOVAPS        Y7, Y1
 	VFMADD213PS    Y5, Y0, Y1
 	VFNMADD231PS   Y0, Y7, Y5
-	VMOVUPS        Y1, 160(R8)
-	VMOVUPS        Y5, 448(R8)
+	VMOVUPS        Y1, 160(R9)
+	VMOVUPS        Y5, 448(R9)
 	VBROADCASTSS   scale+140(FP), Y1
-	VMULPS         (R8), Y1, Y1
-	VMOVUPS        128(R8), Y2
+	VMULPS         (R9), Y1, Y1
+	VMOVUPS        128(R9), Y2
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      4(R9), Y4
+	VMOVSLDUP      4(R8), Y4
 	VMULPS         Y4, Y3, Y4
-	VMOVSLDUP      (R9), Y3
+	VMOVSLDUP      (R8), Y3
 	VFMADDSUB231PS Y3, Y2, Y4
-	VMOVUPS        256(R8), Y2
+	VMOVUPS        256(R9), Y2
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      36(R9), Y5
+	VMOVSLDUP      36(R8), Y5
 	VMULPS         Y5, Y3, Y5
-	VMOVSLDUP      32(R9), Y3
+	VMOVSLDUP      32(R8), Y3
 	VFMADDSUB231PS Y3, Y2, Y5
-	VMOVUPS        384(R8), Y2
+	VMOVUPS        384(R9), Y2
 	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R9), Y6
+	VMOVSLDUP      68(R8), Y6
 	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R9), Y3
+	VMOVSLDUP      64(R8), Y3
 	VFMADDSUB231PS Y3, Y2, Y6
 	VSHUFPD        $0x00, Y4, Y1, Y2
 	VSHUFPD        $0xff, Y4, Y1, Y1
@@ -7976,33 +7976,33 @@ loop14:
 	VPERM2F128     $0x31, Y3, Y2, Y2
 	VPERM2F128     $0x20, Y5, Y1, Y3
 	VPERM2F128     $0x31, Y5, Y1, Y1
-	VMOVUPS        Y4, (R8)
-	VMOVUPS        Y3, 128(R8)
-	VMOVUPS        Y2, 256(R8)
-	VMOVUPS        Y1, 384(R8)
-	VMOVUPS        32(R8), Y1
+	VMOVUPS        Y4, (R9)
+	VMOVUPS        Y3, 128(R9)
+	VMOVUPS        Y2, 256(R9)
+	VMOVUPS        Y1, 384(R9)
+	VMOVUPS        32(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      100(R9), Y3
+	VMOVSLDUP      100(R8), Y3
 	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R9), Y2
+	VMOVSLDUP      96(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        160(R8), Y1
+	VMOVUPS        160(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      132(R9), Y4
+	VMOVSLDUP      132(R8), Y4
 	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R9), Y2
+	VMOVSLDUP      128(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        288(R8), Y1
+	VMOVUPS        288(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R9), Y5
+	VMOVSLDUP      164(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R9), Y2
+	VMOVSLDUP      160(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        416(R8), Y1
+	VMOVUPS        416(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      196(R9), Y6
+	VMOVSLDUP      196(R8), Y6
 	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      192(R9), Y2
+	VMOVSLDUP      192(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y6
 	VSHUFPD        $0x00, Y4, Y3, Y1
 	VSHUFPD        $0xff, Y4, Y3, Y3
@@ -8012,33 +8012,33 @@ loop14:
 	VPERM2F128     $0x31, Y2, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y3, Y2
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y2, 160(R8)
-	VMOVUPS        Y1, 288(R8)
-	VMOVUPS        Y3, 416(R8)
-	VMOVUPS        64(R8), Y1
+	VMOVUPS        Y4, 32(R9)
+	VMOVUPS        Y2, 160(R9)
+	VMOVUPS        Y1, 288(R9)
+	VMOVUPS        Y3, 416(R9)
+	VMOVUPS        64(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      228(R9), Y3
+	VMOVSLDUP      228(R8), Y3
 	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      224(R9), Y2
+	VMOVSLDUP      224(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        192(R8), Y1
+	VMOVUPS        192(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      260(R9), Y4
+	VMOVSLDUP      260(R8), Y4
 	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      256(R9), Y2
+	VMOVSLDUP      256(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        320(R8), Y1
+	VMOVUPS        320(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      292(R9), Y5
+	VMOVSLDUP      292(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      288(R9), Y2
+	VMOVSLDUP      288(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        448(R8), Y1
+	VMOVUPS        448(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      324(R9), Y6
+	VMOVSLDUP      324(R8), Y6
 	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      320(R9), Y2
+	VMOVSLDUP      320(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y6
 	VSHUFPD        $0x00, Y4, Y3, Y1
 	VSHUFPD        $0xff, Y4, Y3, Y3
@@ -8048,33 +8048,33 @@ loop14:
 	VPERM2F128     $0x31, Y2, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y3, Y2
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 64(R8)
-	VMOVUPS        Y2, 192(R8)
-	VMOVUPS        Y1, 320(R8)
-	VMOVUPS        Y3, 448(R8)
-	VMOVUPS        96(R8), Y1
+	VMOVUPS        Y4, 64(R9)
+	VMOVUPS        Y2, 192(R9)
+	VMOVUPS        Y1, 320(R9)
+	VMOVUPS        Y3, 448(R9)
+	VMOVUPS        96(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      356(R9), Y3
+	VMOVSLDUP      356(R8), Y3
 	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      352(R9), Y2
+	VMOVSLDUP      352(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        224(R8), Y1
+	VMOVUPS        224(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      388(R9), Y4
+	VMOVSLDUP      388(R8), Y4
 	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      384(R9), Y2
+	VMOVSLDUP      384(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        352(R8), Y1
+	VMOVUPS        352(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      420(R9), Y5
+	VMOVSLDUP      420(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      416(R9), Y2
+	VMOVSLDUP      416(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        480(R8), Y1
+	VMOVUPS        480(R9), Y1
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      452(R9), Y6
+	VMOVSLDUP      452(R8), Y6
 	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      448(R9), Y2
+	VMOVSLDUP      448(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y6
 	VSHUFPD        $0x00, Y4, Y3, Y1
 	VSHUFPD        $0xff, Y4, Y3, Y3
@@ -8084,13 +8084,13 @@ loop14:
 	VPERM2F128     $0x31, Y2, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y3, Y2
 	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 96(R8)
-	VMOVUPS        Y2, 224(R8)
-	VMOVUPS        Y1, 352(R8)
-	VMOVUPS        Y3, 480(R8)
-	ADDQ           $+480, R9
+	VMOVUPS        Y4, 96(R9)
+	VMOVUPS        Y2, 224(R9)
+	VMOVUPS        Y1, 352(R9)
+	VMOVUPS        Y3, 480(R9)
+	ADDQ           $+480, R8
 	ADDQ           $+32, DI
-	ADDQ           $+512, R8
+	ADDQ           $+512, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop14
@@ -8280,8 +8280,8 @@ skip12:
 loop18:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop19:
@@ -8302,19 +8302,19 @@ loop19:
 	VBROADCASTSS   scale+140(FP), Y4
 	VMULPS         Y4, Y2, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(R9), Y6
+	VMOVSLDUP      4(R8), Y6
 	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      (R9), Y2
+	VMOVSLDUP      (R8), Y2
 	VFMADDSUB231PS Y2, Y5, Y6
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      36(R9), Y5
+	VMOVSLDUP      36(R8), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      32(R9), Y2
+	VMOVSLDUP      32(R8), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
 	VSHUFPS        $0xb1, Y3, Y3, Y1
-	VMOVSLDUP      68(R9), Y2
+	VMOVSLDUP      68(R8), Y2
 	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      64(R9), Y1
+	VMOVSLDUP      64(R8), Y1
 	VFMADDSUB231PS Y1, Y3, Y2
 	VSHUFPD        $0x00, Y6, Y4, Y1
 	VSHUFPD        $0xff, Y6, Y4, Y4
@@ -8324,13 +8324,13 @@ loop19:
 	VPERM2F128     $0x31, Y3, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y4, Y3
 	VPERM2F128     $0x31, Y5, Y4, Y4
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y3, 32(R8)
-	VMOVUPS        Y1, 64(R8)
-	VMOVUPS        Y4, 96(R8)
-	ADDQ           $+96, R9
+	VMOVUPS        Y2, (R9)
+	VMOVUPS        Y3, 32(R9)
+	VMOVUPS        Y1, 64(R9)
+	VMOVUPS        Y4, 96(R9)
+	ADDQ           $+96, R8
 	ADDQ           $+32, DI
-	ADDQ           $+128, R8
+	ADDQ           $+128, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop19
@@ -8411,17 +8411,11 @@ skip17:
 	MOVQ rows+104(FP), SI
 
 loop21:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
-	MOVQ $+4, R10
-
-loop22:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        32(DI), Y2
-	VMOVUPS        64(DI), Y3
-	VMOVUPS        96(DI), Y4
+	MOVQ           twiddles_base+72(FP), SI
+	VMOVUPS        (CX), Y1
+	VMOVUPS        32(CX), Y2
+	VMOVUPS        64(CX), Y3
+	VMOVUPS        96(CX), Y4
 	VADDPS         Y3, Y1, Y5
 	VSUBPS         Y3, Y1, Y3
 	VADDPS         Y4, Y2, Y1
@@ -8435,19 +8429,19 @@ loop22:
 	VBROADCASTSS   scale+140(FP), Y4
 	VMULPS         Y4, Y2, Y4
 	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(R9), Y6
+	VMOVSLDUP      4(SI), Y6
 	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      (R9), Y2
+	VMOVSLDUP      (SI), Y2
 	VFMADDSUB231PS Y2, Y5, Y6
 	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      36(R9), Y5
+	VMOVSLDUP      36(SI), Y5
 	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      32(R9), Y2
+	VMOVSLDUP      32(SI), Y2
 	VFMADDSUB231PS Y2, Y1, Y5
 	VSHUFPS        $0xb1, Y3, Y3, Y1
-	VMOVSLDUP      68(R9), Y2
+	VMOVSLDUP      68(SI), Y2
 	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      64(R9), Y1
+	VMOVSLDUP      64(SI), Y1
 	VFMADDSUB231PS Y1, Y3, Y2
 	VSHUFPD        $0x00, Y6, Y4, Y1
 	VSHUFPD        $0xff, Y6, Y4, Y4
@@ -8457,53 +8451,30 @@ loop22:
 	VPERM2F128     $0x31, Y3, Y1, Y1
 	VPERM2F128     $0x20, Y5, Y4, Y3
 	VPERM2F128     $0x31, Y5, Y4, Y4
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y3, 32(R8)
-	VMOVUPS        Y1, 64(R8)
-	VMOVUPS        Y4, 96(R8)
-	ADDQ           $+96, R9
-	ADDQ           $+32, DI
-	ADDQ           $+128, R8
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop22
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop23:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      32(DI), Y2
-	VMOVUPS      64(DI), Y3
-	VMOVUPS      96(DI), Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y3, Y1, Y3
-	VADDPS       Y4, Y2, Y1
-	VSUBPS       Y4, Y2, Y4
-	VADDPS       Y1, Y5, Y2
-	VSUBPS       Y1, Y5, Y1
-	VSHUFPS      $0xb1, Y4, Y4, Y4
-	VMOVAPS      Y4, Y5
-	VFMADD213PS  Y3, Y0, Y5
-	VFNMADD231PS Y0, Y4, Y3
-	VMOVUPS      Y2, (SI)
-	VMOVUPS      Y5, 32(SI)
-	VMOVUPS      Y1, 64(SI)
-	VMOVUPS      Y3, 96(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop23
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop21
+	VADDPS         Y1, Y2, Y5
+	VSUBPS         Y1, Y2, Y1
+	VADDPS         Y4, Y3, Y2
+	VSUBPS         Y4, Y3, Y4
+	VADDPS         Y2, Y5, Y3
+	VSUBPS         Y2, Y5, Y2
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y1, Y0, Y5
+	VFNMADD231PS   Y0, Y4, Y1
+	VMOVUPS        Y3, (AX)
+	VMOVUPS        Y5, 32(AX)
+	VMOVUPS        Y2, 64(AX)
+	VMOVUPS        Y1, 96(AX)
+	MOVQ           dstPitch+112(FP), SI
+	LEAQ           (AX)(SI*4), AX
+	MOVQ           srcPitch+120(FP), SI
+	LEAQ           (CX)(SI*4), CX
+	MOVQ           workPitch+128(FP), SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+1, BX
+	MOVQ           rows+104(FP), SI
+	CMPQ           BX, SI
+	JL             loop21
 
 join16:
 join11:
@@ -8555,8 +8526,8 @@ TEXT ·fftShortAVX2F64(SB), NOSPLIT, $0-152
 loop3:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop4:
@@ -8606,59 +8577,59 @@ loop4:
 	VBROADCASTSD   scale+144(FP), Y7
 	VMULPD         Y7, Y9, Y7
 	VSHUFPS        $0x4e, Y6, Y6, Y8
-	VMOVDDUP       8(R9), Y9
+	VMOVDDUP       8(R8), Y9
 	VMULPD         Y9, Y8, Y9
-	VMOVDDUP       (R9), Y8
+	VMOVDDUP       (R8), Y8
 	VFMADDSUB231PD Y8, Y6, Y9
 	VPERM2F128     $0x20, Y9, Y7, Y6
 	VPERM2F128     $0x31, Y9, Y7, Y7
-	VMOVUPS        Y6, (R8)
-	VMOVUPS        Y7, 128(R8)
+	VMOVUPS        Y6, (R9)
+	VMOVUPS        Y7, 128(R9)
 	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VMOVDDUP       40(R9), Y7
+	VMOVDDUP       40(R8), Y7
 	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       32(R9), Y6
+	VMOVDDUP       32(R8), Y6
 	VFMADDSUB231PD Y6, Y3, Y7
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       72(R9), Y6
+	VMOVDDUP       72(R8), Y6
 	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       64(R9), Y3
+	VMOVDDUP       64(R8), Y3
 	VFMADDSUB231PD Y3, Y2, Y6
 	VPERM2F128     $0x20, Y6, Y7, Y2
 	VPERM2F128     $0x31, Y6, Y7, Y7
-	VMOVUPS        Y2, 32(R8)
-	VMOVUPS        Y7, 160(R8)
+	VMOVUPS        Y2, 32(R9)
+	VMOVUPS        Y7, 160(R9)
 	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       104(R9), Y3
+	VMOVDDUP       104(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R9), Y2
+	VMOVDDUP       96(R8), Y2
 	VFMADDSUB231PD Y2, Y4, Y3
 	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       136(R9), Y4
+	VMOVDDUP       136(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R9), Y2
+	VMOVDDUP       128(R8), Y2
 	VFMADDSUB231PD Y2, Y5, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y2
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y2, 64(R8)
-	VMOVUPS        Y3, 192(R8)
+	VMOVUPS        Y2, 64(R9)
+	VMOVUPS        Y3, 192(R9)
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R9), Y3
+	VMOVDDUP       168(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R9), Y2
+	VMOVDDUP       160(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
 	VSHUFPS        $0x4e, Y10, Y10, Y1
-	VMOVDDUP       200(R9), Y2
+	VMOVDDUP       200(R8), Y2
 	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       192(R9), Y1
+	VMOVDDUP       192(R8), Y1
 	VFMADDSUB231PD Y1, Y10, Y2
 	VPERM2F128     $0x20, Y2, Y3, Y1
 	VPERM2F128     $0x31, Y2, Y3, Y3
-	VMOVUPS        Y1, 96(R8)
-	VMOVUPS        Y3, 224(R8)
-	ADDQ           $+224, R9
+	VMOVUPS        Y1, 96(R9)
+	VMOVUPS        Y3, 224(R9)
+	ADDQ           $+224, R8
 	ADDQ           $+32, DI
-	ADDQ           $+256, R8
+	ADDQ           $+256, R9
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop4
@@ -8744,8 +8715,8 @@ skip2:
 loop8:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop9:
@@ -8795,59 +8766,59 @@ loop9:
 	VBROADCASTSD   scale+144(FP), Y7
 	VMULPD         Y7, Y9, Y7
 	VSHUFPS        $0x4e, Y6, Y6, Y8
-	VMOVDDUP       8(R9), Y9
+	VMOVDDUP       8(R8), Y9
 	VMULPD         Y9, Y8, Y9
-	VMOVDDUP       (R9), Y8
+	VMOVDDUP       (R8), Y8
 	VFMADDSUB231PD Y8, Y6, Y9
 	VPERM2F128     $0x20, Y9, Y7, Y6
 	VPERM2F128     $0x31, Y9, Y7, Y7
-	VMOVUPS        Y6, (R8)
-	VMOVUPS        Y7, 128(R8)
+	VMOVUPS        Y6, (R9)
+	VMOVUPS        Y7, 128(R9)
 	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VMOVDDUP       40(R9), Y7
+	VMOVDDUP       40(R8), Y7
 	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       32(R9), Y6
+	VMOVDDUP       32(R8), Y6
 	VFMADDSUB231PD Y6, Y3, Y7
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       72(R9), Y6
+	VMOVDDUP       72(R8), Y6
 	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       64(R9), Y3
+	VMOVDDUP       64(R8), Y3
 	VFMADDSUB231PD Y3, Y2, Y6
 	VPERM2F128     $0x20, Y6, Y7, Y2
 	VPERM2F128     $0x31, Y6, Y7, Y7
-	VMOVUPS        Y2, 32(R8)
-	VMOVUPS        Y7, 160(R8)
+	VMOVUPS        Y2, 32(R9)
+	VMOVUPS        Y7, 160(R9)
 	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       104(R9), Y3
+	VMOVDDUP       104(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R9), Y2
+	VMOVDDUP       96(R8), Y2
 	VFMADDSUB231PD Y2, Y4, Y3
 	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       136(R9), Y4
+	VMOVDDUP       136(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R9), Y2
+	VMOVDDUP       128(R8), Y2
 	VFMADDSUB231PD Y2, Y5, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y2
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y2, 64(R8)
-	VMOVUPS        Y3, 192(R8)
+	VMOVUPS        Y2, 64(R9)
+	VMOVUPS        Y3, 192(R9)
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R9), Y3
+	VMOVDDUP       168(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R9), Y2
+	VMOVDDUP       160(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
 	VSHUFPS        $0x4e, Y10, Y10, Y1
-	VMOVDDUP       200(R9), Y2
+	VMOVDDUP       200(R8), Y2
 	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       192(R9), Y1
+	VMOVDDUP       192(R8), Y1
 	VFMADDSUB231PD Y1, Y10, Y2
 	VPERM2F128     $0x20, Y2, Y3, Y1
 	VPERM2F128     $0x31, Y2, Y3, Y3
-	VMOVUPS        Y1, 96(R8)
-	VMOVUPS        Y3, 224(R8)
-	ADDQ           $+224, R9
+	VMOVUPS        Y1, 96(R9)
+	VMOVUPS        Y3, 224(R9)
+	ADDQ           $+224, R8
 	ADDQ           $+32, DI
-	ADDQ           $+256, R8
+	ADDQ           $+256, R9
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop9
@@ -9037,8 +9008,8 @@ skip7:
 loop13:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop14:
@@ -9073,14 +9044,14 @@ loop14:
 	VMOVAPS        Y6, Y3
 	VFMADD213PD    Y7, Y8, Y3
 	VFMSUB231PD    Y8, Y6, Y7
-	VMOVUPS        Y9, 384(R8)
-	VMOVUPS        Y10, 256(R8)
-	VMOVUPS        Y3, 352(R8)
-	VMOVUPS        Y1, 448(R8)
-	VMOVUPS        Y2, 480(R8)
-	VMOVUPS        Y5, 288(R8)
-	VMOVUPS        Y7, 320(R8)
-	VMOVUPS        Y4, 416(R8)
+	VMOVUPS        Y9, 384(R9)
+	VMOVUPS        Y10, 256(R9)
+	VMOVUPS        Y3, 352(R9)
+	VMOVUPS        Y1, 448(R9)
+	VMOVUPS        Y2, 480(R9)
+	VMOVUPS        Y5, 288(R9)
+	VMOVUPS        Y7, 320(R9)
+	VMOVUPS        Y4, 416(R9)
 	VMOVUPS        (DI), Y1
 	VMOVUPS        512(DI), Y2
 	VMOVUPS        1024(DI), Y3
@@ -9112,20 +9083,20 @@ loop14:
 	VMOVAPS        Y6, Y3
 	VFMADD213PD    Y7, Y8, Y3
 	VFMSUB231PD    Y8, Y6, Y7
-	VMOVUPS        384(R8), Y6
+	VMOVUPS        384(R9), Y6
 	VADDPD         Y6, Y9, Y8
 	VSUBPD         Y6, Y9, Y6
-	VMOVUPS        Y8, (R8)
-	VMOVUPS        Y6, 128(R8)
-	VMOVUPS        416(R8), Y6
+	VMOVUPS        Y8, (R9)
+	VMOVUPS        Y6, 128(R9)
+	VMOVUPS        416(R9), Y6
 	VSHUFPS        $0x4e, Y6, Y6, Y6
 	VMOVAPS        Y6, Y8
 	VFMADD213PD    Y4, Y0, Y8
 	VFNMADD231PD   Y0, Y6, Y4
-	VMOVUPS        Y8, 64(R8)
-	VMOVUPS        Y4, 192(R8)
-	VMOVUPS        448(R8), Y4
-	VMOVUPS        480(R8), Y6
+	VMOVUPS        Y8, 64(R9)
+	VMOVUPS        Y4, 192(R9)
+	VMOVUPS        448(R9), Y4
+	VMOVUPS        480(R9), Y6
 	VSUBPD         Y6, Y4, Y8
 	VADDPD         Y4, Y6, Y4
 	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y6
@@ -9139,16 +9110,16 @@ loop14:
 	VMOVAPS        Y8, Y4
 	VFMADD213PD    Y9, Y0, Y4
 	VFNMADD231PD   Y0, Y8, Y9
-	VMOVUPS        Y4, 32(R8)
-	VMOVUPS        Y9, 224(R8)
+	VMOVUPS        Y4, 32(R9)
+	VMOVUPS        Y9, 224(R9)
 	VSHUFPS        $0x4e, Y2, Y2, Y2
 	VMOVAPS        Y2, Y4
 	VFMADD213PD    Y1, Y0, Y4
 	VFNMADD231PD   Y0, Y2, Y1
-	VMOVUPS        Y4, 96(R8)
-	VMOVUPS        Y1, 160(R8)
-	VMOVUPS        256(R8), Y1
-	VMOVUPS        352(R8), Y2
+	VMOVUPS        Y4, 96(R9)
+	VMOVUPS        Y1, 160(R9)
+	VMOVUPS        256(R9), Y1
+	VMOVUPS        352(R9), Y2
 	VMOVUPS        fftShortAVX2F64Constants<>+64(SB), Y4
 	VMOVAPS        Y2, Y6
 	VFNMADD213PD   Y1, Y4, Y6
@@ -9164,16 +9135,16 @@ loop14:
 	VMOVAPS        Y6, Y1
 	VFMADD213PD    Y4, Y0, Y1
 	VFNMADD231PD   Y0, Y6, Y4
-	VMOVUPS        Y1, 256(R8)
-	VMOVUPS        Y4, 480(R8)
+	VMOVUPS        Y1, 256(R9)
+	VMOVUPS        Y4, 480(R9)
 	VSHUFPS        $0x4e, Y3, Y3, Y3
 	VMOVAPS        Y3, Y1
 	VFMADD213PD    Y10, Y0, Y1
 	VFNMADD231PD   Y0, Y3, Y10
-	VMOVUPS        Y1, 352(R8)
-	VMOVUPS        Y10, 384(R8)
-	VMOVUPS        288(R8), Y1
-	VMOVUPS        320(R8), Y2
+	VMOVUPS        Y1, 352(R9)
+	VMOVUPS        Y10, 384(R9)
+	VMOVUPS        288(R9), Y1
+	VMOVUPS        320(R9), Y2
 	VMOVUPS        fftShortAVX2F64Constants<>+128(SB), Y3
 	VMOVAPS        Y2, Y4
 	VFNMADD213PD   Y1, Y3, Y4
@@ -9189,141 +9160,141 @@ loop14:
 	VMOVAPS        Y4, Y1
 	VFMADD213PD    Y3, Y0, Y1
 	VFNMADD231PD   Y0, Y4, Y3
-	VMOVUPS        Y1, 288(R8)
-	VMOVUPS        Y3, 448(R8)
+	VMOVUPS        Y1, 288(R9)
+	VMOVUPS        Y3, 448(R9)
 	VSHUFPS        $0x4e, Y7, Y7, Y7
 	VMOVAPS        Y7, Y1
 	VFMADD213PD    Y5, Y0, Y1
 	VFNMADD231PD   Y0, Y7, Y5
-	VMOVUPS        Y1, 320(R8)
-	VMOVUPS        Y5, 416(R8)
+	VMOVUPS        Y1, 320(R9)
+	VMOVUPS        Y5, 416(R9)
 	VBROADCASTSD   scale+144(FP), Y1
-	VMULPD         (R8), Y1, Y1
-	VMOVUPS        256(R8), Y2
+	VMULPD         (R9), Y1, Y1
+	VMOVUPS        256(R9), Y2
 	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       8(R9), Y4
+	VMOVDDUP       8(R8), Y4
 	VMULPD         Y4, Y3, Y4
-	VMOVDDUP       (R9), Y3
+	VMOVDDUP       (R8), Y3
 	VFMADDSUB231PD Y3, Y2, Y4
 	VPERM2F128     $0x20, Y4, Y1, Y2
 	VPERM2F128     $0x31, Y4, Y1, Y1
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y1, 256(R8)
-	VMOVUPS        32(R8), Y1
+	VMOVUPS        Y2, (R9)
+	VMOVUPS        Y1, 256(R9)
+	VMOVUPS        32(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R9), Y3
+	VMOVDDUP       40(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       32(R9), Y2
+	VMOVDDUP       32(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        288(R8), Y1
+	VMOVUPS        288(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       72(R9), Y4
+	VMOVDDUP       72(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       64(R9), Y2
+	VMOVDDUP       64(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 32(R8)
-	VMOVUPS        Y3, 288(R8)
-	VMOVUPS        64(R8), Y1
+	VMOVUPS        Y1, 32(R9)
+	VMOVUPS        Y3, 288(R9)
+	VMOVUPS        64(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       104(R9), Y3
+	VMOVDDUP       104(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R9), Y2
+	VMOVDDUP       96(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        320(R8), Y1
+	VMOVUPS        320(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       136(R9), Y4
+	VMOVDDUP       136(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R9), Y2
+	VMOVDDUP       128(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 64(R8)
-	VMOVUPS        Y3, 320(R8)
-	VMOVUPS        96(R8), Y1
+	VMOVUPS        Y1, 64(R9)
+	VMOVUPS        Y3, 320(R9)
+	VMOVUPS        96(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R9), Y3
+	VMOVDDUP       168(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R9), Y2
+	VMOVDDUP       160(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        352(R8), Y1
+	VMOVUPS        352(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       200(R9), Y4
+	VMOVDDUP       200(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       192(R9), Y2
+	VMOVDDUP       192(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 96(R8)
-	VMOVUPS        Y3, 352(R8)
-	VMOVUPS        128(R8), Y1
+	VMOVUPS        Y1, 96(R9)
+	VMOVUPS        Y3, 352(R9)
+	VMOVUPS        128(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       232(R9), Y3
+	VMOVDDUP       232(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       224(R9), Y2
+	VMOVDDUP       224(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        384(R8), Y1
+	VMOVUPS        384(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       264(R9), Y4
+	VMOVDDUP       264(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       256(R9), Y2
+	VMOVDDUP       256(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 128(R8)
-	VMOVUPS        Y3, 384(R8)
-	VMOVUPS        160(R8), Y1
+	VMOVUPS        Y1, 128(R9)
+	VMOVUPS        Y3, 384(R9)
+	VMOVUPS        160(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       296(R9), Y3
+	VMOVDDUP       296(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       288(R9), Y2
+	VMOVDDUP       288(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        416(R8), Y1
+	VMOVUPS        416(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       328(R9), Y4
+	VMOVDDUP       328(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       320(R9), Y2
+	VMOVDDUP       320(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 160(R8)
-	VMOVUPS        Y3, 416(R8)
-	VMOVUPS        192(R8), Y1
+	VMOVUPS        Y1, 160(R9)
+	VMOVUPS        Y3, 416(R9)
+	VMOVUPS        192(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       360(R9), Y3
+	VMOVDDUP       360(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       352(R9), Y2
+	VMOVDDUP       352(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        448(R8), Y1
+	VMOVUPS        448(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       392(R9), Y4
+	VMOVDDUP       392(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       384(R9), Y2
+	VMOVDDUP       384(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 192(R8)
-	VMOVUPS        Y3, 448(R8)
-	VMOVUPS        224(R8), Y1
+	VMOVUPS        Y1, 192(R9)
+	VMOVUPS        Y3, 448(R9)
+	VMOVUPS        224(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       424(R9), Y3
+	VMOVDDUP       424(R8), Y3
 	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       416(R9), Y2
+	VMOVDDUP       416(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        480(R8), Y1
+	VMOVUPS        480(R9), Y1
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       456(R9), Y4
+	VMOVDDUP       456(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       448(R9), Y2
+	VMOVDDUP       448(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VPERM2F128     $0x20, Y4, Y3, Y1
 	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 224(R8)
-	VMOVUPS        Y3, 480(R8)
-	ADDQ           $+480, R9
+	VMOVUPS        Y1, 224(R9)
+	VMOVUPS        Y3, 480(R9)
+	ADDQ           $+480, R8
 	ADDQ           $+32, DI
-	ADDQ           $+512, R8
+	ADDQ           $+512, R9
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop14
@@ -9513,8 +9484,8 @@ skip12:
 loop18:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop19:
@@ -9535,31 +9506,31 @@ loop19:
 	VBROADCASTSD   scale+144(FP), Y4
 	VMULPD         Y4, Y2, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       8(R9), Y6
+	VMOVDDUP       8(R8), Y6
 	VMULPD         Y6, Y2, Y6
-	VMOVDDUP       (R9), Y2
+	VMOVDDUP       (R8), Y2
 	VFMADDSUB231PD Y2, Y5, Y6
 	VPERM2F128     $0x20, Y6, Y4, Y2
 	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y4, 64(R8)
+	VMOVUPS        Y2, (R9)
+	VMOVUPS        Y4, 64(R9)
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R9), Y4
+	VMOVDDUP       40(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       32(R9), Y2
+	VMOVDDUP       32(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       72(R9), Y2
+	VMOVDDUP       72(R8), Y2
 	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       64(R9), Y1
+	VMOVDDUP       64(R8), Y1
 	VFMADDSUB231PD Y1, Y3, Y2
 	VPERM2F128     $0x20, Y2, Y4, Y1
 	VPERM2F128     $0x31, Y2, Y4, Y4
-	VMOVUPS        Y1, 32(R8)
-	VMOVUPS        Y4, 96(R8)
-	ADDQ           $+96, R9
+	VMOVUPS        Y1, 32(R9)
+	VMOVUPS        Y4, 96(R9)
+	ADDQ           $+96, R8
 	ADDQ           $+32, DI
-	ADDQ           $+128, R8
+	ADDQ           $+128, R9
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop19
@@ -9642,8 +9613,8 @@ skip17:
 loop21:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+4, R10
 
 loop22:
@@ -9664,31 +9635,31 @@ loop22:
 	VBROADCASTSD   scale+144(FP), Y4
 	VMULPD         Y4, Y2, Y4
 	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       8(R9), Y6
+	VMOVDDUP       8(R8), Y6
 	VMULPD         Y6, Y2, Y6
-	VMOVDDUP       (R9), Y2
+	VMOVDDUP       (R8), Y2
 	VFMADDSUB231PD Y2, Y5, Y6
 	VPERM2F128     $0x20, Y6, Y4, Y2
 	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y2, (R8)
-	VMOVUPS        Y4, 64(R8)
+	VMOVUPS        Y2, (R9)
+	VMOVUPS        Y4, 64(R9)
 	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R9), Y4
+	VMOVDDUP       40(R8), Y4
 	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       32(R9), Y2
+	VMOVDDUP       32(R8), Y2
 	VFMADDSUB231PD Y2, Y1, Y4
 	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       72(R9), Y2
+	VMOVDDUP       72(R8), Y2
 	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       64(R9), Y1
+	VMOVDDUP       64(R8), Y1
 	VFMADDSUB231PD Y1, Y3, Y2
 	VPERM2F128     $0x20, Y2, Y4, Y1
 	VPERM2F128     $0x31, Y2, Y4, Y4
-	VMOVUPS        Y1, 32(R8)
-	VMOVUPS        Y4, 96(R8)
-	ADDQ           $+96, R9
+	VMOVUPS        Y1, 32(R9)
+	VMOVUPS        Y4, 96(R9)
+	ADDQ           $+96, R8
 	ADDQ           $+32, DI
-	ADDQ           $+128, R8
+	ADDQ           $+128, R9
 	ADDQ           $-2, R10
 	CMPQ           R10, $+1
 	JGE            loop22
@@ -9794,21 +9765,15 @@ TEXT ·fftShortAVX512F32(SB), NOSPLIT, $0-144
 	MOVQ         rows+104(FP), SI
 
 loop3:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
-	MOVQ $+8, R10
-
-loop4:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        64(DI), Z2
-	VMOVUPS        128(DI), Z3
-	VMOVUPS        192(DI), Z4
-	VMOVUPS        256(DI), Z5
-	VMOVUPS        320(DI), Z6
-	VMOVUPS        384(DI), Z7
-	VMOVUPS        448(DI), Z8
+	MOVQ           twiddles_base+72(FP), SI
+	VMOVUPS        (CX), Z1
+	VMOVUPS        64(CX), Z2
+	VMOVUPS        128(CX), Z3
+	VMOVUPS        192(CX), Z4
+	VMOVUPS        256(CX), Z5
+	VMOVUPS        320(CX), Z6
+	VMOVUPS        384(CX), Z7
+	VMOVUPS        448(CX), Z8
 	VADDPS         Z5, Z1, Z9
 	VSUBPS         Z5, Z1, Z5
 	VADDPS         Z7, Z3, Z1
@@ -9847,39 +9812,39 @@ loop4:
 	VBROADCASTSS   scale+140(FP), Z7
 	VMULPS         Z7, Z9, Z7
 	VSHUFPS        $0xb1, Z6, Z6, Z8
-	VMOVSLDUP      4(R9), Z9
+	VMOVSLDUP      4(SI), Z9
 	VMULPS         Z9, Z8, Z9
-	VMOVSLDUP      (R9), Z8
+	VMOVSLDUP      (SI), Z8
 	VFMADDSUB231PS Z8, Z6, Z9
 	VSHUFPS        $0xb1, Z3, Z3, Z6
-	VMOVSLDUP      68(R9), Z8
+	VMOVSLDUP      68(SI), Z8
 	VMULPS         Z8, Z6, Z8
-	VMOVSLDUP      64(R9), Z6
+	VMOVSLDUP      64(SI), Z6
 	VFMADDSUB231PS Z6, Z3, Z8
 	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      132(R9), Z6
+	VMOVSLDUP      132(SI), Z6
 	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      128(R9), Z3
+	VMOVSLDUP      128(SI), Z3
 	VFMADDSUB231PS Z3, Z2, Z6
 	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(R9), Z3
+	VMOVSLDUP      196(SI), Z3
 	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      192(R9), Z2
+	VMOVSLDUP      192(SI), Z2
 	VFMADDSUB231PS Z2, Z4, Z3
 	VSHUFPS        $0xb1, Z5, Z5, Z2
-	VMOVSLDUP      260(R9), Z4
+	VMOVSLDUP      260(SI), Z4
 	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(R9), Z2
+	VMOVSLDUP      256(SI), Z2
 	VFMADDSUB231PS Z2, Z5, Z4
 	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      324(R9), Z5
+	VMOVSLDUP      324(SI), Z5
 	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      320(R9), Z2
+	VMOVSLDUP      320(SI), Z2
 	VFMADDSUB231PS Z2, Z1, Z5
 	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      388(R9), Z2
+	VMOVSLDUP      388(SI), Z2
 	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      384(R9), Z1
+	VMOVSLDUP      384(SI), Z1
 	VFMADDSUB231PS Z1, Z10, Z2
 	VSHUFPD        $0x00, Z9, Z7, Z1
 	VSHUFPD        $0xff, Z9, Z7, Z7
@@ -9913,107 +9878,76 @@ loop4:
 	VSHUFF64X2     $0xee, Z8, Z10, Z10
 	VSHUFF64X2     $0x44, Z6, Z9, Z7
 	VSHUFF64X2     $0xee, Z6, Z9, Z9
-	VMOVUPS        Z3, (R8)
-	VMOVUPS        Z5, 64(R8)
-	VMOVUPS        Z4, 128(R8)
-	VMOVUPS        Z7, 192(R8)
-	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z1, 320(R8)
-	VMOVUPS        Z10, 384(R8)
-	VMOVUPS        Z9, 448(R8)
-	ADDQ           $+448, R9
-	ADDQ           $+64, DI
-	ADDQ           $+512, R8
-	ADDQ           $-8, R10
-	CMPQ           R10, $+1
-	JGE            loop4
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop5:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      64(DI), Z2
-	VMOVUPS      128(DI), Z3
-	VMOVUPS      192(DI), Z4
-	VMOVUPS      256(DI), Z5
-	VMOVUPS      320(DI), Z6
-	VMOVUPS      384(DI), Z7
-	VMOVUPS      448(DI), Z8
-	VADDPS       Z5, Z1, Z9
-	VSUBPS       Z5, Z1, Z5
-	VADDPS       Z7, Z3, Z1
-	VSUBPS       Z7, Z3, Z7
-	VADDPS       Z1, Z9, Z3
-	VSUBPS       Z1, Z9, Z1
-	VADDPS       Z6, Z2, Z9
-	VSUBPS       Z6, Z2, Z6
-	VADDPS       Z8, Z4, Z2
-	VSUBPS       Z8, Z4, Z8
-	VADDPS       Z2, Z9, Z4
-	VSUBPS       Z2, Z9, Z2
-	VADDPS       Z4, Z3, Z9
-	VSUBPS       Z4, Z3, Z4
-	VSUBPS       Z8, Z6, Z3
-	VADDPS       Z6, Z8, Z6
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z8
-	VMOVAPS      Z3, Z10
-	VFMADD213PS  Z5, Z8, Z10
-	VFNMADD231PS Z8, Z3, Z5
-	VMOVAPS      Z6, Z3
-	VFMADD213PS  Z7, Z8, Z3
-	VFMSUB231PS  Z8, Z6, Z7
-	VSHUFPS      $0xb1, Z3, Z3, Z3
-	VMOVAPS      Z3, Z6
-	VFMADD213PS  Z10, Z0, Z6
-	VFNMADD231PS Z0, Z3, Z10
-	VSHUFPS      $0xb1, Z2, Z2, Z2
-	VMOVAPS      Z2, Z3
-	VFMADD213PS  Z1, Z0, Z3
-	VFNMADD231PS Z0, Z2, Z1
-	VSHUFPS      $0xb1, Z7, Z7, Z7
-	VMOVAPS      Z7, Z2
-	VFMADD213PS  Z5, Z0, Z2
-	VFNMADD231PS Z0, Z7, Z5
-	VMOVUPS      Z9, (SI)
-	VMOVUPS      Z6, 64(SI)
-	VMOVUPS      Z3, 128(SI)
-	VMOVUPS      Z2, 192(SI)
-	VMOVUPS      Z4, 256(SI)
-	VMOVUPS      Z5, 320(SI)
-	VMOVUPS      Z1, 384(SI)
-	VMOVUPS      Z10, 448(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-8, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop3
-	JMP          join1
+	VADDPS         Z2, Z3, Z6
+	VSUBPS         Z2, Z3, Z2
+	VADDPS         Z10, Z4, Z3
+	VSUBPS         Z10, Z4, Z10
+	VADDPS         Z3, Z6, Z4
+	VSUBPS         Z3, Z6, Z3
+	VADDPS         Z1, Z5, Z6
+	VSUBPS         Z1, Z5, Z1
+	VADDPS         Z9, Z7, Z5
+	VSUBPS         Z9, Z7, Z9
+	VADDPS         Z5, Z6, Z7
+	VSUBPS         Z5, Z6, Z5
+	VADDPS         Z7, Z4, Z6
+	VSUBPS         Z7, Z4, Z7
+	VSUBPS         Z9, Z1, Z4
+	VADDPS         Z1, Z9, Z1
+	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
+	VMOVAPS        Z4, Z9
+	VFMADD213PS    Z2, Z8, Z9
+	VFNMADD231PS   Z8, Z4, Z2
+	VMOVAPS        Z1, Z4
+	VFMADD213PS    Z10, Z8, Z4
+	VFMSUB231PS    Z8, Z1, Z10
+	VSHUFPS        $0xb1, Z4, Z4, Z4
+	VMOVAPS        Z4, Z1
+	VFMADD213PS    Z9, Z0, Z1
+	VFNMADD231PS   Z0, Z4, Z9
+	VSHUFPS        $0xb1, Z5, Z5, Z5
+	VMOVAPS        Z5, Z4
+	VFMADD213PS    Z3, Z0, Z4
+	VFNMADD231PS   Z0, Z5, Z3
+	VSHUFPS        $0xb1, Z10, Z10, Z10
+	VMOVAPS        Z10, Z5
+	VFMADD213PS    Z2, Z0, Z5
+	VFNMADD231PS   Z0, Z10, Z2
+	VMOVUPS        Z6, (AX)
+	VMOVUPS        Z1, 64(AX)
+	VMOVUPS        Z4, 128(AX)
+	VMOVUPS        Z5, 192(AX)
+	VMOVUPS        Z7, 256(AX)
+	VMOVUPS        Z2, 320(AX)
+	VMOVUPS        Z3, 384(AX)
+	VMOVUPS        Z9, 448(AX)
+	MOVQ           dstPitch+112(FP), SI
+	LEAQ           (AX)(SI*4), AX
+	MOVQ           srcPitch+120(FP), SI
+	LEAQ           (CX)(SI*4), CX
+	MOVQ           workPitch+128(FP), SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+1, BX
+	MOVQ           rows+104(FP), SI
+	CMPQ           BX, SI
+	JL             loop3
+	JMP            join1
 
 skip2:
 	MOVQ n+96(FP), BX
 	CMPQ BX, $+128
-	JNE  skip7
+	JNE  skip5
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop8:
+loop6:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
-loop9:
+loop7:
 	VMOVUPS        (DI), Z1
 	VMOVUPS        128(DI), Z2
 	VMOVUPS        256(DI), Z3
@@ -10060,39 +9994,39 @@ loop9:
 	VBROADCASTSS   scale+140(FP), Z7
 	VMULPS         Z7, Z9, Z7
 	VSHUFPS        $0xb1, Z6, Z6, Z8
-	VMOVSLDUP      4(R9), Z9
+	VMOVSLDUP      4(R8), Z9
 	VMULPS         Z9, Z8, Z9
-	VMOVSLDUP      (R9), Z8
+	VMOVSLDUP      (R8), Z8
 	VFMADDSUB231PS Z8, Z6, Z9
 	VSHUFPS        $0xb1, Z3, Z3, Z6
-	VMOVSLDUP      68(R9), Z8
+	VMOVSLDUP      68(R8), Z8
 	VMULPS         Z8, Z6, Z8
-	VMOVSLDUP      64(R9), Z6
+	VMOVSLDUP      64(R8), Z6
 	VFMADDSUB231PS Z6, Z3, Z8
 	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      132(R9), Z6
+	VMOVSLDUP      132(R8), Z6
 	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      128(R9), Z3
+	VMOVSLDUP      128(R8), Z3
 	VFMADDSUB231PS Z3, Z2, Z6
 	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(R9), Z3
+	VMOVSLDUP      196(R8), Z3
 	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      192(R9), Z2
+	VMOVSLDUP      192(R8), Z2
 	VFMADDSUB231PS Z2, Z4, Z3
 	VSHUFPS        $0xb1, Z5, Z5, Z2
-	VMOVSLDUP      260(R9), Z4
+	VMOVSLDUP      260(R8), Z4
 	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(R9), Z2
+	VMOVSLDUP      256(R8), Z2
 	VFMADDSUB231PS Z2, Z5, Z4
 	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      324(R9), Z5
+	VMOVSLDUP      324(R8), Z5
 	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      320(R9), Z2
+	VMOVSLDUP      320(R8), Z2
 	VFMADDSUB231PS Z2, Z1, Z5
 	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      388(R9), Z2
+	VMOVSLDUP      388(R8), Z2
 	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      384(R9), Z1
+	VMOVSLDUP      384(R8), Z1
 	VFMADDSUB231PS Z1, Z10, Z2
 	VSHUFPD        $0x00, Z9, Z7, Z1
 	VSHUFPD        $0xff, Z9, Z7, Z7
@@ -10126,24 +10060,24 @@ loop9:
 	VSHUFF64X2     $0xee, Z8, Z10, Z10
 	VSHUFF64X2     $0x44, Z6, Z9, Z7
 	VSHUFF64X2     $0xee, Z6, Z9, Z9
-	VMOVUPS        Z3, (R8)
-	VMOVUPS        Z5, 64(R8)
-	VMOVUPS        Z4, 128(R8)
-	VMOVUPS        Z7, 192(R8)
-	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z1, 320(R8)
-	VMOVUPS        Z10, 384(R8)
-	VMOVUPS        Z9, 448(R8)
-	ADDQ           $+448, R9
+	VMOVUPS        Z3, (R9)
+	VMOVUPS        Z5, 64(R9)
+	VMOVUPS        Z4, 128(R9)
+	VMOVUPS        Z7, 192(R9)
+	VMOVUPS        Z2, 256(R9)
+	VMOVUPS        Z1, 320(R9)
+	VMOVUPS        Z10, 384(R9)
+	VMOVUPS        Z9, 448(R9)
+	ADDQ           $+448, R8
 	ADDQ           $+64, DI
-	ADDQ           $+512, R8
+	ADDQ           $+512, R9
 	ADDQ           $-8, R10
 	CMPQ           R10, $+1
-	JGE            loop9
+	JGE            loop7
 	MOVQ           DX, DI
 	MOVQ           $+8, R8
 
-loop10:
+loop8:
 	VMOVUPS      (DI), Z1
 	VMOVUPS      64(DI), Z2
 	VMOVUPS      128(DI), Z3
@@ -10287,7 +10221,7 @@ loop10:
 	ADDQ         $+64, DI
 	ADDQ         $-8, R8
 	CMPQ         R8, $+1
-	JGE          loop10
+	JGE          loop8
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*4), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -10297,21 +10231,21 @@ loop10:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop8
-	JMP          join6
+	JL           loop6
+	JMP          join4
 
-skip7:
+skip5:
 	MOVQ $+0, BX
 	MOVQ rows+104(FP), SI
 
-loop11:
+loop9:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
-loop12:
+loop10:
 	VMOVUPS        (DI), Z1
 	VMOVUPS        128(DI), Z2
 	VMOVUPS        256(DI), Z3
@@ -10438,39 +10372,39 @@ loop12:
 	VBROADCASTSS   scale+140(FP), Z5
 	VMULPS         Z5, Z12, Z5
 	VSHUFPS        $0xb1, Z2, Z2, Z12
-	VMOVSLDUP      4(R9), Z17
+	VMOVSLDUP      4(R8), Z17
 	VMULPS         Z17, Z12, Z17
-	VMOVSLDUP      (R9), Z12
+	VMOVSLDUP      (R8), Z12
 	VFMADDSUB231PS Z12, Z2, Z17
 	VSHUFPS        $0xb1, Z14, Z14, Z2
-	VMOVSLDUP      68(R9), Z12
+	VMOVSLDUP      68(R8), Z12
 	VMULPS         Z12, Z2, Z12
-	VMOVSLDUP      64(R9), Z2
+	VMOVSLDUP      64(R8), Z2
 	VFMADDSUB231PS Z2, Z14, Z12
 	VSHUFPS        $0xb1, Z6, Z6, Z2
-	VMOVSLDUP      132(R9), Z14
+	VMOVSLDUP      132(R8), Z14
 	VMULPS         Z14, Z2, Z14
-	VMOVSLDUP      128(R9), Z2
+	VMOVSLDUP      128(R8), Z2
 	VFMADDSUB231PS Z2, Z6, Z14
 	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(R9), Z6
+	VMOVSLDUP      196(R8), Z6
 	VMULPS         Z6, Z2, Z6
-	VMOVSLDUP      192(R9), Z2
+	VMOVSLDUP      192(R8), Z2
 	VFMADDSUB231PS Z2, Z4, Z6
 	VSHUFPS        $0xb1, Z8, Z8, Z2
-	VMOVSLDUP      260(R9), Z4
+	VMOVSLDUP      260(R8), Z4
 	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(R9), Z2
+	VMOVSLDUP      256(R8), Z2
 	VFMADDSUB231PS Z2, Z8, Z4
 	VSHUFPS        $0xb1, Z13, Z13, Z2
-	VMOVSLDUP      324(R9), Z8
+	VMOVSLDUP      324(R8), Z8
 	VMULPS         Z8, Z2, Z8
-	VMOVSLDUP      320(R9), Z2
+	VMOVSLDUP      320(R8), Z2
 	VFMADDSUB231PS Z2, Z13, Z8
 	VSHUFPS        $0xb1, Z3, Z3, Z2
-	VMOVSLDUP      388(R9), Z13
+	VMOVSLDUP      388(R8), Z13
 	VMULPS         Z13, Z2, Z13
-	VMOVSLDUP      384(R9), Z2
+	VMOVSLDUP      384(R8), Z2
 	VFMADDSUB231PS Z2, Z3, Z13
 	VSHUFPD        $0x00, Z17, Z5, Z2
 	VSHUFPD        $0xff, Z17, Z5, Z5
@@ -10504,53 +10438,53 @@ loop12:
 	VSHUFF64X2     $0xee, Z12, Z17, Z17
 	VSHUFF64X2     $0x44, Z14, Z3, Z8
 	VSHUFF64X2     $0xee, Z14, Z3, Z3
-	VMOVUPS        Z6, (R8)
-	VMOVUPS        Z5, 128(R8)
-	VMOVUPS        Z4, 256(R8)
-	VMOVUPS        Z8, 384(R8)
-	VMOVUPS        Z13, 512(R8)
-	VMOVUPS        Z2, 640(R8)
-	VMOVUPS        Z17, 768(R8)
-	VMOVUPS        Z3, 896(R8)
+	VMOVUPS        Z6, (R9)
+	VMOVUPS        Z5, 128(R9)
+	VMOVUPS        Z4, 256(R9)
+	VMOVUPS        Z8, 384(R9)
+	VMOVUPS        Z13, 512(R9)
+	VMOVUPS        Z2, 640(R9)
+	VMOVUPS        Z17, 768(R9)
+	VMOVUPS        Z3, 896(R9)
 	VSHUFPS        $0xb1, Z11, Z11, Z2
-	VMOVSLDUP      452(R9), Z3
+	VMOVSLDUP      452(R8), Z3
 	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      448(R9), Z2
+	VMOVSLDUP      448(R8), Z2
 	VFMADDSUB231PS Z2, Z11, Z3
 	VSHUFPS        $0xb1, Z18, Z18, Z2
-	VMOVSLDUP      516(R9), Z4
+	VMOVSLDUP      516(R8), Z4
 	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      512(R9), Z2
+	VMOVSLDUP      512(R8), Z2
 	VFMADDSUB231PS Z2, Z18, Z4
 	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      580(R9), Z5
+	VMOVSLDUP      580(R8), Z5
 	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      576(R9), Z2
+	VMOVSLDUP      576(R8), Z2
 	VFMADDSUB231PS Z2, Z1, Z5
 	VSHUFPS        $0xb1, Z9, Z9, Z1
-	VMOVSLDUP      644(R9), Z2
+	VMOVSLDUP      644(R8), Z2
 	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      640(R9), Z1
+	VMOVSLDUP      640(R8), Z1
 	VFMADDSUB231PS Z1, Z9, Z2
 	VSHUFPS        $0xb1, Z7, Z7, Z1
-	VMOVSLDUP      708(R9), Z6
+	VMOVSLDUP      708(R8), Z6
 	VMULPS         Z6, Z1, Z6
-	VMOVSLDUP      704(R9), Z1
+	VMOVSLDUP      704(R8), Z1
 	VFMADDSUB231PS Z1, Z7, Z6
 	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      772(R9), Z7
+	VMOVSLDUP      772(R8), Z7
 	VMULPS         Z7, Z1, Z7
-	VMOVSLDUP      768(R9), Z1
+	VMOVSLDUP      768(R8), Z1
 	VFMADDSUB231PS Z1, Z10, Z7
 	VSHUFPS        $0xb1, Z15, Z15, Z1
-	VMOVSLDUP      836(R9), Z8
+	VMOVSLDUP      836(R8), Z8
 	VMULPS         Z8, Z1, Z8
-	VMOVSLDUP      832(R9), Z1
+	VMOVSLDUP      832(R8), Z1
 	VFMADDSUB231PS Z1, Z15, Z8
 	VSHUFPS        $0xb1, Z16, Z16, Z1
-	VMOVSLDUP      900(R9), Z9
+	VMOVSLDUP      900(R8), Z9
 	VMULPS         Z9, Z1, Z9
-	VMOVSLDUP      896(R9), Z1
+	VMOVSLDUP      896(R8), Z1
 	VFMADDSUB231PS Z1, Z16, Z9
 	VSHUFPD        $0x00, Z4, Z3, Z1
 	VSHUFPD        $0xff, Z4, Z3, Z3
@@ -10584,24 +10518,24 @@ loop12:
 	VSHUFF64X2     $0xee, Z5, Z10, Z10
 	VSHUFF64X2     $0x44, Z7, Z4, Z5
 	VSHUFF64X2     $0xee, Z7, Z4, Z4
-	VMOVUPS        Z6, 64(R8)
-	VMOVUPS        Z3, 192(R8)
-	VMOVUPS        Z2, 320(R8)
-	VMOVUPS        Z5, 448(R8)
-	VMOVUPS        Z9, 576(R8)
-	VMOVUPS        Z1, 704(R8)
-	VMOVUPS        Z10, 832(R8)
-	VMOVUPS        Z4, 960(R8)
-	ADDQ           $+960, R9
+	VMOVUPS        Z6, 64(R9)
+	VMOVUPS        Z3, 192(R9)
+	VMOVUPS        Z2, 320(R9)
+	VMOVUPS        Z5, 448(R9)
+	VMOVUPS        Z9, 576(R9)
+	VMOVUPS        Z1, 704(R9)
+	VMOVUPS        Z10, 832(R9)
+	VMOVUPS        Z4, 960(R9)
+	ADDQ           $+960, R8
 	ADDQ           $+64, DI
-	ADDQ           $+1024, R8
+	ADDQ           $+1024, R9
 	ADDQ           $-8, R10
 	CMPQ           R10, $+1
-	JGE            loop12
+	JGE            loop10
 	MOVQ           DX, DI
 	MOVQ           $+16, R8
 
-loop13:
+loop11:
 	VMOVUPS      (DI), Z1
 	VMOVUPS      128(DI), Z2
 	VMOVUPS      256(DI), Z3
@@ -10745,7 +10679,7 @@ loop13:
 	ADDQ         $+64, DI
 	ADDQ         $-8, R8
 	CMPQ         R8, $+1
-	JGE          loop13
+	JGE          loop11
 	MOVQ         dstPitch+112(FP), SI
 	LEAQ         (AX)(SI*4), AX
 	MOVQ         srcPitch+120(FP), SI
@@ -10755,9 +10689,9 @@ loop13:
 	ADDQ         $+1, BX
 	MOVQ         rows+104(FP), SI
 	CMPQ         BX, SI
-	JL           loop11
+	JL           loop9
 
-join6:
+join4:
 join1:
 	VZEROUPPER
 	RET
@@ -10821,8 +10755,8 @@ TEXT ·fftShortAVX512F64(SB), NOSPLIT, $0-152
 loop3:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop4:
@@ -10872,19 +10806,19 @@ loop4:
 	VBROADCASTSD   scale+144(FP), Z7
 	VMULPD         Z7, Z9, Z7
 	VSHUFPS        $0x4e, Z6, Z6, Z8
-	VMOVDDUP       8(R9), Z9
+	VMOVDDUP       8(R8), Z9
 	VMULPD         Z9, Z8, Z9
-	VMOVDDUP       (R9), Z8
+	VMOVDDUP       (R8), Z8
 	VFMADDSUB231PD Z8, Z6, Z9
 	VSHUFPS        $0x4e, Z3, Z3, Z6
-	VMOVDDUP       72(R9), Z8
+	VMOVDDUP       72(R8), Z8
 	VMULPD         Z8, Z6, Z8
-	VMOVDDUP       64(R9), Z6
+	VMOVDDUP       64(R8), Z6
 	VFMADDSUB231PD Z6, Z3, Z8
 	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       136(R9), Z6
+	VMOVDDUP       136(R8), Z6
 	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       128(R9), Z3
+	VMOVDDUP       128(R8), Z3
 	VFMADDSUB231PD Z3, Z2, Z6
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
 	VPERMI2PD      Z9, Z7, Z2
@@ -10898,29 +10832,29 @@ loop4:
 	VSHUFF64X2     $0xee, Z7, Z2, Z2
 	VSHUFF64X2     $0x44, Z9, Z3, Z7
 	VSHUFF64X2     $0xee, Z9, Z3, Z3
-	VMOVUPS        Z6, (R8)
-	VMOVUPS        Z7, 128(R8)
-	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z3, 384(R8)
+	VMOVUPS        Z6, (R9)
+	VMOVUPS        Z7, 128(R9)
+	VMOVUPS        Z2, 256(R9)
+	VMOVUPS        Z3, 384(R9)
 	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R9), Z3
+	VMOVDDUP       200(R8), Z3
 	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       192(R9), Z2
+	VMOVDDUP       192(R8), Z2
 	VFMADDSUB231PD Z2, Z4, Z3
 	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       264(R9), Z4
+	VMOVDDUP       264(R8), Z4
 	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R9), Z2
+	VMOVDDUP       256(R8), Z2
 	VFMADDSUB231PD Z2, Z5, Z4
 	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       328(R9), Z5
+	VMOVDDUP       328(R8), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       320(R9), Z2
+	VMOVDDUP       320(R8), Z2
 	VFMADDSUB231PD Z2, Z1, Z5
 	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       392(R9), Z2
+	VMOVDDUP       392(R8), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       384(R9), Z1
+	VMOVDDUP       384(R8), Z1
 	VFMADDSUB231PD Z1, Z10, Z2
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z4, Z3, Z1
@@ -10934,13 +10868,13 @@ loop4:
 	VSHUFF64X2     $0xee, Z3, Z1, Z1
 	VSHUFF64X2     $0x44, Z4, Z6, Z3
 	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 64(R8)
-	VMOVUPS        Z3, 192(R8)
-	VMOVUPS        Z1, 320(R8)
-	VMOVUPS        Z6, 448(R8)
-	ADDQ           $+448, R9
+	VMOVUPS        Z2, 64(R9)
+	VMOVUPS        Z3, 192(R9)
+	VMOVUPS        Z1, 320(R9)
+	VMOVUPS        Z6, 448(R9)
+	ADDQ           $+448, R8
 	ADDQ           $+64, DI
-	ADDQ           $+512, R8
+	ADDQ           $+512, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop4
@@ -11026,8 +10960,8 @@ skip2:
 loop8:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop9:
@@ -11077,19 +11011,19 @@ loop9:
 	VBROADCASTSD   scale+144(FP), Z7
 	VMULPD         Z7, Z9, Z7
 	VSHUFPS        $0x4e, Z6, Z6, Z8
-	VMOVDDUP       8(R9), Z9
+	VMOVDDUP       8(R8), Z9
 	VMULPD         Z9, Z8, Z9
-	VMOVDDUP       (R9), Z8
+	VMOVDDUP       (R8), Z8
 	VFMADDSUB231PD Z8, Z6, Z9
 	VSHUFPS        $0x4e, Z3, Z3, Z6
-	VMOVDDUP       72(R9), Z8
+	VMOVDDUP       72(R8), Z8
 	VMULPD         Z8, Z6, Z8
-	VMOVDDUP       64(R9), Z6
+	VMOVDDUP       64(R8), Z6
 	VFMADDSUB231PD Z6, Z3, Z8
 	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       136(R9), Z6
+	VMOVDDUP       136(R8), Z6
 	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       128(R9), Z3
+	VMOVDDUP       128(R8), Z3
 	VFMADDSUB231PD Z3, Z2, Z6
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
 	VPERMI2PD      Z9, Z7, Z2
@@ -11103,29 +11037,29 @@ loop9:
 	VSHUFF64X2     $0xee, Z7, Z2, Z2
 	VSHUFF64X2     $0x44, Z9, Z3, Z7
 	VSHUFF64X2     $0xee, Z9, Z3, Z3
-	VMOVUPS        Z6, (R8)
-	VMOVUPS        Z7, 128(R8)
-	VMOVUPS        Z2, 256(R8)
-	VMOVUPS        Z3, 384(R8)
+	VMOVUPS        Z6, (R9)
+	VMOVUPS        Z7, 128(R9)
+	VMOVUPS        Z2, 256(R9)
+	VMOVUPS        Z3, 384(R9)
 	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R9), Z3
+	VMOVDDUP       200(R8), Z3
 	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       192(R9), Z2
+	VMOVDDUP       192(R8), Z2
 	VFMADDSUB231PD Z2, Z4, Z3
 	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       264(R9), Z4
+	VMOVDDUP       264(R8), Z4
 	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R9), Z2
+	VMOVDDUP       256(R8), Z2
 	VFMADDSUB231PD Z2, Z5, Z4
 	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       328(R9), Z5
+	VMOVDDUP       328(R8), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       320(R9), Z2
+	VMOVDDUP       320(R8), Z2
 	VFMADDSUB231PD Z2, Z1, Z5
 	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       392(R9), Z2
+	VMOVDDUP       392(R8), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       384(R9), Z1
+	VMOVDDUP       384(R8), Z1
 	VFMADDSUB231PD Z1, Z10, Z2
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z4, Z3, Z1
@@ -11139,13 +11073,13 @@ loop9:
 	VSHUFF64X2     $0xee, Z3, Z1, Z1
 	VSHUFF64X2     $0x44, Z4, Z6, Z3
 	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 64(R8)
-	VMOVUPS        Z3, 192(R8)
-	VMOVUPS        Z1, 320(R8)
-	VMOVUPS        Z6, 448(R8)
-	ADDQ           $+448, R9
+	VMOVUPS        Z2, 64(R9)
+	VMOVUPS        Z3, 192(R9)
+	VMOVUPS        Z1, 320(R9)
+	VMOVUPS        Z6, 448(R9)
+	ADDQ           $+448, R8
 	ADDQ           $+64, DI
-	ADDQ           $+512, R8
+	ADDQ           $+512, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop9
@@ -11319,8 +11253,8 @@ skip7:
 loop13:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+16, R10
 
 loop14:
@@ -11450,19 +11384,19 @@ loop14:
 	VBROADCASTSD   scale+144(FP), Z5
 	VMULPD         Z5, Z12, Z5
 	VSHUFPS        $0x4e, Z2, Z2, Z12
-	VMOVDDUP       8(R9), Z17
+	VMOVDDUP       8(R8), Z17
 	VMULPD         Z17, Z12, Z17
-	VMOVDDUP       (R9), Z12
+	VMOVDDUP       (R8), Z12
 	VFMADDSUB231PD Z12, Z2, Z17
 	VSHUFPS        $0x4e, Z14, Z14, Z2
-	VMOVDDUP       72(R9), Z12
+	VMOVDDUP       72(R8), Z12
 	VMULPD         Z12, Z2, Z12
-	VMOVDDUP       64(R9), Z2
+	VMOVDDUP       64(R8), Z2
 	VFMADDSUB231PD Z2, Z14, Z12
 	VSHUFPS        $0x4e, Z6, Z6, Z2
-	VMOVDDUP       136(R9), Z14
+	VMOVDDUP       136(R8), Z14
 	VMULPD         Z14, Z2, Z14
-	VMOVDDUP       128(R9), Z2
+	VMOVDDUP       128(R8), Z2
 	VFMADDSUB231PD Z2, Z6, Z14
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
 	VPERMI2PD      Z17, Z5, Z2
@@ -11476,29 +11410,29 @@ loop14:
 	VSHUFF64X2     $0xee, Z5, Z2, Z2
 	VSHUFF64X2     $0x44, Z17, Z6, Z5
 	VSHUFF64X2     $0xee, Z17, Z6, Z6
-	VMOVUPS        Z12, (R8)
-	VMOVUPS        Z5, 256(R8)
-	VMOVUPS        Z2, 512(R8)
-	VMOVUPS        Z6, 768(R8)
+	VMOVUPS        Z12, (R9)
+	VMOVUPS        Z5, 256(R9)
+	VMOVUPS        Z2, 512(R9)
+	VMOVUPS        Z6, 768(R9)
 	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R9), Z5
+	VMOVDDUP       200(R8), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       192(R9), Z2
+	VMOVDDUP       192(R8), Z2
 	VFMADDSUB231PD Z2, Z4, Z5
 	VSHUFPS        $0x4e, Z8, Z8, Z2
-	VMOVDDUP       264(R9), Z4
+	VMOVDDUP       264(R8), Z4
 	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R9), Z2
+	VMOVDDUP       256(R8), Z2
 	VFMADDSUB231PD Z2, Z8, Z4
 	VSHUFPS        $0x4e, Z13, Z13, Z2
-	VMOVDDUP       328(R9), Z6
+	VMOVDDUP       328(R8), Z6
 	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       320(R9), Z2
+	VMOVDDUP       320(R8), Z2
 	VFMADDSUB231PD Z2, Z13, Z6
 	VSHUFPS        $0x4e, Z3, Z3, Z2
-	VMOVDDUP       392(R9), Z8
+	VMOVDDUP       392(R8), Z8
 	VMULPD         Z8, Z2, Z8
-	VMOVDDUP       384(R9), Z2
+	VMOVDDUP       384(R8), Z2
 	VFMADDSUB231PD Z2, Z3, Z8
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
 	VPERMI2PD      Z4, Z5, Z2
@@ -11512,29 +11446,29 @@ loop14:
 	VSHUFF64X2     $0xee, Z4, Z2, Z2
 	VSHUFF64X2     $0x44, Z5, Z3, Z4
 	VSHUFF64X2     $0xee, Z5, Z3, Z3
-	VMOVUPS        Z6, 64(R8)
-	VMOVUPS        Z4, 320(R8)
-	VMOVUPS        Z2, 576(R8)
-	VMOVUPS        Z3, 832(R8)
+	VMOVUPS        Z6, 64(R9)
+	VMOVUPS        Z4, 320(R9)
+	VMOVUPS        Z2, 576(R9)
+	VMOVUPS        Z3, 832(R9)
 	VSHUFPS        $0x4e, Z11, Z11, Z2
-	VMOVDDUP       456(R9), Z3
+	VMOVDDUP       456(R8), Z3
 	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       448(R9), Z2
+	VMOVDDUP       448(R8), Z2
 	VFMADDSUB231PD Z2, Z11, Z3
 	VSHUFPS        $0x4e, Z18, Z18, Z2
-	VMOVDDUP       520(R9), Z4
+	VMOVDDUP       520(R8), Z4
 	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       512(R9), Z2
+	VMOVDDUP       512(R8), Z2
 	VFMADDSUB231PD Z2, Z18, Z4
 	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       584(R9), Z5
+	VMOVDDUP       584(R8), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       576(R9), Z2
+	VMOVDDUP       576(R8), Z2
 	VFMADDSUB231PD Z2, Z1, Z5
 	VSHUFPS        $0x4e, Z9, Z9, Z1
-	VMOVDDUP       648(R9), Z2
+	VMOVDDUP       648(R8), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       640(R9), Z1
+	VMOVDDUP       640(R8), Z1
 	VFMADDSUB231PD Z1, Z9, Z2
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z4, Z3, Z1
@@ -11548,29 +11482,29 @@ loop14:
 	VSHUFF64X2     $0xee, Z3, Z1, Z1
 	VSHUFF64X2     $0x44, Z4, Z6, Z3
 	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 128(R8)
-	VMOVUPS        Z3, 384(R8)
-	VMOVUPS        Z1, 640(R8)
-	VMOVUPS        Z6, 896(R8)
+	VMOVUPS        Z2, 128(R9)
+	VMOVUPS        Z3, 384(R9)
+	VMOVUPS        Z1, 640(R9)
+	VMOVUPS        Z6, 896(R9)
 	VSHUFPS        $0x4e, Z7, Z7, Z1
-	VMOVDDUP       712(R9), Z2
+	VMOVDDUP       712(R8), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       704(R9), Z1
+	VMOVDDUP       704(R8), Z1
 	VFMADDSUB231PD Z1, Z7, Z2
 	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       776(R9), Z3
+	VMOVDDUP       776(R8), Z3
 	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       768(R9), Z1
+	VMOVDDUP       768(R8), Z1
 	VFMADDSUB231PD Z1, Z10, Z3
 	VSHUFPS        $0x4e, Z15, Z15, Z1
-	VMOVDDUP       840(R9), Z4
+	VMOVDDUP       840(R8), Z4
 	VMULPD         Z4, Z1, Z4
-	VMOVDDUP       832(R9), Z1
+	VMOVDDUP       832(R8), Z1
 	VFMADDSUB231PD Z1, Z15, Z4
 	VSHUFPS        $0x4e, Z16, Z16, Z1
-	VMOVDDUP       904(R9), Z5
+	VMOVDDUP       904(R8), Z5
 	VMULPD         Z5, Z1, Z5
-	VMOVDDUP       896(R9), Z1
+	VMOVDDUP       896(R8), Z1
 	VFMADDSUB231PD Z1, Z16, Z5
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z3, Z2, Z1
@@ -11584,13 +11518,13 @@ loop14:
 	VSHUFF64X2     $0xee, Z2, Z1, Z1
 	VSHUFF64X2     $0x44, Z3, Z6, Z2
 	VSHUFF64X2     $0xee, Z3, Z6, Z6
-	VMOVUPS        Z4, 192(R8)
-	VMOVUPS        Z2, 448(R8)
-	VMOVUPS        Z1, 704(R8)
-	VMOVUPS        Z6, 960(R8)
-	ADDQ           $+960, R9
+	VMOVUPS        Z4, 192(R9)
+	VMOVUPS        Z2, 448(R9)
+	VMOVUPS        Z1, 704(R9)
+	VMOVUPS        Z6, 960(R9)
+	ADDQ           $+960, R8
 	ADDQ           $+64, DI
-	ADDQ           $+1024, R8
+	ADDQ           $+1024, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop14
@@ -11764,8 +11698,8 @@ skip12:
 loop18:
 	MOVQ AX, SI
 	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
+	MOVQ twiddles_base+72(FP), R8
+	MOVQ DX, R9
 	MOVQ $+8, R10
 
 loop19:
@@ -11786,19 +11720,19 @@ loop19:
 	VBROADCASTSD   scale+144(FP), Z4
 	VMULPD         Z4, Z2, Z4
 	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       8(R9), Z6
+	VMOVDDUP       8(R8), Z6
 	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       (R9), Z2
+	VMOVDDUP       (R8), Z2
 	VFMADDSUB231PD Z2, Z5, Z6
 	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       72(R9), Z5
+	VMOVDDUP       72(R8), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       64(R9), Z2
+	VMOVDDUP       64(R8), Z2
 	VFMADDSUB231PD Z2, Z1, Z5
 	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       136(R9), Z2
+	VMOVDDUP       136(R8), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       128(R9), Z1
+	VMOVDDUP       128(R8), Z1
 	VFMADDSUB231PD Z1, Z3, Z2
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z6, Z4, Z1
@@ -11812,13 +11746,13 @@ loop19:
 	VSHUFF64X2     $0xee, Z4, Z1, Z1
 	VSHUFF64X2     $0x44, Z6, Z3, Z4
 	VSHUFF64X2     $0xee, Z6, Z3, Z3
-	VMOVUPS        Z2, (R8)
-	VMOVUPS        Z4, 64(R8)
-	VMOVUPS        Z1, 128(R8)
-	VMOVUPS        Z3, 192(R8)
-	ADDQ           $+192, R9
+	VMOVUPS        Z2, (R9)
+	VMOVUPS        Z4, 64(R9)
+	VMOVUPS        Z1, 128(R9)
+	VMOVUPS        Z3, 192(R9)
+	ADDQ           $+192, R8
 	ADDQ           $+64, DI
-	ADDQ           $+256, R8
+	ADDQ           $+256, R9
 	ADDQ           $-4, R10
 	CMPQ           R10, $+1
 	JGE            loop19
@@ -11899,17 +11833,11 @@ skip17:
 	MOVQ rows+104(FP), SI
 
 loop21:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ twiddles_base+72(FP), R9
-	MOVQ $+4, R10
-
-loop22:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        64(DI), Z2
-	VMOVUPS        128(DI), Z3
-	VMOVUPS        192(DI), Z4
+	MOVQ           twiddles_base+72(FP), SI
+	VMOVUPS        (CX), Z1
+	VMOVUPS        64(CX), Z2
+	VMOVUPS        128(CX), Z3
+	VMOVUPS        192(CX), Z4
 	VADDPD         Z3, Z1, Z5
 	VSUBPD         Z3, Z1, Z3
 	VADDPD         Z4, Z2, Z1
@@ -11923,19 +11851,19 @@ loop22:
 	VBROADCASTSD   scale+144(FP), Z4
 	VMULPD         Z4, Z2, Z4
 	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       8(R9), Z6
+	VMOVDDUP       8(SI), Z6
 	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       (R9), Z2
+	VMOVDDUP       (SI), Z2
 	VFMADDSUB231PD Z2, Z5, Z6
 	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       72(R9), Z5
+	VMOVDDUP       72(SI), Z5
 	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       64(R9), Z2
+	VMOVDDUP       64(SI), Z2
 	VFMADDSUB231PD Z2, Z1, Z5
 	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       136(R9), Z2
+	VMOVDDUP       136(SI), Z2
 	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       128(R9), Z1
+	VMOVDDUP       128(SI), Z1
 	VFMADDSUB231PD Z1, Z3, Z2
 	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
 	VPERMI2PD      Z6, Z4, Z1
@@ -11949,53 +11877,30 @@ loop22:
 	VSHUFF64X2     $0xee, Z4, Z1, Z1
 	VSHUFF64X2     $0x44, Z6, Z3, Z4
 	VSHUFF64X2     $0xee, Z6, Z3, Z3
-	VMOVUPS        Z2, (R8)
-	VMOVUPS        Z4, 64(R8)
-	VMOVUPS        Z1, 128(R8)
-	VMOVUPS        Z3, 192(R8)
-	ADDQ           $+192, R9
-	ADDQ           $+64, DI
-	ADDQ           $+256, R8
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop22
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop23:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      64(DI), Z2
-	VMOVUPS      128(DI), Z3
-	VMOVUPS      192(DI), Z4
-	VADDPD       Z3, Z1, Z5
-	VSUBPD       Z3, Z1, Z3
-	VADDPD       Z4, Z2, Z1
-	VSUBPD       Z4, Z2, Z4
-	VADDPD       Z1, Z5, Z2
-	VSUBPD       Z1, Z5, Z1
-	VSHUFPS      $0x4e, Z4, Z4, Z4
-	VMOVAPS      Z4, Z5
-	VFMADD213PD  Z3, Z0, Z5
-	VFNMADD231PD Z0, Z4, Z3
-	VMOVUPS      Z2, (SI)
-	VMOVUPS      Z5, 64(SI)
-	VMOVUPS      Z1, 128(SI)
-	VMOVUPS      Z3, 192(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop23
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop21
+	VADDPD         Z1, Z2, Z5
+	VSUBPD         Z1, Z2, Z1
+	VADDPD         Z3, Z4, Z2
+	VSUBPD         Z3, Z4, Z3
+	VADDPD         Z2, Z5, Z4
+	VSUBPD         Z2, Z5, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z3
+	VMOVAPS        Z3, Z5
+	VFMADD213PD    Z1, Z0, Z5
+	VFNMADD231PD   Z0, Z3, Z1
+	VMOVUPS        Z4, (AX)
+	VMOVUPS        Z5, 64(AX)
+	VMOVUPS        Z2, 128(AX)
+	VMOVUPS        Z1, 192(AX)
+	MOVQ           dstPitch+112(FP), SI
+	LEAQ           (AX)(SI*8), AX
+	MOVQ           srcPitch+120(FP), SI
+	LEAQ           (CX)(SI*8), CX
+	MOVQ           workPitch+128(FP), SI
+	LEAQ           (DX)(SI*8), DX
+	ADDQ           $+1, BX
+	MOVQ           rows+104(FP), SI
+	CMPQ           BX, SI
+	JL             loop21
 
 join16:
 join11:

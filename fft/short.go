@@ -37,3 +37,9 @@ func (s *short[T]) Rows(dst, src matrix[T], count int) {
 		s.n, count, 2*dst.pitch, 2*src.pitch, 2*work.pitch, s.sign, s.scale)
 	buffer.release()
 }
+
+// one transforms a single row into another. At these lengths the generality of
+// Rows would take a good share of the time.
+func (s *short[T]) one(dst, src []T) {
+	asm.FFTShort(s.set, dst, src, dst, s.twiddles, s.n, 1, 0, 0, 0, s.sign, s.scale)
+}

@@ -35,7 +35,15 @@ padded to n numbers. dst may be src, or work may be dst.`,
 
 func (b complexBuilder) shortRow(dst, src, work vec.Ptr, n int, quarter vec.Vec) {
 	radix := 1 << ((bits.Len(uint(n)) - 1) / 2) // as asm.FFTShortRadix
-	rows, twiddles := b.CopyPtr(work), b.Slice("twiddles")
+	twiddles := b.Slice("twiddles")
+	if n == b.numbers()*b.numbers() { // one tile, which need not leave the registers
+		y := b.dft(b.loadEach(every(src, radix), 0, 1, radix), quarter)
+		for k, x := range b.dft(b.turnTile(func(k int) vec.Vec { return y[k] }, 0, twiddles), quarter) {
+			b.Store(every(dst, radix)(k), x)
+		}
+		return
+	}
+	rows := b.CopyPtr(work)
 	b.across(n/radix, func() {
 		b.turnColumns(rows, every(src, n/radix), twiddles, radix, quarter)
 		b.Advance(src, vec.N(b.Lanes))
@@ -61,19 +69,25 @@ func (b complexBuilder) turnColumns(rows vec.Ptr, src legs, twiddles vec.Ptr, ra
 		b.dftInMemory(place, src, place, radix, quarter)
 	}
 	for first := 0; first < radix; first += n {
-		tile := make([]vec.Vec, n)
-		for i := range tile {
-			if k := first + i; k == 0 {
-				tile[i] = b.Mul(output(k), b.Scalar("scale"))
-			} else {
-				tile[i] = b.times(output(k), b.LoadEvens, twiddles.At((k-1)*b.Lanes))
-			}
-		}
-		for i, x := range b.transposeNumbers(tile) {
+		for i, x := range b.turnTile(output, first, twiddles) {
 			b.Store(place(first+i), x)
 		}
 	}
 	b.Advance(twiddles, vec.N((radix-1)*b.Lanes))
+}
+
+// turnTile weighs a square of a butterfly's outputs, from first on, and
+// transposes it.
+func (b complexBuilder) turnTile(output func(k int) vec.Vec, first int, twiddles vec.Ptr) []vec.Vec {
+	tile := make([]vec.Vec, b.numbers())
+	for i := range tile {
+		if k := first + i; k == 0 {
+			tile[i] = b.Mul(output(k), b.Scalar("scale"))
+		} else {
+			tile[i] = b.times(output(k), b.LoadEvens, twiddles.At((k-1)*b.Lanes))
+		}
+	}
+	return b.transposeNumbers(tile)
 }
 
 // across runs body for each vector of the given number of columns.
