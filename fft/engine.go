@@ -19,10 +19,6 @@ func newComplexEngine[T float](s style, shape []int) *complexEngine[T] {
 
 func (e *complexEngine[T]) transform(dst, src []pair[T], count int) {
 	if len(e.others) == 0 {
-		if s, ok := e.last.(*short[T]); ok && count == 1 && &dst[0] != &src[0] {
-			s.one(floats(dst), floats(src))
-			return
-		}
 		e.last.Rows(matrix[T]{dst, e.n}, matrix[T]{src, e.n}, count)
 		return
 	}

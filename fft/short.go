@@ -27,6 +27,10 @@ func newShort[T float](s style, n int) *short[T] {
 }
 
 func (s *short[T]) Rows(dst, src matrix[T], count int) {
+	if count == 1 && &dst.data[0] != &src.data[0] { // what follows would be a tenth of the time at 64 points
+		asm.FFTShort(s.set, floats(dst.data), floats(src.data), floats(dst.data), s.twiddles, s.n, 1, 0, 0, 0, s.sign, s.scale)
+		return
+	}
 	const most = mostPerCall / maxShort
 	for ; count > most; count -= most {
 		s.Rows(dst, src, most)
@@ -36,10 +40,4 @@ func (s *short[T]) Rows(dst, src matrix[T], count int) {
 	asm.FFTShort(s.set, floats(dst.data), floats(src.data), floats(work.data), s.twiddles,
 		s.n, count, 2*dst.pitch, 2*src.pitch, 2*work.pitch, s.sign, s.scale)
 	buffer.release()
-}
-
-// one transforms a single row into another. At these lengths the generality of
-// Rows would take a good share of the time.
-func (s *short[T]) one(dst, src []T) {
-	asm.FFTShort(s.set, dst, src, dst, s.twiddles, s.n, 1, 0, 0, 0, s.sign, s.scale)
 }
