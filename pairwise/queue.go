@@ -19,10 +19,10 @@ type queue struct {
 	closed  bool
 }
 
-func newQueue(todo []node, workers int, cost func(node) float64) *queue {
+func newQueue(pending []node, workers int, cost func(node) float64) *queue {
 	q := &queue{workers: workers, cost: cost}
 	q.changed.L = &q.mu
-	q.push(todo)
+	q.push(pending)
 	return q
 }
 

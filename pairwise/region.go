@@ -78,13 +78,13 @@ func (n node) split() []node {
 	return []node{{Region{top, n.Columns}, false}, {Region{bottom, n.Columns}, false}}
 }
 
-// without appends to todo the parts of n that lie outside have, which it
+// without appends to pending the parts of n that lie outside have, which it
 // reorders.
-func (n node) without(have []Region, todo []node) []node {
+func (n node) without(have []Region, pending []node) []node {
 	met := 0
 	for i, r := range have {
 		if r.Rows.holds(n.Rows) && r.Columns.holds(n.Columns) {
-			return todo
+			return pending
 		}
 		if r.Rows.meets(n.Rows) && r.Columns.meets(n.Columns) {
 			have[i], have[met] = have[met], r
@@ -92,12 +92,12 @@ func (n node) without(have []Region, todo []node) []node {
 		}
 	}
 	if met == 0 {
-		return append(todo, n)
+		return append(pending, n)
 	}
 	for _, child := range n.split() {
-		todo = child.without(have[:met], todo)
+		pending = child.without(have[:met], pending)
 	}
-	return todo
+	return pending
 }
 
 func countPairs(nodes []node) (pairs int64) {

@@ -30,10 +30,10 @@ type shift[T grid.Float] struct {
 	queue                 *queue
 }
 
-func (s *shift[T]) run(ctx context.Context, todo []node) error {
+func (s *shift[T]) run(ctx context.Context, pending []node) error {
 	// Where pairs are fewer than threads, the engine shares out each pair.
-	workers := int(max(min(int64(s.threads), countPairs(todo)), 1))
-	s.queue = newQueue(todo, workers, s.cost)
+	workers := int(max(min(int64(s.threads), countPairs(pending)), 1))
+	s.queue = newQueue(pending, workers, s.cost)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	failures := make([]error, workers)

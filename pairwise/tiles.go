@@ -105,12 +105,12 @@ func (t *tiler[T]) run(ctx context.Context, have []Region, memory int64) error {
 
 // walk splits block until its prepared items fit in memory.
 func (t *tiler[T]) walk(ctx context.Context, block node, have []Region, memory int64) error {
-	todo := block.without(have, nil)
-	if len(todo) == 0 {
+	pending := block.without(have, nil)
+	if len(pending) == 0 {
 		return nil
 	}
 	if block.area() == 1 || t.footprint(block) <= float64(memory) {
-		return t.compute(ctx, block, todo)
+		return t.compute(ctx, block, pending)
 	}
 	for _, child := range block.split() {
 		if err := t.walk(ctx, child, have, memory); err != nil {
@@ -134,8 +134,8 @@ func (t *tiler[T]) footprint(block node) (bytes float64) {
 	return bytes
 }
 
-// compute prepares the items of block, and fills the parts of it in todo.
-func (t *tiler[T]) compute(ctx context.Context, block node, todo []node) error {
+// compute prepares the items of block, and fills its pending parts.
+func (t *tiler[T]) compute(ctx context.Context, block node, pending []node) error {
 	if block != t.whole {
 		// Left to its own pace, the collector would let dead blocks pile up to
 		// the size of the items.
@@ -149,7 +149,7 @@ func (t *tiler[T]) compute(ctx context.Context, block node, todo []node) error {
 	if err != nil {
 		return err
 	}
-	return (&shift[T]{tiler: t, block: block, rowBatch: rows, columnBatch: columns}).run(ctx, todo)
+	return (&shift[T]{tiler: t, block: block, rowBatch: rows, columnBatch: columns}).run(ctx, pending)
 }
 
 func (t *tiler[T]) prepare(ctx context.Context, items []grid.Grid[T], span Span, arg int) (engine.Batch, error) {
