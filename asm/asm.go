@@ -13,7 +13,7 @@ package asm
 import (
 	"unsafe"
 
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 //go:generate go run ../gen .

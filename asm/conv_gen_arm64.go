@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // Filter stores the sum of taps[k]·src[r·srcStride + offsets[k] + i] in
 // dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.

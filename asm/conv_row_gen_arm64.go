@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // FilterRow is Filter, in another order, for taps that come in runs over neighbouring
 // values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to

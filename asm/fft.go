@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/simdist/simdist/internal/butterfly"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/butterfly"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // FFTWidestRadix returns the largest power of two that FFTPass and FFTTurn take

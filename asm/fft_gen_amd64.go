@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // FFTPass does the butterflies of a butterfly.Walk from src to dst, which may be src. In
 // group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // FFTUntangle pairs each complex number z of a row of n with the one as far from the other
 // end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // Center stores (x[i] − origin[i])·scale in dst[i], for each i in dst, and returns the sum of their squares.
 func Center[T float](set isa.Set, dst, x, origin []T, scale T) T {

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // TileGaussians adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
 // and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // SlideCorrelations is SlideProducts into sums, about pivots in x and y themselves, and then
 // Correlate from window − 1 places on in x and y.

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // AddScaled adds c·x[i] to dst[i], for each i in dst, and returns the sum of the squares of the results.
 func AddScaled(set isa.Set, dst, x []float64, c float64) float64 {

@@ -1,6 +1,6 @@
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // Finite reports whether x holds no NaN and no infinity.
 func Finite[T float](set isa.Set, x []T) bool {

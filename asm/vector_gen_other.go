@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // Sub stores x[i] − y[i] in dst[i], for each i in dst, which may be x or y.
 func Sub[T float](set isa.Set, dst, x, y []T) {

@@ -3,7 +3,7 @@ package asm
 import (
 	"math"
 
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 const maxWarpHeight = 8

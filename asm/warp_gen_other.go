@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // WarpStrip computes height rows of the DTW tables of one series x against a series in
 // each lane. All but x are indexed by vector. Row r runs r columns behind the

@@ -4,7 +4,7 @@
 
 package asm
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // SlideSquares stores in entry l of row i of dst the sum of (x[i+k] − y[i+l+k])² over
 // k < window. A row is four vectors.

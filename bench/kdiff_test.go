@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/base/testkit"
+	"github.com/simdist/simdist/internal/engine/window"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/pairwise"
 )

@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 func BenchmarkProduct(b *testing.B) {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // BenchmarkTileKernels times the kernels of the window distances, on a tile in L1.

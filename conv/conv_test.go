@@ -12,8 +12,8 @@ import (
 
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 type convolution[T grid.Float] interface {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/circular"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/par"
-	"github.com/simdist/simdist/internal/scratch"
-	"github.com/simdist/simdist/internal/shapes"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/par"
+	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/base/shapes"
+	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // A Filter convolves with any grid of taps. It is immutable and safe for

@@ -1,6 +1,6 @@
 package conv
 
-import "github.com/simdist/simdist/internal/scratch"
+import "github.com/simdist/simdist/internal/base/scratch"
 
 // The last two passes meet in a block of a few lines, which stays in L1 between
 // the one that writes it and the one that reads it.

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 // A Separable convolves with a filter that is the outer product of one list of

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/simdist/simdist/dataset"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 func benchmarkRead(b *testing.B, role dataset.Role, path string) {

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 // A folder is the files of a set, in natural order.

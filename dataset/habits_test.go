@@ -12,7 +12,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 func oneOf[E any](rng *rand.Rand, choices ...E) E { return choices[rng.IntN(len(choices))] }

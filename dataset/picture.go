@@ -7,7 +7,7 @@ import (
 	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 const colors = 3

@@ -17,7 +17,7 @@ import (
 	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/table"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 // Read returns a set for each source. Sources that will be compared belong in

@@ -15,7 +15,7 @@ import (
 	"github.com/simdist/simdist/dataset/internal/npy"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/spreadsheet"
+	"github.com/simdist/simdist/internal/base/spreadsheet"
 )
 
 // NPYHeader returns the start of an .npy file that holds an array of T. The

@@ -3,7 +3,7 @@ package fft
 import (
 	"math/cmplx"
 
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // chirp is Bluestein's algorithm. As jk = (j² + k² − (k − j)²)/2, a transform

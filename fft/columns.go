@@ -1,6 +1,6 @@
 package fft
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // A columnTransform transforms every column of a matrix whose size was fixed
 // when it was made. dst may be src.

@@ -3,8 +3,8 @@ package fft_test
 import (
 	"testing"
 
-	"github.com/simdist/simdist/internal/dft"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/engine/dft"
 )
 
 // agree checks both precisions of both kinds of plan on every instruction set.

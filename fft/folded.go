@@ -1,6 +1,6 @@
 package fft
 
-import "github.com/simdist/simdist/internal/isa"
+import "github.com/simdist/simdist/internal/base/isa"
 
 // folded is the four-step transform. It folds a row into a matrix, transforms
 // the columns, multiplies by twiddles while it transposes, and transforms the

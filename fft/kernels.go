@@ -2,9 +2,9 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/butterfly"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/butterfly"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // primeRoots returns the table that [asm.FFTPrimePass] takes, or nil for a

@@ -4,8 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 type float interface{ float32 | float64 }

@@ -2,8 +2,8 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/butterfly"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/butterfly"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // passes is Cooley and Tukey's transform, by decimation in time, of all the

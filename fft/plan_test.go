@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/fft"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 func TestBadShapes(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/simdist/simdist/fft"
-	"github.com/simdist/simdist/internal/dft"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
+	"github.com/simdist/simdist/internal/engine/dft"
 )
 
 func newPlan[C fft.Complex](t *testing.T, shape ...int) *fft.Plan[C] {

@@ -2,7 +2,7 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // realRows transforms count real rows of length n to or from their n/2 + 1

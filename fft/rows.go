@@ -2,7 +2,7 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // A rowTransform transforms the first count rows of a matrix, whose length was

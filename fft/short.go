@@ -2,8 +2,8 @@ package fft
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // short is turned for the powers of two that one kernel transforms whole.

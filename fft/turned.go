@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/butterfly"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/butterfly"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // turned is the four-step transform for a row folded into only a few parts. One

@@ -7,8 +7,8 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // FuzzExponential holds the kernels' 2^x to 2 ULP, from x = 0 down to −reach.

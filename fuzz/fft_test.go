@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/butterfly"
-	"github.com/simdist/simdist/internal/dft"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/butterfly"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
+	"github.com/simdist/simdist/internal/engine/dft"
 )
 
 // Whole plans reach every kernel of the family, with the caller's slices against

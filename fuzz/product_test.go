@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 func FuzzProduct(f *testing.F) {

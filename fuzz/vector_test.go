@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // A slice that ends at a guard page starts at every alignment as its length varies.

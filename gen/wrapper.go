@@ -15,7 +15,7 @@ import (
 // A wrapper switches on the set and the precision, and calls the assembly
 // directly: through a table of functions its slices would escape to the heap.
 func wrappers(kernels []vec.Kernel, sets []string) ([]byte, error) {
-	out := bytes.NewBufferString("package asm\n\nimport \"github.com/simdist/simdist/internal/isa\"\n")
+	out := bytes.NewBufferString("package asm\n\nimport \"github.com/simdist/simdist/internal/base/isa\"\n")
 	for _, k := range kernels {
 		wrapper(out, k, sets)
 		for _, set := range sets {

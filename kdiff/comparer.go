@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/par"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 type handle[T grid.Float] = engine.Handle[T]

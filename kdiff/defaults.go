@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/base/par"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 var errNoItems = errors.New("there are no items: give at least one")

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 // A Profile tells the nearest window in another item for each window of one,

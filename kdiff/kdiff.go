@@ -7,7 +7,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 // The quantiles that an Alpha of 0 stands for.

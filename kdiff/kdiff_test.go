@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/kdiff"
 )
 

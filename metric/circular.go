@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/axial"
-	"github.com/simdist/simdist/internal/check"
-	"github.com/simdist/simdist/internal/circular"
+	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/check"
+	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // CircularRoot returns the symmetric filter h = F⁻¹√ĝ of period n + 2m on each

@@ -6,7 +6,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/warp"
+	"github.com/simdist/simdist/internal/engine/warp"
 )
 
 // DTWOptions configures [NewDTW]. The zero value allows any warping.

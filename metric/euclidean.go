@@ -2,9 +2,9 @@ package metric
 
 import (
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/axial"
+	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/engine/axial"
 )
 
 // Euclidean is the distance √Σ(x[i] − y[i])², over all positions and channels.

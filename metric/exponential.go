@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/internal/axial"
+	"github.com/simdist/simdist/internal/engine/axial"
 )
 
 // An exponential is GED's filter.

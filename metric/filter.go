@@ -7,12 +7,12 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/axial"
-	"github.com/simdist/simdist/internal/circular"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/base/shapes"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
-	"github.com/simdist/simdist/internal/shapes"
+	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // Filter is the distance √(δᵀGδ) with G[i, j] = g[i − j], for a caller's own

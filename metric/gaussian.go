@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/internal/axial"
+	"github.com/simdist/simdist/internal/engine/axial"
 )
 
 const (

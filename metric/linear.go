@@ -10,11 +10,11 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/axial"
-	"github.com/simdist/simdist/internal/check"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/check"
 )
 
 // A factor is a matrix A with AᵀA = G, for items of one shape.

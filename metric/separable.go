@@ -8,10 +8,10 @@ import (
 
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/axial"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/shapes"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/shapes"
+	"github.com/simdist/simdist/internal/engine/axial"
 )
 
 // An axisFilter is a metric's g on one axis, where it makes the n×n Toeplitz

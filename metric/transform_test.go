@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // The paper's Algorithm 1: the root of the whole matrix, from its eigenvalues.

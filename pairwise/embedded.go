@@ -7,9 +7,9 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
 	"github.com/simdist/simdist/metric"
 )
 

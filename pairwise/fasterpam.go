@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // fasterPAM returns the best medoids that several descents reach. Each starts

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/metric"
 )
 

@@ -3,8 +3,8 @@ package pairwise
 import (
 	"context"
 
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/par"
 )
 
 // A Span is the items from Start up to, but not including, End.

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // A table is the upper triangle of a matrix of finite distances. Its diagonal

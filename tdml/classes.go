@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/check"
+	"github.com/simdist/simdist/internal/engine/check"
 	"gonum.org/v1/gonum/floats"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/tdml"
 	"gonum.org/v1/gonum/floats"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/par"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )

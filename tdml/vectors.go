@@ -2,8 +2,8 @@ package tdml
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // kernels is vector arithmetic on one instruction set.

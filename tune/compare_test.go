@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/synth"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/app/synth"
+	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/par"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"

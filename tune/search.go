@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 // A choice is the best setting so far for one training part.

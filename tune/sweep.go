@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/simdist/simdist/internal/par"
-	"github.com/simdist/simdist/internal/window"
+	"github.com/simdist/simdist/internal/base/par"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 // sweep fills dst[setting][pair] for a window distance, in one pass over each

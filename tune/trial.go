@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"
 )

@@ -18,7 +18,7 @@ import (
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/s3"
 
-	"github.com/simdist/simdist/internal/atomicfile"
+	"github.com/simdist/simdist/internal/base/atomicfile"
 )
 
 // scheme returns the "gs" of gs://bucket/name, and "" for a local file.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // tools holds the simdist command, once a test has built it.

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/spreadsheet"
+	"github.com/simdist/simdist/internal/base/spreadsheet"
 	"github.com/simdist/simdist/pairwise"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/atomicfile"
-	"github.com/simdist/simdist/internal/capacity"
+	"github.com/simdist/simdist/internal/base/atomicfile"
+	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"

@@ -7,7 +7,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/metric"
 	"gonum.org/v1/gonum/mat"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
-	"github.com/simdist/simdist/internal/markdown"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tdml"
 	"github.com/simdist/simdist/tune"

@@ -9,9 +9,9 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/atomicfile"
-	"github.com/simdist/simdist/internal/plot"
-	"github.com/simdist/simdist/internal/synth"
+	"github.com/simdist/simdist/internal/app/plot"
+	"github.com/simdist/simdist/internal/app/synth"
+	"github.com/simdist/simdist/internal/base/atomicfile"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/tdml"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 	"gonum.org/v1/gonum/floats"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/markdown"
 	"github.com/simdist/simdist/metric"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"

@@ -13,9 +13,9 @@ import (
 
 	"gonum.org/v1/gonum/interp"
 
+	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/markdown"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"
 	"github.com/simdist/simdist/tune"

@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/markdown"
 	"github.com/simdist/simdist/model"
 )
 

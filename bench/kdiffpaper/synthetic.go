@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/markdown"
-	"github.com/simdist/simdist/internal/synth"
+	"github.com/simdist/simdist/internal/app/synth"
 )
 
 // synthetic is the paper's Tables 1 to 3.

@@ -12,7 +12,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/pairwise"
 )

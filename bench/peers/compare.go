@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // A setting is what both sides of a contest may use.

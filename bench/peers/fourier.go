@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/simdist/simdist/fft"
-	"github.com/simdist/simdist/internal/scratch"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 const powersOfTwo = "FFT, powers of two"

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // noise returns standard normal values.

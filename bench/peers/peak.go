@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // peaks are what one thread can do in a second, with one instruction set.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 //go:embed peers.py

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/simdist/simdist/internal/markdown"
+	"github.com/simdist/simdist/bench/internal/markdown"
 )
 
 func (r *report) tables(works []work) []byte {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/capacity"
-	"github.com/simdist/simdist/internal/plot"
+	"github.com/simdist/simdist/internal/app/plot"
+	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/pairwise"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simdist/simdist/internal/isa"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 type cpuResult struct {

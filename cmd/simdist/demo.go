@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/synth"
+	"github.com/simdist/simdist/internal/app/synth"
+	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"
 )

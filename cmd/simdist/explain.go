@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/explain"
+	"github.com/simdist/simdist/internal/app/explain"
 	"github.com/simdist/simdist/metric"
 )
 

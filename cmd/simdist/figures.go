@@ -11,8 +11,8 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/explain"
-	"github.com/simdist/simdist/internal/plot"
+	"github.com/simdist/simdist/internal/app/explain"
+	"github.com/simdist/simdist/internal/app/plot"
 	"github.com/simdist/simdist/model"
 )
 

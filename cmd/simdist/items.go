@@ -14,7 +14,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/atomicfile"
+	"github.com/simdist/simdist/internal/base/atomicfile"
 )
 
 func isFolder(path string) bool { return extension(path) == "" }

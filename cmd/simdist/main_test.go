@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // A call is what one run of the command gave.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/capacity"
+	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/pairwise"
 )
 

@@ -18,8 +18,8 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/capacity"
-	"github.com/simdist/simdist/internal/resume"
+	"github.com/simdist/simdist/internal/app/resume"
+	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/pairwise"
 )
 

@@ -15,7 +15,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/simdist/simdist/internal/atomicfile"
+	"github.com/simdist/simdist/internal/base/atomicfile"
 )
 
 // A result is what a command prints: its fields under --json, else its text.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/simdist/simdist/dataset"
-	"github.com/simdist/simdist/internal/isa"
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 const asCommand = "SIMDIST_TEST_AS_COMMAND"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/resume"
+	"github.com/simdist/simdist/internal/app/resume"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"

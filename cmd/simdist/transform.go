@@ -13,7 +13,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // agree fails unless Number gives the bits that strconv does, with either mark.

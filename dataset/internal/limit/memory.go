@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/simdist/simdist/internal/capacity"
+	"github.com/simdist/simdist/internal/base/capacity"
 )
 
 // Fits returns an error if the machine cannot spare so many bytes. Go cannot

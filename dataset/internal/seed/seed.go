@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/simdist/simdist/internal/testkit"
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
 // Files adds the files in dataset/testdata that have one of the extensions.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/dataset/internal/limit"
-	"github.com/simdist/simdist/internal/par"
+	"github.com/simdist/simdist/internal/base/par"
 )
 
 // blockSize is about how many bytes of text one task parses.

@@ -1,0 +1,74 @@
+package axial
+
+import (
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/scratch"
+)
+
+// spareBytes keeps the window within L2.
+const spareBytes = 192 << 10
+
+// A workspace is the memory of one run of a plan.
+type workspace[T grid.Float] struct {
+	floor         T   // values below it count as zero
+	window        []T // holds the rows of input from lo up to hi
+	lo, hi        int
+	loadedSquares float64
+	next          [2][]T // the inputs from where the next block starts, to prefetch
+	blocks        [2][]T
+	spare         [3][]T // grown on demand, for the passes
+	states        [2][]T // of a recurrence on the first axis, and on another
+}
+
+func (p *Plan[T]) newWorkspace() *workspace[T] {
+	// Spare rows let the window take many blocks before its rows are moved back.
+	lo, hi := p.first.Needs(0, p.out)
+	overlap := p.window - p.block
+	spare := max(overlap, min(12*overlap, spareBytes/(p.width*sizeOf[T]())))
+	w := &workspace[T]{window: padded[T](max(p.window, min(p.window+spare, hi-lo)) * p.width)}
+	for i := range min(len(w.blocks), len(p.rest)+1) {
+		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
+	}
+	return w
+}
+
+// padded returns n aligned zeros, with a capacity of slack more.
+func padded[T grid.Float](n int) []T { return scratch.Aligned[T](n + slack)[:n] }
+
+// sized returns n values of *buffer, which it replaces if it is too short.
+func sized[T grid.Float](buffer *[]T, n int) []T {
+	if len(*buffer) < n {
+		*buffer = padded[T](n)
+	}
+	return (*buffer)[:n]
+}
+
+// load returns the rows of x, or of x − y, from lo up to hi. Neither bound may
+// fall from one call to the next, and no row may be skipped.
+func (p *Plan[T]) load(w *workspace[T], x, y []T, lo, hi int, start bool) []T {
+	if start {
+		w.lo, w.hi = lo, lo
+	}
+	rows := func(from, to int) []T { return w.window[(from-w.lo)*p.width : (to-w.lo)*p.width] }
+	if (hi-w.lo)*p.width > len(w.window) {
+		copy(w.window, rows(lo, w.hi))
+		w.lo = lo
+	}
+	from := min(max(w.hi, 0), hi)
+	to := max(min(hi, p.in), from)
+	clear(rows(w.hi, from))
+	clear(rows(to, hi))
+	switch i, j := from*p.width, to*p.width; {
+	case from == to:
+	case y == nil:
+		copy(rows(from, to), x[i:j])
+	default:
+		w.loadedSquares += SquaredDistance(p.set, rows(from, to), x[i:j], y[i:j], w.floor)
+	}
+	next := min(to*p.width, len(x)-1)
+	if w.next = [2][]T{x[next:], x[next:]}; y != nil {
+		w.next[1] = y[next:]
+	}
+	w.hi = hi
+	return rows(lo, hi)
+}

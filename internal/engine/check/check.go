@@ -1,0 +1,38 @@
+// Package check holds the tests of items that several distances share.
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/isa"
+)
+
+// Alike returns a [grid.ErrShape] unless item has the axes and channels of first.
+func Alike[T grid.Float](item, first grid.Grid[T]) error {
+	if item.SameShape(first) {
+		return nil
+	}
+	return fmt.Errorf("%w: %s and %s", grid.ErrShape, first.Describe(), item.Describe())
+}
+
+// Complete returns a [grid.ErrMissing] with the place of the first missing value
+// of a valid item, if it has one.
+func Complete[T grid.Float](item grid.Grid[T]) error {
+	if asm.Finite(isa.Selected(), item.Data) {
+		return nil
+	}
+	at := slices.IndexFunc(item.Data, func(v T) bool { return math.IsNaN(float64(0 * v)) })
+	position, rest := make([]int, len(item.Shape)), at/item.NumChannels()
+	for axis, length := range slices.Backward(item.Shape) {
+		position[axis], rest = rest%length, rest/length
+	}
+	channel := ""
+	if item.Channels > 1 {
+		channel = fmt.Sprint(", channel ", at%item.Channels)
+	}
+	return fmt.Errorf("%w (%v) at position %v%s, counted from 0", grid.ErrMissing, item.Data[at], position, channel)
+}

@@ -1,0 +1,305 @@
+package window
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/scratch"
+)
+
+// An Item is a grid made ready for one plan. It is immutable.
+type Item struct {
+	layout
+	// Progress, if set on a borrowed item, is told of the pairs that are done in
+	// passes over its rows, from one goroutine at a time.
+	Progress func(pairs int64)
+
+	plan *Plan
+	// double holds the values. An item of float32 has them in single too, where
+	// their squares are safe in it.
+	double    sheet[float64]
+	single    sheet[float32]
+	hasSingle bool
+	largest   float64 // magnitude of a value
+	outlier   float64 // about the greatest z-score within a window
+	// stretches lists, ascending, where the stretches of z-normalised windows that are
+	// whole and vary in every channel start and end.
+	stretches []int
+	own       []float64 // mean kernel of each window within the item, by bandwidth
+}
+
+// A sheet is an item's values in the precision of a pass.
+type sheet[C grid.Float] struct {
+	// planes has a plane for each channel: its slots between margins. Raw values that
+	// are missing are +Inf. For z-normalised ones, see normalize.
+	planes []C
+	// flipped is planes with −Inf for +Inf, so that no difference is NaN. It is
+	// empty where no value is missing.
+	flipped []C
+	// panels holds all the windows in full, or nothing.
+	panels []C
+}
+
+func sheetOf[C grid.Float](it *Item) *sheet[C] {
+	if s, ok := any(&it.single).(*sheet[C]); ok {
+		return s
+	}
+	return any(&it.double).(*sheet[C])
+}
+
+// Check says why g cannot be compared with items like first under p.
+func Check[T grid.Float](p *Plan, g, first grid.Grid[T]) error {
+	if err := g.Validate(); err != nil {
+		return err
+	}
+	if len(g.Shape) != len(first.Shape) || g.NumChannels() != first.NumChannels() {
+		return fmt.Errorf("%w: %s and %s: the sizes may differ, but not the numbers of axes and channels",
+			grid.ErrShape, first.Describe(), g.Describe())
+	}
+	if asm.Finite(p.set, g.Data) {
+		return p.fit(g.Shape)
+	}
+	it := spareItems.Get().(*Item)
+	defer it.Release()
+	return arrange(&it.layout, p, g)
+}
+
+// Prepare does the work that belongs to g alone, its own kernel sums included.
+func Prepare[T grid.Float](ctx context.Context, p *Plan, g grid.Grid[T], threads int) (*Item, error) {
+	it := new(Item)
+	if err := load(it, p, g); err != nil {
+		return nil, err
+	}
+	return it, it.SumOwn(ctx, threads)
+}
+
+var spareItems = sync.Pool{New: func() any { return new(Item) }}
+
+// Borrow is Prepare for an item that is used once: it reuses the memory of
+// released ones, and leaves the own sums to [Item.SumOwn].
+func Borrow[T grid.Float](p *Plan, g grid.Grid[T]) (*Item, error) {
+	it := spareItems.Get().(*Item)
+	return it, load(it, p, g)
+}
+
+// Release ends the use of a borrowed item.
+func (it *Item) Release() {
+	it.Progress = nil
+	spareItems.Put(it)
+}
+
+// Windows returns how many whole windows the item has.
+func (it *Item) Windows() int { return it.count }
+
+// Footprint returns about how many bytes Prepare keeps of g.
+func Footprint[T grid.Float](p *Plan, g grid.Grid[T]) float64 {
+	values, volume := float64(len(g.Data)), 1
+	for axis := range g.Shape {
+		volume *= onAxis(p.options.Window, axis)
+	}
+	kept := values + 128 // margins
+	if p.options.ZNorm {
+		kept *= planesPerChannel + 1
+	}
+	switch {
+	case volume == 1:
+		kept += values
+	case p.options.ZNorm && p.weights != nil:
+		kept += min(values*float64(volume), cachedValues)
+	}
+	if isSingle[T]() {
+		kept *= 1.5
+	}
+	return 1024 + 8*(kept+float64(g.Positions())*float64(len(p.options.Bandwidths)))
+}
+
+func load[T grid.Float](it *Item, p *Plan, g grid.Grid[T]) error {
+	if err := arrange(&it.layout, p, g); err != nil {
+		return err
+	}
+	it.plan, it.hasSingle = p, p.single && isSingle[T]()
+	planes := it.channels
+	if p.options.ZNorm {
+		planes = planesPerChannel*it.channels + 1
+	}
+	it.double.planes = resize(it.double.planes, planes*it.plane)
+	it.double.flipped, it.single.flipped = it.double.flipped[:0], it.single.flipped[:0]
+	if p.options.ZNorm {
+		normalize(it, g)
+	} else {
+		loadRaw(it, g)
+	}
+	cachePanels[float64](it)
+	if it.hasSingle {
+		cachePanels[float32](it)
+	}
+	return nil
+}
+
+// channel returns the values of a channel, from slot 0 on.
+func (it *Item) channel(c int) []float64 {
+	if it.plan.options.ZNorm {
+		c *= planesPerChannel
+	}
+	return it.double.planes[it.margin+c*it.plane:]
+}
+
+// copyChannel copies the values of a channel that are not missing into their
+// slots. It returns their greatest magnitude, and the least above 0.
+func copyChannel[T grid.Float](it *Item, g grid.Grid[T], c int) (largest, finest float64) {
+	finest = math.Inf(1)
+	values, n := it.channel(c), it.lineLength()
+	for line := range g.Positions() / n {
+		dst, src := values[it.lineSlot(line):][:n], g.Data[line*n*it.channels+c:]
+		for i := range dst {
+			v := float64(src[i*it.channels])
+			size := math.Abs(v)
+			if !(size <= math.MaxFloat64) {
+				continue
+			}
+			dst[i] = v
+			if size > largest {
+				largest = size
+			}
+			if size < finest && size > 0 {
+				finest = size
+			}
+		}
+	}
+	return largest, finest
+}
+
+func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
+	fill(it.double.planes, math.Inf(1))
+	it.largest = 0
+	for c := range it.channels {
+		largest, finest := copyChannel(it, g, c)
+		it.largest = max(it.largest, largest)
+		it.hasSingle = it.hasSingle && largest < 0x1p50 && finest > 0x1p-38
+	}
+	if it.plan.unit != 1 {
+		rescale(it.double.planes, it.plan.unit)
+		it.largest = min(it.largest*it.plan.unit, math.MaxFloat64)
+	}
+	if !asm.Finite(it.plan.set, g.Data) {
+		for _, v := range it.double.planes {
+			if math.IsInf(v, 1) {
+				v = -v
+			}
+			it.double.flipped = append(it.double.flipped, v)
+		}
+	}
+	if it.hasSingle {
+		it.single.planes = resize(it.single.planes, len(it.double.planes))
+		it.single.flipped = resize(it.single.flipped, len(it.double.flipped))
+		convert(it.single.planes, it.double.planes, 1)
+		convert(it.single.flipped, it.double.flipped, 1)
+	}
+}
+
+// rescale multiplies by a power of two, and keeps finite values finite.
+func rescale(values []float64, factor float64) {
+	for i, v := range values {
+		if !math.IsInf(v, 0) {
+			values[i] = min(max(v*factor, -math.MaxFloat64), math.MaxFloat64)
+		}
+	}
+}
+
+// rescaled returns a copy of a raw item, multiplied by a power of two.
+func (it *Item) rescaled(factor float64) *Item {
+	scaled := &Item{layout: it.layout, plan: it.plan, largest: it.largest * factor}
+	scaled.double = sheet[float64]{planes: slices.Clone(it.double.planes), flipped: slices.Clone(it.double.flipped)}
+	rescale(scaled.double.planes, factor)
+	rescale(scaled.double.flipped, factor)
+	return scaled
+}
+
+// order ranks two items, the smaller first, so that a pair is computed one way
+// whichever comes first. It is 0 for equal items.
+func order(a, b *Item) int {
+	if c := cmp.Or(cmp.Compare(a.slots, b.slots), slices.Compare(a.shape, b.shape)); c != 0 {
+		return c
+	}
+	for c := range a.channels {
+		if c := slices.Compare(a.channel(c)[:a.slots], b.channel(c)[:b.slots]); c != 0 {
+			return c
+		}
+	}
+	return slices.CompareFunc(a.runs, b.runs, func(r, s run) int {
+		return cmp.Or(cmp.Compare(r.slot, s.slot), cmp.Compare(r.count, s.count))
+	})
+}
+
+// dimensions returns how many values a window has.
+func (it *Item) dimensions() int { return it.volume * it.channels }
+
+// extract writes out the window at a slot, such that the distance between two
+// windows is the Euclidean one between what it writes.
+func (it *Item) extract(dst []float64, slot int) {
+	for c := range it.channels {
+		values := dst[c*it.volume:][:it.volume]
+		it.copyWindow(values, it.channel(c)[slot:], 0)
+		if it.plan.options.ZNorm {
+			standardize(values)
+		}
+		if it.plan.roots != nil {
+			it.applyTaper(values, 0, 1)
+		}
+	}
+}
+
+func (it *Item) copyWindow(dst, src []float64, axis int) {
+	if axis == len(it.window)-1 {
+		copy(dst, src)
+		return
+	}
+	size := len(dst) / it.window[axis]
+	for i := range it.window[axis] {
+		it.copyWindow(dst[i*size:][:size], src[i*it.strides[axis]:], axis+1)
+	}
+}
+
+func (it *Item) applyTaper(values []float64, axis int, factor float64) {
+	size := len(values) / it.window[axis]
+	for i, root := range onAxis(it.plan.roots, axis) {
+		if axis == len(it.window)-1 {
+			values[i] *= factor * root
+		} else {
+			it.applyTaper(values[i*size:][:size], axis+1, factor*root)
+		}
+	}
+}
+
+// directDistance returns the squared distance of two windows by their
+// differences.
+func directDistance(x *Item, xSlot int, y *Item, ySlot int) float64 {
+	n := x.dimensions()
+	both := scratch.Get[float64](2 * n)
+	defer both.Release()
+	x.extract(both.Data[:n], xSlot)
+	y.extract(both.Data[n:], ySlot)
+	return asm.SquaredDistance(x.plan.set, both.Data[:n], both.Data[n:])
+}
+
+func fill[E any](s []E, v E) {
+	const seed = 16
+	for i := range min(len(s), seed) {
+		s[i] = v
+	}
+	for n := seed; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
+	}
+}
+
+func convert[C grid.Float](dst []C, src []float64, factor float64) {
+	for i, v := range src[:len(dst)] {
+		dst[i] = C(v * factor)
+	}
+}

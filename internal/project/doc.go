@@ -1,3 +1,0 @@
-// Package project holds the tests of the module as a whole: which package may
-// import which, and that no exported name changes.
-package project
