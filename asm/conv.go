@@ -47,7 +47,7 @@ func filterColumnsScalar[T float](dst, src, _, taps []T, width, dstStride, srcSt
 	}
 }
 
-func mixScalar[T float](dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
+func gemmScalar[T float](dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
 	for r := range rows {
 		weightedSums(dst[r*dstStride:][:width], src, weights[r*weightStride:][:depth], func(k int) int { return k * srcStride })
 	}
@@ -78,7 +78,7 @@ func recurRowScalar[T float](dst, src []T, state, gain, decay, floor T) {
 	}
 }
 
-func flipScalar[T float](dst, src []T, rows, width, dstStride, srcStride int) {
+func transposeScalar[T float](dst, src []T, rows, width, dstStride, srcStride int) {
 	for r := range rows {
 		for i, v := range src[r*srcStride:][:width] {
 			dst[i*dstStride+r] = v

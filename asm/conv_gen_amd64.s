@@ -2748,15 +2748,15 @@ skip13:
 	VZEROUPPER
 	RET
 
-DATA mixAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
-DATA mixAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
-DATA mixAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
-DATA mixAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
-GLOBL mixAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+DATA gemmAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA gemmAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA gemmAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA gemmAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
+GLOBL gemmAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
-// func mixAVX2F32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+// func gemmAVX2F32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·mixAVX2F32(SB), NOSPLIT, $0-120
+TEXT ·gemmAVX2F32(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ weights_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -2882,7 +2882,7 @@ skip6:
 	JL           skip9
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     mixAVX2F32Constants<>+0(SB), Y0, Y0
+	VPCMPGTD     gemmAVX2F32Constants<>+0(SB), Y0, Y0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
@@ -2998,7 +2998,7 @@ skip16:
 	JL           skip19
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     mixAVX2F32Constants<>+0(SB), Y0, Y0
+	VPCMPGTD     gemmAVX2F32Constants<>+0(SB), Y0, Y0
 	VXORPS       X1, X1, X1
 	MOVQ         srcStride+112(FP), DI
 	MOVQ         CX, R8
@@ -3030,15 +3030,15 @@ skip11:
 	VZEROUPPER
 	RET
 
-DATA mixAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA mixAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA mixAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
-DATA mixAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
-GLOBL mixAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+DATA gemmAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA gemmAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA gemmAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA gemmAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
+GLOBL gemmAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
-// func mixAVX2F64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+// func gemmAVX2F64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·mixAVX2F64(SB), NOSPLIT, $0-120
+TEXT ·gemmAVX2F64(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ weights_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -3164,7 +3164,7 @@ skip6:
 	JL           skip9
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     mixAVX2F64Constants<>+0(SB), Y0, Y0
+	VPCMPGTQ     gemmAVX2F64Constants<>+0(SB), Y0, Y0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
 	VXORPS       X3, X3, X3
@@ -3280,7 +3280,7 @@ skip16:
 	JL           skip19
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     mixAVX2F64Constants<>+0(SB), Y0, Y0
+	VPCMPGTQ     gemmAVX2F64Constants<>+0(SB), Y0, Y0
 	VXORPS       X1, X1, X1
 	MOVQ         srcStride+112(FP), DI
 	MOVQ         CX, R8
@@ -3312,19 +3312,19 @@ skip11:
 	VZEROUPPER
 	RET
 
-DATA mixAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
-DATA mixAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
-DATA mixAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
-DATA mixAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
-DATA mixAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
-DATA mixAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
-DATA mixAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
-DATA mixAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
-GLOBL mixAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+DATA gemmAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA gemmAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA gemmAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA gemmAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
+DATA gemmAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
+DATA gemmAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
+DATA gemmAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
+DATA gemmAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
+GLOBL gemmAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
-// func mixAVX512F32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+// func gemmAVX512F32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 // Requires: AVX, AVX512F
-TEXT ·mixAVX512F32(SB), NOSPLIT, $0-120
+TEXT ·gemmAVX512F32(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ weights_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -3534,7 +3534,7 @@ skip9:
 	JL           skip12
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Z0
-	VPCMPGTD     mixAVX512F32Constants<>+0(SB), Z0, K1
+	VPCMPGTD     gemmAVX512F32Constants<>+0(SB), Z0, K1
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -3681,7 +3681,7 @@ skip22:
 	JL           skip25
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Z0
-	VPCMPGTD     mixAVX512F32Constants<>+0(SB), Z0, K1
+	VPCMPGTD     gemmAVX512F32Constants<>+0(SB), Z0, K1
 	VXORPS       X0, X0, X0
 	MOVQ         srcStride+112(FP), DI
 	MOVQ         CX, R8
@@ -3712,19 +3712,19 @@ skip14:
 	VZEROUPPER
 	RET
 
-DATA mixAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA mixAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA mixAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
-DATA mixAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
-DATA mixAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
-DATA mixAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
-DATA mixAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
-DATA mixAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
-GLOBL mixAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+DATA gemmAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA gemmAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA gemmAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA gemmAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
+DATA gemmAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
+DATA gemmAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
+DATA gemmAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
+DATA gemmAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
+GLOBL gemmAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func mixAVX512F64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+// func gemmAVX512F64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 // Requires: AVX, AVX512F
-TEXT ·mixAVX512F64(SB), NOSPLIT, $0-120
+TEXT ·gemmAVX512F64(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ weights_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -3934,7 +3934,7 @@ skip9:
 	JL           skip12
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Z0
-	VPCMPGTQ     mixAVX512F64Constants<>+0(SB), Z0, K1
+	VPCMPGTQ     gemmAVX512F64Constants<>+0(SB), Z0, K1
 	VXORPS       X0, X0, X0
 	VXORPS       X1, X1, X1
 	VXORPS       X2, X2, X2
@@ -4081,7 +4081,7 @@ skip22:
 	JL           skip25
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Z0
-	VPCMPGTQ     mixAVX512F64Constants<>+0(SB), Z0, K1
+	VPCMPGTQ     gemmAVX512F64Constants<>+0(SB), Z0, K1
 	VXORPS       X0, X0, X0
 	MOVQ         srcStride+112(FP), DI
 	MOVQ         CX, R8
@@ -4112,9 +4112,9 @@ skip14:
 	VZEROUPPER
 	RET
 
-// func flipAVX2F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+// func transposeAVX2F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
 // Requires: AVX
-TEXT ·flipAVX2F32(SB), NOSPLIT, $0-80
+TEXT ·transposeAVX2F32(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dstStride+64(FP), DX
@@ -4214,9 +4214,9 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func flipAVX2F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+// func transposeAVX2F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
 // Requires: AVX
-TEXT ·flipAVX2F64(SB), NOSPLIT, $0-80
+TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dstStride+64(FP), DX
@@ -4276,43 +4276,43 @@ skip1:
 	VZEROUPPER
 	RET
 
-DATA flipAVX512F32Constants<>+0(SB)/8, $0x0000001000000000
-DATA flipAVX512F32Constants<>+8(SB)/8, $0x0000001200000002
-DATA flipAVX512F32Constants<>+16(SB)/8, $0x0000001400000004
-DATA flipAVX512F32Constants<>+24(SB)/8, $0x0000001600000006
-DATA flipAVX512F32Constants<>+32(SB)/8, $0x0000001800000008
-DATA flipAVX512F32Constants<>+40(SB)/8, $0x0000001a0000000a
-DATA flipAVX512F32Constants<>+48(SB)/8, $0x0000001c0000000c
-DATA flipAVX512F32Constants<>+56(SB)/8, $0x0000001e0000000e
-DATA flipAVX512F32Constants<>+64(SB)/8, $0x0000001100000001
-DATA flipAVX512F32Constants<>+72(SB)/8, $0x0000001300000003
-DATA flipAVX512F32Constants<>+80(SB)/8, $0x0000001500000005
-DATA flipAVX512F32Constants<>+88(SB)/8, $0x0000001700000007
-DATA flipAVX512F32Constants<>+96(SB)/8, $0x0000001900000009
-DATA flipAVX512F32Constants<>+104(SB)/8, $0x0000001b0000000b
-DATA flipAVX512F32Constants<>+112(SB)/8, $0x0000001d0000000d
-DATA flipAVX512F32Constants<>+120(SB)/8, $0x0000001f0000000f
-DATA flipAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
-DATA flipAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
-DATA flipAVX512F32Constants<>+144(SB)/8, $0x0000001100000010
-DATA flipAVX512F32Constants<>+152(SB)/8, $0x0000001300000012
-DATA flipAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
-DATA flipAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
-DATA flipAVX512F32Constants<>+176(SB)/8, $0x0000001900000018
-DATA flipAVX512F32Constants<>+184(SB)/8, $0x0000001b0000001a
-DATA flipAVX512F32Constants<>+192(SB)/8, $0x0000000500000004
-DATA flipAVX512F32Constants<>+200(SB)/8, $0x0000000700000006
-DATA flipAVX512F32Constants<>+208(SB)/8, $0x0000001500000014
-DATA flipAVX512F32Constants<>+216(SB)/8, $0x0000001700000016
-DATA flipAVX512F32Constants<>+224(SB)/8, $0x0000000d0000000c
-DATA flipAVX512F32Constants<>+232(SB)/8, $0x0000000f0000000e
-DATA flipAVX512F32Constants<>+240(SB)/8, $0x0000001d0000001c
-DATA flipAVX512F32Constants<>+248(SB)/8, $0x0000001f0000001e
-GLOBL flipAVX512F32Constants<>(SB), RODATA|NOPTR, $256
+DATA transposeAVX512F32Constants<>+0(SB)/8, $0x0000001000000000
+DATA transposeAVX512F32Constants<>+8(SB)/8, $0x0000001200000002
+DATA transposeAVX512F32Constants<>+16(SB)/8, $0x0000001400000004
+DATA transposeAVX512F32Constants<>+24(SB)/8, $0x0000001600000006
+DATA transposeAVX512F32Constants<>+32(SB)/8, $0x0000001800000008
+DATA transposeAVX512F32Constants<>+40(SB)/8, $0x0000001a0000000a
+DATA transposeAVX512F32Constants<>+48(SB)/8, $0x0000001c0000000c
+DATA transposeAVX512F32Constants<>+56(SB)/8, $0x0000001e0000000e
+DATA transposeAVX512F32Constants<>+64(SB)/8, $0x0000001100000001
+DATA transposeAVX512F32Constants<>+72(SB)/8, $0x0000001300000003
+DATA transposeAVX512F32Constants<>+80(SB)/8, $0x0000001500000005
+DATA transposeAVX512F32Constants<>+88(SB)/8, $0x0000001700000007
+DATA transposeAVX512F32Constants<>+96(SB)/8, $0x0000001900000009
+DATA transposeAVX512F32Constants<>+104(SB)/8, $0x0000001b0000000b
+DATA transposeAVX512F32Constants<>+112(SB)/8, $0x0000001d0000000d
+DATA transposeAVX512F32Constants<>+120(SB)/8, $0x0000001f0000000f
+DATA transposeAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
+DATA transposeAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
+DATA transposeAVX512F32Constants<>+144(SB)/8, $0x0000001100000010
+DATA transposeAVX512F32Constants<>+152(SB)/8, $0x0000001300000012
+DATA transposeAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
+DATA transposeAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
+DATA transposeAVX512F32Constants<>+176(SB)/8, $0x0000001900000018
+DATA transposeAVX512F32Constants<>+184(SB)/8, $0x0000001b0000001a
+DATA transposeAVX512F32Constants<>+192(SB)/8, $0x0000000500000004
+DATA transposeAVX512F32Constants<>+200(SB)/8, $0x0000000700000006
+DATA transposeAVX512F32Constants<>+208(SB)/8, $0x0000001500000014
+DATA transposeAVX512F32Constants<>+216(SB)/8, $0x0000001700000016
+DATA transposeAVX512F32Constants<>+224(SB)/8, $0x0000000d0000000c
+DATA transposeAVX512F32Constants<>+232(SB)/8, $0x0000000f0000000e
+DATA transposeAVX512F32Constants<>+240(SB)/8, $0x0000001d0000001c
+DATA transposeAVX512F32Constants<>+248(SB)/8, $0x0000001f0000001e
+GLOBL transposeAVX512F32Constants<>(SB), RODATA|NOPTR, $256
 
-// func flipAVX512F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+// func transposeAVX512F32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
 // Requires: AVX, AVX512F
-TEXT ·flipAVX512F32(SB), NOSPLIT, $0-80
+TEXT ·transposeAVX512F32(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dstStride+64(FP), DX
@@ -4362,37 +4362,37 @@ loop4:
 	LEAQ       (R10)(BX*4), R10
 	VMOVUPS    (R10), Z15
 	LEAQ       (R10)(BX*4), R10
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z16
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z16
 	VPERMI2PS  Z1, Z0, Z16
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z17
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z17
 	VPERMI2PS  Z1, Z0, Z17
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z0
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z0
 	VPERMI2PS  Z3, Z2, Z0
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z1
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z1
 	VPERMI2PS  Z3, Z2, Z1
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z2
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z2
 	VPERMI2PS  Z5, Z4, Z2
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z3
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z3
 	VPERMI2PS  Z5, Z4, Z3
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z4
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z4
 	VPERMI2PS  Z7, Z6, Z4
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z5
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z5
 	VPERMI2PS  Z7, Z6, Z5
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z6
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z6
 	VPERMI2PS  Z9, Z8, Z6
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z7
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z7
 	VPERMI2PS  Z9, Z8, Z7
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z8
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z8
 	VPERMI2PS  Z11, Z10, Z8
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z9
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z9
 	VPERMI2PS  Z11, Z10, Z9
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z10
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z10
 	VPERMI2PS  Z13, Z12, Z10
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z11
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z11
 	VPERMI2PS  Z13, Z12, Z11
-	VMOVUPS    flipAVX512F32Constants<>+0(SB), Z12
+	VMOVUPS    transposeAVX512F32Constants<>+0(SB), Z12
 	VPERMI2PS  Z15, Z14, Z12
-	VMOVUPS    flipAVX512F32Constants<>+64(SB), Z13
+	VMOVUPS    transposeAVX512F32Constants<>+64(SB), Z13
 	VPERMI2PS  Z15, Z14, Z13
 	VSHUFPD    $0x00, Z0, Z16, Z14
 	VSHUFPD    $0xff, Z0, Z16, Z16
@@ -4410,37 +4410,37 @@ loop4:
 	VSHUFPD    $0xff, Z12, Z10, Z10
 	VSHUFPD    $0x00, Z13, Z11, Z12
 	VSHUFPD    $0xff, Z13, Z11, Z11
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z13
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z13
 	VPERMI2PS  Z1, Z14, Z13
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z15
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z15
 	VPERMI2PS  Z1, Z14, Z15
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z1
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z1
 	VPERMI2PS  Z4, Z0, Z1
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z14
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z14
 	VPERMI2PS  Z4, Z0, Z14
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z0
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z0
 	VPERMI2PS  Z2, Z16, Z0
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z4
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z4
 	VPERMI2PS  Z2, Z16, Z4
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z2
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z2
 	VPERMI2PS  Z3, Z17, Z2
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z16
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z16
 	VPERMI2PS  Z3, Z17, Z16
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z3
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z3
 	VPERMI2PS  Z9, Z5, Z3
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z17
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z17
 	VPERMI2PS  Z9, Z5, Z17
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z5
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z5
 	VPERMI2PS  Z12, Z8, Z5
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z9
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z9
 	VPERMI2PS  Z12, Z8, Z9
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z8
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z8
 	VPERMI2PS  Z10, Z6, Z8
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z12
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z12
 	VPERMI2PS  Z10, Z6, Z12
-	VMOVUPS    flipAVX512F32Constants<>+128(SB), Z6
+	VMOVUPS    transposeAVX512F32Constants<>+128(SB), Z6
 	VPERMI2PS  Z11, Z7, Z6
-	VMOVUPS    flipAVX512F32Constants<>+192(SB), Z10
+	VMOVUPS    transposeAVX512F32Constants<>+192(SB), Z10
 	VPERMI2PS  Z11, Z7, Z10
 	VSHUFF64X2 $0x44, Z3, Z13, Z7
 	VSHUFF64X2 $0xee, Z3, Z13, Z13
@@ -4508,27 +4508,27 @@ skip1:
 	VZEROUPPER
 	RET
 
-DATA flipAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA flipAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA flipAVX512F64Constants<>+16(SB)/8, $0x0000000000000008
-DATA flipAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
-DATA flipAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
-DATA flipAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
-DATA flipAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
-DATA flipAVX512F64Constants<>+56(SB)/8, $0x000000000000000d
-DATA flipAVX512F64Constants<>+64(SB)/8, $0x0000000000000002
-DATA flipAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
-DATA flipAVX512F64Constants<>+80(SB)/8, $0x000000000000000a
-DATA flipAVX512F64Constants<>+88(SB)/8, $0x000000000000000b
-DATA flipAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
-DATA flipAVX512F64Constants<>+104(SB)/8, $0x0000000000000007
-DATA flipAVX512F64Constants<>+112(SB)/8, $0x000000000000000e
-DATA flipAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
-GLOBL flipAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+DATA transposeAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA transposeAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA transposeAVX512F64Constants<>+16(SB)/8, $0x0000000000000008
+DATA transposeAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
+DATA transposeAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
+DATA transposeAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
+DATA transposeAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
+DATA transposeAVX512F64Constants<>+56(SB)/8, $0x000000000000000d
+DATA transposeAVX512F64Constants<>+64(SB)/8, $0x0000000000000002
+DATA transposeAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
+DATA transposeAVX512F64Constants<>+80(SB)/8, $0x000000000000000a
+DATA transposeAVX512F64Constants<>+88(SB)/8, $0x000000000000000b
+DATA transposeAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
+DATA transposeAVX512F64Constants<>+104(SB)/8, $0x0000000000000007
+DATA transposeAVX512F64Constants<>+112(SB)/8, $0x000000000000000e
+DATA transposeAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+GLOBL transposeAVX512F64Constants<>(SB), RODATA|NOPTR, $128
 
-// func flipAVX512F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+// func transposeAVX512F64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
 // Requires: AVX, AVX512F
-TEXT ·flipAVX512F64(SB), NOSPLIT, $0-80
+TEXT ·transposeAVX512F64(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dstStride+64(FP), DX
@@ -4570,21 +4570,21 @@ loop4:
 	VSHUFPD    $0xff, Z5, Z4, Z4
 	VSHUFPD    $0x00, Z7, Z6, Z5
 	VSHUFPD    $0xff, Z7, Z6, Z6
-	VMOVUPS    flipAVX512F64Constants<>+0(SB), Z7
+	VMOVUPS    transposeAVX512F64Constants<>+0(SB), Z7
 	VPERMI2PD  Z1, Z8, Z7
-	VMOVUPS    flipAVX512F64Constants<>+64(SB), Z9
+	VMOVUPS    transposeAVX512F64Constants<>+64(SB), Z9
 	VPERMI2PD  Z1, Z8, Z9
-	VMOVUPS    flipAVX512F64Constants<>+0(SB), Z1
+	VMOVUPS    transposeAVX512F64Constants<>+0(SB), Z1
 	VPERMI2PD  Z2, Z0, Z1
-	VMOVUPS    flipAVX512F64Constants<>+64(SB), Z8
+	VMOVUPS    transposeAVX512F64Constants<>+64(SB), Z8
 	VPERMI2PD  Z2, Z0, Z8
-	VMOVUPS    flipAVX512F64Constants<>+0(SB), Z0
+	VMOVUPS    transposeAVX512F64Constants<>+0(SB), Z0
 	VPERMI2PD  Z5, Z3, Z0
-	VMOVUPS    flipAVX512F64Constants<>+64(SB), Z2
+	VMOVUPS    transposeAVX512F64Constants<>+64(SB), Z2
 	VPERMI2PD  Z5, Z3, Z2
-	VMOVUPS    flipAVX512F64Constants<>+0(SB), Z3
+	VMOVUPS    transposeAVX512F64Constants<>+0(SB), Z3
 	VPERMI2PD  Z6, Z4, Z3
-	VMOVUPS    flipAVX512F64Constants<>+64(SB), Z5
+	VMOVUPS    transposeAVX512F64Constants<>+64(SB), Z5
 	VPERMI2PD  Z6, Z4, Z5
 	VSHUFF64X2 $0x44, Z0, Z7, Z4
 	VSHUFF64X2 $0xee, Z0, Z7, Z7

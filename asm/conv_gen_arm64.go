@@ -63,66 +63,66 @@ func filterColumnsNEONF32(dst []float32, src []float32, ahead []float32, taps []
 //go:noescape
 func filterColumnsNEONF64(dst []float64, src []float64, ahead []float64, taps []float64, width int, dstStride int, srcStride int)
 
-// Mix stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
+// GEMM stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
 // in dst[r·dstStride + i], for r < rows and i < width: a matrix product with
 // nothing packed.
-func Mix[T float](set isa.Set, dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
+func GEMM[T float](set isa.Set, dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
 	if !(depth > 0) {
-		panic("asm.Mix requires depth > 0")
+		panic("asm.GEMM requires depth > 0")
 	}
 	if !(holds(len(dst), rows, width, dstStride)) {
-		panic("asm.Mix requires holds(len(dst), rows, width, dstStride)")
+		panic("asm.GEMM requires holds(len(dst), rows, width, dstStride)")
 	}
 	if !(holds(len(weights), rows, depth, weightStride)) {
-		panic("asm.Mix requires holds(len(weights), rows, depth, weightStride)")
+		panic("asm.GEMM requires holds(len(weights), rows, depth, weightStride)")
 	}
 	if !(holds(len(src), depth, width, srcStride)) {
-		panic("asm.Mix requires holds(len(src), depth, width, srcStride)")
+		panic("asm.GEMM requires holds(len(src), depth, width, srcStride)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		mixNEONF32(cast[[]float32](dst), cast[[]float32](weights), cast[[]float32](src), rows, depth, width, dstStride, weightStride, srcStride)
+		gemmNEONF32(cast[[]float32](dst), cast[[]float32](weights), cast[[]float32](src), rows, depth, width, dstStride, weightStride, srcStride)
 	case kind == isa.NEON:
-		mixNEONF64(cast[[]float64](dst), cast[[]float64](weights), cast[[]float64](src), rows, depth, width, dstStride, weightStride, srcStride)
+		gemmNEONF64(cast[[]float64](dst), cast[[]float64](weights), cast[[]float64](src), rows, depth, width, dstStride, weightStride, srcStride)
 	default:
-		mixScalar(dst, weights, src, rows, depth, width, dstStride, weightStride, srcStride)
+		gemmScalar(dst, weights, src, rows, depth, width, dstStride, weightStride, srcStride)
 	}
 }
 
 //go:noescape
-func mixNEONF32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+func gemmNEONF32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 
 //go:noescape
-func mixNEONF64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+func gemmNEONF64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
 
-// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
+// Transpose transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
 // and i < width. Both must be multiples of the lanes.
-func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
+func Transpose[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(rows%lanes == 0 && width%lanes == 0) {
-		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
+		panic("asm.Transpose requires rows%lanes == 0 && width%lanes == 0")
 	}
 	if !(holds(len(dst), width, rows, dstStride)) {
-		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
+		panic("asm.Transpose requires holds(len(dst), width, rows, dstStride)")
 	}
 	if !(holds(len(src), rows, width, srcStride)) {
-		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
+		panic("asm.Transpose requires holds(len(src), rows, width, srcStride)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		flipNEONF32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
+		transposeNEONF32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstStride, srcStride)
 	case kind == isa.NEON:
-		flipNEONF64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
+		transposeNEONF64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstStride, srcStride)
 	default:
-		flipScalar(dst, src, rows, width, dstStride, srcStride)
+		transposeScalar(dst, src, rows, width, dstStride, srcStride)
 	}
 }
 
 //go:noescape
-func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+func transposeNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
 
 //go:noescape
-func flipNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+func transposeNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
 
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in
 // turn and each i < width, and stores each state in dst[r·width + i]. A state

@@ -1840,8 +1840,8 @@ tail11:
 skip13:
 	RET
 
-// func mixNEONF32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
-TEXT ·mixNEONF32(SB), NOSPLIT, $0-120
+// func gemmNEONF32(dst []float32, weights []float32, src []float32, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+TEXT ·gemmNEONF32(SB), NOSPLIT, $0-120
 	MOVD    dst_base+0(FP), R0
 	MOVD    weights_base+24(FP), R1
 	MOVD    rows+72(FP), R2
@@ -2350,8 +2350,8 @@ skip25:
 skip14:
 	RET
 
-// func mixNEONF64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
-TEXT ·mixNEONF64(SB), NOSPLIT, $0-120
+// func gemmNEONF64(dst []float64, weights []float64, src []float64, rows int, depth int, width int, dstStride int, weightStride int, srcStride int)
+TEXT ·gemmNEONF64(SB), NOSPLIT, $0-120
 	MOVD    dst_base+0(FP), R0
 	MOVD    weights_base+24(FP), R1
 	MOVD    rows+72(FP), R2
@@ -2818,8 +2818,8 @@ skip25:
 skip14:
 	RET
 
-// func flipNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
-TEXT ·flipNEONF32(SB), NOSPLIT, $0-80
+// func transposeNEONF32(dst []float32, src []float32, rows int, width int, dstStride int, srcStride int)
+TEXT ·transposeNEONF32(SB), NOSPLIT, $0-80
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
 	MOVD    dstStride+64(FP), R2
@@ -2879,8 +2879,8 @@ skip3:
 skip1:
 	RET
 
-// func flipNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
-TEXT ·flipNEONF64(SB), NOSPLIT, $0-80
+// func transposeNEONF64(dst []float64, src []float64, rows int, width int, dstStride int, srcStride int)
+TEXT ·transposeNEONF64(SB), NOSPLIT, $0-80
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
 	MOVD    dstStride+64(FP), R2

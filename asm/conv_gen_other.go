@@ -37,39 +37,39 @@ func FilterColumns[T float](set isa.Set, dst, src, ahead, taps []T, width, dstSt
 	filterColumnsScalar(dst, src, ahead, taps, width, dstStride, srcStride)
 }
 
-// Mix stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
+// GEMM stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
 // in dst[r·dstStride + i], for r < rows and i < width: a matrix product with
 // nothing packed.
-func Mix[T float](set isa.Set, dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
+func GEMM[T float](set isa.Set, dst, weights, src []T, rows, depth, width, dstStride, weightStride, srcStride int) {
 	if !(depth > 0) {
-		panic("asm.Mix requires depth > 0")
+		panic("asm.GEMM requires depth > 0")
 	}
 	if !(holds(len(dst), rows, width, dstStride)) {
-		panic("asm.Mix requires holds(len(dst), rows, width, dstStride)")
+		panic("asm.GEMM requires holds(len(dst), rows, width, dstStride)")
 	}
 	if !(holds(len(weights), rows, depth, weightStride)) {
-		panic("asm.Mix requires holds(len(weights), rows, depth, weightStride)")
+		panic("asm.GEMM requires holds(len(weights), rows, depth, weightStride)")
 	}
 	if !(holds(len(src), depth, width, srcStride)) {
-		panic("asm.Mix requires holds(len(src), depth, width, srcStride)")
+		panic("asm.GEMM requires holds(len(src), depth, width, srcStride)")
 	}
-	mixScalar(dst, weights, src, rows, depth, width, dstStride, weightStride, srcStride)
+	gemmScalar(dst, weights, src, rows, depth, width, dstStride, weightStride, srcStride)
 }
 
-// Flip transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
+// Transpose transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
 // and i < width. Both must be multiples of the lanes.
-func Flip[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
+func Transpose[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(rows%lanes == 0 && width%lanes == 0) {
-		panic("asm.Flip requires rows%lanes == 0 && width%lanes == 0")
+		panic("asm.Transpose requires rows%lanes == 0 && width%lanes == 0")
 	}
 	if !(holds(len(dst), width, rows, dstStride)) {
-		panic("asm.Flip requires holds(len(dst), width, rows, dstStride)")
+		panic("asm.Transpose requires holds(len(dst), width, rows, dstStride)")
 	}
 	if !(holds(len(src), rows, width, srcStride)) {
-		panic("asm.Flip requires holds(len(src), rows, width, srcStride)")
+		panic("asm.Transpose requires holds(len(src), rows, width, srcStride)")
 	}
-	flipScalar(dst, src, rows, width, dstStride, srcStride)
+	transposeScalar(dst, src, rows, width, dstStride, srcStride)
 }
 
 // Recur does state[i] = gain·src[r·srcStride + i] + decay·state[i] for each r < rows in

@@ -88,7 +88,7 @@ func addToScalar(dst, src []float64) {
 	}
 }
 
-func lowerToScalar(dst, src []float64) {
+func minimumScalar(dst, src []float64) {
 	for i := range dst {
 		dst[i] = min(dst[i], src[i])
 	}

@@ -276,23 +276,23 @@ func addToAVX2(dst []float64, src []float64)
 //go:noescape
 func addToAVX512(dst []float64, src []float64)
 
-// LowerTo lowers dst[i] to src[i] where that is less, for each i in dst.
-func LowerTo(set isa.Set, dst, src []float64) {
+// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
+func Minimum(set isa.Set, dst, src []float64) {
 	if !(len(src) >= len(dst)) {
-		panic("asm.LowerTo requires len(src) >= len(dst)")
+		panic("asm.Minimum requires len(src) >= len(dst)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512:
-		lowerToAVX512(dst, src)
+		minimumAVX512(dst, src)
 	case kind == isa.AVX2:
-		lowerToAVX2(dst, src)
+		minimumAVX2(dst, src)
 	default:
-		lowerToScalar(dst, src)
+		minimumScalar(dst, src)
 	}
 }
 
 //go:noescape
-func lowerToAVX2(dst []float64, src []float64)
+func minimumAVX2(dst []float64, src []float64)
 
 //go:noescape
-func lowerToAVX512(dst []float64, src []float64)
+func minimumAVX512(dst []float64, src []float64)

@@ -8770,15 +8770,15 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA lowerToAVX2Constants<>+0(SB)/8, $0x0000000000000000
-DATA lowerToAVX2Constants<>+8(SB)/8, $0x0000000000000001
-DATA lowerToAVX2Constants<>+16(SB)/8, $0x0000000000000002
-DATA lowerToAVX2Constants<>+24(SB)/8, $0x0000000000000003
-GLOBL lowerToAVX2Constants<>(SB), RODATA|NOPTR, $32
+DATA minimumAVX2Constants<>+0(SB)/8, $0x0000000000000000
+DATA minimumAVX2Constants<>+8(SB)/8, $0x0000000000000001
+DATA minimumAVX2Constants<>+16(SB)/8, $0x0000000000000002
+DATA minimumAVX2Constants<>+24(SB)/8, $0x0000000000000003
+GLOBL minimumAVX2Constants<>(SB), RODATA|NOPTR, $32
 
-// func lowerToAVX2(dst []float64, src []float64)
+// func minimumAVX2(dst []float64, src []float64)
 // Requires: AVX, AVX2
-TEXT ·lowerToAVX2(SB), NOSPLIT, $0-48
+TEXT ·minimumAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -8800,7 +8800,7 @@ skip1:
 	JL           skip3
 	VMOVQ        DX, X0
 	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     lowerToAVX2Constants<>+0(SB), Y0, Y0
+	VPCMPGTQ     minimumAVX2Constants<>+0(SB), Y0, Y0
 	VMASKMOVPD   (AX), Y0, Y1
 	VMASKMOVPD   (CX), Y0, Y2
 	VMINPD       Y2, Y1, Y2
@@ -8810,19 +8810,19 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA lowerToAVX512Constants<>+0(SB)/8, $0x0000000000000000
-DATA lowerToAVX512Constants<>+8(SB)/8, $0x0000000000000001
-DATA lowerToAVX512Constants<>+16(SB)/8, $0x0000000000000002
-DATA lowerToAVX512Constants<>+24(SB)/8, $0x0000000000000003
-DATA lowerToAVX512Constants<>+32(SB)/8, $0x0000000000000004
-DATA lowerToAVX512Constants<>+40(SB)/8, $0x0000000000000005
-DATA lowerToAVX512Constants<>+48(SB)/8, $0x0000000000000006
-DATA lowerToAVX512Constants<>+56(SB)/8, $0x0000000000000007
-GLOBL lowerToAVX512Constants<>(SB), RODATA|NOPTR, $64
+DATA minimumAVX512Constants<>+0(SB)/8, $0x0000000000000000
+DATA minimumAVX512Constants<>+8(SB)/8, $0x0000000000000001
+DATA minimumAVX512Constants<>+16(SB)/8, $0x0000000000000002
+DATA minimumAVX512Constants<>+24(SB)/8, $0x0000000000000003
+DATA minimumAVX512Constants<>+32(SB)/8, $0x0000000000000004
+DATA minimumAVX512Constants<>+40(SB)/8, $0x0000000000000005
+DATA minimumAVX512Constants<>+48(SB)/8, $0x0000000000000006
+DATA minimumAVX512Constants<>+56(SB)/8, $0x0000000000000007
+GLOBL minimumAVX512Constants<>(SB), RODATA|NOPTR, $64
 
-// func lowerToAVX512(dst []float64, src []float64)
+// func minimumAVX512(dst []float64, src []float64)
 // Requires: AVX, AVX512F
-TEXT ·lowerToAVX512(SB), NOSPLIT, $0-48
+TEXT ·minimumAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -8844,7 +8844,7 @@ skip1:
 	JL           skip3
 	VMOVQ        DX, X0
 	VPBROADCASTQ X0, Z0
-	VPCMPGTQ     lowerToAVX512Constants<>+0(SB), Z0, K1
+	VPCMPGTQ     minimumAVX512Constants<>+0(SB), Z0, K1
 	VMOVUPD.Z    (AX), K1, Z0
 	VMOVUPD.Z    (CX), K1, Z1
 	VMINPD       Z1, Z0, Z1

@@ -201,18 +201,18 @@ func AddTo(set isa.Set, dst, src []float64) {
 //go:noescape
 func addToNEON(dst []float64, src []float64)
 
-// LowerTo lowers dst[i] to src[i] where that is less, for each i in dst.
-func LowerTo(set isa.Set, dst, src []float64) {
+// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
+func Minimum(set isa.Set, dst, src []float64) {
 	if !(len(src) >= len(dst)) {
-		panic("asm.LowerTo requires len(src) >= len(dst)")
+		panic("asm.Minimum requires len(src) >= len(dst)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON:
-		lowerToNEON(dst, src)
+		minimumNEON(dst, src)
 	default:
-		lowerToScalar(dst, src)
+		minimumScalar(dst, src)
 	}
 }
 
 //go:noescape
-func lowerToNEON(dst []float64, src []float64)
+func minimumNEON(dst []float64, src []float64)

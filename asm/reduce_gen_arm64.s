@@ -7672,8 +7672,8 @@ tail3:
 skip3:
 	RET
 
-// func lowerToNEON(dst []float64, src []float64)
-TEXT ·lowerToNEON(SB), NOSPLIT, $0-48
+// func minimumNEON(dst []float64, src []float64)
+TEXT ·minimumNEON(SB), NOSPLIT, $0-48
 	MOVD    dst_base+0(FP), R0
 	MOVD    src_base+24(FP), R1
 	MOVD    dst_len+8(FP), R2

@@ -102,10 +102,10 @@ func AddTo(set isa.Set, dst, src []float64) {
 	addToScalar(dst, src)
 }
 
-// LowerTo lowers dst[i] to src[i] where that is less, for each i in dst.
-func LowerTo(set isa.Set, dst, src []float64) {
+// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
+func Minimum(set isa.Set, dst, src []float64) {
 	if !(len(src) >= len(dst)) {
-		panic("asm.LowerTo requires len(src) >= len(dst)")
+		panic("asm.Minimum requires len(src) >= len(dst)")
 	}
-	lowerToScalar(dst, src)
+	minimumScalar(dst, src)
 }

@@ -28,7 +28,7 @@ func eachCorrelations[T float](sums, x, y []T, count, window, xPlane, yPlane, no
 // block returns the part of sums that holds the next block of the rows left.
 func block[T float](sums []T, left, window int) []T { return sums[:min(left, window)*tileWidth] }
 
-func leastSquaresScalar[T float](rows, columns, sums, x, y []T, window int) {
+func minSquaredDistancesScalar[T float](rows, columns, sums, x, y []T, window int) {
 	eachSquares(sums, x, y, len(rows), window, func(i int) {
 		tileMinimaScalar(rows[i:], columns[i:], block(sums, len(rows)-i, window), 1)
 	})

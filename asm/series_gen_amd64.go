@@ -45,43 +45,43 @@ func slideCorrelationsAVX512F32(dst []float32, sums []float32, x []float32, y []
 //go:noescape
 func slideCorrelationsAVX512F64(dst []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 
-// LeastSquares is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
+// MinSquaredDistances is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
 // has vectors. It overwrites sums.
-func LeastSquares[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
+func MinSquaredDistances[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
 	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
+		panic("asm.MinSquaredDistances requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
 	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
-		panic("asm.LeastSquares requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
+		panic("asm.MinSquaredDistances requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		leastSquaresAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window)
+		minSquaredDistancesAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window)
 	case kind == isa.AVX512:
-		leastSquaresAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window)
+		minSquaredDistancesAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window)
 	case kind == isa.AVX2 && single[T]():
-		leastSquaresAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window)
+		minSquaredDistancesAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window)
 	case kind == isa.AVX2:
-		leastSquaresAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window)
+		minSquaredDistancesAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window)
 	default:
-		leastSquaresScalar(rows, columns, sums, x, y, window)
+		minSquaredDistancesScalar(rows, columns, sums, x, y, window)
 	}
 }
 
 //go:noescape
-func leastSquaresAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+func minSquaredDistancesAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
 
 //go:noescape
-func leastSquaresAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+func minSquaredDistancesAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 
 //go:noescape
-func leastSquaresAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+func minSquaredDistancesAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
 
 //go:noescape
-func leastSquaresAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+func minSquaredDistancesAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 
-// LeastCorrelations is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+// LeastCorrelations is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
 // window has the norm size.
 func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
@@ -117,7 +117,7 @@ func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float3
 //go:noescape
 func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 
-// ScreenSquares returns the least of limit and the entries that LeastSquares would see in count
+// ScreenSquares returns the least of limit and the entries that MinSquaredDistances would see in count
 // rows. It is faster, since it keeps nothing by row or by column.
 func ScreenSquares[T float](set isa.Set, sums, x, y []T, count, window int, limit T) T {
 	lanes := isa.Lanes[T](set)

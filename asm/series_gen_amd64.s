@@ -1580,9 +1580,9 @@ join1:
 	VZEROUPPER
 	RET
 
-// func leastSquaresAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+// func minSquaredDistancesAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastSquaresAVX2F32(SB), NOSPLIT, $0-128
+TEXT ·minSquaredDistancesAVX2F32(SB), NOSPLIT, $0-128
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -1742,9 +1742,9 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func leastSquaresAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+// func minSquaredDistancesAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastSquaresAVX2F64(SB), NOSPLIT, $0-128
+TEXT ·minSquaredDistancesAVX2F64(SB), NOSPLIT, $0-128
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -1904,9 +1904,9 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func leastSquaresAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+// func minSquaredDistancesAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
 // Requires: AVX, AVX512F
-TEXT ·leastSquaresAVX512F32(SB), NOSPLIT, $0-128
+TEXT ·minSquaredDistancesAVX512F32(SB), NOSPLIT, $0-128
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX
@@ -2058,9 +2058,9 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func leastSquaresAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+// func minSquaredDistancesAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 // Requires: AVX, AVX512F
-TEXT ·leastSquaresAVX512F64(SB), NOSPLIT, $0-128
+TEXT ·minSquaredDistancesAVX512F64(SB), NOSPLIT, $0-128
 	MOVQ    rows_len+8(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    x_base+72(FP), CX

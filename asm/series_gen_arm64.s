@@ -1122,8 +1122,8 @@ skip10:
 join1:
 	RET
 
-// func leastSquaresNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
-TEXT ·leastSquaresNEONF32(SB), NOSPLIT, $0-128
+// func minSquaredDistancesNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+TEXT ·minSquaredDistancesNEONF32(SB), NOSPLIT, $0-128
 	MOVD    rows_len+8(FP), R0
 	MOVD    $4, R1
 	MUL     R1, R0
@@ -1305,8 +1305,8 @@ skip1:
 	FMOVQ   F3, 48(R5)
 	RET
 
-// func leastSquaresNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
-TEXT ·leastSquaresNEONF64(SB), NOSPLIT, $0-128
+// func minSquaredDistancesNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+TEXT ·minSquaredDistancesNEONF64(SB), NOSPLIT, $0-128
 	MOVD    rows_len+8(FP), R0
 	MOVD    $4, R1
 	MUL     R1, R0

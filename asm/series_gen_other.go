@@ -22,20 +22,20 @@ func SlideCorrelations[T float](set isa.Set, dst, sums, x, y []T, window, xPlane
 	slideCorrelationsScalar(dst, sums, x, y, window, xPlane, yPlane, norms, size)
 }
 
-// LeastSquares is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
+// MinSquaredDistances is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
 // has vectors. It overwrites sums.
-func LeastSquares[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
+func MinSquaredDistances[T float](set isa.Set, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
 	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastSquares requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
+		panic("asm.MinSquaredDistances requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
 	if !(len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2) {
-		panic("asm.LeastSquares requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
+		panic("asm.MinSquaredDistances requires len(x) >= len(rows)/lanes+window-1 && len(y) >= len(rows)/lanes+window+4*lanes-2")
 	}
-	leastSquaresScalar(rows, columns, sums, x, y, window)
+	minSquaredDistancesScalar(rows, columns, sums, x, y, window)
 }
 
-// LeastCorrelations is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+// LeastCorrelations is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
 // window has the norm size.
 func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
@@ -48,7 +48,7 @@ func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, wind
 	leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
 }
 
-// ScreenSquares returns the least of limit and the entries that LeastSquares would see in count
+// ScreenSquares returns the least of limit and the entries that MinSquaredDistances would see in count
 // rows. It is faster, since it keeps nothing by row or by column.
 func ScreenSquares[T float](set isa.Set, sums, x, y []T, count, window int, limit T) T {
 	lanes := isa.Lanes[T](set)

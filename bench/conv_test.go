@@ -60,10 +60,10 @@ func benchmarkConvKernels[T grid.Float](b *testing.B) {
 		{"FilterRow", func(set isa.Set) { asm.FilterRow(set, dst, src, dst, taps, offsets[:1], 9, 1, n, 0, 0) }},
 		{"FilterSquares", func(set isa.Set) { asm.FilterSquares(set, src, dst, taps, n) }},
 		{"FilterColumns", func(set isa.Set) { asm.FilterColumns(set, dst, src, src, taps, width, width, width) }},
-		{"Mix", func(set isa.Set) { asm.Mix(set, dst, src, src[n:], 16, 32, 64, 64, 32, 64) }},
+		{"GEMM", func(set isa.Set) { asm.GEMM(set, dst, src, src[n:], 16, 32, 64, 64, 32, 64) }},
 		{"Recur", func(set isa.Set) { asm.Recur(set, dst, src, state, 4, width, width, 0.8, 0.6, 1e-30) }},
 		{"RecurRow", func(set isa.Set) { asm.RecurRow(set, dst, src, 0, 0.8, 0.6, 1e-30) }},
-		{"Flip", func(set isa.Set) { asm.Flip(set, dst, src, 32, 32, 32, 32) }},
+		{"Transpose", func(set isa.Set) { asm.Transpose(set, dst, src, 32, 32, 32, 32) }},
 		{"FlushedDifference", func(set isa.Set) { asm.FlushedDifference(set, dst, src[:n], src[n:], 1e-15) }},
 		{"FlushedDistance", func(set isa.Set) { asm.FlushedDistance(set, src[:n], src[n:], 1e-15) }},
 	} {

@@ -51,7 +51,7 @@ func benchmarkTileKernels[T grid.Float](b *testing.B) {
 			{"TileLadder", func() { asm.TileLadder(set, rows, columns, tile, 1, 2, len(first), plane, -0.1) }},
 			{"TileMinima", func() { asm.TileMinima(set, rows, columns, tile, 1) }},
 			{"FirstBelow", func() { asm.FirstBelow(set, tile, -1) }},
-			{"LeastSquares", func() { asm.LeastSquares(set, first, columns, sums, x, y, window) }},
+			{"MinSquaredDistances", func() { asm.MinSquaredDistances(set, first, columns, sums, x, y, window) }},
 			{"LeastCorrelations", func() { asm.LeastCorrelations(set, first, columns, sums, x, y, window, plane, plane, 0, window) }},
 			{"ScreenSquares", func() { asm.ScreenSquares(set, sums, x, y, height, window, 0) }},
 			{"ScreenCorrelations", func() { asm.ScreenCorrelations(set, sums, x, y, height, window, plane, plane, 0, window, 0) }},

@@ -42,10 +42,10 @@ func (c convKernels[T]) checkAll() {
 	c.filterRow()
 	c.filterSquares()
 	c.filterColumns()
-	c.mix()
+	c.gemm()
 	c.recur()
 	c.recurRow()
-	c.flip()
+	c.transpose()
 	c.flushed()
 }
 
@@ -132,16 +132,16 @@ func (c convKernels[T]) filterColumns() {
 		func() { asm.FilterColumns(c.set, dst, src, src, taps, c.width, dstStride, srcStride) })
 }
 
-func (c convKernels[T]) mix() {
+func (c convKernels[T]) gemm() {
 	weights, weightStride := c.matrix(c.rows, c.depth)
 	src, srcStride := c.matrix(c.depth, c.width)
 	dst, dstStride := c.matrix(c.rows, c.width)
-	c.expect("Mix", dst, dstStride, c.width,
+	c.expect("GEMM", dst, dstStride, c.width,
 		func(r, i int) T {
 			return c.weighted(weights[r*weightStride:][:c.depth], func(k int) T { return src[k*srcStride+i] })
 		},
 		func() {
-			asm.Mix(c.set, dst, weights, src, c.rows, c.depth, c.width, dstStride, weightStride, srcStride)
+			asm.GEMM(c.set, dst, weights, src, c.rows, c.depth, c.width, dstStride, weightStride, srcStride)
 		})
 }
 
@@ -179,14 +179,14 @@ func (c convKernels[T]) recurRow() {
 	}
 }
 
-func (c convKernels[T]) flip() {
+func (c convKernels[T]) transpose() {
 	lanes := isa.Lanes[T](c.set)
 	rows, width := (c.rows%3+1)*lanes, (c.width%5+1)*lanes
 	src, srcStride := c.matrix(rows, width)
 	dst, dstStride := c.matrix(width, rows)
-	c.expect("Flip", dst, dstStride, rows,
+	c.expect("Transpose", dst, dstStride, rows,
 		func(r, i int) T { return src[i*srcStride+r] },
-		func() { asm.Flip(c.set, dst, src, rows, width, dstStride, srcStride) })
+		func() { asm.Transpose(c.set, dst, src, rows, width, dstStride, srcStride) })
 }
 
 func (c convKernels[T]) flushed() {

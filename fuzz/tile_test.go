@@ -90,8 +90,8 @@ func (c tileCase[T]) checkSquares() {
 	want := c.tile(c.rows, c.window, func(i, l, k int) T { return square(x[i+k] - y[i+l+k]) })
 	asm.SlideSquares(c.set, dst, x, y, c.window)
 	c.same("SlideSquares", dst, want)
-	c.checkMinima("LeastSquares", want, 1, func(rows, columns []T) {
-		asm.LeastSquares(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window)
+	c.checkMinima("MinSquaredDistances", want, 1, func(rows, columns []T) {
+		asm.MinSquaredDistances(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window)
 	})
 	c.checkScreen("ScreenSquares", want, func(sums []T, limit T) T { return asm.ScreenSquares(c.set, sums, x, y, c.rows, c.window, limit) })
 
@@ -230,8 +230,8 @@ func (c tileCase[T]) checkJoins() {
 
 	sums, minima, terms := wide.filled(c.rows, 1), wide.filled(c.rows, 1), wide.values(c.rows)
 	asm.AddTo(c.set, sums, terms)
-	asm.LowerTo(c.set, minima, terms)
+	asm.Minimum(c.set, minima, terms)
 	for i, v := range terms {
-		wide.same("AddTo and LowerTo", []float64{sums[i], minima[i]}, []float64{1 + v, min(1, v)})
+		wide.same("AddTo and Minimum", []float64{sums[i], minima[i]}, []float64{1 + v, min(1, v)})
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-func init() { register("conv", filter, filterColumns, mix, flip) }
+func init() { register("conv", filter, filterColumns, gemm, transposeKernel) }
 
-// tileRows is how many rows of output share each load in FilterColumns and Mix.
+// tileRows is how many rows of output share each load in FilterColumns and GEMM.
 const tileRows = 4
 
 // strips walks the pointers over the parameter width in strips of up to most
@@ -150,8 +150,8 @@ the loads. It prefetches ahead as if it were laid out like four rows of src.`,
 	},
 }
 
-var mix = vec.Kernel{
-	Name: "Mix",
+var gemm = vec.Kernel{
+	Name: "GEMM",
 	Doc: `stores the sum over k < depth of weights[r·weightStride + k]·src[k·srcStride + i]
 in dst[r·dstStride + i], for r < rows and i < width: a matrix product with
 nothing packed.`,
@@ -201,8 +201,8 @@ func mixRows(b *vec.Builder, dst, weights vec.Ptr, height int) {
 	})
 }
 
-var flip = vec.Kernel{
-	Name: "Flip",
+var transposeKernel = vec.Kernel{
+	Name: "Transpose",
 	Doc: `transposes: it stores src[r·srcStride + i] in dst[i·dstStride + r], for r < rows
 and i < width. Both must be multiples of the lanes.`,
 	Params: "dst, src []T, rows, width, dstStride, srcStride int",

@@ -9,7 +9,7 @@ import (
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, lowerTo)
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, minimum)
 }
 
 const (
@@ -268,8 +268,8 @@ var addTo = vec.Kernel{
 	Body:     func(b *vec.Builder) { joinInto(b, b.Add) },
 }
 
-var lowerTo = vec.Kernel{
-	Name:     "LowerTo",
+var minimum = vec.Kernel{
+	Name:     "Minimum",
 	Doc:      "lowers dst[i] to src[i] where that is less, for each i in dst.",
 	Params:   "dst, src []float64",
 	LaneSize: 8,

@@ -10,7 +10,7 @@ import (
 // items of one axis. There a row is whole as soon as its prefix is, and can be
 // used from the registers: storing it would take longer than computing it.
 func init() {
-	register("series", slideCorrelations, leastSquares, leastCorrelations, screenSquares, screenCorrelations)
+	register("series", slideCorrelations, minSquaredDistances, leastCorrelations, screenSquares, screenCorrelations)
 }
 
 // A series is the sliding sums along the diagonals of x and y, which a kernel
@@ -86,8 +86,8 @@ Correlate from window − 1 places on in x and y.`,
 
 const resultsFit = "window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)"
 
-var leastSquares = vec.Kernel{
-	Name: "LeastSquares",
+var minSquaredDistances = vec.Kernel{
+	Name: "MinSquaredDistances",
 	Doc: `is SlideSquares and then TileMinima with a skew of 1, for as many rows as rows
 has vectors. It overwrites sums.`,
 	Params:   "rows, columns, sums, x, y []T, window int",
@@ -97,7 +97,7 @@ has vectors. It overwrites sums.`,
 
 var leastCorrelations = vec.Kernel{
 	Name: "LeastCorrelations",
-	Doc: `is LeastSquares for the entries of SlideCorrelations. If norms is 0, every
+	Doc: `is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
 window has the norm size.`,
 	Params:   "rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
 	Requires: []string{resultsFit, planesFit("len(rows)/lanes")},
@@ -119,7 +119,7 @@ const sumsFit = "window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, win
 
 var screenSquares = vec.Kernel{
 	Name: "ScreenSquares",
-	Doc: `returns the least of limit and the entries that LeastSquares would see in count
+	Doc: `returns the least of limit and the entries that MinSquaredDistances would see in count
 rows. It is faster, since it keeps nothing by row or by column.`,
 	Params:   "sums, x, y []T, count, window int, limit T",
 	Result:   "T",

@@ -84,11 +84,11 @@ func (s *sideways[T]) across(w *workspace[T], dst, src []T, count int) {
 	}
 }
 
-// transpose is asm.Flip for any number of rows and columns.
+// transpose is asm.Transpose for any number of rows and columns.
 func transpose[T grid.Float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if rows < lanes || width < lanes {
-		asm.Flip(isa.Set{}, dst, src, rows, width, dstStride, srcStride)
+		asm.Transpose(isa.Set{}, dst, src, rows, width, dstStride, srcStride)
 		return
 	}
 	// What is left over is covered by squares that overlap the others.
@@ -98,7 +98,7 @@ func transpose[T grid.Float](set isa.Set, dst, src []T, rows, width, dstStride, 
 	for _, r := range parts(rows) {
 		for _, c := range parts(width) {
 			if r[1] > 0 && c[1] > 0 {
-				asm.Flip(set, dst[c[0]*dstStride+r[0]:], src[r[0]*srcStride+c[0]:], r[1], c[1], dstStride, srcStride)
+				asm.Transpose(set, dst[c[0]*dstStride+r[0]:], src[r[0]*srcStride+c[0]:], r[1], c[1], dstStride, srcStride)
 			}
 		}
 	}

@@ -107,7 +107,7 @@ func (p *product[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
 			to, from := dst[(row-first)*p.width+column:], src[(part.lo-lo)*p.width+column:]
 			rows, depth := min(blockRows, end-row), part.hi-part.lo
 			if p.width > 1 {
-				asm.Mix(p.set, to, part.weights, from, rows, depth, min(strip, p.width-column), p.width, part.stride, p.width)
+				asm.GEMM(p.set, to, part.weights, from, rows, depth, min(strip, p.width-column), p.width, part.stride, p.width)
 				continue
 			}
 			for r := range rows {
@@ -133,7 +133,7 @@ func newRightProduct[T grid.Float](set isa.Set, b Band) *rightProduct[T] {
 func (p *rightProduct[T]) across(_ *workspace[T], dst, src []T, count int) {
 	for i := range p.panels {
 		part, first := &p.panels[i], i*p.height
-		asm.Mix(p.set, dst[first:], src[part.lo:], part.weights,
+		asm.GEMM(p.set, dst[first:], src[part.lo:], part.weights,
 			count, part.hi-part.lo, min(p.height, p.out-first), p.out, p.in, p.height)
 	}
 }

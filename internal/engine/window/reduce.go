@@ -201,7 +201,7 @@ func (p *pass) merge(out *partial) {
 		}
 		columns, found := p.columns[level*width:][first:end], out.columns[level*span+first-out.firstColumn:]
 		if p.goal == minima {
-			asm.LowerTo(p.plan.set, columns, found)
+			asm.Minimum(p.plan.set, columns, found)
 		} else {
 			asm.AddTo(p.plan.set, columns, found)
 		}

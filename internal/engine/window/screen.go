@@ -57,7 +57,7 @@ func (w *worker[C]) lowerLine(at cursor, column int) {
 		if screening && asm.ScreenSquares(w.set, w.tile, x, y, count, window, bound) == bound {
 			return
 		}
-		asm.LeastSquares(w.set, rows, columns, w.tile, x, y, window)
+		asm.MinSquaredDistances(w.set, rows, columns, w.tile, x, y, window)
 	} else {
 		norms := planesPerChannel
 		if w.x.varied(at.x-w.x.margin, count) && w.y.varied(at.y-w.y.margin, count+w.width-1) {
