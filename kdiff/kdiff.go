@@ -12,8 +12,20 @@ import (
 
 // The quantiles that an Alpha of 0 stands for.
 const (
-	DefaultAlpha       = 0.2
-	DefaultMPdistAlpha = 0.05
+	DefaultAlpha         = 0.2
+	DefaultRelativeAlpha = 0.5
+	DefaultMPdistAlpha   = 0.05
+)
+
+// A Witness is a way to compare the mean kernels of two items at a window.
+type Witness string
+
+const (
+	// Absolute is their difference, as in the paper. It is also small where both
+	// are, so an item that resembles nothing lies near everything.
+	Absolute Witness = "absolute"
+	// Relative is the logarithm of their ratio, limited to ±64.
+	Relative Witness = "relative"
 )
 
 // Options describe a window distance. Each distance ignores what it has no use
@@ -35,6 +47,18 @@ type Options struct {
 	// a window of length L then weighs exp(−(p − (L−1)/2)²/2t²) in the squared
 	// distance, after ZNorm. The weights of the axes multiply.
 	Taper []float64
+	// Witness is the one whose quantile kdiff takes. The zero value is [Absolute].
+	Witness Witness
+	// Stride, if given, is a step for each axis, or one for all. kdiff and MMD then
+	// keep only the windows that start at its multiples.
+	Stride []int
+	// Reach, if given, is a length r for each axis, or one for all. It multiplies
+	// the kernel between windows that start at p and q by max(0, 1 − |p − q|/r) on
+	// each axis, so that the cost is in proportion to an item's size.
+	Reach []int
+	// Unsigned turns ZNorm on and makes the kernel K(u, v) + K(u, −v), so that
+	// light on dark equals dark on light.
+	Unsigned bool
 	// Threads limits the cores that one call uses. 0 means GOMAXPROCS.
 	Threads int
 	// Progress, if not nil, is told how many pairs of windows a call of Distance
