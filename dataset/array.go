@@ -1,16 +1,19 @@
 package dataset
 
 import (
+	"archive/zip"
 	"bufio"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
-	"github.com/simdist/simdist/dataset/internal/npy"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
+	"github.com/simdist/simdist/internal/engine/npy"
 )
 
 const (
@@ -40,6 +43,11 @@ func (r *reader[T]) readArrays(s *Set[T], role Role, kind format) error {
 	if err != nil {
 		return err
 	}
+	if len(archive.Names) == 0 {
+		return errors.New("the archive holds no .npy arrays: unpack it, or if it is a workbook, save its sheet as CSV")
+	}
+	// Inflating is most of the time that a compressed set takes to load.
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	x, y, err := chooseArrays(archive.Names)
 	if err != nil {
 		return err
@@ -79,6 +87,9 @@ func chooseArrays(names []string) (x, y string, err error) {
 
 // takeValues cuts an array into items, which share its memory.
 func (r *reader[T]) takeValues(s *Set[T], role Role, a *npy.Array) error {
+	if a.Len == 0 {
+		return fmt.Errorf("the array of shape %s is empty", npy.Tuple(a.Shape))
+	}
 	count, shape := 1, a.Shape
 	if role != AsItem && len(shape) > 0 {
 		count, shape = shape[0], shape[1:]

@@ -20,8 +20,8 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // Options say what files leave open, and how items are prepared. The zero value
@@ -48,6 +48,19 @@ type Options struct {
 	Decimal string
 	// Header is "yes" or "no": whether a table's first full row names its columns.
 	Header string
+	// Time is the heading or number of a table's time column, or "none".
+	Time string
+	// ID is the heading or number of the column that names a table's items, or
+	// "none". The rows that share a name are the steps of one item.
+	ID string
+	// Missing lists further marks of a missing value in text, such as "***" or
+	// "-999".
+	Missing []string
+	// SkipBad leaves out the files of a folder that cannot be read.
+	SkipBad bool
+	// Progress, if not nil, is told how many bytes of all the sources have been
+	// read. One goroutine calls it at a time.
+	Progress func(done, total int64)
 	// Threads limits the goroutines that read; 0 means GOMAXPROCS.
 	Threads int
 }
@@ -130,8 +143,15 @@ type Set[T grid.Float] struct {
 	// Names has a short name for each item: its file within the folder, its
 	// identifier or heading in the table, or else as in "train.npz[3]".
 	Names []string
-	// Files lists the files that were read.
+	// Times has the times of each item's steps, or is nil if no item has any.
+	Times []Times
+	// Files has the file of each item of a folder, or else the one file.
 	Files []string
+	// Opened lists every file that was opened, whether or not it gave an item.
+	// No output should replace one of them.
+	Opened []string
+	// Skipped has the error of each file that [Options.SkipBad] left out.
+	Skipped []error
 	// Bits is the depth of the pictures, 8 or 16, or 0 for other kinds of file.
 	Bits int
 	// Summary says what the source was taken for, as in "30 series of 128
@@ -150,6 +170,27 @@ type Set[T grid.Float] struct {
 	single      bool // in the file, each item was a single value
 	details     []string
 	transparent []string // the pictures that were laid over white
+}
+
+// Times are the times of the steps of a series, from the time column of a table.
+// The zero value stands for a series that has none.
+type Times struct {
+	// Name is the heading of the column.
+	Name string
+	// Values has the time of each step, or NaN where it is not known.
+	Values []float64
+	// Dated is true if Values are seconds since 1970 in UTC, as for [time.Unix].
+	Dated bool
+
+	text func(step int) string
+}
+
+// Text returns the time of a step as the file has it, or "" if it has none.
+func (t Times) Text(step int) string {
+	if t.text == nil || step < 0 || step >= len(t.Values) {
+		return ""
+	}
+	return t.text(step)
 }
 
 // Where returns the file of item i and its place in it, as in "train.csv, line 7".

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/simdist/simdist/dataset/internal/npy"
 	"github.com/simdist/simdist/dataset/internal/picture"
+	"github.com/simdist/simdist/internal/engine/npy"
 )
 
 type format int
@@ -59,6 +59,19 @@ func firstBytes(path string) []byte {
 	defer f.Close() //nolint:errcheck // only read
 	head, _ := io.ReadAll(io.LimitReader(f, 1<<11))
 	return head
+}
+
+// File returns the file that a source's path names: "sets.npz" for the array
+// "sets.npz:x_train", and any other path as it is.
+func File(path string) string {
+	const mark = ".npz:"
+	_, err := os.Lstat(path)
+	for i := len(path) - len(mark); i >= 0 && err != nil; i-- {
+		if strings.EqualFold(path[i:i+len(mark)], mark) {
+			return path[:i+len(mark)-1]
+		}
+	}
+	return path
 }
 
 // IsSet reports whether path is of a kind that usually holds many items: a

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 	"github.com/simdist/simdist/internal/base/par"
 )
 

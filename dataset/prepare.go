@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // prepare applies the options that reshape the items of one file.

@@ -144,6 +144,7 @@ func inFile(path string, err error) error {
 
 // finish checks the labels, and writes the names and the summary.
 func (s *Set[T]) finish(role Role, o Options) error {
+	s.Opened = s.Files
 	if s.Names == nil {
 		s.Names = make([]string, len(s.Items))
 	}

@@ -9,10 +9,10 @@ import (
 	"regexp"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/dataset/internal/table"
 	"github.com/simdist/simdist/dataset/internal/uea"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // archiveName matches the names of the UCR archive, whose labels come first.

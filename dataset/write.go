@@ -12,10 +12,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/dataset/internal/npy"
 	"github.com/simdist/simdist/dataset/internal/picture"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/spreadsheet"
+	"github.com/simdist/simdist/internal/engine/npy"
 )
 
 // NPYHeader returns the start of an .npy file that holds an array of T. The
@@ -85,11 +85,22 @@ func WriteNPZ[T grid.Float](w io.Writer, items []grid.Grid[T], labels []string) 
 		if err != nil {
 			return err
 		}
-		if err := npy.WriteStrings(y, labels); err != nil {
+		if err := writeLabels(y, labels); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
+}
+
+// writeLabels writes integers if that changes no label, and else text.
+func writeLabels(w io.Writer, labels []string) error {
+	numbers := make([]int64, len(labels))
+	for i, label := range labels {
+		if numbers[i], _ = strconv.ParseInt(label, 10, 64); strconv.FormatInt(numbers[i], 10) != label {
+			return npy.WriteStrings(w, labels)
+		}
+	}
+	return npy.WriteIntegers(w, []int{len(labels)}, numbers)
 }
 
 // WritePicture writes an item of two axes in the format that an extension such

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/internal/base/limit"
 	"github.com/simdist/simdist/internal/base/par"
 )
 

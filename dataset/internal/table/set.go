@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // A Context is what is known of a set from outside its text.

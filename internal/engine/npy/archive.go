@@ -7,13 +7,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
-
-	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // An Archive is an .npz file.
 type Archive struct {
+	*zip.Reader
 	Names []string // of the arrays, without ".npy"
 
 	files map[string]*zip.File
@@ -26,16 +25,11 @@ func OpenArchive(r io.ReaderAt, size int64) (*Archive, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not an .npz archive, or one that is cut short: %w", err)
 	}
-	// Inflating is most of the time that a compressed set takes to load.
-	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	a := &Archive{files: map[string]*zip.File{}, size: size}
+	a := &Archive{Reader: z, files: map[string]*zip.File{}, size: size}
 	for _, f := range z.File {
 		if name, ok := strings.CutSuffix(f.Name, ".npy"); ok && !strings.HasPrefix(name, "__MACOSX/") {
 			a.Names, a.files[name] = append(a.Names, name), f
 		}
-	}
-	if len(a.Names) == 0 {
-		return nil, errors.New("the archive holds no .npy arrays: unpack it, or if it is a workbook, save its sheet as CSV")
 	}
 	return a, nil
 }
@@ -49,6 +43,9 @@ func (a *Archive) Read(name string, use func(*Array) error) error {
 }
 
 func (a *Archive) read(f *zip.File, use func(*Array) error) error {
+	if f == nil {
+		return errors.New("the archive has none of that name")
+	}
 	most := min(f.CompressedSize64, uint64(a.size))
 	if f.Method != zip.Store {
 		most *= limit.Deflate

@@ -1,7 +1,6 @@
-// Package npy reads and writes the arrays of NumPy.
-//
-// npyio parses headers and text. Numbers are decoded here, in bulk, after the
-// header has been checked against the size of the file.
+// Package npy reads and writes the arrays of NumPy, in versions 1 to 3 of the
+// format that numpy.lib.format describes. A header is checked against the size
+// of its file before any memory is taken for the elements.
 package npy
 
 import (
@@ -15,9 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	npyio "codeberg.org/sbinet/npyio/npy"
-
-	"github.com/simdist/simdist/dataset/internal/limit"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // Magic starts every .npy file.
@@ -33,14 +30,21 @@ var (
 	errCutHeader = errors.New("the file ends inside its .npy header")
 	errBadHeader = errors.New("the .npy header is damaged")
 
-	// longSuffix matches the lengths that Python 2 wrote, as in (3L, 4L).
-	longSuffix = regexp.MustCompile(`(\d)L\b`)
+	// The header is a Python dictionary of three keys, in any order and spacing.
+	descrEntry   = entry("descr", `(\[|u?['"][^'"]*['"])`)
+	fortranEntry = entry("fortran_order", `(True|False)`)
+	shapeEntry   = entry("shape", `[(\[]([^)\]]*)[)\]]`)
 )
+
+func entry(key, value string) *regexp.Regexp {
+	return regexp.MustCompile(key + `['"]\s*:\s*` + value)
+}
 
 // An Array is an .npy stream whose header has been read and checked.
 type Array struct {
 	Shape []int
-	Len   int // the number of elements
+	Len   int    // the number of elements
+	Type  string // NumPy's code without the byte order, as in "f8" or "U12"
 
 	r         io.Reader // at the first element
 	kind      byte      // NumPy's letter for the type
@@ -56,11 +60,8 @@ func Open(r io.Reader, size int64, most int) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Contains(text, []byte("'descr': [")) {
-		return nil, errors.New("the array has named fields: save a plain one, from numpy.lib.recfunctions.structured_to_unstructured")
-	}
 	a := &Array{r: r}
-	if err := a.parseHeader(text); err != nil {
+	if err := a.parseHeader(string(text)); err != nil {
 		return nil, err
 	}
 	claimed := float64(a.width)
@@ -72,9 +73,6 @@ func Open(r io.Reader, size int64, most int) (*Array, error) {
 	}
 	if a.Len, err = limit.Count("an array", most, a.Shape...); err != nil {
 		return nil, err
-	}
-	if a.Len == 0 {
-		return nil, fmt.Errorf("the array of shape %s is empty", Tuple(a.Shape))
 	}
 	if rest := size - used - int64(claimed); rest > int64(len(Magic)) {
 		return nil, fmt.Errorf("%d bytes follow the array of shape %s: save one array to a file", rest, Tuple(a.Shape))
@@ -108,46 +106,49 @@ func readHeader(r io.Reader) (text []byte, used int64, err error) {
 	if _, err := io.ReadFull(r, text); err != nil {
 		return nil, 0, errCutHeader
 	}
-	// npyio needs NumPy's own ending, which other writers leave out.
-	text = append(bytes.TrimRight(text, " \n\x00,}"), ", }\n"...)
-	return longSuffix.ReplaceAll(text, []byte("$1")), used + int64(length), nil
+	return text, used + int64(length), nil
 }
 
-// frame puts the magic, the version and the length before a dictionary.
-func frame(version byte, text []byte) []byte {
-	lead := binary.LittleEndian.AppendUint32(append([]byte(Magic), version, 0), uint32(len(text)))
-	if version == 1 {
-		lead = lead[:len(lead)-2]
-	}
-	return append(lead, text...)
-}
-
-func (a *Array) parseHeader(text []byte) (err error) {
-	defer func() {
-		if recover() != nil { // npyio slices the dictionary unchecked
-			err = errBadHeader
+func (a *Array) parseHeader(text string) error {
+	var values [3]string
+	for i, entry := range []*regexp.Regexp{descrEntry, fortranEntry, shapeEntry} {
+		found := entry.FindAllStringSubmatch(text, 2)
+		if len(found) != 1 {
+			return errBadHeader
 		}
-	}()
-	r, err := npyio.NewReader(bytes.NewReader(frame(2, text)))
-	if err != nil {
-		return errBadHeader
+		if values[i] = found[0][1]; values[0] == "[" {
+			return errors.New("the array has named fields: save a plain one, from numpy.lib.recfunctions.structured_to_unstructured")
+		}
 	}
-	a.Shape, a.fortran = r.Header.Descr.Shape, r.Header.Descr.Fortran
-	if len(a.Shape) > maxAxes || slices.ContainsFunc(a.Shape, func(n int) bool { return n < 0 }) {
-		return errBadHeader
+	for length := range strings.FieldsSeq(strings.ReplaceAll(values[2], ",", " ")) {
+		n, err := strconv.Atoi(strings.TrimSuffix(length, "L")) // as Python 2 wrote it
+		if err != nil || n < 0 || len(a.Shape) == maxAxes {
+			return errBadHeader
+		}
+		a.Shape = append(a.Shape, n)
 	}
-	return a.parseType(strings.Trim(r.Header.Descr.Type, `'"`))
+	a.fortran = values[1] == "True"
+	return a.parseType(strings.Trim(strings.TrimPrefix(values[0], "u"), `'"`))
 }
 
 // widths lists the sizes in bytes of each kind of real number.
 var widths = map[byte][]int{'b': {1}, 'i': {1, 2, 4, 8}, 'u': {1, 2, 4, 8}, 'f': {2, 4, 8, 12, 16}}
+
+// typeName matches the names that NumPy takes in place of codes.
+var typeName = regexp.MustCompile(`^(float|int|uint)(8|16|32|64)$`)
 
 func (a *Array) parseType(name string) error {
 	code := strings.TrimLeft(name, "<>|=")
 	if code == "" {
 		return errBadHeader
 	}
-	a.bigEndian, a.kind = name[0] == '>', code[0]
+	if m := typeName.FindStringSubmatch(code); m != nil {
+		bits, _ := strconv.Atoi(m[2])
+		code = m[1][:1] + strconv.Itoa(bits/8)
+	} else if i := strings.Index("?bBhHiIqQefd", code); i >= 0 && len(code) == 1 {
+		code = "b1i1u1i2u2i4u4i8u8f2f4f8"[2*i:][:2]
+	}
+	a.bigEndian, a.kind, a.Type = name[0] == '>', code[0], code
 	a.width, _ = strconv.Atoi(code[1:])
 	switch {
 	case slices.Contains(widths[a.kind], a.width):

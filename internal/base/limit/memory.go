@@ -21,7 +21,7 @@ func Fits(bytes float64) error {
 }
 
 // Make returns n zeros, if they fit the memory.
-func Make[E byte | int32 | float32 | float64](n int) ([]E, error) {
+func Make[E byte | int32 | int64 | float32 | float64](n int) ([]E, error) {
 	size := int(unsafe.Sizeof(E(0)))
 	if err := Fits(float64(n) * float64(size)); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package npy
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,12 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
-	npyio "codeberg.org/sbinet/npyio/npy"
-
-	"github.com/simdist/simdist/dataset/internal/limit"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // chunk is how many elements are decoded at a time; they stay in cache.
@@ -42,7 +40,7 @@ func Values[T grid.Float](a *Array) ([]T, error) {
 			return nil, err
 		}
 	}
-	if a.fortran && len(a.Shape) > 1 {
+	if a.fortran && len(a.Shape) > 1 && a.Len > 0 {
 		return rowMajor(values, a.Shape)
 	}
 	return values, nil
@@ -54,15 +52,15 @@ func Strings(a *Array) ([]string, error) {
 	if a.Len > limit.Unpacked/a.width {
 		return nil, fmt.Errorf("%d labels of %d bytes are above the limit of %d bytes", a.Len, a.width, limit.Unpacked)
 	}
-	raw := make([]byte, a.Len*a.width)
-	if a.IsText() {
-		if _, err := io.ReadFull(a.r, raw); err != nil {
-			return nil, damaged(err)
-		}
-		return a.texts(raw)
+	raw, err := limit.Make[byte](a.Len * a.width)
+	if err != nil {
+		return nil, err
 	}
 	if err := a.fill(raw); err != nil {
 		return nil, err
+	}
+	if a.IsText() {
+		return a.texts(raw)
 	}
 	values := make([]float64, a.Len)
 	if err := decode(values, raw, a); err != nil {
@@ -84,34 +82,45 @@ func Strings(a *Array) ([]string, error) {
 	return texts, nil
 }
 
-func (a *Array) texts(raw []byte) (texts []string, err error) {
-	// npyio gets a header of ours, since it panics on some spellings of a type.
-	descr := fmt.Sprintf("|S%d", a.width)
-	if a.kind == 'U' {
-		descr = fmt.Sprintf("<U%d", a.width/4)
-		if a.bigEndian {
-			swapBytes(raw, 4)
+// texts decodes strings of bytes or of UTF-32, which are padded with zeros.
+func (a *Array) texts(raw []byte) ([]string, error) {
+	texts := make([]string, 0, a.Len)
+	for element := range slices.Chunk(raw, a.width) {
+		if a.kind == 'S' {
+			texts = append(texts, strings.TrimRight(string(element), "\x00"))
+			continue
 		}
-	}
-	r, err := npyio.NewReader(io.MultiReader(bytes.NewReader(header(descr, []int{a.Len})), bytes.NewReader(raw)))
-	if err == nil {
-		err = r.Read(&texts)
-	}
-	if err != nil || len(texts) != a.Len {
-		return nil, errors.New("the array's text is damaged")
-	}
-	for i, text := range texts {
-		texts[i] = strings.TrimRight(text, "\x00")
+		runes := view[rune](element)
+		if slices.ContainsFunc(runes, func(r rune) bool { return !utf8.ValidRune(r) }) {
+			return nil, errors.New("the array's text is damaged")
+		}
+		texts = append(texts, strings.TrimRight(string(runes), "\x00"))
 	}
 	return texts, nil
 }
 
-// fill reads numbers into raw, in the byte order of the host.
+// Integers returns the elements of an array of int64 in row-major order.
+func Integers(a *Array) ([]int64, error) {
+	if a.Type != "i8" || a.fortran && len(a.Shape) > 1 {
+		return nil, fmt.Errorf("the array has the type %q, and must hold int64 in C order", a.Type)
+	}
+	values, err := limit.Make[int64](a.Len)
+	if err != nil {
+		return nil, err
+	}
+	return values, a.fill(bytesOf(values))
+}
+
+// fill reads elements into raw, in the byte order of the host.
 func (a *Array) fill(raw []byte) error {
 	if _, err := io.ReadFull(a.r, raw); err != nil {
 		return damaged(err)
 	}
-	if a.bigEndian != hostBigEndian {
+	switch {
+	case a.bigEndian == hostBigEndian, a.kind == 'S':
+	case a.kind == 'U':
+		swapBytes(raw, 4)
+	default:
 		swapBytes(raw, a.width)
 	}
 	return nil

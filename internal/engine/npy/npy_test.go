@@ -1,11 +1,12 @@
 package npy
 
 import (
+	"archive/zip"
 	"bytes"
+	"errors"
 	"math"
+	"slices"
 	"testing"
-
-	"github.com/simdist/simdist/dataset/internal/seed"
 )
 
 func TestHalf(t *testing.T) {
@@ -43,11 +44,60 @@ func TestHeadersOfOtherWriters(t *testing.T) {
 	for _, text := range []string{
 		"{'descr': '|u1', 'fortran_order': False, 'shape': (2L, 1L), }\n",
 		"{'descr': '<u1', 'fortran_order': True, 'shape': (2,1)}  ",
+		`{"shape":(2,1,),"fortran_order":False,"descr":"uint8"}`,
+		"{ u'fortran_order' : False ,\n\t'shape' : [ 2 , 1 ] , 'descr' : u'B' }\n",
 	} {
-		file := append(frame(1, []byte(text)), 7, 8)
+		file := append(frame(text), 7, 8)
 		if a, err := Open(bytes.NewReader(file), int64(len(file)), 2); err != nil || Tuple(a.Shape) != "(2, 1)" {
 			t.Errorf("%q: %v", text, err)
 		}
+	}
+}
+
+func TestDamagedHeadersAreRefused(t *testing.T) {
+	for _, text := range []string{
+		"{'descr': '|u1', 'shape': (2,)}",
+		"{'descr': '|u1', 'fortran_order': False, 'shape': (-2,)}",
+		"{'descr': '|u1', 'fortran_order': False, 'shape': (2.0,)}",
+		"{'descr': '|u1', 'fortran_order': False, 'shape': (2,), 'shape': (1, 2)}",
+		"{'descr': '', 'fortran_order': False, 'shape': (2,)}",
+	} {
+		file := append(frame(text), 7, 8)
+		if _, err := Open(bytes.NewReader(file), int64(len(file)), 2); !errors.Is(err, errBadHeader) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+// archive returns an .npz of three integers and two strings.
+func archive(tb testing.TB) []byte {
+	var file bytes.Buffer
+	z := zip.NewWriter(&file)
+	numbers, _ := z.Create("numbers.npy")
+	err := WriteIntegers(numbers, []int{3, 1}, []int64{-1, 0, 1<<62 + 1})
+	texts, _ := z.Create("texts.npy")
+	if err := errors.Join(err, WriteStrings(texts, []string{"日本", "7"}), z.Close()); err != nil {
+		tb.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestArchive(t *testing.T) {
+	file := archive(t)
+	a, err := OpenArchive(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var numbers []int64
+	var texts []string
+	err = errors.Join(
+		a.Read("numbers", func(a *Array) (err error) { numbers, err = Integers(a); return err }),
+		a.Read("texts", func(a *Array) (err error) { texts, err = Strings(a); return err }))
+	if err != nil || !slices.Equal(numbers, []int64{-1, 0, 1<<62 + 1}) || !slices.Equal(texts, []string{"日本", "7"}) {
+		t.Errorf("got %v, %q, %v", numbers, texts, err)
+	}
+	if a.Read("absent", nil) == nil {
+		t.Error("an absent array was read")
 	}
 }
 
@@ -66,7 +116,12 @@ func readers(t *testing.T) []func(*Array) error {
 }
 
 func FuzzArray(f *testing.F) {
-	seed.Files(f, ".npy")
+	for _, descr := range []string{"|b1", ">i2", "<u8", "<f2", ">f4", "<f8", "<f16", "float32"} {
+		file := frame("{'descr': '" + descr + "', 'fortran_order': True, 'shape': (2, 2)}")
+		for _, size := range []int{4, 8, 16, 32, 64} {
+			f.Add(slices.Concat(file, make([]byte, size)))
+		}
+	}
 	f.Add(append(header("<U2", []int{1}), "a\x00\x00\x00\x00\x00\x00\x00"...))
 	f.Add(append(header("|S2", []int{2, 1}), "abc\x00"...))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -79,7 +134,7 @@ func FuzzArray(f *testing.F) {
 }
 
 func FuzzArchive(f *testing.F) {
-	seed.Files(f, ".npz")
+	f.Add(archive(f))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		archive, err := OpenArchive(bytes.NewReader(data), int64(len(data)))
 		if err != nil {
