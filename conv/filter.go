@@ -7,11 +7,12 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/base/shapes"
-	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // A Filter convolves with any grid of taps. It is immutable and safe for
@@ -107,7 +108,7 @@ func (j *filterJob[T]) Do(_, tile int) {
 func (j *filterJob[T]) sum(dst, box []T, rows, width, dstStride, boxStride int) {
 	t, set, taps := j.tiling, j.filter.set, j.filter.taps
 	last := &t.axes[len(t.axes)-1]
-	columns := min(roundUp(taskWork/len(taps)+1, 128), width)
+	columns := min(num.RoundUp(taskWork/len(taps)+1, 128), width)
 	step := max(taskWork/len(taps)/columns, 1)
 	for r := 0; r < rows; r += step {
 		for i := 0; i < width; i += columns {

@@ -182,7 +182,3 @@ func extend[T grid.Float](e Edge, dst, src []T, start, width int) {
 		}
 	}
 }
-
-func sizeOf[T grid.Float]() int { return int(unsafe.Sizeof(T(0))) }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -4,6 +4,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -115,7 +116,7 @@ func (j *separableJob[T]) nearEdge(p *pass[T], dst, src []T, first, end int, v v
 func (j *separableJob[T]) along(p *pass[T], dst, lines []T, rows int, v view, stride int) {
 	if p.inWidth == 1 && len(lines) >= (rows-1)*stride+v.width+p.taps-1+2*isa.Lanes[T](j.set) {
 		// A store to a line that is not in cache would hold up those behind it.
-		asm.FilterRow(j.set, dst, lines, beyond(dst, 1024/sizeOf[T]()), p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
+		asm.FilterRow(j.set, dst, lines, beyond(dst, 1024/num.SizeOf[T]()), p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
 	} else {
 		asm.Filter(j.set, dst, lines, p.weights, p.offsets, rows, v.width, v.stride, stride)
 	}

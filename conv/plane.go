@@ -1,6 +1,9 @@
 package conv
 
-import "github.com/simdist/simdist/internal/base/scratch"
+import (
+	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/base/scratch"
+)
 
 // The last two passes meet in a block of a few lines, which stays in L1 between
 // the one that writes it and the one that reads it.
@@ -27,10 +30,10 @@ type margin struct{ to, from int }
 // planStrips cuts a wide last axis, if its filter is short enough that the strips
 // overlap little and each holds what its margins repeat.
 func (j *separableJob[T]) planStrips() {
-	p, line := &j.passes[len(j.passes)-1], cacheLine/sizeOf[T]()
+	p, line := &j.passes[len(j.passes)-1], cacheLine/num.SizeOf[T]()
 	channels, step := p.inWidth, p.out
-	if most := stripBytes / sizeOf[T]() / channels; p.out > 2*most && 16*p.taps < most && j.edge != Wrap {
-		step = roundUp(p.out/(p.out/most), line)
+	if most := stripBytes / num.SizeOf[T]() / channels; p.out > 2*most && 16*p.taps < most && j.edge != Wrap {
+		step = num.RoundUp(p.out/(p.out/most), line)
 	}
 	j.strips, j.margins = j.strips[:0], j.margins[:0]
 	for first := 0; first < p.out; first += step {
@@ -50,7 +53,7 @@ func (j *separableJob[T]) planStrips() {
 		}
 		j.strips = append(j.strips, strip{
 			out: first * channels, outWidth: (end - first) * channels,
-			in: in, inWidth: min(roundUp(hi*channels, line), p.in*channels) - in,
+			in: in, inWidth: min(num.RoundUp(hi*channels, line), p.in*channels) - in,
 			at: in - lo*channels, length: (hi - lo) * channels, margins: j.margins[known:],
 		})
 	}
@@ -58,9 +61,9 @@ func (j *separableJob[T]) planStrips() {
 
 // plane does the last two passes, for the rows from first up to end.
 func (j *separableJob[T]) plane(p, last *pass[T], dst, src []T, first, end int) {
-	line := cacheLine / sizeOf[T]()
-	stride := roundUp(max(j.strips[0].length, j.strips[len(j.strips)-1].length), line) + 2*line
-	block := min(roundUp(max(blockBytes/(stride*sizeOf[T]()), 1), 4), end-first)
+	line := cacheLine / num.SizeOf[T]()
+	stride := num.RoundUp(max(j.strips[0].length, j.strips[len(j.strips)-1].length), line) + 2*line
+	block := min(num.RoundUp(max(blockBytes/(stride*num.SizeOf[T]()), 1), 4), end-first)
 	buffer := scratch.Get[T](block*stride + 2*line) // asm.FilterRow reads on
 	defer buffer.Release()
 	clear(buffer.Data) // the margins for Zero, and no stray denormals in unused lanes
@@ -68,7 +71,7 @@ func (j *separableJob[T]) plane(p, last *pass[T], dst, src []T, first, end int) 
 		rows := min(block, end-row)
 		for i := range j.strips {
 			s := &j.strips[i]
-			start := roundUp(max(s.at, 0), line) // what down writes starts on a cache line
+			start := num.RoundUp(max(s.at, 0), line) // what down writes starts on a cache line
 			lines := buffer.Data[start-s.at:]
 			j.down(p, buffer.Data[start:], src[s.in:], row, row+rows, view{s.inWidth, stride})
 			if j.edge != Zero || len(j.strips) > 1 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
 )
 
@@ -107,7 +108,7 @@ func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
 		j.planStrips()
 	}
 	if j.passes[0].out >= 16 {
-		j.taskRows = roundUp(j.taskRows, 4)
+		j.taskRows = num.RoundUp(j.taskRows, 4)
 	}
 }
 

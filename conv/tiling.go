@@ -6,7 +6,7 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/engine/circular"
+	"github.com/simdist/simdist/internal/base/circular"
 )
 
 // A tiling cuts the output for items of one shape into tiles. The input that a

@@ -12,6 +12,9 @@ var (
 	ErrShape = errors.New("unlike shapes")
 	// ErrMissing marks a NaN or an infinity where none is allowed.
 	ErrMissing = errors.New("missing value")
+	// ErrFullScale marks pictures whose white has different values, such as one
+	// of 8 bits beside one of 16.
+	ErrFullScale = errors.New("unlike full scales")
 )
 
 // An ItemError says which item a call refused.

@@ -30,6 +30,11 @@ type Grid[T Float] struct {
 	Shape    []int // the length of each axis, slowest first
 	Channels int   // values at each position; 0 means 1
 	Data     []T
+	// FullScale is the value of white in the picture that the grid came from,
+	// such as 255 or 65535, or 0 if there is none. The metrics refuse two items
+	// whose full scales are known and differ. Whoever rescales Data should
+	// change it too.
+	FullScale float64
 }
 
 // New returns a grid of zeros. It panics if a length is negative.
@@ -50,7 +55,7 @@ func Convert[To, From Float](g Grid[From]) Grid[To] {
 	for i, v := range g.Data {
 		data[i] = To(v)
 	}
-	return Grid[To]{Shape: slices.Clone(g.Shape), Channels: g.Channels, Data: data}
+	return Grid[To]{Shape: slices.Clone(g.Shape), Channels: g.Channels, Data: data, FullScale: g.FullScale}
 }
 
 // NumChannels returns Channels, or 1 where that is 0.

@@ -23,6 +23,7 @@ func FromImage[T Float](img image.Image) Grid[T] {
 	}
 	bounds := img.Bounds()
 	g, pixel := New[T]([]int{bounds.Dy(), bounds.Dx()}, channels), pixelReader(img, white)
+	g.FullScale = white
 	gray, _ := img.(*image.Gray)
 	for y, data := bounds.Min.Y, g.Data; y < bounds.Max.Y; y++ {
 		if gray != nil {

@@ -11,6 +11,7 @@ func Gray[T Float](g Grid[T]) (Grid[T], error) {
 		return Grid[T]{}, err
 	}
 	gray, channels := New[T](g.Shape, 1), g.NumChannels()
+	gray.FullScale = g.FullScale
 	for i := range gray.Data {
 		sum := 0.0
 		for _, v := range g.Data[i*channels:][:channels] {
@@ -54,6 +55,7 @@ func Resize[T Float](g Grid[T], shape []int) (Grid[T], error) {
 	for _, axis := range axes[1:] {
 		wide = resizeAxis(wide, axis, shape[axis])
 	}
+	wide.FullScale = g.FullScale
 	return Convert[T](wide), nil
 }
 

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/base/circular"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/check"
-	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // CircularRoot returns the symmetric filter h = F⁻¹√ĝ of period n + 2m on each
@@ -64,7 +64,7 @@ func newSymmetric[T grid.Float](g grid.Grid[T]) (*symmetric, error) {
 	if !(0x1p-900 < size && size < 0x1p900) {
 		return nil, fmt.Errorf("the magnitudes of the filter's taps add up to %v: scale them nearer to 1", size)
 	}
-	f.rounding = (4*axial.Epsilon[T]() + 32*axial.Epsilon[float64]()) * size
+	f.rounding = (4*num.Epsilon[T]() + 32*num.Epsilon[float64]()) * size
 	for i, tap := range taps {
 		if j := len(taps) - 1 - i; math.Abs(tap-taps[j]) > f.rounding {
 			return nil, fmt.Errorf("the filter is not symmetric about its middle: tap %d is %v, and tap %d is %v", i, g.Data[i], j, g.Data[j])

@@ -7,12 +7,13 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/base/shapes"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/axial"
-	"github.com/simdist/simdist/internal/engine/circular"
 )
 
 // Filter is the distance √(δᵀGδ) with G[i, j] = g[i − j], for a caller's own
@@ -47,7 +48,7 @@ func NewFilter[T grid.Float](g grid.Grid[T]) (*Filter[T], error) {
 			if err != nil {
 				return engine.Embedding[T]{}, err
 			}
-			return engine.Embedding[T]{Len: p.plan.Len * channels, Error: p.gain * (8*p.noise + 2*axial.Epsilon[T]()), Apply: p.apply}, nil
+			return engine.Embedding[T]{Len: p.plan.Len * channels, Error: p.gain * (8*p.noise + 2*num.Epsilon[T]()), Apply: p.apply}, nil
 		},
 	}
 	m.transforms.Make = func(shape []int, channels int) (*periodic[T], error) {
@@ -156,7 +157,7 @@ func newPeriodic[T grid.Float](set isa.Set, f *symmetric, shape, period, corner 
 		}
 		p.starts = starts
 	}
-	p.factor = factor[T]{p.norms, floats.Max(root), axial.Epsilon[T]() * math.Log2(2*float64(plan.Len)) / 2}
+	p.factor = factor[T]{p.norms, floats.Max(root), num.Epsilon[T]() * math.Log2(2*float64(plan.Len)) / 2}
 	return p, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/axial"
 )
 
@@ -120,7 +121,7 @@ func (g gaussian) cholesky(n int, eps float64) axial.Band {
 // quarter of the time.
 func (g gaussian) modes(n int) (*mat.Dense, []float64, error) {
 	var band axial.Band
-	switch m := g.factor(n, 0, axial.Epsilon[float64]()).(type) {
+	switch m := g.factor(n, 0, num.Epsilon[float64]()).(type) {
 	case axial.Band:
 		band = m
 	case axial.Toeplitz:

@@ -11,9 +11,9 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/engine/axial"
 	"github.com/simdist/simdist/internal/engine/check"
 )
 
@@ -74,10 +74,7 @@ func (l *linear[T]) checkPair(a, b grid.Grid[T]) error {
 
 // negligible returns the magnitude below which a value counts as zero in a
 // first pass. Its square is still a normal number.
-func negligible[T grid.Float]() float64 { return axial.Pick[T](0x1p-56, 0x1p-480) }
-
-// tolerance returns the relative error that is promised.
-func tolerance[T grid.Float]() float64 { return axial.Pick[T](1e-4, 1e-9) }
+func negligible[T grid.Float]() float64 { return num.Pick[T](0x1p-56, 0x1p-480) }
 
 // measure returns the distance, and whether it is as accurate as
 // promised.
@@ -86,13 +83,13 @@ func (f *factor[T]) measure(x, y []T) (d float64, accurate bool) {
 	if math.IsNaN(before) {
 		return before, false
 	}
-	lost, rounding := 0x1p18*negligible[T]()*max(f.gain, 1), f.noise*f.gain/tolerance[T]()
+	lost, rounding := 0x1p18*negligible[T]()*max(f.gain, 1), f.noise*f.gain/num.Tolerance[T]()
 	accurate = after >= lost*lost*float64(len(x)) && after >= rounding*rounding*before && after <= math.MaxFloat64
 	return math.Sqrt(after), accurate
 }
 
 func (l *linear[T]) distance(a, b grid.Grid[T]) (float64, error) {
-	if a.Validate() != nil || len(a.Data) != len(b.Data) || b.Channels < 0 || !a.SameShape(b) {
+	if a.Validate() != nil || len(a.Data) != len(b.Data) || b.Channels < 0 || check.Alike(b, a) != nil {
 		return 0, l.checkPair(a, b)
 	}
 	f, err := l.fast(a.Shape, a.NumChannels())
@@ -171,7 +168,7 @@ func transform[T grid.Float](set isa.Set, dst []T, x grid.Grid[T], shape []int, 
 	if err := check.Complete(x); err != nil {
 		return grid.Grid[T]{}, err
 	}
-	out := grid.Grid[T]{Shape: shape, Channels: x.Channels}
+	out := grid.Grid[T]{Shape: shape, Channels: x.Channels, FullScale: x.FullScale}
 	if n := out.Positions() * out.NumChannels(); n <= cap(dst) {
 		out.Data = dst[:n]
 	} else {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/axial"
 )
 
@@ -33,12 +34,12 @@ func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial
 	if err := s.checkAxes(shape); err != nil {
 		return nil, err
 	}
-	root := matrixRoot{eps: axial.Epsilon[T]()}
+	root := matrixRoot{eps: num.Epsilon[T]()}
 	if inverse {
 		// The axes' gains multiply, and together they must not lift rounding to
 		// the size of the item.
 		axes := len(slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 }))
-		root.floor = math.Pow(axial.Pick[T](1e-5, 1e-12), 1/float64(max(axes, 2)))
+		root.floor = math.Pow(num.Pick[T](1e-5, 1e-12), 1/float64(max(axes, 2)))
 	}
 	if axis := slices.IndexFunc(shape, func(n int) bool { return n > maxRootAxis }); axis >= 0 {
 		return nil, root.tooLong(axis, shape[axis], maxRootAxis)
@@ -91,10 +92,10 @@ func (r matrixRoot) shortest(axis, n int) (axial.Band, error) {
 func (r matrixRoot) settled(b axial.Band) bool {
 	shift := b.N / 32
 	middle, near := b.Rows[b.N/2], b.Rows[b.N/2-shift]
-	noise := max(r.eps/4*floats.Norm(middle.Weights, math.Inf(1)), 32*axial.Epsilon[float64]()*floats.Norm(middle.Weights, 1))
+	noise := max(r.eps/4*floats.Norm(middle.Weights, math.Inf(1)), 32*num.Epsilon[float64]()*floats.Norm(middle.Weights, 1))
 	if r.floor > 0 && b.N >= 512 {
 		// An inverse is no more exact than rounding times its condition.
-		noise = max(noise, axial.Epsilon[float64]()*floats.Norm(middle.Weights, 1)/r.floor)
+		noise = max(noise, num.Epsilon[float64]()*floats.Norm(middle.Weights, 1)/r.floor)
 	}
 	change := make([]float64, b.N+shift)
 	copy(change[middle.Start:], middle.Weights)
@@ -118,7 +119,7 @@ func (r matrixRoot) matrix(n int) (axial.Band, error) {
 	var weighted, upper mat.Dense
 	weighted.Apply(func(_, mode int, v float64) float64 { return v * gains[mode] }, vectors.Slice(0, len(gains), 0, (n+1)/2).T())
 	upper.Mul(&weighted, vectors)
-	floor := max(r.eps/8*mat.Max(&upper), 8*axial.Epsilon[float64]()*floats.Max(gains))
+	floor := max(r.eps/8*mat.Max(&upper), 8*num.Epsilon[float64]()*floats.Max(gains))
 	band := axial.Band{N: n, Rows: make([]axial.Row, n)}
 	for i := range (n + 1) / 2 {
 		row := axial.Row{Weights: upper.RawRowView(i)}.Trimmed(floor, i)

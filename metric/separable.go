@@ -9,6 +9,7 @@ import (
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/shapes"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/axial"
@@ -79,7 +80,7 @@ func factorPlan[U, T grid.Float](s *separable[T], shape []int, channels, compact
 	}
 	maps := make([]axial.Map, len(shape))
 	for axis, n := range shape {
-		maps[axis] = s.filter(axis).factor(n, compact, axial.Epsilon[U]())
+		maps[axis] = s.filter(axis).factor(n, compact, num.Epsilon[U]())
 	}
 	return axial.New[U](s.set, maps, channels), nil
 }
@@ -93,7 +94,7 @@ func separableFactors[U, T grid.Float](s *separable[T]) func([]int, int) (*facto
 		// Roundings share a sign only in sums that do not cancel, and there the
 		// bound is relative to the distance itself.
 		noise := plan.Noise
-		if plan.Error > tolerance[U]() {
+		if plan.Error > num.Tolerance[U]() {
 			noise = plan.Error
 		}
 		return &factor[U]{plan.SquaredNorms, plan.Gain, noise}, nil
@@ -108,7 +109,7 @@ func (s *separable[T]) embedding(shape []int, channels int) (engine.Embedding[T]
 	}
 	// The factor itself lacks its negligible entries, and the others come from
 	// up to a few hundred operations in float64.
-	weights := float64(len(shape)) * (4*axial.Epsilon[T]() + 256*axial.Epsilon[float64]())
+	weights := float64(len(shape)) * (4*num.Epsilon[T]() + 256*num.Epsilon[float64]())
 	return engine.Embedding[T]{Len: plan.Len, Error: plan.Gain * (plan.Error + weights), Apply: plan.Apply}, nil
 }
 

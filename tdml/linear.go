@@ -8,13 +8,15 @@ import (
 	"sync"
 	"unsafe"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/check"
-	"gonum.org/v1/gonum/floats"
 )
 
 type handle[T grid.Float] = engine.Handle[T]
@@ -55,12 +57,15 @@ func newLinear[T grid.Float](shape []int, channels, length int, norm, rounding f
 }
 
 // Check implements [engine.Engine].
-func (l *linear[T]) Check(item, _ grid.Grid[T]) error {
+func (l *linear[T]) Check(item, first grid.Grid[T]) error {
 	if err := item.Validate(); err != nil {
 		return err
 	}
 	if !item.SameShape(l.like) {
 		return fmt.Errorf("%w: it is %s, but the model was learned on items of %s", grid.ErrShape, item.Describe(), l.like.Describe())
+	}
+	if err := check.FullScales(item.FullScale, first.FullScale); err != nil {
+		return err
 	}
 	return check.Complete(item)
 }
@@ -77,14 +82,14 @@ func (l *linear[T]) embed(dst, x []T) {
 	}
 	w := l.work.Get().(*work)
 	defer l.work.Put(w)
-	convert(w.item, x)
+	num.Convert(w.item, x)
 	l.apply(w.image, w.item)
-	convert(dst, w.image)
+	num.Convert(dst, w.image)
 }
 
 func (l *linear[T]) distance(a, b grid.Grid[T]) (float64, error) {
 	for arg, item := range [...]grid.Grid[T]{a, b} {
-		if err := l.Check(item, item); err != nil {
+		if err := l.Check(item, a); err != nil {
 			return 0, &grid.ItemError{Arg: arg, Index: -1, Err: err}
 		}
 	}
@@ -120,19 +125,12 @@ func (l *linear[T]) transform(dst []T, x grid.Grid[T], f func(*work) []float64) 
 	}
 	w := l.work.Get().(*work)
 	defer l.work.Put(w)
-	convert(w.item, x.Data)
+	num.Convert(w.item, x.Data)
 	result := f(w)
 	dst = slices.Grow(dst[:0], len(result))[:len(result)]
-	convert(dst, result)
+	num.Convert(dst, result)
 	if !asm.Finite(l.set, dst) {
 		return nil, errOverflow
 	}
 	return dst, nil
-}
-
-func convert[To, From grid.Float](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, v := range src {
-		dst[i] = To(v)
-	}
 }

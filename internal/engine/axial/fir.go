@@ -4,6 +4,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // slack is the room that asm.FilterRow needs after its input.
@@ -89,8 +90,8 @@ type firPair[T grid.Float] struct {
 
 // spaced returns the first filter's rows, stride apart, each after the second's zeros.
 func (p firPair[T]) spaced(w *workspace[T], src []T, rows int) (lines []T, stride int) {
-	gap, line := (len(p.second.taps)-1)*p.second.width, 64/sizeOf[T]()
-	lead, stride := roundUp(gap, line), roundUp(p.width+gap, line)
+	gap, line := (len(p.second.taps)-1)*p.second.width, 64/num.SizeOf[T]()
+	lead, stride := num.RoundUp(gap, line), num.RoundUp(p.width+gap, line)
 	lines = sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
 	p.spread(lines[lead:], src, w.next[0], rows, stride)
 	return lines[lead-gap:], stride

@@ -9,11 +9,11 @@ package axial
 import (
 	"math"
 	"sync"
-	"unsafe"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // blockBytes is the size that a block of rows aims at: a few fit in L1.
@@ -58,8 +58,8 @@ func New[T grid.Float](set isa.Set, maps []Map, channels int) *Plan[T] {
 		gain, roundings := m.bounds()
 		p.Len *= out
 		p.Gain *= gain
-		p.Error += roundings * Epsilon[T]() / 2
-		p.Noise += math.Sqrt(roundings) * Epsilon[T]() / 2
+		p.Error += roundings * num.Epsilon[T]() / 2
+		p.Noise += math.Sqrt(roundings) * num.Epsilon[T]() / 2
 	}
 	maps, scale := withoutScalars(maps)
 	for _, m := range maps[1:] {
@@ -122,7 +122,7 @@ func (p *Plan[T]) addPasses(maps []Map) (rows int) {
 }
 
 func (p *Plan[T]) chooseBlock(wanted int) {
-	p.block = min(roundUp(max(wanted, blockBytes/(p.width*sizeOf[T]()), 1), blockRows), p.out)
+	p.block = min(num.RoundUp(max(wanted, blockBytes/(p.width*num.SizeOf[T]()), 1), blockRows), p.out)
 	for first := 0; first < p.out; first += p.block {
 		lo, hi := p.first.Needs(first, min(first+p.block, p.out))
 		p.window = max(p.window, hi-lo)
@@ -133,7 +133,7 @@ func (p *Plan[T]) chooseBlock(wanted int) {
 // first map is square with no zero on its diagonal.
 func (p *Plan[T]) Apply(dst, x []T) {
 	w := p.workspace.Get().(*workspace[T])
-	w.floor = smallestNormal[T]()
+	w.floor = num.SmallestNormal[T]()
 	p.run(w, dst, x, nil)
 	p.workspace.Put(w)
 }
@@ -212,20 +212,3 @@ func SquaredDistance[T grid.Float](set isa.Set, dst, x, y []T, floor T) (sum flo
 	}
 	return sum
 }
-
-func sizeOf[T grid.Float]() int { return int(unsafe.Sizeof(T(0))) }
-
-// Pick returns the figure for T's precision.
-func Pick[T grid.Float](for32, for64 float64) float64 {
-	if sizeOf[T]() == 4 {
-		return for32
-	}
-	return for64
-}
-
-// Epsilon returns the gap between 1 and the next value of T.
-func Epsilon[T grid.Float]() float64 { return Pick[T](0x1p-23, 0x1p-52) }
-
-func smallestNormal[T grid.Float]() T { return T(Pick[T](0x1p-126, 0x1p-1022)) }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -6,6 +6,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -100,7 +101,7 @@ func (p *product[T]) Needs(first, end int) (lo, hi int) {
 
 func (p *product[T]) Down(_ *workspace[T], dst, src []T, first, end int) {
 	// Neighbouring panels read much the same rows, so a strip of those stays in cache.
-	lo, strip := p.panels[first/blockRows].lo, stripBytes/sizeOf[T]()
+	lo, strip := p.panels[first/blockRows].lo, stripBytes/num.SizeOf[T]()
 	for column := 0; column < p.width; column += strip {
 		for row := first; row < end; row += blockRows {
 			part := &p.panels[row/blockRows]

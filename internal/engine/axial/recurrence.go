@@ -6,6 +6,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // A recurrence is the stage of a Recurrence. It carries the scaled values,
@@ -57,4 +58,4 @@ func (c *recurrence[T]) across(w *workspace[T], dst, src []T, count int) {
 }
 
 // floor is the workspace's, for the scaled values.
-func (c *recurrence[T]) floor(w *workspace[T]) T { return max(T(c.s)*w.floor, smallestNormal[T]()) }
+func (c *recurrence[T]) floor(w *workspace[T]) T { return max(T(c.s)*w.floor, num.SmallestNormal[T]()) }

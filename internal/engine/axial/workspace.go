@@ -2,6 +2,7 @@ package axial
 
 import (
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -24,7 +25,7 @@ func (p *Plan[T]) newWorkspace() *workspace[T] {
 	// Spare rows let the window take many blocks before its rows are moved back.
 	lo, hi := p.first.Needs(0, p.out)
 	overlap := p.window - p.block
-	spare := max(overlap, min(12*overlap, spareBytes/(p.width*sizeOf[T]())))
+	spare := max(overlap, min(12*overlap, spareBytes/(p.width*num.SizeOf[T]())))
 	w := &workspace[T]{window: padded[T](max(p.window, min(p.window+spare, hi-lo)) * p.width)}
 	for i := range min(len(w.blocks), len(p.rest)+1) {
 		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)

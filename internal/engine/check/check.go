@@ -11,12 +11,23 @@ import (
 	"github.com/simdist/simdist/internal/base/isa"
 )
 
-// Alike returns a [grid.ErrShape] unless item has the axes and channels of first.
+// Alike returns an error unless item has the axes, the channels and the full
+// scale of first.
 func Alike[T grid.Float](item, first grid.Grid[T]) error {
-	if item.SameShape(first) {
+	if !item.SameShape(first) {
+		return fmt.Errorf("%w: %s and %s", grid.ErrShape, first.Describe(), item.Describe())
+	}
+	return FullScales(item.FullScale, first.FullScale)
+}
+
+// FullScales returns a [grid.ErrFullScale] if the full scales of an item and of
+// the first are both known and differ.
+func FullScales(item, first float64) error {
+	if item == first || item == 0 || first == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w: %s and %s", grid.ErrShape, first.Describe(), item.Describe())
+	return fmt.Errorf("%w: white is %v in one picture and %v in the other; convert them to one depth",
+		grid.ErrFullScale, first, item)
 }
 
 // Complete returns a [grid.ErrMissing] with the place of the first missing value

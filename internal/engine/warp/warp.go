@@ -37,6 +37,9 @@ func (*Engine[T]) Check(item, first grid.Grid[T]) error {
 	if item.NumChannels() != first.NumChannels() || !slices.Equal(item.Shape[1:], first.Shape[1:]) {
 		return fmt.Errorf("%w: %s and %s; DTW lets only the first axis differ", grid.ErrShape, first.Describe(), item.Describe())
 	}
+	if err := check.FullScales(item.FullScale, first.FullScale); err != nil {
+		return err
+	}
 	return check.Complete(item)
 }
 

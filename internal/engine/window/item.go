@@ -11,6 +11,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/engine/check"
 )
 
 // An Item is a grid made ready for one plan. It is immutable.
@@ -61,6 +62,9 @@ func Check[T grid.Float](p *Plan, g, first grid.Grid[T]) error {
 	if len(g.Shape) != len(first.Shape) || g.NumChannels() != first.NumChannels() {
 		return fmt.Errorf("%w: %s and %s: the sizes may differ, but not the numbers of axes and channels",
 			grid.ErrShape, first.Describe(), g.Describe())
+	}
+	if err := check.FullScales(g.FullScale, first.FullScale); err != nil {
+		return err
 	}
 	if asm.Finite(p.set, g.Data) {
 		return p.fit(g.Shape)
