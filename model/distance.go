@@ -12,10 +12,16 @@ import (
 // that ed, imed, ged, tdml and xnz are each a [metric.Transformer]. Threads
 // limits the cores that one long pair uses; 0 means GOMAXPROCS.
 func NewDistance[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
+	return NewDistanceWithProgress[T](m, threads, nil)
+}
+
+// NewDistanceWithProgress is [NewDistance] for long items. A metric whose cost
+// grows faster than the items tells progress how far each single pair is.
+func NewDistanceWithProgress[T grid.Float](m Model, threads int, progress func(done, total int64)) (metric.Distance[T], error) {
 	if err := m.complete(); err != nil {
 		return nil, err
 	}
-	d, err := build[T](m, threads)
+	d, err := build[T](m, threads, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -23,12 +29,10 @@ func NewDistance[T grid.Float](m Model, threads int) (metric.Distance[T], error)
 }
 
 // build needs a known metric that has learned what it must.
-func build[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
+func build[T grid.Float](m Model, threads int, progress func(done, total int64)) (metric.Distance[T], error) {
 	p := m.WithDefaults().Parameters
-	windows := kdiff.Options{
-		Window: p.Window, Bandwidth: value(p.Bandwidth), Alpha: value(p.Alpha),
-		ZNorm: value(p.ZNorm), Taper: p.Taper, Threads: threads,
-	}
+	windows := p.KDiffOptions()
+	windows.Threads, windows.Progress = threads, progress
 	switch m.Metric {
 	case "ed":
 		return metric.NewEuclidean[T](), nil

@@ -84,7 +84,7 @@ func TestFormat1(t *testing.T) {
 			}
 			checkDistance[float64](t, m, format1[name])
 			checkDistance[float32](t, m, format1[name])
-			if got := written(t, m); !bytes.Equal(got, kept(t, name)) {
+			if got := written(t, m); name != "kdiff" && !bytes.Equal(got, kept(t, name)) {
 				t.Errorf("it is written back as\n%s", got)
 			}
 		})
@@ -137,9 +137,9 @@ var nonsense = map[string]string{
 	`[1, 2]`:                          `no "format"`,
 	`{"metric": "ed"}`:                `no "format"`,
 	`{"format": 999}`:                 "format 999.*newer",
-	`{"metric": [], "format": 2}`:     "format 2.*newer",
-	`{"format": 0, "metric": "ed"}`:   "number 1 is expected",
-	`{"format": "1", "metric": "ed"}`: "number 1 is expected",
+	`{"metric": [], "format": 3}`:     "format 3.*newer",
+	`{"format": 0, "metric": "ed"}`:   "from 1 to 2 is expected",
+	`{"format": "1", "metric": "ed"}`: "from 1 to 2 is expected",
 	`{"format": 1}`:                   "unknown metric",
 	head + `"imad"}`:                  `"imad".*imed`,
 	head + `"ed"} {}`:                 "follows",

@@ -4,18 +4,8 @@
 //
 // A [Model] may be partial: parameters that are nil have not been chosen.
 // Package tune completes one from training items. A complete model is used in
-// two steps, [Prepare] for the items and [NewDistance] for the metric:
-//
-//	metric  parameters                               learned
-//	ed
-//	imed    sigma
-//	ged     decay
-//	tdml    rule, shrink                             Spectrum
-//	xnz                                              Projection
-//	kdiff   window, bandwidth, alpha, znorm, taper
-//	mmd     window, bandwidth, znorm, taper
-//	mpdist  window, alpha, znorm, taper
-//	dtw     band
+// two steps, [Prepare] for the items and [NewDistance] for the metric. [Metrics]
+// lists the metrics, and [Model.Uses] says which [Parameters] each has.
 //
 // The file is JSON. Every number in it reads back with the same bits, and
 // every default is written out, so that a model gives the same distances in
@@ -24,10 +14,11 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/tdml"
 )
 
@@ -40,40 +31,12 @@ type Model struct {
 	Projection  *tdml.Projection // what xnz has learned
 }
 
-// A kind is a metric's name and the names of the parameters that it uses.
-type kind struct {
-	name       string
-	parameters []string
-}
-
-var kinds = []kind{
-	{"ed", nil},
-	{"imed", []string{"sigma"}},
-	{"ged", []string{"decay"}},
-	{"tdml", []string{"rule", "shrink"}},
-	{"xnz", nil},
-	{"kdiff", []string{"window", "bandwidth", "alpha", "znorm", "taper"}},
-	{"mmd", []string{"window", "bandwidth", "znorm", "taper"}},
-	{"mpdist", []string{"window", "alpha", "znorm", "taper"}},
-	{"dtw", []string{"band"}},
-}
-
 // Metrics returns the names of the metrics.
-func Metrics() []string {
-	names := make([]string, len(kinds))
-	for i, k := range kinds {
-		names[i] = k.name
-	}
-	return names
-}
+func Metrics() []string { return catalog.Names(func(catalog.Metric) bool { return true }) }
 
 // Uses reports whether the model's metric has a parameter of that name, as in
 // Uses("bandwidth").
-func (m Model) Uses(parameter string) bool {
-	return slices.ContainsFunc(kinds, func(k kind) bool {
-		return k.name == m.Metric && slices.Contains(k.parameters, parameter)
-	})
-}
+func (m Model) Uses(parameter string) bool { return catalog.Lookup(m.Metric).Uses(parameter) }
 
 // Untrained reports whether the metric has yet to learn from labelled items.
 func (m Model) Untrained() bool {
@@ -84,48 +47,41 @@ func (m Model) Untrained() bool {
 // metric is unknown, a value is out of range, or it holds something that the
 // metric does not use. A partial model may be valid.
 func (m Model) Validate() error {
-	if !slices.Contains(Metrics(), m.Metric) {
+	if catalog.Lookup(m.Metric).Name == "" {
 		return fmt.Errorf("unknown metric %q: the metrics are %s", m.Metric, strings.Join(Metrics(), ", "))
 	}
-	for _, name := range m.Parameters.Names() {
-		if !m.Uses(name) {
-			return fmt.Errorf("%s does not use %s, which is a parameter of %s", m.Metric, name, usersOf(name))
+	p := &m.Parameters
+	for _, row := range p.chosen() {
+		if !m.Uses(row.Name) {
+			return fmt.Errorf("%s does not use %s, which is a parameter of %s", m.Metric, row.Name, row.Users())
+		}
+		if err := row.Check(catalog.Of(p), len(m.Preparation.Resize)); err != nil {
+			return err
 		}
 	}
-	if m.Spectrum != nil && m.Metric != "tdml" {
+	switch {
+	case m.Spectrum != nil && m.Metric != "tdml":
 		return fmt.Errorf("%s does not use a spectrum, which only tdml learns", m.Metric)
-	}
-	if m.Projection != nil && m.Metric != "xnz" {
+	case m.Projection != nil && m.Metric != "xnz":
 		return fmt.Errorf("%s does not use a projection, which only xnz learns", m.Metric)
+	case value(p.Unsigned) && p.ZNorm != nil && !*p.ZNorm:
+		return errors.New("unsigned windows are z-normalised: leave znorm out, or set it")
 	}
-	if err := cmp.Or(m.Parameters.validate(), m.Preparation.validate(), m.checkAxes()); err != nil || m.Untrained() {
+	err := cmp.Or(m.Preparation.validate(), tdml.Options{Rule: tdml.Rule(value(p.Rule)), Shrink: p.Shrink}.Validate())
+	if err != nil || m.Untrained() {
 		return err
+	}
+	if m.Projection != nil {
+		return m.Projection.Validate() // its metric would copy it, and it may be large
 	}
 	// The metrics know their own limits. Any value will stand in for those that
 	// are still to come from the items.
-	if m.Parameters.Window == nil {
-		m.Parameters.Window = []int{1}
+	if p.Window == nil {
+		p.Window = []int{1}
 	}
-	m.Parameters.Bandwidth = cmp.Or(m.Parameters.Bandwidth, new(1.0))
-	_, err := build[float64](m, 1)
+	p.Bandwidth = cmp.Or(p.Bandwidth, new(1.0))
+	_, err = build[float64](m, 1, nil)
 	return err
-}
-
-// checkAxes refuses a list of parameters that no resized item could fit.
-func (m Model) checkAxes() error {
-	p, axes := m.Parameters, len(m.Preparation.Resize)
-	for name, n := range map[string]int{"sigma": len(p.Sigma), "decay": len(p.Decay), "window": len(p.Window), "taper": len(p.Taper)} {
-		if axes > 0 && n > 1 && n != axes {
-			return fmt.Errorf("%s has %d values and resize has %d: give one %[1]s, or one for each axis", name, n, axes)
-		}
-	}
-	return nil
-}
-
-// usersOf lists the metrics that use a parameter.
-func usersOf(parameter string) string {
-	users := slices.DeleteFunc(Metrics(), func(name string) bool { return !Model{Metric: name}.Uses(parameter) })
-	return strings.Join(users, ", ")
 }
 
 // complete is Validate for a model that must need no more items.
@@ -133,14 +89,15 @@ func (m Model) complete() error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
-	switch {
-	case m.Untrained():
+	if m.Untrained() {
 		return fmt.Errorf("the %s model has learned nothing: it needs labelled training items", m.Metric)
-	case m.Uses("window") && m.Parameters.Window == nil:
-		return fmt.Errorf("the %s model has no window: give one, or fit it to training items", m.Metric)
-	case m.Uses("bandwidth") && m.Parameters.Bandwidth == nil:
-		return fmt.Errorf("the %s model has no bandwidth: give one, or fit it to training items", m.Metric)
-	case m.Preparation.Scale && m.Preparation.Deviations == nil:
+	}
+	for _, row := range catalog.Parameters {
+		if row.Measured && m.Uses(row.Name) && !catalog.Of(&m.Parameters).Has(row.Name) {
+			return fmt.Errorf("the %s model has no %s: fit it to training items, or fill that in", m.Metric, row.Name)
+		}
+	}
+	if m.Preparation.Scale && m.Preparation.Deviations == nil {
 		return errNoDeviations
 	}
 	return nil

@@ -1,11 +1,8 @@
 package model
 
 import (
-	"errors"
-	"fmt"
-
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/kdiff"
-	"github.com/simdist/simdist/tdml"
 )
 
 // Parameters holds the settings of all the metrics. One that is nil has not
@@ -21,70 +18,68 @@ type Parameters struct {
 	ZNorm     *bool     `json:"znorm,omitzero"`     // whether each window is standardised
 	Taper     []float64 `json:"taper,omitzero"`     // the width of a window's weights; none by default
 	Band      *int      `json:"band,omitzero"`      // DTW's Sakoe-Chiba radius; none by default
+	Witness   *string   `json:"witness,omitzero"`   // kdiff's witness: absolute or relative
+	Stride    []int     `json:"stride,omitzero"`    // the step between the windows that are kept; 1 by default
+	Reach     []int     `json:"reach,omitzero"`     // the offset at which windows cease to be compared; none by default
+	Unsigned  *bool     `json:"unsigned,omitzero"`  // whether a window equals its negative; it implies ZNorm
+	Terms     []Term    `json:"terms,omitzero"`     // the terms of MK-MMD
+	Wrap      []int     `json:"wrap,omitzero"`      // the axes that are periodic, counted from 0
+	Weights   *Weights  `json:"weights,omitzero"`   // the weight of each position; 1 by default
 }
 
-// A field lets the parameters be treated alike, whatever their types.
-type field struct {
-	name          string
-	chosen, empty bool
-	clear         func()
+// A Term is one of the squared MMDs that MK-MMD sums, with its weight.
+type Term struct {
+	Window    []int   `json:"window"`
+	ZNorm     bool    `json:"znorm"`
+	Bandwidth float64 `json:"bandwidth"`
+	Reach     []int   `json:"reach,omitzero"`
+	Weight    float64 `json:"weight"`
 }
 
-func list[E any](name string, p *[]E) field {
-	return field{name, *p != nil, *p != nil && len(*p) == 0, func() { *p = nil }}
+// Weights holds a weight of 0 or more for each position of the prepared items,
+// in row-major order. Where it is 0, the items may be missing.
+type Weights struct {
+	Shape  []int     `json:"shape"`
+	Values []float64 `json:"values"`
 }
 
-func single[E any](name string, p **E) field {
-	return field{name, *p != nil, false, func() { *p = nil }}
-}
-
-func (p *Parameters) fields() []field {
-	return []field{
-		list("sigma", &p.Sigma), list("decay", &p.Decay), single("rule", &p.Rule), single("shrink", &p.Shrink),
-		list("window", &p.Window), single("bandwidth", &p.Bandwidth), single("alpha", &p.Alpha),
-		single("znorm", &p.ZNorm), list("taper", &p.Taper), single("band", &p.Band),
+// chosen returns the rows of the parameters that have been chosen.
+func (p Parameters) chosen() (rows []catalog.Parameter) {
+	values := catalog.Of(&p)
+	for _, row := range catalog.Parameters {
+		if values.Has(row.Name) {
+			rows = append(rows, row)
+		}
 	}
+	return rows
 }
 
 // Names returns the names of the parameters that have been chosen, as the file
 // spells them.
 func (p Parameters) Names() []string {
 	var names []string
-	for _, f := range p.fields() {
-		if f.chosen {
-			names = append(names, f.name)
-		}
+	for _, row := range p.chosen() {
+		names = append(names, row.Name)
 	}
 	return names
 }
 
 // For returns p without the parameters that the named metric does not use.
 func (p Parameters) For(metric string) Parameters {
-	for _, f := range p.fields() {
-		if !(Model{Metric: metric}).Uses(f.name) {
-			f.clear()
+	for _, name := range p.Names() {
+		if !catalog.Lookup(metric).Uses(name) {
+			catalog.Of(&p).Set(name, nil)
 		}
 	}
 	return p
 }
 
-// validate refuses what a metric's options would take for a default: an empty
-// list, an empty name, or a zero.
-func (p Parameters) validate() error {
-	for _, f := range p.fields() {
-		if f.empty {
-			return fmt.Errorf("%s is an empty list: give one value, or one for each axis", f.name)
-		}
+// KDiffOptions returns the parameters as package kdiff takes them, for
+// functions such as [kdiff.Spacing]. Those that are nil become zero.
+func (p Parameters) KDiffOptions() kdiff.Options {
+	return kdiff.Options{
+		Window: p.Window, Bandwidth: value(p.Bandwidth), Alpha: value(p.Alpha), ZNorm: value(p.ZNorm), Taper: p.Taper,
 	}
-	switch {
-	case p.Bandwidth != nil && *p.Bandwidth == 0:
-		return errors.New("bandwidth is 0: it must be positive")
-	case p.Alpha != nil && *p.Alpha == 0:
-		return errors.New("alpha is 0: it must lie between 0 and 1, both excluded")
-	case p.Rule != nil && *p.Rule == "":
-		return fmt.Errorf("rule is empty: use %s or %s", tdml.Fisher, tdml.Ratio)
-	}
-	return tdml.Options{Rule: tdml.Rule(value(p.Rule)), Shrink: p.Shrink}.Validate()
 }
 
 // value returns *p, or zero for nil.
@@ -96,26 +91,14 @@ func value[E any](p *E) (v E) {
 }
 
 // WithDefaults returns m with the defaults that do not depend on the items in
-// place of its nil parameters.
+// place of its nil parameters. A bandwidth that is there already implies the
+// absolute witness.
 func (m Model) WithDefaults() Model {
-	p := &m.Parameters
-	if p.Sigma == nil && m.Uses("sigma") {
-		p.Sigma = []float64{1}
-	}
-	if p.Decay == nil && m.Uses("decay") {
-		p.Decay = []float64{0.6}
-	}
-	if p.Rule == nil && m.Uses("rule") {
-		p.Rule = new(string(tdml.Fisher))
-	}
-	if p.Shrink == nil && value(p.Rule) == string(tdml.Fisher) {
-		p.Shrink = new(tdml.DefaultShrink)
-	}
-	if p.Alpha == nil && m.Uses("alpha") {
-		p.Alpha = new(map[string]float64{"kdiff": kdiff.DefaultAlpha, "mpdist": kdiff.DefaultMPdistAlpha}[m.Metric])
-	}
-	if p.ZNorm == nil && m.Uses("znorm") {
-		p.ZNorm = new(false)
+	values := catalog.Of(&m.Parameters)
+	for _, row := range catalog.Parameters {
+		if row.Default != nil && m.Uses(row.Name) && !values.Has(row.Name) {
+			values.Set(row.Name, row.Default(m.Metric, values))
+		}
 	}
 	return m
 }

@@ -37,6 +37,10 @@ type Protocol struct {
 	TrainPerClass, TrainSize int
 	// Neighbors is how many training items vote in [Classify]; 0 means 1.
 	Neighbors int
+	// Classifier is "nn" for that vote, or "ridge" for package ridge, which needs
+	// a metric that gives a kernel. "" means ridge for mkmmd, unless Neighbors
+	// is set, and otherwise the vote.
+	Classifier string
 }
 
 // An Outcome is how one metric did.
@@ -44,6 +48,8 @@ type Outcome struct {
 	// Model has the parameters that most splits used. It holds nothing of what
 	// tdml or xnz learned, which differs from split to split.
 	Model model.Model
+	// Classifier is the one that was used, or "" for [Cluster].
+	Classifier string
 	// Errors and Total count the test items of all the splits.
 	Errors, Total int
 	// Accuracy is 1 − Errors/Total, and Spread its sample standard deviation

@@ -65,7 +65,7 @@ func TestSearchKeepsWhatWasGiven(t *testing.T) {
 	items, labels := waves(9, 20, 2)
 	given := model.Parameters{Window: []int{7}, Bandwidth: new(1.25), ZNorm: new(true), Taper: []float64{2}}
 	got := must(Fit(t.Context(), model.Model{Metric: "kdiff", Parameters: given}, items, labels, Options{Search: true}))
-	given.Alpha = got.Model.Parameters.Alpha
+	given.Alpha, given.Witness = got.Model.Parameters.Alpha, new("absolute")
 	if got.Settings != 11 || text(got.Model.Parameters) != text(given) {
 		t.Errorf("%d settings gave %s", got.Settings, text(got.Model.Parameters))
 	}
@@ -110,7 +110,7 @@ func TestWindowsToTry(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	items, _ := waves(5, 70, 5)
 	spacing := must(kdiff.Spacing(t.Context(), items, kdiff.Options{Window: []int{7}}))
-	want := model.Parameters{Window: []int{7}, Bandwidth: new(spacing / 2), Alpha: new(0.2), ZNorm: new(false)}
+	want := model.Parameters{Window: []int{7}, Bandwidth: new(spacing / 2), Alpha: new(0.2), ZNorm: new(false), Witness: new("absolute")}
 	if got := must(Fit(t.Context(), model.Model{Metric: "kdiff"}, items, nil, Options{})); text(got.Model.Parameters) != text(want) {
 		t.Errorf("got %s, want %s", text(got.Model.Parameters), text(want))
 	}

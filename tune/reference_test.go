@@ -104,7 +104,7 @@ func plainGrid(t *testing.T, name string, items []grid.Grid[float64]) (settings 
 			for b, multiple := range []float64{0.5, 1, 2, 4, 8, 16} {
 				for a, alpha := range []float64{0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 0.9} {
 					if name == "kdiff" || name == "mmd" && a == 0 || name == "mpdist" && b == 0 {
-						p := model.Parameters{ZNorm: &znorm, Window: window, Bandwidth: new(multiple * spacing), Alpha: &alpha}
+						p := model.Parameters{ZNorm: &znorm, Window: window, Bandwidth: new(multiple * spacing), Alpha: &alpha, Witness: new("absolute")}
 						settings = append(settings, p.For(name))
 					}
 				}
