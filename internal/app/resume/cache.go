@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/simdist/simdist/internal/base/atomicfile"
 )
 
 // A Cache is where searches keep their journals. It is a convenience: a search
@@ -39,6 +41,7 @@ func (k *keeper) path() string {
 // restore returns what an earlier run of this search finished.
 func (k *keeper) restore() (records []record) {
 	entries, _ := os.ReadDir(k.Folder) // No folder holds no work.
+	k.prune(entries)
 	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), k.outline) }) {
 		return nil
 	}
@@ -49,6 +52,24 @@ func (k *keeper) restore() (records []record) {
 		k.note("going on from %s", k.path())
 	}
 	return records
+}
+
+// keepFor is how long the journal of an abandoned search stays in the cache.
+const keepFor = 30 * 24 * time.Hour
+
+// prune removes the old journals of other searches, and the locks that they left.
+func (k *keeper) prune(entries []os.DirEntry) {
+	for _, entry := range entries {
+		name := strings.TrimPrefix(strings.TrimSuffix(entry.Name(), ".lock"), ".")
+		info, err := entry.Info()
+		if err != nil || time.Since(info.ModTime()) < keepFor || filepath.Ext(name) != ".journal" || strings.HasPrefix(name, k.outline) {
+			continue
+		}
+		if unlock, err := atomicfile.TryLock(filepath.Join(k.Folder, name)); err == nil {
+			_ = os.Remove(filepath.Join(k.Folder, entry.Name())) // The next search tries again.
+			unlock()
+		}
+	}
 }
 
 func (k *keeper) append(r record) {

@@ -8,8 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/gofrs/flock"
-
+	"github.com/simdist/simdist/internal/base/atomicfile"
 	"github.com/simdist/simdist/pairwise"
 )
 
@@ -34,20 +33,21 @@ const (
 // A journal is a file of records that one process at a time appends to. It is
 // never synced: a record that a power cut tore or lost is computed again.
 type journal struct {
-	file  *os.File
-	lock  *flock.Flock
-	empty bool
+	file   *os.File
+	unlock func()
+	empty  bool
 }
 
 // openJournal returns the journal at path, which it makes if need be, and the
 // whole records in it.
 func openJournal(path string) (*journal, []record, error) {
-	j := &journal{lock: flock.New(path + ".lock")}
-	if locked, err := j.lock.TryLock(); err != nil {
-		return nil, nil, err
-	} else if !locked {
+	unlock, err := atomicfile.TryLock(path)
+	if errors.Is(err, atomicfile.ErrLocked) {
 		return nil, nil, fmt.Errorf("another process is doing the same work in %s: wait for it, or stop it", path)
+	} else if err != nil {
+		return nil, nil, err
 	}
+	j := &journal{unlock: unlock}
 	records, err := j.load(path)
 	if err != nil {
 		return nil, nil, errors.Join(err, j.close(false))
@@ -100,7 +100,6 @@ func (j *journal) close(finished bool) (err error) {
 			err = errors.Join(err, os.Remove(j.file.Name()))
 		}
 	}
-	err = errors.Join(err, j.lock.Unlock())
-	_ = os.Remove(j.lock.Path()) // The next process may have it by now.
+	j.unlock()
 	return err
 }

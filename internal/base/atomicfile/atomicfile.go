@@ -5,7 +5,6 @@ package atomicfile
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +30,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		if old != nil {
 			_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
 		}
-		if err = pour(ctx, f, fill); err == nil {
+		if err = fillBuffered(ctx, f, fill); err == nil {
 			err = f.Sync()
 		}
 		return closeAfter(f, err)
@@ -39,7 +38,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 }
 
 // WriteDir creates the folder at path with what fill puts into the folder that
-// it is given. The path must be new or an empty folder.
+// it is given. The path must be new or an empty folder, whose permissions stay.
 func WriteDir(path string, fill func(dir string) error) error {
 	target := followLinks(filepath.Clean(path))
 	info, err := os.Stat(target)
@@ -53,6 +52,9 @@ func WriteDir(path string, fill func(dir string) error) error {
 		if err := os.Mkdir(draft, 0o777); err != nil {
 			return err
 		}
+		if exists {
+			_ = os.Chmod(draft, info.Mode()) // some file systems have no modes
+		}
 		if err := fill(draft); err != nil || !exists {
 			return err
 		}
@@ -61,7 +63,7 @@ func WriteDir(path string, fill func(dir string) error) error {
 }
 
 // Check returns an error if output cannot be created, or would overwrite one
-// of the inputs or a file in an input folder. Call it before the work.
+// of the inputs, under any name, or a file in an input folder.
 func Check(output string, inputs ...string) error {
 	target, err := filepath.Abs(followLinks(output))
 	if err != nil {
@@ -108,26 +110,16 @@ func inside(path string, folder fs.FileInfo) bool {
 	return false
 }
 
-// publish has build make a draft, and renames that to target.
-func publish(target string, build func(draft string) error) error {
-	draft := filepath.Join(filepath.Dir(target), ".simdist-"+rand.Text()[:10]+".tmp")
-	defer os.RemoveAll(draft) //nolint:errcheck // gone already after a rename
-	if err := build(draft); err != nil {
-		return err
-	}
-	return os.Rename(draft, target)
-}
-
 func stream(ctx context.Context, path string, fill func(io.Writer) error) error {
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	return closeAfter(f, pour(ctx, f, fill))
+	return closeAfter(f, fillBuffered(ctx, f, fill))
 }
 
-// pour runs fill through a buffer that stops taking bytes once ctx is done.
-func pour(ctx context.Context, w io.Writer, fill func(io.Writer) error) error {
+// fillBuffered runs fill through a buffer that stops taking bytes once ctx is done.
+func fillBuffered(ctx context.Context, w io.Writer, fill func(io.Writer) error) error {
 	buffer := bufio.NewWriterSize(cancellable{ctx, w}, 1<<18)
 	if err := fill(buffer); err != nil {
 		return err

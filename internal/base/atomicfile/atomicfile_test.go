@@ -44,7 +44,7 @@ func TestWrite(t *testing.T) {
 	must(t, Write(t.Context(), path, text("old")))
 	must(t, os.Chmod(path, 0o600))
 	must(t, Write(t.Context(), path, func(w io.Writer) error {
-		holds(t, path, "old", 2)
+		holds(t, path, "old", 3) // with the draft and its lock
 		return text("new")(w)
 	}))
 	holds(t, path, "new", 1)
@@ -107,12 +107,15 @@ func TestWriteDir(t *testing.T) {
 	if left, _ := os.ReadDir(parent); len(left) != 0 {
 		t.Errorf("%v is left after a failure", left)
 	}
-	must(t, os.Mkdir(path, 0o777))
+	must(t, os.Mkdir(path, 0o700))
 	must(t, WriteDir(path+string(filepath.Separator), fill))
 	if WriteDir(path, fill) == nil {
 		t.Error("a folder with files is replaced")
 	}
 	holds(t, filepath.Join(path, "a"), "a", 1)
+	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
+		t.Errorf("the private folder became %v", info.Mode())
+	}
 }
 
 func TestCheck(t *testing.T) {
