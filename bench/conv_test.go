@@ -135,7 +135,7 @@ func imageWork[T grid.Float](work string, m metric.Transformer[T], x, y grid.Gri
 		dst := make([]T, len(x.Data))
 		return func() error { _, err := m.Transform(dst, x); return err }, nil
 	}
-	e, err := engine.Of[T](m).(engine.Linear[T]).Embedding(x)
+	e, err := engine.Of[T](m).Embedding(x)
 	dst := make([]T, e.Len)
 	return func() error { e.Apply(dst, x.Data); return nil }, err
 }

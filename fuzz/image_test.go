@@ -195,7 +195,7 @@ func checkImageMetric[T grid.Float](t *testing.T, rng *rand.Rand) {
 		t.Fatalf("%T of %s: got %v, %v, want %v", m, a.Describe(), got, err, math.Sqrt(form))
 	}
 
-	e, err := engine.Of[T](m).(engine.Linear[T]).Embedding(a)
+	e, err := engine.Of[T](m).Embedding(a)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/simdist/simdist/internal/engine/window"
 )
 
-type handle[T grid.Float] = engine.Handle[T]
+type declaration[T grid.Float] = engine.Declaration[T]
 
 type kind int
 
@@ -42,14 +42,16 @@ func (m measure) between(ctx context.Context, a, b *window.Item, threads int) (f
 	return distance[0], nil
 }
 
-// A comparer is what the three distances share. It is their [engine.Batcher].
+// A comparer is what the three distances share.
 type comparer[T grid.Float] struct {
 	measure
 	threads  int
 	progress func(done, total int64)
 }
 
-var _ engine.Heavy[float64] = (*comparer[float64])(nil)
+func (c *comparer[T]) capabilities() engine.Capabilities[T] {
+	return engine.Capabilities[T]{Check: c.Check, Prepare: c.Prepare, Footprint: c.Footprint, Costly: true}
+}
 
 // withPair lends use the two items, without their own sums.
 func withPair[T grid.Float](plan *window.Plan, a, b grid.Grid[T], use func(x, y *window.Item) error) error {
@@ -123,18 +125,9 @@ func (c *comparer[T]) Footprint(item grid.Grid[T]) float64 { return window.Footp
 
 func (c *comparer[T]) Check(item, first grid.Grid[T]) error { return window.Check(c.plan, item, first) }
 
-// share divides threads between n pieces of work and the inside of each: a few
-// long items must keep all the cores busy too.
-func share(threads, n int) (outer, inner int) {
-	if cores := par.Workers(threads, 1<<30); n < 4*cores {
-		return 1, cores
-	}
-	return threads, 1
-}
-
 func (c *comparer[T]) Prepare(ctx context.Context, items []grid.Grid[T], threads int, done func()) (engine.Batch, error) {
 	b := &batch{c.measure, make([]*window.Item, len(items))}
-	outer, inner := share(threads, len(items))
+	outer, inner := par.Split(threads, len(items))
 	return b, par.For(ctx, outer, len(items), func(_, i int) (err error) {
 		if b.items[i], err = window.Prepare(ctx, c.plan, items[i], inner); err == nil && done != nil {
 			done()
@@ -150,7 +143,7 @@ type batch struct {
 
 func (b *batch) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, threads int) error {
 	others, width := columns.(*batch).items, tile.Columns.Len()
-	outer, inner := share(threads, tile.Rows.Len()*width)
+	outer, inner := par.Split(threads, tile.Rows.Len()*width)
 	return par.For(ctx, outer, tile.Rows.Len()*width, func(_, pair int) (err error) {
 		i, j := tile.Rows.Start+pair/width, tile.Columns.Start+pair%width
 		if !tile.Upper || j > i {

@@ -81,7 +81,7 @@ func (o Options) plan(bandwidths, alphas []float64) (*window.Plan, error) {
 // evenly among its windows, and the distance is the least |witness| whose
 // cumulative mass exceeds α. It is safe for concurrent use.
 type KDiff[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	c comparer[T]
 }
 
@@ -92,17 +92,23 @@ func New[T grid.Float](o Options) (*KDiff[T], error) {
 		return nil, err
 	}
 	k := &KDiff[T]{c: comparer[T]{measure{plan, kindKDiff}, o.Threads, o.Progress}}
-	k.handle = engine.Attach[T](k, &k.c)
+	engine.Declare(k, k.c.capabilities())
 	return k, nil
 }
 
 // Distance returns the kdiff of a and b.
 func (k *KDiff[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
+		return 0, err
+	}
 	return k.c.distance(context.Background(), a, b)
 }
 
 // DistanceContext is Distance for long items: it stops when ctx is done.
 func (k *KDiff[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
+		return 0, err
+	}
 	return k.c.distance(ctx, a, b)
 }
 
@@ -123,7 +129,7 @@ func (k *KDiff[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, err
 // √(mean K(X, X) + mean K(Y, Y) − 2·mean K(X, Y)), where every window is also
 // paired with itself. It is safe for concurrent use.
 type MMD[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	c comparer[T]
 }
 
@@ -134,17 +140,23 @@ func NewMMD[T grid.Float](o Options) (*MMD[T], error) {
 		return nil, err
 	}
 	m := &MMD[T]{c: comparer[T]{measure{plan, kindMMD}, o.Threads, o.Progress}}
-	m.handle = engine.Attach[T](m, &m.c)
+	engine.Declare(m, m.c.capabilities())
 	return m, nil
 }
 
 // Distance returns the MMD of a and b.
 func (m *MMD[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
+		return 0, err
+	}
 	return m.c.distance(context.Background(), a, b)
 }
 
 // DistanceContext is Distance for long items: it stops when ctx is done.
 func (m *MMD[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
+		return 0, err
+	}
 	return m.c.distance(ctx, a, b)
 }
 
@@ -162,7 +174,7 @@ func (m *MMD[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error
 // both ways, and takes the one at index ⌈α·(size of a + size of b)⌉, or the
 // last. A size counts positions. It is safe for concurrent use.
 type MPdist[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	c comparer[T]
 }
 
@@ -173,17 +185,23 @@ func NewMPdist[T grid.Float](o Options) (*MPdist[T], error) {
 		return nil, err
 	}
 	m := &MPdist[T]{c: comparer[T]{measure{plan, kindMPdist}, o.Threads, o.Progress}}
-	m.handle = engine.Attach[T](m, &m.c)
+	engine.Declare(m, m.c.capabilities())
 	return m, nil
 }
 
 // Distance returns the MPdist of a and b.
 func (m *MPdist[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
+		return 0, err
+	}
 	return m.c.distance(context.Background(), a, b)
 }
 
 // DistanceContext is Distance for long items: it stops when ctx is done.
 func (m *MPdist[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
+		return 0, err
+	}
 	return m.c.distance(ctx, a, b)
 }
 

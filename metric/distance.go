@@ -28,5 +28,5 @@ type Transformer[T grid.Float] interface {
 	Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 }
 
-// handle lets a distance embed its engine under an unexported name.
-type handle[T grid.Float] = engine.Handle[T]
+// declaration lets a distance embed its capabilities under an unexported name.
+type declaration[T grid.Float] = engine.Declaration[T]

@@ -25,7 +25,7 @@ type DTWOptions struct {
 // first axis, so the items may differ in that axis alone. It takes memory in
 // proportion to the items, and does not obey the triangle inequality.
 type DTW[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	engine *warp.Engine[T]
 }
 
@@ -39,7 +39,7 @@ func NewDTW[T grid.Float](options DTWOptions) (*DTW[T], error) {
 		return nil, fmt.Errorf("band is %d: it must be 0 or more", radius)
 	}
 	d := &DTW[T]{engine: warp.New[T](radius)}
-	d.handle = engine.Attach[T](d, d.engine)
+	engine.Declare(d, engine.Capabilities[T]{Check: d.engine.Check, Prepare: d.engine.Prepare})
 	return d, nil
 }
 
@@ -50,6 +50,9 @@ func (d *DTW[T]) Distance(a, b grid.Grid[T]) (float64, error) {
 
 // DistanceContext is Distance for long items: it stops when ctx is cancelled.
 func (d *DTW[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(d, "metric.NewDTW", a, b); err != nil {
+		return 0, err
+	}
 	for arg, item := range [...]grid.Grid[T]{a, b} {
 		if err := d.engine.Check(item, a); err != nil {
 			return 0, &grid.ItemError{Arg: arg, Index: -1, Err: err}

@@ -9,7 +9,7 @@ import (
 
 // Euclidean is the distance √Σ(x[i] − y[i])², over all positions and channels.
 type Euclidean[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	set    isa.Set
 	linear linear[T]
 }
@@ -20,9 +20,9 @@ func NewEuclidean[T grid.Float]() *Euclidean[T] {
 	m.linear = linear[T]{fast: identity[T](m.set), wide: identity[float64](m.set)}
 	m.linear.embed = func(shape []int, channels int) (engine.Embedding[T], error) {
 		n := grid.Grid[T]{Shape: shape}.Positions() * channels
-		return engine.Embedding[T]{Len: n, Apply: func(dst, x []T) { copy(dst, x) }}, nil
+		return engine.Embedding[T]{Len: n, Identity: true, Apply: func(dst, x []T) { copy(dst, x) }}, nil
 	}
-	m.handle = engine.Attach[T](m, &m.linear)
+	engine.Declare(m, m.linear.capabilities())
 	return m
 }
 
@@ -35,7 +35,12 @@ func identity[T grid.Float](set isa.Set) func([]int, int) (*factor[T], error) {
 }
 
 // Distance returns the distance between two items of one shape.
-func (m *Euclidean[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
+func (m *Euclidean[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "metric.NewEuclidean", a, b); err != nil {
+		return 0, err
+	}
+	return m.linear.distance(a, b)
+}
 
 // Transform returns a copy of x, as a [Transformer] does.
 func (m *Euclidean[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {

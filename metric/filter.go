@@ -19,7 +19,7 @@ import (
 // Filter is the distance √(δᵀGδ) with G[i, j] = g[i − j], for a caller's own
 // filter g. It works through the Fourier transform, in O(n log n) time.
 type Filter[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	set        isa.Set
 	linear     linear[T]
 	transforms shapes.Cache[*periodic[T]]
@@ -57,12 +57,17 @@ func NewFilter[T grid.Float](g grid.Grid[T]) (*Filter[T], error) {
 		}
 		return newPeriodic[T](m.set, f, shape, f.padded(shape), f.radii, channels)
 	}
-	m.handle = engine.Attach[T](m, &m.linear)
+	engine.Declare(m, m.linear.capabilities())
 	return m, nil
 }
 
 // Distance returns the distance between two items of one shape.
-func (m *Filter[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
+func (m *Filter[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "metric.NewFilter", a, b); err != nil {
+		return 0, err
+	}
+	return m.linear.distance(a, b)
+}
 
 // Transform pads x with m zeros at both ends of each axis on which the filter has
 // 2m + 1 taps, and returns its circular convolution with the [CircularRoot]. So

@@ -18,7 +18,7 @@ type GEDOptions struct {
 //
 // on each axis. Its cost does not depend on r.
 type GED[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	core *separable[T]
 }
 
@@ -29,12 +29,17 @@ func NewGED[T grid.Float](options GEDOptions) (*GED[T], error) {
 		return nil, err
 	}
 	m := &GED[T]{core: newSeparable[T]("decay", filters)}
-	m.handle = engine.Attach[T](m, &m.core.linear)
+	engine.Declare(m, m.core.linear.capabilities())
 	return m, nil
 }
 
 // Distance returns the distance between two items of one shape.
-func (m *GED[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.core.distance(a, b) }
+func (m *GED[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "metric.NewGED", a, b); err != nil {
+		return 0, err
+	}
+	return m.core.distance(a, b)
+}
 
 // Transform returns G^½x, with the limits of [IMED.Transform].
 func (m *GED[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {

@@ -18,7 +18,7 @@ type IMEDOptions struct {
 //
 // on each axis. Its cost at a position is bounded, whatever σ is.
 type IMED[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	core *separable[T]
 }
 
@@ -29,12 +29,17 @@ func NewIMED[T grid.Float](options IMEDOptions) (*IMED[T], error) {
 		return nil, err
 	}
 	m := &IMED[T]{core: newSeparable[T]("sigma", filters)}
-	m.handle = engine.Attach[T](m, &m.core.linear)
+	engine.Declare(m, m.core.linear.capabilities())
 	return m, nil
 }
 
 // Distance returns the distance between two items of one shape.
-func (m *IMED[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.core.distance(a, b) }
+func (m *IMED[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "metric.NewIMED", a, b); err != nil {
+		return 0, err
+	}
+	return m.core.distance(a, b)
+}
 
 // Transform returns the standardizing transform G^½x, as a [Transformer] does.
 // The result shares the Shape of x.

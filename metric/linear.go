@@ -41,7 +41,10 @@ type linear[T grid.Float] struct {
 	exact func(a, b grid.Grid[T], exponent int) (d float64, ok bool)
 }
 
-// Check implements engine.Engine.
+func (l *linear[T]) capabilities() engine.Capabilities[T] {
+	return engine.Capabilities[T]{Check: l.Check, Embedding: l.Embedding}
+}
+
 func (l *linear[T]) Check(item, first grid.Grid[T]) error {
 	if err := item.Validate(); err != nil {
 		return err
@@ -57,7 +60,6 @@ func (l *linear[T]) Check(item, first grid.Grid[T]) error {
 	return check.Complete(item)
 }
 
-// Embedding implements engine.Linear.
 func (l *linear[T]) Embedding(like grid.Grid[T]) (engine.Embedding[T], error) {
 	return l.embed(like.Shape, like.NumChannels())
 }

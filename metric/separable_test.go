@@ -54,7 +54,7 @@ func testDefinition[T grid.Float](t *testing.T) {
 
 func checkEmbedding[T grid.Float](t *testing.T, m metric.Distance[T], a, b grid.Grid[T], want float64) {
 	t.Helper()
-	e := must(engine.Of[T](m).(engine.Linear[T]).Embedding(a))
+	e := must(engine.Of[T](m).Embedding(a))
 	x, y := make([]T, e.Len), make([]T, e.Len)
 	e.Apply(x, a.Data)
 	e.Apply(y, b.Data)
@@ -92,7 +92,7 @@ func TestDefaults(t *testing.T) {
 func TestSmallItemsEmbedWithoutGrowing(t *testing.T) {
 	for _, s := range settings {
 		like := grid.New[float32]([]int{64, 28}, 3)
-		if e := must(engine.Of[float32](build[float32](s)).(engine.Linear[float32]).Embedding(like)); e.Len > len(like.Data) {
+		if e := must(engine.Of[float32](build[float32](s)).Embedding(like)); e.Len > len(like.Data) {
 			t.Errorf("%v: %d values embed in %d", s, len(like.Data), e.Len)
 		}
 	}

@@ -39,8 +39,8 @@ const (
 // matrixSource returns the fastest source for items like first. The choice
 // depends on their shape alone, since it changes the last bits of an entry.
 func matrixSource[T grid.Float](d metric.Distance[T], first grid.Grid[T]) (source[T], error) {
-	linear, ok := engine.Of[T](d).(engine.Linear[T])
-	if !ok || len(first.Data) > maxEmbedded {
+	linear := engine.Of(d)
+	if linear.Embedding == nil || len(first.Data) > maxEmbedded {
 		return sourceOf(d), nil
 	}
 	embedding, err := linear.Embedding(first)

@@ -19,7 +19,7 @@ func checkItems[T grid.Float](ctx context.Context, d metric.Distance[T], items [
 		return errors.New("the distance is nil")
 	}
 	e := engine.Of[T](d)
-	if e == nil {
+	if e.Check == nil {
 		return nil
 	}
 	if arg == 0 {

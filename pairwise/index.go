@@ -71,8 +71,8 @@ func NewIndex[T grid.Float](ctx context.Context, d metric.Distance[T], gallery [
 }
 
 func newSearcher[T grid.Float](ctx context.Context, d metric.Distance[T], gallery []grid.Grid[T], threads int, m *meter) (searcher[T], error) {
-	linear, ok := engine.Of[T](d).(engine.Linear[T])
-	if !ok || len(gallery) < minScreened {
+	linear := engine.Of(d)
+	if linear.Embedding == nil || len(gallery) < minScreened {
 		return newSweep(ctx, sourceOf(d), gallery, threads, m)
 	}
 	embedding, err := linear.Embedding(gallery[0])

@@ -148,7 +148,7 @@ func TestVote(t *testing.T) {
 
 // A tally is a linear metric that counts the pairs that it is given.
 type tally struct {
-	engine.Handle[float64]
+	engine.Declaration[float64]
 	inner metric.Distance[float64]
 	calls atomic.Int64
 }
@@ -167,7 +167,7 @@ func TestScreeningLeavesFewPairs(t *testing.T) {
 		}
 		items[0].Data[0] = 1e60 * c.scale // an outlier must not blunt the bounds of the others
 		d := &tally{inner: distances[float64]()["imed"]}
-		d.Handle = engine.Attach[float64](d, engine.Of[float64](d.inner))
+		engine.Declare(d, engine.Of(d.inner))
 		must(must(NewIndex[float64](t.Context(), d, items[:400])).NearestEach(t.Context(), items[400:], 1))
 		if d.calls.Load() > 3*20 {
 			t.Errorf("%+v: %d pairs were measured for 20 queries", c, d.calls.Load())

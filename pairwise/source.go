@@ -25,8 +25,8 @@ type source[T grid.Float] struct {
 
 // sourceOf returns the batches of the engine of d, or else d pair by pair.
 func sourceOf[T grid.Float](d metric.Distance[T]) source[T] {
-	batcher, ok := engine.Of[T](d).(engine.Batcher[T])
-	if !ok {
+	batcher := engine.Of(d)
+	if batcher.Prepare == nil {
 		return source[T]{
 			prepare: func(_ context.Context, items []grid.Grid[T], _ int, _ func()) (engine.Batch, error) {
 				return &plainBatch[T]{d, items}, nil
@@ -37,9 +37,9 @@ func sourceOf[T grid.Float](d metric.Distance[T]) source[T] {
 	}
 	s := source[T]{prepare: batcher.Prepare, firstBudget: 2e7}
 	s.footprint = func(item grid.Grid[T]) float64 { return 4 * bytesOf[T](len(item.Data)) }
-	if heavy, ok := batcher.(engine.Heavy[T]); ok {
+	if batcher.Costly {
 		// A pair's cost may grow with the window too, which only its time reveals.
-		s.footprint, s.firstBudget, s.heavy = heavy.Footprint, 0, true
+		s.footprint, s.firstBudget, s.heavy = batcher.Footprint, 0, true
 	}
 	return s
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/simdist/simdist/internal/engine/check"
 )
 
-type handle[T grid.Float] = engine.Handle[T]
+type declaration[T grid.Float] = engine.Declaration[T]
 
 var errOverflow = errors.New("the result is too large for its precision: scale the items down")
 
@@ -56,7 +56,10 @@ func newLinear[T grid.Float](shape []int, channels, length int, norm, rounding f
 	return l
 }
 
-// Check implements [engine.Engine].
+func (l *linear[T]) capabilities() engine.Capabilities[T] {
+	return engine.Capabilities[T]{Check: l.Check, Embedding: l.Embedding}
+}
+
 func (l *linear[T]) Check(item, first grid.Grid[T]) error {
 	if err := item.Validate(); err != nil {
 		return err
@@ -70,7 +73,6 @@ func (l *linear[T]) Check(item, first grid.Grid[T]) error {
 	return check.Complete(item)
 }
 
-// Embedding implements [engine.Linear].
 func (l *linear[T]) Embedding(grid.Grid[T]) (engine.Embedding[T], error) {
 	return engine.Embedding[T]{Len: l.length, Error: l.bound, Apply: l.embed}, nil
 }

@@ -13,7 +13,7 @@ var _ metric.Transformer[float64] = (*TDML[float64])(nil)
 // TDML is the distance of a [Spectrum]. It is a [metric.Transformer], immutable,
 // and safe for concurrent use.
 type TDML[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	linear  *linear[T]
 	fourier *fourier
 	gains   []float64 // √ĝ by bin
@@ -55,13 +55,18 @@ func New[T grid.Float](s Spectrum) (*TDML[T], error) {
 	// A Fourier transform is off by a few roundings for each halving of its size.
 	rounding := 8 * (1 + math.Log2(float64(f.positions)))
 	m.linear = newLinear[T](s.Shape, s.Channels, 2*len(m.terms)*f.channels, norm, rounding, m.embed)
-	m.handle = engine.Attach[T](m, m.linear)
+	engine.Declare(m, m.linear.capabilities())
 	return m, nil
 }
 
 // Distance returns √(Σ ĝ·|F(a − b)|² / n). Where ĝ has zeros, it can be 0 for
 // items that differ.
-func (m *TDML[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
+func (m *TDML[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "tdml.New", a, b); err != nil {
+		return 0, err
+	}
+	return m.linear.distance(a, b)
+}
 
 // Transform returns F⁻¹(√ĝ · Fx), of the shape of x. Its values are stored in
 // dst if that has the capacity, and in a new slice otherwise; dst may be x.Data.

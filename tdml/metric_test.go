@@ -67,7 +67,7 @@ func linearMetric[T grid.Float](t *testing.T, m metric.Transformer[T], a, b grid
 		t.Errorf("%T: the transform is not a valid grid in dst", m)
 	}
 
-	e := must(engine.Of[T](m).(engine.Linear[T]).Embedding(a))
+	e := must(engine.Of[T](m).Embedding(a))
 	u, v := grid.Series(make([]T, e.Len)), grid.Series(make([]T, e.Len))
 	e.Apply(u.Data, a.Data)
 	e.Apply(v.Data, b.Data)

@@ -45,7 +45,7 @@ var _ metric.Transformer[float64] = (*XNZ[float64])(nil)
 // XNZ is the distance of a [Projection]. It is a [metric.Transformer], immutable,
 // and safe for concurrent use.
 type XNZ[T grid.Float] struct {
-	handle[T]
+	declaration[T]
 	linear *linear[T]
 	basis  [][]float64
 	shape  []int // of a transform
@@ -64,12 +64,17 @@ func NewXNZ[T grid.Float](p Projection) (*XNZ[T], error) {
 	}
 	// Directions of length 1 have a norm of at most √columns, orthogonal or not.
 	m.linear = newLinear[T](p.Shape, p.Channels, columns, math.Sqrt(float64(columns)), float64(n), m.project)
-	m.handle = engine.Attach[T](m, m.linear)
+	engine.Declare(m, m.linear.capabilities())
 	return m, nil
 }
 
 // Distance returns ‖Wᵀ(a − b)‖.
-func (m *XNZ[T]) Distance(a, b grid.Grid[T]) (float64, error) { return m.linear.distance(a, b) }
+func (m *XNZ[T]) Distance(a, b grid.Grid[T]) (float64, error) {
+	if err := engine.Admit(m, "tdml.NewXNZ", a, b); err != nil {
+		return 0, err
+	}
+	return m.linear.distance(a, b)
+}
 
 // Transform returns Wᵀx, a series with a value for each direction. Its values
 // are stored in dst if that has the capacity, and in a new slice otherwise; dst

@@ -32,7 +32,7 @@ func (s *study[T]) distances(ctx context.Context, f family, pairs []pair, work p
 	// In the blocked product behind a linear metric's matrix, a pair costs a
 	// small part of what it does alone.
 	spare := 1
-	if _, linear := engine.Of[T](d).(engine.Linear[T]); linear {
+	if engine.Of(d).Embedding != nil {
 		spare = 32
 	}
 	if n := len(members); n*(n-1)/2 > spare*len(pairs) {

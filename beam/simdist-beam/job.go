@@ -70,8 +70,7 @@ func readModel(ctx context.Context, name string) (m model.Model, err error) {
 }
 
 func isLinear[T grid.Float](d metric.Distance[T]) bool {
-	_, linear := engine.Of(d).(engine.Linear[T])
-	return linear
+	return engine.Of(d).Embedding != nil
 }
 
 // A tile is the distances between two blocks, named by their first items.

@@ -1,28 +1,120 @@
-// Package engine is how a distance tells pairwise what it can do faster than
-// one pair at a time, without making that a promise to users.
+// Package engine is how a metric tells the algorithms above it what it can do
+// faster than one pair at a time, without making that a promise to users.
 //
-// A distance embeds a [Handle] under an unexported name, and [Of] finds it.
+// A metric embeds a [Declaration] under an unexported name, its constructor
+// calls [Declare], and [Of] returns the [Capabilities] of any distance.
 package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/simdist/simdist/grid"
 )
 
-// An Engine is the hidden side of a distance. It is also a [Linear] or a
-// [Batcher].
-type Engine[T grid.Float] interface {
+// Capabilities say what a metric can do. A nil function is something that it
+// cannot. A metric has at most one of Embedding and Prepare.
+type Capabilities[T grid.Float] struct {
 	// Check says why item cannot be compared with items like first, which has
 	// passed the check itself unless it is item.
-	Check(item, first grid.Grid[T]) error
+	Check func(item, first grid.Grid[T]) error
+
+	// Embedding belongs to a distance ‖A(x − y)‖ with a fixed matrix A. It
+	// returns A for items of the shape of like.
+	Embedding func(like grid.Grid[T]) (Embedding[T], error)
+
+	// Prepare does the work that belongs to single items, which have passed
+	// Check. If done is not nil it is called after each item, from any goroutine.
+	Prepare func(ctx context.Context, items []grid.Grid[T], threads int, done func()) (Batch, error)
+	// Footprint returns about how many bytes item takes once it is prepared.
+	Footprint func(item grid.Grid[T]) float64
+	// Costly says that preparing an item takes about as long as a pair, and that
+	// a tile is filled pair by pair. A stream of tiles then prepares its items as
+	// they are needed, so that a stopped run loses little.
+	Costly bool
+	// Save returns what was costly in preparing item i of a batch. The caller
+	// must not change it.
+	Save func(b Batch, i int) []float64
+	// Restore is Prepare, given what Save returned for each item. It refuses a
+	// list of the wrong length, which may come from a damaged file.
+	Restore func(ctx context.Context, items []grid.Grid[T], saved [][]float64, threads int) (Batch, error)
 }
 
-// A Linear engine belongs to a distance ‖A(x − y)‖ with a fixed matrix A.
-type Linear[T grid.Float] interface {
-	Engine[T]
-	// Embedding returns A for items of the shape of like.
-	Embedding(like grid.Grid[T]) (Embedding[T], error)
+// A Distance is metric.Distance, which imports this package.
+type Distance[T grid.Float] interface {
+	Distance(a, b grid.Grid[T]) (float64, error)
+}
+
+// A Declaration holds the capabilities of the metric that embeds it.
+type Declaration[T grid.Float] struct {
+	// owner tells the metric from a caller's type that embeds it. That inherits
+	// the declaration, but may override Distance.
+	owner        Distance[T]
+	capabilities Capabilities[T]
+	restriction  func(item grid.Grid[T]) error
+}
+
+func (d *Declaration[T]) declared() *Declaration[T] { return d } //nolint:unused // called through a generic interface
+
+// A Metric is a pointer to a distance that embeds a [Declaration].
+type Metric[T grid.Float] interface {
+	Distance[T]
+	declared() *Declaration[T]
+}
+
+// Declare gives a new metric its capabilities, of which Check is required.
+func Declare[T grid.Float](m Metric[T], c Capabilities[T]) {
+	*m.declared() = Declaration[T]{owner: m, capabilities: c}
+}
+
+// Of returns the capabilities of d. A distance that has declared none of its
+// own gets the zero value, and is asked pair by pair.
+func Of[T grid.Float](d Distance[T]) Capabilities[T] {
+	if m, ok := d.(Metric[T]); ok && m.declared().owner == d {
+		return m.declared().capabilities
+	}
+	return Capabilities[T]{}
+}
+
+// Check is the Check of d. Without one, it tries the pair.
+func Check[T grid.Float](d Distance[T], item, first grid.Grid[T]) error {
+	if check := Of(d).Check; check != nil {
+		return check(item, first)
+	}
+	_, err := d.Distance(first, item)
+	return err
+}
+
+// Restrict makes d, a [Metric] that is not yet in use, also refuse the items
+// that check does. Check may be given an item that is not valid.
+func Restrict[T grid.Float](d Distance[T], check func(item grid.Grid[T]) error) {
+	declared := d.(Metric[T]).declared()
+	own := declared.capabilities.Check
+	declared.restriction = check
+	declared.capabilities.Check = func(item, first grid.Grid[T]) error {
+		if err := check(item); err != nil {
+			return err
+		}
+		return own(item, first)
+	}
+}
+
+// Admit opens each method of a metric that takes items. It refuses a zero value,
+// naming its constructor, and the items that [Restrict] has ruled out.
+func Admit[T grid.Float](m Metric[T], constructor string, items ...grid.Grid[T]) error {
+	declared := m.declared()
+	if declared.owner == nil {
+		return fmt.Errorf("the metric is a zero value: make it with %s", constructor)
+	}
+	if declared.restriction == nil {
+		return nil
+	}
+	for arg, item := range items {
+		if err := declared.restriction(item); err != nil {
+			return &grid.ItemError{Arg: arg, Index: -1, Err: err}
+		}
+	}
+	return nil
 }
 
 // An Embedding maps an item's values to a vector, such that the distance
@@ -34,33 +126,18 @@ type Embedding[T grid.Float] struct {
 	// Error·(‖x‖ + ‖y‖) of the true distance. It is 0 only where A copies
 	// values, and otherwise at least the machine epsilon times ‖A‖.
 	Error float64
+	// Identity says that a vector is the item's own values, so that Apply can be
+	// skipped.
+	Identity bool
 	// Apply stores the vector of x in dst, on the calling goroutine alone. It
 	// is safe for concurrent use.
 	Apply func(dst, x []T)
 }
 
-// A Batcher does the work that belongs to single items once, and then compares
-// them many at a time.
-type Batcher[T grid.Float] interface {
-	Engine[T]
-	// Prepare takes items that have passed Check. If done is not nil it is
-	// called after each item, from any goroutine.
-	Prepare(ctx context.Context, items []grid.Grid[T], threads int, done func()) (Batch, error)
-}
-
-// A Heavy engine is a Batcher that spends about as much on preparing an item as
-// on a pair, and fills a tile pair by pair. A stream of tiles prepares its items
-// one by one, as they are needed, so that a stopped run loses little.
-type Heavy[T grid.Float] interface {
-	Batcher[T]
-	// Footprint returns about how many bytes item takes once it is prepared.
-	Footprint(item grid.Grid[T]) float64
-}
-
 // A Batch is a list of prepared items. It is immutable.
 type Batch interface {
 	// Fill computes a tile whose rows are items of this batch and whose columns
-	// are items of columns, a batch from the same engine. An entry depends on
+	// are items of columns, a batch from the same metric. An entry depends on
 	// its two items alone: it has the same bits in any tile, in either order
 	// and at any number of threads.
 	Fill(ctx context.Context, tile Tile, columns Batch, threads int) error
@@ -84,42 +161,4 @@ type Tile struct {
 	// Limits, if not nil, holds a distance for each row of the tile. An entry
 	// that is greater than its row's limit may be given as +Inf.
 	Limits []float64
-}
-
-// A Pairer is any distance; it is metric.Distance, which imports this package.
-type Pairer[T grid.Float] interface {
-	Distance(a, b grid.Grid[T]) (float64, error)
-}
-
-// A Handle ties an engine to the distance that embeds it.
-type Handle[T grid.Float] struct {
-	owner  Pairer[T]
-	engine Engine[T]
-}
-
-// Attach returns the handle for owner, which must be a pointer.
-func Attach[T grid.Float](owner Pairer[T], e Engine[T]) Handle[T] {
-	return Handle[T]{owner, e}
-}
-
-func (h Handle[T]) engineHandle() Handle[T] { return h } //nolint:unused // Of calls it through a generic interface
-
-// Check is the Check of d's engine. Without one, it tries the pair.
-func Check[T grid.Float](d Pairer[T], item, first grid.Grid[T]) error {
-	if e := Of(d); e != nil {
-		return e.Check(item, first)
-	}
-	_, err := d.Distance(first, item)
-	return err
-}
-
-// Of returns the engine of d, or nil if it has none. A caller's type that
-// embeds one of our distances has none, since it may override Distance.
-func Of[T grid.Float](d Pairer[T]) Engine[T] {
-	if holder, ok := d.(interface{ engineHandle() Handle[T] }); ok {
-		if h := holder.engineHandle(); h.owner == d {
-			return h.engine
-		}
-	}
-	return nil
 }

@@ -16,7 +16,7 @@ const step = 300 * time.Millisecond
 
 // byIndex takes the rows in batches, each as large as fills a step, and a batch
 // through the blocks in turn.
-func (s *search[T]) byIndex(ctx context.Context, e engine.Engine[T]) error {
+func (s *search[T]) byIndex(ctx context.Context, e engine.Capabilities[T]) error {
 	blocks, err := s.index(ctx, e)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ type block[T grid.Float] struct {
 
 // index checks all the items, so that a bad one stops the search before any
 // result is out, and cuts the columns into blocks.
-func (s *search[T]) index(ctx context.Context, e engine.Engine[T]) (blocks []block[T], err error) {
+func (s *search[T]) index(ctx context.Context, e engine.Capabilities[T]) (blocks []block[T], err error) {
 	for arg, items := range [][]grid.Grid[T]{s.Columns, s.Rows} {
 		for i, item := range items {
 			if err := e.Check(item, s.Columns[0]); err != nil {
@@ -82,8 +82,8 @@ func (s *search[T]) index(ctx context.Context, e engine.Engine[T]) (blocks []blo
 
 // blockWidth returns how many columns one row can meet in a step, even if none
 // is abandoned. Under a linear metric that is one pass over all their memory.
-func (s *search[T]) blockWidth(e engine.Engine[T]) int {
-	if _, linear := e.(engine.Linear[T]); linear {
+func (s *search[T]) blockWidth(e engine.Capabilities[T]) int {
+	if e.Embedding != nil {
 		return len(s.Columns)
 	}
 	const cells, lanes = 1 << 30, 32 // DTW fills so many cells in a step, for so many pairs at once.

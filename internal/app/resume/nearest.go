@@ -29,9 +29,9 @@ func (j Job[T]) Nearest(ctx context.Context, cache Cache, k int, emit func(first
 	for _, r := range s.keeper.restore() {
 		s.restore(r)
 	}
-	// An index screens or abandons most pairs, but not those of a heavy engine.
+	// An index screens or abandons most pairs, but not those of a costly metric.
 	e := engine.Of(j.Distance)
-	if _, heavy := e.(engine.Heavy[T]); heavy || e == nil {
+	if e.Costly || e.Check == nil {
 		return s.byTiles(ctx)
 	}
 	return s.byIndex(ctx, e)

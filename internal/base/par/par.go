@@ -12,16 +12,36 @@ import (
 	"sync/atomic"
 )
 
+// maxThreads is beyond any machine, and keeps arithmetic on a limit in range.
+const maxThreads = 1 << 12
+
+// Limit returns the number of threads that a caller's limit stands for: 0 or
+// less means GOMAXPROCS.
+func Limit(threads int) int {
+	if threads <= 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return min(threads, maxThreads)
+}
+
 // Workers returns how many goroutines share the given number of tasks under a
 // limit on threads, where a limit of 0 or less means GOMAXPROCS.
 func Workers(threads, tasks int) int {
 	if tasks <= 1 {
 		return 1
 	}
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
+	return min(Limit(threads), tasks)
+}
+
+// Split divides a limit on threads between tasks and the inside of each, so that
+// a few long tasks keep all the cores busy too. From four tasks a thread on, the
+// last task of each idles the others for less than a nested division would.
+func Split(threads, tasks int) (outer, inner int) {
+	threads = Limit(threads)
+	if tasks/4 < threads {
+		return 1, threads
 	}
-	return min(threads, tasks)
+	return threads, 1
 }
 
 // A Job is a set of tasks. The worker number, below [Workers], lets each

@@ -20,7 +20,7 @@ type batch[T grid.Float] struct {
 	items []series[T]
 }
 
-// Prepare implements [engine.Batcher].
+// Prepare is that of [engine.Capabilities].
 func (e *Engine[T]) Prepare(ctx context.Context, items []grid.Grid[T], _ int, done func()) (engine.Batch, error) {
 	b := &batch[T]{e, make([]series[T], len(items))}
 	for i, item := range items {

@@ -18,7 +18,7 @@ import (
 // NoBand is a radius that limits nothing, and overflows nothing.
 const NoBand = math.MaxInt / 4
 
-// An Engine warps within a Sakoe-Chiba band. It is an engine.Batcher.
+// An Engine warps within a Sakoe-Chiba band.
 type Engine[T grid.Float] struct {
 	set    isa.Set
 	radius int
