@@ -41,14 +41,39 @@ func warpStripScalar[T float](below, least, above, gate, x, y []T, height, steps
 	}
 }
 
-func warpDiagonalScalar[T float](dst, previous, older, x, y []T, channels, xStride, yStride int) {
-	for i := range dst {
-		cell := min(previous[i], previous[i+1], older[i])
-		for c := range channels {
-			difference := x[c*xStride+i] - y[c*yStride+i]
-			cell += difference * difference
+func warpAntidiagonalsScalar[T float](even, odd, evenGate, oddGate, x, y []T, steps, channels, xStride, yStride int) {
+	inf, last := T(math.Inf(1)), len(even)-1
+	sweep := func(cells, others, x, y []T, side int, gate T) {
+		for p := range even {
+			cell := min(cells[p], others[p])
+			if 0 <= p+side && p+side <= last {
+				cell = min(cell, others[p+side])
+			}
+			for c := range channels {
+				difference := x[c*xStride+p] - y[c*yStride+p]
+				cell += difference * difference
+			}
+			cells[p] = cell
 		}
-		dst[i] = cell
+		if gate == inf {
+			cells[last] = inf
+		}
+	}
+	for t := range steps {
+		sweep(even, odd, x[steps-1-t:], y[t:], -1, evenGate[0])
+		sweep(odd, even, x[steps-1-t:], y[t+1:], 1, oddGate[0])
+	}
+}
+
+// NarrowWidth is the most cells that [WarpNarrow] takes: AVX2 has 16 registers.
+const NarrowWidth = 13
+
+func warpNarrowScalar[T float](row, x, y []T) {
+	for i, value := range x {
+		for w := range row {
+			difference := value - y[i+w]
+			row[w] = min(row[max(w-1, 0)], row[w], row[min(w+1, len(row)-1)]) + difference*difference
+		}
 	}
 }
 
@@ -58,4 +83,16 @@ func envelopeDistanceScalar[T float](x, low, high []T) (sum T) {
 		sum += excess * excess
 	}
 	return sum
+}
+
+func projectScalar[T float](dst, x, low, high []T) {
+	for i := range dst {
+		dst[i] = min(max(x[i], low[i]), high[i])
+	}
+}
+
+func widenEnvelopeScalar[T float](low, high []T, count, shift int) {
+	for i := range count {
+		low[i], high[i] = min(low[i], low[i+shift]), max(high[i], high[i+shift])
+	}
 }

@@ -4406,347 +4406,4393 @@ skip64:
 	VZEROUPPER
 	RET
 
-DATA warpDiagonalAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
-DATA warpDiagonalAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
-DATA warpDiagonalAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
-DATA warpDiagonalAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
-GLOBL warpDiagonalAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+DATA warpAntidiagonalsAVX2F32Constants<>+0(SB)/8, $0x7f8000007f800000
+DATA warpAntidiagonalsAVX2F32Constants<>+8(SB)/8, $0x7f8000007f800000
+DATA warpAntidiagonalsAVX2F32Constants<>+16(SB)/8, $0x7f8000007f800000
+DATA warpAntidiagonalsAVX2F32Constants<>+24(SB)/8, $0x7f8000007f800000
+GLOBL warpAntidiagonalsAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
-// func warpDiagonalAVX2F32(dst []float32, previous []float32, older []float32, x []float32, y []float32, channels int, xStride int, yStride int)
+// func warpAntidiagonalsAVX2F32(even []float32, odd []float32, evenGate []float32, oddGate []float32, x []float32, y []float32, steps int, channels int, xStride int, yStride int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·warpDiagonalAVX2F32(SB), NOSPLIT, $0-144
-	MOVQ dst_base+0(FP), AX
-	MOVQ previous_base+24(FP), CX
-	MOVQ older_base+48(FP), DX
-	MOVQ x_base+72(FP), BX
-	MOVQ y_base+96(FP), SI
-	MOVQ channels+120(FP), DI
-	MOVQ xStride+128(FP), R8
-	MOVQ yStride+136(FP), R9
-	MOVQ dst_len+8(FP), R10
-	CMPQ R10, $+8
-	JL   skip1
-
-loop2:
-	VMOVUPS 4(CX), Y0
-	VMINPS  (CX), Y0, Y0
-	VMINPS  (DX), Y0, Y0
-	MOVQ    BX, R11
-	MOVQ    SI, R12
-	MOVQ    DI, R13
-	CMPQ    R13, $+1
+TEXT ·warpAntidiagonalsAVX2F32(SB), NOSPLIT, $0-176
+	MOVQ    channels+152(FP), AX
+	CMPQ    AX, $+1
+	JNE     skip2
+	MOVQ    even_base+0(FP), AX
+	MOVQ    odd_base+24(FP), CX
+	MOVQ    x_base+96(FP), DX
+	MOVQ    y_base+120(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+8, SI
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DI
+	SUBQ    $+1, DI
+	LEAQ    (DX)(DI*4), DX
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
 	JL      skip3
 
 loop4:
-	VMOVUPS     (R11), Y1
-	VSUBPS      (R12), Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-	LEAQ        (R11)(R8*4), R11
-	LEAQ        (R12)(R9*4), R12
-	ADDQ        $-1, R13
-	CMPQ        R13, $+1
+	VMOVAPS Y0, Y1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip5
+
+loop6:
+	VMOVUPS     (CX)(R8*4), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y1
+	VPALIGNR    $0x0c, Y1, Y2, Y3
+	VMOVAPS     Y2, Y1
+	VMINPS      (AX)(R8*4), Y2, Y2
+	VMINPS      Y3, Y2, Y3
+	VMOVUPS     (DX)(R8*4), Y2
+	VSUBPS      (BX)(R8*4), Y2, Y2
+	VFMADD231PS Y2, Y2, Y3
+	VMOVUPS     Y3, (AX)(R8*4)
+	ADDQ        $+8, R8
+	CMPQ        R8, SI
+	JL          loop6
+
+skip5:
+	VMOVUPS     (CX)(R8*4), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y1
+	VPALIGNR    $0x0c, Y1, Y2, Y3
+	VMOVAPS     Y2, Y1
+	VMINPS      (AX)(R8*4), Y2, Y2
+	VMINPS      Y3, Y2, Y3
+	VMOVUPS     (DX)(R8*4), Y1
+	VSUBPS      (BX)(R8*4), Y1, Y1
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Y1, Y1
+	VFMADD231PS Y1, Y1, Y3
+	VMOVUPS     Y3, (AX)(R8*4)
+	ADDQ        $+4, BX
+	MOVQ        $+0, R8
+	CMPQ        R8, SI
+	JGE         skip7
+
+loop8:
+	VMOVUPS     (AX)(R8*4), Y1
+	VMOVUPS     32(AX)(R8*4), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y2
+	VPALIGNR    $0x04, Y1, Y2, Y2
+	VMINPS      (CX)(R8*4), Y1, Y1
+	VMINPS      Y2, Y1, Y2
+	VMOVUPS     (DX)(R8*4), Y1
+	VSUBPS      (BX)(R8*4), Y1, Y1
+	VFMADD231PS Y1, Y1, Y2
+	VMOVUPS     Y2, (CX)(R8*4)
+	ADDQ        $+8, R8
+	CMPQ        R8, SI
+	JL          loop8
+
+skip7:
+	VMOVUPS     (AX)(R8*4), Y1
+	VPERM2F128  $0x21, Y0, Y1, Y2
+	VPALIGNR    $0x04, Y1, Y2, Y2
+	VMINPS      (CX)(R8*4), Y1, Y1
+	VMINPS      Y2, Y1, Y2
+	VMOVUPS     (DX)(R8*4), Y1
+	VSUBPS      (BX)(R8*4), Y1, Y1
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPS      (R9), Y1, Y1
+	VFMADD231PS Y1, Y1, Y2
+	VMOVUPS     Y2, (CX)(R8*4)
+	ADDQ        $-4, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
 	JGE         loop4
 
 skip3:
-	VMOVUPS Y0, (AX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	ADDQ    $+32, DX
-	ADDQ    $+32, BX
-	ADDQ    $+32, SI
-	ADDQ    $-8, R10
-	CMPQ    R10, $+8
-	JGE     loop2
+	JMP join1
 
-skip1:
-	CMPQ         R10, $+1
-	JL           skip5
-	VMOVQ        R10, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     warpDiagonalAVX2F32Constants<>+0(SB), Y0, Y0
-	VMASKMOVPS   (CX), Y0, Y1
-	VMASKMOVPS   4(CX), Y0, Y2
-	VMINPS       Y2, Y1, Y2
-	VMASKMOVPS   (DX), Y0, Y1
-	VMINPS       Y1, Y2, Y1
-	CMPQ         DI, $+1
-	JL           skip6
+skip2:
+	MOVQ    even_base+0(FP), AX
+	MOVQ    odd_base+24(FP), CX
+	MOVQ    x_base+96(FP), DX
+	MOVQ    y_base+120(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+8, SI
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DI
+	SUBQ    $+1, DI
+	LEAQ    (DX)(DI*4), DX
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
+	JL      skip9
 
-loop7:
-	VMASKMOVPS  (BX), Y0, Y2
-	VMASKMOVPS  (SI), Y0, Y3
-	VSUBPS      Y3, Y2, Y3
-	VFMADD231PS Y3, Y3, Y1
-	LEAQ        (BX)(R8*4), BX
-	LEAQ        (SI)(R9*4), SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
+loop10:
+	VMOVAPS Y0, Y1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip11
 
-skip6:
-	VMASKMOVPS Y1, Y0, (AX)
+loop12:
+	VMOVUPS    (CX)(R8*4), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y2, Y3
+	VMOVAPS    Y2, Y1
+	VMINPS     (AX)(R8*4), Y2, Y2
+	VMINPS     Y3, Y2, Y3
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip13
 
-skip5:
+loop14:
+	VMOVUPS     (R9)(R8*4), Y2
+	VSUBPS      (R10)(R8*4), Y2, Y2
+	VFMADD231PS Y2, Y2, Y3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop14
+
+skip13:
+	VMOVUPS Y3, (AX)(R8*4)
+	ADDQ    $+8, R8
+	CMPQ    R8, SI
+	JL      loop12
+
+skip11:
+	VMOVUPS    (CX)(R8*4), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y2, Y3
+	VMOVAPS    Y2, Y1
+	VMINPS     (AX)(R8*4), Y2, Y2
+	VMINPS     Y3, Y2, Y3
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip15
+
+loop16:
+	VMOVUPS     (R9)(R8*4), Y1
+	VSUBPS      (R10)(R8*4), Y1, Y1
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPS      (R12), Y1, Y1
+	VFMADD231PS Y1, Y1, Y3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop16
+
+skip15:
+	VMOVUPS Y3, (AX)(R8*4)
+	ADDQ    $+4, BX
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip17
+
+loop18:
+	VMOVUPS    (AX)(R8*4), Y1
+	VMOVUPS    32(AX)(R8*4), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y2
+	VPALIGNR   $0x04, Y1, Y2, Y2
+	VMINPS     (CX)(R8*4), Y1, Y1
+	VMINPS     Y2, Y1, Y2
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip19
+
+loop20:
+	VMOVUPS     (R9)(R8*4), Y1
+	VSUBPS      (R10)(R8*4), Y1, Y1
+	VFMADD231PS Y1, Y1, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop20
+
+skip19:
+	VMOVUPS Y2, (CX)(R8*4)
+	ADDQ    $+8, R8
+	CMPQ    R8, SI
+	JL      loop18
+
+skip17:
+	VMOVUPS    (AX)(R8*4), Y1
+	VPERM2F128 $0x21, Y0, Y1, Y2
+	VPALIGNR   $0x04, Y1, Y2, Y2
+	VMINPS     (CX)(R8*4), Y1, Y1
+	VMINPS     Y2, Y1, Y2
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+
+loop22:
+	VMOVUPS     (R9)(R8*4), Y1
+	VSUBPS      (R10)(R8*4), Y1, Y1
+	MOVQ        oddGate_base+72(FP), R12
+	VMAXPS      (R12), Y1, Y1
+	VFMADD231PS Y1, Y1, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop22
+
+skip21:
+	VMOVUPS Y2, (CX)(R8*4)
+	ADDQ    $-4, DX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop10
+
+skip9:
+join1:
 	VZEROUPPER
 	RET
 
-DATA warpDiagonalAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA warpDiagonalAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA warpDiagonalAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
-DATA warpDiagonalAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
-GLOBL warpDiagonalAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+DATA warpAntidiagonalsAVX2F64Constants<>+0(SB)/8, $0x7ff0000000000000
+DATA warpAntidiagonalsAVX2F64Constants<>+8(SB)/8, $0x7ff0000000000000
+DATA warpAntidiagonalsAVX2F64Constants<>+16(SB)/8, $0x7ff0000000000000
+DATA warpAntidiagonalsAVX2F64Constants<>+24(SB)/8, $0x7ff0000000000000
+GLOBL warpAntidiagonalsAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
-// func warpDiagonalAVX2F64(dst []float64, previous []float64, older []float64, x []float64, y []float64, channels int, xStride int, yStride int)
+// func warpAntidiagonalsAVX2F64(even []float64, odd []float64, evenGate []float64, oddGate []float64, x []float64, y []float64, steps int, channels int, xStride int, yStride int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·warpDiagonalAVX2F64(SB), NOSPLIT, $0-144
-	MOVQ dst_base+0(FP), AX
-	MOVQ previous_base+24(FP), CX
-	MOVQ older_base+48(FP), DX
-	MOVQ x_base+72(FP), BX
-	MOVQ y_base+96(FP), SI
-	MOVQ channels+120(FP), DI
-	MOVQ xStride+128(FP), R8
-	MOVQ yStride+136(FP), R9
-	MOVQ dst_len+8(FP), R10
-	CMPQ R10, $+4
-	JL   skip1
-
-loop2:
-	VMOVUPS 8(CX), Y0
-	VMINPD  (CX), Y0, Y0
-	VMINPD  (DX), Y0, Y0
-	MOVQ    BX, R11
-	MOVQ    SI, R12
-	MOVQ    DI, R13
-	CMPQ    R13, $+1
+TEXT ·warpAntidiagonalsAVX2F64(SB), NOSPLIT, $0-176
+	MOVQ    channels+152(FP), AX
+	CMPQ    AX, $+1
+	JNE     skip2
+	MOVQ    even_base+0(FP), AX
+	MOVQ    odd_base+24(FP), CX
+	MOVQ    x_base+96(FP), DX
+	MOVQ    y_base+120(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+4, SI
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DI
+	SUBQ    $+1, DI
+	LEAQ    (DX)(DI*8), DX
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
 	JL      skip3
 
 loop4:
-	VMOVUPS     (R11), Y1
-	VSUBPD      (R12), Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-	LEAQ        (R11)(R8*8), R11
-	LEAQ        (R12)(R9*8), R12
-	ADDQ        $-1, R13
-	CMPQ        R13, $+1
+	VMOVAPS Y0, Y1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip5
+
+loop6:
+	VMOVUPS     (CX)(R8*8), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y1
+	VPALIGNR    $0x08, Y1, Y2, Y3
+	VMOVAPS     Y2, Y1
+	VMINPD      (AX)(R8*8), Y2, Y2
+	VMINPD      Y3, Y2, Y3
+	VMOVUPS     (DX)(R8*8), Y2
+	VSUBPD      (BX)(R8*8), Y2, Y2
+	VFMADD231PD Y2, Y2, Y3
+	VMOVUPS     Y3, (AX)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, SI
+	JL          loop6
+
+skip5:
+	VMOVUPS     (CX)(R8*8), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y1
+	VPALIGNR    $0x08, Y1, Y2, Y3
+	VMOVAPS     Y2, Y1
+	VMINPD      (AX)(R8*8), Y2, Y2
+	VMINPD      Y3, Y2, Y3
+	VMOVUPS     (DX)(R8*8), Y1
+	VSUBPD      (BX)(R8*8), Y1, Y1
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Y1, Y1
+	VFMADD231PD Y1, Y1, Y3
+	VMOVUPS     Y3, (AX)(R8*8)
+	ADDQ        $+8, BX
+	MOVQ        $+0, R8
+	CMPQ        R8, SI
+	JGE         skip7
+
+loop8:
+	VMOVUPS     (AX)(R8*8), Y1
+	VMOVUPS     32(AX)(R8*8), Y2
+	VPERM2F128  $0x21, Y2, Y1, Y2
+	VPALIGNR    $0x08, Y1, Y2, Y2
+	VMINPD      (CX)(R8*8), Y1, Y1
+	VMINPD      Y2, Y1, Y2
+	VMOVUPS     (DX)(R8*8), Y1
+	VSUBPD      (BX)(R8*8), Y1, Y1
+	VFMADD231PD Y1, Y1, Y2
+	VMOVUPS     Y2, (CX)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, SI
+	JL          loop8
+
+skip7:
+	VMOVUPS     (AX)(R8*8), Y1
+	VPERM2F128  $0x21, Y0, Y1, Y2
+	VPALIGNR    $0x08, Y1, Y2, Y2
+	VMINPD      (CX)(R8*8), Y1, Y1
+	VMINPD      Y2, Y1, Y2
+	VMOVUPS     (DX)(R8*8), Y1
+	VSUBPD      (BX)(R8*8), Y1, Y1
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPD      (R9), Y1, Y1
+	VFMADD231PD Y1, Y1, Y2
+	VMOVUPS     Y2, (CX)(R8*8)
+	ADDQ        $-8, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
 	JGE         loop4
 
 skip3:
-	VMOVUPS Y0, (AX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	ADDQ    $+32, DX
-	ADDQ    $+32, BX
-	ADDQ    $+32, SI
-	ADDQ    $-4, R10
-	CMPQ    R10, $+4
-	JGE     loop2
+	JMP join1
 
-skip1:
-	CMPQ         R10, $+1
-	JL           skip5
-	VMOVQ        R10, X0
-	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     warpDiagonalAVX2F64Constants<>+0(SB), Y0, Y0
-	VMASKMOVPD   (CX), Y0, Y1
-	VMASKMOVPD   8(CX), Y0, Y2
-	VMINPD       Y2, Y1, Y2
-	VMASKMOVPD   (DX), Y0, Y1
-	VMINPD       Y1, Y2, Y1
-	CMPQ         DI, $+1
-	JL           skip6
+skip2:
+	MOVQ    even_base+0(FP), AX
+	MOVQ    odd_base+24(FP), CX
+	MOVQ    x_base+96(FP), DX
+	MOVQ    y_base+120(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+4, SI
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DI
+	SUBQ    $+1, DI
+	LEAQ    (DX)(DI*8), DX
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
+	JL      skip9
 
-loop7:
-	VMASKMOVPD  (BX), Y0, Y2
-	VMASKMOVPD  (SI), Y0, Y3
-	VSUBPD      Y3, Y2, Y3
-	VFMADD231PD Y3, Y3, Y1
-	LEAQ        (BX)(R8*8), BX
-	LEAQ        (SI)(R9*8), SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
+loop10:
+	VMOVAPS Y0, Y1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip11
 
-skip6:
-	VMASKMOVPD Y1, Y0, (AX)
+loop12:
+	VMOVUPS    (CX)(R8*8), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y2, Y3
+	VMOVAPS    Y2, Y1
+	VMINPD     (AX)(R8*8), Y2, Y2
+	VMINPD     Y3, Y2, Y3
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip13
 
-skip5:
+loop14:
+	VMOVUPS     (R9)(R8*8), Y2
+	VSUBPD      (R10)(R8*8), Y2, Y2
+	VFMADD231PD Y2, Y2, Y3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop14
+
+skip13:
+	VMOVUPS Y3, (AX)(R8*8)
+	ADDQ    $+4, R8
+	CMPQ    R8, SI
+	JL      loop12
+
+skip11:
+	VMOVUPS    (CX)(R8*8), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y2, Y3
+	VMOVAPS    Y2, Y1
+	VMINPD     (AX)(R8*8), Y2, Y2
+	VMINPD     Y3, Y2, Y3
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip15
+
+loop16:
+	VMOVUPS     (R9)(R8*8), Y1
+	VSUBPD      (R10)(R8*8), Y1, Y1
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPD      (R12), Y1, Y1
+	VFMADD231PD Y1, Y1, Y3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop16
+
+skip15:
+	VMOVUPS Y3, (AX)(R8*8)
+	ADDQ    $+8, BX
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip17
+
+loop18:
+	VMOVUPS    (AX)(R8*8), Y1
+	VMOVUPS    32(AX)(R8*8), Y2
+	VPERM2F128 $0x21, Y2, Y1, Y2
+	VPALIGNR   $0x08, Y1, Y2, Y2
+	VMINPD     (CX)(R8*8), Y1, Y1
+	VMINPD     Y2, Y1, Y2
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip19
+
+loop20:
+	VMOVUPS     (R9)(R8*8), Y1
+	VSUBPD      (R10)(R8*8), Y1, Y1
+	VFMADD231PD Y1, Y1, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop20
+
+skip19:
+	VMOVUPS Y2, (CX)(R8*8)
+	ADDQ    $+4, R8
+	CMPQ    R8, SI
+	JL      loop18
+
+skip17:
+	VMOVUPS    (AX)(R8*8), Y1
+	VPERM2F128 $0x21, Y0, Y1, Y2
+	VPALIGNR   $0x08, Y1, Y2, Y2
+	VMINPD     (CX)(R8*8), Y1, Y1
+	VMINPD     Y2, Y1, Y2
+	MOVQ       DX, R9
+	MOVQ       BX, R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+
+loop22:
+	VMOVUPS     (R9)(R8*8), Y1
+	VSUBPD      (R10)(R8*8), Y1, Y1
+	MOVQ        oddGate_base+72(FP), R12
+	VMAXPD      (R12), Y1, Y1
+	VFMADD231PD Y1, Y1, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop22
+
+skip21:
+	VMOVUPS Y2, (CX)(R8*8)
+	ADDQ    $-8, DX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop10
+
+skip9:
+join1:
 	VZEROUPPER
 	RET
 
-DATA warpDiagonalAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
-DATA warpDiagonalAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
-DATA warpDiagonalAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
-DATA warpDiagonalAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
-DATA warpDiagonalAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
-DATA warpDiagonalAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
-DATA warpDiagonalAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
-DATA warpDiagonalAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
-GLOBL warpDiagonalAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+DATA warpAntidiagonalsAVX512F32Constants<>+0(SB)/8, $0x000000007f800000
+DATA warpAntidiagonalsAVX512F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL warpAntidiagonalsAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
-// func warpDiagonalAVX512F32(dst []float32, previous []float32, older []float32, x []float32, y []float32, channels int, xStride int, yStride int)
+// func warpAntidiagonalsAVX512F32(even []float32, odd []float32, evenGate []float32, oddGate []float32, x []float32, y []float32, steps int, channels int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·warpDiagonalAVX512F32(SB), NOSPLIT, $0-144
-	MOVQ dst_base+0(FP), AX
-	MOVQ previous_base+24(FP), CX
-	MOVQ older_base+48(FP), DX
-	MOVQ x_base+72(FP), BX
-	MOVQ y_base+96(FP), SI
-	MOVQ channels+120(FP), DI
-	MOVQ xStride+128(FP), R8
-	MOVQ yStride+136(FP), R9
-	MOVQ dst_len+8(FP), R10
-	CMPQ R10, $+16
-	JL   skip1
-
-loop2:
-	VMOVUPS 4(CX), Z0
-	VMINPS  (CX), Z0, Z0
-	VMINPS  (DX), Z0, Z0
-	MOVQ    BX, R11
-	MOVQ    SI, R12
-	MOVQ    DI, R13
-	CMPQ    R13, $+1
-	JL      skip3
+TEXT ·warpAntidiagonalsAVX512F32(SB), NOSPLIT, $0-176
+	MOVQ         channels+152(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip2
+	MOVQ         even_base+0(FP), AX
+	MOVQ         odd_base+24(FP), CX
+	MOVQ         x_base+96(FP), DX
+	MOVQ         y_base+120(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+16, SI
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DI
+	SUBQ         $+1, DI
+	LEAQ         (DX)(DI*4), DX
+	MOVQ         steps+144(FP), DI
+	CMPQ         DI, $+1
+	JL           skip3
 
 loop4:
-	VMOVUPS     (R11), Z1
-	VSUBPS      (R12), Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-	LEAQ        (R11)(R8*4), R11
-	LEAQ        (R12)(R9*4), R12
-	ADDQ        $-1, R13
-	CMPQ        R13, $+1
+	VMOVAPS Z0, Z1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip5
+
+loop6:
+	VMOVUPS     (CX)(R8*4), Z2
+	VALIGND     $0x0f, Z1, Z2, Z3
+	VMOVAPS     Z2, Z1
+	VMINPS      (AX)(R8*4), Z2, Z2
+	VMINPS      Z3, Z2, Z3
+	VMOVUPS     (DX)(R8*4), Z2
+	VSUBPS      (BX)(R8*4), Z2, Z2
+	VFMADD231PS Z2, Z2, Z3
+	VMOVUPS     Z3, (AX)(R8*4)
+	ADDQ        $+16, R8
+	CMPQ        R8, SI
+	JL          loop6
+
+skip5:
+	VMOVUPS     (CX)(R8*4), Z2
+	VALIGND     $0x0f, Z1, Z2, Z3
+	VMOVAPS     Z2, Z1
+	VMINPS      (AX)(R8*4), Z2, Z2
+	VMINPS      Z3, Z2, Z3
+	VMOVUPS     (DX)(R8*4), Z1
+	VSUBPS      (BX)(R8*4), Z1, Z1
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Z1, Z1
+	VFMADD231PS Z1, Z1, Z3
+	VMOVUPS     Z3, (AX)(R8*4)
+	ADDQ        $+4, BX
+	MOVQ        $+0, R8
+	CMPQ        R8, SI
+	JGE         skip7
+
+loop8:
+	VMOVUPS     (AX)(R8*4), Z1
+	VMOVUPS     64(AX)(R8*4), Z2
+	VALIGND     $0x01, Z1, Z2, Z2
+	VMINPS      (CX)(R8*4), Z1, Z1
+	VMINPS      Z2, Z1, Z2
+	VMOVUPS     (DX)(R8*4), Z1
+	VSUBPS      (BX)(R8*4), Z1, Z1
+	VFMADD231PS Z1, Z1, Z2
+	VMOVUPS     Z2, (CX)(R8*4)
+	ADDQ        $+16, R8
+	CMPQ        R8, SI
+	JL          loop8
+
+skip7:
+	VMOVUPS     (AX)(R8*4), Z1
+	VALIGND     $0x01, Z1, Z0, Z2
+	VMINPS      (CX)(R8*4), Z1, Z1
+	VMINPS      Z2, Z1, Z2
+	VMOVUPS     (DX)(R8*4), Z1
+	VSUBPS      (BX)(R8*4), Z1, Z1
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPS      (R9), Z1, Z1
+	VFMADD231PS Z1, Z1, Z2
+	VMOVUPS     Z2, (CX)(R8*4)
+	ADDQ        $-4, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
 	JGE         loop4
 
 skip3:
-	VMOVUPS Z0, (AX)
-	ADDQ    $+64, AX
-	ADDQ    $+64, CX
-	ADDQ    $+64, DX
-	ADDQ    $+64, BX
-	ADDQ    $+64, SI
-	ADDQ    $-16, R10
-	CMPQ    R10, $+16
-	JGE     loop2
+	JMP join1
 
-skip1:
-	CMPQ         R10, $+1
-	JL           skip5
-	VMOVQ        R10, X0
-	VPBROADCASTD X0, Z0
-	VPCMPGTD     warpDiagonalAVX512F32Constants<>+0(SB), Z0, K1
-	VMOVUPS.Z    (CX), K1, Z0
-	VMOVUPS.Z    4(CX), K1, Z1
-	VMINPS       Z1, Z0, Z1
-	VMOVUPS.Z    (DX), K1, Z0
-	VMINPS       Z0, Z1, Z0
+skip2:
+	MOVQ         even_base+0(FP), AX
+	MOVQ         odd_base+24(FP), CX
+	MOVQ         x_base+96(FP), DX
+	MOVQ         y_base+120(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+16, SI
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DI
+	SUBQ         $+1, DI
+	LEAQ         (DX)(DI*4), DX
+	MOVQ         steps+144(FP), DI
 	CMPQ         DI, $+1
-	JL           skip6
+	JL           skip9
 
-loop7:
-	VMOVUPS.Z   (BX), K1, Z1
-	VMOVUPS.Z   (SI), K1, Z2
-	VSUBPS      Z2, Z1, Z2
-	VFMADD231PS Z2, Z2, Z0
-	LEAQ        (BX)(R8*4), BX
-	LEAQ        (SI)(R9*4), SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
+loop10:
+	VMOVAPS Z0, Z1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip11
 
-skip6:
-	VMOVUPS Z0, K1, (AX)
+loop12:
+	VMOVUPS (CX)(R8*4), Z2
+	VALIGND $0x0f, Z1, Z2, Z3
+	VMOVAPS Z2, Z1
+	VMINPS  (AX)(R8*4), Z2, Z2
+	VMINPS  Z3, Z2, Z3
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip13
 
-skip5:
+loop14:
+	VMOVUPS     (R9)(R8*4), Z2
+	VSUBPS      (R10)(R8*4), Z2, Z2
+	VFMADD231PS Z2, Z2, Z3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop14
+
+skip13:
+	VMOVUPS Z3, (AX)(R8*4)
+	ADDQ    $+16, R8
+	CMPQ    R8, SI
+	JL      loop12
+
+skip11:
+	VMOVUPS (CX)(R8*4), Z2
+	VALIGND $0x0f, Z1, Z2, Z3
+	VMOVAPS Z2, Z1
+	VMINPS  (AX)(R8*4), Z2, Z2
+	VMINPS  Z3, Z2, Z3
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip15
+
+loop16:
+	VMOVUPS     (R9)(R8*4), Z1
+	VSUBPS      (R10)(R8*4), Z1, Z1
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPS      (R12), Z1, Z1
+	VFMADD231PS Z1, Z1, Z3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop16
+
+skip15:
+	VMOVUPS Z3, (AX)(R8*4)
+	ADDQ    $+4, BX
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip17
+
+loop18:
+	VMOVUPS (AX)(R8*4), Z1
+	VMOVUPS 64(AX)(R8*4), Z2
+	VALIGND $0x01, Z1, Z2, Z2
+	VMINPS  (CX)(R8*4), Z1, Z1
+	VMINPS  Z2, Z1, Z2
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip19
+
+loop20:
+	VMOVUPS     (R9)(R8*4), Z1
+	VSUBPS      (R10)(R8*4), Z1, Z1
+	VFMADD231PS Z1, Z1, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop20
+
+skip19:
+	VMOVUPS Z2, (CX)(R8*4)
+	ADDQ    $+16, R8
+	CMPQ    R8, SI
+	JL      loop18
+
+skip17:
+	VMOVUPS (AX)(R8*4), Z1
+	VALIGND $0x01, Z1, Z0, Z2
+	VMINPS  (CX)(R8*4), Z1, Z1
+	VMINPS  Z2, Z1, Z2
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip21
+
+loop22:
+	VMOVUPS     (R9)(R8*4), Z1
+	VSUBPS      (R10)(R8*4), Z1, Z1
+	MOVQ        oddGate_base+72(FP), R12
+	VMAXPS      (R12), Z1, Z1
+	VFMADD231PS Z1, Z1, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop22
+
+skip21:
+	VMOVUPS Z2, (CX)(R8*4)
+	ADDQ    $-4, DX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop10
+
+skip9:
+join1:
 	VZEROUPPER
 	RET
 
-DATA warpDiagonalAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA warpDiagonalAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA warpDiagonalAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
-DATA warpDiagonalAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
-DATA warpDiagonalAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
-DATA warpDiagonalAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
-DATA warpDiagonalAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
-DATA warpDiagonalAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
-GLOBL warpDiagonalAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+DATA warpAntidiagonalsAVX512F64Constants<>+0(SB)/8, $0x7ff0000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA warpAntidiagonalsAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL warpAntidiagonalsAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func warpDiagonalAVX512F64(dst []float64, previous []float64, older []float64, x []float64, y []float64, channels int, xStride int, yStride int)
+// func warpAntidiagonalsAVX512F64(even []float64, odd []float64, evenGate []float64, oddGate []float64, x []float64, y []float64, steps int, channels int, xStride int, yStride int)
 // Requires: AVX, AVX512F
-TEXT ·warpDiagonalAVX512F64(SB), NOSPLIT, $0-144
-	MOVQ dst_base+0(FP), AX
-	MOVQ previous_base+24(FP), CX
-	MOVQ older_base+48(FP), DX
-	MOVQ x_base+72(FP), BX
-	MOVQ y_base+96(FP), SI
-	MOVQ channels+120(FP), DI
-	MOVQ xStride+128(FP), R8
-	MOVQ yStride+136(FP), R9
-	MOVQ dst_len+8(FP), R10
-	CMPQ R10, $+8
-	JL   skip1
-
-loop2:
-	VMOVUPS 8(CX), Z0
-	VMINPD  (CX), Z0, Z0
-	VMINPD  (DX), Z0, Z0
-	MOVQ    BX, R11
-	MOVQ    SI, R12
-	MOVQ    DI, R13
-	CMPQ    R13, $+1
-	JL      skip3
+TEXT ·warpAntidiagonalsAVX512F64(SB), NOSPLIT, $0-176
+	MOVQ         channels+152(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip2
+	MOVQ         even_base+0(FP), AX
+	MOVQ         odd_base+24(FP), CX
+	MOVQ         x_base+96(FP), DX
+	MOVQ         y_base+120(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+8, SI
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DI
+	SUBQ         $+1, DI
+	LEAQ         (DX)(DI*8), DX
+	MOVQ         steps+144(FP), DI
+	CMPQ         DI, $+1
+	JL           skip3
 
 loop4:
-	VMOVUPS     (R11), Z1
-	VSUBPD      (R12), Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-	LEAQ        (R11)(R8*8), R11
-	LEAQ        (R12)(R9*8), R12
-	ADDQ        $-1, R13
-	CMPQ        R13, $+1
+	VMOVAPS Z0, Z1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip5
+
+loop6:
+	VMOVUPS     (CX)(R8*8), Z2
+	VALIGND     $0x0e, Z1, Z2, Z3
+	VMOVAPS     Z2, Z1
+	VMINPD      (AX)(R8*8), Z2, Z2
+	VMINPD      Z3, Z2, Z3
+	VMOVUPS     (DX)(R8*8), Z2
+	VSUBPD      (BX)(R8*8), Z2, Z2
+	VFMADD231PD Z2, Z2, Z3
+	VMOVUPS     Z3, (AX)(R8*8)
+	ADDQ        $+8, R8
+	CMPQ        R8, SI
+	JL          loop6
+
+skip5:
+	VMOVUPS     (CX)(R8*8), Z2
+	VALIGND     $0x0e, Z1, Z2, Z3
+	VMOVAPS     Z2, Z1
+	VMINPD      (AX)(R8*8), Z2, Z2
+	VMINPD      Z3, Z2, Z3
+	VMOVUPS     (DX)(R8*8), Z1
+	VSUBPD      (BX)(R8*8), Z1, Z1
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Z1, Z1
+	VFMADD231PD Z1, Z1, Z3
+	VMOVUPS     Z3, (AX)(R8*8)
+	ADDQ        $+8, BX
+	MOVQ        $+0, R8
+	CMPQ        R8, SI
+	JGE         skip7
+
+loop8:
+	VMOVUPS     (AX)(R8*8), Z1
+	VMOVUPS     64(AX)(R8*8), Z2
+	VALIGND     $0x02, Z1, Z2, Z2
+	VMINPD      (CX)(R8*8), Z1, Z1
+	VMINPD      Z2, Z1, Z2
+	VMOVUPS     (DX)(R8*8), Z1
+	VSUBPD      (BX)(R8*8), Z1, Z1
+	VFMADD231PD Z1, Z1, Z2
+	VMOVUPS     Z2, (CX)(R8*8)
+	ADDQ        $+8, R8
+	CMPQ        R8, SI
+	JL          loop8
+
+skip7:
+	VMOVUPS     (AX)(R8*8), Z1
+	VALIGND     $0x02, Z1, Z0, Z2
+	VMINPD      (CX)(R8*8), Z1, Z1
+	VMINPD      Z2, Z1, Z2
+	VMOVUPS     (DX)(R8*8), Z1
+	VSUBPD      (BX)(R8*8), Z1, Z1
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPD      (R9), Z1, Z1
+	VFMADD231PD Z1, Z1, Z2
+	VMOVUPS     Z2, (CX)(R8*8)
+	ADDQ        $-8, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
 	JGE         loop4
 
 skip3:
-	VMOVUPS Z0, (AX)
-	ADDQ    $+64, AX
-	ADDQ    $+64, CX
-	ADDQ    $+64, DX
-	ADDQ    $+64, BX
-	ADDQ    $+64, SI
-	ADDQ    $-8, R10
-	CMPQ    R10, $+8
-	JGE     loop2
+	JMP join1
+
+skip2:
+	MOVQ         even_base+0(FP), AX
+	MOVQ         odd_base+24(FP), CX
+	MOVQ         x_base+96(FP), DX
+	MOVQ         y_base+120(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+8, SI
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DI
+	SUBQ         $+1, DI
+	LEAQ         (DX)(DI*8), DX
+	MOVQ         steps+144(FP), DI
+	CMPQ         DI, $+1
+	JL           skip9
+
+loop10:
+	VMOVAPS Z0, Z1
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip11
+
+loop12:
+	VMOVUPS (CX)(R8*8), Z2
+	VALIGND $0x0e, Z1, Z2, Z3
+	VMOVAPS Z2, Z1
+	VMINPD  (AX)(R8*8), Z2, Z2
+	VMINPD  Z3, Z2, Z3
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip13
+
+loop14:
+	VMOVUPS     (R9)(R8*8), Z2
+	VSUBPD      (R10)(R8*8), Z2, Z2
+	VFMADD231PD Z2, Z2, Z3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop14
+
+skip13:
+	VMOVUPS Z3, (AX)(R8*8)
+	ADDQ    $+8, R8
+	CMPQ    R8, SI
+	JL      loop12
+
+skip11:
+	VMOVUPS (CX)(R8*8), Z2
+	VALIGND $0x0e, Z1, Z2, Z3
+	VMOVAPS Z2, Z1
+	VMINPD  (AX)(R8*8), Z2, Z2
+	VMINPD  Z3, Z2, Z3
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip15
+
+loop16:
+	VMOVUPS     (R9)(R8*8), Z1
+	VSUBPD      (R10)(R8*8), Z1, Z1
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPD      (R12), Z1, Z1
+	VFMADD231PD Z1, Z1, Z3
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop16
+
+skip15:
+	VMOVUPS Z3, (AX)(R8*8)
+	ADDQ    $+8, BX
+	MOVQ    $+0, R8
+	CMPQ    R8, SI
+	JGE     skip17
+
+loop18:
+	VMOVUPS (AX)(R8*8), Z1
+	VMOVUPS 64(AX)(R8*8), Z2
+	VALIGND $0x02, Z1, Z2, Z2
+	VMINPD  (CX)(R8*8), Z1, Z1
+	VMINPD  Z2, Z1, Z2
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip19
+
+loop20:
+	VMOVUPS     (R9)(R8*8), Z1
+	VSUBPD      (R10)(R8*8), Z1, Z1
+	VFMADD231PD Z1, Z1, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop20
+
+skip19:
+	VMOVUPS Z2, (CX)(R8*8)
+	ADDQ    $+8, R8
+	CMPQ    R8, SI
+	JL      loop18
+
+skip17:
+	VMOVUPS (AX)(R8*8), Z1
+	VALIGND $0x02, Z1, Z0, Z2
+	VMINPD  (CX)(R8*8), Z1, Z1
+	VMINPD  Z2, Z1, Z2
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip21
+
+loop22:
+	VMOVUPS     (R9)(R8*8), Z1
+	VSUBPD      (R10)(R8*8), Z1, Z1
+	MOVQ        oddGate_base+72(FP), R12
+	VMAXPD      (R12), Z1, Z1
+	VFMADD231PD Z1, Z1, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop22
+
+skip21:
+	VMOVUPS Z2, (CX)(R8*8)
+	ADDQ    $-8, DX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop10
+
+skip9:
+join1:
+	VZEROUPPER
+	RET
+
+// func warpNarrowAVX2F32(row []float32, x []float32, y []float32)
+// Requires: AVX, FMA3
+TEXT ·warpNarrowAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip1
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip2
+
+loop3:
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS (DX), Y2
+	VSUBPS       Y2, Y1, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+skip2:
+	VMOVSS X0, (AX)
 
 skip1:
-	CMPQ         R10, $+1
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+2
+	JNE          skip4
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
 	JL           skip5
-	VMOVQ        R10, X0
-	VPBROADCASTQ X0, Z0
-	VPCMPGTQ     warpDiagonalAVX512F64Constants<>+0(SB), Z0, K1
-	VMOVUPD.Z    (CX), K1, Z0
-	VMOVUPD.Z    8(CX), K1, Z1
-	VMINPD       Z1, Z0, Z1
-	VMOVUPD.Z    (DX), K1, Z0
-	VMINPD       Z0, Z1, Z0
-	CMPQ         DI, $+1
-	JL           skip6
 
-loop7:
-	VMOVUPD.Z   (BX), K1, Z1
-	VMOVUPD.Z   (SI), K1, Z2
-	VSUBPD      Z2, Z1, Z2
-	VFMADD231PD Z2, Z2, Z0
-	LEAQ        (BX)(R8*8), BX
-	LEAQ        (SI)(R9*8), SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-skip6:
-	VMOVUPD Z0, K1, (AX)
+loop6:
+	VBROADCASTSS (CX), Y2
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y3, Y2, Y3
+	VFMADD231PS  Y3, Y3, Y0
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y3
+	VSUBPS       Y3, Y2, Y3
+	VFMADD231PS  Y3, Y3, Y1
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
 
 skip5:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+
+skip4:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+3
+	JNE          skip7
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip8
+
+loop9:
+	VBROADCASTSS (CX), Y3
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y4
+	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y1
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y4
+	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop9
+
+skip8:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+
+skip7:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+4
+	JNE          skip10
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSS (CX), Y4
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y3
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+
+skip10:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+5
+	JNE          skip13
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip14
+
+loop15:
+	VBROADCASTSS (CX), Y5
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y6
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y6
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y6
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y6
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y4
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop15
+
+skip14:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+
+skip13:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+6
+	JNE          skip16
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSS (CX), Y6
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y7
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y5
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+
+skip16:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+7
+	JNE          skip19
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip20
+
+loop21:
+	VBROADCASTSS (CX), Y7
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop21
+
+skip20:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+
+skip19:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+8
+	JNE          skip22
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip23
+
+loop24:
+	VBROADCASTSS (CX), Y8
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y6
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y9
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y7
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop24
+
+skip23:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+
+skip22:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+9
+	JNE          skip25
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip26
+
+loop27:
+	VBROADCASTSS (CX), Y9
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VMINPS       Y8, Y7, Y7
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y7
+	VMINPS       Y7, Y8, Y8
+	VBROADCASTSS 32(DX), Y10
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y8
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop27
+
+skip26:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+
+skip25:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+10
+	JNE          skip28
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	VBROADCASTSS 36(AX), Y9
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip29
+
+loop30:
+	VBROADCASTSS (CX), Y10
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y6
+	VMINPS       Y8, Y7, Y7
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y7
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y7, Y8, Y8
+	VBROADCASTSS 32(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y8
+	VMINPS       Y8, Y9, Y9
+	VBROADCASTSS 36(DX), Y11
+	VSUBPS       Y11, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y9
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop30
+
+skip29:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+
+skip28:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+11
+	JNE          skip31
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	VBROADCASTSS 36(AX), Y9
+	VBROADCASTSS 40(AX), Y10
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip32
+
+loop33:
+	VBROADCASTSS (CX), Y11
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y6
+	VMINPS       Y8, Y7, Y7
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y7
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y7, Y8, Y8
+	VBROADCASTSS 32(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y8
+	VMINPS       Y10, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VBROADCASTSS 36(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y9
+	VMINPS       Y9, Y10, Y10
+	VBROADCASTSS 40(DX), Y12
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop33
+
+skip32:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+
+skip31:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+12
+	JNE          skip34
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	VBROADCASTSS 36(AX), Y9
+	VBROADCASTSS 40(AX), Y10
+	VBROADCASTSS 44(AX), Y11
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip35
+
+loop36:
+	VBROADCASTSS (CX), Y12
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y6
+	VMINPS       Y8, Y7, Y7
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y7
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y7, Y8, Y8
+	VBROADCASTSS 32(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y8
+	VMINPS       Y10, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VBROADCASTSS 36(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y9
+	VMINPS       Y11, Y10, Y10
+	VMINPS       Y9, Y10, Y10
+	VBROADCASTSS 40(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y10
+	VMINPS       Y10, Y11, Y11
+	VBROADCASTSS 44(DX), Y13
+	VSUBPS       Y13, Y12, Y13
+	VFMADD231PS  Y13, Y13, Y11
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop36
+
+skip35:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+	VMOVSS X11, 44(AX)
+
+skip34:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+13
+	JNE          skip37
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	VBROADCASTSS 28(AX), Y7
+	VBROADCASTSS 32(AX), Y8
+	VBROADCASTSS 36(AX), Y9
+	VBROADCASTSS 40(AX), Y10
+	VBROADCASTSS 44(AX), Y11
+	VBROADCASTSS 48(AX), Y12
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip38
+
+loop39:
+	VBROADCASTSS (CX), Y13
+	VMINPS       Y1, Y0, Y0
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y0
+	VMINPS       Y2, Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y1, Y2, Y2
+	VBROADCASTSS 8(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y2
+	VMINPS       Y4, Y3, Y3
+	VMINPS       Y2, Y3, Y3
+	VBROADCASTSS 12(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y4
+	VBROADCASTSS 16(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y4
+	VMINPS       Y6, Y5, Y5
+	VMINPS       Y4, Y5, Y5
+	VBROADCASTSS 20(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VMINPS       Y7, Y6, Y6
+	VMINPS       Y5, Y6, Y6
+	VBROADCASTSS 24(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y6
+	VMINPS       Y8, Y7, Y7
+	VMINPS       Y6, Y7, Y7
+	VBROADCASTSS 28(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y7, Y8, Y8
+	VBROADCASTSS 32(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y8
+	VMINPS       Y10, Y9, Y9
+	VMINPS       Y8, Y9, Y9
+	VBROADCASTSS 36(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VMINPS       Y11, Y10, Y10
+	VMINPS       Y9, Y10, Y10
+	VBROADCASTSS 40(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y10
+	VMINPS       Y12, Y11, Y11
+	VMINPS       Y10, Y11, Y11
+	VBROADCASTSS 44(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y11
+	VMINPS       Y11, Y12, Y12
+	VBROADCASTSS 48(DX), Y14
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y12
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop39
+
+skip38:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+	VMOVSS X11, 44(AX)
+	VMOVSS X12, 48(AX)
+
+skip37:
+	VZEROUPPER
+	RET
+
+// func warpNarrowAVX2F64(row []float64, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·warpNarrowAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip1
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip2
+
+loop3:
+	VBROADCASTSD (CX), Y1
+	VBROADCASTSD (DX), Y2
+	VSUBPD       Y2, Y1, Y2
+	VFMADD231PD  Y2, Y2, Y0
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+skip2:
+	VMOVSD X0, (AX)
+
+skip1:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+2
+	JNE          skip4
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip5
+
+loop6:
+	VBROADCASTSD (CX), Y2
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y3, Y2, Y3
+	VFMADD231PD  Y3, Y3, Y0
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y3
+	VSUBPD       Y3, Y2, Y3
+	VFMADD231PD  Y3, Y3, Y1
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
+
+skip5:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+
+skip4:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+3
+	JNE          skip7
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip8
+
+loop9:
+	VBROADCASTSD (CX), Y3
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y4, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y4
+	VSUBPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y4
+	VSUBPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop9
+
+skip8:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+
+skip7:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+4
+	JNE          skip10
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSD (CX), Y4
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD231PD  Y5, Y5, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD231PD  Y5, Y5, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VFMADD231PD  Y5, Y5, Y3
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+
+skip10:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+5
+	JNE          skip13
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip14
+
+loop15:
+	VBROADCASTSD (CX), Y5
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y4
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop15
+
+skip14:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+
+skip13:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+6
+	JNE          skip16
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSD (CX), Y6
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y7
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y5
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+
+skip16:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+7
+	JNE          skip19
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip20
+
+loop21:
+	VBROADCASTSD (CX), Y7
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop21
+
+skip20:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+
+skip19:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+8
+	JNE          skip22
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip23
+
+loop24:
+	VBROADCASTSD (CX), Y8
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y9
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y7
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop24
+
+skip23:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+
+skip22:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+9
+	JNE          skip25
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	VBROADCASTSD 64(AX), Y8
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip26
+
+loop27:
+	VBROADCASTSD (CX), Y9
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y6
+	VMINPD       Y8, Y7, Y7
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y7
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD 64(DX), Y10
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y8
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop27
+
+skip26:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+
+skip25:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+10
+	JNE          skip28
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	VBROADCASTSD 64(AX), Y8
+	VBROADCASTSD 72(AX), Y9
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip29
+
+loop30:
+	VBROADCASTSD (CX), Y10
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y6
+	VMINPD       Y8, Y7, Y7
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y7
+	VMINPD       Y9, Y8, Y8
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD 64(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y8
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD 72(DX), Y11
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y9
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop30
+
+skip29:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+
+skip28:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+11
+	JNE          skip31
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	VBROADCASTSD 64(AX), Y8
+	VBROADCASTSD 72(AX), Y9
+	VBROADCASTSD 80(AX), Y10
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip32
+
+loop33:
+	VBROADCASTSD (CX), Y11
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y6
+	VMINPD       Y8, Y7, Y7
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y7
+	VMINPD       Y9, Y8, Y8
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD 64(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y8
+	VMINPD       Y10, Y9, Y9
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD 72(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y9
+	VMINPD       Y9, Y10, Y10
+	VBROADCASTSD 80(DX), Y12
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop33
+
+skip32:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+
+skip31:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+12
+	JNE          skip34
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	VBROADCASTSD 64(AX), Y8
+	VBROADCASTSD 72(AX), Y9
+	VBROADCASTSD 80(AX), Y10
+	VBROADCASTSD 88(AX), Y11
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip35
+
+loop36:
+	VBROADCASTSD (CX), Y12
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y6
+	VMINPD       Y8, Y7, Y7
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y7
+	VMINPD       Y9, Y8, Y8
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD 64(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y8
+	VMINPD       Y10, Y9, Y9
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD 72(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y9
+	VMINPD       Y11, Y10, Y10
+	VMINPD       Y9, Y10, Y10
+	VBROADCASTSD 80(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y10
+	VMINPD       Y10, Y11, Y11
+	VBROADCASTSD 88(DX), Y13
+	VSUBPD       Y13, Y12, Y13
+	VFMADD231PD  Y13, Y13, Y11
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop36
+
+skip35:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+	VMOVSD X11, 88(AX)
+
+skip34:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+13
+	JNE          skip37
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	VBROADCASTSD 64(AX), Y8
+	VBROADCASTSD 72(AX), Y9
+	VBROADCASTSD 80(AX), Y10
+	VBROADCASTSD 88(AX), Y11
+	VBROADCASTSD 96(AX), Y12
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip38
+
+loop39:
+	VBROADCASTSD (CX), Y13
+	VMINPD       Y1, Y0, Y0
+	VBROADCASTSD (DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y0
+	VMINPD       Y2, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD 8(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VMINPD       Y3, Y2, Y2
+	VMINPD       Y1, Y2, Y2
+	VBROADCASTSD 16(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y2
+	VMINPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD 24(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VMINPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD 32(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD 40(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VMINPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD 48(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y6
+	VMINPD       Y8, Y7, Y7
+	VMINPD       Y6, Y7, Y7
+	VBROADCASTSD 56(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VMINPD       Y9, Y8, Y8
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD 64(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y8
+	VMINPD       Y10, Y9, Y9
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD 72(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VMINPD       Y11, Y10, Y10
+	VMINPD       Y9, Y10, Y10
+	VBROADCASTSD 80(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y10
+	VMINPD       Y12, Y11, Y11
+	VMINPD       Y10, Y11, Y11
+	VBROADCASTSD 88(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y11
+	VMINPD       Y11, Y12, Y12
+	VBROADCASTSD 96(DX), Y14
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y12
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop39
+
+skip38:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+	VMOVSD X11, 88(AX)
+	VMOVSD X12, 96(AX)
+
+skip37:
+	VZEROUPPER
+	RET
+
+// func warpNarrowAVX512F32(row []float32, x []float32, y []float32)
+// Requires: AVX, AVX512F
+TEXT ·warpNarrowAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip1
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip2
+
+loop3:
+	VBROADCASTSS (CX), Z1
+	VSUBPS.BCST  (DX), Z1, Z1
+	VFMADD231PS  Z1, Z1, Z0
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+skip2:
+	VMOVSS X0, (AX)
+
+skip1:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+2
+	JNE          skip4
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip5
+
+loop6:
+	VBROADCASTSS (CX), Z2
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z2, Z3
+	VFMADD231PS  Z3, Z3, Z0
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z2, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
+
+skip5:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+
+skip4:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+3
+	JNE          skip7
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip8
+
+loop9:
+	VBROADCASTSS (CX), Z3
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z3, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z3, Z4
+	VFMADD231PS  Z4, Z4, Z1
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z3, Z3
+	VFMADD231PS  Z3, Z3, Z2
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop9
+
+skip8:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+
+skip7:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+4
+	JNE          skip10
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSS (CX), Z4
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z4, Z5
+	VFMADD231PS  Z5, Z5, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z4, Z5
+	VFMADD231PS  Z5, Z5, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z4, Z5
+	VFMADD231PS  Z5, Z5, Z2
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+
+skip10:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+5
+	JNE          skip13
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip14
+
+loop15:
+	VBROADCASTSS (CX), Z5
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop15
+
+skip14:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+
+skip13:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+6
+	JNE          skip16
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSS (CX), Z6
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z6, Z7
+	VFMADD231PS  Z7, Z7, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z6, Z7
+	VFMADD231PS  Z7, Z7, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z6, Z7
+	VFMADD231PS  Z7, Z7, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z6, Z7
+	VFMADD231PS  Z7, Z7, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z6, Z7
+	VFMADD231PS  Z7, Z7, Z4
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z6, Z6
+	VFMADD231PS  Z6, Z6, Z5
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+
+skip16:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+7
+	JNE          skip19
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip20
+
+loop21:
+	VBROADCASTSS (CX), Z7
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z7, Z8
+	VFMADD231PS  Z8, Z8, Z5
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z7, Z7
+	VFMADD231PS  Z7, Z7, Z6
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop21
+
+skip20:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+
+skip19:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+8
+	JNE          skip22
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip23
+
+loop24:
+	VBROADCASTSS (CX), Z8
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z8, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z8, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop24
+
+skip23:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+
+skip22:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+9
+	JNE          skip25
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip26
+
+loop27:
+	VBROADCASTSS (CX), Z9
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z6
+	VMINPS       Z8, Z7, Z7
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z9, Z10
+	VFMADD231PS  Z10, Z10, Z7
+	VMINPS       Z7, Z8, Z8
+	VSUBPS.BCST  32(DX), Z9, Z9
+	VFMADD231PS  Z9, Z9, Z8
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop27
+
+skip26:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+
+skip25:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+10
+	JNE          skip28
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	VBROADCASTSS 36(AX), Z9
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip29
+
+loop30:
+	VBROADCASTSS (CX), Z10
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z6
+	VMINPS       Z8, Z7, Z7
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z7
+	VMINPS       Z9, Z8, Z8
+	VMINPS       Z7, Z8, Z8
+	VSUBPS.BCST  32(DX), Z10, Z11
+	VFMADD231PS  Z11, Z11, Z8
+	VMINPS       Z8, Z9, Z9
+	VSUBPS.BCST  36(DX), Z10, Z10
+	VFMADD231PS  Z10, Z10, Z9
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop30
+
+skip29:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+
+skip28:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+11
+	JNE          skip31
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	VBROADCASTSS 36(AX), Z9
+	VBROADCASTSS 40(AX), Z10
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip32
+
+loop33:
+	VBROADCASTSS (CX), Z11
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z6
+	VMINPS       Z8, Z7, Z7
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z7
+	VMINPS       Z9, Z8, Z8
+	VMINPS       Z7, Z8, Z8
+	VSUBPS.BCST  32(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z8
+	VMINPS       Z10, Z9, Z9
+	VMINPS       Z8, Z9, Z9
+	VSUBPS.BCST  36(DX), Z11, Z12
+	VFMADD231PS  Z12, Z12, Z9
+	VMINPS       Z9, Z10, Z10
+	VSUBPS.BCST  40(DX), Z11, Z11
+	VFMADD231PS  Z11, Z11, Z10
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop33
+
+skip32:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+
+skip31:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+12
+	JNE          skip34
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	VBROADCASTSS 36(AX), Z9
+	VBROADCASTSS 40(AX), Z10
+	VBROADCASTSS 44(AX), Z11
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip35
+
+loop36:
+	VBROADCASTSS (CX), Z12
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z6
+	VMINPS       Z8, Z7, Z7
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z7
+	VMINPS       Z9, Z8, Z8
+	VMINPS       Z7, Z8, Z8
+	VSUBPS.BCST  32(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z8
+	VMINPS       Z10, Z9, Z9
+	VMINPS       Z8, Z9, Z9
+	VSUBPS.BCST  36(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z9
+	VMINPS       Z11, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VSUBPS.BCST  40(DX), Z12, Z13
+	VFMADD231PS  Z13, Z13, Z10
+	VMINPS       Z10, Z11, Z11
+	VSUBPS.BCST  44(DX), Z12, Z12
+	VFMADD231PS  Z12, Z12, Z11
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop36
+
+skip35:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+	VMOVSS X11, 44(AX)
+
+skip34:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+13
+	JNE          skip37
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS (AX), Z0
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VBROADCASTSS 16(AX), Z4
+	VBROADCASTSS 20(AX), Z5
+	VBROADCASTSS 24(AX), Z6
+	VBROADCASTSS 28(AX), Z7
+	VBROADCASTSS 32(AX), Z8
+	VBROADCASTSS 36(AX), Z9
+	VBROADCASTSS 40(AX), Z10
+	VBROADCASTSS 44(AX), Z11
+	VBROADCASTSS 48(AX), Z12
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip38
+
+loop39:
+	VBROADCASTSS (CX), Z13
+	VMINPS       Z1, Z0, Z0
+	VSUBPS.BCST  (DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z0
+	VMINPS       Z2, Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VSUBPS.BCST  4(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z1
+	VMINPS       Z3, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VSUBPS.BCST  8(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z2
+	VMINPS       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z3
+	VSUBPS.BCST  12(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z3
+	VMINPS       Z5, Z4, Z4
+	VMINPS       Z3, Z4, Z4
+	VSUBPS.BCST  16(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z4
+	VMINPS       Z6, Z5, Z5
+	VMINPS       Z4, Z5, Z5
+	VSUBPS.BCST  20(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z5
+	VMINPS       Z7, Z6, Z6
+	VMINPS       Z5, Z6, Z6
+	VSUBPS.BCST  24(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z6
+	VMINPS       Z8, Z7, Z7
+	VMINPS       Z6, Z7, Z7
+	VSUBPS.BCST  28(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z7
+	VMINPS       Z9, Z8, Z8
+	VMINPS       Z7, Z8, Z8
+	VSUBPS.BCST  32(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z8
+	VMINPS       Z10, Z9, Z9
+	VMINPS       Z8, Z9, Z9
+	VSUBPS.BCST  36(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z9
+	VMINPS       Z11, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VSUBPS.BCST  40(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z10
+	VMINPS       Z12, Z11, Z11
+	VMINPS       Z10, Z11, Z11
+	VSUBPS.BCST  44(DX), Z13, Z14
+	VFMADD231PS  Z14, Z14, Z11
+	VMINPS       Z11, Z12, Z12
+	VSUBPS.BCST  48(DX), Z13, Z13
+	VFMADD231PS  Z13, Z13, Z12
+	ADDQ         $+4, CX
+	ADDQ         $+4, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop39
+
+skip38:
+	VMOVSS X0, (AX)
+	VMOVSS X1, 4(AX)
+	VMOVSS X2, 8(AX)
+	VMOVSS X3, 12(AX)
+	VMOVSS X4, 16(AX)
+	VMOVSS X5, 20(AX)
+	VMOVSS X6, 24(AX)
+	VMOVSS X7, 28(AX)
+	VMOVSS X8, 32(AX)
+	VMOVSS X9, 36(AX)
+	VMOVSS X10, 40(AX)
+	VMOVSS X11, 44(AX)
+	VMOVSS X12, 48(AX)
+
+skip37:
+	VZEROUPPER
+	RET
+
+// func warpNarrowAVX512F64(row []float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·warpNarrowAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+1
+	JNE          skip1
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip2
+
+loop3:
+	VBROADCASTSD (CX), Z1
+	VSUBPD.BCST  (DX), Z1, Z1
+	VFMADD231PD  Z1, Z1, Z0
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop3
+
+skip2:
+	VMOVSD X0, (AX)
+
+skip1:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+2
+	JNE          skip4
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip5
+
+loop6:
+	VBROADCASTSD (CX), Z2
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z2, Z3
+	VFMADD231PD  Z3, Z3, Z0
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z2, Z2
+	VFMADD231PD  Z2, Z2, Z1
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
+
+skip5:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+
+skip4:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+3
+	JNE          skip7
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip8
+
+loop9:
+	VBROADCASTSD (CX), Z3
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z3, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z3, Z4
+	VFMADD231PD  Z4, Z4, Z1
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z3, Z3
+	VFMADD231PD  Z3, Z3, Z2
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop9
+
+skip8:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+
+skip7:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+4
+	JNE          skip10
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSD (CX), Z4
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z4, Z5
+	VFMADD231PD  Z5, Z5, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z4, Z5
+	VFMADD231PD  Z5, Z5, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z4, Z5
+	VFMADD231PD  Z5, Z5, Z2
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+
+skip10:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+5
+	JNE          skip13
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip14
+
+loop15:
+	VBROADCASTSD (CX), Z5
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop15
+
+skip14:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+
+skip13:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+6
+	JNE          skip16
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSD (CX), Z6
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z6, Z7
+	VFMADD231PD  Z7, Z7, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z6, Z7
+	VFMADD231PD  Z7, Z7, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z6, Z7
+	VFMADD231PD  Z7, Z7, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z6, Z7
+	VFMADD231PD  Z7, Z7, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z6, Z7
+	VFMADD231PD  Z7, Z7, Z4
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z6, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+
+skip16:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+7
+	JNE          skip19
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip20
+
+loop21:
+	VBROADCASTSD (CX), Z7
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z7, Z8
+	VFMADD231PD  Z8, Z8, Z5
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z7, Z7
+	VFMADD231PD  Z7, Z7, Z6
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop21
+
+skip20:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+
+skip19:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+8
+	JNE          skip22
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip23
+
+loop24:
+	VBROADCASTSD (CX), Z8
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop24
+
+skip23:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+
+skip22:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+9
+	JNE          skip25
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	VBROADCASTSD 64(AX), Z8
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip26
+
+loop27:
+	VBROADCASTSD (CX), Z9
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z6
+	VMINPD       Z8, Z7, Z7
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z9, Z10
+	VFMADD231PD  Z10, Z10, Z7
+	VMINPD       Z7, Z8, Z8
+	VSUBPD.BCST  64(DX), Z9, Z9
+	VFMADD231PD  Z9, Z9, Z8
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop27
+
+skip26:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+
+skip25:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+10
+	JNE          skip28
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	VBROADCASTSD 64(AX), Z8
+	VBROADCASTSD 72(AX), Z9
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip29
+
+loop30:
+	VBROADCASTSD (CX), Z10
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z6
+	VMINPD       Z8, Z7, Z7
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z7
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z7, Z8, Z8
+	VSUBPD.BCST  64(DX), Z10, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VMINPD       Z8, Z9, Z9
+	VSUBPD.BCST  72(DX), Z10, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop30
+
+skip29:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+
+skip28:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+11
+	JNE          skip31
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	VBROADCASTSD 64(AX), Z8
+	VBROADCASTSD 72(AX), Z9
+	VBROADCASTSD 80(AX), Z10
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip32
+
+loop33:
+	VBROADCASTSD (CX), Z11
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z6
+	VMINPD       Z8, Z7, Z7
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z7
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z7, Z8, Z8
+	VSUBPD.BCST  64(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z8
+	VMINPD       Z10, Z9, Z9
+	VMINPD       Z8, Z9, Z9
+	VSUBPD.BCST  72(DX), Z11, Z12
+	VFMADD231PD  Z12, Z12, Z9
+	VMINPD       Z9, Z10, Z10
+	VSUBPD.BCST  80(DX), Z11, Z11
+	VFMADD231PD  Z11, Z11, Z10
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop33
+
+skip32:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+
+skip31:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+12
+	JNE          skip34
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	VBROADCASTSD 64(AX), Z8
+	VBROADCASTSD 72(AX), Z9
+	VBROADCASTSD 80(AX), Z10
+	VBROADCASTSD 88(AX), Z11
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip35
+
+loop36:
+	VBROADCASTSD (CX), Z12
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z6
+	VMINPD       Z8, Z7, Z7
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z7
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z7, Z8, Z8
+	VSUBPD.BCST  64(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z8
+	VMINPD       Z10, Z9, Z9
+	VMINPD       Z8, Z9, Z9
+	VSUBPD.BCST  72(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z9
+	VMINPD       Z11, Z10, Z10
+	VMINPD       Z9, Z10, Z10
+	VSUBPD.BCST  80(DX), Z12, Z13
+	VFMADD231PD  Z13, Z13, Z10
+	VMINPD       Z10, Z11, Z11
+	VSUBPD.BCST  88(DX), Z12, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop36
+
+skip35:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+	VMOVSD X11, 88(AX)
+
+skip34:
+	MOVQ         row_len+8(FP), AX
+	CMPQ         AX, $+13
+	JNE          skip37
+	MOVQ         row_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	VBROADCASTSD 48(AX), Z6
+	VBROADCASTSD 56(AX), Z7
+	VBROADCASTSD 64(AX), Z8
+	VBROADCASTSD 72(AX), Z9
+	VBROADCASTSD 80(AX), Z10
+	VBROADCASTSD 88(AX), Z11
+	VBROADCASTSD 96(AX), Z12
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, $+1
+	JL           skip38
+
+loop39:
+	VBROADCASTSD (CX), Z13
+	VMINPD       Z1, Z0, Z0
+	VSUBPD.BCST  (DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z0
+	VMINPD       Z2, Z1, Z1
+	VMINPD       Z0, Z1, Z1
+	VSUBPD.BCST  8(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z1
+	VMINPD       Z3, Z2, Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD.BCST  16(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z2
+	VMINPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VSUBPD.BCST  24(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z3
+	VMINPD       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z4
+	VSUBPD.BCST  32(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z4
+	VMINPD       Z6, Z5, Z5
+	VMINPD       Z4, Z5, Z5
+	VSUBPD.BCST  40(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z5, Z6, Z6
+	VSUBPD.BCST  48(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z6
+	VMINPD       Z8, Z7, Z7
+	VMINPD       Z6, Z7, Z7
+	VSUBPD.BCST  56(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z7
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z7, Z8, Z8
+	VSUBPD.BCST  64(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z8
+	VMINPD       Z10, Z9, Z9
+	VMINPD       Z8, Z9, Z9
+	VSUBPD.BCST  72(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z9
+	VMINPD       Z11, Z10, Z10
+	VMINPD       Z9, Z10, Z10
+	VSUBPD.BCST  80(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z10
+	VMINPD       Z12, Z11, Z11
+	VMINPD       Z10, Z11, Z11
+	VSUBPD.BCST  88(DX), Z13, Z14
+	VFMADD231PD  Z14, Z14, Z11
+	VMINPD       Z11, Z12, Z12
+	VSUBPD.BCST  96(DX), Z13, Z13
+	VFMADD231PD  Z13, Z13, Z12
+	ADDQ         $+8, CX
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop39
+
+skip38:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	VMOVSD X5, 40(AX)
+	VMOVSD X6, 48(AX)
+	VMOVSD X7, 56(AX)
+	VMOVSD X8, 64(AX)
+	VMOVSD X9, 72(AX)
+	VMOVSD X10, 80(AX)
+	VMOVSD X11, 88(AX)
+	VMOVSD X12, 96(AX)
+
+skip37:
 	VZEROUPPER
 	RET
 
@@ -5127,5 +9173,577 @@ skip5:
 	VSHUFPS    $0x4e, Z1, Z1, Z0
 	VADDPD     Z0, Z1, Z0
 	VMOVSD     X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA projectAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA projectAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA projectAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA projectAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
+GLOBL projectAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+
+// func projectAVX2F32(dst []float32, x []float32, low []float32, high []float32)
+// Requires: AVX, AVX2
+TEXT ·projectAVX2F32(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ low_base+48(FP), DX
+	MOVQ high_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+16
+	JL   skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMAXPS  (CX), Y0, Y0
+	VMINPS  (BX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(DX), Y0
+	VMAXPS  32(CX), Y0, Y0
+	VMINPS  32(BX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	ADDQ    $-16, SI
+	CMPQ    SI, $+16
+	JGE     loop2
+
+skip1:
+	CMPQ SI, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (DX), Y0
+	VMAXPS  (CX), Y0, Y0
+	VMINPS  (BX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+32, BX
+	ADDQ    $-8, SI
+	CMPQ    SI, $+8
+	JGE     loop4
+
+skip3:
+	CMPQ         SI, $+1
+	JL           skip5
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     projectAVX2F32Constants<>+0(SB), Y0, Y0
+	VMASKMOVPS   (CX), Y0, Y1
+	VMASKMOVPS   (DX), Y0, Y2
+	VMAXPS       Y2, Y1, Y2
+	VMASKMOVPS   (BX), Y0, Y1
+	VMINPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA projectAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA projectAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA projectAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA projectAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
+GLOBL projectAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+
+// func projectAVX2F64(dst []float64, x []float64, low []float64, high []float64)
+// Requires: AVX, AVX2
+TEXT ·projectAVX2F64(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ low_base+48(FP), DX
+	MOVQ high_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+8
+	JL   skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMAXPD  (CX), Y0, Y0
+	VMINPD  (BX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(DX), Y0
+	VMAXPD  32(CX), Y0, Y0
+	VMINPD  32(BX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	ADDQ    $-8, SI
+	CMPQ    SI, $+8
+	JGE     loop2
+
+skip1:
+	CMPQ SI, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (DX), Y0
+	VMAXPD  (CX), Y0, Y0
+	VMINPD  (BX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+32, BX
+	ADDQ    $-4, SI
+	CMPQ    SI, $+4
+	JGE     loop4
+
+skip3:
+	CMPQ         SI, $+1
+	JL           skip5
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     projectAVX2F64Constants<>+0(SB), Y0, Y0
+	VMASKMOVPD   (CX), Y0, Y1
+	VMASKMOVPD   (DX), Y0, Y2
+	VMAXPD       Y2, Y1, Y2
+	VMASKMOVPD   (BX), Y0, Y1
+	VMINPD       Y1, Y2, Y1
+	VMASKMOVPD   Y1, Y0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA projectAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA projectAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA projectAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA projectAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
+DATA projectAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
+DATA projectAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
+DATA projectAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
+DATA projectAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
+GLOBL projectAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func projectAVX512F32(dst []float32, x []float32, low []float32, high []float32)
+// Requires: AVX, AVX512F
+TEXT ·projectAVX512F32(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ low_base+48(FP), DX
+	MOVQ high_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+32
+	JL   skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMAXPS  (CX), Z0, Z0
+	VMINPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(DX), Z0
+	VMAXPS  64(CX), Z0, Z0
+	VMINPS  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $+128, BX
+	ADDQ    $-32, SI
+	CMPQ    SI, $+32
+	JGE     loop2
+
+skip1:
+	CMPQ SI, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (DX), Z0
+	VMAXPS  (CX), Z0, Z0
+	VMINPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	ADDQ    $-16, SI
+	CMPQ    SI, $+16
+	JGE     loop4
+
+skip3:
+	CMPQ         SI, $+1
+	JL           skip5
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     projectAVX512F32Constants<>+0(SB), Z0, K1
+	VMOVUPS.Z    (CX), K1, Z0
+	VMOVUPS.Z    (DX), K1, Z1
+	VMAXPS       Z1, Z0, Z1
+	VMOVUPS.Z    (BX), K1, Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA projectAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA projectAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA projectAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA projectAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
+DATA projectAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
+DATA projectAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
+DATA projectAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
+DATA projectAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
+GLOBL projectAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func projectAVX512F64(dst []float64, x []float64, low []float64, high []float64)
+// Requires: AVX, AVX512F
+TEXT ·projectAVX512F64(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ low_base+48(FP), DX
+	MOVQ high_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+16
+	JL   skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMAXPD  (CX), Z0, Z0
+	VMINPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(DX), Z0
+	VMAXPD  64(CX), Z0, Z0
+	VMINPD  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $+128, BX
+	ADDQ    $-16, SI
+	CMPQ    SI, $+16
+	JGE     loop2
+
+skip1:
+	CMPQ SI, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (DX), Z0
+	VMAXPD  (CX), Z0, Z0
+	VMINPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	ADDQ    $-8, SI
+	CMPQ    SI, $+8
+	JGE     loop4
+
+skip3:
+	CMPQ         SI, $+1
+	JL           skip5
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Z0
+	VPCMPGTQ     projectAVX512F64Constants<>+0(SB), Z0, K1
+	VMOVUPD.Z    (CX), K1, Z0
+	VMOVUPD.Z    (DX), K1, Z1
+	VMAXPD       Z1, Z0, Z1
+	VMOVUPD.Z    (BX), K1, Z0
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA widenEnvelopeAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA widenEnvelopeAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA widenEnvelopeAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA widenEnvelopeAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
+GLOBL widenEnvelopeAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+
+// func widenEnvelopeAVX2F32(low []float32, high []float32, count int, shift int)
+// Requires: AVX, AVX2
+TEXT ·widenEnvelopeAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ shift+56(FP), DX
+	MOVQ count+48(FP), BX
+	CMPQ BX, $+16
+	JL   skip1
+
+loop2:
+	VMOVUPS (AX)(DX*4), Y0
+	VMINPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS (CX)(DX*4), Y0
+	VMAXPS  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS 32(AX)(DX*4), Y0
+	VMINPS  32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 32(CX)(DX*4), Y0
+	VMAXPS  32(CX), Y0, Y0
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop2
+
+skip1:
+	CMPQ BX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (AX)(DX*4), Y0
+	VMINPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS (CX)(DX*4), Y0
+	VMAXPS  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop4
+
+skip3:
+	CMPQ         BX, $+1
+	JL           skip5
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     widenEnvelopeAVX2F32Constants<>+0(SB), Y0, Y0
+	VMASKMOVPS   (AX), Y0, Y1
+	VMASKMOVPS   (AX)(DX*4), Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VMASKMOVPS   Y2, Y0, (AX)
+	VMASKMOVPS   (CX), Y0, Y1
+	VMASKMOVPS   (CX)(DX*4), Y0, Y2
+	VMAXPS       Y2, Y1, Y2
+	VMASKMOVPS   Y2, Y0, (CX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA widenEnvelopeAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA widenEnvelopeAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA widenEnvelopeAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA widenEnvelopeAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
+GLOBL widenEnvelopeAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+
+// func widenEnvelopeAVX2F64(low []float64, high []float64, count int, shift int)
+// Requires: AVX, AVX2
+TEXT ·widenEnvelopeAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ shift+56(FP), DX
+	MOVQ count+48(FP), BX
+	CMPQ BX, $+8
+	JL   skip1
+
+loop2:
+	VMOVUPS (AX)(DX*8), Y0
+	VMINPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS (CX)(DX*8), Y0
+	VMAXPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS 32(AX)(DX*8), Y0
+	VMINPD  32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 32(CX)(DX*8), Y0
+	VMAXPD  32(CX), Y0, Y0
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop2
+
+skip1:
+	CMPQ BX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (AX)(DX*8), Y0
+	VMINPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS (CX)(DX*8), Y0
+	VMAXPD  (CX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     loop4
+
+skip3:
+	CMPQ         BX, $+1
+	JL           skip5
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     widenEnvelopeAVX2F64Constants<>+0(SB), Y0, Y0
+	VMASKMOVPD   (AX), Y0, Y1
+	VMASKMOVPD   (AX)(DX*8), Y0, Y2
+	VMINPD       Y2, Y1, Y2
+	VMASKMOVPD   Y2, Y0, (AX)
+	VMASKMOVPD   (CX), Y0, Y1
+	VMASKMOVPD   (CX)(DX*8), Y0, Y2
+	VMAXPD       Y2, Y1, Y2
+	VMASKMOVPD   Y2, Y0, (CX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA widenEnvelopeAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA widenEnvelopeAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA widenEnvelopeAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA widenEnvelopeAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
+DATA widenEnvelopeAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
+DATA widenEnvelopeAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
+DATA widenEnvelopeAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
+DATA widenEnvelopeAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
+GLOBL widenEnvelopeAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func widenEnvelopeAVX512F32(low []float32, high []float32, count int, shift int)
+// Requires: AVX, AVX512F
+TEXT ·widenEnvelopeAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ shift+56(FP), DX
+	MOVQ count+48(FP), BX
+	CMPQ BX, $+32
+	JL   skip1
+
+loop2:
+	VMOVUPS (AX)(DX*4), Z0
+	VMINPS  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS (CX)(DX*4), Z0
+	VMAXPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VMOVUPS 64(AX)(DX*4), Z0
+	VMINPS  64(AX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 64(CX)(DX*4), Z0
+	VMAXPS  64(CX), Z0, Z0
+	VMOVUPS Z0, 64(CX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $-32, BX
+	CMPQ    BX, $+32
+	JGE     loop2
+
+skip1:
+	CMPQ BX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (AX)(DX*4), Z0
+	VMINPS  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS (CX)(DX*4), Z0
+	VMAXPS  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop4
+
+skip3:
+	CMPQ         BX, $+1
+	JL           skip5
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     widenEnvelopeAVX512F32Constants<>+0(SB), Z0, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPS.Z    (AX)(DX*4), K1, Z1
+	VMINPS       Z1, Z0, Z1
+	VMOVUPS      Z1, K1, (AX)
+	VMOVUPS.Z    (CX), K1, Z0
+	VMOVUPS.Z    (CX)(DX*4), K1, Z1
+	VMAXPS       Z1, Z0, Z1
+	VMOVUPS      Z1, K1, (CX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+DATA widenEnvelopeAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA widenEnvelopeAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA widenEnvelopeAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA widenEnvelopeAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
+DATA widenEnvelopeAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
+DATA widenEnvelopeAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
+DATA widenEnvelopeAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
+DATA widenEnvelopeAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
+GLOBL widenEnvelopeAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func widenEnvelopeAVX512F64(low []float64, high []float64, count int, shift int)
+// Requires: AVX, AVX512F
+TEXT ·widenEnvelopeAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ shift+56(FP), DX
+	MOVQ count+48(FP), BX
+	CMPQ BX, $+16
+	JL   skip1
+
+loop2:
+	VMOVUPS (AX)(DX*8), Z0
+	VMINPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS (CX)(DX*8), Z0
+	VMAXPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VMOVUPS 64(AX)(DX*8), Z0
+	VMINPD  64(AX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 64(CX)(DX*8), Z0
+	VMAXPD  64(CX), Z0, Z0
+	VMOVUPS Z0, 64(CX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop2
+
+skip1:
+	CMPQ BX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (AX)(DX*8), Z0
+	VMINPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS (CX)(DX*8), Z0
+	VMAXPD  (CX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop4
+
+skip3:
+	CMPQ         BX, $+1
+	JL           skip5
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Z0
+	VPCMPGTQ     widenEnvelopeAVX512F64Constants<>+0(SB), Z0, K1
+	VMOVUPD.Z    (AX), K1, Z0
+	VMOVUPD.Z    (AX)(DX*8), K1, Z1
+	VMINPD       Z1, Z0, Z1
+	VMOVUPD      Z1, K1, (AX)
+	VMOVUPD.Z    (CX), K1, Z0
+	VMOVUPD.Z    (CX)(DX*8), K1, Z1
+	VMAXPD       Z1, Z0, Z1
+	VMOVUPD      Z1, K1, (CX)
+
+skip5:
 	VZEROUPPER
 	RET

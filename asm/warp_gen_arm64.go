@@ -49,36 +49,70 @@ func warpStripNEONF32(below []float32, least []float32, above []float32, gate []
 //go:noescape
 func warpStripNEONF64(below []float64, least []float64, above []float64, gate []float64, x []float64, y []float64, height int, steps int, channels int, xStride int, yStride int)
 
-// WarpDiagonal computes part of an antidiagonal of one DTW table from the two before it:
+// WarpAntidiagonals moves two neighbouring antidiagonals of one DTW table steps rows down. x runs
+// backwards, so that a vector of cells reads both series forwards. At step t, with
+// cost(p, q) = Σ_c (x[c·xStride+steps−1−t+p] − y[c·yStride+t+q])², it sets
 //
-//	dst[i] = min(previous[i], previous[i+1], older[i]) + Σ_c (x[c·xStride+i] − y[c·yStride+i])²
+//	even[p] = min(odd[p−1], odd[p], even[p]) + cost(p, p)
+//	odd[p] = min(even[p], even[p+1], odd[p]) + cost(p, p+1)
 //
-// Its cells have the bits that WarpStrip gives them.
-func WarpDiagonal[T float](set isa.Set, dst, previous, older, x, y []T, channels, xStride, yStride int) {
-	if !(channels > 0 && xStride >= 0 && yStride >= 0) {
-		panic("asm.WarpDiagonal requires channels > 0 && xStride >= 0 && yStride >= 0")
+// Cells beyond the slices are +Inf, and so are those of the last vector whose gate
+// is +Inf and not −Inf. The cells have the bits that WarpStrip gives them.
+func WarpAntidiagonals[T float](set isa.Set, even, odd, evenGate, oddGate, x, y []T, steps, channels, xStride, yStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(steps > 0 && channels > 0 && xStride >= 0 && yStride >= 0) {
+		panic("asm.WarpAntidiagonals requires steps > 0 && channels > 0 && xStride >= 0 && yStride >= 0")
 	}
-	if !(len(previous) > len(dst) && len(older) >= len(dst)) {
-		panic("asm.WarpDiagonal requires len(previous) > len(dst) && len(older) >= len(dst)")
+	if !(len(even) > 0 && len(even)%lanes == 0 && len(odd) >= len(even) && min(len(evenGate), len(oddGate)) >= lanes) {
+		panic("asm.WarpAntidiagonals requires len(even) > 0 && len(even)%lanes == 0 && len(odd) >= len(even) && min(len(evenGate), len(oddGate)) >= lanes")
 	}
-	if !(len(x) >= (channels-1)*xStride+len(dst) && len(y) >= (channels-1)*yStride+len(dst)) {
-		panic("asm.WarpDiagonal requires len(x) >= (channels-1)*xStride+len(dst) && len(y) >= (channels-1)*yStride+len(dst)")
+	if !(len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)) {
+		panic("asm.WarpAntidiagonals requires len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		warpDiagonalNEONF32(cast[[]float32](dst), cast[[]float32](previous), cast[[]float32](older), cast[[]float32](x), cast[[]float32](y), channels, xStride, yStride)
+		warpAntidiagonalsNEONF32(cast[[]float32](even), cast[[]float32](odd), cast[[]float32](evenGate), cast[[]float32](oddGate), cast[[]float32](x), cast[[]float32](y), steps, channels, xStride, yStride)
 	case kind == isa.NEON:
-		warpDiagonalNEONF64(cast[[]float64](dst), cast[[]float64](previous), cast[[]float64](older), cast[[]float64](x), cast[[]float64](y), channels, xStride, yStride)
+		warpAntidiagonalsNEONF64(cast[[]float64](even), cast[[]float64](odd), cast[[]float64](evenGate), cast[[]float64](oddGate), cast[[]float64](x), cast[[]float64](y), steps, channels, xStride, yStride)
 	default:
-		warpDiagonalScalar(dst, previous, older, x, y, channels, xStride, yStride)
+		warpAntidiagonalsScalar(even, odd, evenGate, oddGate, x, y, steps, channels, xStride, yStride)
 	}
 }
 
 //go:noescape
-func warpDiagonalNEONF32(dst []float32, previous []float32, older []float32, x []float32, y []float32, channels int, xStride int, yStride int)
+func warpAntidiagonalsNEONF32(even []float32, odd []float32, evenGate []float32, oddGate []float32, x []float32, y []float32, steps int, channels int, xStride int, yStride int)
 
 //go:noescape
-func warpDiagonalNEONF64(dst []float64, previous []float64, older []float64, x []float64, y []float64, channels int, xStride int, yStride int)
+func warpAntidiagonalsNEONF64(even []float64, odd []float64, evenGate []float64, oddGate []float64, x []float64, y []float64, steps int, channels int, xStride int, yStride int)
+
+// WarpNarrow moves a row of a narrow band of one DTW table down by len(x) rows. For each i,
+// and for w from 0 up, it sets
+//
+//	row[w] = min(row[w−1], row[w], row[w+1]) + (x[i] − y[i+w])²
+//
+// Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.
+func WarpNarrow[T float](set isa.Set, row, x, y []T) {
+	if !(0 < len(row) && len(row) <= NarrowWidth) {
+		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth")
+	}
+	if !(len(y) >= len(x)+len(row)-1) {
+		panic("asm.WarpNarrow requires len(y) >= len(x)+len(row)-1")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		warpNarrowNEONF32(cast[[]float32](row), cast[[]float32](x), cast[[]float32](y))
+	case kind == isa.NEON:
+		warpNarrowNEONF64(cast[[]float64](row), cast[[]float64](x), cast[[]float64](y))
+	default:
+		warpNarrowScalar(row, x, y)
+	}
+}
+
+//go:noescape
+func warpNarrowNEONF32(row []float32, x []float32, y []float32)
+
+//go:noescape
+func warpNarrowNEONF64(row []float64, x []float64, y []float64)
 
 // EnvelopeDistance returns the sum over x of the squared distance from x[i] to the interval
 // [low[i], high[i]].
@@ -104,3 +138,46 @@ func envelopeDistanceNEONF32(x []float32, low []float32, high []float32) float32
 
 //go:noescape
 func envelopeDistanceNEONF64(x []float64, low []float64, high []float64) float64
+
+// Project stores in dst[i] the point of [low[i], high[i]] that is nearest to x[i].
+func Project[T float](set isa.Set, dst, x, low, high []T) {
+	if !(min(len(x), len(low), len(high)) >= len(dst)) {
+		panic("asm.Project requires min(len(x), len(low), len(high)) >= len(dst)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		projectNEONF32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](low), cast[[]float32](high))
+	case kind == isa.NEON:
+		projectNEONF64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](low), cast[[]float64](high))
+	default:
+		projectScalar(dst, x, low, high)
+	}
+}
+
+//go:noescape
+func projectNEONF32(dst []float32, x []float32, low []float32, high []float32)
+
+//go:noescape
+func projectNEONF64(dst []float64, x []float64, low []float64, high []float64)
+
+// WidenEnvelope sets low[i] to min(low[i], low[i+shift]) and high[i] to max(high[i], high[i+shift]),
+// for each i below count.
+func WidenEnvelope[T float](set isa.Set, low, high []T, count, shift int) {
+	if !(count >= 0 && shift >= 0 && min(len(low), len(high)) >= count+shift) {
+		panic("asm.WidenEnvelope requires count >= 0 && shift >= 0 && min(len(low), len(high)) >= count+shift")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		widenEnvelopeNEONF32(cast[[]float32](low), cast[[]float32](high), count, shift)
+	case kind == isa.NEON:
+		widenEnvelopeNEONF64(cast[[]float64](low), cast[[]float64](high), count, shift)
+	default:
+		widenEnvelopeScalar(low, high, count, shift)
+	}
+}
+
+//go:noescape
+func widenEnvelopeNEONF32(low []float32, high []float32, count int, shift int)
+
+//go:noescape
+func widenEnvelopeNEONF64(low []float64, high []float64, count int, shift int)

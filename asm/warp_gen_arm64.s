@@ -2966,298 +2966,2706 @@ join65:
 skip64:
 	RET
 
-// func warpDiagonalNEONF32(dst []float32, previous []float32, older []float32, x []float32, y []float32, channels int, xStride int, yStride int)
-TEXT ·warpDiagonalNEONF32(SB), NOSPLIT, $0-144
-	MOVD    dst_base+0(FP), R0
-	MOVD    previous_base+24(FP), R1
-	MOVD    older_base+48(FP), R2
-	MOVD    x_base+72(FP), R3
-	MOVD    y_base+96(FP), R4
-	MOVD    channels+120(FP), R5
-	MOVD    xStride+128(FP), R6
-	MOVD    yStride+136(FP), R7
-	MOVD    dst_len+8(FP), R8
-	CMP     $4, R8
-	BLT     skip1
+DATA warpAntidiagonalsNEONF32Constants<>+0(SB)/8, $0x7f8000007f800000
+DATA warpAntidiagonalsNEONF32Constants<>+8(SB)/8, $0x7f8000007f800000
+GLOBL warpAntidiagonalsNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
-loop2:
-	FMOVQ   0(R1), F0
-	FMOVQ   4(R1), F1
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVQ   0(R2), F0
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	MOVD    R3, R9
-	MOVD    R4, R10
-	MOVD    R5, R11
-	CMP     $1, R11
+// func warpAntidiagonalsNEONF32(even []float32, odd []float32, evenGate []float32, oddGate []float32, x []float32, y []float32, steps int, channels int, xStride int, yStride int)
+TEXT ·warpAntidiagonalsNEONF32(SB), NOSPLIT, $0-176
+	MOVD    $warpAntidiagonalsNEONF32Constants<>(SB), R26
+	MOVD    channels+152(FP), R0
+	CMP     $1, R0
+	BNE     skip2
+	MOVD    even_base+0(FP), R0
+	MOVD    odd_base+24(FP), R1
+	MOVD    x_base+96(FP), R2
+	MOVD    y_base+120(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $4, R4
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R5
+	SUB     $1, R5
+	ADD     R5<<2, R2, R2
+	MOVD    steps+144(FP), R5
+	CMP     $1, R5
 	BLT     skip3
 
 loop4:
-	FMOVQ   0(R9), F1
-	FMOVQ   0(R10), F2
+	VMOV    V0.B16, V1.B16
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip5
+
+loop6:
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $12, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
+	WORD    $0x4ea3f483 // FMIN V3.4S, V4.4S, V3.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F2
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V3.S4
+	ADD     R6<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $4, R6
+	CMP     R4, R6
+	BLT     loop6
+
+skip5:
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $12, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F2
 	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
-	VFMLA   V2.S4, V2.S4, V0.S4
-	ADD     R6<<2, R9, R9
-	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F1
+	WORD    $0x4e21f441 // FMAX V1.4S, V2.4S, V1.4S
+	VFMLA   V1.S4, V1.S4, V3.S4
+	ADD     R6<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $4, R3
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip7
+
+loop8:
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R0, R16
+	FMOVQ   16(R16), F2
+	VEXT    $4, V2.B16, V1.B16, V2.B16
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V2.S4
+	ADD     R6<<2, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $4, R6
+	CMP     R4, R6
+	BLT     loop8
+
+skip7:
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	VEXT    $4, V0.B16, V1.B16, V2.B16
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
+	ADD     R6<<2, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R3, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	MOVD    oddGate_base+72(FP), R7
+	FMOVQ   0(R7), F1
+	WORD    $0x4e21f461 // FMAX V1.4S, V3.4S, V1.4S
+	VFMLA   V1.S4, V1.S4, V2.S4
+	ADD     R6<<2, R1, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $4, R2
+	SUB     $1, R5
+	CMP     $1, R5
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	ADD     $16, R2
-	ADD     $16, R3
-	ADD     $16, R4
-	SUB     $4, R8
-	CMP     $4, R8
-	BGE     loop2
+	B       join1
 
-skip1:
-	CMP     $1, R8
-	BLT     skip5
-	VMOVI   $0, V0.B16
-	ADD     $0, R1, R16
-	CMP     $0, R8
-	BLE     tail1
-	VLD1.P  4(R16), V0.S[0]
-	CMP     $1, R8
-	BLE     tail1
-	VLD1.P  4(R16), V0.S[1]
-	CMP     $2, R8
-	BLE     tail1
-	VLD1.P  4(R16), V0.S[2]
-	CMP     $3, R8
-	BLE     tail1
-	VLD1.P  4(R16), V0.S[3]
-
-tail1:
-	VMOVI   $0, V1.B16
-	ADD     $4, R1, R16
-	CMP     $0, R8
-	BLE     tail2
-	VLD1.P  4(R16), V1.S[0]
-	CMP     $1, R8
-	BLE     tail2
-	VLD1.P  4(R16), V1.S[1]
-	CMP     $2, R8
-	BLE     tail2
-	VLD1.P  4(R16), V1.S[2]
-	CMP     $3, R8
-	BLE     tail2
-	VLD1.P  4(R16), V1.S[3]
-
-tail2:
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	VMOVI   $0, V0.B16
-	ADD     $0, R2, R16
-	CMP     $0, R8
-	BLE     tail3
-	VLD1.P  4(R16), V0.S[0]
-	CMP     $1, R8
-	BLE     tail3
-	VLD1.P  4(R16), V0.S[1]
-	CMP     $2, R8
-	BLE     tail3
-	VLD1.P  4(R16), V0.S[2]
-	CMP     $3, R8
-	BLE     tail3
-	VLD1.P  4(R16), V0.S[3]
-
-tail3:
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+skip2:
+	MOVD    even_base+0(FP), R0
+	MOVD    odd_base+24(FP), R1
+	MOVD    x_base+96(FP), R2
+	MOVD    y_base+120(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $4, R4
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R5
+	SUB     $1, R5
+	ADD     R5<<2, R2, R2
+	MOVD    steps+144(FP), R5
 	CMP     $1, R5
-	BLT     skip6
+	BLT     skip9
 
-loop7:
-	VMOVI   $0, V1.B16
-	ADD     $0, R3, R16
-	CMP     $0, R8
-	BLE     tail4
-	VLD1.P  4(R16), V1.S[0]
-	CMP     $1, R8
-	BLE     tail4
-	VLD1.P  4(R16), V1.S[1]
-	CMP     $2, R8
-	BLE     tail4
-	VLD1.P  4(R16), V1.S[2]
-	CMP     $3, R8
-	BLE     tail4
-	VLD1.P  4(R16), V1.S[3]
+loop10:
+	VMOV    V0.B16, V1.B16
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip11
 
-tail4:
-	VMOVI   $0, V2.B16
-	ADD     $0, R4, R16
-	CMP     $0, R8
-	BLE     tail5
-	VLD1.P  4(R16), V2.S[0]
-	CMP     $1, R8
-	BLE     tail5
-	VLD1.P  4(R16), V2.S[1]
-	CMP     $2, R8
-	BLE     tail5
-	VLD1.P  4(R16), V2.S[2]
-	CMP     $3, R8
-	BLE     tail5
-	VLD1.P  4(R16), V2.S[3]
+loop12:
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $12, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
+	WORD    $0x4ea3f483 // FMIN V3.4S, V4.4S, V3.4S
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip13
 
-tail5:
+loop14:
+	ADD     R6<<2, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R6<<2, R8, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V3.S4
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<2, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<2, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop14
+
+skip13:
+	ADD     R6<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $4, R6
+	CMP     R4, R6
+	BLT     loop12
+
+skip11:
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $12, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip15
+
+loop16:
+	ADD     R6<<2, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R8, R16
+	FMOVQ   0(R16), F2
 	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
-	VFMLA   V2.S4, V2.S4, V0.S4
-	ADD     R6<<2, R3, R3
-	ADD     R7<<2, R4, R4
+	MOVD    evenGate_base+48(FP), R10
+	FMOVQ   0(R10), F1
+	WORD    $0x4e21f441 // FMAX V1.4S, V2.4S, V1.4S
+	VFMLA   V1.S4, V1.S4, V3.S4
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<2, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<2, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop16
+
+skip15:
+	ADD     R6<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $4, R3
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip17
+
+loop18:
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R0, R16
+	FMOVQ   16(R16), F2
+	VEXT    $4, V2.B16, V1.B16, V2.B16
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip19
+
+loop20:
+	ADD     R6<<2, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R8, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V2.S4
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<2, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<2, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop20
+
+skip19:
+	ADD     R6<<2, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $4, R6
+	CMP     R4, R6
+	BLT     loop18
+
+skip17:
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F1
+	VEXT    $4, V0.B16, V1.B16, V2.B16
+	ADD     R6<<2, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip21
+
+loop22:
+	ADD     R6<<2, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<2, R8, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	MOVD    oddGate_base+72(FP), R10
+	FMOVQ   0(R10), F1
+	WORD    $0x4e21f461 // FMAX V1.4S, V3.4S, V1.4S
+	VFMLA   V1.S4, V1.S4, V2.S4
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<2, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<2, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop22
+
+skip21:
+	ADD     R6<<2, R1, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $4, R2
 	SUB     $1, R5
 	CMP     $1, R5
-	BGE     loop7
+	BGE     loop10
 
-skip6:
-	ADD     $0, R0, R16
-	CMP     $0, R8
-	BLE     tail6
-	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R8
-	BLE     tail6
-	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R8
-	BLE     tail6
-	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R8
-	BLE     tail6
-	VST1.P  V0.S[3], 4(R16)
+skip9:
 
-tail6:
-
-skip5:
+join1:
 	RET
 
-// func warpDiagonalNEONF64(dst []float64, previous []float64, older []float64, x []float64, y []float64, channels int, xStride int, yStride int)
-TEXT ·warpDiagonalNEONF64(SB), NOSPLIT, $0-144
-	MOVD    dst_base+0(FP), R0
-	MOVD    previous_base+24(FP), R1
-	MOVD    older_base+48(FP), R2
-	MOVD    x_base+72(FP), R3
-	MOVD    y_base+96(FP), R4
-	MOVD    channels+120(FP), R5
-	MOVD    xStride+128(FP), R6
-	MOVD    yStride+136(FP), R7
-	MOVD    dst_len+8(FP), R8
-	CMP     $2, R8
-	BLT     skip1
+DATA warpAntidiagonalsNEONF64Constants<>+0(SB)/8, $0x7ff0000000000000
+DATA warpAntidiagonalsNEONF64Constants<>+8(SB)/8, $0x7ff0000000000000
+GLOBL warpAntidiagonalsNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
-loop2:
-	FMOVQ   0(R1), F0
-	FMOVQ   8(R1), F1
-	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
-	FMOVQ   0(R2), F0
-	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
-	MOVD    R3, R9
-	MOVD    R4, R10
-	MOVD    R5, R11
-	CMP     $1, R11
+// func warpAntidiagonalsNEONF64(even []float64, odd []float64, evenGate []float64, oddGate []float64, x []float64, y []float64, steps int, channels int, xStride int, yStride int)
+TEXT ·warpAntidiagonalsNEONF64(SB), NOSPLIT, $0-176
+	MOVD    $warpAntidiagonalsNEONF64Constants<>(SB), R26
+	MOVD    channels+152(FP), R0
+	CMP     $1, R0
+	BNE     skip2
+	MOVD    even_base+0(FP), R0
+	MOVD    odd_base+24(FP), R1
+	MOVD    x_base+96(FP), R2
+	MOVD    y_base+120(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $2, R4
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R5
+	SUB     $1, R5
+	ADD     R5<<3, R2, R2
+	MOVD    steps+144(FP), R5
+	CMP     $1, R5
 	BLT     skip3
 
 loop4:
-	FMOVQ   0(R9), F1
-	FMOVQ   0(R10), F2
+	VMOV    V0.B16, V1.B16
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip5
+
+loop6:
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
+	WORD    $0x4ee3f483 // FMIN V3.2D, V4.2D, V3.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F2
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V3.D2
+	ADD     R6<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $2, R6
+	CMP     R4, R6
+	BLT     loop6
+
+skip5:
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F2
 	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
-	VFMLA   V2.D2, V2.D2, V0.D2
-	ADD     R6<<3, R9, R9
-	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F1
+	WORD    $0x4e61f441 // FMAX V1.2D, V2.2D, V1.2D
+	VFMLA   V1.D2, V1.D2, V3.D2
+	ADD     R6<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $8, R3
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip7
+
+loop8:
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R0, R16
+	FMOVQ   16(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V2.B16
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V2.D2
+	ADD     R6<<3, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $2, R6
+	CMP     R4, R6
+	BLT     loop8
+
+skip7:
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	VEXT    $8, V0.B16, V1.B16, V2.B16
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
+	ADD     R6<<3, R2, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R3, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	MOVD    oddGate_base+72(FP), R7
+	FMOVQ   0(R7), F1
+	WORD    $0x4e61f461 // FMAX V1.2D, V3.2D, V1.2D
+	VFMLA   V1.D2, V1.D2, V2.D2
+	ADD     R6<<3, R1, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $8, R2
+	SUB     $1, R5
+	CMP     $1, R5
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	ADD     $16, R0
-	ADD     $16, R1
-	ADD     $16, R2
-	ADD     $16, R3
-	ADD     $16, R4
-	SUB     $2, R8
-	CMP     $2, R8
-	BGE     loop2
+	B       join1
 
-skip1:
-	CMP     $1, R8
-	BLT     skip5
-	VMOVI   $0, V0.B16
-	ADD     $0, R1, R16
-	CMP     $0, R8
-	BLE     tail1
-	VLD1.P  8(R16), V0.D[0]
-	CMP     $1, R8
-	BLE     tail1
-	VLD1.P  8(R16), V0.D[1]
-
-tail1:
-	VMOVI   $0, V1.B16
-	ADD     $8, R1, R16
-	CMP     $0, R8
-	BLE     tail2
-	VLD1.P  8(R16), V1.D[0]
-	CMP     $1, R8
-	BLE     tail2
-	VLD1.P  8(R16), V1.D[1]
-
-tail2:
-	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
-	VMOVI   $0, V0.B16
-	ADD     $0, R2, R16
-	CMP     $0, R8
-	BLE     tail3
-	VLD1.P  8(R16), V0.D[0]
-	CMP     $1, R8
-	BLE     tail3
-	VLD1.P  8(R16), V0.D[1]
-
-tail3:
-	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
+skip2:
+	MOVD    even_base+0(FP), R0
+	MOVD    odd_base+24(FP), R1
+	MOVD    x_base+96(FP), R2
+	MOVD    y_base+120(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $2, R4
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R5
+	SUB     $1, R5
+	ADD     R5<<3, R2, R2
+	MOVD    steps+144(FP), R5
 	CMP     $1, R5
-	BLT     skip6
+	BLT     skip9
 
-loop7:
-	VMOVI   $0, V1.B16
-	ADD     $0, R3, R16
-	CMP     $0, R8
-	BLE     tail4
-	VLD1.P  8(R16), V1.D[0]
-	CMP     $1, R8
-	BLE     tail4
-	VLD1.P  8(R16), V1.D[1]
+loop10:
+	VMOV    V0.B16, V1.B16
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip11
 
-tail4:
-	VMOVI   $0, V2.B16
-	ADD     $0, R4, R16
-	CMP     $0, R8
-	BLE     tail5
-	VLD1.P  8(R16), V2.D[0]
-	CMP     $1, R8
-	BLE     tail5
-	VLD1.P  8(R16), V2.D[1]
+loop12:
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
+	WORD    $0x4ee3f483 // FMIN V3.2D, V4.2D, V3.2D
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip13
 
-tail5:
+loop14:
+	ADD     R6<<3, R7, R16
+	FMOVQ   0(R16), F2
+	ADD     R6<<3, R8, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V3.D2
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<3, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<3, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop14
+
+skip13:
+	ADD     R6<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $2, R6
+	CMP     R4, R6
+	BLT     loop12
+
+skip11:
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V3.B16
+	VMOV    V2.B16, V1.B16
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip15
+
+loop16:
+	ADD     R6<<3, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R8, R16
+	FMOVQ   0(R16), F2
 	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
-	VFMLA   V2.D2, V2.D2, V0.D2
-	ADD     R6<<3, R3, R3
-	ADD     R7<<3, R4, R4
+	MOVD    evenGate_base+48(FP), R10
+	FMOVQ   0(R10), F1
+	WORD    $0x4e61f441 // FMAX V1.2D, V2.2D, V1.2D
+	VFMLA   V1.D2, V1.D2, V3.D2
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<3, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<3, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop16
+
+skip15:
+	ADD     R6<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $8, R3
+	MOVD    $0, R6
+	CMP     R4, R6
+	BGE     skip17
+
+loop18:
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R0, R16
+	FMOVQ   16(R16), F2
+	VEXT    $8, V2.B16, V1.B16, V2.B16
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip19
+
+loop20:
+	ADD     R6<<3, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R8, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V2.D2
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<3, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<3, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop20
+
+skip19:
+	ADD     R6<<3, R1, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $2, R6
+	CMP     R4, R6
+	BLT     loop18
+
+skip17:
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F1
+	VEXT    $8, V0.B16, V1.B16, V2.B16
+	ADD     R6<<3, R1, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
+	MOVD    R2, R7
+	MOVD    R3, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip21
+
+loop22:
+	ADD     R6<<3, R7, R16
+	FMOVQ   0(R16), F1
+	ADD     R6<<3, R8, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	MOVD    oddGate_base+72(FP), R10
+	FMOVQ   0(R10), F1
+	WORD    $0x4e61f461 // FMAX V1.2D, V3.2D, V1.2D
+	VFMLA   V1.D2, V1.D2, V2.D2
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<3, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<3, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop22
+
+skip21:
+	ADD     R6<<3, R1, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $8, R2
 	SUB     $1, R5
 	CMP     $1, R5
-	BGE     loop7
+	BGE     loop10
 
-skip6:
-	ADD     $0, R0, R16
-	CMP     $0, R8
-	BLE     tail6
-	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R8
-	BLE     tail6
-	VST1.P  V0.D[1], 8(R16)
+skip9:
 
-tail6:
+join1:
+	RET
+
+// func warpNarrowNEONF32(row []float32, x []float32, y []float32)
+TEXT ·warpNarrowNEONF32(SB), NOSPLIT, $0-72
+	MOVD    row_len+8(FP), R0
+	CMP     $1, R0
+	BNE     skip1
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip2
+
+loop3:
+	VLD1R   (R1), [V1.S4]
+	VLD1R   (R2), [V2.S4]
+	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
+	VFMLA   V2.S4, V2.S4, V0.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop3
+
+skip2:
+	FMOVS   F0, 0(R0)
+
+skip1:
+	MOVD    row_len+8(FP), R0
+	CMP     $2, R0
+	BNE     skip4
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip5
+
+loop6:
+	VLD1R   (R1), [V2.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V3.S4]
+	WORD    $0x4ea3d443 // FSUB V3.4S, V2.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V0.S4
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V3.S4]
+	WORD    $0x4ea3d443 // FSUB V3.4S, V2.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V1.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop6
 
 skip5:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+
+skip4:
+	MOVD    row_len+8(FP), R0
+	CMP     $3, R0
+	BNE     skip7
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip8
+
+loop9:
+	VLD1R   (R1), [V3.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V4.S4]
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V4.S4]
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V1.S4
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V4.S4]
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V2.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop9
+
+skip8:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+
+skip7:
+	MOVD    row_len+8(FP), R0
+	CMP     $4, R0
+	BNE     skip10
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip11
+
+loop12:
+	VLD1R   (R1), [V4.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V5.S4]
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V5.S4]
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V5.S4]
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V2.S4
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V5.S4]
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V3.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop12
+
+skip11:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+
+skip10:
+	MOVD    row_len+8(FP), R0
+	CMP     $5, R0
+	BNE     skip13
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip14
+
+loop15:
+	VLD1R   (R1), [V5.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V6.S4]
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V4.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop15
+
+skip14:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+
+skip13:
+	MOVD    row_len+8(FP), R0
+	CMP     $6, R0
+	BNE     skip16
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip17
+
+loop18:
+	VLD1R   (R1), [V6.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V4.S4
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V7.S4]
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V5.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop18
+
+skip17:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+
+skip16:
+	MOVD    row_len+8(FP), R0
+	CMP     $7, R0
+	BNE     skip19
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip20
+
+loop21:
+	VLD1R   (R1), [V7.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V5.S4
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V8.S4]
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V6.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop21
+
+skip20:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+
+skip19:
+	MOVD    row_len+8(FP), R0
+	CMP     $8, R0
+	BNE     skip22
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip23
+
+loop24:
+	VLD1R   (R1), [V8.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V6.S4
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V9.S4]
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V7.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop24
+
+skip23:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+
+skip22:
+	MOVD    row_len+8(FP), R0
+	CMP     $9, R0
+	BNE     skip25
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V8.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip26
+
+loop27:
+	VLD1R   (R1), [V9.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V6.S4
+	WORD    $0x4ea8f4e7 // FMIN V7.4S, V7.4S, V8.4S
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V7.S4
+	WORD    $0x4ea7f508 // FMIN V8.4S, V8.4S, V7.4S
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V8.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop27
+
+skip26:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+	FMOVS   F8, 32(R0)
+
+skip25:
+	MOVD    row_len+8(FP), R0
+	CMP     $10, R0
+	BNE     skip28
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $36, R0, R16
+	VLD1R   (R16), [V9.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip29
+
+loop30:
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V6.S4
+	WORD    $0x4ea8f4e7 // FMIN V7.4S, V7.4S, V8.4S
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V7.S4
+	WORD    $0x4ea9f508 // FMIN V8.4S, V8.4S, V9.4S
+	WORD    $0x4ea7f508 // FMIN V8.4S, V8.4S, V7.4S
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V8.S4
+	WORD    $0x4ea8f529 // FMIN V9.4S, V9.4S, V8.4S
+	ADD     $36, R2, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V9.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop30
+
+skip29:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+	FMOVS   F8, 32(R0)
+	FMOVS   F9, 36(R0)
+
+skip28:
+	MOVD    row_len+8(FP), R0
+	CMP     $11, R0
+	BNE     skip31
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $36, R0, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V10.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip32
+
+loop33:
+	VLD1R   (R1), [V11.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V6.S4
+	WORD    $0x4ea8f4e7 // FMIN V7.4S, V7.4S, V8.4S
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V7.S4
+	WORD    $0x4ea9f508 // FMIN V8.4S, V8.4S, V9.4S
+	WORD    $0x4ea7f508 // FMIN V8.4S, V8.4S, V7.4S
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V8.S4
+	WORD    $0x4eaaf529 // FMIN V9.4S, V9.4S, V10.4S
+	WORD    $0x4ea8f529 // FMIN V9.4S, V9.4S, V8.4S
+	ADD     $36, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V9.S4
+	WORD    $0x4ea9f54a // FMIN V10.4S, V10.4S, V9.4S
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V12.S4]
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V10.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop33
+
+skip32:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+	FMOVS   F8, 32(R0)
+	FMOVS   F9, 36(R0)
+	FMOVS   F10, 40(R0)
+
+skip31:
+	MOVD    row_len+8(FP), R0
+	CMP     $12, R0
+	BNE     skip34
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $36, R0, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V10.S4]
+	ADD     $44, R0, R16
+	VLD1R   (R16), [V11.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip35
+
+loop36:
+	VLD1R   (R1), [V12.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V6.S4
+	WORD    $0x4ea8f4e7 // FMIN V7.4S, V7.4S, V8.4S
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V7.S4
+	WORD    $0x4ea9f508 // FMIN V8.4S, V8.4S, V9.4S
+	WORD    $0x4ea7f508 // FMIN V8.4S, V8.4S, V7.4S
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V8.S4
+	WORD    $0x4eaaf529 // FMIN V9.4S, V9.4S, V10.4S
+	WORD    $0x4ea8f529 // FMIN V9.4S, V9.4S, V8.4S
+	ADD     $36, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V9.S4
+	WORD    $0x4eabf54a // FMIN V10.4S, V10.4S, V11.4S
+	WORD    $0x4ea9f54a // FMIN V10.4S, V10.4S, V9.4S
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V10.S4
+	WORD    $0x4eaaf56b // FMIN V11.4S, V11.4S, V10.4S
+	ADD     $44, R2, R16
+	VLD1R   (R16), [V13.S4]
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V11.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop36
+
+skip35:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+	FMOVS   F8, 32(R0)
+	FMOVS   F9, 36(R0)
+	FMOVS   F10, 40(R0)
+	FMOVS   F11, 44(R0)
+
+skip34:
+	MOVD    row_len+8(FP), R0
+	CMP     $13, R0
+	BNE     skip37
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.S4]
+	ADD     $4, R0, R16
+	VLD1R   (R16), [V1.S4]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V2.S4]
+	ADD     $12, R0, R16
+	VLD1R   (R16), [V3.S4]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V4.S4]
+	ADD     $20, R0, R16
+	VLD1R   (R16), [V5.S4]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V6.S4]
+	ADD     $28, R0, R16
+	VLD1R   (R16), [V7.S4]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V8.S4]
+	ADD     $36, R0, R16
+	VLD1R   (R16), [V9.S4]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V10.S4]
+	ADD     $44, R0, R16
+	VLD1R   (R16), [V11.S4]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V12.S4]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip38
+
+loop39:
+	VLD1R   (R1), [V13.S4]
+	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
+	VLD1R   (R2), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V0.S4
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	WORD    $0x4ea0f421 // FMIN V1.4S, V1.4S, V0.4S
+	ADD     $4, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V1.S4
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V2.S4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	WORD    $0x4ea2f463 // FMIN V3.4S, V3.4S, V2.4S
+	ADD     $12, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V3.S4
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	WORD    $0x4ea3f484 // FMIN V4.4S, V4.4S, V3.4S
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V4.S4
+	WORD    $0x4ea6f4a5 // FMIN V5.4S, V5.4S, V6.4S
+	WORD    $0x4ea4f4a5 // FMIN V5.4S, V5.4S, V4.4S
+	ADD     $20, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V5.S4
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	WORD    $0x4ea5f4c6 // FMIN V6.4S, V6.4S, V5.4S
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V6.S4
+	WORD    $0x4ea8f4e7 // FMIN V7.4S, V7.4S, V8.4S
+	WORD    $0x4ea6f4e7 // FMIN V7.4S, V7.4S, V6.4S
+	ADD     $28, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V7.S4
+	WORD    $0x4ea9f508 // FMIN V8.4S, V8.4S, V9.4S
+	WORD    $0x4ea7f508 // FMIN V8.4S, V8.4S, V7.4S
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V8.S4
+	WORD    $0x4eaaf529 // FMIN V9.4S, V9.4S, V10.4S
+	WORD    $0x4ea8f529 // FMIN V9.4S, V9.4S, V8.4S
+	ADD     $36, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V9.S4
+	WORD    $0x4eabf54a // FMIN V10.4S, V10.4S, V11.4S
+	WORD    $0x4ea9f54a // FMIN V10.4S, V10.4S, V9.4S
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V10.S4
+	WORD    $0x4eacf56b // FMIN V11.4S, V11.4S, V12.4S
+	WORD    $0x4eaaf56b // FMIN V11.4S, V11.4S, V10.4S
+	ADD     $44, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V11.S4
+	WORD    $0x4eabf58c // FMIN V12.4S, V12.4S, V11.4S
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V14.S4]
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V12.S4
+	ADD     $4, R1
+	ADD     $4, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop39
+
+skip38:
+	FMOVS   F0, 0(R0)
+	FMOVS   F1, 4(R0)
+	FMOVS   F2, 8(R0)
+	FMOVS   F3, 12(R0)
+	FMOVS   F4, 16(R0)
+	FMOVS   F5, 20(R0)
+	FMOVS   F6, 24(R0)
+	FMOVS   F7, 28(R0)
+	FMOVS   F8, 32(R0)
+	FMOVS   F9, 36(R0)
+	FMOVS   F10, 40(R0)
+	FMOVS   F11, 44(R0)
+	FMOVS   F12, 48(R0)
+
+skip37:
+	RET
+
+// func warpNarrowNEONF64(row []float64, x []float64, y []float64)
+TEXT ·warpNarrowNEONF64(SB), NOSPLIT, $0-72
+	MOVD    row_len+8(FP), R0
+	CMP     $1, R0
+	BNE     skip1
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip2
+
+loop3:
+	VLD1R   (R1), [V1.D2]
+	VLD1R   (R2), [V2.D2]
+	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
+	VFMLA   V2.D2, V2.D2, V0.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop3
+
+skip2:
+	FMOVD   F0, 0(R0)
+
+skip1:
+	MOVD    row_len+8(FP), R0
+	CMP     $2, R0
+	BNE     skip4
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip5
+
+loop6:
+	VLD1R   (R1), [V2.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V3.D2]
+	WORD    $0x4ee3d443 // FSUB V3.2D, V2.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V0.D2
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V3.D2]
+	WORD    $0x4ee3d443 // FSUB V3.2D, V2.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V1.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop6
+
+skip5:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+
+skip4:
+	MOVD    row_len+8(FP), R0
+	CMP     $3, R0
+	BNE     skip7
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip8
+
+loop9:
+	VLD1R   (R1), [V3.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V4.D2]
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V4.D2]
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V1.D2
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V4.D2]
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V2.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop9
+
+skip8:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+
+skip7:
+	MOVD    row_len+8(FP), R0
+	CMP     $4, R0
+	BNE     skip10
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip11
+
+loop12:
+	VLD1R   (R1), [V4.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V5.D2]
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V5.D2]
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V5.D2]
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V2.D2
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V5.D2]
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V3.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop12
+
+skip11:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+
+skip10:
+	MOVD    row_len+8(FP), R0
+	CMP     $5, R0
+	BNE     skip13
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip14
+
+loop15:
+	VLD1R   (R1), [V5.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V6.D2]
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V6.D2]
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V6.D2]
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V6.D2]
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V6.D2]
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V4.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop15
+
+skip14:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+
+skip13:
+	MOVD    row_len+8(FP), R0
+	CMP     $6, R0
+	BNE     skip16
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip17
+
+loop18:
+	VLD1R   (R1), [V6.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V4.D2
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V7.D2]
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V5.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop18
+
+skip17:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+
+skip16:
+	MOVD    row_len+8(FP), R0
+	CMP     $7, R0
+	BNE     skip19
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip20
+
+loop21:
+	VLD1R   (R1), [V7.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V5.D2
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V8.D2]
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V6.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop21
+
+skip20:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+
+skip19:
+	MOVD    row_len+8(FP), R0
+	CMP     $8, R0
+	BNE     skip22
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip23
+
+loop24:
+	VLD1R   (R1), [V8.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V6.D2
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V9.D2]
+	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V7.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop24
+
+skip23:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+
+skip22:
+	MOVD    row_len+8(FP), R0
+	CMP     $9, R0
+	BNE     skip25
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	ADD     $64, R0, R16
+	VLD1R   (R16), [V8.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip26
+
+loop27:
+	VLD1R   (R1), [V9.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V6.D2
+	WORD    $0x4ee8f4e7 // FMIN V7.2D, V7.2D, V8.2D
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V7.D2
+	WORD    $0x4ee7f508 // FMIN V8.2D, V8.2D, V7.2D
+	ADD     $64, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V8.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop27
+
+skip26:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+	FMOVD   F8, 64(R0)
+
+skip25:
+	MOVD    row_len+8(FP), R0
+	CMP     $10, R0
+	BNE     skip28
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	ADD     $64, R0, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $72, R0, R16
+	VLD1R   (R16), [V9.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip29
+
+loop30:
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V6.D2
+	WORD    $0x4ee8f4e7 // FMIN V7.2D, V7.2D, V8.2D
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V7.D2
+	WORD    $0x4ee9f508 // FMIN V8.2D, V8.2D, V9.2D
+	WORD    $0x4ee7f508 // FMIN V8.2D, V8.2D, V7.2D
+	ADD     $64, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V8.D2
+	WORD    $0x4ee8f529 // FMIN V9.2D, V9.2D, V8.2D
+	ADD     $72, R2, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V9.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop30
+
+skip29:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+	FMOVD   F8, 64(R0)
+	FMOVD   F9, 72(R0)
+
+skip28:
+	MOVD    row_len+8(FP), R0
+	CMP     $11, R0
+	BNE     skip31
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	ADD     $64, R0, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $72, R0, R16
+	VLD1R   (R16), [V9.D2]
+	ADD     $80, R0, R16
+	VLD1R   (R16), [V10.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip32
+
+loop33:
+	VLD1R   (R1), [V11.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V6.D2
+	WORD    $0x4ee8f4e7 // FMIN V7.2D, V7.2D, V8.2D
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V7.D2
+	WORD    $0x4ee9f508 // FMIN V8.2D, V8.2D, V9.2D
+	WORD    $0x4ee7f508 // FMIN V8.2D, V8.2D, V7.2D
+	ADD     $64, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V8.D2
+	WORD    $0x4eeaf529 // FMIN V9.2D, V9.2D, V10.2D
+	WORD    $0x4ee8f529 // FMIN V9.2D, V9.2D, V8.2D
+	ADD     $72, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V9.D2
+	WORD    $0x4ee9f54a // FMIN V10.2D, V10.2D, V9.2D
+	ADD     $80, R2, R16
+	VLD1R   (R16), [V12.D2]
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V10.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop33
+
+skip32:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+	FMOVD   F8, 64(R0)
+	FMOVD   F9, 72(R0)
+	FMOVD   F10, 80(R0)
+
+skip31:
+	MOVD    row_len+8(FP), R0
+	CMP     $12, R0
+	BNE     skip34
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	ADD     $64, R0, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $72, R0, R16
+	VLD1R   (R16), [V9.D2]
+	ADD     $80, R0, R16
+	VLD1R   (R16), [V10.D2]
+	ADD     $88, R0, R16
+	VLD1R   (R16), [V11.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip35
+
+loop36:
+	VLD1R   (R1), [V12.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V6.D2
+	WORD    $0x4ee8f4e7 // FMIN V7.2D, V7.2D, V8.2D
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V7.D2
+	WORD    $0x4ee9f508 // FMIN V8.2D, V8.2D, V9.2D
+	WORD    $0x4ee7f508 // FMIN V8.2D, V8.2D, V7.2D
+	ADD     $64, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V8.D2
+	WORD    $0x4eeaf529 // FMIN V9.2D, V9.2D, V10.2D
+	WORD    $0x4ee8f529 // FMIN V9.2D, V9.2D, V8.2D
+	ADD     $72, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V9.D2
+	WORD    $0x4eebf54a // FMIN V10.2D, V10.2D, V11.2D
+	WORD    $0x4ee9f54a // FMIN V10.2D, V10.2D, V9.2D
+	ADD     $80, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V10.D2
+	WORD    $0x4eeaf56b // FMIN V11.2D, V11.2D, V10.2D
+	ADD     $88, R2, R16
+	VLD1R   (R16), [V13.D2]
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V11.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop36
+
+skip35:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+	FMOVD   F8, 64(R0)
+	FMOVD   F9, 72(R0)
+	FMOVD   F10, 80(R0)
+	FMOVD   F11, 88(R0)
+
+skip34:
+	MOVD    row_len+8(FP), R0
+	CMP     $13, R0
+	BNE     skip37
+	MOVD    row_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	VLD1R   (R0), [V0.D2]
+	ADD     $8, R0, R16
+	VLD1R   (R16), [V1.D2]
+	ADD     $16, R0, R16
+	VLD1R   (R16), [V2.D2]
+	ADD     $24, R0, R16
+	VLD1R   (R16), [V3.D2]
+	ADD     $32, R0, R16
+	VLD1R   (R16), [V4.D2]
+	ADD     $40, R0, R16
+	VLD1R   (R16), [V5.D2]
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	ADD     $56, R0, R16
+	VLD1R   (R16), [V7.D2]
+	ADD     $64, R0, R16
+	VLD1R   (R16), [V8.D2]
+	ADD     $72, R0, R16
+	VLD1R   (R16), [V9.D2]
+	ADD     $80, R0, R16
+	VLD1R   (R16), [V10.D2]
+	ADD     $88, R0, R16
+	VLD1R   (R16), [V11.D2]
+	ADD     $96, R0, R16
+	VLD1R   (R16), [V12.D2]
+	MOVD    x_len+32(FP), R3
+	CMP     $1, R3
+	BLT     skip38
+
+loop39:
+	VLD1R   (R1), [V13.D2]
+	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
+	VLD1R   (R2), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V0.D2
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	WORD    $0x4ee0f421 // FMIN V1.2D, V1.2D, V0.2D
+	ADD     $8, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V1.D2
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	ADD     $16, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V2.D2
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	WORD    $0x4ee2f463 // FMIN V3.2D, V3.2D, V2.2D
+	ADD     $24, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V3.D2
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	WORD    $0x4ee3f484 // FMIN V4.2D, V4.2D, V3.2D
+	ADD     $32, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V4.D2
+	WORD    $0x4ee6f4a5 // FMIN V5.2D, V5.2D, V6.2D
+	WORD    $0x4ee4f4a5 // FMIN V5.2D, V5.2D, V4.2D
+	ADD     $40, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V5.D2
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	WORD    $0x4ee5f4c6 // FMIN V6.2D, V6.2D, V5.2D
+	ADD     $48, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V6.D2
+	WORD    $0x4ee8f4e7 // FMIN V7.2D, V7.2D, V8.2D
+	WORD    $0x4ee6f4e7 // FMIN V7.2D, V7.2D, V6.2D
+	ADD     $56, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V7.D2
+	WORD    $0x4ee9f508 // FMIN V8.2D, V8.2D, V9.2D
+	WORD    $0x4ee7f508 // FMIN V8.2D, V8.2D, V7.2D
+	ADD     $64, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V8.D2
+	WORD    $0x4eeaf529 // FMIN V9.2D, V9.2D, V10.2D
+	WORD    $0x4ee8f529 // FMIN V9.2D, V9.2D, V8.2D
+	ADD     $72, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V9.D2
+	WORD    $0x4eebf54a // FMIN V10.2D, V10.2D, V11.2D
+	WORD    $0x4ee9f54a // FMIN V10.2D, V10.2D, V9.2D
+	ADD     $80, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V10.D2
+	WORD    $0x4eecf56b // FMIN V11.2D, V11.2D, V12.2D
+	WORD    $0x4eeaf56b // FMIN V11.2D, V11.2D, V10.2D
+	ADD     $88, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V11.D2
+	WORD    $0x4eebf58c // FMIN V12.2D, V12.2D, V11.2D
+	ADD     $96, R2, R16
+	VLD1R   (R16), [V14.D2]
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V12.D2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     $1, R3
+	CMP     $1, R3
+	BGE     loop39
+
+skip38:
+	FMOVD   F0, 0(R0)
+	FMOVD   F1, 8(R0)
+	FMOVD   F2, 16(R0)
+	FMOVD   F3, 24(R0)
+	FMOVD   F4, 32(R0)
+	FMOVD   F5, 40(R0)
+	FMOVD   F6, 48(R0)
+	FMOVD   F7, 56(R0)
+	FMOVD   F8, 64(R0)
+	FMOVD   F9, 72(R0)
+	FMOVD   F10, 80(R0)
+	FMOVD   F11, 88(R0)
+	FMOVD   F12, 96(R0)
+
+skip37:
 	RET
 
 // func envelopeDistanceNEONF32(x []float32, low []float32, high []float32) float32
@@ -3508,4 +5916,508 @@ skip5:
 	VEXT    $8, V3.B16, V3.B16, V0.B16
 	WORD    $0x4e60d460 // FADD V0.2D, V3.2D, V0.2D
 	FMOVD   F0, ret+72(FP)
+	RET
+
+// func projectNEONF32(dst []float32, x []float32, low []float32, high []float32)
+TEXT ·projectNEONF32(SB), NOSPLIT, $0-96
+	MOVD    dst_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    low_base+48(FP), R2
+	MOVD    high_base+72(FP), R3
+	MOVD    dst_len+8(FP), R4
+	CMP     $8, R4
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R1), F0
+	FMOVQ   0(R2), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   0(R3), F0
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	FMOVQ   F0, 0(R0)
+	FMOVQ   16(R1), F0
+	FMOVQ   16(R2), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   16(R3), F0
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	FMOVQ   F0, 16(R0)
+	ADD     $32, R0
+	ADD     $32, R1
+	ADD     $32, R2
+	ADD     $32, R3
+	SUB     $8, R4
+	CMP     $8, R4
+	BGE     loop2
+
+skip1:
+	CMP     $4, R4
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R1), F0
+	FMOVQ   0(R2), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   0(R3), F0
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	FMOVQ   F0, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	ADD     $16, R2
+	ADD     $16, R3
+	SUB     $4, R4
+	CMP     $4, R4
+	BGE     loop4
+
+skip3:
+	CMP     $1, R4
+	BLT     skip5
+	VMOVI   $0, V0.B16
+	ADD     $0, R1, R16
+	CMP     $0, R4
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[0]
+	CMP     $1, R4
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[1]
+	CMP     $2, R4
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[2]
+	CMP     $3, R4
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[3]
+
+tail1:
+	VMOVI   $0, V1.B16
+	ADD     $0, R2, R16
+	CMP     $0, R4
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[0]
+	CMP     $1, R4
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[1]
+	CMP     $2, R4
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[2]
+	CMP     $3, R4
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[3]
+
+tail2:
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	VMOVI   $0, V0.B16
+	ADD     $0, R3, R16
+	CMP     $0, R4
+	BLE     tail3
+	VLD1.P  4(R16), V0.S[0]
+	CMP     $1, R4
+	BLE     tail3
+	VLD1.P  4(R16), V0.S[1]
+	CMP     $2, R4
+	BLE     tail3
+	VLD1.P  4(R16), V0.S[2]
+	CMP     $3, R4
+	BLE     tail3
+	VLD1.P  4(R16), V0.S[3]
+
+tail3:
+	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
+	ADD     $0, R0, R16
+	CMP     $0, R4
+	BLE     tail4
+	VST1.P  V0.S[0], 4(R16)
+	CMP     $1, R4
+	BLE     tail4
+	VST1.P  V0.S[1], 4(R16)
+	CMP     $2, R4
+	BLE     tail4
+	VST1.P  V0.S[2], 4(R16)
+	CMP     $3, R4
+	BLE     tail4
+	VST1.P  V0.S[3], 4(R16)
+
+tail4:
+
+skip5:
+	RET
+
+// func projectNEONF64(dst []float64, x []float64, low []float64, high []float64)
+TEXT ·projectNEONF64(SB), NOSPLIT, $0-96
+	MOVD    dst_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    low_base+48(FP), R2
+	MOVD    high_base+72(FP), R3
+	MOVD    dst_len+8(FP), R4
+	CMP     $4, R4
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R1), F0
+	FMOVQ   0(R2), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   0(R3), F0
+	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
+	FMOVQ   F0, 0(R0)
+	FMOVQ   16(R1), F0
+	FMOVQ   16(R2), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   16(R3), F0
+	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
+	FMOVQ   F0, 16(R0)
+	ADD     $32, R0
+	ADD     $32, R1
+	ADD     $32, R2
+	ADD     $32, R3
+	SUB     $4, R4
+	CMP     $4, R4
+	BGE     loop2
+
+skip1:
+	CMP     $2, R4
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R1), F0
+	FMOVQ   0(R2), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   0(R3), F0
+	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
+	FMOVQ   F0, 0(R0)
+	ADD     $16, R0
+	ADD     $16, R1
+	ADD     $16, R2
+	ADD     $16, R3
+	SUB     $2, R4
+	CMP     $2, R4
+	BGE     loop4
+
+skip3:
+	CMP     $1, R4
+	BLT     skip5
+	VMOVI   $0, V0.B16
+	ADD     $0, R1, R16
+	CMP     $0, R4
+	BLE     tail1
+	VLD1.P  8(R16), V0.D[0]
+	CMP     $1, R4
+	BLE     tail1
+	VLD1.P  8(R16), V0.D[1]
+
+tail1:
+	VMOVI   $0, V1.B16
+	ADD     $0, R2, R16
+	CMP     $0, R4
+	BLE     tail2
+	VLD1.P  8(R16), V1.D[0]
+	CMP     $1, R4
+	BLE     tail2
+	VLD1.P  8(R16), V1.D[1]
+
+tail2:
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	VMOVI   $0, V0.B16
+	ADD     $0, R3, R16
+	CMP     $0, R4
+	BLE     tail3
+	VLD1.P  8(R16), V0.D[0]
+	CMP     $1, R4
+	BLE     tail3
+	VLD1.P  8(R16), V0.D[1]
+
+tail3:
+	WORD    $0x4ee0f420 // FMIN V0.2D, V1.2D, V0.2D
+	ADD     $0, R0, R16
+	CMP     $0, R4
+	BLE     tail4
+	VST1.P  V0.D[0], 8(R16)
+	CMP     $1, R4
+	BLE     tail4
+	VST1.P  V0.D[1], 8(R16)
+
+tail4:
+
+skip5:
+	RET
+
+// func widenEnvelopeNEONF32(low []float32, high []float32, count int, shift int)
+TEXT ·widenEnvelopeNEONF32(SB), NOSPLIT, $0-64
+	MOVD    low_base+0(FP), R0
+	MOVD    high_base+24(FP), R1
+	MOVD    shift+56(FP), R2
+	MOVD    count+48(FP), R3
+	CMP     $8, R3
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R0), F0
+	ADD     R2<<2, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R0)
+	FMOVQ   0(R1), F0
+	ADD     R2<<2, R1, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R1)
+	FMOVQ   16(R0), F0
+	ADD     R2<<2, R0, R16
+	FMOVQ   16(R16), F1
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 16(R0)
+	FMOVQ   16(R1), F0
+	ADD     R2<<2, R1, R16
+	FMOVQ   16(R16), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 16(R1)
+	ADD     $32, R0
+	ADD     $32, R1
+	SUB     $8, R3
+	CMP     $8, R3
+	BGE     loop2
+
+skip1:
+	CMP     $4, R3
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R0), F0
+	ADD     R2<<2, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R0)
+	FMOVQ   0(R1), F0
+	ADD     R2<<2, R1, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R1)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $4, R3
+	CMP     $4, R3
+	BGE     loop4
+
+skip3:
+	CMP     $1, R3
+	BLT     skip5
+	VMOVI   $0, V0.B16
+	ADD     $0, R0, R16
+	CMP     $0, R3
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[0]
+	CMP     $1, R3
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[1]
+	CMP     $2, R3
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[2]
+	CMP     $3, R3
+	BLE     tail1
+	VLD1.P  4(R16), V0.S[3]
+
+tail1:
+	VMOVI   $0, V1.B16
+	ADD     R2<<2, R0, R16
+	CMP     $0, R3
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[0]
+	CMP     $1, R3
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[1]
+	CMP     $2, R3
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[2]
+	CMP     $3, R3
+	BLE     tail2
+	VLD1.P  4(R16), V1.S[3]
+
+tail2:
+	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
+	ADD     $0, R0, R16
+	CMP     $0, R3
+	BLE     tail3
+	VST1.P  V1.S[0], 4(R16)
+	CMP     $1, R3
+	BLE     tail3
+	VST1.P  V1.S[1], 4(R16)
+	CMP     $2, R3
+	BLE     tail3
+	VST1.P  V1.S[2], 4(R16)
+	CMP     $3, R3
+	BLE     tail3
+	VST1.P  V1.S[3], 4(R16)
+
+tail3:
+	VMOVI   $0, V0.B16
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail4
+	VLD1.P  4(R16), V0.S[0]
+	CMP     $1, R3
+	BLE     tail4
+	VLD1.P  4(R16), V0.S[1]
+	CMP     $2, R3
+	BLE     tail4
+	VLD1.P  4(R16), V0.S[2]
+	CMP     $3, R3
+	BLE     tail4
+	VLD1.P  4(R16), V0.S[3]
+
+tail4:
+	VMOVI   $0, V1.B16
+	ADD     R2<<2, R1, R16
+	CMP     $0, R3
+	BLE     tail5
+	VLD1.P  4(R16), V1.S[0]
+	CMP     $1, R3
+	BLE     tail5
+	VLD1.P  4(R16), V1.S[1]
+	CMP     $2, R3
+	BLE     tail5
+	VLD1.P  4(R16), V1.S[2]
+	CMP     $3, R3
+	BLE     tail5
+	VLD1.P  4(R16), V1.S[3]
+
+tail5:
+	WORD    $0x4e21f401 // FMAX V1.4S, V0.4S, V1.4S
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail6
+	VST1.P  V1.S[0], 4(R16)
+	CMP     $1, R3
+	BLE     tail6
+	VST1.P  V1.S[1], 4(R16)
+	CMP     $2, R3
+	BLE     tail6
+	VST1.P  V1.S[2], 4(R16)
+	CMP     $3, R3
+	BLE     tail6
+	VST1.P  V1.S[3], 4(R16)
+
+tail6:
+
+skip5:
+	RET
+
+// func widenEnvelopeNEONF64(low []float64, high []float64, count int, shift int)
+TEXT ·widenEnvelopeNEONF64(SB), NOSPLIT, $0-64
+	MOVD    low_base+0(FP), R0
+	MOVD    high_base+24(FP), R1
+	MOVD    shift+56(FP), R2
+	MOVD    count+48(FP), R3
+	CMP     $4, R3
+	BLT     skip1
+
+loop2:
+	FMOVQ   0(R0), F0
+	ADD     R2<<3, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R0)
+	FMOVQ   0(R1), F0
+	ADD     R2<<3, R1, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R1)
+	FMOVQ   16(R0), F0
+	ADD     R2<<3, R0, R16
+	FMOVQ   16(R16), F1
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 16(R0)
+	FMOVQ   16(R1), F0
+	ADD     R2<<3, R1, R16
+	FMOVQ   16(R16), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 16(R1)
+	ADD     $32, R0
+	ADD     $32, R1
+	SUB     $4, R3
+	CMP     $4, R3
+	BGE     loop2
+
+skip1:
+	CMP     $2, R3
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R0), F0
+	ADD     R2<<3, R0, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R0)
+	FMOVQ   0(R1), F0
+	ADD     R2<<3, R1, R16
+	FMOVQ   0(R16), F1
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R1)
+	ADD     $16, R0
+	ADD     $16, R1
+	SUB     $2, R3
+	CMP     $2, R3
+	BGE     loop4
+
+skip3:
+	CMP     $1, R3
+	BLT     skip5
+	VMOVI   $0, V0.B16
+	ADD     $0, R0, R16
+	CMP     $0, R3
+	BLE     tail1
+	VLD1.P  8(R16), V0.D[0]
+	CMP     $1, R3
+	BLE     tail1
+	VLD1.P  8(R16), V0.D[1]
+
+tail1:
+	VMOVI   $0, V1.B16
+	ADD     R2<<3, R0, R16
+	CMP     $0, R3
+	BLE     tail2
+	VLD1.P  8(R16), V1.D[0]
+	CMP     $1, R3
+	BLE     tail2
+	VLD1.P  8(R16), V1.D[1]
+
+tail2:
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	ADD     $0, R0, R16
+	CMP     $0, R3
+	BLE     tail3
+	VST1.P  V1.D[0], 8(R16)
+	CMP     $1, R3
+	BLE     tail3
+	VST1.P  V1.D[1], 8(R16)
+
+tail3:
+	VMOVI   $0, V0.B16
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail4
+	VLD1.P  8(R16), V0.D[0]
+	CMP     $1, R3
+	BLE     tail4
+	VLD1.P  8(R16), V0.D[1]
+
+tail4:
+	VMOVI   $0, V1.B16
+	ADD     R2<<3, R1, R16
+	CMP     $0, R3
+	BLE     tail5
+	VLD1.P  8(R16), V1.D[0]
+	CMP     $1, R3
+	BLE     tail5
+	VLD1.P  8(R16), V1.D[1]
+
+tail5:
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail6
+	VST1.P  V1.D[0], 8(R16)
+	CMP     $1, R3
+	BLE     tail6
+	VST1.P  V1.D[1], 8(R16)
+
+tail6:
+
+skip5:
 	RET

@@ -36,22 +36,43 @@ func WarpStrip[T float](set isa.Set, below, least, above, gate, x, y []T, height
 	warpStripScalar(below, least, above, gate, x, y, height, steps, channels, xStride, yStride)
 }
 
-// WarpDiagonal computes part of an antidiagonal of one DTW table from the two before it:
+// WarpAntidiagonals moves two neighbouring antidiagonals of one DTW table steps rows down. x runs
+// backwards, so that a vector of cells reads both series forwards. At step t, with
+// cost(p, q) = Σ_c (x[c·xStride+steps−1−t+p] − y[c·yStride+t+q])², it sets
 //
-//	dst[i] = min(previous[i], previous[i+1], older[i]) + Σ_c (x[c·xStride+i] − y[c·yStride+i])²
+//	even[p] = min(odd[p−1], odd[p], even[p]) + cost(p, p)
+//	odd[p] = min(even[p], even[p+1], odd[p]) + cost(p, p+1)
 //
-// Its cells have the bits that WarpStrip gives them.
-func WarpDiagonal[T float](set isa.Set, dst, previous, older, x, y []T, channels, xStride, yStride int) {
-	if !(channels > 0 && xStride >= 0 && yStride >= 0) {
-		panic("asm.WarpDiagonal requires channels > 0 && xStride >= 0 && yStride >= 0")
+// Cells beyond the slices are +Inf, and so are those of the last vector whose gate
+// is +Inf and not −Inf. The cells have the bits that WarpStrip gives them.
+func WarpAntidiagonals[T float](set isa.Set, even, odd, evenGate, oddGate, x, y []T, steps, channels, xStride, yStride int) {
+	lanes := isa.Lanes[T](set)
+	if !(steps > 0 && channels > 0 && xStride >= 0 && yStride >= 0) {
+		panic("asm.WarpAntidiagonals requires steps > 0 && channels > 0 && xStride >= 0 && yStride >= 0")
 	}
-	if !(len(previous) > len(dst) && len(older) >= len(dst)) {
-		panic("asm.WarpDiagonal requires len(previous) > len(dst) && len(older) >= len(dst)")
+	if !(len(even) > 0 && len(even)%lanes == 0 && len(odd) >= len(even) && min(len(evenGate), len(oddGate)) >= lanes) {
+		panic("asm.WarpAntidiagonals requires len(even) > 0 && len(even)%lanes == 0 && len(odd) >= len(even) && min(len(evenGate), len(oddGate)) >= lanes")
 	}
-	if !(len(x) >= (channels-1)*xStride+len(dst) && len(y) >= (channels-1)*yStride+len(dst)) {
-		panic("asm.WarpDiagonal requires len(x) >= (channels-1)*xStride+len(dst) && len(y) >= (channels-1)*yStride+len(dst)")
+	if !(len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)) {
+		panic("asm.WarpAntidiagonals requires len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)")
 	}
-	warpDiagonalScalar(dst, previous, older, x, y, channels, xStride, yStride)
+	warpAntidiagonalsScalar(even, odd, evenGate, oddGate, x, y, steps, channels, xStride, yStride)
+}
+
+// WarpNarrow moves a row of a narrow band of one DTW table down by len(x) rows. For each i,
+// and for w from 0 up, it sets
+//
+//	row[w] = min(row[w−1], row[w], row[w+1]) + (x[i] − y[i+w])²
+//
+// Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.
+func WarpNarrow[T float](set isa.Set, row, x, y []T) {
+	if !(0 < len(row) && len(row) <= NarrowWidth) {
+		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth")
+	}
+	if !(len(y) >= len(x)+len(row)-1) {
+		panic("asm.WarpNarrow requires len(y) >= len(x)+len(row)-1")
+	}
+	warpNarrowScalar(row, x, y)
 }
 
 // EnvelopeDistance returns the sum over x of the squared distance from x[i] to the interval
@@ -64,4 +85,21 @@ func EnvelopeDistance[T float](set isa.Set, x, low, high []T) T {
 		panic("asm.EnvelopeDistance requires len(high) >= len(x)")
 	}
 	return envelopeDistanceScalar(x, low, high)
+}
+
+// Project stores in dst[i] the point of [low[i], high[i]] that is nearest to x[i].
+func Project[T float](set isa.Set, dst, x, low, high []T) {
+	if !(min(len(x), len(low), len(high)) >= len(dst)) {
+		panic("asm.Project requires min(len(x), len(low), len(high)) >= len(dst)")
+	}
+	projectScalar(dst, x, low, high)
+}
+
+// WidenEnvelope sets low[i] to min(low[i], low[i+shift]) and high[i] to max(high[i], high[i+shift]),
+// for each i below count.
+func WidenEnvelope[T float](set isa.Set, low, high []T, count, shift int) {
+	if !(count >= 0 && shift >= 0 && min(len(low), len(high)) >= count+shift) {
+		panic("asm.WidenEnvelope requires count >= 0 && shift >= 0 && min(len(low), len(high)) >= count+shift")
+	}
+	widenEnvelopeScalar(low, high, count, shift)
 }

@@ -16,8 +16,8 @@ func BenchmarkDTW(b *testing.B) {
 	b.Run("float64", benchmarkDTW[float64])
 }
 
-// A matrix runs on WarpStrip, a pair on WarpDiagonal, and a search adds
-// EnvelopeDistance. The rate counts the cells of whole tables.
+// A matrix runs on WarpStrip, a pair on WarpAntidiagonals or WarpNarrow, and a search
+// adds the envelope's kernels. The rate counts the cells of whole tables.
 func benchmarkDTW[T grid.Float](b *testing.B) {
 	for _, n := range []int{24, 128, 500} {
 		items, rng := make([]grid.Grid[T], 64), testkit.Rand(1)
@@ -41,8 +41,15 @@ func benchmarkDTW[T grid.Float](b *testing.B) {
 				})
 			})
 		}
-		run("pair", 1, nil, func(_ *testing.B, dtw *metric.DTW[T]) error {
+		pair := func(_ *testing.B, dtw *metric.DTW[T]) error {
 			_, err := dtw.Distance(items[0], items[1])
+			return err
+		}
+		run("pair", 1, nil, pair)
+		run("band2", 1, new(2), pair)
+		run("band10", 1, new(10), pair)
+		run("align", 1, nil, func(b *testing.B, dtw *metric.DTW[T]) error {
+			_, err := dtw.Align(b.Context(), items[0], items[1])
 			return err
 		})
 		run("matrix", len(items)*(len(items)-1)/2, nil, func(b *testing.B, dtw *metric.DTW[T]) error {

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -56,22 +57,48 @@ func checkWarpKernels[T grid.Float](t *testing.T, set isa.Set, rng *rand.Rand, n
 		}
 	}
 
-	got, want, previous, older := random(n), random(n), random(n+1), random(n)
-	x, y = random(channels*n), random(channels*n)
-	asm.WarpDiagonal(set, got, previous, older, x, y, channels, n, n)
-	asm.WarpDiagonal(scalar, want, previous, older, x, y, channels, n, n)
-	if !slices.Equal(got, want) {
-		t.Errorf("%v: WarpDiagonal: got %v, want %v", set, got, want)
+	// The twin has one lane, and gates one cell: so the gates are open, or shut the last.
+	gates := [2][]T{slices.Repeat([]T{T(math.Inf(-1))}, lanes), slices.Repeat([]T{T(math.Inf(-1))}, lanes)}
+	scalarGates := [2][]T{gates[0][lanes-1:], gates[1][lanes-1:]}
+	scalarGates[rng.IntN(2)][0] = T(math.Inf(rng.IntN(2) - 1))
+	places, steps := (n/8+1)*lanes, 1+rng.IntN(5)
+	got, size := random(2*places), places+steps
+	want := slices.Clone(got)
+	x, y = random(channels*size-1), random(channels*size)
+	asm.WarpAntidiagonals(set, got[:places], got[places:], gates[0], gates[1], x, y, steps, channels, size, size)
+	asm.WarpAntidiagonals(scalar, want[:places], want[places:], scalarGates[0], scalarGates[1], x, y, steps, channels, size, size)
+	same := func(kernel string) {
+		if !slices.Equal(got, want) {
+			t.Errorf("%v: %s: got %v, want %v", set, kernel, got, want)
+		}
 	}
+	same("WarpAntidiagonals")
+
+	got = random(1 + n%asm.NarrowWidth)
+	want, x, y = slices.Clone(got), random(n), random(n+len(got)-1)
+	asm.WarpNarrow(set, got, x, y)
+	asm.WarpNarrow(scalar, want, x, y)
+	same("WarpNarrow")
+
+	got = random(2 * (n + steps))
+	want = slices.Clone(got)
+	asm.WidenEnvelope(set, got, got[n+steps:], n, steps)
+	asm.WidenEnvelope(scalar, want, want[n+steps:], n, steps)
+	same("WidenEnvelope")
+
 	low, high := random(n), random(n)
-	if a, b := asm.EnvelopeDistance(set, older, low, high), asm.EnvelopeDistance(scalar, older, low, high); a != b {
+	got, want = random(n), random(n)
+	asm.Project(set, got, x, low, high)
+	asm.Project(scalar, want, x, low, high)
+	same("Project")
+	if a, b := asm.EnvelopeDistance(set, x, low, high), asm.EnvelopeDistance(scalar, x, low, high); a != b {
 		t.Errorf("%v: EnvelopeDistance is %v, want %v", set, a, b)
 	}
 }
 
 func FuzzDTW(f *testing.F) {
 	for n := range 36 {
-		f.Add(uint64(n), uint8(n), int8(n%7-2), n%2 == 0)
+		f.Add(uint64(n), uint8(n), int8(n*n%19-3), n%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, length uint8, band int8, ragged bool) {
 		var options metric.DTWOptions
@@ -110,6 +137,11 @@ func warpItems[T grid.Float](rng *rand.Rand, length int, ragged bool, extreme fl
 			items[i] = items[rng.IntN(i+1)]
 		}
 	}
+	if rng.IntN(4) == 0 { // all share a value that dwarfs their differences
+		for _, item := range items {
+			item.Data[0] = T(extreme)
+		}
+	}
 	return items
 }
 
@@ -128,6 +160,7 @@ func checkDTW[T grid.Float](t *testing.T, options metric.DTWOptions, items []gri
 			if want := plainDTW(a, b, options.Band); err != nil || !testkit.Near(got, want, testkit.Tolerance[T](), 0) {
 				t.Fatalf("%s against %s: got %v (%v), want %v", a.Describe(), b.Describe(), got, err, want)
 			}
+			checkAlignment(t, dtw, options.Band, a, b, got)
 			if matrix.At(i, j) != got {
 				t.Fatalf("%s against %s: %v in a matrix, %v alone", a.Describe(), b.Describe(), matrix.At(i, j), got)
 			}
@@ -148,7 +181,36 @@ func checkDTW[T grid.Float](t *testing.T, options metric.DTWOptions, items []gri
 		if found, err := index.Within(t.Context(), query, radius); err != nil || len(found) != want {
 			t.Fatalf("%d items within %v (%v), want %d", len(found), radius, err, want)
 		}
+		ranked := make([]pairwise.Neighbor, len(items))
+		for j := range ranked {
+			ranked[j] = pairwise.Neighbor{Index: j, Distance: matrix.At(i, j)}
+		}
+		slices.SortStableFunc(ranked, func(a, b pairwise.Neighbor) int { return cmp.Compare(a.Distance, b.Distance) })
+		k := min(1+i%4, len(items))
+		if found, err := index.Nearest(t.Context(), query, k); err != nil || !slices.Equal(found, ranked[:k]) {
+			t.Fatalf("the nearest are %v (%v), want %v", found, err, ranked[:k])
+		}
 	}
+}
+
+// checkAlignment wants a path that keeps the rules, and costs the distance.
+func checkAlignment[T grid.Float](t *testing.T, dtw *metric.DTW[T], band *int, a, b grid.Grid[T], distance float64) {
+	got, err := dtw.Align(t.Context(), a, b)
+	n, m, last, cost := a.Shape[0], b.Shape[0], [2]int{-1, -1}, 0.0
+	for k, cell := range got.Path {
+		down, right := cell[0]-last[0], cell[1]-last[1]
+		if min(down, right) < 0 || max(down, right) != 1 || min(cell[0], cell[1]) < 0 || !inBand(band, n, m, cell[0], cell[1]) {
+			t.Fatalf("the path goes from %v to %v", last, cell)
+		}
+		last, cost = cell, math.Hypot(cost, got.Gaps[k])
+	}
+	if err != nil || last != [2]int{n - 1, m - 1} || got.Distance != distance || !testkit.Near(cost, distance, testkit.Tolerance[T](), 0) {
+		t.Fatalf("a path to %v costs %v and claims %v (%v), want %v", last, cost, got.Distance, err, distance)
+	}
+}
+
+func inBand(band *int, n, m, i, j int) bool {
+	return band == nil || i-j <= *band+max(n-m, 0) && j-i <= *band+max(m-n, 0)
 }
 
 // plainDTW fills the whole table with distances, whose squares it never forms.
@@ -161,7 +223,7 @@ func plainDTW[T grid.Float](a, b grid.Grid[T], band *int) float64 {
 	table[0][0] = 0
 	for i := range n {
 		for j := range m {
-			if band != nil && (i-j > *band+max(n-m, 0) || j-i > *band+max(m-n, 0)) {
+			if !inBand(band, n, m, i, j) {
 				continue
 			}
 			d := min(table[i][j], table[i][j+1], table[i+1][j])

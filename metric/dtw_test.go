@@ -77,3 +77,13 @@ func TestDTWOfLongSeriesKeepsItsAccuracy(t *testing.T) {
 	a, b = grid.Series(zeros[:50]), grid.Series(tenths[:40])
 	testkit.NoAllocs(t, func() { _, err = dtw.Distance(a, b) })
 }
+
+func ExampleDTW_Align() {
+	dtw, err := metric.NewDTW[float64](metric.DTWOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	early, late := grid.Series([]float64{0, 3, 0}), grid.Series([]float64{0, 0, 4, 0})
+	fmt.Println(dtw.Align(context.Background(), early, late))
+	// Output: {1 [[0 0] [0 1] [1 2] [2 3]] [0 0 1 0]} <nil>
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
 )
 
@@ -37,11 +38,23 @@ type sweeping struct{ queries, gallery engine.Batch }
 
 func (sweeping) end() {}
 
+type collector struct{ *shortlist }
+
+func (c collector) Limit() float64 { return c.limit }
+
+func (c collector) Offer(index int, distance float64) { c.offer(Neighbor{index, distance}) }
+
 // sweepWidth is the widest tile. The first ones are narrower, since the limits
 // fall fastest at the start.
 const sweepWidth = 8 * lanes
 
 func (s sweeping) scan(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error {
+	if queries, ok := s.queries.(engine.Scanner); ok {
+		return par.For(ctx, threads, len(lists), func(_, q int) error {
+			defer m.add(int64(part.Len()))
+			return queries.Scan(ctx, q, s.gallery, engine.Span(part), collector{&lists[q]})
+		})
+	}
 	tile := engine.Tile{
 		Rows:   engine.Span{End: len(lists)},
 		Data:   make([]float64, len(lists)*min(sweepWidth, part.Len())),

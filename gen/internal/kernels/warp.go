@@ -6,7 +6,7 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-func init() { register("warp", warpStrip, warpDiagonal, envelopeDistance) }
+func init() { register("warp", warpStrip, warpAntidiagonals, warpNarrow, envelopeDistance, project, widenEnvelope) }
 
 var warpStrip = vec.Kernel{
 	Name: "WarpStrip",
@@ -84,34 +84,129 @@ func warpRows(b *vec.Builder, height int, gated bool) {
 	b.Store(b.Slice("least"), least)
 }
 
-var warpDiagonal = vec.Kernel{
-	Name: "WarpDiagonal",
-	Doc: `computes part of an antidiagonal of one DTW table from the two before it:
+var warpAntidiagonals = vec.Kernel{
+	Name: "WarpAntidiagonals",
+	Doc: `moves two neighbouring antidiagonals of one DTW table steps rows down. x runs
+backwards, so that a vector of cells reads both series forwards. At step t, with
+cost(p, q) = Σ_c (x[c·xStride+steps−1−t+p] − y[c·yStride+t+q])², it sets
 
-	dst[i] = min(previous[i], previous[i+1], older[i]) + Σ_c (x[c·xStride+i] − y[c·yStride+i])²
+	even[p] = min(odd[p−1], odd[p], even[p]) + cost(p, p)
+	odd[p] = min(even[p], even[p+1], odd[p]) + cost(p, p+1)
 
-Its cells have the bits that WarpStrip gives them.`,
-	Params: "dst, previous, older, x, y []T, channels, xStride, yStride int",
+Cells beyond the slices are +Inf, and so are those of the last vector whose gate
+is +Inf and not −Inf. The cells have the bits that WarpStrip gives them.`,
+	Params: "even, odd, evenGate, oddGate, x, y []T, steps, channels, xStride, yStride int",
 	Requires: []string{
-		"channels > 0 && xStride >= 0 && yStride >= 0",
-		"len(previous) > len(dst) && len(older) >= len(dst)",
-		"len(x) >= (channels-1)*xStride+len(dst) && len(y) >= (channels-1)*yStride+len(dst)",
+		"steps > 0 && channels > 0 && xStride >= 0 && yStride >= 0",
+		"len(even) > 0 && len(even)%lanes == 0 && len(odd) >= len(even) && min(len(evenGate), len(oddGate)) >= lanes",
+		"len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)",
 	},
 	Body: func(b *vec.Builder) {
-		dst, previous, older, x, y := b.Slice("dst"), b.Slice("previous"), b.Slice("older"), b.Slice("x"), b.Slice("y")
-		channels, xStride, yStride := b.Int("channels"), b.Int("xStride"), b.Int("yStride")
-		b.Sweep(b.Len("dst"), 1, []vec.Ptr{dst, previous, older, x, y}, func(_ int, tail vec.Tail) {
-			cell := b.Min(b.Min(b.LoadTail(previous, tail), b.LoadTail(previous.At(1), tail)), b.LoadTail(older, tail))
-			xc, yc := b.CopyPtr(x), b.CopyPtr(y)
-			b.Repeat(channels, func() {
-				difference := b.Sub(b.LoadTail(xc, tail), b.LoadTail(yc, tail))
-				b.Accumulate(cell, difference, difference)
-				b.Advance(xc, xStride)
-				b.Advance(yc, yStride)
-			})
-			b.StoreTail(dst, cell, tail)
-		})
+		b.IfElse(vec.Equal(b.Int("channels"), vec.N(1)), func() { antidiagonals(b, false) }, func() { antidiagonals(b, true) })
 	},
+}
+
+// antidiagonals loads cells only where it stored them, and shifts them by a lane
+// in registers: a load that straddles two recent stores waits for the cache.
+func antidiagonals(b *vec.Builder, channels bool) {
+	even, odd, x, y := b.Slice("even"), b.Slice("odd"), b.Slice("x"), b.Slice("y")
+	last, inf := b.SubInt(b.Len("even"), vec.N(b.Lanes)), b.Const(math.Inf(1))
+	b.Advance(x, b.SubInt(b.Int("steps"), vec.N(1)))
+	// sweep renews cells. Of a cell's two neighbours, shifted is the later to be ready.
+	sweep := func(cells vec.Ptr, gate string, neighbors func(p vec.Int, isLast bool) (aligned, shifted vec.Vec)) {
+		p := b.CopyInt(vec.N(0))
+		renew := func(isLast bool) {
+			aligned, shifted := neighbors(p, isLast)
+			cell := b.Min(b.Min(aligned, b.Load(cells.Index(p))), shifted)
+			add := func(x, y vec.Ptr) {
+				difference := b.Sub(b.Load(x.Index(p)), b.Load(y.Index(p)))
+				if isLast {
+					difference = b.Max(difference, b.Load(b.Slice(gate)))
+				}
+				b.Accumulate(cell, difference, difference)
+			}
+			if channels {
+				xc, yc := b.CopyPtr(x), b.CopyPtr(y)
+				b.Repeat(b.Int("channels"), func() {
+					add(xc, yc)
+					b.Advance(xc, b.Int("xStride"))
+					b.Advance(yc, b.Int("yStride"))
+				})
+			} else {
+				add(x, y)
+			}
+			b.Store(cells.Index(p), cell)
+		}
+		b.While(vec.Less(p, last), func() {
+			renew(false)
+			b.Increase(p, vec.N(b.Lanes))
+		})
+		renew(true)
+	}
+	b.Repeat(b.Int("steps"), func() {
+		before := b.Copy(inf)
+		sweep(even, "evenGate", func(p vec.Int, _ bool) (aligned, shifted vec.Vec) {
+			aligned = b.Load(odd.Index(p))
+			shifted = b.Slide(before, aligned, b.Lanes-1)
+			b.Set(before, aligned)
+			return aligned, shifted
+		})
+		b.Advance(y, vec.N(1))
+		sweep(odd, "oddGate", func(p vec.Int, isLast bool) (aligned, shifted vec.Vec) {
+			aligned, after := b.Load(even.Index(p)), inf
+			if !isLast {
+				after = b.Load(even.Index(p).At(b.Lanes))
+			}
+			return aligned, b.Slide(aligned, after, 1)
+		})
+		b.Advance(x, vec.N(-1))
+	})
+}
+
+// narrowWidth is asm.NarrowWidth.
+const narrowWidth = 13
+
+var warpNarrow = vec.Kernel{
+	Name: "WarpNarrow",
+	Doc: `moves a row of a narrow band of one DTW table down by len(x) rows. For each i,
+and for w from 0 up, it sets
+
+	row[w] = min(row[w−1], row[w], row[w+1]) + (x[i] − y[i+w])²
+
+Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.`,
+	Params:   "row, x, y []T",
+	Requires: []string{"0 < len(row) && len(row) <= NarrowWidth", "len(y) >= len(x)+len(row)-1"},
+	Body: func(b *vec.Builder) {
+		for width := 1; width <= narrowWidth; width++ {
+			b.If(vec.Equal(b.Len("row"), vec.N(width)), func() { narrowRows(b, width) })
+		}
+	},
+}
+
+// narrowRows gives each cell a register, and uses one lane of it. A narrow band
+// is bound by latency, which a shift between lanes would double.
+func narrowRows(b *vec.Builder, width int) {
+	row, x, y, cells := b.Slice("row"), b.Slice("x"), b.Slice("y"), make([]vec.Vec, width)
+	for w := range cells {
+		cells[w] = b.Copy(b.Broadcast(row.At(w)))
+	}
+	b.Repeat(b.Len("x"), func() {
+		value := b.Broadcast(x)
+		for w, cell := range cells {
+			for _, neighbor := range []int{w + 1, w - 1} {
+				if 0 <= neighbor && neighbor < width {
+					b.Set(cell, b.Min(cell, cells[neighbor]))
+				}
+			}
+			difference := b.Sub(value, b.Broadcast(y.At(w)))
+			b.Accumulate(cell, difference, difference)
+		}
+		b.Advance(x, vec.N(1))
+		b.Advance(y, vec.N(1))
+	})
+	for w, cell := range cells {
+		b.StoreFirst(row.At(w), cell)
+	}
 }
 
 var envelopeDistance = vec.Kernel{
@@ -129,5 +224,37 @@ var envelopeDistance = vec.Kernel{
 			b.Accumulate(sums[k], excess, excess)
 		})
 		b.Return(b.Sum(sums...))
+	},
+}
+
+var project = vec.Kernel{
+	Name:     "Project",
+	Doc:      "stores in dst[i] the point of [low[i], high[i]] that is nearest to x[i].",
+	Params:   "dst, x, low, high []T",
+	Requires: []string{"min(len(x), len(low), len(high)) >= len(dst)"},
+	Body: func(b *vec.Builder) {
+		dst, x, low, high := b.Slice("dst"), b.Slice("x"), b.Slice("low"), b.Slice("high")
+		b.Sweep(b.Len("dst"), 2, []vec.Ptr{dst, x, low, high}, func(k int, tail vec.Tail) {
+			load := func(p vec.Ptr) vec.Vec { return b.LoadTail(p.At(k*b.Lanes), tail) }
+			b.StoreTail(dst.At(k*b.Lanes), b.Min(b.Max(load(x), load(low)), load(high)), tail)
+		})
+	},
+}
+
+var widenEnvelope = vec.Kernel{
+	Name: "WidenEnvelope",
+	Doc: `sets low[i] to min(low[i], low[i+shift]) and high[i] to max(high[i], high[i+shift]),
+for each i below count.`,
+	Params:   "low, high []T, count, shift int",
+	Requires: []string{"count >= 0 && shift >= 0 && min(len(low), len(high)) >= count+shift"},
+	Body: func(b *vec.Builder) {
+		low, high, shift := b.Slice("low"), b.Slice("high"), b.Int("shift")
+		b.Sweep(b.Int("count"), 2, []vec.Ptr{low, high}, func(k int, tail vec.Tail) {
+			widen := func(p vec.Ptr, op func(x, y vec.Vec) vec.Vec) {
+				b.StoreTail(p, op(b.LoadTail(p, tail), b.LoadTail(p.Index(shift), tail)), tail)
+			}
+			widen(low.At(k*b.Lanes), b.Min)
+			widen(high.At(k*b.Lanes), b.Max)
+		})
 	},
 }

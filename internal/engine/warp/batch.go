@@ -2,7 +2,6 @@ package warp
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/simdist/simdist/grid"
@@ -34,56 +33,66 @@ func (e *Engine[T]) Prepare(ctx context.Context, items []grid.Grid[T], _ int, do
 
 // Fill implements [engine.Batch].
 func (b *batch[T]) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, threads int) error {
-	other, ok := columns.(*batch[T])
-	if !ok {
-		panic(fmt.Sprintf("warp: the columns are a %T", columns))
-	}
+	ys := columns.(*batch[T]).items
 	return par.For(ctx, threads, tile.Rows.Len(), func(_, r int) error {
-		i, skip, limit := tile.Rows.Start+r, 0, math.Inf(1)
+		i, first := tile.Rows.Start+r, tile.Columns.Start
 		if tile.Upper {
-			skip = min(max(i+1-tile.Columns.Start, 0), tile.Columns.Len())
+			first = max(first, i+1)
 		}
-		if tile.Limits != nil {
-			limit = tile.Limits[r]
+		q := queue[T]{Engine: b.Engine, x: b.items[i], limit: math.Inf(1)}
+		store := func(j int, distance float64) { tile.Data[r*tile.Stride+j-tile.Columns.Start] = distance }
+		for j := first; j < tile.Columns.End; j++ {
+			if err := q.add(ctx, ys[j], j, store); err != nil {
+				return err
+			}
 		}
-		ys := other.items[tile.Columns.Start+skip : tile.Columns.End]
-		return b.row(ctx, tile.Data[r*tile.Stride+skip:][:len(ys)], b.items[i], ys, limit)
+		return q.drain(ctx, store)
 	})
 }
 
-// A group is series that wait for a vector to fill, with their places in a row.
+// A queue gathers series until they fill a vector, and then warps x against them.
+type queue[T grid.Float] struct {
+	*Engine[T]
+	x series[T]
+	// limit is a sum of squares beyond which a distance need not be given.
+	limit          float64
+	single, double group[T]
+}
+
+// A group is series that wait for lanes of one precision.
 type group[T grid.Float] struct {
 	series [maxLanes]series[T]
 	places [maxLanes]int
 	n      int
 }
 
-// row stores the distances from x to ys, or +Inf for some that exceed limit.
-func (e *Engine[T]) row(ctx context.Context, dst []float64, x series[T], ys []series[T], limit float64) (err error) {
-	screen := newScreen(e.set, x, e.radius, limit)
-	defer screen.release()
-	var single, double group[T]
-	for j, y := range ys {
-		dst[j] = math.Inf(1)
-		switch {
-		case screen.excludes(y):
-		case max(len(x.data), len(y.data)) > longest:
-			dst[j], err = e.pair(ctx, x, y)
-		case x.single && y.single:
-			if single.add(y, j) == isa.Lanes[float32](e.set) {
-				err = flush[float32](ctx, e, dst, x, &single, screen.bound)
-			}
-		case double.add(y, j) == isa.Lanes[float64](e.set):
-			err = flush[float64](ctx, e, dst, x, &double, screen.bound)
+// A sink takes the distance of the series that was added with a place.
+type sink func(place int, distance float64)
+
+func (q *queue[T]) add(ctx context.Context, y series[T], place int, out sink) error {
+	switch {
+	case max(len(q.x.data), len(y.data)) > longest:
+		distance, err := q.pair(ctx, q.x, y, Extras{})
+		if err == nil {
+			out(place, distance)
 		}
-		if err != nil {
-			return err
+		return err
+	case q.x.single && y.single:
+		if q.single.add(y, place) == isa.Lanes[float32](q.set) {
+			return flush[float32](ctx, q, &q.single, out)
 		}
+	case q.double.add(y, place) == isa.Lanes[float64](q.set):
+		return flush[float64](ctx, q, &q.double, out)
 	}
-	if err := flush[float32](ctx, e, dst, x, &single, screen.bound); err != nil {
+	return nil
+}
+
+// drain warps the series that still wait.
+func (q *queue[T]) drain(ctx context.Context, out sink) error {
+	if err := flush[float32](ctx, q, &q.single, out); err != nil {
 		return err
 	}
-	return flush[float64](ctx, e, dst, x, &double, screen.bound)
+	return flush[float64](ctx, q, &q.double, out)
 }
 
 // add returns how many series wait.
@@ -93,18 +102,20 @@ func (g *group[T]) add(y series[T], place int) int {
 	return g.n
 }
 
-// flush warps x against the group in precision P, and empties it.
-func flush[P, T grid.Float](ctx context.Context, e *Engine[T], dst []float64, x series[T], g *group[T], bound float64) (err error) {
+// flush warps the group in precision P, and empties it.
+func flush[P, T grid.Float](ctx context.Context, q *queue[T], g *group[T], out sink) error {
 	var sums [maxLanes]float64
 	ys := g.series[:g.n]
 	g.n = 0
-	if len(ys) == 0 || !inLanes[P](ctx, e.set, sums[:], x, ys, e.radius, bound) {
+	if len(ys) == 0 || !inLanes[P](ctx, q.set, sums[:], q.x, ys, q.radius, q.limit) {
 		return ctx.Err()
 	}
 	for lane, y := range ys {
-		if dst[g.places[lane]], err = e.root(ctx, x, y, sums[lane]); err != nil {
+		distance, err := q.root(ctx, q.x, y, sums[lane], Extras{})
+		if err != nil {
 			return err
 		}
+		out(g.places[lane], distance)
 	}
 	return nil
 }

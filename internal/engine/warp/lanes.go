@@ -1,7 +1,12 @@
+// Many pairs at once, with the table of one in each lane (Rognes 2011, for sequence
+// alignment). Lanes never exchange values, so series of unlike lengths and bands can
+// share a vector.
+
 package warp
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/simdist/simdist/asm"
@@ -29,21 +34,21 @@ func inLanes[P, T grid.Float](ctx context.Context, set isa.Set, sums []float64, 
 	}
 	stride, gates := (m+2*margin)*lanes, 0
 	if radius < max(n, m)-1 {
-		gates = (all.high - all.low + 1 + 2*margin) * lanes
+		gates = (all.diagonals() + 2*margin) * lanes
 	}
 	padded := stride*(1+x.width) + gates + lanes
 	buffer := scratch.Get[P](padded + len(x.data))
 	defer buffer.Release()
-	fillInf(buffer.Data[:padded])
+	fill(buffer.Data[:padded], P(math.Inf(1)))
 	row, gate, least := buffer.Data[:stride], buffer.Data[stride:][:gates], buffer.Data[stride+gates:][:lanes]
 	packed, xs := buffer.Data[stride+gates+lanes:padded], buffer.Data[padded:]
 
 	at := func(column int) int { return (margin + column) * lanes }
-	spread(xs, 0, n, 1, x, 1)
+	spread(xs, 0, n, 1, x)
 	for lane, y := range ys {
-		spread(packed, at(0)+lane, stride, lanes, y, 1)
+		spread(packed, at(0)+lane, stride, lanes, y)
 		row[at(-1)+lane] = 0 // the path starts from cell (−1, −1)
-		for b, k := bandFor(radius, n, y.length), 0; gates > 0 && k <= b.high-b.low; k++ {
+		for b, k := bandFor(radius, n, y.length), 0; gates > 0 && k < b.diagonals(); k++ {
 			gate[at(b.low+k-all.low)+lane] = 0
 		}
 	}

@@ -1,6 +1,7 @@
-// Package warp computes dependent dynamic time warping: one pair along the
-// antidiagonals of its table, or many pairs at once with one in each lane. Both
-// ways round alike, so a distance has the same bits whichever computed it.
+// Package warp computes dependent dynamic time warping within a band (Sakoe and
+// Chiba 1978): one pair along the antidiagonals of its table (pair.go), or many
+// pairs at once with one in each lane (lanes.go). All ways round alike, so a
+// distance has the same bits whichever computed it.
 package warp
 
 import (
@@ -8,10 +9,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/check"
 )
 
@@ -44,8 +45,8 @@ func (*Engine[T]) Check(item, first grid.Grid[T]) error {
 }
 
 // Distance compares two items that have passed Check.
-func (e *Engine[T]) Distance(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
-	return e.pair(ctx, newSeries(a), newSeries(b))
+func (e *Engine[T]) Distance(ctx context.Context, a, b grid.Grid[T], extras Extras) (float64, error) {
+	return e.pair(ctx, newSeries(a), newSeries(b), extras)
 }
 
 // A series is an item as steps of width values each.
@@ -59,9 +60,10 @@ type series[T grid.Float] struct {
 
 func newSeries[T grid.Float](item grid.Grid[T]) series[T] {
 	s := series[T]{data: item.Data, length: item.Shape[0], width: len(item.Data) / item.Shape[0]}
-	// A path through two series of 1,600 values rounds at most 3,200 times,
-	// which moves the root by less than 1e-4.
-	s.single = unsafe.Sizeof(T(0)) == 4 && len(s.data) <= 1600 && !slices.ContainsFunc(s.data, func(v T) bool {
+	// A path through two series of 1,600 values rounds its sum at most 3,200 times,
+	// by 2⁻²⁴ each, which moves the root by less than 1e-4. Values from 2⁻³⁸ to 2⁵⁵
+	// differ by 2⁻⁶¹ to 2⁵⁶, so that their squares and that sum are normal numbers.
+	s.single = num.SizeOf[T]() == 4 && len(s.data) <= 1600 && !slices.ContainsFunc(s.data, func(v T) bool {
 		size := math.Abs(float64(v))
 		return size > 0x1p55 || size < 0x1p-38 && size != 0
 	})
@@ -71,26 +73,32 @@ func newSeries[T grid.Float](item grid.Grid[T]) series[T] {
 // A band is the diagonals j − i, from low to high, that a path may use.
 type band struct{ low, high int }
 
+func (b band) diagonals() int { return b.high - b.low + 1 }
+
 // bandFor widens the radius by the difference in length, so that the last cell
 // can be reached, and cuts it to the table of n rows and m columns.
 func bandFor(radius, n, m int) band {
 	return band{max(-radius-max(n-m, 0), 1-n), min(radius+max(m-n, 0), m-1)}
 }
 
-// spread stores channel c of step i, times scale, in dst[at+c·stride+i·step].
-func spread[P, T grid.Float](dst []P, at, stride, step int, s series[T], scale P) {
+// spread stores channel c of step i in dst[at+c·stride+i·step].
+func spread[P, T grid.Float](dst []P, at, stride, step int, s series[T]) {
+	if s.width == 1 && step == 1 {
+		num.Convert(dst[at:][:s.length], s.data)
+		return
+	}
 	for c := range s.width {
 		to := at + c*stride
 		for from := c; from < len(s.data); from += s.width {
-			dst[to] = P(s.data[from]) * scale
+			dst[to] = P(s.data[from])
 			to += step
 		}
 	}
 }
 
-// fillInf sets every value to +Inf.
-func fillInf[P grid.Float](values []P) {
-	values[0] = P(math.Inf(1))
+// fill sets every one of values, which is not empty, to v.
+func fill[P grid.Float](values []P, v P) {
+	values[0] = v
 	for done := 1; done < len(values); done *= 2 {
 		copy(values[done:], values[:done])
 	}
