@@ -1,16 +1,20 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/tdml"
 )
 
 // NewDistance returns the metric of a complete model, for items that have been
-// through [Prepare]. Its concrete type is that of the metric's own package, so
-// that ed, imed, ged, tdml and xnz are each a [metric.Transformer]. Threads
-// limits the cores that one long pair uses; 0 means GOMAXPROCS.
+// through [Prepare]: it refuses those whose shape or channels show that they
+// have not. Its concrete type is that of the metric's own package, so that ed,
+// imed, ged, tdml and xnz are each a [metric.Transformer]. Threads limits the
+// cores that one long pair uses; 0 means GOMAXPROCS.
 func NewDistance[T grid.Float](m Model, threads int) (metric.Distance[T], error) {
 	return NewDistanceWithProgress[T](m, threads, nil)
 }
@@ -25,6 +29,9 @@ func NewDistanceWithProgress[T grid.Float](m Model, threads int, progress func(d
 	if err != nil {
 		return nil, err
 	}
+	p := m.Preparation
+	p.Resize = slices.Clone(p.Resize) // the caller may change the model
+	engine.Restrict(d, func(item grid.Grid[T]) error { return checkPrepared(p, item) })
 	return d, nil
 }
 

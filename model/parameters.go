@@ -79,6 +79,7 @@ func (p Parameters) For(metric string) Parameters {
 func (p Parameters) KDiffOptions() kdiff.Options {
 	return kdiff.Options{
 		Window: p.Window, Bandwidth: value(p.Bandwidth), Alpha: value(p.Alpha), ZNorm: value(p.ZNorm), Taper: p.Taper,
+		Witness: kdiff.Witness(value(p.Witness)), Stride: p.Stride, Reach: p.Reach, Unsigned: value(p.Unsigned),
 	}
 }
 

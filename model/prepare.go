@@ -87,6 +87,22 @@ func prepare[T grid.Float](p Preparation, item grid.Grid[T]) (grid.Grid[T], erro
 	return item, err
 }
 
+// checkPrepared refuses an item that cannot have come from [Prepare].
+func checkPrepared[T grid.Float](p Preparation, item grid.Grid[T]) error {
+	var step string
+	switch {
+	case p.Gray && item.NumChannels() != 1:
+		step = "makes its items grey"
+	case p.Resize != nil && !slices.Equal(item.Shape, p.Resize):
+		step = fmt.Sprintf("resizes its items to %v", p.Resize)
+	case p.Scale && item.NumChannels() != len(p.Deviations):
+		step = fmt.Sprintf("scales %d channels", len(p.Deviations))
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: the model %s, and this is %s: pass each item through model.Prepare", grid.ErrShape, step, item.Describe())
+}
+
 func divide[T grid.Float](item grid.Grid[T], deviations []float64) (grid.Grid[T], error) {
 	channels := item.NumChannels()
 	if channels != len(deviations) {
@@ -94,6 +110,7 @@ func divide[T grid.Float](item grid.Grid[T], deviations []float64) (grid.Grid[T]
 			grid.ErrShape, len(deviations), channels)
 	}
 	scaled := grid.New[T](item.Shape, channels)
+	scaled.FullScale = item.FullScale // pictures of unlike depths remain unlike
 	for start := 0; start < len(item.Data); start += channels {
 		for c, d := range deviations {
 			scaled.Data[start+c] = T(float64(item.Data[start+c]) / d)

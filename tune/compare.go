@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/model"
 )
 
@@ -17,7 +18,8 @@ import (
 type Task int
 
 const (
-	// Classify labels each test item by its nearest training items.
+	// Classify labels each test item by its nearest training items, or by kernel
+	// ridge regression.
 	Classify Task = iota
 	// Cluster groups the test items by k-medoids, with a cluster for each class
 	// among them, and counts the errors under the best matching of
@@ -26,7 +28,7 @@ const (
 )
 
 // A Protocol says how a labelled set is split and what is asked of a metric.
-// The zero value is 20 splits in half, classified by the nearest neighbour.
+// The zero value is 20 splits in half, with each metric's own classifier.
 type Protocol struct {
 	Task Task
 	// Splits is the number of random splits; 0 means 20.
@@ -69,18 +71,26 @@ type Trial struct {
 // Compare tries each model on the same stratified random splits, and returns
 // their outcomes in order. On each split a model is fitted as by [Fit], from
 // the labels of the training part alone. What needs no labels (the channels'
-// deviations, the windows to try and the spacing) comes from the whole set, so
+// deviations, the mask, the windows to try, the spacing and the weights of untuned
+// terms) comes from the whole set, so
 // that splits at one setting share their distances.
 func Compare[T grid.Float](ctx context.Context, models []model.Model, items []grid.Grid[T], labels []string, p Protocol, o Options) ([]Outcome, error) {
 	if err := cmp.Or(p.Validate(), o.validate()); err != nil {
 		return nil, err
 	}
-	weights := make([]float64, len(models))
+	weights, classifiers := make([]float64, len(models)), make([]string, len(models))
 	for i, m := range models {
 		if err := m.Validate(); err != nil {
 			return nil, err
 		}
-		weights[i] = effort(m)
+		metric := catalog.Lookup(m.Metric)
+		weights[i] = metric.Cost
+		if p.Task == Classify {
+			var err error
+			if classifiers[i], err = metric.ChooseClassifier(p.Classifier, p.Neighbors); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if len(labels) != len(items) {
 		return nil, errLabels("a comparison", len(labels), len(items))
@@ -93,14 +103,15 @@ func Compare[T grid.Float](ctx context.Context, models []model.Model, items []gr
 	outcomes := make([]Outcome, len(models))
 	for i, part := range work.divide(weights...) {
 		start := time.Now()
-		s, err := newStudy(models[i], items, labels, o)
+		p.Classifier = classifiers[i]
+		f, err := newFitter(models[i], items, labels, o)
 		if err == nil {
-			outcomes[i], err = s.compare(ctx, p, splits, part)
+			outcomes[i], err = f.compare(ctx, p, splits, part)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", models[i].Metric, err)
 		}
-		outcomes[i].Elapsed = time.Since(start)
+		outcomes[i].Classifier, outcomes[i].Elapsed = p.Classifier, time.Since(start)
 	}
 	work.finish()
 	return outcomes, nil
@@ -119,24 +130,14 @@ func (p Protocol) Validate() error {
 		return errors.New("the training part has both a size for each class and a size in all: give one")
 	case p.Neighbors < 0:
 		return fmt.Errorf("%d neighbours: their number must be positive", p.Neighbors)
+	case p.Task == Cluster && p.Classifier != "":
+		return fmt.Errorf("clustering has no use for the classifier %s: leave it out", p.Classifier)
 	}
-	return nil
+	_, err := catalog.Metric{Kernel: true}.ChooseClassifier(p.Classifier, p.Neighbors)
+	return err
 }
 
 const maxSplits = 10_000
-
-// effort is a rough cost of a metric, by which the progress is shared out.
-func effort(m model.Model) float64 {
-	switch {
-	case m.Uses("bandwidth"):
-		return 100
-	case m.Uses("window"), m.Uses("band"):
-		return 30
-	case m.Untrained():
-		return 5
-	}
-	return 1
-}
 
 func summarize(m model.Model, trials []Trial) Outcome {
 	outcome := Outcome{Model: m, Trials: trials}

@@ -70,11 +70,11 @@ func TestCompareAgreesWithThePlainProtocol(t *testing.T) {
 	for _, o := range must(Compare(t.Context(), named(model.Metrics()...), items, labels, p, Options{Search: true, Seed: 5})) {
 		var accuracies []float64
 		for i, s := range splits {
-			m, train, known := model.Model{Metric: o.Model.Metric}, pick(items, s.train), pick(labels, s.train)
+			m, train, classes := model.Model{Metric: o.Model.Metric}, pick(items, s.train), pick(labels, s.train)
 			if slices.Contains(searched, m.Metric) {
-				m.Parameters, _ = plainSearch(m.Metric, plainGrid(t, m.Metric, items), train, known)
+				m.Parameters, _ = plainSearch(m.Metric, plainGrid(t, m.Metric, items), train, classes)
 			}
-			m = must(Fit(t.Context(), m, train, known, Options{})).Model
+			m = must(Fit(t.Context(), m, train, classes, Options{})).Model
 			wrong := plainErrors(plainMatrix(m, items), labels, s)
 			if got := o.Trials[i]; !reflect.DeepEqual(got, Trial{m.Parameters, wrong, 9}) {
 				t.Errorf("%s, split %d: %d errors at %s, want %d at %s", m.Metric, i, got.Errors, text(got.Parameters), wrong, text(m.Parameters))
@@ -95,7 +95,7 @@ func TestSharedAndSeparateSplitsAgree(t *testing.T) {
 	for _, name := range []string{"imed", "dtw", "kdiff"} {
 		for _, p := range []Protocol{{Splits: 4, TrainSize: 6, Neighbors: 3}, {Splits: 4, Task: Cluster}} {
 			shared := must(Compare(t.Context(), named(name), items, labels, p, Options{}))[0]
-			c := comparison[float64]{must(newStudy(shared.Model, items, labels, Options{})), p, must(p.split(labels, 0)), make([]Trial, 4), nil}
+			c := comparison[float64]{must(newFitter(shared.Model, items, labels, Options{})), p, must(p.split(labels, 0)), make([]Trial, 4), nil}
 			for i := range c.splits {
 				if err := c.testAlone(t.Context(), shared.Model, i, newProgress(nil)); err != nil {
 					t.Fatal(err)
@@ -111,18 +111,18 @@ func TestSharedAndSeparateSplitsAgree(t *testing.T) {
 func TestNoPairIsComputedAgain(t *testing.T) {
 	items, labels := waves(6, 20, 4)
 	m := model.Model{Metric: "dtw"}
-	c := comparison[float64]{study: must(newStudy(m, items, labels, Options{})), table: newTable(6)}
-	c.table.want([]int{1, 2}, []int{3, 5})
-	c.table.want([]int{3, 5}, []int{1, 4})
-	if got, want := c.table.missing(), []pair{{1, 3}, {1, 5}, {2, 3}, {2, 5}, {3, 4}, {4, 5}}; !slices.Equal(got, want) {
+	c := comparison[float64]{fitter: must(newFitter(m, items, labels, Options{})), cache: newPairCache(6)}
+	c.cache.want([]int{1, 2}, []int{3, 5})
+	c.cache.want([]int{3, 5}, []int{1, 4})
+	if got, want := c.cache.missing(), []pair{{1, 3}, {1, 5}, {2, 3}, {2, 5}, {3, 4}, {4, 5}}; !slices.Equal(got, want) {
 		t.Errorf("the pairs are %v, want %v", got, want)
 	}
 	// No computation would give the −1 that stands for the search's result.
-	searched := choice{Result: Result{Model: m}, pairs: []pair{{1, 3}}, distances: []float64{-1}}
-	if err := c.fillTable(t.Context(), searched, newProgress(nil)); err != nil || c.table.missing() != nil {
-		t.Fatalf("%v are left (%v)", c.table.missing(), err)
+	searched := choice{Result: Result{Model: m}, known: known{[]pair{{1, 3}}, []float64{-1}}}
+	if err := c.fillCache(t.Context(), searched, newProgress(nil)); err != nil || c.cache.missing() != nil {
+		t.Fatalf("%v are left (%v)", c.cache.missing(), err)
 	}
-	kept, computed := c.table.row(3)[1], c.table.row(5)[2]
+	kept, computed := c.cache.row(3)[1], c.cache.row(5)[2]
 	if want := plainMatrix(m, items)[2][5]; kept != -1 || !testkit.Near(computed, want, 1e-12, 0) {
 		t.Errorf("the distances are %v and %v, want -1 and %v", kept, computed, want)
 	}

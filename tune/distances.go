@@ -2,30 +2,93 @@ package tune
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/internal/engine/window"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"
 )
 
+// A pair is two items, with i < j.
+type pair struct{ i, j int32 }
+
+// A pairSet numbers the different pairs that lie within some parts of a set.
+type pairSet struct {
+	list   []pair  // by i and then by j
+	places []int32 // for each item, 1 + its place among those in the parts, or 0
+	slots  []int32 // for each two of those, 1 + their place in list, or 0
+}
+
+func newPairSet(parts ...[]int) *pairSet {
+	members := union(parts...)
+	n := len(members)
+	s := &pairSet{places: make([]int32, members[n-1]+1), slots: make([]int32, n*(n+1)/2)}
+	for place, i := range members {
+		s.places[i] = int32(place + 1)
+	}
+	for _, part := range parts {
+		for k, j := range part {
+			for _, i := range part[:k] {
+				*s.slot(i, j) = 1
+			}
+		}
+	}
+	for place, i := range members {
+		for _, j := range members[place+1:] {
+			if slot := s.slot(i, j); *slot != 0 {
+				s.list = append(s.list, pair{int32(i), int32(j)})
+				*slot = int32(len(s.list))
+			}
+		}
+	}
+	return s
+}
+
+func (s *pairSet) slot(i, j int) *int32 {
+	low, high := int(s.places[min(i, j)]-1), int(s.places[max(i, j)]-1)
+	return &s.slots[high*(high+1)/2+low]
+}
+
+// index returns the place in the list of a pair that is in it.
+func (s *pairSet) index(i, j int) int32 { return *s.slot(i, j) - 1 }
+
+// meanSquare returns the mean of d² over the pairs within a part.
+func (s *pairSet) meanSquare(part []int, distances []float64) (mean float64) {
+	for k, j := range part {
+		for _, i := range part[:k] {
+			d := distances[s.index(i, j)]
+			mean += d * d
+		}
+	}
+	return mean / float64(len(part)*(len(part)-1)/2)
+}
+
+// union returns the items that are in any of the parts, in order.
+func union(parts ...[]int) []int {
+	all := slices.Concat(parts...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
 // distances returns, for each setting of a family, the distance of each pair.
 // The pairs are in order.
-func (s *study[T]) distances(ctx context.Context, f family, pairs []pair, work progress) ([][]float64, error) {
-	result := make([][]float64, f.size())
+func (f *fitter[T]) distances(ctx context.Context, g family, pairs []pair, work progress) ([][]float64, error) {
+	result := make([][]float64, g.size())
 	for k := range result {
 		result[k] = make([]float64, len(pairs))
 	}
 	if len(pairs) == 0 {
 		return result, nil
 	}
-	members, places := s.members(pairs)
-	if s.model.Uses("window") {
-		return result, s.sweep(ctx, result, f, members, pairs, work)
+	members, places := f.members(pairs)
+	if g.base.Window != nil {
+		return result, f.windowDistances(ctx, result, g, members, pairs, work)
 	}
-	d, err := model.NewDistance[T](s.with(f.base), s.Threads)
+	d, err := model.NewDistance[T](f.with(g.base), f.Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +99,9 @@ func (s *study[T]) distances(ctx context.Context, f family, pairs []pair, work p
 		spare = 32
 	}
 	if n := len(members); n*(n-1)/2 > spare*len(pairs) {
-		return result, s.byRows(ctx, result[0], d, pairs, work)
+		return result, f.byRows(ctx, result[0], d, pairs, work)
 	}
-	m, err := pairwise.Matrix(ctx, d, pick(s.items, members), s.pairwiseOptions(work)...)
+	m, err := pairwise.Matrix(ctx, d, pick(f.items, members), f.pairwiseOptions(work)...)
 	if err != nil {
 		return nil, err
 	}
@@ -48,14 +111,14 @@ func (s *study[T]) distances(ctx context.Context, f family, pairs []pair, work p
 	return result, nil
 }
 
-func (s *study[T]) pairwiseOptions(work progress) []pairwise.Option {
-	return []pairwise.Option{pairwise.WithThreads(s.Threads), pairwise.WithProgress(work.update)}
+func (f *fitter[T]) pairwiseOptions(work progress) []pairwise.Option {
+	return []pairwise.Option{pairwise.WithThreads(f.Threads), pairwise.WithProgress(work.update)}
 }
 
 // members returns the items that are in some pair, and the place of each among
 // them.
-func (s *study[T]) members(pairs []pair) (members, places []int) {
-	places = make([]int, len(s.items))
+func (f *fitter[T]) members(pairs []pair) (members, places []int) {
+	places = make([]int, len(f.items))
 	for _, p := range pairs {
 		places[p.i], places[p.j] = 1, 1
 	}
@@ -69,7 +132,7 @@ func (s *study[T]) members(pairs []pair) (members, places []int) {
 
 // byRows compares each item with all its partners at once, which keeps the
 // lanes of DTW full.
-func (s *study[T]) byRows(ctx context.Context, dst []float64, d metric.Distance[T], pairs []pair, work progress) error {
+func (f *fitter[T]) byRows(ctx context.Context, dst []float64, d metric.Distance[T], pairs []pair, work progress) error {
 	var starts []int
 	for k, p := range pairs {
 		if k == 0 || p.i != pairs[k-1].i {
@@ -78,13 +141,13 @@ func (s *study[T]) byRows(ctx context.Context, dst []float64, d metric.Distance[
 	}
 	starts = append(starts, len(pairs))
 	var done atomic.Int64
-	return par.For(ctx, s.Threads, len(starts)-1, func(_, task int) error {
+	return par.For(ctx, f.Threads, len(starts)-1, func(_, task int) error {
 		row := pairs[starts[task]:starts[task+1]]
 		partners := make([]int, len(row))
 		for k, p := range row {
 			partners[k] = int(p.j)
 		}
-		m, err := pairwise.CrossMatrix(ctx, d, s.items[row[0].i:][:1], pick(s.items, partners), pairwise.WithThreads(1))
+		m, err := pairwise.CrossMatrix(ctx, d, f.items[row[0].i:][:1], pick(f.items, partners), pairwise.WithThreads(1))
 		if err != nil {
 			return err
 		}
@@ -92,4 +155,52 @@ func (s *study[T]) byRows(ctx context.Context, dst []float64, d metric.Distance[
 		work.update(done.Add(int64(len(row))), int64(len(pairs)))
 		return nil
 	})
+}
+
+// windowDistances fills dst[setting][pair] for a window distance, in one pass over each
+// pair's windows. It prepares the members once, at all the bandwidths.
+func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g family, members []int, pairs []pair, work progress) error {
+	o := g.base.KDiffOptions()
+	plan, err := window.NewPlan(window.Options{Window: o.Window, Taper: o.Taper, ZNorm: o.ZNorm, Bandwidths: g.bandwidths, Alphas: g.alphas})
+	if err != nil {
+		return err
+	}
+	var done atomic.Int64
+	advance := func(steps int) { work.update(done.Add(int64(steps)), int64(len(members)+len(pairs))) }
+	items := make([]*window.Item, len(f.items))
+	err = par.For(ctx, f.Threads, len(members), func(_, k int) (err error) {
+		defer advance(1)
+		items[members[k]], err = window.Prepare(ctx, plan, f.items[members[k]], 1)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Where there are many pairs, a task is a run of them, so that the cores do
+	// not write to the same cache lines.
+	run := min(len(pairs)/256+1, 64)
+	return par.For(ctx, f.Threads, (len(pairs)+run-1)/run, func(_, task int) error {
+		start, end, found := task*run, min((task+1)*run, len(pairs)), make([]float64, len(dst))
+		for k := start; k < end; k++ {
+			if err := measure(ctx, g.metric, found, plan, items[pairs[k].i], items[pairs[k].j]); err != nil {
+				return err
+			}
+			for setting, distance := range found {
+				dst[setting][k] = distance
+			}
+		}
+		advance(end - start)
+		return nil
+	})
+}
+
+// measure stores the distance of a and b at each of the plan's settings.
+func measure(ctx context.Context, metric string, dst []float64, plan *window.Plan, a, b *window.Item) error {
+	switch metric {
+	case "kdiff":
+		return plan.Compare(ctx, a, b, 1, dst, nil)
+	case "mmd":
+		return plan.Compare(ctx, a, b, 1, nil, dst)
+	}
+	return plan.MPdist(ctx, a, b, 1, dst)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/testkit"
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/model"
 )
@@ -97,11 +98,11 @@ func TestWindowsToTry(t *testing.T) {
 		{[][]int{{5}}, [][]int{{3}}},
 		{[][]int{{2, 12, 41}}, [][]int{{2, 3, 3}, {2, 5, 5}, {2, 5, 10}, {2, 5, 20}}},
 	} {
-		var s study[float32]
+		var s fitter[float32]
 		for _, shape := range c.shapes {
 			s.items = append(s.items, grid.New[float32](shape, 1))
 		}
-		if got := must(s.windows()); !reflect.DeepEqual(got, c.want) {
+		if got := typed[[]int](catalog.Grid("window", must(s.sizes()))); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%v: got %v, want %v", c.shapes, got, c.want)
 		}
 	}
@@ -110,7 +111,7 @@ func TestWindowsToTry(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	items, _ := waves(5, 70, 5)
 	spacing := must(kdiff.Spacing(t.Context(), items, kdiff.Options{Window: []int{7}}))
-	want := model.Parameters{Window: []int{7}, Bandwidth: new(spacing / 2), Alpha: new(0.2), ZNorm: new(false), Witness: new("absolute")}
+	want := model.Parameters{Window: []int{7}, Bandwidth: new(spacing / 2), Alpha: new(0.5), ZNorm: new(false), Witness: new("relative")}
 	if got := must(Fit(t.Context(), model.Model{Metric: "kdiff"}, items, nil, Options{})); text(got.Model.Parameters) != text(want) {
 		t.Errorf("got %s, want %s", text(got.Model.Parameters), text(want))
 	}

@@ -12,18 +12,22 @@ const ticks = 10_000
 
 // A progress is the stretch of the ticks that belongs to one stage.
 type progress struct {
-	meter       *meter
+	reporter    *reporter
 	start, size float64
 }
 
-type meter struct {
+type reporter struct {
 	sync.Mutex
 	report func(done, total int64)
 	done   int64
 }
 
+// newProgress reports that the work has begun, and returns all of it.
 func newProgress(report func(done, total int64)) progress {
-	return progress{&meter{report: report}, 0, ticks}
+	if report != nil {
+		report(0, ticks)
+	}
+	return progress{&reporter{report: report}, 0, ticks}
 }
 
 // divide shares the stretch among stages, in proportion to their weights.
@@ -31,7 +35,7 @@ func (p progress) divide(weights ...float64) []progress {
 	parts := make([]progress, len(weights))
 	start, unit := p.start, p.size/floats.Sum(weights)
 	for i, weight := range weights {
-		parts[i] = progress{p.meter, start, weight * unit}
+		parts[i] = progress{p.reporter, start, weight * unit}
 		start += weight * unit
 	}
 	return parts
@@ -40,12 +44,12 @@ func (p progress) divide(weights ...float64) []progress {
 // part returns the i-th of n equal stages.
 func (p progress) part(i, n int) progress {
 	size := p.size / float64(n)
-	return progress{p.meter, p.start + float64(i)*size, size}
+	return progress{p.reporter, p.start + float64(i)*size, size}
 }
 
 // update says how far the stage is. Any goroutine may call it.
 func (p progress) update(done, total int64) {
-	m := p.meter
+	m := p.reporter
 	if m.report == nil || total == 0 {
 		return
 	}

@@ -5,8 +5,17 @@ import (
 	"slices"
 )
 
-// A Score says how well a matrix of distances keeps the classes apart. The
-// package's overview has the formulas.
+// A Score says how well a matrix of distances keeps the classes apart. For an
+// item with classmates at w₁ ≤ w₂ ≤ … ≤ wₙ, of which the k-th is matched or beaten
+// by oₖ items of other classes,
+//
+//	LOO = 1 if o₁ = 0, else 0
+//	MAP = mean over k of k / (k + oₖ)
+//
+// and both are averaged over the items that have a classmate. The greatest
+// LOO + MAP wins, and ties go to the wider
+//
+//	Margin = min(2, least distance between classes / greatest distance within one)
 type Score struct {
 	LOO    float64 // the share of items whose nearest is a classmate
 	MAP    float64 // the mean average precision

@@ -53,7 +53,7 @@ func (p Protocol) split(labels []string, seed uint64) ([]split, error) {
 		// In a new order each time, so that no class always gets the odd item.
 		shuffle(rng, classes)
 		s := &splits[i]
-		for c, count := range allot(classes, size, max(p.TrainPerClass, 1)) {
+		for c, count := range apportion(classes, size, max(p.TrainPerClass, 1)) {
 			shuffle(rng, classes[c])
 			s.train, s.test = append(s.train, classes[c][:count]...), append(s.test, classes[c][count:]...)
 		}
@@ -89,9 +89,9 @@ func (p Protocol) trainSize(classes [][]int, labels []string) (int, error) {
 	return size, nil
 }
 
-// allot shares size items among the classes. Each gets floor, or all that it
+// apportion shares size items among the classes. Each gets floor, or all that it
 // has, and then the class farthest below its proportion gets the next.
-func allot(classes [][]int, size, floor int) []int {
+func apportion(classes [][]int, size, floor int) []int {
 	counts := make([]int, len(classes))
 	total, left := 0, size
 	for c, class := range classes {
@@ -126,7 +126,7 @@ func sample(part []int, labels []string, size int, seed uint64) []int {
 	slices.SortStableFunc(classes, func(a, b []int) int { return min(len(b), 2) - min(len(a), 2) })
 	classes = classes[:min(len(classes), size/2)]
 	var drawn []int
-	for c, count := range allot(classes, min(size, len(slices.Concat(classes...))), 2) {
+	for c, count := range apportion(classes, min(size, len(slices.Concat(classes...))), 2) {
 		drawn = append(drawn, classes[c][:count]...)
 	}
 	slices.Sort(drawn)

@@ -108,7 +108,10 @@ func (m Metric) Uses(parameter string) bool { return slices.Contains(m.Parameter
 
 // Tunable returns what a search would pick, given a *model.Parameters.
 func (m Metric) Tunable(parameters any) []string {
-	return slices.DeleteFunc(slices.Clone(m.Tuned), Of(parameters).Has)
+	v := Of(parameters)
+	return slices.DeleteFunc(slices.Clone(m.Tuned), func(name string) bool {
+		return v.Has(name) || name == "znorm" && v.Get("unsigned") == true // which implies it
+	})
 }
 
 // ChooseClassifier returns the classifier to use, from the one that was asked

@@ -49,6 +49,9 @@ var Metrics = []Metric{{
 	Cost: 30, AnySize: true,
 }}
 
+// Term is what each term of mkmmd is searched as.
+var Term = Metric{Name: "mmd", Tuned: list("znorm window reach bandwidth")}
+
 // Parameters has a row for each parameter, in the order of help.
 var Parameters = []Parameter{{
 	Name: "sigma", Kind: Numbers, Placeholder: "S[,S...]",
@@ -93,7 +96,7 @@ var Parameters = []Parameter{{
 	// Package tune sets the relative witness along with the default bandwidth.
 	Default: func(_ string, v Values) any {
 		if v.Has("bandwidth") {
-			return "absolute"
+			return string(kdiff.Absolute)
 		}
 		return nil
 	},
@@ -104,8 +107,8 @@ var Parameters = []Parameter{{
 		switch {
 		case metric == "mpdist":
 			return kdiff.DefaultMPdistAlpha
-		case v.Get("witness") == "relative":
-			return 0.5
+		case v.Get("witness") == string(kdiff.Relative):
+			return kdiff.DefaultRelativeAlpha
 		}
 		return kdiff.DefaultAlpha
 	},
