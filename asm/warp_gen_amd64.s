@@ -4416,167 +4416,133 @@ GLOBL warpAntidiagonalsAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 // Requires: AVX, AVX2, FMA3
 TEXT ·warpAntidiagonalsAVX2F32(SB), NOSPLIT, $0-176
 	MOVQ    channels+152(FP), AX
-	CMPQ    AX, $+1
-	JNE     skip2
-	MOVQ    even_base+0(FP), AX
-	MOVQ    odd_base+24(FP), CX
-	MOVQ    x_base+96(FP), DX
-	MOVQ    y_base+120(FP), BX
+	MOVQ    $+1, CX
+	CMPQ    CX, AX
+	JGE     skip2
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	MOVQ    odd_base+24(FP), BX
 	MOVQ    even_len+8(FP), SI
 	SUBQ    $+8, SI
-	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
-	MOVQ    steps+144(FP), DI
-	SUBQ    $+1, DI
-	LEAQ    (DX)(DI*4), DX
 	MOVQ    steps+144(FP), DI
 	CMPQ    DI, $+1
 	JL      skip3
 
 loop4:
-	VMOVAPS Y0, Y1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip5
-
-loop6:
-	VMOVUPS     (CX)(R8*4), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y1
-	VPALIGNR    $0x0c, Y1, Y2, Y3
-	VMOVAPS     Y2, Y1
-	VMINPS      (AX)(R8*4), Y2, Y2
-	VMINPS      Y3, Y2, Y3
-	VMOVUPS     (DX)(R8*4), Y2
-	VSUBPS      (BX)(R8*4), Y2, Y2
-	VFMADD231PS Y2, Y2, Y3
-	VMOVUPS     Y3, (AX)(R8*4)
-	ADDQ        $+8, R8
-	CMPQ        R8, SI
-	JL          loop6
-
-skip5:
-	VMOVUPS     (CX)(R8*4), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y1
-	VPALIGNR    $0x0c, Y1, Y2, Y3
-	VMOVAPS     Y2, Y1
-	VMINPS      (AX)(R8*4), Y2, Y2
-	VMINPS      Y3, Y2, Y3
-	VMOVUPS     (DX)(R8*4), Y1
-	VSUBPS      (BX)(R8*4), Y1, Y1
-	MOVQ        evenGate_base+48(FP), R9
-	VMAXPS      (R9), Y1, Y1
-	VFMADD231PS Y1, Y1, Y3
-	VMOVUPS     Y3, (AX)(R8*4)
-	ADDQ        $+4, BX
-	MOVQ        $+0, R8
-	CMPQ        R8, SI
-	JGE         skip7
-
-loop8:
-	VMOVUPS     (AX)(R8*4), Y1
-	VMOVUPS     32(AX)(R8*4), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y2
-	VPALIGNR    $0x04, Y1, Y2, Y2
-	VMINPS      (CX)(R8*4), Y1, Y1
-	VMINPS      Y2, Y1, Y2
-	VMOVUPS     (DX)(R8*4), Y1
-	VSUBPS      (BX)(R8*4), Y1, Y1
-	VFMADD231PS Y1, Y1, Y2
-	VMOVUPS     Y2, (CX)(R8*4)
-	ADDQ        $+8, R8
-	CMPQ        R8, SI
-	JL          loop8
-
-skip7:
-	VMOVUPS     (AX)(R8*4), Y1
-	VPERM2F128  $0x21, Y0, Y1, Y2
-	VPALIGNR    $0x04, Y1, Y2, Y2
-	VMINPS      (CX)(R8*4), Y1, Y1
-	VMINPS      Y2, Y1, Y2
-	VMOVUPS     (DX)(R8*4), Y1
-	VSUBPS      (BX)(R8*4), Y1, Y1
-	MOVQ        oddGate_base+72(FP), R9
-	VMAXPS      (R9), Y1, Y1
-	VFMADD231PS Y1, Y1, Y2
-	VMOVUPS     Y2, (CX)(R8*4)
-	ADDQ        $-4, DX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop4
-
-skip3:
-	JMP join1
-
-skip2:
-	MOVQ    even_base+0(FP), AX
-	MOVQ    odd_base+24(FP), CX
-	MOVQ    x_base+96(FP), DX
-	MOVQ    y_base+120(FP), BX
-	MOVQ    even_len+8(FP), SI
-	SUBQ    $+8, SI
-	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
-	MOVQ    steps+144(FP), DI
-	SUBQ    $+1, DI
-	LEAQ    (DX)(DI*4), DX
-	MOVQ    steps+144(FP), DI
-	CMPQ    DI, $+1
-	JL      skip9
-
-loop10:
-	VMOVAPS Y0, Y1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip11
-
-loop12:
-	VMOVUPS    (CX)(R8*4), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y1
-	VPALIGNR   $0x0c, Y1, Y2, Y3
-	VMOVAPS    Y2, Y1
-	VMINPS     (AX)(R8*4), Y2, Y2
-	VMINPS     Y3, Y2, Y3
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+	MOVQ       $+0, R8
+	VMOVUPS    (DX), Y1
+	VMOVUPS    (BX), Y2
+	CMPQ       SI, $+1
+	JL         skip6
+	VMINPS     Y2, Y1, Y1
+	VPERM2F128 $0x21, Y2, Y0, Y3
+	VPALIGNR   $0x0c, Y3, Y2, Y3
+	VMINPS     Y3, Y1, Y1
+	MOVQ       AX, R9
+	MOVQ       CX, R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
-	JL         skip13
+	JL         skip7
 
-loop14:
-	VMOVUPS     (R9)(R8*4), Y2
-	VSUBPS      (R10)(R8*4), Y2, Y2
-	VFMADD231PS Y2, Y2, Y3
+loop8:
+	VMOVUPS     (R9), Y3
+	VSUBPS      (R10), Y3, Y3
+	VFMADD231PS Y3, Y3, Y1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
 	LEAQ        (R10)(R12*4), R10
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
+	JGE         loop8
+
+skip7:
+	MOVQ SI, R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JGE  skip9
+
+loop10:
+	VMOVUPS    32(DX)(R8*4), Y3
+	VMOVUPS    32(BX)(R8*4), Y4
+	VMINPS     Y4, Y3, Y3
+	VPERM2F128 $0x21, Y4, Y2, Y5
+	VPALIGNR   $0x0c, Y5, Y4, Y5
+	VMINPS     Y5, Y3, Y3
+	LEAQ       32(AX)(R8*4), R10
+	LEAQ       32(CX)(R8*4), R11
+	MOVQ       channels+152(FP), R12
+	CMPQ       R12, $+1
+	JL         skip11
+
+loop12:
+	VMOVUPS     (R10), Y5
+	VSUBPS      (R11), Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*4), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*4), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
+	JGE         loop12
+
+skip11:
+	VMINPS     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y3, Y1, Y5
+	VPALIGNR   $0x04, Y1, Y5, Y5
+	VMINPS     Y5, Y2, Y2
+	LEAQ       (AX)(R8*4), R10
+	LEAQ       4(CX)(R8*4), R11
+	MOVQ       channels+152(FP), R12
+	CMPQ       R12, $+1
+	JL         skip13
+
+loop14:
+	VMOVUPS     (R10), Y5
+	VSUBPS      (R11), Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*4), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*4), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
 	JGE         loop14
 
 skip13:
-	VMOVUPS Y3, (AX)(R8*4)
+	VMOVUPS Y1, (DX)(R8*4)
+	VMOVUPS Y2, (BX)(R8*4)
+	VMOVAPS Y3, Y1
+	VMOVAPS Y4, Y2
 	ADDQ    $+8, R8
-	CMPQ    R8, SI
-	JL      loop12
+	CMPQ    R8, R9
+	JL      loop10
 
-skip11:
-	VMOVUPS    (CX)(R8*4), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y1
-	VPALIGNR   $0x0c, Y1, Y2, Y3
-	VMOVAPS    Y2, Y1
-	VMINPS     (AX)(R8*4), Y2, Y2
-	VMINPS     Y3, Y2, Y3
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+skip9:
+	VMOVUPS    32(DX)(R8*4), Y3
+	VMOVUPS    32(BX)(R8*4), Y4
+	VMINPS     Y4, Y3, Y3
+	VPERM2F128 $0x21, Y4, Y2, Y5
+	VPALIGNR   $0x0c, Y5, Y4, Y5
+	VMINPS     Y5, Y3, Y3
+	LEAQ       32(AX)(R8*4), R9
+	LEAQ       32(CX)(R8*4), R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip15
 
 loop16:
-	VMOVUPS     (R9)(R8*4), Y1
-	VSUBPS      (R10)(R8*4), Y1, Y1
+	VMOVUPS     (R9), Y5
+	VSUBPS      (R10), Y5, Y5
 	MOVQ        evenGate_base+48(FP), R12
-	VMAXPS      (R12), Y1, Y1
-	VFMADD231PS Y1, Y1, Y3
+	VMAXPS      (R12), Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -4586,29 +4552,53 @@ loop16:
 	JGE         loop16
 
 skip15:
-	VMOVUPS Y3, (AX)(R8*4)
-	ADDQ    $+4, BX
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip17
+	VMINPS     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y3, Y1, Y5
+	VPALIGNR   $0x04, Y1, Y5, Y5
+	VMINPS     Y5, Y2, Y2
+	LEAQ       (AX)(R8*4), R9
+	LEAQ       4(CX)(R8*4), R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip17
 
 loop18:
-	VMOVUPS    (AX)(R8*4), Y1
-	VMOVUPS    32(AX)(R8*4), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y2
-	VPALIGNR   $0x04, Y1, Y2, Y2
-	VMINPS     (CX)(R8*4), Y1, Y1
-	VMINPS     Y2, Y1, Y2
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+	VMOVUPS     (R9), Y5
+	VSUBPS      (R10), Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop18
+
+skip17:
+	VMOVUPS Y1, (DX)(R8*4)
+	VMOVUPS Y2, (BX)(R8*4)
+	VMOVAPS Y3, Y1
+	VMOVAPS Y4, Y2
+	ADDQ    $+8, R8
+	JMP     join5
+
+skip6:
+	VMINPS     Y2, Y1, Y1
+	VPERM2F128 $0x21, Y2, Y0, Y3
+	VPALIGNR   $0x0c, Y3, Y2, Y3
+	VMINPS     Y3, Y1, Y1
+	MOVQ       AX, R9
+	MOVQ       CX, R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip19
 
 loop20:
-	VMOVUPS     (R9)(R8*4), Y1
-	VSUBPS      (R10)(R8*4), Y1, Y1
-	VFMADD231PS Y1, Y1, Y2
+	VMOVUPS     (R9), Y3
+	VSUBPS      (R10), Y3, Y3
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPS      (R12), Y3, Y3
+	VFMADD231PS Y3, Y3, Y1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -4618,29 +4608,23 @@ loop20:
 	JGE         loop20
 
 skip19:
-	VMOVUPS Y2, (CX)(R8*4)
-	ADDQ    $+8, R8
-	CMPQ    R8, SI
-	JL      loop18
-
-skip17:
-	VMOVUPS    (AX)(R8*4), Y1
-	VPERM2F128 $0x21, Y0, Y1, Y2
-	VPALIGNR   $0x04, Y1, Y2, Y2
-	VMINPS     (CX)(R8*4), Y1, Y1
-	VMINPS     Y2, Y1, Y2
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+join5:
+	VMINPS     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y0, Y1, Y3
+	VPALIGNR   $0x04, Y1, Y3, Y3
+	VMINPS     Y3, Y2, Y2
+	LEAQ       (AX)(R8*4), R9
+	LEAQ       4(CX)(R8*4), R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip21
 
 loop22:
-	VMOVUPS     (R9)(R8*4), Y1
-	VSUBPS      (R10)(R8*4), Y1, Y1
+	VMOVUPS     (R9), Y3
+	VSUBPS      (R10), Y3, Y3
 	MOVQ        oddGate_base+72(FP), R12
-	VMAXPS      (R12), Y1, Y1
-	VFMADD231PS Y1, Y1, Y2
+	VMAXPS      (R12), Y3, Y3
+	VFMADD231PS Y3, Y3, Y2
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -4650,13 +4634,703 @@ loop22:
 	JGE         loop22
 
 skip21:
-	VMOVUPS Y2, (CX)(R8*4)
-	ADDQ    $-4, DX
+	VMOVUPS Y1, (DX)(R8*4)
+	VMOVUPS Y2, (BX)(R8*4)
+	ADDQ    $-4, AX
+	ADDQ    $+4, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
-	JGE     loop10
+	JGE     loop4
 
-skip9:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ    even_len+8(FP), AX
+	MOVQ    $+48, CX
+	CMPQ    CX, AX
+	JGE     skip24
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	MOVQ    odd_base+24(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+8, SI
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
+	JL      skip25
+
+loop26:
+	MOVQ        $+0, R8
+	VMOVUPS     (DX), Y1
+	VMOVUPS     (BX), Y2
+	CMPQ        SI, $+1
+	JL          skip28
+	VMINPS      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x0c, Y3, Y2, Y3
+	VMINPS      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPS      (CX), Y3, Y3
+	VFMADD231PS Y3, Y3, Y1
+	MOVQ        SI, R9
+	SUBQ        $+8, R9
+	CMPQ        R8, R9
+	JGE         skip29
+
+loop30:
+	VMOVUPS     32(DX)(R8*4), Y3
+	VMOVUPS     32(BX)(R8*4), Y4
+	VMINPS      Y4, Y3, Y3
+	VPERM2F128  $0x21, Y4, Y2, Y5
+	VPALIGNR    $0x0c, Y5, Y4, Y5
+	VMINPS      Y5, Y3, Y3
+	VMOVUPS     32(AX)(R8*4), Y5
+	VSUBPS      32(CX)(R8*4), Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMINPS      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y3, Y1, Y5
+	VPALIGNR    $0x04, Y1, Y5, Y5
+	VMINPS      Y5, Y2, Y2
+	VMOVUPS     (AX)(R8*4), Y5
+	VSUBPS      4(CX)(R8*4), Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMOVUPS     Y1, (DX)(R8*4)
+	VMOVUPS     Y2, (BX)(R8*4)
+	VMOVAPS     Y3, Y1
+	VMOVAPS     Y4, Y2
+	ADDQ        $+8, R8
+	CMPQ        R8, R9
+	JL          loop30
+
+skip29:
+	VMOVUPS     32(DX)(R8*4), Y3
+	VMOVUPS     32(BX)(R8*4), Y4
+	VMINPS      Y4, Y3, Y3
+	VPERM2F128  $0x21, Y4, Y2, Y5
+	VPALIGNR    $0x0c, Y5, Y4, Y5
+	VMINPS      Y5, Y3, Y3
+	VMOVUPS     32(AX)(R8*4), Y5
+	VSUBPS      32(CX)(R8*4), Y5, Y5
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMINPS      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y3, Y1, Y5
+	VPALIGNR    $0x04, Y1, Y5, Y5
+	VMINPS      Y5, Y2, Y2
+	VMOVUPS     (AX)(R8*4), Y5
+	VSUBPS      4(CX)(R8*4), Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMOVUPS     Y1, (DX)(R8*4)
+	VMOVUPS     Y2, (BX)(R8*4)
+	VMOVAPS     Y3, Y1
+	VMOVAPS     Y4, Y2
+	ADDQ        $+8, R8
+	JMP         join27
+
+skip28:
+	VMINPS      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x0c, Y3, Y2, Y3
+	VMINPS      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPS      (CX), Y3, Y3
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Y3, Y3
+	VFMADD231PS Y3, Y3, Y1
+
+join27:
+	VMINPS      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y0, Y1, Y3
+	VPALIGNR    $0x04, Y1, Y3, Y3
+	VMINPS      Y3, Y2, Y2
+	VMOVUPS     (AX)(R8*4), Y3
+	VSUBPS      4(CX)(R8*4), Y3, Y3
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPS      (R9), Y3, Y3
+	VFMADD231PS Y3, Y3, Y2
+	VMOVUPS     Y1, (DX)(R8*4)
+	VMOVUPS     Y2, (BX)(R8*4)
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop26
+
+skip25:
+	JMP join23
+
+skip24:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+8
+	JNE     skip31
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y2
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip32
+
+loop33:
+	VMINPS      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x0c, Y3, Y2, Y3
+	VMINPS      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPS      (CX), Y3, Y3
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y3, Y3
+	VFMADD231PS Y3, Y3, Y1
+	VMINPS      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y0, Y1, Y3
+	VPALIGNR    $0x04, Y1, Y3, Y3
+	VMINPS      Y3, Y2, Y2
+	VMOVUPS     (AX), Y3
+	VSUBPS      4(CX), Y3, Y3
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y3, Y3
+	VFMADD231PS Y3, Y3, Y2
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop33
+
+skip32:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y2, (AX)
+
+skip31:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+16
+	JNE     skip34
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip35
+
+loop36:
+	VMINPS      Y3, Y1, Y1
+	VPERM2F128  $0x21, Y3, Y0, Y5
+	VPALIGNR    $0x0c, Y5, Y3, Y5
+	VMINPS      Y5, Y1, Y1
+	VMOVUPS     (AX), Y5
+	VSUBPS      (CX), Y5, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VMINPS      Y4, Y2, Y2
+	VPERM2F128  $0x21, Y4, Y3, Y5
+	VPALIGNR    $0x0c, Y5, Y4, Y5
+	VMINPS      Y5, Y2, Y2
+	VMOVUPS     32(AX), Y5
+	VSUBPS      32(CX), Y5, Y5
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMINPS      Y1, Y3, Y3
+	VPERM2F128  $0x21, Y2, Y1, Y5
+	VPALIGNR    $0x04, Y1, Y5, Y5
+	VMINPS      Y5, Y3, Y3
+	VMOVUPS     (AX), Y5
+	VSUBPS      4(CX), Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMINPS      Y2, Y4, Y4
+	VPERM2F128  $0x21, Y0, Y2, Y5
+	VPALIGNR    $0x04, Y2, Y5, Y5
+	VMINPS      Y5, Y4, Y4
+	VMOVUPS     32(AX), Y5
+	VSUBPS      36(CX), Y5, Y5
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop36
+
+skip35:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+
+skip34:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+24
+	JNE     skip37
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(DX), Y6
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip38
+
+loop39:
+	VMINPS      Y4, Y1, Y1
+	VPERM2F128  $0x21, Y4, Y0, Y7
+	VPALIGNR    $0x0c, Y7, Y4, Y7
+	VMINPS      Y7, Y1, Y1
+	VMOVUPS     (AX), Y7
+	VSUBPS      (CX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMINPS      Y5, Y2, Y2
+	VPERM2F128  $0x21, Y5, Y4, Y7
+	VPALIGNR    $0x0c, Y7, Y5, Y7
+	VMINPS      Y7, Y2, Y2
+	VMOVUPS     32(AX), Y7
+	VSUBPS      32(CX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMINPS      Y6, Y3, Y3
+	VPERM2F128  $0x21, Y6, Y5, Y7
+	VPALIGNR    $0x0c, Y7, Y6, Y7
+	VMINPS      Y7, Y3, Y3
+	VMOVUPS     64(AX), Y7
+	VSUBPS      64(CX), Y7, Y7
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y3
+	VMINPS      Y1, Y4, Y4
+	VPERM2F128  $0x21, Y2, Y1, Y7
+	VPALIGNR    $0x04, Y1, Y7, Y7
+	VMINPS      Y7, Y4, Y4
+	VMOVUPS     (AX), Y7
+	VSUBPS      4(CX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y4
+	VMINPS      Y2, Y5, Y5
+	VPERM2F128  $0x21, Y3, Y2, Y7
+	VPALIGNR    $0x04, Y2, Y7, Y7
+	VMINPS      Y7, Y5, Y5
+	VMOVUPS     32(AX), Y7
+	VSUBPS      36(CX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y5
+	VMINPS      Y3, Y6, Y6
+	VPERM2F128  $0x21, Y0, Y3, Y7
+	VPALIGNR    $0x04, Y3, Y7, Y7
+	VMINPS      Y7, Y6, Y6
+	VMOVUPS     64(AX), Y7
+	VSUBPS      68(CX), Y7, Y7
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y7, Y7
+	VFMADD231PS Y7, Y7, Y6
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop39
+
+skip38:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+
+skip37:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+32
+	JNE     skip40
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y5
+	VMOVUPS 32(DX), Y6
+	VMOVUPS 64(DX), Y7
+	VMOVUPS 96(DX), Y8
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip41
+
+loop42:
+	VMINPS      Y5, Y1, Y1
+	VPERM2F128  $0x21, Y5, Y0, Y9
+	VPALIGNR    $0x0c, Y9, Y5, Y9
+	VMINPS      Y9, Y1, Y1
+	VMOVUPS     (AX), Y9
+	VSUBPS      (CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y1
+	VMINPS      Y6, Y2, Y2
+	VPERM2F128  $0x21, Y6, Y5, Y9
+	VPALIGNR    $0x0c, Y9, Y6, Y9
+	VMINPS      Y9, Y2, Y2
+	VMOVUPS     32(AX), Y9
+	VSUBPS      32(CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y2
+	VMINPS      Y7, Y3, Y3
+	VPERM2F128  $0x21, Y7, Y6, Y9
+	VPALIGNR    $0x0c, Y9, Y7, Y9
+	VMINPS      Y9, Y3, Y3
+	VMOVUPS     64(AX), Y9
+	VSUBPS      64(CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y3
+	VMINPS      Y8, Y4, Y4
+	VPERM2F128  $0x21, Y8, Y7, Y9
+	VPALIGNR    $0x0c, Y9, Y8, Y9
+	VMINPS      Y9, Y4, Y4
+	VMOVUPS     96(AX), Y9
+	VSUBPS      96(CX), Y9, Y9
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y4
+	VMINPS      Y1, Y5, Y5
+	VPERM2F128  $0x21, Y2, Y1, Y9
+	VPALIGNR    $0x04, Y1, Y9, Y9
+	VMINPS      Y9, Y5, Y5
+	VMOVUPS     (AX), Y9
+	VSUBPS      4(CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y5
+	VMINPS      Y2, Y6, Y6
+	VPERM2F128  $0x21, Y3, Y2, Y9
+	VPALIGNR    $0x04, Y2, Y9, Y9
+	VMINPS      Y9, Y6, Y6
+	VMOVUPS     32(AX), Y9
+	VSUBPS      36(CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y6
+	VMINPS      Y3, Y7, Y7
+	VPERM2F128  $0x21, Y4, Y3, Y9
+	VPALIGNR    $0x04, Y3, Y9, Y9
+	VMINPS      Y9, Y7, Y7
+	VMOVUPS     64(AX), Y9
+	VSUBPS      68(CX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y7
+	VMINPS      Y4, Y8, Y8
+	VPERM2F128  $0x21, Y0, Y4, Y9
+	VPALIGNR    $0x04, Y4, Y9, Y9
+	VMINPS      Y9, Y8, Y8
+	VMOVUPS     96(AX), Y9
+	VSUBPS      100(CX), Y9, Y9
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y9, Y9
+	VFMADD231PS Y9, Y9, Y8
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop42
+
+skip41:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, 32(AX)
+	VMOVUPS Y7, 64(AX)
+	VMOVUPS Y8, 96(AX)
+
+skip40:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+40
+	JNE     skip43
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMOVUPS 64(DX), Y8
+	VMOVUPS 96(DX), Y9
+	VMOVUPS 128(DX), Y10
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip44
+
+loop45:
+	VMINPS      Y6, Y1, Y1
+	VPERM2F128  $0x21, Y6, Y0, Y11
+	VPALIGNR    $0x0c, Y11, Y6, Y11
+	VMINPS      Y11, Y1, Y1
+	VMOVUPS     (AX), Y11
+	VSUBPS      (CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y1
+	VMINPS      Y7, Y2, Y2
+	VPERM2F128  $0x21, Y7, Y6, Y11
+	VPALIGNR    $0x0c, Y11, Y7, Y11
+	VMINPS      Y11, Y2, Y2
+	VMOVUPS     32(AX), Y11
+	VSUBPS      32(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y2
+	VMINPS      Y8, Y3, Y3
+	VPERM2F128  $0x21, Y8, Y7, Y11
+	VPALIGNR    $0x0c, Y11, Y8, Y11
+	VMINPS      Y11, Y3, Y3
+	VMOVUPS     64(AX), Y11
+	VSUBPS      64(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y3
+	VMINPS      Y9, Y4, Y4
+	VPERM2F128  $0x21, Y9, Y8, Y11
+	VPALIGNR    $0x0c, Y11, Y9, Y11
+	VMINPS      Y11, Y4, Y4
+	VMOVUPS     96(AX), Y11
+	VSUBPS      96(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y4
+	VMINPS      Y10, Y5, Y5
+	VPERM2F128  $0x21, Y10, Y9, Y11
+	VPALIGNR    $0x0c, Y11, Y10, Y11
+	VMINPS      Y11, Y5, Y5
+	VMOVUPS     128(AX), Y11
+	VSUBPS      128(CX), Y11, Y11
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y5
+	VMINPS      Y1, Y6, Y6
+	VPERM2F128  $0x21, Y2, Y1, Y11
+	VPALIGNR    $0x04, Y1, Y11, Y11
+	VMINPS      Y11, Y6, Y6
+	VMOVUPS     (AX), Y11
+	VSUBPS      4(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y6
+	VMINPS      Y2, Y7, Y7
+	VPERM2F128  $0x21, Y3, Y2, Y11
+	VPALIGNR    $0x04, Y2, Y11, Y11
+	VMINPS      Y11, Y7, Y7
+	VMOVUPS     32(AX), Y11
+	VSUBPS      36(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y7
+	VMINPS      Y3, Y8, Y8
+	VPERM2F128  $0x21, Y4, Y3, Y11
+	VPALIGNR    $0x04, Y3, Y11, Y11
+	VMINPS      Y11, Y8, Y8
+	VMOVUPS     64(AX), Y11
+	VSUBPS      68(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y8
+	VMINPS      Y4, Y9, Y9
+	VPERM2F128  $0x21, Y5, Y4, Y11
+	VPALIGNR    $0x04, Y4, Y11, Y11
+	VMINPS      Y11, Y9, Y9
+	VMOVUPS     96(AX), Y11
+	VSUBPS      100(CX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y9
+	VMINPS      Y5, Y10, Y10
+	VPERM2F128  $0x21, Y0, Y5, Y11
+	VPALIGNR    $0x04, Y5, Y11, Y11
+	VMINPS      Y11, Y10, Y10
+	VMOVUPS     128(AX), Y11
+	VSUBPS      132(CX), Y11, Y11
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y11, Y11
+	VFMADD231PS Y11, Y11, Y10
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop45
+
+skip44:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 128(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	VMOVUPS Y8, 64(AX)
+	VMOVUPS Y9, 96(AX)
+	VMOVUPS Y10, 128(AX)
+
+skip43:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+48
+	JNE     skip46
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F32Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*4), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y7
+	VMOVUPS 32(DX), Y8
+	VMOVUPS 64(DX), Y9
+	VMOVUPS 96(DX), Y10
+	VMOVUPS 128(DX), Y11
+	VMOVUPS 160(DX), Y12
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip47
+
+loop48:
+	VMINPS      Y7, Y1, Y1
+	VPERM2F128  $0x21, Y7, Y0, Y13
+	VPALIGNR    $0x0c, Y13, Y7, Y13
+	VMINPS      Y13, Y1, Y1
+	VMOVUPS     (AX), Y13
+	VSUBPS      (CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y1
+	VMINPS      Y8, Y2, Y2
+	VPERM2F128  $0x21, Y8, Y7, Y13
+	VPALIGNR    $0x0c, Y13, Y8, Y13
+	VMINPS      Y13, Y2, Y2
+	VMOVUPS     32(AX), Y13
+	VSUBPS      32(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y2
+	VMINPS      Y9, Y3, Y3
+	VPERM2F128  $0x21, Y9, Y8, Y13
+	VPALIGNR    $0x0c, Y13, Y9, Y13
+	VMINPS      Y13, Y3, Y3
+	VMOVUPS     64(AX), Y13
+	VSUBPS      64(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y3
+	VMINPS      Y10, Y4, Y4
+	VPERM2F128  $0x21, Y10, Y9, Y13
+	VPALIGNR    $0x0c, Y13, Y10, Y13
+	VMINPS      Y13, Y4, Y4
+	VMOVUPS     96(AX), Y13
+	VSUBPS      96(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y4
+	VMINPS      Y11, Y5, Y5
+	VPERM2F128  $0x21, Y11, Y10, Y13
+	VPALIGNR    $0x0c, Y13, Y11, Y13
+	VMINPS      Y13, Y5, Y5
+	VMOVUPS     128(AX), Y13
+	VSUBPS      128(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y5
+	VMINPS      Y12, Y6, Y6
+	VPERM2F128  $0x21, Y12, Y11, Y13
+	VPALIGNR    $0x0c, Y13, Y12, Y13
+	VMINPS      Y13, Y6, Y6
+	VMOVUPS     160(AX), Y13
+	VSUBPS      160(CX), Y13, Y13
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y6
+	VMINPS      Y1, Y7, Y7
+	VPERM2F128  $0x21, Y2, Y1, Y13
+	VPALIGNR    $0x04, Y1, Y13, Y13
+	VMINPS      Y13, Y7, Y7
+	VMOVUPS     (AX), Y13
+	VSUBPS      4(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y7
+	VMINPS      Y2, Y8, Y8
+	VPERM2F128  $0x21, Y3, Y2, Y13
+	VPALIGNR    $0x04, Y2, Y13, Y13
+	VMINPS      Y13, Y8, Y8
+	VMOVUPS     32(AX), Y13
+	VSUBPS      36(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y8
+	VMINPS      Y3, Y9, Y9
+	VPERM2F128  $0x21, Y4, Y3, Y13
+	VPALIGNR    $0x04, Y3, Y13, Y13
+	VMINPS      Y13, Y9, Y9
+	VMOVUPS     64(AX), Y13
+	VSUBPS      68(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y9
+	VMINPS      Y4, Y10, Y10
+	VPERM2F128  $0x21, Y5, Y4, Y13
+	VPALIGNR    $0x04, Y4, Y13, Y13
+	VMINPS      Y13, Y10, Y10
+	VMOVUPS     96(AX), Y13
+	VSUBPS      100(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y10
+	VMINPS      Y5, Y11, Y11
+	VPERM2F128  $0x21, Y6, Y5, Y13
+	VPALIGNR    $0x04, Y5, Y13, Y13
+	VMINPS      Y13, Y11, Y11
+	VMOVUPS     128(AX), Y13
+	VSUBPS      132(CX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y11
+	VMINPS      Y6, Y12, Y12
+	VPERM2F128  $0x21, Y0, Y6, Y13
+	VPALIGNR    $0x04, Y6, Y13, Y13
+	VMINPS      Y13, Y12, Y12
+	VMOVUPS     160(AX), Y13
+	VSUBPS      164(CX), Y13, Y13
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Y13, Y13
+	VFMADD231PS Y13, Y13, Y12
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop48
+
+skip47:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 128(AX)
+	VMOVUPS Y6, 160(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y7, (AX)
+	VMOVUPS Y8, 32(AX)
+	VMOVUPS Y9, 64(AX)
+	VMOVUPS Y10, 96(AX)
+	VMOVUPS Y11, 128(AX)
+	VMOVUPS Y12, 160(AX)
+
+skip46:
+join23:
 join1:
 	VZEROUPPER
 	RET
@@ -4671,167 +5345,133 @@ GLOBL warpAntidiagonalsAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 // Requires: AVX, AVX2, FMA3
 TEXT ·warpAntidiagonalsAVX2F64(SB), NOSPLIT, $0-176
 	MOVQ    channels+152(FP), AX
-	CMPQ    AX, $+1
-	JNE     skip2
-	MOVQ    even_base+0(FP), AX
-	MOVQ    odd_base+24(FP), CX
-	MOVQ    x_base+96(FP), DX
-	MOVQ    y_base+120(FP), BX
+	MOVQ    $+1, CX
+	CMPQ    CX, AX
+	JGE     skip2
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	MOVQ    odd_base+24(FP), BX
 	MOVQ    even_len+8(FP), SI
 	SUBQ    $+4, SI
-	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
-	MOVQ    steps+144(FP), DI
-	SUBQ    $+1, DI
-	LEAQ    (DX)(DI*8), DX
 	MOVQ    steps+144(FP), DI
 	CMPQ    DI, $+1
 	JL      skip3
 
 loop4:
-	VMOVAPS Y0, Y1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip5
-
-loop6:
-	VMOVUPS     (CX)(R8*8), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y1
-	VPALIGNR    $0x08, Y1, Y2, Y3
-	VMOVAPS     Y2, Y1
-	VMINPD      (AX)(R8*8), Y2, Y2
-	VMINPD      Y3, Y2, Y3
-	VMOVUPS     (DX)(R8*8), Y2
-	VSUBPD      (BX)(R8*8), Y2, Y2
-	VFMADD231PD Y2, Y2, Y3
-	VMOVUPS     Y3, (AX)(R8*8)
-	ADDQ        $+4, R8
-	CMPQ        R8, SI
-	JL          loop6
-
-skip5:
-	VMOVUPS     (CX)(R8*8), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y1
-	VPALIGNR    $0x08, Y1, Y2, Y3
-	VMOVAPS     Y2, Y1
-	VMINPD      (AX)(R8*8), Y2, Y2
-	VMINPD      Y3, Y2, Y3
-	VMOVUPS     (DX)(R8*8), Y1
-	VSUBPD      (BX)(R8*8), Y1, Y1
-	MOVQ        evenGate_base+48(FP), R9
-	VMAXPD      (R9), Y1, Y1
-	VFMADD231PD Y1, Y1, Y3
-	VMOVUPS     Y3, (AX)(R8*8)
-	ADDQ        $+8, BX
-	MOVQ        $+0, R8
-	CMPQ        R8, SI
-	JGE         skip7
-
-loop8:
-	VMOVUPS     (AX)(R8*8), Y1
-	VMOVUPS     32(AX)(R8*8), Y2
-	VPERM2F128  $0x21, Y2, Y1, Y2
-	VPALIGNR    $0x08, Y1, Y2, Y2
-	VMINPD      (CX)(R8*8), Y1, Y1
-	VMINPD      Y2, Y1, Y2
-	VMOVUPS     (DX)(R8*8), Y1
-	VSUBPD      (BX)(R8*8), Y1, Y1
-	VFMADD231PD Y1, Y1, Y2
-	VMOVUPS     Y2, (CX)(R8*8)
-	ADDQ        $+4, R8
-	CMPQ        R8, SI
-	JL          loop8
-
-skip7:
-	VMOVUPS     (AX)(R8*8), Y1
-	VPERM2F128  $0x21, Y0, Y1, Y2
-	VPALIGNR    $0x08, Y1, Y2, Y2
-	VMINPD      (CX)(R8*8), Y1, Y1
-	VMINPD      Y2, Y1, Y2
-	VMOVUPS     (DX)(R8*8), Y1
-	VSUBPD      (BX)(R8*8), Y1, Y1
-	MOVQ        oddGate_base+72(FP), R9
-	VMAXPD      (R9), Y1, Y1
-	VFMADD231PD Y1, Y1, Y2
-	VMOVUPS     Y2, (CX)(R8*8)
-	ADDQ        $-8, DX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop4
-
-skip3:
-	JMP join1
-
-skip2:
-	MOVQ    even_base+0(FP), AX
-	MOVQ    odd_base+24(FP), CX
-	MOVQ    x_base+96(FP), DX
-	MOVQ    y_base+120(FP), BX
-	MOVQ    even_len+8(FP), SI
-	SUBQ    $+4, SI
-	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
-	MOVQ    steps+144(FP), DI
-	SUBQ    $+1, DI
-	LEAQ    (DX)(DI*8), DX
-	MOVQ    steps+144(FP), DI
-	CMPQ    DI, $+1
-	JL      skip9
-
-loop10:
-	VMOVAPS Y0, Y1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip11
-
-loop12:
-	VMOVUPS    (CX)(R8*8), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y1
-	VPALIGNR   $0x08, Y1, Y2, Y3
-	VMOVAPS    Y2, Y1
-	VMINPD     (AX)(R8*8), Y2, Y2
-	VMINPD     Y3, Y2, Y3
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+	MOVQ       $+0, R8
+	VMOVUPS    (DX), Y1
+	VMOVUPS    (BX), Y2
+	CMPQ       SI, $+1
+	JL         skip6
+	VMINPD     Y2, Y1, Y1
+	VPERM2F128 $0x21, Y2, Y0, Y3
+	VPALIGNR   $0x08, Y3, Y2, Y3
+	VMINPD     Y3, Y1, Y1
+	MOVQ       AX, R9
+	MOVQ       CX, R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
-	JL         skip13
+	JL         skip7
 
-loop14:
-	VMOVUPS     (R9)(R8*8), Y2
-	VSUBPD      (R10)(R8*8), Y2, Y2
-	VFMADD231PD Y2, Y2, Y3
+loop8:
+	VMOVUPS     (R9), Y3
+	VSUBPD      (R10), Y3, Y3
+	VFMADD231PD Y3, Y3, Y1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
 	LEAQ        (R10)(R12*8), R10
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
+	JGE         loop8
+
+skip7:
+	MOVQ SI, R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JGE  skip9
+
+loop10:
+	VMOVUPS    32(DX)(R8*8), Y3
+	VMOVUPS    32(BX)(R8*8), Y4
+	VMINPD     Y4, Y3, Y3
+	VPERM2F128 $0x21, Y4, Y2, Y5
+	VPALIGNR   $0x08, Y5, Y4, Y5
+	VMINPD     Y5, Y3, Y3
+	LEAQ       32(AX)(R8*8), R10
+	LEAQ       32(CX)(R8*8), R11
+	MOVQ       channels+152(FP), R12
+	CMPQ       R12, $+1
+	JL         skip11
+
+loop12:
+	VMOVUPS     (R10), Y5
+	VSUBPD      (R11), Y5, Y5
+	VFMADD231PD Y5, Y5, Y3
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*8), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*8), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
+	JGE         loop12
+
+skip11:
+	VMINPD     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y3, Y1, Y5
+	VPALIGNR   $0x08, Y1, Y5, Y5
+	VMINPD     Y5, Y2, Y2
+	LEAQ       (AX)(R8*8), R10
+	LEAQ       8(CX)(R8*8), R11
+	MOVQ       channels+152(FP), R12
+	CMPQ       R12, $+1
+	JL         skip13
+
+loop14:
+	VMOVUPS     (R10), Y5
+	VSUBPD      (R11), Y5, Y5
+	VFMADD231PD Y5, Y5, Y2
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*8), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*8), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
 	JGE         loop14
 
 skip13:
-	VMOVUPS Y3, (AX)(R8*8)
+	VMOVUPS Y1, (DX)(R8*8)
+	VMOVUPS Y2, (BX)(R8*8)
+	VMOVAPS Y3, Y1
+	VMOVAPS Y4, Y2
 	ADDQ    $+4, R8
-	CMPQ    R8, SI
-	JL      loop12
+	CMPQ    R8, R9
+	JL      loop10
 
-skip11:
-	VMOVUPS    (CX)(R8*8), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y1
-	VPALIGNR   $0x08, Y1, Y2, Y3
-	VMOVAPS    Y2, Y1
-	VMINPD     (AX)(R8*8), Y2, Y2
-	VMINPD     Y3, Y2, Y3
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+skip9:
+	VMOVUPS    32(DX)(R8*8), Y3
+	VMOVUPS    32(BX)(R8*8), Y4
+	VMINPD     Y4, Y3, Y3
+	VPERM2F128 $0x21, Y4, Y2, Y5
+	VPALIGNR   $0x08, Y5, Y4, Y5
+	VMINPD     Y5, Y3, Y3
+	LEAQ       32(AX)(R8*8), R9
+	LEAQ       32(CX)(R8*8), R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip15
 
 loop16:
-	VMOVUPS     (R9)(R8*8), Y1
-	VSUBPD      (R10)(R8*8), Y1, Y1
+	VMOVUPS     (R9), Y5
+	VSUBPD      (R10), Y5, Y5
 	MOVQ        evenGate_base+48(FP), R12
-	VMAXPD      (R12), Y1, Y1
-	VFMADD231PD Y1, Y1, Y3
+	VMAXPD      (R12), Y5, Y5
+	VFMADD231PD Y5, Y5, Y3
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -4841,29 +5481,53 @@ loop16:
 	JGE         loop16
 
 skip15:
-	VMOVUPS Y3, (AX)(R8*8)
-	ADDQ    $+8, BX
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip17
+	VMINPD     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y3, Y1, Y5
+	VPALIGNR   $0x08, Y1, Y5, Y5
+	VMINPD     Y5, Y2, Y2
+	LEAQ       (AX)(R8*8), R9
+	LEAQ       8(CX)(R8*8), R10
+	MOVQ       channels+152(FP), R11
+	CMPQ       R11, $+1
+	JL         skip17
 
 loop18:
-	VMOVUPS    (AX)(R8*8), Y1
-	VMOVUPS    32(AX)(R8*8), Y2
-	VPERM2F128 $0x21, Y2, Y1, Y2
-	VPALIGNR   $0x08, Y1, Y2, Y2
-	VMINPD     (CX)(R8*8), Y1, Y1
-	VMINPD     Y2, Y1, Y2
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+	VMOVUPS     (R9), Y5
+	VSUBPD      (R10), Y5, Y5
+	VFMADD231PD Y5, Y5, Y2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop18
+
+skip17:
+	VMOVUPS Y1, (DX)(R8*8)
+	VMOVUPS Y2, (BX)(R8*8)
+	VMOVAPS Y3, Y1
+	VMOVAPS Y4, Y2
+	ADDQ    $+4, R8
+	JMP     join5
+
+skip6:
+	VMINPD     Y2, Y1, Y1
+	VPERM2F128 $0x21, Y2, Y0, Y3
+	VPALIGNR   $0x08, Y3, Y2, Y3
+	VMINPD     Y3, Y1, Y1
+	MOVQ       AX, R9
+	MOVQ       CX, R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip19
 
 loop20:
-	VMOVUPS     (R9)(R8*8), Y1
-	VSUBPD      (R10)(R8*8), Y1, Y1
-	VFMADD231PD Y1, Y1, Y2
+	VMOVUPS     (R9), Y3
+	VSUBPD      (R10), Y3, Y3
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPD      (R12), Y3, Y3
+	VFMADD231PD Y3, Y3, Y1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -4873,29 +5537,23 @@ loop20:
 	JGE         loop20
 
 skip19:
-	VMOVUPS Y2, (CX)(R8*8)
-	ADDQ    $+4, R8
-	CMPQ    R8, SI
-	JL      loop18
-
-skip17:
-	VMOVUPS    (AX)(R8*8), Y1
-	VPERM2F128 $0x21, Y0, Y1, Y2
-	VPALIGNR   $0x08, Y1, Y2, Y2
-	VMINPD     (CX)(R8*8), Y1, Y1
-	VMINPD     Y2, Y1, Y2
-	MOVQ       DX, R9
-	MOVQ       BX, R10
+join5:
+	VMINPD     Y1, Y2, Y2
+	VPERM2F128 $0x21, Y0, Y1, Y3
+	VPALIGNR   $0x08, Y1, Y3, Y3
+	VMINPD     Y3, Y2, Y2
+	LEAQ       (AX)(R8*8), R9
+	LEAQ       8(CX)(R8*8), R10
 	MOVQ       channels+152(FP), R11
 	CMPQ       R11, $+1
 	JL         skip21
 
 loop22:
-	VMOVUPS     (R9)(R8*8), Y1
-	VSUBPD      (R10)(R8*8), Y1, Y1
+	VMOVUPS     (R9), Y3
+	VSUBPD      (R10), Y3, Y3
 	MOVQ        oddGate_base+72(FP), R12
-	VMAXPD      (R12), Y1, Y1
-	VFMADD231PD Y1, Y1, Y2
+	VMAXPD      (R12), Y3, Y3
+	VFMADD231PD Y3, Y3, Y2
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -4905,13 +5563,703 @@ loop22:
 	JGE         loop22
 
 skip21:
-	VMOVUPS Y2, (CX)(R8*8)
-	ADDQ    $-8, DX
+	VMOVUPS Y1, (DX)(R8*8)
+	VMOVUPS Y2, (BX)(R8*8)
+	ADDQ    $-8, AX
+	ADDQ    $+8, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
-	JGE     loop10
+	JGE     loop4
 
-skip9:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ    even_len+8(FP), AX
+	MOVQ    $+24, CX
+	CMPQ    CX, AX
+	JGE     skip24
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	MOVQ    odd_base+24(FP), BX
+	MOVQ    even_len+8(FP), SI
+	SUBQ    $+4, SI
+	MOVQ    steps+144(FP), DI
+	CMPQ    DI, $+1
+	JL      skip25
+
+loop26:
+	MOVQ        $+0, R8
+	VMOVUPS     (DX), Y1
+	VMOVUPS     (BX), Y2
+	CMPQ        SI, $+1
+	JL          skip28
+	VMINPD      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x08, Y3, Y2, Y3
+	VMINPD      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPD      (CX), Y3, Y3
+	VFMADD231PD Y3, Y3, Y1
+	MOVQ        SI, R9
+	SUBQ        $+4, R9
+	CMPQ        R8, R9
+	JGE         skip29
+
+loop30:
+	VMOVUPS     32(DX)(R8*8), Y3
+	VMOVUPS     32(BX)(R8*8), Y4
+	VMINPD      Y4, Y3, Y3
+	VPERM2F128  $0x21, Y4, Y2, Y5
+	VPALIGNR    $0x08, Y5, Y4, Y5
+	VMINPD      Y5, Y3, Y3
+	VMOVUPS     32(AX)(R8*8), Y5
+	VSUBPD      32(CX)(R8*8), Y5, Y5
+	VFMADD231PD Y5, Y5, Y3
+	VMINPD      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y3, Y1, Y5
+	VPALIGNR    $0x08, Y1, Y5, Y5
+	VMINPD      Y5, Y2, Y2
+	VMOVUPS     (AX)(R8*8), Y5
+	VSUBPD      8(CX)(R8*8), Y5, Y5
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     Y1, (DX)(R8*8)
+	VMOVUPS     Y2, (BX)(R8*8)
+	VMOVAPS     Y3, Y1
+	VMOVAPS     Y4, Y2
+	ADDQ        $+4, R8
+	CMPQ        R8, R9
+	JL          loop30
+
+skip29:
+	VMOVUPS     32(DX)(R8*8), Y3
+	VMOVUPS     32(BX)(R8*8), Y4
+	VMINPD      Y4, Y3, Y3
+	VPERM2F128  $0x21, Y4, Y2, Y5
+	VPALIGNR    $0x08, Y5, Y4, Y5
+	VMINPD      Y5, Y3, Y3
+	VMOVUPS     32(AX)(R8*8), Y5
+	VSUBPD      32(CX)(R8*8), Y5, Y5
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Y5, Y5
+	VFMADD231PD Y5, Y5, Y3
+	VMINPD      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y3, Y1, Y5
+	VPALIGNR    $0x08, Y1, Y5, Y5
+	VMINPD      Y5, Y2, Y2
+	VMOVUPS     (AX)(R8*8), Y5
+	VSUBPD      8(CX)(R8*8), Y5, Y5
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     Y1, (DX)(R8*8)
+	VMOVUPS     Y2, (BX)(R8*8)
+	VMOVAPS     Y3, Y1
+	VMOVAPS     Y4, Y2
+	ADDQ        $+4, R8
+	JMP         join27
+
+skip28:
+	VMINPD      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x08, Y3, Y2, Y3
+	VMINPD      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPD      (CX), Y3, Y3
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Y3, Y3
+	VFMADD231PD Y3, Y3, Y1
+
+join27:
+	VMINPD      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y0, Y1, Y3
+	VPALIGNR    $0x08, Y1, Y3, Y3
+	VMINPD      Y3, Y2, Y2
+	VMOVUPS     (AX)(R8*8), Y3
+	VSUBPD      8(CX)(R8*8), Y3, Y3
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPD      (R9), Y3, Y3
+	VFMADD231PD Y3, Y3, Y2
+	VMOVUPS     Y1, (DX)(R8*8)
+	VMOVUPS     Y2, (BX)(R8*8)
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop26
+
+skip25:
+	JMP join23
+
+skip24:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+4
+	JNE     skip31
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y2
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip32
+
+loop33:
+	VMINPD      Y2, Y1, Y1
+	VPERM2F128  $0x21, Y2, Y0, Y3
+	VPALIGNR    $0x08, Y3, Y2, Y3
+	VMINPD      Y3, Y1, Y1
+	VMOVUPS     (AX), Y3
+	VSUBPD      (CX), Y3, Y3
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y3, Y3
+	VFMADD231PD Y3, Y3, Y1
+	VMINPD      Y1, Y2, Y2
+	VPERM2F128  $0x21, Y0, Y1, Y3
+	VPALIGNR    $0x08, Y1, Y3, Y3
+	VMINPD      Y3, Y2, Y2
+	VMOVUPS     (AX), Y3
+	VSUBPD      8(CX), Y3, Y3
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y3, Y3
+	VFMADD231PD Y3, Y3, Y2
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop33
+
+skip32:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y2, (AX)
+
+skip31:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+8
+	JNE     skip34
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip35
+
+loop36:
+	VMINPD      Y3, Y1, Y1
+	VPERM2F128  $0x21, Y3, Y0, Y5
+	VPALIGNR    $0x08, Y5, Y3, Y5
+	VMINPD      Y5, Y1, Y1
+	VMOVUPS     (AX), Y5
+	VSUBPD      (CX), Y5, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VMINPD      Y4, Y2, Y2
+	VPERM2F128  $0x21, Y4, Y3, Y5
+	VPALIGNR    $0x08, Y5, Y4, Y5
+	VMINPD      Y5, Y2, Y2
+	VMOVUPS     32(AX), Y5
+	VSUBPD      32(CX), Y5, Y5
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y5, Y5
+	VFMADD231PD Y5, Y5, Y2
+	VMINPD      Y1, Y3, Y3
+	VPERM2F128  $0x21, Y2, Y1, Y5
+	VPALIGNR    $0x08, Y1, Y5, Y5
+	VMINPD      Y5, Y3, Y3
+	VMOVUPS     (AX), Y5
+	VSUBPD      8(CX), Y5, Y5
+	VFMADD231PD Y5, Y5, Y3
+	VMINPD      Y2, Y4, Y4
+	VPERM2F128  $0x21, Y0, Y2, Y5
+	VPALIGNR    $0x08, Y2, Y5, Y5
+	VMINPD      Y5, Y4, Y4
+	VMOVUPS     32(AX), Y5
+	VSUBPD      40(CX), Y5, Y5
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y5, Y5
+	VFMADD231PD Y5, Y5, Y4
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop36
+
+skip35:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+
+skip34:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+12
+	JNE     skip37
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(DX), Y6
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip38
+
+loop39:
+	VMINPD      Y4, Y1, Y1
+	VPERM2F128  $0x21, Y4, Y0, Y7
+	VPALIGNR    $0x08, Y7, Y4, Y7
+	VMINPD      Y7, Y1, Y1
+	VMOVUPS     (AX), Y7
+	VSUBPD      (CX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y1
+	VMINPD      Y5, Y2, Y2
+	VPERM2F128  $0x21, Y5, Y4, Y7
+	VPALIGNR    $0x08, Y7, Y5, Y7
+	VMINPD      Y7, Y2, Y2
+	VMOVUPS     32(AX), Y7
+	VSUBPD      32(CX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y2
+	VMINPD      Y6, Y3, Y3
+	VPERM2F128  $0x21, Y6, Y5, Y7
+	VPALIGNR    $0x08, Y7, Y6, Y7
+	VMINPD      Y7, Y3, Y3
+	VMOVUPS     64(AX), Y7
+	VSUBPD      64(CX), Y7, Y7
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y3
+	VMINPD      Y1, Y4, Y4
+	VPERM2F128  $0x21, Y2, Y1, Y7
+	VPALIGNR    $0x08, Y1, Y7, Y7
+	VMINPD      Y7, Y4, Y4
+	VMOVUPS     (AX), Y7
+	VSUBPD      8(CX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y4
+	VMINPD      Y2, Y5, Y5
+	VPERM2F128  $0x21, Y3, Y2, Y7
+	VPALIGNR    $0x08, Y2, Y7, Y7
+	VMINPD      Y7, Y5, Y5
+	VMOVUPS     32(AX), Y7
+	VSUBPD      40(CX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y5
+	VMINPD      Y3, Y6, Y6
+	VPERM2F128  $0x21, Y0, Y3, Y7
+	VPALIGNR    $0x08, Y3, Y7, Y7
+	VMINPD      Y7, Y6, Y6
+	VMOVUPS     64(AX), Y7
+	VSUBPD      72(CX), Y7, Y7
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y7, Y7
+	VFMADD231PD Y7, Y7, Y6
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop39
+
+skip38:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+
+skip37:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+16
+	JNE     skip40
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y5
+	VMOVUPS 32(DX), Y6
+	VMOVUPS 64(DX), Y7
+	VMOVUPS 96(DX), Y8
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip41
+
+loop42:
+	VMINPD      Y5, Y1, Y1
+	VPERM2F128  $0x21, Y5, Y0, Y9
+	VPALIGNR    $0x08, Y9, Y5, Y9
+	VMINPD      Y9, Y1, Y1
+	VMOVUPS     (AX), Y9
+	VSUBPD      (CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y1
+	VMINPD      Y6, Y2, Y2
+	VPERM2F128  $0x21, Y6, Y5, Y9
+	VPALIGNR    $0x08, Y9, Y6, Y9
+	VMINPD      Y9, Y2, Y2
+	VMOVUPS     32(AX), Y9
+	VSUBPD      32(CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y2
+	VMINPD      Y7, Y3, Y3
+	VPERM2F128  $0x21, Y7, Y6, Y9
+	VPALIGNR    $0x08, Y9, Y7, Y9
+	VMINPD      Y9, Y3, Y3
+	VMOVUPS     64(AX), Y9
+	VSUBPD      64(CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y3
+	VMINPD      Y8, Y4, Y4
+	VPERM2F128  $0x21, Y8, Y7, Y9
+	VPALIGNR    $0x08, Y9, Y8, Y9
+	VMINPD      Y9, Y4, Y4
+	VMOVUPS     96(AX), Y9
+	VSUBPD      96(CX), Y9, Y9
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y4
+	VMINPD      Y1, Y5, Y5
+	VPERM2F128  $0x21, Y2, Y1, Y9
+	VPALIGNR    $0x08, Y1, Y9, Y9
+	VMINPD      Y9, Y5, Y5
+	VMOVUPS     (AX), Y9
+	VSUBPD      8(CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y5
+	VMINPD      Y2, Y6, Y6
+	VPERM2F128  $0x21, Y3, Y2, Y9
+	VPALIGNR    $0x08, Y2, Y9, Y9
+	VMINPD      Y9, Y6, Y6
+	VMOVUPS     32(AX), Y9
+	VSUBPD      40(CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y6
+	VMINPD      Y3, Y7, Y7
+	VPERM2F128  $0x21, Y4, Y3, Y9
+	VPALIGNR    $0x08, Y3, Y9, Y9
+	VMINPD      Y9, Y7, Y7
+	VMOVUPS     64(AX), Y9
+	VSUBPD      72(CX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y7
+	VMINPD      Y4, Y8, Y8
+	VPERM2F128  $0x21, Y0, Y4, Y9
+	VPALIGNR    $0x08, Y4, Y9, Y9
+	VMINPD      Y9, Y8, Y8
+	VMOVUPS     96(AX), Y9
+	VSUBPD      104(CX), Y9, Y9
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y9, Y9
+	VFMADD231PD Y9, Y9, Y8
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop42
+
+skip41:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, 32(AX)
+	VMOVUPS Y7, 64(AX)
+	VMOVUPS Y8, 96(AX)
+
+skip40:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+20
+	JNE     skip43
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y6
+	VMOVUPS 32(DX), Y7
+	VMOVUPS 64(DX), Y8
+	VMOVUPS 96(DX), Y9
+	VMOVUPS 128(DX), Y10
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip44
+
+loop45:
+	VMINPD      Y6, Y1, Y1
+	VPERM2F128  $0x21, Y6, Y0, Y11
+	VPALIGNR    $0x08, Y11, Y6, Y11
+	VMINPD      Y11, Y1, Y1
+	VMOVUPS     (AX), Y11
+	VSUBPD      (CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y1
+	VMINPD      Y7, Y2, Y2
+	VPERM2F128  $0x21, Y7, Y6, Y11
+	VPALIGNR    $0x08, Y11, Y7, Y11
+	VMINPD      Y11, Y2, Y2
+	VMOVUPS     32(AX), Y11
+	VSUBPD      32(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y2
+	VMINPD      Y8, Y3, Y3
+	VPERM2F128  $0x21, Y8, Y7, Y11
+	VPALIGNR    $0x08, Y11, Y8, Y11
+	VMINPD      Y11, Y3, Y3
+	VMOVUPS     64(AX), Y11
+	VSUBPD      64(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y3
+	VMINPD      Y9, Y4, Y4
+	VPERM2F128  $0x21, Y9, Y8, Y11
+	VPALIGNR    $0x08, Y11, Y9, Y11
+	VMINPD      Y11, Y4, Y4
+	VMOVUPS     96(AX), Y11
+	VSUBPD      96(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y4
+	VMINPD      Y10, Y5, Y5
+	VPERM2F128  $0x21, Y10, Y9, Y11
+	VPALIGNR    $0x08, Y11, Y10, Y11
+	VMINPD      Y11, Y5, Y5
+	VMOVUPS     128(AX), Y11
+	VSUBPD      128(CX), Y11, Y11
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y5
+	VMINPD      Y1, Y6, Y6
+	VPERM2F128  $0x21, Y2, Y1, Y11
+	VPALIGNR    $0x08, Y1, Y11, Y11
+	VMINPD      Y11, Y6, Y6
+	VMOVUPS     (AX), Y11
+	VSUBPD      8(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VMINPD      Y2, Y7, Y7
+	VPERM2F128  $0x21, Y3, Y2, Y11
+	VPALIGNR    $0x08, Y2, Y11, Y11
+	VMINPD      Y11, Y7, Y7
+	VMOVUPS     32(AX), Y11
+	VSUBPD      40(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y7
+	VMINPD      Y3, Y8, Y8
+	VPERM2F128  $0x21, Y4, Y3, Y11
+	VPALIGNR    $0x08, Y3, Y11, Y11
+	VMINPD      Y11, Y8, Y8
+	VMOVUPS     64(AX), Y11
+	VSUBPD      72(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y8
+	VMINPD      Y4, Y9, Y9
+	VPERM2F128  $0x21, Y5, Y4, Y11
+	VPALIGNR    $0x08, Y4, Y11, Y11
+	VMINPD      Y11, Y9, Y9
+	VMOVUPS     96(AX), Y11
+	VSUBPD      104(CX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y9
+	VMINPD      Y5, Y10, Y10
+	VPERM2F128  $0x21, Y0, Y5, Y11
+	VPALIGNR    $0x08, Y5, Y11, Y11
+	VMINPD      Y11, Y10, Y10
+	VMOVUPS     128(AX), Y11
+	VSUBPD      136(CX), Y11, Y11
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y11, Y11
+	VFMADD231PD Y11, Y11, Y10
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop45
+
+skip44:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 128(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	VMOVUPS Y8, 64(AX)
+	VMOVUPS Y9, 96(AX)
+	VMOVUPS Y10, 128(AX)
+
+skip43:
+	MOVQ    even_len+8(FP), AX
+	CMPQ    AX, $+24
+	JNE     skip46
+	MOVQ    x_base+96(FP), AX
+	MOVQ    y_base+120(FP), CX
+	VMOVUPS warpAntidiagonalsAVX2F64Constants<>+0(SB), Y0
+	MOVQ    steps+144(FP), DX
+	SUBQ    $+1, DX
+	LEAQ    (AX)(DX*8), AX
+	MOVQ    even_base+0(FP), DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	MOVQ    odd_base+24(FP), DX
+	VMOVUPS (DX), Y7
+	VMOVUPS 32(DX), Y8
+	VMOVUPS 64(DX), Y9
+	VMOVUPS 96(DX), Y10
+	VMOVUPS 128(DX), Y11
+	VMOVUPS 160(DX), Y12
+	MOVQ    steps+144(FP), DX
+	CMPQ    DX, $+1
+	JL      skip47
+
+loop48:
+	VMINPD      Y7, Y1, Y1
+	VPERM2F128  $0x21, Y7, Y0, Y13
+	VPALIGNR    $0x08, Y13, Y7, Y13
+	VMINPD      Y13, Y1, Y1
+	VMOVUPS     (AX), Y13
+	VSUBPD      (CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y1
+	VMINPD      Y8, Y2, Y2
+	VPERM2F128  $0x21, Y8, Y7, Y13
+	VPALIGNR    $0x08, Y13, Y8, Y13
+	VMINPD      Y13, Y2, Y2
+	VMOVUPS     32(AX), Y13
+	VSUBPD      32(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y2
+	VMINPD      Y9, Y3, Y3
+	VPERM2F128  $0x21, Y9, Y8, Y13
+	VPALIGNR    $0x08, Y13, Y9, Y13
+	VMINPD      Y13, Y3, Y3
+	VMOVUPS     64(AX), Y13
+	VSUBPD      64(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y3
+	VMINPD      Y10, Y4, Y4
+	VPERM2F128  $0x21, Y10, Y9, Y13
+	VPALIGNR    $0x08, Y13, Y10, Y13
+	VMINPD      Y13, Y4, Y4
+	VMOVUPS     96(AX), Y13
+	VSUBPD      96(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y4
+	VMINPD      Y11, Y5, Y5
+	VPERM2F128  $0x21, Y11, Y10, Y13
+	VPALIGNR    $0x08, Y13, Y11, Y13
+	VMINPD      Y13, Y5, Y5
+	VMOVUPS     128(AX), Y13
+	VSUBPD      128(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y5
+	VMINPD      Y12, Y6, Y6
+	VPERM2F128  $0x21, Y12, Y11, Y13
+	VPALIGNR    $0x08, Y13, Y12, Y13
+	VMINPD      Y13, Y6, Y6
+	VMOVUPS     160(AX), Y13
+	VSUBPD      160(CX), Y13, Y13
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y6
+	VMINPD      Y1, Y7, Y7
+	VPERM2F128  $0x21, Y2, Y1, Y13
+	VPALIGNR    $0x08, Y1, Y13, Y13
+	VMINPD      Y13, Y7, Y7
+	VMOVUPS     (AX), Y13
+	VSUBPD      8(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y7
+	VMINPD      Y2, Y8, Y8
+	VPERM2F128  $0x21, Y3, Y2, Y13
+	VPALIGNR    $0x08, Y2, Y13, Y13
+	VMINPD      Y13, Y8, Y8
+	VMOVUPS     32(AX), Y13
+	VSUBPD      40(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y8
+	VMINPD      Y3, Y9, Y9
+	VPERM2F128  $0x21, Y4, Y3, Y13
+	VPALIGNR    $0x08, Y3, Y13, Y13
+	VMINPD      Y13, Y9, Y9
+	VMOVUPS     64(AX), Y13
+	VSUBPD      72(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y9
+	VMINPD      Y4, Y10, Y10
+	VPERM2F128  $0x21, Y5, Y4, Y13
+	VPALIGNR    $0x08, Y4, Y13, Y13
+	VMINPD      Y13, Y10, Y10
+	VMOVUPS     96(AX), Y13
+	VSUBPD      104(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y10
+	VMINPD      Y5, Y11, Y11
+	VPERM2F128  $0x21, Y6, Y5, Y13
+	VPALIGNR    $0x08, Y5, Y13, Y13
+	VMINPD      Y13, Y11, Y11
+	VMOVUPS     128(AX), Y13
+	VSUBPD      136(CX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y11
+	VMINPD      Y6, Y12, Y12
+	VPERM2F128  $0x21, Y0, Y6, Y13
+	VPALIGNR    $0x08, Y6, Y13, Y13
+	VMINPD      Y13, Y12, Y12
+	VMOVUPS     160(AX), Y13
+	VSUBPD      168(CX), Y13, Y13
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Y13, Y13
+	VFMADD231PD Y13, Y13, Y12
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop48
+
+skip47:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 128(AX)
+	VMOVUPS Y6, 160(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Y7, (AX)
+	VMOVUPS Y8, 32(AX)
+	VMOVUPS Y9, 64(AX)
+	VMOVUPS Y10, 96(AX)
+	VMOVUPS Y11, 128(AX)
+	VMOVUPS Y12, 160(AX)
+
+skip46:
+join23:
 join1:
 	VZEROUPPER
 	RET
@@ -4930,161 +6278,129 @@ GLOBL warpAntidiagonalsAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX512F
 TEXT ·warpAntidiagonalsAVX512F32(SB), NOSPLIT, $0-176
 	MOVQ         channels+152(FP), AX
-	CMPQ         AX, $+1
-	JNE          skip2
-	MOVQ         even_base+0(FP), AX
-	MOVQ         odd_base+24(FP), CX
-	MOVQ         x_base+96(FP), DX
-	MOVQ         y_base+120(FP), BX
+	MOVQ         $+1, CX
+	CMPQ         CX, AX
+	JGE          skip2
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	MOVQ         odd_base+24(FP), BX
 	MOVQ         even_len+8(FP), SI
 	SUBQ         $+16, SI
-	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
-	MOVQ         steps+144(FP), DI
-	SUBQ         $+1, DI
-	LEAQ         (DX)(DI*4), DX
 	MOVQ         steps+144(FP), DI
 	CMPQ         DI, $+1
 	JL           skip3
 
 loop4:
-	VMOVAPS Z0, Z1
 	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip5
-
-loop6:
-	VMOVUPS     (CX)(R8*4), Z2
-	VALIGND     $0x0f, Z1, Z2, Z3
-	VMOVAPS     Z2, Z1
-	VMINPS      (AX)(R8*4), Z2, Z2
-	VMINPS      Z3, Z2, Z3
-	VMOVUPS     (DX)(R8*4), Z2
-	VSUBPS      (BX)(R8*4), Z2, Z2
-	VFMADD231PS Z2, Z2, Z3
-	VMOVUPS     Z3, (AX)(R8*4)
-	ADDQ        $+16, R8
-	CMPQ        R8, SI
-	JL          loop6
-
-skip5:
-	VMOVUPS     (CX)(R8*4), Z2
-	VALIGND     $0x0f, Z1, Z2, Z3
-	VMOVAPS     Z2, Z1
-	VMINPS      (AX)(R8*4), Z2, Z2
-	VMINPS      Z3, Z2, Z3
-	VMOVUPS     (DX)(R8*4), Z1
-	VSUBPS      (BX)(R8*4), Z1, Z1
-	MOVQ        evenGate_base+48(FP), R9
-	VMAXPS      (R9), Z1, Z1
-	VFMADD231PS Z1, Z1, Z3
-	VMOVUPS     Z3, (AX)(R8*4)
-	ADDQ        $+4, BX
-	MOVQ        $+0, R8
-	CMPQ        R8, SI
-	JGE         skip7
-
-loop8:
-	VMOVUPS     (AX)(R8*4), Z1
-	VMOVUPS     64(AX)(R8*4), Z2
-	VALIGND     $0x01, Z1, Z2, Z2
-	VMINPS      (CX)(R8*4), Z1, Z1
-	VMINPS      Z2, Z1, Z2
-	VMOVUPS     (DX)(R8*4), Z1
-	VSUBPS      (BX)(R8*4), Z1, Z1
-	VFMADD231PS Z1, Z1, Z2
-	VMOVUPS     Z2, (CX)(R8*4)
-	ADDQ        $+16, R8
-	CMPQ        R8, SI
-	JL          loop8
-
-skip7:
-	VMOVUPS     (AX)(R8*4), Z1
-	VALIGND     $0x01, Z1, Z0, Z2
-	VMINPS      (CX)(R8*4), Z1, Z1
-	VMINPS      Z2, Z1, Z2
-	VMOVUPS     (DX)(R8*4), Z1
-	VSUBPS      (BX)(R8*4), Z1, Z1
-	MOVQ        oddGate_base+72(FP), R9
-	VMAXPS      (R9), Z1, Z1
-	VFMADD231PS Z1, Z1, Z2
-	VMOVUPS     Z2, (CX)(R8*4)
-	ADDQ        $-4, DX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop4
-
-skip3:
-	JMP join1
-
-skip2:
-	MOVQ         even_base+0(FP), AX
-	MOVQ         odd_base+24(FP), CX
-	MOVQ         x_base+96(FP), DX
-	MOVQ         y_base+120(FP), BX
-	MOVQ         even_len+8(FP), SI
-	SUBQ         $+16, SI
-	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
-	MOVQ         steps+144(FP), DI
-	SUBQ         $+1, DI
-	LEAQ         (DX)(DI*4), DX
-	MOVQ         steps+144(FP), DI
-	CMPQ         DI, $+1
-	JL           skip9
-
-loop10:
-	VMOVAPS Z0, Z1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip11
-
-loop12:
-	VMOVUPS (CX)(R8*4), Z2
-	VALIGND $0x0f, Z1, Z2, Z3
-	VMOVAPS Z2, Z1
-	VMINPS  (AX)(R8*4), Z2, Z2
-	VMINPS  Z3, Z2, Z3
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+	VMOVUPS (DX), Z1
+	VMOVUPS (BX), Z2
+	CMPQ    SI, $+1
+	JL      skip6
+	VMINPS  Z2, Z1, Z1
+	VALIGND $0x0f, Z0, Z2, Z3
+	VMINPS  Z3, Z1, Z1
+	MOVQ    AX, R9
+	MOVQ    CX, R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
-	JL      skip13
+	JL      skip7
 
-loop14:
-	VMOVUPS     (R9)(R8*4), Z2
-	VSUBPS      (R10)(R8*4), Z2, Z2
-	VFMADD231PS Z2, Z2, Z3
+loop8:
+	VMOVUPS     (R9), Z3
+	VSUBPS      (R10), Z3, Z3
+	VFMADD231PS Z3, Z3, Z1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
 	LEAQ        (R10)(R12*4), R10
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
+	JGE         loop8
+
+skip7:
+	MOVQ SI, R9
+	SUBQ $+16, R9
+	CMPQ R8, R9
+	JGE  skip9
+
+loop10:
+	VMOVUPS 64(DX)(R8*4), Z3
+	VMOVUPS 64(BX)(R8*4), Z4
+	VMINPS  Z4, Z3, Z3
+	VALIGND $0x0f, Z2, Z4, Z5
+	VMINPS  Z5, Z3, Z3
+	LEAQ    64(AX)(R8*4), R10
+	LEAQ    64(CX)(R8*4), R11
+	MOVQ    channels+152(FP), R12
+	CMPQ    R12, $+1
+	JL      skip11
+
+loop12:
+	VMOVUPS     (R10), Z5
+	VSUBPS      (R11), Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*4), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*4), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
+	JGE         loop12
+
+skip11:
+	VMINPS  Z1, Z2, Z2
+	VALIGND $0x01, Z1, Z3, Z5
+	VMINPS  Z5, Z2, Z2
+	LEAQ    (AX)(R8*4), R10
+	LEAQ    4(CX)(R8*4), R11
+	MOVQ    channels+152(FP), R12
+	CMPQ    R12, $+1
+	JL      skip13
+
+loop14:
+	VMOVUPS     (R10), Z5
+	VSUBPS      (R11), Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*4), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*4), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
 	JGE         loop14
 
 skip13:
-	VMOVUPS Z3, (AX)(R8*4)
+	VMOVUPS Z1, (DX)(R8*4)
+	VMOVUPS Z2, (BX)(R8*4)
+	VMOVAPS Z3, Z1
+	VMOVAPS Z4, Z2
 	ADDQ    $+16, R8
-	CMPQ    R8, SI
-	JL      loop12
+	CMPQ    R8, R9
+	JL      loop10
 
-skip11:
-	VMOVUPS (CX)(R8*4), Z2
-	VALIGND $0x0f, Z1, Z2, Z3
-	VMOVAPS Z2, Z1
-	VMINPS  (AX)(R8*4), Z2, Z2
-	VMINPS  Z3, Z2, Z3
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+skip9:
+	VMOVUPS 64(DX)(R8*4), Z3
+	VMOVUPS 64(BX)(R8*4), Z4
+	VMINPS  Z4, Z3, Z3
+	VALIGND $0x0f, Z2, Z4, Z5
+	VMINPS  Z5, Z3, Z3
+	LEAQ    64(AX)(R8*4), R9
+	LEAQ    64(CX)(R8*4), R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip15
 
 loop16:
-	VMOVUPS     (R9)(R8*4), Z1
-	VSUBPS      (R10)(R8*4), Z1, Z1
+	VMOVUPS     (R9), Z5
+	VSUBPS      (R10), Z5, Z5
 	MOVQ        evenGate_base+48(FP), R12
-	VMAXPS      (R12), Z1, Z1
-	VFMADD231PS Z1, Z1, Z3
+	VMAXPS      (R12), Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -5094,28 +6410,51 @@ loop16:
 	JGE         loop16
 
 skip15:
-	VMOVUPS Z3, (AX)(R8*4)
-	ADDQ    $+4, BX
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip17
+	VMINPS  Z1, Z2, Z2
+	VALIGND $0x01, Z1, Z3, Z5
+	VMINPS  Z5, Z2, Z2
+	LEAQ    (AX)(R8*4), R9
+	LEAQ    4(CX)(R8*4), R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip17
 
 loop18:
-	VMOVUPS (AX)(R8*4), Z1
-	VMOVUPS 64(AX)(R8*4), Z2
-	VALIGND $0x01, Z1, Z2, Z2
-	VMINPS  (CX)(R8*4), Z1, Z1
-	VMINPS  Z2, Z1, Z2
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+	VMOVUPS     (R9), Z5
+	VSUBPS      (R10), Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*4), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop18
+
+skip17:
+	VMOVUPS Z1, (DX)(R8*4)
+	VMOVUPS Z2, (BX)(R8*4)
+	VMOVAPS Z3, Z1
+	VMOVAPS Z4, Z2
+	ADDQ    $+16, R8
+	JMP     join5
+
+skip6:
+	VMINPS  Z2, Z1, Z1
+	VALIGND $0x0f, Z0, Z2, Z3
+	VMINPS  Z3, Z1, Z1
+	MOVQ    AX, R9
+	MOVQ    CX, R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip19
 
 loop20:
-	VMOVUPS     (R9)(R8*4), Z1
-	VSUBPS      (R10)(R8*4), Z1, Z1
-	VFMADD231PS Z1, Z1, Z2
+	VMOVUPS     (R9), Z3
+	VSUBPS      (R10), Z3, Z3
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPS      (R12), Z3, Z3
+	VFMADD231PS Z3, Z3, Z1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -5125,28 +6464,22 @@ loop20:
 	JGE         loop20
 
 skip19:
-	VMOVUPS Z2, (CX)(R8*4)
-	ADDQ    $+16, R8
-	CMPQ    R8, SI
-	JL      loop18
-
-skip17:
-	VMOVUPS (AX)(R8*4), Z1
-	VALIGND $0x01, Z1, Z0, Z2
-	VMINPS  (CX)(R8*4), Z1, Z1
-	VMINPS  Z2, Z1, Z2
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+join5:
+	VMINPS  Z1, Z2, Z2
+	VALIGND $0x01, Z1, Z0, Z3
+	VMINPS  Z3, Z2, Z2
+	LEAQ    (AX)(R8*4), R9
+	LEAQ    4(CX)(R8*4), R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip21
 
 loop22:
-	VMOVUPS     (R9)(R8*4), Z1
-	VSUBPS      (R10)(R8*4), Z1, Z1
+	VMOVUPS     (R9), Z3
+	VSUBPS      (R10), Z3, Z3
 	MOVQ        oddGate_base+72(FP), R12
-	VMAXPS      (R12), Z1, Z1
-	VFMADD231PS Z1, Z1, Z2
+	VMAXPS      (R12), Z3, Z3
+	VFMADD231PS Z3, Z3, Z2
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*4), R9
 	MOVQ        yStride+168(FP), R12
@@ -5156,13 +6489,654 @@ loop22:
 	JGE         loop22
 
 skip21:
-	VMOVUPS Z2, (CX)(R8*4)
-	ADDQ    $-4, DX
+	VMOVUPS Z1, (DX)(R8*4)
+	VMOVUPS Z2, (BX)(R8*4)
+	ADDQ    $-4, AX
+	ADDQ    $+4, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
-	JGE     loop10
+	JGE     loop4
 
-skip9:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ         even_len+8(FP), AX
+	MOVQ         $+96, CX
+	CMPQ         CX, AX
+	JGE          skip24
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	MOVQ         odd_base+24(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+16, SI
+	MOVQ         steps+144(FP), DI
+	CMPQ         DI, $+1
+	JL           skip25
+
+loop26:
+	MOVQ        $+0, R8
+	VMOVUPS     (DX), Z1
+	VMOVUPS     (BX), Z2
+	CMPQ        SI, $+1
+	JL          skip28
+	VMINPS      Z2, Z1, Z1
+	VALIGND     $0x0f, Z0, Z2, Z3
+	VMINPS      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPS      (CX), Z3, Z3
+	VFMADD231PS Z3, Z3, Z1
+	MOVQ        SI, R9
+	SUBQ        $+16, R9
+	CMPQ        R8, R9
+	JGE         skip29
+
+loop30:
+	VMOVUPS     64(DX)(R8*4), Z3
+	VMOVUPS     64(BX)(R8*4), Z4
+	VMINPS      Z4, Z3, Z3
+	VALIGND     $0x0f, Z2, Z4, Z5
+	VMINPS      Z5, Z3, Z3
+	VMOVUPS     64(AX)(R8*4), Z5
+	VSUBPS      64(CX)(R8*4), Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
+	VMINPS      Z1, Z2, Z2
+	VALIGND     $0x01, Z1, Z3, Z5
+	VMINPS      Z5, Z2, Z2
+	VMOVUPS     (AX)(R8*4), Z5
+	VSUBPS      4(CX)(R8*4), Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS     Z1, (DX)(R8*4)
+	VMOVUPS     Z2, (BX)(R8*4)
+	VMOVAPS     Z3, Z1
+	VMOVAPS     Z4, Z2
+	ADDQ        $+16, R8
+	CMPQ        R8, R9
+	JL          loop30
+
+skip29:
+	VMOVUPS     64(DX)(R8*4), Z3
+	VMOVUPS     64(BX)(R8*4), Z4
+	VMINPS      Z4, Z3, Z3
+	VALIGND     $0x0f, Z2, Z4, Z5
+	VMINPS      Z5, Z3, Z3
+	VMOVUPS     64(AX)(R8*4), Z5
+	VSUBPS      64(CX)(R8*4), Z5, Z5
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
+	VMINPS      Z1, Z2, Z2
+	VALIGND     $0x01, Z1, Z3, Z5
+	VMINPS      Z5, Z2, Z2
+	VMOVUPS     (AX)(R8*4), Z5
+	VSUBPS      4(CX)(R8*4), Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS     Z1, (DX)(R8*4)
+	VMOVUPS     Z2, (BX)(R8*4)
+	VMOVAPS     Z3, Z1
+	VMOVAPS     Z4, Z2
+	ADDQ        $+16, R8
+	JMP         join27
+
+skip28:
+	VMINPS      Z2, Z1, Z1
+	VALIGND     $0x0f, Z0, Z2, Z3
+	VMINPS      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPS      (CX), Z3, Z3
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPS      (R9), Z3, Z3
+	VFMADD231PS Z3, Z3, Z1
+
+join27:
+	VMINPS      Z1, Z2, Z2
+	VALIGND     $0x01, Z1, Z0, Z3
+	VMINPS      Z3, Z2, Z2
+	VMOVUPS     (AX)(R8*4), Z3
+	VSUBPS      4(CX)(R8*4), Z3, Z3
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPS      (R9), Z3, Z3
+	VFMADD231PS Z3, Z3, Z2
+	VMOVUPS     Z1, (DX)(R8*4)
+	VMOVUPS     Z2, (BX)(R8*4)
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop26
+
+skip25:
+	JMP join23
+
+skip24:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+16
+	JNE          skip31
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z2
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip32
+
+loop33:
+	VMINPS      Z2, Z1, Z1
+	VALIGND     $0x0f, Z0, Z2, Z3
+	VMINPS      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPS      (CX), Z3, Z3
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z3, Z3
+	VFMADD231PS Z3, Z3, Z1
+	VMINPS      Z1, Z2, Z2
+	VALIGND     $0x01, Z1, Z0, Z3
+	VMINPS      Z3, Z2, Z2
+	VMOVUPS     (AX), Z3
+	VSUBPS      4(CX), Z3, Z3
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z3, Z3
+	VFMADD231PS Z3, Z3, Z2
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop33
+
+skip32:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z2, (AX)
+
+skip31:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+32
+	JNE          skip34
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip35
+
+loop36:
+	VMINPS      Z3, Z1, Z1
+	VALIGND     $0x0f, Z0, Z3, Z5
+	VMINPS      Z5, Z1, Z1
+	VMOVUPS     (AX), Z5
+	VSUBPS      (CX), Z5, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMINPS      Z4, Z2, Z2
+	VALIGND     $0x0f, Z3, Z4, Z5
+	VMINPS      Z5, Z2, Z2
+	VMOVUPS     64(AX), Z5
+	VSUBPS      64(CX), Z5, Z5
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMINPS      Z1, Z3, Z3
+	VALIGND     $0x01, Z1, Z2, Z5
+	VMINPS      Z5, Z3, Z3
+	VMOVUPS     (AX), Z5
+	VSUBPS      4(CX), Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
+	VMINPS      Z2, Z4, Z4
+	VALIGND     $0x01, Z2, Z0, Z5
+	VMINPS      Z5, Z4, Z4
+	VMOVUPS     64(AX), Z5
+	VSUBPS      68(CX), Z5, Z5
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop36
+
+skip35:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+
+skip34:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+48
+	JNE          skip37
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip38
+
+loop39:
+	VMINPS      Z4, Z1, Z1
+	VALIGND     $0x0f, Z0, Z4, Z7
+	VMINPS      Z7, Z1, Z1
+	VMOVUPS     (AX), Z7
+	VSUBPS      (CX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z1
+	VMINPS      Z5, Z2, Z2
+	VALIGND     $0x0f, Z4, Z5, Z7
+	VMINPS      Z7, Z2, Z2
+	VMOVUPS     64(AX), Z7
+	VSUBPS      64(CX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMINPS      Z6, Z3, Z3
+	VALIGND     $0x0f, Z5, Z6, Z7
+	VMINPS      Z7, Z3, Z3
+	VMOVUPS     128(AX), Z7
+	VSUBPS      128(CX), Z7, Z7
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMINPS      Z1, Z4, Z4
+	VALIGND     $0x01, Z1, Z2, Z7
+	VMINPS      Z7, Z4, Z4
+	VMOVUPS     (AX), Z7
+	VSUBPS      4(CX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z4
+	VMINPS      Z2, Z5, Z5
+	VALIGND     $0x01, Z2, Z3, Z7
+	VMINPS      Z7, Z5, Z5
+	VMOVUPS     64(AX), Z7
+	VSUBPS      68(CX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z5
+	VMINPS      Z3, Z6, Z6
+	VALIGND     $0x01, Z3, Z0, Z7
+	VMINPS      Z7, Z6, Z6
+	VMOVUPS     128(AX), Z7
+	VSUBPS      132(CX), Z7, Z7
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z7, Z7
+	VFMADD231PS Z7, Z7, Z6
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop39
+
+skip38:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+
+skip37:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+64
+	JNE          skip40
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip41
+
+loop42:
+	VMINPS      Z5, Z1, Z1
+	VALIGND     $0x0f, Z0, Z5, Z9
+	VMINPS      Z9, Z1, Z1
+	VMOVUPS     (AX), Z9
+	VSUBPS      (CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z1
+	VMINPS      Z6, Z2, Z2
+	VALIGND     $0x0f, Z5, Z6, Z9
+	VMINPS      Z9, Z2, Z2
+	VMOVUPS     64(AX), Z9
+	VSUBPS      64(CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z2
+	VMINPS      Z7, Z3, Z3
+	VALIGND     $0x0f, Z6, Z7, Z9
+	VMINPS      Z9, Z3, Z3
+	VMOVUPS     128(AX), Z9
+	VSUBPS      128(CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z3
+	VMINPS      Z8, Z4, Z4
+	VALIGND     $0x0f, Z7, Z8, Z9
+	VMINPS      Z9, Z4, Z4
+	VMOVUPS     192(AX), Z9
+	VSUBPS      192(CX), Z9, Z9
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z4
+	VMINPS      Z1, Z5, Z5
+	VALIGND     $0x01, Z1, Z2, Z9
+	VMINPS      Z9, Z5, Z5
+	VMOVUPS     (AX), Z9
+	VSUBPS      4(CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z5
+	VMINPS      Z2, Z6, Z6
+	VALIGND     $0x01, Z2, Z3, Z9
+	VMINPS      Z9, Z6, Z6
+	VMOVUPS     64(AX), Z9
+	VSUBPS      68(CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z6
+	VMINPS      Z3, Z7, Z7
+	VALIGND     $0x01, Z3, Z4, Z9
+	VMINPS      Z9, Z7, Z7
+	VMOVUPS     128(AX), Z9
+	VSUBPS      132(CX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z7
+	VMINPS      Z4, Z8, Z8
+	VALIGND     $0x01, Z4, Z0, Z9
+	VMINPS      Z9, Z8, Z8
+	VMOVUPS     192(AX), Z9
+	VSUBPS      196(CX), Z9, Z9
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z9, Z9
+	VFMADD231PS Z9, Z9, Z8
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop42
+
+skip41:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z5, (AX)
+	VMOVUPS Z6, 64(AX)
+	VMOVUPS Z7, 128(AX)
+	VMOVUPS Z8, 192(AX)
+
+skip40:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+80
+	JNE          skip43
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	VMOVUPS      256(DX), Z5
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z6
+	VMOVUPS      64(DX), Z7
+	VMOVUPS      128(DX), Z8
+	VMOVUPS      192(DX), Z9
+	VMOVUPS      256(DX), Z10
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip44
+
+loop45:
+	VMINPS      Z6, Z1, Z1
+	VALIGND     $0x0f, Z0, Z6, Z11
+	VMINPS      Z11, Z1, Z1
+	VMOVUPS     (AX), Z11
+	VSUBPS      (CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z1
+	VMINPS      Z7, Z2, Z2
+	VALIGND     $0x0f, Z6, Z7, Z11
+	VMINPS      Z11, Z2, Z2
+	VMOVUPS     64(AX), Z11
+	VSUBPS      64(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z2
+	VMINPS      Z8, Z3, Z3
+	VALIGND     $0x0f, Z7, Z8, Z11
+	VMINPS      Z11, Z3, Z3
+	VMOVUPS     128(AX), Z11
+	VSUBPS      128(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z3
+	VMINPS      Z9, Z4, Z4
+	VALIGND     $0x0f, Z8, Z9, Z11
+	VMINPS      Z11, Z4, Z4
+	VMOVUPS     192(AX), Z11
+	VSUBPS      192(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z4
+	VMINPS      Z10, Z5, Z5
+	VALIGND     $0x0f, Z9, Z10, Z11
+	VMINPS      Z11, Z5, Z5
+	VMOVUPS     256(AX), Z11
+	VSUBPS      256(CX), Z11, Z11
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z5
+	VMINPS      Z1, Z6, Z6
+	VALIGND     $0x01, Z1, Z2, Z11
+	VMINPS      Z11, Z6, Z6
+	VMOVUPS     (AX), Z11
+	VSUBPS      4(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z6
+	VMINPS      Z2, Z7, Z7
+	VALIGND     $0x01, Z2, Z3, Z11
+	VMINPS      Z11, Z7, Z7
+	VMOVUPS     64(AX), Z11
+	VSUBPS      68(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z7
+	VMINPS      Z3, Z8, Z8
+	VALIGND     $0x01, Z3, Z4, Z11
+	VMINPS      Z11, Z8, Z8
+	VMOVUPS     128(AX), Z11
+	VSUBPS      132(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z8
+	VMINPS      Z4, Z9, Z9
+	VALIGND     $0x01, Z4, Z5, Z11
+	VMINPS      Z11, Z9, Z9
+	VMOVUPS     192(AX), Z11
+	VSUBPS      196(CX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z9
+	VMINPS      Z5, Z10, Z10
+	VALIGND     $0x01, Z5, Z0, Z11
+	VMINPS      Z11, Z10, Z10
+	VMOVUPS     256(AX), Z11
+	VSUBPS      260(CX), Z11, Z11
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z11, Z11
+	VFMADD231PS Z11, Z11, Z10
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop45
+
+skip44:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	VMOVUPS Z5, 256(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	VMOVUPS Z9, 192(AX)
+	VMOVUPS Z10, 256(AX)
+
+skip43:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+96
+	JNE          skip46
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSS warpAntidiagonalsAVX512F32Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*4), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	VMOVUPS      256(DX), Z5
+	VMOVUPS      320(DX), Z6
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPS      128(DX), Z9
+	VMOVUPS      192(DX), Z10
+	VMOVUPS      256(DX), Z11
+	VMOVUPS      320(DX), Z12
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip47
+
+loop48:
+	VMINPS      Z7, Z1, Z1
+	VALIGND     $0x0f, Z0, Z7, Z13
+	VMINPS      Z13, Z1, Z1
+	VMOVUPS     (AX), Z13
+	VSUBPS      (CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z1
+	VMINPS      Z8, Z2, Z2
+	VALIGND     $0x0f, Z7, Z8, Z13
+	VMINPS      Z13, Z2, Z2
+	VMOVUPS     64(AX), Z13
+	VSUBPS      64(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z2
+	VMINPS      Z9, Z3, Z3
+	VALIGND     $0x0f, Z8, Z9, Z13
+	VMINPS      Z13, Z3, Z3
+	VMOVUPS     128(AX), Z13
+	VSUBPS      128(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z3
+	VMINPS      Z10, Z4, Z4
+	VALIGND     $0x0f, Z9, Z10, Z13
+	VMINPS      Z13, Z4, Z4
+	VMOVUPS     192(AX), Z13
+	VSUBPS      192(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z4
+	VMINPS      Z11, Z5, Z5
+	VALIGND     $0x0f, Z10, Z11, Z13
+	VMINPS      Z13, Z5, Z5
+	VMOVUPS     256(AX), Z13
+	VSUBPS      256(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z5
+	VMINPS      Z12, Z6, Z6
+	VALIGND     $0x0f, Z11, Z12, Z13
+	VMINPS      Z13, Z6, Z6
+	VMOVUPS     320(AX), Z13
+	VSUBPS      320(CX), Z13, Z13
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPS      (BX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z6
+	VMINPS      Z1, Z7, Z7
+	VALIGND     $0x01, Z1, Z2, Z13
+	VMINPS      Z13, Z7, Z7
+	VMOVUPS     (AX), Z13
+	VSUBPS      4(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z7
+	VMINPS      Z2, Z8, Z8
+	VALIGND     $0x01, Z2, Z3, Z13
+	VMINPS      Z13, Z8, Z8
+	VMOVUPS     64(AX), Z13
+	VSUBPS      68(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z8
+	VMINPS      Z3, Z9, Z9
+	VALIGND     $0x01, Z3, Z4, Z13
+	VMINPS      Z13, Z9, Z9
+	VMOVUPS     128(AX), Z13
+	VSUBPS      132(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z9
+	VMINPS      Z4, Z10, Z10
+	VALIGND     $0x01, Z4, Z5, Z13
+	VMINPS      Z13, Z10, Z10
+	VMOVUPS     192(AX), Z13
+	VSUBPS      196(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z10
+	VMINPS      Z5, Z11, Z11
+	VALIGND     $0x01, Z5, Z6, Z13
+	VMINPS      Z13, Z11, Z11
+	VMOVUPS     256(AX), Z13
+	VSUBPS      260(CX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z11
+	VMINPS      Z6, Z12, Z12
+	VALIGND     $0x01, Z6, Z0, Z13
+	VMINPS      Z13, Z12, Z12
+	VMOVUPS     320(AX), Z13
+	VSUBPS      324(CX), Z13, Z13
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPS      (BX), Z13, Z13
+	VFMADD231PS Z13, Z13, Z12
+	ADDQ        $-4, AX
+	ADDQ        $+4, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop48
+
+skip47:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	VMOVUPS Z5, 256(AX)
+	VMOVUPS Z6, 320(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z7, (AX)
+	VMOVUPS Z8, 64(AX)
+	VMOVUPS Z9, 128(AX)
+	VMOVUPS Z10, 192(AX)
+	VMOVUPS Z11, 256(AX)
+	VMOVUPS Z12, 320(AX)
+
+skip46:
+join23:
 join1:
 	VZEROUPPER
 	RET
@@ -5181,161 +7155,129 @@ GLOBL warpAntidiagonalsAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX512F
 TEXT ·warpAntidiagonalsAVX512F64(SB), NOSPLIT, $0-176
 	MOVQ         channels+152(FP), AX
-	CMPQ         AX, $+1
-	JNE          skip2
-	MOVQ         even_base+0(FP), AX
-	MOVQ         odd_base+24(FP), CX
-	MOVQ         x_base+96(FP), DX
-	MOVQ         y_base+120(FP), BX
+	MOVQ         $+1, CX
+	CMPQ         CX, AX
+	JGE          skip2
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	MOVQ         odd_base+24(FP), BX
 	MOVQ         even_len+8(FP), SI
 	SUBQ         $+8, SI
-	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
-	MOVQ         steps+144(FP), DI
-	SUBQ         $+1, DI
-	LEAQ         (DX)(DI*8), DX
 	MOVQ         steps+144(FP), DI
 	CMPQ         DI, $+1
 	JL           skip3
 
 loop4:
-	VMOVAPS Z0, Z1
 	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip5
-
-loop6:
-	VMOVUPS     (CX)(R8*8), Z2
-	VALIGND     $0x0e, Z1, Z2, Z3
-	VMOVAPS     Z2, Z1
-	VMINPD      (AX)(R8*8), Z2, Z2
-	VMINPD      Z3, Z2, Z3
-	VMOVUPS     (DX)(R8*8), Z2
-	VSUBPD      (BX)(R8*8), Z2, Z2
-	VFMADD231PD Z2, Z2, Z3
-	VMOVUPS     Z3, (AX)(R8*8)
-	ADDQ        $+8, R8
-	CMPQ        R8, SI
-	JL          loop6
-
-skip5:
-	VMOVUPS     (CX)(R8*8), Z2
-	VALIGND     $0x0e, Z1, Z2, Z3
-	VMOVAPS     Z2, Z1
-	VMINPD      (AX)(R8*8), Z2, Z2
-	VMINPD      Z3, Z2, Z3
-	VMOVUPS     (DX)(R8*8), Z1
-	VSUBPD      (BX)(R8*8), Z1, Z1
-	MOVQ        evenGate_base+48(FP), R9
-	VMAXPD      (R9), Z1, Z1
-	VFMADD231PD Z1, Z1, Z3
-	VMOVUPS     Z3, (AX)(R8*8)
-	ADDQ        $+8, BX
-	MOVQ        $+0, R8
-	CMPQ        R8, SI
-	JGE         skip7
-
-loop8:
-	VMOVUPS     (AX)(R8*8), Z1
-	VMOVUPS     64(AX)(R8*8), Z2
-	VALIGND     $0x02, Z1, Z2, Z2
-	VMINPD      (CX)(R8*8), Z1, Z1
-	VMINPD      Z2, Z1, Z2
-	VMOVUPS     (DX)(R8*8), Z1
-	VSUBPD      (BX)(R8*8), Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
-	VMOVUPS     Z2, (CX)(R8*8)
-	ADDQ        $+8, R8
-	CMPQ        R8, SI
-	JL          loop8
-
-skip7:
-	VMOVUPS     (AX)(R8*8), Z1
-	VALIGND     $0x02, Z1, Z0, Z2
-	VMINPD      (CX)(R8*8), Z1, Z1
-	VMINPD      Z2, Z1, Z2
-	VMOVUPS     (DX)(R8*8), Z1
-	VSUBPD      (BX)(R8*8), Z1, Z1
-	MOVQ        oddGate_base+72(FP), R9
-	VMAXPD      (R9), Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
-	VMOVUPS     Z2, (CX)(R8*8)
-	ADDQ        $-8, DX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop4
-
-skip3:
-	JMP join1
-
-skip2:
-	MOVQ         even_base+0(FP), AX
-	MOVQ         odd_base+24(FP), CX
-	MOVQ         x_base+96(FP), DX
-	MOVQ         y_base+120(FP), BX
-	MOVQ         even_len+8(FP), SI
-	SUBQ         $+8, SI
-	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
-	MOVQ         steps+144(FP), DI
-	SUBQ         $+1, DI
-	LEAQ         (DX)(DI*8), DX
-	MOVQ         steps+144(FP), DI
-	CMPQ         DI, $+1
-	JL           skip9
-
-loop10:
-	VMOVAPS Z0, Z1
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip11
-
-loop12:
-	VMOVUPS (CX)(R8*8), Z2
-	VALIGND $0x0e, Z1, Z2, Z3
-	VMOVAPS Z2, Z1
-	VMINPD  (AX)(R8*8), Z2, Z2
-	VMINPD  Z3, Z2, Z3
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+	VMOVUPS (DX), Z1
+	VMOVUPS (BX), Z2
+	CMPQ    SI, $+1
+	JL      skip6
+	VMINPD  Z2, Z1, Z1
+	VALIGND $0x0e, Z0, Z2, Z3
+	VMINPD  Z3, Z1, Z1
+	MOVQ    AX, R9
+	MOVQ    CX, R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
-	JL      skip13
+	JL      skip7
 
-loop14:
-	VMOVUPS     (R9)(R8*8), Z2
-	VSUBPD      (R10)(R8*8), Z2, Z2
-	VFMADD231PD Z2, Z2, Z3
+loop8:
+	VMOVUPS     (R9), Z3
+	VSUBPD      (R10), Z3, Z3
+	VFMADD231PD Z3, Z3, Z1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
 	LEAQ        (R10)(R12*8), R10
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
+	JGE         loop8
+
+skip7:
+	MOVQ SI, R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JGE  skip9
+
+loop10:
+	VMOVUPS 64(DX)(R8*8), Z3
+	VMOVUPS 64(BX)(R8*8), Z4
+	VMINPD  Z4, Z3, Z3
+	VALIGND $0x0e, Z2, Z4, Z5
+	VMINPD  Z5, Z3, Z3
+	LEAQ    64(AX)(R8*8), R10
+	LEAQ    64(CX)(R8*8), R11
+	MOVQ    channels+152(FP), R12
+	CMPQ    R12, $+1
+	JL      skip11
+
+loop12:
+	VMOVUPS     (R10), Z5
+	VSUBPD      (R11), Z5, Z5
+	VFMADD231PD Z5, Z5, Z3
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*8), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*8), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
+	JGE         loop12
+
+skip11:
+	VMINPD  Z1, Z2, Z2
+	VALIGND $0x02, Z1, Z3, Z5
+	VMINPD  Z5, Z2, Z2
+	LEAQ    (AX)(R8*8), R10
+	LEAQ    8(CX)(R8*8), R11
+	MOVQ    channels+152(FP), R12
+	CMPQ    R12, $+1
+	JL      skip13
+
+loop14:
+	VMOVUPS     (R10), Z5
+	VSUBPD      (R11), Z5, Z5
+	VFMADD231PD Z5, Z5, Z2
+	MOVQ        xStride+160(FP), R13
+	LEAQ        (R10)(R13*8), R10
+	MOVQ        yStride+168(FP), R13
+	LEAQ        (R11)(R13*8), R11
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
 	JGE         loop14
 
 skip13:
-	VMOVUPS Z3, (AX)(R8*8)
+	VMOVUPS Z1, (DX)(R8*8)
+	VMOVUPS Z2, (BX)(R8*8)
+	VMOVAPS Z3, Z1
+	VMOVAPS Z4, Z2
 	ADDQ    $+8, R8
-	CMPQ    R8, SI
-	JL      loop12
+	CMPQ    R8, R9
+	JL      loop10
 
-skip11:
-	VMOVUPS (CX)(R8*8), Z2
-	VALIGND $0x0e, Z1, Z2, Z3
-	VMOVAPS Z2, Z1
-	VMINPD  (AX)(R8*8), Z2, Z2
-	VMINPD  Z3, Z2, Z3
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+skip9:
+	VMOVUPS 64(DX)(R8*8), Z3
+	VMOVUPS 64(BX)(R8*8), Z4
+	VMINPD  Z4, Z3, Z3
+	VALIGND $0x0e, Z2, Z4, Z5
+	VMINPD  Z5, Z3, Z3
+	LEAQ    64(AX)(R8*8), R9
+	LEAQ    64(CX)(R8*8), R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip15
 
 loop16:
-	VMOVUPS     (R9)(R8*8), Z1
-	VSUBPD      (R10)(R8*8), Z1, Z1
+	VMOVUPS     (R9), Z5
+	VSUBPD      (R10), Z5, Z5
 	MOVQ        evenGate_base+48(FP), R12
-	VMAXPD      (R12), Z1, Z1
-	VFMADD231PD Z1, Z1, Z3
+	VMAXPD      (R12), Z5, Z5
+	VFMADD231PD Z5, Z5, Z3
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -5345,28 +7287,51 @@ loop16:
 	JGE         loop16
 
 skip15:
-	VMOVUPS Z3, (AX)(R8*8)
-	ADDQ    $+8, BX
-	MOVQ    $+0, R8
-	CMPQ    R8, SI
-	JGE     skip17
+	VMINPD  Z1, Z2, Z2
+	VALIGND $0x02, Z1, Z3, Z5
+	VMINPD  Z5, Z2, Z2
+	LEAQ    (AX)(R8*8), R9
+	LEAQ    8(CX)(R8*8), R10
+	MOVQ    channels+152(FP), R11
+	CMPQ    R11, $+1
+	JL      skip17
 
 loop18:
-	VMOVUPS (AX)(R8*8), Z1
-	VMOVUPS 64(AX)(R8*8), Z2
-	VALIGND $0x02, Z1, Z2, Z2
-	VMINPD  (CX)(R8*8), Z1, Z1
-	VMINPD  Z2, Z1, Z2
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+	VMOVUPS     (R9), Z5
+	VSUBPD      (R10), Z5, Z5
+	VFMADD231PD Z5, Z5, Z2
+	MOVQ        xStride+160(FP), R12
+	LEAQ        (R9)(R12*8), R9
+	MOVQ        yStride+168(FP), R12
+	LEAQ        (R10)(R12*8), R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop18
+
+skip17:
+	VMOVUPS Z1, (DX)(R8*8)
+	VMOVUPS Z2, (BX)(R8*8)
+	VMOVAPS Z3, Z1
+	VMOVAPS Z4, Z2
+	ADDQ    $+8, R8
+	JMP     join5
+
+skip6:
+	VMINPD  Z2, Z1, Z1
+	VALIGND $0x0e, Z0, Z2, Z3
+	VMINPD  Z3, Z1, Z1
+	MOVQ    AX, R9
+	MOVQ    CX, R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip19
 
 loop20:
-	VMOVUPS     (R9)(R8*8), Z1
-	VSUBPD      (R10)(R8*8), Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
+	VMOVUPS     (R9), Z3
+	VSUBPD      (R10), Z3, Z3
+	MOVQ        evenGate_base+48(FP), R12
+	VMAXPD      (R12), Z3, Z3
+	VFMADD231PD Z3, Z3, Z1
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -5376,28 +7341,22 @@ loop20:
 	JGE         loop20
 
 skip19:
-	VMOVUPS Z2, (CX)(R8*8)
-	ADDQ    $+8, R8
-	CMPQ    R8, SI
-	JL      loop18
-
-skip17:
-	VMOVUPS (AX)(R8*8), Z1
-	VALIGND $0x02, Z1, Z0, Z2
-	VMINPD  (CX)(R8*8), Z1, Z1
-	VMINPD  Z2, Z1, Z2
-	MOVQ    DX, R9
-	MOVQ    BX, R10
+join5:
+	VMINPD  Z1, Z2, Z2
+	VALIGND $0x02, Z1, Z0, Z3
+	VMINPD  Z3, Z2, Z2
+	LEAQ    (AX)(R8*8), R9
+	LEAQ    8(CX)(R8*8), R10
 	MOVQ    channels+152(FP), R11
 	CMPQ    R11, $+1
 	JL      skip21
 
 loop22:
-	VMOVUPS     (R9)(R8*8), Z1
-	VSUBPD      (R10)(R8*8), Z1, Z1
+	VMOVUPS     (R9), Z3
+	VSUBPD      (R10), Z3, Z3
 	MOVQ        oddGate_base+72(FP), R12
-	VMAXPD      (R12), Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
+	VMAXPD      (R12), Z3, Z3
+	VFMADD231PD Z3, Z3, Z2
 	MOVQ        xStride+160(FP), R12
 	LEAQ        (R9)(R12*8), R9
 	MOVQ        yStride+168(FP), R12
@@ -5407,13 +7366,654 @@ loop22:
 	JGE         loop22
 
 skip21:
-	VMOVUPS Z2, (CX)(R8*8)
-	ADDQ    $-8, DX
+	VMOVUPS Z1, (DX)(R8*8)
+	VMOVUPS Z2, (BX)(R8*8)
+	ADDQ    $-8, AX
+	ADDQ    $+8, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
-	JGE     loop10
+	JGE     loop4
 
-skip9:
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ         even_len+8(FP), AX
+	MOVQ         $+48, CX
+	CMPQ         CX, AX
+	JGE          skip24
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	MOVQ         odd_base+24(FP), BX
+	MOVQ         even_len+8(FP), SI
+	SUBQ         $+8, SI
+	MOVQ         steps+144(FP), DI
+	CMPQ         DI, $+1
+	JL           skip25
+
+loop26:
+	MOVQ        $+0, R8
+	VMOVUPS     (DX), Z1
+	VMOVUPS     (BX), Z2
+	CMPQ        SI, $+1
+	JL          skip28
+	VMINPD      Z2, Z1, Z1
+	VALIGND     $0x0e, Z0, Z2, Z3
+	VMINPD      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPD      (CX), Z3, Z3
+	VFMADD231PD Z3, Z3, Z1
+	MOVQ        SI, R9
+	SUBQ        $+8, R9
+	CMPQ        R8, R9
+	JGE         skip29
+
+loop30:
+	VMOVUPS     64(DX)(R8*8), Z3
+	VMOVUPS     64(BX)(R8*8), Z4
+	VMINPD      Z4, Z3, Z3
+	VALIGND     $0x0e, Z2, Z4, Z5
+	VMINPD      Z5, Z3, Z3
+	VMOVUPS     64(AX)(R8*8), Z5
+	VSUBPD      64(CX)(R8*8), Z5, Z5
+	VFMADD231PD Z5, Z5, Z3
+	VMINPD      Z1, Z2, Z2
+	VALIGND     $0x02, Z1, Z3, Z5
+	VMINPD      Z5, Z2, Z2
+	VMOVUPS     (AX)(R8*8), Z5
+	VSUBPD      8(CX)(R8*8), Z5, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPS     Z1, (DX)(R8*8)
+	VMOVUPS     Z2, (BX)(R8*8)
+	VMOVAPS     Z3, Z1
+	VMOVAPS     Z4, Z2
+	ADDQ        $+8, R8
+	CMPQ        R8, R9
+	JL          loop30
+
+skip29:
+	VMOVUPS     64(DX)(R8*8), Z3
+	VMOVUPS     64(BX)(R8*8), Z4
+	VMINPD      Z4, Z3, Z3
+	VALIGND     $0x0e, Z2, Z4, Z5
+	VMINPD      Z5, Z3, Z3
+	VMOVUPS     64(AX)(R8*8), Z5
+	VSUBPD      64(CX)(R8*8), Z5, Z5
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Z5, Z5
+	VFMADD231PD Z5, Z5, Z3
+	VMINPD      Z1, Z2, Z2
+	VALIGND     $0x02, Z1, Z3, Z5
+	VMINPD      Z5, Z2, Z2
+	VMOVUPS     (AX)(R8*8), Z5
+	VSUBPD      8(CX)(R8*8), Z5, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPS     Z1, (DX)(R8*8)
+	VMOVUPS     Z2, (BX)(R8*8)
+	VMOVAPS     Z3, Z1
+	VMOVAPS     Z4, Z2
+	ADDQ        $+8, R8
+	JMP         join27
+
+skip28:
+	VMINPD      Z2, Z1, Z1
+	VALIGND     $0x0e, Z0, Z2, Z3
+	VMINPD      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPD      (CX), Z3, Z3
+	MOVQ        evenGate_base+48(FP), R9
+	VMAXPD      (R9), Z3, Z3
+	VFMADD231PD Z3, Z3, Z1
+
+join27:
+	VMINPD      Z1, Z2, Z2
+	VALIGND     $0x02, Z1, Z0, Z3
+	VMINPD      Z3, Z2, Z2
+	VMOVUPS     (AX)(R8*8), Z3
+	VSUBPD      8(CX)(R8*8), Z3, Z3
+	MOVQ        oddGate_base+72(FP), R9
+	VMAXPD      (R9), Z3, Z3
+	VFMADD231PD Z3, Z3, Z2
+	VMOVUPS     Z1, (DX)(R8*8)
+	VMOVUPS     Z2, (BX)(R8*8)
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop26
+
+skip25:
+	JMP join23
+
+skip24:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+8
+	JNE          skip31
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z2
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip32
+
+loop33:
+	VMINPD      Z2, Z1, Z1
+	VALIGND     $0x0e, Z0, Z2, Z3
+	VMINPD      Z3, Z1, Z1
+	VMOVUPS     (AX), Z3
+	VSUBPD      (CX), Z3, Z3
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z3, Z3
+	VFMADD231PD Z3, Z3, Z1
+	VMINPD      Z1, Z2, Z2
+	VALIGND     $0x02, Z1, Z0, Z3
+	VMINPD      Z3, Z2, Z2
+	VMOVUPS     (AX), Z3
+	VSUBPD      8(CX), Z3, Z3
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z3, Z3
+	VFMADD231PD Z3, Z3, Z2
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop33
+
+skip32:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z2, (AX)
+
+skip31:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+16
+	JNE          skip34
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip35
+
+loop36:
+	VMINPD      Z3, Z1, Z1
+	VALIGND     $0x0e, Z0, Z3, Z5
+	VMINPD      Z5, Z1, Z1
+	VMOVUPS     (AX), Z5
+	VSUBPD      (CX), Z5, Z5
+	VFMADD231PD Z5, Z5, Z1
+	VMINPD      Z4, Z2, Z2
+	VALIGND     $0x0e, Z3, Z4, Z5
+	VMINPD      Z5, Z2, Z2
+	VMOVUPS     64(AX), Z5
+	VSUBPD      64(CX), Z5, Z5
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z5, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMINPD      Z1, Z3, Z3
+	VALIGND     $0x02, Z1, Z2, Z5
+	VMINPD      Z5, Z3, Z3
+	VMOVUPS     (AX), Z5
+	VSUBPD      8(CX), Z5, Z5
+	VFMADD231PD Z5, Z5, Z3
+	VMINPD      Z2, Z4, Z4
+	VALIGND     $0x02, Z2, Z0, Z5
+	VMINPD      Z5, Z4, Z4
+	VMOVUPS     64(AX), Z5
+	VSUBPD      72(CX), Z5, Z5
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop36
+
+skip35:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+
+skip34:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+24
+	JNE          skip37
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip38
+
+loop39:
+	VMINPD      Z4, Z1, Z1
+	VALIGND     $0x0e, Z0, Z4, Z7
+	VMINPD      Z7, Z1, Z1
+	VMOVUPS     (AX), Z7
+	VSUBPD      (CX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z1
+	VMINPD      Z5, Z2, Z2
+	VALIGND     $0x0e, Z4, Z5, Z7
+	VMINPD      Z7, Z2, Z2
+	VMOVUPS     64(AX), Z7
+	VSUBPD      64(CX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z2
+	VMINPD      Z6, Z3, Z3
+	VALIGND     $0x0e, Z5, Z6, Z7
+	VMINPD      Z7, Z3, Z3
+	VMOVUPS     128(AX), Z7
+	VSUBPD      128(CX), Z7, Z7
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z3
+	VMINPD      Z1, Z4, Z4
+	VALIGND     $0x02, Z1, Z2, Z7
+	VMINPD      Z7, Z4, Z4
+	VMOVUPS     (AX), Z7
+	VSUBPD      8(CX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z4
+	VMINPD      Z2, Z5, Z5
+	VALIGND     $0x02, Z2, Z3, Z7
+	VMINPD      Z7, Z5, Z5
+	VMOVUPS     64(AX), Z7
+	VSUBPD      72(CX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z5
+	VMINPD      Z3, Z6, Z6
+	VALIGND     $0x02, Z3, Z0, Z7
+	VMINPD      Z7, Z6, Z6
+	VMOVUPS     128(AX), Z7
+	VSUBPD      136(CX), Z7, Z7
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z7, Z7
+	VFMADD231PD Z7, Z7, Z6
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop39
+
+skip38:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+
+skip37:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+32
+	JNE          skip40
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip41
+
+loop42:
+	VMINPD      Z5, Z1, Z1
+	VALIGND     $0x0e, Z0, Z5, Z9
+	VMINPD      Z9, Z1, Z1
+	VMOVUPS     (AX), Z9
+	VSUBPD      (CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z1
+	VMINPD      Z6, Z2, Z2
+	VALIGND     $0x0e, Z5, Z6, Z9
+	VMINPD      Z9, Z2, Z2
+	VMOVUPS     64(AX), Z9
+	VSUBPD      64(CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z2
+	VMINPD      Z7, Z3, Z3
+	VALIGND     $0x0e, Z6, Z7, Z9
+	VMINPD      Z9, Z3, Z3
+	VMOVUPS     128(AX), Z9
+	VSUBPD      128(CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z3
+	VMINPD      Z8, Z4, Z4
+	VALIGND     $0x0e, Z7, Z8, Z9
+	VMINPD      Z9, Z4, Z4
+	VMOVUPS     192(AX), Z9
+	VSUBPD      192(CX), Z9, Z9
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z4
+	VMINPD      Z1, Z5, Z5
+	VALIGND     $0x02, Z1, Z2, Z9
+	VMINPD      Z9, Z5, Z5
+	VMOVUPS     (AX), Z9
+	VSUBPD      8(CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z5
+	VMINPD      Z2, Z6, Z6
+	VALIGND     $0x02, Z2, Z3, Z9
+	VMINPD      Z9, Z6, Z6
+	VMOVUPS     64(AX), Z9
+	VSUBPD      72(CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z6
+	VMINPD      Z3, Z7, Z7
+	VALIGND     $0x02, Z3, Z4, Z9
+	VMINPD      Z9, Z7, Z7
+	VMOVUPS     128(AX), Z9
+	VSUBPD      136(CX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z7
+	VMINPD      Z4, Z8, Z8
+	VALIGND     $0x02, Z4, Z0, Z9
+	VMINPD      Z9, Z8, Z8
+	VMOVUPS     192(AX), Z9
+	VSUBPD      200(CX), Z9, Z9
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z9, Z9
+	VFMADD231PD Z9, Z9, Z8
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop42
+
+skip41:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z5, (AX)
+	VMOVUPS Z6, 64(AX)
+	VMOVUPS Z7, 128(AX)
+	VMOVUPS Z8, 192(AX)
+
+skip40:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+40
+	JNE          skip43
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	VMOVUPS      256(DX), Z5
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z6
+	VMOVUPS      64(DX), Z7
+	VMOVUPS      128(DX), Z8
+	VMOVUPS      192(DX), Z9
+	VMOVUPS      256(DX), Z10
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip44
+
+loop45:
+	VMINPD      Z6, Z1, Z1
+	VALIGND     $0x0e, Z0, Z6, Z11
+	VMINPD      Z11, Z1, Z1
+	VMOVUPS     (AX), Z11
+	VSUBPD      (CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z1
+	VMINPD      Z7, Z2, Z2
+	VALIGND     $0x0e, Z6, Z7, Z11
+	VMINPD      Z11, Z2, Z2
+	VMOVUPS     64(AX), Z11
+	VSUBPD      64(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z2
+	VMINPD      Z8, Z3, Z3
+	VALIGND     $0x0e, Z7, Z8, Z11
+	VMINPD      Z11, Z3, Z3
+	VMOVUPS     128(AX), Z11
+	VSUBPD      128(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z3
+	VMINPD      Z9, Z4, Z4
+	VALIGND     $0x0e, Z8, Z9, Z11
+	VMINPD      Z11, Z4, Z4
+	VMOVUPS     192(AX), Z11
+	VSUBPD      192(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z4
+	VMINPD      Z10, Z5, Z5
+	VALIGND     $0x0e, Z9, Z10, Z11
+	VMINPD      Z11, Z5, Z5
+	VMOVUPS     256(AX), Z11
+	VSUBPD      256(CX), Z11, Z11
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z5
+	VMINPD      Z1, Z6, Z6
+	VALIGND     $0x02, Z1, Z2, Z11
+	VMINPD      Z11, Z6, Z6
+	VMOVUPS     (AX), Z11
+	VSUBPD      8(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z6
+	VMINPD      Z2, Z7, Z7
+	VALIGND     $0x02, Z2, Z3, Z11
+	VMINPD      Z11, Z7, Z7
+	VMOVUPS     64(AX), Z11
+	VSUBPD      72(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z7
+	VMINPD      Z3, Z8, Z8
+	VALIGND     $0x02, Z3, Z4, Z11
+	VMINPD      Z11, Z8, Z8
+	VMOVUPS     128(AX), Z11
+	VSUBPD      136(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z8
+	VMINPD      Z4, Z9, Z9
+	VALIGND     $0x02, Z4, Z5, Z11
+	VMINPD      Z11, Z9, Z9
+	VMOVUPS     192(AX), Z11
+	VSUBPD      200(CX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z9
+	VMINPD      Z5, Z10, Z10
+	VALIGND     $0x02, Z5, Z0, Z11
+	VMINPD      Z11, Z10, Z10
+	VMOVUPS     256(AX), Z11
+	VSUBPD      264(CX), Z11, Z11
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z11, Z11
+	VFMADD231PD Z11, Z11, Z10
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop45
+
+skip44:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	VMOVUPS Z5, 256(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	VMOVUPS Z9, 192(AX)
+	VMOVUPS Z10, 256(AX)
+
+skip43:
+	MOVQ         even_len+8(FP), AX
+	CMPQ         AX, $+48
+	JNE          skip46
+	MOVQ         x_base+96(FP), AX
+	MOVQ         y_base+120(FP), CX
+	VBROADCASTSD warpAntidiagonalsAVX512F64Constants<>+0(SB), Z0
+	MOVQ         steps+144(FP), DX
+	SUBQ         $+1, DX
+	LEAQ         (AX)(DX*8), AX
+	MOVQ         even_base+0(FP), DX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	VMOVUPS      256(DX), Z5
+	VMOVUPS      320(DX), Z6
+	MOVQ         odd_base+24(FP), DX
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPS      128(DX), Z9
+	VMOVUPS      192(DX), Z10
+	VMOVUPS      256(DX), Z11
+	VMOVUPS      320(DX), Z12
+	MOVQ         steps+144(FP), DX
+	CMPQ         DX, $+1
+	JL           skip47
+
+loop48:
+	VMINPD      Z7, Z1, Z1
+	VALIGND     $0x0e, Z0, Z7, Z13
+	VMINPD      Z13, Z1, Z1
+	VMOVUPS     (AX), Z13
+	VSUBPD      (CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z1
+	VMINPD      Z8, Z2, Z2
+	VALIGND     $0x0e, Z7, Z8, Z13
+	VMINPD      Z13, Z2, Z2
+	VMOVUPS     64(AX), Z13
+	VSUBPD      64(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z2
+	VMINPD      Z9, Z3, Z3
+	VALIGND     $0x0e, Z8, Z9, Z13
+	VMINPD      Z13, Z3, Z3
+	VMOVUPS     128(AX), Z13
+	VSUBPD      128(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z3
+	VMINPD      Z10, Z4, Z4
+	VALIGND     $0x0e, Z9, Z10, Z13
+	VMINPD      Z13, Z4, Z4
+	VMOVUPS     192(AX), Z13
+	VSUBPD      192(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z4
+	VMINPD      Z11, Z5, Z5
+	VALIGND     $0x0e, Z10, Z11, Z13
+	VMINPD      Z13, Z5, Z5
+	VMOVUPS     256(AX), Z13
+	VSUBPD      256(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z5
+	VMINPD      Z12, Z6, Z6
+	VALIGND     $0x0e, Z11, Z12, Z13
+	VMINPD      Z13, Z6, Z6
+	VMOVUPS     320(AX), Z13
+	VSUBPD      320(CX), Z13, Z13
+	MOVQ        evenGate_base+48(FP), BX
+	VMAXPD      (BX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z6
+	VMINPD      Z1, Z7, Z7
+	VALIGND     $0x02, Z1, Z2, Z13
+	VMINPD      Z13, Z7, Z7
+	VMOVUPS     (AX), Z13
+	VSUBPD      8(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z7
+	VMINPD      Z2, Z8, Z8
+	VALIGND     $0x02, Z2, Z3, Z13
+	VMINPD      Z13, Z8, Z8
+	VMOVUPS     64(AX), Z13
+	VSUBPD      72(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z8
+	VMINPD      Z3, Z9, Z9
+	VALIGND     $0x02, Z3, Z4, Z13
+	VMINPD      Z13, Z9, Z9
+	VMOVUPS     128(AX), Z13
+	VSUBPD      136(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z9
+	VMINPD      Z4, Z10, Z10
+	VALIGND     $0x02, Z4, Z5, Z13
+	VMINPD      Z13, Z10, Z10
+	VMOVUPS     192(AX), Z13
+	VSUBPD      200(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z10
+	VMINPD      Z5, Z11, Z11
+	VALIGND     $0x02, Z5, Z6, Z13
+	VMINPD      Z13, Z11, Z11
+	VMOVUPS     256(AX), Z13
+	VSUBPD      264(CX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z11
+	VMINPD      Z6, Z12, Z12
+	VALIGND     $0x02, Z6, Z0, Z13
+	VMINPD      Z13, Z12, Z12
+	VMOVUPS     320(AX), Z13
+	VSUBPD      328(CX), Z13, Z13
+	MOVQ        oddGate_base+72(FP), BX
+	VMAXPD      (BX), Z13, Z13
+	VFMADD231PD Z13, Z13, Z12
+	ADDQ        $-8, AX
+	ADDQ        $+8, CX
+	ADDQ        $-1, DX
+	CMPQ        DX, $+1
+	JGE         loop48
+
+skip47:
+	MOVQ    even_base+0(FP), AX
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	VMOVUPS Z3, 128(AX)
+	VMOVUPS Z4, 192(AX)
+	VMOVUPS Z5, 256(AX)
+	VMOVUPS Z6, 320(AX)
+	MOVQ    odd_base+24(FP), AX
+	VMOVUPS Z7, (AX)
+	VMOVUPS Z8, 64(AX)
+	VMOVUPS Z9, 128(AX)
+	VMOVUPS Z10, 192(AX)
+	VMOVUPS Z11, 256(AX)
+	VMOVUPS Z12, 320(AX)
+
+skip46:
+join23:
 join1:
 	VZEROUPPER
 	RET

@@ -2974,206 +2974,145 @@ GLOBL warpAntidiagonalsNEONF32Constants<>(SB), RODATA|NOPTR, $16
 TEXT ·warpAntidiagonalsNEONF32(SB), NOSPLIT, $0-176
 	MOVD    $warpAntidiagonalsNEONF32Constants<>(SB), R26
 	MOVD    channels+152(FP), R0
-	CMP     $1, R0
-	BNE     skip2
-	MOVD    even_base+0(FP), R0
-	MOVD    odd_base+24(FP), R1
-	MOVD    x_base+96(FP), R2
-	MOVD    y_base+120(FP), R3
+	MOVD    $1, R1
+	CMP     R0, R1
+	BGE     skip2
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	MOVD    odd_base+24(FP), R3
 	MOVD    even_len+8(FP), R4
 	SUB     $4, R4
-	FMOVQ   0(R26), F0
-	MOVD    steps+144(FP), R5
-	SUB     $1, R5
-	ADD     R5<<2, R2, R2
 	MOVD    steps+144(FP), R5
 	CMP     $1, R5
 	BLT     skip3
 
 loop4:
-	VMOV    V0.B16, V1.B16
 	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip5
-
-loop6:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $12, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
-	WORD    $0x4ea3f483 // FMIN V3.4S, V4.4S, V3.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	VFMLA   V4.S4, V4.S4, V3.S4
-	ADD     R6<<2, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $4, R6
-	CMP     R4, R6
-	BLT     loop6
-
-skip5:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $12, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F2
-	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
-	MOVD    evenGate_base+48(FP), R7
-	FMOVQ   0(R7), F1
-	WORD    $0x4e21f441 // FMAX V1.4S, V2.4S, V1.4S
-	VFMLA   V1.S4, V1.S4, V3.S4
-	ADD     R6<<2, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $4, R3
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip7
-
-loop8:
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R0, R16
-	FMOVQ   16(R16), F2
-	VEXT    $4, V2.B16, V1.B16, V2.B16
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
-	VFMLA   V3.S4, V3.S4, V2.S4
-	ADD     R6<<2, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     $4, R6
-	CMP     R4, R6
-	BLT     loop8
-
-skip7:
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	VEXT    $4, V0.B16, V1.B16, V2.B16
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
-	MOVD    oddGate_base+72(FP), R7
-	FMOVQ   0(R7), F1
-	WORD    $0x4e21f461 // FMAX V1.4S, V3.4S, V1.4S
-	VFMLA   V1.S4, V1.S4, V2.S4
-	ADD     R6<<2, R1, R16
-	FMOVQ   F2, 0(R16)
-	SUB     $4, R2
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
-
-skip3:
-	B       join1
-
-skip2:
-	MOVD    even_base+0(FP), R0
-	MOVD    odd_base+24(FP), R1
-	MOVD    x_base+96(FP), R2
-	MOVD    y_base+120(FP), R3
-	MOVD    even_len+8(FP), R4
-	SUB     $4, R4
-	FMOVQ   0(R26), F0
-	MOVD    steps+144(FP), R5
-	SUB     $1, R5
-	ADD     R5<<2, R2, R2
-	MOVD    steps+144(FP), R5
-	CMP     $1, R5
-	BLT     skip9
-
-loop10:
-	VMOV    V0.B16, V1.B16
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip11
-
-loop12:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $12, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ea4f444 // FMIN V4.4S, V2.4S, V4.4S
-	WORD    $0x4ea3f483 // FMIN V3.4S, V4.4S, V3.4S
-	MOVD    R2, R7
-	MOVD    R3, R8
+	FMOVQ   0(R2), F1
+	FMOVQ   0(R3), F2
+	CMP     $1, R4
+	BLT     skip6
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	VEXT    $12, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	MOVD    R0, R7
+	MOVD    R1, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
-	BLT     skip13
+	BLT     skip7
 
-loop14:
-	ADD     R6<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<2, R8, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	VFMLA   V4.S4, V4.S4, V3.S4
+loop8:
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V1.S4
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
 	SUB     $1, R9
 	CMP     $1, R9
+	BGE     loop8
+
+skip7:
+	MOVD    R4, R7
+	SUB     $4, R7
+	CMP     R7, R6
+	BGE     skip9
+
+loop10:
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	VEXT    $12, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ea5f463 // FMIN V3.4S, V3.4S, V5.4S
+	ADD     R6<<2, R0, R8
+	ADD     $16, R8, R8
+	ADD     R6<<2, R1, R9
+	ADD     $16, R9, R9
+	MOVD    channels+152(FP), R10
+	CMP     $1, R10
+	BLT     skip11
+
+loop12:
+	FMOVQ   0(R8), F5
+	FMOVQ   0(R9), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	MOVD    xStride+160(FP), R11
+	ADD     R11<<2, R8, R8
+	MOVD    yStride+168(FP), R11
+	ADD     R11<<2, R9, R9
+	SUB     $1, R10
+	CMP     $1, R10
+	BGE     loop12
+
+skip11:
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	ADD     R6<<2, R0, R8
+	ADD     R6<<2, R1, R9
+	ADD     $4, R9, R9
+	MOVD    channels+152(FP), R10
+	CMP     $1, R10
+	BLT     skip13
+
+loop14:
+	FMOVQ   0(R8), F5
+	FMOVQ   0(R9), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	MOVD    xStride+160(FP), R11
+	ADD     R11<<2, R8, R8
+	MOVD    yStride+168(FP), R11
+	ADD     R11<<2, R9, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop14
 
 skip13:
-	ADD     R6<<2, R0, R16
-	FMOVQ   F3, 0(R16)
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
 	ADD     $4, R6
-	CMP     R4, R6
-	BLT     loop12
+	CMP     R7, R6
+	BLT     loop10
 
-skip11:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $12, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	MOVD    R2, R7
-	MOVD    R3, R8
+skip9:
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	VEXT    $12, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ea5f463 // FMIN V3.4S, V3.4S, V5.4S
+	ADD     R6<<2, R0, R7
+	ADD     $16, R7, R7
+	ADD     R6<<2, R1, R8
+	ADD     $16, R8, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip15
 
 loop16:
-	ADD     R6<<2, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R8, R16
-	FMOVQ   0(R16), F2
-	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
+	FMOVQ   0(R7), F5
+	FMOVQ   0(R8), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	MOVD    evenGate_base+48(FP), R10
-	FMOVQ   0(R10), F1
-	WORD    $0x4e21f441 // FMAX V1.4S, V2.4S, V1.4S
-	VFMLA   V1.S4, V1.S4, V3.S4
+	FMOVQ   0(R10), F5
+	WORD    $0x4e25f4c5 // FMAX V5.4S, V6.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V3.S4
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3183,36 +3122,57 @@ loop16:
 	BGE     loop16
 
 skip15:
-	ADD     R6<<2, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $4, R3
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip17
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	ADD     R6<<2, R0, R7
+	ADD     R6<<2, R1, R8
+	ADD     $4, R8, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip17
 
 loop18:
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R0, R16
-	FMOVQ   16(R16), F2
-	VEXT    $4, V2.B16, V1.B16, V2.B16
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
-	MOVD    R2, R7
-	MOVD    R3, R8
+	FMOVQ   0(R7), F5
+	FMOVQ   0(R8), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<2, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<2, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop18
+
+skip17:
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $4, R6
+	B       join5
+
+skip6:
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	VEXT    $12, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	MOVD    R0, R7
+	MOVD    R1, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip19
 
 loop20:
-	ADD     R6<<2, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R8, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
-	VFMLA   V3.S4, V3.S4, V2.S4
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	MOVD    evenGate_base+48(FP), R10
+	FMOVQ   0(R10), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V1.S4
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3222,36 +3182,26 @@ loop20:
 	BGE     loop20
 
 skip19:
-	ADD     R6<<2, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     $4, R6
-	CMP     R4, R6
-	BLT     loop18
 
-skip17:
-	ADD     R6<<2, R0, R16
-	FMOVQ   0(R16), F1
-	VEXT    $4, V0.B16, V1.B16, V2.B16
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3f423 // FMIN V3.4S, V1.4S, V3.4S
-	WORD    $0x4ea2f462 // FMIN V2.4S, V3.4S, V2.4S
-	MOVD    R2, R7
-	MOVD    R3, R8
+join5:
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	ADD     R6<<2, R0, R7
+	ADD     R6<<2, R1, R8
+	ADD     $4, R8, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip21
 
 loop22:
-	ADD     R6<<2, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<2, R8, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
 	MOVD    oddGate_base+72(FP), R10
-	FMOVQ   0(R10), F1
-	WORD    $0x4e21f461 // FMAX V1.4S, V3.4S, V1.4S
-	VFMLA   V1.S4, V1.S4, V2.S4
+	FMOVQ   0(R10), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V2.S4
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3261,14 +3211,741 @@ loop22:
 	BGE     loop22
 
 skip21:
-	ADD     R6<<2, R1, R16
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
 	FMOVQ   F2, 0(R16)
-	SUB     $4, R2
+	SUB     $4, R0
+	ADD     $4, R1
 	SUB     $1, R5
 	CMP     $1, R5
-	BGE     loop10
+	BGE     loop4
 
-skip9:
+skip3:
+	B       join1
+
+skip2:
+	MOVD    even_len+8(FP), R0
+	MOVD    $24, R1
+	CMP     R0, R1
+	BGE     skip24
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	MOVD    odd_base+24(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $4, R4
+	MOVD    steps+144(FP), R5
+	CMP     $1, R5
+	BLT     skip25
+
+loop26:
+	MOVD    $0, R6
+	FMOVQ   0(R2), F1
+	FMOVQ   0(R3), F2
+	CMP     $1, R4
+	BLT     skip28
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	VEXT    $12, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VFMLA   V4.S4, V4.S4, V1.S4
+	MOVD    R4, R7
+	SUB     $4, R7
+	CMP     R7, R6
+	BGE     skip29
+
+loop30:
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	VEXT    $12, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ea5f463 // FMIN V3.4S, V3.4S, V5.4S
+	ADD     R6<<2, R0, R16
+	FMOVQ   16(R16), F5
+	ADD     R6<<2, R1, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F5
+	ADD     R6<<2, R1, R16
+	FMOVQ   4(R16), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $4, R6
+	CMP     R7, R6
+	BLT     loop30
+
+skip29:
+	ADD     R6<<2, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<2, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ea4f463 // FMIN V3.4S, V3.4S, V4.4S
+	VEXT    $12, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ea5f463 // FMIN V3.4S, V3.4S, V5.4S
+	ADD     R6<<2, R0, R16
+	FMOVQ   16(R16), F5
+	ADD     R6<<2, R1, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F5
+	WORD    $0x4e25f4c5 // FMAX V5.4S, V6.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V3.S4
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F5
+	ADD     R6<<2, R1, R16
+	FMOVQ   4(R16), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $4, R6
+	B       join27
+
+skip28:
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	VEXT    $12, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V1.S4
+
+join27:
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	ADD     R6<<2, R0, R16
+	FMOVQ   0(R16), F3
+	ADD     R6<<2, R1, R16
+	FMOVQ   4(R16), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	MOVD    oddGate_base+72(FP), R7
+	FMOVQ   0(R7), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V2.S4
+	ADD     R6<<2, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<2, R3, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R5
+	CMP     $1, R5
+	BGE     loop26
+
+skip25:
+	B       join23
+
+skip24:
+	MOVD    even_len+8(FP), R0
+	CMP     $4, R0
+	BNE     skip31
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F2
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip32
+
+loop33:
+	WORD    $0x4ea2f421 // FMIN V1.4S, V1.4S, V2.4S
+	VEXT    $12, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V1.S4
+	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
+	VEXT    $4, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ea3f442 // FMIN V2.4S, V2.4S, V3.4S
+	FMOVQ   0(R0), F3
+	FMOVQ   4(R1), F4
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F3
+	WORD    $0x4e23f483 // FMAX V3.4S, V4.4S, V3.4S
+	VFMLA   V3.S4, V3.S4, V2.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop33
+
+skip32:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F2, 0(R0)
+
+skip31:
+	MOVD    even_len+8(FP), R0
+	CMP     $8, R0
+	BNE     skip34
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F3
+	FMOVQ   16(R2), F4
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip35
+
+loop36:
+	WORD    $0x4ea3f421 // FMIN V1.4S, V1.4S, V3.4S
+	VEXT    $12, V3.B16, V0.B16, V5.B16
+	WORD    $0x4ea5f421 // FMIN V1.4S, V1.4S, V5.4S
+	FMOVQ   0(R0), F5
+	FMOVQ   0(R1), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	WORD    $0x4ea4f442 // FMIN V2.4S, V2.4S, V4.4S
+	VEXT    $12, V4.B16, V3.B16, V5.B16
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	FMOVQ   16(R0), F5
+	FMOVQ   16(R1), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F5
+	WORD    $0x4e25f4c5 // FMAX V5.4S, V6.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V2.S4
+	WORD    $0x4ea1f463 // FMIN V3.4S, V3.4S, V1.4S
+	VEXT    $4, V2.B16, V1.B16, V5.B16
+	WORD    $0x4ea5f463 // FMIN V3.4S, V3.4S, V5.4S
+	FMOVQ   0(R0), F5
+	FMOVQ   4(R1), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea2f484 // FMIN V4.4S, V4.4S, V2.4S
+	VEXT    $4, V0.B16, V2.B16, V5.B16
+	WORD    $0x4ea5f484 // FMIN V4.4S, V4.4S, V5.4S
+	FMOVQ   16(R0), F5
+	FMOVQ   20(R1), F6
+	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F5
+	WORD    $0x4e25f4c5 // FMAX V5.4S, V6.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V4.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop36
+
+skip35:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F3, 0(R0)
+	FMOVQ   F4, 16(R0)
+
+skip34:
+	MOVD    even_len+8(FP), R0
+	CMP     $12, R0
+	BNE     skip37
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F4
+	FMOVQ   16(R2), F5
+	FMOVQ   32(R2), F6
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip38
+
+loop39:
+	WORD    $0x4ea4f421 // FMIN V1.4S, V1.4S, V4.4S
+	VEXT    $12, V4.B16, V0.B16, V7.B16
+	WORD    $0x4ea7f421 // FMIN V1.4S, V1.4S, V7.4S
+	FMOVQ   0(R0), F7
+	FMOVQ   0(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V1.S4
+	WORD    $0x4ea5f442 // FMIN V2.4S, V2.4S, V5.4S
+	VEXT    $12, V5.B16, V4.B16, V7.B16
+	WORD    $0x4ea7f442 // FMIN V2.4S, V2.4S, V7.4S
+	FMOVQ   16(R0), F7
+	FMOVQ   16(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V2.S4
+	WORD    $0x4ea6f463 // FMIN V3.4S, V3.4S, V6.4S
+	VEXT    $12, V6.B16, V5.B16, V7.B16
+	WORD    $0x4ea7f463 // FMIN V3.4S, V3.4S, V7.4S
+	FMOVQ   32(R0), F7
+	FMOVQ   32(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F7
+	WORD    $0x4e27f507 // FMAX V7.4S, V8.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V3.S4
+	WORD    $0x4ea1f484 // FMIN V4.4S, V4.4S, V1.4S
+	VEXT    $4, V2.B16, V1.B16, V7.B16
+	WORD    $0x4ea7f484 // FMIN V4.4S, V4.4S, V7.4S
+	FMOVQ   0(R0), F7
+	FMOVQ   4(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V4.S4
+	WORD    $0x4ea2f4a5 // FMIN V5.4S, V5.4S, V2.4S
+	VEXT    $4, V3.B16, V2.B16, V7.B16
+	WORD    $0x4ea7f4a5 // FMIN V5.4S, V5.4S, V7.4S
+	FMOVQ   16(R0), F7
+	FMOVQ   20(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V5.S4
+	WORD    $0x4ea3f4c6 // FMIN V6.4S, V6.4S, V3.4S
+	VEXT    $4, V0.B16, V3.B16, V7.B16
+	WORD    $0x4ea7f4c6 // FMIN V6.4S, V6.4S, V7.4S
+	FMOVQ   32(R0), F7
+	FMOVQ   36(R1), F8
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F7
+	WORD    $0x4e27f507 // FMAX V7.4S, V8.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V6.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop39
+
+skip38:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F4, 0(R0)
+	FMOVQ   F5, 16(R0)
+	FMOVQ   F6, 32(R0)
+
+skip37:
+	MOVD    even_len+8(FP), R0
+	CMP     $16, R0
+	BNE     skip40
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F5
+	FMOVQ   16(R2), F6
+	FMOVQ   32(R2), F7
+	FMOVQ   48(R2), F8
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip41
+
+loop42:
+	WORD    $0x4ea5f421 // FMIN V1.4S, V1.4S, V5.4S
+	VEXT    $12, V5.B16, V0.B16, V9.B16
+	WORD    $0x4ea9f421 // FMIN V1.4S, V1.4S, V9.4S
+	FMOVQ   0(R0), F9
+	FMOVQ   0(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V1.S4
+	WORD    $0x4ea6f442 // FMIN V2.4S, V2.4S, V6.4S
+	VEXT    $12, V6.B16, V5.B16, V9.B16
+	WORD    $0x4ea9f442 // FMIN V2.4S, V2.4S, V9.4S
+	FMOVQ   16(R0), F9
+	FMOVQ   16(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V2.S4
+	WORD    $0x4ea7f463 // FMIN V3.4S, V3.4S, V7.4S
+	VEXT    $12, V7.B16, V6.B16, V9.B16
+	WORD    $0x4ea9f463 // FMIN V3.4S, V3.4S, V9.4S
+	FMOVQ   32(R0), F9
+	FMOVQ   32(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V3.S4
+	WORD    $0x4ea8f484 // FMIN V4.4S, V4.4S, V8.4S
+	VEXT    $12, V8.B16, V7.B16, V9.B16
+	WORD    $0x4ea9f484 // FMIN V4.4S, V4.4S, V9.4S
+	FMOVQ   48(R0), F9
+	FMOVQ   48(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F9
+	WORD    $0x4e29f549 // FMAX V9.4S, V10.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V4.S4
+	WORD    $0x4ea1f4a5 // FMIN V5.4S, V5.4S, V1.4S
+	VEXT    $4, V2.B16, V1.B16, V9.B16
+	WORD    $0x4ea9f4a5 // FMIN V5.4S, V5.4S, V9.4S
+	FMOVQ   0(R0), F9
+	FMOVQ   4(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V5.S4
+	WORD    $0x4ea2f4c6 // FMIN V6.4S, V6.4S, V2.4S
+	VEXT    $4, V3.B16, V2.B16, V9.B16
+	WORD    $0x4ea9f4c6 // FMIN V6.4S, V6.4S, V9.4S
+	FMOVQ   16(R0), F9
+	FMOVQ   20(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V6.S4
+	WORD    $0x4ea3f4e7 // FMIN V7.4S, V7.4S, V3.4S
+	VEXT    $4, V4.B16, V3.B16, V9.B16
+	WORD    $0x4ea9f4e7 // FMIN V7.4S, V7.4S, V9.4S
+	FMOVQ   32(R0), F9
+	FMOVQ   36(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	VFMLA   V10.S4, V10.S4, V7.S4
+	WORD    $0x4ea4f508 // FMIN V8.4S, V8.4S, V4.4S
+	VEXT    $4, V0.B16, V4.B16, V9.B16
+	WORD    $0x4ea9f508 // FMIN V8.4S, V8.4S, V9.4S
+	FMOVQ   48(R0), F9
+	FMOVQ   52(R1), F10
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F9
+	WORD    $0x4e29f549 // FMAX V9.4S, V10.4S, V9.4S
+	VFMLA   V9.S4, V9.S4, V8.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop42
+
+skip41:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F5, 0(R0)
+	FMOVQ   F6, 16(R0)
+	FMOVQ   F7, 32(R0)
+	FMOVQ   F8, 48(R0)
+
+skip40:
+	MOVD    even_len+8(FP), R0
+	CMP     $20, R0
+	BNE     skip43
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	FMOVQ   64(R2), F5
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F6
+	FMOVQ   16(R2), F7
+	FMOVQ   32(R2), F8
+	FMOVQ   48(R2), F9
+	FMOVQ   64(R2), F10
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip44
+
+loop45:
+	WORD    $0x4ea6f421 // FMIN V1.4S, V1.4S, V6.4S
+	VEXT    $12, V6.B16, V0.B16, V11.B16
+	WORD    $0x4eabf421 // FMIN V1.4S, V1.4S, V11.4S
+	FMOVQ   0(R0), F11
+	FMOVQ   0(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V1.S4
+	WORD    $0x4ea7f442 // FMIN V2.4S, V2.4S, V7.4S
+	VEXT    $12, V7.B16, V6.B16, V11.B16
+	WORD    $0x4eabf442 // FMIN V2.4S, V2.4S, V11.4S
+	FMOVQ   16(R0), F11
+	FMOVQ   16(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V2.S4
+	WORD    $0x4ea8f463 // FMIN V3.4S, V3.4S, V8.4S
+	VEXT    $12, V8.B16, V7.B16, V11.B16
+	WORD    $0x4eabf463 // FMIN V3.4S, V3.4S, V11.4S
+	FMOVQ   32(R0), F11
+	FMOVQ   32(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V3.S4
+	WORD    $0x4ea9f484 // FMIN V4.4S, V4.4S, V9.4S
+	VEXT    $12, V9.B16, V8.B16, V11.B16
+	WORD    $0x4eabf484 // FMIN V4.4S, V4.4S, V11.4S
+	FMOVQ   48(R0), F11
+	FMOVQ   48(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V4.S4
+	WORD    $0x4eaaf4a5 // FMIN V5.4S, V5.4S, V10.4S
+	VEXT    $12, V10.B16, V9.B16, V11.B16
+	WORD    $0x4eabf4a5 // FMIN V5.4S, V5.4S, V11.4S
+	FMOVQ   64(R0), F11
+	FMOVQ   64(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F11
+	WORD    $0x4e2bf58b // FMAX V11.4S, V12.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V5.S4
+	WORD    $0x4ea1f4c6 // FMIN V6.4S, V6.4S, V1.4S
+	VEXT    $4, V2.B16, V1.B16, V11.B16
+	WORD    $0x4eabf4c6 // FMIN V6.4S, V6.4S, V11.4S
+	FMOVQ   0(R0), F11
+	FMOVQ   4(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V6.S4
+	WORD    $0x4ea2f4e7 // FMIN V7.4S, V7.4S, V2.4S
+	VEXT    $4, V3.B16, V2.B16, V11.B16
+	WORD    $0x4eabf4e7 // FMIN V7.4S, V7.4S, V11.4S
+	FMOVQ   16(R0), F11
+	FMOVQ   20(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V7.S4
+	WORD    $0x4ea3f508 // FMIN V8.4S, V8.4S, V3.4S
+	VEXT    $4, V4.B16, V3.B16, V11.B16
+	WORD    $0x4eabf508 // FMIN V8.4S, V8.4S, V11.4S
+	FMOVQ   32(R0), F11
+	FMOVQ   36(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V8.S4
+	WORD    $0x4ea4f529 // FMIN V9.4S, V9.4S, V4.4S
+	VEXT    $4, V5.B16, V4.B16, V11.B16
+	WORD    $0x4eabf529 // FMIN V9.4S, V9.4S, V11.4S
+	FMOVQ   48(R0), F11
+	FMOVQ   52(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VFMLA   V12.S4, V12.S4, V9.S4
+	WORD    $0x4ea5f54a // FMIN V10.4S, V10.4S, V5.4S
+	VEXT    $4, V0.B16, V5.B16, V11.B16
+	WORD    $0x4eabf54a // FMIN V10.4S, V10.4S, V11.4S
+	FMOVQ   64(R0), F11
+	FMOVQ   68(R1), F12
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F11
+	WORD    $0x4e2bf58b // FMAX V11.4S, V12.4S, V11.4S
+	VFMLA   V11.S4, V11.S4, V10.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop45
+
+skip44:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	FMOVQ   F5, 64(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F6, 0(R0)
+	FMOVQ   F7, 16(R0)
+	FMOVQ   F8, 32(R0)
+	FMOVQ   F9, 48(R0)
+	FMOVQ   F10, 64(R0)
+
+skip43:
+	MOVD    even_len+8(FP), R0
+	CMP     $24, R0
+	BNE     skip46
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<2, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	FMOVQ   64(R2), F5
+	FMOVQ   80(R2), F6
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F7
+	FMOVQ   16(R2), F8
+	FMOVQ   32(R2), F9
+	FMOVQ   48(R2), F10
+	FMOVQ   64(R2), F11
+	FMOVQ   80(R2), F12
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip47
+
+loop48:
+	WORD    $0x4ea7f421 // FMIN V1.4S, V1.4S, V7.4S
+	VEXT    $12, V7.B16, V0.B16, V13.B16
+	WORD    $0x4eadf421 // FMIN V1.4S, V1.4S, V13.4S
+	FMOVQ   0(R0), F13
+	FMOVQ   0(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V1.S4
+	WORD    $0x4ea8f442 // FMIN V2.4S, V2.4S, V8.4S
+	VEXT    $12, V8.B16, V7.B16, V13.B16
+	WORD    $0x4eadf442 // FMIN V2.4S, V2.4S, V13.4S
+	FMOVQ   16(R0), F13
+	FMOVQ   16(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V2.S4
+	WORD    $0x4ea9f463 // FMIN V3.4S, V3.4S, V9.4S
+	VEXT    $12, V9.B16, V8.B16, V13.B16
+	WORD    $0x4eadf463 // FMIN V3.4S, V3.4S, V13.4S
+	FMOVQ   32(R0), F13
+	FMOVQ   32(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V3.S4
+	WORD    $0x4eaaf484 // FMIN V4.4S, V4.4S, V10.4S
+	VEXT    $12, V10.B16, V9.B16, V13.B16
+	WORD    $0x4eadf484 // FMIN V4.4S, V4.4S, V13.4S
+	FMOVQ   48(R0), F13
+	FMOVQ   48(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V4.S4
+	WORD    $0x4eabf4a5 // FMIN V5.4S, V5.4S, V11.4S
+	VEXT    $12, V11.B16, V10.B16, V13.B16
+	WORD    $0x4eadf4a5 // FMIN V5.4S, V5.4S, V13.4S
+	FMOVQ   64(R0), F13
+	FMOVQ   64(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V5.S4
+	WORD    $0x4eacf4c6 // FMIN V6.4S, V6.4S, V12.4S
+	VEXT    $12, V12.B16, V11.B16, V13.B16
+	WORD    $0x4eadf4c6 // FMIN V6.4S, V6.4S, V13.4S
+	FMOVQ   80(R0), F13
+	FMOVQ   80(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F13
+	WORD    $0x4e2df5cd // FMAX V13.4S, V14.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V6.S4
+	WORD    $0x4ea1f4e7 // FMIN V7.4S, V7.4S, V1.4S
+	VEXT    $4, V2.B16, V1.B16, V13.B16
+	WORD    $0x4eadf4e7 // FMIN V7.4S, V7.4S, V13.4S
+	FMOVQ   0(R0), F13
+	FMOVQ   4(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V7.S4
+	WORD    $0x4ea2f508 // FMIN V8.4S, V8.4S, V2.4S
+	VEXT    $4, V3.B16, V2.B16, V13.B16
+	WORD    $0x4eadf508 // FMIN V8.4S, V8.4S, V13.4S
+	FMOVQ   16(R0), F13
+	FMOVQ   20(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V8.S4
+	WORD    $0x4ea3f529 // FMIN V9.4S, V9.4S, V3.4S
+	VEXT    $4, V4.B16, V3.B16, V13.B16
+	WORD    $0x4eadf529 // FMIN V9.4S, V9.4S, V13.4S
+	FMOVQ   32(R0), F13
+	FMOVQ   36(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V9.S4
+	WORD    $0x4ea4f54a // FMIN V10.4S, V10.4S, V4.4S
+	VEXT    $4, V5.B16, V4.B16, V13.B16
+	WORD    $0x4eadf54a // FMIN V10.4S, V10.4S, V13.4S
+	FMOVQ   48(R0), F13
+	FMOVQ   52(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V10.S4
+	WORD    $0x4ea5f56b // FMIN V11.4S, V11.4S, V5.4S
+	VEXT    $4, V6.B16, V5.B16, V13.B16
+	WORD    $0x4eadf56b // FMIN V11.4S, V11.4S, V13.4S
+	FMOVQ   64(R0), F13
+	FMOVQ   68(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	VFMLA   V14.S4, V14.S4, V11.S4
+	WORD    $0x4ea6f58c // FMIN V12.4S, V12.4S, V6.4S
+	VEXT    $4, V0.B16, V6.B16, V13.B16
+	WORD    $0x4eadf58c // FMIN V12.4S, V12.4S, V13.4S
+	FMOVQ   80(R0), F13
+	FMOVQ   84(R1), F14
+	WORD    $0x4eaed5ae // FSUB V14.4S, V13.4S, V14.4S
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F13
+	WORD    $0x4e2df5cd // FMAX V13.4S, V14.4S, V13.4S
+	VFMLA   V13.S4, V13.S4, V12.S4
+	SUB     $4, R0
+	ADD     $4, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop48
+
+skip47:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	FMOVQ   F5, 64(R0)
+	FMOVQ   F6, 80(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F7, 0(R0)
+	FMOVQ   F8, 16(R0)
+	FMOVQ   F9, 32(R0)
+	FMOVQ   F10, 48(R0)
+	FMOVQ   F11, 64(R0)
+	FMOVQ   F12, 80(R0)
+
+skip46:
+
+join23:
 
 join1:
 	RET
@@ -3281,206 +3958,145 @@ GLOBL warpAntidiagonalsNEONF64Constants<>(SB), RODATA|NOPTR, $16
 TEXT ·warpAntidiagonalsNEONF64(SB), NOSPLIT, $0-176
 	MOVD    $warpAntidiagonalsNEONF64Constants<>(SB), R26
 	MOVD    channels+152(FP), R0
-	CMP     $1, R0
-	BNE     skip2
-	MOVD    even_base+0(FP), R0
-	MOVD    odd_base+24(FP), R1
-	MOVD    x_base+96(FP), R2
-	MOVD    y_base+120(FP), R3
+	MOVD    $1, R1
+	CMP     R0, R1
+	BGE     skip2
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	MOVD    odd_base+24(FP), R3
 	MOVD    even_len+8(FP), R4
 	SUB     $2, R4
-	FMOVQ   0(R26), F0
-	MOVD    steps+144(FP), R5
-	SUB     $1, R5
-	ADD     R5<<3, R2, R2
 	MOVD    steps+144(FP), R5
 	CMP     $1, R5
 	BLT     skip3
 
 loop4:
-	VMOV    V0.B16, V1.B16
 	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip5
-
-loop6:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
-	WORD    $0x4ee3f483 // FMIN V3.2D, V4.2D, V3.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	VFMLA   V4.D2, V4.D2, V3.D2
-	ADD     R6<<3, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $2, R6
-	CMP     R4, R6
-	BLT     loop6
-
-skip5:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F2
-	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
-	MOVD    evenGate_base+48(FP), R7
-	FMOVQ   0(R7), F1
-	WORD    $0x4e61f441 // FMAX V1.2D, V2.2D, V1.2D
-	VFMLA   V1.D2, V1.D2, V3.D2
-	ADD     R6<<3, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $8, R3
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip7
-
-loop8:
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R0, R16
-	FMOVQ   16(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V2.B16
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
-	VFMLA   V3.D2, V3.D2, V2.D2
-	ADD     R6<<3, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     $2, R6
-	CMP     R4, R6
-	BLT     loop8
-
-skip7:
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	VEXT    $8, V0.B16, V1.B16, V2.B16
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
-	MOVD    oddGate_base+72(FP), R7
-	FMOVQ   0(R7), F1
-	WORD    $0x4e61f461 // FMAX V1.2D, V3.2D, V1.2D
-	VFMLA   V1.D2, V1.D2, V2.D2
-	ADD     R6<<3, R1, R16
-	FMOVQ   F2, 0(R16)
-	SUB     $8, R2
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
-
-skip3:
-	B       join1
-
-skip2:
-	MOVD    even_base+0(FP), R0
-	MOVD    odd_base+24(FP), R1
-	MOVD    x_base+96(FP), R2
-	MOVD    y_base+120(FP), R3
-	MOVD    even_len+8(FP), R4
-	SUB     $2, R4
-	FMOVQ   0(R26), F0
-	MOVD    steps+144(FP), R5
-	SUB     $1, R5
-	ADD     R5<<3, R2, R2
-	MOVD    steps+144(FP), R5
-	CMP     $1, R5
-	BLT     skip9
-
-loop10:
-	VMOV    V0.B16, V1.B16
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip11
-
-loop12:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ee4f444 // FMIN V4.2D, V2.2D, V4.2D
-	WORD    $0x4ee3f483 // FMIN V3.2D, V4.2D, V3.2D
-	MOVD    R2, R7
-	MOVD    R3, R8
+	FMOVQ   0(R2), F1
+	FMOVQ   0(R3), F2
+	CMP     $1, R4
+	BLT     skip6
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	VEXT    $8, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	MOVD    R0, R7
+	MOVD    R1, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
-	BLT     skip13
+	BLT     skip7
 
-loop14:
-	ADD     R6<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R6<<3, R8, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	VFMLA   V4.D2, V4.D2, V3.D2
+loop8:
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V1.D2
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
 	SUB     $1, R9
 	CMP     $1, R9
+	BGE     loop8
+
+skip7:
+	MOVD    R4, R7
+	SUB     $2, R7
+	CMP     R7, R6
+	BGE     skip9
+
+loop10:
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	VEXT    $8, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ee5f463 // FMIN V3.2D, V3.2D, V5.2D
+	ADD     R6<<3, R0, R8
+	ADD     $16, R8, R8
+	ADD     R6<<3, R1, R9
+	ADD     $16, R9, R9
+	MOVD    channels+152(FP), R10
+	CMP     $1, R10
+	BLT     skip11
+
+loop12:
+	FMOVQ   0(R8), F5
+	FMOVQ   0(R9), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	MOVD    xStride+160(FP), R11
+	ADD     R11<<3, R8, R8
+	MOVD    yStride+168(FP), R11
+	ADD     R11<<3, R9, R9
+	SUB     $1, R10
+	CMP     $1, R10
+	BGE     loop12
+
+skip11:
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	ADD     R6<<3, R0, R8
+	ADD     R6<<3, R1, R9
+	ADD     $8, R9, R9
+	MOVD    channels+152(FP), R10
+	CMP     $1, R10
+	BLT     skip13
+
+loop14:
+	FMOVQ   0(R8), F5
+	FMOVQ   0(R9), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	MOVD    xStride+160(FP), R11
+	ADD     R11<<3, R8, R8
+	MOVD    yStride+168(FP), R11
+	ADD     R11<<3, R9, R9
+	SUB     $1, R10
+	CMP     $1, R10
 	BGE     loop14
 
 skip13:
-	ADD     R6<<3, R0, R16
-	FMOVQ   F3, 0(R16)
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
 	ADD     $2, R6
-	CMP     R4, R6
-	BLT     loop12
+	CMP     R7, R6
+	BLT     loop10
 
-skip11:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V3.B16
-	VMOV    V2.B16, V1.B16
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	MOVD    R2, R7
-	MOVD    R3, R8
+skip9:
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	VEXT    $8, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ee5f463 // FMIN V3.2D, V3.2D, V5.2D
+	ADD     R6<<3, R0, R7
+	ADD     $16, R7, R7
+	ADD     R6<<3, R1, R8
+	ADD     $16, R8, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip15
 
 loop16:
-	ADD     R6<<3, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R8, R16
-	FMOVQ   0(R16), F2
-	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
+	FMOVQ   0(R7), F5
+	FMOVQ   0(R8), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	MOVD    evenGate_base+48(FP), R10
-	FMOVQ   0(R10), F1
-	WORD    $0x4e61f441 // FMAX V1.2D, V2.2D, V1.2D
-	VFMLA   V1.D2, V1.D2, V3.D2
+	FMOVQ   0(R10), F5
+	WORD    $0x4e65f4c5 // FMAX V5.2D, V6.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V3.D2
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3490,36 +4106,57 @@ loop16:
 	BGE     loop16
 
 skip15:
-	ADD     R6<<3, R0, R16
-	FMOVQ   F3, 0(R16)
-	ADD     $8, R3
-	MOVD    $0, R6
-	CMP     R4, R6
-	BGE     skip17
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	ADD     R6<<3, R0, R7
+	ADD     R6<<3, R1, R8
+	ADD     $8, R8, R8
+	MOVD    channels+152(FP), R9
+	CMP     $1, R9
+	BLT     skip17
 
 loop18:
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R0, R16
-	FMOVQ   16(R16), F2
-	VEXT    $8, V2.B16, V1.B16, V2.B16
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
-	MOVD    R2, R7
-	MOVD    R3, R8
+	FMOVQ   0(R7), F5
+	FMOVQ   0(R8), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	MOVD    xStride+160(FP), R10
+	ADD     R10<<3, R7, R7
+	MOVD    yStride+168(FP), R10
+	ADD     R10<<3, R8, R8
+	SUB     $1, R9
+	CMP     $1, R9
+	BGE     loop18
+
+skip17:
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $2, R6
+	B       join5
+
+skip6:
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	VEXT    $8, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	MOVD    R0, R7
+	MOVD    R1, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip19
 
 loop20:
-	ADD     R6<<3, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R8, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
-	VFMLA   V3.D2, V3.D2, V2.D2
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	MOVD    evenGate_base+48(FP), R10
+	FMOVQ   0(R10), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V1.D2
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3529,36 +4166,26 @@ loop20:
 	BGE     loop20
 
 skip19:
-	ADD     R6<<3, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     $2, R6
-	CMP     R4, R6
-	BLT     loop18
 
-skip17:
-	ADD     R6<<3, R0, R16
-	FMOVQ   0(R16), F1
-	VEXT    $8, V0.B16, V1.B16, V2.B16
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3f423 // FMIN V3.2D, V1.2D, V3.2D
-	WORD    $0x4ee2f462 // FMIN V2.2D, V3.2D, V2.2D
-	MOVD    R2, R7
-	MOVD    R3, R8
+join5:
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	ADD     R6<<3, R0, R7
+	ADD     R6<<3, R1, R8
+	ADD     $8, R8, R8
 	MOVD    channels+152(FP), R9
 	CMP     $1, R9
 	BLT     skip21
 
 loop22:
-	ADD     R6<<3, R7, R16
-	FMOVQ   0(R16), F1
-	ADD     R6<<3, R8, R16
-	FMOVQ   0(R16), F3
-	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	FMOVQ   0(R7), F3
+	FMOVQ   0(R8), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
 	MOVD    oddGate_base+72(FP), R10
-	FMOVQ   0(R10), F1
-	WORD    $0x4e61f461 // FMAX V1.2D, V3.2D, V1.2D
-	VFMLA   V1.D2, V1.D2, V2.D2
+	FMOVQ   0(R10), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V2.D2
 	MOVD    xStride+160(FP), R10
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
@@ -3568,14 +4195,741 @@ loop22:
 	BGE     loop22
 
 skip21:
-	ADD     R6<<3, R1, R16
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
 	FMOVQ   F2, 0(R16)
-	SUB     $8, R2
+	SUB     $8, R0
+	ADD     $8, R1
 	SUB     $1, R5
 	CMP     $1, R5
-	BGE     loop10
+	BGE     loop4
 
-skip9:
+skip3:
+	B       join1
+
+skip2:
+	MOVD    even_len+8(FP), R0
+	MOVD    $12, R1
+	CMP     R0, R1
+	BGE     skip24
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	MOVD    odd_base+24(FP), R3
+	MOVD    even_len+8(FP), R4
+	SUB     $2, R4
+	MOVD    steps+144(FP), R5
+	CMP     $1, R5
+	BLT     skip25
+
+loop26:
+	MOVD    $0, R6
+	FMOVQ   0(R2), F1
+	FMOVQ   0(R3), F2
+	CMP     $1, R4
+	BLT     skip28
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	VEXT    $8, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VFMLA   V4.D2, V4.D2, V1.D2
+	MOVD    R4, R7
+	SUB     $2, R7
+	CMP     R7, R6
+	BGE     skip29
+
+loop30:
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	VEXT    $8, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ee5f463 // FMIN V3.2D, V3.2D, V5.2D
+	ADD     R6<<3, R0, R16
+	FMOVQ   16(R16), F5
+	ADD     R6<<3, R1, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F5
+	ADD     R6<<3, R1, R16
+	FMOVQ   8(R16), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $2, R6
+	CMP     R7, R6
+	BLT     loop30
+
+skip29:
+	ADD     R6<<3, R2, R16
+	FMOVQ   16(R16), F3
+	ADD     R6<<3, R3, R16
+	FMOVQ   16(R16), F4
+	WORD    $0x4ee4f463 // FMIN V3.2D, V3.2D, V4.2D
+	VEXT    $8, V4.B16, V2.B16, V5.B16
+	WORD    $0x4ee5f463 // FMIN V3.2D, V3.2D, V5.2D
+	ADD     R6<<3, R0, R16
+	FMOVQ   16(R16), F5
+	ADD     R6<<3, R1, R16
+	FMOVQ   16(R16), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F5
+	WORD    $0x4e65f4c5 // FMAX V5.2D, V6.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V3.D2
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V3.B16, V1.B16, V5.B16
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F5
+	ADD     R6<<3, R1, R16
+	FMOVQ   8(R16), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 0(R16)
+	VMOV    V3.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	ADD     $2, R6
+	B       join27
+
+skip28:
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	VEXT    $8, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	MOVD    evenGate_base+48(FP), R7
+	FMOVQ   0(R7), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V1.D2
+
+join27:
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	ADD     R6<<3, R0, R16
+	FMOVQ   0(R16), F3
+	ADD     R6<<3, R1, R16
+	FMOVQ   8(R16), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	MOVD    oddGate_base+72(FP), R7
+	FMOVQ   0(R7), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V2.D2
+	ADD     R6<<3, R2, R16
+	FMOVQ   F1, 0(R16)
+	ADD     R6<<3, R3, R16
+	FMOVQ   F2, 0(R16)
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R5
+	CMP     $1, R5
+	BGE     loop26
+
+skip25:
+	B       join23
+
+skip24:
+	MOVD    even_len+8(FP), R0
+	CMP     $2, R0
+	BNE     skip31
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F2
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip32
+
+loop33:
+	WORD    $0x4ee2f421 // FMIN V1.2D, V1.2D, V2.2D
+	VEXT    $8, V2.B16, V0.B16, V3.B16
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	FMOVQ   0(R0), F3
+	FMOVQ   0(R1), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V1.D2
+	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
+	VEXT    $8, V0.B16, V1.B16, V3.B16
+	WORD    $0x4ee3f442 // FMIN V2.2D, V2.2D, V3.2D
+	FMOVQ   0(R0), F3
+	FMOVQ   8(R1), F4
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F3
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VFMLA   V3.D2, V3.D2, V2.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop33
+
+skip32:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F2, 0(R0)
+
+skip31:
+	MOVD    even_len+8(FP), R0
+	CMP     $4, R0
+	BNE     skip34
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F3
+	FMOVQ   16(R2), F4
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip35
+
+loop36:
+	WORD    $0x4ee3f421 // FMIN V1.2D, V1.2D, V3.2D
+	VEXT    $8, V3.B16, V0.B16, V5.B16
+	WORD    $0x4ee5f421 // FMIN V1.2D, V1.2D, V5.2D
+	FMOVQ   0(R0), F5
+	FMOVQ   0(R1), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	WORD    $0x4ee4f442 // FMIN V2.2D, V2.2D, V4.2D
+	VEXT    $8, V4.B16, V3.B16, V5.B16
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	FMOVQ   16(R0), F5
+	FMOVQ   16(R1), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F5
+	WORD    $0x4e65f4c5 // FMAX V5.2D, V6.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V2.D2
+	WORD    $0x4ee1f463 // FMIN V3.2D, V3.2D, V1.2D
+	VEXT    $8, V2.B16, V1.B16, V5.B16
+	WORD    $0x4ee5f463 // FMIN V3.2D, V3.2D, V5.2D
+	FMOVQ   0(R0), F5
+	FMOVQ   8(R1), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee2f484 // FMIN V4.2D, V4.2D, V2.2D
+	VEXT    $8, V0.B16, V2.B16, V5.B16
+	WORD    $0x4ee5f484 // FMIN V4.2D, V4.2D, V5.2D
+	FMOVQ   16(R0), F5
+	FMOVQ   24(R1), F6
+	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F5
+	WORD    $0x4e65f4c5 // FMAX V5.2D, V6.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V4.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop36
+
+skip35:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F3, 0(R0)
+	FMOVQ   F4, 16(R0)
+
+skip34:
+	MOVD    even_len+8(FP), R0
+	CMP     $6, R0
+	BNE     skip37
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F4
+	FMOVQ   16(R2), F5
+	FMOVQ   32(R2), F6
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip38
+
+loop39:
+	WORD    $0x4ee4f421 // FMIN V1.2D, V1.2D, V4.2D
+	VEXT    $8, V4.B16, V0.B16, V7.B16
+	WORD    $0x4ee7f421 // FMIN V1.2D, V1.2D, V7.2D
+	FMOVQ   0(R0), F7
+	FMOVQ   0(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V1.D2
+	WORD    $0x4ee5f442 // FMIN V2.2D, V2.2D, V5.2D
+	VEXT    $8, V5.B16, V4.B16, V7.B16
+	WORD    $0x4ee7f442 // FMIN V2.2D, V2.2D, V7.2D
+	FMOVQ   16(R0), F7
+	FMOVQ   16(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V2.D2
+	WORD    $0x4ee6f463 // FMIN V3.2D, V3.2D, V6.2D
+	VEXT    $8, V6.B16, V5.B16, V7.B16
+	WORD    $0x4ee7f463 // FMIN V3.2D, V3.2D, V7.2D
+	FMOVQ   32(R0), F7
+	FMOVQ   32(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F7
+	WORD    $0x4e67f507 // FMAX V7.2D, V8.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V3.D2
+	WORD    $0x4ee1f484 // FMIN V4.2D, V4.2D, V1.2D
+	VEXT    $8, V2.B16, V1.B16, V7.B16
+	WORD    $0x4ee7f484 // FMIN V4.2D, V4.2D, V7.2D
+	FMOVQ   0(R0), F7
+	FMOVQ   8(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V4.D2
+	WORD    $0x4ee2f4a5 // FMIN V5.2D, V5.2D, V2.2D
+	VEXT    $8, V3.B16, V2.B16, V7.B16
+	WORD    $0x4ee7f4a5 // FMIN V5.2D, V5.2D, V7.2D
+	FMOVQ   16(R0), F7
+	FMOVQ   24(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V5.D2
+	WORD    $0x4ee3f4c6 // FMIN V6.2D, V6.2D, V3.2D
+	VEXT    $8, V0.B16, V3.B16, V7.B16
+	WORD    $0x4ee7f4c6 // FMIN V6.2D, V6.2D, V7.2D
+	FMOVQ   32(R0), F7
+	FMOVQ   40(R1), F8
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F7
+	WORD    $0x4e67f507 // FMAX V7.2D, V8.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V6.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop39
+
+skip38:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F4, 0(R0)
+	FMOVQ   F5, 16(R0)
+	FMOVQ   F6, 32(R0)
+
+skip37:
+	MOVD    even_len+8(FP), R0
+	CMP     $8, R0
+	BNE     skip40
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F5
+	FMOVQ   16(R2), F6
+	FMOVQ   32(R2), F7
+	FMOVQ   48(R2), F8
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip41
+
+loop42:
+	WORD    $0x4ee5f421 // FMIN V1.2D, V1.2D, V5.2D
+	VEXT    $8, V5.B16, V0.B16, V9.B16
+	WORD    $0x4ee9f421 // FMIN V1.2D, V1.2D, V9.2D
+	FMOVQ   0(R0), F9
+	FMOVQ   0(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V1.D2
+	WORD    $0x4ee6f442 // FMIN V2.2D, V2.2D, V6.2D
+	VEXT    $8, V6.B16, V5.B16, V9.B16
+	WORD    $0x4ee9f442 // FMIN V2.2D, V2.2D, V9.2D
+	FMOVQ   16(R0), F9
+	FMOVQ   16(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V2.D2
+	WORD    $0x4ee7f463 // FMIN V3.2D, V3.2D, V7.2D
+	VEXT    $8, V7.B16, V6.B16, V9.B16
+	WORD    $0x4ee9f463 // FMIN V3.2D, V3.2D, V9.2D
+	FMOVQ   32(R0), F9
+	FMOVQ   32(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V3.D2
+	WORD    $0x4ee8f484 // FMIN V4.2D, V4.2D, V8.2D
+	VEXT    $8, V8.B16, V7.B16, V9.B16
+	WORD    $0x4ee9f484 // FMIN V4.2D, V4.2D, V9.2D
+	FMOVQ   48(R0), F9
+	FMOVQ   48(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F9
+	WORD    $0x4e69f549 // FMAX V9.2D, V10.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V4.D2
+	WORD    $0x4ee1f4a5 // FMIN V5.2D, V5.2D, V1.2D
+	VEXT    $8, V2.B16, V1.B16, V9.B16
+	WORD    $0x4ee9f4a5 // FMIN V5.2D, V5.2D, V9.2D
+	FMOVQ   0(R0), F9
+	FMOVQ   8(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V5.D2
+	WORD    $0x4ee2f4c6 // FMIN V6.2D, V6.2D, V2.2D
+	VEXT    $8, V3.B16, V2.B16, V9.B16
+	WORD    $0x4ee9f4c6 // FMIN V6.2D, V6.2D, V9.2D
+	FMOVQ   16(R0), F9
+	FMOVQ   24(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V6.D2
+	WORD    $0x4ee3f4e7 // FMIN V7.2D, V7.2D, V3.2D
+	VEXT    $8, V4.B16, V3.B16, V9.B16
+	WORD    $0x4ee9f4e7 // FMIN V7.2D, V7.2D, V9.2D
+	FMOVQ   32(R0), F9
+	FMOVQ   40(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	VFMLA   V10.D2, V10.D2, V7.D2
+	WORD    $0x4ee4f508 // FMIN V8.2D, V8.2D, V4.2D
+	VEXT    $8, V0.B16, V4.B16, V9.B16
+	WORD    $0x4ee9f508 // FMIN V8.2D, V8.2D, V9.2D
+	FMOVQ   48(R0), F9
+	FMOVQ   56(R1), F10
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F9
+	WORD    $0x4e69f549 // FMAX V9.2D, V10.2D, V9.2D
+	VFMLA   V9.D2, V9.D2, V8.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop42
+
+skip41:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F5, 0(R0)
+	FMOVQ   F6, 16(R0)
+	FMOVQ   F7, 32(R0)
+	FMOVQ   F8, 48(R0)
+
+skip40:
+	MOVD    even_len+8(FP), R0
+	CMP     $10, R0
+	BNE     skip43
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	FMOVQ   64(R2), F5
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F6
+	FMOVQ   16(R2), F7
+	FMOVQ   32(R2), F8
+	FMOVQ   48(R2), F9
+	FMOVQ   64(R2), F10
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip44
+
+loop45:
+	WORD    $0x4ee6f421 // FMIN V1.2D, V1.2D, V6.2D
+	VEXT    $8, V6.B16, V0.B16, V11.B16
+	WORD    $0x4eebf421 // FMIN V1.2D, V1.2D, V11.2D
+	FMOVQ   0(R0), F11
+	FMOVQ   0(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V1.D2
+	WORD    $0x4ee7f442 // FMIN V2.2D, V2.2D, V7.2D
+	VEXT    $8, V7.B16, V6.B16, V11.B16
+	WORD    $0x4eebf442 // FMIN V2.2D, V2.2D, V11.2D
+	FMOVQ   16(R0), F11
+	FMOVQ   16(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V2.D2
+	WORD    $0x4ee8f463 // FMIN V3.2D, V3.2D, V8.2D
+	VEXT    $8, V8.B16, V7.B16, V11.B16
+	WORD    $0x4eebf463 // FMIN V3.2D, V3.2D, V11.2D
+	FMOVQ   32(R0), F11
+	FMOVQ   32(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V3.D2
+	WORD    $0x4ee9f484 // FMIN V4.2D, V4.2D, V9.2D
+	VEXT    $8, V9.B16, V8.B16, V11.B16
+	WORD    $0x4eebf484 // FMIN V4.2D, V4.2D, V11.2D
+	FMOVQ   48(R0), F11
+	FMOVQ   48(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V4.D2
+	WORD    $0x4eeaf4a5 // FMIN V5.2D, V5.2D, V10.2D
+	VEXT    $8, V10.B16, V9.B16, V11.B16
+	WORD    $0x4eebf4a5 // FMIN V5.2D, V5.2D, V11.2D
+	FMOVQ   64(R0), F11
+	FMOVQ   64(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F11
+	WORD    $0x4e6bf58b // FMAX V11.2D, V12.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V5.D2
+	WORD    $0x4ee1f4c6 // FMIN V6.2D, V6.2D, V1.2D
+	VEXT    $8, V2.B16, V1.B16, V11.B16
+	WORD    $0x4eebf4c6 // FMIN V6.2D, V6.2D, V11.2D
+	FMOVQ   0(R0), F11
+	FMOVQ   8(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V6.D2
+	WORD    $0x4ee2f4e7 // FMIN V7.2D, V7.2D, V2.2D
+	VEXT    $8, V3.B16, V2.B16, V11.B16
+	WORD    $0x4eebf4e7 // FMIN V7.2D, V7.2D, V11.2D
+	FMOVQ   16(R0), F11
+	FMOVQ   24(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V7.D2
+	WORD    $0x4ee3f508 // FMIN V8.2D, V8.2D, V3.2D
+	VEXT    $8, V4.B16, V3.B16, V11.B16
+	WORD    $0x4eebf508 // FMIN V8.2D, V8.2D, V11.2D
+	FMOVQ   32(R0), F11
+	FMOVQ   40(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V8.D2
+	WORD    $0x4ee4f529 // FMIN V9.2D, V9.2D, V4.2D
+	VEXT    $8, V5.B16, V4.B16, V11.B16
+	WORD    $0x4eebf529 // FMIN V9.2D, V9.2D, V11.2D
+	FMOVQ   48(R0), F11
+	FMOVQ   56(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VFMLA   V12.D2, V12.D2, V9.D2
+	WORD    $0x4ee5f54a // FMIN V10.2D, V10.2D, V5.2D
+	VEXT    $8, V0.B16, V5.B16, V11.B16
+	WORD    $0x4eebf54a // FMIN V10.2D, V10.2D, V11.2D
+	FMOVQ   64(R0), F11
+	FMOVQ   72(R1), F12
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F11
+	WORD    $0x4e6bf58b // FMAX V11.2D, V12.2D, V11.2D
+	VFMLA   V11.D2, V11.D2, V10.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop45
+
+skip44:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	FMOVQ   F5, 64(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F6, 0(R0)
+	FMOVQ   F7, 16(R0)
+	FMOVQ   F8, 32(R0)
+	FMOVQ   F9, 48(R0)
+	FMOVQ   F10, 64(R0)
+
+skip43:
+	MOVD    even_len+8(FP), R0
+	CMP     $12, R0
+	BNE     skip46
+	MOVD    x_base+96(FP), R0
+	MOVD    y_base+120(FP), R1
+	FMOVQ   0(R26), F0
+	MOVD    steps+144(FP), R2
+	SUB     $1, R2
+	ADD     R2<<3, R0, R0
+	MOVD    even_base+0(FP), R2
+	FMOVQ   0(R2), F1
+	FMOVQ   16(R2), F2
+	FMOVQ   32(R2), F3
+	FMOVQ   48(R2), F4
+	FMOVQ   64(R2), F5
+	FMOVQ   80(R2), F6
+	MOVD    odd_base+24(FP), R2
+	FMOVQ   0(R2), F7
+	FMOVQ   16(R2), F8
+	FMOVQ   32(R2), F9
+	FMOVQ   48(R2), F10
+	FMOVQ   64(R2), F11
+	FMOVQ   80(R2), F12
+	MOVD    steps+144(FP), R2
+	CMP     $1, R2
+	BLT     skip47
+
+loop48:
+	WORD    $0x4ee7f421 // FMIN V1.2D, V1.2D, V7.2D
+	VEXT    $8, V7.B16, V0.B16, V13.B16
+	WORD    $0x4eedf421 // FMIN V1.2D, V1.2D, V13.2D
+	FMOVQ   0(R0), F13
+	FMOVQ   0(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V1.D2
+	WORD    $0x4ee8f442 // FMIN V2.2D, V2.2D, V8.2D
+	VEXT    $8, V8.B16, V7.B16, V13.B16
+	WORD    $0x4eedf442 // FMIN V2.2D, V2.2D, V13.2D
+	FMOVQ   16(R0), F13
+	FMOVQ   16(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V2.D2
+	WORD    $0x4ee9f463 // FMIN V3.2D, V3.2D, V9.2D
+	VEXT    $8, V9.B16, V8.B16, V13.B16
+	WORD    $0x4eedf463 // FMIN V3.2D, V3.2D, V13.2D
+	FMOVQ   32(R0), F13
+	FMOVQ   32(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V3.D2
+	WORD    $0x4eeaf484 // FMIN V4.2D, V4.2D, V10.2D
+	VEXT    $8, V10.B16, V9.B16, V13.B16
+	WORD    $0x4eedf484 // FMIN V4.2D, V4.2D, V13.2D
+	FMOVQ   48(R0), F13
+	FMOVQ   48(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V4.D2
+	WORD    $0x4eebf4a5 // FMIN V5.2D, V5.2D, V11.2D
+	VEXT    $8, V11.B16, V10.B16, V13.B16
+	WORD    $0x4eedf4a5 // FMIN V5.2D, V5.2D, V13.2D
+	FMOVQ   64(R0), F13
+	FMOVQ   64(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V5.D2
+	WORD    $0x4eecf4c6 // FMIN V6.2D, V6.2D, V12.2D
+	VEXT    $8, V12.B16, V11.B16, V13.B16
+	WORD    $0x4eedf4c6 // FMIN V6.2D, V6.2D, V13.2D
+	FMOVQ   80(R0), F13
+	FMOVQ   80(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	MOVD    evenGate_base+48(FP), R3
+	FMOVQ   0(R3), F13
+	WORD    $0x4e6df5cd // FMAX V13.2D, V14.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V6.D2
+	WORD    $0x4ee1f4e7 // FMIN V7.2D, V7.2D, V1.2D
+	VEXT    $8, V2.B16, V1.B16, V13.B16
+	WORD    $0x4eedf4e7 // FMIN V7.2D, V7.2D, V13.2D
+	FMOVQ   0(R0), F13
+	FMOVQ   8(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V7.D2
+	WORD    $0x4ee2f508 // FMIN V8.2D, V8.2D, V2.2D
+	VEXT    $8, V3.B16, V2.B16, V13.B16
+	WORD    $0x4eedf508 // FMIN V8.2D, V8.2D, V13.2D
+	FMOVQ   16(R0), F13
+	FMOVQ   24(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V8.D2
+	WORD    $0x4ee3f529 // FMIN V9.2D, V9.2D, V3.2D
+	VEXT    $8, V4.B16, V3.B16, V13.B16
+	WORD    $0x4eedf529 // FMIN V9.2D, V9.2D, V13.2D
+	FMOVQ   32(R0), F13
+	FMOVQ   40(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V9.D2
+	WORD    $0x4ee4f54a // FMIN V10.2D, V10.2D, V4.2D
+	VEXT    $8, V5.B16, V4.B16, V13.B16
+	WORD    $0x4eedf54a // FMIN V10.2D, V10.2D, V13.2D
+	FMOVQ   48(R0), F13
+	FMOVQ   56(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V10.D2
+	WORD    $0x4ee5f56b // FMIN V11.2D, V11.2D, V5.2D
+	VEXT    $8, V6.B16, V5.B16, V13.B16
+	WORD    $0x4eedf56b // FMIN V11.2D, V11.2D, V13.2D
+	FMOVQ   64(R0), F13
+	FMOVQ   72(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	VFMLA   V14.D2, V14.D2, V11.D2
+	WORD    $0x4ee6f58c // FMIN V12.2D, V12.2D, V6.2D
+	VEXT    $8, V0.B16, V6.B16, V13.B16
+	WORD    $0x4eedf58c // FMIN V12.2D, V12.2D, V13.2D
+	FMOVQ   80(R0), F13
+	FMOVQ   88(R1), F14
+	WORD    $0x4eeed5ae // FSUB V14.2D, V13.2D, V14.2D
+	MOVD    oddGate_base+72(FP), R3
+	FMOVQ   0(R3), F13
+	WORD    $0x4e6df5cd // FMAX V13.2D, V14.2D, V13.2D
+	VFMLA   V13.D2, V13.D2, V12.D2
+	SUB     $8, R0
+	ADD     $8, R1
+	SUB     $1, R2
+	CMP     $1, R2
+	BGE     loop48
+
+skip47:
+	MOVD    even_base+0(FP), R0
+	FMOVQ   F1, 0(R0)
+	FMOVQ   F2, 16(R0)
+	FMOVQ   F3, 32(R0)
+	FMOVQ   F4, 48(R0)
+	FMOVQ   F5, 64(R0)
+	FMOVQ   F6, 80(R0)
+	MOVD    odd_base+24(FP), R0
+	FMOVQ   F7, 0(R0)
+	FMOVQ   F8, 16(R0)
+	FMOVQ   F9, 32(R0)
+	FMOVQ   F10, 48(R0)
+	FMOVQ   F11, 64(R0)
+	FMOVQ   F12, 80(R0)
+
+skip46:
+
+join23:
 
 join1:
 	RET

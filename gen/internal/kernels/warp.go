@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"slices"
 
 	"github.com/simdist/simdist/gen/internal/vec"
 )
@@ -102,64 +103,121 @@ is +Inf and not −Inf. The cells have the bits that WarpStrip gives them.`,
 		"len(x) >= (channels-1)*xStride+steps-1+len(even) && len(y) >= (channels-1)*yStride+steps+len(even)",
 	},
 	Body: func(b *vec.Builder) {
-		b.IfElse(vec.Equal(b.Int("channels"), vec.N(1)), func() { antidiagonals(b, false) }, func() { antidiagonals(b, true) })
+		b.IfElse(vec.Less(vec.N(1), b.Int("channels")), func() { newWavefront(b, true).inMemory() }, func() {
+			b.IfElse(vec.Less(vec.N(heldVectors*b.Lanes), b.Len("even")), func() { newWavefront(b, false).inMemory() }, func() {
+				for vectors := 1; vectors <= heldVectors; vectors++ {
+					b.If(vec.Equal(b.Len("even"), vec.N(vectors*b.Lanes)), func() { newWavefront(b, false).inRegisters(vectors) })
+				}
+			})
+		})
 	},
 }
 
-// antidiagonals loads cells only where it stored them, and shifts them by a lane
-// in registers: a load that straddles two recent stores waits for the cache.
-func antidiagonals(b *vec.Builder, channels bool) {
-	even, odd, x, y := b.Slice("even"), b.Slice("odd"), b.Slice("x"), b.Slice("y")
-	last, inf := b.SubInt(b.Len("even"), vec.N(b.Lanes)), b.Const(math.Inf(1))
-	b.Advance(x, b.SubInt(b.Int("steps"), vec.N(1)))
-	// sweep renews cells. Of a cell's two neighbours, shifted is the later to be ready.
-	sweep := func(cells vec.Ptr, gate string, neighbors func(p vec.Int, isLast bool) (aligned, shifted vec.Vec)) {
-		p := b.CopyInt(vec.N(0))
-		renew := func(isLast bool) {
-			aligned, shifted := neighbors(p, isLast)
-			cell := b.Min(b.Min(aligned, b.Load(cells.Index(p))), shifted)
-			add := func(x, y vec.Ptr) {
-				difference := b.Sub(b.Load(x.Index(p)), b.Load(y.Index(p)))
-				if isLast {
-					difference = b.Max(difference, b.Load(b.Slice(gate)))
-				}
-				b.Accumulate(cell, difference, difference)
-			}
-			if channels {
-				xc, yc := b.CopyPtr(x), b.CopyPtr(y)
-				b.Repeat(b.Int("channels"), func() {
-					add(xc, yc)
-					b.Advance(xc, b.Int("xStride"))
-					b.Advance(yc, b.Int("yStride"))
-				})
-			} else {
-				add(x, y)
-			}
-			b.Store(cells.Index(p), cell)
+// heldVectors is how many vectors of each antidiagonal fit in AVX2's 16 registers,
+// beside +Inf and the values on their way.
+const heldVectors = 6
+
+// A wavefront is the state of WarpAntidiagonals. It shifts cells by a lane in
+// registers, since a load that straddles two recent stores waits for the cache.
+type wavefront struct {
+	b        *vec.Builder
+	x, y     vec.Ptr
+	inf      vec.Vec
+	channels bool
+}
+
+func newWavefront(b *vec.Builder, channels bool) wavefront {
+	w := wavefront{b, b.Slice("x"), b.Slice("y"), b.Const(math.Inf(1)), channels}
+	b.Advance(w.x, b.SubInt(b.Int("steps"), vec.N(1)))
+	return w
+}
+
+func (w wavefront) eachStep(step func()) {
+	w.b.Repeat(w.b.Int("steps"), func() {
+		step()
+		w.b.Advance(w.x, vec.N(-1))
+		w.b.Advance(w.y, vec.N(1))
+	})
+}
+
+// even renews the variable cells from two vectors of the odd antidiagonal. The
+// shifted one comes last, being the later to be ready.
+func (w wavefront) even(cells, before, beside vec.Vec, x, y vec.Ptr, last bool) {
+	w.b.Set(cells, w.b.Min(cells, beside))
+	w.b.Set(cells, w.b.Min(cells, w.b.Slide(before, beside, w.b.Lanes-1)))
+	w.addCost(cells, x, y, last, "evenGate")
+}
+
+func (w wavefront) odd(cells, beside, after vec.Vec, x, y vec.Ptr, last bool) {
+	w.b.Set(cells, w.b.Min(cells, beside))
+	w.b.Set(cells, w.b.Min(cells, w.b.Slide(beside, after, 1)))
+	w.addCost(cells, x, y.At(1), last, "oddGate")
+}
+
+func (w wavefront) addCost(cells vec.Vec, x, y vec.Ptr, gated bool, gate string) {
+	b := w.b
+	add := func() {
+		difference := b.Sub(b.Load(x), b.Load(y))
+		if gated {
+			difference = b.Max(difference, b.Load(b.Slice(gate)))
 		}
-		b.While(vec.Less(p, last), func() {
-			renew(false)
-			b.Increase(p, vec.N(b.Lanes))
-		})
-		renew(true)
+		b.Accumulate(cells, difference, difference)
 	}
-	b.Repeat(b.Int("steps"), func() {
-		before := b.Copy(inf)
-		sweep(even, "evenGate", func(p vec.Int, _ bool) (aligned, shifted vec.Vec) {
-			aligned = b.Load(odd.Index(p))
-			shifted = b.Slide(before, aligned, b.Lanes-1)
-			b.Set(before, aligned)
-			return aligned, shifted
-		})
-		b.Advance(y, vec.N(1))
-		sweep(odd, "oddGate", func(p vec.Int, isLast bool) (aligned, shifted vec.Vec) {
-			aligned, after := b.Load(even.Index(p)), inf
-			if !isLast {
-				after = b.Load(even.Index(p).At(b.Lanes))
-			}
-			return aligned, b.Slide(aligned, after, 1)
-		})
-		b.Advance(x, vec.N(-1))
+	if !w.channels {
+		add()
+		return
+	}
+	x, y = b.CopyPtr(x), b.CopyPtr(y)
+	b.Repeat(b.Int("channels"), func() {
+		add()
+		b.Advance(x, b.Int("xStride"))
+		b.Advance(y, b.Int("yStride"))
+	})
+}
+
+func (w wavefront) inRegisters(vectors int) {
+	b, last := w.b, vectors-1
+	even, odd := loadStrip(b, b.Slice("even"), vectors, vec.Tail{}), loadStrip(b, b.Slice("odd"), vectors, vec.Tail{})
+	before, after := append([]vec.Vec{w.inf}, odd...), append(slices.Clone(even[1:]), w.inf)
+	w.eachStep(func() {
+		for v := range vectors {
+			w.even(even[v], before[v], odd[v], w.x.At(v*b.Lanes), w.y.At(v*b.Lanes), v == last)
+		}
+		for v := range vectors {
+			w.odd(odd[v], even[v], after[v], w.x.At(v*b.Lanes), w.y.At(v*b.Lanes), v == last)
+		}
+	})
+	storeStrip(b, b.Slice("even"), even, vec.Tail{})
+	storeStrip(b, b.Slice("odd"), odd, vec.Tail{})
+}
+
+// inMemory takes both antidiagonals in one sweep, the odd one a vector behind, so that
+// a step loads and stores each cell once.
+func (w wavefront) inMemory() {
+	b := w.b
+	evens, odds, last := b.Slice("even"), b.Slice("odd"), b.SubInt(b.Len("even"), vec.N(b.Lanes))
+	w.eachStep(func() {
+		p, even, odd := b.CopyInt(vec.N(0)), b.Copy(b.Load(evens)), b.Copy(b.Load(odds))
+		at := func(q vec.Ptr, vectors int) vec.Ptr { return q.Index(p).At(vectors * b.Lanes) }
+		first := func(isLast bool) func() { return func() { w.even(even, w.inf, odd, w.x, w.y, isLast) } }
+		next := func(isLast bool) {
+			nextEven, nextOdd := b.Load(at(evens, 1)), b.Load(at(odds, 1))
+			w.even(nextEven, odd, nextOdd, at(w.x, 1), at(w.y, 1), isLast)
+			w.odd(odd, even, nextEven, at(w.x, 0), at(w.y, 0), false)
+			b.Store(at(evens, 0), even)
+			b.Store(at(odds, 0), odd)
+			b.Set(even, nextEven)
+			b.Set(odd, nextOdd)
+			b.Increase(p, vec.N(b.Lanes))
+		}
+		b.IfElse(vec.Positive(last), func() {
+			first(false)()
+			b.While(vec.Less(p, b.SubInt(last, vec.N(b.Lanes))), func() { next(false) })
+			next(true)
+		}, first(true))
+		w.odd(odd, even, w.inf, at(w.x, 0), at(w.y, 0), true)
+		b.Store(at(evens, 0), even)
+		b.Store(at(odds, 0), odd)
 	})
 }
 

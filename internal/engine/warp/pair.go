@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// callSteps is the most steps in one call of the kernel. The places of a call are
-	// those that any of its steps needs, so each step wastes up to that many cells.
+	// callSteps is the most steps in one call at the table's edges. The places of a call
+	// are those that any of its steps needs, so each step wastes up to that many cells.
 	callSteps = 16
 	// callValues bounds the differences in one call, to about 50 µs.
 	callValues = 1 << 17
@@ -120,8 +120,12 @@ func (f wavefront[P]) cell(l location) *P { return &f.cells[l.parity][l.place-f.
 
 // advance takes the steps from one up to another.
 func (t *table[P]) advance(ctx context.Context, f wavefront[P], from, to int) error {
+	most := max(callValues/(2*len(f.cells[0])*t.width), 1)
 	for work := 0; from < to; {
-		steps := min(max(callValues/(2*len(f.cells[0])*t.width), 1), callSteps, to-from)
+		steps := min(most, callSteps, to-from)
+		if from >= max(f.end(), -t.low) { // no place is ahead of the table: go on until one is past it
+			steps = max(steps, min(most, to-from, t.n-from, t.m-t.low-f.end()-from))
+		}
 		// These places lie in the table at one of the steps, or at the step before them.
 		last := from + steps - 1
 		first := max(from-t.n, -1-t.low-last, f.first) &^ (t.lanes - 1)

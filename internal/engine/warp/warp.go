@@ -83,8 +83,8 @@ func bandFor(radius, n, m int) band {
 
 // spread stores channel c of step i in dst[at+c·stride+i·step].
 func spread[P, T grid.Float](dst []P, at, stride, step int, s series[T]) {
-	if s.width == 1 && step == 1 {
-		num.Convert(dst[at:][:s.length], s.data)
+	if same, ok := any(&s.data).(*[]P); ok && s.width == 1 && step == 1 {
+		copy(dst[at:], *same)
 		return
 	}
 	for c := range s.width {
