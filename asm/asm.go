@@ -2,8 +2,9 @@
 //
 // The choice is made once, at start: the widest of avx512, avx2 (with FMA), neon
 // and scalar that the processor has. The environment variable SIMDIST_ISA, set
-// to one of these names, caps it; any other value is ignored. The build tags
-// purego and noasm leave the assembly out altogether.
+// to one of these names, caps it; any other value is ignored. GODEBUG's cpu
+// settings, such as cpu.avx512f=off, hide features as they do from Go itself.
+// The build tags purego and noasm leave the assembly out altogether.
 //
 // Only [Selected] and [Available] are for users. The other functions are the
 // generated kernels; each takes an instruction set of an internal type, so that

@@ -2,20 +2,18 @@
 
 package isa
 
-import (
-	"runtime"
+import "golang.org/x/sys/cpu"
 
-	"github.com/klauspost/cpuid/v2"
-)
-
+// detect leaves the probing to package cpu, which also applies GODEBUG's cpu
+// settings, and hides AVX-512 on macOS before 12.2, whose signal handlers
+// corrupt the mask registers.
 func detect() []Set {
-	if runtime.GOARCH == "arm64" {
-		return []Set{{NEON}} // Go itself requires it.
-	}
-	if !cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.FMA3) {
+	switch x := &cpu.X86; {
+	case cpu.ARM64.HasASIMD:
+		return []Set{{NEON}}
+	case !x.HasAVX || !x.HasAVX2 || !x.HasFMA:
 		return nil
-	}
-	if !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL, cpuid.BMI2) {
+	case !x.HasAVX512 || !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512VL || !x.HasBMI2:
 		return []Set{{AVX2}}
 	}
 	return []Set{{AVX2}, {AVX512}}
