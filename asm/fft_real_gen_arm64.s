@@ -39,12 +39,11 @@ loop1:
 	VMOV    V1.B16, V3.B16
 	VFMLS   V2.S4, V0.S4, V3.S4
 	VREV64  V3.S4, V4.S4
-	ADD     R3<<2, R2, R16
-	FMOVQ   4(R16), F5
+	ADD     R3<<2, R2, R6
+	FMOVQ   4(R6), F5
 	VTRN1   V5.S4, V5.S4, V5.S4
 	WORD    $0x6e25dc85 // FMUL V5.4S, V4.4S, V5.4S
-	ADD     R3<<2, R2, R16
-	FMOVQ   0(R16), F4
+	FMOVQ   0(R6), F4
 	VTRN1   V4.S4, V4.S4, V4.S4
 	FMOVQ   16(R26), F6
 	VEOR    V5.B16, V6.B16, V6.B16
@@ -69,12 +68,11 @@ loop3:
 	VMOV    V1.B16, V4.B16
 	VFMLS   V2.S4, V0.S4, V4.S4
 	VREV64  V4.S4, V5.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   4(R16), F7
+	ADD     R6<<2, R2, R7
+	FMOVQ   4(R7), F7
 	VTRN1   V7.S4, V7.S4, V7.S4
 	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F5
+	FMOVQ   0(R7), F5
 	VTRN1   V5.S4, V5.S4, V5.S4
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
@@ -145,12 +143,11 @@ loop1:
 	VMOV    V1.B16, V3.B16
 	VFMLS   V2.D2, V0.D2, V3.D2
 	VEXT    $8, V3.B16, V3.B16, V4.B16
-	ADD     R3<<3, R2, R16
-	FMOVQ   8(R16), F5
+	ADD     R3<<3, R2, R6
+	FMOVQ   8(R6), F5
 	VTRN1   V5.D2, V5.D2, V5.D2
 	WORD    $0x6e65dc85 // FMUL V5.2D, V4.2D, V5.2D
-	ADD     R3<<3, R2, R16
-	FMOVQ   0(R16), F4
+	FMOVQ   0(R6), F4
 	VTRN1   V4.D2, V4.D2, V4.D2
 	FMOVQ   16(R26), F6
 	VEOR    V5.B16, V6.B16, V6.B16
@@ -173,12 +170,11 @@ loop3:
 	VMOV    V1.B16, V4.B16
 	VFMLS   V2.D2, V0.D2, V4.D2
 	VEXT    $8, V4.B16, V4.B16, V5.B16
-	ADD     R6<<3, R2, R16
-	FMOVQ   8(R16), F7
+	ADD     R6<<3, R2, R7
+	FMOVQ   8(R7), F7
 	VTRN1   V7.D2, V7.D2, V7.D2
 	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F5
+	FMOVQ   0(R7), F5
 	VTRN1   V5.D2, V5.D2, V5.D2
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
@@ -242,10 +238,8 @@ skip3:
 	FMOVQ   0(R16), F1
 	VZIP1   V1.S4, V0.S4, V2.S4
 	VZIP2   V1.S4, V0.S4, V0.S4
-	ADD     R5<<2, R0, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R5<<2, R0, R16
-	FMOVQ   F0, 16(R16)
+	ADD     R5<<2, R0, R5
+	FSTPQ   (F2, F0), 0(R5)
 	ADD     $4, R4
 	MOVD    n+80(FP), R5
 	CMP     R5, R4
@@ -292,10 +286,8 @@ skip3:
 	FMOVQ   0(R16), F1
 	VZIP1   V1.D2, V0.D2, V2.D2
 	VZIP2   V1.D2, V0.D2, V0.D2
-	ADD     R5<<3, R0, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R5<<3, R0, R16
-	FMOVQ   F0, 16(R16)
+	ADD     R5<<3, R0, R5
+	FSTPQ   (F2, F0), 0(R5)
 	ADD     $2, R4
 	MOVD    n+80(FP), R5
 	CMP     R5, R4
@@ -336,10 +328,8 @@ loop2:
 skip3:
 	MOVD    R4, R5
 	ADD     R4, R5
-	ADD     R5<<2, R0, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<2, R0, R16
-	FMOVQ   16(R16), F1
+	ADD     R5<<2, R0, R5
+	FLDPQ   0(R5), (F0, F1)
 	VUZP1   V1.S4, V0.S4, V2.S4
 	VUZP2   V1.S4, V0.S4, V0.S4
 	ADD     R4<<2, R1, R16
@@ -386,10 +376,8 @@ loop2:
 skip3:
 	MOVD    R4, R5
 	ADD     R4, R5
-	ADD     R5<<3, R0, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<3, R0, R16
-	FMOVQ   16(R16), F1
+	ADD     R5<<3, R0, R5
+	FLDPQ   0(R5), (F0, F1)
 	VUZP1   V1.D2, V0.D2, V2.D2
 	VUZP2   V1.D2, V0.D2, V0.D2
 	ADD     R4<<3, R1, R16
@@ -439,8 +427,7 @@ loop1:
 	FMOVS   F0, 0(R2)
 	VMOVI   $0, V0.B16
 	FMOVS   F0, 4(R2)
-	FMOVQ   0(R26), F0
-	FMOVQ   16(R26), F1
+	FLDPQ   0(R26), (F0, F1)
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MOVD    R4, R6
@@ -514,8 +501,7 @@ loop1:
 	FMOVD   F0, 0(R2)
 	VMOVI   $0, V0.B16
 	FMOVD   F0, 8(R2)
-	FMOVQ   0(R26), F0
-	FMOVQ   16(R26), F1
+	FLDPQ   0(R26), (F0, F1)
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MOVD    R4, R6

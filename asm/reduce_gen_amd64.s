@@ -44,15 +44,12 @@ DATA tileGaussiansAVX2F32Constants<>+288(SB)/8, $0x4000000040000000
 DATA tileGaussiansAVX2F32Constants<>+296(SB)/8, $0x4000000040000000
 DATA tileGaussiansAVX2F32Constants<>+304(SB)/8, $0x4000000040000000
 DATA tileGaussiansAVX2F32Constants<>+312(SB)/8, $0x4000000040000000
-DATA tileGaussiansAVX2F32Constants<>+320(SB)/8, $0x0000000000001f80
-DATA tileGaussiansAVX2F32Constants<>+328(SB)/8, $0x0000000000000000
-DATA tileGaussiansAVX2F32Constants<>+336(SB)/8, $0x0000000000000000
-DATA tileGaussiansAVX2F32Constants<>+344(SB)/8, $0x0000000000000000
-GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $352
+GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $320
 
 // func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $0-84
+TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $8-84
+	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX2F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
@@ -279,7 +276,7 @@ skip10:
 
 skip8:
 join1:
-	VLDMXCSR tileGaussiansAVX2F32Constants<>+320(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -343,15 +340,12 @@ DATA tileGaussiansAVX2F64Constants<>+448(SB)/8, $0x4000000000000000
 DATA tileGaussiansAVX2F64Constants<>+456(SB)/8, $0x4000000000000000
 DATA tileGaussiansAVX2F64Constants<>+464(SB)/8, $0x4000000000000000
 DATA tileGaussiansAVX2F64Constants<>+472(SB)/8, $0x4000000000000000
-DATA tileGaussiansAVX2F64Constants<>+480(SB)/8, $0x0000000000001f80
-DATA tileGaussiansAVX2F64Constants<>+488(SB)/8, $0x0000000000000000
-DATA tileGaussiansAVX2F64Constants<>+496(SB)/8, $0x0000000000000000
-DATA tileGaussiansAVX2F64Constants<>+504(SB)/8, $0x0000000000000000
-GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $512
+GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $480
 
 // func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $0-88
+TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $8-88
+	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX2F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
@@ -628,7 +622,7 @@ skip10:
 
 skip8:
 join1:
-	VLDMXCSR tileGaussiansAVX2F64Constants<>+480(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -650,7 +644,7 @@ DATA tileGaussiansAVX512F32Constants<>+112(SB)/8, $0x3fe0ccdf3fd744fd
 DATA tileGaussiansAVX512F32Constants<>+120(SB)/8, $0x3ff5257d3feac0c7
 DATA tileGaussiansAVX512F32Constants<>+128(SB)/8, $0x3e75f8543d671310
 DATA tileGaussiansAVX512F32Constants<>+136(SB)/8, $0x000000003f317219
-DATA tileGaussiansAVX512F32Constants<>+144(SB)/8, $0x0000000000001f80
+DATA tileGaussiansAVX512F32Constants<>+144(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+152(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+160(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+168(SB)/8, $0x0000000000000000
@@ -660,7 +654,8 @@ GLOBL tileGaussiansAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
 // func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $0-84
+TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $8-84
+	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX512F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
@@ -1092,7 +1087,7 @@ skip12:
 
 skip10:
 join1:
-	VLDMXCSR tileGaussiansAVX512F32Constants<>+144(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -1126,13 +1121,14 @@ DATA tileGaussiansAVX512F64Constants<>+208(SB)/8, $0x3f83b2acbfc04b82
 DATA tileGaussiansAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d57a47d0
 DATA tileGaussiansAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff83881e
 DATA tileGaussiansAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39cd
-DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
+DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
 // func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $0-88
+TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $8-88
+	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX512F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
@@ -1672,7 +1668,7 @@ skip12:
 
 skip10:
 join1:
-	VLDMXCSR tileGaussiansAVX512F64Constants<>+240(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -1716,15 +1712,11 @@ DATA tileLadderAVX2F32Constants<>+288(SB)/8, $0x4000000040000000
 DATA tileLadderAVX2F32Constants<>+296(SB)/8, $0x4000000040000000
 DATA tileLadderAVX2F32Constants<>+304(SB)/8, $0x4000000040000000
 DATA tileLadderAVX2F32Constants<>+312(SB)/8, $0x4000000040000000
-DATA tileLadderAVX2F32Constants<>+320(SB)/8, $0x0000000000001f80
-DATA tileLadderAVX2F32Constants<>+328(SB)/8, $0x0000000000000000
-DATA tileLadderAVX2F32Constants<>+336(SB)/8, $0x0000000000000000
-DATA tileLadderAVX2F32Constants<>+344(SB)/8, $0x0000000000000000
-GLOBL tileLadderAVX2F32Constants<>(SB), RODATA|NOPTR, $352
+GLOBL tileLadderAVX2F32Constants<>(SB), RODATA|NOPTR, $320
 
 // func tileLadderAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileLadderAVX2F32(SB), NOSPLIT, $0-108
+TEXT ·tileLadderAVX2F32(SB), NOSPLIT, $8-108
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
 	MOVQ     rungs+80(FP), DX
@@ -1735,6 +1727,7 @@ TEXT ·tileLadderAVX2F32(SB), NOSPLIT, $0-108
 	MOVQ     columnStep+96(FP), BX
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*4), CX
+	VSTMXCSR (SP)
 	VLDMXCSR tileLadderAVX2F32Constants<>+0(SB)
 	MOVQ     skew+72(FP), DX
 	CMPQ     DX, $+1
@@ -2485,7 +2478,7 @@ skip16:
 
 skip14:
 join1:
-	VLDMXCSR tileLadderAVX2F32Constants<>+320(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -2549,15 +2542,11 @@ DATA tileLadderAVX2F64Constants<>+448(SB)/8, $0x4000000000000000
 DATA tileLadderAVX2F64Constants<>+456(SB)/8, $0x4000000000000000
 DATA tileLadderAVX2F64Constants<>+464(SB)/8, $0x4000000000000000
 DATA tileLadderAVX2F64Constants<>+472(SB)/8, $0x4000000000000000
-DATA tileLadderAVX2F64Constants<>+480(SB)/8, $0x0000000000001f80
-DATA tileLadderAVX2F64Constants<>+488(SB)/8, $0x0000000000000000
-DATA tileLadderAVX2F64Constants<>+496(SB)/8, $0x0000000000000000
-DATA tileLadderAVX2F64Constants<>+504(SB)/8, $0x0000000000000000
-GLOBL tileLadderAVX2F64Constants<>(SB), RODATA|NOPTR, $512
+GLOBL tileLadderAVX2F64Constants<>(SB), RODATA|NOPTR, $480
 
 // func tileLadderAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileLadderAVX2F64(SB), NOSPLIT, $0-112
+TEXT ·tileLadderAVX2F64(SB), NOSPLIT, $8-112
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
 	MOVQ     rungs+80(FP), DX
@@ -2568,6 +2557,7 @@ TEXT ·tileLadderAVX2F64(SB), NOSPLIT, $0-112
 	MOVQ     columnStep+96(FP), BX
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*8), CX
+	VSTMXCSR (SP)
 	VLDMXCSR tileLadderAVX2F64Constants<>+0(SB)
 	MOVQ     skew+72(FP), DX
 	CMPQ     DX, $+1
@@ -3468,7 +3458,7 @@ skip16:
 
 skip14:
 join1:
-	VLDMXCSR tileLadderAVX2F64Constants<>+480(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -3490,7 +3480,7 @@ DATA tileLadderAVX512F32Constants<>+112(SB)/8, $0x3fe0ccdf3fd744fd
 DATA tileLadderAVX512F32Constants<>+120(SB)/8, $0x3ff5257d3feac0c7
 DATA tileLadderAVX512F32Constants<>+128(SB)/8, $0x3e75f8543d671310
 DATA tileLadderAVX512F32Constants<>+136(SB)/8, $0x000000003f317219
-DATA tileLadderAVX512F32Constants<>+144(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX512F32Constants<>+144(SB)/8, $0x0000000000000000
 DATA tileLadderAVX512F32Constants<>+152(SB)/8, $0x0000000000000000
 DATA tileLadderAVX512F32Constants<>+160(SB)/8, $0x0000000000000000
 DATA tileLadderAVX512F32Constants<>+168(SB)/8, $0x0000000000000000
@@ -3500,7 +3490,7 @@ GLOBL tileLadderAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
 // func tileLadderAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rungs int, rowStep int, columnStep int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileLadderAVX512F32(SB), NOSPLIT, $0-108
+TEXT ·tileLadderAVX512F32(SB), NOSPLIT, $8-108
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
 	MOVQ     rungs+80(FP), DX
@@ -3511,6 +3501,7 @@ TEXT ·tileLadderAVX512F32(SB), NOSPLIT, $0-108
 	MOVQ     columnStep+96(FP), BX
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*4), CX
+	VSTMXCSR (SP)
 	VLDMXCSR tileLadderAVX512F32Constants<>+0(SB)
 	MOVQ     skew+72(FP), DX
 	CMPQ     DX, $+1
@@ -4813,7 +4804,7 @@ skip20:
 
 skip18:
 join1:
-	VLDMXCSR tileLadderAVX512F32Constants<>+144(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
@@ -4847,13 +4838,13 @@ DATA tileLadderAVX512F64Constants<>+208(SB)/8, $0x3f83b2acbfc04b82
 DATA tileLadderAVX512F64Constants<>+216(SB)/8, $0x3fac6b08d57a47d0
 DATA tileLadderAVX512F64Constants<>+224(SB)/8, $0x3fcebfbdff83881e
 DATA tileLadderAVX512F64Constants<>+232(SB)/8, $0x3fe62e42fefa39cd
-DATA tileLadderAVX512F64Constants<>+240(SB)/8, $0x0000000000001f80
+DATA tileLadderAVX512F64Constants<>+240(SB)/8, $0x0000000000000000
 DATA tileLadderAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileLadderAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
 // func tileLadderAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rungs int, rowStep int, columnStep int, rate float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileLadderAVX512F64(SB), NOSPLIT, $0-112
+TEXT ·tileLadderAVX512F64(SB), NOSPLIT, $8-112
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
 	MOVQ     rungs+80(FP), DX
@@ -4864,6 +4855,7 @@ TEXT ·tileLadderAVX512F64(SB), NOSPLIT, $0-112
 	MOVQ     columnStep+96(FP), BX
 	IMULQ    DX, BX
 	LEAQ     (CX)(BX*8), CX
+	VSTMXCSR (SP)
 	VLDMXCSR tileLadderAVX512F64Constants<>+0(SB)
 	MOVQ     skew+72(FP), DX
 	CMPQ     DX, $+1
@@ -6414,7 +6406,7 @@ skip20:
 
 skip18:
 join1:
-	VLDMXCSR tileLadderAVX512F64Constants<>+240(SB)
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 

@@ -32,18 +32,16 @@ loop4:
 	SUB     $4, R0
 	SUB     $4, R1
 	VLD1R   (R0), [V4.S4]
-	FMOVQ   0(R1), F5
+	FLDPQ   0(R1), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V0.S4
-	FMOVQ   16(R1), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   32(R1), F5
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FLDPQ   32(R1), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V2.S4
-	FMOVQ   48(R1), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V3.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
 	SUB     $16, R6
 	CMP     R6, R3
 	BLT     loop4
@@ -55,27 +53,20 @@ loop5:
 	SUB     $4, R0
 	SUB     $4, R1
 	VLD1R   (R0), [V4.S4]
-	FMOVQ   0(R1), F5
+	FLDPQ   0(R1), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V0.S4
-	FMOVQ   16(R1), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   32(R1), F5
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FLDPQ   32(R1), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V2.S4
-	FMOVQ   48(R1), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V3.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
 	SUB     $16, R6
-	ADD     R6<<2, R2, R16
-	FMOVQ   F0, 0(R16)
-	ADD     R6<<2, R2, R16
-	FMOVQ   F1, 16(R16)
-	ADD     R6<<2, R2, R16
-	FMOVQ   F2, 32(R16)
-	ADD     R6<<2, R2, R16
-	FMOVQ   F3, 48(R16)
+	ADD     R6<<2, R2, R8
+	FSTPQ   (F0, F1), 0(R8)
+	FSTPQ   (F2, F3), 32(R8)
 	CMP     $1, R6
 	BGE     loop5
 	ADD     R4<<2, R0, R0
@@ -97,35 +88,26 @@ loop7:
 	FMOVQ   0(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V0.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   0(R16), F5
+	ADD     R6<<2, R2, R8
+	FLDPQ   0(R8), (F5, F6)
 	WORD    $0x4e25d405 // FADD V5.4S, V0.4S, V5.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F5, 0(R8)
 	FMOVQ   16(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V1.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   16(R16), F5
-	WORD    $0x4e25d425 // FADD V5.4S, V1.4S, V5.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F5, 16(R16)
+	WORD    $0x4e26d426 // FADD V6.4S, V1.4S, V6.4S
+	FMOVQ   F6, 16(R8)
 	FMOVQ   32(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V2.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   32(R16), F5
+	FLDPQ   32(R8), (F5, F6)
 	WORD    $0x4e25d445 // FADD V5.4S, V2.4S, V5.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F5, 32(R16)
+	FMOVQ   F5, 32(R8)
 	FMOVQ   48(R1), F5
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V3.S4
-	ADD     R6<<2, R2, R16
-	FMOVQ   48(R16), F4
-	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
-	ADD     R6<<2, R2, R16
-	FMOVQ   F4, 48(R16)
+	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
+	FMOVQ   F6, 48(R8)
 	ADD     $16, R6
 	CMP     R7, R6
 	BLT     loop7
@@ -174,18 +156,16 @@ loop4:
 	SUB     $8, R0
 	SUB     $8, R1
 	VLD1R   (R0), [V4.D2]
-	FMOVQ   0(R1), F5
+	FLDPQ   0(R1), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V0.D2
-	FMOVQ   16(R1), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   32(R1), F5
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FLDPQ   32(R1), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V2.D2
-	FMOVQ   48(R1), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V3.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
 	SUB     $8, R6
 	CMP     R6, R3
 	BLT     loop4
@@ -197,27 +177,20 @@ loop5:
 	SUB     $8, R0
 	SUB     $8, R1
 	VLD1R   (R0), [V4.D2]
-	FMOVQ   0(R1), F5
+	FLDPQ   0(R1), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V0.D2
-	FMOVQ   16(R1), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   32(R1), F5
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FLDPQ   32(R1), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V2.D2
-	FMOVQ   48(R1), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V3.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
 	SUB     $8, R6
-	ADD     R6<<3, R2, R16
-	FMOVQ   F0, 0(R16)
-	ADD     R6<<3, R2, R16
-	FMOVQ   F1, 16(R16)
-	ADD     R6<<3, R2, R16
-	FMOVQ   F2, 32(R16)
-	ADD     R6<<3, R2, R16
-	FMOVQ   F3, 48(R16)
+	ADD     R6<<3, R2, R8
+	FSTPQ   (F0, F1), 0(R8)
+	FSTPQ   (F2, F3), 32(R8)
 	CMP     $1, R6
 	BGE     loop5
 	ADD     R4<<3, R0, R0
@@ -239,35 +212,26 @@ loop7:
 	FMOVQ   0(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V0.D2
-	ADD     R6<<3, R2, R16
-	FMOVQ   0(R16), F5
+	ADD     R6<<3, R2, R8
+	FLDPQ   0(R8), (F5, F6)
 	WORD    $0x4e65d405 // FADD V5.2D, V0.2D, V5.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F5, 0(R8)
 	FMOVQ   16(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V1.D2
-	ADD     R6<<3, R2, R16
-	FMOVQ   16(R16), F5
-	WORD    $0x4e65d425 // FADD V5.2D, V1.2D, V5.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F5, 16(R16)
+	WORD    $0x4e66d426 // FADD V6.2D, V1.2D, V6.2D
+	FMOVQ   F6, 16(R8)
 	FMOVQ   32(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V2.D2
-	ADD     R6<<3, R2, R16
-	FMOVQ   32(R16), F5
+	FLDPQ   32(R8), (F5, F6)
 	WORD    $0x4e65d445 // FADD V5.2D, V2.2D, V5.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F5, 32(R16)
+	FMOVQ   F5, 32(R8)
 	FMOVQ   48(R1), F5
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V3.D2
-	ADD     R6<<3, R2, R16
-	FMOVQ   48(R16), F4
-	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	ADD     R6<<3, R2, R16
-	FMOVQ   F4, 48(R16)
+	WORD    $0x4e66d466 // FADD V6.2D, V3.2D, V6.2D
+	FMOVQ   F6, 48(R8)
 	ADD     $8, R6
 	CMP     R7, R6
 	BLT     loop7
@@ -309,14 +273,9 @@ loop2:
 	ADD     R7, R2
 	MOVD    xPivots_base+72(FP), R7
 	MOVD    yPivots_base+96(FP), R8
-	ADD     R2<<2, R8, R16
-	FMOVQ   0(R16), F0
-	ADD     R2<<2, R8, R16
-	FMOVQ   16(R16), F1
-	ADD     R2<<2, R8, R16
-	FMOVQ   32(R16), F2
-	ADD     R2<<2, R8, R16
-	FMOVQ   48(R16), F3
+	ADD     R2<<2, R8, R8
+	FLDPQ   0(R8), (F0, F1)
+	FLDPQ   32(R8), (F2, F3)
 	ADD     R2<<2, R7, R16
 	VLD1R   (R16), [V4.S4]
 	VMOVI   $0, V5.B16
@@ -332,18 +291,16 @@ loop4:
 	SUB     $4, R1
 	VLD1R   (R0), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	FMOVQ   0(R1), F10
+	FLDPQ   0(R1), (F10, F11)
 	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
-	FMOVQ   16(R1), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V6.S4
-	FMOVQ   32(R1), F10
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R1), (F10, F11)
 	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
-	FMOVQ   48(R1), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V8.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
 	SUB     $16, R7
 	CMP     R7, R4
 	BLT     loop4
@@ -356,27 +313,20 @@ loop5:
 	SUB     $4, R1
 	VLD1R   (R0), [V9.S4]
 	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
-	FMOVQ   0(R1), F10
+	FLDPQ   0(R1), (F10, F11)
 	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
-	FMOVQ   16(R1), F10
-	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V6.S4
-	FMOVQ   32(R1), F10
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R1), (F10, F11)
 	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
-	FMOVQ   48(R1), F10
-	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
-	VFMLS   V9.S4, V10.S4, V8.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
 	SUB     $16, R7
-	ADD     R7<<2, R3, R16
-	FMOVQ   F5, 0(R16)
-	ADD     R7<<2, R3, R16
-	FMOVQ   F6, 16(R16)
-	ADD     R7<<2, R3, R16
-	FMOVQ   F7, 32(R16)
-	ADD     R7<<2, R3, R16
-	FMOVQ   F8, 48(R16)
+	ADD     R7<<2, R3, R9
+	FSTPQ   (F5, F6), 0(R9)
+	FSTPQ   (F7, F8), 32(R9)
 	CMP     $1, R7
 	BGE     loop5
 	ADD     R5<<2, R0, R0
@@ -399,35 +349,26 @@ loop7:
 	FMOVQ   0(R1), F10
 	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V5.S4
-	ADD     R7<<2, R3, R16
-	FMOVQ   0(R16), F10
+	ADD     R7<<2, R3, R9
+	FLDPQ   0(R9), (F10, F11)
 	WORD    $0x4e2ad4aa // FADD V10.4S, V5.4S, V10.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F10, 0(R16)
+	FMOVQ   F10, 0(R9)
 	FMOVQ   16(R1), F10
 	WORD    $0x4eaad42a // FSUB V10.4S, V1.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V6.S4
-	ADD     R7<<2, R3, R16
-	FMOVQ   16(R16), F10
-	WORD    $0x4e2ad4ca // FADD V10.4S, V6.4S, V10.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F10, 16(R16)
+	WORD    $0x4e2bd4cb // FADD V11.4S, V6.4S, V11.4S
+	FMOVQ   F11, 16(R9)
 	FMOVQ   32(R1), F10
 	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V7.S4
-	ADD     R7<<2, R3, R16
-	FMOVQ   32(R16), F10
+	FLDPQ   32(R9), (F10, F11)
 	WORD    $0x4e2ad4ea // FADD V10.4S, V7.4S, V10.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F10, 32(R16)
+	FMOVQ   F10, 32(R9)
 	FMOVQ   48(R1), F10
 	WORD    $0x4eaad46a // FSUB V10.4S, V3.4S, V10.4S
 	VFMLS   V9.S4, V10.S4, V8.S4
-	ADD     R7<<2, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	ADD     R7<<2, R3, R16
-	FMOVQ   F9, 48(R16)
+	WORD    $0x4e2bd50b // FADD V11.4S, V8.4S, V11.4S
+	FMOVQ   F11, 48(R9)
 	ADD     $16, R7
 	CMP     R8, R7
 	BLT     loop7
@@ -469,14 +410,9 @@ loop2:
 	ADD     R7, R2
 	MOVD    xPivots_base+72(FP), R7
 	MOVD    yPivots_base+96(FP), R8
-	ADD     R2<<3, R8, R16
-	FMOVQ   0(R16), F0
-	ADD     R2<<3, R8, R16
-	FMOVQ   16(R16), F1
-	ADD     R2<<3, R8, R16
-	FMOVQ   32(R16), F2
-	ADD     R2<<3, R8, R16
-	FMOVQ   48(R16), F3
+	ADD     R2<<3, R8, R8
+	FLDPQ   0(R8), (F0, F1)
+	FLDPQ   32(R8), (F2, F3)
 	ADD     R2<<3, R7, R16
 	VLD1R   (R16), [V4.D2]
 	VMOVI   $0, V5.B16
@@ -492,18 +428,16 @@ loop4:
 	SUB     $8, R1
 	VLD1R   (R0), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	FMOVQ   0(R1), F10
+	FLDPQ   0(R1), (F10, F11)
 	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
-	FMOVQ   16(R1), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V6.D2
-	FMOVQ   32(R1), F10
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R1), (F10, F11)
 	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
-	FMOVQ   48(R1), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V8.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
 	SUB     $8, R7
 	CMP     R7, R4
 	BLT     loop4
@@ -516,27 +450,20 @@ loop5:
 	SUB     $8, R1
 	VLD1R   (R0), [V9.D2]
 	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
-	FMOVQ   0(R1), F10
+	FLDPQ   0(R1), (F10, F11)
 	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
-	FMOVQ   16(R1), F10
-	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V6.D2
-	FMOVQ   32(R1), F10
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R1), (F10, F11)
 	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
-	FMOVQ   48(R1), F10
-	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
-	VFMLS   V9.D2, V10.D2, V8.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
 	SUB     $8, R7
-	ADD     R7<<3, R3, R16
-	FMOVQ   F5, 0(R16)
-	ADD     R7<<3, R3, R16
-	FMOVQ   F6, 16(R16)
-	ADD     R7<<3, R3, R16
-	FMOVQ   F7, 32(R16)
-	ADD     R7<<3, R3, R16
-	FMOVQ   F8, 48(R16)
+	ADD     R7<<3, R3, R9
+	FSTPQ   (F5, F6), 0(R9)
+	FSTPQ   (F7, F8), 32(R9)
 	CMP     $1, R7
 	BGE     loop5
 	ADD     R5<<3, R0, R0
@@ -559,35 +486,26 @@ loop7:
 	FMOVQ   0(R1), F10
 	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V5.D2
-	ADD     R7<<3, R3, R16
-	FMOVQ   0(R16), F10
+	ADD     R7<<3, R3, R9
+	FLDPQ   0(R9), (F10, F11)
 	WORD    $0x4e6ad4aa // FADD V10.2D, V5.2D, V10.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F10, 0(R16)
+	FMOVQ   F10, 0(R9)
 	FMOVQ   16(R1), F10
 	WORD    $0x4eead42a // FSUB V10.2D, V1.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V6.D2
-	ADD     R7<<3, R3, R16
-	FMOVQ   16(R16), F10
-	WORD    $0x4e6ad4ca // FADD V10.2D, V6.2D, V10.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F10, 16(R16)
+	WORD    $0x4e6bd4cb // FADD V11.2D, V6.2D, V11.2D
+	FMOVQ   F11, 16(R9)
 	FMOVQ   32(R1), F10
 	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V7.D2
-	ADD     R7<<3, R3, R16
-	FMOVQ   32(R16), F10
+	FLDPQ   32(R9), (F10, F11)
 	WORD    $0x4e6ad4ea // FADD V10.2D, V7.2D, V10.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F10, 32(R16)
+	FMOVQ   F10, 32(R9)
 	FMOVQ   48(R1), F10
 	WORD    $0x4eead46a // FSUB V10.2D, V3.2D, V10.2D
 	VFMLS   V9.D2, V10.D2, V8.D2
-	ADD     R7<<3, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	ADD     R7<<3, R3, R16
-	FMOVQ   F9, 48(R16)
+	WORD    $0x4e6bd50b // FADD V11.2D, V8.2D, V11.2D
+	FMOVQ   F11, 48(R9)
 	ADD     $8, R7
 	CMP     R8, R7
 	BLT     loop7
@@ -627,14 +545,9 @@ loop4:
 	ADD     R6, R5
 	MOVD    xPivots_base+96(FP), R6
 	MOVD    yPivots_base+120(FP), R7
-	ADD     R5<<2, R7, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<2, R7, R16
-	FMOVQ   16(R16), F1
-	ADD     R5<<2, R7, R16
-	FMOVQ   32(R16), F2
-	ADD     R5<<2, R7, R16
-	FMOVQ   48(R16), F3
+	ADD     R5<<2, R7, R7
+	FLDPQ   0(R7), (F0, F1)
+	FLDPQ   32(R7), (F2, F3)
 	ADD     R5<<2, R6, R16
 	VLD1R   (R16), [V4.S4]
 	MOVD    window+144(FP), R6
@@ -660,7 +573,7 @@ loop6:
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
 	ADD     R6, R6
 	ADD     R6<<2, R2, R16
-	VLD1R   (R16), [V6.S4]
+	FMOVS   0(R16), F6
 	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
@@ -675,62 +588,53 @@ loop6:
 	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
 	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F10
+	ADD     R8<<2, R3, R8
+	FMOVQ   0(R8), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V5.S4, V10.S4, V8.S4
-	ADD     R9<<2, R3, R16
-	FMOVQ   0(R16), F9
+	ADD     R9<<2, R3, R9
+	FMOVQ   0(R9), F9
 	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F8
+	ADD     R6<<2, R3, R6
+	FMOVQ   0(R6), F8
 	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
-	VFMLS   V9.S4, V6.S4, V8.S4
+	WORD    $0x4f865128 // FMLS V8.4S, V9.4S, V6.S[0]
 	FMOVQ   F8, 0(R0)
 	FMOVQ   16(R1), F8
 	FMOVQ   16(R3), F9
 	WORD    $0x4ea9d429 // FSUB V9.4S, V1.4S, V9.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F10
+	FMOVQ   16(R8), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V5.S4, V10.S4, V8.S4
-	ADD     R9<<2, R3, R16
-	FMOVQ   16(R16), F9
+	FMOVQ   16(R9), F9
 	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   16(R16), F8
+	FMOVQ   16(R6), F8
 	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
-	VFMLS   V9.S4, V6.S4, V8.S4
+	WORD    $0x4f865128 // FMLS V8.4S, V9.4S, V6.S[0]
 	FMOVQ   F8, 16(R0)
 	FMOVQ   32(R1), F8
 	FMOVQ   32(R3), F9
 	WORD    $0x4ea9d449 // FSUB V9.4S, V2.4S, V9.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F10
+	FMOVQ   32(R8), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V5.S4, V10.S4, V8.S4
-	ADD     R9<<2, R3, R16
-	FMOVQ   32(R16), F9
+	FMOVQ   32(R9), F9
 	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   32(R16), F8
+	FMOVQ   32(R6), F8
 	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
-	VFMLS   V9.S4, V6.S4, V8.S4
+	WORD    $0x4f865128 // FMLS V8.4S, V9.4S, V6.S[0]
 	FMOVQ   F8, 32(R0)
 	FMOVQ   48(R1), F8
 	FMOVQ   48(R3), F9
 	WORD    $0x4ea9d469 // FSUB V9.4S, V3.4S, V9.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F10
+	FMOVQ   48(R8), F10
 	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
 	VFMLA   V5.S4, V10.S4, V8.S4
-	ADD     R9<<2, R3, R16
-	FMOVQ   48(R16), F5
+	FMOVQ   48(R9), F5
 	WORD    $0x6e25dd05 // FMUL V5.4S, V8.4S, V5.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   48(R16), F8
+	FMOVQ   48(R6), F8
 	WORD    $0x4e28d4e8 // FADD V8.4S, V7.4S, V8.4S
-	VFMLS   V5.S4, V6.S4, V8.S4
+	WORD    $0x4f8650a8 // FMLS V8.4S, V5.4S, V6.S[0]
 	FMOVQ   F8, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
@@ -760,14 +664,9 @@ loop8:
 	ADD     R6, R5
 	MOVD    xPivots_base+96(FP), R6
 	MOVD    yPivots_base+120(FP), R7
-	ADD     R5<<2, R7, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<2, R7, R16
-	FMOVQ   16(R16), F1
-	ADD     R5<<2, R7, R16
-	FMOVQ   32(R16), F2
-	ADD     R5<<2, R7, R16
-	FMOVQ   48(R16), F3
+	ADD     R5<<2, R7, R7
+	FLDPQ   0(R7), (F0, F1)
+	FLDPQ   32(R7), (F2, F3)
 	ADD     R5<<2, R6, R16
 	VLD1R   (R16), [V4.S4]
 	MOVD    window+144(FP), R6
@@ -793,62 +692,54 @@ loop10:
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
 	ADD     R6, R6
 	ADD     R6<<2, R2, R16
-	VLD1R   (R16), [V6.S4]
+	FMOVS   0(R16), F6
 	MOVD    yPlane+160(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
 	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
 	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F9
+	ADD     R6<<2, R3, R6
+	FMOVQ   0(R6), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
 	VFMLA   V5.S4, V9.S4, V7.S4
-	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F8
+	ADD     R8<<2, R3, R8
+	FMOVQ   0(R8), F8
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	FMOVQ   0(R0), F7
-	VFMLS   V8.S4, V6.S4, V7.S4
+	FLDPQ   0(R0), (F7, F9)
+	WORD    $0x4f865107 // FMLS V7.4S, V8.4S, V6.S[0]
 	FMOVQ   F7, 0(R0)
 	FMOVQ   16(R1), F7
 	FMOVQ   16(R3), F8
 	WORD    $0x4ea8d428 // FSUB V8.4S, V1.4S, V8.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V5.S4, V9.S4, V7.S4
-	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F8
+	FMOVQ   16(R6), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V5.S4, V10.S4, V7.S4
+	FMOVQ   16(R8), F8
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	FMOVQ   16(R0), F7
-	VFMLS   V8.S4, V6.S4, V7.S4
-	FMOVQ   F7, 16(R0)
+	WORD    $0x4f865109 // FMLS V9.4S, V8.4S, V6.S[0]
+	FMOVQ   F9, 16(R0)
 	FMOVQ   32(R1), F7
 	FMOVQ   32(R3), F8
 	WORD    $0x4ea8d448 // FSUB V8.4S, V2.4S, V8.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   32(R16), F9
+	FMOVQ   32(R6), F9
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
 	VFMLA   V5.S4, V9.S4, V7.S4
-	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F8
+	FMOVQ   32(R8), F8
 	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	FMOVQ   32(R0), F7
-	VFMLS   V8.S4, V6.S4, V7.S4
+	FLDPQ   32(R0), (F7, F9)
+	WORD    $0x4f865107 // FMLS V7.4S, V8.4S, V6.S[0]
 	FMOVQ   F7, 32(R0)
 	FMOVQ   48(R1), F7
 	FMOVQ   48(R3), F8
 	WORD    $0x4ea8d468 // FSUB V8.4S, V3.4S, V8.4S
-	ADD     R6<<2, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
-	VFMLA   V5.S4, V9.S4, V7.S4
-	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F5
+	FMOVQ   48(R6), F10
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	VFMLA   V5.S4, V10.S4, V7.S4
+	FMOVQ   48(R8), F5
 	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
-	FMOVQ   48(R0), F7
-	VFMLS   V5.S4, V6.S4, V7.S4
-	FMOVQ   F7, 48(R0)
+	WORD    $0x4f8650a9 // FMLS V9.4S, V5.4S, V6.S[0]
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $4, R2
@@ -883,14 +774,9 @@ loop4:
 	ADD     R6, R5
 	MOVD    xPivots_base+96(FP), R6
 	MOVD    yPivots_base+120(FP), R7
-	ADD     R5<<3, R7, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<3, R7, R16
-	FMOVQ   16(R16), F1
-	ADD     R5<<3, R7, R16
-	FMOVQ   32(R16), F2
-	ADD     R5<<3, R7, R16
-	FMOVQ   48(R16), F3
+	ADD     R5<<3, R7, R7
+	FLDPQ   0(R7), (F0, F1)
+	FLDPQ   32(R7), (F2, F3)
 	ADD     R5<<3, R6, R16
 	VLD1R   (R16), [V4.D2]
 	MOVD    window+144(FP), R6
@@ -916,7 +802,7 @@ loop6:
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
 	ADD     R6, R6
 	ADD     R6<<3, R2, R16
-	VLD1R   (R16), [V6.D2]
+	FMOVD   0(R16), F6
 	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
@@ -931,62 +817,53 @@ loop6:
 	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
 	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F10
+	ADD     R8<<3, R3, R8
+	FMOVQ   0(R8), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V5.D2, V10.D2, V8.D2
-	ADD     R9<<3, R3, R16
-	FMOVQ   0(R16), F9
+	ADD     R9<<3, R3, R9
+	FMOVQ   0(R9), F9
 	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F8
+	ADD     R6<<3, R3, R6
+	FMOVQ   0(R6), F8
 	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
-	VFMLS   V9.D2, V6.D2, V8.D2
+	WORD    $0x4fc65128 // FMLS V8.2D, V9.2D, V6.D[0]
 	FMOVQ   F8, 0(R0)
 	FMOVQ   16(R1), F8
 	FMOVQ   16(R3), F9
 	WORD    $0x4ee9d429 // FSUB V9.2D, V1.2D, V9.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F10
+	FMOVQ   16(R8), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V5.D2, V10.D2, V8.D2
-	ADD     R9<<3, R3, R16
-	FMOVQ   16(R16), F9
+	FMOVQ   16(R9), F9
 	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   16(R16), F8
+	FMOVQ   16(R6), F8
 	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
-	VFMLS   V9.D2, V6.D2, V8.D2
+	WORD    $0x4fc65128 // FMLS V8.2D, V9.2D, V6.D[0]
 	FMOVQ   F8, 16(R0)
 	FMOVQ   32(R1), F8
 	FMOVQ   32(R3), F9
 	WORD    $0x4ee9d449 // FSUB V9.2D, V2.2D, V9.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F10
+	FMOVQ   32(R8), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V5.D2, V10.D2, V8.D2
-	ADD     R9<<3, R3, R16
-	FMOVQ   32(R16), F9
+	FMOVQ   32(R9), F9
 	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   32(R16), F8
+	FMOVQ   32(R6), F8
 	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
-	VFMLS   V9.D2, V6.D2, V8.D2
+	WORD    $0x4fc65128 // FMLS V8.2D, V9.2D, V6.D[0]
 	FMOVQ   F8, 32(R0)
 	FMOVQ   48(R1), F8
 	FMOVQ   48(R3), F9
 	WORD    $0x4ee9d469 // FSUB V9.2D, V3.2D, V9.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F10
+	FMOVQ   48(R8), F10
 	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
 	VFMLA   V5.D2, V10.D2, V8.D2
-	ADD     R9<<3, R3, R16
-	FMOVQ   48(R16), F5
+	FMOVQ   48(R9), F5
 	WORD    $0x6e65dd05 // FMUL V5.2D, V8.2D, V5.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   48(R16), F8
+	FMOVQ   48(R6), F8
 	WORD    $0x4e68d4e8 // FADD V8.2D, V7.2D, V8.2D
-	VFMLS   V5.D2, V6.D2, V8.D2
+	WORD    $0x4fc650a8 // FMLS V8.2D, V5.2D, V6.D[0]
 	FMOVQ   F8, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
@@ -1016,14 +893,9 @@ loop8:
 	ADD     R6, R5
 	MOVD    xPivots_base+96(FP), R6
 	MOVD    yPivots_base+120(FP), R7
-	ADD     R5<<3, R7, R16
-	FMOVQ   0(R16), F0
-	ADD     R5<<3, R7, R16
-	FMOVQ   16(R16), F1
-	ADD     R5<<3, R7, R16
-	FMOVQ   32(R16), F2
-	ADD     R5<<3, R7, R16
-	FMOVQ   48(R16), F3
+	ADD     R5<<3, R7, R7
+	FLDPQ   0(R7), (F0, F1)
+	FLDPQ   32(R7), (F2, F3)
 	ADD     R5<<3, R6, R16
 	VLD1R   (R16), [V4.D2]
 	MOVD    window+144(FP), R6
@@ -1049,62 +921,54 @@ loop10:
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
 	ADD     R6, R6
 	ADD     R6<<3, R2, R16
-	VLD1R   (R16), [V6.D2]
+	FMOVD   0(R16), F6
 	MOVD    yPlane+160(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
 	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
 	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F9
+	ADD     R6<<3, R3, R6
+	FMOVQ   0(R6), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
 	VFMLA   V5.D2, V9.D2, V7.D2
-	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F8
+	ADD     R8<<3, R3, R8
+	FMOVQ   0(R8), F8
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FMOVQ   0(R0), F7
-	VFMLS   V8.D2, V6.D2, V7.D2
+	FLDPQ   0(R0), (F7, F9)
+	WORD    $0x4fc65107 // FMLS V7.2D, V8.2D, V6.D[0]
 	FMOVQ   F7, 0(R0)
 	FMOVQ   16(R1), F7
 	FMOVQ   16(R3), F8
 	WORD    $0x4ee8d428 // FSUB V8.2D, V1.2D, V8.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   16(R16), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V5.D2, V9.D2, V7.D2
-	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F8
+	FMOVQ   16(R6), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V5.D2, V10.D2, V7.D2
+	FMOVQ   16(R8), F8
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FMOVQ   16(R0), F7
-	VFMLS   V8.D2, V6.D2, V7.D2
-	FMOVQ   F7, 16(R0)
+	WORD    $0x4fc65109 // FMLS V9.2D, V8.2D, V6.D[0]
+	FMOVQ   F9, 16(R0)
 	FMOVQ   32(R1), F7
 	FMOVQ   32(R3), F8
 	WORD    $0x4ee8d448 // FSUB V8.2D, V2.2D, V8.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   32(R16), F9
+	FMOVQ   32(R6), F9
 	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
 	VFMLA   V5.D2, V9.D2, V7.D2
-	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F8
+	FMOVQ   32(R8), F8
 	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FMOVQ   32(R0), F7
-	VFMLS   V8.D2, V6.D2, V7.D2
+	FLDPQ   32(R0), (F7, F9)
+	WORD    $0x4fc65107 // FMLS V7.2D, V8.2D, V6.D[0]
 	FMOVQ   F7, 32(R0)
 	FMOVQ   48(R1), F7
 	FMOVQ   48(R3), F8
 	WORD    $0x4ee8d468 // FSUB V8.2D, V3.2D, V8.2D
-	ADD     R6<<3, R3, R16
-	FMOVQ   48(R16), F9
-	WORD    $0x4ee9d509 // FSUB V9.2D, V8.2D, V9.2D
-	VFMLA   V5.D2, V9.D2, V7.D2
-	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F5
+	FMOVQ   48(R6), F10
+	WORD    $0x4eead50a // FSUB V10.2D, V8.2D, V10.2D
+	VFMLA   V5.D2, V10.D2, V7.D2
+	FMOVQ   48(R8), F5
 	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
-	FMOVQ   48(R0), F7
-	VFMLS   V5.D2, V6.D2, V7.D2
-	FMOVQ   F7, 48(R0)
+	WORD    $0x4fc650a9 // FMLS V9.2D, V5.2D, V6.D[0]
+	FMOVQ   F9, 48(R0)
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $8, R2
@@ -1145,18 +1009,16 @@ loop2:
 
 loop4:
 	VLD1R   (R7), [V4.S4]
-	FMOVQ   0(R8), F5
+	FLDPQ   0(R8), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V0.S4
-	FMOVQ   16(R8), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   32(R8), F5
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FLDPQ   32(R8), (F5, F6)
 	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
 	VFMLA   V5.S4, V5.S4, V2.S4
-	FMOVQ   48(R8), F5
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	VFMLA   V5.S4, V5.S4, V3.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
 	ADD     R4<<2, R7, R7
 	ADD     R5<<2, R8, R8
 	SUB     $1, R9
@@ -1164,10 +1026,8 @@ loop4:
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     $64, R0
 	ADD     $4, R1
 	ADD     $4, R2
@@ -1203,18 +1063,16 @@ loop2:
 
 loop4:
 	VLD1R   (R7), [V4.D2]
-	FMOVQ   0(R8), F5
+	FLDPQ   0(R8), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V0.D2
-	FMOVQ   16(R8), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   32(R8), F5
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FLDPQ   32(R8), (F5, F6)
 	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
 	VFMLA   V5.D2, V5.D2, V2.D2
-	FMOVQ   48(R8), F5
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	VFMLA   V5.D2, V5.D2, V3.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
 	ADD     R4<<3, R7, R7
 	ADD     R5<<3, R8, R8
 	SUB     $1, R9
@@ -1222,10 +1080,8 @@ loop4:
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     $64, R0
 	ADD     $8, R1
 	ADD     $8, R2
@@ -1269,14 +1125,12 @@ loop2:
 
 loop4:
 	ADD     R2<<2, R0, R0
-	FMOVQ   0(R0), F4
+	FLDPQ   0(R0), (F4, F5)
 	WORD    $0x4e24d400 // FADD V0.4S, V0.4S, V4.4S
-	FMOVQ   16(R0), F4
-	WORD    $0x4e24d421 // FADD V1.4S, V1.4S, V4.4S
-	FMOVQ   32(R0), F4
+	WORD    $0x4e25d421 // FADD V1.4S, V1.4S, V5.4S
+	FLDPQ   32(R0), (F4, F5)
 	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
-	FMOVQ   48(R0), F4
-	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
+	WORD    $0x4e25d463 // FADD V3.4S, V3.4S, V5.4S
 	ADD     R6, R8
 	CMP     R8, R4
 	BLT     loop4
@@ -1286,23 +1140,16 @@ skip3:
 
 loop5:
 	ADD     R2<<2, R0, R0
-	FMOVQ   0(R0), F4
+	FLDPQ   0(R0), (F4, F5)
 	WORD    $0x4e24d400 // FADD V0.4S, V0.4S, V4.4S
-	FMOVQ   16(R0), F4
-	WORD    $0x4e24d421 // FADD V1.4S, V1.4S, V4.4S
-	FMOVQ   32(R0), F4
+	WORD    $0x4e25d421 // FADD V1.4S, V1.4S, V5.4S
+	FLDPQ   32(R0), (F4, F5)
 	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
-	FMOVQ   48(R0), F4
-	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
+	WORD    $0x4e25d463 // FADD V3.4S, V3.4S, V5.4S
 	ADD     R6, R8
-	ADD     R8<<2, R3, R16
-	FMOVQ   F0, 0(R16)
-	ADD     R8<<2, R3, R16
-	FMOVQ   F1, 16(R16)
-	ADD     R8<<2, R3, R16
-	FMOVQ   F2, 32(R16)
-	ADD     R8<<2, R3, R16
-	FMOVQ   F3, 48(R16)
+	ADD     R8<<2, R3, R10
+	FSTPQ   (F0, F1), 0(R10)
+	FSTPQ   (F2, F3), 32(R10)
 	CMP     $1, R8
 	BGE     loop5
 	MOVD    R1, R8
@@ -1321,32 +1168,23 @@ loop7:
 	ADD     R1<<2, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e24d400 // FADD V0.4S, V0.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   0(R16), F4
+	ADD     R8<<2, R3, R10
+	FLDPQ   0(R10), (F4, F5)
 	WORD    $0x4e24d404 // FADD V4.4S, V0.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   F4, 0(R16)
+	FMOVQ   F4, 0(R10)
 	FMOVQ   16(R0), F4
 	WORD    $0x4e24d421 // FADD V1.4S, V1.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   16(R16), F4
-	WORD    $0x4e24d424 // FADD V4.4S, V1.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   F4, 16(R16)
+	WORD    $0x4e25d425 // FADD V5.4S, V1.4S, V5.4S
+	FMOVQ   F5, 16(R10)
 	FMOVQ   32(R0), F4
 	WORD    $0x4e24d442 // FADD V2.4S, V2.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   32(R16), F4
+	FLDPQ   32(R10), (F4, F5)
 	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   F4, 32(R16)
+	FMOVQ   F4, 32(R10)
 	FMOVQ   48(R0), F4
 	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   48(R16), F4
-	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
-	ADD     R8<<2, R3, R16
-	FMOVQ   F4, 48(R16)
+	WORD    $0x4e25d465 // FADD V5.4S, V3.4S, V5.4S
+	FMOVQ   F5, 48(R10)
 	ADD     R1, R8
 	CMP     R9, R8
 	BLT     loop7
@@ -1400,14 +1238,12 @@ loop2:
 
 loop4:
 	ADD     R2<<3, R0, R0
-	FMOVQ   0(R0), F4
+	FLDPQ   0(R0), (F4, F5)
 	WORD    $0x4e64d400 // FADD V0.2D, V0.2D, V4.2D
-	FMOVQ   16(R0), F4
-	WORD    $0x4e64d421 // FADD V1.2D, V1.2D, V4.2D
-	FMOVQ   32(R0), F4
+	WORD    $0x4e65d421 // FADD V1.2D, V1.2D, V5.2D
+	FLDPQ   32(R0), (F4, F5)
 	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
-	FMOVQ   48(R0), F4
-	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
+	WORD    $0x4e65d463 // FADD V3.2D, V3.2D, V5.2D
 	ADD     R6, R8
 	CMP     R8, R4
 	BLT     loop4
@@ -1417,23 +1253,16 @@ skip3:
 
 loop5:
 	ADD     R2<<3, R0, R0
-	FMOVQ   0(R0), F4
+	FLDPQ   0(R0), (F4, F5)
 	WORD    $0x4e64d400 // FADD V0.2D, V0.2D, V4.2D
-	FMOVQ   16(R0), F4
-	WORD    $0x4e64d421 // FADD V1.2D, V1.2D, V4.2D
-	FMOVQ   32(R0), F4
+	WORD    $0x4e65d421 // FADD V1.2D, V1.2D, V5.2D
+	FLDPQ   32(R0), (F4, F5)
 	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
-	FMOVQ   48(R0), F4
-	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
+	WORD    $0x4e65d463 // FADD V3.2D, V3.2D, V5.2D
 	ADD     R6, R8
-	ADD     R8<<3, R3, R16
-	FMOVQ   F0, 0(R16)
-	ADD     R8<<3, R3, R16
-	FMOVQ   F1, 16(R16)
-	ADD     R8<<3, R3, R16
-	FMOVQ   F2, 32(R16)
-	ADD     R8<<3, R3, R16
-	FMOVQ   F3, 48(R16)
+	ADD     R8<<3, R3, R10
+	FSTPQ   (F0, F1), 0(R10)
+	FSTPQ   (F2, F3), 32(R10)
 	CMP     $1, R8
 	BGE     loop5
 	MOVD    R1, R8
@@ -1452,32 +1281,23 @@ loop7:
 	ADD     R1<<3, R0, R0
 	FMOVQ   0(R0), F4
 	WORD    $0x4e64d400 // FADD V0.2D, V0.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   0(R16), F4
+	ADD     R8<<3, R3, R10
+	FLDPQ   0(R10), (F4, F5)
 	WORD    $0x4e64d404 // FADD V4.2D, V0.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   F4, 0(R16)
+	FMOVQ   F4, 0(R10)
 	FMOVQ   16(R0), F4
 	WORD    $0x4e64d421 // FADD V1.2D, V1.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   16(R16), F4
-	WORD    $0x4e64d424 // FADD V4.2D, V1.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   F4, 16(R16)
+	WORD    $0x4e65d425 // FADD V5.2D, V1.2D, V5.2D
+	FMOVQ   F5, 16(R10)
 	FMOVQ   32(R0), F4
 	WORD    $0x4e64d442 // FADD V2.2D, V2.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   32(R16), F4
+	FLDPQ   32(R10), (F4, F5)
 	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   F4, 32(R16)
+	FMOVQ   F4, 32(R10)
 	FMOVQ   48(R0), F4
 	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   48(R16), F4
-	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	ADD     R8<<3, R3, R16
-	FMOVQ   F4, 48(R16)
+	WORD    $0x4e65d465 // FADD V5.2D, V3.2D, V5.2D
+	FMOVQ   F5, 48(R10)
 	ADD     R1, R8
 	CMP     R9, R8
 	BLT     loop7
@@ -1522,27 +1342,20 @@ loop2:
 	BLT     skip3
 
 loop4:
-	VLD1R   (R4), [V8.S4]
-	FMOVQ   0(R3), F9
-	VFMLA   V8.S4, V9.S4, V0.S4
-	FMOVQ   16(R3), F9
-	VFMLA   V8.S4, V9.S4, V1.S4
-	FMOVQ   32(R3), F9
-	VFMLA   V8.S4, V9.S4, V2.S4
-	FMOVQ   48(R3), F9
-	VFMLA   V8.S4, V9.S4, V3.S4
-	ADD     R1<<2, R3, R16
-	FMOVQ   0(R16), F9
-	VFMLA   V8.S4, V9.S4, V4.S4
-	ADD     R1<<2, R3, R16
-	FMOVQ   16(R16), F9
-	VFMLA   V8.S4, V9.S4, V5.S4
-	ADD     R1<<2, R3, R16
-	FMOVQ   32(R16), F9
-	VFMLA   V8.S4, V9.S4, V6.S4
-	ADD     R1<<2, R3, R16
-	FMOVQ   48(R16), F9
-	VFMLA   V8.S4, V9.S4, V7.S4
+	FMOVS   0(R4), F8
+	FLDPQ   0(R3), (F9, F10)
+	WORD    $0x4f881120 // FMLA V0.4S, V9.4S, V8.S[0]
+	WORD    $0x4f881141 // FMLA V1.4S, V10.4S, V8.S[0]
+	FLDPQ   32(R3), (F9, F10)
+	WORD    $0x4f881122 // FMLA V2.4S, V9.4S, V8.S[0]
+	WORD    $0x4f881143 // FMLA V3.4S, V10.4S, V8.S[0]
+	ADD     R1<<2, R3, R6
+	FLDPQ   0(R6), (F9, F10)
+	WORD    $0x4f881124 // FMLA V4.4S, V9.4S, V8.S[0]
+	WORD    $0x4f881145 // FMLA V5.4S, V10.4S, V8.S[0]
+	FLDPQ   32(R6), (F9, F10)
+	WORD    $0x4f881126 // FMLA V6.4S, V9.4S, V8.S[0]
+	WORD    $0x4f881147 // FMLA V7.4S, V10.4S, V8.S[0]
 	ADD     R1<<2, R3, R3
 	ADD     $4, R4
 	SUB     $1, R5
@@ -1550,15 +1363,11 @@ loop4:
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<2, R0, R0
-	FMOVQ   F4, 0(R0)
-	FMOVQ   F5, 16(R0)
-	FMOVQ   F6, 32(R0)
-	FMOVQ   F7, 48(R0)
+	FSTPQ   (F4, F5), 0(R0)
+	FSTPQ   (F6, F7), 32(R0)
 	ADD     R1<<2, R0, R0
 	SUB     $2, R2
 	CMP     $2, R2
@@ -1580,15 +1389,13 @@ loop6:
 	BLT     skip7
 
 loop8:
-	VLD1R   (R4), [V4.S4]
-	FMOVQ   0(R3), F5
-	VFMLA   V4.S4, V5.S4, V0.S4
-	FMOVQ   16(R3), F5
-	VFMLA   V4.S4, V5.S4, V1.S4
-	FMOVQ   32(R3), F5
-	VFMLA   V4.S4, V5.S4, V2.S4
-	FMOVQ   48(R3), F5
-	VFMLA   V4.S4, V5.S4, V3.S4
+	FMOVS   0(R4), F4
+	FLDPQ   0(R3), (F5, F6)
+	WORD    $0x4f8410a0 // FMLA V0.4S, V5.4S, V4.S[0]
+	WORD    $0x4f8410c1 // FMLA V1.4S, V6.4S, V4.S[0]
+	FLDPQ   32(R3), (F5, F6)
+	WORD    $0x4f8410a2 // FMLA V2.4S, V5.4S, V4.S[0]
+	WORD    $0x4f8410c3 // FMLA V3.4S, V6.4S, V4.S[0]
 	ADD     R1<<2, R3, R3
 	ADD     $4, R4
 	SUB     $1, R5
@@ -1596,10 +1403,8 @@ loop8:
 	BGE     loop8
 
 skip7:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<2, R0, R0
 	SUB     $1, R2
 	CMP     $1, R2
@@ -1632,27 +1437,20 @@ loop2:
 	BLT     skip3
 
 loop4:
-	VLD1R   (R4), [V8.D2]
-	FMOVQ   0(R3), F9
-	VFMLA   V8.D2, V9.D2, V0.D2
-	FMOVQ   16(R3), F9
-	VFMLA   V8.D2, V9.D2, V1.D2
-	FMOVQ   32(R3), F9
-	VFMLA   V8.D2, V9.D2, V2.D2
-	FMOVQ   48(R3), F9
-	VFMLA   V8.D2, V9.D2, V3.D2
-	ADD     R1<<3, R3, R16
-	FMOVQ   0(R16), F9
-	VFMLA   V8.D2, V9.D2, V4.D2
-	ADD     R1<<3, R3, R16
-	FMOVQ   16(R16), F9
-	VFMLA   V8.D2, V9.D2, V5.D2
-	ADD     R1<<3, R3, R16
-	FMOVQ   32(R16), F9
-	VFMLA   V8.D2, V9.D2, V6.D2
-	ADD     R1<<3, R3, R16
-	FMOVQ   48(R16), F9
-	VFMLA   V8.D2, V9.D2, V7.D2
+	FMOVD   0(R4), F8
+	FLDPQ   0(R3), (F9, F10)
+	WORD    $0x4fc81120 // FMLA V0.2D, V9.2D, V8.D[0]
+	WORD    $0x4fc81141 // FMLA V1.2D, V10.2D, V8.D[0]
+	FLDPQ   32(R3), (F9, F10)
+	WORD    $0x4fc81122 // FMLA V2.2D, V9.2D, V8.D[0]
+	WORD    $0x4fc81143 // FMLA V3.2D, V10.2D, V8.D[0]
+	ADD     R1<<3, R3, R6
+	FLDPQ   0(R6), (F9, F10)
+	WORD    $0x4fc81124 // FMLA V4.2D, V9.2D, V8.D[0]
+	WORD    $0x4fc81145 // FMLA V5.2D, V10.2D, V8.D[0]
+	FLDPQ   32(R6), (F9, F10)
+	WORD    $0x4fc81126 // FMLA V6.2D, V9.2D, V8.D[0]
+	WORD    $0x4fc81147 // FMLA V7.2D, V10.2D, V8.D[0]
 	ADD     R1<<3, R3, R3
 	ADD     $8, R4
 	SUB     $1, R5
@@ -1660,15 +1458,11 @@ loop4:
 	BGE     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<3, R0, R0
-	FMOVQ   F4, 0(R0)
-	FMOVQ   F5, 16(R0)
-	FMOVQ   F6, 32(R0)
-	FMOVQ   F7, 48(R0)
+	FSTPQ   (F4, F5), 0(R0)
+	FSTPQ   (F6, F7), 32(R0)
 	ADD     R1<<3, R0, R0
 	SUB     $2, R2
 	CMP     $2, R2
@@ -1690,15 +1484,13 @@ loop6:
 	BLT     skip7
 
 loop8:
-	VLD1R   (R4), [V4.D2]
-	FMOVQ   0(R3), F5
-	VFMLA   V4.D2, V5.D2, V0.D2
-	FMOVQ   16(R3), F5
-	VFMLA   V4.D2, V5.D2, V1.D2
-	FMOVQ   32(R3), F5
-	VFMLA   V4.D2, V5.D2, V2.D2
-	FMOVQ   48(R3), F5
-	VFMLA   V4.D2, V5.D2, V3.D2
+	FMOVD   0(R4), F4
+	FLDPQ   0(R3), (F5, F6)
+	WORD    $0x4fc410a0 // FMLA V0.2D, V5.2D, V4.D[0]
+	WORD    $0x4fc410c1 // FMLA V1.2D, V6.2D, V4.D[0]
+	FLDPQ   32(R3), (F5, F6)
+	WORD    $0x4fc410a2 // FMLA V2.2D, V5.2D, V4.D[0]
+	WORD    $0x4fc410c3 // FMLA V3.2D, V6.2D, V4.D[0]
 	ADD     R1<<3, R3, R3
 	ADD     $8, R4
 	SUB     $1, R5
@@ -1706,10 +1498,8 @@ loop8:
 	BGE     loop8
 
 skip7:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<3, R0, R0
 	SUB     $1, R2
 	CMP     $1, R2
@@ -1750,16 +1540,11 @@ loop2:
 	BGE     skip3
 
 loop4:
-	ADD     R5<<2, R2, R16
-	FMOVQ   0(R16), F16
-	ADD     R5<<2, R2, R16
-	FMOVQ   16(R16), F17
-	ADD     R5<<2, R2, R16
-	FMOVQ   32(R16), F18
-	ADD     R5<<2, R2, R16
-	FMOVQ   48(R16), F19
-	ADD     R5<<2, R1, R16
-	VLD1R   (R16), [V20.S4]
+	ADD     R5<<2, R2, R6
+	FLDPQ   0(R6), (F16, F17)
+	FLDPQ   32(R6), (F18, F19)
+	ADD     R5<<2, R1, R6
+	VLD1R   (R6), [V20.S4]
 	WORD    $0x4eb0d695 // FSUB V21.4S, V20.4S, V16.4S
 	VFMLA   V21.S4, V21.S4, V0.S4
 	WORD    $0x4eb1d695 // FSUB V21.4S, V20.4S, V17.4S
@@ -1768,8 +1553,7 @@ loop4:
 	VFMLA   V21.S4, V21.S4, V2.S4
 	WORD    $0x4eb3d694 // FSUB V20.4S, V20.4S, V19.4S
 	VFMLA   V20.S4, V20.S4, V3.S4
-	ADD     R5<<2, R1, R16
-	ADD     $4, R16, R16
+	ADD     $4, R6, R16
 	VLD1R   (R16), [V20.S4]
 	WORD    $0x4eb0d695 // FSUB V21.4S, V20.4S, V16.4S
 	VFMLA   V21.S4, V21.S4, V4.S4
@@ -1779,8 +1563,7 @@ loop4:
 	VFMLA   V21.S4, V21.S4, V6.S4
 	WORD    $0x4eb3d694 // FSUB V20.4S, V20.4S, V19.4S
 	VFMLA   V20.S4, V20.S4, V7.S4
-	ADD     R5<<2, R1, R16
-	ADD     $8, R16, R16
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V20.S4]
 	WORD    $0x4eb0d695 // FSUB V21.4S, V20.4S, V16.4S
 	VFMLA   V21.S4, V21.S4, V8.S4
@@ -1790,8 +1573,7 @@ loop4:
 	VFMLA   V21.S4, V21.S4, V10.S4
 	WORD    $0x4eb3d694 // FSUB V20.4S, V20.4S, V19.4S
 	VFMLA   V20.S4, V20.S4, V11.S4
-	ADD     R5<<2, R1, R16
-	ADD     $12, R16, R16
+	ADD     $12, R6, R16
 	VLD1R   (R16), [V20.S4]
 	WORD    $0x4eb0d690 // FSUB V16.4S, V20.4S, V16.4S
 	VFMLA   V16.S4, V16.S4, V12.S4
@@ -1806,22 +1588,14 @@ loop4:
 	BLT     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
-	FMOVQ   F4, 64(R0)
-	FMOVQ   F5, 80(R0)
-	FMOVQ   F6, 96(R0)
-	FMOVQ   F7, 112(R0)
-	FMOVQ   F8, 128(R0)
-	FMOVQ   F9, 144(R0)
-	FMOVQ   F10, 160(R0)
-	FMOVQ   F11, 176(R0)
-	FMOVQ   F12, 192(R0)
-	FMOVQ   F13, 208(R0)
-	FMOVQ   F14, 224(R0)
-	FMOVQ   F15, 240(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
+	FSTPQ   (F4, F5), 64(R0)
+	FSTPQ   (F6, F7), 96(R0)
+	FSTPQ   (F8, F9), 128(R0)
+	FSTPQ   (F10, F11), 160(R0)
+	FSTPQ   (F12, F13), 192(R0)
+	FSTPQ   (F14, F15), 224(R0)
 	ADD     $256, R0
 	ADD     $16, R1
 	SUB     $64, R4
@@ -1863,16 +1637,11 @@ loop2:
 	BGE     skip3
 
 loop4:
-	ADD     R5<<3, R2, R16
-	FMOVQ   0(R16), F16
-	ADD     R5<<3, R2, R16
-	FMOVQ   16(R16), F17
-	ADD     R5<<3, R2, R16
-	FMOVQ   32(R16), F18
-	ADD     R5<<3, R2, R16
-	FMOVQ   48(R16), F19
-	ADD     R5<<3, R1, R16
-	VLD1R   (R16), [V20.D2]
+	ADD     R5<<3, R2, R6
+	FLDPQ   0(R6), (F16, F17)
+	FLDPQ   32(R6), (F18, F19)
+	ADD     R5<<3, R1, R6
+	VLD1R   (R6), [V20.D2]
 	WORD    $0x4ef0d695 // FSUB V21.2D, V20.2D, V16.2D
 	VFMLA   V21.D2, V21.D2, V0.D2
 	WORD    $0x4ef1d695 // FSUB V21.2D, V20.2D, V17.2D
@@ -1881,8 +1650,7 @@ loop4:
 	VFMLA   V21.D2, V21.D2, V2.D2
 	WORD    $0x4ef3d694 // FSUB V20.2D, V20.2D, V19.2D
 	VFMLA   V20.D2, V20.D2, V3.D2
-	ADD     R5<<3, R1, R16
-	ADD     $8, R16, R16
+	ADD     $8, R6, R16
 	VLD1R   (R16), [V20.D2]
 	WORD    $0x4ef0d695 // FSUB V21.2D, V20.2D, V16.2D
 	VFMLA   V21.D2, V21.D2, V4.D2
@@ -1892,8 +1660,7 @@ loop4:
 	VFMLA   V21.D2, V21.D2, V6.D2
 	WORD    $0x4ef3d694 // FSUB V20.2D, V20.2D, V19.2D
 	VFMLA   V20.D2, V20.D2, V7.D2
-	ADD     R5<<3, R1, R16
-	ADD     $16, R16, R16
+	ADD     $16, R6, R16
 	VLD1R   (R16), [V20.D2]
 	WORD    $0x4ef0d695 // FSUB V21.2D, V20.2D, V16.2D
 	VFMLA   V21.D2, V21.D2, V8.D2
@@ -1903,8 +1670,7 @@ loop4:
 	VFMLA   V21.D2, V21.D2, V10.D2
 	WORD    $0x4ef3d694 // FSUB V20.2D, V20.2D, V19.2D
 	VFMLA   V20.D2, V20.D2, V11.D2
-	ADD     R5<<3, R1, R16
-	ADD     $24, R16, R16
+	ADD     $24, R6, R16
 	VLD1R   (R16), [V20.D2]
 	WORD    $0x4ef0d690 // FSUB V16.2D, V20.2D, V16.2D
 	VFMLA   V16.D2, V16.D2, V12.D2
@@ -1919,22 +1685,14 @@ loop4:
 	BLT     loop4
 
 skip3:
-	FMOVQ   F0, 0(R0)
-	FMOVQ   F1, 16(R0)
-	FMOVQ   F2, 32(R0)
-	FMOVQ   F3, 48(R0)
-	FMOVQ   F4, 64(R0)
-	FMOVQ   F5, 80(R0)
-	FMOVQ   F6, 96(R0)
-	FMOVQ   F7, 112(R0)
-	FMOVQ   F8, 128(R0)
-	FMOVQ   F9, 144(R0)
-	FMOVQ   F10, 160(R0)
-	FMOVQ   F11, 176(R0)
-	FMOVQ   F12, 192(R0)
-	FMOVQ   F13, 208(R0)
-	FMOVQ   F14, 224(R0)
-	FMOVQ   F15, 240(R0)
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
+	FSTPQ   (F4, F5), 64(R0)
+	FSTPQ   (F6, F7), 96(R0)
+	FSTPQ   (F8, F9), 128(R0)
+	FSTPQ   (F10, F11), 160(R0)
+	FSTPQ   (F12, F13), 192(R0)
+	FSTPQ   (F14, F15), 224(R0)
 	ADD     $256, R0
 	ADD     $32, R1
 	SUB     $32, R4

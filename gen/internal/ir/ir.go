@@ -61,6 +61,7 @@ type Inst struct {
 	Src     []Reg
 	Mem     Mem
 	Label   string
+	Op      string // for a back end's own passes, the name of an instruction that they know
 
 	// Foldable lists the places in Src that could be a memory operand. Where
 	// [Program.Fold] makes one so, it clears that place and sets Mem and Folded.

@@ -54,3 +54,22 @@ func (p *Program) liveness() (entry *big.Int, after []big.Int) {
 	}
 	return &before[0], after
 }
+
+// Pressure returns how many registers of a class hold a needed value after each
+// instruction.
+func (p *Program) Pressure(class Class) map[*Inst]int {
+	ofClass := new(big.Int)
+	for _, in := range p.Insts {
+		if in.Dst.Class == class {
+			ofClass.SetBit(ofClass, in.Dst.N, 1)
+		}
+	}
+	_, after := p.liveness()
+	pressure := map[*Inst]int{}
+	for i, in := range p.Insts {
+		for range members(after[i].And(&after[i], ofClass)) {
+			pressure[in]++
+		}
+	}
+	return pressure
+}

@@ -2,8 +2,8 @@ package ir
 
 import "slices"
 
-// counts returns how often each virtual register is read and written.
-func (p *Program) counts() (reads, writes []int) {
+// Counts returns how often each virtual register is read and written.
+func (p *Program) Counts() (reads, writes []int) {
 	reads, writes = make([]int, p.registers), make([]int, p.registers)
 	for _, in := range p.Insts {
 		for _, r := range in.reads() {
@@ -21,7 +21,7 @@ func (p *Program) counts() (reads, writes []int) {
 func (p *Program) Prune() {
 	for before := -1; before != len(p.Insts); {
 		before = len(p.Insts)
-		reads, _ := p.counts()
+		reads, _ := p.Counts()
 		for _, in := range p.Insts {
 			if in.Updates {
 				reads[in.Dst.N]--
@@ -36,7 +36,7 @@ func (p *Program) Prune() {
 // Fold turns each load that has one reader, in the same straight run of code,
 // into a memory operand of that reader. Broadcasts are folded only on request.
 func (p *Program) Fold(broadcasts bool) {
-	reads, writes := p.counts()
+	reads, writes := p.Counts()
 	for i, load := range p.Insts {
 		loads := load.Kind == Load || load.Kind == Broadcast && broadcasts
 		if loads && reads[load.Dst.N] == 1 && writes[load.Dst.N] == 1 {

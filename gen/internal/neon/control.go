@@ -95,3 +95,9 @@ func (m *machine) Address(dst ir.Reg, a ir.Mem) {
 }
 
 func (m *machine) LoadInt(a ir.Mem) ir.Reg { return m.load("MOVD", m.New(ir.Int), a, integer) }
+
+// Local starts past the saved link register, at the stack's own alignment.
+func (m *machine) Local(size int) ir.Reg {
+	m.frame = max(m.frame, size+8)
+	return m.Add(ir.Inst{Dst: m.New(ir.Int), Emit: func(in *ir.Inst) { m.put("ADD", immediate(16), "RSP", integer(in.Dst)) }})
+}

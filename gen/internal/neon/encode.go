@@ -41,15 +41,33 @@ func encode(mnemonic string, laneSize int, registers ...int) (word uint32, text 
 	return word, mnemonic + " " + strings.Join(operands, ", ")
 }
 
+// byElement holds the products whose last factor is one lane, as encodings does,
+// by the Op of their form for whole vectors.
+var byElement = map[string]uint32{"VFMLA": 0x4f801000, "VFMLS": 0x4f805000, "FMUL": 0x4f809000}
+
+// encodeByElement is encode for dst, x and lane i of y.
+func encodeByElement(op string, laneSize, dst, x, y, i int) (word uint32, text string) {
+	word, arrangement := byElement[op]|uint32(dst|x<<5|y<<16), "4S"
+	if laneSize == 8 {
+		word, arrangement = word|1<<22|uint32(i)<<11, "2D"
+	} else {
+		word |= uint32(i/2<<11 | i%2<<21)
+	}
+	return word, fmt.Sprintf("%s V%d.%s, V%d.%[3]s, V%[5]d.%s[%d]", strings.TrimPrefix(op, "V"), dst, arrangement, x, y, letters[laneSize], i)
+}
+
+func (m *machine) putWord(word uint32, text string) {
+	m.put("WORD", fmt.Sprintf("$%#08x // %s", word, text))
+}
+
 // word appends an encoded instruction, with its sources in Arm's order, and
 // returns the vector that it makes.
 func (m *machine) word(mnemonic string, src ...ir.Reg) ir.Reg {
-	return m.Add(ir.Inst{Dst: m.New(ir.Vector), Src: src, Emit: func(in *ir.Inst) {
+	return m.Add(ir.Inst{Op: mnemonic, Dst: m.New(ir.Vector), Src: src, Emit: func(in *ir.Inst) {
 		registers := []int{in.Dst.N}
 		for _, r := range in.Src {
 			registers = append(registers, r.N)
 		}
-		word, text := encode(mnemonic, m.laneSize, registers...)
-		m.put("WORD", fmt.Sprintf("$%#08x // %s", word, text))
+		m.putWord(encode(mnemonic, m.laneSize, registers...))
 	}})
 }

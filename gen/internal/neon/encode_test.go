@@ -28,3 +28,17 @@ func TestEncodingsDisassembleToTheirComments(t *testing.T) {
 		}
 	}
 }
+
+func TestProductsByElementDisassembleToTheirComments(t *testing.T) {
+	for op := range byElement {
+		for _, laneSize := range []int{4, 8} {
+			for r := range 32 {
+				word, text := encodeByElement(op, laneSize, r, (r+7)%32, 31-r, r%(16/laneSize))
+				inst, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
+				if err != nil || inst.String() != text {
+					t.Errorf("%#x is %q (%v), want %q", word, inst, err, text)
+				}
+			}
+		}
+	}
+}

@@ -8,6 +8,12 @@ import (
 	"github.com/simdist/simdist/gen/internal/ir"
 )
 
+// The instructions that the passes look for.
+const (
+	moveVector = "FMOVQ"
+	prefetch   = "PRFM"
+)
+
 // indexed returns a register that holds a without its offset, adding the index
 // into spare if there is one.
 func (m *machine) indexed(a ir.Mem, spare string) string {
@@ -46,11 +52,11 @@ func (m *machine) bare(a ir.Mem) string {
 }
 
 func (m *machine) load(mnemonic string, dst ir.Reg, a ir.Mem, view func(ir.Reg) string) ir.Reg {
-	return m.Add(ir.Inst{Dst: dst, Mem: a, Emit: func(in *ir.Inst) { m.put(mnemonic, m.mem(in.Mem), view(in.Dst)) }})
+	return m.Add(ir.Inst{Op: mnemonic, Dst: dst, Mem: a, Emit: func(in *ir.Inst) { m.put(mnemonic, m.mem(in.Mem), view(in.Dst)) }})
 }
 
 func (m *machine) store(mnemonic string, a ir.Mem, x ir.Reg, view func(ir.Reg) string) {
-	m.Add(ir.Inst{Kind: ir.Effect, Src: []ir.Reg{x}, Mem: a, Emit: func(in *ir.Inst) {
+	m.Add(ir.Inst{Kind: ir.Effect, Op: mnemonic, Src: []ir.Reg{x}, Mem: a, Emit: func(in *ir.Inst) {
 		m.put(mnemonic, view(in.Src[0]), m.mem(in.Mem))
 	}})
 }
@@ -61,12 +67,12 @@ func (m *machine) Zero() ir.Reg {
 
 func (m *machine) Splat(lane []byte) ir.Reg { return m.Load(m.Constant(bytes.Repeat(lane, m.lanes()))) }
 
-func (m *machine) Load(a ir.Mem) ir.Reg { return m.load("FMOVQ", m.New(ir.Vector), a, scalar) }
+func (m *machine) Load(a ir.Mem) ir.Reg { return m.load(moveVector, m.New(ir.Vector), a, scalar) }
 
-func (m *machine) Store(a ir.Mem, x ir.Reg) { m.store("FMOVQ", a, x, scalar) }
+func (m *machine) Store(a ir.Mem, x ir.Reg) { m.store(moveVector, a, x, scalar) }
 
 func (m *machine) Broadcast(a ir.Mem) ir.Reg {
-	return m.Add(ir.Inst{Dst: m.New(ir.Vector), Mem: a, Emit: func(in *ir.Inst) {
+	return m.Add(ir.Inst{Kind: ir.Broadcast, Dst: m.New(ir.Vector), Mem: a, Emit: func(in *ir.Inst) {
 		m.put("VLD1R", m.bare(in.Mem), "["+blocks(in.Dst, m.laneSize)+"]")
 	}})
 }
@@ -118,5 +124,5 @@ func (m *machine) StoreTail(a ir.Mem, x, tail ir.Reg) {
 }
 
 func (m *machine) Prefetch(a ir.Mem) {
-	m.Add(ir.Inst{Kind: ir.Effect, Mem: a, Emit: func(in *ir.Inst) { m.put("PRFM", m.bare(in.Mem), "PLDL1KEEP") }})
+	m.Add(ir.Inst{Kind: ir.Effect, Op: prefetch, Mem: a, Emit: func(in *ir.Inst) { m.put(prefetch, m.bare(in.Mem), "PLDL1KEEP") }})
 }

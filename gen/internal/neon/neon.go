@@ -29,9 +29,8 @@ func Assemble(kernels []vec.Kernel) ([]byte, error) {
 }
 
 func lower(out *bytes.Buffer, v vec.Variant) error {
-	m := &machine{Program: new(ir.Program), out: out, laneSize: v.LaneSize}
-	vec.Record(v, m.Program, m)
-	if err := m.Allocate(m.Budget()); err != nil {
+	m, err := compile(out, v)
+	if err != nil {
 		return err
 	}
 	symbol := v.Name + "Constants<>"
@@ -42,7 +41,11 @@ func lower(out *bytes.Buffer, v vec.Variant) error {
 		}
 		fmt.Fprintf(out, "GLOBL %s(SB), RODATA|NOPTR, $%d\n", symbol, len(m.Constants))
 	}
-	fmt.Fprintf(out, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", v.Name, v.Signature(), v.FrameSize)
+	flags := "NOSPLIT"
+	if m.frame > vec.MaxUncheckedFrame {
+		flags = "0"
+	}
+	fmt.Fprintf(out, "\n// func %s%s\nTEXT ·%[1]s(SB), %[3]s, $%d-%d\n", v.Name, v.Signature(), flags, m.frame, v.FrameSize)
 	if len(m.Constants) > 0 {
 		m.put("MOVD", "$"+symbol+"(SB)", constants)
 	}
@@ -50,11 +53,27 @@ func lower(out *bytes.Buffer, v vec.Variant) error {
 	return nil
 }
 
+// compile records and improves a variant, and gives it registers. Improvements
+// keep values alive for longer, and the allocator may need a few more registers
+// than are alive at once, so each attempt leaves it more to spare.
+func compile(out *bytes.Buffer, v vec.Variant) (m *machine, err error) {
+	for _, spare := range []int{0, 2, 4, 32} {
+		m = &machine{Program: new(ir.Program), out: out, laneSize: v.LaneSize}
+		vec.Record(v, m.Program, m)
+		m.improve(spare)
+		if err = m.Allocate(m.Budget()); err == nil {
+			break
+		}
+	}
+	return m, err
+}
+
 // A machine lowers one function.
 type machine struct {
 	*ir.Program
 	out      *bytes.Buffer
 	laneSize int
+	frame    int // bytes of local vectors
 	tails    int // numbers the labels inside tail accesses
 }
 
@@ -112,7 +131,7 @@ func (m *machine) apply(mnemonic string, width int, src ...ir.Reg) ir.Reg {
 func (m *machine) update(mnemonic string, width int, first ir.Reg, src ...ir.Reg) ir.Reg {
 	dst := m.New(ir.Vector)
 	m.Move(dst, first)
-	return m.Add(ir.Inst{Dst: dst, Updates: true, Src: src, Emit: m.plain(mnemonic, width)})
+	return m.Add(ir.Inst{Op: mnemonic, Dst: dst, Updates: true, Src: src, Emit: m.plain(mnemonic, width)})
 }
 
 func (m *machine) plain(mnemonic string, width int, leading ...string) func(*ir.Inst) {

@@ -85,11 +85,16 @@ func (b *Builder) Scalar(name string) Vec {
 // Return ends the kernel with the first lane of x as its result.
 func (b *Builder) Return(x Vec) {
 	b.need(b.isLane(b.variant.Result.Type), "the result is not a lane")
-	b.machine.Return(b.variant.Result, x.reg)
+	b.leave(x.reg)
 }
 
 // ReturnInt ends the kernel with x as its result.
 func (b *Builder) ReturnInt(x Int) {
 	b.need(b.variant.Result.Type == "int", "the result is not an int")
-	b.machine.Return(b.variant.Result, b.register(x))
+	b.leave(b.register(x))
+}
+
+func (b *Builder) leave(result ir.Reg) {
+	b.need(!b.flushing, "it returns inside Flushing")
+	b.machine.Return(b.variant.Result, result)
 }

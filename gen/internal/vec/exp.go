@@ -51,8 +51,10 @@ var sixteenths = [16]float64{
 }
 
 // Flushing runs body with denormal results flushed to 0 on the machines where
-// they are slow. Others may keep them.
+// they are slow. Others may keep them. The caller's mode is restored after body,
+// which therefore must not return.
 func (b *Builder) Flushing(body func()) {
+	b.need(!b.flushing, "Flushing is inside Flushing")
 	b.flushing = true
 	b.machine.Flush(true)
 	body()

@@ -52,6 +52,7 @@ type Machine interface {
 	UpdateInt(op Op, dst ir.Reg, y Int)
 	Address(dst ir.Reg, m ir.Mem)
 	LoadInt(m ir.Mem) ir.Reg
+	Local(size int) ir.Reg
 
 	Zero() ir.Reg
 	Splat(lane []byte) ir.Reg
@@ -84,6 +85,10 @@ type Machine interface {
 	Slide(x, y ir.Reg, shift int) ir.Reg
 	SlideParts(x, y ir.Reg, shift int) ir.Reg
 }
+
+// MaxUncheckedFrame is the largest frame, in bytes, for which a kernel skips the
+// check of its stack. Go's linker allows 800 to a chain of such calls.
+const MaxUncheckedFrame = 512
 
 // Pack returns the bytes of n little-endian lanes of the given size.
 func Pack(n, size int, lane func(i int) uint64) []byte {

@@ -1,12 +1,18 @@
 package vec
 
-import "github.com/simdist/simdist/gen/internal/ir"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/simdist/simdist/gen/internal/ir"
+)
 
 // A Ptr is the address of an element of a slice. At and Index cost no
 // instruction: they only shape the operand of the access that follows.
 type Ptr struct {
 	base, index ir.Reg
 	offset      int
+	scale       int // of the index, in bytes; 0 stands for an element
 	element     string
 }
 
@@ -28,9 +34,26 @@ func (p Ptr) Index(i Int) Ptr {
 	return p
 }
 
+// IndexBytes returns the address times·n bytes on, where times is 1, 2, 4 or 8.
+// So one variable reaches several rows.
+func (p Ptr) IndexBytes(n Int, times int) Ptr {
+	if n.Constant() {
+		return p.At(times * n.Value / sizeOf(p.element))
+	}
+	p = p.Index(n)
+	p.scale = times
+	return p
+}
+
+// Local returns the address of that many aligned vectors in the kernel's frame.
+// Every call gives the same memory, which starts with arbitrary contents.
+func (b *Builder) Local(vectors int) Ptr {
+	return Ptr{base: b.machine.Local(vectors * b.Lanes * b.LaneSize), element: fmt.Sprint("float", 8*b.LaneSize)}
+}
+
 func (p Ptr) mem() ir.Mem {
 	size := sizeOf(p.element)
-	return ir.Mem{Base: p.base, Index: p.index, Scale: size, Offset: p.offset * size}
+	return ir.Mem{Base: p.base, Index: p.index, Scale: cmp.Or(p.scale, size), Offset: p.offset * size}
 }
 
 // lanes returns the address of p, whose elements must be lanes.

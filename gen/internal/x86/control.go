@@ -84,3 +84,12 @@ func (m *machine) UpdateInt(op vec.Op, dst ir.Reg, y vec.Int) {
 func (m *machine) Address(dst ir.Reg, a ir.Mem) { m.load(ir.Pure, binaryOp(avo.LEAQ), dst, a) }
 
 func (m *machine) LoadInt(a ir.Mem) ir.Reg { return m.load(ir.Pure, movq, m.New(ir.Int), a) }
+
+// Local rounds up to a vector, since Go aligns its stacks to 8 bytes only.
+func (m *machine) Local(size int) ir.Reg {
+	m.frame = max(m.frame, controlSize+m.VectorSize()+size)
+	return m.Add(ir.Inst{Dst: m.New(ir.Int), Emit: func(in *ir.Inst) {
+		m.out.LEAQ(operand.NewStackAddr(controlSize+m.VectorSize()), m.reg(in.Dst))
+		m.out.ANDQ(operand.I32(-m.VectorSize()), m.reg(in.Dst))
+	}})
+}

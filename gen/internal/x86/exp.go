@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"github.com/mmcloughlin/avo/operand"
 	avo "github.com/mmcloughlin/avo/x86"
 
 	"github.com/simdist/simdist/gen/internal/ir"
@@ -35,12 +36,19 @@ func (m *machine) Scale(x, y ir.Reg) ir.Reg {
 	return m.apply(m.typed(avo.VSCALEFPS, avo.VSCALEFPD), noImm, y, x)
 }
 
-// Flush sets the whole control register: Go's ABI fixes it between calls, and
-// Go does not preempt assembly.
+// Flush keeps the caller's control register in the frame meanwhile, since a C
+// host may have chosen a rounding mode. Go does not preempt assembly, so no other
+// code runs under ours.
 func (m *machine) Flush(on bool) {
 	const standard, flushToZero = 0x1f80, 0x8000
-	control := vec.Pack(1, 8, func(int) uint64 { return pick[uint64](on, standard|flushToZero, standard) })
-	m.Add(ir.Inst{Kind: ir.Effect, Mem: m.Constant(control), Emit: func(in *ir.Inst) {
-		m.put(unary(avo.VLDMXCSR), m.mem(in.Mem))
+	m.frame = max(m.frame, controlSize)
+	if !on {
+		m.Add(ir.Inst{Kind: ir.Effect, Emit: func(*ir.Inst) { m.out.VLDMXCSR(operand.NewStackAddr(0)) }})
+		return
+	}
+	control := m.Constant(vec.Pack(1, 8, func(int) uint64 { return standard | flushToZero }))
+	m.Add(ir.Inst{Kind: ir.Effect, Mem: control, Emit: func(in *ir.Inst) {
+		m.out.VSTMXCSR(operand.NewStackAddr(0))
+		m.out.VLDMXCSR(m.mem(in.Mem))
 	}})
 }

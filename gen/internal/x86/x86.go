@@ -68,7 +68,10 @@ func lower(out *build.Context, v vec.Variant, wide bool) error {
 		}
 	}
 	out.Function(v.Name)
-	out.Attributes(attr.NOSPLIT)
+	if m.frame <= vec.MaxUncheckedFrame {
+		out.Attributes(attr.NOSPLIT)
+	}
+	out.AllocLocal(m.frame)
 	out.SignatureExpr("func" + v.Signature())
 	m.Emit()
 	return m.err
@@ -81,8 +84,11 @@ type machine struct {
 	constants operand.Mem
 	wide      bool // AVX-512
 	laneSize  int
+	frame     int // bytes: room for the control register, and then the local vectors
 	err       error
 }
+
+const controlSize = 8
 
 // integers lists BP last, since a function that takes it needs a frame.
 var integers = []reg.Register{
