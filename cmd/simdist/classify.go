@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,83 +12,126 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/pairwise"
+	"github.com/simdist/simdist/internal/app"
+	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/model"
 )
 
 type classifyJob struct {
 	job
-	k int
+	classifier
+}
+
+// A classifier holds the flags that choose one. Both are zero unless given.
+type classifier struct {
+	name string
+	k    int
+}
+
+func (c *classifier) define(f *pflag.FlagSet) {
+	f.Var(app.Choice(&c.name, catalog.NN, catalog.Ridge), "classifier",
+		"a vote of the nearest, or kernel ridge regression (default nn, but ridge for mkmmd without -k)")
+	f.VarP(app.Plain(&c.k, "K", app.AtLeast(1)), "neighbors", "k", "nn: how many neighbours vote (default 1)")
+}
+
+// under returns the classifier that the flags mean under a metric.
+func (c classifier) under(m model.Model) (_ classifier, err error) {
+	if c.name, err = catalog.Lookup(m.Metric).ChooseClassifier(c.name, c.k); err != nil {
+		return c, app.Usagef("--classifier: %w", err)
+	}
+	if c.name == catalog.NN {
+		c.k = cmp.Or(c.k, 1)
+	}
+	return c, nil
 }
 
 type classifyResult struct {
 	setting
-	K           int      `json:"k"`
-	Errors      *int     `json:"errors,omitzero"` // only with labels
-	Total       int      `json:"total"`
-	Accuracy    *float64 `json:"accuracy,omitzero"`
-	Predictions []string `json:"predictions"`
-	Labels      []string `json:"labels,omitzero"`
-	Names       []string `json:"names"`
+	Classifier  string      `json:"classifier"`
+	K           int         `json:"k,omitzero"`
+	Ridge       ridgeChoice `json:"ridge,omitzero"`
+	Errors      *int        `json:"errors,omitzero"` // only with labels
+	Total       int         `json:"total"`
+	Accuracy    *float64    `json:"accuracy,omitzero"`
+	Predictions []string    `json:"predictions"`
+	Labels      []string    `json:"labels,omitzero"`
+	Names       []string    `json:"names"`
+	Classes     []string    `json:"classes"`
+	Scores      [][]float64 `json:"scores"`
 }
 
-func newClassify(a *app) *cobra.Command {
-	j := &classifyJob{job: job{app: a}, k: 1}
+type ridgeChoice struct {
+	Gamma   float64 `json:"gamma"`
+	Penalty float64 `json:"penalty"`
+}
+
+func newClassify(a *program) *cobra.Command {
+	j := &classifyJob{job: newJob(a)}
 	cmd := &cobra.Command{
 		Use:   "classify TRAIN TEST",
-		Short: "Label items by their nearest neighbours",
-		Long: `Give each item of TEST the commonest label among its K nearest in TRAIN. A tied
-vote goes to the nearer. If TEST has labels, the errors are counted.`,
-		Example: `  simdist classify usps_train.npz usps_test.npz
-  simdist classify GunPoint_TRAIN.tsv GunPoint_TEST.tsv --metric kdiff --tune`,
+		Short: "Label items by those of a training set",
+		Long: `Give each item of TEST the commonest label among its K nearest in TRAIN, a tied
+vote going to the nearer, or the class that kernel ridge regression scores
+highest. If TEST has labels, the errors are counted. TRAIN may be a gallery.`,
+		Example: `  simdist classify usps_train.npz usps_test.npz --classifier ridge
+  simdist classify GunPoint_TRAIN.tsv GunPoint_TEST.tsv --metric mkmmd --tune`,
 		Args: arguments(2, 2),
 		RunE: a.action(either(a, j, runClassify[float32], runClassify[float64])),
 	}
-	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.k, "K", atLeast(1)), "neighbors", "k", "how many neighbours vote (default 1)")
-	})
+	addFlags(cmd, ownFlags, j.define)
 	j.addFlags(cmd)
 	return cmd
 }
 
 func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []string) error {
-	m, err := j.choose()
+	m, err := j.Model(ctx)
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsLabeledSet, args, func(voters, _ int) error {
-		if j.k > voters {
-			return fmt.Errorf("-k is %d, but %s has only %s to vote", j.k, args[0], count(voters, "item"))
-		}
-		return nil
-	})
+	c, err := j.under(m)
 	if err != nil {
 		return err
 	}
-	train, test := s.sets[0], s.sets[1]
-	found, err := s.search(ctx, j.k)
+	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsLabeledSet, args...)
 	if err != nil {
 		return err
 	}
-	r := classifyResult{setting: s.setting(), K: j.k, Total: len(found), Labels: test.Labels, Names: test.Names}
-	for _, neighbors := range found {
-		r.Predictions = append(r.Predictions, pairwise.Vote(neighbors, train.Labels))
+	voters, need := len(s.Sets[0].Items), s.SearchNeed(c.k)
+	if c.k > voters {
+		return fmt.Errorf("-k is %d, but %s has only %s to vote", c.k, args[0], app.Count(voters, "item"))
 	}
-	if test.Labels != nil {
-		r.score()
-		j.warnOfStrangers(train.Labels, test.Labels)
+	if c.name == catalog.Ridge {
+		need = app.RidgeNeed(voters)
+		j.Shortcuts("--classifier nn")
 	}
-	return j.print(r)
+	if err := s.Fit(ctx, need); err != nil {
+		return err
+	}
+	var found app.Classification
+	if c.name == catalog.Ridge {
+		found, err = s.Ridge(ctx)
+	} else {
+		found, err = s.Vote(ctx, c.k)
+	}
+	if err != nil {
+		return err
+	}
+	return j.printClasses(s.Result.Model, c, found, s.Last().Names, s.Last().Labels)
 }
 
-// search finds the k nearest in the first set to each item of the second.
-func (s *setup[T]) search(ctx context.Context, k int) ([][]pairwise.Neighbor, error) {
-	index, err := pairwise.NewIndex(ctx, s.distance, s.sets[0].Items,
-		pairwise.WithSharedItems(), pairwise.WithProgress(s.progress("preparing")))
-	if err != nil {
-		return nil, s.blame(err)
+func (j *classifyJob) printClasses(m model.Model, c classifier, found app.Classification, names, labels []string) error {
+	r := classifyResult{
+		setting: j.describe(m), Classifier: c.name, K: c.k, Ridge: ridgeChoice{found.Gamma, found.Penalty}, Total: len(names),
+		Predictions: found.Predictions, Labels: labels, Names: names, Classes: found.Classes, Scores: found.Scores,
 	}
-	found, err := index.NearestEach(ctx, s.sets[1].Items, k, pairwise.WithProgress(s.progress("searching")))
-	return found, s.blame(err)
+	if c.name == catalog.Ridge {
+		j.Say("classifier: ridge, with gamma %v and penalty %v", found.Gamma, found.Penalty)
+	}
+	if labels != nil {
+		r.score()
+		j.warnOfStrangers(found.Classes, labels)
+	}
+	return j.print(r)
 }
 
 func (r *classifyResult) score() {
@@ -102,33 +146,38 @@ func (r *classifyResult) score() {
 
 // warnOfStrangers catches test labels that no prediction can equal, as when a
 // column of values was taken for them.
-func (j *classifyJob) warnOfStrangers(train, test []string) {
-	known := make(map[string]bool)
-	for _, label := range train {
-		known[label] = true
-	}
-	strangers := slices.DeleteFunc(slices.Clone(test), func(label string) bool { return known[label] })
+func (j *classifyJob) warnOfStrangers(classes, test []string) {
+	strangers := slices.DeleteFunc(slices.Clone(test), func(label string) bool { return slices.Contains(classes, label) })
 	if len(strangers) > 0 {
-		j.warn("no training item has the label of %d of the %d test items (such as %q), so they count as errors; --labels says where a table's labels are",
+		j.Warn("no training item has the label of %d of the %d test items (such as %q), so they count as errors; --labels says where a table's labels are",
 			len(strangers), len(test), strangers[0])
 	}
 }
 
 func (r classifyResult) text(w io.Writer) {
+	scored := r.K != 1 // A single neighbour has all the votes.
+	line := func(name, prediction, score string, rest ...string) {
+		if cells := []string{name, prediction}; scored {
+			row(w, append(append(cells, score), rest...)...)
+		} else {
+			row(w, append(cells, rest...)...)
+		}
+	}
 	if r.Labels == nil {
-		row(w, "item", "prediction")
-		for i, prediction := range r.Predictions {
-			row(w, r.Names[i], prediction)
-		}
-		return
+		line("item", "prediction", "score")
+	} else {
+		line("item", "prediction", "score", "label")
 	}
-	row(w, "item", "prediction", "label")
 	for i, prediction := range r.Predictions {
-		cells := []string{r.Names[i], prediction, r.Labels[i]}
-		if prediction != r.Labels[i] {
-			cells = append(cells, "wrong")
+		var rest []string
+		if r.Labels != nil {
+			if rest = append(rest, r.Labels[i]); prediction != r.Labels[i] {
+				rest = append(rest, "wrong")
+			}
 		}
-		row(w, cells...)
+		line(r.Names[i], prediction, fmt.Sprintf("%.3f", slices.Max(r.Scores[i])), rest...)
 	}
-	fmt.Fprintf(w, "\n%s in %d, accuracy %s\n", count(*r.Errors, "error"), r.Total, percent(*r.Accuracy))
+	if r.Labels != nil {
+		fmt.Fprintf(w, "\n%s in %d, accuracy %s\n", app.Count(*r.Errors, "error"), r.Total, percent(*r.Accuracy))
+	}
 }

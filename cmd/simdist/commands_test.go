@@ -46,9 +46,9 @@ func TestTheReportedParametersRepeatTheRun(t *testing.T) {
 	first := decode[distResult](t, "dist a.csv b.csv --metric kdiff --znorm --taper 4")
 	p := first.Parameters
 	equal(t, "the window", p.Window, []int{20})
-	equal(t, "alpha", *p.Alpha, 0.2)
-	again := decode[distResult](t, fmt.Sprintf("dist a.csv b.csv --metric %s --window %d --bandwidth %v --alpha %v --znorm=%v --taper %v",
-		first.Metric, p.Window[0], *p.Bandwidth, *p.Alpha, *p.ZNorm, p.Taper[0]))
+	equal(t, "alpha", *p.Alpha, 0.5)
+	again := decode[distResult](t, fmt.Sprintf("dist a.csv b.csv --metric %s --window %d --bandwidth %v --alpha %v --znorm=%v --taper %v --witness %s",
+		first.Metric, p.Window[0], *p.Bandwidth, *p.Alpha, *p.ZNorm, p.Taper[0], *p.Witness))
 	equal(t, "the second run", again, first)
 
 	said := succeed(t, "dist a.csv b.csv --metric kdiff --znorm --taper 4")
@@ -217,7 +217,7 @@ func TestExplain(t *testing.T) {
 		mention(t, load(t, "e.svg"), `a\.csv`, `b\.csv`)
 	}
 	savePNG(t, "spot.png", 5, 9, func(y, x int) uint8 { return uint8(y*x + y/4*(x/8)*99) })
-	mention(t, succeed(t, "explain wide.png spot.png -o e.png").stdout, `difference.*\n1 +3:5, 6:9 +3:5, 6:9`)
+	mention(t, succeed(t, "explain wide.png spot.png -o e.png").stdout, `difference.*\nA +3:5, 6:9 +3:5, 6:9`)
 	mention(t, succeed(t, "explain ramp.csv short.csv --metric dtw -o e.png").stdout, "dtw distance 0\n", "no difference")
 }
 

@@ -15,7 +15,7 @@ type cpuResult struct {
 	Available []string `json:"available"`
 }
 
-func newCPU(a *app) *cobra.Command {
+func newCPU(a *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "cpu",
 		Short: "Show the instruction sets of this machine",

@@ -37,7 +37,7 @@ type demoSpeedup struct {
 	Selected float64 `json:"selected_seconds"`
 }
 
-func newDemo(a *app) *cobra.Command {
+func newDemo(a *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Show what the metrics can do, on built-in data",
@@ -56,13 +56,13 @@ const (
 	shortLength = 300
 )
 
-func runDemo[T grid.Float](ctx context.Context, a *app, _ []string) (err error) {
+func runDemo[T grid.Float](ctx context.Context, a *program, _ []string) (err error) {
 	r := demoResult{Selected: isa.Selected().String()}
 
 	shapes, labels := synth.Shapes(50, demoSeed)
 	r.Shapes, err = contest(ctx, inPrecision[T](shapes), labels,
 		[]model.Model{{Metric: "ed"}, {Metric: "imed"}, {Metric: "tdml"}},
-		tune.Protocol{TrainPerClass: 5, Splits: 10}, tune.Options{Progress: a.progress("shapes")})
+		tune.Protocol{TrainPerClass: 5, Splits: 10}, tune.Options{Progress: a.session.Progress("shapes")})
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func runDemo[T grid.Float](ctx context.Context, a *app, _ []string) (err error) 
 	windows := model.Parameters{Window: []int{10}, ZNorm: new(false)}
 	r.Series, err = contest(ctx, inPrecision[T](series), labels,
 		[]model.Model{{Metric: "dtw"}, {Metric: "mmd", Parameters: windows}, {Metric: "kdiff", Parameters: windows}},
-		tune.Protocol{Task: tune.Cluster, TrainSize: 10, Splits: 10}, tune.Options{Search: true, Progress: a.progress("series")})
+		tune.Protocol{Task: tune.Cluster, TrainSize: 10, Splits: 10}, tune.Options{Search: true, Progress: a.session.Progress("series")})
 	if err != nil {
 		return err
 	}

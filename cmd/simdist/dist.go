@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/app"
 )
 
 type distResult struct {
@@ -14,8 +16,8 @@ type distResult struct {
 	Distance float64 `json:"distance"`
 }
 
-func newDist(a *app) *cobra.Command {
-	j := &job{app: a}
+func newDist(a *program) *cobra.Command {
+	j := newJob(a)
 	cmd := &cobra.Command{
 		Use:   "dist ITEM ITEM",
 		Short: "Print the distance between two items",
@@ -30,33 +32,24 @@ depends on the data, such as the bandwidth, is taken from both.`,
 	return cmd
 }
 
-func runDist[T grid.Float](ctx context.Context, j *job, args []string) error {
-	m, err := j.choose()
+func runDist[T grid.Float](ctx context.Context, j job, args []string) error {
+	m, err := j.Model(ctx)
 	if err != nil {
 		return err
 	}
-	s, err := setUpItems[T](ctx, j, m, args)
+	s, err := app.ReadPooled[T](ctx, j.Request, m, dataset.AsItem, args...)
+	if err == nil {
+		err = s.Fit(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	d, err := s.pair(ctx)
+	s.NoteDefaults()
+	d, err := s.Pair(ctx)
 	if err != nil {
 		return err
 	}
-	return j.print(distResult{s.setting(), d})
+	return j.print(distResult{j.describe(s.Result.Model), d})
 }
 
-// pair returns the distance between the two items.
-func (s *setup[T]) pair(ctx context.Context) (d float64, err error) {
-	a, b := s.sets[0].Items[0], s.sets[1].Items[0]
-	if long, ok := s.distance.(interface {
-		DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error)
-	}); ok {
-		d, err = long.DistanceContext(ctx, a, b)
-	} else {
-		d, err = s.distance.Distance(a, b)
-	}
-	return d, s.blame(err)
-}
-
-func (r distResult) text(w io.Writer) { row(w, exact(r.Distance)) }
+func (r distResult) text(w io.Writer) { row(w, app.Exact(r.Distance)) }

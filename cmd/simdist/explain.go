@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/app/explain"
-	"github.com/simdist/simdist/metric"
+	"github.com/simdist/simdist/internal/app/plot"
+	"github.com/simdist/simdist/internal/catalog"
 )
 
 type explainJob struct {
@@ -22,11 +23,12 @@ type explainJob struct {
 
 type explainResult struct {
 	setting
-	Distance    float64  `json:"distance"`
-	Names       []string `json:"names"`
-	Matches     []part   `json:"matches"`
-	Differences []part   `json:"differences"`
-	terms       terms
+	Distance    float64   `json:"distance"`
+	Names       []string  `json:"names"`
+	Parts       []float64 `json:"parts,omitzero"` // of mkmmd's squared distance, by term
+	Term        *int      `json:"term,omitzero"`  // the greatest, which the rest describes
+	Matches     []part    `json:"matches"`
+	Differences []part    `json:"differences"`
 }
 
 // A part of a window distance's differences lies in one item only.
@@ -36,21 +38,13 @@ type part struct {
 	Score float64 `json:"score"`
 }
 
-type span struct {
-	Start []int `json:"start"`
-	End   []int `json:"end"`
-}
-
-// terms names a metric's curve, and the scores of its matches and differences.
-type terms struct{ curve, match, difference string }
-
-func newExplain(a *app) *cobra.Command {
-	j := &explainJob{job: job{app: a}}
+func newExplain(a *program) *cobra.Command {
+	j := &explainJob{job: newJob(a)}
 	cmd := &cobra.Command{
 		Use:   "explain ITEM ITEM",
 		Short: "Say and draw where two items match and differ",
-		Long: `Say where two items match and where they differ, and draw it. kdiff, mmd and
-mpdist find the stretches or patches that the items share, wherever they lie;
+		Long: `Say where two items match and where they differ, and draw it. kdiff, mmd, mkmmd
+and mpdist find the stretches or patches that the items share, wherever they lie;
 dtw shows its alignment; ed, imed, ged and tdml show the filtered difference.
 A span START:END counts from 0 and leaves out its end.`,
 		Example: `  simdist explain monday.csv friday.csv --metric kdiff --window 48 -o shared.png
@@ -58,105 +52,129 @@ A span START:END counts from 0 and leaves out its end.`,
 		Args: arguments(2, 2),
 		RunE: a.action(either(a, j, runExplain[float32], runExplain[float64])),
 	}
-	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.plot, "FILE", fileOfType(plotTypes...)), "output", "o", "draw it to a .png or .svg")
-	})
+	addPlotFlag(cmd, &j.plot, "output", "draw it")
 	j.addFlags(cmd)
-	alias(cmd, "plot", "output")
 	return cmd
 }
 
 func runExplain[T grid.Float](ctx context.Context, j *explainJob, args []string) error {
-	m, err := j.choose(j.plot)
+	m, err := j.Model(ctx, j.plot)
 	if err != nil {
 		return err
 	}
 	if m.Metric == "xnz" {
-		return usagef("xnz mixes all the positions of an item, so it has no places to show: use tdml or another metric")
+		return app.Usagef("xnz mixes all the positions of an item, so it has no places to show: use tdml or another metric")
 	}
-	s, err := setUpItems[T](ctx, &j.job, m, args)
+	s, err := app.ReadPooled[T](ctx, j.Request, m, dataset.AsItem, args...)
 	if err != nil {
 		return err
 	}
-	r := explainResult{setting: s.setting(), Names: args}
-	if r.Distance, err = s.pair(ctx); err != nil {
+	a, b := &s.Sets[0], &s.Sets[1]
+	// The difference and its transform, and the items again for a picture.
+	if err := s.Fit(ctx, s.Copies(3, "explain")); err != nil {
 		return err
 	}
-	account, terms, err := s.account(ctx)
+	s.NoteDefaults()
+	account, err := explain.Of(ctx, s.Distance, a.Items[0], b.Items[0])
 	if err != nil {
-		return s.blame(err)
+		return s.Annotate(err)
 	}
-	r.Matches, r.Differences, r.terms = parts(account.Matches), parts(account.Differences), terms
-	if j.plot != "" {
-		if err := j.draw(ctx, j.plot, s.explanation(r, account)); err != nil {
-			return err
+	parts := func(found []explain.Part) []part {
+		result := make([]part, len(found))
+		for i, p := range found {
+			result[i] = part{spanIn(*a, 0, p.A), spanIn(*b, 0, p.B), p.Score}
 		}
+		return result
 	}
-	return j.print(r)
+	r := explainResult{
+		setting: j.describe(s.Result.Model), Distance: account.Distance, Names: args,
+		Parts: account.Windows.Parts, Matches: parts(account.Matches), Differences: parts(account.Differences),
+	}
+	if r.Parts != nil {
+		r.Term = &account.Windows.Term
+	}
+	return j.report(ctx, r, j.plot, func() plot.Figure { return r.figure(j.title(s.Result.Model), account, side(*a, 0), side(*b, 0)) })
 }
 
-func (s *setup[T]) account(ctx context.Context) (explain.Account, terms, error) {
-	a, b := s.sets[0].Items[0], s.sets[1].Items[0]
-	switch d := s.distance.(type) {
-	case explain.WindowMetric[T]:
-		t := terms{"witness", "window distance", "|witness|"}
-		if !s.fit.Model.Uses("bandwidth") {
-			t = terms{"profile", "window distance", "window distance"}
-		}
-		account, err := explain.Windows(ctx, d, a, b)
-		return account, t, err
-	case metric.Transformer[T]:
-		t := terms{"filtered difference", "rms difference", "rms difference"}
-		if s.fit.Model.Metric == "ed" {
-			t.curve = "difference"
-		}
-		account, err := explain.Filtered(d, a, b)
-		return account, t, err
-	case *metric.DTW[T]:
-		account, err := explain.Warped(ctx, a, b, s.fit.Model.Parameters.Band)
-		return account, terms{"difference along the path", "rms difference", "rms difference"}, err
+// measures names the metric's curve, and the scores of its matches and
+// differences.
+func (r explainResult) measures() (curve, match, difference string) {
+	const rms, window = "rms difference", "window distance"
+	switch m := catalog.Lookup(r.Metric); {
+	case m.Name == "mpdist":
+		return "profile", window, window
+	case m.Name == "ed" || m.Name == "dtw":
+		return "difference", rms, rms
+	case m.Linear:
+		return "filtered difference", rms, rms
 	}
-	return explain.Account{}, terms{}, usagef("%s has no places to show: use another metric", s.fit.Model.Metric)
+	return "witness", window, "|witness|"
 }
 
-func parts(found []explain.Part) []part {
-	result := make([]part, len(found))
-	for i, p := range found {
-		result[i] = part{span(p.A), span(p.B), p.Score}
+func (r explainResult) figure(title string, account explain.Account, a, b plot.Side) plot.Figure {
+	w, znorm := account.Windows, r.Parameters.ZNorm != nil && *r.Parameters.ZNorm
+	if r.Term != nil {
+		term := r.Parameters.Terms[*r.Term]
+		title, znorm = fmt.Sprintf("%s, by its term of %s", title, termText(term)), term.ZNorm
 	}
-	return result
+	figure := plot.Explanation{Title: fmt.Sprintf("%s: distance %.4g", title, r.Distance), Difference: account.Difference, Path: account.Path}
+	if figure.Measure, _, _ = r.measures(); len(r.Matches) == 0 {
+		figure.Title += ", nothing shared"
+	}
+	a.Scores, a.Window, a.Stride = w.OnA, w.Window, w.Stride
+	b.Scores, b.Window, b.Stride = w.OnB, w.Window, w.Stride
+	mark := func(badge plot.Badge, p part, heading string) plot.CloseUp {
+		closeUp := plot.CloseUp{Badge: badge, Heading: heading, ZNorm: znorm}
+		for i, s := range []span{p.A, p.B} {
+			if side := []*plot.Side{&a, &b}[i]; s.Start != nil {
+				side.Marks = append(side.Marks, s.mark(badge))
+				closeUp.Excerpts = append(closeUp.Excerpts, excerpt(side.Item, s, filepath.Base(side.Name)+" "))
+			}
+		}
+		return closeUp
+	}
+	for i, p := range r.Matches[:min(len(r.Matches), mostCloseUps)] {
+		if closeUp := mark(plot.Like(i+1), p, "best match"); i == 0 {
+			figure.CloseUps = append(figure.CloseUps, closeUp)
+		}
+	}
+	for i, p := range r.Differences[:min(len(r.Differences), mostCloseUps)] {
+		if closeUp := mark(plot.Odd(i+1), p, "greatest difference"); i == 0 {
+			figure.CloseUps = append(figure.CloseUps, closeUp)
+		}
+	}
+	figure.Sides = []plot.Side{a, b}
+	return figure
 }
 
 func (r explainResult) text(w io.Writer) {
-	fmt.Fprintf(w, "%s distance %s\n", r.Metric, exact(r.Distance))
-	r.list(w, "match", r.terms.match, r.Matches)
-	r.list(w, "difference", r.terms.difference, r.Differences)
+	fmt.Fprintf(w, "%s distance %s\n", r.Metric, app.Exact(r.Distance))
+	if r.Term != nil {
+		fmt.Fprint(w, "\nterm\tpart of the squared distance\n")
+		for i, share := range r.Parts {
+			cells := []string{termText(r.Parameters.Terms[i]), short(share)}
+			if i == *r.Term {
+				cells[1] += ", the greatest, which is explained below"
+			}
+			row(w, cells...)
+		}
+	}
+	_, match, difference := r.measures()
+	r.list(w, "match", match, r.Matches, plot.Like, "no match: nothing is shared")
+	r.list(w, "difference", difference, r.Differences, plot.Odd, "no difference")
 }
 
-func (r explainResult) list(w io.Writer, noun, score string, parts []part) {
+func (r explainResult) list(w io.Writer, noun, score string, parts []part, badge func(int) plot.Badge, none string) {
 	const most = 10
-	if len(parts) == 0 {
-		fmt.Fprintf(w, "\nno %s\n", noun)
+	if fmt.Fprintln(w); len(parts) == 0 {
+		fmt.Fprintln(w, none)
 		return
 	}
-	fmt.Fprintln(w)
 	row(w, noun, "in "+r.Names[0], "in "+r.Names[1], score)
 	for i, p := range parts[:min(len(parts), most)] {
-		row(w, strconv.Itoa(i+1), p.A.String(), p.B.String(), short(p.Score))
+		row(w, badge(i+1).String(), p.A.cell(), p.B.cell(), short(p.Score))
 	}
 	if len(parts) > most {
 		fmt.Fprintf(w, "and %d more, which --json lists\n", len(parts)-most)
 	}
-}
-
-// String returns the span as NumPy would slice it.
-func (s span) String() string {
-	if s.Start == nil {
-		return "-"
-	}
-	axes := make([]string, len(s.Start))
-	for axis := range axes {
-		axes[axis] = fmt.Sprintf("%d:%d", s.Start[axis], s.End[axis])
-	}
-	return strings.Join(axes, ", ")
 }

@@ -1,39 +1,73 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/app/explain"
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/app/plot"
 	"github.com/simdist/simdist/model"
 )
 
 var plotTypes = []string{string(plot.PNG), string(plot.SVG)}
 
-// draw writes a figure in the format that the path names.
-func (a *app) draw(ctx context.Context, path string, figure plot.Figure) error {
-	return a.write(ctx, path, func(w io.Writer) error { return plot.Write(w, plot.Format(extension(path)), figure) })
+// mostCloseUps is how many findings of a kind a picture shows at their own scale.
+const mostCloseUps = 6
+
+// addPlotFlag gives cmd an -o that takes a picture, under both of its names.
+func addPlotFlag(cmd *cobra.Command, path *string, name, usage string) {
+	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
+		f.VarP(app.Plain(path, "FILE", fileOfType(plotTypes...)), name, "o", usage+" to a .png or .svg")
+	})
+	alias(cmd, map[string]string{"plot": "output", "output": "plot"}[name], name)
 }
 
-// title names a metric and its parameters, as in "kdiff: window 20, alpha 0.2".
-func title(m model.Model) string {
-	flags := flagsFor(m, func(v float64) string { return fmt.Sprintf("%.3g", v) })
-	if flags == "" {
+// draw writes a figure in the format that the path names.
+func (a *program) draw(ctx context.Context, path string, figure plot.Figure) error {
+	return a.session.Write(ctx, path, func(w io.Writer) error { return plot.Write(w, plot.Format(extension(path)), figure) })
+}
+
+// report draws a figure if the path names one, and prints the result.
+func (a *program) report(ctx context.Context, r result, path string, figure func() plot.Figure) error {
+	if path != "" {
+		if err := a.draw(ctx, path, figure()); err != nil {
+			return err
+		}
+	}
+	return a.print(r)
+}
+
+func (j job) flagsLine(m model.Model, number func(float64) string) string {
+	return strings.Join(j.FlagsFor(m, number), " ")
+}
+
+// title names a metric and its parameters, as in "kdiff (window 20, alpha 0.2)".
+func (j job) title(m model.Model) string {
+	flags := j.FlagsFor(m, rough)
+	if flags == nil {
 		return m.Metric
 	}
-	return m.Metric + " (" + strings.ReplaceAll(flags[len("--"):], " --", ", ") + ")"
+	return m.Metric + " (" + app.Join(flags, ", ", func(flag string) string { return flag[len("--"):] }) + ")"
 }
 
-func (s *setup[T]) heatMap(distances mat.Matrix, rows, columns plot.Items) plot.Matrix {
-	return plot.Matrix{Title: title(s.fit.Model), Measure: "distance", Values: distances, Rows: rows, Columns: columns}
+func termText(t model.Term) string {
+	text := "window " + app.Shape(t.Window) + ", bandwidth " + rough(t.Bandwidth)
+	if t.ZNorm {
+		text += ", znorm"
+	}
+	if t.Reach != nil {
+		text += ", reach " + app.Shape(t.Reach)
+	}
+	return text
 }
 
 // byLabel describes an edge of a heat map, ordered by the set's labels.
@@ -45,26 +79,39 @@ func byLabel[T grid.Float](set dataset.Set[T]) plot.Items {
 	return items
 }
 
-func (s *setup[T]) explanation(r explainResult, account explain.Account) plot.Explanation {
-	side := func(set dataset.Set[T], scores grid.Grid[float64]) plot.Side {
-		return plot.Side{Name: set.Path, Item: grid.Convert[float64](set.Items[0]), Scores: scores}
+// side returns an item of a set, with its times, for an explanation.
+func side[T grid.Float](set dataset.Set[T], i int) plot.Side {
+	s, t := plot.Side{Name: set.Names[i], Item: grid.Convert[float64](set.Items[i])}, timesOf(set, i)
+	if len(set.Items) == 1 {
+		s.Name = set.Path
 	}
-	figure := plot.Explanation{
-		Title:   fmt.Sprintf("%s: distance %.4g", title(s.fit.Model), r.Distance),
-		A:       side(s.sets[0], account.OnA),
-		B:       side(s.sets[1], account.OnB),
-		Measure: r.terms.curve, Difference: account.Difference, Path: account.Path,
-	}
-	if s.fit.Model.Uses("window") { // The other metrics' matches are mere blocks.
-		for _, m := range account.Matches {
-			figure.Matches = append(figure.Matches, plot.Match{A: plot.Span(m.A), B: plot.Span(m.B)})
-		}
-	}
-	return figure
+	s.Times = plot.Times{Name: t.Name, Dated: t.Dated, Values: t.Values}
+	return s
 }
 
-func spectra(m model.Model) (plot.Spectra, error) {
+// whole returns an item of a set for a close-up.
+func whole[T grid.Float](set dataset.Set[T], i int) plot.Excerpt {
+	return plot.Excerpt{Name: set.Names[i], Item: grid.Convert[float64](set.Items[i])}
+}
+
+// excerpt returns a part of an item for a close-up, named by where it starts.
+func excerpt[T grid.Float](item grid.Grid[T], s span, prefix string) plot.Excerpt {
+	part := grid.Grid[T]{Channels: item.Channels, Data: item.Data}
+	// Each axis in turn is cut within each of the blocks that those before it have left.
+	stride := len(item.Data)
+	for axis, n := range item.Shape {
+		var kept []T
+		stride /= n
+		for block := range slices.Chunk(part.Data, n*stride) {
+			kept = append(kept, block[s.Start[axis]*stride:s.End[axis]*stride]...)
+		}
+		part.Shape, part.Data = append(part.Shape, s.End[axis]-s.Start[axis]), kept
+	}
+	return plot.Excerpt{Name: prefix + cmp.Or(s.From, s.indices()), Item: grid.Convert[float64](part)}
+}
+
+func (j job) spectra(m model.Model) (plot.Spectra, error) {
 	filter, err := m.Spectrum.Filter()
 	weights := grid.Grid[float64]{Shape: m.Spectrum.Shape, Data: m.Spectrum.Weights}
-	return plot.Spectra{Title: title(m), Metrics: []plot.Spectrum{{Weights: weights, Filter: filter}}}, err
+	return plot.Spectra{Title: j.title(m), Metrics: []plot.Spectrum{{Weights: weights, Filter: filter}}}, err
 }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/simdist/simdist/internal/app"
 )
 
 // The headings that help lists flags under.
@@ -21,7 +24,7 @@ const headingKey = "heading"
 // addFlags adds the flags that define makes to cmd, under a heading of its
 // help, and completes those that take one of a few words.
 func addFlags(cmd *cobra.Command, heading string, define func(*pflag.FlagSet)) {
-	flags := newFlagSet()
+	flags := app.NewFlagSet()
 	define(flags)
 	cmd.Flags().SortFlags = false
 	flags.VisitAll(func(f *pflag.Flag) {
@@ -31,6 +34,7 @@ func addFlags(cmd *cobra.Command, heading string, define func(*pflag.FlagSet)) {
 		f.Annotations[headingKey] = []string{heading}
 		cmd.Flags().AddFlag(f)
 		if words := strings.Split(f.Value.Type(), "|"); len(words) > 1 {
+			words = slices.DeleteFunc(words, func(word string) bool { return word != strings.ToLower(word) }) // as K in K|auto
 			complete(cmd, f.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 		}
 	})
@@ -40,12 +44,6 @@ func complete(cmd *cobra.Command, flag string, with cobra.CompletionFunc) {
 	if err := cmd.RegisterFlagCompletionFunc(flag, with); err != nil {
 		panic(err) // The flag is misspelled in the source.
 	}
-}
-
-func newFlagSet() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SortFlags = false
-	return flags
 }
 
 func printUsage(cmd *cobra.Command) error {
@@ -76,7 +74,7 @@ func printUsage(cmd *cobra.Command) error {
 }
 
 func flagsUnder(cmd *cobra.Command, heading string) *pflag.FlagSet {
-	flags := newFlagSet()
+	flags := app.NewFlagSet()
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if own := f.Annotations[headingKey]; own == nil && heading == generalFlags || own != nil && own[0] == heading {
 			flags.AddFlag(f)
@@ -90,7 +88,7 @@ func flagsUnder(cmd *cobra.Command, heading string) *pflag.FlagSet {
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf("got %s, but the form is: simdist %s", count(len(args), "argument"), cmd.Use)
+			return fmt.Errorf("got %s, but the form is: simdist %s", app.Count(len(args), "argument"), cmd.Use)
 		}
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"github.com/simdist/simdist/internal/app"
 )
 
 var update = flag.Bool("update", false, "add new commands, flags and fields to testdata/interface.txt")
@@ -22,7 +24,7 @@ var results = map[string]any{
 
 // promises lists what a script may rely on, a line each.
 func promises() (lines []string) {
-	root := newRoot(&app{console: newConsole(io.Discard)})
+	root := newRoot(&program{session: app.NewSession(io.Discard)})
 	lines = flagPromises("simdist", root.PersistentFlags())
 	for _, cmd := range root.Commands() {
 		lines = append(lines, cmd.Use)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/app"
 )
 
 type learnJob struct {
@@ -36,8 +37,9 @@ type tuning struct {
 	Margin   float64 `json:"margin"`
 }
 
-func newLearn(a *app) *cobra.Command {
-	j := &learnJob{job: job{app: a, tune: true}}
+func newLearn(a *program) *cobra.Command {
+	j := &learnJob{job: newJob(a)}
+	j.Tune = true
 	cmd := &cobra.Command{
 		Use:   "learn SET -o MODEL",
 		Short: "Learn or tune a metric from labelled items, and save it",
@@ -46,13 +48,13 @@ were not given. The model also records --resize, --gray and --scale, and the
 other commands apply all of it with --model. With --tune=false the defaults are
 saved, which needs no labels.`,
 		Example: `  simdist learn faces/ --metric tdml --resize 28x23 -o faces.json --plot filter.png
-  simdist learn GunPoint_TRAIN.tsv --metric kdiff -o gun.json`,
+  simdist learn GunPoint_TRAIN.tsv --metric mkmmd -o gun.json`,
 		Args: arguments(1, 1),
 		RunE: a.action(either(a, j, runLearn[float32], runLearn[float64])),
 	}
 	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.output, "MODEL", parsePath), "output", "o", "the model file to write, which is JSON")
-		f.Var(plain(&j.plot, "FILE", fileOfType(plotTypes...)), "plot", "tdml: draw the spectrum and the filter to a .png or .svg")
+		f.VarP(app.Plain(&j.output, "MODEL", app.ParsePath), "output", "o", "the model file to write, which is JSON")
+		f.Var(app.Plain(&j.plot, "FILE", fileOfType(plotTypes...)), "plot", "tdml: draw the spectrum and the filter to a .png or .svg")
 	})
 	require(cmd, "output")
 	j.addFlags(cmd)
@@ -60,23 +62,26 @@ saved, which needs no labels.`,
 }
 
 func runLearn[T grid.Float](ctx context.Context, j *learnJob, args []string) error {
-	m, err := j.choose(j.output, j.plot)
+	m, err := j.Model(ctx, j.output, j.plot)
 	if err != nil {
 		return err
 	}
 	if j.plot != "" && m.Metric != "tdml" {
-		return usagef("--plot draws the spectrum that tdml learns, and %s has none", m.Metric)
+		return app.Usagef("--plot draws the spectrum that tdml learns, and %s has none", m.Metric)
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, nil)
+	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, args...)
+	if err == nil {
+		err = s.Fit(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	m = s.fit.Model
-	if err := j.write(ctx, j.output, m.Write); err != nil {
+	m = s.Result.Model
+	if err := j.Write(ctx, j.output, m.Write); err != nil {
 		return err
 	}
 	if j.plot != "" {
-		figure, err := spectra(m)
+		figure, err := j.spectra(m)
 		if err == nil {
 			err = j.draw(ctx, j.plot, figure)
 		}
@@ -84,8 +89,8 @@ func runLearn[T grid.Float](ctx context.Context, j *learnJob, args []string) err
 			return err
 		}
 	}
-	r := learnResult{setting: s.setting(), Output: j.output, Items: len(s.sets[0].Items), flags: flagsFor(m, exact)}
-	switch fit := s.fit; {
+	r := learnResult{setting: j.describe(s.Result.Model), Output: j.output, Items: len(s.Sets[0].Items), flags: j.flagsLine(m, app.Exact)}
+	switch fit := s.Result; {
 	case m.Spectrum != nil:
 		r.J0 = &m.Spectrum.J0
 	case m.Projection != nil:
@@ -102,13 +107,16 @@ func (r learnResult) text(w io.Writer) {
 	if r.flags != "" {
 		row(w, "parameters", r.flags)
 	}
+	for i, term := range r.Parameters.Terms {
+		row(w, fmt.Sprint("term ", i+1), termText(term)+", weight "+short(term.Weight))
+	}
 	switch t := r.Tuning; {
 	case r.J0 != nil:
 		row(w, "J0", short(*r.J0)+" (mean squared distance within classes over that between them)")
 	case r.Directions > 0:
 		row(w, "directions", fmt.Sprint(r.Directions))
 	case t != nil:
-		row(w, "tried", fmt.Sprintf("%s on %s", count(t.Settings, "setting"), count(t.Items, "item")))
+		row(w, "tried", fmt.Sprintf("%s on %s", app.Count(t.Settings, "setting"), app.Count(t.Items, "item")))
 		row(w, "score", fmt.Sprintf("leave-one-out %s, mean average precision %s", percent(t.LOO), percent(t.MAP)))
 	}
 }

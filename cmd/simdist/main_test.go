@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/testkit"
 )
 
@@ -107,7 +108,7 @@ func savePNG(t *testing.T, path string, rows, columns int, level func(y, x int) 
 	save(t, path, b.String())
 }
 
-func column(values []float64) string { return join(values, "\n", exact) + "\n" }
+func column(values []float64) string { return app.Join(values, "\n", app.Exact) + "\n" }
 
 // fixtures moves the test to a new folder with a small input of each kind.
 func fixtures(t *testing.T) {
@@ -240,7 +241,7 @@ func TestNotesAndWarnings(t *testing.T) {
 			t.Errorf("simdist %s --quiet printed %q and %q", line, c.stdout, c.stderr)
 		}
 	}
-	if c := succeed(t, "dist a.csv b.csv --metric kdiff"); strings.Contains(c.stderr, "warning") || strings.Contains(c.stderr, "note") {
+	if c := succeed(t, "matrix stripes --metric kdiff -o d.csv"); strings.Contains(c.stderr, "warning") || strings.Contains(c.stderr, "note") {
 		t.Errorf("the defaults draw a remark:\n%s", c.stderr)
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/app"
+	"github.com/simdist/simdist/internal/app/plot"
 	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/pairwise"
 )
@@ -28,8 +30,8 @@ type matrixResult struct {
 	Columns []string `json:"columns"`
 }
 
-func newMatrix(a *app) *cobra.Command {
-	j := &matrixJob{job: job{app: a}}
+func newMatrix(a *program) *cobra.Command {
+	j := &matrixJob{job: newJob(a)}
 	cmd := &cobra.Command{
 		Use:   "matrix SET [SET] -o FILE",
 		Short: "Write the distances between all pairs",
@@ -43,7 +45,7 @@ and may be larger than memory; if it is stopped, the same command goes on with i
 		RunE: a.action(either(a, j, runMatrix[float32], runMatrix[float64])),
 	}
 	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.output, "FILE", fileOfType(".npy", ".csv", ".png", ".svg")), "output", "o", "the .npy, .csv, .png or .svg to write")
+		f.VarP(app.Plain(&j.output, "FILE", fileOfType(".npy", ".csv", ".png", ".svg")), "output", "o", "the .npy, .csv, .png or .svg to write")
 	})
 	require(cmd, "output")
 	j.addFlags(cmd)
@@ -51,70 +53,69 @@ and may be larger than memory; if it is stopped, the same command goes on with i
 }
 
 func runMatrix[T grid.Float](ctx context.Context, j *matrixJob, args []string) error {
-	m, err := j.choose(j.output)
+	m, err := j.Model(ctx, j.output)
 	if err != nil {
 		return err
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, j.admit)
+	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, args...)
 	if err != nil {
 		return err
 	}
-	write := s.writeWhole
+	need, err := j.need(len(s.Sets[0].Items), len(s.Last().Items))
+	if err == nil {
+		err = s.Fit(ctx, need)
+	}
+	if err != nil {
+		return err
+	}
+	if len(args) > 1 {
+		s.NoteDefaults()
+	}
 	if extension(j.output) == ".npy" {
-		write = s.writeTiles
-	}
-	if err := write(ctx, j.output); err != nil {
-		return err
-	}
-	return j.print(matrixResult{s.setting(), j.output, s.sets[0].Names, s.sets[len(s.sets)-1].Names})
-}
-
-// admit refuses a table or a heat map that is too large. The room that an .npy
-// needs depends on how much of it an earlier run wrote, so its writer checks that.
-func (j *matrixJob) admit(rows, columns int) (err error) {
-	const number = 18 // bytes in a table, with its comma
-	entries, kind := float64(rows)*float64(columns), extension(j.output)
-	if kind != ".npy" {
-		err = capacity.Memory(8 * entries)
-	}
-	if err == nil && kind == ".csv" {
-		err = capacity.Disk(filepath.Dir(j.output), number*entries)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %dx%d distances to %s: %w; an .npy is written in tiles, and needs less", rows, columns, j.output, err)
-	}
-	return nil
-}
-
-func (s *setup[T]) writeTiles(ctx context.Context, path string) error {
-	work, err := s.resumable("measuring", s.sets[0].Items, itemsOf(s.sets[1:]))
-	if err != nil {
-		return err
-	}
-	return s.blame(work.Matrix(ctx, path))
-}
-
-func (s *setup[T]) writeWhole(ctx context.Context, path string) error {
-	distances, err := s.matrix(ctx)
-	if err != nil {
-		return err
-	}
-	rows, columns := s.sets[0], s.sets[len(s.sets)-1]
-	if extension(path) == ".csv" {
-		return s.write(ctx, path, func(w io.Writer) error { return dataset.WriteMatrixCSV(w, distances, rows.Names, columns.Names) })
-	}
-	return s.draw(ctx, path, s.heatMap(distances, byLabel(rows), byLabel(columns)))
-}
-
-// matrix returns the distances within the only set, or between the two.
-func (s *setup[T]) matrix(ctx context.Context) (m mat.Matrix, err error) {
-	progress := pairwise.WithProgress(s.progress("measuring"))
-	if len(s.sets) == 1 {
-		m, err = pairwise.Matrix(ctx, s.distance, s.sets[0].Items, progress)
+		err = s.WriteMatrix(ctx, j.output)
 	} else {
-		m, err = pairwise.CrossMatrix(ctx, s.distance, s.sets[0].Items, s.sets[1].Items, progress)
+		err = writeWhole(ctx, j, s)
 	}
-	return m, s.blame(err)
+	if err != nil {
+		return err
+	}
+	return j.print(matrixResult{j.describe(s.Result.Model), j.output, s.Sets[0].Names, s.Last().Names})
+}
+
+// need returns the memory of a table or a heat map, and refuses a table that the
+// disk cannot hold. The room that an .npy needs depends on how much of it an
+// earlier run wrote, so its writer checks that.
+func (j *matrixJob) need(rows, columns int) (app.Need, error) {
+	const number = 18 // bytes in a table, with its comma
+	entries := float64(rows) * float64(columns)
+	need := app.Need{Bytes: 8 * entries, For: fmt.Sprintf("write %dx%d distances to %s", rows, columns, j.output), Cure: "an .npy is written in tiles, and needs less"}
+	switch extension(j.output) {
+	case ".npy":
+		return app.Need{}, nil
+	case ".csv":
+		if err := capacity.Disk(filepath.Dir(j.output), number*entries); err != nil {
+			return need, fmt.Errorf("cannot %s: %w; %s", need.For, err, need.Cure)
+		}
+	}
+	return need, nil
+}
+
+func writeWhole[T grid.Float](ctx context.Context, j *matrixJob, s *app.Run[T]) (err error) {
+	var distances mat.Matrix
+	rows, columns := s.Sets[0], s.Last()
+	if len(s.Sets) == 1 {
+		distances, err = s.Matrix(ctx)
+	} else {
+		distances, err = pairwise.CrossMatrix(ctx, s.Distance, rows.Items, columns.Items, pairwise.WithProgress(s.Progress("measuring")))
+		err = s.Annotate(err)
+	}
+	if err != nil {
+		return err
+	}
+	if extension(j.output) == ".csv" {
+		return j.Write(ctx, j.output, func(w io.Writer) error { return dataset.WriteMatrixCSV(w, distances, rows.Names, columns.Names) })
+	}
+	return j.draw(ctx, j.output, plot.Matrix{Title: j.title(s.Result.Model), Values: distances, Rows: byLabel(rows), Columns: byLabel(columns)})
 }
 
 func (r matrixResult) text(w io.Writer) {

@@ -3,14 +3,13 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -18,84 +17,115 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/app/resume"
-	"github.com/simdist/simdist/internal/base/capacity"
+	"github.com/simdist/simdist/internal/app"
+	"github.com/simdist/simdist/internal/app/plot"
 	"github.com/simdist/simdist/pairwise"
 )
 
 type nearestJob struct {
 	job
-	k int
+	k      int // 0 unless given
+	within *float64
+	plot   string
 }
 
-// journalAfter is how long a search runs before it is worth a journal.
-var journalAfter = 300 * time.Millisecond
-
-func newNearest(a *app) *cobra.Command {
-	j := &nearestJob{job: job{app: a}, k: 1}
+func newNearest(a *program) *cobra.Command {
+	j := &nearestJob{job: newJob(a)}
 	cmd := &cobra.Command{
-		Use:   "nearest SET QUERIES",
-		Short: "Find each query's nearest items in a set",
-		Long: `Find the K items of SET that are nearest to each of QUERIES. The search is exact,
-indices count from 0, and a tie goes to the lower one. If a long search is
+		Use:   "nearest SET [QUERIES]",
+		Short: "Find each query's nearest items in a set, or a set's near duplicates",
+		Long: `Find the K items of SET that are nearest to each of QUERIES, or all that are
+--within a distance. Without QUERIES, each item of SET is sought among the
+others. SET may be a gallery. The search is exact, indices count from 0, and a
+tie goes to the lower one. If a long search for the K nearest to QUERIES is
 stopped, the same command goes on with it.`,
-		Example: `  simdist nearest photos/ new/ -k 5 --resize 32x32
+		Example: `  simdist nearest photos/ --resize 32x32 --within 150 -o duplicates.png
   simdist nearest archive.npz queries.npz -k 3 --metric dtw --band 10 --json`,
 		Args: arguments(2, 2),
 		RunE: a.action(either(a, j, runNearest[float32], runNearest[float64])),
 	}
 	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.k, "K", atLeast(1)), "neighbors", "k", "how many neighbours to find (default 1)")
+		f.VarP(app.Plain(&j.k, "K", app.AtLeast(1)), "neighbors", "k", "how many neighbours to find (default 1, or all under --within)")
 	})
+	addPlotFlag(cmd, &j.plot, "output", "draw the nearest pairs")
 	j.addFlags(cmd)
 	return cmd
 }
 
-func runNearest[T grid.Float](ctx context.Context, j *nearestJob, args []string) error {
-	m, err := j.choose()
-	if err != nil {
-		return err
+func parseDistance(text string) (float64, error) {
+	d, err := app.ParseNumber(text)
+	if err != nil || !(d >= 0) {
+		return 0, errors.New("it must be a distance, 0 or more")
 	}
-	s, err := setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, func(items, queries int) error { return j.admit(args[0], items, queries) })
-	if err != nil {
-		return err
-	}
-	gallery, queries := s.sets[0], s.sets[1]
-	work, err := s.resumable("searching", queries.Items, gallery.Items)
-	if err != nil {
-		return err
-	}
-	cache := resume.Cache{After: journalAfter}
-	if folder, err := os.UserCacheDir(); err == nil {
-		cache.Folder = filepath.Join(folder, "simdist")
-	}
-	r := &neighbors{app: j.app, queries: queries.Names, names: gallery.Names}
-	if !j.json {
-		return s.blame(work.Nearest(ctx, cache, j.k, r.table(j.k)))
-	}
-	if err := work.Nearest(ctx, cache, j.k, r.keep); err != nil {
-		return s.blame(err)
-	}
-	return r.printJSON(s.setting())
+	return d, nil
 }
 
-// admit cuts -k down to the items there are, and refuses more neighbours than
-// memory can hold.
-func (j *nearestJob) admit(path string, items, queries int) error {
-	if j.k > items {
-		j.note("-k is %d, but %s has only %s", j.k, path, count(items, "item"))
-		j.k = items
+func runNearest[T grid.Float](ctx context.Context, j *nearestJob, args []string) error {
+	m, err := j.Model(ctx, j.plot)
+	if err != nil {
+		return err
 	}
-	const each = 2 * 16 // bytes, in a list and in the journal that restores it
-	if err := capacity.Memory(each * float64(queries) * float64(j.k)); err != nil {
-		return fmt.Errorf("cannot find %d neighbours for each of %d queries: %w; lower -k, or write all the distances with 'simdist matrix'", j.k, queries, err)
+	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, args...)
+	if err != nil {
+		return err
 	}
-	return nil
+	set, queries := s.Sets[0], s.Last()
+	goal := app.Goal{K: j.k, Within: j.within}
+	if j.within == nil {
+		goal.K = cmp.Or(j.k, 1)
+	}
+	if goal.K, err = s.Candidates(goal.K); err != nil {
+		return err
+	}
+	if err := s.Fit(ctx, s.SearchNeed(goal.K)); err != nil {
+		return err
+	}
+	r := &neighbors{stdout: j.stdout, queries: queries.Names, names: set.Names}
+	table := r.table(cmp.Or(goal.K, len(set.Items)))
+	err = s.Search(ctx, goal, func(first int, found [][]pairwise.Neighbor) error {
+		if j.json || j.plot != "" { // The three lists of the JSON each run through all the queries.
+			r.found = append(r.found, found...)
+		}
+		if j.json {
+			return nil
+		}
+		return j.MakeWay(func() error { return table(first, found) })
+	})
+	if err == nil && j.plot != "" {
+		err = j.draw(ctx, j.plot, nearestPairs(j, s, r.found))
+	}
+	if j.Done(); err != nil || !j.json {
+		return err
+	}
+	return r.printJSON(j.describe(s.Result.Model))
+}
+
+// nearestPairs ranks the queries by the distance to their nearest, each pair of
+// one set counting once, and shows the first.
+func nearestPairs[T grid.Float](j *nearestJob, s *app.Run[T], found [][]pairwise.Neighbor) plot.Ranking {
+	var queries []int
+	for q, list := range found {
+		if len(list) > 0 && (len(s.Sets) > 1 || q < list[0].Index || found[list[0].Index][0].Index != q) {
+			queries = append(queries, q)
+		}
+	}
+	slices.SortStableFunc(queries, func(p, q int) int { return cmp.Compare(found[p][0].Distance, found[q][0].Distance) })
+	figure := plot.Ranking{Title: j.title(s.Result.Model) + ": the nearest pairs", Order: "pairs, nearest first", Measure: "distance"}
+	for rank, q := range queries {
+		n := found[q][0]
+		if figure.Scores = append(figure.Scores, n.Distance); rank < mostCloseUps {
+			figure.CloseUps = append(figure.CloseUps, plot.CloseUp{
+				Badge: plot.Like(rank + 1), Heading: "distance " + rough(n.Distance),
+				Excerpts: []plot.Excerpt{whole(s.Last(), q), whole(s.Sets[0], n.Index)},
+			})
+		}
+	}
+	return figure
 }
 
 // neighbors prints the result of a search, without ever holding all its text.
 type neighbors struct {
-	*app
+	stdout         io.Writer
 	queries, names []string
 	found          [][]pairwise.Neighbor
 }
@@ -111,7 +141,6 @@ func (r *neighbors) table(k int) func(first int, found [][]pairwise.Neighbor) er
 		width, max(len("rank"), len(strconv.Itoa(k))), max(len("index"), len(strconv.Itoa(len(r.names)))))
 	out := bufio.NewWriter(r.stdout)
 	return func(first int, found [][]pairwise.Neighbor) error {
-		r.makeWay()
 		if first == 0 {
 			fmt.Fprintf(out, line, "query", "rank", "index", "distance", "name")
 		}
@@ -122,12 +151,6 @@ func (r *neighbors) table(k int) func(first int, found [][]pairwise.Neighbor) er
 		}
 		return out.Flush()
 	}
-}
-
-// keep is for JSON, whose three lists each run through all the queries.
-func (r *neighbors) keep(_ int, found [][]pairwise.Neighbor) error {
-	r.found = append(r.found, found...)
-	return nil
 }
 
 func (r *neighbors) printJSON(s setting) error {
@@ -150,7 +173,7 @@ func (r *neighbors) printJSON(s setting) error {
 
 // printLists adds a field to a JSON object, with a list for each query.
 func printLists[V any](w io.Writer, name string, found [][]pairwise.Neighbor, of func(pairwise.Neighbor) V) error {
-	var values []V
+	values := []V{} // An empty list is not null.
 	before := fmt.Sprintf(",%q:[", name)
 	for _, list := range found {
 		values = values[:0]

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/testkit"
 )
@@ -23,10 +24,10 @@ const asCommand = "SIMDIST_TEST_AS_COMMAND"
 // out of the user's cache.
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
-		journalAfter = 0
+		app.JournalAfter = 0
 		main()
 	}
-	journalAfter = time.Hour
+	app.JournalAfter = time.Hour
 	os.Exit(m.Run())
 }
 

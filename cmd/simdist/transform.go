@@ -13,7 +13,9 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/par"
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 )
@@ -40,8 +42,8 @@ type separable[T grid.Float] interface {
 	Template(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 }
 
-func newTransform(a *app) *cobra.Command {
-	j := &transformJob{job: job{app: a}}
+func newTransform(a *program) *cobra.Command {
+	j := &transformJob{job: newJob(a)}
 	cmd := &cobra.Command{
 		Use:   "transform ITEM|SET -o FILE",
 		Short: "Transform items so that any Euclidean algorithm uses the metric",
@@ -55,8 +57,8 @@ other file is an ITEM unless --set is given. An .npz keeps the labels.`,
 		RunE: a.action(either(a, j, runTransform[float32], runTransform[float64])),
 	}
 	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
-		f.VarP(plain(&j.output, "FILE", parseItemsPath), "output", "o", "an .npy, an .npz, a picture, or a new folder for a picture of each item")
-		f.Var(choice(&j.method, "st", "template"), "method", "imed, ged: the exact transform, or a short convolution near it (default st)")
+		f.VarP(app.Plain(&j.output, "FILE", parseItemsPath), "output", "o", "an .npy, an .npz, a picture, or a new folder for a picture of each item")
+		f.Var(app.Choice(&j.method, "st", "template"), "method", "imed, ged: the exact transform, or a short convolution near it (default st)")
 		f.BoolVar(&j.inverse, "inverse", false, "imed, ged: undo the st transform")
 		f.BoolVar(&j.set, "set", false, "read an .npy or a table as a set of items")
 	})
@@ -69,22 +71,22 @@ other file is an ITEM unless --set is given. An .npz keeps the labels.`,
 func (j *transformJob) check(m model.Model) error {
 	hasMethods := m.Metric == "imed" || m.Metric == "ged"
 	switch {
-	case !hasMethods && !slices.Contains([]string{"ed", "tdml", "xnz"}, m.Metric):
-		return usagef("%s has no transform: only ed, imed, ged, tdml and xnz have one", m.Metric)
+	case !catalog.Lookup(m.Metric).Linear:
+		return app.Usagef("%s has no transform: only %s have one", m.Metric, app.Enumerate(catalog.Names(func(m catalog.Metric) bool { return m.Linear }), "and"))
 	case j.method == "template" && !hasMethods:
-		return usagef("%s has no --method template: only imed and ged have one", m.Metric)
+		return app.Usagef("%s has no --method template: only imed and ged have one", m.Metric)
 	case j.inverse && !hasMethods && m.Metric != "ed":
-		return usagef("%s drops what it finds useless, so it has no --inverse: only imed and ged have one", m.Metric)
+		return app.Usagef("%s drops what it finds useless, so it has no --inverse: only imed and ged have one", m.Metric)
 	case j.inverse && j.method == "template":
-		return usagef("--method template has no --inverse: use --method st both ways")
-	case j.inverse && (j.scale || j.tune):
-		return usagef("--inverse cannot recover what --scale or --tune chose: save that with learn, and give --model both ways")
+		return app.Usagef("--method template has no --inverse: use --method st both ways")
+	case j.inverse && (j.Scale || j.Tune):
+		return app.Usagef("--inverse cannot recover what --scale or --tune chose: save that with learn, and give --model both ways")
 	}
 	return nil
 }
 
 func runTransform[T grid.Float](ctx context.Context, j *transformJob, args []string) error {
-	m, err := j.choose(j.output)
+	m, err := j.Model(ctx, j.output)
 	if err != nil {
 		return err
 	}
@@ -95,18 +97,21 @@ func runTransform[T grid.Float](ctx context.Context, j *transformJob, args []str
 	if j.inverse {
 		m.Preparation.Deviations = reciprocals(asked.Deviations)
 	}
-	s, err := setUpTransform[T](ctx, j, m, args)
+	s, err := readToTransform[T](ctx, j, m, args[0])
+	if err == nil {
+		err = s.Fit(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	if err := s.transformAll(ctx, j.method, j.inverse); err != nil {
+	if err := transformAll(ctx, s, j.method, j.inverse); err != nil {
 		return err
 	}
-	set := s.sets[0]
-	if err := writeItems(ctx, j.app, j.output, set, j.set); err != nil {
+	set := s.Sets[0]
+	if err := writeItems(ctx, j.program, j.output, set, j.set); err != nil {
 		return err
 	}
-	if m = s.fit.Model; j.inverse {
+	if m = s.Result.Model; j.inverse {
 		m.Preparation = asked
 	}
 	first := set.Items[0]
@@ -125,26 +130,26 @@ func reciprocals(deviations []float64) []float64 {
 	return result
 }
 
-func setUpTransform[T grid.Float](ctx context.Context, j *transformJob, m model.Model, args []string) (*setup[T], error) {
-	if j.set = j.set || dataset.IsSet(args[0]); !j.set {
-		return setUpItems[T](ctx, &j.job, m, args)
+func readToTransform[T grid.Float](ctx context.Context, j *transformJob, m model.Model, path string) (*app.Run[T], error) {
+	if j.set = j.set || dataset.IsSet(path); !j.set {
+		return app.ReadPooled[T](ctx, j.Request, m, dataset.AsItem, path)
 	}
-	if j.needsLabels(m) {
-		j.note("%s is fitted to this set alone: to transform a test set alike, save it with learn and give --model", m.Metric)
+	if j.NeedsLabels(m) {
+		j.Note("%s is fitted to this set alone: to transform a test set alike, save it with learn and give --model", m.Metric)
 	}
-	return setUpSets[T](ctx, &j.job, m, dataset.AsSet, args, nil)
+	return app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, path)
 }
 
 // transformAll replaces the items by their transforms.
-func (s *setup[T]) transformAll(ctx context.Context, method string, inverse bool) error {
-	apply := s.distance.(metric.Transformer[T]).Transform
-	if d, ok := s.distance.(separable[T]); ok && inverse {
+func transformAll[T grid.Float](ctx context.Context, s *app.Run[T], method string, inverse bool) error {
+	apply := s.Distance.(metric.Transformer[T]).Transform
+	if d, ok := s.Distance.(separable[T]); ok && inverse {
 		apply = d.Inverse
 	} else if ok && method == "template" {
 		apply = d.Template
 	}
-	items, step := s.sets[0].Items, s.counter("transforming", len(s.sets[0].Items))
-	return s.blame(par.For(ctx, 0, len(items), func(_, i int) error {
+	items, step := s.Sets[0].Items, s.Counter("transforming", len(s.Sets[0].Items))
+	return s.Annotate(par.For(ctx, 0, len(items), func(_, i int) error {
 		transformed, err := apply(items[i].Data, items[i])
 		if err != nil {
 			if item, ok := errors.AsType[*grid.ItemError](err); ok {
@@ -160,5 +165,5 @@ func (s *setup[T]) transformAll(ctx context.Context, method string, inverse bool
 
 func (r transformResult) text(w io.Writer) {
 	shape := grid.Grid[float64]{Shape: r.Shape, Channels: r.Channels}.Describe()
-	fmt.Fprintf(w, "wrote %s of %s to %s\n", count(r.Items, "item"), shape, r.Output)
+	fmt.Fprintf(w, "wrote %s of %s to %s\n", app.Count(r.Items, "item"), shape, r.Output)
 }

@@ -1,9 +1,13 @@
-// Package explain says where two items match and differ under a metric.
+// Package explain says where two items match and differ. Each metric computes
+// its own evidence, once: the window distances a witness or a profile, DTW its
+// path, and the linear metrics their filtered difference. This package brings
+// those to one form.
 package explain
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -14,152 +18,214 @@ import (
 	"github.com/simdist/simdist/metric"
 )
 
-// A Span is the positions from Start up to, but not including, End on each axis.
-type Span struct{ Start, End []int }
-
 // A Part is a span of each item, or of one alone, and how unlike the items are
 // there.
 type Part struct {
-	A, B  Span
+	A, B  kdiff.Span
 	Score float64
 }
 
 // An Account holds what a metric sees. Which of its curves are set depends on
 // the metric.
 type Account struct {
-	// Matches come best first, and Differences greatest first.
+	Distance float64
+	// Matches holds only what the items share, best first. Differences come
+	// greatest first.
 	Matches, Differences []Part
 
-	OnA, OnB   grid.Grid[float64] // the witness or the profile, by the first position of each window
-	Difference grid.Grid[float64] // a − b after the metric's filter
+	Windows    Windows            // of a window distance
+	Difference grid.Grid[float64] // a − b after a linear metric's filter, missing where either is
 	Path       [][2]int           // the pairs of steps that DTW matches
 }
 
-// A WindowMetric is kdiff, MMD or MPdist.
-type WindowMetric[T grid.Float] interface {
+type windowMetric[T grid.Float] interface {
+	metric.Distance[T]
 	Matches(ctx context.Context, a, b grid.Grid[T]) ([]kdiff.Match, error)
 }
 
-type witness[T grid.Float] interface {
-	Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB grid.Grid[float64], err error)
+// Of explains the distance between two items. A linear metric must keep their
+// shape.
+func Of[T grid.Float](ctx context.Context, d metric.Distance[T], a, b grid.Grid[T]) (Account, error) {
+	switch d := d.(type) {
+	case windowMetric[T]:
+		return windows(ctx, d, a, b)
+	case *metric.DTW[T]:
+		return warped(ctx, d, a, b)
+	case metric.Transformer[T]:
+		return filtered(d, a, b)
+	}
+	return Account{}, errors.New("the metric has no places to show")
 }
 
-// Windows gives the metric's own matches. The differences are the window of
-// each item at which the witness or the profile is farthest from 0.
-func Windows[T grid.Float](ctx context.Context, d WindowMetric[T], a, b grid.Grid[T]) (account Account, err error) {
-	switch d := d.(type) {
-	case witness[T]:
-		account.OnA, account.OnB, err = d.Witness(ctx, a, b)
-	case *kdiff.MPdist[T]:
-		var ofA, ofB kdiff.Profile
-		ofA, ofB, err = d.Profiles(ctx, a, b)
-		account.OnA, account.OnB = ofA.Distances, ofB.Distances
-	}
-	if err != nil {
+// Windows holds the witness or the profile, by the first position of each window.
+type Windows struct {
+	OnA, OnB       grid.Grid[float64]
+	Window, Stride []int
+	Parts          []float64
+	Term           int
+}
+
+func windows[T grid.Float](ctx context.Context, d windowMetric[T], a, b grid.Grid[T]) (account Account, err error) {
+	if account.Distance, err = d.Distance(a, b); err != nil {
 		return account, err
 	}
 	matches, err := d.Matches(ctx, a, b)
 	for _, m := range matches {
-		account.Matches = append(account.Matches, Part{Span(m.A), Span(m.B), m.Score})
+		account.Matches = append(account.Matches, Part{m.A, m.B, m.Score})
 	}
-	var inA, inB Part
-	inA.A, inA.Score = peak(account.OnA, a.Shape)
-	inB.B, inB.Score = peak(account.OnB, b.Shape)
-	account.Differences = greatest([]Part{inA, inB}, 2)
 	return account, err
 }
 
-// peak returns the window whose score is greatest in magnitude.
-func peak(scores grid.Grid[float64], shape []int) (window Span, score float64) {
-	at := 0
-	for i, v := range scores.Data {
-		if math.Abs(v) > score {
-			at, score = i, math.Abs(v)
-		}
-	}
-	window = Span{unravel(at, scores.Shape), make([]int, len(shape))}
-	for axis, start := range window.Start {
-		window.End[axis] = start + shape[axis] - scores.Shape[axis] + 1
-	}
-	return window, score
+// pieces is about how many parts a path or a difference is cut into: few enough
+// to read in a table.
+const pieces = 16
+
+// A piece is a part that was scored by the root mean square of the metric's
+// differences.
+type piece struct {
+	Part
+	plain float64 // the same, of the values before any filter
 }
 
-func unravel(i int, shape []int) []int {
-	position := make([]int, len(shape))
-	for axis, n := range slices.Backward(shape) {
-		position[axis], i = i%n, i/n
+// warped cuts DTW's path into pieces.
+func warped[T grid.Float](ctx context.Context, d *metric.DTW[T], a, b grid.Grid[T]) (Account, error) {
+	alignment, err := d.Align(ctx, a, b)
+	if err != nil {
+		return Account{}, err
 	}
-	return position
+	path := alignment.Path
+	parts := make([]piece, min(pieces, len(path)))
+	for k := range parts {
+		first, end := k*len(path)/len(parts), (k+1)*len(path)/len(parts)
+		rms := floats.Norm(alignment.Gaps[first:end], 2) / math.Sqrt(float64(end-first))
+		parts[k] = piece{Part{steps(a.Shape, path[first][0], path[end-1][0]), steps(b.Shape, path[first][1], path[end-1][1]), rms}, rms}
+	}
+	account := Account{Distance: alignment.Distance, Path: path}
+	account.rank(parts, deviation(len(a.Data)/a.Shape[0], a.Data, b.Data))
+	return account, nil
 }
 
-// Filtered is for a metric whose transform keeps the shape. It cuts the
-// transform of a − b into about 16 blocks, and scores each by its root mean
-// square.
-func Filtered[T grid.Float](d metric.Transformer[T], a, b grid.Grid[T]) (Account, error) {
+// steps returns the span of whole steps from first to last.
+func steps(shape []int, first, last int) kdiff.Span {
+	span := kdiff.Span{Start: make([]int, len(shape)), End: slices.Clone(shape)}
+	span.Start[0], span.End[0] = first, last+1
+	return span
+}
+
+// filtered cuts the transform of a − b into blocks.
+func filtered[T grid.Float](d metric.Transformer[T], a, b grid.Grid[T]) (account Account, err error) {
+	if account.Distance, err = d.Distance(a, b); err != nil {
+		return account, err
+	}
 	delta := grid.New[T](a.Shape, a.Channels)
 	for i := range delta.Data {
 		delta.Data[i] = a.Data[i] - b.Data[i]
 	}
-	filtered, err := d.Transform(nil, delta)
+	seen, err := d.Transform(nil, delta)
 	// An axis can be too long for the exact root, and the template is near enough to look at.
 	if approximate, ok := d.(interface {
 		Template(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 	}); ok && err != nil {
-		filtered, err = approximate.Template(nil, delta)
+		seen, err = approximate.Template(nil, delta)
 	}
 	if err != nil {
-		return Account{}, err
+		return account, err
 	}
-	account := Account{Difference: grid.Convert[float64](filtered)}
-	account.rank(blocks(account.Difference))
+	account.Difference = grid.Convert[float64](seen)
+	for i, v := range delta.Data {
+		if !present(v) {
+			account.Difference.Data[i] = math.NaN()
+		}
+	}
+	var parts []piece
+	for _, block := range blocks(a.Shape) {
+		if norm, values := normOver(account.Difference.Data, a.Shape, block); values > 0 {
+			plain, _ := normOver(delta.Data, a.Shape, block)
+			root := math.Sqrt(float64(values) / float64(a.NumChannels()))
+			parts = append(parts, piece{Part{block, block, norm / root}, plain / root})
+		}
+	}
+	account.rank(parts, deviation(a.NumChannels(), a.Data, b.Data))
 	return account, nil
 }
 
-const pieces = 16
+func present[T grid.Float](v T) bool { return v-v == 0 }
 
-func blocks(g grid.Grid[float64]) []Part {
-	cuts, left, total := make([]int, len(g.Shape)), pieces, 1
-	for axis, n := range g.Shape {
-		cuts[axis] = min(n, int(math.Ceil(math.Pow(float64(left), 1/float64(len(cuts)-axis)))))
-		left, total = max(left/cuts[axis], 1), total*cuts[axis]
-	}
-	parts := make([]Part, total)
-	for i := range parts {
-		block := Span{unravel(i, cuts), make([]int, len(cuts))}
-		for axis, k := range block.Start {
-			block.Start[axis], block.End[axis] = k*g.Shape[axis]/cuts[axis], (k+1)*g.Shape[axis]/cuts[axis]
+// blocks cuts a shape into about as many parts on each axis.
+func blocks(shape []int) []kdiff.Span {
+	spans, left := []kdiff.Span{{}}, pieces
+	for axis, n := range shape {
+		cuts := min(n, int(math.Ceil(math.Pow(float64(left), 1/float64(len(shape)-axis)))))
+		left = max(left/cuts, 1)
+		var finer []kdiff.Span
+		for _, s := range spans {
+			for k := range cuts {
+				finer = append(finer, kdiff.Span{Start: append(slices.Clip(s.Start), k*n/cuts), End: append(slices.Clip(s.End), (k+1)*n/cuts)})
+			}
 		}
-		norm, positions := normOver(g.Data, g.Shape, block)
-		parts[i] = Part{block, block, norm / math.Sqrt(float64(positions))}
+		spans = finer
 	}
-	return parts
+	return spans
 }
 
-// normOver returns the norm of the values in a block, and its positions.
-func normOver(data []float64, shape []int, block Span) (norm float64, positions int) {
-	stride, start, end := len(data)/shape[0], block.Start[0], block.End[0]
-	if len(shape) == 1 {
-		return floats.Norm(data[start*stride:end*stride], 2), end - start
+// normOver returns the norm of the values that are present in a block, and their
+// number.
+func normOver[T grid.Float](data []T, shape []int, block kdiff.Span) (norm float64, values int) {
+	if len(shape) == 0 {
+		for _, v := range data {
+			if present(v) {
+				norm, values = math.Hypot(norm, float64(v)), values+1
+			}
+		}
+		return norm, values
 	}
-	for i := start; i < end; i++ {
-		inner, n := normOver(data[i*stride:(i+1)*stride], shape[1:], Span{block.Start[1:], block.End[1:]})
-		norm, positions = math.Hypot(norm, inner), positions+n
+	stride := len(data) / shape[0]
+	for i := block.Start[0]; i < block.End[0]; i++ {
+		inner, n := normOver(data[i*stride:(i+1)*stride], shape[1:], kdiff.Span{Start: block.Start[1:], End: block.End[1:]})
+		norm, values = math.Hypot(norm, inner), values+n
 	}
-	return norm, positions
+	return norm, values
 }
 
-// rank takes the best quarter of parts that cover the items as the matches, and
-// the worst quarter as the differences.
-func (a *Account) rank(parts []Part) {
+// deviation returns the root mean square distance of the items' vectors, of so
+// many values each, from their common mean (Welford's recurrence).
+func deviation[T grid.Float](width int, items ...[]T) float64 {
+	var variance float64
+	for c := range width {
+		var n, mean, squares float64
+		for _, data := range items {
+			for i := c; i < len(data); i += width {
+				if v := float64(data[i]); present(v) {
+					n++
+					step := v - mean
+					mean += step / n
+					squares += step * (v - mean)
+				}
+			}
+		}
+		variance += squares / max(n, 1)
+	}
+	return math.Sqrt(variance)
+}
+
+// sharedWithin is the most by which a shared piece differs, in deviations of the
+// items. Unrelated noise differs by √2, and by about ¾ once DTW has aligned it.
+const sharedWithin = 0.5
+
+// rank takes the worst quarter of pieces that cover the items as the differences,
+// and those of the best quarter that are shared as the matches.
+func (a *Account) rank(parts []piece, deviation float64) {
 	n := (len(parts) + 3) / 4
-	a.Differences = greatest(slices.Clone(parts), n)
-	slices.SortStableFunc(parts, func(p, q Part) int { return cmp.Compare(p.Score, q.Score) })
-	a.Matches = parts[:n]
-}
-
-// greatest returns up to n of the parts, none with a score of 0.
-func greatest(parts []Part, n int) []Part {
-	parts = slices.DeleteFunc(parts, func(p Part) bool { return p.Score == 0 })
-	slices.SortStableFunc(parts, func(p, q Part) int { return cmp.Compare(q.Score, p.Score) })
-	return parts[:min(n, len(parts))]
+	slices.SortStableFunc(parts, func(p, q piece) int { return cmp.Compare(p.Score, q.Score) })
+	for _, p := range parts[:n] {
+		if p.plain <= sharedWithin*deviation {
+			a.Matches = append(a.Matches, p.Part)
+		}
+	}
+	slices.SortStableFunc(parts, func(p, q piece) int { return cmp.Compare(q.Score, p.Score) })
+	for _, p := range parts[:n] {
+		if p.Score > 0 {
+			a.Differences = append(a.Differences, p.Part)
+		}
+	}
 }

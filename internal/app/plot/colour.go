@@ -16,7 +16,7 @@ type rgb [3]float64
 
 var white = rgb{1, 1, 1}
 
-// gap is the colour of a missing value.
+// gap is the colour of a missing value. It is in no ramp, and a picture hatches it.
 var gap = rgb{0.8, 0.72, 0.8}
 
 func rgbOf(c color.Color) rgb {

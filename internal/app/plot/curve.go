@@ -2,6 +2,7 @@ package plot
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -59,16 +60,41 @@ func extremes(values []float64) (low, high int) {
 	return low, high
 }
 
-// graph draws a curve, over a line at 0.
+// gaps returns the stretches that hold a missing value, as finely as they can be
+// seen.
+func (v curve) gaps() (stretches []interval) {
+	run, open := (len(v.values)+finest-1)/finest, false
+	for first := 0; first < len(v.values); first += run {
+		end := min(first+run, len(v.values))
+		missing := slices.ContainsFunc(v.values[first:end], func(y float64) bool { return !finite(y) })
+		if missing && !open {
+			stretches = append(stretches, interval{low: v.point(first).x - v.step/2})
+		}
+		if open = missing; open {
+			stretches[len(stretches)-1].high = v.point(end-1).x + v.step/2
+		}
+	}
+	return stretches
+}
+
+// graph draws a curve over a line at 0, and shades its gaps.
 func (p *panel) graph(v curve) {
-	const few = 48 // values that can each have a dot
+	for _, x := range v.gaps() {
+		p.band(x, gap.opacity(0.5))
+		p.page.gapped = true
+	}
 	if p.Y.Min < 0 && p.Y.Max > 0 {
 		p.rule(p.X.Min, 0, p.X.Max, 0, guide, 0.4)
 	}
-	line := draw.LineStyle{Color: curveColour.opacity(1), Width: 0.8}
+	width := vg.Length(0.8)
 	if len(v.values) > finest {
-		line.Width = 0.5
+		width = 0.5
 	}
+	p.trace(v, draw.LineStyle{Color: curveColour.opacity(1), Width: width})
+}
+
+func (p *panel) trace(v curve, line draw.LineStyle) {
+	const few = 32 // values that can each have a dot
 	dot := draw.GlyphStyle{Color: line.Color, Radius: 1.3, Shape: draw.CircleGlyph{}}
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, stroke := range v.strokes() {

@@ -58,14 +58,21 @@ func (p *panel) raster(rows, columns int, colour func(row, column int) rgb) {
 	p.paint(func(c draw.Canvas, _ func(x, y float64) vg.Point) {
 		width, height := int(math.Ceil(p.width*dpi/72)), int(math.Ceil(p.height*dpi/72))
 		picture := image.NewNRGBA(image.Rect(0, 0, width, height))
+		line := make([]rgb, width)
 		for y := range height {
-			row := rescale(y, height, rows)
-			if y > 0 && row == rescale(y-1, height, rows) {
-				copy(picture.Pix[y*picture.Stride:], picture.Pix[(y-1)*picture.Stride:y*picture.Stride])
-				continue
+			if row := rescale(y, height, rows); y == 0 || row != rescale(y-1, height, rows) {
+				for x := range line {
+					line[x] = colour(row, rescale(x, width, columns))
+				}
 			}
-			for x := range width {
-				picture.SetNRGBA(x, y, colour(row, rescale(x, width, columns)).opacity(1))
+			for x, shade := range line {
+				if shade == gap {
+					const pitch, thickness = 10, 2 // of the hatching, in pixels
+					if p.page.gapped = true; (x+y)%pitch < thickness {
+						shade = gap.mix(rgb{}, 0.35)
+					}
+				}
+				picture.SetNRGBA(x, y, shade.opacity(1))
 			}
 		}
 		c.DrawImage(c.Rectangle, picture)

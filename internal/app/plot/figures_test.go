@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/testkit"
-	"gonum.org/v1/gonum/mat"
+	"github.com/simdist/simdist/kdiff"
 )
 
 // synthetic returns a grid with f of each position's coordinates and channel.
@@ -60,12 +62,29 @@ func grouped(n, groups int, named bool) Matrix {
 	return Matrix{Title: "kdiff, window 20", Measure: "distance", Values: values, Rows: items, Columns: items}
 }
 
-func span(bounds ...int) Span { return Span{bounds[:len(bounds)/2], bounds[len(bounds)/2:]} }
+func marked(b Badge, bounds ...int) Mark {
+	return Mark{b, kdiff.Span{Start: bounds[:len(bounds)/2], End: bounds[len(bounds)/2:]}}
+}
+
+func closeUps(n int, items ...grid.Grid[float64]) (list []CloseUp) {
+	for i := range n {
+		c := CloseUp{Badge: Like(i + 1), Heading: "distance 0.5", ZNorm: i%2 == 1}
+		for _, item := range items {
+			c.Excerpts = append(c.Excerpts, Excerpt{"an item", item})
+		}
+		list = append(list, c)
+	}
+	return list
+}
 
 // figures returns a figure of each kind, and the awkward cases of each.
 func figures() map[string]Figure {
-	stretches := []Match{{span(100, 160), span(210, 270)}, {span(20, 45), span(60, 85)}, {span(140, 180), span(0, 40)}}
-	regions := []Match{{span(4, 5, 16, 20), span(10, 2, 22, 17)}, {span(20, 20, 28, 28), span(0, 20, 8, 28)}}
+	stretches := [2][]Mark{
+		{marked(Like(1), 100, 160), marked(Like(2), 20, 45), marked(Like(3), 140, 180), marked(Odd(1), 250, 270)},
+		{marked(Like(1), 210, 270), marked(Like(2), 60, 85), marked(Like(3), 0, 40)},
+	}
+	regions := [2][]Mark{{marked(Like(1), 4, 5, 16, 20), marked(Odd(1), 20, 20, 28, 28)}, {marked(Like(1), 10, 2, 22, 17)}}
+	var unmarked [2][]Mark
 	holed, long := waves(1, 0.1, 300), waves(1, 1e-4, 300000)
 	for i := range 20 {
 		holed.Data[200+i] = math.NaN()
@@ -75,26 +94,31 @@ func figures() map[string]Figure {
 	for i := range 300 {
 		path = append(path, [2]int{i, i + int(25*math.Sin(float64(i)*math.Pi/150))})
 	}
-	pair := func(a, b, scoresA, scoresB grid.Grid[float64], matches []Match) Explanation {
-		return Explanation{
-			Title: "kdiff = 0.0123", Measure: "witness", Matches: matches,
-			A: Side{"a.npy", a, scoresA}, B: Side{"b.npy", b, scoresB},
-		}
+	pair := func(a, b, scoresA, scoresB grid.Grid[float64], marks [2][]Mark) Explanation {
+		return Explanation{Title: "kdiff = 0.0123", Measure: "witness", Sides: []Side{
+			{Name: "a.npy", Item: a, Scores: scoresA, Marks: marks[0]}, {Name: "b.npy", Item: b, Scores: scoresB, Marks: marks[1]},
+		}}
 	}
 	var none grid.Grid[float64]
 	filtered := func(channels int, shape ...int) Explanation {
-		e := pair(waves(channels, 0.2, shape...), waves(channels, 0.22, shape...), none, none, nil)
+		e := pair(waves(channels, 0.2, shape...), waves(channels, 0.22, shape...), none, none, unmarked)
 		e.Measure, e.Difference = "filtered difference", waves(channels, 0.05, shape...)
 		return e
 	}
-	warped := pair(waves(1, 0.05, 300), waves(1, 0.055, 300), none, none, nil)
+	warped := pair(waves(1, 0.05, 300), waves(1, 0.055, 300), none, none, unmarked)
 	warped.Path = path
-	rows := pair(waves(1, 0.05, 300, 200), waves(1, 0.055, 300, 200), none, none, nil)
+	rows := pair(waves(1, 0.05, 300, 200), waves(1, 0.055, 300, 200), none, none, unmarked)
 	rows.Path = path
 	spectra := func(shape ...int) Spectra {
 		return Spectra{"TDML, J0 = 0.21", []Spectrum{{"", bell(4, shape...), bell(1, shape...)}}}
 	}
 	return map[string]Figure{
+		"ranking series":     Ranking{Scores: []float64{9, 4, 3, 3, 2, 1}, CloseUps: closeUps(5, holed, constant(2, 300))},
+		"ranking channels":   Ranking{Scores: []float64{9, 4}, CloseUps: closeUps(2, waves(5, 0.2, 40))},
+		"ranking images":     Ranking{Scores: []float64{9, 4, 1, 1}, CloseUps: closeUps(4, waves(3, 0.2, 20, 30), constant(math.NaN(), 9, 9))},
+		"ranking empty":      Ranking{},
+		"histogram":          Histogram{Permuted: waves(1, 0.1, 999).Data, Observed: 40},
+		"histogram constant": Histogram{Permuted: make([]float64, 9)},
 		"matrix named":       grouped(21, 3, true),
 		"matrix grouped":     grouped(400, 40, true),
 		"matrix large":       grouped(1100, 300, false),
@@ -105,8 +129,8 @@ func figures() map[string]Figure {
 		"series long":        pair(long, waves(1, 0.07, 340), waves(1, 2e-5, 299981), waves(1, 0.03, 321), stretches),
 		"series filtered":    filtered(1, 40),
 		"series warped":      warped,
-		"series constant":    pair(constant(1e9, 1), constant(1e9, 5), constant(0, 1), constant(math.NaN(), 5), nil),
-		"series extreme":     pair(constant(math.MaxFloat64, 3), constant(-math.MaxFloat64, 3), constant(5e-324, 3), none, nil),
+		"series constant":    pair(constant(1e9, 1), constant(1e9, 5), constant(0, 1), constant(math.NaN(), 5), unmarked),
+		"series extreme":     pair(constant(math.MaxFloat64, 3), constant(-math.MaxFloat64, 3), constant(5e-324, 3), none, unmarked),
 		"images":             pair(waves(1, 0.4, 32, 40), waves(1, 0.3, 28, 30), waves(1, 0.1, 25, 33), waves(1, 0.2, 21, 23), regions),
 		"images colour":      filtered(3, 112, 92),
 		"images volume":      filtered(2, 4, 20, 30),

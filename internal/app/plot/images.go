@@ -17,61 +17,68 @@ const (
 	underlay    = 0.4 // how much black darkens the scores that lie over it
 )
 
-// images puts the items side by side, and below them their scores laid over them.
-func (e Explanation) images(a, b view) *page {
-	views := []view{a, b}
-	var planes [2][]field
-	var scores [2]field
-	var levels [][]float64
-	for i, v := range views {
-		planes[i], scores[i] = v.planes(), v.centredScores()
+// images shows the items, and after them their scores laid over them, two to a
+// row.
+func (e Explanation) images(p *page) {
+	planes, scores := make([][]field, len(e.Sides)), make([]field, len(e.Sides))
+	var levels, values [][]float64
+	for i, s := range e.Sides {
+		planes[i], scores[i] = planesOf(s.Item), s.centredScores()
 		for _, plane := range planes[i] {
 			levels = append(levels, plane.values)
 		}
-	}
-	light, colours := cover(levels...), newTint(scores[0].values, scores[1].values)
-	var boxes [2]box
-	for i, v := range views {
-		rows, columns := plane(v.Item)
-		width, height := proportion(rows, columns, imageWidth, imageHeight)
-		boxes[i] = box{leftRoom + float64(i)*(imageWidth+leftRoom), titleRoom + headRoom, width, height}
-	}
-	tallest := max(boxes[0].height, boxes[1].height)
-	p := &page{title: e.Title, width: pageWidth, height: boxes[0].top + tallest + axisRoom}
-	for i, v := range views {
-		f := planes[i][0]
-		top := p.picture(boxes[i], v, f, func(row, column int) rgb { return pixel(planes[i], light, row, column) })
-		top.heading = v.Name
-		if len(v.Item.Shape) > 2 {
-			top.heading += " (mean of the slices)"
+		if scores[i].values != nil {
+			values = append(values, scores[i].values)
 		}
-		top.outlines(v)
 	}
-	if len(e.Path) > 0 {
-		p.warp(e.Path, a, b)
+	light, colours := cover(levels...), newTint(values...)
+	width, height := float64(imageWidth), float64(imageHeight)
+	if len(e.Sides)+len(values) == 1 {
+		width, height = pageWidth-2*leftRoom, 1.5*imageHeight
 	}
-	if scores[0].values == nil && scores[1].values == nil {
-		return p
+	var last *panel
+	next := func(i int, colour func(row, column int) rgb) *panel {
+		rows, columns := plane(e.Sides[i].Item)
+		b := box{left: leftRoom, top: p.height + headRoom}
+		if last != nil && last.left == leftRoom {
+			b.left, b.top = 2*leftRoom+imageWidth, last.top
+		}
+		b.width, b.height = proportion(rows, columns, width, height)
+		p.height = max(p.height, b.bottom()+axisRoom)
+		last = p.table(b, cells(0, columns), cells(0, rows), true)
+		last.X.Label.Text, last.yLabel = "column", "row"
+		last.raster(planes[i][0].rows, planes[i][0].columns, colour)
+		return last
 	}
-	for i, v := range views {
-		boxes[i].top = p.height + marginRoom/2
-		p.picture(boxes[i], v, planes[i][0], func(row, column int) rgb {
-			tint := white
-			if scores[i].values != nil && finite(scores[i].at(row, column)) {
-				tint = colours.colour(scores[i].at(row, column))
-			}
+	for i, s := range e.Sides {
+		picture := next(i, func(row, column int) rgb { return pixel(planes[i], light, row, column) })
+		if picture.heading = s.Name; len(s.Item.Shape) > 2 {
+			picture.heading += " (mean of the slices)"
+		}
+		picture.outlines(s.Marks)
+	}
+	if e.Path != nil {
+		p.warp(e.Path, e.Sides[0], e.Sides[1])
+	}
+	for i, f := range scores {
+		if f.values == nil {
+			continue
+		}
+		next(i, func(row, column int) rgb {
 			c := pixel(planes[i], light, row, column)
-			return tint.mix(rgb{}, underlay*(1-stat.Mean(c[:], nil)))
-		})
+			if c == gap || !finite(f.at(row, column)) {
+				return gap
+			}
+			return colours.colour(f.at(row, column)).mix(rgb{}, underlay*(1-stat.Mean(c[:], nil)))
+		}).heading = e.Measure
 	}
-	boxes[1].height = tallest
-	p.colourBar(boxes[1], colours, e.Measure)
-	p.height = boxes[1].bottom() + axisRoom
-	return p
+	if values != nil {
+		p.colourBar(last.box, colours, e.Measure)
+	}
 }
 
 // warp adds DTW's path through the first axes of two images or volumes.
-func (p *page) warp(path [][2]int, a, b view) {
+func (p *page) warp(path [][2]int, a, b Side) {
 	const side = 150
 	t := p.table(box{(pageWidth - side) / 2, p.height + headRoom, side, side}, b.positions(), a.positions(), true)
 	step := "row"
@@ -90,15 +97,6 @@ func (p *page) warp(path [][2]int, a, b view) {
 	p.height = t.bottom() + axisRoom
 }
 
-// picture adds a panel with the axes of an item and the cells of a field.
-func (p *page) picture(b box, v view, f field, colour func(row, column int) rgb) *panel {
-	rows, columns := plane(v.Item)
-	added := p.table(b, cells(0, columns), cells(0, rows), true)
-	added.X.Label.Text, added.yLabel = "column", "row"
-	added.raster(f.rows, f.columns, colour)
-	return added
-}
-
 // table adds a panel whose vertical axis runs downwards, as an image's does.
 func (p *page) table(b box, x, y interval, whole bool) *panel {
 	added := p.panel(b, x, y)
@@ -108,29 +106,30 @@ func (p *page) table(b box, x, y interval, whole bool) *panel {
 	return added
 }
 
-// outlines frames and numbers the matching regions: the best on top, and thinly
+// outlines frames and labels the marked regions: the best on top, and thinly
 // those that overlap a better one.
-func (p *panel) outlines(v view) {
+func (p *panel) outlines(marks []Mark) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		anchors := make([]vg.Point, len(v.spans))
-		for match, span := range slices.Backward(v.spans) {
-			x, y := span.extent(len(span.Start)-1), span.extent(len(span.Start)-2)
+		anchors := make([]vg.Point, len(marks))
+		for i, m := range slices.Backward(marks) {
+			x, y := m.extent(len(m.Start)-1), m.extent(len(m.Start)-2)
 			outline, width := corners(at(x.low, y.low), at(x.high, y.high)), vg.Length(0.7)
-			if v.apart[match] {
+			if apart(marks, i) {
 				width = 1.5
 			}
 			c.StrokeLines(draw.LineStyle{Color: white.opacity(0.8), Width: width + 0.7}, outline)
-			c.StrokeLines(draw.LineStyle{Color: matchColour(match).opacity(1), Width: width}, outline)
-			anchors[match] = vg.Point{X: min(outline[0].X, c.Max.X-badgeSide), Y: max(outline[0].Y, c.Min.Y+badgeSide)}
+			c.StrokeLines(draw.LineStyle{Color: m.colour.opacity(1), Width: width}, outline)
+			// The badge stands on the frame where it can, so as to hide nothing in it.
+			anchors[i] = vg.Point{X: min(outline[0].X, c.Max.X-m.width()), Y: min(outline[0].Y+badgeSide, c.Max.Y)}
 		}
-		for match := range anchors {
-			corner := &anchors[match]
-			for slices.ContainsFunc(anchors[:match], func(q vg.Point) bool {
+		for i, m := range marks {
+			corner := &anchors[i]
+			for slices.ContainsFunc(anchors[:i], func(q vg.Point) bool {
 				return max(q.X-corner.X, corner.X-q.X, q.Y-corner.Y, corner.Y-q.Y) < badgeSide
 			}) {
 				corner.Y -= badgeSide + 1
 			}
-			badge(c, match, *corner)
+			m.draw(c, *corner)
 		}
 	})
 }
@@ -140,18 +139,18 @@ func plane(g grid.Grid[float64]) (rows, columns int) {
 	return g.Shape[len(g.Shape)-2], g.Shape[len(g.Shape)-1]
 }
 
-// planes returns the red, green and blue of an item of three channels, and
+// planesOf returns the red, green and blue of an item of three channels, and
 // else its grey.
-func (v view) planes() []field {
-	rows, columns := plane(v.Item)
-	channels := v.Item.NumChannels()
+func planesOf(g grid.Grid[float64]) []field {
+	rows, columns := plane(g)
+	channels := g.NumChannels()
 	planes, width := make([]field, 1), channels
 	if channels == 3 {
 		planes, width = make([]field, 3), 1
 	}
 	for c := range planes {
 		planes[c] = newField(rows, columns, func(row, column int) float64 {
-			return meanOfSlices(v.Item.Data[(row*columns+column)*channels+c:], rows*columns*channels, width)
+			return meanOfSlices(g.Data[(row*columns+column)*channels+c:], rows*columns*channels, width)
 		})
 	}
 	return planes
@@ -159,15 +158,19 @@ func (v view) planes() []field {
 
 // centredScores returns a field like the item's, with each score at the centre
 // of its window.
-func (v view) centredScores() field {
+func (v Side) centredScores() field {
 	if v.Scores.Data == nil {
 		return field{}
 	}
 	rows, columns := plane(v.Item)
 	height, width := plane(v.Scores)
 	scores := magnitudes(v.Scores)
+	nearest := func(position, fromLast int) int {
+		first, step := v.centres(len(v.Item.Shape) - fromLast)
+		return int(math.Floor((float64(position)-first)/step + 0.5))
+	}
 	return newField(rows, columns, func(row, column int) float64 {
-		row, column = row-(rows-height)/2, column-(columns-width)/2
+		row, column = nearest(row, 2), nearest(column, 1)
 		if row < 0 || row >= height || column < 0 || column >= width {
 			return math.NaN()
 		}

@@ -19,6 +19,7 @@ type Matrix struct {
 	Measure       string // the label of the colour bar
 	Values        mat.Matrix
 	Rows, Columns Items
+	CloseUps      []CloseUp
 }
 
 // Items describes the rows or the columns of a matrix. Any field may be empty.
@@ -67,5 +68,5 @@ func (m Matrix) layout() (*page, error) {
 		write(c, style(labelSize, text.XCenter, text.YTop), below(float64(k-1)/2, columns.depth()), columns.title)
 	})
 	p.colourBar(b, colours, cmp.Or(m.Measure, "distance"))
-	return p, nil
+	return p, p.closeUps(m.CloseUps)
 }

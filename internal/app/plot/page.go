@@ -36,7 +36,11 @@ type page struct {
 	title         string
 	width, height float64
 	panels        []*panel
+	captions      []func(draw.Canvas)
+	gapped        bool // some value is missing, which the page then explains
 }
+
+func newPage(title string) *page { return &page{title: title, width: pageWidth, height: titleRoom} }
 
 // A box is the place of a panel's data.
 type box struct{ left, top, width, height float64 }
@@ -48,6 +52,7 @@ func (b box) bottom() float64 { return b.top + b.height }
 type panel struct {
 	*gonum.Plot
 	box
+	page    *page
 	heading string
 	lift    float64 // of the heading, over what is drawn above the box
 	// gonum would squeeze the data to fit a long vertical label, and would not
@@ -67,9 +72,14 @@ func (p *page) panel(b box, x, y interval) *panel {
 		axis.Tick.Marker = roundTicks{most: 6}
 	}
 	plot.Y.Tick.Marker = roundTicks{most: min(max(int(b.height/14), 4), 8)}
-	added := &panel{Plot: plot, box: b}
+	added := &panel{Plot: plot, box: b, page: p}
 	p.panels = append(p.panels, added)
 	return added
+}
+
+// caption draws something outside the panels, at a place on the page.
+func (p *page) caption(left, top float64, f func(c draw.Canvas, at vg.Point)) {
+	p.captions = append(p.captions, func(c draw.Canvas) { f(c, vg.Point{X: vg.Length(left), Y: c.Max.Y - vg.Length(top)}) })
 }
 
 func (p *page) draw(c draw.Canvas) {
@@ -79,6 +89,14 @@ func (p *page) draw(c draw.Canvas) {
 	write(c, title, vg.Point{X: c.Center().X, Y: c.Max.Y - 6}, fit(p.title, titleSize, p.width-marginRoom))
 	for _, panel := range p.panels {
 		panel.draw(c)
+	}
+	for _, caption := range p.captions {
+		caption(c)
+	}
+	if p.gapped {
+		corner := vg.Point{X: marginRoom / 2, Y: 3}
+		c.FillPolygon(gap.opacity(1), corners(corner, corner.Add(vg.Point{X: 7, Y: 7})))
+		write(c, style(tickSize, text.XLeft, text.YCenter), corner.Add(vg.Point{X: 10, Y: 3.5}), "no value")
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package plot draws the command's pictures, as PNG or SVG: a [Matrix], an
-// [Explanation] and learned [Spectra].
+// [Explanation], a [Ranking], a [Histogram] and learned [Spectra].
 //
 // A figure is plain data. NaN and ±Inf in it are drawn as gaps, and data finer
 // than the picture is thinned, so that a file stays small whatever the input.

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"flag"
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -15,8 +16,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simdist/simdist/grid"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/simdist/simdist/grid"
 )
 
 var keep = flag.String("keep", "", "a folder to write the test figures to, for looking at")
@@ -140,8 +142,8 @@ func TestLabelsOfAnEdgeDoNotTouch(t *testing.T) {
 }
 
 func TestOverlappingMatchesHaveLanesOfTheirOwn(t *testing.T) {
-	v := view{spans: []Span{span(10, 50), span(40, 60), span(45, 70), span(80, 90)}}
-	if got := v.lanes(cells(0, 100)); !slices.Equal(got, []int{0, 1, 2, 0}) {
+	marks := []Mark{marked(Like(1), 10, 50), marked(Like(2), 40, 60), marked(Like(3), 45, 70), marked(Odd(1), 80, 90)}
+	if got := lanesOf(marks, cells(0, 100)); !slices.Equal(got, []int{0, 1, 2, 0}) {
 		t.Errorf("lanes %v", got)
 	}
 }
@@ -179,10 +181,14 @@ func TestMatrixIsOrderedByGroup(t *testing.T) {
 }
 
 func TestScoresLieAtTheCentresOfWindows(t *testing.T) {
-	v := view{Side: Side{Item: constant(0, 5, 4), Scores: grid.Grid[float64]{Shape: []int{3, 2}, Data: []float64{1, 2, 3, 4, 5, 6}}}}
+	v := Side{Item: constant(0, 5, 4), Window: []int{3, 3}, Scores: grid.Grid[float64]{Shape: []int{3, 2}, Data: []float64{1, 2, 3, 4, 5, 6}}}
 	f := v.centredScores()
 	if f.at(1, 1) != 1 || f.at(3, 2) != 6 || finite(f.at(0, 1)) || finite(f.at(3, 3)) {
 		t.Errorf("scores of 3x3 windows are placed as %v", f.values)
+	}
+	v.Item, v.Stride = constant(0, 9, 6), []int{3, 3}
+	if f = v.centredScores(); f.at(1, 1) != 1 || f.at(2, 2) != 1 || f.at(4, 1) != 3 || f.at(7, 4) != 6 {
+		t.Errorf("at a stride of 3 they are placed as %v", f.values)
 	}
 }
 
@@ -237,10 +243,12 @@ func TestBadFigures(t *testing.T) {
 	for want, figure := range map[string]Figure{
 		"no values":      Matrix{},
 		"1 names":        Matrix{Values: mat.NewDense(2, 2, nil), Rows: Items{Names: []string{"a"}}},
-		"no axes":        Explanation{A: series},
-		"number of axes": Explanation{A: series, B: Side{Item: constant(0, 2, 2)}},
-		"do not fit":     Explanation{A: series, B: series, Difference: constant(0, 6)},
-		"the match":      Explanation{A: series, B: series, Matches: []Match{{}}},
+		"no axes":        Explanation{Sides: []Side{series, {}}},
+		"1 items":        Explanation{Sides: []Side{series}, Path: [][2]int{{}}},
+		"0 excerpts":     Ranking{Scores: []float64{1}, CloseUps: []CloseUp{{}}},
+		"number of axes": Explanation{Sides: []Side{series, {Item: constant(0, 2, 2)}}},
+		"do not fit":     Explanation{Sides: []Side{series, series}, Difference: constant(0, 6)},
+		"the mark":       Explanation{Sides: []Side{{Item: series.Item, Marks: []Mark{{}}}}},
 		"no spectrum":    Spectra{},
 		"do not go with": Spectra{Metrics: []Spectrum{{Weights: constant(0, 2), Filter: constant(0, 3)}}},
 	} {
@@ -262,5 +270,53 @@ func TestFilterIsCutToItsSupport(t *testing.T) {
 	rows, columns := f.support()
 	if cut := f.centred(rows, columns); rows != 9 || columns != 13 || cut.at(4, 6) != 1 || cut.at(3, 6) != math.Exp(-0.5) {
 		t.Errorf("the filter is cut to %dx%d: %v", rows, columns, cut.values)
+	}
+}
+
+func TestAMissingValueDoesNotLookLikeZero(t *testing.T) {
+	for _, shape := range [][]int{{40}, {1, 40}} {
+		item := constant(0, shape...)
+		scores := synthetic(shape, 1, func(at []float64, _ int) float64 { return []float64{0, math.NaN(), 0, 1}[int(at[len(at)-1])/10] })
+		e := Explanation{Sides: []Side{{Item: item, Scores: scores}}}
+		p, _ := e.layout()
+		drawn, b := picture(t, e), p.panels[1].box
+		if zero, missing := brightness(drawn, b, 0.125, 0.4), brightness(drawn, b, 0.375, 0.4); math.Abs(zero-missing) < 0.05 {
+			t.Errorf("%v: 0 has the brightness %v, and a missing value %v", shape, zero, missing)
+		}
+		if lines, _ := texts(t, render(t, SVG, e)); !slices.Contains(lines, "no value") {
+			t.Errorf("%v: the colour is not explained", shape)
+		}
+	}
+}
+
+func TestRoundTimesStandAtTheirSteps(t *testing.T) {
+	const start, hour, day = 1422316800, 3600, 86400 // 2015-01-27
+	for want, c := range map[string]struct {
+		step  float64
+		dated bool
+	}{
+		"0:Jan 27 00:00 24:Jan 27 06:00 48:Jan 27 12:00 72:Jan 27 18:00 96:Jan 28 00:00": {hour / 4, true},
+		"5:2015-02 33:2015-03 64:2015-04 94:2015-05":                                     {day, true},
+		"0:1422316800 20:1422316810 40:1422316820 60:1422316830 80:1422316840":           {0.5, false},
+	} {
+		times := Times{Name: "when", Dated: c.dated}
+		for i := range 100 {
+			times.Values = append(times.Values, start+c.step*float64(i))
+		}
+		p := newPage("").panel(box{}, cells(0, 100), interval{0, 1})
+		times.label(p)
+		var got []string
+		for _, tick := range p.X.Tick.Marker.Ticks(0, 99) {
+			got = append(got, fmt.Sprint(tick.Value, ":", tick.Label))
+		}
+		if strings.Join(got, " ") != want || p.X.Label.Text != "when" {
+			t.Errorf("the axis %q has %v, want %s", p.X.Label.Text, got, want)
+		}
+	}
+}
+
+func TestBadgesGoOnPastZ(t *testing.T) {
+	if got := fmt.Sprint(Odd(1), Odd(26), Odd(27), Like(0), Like(12)); got != "A Z AA 0 12" {
+		t.Error(got)
 	}
 }

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 	"strconv"
@@ -26,31 +27,30 @@ const (
 // A stack lays panels of the page's width one below the other.
 type stack struct{ *page }
 
-// series puts each item over its scores. Items that are compared position by
-// position, or aligned, share one horizontal axis.
-func (e Explanation) series(a, b view) *page {
-	s := stack{&page{title: e.Title, width: pageWidth, height: titleRoom}}
-	x := a.positions()
-	if len(e.Path) > 0 {
-		x.high = max(x.high, b.positions().high)
+// series puts each item over its scores. Two items that are compared position by
+// position, or aligned, share one scale of positions.
+func (e Explanation) series(p *page) {
+	s := stack{p}
+	for i, side := range e.Sides {
+		x, other := side.positions(), e.Sides[(i+1)%len(e.Sides)]
+		if e.Path != nil {
+			x.high = max(x.high, other.positions().high)
+		}
+		s.item(side, other, x)
+		switch {
+		case i == 0 && e.Path != nil:
+			s.links(e.Path, x)
+		case i == 0 && e.Difference.Data != nil:
+		default:
+			s.scores(side, x, e.Measure)
+			side.Times.label(s.panels[len(s.panels)-1])
+			s.height += axisRoom - panelGap
+		}
 	}
-	s.item(a, b, x)
-	switch {
-	case len(e.Path) > 0:
-		s.links(e.Path, x)
-	case e.Difference.Data == nil:
-		s.scores(a, x, e.Measure)
-		s.labelLast()
-		x = b.positions()
-	}
-	s.item(b, a, x)
-	s.scores(b, x, e.Measure)
-	s.labelLast()
 	s.align()
-	return s.page
 }
 
-func (v view) positions() interval { return cells(0, v.Item.Shape[0]) }
+func (s Side) positions() interval { return cells(0, s.Item.Shape[0]) }
 
 // next adds a panel, whose left side and width are left to [stack.align].
 func (s stack) next(height float64, x, y interval, label string) *panel {
@@ -58,13 +58,6 @@ func (s stack) next(height float64, x, y interval, label string) *panel {
 	p.yLabel, p.X.Tick.Marker = label, gonum.ConstantTicks{}
 	s.height += height + panelGap
 	return p
-}
-
-// labelLast gives the lowest panel the horizontal axis that those above share.
-func (s stack) labelLast() {
-	last := s.panels[len(s.panels)-1]
-	last.X.Label.Text, last.X.Tick.Marker = "position", roundTicks{most: 8, whole: true}
-	s.height += axisRoom - panelGap
 }
 
 // align makes the panels as wide as the longest of their labels allows.
@@ -75,14 +68,14 @@ func (s stack) align() {
 	}
 	left := inset + labelRoom + lineRoom*float64(lines-1)
 	for _, p := range s.panels {
-		p.yInset, p.left, p.width = inset, left, s.width-left-marginRoom
+		p.yInset, p.left, p.width = inset, left, s.width-left-2*marginRoom
 	}
 }
 
 // item adds a series. Channels may differ in their units, so each has a panel of
 // its own.
-func (s stack) item(v, other view, x interval) {
-	lanes := v.lanes(x)
+func (s stack) item(v, other Side, x interval) {
+	lanes := lanesOf(v.Marks, x)
 	lift := laneHeight * float64(slices.Max(append(lanes, -1))+1)
 	s.height += headRoom - panelGap/2 + lift
 	first, channels := len(s.panels), v.Item.NumChannels()
@@ -93,7 +86,7 @@ func (s stack) item(v, other view, x interval) {
 		}
 		values := channel(v.Item, c)
 		p := s.next(height, x, commonScale(values, channel(other.Item, c)).padded(), label)
-		p.bands(v)
+		p.bands(v.Marks)
 		p.graph(curve{values, 0, 1})
 	}
 	top := s.panels[first]
@@ -101,7 +94,7 @@ func (s stack) item(v, other view, x interval) {
 	if channels > mostChannels {
 		top.heading += fmt.Sprintf(" (the first %d of %d channels)", mostChannels, channels)
 	}
-	top.bars(v.spans, lanes)
+	top.bars(v.Marks, lanes)
 }
 
 // commonScale covers both items' values, unless that would flatten either.
@@ -114,14 +107,15 @@ func commonScale(own, other []float64) interval {
 }
 
 // scores adds the curve of a side's scores, if it has any.
-func (s stack) scores(v view, x interval, measure string) {
+func (s stack) scores(v Side, x interval, measure string) {
 	if v.Scores.Data == nil {
 		return
 	}
 	values := magnitudes(v.Scores)
 	p := s.next(scoresHeight, x, cover(values, []float64{0}).padded(), measure)
-	p.bands(v)
-	p.graph(curve{values, float64(v.Item.Shape[0]-v.Scores.Shape[0]) / 2, 1})
+	p.bands(v.Marks)
+	first, step := v.centres(0)
+	p.graph(curve{values, first, step})
 }
 
 // links adds lines from positions of the series above to those that they are
@@ -137,45 +131,50 @@ func (s stack) links(path [][2]int, x interval) {
 	s.height -= panelGap / 2
 }
 
-// bands shades the matching stretches that overlap no better one.
-func (p *panel) bands(v view) {
-	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		for match, span := range v.spans {
-			if x := span.extent(0); v.apart[match] {
-				from, to := at(x.low, p.Y.Max), at(x.high, p.Y.Min)
-				to.X = max(to.X, from.X+1.5) // a short match in a long series
-				c.FillPolygon(matchColour(match).opacity(0.18), corners(from, to))
-			}
+// bands shades the marked stretches that overlap no better one.
+func (p *panel) bands(marks []Mark) {
+	for i, m := range marks {
+		if apart(marks, i) {
+			p.band(m.extent(0), m.colour.opacity(0.2))
 		}
+	}
+}
+
+// band shades a stretch, widely enough to be seen in a long series.
+func (p *panel) band(x interval, shade color.Color) {
+	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		from, to := at(x.low, p.Y.Max), at(x.high, p.Y.Min)
+		to.X = max(to.X, from.X+1.5)
+		c.FillPolygon(shade, corners(from, to))
 	})
 }
 
-// lanes gives each match the lowest lane in which its bar touches no other.
-func (v view) lanes(x interval) []int {
-	room := x.length() * 1.5 * badgeSide / pageWidth
-	lanes := make([]int, len(v.spans))
-	for match, span := range v.spans {
+// lanesOf gives each mark the lowest lane in which its bar touches no other.
+func lanesOf(marks []Mark, x interval) []int {
+	room := x.length() * 1.7 * badgeSide / pageWidth
+	lanes := make([]int, len(marks))
+	for i, m := range marks {
 		var taken []int
-		for better, other := range v.spans[:match] {
-			if span.overlaps(other) || math.Abs(float64(span.Start[0]+span.End[0]-other.Start[0]-other.End[0]))/2 < room {
+		for better, other := range marks[:i] {
+			if m.overlaps(other) || math.Abs(float64(m.Start[0]+m.End[0]-other.Start[0]-other.End[0]))/2 < room {
 				taken = append(taken, lanes[better])
 			}
 		}
-		for slices.Contains(taken, lanes[match]) {
-			lanes[match]++
+		for slices.Contains(taken, lanes[i]) {
+			lanes[i]++
 		}
 	}
 	return lanes
 }
 
-// bars marks each match above the panel, with its number in the middle.
-func (p *panel) bars(spans []Span, lanes []int) {
+// bars draws each mark above the panel, with its badge in the middle.
+func (p *panel) bars(marks []Mark, lanes []int) {
 	p.paint(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		for match, span := range spans {
-			x, y := span.extent(0), c.Max.Y+laneHeight*(vg.Length(lanes[match])+0.5)
+		for i, m := range marks {
+			x, y := m.extent(0), c.Max.Y+laneHeight*(vg.Length(lanes[i])+0.5)
 			from, to := at(x.low, 0).X, at(x.high, 0).X
-			c.StrokeLine2(draw.LineStyle{Color: matchColour(match).opacity(1), Width: 2}, from, y, to, y)
-			badge(c, match, vg.Point{X: (from + to - badgeSide) / 2, Y: y + badgeSide/2.0})
+			c.StrokeLine2(draw.LineStyle{Color: m.colour.opacity(1), Width: 2}, from, y, to, y)
+			m.draw(c, vg.Point{X: (from + to - m.width()) / 2, Y: y + badgeSide/2.0})
 		}
 	})
 }

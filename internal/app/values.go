@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 // A value is a flag that parses its text into a variable. It touches the
@@ -24,46 +26,53 @@ func (v *value) Set(text string) error {
 	return v.set(text)
 }
 
-func plain[V any](p *V, placeholder string, parse func(string) (V, error)) *value {
+// Plain returns a flag that parses its text into *p. The placeholder stands for
+// the text in help.
+func Plain[V any](p *V, placeholder string, parse func(string) (V, error)) pflag.Value {
 	return &value{placeholder: placeholder, set: func(text string) (err error) {
 		*p, err = parse(text)
 		return err
 	}}
 }
 
-func optional[V any](p **V, placeholder string, parse func(string) (V, error)) *value {
-	return plain(p, placeholder, func(text string) (*V, error) {
+// Optional is [Plain] for a variable that is nil until the flag is given.
+func Optional[V any](p **V, placeholder string, parse func(string) (V, error)) pflag.Value {
+	return Plain(p, placeholder, func(text string) (*V, error) {
 		v, err := parse(text)
 		return &v, err
 	})
 }
 
-// choice takes one of a few words. Shell completion reads them back from the
+// Choice takes one of a few words. Shell completion reads them back from the
 // placeholder.
-func choice[V ~string](p *V, words ...string) *value {
-	return plain(p, strings.Join(words, "|"), func(text string) (V, error) {
-		if word, _ := parseName(text); slices.Contains(words, word) {
+func Choice[V ~string](p *V, words ...string) pflag.Value {
+	return Plain(p, strings.Join(words, "|"), func(text string) (V, error) {
+		if word, _ := ParseName(text); slices.Contains(words, word) {
 			return V(word), nil
 		}
-		return "", fmt.Errorf("it must be %s", enumerate(words, "or"))
+		return "", fmt.Errorf("it must be %s", Enumerate(words, "or"))
 	})
 }
 
-func parseName(text string) (string, error) { return parseText(strings.ToLower(text)) }
+// ParseName takes a word in any case.
+func ParseName(text string) (string, error) { return ParseText(strings.ToLower(text)) }
 
-func parseText(text string) (string, error) {
+// ParseText takes any text but blanks.
+func ParseText(text string) (string, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return "", errors.New("it is empty")
 	}
 	return text, nil
 }
 
-func parsePath(text string) (string, error) {
-	_, err := parseText(text)
+// ParsePath is [ParseText] that keeps the spaces around the text.
+func ParsePath(text string) (string, error) {
+	_, err := ParseText(text)
 	return text, err
 }
 
-func parseNumber(text string) (float64, error) {
+// ParseNumber takes a floating-point number.
+func ParseNumber(text string) (float64, error) {
 	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil {
 		return 0, errors.New("it must be a number, such as 0.5")
@@ -71,7 +80,8 @@ func parseNumber(text string) (float64, error) {
 	return v, nil
 }
 
-func atLeast(least int) func(string) (int, error) {
+// AtLeast parses whole numbers from least up.
+func AtLeast(least int) func(string) (int, error) {
 	return func(text string) (int, error) {
 		v, err := strconv.Atoi(strings.TrimSpace(text))
 		if err != nil || v < least {
@@ -81,8 +91,8 @@ func atLeast(least int) func(string) (int, error) {
 	}
 }
 
-// listOf parses values that are separated by commas.
-func listOf[V any](parse func(string) (V, error)) func(string) ([]V, error) {
+// ListOf parses values that are separated by commas.
+func ListOf[V any](parse func(string) (V, error)) func(string) ([]V, error) {
 	return func(text string) ([]V, error) {
 		var values []V
 		for part := range strings.SplitSeq(text, ",") {
@@ -98,9 +108,9 @@ func listOf[V any](parse func(string) (V, error)) func(string) ([]V, error) {
 
 var crosses = strings.NewReplacer("x", ",", "X", ",", "×", ",")
 
-// parseShape takes 28x23, and also 28,23.
-func parseShape(text string) ([]int, error) {
-	shape, err := listOf(atLeast(1))(crosses.Replace(text))
+// ParseShape takes 28x23, and also 28,23.
+func ParseShape(text string) ([]int, error) {
+	shape, err := ListOf(AtLeast(1))(crosses.Replace(text))
 	if err != nil {
 		return nil, errors.New("it must be a length of 1 or more for each axis, as in 16 or 28x23")
 	}
@@ -109,7 +119,7 @@ func parseShape(text string) ([]int, error) {
 
 // parseAxes takes a number for each axis: 1,3 and also 1x3.
 func parseAxes(text string) ([]float64, error) {
-	values, err := listOf(parseNumber)(crosses.Replace(text))
+	values, err := ListOf(ParseNumber)(crosses.Replace(text))
 	if err != nil {
 		return nil, errors.New("it must be a number, or one for each axis, as in 0.5 or 0.5,0.8")
 	}

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/model"
 )
 
@@ -63,22 +61,6 @@ func TestAnInterruptedRunLeavesNothing(t *testing.T) {
 	equal(t, "the folder", listing(t), before)
 }
 
-func TestInterruptionLeavesAStuckStepBehind(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithCancel(t.Context())
-		cancel()
-		a, start, release := new(app), time.Now(), make(chan struct{})
-		defer close(release)
-		err := a.untilInterrupted(ctx, func() error {
-			<-release
-			return nil
-		})
-		if !errors.Is(err, context.Canceled) || time.Since(start) > 2*time.Second {
-			t.Errorf("got %v after %v", err, time.Since(start))
-		}
-	})
-}
-
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
@@ -99,26 +81,6 @@ func TestProfiles(t *testing.T) {
 	}
 }
 
-func TestProgress(t *testing.T) {
-	var out bytes.Buffer
-	c := newConsole(&out)
-	if c.progress("working") != nil {
-		t.Error("there is a bar where there is no terminal")
-	}
-	c.terminal = true
-	synctest.Test(t, func(t *testing.T) {
-		report := c.progress("working")
-		report(50, 100) // resumed half way
-		report(51, 100)
-		equal(t, "the bar of short work", out.String(), "")
-		time.Sleep(time.Minute)
-		report(60, 100)
-		mention(t, out.String(), "60%.*working, 4 min left")
-		report(100, 100)
-		mention(t, out.String(), `\r *\r$`)
-	})
-}
-
 func TestNamesCannotSteerTheTerminal(t *testing.T) {
 	var out strings.Builder
 	row(&out, "café", "a\tb\x1b[2J")
@@ -131,7 +93,7 @@ func TestHelp(t *testing.T) {
 	for _, name := range model.Metrics() {
 		mention(t, overview, `\n  `+name+` +\w`)
 	}
-	for _, cmd := range newRoot(&app{console: newConsole(io.Discard)}).Commands() {
+	for _, cmd := range newRoot(&program{session: app.NewSession(io.Discard)}).Commands() {
 		mention(t, overview, `\n  `+cmd.Name()+` +\w`)
 		mention(t, succeed(t, "help "+cmd.Name()).stdout, `Examples:\n  simdist `+cmd.Name(), "--json")
 	}
@@ -144,17 +106,4 @@ func TestCompletion(t *testing.T) {
 	mention(t, succeed(t, "__complete dist --metric k").stdout, "(?m)^kdiff$")
 	mention(t, succeed(t, "__complete compare --metrics ed,t").stdout, "(?m)^ed,tdml$")
 	mention(t, succeed(t, "__complete transform --method t").stdout, "(?m)^template$")
-}
-
-func TestWhatMemoryCannotHoldIsRefused(t *testing.T) {
-	const n = 100_000_000
-	for patterns, err := range map[string]error{
-		`d\.csv 80\sPB\sof\smemory \.npy`:  (&matrixJob{output: "d.csv"}).admit(n, n),
-		`d\.png 80\sPB\sof\smemory`:        (&matrixJob{output: "d.png"}).admit(n, n),
-		`s\.npy 80\sPB\sof\smemory sample`: admitClustering("s.npy", n, 2),
-		`memory -k`:                        (&nearestJob{k: n}).admit("s.npy", n, n),
-	} {
-		mention(t, fmt.Sprint(err), strings.Fields(patterns)...)
-	}
-	equal(t, "the refusal of tiles", (&matrixJob{output: "d.npy"}).admit(n, n), nil)
 }

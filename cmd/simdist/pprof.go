@@ -11,8 +11,8 @@ import (
 
 // startProfiles starts what --cpuprofile and --memprofile ask for. The function
 // that it returns writes the files.
-func (a *app) startProfiles() (finish func(context.Context) error, err error) {
-	if err := a.reserve(a.cpuProfile, a.memProfile); err != nil {
+func (a *program) startProfiles() (finish func(context.Context) error, err error) {
+	if err := a.session.Reserve(a.cpuProfile, a.memProfile); err != nil {
 		return nil, err
 	}
 	var samples bytes.Buffer
@@ -25,14 +25,14 @@ func (a *app) startProfiles() (finish func(context.Context) error, err error) {
 		var cpu, memory error
 		if a.cpuProfile != "" {
 			pprof.StopCPUProfile()
-			cpu = a.write(ctx, a.cpuProfile, func(w io.Writer) error {
+			cpu = a.session.Write(ctx, a.cpuProfile, func(w io.Writer) error {
 				_, err := samples.WriteTo(w)
 				return err
 			})
 		}
 		if a.memProfile != "" {
 			runtime.GC() // The profile is as of the last collection.
-			memory = a.write(ctx, a.memProfile, func(w io.Writer) error { return pprof.Lookup("allocs").WriteTo(w, 0) })
+			memory = a.session.Write(ctx, a.memProfile, func(w io.Writer) error { return pprof.Lookup("allocs").WriteTo(w, 0) })
 		}
 		return errors.Join(cpu, memory)
 	}, nil
