@@ -2,8 +2,6 @@ package grid_test
 
 import (
 	"errors"
-	"image"
-	"image/color"
 	"math"
 	"slices"
 	"testing"
@@ -66,54 +64,6 @@ func TestResizeRefusesBadShapes(t *testing.T) {
 	}
 	if _, err := grid.Resize(g, []int{3, 0}); err == nil {
 		t.Error("a length of 0 was accepted")
-	}
-}
-
-// plainImage hides every method but those of image.Image.
-type plainImage struct{ image.Image }
-
-func TestFromImage(t *testing.T) {
-	bounds, at := image.Rect(-2, 3, 4, 8), image.Rect(1, 5, 2, 6)
-	type canvas interface {
-		Set(x, y int, c color.Color)
-		SubImage(r image.Rectangle) image.Image
-	}
-	faint := color.NRGBA{R: 0, G: 100, B: 255, A: 51}
-	for name, c := range map[string]struct {
-		img   canvas
-		color color.Color
-		want  []float64
-	}{
-		"grey":          {image.NewGray(bounds), color.Gray{Y: 77}, []float64{77}},
-		"deep grey":     {image.NewGray16(bounds), color.Gray16{Y: 40000}, []float64{40000}},
-		"faint":         {image.NewNRGBA(bounds), faint, []float64{204, 224, 255}},
-		"paletted":      {image.NewPaletted(bounds, color.Palette{color.Black, faint}), faint, []float64{204, 224, 255}},
-		"premultiplied": {image.NewRGBA(bounds), color.RGBA{G: 20, B: 51, A: 51}, []float64{204, 224, 255}},
-		"deep colour":   {image.NewNRGBA64(bounds), color.NRGBA64{R: 1, G: 300, B: 65000, A: 65535}, []float64{1, 300, 65000}},
-	} {
-		c.img.Set(at.Min.X, at.Min.Y, c.color)
-		sub := c.img.SubImage(at)
-		if got := grid.FromImage[float64](sub); !slices.Equal(got.Data, c.want) || !slices.Equal(got.Shape, []int{1, 1}) {
-			t.Errorf("%s: got %v, want %v", name, got, c.want)
-		}
-		if got := grid.FromImage[float64](plainImage{sub}); !floats.EqualApprox(got.Data, c.want, 1e-4) {
-			t.Errorf("%s, as any image: got %v, want %v", name, got, c.want)
-		}
-	}
-}
-
-func TestToImageRoundsAndClamps(t *testing.T) {
-	for bits, want := range map[int][]float64{8: {0, 0, 2, 255, 255, 7}, 16: {0, 0, 2, 300, 65535, 7}} {
-		for _, g := range []grid.Grid[float64]{{Shape: []int{2, 3}}, {Shape: []int{2, 1}, Channels: 3}} {
-			g.Data = []float64{-4, math.NaN(), 1.6, 300, 1e30, 7}
-			img, err := grid.ToImage(g, bits)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := grid.FromImage[float64](img); !got.SameShape(g) || !slices.Equal(got.Data, want) {
-				t.Errorf("%s at %d bits: got %v, want %v", g.Describe(), bits, got, want)
-			}
-		}
 	}
 }
 

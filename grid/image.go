@@ -3,135 +3,201 @@ package grid
 import (
 	"fmt"
 	"image"
-	"image/color"
-	"math"
+	"image/draw"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/base/pixel"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // FromImage returns a copy of img, whose bounds may start anywhere, as a grid of
 // rows and columns. A grey colour model gives one channel, and any other gives
 // red, green and blue, with transparency laid over white. Values are as stored:
-// up to 65535 in the 16-bit colour models, and up to 255 in the rest.
+// the FullScale is 65535 in the 16-bit colour models, and 255 in the rest.
 func FromImage[T Float](img image.Image) Grid[T] {
-	channels, white := 3, 255.0
-	switch img.ColorModel() {
-	case color.GrayModel:
-		channels = 1
-	case color.Gray16Model:
-		channels, white = 1, 65535
-	case color.RGBA64Model, color.NRGBA64Model:
-		white = 65535
-	}
-	bounds := img.Bounds()
-	g, pixel := New[T]([]int{bounds.Dy(), bounds.Dx()}, channels), pixelReader(img, white)
-	g.FullScale = white
-	gray, _ := img.(*image.Gray)
-	for y, data := bounds.Min.Y, g.Data; y < bounds.Max.Y; y++ {
-		if gray != nil {
-			for x, v := range gray.Pix[gray.PixOffset(bounds.Min.X, y):][:bounds.Dx()] {
-				data[x] = T(v)
-			}
-			data = data[bounds.Dx():]
-			continue
-		}
-		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			rgb := pixel(x, y)
-			for c := range channels {
-				data[c] = T(rgb[c])
-			}
-			data = data[channels:]
-		}
+	size := img.Bounds().Size()
+	g := New[T]([]int{size.Y, size.X}, pixel.Colors(img))
+	g.FullScale = pixel.FullScale(img)
+	if len(g.Data) > 0 {
+		copyImage(g, img)
 	}
 	return g
 }
 
-// pixelReader returns a function that gives a pixel over white. The types that
-// store colour apart from opacity are read as they are, since the image
-// package's conversions round.
-func pixelReader(img image.Image, white float64) func(x, y int) [3]float64 {
-	switch img := img.(type) {
-	case *image.NRGBA:
-		return func(x, y int) [3]float64 { c := img.NRGBAAt(x, y); return overWhite(c.R, c.G, c.B, c.A) }
-	case *image.NRGBA64:
-		return func(x, y int) [3]float64 { c := img.NRGBA64At(x, y); return overWhite(c.R, c.G, c.B, c.A) }
-	case *image.YCbCr:
-		return func(x, y int) [3]float64 {
-			c := img.YCbCrAt(x, y)
-			r, g, b := color.YCbCrToRGB(c.Y, c.Cb, c.Cr)
-			return [3]float64{float64(r), float64(g), float64(b)}
-		}
-	case *image.Paletted:
-		var palette [256][3]float64
-		for i, c := range img.Palette[:min(len(img.Palette), len(palette))] {
-			n, _ := color.NRGBAModel.Convert(c).(color.NRGBA)
-			palette[i] = overWhite(n.R, n.G, n.B, n.A)
-		}
-		return func(x, y int) [3]float64 { return palette[img.ColorIndexAt(x, y)] }
-	case image.RGBA64Image:
-		return func(x, y int) [3]float64 { return premultipliedOverWhite(img.RGBA64At(x, y), white) }
+// FromImageInto is [FromImage] into the values of dst, which has two axes and one
+// or three channels, and whose FullScale it sets. It allocates nothing.
+//
+// Where dst has another size than img it takes area means, as [Resize] does, but
+// row by row, so that the picture never exists as floats. One channel takes the
+// mean of the colours, as [Gray] does, and three repeat a grey.
+func FromImageInto[T Float](dst *Grid[T], img image.Image) error {
+	if err := checkPicture(*dst); err != nil {
+		return err
 	}
-	return func(x, y int) [3]float64 {
-		c, _ := color.RGBA64Model.Convert(img.At(x, y)).(color.RGBA64)
-		return premultipliedOverWhite(c, white)
+	switch bounds := img.Bounds(); {
+	case bounds.Empty():
+		return fmt.Errorf("%w: the picture, with the bounds %v, has no pixels", ErrShape, bounds)
+	case bounds.Dy() == dst.Shape[0] && bounds.Dx() == dst.Shape[1]:
+		copyImage(*dst, img)
+	default:
+		resizeImage(*dst, img)
 	}
-}
-
-func overWhite[U uint8 | uint16](r, g, b, a U) [3]float64 {
-	white := float64(^U(0))
-	blend := func(v U) float64 { return float64(v)*float64(a)/white + (white - float64(a)) }
-	return [3]float64{blend(r), blend(g), blend(b)}
-}
-
-func premultipliedOverWhite(c color.RGBA64, white float64) [3]float64 {
-	blend := func(v uint16) float64 { return (float64(v) + float64(^c.A)) * white / 65535 }
-	return [3]float64{blend(c.R), blend(c.G), blend(c.B)}
+	dst.FullScale = pixel.FullScale(img)
+	return nil
 }
 
 // ToImage returns a copy of g, which has two axes and one or three channels, as
 // an image of 8 or 16 bits a sample. Values are rounded and clamped to that
 // range, and NaN becomes 0.
 func ToImage[T Float](g Grid[T], bits int) (image.Image, error) {
-	if err := g.Validate(); err != nil {
+	if err := checkPicture(g); err != nil {
 		return nil, err
 	}
-	if len(g.Shape) != 2 || g.NumChannels() != 1 && g.Channels != 3 {
-		return nil, fmt.Errorf("%w: %s is no picture, which has two axes and one or three channels", ErrShape, g.Describe())
-	}
-	if bits != 8 && bits != 16 {
+	var img draw.Image
+	switch bounds := image.Rect(0, 0, g.Shape[1], g.Shape[0]); {
+	case bits != 8 && bits != 16:
 		return nil, fmt.Errorf("a picture has 8 or 16 bits a sample, not %d", bits)
-	}
-	pix, bounds := samples(g, bits), image.Rect(0, 0, g.Shape[1], g.Shape[0])
-	stride := len(pix) / g.Shape[0]
-	switch {
 	case g.Channels == 3 && bits == 8:
-		return &image.RGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
+		img = image.NewRGBA(bounds)
 	case g.Channels == 3:
-		return &image.RGBA64{Pix: pix, Stride: stride, Rect: bounds}, nil
+		img = image.NewRGBA64(bounds)
 	case bits == 8:
-		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}, nil
+		img = image.NewGray(bounds)
+	default:
+		img = image.NewGray16(bounds)
 	}
-	return &image.Gray16{Pix: pix, Stride: stride, Rect: bounds}, nil
+	return img, ToImageInto(img, g)
 }
 
-// samples returns g as the image package stores it: big-endian, and with full
-// opacity after each colour.
-func samples[T Float](g Grid[T], bits int) []byte {
-	white := 1<<bits - 1
-	pix := make([]byte, 0, g.Positions()*(g.NumChannels()+1)*bits/8)
-	put := func(sample int) {
-		if bits == 16 {
-			pix = append(pix, byte(sample>>8))
-		}
-		pix = append(pix, byte(sample))
+// ToImageInto is [ToImage] into dst, which has the size of g, at the depth of
+// dst's colour model. That model turns colour into grey, if it must.
+func ToImageInto[T Float](dst draw.Image, g Grid[T]) error {
+	if err := checkPicture(g); err != nil {
+		return err
 	}
-	for i, v := range g.Data {
-		if v > 0 {
-			put(int(math.Round(min(float64(v), float64(white)))))
+	bounds, width := dst.Bounds(), g.Shape[1]
+	if bounds.Dy() != g.Shape[0] || bounds.Dx() != width {
+		return fmt.Errorf("%w: the grid is %s, and dst has %d rows of %d pixels", ErrShape, g.Describe(), bounds.Dy(), bounds.Dx())
+	}
+	buffer := scratch.Get[T](3 * width)
+	defer buffer.Release()
+	planes := pixel.Planes[T]{Data: buffer.Data, Count: g.NumChannels(), PlaneStride: width}
+	for y := range g.Shape[0] {
+		if row := g.Data[y*width*planes.Count:]; planes.Count == 1 {
+			planes.Data = row
 		} else {
-			put(0)
+			red, green, blue := planes.Row(0, width), planes.Row(1, width), planes.Row(2, width)
+			for i := range red {
+				rgb := row[3*i : 3*i+3 : 3*i+3]
+				red[i], green[i], blue[i] = rgb[0], rgb[1], rgb[2]
+			}
 		}
-		if g.Channels == 3 && i%3 == 2 {
-			put(white)
+		pixel.Write(isa.Selected(), dst, rowOf(bounds, y), planes)
+	}
+	return nil
+}
+
+func checkPicture[T Float](g Grid[T]) error {
+	err := g.Validate()
+	if err == nil && (len(g.Shape) != 2 || g.NumChannels() != 1 && g.Channels != 3) {
+		return fmt.Errorf("%w: %s is no picture, which has two axes and one or three channels", ErrShape, g.Describe())
+	}
+	return err
+}
+
+func rowOf(bounds image.Rectangle, y int) image.Rectangle {
+	return image.Rect(bounds.Min.X, bounds.Min.Y+y, bounds.Max.X, bounds.Min.Y+y+1)
+}
+
+// A rowReader gives the rows of a picture, laid over white.
+type rowReader[T Float] struct {
+	pixel.Reader[T]
+	bounds image.Rectangle
+	colors int
+	white  T
+}
+
+func newRowReader[T Float](img image.Image) rowReader[T] {
+	return rowReader[T]{pixel.NewReader[T](isa.Selected(), img), img.Bounds(), pixel.Colors(img), T(pixel.FullScale(img))}
+}
+
+// read stores row y in dst, one colour after the other. A row in colour takes the
+// room of four.
+func (r *rowReader[T]) read(dst []T, y int) {
+	width := r.bounds.Dx()
+	planes := pixel.Planes[T]{Data: dst, Count: 1, PlaneStride: width}
+	if r.colors == 3 {
+		planes.Count = 4
+	}
+	if r.Read(planes, rowOf(r.bounds, y)) || r.colors == 1 {
+		return
+	}
+	red, green, blue := planes.Row(0, width), planes.Row(1, width), planes.Row(2, width)
+	for i, a := range planes.Row(3, width) {
+		behind := r.white - a
+		red[i], green[i], blue[i] = red[i]+behind, green[i]+behind, blue[i]+behind
+	}
+}
+
+// interleave stores a row that src holds colour by colour in the channels of dst.
+func interleave[To, From Float](dst []To, channels int, src []From, colors int) {
+	width := len(dst) / channels
+	red, green, blue := src[:width], src[colors/2*width:][:width], src[(colors-1)*width:][:width]
+	switch {
+	case channels == 3:
+		for i := range red {
+			rgb := dst[3*i : 3*i+3 : 3*i+3]
+			rgb[0], rgb[1], rgb[2] = To(red[i]), To(green[i]), To(blue[i])
+		}
+	case colors == 3:
+		for i := range red {
+			dst[i] = To((float64(red[i]) + float64(green[i]) + float64(blue[i])) / 3)
+		}
+	default:
+		num.Convert(dst, red)
+	}
+}
+
+// copyImage reads a picture of the size of dst.
+func copyImage[T Float](dst Grid[T], img image.Image) {
+	r, buffer, channels := newRowReader[T](img), scratch.Get[T](4*dst.Shape[1]), dst.NumChannels()
+	defer buffer.Release()
+	for y, n := 0, dst.Shape[1]*channels; y < dst.Shape[0]; y++ {
+		if row := dst.Data[y*n:][:n]; channels == 1 && r.colors == 1 {
+			r.read(row, y)
+		} else {
+			r.read(buffer.Data, y)
+			interleave(row, channels, buffer.Data, r.colors)
 		}
 	}
-	return pix
+}
+
+// resizeImage adds up the rows of a picture that each row of dst covers, and then
+// the columns of that sum. For opaque pictures both sums are exact.
+func resizeImage[T Float](dst Grid[T], img image.Image) {
+	r, channels := newRowReader[float64](img), dst.NumChannels()
+	height, width, columns := r.bounds.Dy(), r.bounds.Dx(), dst.Shape[1]
+	buffer := scratch.Get[float64](7*width + 3*columns)
+	defer buffer.Release()
+	row, sums, means := buffer.Data[:4*width], buffer.Data[4*width:][:r.colors*width], buffer.Data[7*width:][:r.colors*columns]
+	clear(sums)
+	read := -1
+	for o := range overlaps(height, dst.Shape[0]) {
+		if o.from != read {
+			r.read(row, o.from)
+			read = o.from
+		}
+		asm.AddScaled(isa.Selected(), sums, row, o.length)
+		if !o.last {
+			continue
+		}
+		areaMeans(means, sums, width, columns, 1)
+		for i := range means {
+			means[i] /= float64(height)
+		}
+		interleave(dst.Data[o.to*columns*channels:][:columns*channels], channels, means, r.colors)
+		clear(sums)
+	}
 }

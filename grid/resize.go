@@ -2,6 +2,7 @@ package grid
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 )
 
@@ -59,28 +60,53 @@ func Resize[T Float](g Grid[T], shape []int) (Grid[T], error) {
 	return Convert[T](wide), nil
 }
 
-// resizeAxis measures in units of 1/(from·to) of the axis, in which every
-// overlap of an old and a new cell is a whole number.
 func resizeAxis[T Float](g Grid[T], axis, length int) Grid[float64] {
 	shape := slices.Clone(g.Shape)
 	shape[axis] = length
 	out := New[float64](shape, g.Channels)
-	from, to := int64(g.Shape[axis]), int64(length)
-	inner := Grid[T]{Shape: shape[axis+1:]}.Positions() * g.NumChannels()
-	src, left := g.Data, to // left is what no new cell has yet taken of the old one
-	for cell := range slices.Chunk(out.Data, inner) {
-		for need := from; need > 0; {
-			overlap := min(need, left)
-			for i, v := range src[:len(cell)] {
-				cell[i] += float64(overlap) * float64(v)
-			}
-			if need, left = need-overlap, left-overlap; left == 0 {
-				src, left = src[inner:], to
+	areaMeans(out.Data, g.Data, g.Shape[axis], length, Grid[T]{Shape: shape[axis+1:]}.Positions()*g.NumChannels())
+	return out
+}
+
+// areaMeans takes an axis from one length to another, as often as it occurs in
+// src. Its cells hold inner values each.
+func areaMeans[T Float](dst []float64, src []T, from, to, inner int) {
+	clear(dst)
+	for ; len(dst) > 0; dst, src = dst[to*inner:], src[from*inner:] {
+		for o := range overlaps(from, to) {
+			cell := dst[o.to*inner:][:inner]
+			for i, v := range src[o.from*inner:][:inner] {
+				cell[i] += o.length * float64(v)
 			}
 		}
-		for i := range cell {
-			cell[i] /= float64(from)
+		for i := range dst[:to*inner] {
+			dst[i] /= float64(from)
 		}
 	}
-	return out
+}
+
+// An overlap is the stretch that an old and a new cell have in common.
+type overlap struct {
+	from, to int
+	length   float64
+	last     bool // of the new cell
+}
+
+// overlaps yields in order those of an axis that is resized. It measures in
+// units of 1/(from·to) of the axis, in which every length is a whole number.
+func overlaps(from, to int) iter.Seq[overlap] {
+	return func(yield func(overlap) bool) {
+		old, left := 0, to // left is what no new cell has yet taken of the old one
+		for cell := range to {
+			for need := from; need > 0; {
+				length := min(need, left)
+				if !yield(overlap{old, cell, float64(length), length == need}) {
+					return
+				}
+				if need, left = need-length, left-length; left == 0 {
+					old, left = old+1, to
+				}
+			}
+		}
+	}
 }

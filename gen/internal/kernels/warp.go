@@ -7,7 +7,9 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-func init() { register("warp", warpStrip, warpAntidiagonals, warpNarrow, envelopeDistance, project, widenEnvelope) }
+func init() {
+	register("warp", warpStrip, warpAntidiagonals, warpNarrow, envelopeDistance, project, widenEnvelope)
+}
 
 var warpStrip = vec.Kernel{
 	Name: "WarpStrip",

@@ -10,17 +10,19 @@ import (
 // encodings holds the instructions that Go's assembler lacks, in single
 // precision with every register field zero.
 var encodings = map[string]uint32{
-	"FADD":  0x4e20d400,
-	"FSUB":  0x4ea0d400,
-	"FMUL":  0x6e20dc00,
-	"FDIV":  0x6e20fc00,
-	"FMIN":  0x4ea0f400,
-	"FMAX":  0x4e20f400,
-	"FCMGT": 0x6ea0e400,
-	"FSQRT": 0x6ea1f800,
-	"FNEG":  0x6ea0f800,
-	"FCVTL": 0x0e217800,
-	"FCVTN": 0x0e216800,
+	"FADD":   0x4e20d400,
+	"FSUB":   0x4ea0d400,
+	"FMUL":   0x6e20dc00,
+	"FDIV":   0x6e20fc00,
+	"FMIN":   0x4ea0f400,
+	"FMAX":   0x4e20f400,
+	"FCMGT":  0x6ea0e400,
+	"FSQRT":  0x6ea1f800,
+	"FNEG":   0x6ea0f800,
+	"UCVTF":  0x6e21d800,
+	"FCVTAU": 0x6e21c800,
+	"FCVTL":  0x0e217800,
+	"FCVTN":  0x0e216800,
 }
 
 // encode returns an instruction's word and its text in Arm's syntax. The

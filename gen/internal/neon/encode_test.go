@@ -8,7 +8,7 @@ import (
 )
 
 func TestEncodingsDisassembleToTheirComments(t *testing.T) {
-	unary := map[string]bool{"FSQRT": true, "FNEG": true, "FCVTL": true, "FCVTN": true}
+	unary := map[string]bool{"FSQRT": true, "FNEG": true, "UCVTF": true, "FCVTAU": true, "FCVTL": true, "FCVTN": true}
 	for mnemonic := range encodings {
 		for _, laneSize := range []int{4, 8} {
 			if laneSize == 4 && mnemonic[:3] == "FCV" {

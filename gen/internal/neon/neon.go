@@ -116,7 +116,7 @@ func (m *machine) lane(r ir.Reg, i int) string {
 	return fmt.Sprintf("V%d.%s[%d]", r.N, letters[m.laneSize], i)
 }
 
-var letters = map[int]string{1: "B", 4: "S", 8: "D"}
+var letters = map[int]string{1: "B", 2: "H", 4: "S", 8: "D"}
 
 func immediate(value int) string { return fmt.Sprint("$", value) }
 

@@ -36,6 +36,7 @@ const (
 // operation to a program. The [Builder] documents the operations, and has
 // checked their arguments. Widths and shifts are in bytes.
 type Machine interface {
+	ByteMachine
 	// VectorSize returns the bytes in a vector.
 	VectorSize() int
 	// Budget returns how many registers of each class a kernel may use.
