@@ -6,7 +6,13 @@
 
 DATA widenNEONF32Constants<>+0(SB)/8, $0xffffff01ffffff00
 DATA widenNEONF32Constants<>+8(SB)/8, $0xffffff03ffffff02
-GLOBL widenNEONF32Constants<>(SB), RODATA|NOPTR, $16
+DATA widenNEONF32Constants<>+16(SB)/8, $0x0000000000000000
+DATA widenNEONF32Constants<>+24(SB)/8, $0x0000000000000000
+DATA widenNEONF32Constants<>+32(SB)/8, $0xffffff01ffffff00
+DATA widenNEONF32Constants<>+40(SB)/8, $0xffffff03ffffff02
+DATA widenNEONF32Constants<>+48(SB)/8, $0xffffff01ffffff00
+DATA widenNEONF32Constants<>+56(SB)/8, $0xffffff03ffffff02
+GLOBL widenNEONF32Constants<>(SB), RODATA|NOPTR, $64
 
 // func widenNEONF32(dst []float32, src []byte, rows int, width int, dstStride int, srcStride int)
 TEXT ·widenNEONF32(SB), NOSPLIT, $0-80
@@ -38,26 +44,24 @@ skip4:
 	ADD     R2<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	VLD1R   (R1), [V0.S4]
-	FMOVQ   0(R26), F1
+	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 0(R0)
 	ADD     $4, R1, R16
 	VLD1R   (R16), [V0.S4]
-	FMOVQ   0(R26), F1
-	VTBL    V1.B16, [V0.B16], V0.B16
+	VTBL    V2.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 16(R0)
 	ADD     $8, R1, R16
 	VLD1R   (R16), [V0.S4]
-	FMOVQ   0(R26), F1
+	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 32(R0)
 	ADD     $12, R1, R16
 	VLD1R   (R16), [V0.S4]
-	FMOVQ   0(R26), F1
-	VTBL    V1.B16, [V0.B16], V0.B16
+	VTBL    V2.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 48(R0)
 	ADD     $64, R0
@@ -85,7 +89,13 @@ skip1:
 
 DATA widenNEONF64Constants<>+0(SB)/8, $0xffffffffffffff00
 DATA widenNEONF64Constants<>+8(SB)/8, $0xffffffffffffff01
-GLOBL widenNEONF64Constants<>(SB), RODATA|NOPTR, $16
+DATA widenNEONF64Constants<>+16(SB)/8, $0x0000000000000000
+DATA widenNEONF64Constants<>+24(SB)/8, $0x0000000000000000
+DATA widenNEONF64Constants<>+32(SB)/8, $0xffffffffffffff00
+DATA widenNEONF64Constants<>+40(SB)/8, $0xffffffffffffff01
+DATA widenNEONF64Constants<>+48(SB)/8, $0xffffffffffffff00
+DATA widenNEONF64Constants<>+56(SB)/8, $0xffffffffffffff01
+GLOBL widenNEONF64Constants<>(SB), RODATA|NOPTR, $64
 
 // func widenNEONF64(dst []float64, src []byte, rows int, width int, dstStride int, srcStride int)
 TEXT ·widenNEONF64(SB), NOSPLIT, $0-80
@@ -117,26 +127,24 @@ skip4:
 	ADD     R2<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	VLD1R   (R1), [V0.H8]
-	FMOVQ   0(R26), F1
+	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 0(R0)
 	ADD     $2, R1, R16
 	VLD1R   (R16), [V0.H8]
-	FMOVQ   0(R26), F1
-	VTBL    V1.B16, [V0.B16], V0.B16
+	VTBL    V2.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 16(R0)
 	ADD     $4, R1, R16
 	VLD1R   (R16), [V0.H8]
-	FMOVQ   0(R26), F1
+	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 32(R0)
 	ADD     $6, R1, R16
 	VLD1R   (R16), [V0.H8]
-	FMOVQ   0(R26), F1
-	VTBL    V1.B16, [V0.B16], V0.B16
+	VTBL    V2.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 48(R0)
 	ADD     $64, R0
@@ -195,10 +203,8 @@ loop3:
 skip4:
 	ADD     R2<<0, R0, R16
 	PRFM    (R16), PLDL1KEEP
-	FMOVQ   0(R1), F0
-	FMOVQ   16(R1), F1
-	FMOVQ   32(R1), F2
-	FMOVQ   48(R1), F3
+	FLDPQ   0(R1), (F0, F1)
+	FLDPQ   32(R1), (F2, F3)
 	FMOVQ   0(R26), F4
 	WORD    $0x4ea4f400 // FMIN V0.4S, V0.4S, V4.4S
 	WORD    $0x6e21c800 // FCVTAU V0.4S, V0.4S
@@ -268,10 +274,8 @@ loop3:
 skip4:
 	ADD     R2<<0, R0, R16
 	PRFM    (R16), PLDL1KEEP
-	FMOVQ   0(R1), F0
-	FMOVQ   16(R1), F1
-	FMOVQ   32(R1), F2
-	FMOVQ   48(R1), F3
+	FLDPQ   0(R1), (F0, F1)
+	FLDPQ   32(R1), (F2, F3)
 	FMOVQ   0(R26), F4
 	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
 	WORD    $0x6e61c800 // FCVTAU V0.2D, V0.2D
@@ -364,16 +368,14 @@ skip6:
 	ADD     R5<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	FMOVQ   0(R1), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   16(R26), (F2, F3)
 	VTBL    V2.B16, [V1.B16], V2.B16
 	WORD    $0x6e21d842 // UCVTF V2.4S, V2.4S
-	FMOVQ   32(R26), F3
 	VTBL    V3.B16, [V1.B16], V3.B16
 	WORD    $0x6e21d863 // UCVTF V3.4S, V3.4S
-	FMOVQ   48(R26), F4
+	FLDPQ   48(R26), (F4, F5)
 	VTBL    V4.B16, [V1.B16], V4.B16
 	WORD    $0x6e21d884 // UCVTF V4.4S, V4.4S
-	FMOVQ   64(R26), F5
 	VTBL    V5.B16, [V1.B16], V1.B16
 	WORD    $0x6e21d821 // UCVTF V1.4S, V1.4S
 	FMOVQ   F2, 0(R0)
@@ -430,16 +432,14 @@ skip10:
 	ADD     R5<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	FMOVQ   0(R1), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   16(R26), (F2, F3)
 	VTBL    V2.B16, [V1.B16], V2.B16
 	WORD    $0x6e21d842 // UCVTF V2.4S, V2.4S
-	FMOVQ   32(R26), F3
 	VTBL    V3.B16, [V1.B16], V3.B16
 	WORD    $0x6e21d863 // UCVTF V3.4S, V3.4S
-	FMOVQ   48(R26), F4
+	FLDPQ   48(R26), (F4, F5)
 	VTBL    V4.B16, [V1.B16], V4.B16
 	WORD    $0x6e21d884 // UCVTF V4.4S, V4.4S
-	FMOVQ   64(R26), F5
 	VTBL    V5.B16, [V1.B16], V1.B16
 	WORD    $0x6e21d821 // UCVTF V1.4S, V1.4S
 	FMOVQ   F2, 0(R0)
@@ -535,16 +535,14 @@ skip6:
 	ADD     R5<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	FMOVD   0(R1), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   16(R26), (F2, F3)
 	VTBL    V2.B16, [V1.B16], V2.B16
 	WORD    $0x6e61d842 // UCVTF V2.2D, V2.2D
-	FMOVQ   32(R26), F3
 	VTBL    V3.B16, [V1.B16], V3.B16
 	WORD    $0x6e61d863 // UCVTF V3.2D, V3.2D
-	FMOVQ   48(R26), F4
+	FLDPQ   48(R26), (F4, F5)
 	VTBL    V4.B16, [V1.B16], V4.B16
 	WORD    $0x6e61d884 // UCVTF V4.2D, V4.2D
-	FMOVQ   64(R26), F5
 	VTBL    V5.B16, [V1.B16], V1.B16
 	WORD    $0x6e61d821 // UCVTF V1.2D, V1.2D
 	FMOVQ   F2, 0(R0)
@@ -601,16 +599,14 @@ skip10:
 	ADD     R5<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	FMOVD   0(R1), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   16(R26), (F2, F3)
 	VTBL    V2.B16, [V1.B16], V2.B16
 	WORD    $0x6e61d842 // UCVTF V2.2D, V2.2D
-	FMOVQ   32(R26), F3
 	VTBL    V3.B16, [V1.B16], V3.B16
 	WORD    $0x6e61d863 // UCVTF V3.2D, V3.2D
-	FMOVQ   48(R26), F4
+	FLDPQ   48(R26), (F4, F5)
 	VTBL    V4.B16, [V1.B16], V4.B16
 	WORD    $0x6e61d884 // UCVTF V4.2D, V4.2D
-	FMOVQ   64(R26), F5
 	VTBL    V5.B16, [V1.B16], V1.B16
 	WORD    $0x6e61d821 // UCVTF V1.2D, V1.2D
 	FMOVQ   F2, 0(R0)
@@ -983,7 +979,15 @@ DATA widenYCbCrNEONF32Constants<>+128(SB)/8, $0x3fe2d1003fe2d100
 DATA widenYCbCrNEONF32Constants<>+136(SB)/8, $0x3fe2d1003fe2d100
 DATA widenYCbCrNEONF32Constants<>+144(SB)/8, $0x3f8080803f808080
 DATA widenYCbCrNEONF32Constants<>+152(SB)/8, $0x3f8080803f808080
-GLOBL widenYCbCrNEONF32Constants<>(SB), RODATA|NOPTR, $160
+DATA widenYCbCrNEONF32Constants<>+160(SB)/8, $0xffffff01ffffff00
+DATA widenYCbCrNEONF32Constants<>+168(SB)/8, $0xffffff03ffffff02
+DATA widenYCbCrNEONF32Constants<>+176(SB)/8, $0xffffff01ffffff00
+DATA widenYCbCrNEONF32Constants<>+184(SB)/8, $0xffffff03ffffff02
+DATA widenYCbCrNEONF32Constants<>+192(SB)/8, $0x3f8080803f808080
+DATA widenYCbCrNEONF32Constants<>+200(SB)/8, $0x3f8080803f808080
+DATA widenYCbCrNEONF32Constants<>+208(SB)/8, $0x3f8080803f808080
+DATA widenYCbCrNEONF32Constants<>+216(SB)/8, $0x3f8080803f808080
+GLOBL widenYCbCrNEONF32Constants<>(SB), RODATA|NOPTR, $224
 
 // func widenYCbCrNEONF32(dst []float32, y []byte, cb []byte, cr []byte, width int, planeStride int)
 TEXT ·widenYCbCrNEONF32(SB), NOSPLIT, $0-112
@@ -997,8 +1001,7 @@ TEXT ·widenYCbCrNEONF32(SB), NOSPLIT, $0-112
 	MOVD    $2, R6
 	MUL     R6, R5
 	VMOVI   $0, V0.B16
-	FMOVQ   0(R26), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   0(R26), (F1, F2)
 	FMOVQ   32(R26), F3
 	MOVD    width+96(FP), R6
 
@@ -1025,61 +1028,55 @@ loop1:
 
 skip2:
 	VLD1R   (R1), [V4.S4]
-	FMOVQ   48(R26), F5
+	FLDPQ   160(R26), (F5, F6)
 	VTBL    V5.B16, [V4.B16], V4.B16
 	WORD    $0x6e21d884 // UCVTF V4.4S, V4.4S
 	VLD1R   (R2), [V5.S4]
-	FMOVQ   48(R26), F6
 	VTBL    V6.B16, [V5.B16], V5.B16
 	WORD    $0x6e21d8a5 // UCVTF V5.4S, V5.4S
-	FMOVQ   64(R26), F6
+	FLDPQ   48(R26), (F7, F6)
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VLD1R   (R3), [V5.S4]
-	FMOVQ   48(R26), F7
 	VTBL    V7.B16, [V5.B16], V5.B16
 	WORD    $0x6e21d8a5 // UCVTF V5.4S, V5.4S
-	FMOVQ   64(R26), F7
+	FLDPQ   64(R26), (F7, F8)
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FMOVQ   80(R26), F5
-	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
-	FMOVQ   96(R26), F8
-	FMOVQ   112(R26), F9
+	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
+	FLDPQ   96(R26), (F5, F9)
 	WORD    $0x6e29dce9 // FMUL V9.4S, V7.4S, V9.4S
-	VFMLA   V6.S4, V8.S4, V9.S4
-	FMOVQ   128(R26), F7
-	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	FMOVQ   144(R26), F6
-	VFMLA   V4.S4, V6.S4, V5.S4
-	WORD    $0x4e20f4a5 // FMAX V5.4S, V5.4S, V0.4S
-	WORD    $0x4ea1f4a5 // FMIN V5.4S, V5.4S, V1.4S
-	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
+	VFMLA   V6.S4, V5.S4, V9.S4
+	FLDPQ   128(R26), (F5, F7)
+	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
+	VFMLA   V4.S4, V7.S4, V8.S4
+	WORD    $0x4e20f508 // FMAX V8.4S, V8.4S, V0.4S
+	WORD    $0x4ea1f508 // FMIN V8.4S, V8.4S, V1.4S
+	WORD    $0x4e23d506 // FADD V6.4S, V8.4S, V3.4S
 	WORD    $0x4ea3d4c6 // FSUB V6.4S, V6.4S, V3.4S
-	WORD    $0x6ea5e4c5 // FCMGT V5.4S, V6.4S, V5.4S
-	WORD    $0x4ea2d4c8 // FSUB V8.4S, V6.4S, V2.4S
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	FMOVQ   144(R26), F5
-	VFMLA   V4.S4, V5.S4, V9.S4
+	WORD    $0x6ea8e4c8 // FCMGT V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea2d4c7 // FSUB V7.4S, V6.4S, V2.4S
+	VBSL    V6.B16, V7.B16, V8.B16
+	FMOVQ   F8, 0(R0)
+	FLDPQ   192(R26), (F6, F7)
+	VFMLA   V4.S4, V6.S4, V9.S4
 	WORD    $0x4e20f529 // FMAX V9.4S, V9.4S, V0.4S
 	WORD    $0x4ea1f529 // FMIN V9.4S, V9.4S, V1.4S
-	WORD    $0x4e23d525 // FADD V5.4S, V9.4S, V3.4S
-	WORD    $0x4ea3d4a5 // FSUB V5.4S, V5.4S, V3.4S
-	WORD    $0x6ea9e4a9 // FCMGT V9.4S, V5.4S, V9.4S
-	WORD    $0x4ea2d4a6 // FSUB V6.4S, V5.4S, V2.4S
-	VBSL    V5.B16, V6.B16, V9.B16
+	WORD    $0x4e23d526 // FADD V6.4S, V9.4S, V3.4S
+	WORD    $0x4ea3d4c6 // FSUB V6.4S, V6.4S, V3.4S
+	WORD    $0x6ea9e4c9 // FCMGT V9.4S, V6.4S, V9.4S
+	WORD    $0x4ea2d4c8 // FSUB V8.4S, V6.4S, V2.4S
+	VBSL    V6.B16, V8.B16, V9.B16
 	ADD     R4<<2, R0, R16
 	FMOVQ   F9, 0(R16)
-	FMOVQ   144(R26), F5
-	VFMLA   V4.S4, V5.S4, V7.S4
-	WORD    $0x4e20f4e7 // FMAX V7.4S, V7.4S, V0.4S
-	WORD    $0x4ea1f4e7 // FMIN V7.4S, V7.4S, V1.4S
-	WORD    $0x4e23d4e4 // FADD V4.4S, V7.4S, V3.4S
+	VFMLA   V4.S4, V7.S4, V5.S4
+	WORD    $0x4e20f4a5 // FMAX V5.4S, V5.4S, V0.4S
+	WORD    $0x4ea1f4a5 // FMIN V5.4S, V5.4S, V1.4S
+	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d484 // FSUB V4.4S, V4.4S, V3.4S
-	WORD    $0x6ea7e487 // FCMGT V7.4S, V4.4S, V7.4S
-	WORD    $0x4ea2d485 // FSUB V5.4S, V4.4S, V2.4S
-	VBSL    V4.B16, V5.B16, V7.B16
+	WORD    $0x6ea5e485 // FCMGT V5.4S, V4.4S, V5.4S
+	WORD    $0x4ea2d486 // FSUB V6.4S, V4.4S, V2.4S
+	VBSL    V4.B16, V6.B16, V5.B16
 	ADD     R5<<2, R0, R16
-	FMOVQ   F7, 0(R16)
+	FMOVQ   F5, 0(R16)
 	ADD     $16, R0
 	ADD     $4, R1
 	ADD     $4, R2
@@ -1108,7 +1105,15 @@ DATA widenYCbCrNEONF64Constants<>+128(SB)/8, $0x3ffc5a2000000000
 DATA widenYCbCrNEONF64Constants<>+136(SB)/8, $0x3ffc5a2000000000
 DATA widenYCbCrNEONF64Constants<>+144(SB)/8, $0x3ff0101000000000
 DATA widenYCbCrNEONF64Constants<>+152(SB)/8, $0x3ff0101000000000
-GLOBL widenYCbCrNEONF64Constants<>(SB), RODATA|NOPTR, $160
+DATA widenYCbCrNEONF64Constants<>+160(SB)/8, $0xffffffffffffff00
+DATA widenYCbCrNEONF64Constants<>+168(SB)/8, $0xffffffffffffff01
+DATA widenYCbCrNEONF64Constants<>+176(SB)/8, $0xffffffffffffff00
+DATA widenYCbCrNEONF64Constants<>+184(SB)/8, $0xffffffffffffff01
+DATA widenYCbCrNEONF64Constants<>+192(SB)/8, $0x3ff0101000000000
+DATA widenYCbCrNEONF64Constants<>+200(SB)/8, $0x3ff0101000000000
+DATA widenYCbCrNEONF64Constants<>+208(SB)/8, $0x3ff0101000000000
+DATA widenYCbCrNEONF64Constants<>+216(SB)/8, $0x3ff0101000000000
+GLOBL widenYCbCrNEONF64Constants<>(SB), RODATA|NOPTR, $224
 
 // func widenYCbCrNEONF64(dst []float64, y []byte, cb []byte, cr []byte, width int, planeStride int)
 TEXT ·widenYCbCrNEONF64(SB), NOSPLIT, $0-112
@@ -1122,8 +1127,7 @@ TEXT ·widenYCbCrNEONF64(SB), NOSPLIT, $0-112
 	MOVD    $2, R6
 	MUL     R6, R5
 	VMOVI   $0, V0.B16
-	FMOVQ   0(R26), F1
-	FMOVQ   16(R26), F2
+	FLDPQ   0(R26), (F1, F2)
 	FMOVQ   32(R26), F3
 	MOVD    width+96(FP), R6
 
@@ -1150,61 +1154,55 @@ loop1:
 
 skip2:
 	VLD1R   (R1), [V4.H8]
-	FMOVQ   48(R26), F5
+	FLDPQ   160(R26), (F5, F6)
 	VTBL    V5.B16, [V4.B16], V4.B16
 	WORD    $0x6e61d884 // UCVTF V4.2D, V4.2D
 	VLD1R   (R2), [V5.H8]
-	FMOVQ   48(R26), F6
 	VTBL    V6.B16, [V5.B16], V5.B16
 	WORD    $0x6e61d8a5 // UCVTF V5.2D, V5.2D
-	FMOVQ   64(R26), F6
+	FLDPQ   48(R26), (F7, F6)
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VLD1R   (R3), [V5.H8]
-	FMOVQ   48(R26), F7
 	VTBL    V7.B16, [V5.B16], V5.B16
 	WORD    $0x6e61d8a5 // UCVTF V5.2D, V5.2D
-	FMOVQ   64(R26), F7
+	FLDPQ   64(R26), (F7, F8)
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FMOVQ   80(R26), F5
-	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
-	FMOVQ   96(R26), F8
-	FMOVQ   112(R26), F9
+	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
+	FLDPQ   96(R26), (F5, F9)
 	WORD    $0x6e69dce9 // FMUL V9.2D, V7.2D, V9.2D
-	VFMLA   V6.D2, V8.D2, V9.D2
-	FMOVQ   128(R26), F7
-	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	FMOVQ   144(R26), F6
-	VFMLA   V4.D2, V6.D2, V5.D2
-	WORD    $0x4e60f4a5 // FMAX V5.2D, V5.2D, V0.2D
-	WORD    $0x4ee1f4a5 // FMIN V5.2D, V5.2D, V1.2D
-	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
+	VFMLA   V6.D2, V5.D2, V9.D2
+	FLDPQ   128(R26), (F5, F7)
+	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
+	VFMLA   V4.D2, V7.D2, V8.D2
+	WORD    $0x4e60f508 // FMAX V8.2D, V8.2D, V0.2D
+	WORD    $0x4ee1f508 // FMIN V8.2D, V8.2D, V1.2D
+	WORD    $0x4e63d506 // FADD V6.2D, V8.2D, V3.2D
 	WORD    $0x4ee3d4c6 // FSUB V6.2D, V6.2D, V3.2D
-	WORD    $0x6ee5e4c5 // FCMGT V5.2D, V6.2D, V5.2D
-	WORD    $0x4ee2d4c8 // FSUB V8.2D, V6.2D, V2.2D
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	FMOVQ   144(R26), F5
-	VFMLA   V4.D2, V5.D2, V9.D2
+	WORD    $0x6ee8e4c8 // FCMGT V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee2d4c7 // FSUB V7.2D, V6.2D, V2.2D
+	VBSL    V6.B16, V7.B16, V8.B16
+	FMOVQ   F8, 0(R0)
+	FLDPQ   192(R26), (F6, F7)
+	VFMLA   V4.D2, V6.D2, V9.D2
 	WORD    $0x4e60f529 // FMAX V9.2D, V9.2D, V0.2D
 	WORD    $0x4ee1f529 // FMIN V9.2D, V9.2D, V1.2D
-	WORD    $0x4e63d525 // FADD V5.2D, V9.2D, V3.2D
-	WORD    $0x4ee3d4a5 // FSUB V5.2D, V5.2D, V3.2D
-	WORD    $0x6ee9e4a9 // FCMGT V9.2D, V5.2D, V9.2D
-	WORD    $0x4ee2d4a6 // FSUB V6.2D, V5.2D, V2.2D
-	VBSL    V5.B16, V6.B16, V9.B16
+	WORD    $0x4e63d526 // FADD V6.2D, V9.2D, V3.2D
+	WORD    $0x4ee3d4c6 // FSUB V6.2D, V6.2D, V3.2D
+	WORD    $0x6ee9e4c9 // FCMGT V9.2D, V6.2D, V9.2D
+	WORD    $0x4ee2d4c8 // FSUB V8.2D, V6.2D, V2.2D
+	VBSL    V6.B16, V8.B16, V9.B16
 	ADD     R4<<3, R0, R16
 	FMOVQ   F9, 0(R16)
-	FMOVQ   144(R26), F5
-	VFMLA   V4.D2, V5.D2, V7.D2
-	WORD    $0x4e60f4e7 // FMAX V7.2D, V7.2D, V0.2D
-	WORD    $0x4ee1f4e7 // FMIN V7.2D, V7.2D, V1.2D
-	WORD    $0x4e63d4e4 // FADD V4.2D, V7.2D, V3.2D
+	VFMLA   V4.D2, V7.D2, V5.D2
+	WORD    $0x4e60f4a5 // FMAX V5.2D, V5.2D, V0.2D
+	WORD    $0x4ee1f4a5 // FMIN V5.2D, V5.2D, V1.2D
+	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d484 // FSUB V4.2D, V4.2D, V3.2D
-	WORD    $0x6ee7e487 // FCMGT V7.2D, V4.2D, V7.2D
-	WORD    $0x4ee2d485 // FSUB V5.2D, V4.2D, V2.2D
-	VBSL    V4.B16, V5.B16, V7.B16
+	WORD    $0x6ee5e485 // FCMGT V5.2D, V4.2D, V5.2D
+	WORD    $0x4ee2d486 // FSUB V6.2D, V4.2D, V2.2D
+	VBSL    V4.B16, V6.B16, V5.B16
 	ADD     R5<<3, R0, R16
-	FMOVQ   F7, 0(R16)
+	FMOVQ   F5, 0(R16)
 	ADD     $16, R0
 	ADD     $2, R1
 	ADD     $2, R2
