@@ -1,6 +1,10 @@
 package asm
 
-import "math"
+import (
+	"math"
+
+	"github.com/simdist/simdist/internal/base/isa"
+)
 
 // holds reports whether n elements hold rows of the given width and stride.
 func holds(n, rows, width, stride int) bool {
@@ -101,4 +105,24 @@ func flushedDistanceScalar[T float](x, y []T, floor T) (sum T) {
 		sum += difference * difference
 	}
 	return sum
+}
+
+// TransposeAny is Transpose for any number of rows and columns.
+func TransposeAny[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[T](set)
+	if rows < lanes || width < lanes {
+		transposeScalar(dst, src, rows, width, dstStride, srcStride)
+		return
+	}
+	// What is left over is covered by squares that overlap the others.
+	parts := func(n int) [2][2]int {
+		return [2][2]int{{0, n &^ (lanes - 1)}, {n - lanes, min(n&(lanes-1), 1) * lanes}}
+	}
+	for _, r := range parts(rows) {
+		for _, c := range parts(width) {
+			if r[1] > 0 && c[1] > 0 {
+				Transpose(set, dst[c[0]*dstStride+r[0]:], src[r[0]*srcStride+c[0]:], r[1], c[1], dstStride, srcStride)
+			}
+		}
+	}
 }

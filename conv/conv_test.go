@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"os"
 	"slices"
@@ -44,10 +45,12 @@ func outer[T grid.Float](taps [][]T) grid.Grid[T] {
 	return g
 }
 
-// routes returns the three ways to convolve with one filter.
+// routes returns the ways to convolve with one filter.
 func routes[T grid.Float](options conv.Options, taps ...[]T) map[string]convolution[T] {
 	return map[string]convolution[T]{
 		"separable": must(conv.NewSeparable(options, taps...)),
+		"long axes": must(conv.NewSeparable(options, taps...)).ForceRoute(func(int) bool { return true }),
+		"some long": must(conv.NewSeparable(options, taps...)).ForceRoute(func(taps int) bool { return taps%2 == 1 }),
 		"direct":    must(conv.NewFilter(options, outer(taps))).ForceRoute(false),
 		"fourier":   must(conv.NewFilter(options, outer(taps))).ForceRoute(true),
 	}
@@ -129,7 +132,7 @@ func testLargeItems[T grid.Float](t *testing.T) {
 			options := conv.Options{Size: conv.Size((i + int(edge)) % 3), Edge: edge}
 			all := routes(options, taps...)
 			want := apply(all["direct"], c.x)
-			for _, name := range []string{"separable", "fourier"} {
+			for _, name := range []string{"separable", "long axes", "some long", "fourier"} {
 				if !agree(apply(all[name], c.x), want) {
 					t.Errorf("%s, %+v, %s: it disagrees with the direct sum", name, options, c.x.Describe())
 				}
@@ -172,6 +175,71 @@ func TestMissingValueStaysUnderTheFilter(t *testing.T) {
 			if want := i%2 == 1 && 19 <= row && row <= 21 && 68 <= column && column <= 72; math.IsNaN(float64(v)) != want {
 				t.Fatalf("%s: (%d, %d) of channel %d is %v", name, row, column, i%2, v)
 			}
+		}
+	}
+}
+
+// Filtering axis by axis, each with an edge of its own, is checked against SciPy.
+func TestAnEdgeForEachAxis(t *testing.T) {
+	x, one := noise[float64](2, 6, 5, 7), []float64{1}
+	taps := [][]float64{noise[float64](1, 4).Data, noise[float64](1, 9).Data, noise[float64](1, 3).Data}
+	for i := range 15 {
+		size, edges, want := conv.Size(i%2), []conv.Edge{conv.Edge(i % 5), conv.Edge(i / 3), conv.Edge((i + 2) % 5)}, x
+		for axis, edge := range edges {
+			alone := [][]float64{one, one, one}
+			alone[axis] = taps[axis]
+			want = apply(must(conv.NewSeparable(conv.Options{Size: size, Edge: edge}, alone...)), want)
+		}
+		for name, route := range routes(conv.Options{Size: size, Edge: conv.PerAxis(edges...)}, taps...) {
+			if !agree(apply(route, x), want) {
+				t.Errorf("%s is wrong with the edges %v", name, edges)
+			}
+		}
+	}
+}
+
+func TestNormalizeLeavesMissingValuesOut(t *testing.T) {
+	nan, taps := math.NaN(), []float64{1, 2, 3}
+	x := grid.Series([]float64{4, 8, nan, math.Inf(1), nan, 5, 1, 3})
+	for edge, want := range map[conv.Edge][]float64{
+		conv.Zero: {6 * 16 / 3., 6 * 28 / 5., 6 * 8, nan, 6 * 5, 6 * 11 / 3., 20, 6 * 9 / 5.},
+		conv.Wrap: {25, 6 * 28 / 5., 6 * 8, nan, 6 * 5, 6 * 11 / 3., 20, 13},
+	} {
+		options := conv.Options{Edge: edge, Normalize: true}
+		for _, c := range []convolution[float64]{must(conv.NewSeparable(options, taps)), must(conv.NewFilter(options, grid.Series(taps)))} {
+			got := grid.Convert[float64](x)
+			must(0, c.Apply(got, got))
+			if !slices.EqualFunc(got.Data, want, func(u, v float64) bool { return math.Abs(u-v) < 1e-13 || math.IsNaN(u) && math.IsNaN(v) }) {
+				t.Errorf("%T, edge %d: got %v, want %v", c, edge, got.Data, want)
+			}
+		}
+	}
+}
+
+func TestLongAxesKeepTheAccuracyOfASum(t *testing.T) {
+	everywhere(t, testLongAxes[float32], testLongAxes[float64])
+}
+
+func testLongAxes[T grid.Float](t *testing.T) {
+	const n, k = 6000, 301
+	x, taps := noise[T](1, n), noise[T](1, k).Data
+	x.Data[500], x.Data[2100], x.Data[2900] = 1e12, T(math.NaN()), T(math.Inf(-1))
+	clear(x.Data[3500:4400])
+	for i := 5000; i < 5600; i++ {
+		x.Data[i] *= 1e-25
+	}
+	filter := must(conv.NewSeparable(conv.Options{Size: conv.Valid}, taps))
+	if !filter.TakesFourier(n) {
+		t.Fatal("it sums directly")
+	}
+	for i, got := range apply(filter, x).Data {
+		var want, size float64
+		for j, w := range taps {
+			term := float64(w) * float64(x.Data[i+k-1-j])
+			want, size = want+term, size+math.Abs(term)
+		}
+		if !testkit.Near(float64(got), want, 0, testkit.Tolerance[T]()*size) && !(math.IsNaN(want) && got != got) {
+			t.Fatalf("output %d is %v, want %v", i, got, want)
 		}
 	}
 }
@@ -221,6 +289,14 @@ func TestRefusals(t *testing.T) {
 		"the filter: ":   second(conv.NewFilter(conv.Options{}, grid.Grid[float64]{})),
 		"sigma is NaN":   second(conv.Gaussian[float64](math.NaN(), 0)),
 		"sigma is 1e+09": second(conv.Gaussian[float64](1e9, 0)),
+		"2 edges":        second(conv.NewSeparable(conv.Options{Edge: conv.PerAxis(conv.Wrap, conv.Zero)}, one)),
+		"nor PerAxis":    second(conv.NewSeparable(conv.Options{Edge: conv.PerAxis(7)}, one)),
+		"edge 9 ":        second(conv.NewSeparable(conv.Options{Edge: 9}, one)),
+		"be negative":    second(conv.NewSeparable(conv.Options{Normalize: true}, []float64{1, -1})),
+		"every tap is 0": second(conv.NewFilter(conv.Options{Normalize: true}, grid.Series([]float64{0}))),
+		"NewSeparable":   new(conv.Separable[float64]).Apply(x, x),
+		"NewFilter":      new(conv.Filter[float64]).Apply(x, x),
+		"zero value":     new(conv.Separable[float64]).ApplyImage(&image.Gray{}, &image.Gray{}),
 		"radius is -1":   second(conv.Gaussian[float64](1, -1)),
 	}
 	for words, err := range errs {
@@ -261,6 +337,31 @@ func benchmarkRoutes[T grid.Float](b *testing.B) {
 				chosen := must(conv.NewFilter(conv.Options{}, taps)).TakesFourier(c.shape...) == fourier
 				f.ForceRoute(fourier)
 				b.Run(fmt.Sprintf("%s/taps=%d/fourier=%v/chosen=%v", x.Describe(), n, fourier, chosen), func(b *testing.B) {
+					for b.Loop() {
+						must(0, f.Apply(y, x))
+					}
+				})
+			}
+		}
+	}
+}
+
+// BenchmarkLongAxes does the same for an axis of a separable filter.
+func BenchmarkLongAxes(b *testing.B) {
+	b.Run("float32", benchmarkLongAxes[float32])
+	b.Run("float64", benchmarkLongAxes[float64])
+}
+
+func benchmarkLongAxes[T grid.Float](b *testing.B) {
+	for _, shape := range [][]int{{100_000, 1}, {1000, 1}, {1000, 500}} {
+		x, y := noise[T](1, shape...), noise[T](1, shape...)
+		for _, n := range []int{64, 128, 256, 512} {
+			for _, fourier := range []bool{false, true} {
+				filter := func() *conv.Separable[T] {
+					return must(conv.NewSeparable(conv.Options{Threads: 1}, noise[T](1, n).Data, []T{1}))
+				}
+				f := filter().ForceRoute(func(taps int) bool { return fourier && taps > 1 })
+				b.Run(fmt.Sprintf("%s/taps=%d/fourier=%v/chosen=%v", x.Describe(), n, fourier, filter().TakesFourier(shape...) == fourier), func(b *testing.B) {
 					for b.Loop() {
 						must(0, f.Apply(y, x))
 					}

@@ -32,23 +32,23 @@ type Filter[T grid.Float] struct {
 // NewFilter returns the convolution with taps, which has one channel and as many
 // axes as the items.
 func NewFilter[T grid.Float](options Options, taps grid.Grid[T]) (*Filter[T], error) {
-	if err := options.validate(); err != nil {
-		return nil, err
-	}
 	if err := taps.Validate(); err != nil {
 		return nil, fmt.Errorf("the filter: %w", err)
 	}
 	if taps.Channels > 1 {
 		return nil, fmt.Errorf("the filter is %s: it must have one, which serves each channel of an item", taps.Describe())
 	}
-	list, err := flipped(taps.Data)
+	list, err := flipped(options, taps.Data)
 	if err != nil {
 		return nil, err
 	}
 	f := &Filter[T]{geometry: geometry{options, slices.Clone(taps.Shape)}, set: isa.Selected(), taps: list}
+	if err := f.geometry.validate(); err != nil {
+		return nil, err
+	}
 	f.tilings.Make = func(shape []int, channels int) (*tiling[T], error) {
 		axes := f.geometry.axes(shape)
-		if period := fourierBox(axes); fourierWins(axes, period, channels) {
+		if period := fourierBox(axes); !options.Normalize && fourierWins(axes, period, channels) {
 			return f.fourierTiling(axes, period, channels)
 		}
 		return newTiling[T](axes, directBox(axes, channels), channels), nil
@@ -73,10 +73,15 @@ func (f *Filter[T]) Apply(dst, src grid.Grid[T]) error {
 		return err
 	}
 	j := f.jobs.Get().(*filterJob[T])
-	unshared(dst.Data, src.Data, func(src []T) {
-		j.tiling, j.dst, j.src = t, dst.Data, src
-		par.Run(f.geometry.threads(len(j.dst), len(f.taps)), t.count, j)
-	})
+	run := func(dst, src []T) {
+		j.tiling, j.dst, j.src = t, dst, src
+		par.Run(f.geometry.threads(len(dst), len(f.taps)), t.count, j)
+	}
+	if f.geometry.Normalize {
+		normalized(dst.Data, src.Data, sum(f.taps), run)
+	} else {
+		unshared(dst.Data, src.Data, func(src []T) { run(dst.Data, src) })
+	}
 	j.tiling, j.dst, j.src = nil, nil, nil
 	f.jobs.Put(j)
 	return nil
@@ -123,16 +128,16 @@ func (j *filterJob[T]) sum(dst, box []T, rows, width, dstStride, boxStride int) 
 }
 
 func (j *filterJob[T]) gather(axes []tiledAxis, tile int, box, src []T) {
-	a, edge := &axes[0], j.filter.geometry.Edge
+	a := &axes[0]
 	first, count := a.outputs(tile)
 	count += a.taps - 1
 	clear(box[count*a.boxStride : a.box*a.boxStride])
 	if len(axes) == 1 {
-		extend(edge, box[:count*a.boxStride], src[:a.in*a.inStride], first-a.lead, a.inStride)
+		extend(a.edge, box[:count*a.boxStride], src[:a.in*a.inStride], first-a.lead, a.inStride)
 		return
 	}
 	for i := range count {
-		if from := edge.source(first-a.lead+i, a.in); from < 0 {
+		if from := a.edge.source(first-a.lead+i, a.in); from < 0 {
 			clear(box[i*a.boxStride:][:a.boxStride])
 		} else {
 			j.gather(axes[1:], tile, box[i*a.boxStride:], src[from*a.inStride:])

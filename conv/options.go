@@ -1,13 +1,13 @@
 package conv
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
-	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -22,59 +22,18 @@ const (
 	Valid             // n − k + 1: wherever it lies within the item
 )
 
-// An Edge says what lies outside the item. The names are those of
-// scipy.ndimage, where Zero is "constant".
-type Edge int
-
-// The edges, shown for an axis that holds a b c d.
-const (
-	Zero    Edge = iota // 0 0 0 | a b c d | 0 0 0
-	Reflect             // c b a | a b c d | d c b
-	Mirror              // d c b | a b c d | c b a
-	Nearest             // a a a | a b c d | d d d
-	Wrap                // b c d | a b c d | a b c
-)
-
-// source returns the position whose value stands at i on an axis of length n,
-// or -1 for a zero.
-func (e Edge) source(i, n int) int {
-	if 0 <= i && i < n {
-		return i
-	}
-	phase := func(period int) int { return (i%period + period) % period }
-	switch e {
-	case Reflect:
-		i = phase(2 * n)
-		return min(i, 2*n-1-i)
-	case Mirror:
-		i = phase(max(2*n-2, 1))
-		return min(i, 2*n-2-i)
-	case Nearest:
-		return min(max(i, 0), n-1)
-	case Wrap:
-		return phase(n)
-	}
-	return -1
-}
-
 // Options configure a convolution. The zero value keeps the size, with zeros
 // outside.
 type Options struct {
 	Size Size
-	Edge Edge
+	Edge Edge // one for all axes, or [PerAxis]
+	// Normalize leaves missing values out, and the zeros of the edge Zero too:
+	// an output is the weighted mean of what is present under the filter, times
+	// the sum of the taps. It is NaN where nothing is. No tap may be negative.
+	Normalize bool
 	// Threads limits the goroutines that a large item is spread over; 0 means
 	// GOMAXPROCS. It has no effect on the result.
 	Threads int
-}
-
-func (o Options) validate() error {
-	switch {
-	case o.Size < Same || o.Size > Valid:
-		return fmt.Errorf("the size %d is none of Same, Full and Valid", o.Size)
-	case o.Edge < Zero || o.Edge > Wrap:
-		return fmt.Errorf("the edge %d is none of Zero, Reflect, Mirror, Nearest and Wrap", o.Edge)
-	}
-	return nil
 }
 
 // taskWork is the number of products in a task, which take some 40 µs.
@@ -91,16 +50,20 @@ func (o Options) threads(outputs, work int) int {
 
 // An axis relates input to output: position i of the output reads the input
 // from i − lead to i − lead + taps − 1.
-type axis struct{ in, out, taps, lead int }
+type axis struct {
+	in, out, taps, lead int
+	edge                Edge
+}
 
-func (s Size) axis(n, taps int) axis {
-	switch s {
-	case Full:
-		return axis{n, n + taps - 1, taps, taps - 1}
-	case Valid:
-		return axis{n, n - taps + 1, taps, 0}
+// trimmed returns a and its flipped taps without those that only ever meet the
+// zeros outside, as some do of a filter longer than the axis.
+func trimmed[T grid.Float](a axis, taps []T) (axis, []T) {
+	if a.edge == Zero {
+		lo := max(a.lead-a.out+1, 0)
+		taps = taps[lo:min(a.lead+a.in, a.taps)]
+		a.taps, a.lead = len(taps), a.lead-lo
 	}
-	return axis{n, n, taps, (taps - 1) / 2}
+	return a, taps
 }
 
 // geometry is what a convolution's sizes and edges depend on.
@@ -109,13 +72,35 @@ type geometry struct {
 	lengths []int // of the filter
 }
 
+func (g *geometry) validate() error {
+	if g.Size < Same || g.Size > Valid {
+		return fmt.Errorf("the size %d is none of Same, Full and Valid", g.Size)
+	}
+	return g.Edge.validate(len(g.lengths))
+}
+
+// axis returns axis i of an item that has n positions there.
+func (g *geometry) axis(i, n int) axis {
+	taps, edge := g.lengths[i], g.Edge.on(i)
+	switch g.Size {
+	case Full:
+		return axis{n, n + taps - 1, taps, taps - 1, edge}
+	case Valid:
+		return axis{n, n - taps + 1, taps, 0, edge}
+	}
+	return axis{n, n, taps, (taps - 1) / 2, edge}
+}
+
 // appendShape appends the shape of the output for an input of the given shape.
 func (g *geometry) appendShape(out, shape []int) ([]int, error) {
+	if len(g.lengths) == 0 {
+		return nil, errors.New("the filter is a zero value: make it with conv.NewSeparable or conv.NewFilter")
+	}
 	if len(shape) != len(g.lengths) {
 		return nil, fmt.Errorf("%w: the filter has %d axes, and the item %d", grid.ErrShape, len(g.lengths), len(shape))
 	}
 	for i, n := range shape {
-		a := g.Size.axis(n, g.lengths[i])
+		a := g.axis(i, n)
 		if n < 1 || a.out < 1 {
 			return nil, fmt.Errorf("%w: axis %d has %d positions, too few for %d taps at this size", grid.ErrShape, i, n, a.taps)
 		}
@@ -143,42 +128,38 @@ func checkItems[T grid.Float](g *geometry, dst, src grid.Grid[T]) error {
 	return nil
 }
 
-// flipped returns the taps from last to first, or an error if one is not finite.
-func flipped[T grid.Float](taps []T) ([]T, error) {
-	for k := range taps {
-		if !asm.Finite(isa.Set{}, taps[k:k+1]) {
-			return nil, fmt.Errorf("%w: tap %d is %v", grid.ErrMissing, k, taps[k])
+// flipped returns the taps from last to first, or an error if they do not suit
+// the options.
+func flipped[T grid.Float](o Options, taps []T) ([]T, error) {
+	for k, tap := range taps {
+		if math.IsNaN(float64(0 * tap)) {
+			return nil, fmt.Errorf("%w: tap %d is %v", grid.ErrMissing, k, tap)
 		}
+		if o.Normalize && tap < 0 {
+			return nil, fmt.Errorf("tap %d is %v: Normalize takes a weighted mean, so no tap may be negative", k, tap)
+		}
+	}
+	if o.Normalize && sum(taps) == 0 {
+		return nil, errors.New("every tap is 0: Normalize takes a weighted mean, so it needs some weight")
 	}
 	taps = slices.Clone(taps)
 	slices.Reverse(taps)
 	return taps, nil
 }
 
+// overlap reports whether two slices, neither empty, share memory.
+func overlap[E grid.Float | byte](x, y []E) bool {
+	address := func(p *E) uintptr { return uintptr(unsafe.Pointer(p)) }
+	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
+}
+
 // unshared calls do with src or, if that shares memory with dst, with a copy.
 func unshared[T grid.Float](dst, src []T, do func(src []T)) {
-	address := func(p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
-	if address(&dst[0]) <= address(&src[len(src)-1]) && address(&src[0]) <= address(&dst[len(dst)-1]) {
+	if overlap(dst, src) {
 		buffer := scratch.Get[T](len(src))
 		defer buffer.Release()
 		copy(buffer.Data, src)
 		src = buffer.Data
 	}
 	do(src)
-}
-
-// extend fills dst with the positions of src from start on, each of width
-// values, going past the ends as the edge says.
-func extend[T grid.Float](e Edge, dst, src []T, start, width int) {
-	n, count := len(src)/width, len(dst)/width
-	for i := 0; i < count; i++ {
-		switch from := e.source(start+i, n); {
-		case from < 0:
-			clear(dst[i*width:][:width])
-		case from == start+i:
-			i += copy(dst[i*width:], src[from*width:])/width - 1
-		default:
-			copy(dst[i*width:][:width], src[from*width:])
-		}
-	}
 }

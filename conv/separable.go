@@ -3,45 +3,67 @@ package conv
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
+	"github.com/simdist/simdist/internal/base/shapes"
 )
 
 // A Separable convolves with a filter that is the outer product of one list of
 // taps for each axis. It is immutable and safe for concurrent use.
+//
+// A long list goes through the Fourier transform, but for the outputs that this
+// would make inexact: those near a missing value, and those whose inputs are far
+// smaller than others nearby.
 type Separable[T grid.Float] struct {
-	geometry geometry
-	set      isa.Set
-	taps     [][]T // flipped
-	jobs     sync.Pool
+	geometry     geometry
+	set          isa.Set
+	taps         [][]T // flipped
+	routes       shapes.Cache[*fourierRoute[T]]
+	jobs, images sync.Pool
 }
 
 // NewSeparable returns the convolution with the given taps, one list for each
 // axis of the items. The list {1} leaves its axis as it is.
 func NewSeparable[T grid.Float](options Options, taps ...[]T) (*Separable[T], error) {
-	if err := options.validate(); err != nil {
-		return nil, err
-	}
 	if len(taps) == 0 {
 		return nil, errors.New("the filter has no axes: give a list of taps for each")
 	}
-	s := &Separable[T]{geometry: geometry{Options: options}, set: isa.Selected()}
+	lists := make([][]T, len(taps))
 	for i, list := range taps {
 		if len(list) == 0 {
 			return nil, fmt.Errorf("axis %d has no taps: the list {1} leaves an axis as it is", i)
 		}
-		list, err := flipped(list)
-		if err != nil {
+		var err error
+		if lists[i], err = flipped(options, list); err != nil {
 			return nil, fmt.Errorf("axis %d: %w", i, err)
 		}
-		s.taps, s.geometry.lengths = append(s.taps, list), append(s.geometry.lengths, len(list))
 	}
-	s.jobs.New = func() any { return &separableJob[T]{set: s.set, edge: options.Edge} }
+	s := newSeparable(options, isa.Selected(), lists)
+	if err := s.geometry.validate(); err != nil {
+		return nil, err
+	}
+	if slices.Max(s.geometry.lengths) >= minFourierTaps && !options.Normalize {
+		s.routes.Make = func(shape []int, channels int) (*fourierRoute[T], error) {
+			return s.newRoute(shape, channels, fourierPays[T])
+		}
+	}
 	return s, nil
+}
+
+// newSeparable takes flipped taps. The result sums directly.
+func newSeparable[T grid.Float](options Options, set isa.Set, taps [][]T) *Separable[T] {
+	s := &Separable[T]{geometry: geometry{Options: options}, set: set, taps: taps}
+	for _, list := range taps {
+		s.geometry.lengths = append(s.geometry.lengths, len(list))
+	}
+	s.jobs.New = func() any { return &separableJob[T]{set: set} }
+	s.images.New = func() any { return &imageJob[T]{set: set} }
+	return s
 }
 
 // OutputShape returns the shape of the result for an item of the given shape.
@@ -55,20 +77,42 @@ func (s *Separable[T]) Apply(dst, src grid.Grid[T]) error {
 	if err := checkItems(&s.geometry, dst, src); err != nil {
 		return err
 	}
+	if s.geometry.Normalize {
+		total := T(1)
+		for _, taps := range s.taps {
+			total *= sum(taps)
+		}
+		normalized(dst.Data, src.Data, total, func(dst, values []T) { s.sum(dst, values, src.Shape, src.NumChannels()) })
+		return nil
+	}
+	if s.routes.Make != nil {
+		route, err := s.routes.Get(src.Shape, src.NumChannels())
+		if err != nil {
+			return err
+		}
+		if len(route.long) > 0 {
+			route.apply(dst.Data, src)
+			return nil
+		}
+	}
+	unshared(dst.Data, src.Data, func(values []T) { s.sum(dst.Data, values, src.Shape, src.NumChannels()) })
+	return nil
+}
+
+// sum convolves directly, into memory that src does not share.
+func (s *Separable[T]) sum(dst, src []T, shape []int, channels int) {
 	j := s.jobs.Get().(*separableJob[T])
-	j.plan(s, src)
-	unshared(dst.Data, src.Data, func(src []T) {
-		j.dst, j.src = dst.Data, src
-		par.Run(s.geometry.threads(len(j.dst), j.work), (j.passes[0].out+j.taskRows-1)/j.taskRows, j)
-	})
+	j.plan(s, shape, channels)
+	j.dst, j.src = dst, src
+	par.Run(s.geometry.threads(len(dst), j.work), num.CeilDiv(j.passes[0].out, j.taskRows), j)
 	j.dst, j.src = nil, nil
 	s.jobs.Put(j)
-	return nil
 }
 
 // A pass is the filtering of one axis.
 type pass[T grid.Float] struct {
 	axis
+	set               isa.Set
 	weights           []T
 	inWidth, outWidth int   // values at one position, before and after the later passes
 	offsets           []int // of the taps in the input
@@ -77,7 +121,6 @@ type pass[T grid.Float] struct {
 // A separableJob is one call of Apply. A task is a range of the first axis.
 type separableJob[T grid.Float] struct {
 	set      isa.Set
-	edge     Edge
 	dst, src []T
 	passes   []pass[T]
 	taskRows int
@@ -88,9 +131,9 @@ type separableJob[T grid.Float] struct {
 	offsets  []int
 }
 
-// plan lays out the passes for items like src.
-func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
-	inWidth := j.choosePasses(s, src)
+// plan lays out the passes for items of a shape.
+func (j *separableJob[T]) plan(s *Separable[T], shape []int, channels int) {
+	inWidth := j.choosePasses(s, shape, channels)
 	outWidth, work := inWidth, 0
 	j.offsets = j.offsets[:0]
 	for i := len(j.passes) - 1; i >= 0; i-- {
@@ -115,22 +158,16 @@ func (j *separableJob[T]) plan(s *Separable[T], src grid.Grid[T]) {
 // choosePasses leaves out the axes that only scale the item: those of length 1,
 // and the last ones if they have one tap, which join the channels. It returns
 // the number of channels then.
-func (j *separableJob[T]) choosePasses(s *Separable[T], src grid.Grid[T]) (channels int) {
-	channels, j.passes = src.NumChannels(), j.passes[:0]
+func (j *separableJob[T]) choosePasses(s *Separable[T], shape []int, channels int) int {
+	j.passes = j.passes[:0]
 	scale, last := T(1), len(s.taps)-1
 	for ; last > 0 && len(s.taps[last]) == 1; last-- {
-		channels, scale = channels*src.Shape[last], scale*s.taps[last][0]
+		channels, scale = channels*shape[last], scale*s.taps[last][0]
 	}
 	for i, taps := range s.taps[:last+1] {
-		a := s.geometry.Size.axis(src.Shape[i], len(taps))
-		if j.edge == Zero {
-			// Of a filter longer than the axis, some taps never meet the item.
-			lo := max(a.lead-a.out+1, 0)
-			taps = taps[lo:min(a.lead+a.in, a.taps)]
-			a.taps, a.lead = len(taps), a.lead-lo
-		}
+		a, taps := trimmed(s.geometry.axis(i, shape[i]), taps)
 		if a.in > 1 || a.out > 1 || i == last && len(j.passes) == 0 {
-			j.passes = append(j.passes, pass[T]{axis: a, weights: taps})
+			j.passes = append(j.passes, pass[T]{set: j.set, axis: a, weights: taps})
 		} else {
 			scale *= sum(taps)
 		}

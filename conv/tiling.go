@@ -43,7 +43,7 @@ func (a *tiledAxis) outputs(tile int) (first, count int) {
 func (g *geometry) axes(shape []int) []axis {
 	axes := make([]axis, len(shape))
 	for i, n := range shape {
-		axes[i] = g.Size.axis(n, g.lengths[i])
+		axes[i] = g.axis(i, n)
 	}
 	return axes
 }
@@ -72,17 +72,23 @@ func (f *Filter[T]) fourierTiling(axes []axis, period []int, channels int) (*til
 	if err != nil {
 		return nil, err
 	}
-	// With the last tap at position 0, the outputs start at the box's corner.
-	taps, last := grid.Grid[T]{Shape: f.geometry.lengths, Data: slices.Clone(f.taps)}, make([]int, len(axes))
-	slices.Reverse(taps.Data)
 	t := newTiling[T](axes, period, channels)
-	t.plan, t.single = plan, slices.Clone(t.axes)
-	for i, a := range axes {
-		last[i] = a.taps - 1
+	t.plan, t.spectrum, t.single = plan, spectrumOf(plan, f.geometry.lengths, f.taps), slices.Clone(t.axes)
+	for i := range axes {
 		t.single[i].boxStride /= channels
 	}
-	t.spectrum = plan.Spectrum(taps, last)
 	return t, nil
+}
+
+// spectrumOf puts the last tap at position 0, so that the outputs of a circular
+// convolution start at the corner of the period.
+func spectrumOf[T grid.Float](plan *circular.Plan[T], lengths []int, flipped []T) []T {
+	taps, last := grid.Grid[T]{Shape: lengths, Data: slices.Clone(flipped)}, make([]int, len(lengths))
+	slices.Reverse(taps.Data)
+	for i, n := range lengths {
+		last[i] = n - 1
+	}
+	return plan.Spectrum(taps, last)
 }
 
 // planes calls do for each run of a tile's last two axes, with its place in the

@@ -31,6 +31,15 @@ func (p Planes[T]) At(x, y int) Planes[T] {
 // Row returns the first n samples of a plane.
 func (p Planes[T]) Row(plane, n int) []T { return p.Data[plane*p.PlaneStride:][:n] }
 
+// Clear makes the first rows and columns of every plane zeros.
+func (p Planes[T]) Clear(rows, width int) {
+	for c := range p.Count {
+		for y := range rows {
+			clear(p.At(0, y).Row(c, width))
+		}
+	}
+}
+
 // Colors returns 1 for a picture with a grey colour model, and 3 for any other.
 func Colors(img image.Image) int {
 	if model := colorModel(img); model == color.GrayModel || model == color.Gray16Model {

@@ -78,28 +78,8 @@ func (s *sideways[T]) across(w *workspace[T], dst, src []T, count int) {
 		if n < s.group {
 			clear(before)
 		}
-		transpose(s.set, before, src[i*in:], n, in, s.group, in)
+		asm.TransposeAny(s.set, before, src[i*in:], n, in, s.group, in)
 		s.Down(w, after, before, 0, s.out)
-		transpose(s.set, dst[i*out:], after, out, n, out, s.group)
-	}
-}
-
-// transpose is asm.Transpose for any number of rows and columns.
-func transpose[T grid.Float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
-	lanes := isa.Lanes[T](set)
-	if rows < lanes || width < lanes {
-		asm.Transpose(isa.Set{}, dst, src, rows, width, dstStride, srcStride)
-		return
-	}
-	// What is left over is covered by squares that overlap the others.
-	parts := func(n int) [2][2]int {
-		return [2][2]int{{0, n &^ (lanes - 1)}, {n - lanes, min(n&(lanes-1), 1) * lanes}}
-	}
-	for _, r := range parts(rows) {
-		for _, c := range parts(width) {
-			if r[1] > 0 && c[1] > 0 {
-				asm.Transpose(set, dst[c[0]*dstStride+r[0]:], src[r[0]*srcStride+c[0]:], r[1], c[1], dstStride, srcStride)
-			}
-		}
+		asm.TransposeAny(s.set, dst[i*out:], after, out, n, out, s.group)
 	}
 }
