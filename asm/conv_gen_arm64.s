@@ -37,8 +37,7 @@ loop5:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<2, R6, R10
-	ADD     R8<<2, R2, R16
-	FMOVS   0(R16), F8
+	FMOVS   (R2)(R8<<2), F8
 	FLDPQ   0(R10), (F9, F10)
 	WORD    $0x4f881120 // FMLA V0.4S, V9.4S, V8.S[0]
 	WORD    $0x4f881141 // FMLA V1.4S, V10.4S, V8.S[0]
@@ -80,8 +79,7 @@ loop8:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<2, R6, R10
-	ADD     R8<<2, R2, R16
-	FMOVS   0(R16), F4
+	FMOVS   (R2)(R8<<2), F4
 	FLDPQ   0(R10), (F5, F6)
 	WORD    $0x4f8410a0 // FMLA V0.4S, V5.4S, V4.S[0]
 	WORD    $0x4f8410c1 // FMLA V1.4S, V6.4S, V4.S[0]
@@ -113,8 +111,7 @@ loop11:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<2, R6, R10
-	ADD     R8<<2, R2, R16
-	FMOVS   0(R16), F2
+	FMOVS   (R2)(R8<<2), F2
 	FLDPQ   0(R10), (F3, F4)
 	WORD    $0x4f821060 // FMLA V0.4S, V3.4S, V2.S[0]
 	WORD    $0x4f821081 // FMLA V1.4S, V4.4S, V2.S[0]
@@ -141,8 +138,7 @@ loop14:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<2, R6, R10
-	ADD     R8<<2, R2, R16
-	FMOVS   0(R16), F1
+	FMOVS   (R2)(R8<<2), F1
 	FMOVQ   0(R10), F2
 	WORD    $0x4f811040 // FMLA V0.4S, V2.4S, V1.S[0]
 	ADD     $1, R8
@@ -166,8 +162,7 @@ loop16:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<2, R6, R10
-	ADD     R8<<2, R2, R16
-	FMOVS   0(R16), F1
+	FMOVS   (R2)(R8<<2), F1
 	VMOVI   $0, V2.B16
 	ADD     $0, R10, R16
 	CMP     $0, R7
@@ -209,9 +204,8 @@ skip15:
 	ADD     R5<<2, R0, R0
 	MOVD    srcStride+120(FP), R5
 	ADD     R5<<2, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop2
+	SUBS    $1, R4
+	BGT     loop2
 
 skip1:
 	RET
@@ -249,8 +243,7 @@ loop5:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<3, R6, R10
-	ADD     R8<<3, R2, R16
-	FMOVD   0(R16), F8
+	FMOVD   (R2)(R8<<3), F8
 	FLDPQ   0(R10), (F9, F10)
 	WORD    $0x4fc81120 // FMLA V0.2D, V9.2D, V8.D[0]
 	WORD    $0x4fc81141 // FMLA V1.2D, V10.2D, V8.D[0]
@@ -292,8 +285,7 @@ loop8:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<3, R6, R10
-	ADD     R8<<3, R2, R16
-	FMOVD   0(R16), F4
+	FMOVD   (R2)(R8<<3), F4
 	FLDPQ   0(R10), (F5, F6)
 	WORD    $0x4fc410a0 // FMLA V0.2D, V5.2D, V4.D[0]
 	WORD    $0x4fc410c1 // FMLA V1.2D, V6.2D, V4.D[0]
@@ -325,8 +317,7 @@ loop11:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<3, R6, R10
-	ADD     R8<<3, R2, R16
-	FMOVD   0(R16), F2
+	FMOVD   (R2)(R8<<3), F2
 	FLDPQ   0(R10), (F3, F4)
 	WORD    $0x4fc21060 // FMLA V0.2D, V3.2D, V2.D[0]
 	WORD    $0x4fc21081 // FMLA V1.2D, V4.2D, V2.D[0]
@@ -353,8 +344,7 @@ loop14:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<3, R6, R10
-	ADD     R8<<3, R2, R16
-	FMOVD   0(R16), F1
+	FMOVD   (R2)(R8<<3), F1
 	FMOVQ   0(R10), F2
 	WORD    $0x4fc11040 // FMLA V0.2D, V2.2D, V1.D[0]
 	ADD     $1, R8
@@ -378,8 +368,7 @@ loop16:
 	ADD     R8<<3, R3, R16
 	MOVD    0(R16), R10
 	ADD     R10<<3, R6, R10
-	ADD     R8<<3, R2, R16
-	FMOVD   0(R16), F1
+	FMOVD   (R2)(R8<<3), F1
 	VMOVI   $0, V2.B16
 	ADD     $0, R10, R16
 	CMP     $0, R7
@@ -409,9 +398,8 @@ skip15:
 	ADD     R5<<3, R0, R0
 	MOVD    srcStride+120(FP), R5
 	ADD     R5<<3, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop2
+	SUBS    $1, R4
+	BGT     loop2
 
 skip1:
 	RET
@@ -521,9 +509,8 @@ loop4:
 	WORD    $0x4f94126f // FMLA V15.4S, V19.4S, V20.S[0]
 	ADD     R3<<2, R5, R5
 	ADD     $4, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop4
+	SUBS    $1, R7
+	BGT     loop4
 
 skip3:
 	FLDPQ   0(R5), (F16, F17)
@@ -653,9 +640,8 @@ loop8:
 	WORD    $0x4f8a1127 // FMLA V7.4S, V9.4S, V10.S[0]
 	ADD     R3<<2, R5, R5
 	ADD     $4, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop8
+	SUBS    $1, R7
+	BGT     loop8
 
 skip7:
 	FLDPQ   0(R5), (F8, F9)
@@ -752,9 +738,8 @@ loop12:
 	WORD    $0x4f851083 // FMLA V3.4S, V4.4S, V5.S[0]
 	ADD     R3<<2, R5, R5
 	ADD     $4, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop12
+	SUBS    $1, R7
+	BGT     loop12
 
 skip11:
 	FMOVQ   0(R5), F4
@@ -901,9 +886,8 @@ tail4:
 	WORD    $0x4f851083 // FMLA V3.4S, V4.4S, V5.S[0]
 	ADD     R3<<2, R1, R1
 	ADD     $4, R5
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop15
+	SUBS    $1, R2
+	BGT     loop15
 
 skip14:
 	VMOVI   $0, V4.B16
@@ -1144,9 +1128,8 @@ loop4:
 	WORD    $0x4fd4126f // FMLA V15.2D, V19.2D, V20.D[0]
 	ADD     R3<<3, R5, R5
 	ADD     $8, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop4
+	SUBS    $1, R7
+	BGT     loop4
 
 skip3:
 	FLDPQ   0(R5), (F16, F17)
@@ -1277,9 +1260,8 @@ loop8:
 	WORD    $0x4fca1127 // FMLA V7.2D, V9.2D, V10.D[0]
 	ADD     R3<<3, R5, R5
 	ADD     $8, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop8
+	SUBS    $1, R7
+	BGT     loop8
 
 skip7:
 	FLDPQ   0(R5), (F8, F9)
@@ -1377,9 +1359,8 @@ loop12:
 	WORD    $0x4fc51083 // FMLA V3.2D, V4.2D, V5.D[0]
 	ADD     R3<<3, R5, R5
 	ADD     $8, R6
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop12
+	SUBS    $1, R7
+	BGT     loop12
 
 skip11:
 	FMOVQ   0(R5), F4
@@ -1503,9 +1484,8 @@ tail4:
 	WORD    $0x4fc51083 // FMLA V3.2D, V4.2D, V5.D[0]
 	ADD     R3<<3, R1, R1
 	ADD     $8, R5
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop15
+	SUBS    $1, R2
+	BGT     loop15
 
 skip14:
 	VMOVI   $0, V4.B16
@@ -1647,8 +1627,7 @@ loop5:
 	WORD    $0x4f941221 // FMLA V1.4S, V17.4S, V20.S[0]
 	WORD    $0x4f941242 // FMLA V2.4S, V18.4S, V20.S[0]
 	WORD    $0x4f941263 // FMLA V3.4S, V19.4S, V20.S[0]
-	ADD     R8<<2, R9, R16
-	FMOVS   0(R16), F20
+	FMOVS   (R9)(R8<<2), F20
 	WORD    $0x4f941204 // FMLA V4.4S, V16.4S, V20.S[0]
 	WORD    $0x4f941225 // FMLA V5.4S, V17.4S, V20.S[0]
 	WORD    $0x4f941246 // FMLA V6.4S, V18.4S, V20.S[0]
@@ -1658,8 +1637,7 @@ loop5:
 	WORD    $0x4f941229 // FMLA V9.4S, V17.4S, V20.S[0]
 	WORD    $0x4f94124a // FMLA V10.4S, V18.4S, V20.S[0]
 	WORD    $0x4f94126b // FMLA V11.4S, V19.4S, V20.S[0]
-	ADD     R8<<2, R10, R16
-	FMOVS   0(R16), F20
+	FMOVS   (R10)(R8<<2), F20
 	WORD    $0x4f94120c // FMLA V12.4S, V16.4S, V20.S[0]
 	WORD    $0x4f94122d // FMLA V13.4S, V17.4S, V20.S[0]
 	WORD    $0x4f94124e // FMLA V14.4S, V18.4S, V20.S[0]
@@ -1667,9 +1645,8 @@ loop5:
 	ADD     R7<<2, R6, R6
 	ADD     $4, R9
 	ADD     $4, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop5
+	SUBS    $1, R11
+	BGT     loop5
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FSTPQ   (F0, F1), 0(R6)
@@ -1716,23 +1693,20 @@ loop8:
 	FMOVS   0(R9), F10
 	WORD    $0x4f8a1100 // FMLA V0.4S, V8.4S, V10.S[0]
 	WORD    $0x4f8a1121 // FMLA V1.4S, V9.4S, V10.S[0]
-	ADD     R8<<2, R9, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R9)(R8<<2), F10
 	WORD    $0x4f8a1102 // FMLA V2.4S, V8.4S, V10.S[0]
 	WORD    $0x4f8a1123 // FMLA V3.4S, V9.4S, V10.S[0]
 	FMOVS   0(R10), F10
 	WORD    $0x4f8a1104 // FMLA V4.4S, V8.4S, V10.S[0]
 	WORD    $0x4f8a1125 // FMLA V5.4S, V9.4S, V10.S[0]
-	ADD     R8<<2, R10, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R10)(R8<<2), F10
 	WORD    $0x4f8a1106 // FMLA V6.4S, V8.4S, V10.S[0]
 	WORD    $0x4f8a1127 // FMLA V7.4S, V9.4S, V10.S[0]
 	ADD     R7<<2, R6, R6
 	ADD     $4, R9
 	ADD     $4, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop8
+	SUBS    $1, R11
+	BGT     loop8
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FSTPQ   (F0, F1), 0(R6)
@@ -1770,20 +1744,17 @@ loop11:
 	FMOVQ   0(R6), F4
 	FMOVS   0(R9), F5
 	WORD    $0x4f851080 // FMLA V0.4S, V4.4S, V5.S[0]
-	ADD     R8<<2, R9, R16
-	FMOVS   0(R16), F5
+	FMOVS   (R9)(R8<<2), F5
 	WORD    $0x4f851081 // FMLA V1.4S, V4.4S, V5.S[0]
 	FMOVS   0(R10), F5
 	WORD    $0x4f851082 // FMLA V2.4S, V4.4S, V5.S[0]
-	ADD     R8<<2, R10, R16
-	FMOVS   0(R16), F5
+	FMOVS   (R10)(R8<<2), F5
 	WORD    $0x4f851083 // FMLA V3.4S, V4.4S, V5.S[0]
 	ADD     R7<<2, R6, R6
 	ADD     $4, R9
 	ADD     $4, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop11
+	SUBS    $1, R11
+	BGT     loop11
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FMOVQ   F0, 0(R6)
@@ -1833,20 +1804,17 @@ loop13:
 tail1:
 	FMOVS   0(R8), F5
 	WORD    $0x4f851080 // FMLA V0.4S, V4.4S, V5.S[0]
-	ADD     R7<<2, R8, R16
-	FMOVS   0(R16), F5
+	FMOVS   (R8)(R7<<2), F5
 	WORD    $0x4f851081 // FMLA V1.4S, V4.4S, V5.S[0]
 	FMOVS   0(R9), F5
 	WORD    $0x4f851082 // FMLA V2.4S, V4.4S, V5.S[0]
-	ADD     R7<<2, R9, R16
-	FMOVS   0(R16), F5
+	FMOVS   (R9)(R7<<2), F5
 	WORD    $0x4f851083 // FMLA V3.4S, V4.4S, V5.S[0]
 	ADD     R6<<2, R4, R4
 	ADD     $4, R8
 	ADD     $4, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop13
+	SUBS    $1, R10
+	BGT     loop13
 	MOVD    dstStride+96(FP), R4
 	ADD     $0, R3, R16
 	CMP     $0, R5
@@ -1956,9 +1924,8 @@ loop18:
 	WORD    $0x4f8810e3 // FMLA V3.4S, V7.4S, V8.S[0]
 	ADD     R7<<2, R6, R6
 	ADD     $4, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop18
+	SUBS    $1, R9
+	BGT     loop18
 	FSTPQ   (F0, F1), 0(R3)
 	FSTPQ   (F2, F3), 32(R3)
 	ADD     $64, R3
@@ -1986,9 +1953,8 @@ loop21:
 	WORD    $0x4f841061 // FMLA V1.4S, V3.4S, V4.S[0]
 	ADD     R7<<2, R6, R6
 	ADD     $4, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop21
+	SUBS    $1, R9
+	BGT     loop21
 	FSTPQ   (F0, F1), 0(R3)
 	ADD     $32, R3
 	ADD     $32, R4
@@ -2013,9 +1979,8 @@ loop24:
 	WORD    $0x4f821020 // FMLA V0.4S, V1.4S, V2.S[0]
 	ADD     R7<<2, R6, R6
 	ADD     $4, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop24
+	SUBS    $1, R9
+	BGT     loop24
 	FMOVQ   F0, 0(R3)
 	ADD     $16, R3
 	ADD     $16, R4
@@ -2052,9 +2017,8 @@ tail6:
 	WORD    $0x4f821020 // FMLA V0.4S, V1.4S, V2.S[0]
 	ADD     R6<<2, R4, R4
 	ADD     $4, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop26
+	SUBS    $1, R8
+	BGT     loop26
 	ADD     $0, R3, R16
 	CMP     $0, R5
 	BLE     tail7
@@ -2080,9 +2044,8 @@ skip25:
 	MOVD    $1, R4
 	MUL     R4, R3
 	ADD     R3<<2, R1, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop15
+	SUBS    $1, R2
+	BGT     loop15
 
 skip14:
 	RET
@@ -2136,8 +2099,7 @@ loop5:
 	WORD    $0x4fd41221 // FMLA V1.2D, V17.2D, V20.D[0]
 	WORD    $0x4fd41242 // FMLA V2.2D, V18.2D, V20.D[0]
 	WORD    $0x4fd41263 // FMLA V3.2D, V19.2D, V20.D[0]
-	ADD     R8<<3, R9, R16
-	FMOVD   0(R16), F20
+	FMOVD   (R9)(R8<<3), F20
 	WORD    $0x4fd41204 // FMLA V4.2D, V16.2D, V20.D[0]
 	WORD    $0x4fd41225 // FMLA V5.2D, V17.2D, V20.D[0]
 	WORD    $0x4fd41246 // FMLA V6.2D, V18.2D, V20.D[0]
@@ -2147,8 +2109,7 @@ loop5:
 	WORD    $0x4fd41229 // FMLA V9.2D, V17.2D, V20.D[0]
 	WORD    $0x4fd4124a // FMLA V10.2D, V18.2D, V20.D[0]
 	WORD    $0x4fd4126b // FMLA V11.2D, V19.2D, V20.D[0]
-	ADD     R8<<3, R10, R16
-	FMOVD   0(R16), F20
+	FMOVD   (R10)(R8<<3), F20
 	WORD    $0x4fd4120c // FMLA V12.2D, V16.2D, V20.D[0]
 	WORD    $0x4fd4122d // FMLA V13.2D, V17.2D, V20.D[0]
 	WORD    $0x4fd4124e // FMLA V14.2D, V18.2D, V20.D[0]
@@ -2156,9 +2117,8 @@ loop5:
 	ADD     R7<<3, R6, R6
 	ADD     $8, R9
 	ADD     $8, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop5
+	SUBS    $1, R11
+	BGT     loop5
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FSTPQ   (F0, F1), 0(R6)
@@ -2205,23 +2165,20 @@ loop8:
 	FMOVD   0(R9), F10
 	WORD    $0x4fca1100 // FMLA V0.2D, V8.2D, V10.D[0]
 	WORD    $0x4fca1121 // FMLA V1.2D, V9.2D, V10.D[0]
-	ADD     R8<<3, R9, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R9)(R8<<3), F10
 	WORD    $0x4fca1102 // FMLA V2.2D, V8.2D, V10.D[0]
 	WORD    $0x4fca1123 // FMLA V3.2D, V9.2D, V10.D[0]
 	FMOVD   0(R10), F10
 	WORD    $0x4fca1104 // FMLA V4.2D, V8.2D, V10.D[0]
 	WORD    $0x4fca1125 // FMLA V5.2D, V9.2D, V10.D[0]
-	ADD     R8<<3, R10, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R10)(R8<<3), F10
 	WORD    $0x4fca1106 // FMLA V6.2D, V8.2D, V10.D[0]
 	WORD    $0x4fca1127 // FMLA V7.2D, V9.2D, V10.D[0]
 	ADD     R7<<3, R6, R6
 	ADD     $8, R9
 	ADD     $8, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop8
+	SUBS    $1, R11
+	BGT     loop8
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FSTPQ   (F0, F1), 0(R6)
@@ -2259,20 +2216,17 @@ loop11:
 	FMOVQ   0(R6), F4
 	FMOVD   0(R9), F5
 	WORD    $0x4fc51080 // FMLA V0.2D, V4.2D, V5.D[0]
-	ADD     R8<<3, R9, R16
-	FMOVD   0(R16), F5
+	FMOVD   (R9)(R8<<3), F5
 	WORD    $0x4fc51081 // FMLA V1.2D, V4.2D, V5.D[0]
 	FMOVD   0(R10), F5
 	WORD    $0x4fc51082 // FMLA V2.2D, V4.2D, V5.D[0]
-	ADD     R8<<3, R10, R16
-	FMOVD   0(R16), F5
+	FMOVD   (R10)(R8<<3), F5
 	WORD    $0x4fc51083 // FMLA V3.2D, V4.2D, V5.D[0]
 	ADD     R7<<3, R6, R6
 	ADD     $8, R9
 	ADD     $8, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop11
+	SUBS    $1, R11
+	BGT     loop11
 	MOVD    R3, R6
 	MOVD    dstStride+96(FP), R7
 	FMOVQ   F0, 0(R6)
@@ -2316,20 +2270,17 @@ loop13:
 tail1:
 	FMOVD   0(R8), F5
 	WORD    $0x4fc51080 // FMLA V0.2D, V4.2D, V5.D[0]
-	ADD     R7<<3, R8, R16
-	FMOVD   0(R16), F5
+	FMOVD   (R8)(R7<<3), F5
 	WORD    $0x4fc51081 // FMLA V1.2D, V4.2D, V5.D[0]
 	FMOVD   0(R9), F5
 	WORD    $0x4fc51082 // FMLA V2.2D, V4.2D, V5.D[0]
-	ADD     R7<<3, R9, R16
-	FMOVD   0(R16), F5
+	FMOVD   (R9)(R7<<3), F5
 	WORD    $0x4fc51083 // FMLA V3.2D, V4.2D, V5.D[0]
 	ADD     R6<<3, R4, R4
 	ADD     $8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop13
+	SUBS    $1, R10
+	BGT     loop13
 	MOVD    dstStride+96(FP), R4
 	ADD     $0, R3, R16
 	CMP     $0, R5
@@ -2415,9 +2366,8 @@ loop18:
 	WORD    $0x4fc810e3 // FMLA V3.2D, V7.2D, V8.D[0]
 	ADD     R7<<3, R6, R6
 	ADD     $8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop18
+	SUBS    $1, R9
+	BGT     loop18
 	FSTPQ   (F0, F1), 0(R3)
 	FSTPQ   (F2, F3), 32(R3)
 	ADD     $64, R3
@@ -2445,9 +2395,8 @@ loop21:
 	WORD    $0x4fc41061 // FMLA V1.2D, V3.2D, V4.D[0]
 	ADD     R7<<3, R6, R6
 	ADD     $8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop21
+	SUBS    $1, R9
+	BGT     loop21
 	FSTPQ   (F0, F1), 0(R3)
 	ADD     $32, R3
 	ADD     $32, R4
@@ -2472,9 +2421,8 @@ loop24:
 	WORD    $0x4fc21020 // FMLA V0.2D, V1.2D, V2.D[0]
 	ADD     R7<<3, R6, R6
 	ADD     $8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop24
+	SUBS    $1, R9
+	BGT     loop24
 	FMOVQ   F0, 0(R3)
 	ADD     $16, R3
 	ADD     $16, R4
@@ -2505,9 +2453,8 @@ tail6:
 	WORD    $0x4fc21020 // FMLA V0.2D, V1.2D, V2.D[0]
 	ADD     R6<<3, R4, R4
 	ADD     $8, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop26
+	SUBS    $1, R8
+	BGT     loop26
 	ADD     $0, R3, R16
 	CMP     $0, R5
 	BLE     tail7
@@ -2527,9 +2474,8 @@ skip25:
 	MOVD    $1, R4
 	MUL     R4, R3
 	ADD     R3<<3, R1, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop15
+	SUBS    $1, R2
+	BGT     loop15
 
 skip14:
 	RET
@@ -2644,13 +2590,7 @@ skip1:
 
 DATA recurNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA recurNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA recurNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA recurNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA recurNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA recurNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA recurNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA recurNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL recurNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL recurNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func recurNEONF32(dst []float32, src []float32, state []float32, rows int, width int, srcStride int, gain float32, decay float32, floor float32)
 TEXT ·recurNEONF32(SB), NOSPLIT, $0-108
@@ -2685,50 +2625,47 @@ loop4:
 	FLDPQ   0(R7), (F11, F12)
 	WORD    $0x6e2bdc0b // FMUL V11.4S, V0.4S, V11.4S
 	VFMLA   V1.S4, V3.S4, V11.S4
-	FLDPQ   32(R26), (F3, F13)
-	VAND    V11.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F13
+	VAND    V11.B16, V13.B16, V3.B16
 	WORD    $0x6ea3e443 // FCMGT V3.4S, V2.4S, V3.4S
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V3.B16
 	WORD    $0x6e2cdc0c // FMUL V12.4S, V0.4S, V12.4S
 	VFMLA   V1.S4, V4.S4, V12.S4
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eade444 // FCMGT V4.4S, V2.4S, V13.4S
+	VAND    V12.B16, V13.B16, V4.B16
+	WORD    $0x6ea4e444 // FCMGT V4.4S, V2.4S, V4.4S
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V4.B16
 	FLDPQ   32(R7), (F11, F12)
 	WORD    $0x6e2bdc0b // FMUL V11.4S, V0.4S, V11.4S
 	VFMLA   V1.S4, V5.S4, V11.S4
-	FLDPQ   32(R26), (F5, F13)
-	VAND    V11.B16, V5.B16, V5.B16
+	VAND    V11.B16, V13.B16, V5.B16
 	WORD    $0x6ea5e445 // FCMGT V5.4S, V2.4S, V5.4S
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V5.B16
 	WORD    $0x6e2cdc0c // FMUL V12.4S, V0.4S, V12.4S
 	VFMLA   V1.S4, V6.S4, V12.S4
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eade446 // FCMGT V6.4S, V2.4S, V13.4S
+	VAND    V12.B16, V13.B16, V6.B16
+	WORD    $0x6ea6e446 // FCMGT V6.4S, V2.4S, V6.4S
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V6.B16
 	FLDPQ   64(R7), (F11, F12)
 	WORD    $0x6e2bdc0b // FMUL V11.4S, V0.4S, V11.4S
 	VFMLA   V1.S4, V7.S4, V11.S4
-	FLDPQ   32(R26), (F7, F13)
-	VAND    V11.B16, V7.B16, V7.B16
+	VAND    V11.B16, V13.B16, V7.B16
 	WORD    $0x6ea7e447 // FCMGT V7.4S, V2.4S, V7.4S
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V7.B16
 	WORD    $0x6e2cdc0c // FMUL V12.4S, V0.4S, V12.4S
 	VFMLA   V1.S4, V8.S4, V12.S4
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eade448 // FCMGT V8.4S, V2.4S, V13.4S
+	VAND    V12.B16, V13.B16, V8.B16
+	WORD    $0x6ea8e448 // FCMGT V8.4S, V2.4S, V8.4S
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V8.B16
 	FLDPQ   96(R7), (F11, F12)
 	WORD    $0x6e2bdc0b // FMUL V11.4S, V0.4S, V11.4S
 	VFMLA   V1.S4, V9.S4, V11.S4
-	FLDPQ   32(R26), (F9, F13)
-	VAND    V11.B16, V9.B16, V9.B16
+	VAND    V11.B16, V13.B16, V9.B16
 	WORD    $0x6ea9e449 // FCMGT V9.4S, V2.4S, V9.4S
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V9.B16
@@ -2744,9 +2681,8 @@ loop4:
 	FSTPQ   (F9, F10), 96(R6)
 	ADD     R3<<2, R6, R6
 	ADD     R4<<2, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop4
+	SUBS    $1, R8
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F3, F4), 0(R2)
@@ -2777,22 +2713,21 @@ loop8:
 	FLDPQ   0(R7), (F7, F8)
 	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
 	VFMLA   V1.S4, V3.S4, V7.S4
-	FLDPQ   32(R26), (F3, F9)
-	VAND    V7.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F9
+	VAND    V7.B16, V9.B16, V3.B16
 	WORD    $0x6ea3e443 // FCMGT V3.4S, V2.4S, V3.4S
 	VMOVI   $0, V10.B16
 	VBSL    V7.B16, V10.B16, V3.B16
 	WORD    $0x6e28dc08 // FMUL V8.4S, V0.4S, V8.4S
 	VFMLA   V1.S4, V4.S4, V8.S4
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ea9e444 // FCMGT V4.4S, V2.4S, V9.4S
+	VAND    V8.B16, V9.B16, V4.B16
+	WORD    $0x6ea4e444 // FCMGT V4.4S, V2.4S, V4.4S
 	VMOVI   $0, V7.B16
 	VBSL    V8.B16, V7.B16, V4.B16
 	FLDPQ   32(R7), (F7, F8)
 	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
 	VFMLA   V1.S4, V5.S4, V7.S4
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
+	VAND    V7.B16, V9.B16, V5.B16
 	WORD    $0x6ea5e445 // FCMGT V5.4S, V2.4S, V5.4S
 	VMOVI   $0, V10.B16
 	VBSL    V7.B16, V10.B16, V5.B16
@@ -2806,9 +2741,8 @@ loop8:
 	FSTPQ   (F5, F6), 32(R6)
 	ADD     R3<<2, R6, R6
 	ADD     R4<<2, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop8
+	SUBS    $1, R8
+	BGT     loop8
 
 skip7:
 	FSTPQ   (F3, F4), 0(R2)
@@ -2836,8 +2770,8 @@ loop12:
 	FLDPQ   0(R7), (F5, F6)
 	WORD    $0x6e25dc05 // FMUL V5.4S, V0.4S, V5.4S
 	VFMLA   V1.S4, V3.S4, V5.S4
-	FLDPQ   32(R26), (F3, F7)
-	VAND    V5.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F7
+	VAND    V5.B16, V7.B16, V3.B16
 	WORD    $0x6ea3e443 // FCMGT V3.4S, V2.4S, V3.4S
 	VMOVI   $0, V8.B16
 	VBSL    V5.B16, V8.B16, V3.B16
@@ -2850,9 +2784,8 @@ loop12:
 	FSTPQ   (F3, F4), 0(R6)
 	ADD     R3<<2, R6, R6
 	ADD     R4<<2, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop12
+	SUBS    $1, R8
+	BGT     loop12
 
 skip11:
 	FSTPQ   (F3, F4), 0(R2)
@@ -2887,9 +2820,8 @@ loop16:
 	FMOVQ   F3, 0(R6)
 	ADD     R3<<2, R6, R6
 	ADD     R4<<2, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop16
+	SUBS    $1, R8
+	BGT     loop16
 
 skip15:
 	FMOVQ   F3, 0(R2)
@@ -2964,9 +2896,8 @@ tail2:
 tail3:
 	ADD     R3<<2, R0, R0
 	ADD     R4<<2, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop19
+	SUBS    $1, R6
+	BGT     loop19
 
 skip18:
 	ADD     $0, R2, R16
@@ -2990,13 +2921,7 @@ skip17:
 
 DATA recurNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA recurNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA recurNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA recurNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA recurNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA recurNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA recurNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA recurNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL recurNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL recurNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func recurNEONF64(dst []float64, src []float64, state []float64, rows int, width int, srcStride int, gain float64, decay float64, floor float64)
 TEXT ·recurNEONF64(SB), NOSPLIT, $0-120
@@ -3031,50 +2956,47 @@ loop4:
 	FLDPQ   0(R7), (F11, F12)
 	WORD    $0x6e6bdc0b // FMUL V11.2D, V0.2D, V11.2D
 	VFMLA   V1.D2, V3.D2, V11.D2
-	FLDPQ   32(R26), (F3, F13)
-	VAND    V11.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F13
+	VAND    V11.B16, V13.B16, V3.B16
 	WORD    $0x6ee3e443 // FCMGT V3.2D, V2.2D, V3.2D
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V3.B16
 	WORD    $0x6e6cdc0c // FMUL V12.2D, V0.2D, V12.2D
 	VFMLA   V1.D2, V4.D2, V12.D2
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eede444 // FCMGT V4.2D, V2.2D, V13.2D
+	VAND    V12.B16, V13.B16, V4.B16
+	WORD    $0x6ee4e444 // FCMGT V4.2D, V2.2D, V4.2D
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V4.B16
 	FLDPQ   32(R7), (F11, F12)
 	WORD    $0x6e6bdc0b // FMUL V11.2D, V0.2D, V11.2D
 	VFMLA   V1.D2, V5.D2, V11.D2
-	FLDPQ   32(R26), (F5, F13)
-	VAND    V11.B16, V5.B16, V5.B16
+	VAND    V11.B16, V13.B16, V5.B16
 	WORD    $0x6ee5e445 // FCMGT V5.2D, V2.2D, V5.2D
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V5.B16
 	WORD    $0x6e6cdc0c // FMUL V12.2D, V0.2D, V12.2D
 	VFMLA   V1.D2, V6.D2, V12.D2
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eede446 // FCMGT V6.2D, V2.2D, V13.2D
+	VAND    V12.B16, V13.B16, V6.B16
+	WORD    $0x6ee6e446 // FCMGT V6.2D, V2.2D, V6.2D
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V6.B16
 	FLDPQ   64(R7), (F11, F12)
 	WORD    $0x6e6bdc0b // FMUL V11.2D, V0.2D, V11.2D
 	VFMLA   V1.D2, V7.D2, V11.D2
-	FLDPQ   32(R26), (F7, F13)
-	VAND    V11.B16, V7.B16, V7.B16
+	VAND    V11.B16, V13.B16, V7.B16
 	WORD    $0x6ee7e447 // FCMGT V7.2D, V2.2D, V7.2D
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V7.B16
 	WORD    $0x6e6cdc0c // FMUL V12.2D, V0.2D, V12.2D
 	VFMLA   V1.D2, V8.D2, V12.D2
-	VAND    V12.B16, V13.B16, V13.B16
-	WORD    $0x6eede448 // FCMGT V8.2D, V2.2D, V13.2D
+	VAND    V12.B16, V13.B16, V8.B16
+	WORD    $0x6ee8e448 // FCMGT V8.2D, V2.2D, V8.2D
 	VMOVI   $0, V11.B16
 	VBSL    V12.B16, V11.B16, V8.B16
 	FLDPQ   96(R7), (F11, F12)
 	WORD    $0x6e6bdc0b // FMUL V11.2D, V0.2D, V11.2D
 	VFMLA   V1.D2, V9.D2, V11.D2
-	FLDPQ   32(R26), (F9, F13)
-	VAND    V11.B16, V9.B16, V9.B16
+	VAND    V11.B16, V13.B16, V9.B16
 	WORD    $0x6ee9e449 // FCMGT V9.2D, V2.2D, V9.2D
 	VMOVI   $0, V14.B16
 	VBSL    V11.B16, V14.B16, V9.B16
@@ -3090,9 +3012,8 @@ loop4:
 	FSTPQ   (F9, F10), 96(R6)
 	ADD     R3<<3, R6, R6
 	ADD     R4<<3, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop4
+	SUBS    $1, R8
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F3, F4), 0(R2)
@@ -3123,22 +3044,21 @@ loop8:
 	FLDPQ   0(R7), (F7, F8)
 	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
 	VFMLA   V1.D2, V3.D2, V7.D2
-	FLDPQ   32(R26), (F3, F9)
-	VAND    V7.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F9
+	VAND    V7.B16, V9.B16, V3.B16
 	WORD    $0x6ee3e443 // FCMGT V3.2D, V2.2D, V3.2D
 	VMOVI   $0, V10.B16
 	VBSL    V7.B16, V10.B16, V3.B16
 	WORD    $0x6e68dc08 // FMUL V8.2D, V0.2D, V8.2D
 	VFMLA   V1.D2, V4.D2, V8.D2
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ee9e444 // FCMGT V4.2D, V2.2D, V9.2D
+	VAND    V8.B16, V9.B16, V4.B16
+	WORD    $0x6ee4e444 // FCMGT V4.2D, V2.2D, V4.2D
 	VMOVI   $0, V7.B16
 	VBSL    V8.B16, V7.B16, V4.B16
 	FLDPQ   32(R7), (F7, F8)
 	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
 	VFMLA   V1.D2, V5.D2, V7.D2
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
+	VAND    V7.B16, V9.B16, V5.B16
 	WORD    $0x6ee5e445 // FCMGT V5.2D, V2.2D, V5.2D
 	VMOVI   $0, V10.B16
 	VBSL    V7.B16, V10.B16, V5.B16
@@ -3152,9 +3072,8 @@ loop8:
 	FSTPQ   (F5, F6), 32(R6)
 	ADD     R3<<3, R6, R6
 	ADD     R4<<3, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop8
+	SUBS    $1, R8
+	BGT     loop8
 
 skip7:
 	FSTPQ   (F3, F4), 0(R2)
@@ -3182,8 +3101,8 @@ loop12:
 	FLDPQ   0(R7), (F5, F6)
 	WORD    $0x6e65dc05 // FMUL V5.2D, V0.2D, V5.2D
 	VFMLA   V1.D2, V3.D2, V5.D2
-	FLDPQ   32(R26), (F3, F7)
-	VAND    V5.B16, V3.B16, V3.B16
+	FMOVQ   0(R26), F7
+	VAND    V5.B16, V7.B16, V3.B16
 	WORD    $0x6ee3e443 // FCMGT V3.2D, V2.2D, V3.2D
 	VMOVI   $0, V8.B16
 	VBSL    V5.B16, V8.B16, V3.B16
@@ -3196,9 +3115,8 @@ loop12:
 	FSTPQ   (F3, F4), 0(R6)
 	ADD     R3<<3, R6, R6
 	ADD     R4<<3, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop12
+	SUBS    $1, R8
+	BGT     loop12
 
 skip11:
 	FSTPQ   (F3, F4), 0(R2)
@@ -3233,9 +3151,8 @@ loop16:
 	FMOVQ   F3, 0(R6)
 	ADD     R3<<3, R6, R6
 	ADD     R4<<3, R7, R7
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop16
+	SUBS    $1, R8
+	BGT     loop16
 
 skip15:
 	FMOVQ   F3, 0(R2)
@@ -3292,9 +3209,8 @@ tail2:
 tail3:
 	ADD     R3<<3, R0, R0
 	ADD     R4<<3, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop19
+	SUBS    $1, R6
+	BGT     loop19
 
 skip18:
 	ADD     $0, R2, R16
@@ -3312,13 +3228,7 @@ skip17:
 
 DATA recurRowNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA recurRowNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA recurRowNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA recurRowNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA recurRowNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA recurRowNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA recurRowNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA recurRowNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL recurRowNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL recurRowNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func recurRowNEONF32(dst []float32, src []float32, state float32, gain float32, decay float32, floor float32)
 TEXT ·recurRowNEONF32(SB), NOSPLIT, $0-64
@@ -3332,16 +3242,16 @@ TEXT ·recurRowNEONF32(SB), NOSPLIT, $0-64
 	FMOVS   decay+56(FP), F2
 	VDUP    V2.S[0], V2.S4
 	WORD    $0x6e22dc43 // FMUL V3.4S, V2.4S, V2.4S
-	FLDPQ   32(R26), (F4, F5)
+	FMOVQ   0(R26), F4
+	VAND    V3.B16, V4.B16, V5.B16
+	WORD    $0x6ea5e425 // FCMGT V5.4S, V1.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V3.B16, V6.B16, V5.B16
+	WORD    $0x6e25dca3 // FMUL V3.4S, V5.4S, V5.4S
 	VAND    V3.B16, V4.B16, V4.B16
 	WORD    $0x6ea4e424 // FCMGT V4.4S, V1.4S, V4.4S
 	VMOVI   $0, V6.B16
 	VBSL    V3.B16, V6.B16, V4.B16
-	WORD    $0x6e24dc83 // FMUL V3.4S, V4.4S, V4.4S
-	VAND    V3.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e425 // FCMGT V5.4S, V1.4S, V5.4S
-	VMOVI   $0, V6.B16
-	VBSL    V3.B16, V6.B16, V5.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
@@ -3364,8 +3274,8 @@ loop2:
 	VFMLA   V2.S4, V9.S4, V10.S4
 	VEXT    $8, V10.B16, V6.B16, V9.B16
 	VMOV    V10.B16, V6.B16
-	VFMLA   V4.S4, V9.S4, V10.S4
-	VFMLA   V5.S4, V7.S4, V10.S4
+	VFMLA   V5.S4, V9.S4, V10.S4
+	VFMLA   V4.S4, V7.S4, V10.S4
 	FMOVQ   0(R26), F7
 	VAND    V10.B16, V7.B16, V7.B16
 	WORD    $0x6ea7e427 // FCMGT V7.4S, V1.4S, V7.4S
@@ -3405,8 +3315,8 @@ tail1:
 	VFMLA   V2.S4, V0.S4, V10.S4
 	VEXT    $8, V10.B16, V6.B16, V0.B16
 	VMOV    V10.B16, V6.B16
-	VFMLA   V4.S4, V0.S4, V10.S4
-	VFMLA   V5.S4, V7.S4, V10.S4
+	VFMLA   V5.S4, V0.S4, V10.S4
+	VFMLA   V4.S4, V7.S4, V10.S4
 	FMOVQ   0(R26), F0
 	VAND    V10.B16, V0.B16, V0.B16
 	WORD    $0x6ea0e427 // FCMGT V7.4S, V1.4S, V0.4S
@@ -3524,13 +3434,7 @@ skip3:
 
 DATA flushedDifferenceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA flushedDifferenceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL flushedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDifferenceNEONF32(dst []float32, x []float32, y []float32, floor float32) float32
 TEXT ·flushedDifferenceNEONF32(SB), NOSPLIT, $0-84
@@ -3552,41 +3456,40 @@ loop2:
 	FMOVQ   0(R1), F5
 	FMOVQ   0(R2), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VAND    V6.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V6.B16, V5.B16, V7.B16
 	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 16(R0)
-	VFMLA   V7.S4, V7.S4, V2.S4
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
 	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.S4, V5.S4, V3.S4
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VAND    V6.B16, V7.B16, V7.B16
-	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 48(R0)
-	VFMLA   V7.S4, V7.S4, V4.S4
+	VBSL    V6.B16, V8.B16, V7.B16
+	FMOVQ   F7, 0(R0)
+	VFMLA   V7.S4, V7.S4, V1.S4
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 16(R0)
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.S4, V6.S4, V3.S4
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V7.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $64, R2
@@ -3687,13 +3590,7 @@ skip5:
 
 DATA flushedDifferenceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA flushedDifferenceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL flushedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDifferenceNEONF64(dst []float64, x []float64, y []float64, floor float64) float64
 TEXT ·flushedDifferenceNEONF64(SB), NOSPLIT, $0-88
@@ -3715,41 +3612,40 @@ loop2:
 	FMOVQ   0(R1), F5
 	FMOVQ   0(R2), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VAND    V6.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V6.B16, V5.B16, V7.B16
 	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 16(R0)
-	VFMLA   V7.D2, V7.D2, V2.D2
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
 	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.D2, V5.D2, V3.D2
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VAND    V6.B16, V7.B16, V7.B16
-	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 48(R0)
-	VFMLA   V7.D2, V7.D2, V4.D2
+	VBSL    V6.B16, V8.B16, V7.B16
+	FMOVQ   F7, 0(R0)
+	VFMLA   V7.D2, V7.D2, V1.D2
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 16(R0)
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.D2, V6.D2, V3.D2
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V6.B16
+	VBSL    V7.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $64, R2
@@ -3830,13 +3726,7 @@ skip5:
 
 DATA flushedDistanceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA flushedDistanceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL flushedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDistanceNEONF32(x []float32, y []float32, floor float32) float32
 TEXT ·flushedDistanceNEONF32(SB), NOSPLIT, $0-60
@@ -3857,33 +3747,32 @@ loop2:
 	FLDPQ   0(R0), (F5, F6)
 	FLDPQ   0(R1), (F7, F8)
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V1.S4
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VAND    V8.B16, V9.B16, V9.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V9.B16
 	WORD    $0x6ea9e409 // FCMGT V9.4S, V0.4S, V9.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.S4, V9.S4, V2.S4
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
 	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V3.S4
+	VBSL    V7.B16, V10.B16, V9.B16
+	VFMLA   V9.S4, V9.S4, V1.S4
 	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ea9e409 // FCMGT V9.4S, V0.4S, V9.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.S4, V9.S4, V4.S4
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V10.B16
+	VBSL    V8.B16, V10.B16, V6.B16
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	VAND    V9.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V9.B16, V6.B16, V5.B16
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R0
 	ADD     $64, R1
 	SUB     $16, R2
@@ -3966,13 +3855,7 @@ skip5:
 
 DATA flushedDistanceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA flushedDistanceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL flushedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDistanceNEONF64(x []float64, y []float64, floor float64) float64
 TEXT ·flushedDistanceNEONF64(SB), NOSPLIT, $0-64
@@ -3993,33 +3876,32 @@ loop2:
 	FLDPQ   0(R0), (F5, F6)
 	FLDPQ   0(R1), (F7, F8)
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V1.D2
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VAND    V8.B16, V9.B16, V9.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V9.B16
 	WORD    $0x6ee9e409 // FCMGT V9.2D, V0.2D, V9.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.D2, V9.D2, V2.D2
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
 	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V3.D2
+	VBSL    V7.B16, V10.B16, V9.B16
+	VFMLA   V9.D2, V9.D2, V1.D2
 	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ee9e409 // FCMGT V9.2D, V0.2D, V9.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.D2, V9.D2, V4.D2
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V10.B16
+	VBSL    V8.B16, V10.B16, V6.B16
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	VAND    V9.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V6.B16
+	VBSL    V9.B16, V6.B16, V5.B16
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R0
 	ADD     $64, R1
 	SUB     $8, R2

@@ -424,14 +424,12 @@ skip16:
 skip11:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $12, R12
-	CMP     $1, R12
-	BGE     loop6
+	SUBS    $12, R12
+	BGT     loop6
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop5
+	SUBS    $1, R10
+	BGT     loop5
 	FSTPQ   (F0, F1), 0(R4)
 	FSTPQ   (F2, F3), 32(R4)
 	FSTPQ   (F4, F5), 64(R4)
@@ -706,14 +704,12 @@ skip39:
 skip34:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $12, R12
-	CMP     $1, R12
-	BGE     loop29
+	SUBS    $12, R12
+	BGT     loop29
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop28
+	SUBS    $1, R10
+	BGT     loop28
 	FSTPQ   (F0, F1), 0(R4)
 	FSTPQ   (F2, F3), 32(R4)
 	ADD     $64, R4
@@ -915,14 +911,12 @@ skip62:
 skip57:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $12, R12
-	CMP     $1, R12
-	BGE     loop52
+	SUBS    $12, R12
+	BGT     loop52
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop51
+	SUBS    $1, R10
+	BGT     loop51
 	FSTPQ   (F0, F1), 0(R4)
 	ADD     $32, R4
 	ADD     $32, R5
@@ -1088,14 +1082,12 @@ skip85:
 skip80:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $12, R12
-	CMP     $1, R12
-	BGE     loop75
+	SUBS    $12, R12
+	BGT     loop75
 	ADD     R12<<2, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop74
+	SUBS    $1, R10
+	BGT     loop74
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
@@ -1259,14 +1251,12 @@ skip107:
 skip102:
 	ADD     $48, R10
 	ADD     $48, R6
-	SUB     $12, R11
-	CMP     $1, R11
-	BGE     loop97
+	SUBS    $12, R11
+	BGT     loop97
 	ADD     R11<<2, R6, R6
 	ADD     $8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop96
+	SUBS    $1, R9
+	BGT     loop96
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -1290,9 +1280,8 @@ skip95:
 	ADD     R4<<2, R0, R0
 	MOVD    srcStride+152(FP), R4
 	ADD     R4<<2, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
@@ -1519,14 +1508,12 @@ join12:
 skip11:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $6, R12
-	CMP     $1, R12
-	BGE     loop6
+	SUBS    $6, R12
+	BGT     loop6
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop5
+	SUBS    $1, R10
+	BGT     loop5
 	FSTPQ   (F0, F1), 0(R4)
 	FSTPQ   (F2, F3), 32(R4)
 	FSTPQ   (F4, F5), 64(R4)
@@ -1675,14 +1662,12 @@ join25:
 skip24:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $6, R12
-	CMP     $1, R12
-	BGE     loop19
+	SUBS    $6, R12
+	BGT     loop19
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop18
+	SUBS    $1, R10
+	BGT     loop18
 	FSTPQ   (F0, F1), 0(R4)
 	FSTPQ   (F2, F3), 32(R4)
 	ADD     $64, R4
@@ -1794,14 +1779,12 @@ join38:
 skip37:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $6, R12
-	CMP     $1, R12
-	BGE     loop32
+	SUBS    $6, R12
+	BGT     loop32
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop31
+	SUBS    $1, R10
+	BGT     loop31
 	FSTPQ   (F0, F1), 0(R4)
 	ADD     $32, R4
 	ADD     $32, R5
@@ -1895,14 +1878,12 @@ join51:
 skip50:
 	ADD     $48, R11
 	ADD     $48, R8
-	SUB     $6, R12
-	CMP     $1, R12
-	BGE     loop45
+	SUBS    $6, R12
+	BGT     loop45
 	ADD     R12<<3, R8, R8
 	ADD     $8, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop44
+	SUBS    $1, R10
+	BGT     loop44
 	FMOVQ   F0, 0(R4)
 	ADD     $16, R4
 	ADD     $16, R5
@@ -1994,14 +1975,12 @@ join63:
 skip62:
 	ADD     $48, R10
 	ADD     $48, R6
-	SUB     $6, R11
-	CMP     $1, R11
-	BGE     loop57
+	SUBS    $6, R11
+	BGT     loop57
 	ADD     R11<<3, R6, R6
 	ADD     $8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop56
+	SUBS    $1, R9
+	BGT     loop56
 	ADD     $0, R4, R16
 	CMP     $0, R7
 	BLE     tail1
@@ -2019,9 +1998,8 @@ skip55:
 	ADD     R4<<3, R0, R0
 	MOVD    srcStride+152(FP), R4
 	ADD     R4<<3, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
@@ -2434,9 +2412,8 @@ skip13:
 skip8:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $12, R5
-	CMP     $1, R5
-	BGE     loop3
+	SUBS    $12, R5
+	BGT     loop3
 	ADD     R5<<2, R4, R4
 	VFMLA   V2.S4, V2.S4, V0.S4
 	VFMLA   V3.S4, V3.S4, V1.S4
@@ -2639,9 +2616,8 @@ skip35:
 skip30:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $12, R5
-	CMP     $1, R5
-	BGE     loop25
+	SUBS    $12, R5
+	BGT     loop25
 	ADD     R5<<2, R4, R4
 	VFMLA   V2.S4, V2.S4, V0.S4
 	VFMLA   V3.S4, V3.S4, V1.S4
@@ -2803,9 +2779,8 @@ skip57:
 skip52:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $12, R5
-	CMP     $1, R5
-	BGE     loop47
+	SUBS    $12, R5
+	BGT     loop47
 	ADD     R5<<2, R4, R4
 	VFMLA   V2.S4, V2.S4, V0.S4
 	ADD     $16, R0
@@ -3033,9 +3008,8 @@ join9:
 skip8:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $6, R5
-	CMP     $1, R5
-	BGE     loop3
+	SUBS    $6, R5
+	BGT     loop3
 	ADD     R5<<3, R4, R4
 	VFMLA   V2.D2, V2.D2, V0.D2
 	VFMLA   V3.D2, V3.D2, V1.D2
@@ -3148,9 +3122,8 @@ join21:
 skip20:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $6, R5
-	CMP     $1, R5
-	BGE     loop15
+	SUBS    $6, R5
+	BGT     loop15
 	ADD     R5<<3, R4, R4
 	VFMLA   V2.D2, V2.D2, V0.D2
 	VFMLA   V3.D2, V3.D2, V1.D2
@@ -3240,9 +3213,8 @@ join33:
 skip32:
 	ADD     $48, R3
 	ADD     $48, R4
-	SUB     $6, R5
-	CMP     $1, R5
-	BGE     loop27
+	SUBS    $6, R5
+	BGT     loop27
 	ADD     R5<<3, R4, R4
 	VFMLA   V2.D2, V2.D2, V0.D2
 	ADD     $16, R0

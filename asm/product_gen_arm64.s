@@ -828,9 +828,8 @@ loop2:
 	ADD     $8, R3
 	ADD     $8, R4
 	ADD     $8, R5
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop2
+	SUBS    $1, R6
+	BGT     loop2
 
 skip1:
 	FSTPQ   (F0, F1), 0(R0)

@@ -95,8 +95,7 @@ loop7:
 	VDUP    V9.S[0], V9.S4
 	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
 	ADD     R7, R7
-	ADD     R7<<2, R2, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R2)(R7<<2), F10
 	MOVD    xPlane+104(FP), R7
 	MOVD    norms+120(FP), R9
 	MUL     R9, R7
@@ -177,8 +176,7 @@ loop9:
 	VDUP    V11.S[0], V11.S4
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
 	ADD     R9, R9
-	ADD     R9<<2, R2, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R2)(R9<<2), F10
 	MOVD    xPlane+104(FP), R9
 	MOVD    norms+120(FP), R10
 	MUL     R10, R9
@@ -357,8 +355,7 @@ loop14:
 	VDUP    V9.S[0], V9.S4
 	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
 	ADD     R7, R7
-	ADD     R7<<2, R2, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R2)(R7<<2), F10
 	MOVD    yPlane+112(FP), R7
 	MOVD    R7, R9
 	ADD     R7, R9
@@ -424,8 +421,7 @@ loop16:
 	VDUP    V11.S[0], V11.S4
 	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
 	ADD     R9, R9
-	ADD     R9<<2, R2, R16
-	FMOVS   0(R16), F10
+	FMOVS   (R2)(R9<<2), F10
 	MOVD    yPlane+112(FP), R9
 	MOVD    R9, R10
 	ADD     R9, R10
@@ -596,8 +592,7 @@ loop7:
 	VDUP    V9.D[0], V9.D2
 	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
 	ADD     R7, R7
-	ADD     R7<<3, R2, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R2)(R7<<3), F10
 	MOVD    xPlane+104(FP), R7
 	MOVD    norms+120(FP), R9
 	MUL     R9, R7
@@ -678,8 +673,7 @@ loop9:
 	VDUP    V11.D[0], V11.D2
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
 	ADD     R9, R9
-	ADD     R9<<3, R2, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R2)(R9<<3), F10
 	MOVD    xPlane+104(FP), R9
 	MOVD    norms+120(FP), R10
 	MUL     R10, R9
@@ -858,8 +852,7 @@ loop14:
 	VDUP    V9.D[0], V9.D2
 	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
 	ADD     R7, R7
-	ADD     R7<<3, R2, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R2)(R7<<3), F10
 	MOVD    yPlane+112(FP), R7
 	MOVD    R7, R9
 	ADD     R7, R9
@@ -925,8 +918,7 @@ loop16:
 	VDUP    V11.D[0], V11.D2
 	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
 	ADD     R9, R9
-	ADD     R9<<3, R2, R16
-	FMOVD   0(R16), F10
+	FMOVD   (R2)(R9<<3), F10
 	MOVD    yPlane+112(FP), R9
 	MOVD    R9, R10
 	ADD     R9, R10
@@ -1428,8 +1420,7 @@ loop7:
 	VDUP    V13.S[0], V13.S4
 	WORD    $0x6e2dddcd // FMUL V13.4S, V14.4S, V13.4S
 	ADD     R8, R8
-	ADD     R8<<2, R1, R16
-	FMOVS   0(R16), F14
+	FMOVS   (R1)(R8<<2), F14
 	MOVD    xPlane+128(FP), R8
 	MOVD    norms+144(FP), R10
 	MUL     R10, R8
@@ -1516,8 +1507,7 @@ loop9:
 	VDUP    V15.S[0], V15.S4
 	WORD    $0x6e2fddcf // FMUL V15.4S, V14.4S, V15.4S
 	ADD     R10, R10
-	ADD     R10<<2, R1, R16
-	FMOVS   0(R16), F14
+	FMOVS   (R1)(R10<<2), F14
 	MOVD    xPlane+128(FP), R10
 	MOVD    norms+144(FP), R11
 	MUL     R11, R10
@@ -1712,8 +1702,7 @@ loop14:
 	VDUP    V14.S[0], V14.S4
 	WORD    $0x6e2eddee // FMUL V14.4S, V15.4S, V14.4S
 	ADD     R8, R8
-	ADD     R8<<2, R1, R16
-	FMOVS   0(R16), F15
+	FMOVS   (R1)(R8<<2), F15
 	MOVD    yPlane+136(FP), R8
 	MOVD    R8, R10
 	ADD     R8, R10
@@ -1789,8 +1778,7 @@ loop16:
 	VDUP    V16.S[0], V16.S4
 	WORD    $0x6e30ddf0 // FMUL V16.4S, V15.4S, V16.4S
 	ADD     R10, R10
-	ADD     R10<<2, R1, R16
-	FMOVS   0(R16), F15
+	FMOVS   (R1)(R10<<2), F15
 	MOVD    yPlane+136(FP), R10
 	MOVD    R10, R11
 	ADD     R10, R11
@@ -1975,8 +1963,7 @@ loop7:
 	VDUP    V13.D[0], V13.D2
 	WORD    $0x6e6dddcd // FMUL V13.2D, V14.2D, V13.2D
 	ADD     R8, R8
-	ADD     R8<<3, R1, R16
-	FMOVD   0(R16), F14
+	FMOVD   (R1)(R8<<3), F14
 	MOVD    xPlane+128(FP), R8
 	MOVD    norms+144(FP), R10
 	MUL     R10, R8
@@ -2063,8 +2050,7 @@ loop9:
 	VDUP    V15.D[0], V15.D2
 	WORD    $0x6e6fddcf // FMUL V15.2D, V14.2D, V15.2D
 	ADD     R10, R10
-	ADD     R10<<3, R1, R16
-	FMOVD   0(R16), F14
+	FMOVD   (R1)(R10<<3), F14
 	MOVD    xPlane+128(FP), R10
 	MOVD    norms+144(FP), R11
 	MUL     R11, R10
@@ -2259,8 +2245,7 @@ loop14:
 	VDUP    V14.D[0], V14.D2
 	WORD    $0x6e6eddee // FMUL V14.2D, V15.2D, V14.2D
 	ADD     R8, R8
-	ADD     R8<<3, R1, R16
-	FMOVD   0(R16), F15
+	FMOVD   (R1)(R8<<3), F15
 	MOVD    yPlane+136(FP), R8
 	MOVD    R8, R10
 	ADD     R8, R10
@@ -2336,8 +2321,7 @@ loop16:
 	VDUP    V16.D[0], V16.D2
 	WORD    $0x6e70ddf0 // FMUL V16.2D, V15.2D, V16.2D
 	ADD     R10, R10
-	ADD     R10<<3, R1, R16
-	FMOVD   0(R16), F15
+	FMOVD   (R1)(R10<<3), F15
 	MOVD    yPlane+136(FP), R10
 	MOVD    R10, R11
 	ADD     R10, R11
@@ -2792,8 +2776,7 @@ loop7:
 	VDUP    V10.S[0], V10.S4
 	WORD    $0x6e2add6a // FMUL V10.4S, V11.4S, V10.4S
 	ADD     R6, R6
-	ADD     R6<<2, R1, R16
-	FMOVS   0(R16), F11
+	FMOVS   (R1)(R6<<2), F11
 	MOVD    xPlane+88(FP), R6
 	MOVD    norms+104(FP), R8
 	MUL     R8, R6
@@ -2865,8 +2848,7 @@ loop9:
 	VDUP    V12.S[0], V12.S4
 	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
 	ADD     R8, R8
-	ADD     R8<<2, R1, R16
-	FMOVS   0(R16), F11
+	FMOVS   (R1)(R8<<2), F11
 	MOVD    xPlane+88(FP), R8
 	MOVD    norms+104(FP), R9
 	MUL     R9, R8
@@ -3042,8 +3024,7 @@ loop14:
 	VDUP    V11.S[0], V11.S4
 	WORD    $0x6e2bdd8b // FMUL V11.4S, V12.4S, V11.4S
 	ADD     R6, R6
-	ADD     R6<<2, R1, R16
-	FMOVS   0(R16), F12
+	FMOVS   (R1)(R6<<2), F12
 	MOVD    yPlane+96(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
@@ -3104,8 +3085,7 @@ loop16:
 	VDUP    V13.S[0], V13.S4
 	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
 	ADD     R8, R8
-	ADD     R8<<2, R1, R16
-	FMOVS   0(R16), F12
+	FMOVS   (R1)(R8<<2), F12
 	MOVD    yPlane+96(FP), R8
 	MOVD    R8, R9
 	ADD     R8, R9
@@ -3278,8 +3258,7 @@ loop7:
 	VDUP    V10.D[0], V10.D2
 	WORD    $0x6e6add6a // FMUL V10.2D, V11.2D, V10.2D
 	ADD     R6, R6
-	ADD     R6<<3, R1, R16
-	FMOVD   0(R16), F11
+	FMOVD   (R1)(R6<<3), F11
 	MOVD    xPlane+88(FP), R6
 	MOVD    norms+104(FP), R8
 	MUL     R8, R6
@@ -3351,8 +3330,7 @@ loop9:
 	VDUP    V12.D[0], V12.D2
 	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
 	ADD     R8, R8
-	ADD     R8<<3, R1, R16
-	FMOVD   0(R16), F11
+	FMOVD   (R1)(R8<<3), F11
 	MOVD    xPlane+88(FP), R8
 	MOVD    norms+104(FP), R9
 	MUL     R9, R8
@@ -3528,8 +3506,7 @@ loop14:
 	VDUP    V11.D[0], V11.D2
 	WORD    $0x6e6bdd8b // FMUL V11.2D, V12.2D, V11.2D
 	ADD     R6, R6
-	ADD     R6<<3, R1, R16
-	FMOVD   0(R16), F12
+	FMOVD   (R1)(R6<<3), F12
 	MOVD    yPlane+96(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
@@ -3590,8 +3567,7 @@ loop16:
 	VDUP    V13.D[0], V13.D2
 	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
 	ADD     R8, R8
-	ADD     R8<<3, R1, R16
-	FMOVD   0(R16), F12
+	FMOVD   (R1)(R8<<3), F12
 	MOVD    yPlane+96(FP), R8
 	MOVD    R8, R9
 	ADD     R8, R9

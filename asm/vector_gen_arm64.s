@@ -723,9 +723,8 @@ loop2:
 	VFMLA   V0.S4, V0.S4, V10.S4
 	VFMLA   V0.S4, V0.S4, V11.S4
 	VFMLA   V0.S4, V0.S4, V12.S4
-	SUB     $1, R0
-	CMP     $1, R0
-	BGE     loop2
+	SUBS    $1, R0
+	BGT     loop2
 
 skip1:
 	WORD    $0x4e22d422 // FADD V2.4S, V1.4S, V2.4S
@@ -779,9 +778,8 @@ loop2:
 	VFMLA   V0.D2, V0.D2, V10.D2
 	VFMLA   V0.D2, V0.D2, V11.D2
 	VFMLA   V0.D2, V0.D2, V12.D2
-	SUB     $1, R0
-	CMP     $1, R0
-	BGE     loop2
+	SUBS    $1, R0
+	BGT     loop2
 
 skip1:
 	WORD    $0x4e62d422 // FADD V2.2D, V1.2D, V2.2D

@@ -50,18 +50,16 @@ loop6:
 	VFMLA   V4.S4, V4.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop6
+	SUBS    $1, R11
+	BGT     loop6
 	FMOVQ   F1, 0(R0)
 	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop5
+	SUBS    $1, R8
+	BGT     loop5
 
 skip4:
 	MOVD    least_base+24(FP), R0
@@ -99,17 +97,15 @@ loop9:
 	VFMLA   V4.S4, V4.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop9
+	SUBS    $1, R10
+	BGT     loop9
 	FMOVQ   F1, 0(R0)
 	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop8
+	SUBS    $1, R7
+	BGT     loop8
 
 skip7:
 	MOVD    least_base+24(FP), R0
@@ -168,18 +164,16 @@ loop15:
 	VFMLA   V7.S4, V7.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop15
+	SUBS    $1, R11
+	BGT     loop15
 	FMOVQ   F3, 0(R0)
 	WORD    $0x4ea3f400 // FMIN V0.4S, V0.4S, V3.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop14
+	SUBS    $1, R8
+	BGT     loop14
 
 skip13:
 	MOVD    least_base+24(FP), R0
@@ -226,17 +220,15 @@ loop18:
 	VFMLA   V7.S4, V7.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop18
+	SUBS    $1, R10
+	BGT     loop18
 	FMOVQ   F3, 0(R0)
 	WORD    $0x4ea3f400 // FMIN V0.4S, V0.4S, V3.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop17
+	SUBS    $1, R7
+	BGT     loop17
 
 skip16:
 	MOVD    least_base+24(FP), R0
@@ -307,18 +299,16 @@ loop24:
 	VFMLA   V8.S4, V8.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop24
+	SUBS    $1, R11
+	BGT     loop24
 	FMOVQ   F5, 0(R0)
 	WORD    $0x4ea5f400 // FMIN V0.4S, V0.4S, V5.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop23
+	SUBS    $1, R8
+	BGT     loop23
 
 skip22:
 	MOVD    least_base+24(FP), R0
@@ -375,17 +365,15 @@ loop27:
 	VFMLA   V8.S4, V8.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop27
+	SUBS    $1, R10
+	BGT     loop27
 	FMOVQ   F5, 0(R0)
 	WORD    $0x4ea5f400 // FMIN V0.4S, V0.4S, V5.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop26
+	SUBS    $1, R7
+	BGT     loop26
 
 skip25:
 	MOVD    least_base+24(FP), R0
@@ -467,18 +455,16 @@ loop33:
 	VFMLA   V11.S4, V11.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop33
+	SUBS    $1, R11
+	BGT     loop33
 	FMOVQ   F7, 0(R0)
 	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop32
+	SUBS    $1, R8
+	BGT     loop32
 
 skip31:
 	MOVD    least_base+24(FP), R0
@@ -544,17 +530,15 @@ loop36:
 	VFMLA   V11.S4, V11.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop36
+	SUBS    $1, R10
+	BGT     loop36
 	FMOVQ   F7, 0(R0)
 	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop35
+	SUBS    $1, R7
+	BGT     loop35
 
 skip34:
 	MOVD    least_base+24(FP), R0
@@ -648,18 +632,16 @@ loop42:
 	VFMLA   V12.S4, V12.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop42
+	SUBS    $1, R11
+	BGT     loop42
 	FMOVQ   F9, 0(R0)
 	WORD    $0x4ea9f400 // FMIN V0.4S, V0.4S, V9.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop41
+	SUBS    $1, R8
+	BGT     loop41
 
 skip40:
 	MOVD    least_base+24(FP), R0
@@ -735,17 +717,15 @@ loop45:
 	VFMLA   V12.S4, V12.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop45
+	SUBS    $1, R10
+	BGT     loop45
 	FMOVQ   F9, 0(R0)
 	WORD    $0x4ea9f400 // FMIN V0.4S, V0.4S, V9.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop44
+	SUBS    $1, R7
+	BGT     loop44
 
 skip43:
 	MOVD    least_base+24(FP), R0
@@ -850,18 +830,16 @@ loop51:
 	VFMLA   V15.S4, V15.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop51
+	SUBS    $1, R11
+	BGT     loop51
 	FMOVQ   F11, 0(R0)
 	WORD    $0x4eabf400 // FMIN V0.4S, V0.4S, V11.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop50
+	SUBS    $1, R8
+	BGT     loop50
 
 skip49:
 	MOVD    least_base+24(FP), R0
@@ -946,17 +924,15 @@ loop54:
 	VFMLA   V15.S4, V15.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop54
+	SUBS    $1, R10
+	BGT     loop54
 	FMOVQ   F11, 0(R0)
 	WORD    $0x4eabf400 // FMIN V0.4S, V0.4S, V11.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop53
+	SUBS    $1, R7
+	BGT     loop53
 
 skip52:
 	MOVD    least_base+24(FP), R0
@@ -1073,18 +1049,16 @@ loop60:
 	VFMLA   V16.S4, V16.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop60
+	SUBS    $1, R11
+	BGT     loop60
 	FMOVQ   F13, 0(R0)
 	WORD    $0x4eadf400 // FMIN V0.4S, V0.4S, V13.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop59
+	SUBS    $1, R8
+	BGT     loop59
 
 skip58:
 	MOVD    least_base+24(FP), R0
@@ -1179,17 +1153,15 @@ loop63:
 	VFMLA   V16.S4, V16.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop63
+	SUBS    $1, R10
+	BGT     loop63
 	FMOVQ   F13, 0(R0)
 	WORD    $0x4eadf400 // FMIN V0.4S, V0.4S, V13.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop62
+	SUBS    $1, R7
+	BGT     loop62
 
 skip61:
 	MOVD    least_base+24(FP), R0
@@ -1317,18 +1289,16 @@ loop69:
 	VFMLA   V19.S4, V19.S4, V1.S4
 	ADD     R6<<2, R9, R9
 	ADD     R7<<2, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop69
+	SUBS    $1, R11
+	BGT     loop69
 	FMOVQ   F15, 0(R0)
 	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop68
+	SUBS    $1, R8
+	BGT     loop68
 
 skip67:
 	MOVD    least_base+24(FP), R0
@@ -1432,17 +1402,15 @@ loop72:
 	VFMLA   V19.S4, V19.S4, V1.S4
 	ADD     R5<<2, R8, R8
 	ADD     R6<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop72
+	SUBS    $1, R10
+	BGT     loop72
 	FMOVQ   F15, 0(R0)
 	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop71
+	SUBS    $1, R7
+	BGT     loop71
 
 skip70:
 	MOVD    least_base+24(FP), R0
@@ -1499,18 +1467,16 @@ loop6:
 	VFMLA   V4.D2, V4.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop6
+	SUBS    $1, R11
+	BGT     loop6
 	FMOVQ   F1, 0(R0)
 	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop5
+	SUBS    $1, R8
+	BGT     loop5
 
 skip4:
 	MOVD    least_base+24(FP), R0
@@ -1548,17 +1514,15 @@ loop9:
 	VFMLA   V4.D2, V4.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop9
+	SUBS    $1, R10
+	BGT     loop9
 	FMOVQ   F1, 0(R0)
 	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop8
+	SUBS    $1, R7
+	BGT     loop8
 
 skip7:
 	MOVD    least_base+24(FP), R0
@@ -1617,18 +1581,16 @@ loop15:
 	VFMLA   V7.D2, V7.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop15
+	SUBS    $1, R11
+	BGT     loop15
 	FMOVQ   F3, 0(R0)
 	WORD    $0x4ee3f400 // FMIN V0.2D, V0.2D, V3.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop14
+	SUBS    $1, R8
+	BGT     loop14
 
 skip13:
 	MOVD    least_base+24(FP), R0
@@ -1675,17 +1637,15 @@ loop18:
 	VFMLA   V7.D2, V7.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop18
+	SUBS    $1, R10
+	BGT     loop18
 	FMOVQ   F3, 0(R0)
 	WORD    $0x4ee3f400 // FMIN V0.2D, V0.2D, V3.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop17
+	SUBS    $1, R7
+	BGT     loop17
 
 skip16:
 	MOVD    least_base+24(FP), R0
@@ -1756,18 +1716,16 @@ loop24:
 	VFMLA   V8.D2, V8.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop24
+	SUBS    $1, R11
+	BGT     loop24
 	FMOVQ   F5, 0(R0)
 	WORD    $0x4ee5f400 // FMIN V0.2D, V0.2D, V5.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop23
+	SUBS    $1, R8
+	BGT     loop23
 
 skip22:
 	MOVD    least_base+24(FP), R0
@@ -1824,17 +1782,15 @@ loop27:
 	VFMLA   V8.D2, V8.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop27
+	SUBS    $1, R10
+	BGT     loop27
 	FMOVQ   F5, 0(R0)
 	WORD    $0x4ee5f400 // FMIN V0.2D, V0.2D, V5.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop26
+	SUBS    $1, R7
+	BGT     loop26
 
 skip25:
 	MOVD    least_base+24(FP), R0
@@ -1916,18 +1872,16 @@ loop33:
 	VFMLA   V11.D2, V11.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop33
+	SUBS    $1, R11
+	BGT     loop33
 	FMOVQ   F7, 0(R0)
 	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop32
+	SUBS    $1, R8
+	BGT     loop32
 
 skip31:
 	MOVD    least_base+24(FP), R0
@@ -1993,17 +1947,15 @@ loop36:
 	VFMLA   V11.D2, V11.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop36
+	SUBS    $1, R10
+	BGT     loop36
 	FMOVQ   F7, 0(R0)
 	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop35
+	SUBS    $1, R7
+	BGT     loop35
 
 skip34:
 	MOVD    least_base+24(FP), R0
@@ -2097,18 +2049,16 @@ loop42:
 	VFMLA   V12.D2, V12.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop42
+	SUBS    $1, R11
+	BGT     loop42
 	FMOVQ   F9, 0(R0)
 	WORD    $0x4ee9f400 // FMIN V0.2D, V0.2D, V9.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop41
+	SUBS    $1, R8
+	BGT     loop41
 
 skip40:
 	MOVD    least_base+24(FP), R0
@@ -2184,17 +2134,15 @@ loop45:
 	VFMLA   V12.D2, V12.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop45
+	SUBS    $1, R10
+	BGT     loop45
 	FMOVQ   F9, 0(R0)
 	WORD    $0x4ee9f400 // FMIN V0.2D, V0.2D, V9.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop44
+	SUBS    $1, R7
+	BGT     loop44
 
 skip43:
 	MOVD    least_base+24(FP), R0
@@ -2299,18 +2247,16 @@ loop51:
 	VFMLA   V15.D2, V15.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop51
+	SUBS    $1, R11
+	BGT     loop51
 	FMOVQ   F11, 0(R0)
 	WORD    $0x4eebf400 // FMIN V0.2D, V0.2D, V11.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop50
+	SUBS    $1, R8
+	BGT     loop50
 
 skip49:
 	MOVD    least_base+24(FP), R0
@@ -2395,17 +2341,15 @@ loop54:
 	VFMLA   V15.D2, V15.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop54
+	SUBS    $1, R10
+	BGT     loop54
 	FMOVQ   F11, 0(R0)
 	WORD    $0x4eebf400 // FMIN V0.2D, V0.2D, V11.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop53
+	SUBS    $1, R7
+	BGT     loop53
 
 skip52:
 	MOVD    least_base+24(FP), R0
@@ -2522,18 +2466,16 @@ loop60:
 	VFMLA   V16.D2, V16.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop60
+	SUBS    $1, R11
+	BGT     loop60
 	FMOVQ   F13, 0(R0)
 	WORD    $0x4eedf400 // FMIN V0.2D, V0.2D, V13.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop59
+	SUBS    $1, R8
+	BGT     loop59
 
 skip58:
 	MOVD    least_base+24(FP), R0
@@ -2628,17 +2570,15 @@ loop63:
 	VFMLA   V16.D2, V16.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop63
+	SUBS    $1, R10
+	BGT     loop63
 	FMOVQ   F13, 0(R0)
 	WORD    $0x4eedf400 // FMIN V0.2D, V0.2D, V13.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop62
+	SUBS    $1, R7
+	BGT     loop62
 
 skip61:
 	MOVD    least_base+24(FP), R0
@@ -2766,18 +2706,16 @@ loop69:
 	VFMLA   V19.D2, V19.D2, V1.D2
 	ADD     R6<<3, R9, R9
 	ADD     R7<<3, R10, R10
-	SUB     $1, R11
-	CMP     $1, R11
-	BGE     loop69
+	SUBS    $1, R11
+	BGT     loop69
 	FMOVQ   F15, 0(R0)
 	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R2
 	ADD     $16, R4
-	SUB     $1, R8
-	CMP     $1, R8
-	BGE     loop68
+	SUBS    $1, R8
+	BGT     loop68
 
 skip67:
 	MOVD    least_base+24(FP), R0
@@ -2881,17 +2819,15 @@ loop72:
 	VFMLA   V19.D2, V19.D2, V1.D2
 	ADD     R5<<3, R8, R8
 	ADD     R6<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop72
+	SUBS    $1, R10
+	BGT     loop72
 	FMOVQ   F15, 0(R0)
 	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
 	ADD     $16, R0
 	ADD     $16, R1
 	ADD     $16, R3
-	SUB     $1, R7
-	CMP     $1, R7
-	BGE     loop71
+	SUBS    $1, R7
+	BGT     loop71
 
 skip70:
 	MOVD    least_base+24(FP), R0
@@ -2951,9 +2887,8 @@ loop8:
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop8
+	SUBS    $1, R9
+	BGT     loop8
 
 skip7:
 	MOVD    R4, R7
@@ -2986,9 +2921,8 @@ loop12:
 	ADD     R11<<2, R8, R8
 	MOVD    yStride+168(FP), R11
 	ADD     R11<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop12
+	SUBS    $1, R10
+	BGT     loop12
 
 skip11:
 	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
@@ -3010,9 +2944,8 @@ loop14:
 	ADD     R11<<2, R8, R8
 	MOVD    yStride+168(FP), R11
 	ADD     R11<<2, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop14
+	SUBS    $1, R10
+	BGT     loop14
 
 skip13:
 	ADD     R6<<2, R2, R16
@@ -3053,9 +2986,8 @@ loop16:
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop16
+	SUBS    $1, R9
+	BGT     loop16
 
 skip15:
 	WORD    $0x4ea1f442 // FMIN V2.4S, V2.4S, V1.4S
@@ -3077,9 +3009,8 @@ loop18:
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop18
+	SUBS    $1, R9
+	BGT     loop18
 
 skip17:
 	ADD     R6<<2, R2, R16
@@ -3113,9 +3044,8 @@ loop20:
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop20
+	SUBS    $1, R9
+	BGT     loop20
 
 skip19:
 
@@ -3142,9 +3072,8 @@ loop22:
 	ADD     R10<<2, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop22
+	SUBS    $1, R9
+	BGT     loop22
 
 skip21:
 	ADD     R6<<2, R2, R16
@@ -3153,9 +3082,8 @@ skip21:
 	FMOVQ   F2, 0(R16)
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
+	SUBS    $1, R5
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -3286,9 +3214,8 @@ join27:
 	FMOVQ   F2, 0(R16)
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop26
+	SUBS    $1, R5
+	BGT     loop26
 
 skip25:
 	B       join23
@@ -3334,9 +3261,8 @@ loop33:
 	VFMLA   V3.S4, V3.S4, V2.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop33
+	SUBS    $1, R2
+	BGT     loop33
 
 skip32:
 	MOVD    even_base+0(FP), R0
@@ -3396,9 +3322,8 @@ loop36:
 	VFMLA   V6.S4, V6.S4, V4.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop36
+	SUBS    $1, R2
+	BGT     loop36
 
 skip35:
 	MOVD    even_base+0(FP), R0
@@ -3474,9 +3399,8 @@ loop39:
 	VFMLA   V7.S4, V7.S4, V6.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop39
+	SUBS    $1, R2
+	BGT     loop39
 
 skip38:
 	MOVD    even_base+0(FP), R0
@@ -3565,9 +3489,8 @@ loop42:
 	VFMLA   V10.S4, V10.S4, V8.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop42
+	SUBS    $1, R2
+	BGT     loop42
 
 skip41:
 	MOVD    even_base+0(FP), R0
@@ -3672,9 +3595,8 @@ loop45:
 	VFMLA   V11.S4, V11.S4, V10.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop45
+	SUBS    $1, R2
+	BGT     loop45
 
 skip44:
 	MOVD    even_base+0(FP), R0
@@ -3792,9 +3714,8 @@ loop48:
 	VFMLA   V14.S4, V14.S4, V12.S4
 	SUB     $4, R0
 	ADD     $4, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop48
+	SUBS    $1, R2
+	BGT     loop48
 
 skip47:
 	MOVD    even_base+0(FP), R0
@@ -3862,9 +3783,8 @@ loop8:
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop8
+	SUBS    $1, R9
+	BGT     loop8
 
 skip7:
 	MOVD    R4, R7
@@ -3897,9 +3817,8 @@ loop12:
 	ADD     R11<<3, R8, R8
 	MOVD    yStride+168(FP), R11
 	ADD     R11<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop12
+	SUBS    $1, R10
+	BGT     loop12
 
 skip11:
 	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
@@ -3921,9 +3840,8 @@ loop14:
 	ADD     R11<<3, R8, R8
 	MOVD    yStride+168(FP), R11
 	ADD     R11<<3, R9, R9
-	SUB     $1, R10
-	CMP     $1, R10
-	BGE     loop14
+	SUBS    $1, R10
+	BGT     loop14
 
 skip13:
 	ADD     R6<<3, R2, R16
@@ -3964,9 +3882,8 @@ loop16:
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop16
+	SUBS    $1, R9
+	BGT     loop16
 
 skip15:
 	WORD    $0x4ee1f442 // FMIN V2.2D, V2.2D, V1.2D
@@ -3988,9 +3905,8 @@ loop18:
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop18
+	SUBS    $1, R9
+	BGT     loop18
 
 skip17:
 	ADD     R6<<3, R2, R16
@@ -4024,9 +3940,8 @@ loop20:
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop20
+	SUBS    $1, R9
+	BGT     loop20
 
 skip19:
 
@@ -4053,9 +3968,8 @@ loop22:
 	ADD     R10<<3, R7, R7
 	MOVD    yStride+168(FP), R10
 	ADD     R10<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop22
+	SUBS    $1, R9
+	BGT     loop22
 
 skip21:
 	ADD     R6<<3, R2, R16
@@ -4064,9 +3978,8 @@ skip21:
 	FMOVQ   F2, 0(R16)
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
+	SUBS    $1, R5
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -4197,9 +4110,8 @@ join27:
 	FMOVQ   F2, 0(R16)
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop26
+	SUBS    $1, R5
+	BGT     loop26
 
 skip25:
 	B       join23
@@ -4245,9 +4157,8 @@ loop33:
 	VFMLA   V3.D2, V3.D2, V2.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop33
+	SUBS    $1, R2
+	BGT     loop33
 
 skip32:
 	MOVD    even_base+0(FP), R0
@@ -4307,9 +4218,8 @@ loop36:
 	VFMLA   V6.D2, V6.D2, V4.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop36
+	SUBS    $1, R2
+	BGT     loop36
 
 skip35:
 	MOVD    even_base+0(FP), R0
@@ -4385,9 +4295,8 @@ loop39:
 	VFMLA   V7.D2, V7.D2, V6.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop39
+	SUBS    $1, R2
+	BGT     loop39
 
 skip38:
 	MOVD    even_base+0(FP), R0
@@ -4476,9 +4385,8 @@ loop42:
 	VFMLA   V10.D2, V10.D2, V8.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop42
+	SUBS    $1, R2
+	BGT     loop42
 
 skip41:
 	MOVD    even_base+0(FP), R0
@@ -4583,9 +4491,8 @@ loop45:
 	VFMLA   V11.D2, V11.D2, V10.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop45
+	SUBS    $1, R2
+	BGT     loop45
 
 skip44:
 	MOVD    even_base+0(FP), R0
@@ -4703,9 +4610,8 @@ loop48:
 	VFMLA   V14.D2, V14.D2, V12.D2
 	SUB     $8, R0
 	ADD     $8, R1
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop48
+	SUBS    $1, R2
+	BGT     loop48
 
 skip47:
 	MOVD    even_base+0(FP), R0
@@ -4744,9 +4650,8 @@ loop3:
 	VFMLA   V2.S4, V2.S4, V0.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop3
+	SUBS    $1, R3
+	BGT     loop3
 
 skip2:
 	FMOVS   F0, 0(R0)
@@ -4778,9 +4683,8 @@ loop6:
 	VFMLA   V3.S4, V3.S4, V1.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop6
+	SUBS    $1, R3
+	BGT     loop6
 
 skip5:
 	FMOVS   F0, 0(R0)
@@ -4821,9 +4725,8 @@ loop9:
 	VFMLA   V4.S4, V4.S4, V2.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop9
+	SUBS    $1, R3
+	BGT     loop9
 
 skip8:
 	FMOVS   F0, 0(R0)
@@ -4873,9 +4776,8 @@ loop12:
 	VFMLA   V5.S4, V5.S4, V3.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop12
+	SUBS    $1, R3
+	BGT     loop12
 
 skip11:
 	FMOVS   F0, 0(R0)
@@ -4934,9 +4836,8 @@ loop15:
 	VFMLA   V6.S4, V6.S4, V4.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop15
+	SUBS    $1, R3
+	BGT     loop15
 
 skip14:
 	FMOVS   F0, 0(R0)
@@ -5004,9 +4905,8 @@ loop18:
 	VFMLA   V7.S4, V7.S4, V5.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop18
+	SUBS    $1, R3
+	BGT     loop18
 
 skip17:
 	FMOVS   F0, 0(R0)
@@ -5083,9 +4983,8 @@ loop21:
 	VFMLA   V8.S4, V8.S4, V6.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop21
+	SUBS    $1, R3
+	BGT     loop21
 
 skip20:
 	FMOVS   F0, 0(R0)
@@ -5171,9 +5070,8 @@ loop24:
 	VFMLA   V9.S4, V9.S4, V7.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop24
+	SUBS    $1, R3
+	BGT     loop24
 
 skip23:
 	FMOVS   F0, 0(R0)
@@ -5268,9 +5166,8 @@ loop27:
 	VFMLA   V10.S4, V10.S4, V8.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop27
+	SUBS    $1, R3
+	BGT     loop27
 
 skip26:
 	FMOVS   F0, 0(R0)
@@ -5374,9 +5271,8 @@ loop30:
 	VFMLA   V11.S4, V11.S4, V9.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop30
+	SUBS    $1, R3
+	BGT     loop30
 
 skip29:
 	FMOVS   F0, 0(R0)
@@ -5489,9 +5385,8 @@ loop33:
 	VFMLA   V12.S4, V12.S4, V10.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop33
+	SUBS    $1, R3
+	BGT     loop33
 
 skip32:
 	FMOVS   F0, 0(R0)
@@ -5613,9 +5508,8 @@ loop36:
 	VFMLA   V13.S4, V13.S4, V11.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop36
+	SUBS    $1, R3
+	BGT     loop36
 
 skip35:
 	FMOVS   F0, 0(R0)
@@ -5746,9 +5640,8 @@ loop39:
 	VFMLA   V14.S4, V14.S4, V12.S4
 	ADD     $4, R1
 	ADD     $4, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop39
+	SUBS    $1, R3
+	BGT     loop39
 
 skip38:
 	FMOVS   F0, 0(R0)
@@ -5788,9 +5681,8 @@ loop3:
 	VFMLA   V2.D2, V2.D2, V0.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop3
+	SUBS    $1, R3
+	BGT     loop3
 
 skip2:
 	FMOVD   F0, 0(R0)
@@ -5822,9 +5714,8 @@ loop6:
 	VFMLA   V3.D2, V3.D2, V1.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop6
+	SUBS    $1, R3
+	BGT     loop6
 
 skip5:
 	FMOVD   F0, 0(R0)
@@ -5865,9 +5756,8 @@ loop9:
 	VFMLA   V4.D2, V4.D2, V2.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop9
+	SUBS    $1, R3
+	BGT     loop9
 
 skip8:
 	FMOVD   F0, 0(R0)
@@ -5917,9 +5807,8 @@ loop12:
 	VFMLA   V5.D2, V5.D2, V3.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop12
+	SUBS    $1, R3
+	BGT     loop12
 
 skip11:
 	FMOVD   F0, 0(R0)
@@ -5978,9 +5867,8 @@ loop15:
 	VFMLA   V6.D2, V6.D2, V4.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop15
+	SUBS    $1, R3
+	BGT     loop15
 
 skip14:
 	FMOVD   F0, 0(R0)
@@ -6048,9 +5936,8 @@ loop18:
 	VFMLA   V7.D2, V7.D2, V5.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop18
+	SUBS    $1, R3
+	BGT     loop18
 
 skip17:
 	FMOVD   F0, 0(R0)
@@ -6127,9 +6014,8 @@ loop21:
 	VFMLA   V8.D2, V8.D2, V6.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop21
+	SUBS    $1, R3
+	BGT     loop21
 
 skip20:
 	FMOVD   F0, 0(R0)
@@ -6215,9 +6101,8 @@ loop24:
 	VFMLA   V9.D2, V9.D2, V7.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop24
+	SUBS    $1, R3
+	BGT     loop24
 
 skip23:
 	FMOVD   F0, 0(R0)
@@ -6312,9 +6197,8 @@ loop27:
 	VFMLA   V10.D2, V10.D2, V8.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop27
+	SUBS    $1, R3
+	BGT     loop27
 
 skip26:
 	FMOVD   F0, 0(R0)
@@ -6418,9 +6302,8 @@ loop30:
 	VFMLA   V11.D2, V11.D2, V9.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop30
+	SUBS    $1, R3
+	BGT     loop30
 
 skip29:
 	FMOVD   F0, 0(R0)
@@ -6533,9 +6416,8 @@ loop33:
 	VFMLA   V12.D2, V12.D2, V10.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop33
+	SUBS    $1, R3
+	BGT     loop33
 
 skip32:
 	FMOVD   F0, 0(R0)
@@ -6657,9 +6539,8 @@ loop36:
 	VFMLA   V13.D2, V13.D2, V11.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop36
+	SUBS    $1, R3
+	BGT     loop36
 
 skip35:
 	FMOVD   F0, 0(R0)
@@ -6790,9 +6671,8 @@ loop39:
 	VFMLA   V14.D2, V14.D2, V12.D2
 	ADD     $8, R1
 	ADD     $8, R2
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop39
+	SUBS    $1, R3
+	BGT     loop39
 
 skip38:
 	FMOVD   F0, 0(R0)

@@ -572,8 +572,7 @@ loop6:
 	VDUP    V5.S[0], V5.S4
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
 	ADD     R6, R6
-	ADD     R6<<2, R2, R16
-	FMOVS   0(R16), F6
+	FMOVS   (R2)(R6<<2), F6
 	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
@@ -691,8 +690,7 @@ loop10:
 	VDUP    V5.S[0], V5.S4
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
 	ADD     R6, R6
-	ADD     R6<<2, R2, R16
-	FMOVS   0(R16), F6
+	FMOVS   (R2)(R6<<2), F6
 	MOVD    yPlane+160(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
@@ -801,8 +799,7 @@ loop6:
 	VDUP    V5.D[0], V5.D2
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
 	ADD     R6, R6
-	ADD     R6<<3, R2, R16
-	FMOVD   0(R16), F6
+	FMOVD   (R2)(R6<<3), F6
 	MOVD    xPlane+152(FP), R6
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
@@ -920,8 +917,7 @@ loop10:
 	VDUP    V5.D[0], V5.D2
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
 	ADD     R6, R6
-	ADD     R6<<3, R2, R16
-	FMOVD   0(R16), F6
+	FMOVD   (R2)(R6<<3), F6
 	MOVD    yPlane+160(FP), R6
 	MOVD    R6, R8
 	ADD     R6, R8
@@ -1021,9 +1017,8 @@ loop4:
 	VFMLA   V6.S4, V6.S4, V3.S4
 	ADD     R4<<2, R7, R7
 	ADD     R5<<2, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop4
+	SUBS    $1, R9
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F0, F1), 0(R0)
@@ -1075,9 +1070,8 @@ loop4:
 	VFMLA   V6.D2, V6.D2, V3.D2
 	ADD     R4<<3, R7, R7
 	ADD     R5<<3, R8, R8
-	SUB     $1, R9
-	CMP     $1, R9
-	BGE     loop4
+	SUBS    $1, R9
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F0, F1), 0(R0)
@@ -1358,9 +1352,8 @@ loop4:
 	WORD    $0x4f881147 // FMLA V7.4S, V10.4S, V8.S[0]
 	ADD     R1<<2, R3, R3
 	ADD     $4, R4
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
+	SUBS    $1, R5
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F0, F1), 0(R0)
@@ -1398,17 +1391,15 @@ loop8:
 	WORD    $0x4f8410c3 // FMLA V3.4S, V6.4S, V4.S[0]
 	ADD     R1<<2, R3, R3
 	ADD     $4, R4
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop8
+	SUBS    $1, R5
+	BGT     loop8
 
 skip7:
 	FSTPQ   (F0, F1), 0(R0)
 	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<2, R0, R0
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop6
+	SUBS    $1, R2
+	BGT     loop6
 
 skip5:
 	RET
@@ -1453,9 +1444,8 @@ loop4:
 	WORD    $0x4fc81147 // FMLA V7.2D, V10.2D, V8.D[0]
 	ADD     R1<<3, R3, R3
 	ADD     $8, R4
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop4
+	SUBS    $1, R5
+	BGT     loop4
 
 skip3:
 	FSTPQ   (F0, F1), 0(R0)
@@ -1493,17 +1483,15 @@ loop8:
 	WORD    $0x4fc410c3 // FMLA V3.2D, V6.2D, V4.D[0]
 	ADD     R1<<3, R3, R3
 	ADD     $8, R4
-	SUB     $1, R5
-	CMP     $1, R5
-	BGE     loop8
+	SUBS    $1, R5
+	BGT     loop8
 
 skip7:
 	FSTPQ   (F0, F1), 0(R0)
 	FSTPQ   (F2, F3), 32(R0)
 	ADD     R1<<3, R0, R0
-	SUB     $1, R2
-	CMP     $1, R2
-	BGE     loop6
+	SUBS    $1, R2
+	BGT     loop6
 
 skip5:
 	RET

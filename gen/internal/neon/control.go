@@ -56,7 +56,11 @@ func operand(in *ir.Inst, y vec.Int) string {
 }
 
 func (m *machine) Branch(rel vec.Relation, x ir.Reg, y vec.Int, label string) {
-	m.Add(ir.Inst{Kind: ir.Branch, Src: []ir.Reg{x, y.Reg}, Label: label, Emit: func(in *ir.Inst) {
+	op := ""
+	if rel == vec.RelAtLeast && y == vec.N(1) {
+		op = ifPositive
+	}
+	m.Add(ir.Inst{Kind: ir.Branch, Op: op, Src: []ir.Reg{x, y.Reg}, Label: label, Emit: func(in *ir.Inst) {
 		m.put("CMP", operand(in, y), integer(in.Src[0]))
 		m.put(branches[rel], label)
 	}})
@@ -85,8 +89,8 @@ func (m *machine) UpdateInt(op vec.Op, dst ir.Reg, y vec.Int) {
 	case y.Constant() && op == vec.OpAdd && y.Value < 0: // immediates are unsigned
 		op, y.Value = vec.OpSub, -y.Value
 	}
-	m.Add(ir.Inst{Dst: dst, Updates: true, Src: []ir.Reg{y.Reg}, Emit: func(in *ir.Inst) {
-		m.put(integerOps[op], operand(in, y), integer(in.Dst))
+	m.Add(ir.Inst{Op: integerOps[op], Dst: dst, Updates: true, Src: []ir.Reg{y.Reg}, Emit: func(in *ir.Inst) {
+		m.put(in.Op, operand(in, y), integer(in.Dst))
 	}})
 }
 

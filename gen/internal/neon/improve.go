@@ -8,6 +8,7 @@ package neon
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/simdist/simdist/gen/internal/ir"
@@ -16,11 +17,13 @@ import (
 // improve runs the passes. They leave spare registers of each class free.
 func (m *machine) improve(spare int) {
 	m.shareAddresses(m.room(ir.Int, spare))
+	m.shareConstants(m.room(ir.Vector, spare))
 	m.reloadConstants()
 	elements := m.multiplyByElement()
 	room := m.room(ir.Vector, spare)
 	m.loadElementsTogether(elements, room)
 	m.pair(room)
+	m.countDown()
 }
 
 // A room is how many more values can be alive after each instruction.
@@ -100,6 +103,36 @@ func (m *machine) move(from, to int) {
 	m.Insts = slices.Insert(slices.Delete(m.Insts, from, from+1), to, in)
 }
 
+// shareConstants keeps a constant in its register for the next use. Texts name it
+// anew each time, since on x86 it is then an operand in memory.
+func (m *machine) shareConstants(r room) {
+	reads, writes := m.Counts()
+	constant := func(in *ir.Inst) bool { return in.Op == moveVector && in.Mem.Constant() && writes[in.Dst.N] == 1 }
+	for i, first := range m.Insts {
+		if !constant(first) || reads[first.Dst.N] == 0 {
+			continue
+		}
+		run, last := m.ahead(i), 0
+		for j, again := range run {
+			if j == 0 || !constant(again) || again.Mem != first.Mem || reads[again.Dst.N] == 0 {
+				continue
+			}
+			if !r.take(run[last:j]) {
+				break
+			}
+			for _, in := range m.Insts[i+j:] {
+				for k := range in.Src {
+					if in.Src[k] == again.Dst {
+						in.Src[k] = first.Dst
+					}
+				}
+			}
+			reads[again.Dst.N], last = 0, j
+		}
+	}
+	m.Prune()
+}
+
 // reloadConstants loads a constant again in place of copying it, as each step of
 // Horner's rule must: FMLA overwrites its term.
 func (m *machine) reloadConstants() {
@@ -159,7 +192,13 @@ func (m *machine) multiplyByElement() map[*ir.Inst]*element {
 // widen makes load one of that many bytes.
 func (m *machine) widen(load *ir.Inst, size int) {
 	load.Op = map[int]string{4: "FMOVS", 8: "FMOVD", 16: moveVector}[size]
-	load.Emit = func(in *ir.Inst) { m.put(in.Op, m.mem(in.Mem), scalar(in.Dst)) }
+	load.Emit = func(in *ir.Inst) {
+		if a := in.Mem; a.Index.Class != ir.None && a.Offset == 0 && a.Scale == size {
+			m.put(in.Op, fmt.Sprintf("(%s)(%s<<%d)", integer(a.Base), integer(a.Index), bits.TrailingZeros(uint(size))), scalar(in.Dst))
+			return
+		}
+		m.put(in.Op, m.mem(in.Mem), scalar(in.Dst))
+	}
 }
 
 // loadElementsTogether gives neighbouring elements one load. It reads no byte
@@ -288,6 +327,16 @@ func (m *machine) join(first, second *ir.Inst, low int) {
 			m.put("FSTPQ", fmt.Sprintf("(%s, %s)", scalar(lower.Src[0]), scalar(upper.Src[0])), m.mem(a))
 		} else {
 			m.put("FLDPQ", m.mem(a), fmt.Sprintf("(%s, %s)", scalar(lower.Dst), scalar(upper.Dst)))
+		}
+	}
+}
+
+// countDown lets a subtraction set the flags for a test that its result is positive.
+func (m *machine) countDown() {
+	for i, branch := range m.Insts[1:] {
+		if step := m.Insts[i]; branch.Op == ifPositive && step.Op == decrease && step.Dst == branch.Src[0] {
+			step.Op, branch.Op = "SUBS", ""
+			branch.Emit = func(in *ir.Inst) { m.put("BGT", in.Label) }
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 const (
 	moveVector = "FMOVQ"
 	prefetch   = "PRFM"
+	decrease   = "SUB"
+	ifPositive = "BGT"
 )
 
 // indexed returns a register that holds a without its offset, adding the index
