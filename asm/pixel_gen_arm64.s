@@ -6,13 +6,7 @@
 
 DATA widenNEONF32Constants<>+0(SB)/8, $0xffffff01ffffff00
 DATA widenNEONF32Constants<>+8(SB)/8, $0xffffff03ffffff02
-DATA widenNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA widenNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA widenNEONF32Constants<>+32(SB)/8, $0xffffff01ffffff00
-DATA widenNEONF32Constants<>+40(SB)/8, $0xffffff03ffffff02
-DATA widenNEONF32Constants<>+48(SB)/8, $0xffffff01ffffff00
-DATA widenNEONF32Constants<>+56(SB)/8, $0xffffff03ffffff02
-GLOBL widenNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL widenNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func widenNEONF32(dst []float32, src []byte, rows int, width int, dstStride int, srcStride int)
 TEXT ·widenNEONF32(SB), NOSPLIT, $0-80
@@ -44,24 +38,23 @@ skip4:
 	ADD     R2<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	VLD1R   (R1), [V0.S4]
-	FLDPQ   32(R26), (F1, F2)
+	FMOVQ   0(R26), F1
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 0(R0)
 	ADD     $4, R1, R16
 	VLD1R   (R16), [V0.S4]
-	VTBL    V2.B16, [V0.B16], V0.B16
+	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 16(R0)
 	ADD     $8, R1, R16
 	VLD1R   (R16), [V0.S4]
-	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 32(R0)
 	ADD     $12, R1, R16
 	VLD1R   (R16), [V0.S4]
-	VTBL    V2.B16, [V0.B16], V0.B16
+	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e21d800 // UCVTF V0.4S, V0.4S
 	FMOVQ   F0, 48(R0)
 	ADD     $64, R0
@@ -80,22 +73,15 @@ skip4:
 	MUL     R6, R5
 	SUB     R5, R4
 	ADD     R4<<0, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
 
 DATA widenNEONF64Constants<>+0(SB)/8, $0xffffffffffffff00
 DATA widenNEONF64Constants<>+8(SB)/8, $0xffffffffffffff01
-DATA widenNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA widenNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA widenNEONF64Constants<>+32(SB)/8, $0xffffffffffffff00
-DATA widenNEONF64Constants<>+40(SB)/8, $0xffffffffffffff01
-DATA widenNEONF64Constants<>+48(SB)/8, $0xffffffffffffff00
-DATA widenNEONF64Constants<>+56(SB)/8, $0xffffffffffffff01
-GLOBL widenNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL widenNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func widenNEONF64(dst []float64, src []byte, rows int, width int, dstStride int, srcStride int)
 TEXT ·widenNEONF64(SB), NOSPLIT, $0-80
@@ -127,24 +113,23 @@ skip4:
 	ADD     R2<<0, R1, R16
 	PRFM    (R16), PLDL1KEEP
 	VLD1R   (R1), [V0.H8]
-	FLDPQ   32(R26), (F1, F2)
+	FMOVQ   0(R26), F1
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 0(R0)
 	ADD     $2, R1, R16
 	VLD1R   (R16), [V0.H8]
-	VTBL    V2.B16, [V0.B16], V0.B16
+	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 16(R0)
 	ADD     $4, R1, R16
 	VLD1R   (R16), [V0.H8]
-	FLDPQ   32(R26), (F1, F2)
 	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 32(R0)
 	ADD     $6, R1, R16
 	VLD1R   (R16), [V0.H8]
-	VTBL    V2.B16, [V0.B16], V0.B16
+	VTBL    V1.B16, [V0.B16], V0.B16
 	WORD    $0x6e61d800 // UCVTF V0.2D, V0.2D
 	FMOVQ   F0, 48(R0)
 	ADD     $64, R0
@@ -163,9 +148,8 @@ skip4:
 	MUL     R6, R5
 	SUB     R5, R4
 	ADD     R4<<0, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
@@ -234,9 +218,8 @@ skip4:
 	MUL     R6, R5
 	SUB     R5, R4
 	ADD     R4<<2, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
@@ -306,9 +289,8 @@ skip4:
 	MUL     R6, R5
 	SUB     R5, R4
 	ADD     R4<<3, R1, R1
-	SUB     $1, R3
-	CMP     $1, R3
-	BGE     loop2
+	SUBS    $1, R3
+	BGT     loop2
 
 skip1:
 	RET
@@ -400,9 +382,8 @@ skip6:
 	MUL     R8, R7
 	SUB     R7, R6
 	ADD     R6<<0, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop4
+	SUBS    $1, R4
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -466,9 +447,8 @@ skip10:
 	MUL     R9, R8
 	SUB     R8, R7
 	ADD     R7<<0, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop8
+	SUBS    $1, R6
+	BGT     loop8
 
 skip7:
 
@@ -567,9 +547,8 @@ skip6:
 	MUL     R8, R7
 	SUB     R7, R6
 	ADD     R6<<0, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop4
+	SUBS    $1, R4
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -633,9 +612,8 @@ skip10:
 	MUL     R9, R8
 	SUB     R8, R7
 	ADD     R7<<0, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop8
+	SUBS    $1, R6
+	BGT     loop8
 
 skip7:
 
@@ -725,9 +703,8 @@ skip6:
 	MUL     R8, R7
 	SUB     R7, R6
 	ADD     R6<<2, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop4
+	SUBS    $1, R4
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -792,9 +769,8 @@ skip10:
 	MUL     R9, R8
 	SUB     R8, R7
 	ADD     R7<<2, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop8
+	SUBS    $1, R6
+	BGT     loop8
 
 skip7:
 
@@ -882,9 +858,8 @@ skip6:
 	MUL     R8, R7
 	SUB     R7, R6
 	ADD     R6<<3, R1, R1
-	SUB     $1, R4
-	CMP     $1, R4
-	BGE     loop4
+	SUBS    $1, R4
+	BGT     loop4
 
 skip3:
 	B       join1
@@ -950,9 +925,8 @@ skip10:
 	MUL     R9, R8
 	SUB     R8, R7
 	ADD     R7<<3, R1, R1
-	SUB     $1, R6
-	CMP     $1, R6
-	BGE     loop8
+	SUBS    $1, R6
+	BGT     loop8
 
 skip7:
 
@@ -979,15 +953,7 @@ DATA widenYCbCrNEONF32Constants<>+128(SB)/8, $0x3fe2d1003fe2d100
 DATA widenYCbCrNEONF32Constants<>+136(SB)/8, $0x3fe2d1003fe2d100
 DATA widenYCbCrNEONF32Constants<>+144(SB)/8, $0x3f8080803f808080
 DATA widenYCbCrNEONF32Constants<>+152(SB)/8, $0x3f8080803f808080
-DATA widenYCbCrNEONF32Constants<>+160(SB)/8, $0xffffff01ffffff00
-DATA widenYCbCrNEONF32Constants<>+168(SB)/8, $0xffffff03ffffff02
-DATA widenYCbCrNEONF32Constants<>+176(SB)/8, $0xffffff01ffffff00
-DATA widenYCbCrNEONF32Constants<>+184(SB)/8, $0xffffff03ffffff02
-DATA widenYCbCrNEONF32Constants<>+192(SB)/8, $0x3f8080803f808080
-DATA widenYCbCrNEONF32Constants<>+200(SB)/8, $0x3f8080803f808080
-DATA widenYCbCrNEONF32Constants<>+208(SB)/8, $0x3f8080803f808080
-DATA widenYCbCrNEONF32Constants<>+216(SB)/8, $0x3f8080803f808080
-GLOBL widenYCbCrNEONF32Constants<>(SB), RODATA|NOPTR, $224
+GLOBL widenYCbCrNEONF32Constants<>(SB), RODATA|NOPTR, $160
 
 // func widenYCbCrNEONF32(dst []float32, y []byte, cb []byte, cr []byte, width int, planeStride int)
 TEXT ·widenYCbCrNEONF32(SB), NOSPLIT, $0-112
@@ -1028,55 +994,53 @@ loop1:
 
 skip2:
 	VLD1R   (R1), [V4.S4]
-	FLDPQ   160(R26), (F5, F6)
+	FLDPQ   48(R26), (F5, F6)
 	VTBL    V5.B16, [V4.B16], V4.B16
 	WORD    $0x6e21d884 // UCVTF V4.4S, V4.4S
-	VLD1R   (R2), [V5.S4]
-	VTBL    V6.B16, [V5.B16], V5.B16
-	WORD    $0x6e21d8a5 // UCVTF V5.4S, V5.4S
-	FLDPQ   48(R26), (F7, F6)
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VLD1R   (R3), [V5.S4]
-	VTBL    V7.B16, [V5.B16], V5.B16
-	WORD    $0x6e21d8a5 // UCVTF V5.4S, V5.4S
-	FLDPQ   64(R26), (F7, F8)
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	FLDPQ   96(R26), (F5, F9)
-	WORD    $0x6e29dce9 // FMUL V9.4S, V7.4S, V9.4S
-	VFMLA   V6.S4, V5.S4, V9.S4
-	FLDPQ   128(R26), (F5, F7)
+	VLD1R   (R2), [V7.S4]
+	VTBL    V5.B16, [V7.B16], V7.B16
+	WORD    $0x6e21d8e7 // UCVTF V7.4S, V7.4S
+	WORD    $0x4ea6d4e7 // FSUB V7.4S, V7.4S, V6.4S
+	VLD1R   (R3), [V8.S4]
+	VTBL    V5.B16, [V8.B16], V8.B16
+	WORD    $0x6e21d908 // UCVTF V8.4S, V8.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	FLDPQ   80(R26), (F5, F8)
 	WORD    $0x6e25dcc5 // FMUL V5.4S, V6.4S, V5.4S
-	VFMLA   V4.S4, V7.S4, V8.S4
-	WORD    $0x4e20f508 // FMAX V8.4S, V8.4S, V0.4S
-	WORD    $0x4ea1f508 // FMIN V8.4S, V8.4S, V1.4S
-	WORD    $0x4e23d506 // FADD V6.4S, V8.4S, V3.4S
-	WORD    $0x4ea3d4c6 // FSUB V6.4S, V6.4S, V3.4S
-	WORD    $0x6ea8e4c8 // FCMGT V8.4S, V6.4S, V8.4S
-	WORD    $0x4ea2d4c7 // FSUB V7.4S, V6.4S, V2.4S
-	VBSL    V6.B16, V7.B16, V8.B16
-	FMOVQ   F8, 0(R0)
-	FLDPQ   192(R26), (F6, F7)
+	FLDPQ   112(R26), (F9, F10)
+	WORD    $0x6e29dcc9 // FMUL V9.4S, V6.4S, V9.4S
+	VFMLA   V7.S4, V8.S4, V9.S4
+	WORD    $0x6e2adcea // FMUL V10.4S, V7.4S, V10.4S
+	FMOVQ   144(R26), F6
+	VFMLA   V4.S4, V6.S4, V5.S4
+	WORD    $0x4e20f4a5 // FMAX V5.4S, V5.4S, V0.4S
+	WORD    $0x4ea1f4a5 // FMIN V5.4S, V5.4S, V1.4S
+	WORD    $0x4e23d4a7 // FADD V7.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4e7 // FSUB V7.4S, V7.4S, V3.4S
+	WORD    $0x6ea5e4e5 // FCMGT V5.4S, V7.4S, V5.4S
+	WORD    $0x4ea2d4e8 // FSUB V8.4S, V7.4S, V2.4S
+	VBSL    V7.B16, V8.B16, V5.B16
+	FMOVQ   F5, 0(R0)
 	VFMLA   V4.S4, V6.S4, V9.S4
 	WORD    $0x4e20f529 // FMAX V9.4S, V9.4S, V0.4S
 	WORD    $0x4ea1f529 // FMIN V9.4S, V9.4S, V1.4S
-	WORD    $0x4e23d526 // FADD V6.4S, V9.4S, V3.4S
-	WORD    $0x4ea3d4c6 // FSUB V6.4S, V6.4S, V3.4S
-	WORD    $0x6ea9e4c9 // FCMGT V9.4S, V6.4S, V9.4S
-	WORD    $0x4ea2d4c8 // FSUB V8.4S, V6.4S, V2.4S
-	VBSL    V6.B16, V8.B16, V9.B16
+	WORD    $0x4e23d525 // FADD V5.4S, V9.4S, V3.4S
+	WORD    $0x4ea3d4a5 // FSUB V5.4S, V5.4S, V3.4S
+	WORD    $0x6ea9e4a9 // FCMGT V9.4S, V5.4S, V9.4S
+	WORD    $0x4ea2d4a7 // FSUB V7.4S, V5.4S, V2.4S
+	VBSL    V5.B16, V7.B16, V9.B16
 	ADD     R4<<2, R0, R16
 	FMOVQ   F9, 0(R16)
-	VFMLA   V4.S4, V7.S4, V5.S4
-	WORD    $0x4e20f4a5 // FMAX V5.4S, V5.4S, V0.4S
-	WORD    $0x4ea1f4a5 // FMIN V5.4S, V5.4S, V1.4S
-	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
+	VFMLA   V4.S4, V6.S4, V10.S4
+	WORD    $0x4e20f54a // FMAX V10.4S, V10.4S, V0.4S
+	WORD    $0x4ea1f54a // FMIN V10.4S, V10.4S, V1.4S
+	WORD    $0x4e23d544 // FADD V4.4S, V10.4S, V3.4S
 	WORD    $0x4ea3d484 // FSUB V4.4S, V4.4S, V3.4S
-	WORD    $0x6ea5e485 // FCMGT V5.4S, V4.4S, V5.4S
-	WORD    $0x4ea2d486 // FSUB V6.4S, V4.4S, V2.4S
-	VBSL    V4.B16, V6.B16, V5.B16
+	WORD    $0x6eaae48a // FCMGT V10.4S, V4.4S, V10.4S
+	WORD    $0x4ea2d485 // FSUB V5.4S, V4.4S, V2.4S
+	VBSL    V4.B16, V5.B16, V10.B16
 	ADD     R5<<2, R0, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F10, 0(R16)
 	ADD     $16, R0
 	ADD     $4, R1
 	ADD     $4, R2
@@ -1105,15 +1069,7 @@ DATA widenYCbCrNEONF64Constants<>+128(SB)/8, $0x3ffc5a2000000000
 DATA widenYCbCrNEONF64Constants<>+136(SB)/8, $0x3ffc5a2000000000
 DATA widenYCbCrNEONF64Constants<>+144(SB)/8, $0x3ff0101000000000
 DATA widenYCbCrNEONF64Constants<>+152(SB)/8, $0x3ff0101000000000
-DATA widenYCbCrNEONF64Constants<>+160(SB)/8, $0xffffffffffffff00
-DATA widenYCbCrNEONF64Constants<>+168(SB)/8, $0xffffffffffffff01
-DATA widenYCbCrNEONF64Constants<>+176(SB)/8, $0xffffffffffffff00
-DATA widenYCbCrNEONF64Constants<>+184(SB)/8, $0xffffffffffffff01
-DATA widenYCbCrNEONF64Constants<>+192(SB)/8, $0x3ff0101000000000
-DATA widenYCbCrNEONF64Constants<>+200(SB)/8, $0x3ff0101000000000
-DATA widenYCbCrNEONF64Constants<>+208(SB)/8, $0x3ff0101000000000
-DATA widenYCbCrNEONF64Constants<>+216(SB)/8, $0x3ff0101000000000
-GLOBL widenYCbCrNEONF64Constants<>(SB), RODATA|NOPTR, $224
+GLOBL widenYCbCrNEONF64Constants<>(SB), RODATA|NOPTR, $160
 
 // func widenYCbCrNEONF64(dst []float64, y []byte, cb []byte, cr []byte, width int, planeStride int)
 TEXT ·widenYCbCrNEONF64(SB), NOSPLIT, $0-112
@@ -1154,55 +1110,53 @@ loop1:
 
 skip2:
 	VLD1R   (R1), [V4.H8]
-	FLDPQ   160(R26), (F5, F6)
+	FLDPQ   48(R26), (F5, F6)
 	VTBL    V5.B16, [V4.B16], V4.B16
 	WORD    $0x6e61d884 // UCVTF V4.2D, V4.2D
-	VLD1R   (R2), [V5.H8]
-	VTBL    V6.B16, [V5.B16], V5.B16
-	WORD    $0x6e61d8a5 // UCVTF V5.2D, V5.2D
-	FLDPQ   48(R26), (F7, F6)
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VLD1R   (R3), [V5.H8]
-	VTBL    V7.B16, [V5.B16], V5.B16
-	WORD    $0x6e61d8a5 // UCVTF V5.2D, V5.2D
-	FLDPQ   64(R26), (F7, F8)
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FLDPQ   96(R26), (F5, F9)
-	WORD    $0x6e69dce9 // FMUL V9.2D, V7.2D, V9.2D
-	VFMLA   V6.D2, V5.D2, V9.D2
-	FLDPQ   128(R26), (F5, F7)
+	VLD1R   (R2), [V7.H8]
+	VTBL    V5.B16, [V7.B16], V7.B16
+	WORD    $0x6e61d8e7 // UCVTF V7.2D, V7.2D
+	WORD    $0x4ee6d4e7 // FSUB V7.2D, V7.2D, V6.2D
+	VLD1R   (R3), [V8.H8]
+	VTBL    V5.B16, [V8.B16], V8.B16
+	WORD    $0x6e61d908 // UCVTF V8.2D, V8.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	FLDPQ   80(R26), (F5, F8)
 	WORD    $0x6e65dcc5 // FMUL V5.2D, V6.2D, V5.2D
-	VFMLA   V4.D2, V7.D2, V8.D2
-	WORD    $0x4e60f508 // FMAX V8.2D, V8.2D, V0.2D
-	WORD    $0x4ee1f508 // FMIN V8.2D, V8.2D, V1.2D
-	WORD    $0x4e63d506 // FADD V6.2D, V8.2D, V3.2D
-	WORD    $0x4ee3d4c6 // FSUB V6.2D, V6.2D, V3.2D
-	WORD    $0x6ee8e4c8 // FCMGT V8.2D, V6.2D, V8.2D
-	WORD    $0x4ee2d4c7 // FSUB V7.2D, V6.2D, V2.2D
-	VBSL    V6.B16, V7.B16, V8.B16
-	FMOVQ   F8, 0(R0)
-	FLDPQ   192(R26), (F6, F7)
+	FLDPQ   112(R26), (F9, F10)
+	WORD    $0x6e69dcc9 // FMUL V9.2D, V6.2D, V9.2D
+	VFMLA   V7.D2, V8.D2, V9.D2
+	WORD    $0x6e6adcea // FMUL V10.2D, V7.2D, V10.2D
+	FMOVQ   144(R26), F6
+	VFMLA   V4.D2, V6.D2, V5.D2
+	WORD    $0x4e60f4a5 // FMAX V5.2D, V5.2D, V0.2D
+	WORD    $0x4ee1f4a5 // FMIN V5.2D, V5.2D, V1.2D
+	WORD    $0x4e63d4a7 // FADD V7.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4e7 // FSUB V7.2D, V7.2D, V3.2D
+	WORD    $0x6ee5e4e5 // FCMGT V5.2D, V7.2D, V5.2D
+	WORD    $0x4ee2d4e8 // FSUB V8.2D, V7.2D, V2.2D
+	VBSL    V7.B16, V8.B16, V5.B16
+	FMOVQ   F5, 0(R0)
 	VFMLA   V4.D2, V6.D2, V9.D2
 	WORD    $0x4e60f529 // FMAX V9.2D, V9.2D, V0.2D
 	WORD    $0x4ee1f529 // FMIN V9.2D, V9.2D, V1.2D
-	WORD    $0x4e63d526 // FADD V6.2D, V9.2D, V3.2D
-	WORD    $0x4ee3d4c6 // FSUB V6.2D, V6.2D, V3.2D
-	WORD    $0x6ee9e4c9 // FCMGT V9.2D, V6.2D, V9.2D
-	WORD    $0x4ee2d4c8 // FSUB V8.2D, V6.2D, V2.2D
-	VBSL    V6.B16, V8.B16, V9.B16
+	WORD    $0x4e63d525 // FADD V5.2D, V9.2D, V3.2D
+	WORD    $0x4ee3d4a5 // FSUB V5.2D, V5.2D, V3.2D
+	WORD    $0x6ee9e4a9 // FCMGT V9.2D, V5.2D, V9.2D
+	WORD    $0x4ee2d4a7 // FSUB V7.2D, V5.2D, V2.2D
+	VBSL    V5.B16, V7.B16, V9.B16
 	ADD     R4<<3, R0, R16
 	FMOVQ   F9, 0(R16)
-	VFMLA   V4.D2, V7.D2, V5.D2
-	WORD    $0x4e60f4a5 // FMAX V5.2D, V5.2D, V0.2D
-	WORD    $0x4ee1f4a5 // FMIN V5.2D, V5.2D, V1.2D
-	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
+	VFMLA   V4.D2, V6.D2, V10.D2
+	WORD    $0x4e60f54a // FMAX V10.2D, V10.2D, V0.2D
+	WORD    $0x4ee1f54a // FMIN V10.2D, V10.2D, V1.2D
+	WORD    $0x4e63d544 // FADD V4.2D, V10.2D, V3.2D
 	WORD    $0x4ee3d484 // FSUB V4.2D, V4.2D, V3.2D
-	WORD    $0x6ee5e485 // FCMGT V5.2D, V4.2D, V5.2D
-	WORD    $0x4ee2d486 // FSUB V6.2D, V4.2D, V2.2D
-	VBSL    V4.B16, V6.B16, V5.B16
+	WORD    $0x6eeae48a // FCMGT V10.2D, V4.2D, V10.2D
+	WORD    $0x4ee2d485 // FSUB V5.2D, V4.2D, V2.2D
+	VBSL    V4.B16, V5.B16, V10.B16
 	ADD     R5<<3, R0, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F10, 0(R16)
 	ADD     $16, R0
 	ADD     $2, R1
 	ADD     $2, R2
