@@ -92,11 +92,8 @@ func TestNearest(t *testing.T) {
 	equal(t, "the second query's distances", r.Distances[1], []float64{1, 3})
 	whole, _ := marshal(r)
 	equal(t, "the JSON", succeed(t, "nearest train.csv test.csv -k 2 --metric ed --json").stdout, string(whole)+"\n")
-	r = decode[nearestResult](t, "nearest stripes stripes")
-	for q, names := range r.Names {
-		equal(t, "an item's nearest", names, r.Queries[q:q+1])
-	}
-	mention(t, succeed(t, "nearest stripes stripes").stdout, `(?m)^down.3\.png +1 +7 +0 +down.3\.png$`)
+	equal(t, "names", r.Names[1], []string{"train.csv[2]", "train.csv[3]"})
+	mention(t, succeed(t, "nearest train.csv test.csv -k 2 --metric ed").stdout, `(?m)^test.csv\[1\] +2 +3 +3 +train.csv\[3\]$`)
 }
 
 func TestClassify(t *testing.T) {
@@ -109,9 +106,30 @@ func TestClassify(t *testing.T) {
 	r = decode[classifyResult](t, "classify train.csv bare.csv --metric ed -k 5")
 	equal(t, "the vote of all", r.Predictions, []string{"high", "high"})
 	equal(t, "errors without labels", r.Errors, nil)
+	equal(t, "the classes", r.Classes, []string{"high", "low"})
+	near(t, "the share of low", r.Scores[0][1], 0.4, 1e-12)
 	for _, flags := range []string{"tdml", "xnz", "ged --tune", "kdiff --tune"} {
-		equal(t, "errors of "+flags, *decode[classifyResult](t, "classify stripes stripes --metric "+flags).Errors, 0)
+		equal(t, "the predictions of "+flags, decode[classifyResult](t, "classify stripes unseen --metric "+flags).Predictions,
+			[]string{"across", "across", "down", "down"})
 	}
+}
+
+// With two items, the kernel matrix has the eigenvector (1, −1), which is also the
+// target, so the score is (K(q, a) − K(q, b)) / (1 + penalty − K(a, b)).
+func TestRidgeScores(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "two.csv", "label,u,v\na,0,0\nb,4,0\n")
+	queries := 1100 // more than a batch
+	save(t, "many.csv", "u,v\n"+strings.Repeat("3,0\n", queries-1)+"1,0\n")
+	r := decode[classifyResult](t, "classify two.csv many.csv --metric ed --classifier ridge")
+	kernel := func(d float64) float64 { return math.Exp(-r.Ridge.Gamma * d * d / 8) } // 8 is the mean of 0, 16, 16 and 0
+	want := (kernel(1) - kernel(3)) / (1 + r.Ridge.Penalty - kernel(4))
+	equal(t, "the first and last predictions", []string{r.Predictions[0], r.Predictions[queries-1]}, []string{"b", "a"})
+	near(t, "the last item's score for a", r.Scores[queries-1][0], want, 1e-9)
+	near(t, "the first item's score for a", r.Scores[0][0], -want, 1e-9)
+
+	save(t, "many.csv", "u,v\n"+strings.Repeat("3,0\n", queries-1)+"NaN,0\n")
+	mention(t, try(t, "classify two.csv many.csv --metric ed --classifier ridge").stderr, `many\.csv, line 1101`)
 }
 
 func TestCluster(t *testing.T) {

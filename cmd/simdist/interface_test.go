@@ -91,7 +91,10 @@ func TestTheManualHasEveryFlagAndField(t *testing.T) {
 		name := words[0]
 		switch {
 		case len(words) > 1 && words[1] == "json":
-			name = "`" + strings.Trim(words[2][strings.LastIndex(words[2], ".")+1:], "[]") + "`"
+			field := strings.Trim(words[2][strings.LastIndex(words[2], ".")+1:], "[]")
+			if name = "`" + field + "`"; strings.Contains(words[2], ".parameters.") && strings.Contains(manual, "`--"+field) {
+				continue // A parameter has the name of its flag.
+			}
 		case len(words) > 1 && strings.HasPrefix(words[1], "-"):
 			name = words[1]
 		}

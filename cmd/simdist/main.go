@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/simdist/simdist/internal/app"
+	"github.com/simdist/simdist/internal/base/capacity"
 )
 
 // The exit statuses.
@@ -27,6 +28,7 @@ const (
 const cleanup = 3 * time.Second
 
 func main() {
+	capacity.LimitHeap()
 	app.Main(cleanup, func(ctx context.Context) int { return run(ctx, os.Args[1:], os.Stdout, os.Stderr) })
 }
 

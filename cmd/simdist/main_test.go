@@ -131,6 +131,11 @@ func fixtures(t *testing.T) {
 		savePNG(t, fmt.Sprintf("stripes/across/%d.png", i), 8, 6, func(y, _ int) uint8 { return uint8(y/2%2*150 + rng.IntN(40)) })
 		savePNG(t, fmt.Sprintf("stripes/down/%d.png", i), 8, 6, func(_, x int) uint8 { return uint8(x/3*150 + rng.IntN(40)) })
 	}
+	other := testkit.Rand(2) // More of each class, which equal none of those.
+	for i := range 2 {
+		savePNG(t, fmt.Sprintf("unseen/across/%d.png", i), 8, 6, func(y, _ int) uint8 { return uint8(y/2%2*150 + other.IntN(40)) })
+		savePNG(t, fmt.Sprintf("unseen/down/%d.png", i), 8, 6, func(_, x int) uint8 { return uint8(x/3*150 + other.IntN(40)) })
+	}
 	savePNG(t, "wide.png", 5, 9, func(y, x int) uint8 { return uint8(y * x) })
 
 	// Two noisy series, far apart but for a stretch of 40 that they share.
@@ -190,7 +195,16 @@ func TestRefusals(t *testing.T) {
 		{"compare stripes --metrics ed,imed --window 3", 2, "window"},
 		{"compare stripes --metrics ed --train-size 4 --train-per-class 2", 2, "--train-size --train-per-class"},
 		{"compare stripes --metrics ed --task cluster -k 3", 2, "-k cluster"},
+		{"compare stripes --metrics ed,dtw --classifier ridge", 2, "ridge dtw"},
+		{"compare stripes --metrics ed --task cluster --classifier nn", 2, "--classifier cluster"},
+		{"compare stripes --metrics dtw --weights ramp.csv", 2, "--weights"},
 		{"explain a.csv b.csv --metric xnz", 2, "xnz"},
+		{"classify no.csv no.csv --classifier ridge --metric kdiff", 2, "ridge kdiff"},
+		{"classify no.csv no.csv --classifier ridge -k 3", 2, "ridge neighbours"},
+		{"dist no.csv no.csv --metric dtw --weights no.csv", 2, "dtw --weights"},
+		{"dist no.csv no.csv --metric mmd --witness relative", 2, "mmd witness"},
+		{"dist no.csv no.csv --metric mmd --stride 0", 2, "--stride"},
+		{"cluster train.csv -k many", 2, "-k auto"},
 
 		{"dist zero.csv no.csv", 1, `no\.csv`},
 		{"dist ramp.csv short.csv", 1, `short\.csv 3 --resize\s4`},

@@ -143,7 +143,7 @@ func stopAgainAndAgain(t *testing.T, line string) {
 		signal, while := []os.Signal{os.Kill, os.Interrupt}[run%2], time.Duration(run*run)*100*time.Microsecond
 		c := stop(t, fmt.Sprint(line, " --threads ", 1+run%3), signal, while)
 		if check(c); c.status > 0 {
-			mention(t, c.stderr, "simdist: interrupted\n$")
+			t.Fatalf("status %d:\n%s", c.status, c.stderr)
 		}
 	}
 	kept, last := journalSize() > 0, succeed(t, line)

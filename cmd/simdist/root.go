@@ -102,6 +102,6 @@ func (a *program) action(do task) func(*cobra.Command, []string) error {
 			return err
 		}
 		err = a.session.UntilInterrupted(ctx, func() error { return do(ctx, args) })
-		return errors.Join(err, finish(context.WithoutCancel(ctx)))
+		return errors.Join(err, a.session.UntilInterrupted(ctx, func() error { return finish(context.WithoutCancel(ctx)) }))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -28,7 +29,11 @@ func listing(t *testing.T) (names []string) {
 func TestNoOutputOverwritesAnInput(t *testing.T) {
 	fixtures(t)
 	succeed(t, "learn stripes -o model.png")
+	save(t, "weights.csv", "1\n2\n")
+	succeed(t, "transform train.csv --set -o set.npz")
 	for line, input := range map[string]string{
+		"matrix bare.csv --weights weights.csv -o weights.csv":     "weights.csv",
+		"transform set.npz:x -o set.npz":                           "set.npz",
 		"matrix train.csv -o ./train.csv":                          "train.csv",
 		"matrix train.csv test.csv -o test.csv":                    "test.csv",
 		"learn train.csv -o train.csv":                             "train.csv",
@@ -44,6 +49,25 @@ func TestNoOutputOverwritesAnInput(t *testing.T) {
 		} else {
 			mention(t, c.stderr, "overwrite")
 		}
+	}
+}
+
+func TestNoOutputOverwritesAnInputBehindALink(t *testing.T) {
+	fixtures(t)
+	save(t, "raw/0.csv", "1\n2\n")
+	save(t, "raw/1.csv", "3\n5\n")
+	for _, folder := range []string{"folders", "files"} {
+		if err := os.Mkdir(folder, 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := errors.Join(os.Symlink("../raw", "folders/a"), os.Symlink("../raw/0.csv", "files/0.csv"), os.Link("raw/1.csv", "files/1.csv")); err != nil {
+		t.Skip("there are no links here:", err)
+	}
+	for _, line := range []string{"matrix folders -o folders/a/0.csv", "matrix folders -o raw/1.csv", "matrix files -o raw/0.csv", "matrix files -o raw/1.csv", "cluster files -k 1 --memprofile raw/0.csv"} {
+		c := try(t, line)
+		mention(t, c.stderr, "overwrite")
+		equal(t, "the status and the inputs after "+line, fmt.Sprint(c.status, load(t, "raw/0.csv"), load(t, "raw/1.csv")), "11\n2\n3\n5\n")
 	}
 }
 

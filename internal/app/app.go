@@ -70,8 +70,11 @@ func (s *Session) Reserve(outputs ...string) error {
 	return nil
 }
 
-// Write makes a file that appears whole or not at all.
+// Write makes a file that appears whole or not at all, and is no input.
 func (s *Session) Write(ctx context.Context, path string, content func(io.Writer) error) error {
+	if err := atomicfile.Check(path, s.inputs...); err != nil { // A profile is written even after a refusal.
+		return err
+	}
 	s.Progress("writing " + path)
 	write := func() error { return atomicfile.Write(ctx, path, content) }
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

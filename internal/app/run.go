@@ -89,12 +89,10 @@ func Read[T grid.Float](ctx context.Context, r *Request, m model.Model, sources 
 	if err != nil {
 		return nil, err
 	}
-	var notes, warnings []string
+	var opened, notes, warnings []string
 	for _, set := range sets {
-		if err := r.Protect(set.Opened...); err != nil {
-			return nil, err
-		}
 		r.Say("%s: %s", set.Path, set.Summary)
+		opened = append(opened, set.Opened...)
 		notes, warnings = append(notes, set.Notes...), append(warnings, set.Warnings...)
 	}
 	for i, note := range notes {
@@ -105,7 +103,7 @@ func Read[T grid.Float](ctx context.Context, r *Request, m model.Model, sources 
 	for _, warning := range slices.Compact(warnings) {
 		r.Warn("%s", warning)
 	}
-	return &Run[T]{Request: r, Sets: sets, Result: tune.Result{Model: m}, asked: m, training: 1}, nil
+	return &Run[T]{Request: r, Sets: sets, Result: tune.Result{Model: m}, asked: m, training: 1}, r.Protect(opened...)
 }
 
 // Fit completes the model from the training sets, prepares all the sets and makes
