@@ -24,15 +24,18 @@ func exp2[T float](x T) T {
 	return T(math.Float64frombits(math.Float64bits(power) + steps/256<<52))
 }
 
-func tileGaussiansScalar[T float](rows, columns, tile []T, skew int, rate T) {
-	tileLadderScalar(rows, columns, tile, skew, 1, 0, 0, rate)
+func tileGaussiansScalar[T float](rows, columns, tile, bias []T, skew int, rate T) {
+	for i := range len(tile) / tileWidth {
+		var sum T
+		for l, entry := range tile[i*tileWidth:][:tileWidth] {
+			term := exp2(rate*entry + bias[l])
+			columns[i*skew+l], sum = columns[i*skew+l]+term, sum+term
+		}
+		rows[i] += sum
+	}
 }
 
 func tileLadderScalar[T float](rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {
-	floor := T(math.Ldexp(1, -255)) // of the terms whose fourth power is normal
-	if single[T]() {
-		floor = 0x1p-31
-	}
 	for i := range len(tile) / tileWidth {
 		var terms [tileWidth]T
 		for l, entry := range tile[i*tileWidth:][:tileWidth] {
@@ -42,10 +45,7 @@ func tileLadderScalar[T float](rows, columns, tile []T, skew, rungs, rowStep, co
 			rows[rung*rowStep+i] += (terms[0] + terms[1]) + (terms[2] + terms[3])
 			for l, term := range terms {
 				columns[rung*columnStep+i*skew+l] += term
-				if term < floor {
-					term = 0
-				}
-				terms[l] = (term * term) * (term * term)
+				terms[l] = fourthPower(term)
 			}
 		}
 	}

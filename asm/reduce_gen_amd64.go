@@ -6,47 +6,47 @@ package asm
 
 import "github.com/simdist/simdist/internal/base/isa"
 
-// TileGaussians adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
+// TileGaussians adds 2^(rate·entry + bias[l]), for entry l of row i of the tile, to columns[i·skew+l]
 // and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
 // where it is under twice the least normal number.
-func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate T) {
+func TileGaussians[T float](set isa.Set, rows, columns, tile, bias []T, skew int, rate T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)) {
 		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)")
 	}
-	if !(len(rows) >= len(tile)/4) {
-		panic("asm.TileGaussians requires len(rows) >= len(tile)/4")
+	if !(len(rows) >= len(tile)/4 && len(bias) >= 4*lanes) {
+		panic("asm.TileGaussians requires len(rows) >= len(tile)/4 && len(bias) >= 4*lanes")
 	}
 	if !(len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes) {
 		panic("asm.TileGaussians requires len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		tileGaussiansAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew, float32(rate))
+		tileGaussiansAVX512F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), cast[[]float32](bias), skew, float32(rate))
 	case kind == isa.AVX512:
-		tileGaussiansAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew, float64(rate))
+		tileGaussiansAVX512F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), cast[[]float64](bias), skew, float64(rate))
 	case kind == isa.AVX2 && single[T]():
-		tileGaussiansAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew, float32(rate))
+		tileGaussiansAVX2F32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), cast[[]float32](bias), skew, float32(rate))
 	case kind == isa.AVX2:
-		tileGaussiansAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew, float64(rate))
+		tileGaussiansAVX2F64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), cast[[]float64](bias), skew, float64(rate))
 	default:
-		tileGaussiansScalar(rows, columns, tile, skew, rate)
+		tileGaussiansScalar(rows, columns, tile, bias, skew, rate)
 	}
 }
 
 //go:noescape
-func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
+func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, bias []float32, skew int, rate float32)
 
 //go:noescape
-func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
+func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, bias []float64, skew int, rate float64)
 
 //go:noescape
-func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
+func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, bias []float32, skew int, rate float32)
 
 //go:noescape
-func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
+func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, bias []float64, skew int, rate float64)
 
-// TileLadder is TileGaussians for the last of rungs results, which are rowStep and
+// TileLadder is TileGaussians without a bias, for the last of rungs results, which are rowStep and
 // columnStep apart. Each one before gets the fourth powers of the next one's terms:
 // the kernel at half the bandwidth.
 func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {

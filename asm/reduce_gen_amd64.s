@@ -46,14 +46,14 @@ DATA tileGaussiansAVX2F32Constants<>+304(SB)/8, $0x4000000040000000
 DATA tileGaussiansAVX2F32Constants<>+312(SB)/8, $0x4000000040000000
 GLOBL tileGaussiansAVX2F32Constants<>(SB), RODATA|NOPTR, $320
 
-// func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
+// func tileGaussiansAVX2F32(rows []float32, columns []float32, tile []float32, bias []float32, skew int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $8-84
+TEXT ·tileGaussiansAVX2F32(SB), NOSPLIT, $8-108
 	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX2F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
-	MOVQ     skew+72(FP), DX
+	MOVQ     skew+96(FP), DX
 	CMPQ     DX, $+1
 	JL       skip2
 	MOVQ     tile_base+48(FP), DX
@@ -73,65 +73,70 @@ loop4:
 	JL   skip6
 
 loop7:
-	VBROADCASTSS rate+80(FP), Y0
-	VMULPS       (DI), Y0, Y1
-	VMULPS       32(DI), Y0, Y2
-	VMULPS       64(DI), Y0, Y3
-	VMULPS       96(DI), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y4
+	VBROADCASTSS rate+104(FP), Y0
+	MOVQ         bias_base+72(FP), R11
+	VMOVUPS      (R11), Y1
+	VFMADD231PS  (DI), Y0, Y1
+	VMOVUPS      32(R11), Y2
+	VFMADD231PS  32(DI), Y0, Y2
+	VMOVUPS      64(R11), Y3
+	VFMADD231PS  64(DI), Y0, Y3
+	VMOVUPS      96(R11), Y4
+	VFMADD231PS  96(DI), Y0, Y4
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y0
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y1, Y1
-	VADDPS       Y4, Y1, Y5
-	VSUBPS       Y4, Y5, Y6
+	VADDPS       Y0, Y1, Y5
+	VSUBPS       Y0, Y5, Y6
 	VSUBPS       Y6, Y1, Y6
 	VPSLLD       $0x17, Y5, Y5
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y2, Y2
-	VADDPS       Y4, Y2, Y1
-	VSUBPS       Y4, Y1, Y7
+	VADDPS       Y0, Y2, Y1
+	VSUBPS       Y0, Y1, Y7
 	VSUBPS       Y7, Y2, Y7
 	VPSLLD       $0x17, Y1, Y1
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y3, Y3
-	VADDPS       Y4, Y3, Y2
-	VSUBPS       Y4, Y2, Y8
+	VADDPS       Y0, Y3, Y2
+	VSUBPS       Y0, Y2, Y8
 	VSUBPS       Y8, Y3, Y8
 	VPSLLD       $0x17, Y2, Y2
-	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y0
-	VADDPS       Y4, Y0, Y3
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y4, Y0, Y4
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y4, Y4
+	VADDPS       Y0, Y4, Y3
+	VSUBPS       Y0, Y3, Y0
+	VSUBPS       Y0, Y4, Y0
 	VPSLLD       $0x17, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y4
 	VMOVAPS      Y6, Y9
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y9
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y10
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y11
-	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y0
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y11
+	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+160(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
-	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y0
-	VFMADD213PS  Y0, Y6, Y9
-	VFMADD213PS  Y0, Y7, Y10
-	VFMADD213PS  Y0, Y8, Y11
-	VFMADD231PS  Y4, Y12, Y0
+	VFMADD231PS  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y4
+	VFMADD213PS  Y4, Y6, Y9
+	VFMADD213PS  Y4, Y7, Y10
+	VFMADD213PS  Y4, Y8, Y11
+	VFMADD231PS  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+224(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
-	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y0
-	VFMADD213PS  Y0, Y6, Y9
-	VFMADD213PS  Y0, Y7, Y10
-	VFMADD213PS  Y0, Y8, Y11
-	VFMADD231PS  Y4, Y12, Y0
+	VFMADD231PS  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y4
+	VFMADD213PS  Y4, Y6, Y9
+	VFMADD213PS  Y4, Y7, Y10
+	VFMADD213PS  Y4, Y8, Y11
+	VFMADD231PS  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+288(SB), Y12
 	VFMADD213PS  Y12, Y9, Y6
 	VFMADD213PS  Y12, Y10, Y7
 	VFMADD213PS  Y12, Y11, Y8
-	VFMADD231PS  Y4, Y0, Y12
+	VFMADD231PS  Y0, Y4, Y12
 	VMOVAPS      Y5, Y0
 	VFMADD213PS  (R9), Y6, Y0
 	VMOVUPS      Y0, (R9)
@@ -184,65 +189,70 @@ loop9:
 	JL   skip11
 
 loop12:
-	VBROADCASTSS rate+80(FP), Y0
-	VMULPS       (DI), Y0, Y1
-	VMULPS       32(DI), Y0, Y2
-	VMULPS       64(DI), Y0, Y3
-	VMULPS       96(DI), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y4
+	VBROADCASTSS rate+104(FP), Y0
+	MOVQ         bias_base+72(FP), R11
+	VMOVUPS      (R11), Y1
+	VFMADD231PS  (DI), Y0, Y1
+	VMOVUPS      32(R11), Y2
+	VFMADD231PS  32(DI), Y0, Y2
+	VMOVUPS      64(R11), Y3
+	VFMADD231PS  64(DI), Y0, Y3
+	VMOVUPS      96(R11), Y4
+	VFMADD231PS  96(DI), Y0, Y4
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+32(SB), Y0
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y1, Y1
-	VADDPS       Y4, Y1, Y5
-	VSUBPS       Y4, Y5, Y6
+	VADDPS       Y0, Y1, Y5
+	VSUBPS       Y0, Y5, Y6
 	VSUBPS       Y6, Y1, Y6
 	VPSLLD       $0x17, Y5, Y5
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y2, Y2
-	VADDPS       Y4, Y2, Y1
-	VSUBPS       Y4, Y1, Y7
+	VADDPS       Y0, Y2, Y1
+	VSUBPS       Y0, Y1, Y7
 	VSUBPS       Y7, Y2, Y7
 	VPSLLD       $0x17, Y1, Y1
 	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y3, Y3
-	VADDPS       Y4, Y3, Y2
-	VSUBPS       Y4, Y2, Y8
+	VADDPS       Y0, Y3, Y2
+	VSUBPS       Y0, Y2, Y8
 	VSUBPS       Y8, Y3, Y8
 	VPSLLD       $0x17, Y2, Y2
-	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y0, Y0
-	VADDPS       Y4, Y0, Y3
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y4, Y0, Y4
+	VMAXPS       tileGaussiansAVX2F32Constants<>+64(SB), Y4, Y4
+	VADDPS       Y0, Y4, Y3
+	VSUBPS       Y0, Y3, Y0
+	VSUBPS       Y0, Y4, Y0
 	VPSLLD       $0x17, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+128(SB), Y4
 	VMOVAPS      Y6, Y9
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y9
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y10
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y11
-	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y0
+	VFMADD132PS  tileGaussiansAVX2F32Constants<>+96(SB), Y4, Y11
+	VFMADD231PS  tileGaussiansAVX2F32Constants<>+96(SB), Y0, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+160(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
-	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y0
-	VFMADD213PS  Y0, Y6, Y9
-	VFMADD213PS  Y0, Y7, Y10
-	VFMADD213PS  Y0, Y8, Y11
-	VFMADD231PS  Y4, Y12, Y0
+	VFMADD231PS  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+192(SB), Y4
+	VFMADD213PS  Y4, Y6, Y9
+	VFMADD213PS  Y4, Y7, Y10
+	VFMADD213PS  Y4, Y8, Y11
+	VFMADD231PS  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+224(SB), Y12
 	VFMADD213PS  Y12, Y6, Y9
 	VFMADD213PS  Y12, Y7, Y10
 	VFMADD213PS  Y12, Y8, Y11
-	VFMADD231PS  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y0
-	VFMADD213PS  Y0, Y6, Y9
-	VFMADD213PS  Y0, Y7, Y10
-	VFMADD213PS  Y0, Y8, Y11
-	VFMADD231PS  Y4, Y12, Y0
+	VFMADD231PS  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F32Constants<>+256(SB), Y4
+	VFMADD213PS  Y4, Y6, Y9
+	VFMADD213PS  Y4, Y7, Y10
+	VFMADD213PS  Y4, Y8, Y11
+	VFMADD231PS  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F32Constants<>+288(SB), Y12
 	VFMADD213PS  Y12, Y9, Y6
 	VFMADD213PS  Y12, Y10, Y7
 	VFMADD213PS  Y12, Y11, Y8
-	VFMADD231PS  Y4, Y0, Y12
+	VFMADD231PS  Y0, Y4, Y12
 	VMOVAPS      Y5, Y0
 	VFMADD213PS  (R9), Y6, Y0
 	VMOVUPS      Y0, (R9)
@@ -342,14 +352,14 @@ DATA tileGaussiansAVX2F64Constants<>+464(SB)/8, $0x4000000000000000
 DATA tileGaussiansAVX2F64Constants<>+472(SB)/8, $0x4000000000000000
 GLOBL tileGaussiansAVX2F64Constants<>(SB), RODATA|NOPTR, $480
 
-// func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
+// func tileGaussiansAVX2F64(rows []float64, columns []float64, tile []float64, bias []float64, skew int, rate float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $8-88
+TEXT ·tileGaussiansAVX2F64(SB), NOSPLIT, $8-112
 	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX2F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
-	MOVQ     skew+72(FP), DX
+	MOVQ     skew+96(FP), DX
 	CMPQ     DX, $+1
 	JL       skip2
 	MOVQ     tile_base+48(FP), DX
@@ -369,104 +379,109 @@ loop4:
 	JL   skip6
 
 loop7:
-	VBROADCASTSD rate+80(FP), Y0
-	VMULPD       (DI), Y0, Y1
-	VMULPD       32(DI), Y0, Y2
-	VMULPD       64(DI), Y0, Y3
-	VMULPD       96(DI), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y4
+	VBROADCASTSD rate+104(FP), Y0
+	MOVQ         bias_base+72(FP), R11
+	VMOVUPS      (R11), Y1
+	VFMADD231PD  (DI), Y0, Y1
+	VMOVUPS      32(R11), Y2
+	VFMADD231PD  32(DI), Y0, Y2
+	VMOVUPS      64(R11), Y3
+	VFMADD231PD  64(DI), Y0, Y3
+	VMOVUPS      96(R11), Y4
+	VFMADD231PD  96(DI), Y0, Y4
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y0
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y1, Y1
-	VADDPD       Y4, Y1, Y5
-	VSUBPD       Y4, Y5, Y6
+	VADDPD       Y0, Y1, Y5
+	VSUBPD       Y0, Y5, Y6
 	VSUBPD       Y6, Y1, Y6
 	VPSLLQ       $0x34, Y5, Y5
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y2, Y2
-	VADDPD       Y4, Y2, Y1
-	VSUBPD       Y4, Y1, Y7
+	VADDPD       Y0, Y2, Y1
+	VSUBPD       Y0, Y1, Y7
 	VSUBPD       Y7, Y2, Y7
 	VPSLLQ       $0x34, Y1, Y1
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y3, Y3
-	VADDPD       Y4, Y3, Y2
-	VSUBPD       Y4, Y2, Y8
+	VADDPD       Y0, Y3, Y2
+	VSUBPD       Y0, Y2, Y8
 	VSUBPD       Y8, Y3, Y8
 	VPSLLQ       $0x34, Y2, Y2
-	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y0
-	VADDPD       Y4, Y0, Y3
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y4, Y0, Y4
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y4, Y4
+	VADDPD       Y0, Y4, Y3
+	VSUBPD       Y0, Y3, Y0
+	VSUBPD       Y0, Y4, Y0
 	VPSLLQ       $0x34, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y4
 	VMOVAPS      Y6, Y9
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y9
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y10
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y11
-	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y0
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y11
+	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+160(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+224(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+288(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+352(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+416(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y0
-	VFMADD213PD  Y0, Y9, Y6
-	VFMADD213PD  Y0, Y10, Y7
-	VFMADD213PD  Y0, Y11, Y8
-	VFMADD231PD  Y4, Y12, Y0
-	VMOVAPS      Y5, Y4
-	VFMADD213PD  (R9), Y6, Y4
-	VMOVUPS      Y4, (R9)
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y9, Y6
+	VFMADD213PD  Y4, Y10, Y7
+	VFMADD213PD  Y4, Y11, Y8
+	VFMADD231PD  Y0, Y12, Y4
+	VMOVAPS      Y5, Y0
+	VFMADD213PD  (R9), Y6, Y0
+	VMOVUPS      Y0, (R9)
 	VFMADD213PD  (R8), Y5, Y6
 	VFMADD231PD  Y7, Y1, Y6
 	VFMADD231PD  Y8, Y2, Y6
-	VFMADD231PD  Y0, Y3, Y6
+	VFMADD231PD  Y4, Y3, Y6
 	VMOVUPS      Y6, (R8)
 	VFMADD213PD  32(R9), Y1, Y7
 	VMOVUPS      Y7, 32(R9)
 	VFMADD213PD  64(R9), Y2, Y8
 	VMOVUPS      Y8, 64(R9)
-	VFMADD213PD  96(R9), Y3, Y0
-	VMOVUPS      Y0, 96(R9)
+	VFMADD213PD  96(R9), Y3, Y4
+	VMOVUPS      Y4, 96(R9)
 	ADDQ         $+512, DI
 	ADDQ         $+128, R8
 	ADDQ         $+32, R9
@@ -505,104 +520,109 @@ loop9:
 	JL   skip11
 
 loop12:
-	VBROADCASTSD rate+80(FP), Y0
-	VMULPD       (DI), Y0, Y1
-	VMULPD       32(DI), Y0, Y2
-	VMULPD       64(DI), Y0, Y3
-	VMULPD       96(DI), Y0, Y0
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y4
+	VBROADCASTSD rate+104(FP), Y0
+	MOVQ         bias_base+72(FP), R11
+	VMOVUPS      (R11), Y1
+	VFMADD231PD  (DI), Y0, Y1
+	VMOVUPS      32(R11), Y2
+	VFMADD231PD  32(DI), Y0, Y2
+	VMOVUPS      64(R11), Y3
+	VFMADD231PD  64(DI), Y0, Y3
+	VMOVUPS      96(R11), Y4
+	VFMADD231PD  96(DI), Y0, Y4
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+32(SB), Y0
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y1, Y1
-	VADDPD       Y4, Y1, Y5
-	VSUBPD       Y4, Y5, Y6
+	VADDPD       Y0, Y1, Y5
+	VSUBPD       Y0, Y5, Y6
 	VSUBPD       Y6, Y1, Y6
 	VPSLLQ       $0x34, Y5, Y5
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y2, Y2
-	VADDPD       Y4, Y2, Y1
-	VSUBPD       Y4, Y1, Y7
+	VADDPD       Y0, Y2, Y1
+	VSUBPD       Y0, Y1, Y7
 	VSUBPD       Y7, Y2, Y7
 	VPSLLQ       $0x34, Y1, Y1
 	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y3, Y3
-	VADDPD       Y4, Y3, Y2
-	VSUBPD       Y4, Y2, Y8
+	VADDPD       Y0, Y3, Y2
+	VSUBPD       Y0, Y2, Y8
 	VSUBPD       Y8, Y3, Y8
 	VPSLLQ       $0x34, Y2, Y2
-	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y0, Y0
-	VADDPD       Y4, Y0, Y3
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y4, Y0, Y4
+	VMAXPD       tileGaussiansAVX2F64Constants<>+64(SB), Y4, Y4
+	VADDPD       Y0, Y4, Y3
+	VSUBPD       Y0, Y3, Y0
+	VSUBPD       Y0, Y4, Y0
 	VPSLLQ       $0x34, Y3, Y3
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y0
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+128(SB), Y4
 	VMOVAPS      Y6, Y9
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y9
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y9
 	VMOVAPS      Y7, Y10
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y10
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y10
 	VMOVAPS      Y8, Y11
-	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y11
-	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y0
+	VFMADD132PD  tileGaussiansAVX2F64Constants<>+96(SB), Y4, Y11
+	VFMADD231PD  tileGaussiansAVX2F64Constants<>+96(SB), Y0, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+160(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+192(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+224(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+256(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+288(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+352(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y0
-	VFMADD213PD  Y0, Y6, Y9
-	VFMADD213PD  Y0, Y7, Y10
-	VFMADD213PD  Y0, Y8, Y11
-	VFMADD231PD  Y4, Y12, Y0
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+384(SB), Y4
+	VFMADD213PD  Y4, Y6, Y9
+	VFMADD213PD  Y4, Y7, Y10
+	VFMADD213PD  Y4, Y8, Y11
+	VFMADD231PD  Y0, Y12, Y4
 	VMOVUPS      tileGaussiansAVX2F64Constants<>+416(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VFMADD231PD  Y4, Y0, Y12
-	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y0
-	VFMADD213PD  Y0, Y9, Y6
-	VFMADD213PD  Y0, Y10, Y7
-	VFMADD213PD  Y0, Y11, Y8
-	VFMADD231PD  Y4, Y12, Y0
-	VMOVAPS      Y5, Y4
-	VFMADD213PD  (R9), Y6, Y4
-	VMOVUPS      Y4, (R9)
+	VFMADD231PD  Y0, Y4, Y12
+	VMOVUPS      tileGaussiansAVX2F64Constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y9, Y6
+	VFMADD213PD  Y4, Y10, Y7
+	VFMADD213PD  Y4, Y11, Y8
+	VFMADD231PD  Y0, Y12, Y4
+	VMOVAPS      Y5, Y0
+	VFMADD213PD  (R9), Y6, Y0
+	VMOVUPS      Y0, (R9)
 	VFMADD213PD  (R8), Y5, Y6
 	VFMADD231PD  Y7, Y1, Y6
 	VFMADD231PD  Y8, Y2, Y6
-	VFMADD231PD  Y0, Y3, Y6
+	VFMADD231PD  Y4, Y3, Y6
 	VMOVUPS      Y6, (R8)
 	VFMADD213PD  32(R9), Y1, Y7
 	VMOVUPS      Y7, 32(R9)
 	VFMADD213PD  64(R9), Y2, Y8
 	VMOVUPS      Y8, 64(R9)
-	VFMADD213PD  96(R9), Y3, Y0
-	VMOVUPS      Y0, 96(R9)
+	VFMADD213PD  96(R9), Y3, Y4
+	VMOVUPS      Y4, 96(R9)
 	ADDQ         $+512, DI
 	ADDQ         $+128, R8
 	ADDQ         $+0, R9
@@ -652,14 +672,14 @@ DATA tileGaussiansAVX512F32Constants<>+176(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F32Constants<>+184(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F32Constants<>(SB), RODATA|NOPTR, $192
 
-// func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, skew int, rate float32)
+// func tileGaussiansAVX512F32(rows []float32, columns []float32, tile []float32, bias []float32, skew int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $8-84
+TEXT ·tileGaussiansAVX512F32(SB), NOSPLIT, $8-108
 	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX512F32Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
-	MOVQ     skew+72(FP), DX
+	MOVQ     skew+96(FP), DX
 	CMPQ     DX, $+1
 	JL       skip2
 	MOVQ     tile_base+48(FP), DX
@@ -679,20 +699,29 @@ loop4:
 	JL   skip6
 
 loop7:
-	VBROADCASTSS     rate+80(FP), Z0
-	VMULPS           (DI), Z0, Z1
-	VMULPS           64(DI), Z0, Z2
-	VMULPS           128(DI), Z0, Z3
-	VMULPS           192(DI), Z0, Z4
-	VMULPS           4096(DI), Z0, Z5
-	VMULPS           4160(DI), Z0, Z6
-	VMULPS           4224(DI), Z0, Z7
-	VMULPS           4288(DI), Z0, Z0
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z8
-	VADDPS.RD_SAE    Z1, Z8, Z8
+	VBROADCASTSS     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PS      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PS      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PS      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PS      192(DI), Z0, Z4
+	VMOVUPS          (R11), Z5
+	VFMADD231PS      4096(DI), Z0, Z5
+	VMOVUPS          64(R11), Z6
+	VFMADD231PS      4160(DI), Z0, Z6
+	VMOVUPS          128(R11), Z7
+	VFMADD231PS      4224(DI), Z0, Z7
+	VMOVUPS          192(R11), Z8
+	VFMADD231PS      4288(DI), Z0, Z8
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z0
+	VADDPS.RD_SAE    Z1, Z0, Z0
 	VREDUCEPS        $0x49, Z1, Z9
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z8, Z8
-	VSCALEFPS        Z1, Z8, Z8
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z0, Z0
+	VSCALEFPS        Z1, Z0, Z0
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
 	VADDPS.RD_SAE    Z2, Z1, Z1
 	VREDUCEPS        $0x49, Z2, Z10
@@ -724,26 +753,26 @@ loop7:
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z6, Z6
 	VSCALEFPS        Z7, Z6, Z6
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z7
-	VADDPS.RD_SAE    Z0, Z7, Z7
-	VREDUCEPS        $0x49, Z0, Z16
+	VADDPS.RD_SAE    Z8, Z7, Z7
+	VREDUCEPS        $0x49, Z8, Z16
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z7, Z7
-	VSCALEFPS        Z0, Z7, Z7
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VSCALEFPS        Z8, Z7, Z7
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z8
 	VMOVAPS          Z9, Z17
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z17
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z17
 	VMOVAPS          Z10, Z18
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z18
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z18
 	VMOVAPS          Z11, Z19
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z19
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z19
 	VMOVAPS          Z12, Z20
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z20
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z20
 	VMOVAPS          Z13, Z21
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z21
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z21
 	VMOVAPS          Z14, Z22
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z22
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z22
 	VMOVAPS          Z15, Z23
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z23
-	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z0
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z23
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z8
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z24
 	VFMADD213PS      Z24, Z9, Z17
 	VFMADD213PS      Z24, Z10, Z18
@@ -752,20 +781,20 @@ loop7:
 	VFMADD213PS      Z24, Z13, Z21
 	VFMADD213PS      Z24, Z14, Z22
 	VFMADD213PS      Z24, Z15, Z23
-	VFMADD231PS      Z16, Z0, Z24
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
-	VFMADD213PS      Z0, Z17, Z9
-	VFMADD213PS      Z0, Z18, Z10
-	VFMADD213PS      Z0, Z19, Z11
-	VFMADD213PS      Z0, Z20, Z12
-	VFMADD213PS      Z0, Z21, Z13
-	VFMADD213PS      Z0, Z22, Z14
-	VFMADD213PS      Z0, Z23, Z15
-	VFMADD231PS      Z16, Z24, Z0
-	VMOVAPS          Z8, Z16
+	VFMADD231PS      Z16, Z8, Z24
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z8
+	VFMADD213PS      Z8, Z17, Z9
+	VFMADD213PS      Z8, Z18, Z10
+	VFMADD213PS      Z8, Z19, Z11
+	VFMADD213PS      Z8, Z20, Z12
+	VFMADD213PS      Z8, Z21, Z13
+	VFMADD213PS      Z8, Z22, Z14
+	VFMADD213PS      Z8, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z8
+	VMOVAPS          Z0, Z16
 	VFMADD213PS      (R9), Z9, Z16
 	VMOVUPS          Z16, (R9)
-	VFMADD213PS      (R8), Z8, Z9
+	VFMADD213PS      (R8), Z0, Z9
 	VFMADD231PS      Z10, Z1, Z9
 	VFMADD231PS      Z11, Z2, Z9
 	VFMADD231PS      Z12, Z3, Z9
@@ -782,10 +811,10 @@ loop7:
 	VFMADD213PS      1024(R8), Z4, Z13
 	VFMADD231PS      Z14, Z5, Z13
 	VFMADD231PS      Z15, Z6, Z13
-	VFMADD231PS      Z0, Z7, Z13
+	VFMADD231PS      Z8, Z7, Z13
 	VMOVUPS          Z13, 1024(R8)
-	VFMADD213PS      256(R9), Z7, Z0
-	VMOVUPS          Z0, 256(R9)
+	VFMADD213PS      256(R9), Z7, Z8
+	VMOVUPS          Z8, 256(R9)
 	ADDQ             $+8192, DI
 	ADDQ             $+2048, R8
 	ADDQ             $+128, R9
@@ -798,16 +827,21 @@ skip6:
 	JL   skip8
 
 loop9:
-	VBROADCASTSS     rate+80(FP), Z0
-	VMULPS           (DI), Z0, Z1
-	VMULPS           64(DI), Z0, Z2
-	VMULPS           128(DI), Z0, Z3
-	VMULPS           192(DI), Z0, Z0
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
-	VADDPS.RD_SAE    Z1, Z4, Z4
+	VBROADCASTSS     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PS      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PS      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PS      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PS      192(DI), Z0, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z0
+	VADDPS.RD_SAE    Z1, Z0, Z0
 	VREDUCEPS        $0x49, Z1, Z5
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
-	VSCALEFPS        Z1, Z4, Z4
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z0, Z0
+	VSCALEFPS        Z1, Z0, Z0
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
 	VADDPS.RD_SAE    Z2, Z1, Z1
 	VREDUCEPS        $0x49, Z2, Z6
@@ -819,42 +853,42 @@ loop9:
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
 	VSCALEFPS        Z3, Z2, Z2
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
-	VADDPS.RD_SAE    Z0, Z3, Z3
-	VREDUCEPS        $0x49, Z0, Z8
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z8
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
-	VSCALEFPS        Z0, Z3, Z3
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z4
 	VMOVAPS          Z5, Z9
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z9
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z9
 	VMOVAPS          Z6, Z10
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z10
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z10
 	VMOVAPS          Z7, Z11
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z11
-	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z0
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z11
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z4
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z12
 	VFMADD213PS      Z12, Z5, Z9
 	VFMADD213PS      Z12, Z6, Z10
 	VFMADD213PS      Z12, Z7, Z11
-	VFMADD231PS      Z8, Z0, Z12
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
-	VFMADD213PS      Z0, Z9, Z5
-	VFMADD213PS      Z0, Z10, Z6
-	VFMADD213PS      Z0, Z11, Z7
-	VFMADD231PS      Z8, Z12, Z0
-	VMOVAPS          Z4, Z8
+	VFMADD231PS      Z8, Z4, Z12
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z4
+	VFMADD213PS      Z4, Z9, Z5
+	VFMADD213PS      Z4, Z10, Z6
+	VFMADD213PS      Z4, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z4
+	VMOVAPS          Z0, Z8
 	VFMADD213PS      (R9), Z5, Z8
 	VMOVUPS          Z8, (R9)
-	VFMADD213PS      (R8), Z4, Z5
+	VFMADD213PS      (R8), Z0, Z5
 	VFMADD231PS      Z6, Z1, Z5
 	VFMADD231PS      Z7, Z2, Z5
-	VFMADD231PS      Z0, Z3, Z5
+	VFMADD231PS      Z4, Z3, Z5
 	VMOVUPS          Z5, (R8)
 	VFMADD213PS      64(R9), Z1, Z6
 	VMOVUPS          Z6, 64(R9)
 	VFMADD213PS      128(R9), Z2, Z7
 	VMOVUPS          Z7, 128(R9)
-	VFMADD213PS      192(R9), Z3, Z0
-	VMOVUPS          Z0, 192(R9)
+	VFMADD213PS      192(R9), Z3, Z4
+	VMOVUPS          Z4, 192(R9)
 	ADDQ             $+4096, DI
 	ADDQ             $+1024, R8
 	ADDQ             $+64, R9
@@ -893,20 +927,29 @@ loop11:
 	JL   skip13
 
 loop14:
-	VBROADCASTSS     rate+80(FP), Z0
-	VMULPS           (DI), Z0, Z1
-	VMULPS           64(DI), Z0, Z2
-	VMULPS           128(DI), Z0, Z3
-	VMULPS           192(DI), Z0, Z4
-	VMULPS           4096(DI), Z0, Z5
-	VMULPS           4160(DI), Z0, Z6
-	VMULPS           4224(DI), Z0, Z7
-	VMULPS           4288(DI), Z0, Z0
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z8
-	VADDPS.RD_SAE    Z1, Z8, Z8
+	VBROADCASTSS     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PS      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PS      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PS      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PS      192(DI), Z0, Z4
+	VMOVUPS          (R11), Z5
+	VFMADD231PS      4096(DI), Z0, Z5
+	VMOVUPS          64(R11), Z6
+	VFMADD231PS      4160(DI), Z0, Z6
+	VMOVUPS          128(R11), Z7
+	VFMADD231PS      4224(DI), Z0, Z7
+	VMOVUPS          192(R11), Z8
+	VFMADD231PS      4288(DI), Z0, Z8
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z0
+	VADDPS.RD_SAE    Z1, Z0, Z0
 	VREDUCEPS        $0x49, Z1, Z9
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z8, Z8
-	VSCALEFPS        Z1, Z8, Z8
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z0, Z0
+	VSCALEFPS        Z1, Z0, Z0
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
 	VADDPS.RD_SAE    Z2, Z1, Z1
 	VREDUCEPS        $0x49, Z2, Z10
@@ -938,26 +981,26 @@ loop14:
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z6, Z6
 	VSCALEFPS        Z7, Z6, Z6
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z7
-	VADDPS.RD_SAE    Z0, Z7, Z7
-	VREDUCEPS        $0x49, Z0, Z16
+	VADDPS.RD_SAE    Z8, Z7, Z7
+	VREDUCEPS        $0x49, Z8, Z16
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z7, Z7
-	VSCALEFPS        Z0, Z7, Z7
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VSCALEFPS        Z8, Z7, Z7
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z8
 	VMOVAPS          Z9, Z17
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z17
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z17
 	VMOVAPS          Z10, Z18
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z18
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z18
 	VMOVAPS          Z11, Z19
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z19
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z19
 	VMOVAPS          Z12, Z20
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z20
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z20
 	VMOVAPS          Z13, Z21
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z21
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z21
 	VMOVAPS          Z14, Z22
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z22
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z22
 	VMOVAPS          Z15, Z23
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z23
-	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z0
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z23
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z16, Z8
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z24
 	VFMADD213PS      Z24, Z9, Z17
 	VFMADD213PS      Z24, Z10, Z18
@@ -966,21 +1009,21 @@ loop14:
 	VFMADD213PS      Z24, Z13, Z21
 	VFMADD213PS      Z24, Z14, Z22
 	VFMADD213PS      Z24, Z15, Z23
-	VFMADD231PS      Z16, Z0, Z24
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
-	VFMADD213PS      Z0, Z17, Z9
-	VFMADD213PS      Z0, Z18, Z10
-	VFMADD213PS      Z0, Z19, Z11
-	VFMADD213PS      Z0, Z20, Z12
-	VFMADD213PS      Z0, Z21, Z13
-	VFMADD213PS      Z0, Z22, Z14
-	VFMADD213PS      Z0, Z23, Z15
-	VFMADD231PS      Z16, Z24, Z0
-	VMOVAPS          Z8, Z16
+	VFMADD231PS      Z16, Z8, Z24
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z8
+	VFMADD213PS      Z8, Z17, Z9
+	VFMADD213PS      Z8, Z18, Z10
+	VFMADD213PS      Z8, Z19, Z11
+	VFMADD213PS      Z8, Z20, Z12
+	VFMADD213PS      Z8, Z21, Z13
+	VFMADD213PS      Z8, Z22, Z14
+	VFMADD213PS      Z8, Z23, Z15
+	VFMADD231PS      Z16, Z24, Z8
+	VMOVAPS          Z0, Z16
 	VFMADD213PS      (R9), Z9, Z16
 	VFMADD231PS      Z13, Z4, Z16
 	VMOVUPS          Z16, (R9)
-	VFMADD213PS      (R8), Z8, Z9
+	VFMADD213PS      (R8), Z0, Z9
 	VFMADD231PS      Z10, Z1, Z9
 	VFMADD231PS      Z11, Z2, Z9
 	VFMADD231PS      Z12, Z3, Z9
@@ -992,12 +1035,12 @@ loop14:
 	VFMADD231PS      Z15, Z6, Z11
 	VMOVUPS          Z11, 128(R9)
 	VFMADD213PS      192(R9), Z3, Z12
-	VFMADD231PS      Z0, Z7, Z12
+	VFMADD231PS      Z8, Z7, Z12
 	VMOVUPS          Z12, 192(R9)
 	VFMADD213PS      1024(R8), Z4, Z13
 	VFMADD231PS      Z14, Z5, Z13
 	VFMADD231PS      Z15, Z6, Z13
-	VFMADD231PS      Z0, Z7, Z13
+	VFMADD231PS      Z8, Z7, Z13
 	VMOVUPS          Z13, 1024(R8)
 	ADDQ             $+8192, DI
 	ADDQ             $+2048, R8
@@ -1011,16 +1054,21 @@ skip13:
 	JL   skip15
 
 loop16:
-	VBROADCASTSS     rate+80(FP), Z0
-	VMULPS           (DI), Z0, Z1
-	VMULPS           64(DI), Z0, Z2
-	VMULPS           128(DI), Z0, Z3
-	VMULPS           192(DI), Z0, Z0
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z4
-	VADDPS.RD_SAE    Z1, Z4, Z4
+	VBROADCASTSS     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PS      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PS      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PS      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PS      192(DI), Z0, Z4
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z0
+	VADDPS.RD_SAE    Z1, Z0, Z0
 	VREDUCEPS        $0x49, Z1, Z5
-	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z4, Z4
-	VSCALEFPS        Z1, Z4, Z4
+	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z0, Z0
+	VSCALEFPS        Z1, Z0, Z0
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z1
 	VADDPS.RD_SAE    Z2, Z1, Z1
 	VREDUCEPS        $0x49, Z2, Z6
@@ -1032,42 +1080,42 @@ loop16:
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z2, Z2
 	VSCALEFPS        Z3, Z2, Z2
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z3
-	VADDPS.RD_SAE    Z0, Z3, Z3
-	VREDUCEPS        $0x49, Z0, Z8
+	VADDPS.RD_SAE    Z4, Z3, Z3
+	VREDUCEPS        $0x49, Z4, Z8
 	VPERMPS          tileGaussiansAVX512F32Constants<>+64(SB), Z3, Z3
-	VSCALEFPS        Z0, Z3, Z3
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z0
+	VSCALEFPS        Z4, Z3, Z3
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+132(SB), Z4
 	VMOVAPS          Z5, Z9
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z9
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z9
 	VMOVAPS          Z6, Z10
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z10
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z10
 	VMOVAPS          Z7, Z11
-	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z0, Z11
-	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z0
+	VFMADD132PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z4, Z11
+	VFMADD231PS.BCST tileGaussiansAVX512F32Constants<>+128(SB), Z8, Z4
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+136(SB), Z12
 	VFMADD213PS      Z12, Z5, Z9
 	VFMADD213PS      Z12, Z6, Z10
 	VFMADD213PS      Z12, Z7, Z11
-	VFMADD231PS      Z8, Z0, Z12
-	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z0
-	VFMADD213PS      Z0, Z9, Z5
-	VFMADD213PS      Z0, Z10, Z6
-	VFMADD213PS      Z0, Z11, Z7
-	VFMADD231PS      Z8, Z12, Z0
-	VMOVAPS          Z4, Z8
+	VFMADD231PS      Z8, Z4, Z12
+	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+64(SB), Z4
+	VFMADD213PS      Z4, Z9, Z5
+	VFMADD213PS      Z4, Z10, Z6
+	VFMADD213PS      Z4, Z11, Z7
+	VFMADD231PS      Z8, Z12, Z4
+	VMOVAPS          Z0, Z8
 	VFMADD213PS      (R9), Z5, Z8
 	VMOVUPS          Z8, (R9)
-	VFMADD213PS      (R8), Z4, Z5
+	VFMADD213PS      (R8), Z0, Z5
 	VFMADD231PS      Z6, Z1, Z5
 	VFMADD231PS      Z7, Z2, Z5
-	VFMADD231PS      Z0, Z3, Z5
+	VFMADD231PS      Z4, Z3, Z5
 	VMOVUPS          Z5, (R8)
 	VFMADD213PS      64(R9), Z1, Z6
 	VMOVUPS          Z6, 64(R9)
 	VFMADD213PS      128(R9), Z2, Z7
 	VMOVUPS          Z7, 128(R9)
-	VFMADD213PS      192(R9), Z3, Z0
-	VMOVUPS          Z0, 192(R9)
+	VFMADD213PS      192(R9), Z3, Z4
+	VMOVUPS          Z4, 192(R9)
 	ADDQ             $+4096, DI
 	ADDQ             $+1024, R8
 	ADDQ             $+0, R9
@@ -1125,14 +1173,14 @@ DATA tileGaussiansAVX512F64Constants<>+240(SB)/8, $0x0000000000000000
 DATA tileGaussiansAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
 GLOBL tileGaussiansAVX512F64Constants<>(SB), RODATA|NOPTR, $256
 
-// func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, skew int, rate float64)
+// func tileGaussiansAVX512F64(rows []float64, columns []float64, tile []float64, bias []float64, skew int, rate float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $8-88
+TEXT ·tileGaussiansAVX512F64(SB), NOSPLIT, $8-112
 	VSTMXCSR (SP)
 	VLDMXCSR tileGaussiansAVX512F64Constants<>+0(SB)
 	MOVQ     rows_base+0(FP), AX
 	MOVQ     columns_base+24(FP), CX
-	MOVQ     skew+72(FP), DX
+	MOVQ     skew+96(FP), DX
 	CMPQ     DX, $+1
 	JL       skip2
 	MOVQ     tile_base+48(FP), DX
@@ -1152,21 +1200,30 @@ loop4:
 	JL   skip6
 
 loop7:
-	VBROADCASTSD     rate+80(FP), Z0
-	VMULPD           (DI), Z0, Z1
-	VMULPD           64(DI), Z0, Z2
-	VMULPD           128(DI), Z0, Z3
-	VMULPD           192(DI), Z0, Z4
-	VMULPD           2048(DI), Z0, Z5
-	VMULPD           2112(DI), Z0, Z6
-	VMULPD           2176(DI), Z0, Z7
-	VMULPD           2240(DI), Z0, Z0
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z8
-	VADDPD.RD_SAE    Z1, Z8, Z8
+	VBROADCASTSD     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PD      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PD      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PD      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PD      192(DI), Z0, Z4
+	VMOVUPS          (R11), Z5
+	VFMADD231PD      2048(DI), Z0, Z5
+	VMOVUPS          64(R11), Z6
+	VFMADD231PD      2112(DI), Z0, Z6
+	VMOVUPS          128(R11), Z7
+	VFMADD231PD      2176(DI), Z0, Z7
+	VMOVUPS          192(R11), Z8
+	VFMADD231PD      2240(DI), Z0, Z8
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z0
+	VADDPD.RD_SAE    Z1, Z0, Z0
 	VREDUCEPD        $0x49, Z1, Z9
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z10
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z8
-	VSCALEFPD        Z1, Z8, Z8
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z0
+	VSCALEFPD        Z1, Z0, Z0
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
 	VADDPD.RD_SAE    Z2, Z1, Z1
 	VREDUCEPD        $0x49, Z2, Z10
@@ -1204,27 +1261,27 @@ loop7:
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z16, Z6
 	VSCALEFPD        Z7, Z6, Z6
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z7
-	VADDPD.RD_SAE    Z0, Z7, Z7
-	VREDUCEPD        $0x49, Z0, Z16
+	VADDPD.RD_SAE    Z8, Z7, Z7
+	VREDUCEPD        $0x49, Z8, Z16
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z17
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z17, Z7
-	VSCALEFPD        Z0, Z7, Z7
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VSCALEFPD        Z8, Z7, Z7
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z8
 	VMOVAPS          Z9, Z17
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z17
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z17
 	VMOVAPS          Z10, Z18
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z18
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z18
 	VMOVAPS          Z11, Z19
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z19
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z19
 	VMOVAPS          Z12, Z20
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z20
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z20
 	VMOVAPS          Z13, Z21
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z21
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z21
 	VMOVAPS          Z14, Z22
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z22
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z22
 	VMOVAPS          Z15, Z23
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z23
-	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z0
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z23
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z24
 	VFMADD213PD      Z24, Z9, Z17
 	VFMADD213PD      Z24, Z10, Z18
@@ -1233,16 +1290,16 @@ loop7:
 	VFMADD213PD      Z24, Z13, Z21
 	VFMADD213PD      Z24, Z14, Z22
 	VFMADD213PD      Z24, Z15, Z23
-	VFMADD231PD      Z16, Z0, Z24
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
-	VFMADD213PD      Z0, Z9, Z17
-	VFMADD213PD      Z0, Z10, Z18
-	VFMADD213PD      Z0, Z11, Z19
-	VFMADD213PD      Z0, Z12, Z20
-	VFMADD213PD      Z0, Z13, Z21
-	VFMADD213PD      Z0, Z14, Z22
-	VFMADD213PD      Z0, Z15, Z23
-	VFMADD231PD      Z16, Z24, Z0
+	VFMADD231PD      Z16, Z8, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z8
+	VFMADD213PD      Z8, Z9, Z17
+	VFMADD213PD      Z8, Z10, Z18
+	VFMADD213PD      Z8, Z11, Z19
+	VFMADD213PD      Z8, Z12, Z20
+	VFMADD213PD      Z8, Z13, Z21
+	VFMADD213PD      Z8, Z14, Z22
+	VFMADD213PD      Z8, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z24
 	VFMADD213PD      Z24, Z9, Z17
 	VFMADD213PD      Z24, Z10, Z18
@@ -1251,16 +1308,16 @@ loop7:
 	VFMADD213PD      Z24, Z13, Z21
 	VFMADD213PD      Z24, Z14, Z22
 	VFMADD213PD      Z24, Z15, Z23
-	VFMADD231PD      Z16, Z0, Z24
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
-	VFMADD213PD      Z0, Z9, Z17
-	VFMADD213PD      Z0, Z10, Z18
-	VFMADD213PD      Z0, Z11, Z19
-	VFMADD213PD      Z0, Z12, Z20
-	VFMADD213PD      Z0, Z13, Z21
-	VFMADD213PD      Z0, Z14, Z22
-	VFMADD213PD      Z0, Z15, Z23
-	VFMADD231PD      Z16, Z24, Z0
+	VFMADD231PD      Z16, Z8, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z8
+	VFMADD213PD      Z8, Z9, Z17
+	VFMADD213PD      Z8, Z10, Z18
+	VFMADD213PD      Z8, Z11, Z19
+	VFMADD213PD      Z8, Z12, Z20
+	VFMADD213PD      Z8, Z13, Z21
+	VFMADD213PD      Z8, Z14, Z22
+	VFMADD213PD      Z8, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z24
 	VFMADD213PD      Z24, Z17, Z9
 	VFMADD213PD      Z24, Z18, Z10
@@ -1269,11 +1326,11 @@ loop7:
 	VFMADD213PD      Z24, Z21, Z13
 	VFMADD213PD      Z24, Z22, Z14
 	VFMADD213PD      Z24, Z23, Z15
-	VFMADD231PD      Z16, Z0, Z24
-	VMOVAPS          Z8, Z0
-	VFMADD213PD      (R9), Z9, Z0
-	VMOVUPS          Z0, (R9)
-	VFMADD213PD      (R8), Z8, Z9
+	VFMADD231PD      Z16, Z8, Z24
+	VMOVAPS          Z0, Z8
+	VFMADD213PD      (R9), Z9, Z8
+	VMOVUPS          Z8, (R9)
+	VFMADD213PD      (R8), Z0, Z9
 	VFMADD231PD      Z10, Z1, Z9
 	VFMADD231PD      Z11, Z2, Z9
 	VFMADD231PD      Z12, Z3, Z9
@@ -1306,17 +1363,22 @@ skip6:
 	JL   skip8
 
 loop9:
-	VBROADCASTSD     rate+80(FP), Z0
-	VMULPD           (DI), Z0, Z1
-	VMULPD           64(DI), Z0, Z2
-	VMULPD           128(DI), Z0, Z3
-	VMULPD           192(DI), Z0, Z0
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
-	VADDPD.RD_SAE    Z1, Z4, Z4
+	VBROADCASTSD     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PD      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PD      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PD      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PD      192(DI), Z0, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z0
+	VADDPD.RD_SAE    Z1, Z0, Z0
 	VREDUCEPD        $0x49, Z1, Z5
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z6
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z4
-	VSCALEFPD        Z1, Z4, Z4
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z0
+	VSCALEFPD        Z1, Z0, Z0
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
 	VADDPD.RD_SAE    Z2, Z1, Z1
 	VREDUCEPD        $0x49, Z2, Z6
@@ -1330,48 +1392,48 @@ loop9:
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z8, Z2
 	VSCALEFPD        Z3, Z2, Z2
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
-	VADDPD.RD_SAE    Z0, Z3, Z3
-	VREDUCEPD        $0x49, Z0, Z8
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z8
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z9
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z9, Z3
-	VSCALEFPD        Z0, Z3, Z3
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z4
 	VMOVAPS          Z5, Z9
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z9
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z9
 	VMOVAPS          Z6, Z10
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z10
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z10
 	VMOVAPS          Z7, Z11
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z11
-	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z0
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z11
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z12
 	VFMADD213PD      Z12, Z5, Z9
 	VFMADD213PD      Z12, Z6, Z10
 	VFMADD213PD      Z12, Z7, Z11
-	VFMADD231PD      Z8, Z0, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
-	VFMADD213PD      Z0, Z5, Z9
-	VFMADD213PD      Z0, Z6, Z10
-	VFMADD213PD      Z0, Z7, Z11
-	VFMADD231PD      Z8, Z12, Z0
+	VFMADD231PD      Z8, Z4, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z4
+	VFMADD213PD      Z4, Z5, Z9
+	VFMADD213PD      Z4, Z6, Z10
+	VFMADD213PD      Z4, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z12
 	VFMADD213PD      Z12, Z5, Z9
 	VFMADD213PD      Z12, Z6, Z10
 	VFMADD213PD      Z12, Z7, Z11
-	VFMADD231PD      Z8, Z0, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
-	VFMADD213PD      Z0, Z5, Z9
-	VFMADD213PD      Z0, Z6, Z10
-	VFMADD213PD      Z0, Z7, Z11
-	VFMADD231PD      Z8, Z12, Z0
+	VFMADD231PD      Z8, Z4, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z4
+	VFMADD213PD      Z4, Z5, Z9
+	VFMADD213PD      Z4, Z6, Z10
+	VFMADD213PD      Z4, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z12
 	VFMADD213PD      Z12, Z9, Z5
 	VFMADD213PD      Z12, Z10, Z6
 	VFMADD213PD      Z12, Z11, Z7
-	VFMADD231PD      Z8, Z0, Z12
-	VMOVAPS          Z4, Z0
-	VFMADD213PD      (R9), Z5, Z0
-	VMOVUPS          Z0, (R9)
-	VFMADD213PD      (R8), Z4, Z5
+	VFMADD231PD      Z8, Z4, Z12
+	VMOVAPS          Z0, Z4
+	VFMADD213PD      (R9), Z5, Z4
+	VMOVUPS          Z4, (R9)
+	VFMADD213PD      (R8), Z0, Z5
 	VFMADD231PD      Z6, Z1, Z5
 	VFMADD231PD      Z7, Z2, Z5
 	VFMADD231PD      Z12, Z3, Z5
@@ -1420,21 +1482,30 @@ loop11:
 	JL   skip13
 
 loop14:
-	VBROADCASTSD     rate+80(FP), Z0
-	VMULPD           (DI), Z0, Z1
-	VMULPD           64(DI), Z0, Z2
-	VMULPD           128(DI), Z0, Z3
-	VMULPD           192(DI), Z0, Z4
-	VMULPD           2048(DI), Z0, Z5
-	VMULPD           2112(DI), Z0, Z6
-	VMULPD           2176(DI), Z0, Z7
-	VMULPD           2240(DI), Z0, Z0
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z8
-	VADDPD.RD_SAE    Z1, Z8, Z8
+	VBROADCASTSD     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PD      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PD      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PD      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PD      192(DI), Z0, Z4
+	VMOVUPS          (R11), Z5
+	VFMADD231PD      2048(DI), Z0, Z5
+	VMOVUPS          64(R11), Z6
+	VFMADD231PD      2112(DI), Z0, Z6
+	VMOVUPS          128(R11), Z7
+	VFMADD231PD      2176(DI), Z0, Z7
+	VMOVUPS          192(R11), Z8
+	VFMADD231PD      2240(DI), Z0, Z8
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z0
+	VADDPD.RD_SAE    Z1, Z0, Z0
 	VREDUCEPD        $0x49, Z1, Z9
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z10
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z8
-	VSCALEFPD        Z1, Z8, Z8
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z10, Z0
+	VSCALEFPD        Z1, Z0, Z0
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
 	VADDPD.RD_SAE    Z2, Z1, Z1
 	VREDUCEPD        $0x49, Z2, Z10
@@ -1472,27 +1543,27 @@ loop14:
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z16, Z6
 	VSCALEFPD        Z7, Z6, Z6
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z7
-	VADDPD.RD_SAE    Z0, Z7, Z7
-	VREDUCEPD        $0x49, Z0, Z16
+	VADDPD.RD_SAE    Z8, Z7, Z7
+	VREDUCEPD        $0x49, Z8, Z16
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z17
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z17, Z7
-	VSCALEFPD        Z0, Z7, Z7
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VSCALEFPD        Z8, Z7, Z7
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z8
 	VMOVAPS          Z9, Z17
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z17
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z17
 	VMOVAPS          Z10, Z18
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z18
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z18
 	VMOVAPS          Z11, Z19
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z19
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z19
 	VMOVAPS          Z12, Z20
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z20
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z20
 	VMOVAPS          Z13, Z21
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z21
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z21
 	VMOVAPS          Z14, Z22
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z22
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z22
 	VMOVAPS          Z15, Z23
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z23
-	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z0
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z23
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z16, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z24
 	VFMADD213PD      Z24, Z9, Z17
 	VFMADD213PD      Z24, Z10, Z18
@@ -1501,16 +1572,16 @@ loop14:
 	VFMADD213PD      Z24, Z13, Z21
 	VFMADD213PD      Z24, Z14, Z22
 	VFMADD213PD      Z24, Z15, Z23
-	VFMADD231PD      Z16, Z0, Z24
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
-	VFMADD213PD      Z0, Z9, Z17
-	VFMADD213PD      Z0, Z10, Z18
-	VFMADD213PD      Z0, Z11, Z19
-	VFMADD213PD      Z0, Z12, Z20
-	VFMADD213PD      Z0, Z13, Z21
-	VFMADD213PD      Z0, Z14, Z22
-	VFMADD213PD      Z0, Z15, Z23
-	VFMADD231PD      Z16, Z24, Z0
+	VFMADD231PD      Z16, Z8, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z8
+	VFMADD213PD      Z8, Z9, Z17
+	VFMADD213PD      Z8, Z10, Z18
+	VFMADD213PD      Z8, Z11, Z19
+	VFMADD213PD      Z8, Z12, Z20
+	VFMADD213PD      Z8, Z13, Z21
+	VFMADD213PD      Z8, Z14, Z22
+	VFMADD213PD      Z8, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z24
 	VFMADD213PD      Z24, Z9, Z17
 	VFMADD213PD      Z24, Z10, Z18
@@ -1519,16 +1590,16 @@ loop14:
 	VFMADD213PD      Z24, Z13, Z21
 	VFMADD213PD      Z24, Z14, Z22
 	VFMADD213PD      Z24, Z15, Z23
-	VFMADD231PD      Z16, Z0, Z24
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
-	VFMADD213PD      Z0, Z9, Z17
-	VFMADD213PD      Z0, Z10, Z18
-	VFMADD213PD      Z0, Z11, Z19
-	VFMADD213PD      Z0, Z12, Z20
-	VFMADD213PD      Z0, Z13, Z21
-	VFMADD213PD      Z0, Z14, Z22
-	VFMADD213PD      Z0, Z15, Z23
-	VFMADD231PD      Z16, Z24, Z0
+	VFMADD231PD      Z16, Z8, Z24
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z8
+	VFMADD213PD      Z8, Z9, Z17
+	VFMADD213PD      Z8, Z10, Z18
+	VFMADD213PD      Z8, Z11, Z19
+	VFMADD213PD      Z8, Z12, Z20
+	VFMADD213PD      Z8, Z13, Z21
+	VFMADD213PD      Z8, Z14, Z22
+	VFMADD213PD      Z8, Z15, Z23
+	VFMADD231PD      Z16, Z24, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z24
 	VFMADD213PD      Z24, Z17, Z9
 	VFMADD213PD      Z24, Z18, Z10
@@ -1537,12 +1608,12 @@ loop14:
 	VFMADD213PD      Z24, Z21, Z13
 	VFMADD213PD      Z24, Z22, Z14
 	VFMADD213PD      Z24, Z23, Z15
-	VFMADD231PD      Z16, Z0, Z24
-	VMOVAPS          Z8, Z0
-	VFMADD213PD      (R9), Z9, Z0
-	VFMADD231PD      Z13, Z4, Z0
-	VMOVUPS          Z0, (R9)
-	VFMADD213PD      (R8), Z8, Z9
+	VFMADD231PD      Z16, Z8, Z24
+	VMOVAPS          Z0, Z8
+	VFMADD213PD      (R9), Z9, Z8
+	VFMADD231PD      Z13, Z4, Z8
+	VMOVUPS          Z8, (R9)
+	VFMADD213PD      (R8), Z0, Z9
 	VFMADD231PD      Z10, Z1, Z9
 	VFMADD231PD      Z11, Z2, Z9
 	VFMADD231PD      Z12, Z3, Z9
@@ -1573,17 +1644,22 @@ skip13:
 	JL   skip15
 
 loop16:
-	VBROADCASTSD     rate+80(FP), Z0
-	VMULPD           (DI), Z0, Z1
-	VMULPD           64(DI), Z0, Z2
-	VMULPD           128(DI), Z0, Z3
-	VMULPD           192(DI), Z0, Z0
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z4
-	VADDPD.RD_SAE    Z1, Z4, Z4
+	VBROADCASTSD     rate+104(FP), Z0
+	MOVQ             bias_base+72(FP), R11
+	VMOVUPS          (R11), Z1
+	VFMADD231PD      (DI), Z0, Z1
+	VMOVUPS          64(R11), Z2
+	VFMADD231PD      64(DI), Z0, Z2
+	VMOVUPS          128(R11), Z3
+	VFMADD231PD      128(DI), Z0, Z3
+	VMOVUPS          192(R11), Z4
+	VFMADD231PD      192(DI), Z0, Z4
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z0
+	VADDPD.RD_SAE    Z1, Z0, Z0
 	VREDUCEPD        $0x49, Z1, Z5
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z6
-	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z4
-	VSCALEFPD        Z1, Z4, Z4
+	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z6, Z0
+	VSCALEFPD        Z1, Z0, Z0
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z1
 	VADDPD.RD_SAE    Z2, Z1, Z1
 	VREDUCEPD        $0x49, Z2, Z6
@@ -1597,48 +1673,48 @@ loop16:
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z8, Z2
 	VSCALEFPD        Z3, Z2, Z2
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z3
-	VADDPD.RD_SAE    Z0, Z3, Z3
-	VREDUCEPD        $0x49, Z0, Z8
+	VADDPD.RD_SAE    Z4, Z3, Z3
+	VREDUCEPD        $0x49, Z4, Z8
 	VMOVUPS          tileGaussiansAVX512F64Constants<>+128(SB), Z9
 	VPERMI2PD        tileGaussiansAVX512F64Constants<>+64(SB), Z9, Z3
-	VSCALEFPD        Z0, Z3, Z3
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z0
+	VSCALEFPD        Z4, Z3, Z3
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+200(SB), Z4
 	VMOVAPS          Z5, Z9
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z9
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z9
 	VMOVAPS          Z6, Z10
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z10
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z10
 	VMOVAPS          Z7, Z11
-	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z0, Z11
-	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z0
+	VFMADD132PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z4, Z11
+	VFMADD231PD.BCST tileGaussiansAVX512F64Constants<>+192(SB), Z8, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+208(SB), Z12
 	VFMADD213PD      Z12, Z5, Z9
 	VFMADD213PD      Z12, Z6, Z10
 	VFMADD213PD      Z12, Z7, Z11
-	VFMADD231PD      Z8, Z0, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z0
-	VFMADD213PD      Z0, Z5, Z9
-	VFMADD213PD      Z0, Z6, Z10
-	VFMADD213PD      Z0, Z7, Z11
-	VFMADD231PD      Z8, Z12, Z0
+	VFMADD231PD      Z8, Z4, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+216(SB), Z4
+	VFMADD213PD      Z4, Z5, Z9
+	VFMADD213PD      Z4, Z6, Z10
+	VFMADD213PD      Z4, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+224(SB), Z12
 	VFMADD213PD      Z12, Z5, Z9
 	VFMADD213PD      Z12, Z6, Z10
 	VFMADD213PD      Z12, Z7, Z11
-	VFMADD231PD      Z8, Z0, Z12
-	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z0
-	VFMADD213PD      Z0, Z5, Z9
-	VFMADD213PD      Z0, Z6, Z10
-	VFMADD213PD      Z0, Z7, Z11
-	VFMADD231PD      Z8, Z12, Z0
+	VFMADD231PD      Z8, Z4, Z12
+	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+232(SB), Z4
+	VFMADD213PD      Z4, Z5, Z9
+	VFMADD213PD      Z4, Z6, Z10
+	VFMADD213PD      Z4, Z7, Z11
+	VFMADD231PD      Z8, Z12, Z4
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+128(SB), Z12
 	VFMADD213PD      Z12, Z9, Z5
 	VFMADD213PD      Z12, Z10, Z6
 	VFMADD213PD      Z12, Z11, Z7
-	VFMADD231PD      Z8, Z0, Z12
-	VMOVAPS          Z4, Z0
-	VFMADD213PD      (R9), Z5, Z0
-	VMOVUPS          Z0, (R9)
-	VFMADD213PD      (R8), Z4, Z5
+	VFMADD231PD      Z8, Z4, Z12
+	VMOVAPS          Z0, Z4
+	VFMADD213PD      (R9), Z5, Z4
+	VMOVUPS          Z4, (R9)
+	VFMADD213PD      (R8), Z0, Z5
 	VFMADD231PD      Z6, Z1, Z5
 	VFMADD231PD      Z7, Z2, Z5
 	VFMADD231PD      Z12, Z3, Z5

@@ -6,24 +6,24 @@ package asm
 
 import "github.com/simdist/simdist/internal/base/isa"
 
-// TileGaussians adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
+// TileGaussians adds 2^(rate·entry + bias[l]), for entry l of row i of the tile, to columns[i·skew+l]
 // and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
 // where it is under twice the least normal number.
-func TileGaussians[T float](set isa.Set, rows, columns, tile []T, skew int, rate T) {
+func TileGaussians[T float](set isa.Set, rows, columns, tile, bias []T, skew int, rate T) {
 	lanes := isa.Lanes[T](set)
 	if !(len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)) {
 		panic("asm.TileGaussians requires len(tile)%(4*lanes) == 0 && (skew == 0 || skew == 1)")
 	}
-	if !(len(rows) >= len(tile)/4) {
-		panic("asm.TileGaussians requires len(rows) >= len(tile)/4")
+	if !(len(rows) >= len(tile)/4 && len(bias) >= 4*lanes) {
+		panic("asm.TileGaussians requires len(rows) >= len(tile)/4 && len(bias) >= 4*lanes")
 	}
 	if !(len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes) {
 		panic("asm.TileGaussians requires len(columns) >= (len(tile)/(4*lanes)-1)*skew+4*lanes")
 	}
-	tileGaussiansScalar(rows, columns, tile, skew, rate)
+	tileGaussiansScalar(rows, columns, tile, bias, skew, rate)
 }
 
-// TileLadder is TileGaussians for the last of rungs results, which are rowStep and
+// TileLadder is TileGaussians without a bias, for the last of rungs results, which are rowStep and
 // columnStep apart. Each one before gets the fourth powers of the next one's terms:
 // the kernel at half the bandwidth.
 func TileLadder[T float](set isa.Set, rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T) {

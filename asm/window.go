@@ -100,12 +100,6 @@ func channelSquaresScalar[T float](dst, x, y []T, channels, xPlane, yPlane int) 
 	}
 }
 
-func panelDistancesScalar[T float](dst, x, y []T) {
-	for i := range len(dst) / tileWidth {
-		stripSquares(dst[i*tileWidth:], x[i:], y, len(y)/tileWidth, tileWidth, tileWidth)
-	}
-}
-
 func weighSumsScalar[T float](rows, weights []T, step, count int) {
 	for i := range count {
 		var s0, s1, s2, s3 T

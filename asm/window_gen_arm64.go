@@ -178,30 +178,3 @@ func weighSumsNEONF32(rows []float32, weights []float32, step int, count int)
 
 //go:noescape
 func weighSumsNEONF64(rows []float64, weights []float64, step int, count int)
-
-// PanelDistances stores in entry l of row i of dst the sum of (x[k·width+i] − y[k·width+l])²
-// over the rows k of y, where width is four vectors. dst has a multiple of four
-// rows, and at most width.
-func PanelDistances[T float](set isa.Set, dst, x, y []T) {
-	lanes := isa.Lanes[T](set)
-	if !(len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes) {
-		panic("asm.PanelDistances requires len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes")
-	}
-	if !(len(y)%(4*lanes) == 0 && len(x) >= len(y)) {
-		panic("asm.PanelDistances requires len(y)%(4*lanes) == 0 && len(x) >= len(y)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.NEON && single[T]():
-		panelDistancesNEONF32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](y))
-	case kind == isa.NEON:
-		panelDistancesNEONF64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](y))
-	default:
-		panelDistancesScalar(dst, x, y)
-	}
-}
-
-//go:noescape
-func panelDistancesNEONF32(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func panelDistancesNEONF64(dst []float64, x []float64, y []float64)

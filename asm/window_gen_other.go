@@ -100,17 +100,3 @@ func WeighSums[T float](set isa.Set, rows, weights []T, step, count int) {
 	}
 	weighSumsScalar(rows, weights, step, count)
 }
-
-// PanelDistances stores in entry l of row i of dst the sum of (x[k·width+i] − y[k·width+l])²
-// over the rows k of y, where width is four vectors. dst has a multiple of four
-// rows, and at most width.
-func PanelDistances[T float](set isa.Set, dst, x, y []T) {
-	lanes := isa.Lanes[T](set)
-	if !(len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes) {
-		panic("asm.PanelDistances requires len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes")
-	}
-	if !(len(y)%(4*lanes) == 0 && len(x) >= len(y)) {
-		panic("asm.PanelDistances requires len(y)%(4*lanes) == 0 && len(x) >= len(y)")
-	}
-	panelDistancesScalar(dst, x, y)
-}

@@ -44,10 +44,10 @@ func benchmarkTileKernels[T grid.Float](b *testing.B) {
 			{"WeighSums", func() { asm.WeighSums(set, zeros, x[:window], width, height) }},
 			{"PanelDistances", func() {
 				for i := 0; i < height; i += 4 {
-					asm.PanelDistances(set, tile[:4*width], x, y[:window*width])
+					asm.PanelDistances(set, tile[:4*width], x, y[:(window+2)*width])
 				}
 			}},
-			{"TileGaussians", func() { asm.TileGaussians(set, rows, columns, tile, 1, -0.1) }},
+			{"TileGaussians", func() { asm.TileGaussians(set, rows, columns, tile, zeros, 1, -0.1) }},
 			{"TileLadder", func() { asm.TileLadder(set, rows, columns, tile, 1, 2, len(first), plane, -0.1) }},
 			{"TileMinima", func() { asm.TileMinima(set, rows, columns, tile, 1) }},
 			{"FirstBelow", func() { asm.FirstBelow(set, tile, -1) }},

@@ -41,7 +41,7 @@ func checkExponential[T grid.Float](t *testing.T, x []T, leastNormal float64) {
 		// The sums of a tile of one row, by column, are its exponentials.
 		got, lanes := make([]T, len(x)), isa.Lanes[T](set)
 		for i := 0; i < len(x); i += 4 * lanes {
-			asm.TileGaussians(set, make([]T, lanes), got[i:], x[i:][:4*lanes], 0, -1)
+			asm.TileGaussians(set, make([]T, lanes), got[i:], x[i:][:4*lanes], make([]T, 4*lanes), 0, -1)
 		}
 		for i, v := range got {
 			want, _ := exact[i].Float64()

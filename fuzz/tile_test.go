@@ -99,11 +99,6 @@ func (c tileCase[T]) checkSquares() {
 	x, y = c.values((channels-1)*xPlane+c.rows), c.values((channels-1)*yPlane+c.rows+c.width-1)
 	asm.ChannelSquares(c.set, dst, x, y, channels, xPlane, yPlane)
 	c.same("ChannelSquares", dst, c.tile(c.rows, channels, func(i, l, k int) T { return square(x[i+k*xPlane] - y[i+l+k*yPlane]) }))
-
-	height := 4 * (1 + c.rows%c.lanes)
-	dst, x, y = c.values(height*c.width), c.values(c.window*c.width), c.values(c.window*c.width)
-	asm.PanelDistances(c.set, dst, x, y)
-	c.same("PanelDistances", dst, c.tile(height, c.window, func(i, l, k int) T { return square(x[k*c.width+i] - y[k*c.width+l]) }))
 }
 
 // checkCorrelations has planes of values, means, scales and norms, each of
@@ -202,7 +197,7 @@ func (c tileCase[T]) checkReductions(skew int) {
 		c.same(kernel+", by column", columns[:columnStep], wantColumns)
 	}
 	rows, columns := c.filled(rowStep, 0), c.filled(columnStep, 0)
-	asm.TileGaussians(c.set, rows, columns, tile, skew, -2)
+	asm.TileGaussians(c.set, rows, columns, tile, c.filled(c.width, 0), skew, -2)
 	check("TileGaussians", rows, columns, -2)
 	rows, columns = c.filled(rungs*rowStep, 0), c.filled(rungs*columnStep, 0)
 	asm.TileLadder(c.set, rows, columns, tile, skew, rungs, rowStep, columnStep, -1)

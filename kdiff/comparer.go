@@ -2,6 +2,8 @@ package kdiff
 
 import (
 	"context"
+	"fmt"
+	"math"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/par"
@@ -11,46 +13,43 @@ import (
 
 type declaration[T grid.Float] = engine.Declaration[T]
 
-type kind int
-
-const (
-	kindKDiff kind = iota
-	kindMMD
-	kindMPdist
-)
-
-// A measure is one of the three distances, between prepared items.
-type measure struct {
-	plan *window.Plan
-	kind kind
-}
-
-func (m measure) between(ctx context.Context, a, b *window.Item, threads int) (float64, error) {
-	var distance [1]float64
-	var err error
-	switch m.kind {
-	case kindKDiff:
-		err = m.plan.Compare(ctx, a, b, threads, distance[:], nil)
-	case kindMMD:
-		err = m.plan.Compare(ctx, a, b, threads, nil, distance[:])
-	case kindMPdist:
-		err = m.plan.MPdist(ctx, a, b, threads, distance[:])
-	}
-	if err != nil {
-		return 0, err
-	}
-	return distance[0], nil
-}
-
-// A comparer is what the three distances share.
+// A comparer is what the distances share. Each is the norm of its terms, of which
+// all but MK-MMD have one.
 type comparer[T grid.Float] struct {
-	measure
+	declaration[T]
+	terms    []term
 	threads  int
 	progress func(done, total int64)
 }
 
-func (c *comparer[T]) capabilities() engine.Capabilities[T] {
-	return engine.Capabilities[T]{Check: c.Check, Prepare: c.Prepare, Footprint: c.Footprint, Costly: true}
+type term struct {
+	plan *window.Plan
+	// byWindow gives the witness, which MMD's own plan has no need of.
+	byWindow *window.Plan
+	factor   float64 // the root of the weight
+}
+
+func (c *comparer[T]) addTerm(o Options, statistic window.Statistic, weight float64) error {
+	plan, err := o.plan(statistic)
+	t := term{plan, plan, math.Sqrt(weight)}
+	if statistic == window.MMD && err == nil {
+		o.Witness = Absolute
+		t.byWindow, err = o.plan(window.KDiff)
+	}
+	c.terms, c.threads, c.progress = append(c.terms, t), o.Threads, o.Progress
+	return err
+}
+
+// join returns the norm of a distance so far and this term's between x and y.
+func (t term) join(ctx context.Context, sofar float64, x, y *window.Item, threads int) (float64, error) {
+	var distance [1]float64
+	if err := t.plan.Distances(ctx, x, y, threads, distance[:]); err != nil {
+		return 0, err
+	}
+	if sofar == 0 {
+		return t.factor * distance[0], nil
+	}
+	return math.Hypot(sofar, t.factor*distance[0]), nil
 }
 
 // withPair lends use the two items, without their own sums.
@@ -71,84 +70,153 @@ func withPair[T grid.Float](plan *window.Plan, a, b grid.Grid[T], use func(x, y 
 	return use(x, y)
 }
 
-func (c *comparer[T]) sumOwn(ctx context.Context, x, y *window.Item) error {
-	if err := x.SumOwn(ctx, c.threads); err != nil {
-		return err
-	}
-	return y.SumOwn(ctx, c.threads)
-}
-
-// withPrepared is withPair with the own sums.
-func (c *comparer[T]) withPrepared(ctx context.Context, a, b grid.Grid[T], use func(x, y *window.Item) error) error {
-	return withPair(c.plan, a, b, func(x, y *window.Item) error {
-		if err := c.sumOwn(ctx, x, y); err != nil {
+// withPrepared is withPair with the own sums. The passes over the items report to m.
+func withPrepared[T grid.Float](ctx context.Context, plan *window.Plan, a, b grid.Grid[T], threads int, m *meter, use func(x, y *window.Item) error) error {
+	return withPair(plan, a, b, func(x, y *window.Item) error {
+		if m != nil {
+			x.Progress, y.Progress = m.advance, m.advance
+		}
+		if err := x.SumOwn(ctx, threads); err != nil {
+			return err
+		}
+		if err := y.SumOwn(ctx, threads); err != nil {
 			return err
 		}
 		return use(x, y)
 	})
 }
 
+// A meter adds up the progress of one call. A nil one does nothing.
+type meter struct {
+	report      func(done, total int64)
+	done, total int64
+}
+
+// newMeter returns the meter for the distance of a and b.
+func (c *comparer[T]) newMeter(a, b grid.Grid[T]) *meter {
+	if c.progress == nil || c.check(a, a) != nil || c.check(b, a) != nil {
+		return nil
+	}
+	m := &meter{report: c.progress}
+	for _, t := range c.terms {
+		m.total += int64(t.plan.Pairs(a.Shape, b.Shape))
+	}
+	return m
+}
+
+func (m *meter) advance(pairs int64) {
+	if m.done += pairs; m.done < m.total {
+		m.report(m.done, m.total)
+	}
+}
+
+func (m *meter) finish() {
+	if m != nil {
+		m.report(m.total, m.total)
+	}
+}
+
 func (c *comparer[T]) distance(ctx context.Context, a, b grid.Grid[T]) (distance float64, err error) {
-	err = withPair(c.plan, a, b, func(x, y *window.Item) (err error) {
-		total := c.watch(x, y)
-		if err = c.sumOwn(ctx, x, y); err != nil {
+	m := c.newMeter(a, b)
+	for _, t := range c.terms {
+		err = withPrepared(ctx, t.plan, a, b, c.threads, m, func(x, y *window.Item) (err error) {
+			distance, err = t.join(ctx, distance, x, y, c.threads)
+			return err
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	m.finish()
+	return distance, nil
+}
+
+func (c *comparer[T]) capabilities() engine.Capabilities[T] {
+	return engine.Capabilities[T]{
+		Check: c.check, Prepare: c.prepare, Footprint: c.footprint, Costly: true, Save: save, Restore: c.restore,
+	}
+}
+
+func (c *comparer[T]) check(item, first grid.Grid[T]) error {
+	for _, t := range c.terms {
+		if err := window.Check(t.plan, item, first); err != nil {
 			return err
 		}
-		if distance, err = c.between(ctx, x, y, c.threads); err == nil && c.progress != nil {
-			c.progress(total, total)
-		}
-		return err
-	})
-	return distance, err
+	}
+	return nil
 }
 
-// watch has the passes over x and y report their progress, and returns its total.
-func (c *comparer[T]) watch(x, y *window.Item) int64 {
-	if c.progress == nil {
-		return 0
+func (c *comparer[T]) footprint(item grid.Grid[T]) (bytes float64) {
+	for _, t := range c.terms {
+		bytes += window.Footprint(t.plan, item)
 	}
-	nx, ny := int64(x.Windows()), int64(y.Windows())
-	done, total := int64(0), nx*ny
-	if c.kind != kindMPdist {
-		total += (nx*nx + ny*ny) / 2
-	}
-	x.Progress = func(pairs int64) {
-		if done += pairs; done < total {
-			c.progress(done, total)
-		}
-	}
-	y.Progress = x.Progress
-	return total
+	return bytes
 }
 
-func (c *comparer[T]) Footprint(item grid.Grid[T]) float64 { return window.Footprint(c.plan, item) }
-
-func (c *comparer[T]) Check(item, first grid.Grid[T]) error { return window.Check(c.plan, item, first) }
-
-func (c *comparer[T]) Prepare(ctx context.Context, items []grid.Grid[T], threads int, done func()) (engine.Batch, error) {
-	b := &batch{c.measure, make([]*window.Item, len(items))}
-	outer, inner := par.Split(threads, len(items))
-	return b, par.For(ctx, outer, len(items), func(_, i int) (err error) {
-		if b.items[i], err = window.Prepare(ctx, c.plan, items[i], inner); err == nil && done != nil {
-			done()
-		}
-		return err
-	})
-}
-
+// A batch holds each of its items prepared for each term.
 type batch struct {
-	measure
+	terms []term
 	items []*window.Item
 }
 
+func (b *batch) item(i int) []*window.Item { return b.items[i*len(b.terms):][:len(b.terms)] }
+
+func (c *comparer[T]) prepare(ctx context.Context, items []grid.Grid[T], threads int, done func()) (engine.Batch, error) {
+	b := &batch{c.terms, make([]*window.Item, len(items)*len(c.terms))}
+	outer, inner := par.Split(threads, len(items))
+	return b, par.For(ctx, outer, len(items), func(_, i int) (err error) {
+		for k, t := range c.terms {
+			if b.item(i)[k], err = window.Prepare(ctx, t.plan, items[i], inner); err != nil {
+				return err
+			}
+		}
+		if done != nil {
+			done()
+		}
+		return nil
+	})
+}
+
+func save(b engine.Batch, i int) (saved []float64) {
+	for _, it := range b.(*batch).item(i) {
+		saved = append(saved, it.Saved()...)
+	}
+	return saved
+}
+
+func (c *comparer[T]) restore(ctx context.Context, items []grid.Grid[T], saved [][]float64, threads int) (engine.Batch, error) {
+	if len(saved) != len(items) {
+		return nil, fmt.Errorf("kernel sums are saved for %d items, and there are %d", len(saved), len(items))
+	}
+	b := &batch{c.terms, make([]*window.Item, len(items)*len(c.terms))}
+	return b, par.For(ctx, threads, len(items), func(_, i int) (err error) {
+		rest := saved[i]
+		for k := 0; k < len(c.terms) && err == nil; k++ {
+			b.item(i)[k], rest, err = window.Restore(c.terms[k].plan, items[i], rest)
+		}
+		if len(rest) > 0 {
+			err = fmt.Errorf("%d kernel sums are saved, and the item has %d", len(saved[i]), len(saved[i])-len(rest))
+		}
+		if err != nil {
+			return &grid.ItemError{Index: i, Err: err}
+		}
+		return nil
+	})
+}
+
 func (b *batch) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch, threads int) error {
-	others, width := columns.(*batch).items, tile.Columns.Len()
+	others, width := columns.(*batch), tile.Columns.Len()
 	outer, inner := par.Split(threads, tile.Rows.Len()*width)
 	return par.For(ctx, outer, tile.Rows.Len()*width, func(_, pair int) (err error) {
 		i, j := tile.Rows.Start+pair/width, tile.Columns.Start+pair%width
-		if !tile.Upper || j > i {
-			tile.Data[pair/width*tile.Stride+pair%width], err = b.between(ctx, b.items[i], others[j], inner)
+		if tile.Upper && j <= i {
+			return nil
 		}
+		x, y, distance := b.item(i), others.item(j), 0.0
+		for k := 0; k < len(x) && err == nil; k++ {
+			distance, err = b.terms[k].join(ctx, distance, x[k], y[k], inner)
+		}
+		tile.Data[pair/width*tile.Stride+pair%width] = distance
 		return err
 	})
 }

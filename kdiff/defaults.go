@@ -75,7 +75,7 @@ var (
 // even for the farthest. The distances can be computed either way, but say
 // little. It looks at the sample of [Spacing], within each item and in the next.
 func CheckBandwidth[T grid.Float](ctx context.Context, items []grid.Grid[T], o Options) error {
-	if _, err := o.plan([]float64{o.Bandwidth}, nil); err != nil {
+	if _, err := o.plan(window.MMD); err != nil {
 		return err
 	}
 	own, err := survey(ctx, items, o, 0)
@@ -116,7 +116,7 @@ const (
 // survey returns the reach of a fixed sample of windows into the item that is
 // ahead places after their own.
 func survey[T grid.Float](ctx context.Context, items []grid.Grid[T], o Options, ahead int) ([]window.Reach, error) {
-	plan, err := o.plan(nil, nil)
+	plan, err := o.plan(window.MPdist)
 	if err != nil {
 		return nil, err
 	}

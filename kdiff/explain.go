@@ -7,16 +7,6 @@ import (
 	"github.com/simdist/simdist/internal/engine/window"
 )
 
-// A Profile tells the nearest window in another item for each window of one,
-// by the position at which it starts.
-type Profile struct {
-	// Distances is NaN where a window is left out.
-	Distances grid.Grid[float64]
-	// Nearest has an index into the other profile's Distances.Data for each entry
-	// of this one's, or −1. Of windows that tie, it is the first.
-	Nearest []int
-}
-
 // A Span is the positions from Start up to, but not including, End on each axis.
 type Span struct{ Start, End []int }
 
@@ -33,7 +23,7 @@ type Match struct {
 }
 
 func (c *comparer[T]) witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB grid.Grid[float64], err error) {
-	err = c.withPrepared(ctx, a, b, func(x, y *window.Item) error {
+	err = withPrepared(ctx, c.terms[0].byWindow, a, b, c.threads, nil, func(x, y *window.Item) error {
 		onX, onY, err := window.Witness(ctx, x, y, c.threads)
 		if err == nil {
 			onA, onB = x.ByPosition(onX), y.ByPosition(onY)
@@ -43,21 +33,9 @@ func (c *comparer[T]) witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB 
 	return onA, onB, err
 }
 
-func (c *comparer[T]) profiles(ctx context.Context, a, b grid.Grid[T]) (ofA, ofB Profile, err error) {
-	err = withPair(c.plan, a, b, func(x, y *window.Item) error {
-		ofX, ofY, err := window.Profiles(ctx, x, y, c.threads)
-		if err == nil {
-			ofA = Profile{x.ByPosition(ofX.Distances), x.NearestByPosition(ofX.Nearest)}
-			ofB = Profile{y.ByPosition(ofY.Distances), y.NearestByPosition(ofY.Nearest)}
-		}
-		return err
-	})
-	return ofA, ofB, err
-}
-
-func (c *comparer[T]) matches(ctx context.Context, a, b grid.Grid[T]) (matches []Match, err error) {
-	err = c.withPrepared(ctx, a, b, func(x, y *window.Item) error {
-		found, err := window.Matches(ctx, x, y, c.threads)
+func matches[T grid.Float](ctx context.Context, plan *window.Plan, a, b grid.Grid[T], threads int) (matches []Match, err error) {
+	err = withPrepared(ctx, plan, a, b, threads, nil, func(x, y *window.Item) error {
+		found, err := window.Matches(ctx, x, y, threads)
 		for _, m := range found {
 			matches = append(matches, Match{Span(m.Boxes[0]), Span(m.Boxes[1]), m.Score, m.Windows})
 		}
@@ -73,7 +51,7 @@ func (c *comparer[T]) matches(ctx context.Context, a, b grid.Grid[T]) (matches [
 //
 // A term below the least normal number of T may count as 0.
 func KernelSums[T grid.Float](ctx context.Context, points, queries grid.Grid[T], o Options) (sums grid.Grid[float64], err error) {
-	plan, err := o.plan([]float64{o.Bandwidth}, nil)
+	plan, err := o.plan(window.Density)
 	if err != nil {
 		return sums, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/engine"
@@ -29,7 +30,7 @@ const (
 )
 
 // Options describe a window distance. Each distance ignores what it has no use
-// for, so that one value serves all three.
+// for, so that one value serves them all.
 type Options struct {
 	// Window is the length of a window on each axis, or one length for all. It
 	// has no default, since that depends on the data: see [DefaultWindow].
@@ -66,42 +67,50 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// plan returns the plan for the options' windows.
-func (o Options) plan(bandwidths, alphas []float64) (*window.Plan, error) {
+// plan returns the plan that computes a statistic under the options.
+func (o Options) plan(statistic window.Statistic) (*window.Plan, error) {
 	if len(o.Window) == 0 {
 		return nil, errors.New("no window is given: set Window, for example to DefaultWindow of the items")
 	}
-	if len(bandwidths) > 0 && bandwidths[0] == 0 {
+	w := window.Options{Statistic: statistic, Window: o.Window, Taper: o.Taper, ZNorm: o.ZNorm}
+	if statistic == window.MPdist {
+		w.Alphas = []float64{cmp.Or(o.Alpha, DefaultMPdistAlpha)}
+		return window.NewPlan(w)
+	}
+	if o.Bandwidth == 0 {
 		return nil, errors.New("the bandwidth is 0: set a positive one, for example half the Spacing of the items")
 	}
-	return window.NewPlan(window.Options{Window: o.Window, Taper: o.Taper, ZNorm: o.ZNorm, Bandwidths: bandwidths, Alphas: alphas})
+	w.Bandwidths, w.Stride, w.Reaches, w.Unsigned = []float64{o.Bandwidth}, o.Stride, [][]int{o.Reach}, o.Unsigned
+	switch {
+	case statistic != window.KDiff:
+	case o.Witness == Relative:
+		w.Relative, w.Alphas = true, []float64{cmp.Or(o.Alpha, DefaultRelativeAlpha)}
+	case o.Witness == Absolute || o.Witness == "":
+		w.Alphas = []float64{cmp.Or(o.Alpha, DefaultAlpha)}
+	default:
+		return nil, fmt.Errorf("the witness is %q: it must be %q or %q", o.Witness, Absolute, Relative)
+	}
+	return window.NewPlan(w)
 }
 
 // KDiff is the α-quantile of |witness|. Each item has half the mass, shared
 // evenly among its windows, and the distance is the least |witness| whose
 // cumulative mass exceeds α. It is safe for concurrent use.
-type KDiff[T grid.Float] struct {
-	declaration[T]
-	c comparer[T]
-}
+type KDiff[T grid.Float] struct{ comparer[T] }
 
 // New returns kdiff.
 func New[T grid.Float](o Options) (*KDiff[T], error) {
-	plan, err := o.plan([]float64{o.Bandwidth}, []float64{cmp.Or(o.Alpha, DefaultAlpha)})
-	if err != nil {
+	k := new(KDiff[T])
+	if err := k.addTerm(o, window.KDiff, 1); err != nil {
 		return nil, err
 	}
-	k := &KDiff[T]{c: comparer[T]{measure{plan, kindKDiff}, o.Threads, o.Progress}}
-	engine.Declare(k, k.c.capabilities())
+	engine.Declare(k, k.capabilities())
 	return k, nil
 }
 
 // Distance returns the kdiff of a and b.
 func (k *KDiff[T]) Distance(a, b grid.Grid[T]) (float64, error) {
-	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
-		return 0, err
-	}
-	return k.c.distance(context.Background(), a, b)
+	return k.DistanceContext(context.Background(), a, b)
 }
 
 // DistanceContext is Distance for long items: it stops when ctx is done.
@@ -109,110 +118,23 @@ func (k *KDiff[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (floa
 	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
 		return 0, err
 	}
-	return k.c.distance(ctx, a, b)
+	return k.distance(ctx, a, b)
 }
 
 // Witness returns the witness of a against b at the windows of each, by the
-// position at which they start. It is NaN where a window is left out.
+// position at which they start, divided by the stride. It is NaN where a window
+// holds a missing value.
 func (k *KDiff[T]) Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB grid.Grid[float64], err error) {
-	return k.c.witness(ctx, a, b)
+	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
+		return onA, onB, err
+	}
+	return k.witness(ctx, a, b)
 }
 
-// Matches returns where a and b match, best first. The best windows are those
-// whose |witness| is at most the distance. Of them, any that have their nearest
-// in the other item within three bandwidths are preferred.
+// Matches returns the matches of [KDiff.Explain].
 func (k *KDiff[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
-	return k.c.matches(ctx, a, b)
-}
-
-// MMD is the maximum mean discrepancy between the windows of two items:
-// √(mean K(X, X) + mean K(Y, Y) − 2·mean K(X, Y)), where every window is also
-// paired with itself. It is safe for concurrent use.
-type MMD[T grid.Float] struct {
-	declaration[T]
-	c comparer[T]
-}
-
-// NewMMD returns MMD.
-func NewMMD[T grid.Float](o Options) (*MMD[T], error) {
-	plan, err := o.plan([]float64{o.Bandwidth}, []float64{cmp.Or(o.Alpha, DefaultAlpha)})
-	if err != nil {
+	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
 		return nil, err
 	}
-	m := &MMD[T]{c: comparer[T]{measure{plan, kindMMD}, o.Threads, o.Progress}}
-	engine.Declare(m, m.c.capabilities())
-	return m, nil
-}
-
-// Distance returns the MMD of a and b.
-func (m *MMD[T]) Distance(a, b grid.Grid[T]) (float64, error) {
-	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
-		return 0, err
-	}
-	return m.c.distance(context.Background(), a, b)
-}
-
-// DistanceContext is Distance for long items: it stops when ctx is done.
-func (m *MMD[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
-	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
-		return 0, err
-	}
-	return m.c.distance(ctx, a, b)
-}
-
-// Witness is [KDiff.Witness]: the two distances have the same one.
-func (m *MMD[T]) Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB grid.Grid[float64], err error) {
-	return m.c.witness(ctx, a, b)
-}
-
-// Matches is [KDiff.Matches] under the same options, Alpha included.
-func (m *MMD[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
-	return m.c.matches(ctx, a, b)
-}
-
-// MPdist sorts the distances from each window to its nearest in the other item,
-// both ways, and takes the one at index ⌈α·(size of a + size of b)⌉, or the
-// last. A size counts positions. It is safe for concurrent use.
-type MPdist[T grid.Float] struct {
-	declaration[T]
-	c comparer[T]
-}
-
-// NewMPdist returns MPdist.
-func NewMPdist[T grid.Float](o Options) (*MPdist[T], error) {
-	plan, err := o.plan(nil, []float64{cmp.Or(o.Alpha, DefaultMPdistAlpha)})
-	if err != nil {
-		return nil, err
-	}
-	m := &MPdist[T]{c: comparer[T]{measure{plan, kindMPdist}, o.Threads, o.Progress}}
-	engine.Declare(m, m.c.capabilities())
-	return m, nil
-}
-
-// Distance returns the MPdist of a and b.
-func (m *MPdist[T]) Distance(a, b grid.Grid[T]) (float64, error) {
-	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
-		return 0, err
-	}
-	return m.c.distance(context.Background(), a, b)
-}
-
-// DistanceContext is Distance for long items: it stops when ctx is done.
-func (m *MPdist[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float64, error) {
-	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
-		return 0, err
-	}
-	return m.c.distance(ctx, a, b)
-}
-
-// Profiles returns the nearest window in b for each window of a, and the
-// nearest in a for each window of b.
-func (m *MPdist[T]) Profiles(ctx context.Context, a, b grid.Grid[T]) (ofA, ofB Profile, err error) {
-	return m.c.profiles(ctx, a, b)
-}
-
-// Matches returns where a and b match, best first. The best windows are those
-// whose nearest is at most the distance away.
-func (m *MPdist[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
-	return m.c.matches(ctx, a, b)
+	return matches(ctx, k.terms[0].byWindow, a, b, k.threads)
 }

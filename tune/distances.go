@@ -8,6 +8,7 @@ import (
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/window"
+	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"
@@ -161,7 +162,11 @@ func (f *fitter[T]) byRows(ctx context.Context, dst []float64, d metric.Distance
 // pair's windows. It prepares the members once, at all the bandwidths.
 func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g family, members []int, pairs []pair, work progress) error {
 	o := g.base.KDiffOptions()
-	plan, err := window.NewPlan(window.Options{Window: o.Window, Taper: o.Taper, ZNorm: o.ZNorm, Bandwidths: g.bandwidths, Alphas: g.alphas})
+	plan, err := window.NewPlan(window.Options{
+		Statistic: map[string]window.Statistic{"kdiff": window.KDiff, "mmd": window.MMD, "mpdist": window.MPdist}[g.metric],
+		Window:    o.Window, Taper: o.Taper, ZNorm: o.ZNorm, Stride: o.Stride, Unsigned: o.Unsigned, Relative: o.Witness == kdiff.Relative,
+		Reaches: g.reaches, Bandwidths: g.bandwidths, Alphas: g.alphas,
+	})
 	if err != nil {
 		return err
 	}
@@ -182,7 +187,7 @@ func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g fami
 	return par.For(ctx, f.Threads, (len(pairs)+run-1)/run, func(_, task int) error {
 		start, end, found := task*run, min((task+1)*run, len(pairs)), make([]float64, len(dst))
 		for k := start; k < end; k++ {
-			if err := measure(ctx, g.metric, found, plan, items[pairs[k].i], items[pairs[k].j]); err != nil {
+			if err := plan.Distances(ctx, items[pairs[k].i], items[pairs[k].j], 1, found); err != nil {
 				return err
 			}
 			for setting, distance := range found {
@@ -192,15 +197,4 @@ func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g fami
 		advance(end - start)
 		return nil
 	})
-}
-
-// measure stores the distance of a and b at each of the plan's settings.
-func measure(ctx context.Context, metric string, dst []float64, plan *window.Plan, a, b *window.Item) error {
-	switch metric {
-	case "kdiff":
-		return plan.Compare(ctx, a, b, 1, dst, nil)
-	case "mmd":
-		return plan.Compare(ctx, a, b, 1, nil, dst)
-	}
-	return plan.MPdist(ctx, a, b, 1, dst)
 }

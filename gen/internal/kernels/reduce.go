@@ -1,10 +1,6 @@
 package kernels
 
-import (
-	"slices"
-
-	"github.com/simdist/simdist/gen/internal/vec"
-)
+import "github.com/simdist/simdist/gen/internal/vec"
 
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
@@ -88,30 +84,23 @@ func (c class) join(n int, with func(result vec.Vec, i int) vec.Vec) {
 	}
 }
 
-// gaussians returns the terms of a group's vectors from first up to end, each as
-// two factors.
-func (c class) gaussians(first, end int) (scales, powers []vec.Vec) {
-	var exponents []vec.Vec
-	rate := c.b.Scalar("rate")
-	for i := first; i < end; i++ {
-		exponents = append(exponents, c.b.Mul(rate, c.load(i)))
-	}
-	return c.b.Exp2(exponents...)
-}
-
 var tileGaussians = vec.Kernel{
 	Name: "TileGaussians",
-	Doc: `adds 2^(rate·entry), for entry l of row i of the tile, to columns[i·skew+l]
+	Doc: `adds 2^(rate·entry + bias[l]), for entry l of row i of the tile, to columns[i·skew+l]
 and to a lane of vector i of rows. The exponential is within 2 ULP, and may be 0
 where it is under twice the least normal number.`,
-	Params:   "rows, columns, tile []T, skew int, rate T",
-	Requires: []string{wholeTile, "len(rows) >= len(tile)/4", "len(columns) >= " + tileColumns},
+	Params:   "rows, columns, tile, bias []T, skew int, rate T",
+	Requires: []string{wholeTile, "len(rows) >= len(tile)/4 && len(bias) >= 4*lanes", "len(columns) >= " + tileColumns},
 	Body: func(b *vec.Builder) {
 		b.Flushing(func() {
 			eachClass(b, b.Slice("rows"), b.Slice("columns"), func(c class) {
 				// One row's exponentials are too few to fill the pipelines.
 				c.inGroups(b.Registers/16, func(n int) {
-					scales, powers := c.gaussians(0, n*stripVectors)
+					exponents, rate, bias := make([]vec.Vec, n*stripVectors), b.Scalar("rate"), b.Slice("bias")
+					for i := range exponents {
+						exponents[i] = b.FMA(rate, c.load(i), b.Load(bias.At(i%stripVectors*b.Lanes)))
+					}
+					scales, powers := b.Exp2(exponents...)
 					c.join(n, func(sum vec.Vec, i int) vec.Vec { return b.FMA(scales[i], powers[i], sum) })
 				})
 			})
@@ -121,7 +110,7 @@ where it is under twice the least normal number.`,
 
 var tileLadder = vec.Kernel{
 	Name: "TileLadder",
-	Doc: `is TileGaussians for the last of rungs results, which are rowStep and
+	Doc: `is TileGaussians without a bias, for the last of rungs results, which are rowStep and
 columnStep apart. Each one before gets the fourth powers of the next one's terms:
 the kernel at half the bandwidth.`,
 	Params: "rows, columns, tile []T, skew, rungs, rowStep, columnStep int, rate T",
@@ -141,20 +130,12 @@ the kernel at half the bandwidth.`,
 
 func (c class) descendLadder(n int) {
 	b := c.b
-	var terms []vec.Vec
-	for len(terms) < n*stripVectors { // as many at once as the free registers allow
-		scales, powers := c.gaussians(len(terms), min(len(terms)+min((b.Registers-len(terms)-2)/3, 8), n*stripVectors))
-		for i, power := range powers {
-			terms = append(terms, b.Mul(scales[i], power))
-		}
-	}
+	terms := gaussianTerms(b, n*stripVectors, c.load)
 	add := func(sum vec.Vec, i int) vec.Vec { return b.Add(terms[i], sum) }
 	c.rows, c.columns = b.CopyPtr(c.rows), b.CopyPtr(c.columns)
 	c.join(n, add)
 	b.Repeat(b.SubInt(b.Int("rungs"), vec.N(1)), func() {
-		for _, term := range slices.Concat(terms, terms) {
-			b.Set(term, b.Mul(term, term))
-		}
+		raiseToFourth(b, terms)
 		b.Advance(c.rows, times(b, b.Int("rowStep"), -1))
 		b.Advance(c.columns, times(b, b.Int("columnStep"), -1))
 		c.join(n, add)

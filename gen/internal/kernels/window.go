@@ -7,7 +7,7 @@ import "github.com/simdist/simdist/gen/internal/vec"
 // running sum. Entry l of row i pairs place i of x with place i + l of y, so that
 // each lane follows a diagonal of the table of all pairs.
 func init() {
-	register("window", slideSquares, slideProducts, correlate, channelSquares, slideSums, weighSums, panelDistances)
+	register("window", slideSquares, slideProducts, correlate, channelSquares, slideSums, weighSums)
 }
 
 const stripVectors = 4
@@ -238,37 +238,5 @@ var weighSums = vec.Kernel{
 				}
 			})
 		}
-	},
-}
-
-var panelDistances = vec.Kernel{
-	Name: "PanelDistances",
-	Doc: `stores in entry l of row i of dst the sum of (x[k·width+i] − y[k·width+l])²
-over the rows k of y, where width is four vectors. dst has a multiple of four
-rows, and at most width.`,
-	Params:   "dst, x, y []T",
-	Requires: []string{"len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes", "len(y)%(4*lanes) == 0 && len(x) >= len(y)"},
-	Body: func(b *vec.Builder) {
-		dst, x, y, size := b.Slice("dst"), b.Slice("x"), b.Slice("y"), b.Len("y")
-		width, height := stripVectors*b.Lanes, b.Registers/8
-		b.Chunks(b.Len("dst"), height*width, func() {
-			sums, k := b.Zeros(height*stripVectors), b.CopyInt(vec.N(0))
-			b.While(vec.Less(k, size), func() {
-				columns := loadTileRow(b, y.Index(k))
-				for i := range height {
-					value := b.Broadcast(x.Index(k).At(i))
-					for j, column := range columns {
-						difference := b.Sub(value, column)
-						b.Accumulate(sums[i*stripVectors+j], difference, difference)
-					}
-				}
-				b.Increase(k, vec.N(width))
-			})
-			for i, sum := range sums {
-				b.Store(dst.At(i*b.Lanes), sum)
-			}
-			b.Advance(dst, vec.N(height*width))
-			b.Advance(x, vec.N(height))
-		})
 	},
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine/check"
+	"github.com/simdist/simdist/internal/engine/direct"
 )
 
 // An Item is a grid made ready for one plan. It is immutable.
@@ -27,12 +27,23 @@ type Item struct {
 	double    sheet[float64]
 	single    sheet[float32]
 	hasSingle bool
-	largest   float64 // magnitude of a value
-	outlier   float64 // about the greatest z-score within a window
+	// negated is the item with the opposite sign, if the plan is unsigned.
+	negated *Item
+
+	largest float64 // magnitude of a value
+	norm    float64 // bounds the squared norm of a window
+	outlier float64 // about the greatest z-score within a window
+	// unscaled says that the values of a z-normalised item span too many orders of
+	// magnitude to share a scale, so that its windows must be written out.
+	unscaled bool
 	// stretches lists, ascending, where the stretches of z-normalised windows that are
 	// whole and vary in every channel start and end.
 	stretches []int
-	own       []float64 // mean kernel of each window within the item, by bandwidth
+
+	// own is the mean kernel within the item, by level and, but for MMD, by window.
+	own []float64
+	// peaks has, for each bandwidth, the greatest of those without the window itself.
+	peaks []float64
 }
 
 // A sheet is an item's values in the precision of a pass.
@@ -69,7 +80,7 @@ func Check[T grid.Float](p *Plan, g, first grid.Grid[T]) error {
 	if asm.Finite(p.set, g.Data) {
 		return p.fit(g.Shape)
 	}
-	it := spareItems.Get().(*Item)
+	it := spareItems.get()
 	defer it.Release()
 	return arrange(&it.layout, p, g)
 }
@@ -83,19 +94,38 @@ func Prepare[T grid.Float](ctx context.Context, p *Plan, g grid.Grid[T], threads
 	return it, it.SumOwn(ctx, threads)
 }
 
-var spareItems = sync.Pool{New: func() any { return new(Item) }}
+// Saved returns the costly part of a prepared item, which must not be changed.
+func (it *Item) Saved() []float64 { return it.own }
+
+// Restore is Prepare, given a list that starts with what [Item.Saved] returned. It
+// also returns the rest of the list.
+func Restore[T grid.Float](p *Plan, g grid.Grid[T], saved []float64) (it *Item, rest []float64, err error) {
+	it = new(Item)
+	if err := load(it, p, g); err != nil {
+		return nil, nil, err
+	}
+	n := p.levels() * it.sumsPerLevel()
+	if len(saved) < n {
+		return nil, nil, fmt.Errorf("%d kernel sums are saved, and the item has %d", len(saved), n)
+	}
+	it.own = slices.Clone(saved[:n])
+	it.findPeaks()
+	return it, saved[n:], nil
+}
+
+var spareItems pool[Item]
 
 // Borrow is Prepare for an item that is used once: it reuses the memory of
 // released ones, and leaves the own sums to [Item.SumOwn].
 func Borrow[T grid.Float](p *Plan, g grid.Grid[T]) (*Item, error) {
-	it := spareItems.Get().(*Item)
+	it := spareItems.get()
 	return it, load(it, p, g)
 }
 
 // Release ends the use of a borrowed item.
 func (it *Item) Release() {
 	it.Progress = nil
-	spareItems.Put(it)
+	spareItems.put(it)
 }
 
 // Windows returns how many whole windows the item has.
@@ -103,56 +133,74 @@ func (it *Item) Windows() int { return it.count }
 
 // Footprint returns about how many bytes Prepare keeps of g.
 func Footprint[T grid.Float](p *Plan, g grid.Grid[T]) float64 {
-	values, volume := float64(len(g.Data)), 1
-	for axis := range g.Shape {
-		volume *= onAxis(p.options.Window, axis)
-	}
-	kept := values + 128 // margins
-	if p.options.ZNorm {
-		kept *= planesPerChannel + 1
-	}
-	switch {
-	case volume == 1:
-		kept += values
-	case p.options.ZNorm && p.weights != nil:
-		kept += min(values*float64(volume), cachedValues)
+	var l layout
+	l.measure(p, g.Shape, g.NumChannels())
+	values := float64(p.planes(l.channels)) * float64(l.plane)
+	if p.cachesPanels(&l) {
+		values += float64(l.dimensions()+extraRows) * float64(l.count+stripWidth[T](p.set))
 	}
 	if isSingle[T]() {
-		kept *= 1.5
+		values *= 1.5
 	}
-	return 1024 + 8*(kept+float64(g.Positions())*float64(len(p.options.Bandwidths)))
+	if p.options.Unsigned {
+		values *= 2
+	}
+	return 1024 + 8*(values+float64(l.count)*float64(p.levels()))
+}
+
+// planes returns how many an item has.
+func (p *Plan) planes(channels int) int {
+	if p.options.ZNorm {
+		return planesPerChannel*channels + 1
+	}
+	return channels
 }
 
 func load[T grid.Float](it *Item, p *Plan, g grid.Grid[T]) error {
+	if err := loadSigned(it, p, g, 1); err != nil || !p.options.Unsigned {
+		return err
+	}
+	if it.negated == nil {
+		it.negated = new(Item)
+	}
+	return loadSigned(it.negated, p, g, -1)
+}
+
+func loadSigned[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) error {
 	if err := arrange(&it.layout, p, g); err != nil {
 		return err
 	}
-	it.plan, it.hasSingle = p, p.single && isSingle[T]()
-	planes := it.channels
-	if p.options.ZNorm {
-		planes = planesPerChannel*it.channels + 1
-	}
-	it.double.planes = resize(it.double.planes, planes*it.plane)
+	it.plan, it.hasSingle, it.unscaled, it.peaks = p, p.single && isSingle[T](), false, it.peaks[:0]
+	it.double.planes = resize(it.double.planes, p.planes(it.channels)*it.plane)
 	it.double.flipped, it.single.flipped = it.double.flipped[:0], it.single.flipped[:0]
+	it.double.panels, it.single.panels = it.double.panels[:0], it.single.panels[:0]
 	if p.options.ZNorm {
-		normalize(it, g)
+		normalize(it, g, sign)
 	} else {
 		loadRaw(it, g)
 	}
-	cachePanels[float64](it)
-	if it.hasSingle {
-		cachePanels[float32](it)
+	if p.cachesPanels(&it.layout) {
+		t := spareTasks.get()
+		defer spareTasks.put(t)
+		if it.hasSingle {
+			cachePanels(&t.singleWorker.packer, it)
+		} else {
+			cachePanels(&t.doubleWorker.packer, it)
+		}
 	}
 	return nil
 }
 
-// channel returns the values of a channel, from slot 0 on.
-func (it *Item) channel(c int) []float64 {
+// channelPitch returns how far the values of a channel lie from those of the next.
+func (it *Item) channelPitch() int {
 	if it.plan.options.ZNorm {
-		c *= planesPerChannel
+		return planesPerChannel * it.plane
 	}
-	return it.double.planes[it.margin+c*it.plane:]
+	return it.plane
 }
+
+// channel returns the values of a channel, from slot 0 on.
+func (it *Item) channel(c int) []float64 { return it.double.planes[it.margin+c*it.channelPitch():] }
 
 // copyChannel copies the values of a channel that are not missing into their
 // slots. It returns their greatest magnitude, and the least above 0.
@@ -191,7 +239,8 @@ func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
 		rescale(it.double.planes, it.plan.unit)
 		it.largest = min(it.largest*it.plan.unit, math.MaxFloat64)
 	}
-	if !asm.Finite(it.plan.set, g.Data) {
+	it.norm = float64(it.volume) * greatestNorm(g, it.plan.unit)
+	if !it.complete {
 		for _, v := range it.double.planes {
 			if math.IsInf(v, 1) {
 				v = -v
@@ -207,6 +256,22 @@ func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
 	}
 }
 
+// greatestNorm returns the greatest squared norm of a position that has all its
+// values, once they are multiplied by unit.
+func greatestNorm[T grid.Float](g grid.Grid[T], unit float64) (greatest float64) {
+	for values, channels := g.Data, g.NumChannels(); len(values) > 0; values = values[channels:] {
+		var norm, poison float64
+		for _, v := range values[:channels] {
+			scaled := float64(v) * unit
+			norm, poison = norm+scaled*scaled, poison+float64(0*v)
+		}
+		if norm > greatest && poison == 0 {
+			greatest = norm
+		}
+	}
+	return greatest
+}
+
 // rescale multiplies by a power of two, and keeps finite values finite.
 func rescale(values []float64, factor float64) {
 	for i, v := range values {
@@ -218,7 +283,7 @@ func rescale(values []float64, factor float64) {
 
 // rescaled returns a copy of a raw item, multiplied by a power of two.
 func (it *Item) rescaled(factor float64) *Item {
-	scaled := &Item{layout: it.layout, plan: it.plan, largest: it.largest * factor}
+	scaled := &Item{layout: it.layout, plan: it.plan, largest: it.largest * factor, norm: math.Inf(1)}
 	scaled.double = sheet[float64]{planes: slices.Clone(it.double.planes), flipped: slices.Clone(it.double.flipped)}
 	rescale(scaled.double.planes, factor)
 	rescale(scaled.double.flipped, factor)
@@ -241,9 +306,6 @@ func order(a, b *Item) int {
 	})
 }
 
-// dimensions returns how many values a window has.
-func (it *Item) dimensions() int { return it.volume * it.channels }
-
 // extract writes out the window at a slot, such that the distance between two
 // windows is the Euclidean one between what it writes.
 func (it *Item) extract(dst []float64, slot int) {
@@ -251,9 +313,9 @@ func (it *Item) extract(dst []float64, slot int) {
 		values := dst[c*it.volume:][:it.volume]
 		it.copyWindow(values, it.channel(c)[slot:], 0)
 		if it.plan.options.ZNorm {
-			standardize(values)
+			direct.Standardize(it.plan.set, values, values)
 		}
-		if it.plan.roots != nil {
+		if it.plan.weights != nil {
 			it.applyTaper(values, 0, 1)
 		}
 	}
@@ -266,14 +328,14 @@ func (it *Item) copyWindow(dst, src []float64, axis int) {
 	}
 	size := len(dst) / it.window[axis]
 	for i := range it.window[axis] {
-		it.copyWindow(dst[i*size:][:size], src[i*it.strides[axis]:], axis+1)
+		it.copyWindow(dst[i*size:][:size], src[i*it.pitch[axis]:], axis+1)
 	}
 }
 
 func (it *Item) applyTaper(values []float64, axis int, factor float64) {
 	size := len(values) / it.window[axis]
-	for i, root := range onAxis(it.plan.roots, axis) {
-		if axis == len(it.window)-1 {
+	for i, weight := range onAxis(it.plan.weights, axis) {
+		if root := math.Sqrt(weight); axis == len(it.window)-1 {
 			values[i] *= factor * root
 		} else {
 			it.applyTaper(values[i*size:][:size], axis+1, factor*root)
@@ -292,18 +354,9 @@ func directDistance(x *Item, xSlot int, y *Item, ySlot int) float64 {
 	return asm.SquaredDistance(x.plan.set, both.Data[:n], both.Data[n:])
 }
 
-func fill[E any](s []E, v E) {
-	const seed = 16
-	for i := range min(len(s), seed) {
-		s[i] = v
-	}
-	for n := seed; n < len(s); n *= 2 {
-		copy(s[n:], s[:n])
-	}
-}
-
-func convert[C grid.Float](dst []C, src []float64, factor float64) {
-	for i, v := range src[:len(dst)] {
-		dst[i] = C(v * factor)
-	}
+// ByPosition returns the grid of all an item's windows, with values for the
+// whole ones and NaN for the rest.
+func (it *Item) ByPosition(values []float64) grid.Grid[float64] {
+	shape, data := spread(&it.layout, values, math.NaN())
+	return grid.Grid[float64]{Shape: shape, Channels: 1, Data: data}
 }

@@ -72,15 +72,6 @@ func withCounterparts(links []link, bandwidth float64) []link {
 	return links
 }
 
-// corner returns where the window with a row-major index starts.
-func (l *layout) corner(index int) []int {
-	at := make([]int, len(l.shape))
-	for axis := range slices.Backward(at) {
-		at[axis], index = index%l.starts(axis), index/l.starts(axis)
-	}
-	return at
-}
-
 // joinLinks gathers the links into runs. Two are neighbours where their windows
 // overlap by half in both items, so that a run goes to one place.
 func joinLinks(links []link, window []int) []Match {

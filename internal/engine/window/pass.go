@@ -2,249 +2,293 @@ package window
 
 import (
 	"context"
-	"errors"
-	"math"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/par"
 )
 
-// A goal is what a pass makes of the squared distances.
-type goal int
+// A pass is one walk over the table whose rows are the windows of x and whose
+// columns are those of y. It is cut into tasks by the shapes alone.
+type pass struct {
+	ctx  context.Context
+	plan *Plan
+	x, y *Item
+	region
+	method
+	reducer reducer
+
+	width int // entries in a strip
+	tasks int
+	// wholeRows asks a producer of strips to give each task all of its rows.
+	wholeRows bool
+	strips    stripTiling
+
+	mu sync.Mutex // guards the meter, and is the reducer's to use too
+	meter
+}
+
+// A region is the part of the table that a pass walks. The zero value is all.
+type region struct {
+	// triangle keeps the entries above the main diagonal. x and y have one layout.
+	triangle bool
+	// reach, unless nil, keeps the band of pairs that start fewer positions apart
+	// on each axis. A producer may walk a little beyond it.
+	reach []int
+}
+
+// A method is a producer and the precision that it works in.
+type method struct {
+	producer producer
+	single   bool
+}
+
+// A producer is a way to compute squared distances. It also decides what the
+// table's rows and columns are indexed by.
+type producer int
 
 const (
-	kernelSums goal = iota // of each row and column, at each bandwidth
-	minima                 // of each row and column
-	visiting               // shows every row to a visitor, in float64
+	slidingSums      producer = iota // by slot
+	panelProducts                    // by number
+	panelDifferences                 // by number
 )
 
-// A visitor is shown pieces of the table's rows. One goroutine sees all of a
-// row, from left to right.
-type visitor interface {
-	wants(row int) bool
-	// visit takes the entries from a column on. Those of no window are +Inf.
-	visit(row, column int, entries []float64)
+// A reducer makes something of a pass. For each task it calls [produce] with an
+// accumulator of the pass's precision, and then joins that with the others.
+type reducer interface{ reduce(t *task) }
+
+// An accumulator takes in the tiles of one task. Where there is no window, an
+// entry is +Inf.
+type accumulator[C grid.Float] interface {
+	// begin is called once the task's rows and columns are known, unless it has
+	// none. It reports whether they are wanted.
+	begin(t *task) bool
+	// add takes a tile whose rows are strips. It starts at a row of the task and a
+	// column of the table, and each row starts skew columns after the one before.
+	add(tile []C, row, column, skew int)
 }
 
-// A pass is one walk over the table whose rows are the windows of x and whose
-// columns are those of y. They are indexed by slot where the pass slides, and
-// else by their number among the whole windows.
-//
-// Its tasks depend on the shapes alone and merge in their order, so that the
-// sums have the same bits at any number of threads.
-type pass struct {
-	ctx      context.Context
-	plan     *Plan
-	x, y     *Item
-	goal     goal
-	visitor  visitor
-	mirrored bool // x is y, and only the entries above the diagonal are walked
-	sliding  bool
-	single   bool
-	// Sliding sums below repairBelow are too rough for the kernel, and are
-	// computed again directly.
-	repairBelow float64
-	directs     atomic.Int64 // how many pairs were computed directly
-	levels      int          // results for each row and column
-	screen      screen
+// A task is a part of a pass, with the memory that a producer needs for it.
+type task struct {
+	*pass
+	number int
+	// The task numbers its own rows up to height and its columns up to span. Those
+	// in no segment are padding.
+	rows, columns []segment
+	height, span  int
+	firstColumn   int // the table's column at the task's column 0, for strips
+	// strip names the one in hand. For a series that slides, it is the diagonal of
+	// the first lane: column less row.
+	strip  int
+	walked int // entries that have not been reported
 
-	tiling
-	rows, columns []float64 // the results, by level and index
-
-	mu      sync.Mutex
-	merged  int              // tasks so far
-	waiting map[int]*partial // finished tasks whose turn has not come
+	singleWorker worker[float32]
+	doubleWorker worker[float64]
 }
 
-var sparePasses = sync.Pool{New: func() any { return &pass{waiting: map[int]*partial{}} }}
+// A segment is consecutive rows or columns: from index on in the table, and from
+// at on in a task.
+type segment struct{ index, at, count int }
 
-// newPass chooses how to walk the table of x and y, and in which precision.
-func newPass(ctx context.Context, x, y *Item, g goal) *pass {
-	p := sparePasses.Get().(*pass)
-	p.ctx, p.plan, p.x, p.y, p.goal = ctx, x.plan, x, y, g
-	p.mirrored, p.repairBelow, p.levels = false, math.Inf(-1), 1
-	p.screen = screen{}
-	p.sliding, p.single = slides(x, y), x.hasSingle && y.hasSingle && g != visiting
-	if g == kernelSums {
-		p.levels = len(p.plan.options.Bandwidths)
-	}
-	if p.plan.options.ZNorm {
-		p.guardAccuracy()
+// A worker is a task in one precision.
+type worker[C grid.Float] struct {
+	*task
+	out         accumulator[C]
+	set         isa.Set
+	tile, spare []C
+	slider[C]
+	packer[C]
+}
+
+var (
+	sparePasses pool[pass]
+	spareTasks  pool[task]
+)
+
+// newPass returns a pass, to be released, by the fastest method.
+func newPass(ctx context.Context, x, y *Item, r region) *pass {
+	p := sparePasses.get()
+	p.ctx, p.plan, p.x, p.y, p.region, p.wholeRows = ctx, x.plan, x, y, r, false
+	p.method = method{p.fastest(), x.hasSingle && y.hasSingle}
+	p.meter = meter{progress: x.Progress}
+	if p.progress != nil {
+		p.pairs = r.size(&x.layout, &y.layout)
 	}
 	return p
 }
 
 func (p *pass) release() {
-	p.ctx, p.x, p.y, p.visitor = nil, nil, nil, nil
-	sparePasses.Put(p)
+	p.ctx, p.x, p.y, p.reducer, p.progress = nil, nil, nil, nil, nil
+	sparePasses.put(p)
 }
 
-// guardAccuracy allows for the cancellation in z-normalised distances. An error
-// δ in d² changes the kernel by the factor δ/2h². Where that is too much, float32
-// gives way to float64, and in float64 the pairs that are near enough to matter
-// are repaired. The errors partly average out, but less so where windows repeat.
-func (p *pass) guardAccuracy() {
-	if p.goal != kernelSums {
-		p.single = false
-		return
-	}
-	const singleLimit, doubleLimit = 3e-6 / 0x1p-24, 4e-12 / 0x1p-53
-	likely, worst := slidingError(p.x, p.y)
-	averaging := math.Sqrt(float64(min(p.x.count, p.y.count)))
-	for _, h := range p.plan.options.Bandwidths {
-		change := likely / (2 * h * h)
-		p.single = p.single && change < singleLimit
-		if excess := change / averaging / doubleLimit; excess > 1 && p.sliding {
-			p.repairBelow = max(p.repairBelow, 2*h*h*math.Log(min(excess, 1e100))+worst*0x1p-53)
-		}
-	}
-}
-
-// stripVectors is how many vectors a row of a tile has: the kernels' contract.
+// stripVectors is how many vectors a strip has: the kernels' contract.
 const stripVectors = 4
 
-// stripWidth returns the entries in a row of a tile.
+// stripWidth returns the entries in a strip.
 func stripWidth[C grid.Float](set isa.Set) int { return stripVectors * isa.Lanes[C](set) }
 
-func isSingle[C grid.Float]() bool { return unsafe.Sizeof(C(0)) == 4 }
+// run walks the region, by the method that the pass has now.
+func (p *pass) run(r reducer, threads int) error {
+	p.reducer, p.width = r, stripWidth[float64](p.plan.set)
+	if p.single {
+		p.width = stripWidth[float32](p.plan.set)
+	}
+	if p.producer == slidingSums {
+		p.tileSliding()
+	} else {
+		p.tilePanels()
+	}
+	p.entries, p.walked = max(p.entries, 1), 0
+	par.Run(threads, p.tasks, p)
+	return p.ctx.Err()
+}
+
+// Do runs a task.
+func (p *pass) Do(_, number int) {
+	if p.ctx.Err() != nil {
+		return
+	}
+	t := spareTasks.get()
+	t.pass, t.number, t.walked, t.rows, t.columns = p, number, 0, t.rows[:0], t.columns[:0]
+	p.reducer.reduce(t)
+	t.report()
+	t.pass = nil
+	spareTasks.put(t)
+}
+
+// produce gives out the tiles of a task.
+func produce[C grid.Float](t *task, out accumulator[C]) {
+	w, ok := any(&t.singleWorker).(*worker[C])
+	if !ok {
+		w = any(&t.doubleWorker).(*worker[C])
+	}
+	w.task, w.out, w.set = t, out, t.plan.set
+	if t.producer == slidingSums {
+		w.slide()
+	} else {
+		w.multiplyPanels()
+	}
+	w.out = nil
+}
+
+// spanColumns gives a task of strips the columns from first up to end, which may
+// overhang the table.
+func (t *task) spanColumns(first, end int) {
+	from, to := max(first, 0), min(end, t.indices(t.y))
+	t.firstColumn, t.span, t.columns = first, end-first, append(t.columns, segment{from, from - first, to - from})
+}
+
+// noRow is the index of a row that is padding.
+const noRow = -1
+
+// rowIndices returns the table's index for each row of the task, in the memory of dst.
+func (t *task) rowIndices(dst []int) []int {
+	dst = resize(dst, t.height)
+	fill(dst, noRow)
+	for _, s := range t.rows {
+		for i := range s.count {
+			dst[s.at+i] = s.index + i
+		}
+	}
+	return dst
+}
 
 // indices returns how many rows or columns an item has.
 func (p *pass) indices(it *Item) int {
-	if p.sliding {
-		return it.lastSlot() + 1
+	if p.producer == slidingSums {
+		return it.slots - it.far
 	}
 	return it.count
 }
 
+// index returns the row or column of a run's first window.
+func (p *pass) index(r run) int {
+	if p.producer == slidingSums {
+		return r.slot
+	}
+	return r.first
+}
+
 // slot returns the slot of an item's row or column.
 func (p *pass) slot(it *Item, index int) int {
-	if p.sliding {
+	if p.producer == slidingSums {
 		return index
 	}
 	return it.slotOf(index)
 }
 
-// neutral returns the result of no entries.
-func (p *pass) neutral() float64 {
-	if p.goal == minima {
-		return math.Inf(1)
-	}
-	return 0
-}
-
-// run walks the table. It leaves a result for each whole window in rows and
-// columns, level after level.
-func (p *pass) run(threads int) error {
-	p.width = stripWidth[float64](p.plan.set)
-	if p.single {
-		p.width = stripWidth[float32](p.plan.set)
-	}
-	if p.sliding {
-		p.tileDiagonals()
-	} else {
-		p.tilePanels()
-	}
-	p.rows, p.columns = resize(p.rows, p.levels*p.indices(p.x)), resize(p.columns, p.levels*p.indices(p.y))
-	fill(p.rows, p.neutral())
-	fill(p.columns, p.neutral())
-	p.merged = 0
-	p.directs.Store(0)
-	par.Run(threads, p.boxes*p.bands, p)
-	clear(p.waiting)
-	if p.crowded() {
-		if p.goal == visiting {
-			return errCrowded
-		}
-		p.sliding, p.repairBelow = false, math.Inf(-1)
-		return p.run(threads)
-	}
-	if p.sliding {
-		p.rows, p.columns = compact(&p.x.layout, p.rows, p.levels), compact(&p.y.layout, p.columns, p.levels)
-	}
-	return p.ctx.Err()
-}
-
-// errCrowded asks for the work to be done again on panels.
-var errCrowded = errors.New("too many windows are nearly equal for sliding sums")
-
-// direct is directDistance, counted.
-func (p *pass) direct(xSlot, ySlot int) float64 {
-	p.directs.Add(1)
-	return directDistance(p.x, xSlot, p.y, ySlot)
-}
-
-// crowded reports whether so many pairs were computed directly that panels, which
-// need none, would cost less. That happens on ramps and on clean periodic signals.
-// The count only grows, so whether it comes to this does not depend on the threads.
-func (p *pass) crowded() bool {
-	const panelPairs = 100 // take as long as one direct pair
-	x, y := int64(p.x.count), int64(p.y.count)
-	return p.directs.Load() > x+y+x*y/panelPairs
-}
-
-// compact keeps the values of whole windows, of those for each level and slot.
-func compact[V any](l *layout, values []V, levels int) []V {
-	slots := l.lastSlot() + 1
-	if slots == l.count {
+// compact takes a value for each row or column of an item, level after level, and
+// keeps those of whole windows.
+func compact[V any](p *pass, it *Item, values []V) []V {
+	n := p.indices(it)
+	if n == it.count {
 		return values
 	}
+	levels := len(values) / n
 	for level := range levels {
-		for _, r := range l.runs {
-			copy(values[level*l.count+r.first:], values[level*slots+r.slot:][:r.count])
+		for _, r := range it.runs {
+			copy(values[level*it.count+r.first:], values[level*n+p.index(r):][:r.count])
 		}
 	}
-	return values[:levels*l.count]
+	return values[:levels*it.count]
 }
 
-// Do runs a task: one band of the table, for one box of its rows.
-func (p *pass) Do(_, task int) {
-	if p.ctx.Err() != nil || p.crowded() {
+// A meter turns the entries that a producer has walked into pairs of windows.
+type meter struct {
+	progress        func(pairs int64)
+	entries, walked float64 // about how many this run has, and how many so far
+	// Of the pass's pairs, passed belong to runs before this one.
+	pairs, passed, reported float64
+}
+
+// pollTerms is about a millisecond of work.
+const pollTerms = 1 << 22
+
+// poll counts the entries that are done, each a sum of so many terms, and reports
+// whether to go on.
+func (t *task) poll(entries, terms int) bool {
+	const exponential = 8 // takes as long as that many terms
+	if t.walked += entries; float64(t.walked)*float64(terms+exponential) < pollTerms {
+		return true
+	}
+	t.report()
+	return t.ctx.Err() == nil
+}
+
+func (t *task) report() {
+	p, entries := t.pass, t.walked
+	if t.walked = 0; p.progress == nil {
 		return
 	}
-	w := spareWorkers.Get().(*workers)
-	out := sparePartials.Get().(*partial)
-	if p.single {
-		w.single.do(p, task, out)
-	} else {
-		w.double.do(p, task, out)
-	}
-	spareWorkers.Put(w)
 	p.mu.Lock()
-	p.deliver(task, out)
-	minima := p.minimaIfDue()
-	p.mu.Unlock()
-	if minima.Data != nil {
-		p.tighten(minima)
+	defer p.mu.Unlock() // the callback may panic
+	p.walked += float64(entries)
+	if due := int64(p.passed + (p.pairs-p.passed)*min(p.walked/p.entries, 1) - p.reported); due > 0 {
+		p.reported += float64(due)
+		p.progress(due)
 	}
 }
 
-// deliver merges a task's results when its turn has come. Nobody waits for that:
-// the task that closes a gap merges those that finished early.
-func (p *pass) deliver(task int, out *partial) {
-	if task != p.merged {
-		p.waiting[task] = out
-		return
+// within returns how many steps in the grid of windows the band reaches along an axis.
+func (r region) within(l *layout, axis int) int {
+	if r.reach == nil {
+		return unbounded
 	}
-	for ; out != nil; out = p.waiting[p.merged] {
-		delete(p.waiting, p.merged)
-		p.merge(out)
-		sparePartials.Put(out)
-		p.merged++
-		if p.x.Progress != nil && p.goal != visiting {
-			p.x.Progress(p.pairsIn(p.merged) - p.pairsIn(p.merged-1))
-		}
-	}
+	return (onAxis(r.reach, axis) - 1) / l.stride[axis]
 }
 
-// pairsIn returns about how many pairs the first tasks hold.
-func (p *pass) pairsIn(tasks int) int64 {
-	pairs, share := float64(p.x.count)*float64(p.y.count), float64(tasks)/float64(p.boxes*p.bands)
-	if p.mirrored { // the rows of a triangle grow shorter
-		share *= 1 - share/2
+// size returns how many pairs the region holds, if no window is left out.
+func (r region) size(x, y *layout) float64 {
+	upTo := func(n int) float64 { return float64(max(n, 0)) * float64(n+1) / 2 }
+	pairs := 1.0
+	for axis, m := range x.kept {
+		n, beyond := y.kept[axis], r.within(x, axis)+1
+		pairs *= float64(m)*float64(n) - (upTo(m-beyond) - upTo(m-beyond-n)) - (upTo(n-beyond) - upTo(n-beyond-m))
 	}
-	return int64(pairs * share)
+	if r.triangle {
+		return pairs / 2
+	}
+	return pairs
 }

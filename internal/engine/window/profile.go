@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/scratch"
@@ -13,16 +14,9 @@ import (
 // errOverflow is for a distance that float64 cannot hold.
 var errOverflow = errors.New("the distance is beyond the range of float64: scale the values down")
 
-// MPdist stores the MPdist of two items at each alpha in dst.
-func (p *Plan) MPdist(ctx context.Context, a, b *Item, threads int, dst []float64) error {
-	dst = dst[:len(p.options.Alphas)]
-	switch c := order(a, b); {
-	case c == 0:
-		clear(dst)
-		return ctx.Err()
-	case c > 0:
-		a, b = b, a
-	}
+// mpdists stores the MPdist of two items at each alpha in dst.
+func mpdists(ctx context.Context, a, b *Item, threads int, dst []float64) error {
+	dst = dst[:len(a.plan.options.Alphas)]
 	return inRange(a, b, dst, func(x, y *Item, sliding bool, squares []float64) error {
 		return squaredMPdist(ctx, x, y, threads, sliding, squares)
 	})
@@ -71,14 +65,14 @@ func inRange(x, y *Item, dst []float64, find func(x, y *Item, sliding bool, squa
 // leastSquares returns a pass, to be released, whose rows and columns hold each
 // window's squared distance to its nearest, within the returned slack. Unless all
 // are wanted, those that are well above MPdist may be too high.
-func leastSquares(ctx context.Context, x, y *Item, threads int, sliding, all bool) (p *pass, slack float64, err error) {
-	p = newPass(ctx, x, y, minima)
-	if p.sliding = p.sliding && sliding; p.sliding && p.plan.options.ZNorm {
+func leastSquares(ctx context.Context, x, y *Item, threads int, sliding, all bool) (p *minima, slack float64, err error) {
+	p = spareMinima.get()
+	if p.pass = exactPass(ctx, x, y, sliding); p.producer == slidingSums && p.plan.options.ZNorm {
 		_, worst := slidingError(x, y)
 		slack = worst * 0x1p-53
 	}
-	p.single, p.screen.wanted, p.screen.margin = p.single && !all, !all, 2*slack
-	if err = p.run(threads); err != nil || slack == 0 {
+	p.single, p.screen = p.single && !all && !p.plan.options.ZNorm, screen{wanted: !all, margin: 2 * slack}
+	if err = p.find(threads); err != nil || slack == 0 {
 		return p, 0, err
 	}
 	for _, squares := range [][]float64{p.rows, p.columns} {
@@ -116,10 +110,10 @@ func squaredMPdist(ctx context.Context, x, y *Item, threads int, sliding bool, d
 	near := func(square float64) bool {
 		return slices.ContainsFunc(answers, func(answer float64) bool { return math.Abs(square-answer) <= 2*slack })
 	}
-	if _, err := settle(ctx, x, y, p.sliding, p.rows, slack, near, threads); err != nil {
+	if _, err := settle(ctx, x, y, p.producer == slidingSums, p.rows, slack, near, threads); err != nil {
 		return err
 	}
-	if _, err := settle(ctx, y, x, p.sliding, p.columns, slack, near, threads); err != nil {
+	if _, err := settle(ctx, y, x, p.producer == slidingSums, p.columns, slack, near, threads); err != nil {
 		return err
 	}
 	profileQuantiles(dst, p.rows, p.columns, alphas, positions)
@@ -135,17 +129,18 @@ type settler struct {
 	least   []float64
 	best    []float64
 	nearest []int
+	directs atomic.Int64
 }
 
 // settle returns the slot of the nearest window in y for each chosen window of
 // x, and makes their squares, known within slack, accurate. It slides only if the
 // pass that found them did, since the slack allows for no other error.
 func settle(ctx context.Context, x, y *Item, sliding bool, squares []float64, slack float64, chosen func(float64) bool, threads int) ([]int, error) {
-	p := newPass(ctx, x, y, visiting)
+	p := exactPass(ctx, x, y, sliding)
 	defer p.release()
-	p.sliding = p.sliding && sliding
+	p.single, p.wholeRows, p.progress = false, true, nil
 	n := p.indices(x)
-	s := &settler{p, slack, make([]float64, n), make([]float64, n), make([]float64, n), make([]int, n)}
+	s := &settler{p, slack, make([]float64, n), make([]float64, n), make([]float64, n), make([]int, n), atomic.Int64{}}
 	fill(s.limits, -1)
 	fill(s.best, math.Inf(1))
 	// This pass may round otherwise than the one before.
@@ -155,9 +150,11 @@ func settle(ctx context.Context, x, y *Item, sliding bool, squares []float64, sl
 			s.least[row], s.limits[row] = squares[k], math.Nextafter(squares[k]*rounding+2*slack, math.Inf(1))
 		}
 	})
-	p.visitor = s
-	if err := p.run(threads); err != nil {
+	if err := p.run(s, threads); err != nil {
 		return nil, err
+	}
+	if s.crowded() {
+		return nil, errCrowded
 	}
 	nearest := make([]int, x.count)
 	p.eachWindow(x, func(k, row int) {
@@ -171,12 +168,41 @@ func settle(ctx context.Context, x, y *Item, sliding bool, squares []float64, sl
 // eachWindow visits an item's whole windows, with their rows or columns.
 func (p *pass) eachWindow(it *Item, visit func(k, index int)) {
 	for _, r := range it.runs {
-		start := r.first
-		if p.sliding {
-			start = r.slot
-		}
+		start := p.index(r)
 		for i := range r.count {
 			visit(r.first+i, start+i)
+		}
+	}
+}
+
+// errCrowded asks for the work to be done again on panels.
+var errCrowded = errors.New("too many windows are nearly equal for sliding sums")
+
+// crowded reports whether so many pairs were computed directly that panels, which
+// need none, would cost less.
+func (s *settler) crowded() bool {
+	const panelPairs = 100 // take as long as one direct pair
+	x, y := int64(s.pass.x.count), int64(s.pass.y.count)
+	return s.directs.Load() > x+y+x*y/panelPairs
+}
+
+func (s *settler) reduce(t *task) { produce(t, &settlerTask{settler: s}) }
+
+type settlerTask struct {
+	*settler
+	rows []int
+}
+
+func (s *settlerTask) begin(t *task) bool {
+	s.rows = t.rowIndices(nil)
+	return !s.crowded() && slices.ContainsFunc(s.rows, s.wants)
+}
+
+func (s *settlerTask) add(tile []float64, row, column, skew int) {
+	width := s.pass.width
+	for i, index := range s.rows[row:][:len(tile)/width] {
+		if s.wants(index) {
+			s.visit(index, column+i*skew, tile[i*width:][:width])
 		}
 	}
 }
@@ -187,13 +213,14 @@ func (s *settler) wants(row int) bool {
 
 func (s *settler) visit(row, column int, entries []float64) {
 	p := s.pass
-	for i := 0; !p.crowded(); i++ {
+	for i := 0; !s.crowded(); i++ {
 		if i += asm.FirstBelow(p.plan.set, entries[i:], s.limits[row]); i == len(entries) {
 			return
 		}
 		slot, square, done := p.slot(p.y, column+i), s.least[row], true
 		if s.slack > 0 && rough(square, 3*s.slack) {
-			square = p.direct(p.slot(p.x, row), slot)
+			s.directs.Add(1)
+			square = directDistance(p.x, p.slot(p.x, row), p.y, slot)
 			done = math.Sqrt(square)-math.Sqrt(max(s.least[row]-s.slack, 0)) <= tolerance
 		}
 		if square < s.best[row] {
@@ -240,7 +267,7 @@ func squaredProfiles(ctx context.Context, x, y *Item, threads int, sliding bool,
 	}
 	copy(squares[copy(squares, p.rows):], p.columns)
 	for range 2 {
-		slots, err := settle(ctx, x, y, p.sliding, squares[:x.count], slack, func(float64) bool { return true }, threads)
+		slots, err := settle(ctx, x, y, p.producer == slidingSums, squares[:x.count], slack, func(float64) bool { return true }, threads)
 		if err != nil {
 			return err
 		}

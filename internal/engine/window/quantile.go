@@ -3,7 +3,6 @@ package window
 import (
 	"math"
 	"math/bits"
-	"sync"
 )
 
 // A ranking finds quantiles of the magnitudes of two lists, whose entries may
@@ -19,7 +18,7 @@ type ranking struct {
 	counts []uint64
 }
 
-var spareRankings = sync.Pool{New: func() any { return new(ranking) }}
+var spareRankings pool[ranking]
 
 const (
 	fewKeys       = 12 // are sorted outright
@@ -121,8 +120,8 @@ func (r *ranking) sort(dst []float64, keys, sorted []uint64, targets []int64, be
 // witnessQuantiles stores kdiff at each alpha in dst. Each item has half the
 // mass, shared among its windows.
 func witnessQuantiles(dst, onX, onY, alphas []float64) {
-	r := spareRankings.Get().(*ranking)
-	defer spareRankings.Put(r)
+	r := spareRankings.get()
+	defer spareRankings.put(r)
 	r.masses, r.targets = [2]int64{int64(len(onY)), int64(len(onX))}, r.targets[:0]
 	total := 2 * r.masses[0] * r.masses[1]
 	for _, alpha := range alphas {
@@ -135,8 +134,8 @@ func witnessQuantiles(dst, onX, onY, alphas []float64) {
 // profileQuantiles stores the entry that MPdist takes at each alpha in dst. Its
 // rank counts the items' positions, not their windows.
 func profileQuantiles(dst, ofX, ofY, alphas []float64, positions int) {
-	r := spareRankings.Get().(*ranking)
-	defer spareRankings.Put(r)
+	r := spareRankings.get()
+	defer spareRankings.put(r)
 	r.masses, r.targets = [2]int64{1, 1}, r.targets[:0]
 	for _, alpha := range alphas {
 		r.targets = append(r.targets, min(int64(math.Ceil(alpha*float64(positions))), int64(len(ofX)+len(ofY)-1)))

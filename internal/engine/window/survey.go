@@ -20,7 +20,23 @@ type surveyor struct {
 	greatest []float64
 }
 
-func (*surveyor) wants(int) bool { return true }
+func (s *surveyor) reduce(t *task) { produce(t, &surveyorTask{surveyor: s}) }
+
+type surveyorTask struct {
+	*surveyor
+	top, width int
+}
+
+func (s *surveyorTask) begin(t *task) bool {
+	s.top, s.width = t.rows[0].index, t.width
+	return true
+}
+
+func (s *surveyorTask) add(tile []float64, row, column, _ int) {
+	for i := range len(tile) / s.width {
+		s.visit(s.top+row+i, column, tile[i*s.width:][:s.width])
+	}
+}
 
 func (s *surveyor) visit(row, column int, entries []float64) {
 	least, greatest := &s.least[row], s.greatest[row]
@@ -48,7 +64,7 @@ func Survey(ctx context.Context, x, y *Item, n int, phase float64, threads int) 
 	runs := make([]run, n)
 	for i := range n {
 		k := min(int((float64(i)+phase)*float64(x.count)/float64(n)), x.count-1)
-		runs[i], s.itself[i] = run{x.slotOf(k), i, 1}, k
+		runs[i], s.itself[i] = run{slot: x.slotOf(k), first: i, count: 1}, k
 		if x != y {
 			s.itself[i] = -1
 		}
@@ -61,10 +77,10 @@ func Survey(ctx context.Context, x, y *Item, n int, phase float64, threads int) 
 	}
 	sample := *x
 	sample.runs, sample.count, sample.double.panels = runs, n, nil
-	p := newPass(ctx, &sample, y, visiting)
+	p := newPass(ctx, &sample, y, region{})
 	defer p.release()
-	p.sliding, p.visitor = false, s
-	if err := p.run(threads); err != nil {
+	p.method, p.wholeRows = method{producer: panelDifferences}, true
+	if err := p.run(s, threads); err != nil {
 		return nil, err
 	}
 	root := func(square float64) float64 {

@@ -1,123 +1,137 @@
 package window
 
+// The witness function of two items, and kdiff, its quantile (Das, Mhaskar and
+// Cloninger 2021).
+
 import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/simdist/simdist/grid"
 )
+
+// sumsPerLevel returns how many own sums an item has for each kernel.
+func (it *Item) sumsPerLevel() int {
+	if it.plan.options.Statistic == MMD {
+		return 1
+	}
+	return it.count
+}
 
 // SumOwn computes the kernel sums within an item, as Prepare does.
 func (it *Item) SumOwn(ctx context.Context, threads int) error {
-	if len(it.plan.ladders) == 0 {
+	if it.own = it.own[:0]; it.plan.levels() == 0 {
 		return ctx.Err()
 	}
-	p := newPass(ctx, it, it, kernelSums)
-	defer p.release()
-	p.mirrored = true
-	if err := p.run(threads); err != nil {
-		return err
-	}
-	it.own = resize(it.own, len(p.rows))
-	for i := range it.own {
-		it.own[i] = (1 + p.rows[i] + p.columns[i]) / float64(it.count)
-	}
-	return nil
-}
-
-// witness returns a pass, to be released, whose rows and columns hold the
-// witness of x against y at their windows.
-func witness(ctx context.Context, x, y *Item, threads int) (*pass, error) {
-	p := newPass(ctx, x, y, kernelSums)
-	if err := p.run(threads); err != nil {
-		return p, err
-	}
-	shareX, shareY := 1/float64(x.count), 1/float64(y.count)
-	for i, own := range x.own[:len(p.rows)] {
-		p.rows[i] = own - p.rows[i]*shareY
-	}
-	for i, own := range y.own[:len(p.columns)] {
-		p.columns[i] = p.columns[i]*shareX - own
-	}
-	return p, nil
-}
-
-// Compare stores the kdiff of two prepared items at each bandwidth and alpha in
-// kdiffs[bandwidth·len(Alphas) + alpha], and their MMD in mmds[bandwidth].
-// Either may be nil.
-func (p *Plan) Compare(ctx context.Context, a, b *Item, threads int, kdiffs, mmds []float64) error {
-	levels, alphas := len(p.options.Bandwidths), p.options.Alphas
-	switch c := order(a, b); {
-	case c == 0:
-		clear(kdiffs)
-		clear(mmds)
-		return ctx.Err()
-	case c > 0:
-		a, b = b, a
-	}
-	w, err := witness(ctx, a, b, threads)
-	defer w.release()
+	s, err := sumKernels(ctx, it, it, threads)
+	defer s.release()
 	if err != nil {
 		return err
 	}
-	for level := range levels {
-		onA, onB := w.rows[level*a.count:][:a.count], w.columns[level*b.count:][:b.count]
-		if kdiffs != nil {
-			witnessQuantiles(kdiffs[level*len(alphas):], onA, onB, alphas)
+	n := float64(it.count)
+	it.own = resize(it.own, len(s.rows))
+	for i, sum := range s.rows {
+		if len(s.columns) == 0 {
+			it.own[i] = (1 + 2*sum/n) / n
+		} else {
+			it.own[i] = (1 + sum + s.columns[i]) / n
 		}
-		if mmds != nil {
-			mmds[level] = math.Sqrt(max(mean(onA)-mean(onB), 0))
-		}
+	}
+	it.findPeaks()
+	return nil
+}
+
+func (it *Item) findPeaks() {
+	it.peaks = resize(it.peaks, len(it.plan.options.Bandwidths))
+	clear(it.peaks)
+	for level, n := 0, it.sumsPerLevel(); level < it.plan.levels(); level++ {
+		peak := &it.peaks[level%len(it.peaks)]
+		*peak = max(*peak, slices.Max(it.own[level*n:][:n])-1/float64(it.count))
+	}
+}
+
+// maxLogRatio limits the relative witness.
+const maxLogRatio = 64
+
+// kdiffs stores the kdiff of two prepared items at each bandwidth and alpha in dst.
+func kdiffs(ctx context.Context, x, y *Item, threads int, dst []float64) error {
+	s, err := sumKernels(ctx, x, y, threads)
+	defer s.release()
+	if err != nil {
+		return err
+	}
+	o := &x.plan.options
+	contrast(s.rows, x.own, y.count, o.Relative)
+	contrast(s.columns, y.own, x.count, o.Relative)
+	for level := range o.Bandwidths {
+		witnessQuantiles(dst[level*len(o.Alphas):], s.rows[level*x.count:][:x.count], s.columns[level*y.count:][:y.count], o.Alphas)
+	}
+	for i := 0; o.Relative && i < len(o.Bandwidths)*len(o.Alphas); i++ {
+		dst[i] = min(math.Log(dst[i]), maxLogRatio)
 	}
 	return nil
 }
 
-// mean adds by halves, so that its rounding does not grow with the length.
-func mean(values []float64) float64 { return sum(values) / float64(len(values)) }
-
-func sum(values []float64) (total float64) {
-	if half := len(values) / 2; half > 64 {
-		return sum(values[:half]) + sum(values[half:])
+// contrast replaces sums over the n windows of another item by what ranks as the
+// witness's magnitude does: the difference of the means, or the greater over the lesser.
+func contrast(sums, own []float64, n int, relative bool) {
+	share, own := 1/float64(n), own[:len(sums)]
+	if !relative {
+		for i, sum := range sums {
+			sums[i] = own[i] - sum*share
+		}
+		return
 	}
-	for _, v := range values {
-		total += v
+	for i, sum := range sums {
+		sums[i] = max(own[i], sum*share) / min(own[i], sum*share)
 	}
-	return total
 }
 
-// Witness returns the witness of a against b at the whole windows of each, for
-// the first bandwidth.
-func Witness(ctx context.Context, a, b *Item, threads int) (onA, onB []float64, err error) {
+// meansAcross returns, for the windows of each item, their mean kernel in the other.
+func meansAcross(ctx context.Context, a, b *Item, threads int) (across [2][]float64, err error) {
 	switch c := order(a, b); {
 	case c == 0:
-		return make([]float64, a.count), make([]float64, b.count), ctx.Err()
+		return [2][]float64{a.own, b.own}, ctx.Err()
 	case c > 0:
-		onB, onA, err = Witness(ctx, b, a, threads)
-		for _, values := range [][]float64{onA, onB} {
-			for i, v := range values {
-				values[i] = 0 - v
-			}
-		}
-		return onA, onB, err
+		across, err = meansAcross(ctx, b, a, threads)
+		return [2][]float64{across[1], across[0]}, err
 	}
-	w, err := witness(ctx, a, b, threads)
-	defer w.release()
-	return slices.Clone(w.rows[:a.count]), slices.Clone(w.columns[:b.count]), err
+	s, err := sumKernels(ctx, a, b, threads)
+	defer s.release()
+	if err != nil {
+		return across, err
+	}
+	across = [2][]float64{make([]float64, a.count), make([]float64, b.count)}
+	convert(across[0], s.rows, 1/float64(b.count))
+	convert(across[1], s.columns, 1/float64(a.count))
+	return across, nil
+}
+
+// witness compares the mean kernels of two items at some windows.
+func witness(first, second []float64, relative bool) []float64 {
+	w := make([]float64, len(first))
+	for i := range w {
+		if w[i] = first[i] - second[i]; relative {
+			w[i] = min(max(math.Log(first[i]/second[i]), -maxLogRatio), maxLogRatio)
+		}
+	}
+	return w
+}
+
+// Witness returns the witness of a against b at the whole windows of each. Their
+// plan is for kdiff, at one bandwidth.
+func Witness(ctx context.Context, a, b *Item, threads int) (onA, onB []float64, err error) {
+	across, err := meansAcross(ctx, a, b, threads)
+	if err != nil {
+		return nil, nil, err
+	}
+	relative := a.plan.options.Relative
+	return witness(a.own, across[0], relative), witness(across[1], b.own, relative), nil
 }
 
 // KernelSums returns, for each whole window of queries, the sum of the kernel
-// over the windows of points, at the first bandwidth.
+// over the windows of points. Their plan is for a density, at one bandwidth.
 func KernelSums(ctx context.Context, points, queries *Item, threads int) ([]float64, error) {
-	p := newPass(ctx, queries, points, kernelSums)
-	defer p.release()
-	err := p.run(threads)
-	return slices.Clone(p.rows[:queries.count]), err
-}
-
-// ByPosition returns the grid of all an item's windows, with values for the
-// whole ones and NaN for the rest.
-func (it *Item) ByPosition(values []float64) grid.Grid[float64] {
-	shape, data := spread(&it.layout, values, math.NaN())
-	return grid.Grid[float64]{Shape: shape, Channels: 1, Data: data}
+	s, err := sumKernels(ctx, queries, points, threads)
+	defer s.release()
+	return slices.Clone(s.rows), err
 }
