@@ -21,7 +21,7 @@ func ExampleRead() {
 	fmt.Println(sets[0].Summary)
 	fmt.Println(sets[0].Items[0].Data[:3])
 	// Output:
-	// 1 series of 30 values; values from column 'Wert'; skipped column 'Datum'
+	// 1 series of 30 values; values from column 'Wert'; time from column 'Datum'; separated by semicolons; decimal commas
 	// [46.3 26.99 22.68]
 }
 

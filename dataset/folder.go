@@ -182,6 +182,9 @@ func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	for i, part := range parts {
 		name := f.entries[i].name
 		s.Items, s.Files, s.Names = append(s.Items, part.Items[0]), append(s.Files, part.Path), append(s.Names, name)
+		if part.Times != nil {
+			s.Times = append(append(s.Times, make([]Times, len(parts)-len(s.Times))...)[:i], part.Times[0])[:len(parts)]
+		}
 		s.transparent = append(s.transparent, part.transparent...)
 		if class, _, nested := strings.Cut(name, "/"); nested {
 			s.Labels = append(s.Labels, norm.NFC.String(class)) // macOS decomposes accents

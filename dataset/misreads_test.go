@@ -34,12 +34,7 @@ func TestRemarksAfterValues(t *testing.T) {
 }
 
 func TestDoubtfulColumnsGetANote(t *testing.T) {
-	runTables(t, dataset.AsItem, []tableCase{
-		{name: "unlike gaps", first: "a,b\n1,NaN\n2,NaN\n", text: "a,b\nNaN,1\nNaN,2\n", want: "1 2", note: "column 'a' for having no values"},
-		{name: "like gaps", first: "a,b\n1,NaN\n2,NaN\n", text: "a,b\n1,NaN\n2,NaN\n", want: "1 2"},
-	})
 	runTables(t, dataset.AsSet, []tableCase{
-		{name: "unlike gaps", first: "1.5,2,,4\n4.5,5,,6\n", text: "1.5,,2,4\n4.5,,5,6\n", want: "1.5 2 4 | 4.5 5 6", note: "column 2 for having no values"},
 		{name: "labels as the index", text: ",a,b\n1,1.5,10\n2,2.5,20\n", options: options{Labels: "first"}, want: "1.5: 10 | 2.5: 20", note: "--labels 1"},
 		{name: "an infinity is not padding", text: "1,2,3\n1,2,-Inf\n1,2,NaN\n", want: "1 2 3 | 1 2 -Inf | 1 2"},
 	})

@@ -13,6 +13,9 @@ import (
 func (r *reader[T]) prepare(s *Set[T], f format) error {
 	var steps []func(grid.Grid[T]) (grid.Grid[T], error)
 	folds := len(r.Shape) > 0 && f != pictureFormat
+	if folds || len(r.Resize) > 0 {
+		s.Times = nil
+	}
 	if folds {
 		steps = append(steps, r.fold)
 	}

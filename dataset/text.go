@@ -25,24 +25,26 @@ func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
 	if err != nil {
 		return err
 	}
-	t, err := table.Parse(ctx, text, table.Options{
-		Columns: r.Columns, Labels: r.Labels, Items: r.Items, Header: r.Header, Decimal: decimalMarks[r.Decimal], Threads: r.Threads,
-	})
+	o := table.Options{
+		Columns: r.Columns, Missing: r.Missing, Labels: r.Labels, Items: r.Items, Header: r.Header, Time: r.Time, ID: r.ID,
+		Decimal: decimalMarks[r.Decimal], Set: role != AsItem, Required: role == AsLabeledSet, First: r.first, Threads: r.Threads,
+	}
+	if name := archiveName.FindStringSubmatch(filepath.Base(s.Path)); name != nil {
+		o.Archive = name[1]
+	}
+	if r.Shape != nil {
+		o.Fold = positions(r.Shape)
+	}
+	t, err := table.Decide(ctx, text, o)
 	if err != nil {
 		return err
 	}
-	var result *table.Result[T]
-	if role == AsItem {
-		result, err = table.Item[T](t, r.first)
-	} else {
-		c := table.Context{First: r.first, Required: role == AsLabeledSet, Archive: archiveName.MatchString(filepath.Base(s.Path))}
-		if r.Shape != nil {
-			c.Fold = positions(r.Shape)
-		}
-		result, err = table.Set[T](t, c)
-	}
+	result, err := table.Parse[T](t)
 	if err != nil {
 		return err
+	}
+	for _, times := range result.Times {
+		s.Times = append(s.Times, Times{times.Name, times.Values, times.Dated, times.Text})
 	}
 	if r.first == nil {
 		r.first = result.Layout

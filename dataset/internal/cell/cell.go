@@ -3,6 +3,7 @@ package cell
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,7 +42,7 @@ func NonNumber(s string) (Kind, float64) {
 		return Empty, math.NaN()
 	}
 	if strings.ContainsFunc(s, unicode.IsDigit) {
-		if seconds, ok := Date(s, false); ok {
+		if seconds, ok := Date(s, AnyOrder); ok {
 			return Dated, seconds
 		}
 		if isQuantity(s) {
@@ -72,11 +73,36 @@ func IsMissing(s string) bool {
 		}
 	}
 	switch string(lower[:len(s)]) {
-	case "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "nat", "null", "none", "?",
+	case "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "nat", "null", "none", "?", ".",
 		"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity":
 		return true
 	}
 	return false
+}
+
+// Marks are the user's own spellings of a missing value.
+type Marks struct {
+	texts   []string
+	numbers []float64
+}
+
+// NewMarks returns the marks. One that is a number stands for all its spellings.
+func NewMarks(texts []string) (m Marks) {
+	for _, text := range texts {
+		m.texts = append(m.texts, strings.TrimSpace(text))
+		if v, form := Number(strings.TrimSpace(text), 0); form != 0 {
+			m.numbers = append(m.numbers, v)
+		}
+	}
+	return m
+}
+
+// Any reports whether there are marks.
+func (m Marks) Any() bool { return m.texts != nil }
+
+// Match reports whether a cell is a mark, by its text or by its value.
+func (m Marks) Match(text string, v float64) bool {
+	return text != "" && slices.Contains(m.texts, text) || slices.Contains(m.numbers, v)
 }
 
 // IsError reports whether s is what a spreadsheet shows for a formula that

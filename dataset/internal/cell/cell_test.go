@@ -62,7 +62,7 @@ func TestDate(t *testing.T) {
 	} {
 		s := moment.Format(layout)
 		want, err := time.Parse(layout, s)
-		if got, ok := Date(s, false); err != nil || !ok || math.Abs(got-float64(want.UnixMilli())/1e3) > 1e-3 {
+		if got, ok := Date(s, AnyOrder); err != nil || !ok || math.Abs(got-float64(want.UnixMilli())/1e3) > 1e-3 {
 			t.Errorf("Date(%q) = %v, %v; want %v (%v)", s, got, ok, want.Unix(), err)
 		}
 	}

@@ -5,10 +5,38 @@ import (
 	"time"
 )
 
+// An Order is that of the numbers in a date such as 01/02/03.
+type Order uint8
+
+// The orders. AnyOrder takes the day first unless the numbers forbid it.
+const (
+	AnyOrder Order = iota
+	DayFirst
+	MonthFirst
+	YearFirst
+)
+
+// OrderMatters reports whether a date starts with two numbers of one or two digits.
+func OrderMatters(s string) bool {
+	_, end := integer(s, 0)
+	return end > 0 && end <= 2 && end+1 < len(s) && s[end] != ':' && s[end+1]-'0' <= 9
+}
+
+// Month returns the number of the month that an English name or its start spells, or 0.
+func Month(word string) int {
+	var d stamp
+	if end, _ := d.takeWord(word, 0); end < len(word) {
+		return 0
+	}
+	return d.month
+}
+
 // Date returns the seconds since 1970 of a date, a date and time, or a time of
-// day. Dates are only told from words and compared with each other, so any
-// order of fields and any punctuation will do; monthFirst settles 01/02/2024.
-func Date(s string, monthFirst bool) (seconds float64, ok bool) {
+// day, with any punctuation. With the year first, eight digits are a date too.
+func Date(s string, order Order) (seconds float64, ok bool) {
+	if order == YearFirst && len(s) == len("yyyymmdd") && Digits(s) {
+		s += " "
+	}
 	var d stamp
 	for i := 0; i < len(s); {
 		switch c := s[i]; {
@@ -26,7 +54,7 @@ func Date(s string, monthFirst bool) (seconds float64, ok bool) {
 	if d.count == 0 {
 		return d.clock, d.timed && d.month == 0
 	}
-	year, month, day, ok := d.calendar(monthFirst)
+	year, month, day, ok := d.calendar(order)
 	if !ok {
 		return 0, false
 	}
@@ -170,7 +198,7 @@ func (d *stamp) takeWord(s string, i int) (end int, ok bool) {
 }
 
 // calendar puts the fields in order.
-func (d *stamp) calendar(monthFirst bool) (year, month, day int, ok bool) {
+func (d *stamp) calendar(order Order) (year, month, day int, ok bool) {
 	a, b, c := d.fields[0], d.fields[1], d.fields[2]
 	dashed := d.joint == '-' || d.joint == '/'
 	switch {
@@ -181,9 +209,9 @@ func (d *stamp) calendar(monthFirst bool) (year, month, day int, ok bool) {
 	case d.month > 0 && d.count <= 2:
 		year, month, day = b, d.month, a
 	case d.month > 0 || d.joint == ' ' || d.joint == ',':
-	case d.count == 3 && a > 31:
+	case d.count == 3 && (a > 31 || order == YearFirst):
 		year, month, day = a, b, c
-	case d.count == 3 && (monthFirst && a <= 12 || b > 12):
+	case d.count == 3 && (order == MonthFirst || order == AnyOrder && b > 12):
 		year, month, day = c, a, b
 	case d.count == 3:
 		year, month, day = c, b, a
@@ -191,6 +219,9 @@ func (d *stamp) calendar(monthFirst bool) (year, month, day int, ok bool) {
 		year, month, day = a, b, 1
 	case d.count == 2 && dashed && b >= 1000:
 		year, month, day = b, a, 1
+	}
+	if year < 100 { // as POSIX has it
+		year = 1969 + (year+31)%100
 	}
 	return year, month, day, month >= 1 && month <= 12 && day >= 1 && day <= 31
 }

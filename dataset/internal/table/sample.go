@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
@@ -15,6 +16,8 @@ const (
 type tally [cell.Kinds]int32
 
 func (t *tally) numbers() int32 { return t[cell.Numeric] + t[cell.Quantity] }
+
+func (t *tally) filled() int32 { return t.numbers() + t[cell.Missing] + t[cell.Dated] + t[cell.Word] }
 
 // kind returns what a column mostly holds, with a tie going to numbers.
 func (t *tally) kind() cell.Kind {
@@ -33,14 +36,14 @@ func (t *tally) kind() cell.Kind {
 
 // A row is a line of the sample that is neither empty nor a comment.
 type row struct {
-	from    string // the text from this row on
-	line    int
-	raw     string
-	cells   []string
-	kinds   []cell.Kind
-	counts  tally
-	comment []string // the cells of the last comment since the row before
-	spaced  bool     // an empty line precedes it
+	from     string // the text from this row on
+	line     int
+	raw      string
+	cells    []string
+	kinds    []cell.Kind
+	counts   tally
+	comments [][]string // the cells of the last few comments since the row before
+	spaced   bool       // an empty line precedes it
 }
 
 // A sample is the top of a table, and what its rows of numbers look like.
@@ -65,8 +68,8 @@ func takeSample(s scanner) *sample {
 			r.spaced = true
 			continue
 		}
-		if s.comment() {
-			r.comment = slices.Clone(s.cells)
+		if s.isComment(s.cells) {
+			r.comments = append(r.comments[max(len(r.comments)-2, 0):], slices.Clone(s.cells))
 			continue
 		}
 		r.take(&s)
@@ -99,9 +102,32 @@ func takeSample(s scanner) *sample {
 func (r *row) take(s *scanner) {
 	r.line, r.raw, r.cells, r.kinds = s.line, s.raw, slices.Clone(s.cells), make([]cell.Kind, len(s.cells))
 	for i, text := range r.cells {
-		r.kinds[i] = cell.Classify(text)
+		r.kinds[i] = s.classify(text)
 		r.counts[r.kinds[i]]++
 	}
+}
+
+// numbers returns the cells that are numbers.
+func (r *row) numbers() (numbers []string) {
+	for i, text := range r.cells {
+		if r.kinds[i] == cell.Numeric {
+			numbers = append(numbers, text)
+		}
+	}
+	return numbers
+}
+
+// isDated reports whether r has a date where the rows of values do.
+func (s *sample) isDated(r row) bool {
+	i := slices.Index(s.kinds, cell.Dated)
+	return i >= 0 && i < len(r.kinds) && r.kinds[i] == cell.Dated && (i == 0 || len(r.cells) >= s.width)
+}
+
+// isNamedAsValues reports whether row i starts with a word that starts a row of
+// values too, or with one like it, as r1 is like r2.
+func (s *sample) isNamedAsValues(i int) bool {
+	first := s.rows[i].cells[0]
+	return s.rows[i].kinds[0] == cell.Word && s.kinds[0] == cell.Word && (s.recurs(i, 0) || numberedAlike(first, s.rows[len(s.rows)-1].cells[0]))
 }
 
 // compare counts the numbers and the words that r has where numbers belong, and
@@ -112,7 +138,7 @@ func (s *sample) compare(r row) (numbers, words int, fits bool) {
 		switch {
 		case s.kinds[i] == cell.Dated, s.separator == blanks && i >= s.width:
 			fits = fits && kind != cell.Word
-		case s.kinds[i] != cell.Numeric:
+		case s.kinds[i] != cell.Numeric, i >= s.width && kind == cell.Numeric && words > 0: // settings beside the units
 		case kind == cell.Numeric, kind == cell.Quantity:
 			numbers++
 		case kind == cell.Word, kind == cell.Dated:
@@ -124,14 +150,7 @@ func (s *sample) compare(r row) (numbers, words int, fits bool) {
 
 // integersFrom reports whether all numbers from row i on are plain integers.
 func (s *sample) integersFrom(i int) bool {
-	for _, r := range s.rows[i:] {
-		for j, text := range r.cells {
-			if _, form := cell.Number(text, 0); r.kinds[j] == cell.Numeric && form != cell.Integer {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s.rows[i:], func(r row) bool { return slices.ContainsFunc(r.cells, isFraction) })
 }
 
 // namesRowsFrom reports whether the first column names the rows from row i on:
@@ -173,6 +192,20 @@ func countsUp(texts []string) (start float64, ok bool) {
 		}
 	}
 	return start, len(texts) > 0
+}
+
+func rising(texts []string) bool {
+	previous := math.Inf(-1)
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		v, _ := cell.Number(text, 0)
+		v, previous = v-previous, v
+		return v <= 0
+	})
+}
+
+func isFraction(text string) bool {
+	_, form := cell.Number(text, 0)
+	return form&^cell.Integer != 0
 }
 
 // doubleSpaced reports whether an empty line follows every row.

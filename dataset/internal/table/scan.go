@@ -8,20 +8,14 @@ import (
 	"github.com/simdist/simdist/dataset/internal/cell"
 )
 
-// The separators that are not one character between two cells.
-const (
-	oneColumn = 0
-	blanks    = ' ' // any run of spaces and tabs
-)
-
 // A scanner cuts text into rows of trimmed cells. It cuts in place, and allows
 // blanks around quotes, neither of which encoding/csv does; rows with a quote
 // or a line break inside a cell go to that package.
 type scanner struct {
-	text      string // what is left
-	separator byte
-	lines     int // how many have been taken
-	wanted    int // if not 0, a plain row may be cut short after so many cells
+	dialect
+	text   string // what is left
+	lines  int    // how many have been taken
+	wanted int    // if not 0, a plain row may be cut short after so many cells
 
 	line  int // of the current row, from 1
 	raw   string
@@ -170,8 +164,8 @@ func (s *scanner) empty() bool {
 	return filled(s.cells) == 0
 }
 
-// isComment reports whether the first cell of a row starts a comment.
-func isComment(first string) bool {
+// startsComment reports whether the first cell of a row starts a comment.
+func startsComment(first string) bool {
 	if first != "" && first[0] == '#' {
 		return !cell.IsError(first) && !cell.IsMissing(first)
 	}
@@ -179,4 +173,12 @@ func isComment(first string) bool {
 }
 
 // comment reports whether the row is a comment.
-func (s *scanner) comment() bool { return len(s.cells) > 0 && isComment(s.cells[0]) }
+func (s *scanner) comment() bool { return len(s.cells) > 0 && startsComment(s.cells[0]) }
+
+// cellAt returns a cell, or nothing past the ends of the row.
+func cellAt(cells []string, column int) string {
+	if column < 0 || column >= len(cells) {
+		return ""
+	}
+	return cells[column]
+}

@@ -1,69 +1,108 @@
-// Package table reads delimited text as spreadsheets, statistics programs and
-// people write it.
+// Package table reads delimited text as spreadsheets, loggers, databases and
+// people write it, in two steps.
 //
-// [Parse] settles the separator and the header from a sample of the top, and
-// turns the rows below into numbers in one pass, counting what each column
-// holds. [Item] and [Set] then choose the columns and arrange them. Text and
-// line numbers are not kept: whatever needs them walks the rows again.
+// [Decide] makes every guess, and obeys every option. It takes the dialect and
+// the header from a sample of the top, surveys the cells below in one pass, and
+// gives each column its role. The outcome is one [Layout].
+//
+// [Parse] then builds the items by that layout, and sees no option.
 package table
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
+	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/cell"
 )
 
-// Options are the user's word on what a table leaves open. The strings are
+// Options are what is known of a table from outside its text. The strings are
 // those of dataset.Options.
 type Options struct {
-	Columns []string
-	Labels  string
-	Items   string
-	Header  string
-	Decimal byte // '.', ',' or 0
-	Threads int
+	Columns, Missing                []string
+	Labels, Items, Header, Time, ID string
+	Decimal                         byte // '.', ',' or 0
+	Fold                            int  // the values in an item, if the user gave its shape
+
+	Set      bool    // a set is wanted, and not one item
+	Required bool    // it must have labels
+	Archive  string  // "TRAIN" or "TEST", if the file is named as in the UCR archive
+	First    *Layout // of the first table of the call, which later ones follow
+	Threads  int
+	Progress func(bytes int) // may be called from several goroutines
 }
 
-// A Table is the parsed rows of a file. It is arranged once.
+// A Layout says how the text of a table stands for items.
+type Layout struct {
+	dialect
+	header
+	roles []role // of each column
+	items arrangement
+
+	values   []int  // the columns of values, in the order of the channels
+	holes    []int  // the columns that would be values if they held any
+	clock    []int  // the columns that together give the time of a row
+	name     int    // the column that names the items, or noColumn
+	label    int    // the column of labels, or noColumn
+	labelRow string // "first" or "last", if a row labels the columns
+	fold     int
+
+	// What a later table needs in order to tell whether it has labels too.
+	classes    map[string]bool // nil if there are none
+	labelPlace int             // among the columns that could hold labels; -1 is the last
+	width      int             // the columns of values
+	ragged     bool            // the rows differ in length
+}
+
+// A role is what a column is for.
+type role uint8
+
+const (
+	emptyRole role = iota
+	valueRole
+	timeRole
+	counterRole // orders the rows as time does, but may count items as well as steps
+	indexRole   // numbers the rows in any order
+	idRole
+	labelRole
+	textRole
+)
+
+const noColumn = -1
+
+// An arrangement is how the cells make items.
+type arrangement uint8
+
+const (
+	oneItem  arrangement = iota // a row per step, a column per channel
+	byRow                       // a series per row
+	byColumn                    // a series per column
+	byID                        // a long table: the rows of one id are the steps of an item
+)
+
+// A Table is the cells of a file, and their layout.
 type Table struct {
+	Layout
+	cells
+	times  []float64 // of each row, or nil
+	dated  bool      // they are seconds since 1970
+	groups *grouping // of a long table
+	notes  []string
+}
+
+// A decider works out the layout of a table.
+type decider struct {
 	Options
-
-	body       scanner // at the first row of values
-	header     header
-	headerLine int
-	headings   []string
-	leftmost   int // the first column with a heading or a cell
-	above      int // lines skipped above the values, less the header
-
-	hashWidth int  // the width at which a row such as #1,2,3 is not a comment
-	keepGaps  bool // empty rows inside the table count
-
-	values  []float64 // row after row; seconds for a date, NaN for text
-	ends    []int32   // where each row ends in values, after a first 0
-	columns []column
-	gaps    int  // empty rows among the rows
-	dense   bool // every row has all the columns in use
-
-	notes   []string
-	warning string
-	skipped []int // columns that hold something and are not used
-	missing int   // values missing from the items
+	*Table
+	groupings   []*grouping // nil until they are needed
+	lacksLabels bool        // the table is the first one less its column of labels
 }
 
-type column struct {
-	counts  tally
-	forms   cell.Forms
-	pending cell.Forms // of a row that may yet be given up
-}
-
-// Parse reads the text of a file.
-func Parse(ctx context.Context, text string, o Options) (*Table, error) {
-	t := &Table{Options: o, keepGaps: true}
-	top, s := t.separate(text)
+// Decide settles the layout of the text of a file.
+func Decide(ctx context.Context, text string, o Options) (*Table, error) {
+	d := &decider{Options: o, Table: &Table{Layout: Layout{name: noColumn, label: noColumn, fold: o.Fold}}}
+	top, s := d.findDialect(text)
 	if len(s.rows) == 0 {
 		return nil, errors.New("the file has no rows, but for any comments, which start with #, % or //")
 	}
@@ -71,105 +110,59 @@ func Parse(ctx context.Context, text string, o Options) (*Table, error) {
 		r := s.rows[min(1, len(s.rows)-1)]
 		return nil, fmt.Errorf("the file has no numbers between commas, semicolons, tabs or spaces: line %d is %s", r.line, cell.Quote(trim(r.raw)))
 	}
-	if s.kinds[0] == cell.Word {
-		t.hashWidth = s.width
+	if err := d.findBody(top, s); err != nil {
+		return nil, err
 	}
-	first := t.readTop(s)
-	if first == len(s.rows) {
-		return nil, fmt.Errorf("no rows follow the header on line %d; use --header no if it holds values", t.headerLine)
-	}
-	t.locateBody(top, s, first)
-	if err := t.readBody(ctx); err != nil {
+	if err := d.survey(ctx); err != nil {
 		return nil, err
 	}
 	if s.doubleSpaced() {
-		t.dropGaps()
+		d.dropGaps()
 	}
-	for t.leftmost < min(len(t.columns), len(t.headings)) && t.headings[t.leftmost] == "" && t.kind(t.leftmost) == cell.Empty {
-		t.leftmost++
+	for _, step := range []func() error{d.checkWidth, d.assignRoles, d.findLabels, d.findClock, d.arrange, d.chooseValues, d.matchFirst} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
-	return t, t.checkWidth()
+	return d.Table, d.settleDecimal(ctx)
 }
 
 func (t *Table) notef(format string, args ...any) {
 	t.notes = append(t.notes, fmt.Sprintf(format, args...))
 }
 
-// locateBody sets t.body to the text from the sample's given row to the last
-// row of the table.
-func (t *Table) locateBody(top scanner, s *sample, first int) {
-	t.body = scanner{text: s.rows[first].from, separator: s.separator, lines: s.rows[first].line - 1}
-	// The sample passed over labels such as #1, taking them for comments.
-	for t.hashWidth > 0 && t.header != commentHeader && len(top.text) > len(t.body.text) {
-		from, lines := top.text, top.lines
-		if top.scan(); top.line > t.headerLine && top.comment() && !t.isComment(&top) {
-			t.body.text, t.body.lines = from, lines
+var separatorNames = map[byte]string{';': "semicolons", '\t': "tabs", '|': "bars", blanks: "spaces"}
+
+// Summary returns the layout in phrases, leaving out what a plain CSV file has.
+func (l *Layout) Summary() (phrases []string) {
+	add := func(applies bool, words ...string) {
+		if applies {
+			phrases = append(phrases, strings.Join(words, " "))
 		}
 	}
-	t.trimBottom(s)
+	add(l.items == byColumn, "an item per column")
+	add(l.items == byID, "an item for each value of", l.phrase(l.name))
+	add((l.items == oneItem || l.items == byID) && l.heading(l.values[0]) != "", "values from", l.phrase(l.values...))
+	add(l.clock != nil, "time from", l.phrase(l.clock...))
+	skipped := l.skipped()
+	add(skipped != nil, "skipped", l.phrase(skipped...))
+	add(len(l.names) > 1, fmt.Sprintf("a header of %d rows", len(l.names)))
+	add(l.titled, fmt.Sprintf("the values start on line %d", l.bodyLine))
+	add(separatorNames[l.separator] != "", "separated by", separatorNames[l.separator])
+	add(l.decimalCommas, "decimal commas")
+	return phrases
 }
 
-// checkWidth refuses values that have no heading, the sign of a stray separator.
-func (t *Table) checkWidth() error {
-	if len(t.values) == 0 {
-		return errors.New("the file has no rows of values")
+// skipped returns the columns that hold something and are not used.
+func (l *Layout) skipped() (columns []int) {
+	used := map[int]bool{l.label: true, l.name: l.items == byID || l.name == l.label}
+	for _, column := range append(l.clock[:len(l.clock):len(l.clock)], l.values...) {
+		used[column] = true
 	}
-	if t.header != namedHeader || len(t.columns) <= len(t.headings) {
-		return nil
-	}
-	for line, cells := range t.rows(len(t.columns)) {
-		if filled(cells) > len(t.headings) {
-			return fmt.Errorf("line %d has %d cells, and the header on line %d has %d: %suse --header no if line %d is a title",
-				line, filled(cells), t.headerLine, len(t.headings), t.commaAdvice("put numbers with commas in quotes or separate the cells by semicolons; "), t.headerLine)
+	for column, role := range l.roles {
+		if role != emptyRole && !used[column] {
+			columns = append(columns, column)
 		}
 	}
-	return nil
-}
-
-// commaAdvice returns the advice if commas separate the cells.
-func (t *Table) commaAdvice(advice string) string {
-	if t.body.separator != ',' {
-		return ""
-	}
-	return advice
-}
-
-// dropGaps removes the empty rows.
-func (t *Table) dropGaps() {
-	if t.gaps > 0 {
-		t.ends = slices.Compact(t.ends)
-	}
-	t.keepGaps, t.gaps = false, 0
-}
-
-func (t *Table) length() int { return len(t.ends) - 1 }
-
-func (t *Table) row(i int) []float64 { return t.values[t.ends[i]:t.ends[i+1]] }
-
-// at returns a value, or NaN past the end of its row.
-func (t *Table) at(row, column int) float64 {
-	if i := int(t.ends[row]) + column; i < int(t.ends[row+1]) {
-		return t.values[i]
-	}
-	return math.NaN()
-}
-
-// lineOf returns the line that a row stands on.
-func (t *Table) lineOf(row int) int {
-	for line := range t.rows(0) {
-		if row--; row < 0 {
-			return line
-		}
-	}
-	return 0
-}
-
-// find returns the first cell of a column that match accepts, and its line, or 0.
-func (t *Table) find(column int, match func(string) bool) (text string, line int) {
-	for line, cells := range t.rows(column) {
-		if column < len(cells) && match(cells[column]) {
-			return cells[column], line
-		}
-	}
-	return "", 0
+	return columns
 }
