@@ -71,6 +71,7 @@ func runLearn[T grid.Float](ctx context.Context, j *learnJob, args []string) err
 	}
 	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, args...)
 	if err == nil {
+		s.Tiled = true
 		err = s.Fit(ctx)
 	}
 	if err != nil {

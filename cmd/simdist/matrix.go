@@ -61,6 +61,7 @@ func runMatrix[T grid.Float](ctx context.Context, j *matrixJob, args []string) e
 	if err != nil {
 		return err
 	}
+	s.Tiled = extension(j.output) == ".npy"
 	need, err := j.need(len(s.Sets[0].Items), len(s.Last().Items))
 	if err == nil {
 		err = s.Fit(ctx, need)
@@ -71,7 +72,7 @@ func runMatrix[T grid.Float](ctx context.Context, j *matrixJob, args []string) e
 	if len(args) > 1 {
 		s.NoteDefaults()
 	}
-	if extension(j.output) == ".npy" {
+	if s.Tiled {
 		err = s.WriteMatrix(ctx, j.output)
 	} else {
 		err = writeWhole(ctx, j, s)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/model"
 )
@@ -130,4 +131,13 @@ func TestCompletion(t *testing.T) {
 	mention(t, succeed(t, "__complete dist --metric k").stdout, "(?m)^kdiff$")
 	mention(t, succeed(t, "__complete compare --metrics ed,t").stdout, "(?m)^ed,tdml$")
 	mention(t, succeed(t, "__complete transform --method t").stdout, "(?m)^template$")
+}
+
+func TestWhatMemoryCannotHoldIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const n = 400_000 // whose pairs take over a terabyte
+	save(t, "set.npy", string(dataset.NPYHeader[float32](n, 1))+strings.Repeat("\x00", 4*n))
+	mention(t, try(t, "matrix set.npy -o d.png").stderr, `d\.png.* TB of memory.*\.npy`)
+	mention(t, try(t, "cluster set.npy -k 2").stderr, ` TB of memory.*sample`)
+	mention(t, try(t, "nearest set.npy set.npy -k 400000").stderr, ` TB of memory.*-k`)
 }

@@ -99,6 +99,7 @@ func runTransform[T grid.Float](ctx context.Context, j *transformJob, args []str
 	}
 	s, err := readToTransform[T](ctx, j, m, args[0])
 	if err == nil {
+		s.Tiled = true // The items are transformed in place.
 		err = s.Fit(ctx)
 	}
 	if err != nil {

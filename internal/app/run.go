@@ -21,6 +21,9 @@ type Run[T grid.Float] struct {
 	// Result holds the model that was asked for, until the run is fitted.
 	Result   tune.Result
 	Distance metric.Distance[T]
+	// Tiled is for a command to set before fitting, if it never has the metric
+	// keep something of all the items at once.
+	Tiled bool
 
 	asked    model.Model
 	training int // how many of the sets, from the first, the metric is fitted to
@@ -133,6 +136,10 @@ func (r *Run[T]) Fit(ctx context.Context, needs ...Need) (err error) {
 		progress = func(done, total int64) { r.onPair(done, total) }
 	}
 	if r.Distance, err = model.NewDistanceWithProgress[T](m, 0, progress); err != nil {
+		return err
+	}
+	// Only the complete metric knows what it keeps of an item.
+	if err := admit(append(needs, r.needOf(r.measuring(m), m, "apply "+m.Metric+" to"))...); err != nil {
 		return err
 	}
 	r.Advise(ctx, m, itemsOf(r.Sets))
