@@ -90,23 +90,6 @@ func transposeScalar[T float](dst, src []T, rows, width, dstStride, srcStride in
 	}
 }
 
-func flushedDifferenceScalar[T float](dst, x, y []T, floor T) (sum T) {
-	for i, v := range x {
-		difference := flushed(v-y[i], floor)
-		dst[i] = difference
-		sum += difference * difference
-	}
-	return sum
-}
-
-func flushedDistanceScalar[T float](x, y []T, floor T) (sum T) {
-	for i, v := range x {
-		difference := flushed(v-y[i], floor)
-		sum += difference * difference
-	}
-	return sum
-}
-
 // TransposeAny is Transpose for any number of rows and columns.
 func TransposeAny[T float](set isa.Set, dst, src []T, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)

@@ -96,23 +96,3 @@ func RecurRow[T float](set isa.Set, dst, src []T, state, gain, decay, floor T) {
 	}
 	recurRowScalar(dst, src, state, gain, decay, floor)
 }
-
-// FlushedDifference stores x[i] − y[i] in dst[i] for each i in x, or 0 where that is below floor in
-// magnitude, and returns the sum of their squares, added up in T.
-func FlushedDifference[T float](set isa.Set, dst, x, y []T, floor T) T {
-	if !(len(dst) >= len(x)) {
-		panic("asm.FlushedDifference requires len(dst) >= len(x)")
-	}
-	if !(len(y) >= len(x)) {
-		panic("asm.FlushedDifference requires len(y) >= len(x)")
-	}
-	return flushedDifferenceScalar(dst, x, y, floor)
-}
-
-// FlushedDistance is FlushedDifference for the sum alone.
-func FlushedDistance[T float](set isa.Set, x, y []T, floor T) T {
-	if !(len(y) >= len(x)) {
-		panic("asm.FlushedDistance requires len(y) >= len(x)")
-	}
-	return flushedDistanceScalar(x, y, floor)
-}

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/simdist/simdist/asm"
@@ -12,6 +13,7 @@ import (
 	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/metric"
+	"github.com/simdist/simdist/tdml"
 )
 
 func convNoise[T grid.Float](seed uint64, channels int, shape ...int) grid.Grid[T] {
@@ -65,6 +67,10 @@ func benchmarkConvKernels[T grid.Float](b *testing.B) {
 		{"RecurRow", func(set isa.Set) { asm.RecurRow(set, dst, src, 0, 0.8, 0.6, 1e-30) }},
 		{"Transpose", func(set isa.Set) { asm.Transpose(set, dst, src, 32, 32, 32, 32) }},
 		{"FlushedDifference", func(set isa.Set) { asm.FlushedDifference(set, dst, src[:n], src[n:], 1e-15) }},
+		{"WeightedDifference", func(set isa.Set) { asm.WeightedDifference(set, dst, src[:n], src[n:], ones, 1e-15) }},
+		{"WeightedDistance", func(set isa.Set) { asm.WeightedDistance(set, src[:n], src[n:], ones, 1e-15) }},
+		{"Weigh", func(set isa.Set) { asm.Weigh(set, dst, src[:n], ones) }},
+		{"Mirror", func(set isa.Set) { asm.Mirror(set, dst, src[:n]) }},
 		{"FlushedDistance", func(set isa.Set) { asm.FlushedDistance(set, src[:n], src[n:], 1e-15) }},
 	} {
 		convTime(b, k.name, func(set isa.Set) (func() error, error) {
@@ -138,4 +144,58 @@ func imageWork[T grid.Float](work string, m metric.Transformer[T], x, y grid.Gri
 	e, err := engine.Of[T](m).Embedding(x)
 	dst := make([]T, e.Len)
 	return func() error { e.Apply(dst, x.Data); return nil }, err
+}
+
+// BenchmarkFields sets weights, periodic axes and gradients beside a plain distance.
+func BenchmarkFields(b *testing.B) {
+	b.Run("float32", benchmarkFields[float32])
+	b.Run("float64", benchmarkFields[float64])
+}
+
+type differentiable[T grid.Float] interface {
+	metric.Distance[T]
+	Gradient(dst []T, a, b grid.Grid[T]) (grid.Grid[T], float64, error)
+}
+
+func benchmarkFields[T grid.Float](b *testing.B) {
+	x, y, mask := convNoise[T](1, 1, 384, 256), convNoise[T](2, 1, 384, 256), convNoise[float64](3, 1, 384, 256)
+	dst := make([]T, len(x.Data))
+	for i, w := range mask.Data {
+		mask.Data[i] = max(w+0.5, 0)
+	}
+	imed := func(o metric.IMEDOptions) func() (differentiable[T], error) {
+		return func() (differentiable[T], error) { return metric.NewIMED[T](o) }
+	}
+	ged := func(o metric.GEDOptions) func() (differentiable[T], error) {
+		return func() (differentiable[T], error) { return metric.NewGED[T](o) }
+	}
+	for _, m := range []struct {
+		name string
+		make func() (differentiable[T], error)
+	}{
+		{"imed", imed(metric.IMEDOptions{})},
+		{"imed,mask", imed(metric.IMEDOptions{Weights: mask})},
+		{"imed,wrap0", imed(metric.IMEDOptions{Wrap: []int{0}})},
+		{"imed,wrap1", imed(metric.IMEDOptions{Wrap: []int{1}})},
+		{"imed4", imed(metric.IMEDOptions{Sigma: []float64{4}})},
+		{"imed20", imed(metric.IMEDOptions{Sigma: []float64{20}})},
+		{"imed20,wrap", imed(metric.IMEDOptions{Sigma: []float64{20}, Wrap: []int{0, 1}})},
+		{"ged", ged(metric.GEDOptions{})},
+		{"ged,wrap", ged(metric.GEDOptions{Wrap: []int{0, 1}})},
+		{"filter", func() (differentiable[T], error) {
+			return metric.NewFilter(grid.Grid[T]{Shape: []int{3, 3}, Data: []T{0, 1, 0, 1, 5, 1, 0, 1, 0}})
+		}},
+		{"tdml", func() (differentiable[T], error) {
+			return tdml.New[T](tdml.Spectrum{Shape: x.Shape, Weights: slices.Repeat([]float64{1}, len(dst))})
+		}},
+	} {
+		convTime(b, m.name+"/distance", func(isa.Set) (func() error, error) {
+			d, err := m.make()
+			return func() error { _, err := d.Distance(x, y); return err }, err
+		})
+		convTime(b, m.name+"/gradient", func(isa.Set) (func() error, error) {
+			d, err := m.make()
+			return func() error { _, _, err := d.Gradient(dst, x, y); return err }, err
+		})
+	}
 }

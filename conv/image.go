@@ -48,7 +48,7 @@ func (s *Separable[T]) ApplyImage(dst draw.Image, src image.Image) error {
 	if from, to := pixel.Memory(src), pixel.Memory(dst); from == nil || to == nil || s.geometry.Normalize || slices.Max(s.geometry.lengths) > maxTileTaps {
 		err = j.wholePlanes(s)
 	} else {
-		if overlap(from, to) {
+		if num.Overlap(from, to) {
 			j.detached = j.reader.Detach(j.detached)
 		}
 		j.inTiles(s)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -147,15 +147,9 @@ func flipped[T grid.Float](o Options, taps []T) ([]T, error) {
 	return taps, nil
 }
 
-// overlap reports whether two slices, neither empty, share memory.
-func overlap[E grid.Float | byte](x, y []E) bool {
-	address := func(p *E) uintptr { return uintptr(unsafe.Pointer(p)) }
-	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
-}
-
 // unshared calls do with src or, if that shares memory with dst, with a copy.
 func unshared[T grid.Float](dst, src []T, do func(src []T)) {
-	if overlap(dst, src) {
+	if num.Overlap(dst, src) {
 		buffer := scratch.Get[T](len(src))
 		defer buffer.Release()
 		copy(buffer.Data, src)

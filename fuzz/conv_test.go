@@ -47,6 +47,8 @@ func (c convKernels[T]) checkAll() {
 	c.recurRow()
 	c.transpose()
 	c.flushed()
+	c.weightedDifference()
+	c.mirror()
 }
 
 func (c convKernels[T]) values(n int) []T {
@@ -209,4 +211,35 @@ func (c convKernels[T]) flushed() {
 	if got := asm.FlushedDistance(c.set, x, y, 3); !math.IsNaN(float64(got)) {
 		c.t.Errorf("%v: a NaN among %d values was flushed", c.set, c.width)
 	}
+}
+
+func (c convKernels[T]) weightedDifference() {
+	x, y, w, dst := c.values(c.width), c.values(c.width), c.values(c.width), c.values(c.width)
+	product := make([]T, c.width)
+	for i := range w {
+		w[i] = T(c.rng.IntN(3))
+		if product[i] = w[i] * x[i]; w[i] == 0 {
+			x[i] = T([]float64{math.NaN(), math.Inf(1), 1}[i%3])
+		}
+	}
+	c.expect("Weigh", dst, c.width, c.width, func(_, i int) T { return product[i] }, func() { asm.Weigh(c.set, dst, x, w) })
+	var got, want T
+	c.expect("WeightedDifference", dst, c.width, c.width,
+		func(_, i int) T {
+			d := product[i] - w[i]*y[i]
+			if -3 < d && d < 3 {
+				return 0
+			}
+			want += d * d
+			return d
+		},
+		func() { got = asm.WeightedDifference(c.set, dst, x, y, w, 3) })
+	if alone := asm.WeightedDistance(c.set, x, y, w, 3); got != want || alone != want {
+		c.t.Errorf("%v: the weighted sums of %d are %v and %v, want %v", c.set, c.width, got, alone, want)
+	}
+}
+
+func (c convKernels[T]) mirror() {
+	x, dst := c.values(c.width), c.values(c.width)
+	c.expect("Mirror", dst, c.width, c.width, func(_, i int) T { return x[c.width-1-i] }, func() { asm.Mirror(c.set, dst, x) })
 }

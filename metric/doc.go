@@ -19,6 +19,10 @@
 // Distances are exact to a relative 1e-9 in float64 and 1e-4 in float32,
 // whatever the size and offset of the values. A missing value is an error.
 //
+// For maps and volumes, the first three take a weight for each position, with 0
+// for a mask, and IMED and GED take periodic axes: see [IMEDOptions]. Each gives
+// the gradient of d², for use as a loss.
+//
 // Each of these is a [Transformer]: it can turn items into ones whose Euclidean
 // distances are its own. [IMED] and [GED] also offer the inverse of that
 // transform, and a short convolution template that approximates it.
@@ -32,6 +36,6 @@
 // [DTW] compares series of any lengths after aligning them in time.
 //
 // Every metric comes from its New function, and is immutable and safe for
-// concurrent use. A call works on the
-// calling goroutine alone; package pairwise spreads many pairs over the cores.
+// concurrent use. A call works on the calling goroutine alone; package pairwise
+// spreads many pairs over the cores.
 package metric

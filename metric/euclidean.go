@@ -4,34 +4,34 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/engine"
-	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
-// Euclidean is the distance √Σ(x[i] − y[i])², over all positions and channels.
+// Euclidean is the distance √Σ w[i]·(x[i] − y[i])², over all positions and channels.
 type Euclidean[T grid.Float] struct {
 	declaration[T]
-	set    isa.Set
-	linear linear[T]
+	core *linear.Core[T]
+	same linear.Transform[T]
 }
 
-// NewEuclidean returns the Euclidean distance.
-func NewEuclidean[T grid.Float]() *Euclidean[T] {
-	m := &Euclidean[T]{set: isa.Selected()}
-	m.linear = linear[T]{fast: identity[T](m.set), wide: identity[float64](m.set)}
-	m.linear.embed = func(shape []int, channels int) (engine.Embedding[T], error) {
-		n := grid.Grid[T]{Shape: shape}.Positions() * channels
-		return engine.Embedding[T]{Len: n, Identity: true, Apply: func(dst, x []T) { copy(dst, x) }}, nil
+// NewEuclidean returns the Euclidean distance, in which every weight is 1.
+func NewEuclidean[T grid.Float]() *Euclidean[T] { return newEuclidean[T](linear.Weights{}) }
+
+// NewWeightedEuclidean returns the Euclidean distance with a weight for each
+// position, given as in [IMEDOptions].
+func NewWeightedEuclidean[T grid.Float](weights grid.Grid[float64]) (*Euclidean[T], error) {
+	w, err := linear.NewWeights(weights)
+	if err != nil {
+		return nil, err
 	}
-	engine.Declare(m, m.linear.capabilities())
-	return m
+	return newEuclidean[T](w), nil
 }
 
-func identity[T grid.Float](set isa.Set) func([]int, int) (*factor[T], error) {
-	f := &factor[T]{gain: 1, squaredNorms: func(x, y []T, floor T) (after, before float64) {
-		sum := axial.SquaredDistance(set, nil, x, y, floor)
-		return sum, sum
-	}}
-	return func([]int, int) (*factor[T], error) { return f, nil }
+func newEuclidean[T grid.Float](w linear.Weights) *Euclidean[T] {
+	form := linear.Euclidean[T]{Set: isa.Selected()}
+	m := &Euclidean[T]{core: linear.New(form, linear.Euclidean[float64](form), w), same: linear.Transform[T]{Map: form}}
+	engine.Declare(m, m.core.Capabilities())
+	return m
 }
 
 // Distance returns the distance between two items of one shape.
@@ -39,16 +39,21 @@ func (m *Euclidean[T]) Distance(a, b grid.Grid[T]) (float64, error) {
 	if err := engine.Admit(m, "metric.NewEuclidean", a, b); err != nil {
 		return 0, err
 	}
-	return m.linear.distance(a, b)
+	return m.core.Distance(a, b)
 }
 
-// Transform returns a copy of x, as a [Transformer] does.
+// Gradient is as [IMED.Gradient].
+func (m *Euclidean[T]) Gradient(dst []T, a, b grid.Grid[T]) (gradient grid.Grid[T], squared float64, err error) {
+	if err := engine.Admit(m, "metric.NewEuclidean", a, b); err != nil {
+		return grid.Grid[T]{}, 0, err
+	}
+	return m.core.Gradient(dst, a, b)
+}
+
+// Transform returns √w·x, as a [Transformer] does, with 0 where w is 0.
 func (m *Euclidean[T]) Transform(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
-	if err := x.Validate(); err != nil {
+	if err := engine.Admit(m, "metric.NewEuclidean", x); err != nil {
 		return grid.Grid[T]{}, err
 	}
-	return transform(m.set, dst, x, x.Shape, func(dst grid.Grid[T]) error {
-		copy(dst.Data, x.Data)
-		return nil
-	})
+	return m.core.Transform(dst, x, m.same.Plan)
 }

@@ -1,3 +1,6 @@
+// IMED's filter (Wang, Zhang and Feng 2005), and its factors: the causal one of
+// Jacobi's triple product, a sampled one for wide filters, and Cholesky's.
+
 package metric
 
 import (
@@ -47,7 +50,8 @@ func (g gaussian) reach() float64 { return 9 * g.sigma }
 func (g gaussian) factor(n, compact int, eps float64) axial.Map {
 	if g.sigma >= wideSigma {
 		if n > 128 && float64(n) > g.sigma {
-			return g.sampled(n, eps)
+			step, radius := g.sampling(eps)
+			return axial.Toeplitz{N: n, Step: int(step), Taps: g.sample(0, math.Floor(step), radius)}
 		}
 	} else if taps := g.causal(eps); n > max(compact, 3*len(taps)) {
 		return axial.Toeplitz{N: n, Step: 1, Taps: taps}
@@ -75,19 +79,25 @@ func (g gaussian) causal(eps float64) []float64 {
 	return taps
 }
 
-// sampled uses that g is the autocorrelation of exp(−k²/σ²), whose output is so
+// sampling uses that g is the autocorrelation of exp(−t²/σ²), whose output is so
 // smooth that a sample at every σ/4 keeps its norm: what folds over is below
-// exp(−4π²) = 7e-18. So a position costs some 50 products for any σ.
-func (g gaussian) sampled(n int, eps float64) axial.Toeplitz {
+// exp(−4π²) = 7e-18. So a position costs some 50 products for any σ. It returns
+// the greatest distance between samples, and how far each reaches.
+func (g gaussian) sampling(eps float64) (step float64, radius int) {
 	deviations := math.Sqrt(math.Log(4 / eps))
-	step, radius := int(g.sigma*math.Pi/(2*deviations+0.3)), int(g.sigma*deviations)
-	scale := math.Sqrt(g.at(0) * float64(step) / (g.sigma * math.Sqrt(math.Pi/2)))
+	return g.sigma * math.Pi / (2*deviations + 0.3), int(g.sigma * deviations)
+}
+
+// sample returns the weights of the positions from −radius to radius in a sample
+// at t, of those that are step apart.
+func (g gaussian) sample(t, step float64, radius int) []float64 {
+	scale := math.Sqrt(g.at(0) * step / (g.sigma * math.Sqrt(math.Pi/2)))
 	taps := make([]float64, 2*radius+1)
 	for i := range taps {
-		k := float64(i - radius)
+		k := float64(i-radius) - t
 		taps[i] = scale * g.power(2*k*k)
 	}
-	return axial.Toeplitz{N: n, Step: step, Taps: taps}
+	return taps
 }
 
 // cholesky returns the upper triangular factor, whose entry in row j and column
@@ -188,4 +198,68 @@ func (g gaussian) bigTaps(n int, bits uint) []*big.Float {
 	x.Quo(bigFloat(-0.5, bits), x.Mul(x, x))
 	q := bigExp(x)
 	return bigPowers(n, q, new(big.Float).Mul(q, q))
+}
+
+// A periodicGaussian is a gaussian wound around an axis of n positions.
+type periodicGaussian struct {
+	gaussian
+	n int
+}
+
+// periodic caps σ at 9n. By then every mode but the constant has the gain
+// exp(−81π²), which is 0 in float64, and a greater σ changes nothing.
+func (g gaussian) periodic(n int) periodicFilter {
+	return periodicGaussian{gaussian{min(g.sigma, 9*float64(n))}, n}
+}
+
+// factor winds up the causal taps, or else spreads samples evenly over the period.
+func (g periodicGaussian) factor(n, compact int, eps float64) axial.Map {
+	if g.sigma < wideSigma {
+		return axial.Circulant(n, g.causal(eps), 0, compact)
+	}
+	most, radius := g.sampling(eps)
+	count := int64(math.Ceil(float64(n) / most))
+	band, long := axial.Band{N: n}, n > 4*(radius+1)
+	for j := range count {
+		// Whole numbers keep the digits of the sample's place between two positions.
+		start, rest := j*int64(n)/count, j*int64(n)%count
+		row := axial.Row{Start: int(start), Weights: g.sample(float64(rest)/float64(count), float64(n)/float64(count), radius+1)}
+		if !long {
+			row = axial.Wrapped(n, row)
+		}
+		band.Rows = append(band.Rows, row)
+	}
+	if !long {
+		return band
+	}
+	band.N += 2 * (radius + 1)
+	return axial.Periodic{N: n, Map: band}
+}
+
+// gain sums the spectrum as it stands for a narrow filter, and otherwise by
+// Poisson's formula, in which nothing cancels. The terms left out are below 1e-21.
+func (g periodicGaussian) gain(omega float64) float64 {
+	var sum float64
+	for k := -9; k <= 9; k++ {
+		if image := g.sigma * (omega + 2*math.Pi*float64(k)); g.sigma >= 1 {
+			sum += math.Exp(-image * image / 2)
+		} else {
+			sum += g.at(k) * math.Cos(omega*float64(k))
+		}
+	}
+	return math.Sqrt(sum)
+}
+
+func (g periodicGaussian) bigTaps(count int, bits uint) []*big.Float {
+	open := g.gaussian.bigTaps(math.MaxInt, bits)
+	taps := make([]*big.Float, min(count, g.n/2+1, len(open)))
+	for i := range taps {
+		taps[i] = bigFloat(0, bits)
+		for _, first := range []int{i, g.n - i} {
+			for k := first; k < len(open); k += g.n {
+				taps[i].Add(taps[i], open[k])
+			}
+		}
+	}
+	return taps
 }

@@ -1,7 +1,9 @@
 package metric_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,25 +13,38 @@ import (
 	"github.com/simdist/simdist/metric"
 )
 
+type differentiable[T grid.Float] interface {
+	metric.Transformer[T]
+	Gradient(dst []T, a, b grid.Grid[T]) (grid.Grid[T], float64, error)
+}
+
 // separable is what IMED and GED have in common.
 type separable[T grid.Float] interface {
-	metric.Transformer[T]
+	differentiable[T]
 	Inverse(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 	Template(dst []T, x grid.Grid[T]) (grid.Grid[T], error)
 	TemplateTaps(axis int) ([]float64, error)
 }
 
 // A setting is IMED if sigma is given, and else GED.
-type setting struct{ sigma, decay []float64 }
+type setting struct {
+	sigma, decay []float64
+	weights      grid.Grid[float64]
+	wrap         []int
+}
+
+func (s setting) String() string {
+	return fmt.Sprintf("sigma %v, decay %v, %d weights, wrap %v", s.sigma, s.decay, len(s.weights.Data), s.wrap)
+}
 
 func imed(sigma ...float64) setting { return setting{sigma: sigma} }
 func ged(decay ...float64) setting  { return setting{decay: decay} }
 
 func build[T grid.Float](s setting) separable[T] {
 	if s.sigma != nil {
-		return must(metric.NewIMED[T](metric.IMEDOptions{Sigma: s.sigma}))
+		return must(metric.NewIMED[T](metric.IMEDOptions{Sigma: s.sigma, Weights: s.weights, Wrap: s.wrap}))
 	}
-	return must(metric.NewGED[T](metric.GEDOptions{Decay: s.decay}))
+	return must(metric.NewGED[T](metric.GEDOptions{Decay: s.decay, Weights: s.weights, Wrap: s.wrap}))
 }
 
 // tap is g[k] on an axis, by its definition.
@@ -49,6 +64,14 @@ func (s setting) times(x grid.Grid[float64]) []float64 {
 		var taps []float64
 		for k := 0; k < n && s.tap(axis, k) > 1e-30*s.tap(axis, 0); k++ {
 			taps = append(taps, s.tap(axis, k))
+		}
+		if slices.Contains(s.wrap, axis) {
+			taps = make([]float64, n)
+			for k := 0; s.tap(axis, k) > 1e-19*s.tap(axis, 0); k++ {
+				if taps[k%n] += s.tap(axis, k); k > 0 {
+					taps[(n-k%n)%n] += s.tap(axis, k)
+				}
+			}
 		}
 		next := make([]float64, len(values))
 		for at := range next {
@@ -70,8 +93,19 @@ func difference[T grid.Float](a, b grid.Grid[T]) grid.Grid[float64] {
 	return delta
 }
 
+// weigh multiplies x by √w in place.
+func (s setting) weigh(x grid.Grid[float64]) grid.Grid[float64] {
+	for i := range len(s.weights.Data) * x.NumChannels() {
+		w := s.weights.Data[i/x.NumChannels()]
+		if x.Data[i] *= math.Sqrt(w); w == 0 {
+			x.Data[i] = 0
+		}
+	}
+	return x
+}
+
 func definition[T grid.Float](s setting, a, b grid.Grid[T]) float64 {
-	delta, sum := difference(a, b), 0.0
+	delta, sum := s.weigh(difference(a, b)), 0.0
 	for i, v := range s.times(delta) {
 		sum += v * delta.Data[i]
 	}
@@ -86,7 +120,11 @@ func apart[T, U grid.Float](x []T, y []U) (d float64) {
 	return math.Sqrt(d)
 }
 
-func norm[T grid.Float](x []T) float64 { return apart(x, make([]T, len(x))) }
+// norm leaves missing values out.
+func norm[T grid.Float](x []T) float64 {
+	x = slices.DeleteFunc(slices.Clone(x), func(v T) bool { return 0*v != 0 })
+	return apart(x, make([]T, len(x)))
+}
 
 func noise[T grid.Float](seed uint64, channels int, shape ...int) grid.Grid[T] {
 	g := grid.New[T](shape, channels)

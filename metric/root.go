@@ -1,3 +1,6 @@
+// The standardizing transform G^½ and its inverse, axis by axis (Sun, Feng and Wang
+// 2015, Algorithm 2).
+
 package metric
 
 import (
@@ -9,8 +12,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
 const (
@@ -30,10 +35,8 @@ type matrixRoot struct {
 	floor  float64 // 0 for G^½; for the inverse, the share of the gain that is given up
 }
 
-func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial.Plan[T], error) {
-	if err := s.checkAxes(shape); err != nil {
-		return nil, err
-	}
+// root plans G^½, or its inverse.
+func (k kronecker[T]) root(shape []int, channels int, inverse bool) (linear.Transform[T], error) {
 	root := matrixRoot{eps: num.Epsilon[T]()}
 	if inverse {
 		// The axes' gains multiply, and together they must not lift rounding to
@@ -42,22 +45,28 @@ func (s *separable[T]) rootPlan(shape []int, channels int, inverse bool) (*axial
 		root.floor = math.Pow(num.Pick[T](1e-5, 1e-12), 1/float64(max(axes, 2)))
 	}
 	if axis := slices.IndexFunc(shape, func(n int) bool { return n > maxRootAxis }); axis >= 0 {
-		return nil, root.tooLong(axis, shape[axis], maxRootAxis)
+		return linear.Transform[T]{}, root.tooLong(axis, shape[axis], maxRootAxis)
 	}
 	maps, settled := make([]axial.Map, len(shape)), map[matrixRoot]axial.Band{}
 	for axis, n := range shape {
-		root.filter = s.filter(axis)
+		if root.filter = k.filter(axis); k.wraps(axis) {
+			var err error
+			if maps[axis], err = root.circulant(n); err != nil {
+				return linear.Transform[T]{}, err
+			}
+			continue
+		}
 		band, ok := settled[root]
 		if !ok || band.N > n || band.N < n && (band.N < minRootSize || !root.settled(band)) {
 			var err error
 			if band, err = root.shortest(axis, n); err != nil {
-				return nil, err
+				return linear.Transform[T]{}, err
 			}
 			settled[root] = band
 		}
 		maps[axis] = stretched(band, n)
 	}
-	return axial.New[T](s.set, maps, channels), nil
+	return linear.Transform[T]{Map: axial.New[T](k.set, maps, channels)}, nil
 }
 
 func (r matrixRoot) tooLong(axis, n, limit int) error {
@@ -103,23 +112,52 @@ func (r matrixRoot) settled(b axial.Band) bool {
 	return floats.Norm(change, math.Inf(1)) <= noise
 }
 
-// matrix returns the sum of gain·vvᵀ over the modes v of an axis of length n.
-func (r matrixRoot) matrix(n int) (axial.Band, error) {
-	vectors, gains, err := r.filter.modes(n)
-	if err != nil {
-		return axial.Band{}, err
-	}
+// invert replaces the gains of G^½ by those of its inverse, if that is wanted.
+func (r matrixRoot) invert(gains []float64) {
 	if floor := r.floor * floats.Max(gains); floor > 0 {
 		for i, gain := range gains {
 			// The cut is smooth, so that the rows still die out.
 			gains[i] = -math.Expm1(-math.Pow(gain/floor, 4)) / max(gain, math.SmallestNonzeroFloat64)
 		}
 	}
+}
+
+// negligible returns the size of an entry that is lost beside the greatest, or is
+// only the rounding of the sum that made it.
+func (r matrixRoot) negligible(greatest float64, gains []float64) float64 {
+	return max(r.eps/8*greatest, 8*num.Epsilon[float64]()*floats.Max(gains))
+}
+
+// circulant returns the matrix for a periodic axis, whose modes are Fourier's.
+func (r matrixRoot) circulant(n int) (axial.Map, error) {
+	plan, err := circular.NewPlan[float64]([]int{n})
+	if err != nil {
+		return nil, err
+	}
+	filter, gains, spectrum := r.filter.periodic(n), make([]float64, n/2+1), make([]float64, plan.SpectrumLen)
+	for j := range gains {
+		gains[j] = filter.gain(2 * math.Pi * float64(j) / float64(n))
+	}
+	r.invert(gains)
+	circular.CopyEvery(spectrum, 2, gains, 1, len(gains))
+	taps := make([]float64, n)
+	plan.Inverse(taps, spectrum)
+	row := axial.Row{Weights: slices.Concat(taps[n-n/2:], taps[:n-n/2])}.Trimmed(r.negligible(taps[0], gains), n/2)
+	return axial.Circulant(n, row.Weights, n/2-row.Start, compactDistance), nil
+}
+
+// matrix returns the sum of gain·vvᵀ over the modes v of an axis of length n.
+func (r matrixRoot) matrix(n int) (axial.Band, error) {
+	vectors, gains, err := r.filter.modes(n)
+	if err != nil {
+		return axial.Band{}, err
+	}
+	r.invert(gains)
 	// The lower rows are the upper ones read backwards.
 	var weighted, upper mat.Dense
 	weighted.Apply(func(_, mode int, v float64) float64 { return v * gains[mode] }, vectors.Slice(0, len(gains), 0, (n+1)/2).T())
 	upper.Mul(&weighted, vectors)
-	floor := max(r.eps/8*mat.Max(&upper), 8*num.Epsilon[float64]()*floats.Max(gains))
+	floor := r.negligible(mat.Max(&upper), gains)
 	band := axial.Band{N: n, Rows: make([]axial.Row, n)}
 	for i := range (n + 1) / 2 {
 		row := axial.Row{Weights: upper.RawRowView(i)}.Trimmed(floor, i)

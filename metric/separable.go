@@ -3,34 +3,47 @@ package metric
 import (
 	"fmt"
 	"math/big"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/shapes"
-	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/axial"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
-// An axisFilter is a metric's g on one axis, where it makes the n×n Toeplitz
-// matrix G.
-type axisFilter interface {
+// A lineFilter is a metric's g on one axis, where it makes an n×n matrix G.
+type lineFilter interface {
 	// factor returns a matrix A with AᵀA = G, less the entries that are lost in
 	// a precision of eps. Up to a length of compact it has at most n rows.
 	factor(n, compact int, eps float64) axial.Map
-	// modes returns eigenvectors of G as rows, and the roots of their
-	// eigenvalues. Those left out have the eigenvalue 0.
-	modes(n int) (vectors *mat.Dense, roots []float64, err error)
-	// at returns g[k].
+	// at returns g[k], as it is on an open axis.
 	at(k int) float64
 	// reach returns the k from which g[k] is lost in float64.
 	reach() float64
-	// bigTaps returns g[0] … g[n−1] over g[0], as far as they show in the given
-	// number of bits.
+	// bigTaps returns the first n taps over at(0), as far as they show in the
+	// given number of bits. A periodic axis has taps up to half its length.
 	bigTaps(n int, bits uint) []*big.Float
+}
+
+// An axisFilter is the filter of an open axis, whose G is a Toeplitz matrix.
+type axisFilter interface {
+	lineFilter
+	// modes returns eigenvectors of G as rows, and the roots of their
+	// eigenvalues. Those left out have the eigenvalue 0.
+	modes(n int) (vectors *mat.Dense, roots []float64, err error)
+	// periodic returns the filter wound around n positions.
+	periodic(n int) periodicFilter
+}
+
+// A periodicFilter is that of a periodic axis, whose G is circulant.
+type periodicFilter interface {
+	lineFilter
+	// gain returns √ĝ at an angular frequency from 0 to π.
+	gain(omega float64) float64
 }
 
 // The lengths up to which an axis is multiplied by a triangular matrix: for a
@@ -41,103 +54,92 @@ const (
 	compactEmbedding = 64
 )
 
-// A separable is a metric whose G is a Kronecker product: IMED or GED.
-type separable[T grid.Float] struct {
-	linear[T]
-	set             isa.Set
-	parameter       string       // its name, for messages
-	filters         []axisFilter // one, or one for each axis
-	roots, inverses shapes.Cache[*axial.Plan[T]]
-	templates       shapes.Cache[*conv.Separable[T]] // by the number of axes
+// axes holds the filter of each axis of a metric.
+type axes struct {
+	set       isa.Set
+	parameter string       // its name, for messages
+	filters   []axisFilter // one, or one for each axis
+	wrap      []int
 }
 
-func newSeparable[T grid.Float](parameter string, filters []axisFilter) *separable[T] {
-	s := &separable[T]{set: isa.Selected(), parameter: parameter, filters: filters}
-	s.linear = linear[T]{
-		fast: separableFactors[T](s), wide: separableFactors[float64](s),
-		embed: s.embedding, fits: s.checkAxes, exact: s.exactDistance,
+func (a *axes) filter(axis int) axisFilter { return a.filters[min(axis, len(a.filters)-1)] }
+
+func (a *axes) wraps(axis int) bool { return slices.Contains(a.wrap, axis) }
+
+// line returns the filter of an axis of length n, wound around it if it wraps.
+func (a *axes) line(axis, n int) lineFilter {
+	if a.wraps(axis) {
+		return a.filter(axis).periodic(n)
 	}
-	s.roots.Make = func(shape []int, channels int) (*axial.Plan[T], error) { return s.rootPlan(shape, channels, false) }
-	s.inverses.Make = func(shape []int, channels int) (*axial.Plan[T], error) { return s.rootPlan(shape, channels, true) }
-	s.templates.Make = func(_ []int, axes int) (*conv.Separable[T], error) { return s.newTemplate(axes) }
-	return s
+	return a.filter(axis)
 }
 
-func (s *separable[T]) filter(axis int) axisFilter { return s.filters[min(axis, len(s.filters)-1)] }
+// A kronecker is the [linear.Form] whose G is the Kronecker product of its axes'.
+type kronecker[T grid.Float] struct{ *axes }
 
-func (s *separable[T]) checkAxes(shape []int) error {
-	if len(s.filters) > 1 && len(s.filters) != len(shape) {
+func (k kronecker[T]) Fits(like grid.Grid[T]) error {
+	if len(k.filters) > 1 && len(k.filters) != len(like.Shape) {
 		return fmt.Errorf("%s has %d values, but the item is %s: give one value, or one for each axis",
-			s.parameter, len(s.filters), grid.Grid[T]{Shape: shape}.Describe())
+			k.parameter, len(k.filters), grid.Grid[T]{Shape: like.Shape}.Describe())
+	}
+	if len(k.wrap) > 0 && slices.Max(k.wrap) >= len(like.Shape) {
+		return fmt.Errorf("wrap names axis %d, but the item is %s: its axes count from 0 to %d",
+			slices.Max(k.wrap), grid.Grid[T]{Shape: like.Shape}.Describe(), len(like.Shape)-1)
 	}
 	return nil
 }
 
-// factorPlan returns the product with the metric's factor, in the precision U.
-func factorPlan[U, T grid.Float](s *separable[T], shape []int, channels, compact int) (*axial.Plan[U], error) {
-	if err := s.checkAxes(shape); err != nil {
-		return nil, err
+func (k kronecker[T]) Factor(shape []int, channels int, compact bool) (linear.Operator[T], error) {
+	dense := compactDistance
+	if compact {
+		dense = compactEmbedding
 	}
 	maps := make([]axial.Map, len(shape))
 	for axis, n := range shape {
-		maps[axis] = s.filter(axis).factor(n, compact, num.Epsilon[U]())
+		maps[axis] = k.line(axis, n).factor(n, dense, num.Epsilon[T]())
 	}
-	return axial.New[U](s.set, maps, channels), nil
+	return axial.New[T](k.set, maps, channels), nil
 }
 
-func separableFactors[U, T grid.Float](s *separable[T]) func([]int, int) (*factor[U], error) {
-	cache := &shapes.Cache[*factor[U]]{Make: func(shape []int, channels int) (*factor[U], error) {
-		plan, err := factorPlan[U](s, shape, channels, compactDistance)
+// A separable is what IMED and GED have in common.
+type separable[T grid.Float] struct {
+	*linear.Core[T]
+	*axes
+	roots, inverses, templates shapes.Cache[linear.Transform[T]]
+}
+
+// newSeparable makes a filter of each of the parameter's values, of which there is
+// at least one.
+func newSeparable[T grid.Float](parameter string, values []float64, newFilter func(float64) (axisFilter, error), weights grid.Grid[float64], wrap []int) (*separable[T], error) {
+	a := &axes{set: isa.Selected(), parameter: parameter, wrap: slices.Clone(wrap)}
+	for _, v := range values {
+		filter, err := newFilter(v)
 		if err != nil {
 			return nil, err
 		}
-		// Roundings share a sign only in sums that do not cancel, and there the
-		// bound is relative to the distance itself.
-		noise := plan.Noise
-		if plan.Error > num.Tolerance[U]() {
-			noise = plan.Error
+		a.filters = append(a.filters, filter)
+	}
+	for i, axis := range wrap {
+		if axis < 0 || slices.Contains(wrap[:i], axis) {
+			return nil, fmt.Errorf("wrap is %v: it must name each periodic axis once, counting from 0", wrap)
 		}
-		return &factor[U]{plan.SquaredNorms, plan.Gain, noise}, nil
-	}}
-	return cache.Get
-}
-
-func (s *separable[T]) embedding(shape []int, channels int) (engine.Embedding[T], error) {
-	plan, err := factorPlan[T](s, shape, channels, compactEmbedding)
+	}
+	w, err := linear.NewWeights(weights)
 	if err != nil {
-		return engine.Embedding[T]{}, err
+		return nil, err
 	}
-	// The factor itself lacks its negligible entries, and the others come from
-	// up to a few hundred operations in float64.
-	weights := float64(len(shape)) * (4*num.Epsilon[T]() + 256*num.Epsilon[float64]())
-	return engine.Embedding[T]{Len: plan.Len, Error: plan.Gain * (plan.Error + weights), Apply: plan.Apply}, nil
+	form := kronecker[T]{a}
+	s := &separable[T]{Core: linear.New(form, kronecker[float64]{a}, w), axes: a}
+	s.roots.Make = func(shape []int, channels int) (linear.Transform[T], error) { return form.root(shape, channels, false) }
+	s.inverses.Make = func(shape []int, channels int) (linear.Transform[T], error) { return form.root(shape, channels, true) }
+	s.templates.Make = form.templates()
+	return s, nil
 }
 
-// multiply applies G^½ or its inverse.
-func (s *separable[T]) multiply(plans *shapes.Cache[*axial.Plan[T]], dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
-	if err := x.Validate(); err != nil {
-		return grid.Grid[T]{}, err
-	}
-	return transform(s.set, dst, x, x.Shape, func(dst grid.Grid[T]) error {
-		plan, err := plans.Get(x.Shape, x.NumChannels())
-		if err == nil {
-			plan.Apply(dst.Data, x.Data)
-		}
-		return err
-	})
-}
-
-// axisFilters makes a filter of each value, or of fallback if there is none.
-func axisFilters(values []float64, fallback float64, newFilter func(float64) (axisFilter, error)) ([]axisFilter, error) {
+// orDefault returns values, or fallback alone if there are none.
+func orDefault(values []float64, fallback float64) []float64 {
 	if len(values) == 0 {
-		values = []float64{fallback}
+		return []float64{fallback}
 	}
-	filters := make([]axisFilter, len(values))
-	for i, v := range values {
-		var err error
-		if filters[i], err = newFilter(v); err != nil {
-			return nil, err
-		}
-	}
-	return filters, nil
+	return values
 }

@@ -1,3 +1,6 @@
+// The convolution template that approximates G^½ (Sun, Feng and Wang 2015,
+// Algorithm 4).
+
 package metric
 
 import (
@@ -8,17 +11,20 @@ import (
 	"github.com/simdist/simdist/conv"
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/shapes"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
-const (
-	templateEnergy = 0.99995
-)
+// templateEnergy is the share of the root's energy that a template keeps. At σ = 1
+// it gives the paper's five taps.
+const templateEnergy = 0.99995
 
-func (s *separable[T]) templateTaps(axis int) ([]float64, error) {
-	if axis < 0 || len(s.filters) > 1 && axis >= len(s.filters) {
-		return nil, fmt.Errorf("there is no axis %d: %s has %d values", axis, s.parameter, len(s.filters))
+func (a *axes) templateTaps(axis int) ([]float64, error) {
+	if axis < 0 || len(a.filters) > 1 && axis >= len(a.filters) {
+		return nil, fmt.Errorf("there is no axis %d: %s has %d values", axis, a.parameter, len(a.filters))
 	}
-	filter := s.filter(axis)
+	filter := a.filter(axis)
 	if r, ok := filter.(exponential); ok && r.decay > 0.9999 {
 		return nil, fmt.Errorf("decay is %v: the template method takes at most 0.9999", r.decay)
 	}
@@ -41,34 +47,49 @@ func (s *separable[T]) templateTaps(axis int) ([]float64, error) {
 	return taps, nil
 }
 
-func (s *separable[T]) newTemplate(axes int) (*conv.Separable[T], error) {
-	taps := make([][]T, axes)
-	for axis := range taps {
-		if axis >= len(s.filters) {
-			taps[axis] = taps[0]
-			continue
+// templates returns the planner of the template. One convolution serves every
+// shape with as many axes.
+func (k kronecker[T]) templates() linear.Planner[T] {
+	convolutions := &shapes.Cache[*conv.Separable[T]]{Make: func(_ []int, axes int) (*conv.Separable[T], error) {
+		options, edges, taps := conv.Options{Threads: 1}, make([]conv.Edge, axes), make([][]T, axes)
+		for _, axis := range k.wrap {
+			edges[axis] = conv.Wrap
+			options.Edge = conv.PerAxis(edges...)
 		}
-		exact, err := s.templateTaps(axis)
-		if err != nil {
-			return nil, err
+		for axis := range taps {
+			if axis >= len(k.filters) {
+				taps[axis] = taps[0]
+				continue
+			}
+			exact, err := k.templateTaps(axis)
+			if err != nil {
+				return nil, err
+			}
+			taps[axis] = grid.Convert[T](grid.Series(exact)).Data
 		}
-		taps[axis] = grid.Convert[T](grid.Series(exact)).Data
+		return conv.NewSeparable(options, taps...)
+	}}
+	return func(shape []int, channels int) (linear.Transform[T], error) {
+		convolution, err := convolutions.Get(nil, len(shape))
+		return linear.Transform[T]{Map: &template[T]{k.set, convolution, shape, channels}}, err
 	}
-	return conv.NewSeparable(conv.Options{Threads: 1}, taps...)
 }
 
-func (s *separable[T]) template(dst []T, x grid.Grid[T]) (grid.Grid[T], error) {
-	if err := x.Validate(); err != nil {
-		return grid.Grid[T]{}, err
+// A template is the convolution for items of one shape.
+type template[T grid.Float] struct {
+	set         isa.Set
+	convolution *conv.Separable[T]
+	shape       []int
+	channels    int
+}
+
+func (t *template[T]) Apply(dst []T, delta linear.Difference[T]) {
+	if delta.Roots != nil {
+		delta.Load(t.set, dst, 0)
+		delta.X = dst
 	}
-	return transform(s.set, dst, x, x.Shape, func(dst grid.Grid[T]) error {
-		if err := s.checkAxes(x.Shape); err != nil {
-			return err
-		}
-		convolution, err := s.templates.Get(nil, len(x.Shape))
-		if err != nil {
-			return err
-		}
-		return convolution.Apply(dst, x)
-	})
+	item := func(data []T) grid.Grid[T] { return grid.Grid[T]{Shape: t.shape, Channels: t.channels, Data: data} }
+	if err := t.convolution.Apply(item(dst), item(delta.X)); err != nil {
+		panic(err) // it refuses only shapes, and this one has been checked
+	}
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/simdist/simdist/grid"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/circular"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
 // Learn returns the spectrum that tells the classes of items apart, with
@@ -29,7 +32,7 @@ func Learn[T grid.Float](ctx context.Context, items []grid.Grid[T], labels []str
 type Learner[T grid.Float] struct {
 	options  Options
 	classes  classes[T]
-	fourier  *fourier
+	plan     *circular.Plan[float64]
 	powers   [][]float64 // for each class, the power spectra of its contrasts, summed
 	contrast []float64
 }
@@ -51,17 +54,17 @@ func (l *Learner[T]) Add(item grid.Grid[T], label string) error {
 	if err := l.classes.check(item); err != nil {
 		return err
 	}
-	if l.fourier == nil {
-		f, err := newFourier(item.Shape, item.NumChannels())
+	if l.plan == nil {
+		plan, err := circular.NewPlan[float64](slices.Clone(item.Shape))
 		if err != nil {
 			return err
 		}
-		l.fourier, l.contrast = f, make([]float64, len(item.Data))
+		l.plan, l.contrast = plan, make([]float64, len(item.Data))
 	}
 	if class, ok := l.classes.add(l.contrast, item, label); ok {
-		l.fourier.addPower(l.powers[class], l.contrast)
+		l.addPower(l.powers[class], l.contrast)
 	} else {
-		l.powers = append(l.powers, make([]float64, l.fourier.bins))
+		l.powers = append(l.powers, make([]float64, l.plan.SpectrumLen/2))
 	}
 	return nil
 }
@@ -90,9 +93,9 @@ func (l *Learner[T]) spectra() (within, between []float64, err error) {
 	if err := c.enough(); err != nil {
 		return nil, nil, err
 	}
-	within, between = make([]float64, l.fourier.bins), make([]float64, l.fourier.bins)
+	within, between = make([]float64, l.plan.SpectrumLen/2), make([]float64, l.plan.SpectrumLen/2)
 	for offset := range c.offsets {
-		l.fourier.addPower(between, offset)
+		l.addPower(between, offset)
 	}
 	offsets, contrasts := floats.Sum(between), 0.0
 	withinPairs, betweenPairs := c.pairs()
@@ -103,9 +106,34 @@ func (l *Learner[T]) spectra() (within, between []float64, err error) {
 		contrasts += floats.Sum(power)
 	}
 	// The factor leaves room for the sums over all frequencies that follow.
-	room := 8 * float64(l.fourier.positions)
+	room := 8 * float64(l.plan.Len)
 	if err := differ(room*offsets, room*contrasts); err != nil {
 		return nil, nil, err
 	}
-	return l.fourier.unfold(within), l.fourier.unfold(between), nil
+	return l.unfold(within), l.unfold(between), nil
+}
+
+// addPower adds |Fx|², summed over channels, to the bins of power.
+func (l *Learner[T]) addPower(power, x []float64) {
+	plane, spectrum := scratch.Get[float64](l.plan.Len), scratch.Get[float64](l.plan.SpectrumLen)
+	defer plane.Release()
+	defer spectrum.Release()
+	channels := len(x) / l.plan.Len
+	for c := range channels {
+		circular.CopyEvery(plane.Data, 1, x[c:], channels, l.plan.Len)
+		l.plan.Forward(spectrum.Data, plane.Data)
+		for bin := range power {
+			re, im := spectrum.Data[2*bin], spectrum.Data[2*bin+1]
+			power[bin] += re*re + im*im
+		}
+	}
+}
+
+// unfold spreads values by bin over the whole spectrum, with exact symmetry.
+func (l *Learner[T]) unfold(bins []float64) []float64 {
+	whole := make([]float64, l.plan.Len)
+	for bin, k := range l.plan.Frequencies {
+		whole[k.Index], whole[k.Mirror] = bins[bin], bins[bin]
+	}
+	return whole
 }

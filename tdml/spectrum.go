@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/simdist/simdist/grid"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/circular"
 )
 
 // A Spectrum is what TDML learns. It is plain data, fit to be stored.
@@ -42,7 +44,7 @@ func (s Spectrum) Validate() error {
 		return errors.New("every weight of the spectrum is 0, and so would every distance be")
 	}
 	for k, weight := range s.Weights {
-		if m := mirror(s.Shape, k); math.Abs(weight-s.Weights[m]) > negligible*top {
+		if m := circular.Mirror(s.Shape, k); math.Abs(weight-s.Weights[m]) > negligible*top {
 			return fmt.Errorf("weights %d and %d of the spectrum are %v and %v: opposite frequencies must weigh the same",
 				k, m, weight, s.Weights[m])
 		}

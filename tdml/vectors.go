@@ -27,13 +27,6 @@ func (k kernels) addScaled(dst []float64, c float64, x []float64) (squares float
 	return squares + asm.AddScaled(k.set, dst, x, c)
 }
 
-func (k kernels) sub(dst, x, y []float64) {
-	for ; len(dst) > stretch; dst, x, y = dst[stretch:], x[stretch:], y[stretch:] {
-		asm.Sub(k.set, dst[:stretch], x, y)
-	}
-	asm.Sub(k.set, dst, x, y)
-}
-
 // newVectors returns count vectors of n zeros, each on a cache line of its own.
 func newVectors(count, n int) [][]float64 {
 	const line = 8

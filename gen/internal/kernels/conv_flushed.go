@@ -3,7 +3,7 @@ package kernels
 import "github.com/simdist/simdist/gen/internal/vec"
 
 // These kernels turn negligible values to zero before they become denormal, and slow.
-func init() { register("conv", recur, recurRow, flushedDifference, flushedDistance) }
+func init() { register("conv", recur, recurRow) }
 
 // flushed returns x with zeros where |x| < floor. NaN stays.
 func flushed(b *vec.Builder, x, floor vec.Vec) vec.Vec {
@@ -70,36 +70,4 @@ before the first. Values and powers of decay below floor in magnitude become 0.`
 			b.StoreTail(dst, before[last], tail)
 		})
 	},
-}
-
-var flushedDifference = vec.Kernel{
-	Name: "FlushedDifference",
-	Doc: `stores x[i] − y[i] in dst[i] for each i in x, or 0 where that is below floor in
-magnitude, and returns the sum of their squares, added up in T.`,
-	Params:   "dst, x, y []T, floor T",
-	Result:   "T",
-	Requires: []string{"len(dst) >= len(x)", "len(y) >= len(x)"},
-	Body:     func(b *vec.Builder) { sumFlushedSquares(b, b.Slice("dst")) },
-}
-
-var flushedDistance = vec.Kernel{
-	Name:     "FlushedDistance",
-	Doc:      "is FlushedDifference for the sum alone.",
-	Params:   "x, y []T, floor T",
-	Result:   "T",
-	Requires: []string{"len(y) >= len(x)"},
-	Body:     func(b *vec.Builder) { sumFlushedSquares(b) },
-}
-
-func sumFlushedSquares(b *vec.Builder, dst ...vec.Ptr) {
-	x, y, floor, sums := b.Slice("x"), b.Slice("y"), b.Scalar("floor"), b.Zeros(4)
-	b.Sweep(b.Len("x"), len(sums), append(dst, x, y), func(k int, tail vec.Tail) {
-		at := k * b.Lanes
-		difference := flushed(b, b.Sub(b.LoadTail(x.At(at), tail), b.LoadTail(y.At(at), tail)), floor)
-		for _, p := range dst {
-			b.StoreTail(p.At(at), difference, tail)
-		}
-		b.Accumulate(sums[k], difference, difference)
-	})
-	b.Return(b.Sum(sums...))
 }

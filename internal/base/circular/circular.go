@@ -2,12 +2,14 @@
 package circular
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
 
@@ -50,7 +52,7 @@ func (p *Plan[T]) Spectrum(filter grid.Grid[T], centre []int) []T {
 		at, stride := 0, 1
 		for axis := len(p.Shape) - 1; axis >= 0; axis-- {
 			n, period := filter.Shape[axis], p.Shape[axis]
-			at += ((i%n-centre[axis])%period + period) % period * stride
+			at += num.Mod(i%n-centre[axis], period) * stride
 			i, stride = i/n, stride*period
 		}
 		wrapped[at] += tap
@@ -65,12 +67,48 @@ func (p *Plan[T]) Convolve(x, spectrum []T) {
 	product := scratch.Get[T](p.SpectrumLen)
 	defer product.Release()
 	p.Forward(product.Data, x)
+	p.Filter(x, product.Data, spectrum)
+}
+
+// Filter stores in dst the array whose spectrum is the product of two. It uses
+// up the first.
+func (p *Plan[T]) Filter(dst, spectrum, filter []T) {
 	const step = 1 << 16 // assembly cannot be preempted
 	for i := 0; i < p.SpectrumLen; i += step {
-		part := product.Data[i:min(i+step, p.SpectrumLen)]
-		asm.ComplexProduct(p.set, part, part, spectrum[i:])
+		part := spectrum[i:min(i+step, p.SpectrumLen)]
+		asm.ComplexProduct(p.set, part, part, filter[i:])
 	}
-	p.Inverse(x, product.Data)
+	p.Inverse(dst, spectrum)
+}
+
+// A Frequency is a place in the whole spectrum, and that of its negative.
+type Frequency struct{ Index, Mirror int }
+
+// Frequencies yields each bin with its frequency. The transform of real values at
+// −k is the conjugate of that at k, so a spectrum keeps only the bins in the first
+// half of the last axis.
+func (p *Plan[T]) Frequencies(yield func(bin int, k Frequency) bool) {
+	last := p.Shape[len(p.Shape)-1]
+	half := last/2 + 1
+	for row := range p.Len / last {
+		opposite := Mirror(p.Shape, row*last)
+		for k := range half {
+			if !yield(row*half+k, Frequency{row*last + k, opposite + (last-k)%last}) {
+				return
+			}
+		}
+	}
+}
+
+// Mirror returns the place of the frequency −k, given that of k.
+func Mirror(shape []int, index int) int {
+	opposite, stride := 0, 1
+	for _, length := range slices.Backward(shape) {
+		opposite += (length - index%length) % length * stride
+		index /= length
+		stride *= length
+	}
+	return opposite
 }
 
 // CopyEvery copies n values that lie srcStep apart to places dstStep apart. It

@@ -37,6 +37,12 @@ func Convert[To, From Float](dst []To, src []From) {
 	}
 }
 
+// Overlap reports whether two slices, neither empty, share memory.
+func Overlap[E Float | byte](x, y []E) bool {
+	address := func(p *E) uintptr { return uintptr(unsafe.Pointer(p)) }
+	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
+}
+
 // CeilDiv returns a/b rounded up, for a ≥ 0 and b > 0.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
 

@@ -11,20 +11,19 @@ import (
 const capacity = 16
 
 // A Cache holds a value for each of the latest shapes. It is safe for
-// concurrent use, and a hit takes no lock.
+// concurrent use. A hit takes no lock, and a caller waits only for its own shape.
 type Cache[V any] struct {
 	// Make prepares the value for a shape, which it may keep.
 	Make func(shape []int, channels int) (V, error)
 
 	entries atomic.Pointer[[]entry[V]]
-	making  sync.Mutex
+	adding  sync.Mutex
 }
 
 type entry[V any] struct {
 	shape    []int
 	channels int
-	value    V
-	err      error
+	value    func() (V, error) // calls Make the first time
 }
 
 // Get returns what Make gives for the shape.
@@ -33,7 +32,7 @@ func (c *Cache[V]) Get(shape []int, channels int) (V, error) {
 	if e == nil {
 		e = c.add(shape, channels)
 	}
-	return e.value, e.err
+	return e.value()
 }
 
 func (c *Cache[V]) list() []entry[V] {
@@ -54,13 +53,13 @@ func (c *Cache[V]) find(shape []int, channels int) *entry[V] {
 }
 
 func (c *Cache[V]) add(shape []int, channels int) *entry[V] {
-	c.making.Lock()
-	defer c.making.Unlock()
+	c.adding.Lock()
+	defer c.adding.Unlock()
 	if e := c.find(shape, channels); e != nil {
 		return e
 	}
-	e := entry[V]{shape: slices.Clone(shape), channels: channels}
-	e.value, e.err = c.Make(e.shape, channels)
+	kept := slices.Clone(shape)
+	e := entry[V]{kept, channels, sync.OnceValues(func() (V, error) { return c.Make(kept, channels) })}
 	old := c.list()
 	entries := append([]entry[V]{e}, old[:min(len(old), capacity-1)]...)
 	c.entries.Store(&entries)

@@ -5,6 +5,7 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
 // slack is the room that asm.FilterRow needs after its input.
@@ -12,10 +13,11 @@ const slack = 32
 
 // A fir is the stage of a Toeplitz map with a step of 1.
 type fir[T grid.Float] struct {
-	set      isa.Set
-	taps     []T
-	offsets  []int
-	n, width int
+	set          isa.Set
+	taps         []T
+	offsets      []int
+	n, width     int
+	out, padding int // see Toeplitz
 }
 
 func isFIR(m Map) bool {
@@ -24,7 +26,8 @@ func isFIR(m Map) bool {
 }
 
 func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fir[T] {
-	f := &fir[T]{set: set, n: m.N, width: width}
+	f := &fir[T]{set: set, n: m.N, width: width, padding: m.padding()}
+	f.out, _ = m.dims()
 	for k, tap := range m.Taps {
 		f.taps = append(f.taps, T(scale*tap))
 		f.offsets = append(f.offsets, k*width)
@@ -32,7 +35,9 @@ func newFIR[T grid.Float](set isa.Set, m Toeplitz, width int, scale float64) *fi
 	return f
 }
 
-func (f *fir[T]) Needs(first, end int) (lo, hi int) { return first - len(f.taps) + 1, end }
+func (f *fir[T]) Needs(first, end int) (lo, hi int) {
+	return first - f.padding, end - f.padding + len(f.taps) - 1
+}
 
 func (f *fir[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	if f.wide() {
@@ -66,10 +71,20 @@ func (f *fir[T]) lines(dst, src, ahead []T, count, rows, stride int) {
 	}
 }
 
-// across filters count whole axes. Laid end to end with zeros between, they
-// are one run down a long axis.
+// across filters count whole axes. Laid end to end with their padding between,
+// they are one run down a long axis.
 func (f *fir[T]) across(w *workspace[T], dst, src []T, count int) {
-	gap, length := (len(f.taps)-1)*f.width, f.n*f.width
+	gap, length := f.padding*f.width, f.n*f.width
+	switch {
+	case gap == 0 && f.wide():
+		for i := range count {
+			f.Down(w, dst[i*f.out*f.width:], src[i*length:], 0, f.out)
+		}
+		return
+	case gap == 0:
+		f.lines(dst, src, dst, count, f.out, length)
+		return
+	}
 	spaced := sized(&w.spare[0], count*(gap+length)+gap)
 	rest := spaced
 	for i := range count {
@@ -78,7 +93,7 @@ func (f *fir[T]) across(w *workspace[T], dst, src []T, count int) {
 		rest = rest[gap+length:]
 	}
 	clear(rest)
-	f.Down(w, dst, spaced, 0, count*(f.n+len(f.taps)-1))
+	f.Down(w, dst, spaced, 0, count*f.out)
 }
 
 // A firPair is the stage of a picture with a fir on both axes. The first writes
@@ -90,7 +105,7 @@ type firPair[T grid.Float] struct {
 
 // spaced returns the first filter's rows, stride apart, each after the second's zeros.
 func (p firPair[T]) spaced(w *workspace[T], src []T, rows int) (lines []T, stride int) {
-	gap, line := (len(p.second.taps)-1)*p.second.width, 64/num.SizeOf[T]()
+	gap, line := p.second.padding*p.second.width, 64/num.SizeOf[T]()
 	lead, stride := num.RoundUp(gap, line), num.RoundUp(p.width+gap, line)
 	lines = sized(&w.spare[0], lead+rows*stride) // nothing else writes to it
 	p.spread(lines[lead:], src, w.next[0], rows, stride)
@@ -99,14 +114,14 @@ func (p firPair[T]) spaced(w *workspace[T], src []T, rows int) (lines []T, strid
 
 func (p firPair[T]) Down(w *workspace[T], dst, src []T, first, end int) {
 	lines, stride := p.spaced(w, src, end-first)
-	p.second.lines(dst, lines, w.next[1], end-first, p.second.n+len(p.second.taps)-1, stride)
+	p.second.lines(dst, lines, w.next[1], end-first, p.second.out, stride)
 }
 
 // squares returns the sum of the squares of what Down would store, for a picture
 // of one channel. With the zeros between them, its rows are one long line.
 func (p firPair[T]) squares(w *workspace[T], src []T, rows int) (sum float64) {
 	lines, stride := p.spaced(w, src, rows)
-	for i, step, ahead := 0, chunkLen[T](p.set), w.next[1]; i < rows*stride; i += step {
+	for i, step, ahead := 0, linear.ChunkLen[T](p.set), w.next[1]; i < rows*stride; i += step {
 		sum += float64(asm.FilterSquares(p.set, lines[i:cap(lines)], ahead[min(i, len(ahead)-1):], p.second.taps, min(step, rows*stride-i)))
 	}
 	return sum

@@ -1,8 +1,13 @@
 package axial
 
-import "math"
+import (
+	"math"
 
-// A Map is a matrix for one axis: a [Toeplitz], a [Band] or a [Recurrence].
+	"github.com/simdist/simdist/internal/base/num"
+)
+
+// A Map is a matrix for one axis: a [Toeplitz], a [Band], a [Recurrence] or a
+// [Periodic].
 type Map interface {
 	// dims returns the length of the axis after and before the map.
 	dims() (out, in int)
@@ -16,10 +21,21 @@ type Map interface {
 type Toeplitz struct {
 	N, Step int
 	Taps    []float64
+	// Valid, with a Step of 1, keeps only the values whose taps all meet x.
+	Valid bool
 }
 
-func (t Toeplitz) dims() (out, in int) { return (t.N+len(t.Taps)-2)/t.Step + 1, t.N }
+// padding returns how many zeros are read at each end.
+func (t Toeplitz) padding() int {
+	if t.Valid {
+		return 0
+	}
+	return len(t.Taps) - 1
+}
 
+func (t Toeplitz) dims() (out, in int) { return (t.N+2*t.padding()-len(t.Taps))/t.Step + 1, t.N }
+
+// bounds uses ‖A‖² ≤ ‖A‖₁·‖A‖∞, as does that of a Band.
 func (t Toeplitz) bounds() (gain, roundings float64) {
 	var row, column float64
 	for phase := range t.Step {
@@ -37,7 +53,7 @@ func (t Toeplitz) Band() Band {
 	out, _ := t.dims()
 	b := Band{N: t.N, Rows: make([]Row, out)}
 	for j := range b.Rows {
-		start := j*t.Step - len(t.Taps) + 1
+		start := j*t.Step - t.padding()
 		b.Rows[j] = Row{max(start, 0), t.Taps[max(-start, 0):min(len(t.Taps), t.N-start)]}
 	}
 	return b
@@ -92,11 +108,68 @@ func (b Band) bounds() (gain, roundings float64) {
 type Recurrence struct {
 	N     int
 	Decay float64
+
+	transposed bool // the first input is left unscaled, and not the last output
+	lead       int  // inputs before the N, which stand for all the past of a periodic axis
 }
 
-func (r Recurrence) dims() (out, in int) { return r.N, r.N }
+func (r Recurrence) dims() (out, in int) { return r.N, r.N + r.lead }
 
+// bounds takes the gain from the greatest row sum of G = AᵀA, which is Σ r^|k|. A
+// term is rounded three times in each step that it is remembered for.
 func (r Recurrence) bounds() (gain, roundings float64) {
-	memory := min(float64(r.N), (1+r.Decay)/(1-r.Decay))
+	whole := (1 + r.Decay) / (1 - r.Decay)
+	memory := min(float64(r.N+r.lead), whole)
+	if r.lead > 0 {
+		return math.Sqrt(whole), 3*memory + 3 + float64(r.lead)
+	}
 	return math.Sqrt(memory), 3*memory + 3
+}
+
+// A Periodic is a Map over N values that repeat: its column j stands for the
+// position (j − Lead) mod N. Its rows must repeat with the same period, so that
+// the columns in its middle show all that a position takes part in.
+type Periodic struct {
+	N, Lead int
+	Map     Map
+}
+
+func (p Periodic) dims() (out, in int) {
+	out, _ = p.Map.dims()
+	return out, p.N
+}
+
+func (p Periodic) bounds() (gain, roundings float64) { return p.Map.bounds() }
+
+// Circulant returns the map y[j] = Σ taps[k]·x[(j + k − lead) mod n], as a dense
+// matrix if n is at most dense.
+func Circulant(n int, taps []float64, lead, dense int) Map {
+	if n > max(dense, 1) {
+		if len(taps) > n {
+			taps = Wrapped(n, Row{Weights: taps}).Weights
+		}
+		return Periodic{n, lead, Toeplitz{N: n + len(taps) - 1, Step: 1, Taps: taps, Valid: true}}
+	}
+	b := Band{N: n}
+	for j := range n {
+		b.Rows = append(b.Rows, Wrapped(n, Row{j - lead, taps}))
+	}
+	return b
+}
+
+// Wrapped returns a row, which may start anywhere, wound around n columns.
+func Wrapped(n int, row Row) Row {
+	weights := make([]float64, n)
+	for k, w := range row.Weights {
+		weights[num.Mod(row.Start+k, n)] += w
+	}
+	return Row{Weights: weights}
+}
+
+// PeriodicRecurrence returns the steady state of a [Recurrence] on n values that
+// repeat, all of it scaled. The inputs that it looks back on are those that weigh
+// more than eps in all.
+func PeriodicRecurrence(n int, decay, eps float64) Map {
+	lead := int(min(math.Log(eps*(1-decay))/math.Log(decay)+1, float64(n)))
+	return Periodic{n, lead, Recurrence{N: n, Decay: decay, lead: lead}}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // A pass applies a Map to an axis other than the first.
@@ -20,6 +21,9 @@ func (p *pass[T]) apply(w *workspace[T], dst, src []T, rows int) { p.across(w, d
 // hold inner values each. The first axis has the given number of rows.
 func newPass[T grid.Float](set isa.Set, m Map, outer, inner, rows int) pass[T] {
 	lanes := isa.Lanes[T](set)
+	if p, ok := m.(Periodic); ok {
+		return periodicPass(p, inner, newPass[T](set, p.Map, outer, inner, rows))
+	}
 	if isFIR(m) {
 		return pass[T]{outer, 1, newFIR[T](set, m.(Toeplitz), inner, 1).across}
 	}
@@ -38,6 +42,21 @@ func newPass[T grid.Float](set isa.Set, m Map, outer, inner, rows int) pass[T] {
 		return pass[T]{outer, group, s.across}
 	}
 	return pass[T]{outer, 1, newColumns[T](set, m, inner).across}
+}
+
+// periodicPass gives next a copy of each axis that goes on round its ends.
+func periodicPass[T grid.Float](m Periodic, inner int, next pass[T]) pass[T] {
+	_, in := m.Map.dims()
+	return pass[T]{next.outer, next.together, func(w *workspace[T], dst, src []T, count int) {
+		extended, first := sized(&w.spare[3], count*in*inner), num.Mod(-m.Lead, m.N)*inner
+		for i := range count {
+			to, from := extended[i*in*inner:][:in*inner], src[i*m.N*inner:][:m.N*inner]
+			for done := copy(to, from[first:]); done < len(to); {
+				done += copy(to[done:], from)
+			}
+		}
+		next.across(w, dst, extended, count)
+	}}
 }
 
 // columns runs a stage down whole axes.

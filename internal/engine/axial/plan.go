@@ -14,30 +14,29 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
 // blockBytes is the size that a block of rows aims at: a few fit in L1.
 const blockBytes = 4 << 10
 
-// A Plan is the product for items of one shape. It is safe for concurrent use.
+// A Plan is the product for items of one shape. It is a [linear.Operator].
 type Plan[T grid.Float] struct {
-	// Len is the number of values in a result.
-	Len int
-	// Gain bounds the 2-norm of the product.
-	Gain float64
-	// Error bounds the rounding in a result, relative to Gain·‖x‖. Noise is what
-	// it comes to where the roundings are independent, each as large as can be.
-	Error, Noise float64
+	bounds   linear.Bounds
+	adjoint  func() *Plan[T] // of 2Aᵀ, made when first needed
+	mirrored bool            // it reads and stores values from the last to the first
 
-	set       isa.Set
-	first     stage[T]
-	rest      []pass[T]
-	in, out   int // lengths of the first axis
-	width     int // values in a row of the first axis
-	block     int // rows in a block
-	window    int // the most rows of input that a block needs
-	widest    int // values that a row of a block grows to
-	workspace sync.Pool
+	period, lead int // of the first axis, if that is Periodic
+	set          isa.Set
+	first        stage[T]
+	rest         []pass[T]
+	in, out      int // lengths of the first axis
+	width        int // values in a row of the first axis
+	block        int // rows in a block
+	window       int // the most rows of input that a block needs
+	widest       int // values that a row of a block grows to
+	workspace    sync.Pool
 }
 
 // A stage is a Map, made ready for rows of a certain width.
@@ -52,22 +51,52 @@ type stage[T grid.Float] interface {
 
 // New returns the plan that applies maps[i] to axis i, for every channel.
 func New[T grid.Float](set isa.Set, maps []Map, channels int) *Plan[T] {
-	p := &Plan[T]{Len: channels, Gain: 1, set: set, width: channels}
+	p := newPlan[T](set, maps, channels, 1)
+	p.bounds.Gain = 1
+	var worst, expected float64
 	for _, m := range maps {
-		out, _ := m.dims()
+		// A sum through k roundings is off by at most k·ε/2 of the sum of its terms'
+		// magnitudes, or by √k·ε/2 if they are independent (Higham 2002, section 3.1).
 		gain, roundings := m.bounds()
-		p.Len *= out
-		p.Gain *= gain
-		p.Error += roundings * num.Epsilon[T]() / 2
-		p.Noise += math.Sqrt(roundings) * num.Epsilon[T]() / 2
+		p.bounds.Gain *= gain
+		worst, expected = worst+roundings*num.Epsilon[T]()/2, expected+math.Sqrt(roundings)*num.Epsilon[T]()/2
 	}
-	maps, scale := withoutScalars(maps)
+	// The maps lack their negligible entries, and the others come from up to a few
+	// hundred operations in float64.
+	p.bounds.Error = worst + float64(len(maps))*(4*num.Epsilon[T]()+256*num.Epsilon[float64]())
+	// Roundings share a sign only in sums that do not cancel, and there the worst
+	// case is relative to the distance itself. It counts only if it is too much.
+	if p.bounds.Noise = expected; worst > num.Tolerance[T]() {
+		p.bounds.Noise = worst
+	}
+	p.adjoint = sync.OnceValue(func() *Plan[T] {
+		transposed := make([]Map, len(maps))
+		for axis, m := range maps {
+			transposed[axis] = mirroredTranspose(m)
+		}
+		adjoint := newPlan[T](set, transposed, channels, 2)
+		adjoint.mirrored = true
+		return adjoint
+	})
+	return p
+}
+
+// newPlan lays out the product, times scale.
+func newPlan[T grid.Float](set isa.Set, maps []Map, channels int, scale float64) *Plan[T] {
+	p := &Plan[T]{set: set, width: channels}
+	maps, scalars := withoutScalars(maps)
+	rowLen := channels
 	for _, m := range maps[1:] {
-		_, in := m.dims()
-		p.width *= in
+		out, in := m.dims()
+		p.width, rowLen = p.width*in, rowLen*out
 	}
-	p.out, p.in = maps[0].dims()
-	p.first = newStage[T](set, maps[0], p.width, scale)
+	first := maps[0]
+	if m, ok := first.(Periodic); ok {
+		first, p.period, p.lead = m.Map, m.N, m.Lead
+	}
+	p.out, p.in = first.dims()
+	p.bounds.Len = p.out * rowLen
+	p.first = newStage[T](set, first, p.width, scale*scalars)
 	p.chooseBlock(p.addPasses(maps[1:]))
 	p.workspace.New = func() any { return p.newWorkspace() }
 	return p
@@ -129,46 +158,57 @@ func (p *Plan[T]) chooseBlock(wanted int) {
 	}
 }
 
-// Apply stores the product with x in dst. They may be the same slice if the
-// first map is square with no zero on its diagonal.
-func (p *Plan[T]) Apply(dst, x []T) {
-	w := p.workspace.Get().(*workspace[T])
-	w.floor = num.SmallestNormal[T]()
-	p.run(w, dst, x, nil)
-	p.workspace.Put(w)
+// Bounds implements [linear.Operator].
+func (p *Plan[T]) Bounds() linear.Bounds { return p.bounds }
+
+// Apply implements [linear.Map].
+func (p *Plan[T]) Apply(dst []T, delta linear.Difference[T]) {
+	// A square map with no zero on its diagonal has read each row by the time that
+	// it overwrites it, unless it goes round.
+	if p.period > 0 && num.Overlap(dst, delta.X) {
+		buffer := scratch.Get[T](len(delta.X))
+		defer buffer.Release()
+		copy(buffer.Data, delta.X)
+		delta.X = buffer.Data
+	}
+	p.run(dst, &delta, false)
 }
 
-// SquaredNorms returns the sums of squares of x − y after the product and
-// before it. Values below floor in magnitude count as zero, which keeps slow
-// denormal numbers out.
-func (p *Plan[T]) SquaredNorms(x, y []T, floor T) (after, before float64) {
-	w := p.workspace.Get().(*workspace[T])
-	w.floor = floor
-	after = p.run(w, nil, x, y)
-	before = w.loadedSquares
-	p.workspace.Put(w)
+// SquaredNorms implements [linear.Operator]. The rows of a periodic first axis
+// that are read twice count twice in the second sum.
+func (p *Plan[T]) SquaredNorms(delta linear.Difference[T]) (after, before float64) {
+	return p.run(nil, &delta, true)
+}
+
+// Gradient implements [linear.Operator].
+func (p *Plan[T]) Gradient(dst []T, delta linear.Difference[T]) (after, before float64) {
+	image := scratch.Get[T](p.bounds.Len)
+	defer image.Release()
+	after, before = p.run(image.Data, &delta, true)
+	p.adjoint().run(dst, &linear.Difference[T]{X: image.Data, Floor: delta.Floor}, false)
 	return after, before
 }
 
-// run takes x, or x − y, through the product. It stores the result in dst or,
-// if that is nil, returns its sum of squares.
-func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
-	w.lo, w.hi, w.loadedSquares = 0, 0, 0
-	rowLen := p.Len / p.out
+// run takes δ through the product. It stores the result in dst, unless that is
+// nil, and if measure is set returns what SquaredNorms does.
+func (p *Plan[T]) run(dst []T, delta *linear.Difference[T], measure bool) (after, before float64) {
+	w := p.workspace.Get().(*workspace[T])
+	w.floor, w.loadedSquares = delta.Floor, 0
+	rowLen := p.bounds.Len / p.out
 	pair, fused := p.first.(firPair[T])
-	fused = fused && dst == nil && pair.second.width == 1
+	fused = fused && dst == nil && pair.second.width == 1 && pair.second.out >= pair.second.n
 	for first := 0; first < p.out; first += p.block {
 		end := min(first+p.block, p.out)
 		lo, hi := p.first.Needs(first, end)
-		src := p.load(w, x, y, lo, hi, first == 0)
+		src := p.load(w, delta, lo, hi, first == 0)
 		if fused {
-			squares += pair.squares(w, src, end-first)
+			after += pair.squares(w, src, end-first)
 			continue
 		}
 
 		// The steps take turns with two buffers, and the last one writes to dst.
 		target := func(step int) []T {
-			if step == len(p.rest) && dst != nil {
+			if step == len(p.rest) && dst != nil && !p.mirrored {
 				return dst[first*rowLen:]
 			}
 			return w.blocks[step%2]
@@ -177,38 +217,15 @@ func (p *Plan[T]) run(w *workspace[T], dst, x, y []T) (squares float64) {
 		for i := range p.rest {
 			p.rest[i].apply(w, target(i+1), target(i), end-first)
 		}
-		if dst == nil {
-			squares += SumSquares(p.set, target(len(p.rest))[:(end-first)*rowLen])
+		result := target(len(p.rest))[:(end-first)*rowLen]
+		if p.mirrored {
+			asm.Mirror(p.set, dst[(p.out-end)*rowLen:][:len(result)], result)
+		}
+		if measure {
+			after += linear.SumSquares(p.set, result)
 		}
 	}
-	w.next = [2][]T{} // the pool must not keep the items alive
-	return squares
-}
-
-// chunkLen returns how many squares are added up in T before they go into a
-// float64: 256 to each lane, which rounds well within the promised accuracy.
-func chunkLen[T grid.Float](set isa.Set) int { return 256 * isa.Lanes[T](set) }
-
-// SumSquares returns the sum of the squares of x.
-func SumSquares[T grid.Float](set isa.Set, x []T) (sum float64) {
-	for step := chunkLen[T](set); len(x) > 0; {
-		chunk := x[:min(step, len(x))]
-		sum += float64(asm.Dot(set, chunk, chunk))
-		x = x[len(chunk):]
-	}
-	return sum
-}
-
-// SquaredDistance is [Plan.SquaredNorms] with no product. It also stores x − y in
-// dst, unless that is nil.
-func SquaredDistance[T grid.Float](set isa.Set, dst, x, y []T, floor T) (sum float64) {
-	for i, step := 0, chunkLen[T](set); i < len(x); i += step {
-		chunk := x[i:min(i+step, len(x))]
-		if dst == nil {
-			sum += float64(asm.FlushedDistance(set, chunk, y[i:], floor))
-		} else {
-			sum += float64(asm.FlushedDifference(set, dst[i:], chunk, y[i:], floor))
-		}
-	}
-	return sum
+	before, w.next = w.loadedSquares, [2][]T{} // the pool must not keep the items alive
+	p.workspace.Put(w)
+	return after, before
 }

@@ -1,9 +1,11 @@
 package axial
 
 import (
+	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/engine/linear"
 )
 
 // spareBytes keeps the window within L2.
@@ -17,7 +19,7 @@ type workspace[T grid.Float] struct {
 	loadedSquares float64
 	next          [2][]T // the inputs from where the next block starts, to prefetch
 	blocks        [2][]T
-	spare         [3][]T // grown on demand, for the passes
+	spare         [4][]T // grown on demand, for the passes
 	states        [2][]T // of a recurrence on the first axis, and on another
 }
 
@@ -28,7 +30,7 @@ func (p *Plan[T]) newWorkspace() *workspace[T] {
 	spare := max(overlap, min(12*overlap, spareBytes/(p.width*num.SizeOf[T]())))
 	w := &workspace[T]{window: padded[T](max(p.window, min(p.window+spare, hi-lo)) * p.width)}
 	for i := range min(len(w.blocks), len(p.rest)+1) {
-		w.blocks[i] = scratch.Aligned[T](p.block * p.widest)
+		w.blocks[i] = padded[T](p.block * p.widest)
 	}
 	return w
 }
@@ -44,9 +46,9 @@ func sized[T grid.Float](buffer *[]T, n int) []T {
 	return (*buffer)[:n]
 }
 
-// load returns the rows of x, or of x − y, from lo up to hi. Neither bound may
+// load returns the rows of δ from lo up to hi. Neither bound may
 // fall from one call to the next, and no row may be skipped.
-func (p *Plan[T]) load(w *workspace[T], x, y []T, lo, hi int, start bool) []T {
+func (p *Plan[T]) load(w *workspace[T], delta *linear.Difference[T], lo, hi int, start bool) []T {
 	if start {
 		w.lo, w.hi = lo, lo
 	}
@@ -59,16 +61,24 @@ func (p *Plan[T]) load(w *workspace[T], x, y []T, lo, hi int, start bool) []T {
 	to := max(min(hi, p.in), from)
 	clear(rows(w.hi, from))
 	clear(rows(to, hi))
-	switch i, j := from*p.width, to*p.width; {
-	case from == to:
-	case y == nil:
-		copy(rows(from, to), x[i:j])
-	default:
-		w.loadedSquares += SquaredDistance(p.set, rows(from, to), x[i:j], y[i:j], w.floor)
-	}
-	next := min(to*p.width, len(x)-1)
-	if w.next = [2][]T{x[next:], x[next:]}; y != nil {
-		w.next[1] = y[next:]
+	for row := from; row < to; {
+		source, n := row, to-row
+		if p.period > 0 {
+			source = num.Mod(row-p.lead, p.period)
+			n = min(n, p.period-source)
+		}
+		at, end, x := source*p.width, (source+n)*p.width, delta.X
+		next := min(end, len(x)-1)
+		if p.mirrored {
+			asm.Mirror(p.set, rows(row, row+n), x[len(x)-end:len(x)-at])
+			next = max(len(x)-2*end+at, 0)
+		} else {
+			w.loadedSquares += delta.Load(p.set, rows(row, row+n), at)
+		}
+		if w.next = [2][]T{x[next:], x[next:]}; delta.Y != nil {
+			w.next[1] = delta.Y[next:]
+		}
+		row += n
 	}
 	w.hi = hi
 	return rows(lo, hi)

@@ -36,7 +36,22 @@ func Complete[T grid.Float](item grid.Grid[T]) error {
 	if asm.Finite(isa.Selected(), item.Data) {
 		return nil
 	}
-	at := slices.IndexFunc(item.Data, func(v T) bool { return math.IsNaN(float64(0 * v)) })
+	return CompleteWhere(item, nil)
+}
+
+// CompleteWhere is Complete for the positions whose weight is not 0, or for all
+// if there are no weights.
+func CompleteWhere[T grid.Float](item grid.Grid[T], weights []float64) error {
+	for at, v := range item.Data {
+		if math.IsNaN(float64(0*v)) && (weights == nil || weights[at/item.NumChannels()] != 0) {
+			return fmt.Errorf("%w (%v) at %s", grid.ErrMissing, v, Place(item, at))
+		}
+	}
+	return nil
+}
+
+// Place describes where item.Data[at] lies, for a message.
+func Place[T grid.Float](item grid.Grid[T], at int) string {
 	position, rest := make([]int, len(item.Shape)), at/item.NumChannels()
 	for axis, length := range slices.Backward(item.Shape) {
 		position[axis], rest = rest%length, rest/length
@@ -45,5 +60,5 @@ func Complete[T grid.Float](item grid.Grid[T]) error {
 	if item.Channels > 1 {
 		channel = fmt.Sprint(", channel ", at%item.Channels)
 	}
-	return fmt.Errorf("%w (%v) at position %v%s, counted from 0", grid.ErrMissing, item.Data[at], position, channel)
+	return fmt.Sprintf("position %v%s, counted from 0", position, channel)
 }
