@@ -6,13 +6,7 @@
 
 DATA flushedDifferenceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA flushedDifferenceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA flushedDifferenceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL flushedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDifferenceNEONF32(dst []float32, x []float32, y []float32, floor float32) float32
 TEXT ·flushedDifferenceNEONF32(SB), NOSPLIT, $0-84
@@ -34,41 +28,40 @@ loop2:
 	FMOVQ   0(R1), F5
 	FMOVQ   0(R2), F6
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VAND    V6.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V6.B16, V5.B16, V7.B16
 	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 16(R0)
-	VFMLA   V7.S4, V7.S4, V2.S4
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
 	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.S4, V5.S4, V3.S4
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VAND    V6.B16, V7.B16, V7.B16
-	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 48(R0)
-	VFMLA   V7.S4, V7.S4, V4.S4
+	VBSL    V6.B16, V8.B16, V7.B16
+	FMOVQ   F7, 0(R0)
+	VFMLA   V7.S4, V7.S4, V1.S4
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 16(R0)
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.S4, V6.S4, V3.S4
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VAND    V7.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V7.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R1
 	ADD     $64, R2
 	ADD     $64, R0
@@ -169,13 +162,7 @@ skip5:
 
 DATA flushedDifferenceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA flushedDifferenceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDifferenceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA flushedDifferenceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL flushedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDifferenceNEONF64(dst []float64, x []float64, y []float64, floor float64) float64
 TEXT ·flushedDifferenceNEONF64(SB), NOSPLIT, $0-88
@@ -197,41 +184,40 @@ loop2:
 	FMOVQ   0(R1), F5
 	FMOVQ   0(R2), F6
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VAND    V6.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V6.B16, V5.B16, V7.B16
 	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 16(R0)
-	VFMLA   V7.D2, V7.D2, V2.D2
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V6.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
 	VMOVI   $0, V8.B16
-	VBSL    V6.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.D2, V5.D2, V3.D2
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VAND    V6.B16, V7.B16, V7.B16
-	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
-	VMOVI   $0, V5.B16
-	VBSL    V6.B16, V5.B16, V7.B16
-	FMOVQ   F7, 48(R0)
-	VFMLA   V7.D2, V7.D2, V4.D2
+	VBSL    V6.B16, V8.B16, V7.B16
+	FMOVQ   F7, 0(R0)
+	VFMLA   V7.D2, V7.D2, V1.D2
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 16(R0)
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.D2, V6.D2, V3.D2
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VAND    V7.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V6.B16
+	VBSL    V7.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R1
 	ADD     $64, R2
 	ADD     $64, R0
@@ -312,13 +298,7 @@ skip5:
 
 DATA flushedDistanceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA flushedDistanceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA flushedDistanceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL flushedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDistanceNEONF32(x []float32, y []float32, floor float32) float32
 TEXT ·flushedDistanceNEONF32(SB), NOSPLIT, $0-60
@@ -339,33 +319,32 @@ loop2:
 	FLDPQ   0(R0), (F5, F6)
 	FLDPQ   0(R1), (F7, F8)
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V1.S4
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VAND    V8.B16, V9.B16, V9.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V9.B16
 	WORD    $0x6ea9e409 // FCMGT V9.4S, V0.4S, V9.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.S4, V9.S4, V2.S4
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
 	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V3.S4
+	VBSL    V7.B16, V10.B16, V9.B16
+	VFMLA   V9.S4, V9.S4, V1.S4
 	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ea9e409 // FCMGT V9.4S, V0.4S, V9.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.S4, V9.S4, V4.S4
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V10.B16
+	VBSL    V8.B16, V10.B16, V6.B16
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	VAND    V9.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V9.B16, V6.B16, V5.B16
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R0
 	ADD     $64, R1
 	SUB     $16, R2
@@ -448,13 +427,7 @@ skip5:
 
 DATA flushedDistanceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA flushedDistanceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA flushedDistanceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA flushedDistanceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL flushedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL flushedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func flushedDistanceNEONF64(x []float64, y []float64, floor float64) float64
 TEXT ·flushedDistanceNEONF64(SB), NOSPLIT, $0-64
@@ -475,33 +448,32 @@ loop2:
 	FLDPQ   0(R0), (F5, F6)
 	FLDPQ   0(R1), (F7, F8)
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V1.D2
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VAND    V8.B16, V9.B16, V9.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V9.B16
 	WORD    $0x6ee9e409 // FCMGT V9.2D, V0.2D, V9.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.D2, V9.D2, V2.D2
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FLDPQ   32(R26), (F5, F9)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
 	VMOVI   $0, V10.B16
-	VBSL    V7.B16, V10.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V3.D2
+	VBSL    V7.B16, V10.B16, V9.B16
+	VFMLA   V9.D2, V9.D2, V1.D2
 	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VAND    V8.B16, V9.B16, V9.B16
-	WORD    $0x6ee9e409 // FCMGT V9.2D, V0.2D, V9.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V9.B16
-	VFMLA   V9.D2, V9.D2, V4.D2
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V10.B16
+	VBSL    V8.B16, V10.B16, V6.B16
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	VAND    V9.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V6.B16
+	VBSL    V9.B16, V6.B16, V5.B16
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R0
 	ADD     $64, R1
 	SUB     $8, R2
@@ -570,13 +542,7 @@ skip5:
 
 DATA weightedDifferenceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA weightedDifferenceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA weightedDifferenceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA weightedDifferenceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA weightedDifferenceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA weightedDifferenceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA weightedDifferenceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA weightedDifferenceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL weightedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL weightedDifferenceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func weightedDifferenceNEONF32(dst []float32, x []float32, y []float32, w []float32, floor float32) float32
 TEXT ·weightedDifferenceNEONF32(SB), NOSPLIT, $0-108
@@ -604,56 +570,55 @@ loop2:
 	WORD    $0x6ea7e4a7 // FCMGT V7.4S, V5.4S, V7.4S
 	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
 	VBSL    V5.B16, V6.B16, V7.B16
-	FLDPQ   32(R26), (F5, F6)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V8.B16
-	VBSL    V7.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.S4, V5.S4, V1.S4
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F7
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FMOVQ   16(R3), F5
-	VMOVI   $0, V8.B16
-	WORD    $0x6ea8e4a8 // FCMGT V8.4S, V5.4S, V8.4S
-	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	VBSL    V5.B16, V7.B16, V8.B16
-	VAND    V8.B16, V6.B16, V6.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V6.B16
 	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V6.B16
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 0(R0)
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	FMOVQ   16(R3), F6
+	VMOVI   $0, V8.B16
+	WORD    $0x6ea8e4c8 // FCMGT V8.4S, V6.4S, V8.4S
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
 	FMOVQ   F6, 16(R0)
 	VFMLA   V6.S4, V6.S4, V2.S4
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	FMOVQ   32(R3), F5
-	VMOVI   $0, V7.B16
-	WORD    $0x6ea7e4a7 // FCMGT V7.4S, V5.4S, V7.4S
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	VBSL    V5.B16, V6.B16, V7.B16
-	FLDPQ   32(R26), (F5, F6)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	FMOVQ   32(R3), F6
 	VMOVI   $0, V8.B16
-	VBSL    V7.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.S4, V5.S4, V3.S4
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F7
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FMOVQ   48(R3), F5
-	VMOVI   $0, V8.B16
-	WORD    $0x6ea8e4a8 // FCMGT V8.4S, V5.4S, V8.4S
-	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	VBSL    V5.B16, V7.B16, V8.B16
-	VAND    V8.B16, V6.B16, V6.B16
+	WORD    $0x6ea8e4c8 // FCMGT V8.4S, V6.4S, V8.4S
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V6.B16
 	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V6.B16
-	FMOVQ   F6, 48(R0)
-	VFMLA   V6.S4, V6.S4, V4.S4
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.S4, V6.S4, V3.S4
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	FMOVQ   48(R3), F6
+	VMOVI   $0, V8.B16
+	WORD    $0x6ea8e4c8 // FCMGT V8.4S, V6.4S, V8.4S
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V6.B16
+	VBSL    V8.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R1
 	ADD     $64, R2
 	ADD     $64, R3
@@ -781,13 +746,7 @@ skip5:
 
 DATA weightedDifferenceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA weightedDifferenceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA weightedDifferenceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA weightedDifferenceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA weightedDifferenceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA weightedDifferenceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA weightedDifferenceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA weightedDifferenceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL weightedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL weightedDifferenceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func weightedDifferenceNEONF64(dst []float64, x []float64, y []float64, w []float64, floor float64) float64
 TEXT ·weightedDifferenceNEONF64(SB), NOSPLIT, $0-112
@@ -815,56 +774,55 @@ loop2:
 	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
 	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
 	VBSL    V5.B16, V6.B16, V7.B16
-	FLDPQ   32(R26), (F5, F6)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V8.B16
-	VBSL    V7.B16, V8.B16, V5.B16
-	FMOVQ   F5, 0(R0)
-	VFMLA   V5.D2, V5.D2, V1.D2
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F7
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FMOVQ   16(R3), F5
-	VMOVI   $0, V8.B16
-	WORD    $0x6ee8e4a8 // FCMGT V8.2D, V5.2D, V8.2D
-	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	VBSL    V5.B16, V7.B16, V8.B16
-	VAND    V8.B16, V6.B16, V6.B16
+	FMOVQ   0(R26), F5
+	VAND    V7.B16, V5.B16, V6.B16
 	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V6.B16
+	VMOVI   $0, V8.B16
+	VBSL    V7.B16, V8.B16, V6.B16
+	FMOVQ   F6, 0(R0)
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FMOVQ   16(R1), F6
+	FMOVQ   16(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	FMOVQ   16(R3), F6
+	VMOVI   $0, V8.B16
+	WORD    $0x6ee8e4c8 // FCMGT V8.2D, V6.2D, V8.2D
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
 	FMOVQ   F6, 16(R0)
 	VFMLA   V6.D2, V6.D2, V2.D2
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	FMOVQ   32(R3), F5
-	VMOVI   $0, V7.B16
-	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	VBSL    V5.B16, V6.B16, V7.B16
-	FLDPQ   32(R26), (F5, F6)
-	VAND    V7.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	FMOVQ   32(R1), F6
+	FMOVQ   32(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	FMOVQ   32(R3), F6
 	VMOVI   $0, V8.B16
-	VBSL    V7.B16, V8.B16, V5.B16
-	FMOVQ   F5, 32(R0)
-	VFMLA   V5.D2, V5.D2, V3.D2
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F7
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FMOVQ   48(R3), F5
-	VMOVI   $0, V8.B16
-	WORD    $0x6ee8e4a8 // FCMGT V8.2D, V5.2D, V8.2D
-	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	VBSL    V5.B16, V7.B16, V8.B16
-	VAND    V8.B16, V6.B16, V6.B16
+	WORD    $0x6ee8e4c8 // FCMGT V8.2D, V6.2D, V8.2D
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V6.B16
 	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
-	VMOVI   $0, V5.B16
-	VBSL    V8.B16, V5.B16, V6.B16
-	FMOVQ   F6, 48(R0)
-	VFMLA   V6.D2, V6.D2, V4.D2
+	VMOVI   $0, V7.B16
+	VBSL    V8.B16, V7.B16, V6.B16
+	FMOVQ   F6, 32(R0)
+	VFMLA   V6.D2, V6.D2, V3.D2
+	FMOVQ   48(R1), F6
+	FMOVQ   48(R2), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	FMOVQ   48(R3), F6
+	VMOVI   $0, V8.B16
+	WORD    $0x6ee8e4c8 // FCMGT V8.2D, V6.2D, V8.2D
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	VBSL    V6.B16, V7.B16, V8.B16
+	VAND    V8.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V6.B16
+	VBSL    V8.B16, V6.B16, V5.B16
+	FMOVQ   F5, 48(R0)
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R1
 	ADD     $64, R2
 	ADD     $64, R3
@@ -966,13 +924,7 @@ skip5:
 
 DATA weightedDistanceNEONF32Constants<>+0(SB)/8, $0x7fffffff7fffffff
 DATA weightedDistanceNEONF32Constants<>+8(SB)/8, $0x7fffffff7fffffff
-DATA weightedDistanceNEONF32Constants<>+16(SB)/8, $0x0000000000000000
-DATA weightedDistanceNEONF32Constants<>+24(SB)/8, $0x0000000000000000
-DATA weightedDistanceNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA weightedDistanceNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA weightedDistanceNEONF32Constants<>+48(SB)/8, $0x7fffffff7fffffff
-DATA weightedDistanceNEONF32Constants<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL weightedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL weightedDistanceNEONF32Constants<>(SB), RODATA|NOPTR, $16
 
 // func weightedDistanceNEONF32(x []float32, y []float32, w []float32, floor float32) float32
 TEXT ·weightedDistanceNEONF32(SB), NOSPLIT, $0-84
@@ -999,46 +951,45 @@ loop2:
 	WORD    $0x6eaae4aa // FCMGT V10.4S, V5.4S, V10.4S
 	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
 	VBSL    V5.B16, V7.B16, V10.B16
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V10.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V11.B16
-	VBSL    V10.B16, V11.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V1.S4
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VMOVI   $0, V5.B16
-	WORD    $0x6ea5e525 // FCMGT V5.4S, V9.4S, V5.4S
-	WORD    $0x6e28dd28 // FMUL V8.4S, V9.4S, V8.4S
-	VBSL    V9.B16, V8.B16, V5.B16
-	VAND    V5.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V10.B16, V5.B16, V7.B16
 	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
+	VMOVI   $0, V11.B16
+	VBSL    V10.B16, V11.B16, V7.B16
+	VFMLA   V7.S4, V7.S4, V1.S4
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
 	VMOVI   $0, V6.B16
-	VBSL    V5.B16, V6.B16, V7.B16
+	WORD    $0x6ea6e526 // FCMGT V6.4S, V9.4S, V6.4S
+	WORD    $0x6e28dd28 // FMUL V8.4S, V9.4S, V8.4S
+	VBSL    V9.B16, V8.B16, V6.B16
+	VAND    V6.B16, V5.B16, V7.B16
+	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
+	VMOVI   $0, V8.B16
+	VBSL    V6.B16, V8.B16, V7.B16
 	VFMLA   V7.S4, V7.S4, V2.S4
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	FLDPQ   32(R2), (F5, F9)
-	VMOVI   $0, V10.B16
-	WORD    $0x6eaae4aa // FCMGT V10.4S, V5.4S, V10.4S
-	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	VBSL    V5.B16, V7.B16, V10.B16
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V10.B16, V5.B16, V5.B16
-	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
-	VMOVI   $0, V11.B16
-	VBSL    V10.B16, V11.B16, V5.B16
-	VFMLA   V5.S4, V5.S4, V3.S4
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
 	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	VMOVI   $0, V5.B16
-	WORD    $0x6ea5e525 // FCMGT V5.4S, V9.4S, V5.4S
-	WORD    $0x6e28dd28 // FMUL V8.4S, V9.4S, V8.4S
-	VBSL    V9.B16, V8.B16, V5.B16
-	VAND    V5.B16, V7.B16, V7.B16
-	WORD    $0x6ea7e407 // FCMGT V7.4S, V0.4S, V7.4S
+	FLDPQ   32(R2), (F6, F10)
+	VMOVI   $0, V11.B16
+	WORD    $0x6eabe4cb // FCMGT V11.4S, V6.4S, V11.4S
+	WORD    $0x6e28dcc8 // FMUL V8.4S, V6.4S, V8.4S
+	VBSL    V6.B16, V8.B16, V11.B16
+	VAND    V11.B16, V5.B16, V6.B16
+	WORD    $0x6ea6e406 // FCMGT V6.4S, V0.4S, V6.4S
+	VMOVI   $0, V8.B16
+	VBSL    V11.B16, V8.B16, V6.B16
+	VFMLA   V6.S4, V6.S4, V3.S4
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
 	VMOVI   $0, V6.B16
-	VBSL    V5.B16, V6.B16, V7.B16
-	VFMLA   V7.S4, V7.S4, V4.S4
+	WORD    $0x6ea6e546 // FCMGT V6.4S, V10.4S, V6.4S
+	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
+	VBSL    V10.B16, V9.B16, V6.B16
+	VAND    V6.B16, V5.B16, V5.B16
+	WORD    $0x6ea5e405 // FCMGT V5.4S, V0.4S, V5.4S
+	VMOVI   $0, V7.B16
+	VBSL    V6.B16, V7.B16, V5.B16
+	VFMLA   V5.S4, V5.S4, V4.S4
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $64, R2
@@ -1148,13 +1099,7 @@ skip5:
 
 DATA weightedDistanceNEONF64Constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA weightedDistanceNEONF64Constants<>+8(SB)/8, $0x7fffffffffffffff
-DATA weightedDistanceNEONF64Constants<>+16(SB)/8, $0x0000000000000000
-DATA weightedDistanceNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-DATA weightedDistanceNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA weightedDistanceNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA weightedDistanceNEONF64Constants<>+48(SB)/8, $0x7fffffffffffffff
-DATA weightedDistanceNEONF64Constants<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL weightedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $64
+GLOBL weightedDistanceNEONF64Constants<>(SB), RODATA|NOPTR, $16
 
 // func weightedDistanceNEONF64(x []float64, y []float64, w []float64, floor float64) float64
 TEXT ·weightedDistanceNEONF64(SB), NOSPLIT, $0-88
@@ -1181,46 +1126,45 @@ loop2:
 	WORD    $0x6eeae4aa // FCMGT V10.2D, V5.2D, V10.2D
 	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
 	VBSL    V5.B16, V7.B16, V10.B16
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V10.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V11.B16
-	VBSL    V10.B16, V11.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V1.D2
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VMOVI   $0, V5.B16
-	WORD    $0x6ee5e525 // FCMGT V5.2D, V9.2D, V5.2D
-	WORD    $0x6e68dd28 // FMUL V8.2D, V9.2D, V8.2D
-	VBSL    V9.B16, V8.B16, V5.B16
-	VAND    V5.B16, V7.B16, V7.B16
+	FMOVQ   0(R26), F5
+	VAND    V10.B16, V5.B16, V7.B16
 	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
+	VMOVI   $0, V11.B16
+	VBSL    V10.B16, V11.B16, V7.B16
+	VFMLA   V7.D2, V7.D2, V1.D2
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
 	VMOVI   $0, V6.B16
-	VBSL    V5.B16, V6.B16, V7.B16
+	WORD    $0x6ee6e526 // FCMGT V6.2D, V9.2D, V6.2D
+	WORD    $0x6e68dd28 // FMUL V8.2D, V9.2D, V8.2D
+	VBSL    V9.B16, V8.B16, V6.B16
+	VAND    V6.B16, V5.B16, V7.B16
+	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
+	VMOVI   $0, V8.B16
+	VBSL    V6.B16, V8.B16, V7.B16
 	VFMLA   V7.D2, V7.D2, V2.D2
-	FLDPQ   32(R0), (F5, F6)
-	FLDPQ   32(R1), (F7, F8)
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	FLDPQ   32(R2), (F5, F9)
-	VMOVI   $0, V10.B16
-	WORD    $0x6eeae4aa // FCMGT V10.2D, V5.2D, V10.2D
-	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	VBSL    V5.B16, V7.B16, V10.B16
-	FLDPQ   32(R26), (F5, F7)
-	VAND    V10.B16, V5.B16, V5.B16
-	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
-	VMOVI   $0, V11.B16
-	VBSL    V10.B16, V11.B16, V5.B16
-	VFMLA   V5.D2, V5.D2, V3.D2
+	FLDPQ   32(R0), (F6, F7)
+	FLDPQ   32(R1), (F8, F9)
 	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	VMOVI   $0, V5.B16
-	WORD    $0x6ee5e525 // FCMGT V5.2D, V9.2D, V5.2D
-	WORD    $0x6e68dd28 // FMUL V8.2D, V9.2D, V8.2D
-	VBSL    V9.B16, V8.B16, V5.B16
-	VAND    V5.B16, V7.B16, V7.B16
-	WORD    $0x6ee7e407 // FCMGT V7.2D, V0.2D, V7.2D
+	FLDPQ   32(R2), (F6, F10)
+	VMOVI   $0, V11.B16
+	WORD    $0x6eebe4cb // FCMGT V11.2D, V6.2D, V11.2D
+	WORD    $0x6e68dcc8 // FMUL V8.2D, V6.2D, V8.2D
+	VBSL    V6.B16, V8.B16, V11.B16
+	VAND    V11.B16, V5.B16, V6.B16
+	WORD    $0x6ee6e406 // FCMGT V6.2D, V0.2D, V6.2D
+	VMOVI   $0, V8.B16
+	VBSL    V11.B16, V8.B16, V6.B16
+	VFMLA   V6.D2, V6.D2, V3.D2
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
 	VMOVI   $0, V6.B16
-	VBSL    V5.B16, V6.B16, V7.B16
-	VFMLA   V7.D2, V7.D2, V4.D2
+	WORD    $0x6ee6e546 // FCMGT V6.2D, V10.2D, V6.2D
+	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
+	VBSL    V10.B16, V9.B16, V6.B16
+	VAND    V6.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e405 // FCMGT V5.2D, V0.2D, V5.2D
+	VMOVI   $0, V7.B16
+	VBSL    V6.B16, V7.B16, V5.B16
+	VFMLA   V5.D2, V5.D2, V4.D2
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $64, R2
@@ -1590,9 +1534,8 @@ loop6:
 	VLD1R   (R2), [V0.S4]
 	FMOVS   F0, 0(R0)
 	ADD     $4, R0
-	SUB     $1, R1
-	CMP     $1, R1
-	BGE     loop6
+	SUBS    $1, R1
+	BGT     loop6
 
 skip5:
 	RET
@@ -1648,9 +1591,8 @@ loop6:
 	VLD1R   (R2), [V0.D2]
 	FMOVD   F0, 0(R0)
 	ADD     $8, R0
-	SUB     $1, R1
-	CMP     $1, R1
-	BGE     loop6
+	SUBS    $1, R1
+	BGT     loop6
 
 skip5:
 	RET
