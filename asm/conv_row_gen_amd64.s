@@ -7558,19 +7558,19 @@ join127:
 	JGE         loop126
 
 skip125:
-	VADDPS  Y1, Y0, Y1
-	VPERMPD $0x4e, Y1, Y0
-	VADDPS  Y0, Y1, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPS  Y1, Y0, Y1
-	VSHUFPS $0xb1, Y1, Y1, Y0
-	VADDPS  Y0, Y1, Y0
-	VMOVSS  X0, ret+80(FP)
+	VADDPS     Y1, Y0, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y1
+	VSHUFPS    $0xb1, Y1, Y1, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, ret+80(FP)
 	VZEROUPPER
 	RET
 
 // func filterSquaresAVX2F64(src []float64, ahead []float64, taps []float64, width int) float64
-// Requires: AVX, AVX2, FMA3, MMX+
+// Requires: AVX, FMA3, MMX+
 TEXT ·filterSquaresAVX2F64(SB), NOSPLIT, $0-88
 	MOVQ   src_base+0(FP), AX
 	MOVQ   ahead_base+24(FP), CX
@@ -8262,12 +8262,12 @@ skip52:
 	JGE         loop46
 
 skip45:
-	VADDPD  Y1, Y0, Y1
-	VPERMPD $0x4e, Y1, Y0
-	VADDPD  Y0, Y1, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPD  Y1, Y0, Y1
-	VMOVSD  X1, ret+80(FP)
+	VADDPD     Y1, Y0, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y1
+	VMOVSD     X1, ret+80(FP)
 	VZEROUPPER
 	RET
 

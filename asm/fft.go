@@ -1,27 +1,14 @@
 package asm
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/simdist/simdist/internal/base/butterfly"
-	"github.com/simdist/simdist/internal/base/isa"
 )
 
-// FFTWidestRadix returns the largest power of two that FFTPass and FFTTurn take
-// as a radix: AVX2 has too few registers for 16.
-func FFTWidestRadix(set isa.Set) int {
-	if kind := set.Kind(); kind == isa.AVX512 || kind == isa.NEON {
-		return 16
-	}
-	return 8
-}
-
-// FFTShortRadix returns the radix of FFTShort's first pass: the largest power of
-// two up to √n.
-func FFTShortRadix(_ isa.Set, n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
-
 func walkOf(ints []int) *butterfly.Walk { return butterfly.Of(ints) }
+
+func isRadix(radix int) bool { return butterfly.Exists(radix) }
 
 // numbers views x as complex numbers.
 func numbers[T float](x []T) []number[T] {
@@ -45,11 +32,11 @@ func eachButterfly[T float](dst, src, twiddles []T, w *butterfly.Walk, do func(t
 	}
 }
 
-// weigh fills x with the inputs of a butterfly, times their twiddles or the scale.
-func weigh[T float](x, from, twiddles []number[T], leg int, scale T) {
+// weigh fills x with the inputs of a butterfly, times their twiddles if there are any.
+func weigh[T float](x, from, twiddles []number[T], leg int) {
 	if twiddles == nil {
 		for k := range x {
-			x[k] = from[k*leg].scaled(scale)
+			x[k] = from[k*leg]
 		}
 		return
 	}
@@ -59,12 +46,12 @@ func weigh[T float](x, from, twiddles []number[T], leg int, scale T) {
 	}
 }
 
-func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign, scale T) {
-	var x [16]number[T]
+func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign T) {
+	var x operands[T]
 	w := walkOf(walk)
 	radix, dstLeg, srcLeg := w.Radix, w.DstLeg/2, w.SrcLeg/2
 	eachButterfly(dst, src, twiddles, w, func(to, from, twiddles []number[T]) {
-		weigh(x[:radix], from, twiddles, srcLeg, scale)
+		weigh(x[:radix], from, twiddles, srcLeg)
 		smallDFT(&x, radix, sign)
 		for k, y := range x[:radix] {
 			to[k*dstLeg] = y
@@ -72,13 +59,13 @@ func fftPassScalar[T float](dst, src, twiddles []T, walk []int, sign, scale T) {
 	})
 }
 
-func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
+func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, walk []int, sign T) {
 	w := walkOf(walk)
 	n, half, dstLeg := w.Radix, w.Radix/2, w.DstLeg/2
 	x := numbers(work)[:n]
 	eachButterfly(dst, src, twiddles, w, func(to, from, twiddles []number[T]) {
-		weigh(x, from, twiddles, w.SrcLeg/2, scale)
-		to[0] = fold(x, sign)
+		weigh(x, from, twiddles, w.SrcLeg/2)
+		to[0] = sumsAndDifferences(x, sign)
 		for k := 1; k <= half; k++ {
 			row := numbers(roots)[(k-1)/3*3*half+(k-1)%3:]
 			cos, sin := x[0], number[T]{}
@@ -91,60 +78,11 @@ func fftPrimePassScalar[T float](dst, src, twiddles, roots, work []T, walk []int
 	})
 }
 
-func fftTurnScalar[T float](dst, src, twiddles []T, places []int, radix, columns int, sign T) {
-	for j, place := range places {
-		turnColumn(dst[place:], src[2*j:], twiddles[2*j*(radix-1):], radix, columns, sign, 1)
-	}
-}
-
-func turnColumn[T float](dst, src, twiddles []T, radix, columns int, sign, scale T) {
-	var x [16]number[T]
-	for k := range radix {
-		x[k] = numberAt(src, 2*k*columns)
-	}
-	smallDFT(&x, radix, sign)
-	x[0].scaled(scale).put(dst, 0)
-	for k := 1; k < radix; k++ {
-		x[k].times(numberAt(twiddles, 2*k-2)).put(dst, 2*k)
-	}
-}
-
-func fftShortScalar[T float](dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
+func fftScaleScalar[T float](dst, src []T, rows, width, dstPitch, srcPitch int, scale T) {
 	for i := range rows {
-		shortRow(dst[i*dstPitch:], src[i*srcPitch:], work[i*workPitch:], twiddles, n, sign, scale)
-	}
-}
-
-func shortRow[T float](dst, src, work, twiddles []T, n int, sign, scale T) {
-	radix := FFTShortRadix(isa.Set{}, n)
-	rows := n / radix
-	for j := range rows {
-		turnColumn(work[2*j*radix:], src[2*j:], twiddles[2*j*(radix-1):], radix, rows, sign, scale)
-	}
-	pass := butterfly.Walk{Radix: rows, Blocks: 1, Groups: 1, Width: 2 * radix, DstLeg: 2 * radix, SrcLeg: 2 * radix}
-	fftPassScalar(dst, work, nil, pass.Ints(), sign, 1)
-}
-
-func fftTransposeScalar[T float](dst, src, twiddles, common []T, rows, columns, dstPitch, srcPitch int) {
-	for j := range columns {
-		for i := range rows {
-			x := numberAt(src, i*srcPitch+2*j)
-			if len(twiddles) > 0 {
-				x = x.times(numberAt(twiddles, 2*(j*rows+i))).times(numberAt(common, 2*i))
-			}
-			x.put(dst, j*dstPitch+2*i)
+		for j, x := range src[i*srcPitch:][:width] {
+			dst[i*dstPitch+j] = scale * x
 		}
-	}
-}
-
-func fftDenseScalar[T float](dst, src, matrix []T) {
-	for k := 0; k < len(dst); k += 2 {
-		var sum number[T]
-		for j := 0; j < len(src); j += 2 {
-			sum = sum.plus(numberAt(src, j).times(numberAt(matrix, j)))
-		}
-		sum.put(dst, k)
-		matrix = matrix[len(src):]
 	}
 }
 

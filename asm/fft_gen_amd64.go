@@ -7,47 +7,46 @@ package asm
 import "github.com/simdist/simdist/internal/base/isa"
 
 // FFTPass does the butterflies of a butterfly.Walk from src to dst, which may be src. In
-// group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
-// twiddles, every input by scale, and takes their transform with the given sign of
-// the exponent.
-func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign, scale T) {
+// group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1, if there are
+// twiddles, and takes the inputs' transform with the given sign of the exponent.
+func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign T) {
 	lanes := isa.Lanes[T](set)
 	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
 		panic("asm.FFTPass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
 	}
-	if !(walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)) {
-		panic("asm.FFTPass requires walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)")
+	if !(isRadix(walk[0])) {
+		panic("asm.FFTPass requires isRadix(walk[0])")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftPassAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), walk, float32(sign), float32(scale))
+		fftPassAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), walk, float32(sign))
 	case kind == isa.AVX512:
-		fftPassAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), walk, float64(sign), float64(scale))
+		fftPassAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), walk, float64(sign))
 	case kind == isa.AVX2 && single[T]():
-		fftPassAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), walk, float32(sign), float32(scale))
+		fftPassAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), walk, float32(sign))
 	case kind == isa.AVX2:
-		fftPassAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), walk, float64(sign), float64(scale))
+		fftPassAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), walk, float64(sign))
 	default:
-		fftPassScalar(dst, src, twiddles, walk, sign, scale)
+		fftPassScalar(dst, src, twiddles, walk, sign)
 	}
 }
 
 //go:noescape
-func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
+func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
 
 //go:noescape
-func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
+func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
 
 //go:noescape
-func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
+func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
 
 //go:noescape
-func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
+func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
 
 // FFTPrimePass is FFTPass for any odd radix from 7, in O(radix²). roots holds
 // exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: for
 // each three, for each j from 1 to radix/2, those three. work is overwritten.
-func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
+func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign T) {
 	lanes := isa.Lanes[T](set)
 	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
 		panic("asm.FFTPrimePass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
@@ -60,190 +59,63 @@ func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, wal
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftPrimePassAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), walk, float32(sign), float32(scale))
+		fftPrimePassAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), walk, float32(sign))
 	case kind == isa.AVX512:
-		fftPrimePassAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), walk, float64(sign), float64(scale))
+		fftPrimePassAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), walk, float64(sign))
 	case kind == isa.AVX2 && single[T]():
-		fftPrimePassAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), walk, float32(sign), float32(scale))
+		fftPrimePassAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](roots), cast[[]float32](work), walk, float32(sign))
 	case kind == isa.AVX2:
-		fftPrimePassAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), walk, float64(sign), float64(scale))
+		fftPrimePassAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](roots), cast[[]float64](work), walk, float64(sign))
 	default:
-		fftPrimePassScalar(dst, src, twiddles, roots, work, walk, sign, scale)
+		fftPrimePassScalar(dst, src, twiddles, roots, work, walk, sign)
 	}
 }
 
 //go:noescape
-func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
+func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32)
 
 //go:noescape
-func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
+func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64)
 
 //go:noescape
-func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
+func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32)
 
 //go:noescape
-func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
+func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64)
 
-// FFTTurn reads src as radix × columns complex numbers, transforms each column j,
-// multiplies its outputs but the first by twiddles, and stores them as whole
-// vectors from dst[places[j]], for which dst must have room. Of the columns and of
-// their outputs, a last partial vector is moved back to overlap its neighbour.
-// twiddles holds radix − 1 vectors for each vector of columns, and a spare value.
-func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, columns int, sign T) {
-	lanes := isa.Lanes[T](set)
-	if !((4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
-		panic("asm.FFTTurn requires (4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
+// FFTScale stores in dst the rows × width reals of src, times scale. dst may be src.
+func FFTScale[T float](set isa.Set, dst, src []T, rows, width, dstPitch, srcPitch int, scale T) {
+	if !((rows-1)|width|dstPitch|srcPitch >= 0) {
+		panic("asm.FFTScale requires (rows-1)|width|dstPitch|srcPitch >= 0")
 	}
-	if !(2*columns >= lanes && len(places) == columns) {
-		panic("asm.FFTTurn requires 2*columns >= lanes && len(places) == columns")
-	}
-	if !(len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns) {
-		panic("asm.FFTTurn requires len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns")
-	}
-	if !(len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)) {
-		panic("asm.FFTTurn requires len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)")
+	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= width) {
+		panic("asm.FFTScale requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= width")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftTurnAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), places, radix, columns, float32(sign))
+		fftScaleAVX512F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstPitch, srcPitch, float32(scale))
 	case kind == isa.AVX512:
-		fftTurnAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), places, radix, columns, float64(sign))
+		fftScaleAVX512F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstPitch, srcPitch, float64(scale))
 	case kind == isa.AVX2 && single[T]():
-		fftTurnAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), places, radix, columns, float32(sign))
+		fftScaleAVX2F32(cast[[]float32](dst), cast[[]float32](src), rows, width, dstPitch, srcPitch, float32(scale))
 	case kind == isa.AVX2:
-		fftTurnAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), places, radix, columns, float64(sign))
+		fftScaleAVX2F64(cast[[]float64](dst), cast[[]float64](src), rows, width, dstPitch, srcPitch, float64(scale))
 	default:
-		fftTurnScalar(dst, src, twiddles, places, radix, columns, sign)
+		fftScaleScalar(dst, src, rows, width, dstPitch, srcPitch, scale)
 	}
 }
 
 //go:noescape
-func fftTurnAVX2F32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
+func fftScaleAVX2F32(dst []float32, src []float32, rows int, width int, dstPitch int, srcPitch int, scale float32)
 
 //go:noescape
-func fftTurnAVX2F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
+func fftScaleAVX2F64(dst []float64, src []float64, rows int, width int, dstPitch int, srcPitch int, scale float64)
 
 //go:noescape
-func fftTurnAVX512F32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
+func fftScaleAVX512F32(dst []float32, src []float32, rows int, width int, dstPitch int, srcPitch int, scale float32)
 
 //go:noescape
-func fftTurnAVX512F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
-
-// FFTShort transforms rows of n complex numbers whole, for lengths at which a second
-// call would show. It is FFTTurn into work, with the radix of [FFTShortRadix] and
-// the first outputs multiplied by scale, and then one pass into dst. twiddles is
-// padded to n numbers. dst may be src, or work may be dst.
-func FFTShort[T float](set isa.Set, dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
-	lanes := isa.Lanes[T](set)
-	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
-		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
-	}
-	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n) {
-		panic("asm.FFTShort requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		fftShortAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](work), cast[[]float32](twiddles), n, rows, dstPitch, srcPitch, workPitch, float32(sign), float32(scale))
-	case kind == isa.AVX512:
-		fftShortAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](work), cast[[]float64](twiddles), n, rows, dstPitch, srcPitch, workPitch, float64(sign), float64(scale))
-	case kind == isa.AVX2 && single[T]():
-		fftShortAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](work), cast[[]float32](twiddles), n, rows, dstPitch, srcPitch, workPitch, float32(sign), float32(scale))
-	case kind == isa.AVX2:
-		fftShortAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](work), cast[[]float64](twiddles), n, rows, dstPitch, srcPitch, workPitch, float64(sign), float64(scale))
-	default:
-		fftShortScalar(dst, src, work, twiddles, n, rows, dstPitch, srcPitch, workPitch, sign, scale)
-	}
-}
-
-//go:noescape
-func fftShortAVX2F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
-
-//go:noescape
-func fftShortAVX2F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
-
-//go:noescape
-func fftShortAVX512F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
-
-//go:noescape
-func fftShortAVX512F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
-
-// FFTDense stores in dst the product of the complex row src, which must not overlap it,
-// and a matrix. matrix holds a vector of each row in turn, and then the next vector
-// of each row, padded to whole vectors.
-func FFTDense[T float](set isa.Set, dst, src, matrix []T) {
-	lanes := isa.Lanes[T](set)
-	if !(len(src) > 0 && (len(src)|len(dst))%2 == 0) {
-		panic("asm.FFTDense requires len(src) > 0 && (len(src)|len(dst))%2 == 0")
-	}
-	if !(2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)) {
-		panic("asm.FFTDense requires 2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		fftDenseAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](matrix))
-	case kind == isa.AVX512:
-		fftDenseAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](matrix))
-	case kind == isa.AVX2 && single[T]():
-		fftDenseAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](matrix))
-	case kind == isa.AVX2:
-		fftDenseAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](matrix))
-	default:
-		fftDenseScalar(dst, src, matrix)
-	}
-}
-
-//go:noescape
-func fftDenseAVX2F32(dst []float32, src []float32, matrix []float32)
-
-//go:noescape
-func fftDenseAVX2F64(dst []float64, src []float64, matrix []float64)
-
-//go:noescape
-func fftDenseAVX512F32(dst []float32, src []float32, matrix []float32)
-
-//go:noescape
-func fftDenseAVX512F64(dst []float64, src []float64, matrix []float64)
-
-// FFTTranspose stores in dst the transpose of the rows × columns complex numbers in src,
-// which must not overlap it. If twiddles is not empty, it multiplies the result by
-// that columns × rows matrix, and each of its rows by common; both end with a
-// spare value.
-func FFTTranspose[T float](set isa.Set, dst, src, twiddles, common []T, rows, columns, dstPitch, srcPitch int) {
-	lanes := isa.Lanes[T](set)
-	if !(2*min(rows, columns) >= max(lanes, 2) && dstPitch|srcPitch >= 0) {
-		panic("asm.FFTTranspose requires 2*min(rows, columns) >= max(lanes, 2) && dstPitch|srcPitch >= 0")
-	}
-	if !(len(dst) >= (columns-1)*dstPitch+2*rows && len(src) >= (rows-1)*srcPitch+2*columns) {
-		panic("asm.FFTTranspose requires len(dst) >= (columns-1)*dstPitch+2*rows && len(src) >= (rows-1)*srcPitch+2*columns")
-	}
-	if !(len(twiddles) == 0 || len(twiddles) > 2*rows*columns && len(common) > 2*rows) {
-		panic("asm.FFTTranspose requires len(twiddles) == 0 || len(twiddles) > 2*rows*columns && len(common) > 2*rows")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		fftTransposeAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](common), rows, columns, dstPitch, srcPitch)
-	case kind == isa.AVX512:
-		fftTransposeAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](common), rows, columns, dstPitch, srcPitch)
-	case kind == isa.AVX2 && single[T]():
-		fftTransposeAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](twiddles), cast[[]float32](common), rows, columns, dstPitch, srcPitch)
-	case kind == isa.AVX2:
-		fftTransposeAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](twiddles), cast[[]float64](common), rows, columns, dstPitch, srcPitch)
-	default:
-		fftTransposeScalar(dst, src, twiddles, common, rows, columns, dstPitch, srcPitch)
-	}
-}
-
-//go:noescape
-func fftTransposeAVX2F32(dst []float32, src []float32, twiddles []float32, common []float32, rows int, columns int, dstPitch int, srcPitch int)
-
-//go:noescape
-func fftTransposeAVX2F64(dst []float64, src []float64, twiddles []float64, common []float64, rows int, columns int, dstPitch int, srcPitch int)
-
-//go:noescape
-func fftTransposeAVX512F32(dst []float32, src []float32, twiddles []float32, common []float32, rows int, columns int, dstPitch int, srcPitch int)
-
-//go:noescape
-func fftTransposeAVX512F64(dst []float64, src []float64, twiddles []float64, common []float64, rows int, columns int, dstPitch int, srcPitch int)
+func fftScaleAVX512F64(dst []float64, src []float64, rows int, width int, dstPitch int, srcPitch int, scale float64)
 
 // ComplexProduct stores in dst the products of the complex numbers in x and y, real parts
 // first. dst may be x or y.

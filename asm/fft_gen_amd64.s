@@ -4,3959 +4,17337 @@
 
 #include "textflag.h"
 
-DATA fftPassAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX2F32Constants<>+32(SB)/8, $0x3f8000003f800000
-DATA fftPassAVX2F32Constants<>+40(SB)/8, $0x3f8000003f800000
-DATA fftPassAVX2F32Constants<>+48(SB)/8, $0x3f8000003f800000
-DATA fftPassAVX2F32Constants<>+56(SB)/8, $0x3f8000003f800000
-DATA fftPassAVX2F32Constants<>+64(SB)/8, $0x7fffffff7fffffff
-DATA fftPassAVX2F32Constants<>+72(SB)/8, $0x7fffffff7fffffff
-DATA fftPassAVX2F32Constants<>+80(SB)/8, $0x7fffffff7fffffff
-DATA fftPassAVX2F32Constants<>+88(SB)/8, $0x7fffffff7fffffff
-DATA fftPassAVX2F32Constants<>+96(SB)/8, $0x3f3504f33f3504f3
-DATA fftPassAVX2F32Constants<>+104(SB)/8, $0x3f3504f33f3504f3
-DATA fftPassAVX2F32Constants<>+112(SB)/8, $0x3f3504f33f3504f3
-DATA fftPassAVX2F32Constants<>+120(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassAVX2F32Constants<>+0(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX2F32Constants<>+8(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX2F32Constants<>+16(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX2F32Constants<>+24(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX2F32Constants<>+32(SB)/8, $0xbf000000bf000000
+DATA fftPassAVX2F32Constants<>+40(SB)/8, $0xbf000000bf000000
+DATA fftPassAVX2F32Constants<>+48(SB)/8, $0xbf000000bf000000
+DATA fftPassAVX2F32Constants<>+56(SB)/8, $0xbf000000bf000000
+DATA fftPassAVX2F32Constants<>+64(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX2F32Constants<>+72(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX2F32Constants<>+80(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX2F32Constants<>+88(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX2F32Constants<>+96(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX2F32Constants<>+104(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX2F32Constants<>+112(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX2F32Constants<>+120(SB)/8, $0x3f737871bf737871
 DATA fftPassAVX2F32Constants<>+128(SB)/8, $0x3e9e377a3e9e377a
 DATA fftPassAVX2F32Constants<>+136(SB)/8, $0x3e9e377a3e9e377a
 DATA fftPassAVX2F32Constants<>+144(SB)/8, $0x3e9e377a3e9e377a
 DATA fftPassAVX2F32Constants<>+152(SB)/8, $0x3e9e377a3e9e377a
-DATA fftPassAVX2F32Constants<>+160(SB)/8, $0x3f7378713f737871
-DATA fftPassAVX2F32Constants<>+168(SB)/8, $0x3f7378713f737871
-DATA fftPassAVX2F32Constants<>+176(SB)/8, $0x3f7378713f737871
-DATA fftPassAVX2F32Constants<>+184(SB)/8, $0x3f7378713f737871
-DATA fftPassAVX2F32Constants<>+192(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassAVX2F32Constants<>+200(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassAVX2F32Constants<>+208(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassAVX2F32Constants<>+216(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassAVX2F32Constants<>+224(SB)/8, $0x3f1679183f167918
-DATA fftPassAVX2F32Constants<>+232(SB)/8, $0x3f1679183f167918
-DATA fftPassAVX2F32Constants<>+240(SB)/8, $0x3f1679183f167918
-DATA fftPassAVX2F32Constants<>+248(SB)/8, $0x3f1679183f167918
-DATA fftPassAVX2F32Constants<>+256(SB)/8, $0xbf737871bf737871
-DATA fftPassAVX2F32Constants<>+264(SB)/8, $0xbf737871bf737871
-DATA fftPassAVX2F32Constants<>+272(SB)/8, $0xbf737871bf737871
-DATA fftPassAVX2F32Constants<>+280(SB)/8, $0xbf737871bf737871
-DATA fftPassAVX2F32Constants<>+288(SB)/8, $0xbf000000bf000000
-DATA fftPassAVX2F32Constants<>+296(SB)/8, $0xbf000000bf000000
-DATA fftPassAVX2F32Constants<>+304(SB)/8, $0xbf000000bf000000
-DATA fftPassAVX2F32Constants<>+312(SB)/8, $0xbf000000bf000000
-DATA fftPassAVX2F32Constants<>+320(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassAVX2F32Constants<>+328(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassAVX2F32Constants<>+336(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassAVX2F32Constants<>+344(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassAVX2F32Constants<>+352(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassAVX2F32Constants<>+360(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassAVX2F32Constants<>+368(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassAVX2F32Constants<>+376(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassAVX2F32Constants<>+384(SB)/8, $0x3f48261c3f48261c
-DATA fftPassAVX2F32Constants<>+392(SB)/8, $0x3f48261c3f48261c
-DATA fftPassAVX2F32Constants<>+400(SB)/8, $0x3f48261c3f48261c
-DATA fftPassAVX2F32Constants<>+408(SB)/8, $0x3f48261c3f48261c
-DATA fftPassAVX2F32Constants<>+416(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassAVX2F32Constants<>+424(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassAVX2F32Constants<>+432(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassAVX2F32Constants<>+440(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassAVX2F32Constants<>+448(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassAVX2F32Constants<>+456(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassAVX2F32Constants<>+464(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassAVX2F32Constants<>+472(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassAVX2F32Constants<>+480(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassAVX2F32Constants<>+488(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassAVX2F32Constants<>+496(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassAVX2F32Constants<>+504(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassAVX2F32Constants<>+512(SB)/8, $0x3ede26023ede2602
-DATA fftPassAVX2F32Constants<>+520(SB)/8, $0x3ede26023ede2602
-DATA fftPassAVX2F32Constants<>+528(SB)/8, $0x3ede26023ede2602
-DATA fftPassAVX2F32Constants<>+536(SB)/8, $0x3ede26023ede2602
-DATA fftPassAVX2F32Constants<>+544(SB)/8, $0xbede2602bede2602
-DATA fftPassAVX2F32Constants<>+552(SB)/8, $0xbede2602bede2602
-DATA fftPassAVX2F32Constants<>+560(SB)/8, $0xbede2602bede2602
-DATA fftPassAVX2F32Constants<>+568(SB)/8, $0xbede2602bede2602
-DATA fftPassAVX2F32Constants<>+576(SB)/8, $0xbf48261cbf48261c
-DATA fftPassAVX2F32Constants<>+584(SB)/8, $0xbf48261cbf48261c
-DATA fftPassAVX2F32Constants<>+592(SB)/8, $0xbf48261cbf48261c
-DATA fftPassAVX2F32Constants<>+600(SB)/8, $0xbf48261cbf48261c
-GLOBL fftPassAVX2F32Constants<>(SB), RODATA|NOPTR, $608
+DATA fftPassAVX2F32Constants<>+160(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassAVX2F32Constants<>+168(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassAVX2F32Constants<>+176(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassAVX2F32Constants<>+184(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassAVX2F32Constants<>+192(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassAVX2F32Constants<>+200(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassAVX2F32Constants<>+208(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassAVX2F32Constants<>+216(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassAVX2F32Constants<>+224(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassAVX2F32Constants<>+232(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassAVX2F32Constants<>+240(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassAVX2F32Constants<>+248(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassAVX2F32Constants<>+256(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX2F32Constants<>+264(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX2F32Constants<>+272(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX2F32Constants<>+280(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX2F32Constants<>+288(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassAVX2F32Constants<>+296(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassAVX2F32Constants<>+304(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassAVX2F32Constants<>+312(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassAVX2F32Constants<>+320(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassAVX2F32Constants<>+328(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassAVX2F32Constants<>+336(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassAVX2F32Constants<>+344(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassAVX2F32Constants<>+352(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassAVX2F32Constants<>+360(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassAVX2F32Constants<>+368(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassAVX2F32Constants<>+376(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassAVX2F32Constants<>+384(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassAVX2F32Constants<>+392(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassAVX2F32Constants<>+400(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassAVX2F32Constants<>+408(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassAVX2F32Constants<>+416(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassAVX2F32Constants<>+424(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassAVX2F32Constants<>+432(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassAVX2F32Constants<>+440(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassAVX2F32Constants<>+448(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassAVX2F32Constants<>+456(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassAVX2F32Constants<>+464(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassAVX2F32Constants<>+472(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassAVX2F32Constants<>+480(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassAVX2F32Constants<>+488(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassAVX2F32Constants<>+496(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassAVX2F32Constants<>+504(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassAVX2F32Constants<>+512(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassAVX2F32Constants<>+520(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassAVX2F32Constants<>+528(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassAVX2F32Constants<>+536(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassAVX2F32Constants<>+544(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX2F32Constants<>+552(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX2F32Constants<>+560(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX2F32Constants<>+568(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX2F32Constants<>+576(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassAVX2F32Constants<>+584(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassAVX2F32Constants<>+592(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassAVX2F32Constants<>+600(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassAVX2F32Constants<>+608(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassAVX2F32Constants<>+616(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassAVX2F32Constants<>+624(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassAVX2F32Constants<>+632(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassAVX2F32Constants<>+640(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassAVX2F32Constants<>+648(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassAVX2F32Constants<>+656(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassAVX2F32Constants<>+664(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassAVX2F32Constants<>+672(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassAVX2F32Constants<>+680(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassAVX2F32Constants<>+688(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassAVX2F32Constants<>+696(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassAVX2F32Constants<>+704(SB)/8, $0x3fac74353fac7435
+DATA fftPassAVX2F32Constants<>+712(SB)/8, $0x3fac74353fac7435
+DATA fftPassAVX2F32Constants<>+720(SB)/8, $0x3fac74353fac7435
+DATA fftPassAVX2F32Constants<>+728(SB)/8, $0x3fac74353fac7435
+DATA fftPassAVX2F32Constants<>+736(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassAVX2F32Constants<>+744(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassAVX2F32Constants<>+752(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassAVX2F32Constants<>+760(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassAVX2F32Constants<>+768(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassAVX2F32Constants<>+776(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassAVX2F32Constants<>+784(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassAVX2F32Constants<>+792(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassAVX2F32Constants<>+800(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassAVX2F32Constants<>+808(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassAVX2F32Constants<>+816(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassAVX2F32Constants<>+824(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassAVX2F32Constants<>+832(SB)/8, $0x3f8000003f800000
+DATA fftPassAVX2F32Constants<>+840(SB)/8, $0x3f8000003f800000
+DATA fftPassAVX2F32Constants<>+848(SB)/8, $0x3f8000003f800000
+DATA fftPassAVX2F32Constants<>+856(SB)/8, $0x3f8000003f800000
+DATA fftPassAVX2F32Constants<>+864(SB)/8, $0xbfac7435bfac7435
+DATA fftPassAVX2F32Constants<>+872(SB)/8, $0xbfac7435bfac7435
+DATA fftPassAVX2F32Constants<>+880(SB)/8, $0xbfac7435bfac7435
+DATA fftPassAVX2F32Constants<>+888(SB)/8, $0xbfac7435bfac7435
+DATA fftPassAVX2F32Constants<>+896(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassAVX2F32Constants<>+904(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassAVX2F32Constants<>+912(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassAVX2F32Constants<>+920(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassAVX2F32Constants<>+928(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassAVX2F32Constants<>+936(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassAVX2F32Constants<>+944(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassAVX2F32Constants<>+952(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassAVX2F32Constants<>+960(SB)/8, $0x401a827a401a827a
+DATA fftPassAVX2F32Constants<>+968(SB)/8, $0x401a827a401a827a
+DATA fftPassAVX2F32Constants<>+976(SB)/8, $0x401a827a401a827a
+DATA fftPassAVX2F32Constants<>+984(SB)/8, $0x401a827a401a827a
+DATA fftPassAVX2F32Constants<>+992(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftPassAVX2F32Constants<>+1000(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftPassAVX2F32Constants<>+1008(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftPassAVX2F32Constants<>+1016(SB)/8, $0x3ec3ef153ec3ef15
+GLOBL fftPassAVX2F32Constants<>(SB), RODATA|NOPTR, $1024
 
-// func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
+// func fftPassAVX2F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
 // Requires: AVX, FMA3
-TEXT ·fftPassAVX2F32(SB), NOSPLIT, $0-104
-	VBROADCASTSS sign+96(FP), Y0
-	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
-	VBROADCASTSS scale+100(FP), Y1
-	MOVQ         walk_base+72(FP), AX
-	MOVQ         72(AX), AX
-	MOVQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         walk_base+72(FP), DX
-	MOVQ         48(DX), DX
-	MOVQ         DX, BX
-	ADDQ         DX, BX
-	MOVQ         $+2, SI
-	VMOVUPS      fftPassAVX2F32Constants<>+32(SB), Y2
-	MOVQ         twiddles_len+56(FP), DI
-	CMPQ         DI, $+0
-	JNE          skip1
-	MOVQ         $+0, SI
-	VXORPS       X3, X3, X3
-	VBROADCASTSS scale+100(FP), Y4
-	VSUBPS       Y2, Y4, Y2
-	VANDPS       fftPassAVX2F32Constants<>+64(SB), Y2, Y2
-	VCMPPS       $0x11, Y2, Y3, Y3
-	VMOVMSKPS    Y3, DI
-	CMPQ         DI, $+1
-	JL           skip2
-	MOVQ         $+1, SI
+TEXT ·fftPassAVX2F32(SB), $1320-100
+	MOVQ   walk_base+72(FP), AX
+	MOVQ   72(AX), AX
+	MOVQ   AX, CX
+	IMUL3Q $+4, CX, CX
+	IMUL3Q $+12, AX, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   48(DX), DX
+	MOVQ   DX, BX
+	IMUL3Q $+4, BX, BX
+	IMUL3Q $+12, DX, DX
+	MOVQ   walk_base+72(FP), SI
+	MOVQ   (SI), SI
+	CMPQ   SI, $+9
+	JGE    skip2
+	CMPQ   SI, $+5
+	JGE    skip4
+	CMPQ   SI, $+3
+	JGE    skip6
+	MOVQ   twiddles_len+56(FP), AX
+	CMPQ   AX, $+1
+	JL     skip8
+	MOVQ   $+0, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   8(DX), DX
 
-skip2:
-skip1:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+8
-	JNE  skip4
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+loop9:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*4), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*4), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
 
-loop5:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+loop10:
+	VBROADCASTSS (DI), Y0
+	VBROADCASTSS 4(DI), Y1
 
-loop6:
-	MOVQ $+0, R13
-
-loop7:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*4), Y3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*4), Y5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y6
-	VMOVUPS (R14)(AX*4), Y7
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y8
-	VMOVUPS (R14)(AX*4), Y9
-	CMPQ    SI, $+1
-	JNE     skip8
-	VMULPS  Y1, Y2, Y2
-	VMULPS  Y1, Y3, Y3
-	VMULPS  Y1, Y4, Y4
-	VMULPS  Y1, Y5, Y5
-	VMULPS  Y1, Y6, Y6
-	VMULPS  Y1, Y7, Y7
-	VMULPS  Y1, Y8, Y8
-	VMULPS  Y1, Y9, Y9
+loop11:
+	VMOVUPS        (SI)(CX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VMULPS         Y1, Y3, Y3
+	VFMADDSUB231PS Y0, Y2, Y3
+	VMOVUPS        (SI), Y2
+	VADDPS         Y3, Y2, Y4
+	VSUBPS         Y3, Y2, Y3
+	VMOVUPS        Y4, (DX)
+	VMOVUPS        Y3, (DX)(BX*1)
+	ADDQ           $+32, DX
+	ADDQ           $+32, SI
+	ADDQ           $-8, R8
+	CMPQ           R8, $+1
+	JGE            loop11
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           24(R8), R8
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           40(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (DX)(R10*4), DX
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           64(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (SI)(R10*4), SI
+	ADDQ           $+8, DI
+	ADDQ           $-1, R9
+	CMPQ           R9, $+1
+	JGE            loop10
+	ADDQ           $+1, AX
+	MOVQ           walk_base+72(FP), DX
+	MOVQ           8(DX), DX
+	CMPQ           AX, DX
+	JL             loop9
+	JMP            join7
 
 skip8:
-	CMPQ           SI, $+2
-	JNE            skip9
-	VSHUFPS        $0xb1, Y3, Y3, Y10
-	VBROADCASTSS   4(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   (R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y3
-	VSHUFPS        $0xb1, Y4, Y4, Y10
-	VBROADCASTSS   12(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   8(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y10
-	VBROADCASTSS   20(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   16(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y5
-	VSHUFPS        $0xb1, Y6, Y6, Y10
-	VBROADCASTSS   28(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   24(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y6
-	VSHUFPS        $0xb1, Y7, Y7, Y10
-	VBROADCASTSS   36(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   32(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y7
-	VSHUFPS        $0xb1, Y8, Y8, Y10
-	VBROADCASTSS   44(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   40(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y8
-	VSHUFPS        $0xb1, Y9, Y9, Y10
-	VBROADCASTSS   52(R11), Y11
-	VMULPS         Y11, Y10, Y11
-	VBROADCASTSS   48(R11), Y10
-	VFMADDSUB213PS Y11, Y10, Y9
+	MOVQ $+0, AX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
-skip9:
-	VADDPS       Y6, Y2, Y10
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y10, Y4
-	VSUBPS       Y2, Y10, Y2
-	VADDPS       Y7, Y3, Y10
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y9, Y5, Y3
-	VSUBPS       Y9, Y5, Y9
-	VADDPS       Y3, Y10, Y5
-	VSUBPS       Y3, Y10, Y3
-	VADDPS       Y5, Y4, Y10
-	VSUBPS       Y5, Y4, Y5
-	VSUBPS       Y9, Y7, Y4
-	VADDPS       Y7, Y9, Y7
-	VMOVUPS      fftPassAVX2F32Constants<>+96(SB), Y9
-	VMOVAPS      Y4, Y11
-	VFMADD213PS  Y6, Y9, Y11
-	VFNMADD231PS Y9, Y4, Y6
-	VMOVAPS      Y7, Y4
-	VFMADD213PS  Y8, Y9, Y4
-	VFMSUB231PS  Y9, Y7, Y8
-	VSHUFPS      $0xb1, Y4, Y4, Y4
+loop12:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*4), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*4), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop13:
+loop14:
+	VMOVUPS (SI)(CX*1), Y0
+	VMOVUPS (SI), Y1
+	VADDPS  Y0, Y1, Y2
+	VSUBPS  Y0, Y1, Y0
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, DX
+	ADDQ    $+32, SI
+	ADDQ    $-8, DI
+	CMPQ    DI, $+1
+	JGE     loop14
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    24(DI), DI
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    40(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (DX)(R9*4), DX
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    64(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (SI)(R9*4), SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+	ADDQ    $+1, AX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    AX, DX
+	JL      loop12
+
+join7:
+	JMP join5
+
+skip6:
+	CMPQ         SI, $+4
+	JGE          skip16
+	MOVQ         twiddles_len+56(FP), AX
+	CMPQ         AX, $+1
+	JL           skip18
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop19:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*4), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*4), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
+
+loop20:
+	VBROADCASTSS (DI), Y1
+	VBROADCASTSS 4(DI), Y2
+	VBROADCASTSS 8(DI), Y3
+	VBROADCASTSS 12(DI), Y4
+
+loop21:
+	VMOVUPS        (SI)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VMULPS         Y2, Y6, Y6
+	VFMADDSUB231PS Y1, Y5, Y6
+	VMOVUPS        (SI)(CX*2), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VMULPS         Y4, Y7, Y7
+	VFMADDSUB231PS Y3, Y5, Y7
+	VADDPS         Y7, Y6, Y5
+	VSUBPS         Y7, Y6, Y7
+	VMOVUPS        (SI), Y6
+	VADDPS         Y5, Y6, Y8
+	VMOVUPS        Y8, (DX)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y5, Y6
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y5
+	VFMADD213PS    Y6, Y0, Y5
+	VFNMADD231PS   Y0, Y7, Y6
+	VMOVUPS        Y5, (DX)(BX*1)
+	VMOVUPS        Y6, (DX)(BX*2)
+	ADDQ           $+32, DX
+	ADDQ           $+32, SI
+	ADDQ           $-8, R8
+	CMPQ           R8, $+1
+	JGE            loop21
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           24(R8), R8
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           40(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (DX)(R10*4), DX
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           64(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (SI)(R10*4), SI
+	ADDQ           $+16, DI
+	ADDQ           $-1, R9
+	CMPQ           R9, $+1
+	JGE            loop20
+	ADDQ           $+1, AX
+	MOVQ           walk_base+72(FP), DX
+	MOVQ           8(DX), DX
+	CMPQ           AX, DX
+	JL             loop19
+	JMP            join17
+
+skip18:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop22:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*4), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*4), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop23:
+loop24:
+	VMOVUPS      (SI)(CX*1), Y1
+	VMOVUPS      (SI)(CX*2), Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      (SI), Y1
+	VADDPS       Y3, Y1, Y4
+	VMOVUPS      Y4, (DX)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y3, Y1
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PS  Y1, Y0, Y3
+	VFNMADD231PS Y0, Y2, Y1
+	VMOVUPS      Y3, (DX)(BX*1)
+	VMOVUPS      Y1, (DX)(BX*2)
+	ADDQ         $+32, DX
+	ADDQ         $+32, SI
+	ADDQ         $-8, DI
+	CMPQ         DI, $+1
+	JGE          loop24
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         24(DI), DI
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         40(R9), R9
+	SUBQ         DI, R9
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         64(R9), R9
+	SUBQ         DI, R9
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop23
+	ADDQ         $+1, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+	CMPQ         AX, DX
+	JL           loop22
+
+join17:
+	JMP join15
+
+skip16:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip26
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop27:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop28:
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 8(R9), Y3
+	VBROADCASTSS 12(R9), Y4
+	VBROADCASTSS 16(R9), Y5
+	VBROADCASTSS 20(R9), Y6
+
+loop29:
+	VMOVUPS        (R8)(AX*1), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMULPS         Y6, Y8, Y8
+	VFMADDSUB231PS Y5, Y7, Y8
+	VMOVUPS        (R8)(CX*1), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y9
+	VMULPS         Y2, Y9, Y9
+	VFMADDSUB231PS Y1, Y7, Y9
+	VADDPS         Y8, Y9, Y7
+	VSUBPS         Y8, Y9, Y8
+	VMOVUPS        (R8)(CX*2), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y10
+	VMULPS         Y4, Y10, Y10
+	VFMADDSUB231PS Y3, Y9, Y10
+	VMOVUPS        (R8), Y9
+	VADDPS         Y10, Y9, Y11
+	VSUBPS         Y10, Y9, Y10
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PS    Y10, Y0, Y9
+	VFNMADD231PS   Y0, Y8, Y10
+	VMOVUPS        Y9, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(DX*1)
+	VADDPS         Y7, Y11, Y8
+	VSUBPS         Y7, Y11, Y7
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y7, (DI)(BX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop29
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+24, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop28
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop27
+	JMP            join25
+
+skip26:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop30:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop31:
+loop32:
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(CX*1), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R8)(CX*2), Y2
+	VMOVUPS      (R8), Y4
+	VADDPS       Y2, Y4, Y5
+	VSUBPS       Y2, Y4, Y2
+	VSHUFPS      $0xb1, Y1, Y1, Y1
+	VMOVAPS      Y1, Y4
+	VFMADD213PS  Y2, Y0, Y4
+	VFNMADD231PS Y0, Y1, Y2
+	VMOVUPS      Y4, (DI)(BX*1)
+	VMOVUPS      Y2, (DI)(DX*1)
+	VADDPS       Y3, Y5, Y1
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y3, (DI)(BX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop32
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop31
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop30
+
+join25:
+join15:
+join5:
+	JMP join3
+
+skip4:
+	CMPQ         SI, $+7
+	JGE          skip34
+	CMPQ         SI, $+6
+	JGE          skip36
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip38
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop39:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop40:
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 8(R9), Y3
+	VBROADCASTSS 12(R9), Y4
+	VBROADCASTSS 16(R9), Y5
+
+loop41:
+	VMOVUPS        (R8)(CX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y7
+	VMULPS         Y2, Y7, Y7
+	VFMADDSUB231PS Y1, Y6, Y7
+	VMOVUPS        (R8)(CX*4), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   28(R9), Y9
+	VMULPS         Y9, Y8, Y9
+	VBROADCASTSS   24(R9), Y8
+	VFMADDSUB231PS Y8, Y6, Y9
+	VADDPS         Y9, Y7, Y6
+	VSUBPS         Y9, Y7, Y9
+	VMOVUPS        (R8)(CX*2), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VMULPS         Y4, Y8, Y8
+	VFMADDSUB231PS Y3, Y7, Y8
+	VMOVUPS        (R8)(AX*1), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y10
+	VBROADCASTSS   20(R9), Y11
+	VMULPS         Y11, Y10, Y11
+	VFMADDSUB231PS Y5, Y7, Y11
+	VADDPS         Y11, Y8, Y7
+	VSUBPS         Y11, Y8, Y11
+	VMOVUPS        (R8), Y8
+	VADDPS         Y6, Y8, Y10
+	VADDPS         Y10, Y7, Y10
+	VMOVUPS        Y10, (DI)
+	VMOVAPS        Y6, Y10
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y8, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y7, Y10
+	VMOVAPS        Y11, Y12
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y9, Y12
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y10, Y0, Y13
+	VFNMADD231PS   Y0, Y12, Y10
+	VMOVUPS        Y13, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y6, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y7, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y9, Y11
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y6
+	VFMADD213PS    Y8, Y0, Y6
+	VFNMADD231PS   Y0, Y11, Y8
+	VMOVUPS        Y6, (DI)(DX*1)
+	VMOVUPS        Y8, (DI)(BX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop41
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+32, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop40
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop39
+	JMP            join37
+
+skip38:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop42:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop43:
+loop44:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(CX*4), Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	VMOVUPS      (R8)(AX*1), Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y1, Y4
+	VMOVUPS      (R8), Y1
+	VADDPS       Y3, Y1, Y6
+	VADDPS       Y6, Y5, Y6
+	VMOVUPS      Y6, (DI)
+	VMOVAPS      Y3, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y1, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y5, Y6
 	VMOVAPS      Y4, Y7
-	VFMADD213PS  Y11, Y0, Y7
-	VFNMADD231PS Y0, Y4, Y11
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y2, Y7
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y8
+	VFMADD213PS  Y6, Y0, Y8
+	VFNMADD231PS Y0, Y7, Y6
+	VMOVUPS      Y8, (DI)(BX*1)
+	VMOVUPS      Y6, (DI)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y2, Y4
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (DI)(BX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop44
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop43
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop42
+
+join37:
+	JMP join35
+
+skip36:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip46
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop47:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop48:
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 8(R9), Y3
+	VBROADCASTSS 12(R9), Y4
+	VBROADCASTSS 16(R9), Y5
+
+loop49:
+	VMOVUPS        (R8)(AX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y7
+	VBROADCASTSS   20(R9), Y8
+	VMULPS         Y8, Y7, Y8
+	VFMADDSUB231PS Y5, Y6, Y8
+	VMOVUPS        (R8), Y6
+	VADDPS         Y8, Y6, Y7
+	VSUBPS         Y8, Y6, Y8
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y9
+	VBROADCASTSS   36(R9), Y10
+	VMULPS         Y10, Y9, Y10
+	VBROADCASTSS   32(R9), Y9
+	VFMADDSUB231PS Y9, Y6, Y10
+	VMOVUPS        (R8)(CX*2), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y9
+	VMULPS         Y4, Y9, Y9
+	VFMADDSUB231PS Y3, Y6, Y9
+	VADDPS         Y10, Y9, Y6
+	VSUBPS         Y10, Y9, Y10
+	VMOVUPS        (R8)(CX*1), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y11
+	VMULPS         Y2, Y11, Y11
+	VFMADDSUB231PS Y1, Y9, Y11
+	VMOVUPS        (R8)(CX*4), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y12
+	VBROADCASTSS   28(R9), Y13
+	VMULPS         Y13, Y12, Y13
+	VBROADCASTSS   24(R9), Y12
+	VFMADDSUB231PS Y12, Y9, Y13
+	VADDPS         Y11, Y13, Y9
+	VSUBPS         Y11, Y13, Y11
+	VADDPS         Y9, Y6, Y12
+	VSUBPS         Y9, Y6, Y9
+	VADDPS         Y12, Y7, Y6
+	VMOVUPS        Y6, (DI)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y12, Y7
+	VSHUFPS        $0xb1, Y9, Y9, Y9
+	VMOVAPS        Y9, Y6
+	VFMADD213PS    Y7, Y0, Y6
+	VFNMADD231PS   Y0, Y9, Y7
+	VMOVUPS        Y6, (DI)(BX*4)
+	VMOVUPS        Y7, (DI)(BX*2)
+	VADDPS         Y11, Y10, Y6
+	VSUBPS         Y11, Y10, Y11
+	VADDPS         Y6, Y8, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y6, Y8
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y6
+	VFMADD213PS    Y8, Y0, Y6
+	VFNMADD231PS   Y0, Y11, Y8
+	VMOVUPS        Y6, (DI)(BX*1)
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y8, (R12)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop49
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+40, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop48
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop47
+	JMP            join45
+
+skip46:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop50:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop51:
+loop52:
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y2
+	VMOVUPS      (R8)(CX*2), Y4
+	VADDPS       Y2, Y4, Y5
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      (R8)(CX*1), Y4
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPS       Y4, Y6, Y7
+	VSUBPS       Y4, Y6, Y4
+	VADDPS       Y7, Y5, Y6
+	VSUBPS       Y7, Y5, Y7
+	VADDPS       Y6, Y3, Y5
+	VMOVUPS      Y5, (DI)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y6, Y3
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y5
+	VFMADD213PS  Y3, Y0, Y5
+	VFNMADD231PS Y0, Y7, Y3
+	VMOVUPS      Y5, (DI)(BX*4)
+	VMOVUPS      Y3, (DI)(BX*2)
+	VADDPS       Y4, Y2, Y3
+	VSUBPS       Y4, Y2, Y4
+	VADDPS       Y3, Y1, Y2
+	VMOVUPS      Y2, (DI)(DX*1)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y3, Y1
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y1, (R11)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop52
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop51
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop50
+
+join45:
+join35:
+	JMP join33
+
+skip34:
+	CMPQ         SI, $+8
+	JGE          skip54
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip56
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+256(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop57:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop58:
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 8(R9), Y3
+
+loop59:
+	VMOVUPS        (R8)(CX*1), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VMULPS         Y2, Y5, Y5
+	VFMADDSUB231PS Y1, Y4, Y5
+	VMOVUPS        (R8)(AX*2), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VBROADCASTSS   44(R9), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   40(R9), Y6
+	VFMADDSUB231PS Y6, Y4, Y7
+	VADDPS         Y7, Y5, Y4
+	VSUBPS         Y7, Y5, Y7
+	VMOVUPS        (R8)(CX*2), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   12(R9), Y8
+	VMULPS         Y8, Y6, Y8
+	VFMADDSUB231PS Y3, Y5, Y8
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   36(R9), Y9
+	VMULPS         Y9, Y6, Y9
+	VBROADCASTSS   32(R9), Y6
+	VFMADDSUB231PS Y6, Y5, Y9
+	VADDPS         Y9, Y8, Y5
+	VSUBPS         Y9, Y8, Y9
+	VMOVUPS        (R8)(AX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   20(R9), Y10
+	VMULPS         Y10, Y8, Y10
+	VBROADCASTSS   16(R9), Y8
+	VFMADDSUB231PS Y8, Y6, Y10
+	VMOVUPS        (R8)(CX*4), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   28(R9), Y11
+	VMULPS         Y11, Y8, Y11
+	VBROADCASTSS   24(R9), Y8
+	VFMADDSUB231PS Y8, Y6, Y11
+	VADDPS         Y11, Y10, Y6
+	VSUBPS         Y11, Y10, Y11
+	VMOVUPS        (R8), Y8
+	VADDPS         Y4, Y8, Y10
+	VADDPS         Y6, Y5, Y12
+	VADDPS         Y12, Y10, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVAPS        Y4, Y10
+	VFMADD132PS    fftPassAVX2F32Constants<>+288(SB), Y8, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y5, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y6, Y10
+	VMOVAPS        Y9, Y12
+	VFMADD132PS    fftPassAVX2F32Constants<>+384(SB), Y7, Y12
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y11, Y12
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y10, Y0, Y13
+	VFNMADD231PS   Y0, Y12, Y10
+	VMOVUPS        Y13, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(DX*2)
+	VMOVAPS        Y4, Y10
+	VFMADD132PS    fftPassAVX2F32Constants<>+320(SB), Y8, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y5, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y6, Y10
+	VMOVAPS        Y7, Y12
+	VFMADD132PS    fftPassAVX2F32Constants<>+448(SB), Y11, Y12
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y9, Y12
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y10, Y0, Y13
+	VFNMADD231PS   Y0, Y12, Y10
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y13, (R12)(BX*4)
+	VMOVUPS        Y10, (DI)(BX*2)
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y4, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y5, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y6, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+480(SB), Y7, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+448(SB), Y11, Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y9
+	VMOVAPS        Y9, Y4
+	VFMADD213PS    Y8, Y0, Y4
+	VFNMADD231PS   Y0, Y9, Y8
+	VMOVUPS        Y4, (DI)(BX*4)
+	VMOVUPS        Y8, (DI)(DX*1)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop59
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+48, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop58
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop57
+	JMP            join55
+
+skip56:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+256(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop60:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop61:
+loop62:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(AX*2), Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y1, Y4
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPS       Y6, Y1, Y7
+	VSUBPS       Y6, Y1, Y6
+	VMOVUPS      (R8), Y1
+	VADDPS       Y3, Y1, Y8
+	VADDPS       Y7, Y5, Y9
+	VADDPS       Y9, Y8, Y9
+	VMOVUPS      Y9, (DI)
+	VMOVAPS      Y3, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+288(SB), Y1, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y5, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y7, Y8
+	VMOVAPS      Y4, Y9
+	VFMADD132PS  fftPassAVX2F32Constants<>+384(SB), Y2, Y9
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y6, Y9
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VFNMADD231PS Y0, Y9, Y8
+	VMOVUPS      Y10, (DI)(BX*1)
+	VMOVUPS      Y8, (DI)(DX*2)
+	VMOVAPS      Y3, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+320(SB), Y1, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y5, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y7, Y8
+	VMOVAPS      Y2, Y9
+	VFMADD132PS  fftPassAVX2F32Constants<>+448(SB), Y6, Y9
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y4, Y9
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VFNMADD231PS Y0, Y9, Y8
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y10, (R11)(BX*4)
+	VMOVUPS      Y8, (DI)(BX*2)
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y3, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y5, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y7, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y2, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+448(SB), Y6, Y4
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(BX*4)
+	VMOVUPS      Y1, (DI)(DX*1)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop62
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop61
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop60
+
+join55:
+	JMP join53
+
+skip54:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip64
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop65:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop66:
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS 4(R9), Y2
+	VBROADCASTSS 8(R9), Y3
+
+loop67:
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(AX*2), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VBROADCASTSS   52(R9), Y6
+	VMULPS         Y6, Y5, Y6
+	VBROADCASTSS   48(R9), Y5
+	VFMADDSUB231PS Y5, Y4, Y6
+	VMOVUPS        (R8)(AX*1), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VBROADCASTSS   20(R9), Y7
+	VMULPS         Y7, Y5, Y7
+	VBROADCASTSS   16(R9), Y5
+	VFMADDSUB231PS Y5, Y4, Y7
+	VADDPS         Y6, Y7, Y4
+	VSUBPS         Y6, Y7, Y6
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VBROADCASTSS   36(R9), Y8
+	VMULPS         Y8, Y7, Y8
+	VBROADCASTSS   32(R9), Y7
+	VFMADDSUB231PS Y7, Y5, Y8
+	VMOVUPS        (R8)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VMULPS         Y2, Y7, Y7
+	VFMADDSUB231PS Y1, Y5, Y7
+	VADDPS         Y8, Y7, Y5
+	VSUBPS         Y8, Y7, Y8
+	VADDPS         Y4, Y5, Y7
+	VSUBPS         Y4, Y5, Y4
+	VMOVUPS        (R8)(AX*2), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y9
+	VBROADCASTSS   44(R9), Y10
+	VMULPS         Y10, Y9, Y10
+	VBROADCASTSS   40(R9), Y9
+	VFMADDSUB231PS Y9, Y5, Y10
+	VMOVUPS        (R8)(CX*2), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y9
+	VBROADCASTSS   12(R9), Y11
+	VMULPS         Y11, Y9, Y11
+	VFMADDSUB231PS Y3, Y5, Y11
+	VADDPS         Y10, Y11, Y5
+	VSUBPS         Y10, Y11, Y10
+	VMOVUPS        (R8)(CX*4), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y11
+	VBROADCASTSS   28(R9), Y12
+	VMULPS         Y12, Y11, Y12
+	VBROADCASTSS   24(R9), Y11
+	VFMADDSUB231PS Y11, Y9, Y12
+	VMOVUPS        (R8), Y9
+	VADDPS         Y12, Y9, Y11
+	VSUBPS         Y12, Y9, Y12
+	VADDPS         Y5, Y11, Y9
+	VSUBPS         Y5, Y11, Y5
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y11
+	VFMADD213PS    Y5, Y0, Y11
+	VFNMADD231PS   Y0, Y4, Y5
+	VMOVUPS        Y11, (DI)(BX*2)
+	VMOVUPS        Y5, (DI)(DX*2)
+	VADDPS         Y7, Y9, Y4
+	VSUBPS         Y7, Y9, Y7
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y7, (DI)(BX*4)
+	VSUBPS         Y6, Y8, Y4
+	VADDPS         Y8, Y6, Y8
+	VMOVUPS        fftPassAVX2F32Constants<>+512(SB), Y5
+	VMOVAPS        Y4, Y6
+	VFMADD213PS    Y12, Y5, Y6
+	VFNMADD231PS   Y5, Y4, Y12
+	VMOVAPS        Y8, Y4
+	VFMADD213PS    Y10, Y5, Y4
+	VFMSUB231PS    Y5, Y8, Y10
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y6, Y0, Y5
+	VFNMADD231PS   Y0, Y4, Y6
+	VMOVUPS        Y5, (DI)(BX*1)
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y6, (R12)(DX*2)
+	VSHUFPS        $0xb1, Y10, Y10, Y10
+	VMOVAPS        Y10, Y4
+	VFMADD213PS    Y12, Y0, Y4
+	VFNMADD231PS   Y0, Y10, Y12
+	VMOVUPS        Y4, (DI)(DX*1)
+	VMOVUPS        Y12, (R12)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop67
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+56, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop66
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop65
+	JMP            join63
+
+skip64:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop68:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop69:
+loop70:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Y1
+	VMOVUPS      (R8)(AX*1), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R11)(CX*4), Y2
+	VMOVUPS      (R8)(CX*1), Y4
+	VADDPS       Y2, Y4, Y5
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       Y3, Y5, Y4
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      (R8)(AX*2), Y5
+	VMOVUPS      (R8)(CX*2), Y6
+	VADDPS       Y5, Y6, Y7
+	VSUBPS       Y5, Y6, Y5
+	VMOVUPS      (R8)(CX*4), Y6
+	VMOVUPS      (R8), Y8
+	VADDPS       Y6, Y8, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y7, Y9, Y8
+	VSUBPS       Y7, Y9, Y7
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y7, Y0, Y9
+	VFNMADD231PS Y0, Y3, Y7
+	VMOVUPS      Y9, (DI)(BX*2)
+	VMOVUPS      Y7, (DI)(DX*2)
+	VADDPS       Y4, Y8, Y3
+	VSUBPS       Y4, Y8, Y4
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y4, (DI)(BX*4)
+	VSUBPS       Y1, Y2, Y3
+	VADDPS       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F32Constants<>+512(SB), Y1
+	VMOVAPS      Y3, Y4
+	VFMADD213PS  Y6, Y1, Y4
+	VFNMADD231PS Y1, Y3, Y6
+	VMOVAPS      Y2, Y3
+	VFMADD213PS  Y5, Y1, Y3
+	VFMSUB231PS  Y1, Y2, Y5
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PS  Y4, Y0, Y1
+	VFNMADD231PS Y0, Y3, Y4
+	VMOVUPS      Y1, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y4, (R11)(DX*2)
+	VSHUFPS      $0xb1, Y5, Y5, Y5
+	VMOVAPS      Y5, Y1
+	VFMADD213PS  Y6, Y0, Y1
+	VFNMADD231PS Y0, Y5, Y6
+	VMOVUPS      Y1, (DI)(DX*1)
+	VMOVUPS      Y6, (R11)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop70
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop69
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop68
+
+join63:
+join53:
+join33:
+join3:
+	JMP join1
+
+skip2:
+	CMPQ         SI, $+14
+	JGE          skip72
+	CMPQ         SI, $+10
+	JGE          skip74
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip76
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+544(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop77:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop78:
+loop79:
+	VMOVUPS        (R8)(CX*1), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   4(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VBROADCASTSS   (R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        (R8)(CX*8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   60(R9), Y4
+	VMULPS         Y4, Y2, Y4
+	VBROADCASTSS   56(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VADDPS         Y4, Y3, Y1
+	VSUBPS         Y4, Y3, Y4
+	VMOVUPS        (R8)(CX*2), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   12(R9), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   8(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(AX*2), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   52(R9), Y6
+	VMULPS         Y6, Y3, Y6
+	VBROADCASTSS   48(R9), Y3
+	VFMADDSUB231PS Y3, Y2, Y6
+	VADDPS         Y6, Y5, Y2
+	VSUBPS         Y6, Y5, Y6
+	VMOVUPS        (R8)(AX*1), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   20(R9), Y7
+	VMULPS         Y7, Y5, Y7
+	VBROADCASTSS   16(R9), Y5
+	VFMADDSUB231PS Y5, Y3, Y7
+	VMOVUPS        (R8)(AX*2), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   44(R9), Y8
+	VMULPS         Y8, Y5, Y8
+	VBROADCASTSS   40(R9), Y5
+	VFMADDSUB231PS Y5, Y3, Y8
+	VADDPS         Y8, Y7, Y3
+	VSUBPS         Y8, Y7, Y8
+	VMOVUPS        (R8)(CX*4), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VBROADCASTSS   28(R9), Y9
+	VMULPS         Y9, Y7, Y9
+	VBROADCASTSS   24(R9), Y7
+	VFMADDSUB231PS Y7, Y5, Y9
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VBROADCASTSS   36(R9), Y10
+	VMULPS         Y10, Y7, Y10
+	VBROADCASTSS   32(R9), Y7
+	VFMADDSUB231PS Y7, Y5, Y10
+	VADDPS         Y10, Y9, Y5
+	VSUBPS         Y10, Y9, Y10
+	VMOVUPS        (R8), Y7
+	VADDPS         Y1, Y7, Y9
+	VADDPS         Y3, Y2, Y11
+	VADDPS         Y9, Y5, Y9
+	VADDPS         Y9, Y11, Y9
+	VMOVUPS        Y9, (DI)
+	VMOVAPS        Y1, Y9
+	VFMADD132PS    fftPassAVX2F32Constants<>+576(SB), Y7, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+608(SB), Y2, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y3, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+640(SB), Y5, Y9
+	VMOVAPS        Y6, Y11
+	VFMADD132PS    fftPassAVX2F32Constants<>+672(SB), Y4, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+704(SB), Y8, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+736(SB), Y10, Y11
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y9, Y0, Y12
+	VFNMADD231PS   Y0, Y11, Y9
+	VMOVUPS        Y12, (DI)(BX*1)
+	VMOVUPS        Y9, (DI)(BX*8)
+	VMOVAPS        Y1, Y9
+	VFMADD132PS    fftPassAVX2F32Constants<>+608(SB), Y7, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+640(SB), Y2, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y3, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+576(SB), Y5, Y9
+	VMOVAPS        Y4, Y11
+	VFMADD132PS    fftPassAVX2F32Constants<>+768(SB), Y10, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+800(SB), Y6, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+704(SB), Y8, Y11
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y9, Y0, Y12
+	VFNMADD231PS   Y0, Y11, Y9
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y12, (R12)(DX*2)
+	VMOVUPS        Y9, (DI)(BX*2)
+	VMOVAPS        Y1, Y9
+	VFMADD132PS    fftPassAVX2F32Constants<>+32(SB), Y7, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y2, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+832(SB), Y3, Y9
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y5, Y9
+	VMULPS         fftPassAVX2F32Constants<>+704(SB), Y4, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+864(SB), Y6, Y11
+	VFMADD231PS    fftPassAVX2F32Constants<>+704(SB), Y10, Y11
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y9, Y0, Y12
+	VFNMADD231PS   Y0, Y11, Y9
+	VMOVUPS        Y12, (DI)(DX*1)
+	VMOVUPS        Y9, (DI)(DX*2)
+	VFMADD231PS    fftPassAVX2F32Constants<>+640(SB), Y1, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+576(SB), Y2, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y3, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+608(SB), Y5, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+800(SB), Y4, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+864(SB), Y8, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+672(SB), Y10, Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PS    Y7, Y0, Y1
+	VFNMADD231PS   Y0, Y6, Y7
+	VMOVUPS        Y1, (R12)(BX*4)
+	VMOVUPS        Y7, (DI)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop79
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+64, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop78
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop77
+	JMP            join75
+
+skip76:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+544(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop80:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop81:
+loop82:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(CX*8), Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y1, Y4
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(AX*2), Y6
+	VADDPS       Y6, Y1, Y7
+	VSUBPS       Y6, Y1, Y6
+	VMOVUPS      (R8)(CX*4), Y1
+	VMOVUPS      (R11)(CX*4), Y8
+	VADDPS       Y8, Y1, Y9
+	VSUBPS       Y8, Y1, Y8
+	VMOVUPS      (R8), Y1
+	VADDPS       Y3, Y1, Y10
+	VADDPS       Y7, Y5, Y11
+	VADDPS       Y10, Y9, Y10
+	VADDPS       Y10, Y11, Y10
+	VMOVUPS      Y10, (DI)
+	VMOVAPS      Y3, Y10
+	VFMADD132PS  fftPassAVX2F32Constants<>+576(SB), Y1, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+608(SB), Y5, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y7, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+640(SB), Y9, Y10
+	VMOVAPS      Y4, Y11
+	VFMADD132PS  fftPassAVX2F32Constants<>+672(SB), Y2, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+704(SB), Y6, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+736(SB), Y8, Y11
+	VSHUFPS      $0xb1, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y10, Y0, Y12
+	VFNMADD231PS Y0, Y11, Y10
+	VMOVUPS      Y12, (DI)(BX*1)
+	VMOVUPS      Y10, (DI)(BX*8)
+	VMOVAPS      Y3, Y10
+	VFMADD132PS  fftPassAVX2F32Constants<>+608(SB), Y1, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+640(SB), Y5, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y7, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+576(SB), Y9, Y10
+	VMOVAPS      Y2, Y11
+	VFMADD132PS  fftPassAVX2F32Constants<>+768(SB), Y8, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+800(SB), Y4, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+704(SB), Y6, Y11
+	VSHUFPS      $0xb1, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y10, Y0, Y12
+	VFNMADD231PS Y0, Y11, Y10
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y12, (R11)(DX*2)
+	VMOVUPS      Y10, (DI)(BX*2)
+	VMOVAPS      Y3, Y10
+	VFMADD132PS  fftPassAVX2F32Constants<>+32(SB), Y1, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y5, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+832(SB), Y7, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y9, Y10
+	VMULPS       fftPassAVX2F32Constants<>+704(SB), Y2, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+864(SB), Y4, Y11
+	VFMADD231PS  fftPassAVX2F32Constants<>+704(SB), Y8, Y11
+	VSHUFPS      $0xb1, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y10, Y0, Y12
+	VFNMADD231PS Y0, Y11, Y10
+	VMOVUPS      Y12, (DI)(DX*1)
+	VMOVUPS      Y10, (DI)(DX*2)
+	VFMADD231PS  fftPassAVX2F32Constants<>+640(SB), Y3, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+576(SB), Y5, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y7, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+608(SB), Y9, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+800(SB), Y2, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+864(SB), Y6, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+672(SB), Y8, Y4
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y4, Y1
+	VMOVUPS      Y2, (R11)(BX*4)
+	VMOVUPS      Y1, (DI)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop82
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop81
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop80
+
+join75:
+	JMP join73
+
+skip74:
+	CMPQ         SI, $+12
+	JGE          skip84
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip86
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop87:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop88:
+loop89:
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   36(R9), Y3
+	VMULPS         Y3, Y2, Y3
+	VBROADCASTSS   32(R9), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        (R8), Y1
+	VADDPS         Y3, Y1, Y2
+	VSUBPS         Y3, Y1, Y3
+	VMOVUPS        (R12)(AX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y4
+	VBROADCASTSS   52(R9), Y5
+	VMULPS         Y5, Y4, Y5
+	VBROADCASTSS   48(R9), Y4
+	VFMADDSUB231PS Y4, Y1, Y5
+	VMOVUPS        (R8)(CX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y4
+	VBROADCASTSS   12(R9), Y6
+	VMULPS         Y6, Y4, Y6
+	VBROADCASTSS   8(R9), Y4
+	VFMADDSUB231PS Y4, Y1, Y6
+	VADDPS         Y5, Y6, Y1
+	VSUBPS         Y5, Y6, Y5
+	VMOVUPS        (R12)(CX*8), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VBROADCASTSS   68(R9), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   64(R9), Y6
+	VFMADDSUB231PS Y6, Y4, Y7
+	VMOVUPS        (R8)(CX*4), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VBROADCASTSS   28(R9), Y8
+	VMULPS         Y8, Y6, Y8
+	VBROADCASTSS   24(R9), Y6
+	VFMADDSUB231PS Y6, Y4, Y8
+	VADDPS         Y7, Y8, Y4
+	VSUBPS         Y7, Y8, Y7
+	VMOVUPS        (R8)(CX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   4(R9), Y9
+	VMULPS         Y9, Y8, Y9
+	VBROADCASTSS   (R9), Y8
+	VFMADDSUB231PS Y8, Y6, Y9
+	VMOVUPS        (R8)(AX*2), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   44(R9), Y10
+	VMULPS         Y10, Y8, Y10
+	VBROADCASTSS   40(R9), Y8
+	VFMADDSUB231PS Y8, Y6, Y10
+	VADDPS         Y9, Y10, Y6
+	VSUBPS         Y9, Y10, Y9
+	VMOVUPS        (R8)(AX*1), Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y10
+	VBROADCASTSS   20(R9), Y11
+	VMULPS         Y11, Y10, Y11
+	VBROADCASTSS   16(R9), Y10
+	VFMADDSUB231PS Y10, Y8, Y11
+	VMOVUPS        (R8)(CX*8), Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y10
+	VBROADCASTSS   60(R9), Y12
+	VMULPS         Y12, Y10, Y12
+	VBROADCASTSS   56(R9), Y10
+	VFMADDSUB231PS Y10, Y8, Y12
+	VADDPS         Y11, Y12, Y8
+	VSUBPS         Y11, Y12, Y11
+	VADDPS         Y8, Y1, Y10
+	VSUBPS         Y8, Y1, Y8
+	VADDPS         Y6, Y4, Y1
+	VSUBPS         Y6, Y4, Y6
+	VADDPS         Y10, Y2, Y4
+	VADDPS         Y4, Y1, Y4
+	VMOVUPS        Y4, (DI)
+	VMOVAPS        Y10, Y4
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y2, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y1, Y4
+	VMOVAPS        Y6, Y12
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y8, Y12
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y4, Y0, Y13
+	VFNMADD231PS   Y0, Y12, Y4
+	VMOVUPS        Y13, (DI)(DX*2)
+	VMOVUPS        Y4, (DI)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y10, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y1, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y8, Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PS    Y2, Y0, Y1
+	VFNMADD231PS   Y0, Y6, Y2
+	VMOVUPS        Y1, (DI)(BX*8)
+	VMOVUPS        Y2, (DI)(BX*2)
+	VADDPS         Y11, Y5, Y1
+	VSUBPS         Y11, Y5, Y11
+	VADDPS         Y9, Y7, Y2
+	VSUBPS         Y9, Y7, Y9
+	VADDPS         Y1, Y3, Y4
+	VADDPS         Y4, Y2, Y4
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y4, (R12)(BX*4)
+	VMOVAPS        Y1, Y4
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y3, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y2, Y4
+	VMOVAPS        Y9, Y5
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y11, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PS    Y4, Y0, Y6
+	VFNMADD231PS   Y0, Y5, Y4
+	VMOVUPS        Y6, (DI)(BX*1)
+	VMOVUPS        Y4, (R12)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y1, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y2, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y11, Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y9
+	VMOVAPS        Y9, Y1
+	VFMADD213PS    Y3, Y0, Y1
+	VFNMADD231PS   Y0, Y9, Y3
+	VMOVUPS        Y1, (DI)(DX*1)
+	VMOVUPS        Y3, (R12)(DX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-8, R10
+	CMPQ           R10, $+1
+	JGE            loop89
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*4), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*4), R8
+	ADDQ           $+72, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop88
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop87
+	JMP            join85
+
+skip86:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop90:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop91:
+loop92:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y1
+	VMOVUPS      (R8), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R11)(AX*2), Y2
+	VMOVUPS      (R8)(CX*2), Y4
+	VADDPS       Y2, Y4, Y5
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      (R11)(CX*8), Y4
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPS       Y4, Y6, Y7
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      (R8)(CX*1), Y6
+	VMOVUPS      (R8)(AX*2), Y8
+	VADDPS       Y6, Y8, Y9
+	VSUBPS       Y6, Y8, Y6
+	VMOVUPS      (R8)(AX*1), Y8
+	VMOVUPS      (R8)(CX*8), Y10
+	VADDPS       Y8, Y10, Y11
+	VSUBPS       Y8, Y10, Y8
+	VADDPS       Y11, Y5, Y10
+	VSUBPS       Y11, Y5, Y11
+	VADDPS       Y9, Y7, Y5
+	VSUBPS       Y9, Y7, Y9
+	VADDPS       Y10, Y3, Y7
+	VADDPS       Y7, Y5, Y7
+	VMOVUPS      Y7, (DI)
+	VMOVAPS      Y10, Y7
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y3, Y7
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y5, Y7
+	VMOVAPS      Y9, Y12
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y11, Y12
+	VSHUFPS      $0xb1, Y12, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y7, Y0, Y13
+	VFNMADD231PS Y0, Y12, Y7
+	VMOVUPS      Y13, (DI)(DX*2)
+	VMOVUPS      Y7, (DI)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y10, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y11, Y9
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y5
+	VFMADD213PS  Y3, Y0, Y5
+	VFNMADD231PS Y0, Y9, Y3
+	VMOVUPS      Y5, (DI)(BX*8)
+	VMOVUPS      Y3, (DI)(BX*2)
+	VADDPS       Y8, Y2, Y3
+	VSUBPS       Y8, Y2, Y8
+	VADDPS       Y6, Y4, Y2
+	VSUBPS       Y6, Y4, Y6
+	VADDPS       Y3, Y1, Y4
+	VADDPS       Y4, Y2, Y4
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y4, (R11)(BX*4)
+	VMOVAPS      Y3, Y4
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y1, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y2, Y4
+	VMOVAPS      Y6, Y5
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y8, Y5
+	VSHUFPS      $0xb1, Y5, Y5, Y5
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y4, Y0, Y7
+	VFNMADD231PS Y0, Y5, Y4
+	VMOVUPS      Y7, (DI)(BX*1)
+	VMOVUPS      Y4, (R11)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y8, Y6
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y6, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (R11)(DX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop92
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop91
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop90
+
+join85:
+	JMP join83
+
+skip84:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip94
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop95:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*4), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop96:
+loop97:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(CX*8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   68(R10), Y4
+	VMULPS         Y4, Y3, Y4
+	VBROADCASTSS   64(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   20(R10), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   16(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	VADDPS         Y4, Y5, Y2
+	VSUBPS         Y4, Y5, Y4
+	VMOVUPS        (R9)(AX*2), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   44(R10), Y6
+	VMULPS         Y6, Y5, Y6
+	VBROADCASTSS   40(R10), Y5
+	VFMADDSUB231PS Y5, Y3, Y6
+	VMOVUPS        (R9), Y3
+	VADDPS         Y6, Y3, Y5
+	VSUBPS         Y6, Y3, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y6, Y1, Y3
+	VFNMADD231PS   Y1, Y4, Y6
+	VMOVUPS        Y6, (SI)
+	VADDPS         Y2, Y5, Y4
+	VSUBPS         Y2, Y5, Y2
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   4(R10), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   (R10), Y6
+	VFMADDSUB231PS Y6, Y5, Y7
+	VMOVUPS        (R13)(AX*2), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   52(R10), Y8
+	VMULPS         Y8, Y6, Y8
+	VBROADCASTSS   48(R10), Y6
+	VFMADDSUB231PS Y6, Y5, Y8
+	VADDPS         Y7, Y8, Y5
+	VSUBPS         Y7, Y8, Y7
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   76(R10), Y9
+	VMULPS         Y9, Y8, Y9
+	VBROADCASTSS   72(R10), Y8
+	VFMADDSUB231PS Y8, Y6, Y9
+	VMOVUPS        (R9)(CX*4), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   28(R10), Y10
+	VMULPS         Y10, Y8, Y10
+	VBROADCASTSS   24(R10), Y8
+	VFMADDSUB231PS Y8, Y6, Y10
+	VADDPS         Y9, Y10, Y6
+	VSUBPS         Y9, Y10, Y9
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PS    Y9, Y1, Y8
+	VFNMADD231PS   Y1, Y7, Y9
+	VADDPS         Y5, Y6, Y7
+	VSUBPS         Y5, Y6, Y5
+	VMOVUPS        (R13)(CX*4), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y10
+	VBROADCASTSS   36(R10), Y11
+	VMULPS         Y11, Y10, Y11
+	VBROADCASTSS   32(R10), Y10
+	VFMADDSUB231PS Y10, Y6, Y11
+	VMOVUPS        (R14)(CX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y10
+	VBROADCASTSS   84(R10), Y12
+	VMULPS         Y12, Y10, Y12
+	VBROADCASTSS   80(R10), Y10
+	VFMADDSUB231PS Y10, Y6, Y12
+	VADDPS         Y11, Y12, Y6
+	VSUBPS         Y11, Y12, Y11
+	VMOVUPS        (R9)(CX*2), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y12
+	VBROADCASTSS   12(R10), Y13
+	VMULPS         Y13, Y12, Y13
+	VBROADCASTSS   8(R10), Y12
+	VFMADDSUB231PS Y12, Y10, Y13
+	VMOVUPS        (R9)(CX*8), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y12
+	VBROADCASTSS   60(R10), Y14
+	VMULPS         Y14, Y12, Y14
+	VBROADCASTSS   56(R10), Y12
+	VFMADDSUB231PS Y12, Y10, Y14
+	VADDPS         Y13, Y14, Y10
+	VSUBPS         Y13, Y14, Y13
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y13, Y1, Y12
+	VFNMADD231PS   Y1, Y11, Y13
+	VADDPS         Y6, Y10, Y11
+	VSUBPS         Y6, Y10, Y6
+	VADDPS         Y11, Y7, Y10
+	VSUBPS         Y11, Y7, Y11
+	VADDPS         Y10, Y4, Y7
+	VMOVUPS        Y7, (R8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y10, Y4
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y7
+	VFMADD213PS    Y4, Y0, Y7
+	VFNMADD231PS   Y0, Y11, Y4
+	VMOVUPS        Y7, (R8)(BX*4)
+	VMOVUPS        Y4, (R8)(BX*8)
+	VADDPS         Y12, Y8, Y4
+	VSUBPS         Y12, Y8, Y12
+	VADDPS         Y4, Y3, Y7
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y7, (R13)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y4, Y3
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y4
+	VFMADD213PS    Y3, Y0, Y4
+	VFNMADD231PS   Y0, Y12, Y3
+	VMOVUPS        Y4, (R8)(BX*1)
+	VMOVUPS        Y3, (R13)(BX*4)
+	VADDPS         Y6, Y5, Y3
+	VSUBPS         Y6, Y5, Y6
+	VADDPS         Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)(DX*2)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y3, Y2
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y3
+	VFMADD213PS    Y2, Y0, Y3
+	VFNMADD231PS   Y0, Y6, Y2
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y3, (R14)
+	VMOVUPS        Y2, (R8)(BX*2)
+	VADDPS         Y13, Y9, Y2
+	VSUBPS         Y13, Y9, Y13
+	VMOVUPS        (SI), Y3
+	VADDPS         Y2, Y3, Y4
+	VMOVUPS        Y4, (R8)(DX*1)
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y2, Y3
+	VSHUFPS        $0xb1, Y13, Y13, Y13
+	VMOVAPS        Y13, Y2
+	VFMADD213PS    Y3, Y0, Y2
+	VFNMADD231PS   Y0, Y13, Y3
+	VMOVUPS        Y2, (R13)(DX*2)
+	VMOVUPS        Y3, (R14)(BX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-8, R11
+	CMPQ           R11, $+1
+	JGE            loop97
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*4), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*4), R9
+	ADDQ           $+88, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop96
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop95
+	JMP            join93
+
+skip94:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop98:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*4), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop99:
+loop100:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(CX*8), Y2
+	VMOVUPS      (R9)(AX*1), Y3
+	VADDPS       Y2, Y3, Y4
+	VSUBPS       Y2, Y3, Y2
+	VMOVUPS      (R9)(AX*2), Y3
+	VMOVUPS      (R9), Y5
+	VADDPS       Y3, Y5, Y6
+	VSUBPS       Y3, Y5, Y3
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y5
+	VFMADD213PS  Y3, Y1, Y5
+	VFNMADD231PS Y1, Y2, Y3
+	VMOVUPS      Y3, (SI)
+	VADDPS       Y4, Y6, Y2
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      (R9)(CX*1), Y3
+	VMOVUPS      (R12)(AX*2), Y6
+	VADDPS       Y3, Y6, Y7
+	VSUBPS       Y3, Y6, Y3
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13), Y6
+	VMOVUPS      (R9)(CX*4), Y8
+	VADDPS       Y6, Y8, Y9
+	VSUBPS       Y6, Y8, Y6
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y8
+	VFMADD213PS  Y6, Y1, Y8
+	VFNMADD231PS Y1, Y3, Y6
+	VADDPS       Y7, Y9, Y3
+	VSUBPS       Y7, Y9, Y7
+	VMOVUPS      (R12)(CX*4), Y9
+	VMOVUPS      (R13)(CX*1), Y10
+	VADDPS       Y9, Y10, Y11
+	VSUBPS       Y9, Y10, Y9
+	VMOVUPS      (R9)(CX*2), Y10
+	VMOVUPS      (R9)(CX*8), Y12
+	VADDPS       Y10, Y12, Y13
+	VSUBPS       Y10, Y12, Y10
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y12
+	VFMADD213PS  Y10, Y1, Y12
+	VFNMADD231PS Y1, Y9, Y10
+	VADDPS       Y11, Y13, Y9
+	VSUBPS       Y11, Y13, Y11
+	VADDPS       Y9, Y3, Y13
+	VSUBPS       Y9, Y3, Y9
+	VADDPS       Y13, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y13, Y2
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y3
+	VFMADD213PS  Y2, Y0, Y3
+	VFNMADD231PS Y0, Y9, Y2
+	VMOVUPS      Y3, (R8)(BX*4)
+	VMOVUPS      Y2, (R8)(BX*8)
+	VADDPS       Y12, Y8, Y2
+	VSUBPS       Y12, Y8, Y12
+	VADDPS       Y2, Y5, Y3
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y3, (R12)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y2, Y5
+	VSHUFPS      $0xb1, Y12, Y12, Y12
+	VMOVAPS      Y12, Y2
+	VFMADD213PS  Y5, Y0, Y2
+	VFNMADD231PS Y0, Y12, Y5
+	VMOVUPS      Y2, (R8)(BX*1)
+	VMOVUPS      Y5, (R12)(BX*4)
+	VADDPS       Y11, Y7, Y2
+	VSUBPS       Y11, Y7, Y11
+	VADDPS       Y2, Y4, Y3
+	VMOVUPS      Y3, (R8)(DX*2)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y2, Y4
+	VSHUFPS      $0xb1, Y11, Y11, Y11
+	VMOVAPS      Y11, Y2
+	VFMADD213PS  Y4, Y0, Y2
+	VFNMADD231PS Y0, Y11, Y4
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y2, (R13)
+	VMOVUPS      Y4, (R8)(BX*2)
+	VADDPS       Y10, Y6, Y2
+	VSUBPS       Y10, Y6, Y10
+	VMOVUPS      (SI), Y3
+	VADDPS       Y2, Y3, Y4
+	VMOVUPS      Y4, (R8)(DX*1)
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y2, Y3
+	VSHUFPS      $0xb1, Y10, Y10, Y10
+	VMOVAPS      Y10, Y2
+	VFMADD213PS  Y3, Y0, Y2
+	VFNMADD231PS Y0, Y10, Y3
+	VMOVUPS      Y2, (R12)(DX*2)
+	VMOVUPS      Y3, (R13)(BX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-8, R10
+	CMPQ         R10, $+1
+	JGE          loop100
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*4), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop99
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop98
+
+join93:
+join83:
+join73:
+	JMP join71
+
+skip72:
+	CMPQ         SI, $+16
+	JGE          skip102
+	CMPQ         SI, $+15
+	JGE          skip104
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip106
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+256(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop107:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*4), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop108:
+loop109:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(AX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   52(R10), Y3
+	VMULPS         Y3, Y2, Y3
+	VBROADCASTSS   48(R10), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        (R9), Y1
+	VADDPS         Y3, Y1, Y2
+	VSUBPS         Y3, Y1, Y3
+	VMOVUPS        Y3, (SI)
+	VMOVUPS        (R13)(CX*8), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y3
+	VBROADCASTSS   68(R10), Y4
+	VMULPS         Y4, Y3, Y4
+	VBROADCASTSS   64(R10), Y3
+	VFMADDSUB231PS Y3, Y1, Y4
+	VMOVUPS        (R9)(CX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y3
+	VBROADCASTSS   12(R10), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   8(R10), Y3
+	VFMADDSUB231PS Y3, Y1, Y5
+	VADDPS         Y4, Y5, Y1
+	VSUBPS         Y4, Y5, Y4
+	VMOVUPS        Y4, 32(SI)
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14)(CX*1), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y4
+	VBROADCASTSS   84(R10), Y5
+	VMULPS         Y5, Y4, Y5
+	VBROADCASTSS   80(R10), Y4
+	VFMADDSUB231PS Y4, Y3, Y5
+	VMOVUPS        (R9)(CX*4), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y4
+	VBROADCASTSS   28(R10), Y6
+	VMULPS         Y6, Y4, Y6
+	VBROADCASTSS   24(R10), Y4
+	VFMADDSUB231PS Y4, Y3, Y6
+	VADDPS         Y5, Y6, Y3
+	VSUBPS         Y5, Y6, Y5
+	VMOVUPS        Y5, 64(SI)
+	VMOVUPS        (R13)(AX*4), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VBROADCASTSS   100(R10), Y6
+	VMULPS         Y6, Y5, Y6
+	VBROADCASTSS   96(R10), Y5
+	VFMADDSUB231PS Y5, Y4, Y6
+	VMOVUPS        (R9)(AX*2), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VBROADCASTSS   44(R10), Y7
+	VMULPS         Y7, Y5, Y7
+	VBROADCASTSS   40(R10), Y5
+	VFMADDSUB231PS Y5, Y4, Y7
+	VADDPS         Y6, Y7, Y4
+	VSUBPS         Y6, Y7, Y6
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VBROADCASTSS   4(R10), Y8
+	VMULPS         Y8, Y7, Y8
+	VBROADCASTSS   (R10), Y7
+	VFMADDSUB231PS Y7, Y5, Y8
+	VMOVUPS        (R9)(CX*8), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y7
+	VBROADCASTSS   60(R10), Y9
+	VMULPS         Y9, Y7, Y9
+	VBROADCASTSS   56(R10), Y7
+	VFMADDSUB231PS Y7, Y5, Y9
+	VADDPS         Y8, Y9, Y5
+	VSUBPS         Y8, Y9, Y8
+	VMOVUPS        (R9)(AX*1), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y9
+	VBROADCASTSS   20(R10), Y10
+	VMULPS         Y10, Y9, Y10
+	VBROADCASTSS   16(R10), Y9
+	VFMADDSUB231PS Y9, Y7, Y10
+	VMOVUPS        (R14), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y9
+	VBROADCASTSS   76(R10), Y11
+	VMULPS         Y11, Y9, Y11
+	VBROADCASTSS   72(R10), Y9
+	VFMADDSUB231PS Y9, Y7, Y11
+	VADDPS         Y10, Y11, Y7
+	VSUBPS         Y10, Y11, Y10
+	VMOVUPS        (R13)(CX*4), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y11
+	VBROADCASTSS   36(R10), Y12
+	VMULPS         Y12, Y11, Y12
+	VBROADCASTSS   32(R10), Y11
+	VFMADDSUB231PS Y11, Y9, Y12
+	VMOVUPS        (R9)(AX*4), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y11
+	VBROADCASTSS   92(R10), Y13
+	VMULPS         Y13, Y11, Y13
+	VBROADCASTSS   88(R10), Y11
+	VFMADDSUB231PS Y11, Y9, Y13
+	VADDPS         Y12, Y13, Y9
+	VSUBPS         Y12, Y13, Y12
+	VADDPS         Y9, Y1, Y11
+	VSUBPS         Y9, Y1, Y9
+	VADDPS         Y7, Y3, Y1
+	VSUBPS         Y7, Y3, Y7
+	VADDPS         Y5, Y4, Y3
+	VSUBPS         Y5, Y4, Y5
+	VADDPS         Y11, Y2, Y4
+	VADDPS         Y3, Y1, Y13
+	VADDPS         Y13, Y4, Y13
+	VMOVUPS        Y13, (R8)
+	VMOVAPS        Y11, Y4
+	VFMADD132PS    fftPassAVX2F32Constants<>+288(SB), Y2, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y1, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y3, Y4
+	VMOVAPS        Y7, Y13
+	VFMADD132PS    fftPassAVX2F32Constants<>+384(SB), Y9, Y13
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y5, Y13
+	VSHUFPS        $0xb1, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y4, Y0, Y14
+	VFNMADD231PS   Y0, Y13, Y4
+	VMOVUPS        Y14, (R8)(BX*8)
+	VMOVUPS        Y4, (R8)(DX*2)
+	VMOVAPS        Y11, Y4
+	VFMADD132PS    fftPassAVX2F32Constants<>+320(SB), Y2, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y1, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y3, Y4
+	VMOVAPS        Y9, Y13
+	VFMADD132PS    fftPassAVX2F32Constants<>+448(SB), Y5, Y13
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y7, Y13
+	VSHUFPS        $0xb1, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y4, Y0, Y14
+	VFNMADD231PS   Y0, Y13, Y4
+	VMOVUPS        Y14, (R8)(DX*4)
+	VMOVUPS        Y4, (R8)(BX*2)
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y11, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y1, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y3, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+480(SB), Y9, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+448(SB), Y5, Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y1
+	VFMADD213PS    Y2, Y0, Y1
+	VFNMADD231PS   Y0, Y7, Y2
+	VMOVUPS        Y1, (R8)(BX*4)
+	LEAQ           (R8)(BX*2), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y2, (R13)
+	VMOVUPS        32(SI), Y1
+	VADDPS         Y12, Y1, Y2
+	VSUBPS         Y12, Y1, Y12
+	VMOVUPS        64(SI), Y1
+	VADDPS         Y10, Y1, Y3
+	VSUBPS         Y10, Y1, Y10
+	VADDPS         Y8, Y6, Y1
+	VSUBPS         Y8, Y6, Y8
+	VMOVUPS        (SI), Y4
+	VADDPS         Y2, Y4, Y5
+	VADDPS         Y1, Y3, Y6
+	VADDPS         Y6, Y5, Y6
+	LEAQ           (R8)(BX*1), R14
+	VMOVUPS        Y6, (R14)(DX*2)
+	VMOVAPS        Y2, Y5
+	VFMADD132PS    fftPassAVX2F32Constants<>+288(SB), Y4, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y3, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y1, Y5
+	VMOVAPS        Y10, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+384(SB), Y12, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y8, Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PS    Y5, Y0, Y7
+	VFNMADD231PS   Y0, Y6, Y5
+	VMOVUPS        Y7, (R8)(BX*1)
+	VMOVUPS        Y5, (R14)(DX*4)
+	VMOVAPS        Y2, Y5
+	VFMADD132PS    fftPassAVX2F32Constants<>+320(SB), Y4, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y3, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y1, Y5
+	VMOVAPS        Y12, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+448(SB), Y8, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+416(SB), Y10, Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PS    Y5, Y0, Y7
+	VFNMADD231PS   Y0, Y6, Y5
+	VMOVUPS        Y7, (R14)(BX*4)
+	VMOVUPS        Y5, (R14)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+352(SB), Y2, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+288(SB), Y3, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+320(SB), Y1, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+480(SB), Y12, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+448(SB), Y8, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y10
+	VMOVAPS        Y10, Y1
+	VFMADD213PS    Y4, Y0, Y1
+	VFNMADD231PS   Y0, Y10, Y4
+	VMOVUPS        Y1, (R13)(BX*1)
+	VMOVUPS        Y4, (R8)(DX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-8, R11
+	CMPQ           R11, $+1
+	JGE            loop109
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*4), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*4), R9
+	ADDQ           $+104, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop108
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop107
+	JMP            join105
+
+skip106:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+256(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop110:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*4), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop111:
+loop112:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(AX*2), Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (SI)
+	VMOVUPS      (R12)(CX*8), Y1
+	VMOVUPS      (R9)(CX*2), Y2
+	VADDPS       Y1, Y2, Y4
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(SI)
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13)(CX*1), Y1
+	VMOVUPS      (R9)(CX*4), Y2
+	VADDPS       Y1, Y2, Y5
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      (R12)(AX*4), Y1
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPS       Y1, Y2, Y6
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R9)(CX*1), Y2
+	VMOVUPS      (R9)(CX*8), Y7
+	VADDPS       Y2, Y7, Y8
+	VSUBPS       Y2, Y7, Y2
+	VMOVUPS      (R9)(AX*1), Y7
+	VMOVUPS      (R13), Y9
+	VADDPS       Y7, Y9, Y10
+	VSUBPS       Y7, Y9, Y7
+	VMOVUPS      (R12)(CX*4), Y9
+	VMOVUPS      (R9)(AX*4), Y11
+	VADDPS       Y9, Y11, Y12
+	VSUBPS       Y9, Y11, Y9
+	VADDPS       Y12, Y4, Y11
+	VSUBPS       Y12, Y4, Y12
+	VADDPS       Y10, Y5, Y4
+	VSUBPS       Y10, Y5, Y10
+	VADDPS       Y8, Y6, Y5
+	VSUBPS       Y8, Y6, Y8
+	VADDPS       Y11, Y3, Y6
+	VADDPS       Y5, Y4, Y13
+	VADDPS       Y13, Y6, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y11, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+288(SB), Y3, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y4, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y5, Y6
+	VMOVAPS      Y10, Y13
+	VFMADD132PS  fftPassAVX2F32Constants<>+384(SB), Y12, Y13
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y8, Y13
+	VSHUFPS      $0xb1, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y6, Y0, Y14
+	VFNMADD231PS Y0, Y13, Y6
+	VMOVUPS      Y14, (R8)(BX*8)
+	VMOVUPS      Y6, (R8)(DX*2)
+	VMOVAPS      Y11, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+320(SB), Y3, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y4, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y5, Y6
+	VMOVAPS      Y12, Y13
+	VFMADD132PS  fftPassAVX2F32Constants<>+448(SB), Y8, Y13
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y10, Y13
+	VSHUFPS      $0xb1, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y6, Y0, Y14
+	VFNMADD231PS Y0, Y13, Y6
+	VMOVUPS      Y14, (R8)(DX*4)
+	VMOVUPS      Y6, (R8)(BX*2)
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y11, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y4, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y5, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y12, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+448(SB), Y8, Y10
+	VSHUFPS      $0xb1, Y10, Y10, Y10
+	VMOVAPS      Y10, Y4
+	VFMADD213PS  Y3, Y0, Y4
+	VFNMADD231PS Y0, Y10, Y3
+	VMOVUPS      Y4, (R8)(BX*4)
+	LEAQ         (R8)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y3, (R12)
+	VMOVUPS      32(SI), Y3
+	VADDPS       Y9, Y3, Y4
+	VSUBPS       Y9, Y3, Y9
+	VMOVUPS      64(SI), Y3
+	VADDPS       Y7, Y3, Y5
+	VSUBPS       Y7, Y3, Y7
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      (SI), Y1
+	VADDPS       Y4, Y1, Y6
+	VADDPS       Y3, Y5, Y8
+	VADDPS       Y8, Y6, Y8
+	LEAQ         (R8)(BX*1), R13
+	VMOVUPS      Y8, (R13)(DX*2)
+	VMOVAPS      Y4, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+288(SB), Y1, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y5, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y3, Y6
+	VMOVAPS      Y7, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+384(SB), Y9, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y2, Y8
+	VSHUFPS      $0xb1, Y8, Y8, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y0, Y10
+	VFNMADD231PS Y0, Y8, Y6
+	VMOVUPS      Y10, (R8)(BX*1)
+	VMOVUPS      Y6, (R13)(DX*4)
+	VMOVAPS      Y4, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+320(SB), Y1, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y5, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y3, Y6
+	VMOVAPS      Y9, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+448(SB), Y2, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y7, Y8
+	VSHUFPS      $0xb1, Y8, Y8, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y0, Y10
+	VFNMADD231PS Y0, Y8, Y6
+	VMOVUPS      Y10, (R13)(BX*4)
+	VMOVUPS      Y6, (R13)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y4, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y5, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+320(SB), Y3, Y1
+	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y9, Y7
+	VFMADD231PS  fftPassAVX2F32Constants<>+448(SB), Y2, Y7
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VFNMADD231PS Y0, Y7, Y1
+	VMOVUPS      Y2, (R12)(BX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-8, R10
+	CMPQ         R10, $+1
+	JGE          loop112
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*4), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop111
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop110
+
+join105:
+	JMP join103
+
+skip104:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip114
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop115:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*4), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop116:
+loop117:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   36(R10), Y4
+	VMULPS         Y4, Y3, Y4
+	VBROADCASTSS   32(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y4
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   76(R10), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   72(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	VADDPS         Y5, Y4, Y2
+	VSUBPS         Y5, Y4, Y5
+	VMOVUPS        (R9), Y3
+	VADDPS         Y2, Y3, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y2, Y3
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y2
+	VFMADD213PS    Y3, Y0, Y2
+	VFNMADD231PS   Y0, Y5, Y3
+	VMOVUPS        Y2, (SI)
+	VMOVUPS        Y3, 32(SI)
+	VMOVUPS        (R9)(CX*8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   60(R10), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   56(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	VMOVUPS        (R13)(AX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   100(R10), Y6
+	VMULPS         Y6, Y3, Y6
+	VBROADCASTSS   96(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y6
+	VADDPS         Y6, Y5, Y2
+	VSUBPS         Y6, Y5, Y6
+	VMOVUPS        (R9)(AX*1), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   20(R10), Y7
+	VMULPS         Y7, Y5, Y7
+	VBROADCASTSS   16(R10), Y5
+	VFMADDSUB231PS Y5, Y3, Y7
+	VADDPS         Y2, Y7, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y2, Y7
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y2
+	VFMADD213PS    Y7, Y0, Y2
+	VFNMADD231PS   Y0, Y6, Y7
+	VMOVUPS        Y7, 64(SI)
+	VMOVUPS        (R14)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   84(R10), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   80(R10), Y6
+	VFMADDSUB231PS Y6, Y5, Y7
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VBROADCASTSS   4(R10), Y8
+	VMULPS         Y8, Y6, Y8
+	VBROADCASTSS   (R10), Y6
+	VFMADDSUB231PS Y6, Y5, Y8
+	VADDPS         Y8, Y7, Y5
+	VSUBPS         Y8, Y7, Y8
+	VMOVUPS        (R9)(AX*2), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y7
+	VBROADCASTSS   44(R10), Y9
+	VMULPS         Y9, Y7, Y9
+	VBROADCASTSS   40(R10), Y7
+	VFMADDSUB231PS Y7, Y6, Y9
+	VADDPS         Y5, Y9, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y5, Y9
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y5
+	VFMADD213PS    Y9, Y0, Y5
+	VFNMADD231PS   Y0, Y8, Y9
+	VMOVUPS        Y9, 96(SI)
+	VMOVUPS        (R14)(CX*4), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VBROADCASTSS   108(R10), Y9
+	VMULPS         Y9, Y8, Y9
+	VBROADCASTSS   104(R10), Y8
+	VFMADDSUB231PS Y8, Y7, Y9
+	VMOVUPS        (R9)(CX*4), Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y8
+	VBROADCASTSS   28(R10), Y10
+	VMULPS         Y10, Y8, Y10
+	VBROADCASTSS   24(R10), Y8
+	VFMADDSUB231PS Y8, Y7, Y10
+	VADDPS         Y10, Y9, Y7
+	VSUBPS         Y10, Y9, Y10
+	VMOVUPS        (R13)(CX*8), Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y9
+	VBROADCASTSS   68(R10), Y11
+	VMULPS         Y11, Y9, Y11
+	VBROADCASTSS   64(R10), Y9
+	VFMADDSUB231PS Y9, Y8, Y11
+	VADDPS         Y7, Y11, Y8
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y7, Y11
+	VSHUFPS        $0xb1, Y10, Y10, Y10
+	VMOVAPS        Y10, Y7
+	VFMADD213PS    Y11, Y0, Y7
+	VFNMADD231PS   Y0, Y10, Y11
+	VMOVUPS        Y11, 128(SI)
+	VMOVUPS        (R9)(CX*2), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y10
+	VBROADCASTSS   12(R10), Y11
+	VMULPS         Y11, Y10, Y11
+	VBROADCASTSS   8(R10), Y10
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        (R13)(AX*2), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y10
+	VBROADCASTSS   52(R10), Y12
+	VMULPS         Y12, Y10, Y12
+	VBROADCASTSS   48(R10), Y10
+	VFMADDSUB231PS Y10, Y9, Y12
+	VADDPS         Y12, Y11, Y9
+	VSUBPS         Y12, Y11, Y12
+	VMOVUPS        (R9)(AX*4), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VBROADCASTSS   92(R10), Y13
+	VMULPS         Y13, Y11, Y13
+	VBROADCASTSS   88(R10), Y11
+	VFMADDSUB231PS Y11, Y10, Y13
+	VADDPS         Y9, Y13, Y10
+	VFMADD231PS    fftPassAVX2F32Constants<>+32(SB), Y9, Y13
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y9
+	VFMADD213PS    Y13, Y0, Y9
+	VFNMADD231PS   Y0, Y12, Y13
+	VADDPS         Y10, Y3, Y11
+	VSUBPS         Y10, Y3, Y10
+	VADDPS         Y8, Y6, Y3
+	VSUBPS         Y8, Y6, Y8
+	VADDPS         Y11, Y4, Y6
+	VADDPS         Y6, Y3, Y6
+	VMOVUPS        Y6, (R8)
+	VMOVAPS        Y11, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y4, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y3, Y6
+	VMOVAPS        Y8, Y12
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y10, Y12
+	VSHUFPS        $0xb1, Y12, Y12, Y12
+	VMOVAPS        Y12, Y14
+	VFMADD213PS    Y6, Y1, Y14
+	VFNMADD231PS   Y1, Y12, Y6
+	VMOVUPS        Y14, (R8)(DX*2)
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y6, (R13)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y11, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y3, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y10, Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PS    Y4, Y1, Y3
+	VFNMADD231PS   Y1, Y8, Y4
+	VMOVUPS        Y3, (R8)(DX*1)
+	VMOVUPS        Y4, (R8)(DX*4)
+	VADDPS         Y9, Y2, Y3
+	VSUBPS         Y9, Y2, Y9
+	VADDPS         Y7, Y5, Y2
+	VSUBPS         Y7, Y5, Y7
+	VMOVUPS        (SI), Y4
+	VADDPS         Y3, Y4, Y5
+	VADDPS         Y5, Y2, Y5
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y5, (R14)
+	VMOVAPS        Y3, Y5
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y4, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y2, Y5
+	VMOVAPS        Y7, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y9, Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y8
+	VFMADD213PS    Y5, Y1, Y8
+	VFNMADD231PS   Y1, Y6, Y5
+	VMOVUPS        Y8, (R8)(BX*1)
+	VMOVUPS        Y5, (R8)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y3, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y2, Y4
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y9, Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PS    Y4, Y1, Y2
+	VFNMADD231PS   Y1, Y7, Y4
+	VMOVUPS        Y2, (R13)(DX*4)
+	VMOVUPS        Y4, (R13)(DX*2)
+	VMOVUPS        64(SI), Y2
+	VADDPS         Y13, Y2, Y3
+	VSUBPS         Y13, Y2, Y13
+	VMOVUPS        96(SI), Y2
+	VMOVUPS        128(SI), Y4
+	VADDPS         Y4, Y2, Y5
+	VSUBPS         Y4, Y2, Y4
+	VMOVUPS        32(SI), Y2
+	VADDPS         Y3, Y2, Y6
+	VADDPS         Y6, Y5, Y6
+	VMOVUPS        Y6, (R13)(BX*4)
+	VMOVAPS        Y3, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y2, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y4, Y7
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y13, Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PS    Y6, Y1, Y8
+	VFNMADD231PS   Y1, Y7, Y6
+	VMOVUPS        Y8, (R14)(BX*1)
+	VMOVUPS        Y6, (R14)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y3, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y5, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y13, Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y2, Y1, Y3
+	VFNMADD231PS   Y1, Y4, Y2
+	VMOVUPS        Y3, (R8)(BX*8)
+	VMOVUPS        Y2, (R8)(BX*2)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-8, R11
+	CMPQ           R11, $+1
+	JGE            loop117
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*4), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*4), R9
+	ADDQ           $+112, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop116
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop115
+	JMP            join113
+
+skip114:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+0(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop118:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*4), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop119:
+loop120:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(CX*4), Y2
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13), Y3
+	VADDPS       Y3, Y2, Y4
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      (R9), Y2
+	VADDPS       Y4, Y2, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y4, Y2
 	VSHUFPS      $0xb1, Y3, Y3, Y3
 	VMOVAPS      Y3, Y4
 	VFMADD213PS  Y2, Y0, Y4
 	VFNMADD231PS Y0, Y3, Y2
-	VSHUFPS      $0xb1, Y8, Y8, Y8
-	VMOVAPS      Y8, Y3
-	VFMADD213PS  Y6, Y0, Y3
-	VFNMADD231PS Y0, Y8, Y6
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Y10, (R14)
-	VMOVUPS      Y7, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y3, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      Y6, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y11, (R14)(DX*4)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop7
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+56, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop6
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop5
-	JMP          join3
-
-skip4:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+4
-	JNE  skip11
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop12:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop13:
-	MOVQ $+0, R13
-
-loop14:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*4), Y3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*4), Y5
-	CMPQ    SI, $+1
-	JNE     skip15
-	VMULPS  Y1, Y2, Y2
-	VMULPS  Y1, Y3, Y3
-	VMULPS  Y1, Y4, Y4
-	VMULPS  Y1, Y5, Y5
-
-skip15:
-	CMPQ           SI, $+2
-	JNE            skip16
-	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VBROADCASTSS   4(R11), Y7
-	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   (R11), Y6
-	VFMADDSUB213PS Y7, Y6, Y3
-	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VBROADCASTSS   12(R11), Y7
-	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   8(R11), Y6
-	VFMADDSUB213PS Y7, Y6, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y6
-	VBROADCASTSS   20(R11), Y7
-	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   16(R11), Y6
-	VFMADDSUB213PS Y7, Y6, Y5
-
-skip16:
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y2, 32(SI)
+	VMOVUPS      (R9)(CX*8), Y2
+	VMOVUPS      (R12)(AX*4), Y3
+	VADDPS       Y3, Y2, Y4
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*1), Y2
 	VADDPS       Y4, Y2, Y6
-	VSUBPS       Y4, Y2, Y4
-	VADDPS       Y5, Y3, Y2
-	VSUBPS       Y5, Y3, Y5
-	VADDPS       Y2, Y6, Y3
-	VSUBPS       Y2, Y6, Y2
-	VSHUFPS      $0xb1, Y5, Y5, Y5
-	VMOVAPS      Y5, Y6
-	VFMADD213PS  Y4, Y0, Y6
-	VFNMADD231PS Y0, Y5, Y4
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Y3, (R14)
-	VMOVUPS      Y6, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y4, (R14)(DX*4)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop14
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+24, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop13
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop12
-	JMP          join10
-
-skip11:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+5
-	JNE  skip18
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop19:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop20:
-	MOVQ $+0, R13
-
-loop21:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*4), Y3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*4), Y5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y6
-	CMPQ    SI, $+1
-	JNE     skip22
-	VMULPS  Y1, Y2, Y2
-	VMULPS  Y1, Y3, Y3
-	VMULPS  Y1, Y4, Y4
-	VMULPS  Y1, Y5, Y5
-	VMULPS  Y1, Y6, Y6
-
-skip22:
-	CMPQ           SI, $+2
-	JNE            skip23
-	VSHUFPS        $0xb1, Y3, Y3, Y7
-	VBROADCASTSS   4(R11), Y8
-	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   (R11), Y7
-	VFMADDSUB213PS Y8, Y7, Y3
-	VSHUFPS        $0xb1, Y4, Y4, Y7
-	VBROADCASTSS   12(R11), Y8
-	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   8(R11), Y7
-	VFMADDSUB213PS Y8, Y7, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y7
-	VBROADCASTSS   20(R11), Y8
-	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   16(R11), Y7
-	VFMADDSUB213PS Y8, Y7, Y5
-	VSHUFPS        $0xb1, Y6, Y6, Y7
-	VBROADCASTSS   28(R11), Y8
-	VMULPS         Y8, Y7, Y8
-	VBROADCASTSS   24(R11), Y7
-	VFMADDSUB213PS Y8, Y7, Y6
-
-skip23:
-	VADDPS       Y6, Y3, Y7
-	VSUBPS       Y6, Y3, Y6
-	VADDPS       Y5, Y4, Y3
-	VSUBPS       Y5, Y4, Y5
-	VADDPS       Y7, Y2, Y4
-	VADDPS       Y4, Y3, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y4, Y2
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y4
+	VFMADD213PS  Y2, Y0, Y4
+	VFNMADD231PS Y0, Y3, Y2
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      (R13)(CX*1), Y2
+	VMOVUPS      (R9)(CX*1), Y3
+	VADDPS       Y3, Y2, Y7
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPS       Y7, Y2, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y7, Y2
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y7
+	VFMADD213PS  Y2, Y0, Y7
+	VFNMADD231PS Y0, Y3, Y2
+	VMOVUPS      Y2, 96(SI)
+	VMOVUPS      (R13)(CX*4), Y2
+	VMOVUPS      (R9)(CX*4), Y3
+	VADDPS       Y3, Y2, Y9
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      (R12)(CX*8), Y2
+	VADDPS       Y9, Y2, Y10
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y9, Y2
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y2, Y0, Y9
+	VFNMADD231PS Y0, Y3, Y2
+	VMOVUPS      Y2, 128(SI)
+	VMOVUPS      (R9)(CX*2), Y2
+	VMOVUPS      (R12)(AX*2), Y3
+	VADDPS       Y3, Y2, Y11
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*4), Y2
+	VADDPS       Y11, Y2, Y12
+	VFMADD231PS  fftPassAVX2F32Constants<>+32(SB), Y11, Y2
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y11
+	VFMADD213PS  Y2, Y0, Y11
+	VFNMADD231PS Y0, Y3, Y2
+	VADDPS       Y12, Y6, Y3
+	VSUBPS       Y12, Y6, Y12
+	VADDPS       Y10, Y8, Y6
+	VSUBPS       Y10, Y8, Y10
+	VADDPS       Y3, Y5, Y8
+	VADDPS       Y8, Y6, Y8
+	VMOVUPS      Y8, (R8)
+	VMOVAPS      Y3, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y8
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y6, Y8
+	VMOVAPS      Y10, Y13
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y12, Y13
+	VSHUFPS      $0xb1, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y8, Y1, Y14
+	VFNMADD231PS Y1, Y13, Y8
+	VMOVUPS      Y14, (R8)(DX*2)
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y8, (R12)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y6, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y12, Y10
+	VSHUFPS      $0xb1, Y10, Y10, Y10
+	VMOVAPS      Y10, Y3
+	VFMADD213PS  Y5, Y1, Y3
+	VFNMADD231PS Y1, Y10, Y5
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*4)
+	VADDPS       Y11, Y4, Y3
+	VSUBPS       Y11, Y4, Y11
+	VADDPS       Y9, Y7, Y4
+	VSUBPS       Y9, Y7, Y9
+	VMOVUPS      (SI), Y5
+	VADDPS       Y3, Y5, Y6
+	VADDPS       Y6, Y4, Y6
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y6, (R13)
+	VMOVAPS      Y3, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y4, Y6
+	VMOVAPS      Y9, Y7
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y11, Y7
+	VSHUFPS      $0xb1, Y7, Y7, Y7
 	VMOVAPS      Y7, Y8
-	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y8
-	VMULPS       fftPassAVX2F32Constants<>+160(SB), Y6, Y9
-	VFMADD231PS  fftPassAVX2F32Constants<>+192(SB), Y3, Y8
-	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y5, Y9
-	VFMADD231PS  fftPassAVX2F32Constants<>+192(SB), Y7, Y2
-	VMULPS       fftPassAVX2F32Constants<>+224(SB), Y6, Y6
-	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y3, Y2
-	VFMADD231PS  fftPassAVX2F32Constants<>+256(SB), Y5, Y6
+	VFMADD213PS  Y6, Y1, Y8
+	VFNMADD231PS Y1, Y7, Y6
+	VMOVUPS      Y8, (R8)(BX*1)
+	VMOVUPS      Y6, (R8)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y4, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y11, Y9
 	VSHUFPS      $0xb1, Y9, Y9, Y9
 	VMOVAPS      Y9, Y3
-	VFMADD213PS  Y8, Y0, Y3
-	VFNMADD231PS Y0, Y9, Y8
-	VSHUFPS      $0xb1, Y6, Y6, Y6
-	VMOVAPS      Y6, Y5
-	VFMADD213PS  Y2, Y0, Y5
-	VFNMADD231PS Y0, Y6, Y2
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y3, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      Y2, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y8, (R14)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop21
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+32, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop20
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop19
-	JMP          join17
+	VFMADD213PS  Y5, Y1, Y3
+	VFNMADD231PS Y1, Y9, Y5
+	VMOVUPS      Y3, (R12)(DX*4)
+	VMOVUPS      Y5, (R12)(DX*2)
+	VMOVUPS      64(SI), Y3
+	VADDPS       Y2, Y3, Y4
+	VSUBPS       Y2, Y3, Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      128(SI), Y5
+	VADDPS       Y5, Y3, Y6
+	VSUBPS       Y5, Y3, Y5
+	VMOVUPS      32(SI), Y3
+	VADDPS       Y4, Y3, Y7
+	VADDPS       Y7, Y6, Y7
+	VMOVUPS      Y7, (R12)(BX*4)
+	VMOVAPS      Y4, Y7
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y3, Y7
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y6, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y2, Y8
+	VSHUFPS      $0xb1, Y8, Y8, Y8
+	VMOVAPS      Y8, Y9
+	VFMADD213PS  Y7, Y1, Y9
+	VFNMADD231PS Y1, Y8, Y7
+	VMOVUPS      Y9, (R13)(BX*1)
+	VMOVUPS      Y7, (R13)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y4, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y6, Y3
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y2, Y5
+	VSHUFPS      $0xb1, Y5, Y5, Y5
+	VMOVAPS      Y5, Y2
+	VFMADD213PS  Y3, Y1, Y2
+	VFNMADD231PS Y1, Y5, Y3
+	VMOVUPS      Y2, (R8)(BX*8)
+	VMOVUPS      Y3, (R8)(BX*2)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-8, R10
+	CMPQ         R10, $+1
+	JGE          loop120
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*4), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop119
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop118
 
-skip18:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+3
-	JNE  skip25
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+join113:
+join103:
+	JMP join101
 
-loop26:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
+skip102:
+	CMPQ         SI, $+20
+	JGE          skip122
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip124
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop125:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*4), R8
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
 
-loop27:
-	MOVQ $+0, R13
+loop126:
+loop127:
+	LEAQ           (R9)(AX*1), R13
+	LEAQ           (R13)(CX*8), R13
+	VMOVUPS        (R13)(CX*4), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   116(R10), Y3
+	VMULPS         Y3, Y2, Y3
+	VBROADCASTSS   112(R10), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(AX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   52(R10), Y4
+	VMULPS         Y4, Y2, Y4
+	VBROADCASTSS   48(R10), Y2
+	VFMADDSUB231PS Y2, Y1, Y4
+	VADDPS         Y3, Y4, Y1
+	VSUBPS         Y3, Y4, Y3
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14)(CX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   84(R10), Y5
+	VMULPS         Y5, Y4, Y5
+	VBROADCASTSS   80(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y5
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   20(R10), Y6
+	VMULPS         Y6, Y4, Y6
+	VBROADCASTSS   16(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y6
+	VADDPS         Y5, Y6, Y2
+	VSUBPS         Y5, Y6, Y5
+	VADDPS         Y1, Y2, Y4
+	VSUBPS         Y1, Y2, Y1
+	VMOVUPS        (R13)(AX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y6
+	VBROADCASTSS   100(R10), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   96(R10), Y6
+	VFMADDSUB231PS Y6, Y2, Y7
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y6
+	VBROADCASTSS   36(R10), Y8
+	VMULPS         Y8, Y6, Y8
+	VBROADCASTSS   32(R10), Y6
+	VFMADDSUB231PS Y6, Y2, Y8
+	VADDPS         Y7, Y8, Y2
+	VSUBPS         Y7, Y8, Y7
+	VMOVUPS        (R13)(CX*8), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   68(R10), Y9
+	VMULPS         Y9, Y8, Y9
+	VBROADCASTSS   64(R10), Y8
+	VFMADDSUB231PS Y8, Y6, Y9
+	VMOVUPS        (R9)(CX*1), Y6
+	VSHUFPS        $0xb1, Y6, Y6, Y8
+	VBROADCASTSS   4(R10), Y10
+	VMULPS         Y10, Y8, Y10
+	VBROADCASTSS   (R10), Y8
+	VFMADDSUB231PS Y8, Y6, Y10
+	VADDPS         Y9, Y10, Y6
+	VSUBPS         Y9, Y10, Y9
+	VADDPS         Y2, Y6, Y8
+	VSUBPS         Y2, Y6, Y2
+	VADDPS         Y4, Y8, Y6
+	VSUBPS         Y4, Y8, Y4
+	VSUBPS         Y3, Y5, Y8
+	VADDPS         Y5, Y3, Y5
+	VMOVUPS        fftPassAVX2F32Constants<>+512(SB), Y3
+	VMOVAPS        Y8, Y10
+	VFMADD213PS    Y9, Y3, Y10
+	VFNMADD231PS   Y3, Y8, Y9
+	VMOVAPS        Y5, Y8
+	VFMADD213PS    Y7, Y3, Y8
+	VFMSUB231PS    Y3, Y5, Y7
+	VMOVUPS        Y9, (SI)
+	VMOVUPS        Y7, 32(SI)
+	VMOVUPS        Y2, 64(SI)
+	VMOVUPS        Y1, 96(SI)
+	VMOVUPS        (R14)(CX*4), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   108(R10), Y3
+	VMULPS         Y3, Y2, Y3
+	VBROADCASTSS   104(R10), Y2
+	VFMADDSUB231PS Y2, Y1, Y3
+	VMOVUPS        (R9)(AX*2), Y1
+	VSHUFPS        $0xb1, Y1, Y1, Y2
+	VBROADCASTSS   44(R10), Y5
+	VMULPS         Y5, Y2, Y5
+	VBROADCASTSS   40(R10), Y2
+	VFMADDSUB231PS Y2, Y1, Y5
+	VADDPS         Y3, Y5, Y1
+	VSUBPS         Y3, Y5, Y3
+	VMOVUPS        (R14), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y5
+	VBROADCASTSS   76(R10), Y7
+	VMULPS         Y7, Y5, Y7
+	VBROADCASTSS   72(R10), Y5
+	VFMADDSUB231PS Y5, Y2, Y7
+	VMOVUPS        (R9)(CX*2), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y5
+	VBROADCASTSS   12(R10), Y9
+	VMULPS         Y9, Y5, Y9
+	VBROADCASTSS   8(R10), Y5
+	VFMADDSUB231PS Y5, Y2, Y9
+	VADDPS         Y7, Y9, Y2
+	VSUBPS         Y7, Y9, Y7
+	VADDPS         Y1, Y2, Y5
+	VSUBPS         Y1, Y2, Y1
+	VMOVUPS        (R9)(AX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y9
+	VBROADCASTSS   92(R10), Y11
+	VMULPS         Y11, Y9, Y11
+	VBROADCASTSS   88(R10), Y9
+	VFMADDSUB231PS Y9, Y2, Y11
+	VMOVUPS        (R9)(CX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y9
+	VBROADCASTSS   28(R10), Y12
+	VMULPS         Y12, Y9, Y12
+	VBROADCASTSS   24(R10), Y9
+	VFMADDSUB231PS Y9, Y2, Y12
+	VADDPS         Y11, Y12, Y2
+	VSUBPS         Y11, Y12, Y11
+	VMOVUPS        (R9)(CX*8), Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y12
+	VBROADCASTSS   60(R10), Y13
+	VMULPS         Y13, Y12, Y13
+	VBROADCASTSS   56(R10), Y12
+	VFMADDSUB231PS Y12, Y9, Y13
+	VMOVUPS        (R9), Y9
+	VADDPS         Y13, Y9, Y12
+	VSUBPS         Y13, Y9, Y13
+	VADDPS         Y2, Y12, Y9
+	VSUBPS         Y2, Y12, Y2
+	VADDPS         Y5, Y9, Y12
+	VSUBPS         Y5, Y9, Y5
+	VSUBPS         Y3, Y7, Y9
+	VADDPS         Y7, Y3, Y7
+	VMOVUPS        fftPassAVX2F32Constants<>+512(SB), Y3
+	VMOVAPS        Y9, Y14
+	VFMADD213PS    Y13, Y3, Y14
+	VFNMADD231PS   Y3, Y9, Y13
+	VMOVAPS        Y7, Y9
+	VFMADD213PS    Y11, Y3, Y9
+	VFMSUB231PS    Y3, Y7, Y11
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y5, Y0, Y3
+	VFNMADD231PS   Y0, Y4, Y5
+	VMOVUPS        Y3, (R8)(BX*4)
+	VMOVUPS        Y5, (R8)(DX*4)
+	VADDPS         Y6, Y12, Y3
+	VSUBPS         Y6, Y12, Y6
+	VMOVUPS        Y3, (R8)
+	VMOVUPS        Y6, (R8)(BX*8)
+	VMOVUPS        fftPassAVX2F32Constants<>+896(SB), Y3
+	VMOVAPS        Y8, Y4
+	VFNMADD213PS   Y10, Y3, Y4
+	VFMADD231PS    Y3, Y10, Y8
+	VMOVUPS        fftPassAVX2F32Constants<>+928(SB), Y3
+	VMOVAPS        Y4, Y5
+	VFMADD213PS    Y14, Y3, Y5
+	VFNMADD231PS   Y3, Y4, Y14
+	VMOVAPS        Y8, Y4
+	VFMADD213PS    Y9, Y3, Y4
+	VFMSUB231PS    Y3, Y8, Y9
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y5, Y0, Y3
+	VFNMADD231PS   Y0, Y4, Y5
+	VMOVUPS        Y3, (R8)(BX*1)
+	LEAQ           (R8)(DX*1), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y5, (R13)(BX*4)
+	VSHUFPS        $0xb1, Y9, Y9, Y9
+	VMOVAPS        Y9, Y3
+	VFMADD213PS    Y14, Y0, Y3
+	VFNMADD231PS   Y0, Y9, Y14
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y3, (R13)(DX*2)
+	VMOVUPS        Y14, (R13)(BX*8)
+	VMOVUPS        64(SI), Y3
+	VMOVUPS        96(SI), Y4
+	VSUBPS         Y4, Y3, Y5
+	VADDPS         Y3, Y4, Y3
+	VMOVUPS        fftPassAVX2F32Constants<>+512(SB), Y4
+	VMOVAPS        Y5, Y6
+	VFMADD213PS    Y2, Y4, Y6
+	VFNMADD231PS   Y4, Y5, Y2
+	VMOVAPS        Y3, Y5
+	VFMADD213PS    Y1, Y4, Y5
+	VFMSUB231PS    Y4, Y3, Y1
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y3
+	VFMADD213PS    Y6, Y0, Y3
+	VFNMADD231PS   Y0, Y5, Y6
+	VMOVUPS        Y3, (R8)(BX*2)
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y6, (R14)(BX*4)
+	VSHUFPS        $0xb1, Y1, Y1, Y1
+	VMOVAPS        Y1, Y3
+	VFMADD213PS    Y2, Y0, Y3
+	VFNMADD231PS   Y0, Y1, Y2
+	VMOVUPS        Y3, (R8)(DX*2)
+	VMOVUPS        Y2, (R14)
+	VMOVUPS        (SI), Y1
+	VMOVUPS        32(SI), Y2
+	VMOVUPS        fftPassAVX2F32Constants<>+960(SB), Y3
+	VMOVAPS        Y2, Y4
+	VFNMADD213PS   Y1, Y3, Y4
+	VFMADD231PS    Y3, Y1, Y2
+	VMOVUPS        fftPassAVX2F32Constants<>+992(SB), Y1
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y13, Y1, Y3
+	VFNMADD231PS   Y1, Y4, Y13
+	VMOVAPS        Y2, Y4
+	VFMADD213PS    Y11, Y1, Y4
+	VFMSUB231PS    Y1, Y2, Y11
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y1
+	VFMADD213PS    Y3, Y0, Y1
+	VFNMADD231PS   Y0, Y4, Y3
+	VMOVUPS        Y1, (R8)(DX*1)
+	VMOVUPS        Y3, (R13)(DX*4)
+	VSHUFPS        $0xb1, Y11, Y11, Y11
+	VMOVAPS        Y11, Y1
+	VFMADD213PS    Y13, Y0, Y1
+	VFNMADD231PS   Y0, Y11, Y13
+	VMOVUPS        Y1, (R13)(BX*4)
+	VMOVUPS        Y13, (R14)(BX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-8, R11
+	CMPQ           R11, $+1
+	JGE            loop127
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*4), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*4), R9
+	ADDQ           $+120, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop126
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop125
+	JMP            join123
 
-loop28:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*4), Y3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y4
-	CMPQ    SI, $+1
-	JNE     skip29
-	VMULPS  Y1, Y2, Y2
-	VMULPS  Y1, Y3, Y3
-	VMULPS  Y1, Y4, Y4
+skip124:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
 
-skip29:
-	CMPQ           SI, $+2
-	JNE            skip30
-	VSHUFPS        $0xb1, Y3, Y3, Y5
-	VBROADCASTSS   4(R11), Y6
-	VMULPS         Y6, Y5, Y6
-	VBROADCASTSS   (R11), Y5
-	VFMADDSUB213PS Y6, Y5, Y3
-	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VBROADCASTSS   12(R11), Y6
-	VMULPS         Y6, Y5, Y6
-	VBROADCASTSS   8(R11), Y5
-	VFMADDSUB213PS Y6, Y5, Y4
-
-skip30:
-	VADDPS       Y4, Y3, Y5
-	VSUBPS       Y4, Y3, Y4
-	VADDPS       Y5, Y2, Y3
-	VFMADD231PS  fftPassAVX2F32Constants<>+288(SB), Y5, Y2
-	VMULPS       fftPassAVX2F32Constants<>+320(SB), Y4, Y4
-	VSHUFPS      $0xb1, Y4, Y4, Y4
-	VMOVAPS      Y4, Y5
-	VFMADD213PS  Y2, Y0, Y5
-	VFNMADD231PS Y0, Y4, Y2
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Y3, (R14)
-	VMOVUPS      Y5, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y2, (R14)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop28
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+16, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop27
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop26
-	JMP          join24
-
-skip25:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+2
-	JNE  skip32
-	MOVQ walk_base+72(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $+0, BX
-	MOVQ walk_base+72(FP), DI
-	MOVQ 8(DI), DI
-
-loop33:
-	MOVQ  dst_base+0(FP), DI
-	MOVQ  src_base+24(FP), R8
-	MOVQ  twiddles_base+48(FP), R9
+loop128:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
 	MOVQ  walk_base+72(FP), R10
-	MOVQ  32(R10), R10
-	IMULQ BX, R10
-	LEAQ  (DI)(R10*4), DI
-	MOVQ  walk_base+72(FP), R10
-	MOVQ  56(R10), R10
-	IMULQ BX, R10
-	LEAQ  (R8)(R10*4), R8
-	MOVQ  $+0, R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*4), R9
 	MOVQ  walk_base+72(FP), R11
 	MOVQ  16(R11), R11
 
-loop34:
-	MOVQ $+0, R11
+loop129:
+loop130:
+	LEAQ         (R9)(AX*1), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*4), Y1
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(AX*2), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13)(CX*1), Y2
+	VMOVUPS      (R9)(AX*1), Y4
+	VADDPS       Y2, Y4, Y5
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       Y3, Y5, Y4
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      (R12)(AX*4), Y5
+	VMOVUPS      (R12)(CX*4), Y6
+	VADDPS       Y5, Y6, Y7
+	VSUBPS       Y5, Y6, Y5
+	VMOVUPS      (R12)(CX*8), Y6
+	VMOVUPS      (R9)(CX*1), Y8
+	VADDPS       Y6, Y8, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y7, Y9, Y8
+	VSUBPS       Y7, Y9, Y7
+	VADDPS       Y4, Y8, Y9
+	VSUBPS       Y4, Y8, Y4
+	VSUBPS       Y1, Y2, Y8
+	VADDPS       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F32Constants<>+512(SB), Y1
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y1, Y10
+	VFNMADD231PS Y1, Y8, Y6
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y5, Y1, Y8
+	VFMSUB231PS  Y1, Y2, Y5
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y7, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      (R13)(CX*4), Y1
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (R13), Y2
+	VMOVUPS      (R9)(CX*2), Y5
+	VADDPS       Y2, Y5, Y6
+	VSUBPS       Y2, Y5, Y2
+	VADDPS       Y3, Y6, Y5
+	VSUBPS       Y3, Y6, Y3
+	VMOVUPS      (R9)(AX*4), Y6
+	VMOVUPS      (R9)(CX*4), Y7
+	VADDPS       Y6, Y7, Y11
+	VSUBPS       Y6, Y7, Y6
+	VMOVUPS      (R9)(CX*8), Y7
+	VMOVUPS      (R9), Y12
+	VADDPS       Y7, Y12, Y13
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y11, Y13, Y12
+	VSUBPS       Y11, Y13, Y11
+	VADDPS       Y5, Y12, Y13
+	VSUBPS       Y5, Y12, Y5
+	VSUBPS       Y1, Y2, Y12
+	VADDPS       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F32Constants<>+512(SB), Y1
+	VMOVAPS      Y12, Y14
+	VFMADD213PS  Y7, Y1, Y14
+	VFNMADD231PS Y1, Y12, Y7
+	VMOVAPS      Y2, Y12
+	VFMADD213PS  Y6, Y1, Y12
+	VFMSUB231PS  Y1, Y2, Y6
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y5, Y0, Y1
+	VFNMADD231PS Y0, Y4, Y5
+	VMOVUPS      Y1, (R8)(BX*4)
+	VMOVUPS      Y5, (R8)(DX*4)
+	VADDPS       Y9, Y13, Y1
+	VSUBPS       Y9, Y13, Y9
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y9, (R8)(BX*8)
+	VMOVUPS      fftPassAVX2F32Constants<>+896(SB), Y1
+	VMOVAPS      Y8, Y2
+	VFNMADD213PS Y10, Y1, Y2
+	VFMADD231PS  Y1, Y10, Y8
+	VMOVUPS      fftPassAVX2F32Constants<>+928(SB), Y1
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y14, Y1, Y4
+	VFNMADD231PS Y1, Y2, Y14
+	VMOVAPS      Y8, Y2
+	VFMADD213PS  Y12, Y1, Y2
+	VFMSUB231PS  Y1, Y8, Y12
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y1
+	VFMADD213PS  Y4, Y0, Y1
+	VFNMADD231PS Y0, Y2, Y4
+	VMOVUPS      Y1, (R8)(BX*1)
+	LEAQ         (R8)(DX*1), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y4, (R12)(BX*4)
+	VSHUFPS      $0xb1, Y12, Y12, Y12
+	VMOVAPS      Y12, Y1
+	VFMADD213PS  Y14, Y0, Y1
+	VFNMADD231PS Y0, Y12, Y14
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y1, (R12)(DX*2)
+	VMOVUPS      Y14, (R12)(BX*8)
+	VMOVUPS      64(SI), Y1
+	VMOVUPS      96(SI), Y2
+	VSUBPS       Y2, Y1, Y4
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      fftPassAVX2F32Constants<>+512(SB), Y2
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y11, Y2, Y5
+	VFNMADD231PS Y2, Y4, Y11
+	VMOVAPS      Y1, Y4
+	VFMADD213PS  Y3, Y2, Y4
+	VFMSUB231PS  Y2, Y1, Y3
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y5, Y0, Y1
+	VFNMADD231PS Y0, Y4, Y5
+	VMOVUPS      Y1, (R8)(BX*2)
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y5, (R13)(BX*4)
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PS  Y11, Y0, Y1
+	VFNMADD231PS Y0, Y3, Y11
+	VMOVUPS      Y1, (R8)(DX*2)
+	VMOVUPS      Y11, (R13)
+	VMOVUPS      (SI), Y1
+	VMOVUPS      32(SI), Y2
+	VMOVUPS      fftPassAVX2F32Constants<>+960(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PS Y1, Y3, Y4
+	VFMADD231PS  Y3, Y1, Y2
+	VMOVUPS      fftPassAVX2F32Constants<>+992(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y7, Y1, Y3
+	VFNMADD231PS Y1, Y4, Y7
+	VMOVAPS      Y2, Y4
+	VFMADD213PS  Y6, Y1, Y4
+	VFMSUB231PS  Y1, Y2, Y6
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y3, Y0, Y1
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y3, (R12)(DX*4)
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PS  Y7, Y0, Y1
+	VFNMADD231PS Y0, Y6, Y7
+	VMOVUPS      Y1, (R12)(BX*4)
+	VMOVUPS      Y7, (R13)(BX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-8, R10
+	CMPQ         R10, $+1
+	JGE          loop130
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*4), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop129
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop128
 
-loop35:
-	LEAQ    (R8)(R11*4), R12
-	VMOVUPS (R12), Y0
-	VMOVUPS (R12)(AX*4), Y2
-	CMPQ    SI, $+1
-	JNE     skip36
-	VMULPS  Y1, Y0, Y0
-	VMULPS  Y1, Y2, Y2
+join123:
+	JMP join121
 
-skip36:
-	CMPQ           SI, $+2
-	JNE            skip37
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VBROADCASTSS   4(R9), Y4
-	VMULPS         Y4, Y3, Y4
-	VBROADCASTSS   (R9), Y3
-	VFMADDSUB213PS Y4, Y3, Y2
+skip122:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip132
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
 
-skip37:
-	VADDPS  Y2, Y0, Y3
-	VSUBPS  Y2, Y0, Y2
-	LEAQ    (DI)(R11*4), R12
-	VMOVUPS Y3, (R12)
-	VMOVUPS Y2, (R12)(DX*4)
-	ADDQ    $+8, R11
-	CMPQ    R11, CX
-	JL      loop35
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    40(R11), R11
-	LEAQ    (DI)(R11*4), DI
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    64(R11), R11
-	LEAQ    (R8)(R11*4), R8
-	ADDQ    $+8, R9
-	ADDQ    $+1, R10
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    16(R11), R11
-	CMPQ    R10, R11
-	JL      loop34
-	ADDQ    $+1, BX
-	MOVQ    walk_base+72(FP), DI
-	MOVQ    8(DI), DI
-	CMPQ    BX, DI
-	JL      loop33
-	JMP     join31
-
-skip32:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+7
-	JNE  skip39
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop40:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
+loop133:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*4), R8
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*4), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
 
-loop41:
-	MOVQ $+0, R13
-
-loop42:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*4), Y3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*4), Y5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y6
-	VMOVUPS (R14)(AX*4), Y7
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Y8
-	CMPQ    SI, $+1
-	JNE     skip43
-	VMULPS  Y1, Y2, Y2
-	VMULPS  Y1, Y3, Y3
-	VMULPS  Y1, Y4, Y4
-	VMULPS  Y1, Y5, Y5
-	VMULPS  Y1, Y6, Y6
-	VMULPS  Y1, Y7, Y7
-	VMULPS  Y1, Y8, Y8
-
-skip43:
-	CMPQ           SI, $+2
-	JNE            skip44
-	VSHUFPS        $0xb1, Y3, Y3, Y9
-	VBROADCASTSS   4(R11), Y10
-	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   (R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y3
+loop134:
+loop135:
+	LEAQ           (R9)(AX*1), R13
+	LEAQ           (R13)(CX*8), R13
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   116(R10), Y4
+	VMULPS         Y4, Y3, Y4
+	VBROADCASTSS   112(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y4
+	LEAQ           (R9)(CX*1), R14
+	VMOVUPS        (R14)(CX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y3
+	VBROADCASTSS   36(R10), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   32(R10), Y3
+	VFMADDSUB231PS Y3, Y2, Y5
+	VADDPS         Y4, Y5, Y2
+	VSUBPS         Y4, Y5, Y4
+	LEAQ           (R9)(CX*2), R15
+	LEAQ           (R15)(CX*8), R15
+	VMOVUPS        (R15), Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   76(R10), Y6
+	VMULPS         Y6, Y5, Y6
+	VBROADCASTSS   72(R10), Y5
+	VFMADDSUB231PS Y5, Y3, Y6
+	VMOVUPS        (R9), Y3
+	VADDPS         Y6, Y3, Y5
+	VSUBPS         Y6, Y3, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y6, Y0, Y3
+	VFNMADD231PS   Y0, Y4, Y6
+	VMOVUPS        Y3, (SI)
+	VMOVUPS        Y6, 32(SI)
+	VADDPS         Y2, Y5, Y3
+	VSUBPS         Y2, Y5, Y2
+	VMOVUPS        Y2, 64(SI)
+	VMOVUPS        (R13)(CX*8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   148(R10), Y5
+	VMULPS         Y5, Y4, Y5
+	VBROADCASTSS   144(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y5
+	VMOVUPS        (R14)(CX*8), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   68(R10), Y6
+	VMULPS         Y6, Y4, Y6
+	VBROADCASTSS   64(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y6
+	VADDPS         Y5, Y6, Y2
+	VSUBPS         Y5, Y6, Y5
+	VMOVUPS        (R15)(CX*4), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VBROADCASTSS   108(R10), Y7
+	VMULPS         Y7, Y6, Y7
+	VBROADCASTSS   104(R10), Y6
+	VFMADDSUB231PS Y6, Y4, Y7
+	VMOVUPS        (R9)(CX*4), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y6
+	VBROADCASTSS   28(R10), Y8
+	VMULPS         Y8, Y6, Y8
+	VBROADCASTSS   24(R10), Y6
+	VFMADDSUB231PS Y6, Y4, Y8
+	VADDPS         Y7, Y8, Y4
+	VSUBPS         Y7, Y8, Y7
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PS    Y7, Y0, Y6
+	VFNMADD231PS   Y0, Y5, Y7
+	VMOVUPS        Y6, 96(SI)
+	VMOVUPS        Y7, 128(SI)
+	VADDPS         Y2, Y4, Y5
+	VSUBPS         Y2, Y4, Y2
+	VMOVUPS        Y2, 160(SI)
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   20(R10), Y6
+	VMULPS         Y6, Y4, Y6
+	VBROADCASTSS   16(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y6
+	VMOVUPS        (R14)(AX*4), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   100(R10), Y7
+	VMULPS         Y7, Y4, Y7
+	VBROADCASTSS   96(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y7
+	VADDPS         Y6, Y7, Y2
+	VSUBPS         Y6, Y7, Y6
+	VMOVUPS        (R15)(CX*8), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VBROADCASTSS   140(R10), Y8
+	VMULPS         Y8, Y7, Y8
+	VBROADCASTSS   136(R10), Y7
+	VFMADDSUB231PS Y7, Y4, Y8
+	VMOVUPS        (R9)(CX*8), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y7
+	VBROADCASTSS   60(R10), Y9
+	VMULPS         Y9, Y7, Y9
+	VBROADCASTSS   56(R10), Y7
+	VFMADDSUB231PS Y7, Y4, Y9
+	VADDPS         Y8, Y9, Y4
+	VSUBPS         Y8, Y9, Y8
+	VSHUFPS        $0xb1, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PS    Y8, Y0, Y7
+	VFNMADD231PS   Y0, Y6, Y8
+	VMOVUPS        Y8, 192(SI)
+	VADDPS         Y2, Y4, Y6
+	VSUBPS         Y2, Y4, Y2
+	VMOVUPS        Y2, 224(SI)
+	VMOVUPS        (R14)(AX*2), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   52(R10), Y8
+	VMULPS         Y8, Y4, Y8
+	VBROADCASTSS   48(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y8
+	VMOVUPS        (R13)(AX*2), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   132(R10), Y9
+	VMULPS         Y9, Y4, Y9
+	VBROADCASTSS   128(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y9
+	VADDPS         Y8, Y9, Y2
+	VSUBPS         Y8, Y9, Y8
+	VMOVUPS        (R9)(CX*2), Y4
 	VSHUFPS        $0xb1, Y4, Y4, Y9
-	VBROADCASTSS   12(R11), Y10
+	VBROADCASTSS   12(R10), Y10
 	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   8(R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y9
-	VBROADCASTSS   20(R11), Y10
-	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   16(R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y5
-	VSHUFPS        $0xb1, Y6, Y6, Y9
-	VBROADCASTSS   28(R11), Y10
-	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   24(R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y6
-	VSHUFPS        $0xb1, Y7, Y7, Y9
-	VBROADCASTSS   36(R11), Y10
-	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   32(R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y7
-	VSHUFPS        $0xb1, Y8, Y8, Y9
-	VBROADCASTSS   44(R11), Y10
-	VMULPS         Y10, Y9, Y10
-	VBROADCASTSS   40(R11), Y9
-	VFMADDSUB213PS Y10, Y9, Y8
+	VBROADCASTSS   8(R10), Y9
+	VFMADDSUB231PS Y9, Y4, Y10
+	VMOVUPS        (R9)(AX*4), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y9
+	VBROADCASTSS   92(R10), Y11
+	VMULPS         Y11, Y9, Y11
+	VBROADCASTSS   88(R10), Y9
+	VFMADDSUB231PS Y9, Y4, Y11
+	VADDPS         Y10, Y11, Y4
+	VSUBPS         Y10, Y11, Y10
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PS    Y10, Y0, Y9
+	VFNMADD231PS   Y0, Y8, Y10
+	VMOVUPS        Y10, 256(SI)
+	VADDPS         Y2, Y4, Y8
+	VSUBPS         Y2, Y4, Y2
+	VMOVUPS        Y2, 288(SI)
+	VMOVUPS        (R15)(CX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   84(R10), Y10
+	VMULPS         Y10, Y4, Y10
+	VBROADCASTSS   80(R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y10
+	VMOVUPS        (R9)(CX*1), Y2
+	VSHUFPS        $0xb1, Y2, Y2, Y4
+	VBROADCASTSS   4(R10), Y11
+	VMULPS         Y11, Y4, Y11
+	VBROADCASTSS   (R10), Y4
+	VFMADDSUB231PS Y4, Y2, Y11
+	VADDPS         Y10, Y11, Y2
+	VSUBPS         Y10, Y11, Y10
+	VMOVUPS        (R9)(AX*2), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y11
+	VBROADCASTSS   44(R10), Y12
+	VMULPS         Y12, Y11, Y12
+	VBROADCASTSS   40(R10), Y11
+	VFMADDSUB231PS Y11, Y4, Y12
+	VMOVUPS        (R15)(AX*2), Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y11
+	VBROADCASTSS   124(R10), Y13
+	VMULPS         Y13, Y11, Y13
+	VBROADCASTSS   120(R10), Y11
+	VFMADDSUB231PS Y11, Y4, Y13
+	VADDPS         Y12, Y13, Y4
+	VSUBPS         Y12, Y13, Y12
+	VSHUFPS        $0xb1, Y10, Y10, Y10
+	VMOVAPS        Y10, Y11
+	VFMADD213PS    Y12, Y0, Y11
+	VFNMADD231PS   Y0, Y10, Y12
+	VADDPS         Y2, Y4, Y10
+	VSUBPS         Y2, Y4, Y2
+	VADDPS         Y10, Y5, Y4
+	VSUBPS         Y10, Y5, Y10
+	VADDPS         Y8, Y6, Y5
+	VSUBPS         Y8, Y6, Y8
+	VADDPS         Y4, Y3, Y6
+	VADDPS         Y6, Y5, Y6
+	VMOVUPS        Y6, (R8)
+	VMOVAPS        Y4, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y3, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y8, Y13
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y10, Y13
+	VSHUFPS        $0xb1, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y6, Y1, Y14
+	VFNMADD231PS   Y1, Y13, Y6
+	LEAQ           (R8)(BX*2), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y14, (R13)(DX*2)
+	VMOVUPS        Y6, (R8)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y4, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y5, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y10, Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y4
+	VFMADD213PS    Y3, Y1, Y4
+	VFNMADD231PS   Y1, Y8, Y3
+	VMOVUPS        Y4, (R8)(BX*8)
+	VMOVUPS        Y3, (R8)(DX*4)
+	VMOVUPS        96(SI), Y3
+	VADDPS         Y11, Y3, Y4
+	VSUBPS         Y11, Y3, Y11
+	VADDPS         Y9, Y7, Y3
+	VSUBPS         Y9, Y7, Y9
+	VMOVUPS        (SI), Y5
+	VADDPS         Y4, Y5, Y6
+	VADDPS         Y6, Y3, Y6
+	LEAQ           (R8)(BX*1), R14
+	VMOVUPS        Y6, (R14)(BX*4)
+	VMOVAPS        Y4, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y5, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y3, Y6
+	VMOVAPS        Y9, Y7
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y11, Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PS    Y6, Y1, Y8
+	VFNMADD231PS   Y1, Y7, Y6
+	VMOVUPS        Y8, (R8)(BX*1)
+	VMOVUPS        Y6, (R14)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y4, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y3, Y5
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y11, Y9
+	VSHUFPS        $0xb1, Y9, Y9, Y9
+	VMOVAPS        Y9, Y3
+	VFMADD213PS    Y5, Y1, Y3
+	VFNMADD231PS   Y1, Y9, Y5
+	VMOVUPS        Y3, (R14)(DX*4)
+	LEAQ           (R8)(DX*1), R15
+	LEAQ           (R15)(BX*8), R15
+	VMOVUPS        Y5, (R15)(DX*2)
+	VMOVUPS        160(SI), Y3
+	VADDPS         Y2, Y3, Y4
+	VSUBPS         Y2, Y3, Y2
+	VMOVUPS        224(SI), Y3
+	VMOVUPS        288(SI), Y5
+	VADDPS         Y5, Y3, Y6
+	VSUBPS         Y5, Y3, Y5
+	VMOVUPS        64(SI), Y3
+	VADDPS         Y4, Y3, Y7
+	VADDPS         Y7, Y6, Y7
+	VMOVUPS        Y7, (R13)
+	VMOVAPS        Y4, Y7
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y3, Y7
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y6, Y7
+	VMOVAPS        Y5, Y8
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y2, Y8
+	VSHUFPS        $0xb1, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PS    Y7, Y1, Y9
+	VFNMADD231PS   Y1, Y8, Y7
+	VMOVUPS        Y9, (R8)(DX*2)
+	VMOVUPS        Y7, (R13)(BX*4)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y4, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y6, Y3
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y2, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y5
+	VMOVAPS        Y5, Y2
+	VFMADD213PS    Y3, Y1, Y2
+	VFNMADD231PS   Y1, Y5, Y3
+	VMOVUPS        Y2, (R13)(BX*8)
+	VMOVUPS        Y3, (R8)(BX*2)
+	VMOVUPS        128(SI), Y2
+	VADDPS         Y12, Y2, Y3
+	VSUBPS         Y12, Y2, Y12
+	VMOVUPS        192(SI), Y2
+	VMOVUPS        256(SI), Y4
+	VADDPS         Y4, Y2, Y5
+	VSUBPS         Y4, Y2, Y4
+	VMOVUPS        32(SI), Y2
+	VADDPS         Y3, Y2, Y6
+	VADDPS         Y6, Y5, Y6
+	VMOVUPS        Y6, (R15)(BX*4)
+	VMOVAPS        Y3, Y6
+	VFMADD132PS    fftPassAVX2F32Constants<>+128(SB), Y2, Y6
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y4, Y7
+	VFMADD132PS    fftPassAVX2F32Constants<>+192(SB), Y12, Y7
+	VSHUFPS        $0xb1, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PS    Y6, Y1, Y8
+	VFNMADD231PS   Y1, Y7, Y6
+	VMOVUPS        Y8, (R13)(BX*1)
+	VMOVUPS        Y6, (R15)(BX*8)
+	VFMADD231PS    fftPassAVX2F32Constants<>+160(SB), Y3, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+128(SB), Y5, Y2
+	VFMADD231PS    fftPassAVX2F32Constants<>+224(SB), Y12, Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PS    Y2, Y1, Y3
+	VFNMADD231PS   Y1, Y4, Y2
+	VMOVUPS        Y3, (R8)(DX*1)
+	VMOVUPS        Y2, (R14)(DX*2)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-8, R11
+	CMPQ           R11, $+1
+	JGE            loop135
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*4), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*4), R9
+	ADDQ           $+152, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop134
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop133
+	JMP            join131
 
-skip44:
-	VADDPS       Y8, Y3, Y9
-	VSUBPS       Y8, Y3, Y8
-	VADDPS       Y7, Y4, Y3
-	VSUBPS       Y7, Y4, Y7
-	VADDPS       Y6, Y5, Y4
-	VSUBPS       Y6, Y5, Y6
-	VADDPS       Y9, Y2, Y5
-	VADDPS       Y4, Y3, Y10
-	VADDPS       Y10, Y5, Y10
-	VMOVAPS      Y9, Y5
-	VFMADD132PS  fftPassAVX2F32Constants<>+352(SB), Y2, Y5
-	VMULPS       fftPassAVX2F32Constants<>+384(SB), Y8, Y11
-	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y3, Y5
-	VFMADD231PS  fftPassAVX2F32Constants<>+448(SB), Y7, Y11
-	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y4, Y5
-	VFMADD231PS  fftPassAVX2F32Constants<>+512(SB), Y6, Y11
-	VMOVAPS      Y9, Y12
-	VFMADD132PS  fftPassAVX2F32Constants<>+416(SB), Y2, Y12
-	VMULPS       fftPassAVX2F32Constants<>+448(SB), Y8, Y13
-	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y3, Y12
-	VFMADD231PS  fftPassAVX2F32Constants<>+544(SB), Y7, Y13
-	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y4, Y12
-	VFMADD231PS  fftPassAVX2F32Constants<>+576(SB), Y6, Y13
-	VFMADD231PS  fftPassAVX2F32Constants<>+480(SB), Y9, Y2
-	VMULPS       fftPassAVX2F32Constants<>+512(SB), Y8, Y8
-	VFMADD231PS  fftPassAVX2F32Constants<>+352(SB), Y3, Y2
-	VFMADD231PS  fftPassAVX2F32Constants<>+576(SB), Y7, Y8
-	VFMADD231PS  fftPassAVX2F32Constants<>+416(SB), Y4, Y2
-	VFMADD231PS  fftPassAVX2F32Constants<>+448(SB), Y6, Y8
-	VSHUFPS      $0xb1, Y11, Y11, Y11
-	VMOVAPS      Y11, Y3
-	VFMADD213PS  Y5, Y0, Y3
-	VFNMADD231PS Y0, Y11, Y5
+skip132:
+	VBROADCASTSS sign+96(FP), Y0
+	VMULPS       fftPassAVX2F32Constants<>+64(SB), Y0, Y0
+	VBROADCASTSS sign+96(FP), Y1
+	VMULPS       fftPassAVX2F32Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop136:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*4), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop137:
+loop138:
+	LEAQ         (R9)(AX*1), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*4), Y2
+	LEAQ         (R9)(CX*1), R13
+	VMOVUPS      (R13)(CX*4), Y3
+	VADDPS       Y2, Y3, Y4
+	VSUBPS       Y2, Y3, Y2
+	LEAQ         (R9)(CX*2), R14
+	LEAQ         (R14)(CX*8), R14
+	VMOVUPS      (R14), Y3
+	VMOVUPS      (R9), Y5
+	VADDPS       Y3, Y5, Y6
+	VSUBPS       Y3, Y5, Y3
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y5
+	VFMADD213PS  Y3, Y0, Y5
+	VFNMADD231PS Y0, Y2, Y3
+	VMOVUPS      Y5, (SI)
+	VMOVUPS      Y3, 32(SI)
+	VADDPS       Y4, Y6, Y2
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      Y4, 64(SI)
+	VMOVUPS      (R12)(CX*8), Y3
+	VMOVUPS      (R13)(CX*8), Y4
+	VADDPS       Y3, Y4, Y5
+	VSUBPS       Y3, Y4, Y3
+	VMOVUPS      (R14)(CX*4), Y4
+	VMOVUPS      (R9)(CX*4), Y6
+	VADDPS       Y4, Y6, Y7
+	VSUBPS       Y4, Y6, Y4
+	VSHUFPS      $0xb1, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PS  Y4, Y0, Y6
+	VFNMADD231PS Y0, Y3, Y4
+	VMOVUPS      Y6, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VADDPS       Y5, Y7, Y3
+	VSUBPS       Y5, Y7, Y5
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      (R9)(AX*1), Y4
+	VMOVUPS      (R13)(AX*4), Y5
+	VADDPS       Y4, Y5, Y6
+	VSUBPS       Y4, Y5, Y4
+	VMOVUPS      (R14)(CX*8), Y5
+	VMOVUPS      (R9)(CX*8), Y7
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y5, Y7, Y5
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y7
+	VFMADD213PS  Y5, Y0, Y7
+	VFNMADD231PS Y0, Y4, Y5
+	VMOVUPS      Y5, 192(SI)
+	VADDPS       Y6, Y8, Y4
+	VSUBPS       Y6, Y8, Y6
+	VMOVUPS      Y6, 224(SI)
+	VMOVUPS      (R13)(AX*2), Y5
+	VMOVUPS      (R12)(AX*2), Y6
+	VADDPS       Y5, Y6, Y8
+	VSUBPS       Y5, Y6, Y5
+	VMOVUPS      (R9)(CX*2), Y6
+	VMOVUPS      (R9)(AX*4), Y9
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y6, Y9, Y6
+	VSHUFPS      $0xb1, Y5, Y5, Y5
+	VMOVAPS      Y5, Y9
+	VFMADD213PS  Y6, Y0, Y9
+	VFNMADD231PS Y0, Y5, Y6
+	VMOVUPS      Y6, 256(SI)
+	VADDPS       Y8, Y10, Y5
+	VSUBPS       Y8, Y10, Y8
+	VMOVUPS      Y8, 288(SI)
+	VMOVUPS      (R14)(CX*1), Y6
+	VMOVUPS      (R9)(CX*1), Y8
+	VADDPS       Y6, Y8, Y10
+	VSUBPS       Y6, Y8, Y6
+	VMOVUPS      (R9)(AX*2), Y8
+	VMOVUPS      (R14)(AX*2), Y11
+	VADDPS       Y8, Y11, Y12
+	VSUBPS       Y8, Y11, Y8
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y0, Y11
+	VFNMADD231PS Y0, Y6, Y8
+	VADDPS       Y10, Y12, Y6
+	VSUBPS       Y10, Y12, Y10
+	VADDPS       Y6, Y3, Y12
+	VSUBPS       Y6, Y3, Y6
+	VADDPS       Y5, Y4, Y3
+	VSUBPS       Y5, Y4, Y5
+	VADDPS       Y12, Y2, Y4
+	VADDPS       Y4, Y3, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVAPS      Y12, Y4
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y4
+	VMOVAPS      Y5, Y13
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y6, Y13
 	VSHUFPS      $0xb1, Y13, Y13, Y13
-	VMOVAPS      Y13, Y4
-	VFMADD213PS  Y12, Y0, Y4
-	VFNMADD231PS Y0, Y13, Y12
-	VSHUFPS      $0xb1, Y8, Y8, Y8
-	VMOVAPS      Y8, Y6
-	VFMADD213PS  Y2, Y0, Y6
-	VFNMADD231PS Y0, Y8, Y2
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Y10, (R14)
-	VMOVUPS      Y3, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y6, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y12, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Y5, (R14)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop42
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+48, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop41
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop40
-	JMP          join38
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y4, Y1, Y14
+	VFNMADD231PS Y1, Y13, Y4
+	LEAQ         (R8)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y14, (R12)(DX*2)
+	VMOVUPS      Y4, (R8)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y12, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y3, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y6, Y5
+	VSHUFPS      $0xb1, Y5, Y5, Y5
+	VMOVAPS      Y5, Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VFNMADD231PS Y1, Y5, Y2
+	VMOVUPS      Y3, (R8)(BX*8)
+	VMOVUPS      Y2, (R8)(DX*4)
+	VMOVUPS      96(SI), Y2
+	VADDPS       Y11, Y2, Y3
+	VSUBPS       Y11, Y2, Y11
+	VADDPS       Y9, Y7, Y2
+	VSUBPS       Y9, Y7, Y9
+	VMOVUPS      (SI), Y4
+	VADDPS       Y3, Y4, Y5
+	VADDPS       Y5, Y2, Y5
+	LEAQ         (R8)(BX*1), R13
+	VMOVUPS      Y5, (R13)(BX*4)
+	VMOVAPS      Y3, Y5
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y4, Y5
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y2, Y5
+	VMOVAPS      Y9, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y11, Y6
+	VSHUFPS      $0xb1, Y6, Y6, Y6
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y5, Y1, Y7
+	VFNMADD231PS Y1, Y6, Y5
+	VMOVUPS      Y7, (R8)(BX*1)
+	VMOVUPS      Y5, (R13)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y4
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y11, Y9
+	VSHUFPS      $0xb1, Y9, Y9, Y9
+	VMOVAPS      Y9, Y2
+	VFMADD213PS  Y4, Y1, Y2
+	VFNMADD231PS Y1, Y9, Y4
+	VMOVUPS      Y2, (R13)(DX*4)
+	LEAQ         (R8)(DX*1), R14
+	LEAQ         (R14)(BX*8), R14
+	VMOVUPS      Y4, (R14)(DX*2)
+	VMOVUPS      160(SI), Y2
+	VADDPS       Y10, Y2, Y3
+	VSUBPS       Y10, Y2, Y10
+	VMOVUPS      224(SI), Y2
+	VMOVUPS      288(SI), Y4
+	VADDPS       Y4, Y2, Y5
+	VSUBPS       Y4, Y2, Y4
+	VMOVUPS      64(SI), Y2
+	VADDPS       Y3, Y2, Y6
+	VADDPS       Y6, Y5, Y6
+	VMOVUPS      Y6, (R12)
+	VMOVAPS      Y3, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y5, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y10, Y7
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y6, Y1, Y9
+	VFNMADD231PS Y1, Y7, Y6
+	VMOVUPS      Y9, (R8)(DX*2)
+	VMOVUPS      Y6, (R12)(BX*4)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y10, Y4
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VFNMADD231PS Y1, Y4, Y2
+	VMOVUPS      Y3, (R12)(BX*8)
+	VMOVUPS      Y2, (R8)(BX*2)
+	VMOVUPS      128(SI), Y2
+	VADDPS       Y8, Y2, Y3
+	VSUBPS       Y8, Y2, Y8
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      256(SI), Y4
+	VADDPS       Y4, Y2, Y5
+	VSUBPS       Y4, Y2, Y4
+	VMOVUPS      32(SI), Y2
+	VADDPS       Y3, Y2, Y6
+	VADDPS       Y6, Y5, Y6
+	VMOVUPS      Y6, (R14)(BX*4)
+	VMOVAPS      Y3, Y6
+	VFMADD132PS  fftPassAVX2F32Constants<>+128(SB), Y2, Y6
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y5, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD132PS  fftPassAVX2F32Constants<>+192(SB), Y8, Y7
+	VSHUFPS      $0xb1, Y7, Y7, Y7
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y6, Y1, Y9
+	VFNMADD231PS Y1, Y7, Y6
+	VMOVUPS      Y9, (R12)(BX*1)
+	VMOVUPS      Y6, (R14)(BX*8)
+	VFMADD231PS  fftPassAVX2F32Constants<>+160(SB), Y3, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+128(SB), Y5, Y2
+	VFMADD231PS  fftPassAVX2F32Constants<>+224(SB), Y8, Y4
+	VSHUFPS      $0xb1, Y4, Y4, Y4
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VFNMADD231PS Y1, Y4, Y2
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      Y2, (R13)(DX*2)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-8, R10
+	CMPQ         R10, $+1
+	JGE          loop138
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*4), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop137
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop136
 
-skip39:
-	MOVQ walk_base+72(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $+0, CX
-	MOVQ walk_base+72(FP), DX
-	MOVQ 8(DX), DX
-
-loop45:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*4), DX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*4), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+72(FP), R8
-	MOVQ  16(R8), R8
-
-loop46:
-	MOVQ $+0, R8
-
-loop47:
-	LEAQ    (BX)(R8*4), R9
-	VMOVUPS (R9), Y0
-	CMPQ    SI, $+1
-	JNE     skip48
-	VMULPS  Y1, Y0, Y0
-
-skip48:
-	CMPQ SI, $+2
-	JNE  skip49
-
-skip49:
-	LEAQ    (DX)(R8*4), R9
-	VMOVUPS Y0, (R9)
-	ADDQ    $+8, R8
-	CMPQ    R8, AX
-	JL      loop47
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    40(R8), R8
-	LEAQ    (DX)(R8*4), DX
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    64(R8), R8
-	LEAQ    (BX)(R8*4), BX
-	ADDQ    $+1, DI
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    16(R8), R8
-	CMPQ    DI, R8
-	JL      loop46
-	ADDQ    $+1, CX
-	MOVQ    walk_base+72(FP), DX
-	MOVQ    8(DX), DX
-	CMPQ    CX, DX
-	JL      loop45
-
-join38:
-join31:
-join24:
-join17:
-join10:
-join3:
+join131:
+join121:
+join101:
+join71:
+join1:
 	VZEROUPPER
 	RET
 
-DATA fftPassAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftPassAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftPassAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+32(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+40(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+48(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+56(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX2F64Constants<>+64(SB)/8, $0x7fffffffffffffff
-DATA fftPassAVX2F64Constants<>+72(SB)/8, $0x7fffffffffffffff
-DATA fftPassAVX2F64Constants<>+80(SB)/8, $0x7fffffffffffffff
-DATA fftPassAVX2F64Constants<>+88(SB)/8, $0x7fffffffffffffff
-DATA fftPassAVX2F64Constants<>+96(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassAVX2F64Constants<>+104(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassAVX2F64Constants<>+112(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassAVX2F64Constants<>+120(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX2F64Constants<>+0(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX2F64Constants<>+8(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX2F64Constants<>+16(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX2F64Constants<>+24(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX2F64Constants<>+32(SB)/8, $0xbfe0000000000000
+DATA fftPassAVX2F64Constants<>+40(SB)/8, $0xbfe0000000000000
+DATA fftPassAVX2F64Constants<>+48(SB)/8, $0xbfe0000000000000
+DATA fftPassAVX2F64Constants<>+56(SB)/8, $0xbfe0000000000000
+DATA fftPassAVX2F64Constants<>+64(SB)/8, $0xbff0000000000000
+DATA fftPassAVX2F64Constants<>+72(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+80(SB)/8, $0xbff0000000000000
+DATA fftPassAVX2F64Constants<>+88(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+96(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX2F64Constants<>+104(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassAVX2F64Constants<>+112(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX2F64Constants<>+120(SB)/8, $0x3fee6f0e134454ff
 DATA fftPassAVX2F64Constants<>+128(SB)/8, $0x3fd3c6ef372fe950
 DATA fftPassAVX2F64Constants<>+136(SB)/8, $0x3fd3c6ef372fe950
 DATA fftPassAVX2F64Constants<>+144(SB)/8, $0x3fd3c6ef372fe950
 DATA fftPassAVX2F64Constants<>+152(SB)/8, $0x3fd3c6ef372fe950
-DATA fftPassAVX2F64Constants<>+160(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+168(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+176(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+184(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+192(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassAVX2F64Constants<>+200(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassAVX2F64Constants<>+208(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassAVX2F64Constants<>+216(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassAVX2F64Constants<>+224(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassAVX2F64Constants<>+232(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassAVX2F64Constants<>+240(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassAVX2F64Constants<>+248(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassAVX2F64Constants<>+256(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+264(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+272(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+280(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassAVX2F64Constants<>+288(SB)/8, $0xbfe0000000000000
-DATA fftPassAVX2F64Constants<>+296(SB)/8, $0xbfe0000000000000
-DATA fftPassAVX2F64Constants<>+304(SB)/8, $0xbfe0000000000000
-DATA fftPassAVX2F64Constants<>+312(SB)/8, $0xbfe0000000000000
-DATA fftPassAVX2F64Constants<>+320(SB)/8, $0x3febb67ae8584caa
-DATA fftPassAVX2F64Constants<>+328(SB)/8, $0x3febb67ae8584caa
-DATA fftPassAVX2F64Constants<>+336(SB)/8, $0x3febb67ae8584caa
-DATA fftPassAVX2F64Constants<>+344(SB)/8, $0x3febb67ae8584caa
-DATA fftPassAVX2F64Constants<>+352(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassAVX2F64Constants<>+360(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassAVX2F64Constants<>+368(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassAVX2F64Constants<>+376(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassAVX2F64Constants<>+384(SB)/8, $0x3fe904c37505de4b
-DATA fftPassAVX2F64Constants<>+392(SB)/8, $0x3fe904c37505de4b
-DATA fftPassAVX2F64Constants<>+400(SB)/8, $0x3fe904c37505de4b
-DATA fftPassAVX2F64Constants<>+408(SB)/8, $0x3fe904c37505de4b
-DATA fftPassAVX2F64Constants<>+416(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassAVX2F64Constants<>+424(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassAVX2F64Constants<>+432(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassAVX2F64Constants<>+440(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassAVX2F64Constants<>+448(SB)/8, $0x3fef329c0558e969
-DATA fftPassAVX2F64Constants<>+456(SB)/8, $0x3fef329c0558e969
-DATA fftPassAVX2F64Constants<>+464(SB)/8, $0x3fef329c0558e969
-DATA fftPassAVX2F64Constants<>+472(SB)/8, $0x3fef329c0558e969
-DATA fftPassAVX2F64Constants<>+480(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassAVX2F64Constants<>+488(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassAVX2F64Constants<>+496(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassAVX2F64Constants<>+504(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassAVX2F64Constants<>+512(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+520(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+528(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+536(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+544(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+552(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+560(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+568(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassAVX2F64Constants<>+576(SB)/8, $0xbfe904c37505de4b
-DATA fftPassAVX2F64Constants<>+584(SB)/8, $0xbfe904c37505de4b
-DATA fftPassAVX2F64Constants<>+592(SB)/8, $0xbfe904c37505de4b
-DATA fftPassAVX2F64Constants<>+600(SB)/8, $0xbfe904c37505de4b
-GLOBL fftPassAVX2F64Constants<>(SB), RODATA|NOPTR, $608
+DATA fftPassAVX2F64Constants<>+160(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassAVX2F64Constants<>+168(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassAVX2F64Constants<>+176(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassAVX2F64Constants<>+184(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassAVX2F64Constants<>+192(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+200(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+208(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+216(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+224(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+232(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+240(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+248(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassAVX2F64Constants<>+256(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX2F64Constants<>+264(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX2F64Constants<>+272(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX2F64Constants<>+280(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX2F64Constants<>+288(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassAVX2F64Constants<>+296(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassAVX2F64Constants<>+304(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassAVX2F64Constants<>+312(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassAVX2F64Constants<>+320(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassAVX2F64Constants<>+328(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassAVX2F64Constants<>+336(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassAVX2F64Constants<>+344(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassAVX2F64Constants<>+352(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassAVX2F64Constants<>+360(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassAVX2F64Constants<>+368(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassAVX2F64Constants<>+376(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassAVX2F64Constants<>+384(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+392(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+400(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+408(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+416(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+424(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+432(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+440(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+448(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+456(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+464(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+472(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassAVX2F64Constants<>+480(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+488(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+496(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+504(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassAVX2F64Constants<>+512(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX2F64Constants<>+520(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX2F64Constants<>+528(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX2F64Constants<>+536(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX2F64Constants<>+544(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX2F64Constants<>+552(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX2F64Constants<>+560(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX2F64Constants<>+568(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX2F64Constants<>+576(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+584(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+592(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+600(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+608(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassAVX2F64Constants<>+616(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassAVX2F64Constants<>+624(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassAVX2F64Constants<>+632(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassAVX2F64Constants<>+640(SB)/8, $0xbfee11f642522d1c
+DATA fftPassAVX2F64Constants<>+648(SB)/8, $0xbfee11f642522d1c
+DATA fftPassAVX2F64Constants<>+656(SB)/8, $0xbfee11f642522d1c
+DATA fftPassAVX2F64Constants<>+664(SB)/8, $0xbfee11f642522d1c
+DATA fftPassAVX2F64Constants<>+672(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+680(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+688(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+696(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+704(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+712(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+720(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+728(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+736(SB)/8, $0x3fe106df459ea072
+DATA fftPassAVX2F64Constants<>+744(SB)/8, $0x3fe106df459ea072
+DATA fftPassAVX2F64Constants<>+752(SB)/8, $0x3fe106df459ea072
+DATA fftPassAVX2F64Constants<>+760(SB)/8, $0x3fe106df459ea072
+DATA fftPassAVX2F64Constants<>+768(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+776(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+784(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+792(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassAVX2F64Constants<>+800(SB)/8, $0xbfe106df459ea072
+DATA fftPassAVX2F64Constants<>+808(SB)/8, $0xbfe106df459ea072
+DATA fftPassAVX2F64Constants<>+816(SB)/8, $0xbfe106df459ea072
+DATA fftPassAVX2F64Constants<>+824(SB)/8, $0xbfe106df459ea072
+DATA fftPassAVX2F64Constants<>+832(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+840(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+848(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+856(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX2F64Constants<>+864(SB)/8, $0xbff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+872(SB)/8, $0xbff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+880(SB)/8, $0xbff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+888(SB)/8, $0xbff58e869f82dce2
+DATA fftPassAVX2F64Constants<>+896(SB)/8, $0x3fda827999fcef33
+DATA fftPassAVX2F64Constants<>+904(SB)/8, $0x3fda827999fcef33
+DATA fftPassAVX2F64Constants<>+912(SB)/8, $0x3fda827999fcef33
+DATA fftPassAVX2F64Constants<>+920(SB)/8, $0x3fda827999fcef33
+DATA fftPassAVX2F64Constants<>+928(SB)/8, $0x3fed906bcf328d46
+DATA fftPassAVX2F64Constants<>+936(SB)/8, $0x3fed906bcf328d46
+DATA fftPassAVX2F64Constants<>+944(SB)/8, $0x3fed906bcf328d46
+DATA fftPassAVX2F64Constants<>+952(SB)/8, $0x3fed906bcf328d46
+DATA fftPassAVX2F64Constants<>+960(SB)/8, $0x4003504f333f9de6
+DATA fftPassAVX2F64Constants<>+968(SB)/8, $0x4003504f333f9de6
+DATA fftPassAVX2F64Constants<>+976(SB)/8, $0x4003504f333f9de6
+DATA fftPassAVX2F64Constants<>+984(SB)/8, $0x4003504f333f9de6
+DATA fftPassAVX2F64Constants<>+992(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassAVX2F64Constants<>+1000(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassAVX2F64Constants<>+1008(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassAVX2F64Constants<>+1016(SB)/8, $0x3fd87de2a6aea963
+GLOBL fftPassAVX2F64Constants<>(SB), RODATA|NOPTR, $1024
 
-// func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
+// func fftPassAVX2F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
 // Requires: AVX, FMA3
-TEXT ·fftPassAVX2F64(SB), NOSPLIT, $0-112
-	VBROADCASTSD sign+96(FP), Y0
-	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
-	VBROADCASTSD scale+104(FP), Y1
-	MOVQ         walk_base+72(FP), AX
-	MOVQ         72(AX), AX
-	MOVQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         walk_base+72(FP), DX
-	MOVQ         48(DX), DX
-	MOVQ         DX, BX
-	ADDQ         DX, BX
-	MOVQ         $+2, SI
-	VMOVUPS      fftPassAVX2F64Constants<>+32(SB), Y2
-	MOVQ         twiddles_len+56(FP), DI
-	CMPQ         DI, $+0
-	JNE          skip1
-	MOVQ         $+0, SI
-	VXORPS       X3, X3, X3
-	VBROADCASTSD scale+104(FP), Y4
-	VSUBPD       Y2, Y4, Y2
-	VANDPD       fftPassAVX2F64Constants<>+64(SB), Y2, Y2
-	VCMPPD       $0x11, Y2, Y3, Y3
-	VMOVMSKPD    Y3, DI
-	CMPQ         DI, $+1
-	JL           skip2
-	MOVQ         $+1, SI
+TEXT ·fftPassAVX2F64(SB), $1320-104
+	MOVQ   walk_base+72(FP), AX
+	MOVQ   72(AX), AX
+	MOVQ   AX, CX
+	IMUL3Q $+8, CX, CX
+	IMUL3Q $+24, AX, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   48(DX), DX
+	MOVQ   DX, BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   walk_base+72(FP), SI
+	MOVQ   (SI), SI
+	CMPQ   SI, $+9
+	JGE    skip2
+	CMPQ   SI, $+5
+	JGE    skip4
+	CMPQ   SI, $+3
+	JGE    skip6
+	MOVQ   twiddles_len+56(FP), AX
+	CMPQ   AX, $+1
+	JL     skip8
+	MOVQ   $+0, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   8(DX), DX
 
-skip2:
-skip1:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+8
-	JNE  skip4
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+loop9:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*8), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*8), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
 
-loop5:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+loop10:
+	VBROADCASTSD (DI), Y0
+	VBROADCASTSD 8(DI), Y1
 
-loop6:
-	MOVQ $+0, R13
-
-loop7:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*8), Y3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*8), Y5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y6
-	VMOVUPS (R14)(AX*8), Y7
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y8
-	VMOVUPS (R14)(AX*8), Y9
-	CMPQ    SI, $+1
-	JNE     skip8
-	VMULPD  Y1, Y2, Y2
-	VMULPD  Y1, Y3, Y3
-	VMULPD  Y1, Y4, Y4
-	VMULPD  Y1, Y5, Y5
-	VMULPD  Y1, Y6, Y6
-	VMULPD  Y1, Y7, Y7
-	VMULPD  Y1, Y8, Y8
-	VMULPD  Y1, Y9, Y9
+loop11:
+	VMOVUPS        (SI)(CX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VMULPD         Y1, Y3, Y3
+	VFMADDSUB231PD Y0, Y2, Y3
+	VMOVUPS        (SI), Y2
+	VADDPD         Y3, Y2, Y4
+	VSUBPD         Y3, Y2, Y3
+	VMOVUPS        Y4, (DX)
+	VMOVUPS        Y3, (DX)(BX*1)
+	ADDQ           $+32, DX
+	ADDQ           $+32, SI
+	ADDQ           $-4, R8
+	CMPQ           R8, $+1
+	JGE            loop11
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           24(R8), R8
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           40(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (DX)(R10*8), DX
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           64(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (SI)(R10*8), SI
+	ADDQ           $+16, DI
+	ADDQ           $-1, R9
+	CMPQ           R9, $+1
+	JGE            loop10
+	ADDQ           $+1, AX
+	MOVQ           walk_base+72(FP), DX
+	MOVQ           8(DX), DX
+	CMPQ           AX, DX
+	JL             loop9
+	JMP            join7
 
 skip8:
-	CMPQ           SI, $+2
-	JNE            skip9
-	VSHUFPS        $0x4e, Y3, Y3, Y10
-	VBROADCASTSD   8(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   (R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y3
-	VSHUFPS        $0x4e, Y4, Y4, Y10
-	VBROADCASTSD   24(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   16(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y10
-	VBROADCASTSD   40(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   32(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y5
-	VSHUFPS        $0x4e, Y6, Y6, Y10
-	VBROADCASTSD   56(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   48(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y6
-	VSHUFPS        $0x4e, Y7, Y7, Y10
-	VBROADCASTSD   72(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   64(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y7
-	VSHUFPS        $0x4e, Y8, Y8, Y10
-	VBROADCASTSD   88(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   80(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y8
-	VSHUFPS        $0x4e, Y9, Y9, Y10
-	VBROADCASTSD   104(R11), Y11
-	VMULPD         Y11, Y10, Y11
-	VBROADCASTSD   96(R11), Y10
-	VFMADDSUB213PD Y11, Y10, Y9
+	MOVQ $+0, AX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
-skip9:
-	VADDPD       Y6, Y2, Y10
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y10, Y4
-	VSUBPD       Y2, Y10, Y2
-	VADDPD       Y7, Y3, Y10
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y9, Y5, Y3
-	VSUBPD       Y9, Y5, Y9
-	VADDPD       Y3, Y10, Y5
-	VSUBPD       Y3, Y10, Y3
-	VADDPD       Y5, Y4, Y10
-	VSUBPD       Y5, Y4, Y5
-	VSUBPD       Y9, Y7, Y4
-	VADDPD       Y7, Y9, Y7
-	VMOVUPS      fftPassAVX2F64Constants<>+96(SB), Y9
-	VMOVAPS      Y4, Y11
-	VFMADD213PD  Y6, Y9, Y11
-	VFNMADD231PD Y9, Y4, Y6
-	VMOVAPS      Y7, Y4
-	VFMADD213PD  Y8, Y9, Y4
-	VFMSUB231PD  Y9, Y7, Y8
-	VSHUFPS      $0x4e, Y4, Y4, Y4
+loop12:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*8), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*8), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop13:
+loop14:
+	VMOVUPS (SI)(CX*1), Y0
+	VMOVUPS (SI), Y1
+	VADDPD  Y0, Y1, Y2
+	VSUBPD  Y0, Y1, Y0
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, DX
+	ADDQ    $+32, SI
+	ADDQ    $-4, DI
+	CMPQ    DI, $+1
+	JGE     loop14
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    24(DI), DI
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    40(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (DX)(R9*8), DX
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    64(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (SI)(R9*8), SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+	ADDQ    $+1, AX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    AX, DX
+	JL      loop12
+
+join7:
+	JMP join5
+
+skip6:
+	CMPQ         SI, $+4
+	JGE          skip16
+	MOVQ         twiddles_len+56(FP), AX
+	CMPQ         AX, $+1
+	JL           skip18
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop19:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*8), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*8), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
+
+loop20:
+	VBROADCASTSD (DI), Y1
+	VBROADCASTSD 8(DI), Y2
+	VBROADCASTSD 16(DI), Y3
+	VBROADCASTSD 24(DI), Y4
+
+loop21:
+	VMOVUPS        (SI)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VMULPD         Y2, Y6, Y6
+	VFMADDSUB231PD Y1, Y5, Y6
+	VMOVUPS        (SI)(CX*2), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VMULPD         Y4, Y7, Y7
+	VFMADDSUB231PD Y3, Y5, Y7
+	VADDPD         Y7, Y6, Y5
+	VSUBPD         Y7, Y6, Y7
+	VMOVUPS        (SI), Y6
+	VADDPD         Y5, Y6, Y8
+	VMOVUPS        Y8, (DX)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y5, Y6
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y5
+	VFMADD213PD    Y6, Y0, Y5
+	VFNMADD231PD   Y0, Y7, Y6
+	VMOVUPS        Y5, (DX)(BX*1)
+	VMOVUPS        Y6, (DX)(BX*2)
+	ADDQ           $+32, DX
+	ADDQ           $+32, SI
+	ADDQ           $-4, R8
+	CMPQ           R8, $+1
+	JGE            loop21
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           24(R8), R8
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           40(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (DX)(R10*8), DX
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           64(R10), R10
+	SUBQ           R8, R10
+	LEAQ           (SI)(R10*8), SI
+	ADDQ           $+32, DI
+	ADDQ           $-1, R9
+	CMPQ           R9, $+1
+	JGE            loop20
+	ADDQ           $+1, AX
+	MOVQ           walk_base+72(FP), DX
+	MOVQ           8(DX), DX
+	CMPQ           AX, DX
+	JL             loop19
+	JMP            join17
+
+skip18:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop22:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*8), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*8), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop23:
+loop24:
+	VMOVUPS      (SI)(CX*1), Y1
+	VMOVUPS      (SI)(CX*2), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPS      (SI), Y1
+	VADDPD       Y3, Y1, Y4
+	VMOVUPS      Y4, (DX)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y3, Y1
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD213PD  Y1, Y0, Y3
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPS      Y3, (DX)(BX*1)
+	VMOVUPS      Y1, (DX)(BX*2)
+	ADDQ         $+32, DX
+	ADDQ         $+32, SI
+	ADDQ         $-4, DI
+	CMPQ         DI, $+1
+	JGE          loop24
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         24(DI), DI
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         40(R9), R9
+	SUBQ         DI, R9
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         64(R9), R9
+	SUBQ         DI, R9
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop23
+	ADDQ         $+1, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+	CMPQ         AX, DX
+	JL           loop22
+
+join17:
+	JMP join15
+
+skip16:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip26
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop27:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop28:
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 16(R9), Y3
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VBROADCASTSD 40(R9), Y6
+
+loop29:
+	VMOVUPS        (R8)(AX*1), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMULPD         Y6, Y8, Y8
+	VFMADDSUB231PD Y5, Y7, Y8
+	VMOVUPS        (R8)(CX*1), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y9
+	VMULPD         Y2, Y9, Y9
+	VFMADDSUB231PD Y1, Y7, Y9
+	VADDPD         Y8, Y9, Y7
+	VSUBPD         Y8, Y9, Y8
+	VMOVUPS        (R8)(CX*2), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y10
+	VMULPD         Y4, Y10, Y10
+	VFMADDSUB231PD Y3, Y9, Y10
+	VMOVUPS        (R8), Y9
+	VADDPD         Y10, Y9, Y11
+	VSUBPD         Y10, Y9, Y10
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PD    Y10, Y0, Y9
+	VFNMADD231PD   Y0, Y8, Y10
+	VMOVUPS        Y9, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(DX*1)
+	VADDPD         Y7, Y11, Y8
+	VSUBPD         Y7, Y11, Y7
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y7, (DI)(BX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop29
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+48, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop28
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop27
+	JMP            join25
+
+skip26:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop30:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop31:
+loop32:
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(CX*1), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      (R8)(CX*2), Y2
+	VMOVUPS      (R8), Y4
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VSHUFPS      $0x4e, Y1, Y1, Y1
+	VMOVAPS      Y1, Y4
+	VFMADD213PD  Y2, Y0, Y4
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPS      Y4, (DI)(BX*1)
+	VMOVUPS      Y2, (DI)(DX*1)
+	VADDPD       Y3, Y5, Y1
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y3, (DI)(BX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop32
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop31
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop30
+
+join25:
+join15:
+join5:
+	JMP join3
+
+skip4:
+	CMPQ         SI, $+7
+	JGE          skip34
+	CMPQ         SI, $+6
+	JGE          skip36
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip38
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop39:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop40:
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 16(R9), Y3
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+
+loop41:
+	VMOVUPS        (R8)(CX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y7
+	VMULPD         Y2, Y7, Y7
+	VFMADDSUB231PD Y1, Y6, Y7
+	VMOVUPS        (R8)(CX*4), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   56(R9), Y9
+	VMULPD         Y9, Y8, Y9
+	VBROADCASTSD   48(R9), Y8
+	VFMADDSUB231PD Y8, Y6, Y9
+	VADDPD         Y9, Y7, Y6
+	VSUBPD         Y9, Y7, Y9
+	VMOVUPS        (R8)(CX*2), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VMULPD         Y4, Y8, Y8
+	VFMADDSUB231PD Y3, Y7, Y8
+	VMOVUPS        (R8)(AX*1), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y10
+	VBROADCASTSD   40(R9), Y11
+	VMULPD         Y11, Y10, Y11
+	VFMADDSUB231PD Y5, Y7, Y11
+	VADDPD         Y11, Y8, Y7
+	VSUBPD         Y11, Y8, Y11
+	VMOVUPS        (R8), Y8
+	VADDPD         Y6, Y8, Y10
+	VADDPD         Y10, Y7, Y10
+	VMOVUPS        Y10, (DI)
+	VMOVAPS        Y6, Y10
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y8, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y7, Y10
+	VMOVAPS        Y11, Y12
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y9, Y12
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PD    Y10, Y0, Y13
+	VFNMADD231PD   Y0, Y12, Y10
+	VMOVUPS        Y13, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y6, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y7, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y9, Y11
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y6
+	VFMADD213PD    Y8, Y0, Y6
+	VFNMADD231PD   Y0, Y11, Y8
+	VMOVUPS        Y6, (DI)(DX*1)
+	VMOVUPS        Y8, (DI)(BX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop41
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+64, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop40
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop39
+	JMP            join37
+
+skip38:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop42:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop43:
+loop44:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(CX*4), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	VMOVUPS      (R8)(AX*1), Y4
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y1, Y4
+	VMOVUPS      (R8), Y1
+	VADDPD       Y3, Y1, Y6
+	VADDPD       Y6, Y5, Y6
+	VMOVUPS      Y6, (DI)
+	VMOVAPS      Y3, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y1, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y5, Y6
 	VMOVAPS      Y4, Y7
-	VFMADD213PD  Y11, Y0, Y7
-	VFNMADD231PD Y0, Y4, Y11
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y2, Y7
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y8
+	VFMADD213PD  Y6, Y0, Y8
+	VFNMADD231PD Y0, Y7, Y6
+	VMOVUPS      Y8, (DI)(BX*1)
+	VMOVUPS      Y6, (DI)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y2, Y4
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (DI)(BX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop44
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop43
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop42
+
+join37:
+	JMP join35
+
+skip36:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip46
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop47:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop48:
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 16(R9), Y3
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+
+loop49:
+	VMOVUPS        (R8)(AX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y7
+	VBROADCASTSD   40(R9), Y8
+	VMULPD         Y8, Y7, Y8
+	VFMADDSUB231PD Y5, Y6, Y8
+	VMOVUPS        (R8), Y6
+	VADDPD         Y8, Y6, Y7
+	VSUBPD         Y8, Y6, Y8
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y9
+	VBROADCASTSD   72(R9), Y10
+	VMULPD         Y10, Y9, Y10
+	VBROADCASTSD   64(R9), Y9
+	VFMADDSUB231PD Y9, Y6, Y10
+	VMOVUPS        (R8)(CX*2), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y9
+	VMULPD         Y4, Y9, Y9
+	VFMADDSUB231PD Y3, Y6, Y9
+	VADDPD         Y10, Y9, Y6
+	VSUBPD         Y10, Y9, Y10
+	VMOVUPS        (R8)(CX*1), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y11
+	VMULPD         Y2, Y11, Y11
+	VFMADDSUB231PD Y1, Y9, Y11
+	VMOVUPS        (R8)(CX*4), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y12
+	VBROADCASTSD   56(R9), Y13
+	VMULPD         Y13, Y12, Y13
+	VBROADCASTSD   48(R9), Y12
+	VFMADDSUB231PD Y12, Y9, Y13
+	VADDPD         Y11, Y13, Y9
+	VSUBPD         Y11, Y13, Y11
+	VADDPD         Y9, Y6, Y12
+	VSUBPD         Y9, Y6, Y9
+	VADDPD         Y12, Y7, Y6
+	VMOVUPS        Y6, (DI)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y12, Y7
+	VSHUFPS        $0x4e, Y9, Y9, Y9
+	VMOVAPS        Y9, Y6
+	VFMADD213PD    Y7, Y0, Y6
+	VFNMADD231PD   Y0, Y9, Y7
+	VMOVUPS        Y6, (DI)(BX*4)
+	VMOVUPS        Y7, (DI)(BX*2)
+	VADDPD         Y11, Y10, Y6
+	VSUBPD         Y11, Y10, Y11
+	VADDPD         Y6, Y8, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y6, Y8
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y6
+	VFMADD213PD    Y8, Y0, Y6
+	VFNMADD231PD   Y0, Y11, Y8
+	VMOVUPS        Y6, (DI)(BX*1)
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y8, (R12)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop49
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+80, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop48
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop47
+	JMP            join45
+
+skip46:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop50:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop51:
+loop52:
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y2
+	VMOVUPS      (R8)(CX*2), Y4
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VMOVUPS      (R8)(CX*1), Y4
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPD       Y4, Y6, Y7
+	VSUBPD       Y4, Y6, Y4
+	VADDPD       Y7, Y5, Y6
+	VSUBPD       Y7, Y5, Y7
+	VADDPD       Y6, Y3, Y5
+	VMOVUPS      Y5, (DI)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y6, Y3
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y5
+	VFMADD213PD  Y3, Y0, Y5
+	VFNMADD231PD Y0, Y7, Y3
+	VMOVUPS      Y5, (DI)(BX*4)
+	VMOVUPS      Y3, (DI)(BX*2)
+	VADDPD       Y4, Y2, Y3
+	VSUBPD       Y4, Y2, Y4
+	VADDPD       Y3, Y1, Y2
+	VMOVUPS      Y2, (DI)(DX*1)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y3, Y1
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y1, (R11)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop52
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop51
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop50
+
+join45:
+join35:
+	JMP join33
+
+skip34:
+	CMPQ         SI, $+8
+	JGE          skip54
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip56
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+256(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop57:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop58:
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 16(R9), Y3
+
+loop59:
+	VMOVUPS        (R8)(CX*1), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VMULPD         Y2, Y5, Y5
+	VFMADDSUB231PD Y1, Y4, Y5
+	VMOVUPS        (R8)(AX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VBROADCASTSD   88(R9), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   80(R9), Y6
+	VFMADDSUB231PD Y6, Y4, Y7
+	VADDPD         Y7, Y5, Y4
+	VSUBPD         Y7, Y5, Y7
+	VMOVUPS        (R8)(CX*2), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   24(R9), Y8
+	VMULPD         Y8, Y6, Y8
+	VFMADDSUB231PD Y3, Y5, Y8
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   72(R9), Y9
+	VMULPD         Y9, Y6, Y9
+	VBROADCASTSD   64(R9), Y6
+	VFMADDSUB231PD Y6, Y5, Y9
+	VADDPD         Y9, Y8, Y5
+	VSUBPD         Y9, Y8, Y9
+	VMOVUPS        (R8)(AX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   40(R9), Y10
+	VMULPD         Y10, Y8, Y10
+	VBROADCASTSD   32(R9), Y8
+	VFMADDSUB231PD Y8, Y6, Y10
+	VMOVUPS        (R8)(CX*4), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   56(R9), Y11
+	VMULPD         Y11, Y8, Y11
+	VBROADCASTSD   48(R9), Y8
+	VFMADDSUB231PD Y8, Y6, Y11
+	VADDPD         Y11, Y10, Y6
+	VSUBPD         Y11, Y10, Y11
+	VMOVUPS        (R8), Y8
+	VADDPD         Y4, Y8, Y10
+	VADDPD         Y6, Y5, Y12
+	VADDPD         Y12, Y10, Y12
+	VMOVUPS        Y12, (DI)
+	VMOVAPS        Y4, Y10
+	VFMADD132PD    fftPassAVX2F64Constants<>+288(SB), Y8, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y5, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y6, Y10
+	VMOVAPS        Y9, Y12
+	VFMADD132PD    fftPassAVX2F64Constants<>+384(SB), Y7, Y12
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y11, Y12
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PD    Y10, Y0, Y13
+	VFNMADD231PD   Y0, Y12, Y10
+	VMOVUPS        Y13, (DI)(BX*1)
+	VMOVUPS        Y10, (DI)(DX*2)
+	VMOVAPS        Y4, Y10
+	VFMADD132PD    fftPassAVX2F64Constants<>+320(SB), Y8, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y5, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y6, Y10
+	VMOVAPS        Y7, Y12
+	VFMADD132PD    fftPassAVX2F64Constants<>+448(SB), Y11, Y12
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y9, Y12
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PD    Y10, Y0, Y13
+	VFNMADD231PD   Y0, Y12, Y10
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y13, (R12)(BX*4)
+	VMOVUPS        Y10, (DI)(BX*2)
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y4, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y5, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y6, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+480(SB), Y7, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+448(SB), Y11, Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y9
+	VMOVAPS        Y9, Y4
+	VFMADD213PD    Y8, Y0, Y4
+	VFNMADD231PD   Y0, Y9, Y8
+	VMOVUPS        Y4, (DI)(BX*4)
+	VMOVUPS        Y8, (DI)(DX*1)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop59
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+96, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop58
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop57
+	JMP            join55
+
+skip56:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+256(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop60:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop61:
+loop62:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(AX*2), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y4
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y1, Y4
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPD       Y6, Y1, Y7
+	VSUBPD       Y6, Y1, Y6
+	VMOVUPS      (R8), Y1
+	VADDPD       Y3, Y1, Y8
+	VADDPD       Y7, Y5, Y9
+	VADDPD       Y9, Y8, Y9
+	VMOVUPS      Y9, (DI)
+	VMOVAPS      Y3, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+288(SB), Y1, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y5, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y7, Y8
+	VMOVAPS      Y4, Y9
+	VFMADD132PD  fftPassAVX2F64Constants<>+384(SB), Y2, Y9
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y6, Y9
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VFNMADD231PD Y0, Y9, Y8
+	VMOVUPS      Y10, (DI)(BX*1)
+	VMOVUPS      Y8, (DI)(DX*2)
+	VMOVAPS      Y3, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+320(SB), Y1, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y5, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y7, Y8
+	VMOVAPS      Y2, Y9
+	VFMADD132PD  fftPassAVX2F64Constants<>+448(SB), Y6, Y9
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y4, Y9
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VFNMADD231PD Y0, Y9, Y8
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y10, (R11)(BX*4)
+	VMOVUPS      Y8, (DI)(BX*2)
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y3, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y5, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y7, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y2, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+448(SB), Y6, Y4
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y4, Y1
+	VMOVUPS      Y2, (DI)(BX*4)
+	VMOVUPS      Y1, (DI)(DX*1)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop62
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop61
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop60
+
+join55:
+	JMP join53
+
+skip54:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip64
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop65:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop66:
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 16(R9), Y3
+
+loop67:
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(AX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VBROADCASTSD   104(R9), Y6
+	VMULPD         Y6, Y5, Y6
+	VBROADCASTSD   96(R9), Y5
+	VFMADDSUB231PD Y5, Y4, Y6
+	VMOVUPS        (R8)(AX*1), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VBROADCASTSD   40(R9), Y7
+	VMULPD         Y7, Y5, Y7
+	VBROADCASTSD   32(R9), Y5
+	VFMADDSUB231PD Y5, Y4, Y7
+	VADDPD         Y6, Y7, Y4
+	VSUBPD         Y6, Y7, Y6
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VBROADCASTSD   72(R9), Y8
+	VMULPD         Y8, Y7, Y8
+	VBROADCASTSD   64(R9), Y7
+	VFMADDSUB231PD Y7, Y5, Y8
+	VMOVUPS        (R8)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VMULPD         Y2, Y7, Y7
+	VFMADDSUB231PD Y1, Y5, Y7
+	VADDPD         Y8, Y7, Y5
+	VSUBPD         Y8, Y7, Y8
+	VADDPD         Y4, Y5, Y7
+	VSUBPD         Y4, Y5, Y4
+	VMOVUPS        (R8)(AX*2), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y9
+	VBROADCASTSD   88(R9), Y10
+	VMULPD         Y10, Y9, Y10
+	VBROADCASTSD   80(R9), Y9
+	VFMADDSUB231PD Y9, Y5, Y10
+	VMOVUPS        (R8)(CX*2), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y9
+	VBROADCASTSD   24(R9), Y11
+	VMULPD         Y11, Y9, Y11
+	VFMADDSUB231PD Y3, Y5, Y11
+	VADDPD         Y10, Y11, Y5
+	VSUBPD         Y10, Y11, Y10
+	VMOVUPS        (R8)(CX*4), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y11
+	VBROADCASTSD   56(R9), Y12
+	VMULPD         Y12, Y11, Y12
+	VBROADCASTSD   48(R9), Y11
+	VFMADDSUB231PD Y11, Y9, Y12
+	VMOVUPS        (R8), Y9
+	VADDPD         Y12, Y9, Y11
+	VSUBPD         Y12, Y9, Y12
+	VADDPD         Y5, Y11, Y9
+	VSUBPD         Y5, Y11, Y5
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y11
+	VFMADD213PD    Y5, Y0, Y11
+	VFNMADD231PD   Y0, Y4, Y5
+	VMOVUPS        Y11, (DI)(BX*2)
+	VMOVUPS        Y5, (DI)(DX*2)
+	VADDPD         Y7, Y9, Y4
+	VSUBPD         Y7, Y9, Y7
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y7, (DI)(BX*4)
+	VSUBPD         Y6, Y8, Y4
+	VADDPD         Y8, Y6, Y8
+	VMOVUPS        fftPassAVX2F64Constants<>+512(SB), Y5
+	VMOVAPS        Y4, Y6
+	VFMADD213PD    Y12, Y5, Y6
+	VFNMADD231PD   Y5, Y4, Y12
+	VMOVAPS        Y8, Y4
+	VFMADD213PD    Y10, Y5, Y4
+	VFMSUB231PD    Y5, Y8, Y10
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMADD213PD    Y6, Y0, Y5
+	VFNMADD231PD   Y0, Y4, Y6
+	VMOVUPS        Y5, (DI)(BX*1)
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y6, (R12)(DX*2)
+	VSHUFPS        $0x4e, Y10, Y10, Y10
+	VMOVAPS        Y10, Y4
+	VFMADD213PD    Y12, Y0, Y4
+	VFNMADD231PD   Y0, Y10, Y12
+	VMOVUPS        Y4, (DI)(DX*1)
+	VMOVUPS        Y12, (R12)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop67
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+112, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop66
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop65
+	JMP            join63
+
+skip64:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop68:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop69:
+loop70:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Y1
+	VMOVUPS      (R8)(AX*1), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      (R11)(CX*4), Y2
+	VMOVUPS      (R8)(CX*1), Y4
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VADDPD       Y3, Y5, Y4
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPS      (R8)(AX*2), Y5
+	VMOVUPS      (R8)(CX*2), Y6
+	VADDPD       Y5, Y6, Y7
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPS      (R8)(CX*4), Y6
+	VMOVUPS      (R8), Y8
+	VADDPD       Y6, Y8, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y7, Y9, Y8
+	VSUBPD       Y7, Y9, Y7
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y9
+	VFMADD213PD  Y7, Y0, Y9
+	VFNMADD231PD Y0, Y3, Y7
+	VMOVUPS      Y9, (DI)(BX*2)
+	VMOVUPS      Y7, (DI)(DX*2)
+	VADDPD       Y4, Y8, Y3
+	VSUBPD       Y4, Y8, Y4
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y4, (DI)(BX*4)
+	VSUBPD       Y1, Y2, Y3
+	VADDPD       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F64Constants<>+512(SB), Y1
+	VMOVAPS      Y3, Y4
+	VFMADD213PD  Y6, Y1, Y4
+	VFNMADD231PD Y1, Y3, Y6
+	VMOVAPS      Y2, Y3
+	VFMADD213PD  Y5, Y1, Y3
+	VFMSUB231PD  Y1, Y2, Y5
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PD  Y4, Y0, Y1
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPS      Y1, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y4, (R11)(DX*2)
+	VSHUFPS      $0x4e, Y5, Y5, Y5
+	VMOVAPS      Y5, Y1
+	VFMADD213PD  Y6, Y0, Y1
+	VFNMADD231PD Y0, Y5, Y6
+	VMOVUPS      Y1, (DI)(DX*1)
+	VMOVUPS      Y6, (R11)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop70
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop69
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop68
+
+join63:
+join53:
+join33:
+join3:
+	JMP join1
+
+skip2:
+	CMPQ         SI, $+14
+	JGE          skip72
+	CMPQ         SI, $+10
+	JGE          skip74
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip76
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+544(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop77:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop78:
+loop79:
+	VMOVUPS        (R8)(CX*1), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   8(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VBROADCASTSD   (R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        (R8)(CX*8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   120(R9), Y4
+	VMULPD         Y4, Y2, Y4
+	VBROADCASTSD   112(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VADDPD         Y4, Y3, Y1
+	VSUBPD         Y4, Y3, Y4
+	VMOVUPS        (R8)(CX*2), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   24(R9), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   16(R9), Y3
+	VFMADDSUB231PD Y3, Y2, Y5
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(AX*2), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   104(R9), Y6
+	VMULPD         Y6, Y3, Y6
+	VBROADCASTSD   96(R9), Y3
+	VFMADDSUB231PD Y3, Y2, Y6
+	VADDPD         Y6, Y5, Y2
+	VSUBPD         Y6, Y5, Y6
+	VMOVUPS        (R8)(AX*1), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   40(R9), Y7
+	VMULPD         Y7, Y5, Y7
+	VBROADCASTSD   32(R9), Y5
+	VFMADDSUB231PD Y5, Y3, Y7
+	VMOVUPS        (R8)(AX*2), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   88(R9), Y8
+	VMULPD         Y8, Y5, Y8
+	VBROADCASTSD   80(R9), Y5
+	VFMADDSUB231PD Y5, Y3, Y8
+	VADDPD         Y8, Y7, Y3
+	VSUBPD         Y8, Y7, Y8
+	VMOVUPS        (R8)(CX*4), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VBROADCASTSD   56(R9), Y9
+	VMULPD         Y9, Y7, Y9
+	VBROADCASTSD   48(R9), Y7
+	VFMADDSUB231PD Y7, Y5, Y9
+	VMOVUPS        (R12)(CX*4), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VBROADCASTSD   72(R9), Y10
+	VMULPD         Y10, Y7, Y10
+	VBROADCASTSD   64(R9), Y7
+	VFMADDSUB231PD Y7, Y5, Y10
+	VADDPD         Y10, Y9, Y5
+	VSUBPD         Y10, Y9, Y10
+	VMOVUPS        (R8), Y7
+	VADDPD         Y1, Y7, Y9
+	VADDPD         Y3, Y2, Y11
+	VADDPD         Y9, Y5, Y9
+	VADDPD         Y9, Y11, Y9
+	VMOVUPS        Y9, (DI)
+	VMOVAPS        Y1, Y9
+	VFMADD132PD    fftPassAVX2F64Constants<>+576(SB), Y7, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+608(SB), Y2, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y3, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+640(SB), Y5, Y9
+	VMOVAPS        Y6, Y11
+	VFMADD132PD    fftPassAVX2F64Constants<>+672(SB), Y4, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+704(SB), Y8, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+736(SB), Y10, Y11
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PD    Y9, Y0, Y12
+	VFNMADD231PD   Y0, Y11, Y9
+	VMOVUPS        Y12, (DI)(BX*1)
+	VMOVUPS        Y9, (DI)(BX*8)
+	VMOVAPS        Y1, Y9
+	VFMADD132PD    fftPassAVX2F64Constants<>+608(SB), Y7, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+640(SB), Y2, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y3, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+576(SB), Y5, Y9
+	VMOVAPS        Y4, Y11
+	VFMADD132PD    fftPassAVX2F64Constants<>+768(SB), Y10, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+800(SB), Y6, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+704(SB), Y8, Y11
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PD    Y9, Y0, Y12
+	VFNMADD231PD   Y0, Y11, Y9
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y12, (R12)(DX*2)
+	VMOVUPS        Y9, (DI)(BX*2)
+	VMOVAPS        Y1, Y9
+	VFMADD132PD    fftPassAVX2F64Constants<>+32(SB), Y7, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y2, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+832(SB), Y3, Y9
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y5, Y9
+	VMULPD         fftPassAVX2F64Constants<>+704(SB), Y4, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+864(SB), Y6, Y11
+	VFMADD231PD    fftPassAVX2F64Constants<>+704(SB), Y10, Y11
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PD    Y9, Y0, Y12
+	VFNMADD231PD   Y0, Y11, Y9
+	VMOVUPS        Y12, (DI)(DX*1)
+	VMOVUPS        Y9, (DI)(DX*2)
+	VFMADD231PD    fftPassAVX2F64Constants<>+640(SB), Y1, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+576(SB), Y2, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y3, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+608(SB), Y5, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+800(SB), Y4, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+864(SB), Y8, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+672(SB), Y10, Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PD    Y7, Y0, Y1
+	VFNMADD231PD   Y0, Y6, Y7
+	VMOVUPS        Y1, (R12)(BX*4)
+	VMOVUPS        Y7, (DI)(BX*4)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop79
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+128, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop78
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop77
+	JMP            join75
+
+skip76:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+544(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop80:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop81:
+loop82:
+	VMOVUPS      (R8)(CX*1), Y1
+	VMOVUPS      (R8)(CX*8), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPS      (R8)(CX*2), Y1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Y4
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y1, Y4
+	VMOVUPS      (R8)(AX*1), Y1
+	VMOVUPS      (R8)(AX*2), Y6
+	VADDPD       Y6, Y1, Y7
+	VSUBPD       Y6, Y1, Y6
+	VMOVUPS      (R8)(CX*4), Y1
+	VMOVUPS      (R11)(CX*4), Y8
+	VADDPD       Y8, Y1, Y9
+	VSUBPD       Y8, Y1, Y8
+	VMOVUPS      (R8), Y1
+	VADDPD       Y3, Y1, Y10
+	VADDPD       Y7, Y5, Y11
+	VADDPD       Y10, Y9, Y10
+	VADDPD       Y10, Y11, Y10
+	VMOVUPS      Y10, (DI)
+	VMOVAPS      Y3, Y10
+	VFMADD132PD  fftPassAVX2F64Constants<>+576(SB), Y1, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+608(SB), Y5, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y7, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+640(SB), Y9, Y10
+	VMOVAPS      Y4, Y11
+	VFMADD132PD  fftPassAVX2F64Constants<>+672(SB), Y2, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+704(SB), Y6, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+736(SB), Y8, Y11
+	VSHUFPS      $0x4e, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PD  Y10, Y0, Y12
+	VFNMADD231PD Y0, Y11, Y10
+	VMOVUPS      Y12, (DI)(BX*1)
+	VMOVUPS      Y10, (DI)(BX*8)
+	VMOVAPS      Y3, Y10
+	VFMADD132PD  fftPassAVX2F64Constants<>+608(SB), Y1, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+640(SB), Y5, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y7, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+576(SB), Y9, Y10
+	VMOVAPS      Y2, Y11
+	VFMADD132PD  fftPassAVX2F64Constants<>+768(SB), Y8, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+800(SB), Y4, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+704(SB), Y6, Y11
+	VSHUFPS      $0x4e, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PD  Y10, Y0, Y12
+	VFNMADD231PD Y0, Y11, Y10
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y12, (R11)(DX*2)
+	VMOVUPS      Y10, (DI)(BX*2)
+	VMOVAPS      Y3, Y10
+	VFMADD132PD  fftPassAVX2F64Constants<>+32(SB), Y1, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y5, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+832(SB), Y7, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y9, Y10
+	VMULPD       fftPassAVX2F64Constants<>+704(SB), Y2, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+864(SB), Y4, Y11
+	VFMADD231PD  fftPassAVX2F64Constants<>+704(SB), Y8, Y11
+	VSHUFPS      $0x4e, Y11, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PD  Y10, Y0, Y12
+	VFNMADD231PD Y0, Y11, Y10
+	VMOVUPS      Y12, (DI)(DX*1)
+	VMOVUPS      Y10, (DI)(DX*2)
+	VFMADD231PD  fftPassAVX2F64Constants<>+640(SB), Y3, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+576(SB), Y5, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y7, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+608(SB), Y9, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+800(SB), Y2, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+864(SB), Y6, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+672(SB), Y8, Y4
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y4, Y1
+	VMOVUPS      Y2, (R11)(BX*4)
+	VMOVUPS      Y1, (DI)(BX*4)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop82
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop81
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop80
+
+join75:
+	JMP join73
+
+skip74:
+	CMPQ         SI, $+12
+	JGE          skip84
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip86
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop87:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop88:
+loop89:
+	LEAQ           (R8)(CX*1), R12
+	VMOVUPS        (R12)(CX*4), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   72(R9), Y3
+	VMULPD         Y3, Y2, Y3
+	VBROADCASTSD   64(R9), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        (R8), Y1
+	VADDPD         Y3, Y1, Y2
+	VSUBPD         Y3, Y1, Y3
+	VMOVUPS        (R12)(AX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y4
+	VBROADCASTSD   104(R9), Y5
+	VMULPD         Y5, Y4, Y5
+	VBROADCASTSD   96(R9), Y4
+	VFMADDSUB231PD Y4, Y1, Y5
+	VMOVUPS        (R8)(CX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y4
+	VBROADCASTSD   24(R9), Y6
+	VMULPD         Y6, Y4, Y6
+	VBROADCASTSD   16(R9), Y4
+	VFMADDSUB231PD Y4, Y1, Y6
+	VADDPD         Y5, Y6, Y1
+	VSUBPD         Y5, Y6, Y5
+	VMOVUPS        (R12)(CX*8), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VBROADCASTSD   136(R9), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   128(R9), Y6
+	VFMADDSUB231PD Y6, Y4, Y7
+	VMOVUPS        (R8)(CX*4), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VBROADCASTSD   56(R9), Y8
+	VMULPD         Y8, Y6, Y8
+	VBROADCASTSD   48(R9), Y6
+	VFMADDSUB231PD Y6, Y4, Y8
+	VADDPD         Y7, Y8, Y4
+	VSUBPD         Y7, Y8, Y7
+	VMOVUPS        (R8)(CX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   8(R9), Y9
+	VMULPD         Y9, Y8, Y9
+	VBROADCASTSD   (R9), Y8
+	VFMADDSUB231PD Y8, Y6, Y9
+	VMOVUPS        (R8)(AX*2), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   88(R9), Y10
+	VMULPD         Y10, Y8, Y10
+	VBROADCASTSD   80(R9), Y8
+	VFMADDSUB231PD Y8, Y6, Y10
+	VADDPD         Y9, Y10, Y6
+	VSUBPD         Y9, Y10, Y9
+	VMOVUPS        (R8)(AX*1), Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y10
+	VBROADCASTSD   40(R9), Y11
+	VMULPD         Y11, Y10, Y11
+	VBROADCASTSD   32(R9), Y10
+	VFMADDSUB231PD Y10, Y8, Y11
+	VMOVUPS        (R8)(CX*8), Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y10
+	VBROADCASTSD   120(R9), Y12
+	VMULPD         Y12, Y10, Y12
+	VBROADCASTSD   112(R9), Y10
+	VFMADDSUB231PD Y10, Y8, Y12
+	VADDPD         Y11, Y12, Y8
+	VSUBPD         Y11, Y12, Y11
+	VADDPD         Y8, Y1, Y10
+	VSUBPD         Y8, Y1, Y8
+	VADDPD         Y6, Y4, Y1
+	VSUBPD         Y6, Y4, Y6
+	VADDPD         Y10, Y2, Y4
+	VADDPD         Y4, Y1, Y4
+	VMOVUPS        Y4, (DI)
+	VMOVAPS        Y10, Y4
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y2, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y1, Y4
+	VMOVAPS        Y6, Y12
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y8, Y12
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PD    Y4, Y0, Y13
+	VFNMADD231PD   Y0, Y12, Y4
+	VMOVUPS        Y13, (DI)(DX*2)
+	VMOVUPS        Y4, (DI)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y10, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y1, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y8, Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y1
+	VFMADD213PD    Y2, Y0, Y1
+	VFNMADD231PD   Y0, Y6, Y2
+	VMOVUPS        Y1, (DI)(BX*8)
+	VMOVUPS        Y2, (DI)(BX*2)
+	VADDPD         Y11, Y5, Y1
+	VSUBPD         Y11, Y5, Y11
+	VADDPD         Y9, Y7, Y2
+	VSUBPD         Y9, Y7, Y9
+	VADDPD         Y1, Y3, Y4
+	VADDPD         Y4, Y2, Y4
+	LEAQ           (DI)(BX*1), R12
+	VMOVUPS        Y4, (R12)(BX*4)
+	VMOVAPS        Y1, Y4
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y3, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y2, Y4
+	VMOVAPS        Y9, Y5
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y11, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PD    Y4, Y0, Y6
+	VFNMADD231PD   Y0, Y5, Y4
+	VMOVUPS        Y6, (DI)(BX*1)
+	VMOVUPS        Y4, (R12)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y1, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y2, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y11, Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y9
+	VMOVAPS        Y9, Y1
+	VFMADD213PD    Y3, Y0, Y1
+	VFNMADD231PD   Y0, Y9, Y3
+	VMOVUPS        Y1, (DI)(DX*1)
+	VMOVUPS        Y3, (R12)(DX*2)
+	ADDQ           $+32, DI
+	ADDQ           $+32, R8
+	ADDQ           $-4, R10
+	CMPQ           R10, $+1
+	JGE            loop89
+	MOVQ           walk_base+72(FP), R10
+	MOVQ           24(R10), R10
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           40(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (DI)(R12*8), DI
+	MOVQ           walk_base+72(FP), R12
+	MOVQ           64(R12), R12
+	SUBQ           R10, R12
+	LEAQ           (R8)(R12*8), R8
+	ADDQ           $+144, R9
+	ADDQ           $-1, R11
+	CMPQ           R11, $+1
+	JGE            loop88
+	ADDQ           $+1, SI
+	MOVQ           walk_base+72(FP), DI
+	MOVQ           8(DI), DI
+	CMPQ           SI, DI
+	JL             loop87
+	JMP            join85
+
+skip86:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y0, Y0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop90:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop91:
+loop92:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(CX*4), Y1
+	VMOVUPS      (R8), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      (R11)(AX*2), Y2
+	VMOVUPS      (R8)(CX*2), Y4
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VMOVUPS      (R11)(CX*8), Y4
+	VMOVUPS      (R8)(CX*4), Y6
+	VADDPD       Y4, Y6, Y7
+	VSUBPD       Y4, Y6, Y4
+	VMOVUPS      (R8)(CX*1), Y6
+	VMOVUPS      (R8)(AX*2), Y8
+	VADDPD       Y6, Y8, Y9
+	VSUBPD       Y6, Y8, Y6
+	VMOVUPS      (R8)(AX*1), Y8
+	VMOVUPS      (R8)(CX*8), Y10
+	VADDPD       Y8, Y10, Y11
+	VSUBPD       Y8, Y10, Y8
+	VADDPD       Y11, Y5, Y10
+	VSUBPD       Y11, Y5, Y11
+	VADDPD       Y9, Y7, Y5
+	VSUBPD       Y9, Y7, Y9
+	VADDPD       Y10, Y3, Y7
+	VADDPD       Y7, Y5, Y7
+	VMOVUPS      Y7, (DI)
+	VMOVAPS      Y10, Y7
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y3, Y7
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y5, Y7
+	VMOVAPS      Y9, Y12
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y11, Y12
+	VSHUFPS      $0x4e, Y12, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PD  Y7, Y0, Y13
+	VFNMADD231PD Y0, Y12, Y7
+	VMOVUPS      Y13, (DI)(DX*2)
+	VMOVUPS      Y7, (DI)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y10, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y11, Y9
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y5
+	VFMADD213PD  Y3, Y0, Y5
+	VFNMADD231PD Y0, Y9, Y3
+	VMOVUPS      Y5, (DI)(BX*8)
+	VMOVUPS      Y3, (DI)(BX*2)
+	VADDPD       Y8, Y2, Y3
+	VSUBPD       Y8, Y2, Y8
+	VADDPD       Y6, Y4, Y2
+	VSUBPD       Y6, Y4, Y6
+	VADDPD       Y3, Y1, Y4
+	VADDPD       Y4, Y2, Y4
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Y4, (R11)(BX*4)
+	VMOVAPS      Y3, Y4
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y1, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y2, Y4
+	VMOVAPS      Y6, Y5
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y8, Y5
+	VSHUFPS      $0x4e, Y5, Y5, Y5
+	VMOVAPS      Y5, Y7
+	VFMADD213PD  Y4, Y0, Y7
+	VFNMADD231PD Y0, Y5, Y4
+	VMOVUPS      Y7, (DI)(BX*1)
+	VMOVUPS      Y4, (R11)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y8, Y6
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y6, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (R11)(DX*2)
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	ADDQ         $-4, R9
+	CMPQ         R9, $+1
+	JGE          loop92
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop91
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop90
+
+join85:
+	JMP join83
+
+skip84:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip94
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop95:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*8), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop96:
+loop97:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(CX*8), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   136(R10), Y4
+	VMULPD         Y4, Y3, Y4
+	VBROADCASTSD   128(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   40(R10), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   32(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y5
+	VADDPD         Y4, Y5, Y2
+	VSUBPD         Y4, Y5, Y4
+	VMOVUPS        (R9)(AX*2), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   88(R10), Y6
+	VMULPD         Y6, Y5, Y6
+	VBROADCASTSD   80(R10), Y5
+	VFMADDSUB231PD Y5, Y3, Y6
+	VMOVUPS        (R9), Y3
+	VADDPD         Y6, Y3, Y5
+	VSUBPD         Y6, Y3, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y6, Y1, Y3
+	VFNMADD231PD   Y1, Y4, Y6
+	VMOVUPS        Y6, (SI)
+	VADDPD         Y2, Y5, Y4
+	VSUBPD         Y2, Y5, Y2
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   8(R10), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   (R10), Y6
+	VFMADDSUB231PD Y6, Y5, Y7
+	VMOVUPS        (R13)(AX*2), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   104(R10), Y8
+	VMULPD         Y8, Y6, Y8
+	VBROADCASTSD   96(R10), Y6
+	VFMADDSUB231PD Y6, Y5, Y8
+	VADDPD         Y7, Y8, Y5
+	VSUBPD         Y7, Y8, Y7
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   152(R10), Y9
+	VMULPD         Y9, Y8, Y9
+	VBROADCASTSD   144(R10), Y8
+	VFMADDSUB231PD Y8, Y6, Y9
+	VMOVUPS        (R9)(CX*4), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   56(R10), Y10
+	VMULPD         Y10, Y8, Y10
+	VBROADCASTSD   48(R10), Y8
+	VFMADDSUB231PD Y8, Y6, Y10
+	VADDPD         Y9, Y10, Y6
+	VSUBPD         Y9, Y10, Y9
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PD    Y9, Y1, Y8
+	VFNMADD231PD   Y1, Y7, Y9
+	VADDPD         Y5, Y6, Y7
+	VSUBPD         Y5, Y6, Y5
+	VMOVUPS        (R13)(CX*4), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y10
+	VBROADCASTSD   72(R10), Y11
+	VMULPD         Y11, Y10, Y11
+	VBROADCASTSD   64(R10), Y10
+	VFMADDSUB231PD Y10, Y6, Y11
+	VMOVUPS        (R14)(CX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y10
+	VBROADCASTSD   168(R10), Y12
+	VMULPD         Y12, Y10, Y12
+	VBROADCASTSD   160(R10), Y10
+	VFMADDSUB231PD Y10, Y6, Y12
+	VADDPD         Y11, Y12, Y6
+	VSUBPD         Y11, Y12, Y11
+	VMOVUPS        (R9)(CX*2), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y12
+	VBROADCASTSD   24(R10), Y13
+	VMULPD         Y13, Y12, Y13
+	VBROADCASTSD   16(R10), Y12
+	VFMADDSUB231PD Y12, Y10, Y13
+	VMOVUPS        (R9)(CX*8), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y12
+	VBROADCASTSD   120(R10), Y14
+	VMULPD         Y14, Y12, Y14
+	VBROADCASTSD   112(R10), Y12
+	VFMADDSUB231PD Y12, Y10, Y14
+	VADDPD         Y13, Y14, Y10
+	VSUBPD         Y13, Y14, Y13
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PD    Y13, Y1, Y12
+	VFNMADD231PD   Y1, Y11, Y13
+	VADDPD         Y6, Y10, Y11
+	VSUBPD         Y6, Y10, Y6
+	VADDPD         Y11, Y7, Y10
+	VSUBPD         Y11, Y7, Y11
+	VADDPD         Y10, Y4, Y7
+	VMOVUPS        Y7, (R8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y10, Y4
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y7
+	VFMADD213PD    Y4, Y0, Y7
+	VFNMADD231PD   Y0, Y11, Y4
+	VMOVUPS        Y7, (R8)(BX*4)
+	VMOVUPS        Y4, (R8)(BX*8)
+	VADDPD         Y12, Y8, Y4
+	VSUBPD         Y12, Y8, Y12
+	VADDPD         Y4, Y3, Y7
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y7, (R13)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y4, Y3
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y4
+	VFMADD213PD    Y3, Y0, Y4
+	VFNMADD231PD   Y0, Y12, Y3
+	VMOVUPS        Y4, (R8)(BX*1)
+	VMOVUPS        Y3, (R13)(BX*4)
+	VADDPD         Y6, Y5, Y3
+	VSUBPD         Y6, Y5, Y6
+	VADDPD         Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)(DX*2)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y3, Y2
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y3
+	VFMADD213PD    Y2, Y0, Y3
+	VFNMADD231PD   Y0, Y6, Y2
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y3, (R14)
+	VMOVUPS        Y2, (R8)(BX*2)
+	VADDPD         Y13, Y9, Y2
+	VSUBPD         Y13, Y9, Y13
+	VMOVUPS        (SI), Y3
+	VADDPD         Y2, Y3, Y4
+	VMOVUPS        Y4, (R8)(DX*1)
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y2, Y3
+	VSHUFPS        $0x4e, Y13, Y13, Y13
+	VMOVAPS        Y13, Y2
+	VFMADD213PD    Y3, Y0, Y2
+	VFNMADD231PD   Y0, Y13, Y3
+	VMOVUPS        Y2, (R13)(DX*2)
+	VMOVUPS        Y3, (R14)(BX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-4, R11
+	CMPQ           R11, $+1
+	JGE            loop97
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*8), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*8), R9
+	ADDQ           $+176, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop96
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop95
+	JMP            join93
+
+skip94:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop98:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*8), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop99:
+loop100:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(CX*8), Y2
+	VMOVUPS      (R9)(AX*1), Y3
+	VADDPD       Y2, Y3, Y4
+	VSUBPD       Y2, Y3, Y2
+	VMOVUPS      (R9)(AX*2), Y3
+	VMOVUPS      (R9), Y5
+	VADDPD       Y3, Y5, Y6
+	VSUBPD       Y3, Y5, Y3
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y5
+	VFMADD213PD  Y3, Y1, Y5
+	VFNMADD231PD Y1, Y2, Y3
+	VMOVUPS      Y3, (SI)
+	VADDPD       Y4, Y6, Y2
+	VSUBPD       Y4, Y6, Y4
+	VMOVUPS      (R9)(CX*1), Y3
+	VMOVUPS      (R12)(AX*2), Y6
+	VADDPD       Y3, Y6, Y7
+	VSUBPD       Y3, Y6, Y3
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13), Y6
+	VMOVUPS      (R9)(CX*4), Y8
+	VADDPD       Y6, Y8, Y9
+	VSUBPD       Y6, Y8, Y6
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y8
+	VFMADD213PD  Y6, Y1, Y8
+	VFNMADD231PD Y1, Y3, Y6
+	VADDPD       Y7, Y9, Y3
+	VSUBPD       Y7, Y9, Y7
+	VMOVUPS      (R12)(CX*4), Y9
+	VMOVUPS      (R13)(CX*1), Y10
+	VADDPD       Y9, Y10, Y11
+	VSUBPD       Y9, Y10, Y9
+	VMOVUPS      (R9)(CX*2), Y10
+	VMOVUPS      (R9)(CX*8), Y12
+	VADDPD       Y10, Y12, Y13
+	VSUBPD       Y10, Y12, Y10
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y12
+	VFMADD213PD  Y10, Y1, Y12
+	VFNMADD231PD Y1, Y9, Y10
+	VADDPD       Y11, Y13, Y9
+	VSUBPD       Y11, Y13, Y11
+	VADDPD       Y9, Y3, Y13
+	VSUBPD       Y9, Y3, Y9
+	VADDPD       Y13, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y13, Y2
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y3
+	VFMADD213PD  Y2, Y0, Y3
+	VFNMADD231PD Y0, Y9, Y2
+	VMOVUPS      Y3, (R8)(BX*4)
+	VMOVUPS      Y2, (R8)(BX*8)
+	VADDPD       Y12, Y8, Y2
+	VSUBPD       Y12, Y8, Y12
+	VADDPD       Y2, Y5, Y3
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y3, (R12)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y2, Y5
+	VSHUFPS      $0x4e, Y12, Y12, Y12
+	VMOVAPS      Y12, Y2
+	VFMADD213PD  Y5, Y0, Y2
+	VFNMADD231PD Y0, Y12, Y5
+	VMOVUPS      Y2, (R8)(BX*1)
+	VMOVUPS      Y5, (R12)(BX*4)
+	VADDPD       Y11, Y7, Y2
+	VSUBPD       Y11, Y7, Y11
+	VADDPD       Y2, Y4, Y3
+	VMOVUPS      Y3, (R8)(DX*2)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y2, Y4
+	VSHUFPS      $0x4e, Y11, Y11, Y11
+	VMOVAPS      Y11, Y2
+	VFMADD213PD  Y4, Y0, Y2
+	VFNMADD231PD Y0, Y11, Y4
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y2, (R13)
+	VMOVUPS      Y4, (R8)(BX*2)
+	VADDPD       Y10, Y6, Y2
+	VSUBPD       Y10, Y6, Y10
+	VMOVUPS      (SI), Y3
+	VADDPD       Y2, Y3, Y4
+	VMOVUPS      Y4, (R8)(DX*1)
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y2, Y3
+	VSHUFPS      $0x4e, Y10, Y10, Y10
+	VMOVAPS      Y10, Y2
+	VFMADD213PD  Y3, Y0, Y2
+	VFNMADD231PD Y0, Y10, Y3
+	VMOVUPS      Y2, (R12)(DX*2)
+	VMOVUPS      Y3, (R13)(BX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+1
+	JGE          loop100
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*8), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop99
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop98
+
+join93:
+join83:
+join73:
+	JMP join71
+
+skip72:
+	CMPQ         SI, $+16
+	JGE          skip102
+	CMPQ         SI, $+15
+	JGE          skip104
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip106
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+256(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop107:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*8), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop108:
+loop109:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(AX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   104(R10), Y3
+	VMULPD         Y3, Y2, Y3
+	VBROADCASTSD   96(R10), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        (R9), Y1
+	VADDPD         Y3, Y1, Y2
+	VSUBPD         Y3, Y1, Y3
+	VMOVUPS        Y3, (SI)
+	VMOVUPS        (R13)(CX*8), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y3
+	VBROADCASTSD   136(R10), Y4
+	VMULPD         Y4, Y3, Y4
+	VBROADCASTSD   128(R10), Y3
+	VFMADDSUB231PD Y3, Y1, Y4
+	VMOVUPS        (R9)(CX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y3
+	VBROADCASTSD   24(R10), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   16(R10), Y3
+	VFMADDSUB231PD Y3, Y1, Y5
+	VADDPD         Y4, Y5, Y1
+	VSUBPD         Y4, Y5, Y4
+	VMOVUPS        Y4, 32(SI)
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14)(CX*1), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y4
+	VBROADCASTSD   168(R10), Y5
+	VMULPD         Y5, Y4, Y5
+	VBROADCASTSD   160(R10), Y4
+	VFMADDSUB231PD Y4, Y3, Y5
+	VMOVUPS        (R9)(CX*4), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y4
+	VBROADCASTSD   56(R10), Y6
+	VMULPD         Y6, Y4, Y6
+	VBROADCASTSD   48(R10), Y4
+	VFMADDSUB231PD Y4, Y3, Y6
+	VADDPD         Y5, Y6, Y3
+	VSUBPD         Y5, Y6, Y5
+	VMOVUPS        Y5, 64(SI)
+	VMOVUPS        (R13)(AX*4), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VBROADCASTSD   200(R10), Y6
+	VMULPD         Y6, Y5, Y6
+	VBROADCASTSD   192(R10), Y5
+	VFMADDSUB231PD Y5, Y4, Y6
+	VMOVUPS        (R9)(AX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VBROADCASTSD   88(R10), Y7
+	VMULPD         Y7, Y5, Y7
+	VBROADCASTSD   80(R10), Y5
+	VFMADDSUB231PD Y5, Y4, Y7
+	VADDPD         Y6, Y7, Y4
+	VSUBPD         Y6, Y7, Y6
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VBROADCASTSD   8(R10), Y8
+	VMULPD         Y8, Y7, Y8
+	VBROADCASTSD   (R10), Y7
+	VFMADDSUB231PD Y7, Y5, Y8
+	VMOVUPS        (R9)(CX*8), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y7
+	VBROADCASTSD   120(R10), Y9
+	VMULPD         Y9, Y7, Y9
+	VBROADCASTSD   112(R10), Y7
+	VFMADDSUB231PD Y7, Y5, Y9
+	VADDPD         Y8, Y9, Y5
+	VSUBPD         Y8, Y9, Y8
+	VMOVUPS        (R9)(AX*1), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y9
+	VBROADCASTSD   40(R10), Y10
+	VMULPD         Y10, Y9, Y10
+	VBROADCASTSD   32(R10), Y9
+	VFMADDSUB231PD Y9, Y7, Y10
+	VMOVUPS        (R14), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y9
+	VBROADCASTSD   152(R10), Y11
+	VMULPD         Y11, Y9, Y11
+	VBROADCASTSD   144(R10), Y9
+	VFMADDSUB231PD Y9, Y7, Y11
+	VADDPD         Y10, Y11, Y7
+	VSUBPD         Y10, Y11, Y10
+	VMOVUPS        (R13)(CX*4), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y11
+	VBROADCASTSD   72(R10), Y12
+	VMULPD         Y12, Y11, Y12
+	VBROADCASTSD   64(R10), Y11
+	VFMADDSUB231PD Y11, Y9, Y12
+	VMOVUPS        (R9)(AX*4), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y11
+	VBROADCASTSD   184(R10), Y13
+	VMULPD         Y13, Y11, Y13
+	VBROADCASTSD   176(R10), Y11
+	VFMADDSUB231PD Y11, Y9, Y13
+	VADDPD         Y12, Y13, Y9
+	VSUBPD         Y12, Y13, Y12
+	VADDPD         Y9, Y1, Y11
+	VSUBPD         Y9, Y1, Y9
+	VADDPD         Y7, Y3, Y1
+	VSUBPD         Y7, Y3, Y7
+	VADDPD         Y5, Y4, Y3
+	VSUBPD         Y5, Y4, Y5
+	VADDPD         Y11, Y2, Y4
+	VADDPD         Y3, Y1, Y13
+	VADDPD         Y13, Y4, Y13
+	VMOVUPS        Y13, (R8)
+	VMOVAPS        Y11, Y4
+	VFMADD132PD    fftPassAVX2F64Constants<>+288(SB), Y2, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y1, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y3, Y4
+	VMOVAPS        Y7, Y13
+	VFMADD132PD    fftPassAVX2F64Constants<>+384(SB), Y9, Y13
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y5, Y13
+	VSHUFPS        $0x4e, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PD    Y4, Y0, Y14
+	VFNMADD231PD   Y0, Y13, Y4
+	VMOVUPS        Y14, (R8)(BX*8)
+	VMOVUPS        Y4, (R8)(DX*2)
+	VMOVAPS        Y11, Y4
+	VFMADD132PD    fftPassAVX2F64Constants<>+320(SB), Y2, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y1, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y3, Y4
+	VMOVAPS        Y9, Y13
+	VFMADD132PD    fftPassAVX2F64Constants<>+448(SB), Y5, Y13
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y7, Y13
+	VSHUFPS        $0x4e, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PD    Y4, Y0, Y14
+	VFNMADD231PD   Y0, Y13, Y4
+	VMOVUPS        Y14, (R8)(DX*4)
+	VMOVUPS        Y4, (R8)(BX*2)
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y11, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y1, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y3, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+480(SB), Y9, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+448(SB), Y5, Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y1
+	VFMADD213PD    Y2, Y0, Y1
+	VFNMADD231PD   Y0, Y7, Y2
+	VMOVUPS        Y1, (R8)(BX*4)
+	LEAQ           (R8)(BX*2), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y2, (R13)
+	VMOVUPS        32(SI), Y1
+	VADDPD         Y12, Y1, Y2
+	VSUBPD         Y12, Y1, Y12
+	VMOVUPS        64(SI), Y1
+	VADDPD         Y10, Y1, Y3
+	VSUBPD         Y10, Y1, Y10
+	VADDPD         Y8, Y6, Y1
+	VSUBPD         Y8, Y6, Y8
+	VMOVUPS        (SI), Y4
+	VADDPD         Y2, Y4, Y5
+	VADDPD         Y1, Y3, Y6
+	VADDPD         Y6, Y5, Y6
+	LEAQ           (R8)(BX*1), R14
+	VMOVUPS        Y6, (R14)(DX*2)
+	VMOVAPS        Y2, Y5
+	VFMADD132PD    fftPassAVX2F64Constants<>+288(SB), Y4, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y3, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y1, Y5
+	VMOVAPS        Y10, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+384(SB), Y12, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y8, Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PD    Y5, Y0, Y7
+	VFNMADD231PD   Y0, Y6, Y5
+	VMOVUPS        Y7, (R8)(BX*1)
+	VMOVUPS        Y5, (R14)(DX*4)
+	VMOVAPS        Y2, Y5
+	VFMADD132PD    fftPassAVX2F64Constants<>+320(SB), Y4, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y3, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y1, Y5
+	VMOVAPS        Y12, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+448(SB), Y8, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+416(SB), Y10, Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PD    Y5, Y0, Y7
+	VFNMADD231PD   Y0, Y6, Y5
+	VMOVUPS        Y7, (R14)(BX*4)
+	VMOVUPS        Y5, (R14)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+352(SB), Y2, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+288(SB), Y3, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+320(SB), Y1, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+480(SB), Y12, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+448(SB), Y8, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y10
+	VMOVAPS        Y10, Y1
+	VFMADD213PD    Y4, Y0, Y1
+	VFNMADD231PD   Y0, Y10, Y4
+	VMOVUPS        Y1, (R13)(BX*1)
+	VMOVUPS        Y4, (R8)(DX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-4, R11
+	CMPQ           R11, $+1
+	JGE            loop109
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*8), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*8), R9
+	ADDQ           $+208, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop108
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop107
+	JMP            join105
+
+skip106:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+256(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop110:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*8), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop111:
+loop112:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(AX*2), Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (SI)
+	VMOVUPS      (R12)(CX*8), Y1
+	VMOVUPS      (R9)(CX*2), Y2
+	VADDPD       Y1, Y2, Y4
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(SI)
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13)(CX*1), Y1
+	VMOVUPS      (R9)(CX*4), Y2
+	VADDPD       Y1, Y2, Y5
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 64(SI)
+	VMOVUPS      (R12)(AX*4), Y1
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPD       Y1, Y2, Y6
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      (R9)(CX*1), Y2
+	VMOVUPS      (R9)(CX*8), Y7
+	VADDPD       Y2, Y7, Y8
+	VSUBPD       Y2, Y7, Y2
+	VMOVUPS      (R9)(AX*1), Y7
+	VMOVUPS      (R13), Y9
+	VADDPD       Y7, Y9, Y10
+	VSUBPD       Y7, Y9, Y7
+	VMOVUPS      (R12)(CX*4), Y9
+	VMOVUPS      (R9)(AX*4), Y11
+	VADDPD       Y9, Y11, Y12
+	VSUBPD       Y9, Y11, Y9
+	VADDPD       Y12, Y4, Y11
+	VSUBPD       Y12, Y4, Y12
+	VADDPD       Y10, Y5, Y4
+	VSUBPD       Y10, Y5, Y10
+	VADDPD       Y8, Y6, Y5
+	VSUBPD       Y8, Y6, Y8
+	VADDPD       Y11, Y3, Y6
+	VADDPD       Y5, Y4, Y13
+	VADDPD       Y13, Y6, Y13
+	VMOVUPS      Y13, (R8)
+	VMOVAPS      Y11, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+288(SB), Y3, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y4, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y5, Y6
+	VMOVAPS      Y10, Y13
+	VFMADD132PD  fftPassAVX2F64Constants<>+384(SB), Y12, Y13
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y8, Y13
+	VSHUFPS      $0x4e, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PD  Y6, Y0, Y14
+	VFNMADD231PD Y0, Y13, Y6
+	VMOVUPS      Y14, (R8)(BX*8)
+	VMOVUPS      Y6, (R8)(DX*2)
+	VMOVAPS      Y11, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+320(SB), Y3, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y4, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y5, Y6
+	VMOVAPS      Y12, Y13
+	VFMADD132PD  fftPassAVX2F64Constants<>+448(SB), Y8, Y13
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y10, Y13
+	VSHUFPS      $0x4e, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PD  Y6, Y0, Y14
+	VFNMADD231PD Y0, Y13, Y6
+	VMOVUPS      Y14, (R8)(DX*4)
+	VMOVUPS      Y6, (R8)(BX*2)
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y11, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y4, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y5, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y12, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+448(SB), Y8, Y10
+	VSHUFPS      $0x4e, Y10, Y10, Y10
+	VMOVAPS      Y10, Y4
+	VFMADD213PD  Y3, Y0, Y4
+	VFNMADD231PD Y0, Y10, Y3
+	VMOVUPS      Y4, (R8)(BX*4)
+	LEAQ         (R8)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y3, (R12)
+	VMOVUPS      32(SI), Y3
+	VADDPD       Y9, Y3, Y4
+	VSUBPD       Y9, Y3, Y9
+	VMOVUPS      64(SI), Y3
+	VADDPD       Y7, Y3, Y5
+	VSUBPD       Y7, Y3, Y7
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPS      (SI), Y1
+	VADDPD       Y4, Y1, Y6
+	VADDPD       Y3, Y5, Y8
+	VADDPD       Y8, Y6, Y8
+	LEAQ         (R8)(BX*1), R13
+	VMOVUPS      Y8, (R13)(DX*2)
+	VMOVAPS      Y4, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+288(SB), Y1, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y5, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y3, Y6
+	VMOVAPS      Y7, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+384(SB), Y9, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y2, Y8
+	VSHUFPS      $0x4e, Y8, Y8, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PD  Y6, Y0, Y10
+	VFNMADD231PD Y0, Y8, Y6
+	VMOVUPS      Y10, (R8)(BX*1)
+	VMOVUPS      Y6, (R13)(DX*4)
+	VMOVAPS      Y4, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+320(SB), Y1, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y5, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y3, Y6
+	VMOVAPS      Y9, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+448(SB), Y2, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y7, Y8
+	VSHUFPS      $0x4e, Y8, Y8, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PD  Y6, Y0, Y10
+	VFNMADD231PD Y0, Y8, Y6
+	VMOVUPS      Y10, (R13)(BX*4)
+	VMOVUPS      Y6, (R13)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y4, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y5, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+320(SB), Y3, Y1
+	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y9, Y7
+	VFMADD231PD  fftPassAVX2F64Constants<>+448(SB), Y2, Y7
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VFNMADD231PD Y0, Y7, Y1
+	VMOVUPS      Y2, (R12)(BX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+1
+	JGE          loop112
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*8), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop111
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop110
+
+join105:
+	JMP join103
+
+skip104:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip114
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop115:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*8), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop116:
+loop117:
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   72(R10), Y4
+	VMULPD         Y4, Y3, Y4
+	VBROADCASTSD   64(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y4
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   152(R10), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   144(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y5
+	VADDPD         Y5, Y4, Y2
+	VSUBPD         Y5, Y4, Y5
+	VMOVUPS        (R9), Y3
+	VADDPD         Y2, Y3, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y2, Y3
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y2
+	VFMADD213PD    Y3, Y0, Y2
+	VFNMADD231PD   Y0, Y5, Y3
+	VMOVUPS        Y2, (SI)
+	VMOVUPS        Y3, 32(SI)
+	VMOVUPS        (R9)(CX*8), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   120(R10), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   112(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y5
+	VMOVUPS        (R13)(AX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   200(R10), Y6
+	VMULPD         Y6, Y3, Y6
+	VBROADCASTSD   192(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y6
+	VADDPD         Y6, Y5, Y2
+	VSUBPD         Y6, Y5, Y6
+	VMOVUPS        (R9)(AX*1), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   40(R10), Y7
+	VMULPD         Y7, Y5, Y7
+	VBROADCASTSD   32(R10), Y5
+	VFMADDSUB231PD Y5, Y3, Y7
+	VADDPD         Y2, Y7, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y2, Y7
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y2
+	VFMADD213PD    Y7, Y0, Y2
+	VFNMADD231PD   Y0, Y6, Y7
+	VMOVUPS        Y7, 64(SI)
+	VMOVUPS        (R14)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   168(R10), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   160(R10), Y6
+	VFMADDSUB231PD Y6, Y5, Y7
+	VMOVUPS        (R9)(CX*1), Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VBROADCASTSD   8(R10), Y8
+	VMULPD         Y8, Y6, Y8
+	VBROADCASTSD   (R10), Y6
+	VFMADDSUB231PD Y6, Y5, Y8
+	VADDPD         Y8, Y7, Y5
+	VSUBPD         Y8, Y7, Y8
+	VMOVUPS        (R9)(AX*2), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y7
+	VBROADCASTSD   88(R10), Y9
+	VMULPD         Y9, Y7, Y9
+	VBROADCASTSD   80(R10), Y7
+	VFMADDSUB231PD Y7, Y6, Y9
+	VADDPD         Y5, Y9, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y5, Y9
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y5
+	VFMADD213PD    Y9, Y0, Y5
+	VFNMADD231PD   Y0, Y8, Y9
+	VMOVUPS        Y9, 96(SI)
+	VMOVUPS        (R14)(CX*4), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VBROADCASTSD   216(R10), Y9
+	VMULPD         Y9, Y8, Y9
+	VBROADCASTSD   208(R10), Y8
+	VFMADDSUB231PD Y8, Y7, Y9
+	VMOVUPS        (R9)(CX*4), Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y8
+	VBROADCASTSD   56(R10), Y10
+	VMULPD         Y10, Y8, Y10
+	VBROADCASTSD   48(R10), Y8
+	VFMADDSUB231PD Y8, Y7, Y10
+	VADDPD         Y10, Y9, Y7
+	VSUBPD         Y10, Y9, Y10
+	VMOVUPS        (R13)(CX*8), Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y9
+	VBROADCASTSD   136(R10), Y11
+	VMULPD         Y11, Y9, Y11
+	VBROADCASTSD   128(R10), Y9
+	VFMADDSUB231PD Y9, Y8, Y11
+	VADDPD         Y7, Y11, Y8
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y7, Y11
+	VSHUFPS        $0x4e, Y10, Y10, Y10
+	VMOVAPS        Y10, Y7
+	VFMADD213PD    Y11, Y0, Y7
+	VFNMADD231PD   Y0, Y10, Y11
+	VMOVUPS        Y11, 128(SI)
+	VMOVUPS        (R9)(CX*2), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y10
+	VBROADCASTSD   24(R10), Y11
+	VMULPD         Y11, Y10, Y11
+	VBROADCASTSD   16(R10), Y10
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        (R13)(AX*2), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y10
+	VBROADCASTSD   104(R10), Y12
+	VMULPD         Y12, Y10, Y12
+	VBROADCASTSD   96(R10), Y10
+	VFMADDSUB231PD Y10, Y9, Y12
+	VADDPD         Y12, Y11, Y9
+	VSUBPD         Y12, Y11, Y12
+	VMOVUPS        (R9)(AX*4), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VBROADCASTSD   184(R10), Y13
+	VMULPD         Y13, Y11, Y13
+	VBROADCASTSD   176(R10), Y11
+	VFMADDSUB231PD Y11, Y10, Y13
+	VADDPD         Y9, Y13, Y10
+	VFMADD231PD    fftPassAVX2F64Constants<>+32(SB), Y9, Y13
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y9
+	VFMADD213PD    Y13, Y0, Y9
+	VFNMADD231PD   Y0, Y12, Y13
+	VADDPD         Y10, Y3, Y11
+	VSUBPD         Y10, Y3, Y10
+	VADDPD         Y8, Y6, Y3
+	VSUBPD         Y8, Y6, Y8
+	VADDPD         Y11, Y4, Y6
+	VADDPD         Y6, Y3, Y6
+	VMOVUPS        Y6, (R8)
+	VMOVAPS        Y11, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y4, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y3, Y6
+	VMOVAPS        Y8, Y12
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y10, Y12
+	VSHUFPS        $0x4e, Y12, Y12, Y12
+	VMOVAPS        Y12, Y14
+	VFMADD213PD    Y6, Y1, Y14
+	VFNMADD231PD   Y1, Y12, Y6
+	VMOVUPS        Y14, (R8)(DX*2)
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y6, (R13)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y11, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y3, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y10, Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y3
+	VFMADD213PD    Y4, Y1, Y3
+	VFNMADD231PD   Y1, Y8, Y4
+	VMOVUPS        Y3, (R8)(DX*1)
+	VMOVUPS        Y4, (R8)(DX*4)
+	VADDPD         Y9, Y2, Y3
+	VSUBPD         Y9, Y2, Y9
+	VADDPD         Y7, Y5, Y2
+	VSUBPD         Y7, Y5, Y7
+	VMOVUPS        (SI), Y4
+	VADDPD         Y3, Y4, Y5
+	VADDPD         Y5, Y2, Y5
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y5, (R14)
+	VMOVAPS        Y3, Y5
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y4, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y2, Y5
+	VMOVAPS        Y7, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y9, Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y8
+	VFMADD213PD    Y5, Y1, Y8
+	VFNMADD231PD   Y1, Y6, Y5
+	VMOVUPS        Y8, (R8)(BX*1)
+	VMOVUPS        Y5, (R8)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y3, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y2, Y4
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y9, Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y2
+	VFMADD213PD    Y4, Y1, Y2
+	VFNMADD231PD   Y1, Y7, Y4
+	VMOVUPS        Y2, (R13)(DX*4)
+	VMOVUPS        Y4, (R13)(DX*2)
+	VMOVUPS        64(SI), Y2
+	VADDPD         Y13, Y2, Y3
+	VSUBPD         Y13, Y2, Y13
+	VMOVUPS        96(SI), Y2
+	VMOVUPS        128(SI), Y4
+	VADDPD         Y4, Y2, Y5
+	VSUBPD         Y4, Y2, Y4
+	VMOVUPS        32(SI), Y2
+	VADDPD         Y3, Y2, Y6
+	VADDPD         Y6, Y5, Y6
+	VMOVUPS        Y6, (R13)(BX*4)
+	VMOVAPS        Y3, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y2, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y4, Y7
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y13, Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PD    Y6, Y1, Y8
+	VFNMADD231PD   Y1, Y7, Y6
+	VMOVUPS        Y8, (R14)(BX*1)
+	VMOVUPS        Y6, (R14)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y5, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y13, Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y2, Y1, Y3
+	VFNMADD231PD   Y1, Y4, Y2
+	VMOVUPS        Y3, (R8)(BX*8)
+	VMOVUPS        Y2, (R8)(BX*2)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-4, R11
+	CMPQ           R11, $+1
+	JGE            loop117
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*8), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*8), R9
+	ADDQ           $+224, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop116
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop115
+	JMP            join113
+
+skip114:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+0(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop118:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*8), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop119:
+loop120:
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(CX*4), Y2
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13), Y3
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      (R9), Y2
+	VADDPD       Y4, Y2, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y4, Y2
 	VSHUFPS      $0x4e, Y3, Y3, Y3
 	VMOVAPS      Y3, Y4
 	VFMADD213PD  Y2, Y0, Y4
 	VFNMADD231PD Y0, Y3, Y2
-	VSHUFPS      $0x4e, Y8, Y8, Y8
-	VMOVAPS      Y8, Y3
-	VFMADD213PD  Y6, Y0, Y3
-	VFNMADD231PD Y0, Y8, Y6
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Y10, (R14)
-	VMOVUPS      Y7, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y3, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      Y6, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y11, (R14)(DX*8)
-	ADDQ         $+4, R13
-	CMPQ         R13, DI
-	JL           loop7
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+112, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop6
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop5
-	JMP          join3
-
-skip4:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+4
-	JNE  skip11
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop12:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop13:
-	MOVQ $+0, R13
-
-loop14:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*8), Y3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*8), Y5
-	CMPQ    SI, $+1
-	JNE     skip15
-	VMULPD  Y1, Y2, Y2
-	VMULPD  Y1, Y3, Y3
-	VMULPD  Y1, Y4, Y4
-	VMULPD  Y1, Y5, Y5
-
-skip15:
-	CMPQ           SI, $+2
-	JNE            skip16
-	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VBROADCASTSD   8(R11), Y7
-	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   (R11), Y6
-	VFMADDSUB213PD Y7, Y6, Y3
-	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VBROADCASTSD   24(R11), Y7
-	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   16(R11), Y6
-	VFMADDSUB213PD Y7, Y6, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y6
-	VBROADCASTSD   40(R11), Y7
-	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   32(R11), Y6
-	VFMADDSUB213PD Y7, Y6, Y5
-
-skip16:
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y2, 32(SI)
+	VMOVUPS      (R9)(CX*8), Y2
+	VMOVUPS      (R12)(AX*4), Y3
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*1), Y2
 	VADDPD       Y4, Y2, Y6
-	VSUBPD       Y4, Y2, Y4
-	VADDPD       Y5, Y3, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y4, Y2
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y4
+	VFMADD213PD  Y2, Y0, Y4
+	VFNMADD231PD Y0, Y3, Y2
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      (R13)(CX*1), Y2
+	VMOVUPS      (R9)(CX*1), Y3
+	VADDPD       Y3, Y2, Y7
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPD       Y7, Y2, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y7, Y2
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y7
+	VFMADD213PD  Y2, Y0, Y7
+	VFNMADD231PD Y0, Y3, Y2
+	VMOVUPS      Y2, 96(SI)
+	VMOVUPS      (R13)(CX*4), Y2
+	VMOVUPS      (R9)(CX*4), Y3
+	VADDPD       Y3, Y2, Y9
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      (R12)(CX*8), Y2
+	VADDPD       Y9, Y2, Y10
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y9, Y2
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y9
+	VFMADD213PD  Y2, Y0, Y9
+	VFNMADD231PD Y0, Y3, Y2
+	VMOVUPS      Y2, 128(SI)
+	VMOVUPS      (R9)(CX*2), Y2
+	VMOVUPS      (R12)(AX*2), Y3
+	VADDPD       Y3, Y2, Y11
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      (R9)(AX*4), Y2
+	VADDPD       Y11, Y2, Y12
+	VFMADD231PD  fftPassAVX2F64Constants<>+32(SB), Y11, Y2
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y11
+	VFMADD213PD  Y2, Y0, Y11
+	VFNMADD231PD Y0, Y3, Y2
+	VADDPD       Y12, Y6, Y3
+	VSUBPD       Y12, Y6, Y12
+	VADDPD       Y10, Y8, Y6
+	VSUBPD       Y10, Y8, Y10
+	VADDPD       Y3, Y5, Y8
+	VADDPD       Y8, Y6, Y8
+	VMOVUPS      Y8, (R8)
+	VMOVAPS      Y3, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y8
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y6, Y8
+	VMOVAPS      Y10, Y13
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y12, Y13
+	VSHUFPS      $0x4e, Y13, Y13, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PD  Y8, Y1, Y14
+	VFNMADD231PD Y1, Y13, Y8
+	VMOVUPS      Y14, (R8)(DX*2)
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y8, (R12)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y6, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y12, Y10
+	VSHUFPS      $0x4e, Y10, Y10, Y10
+	VMOVAPS      Y10, Y3
+	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y1, Y10, Y5
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*4)
+	VADDPD       Y11, Y4, Y3
+	VSUBPD       Y11, Y4, Y11
+	VADDPD       Y9, Y7, Y4
+	VSUBPD       Y9, Y7, Y9
+	VMOVUPS      (SI), Y5
+	VADDPD       Y3, Y5, Y6
+	VADDPD       Y6, Y4, Y6
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y6, (R13)
+	VMOVAPS      Y3, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y4, Y6
+	VMOVAPS      Y9, Y7
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y11, Y7
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y8
+	VFMADD213PD  Y6, Y1, Y8
+	VFNMADD231PD Y1, Y7, Y6
+	VMOVUPS      Y8, (R8)(BX*1)
+	VMOVUPS      Y6, (R8)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y4, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y11, Y9
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y3
+	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y1, Y9, Y5
+	VMOVUPS      Y3, (R12)(DX*4)
+	VMOVUPS      Y5, (R12)(DX*2)
+	VMOVUPS      64(SI), Y3
+	VADDPD       Y2, Y3, Y4
+	VSUBPD       Y2, Y3, Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      128(SI), Y5
+	VADDPD       Y5, Y3, Y6
 	VSUBPD       Y5, Y3, Y5
-	VADDPD       Y2, Y6, Y3
-	VSUBPD       Y2, Y6, Y2
+	VMOVUPS      32(SI), Y3
+	VADDPD       Y4, Y3, Y7
+	VADDPD       Y7, Y6, Y7
+	VMOVUPS      Y7, (R12)(BX*4)
+	VMOVAPS      Y4, Y7
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y3, Y7
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y6, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y2, Y8
+	VSHUFPS      $0x4e, Y8, Y8, Y8
+	VMOVAPS      Y8, Y9
+	VFMADD213PD  Y7, Y1, Y9
+	VFNMADD231PD Y1, Y8, Y7
+	VMOVUPS      Y9, (R13)(BX*1)
+	VMOVUPS      Y7, (R13)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y4, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y6, Y3
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y2, Y5
 	VSHUFPS      $0x4e, Y5, Y5, Y5
-	VMOVAPS      Y5, Y6
-	VFMADD213PD  Y4, Y0, Y6
-	VFNMADD231PD Y0, Y5, Y4
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Y3, (R14)
-	VMOVUPS      Y6, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y4, (R14)(DX*8)
-	ADDQ         $+4, R13
-	CMPQ         R13, DI
-	JL           loop14
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+48, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop13
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop12
-	JMP          join10
+	VMOVAPS      Y5, Y2
+	VFMADD213PD  Y3, Y1, Y2
+	VFNMADD231PD Y1, Y5, Y3
+	VMOVUPS      Y2, (R8)(BX*8)
+	VMOVUPS      Y3, (R8)(BX*2)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+1
+	JGE          loop120
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*8), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop119
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop118
 
-skip11:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+5
-	JNE  skip18
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+join113:
+join103:
+	JMP join101
 
-loop19:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
+skip102:
+	CMPQ         SI, $+20
+	JGE          skip122
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip124
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop125:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*8), R8
 	MOVQ  walk_base+72(FP), R12
 	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
 
-loop20:
-	MOVQ $+0, R13
+loop126:
+loop127:
+	LEAQ           (R9)(AX*1), R13
+	LEAQ           (R13)(CX*8), R13
+	VMOVUPS        (R13)(CX*4), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   232(R10), Y3
+	VMULPD         Y3, Y2, Y3
+	VBROADCASTSD   224(R10), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	LEAQ           (R9)(CX*1), R13
+	VMOVUPS        (R13)(AX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   104(R10), Y4
+	VMULPD         Y4, Y2, Y4
+	VBROADCASTSD   96(R10), Y2
+	VFMADDSUB231PD Y2, Y1, Y4
+	VADDPD         Y3, Y4, Y1
+	VSUBPD         Y3, Y4, Y3
+	LEAQ           (R9)(CX*2), R14
+	LEAQ           (R14)(CX*8), R14
+	VMOVUPS        (R14)(CX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   168(R10), Y5
+	VMULPD         Y5, Y4, Y5
+	VBROADCASTSD   160(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y5
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   40(R10), Y6
+	VMULPD         Y6, Y4, Y6
+	VBROADCASTSD   32(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y6
+	VADDPD         Y5, Y6, Y2
+	VSUBPD         Y5, Y6, Y5
+	VADDPD         Y1, Y2, Y4
+	VSUBPD         Y1, Y2, Y1
+	VMOVUPS        (R13)(AX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y6
+	VBROADCASTSD   200(R10), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   192(R10), Y6
+	VFMADDSUB231PD Y6, Y2, Y7
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y6
+	VBROADCASTSD   72(R10), Y8
+	VMULPD         Y8, Y6, Y8
+	VBROADCASTSD   64(R10), Y6
+	VFMADDSUB231PD Y6, Y2, Y8
+	VADDPD         Y7, Y8, Y2
+	VSUBPD         Y7, Y8, Y7
+	VMOVUPS        (R13)(CX*8), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   136(R10), Y9
+	VMULPD         Y9, Y8, Y9
+	VBROADCASTSD   128(R10), Y8
+	VFMADDSUB231PD Y8, Y6, Y9
+	VMOVUPS        (R9)(CX*1), Y6
+	VSHUFPS        $0x4e, Y6, Y6, Y8
+	VBROADCASTSD   8(R10), Y10
+	VMULPD         Y10, Y8, Y10
+	VBROADCASTSD   (R10), Y8
+	VFMADDSUB231PD Y8, Y6, Y10
+	VADDPD         Y9, Y10, Y6
+	VSUBPD         Y9, Y10, Y9
+	VADDPD         Y2, Y6, Y8
+	VSUBPD         Y2, Y6, Y2
+	VADDPD         Y4, Y8, Y6
+	VSUBPD         Y4, Y8, Y4
+	VSUBPD         Y3, Y5, Y8
+	VADDPD         Y5, Y3, Y5
+	VMOVUPS        fftPassAVX2F64Constants<>+512(SB), Y3
+	VMOVAPS        Y8, Y10
+	VFMADD213PD    Y9, Y3, Y10
+	VFNMADD231PD   Y3, Y8, Y9
+	VMOVAPS        Y5, Y8
+	VFMADD213PD    Y7, Y3, Y8
+	VFMSUB231PD    Y3, Y5, Y7
+	VMOVUPS        Y9, (SI)
+	VMOVUPS        Y7, 32(SI)
+	VMOVUPS        Y2, 64(SI)
+	VMOVUPS        Y1, 96(SI)
+	VMOVUPS        (R14)(CX*4), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   216(R10), Y3
+	VMULPD         Y3, Y2, Y3
+	VBROADCASTSD   208(R10), Y2
+	VFMADDSUB231PD Y2, Y1, Y3
+	VMOVUPS        (R9)(AX*2), Y1
+	VSHUFPS        $0x4e, Y1, Y1, Y2
+	VBROADCASTSD   88(R10), Y5
+	VMULPD         Y5, Y2, Y5
+	VBROADCASTSD   80(R10), Y2
+	VFMADDSUB231PD Y2, Y1, Y5
+	VADDPD         Y3, Y5, Y1
+	VSUBPD         Y3, Y5, Y3
+	VMOVUPS        (R14), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y5
+	VBROADCASTSD   152(R10), Y7
+	VMULPD         Y7, Y5, Y7
+	VBROADCASTSD   144(R10), Y5
+	VFMADDSUB231PD Y5, Y2, Y7
+	VMOVUPS        (R9)(CX*2), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y5
+	VBROADCASTSD   24(R10), Y9
+	VMULPD         Y9, Y5, Y9
+	VBROADCASTSD   16(R10), Y5
+	VFMADDSUB231PD Y5, Y2, Y9
+	VADDPD         Y7, Y9, Y2
+	VSUBPD         Y7, Y9, Y7
+	VADDPD         Y1, Y2, Y5
+	VSUBPD         Y1, Y2, Y1
+	VMOVUPS        (R9)(AX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y9
+	VBROADCASTSD   184(R10), Y11
+	VMULPD         Y11, Y9, Y11
+	VBROADCASTSD   176(R10), Y9
+	VFMADDSUB231PD Y9, Y2, Y11
+	VMOVUPS        (R9)(CX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y9
+	VBROADCASTSD   56(R10), Y12
+	VMULPD         Y12, Y9, Y12
+	VBROADCASTSD   48(R10), Y9
+	VFMADDSUB231PD Y9, Y2, Y12
+	VADDPD         Y11, Y12, Y2
+	VSUBPD         Y11, Y12, Y11
+	VMOVUPS        (R9)(CX*8), Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y12
+	VBROADCASTSD   120(R10), Y13
+	VMULPD         Y13, Y12, Y13
+	VBROADCASTSD   112(R10), Y12
+	VFMADDSUB231PD Y12, Y9, Y13
+	VMOVUPS        (R9), Y9
+	VADDPD         Y13, Y9, Y12
+	VSUBPD         Y13, Y9, Y13
+	VADDPD         Y2, Y12, Y9
+	VSUBPD         Y2, Y12, Y2
+	VADDPD         Y5, Y9, Y12
+	VSUBPD         Y5, Y9, Y5
+	VSUBPD         Y3, Y7, Y9
+	VADDPD         Y7, Y3, Y7
+	VMOVUPS        fftPassAVX2F64Constants<>+512(SB), Y3
+	VMOVAPS        Y9, Y14
+	VFMADD213PD    Y13, Y3, Y14
+	VFNMADD231PD   Y3, Y9, Y13
+	VMOVAPS        Y7, Y9
+	VFMADD213PD    Y11, Y3, Y9
+	VFMSUB231PD    Y3, Y7, Y11
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y5, Y0, Y3
+	VFNMADD231PD   Y0, Y4, Y5
+	VMOVUPS        Y3, (R8)(BX*4)
+	VMOVUPS        Y5, (R8)(DX*4)
+	VADDPD         Y6, Y12, Y3
+	VSUBPD         Y6, Y12, Y6
+	VMOVUPS        Y3, (R8)
+	VMOVUPS        Y6, (R8)(BX*8)
+	VMOVUPS        fftPassAVX2F64Constants<>+896(SB), Y3
+	VMOVAPS        Y8, Y4
+	VFNMADD213PD   Y10, Y3, Y4
+	VFMADD231PD    Y3, Y10, Y8
+	VMOVUPS        fftPassAVX2F64Constants<>+928(SB), Y3
+	VMOVAPS        Y4, Y5
+	VFMADD213PD    Y14, Y3, Y5
+	VFNMADD231PD   Y3, Y4, Y14
+	VMOVAPS        Y8, Y4
+	VFMADD213PD    Y9, Y3, Y4
+	VFMSUB231PD    Y3, Y8, Y9
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y5, Y0, Y3
+	VFNMADD231PD   Y0, Y4, Y5
+	VMOVUPS        Y3, (R8)(BX*1)
+	LEAQ           (R8)(DX*1), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y5, (R13)(BX*4)
+	VSHUFPS        $0x4e, Y9, Y9, Y9
+	VMOVAPS        Y9, Y3
+	VFMADD213PD    Y14, Y0, Y3
+	VFNMADD231PD   Y0, Y9, Y14
+	LEAQ           (R8)(BX*1), R13
+	VMOVUPS        Y3, (R13)(DX*2)
+	VMOVUPS        Y14, (R13)(BX*8)
+	VMOVUPS        64(SI), Y3
+	VMOVUPS        96(SI), Y4
+	VSUBPD         Y4, Y3, Y5
+	VADDPD         Y3, Y4, Y3
+	VMOVUPS        fftPassAVX2F64Constants<>+512(SB), Y4
+	VMOVAPS        Y5, Y6
+	VFMADD213PD    Y2, Y4, Y6
+	VFNMADD231PD   Y4, Y5, Y2
+	VMOVAPS        Y3, Y5
+	VFMADD213PD    Y1, Y4, Y5
+	VFMSUB231PD    Y4, Y3, Y1
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y3
+	VFMADD213PD    Y6, Y0, Y3
+	VFNMADD231PD   Y0, Y5, Y6
+	VMOVUPS        Y3, (R8)(BX*2)
+	LEAQ           (R8)(BX*2), R14
+	LEAQ           (R14)(BX*8), R14
+	VMOVUPS        Y6, (R14)(BX*4)
+	VSHUFPS        $0x4e, Y1, Y1, Y1
+	VMOVAPS        Y1, Y3
+	VFMADD213PD    Y2, Y0, Y3
+	VFNMADD231PD   Y0, Y1, Y2
+	VMOVUPS        Y3, (R8)(DX*2)
+	VMOVUPS        Y2, (R14)
+	VMOVUPS        (SI), Y1
+	VMOVUPS        32(SI), Y2
+	VMOVUPS        fftPassAVX2F64Constants<>+960(SB), Y3
+	VMOVAPS        Y2, Y4
+	VFNMADD213PD   Y1, Y3, Y4
+	VFMADD231PD    Y3, Y1, Y2
+	VMOVUPS        fftPassAVX2F64Constants<>+992(SB), Y1
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y13, Y1, Y3
+	VFNMADD231PD   Y1, Y4, Y13
+	VMOVAPS        Y2, Y4
+	VFMADD213PD    Y11, Y1, Y4
+	VFMSUB231PD    Y1, Y2, Y11
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y1
+	VFMADD213PD    Y3, Y0, Y1
+	VFNMADD231PD   Y0, Y4, Y3
+	VMOVUPS        Y1, (R8)(DX*1)
+	VMOVUPS        Y3, (R13)(DX*4)
+	VSHUFPS        $0x4e, Y11, Y11, Y11
+	VMOVAPS        Y11, Y1
+	VFMADD213PD    Y13, Y0, Y1
+	VFNMADD231PD   Y0, Y11, Y13
+	VMOVUPS        Y1, (R13)(BX*4)
+	VMOVUPS        Y13, (R14)(BX*1)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-4, R11
+	CMPQ           R11, $+1
+	JGE            loop127
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*8), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*8), R9
+	ADDQ           $+240, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop126
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop125
+	JMP            join123
 
-loop21:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*8), Y3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*8), Y5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y6
-	CMPQ    SI, $+1
-	JNE     skip22
-	VMULPD  Y1, Y2, Y2
-	VMULPD  Y1, Y3, Y3
-	VMULPD  Y1, Y4, Y4
-	VMULPD  Y1, Y5, Y5
-	VMULPD  Y1, Y6, Y6
+skip124:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
 
-skip22:
-	CMPQ           SI, $+2
-	JNE            skip23
-	VSHUFPS        $0x4e, Y3, Y3, Y7
-	VBROADCASTSD   8(R11), Y8
-	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   (R11), Y7
-	VFMADDSUB213PD Y8, Y7, Y3
+loop128:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*8), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop129:
+loop130:
+	LEAQ         (R9)(AX*1), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*4), Y1
+	LEAQ         (R9)(CX*1), R12
+	VMOVUPS      (R12)(AX*2), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	LEAQ         (R9)(CX*2), R13
+	LEAQ         (R13)(CX*8), R13
+	VMOVUPS      (R13)(CX*1), Y2
+	VMOVUPS      (R9)(AX*1), Y4
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VADDPD       Y3, Y5, Y4
+	VSUBPD       Y3, Y5, Y3
+	VMOVUPS      (R12)(AX*4), Y5
+	VMOVUPS      (R12)(CX*4), Y6
+	VADDPD       Y5, Y6, Y7
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPS      (R12)(CX*8), Y6
+	VMOVUPS      (R9)(CX*1), Y8
+	VADDPD       Y6, Y8, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y7, Y9, Y8
+	VSUBPD       Y7, Y9, Y7
+	VADDPD       Y4, Y8, Y9
+	VSUBPD       Y4, Y8, Y4
+	VSUBPD       Y1, Y2, Y8
+	VADDPD       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F64Constants<>+512(SB), Y1
+	VMOVAPS      Y8, Y10
+	VFMADD213PD  Y6, Y1, Y10
+	VFNMADD231PD Y1, Y8, Y6
+	VMOVAPS      Y2, Y8
+	VFMADD213PD  Y5, Y1, Y8
+	VFMSUB231PD  Y1, Y2, Y5
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y7, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      (R13)(CX*4), Y1
+	VMOVUPS      (R9)(AX*2), Y2
+	VADDPD       Y1, Y2, Y3
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      (R13), Y2
+	VMOVUPS      (R9)(CX*2), Y5
+	VADDPD       Y2, Y5, Y6
+	VSUBPD       Y2, Y5, Y2
+	VADDPD       Y3, Y6, Y5
+	VSUBPD       Y3, Y6, Y3
+	VMOVUPS      (R9)(AX*4), Y6
+	VMOVUPS      (R9)(CX*4), Y7
+	VADDPD       Y6, Y7, Y11
+	VSUBPD       Y6, Y7, Y6
+	VMOVUPS      (R9)(CX*8), Y7
+	VMOVUPS      (R9), Y12
+	VADDPD       Y7, Y12, Y13
+	VSUBPD       Y7, Y12, Y7
+	VADDPD       Y11, Y13, Y12
+	VSUBPD       Y11, Y13, Y11
+	VADDPD       Y5, Y12, Y13
+	VSUBPD       Y5, Y12, Y5
+	VSUBPD       Y1, Y2, Y12
+	VADDPD       Y2, Y1, Y2
+	VMOVUPS      fftPassAVX2F64Constants<>+512(SB), Y1
+	VMOVAPS      Y12, Y14
+	VFMADD213PD  Y7, Y1, Y14
+	VFNMADD231PD Y1, Y12, Y7
+	VMOVAPS      Y2, Y12
+	VFMADD213PD  Y6, Y1, Y12
+	VFMSUB231PD  Y1, Y2, Y6
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PD  Y5, Y0, Y1
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPS      Y1, (R8)(BX*4)
+	VMOVUPS      Y5, (R8)(DX*4)
+	VADDPD       Y9, Y13, Y1
+	VSUBPD       Y9, Y13, Y9
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y9, (R8)(BX*8)
+	VMOVUPS      fftPassAVX2F64Constants<>+896(SB), Y1
+	VMOVAPS      Y8, Y2
+	VFNMADD213PD Y10, Y1, Y2
+	VFMADD231PD  Y1, Y10, Y8
+	VMOVUPS      fftPassAVX2F64Constants<>+928(SB), Y1
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y14, Y1, Y4
+	VFNMADD231PD Y1, Y2, Y14
+	VMOVAPS      Y8, Y2
+	VFMADD213PD  Y12, Y1, Y2
+	VFMSUB231PD  Y1, Y8, Y12
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y1
+	VFMADD213PD  Y4, Y0, Y1
+	VFNMADD231PD Y0, Y2, Y4
+	VMOVUPS      Y1, (R8)(BX*1)
+	LEAQ         (R8)(DX*1), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y4, (R12)(BX*4)
+	VSHUFPS      $0x4e, Y12, Y12, Y12
+	VMOVAPS      Y12, Y1
+	VFMADD213PD  Y14, Y0, Y1
+	VFNMADD231PD Y0, Y12, Y14
+	LEAQ         (R8)(BX*1), R12
+	VMOVUPS      Y1, (R12)(DX*2)
+	VMOVUPS      Y14, (R12)(BX*8)
+	VMOVUPS      64(SI), Y1
+	VMOVUPS      96(SI), Y2
+	VSUBPD       Y2, Y1, Y4
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      fftPassAVX2F64Constants<>+512(SB), Y2
+	VMOVAPS      Y4, Y5
+	VFMADD213PD  Y11, Y2, Y5
+	VFNMADD231PD Y2, Y4, Y11
+	VMOVAPS      Y1, Y4
+	VFMADD213PD  Y3, Y2, Y4
+	VFMSUB231PD  Y2, Y1, Y3
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PD  Y5, Y0, Y1
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPS      Y1, (R8)(BX*2)
+	LEAQ         (R8)(BX*2), R13
+	LEAQ         (R13)(BX*8), R13
+	VMOVUPS      Y5, (R13)(BX*4)
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y1
+	VFMADD213PD  Y11, Y0, Y1
+	VFNMADD231PD Y0, Y3, Y11
+	VMOVUPS      Y1, (R8)(DX*2)
+	VMOVUPS      Y11, (R13)
+	VMOVUPS      (SI), Y1
+	VMOVUPS      32(SI), Y2
+	VMOVUPS      fftPassAVX2F64Constants<>+960(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD213PD Y1, Y3, Y4
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVUPS      fftPassAVX2F64Constants<>+992(SB), Y1
+	VMOVAPS      Y4, Y3
+	VFMADD213PD  Y7, Y1, Y3
+	VFNMADD231PD Y1, Y4, Y7
+	VMOVAPS      Y2, Y4
+	VFMADD213PD  Y6, Y1, Y4
+	VFMSUB231PD  Y1, Y2, Y6
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y1
+	VFMADD213PD  Y3, Y0, Y1
+	VFNMADD231PD Y0, Y4, Y3
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y3, (R12)(DX*4)
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y1
+	VFMADD213PD  Y7, Y0, Y1
+	VFNMADD231PD Y0, Y6, Y7
+	VMOVUPS      Y1, (R12)(BX*4)
+	VMOVUPS      Y7, (R13)(BX*1)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+1
+	JGE          loop130
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*8), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop129
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop128
+
+join123:
+	JMP join121
+
+skip122:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip132
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop133:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  twiddles_base+48(FP), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  24(R11), R11
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  32(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R8)(R12*8), R8
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  56(R12), R12
+	IMULQ DI, R12
+	LEAQ  (R9)(R12*8), R9
+	MOVQ  walk_base+72(FP), R12
+	MOVQ  16(R12), R12
+
+loop134:
+loop135:
+	LEAQ           (R9)(AX*1), R13
+	LEAQ           (R13)(CX*8), R13
+	VMOVUPS        (R13)(CX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   232(R10), Y4
+	VMULPD         Y4, Y3, Y4
+	VBROADCASTSD   224(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y4
+	LEAQ           (R9)(CX*1), R14
+	VMOVUPS        (R14)(CX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y3
+	VBROADCASTSD   72(R10), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   64(R10), Y3
+	VFMADDSUB231PD Y3, Y2, Y5
+	VADDPD         Y4, Y5, Y2
+	VSUBPD         Y4, Y5, Y4
+	LEAQ           (R9)(CX*2), R15
+	LEAQ           (R15)(CX*8), R15
+	VMOVUPS        (R15), Y3
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   152(R10), Y6
+	VMULPD         Y6, Y5, Y6
+	VBROADCASTSD   144(R10), Y5
+	VFMADDSUB231PD Y5, Y3, Y6
+	VMOVUPS        (R9), Y3
+	VADDPD         Y6, Y3, Y5
+	VSUBPD         Y6, Y3, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y6, Y0, Y3
+	VFNMADD231PD   Y0, Y4, Y6
+	VMOVUPS        Y3, (SI)
+	VMOVUPS        Y6, 32(SI)
+	VADDPD         Y2, Y5, Y3
+	VSUBPD         Y2, Y5, Y2
+	VMOVUPS        Y2, 64(SI)
+	VMOVUPS        (R13)(CX*8), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   296(R10), Y5
+	VMULPD         Y5, Y4, Y5
+	VBROADCASTSD   288(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y5
+	VMOVUPS        (R14)(CX*8), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   136(R10), Y6
+	VMULPD         Y6, Y4, Y6
+	VBROADCASTSD   128(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y6
+	VADDPD         Y5, Y6, Y2
+	VSUBPD         Y5, Y6, Y5
+	VMOVUPS        (R15)(CX*4), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VBROADCASTSD   216(R10), Y7
+	VMULPD         Y7, Y6, Y7
+	VBROADCASTSD   208(R10), Y6
+	VFMADDSUB231PD Y6, Y4, Y7
+	VMOVUPS        (R9)(CX*4), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y6
+	VBROADCASTSD   56(R10), Y8
+	VMULPD         Y8, Y6, Y8
+	VBROADCASTSD   48(R10), Y6
+	VFMADDSUB231PD Y6, Y4, Y8
+	VADDPD         Y7, Y8, Y4
+	VSUBPD         Y7, Y8, Y7
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y6
+	VFMADD213PD    Y7, Y0, Y6
+	VFNMADD231PD   Y0, Y5, Y7
+	VMOVUPS        Y6, 96(SI)
+	VMOVUPS        Y7, 128(SI)
+	VADDPD         Y2, Y4, Y5
+	VSUBPD         Y2, Y4, Y2
+	VMOVUPS        Y2, 160(SI)
+	VMOVUPS        (R9)(AX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   40(R10), Y6
+	VMULPD         Y6, Y4, Y6
+	VBROADCASTSD   32(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y6
+	VMOVUPS        (R14)(AX*4), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   200(R10), Y7
+	VMULPD         Y7, Y4, Y7
+	VBROADCASTSD   192(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y7
+	VADDPD         Y6, Y7, Y2
+	VSUBPD         Y6, Y7, Y6
+	VMOVUPS        (R15)(CX*8), Y4
 	VSHUFPS        $0x4e, Y4, Y4, Y7
-	VBROADCASTSD   24(R11), Y8
+	VBROADCASTSD   280(R10), Y8
 	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   16(R11), Y7
-	VFMADDSUB213PD Y8, Y7, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y7
-	VBROADCASTSD   40(R11), Y8
-	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   32(R11), Y7
-	VFMADDSUB213PD Y8, Y7, Y5
-	VSHUFPS        $0x4e, Y6, Y6, Y7
-	VBROADCASTSD   56(R11), Y8
-	VMULPD         Y8, Y7, Y8
-	VBROADCASTSD   48(R11), Y7
-	VFMADDSUB213PD Y8, Y7, Y6
+	VBROADCASTSD   272(R10), Y7
+	VFMADDSUB231PD Y7, Y4, Y8
+	VMOVUPS        (R9)(CX*8), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y7
+	VBROADCASTSD   120(R10), Y9
+	VMULPD         Y9, Y7, Y9
+	VBROADCASTSD   112(R10), Y7
+	VFMADDSUB231PD Y7, Y4, Y9
+	VADDPD         Y8, Y9, Y4
+	VSUBPD         Y8, Y9, Y8
+	VSHUFPS        $0x4e, Y6, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMADD213PD    Y8, Y0, Y7
+	VFNMADD231PD   Y0, Y6, Y8
+	VMOVUPS        Y8, 192(SI)
+	VADDPD         Y2, Y4, Y6
+	VSUBPD         Y2, Y4, Y2
+	VMOVUPS        Y2, 224(SI)
+	VMOVUPS        (R14)(AX*2), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   104(R10), Y8
+	VMULPD         Y8, Y4, Y8
+	VBROADCASTSD   96(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y8
+	VMOVUPS        (R13)(AX*2), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   264(R10), Y9
+	VMULPD         Y9, Y4, Y9
+	VBROADCASTSD   256(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y9
+	VADDPD         Y8, Y9, Y2
+	VSUBPD         Y8, Y9, Y8
+	VMOVUPS        (R9)(CX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y9
+	VBROADCASTSD   24(R10), Y10
+	VMULPD         Y10, Y9, Y10
+	VBROADCASTSD   16(R10), Y9
+	VFMADDSUB231PD Y9, Y4, Y10
+	VMOVUPS        (R9)(AX*4), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y9
+	VBROADCASTSD   184(R10), Y11
+	VMULPD         Y11, Y9, Y11
+	VBROADCASTSD   176(R10), Y9
+	VFMADDSUB231PD Y9, Y4, Y11
+	VADDPD         Y10, Y11, Y4
+	VSUBPD         Y10, Y11, Y10
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PD    Y10, Y0, Y9
+	VFNMADD231PD   Y0, Y8, Y10
+	VMOVUPS        Y10, 256(SI)
+	VADDPD         Y2, Y4, Y8
+	VSUBPD         Y2, Y4, Y2
+	VMOVUPS        Y2, 288(SI)
+	VMOVUPS        (R15)(CX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   168(R10), Y10
+	VMULPD         Y10, Y4, Y10
+	VBROADCASTSD   160(R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y10
+	VMOVUPS        (R9)(CX*1), Y2
+	VSHUFPS        $0x4e, Y2, Y2, Y4
+	VBROADCASTSD   8(R10), Y11
+	VMULPD         Y11, Y4, Y11
+	VBROADCASTSD   (R10), Y4
+	VFMADDSUB231PD Y4, Y2, Y11
+	VADDPD         Y10, Y11, Y2
+	VSUBPD         Y10, Y11, Y10
+	VMOVUPS        (R9)(AX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VBROADCASTSD   88(R10), Y12
+	VMULPD         Y12, Y11, Y12
+	VBROADCASTSD   80(R10), Y11
+	VFMADDSUB231PD Y11, Y4, Y12
+	VMOVUPS        (R15)(AX*2), Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VBROADCASTSD   248(R10), Y13
+	VMULPD         Y13, Y11, Y13
+	VBROADCASTSD   240(R10), Y11
+	VFMADDSUB231PD Y11, Y4, Y13
+	VADDPD         Y12, Y13, Y4
+	VSUBPD         Y12, Y13, Y12
+	VSHUFPS        $0x4e, Y10, Y10, Y10
+	VMOVAPS        Y10, Y11
+	VFMADD213PD    Y12, Y0, Y11
+	VFNMADD231PD   Y0, Y10, Y12
+	VADDPD         Y2, Y4, Y10
+	VSUBPD         Y2, Y4, Y2
+	VADDPD         Y10, Y5, Y4
+	VSUBPD         Y10, Y5, Y10
+	VADDPD         Y8, Y6, Y5
+	VSUBPD         Y8, Y6, Y8
+	VADDPD         Y4, Y3, Y6
+	VADDPD         Y6, Y5, Y6
+	VMOVUPS        Y6, (R8)
+	VMOVAPS        Y4, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y3, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y8, Y13
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y10, Y13
+	VSHUFPS        $0x4e, Y13, Y13, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PD    Y6, Y1, Y14
+	VFNMADD231PD   Y1, Y13, Y6
+	LEAQ           (R8)(BX*2), R13
+	LEAQ           (R13)(BX*8), R13
+	VMOVUPS        Y14, (R13)(DX*2)
+	VMOVUPS        Y6, (R8)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y4, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y5, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y10, Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y4
+	VFMADD213PD    Y3, Y1, Y4
+	VFNMADD231PD   Y1, Y8, Y3
+	VMOVUPS        Y4, (R8)(BX*8)
+	VMOVUPS        Y3, (R8)(DX*4)
+	VMOVUPS        96(SI), Y3
+	VADDPD         Y11, Y3, Y4
+	VSUBPD         Y11, Y3, Y11
+	VADDPD         Y9, Y7, Y3
+	VSUBPD         Y9, Y7, Y9
+	VMOVUPS        (SI), Y5
+	VADDPD         Y4, Y5, Y6
+	VADDPD         Y6, Y3, Y6
+	LEAQ           (R8)(BX*1), R14
+	VMOVUPS        Y6, (R14)(BX*4)
+	VMOVAPS        Y4, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y5, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y3, Y6
+	VMOVAPS        Y9, Y7
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y11, Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PD    Y6, Y1, Y8
+	VFNMADD231PD   Y1, Y7, Y6
+	VMOVUPS        Y8, (R8)(BX*1)
+	VMOVUPS        Y6, (R14)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y4, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y3, Y5
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y11, Y9
+	VSHUFPS        $0x4e, Y9, Y9, Y9
+	VMOVAPS        Y9, Y3
+	VFMADD213PD    Y5, Y1, Y3
+	VFNMADD231PD   Y1, Y9, Y5
+	VMOVUPS        Y3, (R14)(DX*4)
+	LEAQ           (R8)(DX*1), R15
+	LEAQ           (R15)(BX*8), R15
+	VMOVUPS        Y5, (R15)(DX*2)
+	VMOVUPS        160(SI), Y3
+	VADDPD         Y2, Y3, Y4
+	VSUBPD         Y2, Y3, Y2
+	VMOVUPS        224(SI), Y3
+	VMOVUPS        288(SI), Y5
+	VADDPD         Y5, Y3, Y6
+	VSUBPD         Y5, Y3, Y5
+	VMOVUPS        64(SI), Y3
+	VADDPD         Y4, Y3, Y7
+	VADDPD         Y7, Y6, Y7
+	VMOVUPS        Y7, (R13)
+	VMOVAPS        Y4, Y7
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y3, Y7
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y6, Y7
+	VMOVAPS        Y5, Y8
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y2, Y8
+	VSHUFPS        $0x4e, Y8, Y8, Y8
+	VMOVAPS        Y8, Y9
+	VFMADD213PD    Y7, Y1, Y9
+	VFNMADD231PD   Y1, Y8, Y7
+	VMOVUPS        Y9, (R8)(DX*2)
+	VMOVUPS        Y7, (R13)(BX*4)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y4, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y6, Y3
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y2, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y5
+	VMOVAPS        Y5, Y2
+	VFMADD213PD    Y3, Y1, Y2
+	VFNMADD231PD   Y1, Y5, Y3
+	VMOVUPS        Y2, (R13)(BX*8)
+	VMOVUPS        Y3, (R8)(BX*2)
+	VMOVUPS        128(SI), Y2
+	VADDPD         Y12, Y2, Y3
+	VSUBPD         Y12, Y2, Y12
+	VMOVUPS        192(SI), Y2
+	VMOVUPS        256(SI), Y4
+	VADDPD         Y4, Y2, Y5
+	VSUBPD         Y4, Y2, Y4
+	VMOVUPS        32(SI), Y2
+	VADDPD         Y3, Y2, Y6
+	VADDPD         Y6, Y5, Y6
+	VMOVUPS        Y6, (R15)(BX*4)
+	VMOVAPS        Y3, Y6
+	VFMADD132PD    fftPassAVX2F64Constants<>+128(SB), Y2, Y6
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y5, Y6
+	VMOVAPS        Y4, Y7
+	VFMADD132PD    fftPassAVX2F64Constants<>+192(SB), Y12, Y7
+	VSHUFPS        $0x4e, Y7, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMADD213PD    Y6, Y1, Y8
+	VFNMADD231PD   Y1, Y7, Y6
+	VMOVUPS        Y8, (R13)(BX*1)
+	VMOVUPS        Y6, (R15)(BX*8)
+	VFMADD231PD    fftPassAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+128(SB), Y5, Y2
+	VFMADD231PD    fftPassAVX2F64Constants<>+224(SB), Y12, Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y4
+	VMOVAPS        Y4, Y3
+	VFMADD213PD    Y2, Y1, Y3
+	VFNMADD231PD   Y1, Y4, Y2
+	VMOVUPS        Y3, (R8)(DX*1)
+	VMOVUPS        Y2, (R14)(DX*2)
+	ADDQ           $+32, R8
+	ADDQ           $+32, R9
+	ADDQ           $-4, R11
+	CMPQ           R11, $+1
+	JGE            loop135
+	MOVQ           walk_base+72(FP), R11
+	MOVQ           24(R11), R11
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           40(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R8)(R13*8), R8
+	MOVQ           walk_base+72(FP), R13
+	MOVQ           64(R13), R13
+	SUBQ           R11, R13
+	LEAQ           (R9)(R13*8), R9
+	ADDQ           $+304, R10
+	ADDQ           $-1, R12
+	CMPQ           R12, $+1
+	JGE            loop134
+	ADDQ           $+1, DI
+	MOVQ           walk_base+72(FP), R8
+	MOVQ           8(R8), R8
+	CMPQ           DI, R8
+	JL             loop133
+	JMP            join131
 
-skip23:
-	VADDPD       Y6, Y3, Y7
+skip132:
+	VBROADCASTSD sign+96(FP), Y0
+	VMULPD       fftPassAVX2F64Constants<>+64(SB), Y0, Y0
+	VBROADCASTSD sign+96(FP), Y1
+	VMULPD       fftPassAVX2F64Constants<>+96(SB), Y1, Y1
+	LEAQ         40(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         $+0, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+
+loop136:
+	MOVQ  dst_base+0(FP), R8
+	MOVQ  src_base+24(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ DI, R11
+	LEAQ  (R9)(R11*8), R9
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop137:
+loop138:
+	LEAQ         (R9)(AX*1), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*4), Y2
+	LEAQ         (R9)(CX*1), R13
+	VMOVUPS      (R13)(CX*4), Y3
+	VADDPD       Y2, Y3, Y4
+	VSUBPD       Y2, Y3, Y2
+	LEAQ         (R9)(CX*2), R14
+	LEAQ         (R14)(CX*8), R14
+	VMOVUPS      (R14), Y3
+	VMOVUPS      (R9), Y5
+	VADDPD       Y3, Y5, Y6
+	VSUBPD       Y3, Y5, Y3
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y5
+	VFMADD213PD  Y3, Y0, Y5
+	VFNMADD231PD Y0, Y2, Y3
+	VMOVUPS      Y5, (SI)
+	VMOVUPS      Y3, 32(SI)
+	VADDPD       Y4, Y6, Y2
+	VSUBPD       Y4, Y6, Y4
+	VMOVUPS      Y4, 64(SI)
+	VMOVUPS      (R12)(CX*8), Y3
+	VMOVUPS      (R13)(CX*8), Y4
+	VADDPD       Y3, Y4, Y5
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPS      (R14)(CX*4), Y4
+	VMOVUPS      (R9)(CX*4), Y6
+	VADDPD       Y4, Y6, Y7
+	VSUBPD       Y4, Y6, Y4
+	VSHUFPS      $0x4e, Y3, Y3, Y3
+	VMOVAPS      Y3, Y6
+	VFMADD213PD  Y4, Y0, Y6
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPS      Y6, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VADDPD       Y5, Y7, Y3
+	VSUBPD       Y5, Y7, Y5
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      (R9)(AX*1), Y4
+	VMOVUPS      (R13)(AX*4), Y5
+	VADDPD       Y4, Y5, Y6
+	VSUBPD       Y4, Y5, Y4
+	VMOVUPS      (R14)(CX*8), Y5
+	VMOVUPS      (R9)(CX*8), Y7
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y5, Y7, Y5
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y7
+	VFMADD213PD  Y5, Y0, Y7
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPS      Y5, 192(SI)
+	VADDPD       Y6, Y8, Y4
+	VSUBPD       Y6, Y8, Y6
+	VMOVUPS      Y6, 224(SI)
+	VMOVUPS      (R13)(AX*2), Y5
+	VMOVUPS      (R12)(AX*2), Y6
+	VADDPD       Y5, Y6, Y8
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPS      (R9)(CX*2), Y6
+	VMOVUPS      (R9)(AX*4), Y9
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y6, Y9, Y6
+	VSHUFPS      $0x4e, Y5, Y5, Y5
+	VMOVAPS      Y5, Y9
+	VFMADD213PD  Y6, Y0, Y9
+	VFNMADD231PD Y0, Y5, Y6
+	VMOVUPS      Y6, 256(SI)
+	VADDPD       Y8, Y10, Y5
+	VSUBPD       Y8, Y10, Y8
+	VMOVUPS      Y8, 288(SI)
+	VMOVUPS      (R14)(CX*1), Y6
+	VMOVUPS      (R9)(CX*1), Y8
+	VADDPD       Y6, Y8, Y10
+	VSUBPD       Y6, Y8, Y6
+	VMOVUPS      (R9)(AX*2), Y8
+	VMOVUPS      (R14)(AX*2), Y11
+	VADDPD       Y8, Y11, Y12
+	VSUBPD       Y8, Y11, Y8
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y11
+	VFMADD213PD  Y8, Y0, Y11
+	VFNMADD231PD Y0, Y6, Y8
+	VADDPD       Y10, Y12, Y6
+	VSUBPD       Y10, Y12, Y10
+	VADDPD       Y6, Y3, Y12
 	VSUBPD       Y6, Y3, Y6
 	VADDPD       Y5, Y4, Y3
 	VSUBPD       Y5, Y4, Y5
-	VADDPD       Y7, Y2, Y4
+	VADDPD       Y12, Y2, Y4
 	VADDPD       Y4, Y3, Y4
-	VMOVAPS      Y7, Y8
-	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y8
-	VMULPD       fftPassAVX2F64Constants<>+160(SB), Y6, Y9
-	VFMADD231PD  fftPassAVX2F64Constants<>+192(SB), Y3, Y8
-	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y5, Y9
-	VFMADD231PD  fftPassAVX2F64Constants<>+192(SB), Y7, Y2
-	VMULPD       fftPassAVX2F64Constants<>+224(SB), Y6, Y6
-	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y3, Y2
-	VFMADD231PD  fftPassAVX2F64Constants<>+256(SB), Y5, Y6
-	VSHUFPS      $0x4e, Y9, Y9, Y9
-	VMOVAPS      Y9, Y3
-	VFMADD213PD  Y8, Y0, Y3
-	VFNMADD231PD Y0, Y9, Y8
-	VSHUFPS      $0x4e, Y6, Y6, Y6
-	VMOVAPS      Y6, Y5
-	VFMADD213PD  Y2, Y0, Y5
-	VFNMADD231PD Y0, Y6, Y2
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y3, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      Y2, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y8, (R14)
-	ADDQ         $+4, R13
-	CMPQ         R13, DI
-	JL           loop21
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+64, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop20
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop19
-	JMP          join17
-
-skip18:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+3
-	JNE  skip25
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop26:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop27:
-	MOVQ $+0, R13
-
-loop28:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*8), Y3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y4
-	CMPQ    SI, $+1
-	JNE     skip29
-	VMULPD  Y1, Y2, Y2
-	VMULPD  Y1, Y3, Y3
-	VMULPD  Y1, Y4, Y4
-
-skip29:
-	CMPQ           SI, $+2
-	JNE            skip30
-	VSHUFPS        $0x4e, Y3, Y3, Y5
-	VBROADCASTSD   8(R11), Y6
-	VMULPD         Y6, Y5, Y6
-	VBROADCASTSD   (R11), Y5
-	VFMADDSUB213PD Y6, Y5, Y3
-	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VBROADCASTSD   24(R11), Y6
-	VMULPD         Y6, Y5, Y6
-	VBROADCASTSD   16(R11), Y5
-	VFMADDSUB213PD Y6, Y5, Y4
-
-skip30:
-	VADDPD       Y4, Y3, Y5
-	VSUBPD       Y4, Y3, Y4
-	VADDPD       Y5, Y2, Y3
-	VFMADD231PD  fftPassAVX2F64Constants<>+288(SB), Y5, Y2
-	VMULPD       fftPassAVX2F64Constants<>+320(SB), Y4, Y4
-	VSHUFPS      $0x4e, Y4, Y4, Y4
-	VMOVAPS      Y4, Y5
-	VFMADD213PD  Y2, Y0, Y5
-	VFNMADD231PD Y0, Y4, Y2
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Y3, (R14)
-	VMOVUPS      Y5, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y2, (R14)
-	ADDQ         $+4, R13
-	CMPQ         R13, DI
-	JL           loop28
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+32, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop27
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop26
-	JMP          join24
-
-skip25:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+2
-	JNE  skip32
-	MOVQ walk_base+72(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $+0, BX
-	MOVQ walk_base+72(FP), DI
-	MOVQ 8(DI), DI
-
-loop33:
-	MOVQ  dst_base+0(FP), DI
-	MOVQ  src_base+24(FP), R8
-	MOVQ  twiddles_base+48(FP), R9
-	MOVQ  walk_base+72(FP), R10
-	MOVQ  32(R10), R10
-	IMULQ BX, R10
-	LEAQ  (DI)(R10*8), DI
-	MOVQ  walk_base+72(FP), R10
-	MOVQ  56(R10), R10
-	IMULQ BX, R10
-	LEAQ  (R8)(R10*8), R8
-	MOVQ  $+0, R10
-	MOVQ  walk_base+72(FP), R11
-	MOVQ  16(R11), R11
-
-loop34:
-	MOVQ $+0, R11
-
-loop35:
-	LEAQ    (R8)(R11*8), R12
-	VMOVUPS (R12), Y0
-	VMOVUPS (R12)(AX*8), Y2
-	CMPQ    SI, $+1
-	JNE     skip36
-	VMULPD  Y1, Y0, Y0
-	VMULPD  Y1, Y2, Y2
-
-skip36:
-	CMPQ           SI, $+2
-	JNE            skip37
-	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VBROADCASTSD   8(R9), Y4
-	VMULPD         Y4, Y3, Y4
-	VBROADCASTSD   (R9), Y3
-	VFMADDSUB213PD Y4, Y3, Y2
-
-skip37:
-	VADDPD  Y2, Y0, Y3
-	VSUBPD  Y2, Y0, Y2
-	LEAQ    (DI)(R11*8), R12
-	VMOVUPS Y3, (R12)
-	VMOVUPS Y2, (R12)(DX*8)
-	ADDQ    $+4, R11
-	CMPQ    R11, CX
-	JL      loop35
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    40(R11), R11
-	LEAQ    (DI)(R11*8), DI
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    64(R11), R11
-	LEAQ    (R8)(R11*8), R8
-	ADDQ    $+16, R9
-	ADDQ    $+1, R10
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    16(R11), R11
-	CMPQ    R10, R11
-	JL      loop34
-	ADDQ    $+1, BX
-	MOVQ    walk_base+72(FP), DI
-	MOVQ    8(DI), DI
-	CMPQ    BX, DI
-	JL      loop33
-	JMP     join31
-
-skip32:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+7
-	JNE  skip39
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop40:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop41:
-	MOVQ $+0, R13
-
-loop42:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Y2
-	VMOVUPS (R14)(AX*8), Y3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y4
-	VMOVUPS (R14)(AX*8), Y5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y6
-	VMOVUPS (R14)(AX*8), Y7
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Y8
-	CMPQ    SI, $+1
-	JNE     skip43
-	VMULPD  Y1, Y2, Y2
-	VMULPD  Y1, Y3, Y3
-	VMULPD  Y1, Y4, Y4
-	VMULPD  Y1, Y5, Y5
-	VMULPD  Y1, Y6, Y6
-	VMULPD  Y1, Y7, Y7
-	VMULPD  Y1, Y8, Y8
-
-skip43:
-	CMPQ           SI, $+2
-	JNE            skip44
-	VSHUFPS        $0x4e, Y3, Y3, Y9
-	VBROADCASTSD   8(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   (R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y3
-	VSHUFPS        $0x4e, Y4, Y4, Y9
-	VBROADCASTSD   24(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   16(R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y9
-	VBROADCASTSD   40(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   32(R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y5
-	VSHUFPS        $0x4e, Y6, Y6, Y9
-	VBROADCASTSD   56(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   48(R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y6
-	VSHUFPS        $0x4e, Y7, Y7, Y9
-	VBROADCASTSD   72(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   64(R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y7
-	VSHUFPS        $0x4e, Y8, Y8, Y9
-	VBROADCASTSD   88(R11), Y10
-	VMULPD         Y10, Y9, Y10
-	VBROADCASTSD   80(R11), Y9
-	VFMADDSUB213PD Y10, Y9, Y8
-
-skip44:
-	VADDPD       Y8, Y3, Y9
-	VSUBPD       Y8, Y3, Y8
-	VADDPD       Y7, Y4, Y3
-	VSUBPD       Y7, Y4, Y7
-	VADDPD       Y6, Y5, Y4
-	VSUBPD       Y6, Y5, Y6
-	VADDPD       Y9, Y2, Y5
-	VADDPD       Y4, Y3, Y10
-	VADDPD       Y10, Y5, Y10
-	VMOVAPS      Y9, Y5
-	VFMADD132PD  fftPassAVX2F64Constants<>+352(SB), Y2, Y5
-	VMULPD       fftPassAVX2F64Constants<>+384(SB), Y8, Y11
-	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y3, Y5
-	VFMADD231PD  fftPassAVX2F64Constants<>+448(SB), Y7, Y11
-	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y4, Y5
-	VFMADD231PD  fftPassAVX2F64Constants<>+512(SB), Y6, Y11
-	VMOVAPS      Y9, Y12
-	VFMADD132PD  fftPassAVX2F64Constants<>+416(SB), Y2, Y12
-	VMULPD       fftPassAVX2F64Constants<>+448(SB), Y8, Y13
-	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y3, Y12
-	VFMADD231PD  fftPassAVX2F64Constants<>+544(SB), Y7, Y13
-	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y4, Y12
-	VFMADD231PD  fftPassAVX2F64Constants<>+576(SB), Y6, Y13
-	VFMADD231PD  fftPassAVX2F64Constants<>+480(SB), Y9, Y2
-	VMULPD       fftPassAVX2F64Constants<>+512(SB), Y8, Y8
-	VFMADD231PD  fftPassAVX2F64Constants<>+352(SB), Y3, Y2
-	VFMADD231PD  fftPassAVX2F64Constants<>+576(SB), Y7, Y8
-	VFMADD231PD  fftPassAVX2F64Constants<>+416(SB), Y4, Y2
-	VFMADD231PD  fftPassAVX2F64Constants<>+448(SB), Y6, Y8
-	VSHUFPS      $0x4e, Y11, Y11, Y11
-	VMOVAPS      Y11, Y3
-	VFMADD213PD  Y5, Y0, Y3
-	VFNMADD231PD Y0, Y11, Y5
+	VMOVUPS      Y4, (R8)
+	VMOVAPS      Y12, Y4
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y4
+	VMOVAPS      Y5, Y13
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y6, Y13
 	VSHUFPS      $0x4e, Y13, Y13, Y13
-	VMOVAPS      Y13, Y4
-	VFMADD213PD  Y12, Y0, Y4
-	VFNMADD231PD Y0, Y13, Y12
-	VSHUFPS      $0x4e, Y8, Y8, Y8
-	VMOVAPS      Y8, Y6
-	VFMADD213PD  Y2, Y0, Y6
-	VFNMADD231PD Y0, Y8, Y2
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Y10, (R14)
-	VMOVUPS      Y3, (R14)(DX*8)
+	VMOVAPS      Y13, Y14
+	VFMADD213PD  Y4, Y1, Y14
+	VFNMADD231PD Y1, Y13, Y4
+	LEAQ         (R8)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Y14, (R12)(DX*2)
+	VMOVUPS      Y4, (R8)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y12, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y3, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y6, Y5
+	VSHUFPS      $0x4e, Y5, Y5, Y5
+	VMOVAPS      Y5, Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VFNMADD231PD Y1, Y5, Y2
+	VMOVUPS      Y3, (R8)(BX*8)
+	VMOVUPS      Y2, (R8)(DX*4)
+	VMOVUPS      96(SI), Y2
+	VADDPD       Y11, Y2, Y3
+	VSUBPD       Y11, Y2, Y11
+	VADDPD       Y9, Y7, Y2
+	VSUBPD       Y9, Y7, Y9
+	VMOVUPS      (SI), Y4
+	VADDPD       Y3, Y4, Y5
+	VADDPD       Y5, Y2, Y5
+	LEAQ         (R8)(BX*1), R13
+	VMOVUPS      Y5, (R13)(BX*4)
+	VMOVAPS      Y3, Y5
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y4, Y5
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y2, Y5
+	VMOVAPS      Y9, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y11, Y6
+	VSHUFPS      $0x4e, Y6, Y6, Y6
+	VMOVAPS      Y6, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VFNMADD231PD Y1, Y6, Y5
+	VMOVUPS      Y7, (R8)(BX*1)
+	VMOVUPS      Y5, (R13)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y4
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y11, Y9
+	VSHUFPS      $0x4e, Y9, Y9, Y9
+	VMOVAPS      Y9, Y2
+	VFMADD213PD  Y4, Y1, Y2
+	VFNMADD231PD Y1, Y9, Y4
+	VMOVUPS      Y2, (R13)(DX*4)
+	LEAQ         (R8)(DX*1), R14
 	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y4, (R14)
-	VMOVUPS      Y6, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y2, (R14)
-	VMOVUPS      Y12, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Y5, (R14)
-	ADDQ         $+4, R13
-	CMPQ         R13, DI
-	JL           loop42
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+96, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop41
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop40
-	JMP          join38
+	VMOVUPS      Y4, (R14)(DX*2)
+	VMOVUPS      160(SI), Y2
+	VADDPD       Y10, Y2, Y3
+	VSUBPD       Y10, Y2, Y10
+	VMOVUPS      224(SI), Y2
+	VMOVUPS      288(SI), Y4
+	VADDPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y2, Y4
+	VMOVUPS      64(SI), Y2
+	VADDPD       Y3, Y2, Y6
+	VADDPD       Y6, Y5, Y6
+	VMOVUPS      Y6, (R12)
+	VMOVAPS      Y3, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y5, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y10, Y7
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y9
+	VFMADD213PD  Y6, Y1, Y9
+	VFNMADD231PD Y1, Y7, Y6
+	VMOVUPS      Y9, (R8)(DX*2)
+	VMOVUPS      Y6, (R12)(BX*4)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y10, Y4
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VFNMADD231PD Y1, Y4, Y2
+	VMOVUPS      Y3, (R12)(BX*8)
+	VMOVUPS      Y2, (R8)(BX*2)
+	VMOVUPS      128(SI), Y2
+	VADDPD       Y8, Y2, Y3
+	VSUBPD       Y8, Y2, Y8
+	VMOVUPS      192(SI), Y2
+	VMOVUPS      256(SI), Y4
+	VADDPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y2, Y4
+	VMOVUPS      32(SI), Y2
+	VADDPD       Y3, Y2, Y6
+	VADDPD       Y6, Y5, Y6
+	VMOVUPS      Y6, (R14)(BX*4)
+	VMOVAPS      Y3, Y6
+	VFMADD132PD  fftPassAVX2F64Constants<>+128(SB), Y2, Y6
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y5, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD132PD  fftPassAVX2F64Constants<>+192(SB), Y8, Y7
+	VSHUFPS      $0x4e, Y7, Y7, Y7
+	VMOVAPS      Y7, Y9
+	VFMADD213PD  Y6, Y1, Y9
+	VFNMADD231PD Y1, Y7, Y6
+	VMOVUPS      Y9, (R12)(BX*1)
+	VMOVUPS      Y6, (R14)(BX*8)
+	VFMADD231PD  fftPassAVX2F64Constants<>+160(SB), Y3, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+128(SB), Y5, Y2
+	VFMADD231PD  fftPassAVX2F64Constants<>+224(SB), Y8, Y4
+	VSHUFPS      $0x4e, Y4, Y4, Y4
+	VMOVAPS      Y4, Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VFNMADD231PD Y1, Y4, Y2
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      Y2, (R13)(DX*2)
+	ADDQ         $+32, R8
+	ADDQ         $+32, R9
+	ADDQ         $-4, R10
+	CMPQ         R10, $+1
+	JGE          loop138
+	MOVQ         walk_base+72(FP), R10
+	MOVQ         24(R10), R10
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         40(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         walk_base+72(FP), R12
+	MOVQ         64(R12), R12
+	SUBQ         R10, R12
+	LEAQ         (R9)(R12*8), R9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop137
+	ADDQ         $+1, DI
+	MOVQ         walk_base+72(FP), R8
+	MOVQ         8(R8), R8
+	CMPQ         DI, R8
+	JL           loop136
 
-skip39:
-	MOVQ walk_base+72(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $+0, CX
-	MOVQ walk_base+72(FP), DX
-	MOVQ 8(DX), DX
-
-loop45:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*8), DX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*8), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+72(FP), R8
-	MOVQ  16(R8), R8
-
-loop46:
-	MOVQ $+0, R8
-
-loop47:
-	LEAQ    (BX)(R8*8), R9
-	VMOVUPS (R9), Y0
-	CMPQ    SI, $+1
-	JNE     skip48
-	VMULPD  Y1, Y0, Y0
-
-skip48:
-	CMPQ SI, $+2
-	JNE  skip49
-
-skip49:
-	LEAQ    (DX)(R8*8), R9
-	VMOVUPS Y0, (R9)
-	ADDQ    $+4, R8
-	CMPQ    R8, AX
-	JL      loop47
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    40(R8), R8
-	LEAQ    (DX)(R8*8), DX
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    64(R8), R8
-	LEAQ    (BX)(R8*8), BX
-	ADDQ    $+1, DI
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    16(R8), R8
-	CMPQ    DI, R8
-	JL      loop46
-	ADDQ    $+1, CX
-	MOVQ    walk_base+72(FP), DX
-	MOVQ    8(DX), DX
-	CMPQ    CX, DX
-	JL      loop45
-
-join38:
-join31:
-join24:
-join17:
-join10:
-join3:
+join131:
+join121:
+join101:
+join71:
+join1:
 	VZEROUPPER
 	RET
 
-DATA fftPassAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
-DATA fftPassAVX512F32Constants<>+64(SB)/8, $0x3f3504f37fffffff
-DATA fftPassAVX512F32Constants<>+72(SB)/8, $0x3f6c835e3ed413cd
-DATA fftPassAVX512F32Constants<>+80(SB)/8, $0x3ec3ef15401a827a
-DATA fftPassAVX512F32Constants<>+88(SB)/8, $0x3f7378713e9e377a
-DATA fftPassAVX512F32Constants<>+96(SB)/8, $0x3f167918bf4f1bbd
-DATA fftPassAVX512F32Constants<>+104(SB)/8, $0xbf000000bf737871
-DATA fftPassAVX512F32Constants<>+112(SB)/8, $0x3f1f9d073f5db3d7
-DATA fftPassAVX512F32Constants<>+120(SB)/8, $0xbe63dc873f48261c
-DATA fftPassAVX512F32Constants<>+128(SB)/8, $0xbf66a5e53f7994e0
-DATA fftPassAVX512F32Constants<>+136(SB)/8, $0xbede26023ede2602
-DATA fftPassAVX512F32Constants<>+144(SB)/8, $0x00000000bf48261c
-DATA fftPassAVX512F32Constants<>+152(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F32Constants<>+160(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F32Constants<>+168(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F32Constants<>+176(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F32Constants<>+184(SB)/8, $0x0000000000000000
-GLOBL fftPassAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+DATA fftPassAVX512F32Constants<>+0(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+8(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+16(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+24(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+32(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+40(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+48(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+56(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassAVX512F32Constants<>+64(SB)/8, $0x00000000bf000000
+DATA fftPassAVX512F32Constants<>+72(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+80(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+88(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+96(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+104(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+112(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+120(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+128(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+136(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+144(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+152(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+160(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+168(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+176(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+184(SB)/8, $0x3f800000bf800000
+DATA fftPassAVX512F32Constants<>+192(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+200(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+208(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+216(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+224(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+232(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+240(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+248(SB)/8, $0x3f737871bf737871
+DATA fftPassAVX512F32Constants<>+256(SB)/8, $0xbf4f1bbd3e9e377a
+DATA fftPassAVX512F32Constants<>+264(SB)/8, $0xbf1e377a3f1e377a
+DATA fftPassAVX512F32Constants<>+272(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+280(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+288(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+296(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+304(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+312(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+320(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+328(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+336(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+344(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+352(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+360(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+368(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+376(SB)/8, $0x3f48261cbf48261c
+DATA fftPassAVX512F32Constants<>+384(SB)/8, $0xbe63dc873f1f9d07
+DATA fftPassAVX512F32Constants<>+392(SB)/8, $0x3f9f9d07bf66a5e5
+DATA fftPassAVX512F32Constants<>+400(SB)/8, $0xbf9f9d073f0e11bc
+DATA fftPassAVX512F32Constants<>+408(SB)/8, $0x3f3504f3bf0e11bc
+DATA fftPassAVX512F32Constants<>+416(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+424(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+432(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+440(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F32Constants<>+448(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+456(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+464(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+472(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+480(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+488(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+496(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+504(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassAVX512F32Constants<>+512(SB)/8, $0x3e31d0d43f441b7d
+DATA fftPassAVX512F32Constants<>+520(SB)/8, $0x3fc41b7dbf708fb2
+DATA fftPassAVX512F32Constants<>+528(SB)/8, $0x3f0836fa3fac7435
+DATA fftPassAVX512F32Constants<>+536(SB)/8, $0xbf0836fabfc41b7d
+DATA fftPassAVX512F32Constants<>+544(SB)/8, $0x3ed413cdbfac7435
+DATA fftPassAVX512F32Constants<>+552(SB)/8, $0x401a827a3f6c835e
+DATA fftPassAVX512F32Constants<>+560(SB)/8, $0x000000003ec3ef15
+DATA fftPassAVX512F32Constants<>+568(SB)/8, $0x0000000000000000
+GLOBL fftPassAVX512F32Constants<>(SB), RODATA|NOPTR, $576
 
-// func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-104
-	VBROADCASTSS sign+96(FP), Z0
-	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
-	VBROADCASTSS scale+100(FP), Z1
-	MOVQ         walk_base+72(FP), AX
-	MOVQ         72(AX), AX
-	MOVQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         walk_base+72(FP), DX
-	MOVQ         48(DX), DX
-	MOVQ         DX, BX
-	ADDQ         DX, BX
-	MOVQ         $+2, SI
-	VBROADCASTSS fftPassAVX512F32Constants<>+4(SB), Z2
-	MOVQ         twiddles_len+56(FP), DI
-	CMPQ         DI, $+0
-	JNE          skip1
-	MOVQ         $+0, SI
-	VXORPS       X3, X3, X3
-	VBROADCASTSS scale+100(FP), Z4
-	VSUBPS       Z2, Z4, Z2
-	VANDPS.BCST  fftPassAVX512F32Constants<>+64(SB), Z2, Z2
-	VCMPPS       $0x11, Z2, Z3, K1
-	KMOVW        K1, DI
-	CMPQ         DI, $+1
-	JL           skip2
-	MOVQ         $+1, SI
+// func fftPassAVX512F32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
+// Requires: AVX, AVX512F
+TEXT ·fftPassAVX512F32(SB), NOSPLIT, $0-100
+	MOVQ   walk_base+72(FP), AX
+	MOVQ   72(AX), AX
+	MOVQ   AX, CX
+	IMUL3Q $+4, CX, CX
+	IMUL3Q $+12, AX, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   48(DX), DX
+	MOVQ   DX, BX
+	IMUL3Q $+4, BX, BX
+	IMUL3Q $+12, DX, DX
+	MOVQ   walk_base+72(FP), SI
+	MOVQ   (SI), SI
+	CMPQ   SI, $+9
+	JGE    skip2
+	CMPQ   SI, $+5
+	JGE    skip4
+	CMPQ   SI, $+3
+	JGE    skip6
+	MOVQ   twiddles_len+56(FP), AX
+	CMPQ   AX, $+1
+	JL     skip8
+	MOVQ   $+0, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   8(DX), DX
 
-skip2:
-skip1:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+8
-	JNE  skip4
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+loop9:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*4), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*4), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
 
-loop5:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop6:
-	MOVQ $+0, R13
-
-loop7:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*4), Z5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*4), Z7
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z8
-	VMOVUPS (R14)(AX*4), Z9
-	CMPQ    SI, $+1
-	JNE     skip8
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z1, Z6, Z6
-	VMULPS  Z1, Z7, Z7
-	VMULPS  Z1, Z8, Z8
-	VMULPS  Z1, Z9, Z9
+loop10:
+loop11:
+	VMOVUPS             (SI)(CX*1), Z0
+	VSHUFPS             $0xb1, Z0, Z0, Z1
+	VMULPS.BCST         4(DI), Z1, Z1
+	VFMADDSUB231PS.BCST (DI), Z0, Z1
+	VMOVUPS             (SI), Z0
+	VADDPS              Z1, Z0, Z2
+	VSUBPS              Z1, Z0, Z1
+	VMOVUPS             Z2, (DX)
+	VMOVUPS             Z1, (DX)(BX*1)
+	ADDQ                $+64, DX
+	ADDQ                $+64, SI
+	ADDQ                $-16, R8
+	CMPQ                R8, $+1
+	JGE                 loop11
+	MOVQ                walk_base+72(FP), R8
+	MOVQ                24(R8), R8
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                40(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (DX)(R10*4), DX
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                64(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (SI)(R10*4), SI
+	ADDQ                $+8, DI
+	ADDQ                $-1, R9
+	CMPQ                R9, $+1
+	JGE                 loop10
+	ADDQ                $+1, AX
+	MOVQ                walk_base+72(FP), DX
+	MOVQ                8(DX), DX
+	CMPQ                AX, DX
+	JL                  loop9
+	JMP                 join7
 
 skip8:
-	CMPQ                SI, $+2
-	JNE                 skip9
-	VSHUFPS             $0xb1, Z3, Z3, Z10
-	VMULPS.BCST         4(R11), Z10, Z10
-	VFMADDSUB132PS.BCST (R11), Z10, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z10
-	VMULPS.BCST         12(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 8(R11), Z10, Z4
-	VSHUFPS             $0xb1, Z5, Z5, Z10
-	VMULPS.BCST         20(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 16(R11), Z10, Z5
-	VSHUFPS             $0xb1, Z6, Z6, Z10
-	VMULPS.BCST         28(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 24(R11), Z10, Z6
-	VSHUFPS             $0xb1, Z7, Z7, Z10
-	VMULPS.BCST         36(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 32(R11), Z10, Z7
-	VSHUFPS             $0xb1, Z8, Z8, Z10
-	VMULPS.BCST         44(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 40(R11), Z10, Z8
-	VSHUFPS             $0xb1, Z9, Z9, Z10
-	VMULPS.BCST         52(R11), Z10, Z10
-	VFMADDSUB132PS.BCST 48(R11), Z10, Z9
-
-skip9:
-	VADDPS       Z6, Z2, Z10
-	VSUBPS       Z6, Z2, Z6
-	VADDPS       Z8, Z4, Z2
-	VSUBPS       Z8, Z4, Z8
-	VADDPS       Z2, Z10, Z4
-	VSUBPS       Z2, Z10, Z2
-	VADDPS       Z7, Z3, Z10
-	VSUBPS       Z7, Z3, Z7
-	VADDPS       Z9, Z5, Z3
-	VSUBPS       Z9, Z5, Z9
-	VADDPS       Z3, Z10, Z5
-	VSUBPS       Z3, Z10, Z3
-	VADDPS       Z5, Z4, Z10
-	VSUBPS       Z5, Z4, Z5
-	VSUBPS       Z9, Z7, Z4
-	VADDPS       Z7, Z9, Z7
-	VBROADCASTSS fftPassAVX512F32Constants<>+68(SB), Z9
-	VMOVAPS      Z4, Z11
-	VFMADD213PS  Z6, Z9, Z11
-	VFNMADD231PS Z9, Z4, Z6
-	VMOVAPS      Z7, Z4
-	VFMADD213PS  Z8, Z9, Z4
-	VFMSUB231PS  Z9, Z7, Z8
-	VSHUFPS      $0xb1, Z4, Z4, Z4
-	VMOVAPS      Z4, Z7
-	VFMADD213PS  Z11, Z0, Z7
-	VFNMADD231PS Z0, Z4, Z11
-	VSHUFPS      $0xb1, Z3, Z3, Z3
-	VMOVAPS      Z3, Z4
-	VFMADD213PS  Z2, Z0, Z4
-	VFNMADD231PS Z0, Z3, Z2
-	VSHUFPS      $0xb1, Z8, Z8, Z8
-	VMOVAPS      Z8, Z3
-	VFMADD213PS  Z6, Z0, Z3
-	VFNMADD231PS Z0, Z8, Z6
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Z10, (R14)
-	VMOVUPS      Z7, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z4, (R14)
-	VMOVUPS      Z3, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z5, (R14)
-	VMOVUPS      Z6, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z11, (R14)(DX*4)
-	ADDQ         $+16, R13
-	CMPQ         R13, DI
-	JL           loop7
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+56, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop6
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop5
-	JMP          join3
-
-skip4:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+16
-	JNE  skip11
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+	MOVQ $+0, AX
+	MOVQ walk_base+72(FP), DX
+	MOVQ 8(DX), DX
 
 loop12:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*4), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*4), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
 
 loop13:
-	MOVQ $+0, R13
-
 loop14:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*4), Z5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*4), Z7
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z8
-	VMOVUPS (R14)(AX*4), Z9
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z10
-	VMOVUPS (R14)(AX*4), Z11
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z12
-	VMOVUPS (R14)(AX*4), Z13
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z14
-	VMOVUPS (R14)(AX*4), Z15
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z16
-	VMOVUPS (R14)(AX*4), Z17
-	CMPQ    SI, $+1
-	JNE     skip15
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z1, Z6, Z6
-	VMULPS  Z1, Z7, Z7
-	VMULPS  Z1, Z8, Z8
-	VMULPS  Z1, Z9, Z9
-	VMULPS  Z1, Z10, Z10
-	VMULPS  Z1, Z11, Z11
-	VMULPS  Z1, Z12, Z12
-	VMULPS  Z1, Z13, Z13
-	VMULPS  Z1, Z14, Z14
-	VMULPS  Z1, Z15, Z15
-	VMULPS  Z1, Z16, Z16
-	VMULPS  Z1, Z17, Z17
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS (SI), Z1
+	VADDPS  Z0, Z1, Z2
+	VSUBPS  Z0, Z1, Z0
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	ADDQ    $-16, DI
+	CMPQ    DI, $+1
+	JGE     loop14
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    24(DI), DI
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    40(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (DX)(R9*4), DX
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    64(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (SI)(R9*4), SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+	ADDQ    $+1, AX
+	MOVQ    walk_base+72(FP), DX
+	MOVQ    8(DX), DX
+	CMPQ    AX, DX
+	JL      loop12
 
-skip15:
-	CMPQ                SI, $+2
-	JNE                 skip16
-	VSHUFPS             $0xb1, Z3, Z3, Z18
-	VMULPS.BCST         4(R11), Z18, Z18
-	VFMADDSUB132PS.BCST (R11), Z18, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z18
-	VMULPS.BCST         12(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 8(R11), Z18, Z4
-	VSHUFPS             $0xb1, Z5, Z5, Z18
-	VMULPS.BCST         20(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 16(R11), Z18, Z5
-	VSHUFPS             $0xb1, Z6, Z6, Z18
-	VMULPS.BCST         28(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 24(R11), Z18, Z6
-	VSHUFPS             $0xb1, Z7, Z7, Z18
-	VMULPS.BCST         36(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 32(R11), Z18, Z7
-	VSHUFPS             $0xb1, Z8, Z8, Z18
-	VMULPS.BCST         44(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 40(R11), Z18, Z8
-	VSHUFPS             $0xb1, Z9, Z9, Z18
-	VMULPS.BCST         52(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 48(R11), Z18, Z9
-	VSHUFPS             $0xb1, Z10, Z10, Z18
-	VMULPS.BCST         60(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 56(R11), Z18, Z10
-	VSHUFPS             $0xb1, Z11, Z11, Z18
-	VMULPS.BCST         68(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 64(R11), Z18, Z11
-	VSHUFPS             $0xb1, Z12, Z12, Z18
-	VMULPS.BCST         76(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 72(R11), Z18, Z12
-	VSHUFPS             $0xb1, Z13, Z13, Z18
-	VMULPS.BCST         84(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 80(R11), Z18, Z13
-	VSHUFPS             $0xb1, Z14, Z14, Z18
-	VMULPS.BCST         92(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 88(R11), Z18, Z14
-	VSHUFPS             $0xb1, Z15, Z15, Z18
-	VMULPS.BCST         100(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 96(R11), Z18, Z15
-	VSHUFPS             $0xb1, Z16, Z16, Z18
-	VMULPS.BCST         108(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 104(R11), Z18, Z16
-	VSHUFPS             $0xb1, Z17, Z17, Z18
-	VMULPS.BCST         116(R11), Z18, Z18
-	VFMADDSUB132PS.BCST 112(R11), Z18, Z17
+join7:
+	JMP join5
 
-skip16:
-	VADDPS       Z10, Z2, Z18
-	VSUBPS       Z10, Z2, Z10
-	VADDPS       Z14, Z6, Z2
-	VSUBPS       Z14, Z6, Z14
-	VADDPS       Z2, Z18, Z6
-	VSUBPS       Z2, Z18, Z2
-	VADDPS       Z12, Z4, Z18
-	VSUBPS       Z12, Z4, Z12
-	VADDPS       Z16, Z8, Z4
-	VSUBPS       Z16, Z8, Z16
-	VADDPS       Z4, Z18, Z8
-	VSUBPS       Z4, Z18, Z4
-	VADDPS       Z8, Z6, Z18
-	VSUBPS       Z8, Z6, Z8
-	VSUBPS       Z16, Z12, Z6
-	VADDPS       Z12, Z16, Z12
-	VBROADCASTSS fftPassAVX512F32Constants<>+68(SB), Z16
-	VMOVAPS      Z6, Z19
-	VFMADD213PS  Z10, Z16, Z19
-	VFNMADD231PS Z16, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PS  Z14, Z16, Z6
-	VFMSUB231PS  Z16, Z12, Z14
-	VADDPS       Z11, Z3, Z12
-	VSUBPS       Z11, Z3, Z11
-	VADDPS       Z15, Z7, Z3
-	VSUBPS       Z15, Z7, Z15
-	VADDPS       Z3, Z12, Z7
-	VSUBPS       Z3, Z12, Z3
-	VADDPS       Z13, Z5, Z12
-	VSUBPS       Z13, Z5, Z13
-	VADDPS       Z17, Z9, Z5
-	VSUBPS       Z17, Z9, Z17
-	VADDPS       Z5, Z12, Z9
-	VSUBPS       Z5, Z12, Z5
-	VADDPS       Z9, Z7, Z12
-	VSUBPS       Z9, Z7, Z9
-	VSUBPS       Z17, Z13, Z7
-	VADDPS       Z13, Z17, Z13
-	VBROADCASTSS fftPassAVX512F32Constants<>+68(SB), Z16
-	VMOVAPS      Z7, Z17
-	VFMADD213PS  Z11, Z16, Z17
-	VFNMADD231PS Z16, Z7, Z11
-	VMOVAPS      Z13, Z7
-	VFMADD213PS  Z15, Z16, Z7
-	VFMSUB231PS  Z16, Z13, Z15
-	VADDPS       Z12, Z18, Z13
-	VSUBPS       Z12, Z18, Z12
-	VBROADCASTSS fftPassAVX512F32Constants<>+72(SB), Z16
-	VMOVAPS      Z7, Z18
-	VFNMADD213PS Z17, Z16, Z18
-	VFMADD231PS  Z16, Z17, Z7
-	VBROADCASTSS fftPassAVX512F32Constants<>+76(SB), Z16
-	VMOVAPS      Z18, Z17
-	VFMADD213PS  Z19, Z16, Z17
-	VFNMADD231PS Z16, Z18, Z19
-	VMOVAPS      Z7, Z18
-	VFMADD213PS  Z6, Z16, Z18
-	VFMSUB231PS  Z16, Z7, Z6
-	VSUBPS       Z5, Z3, Z7
-	VADDPS       Z3, Z5, Z3
-	VBROADCASTSS fftPassAVX512F32Constants<>+68(SB), Z5
-	VMOVAPS      Z7, Z16
-	VFMADD213PS  Z2, Z5, Z16
-	VFNMADD231PS Z5, Z7, Z2
-	VMOVAPS      Z3, Z7
-	VFMADD213PS  Z4, Z5, Z7
-	VFMSUB231PS  Z5, Z3, Z4
-	VBROADCASTSS fftPassAVX512F32Constants<>+80(SB), Z3
-	VMOVAPS      Z15, Z5
-	VFNMADD213PS Z11, Z3, Z5
-	VFMADD231PS  Z3, Z11, Z15
-	VBROADCASTSS fftPassAVX512F32Constants<>+84(SB), Z3
-	VMOVAPS      Z5, Z11
-	VFMADD213PS  Z10, Z3, Z11
-	VFNMADD231PS Z3, Z5, Z10
-	VMOVAPS      Z15, Z5
-	VFMADD213PS  Z14, Z3, Z5
-	VFMSUB231PS  Z3, Z15, Z14
-	VSHUFPS      $0xb1, Z18, Z18, Z18
-	VMOVAPS      Z18, Z3
-	VFMADD213PS  Z17, Z0, Z3
-	VFNMADD231PS Z0, Z18, Z17
-	VSHUFPS      $0xb1, Z7, Z7, Z7
-	VMOVAPS      Z7, Z15
-	VFMADD213PS  Z16, Z0, Z15
-	VFNMADD231PS Z0, Z7, Z16
-	VSHUFPS      $0xb1, Z5, Z5, Z5
-	VMOVAPS      Z5, Z7
-	VFMADD213PS  Z11, Z0, Z7
-	VFNMADD231PS Z0, Z5, Z11
-	VSHUFPS      $0xb1, Z9, Z9, Z9
-	VMOVAPS      Z9, Z5
-	VFMADD213PS  Z8, Z0, Z5
-	VFNMADD231PS Z0, Z9, Z8
-	VSHUFPS      $0xb1, Z14, Z14, Z14
-	VMOVAPS      Z14, Z9
-	VFMADD213PS  Z10, Z0, Z9
-	VFNMADD231PS Z0, Z14, Z10
-	VSHUFPS      $0xb1, Z4, Z4, Z4
-	VMOVAPS      Z4, Z14
-	VFMADD213PS  Z2, Z0, Z14
-	VFNMADD231PS Z0, Z4, Z2
-	VSHUFPS      $0xb1, Z6, Z6, Z6
-	VMOVAPS      Z6, Z4
-	VFMADD213PS  Z19, Z0, Z4
-	VFNMADD231PS Z0, Z6, Z19
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Z13, (R14)
-	VMOVUPS      Z3, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z15, (R14)
-	VMOVUPS      Z7, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z5, (R14)
-	VMOVUPS      Z9, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z14, (R14)
-	VMOVUPS      Z4, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z12, (R14)
-	VMOVUPS      Z19, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z10, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z8, (R14)
-	VMOVUPS      Z11, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z16, (R14)
-	VMOVUPS      Z17, (R14)(DX*4)
-	ADDQ         $+16, R13
-	CMPQ         R13, DI
-	JL           loop14
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+120, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop13
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop12
-	JMP          join10
-
-skip11:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+4
-	JNE  skip18
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+skip6:
+	CMPQ         SI, $+4
+	JGE          skip16
+	MOVQ         twiddles_len+56(FP), AX
+	CMPQ         AX, $+1
+	JL           skip18
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
 
 loop19:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*4), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*4), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
 
 loop20:
-	MOVQ $+0, R13
-
 loop21:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*4), Z5
-	CMPQ    SI, $+1
-	JNE     skip22
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-
-skip22:
-	CMPQ                SI, $+2
-	JNE                 skip23
-	VSHUFPS             $0xb1, Z3, Z3, Z6
-	VMULPS.BCST         4(R11), Z6, Z6
-	VFMADDSUB132PS.BCST (R11), Z6, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z6
-	VMULPS.BCST         12(R11), Z6, Z6
-	VFMADDSUB132PS.BCST 8(R11), Z6, Z4
-	VSHUFPS             $0xb1, Z5, Z5, Z6
-	VMULPS.BCST         20(R11), Z6, Z6
-	VFMADDSUB132PS.BCST 16(R11), Z6, Z5
-
-skip23:
-	VADDPS       Z4, Z2, Z6
-	VSUBPS       Z4, Z2, Z4
-	VADDPS       Z5, Z3, Z2
-	VSUBPS       Z5, Z3, Z5
-	VADDPS       Z2, Z6, Z3
-	VSUBPS       Z2, Z6, Z2
-	VSHUFPS      $0xb1, Z5, Z5, Z5
-	VMOVAPS      Z5, Z6
-	VFMADD213PS  Z4, Z0, Z6
-	VFNMADD231PS Z0, Z5, Z4
-	LEAQ         (R9)(R13*4), R14
-	VMOVUPS      Z3, (R14)
-	VMOVUPS      Z6, (R14)(DX*4)
-	LEAQ         (R14)(BX*4), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z4, (R14)(DX*4)
-	ADDQ         $+16, R13
-	CMPQ         R13, DI
-	JL           loop21
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*4), R10
-	ADDQ         $+24, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop20
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop19
-	JMP          join17
+	VMOVUPS             (SI)(CX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         4(DI), Z2, Z2
+	VFMADDSUB231PS.BCST (DI), Z1, Z2
+	VMOVUPS             (SI)(CX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         12(DI), Z3, Z3
+	VFMADDSUB231PS.BCST 8(DI), Z1, Z3
+	VADDPS              Z3, Z2, Z1
+	VSUBPS              Z3, Z2, Z3
+	VMOVUPS             (SI), Z2
+	VADDPS              Z1, Z2, Z4
+	VMOVUPS             Z4, (DX)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z1, Z2
+	VSHUFPS             $0xb1, Z3, Z3, Z3
+	VMOVAPS             Z3, Z1
+	VFMADD213PS         Z2, Z0, Z1
+	VFNMADD231PS        Z0, Z3, Z2
+	VMOVUPS             Z1, (DX)(BX*1)
+	VMOVUPS             Z2, (DX)(BX*2)
+	ADDQ                $+64, DX
+	ADDQ                $+64, SI
+	ADDQ                $-16, R8
+	CMPQ                R8, $+1
+	JGE                 loop21
+	MOVQ                walk_base+72(FP), R8
+	MOVQ                24(R8), R8
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                40(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (DX)(R10*4), DX
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                64(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (SI)(R10*4), SI
+	ADDQ                $+16, DI
+	ADDQ                $-1, R9
+	CMPQ                R9, $+1
+	JGE                 loop20
+	ADDQ                $+1, AX
+	MOVQ                walk_base+72(FP), DX
+	MOVQ                8(DX), DX
+	CMPQ                AX, DX
+	JL                  loop19
+	JMP                 join17
 
 skip18:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+5
-	JNE  skip25
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
 
-loop26:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+loop22:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*4), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*4), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop23:
+loop24:
+	VMOVUPS          (SI)(CX*1), Z1
+	VMOVUPS          (SI)(CX*2), Z2
+	VADDPS           Z2, Z1, Z3
+	VSUBPS           Z2, Z1, Z2
+	VMOVUPS          (SI), Z1
+	VADDPS           Z3, Z1, Z4
+	VMOVUPS          Z4, (DX)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z3, Z1
+	VSHUFPS          $0xb1, Z2, Z2, Z2
+	VMOVAPS          Z2, Z3
+	VFMADD213PS      Z1, Z0, Z3
+	VFNMADD231PS     Z0, Z2, Z1
+	VMOVUPS          Z3, (DX)(BX*1)
+	VMOVUPS          Z1, (DX)(BX*2)
+	ADDQ             $+64, DX
+	ADDQ             $+64, SI
+	ADDQ             $-16, DI
+	CMPQ             DI, $+1
+	JGE              loop24
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             24(DI), DI
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             40(R9), R9
+	SUBQ             DI, R9
+	LEAQ             (DX)(R9*4), DX
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             64(R9), R9
+	SUBQ             DI, R9
+	LEAQ             (SI)(R9*4), SI
+	ADDQ             $-1, R8
+	CMPQ             R8, $+1
+	JGE              loop23
+	ADDQ             $+1, AX
+	MOVQ             walk_base+72(FP), DX
+	MOVQ             8(DX), DX
+	CMPQ             AX, DX
+	JL               loop22
+
+join17:
+	JMP join15
+
+skip16:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip26
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
 
 loop27:
-	MOVQ $+0, R13
-
-loop28:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*4), Z5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z6
-	CMPQ    SI, $+1
-	JNE     skip29
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z1, Z6, Z6
-
-skip29:
-	CMPQ                SI, $+2
-	JNE                 skip30
-	VSHUFPS             $0xb1, Z3, Z3, Z7
-	VMULPS.BCST         4(R11), Z7, Z7
-	VFMADDSUB132PS.BCST (R11), Z7, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z7
-	VMULPS.BCST         12(R11), Z7, Z7
-	VFMADDSUB132PS.BCST 8(R11), Z7, Z4
-	VSHUFPS             $0xb1, Z5, Z5, Z7
-	VMULPS.BCST         20(R11), Z7, Z7
-	VFMADDSUB132PS.BCST 16(R11), Z7, Z5
-	VSHUFPS             $0xb1, Z6, Z6, Z7
-	VMULPS.BCST         28(R11), Z7, Z7
-	VFMADDSUB132PS.BCST 24(R11), Z7, Z6
-
-skip30:
-	VADDPS           Z6, Z3, Z7
-	VSUBPS           Z6, Z3, Z6
-	VADDPS           Z5, Z4, Z3
-	VSUBPS           Z5, Z4, Z5
-	VADDPS           Z7, Z2, Z4
-	VADDPS           Z4, Z3, Z4
-	VMOVAPS          Z7, Z8
-	VFMADD132PS.BCST fftPassAVX512F32Constants<>+88(SB), Z2, Z8
-	VMULPS.BCST      fftPassAVX512F32Constants<>+92(SB), Z6, Z9
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+96(SB), Z3, Z8
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+100(SB), Z5, Z9
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+96(SB), Z7, Z2
-	VMULPS.BCST      fftPassAVX512F32Constants<>+100(SB), Z6, Z6
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+88(SB), Z3, Z2
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+104(SB), Z5, Z6
-	VSHUFPS          $0xb1, Z9, Z9, Z9
-	VMOVAPS          Z9, Z3
-	VFMADD213PS      Z8, Z0, Z3
-	VFNMADD231PS     Z0, Z9, Z8
-	VSHUFPS          $0xb1, Z6, Z6, Z6
-	VMOVAPS          Z6, Z5
-	VFMADD213PS      Z2, Z0, Z5
-	VFNMADD231PS     Z0, Z6, Z2
-	LEAQ             (R9)(R13*4), R14
-	VMOVUPS          Z4, (R14)
-	VMOVUPS          Z3, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z5, (R14)
-	VMOVUPS          Z2, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z8, (R14)
-	ADDQ             $+16, R13
-	CMPQ             R13, DI
-	JL               loop28
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*4), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*4), R10
-	ADDQ             $+32, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop27
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop26
-	JMP              join24
-
-skip25:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+3
-	JNE  skip32
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop33:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop34:
-	MOVQ $+0, R13
-
-loop35:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	CMPQ    SI, $+1
-	JNE     skip36
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-
-skip36:
-	CMPQ                SI, $+2
-	JNE                 skip37
-	VSHUFPS             $0xb1, Z3, Z3, Z5
-	VMULPS.BCST         4(R11), Z5, Z5
-	VFMADDSUB132PS.BCST (R11), Z5, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z5
-	VMULPS.BCST         12(R11), Z5, Z5
-	VFMADDSUB132PS.BCST 8(R11), Z5, Z4
-
-skip37:
-	VADDPS           Z4, Z3, Z5
-	VSUBPS           Z4, Z3, Z4
-	VADDPS           Z5, Z2, Z3
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+108(SB), Z5, Z2
-	VMULPS.BCST      fftPassAVX512F32Constants<>+112(SB), Z4, Z4
-	VSHUFPS          $0xb1, Z4, Z4, Z4
-	VMOVAPS          Z4, Z5
-	VFMADD213PS      Z2, Z0, Z5
-	VFNMADD231PS     Z0, Z4, Z2
-	LEAQ             (R9)(R13*4), R14
-	VMOVUPS          Z3, (R14)
-	VMOVUPS          Z5, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z2, (R14)
-	ADDQ             $+16, R13
-	CMPQ             R13, DI
-	JL               loop35
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*4), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*4), R10
-	ADDQ             $+16, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop34
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop33
-	JMP              join31
-
-skip32:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+2
-	JNE  skip39
-	MOVQ walk_base+72(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $+0, BX
-	MOVQ walk_base+72(FP), DI
-	MOVQ 8(DI), DI
-
-loop40:
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  src_base+24(FP), R8
 	MOVQ  twiddles_base+48(FP), R9
 	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop28:
+loop29:
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         20(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 16(R9), Z1, Z2
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         4(R9), Z3, Z3
+	VFMADDSUB231PS.BCST (R9), Z1, Z3
+	VADDPS              Z2, Z3, Z1
+	VSUBPS              Z2, Z3, Z2
+	VMOVUPS             (R8)(CX*2), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z4
+	VMULPS.BCST         12(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 8(R9), Z3, Z4
+	VMOVUPS             (R8), Z3
+	VADDPS              Z4, Z3, Z5
+	VSUBPS              Z4, Z3, Z4
+	VSHUFPS             $0xb1, Z2, Z2, Z2
+	VMOVAPS             Z2, Z3
+	VFMADD213PS         Z4, Z0, Z3
+	VFNMADD231PS        Z0, Z2, Z4
+	VMOVUPS             Z3, (DI)(BX*1)
+	VMOVUPS             Z4, (DI)(DX*1)
+	VADDPS              Z1, Z5, Z2
+	VSUBPS              Z1, Z5, Z1
+	VMOVUPS             Z2, (DI)
+	VMOVUPS             Z1, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop29
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+24, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop28
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop27
+	JMP                 join25
+
+skip26:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop30:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
 	MOVQ  32(R10), R10
-	IMULQ BX, R10
+	IMULQ SI, R10
 	LEAQ  (DI)(R10*4), DI
 	MOVQ  walk_base+72(FP), R10
 	MOVQ  56(R10), R10
-	IMULQ BX, R10
+	IMULQ SI, R10
 	LEAQ  (R8)(R10*4), R8
-	MOVQ  $+0, R10
-	MOVQ  walk_base+72(FP), R11
-	MOVQ  16(R11), R11
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
 
-loop41:
-	MOVQ $+0, R11
-
-loop42:
-	LEAQ    (R8)(R11*4), R12
-	VMOVUPS (R12), Z0
-	VMOVUPS (R12)(AX*4), Z2
-	CMPQ    SI, $+1
-	JNE     skip43
-	VMULPS  Z1, Z0, Z0
-	VMULPS  Z1, Z2, Z2
-
-skip43:
-	CMPQ                SI, $+2
-	JNE                 skip44
-	VSHUFPS             $0xb1, Z2, Z2, Z3
-	VMULPS.BCST         4(R9), Z3, Z3
-	VFMADDSUB132PS.BCST (R9), Z3, Z2
-
-skip44:
-	VADDPS  Z2, Z0, Z3
-	VSUBPS  Z2, Z0, Z2
-	LEAQ    (DI)(R11*4), R12
-	VMOVUPS Z3, (R12)
-	VMOVUPS Z2, (R12)(DX*4)
-	ADDQ    $+16, R11
-	CMPQ    R11, CX
-	JL      loop42
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    40(R11), R11
-	LEAQ    (DI)(R11*4), DI
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    64(R11), R11
-	LEAQ    (R8)(R11*4), R8
-	ADDQ    $+8, R9
-	ADDQ    $+1, R10
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    16(R11), R11
-	CMPQ    R10, R11
-	JL      loop41
-	ADDQ    $+1, BX
-	MOVQ    walk_base+72(FP), DI
-	MOVQ    8(DI), DI
-	CMPQ    BX, DI
-	JL      loop40
-	JMP     join38
-
-skip39:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+7
-	JNE  skip46
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop47:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*4), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*4), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop48:
-	MOVQ $+0, R13
-
-loop49:
-	LEAQ    (R10)(R13*4), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*4), Z3
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*4), Z5
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*4), Z7
-	LEAQ    (R14)(CX*4), R14
-	VMOVUPS (R14), Z8
-	CMPQ    SI, $+1
-	JNE     skip50
-	VMULPS  Z1, Z2, Z2
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z1, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z1, Z6, Z6
-	VMULPS  Z1, Z7, Z7
-	VMULPS  Z1, Z8, Z8
-
-skip50:
-	CMPQ                SI, $+2
-	JNE                 skip51
-	VSHUFPS             $0xb1, Z3, Z3, Z9
-	VMULPS.BCST         4(R11), Z9, Z9
-	VFMADDSUB132PS.BCST (R11), Z9, Z3
-	VSHUFPS             $0xb1, Z4, Z4, Z9
-	VMULPS.BCST         12(R11), Z9, Z9
-	VFMADDSUB132PS.BCST 8(R11), Z9, Z4
-	VSHUFPS             $0xb1, Z5, Z5, Z9
-	VMULPS.BCST         20(R11), Z9, Z9
-	VFMADDSUB132PS.BCST 16(R11), Z9, Z5
-	VSHUFPS             $0xb1, Z6, Z6, Z9
-	VMULPS.BCST         28(R11), Z9, Z9
-	VFMADDSUB132PS.BCST 24(R11), Z9, Z6
-	VSHUFPS             $0xb1, Z7, Z7, Z9
-	VMULPS.BCST         36(R11), Z9, Z9
-	VFMADDSUB132PS.BCST 32(R11), Z9, Z7
-	VSHUFPS             $0xb1, Z8, Z8, Z9
-	VMULPS.BCST         44(R11), Z9, Z9
-	VFMADDSUB132PS.BCST 40(R11), Z9, Z8
-
-skip51:
-	VADDPS           Z8, Z3, Z9
-	VSUBPS           Z8, Z3, Z8
-	VADDPS           Z7, Z4, Z3
-	VSUBPS           Z7, Z4, Z7
-	VADDPS           Z6, Z5, Z4
-	VSUBPS           Z6, Z5, Z6
-	VADDPS           Z9, Z2, Z5
-	VADDPS           Z4, Z3, Z10
-	VADDPS           Z10, Z5, Z10
-	VMOVAPS          Z9, Z5
-	VFMADD132PS.BCST fftPassAVX512F32Constants<>+116(SB), Z2, Z5
-	VMULPS.BCST      fftPassAVX512F32Constants<>+120(SB), Z8, Z11
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+124(SB), Z3, Z5
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+128(SB), Z7, Z11
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+132(SB), Z4, Z5
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+136(SB), Z6, Z11
-	VMOVAPS          Z9, Z12
-	VFMADD132PS.BCST fftPassAVX512F32Constants<>+124(SB), Z2, Z12
-	VMULPS.BCST      fftPassAVX512F32Constants<>+128(SB), Z8, Z13
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+132(SB), Z3, Z12
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+140(SB), Z7, Z13
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+116(SB), Z4, Z12
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+144(SB), Z6, Z13
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+132(SB), Z9, Z2
-	VMULPS.BCST      fftPassAVX512F32Constants<>+136(SB), Z8, Z8
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+116(SB), Z3, Z2
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+144(SB), Z7, Z8
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+124(SB), Z4, Z2
-	VFMADD231PS.BCST fftPassAVX512F32Constants<>+128(SB), Z6, Z8
-	VSHUFPS          $0xb1, Z11, Z11, Z11
-	VMOVAPS          Z11, Z3
-	VFMADD213PS      Z5, Z0, Z3
-	VFNMADD231PS     Z0, Z11, Z5
-	VSHUFPS          $0xb1, Z13, Z13, Z13
-	VMOVAPS          Z13, Z4
-	VFMADD213PS      Z12, Z0, Z4
-	VFNMADD231PS     Z0, Z13, Z12
-	VSHUFPS          $0xb1, Z8, Z8, Z8
-	VMOVAPS          Z8, Z6
-	VFMADD213PS      Z2, Z0, Z6
-	VFNMADD231PS     Z0, Z8, Z2
-	LEAQ             (R9)(R13*4), R14
-	VMOVUPS          Z10, (R14)
-	VMOVUPS          Z3, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z4, (R14)
-	VMOVUPS          Z6, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z2, (R14)
-	VMOVUPS          Z12, (R14)(DX*4)
-	LEAQ             (R14)(BX*4), R14
-	VMOVUPS          Z5, (R14)
-	ADDQ             $+16, R13
-	CMPQ             R13, DI
-	JL               loop49
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*4), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*4), R10
-	ADDQ             $+48, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop48
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop47
-	JMP              join45
-
-skip46:
-	MOVQ walk_base+72(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $+0, CX
-	MOVQ walk_base+72(FP), DX
-	MOVQ 8(DX), DX
-
-loop52:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*4), DX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*4), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+72(FP), R8
-	MOVQ  16(R8), R8
-
-loop53:
-	MOVQ $+0, R8
-
-loop54:
-	LEAQ    (BX)(R8*4), R9
-	VMOVUPS (R9), Z0
-	CMPQ    SI, $+1
-	JNE     skip55
-	VMULPS  Z1, Z0, Z0
-
-skip55:
-	CMPQ SI, $+2
-	JNE  skip56
-
-skip56:
-	LEAQ    (DX)(R8*4), R9
-	VMOVUPS Z0, (R9)
-	ADDQ    $+16, R8
-	CMPQ    R8, AX
-	JL      loop54
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    40(R8), R8
-	LEAQ    (DX)(R8*4), DX
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    64(R8), R8
-	LEAQ    (BX)(R8*4), BX
-	ADDQ    $+1, DI
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    16(R8), R8
-	CMPQ    DI, R8
-	JL      loop53
-	ADDQ    $+1, CX
-	MOVQ    walk_base+72(FP), DX
-	MOVQ    8(DX), DX
-	CMPQ    CX, DX
-	JL      loop52
-
-join45:
-join38:
-join31:
-join24:
-join17:
-join10:
-join3:
-	VZEROUPPER
-	RET
-
-DATA fftPassAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftPassAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftPassAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
-DATA fftPassAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
-DATA fftPassAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
-DATA fftPassAVX512F64Constants<>+64(SB)/8, $0x7fffffffffffffff
-DATA fftPassAVX512F64Constants<>+72(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassAVX512F64Constants<>+80(SB)/8, $0x3fda827999fcef33
-DATA fftPassAVX512F64Constants<>+88(SB)/8, $0x3fed906bcf328d46
-DATA fftPassAVX512F64Constants<>+96(SB)/8, $0x4003504f333f9de6
-DATA fftPassAVX512F64Constants<>+104(SB)/8, $0x3fd87de2a6aea963
-DATA fftPassAVX512F64Constants<>+112(SB)/8, $0x3fd3c6ef372fe950
-DATA fftPassAVX512F64Constants<>+120(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassAVX512F64Constants<>+128(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassAVX512F64Constants<>+136(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassAVX512F64Constants<>+144(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassAVX512F64Constants<>+152(SB)/8, $0xbfe0000000000000
-DATA fftPassAVX512F64Constants<>+160(SB)/8, $0x3febb67ae8584caa
-DATA fftPassAVX512F64Constants<>+168(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassAVX512F64Constants<>+176(SB)/8, $0x3fe904c37505de4b
-DATA fftPassAVX512F64Constants<>+184(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassAVX512F64Constants<>+192(SB)/8, $0x3fef329c0558e969
-DATA fftPassAVX512F64Constants<>+200(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassAVX512F64Constants<>+208(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassAVX512F64Constants<>+216(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassAVX512F64Constants<>+224(SB)/8, $0xbfe904c37505de4b
-DATA fftPassAVX512F64Constants<>+232(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F64Constants<>+240(SB)/8, $0x0000000000000000
-DATA fftPassAVX512F64Constants<>+248(SB)/8, $0x0000000000000000
-GLOBL fftPassAVX512F64Constants<>(SB), RODATA|NOPTR, $256
-
-// func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-112
-	VBROADCASTSD sign+96(FP), Z0
-	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
-	VBROADCASTSD scale+104(FP), Z1
-	MOVQ         walk_base+72(FP), AX
-	MOVQ         72(AX), AX
-	MOVQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         walk_base+72(FP), DX
-	MOVQ         48(DX), DX
-	MOVQ         DX, BX
-	ADDQ         DX, BX
-	MOVQ         $+2, SI
-	VBROADCASTSD fftPassAVX512F64Constants<>+8(SB), Z2
-	MOVQ         twiddles_len+56(FP), DI
-	CMPQ         DI, $+0
-	JNE          skip1
-	MOVQ         $+0, SI
-	VXORPS       X3, X3, X3
-	VBROADCASTSD scale+104(FP), Z4
-	VSUBPD       Z2, Z4, Z2
-	VANDPD.BCST  fftPassAVX512F64Constants<>+64(SB), Z2, Z2
-	VCMPPD       $0x11, Z2, Z3, K1
-	KMOVW        K1, DI
-	CMPQ         DI, $+1
-	JL           skip2
-	MOVQ         $+1, SI
-
-skip2:
-skip1:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+8
-	JNE  skip4
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop5:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop6:
-	MOVQ $+0, R13
-
-loop7:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*8), Z5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*8), Z7
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z8
-	VMOVUPS (R14)(AX*8), Z9
-	CMPQ    SI, $+1
-	JNE     skip8
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-	VMULPD  Z1, Z6, Z6
-	VMULPD  Z1, Z7, Z7
-	VMULPD  Z1, Z8, Z8
-	VMULPD  Z1, Z9, Z9
-
-skip8:
-	CMPQ                SI, $+2
-	JNE                 skip9
-	VSHUFPS             $0x4e, Z3, Z3, Z10
-	VMULPD.BCST         8(R11), Z10, Z10
-	VFMADDSUB132PD.BCST (R11), Z10, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z10
-	VMULPD.BCST         24(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 16(R11), Z10, Z4
-	VSHUFPS             $0x4e, Z5, Z5, Z10
-	VMULPD.BCST         40(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 32(R11), Z10, Z5
-	VSHUFPS             $0x4e, Z6, Z6, Z10
-	VMULPD.BCST         56(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 48(R11), Z10, Z6
-	VSHUFPS             $0x4e, Z7, Z7, Z10
-	VMULPD.BCST         72(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 64(R11), Z10, Z7
-	VSHUFPS             $0x4e, Z8, Z8, Z10
-	VMULPD.BCST         88(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 80(R11), Z10, Z8
-	VSHUFPS             $0x4e, Z9, Z9, Z10
-	VMULPD.BCST         104(R11), Z10, Z10
-	VFMADDSUB132PD.BCST 96(R11), Z10, Z9
-
-skip9:
-	VADDPD       Z6, Z2, Z10
-	VSUBPD       Z6, Z2, Z6
-	VADDPD       Z8, Z4, Z2
-	VSUBPD       Z8, Z4, Z8
-	VADDPD       Z2, Z10, Z4
-	VSUBPD       Z2, Z10, Z2
-	VADDPD       Z7, Z3, Z10
-	VSUBPD       Z7, Z3, Z7
-	VADDPD       Z9, Z5, Z3
-	VSUBPD       Z9, Z5, Z9
-	VADDPD       Z3, Z10, Z5
-	VSUBPD       Z3, Z10, Z3
-	VADDPD       Z5, Z4, Z10
-	VSUBPD       Z5, Z4, Z5
-	VSUBPD       Z9, Z7, Z4
-	VADDPD       Z7, Z9, Z7
-	VBROADCASTSD fftPassAVX512F64Constants<>+72(SB), Z9
-	VMOVAPS      Z4, Z11
-	VFMADD213PD  Z6, Z9, Z11
-	VFNMADD231PD Z9, Z4, Z6
-	VMOVAPS      Z7, Z4
-	VFMADD213PD  Z8, Z9, Z4
-	VFMSUB231PD  Z9, Z7, Z8
-	VSHUFPS      $0x4e, Z4, Z4, Z4
-	VMOVAPS      Z4, Z7
-	VFMADD213PD  Z11, Z0, Z7
-	VFNMADD231PD Z0, Z4, Z11
-	VSHUFPS      $0x4e, Z3, Z3, Z3
-	VMOVAPS      Z3, Z4
-	VFMADD213PD  Z2, Z0, Z4
-	VFNMADD231PD Z0, Z3, Z2
-	VSHUFPS      $0x4e, Z8, Z8, Z8
-	VMOVAPS      Z8, Z3
-	VFMADD213PD  Z6, Z0, Z3
-	VFNMADD231PD Z0, Z8, Z6
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Z10, (R14)
-	VMOVUPS      Z7, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z4, (R14)
-	VMOVUPS      Z3, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z5, (R14)
-	VMOVUPS      Z6, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z11, (R14)(DX*8)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop7
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+112, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop6
-	ADDQ         $+1, R8
+loop31:
+loop32:
+	VMOVUPS      (R8)(AX*1), Z1
+	VMOVUPS      (R8)(CX*1), Z2
+	VADDPS       Z1, Z2, Z3
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      (R8)(CX*2), Z2
+	VMOVUPS      (R8), Z4
+	VADDPS       Z2, Z4, Z5
+	VSUBPS       Z2, Z4, Z2
+	VSHUFPS      $0xb1, Z1, Z1, Z1
+	VMOVAPS      Z1, Z4
+	VFMADD213PS  Z2, Z0, Z4
+	VFNMADD231PS Z0, Z1, Z2
+	VMOVUPS      Z4, (DI)(BX*1)
+	VMOVUPS      Z2, (DI)(DX*1)
+	VADDPS       Z3, Z5, Z1
+	VSUBPS       Z3, Z5, Z3
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z3, (DI)(BX*2)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-16, R9
+	CMPQ         R9, $+1
+	JGE          loop32
 	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop5
-	JMP          join3
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop31
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop30
+
+join25:
+join15:
+join5:
+	JMP join3
 
 skip4:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+16
-	JNE  skip11
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+	CMPQ         SI, $+7
+	JGE          skip34
+	CMPQ         SI, $+6
+	JGE          skip36
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip38
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
 
-loop12:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop13:
-	MOVQ $+0, R13
-
-loop14:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*8), Z5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*8), Z7
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z8
-	VMOVUPS (R14)(AX*8), Z9
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z10
-	VMOVUPS (R14)(AX*8), Z11
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z12
-	VMOVUPS (R14)(AX*8), Z13
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z14
-	VMOVUPS (R14)(AX*8), Z15
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z16
-	VMOVUPS (R14)(AX*8), Z17
-	CMPQ    SI, $+1
-	JNE     skip15
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-	VMULPD  Z1, Z6, Z6
-	VMULPD  Z1, Z7, Z7
-	VMULPD  Z1, Z8, Z8
-	VMULPD  Z1, Z9, Z9
-	VMULPD  Z1, Z10, Z10
-	VMULPD  Z1, Z11, Z11
-	VMULPD  Z1, Z12, Z12
-	VMULPD  Z1, Z13, Z13
-	VMULPD  Z1, Z14, Z14
-	VMULPD  Z1, Z15, Z15
-	VMULPD  Z1, Z16, Z16
-	VMULPD  Z1, Z17, Z17
-
-skip15:
-	CMPQ                SI, $+2
-	JNE                 skip16
-	VSHUFPS             $0x4e, Z3, Z3, Z18
-	VMULPD.BCST         8(R11), Z18, Z18
-	VFMADDSUB132PD.BCST (R11), Z18, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z18
-	VMULPD.BCST         24(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 16(R11), Z18, Z4
-	VSHUFPS             $0x4e, Z5, Z5, Z18
-	VMULPD.BCST         40(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 32(R11), Z18, Z5
-	VSHUFPS             $0x4e, Z6, Z6, Z18
-	VMULPD.BCST         56(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 48(R11), Z18, Z6
-	VSHUFPS             $0x4e, Z7, Z7, Z18
-	VMULPD.BCST         72(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 64(R11), Z18, Z7
-	VSHUFPS             $0x4e, Z8, Z8, Z18
-	VMULPD.BCST         88(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 80(R11), Z18, Z8
-	VSHUFPS             $0x4e, Z9, Z9, Z18
-	VMULPD.BCST         104(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 96(R11), Z18, Z9
-	VSHUFPS             $0x4e, Z10, Z10, Z18
-	VMULPD.BCST         120(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 112(R11), Z18, Z10
-	VSHUFPS             $0x4e, Z11, Z11, Z18
-	VMULPD.BCST         136(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 128(R11), Z18, Z11
-	VSHUFPS             $0x4e, Z12, Z12, Z18
-	VMULPD.BCST         152(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 144(R11), Z18, Z12
-	VSHUFPS             $0x4e, Z13, Z13, Z18
-	VMULPD.BCST         168(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 160(R11), Z18, Z13
-	VSHUFPS             $0x4e, Z14, Z14, Z18
-	VMULPD.BCST         184(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 176(R11), Z18, Z14
-	VSHUFPS             $0x4e, Z15, Z15, Z18
-	VMULPD.BCST         200(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 192(R11), Z18, Z15
-	VSHUFPS             $0x4e, Z16, Z16, Z18
-	VMULPD.BCST         216(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 208(R11), Z18, Z16
-	VSHUFPS             $0x4e, Z17, Z17, Z18
-	VMULPD.BCST         232(R11), Z18, Z18
-	VFMADDSUB132PD.BCST 224(R11), Z18, Z17
-
-skip16:
-	VADDPD       Z10, Z2, Z18
-	VSUBPD       Z10, Z2, Z10
-	VADDPD       Z14, Z6, Z2
-	VSUBPD       Z14, Z6, Z14
-	VADDPD       Z2, Z18, Z6
-	VSUBPD       Z2, Z18, Z2
-	VADDPD       Z12, Z4, Z18
-	VSUBPD       Z12, Z4, Z12
-	VADDPD       Z16, Z8, Z4
-	VSUBPD       Z16, Z8, Z16
-	VADDPD       Z4, Z18, Z8
-	VSUBPD       Z4, Z18, Z4
-	VADDPD       Z8, Z6, Z18
-	VSUBPD       Z8, Z6, Z8
-	VSUBPD       Z16, Z12, Z6
-	VADDPD       Z12, Z16, Z12
-	VBROADCASTSD fftPassAVX512F64Constants<>+72(SB), Z16
-	VMOVAPS      Z6, Z19
-	VFMADD213PD  Z10, Z16, Z19
-	VFNMADD231PD Z16, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PD  Z14, Z16, Z6
-	VFMSUB231PD  Z16, Z12, Z14
-	VADDPD       Z11, Z3, Z12
-	VSUBPD       Z11, Z3, Z11
-	VADDPD       Z15, Z7, Z3
-	VSUBPD       Z15, Z7, Z15
-	VADDPD       Z3, Z12, Z7
-	VSUBPD       Z3, Z12, Z3
-	VADDPD       Z13, Z5, Z12
-	VSUBPD       Z13, Z5, Z13
-	VADDPD       Z17, Z9, Z5
-	VSUBPD       Z17, Z9, Z17
-	VADDPD       Z5, Z12, Z9
-	VSUBPD       Z5, Z12, Z5
-	VADDPD       Z9, Z7, Z12
-	VSUBPD       Z9, Z7, Z9
-	VSUBPD       Z17, Z13, Z7
-	VADDPD       Z13, Z17, Z13
-	VBROADCASTSD fftPassAVX512F64Constants<>+72(SB), Z16
-	VMOVAPS      Z7, Z17
-	VFMADD213PD  Z11, Z16, Z17
-	VFNMADD231PD Z16, Z7, Z11
-	VMOVAPS      Z13, Z7
-	VFMADD213PD  Z15, Z16, Z7
-	VFMSUB231PD  Z16, Z13, Z15
-	VADDPD       Z12, Z18, Z13
-	VSUBPD       Z12, Z18, Z12
-	VBROADCASTSD fftPassAVX512F64Constants<>+80(SB), Z16
-	VMOVAPS      Z7, Z18
-	VFNMADD213PD Z17, Z16, Z18
-	VFMADD231PD  Z16, Z17, Z7
-	VBROADCASTSD fftPassAVX512F64Constants<>+88(SB), Z16
-	VMOVAPS      Z18, Z17
-	VFMADD213PD  Z19, Z16, Z17
-	VFNMADD231PD Z16, Z18, Z19
-	VMOVAPS      Z7, Z18
-	VFMADD213PD  Z6, Z16, Z18
-	VFMSUB231PD  Z16, Z7, Z6
-	VSUBPD       Z5, Z3, Z7
-	VADDPD       Z3, Z5, Z3
-	VBROADCASTSD fftPassAVX512F64Constants<>+72(SB), Z5
-	VMOVAPS      Z7, Z16
-	VFMADD213PD  Z2, Z5, Z16
-	VFNMADD231PD Z5, Z7, Z2
-	VMOVAPS      Z3, Z7
-	VFMADD213PD  Z4, Z5, Z7
-	VFMSUB231PD  Z5, Z3, Z4
-	VBROADCASTSD fftPassAVX512F64Constants<>+96(SB), Z3
-	VMOVAPS      Z15, Z5
-	VFNMADD213PD Z11, Z3, Z5
-	VFMADD231PD  Z3, Z11, Z15
-	VBROADCASTSD fftPassAVX512F64Constants<>+104(SB), Z3
-	VMOVAPS      Z5, Z11
-	VFMADD213PD  Z10, Z3, Z11
-	VFNMADD231PD Z3, Z5, Z10
-	VMOVAPS      Z15, Z5
-	VFMADD213PD  Z14, Z3, Z5
-	VFMSUB231PD  Z3, Z15, Z14
-	VSHUFPS      $0x4e, Z18, Z18, Z18
-	VMOVAPS      Z18, Z3
-	VFMADD213PD  Z17, Z0, Z3
-	VFNMADD231PD Z0, Z18, Z17
-	VSHUFPS      $0x4e, Z7, Z7, Z7
-	VMOVAPS      Z7, Z15
-	VFMADD213PD  Z16, Z0, Z15
-	VFNMADD231PD Z0, Z7, Z16
-	VSHUFPS      $0x4e, Z5, Z5, Z5
-	VMOVAPS      Z5, Z7
-	VFMADD213PD  Z11, Z0, Z7
-	VFNMADD231PD Z0, Z5, Z11
-	VSHUFPS      $0x4e, Z9, Z9, Z9
-	VMOVAPS      Z9, Z5
-	VFMADD213PD  Z8, Z0, Z5
-	VFNMADD231PD Z0, Z9, Z8
-	VSHUFPS      $0x4e, Z14, Z14, Z14
-	VMOVAPS      Z14, Z9
-	VFMADD213PD  Z10, Z0, Z9
-	VFNMADD231PD Z0, Z14, Z10
-	VSHUFPS      $0x4e, Z4, Z4, Z4
-	VMOVAPS      Z4, Z14
-	VFMADD213PD  Z2, Z0, Z14
-	VFNMADD231PD Z0, Z4, Z2
-	VSHUFPS      $0x4e, Z6, Z6, Z6
-	VMOVAPS      Z6, Z4
-	VFMADD213PD  Z19, Z0, Z4
-	VFNMADD231PD Z0, Z6, Z19
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Z13, (R14)
-	VMOVUPS      Z3, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z15, (R14)
-	VMOVUPS      Z7, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z5, (R14)
-	VMOVUPS      Z9, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z14, (R14)
-	VMOVUPS      Z4, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z12, (R14)
-	VMOVUPS      Z19, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z10, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z8, (R14)
-	VMOVUPS      Z11, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z16, (R14)
-	VMOVUPS      Z17, (R14)(DX*8)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop14
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+240, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop13
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop12
-	JMP          join10
-
-skip11:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+4
-	JNE  skip18
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop19:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop20:
-	MOVQ $+0, R13
-
-loop21:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*8), Z5
-	CMPQ    SI, $+1
-	JNE     skip22
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-
-skip22:
-	CMPQ                SI, $+2
-	JNE                 skip23
-	VSHUFPS             $0x4e, Z3, Z3, Z6
-	VMULPD.BCST         8(R11), Z6, Z6
-	VFMADDSUB132PD.BCST (R11), Z6, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z6
-	VMULPD.BCST         24(R11), Z6, Z6
-	VFMADDSUB132PD.BCST 16(R11), Z6, Z4
-	VSHUFPS             $0x4e, Z5, Z5, Z6
-	VMULPD.BCST         40(R11), Z6, Z6
-	VFMADDSUB132PD.BCST 32(R11), Z6, Z5
-
-skip23:
-	VADDPD       Z4, Z2, Z6
-	VSUBPD       Z4, Z2, Z4
-	VADDPD       Z5, Z3, Z2
-	VSUBPD       Z5, Z3, Z5
-	VADDPD       Z2, Z6, Z3
-	VSUBPD       Z2, Z6, Z2
-	VSHUFPS      $0x4e, Z5, Z5, Z5
-	VMOVAPS      Z5, Z6
-	VFMADD213PD  Z4, Z0, Z6
-	VFNMADD231PD Z0, Z5, Z4
-	LEAQ         (R9)(R13*8), R14
-	VMOVUPS      Z3, (R14)
-	VMOVUPS      Z6, (R14)(DX*8)
-	LEAQ         (R14)(BX*8), R14
-	VMOVUPS      Z2, (R14)
-	VMOVUPS      Z4, (R14)(DX*8)
-	ADDQ         $+8, R13
-	CMPQ         R13, DI
-	JL           loop21
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         40(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         64(R13), R13
-	LEAQ         (R10)(R13*8), R10
-	ADDQ         $+48, R11
-	ADDQ         $+1, R12
-	MOVQ         walk_base+72(FP), R13
-	MOVQ         16(R13), R13
-	CMPQ         R12, R13
-	JL           loop20
-	ADDQ         $+1, R8
-	MOVQ         walk_base+72(FP), R9
-	MOVQ         8(R9), R9
-	CMPQ         R8, R9
-	JL           loop19
-	JMP          join17
-
-skip18:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+5
-	JNE  skip25
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop26:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop27:
-	MOVQ $+0, R13
-
-loop28:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*8), Z5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z6
-	CMPQ    SI, $+1
-	JNE     skip29
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-	VMULPD  Z1, Z6, Z6
-
-skip29:
-	CMPQ                SI, $+2
-	JNE                 skip30
-	VSHUFPS             $0x4e, Z3, Z3, Z7
-	VMULPD.BCST         8(R11), Z7, Z7
-	VFMADDSUB132PD.BCST (R11), Z7, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z7
-	VMULPD.BCST         24(R11), Z7, Z7
-	VFMADDSUB132PD.BCST 16(R11), Z7, Z4
-	VSHUFPS             $0x4e, Z5, Z5, Z7
-	VMULPD.BCST         40(R11), Z7, Z7
-	VFMADDSUB132PD.BCST 32(R11), Z7, Z5
-	VSHUFPS             $0x4e, Z6, Z6, Z7
-	VMULPD.BCST         56(R11), Z7, Z7
-	VFMADDSUB132PD.BCST 48(R11), Z7, Z6
-
-skip30:
-	VADDPD           Z6, Z3, Z7
-	VSUBPD           Z6, Z3, Z6
-	VADDPD           Z5, Z4, Z3
-	VSUBPD           Z5, Z4, Z5
-	VADDPD           Z7, Z2, Z4
-	VADDPD           Z4, Z3, Z4
-	VMOVAPS          Z7, Z8
-	VFMADD132PD.BCST fftPassAVX512F64Constants<>+112(SB), Z2, Z8
-	VMULPD.BCST      fftPassAVX512F64Constants<>+120(SB), Z6, Z9
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+128(SB), Z3, Z8
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+136(SB), Z5, Z9
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+128(SB), Z7, Z2
-	VMULPD.BCST      fftPassAVX512F64Constants<>+136(SB), Z6, Z6
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+112(SB), Z3, Z2
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+144(SB), Z5, Z6
-	VSHUFPS          $0x4e, Z9, Z9, Z9
-	VMOVAPS          Z9, Z3
-	VFMADD213PD      Z8, Z0, Z3
-	VFNMADD231PD     Z0, Z9, Z8
-	VSHUFPS          $0x4e, Z6, Z6, Z6
-	VMOVAPS          Z6, Z5
-	VFMADD213PD      Z2, Z0, Z5
-	VFNMADD231PD     Z0, Z6, Z2
-	LEAQ             (R9)(R13*8), R14
-	VMOVUPS          Z4, (R14)
-	VMOVUPS          Z3, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z5, (R14)
-	VMOVUPS          Z2, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z8, (R14)
-	ADDQ             $+8, R13
-	CMPQ             R13, DI
-	JL               loop28
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*8), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*8), R10
-	ADDQ             $+64, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop27
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop26
-	JMP              join24
-
-skip25:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+3
-	JNE  skip32
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
-
-loop33:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
-
-loop34:
-	MOVQ $+0, R13
-
-loop35:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	CMPQ    SI, $+1
-	JNE     skip36
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-
-skip36:
-	CMPQ                SI, $+2
-	JNE                 skip37
-	VSHUFPS             $0x4e, Z3, Z3, Z5
-	VMULPD.BCST         8(R11), Z5, Z5
-	VFMADDSUB132PD.BCST (R11), Z5, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z5
-	VMULPD.BCST         24(R11), Z5, Z5
-	VFMADDSUB132PD.BCST 16(R11), Z5, Z4
-
-skip37:
-	VADDPD           Z4, Z3, Z5
-	VSUBPD           Z4, Z3, Z4
-	VADDPD           Z5, Z2, Z3
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+152(SB), Z5, Z2
-	VMULPD.BCST      fftPassAVX512F64Constants<>+160(SB), Z4, Z4
-	VSHUFPS          $0x4e, Z4, Z4, Z4
-	VMOVAPS          Z4, Z5
-	VFMADD213PD      Z2, Z0, Z5
-	VFNMADD231PD     Z0, Z4, Z2
-	LEAQ             (R9)(R13*8), R14
-	VMOVUPS          Z3, (R14)
-	VMOVUPS          Z5, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z2, (R14)
-	ADDQ             $+8, R13
-	CMPQ             R13, DI
-	JL               loop35
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*8), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*8), R10
-	ADDQ             $+32, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop34
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop33
-	JMP              join31
-
-skip32:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+2
-	JNE  skip39
-	MOVQ walk_base+72(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $+0, BX
-	MOVQ walk_base+72(FP), DI
-	MOVQ 8(DI), DI
-
-loop40:
+loop39:
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  src_base+24(FP), R8
 	MOVQ  twiddles_base+48(FP), R9
 	MOVQ  walk_base+72(FP), R10
-	MOVQ  32(R10), R10
-	IMULQ BX, R10
-	LEAQ  (DI)(R10*8), DI
-	MOVQ  walk_base+72(FP), R10
-	MOVQ  56(R10), R10
-	IMULQ BX, R10
-	LEAQ  (R8)(R10*8), R8
-	MOVQ  $+0, R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
 	MOVQ  walk_base+72(FP), R11
 	MOVQ  16(R11), R11
 
+loop40:
 loop41:
-	MOVQ $+0, R11
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         4(R9), Z2, Z2
+	VFMADDSUB231PS.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(CX*4), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         28(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 24(R9), Z1, Z3
+	VADDPS              Z3, Z2, Z1
+	VSUBPS              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         12(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 8(R9), Z2, Z4
+	VMOVUPS             (R8)(AX*1), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z5
+	VMULPS.BCST         20(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 16(R9), Z2, Z5
+	VADDPS              Z5, Z4, Z2
+	VSUBPS              Z5, Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPS              Z1, Z4, Z6
+	VADDPS              Z6, Z2, Z6
+	VMOVUPS             Z6, (DI)
+	VMOVAPS             Z1, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z4, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z2, Z6
+	VMOVAPS             Z5, Z7
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z3, Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z8
+	VFMADD213PS         Z6, Z0, Z8
+	VFNMADD231PS        Z0, Z7, Z6
+	VMOVUPS             Z8, (DI)(BX*1)
+	VMOVUPS             Z6, (DI)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z1, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z2, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z3, Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PS         Z4, Z0, Z1
+	VFNMADD231PS        Z0, Z5, Z4
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z4, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop41
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+32, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop40
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop39
+	JMP                 join37
+
+skip38:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
 
 loop42:
-	LEAQ    (R8)(R11*8), R12
-	VMOVUPS (R12), Z0
-	VMOVUPS (R12)(AX*8), Z2
-	CMPQ    SI, $+1
-	JNE     skip43
-	VMULPD  Z1, Z0, Z0
-	VMULPD  Z1, Z2, Z2
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
 
-skip43:
-	CMPQ                SI, $+2
-	JNE                 skip44
-	VSHUFPS             $0x4e, Z2, Z2, Z3
-	VMULPD.BCST         8(R9), Z3, Z3
-	VFMADDSUB132PD.BCST (R9), Z3, Z2
+loop43:
+loop44:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(CX*4), Z2
+	VADDPS           Z2, Z1, Z3
+	VSUBPS           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	VMOVUPS          (R8)(AX*1), Z4
+	VADDPS           Z4, Z1, Z5
+	VSUBPS           Z4, Z1, Z4
+	VMOVUPS          (R8), Z1
+	VADDPS           Z3, Z1, Z6
+	VADDPS           Z6, Z5, Z6
+	VMOVUPS          Z6, (DI)
+	VMOVAPS          Z3, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z1, Z6
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z5, Z6
+	VMOVAPS          Z4, Z7
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z2, Z7
+	VSHUFPS          $0xb1, Z7, Z7, Z7
+	VMOVAPS          Z7, Z8
+	VFMADD213PS      Z6, Z0, Z8
+	VFNMADD231PS     Z0, Z7, Z6
+	VMOVUPS          Z8, (DI)(BX*1)
+	VMOVUPS          Z6, (DI)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z3, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z5, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z2, Z4
+	VSHUFPS          $0xb1, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z1, (DI)(BX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop44
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop43
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop42
 
-skip44:
-	VADDPD  Z2, Z0, Z3
-	VSUBPD  Z2, Z0, Z2
-	LEAQ    (DI)(R11*8), R12
-	VMOVUPS Z3, (R12)
-	VMOVUPS Z2, (R12)(DX*8)
-	ADDQ    $+8, R11
-	CMPQ    R11, CX
-	JL      loop42
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    40(R11), R11
-	LEAQ    (DI)(R11*8), DI
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    64(R11), R11
-	LEAQ    (R8)(R11*8), R8
-	ADDQ    $+16, R9
-	ADDQ    $+1, R10
-	MOVQ    walk_base+72(FP), R11
-	MOVQ    16(R11), R11
-	CMPQ    R10, R11
-	JL      loop41
-	ADDQ    $+1, BX
-	MOVQ    walk_base+72(FP), DI
-	MOVQ    8(DI), DI
-	CMPQ    BX, DI
-	JL      loop40
-	JMP     join38
+join37:
+	JMP join35
 
-skip39:
-	MOVQ walk_base+72(FP), DI
-	MOVQ (DI), DI
-	CMPQ DI, $+7
-	JNE  skip46
-	MOVQ walk_base+72(FP), DI
-	MOVQ 24(DI), DI
-	MOVQ $+0, R8
-	MOVQ walk_base+72(FP), R9
-	MOVQ 8(R9), R9
+skip36:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip46
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
 
 loop47:
-	MOVQ  dst_base+0(FP), R9
-	MOVQ  src_base+24(FP), R10
-	MOVQ  twiddles_base+48(FP), R11
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  32(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R9)(R12*8), R9
-	MOVQ  walk_base+72(FP), R12
-	MOVQ  56(R12), R12
-	IMULQ R8, R12
-	LEAQ  (R10)(R12*8), R10
-	MOVQ  $+0, R12
-	MOVQ  walk_base+72(FP), R13
-	MOVQ  16(R13), R13
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
 
 loop48:
-	MOVQ $+0, R13
-
 loop49:
-	LEAQ    (R10)(R13*8), R14
-	VMOVUPS (R14), Z2
-	VMOVUPS (R14)(AX*8), Z3
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z4
-	VMOVUPS (R14)(AX*8), Z5
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z6
-	VMOVUPS (R14)(AX*8), Z7
-	LEAQ    (R14)(CX*8), R14
-	VMOVUPS (R14), Z8
-	CMPQ    SI, $+1
-	JNE     skip50
-	VMULPD  Z1, Z2, Z2
-	VMULPD  Z1, Z3, Z3
-	VMULPD  Z1, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-	VMULPD  Z1, Z6, Z6
-	VMULPD  Z1, Z7, Z7
-	VMULPD  Z1, Z8, Z8
-
-skip50:
-	CMPQ                SI, $+2
-	JNE                 skip51
-	VSHUFPS             $0x4e, Z3, Z3, Z9
-	VMULPD.BCST         8(R11), Z9, Z9
-	VFMADDSUB132PD.BCST (R11), Z9, Z3
-	VSHUFPS             $0x4e, Z4, Z4, Z9
-	VMULPD.BCST         24(R11), Z9, Z9
-	VFMADDSUB132PD.BCST 16(R11), Z9, Z4
-	VSHUFPS             $0x4e, Z5, Z5, Z9
-	VMULPD.BCST         40(R11), Z9, Z9
-	VFMADDSUB132PD.BCST 32(R11), Z9, Z5
-	VSHUFPS             $0x4e, Z6, Z6, Z9
-	VMULPD.BCST         56(R11), Z9, Z9
-	VFMADDSUB132PD.BCST 48(R11), Z9, Z6
-	VSHUFPS             $0x4e, Z7, Z7, Z9
-	VMULPD.BCST         72(R11), Z9, Z9
-	VFMADDSUB132PD.BCST 64(R11), Z9, Z7
-	VSHUFPS             $0x4e, Z8, Z8, Z9
-	VMULPD.BCST         88(R11), Z9, Z9
-	VFMADDSUB132PD.BCST 80(R11), Z9, Z8
-
-skip51:
-	VADDPD           Z8, Z3, Z9
-	VSUBPD           Z8, Z3, Z8
-	VADDPD           Z7, Z4, Z3
-	VSUBPD           Z7, Z4, Z7
-	VADDPD           Z6, Z5, Z4
-	VSUBPD           Z6, Z5, Z6
-	VADDPD           Z9, Z2, Z5
-	VADDPD           Z4, Z3, Z10
-	VADDPD           Z10, Z5, Z10
-	VMOVAPS          Z9, Z5
-	VFMADD132PD.BCST fftPassAVX512F64Constants<>+168(SB), Z2, Z5
-	VMULPD.BCST      fftPassAVX512F64Constants<>+176(SB), Z8, Z11
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+184(SB), Z3, Z5
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+192(SB), Z7, Z11
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+200(SB), Z4, Z5
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+208(SB), Z6, Z11
-	VMOVAPS          Z9, Z12
-	VFMADD132PD.BCST fftPassAVX512F64Constants<>+184(SB), Z2, Z12
-	VMULPD.BCST      fftPassAVX512F64Constants<>+192(SB), Z8, Z13
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+200(SB), Z3, Z12
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+216(SB), Z7, Z13
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+168(SB), Z4, Z12
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+224(SB), Z6, Z13
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+200(SB), Z9, Z2
-	VMULPD.BCST      fftPassAVX512F64Constants<>+208(SB), Z8, Z8
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+168(SB), Z3, Z2
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+224(SB), Z7, Z8
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+184(SB), Z4, Z2
-	VFMADD231PD.BCST fftPassAVX512F64Constants<>+192(SB), Z6, Z8
-	VSHUFPS          $0x4e, Z11, Z11, Z11
-	VMOVAPS          Z11, Z3
-	VFMADD213PD      Z5, Z0, Z3
-	VFNMADD231PD     Z0, Z11, Z5
-	VSHUFPS          $0x4e, Z13, Z13, Z13
-	VMOVAPS          Z13, Z4
-	VFMADD213PD      Z12, Z0, Z4
-	VFNMADD231PD     Z0, Z13, Z12
-	VSHUFPS          $0x4e, Z8, Z8, Z8
-	VMOVAPS          Z8, Z6
-	VFMADD213PD      Z2, Z0, Z6
-	VFNMADD231PD     Z0, Z8, Z2
-	LEAQ             (R9)(R13*8), R14
-	VMOVUPS          Z10, (R14)
-	VMOVUPS          Z3, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z4, (R14)
-	VMOVUPS          Z6, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z2, (R14)
-	VMOVUPS          Z12, (R14)(DX*8)
-	LEAQ             (R14)(BX*8), R14
-	VMOVUPS          Z5, (R14)
-	ADDQ             $+8, R13
-	CMPQ             R13, DI
-	JL               loop49
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             40(R13), R13
-	LEAQ             (R9)(R13*8), R9
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             64(R13), R13
-	LEAQ             (R10)(R13*8), R10
-	ADDQ             $+96, R11
-	ADDQ             $+1, R12
-	MOVQ             walk_base+72(FP), R13
-	MOVQ             16(R13), R13
-	CMPQ             R12, R13
-	JL               loop48
-	ADDQ             $+1, R8
-	MOVQ             walk_base+72(FP), R9
-	MOVQ             8(R9), R9
-	CMPQ             R8, R9
-	JL               loop47
-	JMP              join45
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         20(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 16(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPS              Z2, Z1, Z3
+	VSUBPS              Z2, Z1, Z2
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z4
+	VMULPS.BCST         36(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 32(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z5
+	VMULPS.BCST         12(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 8(R9), Z1, Z5
+	VADDPS              Z4, Z5, Z1
+	VSUBPS              Z4, Z5, Z4
+	VMOVUPS             (R8)(CX*1), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z6
+	VMULPS.BCST         4(R9), Z6, Z6
+	VFMADDSUB231PS.BCST (R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z7
+	VMULPS.BCST         28(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 24(R9), Z5, Z7
+	VADDPS              Z6, Z7, Z5
+	VSUBPS              Z6, Z7, Z6
+	VADDPS              Z5, Z1, Z7
+	VSUBPS              Z5, Z1, Z5
+	VADDPS              Z7, Z3, Z1
+	VMOVUPS             Z1, (DI)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z7, Z3
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PS         Z3, Z0, Z1
+	VFNMADD231PS        Z0, Z5, Z3
+	VMOVUPS             Z1, (DI)(BX*4)
+	VMOVUPS             Z3, (DI)(BX*2)
+	VADDPS              Z6, Z4, Z1
+	VSUBPS              Z6, Z4, Z6
+	VADDPS              Z1, Z2, Z3
+	VMOVUPS             Z3, (DI)(DX*1)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z1, Z2
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z1
+	VFMADD213PS         Z2, Z0, Z1
+	VFNMADD231PS        Z0, Z6, Z2
+	VMOVUPS             Z1, (DI)(BX*1)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z2, (R12)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop49
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+40, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop48
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop47
+	JMP                 join45
 
 skip46:
-	MOVQ walk_base+72(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $+0, CX
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop50:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop51:
+loop52:
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8), Z2
+	VADDPS           Z1, Z2, Z3
+	VSUBPS           Z1, Z2, Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPS           Z2, Z4, Z5
+	VSUBPS           Z2, Z4, Z2
+	VMOVUPS          (R8)(CX*1), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPS           Z4, Z6, Z7
+	VSUBPS           Z4, Z6, Z4
+	VADDPS           Z7, Z5, Z6
+	VSUBPS           Z7, Z5, Z7
+	VADDPS           Z6, Z3, Z5
+	VMOVUPS          Z5, (DI)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z6, Z3
+	VSHUFPS          $0xb1, Z7, Z7, Z7
+	VMOVAPS          Z7, Z5
+	VFMADD213PS      Z3, Z0, Z5
+	VFNMADD231PS     Z0, Z7, Z3
+	VMOVUPS          Z5, (DI)(BX*4)
+	VMOVUPS          Z3, (DI)(BX*2)
+	VADDPS           Z4, Z2, Z3
+	VSUBPS           Z4, Z2, Z4
+	VADDPS           Z3, Z1, Z2
+	VMOVUPS          Z2, (DI)(DX*1)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z3, Z1
+	VSHUFPS          $0xb1, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(BX*1)
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z1, (R11)(BX*4)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop52
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop51
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop50
+
+join45:
+join35:
+	JMP join33
+
+skip34:
+	CMPQ         SI, $+8
+	JGE          skip54
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip56
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop57:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop58:
+loop59:
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         4(R9), Z2, Z2
+	VFMADDSUB231PS.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(AX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         44(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 40(R9), Z1, Z3
+	VADDPS              Z3, Z2, Z1
+	VSUBPS              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         12(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 8(R9), Z2, Z4
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z5
+	VMULPS.BCST         36(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 32(R9), Z2, Z5
+	VADDPS              Z5, Z4, Z2
+	VSUBPS              Z5, Z4, Z5
+	VMOVUPS             (R8)(AX*1), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z6
+	VMULPS.BCST         20(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 16(R9), Z4, Z6
+	VMOVUPS             (R8)(CX*4), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z7
+	VMULPS.BCST         28(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 24(R9), Z4, Z7
+	VADDPS              Z7, Z6, Z4
+	VSUBPS              Z7, Z6, Z7
+	VMOVUPS             (R8), Z6
+	VADDPS              Z1, Z6, Z8
+	VADDPS              Z4, Z2, Z9
+	VADDPS              Z9, Z8, Z9
+	VMOVUPS             Z9, (DI)
+	VMOVAPS             Z1, Z8
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z6, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z2, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z4, Z8
+	VMOVAPS             Z5, Z9
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+396(SB), Z3, Z9
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z7, Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z9
+	VMOVAPS             Z9, Z10
+	VFMADD213PS         Z8, Z0, Z10
+	VFNMADD231PS        Z0, Z9, Z8
+	VMOVUPS             Z10, (DI)(BX*1)
+	VMOVUPS             Z8, (DI)(DX*2)
+	VMOVAPS             Z1, Z8
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z6, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z2, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z4, Z8
+	VMOVAPS             Z3, Z9
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z7, Z9
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z5, Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z9
+	VMOVAPS             Z9, Z10
+	VFMADD213PS         Z8, Z0, Z10
+	VFNMADD231PS        Z0, Z9, Z8
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z10, (R12)(BX*4)
+	VMOVUPS             Z8, (DI)(BX*2)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z1, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z2, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z4, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+408(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z7, Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PS         Z6, Z0, Z1
+	VFNMADD231PS        Z0, Z5, Z6
+	VMOVUPS             Z1, (DI)(BX*4)
+	VMOVUPS             Z6, (DI)(DX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop59
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+48, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop58
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop57
+	JMP                 join55
+
+skip56:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop60:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop61:
+loop62:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(AX*2), Z2
+	VADDPS           Z2, Z1, Z3
+	VSUBPS           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z4
+	VADDPS           Z4, Z1, Z5
+	VSUBPS           Z4, Z1, Z4
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPS           Z6, Z1, Z7
+	VSUBPS           Z6, Z1, Z6
+	VMOVUPS          (R8), Z1
+	VADDPS           Z3, Z1, Z8
+	VADDPS           Z7, Z5, Z9
+	VADDPS           Z9, Z8, Z9
+	VMOVUPS          Z9, (DI)
+	VMOVAPS          Z3, Z8
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+384(SB), Z1, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z5, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z7, Z8
+	VMOVAPS          Z4, Z9
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+396(SB), Z2, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z6, Z9
+	VSHUFPS          $0xb1, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PS      Z8, Z0, Z10
+	VFNMADD231PS     Z0, Z9, Z8
+	VMOVUPS          Z10, (DI)(BX*1)
+	VMOVUPS          Z8, (DI)(DX*2)
+	VMOVAPS          Z3, Z8
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+388(SB), Z1, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z5, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z7, Z8
+	VMOVAPS          Z2, Z9
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+404(SB), Z6, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z4, Z9
+	VSHUFPS          $0xb1, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PS      Z8, Z0, Z10
+	VFNMADD231PS     Z0, Z9, Z8
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z10, (R11)(BX*4)
+	VMOVUPS          Z8, (DI)(BX*2)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z3, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z5, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z7, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+408(SB), Z2, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+404(SB), Z6, Z4
+	VSHUFPS          $0xb1, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(BX*4)
+	VMOVUPS          Z1, (DI)(DX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop62
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop61
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop60
+
+join55:
+	JMP join53
+
+skip54:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip64
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop65:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop66:
+loop67:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         52(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 48(R9), Z1, Z2
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         20(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 16(R9), Z1, Z3
+	VADDPS              Z2, Z3, Z1
+	VSUBPS              Z2, Z3, Z2
+	VMOVUPS             (R12)(CX*4), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z4
+	VMULPS.BCST         36(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 32(R9), Z3, Z4
+	VMOVUPS             (R8)(CX*1), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z5
+	VMULPS.BCST         4(R9), Z5, Z5
+	VFMADDSUB231PS.BCST (R9), Z3, Z5
+	VADDPS              Z4, Z5, Z3
+	VSUBPS              Z4, Z5, Z4
+	VADDPS              Z1, Z3, Z5
+	VSUBPS              Z1, Z3, Z1
+	VMOVUPS             (R8)(AX*2), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z6
+	VMULPS.BCST         44(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 40(R9), Z3, Z6
+	VMOVUPS             (R8)(CX*2), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z7
+	VMULPS.BCST         12(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 8(R9), Z3, Z7
+	VADDPS              Z6, Z7, Z3
+	VSUBPS              Z6, Z7, Z6
+	VMOVUPS             (R8)(CX*4), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z8
+	VMULPS.BCST         28(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 24(R9), Z7, Z8
+	VMOVUPS             (R8), Z7
+	VADDPS              Z8, Z7, Z9
+	VSUBPS              Z8, Z7, Z8
+	VADDPS              Z3, Z9, Z7
+	VSUBPS              Z3, Z9, Z3
+	VSHUFPS             $0xb1, Z1, Z1, Z1
+	VMOVAPS             Z1, Z9
+	VFMADD213PS         Z3, Z0, Z9
+	VFNMADD231PS        Z0, Z1, Z3
+	VMOVUPS             Z9, (DI)(BX*2)
+	VMOVUPS             Z3, (DI)(DX*2)
+	VADDPS              Z5, Z7, Z1
+	VSUBPS              Z5, Z7, Z5
+	VMOVUPS             Z1, (DI)
+	VMOVUPS             Z5, (DI)(BX*4)
+	VSUBPS              Z2, Z4, Z1
+	VADDPS              Z4, Z2, Z4
+	VBROADCASTSS        fftPassAVX512F32Constants<>+412(SB), Z2
+	VMOVAPS             Z1, Z3
+	VFMADD213PS         Z8, Z2, Z3
+	VFNMADD231PS        Z2, Z1, Z8
+	VMOVAPS             Z4, Z1
+	VFMADD213PS         Z6, Z2, Z1
+	VFMSUB231PS         Z2, Z4, Z6
+	VSHUFPS             $0xb1, Z1, Z1, Z1
+	VMOVAPS             Z1, Z2
+	VFMADD213PS         Z3, Z0, Z2
+	VFNMADD231PS        Z0, Z1, Z3
+	VMOVUPS             Z2, (DI)(BX*1)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z3, (R12)(DX*2)
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z1
+	VFMADD213PS         Z8, Z0, Z1
+	VFNMADD231PS        Z0, Z6, Z8
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z8, (R12)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop67
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+56, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop66
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop65
+	JMP                 join63
+
+skip64:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop68:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop69:
+loop70:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Z1
+	VMOVUPS      (R8)(AX*1), Z2
+	VADDPS       Z1, Z2, Z3
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      (R11)(CX*4), Z2
+	VMOVUPS      (R8)(CX*1), Z4
+	VADDPS       Z2, Z4, Z5
+	VSUBPS       Z2, Z4, Z2
+	VADDPS       Z3, Z5, Z4
+	VSUBPS       Z3, Z5, Z3
+	VMOVUPS      (R8)(AX*2), Z5
+	VMOVUPS      (R8)(CX*2), Z6
+	VADDPS       Z5, Z6, Z7
+	VSUBPS       Z5, Z6, Z5
+	VMOVUPS      (R8)(CX*4), Z6
+	VMOVUPS      (R8), Z8
+	VADDPS       Z6, Z8, Z9
+	VSUBPS       Z6, Z8, Z6
+	VADDPS       Z7, Z9, Z8
+	VSUBPS       Z7, Z9, Z7
+	VSHUFPS      $0xb1, Z3, Z3, Z3
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z7, Z0, Z9
+	VFNMADD231PS Z0, Z3, Z7
+	VMOVUPS      Z9, (DI)(BX*2)
+	VMOVUPS      Z7, (DI)(DX*2)
+	VADDPS       Z4, Z8, Z3
+	VSUBPS       Z4, Z8, Z4
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      Z4, (DI)(BX*4)
+	VSUBPS       Z1, Z2, Z3
+	VADDPS       Z2, Z1, Z2
+	VBROADCASTSS fftPassAVX512F32Constants<>+412(SB), Z1
+	VMOVAPS      Z3, Z4
+	VFMADD213PS  Z6, Z1, Z4
+	VFNMADD231PS Z1, Z3, Z6
+	VMOVAPS      Z2, Z3
+	VFMADD213PS  Z5, Z1, Z3
+	VFMSUB231PS  Z1, Z2, Z5
+	VSHUFPS      $0xb1, Z3, Z3, Z3
+	VMOVAPS      Z3, Z1
+	VFMADD213PS  Z4, Z0, Z1
+	VFNMADD231PS Z0, Z3, Z4
+	VMOVUPS      Z1, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Z4, (R11)(DX*2)
+	VSHUFPS      $0xb1, Z5, Z5, Z5
+	VMOVAPS      Z5, Z1
+	VFMADD213PS  Z6, Z0, Z1
+	VFNMADD231PS Z0, Z5, Z6
+	VMOVUPS      Z1, (DI)(DX*1)
+	VMOVUPS      Z6, (R11)(BX*4)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-16, R9
+	CMPQ         R9, $+1
+	JGE          loop70
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop69
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop68
+
+join63:
+join53:
+join33:
+join3:
+	JMP join1
+
+skip2:
+	CMPQ         SI, $+14
+	JGE          skip72
+	CMPQ         SI, $+10
+	JGE          skip74
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip76
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+448(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop77:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop78:
+loop79:
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         4(R9), Z2, Z2
+	VFMADDSUB231PS.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(CX*8), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         60(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 56(R9), Z1, Z3
+	VADDPS              Z3, Z2, Z1
+	VSUBPS              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         12(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 8(R9), Z2, Z4
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z5
+	VMULPS.BCST         52(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 48(R9), Z2, Z5
+	VADDPS              Z5, Z4, Z2
+	VSUBPS              Z5, Z4, Z5
+	VMOVUPS             (R8)(AX*1), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z6
+	VMULPS.BCST         20(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 16(R9), Z4, Z6
+	VMOVUPS             (R8)(AX*2), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z7
+	VMULPS.BCST         44(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 40(R9), Z4, Z7
+	VADDPS              Z7, Z6, Z4
+	VSUBPS              Z7, Z6, Z7
+	VMOVUPS             (R8)(CX*4), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z8
+	VMULPS.BCST         28(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 24(R9), Z6, Z8
+	VMOVUPS             (R12)(CX*4), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z9
+	VMULPS.BCST         36(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 32(R9), Z6, Z9
+	VADDPS              Z9, Z8, Z6
+	VSUBPS              Z9, Z8, Z9
+	VMOVUPS             (R8), Z8
+	VADDPS              Z1, Z8, Z10
+	VADDPS              Z4, Z2, Z11
+	VADDPS              Z10, Z6, Z10
+	VADDPS              Z10, Z11, Z10
+	VMOVUPS             Z10, (DI)
+	VMOVAPS             Z1, Z10
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+512(SB), Z8, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+516(SB), Z2, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z4, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+520(SB), Z6, Z10
+	VMOVAPS             Z5, Z11
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+524(SB), Z3, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+528(SB), Z7, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+532(SB), Z9, Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PS         Z10, Z0, Z12
+	VFNMADD231PS        Z0, Z11, Z10
+	VMOVUPS             Z12, (DI)(BX*1)
+	VMOVUPS             Z10, (DI)(BX*8)
+	VMOVAPS             Z1, Z10
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+516(SB), Z8, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+520(SB), Z2, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z4, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+512(SB), Z6, Z10
+	VMOVAPS             Z3, Z11
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+536(SB), Z9, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+540(SB), Z5, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+528(SB), Z7, Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PS         Z10, Z0, Z12
+	VFNMADD231PS        Z0, Z11, Z10
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z12, (R12)(DX*2)
+	VMOVUPS             Z10, (DI)(BX*2)
+	VMOVAPS             Z1, Z10
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z8, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z2, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+132(SB), Z4, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z6, Z10
+	VMULPS.BCST         fftPassAVX512F32Constants<>+528(SB), Z3, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+544(SB), Z5, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+528(SB), Z9, Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PS         Z10, Z0, Z12
+	VFNMADD231PS        Z0, Z11, Z10
+	VMOVUPS             Z12, (DI)(DX*1)
+	VMOVUPS             Z10, (DI)(DX*2)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+520(SB), Z1, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+512(SB), Z2, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z4, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+516(SB), Z6, Z8
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+540(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+544(SB), Z7, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+524(SB), Z9, Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PS         Z8, Z0, Z1
+	VFNMADD231PS        Z0, Z5, Z8
+	VMOVUPS             Z1, (R12)(BX*4)
+	VMOVUPS             Z8, (DI)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop79
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+64, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop78
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop77
+	JMP                 join75
+
+skip76:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+448(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop80:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop81:
+loop82:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(CX*8), Z2
+	VADDPS           Z2, Z1, Z3
+	VSUBPS           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(AX*2), Z4
+	VADDPS           Z4, Z1, Z5
+	VSUBPS           Z4, Z1, Z4
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8)(AX*2), Z6
+	VADDPS           Z6, Z1, Z7
+	VSUBPS           Z6, Z1, Z6
+	VMOVUPS          (R8)(CX*4), Z1
+	VMOVUPS          (R11)(CX*4), Z8
+	VADDPS           Z8, Z1, Z9
+	VSUBPS           Z8, Z1, Z8
+	VMOVUPS          (R8), Z1
+	VADDPS           Z3, Z1, Z10
+	VADDPS           Z7, Z5, Z11
+	VADDPS           Z10, Z9, Z10
+	VADDPS           Z10, Z11, Z10
+	VMOVUPS          Z10, (DI)
+	VMOVAPS          Z3, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+512(SB), Z1, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+516(SB), Z5, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z7, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+520(SB), Z9, Z10
+	VMOVAPS          Z4, Z11
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+524(SB), Z2, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+528(SB), Z6, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+532(SB), Z8, Z11
+	VSHUFPS          $0xb1, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PS      Z10, Z0, Z12
+	VFNMADD231PS     Z0, Z11, Z10
+	VMOVUPS          Z12, (DI)(BX*1)
+	VMOVUPS          Z10, (DI)(BX*8)
+	VMOVAPS          Z3, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+516(SB), Z1, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+520(SB), Z5, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z7, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+512(SB), Z9, Z10
+	VMOVAPS          Z2, Z11
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+536(SB), Z8, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+540(SB), Z4, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+528(SB), Z6, Z11
+	VSHUFPS          $0xb1, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PS      Z10, Z0, Z12
+	VFNMADD231PS     Z0, Z11, Z10
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z12, (R11)(DX*2)
+	VMOVUPS          Z10, (DI)(BX*2)
+	VMOVAPS          Z3, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+64(SB), Z1, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z5, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+132(SB), Z7, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z9, Z10
+	VMULPS.BCST      fftPassAVX512F32Constants<>+528(SB), Z2, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+544(SB), Z4, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+528(SB), Z8, Z11
+	VSHUFPS          $0xb1, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PS      Z10, Z0, Z12
+	VFNMADD231PS     Z0, Z11, Z10
+	VMOVUPS          Z12, (DI)(DX*1)
+	VMOVUPS          Z10, (DI)(DX*2)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+520(SB), Z3, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+512(SB), Z5, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z7, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+516(SB), Z9, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+540(SB), Z2, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+544(SB), Z6, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+524(SB), Z8, Z4
+	VSHUFPS          $0xb1, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z4, Z1
+	VMOVUPS          Z2, (R11)(BX*4)
+	VMOVUPS          Z1, (DI)(BX*4)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop82
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop81
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop80
+
+join75:
+	JMP join73
+
+skip74:
+	CMPQ         SI, $+12
+	JGE          skip84
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip86
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop87:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop88:
+loop89:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         36(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 32(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPS              Z2, Z1, Z3
+	VSUBPS              Z2, Z1, Z2
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z4
+	VMULPS.BCST         52(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 48(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z5
+	VMULPS.BCST         12(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 8(R9), Z1, Z5
+	VADDPS              Z4, Z5, Z1
+	VSUBPS              Z4, Z5, Z4
+	VMOVUPS             (R12)(CX*8), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z6
+	VMULPS.BCST         68(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 64(R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z7
+	VMULPS.BCST         28(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 24(R9), Z5, Z7
+	VADDPS              Z6, Z7, Z5
+	VSUBPS              Z6, Z7, Z6
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z8
+	VMULPS.BCST         4(R9), Z8, Z8
+	VFMADDSUB231PS.BCST (R9), Z7, Z8
+	VMOVUPS             (R8)(AX*2), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z9
+	VMULPS.BCST         44(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 40(R9), Z7, Z9
+	VADDPS              Z8, Z9, Z7
+	VSUBPS              Z8, Z9, Z8
+	VMOVUPS             (R8)(AX*1), Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z10
+	VMULPS.BCST         20(R9), Z10, Z10
+	VFMADDSUB231PS.BCST 16(R9), Z9, Z10
+	VMOVUPS             (R8)(CX*8), Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z11
+	VMULPS.BCST         60(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 56(R9), Z9, Z11
+	VADDPS              Z10, Z11, Z9
+	VSUBPS              Z10, Z11, Z10
+	VADDPS              Z9, Z1, Z11
+	VSUBPS              Z9, Z1, Z9
+	VADDPS              Z7, Z5, Z1
+	VSUBPS              Z7, Z5, Z7
+	VADDPS              Z11, Z3, Z5
+	VADDPS              Z5, Z1, Z5
+	VMOVUPS             Z5, (DI)
+	VMOVAPS             Z11, Z5
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z1, Z5
+	VMOVAPS             Z7, Z12
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z9, Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z12
+	VMOVAPS             Z12, Z13
+	VFMADD213PS         Z5, Z0, Z13
+	VFNMADD231PS        Z0, Z12, Z5
+	VMOVUPS             Z13, (DI)(DX*2)
+	VMOVUPS             Z5, (DI)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z11, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z1, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z9, Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z1
+	VFMADD213PS         Z3, Z0, Z1
+	VFNMADD231PS        Z0, Z7, Z3
+	VMOVUPS             Z1, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(BX*2)
+	VADDPS              Z10, Z4, Z1
+	VSUBPS              Z10, Z4, Z10
+	VADDPS              Z8, Z6, Z3
+	VSUBPS              Z8, Z6, Z8
+	VADDPS              Z1, Z2, Z4
+	VADDPS              Z4, Z3, Z4
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z4, (R12)(BX*4)
+	VMOVAPS             Z1, Z4
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z2, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z3, Z4
+	VMOVAPS             Z8, Z5
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z10, Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z6
+	VFMADD213PS         Z4, Z0, Z6
+	VFNMADD231PS        Z0, Z5, Z4
+	VMOVUPS             Z6, (DI)(BX*1)
+	VMOVUPS             Z4, (R12)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z1, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z3, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z10, Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z8
+	VMOVAPS             Z8, Z1
+	VFMADD213PS         Z2, Z0, Z1
+	VFNMADD231PS        Z0, Z8, Z2
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z2, (R12)(DX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop89
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+72, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop88
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop87
+	JMP                 join85
+
+skip86:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop90:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop91:
+loop92:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z1
+	VMOVUPS          (R8), Z2
+	VADDPS           Z1, Z2, Z3
+	VSUBPS           Z1, Z2, Z1
+	VMOVUPS          (R11)(AX*2), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPS           Z2, Z4, Z5
+	VSUBPS           Z2, Z4, Z2
+	VMOVUPS          (R11)(CX*8), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPS           Z4, Z6, Z7
+	VSUBPS           Z4, Z6, Z4
+	VMOVUPS          (R8)(CX*1), Z6
+	VMOVUPS          (R8)(AX*2), Z8
+	VADDPS           Z6, Z8, Z9
+	VSUBPS           Z6, Z8, Z6
+	VMOVUPS          (R8)(AX*1), Z8
+	VMOVUPS          (R8)(CX*8), Z10
+	VADDPS           Z8, Z10, Z11
+	VSUBPS           Z8, Z10, Z8
+	VADDPS           Z11, Z5, Z10
+	VSUBPS           Z11, Z5, Z11
+	VADDPS           Z9, Z7, Z5
+	VSUBPS           Z9, Z7, Z9
+	VADDPS           Z10, Z3, Z7
+	VADDPS           Z7, Z5, Z7
+	VMOVUPS          Z7, (DI)
+	VMOVAPS          Z10, Z7
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z3, Z7
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z5, Z7
+	VMOVAPS          Z9, Z12
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z11, Z12
+	VSHUFPS          $0xb1, Z12, Z12, Z12
+	VMOVAPS          Z12, Z13
+	VFMADD213PS      Z7, Z0, Z13
+	VFNMADD231PS     Z0, Z12, Z7
+	VMOVUPS          Z13, (DI)(DX*2)
+	VMOVUPS          Z7, (DI)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z10, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z5, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z11, Z9
+	VSHUFPS          $0xb1, Z9, Z9, Z9
+	VMOVAPS          Z9, Z5
+	VFMADD213PS      Z3, Z0, Z5
+	VFNMADD231PS     Z0, Z9, Z3
+	VMOVUPS          Z5, (DI)(BX*8)
+	VMOVUPS          Z3, (DI)(BX*2)
+	VADDPS           Z8, Z2, Z3
+	VSUBPS           Z8, Z2, Z8
+	VADDPS           Z6, Z4, Z2
+	VSUBPS           Z6, Z4, Z6
+	VADDPS           Z3, Z1, Z4
+	VADDPS           Z4, Z2, Z4
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z4, (R11)(BX*4)
+	VMOVAPS          Z3, Z4
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z1, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z2, Z4
+	VMOVAPS          Z6, Z5
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z8, Z5
+	VSHUFPS          $0xb1, Z5, Z5, Z5
+	VMOVAPS          Z5, Z7
+	VFMADD213PS      Z4, Z0, Z7
+	VFNMADD231PS     Z0, Z5, Z4
+	VMOVUPS          Z7, (DI)(BX*1)
+	VMOVUPS          Z4, (R11)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z3, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z2, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z8, Z6
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z6, Z1
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z1, (R11)(DX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop92
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop91
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop90
+
+join85:
+	JMP join83
+
+skip84:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip94
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop95:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop96:
+loop97:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*8), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z3
+	VMULPS.BCST         68(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 64(R9), Z2, Z3
+	VMOVUPS             (R8)(AX*1), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         20(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 16(R9), Z2, Z4
+	VADDPS              Z3, Z4, Z2
+	VSUBPS              Z3, Z4, Z3
+	VMOVUPS             (R8)(AX*2), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z5
+	VMULPS.BCST         44(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 40(R9), Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPS              Z5, Z4, Z6
+	VSUBPS              Z5, Z4, Z5
+	VSHUFPS             $0xb1, Z3, Z3, Z3
+	VMOVAPS             Z3, Z4
+	VFMADD213PS         Z5, Z1, Z4
+	VFNMADD231PS        Z1, Z3, Z5
+	VADDPS              Z2, Z6, Z3
+	VSUBPS              Z2, Z6, Z2
+	VMOVUPS             (R8)(CX*1), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z7
+	VMULPS.BCST         4(R9), Z7, Z7
+	VFMADDSUB231PS.BCST (R9), Z6, Z7
+	VMOVUPS             (R12)(AX*2), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z8
+	VMULPS.BCST         52(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 48(R9), Z6, Z8
+	VADDPS              Z7, Z8, Z6
+	VSUBPS              Z7, Z8, Z7
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z9
+	VMULPS.BCST         76(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 72(R9), Z8, Z9
+	VMOVUPS             (R8)(CX*4), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z10
+	VMULPS.BCST         28(R9), Z10, Z10
+	VFMADDSUB231PS.BCST 24(R9), Z8, Z10
+	VADDPS              Z9, Z10, Z8
+	VSUBPS              Z9, Z10, Z9
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z10
+	VFMADD213PS         Z9, Z1, Z10
+	VFNMADD231PS        Z1, Z7, Z9
+	VADDPS              Z6, Z8, Z7
+	VSUBPS              Z6, Z8, Z6
+	VMOVUPS             (R12)(CX*4), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z11
+	VMULPS.BCST         36(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 32(R9), Z8, Z11
+	VMOVUPS             (R13)(CX*1), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z12
+	VMULPS.BCST         84(R9), Z12, Z12
+	VFMADDSUB231PS.BCST 80(R9), Z8, Z12
+	VADDPS              Z11, Z12, Z8
+	VSUBPS              Z11, Z12, Z11
+	VMOVUPS             (R8)(CX*2), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z13
+	VMULPS.BCST         12(R9), Z13, Z13
+	VFMADDSUB231PS.BCST 8(R9), Z12, Z13
+	VMOVUPS             (R8)(CX*8), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z14
+	VMULPS.BCST         60(R9), Z14, Z14
+	VFMADDSUB231PS.BCST 56(R9), Z12, Z14
+	VADDPS              Z13, Z14, Z12
+	VSUBPS              Z13, Z14, Z13
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PS         Z13, Z1, Z14
+	VFNMADD231PS        Z1, Z11, Z13
+	VADDPS              Z8, Z12, Z11
+	VSUBPS              Z8, Z12, Z8
+	VADDPS              Z11, Z7, Z12
+	VSUBPS              Z11, Z7, Z11
+	VADDPS              Z12, Z3, Z7
+	VMOVUPS             Z7, (DI)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z12, Z3
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z7
+	VFMADD213PS         Z3, Z0, Z7
+	VFNMADD231PS        Z0, Z11, Z3
+	VMOVUPS             Z7, (DI)(BX*4)
+	VMOVUPS             Z3, (DI)(BX*8)
+	VADDPS              Z14, Z10, Z3
+	VSUBPS              Z14, Z10, Z14
+	VADDPS              Z3, Z4, Z7
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z7, (R12)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z3, Z4
+	VSHUFPS             $0xb1, Z14, Z14, Z14
+	VMOVAPS             Z14, Z3
+	VFMADD213PS         Z4, Z0, Z3
+	VFNMADD231PS        Z0, Z14, Z4
+	VMOVUPS             Z3, (DI)(BX*1)
+	VMOVUPS             Z4, (R12)(BX*4)
+	VADDPS              Z8, Z6, Z3
+	VSUBPS              Z8, Z6, Z8
+	VADDPS              Z3, Z2, Z4
+	VMOVUPS             Z4, (DI)(DX*2)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z3, Z2
+	VSHUFPS             $0xb1, Z8, Z8, Z8
+	VMOVAPS             Z8, Z3
+	VFMADD213PS         Z2, Z0, Z3
+	VFNMADD231PS        Z0, Z8, Z2
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z3, (R13)
+	VMOVUPS             Z2, (DI)(BX*2)
+	VADDPS              Z13, Z9, Z2
+	VSUBPS              Z13, Z9, Z13
+	VADDPS              Z2, Z5, Z3
+	VMOVUPS             Z3, (DI)(DX*1)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z2, Z5
+	VSHUFPS             $0xb1, Z13, Z13, Z13
+	VMOVAPS             Z13, Z2
+	VFMADD213PS         Z5, Z0, Z2
+	VFNMADD231PS        Z0, Z13, Z5
+	VMOVUPS             Z2, (R12)(DX*2)
+	VMOVUPS             Z5, (R13)(BX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop97
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+88, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop96
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop95
+	JMP                 join93
+
+skip94:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop98:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop99:
+loop100:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*8), Z2
+	VMOVUPS          (R8)(AX*1), Z3
+	VADDPS           Z2, Z3, Z4
+	VSUBPS           Z2, Z3, Z2
+	VMOVUPS          (R8)(AX*2), Z3
+	VMOVUPS          (R8), Z5
+	VADDPS           Z3, Z5, Z6
+	VSUBPS           Z3, Z5, Z3
+	VSHUFPS          $0xb1, Z2, Z2, Z2
+	VMOVAPS          Z2, Z5
+	VFMADD213PS      Z3, Z1, Z5
+	VFNMADD231PS     Z1, Z2, Z3
+	VADDPS           Z4, Z6, Z2
+	VSUBPS           Z4, Z6, Z4
+	VMOVUPS          (R8)(CX*1), Z6
+	VMOVUPS          (R11)(AX*2), Z7
+	VADDPS           Z6, Z7, Z8
+	VSUBPS           Z6, Z7, Z6
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12), Z7
+	VMOVUPS          (R8)(CX*4), Z9
+	VADDPS           Z7, Z9, Z10
+	VSUBPS           Z7, Z9, Z7
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z9
+	VFMADD213PS      Z7, Z1, Z9
+	VFNMADD231PS     Z1, Z6, Z7
+	VADDPS           Z8, Z10, Z6
+	VSUBPS           Z8, Z10, Z8
+	VMOVUPS          (R11)(CX*4), Z10
+	VMOVUPS          (R12)(CX*1), Z11
+	VADDPS           Z10, Z11, Z12
+	VSUBPS           Z10, Z11, Z10
+	VMOVUPS          (R8)(CX*2), Z11
+	VMOVUPS          (R8)(CX*8), Z13
+	VADDPS           Z11, Z13, Z14
+	VSUBPS           Z11, Z13, Z11
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PS      Z11, Z1, Z13
+	VFNMADD231PS     Z1, Z10, Z11
+	VADDPS           Z12, Z14, Z10
+	VSUBPS           Z12, Z14, Z12
+	VADDPS           Z10, Z6, Z14
+	VSUBPS           Z10, Z6, Z10
+	VADDPS           Z14, Z2, Z6
+	VMOVUPS          Z6, (DI)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z14, Z2
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z6
+	VFMADD213PS      Z2, Z0, Z6
+	VFNMADD231PS     Z0, Z10, Z2
+	VMOVUPS          Z6, (DI)(BX*4)
+	VMOVUPS          Z2, (DI)(BX*8)
+	VADDPS           Z13, Z9, Z2
+	VSUBPS           Z13, Z9, Z13
+	VADDPS           Z2, Z5, Z6
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z6, (R11)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z2, Z5
+	VSHUFPS          $0xb1, Z13, Z13, Z13
+	VMOVAPS          Z13, Z2
+	VFMADD213PS      Z5, Z0, Z2
+	VFNMADD231PS     Z0, Z13, Z5
+	VMOVUPS          Z2, (DI)(BX*1)
+	VMOVUPS          Z5, (R11)(BX*4)
+	VADDPS           Z12, Z8, Z2
+	VSUBPS           Z12, Z8, Z12
+	VADDPS           Z2, Z4, Z5
+	VMOVUPS          Z5, (DI)(DX*2)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z2, Z4
+	VSHUFPS          $0xb1, Z12, Z12, Z12
+	VMOVAPS          Z12, Z2
+	VFMADD213PS      Z4, Z0, Z2
+	VFNMADD231PS     Z0, Z12, Z4
+	LEAQ             (DI)(BX*2), R12
+	LEAQ             (R12)(BX*8), R12
+	VMOVUPS          Z2, (R12)
+	VMOVUPS          Z4, (DI)(BX*2)
+	VADDPS           Z11, Z7, Z2
+	VSUBPS           Z11, Z7, Z11
+	VADDPS           Z2, Z3, Z4
+	VMOVUPS          Z4, (DI)(DX*1)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z2, Z3
+	VSHUFPS          $0xb1, Z11, Z11, Z11
+	VMOVAPS          Z11, Z2
+	VFMADD213PS      Z3, Z0, Z2
+	VFNMADD231PS     Z0, Z11, Z3
+	VMOVUPS          Z2, (R11)(DX*2)
+	VMOVUPS          Z3, (R12)(BX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop100
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop99
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop98
+
+join93:
+join83:
+join73:
+	JMP join71
+
+skip72:
+	CMPQ         SI, $+16
+	JGE          skip102
+	CMPQ         SI, $+15
+	JGE          skip104
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip106
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop107:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop108:
+loop109:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         52(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 48(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPS              Z2, Z1, Z3
+	VSUBPS              Z2, Z1, Z2
+	VMOVUPS             (R12)(CX*8), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z4
+	VMULPS.BCST         68(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 64(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z5
+	VMULPS.BCST         12(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 8(R9), Z1, Z5
+	VADDPS              Z4, Z5, Z1
+	VSUBPS              Z4, Z5, Z4
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13)(CX*1), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z6
+	VMULPS.BCST         84(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 80(R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0xb1, Z5, Z5, Z7
+	VMULPS.BCST         28(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 24(R9), Z5, Z7
+	VADDPS              Z6, Z7, Z5
+	VSUBPS              Z6, Z7, Z6
+	VMOVUPS             (R12)(AX*4), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z8
+	VMULPS.BCST         100(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 96(R9), Z7, Z8
+	VMOVUPS             (R8)(AX*2), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z9
+	VMULPS.BCST         44(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 40(R9), Z7, Z9
+	VADDPS              Z8, Z9, Z7
+	VSUBPS              Z8, Z9, Z8
+	VMOVUPS             (R8)(CX*1), Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z10
+	VMULPS.BCST         4(R9), Z10, Z10
+	VFMADDSUB231PS.BCST (R9), Z9, Z10
+	VMOVUPS             (R8)(CX*8), Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z11
+	VMULPS.BCST         60(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 56(R9), Z9, Z11
+	VADDPS              Z10, Z11, Z9
+	VSUBPS              Z10, Z11, Z10
+	VMOVUPS             (R8)(AX*1), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z12
+	VMULPS.BCST         20(R9), Z12, Z12
+	VFMADDSUB231PS.BCST 16(R9), Z11, Z12
+	VMOVUPS             (R13), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z13
+	VMULPS.BCST         76(R9), Z13, Z13
+	VFMADDSUB231PS.BCST 72(R9), Z11, Z13
+	VADDPS              Z12, Z13, Z11
+	VSUBPS              Z12, Z13, Z12
+	VMOVUPS             (R12)(CX*4), Z13
+	VSHUFPS             $0xb1, Z13, Z13, Z14
+	VMULPS.BCST         36(R9), Z14, Z14
+	VFMADDSUB231PS.BCST 32(R9), Z13, Z14
+	VMOVUPS             (R8)(AX*4), Z13
+	VSHUFPS             $0xb1, Z13, Z13, Z15
+	VMULPS.BCST         92(R9), Z15, Z15
+	VFMADDSUB231PS.BCST 88(R9), Z13, Z15
+	VADDPS              Z14, Z15, Z13
+	VSUBPS              Z14, Z15, Z14
+	VADDPS              Z13, Z1, Z15
+	VSUBPS              Z13, Z1, Z13
+	VADDPS              Z11, Z5, Z1
+	VSUBPS              Z11, Z5, Z11
+	VADDPS              Z9, Z7, Z5
+	VSUBPS              Z9, Z7, Z9
+	VADDPS              Z15, Z3, Z7
+	VADDPS              Z5, Z1, Z16
+	VADDPS              Z16, Z7, Z16
+	VMOVUPS             Z16, (DI)
+	VMOVAPS             Z15, Z7
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z3, Z7
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z1, Z7
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z5, Z7
+	VMOVAPS             Z11, Z16
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+396(SB), Z13, Z16
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z9, Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z16
+	VMOVAPS             Z16, Z17
+	VFMADD213PS         Z7, Z0, Z17
+	VFNMADD231PS        Z0, Z16, Z7
+	VMOVUPS             Z17, (DI)(BX*8)
+	VMOVUPS             Z7, (DI)(DX*2)
+	VMOVAPS             Z15, Z7
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z3, Z7
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z1, Z7
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z5, Z7
+	VMOVAPS             Z13, Z16
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z9, Z16
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z11, Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z16
+	VMOVAPS             Z16, Z17
+	VFMADD213PS         Z7, Z0, Z17
+	VFNMADD231PS        Z0, Z16, Z7
+	VMOVUPS             Z17, (DI)(DX*4)
+	VMOVUPS             Z7, (DI)(BX*2)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z15, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z1, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z5, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+408(SB), Z13, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z9, Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z1
+	VFMADD213PS         Z3, Z0, Z1
+	VFNMADD231PS        Z0, Z11, Z3
+	VMOVUPS             Z1, (DI)(BX*4)
+	LEAQ                (DI)(BX*2), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z3, (R12)
+	VADDPS              Z14, Z4, Z1
+	VSUBPS              Z14, Z4, Z14
+	VADDPS              Z12, Z6, Z3
+	VSUBPS              Z12, Z6, Z12
+	VADDPS              Z10, Z8, Z4
+	VSUBPS              Z10, Z8, Z10
+	VADDPS              Z1, Z2, Z5
+	VADDPS              Z4, Z3, Z6
+	VADDPS              Z6, Z5, Z6
+	LEAQ                (DI)(BX*1), R13
+	VMOVUPS             Z6, (R13)(DX*2)
+	VMOVAPS             Z1, Z5
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z2, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z4, Z5
+	VMOVAPS             Z12, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+396(SB), Z14, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z10, Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PS         Z5, Z0, Z7
+	VFNMADD231PS        Z0, Z6, Z5
+	VMOVUPS             Z7, (DI)(BX*1)
+	VMOVUPS             Z5, (R13)(DX*4)
+	VMOVAPS             Z1, Z5
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z2, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z4, Z5
+	VMOVAPS             Z14, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z10, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+400(SB), Z12, Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PS         Z5, Z0, Z7
+	VFNMADD231PS        Z0, Z6, Z5
+	VMOVUPS             Z7, (R13)(BX*4)
+	VMOVUPS             Z5, (R13)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+392(SB), Z1, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+384(SB), Z3, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+388(SB), Z4, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+408(SB), Z14, Z12
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+404(SB), Z10, Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z12
+	VMOVAPS             Z12, Z1
+	VFMADD213PS         Z2, Z0, Z1
+	VFNMADD231PS        Z0, Z12, Z2
+	VMOVUPS             Z1, (R12)(BX*1)
+	VMOVUPS             Z2, (DI)(DX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop109
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+104, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop108
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop107
+	JMP                 join105
+
+skip106:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop110:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop111:
+loop112:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(AX*2), Z1
+	VMOVUPS          (R8), Z2
+	VADDPS           Z1, Z2, Z3
+	VSUBPS           Z1, Z2, Z1
+	VMOVUPS          (R11)(CX*8), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPS           Z2, Z4, Z5
+	VSUBPS           Z2, Z4, Z2
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12)(CX*1), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPS           Z4, Z6, Z7
+	VSUBPS           Z4, Z6, Z4
+	VMOVUPS          (R11)(AX*4), Z6
+	VMOVUPS          (R8)(AX*2), Z8
+	VADDPS           Z6, Z8, Z9
+	VSUBPS           Z6, Z8, Z6
+	VMOVUPS          (R8)(CX*1), Z8
+	VMOVUPS          (R8)(CX*8), Z10
+	VADDPS           Z8, Z10, Z11
+	VSUBPS           Z8, Z10, Z8
+	VMOVUPS          (R8)(AX*1), Z10
+	VMOVUPS          (R12), Z12
+	VADDPS           Z10, Z12, Z13
+	VSUBPS           Z10, Z12, Z10
+	VMOVUPS          (R11)(CX*4), Z12
+	VMOVUPS          (R8)(AX*4), Z14
+	VADDPS           Z12, Z14, Z15
+	VSUBPS           Z12, Z14, Z12
+	VADDPS           Z15, Z5, Z14
+	VSUBPS           Z15, Z5, Z15
+	VADDPS           Z13, Z7, Z5
+	VSUBPS           Z13, Z7, Z13
+	VADDPS           Z11, Z9, Z7
+	VSUBPS           Z11, Z9, Z11
+	VADDPS           Z14, Z3, Z9
+	VADDPS           Z7, Z5, Z16
+	VADDPS           Z16, Z9, Z16
+	VMOVUPS          Z16, (DI)
+	VMOVAPS          Z14, Z9
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+384(SB), Z3, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z5, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z7, Z9
+	VMOVAPS          Z13, Z16
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+396(SB), Z15, Z16
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z11, Z16
+	VSHUFPS          $0xb1, Z16, Z16, Z16
+	VMOVAPS          Z16, Z17
+	VFMADD213PS      Z9, Z0, Z17
+	VFNMADD231PS     Z0, Z16, Z9
+	VMOVUPS          Z17, (DI)(BX*8)
+	VMOVUPS          Z9, (DI)(DX*2)
+	VMOVAPS          Z14, Z9
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+388(SB), Z3, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z5, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z7, Z9
+	VMOVAPS          Z15, Z16
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+404(SB), Z11, Z16
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z13, Z16
+	VSHUFPS          $0xb1, Z16, Z16, Z16
+	VMOVAPS          Z16, Z17
+	VFMADD213PS      Z9, Z0, Z17
+	VFNMADD231PS     Z0, Z16, Z9
+	VMOVUPS          Z17, (DI)(DX*4)
+	VMOVUPS          Z9, (DI)(BX*2)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z14, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z5, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z7, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+408(SB), Z15, Z13
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+404(SB), Z11, Z13
+	VSHUFPS          $0xb1, Z13, Z13, Z13
+	VMOVAPS          Z13, Z5
+	VFMADD213PS      Z3, Z0, Z5
+	VFNMADD231PS     Z0, Z13, Z3
+	VMOVUPS          Z5, (DI)(BX*4)
+	LEAQ             (DI)(BX*2), R11
+	LEAQ             (R11)(BX*8), R11
+	VMOVUPS          Z3, (R11)
+	VADDPS           Z12, Z2, Z3
+	VSUBPS           Z12, Z2, Z12
+	VADDPS           Z10, Z4, Z2
+	VSUBPS           Z10, Z4, Z10
+	VADDPS           Z8, Z6, Z4
+	VSUBPS           Z8, Z6, Z8
+	VADDPS           Z3, Z1, Z5
+	VADDPS           Z4, Z2, Z6
+	VADDPS           Z6, Z5, Z6
+	LEAQ             (DI)(BX*1), R12
+	VMOVUPS          Z6, (R12)(DX*2)
+	VMOVAPS          Z3, Z5
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+384(SB), Z1, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z2, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z4, Z5
+	VMOVAPS          Z10, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+396(SB), Z12, Z6
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z8, Z6
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PS      Z5, Z0, Z7
+	VFNMADD231PS     Z0, Z6, Z5
+	VMOVUPS          Z7, (DI)(BX*1)
+	VMOVUPS          Z5, (R12)(DX*4)
+	VMOVAPS          Z3, Z5
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+388(SB), Z1, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z2, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z4, Z5
+	VMOVAPS          Z12, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+404(SB), Z8, Z6
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+400(SB), Z10, Z6
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PS      Z5, Z0, Z7
+	VFNMADD231PS     Z0, Z6, Z5
+	VMOVUPS          Z7, (R12)(BX*4)
+	VMOVUPS          Z5, (R12)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+392(SB), Z3, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+384(SB), Z2, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+388(SB), Z4, Z1
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+408(SB), Z12, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+404(SB), Z8, Z10
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z2
+	VFMADD213PS      Z1, Z0, Z2
+	VFNMADD231PS     Z0, Z10, Z1
+	VMOVUPS          Z2, (R11)(BX*1)
+	VMOVUPS          Z1, (DI)(DX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop112
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop111
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop110
+
+join105:
+	JMP join103
+
+skip104:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip114
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop115:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop116:
+loop117:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z3
+	VMULPS.BCST         36(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 32(R9), Z2, Z3
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         76(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 72(R9), Z2, Z4
+	VADDPS              Z4, Z3, Z2
+	VSUBPS              Z4, Z3, Z4
+	VMOVUPS             (R8), Z3
+	VADDPS              Z2, Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z2, Z3
+	VSHUFPS             $0xb1, Z4, Z4, Z4
+	VMOVAPS             Z4, Z2
+	VFMADD213PS         Z3, Z0, Z2
+	VFNMADD231PS        Z0, Z4, Z3
+	VMOVUPS             (R8)(CX*8), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z6
+	VMULPS.BCST         60(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 56(R9), Z4, Z6
+	VMOVUPS             (R12)(AX*4), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z7
+	VMULPS.BCST         100(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 96(R9), Z4, Z7
+	VADDPS              Z7, Z6, Z4
+	VSUBPS              Z7, Z6, Z7
+	VMOVUPS             (R8)(AX*1), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z8
+	VMULPS.BCST         20(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 16(R9), Z6, Z8
+	VADDPS              Z4, Z8, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z4, Z8
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z4
+	VFMADD213PS         Z8, Z0, Z4
+	VFNMADD231PS        Z0, Z7, Z8
+	VMOVUPS             (R13)(CX*1), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z9
+	VMULPS.BCST         84(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 80(R9), Z7, Z9
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z10
+	VMULPS.BCST         4(R9), Z10, Z10
+	VFMADDSUB231PS.BCST (R9), Z7, Z10
+	VADDPS              Z10, Z9, Z7
+	VSUBPS              Z10, Z9, Z10
+	VMOVUPS             (R8)(AX*2), Z9
+	VSHUFPS             $0xb1, Z9, Z9, Z11
+	VMULPS.BCST         44(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 40(R9), Z9, Z11
+	VADDPS              Z7, Z11, Z9
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z7, Z11
+	VSHUFPS             $0xb1, Z10, Z10, Z10
+	VMOVAPS             Z10, Z7
+	VFMADD213PS         Z11, Z0, Z7
+	VFNMADD231PS        Z0, Z10, Z11
+	VMOVUPS             (R13)(CX*4), Z10
+	VSHUFPS             $0xb1, Z10, Z10, Z12
+	VMULPS.BCST         108(R9), Z12, Z12
+	VFMADDSUB231PS.BCST 104(R9), Z10, Z12
+	VMOVUPS             (R8)(CX*4), Z10
+	VSHUFPS             $0xb1, Z10, Z10, Z13
+	VMULPS.BCST         28(R9), Z13, Z13
+	VFMADDSUB231PS.BCST 24(R9), Z10, Z13
+	VADDPS              Z13, Z12, Z10
+	VSUBPS              Z13, Z12, Z13
+	VMOVUPS             (R12)(CX*8), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z14
+	VMULPS.BCST         68(R9), Z14, Z14
+	VFMADDSUB231PS.BCST 64(R9), Z12, Z14
+	VADDPS              Z10, Z14, Z12
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z10, Z14
+	VSHUFPS             $0xb1, Z13, Z13, Z13
+	VMOVAPS             Z13, Z10
+	VFMADD213PS         Z14, Z0, Z10
+	VFNMADD231PS        Z0, Z13, Z14
+	VMOVUPS             (R8)(CX*2), Z13
+	VSHUFPS             $0xb1, Z13, Z13, Z15
+	VMULPS.BCST         12(R9), Z15, Z15
+	VFMADDSUB231PS.BCST 8(R9), Z13, Z15
+	VMOVUPS             (R12)(AX*2), Z13
+	VSHUFPS             $0xb1, Z13, Z13, Z16
+	VMULPS.BCST         52(R9), Z16, Z16
+	VFMADDSUB231PS.BCST 48(R9), Z13, Z16
+	VADDPS              Z16, Z15, Z13
+	VSUBPS              Z16, Z15, Z16
+	VMOVUPS             (R8)(AX*4), Z15
+	VSHUFPS             $0xb1, Z15, Z15, Z17
+	VMULPS.BCST         92(R9), Z17, Z17
+	VFMADDSUB231PS.BCST 88(R9), Z15, Z17
+	VADDPS              Z13, Z17, Z15
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+64(SB), Z13, Z17
+	VSHUFPS             $0xb1, Z16, Z16, Z16
+	VMOVAPS             Z16, Z13
+	VFMADD213PS         Z17, Z0, Z13
+	VFNMADD231PS        Z0, Z16, Z17
+	VADDPS              Z15, Z6, Z16
+	VSUBPS              Z15, Z6, Z15
+	VADDPS              Z12, Z9, Z6
+	VSUBPS              Z12, Z9, Z12
+	VADDPS              Z16, Z5, Z9
+	VADDPS              Z9, Z6, Z9
+	VMOVUPS             Z9, (DI)
+	VMOVAPS             Z16, Z9
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z5, Z9
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z6, Z9
+	VMOVAPS             Z12, Z18
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z15, Z18
+	VSHUFPS             $0xb1, Z18, Z18, Z18
+	VMOVAPS             Z18, Z19
+	VFMADD213PS         Z9, Z1, Z19
+	VFNMADD231PS        Z1, Z18, Z9
+	VMOVUPS             Z19, (DI)(DX*2)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z9, (R12)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z16, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z6, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z15, Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z12
+	VMOVAPS             Z12, Z6
+	VFMADD213PS         Z5, Z1, Z6
+	VFNMADD231PS        Z1, Z12, Z5
+	VMOVUPS             Z6, (DI)(DX*1)
+	VMOVUPS             Z5, (DI)(DX*4)
+	VADDPS              Z13, Z4, Z5
+	VSUBPS              Z13, Z4, Z13
+	VADDPS              Z10, Z7, Z4
+	VSUBPS              Z10, Z7, Z10
+	VADDPS              Z5, Z2, Z6
+	VADDPS              Z6, Z4, Z6
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z6, (R13)
+	VMOVAPS             Z5, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z2, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z4, Z6
+	VMOVAPS             Z10, Z7
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z13, Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z9
+	VFMADD213PS         Z6, Z1, Z9
+	VFNMADD231PS        Z1, Z7, Z6
+	VMOVUPS             Z9, (DI)(BX*1)
+	VMOVUPS             Z6, (DI)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z5, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z4, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z13, Z10
+	VSHUFPS             $0xb1, Z10, Z10, Z10
+	VMOVAPS             Z10, Z4
+	VFMADD213PS         Z2, Z1, Z4
+	VFNMADD231PS        Z1, Z10, Z2
+	VMOVUPS             Z4, (R12)(DX*4)
+	VMOVUPS             Z2, (R12)(DX*2)
+	VADDPS              Z17, Z8, Z2
+	VSUBPS              Z17, Z8, Z17
+	VADDPS              Z14, Z11, Z4
+	VSUBPS              Z14, Z11, Z14
+	VADDPS              Z2, Z3, Z5
+	VADDPS              Z5, Z4, Z5
+	VMOVUPS             Z5, (R12)(BX*4)
+	VMOVAPS             Z2, Z5
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z4, Z5
+	VMOVAPS             Z14, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z17, Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PS         Z5, Z1, Z7
+	VFNMADD231PS        Z1, Z6, Z5
+	VMOVUPS             Z7, (R13)(BX*1)
+	VMOVUPS             Z5, (R13)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z2, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z4, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z17, Z14
+	VSHUFPS             $0xb1, Z14, Z14, Z14
+	VMOVAPS             Z14, Z2
+	VFMADD213PS         Z3, Z1, Z2
+	VFNMADD231PS        Z1, Z14, Z3
+	VMOVUPS             Z2, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop117
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+112, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop116
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop115
+	JMP                 join113
+
+skip114:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+0(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop118:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop119:
+loop120:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12), Z3
+	VADDPS           Z3, Z2, Z4
+	VSUBPS           Z3, Z2, Z3
+	VMOVUPS          (R8), Z2
+	VADDPS           Z4, Z2, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z4, Z2
+	VSHUFPS          $0xb1, Z3, Z3, Z3
+	VMOVAPS          Z3, Z4
+	VFMADD213PS      Z2, Z0, Z4
+	VFNMADD231PS     Z0, Z3, Z2
+	VMOVUPS          (R8)(CX*8), Z3
+	VMOVUPS          (R11)(AX*4), Z6
+	VADDPS           Z6, Z3, Z7
+	VSUBPS           Z6, Z3, Z6
+	VMOVUPS          (R8)(AX*1), Z3
+	VADDPS           Z7, Z3, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z7, Z3
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PS      Z3, Z0, Z7
+	VFNMADD231PS     Z0, Z6, Z3
+	VMOVUPS          (R12)(CX*1), Z6
+	VMOVUPS          (R8)(CX*1), Z9
+	VADDPS           Z9, Z6, Z10
+	VSUBPS           Z9, Z6, Z9
+	VMOVUPS          (R8)(AX*2), Z6
+	VADDPS           Z10, Z6, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z10, Z6
+	VSHUFPS          $0xb1, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PS      Z6, Z0, Z10
+	VFNMADD231PS     Z0, Z9, Z6
+	VMOVUPS          (R12)(CX*4), Z9
+	VMOVUPS          (R8)(CX*4), Z12
+	VADDPS           Z12, Z9, Z13
+	VSUBPS           Z12, Z9, Z12
+	VMOVUPS          (R11)(CX*8), Z9
+	VADDPS           Z13, Z9, Z14
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z13, Z9
+	VSHUFPS          $0xb1, Z12, Z12, Z12
+	VMOVAPS          Z12, Z13
+	VFMADD213PS      Z9, Z0, Z13
+	VFNMADD231PS     Z0, Z12, Z9
+	VMOVUPS          (R8)(CX*2), Z12
+	VMOVUPS          (R11)(AX*2), Z15
+	VADDPS           Z15, Z12, Z16
+	VSUBPS           Z15, Z12, Z15
+	VMOVUPS          (R8)(AX*4), Z12
+	VADDPS           Z16, Z12, Z17
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+64(SB), Z16, Z12
+	VSHUFPS          $0xb1, Z15, Z15, Z15
+	VMOVAPS          Z15, Z16
+	VFMADD213PS      Z12, Z0, Z16
+	VFNMADD231PS     Z0, Z15, Z12
+	VADDPS           Z17, Z8, Z15
+	VSUBPS           Z17, Z8, Z17
+	VADDPS           Z14, Z11, Z8
+	VSUBPS           Z14, Z11, Z14
+	VADDPS           Z15, Z5, Z11
+	VADDPS           Z11, Z8, Z11
+	VMOVUPS          Z11, (DI)
+	VMOVAPS          Z15, Z11
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z5, Z11
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z8, Z11
+	VMOVAPS          Z14, Z18
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z17, Z18
+	VSHUFPS          $0xb1, Z18, Z18, Z18
+	VMOVAPS          Z18, Z19
+	VFMADD213PS      Z11, Z1, Z19
+	VFNMADD231PS     Z1, Z18, Z11
+	VMOVUPS          Z19, (DI)(DX*2)
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z11, (R11)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z15, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z8, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z17, Z14
+	VSHUFPS          $0xb1, Z14, Z14, Z14
+	VMOVAPS          Z14, Z8
+	VFMADD213PS      Z5, Z1, Z8
+	VFNMADD231PS     Z1, Z14, Z5
+	VMOVUPS          Z8, (DI)(DX*1)
+	VMOVUPS          Z5, (DI)(DX*4)
+	VADDPS           Z16, Z7, Z5
+	VSUBPS           Z16, Z7, Z16
+	VADDPS           Z13, Z10, Z7
+	VSUBPS           Z13, Z10, Z13
+	VADDPS           Z5, Z4, Z8
+	VADDPS           Z8, Z7, Z8
+	LEAQ             (DI)(BX*2), R12
+	LEAQ             (R12)(BX*8), R12
+	VMOVUPS          Z8, (R12)
+	VMOVAPS          Z5, Z8
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z4, Z8
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z7, Z8
+	VMOVAPS          Z13, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z16, Z10
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z11
+	VFMADD213PS      Z8, Z1, Z11
+	VFNMADD231PS     Z1, Z10, Z8
+	VMOVUPS          Z11, (DI)(BX*1)
+	VMOVUPS          Z8, (DI)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z5, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z7, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z16, Z13
+	VSHUFPS          $0xb1, Z13, Z13, Z13
+	VMOVAPS          Z13, Z5
+	VFMADD213PS      Z4, Z1, Z5
+	VFNMADD231PS     Z1, Z13, Z4
+	VMOVUPS          Z5, (R11)(DX*4)
+	VMOVUPS          Z4, (R11)(DX*2)
+	VADDPS           Z12, Z3, Z4
+	VSUBPS           Z12, Z3, Z12
+	VADDPS           Z9, Z6, Z3
+	VSUBPS           Z9, Z6, Z9
+	VADDPS           Z4, Z2, Z5
+	VADDPS           Z5, Z3, Z5
+	VMOVUPS          Z5, (R11)(BX*4)
+	VMOVAPS          Z4, Z5
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z2, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z3, Z5
+	VMOVAPS          Z9, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z12, Z6
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PS      Z5, Z1, Z7
+	VFNMADD231PS     Z1, Z6, Z5
+	VMOVUPS          Z7, (R12)(BX*1)
+	VMOVUPS          Z5, (R12)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z4, Z2
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z3, Z2
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z12, Z9
+	VSHUFPS          $0xb1, Z9, Z9, Z9
+	VMOVAPS          Z9, Z3
+	VFMADD213PS      Z2, Z1, Z3
+	VFNMADD231PS     Z1, Z9, Z2
+	VMOVUPS          Z3, (DI)(BX*8)
+	VMOVUPS          Z2, (DI)(BX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop120
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop119
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop118
+
+join113:
+join103:
+	JMP join101
+
+skip102:
+	CMPQ         SI, $+20
+	JGE          skip122
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip124
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop125:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop126:
+loop127:
+	LEAQ                (R8)(AX*1), R12
+	LEAQ                (R12)(CX*8), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z2
+	VMULPS.BCST         116(R9), Z2, Z2
+	VFMADDSUB231PS.BCST 112(R9), Z1, Z2
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0xb1, Z1, Z1, Z3
+	VMULPS.BCST         52(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 48(R9), Z1, Z3
+	VADDPS              Z2, Z3, Z1
+	VSUBPS              Z2, Z3, Z2
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13)(CX*1), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z4
+	VMULPS.BCST         84(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 80(R9), Z3, Z4
+	VMOVUPS             (R8)(AX*1), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z5
+	VMULPS.BCST         20(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 16(R9), Z3, Z5
+	VADDPS              Z4, Z5, Z3
+	VSUBPS              Z4, Z5, Z4
+	VADDPS              Z1, Z3, Z5
+	VSUBPS              Z1, Z3, Z1
+	VMOVUPS             (R12)(AX*4), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z6
+	VMULPS.BCST         100(R9), Z6, Z6
+	VFMADDSUB231PS.BCST 96(R9), Z3, Z6
+	VMOVUPS             (R12)(CX*4), Z3
+	VSHUFPS             $0xb1, Z3, Z3, Z7
+	VMULPS.BCST         36(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 32(R9), Z3, Z7
+	VADDPS              Z6, Z7, Z3
+	VSUBPS              Z6, Z7, Z6
+	VMOVUPS             (R12)(CX*8), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z8
+	VMULPS.BCST         68(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 64(R9), Z7, Z8
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z9
+	VMULPS.BCST         4(R9), Z9, Z9
+	VFMADDSUB231PS.BCST (R9), Z7, Z9
+	VADDPS              Z8, Z9, Z7
+	VSUBPS              Z8, Z9, Z8
+	VADDPS              Z3, Z7, Z9
+	VSUBPS              Z3, Z7, Z3
+	VADDPS              Z5, Z9, Z7
+	VSUBPS              Z5, Z9, Z5
+	VSUBPS              Z2, Z4, Z9
+	VADDPS              Z4, Z2, Z4
+	VBROADCASTSS        fftPassAVX512F32Constants<>+412(SB), Z2
+	VMOVAPS             Z9, Z10
+	VFMADD213PS         Z8, Z2, Z10
+	VFNMADD231PS        Z2, Z9, Z8
+	VMOVAPS             Z4, Z9
+	VFMADD213PS         Z6, Z2, Z9
+	VFMSUB231PS         Z2, Z4, Z6
+	VMOVUPS             (R13)(CX*4), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         108(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 104(R9), Z2, Z4
+	VMOVUPS             (R8)(AX*2), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z11
+	VMULPS.BCST         44(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 40(R9), Z2, Z11
+	VADDPS              Z4, Z11, Z2
+	VSUBPS              Z4, Z11, Z4
+	VMOVUPS             (R13), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z12
+	VMULPS.BCST         76(R9), Z12, Z12
+	VFMADDSUB231PS.BCST 72(R9), Z11, Z12
+	VMOVUPS             (R8)(CX*2), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z13
+	VMULPS.BCST         12(R9), Z13, Z13
+	VFMADDSUB231PS.BCST 8(R9), Z11, Z13
+	VADDPS              Z12, Z13, Z11
+	VSUBPS              Z12, Z13, Z12
+	VADDPS              Z2, Z11, Z13
+	VSUBPS              Z2, Z11, Z2
+	VMOVUPS             (R8)(AX*4), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z14
+	VMULPS.BCST         92(R9), Z14, Z14
+	VFMADDSUB231PS.BCST 88(R9), Z11, Z14
+	VMOVUPS             (R8)(CX*4), Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z15
+	VMULPS.BCST         28(R9), Z15, Z15
+	VFMADDSUB231PS.BCST 24(R9), Z11, Z15
+	VADDPS              Z14, Z15, Z11
+	VSUBPS              Z14, Z15, Z14
+	VMOVUPS             (R8)(CX*8), Z15
+	VSHUFPS             $0xb1, Z15, Z15, Z16
+	VMULPS.BCST         60(R9), Z16, Z16
+	VFMADDSUB231PS.BCST 56(R9), Z15, Z16
+	VMOVUPS             (R8), Z15
+	VADDPS              Z16, Z15, Z17
+	VSUBPS              Z16, Z15, Z16
+	VADDPS              Z11, Z17, Z15
+	VSUBPS              Z11, Z17, Z11
+	VADDPS              Z13, Z15, Z17
+	VSUBPS              Z13, Z15, Z13
+	VSUBPS              Z4, Z12, Z15
+	VADDPS              Z12, Z4, Z12
+	VBROADCASTSS        fftPassAVX512F32Constants<>+412(SB), Z4
+	VMOVAPS             Z15, Z18
+	VFMADD213PS         Z16, Z4, Z18
+	VFNMADD231PS        Z4, Z15, Z16
+	VMOVAPS             Z12, Z15
+	VFMADD213PS         Z14, Z4, Z15
+	VFMSUB231PS         Z4, Z12, Z14
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z4
+	VFMADD213PS         Z13, Z0, Z4
+	VFNMADD231PS        Z0, Z5, Z13
+	VMOVUPS             Z4, (DI)(BX*4)
+	VMOVUPS             Z13, (DI)(DX*4)
+	VADDPS              Z7, Z17, Z4
+	VSUBPS              Z7, Z17, Z7
+	VMOVUPS             Z4, (DI)
+	VMOVUPS             Z7, (DI)(BX*8)
+	VBROADCASTSS        fftPassAVX512F32Constants<>+548(SB), Z4
+	VMOVAPS             Z9, Z5
+	VFNMADD213PS        Z10, Z4, Z5
+	VFMADD231PS         Z4, Z10, Z9
+	VBROADCASTSS        fftPassAVX512F32Constants<>+552(SB), Z4
+	VMOVAPS             Z5, Z7
+	VFMADD213PS         Z18, Z4, Z7
+	VFNMADD231PS        Z4, Z5, Z18
+	VMOVAPS             Z9, Z5
+	VFMADD213PS         Z15, Z4, Z5
+	VFMSUB231PS         Z4, Z9, Z15
+	VSHUFPS             $0xb1, Z5, Z5, Z5
+	VMOVAPS             Z5, Z4
+	VFMADD213PS         Z7, Z0, Z4
+	VFNMADD231PS        Z0, Z5, Z7
+	VMOVUPS             Z4, (DI)(BX*1)
+	LEAQ                (DI)(DX*1), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z7, (R12)(BX*4)
+	VSHUFPS             $0xb1, Z15, Z15, Z15
+	VMOVAPS             Z15, Z4
+	VFMADD213PS         Z18, Z0, Z4
+	VFNMADD231PS        Z0, Z15, Z18
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z4, (R12)(DX*2)
+	VMOVUPS             Z18, (R12)(BX*8)
+	VSUBPS              Z1, Z3, Z4
+	VADDPS              Z3, Z1, Z3
+	VBROADCASTSS        fftPassAVX512F32Constants<>+412(SB), Z1
+	VMOVAPS             Z4, Z5
+	VFMADD213PS         Z11, Z1, Z5
+	VFNMADD231PS        Z1, Z4, Z11
+	VMOVAPS             Z3, Z4
+	VFMADD213PS         Z2, Z1, Z4
+	VFMSUB231PS         Z1, Z3, Z2
+	VSHUFPS             $0xb1, Z4, Z4, Z4
+	VMOVAPS             Z4, Z1
+	VFMADD213PS         Z5, Z0, Z1
+	VFNMADD231PS        Z0, Z4, Z5
+	VMOVUPS             Z1, (DI)(BX*2)
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z5, (R13)(BX*4)
+	VSHUFPS             $0xb1, Z2, Z2, Z2
+	VMOVAPS             Z2, Z1
+	VFMADD213PS         Z11, Z0, Z1
+	VFNMADD231PS        Z0, Z2, Z11
+	VMOVUPS             Z1, (DI)(DX*2)
+	VMOVUPS             Z11, (R13)
+	VBROADCASTSS        fftPassAVX512F32Constants<>+556(SB), Z1
+	VMOVAPS             Z6, Z2
+	VFNMADD213PS        Z8, Z1, Z2
+	VFMADD231PS         Z1, Z8, Z6
+	VBROADCASTSS        fftPassAVX512F32Constants<>+560(SB), Z1
+	VMOVAPS             Z2, Z3
+	VFMADD213PS         Z16, Z1, Z3
+	VFNMADD231PS        Z1, Z2, Z16
+	VMOVAPS             Z6, Z2
+	VFMADD213PS         Z14, Z1, Z2
+	VFMSUB231PS         Z1, Z6, Z14
+	VSHUFPS             $0xb1, Z2, Z2, Z2
+	VMOVAPS             Z2, Z1
+	VFMADD213PS         Z3, Z0, Z1
+	VFNMADD231PS        Z0, Z2, Z3
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z3, (R12)(DX*4)
+	VSHUFPS             $0xb1, Z14, Z14, Z14
+	VMOVAPS             Z14, Z1
+	VFMADD213PS         Z16, Z0, Z1
+	VFNMADD231PS        Z0, Z14, Z16
+	VMOVUPS             Z1, (R12)(BX*4)
+	VMOVUPS             Z16, (R13)(BX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop127
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+120, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop126
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop125
+	JMP                 join123
+
+skip124:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop128:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop129:
+loop130:
+	LEAQ         (R8)(AX*1), R11
+	LEAQ         (R11)(CX*8), R11
+	VMOVUPS      (R11)(CX*4), Z1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Z2
+	VADDPS       Z1, Z2, Z3
+	VSUBPS       Z1, Z2, Z1
+	LEAQ         (R8)(CX*2), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*1), Z2
+	VMOVUPS      (R8)(AX*1), Z4
+	VADDPS       Z2, Z4, Z5
+	VSUBPS       Z2, Z4, Z2
+	VADDPS       Z3, Z5, Z4
+	VSUBPS       Z3, Z5, Z3
+	VMOVUPS      (R11)(AX*4), Z5
+	VMOVUPS      (R11)(CX*4), Z6
+	VADDPS       Z5, Z6, Z7
+	VSUBPS       Z5, Z6, Z5
+	VMOVUPS      (R11)(CX*8), Z6
+	VMOVUPS      (R8)(CX*1), Z8
+	VADDPS       Z6, Z8, Z9
+	VSUBPS       Z6, Z8, Z6
+	VADDPS       Z7, Z9, Z8
+	VSUBPS       Z7, Z9, Z7
+	VADDPS       Z4, Z8, Z9
+	VSUBPS       Z4, Z8, Z4
+	VSUBPS       Z1, Z2, Z8
+	VADDPS       Z2, Z1, Z2
+	VBROADCASTSS fftPassAVX512F32Constants<>+412(SB), Z1
+	VMOVAPS      Z8, Z10
+	VFMADD213PS  Z6, Z1, Z10
+	VFNMADD231PS Z1, Z8, Z6
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z5, Z1, Z8
+	VFMSUB231PS  Z1, Z2, Z5
+	VMOVUPS      (R12)(CX*4), Z1
+	VMOVUPS      (R8)(AX*2), Z2
+	VADDPS       Z1, Z2, Z11
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      (R12), Z2
+	VMOVUPS      (R8)(CX*2), Z12
+	VADDPS       Z2, Z12, Z13
+	VSUBPS       Z2, Z12, Z2
+	VADDPS       Z11, Z13, Z12
+	VSUBPS       Z11, Z13, Z11
+	VMOVUPS      (R8)(AX*4), Z13
+	VMOVUPS      (R8)(CX*4), Z14
+	VADDPS       Z13, Z14, Z15
+	VSUBPS       Z13, Z14, Z13
+	VMOVUPS      (R8)(CX*8), Z14
+	VMOVUPS      (R8), Z16
+	VADDPS       Z14, Z16, Z17
+	VSUBPS       Z14, Z16, Z14
+	VADDPS       Z15, Z17, Z16
+	VSUBPS       Z15, Z17, Z15
+	VADDPS       Z12, Z16, Z17
+	VSUBPS       Z12, Z16, Z12
+	VSUBPS       Z1, Z2, Z16
+	VADDPS       Z2, Z1, Z2
+	VBROADCASTSS fftPassAVX512F32Constants<>+412(SB), Z1
+	VMOVAPS      Z16, Z18
+	VFMADD213PS  Z14, Z1, Z18
+	VFNMADD231PS Z1, Z16, Z14
+	VMOVAPS      Z2, Z16
+	VFMADD213PS  Z13, Z1, Z16
+	VFMSUB231PS  Z1, Z2, Z13
+	VSHUFPS      $0xb1, Z4, Z4, Z4
+	VMOVAPS      Z4, Z1
+	VFMADD213PS  Z12, Z0, Z1
+	VFNMADD231PS Z0, Z4, Z12
+	VMOVUPS      Z1, (DI)(BX*4)
+	VMOVUPS      Z12, (DI)(DX*4)
+	VADDPS       Z9, Z17, Z1
+	VSUBPS       Z9, Z17, Z9
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z9, (DI)(BX*8)
+	VBROADCASTSS fftPassAVX512F32Constants<>+548(SB), Z1
+	VMOVAPS      Z8, Z2
+	VFNMADD213PS Z10, Z1, Z2
+	VFMADD231PS  Z1, Z10, Z8
+	VBROADCASTSS fftPassAVX512F32Constants<>+552(SB), Z1
+	VMOVAPS      Z2, Z4
+	VFMADD213PS  Z18, Z1, Z4
+	VFNMADD231PS Z1, Z2, Z18
+	VMOVAPS      Z8, Z2
+	VFMADD213PS  Z16, Z1, Z2
+	VFMSUB231PS  Z1, Z8, Z16
+	VSHUFPS      $0xb1, Z2, Z2, Z2
+	VMOVAPS      Z2, Z1
+	VFMADD213PS  Z4, Z0, Z1
+	VFNMADD231PS Z0, Z2, Z4
+	VMOVUPS      Z1, (DI)(BX*1)
+	LEAQ         (DI)(DX*1), R11
+	LEAQ         (R11)(BX*8), R11
+	VMOVUPS      Z4, (R11)(BX*4)
+	VSHUFPS      $0xb1, Z16, Z16, Z16
+	VMOVAPS      Z16, Z1
+	VFMADD213PS  Z18, Z0, Z1
+	VFNMADD231PS Z0, Z16, Z18
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Z1, (R11)(DX*2)
+	VMOVUPS      Z18, (R11)(BX*8)
+	VSUBPS       Z3, Z7, Z1
+	VADDPS       Z7, Z3, Z7
+	VBROADCASTSS fftPassAVX512F32Constants<>+412(SB), Z2
+	VMOVAPS      Z1, Z3
+	VFMADD213PS  Z15, Z2, Z3
+	VFNMADD231PS Z2, Z1, Z15
+	VMOVAPS      Z7, Z1
+	VFMADD213PS  Z11, Z2, Z1
+	VFMSUB231PS  Z2, Z7, Z11
+	VSHUFPS      $0xb1, Z1, Z1, Z1
+	VMOVAPS      Z1, Z2
+	VFMADD213PS  Z3, Z0, Z2
+	VFNMADD231PS Z0, Z1, Z3
+	VMOVUPS      Z2, (DI)(BX*2)
+	LEAQ         (DI)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Z3, (R12)(BX*4)
+	VSHUFPS      $0xb1, Z11, Z11, Z11
+	VMOVAPS      Z11, Z1
+	VFMADD213PS  Z15, Z0, Z1
+	VFNMADD231PS Z0, Z11, Z15
+	VMOVUPS      Z1, (DI)(DX*2)
+	VMOVUPS      Z15, (R12)
+	VBROADCASTSS fftPassAVX512F32Constants<>+556(SB), Z1
+	VMOVAPS      Z5, Z2
+	VFNMADD213PS Z6, Z1, Z2
+	VFMADD231PS  Z1, Z6, Z5
+	VBROADCASTSS fftPassAVX512F32Constants<>+560(SB), Z1
+	VMOVAPS      Z2, Z3
+	VFMADD213PS  Z14, Z1, Z3
+	VFNMADD231PS Z1, Z2, Z14
+	VMOVAPS      Z5, Z2
+	VFMADD213PS  Z13, Z1, Z2
+	VFMSUB231PS  Z1, Z5, Z13
+	VSHUFPS      $0xb1, Z2, Z2, Z2
+	VMOVAPS      Z2, Z1
+	VFMADD213PS  Z3, Z0, Z1
+	VFNMADD231PS Z0, Z2, Z3
+	VMOVUPS      Z1, (DI)(DX*1)
+	VMOVUPS      Z3, (R11)(DX*4)
+	VSHUFPS      $0xb1, Z13, Z13, Z13
+	VMOVAPS      Z13, Z1
+	VFMADD213PS  Z14, Z0, Z1
+	VFNMADD231PS Z0, Z13, Z14
+	VMOVUPS      Z1, (R11)(BX*4)
+	VMOVUPS      Z14, (R12)(BX*1)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-16, R9
+	CMPQ         R9, $+1
+	JGE          loop130
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*4), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop129
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop128
+
+join123:
+	JMP join121
+
+skip122:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip132
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop133:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*4), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*4), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop134:
+loop135:
+	LEAQ                (R8)(AX*1), R12
+	LEAQ                (R12)(CX*8), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z3
+	VMULPS.BCST         116(R9), Z3, Z3
+	VFMADDSUB231PS.BCST 112(R9), Z2, Z3
+	LEAQ                (R8)(CX*1), R13
+	VMOVUPS             (R13)(CX*4), Z2
+	VSHUFPS             $0xb1, Z2, Z2, Z4
+	VMULPS.BCST         36(R9), Z4, Z4
+	VFMADDSUB231PS.BCST 32(R9), Z2, Z4
+	VADDPS              Z3, Z4, Z2
+	VSUBPS              Z3, Z4, Z3
+	LEAQ                (R8)(CX*2), R14
+	LEAQ                (R14)(CX*8), R14
+	VMOVUPS             (R14), Z4
+	VSHUFPS             $0xb1, Z4, Z4, Z5
+	VMULPS.BCST         76(R9), Z5, Z5
+	VFMADDSUB231PS.BCST 72(R9), Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPS              Z5, Z4, Z6
+	VSUBPS              Z5, Z4, Z5
+	VSHUFPS             $0xb1, Z3, Z3, Z3
+	VMOVAPS             Z3, Z4
+	VFMADD213PS         Z5, Z0, Z4
+	VFNMADD231PS        Z0, Z3, Z5
+	VADDPS              Z2, Z6, Z3
+	VSUBPS              Z2, Z6, Z2
+	VMOVUPS             (R12)(CX*8), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z7
+	VMULPS.BCST         148(R9), Z7, Z7
+	VFMADDSUB231PS.BCST 144(R9), Z6, Z7
+	VMOVUPS             (R13)(CX*8), Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z8
+	VMULPS.BCST         68(R9), Z8, Z8
+	VFMADDSUB231PS.BCST 64(R9), Z6, Z8
+	VADDPS              Z7, Z8, Z6
+	VSUBPS              Z7, Z8, Z7
+	VMOVUPS             (R14)(CX*4), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z9
+	VMULPS.BCST         108(R9), Z9, Z9
+	VFMADDSUB231PS.BCST 104(R9), Z8, Z9
+	VMOVUPS             (R8)(CX*4), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z10
+	VMULPS.BCST         28(R9), Z10, Z10
+	VFMADDSUB231PS.BCST 24(R9), Z8, Z10
+	VADDPS              Z9, Z10, Z8
+	VSUBPS              Z9, Z10, Z9
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z10
+	VFMADD213PS         Z9, Z0, Z10
+	VFNMADD231PS        Z0, Z7, Z9
+	VADDPS              Z6, Z8, Z7
+	VSUBPS              Z6, Z8, Z6
+	VMOVUPS             (R8)(AX*1), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z11
+	VMULPS.BCST         20(R9), Z11, Z11
+	VFMADDSUB231PS.BCST 16(R9), Z8, Z11
+	VMOVUPS             (R13)(AX*4), Z8
+	VSHUFPS             $0xb1, Z8, Z8, Z12
+	VMULPS.BCST         100(R9), Z12, Z12
+	VFMADDSUB231PS.BCST 96(R9), Z8, Z12
+	VADDPS              Z11, Z12, Z8
+	VSUBPS              Z11, Z12, Z11
+	VMOVUPS             (R14)(CX*8), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z13
+	VMULPS.BCST         140(R9), Z13, Z13
+	VFMADDSUB231PS.BCST 136(R9), Z12, Z13
+	VMOVUPS             (R8)(CX*8), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z14
+	VMULPS.BCST         60(R9), Z14, Z14
+	VFMADDSUB231PS.BCST 56(R9), Z12, Z14
+	VADDPS              Z13, Z14, Z12
+	VSUBPS              Z13, Z14, Z13
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PS         Z13, Z0, Z14
+	VFNMADD231PS        Z0, Z11, Z13
+	VADDPS              Z8, Z12, Z11
+	VSUBPS              Z8, Z12, Z8
+	VMOVUPS             (R13)(AX*2), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z15
+	VMULPS.BCST         52(R9), Z15, Z15
+	VFMADDSUB231PS.BCST 48(R9), Z12, Z15
+	VMOVUPS             (R12)(AX*2), Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z16
+	VMULPS.BCST         132(R9), Z16, Z16
+	VFMADDSUB231PS.BCST 128(R9), Z12, Z16
+	VADDPS              Z15, Z16, Z12
+	VSUBPS              Z15, Z16, Z15
+	VMOVUPS             (R8)(CX*2), Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z17
+	VMULPS.BCST         12(R9), Z17, Z17
+	VFMADDSUB231PS.BCST 8(R9), Z16, Z17
+	VMOVUPS             (R8)(AX*4), Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z18
+	VMULPS.BCST         92(R9), Z18, Z18
+	VFMADDSUB231PS.BCST 88(R9), Z16, Z18
+	VADDPS              Z17, Z18, Z16
+	VSUBPS              Z17, Z18, Z17
+	VSHUFPS             $0xb1, Z15, Z15, Z15
+	VMOVAPS             Z15, Z18
+	VFMADD213PS         Z17, Z0, Z18
+	VFNMADD231PS        Z0, Z15, Z17
+	VADDPS              Z12, Z16, Z15
+	VSUBPS              Z12, Z16, Z12
+	VMOVUPS             (R14)(CX*1), Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z19
+	VMULPS.BCST         84(R9), Z19, Z19
+	VFMADDSUB231PS.BCST 80(R9), Z16, Z19
+	VMOVUPS             (R8)(CX*1), Z16
+	VSHUFPS             $0xb1, Z16, Z16, Z20
+	VMULPS.BCST         4(R9), Z20, Z20
+	VFMADDSUB231PS.BCST (R9), Z16, Z20
+	VADDPS              Z19, Z20, Z16
+	VSUBPS              Z19, Z20, Z19
+	VMOVUPS             (R8)(AX*2), Z20
+	VSHUFPS             $0xb1, Z20, Z20, Z21
+	VMULPS.BCST         44(R9), Z21, Z21
+	VFMADDSUB231PS.BCST 40(R9), Z20, Z21
+	VMOVUPS             (R14)(AX*2), Z20
+	VSHUFPS             $0xb1, Z20, Z20, Z22
+	VMULPS.BCST         124(R9), Z22, Z22
+	VFMADDSUB231PS.BCST 120(R9), Z20, Z22
+	VADDPS              Z21, Z22, Z20
+	VSUBPS              Z21, Z22, Z21
+	VSHUFPS             $0xb1, Z19, Z19, Z19
+	VMOVAPS             Z19, Z22
+	VFMADD213PS         Z21, Z0, Z22
+	VFNMADD231PS        Z0, Z19, Z21
+	VADDPS              Z16, Z20, Z19
+	VSUBPS              Z16, Z20, Z16
+	VADDPS              Z19, Z7, Z20
+	VSUBPS              Z19, Z7, Z19
+	VADDPS              Z15, Z11, Z7
+	VSUBPS              Z15, Z11, Z15
+	VADDPS              Z20, Z3, Z11
+	VADDPS              Z11, Z7, Z11
+	VMOVUPS             Z11, (DI)
+	VMOVAPS             Z20, Z11
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z3, Z11
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z7, Z11
+	VMOVAPS             Z15, Z23
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z19, Z23
+	VSHUFPS             $0xb1, Z23, Z23, Z23
+	VMOVAPS             Z23, Z24
+	VFMADD213PS         Z11, Z1, Z24
+	VFNMADD231PS        Z1, Z23, Z11
+	LEAQ                (DI)(BX*2), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z24, (R12)(DX*2)
+	VMOVUPS             Z11, (DI)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z20, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z7, Z3
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z19, Z15
+	VSHUFPS             $0xb1, Z15, Z15, Z15
+	VMOVAPS             Z15, Z7
+	VFMADD213PS         Z3, Z1, Z7
+	VFNMADD231PS        Z1, Z15, Z3
+	VMOVUPS             Z7, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(DX*4)
+	VADDPS              Z22, Z10, Z3
+	VSUBPS              Z22, Z10, Z22
+	VADDPS              Z18, Z14, Z7
+	VSUBPS              Z18, Z14, Z18
+	VADDPS              Z3, Z4, Z10
+	VADDPS              Z10, Z7, Z10
+	LEAQ                (DI)(BX*1), R13
+	VMOVUPS             Z10, (R13)(BX*4)
+	VMOVAPS             Z3, Z10
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z4, Z10
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z7, Z10
+	VMOVAPS             Z18, Z11
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z22, Z11
+	VSHUFPS             $0xb1, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PS         Z10, Z1, Z14
+	VFNMADD231PS        Z1, Z11, Z10
+	VMOVUPS             Z14, (DI)(BX*1)
+	VMOVUPS             Z10, (R13)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z3, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z7, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z22, Z18
+	VSHUFPS             $0xb1, Z18, Z18, Z18
+	VMOVAPS             Z18, Z3
+	VFMADD213PS         Z4, Z1, Z3
+	VFNMADD231PS        Z1, Z18, Z4
+	VMOVUPS             Z3, (R13)(DX*4)
+	LEAQ                (DI)(DX*1), R14
+	LEAQ                (R14)(BX*8), R14
+	VMOVUPS             Z4, (R14)(DX*2)
+	VADDPS              Z16, Z6, Z3
+	VSUBPS              Z16, Z6, Z16
+	VADDPS              Z12, Z8, Z4
+	VSUBPS              Z12, Z8, Z12
+	VADDPS              Z3, Z2, Z6
+	VADDPS              Z6, Z4, Z6
+	VMOVUPS             Z6, (R12)
+	VMOVAPS             Z3, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z2, Z6
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z4, Z6
+	VMOVAPS             Z12, Z7
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z16, Z7
+	VSHUFPS             $0xb1, Z7, Z7, Z7
+	VMOVAPS             Z7, Z8
+	VFMADD213PS         Z6, Z1, Z8
+	VFNMADD231PS        Z1, Z7, Z6
+	VMOVUPS             Z8, (DI)(DX*2)
+	VMOVUPS             Z6, (R12)(BX*4)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z3, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z4, Z2
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z16, Z12
+	VSHUFPS             $0xb1, Z12, Z12, Z12
+	VMOVAPS             Z12, Z3
+	VFMADD213PS         Z2, Z1, Z3
+	VFNMADD231PS        Z1, Z12, Z2
+	VMOVUPS             Z3, (R12)(BX*8)
+	VMOVUPS             Z2, (DI)(BX*2)
+	VADDPS              Z21, Z9, Z2
+	VSUBPS              Z21, Z9, Z21
+	VADDPS              Z17, Z13, Z3
+	VSUBPS              Z17, Z13, Z17
+	VADDPS              Z2, Z5, Z4
+	VADDPS              Z4, Z3, Z4
+	VMOVUPS             Z4, (R14)(BX*4)
+	VMOVAPS             Z2, Z4
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z5, Z4
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z3, Z4
+	VMOVAPS             Z17, Z6
+	VFMADD132PS.BCST    fftPassAVX512F32Constants<>+264(SB), Z21, Z6
+	VSHUFPS             $0xb1, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PS         Z4, Z1, Z7
+	VFNMADD231PS        Z1, Z6, Z4
+	VMOVUPS             Z7, (R12)(BX*1)
+	VMOVUPS             Z4, (R14)(BX*8)
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+260(SB), Z2, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+256(SB), Z3, Z5
+	VFMADD231PS.BCST    fftPassAVX512F32Constants<>+268(SB), Z21, Z17
+	VSHUFPS             $0xb1, Z17, Z17, Z17
+	VMOVAPS             Z17, Z2
+	VFMADD213PS         Z5, Z1, Z2
+	VFNMADD231PS        Z1, Z17, Z5
+	VMOVUPS             Z2, (DI)(DX*1)
+	VMOVUPS             Z5, (R13)(DX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-16, R10
+	CMPQ                R10, $+1
+	JGE                 loop135
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*4), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*4), R8
+	ADDQ                $+152, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop134
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop133
+	JMP                 join131
+
+skip132:
+	VBROADCASTSS sign+96(FP), Z0
+	VMULPS       fftPassAVX512F32Constants<>+128(SB), Z0, Z0
+	VBROADCASTSS sign+96(FP), Z1
+	VMULPS       fftPassAVX512F32Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop136:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*4), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*4), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop137:
+loop138:
+	LEAQ             (R8)(AX*1), R11
+	LEAQ             (R11)(CX*8), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	LEAQ             (R8)(CX*1), R12
+	VMOVUPS          (R12)(CX*4), Z3
+	VADDPS           Z2, Z3, Z4
+	VSUBPS           Z2, Z3, Z2
+	LEAQ             (R8)(CX*2), R13
+	LEAQ             (R13)(CX*8), R13
+	VMOVUPS          (R13), Z3
+	VMOVUPS          (R8), Z5
+	VADDPS           Z3, Z5, Z6
+	VSUBPS           Z3, Z5, Z3
+	VSHUFPS          $0xb1, Z2, Z2, Z2
+	VMOVAPS          Z2, Z5
+	VFMADD213PS      Z3, Z0, Z5
+	VFNMADD231PS     Z0, Z2, Z3
+	VADDPS           Z4, Z6, Z2
+	VSUBPS           Z4, Z6, Z4
+	VMOVUPS          (R11)(CX*8), Z6
+	VMOVUPS          (R12)(CX*8), Z7
+	VADDPS           Z6, Z7, Z8
+	VSUBPS           Z6, Z7, Z6
+	VMOVUPS          (R13)(CX*4), Z7
+	VMOVUPS          (R8)(CX*4), Z9
+	VADDPS           Z7, Z9, Z10
+	VSUBPS           Z7, Z9, Z7
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z9
+	VFMADD213PS      Z7, Z0, Z9
+	VFNMADD231PS     Z0, Z6, Z7
+	VADDPS           Z8, Z10, Z6
+	VSUBPS           Z8, Z10, Z8
+	VMOVUPS          (R8)(AX*1), Z10
+	VMOVUPS          (R12)(AX*4), Z11
+	VADDPS           Z10, Z11, Z12
+	VSUBPS           Z10, Z11, Z10
+	VMOVUPS          (R13)(CX*8), Z11
+	VMOVUPS          (R8)(CX*8), Z13
+	VADDPS           Z11, Z13, Z14
+	VSUBPS           Z11, Z13, Z11
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PS      Z11, Z0, Z13
+	VFNMADD231PS     Z0, Z10, Z11
+	VADDPS           Z12, Z14, Z10
+	VSUBPS           Z12, Z14, Z12
+	VMOVUPS          (R12)(AX*2), Z14
+	VMOVUPS          (R11)(AX*2), Z15
+	VADDPS           Z14, Z15, Z16
+	VSUBPS           Z14, Z15, Z14
+	VMOVUPS          (R8)(CX*2), Z15
+	VMOVUPS          (R8)(AX*4), Z17
+	VADDPS           Z15, Z17, Z18
+	VSUBPS           Z15, Z17, Z15
+	VSHUFPS          $0xb1, Z14, Z14, Z14
+	VMOVAPS          Z14, Z17
+	VFMADD213PS      Z15, Z0, Z17
+	VFNMADD231PS     Z0, Z14, Z15
+	VADDPS           Z16, Z18, Z14
+	VSUBPS           Z16, Z18, Z16
+	VMOVUPS          (R13)(CX*1), Z18
+	VMOVUPS          (R8)(CX*1), Z19
+	VADDPS           Z18, Z19, Z20
+	VSUBPS           Z18, Z19, Z18
+	VMOVUPS          (R8)(AX*2), Z19
+	VMOVUPS          (R13)(AX*2), Z21
+	VADDPS           Z19, Z21, Z22
+	VSUBPS           Z19, Z21, Z19
+	VSHUFPS          $0xb1, Z18, Z18, Z18
+	VMOVAPS          Z18, Z21
+	VFMADD213PS      Z19, Z0, Z21
+	VFNMADD231PS     Z0, Z18, Z19
+	VADDPS           Z20, Z22, Z18
+	VSUBPS           Z20, Z22, Z20
+	VADDPS           Z18, Z6, Z22
+	VSUBPS           Z18, Z6, Z18
+	VADDPS           Z14, Z10, Z6
+	VSUBPS           Z14, Z10, Z14
+	VADDPS           Z22, Z2, Z10
+	VADDPS           Z10, Z6, Z10
+	VMOVUPS          Z10, (DI)
+	VMOVAPS          Z22, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z2, Z10
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z6, Z10
+	VMOVAPS          Z14, Z23
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z18, Z23
+	VSHUFPS          $0xb1, Z23, Z23, Z23
+	VMOVAPS          Z23, Z24
+	VFMADD213PS      Z10, Z1, Z24
+	VFNMADD231PS     Z1, Z23, Z10
+	LEAQ             (DI)(BX*2), R11
+	LEAQ             (R11)(BX*8), R11
+	VMOVUPS          Z24, (R11)(DX*2)
+	VMOVUPS          Z10, (DI)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z22, Z2
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z6, Z2
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z18, Z14
+	VSHUFPS          $0xb1, Z14, Z14, Z14
+	VMOVAPS          Z14, Z6
+	VFMADD213PS      Z2, Z1, Z6
+	VFNMADD231PS     Z1, Z14, Z2
+	VMOVUPS          Z6, (DI)(BX*8)
+	VMOVUPS          Z2, (DI)(DX*4)
+	VADDPS           Z21, Z9, Z2
+	VSUBPS           Z21, Z9, Z21
+	VADDPS           Z17, Z13, Z6
+	VSUBPS           Z17, Z13, Z17
+	VADDPS           Z2, Z5, Z9
+	VADDPS           Z9, Z6, Z9
+	LEAQ             (DI)(BX*1), R12
+	VMOVUPS          Z9, (R12)(BX*4)
+	VMOVAPS          Z2, Z9
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z5, Z9
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z6, Z9
+	VMOVAPS          Z17, Z10
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z21, Z10
+	VSHUFPS          $0xb1, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PS      Z9, Z1, Z13
+	VFNMADD231PS     Z1, Z10, Z9
+	VMOVUPS          Z13, (DI)(BX*1)
+	VMOVUPS          Z9, (R12)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z2, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z6, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z21, Z17
+	VSHUFPS          $0xb1, Z17, Z17, Z17
+	VMOVAPS          Z17, Z2
+	VFMADD213PS      Z5, Z1, Z2
+	VFNMADD231PS     Z1, Z17, Z5
+	VMOVUPS          Z2, (R12)(DX*4)
+	LEAQ             (DI)(DX*1), R13
+	LEAQ             (R13)(BX*8), R13
+	VMOVUPS          Z5, (R13)(DX*2)
+	VADDPS           Z20, Z8, Z2
+	VSUBPS           Z20, Z8, Z20
+	VADDPS           Z16, Z12, Z5
+	VSUBPS           Z16, Z12, Z16
+	VADDPS           Z2, Z4, Z6
+	VADDPS           Z6, Z5, Z6
+	VMOVUPS          Z6, (R11)
+	VMOVAPS          Z2, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z4, Z6
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z5, Z6
+	VMOVAPS          Z16, Z8
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z20, Z8
+	VSHUFPS          $0xb1, Z8, Z8, Z8
+	VMOVAPS          Z8, Z9
+	VFMADD213PS      Z6, Z1, Z9
+	VFNMADD231PS     Z1, Z8, Z6
+	VMOVUPS          Z9, (DI)(DX*2)
+	VMOVUPS          Z6, (R11)(BX*4)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z2, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z5, Z4
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z20, Z16
+	VSHUFPS          $0xb1, Z16, Z16, Z16
+	VMOVAPS          Z16, Z2
+	VFMADD213PS      Z4, Z1, Z2
+	VFNMADD231PS     Z1, Z16, Z4
+	VMOVUPS          Z2, (R11)(BX*8)
+	VMOVUPS          Z4, (DI)(BX*2)
+	VADDPS           Z19, Z7, Z2
+	VSUBPS           Z19, Z7, Z19
+	VADDPS           Z15, Z11, Z4
+	VSUBPS           Z15, Z11, Z15
+	VADDPS           Z2, Z3, Z5
+	VADDPS           Z5, Z4, Z5
+	VMOVUPS          Z5, (R13)(BX*4)
+	VMOVAPS          Z2, Z5
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+256(SB), Z3, Z5
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z4, Z5
+	VMOVAPS          Z15, Z6
+	VFMADD132PS.BCST fftPassAVX512F32Constants<>+264(SB), Z19, Z6
+	VSHUFPS          $0xb1, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PS      Z5, Z1, Z7
+	VFNMADD231PS     Z1, Z6, Z5
+	VMOVUPS          Z7, (R11)(BX*1)
+	VMOVUPS          Z5, (R13)(BX*8)
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+260(SB), Z2, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+256(SB), Z4, Z3
+	VFMADD231PS.BCST fftPassAVX512F32Constants<>+268(SB), Z19, Z15
+	VSHUFPS          $0xb1, Z15, Z15, Z15
+	VMOVAPS          Z15, Z2
+	VFMADD213PS      Z3, Z1, Z2
+	VFNMADD231PS     Z1, Z15, Z3
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z3, (R12)(DX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-16, R9
+	CMPQ             R9, $+1
+	JGE              loop138
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*4), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*4), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop137
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop136
+
+join131:
+join121:
+join101:
+join71:
+join1:
+	VZEROUPPER
+	RET
+
+DATA fftPassAVX512F64Constants<>+0(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX512F64Constants<>+8(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX512F64Constants<>+16(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX512F64Constants<>+24(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX512F64Constants<>+32(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX512F64Constants<>+40(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX512F64Constants<>+48(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassAVX512F64Constants<>+56(SB)/8, $0x3febb67ae8584caa
+DATA fftPassAVX512F64Constants<>+64(SB)/8, $0xbfe0000000000000
+DATA fftPassAVX512F64Constants<>+72(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+80(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+88(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+96(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+104(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+112(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+120(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+128(SB)/8, $0xbff0000000000000
+DATA fftPassAVX512F64Constants<>+136(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX512F64Constants<>+144(SB)/8, $0xbff0000000000000
+DATA fftPassAVX512F64Constants<>+152(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX512F64Constants<>+160(SB)/8, $0xbff0000000000000
+DATA fftPassAVX512F64Constants<>+168(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX512F64Constants<>+176(SB)/8, $0xbff0000000000000
+DATA fftPassAVX512F64Constants<>+184(SB)/8, $0x3ff0000000000000
+DATA fftPassAVX512F64Constants<>+192(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+200(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+208(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+216(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+224(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+232(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+240(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+248(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassAVX512F64Constants<>+256(SB)/8, $0x3fd3c6ef372fe950
+DATA fftPassAVX512F64Constants<>+264(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassAVX512F64Constants<>+272(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassAVX512F64Constants<>+280(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassAVX512F64Constants<>+288(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+296(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+304(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+312(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+320(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX512F64Constants<>+328(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX512F64Constants<>+336(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX512F64Constants<>+344(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX512F64Constants<>+352(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX512F64Constants<>+360(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX512F64Constants<>+368(SB)/8, $0xbfe904c37505de4b
+DATA fftPassAVX512F64Constants<>+376(SB)/8, $0x3fe904c37505de4b
+DATA fftPassAVX512F64Constants<>+384(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassAVX512F64Constants<>+392(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassAVX512F64Constants<>+400(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassAVX512F64Constants<>+408(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassAVX512F64Constants<>+416(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassAVX512F64Constants<>+424(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassAVX512F64Constants<>+432(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassAVX512F64Constants<>+440(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassAVX512F64Constants<>+448(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX512F64Constants<>+456(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX512F64Constants<>+464(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX512F64Constants<>+472(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX512F64Constants<>+480(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX512F64Constants<>+488(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX512F64Constants<>+496(SB)/8, $0xbfe491b7523c161d
+DATA fftPassAVX512F64Constants<>+504(SB)/8, $0x3fe491b7523c161d
+DATA fftPassAVX512F64Constants<>+512(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassAVX512F64Constants<>+520(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassAVX512F64Constants<>+528(SB)/8, $0xbfee11f642522d1c
+DATA fftPassAVX512F64Constants<>+536(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassAVX512F64Constants<>+544(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassAVX512F64Constants<>+552(SB)/8, $0x3fe106df459ea072
+DATA fftPassAVX512F64Constants<>+560(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassAVX512F64Constants<>+568(SB)/8, $0xbfe106df459ea072
+DATA fftPassAVX512F64Constants<>+576(SB)/8, $0xbff58e869f82dce2
+DATA fftPassAVX512F64Constants<>+584(SB)/8, $0x3fda827999fcef33
+DATA fftPassAVX512F64Constants<>+592(SB)/8, $0x3fed906bcf328d46
+DATA fftPassAVX512F64Constants<>+600(SB)/8, $0x4003504f333f9de6
+DATA fftPassAVX512F64Constants<>+608(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassAVX512F64Constants<>+616(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+624(SB)/8, $0x0000000000000000
+DATA fftPassAVX512F64Constants<>+632(SB)/8, $0x0000000000000000
+GLOBL fftPassAVX512F64Constants<>(SB), RODATA|NOPTR, $640
+
+// func fftPassAVX512F64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
+// Requires: AVX, AVX512F
+TEXT ·fftPassAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ   walk_base+72(FP), AX
+	MOVQ   72(AX), AX
+	MOVQ   AX, CX
+	IMUL3Q $+8, CX, CX
+	IMUL3Q $+24, AX, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   48(DX), DX
+	MOVQ   DX, BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+24, DX, DX
+	MOVQ   walk_base+72(FP), SI
+	MOVQ   (SI), SI
+	CMPQ   SI, $+9
+	JGE    skip2
+	CMPQ   SI, $+5
+	JGE    skip4
+	CMPQ   SI, $+3
+	JGE    skip6
+	MOVQ   twiddles_len+56(FP), AX
+	CMPQ   AX, $+1
+	JL     skip8
+	MOVQ   $+0, AX
+	MOVQ   walk_base+72(FP), DX
+	MOVQ   8(DX), DX
+
+loop9:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*8), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*8), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
+
+loop10:
+loop11:
+	VMOVUPS             (SI)(CX*1), Z0
+	VSHUFPS             $0x4e, Z0, Z0, Z1
+	VMULPD.BCST         8(DI), Z1, Z1
+	VFMADDSUB231PD.BCST (DI), Z0, Z1
+	VMOVUPS             (SI), Z0
+	VADDPD              Z1, Z0, Z2
+	VSUBPD              Z1, Z0, Z1
+	VMOVUPS             Z2, (DX)
+	VMOVUPS             Z1, (DX)(BX*1)
+	ADDQ                $+64, DX
+	ADDQ                $+64, SI
+	ADDQ                $-8, R8
+	CMPQ                R8, $+1
+	JGE                 loop11
+	MOVQ                walk_base+72(FP), R8
+	MOVQ                24(R8), R8
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                40(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (DX)(R10*8), DX
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                64(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (SI)(R10*8), SI
+	ADDQ                $+16, DI
+	ADDQ                $-1, R9
+	CMPQ                R9, $+1
+	JGE                 loop10
+	ADDQ                $+1, AX
+	MOVQ                walk_base+72(FP), DX
+	MOVQ                8(DX), DX
+	CMPQ                AX, DX
+	JL                  loop9
+	JMP                 join7
+
+skip8:
+	MOVQ $+0, AX
 	MOVQ walk_base+72(FP), DX
 	MOVQ 8(DX), DX
 
-loop52:
+loop12:
 	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
+	MOVQ  src_base+24(FP), SI
 	MOVQ  walk_base+72(FP), DI
-	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*8), DX
-	MOVQ  walk_base+72(FP), DI
-	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*8), BX
-	MOVQ  $+0, DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*8), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*8), SI
 	MOVQ  walk_base+72(FP), R8
 	MOVQ  16(R8), R8
 
-loop53:
-	MOVQ $+0, R8
-
-loop54:
-	LEAQ    (BX)(R8*8), R9
-	VMOVUPS (R9), Z0
-	CMPQ    SI, $+1
-	JNE     skip55
-	VMULPD  Z1, Z0, Z0
-
-skip55:
-	CMPQ SI, $+2
-	JNE  skip56
-
-skip56:
-	LEAQ    (DX)(R8*8), R9
-	VMOVUPS Z0, (R9)
-	ADDQ    $+8, R8
-	CMPQ    R8, AX
-	JL      loop54
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    40(R8), R8
-	LEAQ    (DX)(R8*8), DX
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    64(R8), R8
-	LEAQ    (BX)(R8*8), BX
-	ADDQ    $+1, DI
-	MOVQ    walk_base+72(FP), R8
-	MOVQ    16(R8), R8
-	CMPQ    DI, R8
-	JL      loop53
-	ADDQ    $+1, CX
+loop13:
+loop14:
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS (SI), Z1
+	VADDPD  Z0, Z1, Z2
+	VSUBPD  Z0, Z1, Z0
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	ADDQ    $-8, DI
+	CMPQ    DI, $+1
+	JGE     loop14
+	MOVQ    walk_base+72(FP), DI
+	MOVQ    24(DI), DI
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    40(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (DX)(R9*8), DX
+	MOVQ    walk_base+72(FP), R9
+	MOVQ    64(R9), R9
+	SUBQ    DI, R9
+	LEAQ    (SI)(R9*8), SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+	ADDQ    $+1, AX
 	MOVQ    walk_base+72(FP), DX
 	MOVQ    8(DX), DX
-	CMPQ    CX, DX
-	JL      loop52
+	CMPQ    AX, DX
+	JL      loop12
+
+join7:
+	JMP join5
+
+skip6:
+	CMPQ         SI, $+4
+	JGE          skip16
+	MOVQ         twiddles_len+56(FP), AX
+	CMPQ         AX, $+1
+	JL           skip18
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop19:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  twiddles_base+48(FP), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  24(R8), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  32(R9), R9
+	IMULQ AX, R9
+	LEAQ  (DX)(R9*8), DX
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  56(R9), R9
+	IMULQ AX, R9
+	LEAQ  (SI)(R9*8), SI
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  16(R9), R9
+
+loop20:
+loop21:
+	VMOVUPS             (SI)(CX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         8(DI), Z2, Z2
+	VFMADDSUB231PD.BCST (DI), Z1, Z2
+	VMOVUPS             (SI)(CX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         24(DI), Z3, Z3
+	VFMADDSUB231PD.BCST 16(DI), Z1, Z3
+	VADDPD              Z3, Z2, Z1
+	VSUBPD              Z3, Z2, Z3
+	VMOVUPS             (SI), Z2
+	VADDPD              Z1, Z2, Z4
+	VMOVUPS             Z4, (DX)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z1, Z2
+	VSHUFPS             $0x4e, Z3, Z3, Z3
+	VMOVAPS             Z3, Z1
+	VFMADD213PD         Z2, Z0, Z1
+	VFNMADD231PD        Z0, Z3, Z2
+	VMOVUPS             Z1, (DX)(BX*1)
+	VMOVUPS             Z2, (DX)(BX*2)
+	ADDQ                $+64, DX
+	ADDQ                $+64, SI
+	ADDQ                $-8, R8
+	CMPQ                R8, $+1
+	JGE                 loop21
+	MOVQ                walk_base+72(FP), R8
+	MOVQ                24(R8), R8
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                40(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (DX)(R10*8), DX
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                64(R10), R10
+	SUBQ                R8, R10
+	LEAQ                (SI)(R10*8), SI
+	ADDQ                $+32, DI
+	ADDQ                $-1, R9
+	CMPQ                R9, $+1
+	JGE                 loop20
+	ADDQ                $+1, AX
+	MOVQ                walk_base+72(FP), DX
+	MOVQ                8(DX), DX
+	CMPQ                AX, DX
+	JL                  loop19
+	JMP                 join17
+
+skip18:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, AX
+	MOVQ         walk_base+72(FP), DX
+	MOVQ         8(DX), DX
+
+loop22:
+	MOVQ  dst_base+0(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  walk_base+72(FP), DI
+	MOVQ  24(DI), DI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  32(R8), R8
+	IMULQ AX, R8
+	LEAQ  (DX)(R8*8), DX
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  56(R8), R8
+	IMULQ AX, R8
+	LEAQ  (SI)(R8*8), SI
+	MOVQ  walk_base+72(FP), R8
+	MOVQ  16(R8), R8
+
+loop23:
+loop24:
+	VMOVUPS          (SI)(CX*1), Z1
+	VMOVUPS          (SI)(CX*2), Z2
+	VADDPD           Z2, Z1, Z3
+	VSUBPD           Z2, Z1, Z2
+	VMOVUPS          (SI), Z1
+	VADDPD           Z3, Z1, Z4
+	VMOVUPS          Z4, (DX)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z3, Z1
+	VSHUFPS          $0x4e, Z2, Z2, Z2
+	VMOVAPS          Z2, Z3
+	VFMADD213PD      Z1, Z0, Z3
+	VFNMADD231PD     Z0, Z2, Z1
+	VMOVUPS          Z3, (DX)(BX*1)
+	VMOVUPS          Z1, (DX)(BX*2)
+	ADDQ             $+64, DX
+	ADDQ             $+64, SI
+	ADDQ             $-8, DI
+	CMPQ             DI, $+1
+	JGE              loop24
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             24(DI), DI
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             40(R9), R9
+	SUBQ             DI, R9
+	LEAQ             (DX)(R9*8), DX
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             64(R9), R9
+	SUBQ             DI, R9
+	LEAQ             (SI)(R9*8), SI
+	ADDQ             $-1, R8
+	CMPQ             R8, $+1
+	JGE              loop23
+	ADDQ             $+1, AX
+	MOVQ             walk_base+72(FP), DX
+	MOVQ             8(DX), DX
+	CMPQ             AX, DX
+	JL               loop22
+
+join17:
+	JMP join15
+
+skip16:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip26
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop27:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop28:
+loop29:
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         40(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 32(R9), Z1, Z2
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         8(R9), Z3, Z3
+	VFMADDSUB231PD.BCST (R9), Z1, Z3
+	VADDPD              Z2, Z3, Z1
+	VSUBPD              Z2, Z3, Z2
+	VMOVUPS             (R8)(CX*2), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z4
+	VMULPD.BCST         24(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 16(R9), Z3, Z4
+	VMOVUPS             (R8), Z3
+	VADDPD              Z4, Z3, Z5
+	VSUBPD              Z4, Z3, Z4
+	VSHUFPS             $0x4e, Z2, Z2, Z2
+	VMOVAPS             Z2, Z3
+	VFMADD213PD         Z4, Z0, Z3
+	VFNMADD231PD        Z0, Z2, Z4
+	VMOVUPS             Z3, (DI)(BX*1)
+	VMOVUPS             Z4, (DI)(DX*1)
+	VADDPD              Z1, Z5, Z2
+	VSUBPD              Z1, Z5, Z1
+	VMOVUPS             Z2, (DI)
+	VMOVUPS             Z1, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop29
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+48, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop28
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop27
+	JMP                 join25
+
+skip26:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop30:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop31:
+loop32:
+	VMOVUPS      (R8)(AX*1), Z1
+	VMOVUPS      (R8)(CX*1), Z2
+	VADDPD       Z1, Z2, Z3
+	VSUBPD       Z1, Z2, Z1
+	VMOVUPS      (R8)(CX*2), Z2
+	VMOVUPS      (R8), Z4
+	VADDPD       Z2, Z4, Z5
+	VSUBPD       Z2, Z4, Z2
+	VSHUFPS      $0x4e, Z1, Z1, Z1
+	VMOVAPS      Z1, Z4
+	VFMADD213PD  Z2, Z0, Z4
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPS      Z4, (DI)(BX*1)
+	VMOVUPS      Z2, (DI)(DX*1)
+	VADDPD       Z3, Z5, Z1
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z3, (DI)(BX*2)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop32
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop31
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop30
+
+join25:
+join15:
+join5:
+	JMP join3
+
+skip4:
+	CMPQ         SI, $+7
+	JGE          skip34
+	CMPQ         SI, $+6
+	JGE          skip36
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip38
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop39:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop40:
+loop41:
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         8(R9), Z2, Z2
+	VFMADDSUB231PD.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(CX*4), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         56(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 48(R9), Z1, Z3
+	VADDPD              Z3, Z2, Z1
+	VSUBPD              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         24(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 16(R9), Z2, Z4
+	VMOVUPS             (R8)(AX*1), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z5
+	VMULPD.BCST         40(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 32(R9), Z2, Z5
+	VADDPD              Z5, Z4, Z2
+	VSUBPD              Z5, Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPD              Z1, Z4, Z6
+	VADDPD              Z6, Z2, Z6
+	VMOVUPS             Z6, (DI)
+	VMOVAPS             Z1, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z4, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z2, Z6
+	VMOVAPS             Z5, Z7
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z3, Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z8
+	VFMADD213PD         Z6, Z0, Z8
+	VFNMADD231PD        Z0, Z7, Z6
+	VMOVUPS             Z8, (DI)(BX*1)
+	VMOVUPS             Z6, (DI)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z1, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z2, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z3, Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PD         Z4, Z0, Z1
+	VFNMADD231PD        Z0, Z5, Z4
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z4, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop41
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+64, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop40
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop39
+	JMP                 join37
+
+skip38:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop42:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop43:
+loop44:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(CX*4), Z2
+	VADDPD           Z2, Z1, Z3
+	VSUBPD           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	VMOVUPS          (R8)(AX*1), Z4
+	VADDPD           Z4, Z1, Z5
+	VSUBPD           Z4, Z1, Z4
+	VMOVUPS          (R8), Z1
+	VADDPD           Z3, Z1, Z6
+	VADDPD           Z6, Z5, Z6
+	VMOVUPS          Z6, (DI)
+	VMOVAPS          Z3, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z1, Z6
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z5, Z6
+	VMOVAPS          Z4, Z7
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z2, Z7
+	VSHUFPS          $0x4e, Z7, Z7, Z7
+	VMOVAPS          Z7, Z8
+	VFMADD213PD      Z6, Z0, Z8
+	VFNMADD231PD     Z0, Z7, Z6
+	VMOVUPS          Z8, (DI)(BX*1)
+	VMOVUPS          Z6, (DI)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z3, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z5, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z2, Z4
+	VSHUFPS          $0x4e, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z1, (DI)(BX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop44
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop43
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop42
+
+join37:
+	JMP join35
+
+skip36:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip46
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop47:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop48:
+loop49:
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         40(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 32(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPD              Z2, Z1, Z3
+	VSUBPD              Z2, Z1, Z2
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z4
+	VMULPD.BCST         72(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 64(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z5
+	VMULPD.BCST         24(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 16(R9), Z1, Z5
+	VADDPD              Z4, Z5, Z1
+	VSUBPD              Z4, Z5, Z4
+	VMOVUPS             (R8)(CX*1), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z6
+	VMULPD.BCST         8(R9), Z6, Z6
+	VFMADDSUB231PD.BCST (R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z7
+	VMULPD.BCST         56(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 48(R9), Z5, Z7
+	VADDPD              Z6, Z7, Z5
+	VSUBPD              Z6, Z7, Z6
+	VADDPD              Z5, Z1, Z7
+	VSUBPD              Z5, Z1, Z5
+	VADDPD              Z7, Z3, Z1
+	VMOVUPS             Z1, (DI)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z7, Z3
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PD         Z3, Z0, Z1
+	VFNMADD231PD        Z0, Z5, Z3
+	VMOVUPS             Z1, (DI)(BX*4)
+	VMOVUPS             Z3, (DI)(BX*2)
+	VADDPD              Z6, Z4, Z1
+	VSUBPD              Z6, Z4, Z6
+	VADDPD              Z1, Z2, Z3
+	VMOVUPS             Z3, (DI)(DX*1)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z1, Z2
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z1
+	VFMADD213PD         Z2, Z0, Z1
+	VFNMADD231PD        Z0, Z6, Z2
+	VMOVUPS             Z1, (DI)(BX*1)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z2, (R12)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop49
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+80, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop48
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop47
+	JMP                 join45
+
+skip46:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop50:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop51:
+loop52:
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8), Z2
+	VADDPD           Z1, Z2, Z3
+	VSUBPD           Z1, Z2, Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPD           Z2, Z4, Z5
+	VSUBPD           Z2, Z4, Z2
+	VMOVUPS          (R8)(CX*1), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPD           Z4, Z6, Z7
+	VSUBPD           Z4, Z6, Z4
+	VADDPD           Z7, Z5, Z6
+	VSUBPD           Z7, Z5, Z7
+	VADDPD           Z6, Z3, Z5
+	VMOVUPS          Z5, (DI)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z6, Z3
+	VSHUFPS          $0x4e, Z7, Z7, Z7
+	VMOVAPS          Z7, Z5
+	VFMADD213PD      Z3, Z0, Z5
+	VFNMADD231PD     Z0, Z7, Z3
+	VMOVUPS          Z5, (DI)(BX*4)
+	VMOVUPS          Z3, (DI)(BX*2)
+	VADDPD           Z4, Z2, Z3
+	VSUBPD           Z4, Z2, Z4
+	VADDPD           Z3, Z1, Z2
+	VMOVUPS          Z2, (DI)(DX*1)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z3, Z1
+	VSHUFPS          $0x4e, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(BX*1)
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z1, (R11)(BX*4)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop52
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop51
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop50
 
 join45:
-join38:
-join31:
-join24:
-join17:
-join10:
+join35:
+	JMP join33
+
+skip34:
+	CMPQ         SI, $+8
+	JGE          skip54
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip56
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop57:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop58:
+loop59:
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         8(R9), Z2, Z2
+	VFMADDSUB231PD.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(AX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         88(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 80(R9), Z1, Z3
+	VADDPD              Z3, Z2, Z1
+	VSUBPD              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         24(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 16(R9), Z2, Z4
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z5
+	VMULPD.BCST         72(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 64(R9), Z2, Z5
+	VADDPD              Z5, Z4, Z2
+	VSUBPD              Z5, Z4, Z5
+	VMOVUPS             (R8)(AX*1), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z6
+	VMULPD.BCST         40(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 32(R9), Z4, Z6
+	VMOVUPS             (R8)(CX*4), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z7
+	VMULPD.BCST         56(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 48(R9), Z4, Z7
+	VADDPD              Z7, Z6, Z4
+	VSUBPD              Z7, Z6, Z7
+	VMOVUPS             (R8), Z6
+	VADDPD              Z1, Z6, Z8
+	VADDPD              Z4, Z2, Z9
+	VADDPD              Z9, Z8, Z9
+	VMOVUPS             Z9, (DI)
+	VMOVAPS             Z1, Z8
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z6, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z2, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z4, Z8
+	VMOVAPS             Z5, Z9
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+408(SB), Z3, Z9
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z7, Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z9
+	VMOVAPS             Z9, Z10
+	VFMADD213PD         Z8, Z0, Z10
+	VFNMADD231PD        Z0, Z9, Z8
+	VMOVUPS             Z10, (DI)(BX*1)
+	VMOVUPS             Z8, (DI)(DX*2)
+	VMOVAPS             Z1, Z8
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z6, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z2, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z4, Z8
+	VMOVAPS             Z3, Z9
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z7, Z9
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z5, Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z9
+	VMOVAPS             Z9, Z10
+	VFMADD213PD         Z8, Z0, Z10
+	VFNMADD231PD        Z0, Z9, Z8
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z10, (R12)(BX*4)
+	VMOVUPS             Z8, (DI)(BX*2)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z1, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z2, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z4, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+432(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z7, Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PD         Z6, Z0, Z1
+	VFNMADD231PD        Z0, Z5, Z6
+	VMOVUPS             Z1, (DI)(BX*4)
+	VMOVUPS             Z6, (DI)(DX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop59
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+96, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop58
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop57
+	JMP                 join55
+
+skip56:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop60:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop61:
+loop62:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(AX*2), Z2
+	VADDPD           Z2, Z1, Z3
+	VSUBPD           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z4
+	VADDPD           Z4, Z1, Z5
+	VSUBPD           Z4, Z1, Z4
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPD           Z6, Z1, Z7
+	VSUBPD           Z6, Z1, Z6
+	VMOVUPS          (R8), Z1
+	VADDPD           Z3, Z1, Z8
+	VADDPD           Z7, Z5, Z9
+	VADDPD           Z9, Z8, Z9
+	VMOVUPS          Z9, (DI)
+	VMOVAPS          Z3, Z8
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+384(SB), Z1, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z5, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z7, Z8
+	VMOVAPS          Z4, Z9
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+408(SB), Z2, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z6, Z9
+	VSHUFPS          $0x4e, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PD      Z8, Z0, Z10
+	VFNMADD231PD     Z0, Z9, Z8
+	VMOVUPS          Z10, (DI)(BX*1)
+	VMOVUPS          Z8, (DI)(DX*2)
+	VMOVAPS          Z3, Z8
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+392(SB), Z1, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z5, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z7, Z8
+	VMOVAPS          Z2, Z9
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+424(SB), Z6, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z4, Z9
+	VSHUFPS          $0x4e, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PD      Z8, Z0, Z10
+	VFNMADD231PD     Z0, Z9, Z8
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z10, (R11)(BX*4)
+	VMOVUPS          Z8, (DI)(BX*2)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z3, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z5, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z7, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+432(SB), Z2, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+424(SB), Z6, Z4
+	VSHUFPS          $0x4e, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z4, Z1
+	VMOVUPS          Z2, (DI)(BX*4)
+	VMOVUPS          Z1, (DI)(DX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop62
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop61
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop60
+
+join55:
+	JMP join53
+
+skip54:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip64
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop65:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop66:
+loop67:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         104(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 96(R9), Z1, Z2
+	VMOVUPS             (R8)(AX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         40(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 32(R9), Z1, Z3
+	VADDPD              Z2, Z3, Z1
+	VSUBPD              Z2, Z3, Z2
+	VMOVUPS             (R12)(CX*4), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z4
+	VMULPD.BCST         72(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 64(R9), Z3, Z4
+	VMOVUPS             (R8)(CX*1), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z5
+	VMULPD.BCST         8(R9), Z5, Z5
+	VFMADDSUB231PD.BCST (R9), Z3, Z5
+	VADDPD              Z4, Z5, Z3
+	VSUBPD              Z4, Z5, Z4
+	VADDPD              Z1, Z3, Z5
+	VSUBPD              Z1, Z3, Z1
+	VMOVUPS             (R8)(AX*2), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z6
+	VMULPD.BCST         88(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 80(R9), Z3, Z6
+	VMOVUPS             (R8)(CX*2), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z7
+	VMULPD.BCST         24(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 16(R9), Z3, Z7
+	VADDPD              Z6, Z7, Z3
+	VSUBPD              Z6, Z7, Z6
+	VMOVUPS             (R8)(CX*4), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z8
+	VMULPD.BCST         56(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 48(R9), Z7, Z8
+	VMOVUPS             (R8), Z7
+	VADDPD              Z8, Z7, Z9
+	VSUBPD              Z8, Z7, Z8
+	VADDPD              Z3, Z9, Z7
+	VSUBPD              Z3, Z9, Z3
+	VSHUFPS             $0x4e, Z1, Z1, Z1
+	VMOVAPS             Z1, Z9
+	VFMADD213PD         Z3, Z0, Z9
+	VFNMADD231PD        Z0, Z1, Z3
+	VMOVUPS             Z9, (DI)(BX*2)
+	VMOVUPS             Z3, (DI)(DX*2)
+	VADDPD              Z5, Z7, Z1
+	VSUBPD              Z5, Z7, Z5
+	VMOVUPS             Z1, (DI)
+	VMOVUPS             Z5, (DI)(BX*4)
+	VSUBPD              Z2, Z4, Z1
+	VADDPD              Z4, Z2, Z4
+	VBROADCASTSD        fftPassAVX512F64Constants<>+440(SB), Z2
+	VMOVAPS             Z1, Z3
+	VFMADD213PD         Z8, Z2, Z3
+	VFNMADD231PD        Z2, Z1, Z8
+	VMOVAPS             Z4, Z1
+	VFMADD213PD         Z6, Z2, Z1
+	VFMSUB231PD         Z2, Z4, Z6
+	VSHUFPS             $0x4e, Z1, Z1, Z1
+	VMOVAPS             Z1, Z2
+	VFMADD213PD         Z3, Z0, Z2
+	VFNMADD231PD        Z0, Z1, Z3
+	VMOVUPS             Z2, (DI)(BX*1)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z3, (R12)(DX*2)
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z1
+	VFMADD213PD         Z8, Z0, Z1
+	VFNMADD231PD        Z0, Z6, Z8
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z8, (R12)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop67
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+112, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop66
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop65
+	JMP                 join63
+
+skip64:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop68:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop69:
+loop70:
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Z1
+	VMOVUPS      (R8)(AX*1), Z2
+	VADDPD       Z1, Z2, Z3
+	VSUBPD       Z1, Z2, Z1
+	VMOVUPS      (R11)(CX*4), Z2
+	VMOVUPS      (R8)(CX*1), Z4
+	VADDPD       Z2, Z4, Z5
+	VSUBPD       Z2, Z4, Z2
+	VADDPD       Z3, Z5, Z4
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPS      (R8)(AX*2), Z5
+	VMOVUPS      (R8)(CX*2), Z6
+	VADDPD       Z5, Z6, Z7
+	VSUBPD       Z5, Z6, Z5
+	VMOVUPS      (R8)(CX*4), Z6
+	VMOVUPS      (R8), Z8
+	VADDPD       Z6, Z8, Z9
+	VSUBPD       Z6, Z8, Z6
+	VADDPD       Z7, Z9, Z8
+	VSUBPD       Z7, Z9, Z7
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z9
+	VFMADD213PD  Z7, Z0, Z9
+	VFNMADD231PD Z0, Z3, Z7
+	VMOVUPS      Z9, (DI)(BX*2)
+	VMOVUPS      Z7, (DI)(DX*2)
+	VADDPD       Z4, Z8, Z3
+	VSUBPD       Z4, Z8, Z4
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      Z4, (DI)(BX*4)
+	VSUBPD       Z1, Z2, Z3
+	VADDPD       Z2, Z1, Z2
+	VBROADCASTSD fftPassAVX512F64Constants<>+440(SB), Z1
+	VMOVAPS      Z3, Z4
+	VFMADD213PD  Z6, Z1, Z4
+	VFNMADD231PD Z1, Z3, Z6
+	VMOVAPS      Z2, Z3
+	VFMADD213PD  Z5, Z1, Z3
+	VFMSUB231PD  Z1, Z2, Z5
+	VSHUFPS      $0x4e, Z3, Z3, Z3
+	VMOVAPS      Z3, Z1
+	VFMADD213PD  Z4, Z0, Z1
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPS      Z1, (DI)(BX*1)
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Z4, (R11)(DX*2)
+	VSHUFPS      $0x4e, Z5, Z5, Z5
+	VMOVAPS      Z5, Z1
+	VFMADD213PD  Z6, Z0, Z1
+	VFNMADD231PD Z0, Z5, Z6
+	VMOVUPS      Z1, (DI)(DX*1)
+	VMOVUPS      Z6, (R11)(BX*4)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop70
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop69
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop68
+
+join63:
+join53:
+join33:
 join3:
+	JMP join1
+
+skip2:
+	CMPQ         SI, $+14
+	JGE          skip72
+	CMPQ         SI, $+10
+	JGE          skip74
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip76
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+448(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop77:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop78:
+loop79:
+	VMOVUPS             (R8)(CX*1), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         8(R9), Z2, Z2
+	VFMADDSUB231PD.BCST (R9), Z1, Z2
+	VMOVUPS             (R8)(CX*8), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         120(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 112(R9), Z1, Z3
+	VADDPD              Z3, Z2, Z1
+	VSUBPD              Z3, Z2, Z3
+	VMOVUPS             (R8)(CX*2), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         24(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 16(R9), Z2, Z4
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z5
+	VMULPD.BCST         104(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 96(R9), Z2, Z5
+	VADDPD              Z5, Z4, Z2
+	VSUBPD              Z5, Z4, Z5
+	VMOVUPS             (R8)(AX*1), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z6
+	VMULPD.BCST         40(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 32(R9), Z4, Z6
+	VMOVUPS             (R8)(AX*2), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z7
+	VMULPD.BCST         88(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 80(R9), Z4, Z7
+	VADDPD              Z7, Z6, Z4
+	VSUBPD              Z7, Z6, Z7
+	VMOVUPS             (R8)(CX*4), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z8
+	VMULPD.BCST         56(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 48(R9), Z6, Z8
+	VMOVUPS             (R12)(CX*4), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z9
+	VMULPD.BCST         72(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 64(R9), Z6, Z9
+	VADDPD              Z9, Z8, Z6
+	VSUBPD              Z9, Z8, Z9
+	VMOVUPS             (R8), Z8
+	VADDPD              Z1, Z8, Z10
+	VADDPD              Z4, Z2, Z11
+	VADDPD              Z10, Z6, Z10
+	VADDPD              Z10, Z11, Z10
+	VMOVUPS             Z10, (DI)
+	VMOVAPS             Z1, Z10
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+512(SB), Z8, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+520(SB), Z2, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z4, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+528(SB), Z6, Z10
+	VMOVAPS             Z5, Z11
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+536(SB), Z3, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+544(SB), Z7, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+552(SB), Z9, Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PD         Z10, Z0, Z12
+	VFNMADD231PD        Z0, Z11, Z10
+	VMOVUPS             Z12, (DI)(BX*1)
+	VMOVUPS             Z10, (DI)(BX*8)
+	VMOVAPS             Z1, Z10
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+520(SB), Z8, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+528(SB), Z2, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z4, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+512(SB), Z6, Z10
+	VMOVAPS             Z3, Z11
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+560(SB), Z9, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+568(SB), Z5, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+544(SB), Z7, Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PD         Z10, Z0, Z12
+	VFNMADD231PD        Z0, Z11, Z10
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z12, (R12)(DX*2)
+	VMOVUPS             Z10, (DI)(BX*2)
+	VMOVAPS             Z1, Z10
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z8, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z2, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+136(SB), Z4, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z6, Z10
+	VMULPD.BCST         fftPassAVX512F64Constants<>+544(SB), Z3, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+576(SB), Z5, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+544(SB), Z9, Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z12
+	VFMADD213PD         Z10, Z0, Z12
+	VFNMADD231PD        Z0, Z11, Z10
+	VMOVUPS             Z12, (DI)(DX*1)
+	VMOVUPS             Z10, (DI)(DX*2)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+528(SB), Z1, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+512(SB), Z2, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z4, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+520(SB), Z6, Z8
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+568(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+576(SB), Z7, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+536(SB), Z9, Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z1
+	VFMADD213PD         Z8, Z0, Z1
+	VFNMADD231PD        Z0, Z5, Z8
+	VMOVUPS             Z1, (R12)(BX*4)
+	VMOVUPS             Z8, (DI)(BX*4)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop79
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+128, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop78
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop77
+	JMP                 join75
+
+skip76:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+448(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop80:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop81:
+loop82:
+	VMOVUPS          (R8)(CX*1), Z1
+	VMOVUPS          (R8)(CX*8), Z2
+	VADDPD           Z2, Z1, Z3
+	VSUBPD           Z2, Z1, Z2
+	VMOVUPS          (R8)(CX*2), Z1
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(AX*2), Z4
+	VADDPD           Z4, Z1, Z5
+	VSUBPD           Z4, Z1, Z4
+	VMOVUPS          (R8)(AX*1), Z1
+	VMOVUPS          (R8)(AX*2), Z6
+	VADDPD           Z6, Z1, Z7
+	VSUBPD           Z6, Z1, Z6
+	VMOVUPS          (R8)(CX*4), Z1
+	VMOVUPS          (R11)(CX*4), Z8
+	VADDPD           Z8, Z1, Z9
+	VSUBPD           Z8, Z1, Z8
+	VMOVUPS          (R8), Z1
+	VADDPD           Z3, Z1, Z10
+	VADDPD           Z7, Z5, Z11
+	VADDPD           Z10, Z9, Z10
+	VADDPD           Z10, Z11, Z10
+	VMOVUPS          Z10, (DI)
+	VMOVAPS          Z3, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+512(SB), Z1, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+520(SB), Z5, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z7, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+528(SB), Z9, Z10
+	VMOVAPS          Z4, Z11
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+536(SB), Z2, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+544(SB), Z6, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+552(SB), Z8, Z11
+	VSHUFPS          $0x4e, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PD      Z10, Z0, Z12
+	VFNMADD231PD     Z0, Z11, Z10
+	VMOVUPS          Z12, (DI)(BX*1)
+	VMOVUPS          Z10, (DI)(BX*8)
+	VMOVAPS          Z3, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+520(SB), Z1, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+528(SB), Z5, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z7, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+512(SB), Z9, Z10
+	VMOVAPS          Z2, Z11
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+560(SB), Z8, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+568(SB), Z4, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+544(SB), Z6, Z11
+	VSHUFPS          $0x4e, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PD      Z10, Z0, Z12
+	VFNMADD231PD     Z0, Z11, Z10
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z12, (R11)(DX*2)
+	VMOVUPS          Z10, (DI)(BX*2)
+	VMOVAPS          Z3, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+64(SB), Z1, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z5, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+136(SB), Z7, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z9, Z10
+	VMULPD.BCST      fftPassAVX512F64Constants<>+544(SB), Z2, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+576(SB), Z4, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+544(SB), Z8, Z11
+	VSHUFPS          $0x4e, Z11, Z11, Z11
+	VMOVAPS          Z11, Z12
+	VFMADD213PD      Z10, Z0, Z12
+	VFNMADD231PD     Z0, Z11, Z10
+	VMOVUPS          Z12, (DI)(DX*1)
+	VMOVUPS          Z10, (DI)(DX*2)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+528(SB), Z3, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+512(SB), Z5, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z7, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+520(SB), Z9, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+568(SB), Z2, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+576(SB), Z6, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+536(SB), Z8, Z4
+	VSHUFPS          $0x4e, Z4, Z4, Z4
+	VMOVAPS          Z4, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z4, Z1
+	VMOVUPS          Z2, (R11)(BX*4)
+	VMOVUPS          Z1, (DI)(BX*4)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop82
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop81
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop80
+
+join75:
+	JMP join73
+
+skip74:
+	CMPQ         SI, $+12
+	JGE          skip84
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip86
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop87:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop88:
+loop89:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         72(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 64(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPD              Z2, Z1, Z3
+	VSUBPD              Z2, Z1, Z2
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z4
+	VMULPD.BCST         104(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 96(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z5
+	VMULPD.BCST         24(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 16(R9), Z1, Z5
+	VADDPD              Z4, Z5, Z1
+	VSUBPD              Z4, Z5, Z4
+	VMOVUPS             (R12)(CX*8), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z6
+	VMULPD.BCST         136(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 128(R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z7
+	VMULPD.BCST         56(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 48(R9), Z5, Z7
+	VADDPD              Z6, Z7, Z5
+	VSUBPD              Z6, Z7, Z6
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z8
+	VMULPD.BCST         8(R9), Z8, Z8
+	VFMADDSUB231PD.BCST (R9), Z7, Z8
+	VMOVUPS             (R8)(AX*2), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z9
+	VMULPD.BCST         88(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 80(R9), Z7, Z9
+	VADDPD              Z8, Z9, Z7
+	VSUBPD              Z8, Z9, Z8
+	VMOVUPS             (R8)(AX*1), Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z10
+	VMULPD.BCST         40(R9), Z10, Z10
+	VFMADDSUB231PD.BCST 32(R9), Z9, Z10
+	VMOVUPS             (R8)(CX*8), Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z11
+	VMULPD.BCST         120(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 112(R9), Z9, Z11
+	VADDPD              Z10, Z11, Z9
+	VSUBPD              Z10, Z11, Z10
+	VADDPD              Z9, Z1, Z11
+	VSUBPD              Z9, Z1, Z9
+	VADDPD              Z7, Z5, Z1
+	VSUBPD              Z7, Z5, Z7
+	VADDPD              Z11, Z3, Z5
+	VADDPD              Z5, Z1, Z5
+	VMOVUPS             Z5, (DI)
+	VMOVAPS             Z11, Z5
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z1, Z5
+	VMOVAPS             Z7, Z12
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z9, Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z12
+	VMOVAPS             Z12, Z13
+	VFMADD213PD         Z5, Z0, Z13
+	VFNMADD231PD        Z0, Z12, Z5
+	VMOVUPS             Z13, (DI)(DX*2)
+	VMOVUPS             Z5, (DI)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z11, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z1, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z9, Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z1
+	VFMADD213PD         Z3, Z0, Z1
+	VFNMADD231PD        Z0, Z7, Z3
+	VMOVUPS             Z1, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(BX*2)
+	VADDPD              Z10, Z4, Z1
+	VSUBPD              Z10, Z4, Z10
+	VADDPD              Z8, Z6, Z3
+	VSUBPD              Z8, Z6, Z8
+	VADDPD              Z1, Z2, Z4
+	VADDPD              Z4, Z3, Z4
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z4, (R12)(BX*4)
+	VMOVAPS             Z1, Z4
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z2, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z3, Z4
+	VMOVAPS             Z8, Z5
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z10, Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z6
+	VFMADD213PD         Z4, Z0, Z6
+	VFNMADD231PD        Z0, Z5, Z4
+	VMOVUPS             Z6, (DI)(BX*1)
+	VMOVUPS             Z4, (R12)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z1, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z3, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z10, Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z8
+	VMOVAPS             Z8, Z1
+	VFMADD213PD         Z2, Z0, Z1
+	VFNMADD231PD        Z0, Z8, Z2
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z2, (R12)(DX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop89
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+144, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop88
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop87
+	JMP                 join85
+
+skip86:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop90:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop91:
+loop92:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z1
+	VMOVUPS          (R8), Z2
+	VADDPD           Z1, Z2, Z3
+	VSUBPD           Z1, Z2, Z1
+	VMOVUPS          (R11)(AX*2), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPD           Z2, Z4, Z5
+	VSUBPD           Z2, Z4, Z2
+	VMOVUPS          (R11)(CX*8), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPD           Z4, Z6, Z7
+	VSUBPD           Z4, Z6, Z4
+	VMOVUPS          (R8)(CX*1), Z6
+	VMOVUPS          (R8)(AX*2), Z8
+	VADDPD           Z6, Z8, Z9
+	VSUBPD           Z6, Z8, Z6
+	VMOVUPS          (R8)(AX*1), Z8
+	VMOVUPS          (R8)(CX*8), Z10
+	VADDPD           Z8, Z10, Z11
+	VSUBPD           Z8, Z10, Z8
+	VADDPD           Z11, Z5, Z10
+	VSUBPD           Z11, Z5, Z11
+	VADDPD           Z9, Z7, Z5
+	VSUBPD           Z9, Z7, Z9
+	VADDPD           Z10, Z3, Z7
+	VADDPD           Z7, Z5, Z7
+	VMOVUPS          Z7, (DI)
+	VMOVAPS          Z10, Z7
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z3, Z7
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z5, Z7
+	VMOVAPS          Z9, Z12
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z11, Z12
+	VSHUFPS          $0x4e, Z12, Z12, Z12
+	VMOVAPS          Z12, Z13
+	VFMADD213PD      Z7, Z0, Z13
+	VFNMADD231PD     Z0, Z12, Z7
+	VMOVUPS          Z13, (DI)(DX*2)
+	VMOVUPS          Z7, (DI)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z10, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z5, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z11, Z9
+	VSHUFPS          $0x4e, Z9, Z9, Z9
+	VMOVAPS          Z9, Z5
+	VFMADD213PD      Z3, Z0, Z5
+	VFNMADD231PD     Z0, Z9, Z3
+	VMOVUPS          Z5, (DI)(BX*8)
+	VMOVUPS          Z3, (DI)(BX*2)
+	VADDPD           Z8, Z2, Z3
+	VSUBPD           Z8, Z2, Z8
+	VADDPD           Z6, Z4, Z2
+	VSUBPD           Z6, Z4, Z6
+	VADDPD           Z3, Z1, Z4
+	VADDPD           Z4, Z2, Z4
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z4, (R11)(BX*4)
+	VMOVAPS          Z3, Z4
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z1, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z2, Z4
+	VMOVAPS          Z6, Z5
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z8, Z5
+	VSHUFPS          $0x4e, Z5, Z5, Z5
+	VMOVAPS          Z5, Z7
+	VFMADD213PD      Z4, Z0, Z7
+	VFNMADD231PD     Z0, Z5, Z4
+	VMOVUPS          Z7, (DI)(BX*1)
+	VMOVUPS          Z4, (R11)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z3, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z2, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z8, Z6
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z6, Z1
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z1, (R11)(DX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop92
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop91
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop90
+
+join85:
+	JMP join83
+
+skip84:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip94
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop95:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop96:
+loop97:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*8), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z3
+	VMULPD.BCST         136(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 128(R9), Z2, Z3
+	VMOVUPS             (R8)(AX*1), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         40(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 32(R9), Z2, Z4
+	VADDPD              Z3, Z4, Z2
+	VSUBPD              Z3, Z4, Z3
+	VMOVUPS             (R8)(AX*2), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z5
+	VMULPD.BCST         88(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 80(R9), Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPD              Z5, Z4, Z6
+	VSUBPD              Z5, Z4, Z5
+	VSHUFPS             $0x4e, Z3, Z3, Z3
+	VMOVAPS             Z3, Z4
+	VFMADD213PD         Z5, Z1, Z4
+	VFNMADD231PD        Z1, Z3, Z5
+	VADDPD              Z2, Z6, Z3
+	VSUBPD              Z2, Z6, Z2
+	VMOVUPS             (R8)(CX*1), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z7
+	VMULPD.BCST         8(R9), Z7, Z7
+	VFMADDSUB231PD.BCST (R9), Z6, Z7
+	VMOVUPS             (R12)(AX*2), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z8
+	VMULPD.BCST         104(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 96(R9), Z6, Z8
+	VADDPD              Z7, Z8, Z6
+	VSUBPD              Z7, Z8, Z7
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z9
+	VMULPD.BCST         152(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 144(R9), Z8, Z9
+	VMOVUPS             (R8)(CX*4), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z10
+	VMULPD.BCST         56(R9), Z10, Z10
+	VFMADDSUB231PD.BCST 48(R9), Z8, Z10
+	VADDPD              Z9, Z10, Z8
+	VSUBPD              Z9, Z10, Z9
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z10
+	VFMADD213PD         Z9, Z1, Z10
+	VFNMADD231PD        Z1, Z7, Z9
+	VADDPD              Z6, Z8, Z7
+	VSUBPD              Z6, Z8, Z6
+	VMOVUPS             (R12)(CX*4), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z11
+	VMULPD.BCST         72(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 64(R9), Z8, Z11
+	VMOVUPS             (R13)(CX*1), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z12
+	VMULPD.BCST         168(R9), Z12, Z12
+	VFMADDSUB231PD.BCST 160(R9), Z8, Z12
+	VADDPD              Z11, Z12, Z8
+	VSUBPD              Z11, Z12, Z11
+	VMOVUPS             (R8)(CX*2), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z13
+	VMULPD.BCST         24(R9), Z13, Z13
+	VFMADDSUB231PD.BCST 16(R9), Z12, Z13
+	VMOVUPS             (R8)(CX*8), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z14
+	VMULPD.BCST         120(R9), Z14, Z14
+	VFMADDSUB231PD.BCST 112(R9), Z12, Z14
+	VADDPD              Z13, Z14, Z12
+	VSUBPD              Z13, Z14, Z13
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PD         Z13, Z1, Z14
+	VFNMADD231PD        Z1, Z11, Z13
+	VADDPD              Z8, Z12, Z11
+	VSUBPD              Z8, Z12, Z8
+	VADDPD              Z11, Z7, Z12
+	VSUBPD              Z11, Z7, Z11
+	VADDPD              Z12, Z3, Z7
+	VMOVUPS             Z7, (DI)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z12, Z3
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z7
+	VFMADD213PD         Z3, Z0, Z7
+	VFNMADD231PD        Z0, Z11, Z3
+	VMOVUPS             Z7, (DI)(BX*4)
+	VMOVUPS             Z3, (DI)(BX*8)
+	VADDPD              Z14, Z10, Z3
+	VSUBPD              Z14, Z10, Z14
+	VADDPD              Z3, Z4, Z7
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z7, (R12)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z3, Z4
+	VSHUFPS             $0x4e, Z14, Z14, Z14
+	VMOVAPS             Z14, Z3
+	VFMADD213PD         Z4, Z0, Z3
+	VFNMADD231PD        Z0, Z14, Z4
+	VMOVUPS             Z3, (DI)(BX*1)
+	VMOVUPS             Z4, (R12)(BX*4)
+	VADDPD              Z8, Z6, Z3
+	VSUBPD              Z8, Z6, Z8
+	VADDPD              Z3, Z2, Z4
+	VMOVUPS             Z4, (DI)(DX*2)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z3, Z2
+	VSHUFPS             $0x4e, Z8, Z8, Z8
+	VMOVAPS             Z8, Z3
+	VFMADD213PD         Z2, Z0, Z3
+	VFNMADD231PD        Z0, Z8, Z2
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z3, (R13)
+	VMOVUPS             Z2, (DI)(BX*2)
+	VADDPD              Z13, Z9, Z2
+	VSUBPD              Z13, Z9, Z13
+	VADDPD              Z2, Z5, Z3
+	VMOVUPS             Z3, (DI)(DX*1)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z2, Z5
+	VSHUFPS             $0x4e, Z13, Z13, Z13
+	VMOVAPS             Z13, Z2
+	VFMADD213PD         Z5, Z0, Z2
+	VFNMADD231PD        Z0, Z13, Z5
+	VMOVUPS             Z2, (R12)(DX*2)
+	VMOVUPS             Z5, (R13)(BX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop97
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+176, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop96
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop95
+	JMP                 join93
+
+skip94:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop98:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop99:
+loop100:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*8), Z2
+	VMOVUPS          (R8)(AX*1), Z3
+	VADDPD           Z2, Z3, Z4
+	VSUBPD           Z2, Z3, Z2
+	VMOVUPS          (R8)(AX*2), Z3
+	VMOVUPS          (R8), Z5
+	VADDPD           Z3, Z5, Z6
+	VSUBPD           Z3, Z5, Z3
+	VSHUFPS          $0x4e, Z2, Z2, Z2
+	VMOVAPS          Z2, Z5
+	VFMADD213PD      Z3, Z1, Z5
+	VFNMADD231PD     Z1, Z2, Z3
+	VADDPD           Z4, Z6, Z2
+	VSUBPD           Z4, Z6, Z4
+	VMOVUPS          (R8)(CX*1), Z6
+	VMOVUPS          (R11)(AX*2), Z7
+	VADDPD           Z6, Z7, Z8
+	VSUBPD           Z6, Z7, Z6
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12), Z7
+	VMOVUPS          (R8)(CX*4), Z9
+	VADDPD           Z7, Z9, Z10
+	VSUBPD           Z7, Z9, Z7
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z9
+	VFMADD213PD      Z7, Z1, Z9
+	VFNMADD231PD     Z1, Z6, Z7
+	VADDPD           Z8, Z10, Z6
+	VSUBPD           Z8, Z10, Z8
+	VMOVUPS          (R11)(CX*4), Z10
+	VMOVUPS          (R12)(CX*1), Z11
+	VADDPD           Z10, Z11, Z12
+	VSUBPD           Z10, Z11, Z10
+	VMOVUPS          (R8)(CX*2), Z11
+	VMOVUPS          (R8)(CX*8), Z13
+	VADDPD           Z11, Z13, Z14
+	VSUBPD           Z11, Z13, Z11
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PD      Z11, Z1, Z13
+	VFNMADD231PD     Z1, Z10, Z11
+	VADDPD           Z12, Z14, Z10
+	VSUBPD           Z12, Z14, Z12
+	VADDPD           Z10, Z6, Z14
+	VSUBPD           Z10, Z6, Z10
+	VADDPD           Z14, Z2, Z6
+	VMOVUPS          Z6, (DI)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z14, Z2
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z6
+	VFMADD213PD      Z2, Z0, Z6
+	VFNMADD231PD     Z0, Z10, Z2
+	VMOVUPS          Z6, (DI)(BX*4)
+	VMOVUPS          Z2, (DI)(BX*8)
+	VADDPD           Z13, Z9, Z2
+	VSUBPD           Z13, Z9, Z13
+	VADDPD           Z2, Z5, Z6
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z6, (R11)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z2, Z5
+	VSHUFPS          $0x4e, Z13, Z13, Z13
+	VMOVAPS          Z13, Z2
+	VFMADD213PD      Z5, Z0, Z2
+	VFNMADD231PD     Z0, Z13, Z5
+	VMOVUPS          Z2, (DI)(BX*1)
+	VMOVUPS          Z5, (R11)(BX*4)
+	VADDPD           Z12, Z8, Z2
+	VSUBPD           Z12, Z8, Z12
+	VADDPD           Z2, Z4, Z5
+	VMOVUPS          Z5, (DI)(DX*2)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z2, Z4
+	VSHUFPS          $0x4e, Z12, Z12, Z12
+	VMOVAPS          Z12, Z2
+	VFMADD213PD      Z4, Z0, Z2
+	VFNMADD231PD     Z0, Z12, Z4
+	LEAQ             (DI)(BX*2), R12
+	LEAQ             (R12)(BX*8), R12
+	VMOVUPS          Z2, (R12)
+	VMOVUPS          Z4, (DI)(BX*2)
+	VADDPD           Z11, Z7, Z2
+	VSUBPD           Z11, Z7, Z11
+	VADDPD           Z2, Z3, Z4
+	VMOVUPS          Z4, (DI)(DX*1)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z2, Z3
+	VSHUFPS          $0x4e, Z11, Z11, Z11
+	VMOVAPS          Z11, Z2
+	VFMADD213PD      Z3, Z0, Z2
+	VFNMADD231PD     Z0, Z11, Z3
+	VMOVUPS          Z2, (R11)(DX*2)
+	VMOVUPS          Z3, (R12)(BX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop100
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop99
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop98
+
+join93:
+join83:
+join73:
+	JMP join71
+
+skip72:
+	CMPQ         SI, $+16
+	JGE          skip102
+	CMPQ         SI, $+15
+	JGE          skip104
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip106
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop107:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop108:
+loop109:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         104(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 96(R9), Z1, Z2
+	VMOVUPS             (R8), Z1
+	VADDPD              Z2, Z1, Z3
+	VSUBPD              Z2, Z1, Z2
+	VMOVUPS             (R12)(CX*8), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z4
+	VMULPD.BCST         136(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 128(R9), Z1, Z4
+	VMOVUPS             (R8)(CX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z5
+	VMULPD.BCST         24(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 16(R9), Z1, Z5
+	VADDPD              Z4, Z5, Z1
+	VSUBPD              Z4, Z5, Z4
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13)(CX*1), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z6
+	VMULPD.BCST         168(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 160(R9), Z5, Z6
+	VMOVUPS             (R8)(CX*4), Z5
+	VSHUFPS             $0x4e, Z5, Z5, Z7
+	VMULPD.BCST         56(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 48(R9), Z5, Z7
+	VADDPD              Z6, Z7, Z5
+	VSUBPD              Z6, Z7, Z6
+	VMOVUPS             (R12)(AX*4), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z8
+	VMULPD.BCST         200(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 192(R9), Z7, Z8
+	VMOVUPS             (R8)(AX*2), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z9
+	VMULPD.BCST         88(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 80(R9), Z7, Z9
+	VADDPD              Z8, Z9, Z7
+	VSUBPD              Z8, Z9, Z8
+	VMOVUPS             (R8)(CX*1), Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z10
+	VMULPD.BCST         8(R9), Z10, Z10
+	VFMADDSUB231PD.BCST (R9), Z9, Z10
+	VMOVUPS             (R8)(CX*8), Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z11
+	VMULPD.BCST         120(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 112(R9), Z9, Z11
+	VADDPD              Z10, Z11, Z9
+	VSUBPD              Z10, Z11, Z10
+	VMOVUPS             (R8)(AX*1), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z12
+	VMULPD.BCST         40(R9), Z12, Z12
+	VFMADDSUB231PD.BCST 32(R9), Z11, Z12
+	VMOVUPS             (R13), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z13
+	VMULPD.BCST         152(R9), Z13, Z13
+	VFMADDSUB231PD.BCST 144(R9), Z11, Z13
+	VADDPD              Z12, Z13, Z11
+	VSUBPD              Z12, Z13, Z12
+	VMOVUPS             (R12)(CX*4), Z13
+	VSHUFPS             $0x4e, Z13, Z13, Z14
+	VMULPD.BCST         72(R9), Z14, Z14
+	VFMADDSUB231PD.BCST 64(R9), Z13, Z14
+	VMOVUPS             (R8)(AX*4), Z13
+	VSHUFPS             $0x4e, Z13, Z13, Z15
+	VMULPD.BCST         184(R9), Z15, Z15
+	VFMADDSUB231PD.BCST 176(R9), Z13, Z15
+	VADDPD              Z14, Z15, Z13
+	VSUBPD              Z14, Z15, Z14
+	VADDPD              Z13, Z1, Z15
+	VSUBPD              Z13, Z1, Z13
+	VADDPD              Z11, Z5, Z1
+	VSUBPD              Z11, Z5, Z11
+	VADDPD              Z9, Z7, Z5
+	VSUBPD              Z9, Z7, Z9
+	VADDPD              Z15, Z3, Z7
+	VADDPD              Z5, Z1, Z16
+	VADDPD              Z16, Z7, Z16
+	VMOVUPS             Z16, (DI)
+	VMOVAPS             Z15, Z7
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z3, Z7
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z1, Z7
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z5, Z7
+	VMOVAPS             Z11, Z16
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+408(SB), Z13, Z16
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z9, Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z16
+	VMOVAPS             Z16, Z17
+	VFMADD213PD         Z7, Z0, Z17
+	VFNMADD231PD        Z0, Z16, Z7
+	VMOVUPS             Z17, (DI)(BX*8)
+	VMOVUPS             Z7, (DI)(DX*2)
+	VMOVAPS             Z15, Z7
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z3, Z7
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z1, Z7
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z5, Z7
+	VMOVAPS             Z13, Z16
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z9, Z16
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z11, Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z16
+	VMOVAPS             Z16, Z17
+	VFMADD213PD         Z7, Z0, Z17
+	VFNMADD231PD        Z0, Z16, Z7
+	VMOVUPS             Z17, (DI)(DX*4)
+	VMOVUPS             Z7, (DI)(BX*2)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z15, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z1, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z5, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+432(SB), Z13, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z9, Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z1
+	VFMADD213PD         Z3, Z0, Z1
+	VFNMADD231PD        Z0, Z11, Z3
+	VMOVUPS             Z1, (DI)(BX*4)
+	LEAQ                (DI)(BX*2), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z3, (R12)
+	VADDPD              Z14, Z4, Z1
+	VSUBPD              Z14, Z4, Z14
+	VADDPD              Z12, Z6, Z3
+	VSUBPD              Z12, Z6, Z12
+	VADDPD              Z10, Z8, Z4
+	VSUBPD              Z10, Z8, Z10
+	VADDPD              Z1, Z2, Z5
+	VADDPD              Z4, Z3, Z6
+	VADDPD              Z6, Z5, Z6
+	LEAQ                (DI)(BX*1), R13
+	VMOVUPS             Z6, (R13)(DX*2)
+	VMOVAPS             Z1, Z5
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z2, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z4, Z5
+	VMOVAPS             Z12, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+408(SB), Z14, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z10, Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PD         Z5, Z0, Z7
+	VFNMADD231PD        Z0, Z6, Z5
+	VMOVUPS             Z7, (DI)(BX*1)
+	VMOVUPS             Z5, (R13)(DX*4)
+	VMOVAPS             Z1, Z5
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z2, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z4, Z5
+	VMOVAPS             Z14, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z10, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+416(SB), Z12, Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PD         Z5, Z0, Z7
+	VFNMADD231PD        Z0, Z6, Z5
+	VMOVUPS             Z7, (R13)(BX*4)
+	VMOVUPS             Z5, (R13)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+400(SB), Z1, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+384(SB), Z3, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+392(SB), Z4, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+432(SB), Z14, Z12
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+424(SB), Z10, Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z12
+	VMOVAPS             Z12, Z1
+	VFMADD213PD         Z2, Z0, Z1
+	VFNMADD231PD        Z0, Z12, Z2
+	VMOVUPS             Z1, (R12)(BX*1)
+	VMOVUPS             Z2, (DI)(DX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop109
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+208, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop108
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop107
+	JMP                 join105
+
+skip106:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+320(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop110:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop111:
+loop112:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(AX*2), Z1
+	VMOVUPS          (R8), Z2
+	VADDPD           Z1, Z2, Z3
+	VSUBPD           Z1, Z2, Z1
+	VMOVUPS          (R11)(CX*8), Z2
+	VMOVUPS          (R8)(CX*2), Z4
+	VADDPD           Z2, Z4, Z5
+	VSUBPD           Z2, Z4, Z2
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12)(CX*1), Z4
+	VMOVUPS          (R8)(CX*4), Z6
+	VADDPD           Z4, Z6, Z7
+	VSUBPD           Z4, Z6, Z4
+	VMOVUPS          (R11)(AX*4), Z6
+	VMOVUPS          (R8)(AX*2), Z8
+	VADDPD           Z6, Z8, Z9
+	VSUBPD           Z6, Z8, Z6
+	VMOVUPS          (R8)(CX*1), Z8
+	VMOVUPS          (R8)(CX*8), Z10
+	VADDPD           Z8, Z10, Z11
+	VSUBPD           Z8, Z10, Z8
+	VMOVUPS          (R8)(AX*1), Z10
+	VMOVUPS          (R12), Z12
+	VADDPD           Z10, Z12, Z13
+	VSUBPD           Z10, Z12, Z10
+	VMOVUPS          (R11)(CX*4), Z12
+	VMOVUPS          (R8)(AX*4), Z14
+	VADDPD           Z12, Z14, Z15
+	VSUBPD           Z12, Z14, Z12
+	VADDPD           Z15, Z5, Z14
+	VSUBPD           Z15, Z5, Z15
+	VADDPD           Z13, Z7, Z5
+	VSUBPD           Z13, Z7, Z13
+	VADDPD           Z11, Z9, Z7
+	VSUBPD           Z11, Z9, Z11
+	VADDPD           Z14, Z3, Z9
+	VADDPD           Z7, Z5, Z16
+	VADDPD           Z16, Z9, Z16
+	VMOVUPS          Z16, (DI)
+	VMOVAPS          Z14, Z9
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+384(SB), Z3, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z5, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z7, Z9
+	VMOVAPS          Z13, Z16
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+408(SB), Z15, Z16
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z11, Z16
+	VSHUFPS          $0x4e, Z16, Z16, Z16
+	VMOVAPS          Z16, Z17
+	VFMADD213PD      Z9, Z0, Z17
+	VFNMADD231PD     Z0, Z16, Z9
+	VMOVUPS          Z17, (DI)(BX*8)
+	VMOVUPS          Z9, (DI)(DX*2)
+	VMOVAPS          Z14, Z9
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+392(SB), Z3, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z5, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z7, Z9
+	VMOVAPS          Z15, Z16
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+424(SB), Z11, Z16
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z13, Z16
+	VSHUFPS          $0x4e, Z16, Z16, Z16
+	VMOVAPS          Z16, Z17
+	VFMADD213PD      Z9, Z0, Z17
+	VFNMADD231PD     Z0, Z16, Z9
+	VMOVUPS          Z17, (DI)(DX*4)
+	VMOVUPS          Z9, (DI)(BX*2)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z14, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z5, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z7, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+432(SB), Z15, Z13
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+424(SB), Z11, Z13
+	VSHUFPS          $0x4e, Z13, Z13, Z13
+	VMOVAPS          Z13, Z5
+	VFMADD213PD      Z3, Z0, Z5
+	VFNMADD231PD     Z0, Z13, Z3
+	VMOVUPS          Z5, (DI)(BX*4)
+	LEAQ             (DI)(BX*2), R11
+	LEAQ             (R11)(BX*8), R11
+	VMOVUPS          Z3, (R11)
+	VADDPD           Z12, Z2, Z3
+	VSUBPD           Z12, Z2, Z12
+	VADDPD           Z10, Z4, Z2
+	VSUBPD           Z10, Z4, Z10
+	VADDPD           Z8, Z6, Z4
+	VSUBPD           Z8, Z6, Z8
+	VADDPD           Z3, Z1, Z5
+	VADDPD           Z4, Z2, Z6
+	VADDPD           Z6, Z5, Z6
+	LEAQ             (DI)(BX*1), R12
+	VMOVUPS          Z6, (R12)(DX*2)
+	VMOVAPS          Z3, Z5
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+384(SB), Z1, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z2, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z4, Z5
+	VMOVAPS          Z10, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+408(SB), Z12, Z6
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z8, Z6
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PD      Z5, Z0, Z7
+	VFNMADD231PD     Z0, Z6, Z5
+	VMOVUPS          Z7, (DI)(BX*1)
+	VMOVUPS          Z5, (R12)(DX*4)
+	VMOVAPS          Z3, Z5
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+392(SB), Z1, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z2, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z4, Z5
+	VMOVAPS          Z12, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+424(SB), Z8, Z6
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+416(SB), Z10, Z6
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PD      Z5, Z0, Z7
+	VFNMADD231PD     Z0, Z6, Z5
+	VMOVUPS          Z7, (R12)(BX*4)
+	VMOVUPS          Z5, (R12)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+400(SB), Z3, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+384(SB), Z2, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+392(SB), Z4, Z1
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+432(SB), Z12, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+424(SB), Z8, Z10
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z2
+	VFMADD213PD      Z1, Z0, Z2
+	VFNMADD231PD     Z0, Z10, Z1
+	VMOVUPS          Z2, (R11)(BX*1)
+	VMOVUPS          Z1, (DI)(DX*1)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop112
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop111
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop110
+
+join105:
+	JMP join103
+
+skip104:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip114
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop115:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop116:
+loop117:
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z3
+	VMULPD.BCST         72(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 64(R9), Z2, Z3
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         152(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 144(R9), Z2, Z4
+	VADDPD              Z4, Z3, Z2
+	VSUBPD              Z4, Z3, Z4
+	VMOVUPS             (R8), Z3
+	VADDPD              Z2, Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z2, Z3
+	VSHUFPS             $0x4e, Z4, Z4, Z4
+	VMOVAPS             Z4, Z2
+	VFMADD213PD         Z3, Z0, Z2
+	VFNMADD231PD        Z0, Z4, Z3
+	VMOVUPS             (R8)(CX*8), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z6
+	VMULPD.BCST         120(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 112(R9), Z4, Z6
+	VMOVUPS             (R12)(AX*4), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z7
+	VMULPD.BCST         200(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 192(R9), Z4, Z7
+	VADDPD              Z7, Z6, Z4
+	VSUBPD              Z7, Z6, Z7
+	VMOVUPS             (R8)(AX*1), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z8
+	VMULPD.BCST         40(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 32(R9), Z6, Z8
+	VADDPD              Z4, Z8, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z4, Z8
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z4
+	VFMADD213PD         Z8, Z0, Z4
+	VFNMADD231PD        Z0, Z7, Z8
+	VMOVUPS             (R13)(CX*1), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z9
+	VMULPD.BCST         168(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 160(R9), Z7, Z9
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z10
+	VMULPD.BCST         8(R9), Z10, Z10
+	VFMADDSUB231PD.BCST (R9), Z7, Z10
+	VADDPD              Z10, Z9, Z7
+	VSUBPD              Z10, Z9, Z10
+	VMOVUPS             (R8)(AX*2), Z9
+	VSHUFPS             $0x4e, Z9, Z9, Z11
+	VMULPD.BCST         88(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 80(R9), Z9, Z11
+	VADDPD              Z7, Z11, Z9
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z7, Z11
+	VSHUFPS             $0x4e, Z10, Z10, Z10
+	VMOVAPS             Z10, Z7
+	VFMADD213PD         Z11, Z0, Z7
+	VFNMADD231PD        Z0, Z10, Z11
+	VMOVUPS             (R13)(CX*4), Z10
+	VSHUFPS             $0x4e, Z10, Z10, Z12
+	VMULPD.BCST         216(R9), Z12, Z12
+	VFMADDSUB231PD.BCST 208(R9), Z10, Z12
+	VMOVUPS             (R8)(CX*4), Z10
+	VSHUFPS             $0x4e, Z10, Z10, Z13
+	VMULPD.BCST         56(R9), Z13, Z13
+	VFMADDSUB231PD.BCST 48(R9), Z10, Z13
+	VADDPD              Z13, Z12, Z10
+	VSUBPD              Z13, Z12, Z13
+	VMOVUPS             (R12)(CX*8), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z14
+	VMULPD.BCST         136(R9), Z14, Z14
+	VFMADDSUB231PD.BCST 128(R9), Z12, Z14
+	VADDPD              Z10, Z14, Z12
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z10, Z14
+	VSHUFPS             $0x4e, Z13, Z13, Z13
+	VMOVAPS             Z13, Z10
+	VFMADD213PD         Z14, Z0, Z10
+	VFNMADD231PD        Z0, Z13, Z14
+	VMOVUPS             (R8)(CX*2), Z13
+	VSHUFPS             $0x4e, Z13, Z13, Z15
+	VMULPD.BCST         24(R9), Z15, Z15
+	VFMADDSUB231PD.BCST 16(R9), Z13, Z15
+	VMOVUPS             (R12)(AX*2), Z13
+	VSHUFPS             $0x4e, Z13, Z13, Z16
+	VMULPD.BCST         104(R9), Z16, Z16
+	VFMADDSUB231PD.BCST 96(R9), Z13, Z16
+	VADDPD              Z16, Z15, Z13
+	VSUBPD              Z16, Z15, Z16
+	VMOVUPS             (R8)(AX*4), Z15
+	VSHUFPS             $0x4e, Z15, Z15, Z17
+	VMULPD.BCST         184(R9), Z17, Z17
+	VFMADDSUB231PD.BCST 176(R9), Z15, Z17
+	VADDPD              Z13, Z17, Z15
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+64(SB), Z13, Z17
+	VSHUFPS             $0x4e, Z16, Z16, Z16
+	VMOVAPS             Z16, Z13
+	VFMADD213PD         Z17, Z0, Z13
+	VFNMADD231PD        Z0, Z16, Z17
+	VADDPD              Z15, Z6, Z16
+	VSUBPD              Z15, Z6, Z15
+	VADDPD              Z12, Z9, Z6
+	VSUBPD              Z12, Z9, Z12
+	VADDPD              Z16, Z5, Z9
+	VADDPD              Z9, Z6, Z9
+	VMOVUPS             Z9, (DI)
+	VMOVAPS             Z16, Z9
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z5, Z9
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z6, Z9
+	VMOVAPS             Z12, Z18
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z15, Z18
+	VSHUFPS             $0x4e, Z18, Z18, Z18
+	VMOVAPS             Z18, Z19
+	VFMADD213PD         Z9, Z1, Z19
+	VFNMADD231PD        Z1, Z18, Z9
+	VMOVUPS             Z19, (DI)(DX*2)
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z9, (R12)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z16, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z6, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z15, Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z12
+	VMOVAPS             Z12, Z6
+	VFMADD213PD         Z5, Z1, Z6
+	VFNMADD231PD        Z1, Z12, Z5
+	VMOVUPS             Z6, (DI)(DX*1)
+	VMOVUPS             Z5, (DI)(DX*4)
+	VADDPD              Z13, Z4, Z5
+	VSUBPD              Z13, Z4, Z13
+	VADDPD              Z10, Z7, Z4
+	VSUBPD              Z10, Z7, Z10
+	VADDPD              Z5, Z2, Z6
+	VADDPD              Z6, Z4, Z6
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z6, (R13)
+	VMOVAPS             Z5, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z2, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z4, Z6
+	VMOVAPS             Z10, Z7
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z13, Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z9
+	VFMADD213PD         Z6, Z1, Z9
+	VFNMADD231PD        Z1, Z7, Z6
+	VMOVUPS             Z9, (DI)(BX*1)
+	VMOVUPS             Z6, (DI)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z5, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z4, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z13, Z10
+	VSHUFPS             $0x4e, Z10, Z10, Z10
+	VMOVAPS             Z10, Z4
+	VFMADD213PD         Z2, Z1, Z4
+	VFNMADD231PD        Z1, Z10, Z2
+	VMOVUPS             Z4, (R12)(DX*4)
+	VMOVUPS             Z2, (R12)(DX*2)
+	VADDPD              Z17, Z8, Z2
+	VSUBPD              Z17, Z8, Z17
+	VADDPD              Z14, Z11, Z4
+	VSUBPD              Z14, Z11, Z14
+	VADDPD              Z2, Z3, Z5
+	VADDPD              Z5, Z4, Z5
+	VMOVUPS             Z5, (R12)(BX*4)
+	VMOVAPS             Z2, Z5
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z4, Z5
+	VMOVAPS             Z14, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z17, Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PD         Z5, Z1, Z7
+	VFNMADD231PD        Z1, Z6, Z5
+	VMOVUPS             Z7, (R13)(BX*1)
+	VMOVUPS             Z5, (R13)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z2, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z4, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z17, Z14
+	VSHUFPS             $0x4e, Z14, Z14, Z14
+	VMOVAPS             Z14, Z2
+	VFMADD213PD         Z3, Z1, Z2
+	VFNMADD231PD        Z1, Z14, Z3
+	VMOVUPS             Z2, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(BX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop117
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+224, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop116
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop115
+	JMP                 join113
+
+skip114:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+0(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop118:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop119:
+loop120:
+	LEAQ             (R8)(CX*1), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	LEAQ             (R8)(CX*2), R12
+	LEAQ             (R12)(CX*8), R12
+	VMOVUPS          (R12), Z3
+	VADDPD           Z3, Z2, Z4
+	VSUBPD           Z3, Z2, Z3
+	VMOVUPS          (R8), Z2
+	VADDPD           Z4, Z2, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z4, Z2
+	VSHUFPS          $0x4e, Z3, Z3, Z3
+	VMOVAPS          Z3, Z4
+	VFMADD213PD      Z2, Z0, Z4
+	VFNMADD231PD     Z0, Z3, Z2
+	VMOVUPS          (R8)(CX*8), Z3
+	VMOVUPS          (R11)(AX*4), Z6
+	VADDPD           Z6, Z3, Z7
+	VSUBPD           Z6, Z3, Z6
+	VMOVUPS          (R8)(AX*1), Z3
+	VADDPD           Z7, Z3, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z7, Z3
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PD      Z3, Z0, Z7
+	VFNMADD231PD     Z0, Z6, Z3
+	VMOVUPS          (R12)(CX*1), Z6
+	VMOVUPS          (R8)(CX*1), Z9
+	VADDPD           Z9, Z6, Z10
+	VSUBPD           Z9, Z6, Z9
+	VMOVUPS          (R8)(AX*2), Z6
+	VADDPD           Z10, Z6, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z10, Z6
+	VSHUFPS          $0x4e, Z9, Z9, Z9
+	VMOVAPS          Z9, Z10
+	VFMADD213PD      Z6, Z0, Z10
+	VFNMADD231PD     Z0, Z9, Z6
+	VMOVUPS          (R12)(CX*4), Z9
+	VMOVUPS          (R8)(CX*4), Z12
+	VADDPD           Z12, Z9, Z13
+	VSUBPD           Z12, Z9, Z12
+	VMOVUPS          (R11)(CX*8), Z9
+	VADDPD           Z13, Z9, Z14
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z13, Z9
+	VSHUFPS          $0x4e, Z12, Z12, Z12
+	VMOVAPS          Z12, Z13
+	VFMADD213PD      Z9, Z0, Z13
+	VFNMADD231PD     Z0, Z12, Z9
+	VMOVUPS          (R8)(CX*2), Z12
+	VMOVUPS          (R11)(AX*2), Z15
+	VADDPD           Z15, Z12, Z16
+	VSUBPD           Z15, Z12, Z15
+	VMOVUPS          (R8)(AX*4), Z12
+	VADDPD           Z16, Z12, Z17
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+64(SB), Z16, Z12
+	VSHUFPS          $0x4e, Z15, Z15, Z15
+	VMOVAPS          Z15, Z16
+	VFMADD213PD      Z12, Z0, Z16
+	VFNMADD231PD     Z0, Z15, Z12
+	VADDPD           Z17, Z8, Z15
+	VSUBPD           Z17, Z8, Z17
+	VADDPD           Z14, Z11, Z8
+	VSUBPD           Z14, Z11, Z14
+	VADDPD           Z15, Z5, Z11
+	VADDPD           Z11, Z8, Z11
+	VMOVUPS          Z11, (DI)
+	VMOVAPS          Z15, Z11
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z5, Z11
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z8, Z11
+	VMOVAPS          Z14, Z18
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z17, Z18
+	VSHUFPS          $0x4e, Z18, Z18, Z18
+	VMOVAPS          Z18, Z19
+	VFMADD213PD      Z11, Z1, Z19
+	VFNMADD231PD     Z1, Z18, Z11
+	VMOVUPS          Z19, (DI)(DX*2)
+	LEAQ             (DI)(BX*1), R11
+	VMOVUPS          Z11, (R11)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z15, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z8, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z17, Z14
+	VSHUFPS          $0x4e, Z14, Z14, Z14
+	VMOVAPS          Z14, Z8
+	VFMADD213PD      Z5, Z1, Z8
+	VFNMADD231PD     Z1, Z14, Z5
+	VMOVUPS          Z8, (DI)(DX*1)
+	VMOVUPS          Z5, (DI)(DX*4)
+	VADDPD           Z16, Z7, Z5
+	VSUBPD           Z16, Z7, Z16
+	VADDPD           Z13, Z10, Z7
+	VSUBPD           Z13, Z10, Z13
+	VADDPD           Z5, Z4, Z8
+	VADDPD           Z8, Z7, Z8
+	LEAQ             (DI)(BX*2), R12
+	LEAQ             (R12)(BX*8), R12
+	VMOVUPS          Z8, (R12)
+	VMOVAPS          Z5, Z8
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z4, Z8
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z7, Z8
+	VMOVAPS          Z13, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z16, Z10
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z11
+	VFMADD213PD      Z8, Z1, Z11
+	VFNMADD231PD     Z1, Z10, Z8
+	VMOVUPS          Z11, (DI)(BX*1)
+	VMOVUPS          Z8, (DI)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z5, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z7, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z16, Z13
+	VSHUFPS          $0x4e, Z13, Z13, Z13
+	VMOVAPS          Z13, Z5
+	VFMADD213PD      Z4, Z1, Z5
+	VFNMADD231PD     Z1, Z13, Z4
+	VMOVUPS          Z5, (R11)(DX*4)
+	VMOVUPS          Z4, (R11)(DX*2)
+	VADDPD           Z12, Z3, Z4
+	VSUBPD           Z12, Z3, Z12
+	VADDPD           Z9, Z6, Z3
+	VSUBPD           Z9, Z6, Z9
+	VADDPD           Z4, Z2, Z5
+	VADDPD           Z5, Z3, Z5
+	VMOVUPS          Z5, (R11)(BX*4)
+	VMOVAPS          Z4, Z5
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z2, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z3, Z5
+	VMOVAPS          Z9, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z12, Z6
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PD      Z5, Z1, Z7
+	VFNMADD231PD     Z1, Z6, Z5
+	VMOVUPS          Z7, (R12)(BX*1)
+	VMOVUPS          Z5, (R12)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z4, Z2
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z3, Z2
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z12, Z9
+	VSHUFPS          $0x4e, Z9, Z9, Z9
+	VMOVAPS          Z9, Z3
+	VFMADD213PD      Z2, Z1, Z3
+	VFNMADD231PD     Z1, Z9, Z2
+	VMOVUPS          Z3, (DI)(BX*8)
+	VMOVUPS          Z2, (DI)(BX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop120
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop119
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop118
+
+join113:
+join103:
+	JMP join101
+
+skip102:
+	CMPQ         SI, $+20
+	JGE          skip122
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip124
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop125:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop126:
+loop127:
+	LEAQ                (R8)(AX*1), R12
+	LEAQ                (R12)(CX*8), R12
+	VMOVUPS             (R12)(CX*4), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z2
+	VMULPD.BCST         232(R9), Z2, Z2
+	VFMADDSUB231PD.BCST 224(R9), Z1, Z2
+	LEAQ                (R8)(CX*1), R12
+	VMOVUPS             (R12)(AX*2), Z1
+	VSHUFPS             $0x4e, Z1, Z1, Z3
+	VMULPD.BCST         104(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 96(R9), Z1, Z3
+	VADDPD              Z2, Z3, Z1
+	VSUBPD              Z2, Z3, Z2
+	LEAQ                (R8)(CX*2), R13
+	LEAQ                (R13)(CX*8), R13
+	VMOVUPS             (R13)(CX*1), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z4
+	VMULPD.BCST         168(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 160(R9), Z3, Z4
+	VMOVUPS             (R8)(AX*1), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z5
+	VMULPD.BCST         40(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 32(R9), Z3, Z5
+	VADDPD              Z4, Z5, Z3
+	VSUBPD              Z4, Z5, Z4
+	VADDPD              Z1, Z3, Z5
+	VSUBPD              Z1, Z3, Z1
+	VMOVUPS             (R12)(AX*4), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z6
+	VMULPD.BCST         200(R9), Z6, Z6
+	VFMADDSUB231PD.BCST 192(R9), Z3, Z6
+	VMOVUPS             (R12)(CX*4), Z3
+	VSHUFPS             $0x4e, Z3, Z3, Z7
+	VMULPD.BCST         72(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 64(R9), Z3, Z7
+	VADDPD              Z6, Z7, Z3
+	VSUBPD              Z6, Z7, Z6
+	VMOVUPS             (R12)(CX*8), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z8
+	VMULPD.BCST         136(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 128(R9), Z7, Z8
+	VMOVUPS             (R8)(CX*1), Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z9
+	VMULPD.BCST         8(R9), Z9, Z9
+	VFMADDSUB231PD.BCST (R9), Z7, Z9
+	VADDPD              Z8, Z9, Z7
+	VSUBPD              Z8, Z9, Z8
+	VADDPD              Z3, Z7, Z9
+	VSUBPD              Z3, Z7, Z3
+	VADDPD              Z5, Z9, Z7
+	VSUBPD              Z5, Z9, Z5
+	VSUBPD              Z2, Z4, Z9
+	VADDPD              Z4, Z2, Z4
+	VBROADCASTSD        fftPassAVX512F64Constants<>+440(SB), Z2
+	VMOVAPS             Z9, Z10
+	VFMADD213PD         Z8, Z2, Z10
+	VFNMADD231PD        Z2, Z9, Z8
+	VMOVAPS             Z4, Z9
+	VFMADD213PD         Z6, Z2, Z9
+	VFMSUB231PD         Z2, Z4, Z6
+	VMOVUPS             (R13)(CX*4), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         216(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 208(R9), Z2, Z4
+	VMOVUPS             (R8)(AX*2), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z11
+	VMULPD.BCST         88(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 80(R9), Z2, Z11
+	VADDPD              Z4, Z11, Z2
+	VSUBPD              Z4, Z11, Z4
+	VMOVUPS             (R13), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z12
+	VMULPD.BCST         152(R9), Z12, Z12
+	VFMADDSUB231PD.BCST 144(R9), Z11, Z12
+	VMOVUPS             (R8)(CX*2), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z13
+	VMULPD.BCST         24(R9), Z13, Z13
+	VFMADDSUB231PD.BCST 16(R9), Z11, Z13
+	VADDPD              Z12, Z13, Z11
+	VSUBPD              Z12, Z13, Z12
+	VADDPD              Z2, Z11, Z13
+	VSUBPD              Z2, Z11, Z2
+	VMOVUPS             (R8)(AX*4), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z14
+	VMULPD.BCST         184(R9), Z14, Z14
+	VFMADDSUB231PD.BCST 176(R9), Z11, Z14
+	VMOVUPS             (R8)(CX*4), Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z15
+	VMULPD.BCST         56(R9), Z15, Z15
+	VFMADDSUB231PD.BCST 48(R9), Z11, Z15
+	VADDPD              Z14, Z15, Z11
+	VSUBPD              Z14, Z15, Z14
+	VMOVUPS             (R8)(CX*8), Z15
+	VSHUFPS             $0x4e, Z15, Z15, Z16
+	VMULPD.BCST         120(R9), Z16, Z16
+	VFMADDSUB231PD.BCST 112(R9), Z15, Z16
+	VMOVUPS             (R8), Z15
+	VADDPD              Z16, Z15, Z17
+	VSUBPD              Z16, Z15, Z16
+	VADDPD              Z11, Z17, Z15
+	VSUBPD              Z11, Z17, Z11
+	VADDPD              Z13, Z15, Z17
+	VSUBPD              Z13, Z15, Z13
+	VSUBPD              Z4, Z12, Z15
+	VADDPD              Z12, Z4, Z12
+	VBROADCASTSD        fftPassAVX512F64Constants<>+440(SB), Z4
+	VMOVAPS             Z15, Z18
+	VFMADD213PD         Z16, Z4, Z18
+	VFNMADD231PD        Z4, Z15, Z16
+	VMOVAPS             Z12, Z15
+	VFMADD213PD         Z14, Z4, Z15
+	VFMSUB231PD         Z4, Z12, Z14
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z4
+	VFMADD213PD         Z13, Z0, Z4
+	VFNMADD231PD        Z0, Z5, Z13
+	VMOVUPS             Z4, (DI)(BX*4)
+	VMOVUPS             Z13, (DI)(DX*4)
+	VADDPD              Z7, Z17, Z4
+	VSUBPD              Z7, Z17, Z7
+	VMOVUPS             Z4, (DI)
+	VMOVUPS             Z7, (DI)(BX*8)
+	VBROADCASTSD        fftPassAVX512F64Constants<>+584(SB), Z4
+	VMOVAPS             Z9, Z5
+	VFNMADD213PD        Z10, Z4, Z5
+	VFMADD231PD         Z4, Z10, Z9
+	VBROADCASTSD        fftPassAVX512F64Constants<>+592(SB), Z4
+	VMOVAPS             Z5, Z7
+	VFMADD213PD         Z18, Z4, Z7
+	VFNMADD231PD        Z4, Z5, Z18
+	VMOVAPS             Z9, Z5
+	VFMADD213PD         Z15, Z4, Z5
+	VFMSUB231PD         Z4, Z9, Z15
+	VSHUFPS             $0x4e, Z5, Z5, Z5
+	VMOVAPS             Z5, Z4
+	VFMADD213PD         Z7, Z0, Z4
+	VFNMADD231PD        Z0, Z5, Z7
+	VMOVUPS             Z4, (DI)(BX*1)
+	LEAQ                (DI)(DX*1), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z7, (R12)(BX*4)
+	VSHUFPS             $0x4e, Z15, Z15, Z15
+	VMOVAPS             Z15, Z4
+	VFMADD213PD         Z18, Z0, Z4
+	VFNMADD231PD        Z0, Z15, Z18
+	LEAQ                (DI)(BX*1), R12
+	VMOVUPS             Z4, (R12)(DX*2)
+	VMOVUPS             Z18, (R12)(BX*8)
+	VSUBPD              Z1, Z3, Z4
+	VADDPD              Z3, Z1, Z3
+	VBROADCASTSD        fftPassAVX512F64Constants<>+440(SB), Z1
+	VMOVAPS             Z4, Z5
+	VFMADD213PD         Z11, Z1, Z5
+	VFNMADD231PD        Z1, Z4, Z11
+	VMOVAPS             Z3, Z4
+	VFMADD213PD         Z2, Z1, Z4
+	VFMSUB231PD         Z1, Z3, Z2
+	VSHUFPS             $0x4e, Z4, Z4, Z4
+	VMOVAPS             Z4, Z1
+	VFMADD213PD         Z5, Z0, Z1
+	VFNMADD231PD        Z0, Z4, Z5
+	VMOVUPS             Z1, (DI)(BX*2)
+	LEAQ                (DI)(BX*2), R13
+	LEAQ                (R13)(BX*8), R13
+	VMOVUPS             Z5, (R13)(BX*4)
+	VSHUFPS             $0x4e, Z2, Z2, Z2
+	VMOVAPS             Z2, Z1
+	VFMADD213PD         Z11, Z0, Z1
+	VFNMADD231PD        Z0, Z2, Z11
+	VMOVUPS             Z1, (DI)(DX*2)
+	VMOVUPS             Z11, (R13)
+	VBROADCASTSD        fftPassAVX512F64Constants<>+600(SB), Z1
+	VMOVAPS             Z6, Z2
+	VFNMADD213PD        Z8, Z1, Z2
+	VFMADD231PD         Z1, Z8, Z6
+	VBROADCASTSD        fftPassAVX512F64Constants<>+608(SB), Z1
+	VMOVAPS             Z2, Z3
+	VFMADD213PD         Z16, Z1, Z3
+	VFNMADD231PD        Z1, Z2, Z16
+	VMOVAPS             Z6, Z2
+	VFMADD213PD         Z14, Z1, Z2
+	VFMSUB231PD         Z1, Z6, Z14
+	VSHUFPS             $0x4e, Z2, Z2, Z2
+	VMOVAPS             Z2, Z1
+	VFMADD213PD         Z3, Z0, Z1
+	VFNMADD231PD        Z0, Z2, Z3
+	VMOVUPS             Z1, (DI)(DX*1)
+	VMOVUPS             Z3, (R12)(DX*4)
+	VSHUFPS             $0x4e, Z14, Z14, Z14
+	VMOVAPS             Z14, Z1
+	VFMADD213PD         Z16, Z0, Z1
+	VFNMADD231PD        Z0, Z14, Z16
+	VMOVUPS             Z1, (R12)(BX*4)
+	VMOVUPS             Z16, (R13)(BX*1)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop127
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+240, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop126
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop125
+	JMP                 join123
+
+skip124:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop128:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop129:
+loop130:
+	LEAQ         (R8)(AX*1), R11
+	LEAQ         (R11)(CX*8), R11
+	VMOVUPS      (R11)(CX*4), Z1
+	LEAQ         (R8)(CX*1), R11
+	VMOVUPS      (R11)(AX*2), Z2
+	VADDPD       Z1, Z2, Z3
+	VSUBPD       Z1, Z2, Z1
+	LEAQ         (R8)(CX*2), R12
+	LEAQ         (R12)(CX*8), R12
+	VMOVUPS      (R12)(CX*1), Z2
+	VMOVUPS      (R8)(AX*1), Z4
+	VADDPD       Z2, Z4, Z5
+	VSUBPD       Z2, Z4, Z2
+	VADDPD       Z3, Z5, Z4
+	VSUBPD       Z3, Z5, Z3
+	VMOVUPS      (R11)(AX*4), Z5
+	VMOVUPS      (R11)(CX*4), Z6
+	VADDPD       Z5, Z6, Z7
+	VSUBPD       Z5, Z6, Z5
+	VMOVUPS      (R11)(CX*8), Z6
+	VMOVUPS      (R8)(CX*1), Z8
+	VADDPD       Z6, Z8, Z9
+	VSUBPD       Z6, Z8, Z6
+	VADDPD       Z7, Z9, Z8
+	VSUBPD       Z7, Z9, Z7
+	VADDPD       Z4, Z8, Z9
+	VSUBPD       Z4, Z8, Z4
+	VSUBPD       Z1, Z2, Z8
+	VADDPD       Z2, Z1, Z2
+	VBROADCASTSD fftPassAVX512F64Constants<>+440(SB), Z1
+	VMOVAPS      Z8, Z10
+	VFMADD213PD  Z6, Z1, Z10
+	VFNMADD231PD Z1, Z8, Z6
+	VMOVAPS      Z2, Z8
+	VFMADD213PD  Z5, Z1, Z8
+	VFMSUB231PD  Z1, Z2, Z5
+	VMOVUPS      (R12)(CX*4), Z1
+	VMOVUPS      (R8)(AX*2), Z2
+	VADDPD       Z1, Z2, Z11
+	VSUBPD       Z1, Z2, Z1
+	VMOVUPS      (R12), Z2
+	VMOVUPS      (R8)(CX*2), Z12
+	VADDPD       Z2, Z12, Z13
+	VSUBPD       Z2, Z12, Z2
+	VADDPD       Z11, Z13, Z12
+	VSUBPD       Z11, Z13, Z11
+	VMOVUPS      (R8)(AX*4), Z13
+	VMOVUPS      (R8)(CX*4), Z14
+	VADDPD       Z13, Z14, Z15
+	VSUBPD       Z13, Z14, Z13
+	VMOVUPS      (R8)(CX*8), Z14
+	VMOVUPS      (R8), Z16
+	VADDPD       Z14, Z16, Z17
+	VSUBPD       Z14, Z16, Z14
+	VADDPD       Z15, Z17, Z16
+	VSUBPD       Z15, Z17, Z15
+	VADDPD       Z12, Z16, Z17
+	VSUBPD       Z12, Z16, Z12
+	VSUBPD       Z1, Z2, Z16
+	VADDPD       Z2, Z1, Z2
+	VBROADCASTSD fftPassAVX512F64Constants<>+440(SB), Z1
+	VMOVAPS      Z16, Z18
+	VFMADD213PD  Z14, Z1, Z18
+	VFNMADD231PD Z1, Z16, Z14
+	VMOVAPS      Z2, Z16
+	VFMADD213PD  Z13, Z1, Z16
+	VFMSUB231PD  Z1, Z2, Z13
+	VSHUFPS      $0x4e, Z4, Z4, Z4
+	VMOVAPS      Z4, Z1
+	VFMADD213PD  Z12, Z0, Z1
+	VFNMADD231PD Z0, Z4, Z12
+	VMOVUPS      Z1, (DI)(BX*4)
+	VMOVUPS      Z12, (DI)(DX*4)
+	VADDPD       Z9, Z17, Z1
+	VSUBPD       Z9, Z17, Z9
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z9, (DI)(BX*8)
+	VBROADCASTSD fftPassAVX512F64Constants<>+584(SB), Z1
+	VMOVAPS      Z8, Z2
+	VFNMADD213PD Z10, Z1, Z2
+	VFMADD231PD  Z1, Z10, Z8
+	VBROADCASTSD fftPassAVX512F64Constants<>+592(SB), Z1
+	VMOVAPS      Z2, Z4
+	VFMADD213PD  Z18, Z1, Z4
+	VFNMADD231PD Z1, Z2, Z18
+	VMOVAPS      Z8, Z2
+	VFMADD213PD  Z16, Z1, Z2
+	VFMSUB231PD  Z1, Z8, Z16
+	VSHUFPS      $0x4e, Z2, Z2, Z2
+	VMOVAPS      Z2, Z1
+	VFMADD213PD  Z4, Z0, Z1
+	VFNMADD231PD Z0, Z2, Z4
+	VMOVUPS      Z1, (DI)(BX*1)
+	LEAQ         (DI)(DX*1), R11
+	LEAQ         (R11)(BX*8), R11
+	VMOVUPS      Z4, (R11)(BX*4)
+	VSHUFPS      $0x4e, Z16, Z16, Z16
+	VMOVAPS      Z16, Z1
+	VFMADD213PD  Z18, Z0, Z1
+	VFNMADD231PD Z0, Z16, Z18
+	LEAQ         (DI)(BX*1), R11
+	VMOVUPS      Z1, (R11)(DX*2)
+	VMOVUPS      Z18, (R11)(BX*8)
+	VSUBPD       Z3, Z7, Z1
+	VADDPD       Z7, Z3, Z7
+	VBROADCASTSD fftPassAVX512F64Constants<>+440(SB), Z2
+	VMOVAPS      Z1, Z3
+	VFMADD213PD  Z15, Z2, Z3
+	VFNMADD231PD Z2, Z1, Z15
+	VMOVAPS      Z7, Z1
+	VFMADD213PD  Z11, Z2, Z1
+	VFMSUB231PD  Z2, Z7, Z11
+	VSHUFPS      $0x4e, Z1, Z1, Z1
+	VMOVAPS      Z1, Z2
+	VFMADD213PD  Z3, Z0, Z2
+	VFNMADD231PD Z0, Z1, Z3
+	VMOVUPS      Z2, (DI)(BX*2)
+	LEAQ         (DI)(BX*2), R12
+	LEAQ         (R12)(BX*8), R12
+	VMOVUPS      Z3, (R12)(BX*4)
+	VSHUFPS      $0x4e, Z11, Z11, Z11
+	VMOVAPS      Z11, Z1
+	VFMADD213PD  Z15, Z0, Z1
+	VFNMADD231PD Z0, Z11, Z15
+	VMOVUPS      Z1, (DI)(DX*2)
+	VMOVUPS      Z15, (R12)
+	VBROADCASTSD fftPassAVX512F64Constants<>+600(SB), Z1
+	VMOVAPS      Z5, Z2
+	VFNMADD213PD Z6, Z1, Z2
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD fftPassAVX512F64Constants<>+608(SB), Z1
+	VMOVAPS      Z2, Z3
+	VFMADD213PD  Z14, Z1, Z3
+	VFNMADD231PD Z1, Z2, Z14
+	VMOVAPS      Z5, Z2
+	VFMADD213PD  Z13, Z1, Z2
+	VFMSUB231PD  Z1, Z5, Z13
+	VSHUFPS      $0x4e, Z2, Z2, Z2
+	VMOVAPS      Z2, Z1
+	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPS      Z1, (DI)(DX*1)
+	VMOVUPS      Z3, (R11)(DX*4)
+	VSHUFPS      $0x4e, Z13, Z13, Z13
+	VMOVAPS      Z13, Z1
+	VFMADD213PD  Z14, Z0, Z1
+	VFNMADD231PD Z0, Z13, Z14
+	VMOVUPS      Z1, (R11)(BX*4)
+	VMOVUPS      Z14, (R12)(BX*1)
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $-8, R9
+	CMPQ         R9, $+1
+	JGE          loop130
+	MOVQ         walk_base+72(FP), R9
+	MOVQ         24(R9), R9
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         40(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (DI)(R11*8), DI
+	MOVQ         walk_base+72(FP), R11
+	MOVQ         64(R11), R11
+	SUBQ         R9, R11
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop129
+	ADDQ         $+1, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+	CMPQ         SI, DI
+	JL           loop128
+
+join123:
+	JMP join121
+
+skip122:
+	MOVQ         twiddles_len+56(FP), SI
+	CMPQ         SI, $+1
+	JL           skip132
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop133:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  twiddles_base+48(FP), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  24(R10), R10
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  32(R11), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), DI
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  56(R11), R11
+	IMULQ SI, R11
+	LEAQ  (R8)(R11*8), R8
+	MOVQ  walk_base+72(FP), R11
+	MOVQ  16(R11), R11
+
+loop134:
+loop135:
+	LEAQ                (R8)(AX*1), R12
+	LEAQ                (R12)(CX*8), R12
+	VMOVUPS             (R12)(CX*4), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z3
+	VMULPD.BCST         232(R9), Z3, Z3
+	VFMADDSUB231PD.BCST 224(R9), Z2, Z3
+	LEAQ                (R8)(CX*1), R13
+	VMOVUPS             (R13)(CX*4), Z2
+	VSHUFPS             $0x4e, Z2, Z2, Z4
+	VMULPD.BCST         72(R9), Z4, Z4
+	VFMADDSUB231PD.BCST 64(R9), Z2, Z4
+	VADDPD              Z3, Z4, Z2
+	VSUBPD              Z3, Z4, Z3
+	LEAQ                (R8)(CX*2), R14
+	LEAQ                (R14)(CX*8), R14
+	VMOVUPS             (R14), Z4
+	VSHUFPS             $0x4e, Z4, Z4, Z5
+	VMULPD.BCST         152(R9), Z5, Z5
+	VFMADDSUB231PD.BCST 144(R9), Z4, Z5
+	VMOVUPS             (R8), Z4
+	VADDPD              Z5, Z4, Z6
+	VSUBPD              Z5, Z4, Z5
+	VSHUFPS             $0x4e, Z3, Z3, Z3
+	VMOVAPS             Z3, Z4
+	VFMADD213PD         Z5, Z0, Z4
+	VFNMADD231PD        Z0, Z3, Z5
+	VADDPD              Z2, Z6, Z3
+	VSUBPD              Z2, Z6, Z2
+	VMOVUPS             (R12)(CX*8), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z7
+	VMULPD.BCST         296(R9), Z7, Z7
+	VFMADDSUB231PD.BCST 288(R9), Z6, Z7
+	VMOVUPS             (R13)(CX*8), Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z8
+	VMULPD.BCST         136(R9), Z8, Z8
+	VFMADDSUB231PD.BCST 128(R9), Z6, Z8
+	VADDPD              Z7, Z8, Z6
+	VSUBPD              Z7, Z8, Z7
+	VMOVUPS             (R14)(CX*4), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z9
+	VMULPD.BCST         216(R9), Z9, Z9
+	VFMADDSUB231PD.BCST 208(R9), Z8, Z9
+	VMOVUPS             (R8)(CX*4), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z10
+	VMULPD.BCST         56(R9), Z10, Z10
+	VFMADDSUB231PD.BCST 48(R9), Z8, Z10
+	VADDPD              Z9, Z10, Z8
+	VSUBPD              Z9, Z10, Z9
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z10
+	VFMADD213PD         Z9, Z0, Z10
+	VFNMADD231PD        Z0, Z7, Z9
+	VADDPD              Z6, Z8, Z7
+	VSUBPD              Z6, Z8, Z6
+	VMOVUPS             (R8)(AX*1), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z11
+	VMULPD.BCST         40(R9), Z11, Z11
+	VFMADDSUB231PD.BCST 32(R9), Z8, Z11
+	VMOVUPS             (R13)(AX*4), Z8
+	VSHUFPS             $0x4e, Z8, Z8, Z12
+	VMULPD.BCST         200(R9), Z12, Z12
+	VFMADDSUB231PD.BCST 192(R9), Z8, Z12
+	VADDPD              Z11, Z12, Z8
+	VSUBPD              Z11, Z12, Z11
+	VMOVUPS             (R14)(CX*8), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z13
+	VMULPD.BCST         280(R9), Z13, Z13
+	VFMADDSUB231PD.BCST 272(R9), Z12, Z13
+	VMOVUPS             (R8)(CX*8), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z14
+	VMULPD.BCST         120(R9), Z14, Z14
+	VFMADDSUB231PD.BCST 112(R9), Z12, Z14
+	VADDPD              Z13, Z14, Z12
+	VSUBPD              Z13, Z14, Z13
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PD         Z13, Z0, Z14
+	VFNMADD231PD        Z0, Z11, Z13
+	VADDPD              Z8, Z12, Z11
+	VSUBPD              Z8, Z12, Z8
+	VMOVUPS             (R13)(AX*2), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z15
+	VMULPD.BCST         104(R9), Z15, Z15
+	VFMADDSUB231PD.BCST 96(R9), Z12, Z15
+	VMOVUPS             (R12)(AX*2), Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z16
+	VMULPD.BCST         264(R9), Z16, Z16
+	VFMADDSUB231PD.BCST 256(R9), Z12, Z16
+	VADDPD              Z15, Z16, Z12
+	VSUBPD              Z15, Z16, Z15
+	VMOVUPS             (R8)(CX*2), Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z17
+	VMULPD.BCST         24(R9), Z17, Z17
+	VFMADDSUB231PD.BCST 16(R9), Z16, Z17
+	VMOVUPS             (R8)(AX*4), Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z18
+	VMULPD.BCST         184(R9), Z18, Z18
+	VFMADDSUB231PD.BCST 176(R9), Z16, Z18
+	VADDPD              Z17, Z18, Z16
+	VSUBPD              Z17, Z18, Z17
+	VSHUFPS             $0x4e, Z15, Z15, Z15
+	VMOVAPS             Z15, Z18
+	VFMADD213PD         Z17, Z0, Z18
+	VFNMADD231PD        Z0, Z15, Z17
+	VADDPD              Z12, Z16, Z15
+	VSUBPD              Z12, Z16, Z12
+	VMOVUPS             (R14)(CX*1), Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z19
+	VMULPD.BCST         168(R9), Z19, Z19
+	VFMADDSUB231PD.BCST 160(R9), Z16, Z19
+	VMOVUPS             (R8)(CX*1), Z16
+	VSHUFPS             $0x4e, Z16, Z16, Z20
+	VMULPD.BCST         8(R9), Z20, Z20
+	VFMADDSUB231PD.BCST (R9), Z16, Z20
+	VADDPD              Z19, Z20, Z16
+	VSUBPD              Z19, Z20, Z19
+	VMOVUPS             (R8)(AX*2), Z20
+	VSHUFPS             $0x4e, Z20, Z20, Z21
+	VMULPD.BCST         88(R9), Z21, Z21
+	VFMADDSUB231PD.BCST 80(R9), Z20, Z21
+	VMOVUPS             (R14)(AX*2), Z20
+	VSHUFPS             $0x4e, Z20, Z20, Z22
+	VMULPD.BCST         248(R9), Z22, Z22
+	VFMADDSUB231PD.BCST 240(R9), Z20, Z22
+	VADDPD              Z21, Z22, Z20
+	VSUBPD              Z21, Z22, Z21
+	VSHUFPS             $0x4e, Z19, Z19, Z19
+	VMOVAPS             Z19, Z22
+	VFMADD213PD         Z21, Z0, Z22
+	VFNMADD231PD        Z0, Z19, Z21
+	VADDPD              Z16, Z20, Z19
+	VSUBPD              Z16, Z20, Z16
+	VADDPD              Z19, Z7, Z20
+	VSUBPD              Z19, Z7, Z19
+	VADDPD              Z15, Z11, Z7
+	VSUBPD              Z15, Z11, Z15
+	VADDPD              Z20, Z3, Z11
+	VADDPD              Z11, Z7, Z11
+	VMOVUPS             Z11, (DI)
+	VMOVAPS             Z20, Z11
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z3, Z11
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z7, Z11
+	VMOVAPS             Z15, Z23
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z19, Z23
+	VSHUFPS             $0x4e, Z23, Z23, Z23
+	VMOVAPS             Z23, Z24
+	VFMADD213PD         Z11, Z1, Z24
+	VFNMADD231PD        Z1, Z23, Z11
+	LEAQ                (DI)(BX*2), R12
+	LEAQ                (R12)(BX*8), R12
+	VMOVUPS             Z24, (R12)(DX*2)
+	VMOVUPS             Z11, (DI)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z20, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z7, Z3
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z19, Z15
+	VSHUFPS             $0x4e, Z15, Z15, Z15
+	VMOVAPS             Z15, Z7
+	VFMADD213PD         Z3, Z1, Z7
+	VFNMADD231PD        Z1, Z15, Z3
+	VMOVUPS             Z7, (DI)(BX*8)
+	VMOVUPS             Z3, (DI)(DX*4)
+	VADDPD              Z22, Z10, Z3
+	VSUBPD              Z22, Z10, Z22
+	VADDPD              Z18, Z14, Z7
+	VSUBPD              Z18, Z14, Z18
+	VADDPD              Z3, Z4, Z10
+	VADDPD              Z10, Z7, Z10
+	LEAQ                (DI)(BX*1), R13
+	VMOVUPS             Z10, (R13)(BX*4)
+	VMOVAPS             Z3, Z10
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z4, Z10
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z7, Z10
+	VMOVAPS             Z18, Z11
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z22, Z11
+	VSHUFPS             $0x4e, Z11, Z11, Z11
+	VMOVAPS             Z11, Z14
+	VFMADD213PD         Z10, Z1, Z14
+	VFNMADD231PD        Z1, Z11, Z10
+	VMOVUPS             Z14, (DI)(BX*1)
+	VMOVUPS             Z10, (R13)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z3, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z7, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z22, Z18
+	VSHUFPS             $0x4e, Z18, Z18, Z18
+	VMOVAPS             Z18, Z3
+	VFMADD213PD         Z4, Z1, Z3
+	VFNMADD231PD        Z1, Z18, Z4
+	VMOVUPS             Z3, (R13)(DX*4)
+	LEAQ                (DI)(DX*1), R14
+	LEAQ                (R14)(BX*8), R14
+	VMOVUPS             Z4, (R14)(DX*2)
+	VADDPD              Z16, Z6, Z3
+	VSUBPD              Z16, Z6, Z16
+	VADDPD              Z12, Z8, Z4
+	VSUBPD              Z12, Z8, Z12
+	VADDPD              Z3, Z2, Z6
+	VADDPD              Z6, Z4, Z6
+	VMOVUPS             Z6, (R12)
+	VMOVAPS             Z3, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z2, Z6
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z4, Z6
+	VMOVAPS             Z12, Z7
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z16, Z7
+	VSHUFPS             $0x4e, Z7, Z7, Z7
+	VMOVAPS             Z7, Z8
+	VFMADD213PD         Z6, Z1, Z8
+	VFNMADD231PD        Z1, Z7, Z6
+	VMOVUPS             Z8, (DI)(DX*2)
+	VMOVUPS             Z6, (R12)(BX*4)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z3, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z4, Z2
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z16, Z12
+	VSHUFPS             $0x4e, Z12, Z12, Z12
+	VMOVAPS             Z12, Z3
+	VFMADD213PD         Z2, Z1, Z3
+	VFNMADD231PD        Z1, Z12, Z2
+	VMOVUPS             Z3, (R12)(BX*8)
+	VMOVUPS             Z2, (DI)(BX*2)
+	VADDPD              Z21, Z9, Z2
+	VSUBPD              Z21, Z9, Z21
+	VADDPD              Z17, Z13, Z3
+	VSUBPD              Z17, Z13, Z17
+	VADDPD              Z2, Z5, Z4
+	VADDPD              Z4, Z3, Z4
+	VMOVUPS             Z4, (R14)(BX*4)
+	VMOVAPS             Z2, Z4
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z5, Z4
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z3, Z4
+	VMOVAPS             Z17, Z6
+	VFMADD132PD.BCST    fftPassAVX512F64Constants<>+272(SB), Z21, Z6
+	VSHUFPS             $0x4e, Z6, Z6, Z6
+	VMOVAPS             Z6, Z7
+	VFMADD213PD         Z4, Z1, Z7
+	VFNMADD231PD        Z1, Z6, Z4
+	VMOVUPS             Z7, (R12)(BX*1)
+	VMOVUPS             Z4, (R14)(BX*8)
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+264(SB), Z2, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+256(SB), Z3, Z5
+	VFMADD231PD.BCST    fftPassAVX512F64Constants<>+280(SB), Z21, Z17
+	VSHUFPS             $0x4e, Z17, Z17, Z17
+	VMOVAPS             Z17, Z2
+	VFMADD213PD         Z5, Z1, Z2
+	VFNMADD231PD        Z1, Z17, Z5
+	VMOVUPS             Z2, (DI)(DX*1)
+	VMOVUPS             Z5, (R13)(DX*2)
+	ADDQ                $+64, DI
+	ADDQ                $+64, R8
+	ADDQ                $-8, R10
+	CMPQ                R10, $+1
+	JGE                 loop135
+	MOVQ                walk_base+72(FP), R10
+	MOVQ                24(R10), R10
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                40(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (DI)(R12*8), DI
+	MOVQ                walk_base+72(FP), R12
+	MOVQ                64(R12), R12
+	SUBQ                R10, R12
+	LEAQ                (R8)(R12*8), R8
+	ADDQ                $+304, R9
+	ADDQ                $-1, R11
+	CMPQ                R11, $+1
+	JGE                 loop134
+	ADDQ                $+1, SI
+	MOVQ                walk_base+72(FP), DI
+	MOVQ                8(DI), DI
+	CMPQ                SI, DI
+	JL                  loop133
+	JMP                 join131
+
+skip132:
+	VBROADCASTSD sign+96(FP), Z0
+	VMULPD       fftPassAVX512F64Constants<>+128(SB), Z0, Z0
+	VBROADCASTSD sign+96(FP), Z1
+	VMULPD       fftPassAVX512F64Constants<>+192(SB), Z1, Z1
+	MOVQ         $+0, SI
+	MOVQ         walk_base+72(FP), DI
+	MOVQ         8(DI), DI
+
+loop136:
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), R8
+	MOVQ  walk_base+72(FP), R9
+	MOVQ  24(R9), R9
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  32(R10), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), DI
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  56(R10), R10
+	IMULQ SI, R10
+	LEAQ  (R8)(R10*8), R8
+	MOVQ  walk_base+72(FP), R10
+	MOVQ  16(R10), R10
+
+loop137:
+loop138:
+	LEAQ             (R8)(AX*1), R11
+	LEAQ             (R11)(CX*8), R11
+	VMOVUPS          (R11)(CX*4), Z2
+	LEAQ             (R8)(CX*1), R12
+	VMOVUPS          (R12)(CX*4), Z3
+	VADDPD           Z2, Z3, Z4
+	VSUBPD           Z2, Z3, Z2
+	LEAQ             (R8)(CX*2), R13
+	LEAQ             (R13)(CX*8), R13
+	VMOVUPS          (R13), Z3
+	VMOVUPS          (R8), Z5
+	VADDPD           Z3, Z5, Z6
+	VSUBPD           Z3, Z5, Z3
+	VSHUFPS          $0x4e, Z2, Z2, Z2
+	VMOVAPS          Z2, Z5
+	VFMADD213PD      Z3, Z0, Z5
+	VFNMADD231PD     Z0, Z2, Z3
+	VADDPD           Z4, Z6, Z2
+	VSUBPD           Z4, Z6, Z4
+	VMOVUPS          (R11)(CX*8), Z6
+	VMOVUPS          (R12)(CX*8), Z7
+	VADDPD           Z6, Z7, Z8
+	VSUBPD           Z6, Z7, Z6
+	VMOVUPS          (R13)(CX*4), Z7
+	VMOVUPS          (R8)(CX*4), Z9
+	VADDPD           Z7, Z9, Z10
+	VSUBPD           Z7, Z9, Z7
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z9
+	VFMADD213PD      Z7, Z0, Z9
+	VFNMADD231PD     Z0, Z6, Z7
+	VADDPD           Z8, Z10, Z6
+	VSUBPD           Z8, Z10, Z8
+	VMOVUPS          (R8)(AX*1), Z10
+	VMOVUPS          (R12)(AX*4), Z11
+	VADDPD           Z10, Z11, Z12
+	VSUBPD           Z10, Z11, Z10
+	VMOVUPS          (R13)(CX*8), Z11
+	VMOVUPS          (R8)(CX*8), Z13
+	VADDPD           Z11, Z13, Z14
+	VSUBPD           Z11, Z13, Z11
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PD      Z11, Z0, Z13
+	VFNMADD231PD     Z0, Z10, Z11
+	VADDPD           Z12, Z14, Z10
+	VSUBPD           Z12, Z14, Z12
+	VMOVUPS          (R12)(AX*2), Z14
+	VMOVUPS          (R11)(AX*2), Z15
+	VADDPD           Z14, Z15, Z16
+	VSUBPD           Z14, Z15, Z14
+	VMOVUPS          (R8)(CX*2), Z15
+	VMOVUPS          (R8)(AX*4), Z17
+	VADDPD           Z15, Z17, Z18
+	VSUBPD           Z15, Z17, Z15
+	VSHUFPS          $0x4e, Z14, Z14, Z14
+	VMOVAPS          Z14, Z17
+	VFMADD213PD      Z15, Z0, Z17
+	VFNMADD231PD     Z0, Z14, Z15
+	VADDPD           Z16, Z18, Z14
+	VSUBPD           Z16, Z18, Z16
+	VMOVUPS          (R13)(CX*1), Z18
+	VMOVUPS          (R8)(CX*1), Z19
+	VADDPD           Z18, Z19, Z20
+	VSUBPD           Z18, Z19, Z18
+	VMOVUPS          (R8)(AX*2), Z19
+	VMOVUPS          (R13)(AX*2), Z21
+	VADDPD           Z19, Z21, Z22
+	VSUBPD           Z19, Z21, Z19
+	VSHUFPS          $0x4e, Z18, Z18, Z18
+	VMOVAPS          Z18, Z21
+	VFMADD213PD      Z19, Z0, Z21
+	VFNMADD231PD     Z0, Z18, Z19
+	VADDPD           Z20, Z22, Z18
+	VSUBPD           Z20, Z22, Z20
+	VADDPD           Z18, Z6, Z22
+	VSUBPD           Z18, Z6, Z18
+	VADDPD           Z14, Z10, Z6
+	VSUBPD           Z14, Z10, Z14
+	VADDPD           Z22, Z2, Z10
+	VADDPD           Z10, Z6, Z10
+	VMOVUPS          Z10, (DI)
+	VMOVAPS          Z22, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z2, Z10
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z6, Z10
+	VMOVAPS          Z14, Z23
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z18, Z23
+	VSHUFPS          $0x4e, Z23, Z23, Z23
+	VMOVAPS          Z23, Z24
+	VFMADD213PD      Z10, Z1, Z24
+	VFNMADD231PD     Z1, Z23, Z10
+	LEAQ             (DI)(BX*2), R11
+	LEAQ             (R11)(BX*8), R11
+	VMOVUPS          Z24, (R11)(DX*2)
+	VMOVUPS          Z10, (DI)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z22, Z2
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z6, Z2
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z18, Z14
+	VSHUFPS          $0x4e, Z14, Z14, Z14
+	VMOVAPS          Z14, Z6
+	VFMADD213PD      Z2, Z1, Z6
+	VFNMADD231PD     Z1, Z14, Z2
+	VMOVUPS          Z6, (DI)(BX*8)
+	VMOVUPS          Z2, (DI)(DX*4)
+	VADDPD           Z21, Z9, Z2
+	VSUBPD           Z21, Z9, Z21
+	VADDPD           Z17, Z13, Z6
+	VSUBPD           Z17, Z13, Z17
+	VADDPD           Z2, Z5, Z9
+	VADDPD           Z9, Z6, Z9
+	LEAQ             (DI)(BX*1), R12
+	VMOVUPS          Z9, (R12)(BX*4)
+	VMOVAPS          Z2, Z9
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z5, Z9
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z6, Z9
+	VMOVAPS          Z17, Z10
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z21, Z10
+	VSHUFPS          $0x4e, Z10, Z10, Z10
+	VMOVAPS          Z10, Z13
+	VFMADD213PD      Z9, Z1, Z13
+	VFNMADD231PD     Z1, Z10, Z9
+	VMOVUPS          Z13, (DI)(BX*1)
+	VMOVUPS          Z9, (R12)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z2, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z6, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z21, Z17
+	VSHUFPS          $0x4e, Z17, Z17, Z17
+	VMOVAPS          Z17, Z2
+	VFMADD213PD      Z5, Z1, Z2
+	VFNMADD231PD     Z1, Z17, Z5
+	VMOVUPS          Z2, (R12)(DX*4)
+	LEAQ             (DI)(DX*1), R13
+	LEAQ             (R13)(BX*8), R13
+	VMOVUPS          Z5, (R13)(DX*2)
+	VADDPD           Z20, Z8, Z2
+	VSUBPD           Z20, Z8, Z20
+	VADDPD           Z16, Z12, Z5
+	VSUBPD           Z16, Z12, Z16
+	VADDPD           Z2, Z4, Z6
+	VADDPD           Z6, Z5, Z6
+	VMOVUPS          Z6, (R11)
+	VMOVAPS          Z2, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z4, Z6
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z5, Z6
+	VMOVAPS          Z16, Z8
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z20, Z8
+	VSHUFPS          $0x4e, Z8, Z8, Z8
+	VMOVAPS          Z8, Z9
+	VFMADD213PD      Z6, Z1, Z9
+	VFNMADD231PD     Z1, Z8, Z6
+	VMOVUPS          Z9, (DI)(DX*2)
+	VMOVUPS          Z6, (R11)(BX*4)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z2, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z5, Z4
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z20, Z16
+	VSHUFPS          $0x4e, Z16, Z16, Z16
+	VMOVAPS          Z16, Z2
+	VFMADD213PD      Z4, Z1, Z2
+	VFNMADD231PD     Z1, Z16, Z4
+	VMOVUPS          Z2, (R11)(BX*8)
+	VMOVUPS          Z4, (DI)(BX*2)
+	VADDPD           Z19, Z7, Z2
+	VSUBPD           Z19, Z7, Z19
+	VADDPD           Z15, Z11, Z4
+	VSUBPD           Z15, Z11, Z15
+	VADDPD           Z2, Z3, Z5
+	VADDPD           Z5, Z4, Z5
+	VMOVUPS          Z5, (R13)(BX*4)
+	VMOVAPS          Z2, Z5
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+256(SB), Z3, Z5
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z4, Z5
+	VMOVAPS          Z15, Z6
+	VFMADD132PD.BCST fftPassAVX512F64Constants<>+272(SB), Z19, Z6
+	VSHUFPS          $0x4e, Z6, Z6, Z6
+	VMOVAPS          Z6, Z7
+	VFMADD213PD      Z5, Z1, Z7
+	VFNMADD231PD     Z1, Z6, Z5
+	VMOVUPS          Z7, (R11)(BX*1)
+	VMOVUPS          Z5, (R13)(BX*8)
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+264(SB), Z2, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+256(SB), Z4, Z3
+	VFMADD231PD.BCST fftPassAVX512F64Constants<>+280(SB), Z19, Z15
+	VSHUFPS          $0x4e, Z15, Z15, Z15
+	VMOVAPS          Z15, Z2
+	VFMADD213PD      Z3, Z1, Z2
+	VFNMADD231PD     Z1, Z15, Z3
+	VMOVUPS          Z2, (DI)(DX*1)
+	VMOVUPS          Z3, (R12)(DX*2)
+	ADDQ             $+64, DI
+	ADDQ             $+64, R8
+	ADDQ             $-8, R9
+	CMPQ             R9, $+1
+	JGE              loop138
+	MOVQ             walk_base+72(FP), R9
+	MOVQ             24(R9), R9
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             40(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (DI)(R11*8), DI
+	MOVQ             walk_base+72(FP), R11
+	MOVQ             64(R11), R11
+	SUBQ             R9, R11
+	LEAQ             (R8)(R11*8), R8
+	ADDQ             $-1, R10
+	CMPQ             R10, $+1
+	JGE              loop137
+	ADDQ             $+1, SI
+	MOVQ             walk_base+72(FP), DI
+	MOVQ             8(DI), DI
+	CMPQ             SI, DI
+	JL               loop136
+
+join131:
+join121:
+join101:
+join71:
+join1:
 	VZEROUPPER
 	RET
 
@@ -3966,234 +17344,233 @@ DATA fftPrimePassAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
 DATA fftPrimePassAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
 GLOBL fftPrimePassAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
+// func fftPrimePassAVX2F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32)
 // Requires: AVX, FMA3
-TEXT ·fftPrimePassAVX2F32(SB), NOSPLIT, $8-152
+TEXT ·fftPrimePassAVX2F32(SB), NOSPLIT, $0-148
 	VBROADCASTSS sign+144(FP), Y0
 	VMULPS       fftPrimePassAVX2F32Constants<>+0(SB), Y0, Y0
-	VBROADCASTSS scale+148(FP), Y1
-	MOVQ         walk_base+120(FP), AX
-	MOVQ         24(AX), AX
-	MOVQ         $+0, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
+	MOVQ         $+0, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
 
 loop1:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  twiddles_base+48(FP), BX
+	MOVQ  walk_base+120(FP), SI
+	MOVQ  24(SI), SI
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*4), DX
+	IMULQ AX, DI
+	LEAQ  (CX)(DI*4), CX
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*4), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+120(FP), R8
-	MOVQ  16(R8), R8
+	IMULQ AX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  16(DI), DI
 
 loop2:
-	MOVQ $+0, R8
-
 loop3:
-	VMOVUPS (BX)(R8*4), Y2
-	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R9
-	CMPQ    R9, $+0
+	VMOVUPS (DX), Y1
+	VXORPS  X2, X2, X2
+	MOVQ    twiddles_len+56(FP), R8
+	CMPQ    R8, $+0
 	JNE     skip5
-	VMULPS  Y1, Y2, Y2
-	LEAQ    (BX)(R8*4), R9
-	LEAQ    (BX)(R8*4), R10
+	MOVQ    DX, R8
+	MOVQ    DX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    72(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    work_base+96(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    72(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    work_base+96(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    walk_base+120(FP), R13
-	MOVQ    72(R13), R13
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	LEAQ    (R8)(R12*4), R8
+	MOVQ    $+0, R13
+	SUBQ    R12, R13
 	LEAQ    (R9)(R13*4), R9
-	MOVQ    $+0, R14
-	SUBQ    R13, R14
-	LEAQ    (R10)(R14*4), R10
-	VMULPS  (R9), Y1, Y4
-	VMULPS  (R10), Y1, Y5
-	VADDPS  Y5, Y4, Y6
-	VMOVUPS Y6, (R11)
-	VSUBPS  Y5, Y4, Y5
-	VMOVUPS Y5, 32(R11)
-	VADDPS  Y6, Y3, Y3
-	ADDQ    $+64, R11
-	ADDQ    $-2, R12
-	CMPQ    R12, $+3
+	VMOVUPS (R8), Y3
+	VMOVUPS (R9), Y4
+	VADDPS  Y4, Y3, Y5
+	VMOVUPS Y5, (R10)
+	VSUBPS  Y4, Y3, Y4
+	VMOVUPS Y4, 32(R10)
+	VADDPS  Y5, Y2, Y2
+	ADDQ    $+64, R10
+	ADDQ    $-2, R11
+	CMPQ    R11, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   SI, R9
-	MOVQ   walk_base+120(FP), R10
-	MOVQ   (R10), R10
-	ADDQ   $-1, R10
-	IMUL3Q $+2, R10, R10
-	LEAQ   (SI)(R10*4), R10
-	LEAQ   (BX)(R8*4), R11
-	LEAQ   (BX)(R8*4), R12
+	MOVQ   BX, R8
+	MOVQ   walk_base+120(FP), R9
+	MOVQ   (R9), R9
+	ADDQ   $-1, R9
+	IMUL3Q $+2, R9, R9
+	LEAQ   (BX)(R9*4), R9
+	MOVQ   DX, R10
+	MOVQ   DX, R11
+	MOVQ   walk_base+120(FP), R12
+	MOVQ   (R12), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   72(R13), R13
+	IMULQ  R13, R12
+	LEAQ   (R11)(R12*4), R11
+	MOVQ   work_base+96(FP), R12
 	MOVQ   walk_base+120(FP), R13
 	MOVQ   (R13), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   72(R14), R14
-	IMULQ  R14, R13
-	LEAQ   (R12)(R13*4), R12
-	MOVQ   work_base+96(FP), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   (R14), R14
 
 loop7:
-	MOVQ           walk_base+120(FP), R15
-	MOVQ           72(R15), R15
+	MOVQ           walk_base+120(FP), R14
+	MOVQ           72(R14), R14
+	LEAQ           (R10)(R14*4), R10
+	MOVQ           $+0, R15
+	SUBQ           R14, R15
 	LEAQ           (R11)(R15*4), R11
-	MOVQ           $+0, BP
-	SUBQ           R15, BP
-	LEAQ           (R12)(BP*4), R12
+	VMOVUPS        (R10), Y3
 	VMOVUPS        (R11), Y4
-	VMOVUPS        (R12), Y5
-	ADDQ           $-8, R10
-	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VBROADCASTSS   4(R9), Y7
-	VMULPS         Y7, Y6, Y7
-	VBROADCASTSS   (R9), Y6
-	VFMADDSUB231PS Y6, Y4, Y7
-	VSHUFPS        $0xb1, Y5, Y5, Y4
-	VBROADCASTSS   4(R10), Y6
-	VMULPS         Y6, Y4, Y6
-	VBROADCASTSS   (R10), Y4
-	VFMADDSUB231PS Y4, Y5, Y6
-	ADDQ           $+8, R9
-	VADDPS         Y6, Y7, Y4
-	VMOVUPS        Y4, (R13)
-	VSUBPS         Y6, Y7, Y6
-	VMOVUPS        Y6, 32(R13)
-	VADDPS         Y4, Y3, Y3
-	ADDQ           $+64, R13
-	ADDQ           $-2, R14
-	CMPQ           R14, $+3
+	ADDQ           $-8, R9
+	VSHUFPS        $0xb1, Y3, Y3, Y5
+	VBROADCASTSS   4(R8), Y6
+	VMULPS         Y6, Y5, Y6
+	VBROADCASTSS   (R8), Y5
+	VFMADDSUB231PS Y5, Y3, Y6
+	VSHUFPS        $0xb1, Y4, Y4, Y3
+	VBROADCASTSS   4(R9), Y5
+	VMULPS         Y5, Y3, Y5
+	VBROADCASTSS   (R9), Y3
+	VFMADDSUB231PS Y3, Y4, Y5
+	ADDQ           $+8, R8
+	VADDPS         Y5, Y6, Y3
+	VMOVUPS        Y3, (R12)
+	VSUBPS         Y5, Y6, Y5
+	VMOVUPS        Y5, 32(R12)
+	VADDPS         Y3, Y2, Y2
+	ADDQ           $+64, R12
+	ADDQ           $-2, R13
+	CMPQ           R13, $+3
 	JGE            loop7
 
 join4:
-	VADDPS  Y3, Y2, Y3
-	VMOVUPS Y3, (DX)(R8*4)
-	LEAQ    (DX)(R8*4), R9
-	LEAQ    (DX)(R8*4), R10
+	VADDPS  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    48(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    roots_base+72(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    48(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    roots_base+72(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R13
+	MOVQ    work_base+96(FP), R12
+	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VMOVAPS Y2, Y6
-	VMOVAPS Y2, Y7
-	VMOVAPS Y2, Y8
-	MOVQ    walk_base+120(FP), R14
-	MOVQ    (R14), R14
+	VMOVAPS Y1, Y5
+	VMOVAPS Y1, Y6
+	VMOVAPS Y1, Y7
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    (R13), R13
 
 loop9:
-	VMOVUPS      (R13), Y9
-	VMOVUPS      32(R13), Y10
-	VBROADCASTSS (R11), Y11
-	VFMADD231PS  Y11, Y9, Y6
-	VBROADCASTSS 4(R11), Y11
-	VFMADD231PS  Y11, Y10, Y3
-	VBROADCASTSS 8(R11), Y11
-	VFMADD231PS  Y11, Y9, Y7
-	VBROADCASTSS 12(R11), Y11
-	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS 16(R11), Y11
-	VFMADD231PS  Y11, Y9, Y8
-	VBROADCASTSS 20(R11), Y9
-	VFMADD231PS  Y9, Y10, Y5
-	ADDQ         $+64, R13
-	ADDQ         $+24, R11
-	ADDQ         $-2, R14
-	CMPQ         R14, $+3
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y10, Y8, Y5
+	VBROADCASTSS 4(R10), Y10
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS 8(R10), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VBROADCASTSS 12(R10), Y10
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 16(R10), Y10
+	VFMADD231PS  Y10, Y8, Y7
+	VBROADCASTSS 20(R10), Y8
+	VFMADD231PS  Y8, Y9, Y4
+	ADDQ         $+64, R12
+	ADDQ         $+24, R10
+	ADDQ         $-2, R13
+	CMPQ         R13, $+3
 	JGE          loop9
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
 	LEAQ         (R9)(R13*4), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*4), R10
+	VSHUFPS      $0xb1, Y2, Y2, Y2
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y5, Y0, Y8
+	VMOVUPS      Y8, (R8)
+	VFNMADD231PS Y0, Y2, Y5
+	VMOVUPS      Y5, (R9)
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
+	LEAQ         (R9)(R13*4), R9
 	VSHUFPS      $0xb1, Y3, Y3, Y3
-	VMOVAPS      Y3, Y9
-	VFMADD213PS  Y6, Y0, Y9
+	VMOVAPS      Y3, Y2
+	VFMADD213PS  Y6, Y0, Y2
+	VMOVUPS      Y2, (R8)
 	VFNMADD231PS Y0, Y3, Y6
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y6, (R10)
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
+	VMOVUPS      Y6, (R9)
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*4), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
 	LEAQ         (R9)(R13*4), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*4), R10
 	VSHUFPS      $0xb1, Y4, Y4, Y4
-	VMOVAPS      Y4, Y3
-	VFMADD213PS  Y7, Y0, Y3
+	VMOVAPS      Y4, Y2
+	VFMADD213PS  Y7, Y0, Y2
+	VMOVUPS      Y2, (R8)
 	VFNMADD231PS Y0, Y4, Y7
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y7, (R10)
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
-	LEAQ         (R9)(R13*4), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*4), R10
-	VSHUFPS      $0xb1, Y5, Y5, Y5
-	VMOVAPS      Y5, Y3
-	VFMADD213PS  Y8, Y0, Y3
-	VFNMADD231PS Y0, Y5, Y8
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y8, (R10)
-	ADDQ         $-6, R12
-	CMPQ         R12, $+3
+	VMOVUPS      Y7, (R9)
+	ADDQ         $-6, R11
+	CMPQ         R11, $+3
 	JGE          loop8
-	ADDQ         $+8, R8
-	CMPQ         R8, AX
-	JL           loop3
+	ADDQ         $+32, CX
+	ADDQ         $+32, DX
+	ADDQ         $-8, SI
+	CMPQ         SI, $+1
+	JGE          loop3
+	MOVQ         walk_base+120(FP), SI
+	MOVQ         24(SI), SI
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         40(R8), R8
-	LEAQ         (DX)(R8*4), DX
+	SUBQ         SI, R8
+	LEAQ         (CX)(R8*4), CX
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         64(R8), R8
-	LEAQ         (BX)(R8*4), BX
+	SUBQ         SI, R8
+	LEAQ         (DX)(R8*4), DX
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         (R8), R8
 	ADDQ         $-1, R8
 	IMUL3Q       $+2, R8, R8
-	LEAQ         (SI)(R8*4), SI
-	ADDQ         $+1, DI
-	MOVQ         walk_base+120(FP), R8
-	MOVQ         16(R8), R8
-	CMPQ         DI, R8
-	JL           loop2
-	ADDQ         $+1, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
-	CMPQ         CX, DX
+	LEAQ         (BX)(R8*4), BX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop2
+	ADDQ         $+1, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
+	CMPQ         AX, CX
 	JL           loop1
 	VZEROUPPER
 	RET
@@ -4204,234 +17581,233 @@ DATA fftPrimePassAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
 DATA fftPrimePassAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
 GLOBL fftPrimePassAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
+// func fftPrimePassAVX2F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64)
 // Requires: AVX, FMA3
-TEXT ·fftPrimePassAVX2F64(SB), NOSPLIT, $8-160
+TEXT ·fftPrimePassAVX2F64(SB), NOSPLIT, $0-152
 	VBROADCASTSD sign+144(FP), Y0
 	VMULPD       fftPrimePassAVX2F64Constants<>+0(SB), Y0, Y0
-	VBROADCASTSD scale+152(FP), Y1
-	MOVQ         walk_base+120(FP), AX
-	MOVQ         24(AX), AX
-	MOVQ         $+0, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
+	MOVQ         $+0, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
 
 loop1:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  twiddles_base+48(FP), BX
+	MOVQ  walk_base+120(FP), SI
+	MOVQ  24(SI), SI
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*8), DX
+	IMULQ AX, DI
+	LEAQ  (CX)(DI*8), CX
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*8), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+120(FP), R8
-	MOVQ  16(R8), R8
+	IMULQ AX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  16(DI), DI
 
 loop2:
-	MOVQ $+0, R8
-
 loop3:
-	VMOVUPS (BX)(R8*8), Y2
-	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R9
-	CMPQ    R9, $+0
+	VMOVUPS (DX), Y1
+	VXORPS  X2, X2, X2
+	MOVQ    twiddles_len+56(FP), R8
+	CMPQ    R8, $+0
 	JNE     skip5
-	VMULPD  Y1, Y2, Y2
-	LEAQ    (BX)(R8*8), R9
-	LEAQ    (BX)(R8*8), R10
+	MOVQ    DX, R8
+	MOVQ    DX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    72(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    work_base+96(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    72(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*8), R10
-	MOVQ    work_base+96(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    walk_base+120(FP), R13
-	MOVQ    72(R13), R13
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	LEAQ    (R8)(R12*8), R8
+	MOVQ    $+0, R13
+	SUBQ    R12, R13
 	LEAQ    (R9)(R13*8), R9
-	MOVQ    $+0, R14
-	SUBQ    R13, R14
-	LEAQ    (R10)(R14*8), R10
-	VMULPD  (R9), Y1, Y4
-	VMULPD  (R10), Y1, Y5
-	VADDPD  Y5, Y4, Y6
-	VMOVUPS Y6, (R11)
-	VSUBPD  Y5, Y4, Y5
-	VMOVUPS Y5, 32(R11)
-	VADDPD  Y6, Y3, Y3
-	ADDQ    $+64, R11
-	ADDQ    $-2, R12
-	CMPQ    R12, $+3
+	VMOVUPS (R8), Y3
+	VMOVUPS (R9), Y4
+	VADDPD  Y4, Y3, Y5
+	VMOVUPS Y5, (R10)
+	VSUBPD  Y4, Y3, Y4
+	VMOVUPS Y4, 32(R10)
+	VADDPD  Y5, Y2, Y2
+	ADDQ    $+64, R10
+	ADDQ    $-2, R11
+	CMPQ    R11, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   SI, R9
-	MOVQ   walk_base+120(FP), R10
-	MOVQ   (R10), R10
-	ADDQ   $-1, R10
-	IMUL3Q $+2, R10, R10
-	LEAQ   (SI)(R10*8), R10
-	LEAQ   (BX)(R8*8), R11
-	LEAQ   (BX)(R8*8), R12
+	MOVQ   BX, R8
+	MOVQ   walk_base+120(FP), R9
+	MOVQ   (R9), R9
+	ADDQ   $-1, R9
+	IMUL3Q $+2, R9, R9
+	LEAQ   (BX)(R9*8), R9
+	MOVQ   DX, R10
+	MOVQ   DX, R11
+	MOVQ   walk_base+120(FP), R12
+	MOVQ   (R12), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   72(R13), R13
+	IMULQ  R13, R12
+	LEAQ   (R11)(R12*8), R11
+	MOVQ   work_base+96(FP), R12
 	MOVQ   walk_base+120(FP), R13
 	MOVQ   (R13), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   72(R14), R14
-	IMULQ  R14, R13
-	LEAQ   (R12)(R13*8), R12
-	MOVQ   work_base+96(FP), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   (R14), R14
 
 loop7:
-	MOVQ           walk_base+120(FP), R15
-	MOVQ           72(R15), R15
+	MOVQ           walk_base+120(FP), R14
+	MOVQ           72(R14), R14
+	LEAQ           (R10)(R14*8), R10
+	MOVQ           $+0, R15
+	SUBQ           R14, R15
 	LEAQ           (R11)(R15*8), R11
-	MOVQ           $+0, BP
-	SUBQ           R15, BP
-	LEAQ           (R12)(BP*8), R12
+	VMOVUPS        (R10), Y3
 	VMOVUPS        (R11), Y4
-	VMOVUPS        (R12), Y5
-	ADDQ           $-16, R10
-	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VBROADCASTSD   8(R9), Y7
-	VMULPD         Y7, Y6, Y7
-	VBROADCASTSD   (R9), Y6
-	VFMADDSUB231PD Y6, Y4, Y7
-	VSHUFPS        $0x4e, Y5, Y5, Y4
-	VBROADCASTSD   8(R10), Y6
-	VMULPD         Y6, Y4, Y6
-	VBROADCASTSD   (R10), Y4
-	VFMADDSUB231PD Y4, Y5, Y6
-	ADDQ           $+16, R9
-	VADDPD         Y6, Y7, Y4
-	VMOVUPS        Y4, (R13)
-	VSUBPD         Y6, Y7, Y6
-	VMOVUPS        Y6, 32(R13)
-	VADDPD         Y4, Y3, Y3
-	ADDQ           $+64, R13
-	ADDQ           $-2, R14
-	CMPQ           R14, $+3
+	ADDQ           $-16, R9
+	VSHUFPS        $0x4e, Y3, Y3, Y5
+	VBROADCASTSD   8(R8), Y6
+	VMULPD         Y6, Y5, Y6
+	VBROADCASTSD   (R8), Y5
+	VFMADDSUB231PD Y5, Y3, Y6
+	VSHUFPS        $0x4e, Y4, Y4, Y3
+	VBROADCASTSD   8(R9), Y5
+	VMULPD         Y5, Y3, Y5
+	VBROADCASTSD   (R9), Y3
+	VFMADDSUB231PD Y3, Y4, Y5
+	ADDQ           $+16, R8
+	VADDPD         Y5, Y6, Y3
+	VMOVUPS        Y3, (R12)
+	VSUBPD         Y5, Y6, Y5
+	VMOVUPS        Y5, 32(R12)
+	VADDPD         Y3, Y2, Y2
+	ADDQ           $+64, R12
+	ADDQ           $-2, R13
+	CMPQ           R13, $+3
 	JGE            loop7
 
 join4:
-	VADDPD  Y3, Y2, Y3
-	VMOVUPS Y3, (DX)(R8*8)
-	LEAQ    (DX)(R8*8), R9
-	LEAQ    (DX)(R8*8), R10
+	VADDPD  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    48(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    roots_base+72(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    48(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*8), R10
-	MOVQ    roots_base+72(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R13
+	MOVQ    work_base+96(FP), R12
+	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VMOVAPS Y2, Y6
-	VMOVAPS Y2, Y7
-	VMOVAPS Y2, Y8
-	MOVQ    walk_base+120(FP), R14
-	MOVQ    (R14), R14
+	VMOVAPS Y1, Y5
+	VMOVAPS Y1, Y6
+	VMOVAPS Y1, Y7
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    (R13), R13
 
 loop9:
-	VMOVUPS      (R13), Y9
-	VMOVUPS      32(R13), Y10
-	VBROADCASTSD (R11), Y11
-	VFMADD231PD  Y11, Y9, Y6
-	VBROADCASTSD 8(R11), Y11
-	VFMADD231PD  Y11, Y10, Y3
-	VBROADCASTSD 16(R11), Y11
-	VFMADD231PD  Y11, Y9, Y7
-	VBROADCASTSD 24(R11), Y11
-	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD 32(R11), Y11
-	VFMADD231PD  Y11, Y9, Y8
-	VBROADCASTSD 40(R11), Y9
-	VFMADD231PD  Y9, Y10, Y5
-	ADDQ         $+64, R13
-	ADDQ         $+48, R11
-	ADDQ         $-2, R14
-	CMPQ         R14, $+3
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSD (R10), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VBROADCASTSD 8(R10), Y10
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD 16(R10), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VBROADCASTSD 24(R10), Y10
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD 32(R10), Y10
+	VFMADD231PD  Y10, Y8, Y7
+	VBROADCASTSD 40(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	ADDQ         $+64, R12
+	ADDQ         $+48, R10
+	ADDQ         $-2, R13
+	CMPQ         R13, $+3
 	JGE          loop9
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
 	LEAQ         (R9)(R13*8), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*8), R10
+	VSHUFPS      $0x4e, Y2, Y2, Y2
+	VMOVAPS      Y2, Y8
+	VFMADD213PD  Y5, Y0, Y8
+	VMOVUPS      Y8, (R8)
+	VFNMADD231PD Y0, Y2, Y5
+	VMOVUPS      Y5, (R9)
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
+	LEAQ         (R9)(R13*8), R9
 	VSHUFPS      $0x4e, Y3, Y3, Y3
-	VMOVAPS      Y3, Y9
-	VFMADD213PD  Y6, Y0, Y9
+	VMOVAPS      Y3, Y2
+	VFMADD213PD  Y6, Y0, Y2
+	VMOVUPS      Y2, (R8)
 	VFNMADD231PD Y0, Y3, Y6
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y6, (R10)
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
+	VMOVUPS      Y6, (R9)
+	MOVQ         walk_base+120(FP), R12
+	MOVQ         48(R12), R12
+	LEAQ         (R8)(R12*8), R8
+	MOVQ         $+0, R13
+	SUBQ         R12, R13
 	LEAQ         (R9)(R13*8), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*8), R10
 	VSHUFPS      $0x4e, Y4, Y4, Y4
-	VMOVAPS      Y4, Y3
-	VFMADD213PD  Y7, Y0, Y3
+	VMOVAPS      Y4, Y2
+	VFMADD213PD  Y7, Y0, Y2
+	VMOVUPS      Y2, (R8)
 	VFNMADD231PD Y0, Y4, Y7
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y7, (R10)
-	MOVQ         walk_base+120(FP), R13
-	MOVQ         48(R13), R13
-	LEAQ         (R9)(R13*8), R9
-	MOVQ         $+0, R14
-	SUBQ         R13, R14
-	LEAQ         (R10)(R14*8), R10
-	VSHUFPS      $0x4e, Y5, Y5, Y5
-	VMOVAPS      Y5, Y3
-	VFMADD213PD  Y8, Y0, Y3
-	VFNMADD231PD Y0, Y5, Y8
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y8, (R10)
-	ADDQ         $-6, R12
-	CMPQ         R12, $+3
+	VMOVUPS      Y7, (R9)
+	ADDQ         $-6, R11
+	CMPQ         R11, $+3
 	JGE          loop8
-	ADDQ         $+4, R8
-	CMPQ         R8, AX
-	JL           loop3
+	ADDQ         $+32, CX
+	ADDQ         $+32, DX
+	ADDQ         $-4, SI
+	CMPQ         SI, $+1
+	JGE          loop3
+	MOVQ         walk_base+120(FP), SI
+	MOVQ         24(SI), SI
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         40(R8), R8
-	LEAQ         (DX)(R8*8), DX
+	SUBQ         SI, R8
+	LEAQ         (CX)(R8*8), CX
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         64(R8), R8
-	LEAQ         (BX)(R8*8), BX
+	SUBQ         SI, R8
+	LEAQ         (DX)(R8*8), DX
 	MOVQ         walk_base+120(FP), R8
 	MOVQ         (R8), R8
 	ADDQ         $-1, R8
 	IMUL3Q       $+2, R8, R8
-	LEAQ         (SI)(R8*8), SI
-	ADDQ         $+1, DI
-	MOVQ         walk_base+120(FP), R8
-	MOVQ         16(R8), R8
-	CMPQ         DI, R8
-	JL           loop2
-	ADDQ         $+1, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
-	CMPQ         CX, DX
+	LEAQ         (BX)(R8*8), BX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop2
+	ADDQ         $+1, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
+	CMPQ         AX, CX
 	JL           loop1
 	VZEROUPPER
 	RET
@@ -4446,224 +17822,223 @@ DATA fftPrimePassAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
 DATA fftPrimePassAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
 GLOBL fftPrimePassAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
+// func fftPrimePassAVX512F32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32)
 // Requires: AVX, AVX512F
-TEXT ·fftPrimePassAVX512F32(SB), NOSPLIT, $8-152
+TEXT ·fftPrimePassAVX512F32(SB), NOSPLIT, $0-148
 	VBROADCASTSS sign+144(FP), Z0
 	VMULPS       fftPrimePassAVX512F32Constants<>+0(SB), Z0, Z0
-	VBROADCASTSS scale+148(FP), Z1
-	MOVQ         walk_base+120(FP), AX
-	MOVQ         24(AX), AX
-	MOVQ         $+0, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
+	MOVQ         $+0, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
 
 loop1:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  twiddles_base+48(FP), BX
+	MOVQ  walk_base+120(FP), SI
+	MOVQ  24(SI), SI
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*4), DX
+	IMULQ AX, DI
+	LEAQ  (CX)(DI*4), CX
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*4), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+120(FP), R8
-	MOVQ  16(R8), R8
+	IMULQ AX, DI
+	LEAQ  (DX)(DI*4), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  16(DI), DI
 
 loop2:
-	MOVQ $+0, R8
-
 loop3:
-	VMOVUPS (BX)(R8*4), Z2
-	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R9
-	CMPQ    R9, $+0
+	VMOVUPS (DX), Z1
+	VXORPS  X2, X2, X2
+	MOVQ    twiddles_len+56(FP), R8
+	CMPQ    R8, $+0
 	JNE     skip5
-	VMULPS  Z1, Z2, Z2
-	LEAQ    (BX)(R8*4), R9
-	LEAQ    (BX)(R8*4), R10
+	MOVQ    DX, R8
+	MOVQ    DX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    72(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    work_base+96(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    72(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    work_base+96(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    walk_base+120(FP), R13
-	MOVQ    72(R13), R13
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	LEAQ    (R8)(R12*4), R8
+	MOVQ    $+0, R13
+	SUBQ    R12, R13
 	LEAQ    (R9)(R13*4), R9
-	MOVQ    $+0, R14
-	SUBQ    R13, R14
-	LEAQ    (R10)(R14*4), R10
-	VMULPS  (R9), Z1, Z4
-	VMULPS  (R10), Z1, Z5
-	VADDPS  Z5, Z4, Z6
-	VMOVUPS Z6, (R11)
-	VSUBPS  Z5, Z4, Z5
-	VMOVUPS Z5, 64(R11)
-	VADDPS  Z6, Z3, Z3
-	ADDQ    $+128, R11
-	ADDQ    $-2, R12
-	CMPQ    R12, $+3
+	VMOVUPS (R8), Z3
+	VMOVUPS (R9), Z4
+	VADDPS  Z4, Z3, Z5
+	VMOVUPS Z5, (R10)
+	VSUBPS  Z4, Z3, Z4
+	VMOVUPS Z4, 64(R10)
+	VADDPS  Z5, Z2, Z2
+	ADDQ    $+128, R10
+	ADDQ    $-2, R11
+	CMPQ    R11, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   SI, R9
-	MOVQ   walk_base+120(FP), R10
-	MOVQ   (R10), R10
-	ADDQ   $-1, R10
-	IMUL3Q $+2, R10, R10
-	LEAQ   (SI)(R10*4), R10
-	LEAQ   (BX)(R8*4), R11
-	LEAQ   (BX)(R8*4), R12
+	MOVQ   BX, R8
+	MOVQ   walk_base+120(FP), R9
+	MOVQ   (R9), R9
+	ADDQ   $-1, R9
+	IMUL3Q $+2, R9, R9
+	LEAQ   (BX)(R9*4), R9
+	MOVQ   DX, R10
+	MOVQ   DX, R11
+	MOVQ   walk_base+120(FP), R12
+	MOVQ   (R12), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   72(R13), R13
+	IMULQ  R13, R12
+	LEAQ   (R11)(R12*4), R11
+	MOVQ   work_base+96(FP), R12
 	MOVQ   walk_base+120(FP), R13
 	MOVQ   (R13), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   72(R14), R14
-	IMULQ  R14, R13
-	LEAQ   (R12)(R13*4), R12
-	MOVQ   work_base+96(FP), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   (R14), R14
 
 loop7:
-	MOVQ                walk_base+120(FP), R15
-	MOVQ                72(R15), R15
+	MOVQ                walk_base+120(FP), R14
+	MOVQ                72(R14), R14
+	LEAQ                (R10)(R14*4), R10
+	MOVQ                $+0, R15
+	SUBQ                R14, R15
 	LEAQ                (R11)(R15*4), R11
-	MOVQ                $+0, BP
-	SUBQ                R15, BP
-	LEAQ                (R12)(BP*4), R12
+	VMOVUPS             (R10), Z3
 	VMOVUPS             (R11), Z4
-	VMOVUPS             (R12), Z5
-	ADDQ                $-8, R10
-	VSHUFPS             $0xb1, Z4, Z4, Z6
-	VMULPS.BCST         4(R9), Z6, Z6
-	VFMADDSUB231PS.BCST (R9), Z4, Z6
-	VSHUFPS             $0xb1, Z5, Z5, Z4
-	VMULPS.BCST         4(R10), Z4, Z4
-	VFMADDSUB231PS.BCST (R10), Z5, Z4
-	ADDQ                $+8, R9
-	VADDPS              Z4, Z6, Z5
-	VMOVUPS             Z5, (R13)
-	VSUBPS              Z4, Z6, Z4
-	VMOVUPS             Z4, 64(R13)
-	VADDPS              Z5, Z3, Z3
-	ADDQ                $+128, R13
-	ADDQ                $-2, R14
-	CMPQ                R14, $+3
+	ADDQ                $-8, R9
+	VSHUFPS             $0xb1, Z3, Z3, Z5
+	VMULPS.BCST         4(R8), Z5, Z5
+	VFMADDSUB231PS.BCST (R8), Z3, Z5
+	VSHUFPS             $0xb1, Z4, Z4, Z3
+	VMULPS.BCST         4(R9), Z3, Z3
+	VFMADDSUB231PS.BCST (R9), Z4, Z3
+	ADDQ                $+8, R8
+	VADDPS              Z3, Z5, Z4
+	VMOVUPS             Z4, (R12)
+	VSUBPS              Z3, Z5, Z3
+	VMOVUPS             Z3, 64(R12)
+	VADDPS              Z4, Z2, Z2
+	ADDQ                $+128, R12
+	ADDQ                $-2, R13
+	CMPQ                R13, $+3
 	JGE                 loop7
 
 join4:
-	VADDPS  Z3, Z2, Z3
-	VMOVUPS Z3, (DX)(R8*4)
-	LEAQ    (DX)(R8*4), R9
-	LEAQ    (DX)(R8*4), R10
+	VADDPS  Z2, Z1, Z2
+	VMOVUPS Z2, (CX)
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    48(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    roots_base+72(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    48(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    roots_base+72(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R13
+	MOVQ    work_base+96(FP), R12
+	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VMOVAPS Z2, Z6
-	VMOVAPS Z2, Z7
-	VMOVAPS Z2, Z8
-	MOVQ    walk_base+120(FP), R14
-	MOVQ    (R14), R14
+	VMOVAPS Z1, Z5
+	VMOVAPS Z1, Z6
+	VMOVAPS Z1, Z7
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    (R13), R13
 
 loop9:
-	VMOVUPS          (R13), Z9
-	VMOVUPS          64(R13), Z10
-	VFMADD231PS.BCST (R11), Z9, Z6
-	VFMADD231PS.BCST 4(R11), Z10, Z3
-	VFMADD231PS.BCST 8(R11), Z9, Z7
-	VFMADD231PS.BCST 12(R11), Z10, Z4
-	VFMADD231PS.BCST 16(R11), Z9, Z8
-	VFMADD231PS.BCST 20(R11), Z10, Z5
-	ADDQ             $+128, R13
-	ADDQ             $+24, R11
-	ADDQ             $-2, R14
-	CMPQ             R14, $+3
+	VMOVUPS          (R12), Z8
+	VMOVUPS          64(R12), Z9
+	VFMADD231PS.BCST (R10), Z8, Z5
+	VFMADD231PS.BCST 4(R10), Z9, Z2
+	VFMADD231PS.BCST 8(R10), Z8, Z6
+	VFMADD231PS.BCST 12(R10), Z9, Z3
+	VFMADD231PS.BCST 16(R10), Z8, Z7
+	VFMADD231PS.BCST 20(R10), Z9, Z4
+	ADDQ             $+128, R12
+	ADDQ             $+24, R10
+	ADDQ             $-2, R13
+	CMPQ             R13, $+3
 	JGE              loop9
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*4), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
 	LEAQ             (R9)(R13*4), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*4), R10
+	VSHUFPS          $0xb1, Z2, Z2, Z2
+	VMOVAPS          Z2, Z8
+	VFMADD213PS      Z5, Z0, Z8
+	VMOVUPS          Z8, (R8)
+	VFNMADD231PS     Z0, Z2, Z5
+	VMOVUPS          Z5, (R9)
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*4), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
+	LEAQ             (R9)(R13*4), R9
 	VSHUFPS          $0xb1, Z3, Z3, Z3
-	VMOVAPS          Z3, Z9
-	VFMADD213PS      Z6, Z0, Z9
+	VMOVAPS          Z3, Z2
+	VFMADD213PS      Z6, Z0, Z2
+	VMOVUPS          Z2, (R8)
 	VFNMADD231PS     Z0, Z3, Z6
-	VMOVUPS          Z9, (R9)
-	VMOVUPS          Z6, (R10)
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
+	VMOVUPS          Z6, (R9)
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*4), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
 	LEAQ             (R9)(R13*4), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*4), R10
 	VSHUFPS          $0xb1, Z4, Z4, Z4
-	VMOVAPS          Z4, Z3
-	VFMADD213PS      Z7, Z0, Z3
+	VMOVAPS          Z4, Z2
+	VFMADD213PS      Z7, Z0, Z2
+	VMOVUPS          Z2, (R8)
 	VFNMADD231PS     Z0, Z4, Z7
-	VMOVUPS          Z3, (R9)
-	VMOVUPS          Z7, (R10)
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
-	LEAQ             (R9)(R13*4), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*4), R10
-	VSHUFPS          $0xb1, Z5, Z5, Z5
-	VMOVAPS          Z5, Z3
-	VFMADD213PS      Z8, Z0, Z3
-	VFNMADD231PS     Z0, Z5, Z8
-	VMOVUPS          Z3, (R9)
-	VMOVUPS          Z8, (R10)
-	ADDQ             $-6, R12
-	CMPQ             R12, $+3
+	VMOVUPS          Z7, (R9)
+	ADDQ             $-6, R11
+	CMPQ             R11, $+3
 	JGE              loop8
-	ADDQ             $+16, R8
-	CMPQ             R8, AX
-	JL               loop3
+	ADDQ             $+64, CX
+	ADDQ             $+64, DX
+	ADDQ             $-16, SI
+	CMPQ             SI, $+1
+	JGE              loop3
+	MOVQ             walk_base+120(FP), SI
+	MOVQ             24(SI), SI
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             40(R8), R8
-	LEAQ             (DX)(R8*4), DX
+	SUBQ             SI, R8
+	LEAQ             (CX)(R8*4), CX
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             64(R8), R8
-	LEAQ             (BX)(R8*4), BX
+	SUBQ             SI, R8
+	LEAQ             (DX)(R8*4), DX
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             (R8), R8
 	ADDQ             $-1, R8
 	IMUL3Q           $+2, R8, R8
-	LEAQ             (SI)(R8*4), SI
-	ADDQ             $+1, DI
-	MOVQ             walk_base+120(FP), R8
-	MOVQ             16(R8), R8
-	CMPQ             DI, R8
-	JL               loop2
-	ADDQ             $+1, CX
-	MOVQ             walk_base+120(FP), DX
-	MOVQ             8(DX), DX
-	CMPQ             CX, DX
+	LEAQ             (BX)(R8*4), BX
+	ADDQ             $-1, DI
+	CMPQ             DI, $+1
+	JGE              loop2
+	ADDQ             $+1, AX
+	MOVQ             walk_base+120(FP), CX
+	MOVQ             8(CX), CX
+	CMPQ             AX, CX
 	JL               loop1
 	VZEROUPPER
 	RET
@@ -4678,8172 +18053,520 @@ DATA fftPrimePassAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
 DATA fftPrimePassAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
 GLOBL fftPrimePassAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
+// func fftPrimePassAVX512F64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64)
 // Requires: AVX, AVX512F
-TEXT ·fftPrimePassAVX512F64(SB), NOSPLIT, $8-160
+TEXT ·fftPrimePassAVX512F64(SB), NOSPLIT, $0-152
 	VBROADCASTSD sign+144(FP), Z0
 	VMULPD       fftPrimePassAVX512F64Constants<>+0(SB), Z0, Z0
-	VBROADCASTSD scale+152(FP), Z1
-	MOVQ         walk_base+120(FP), AX
-	MOVQ         24(AX), AX
-	MOVQ         $+0, CX
-	MOVQ         walk_base+120(FP), DX
-	MOVQ         8(DX), DX
+	MOVQ         $+0, AX
+	MOVQ         walk_base+120(FP), CX
+	MOVQ         8(CX), CX
 
 loop1:
-	MOVQ  dst_base+0(FP), DX
-	MOVQ  src_base+24(FP), BX
-	MOVQ  twiddles_base+48(FP), SI
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  twiddles_base+48(FP), BX
+	MOVQ  walk_base+120(FP), SI
+	MOVQ  24(SI), SI
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  32(DI), DI
-	IMULQ CX, DI
-	LEAQ  (DX)(DI*8), DX
+	IMULQ AX, DI
+	LEAQ  (CX)(DI*8), CX
 	MOVQ  walk_base+120(FP), DI
 	MOVQ  56(DI), DI
-	IMULQ CX, DI
-	LEAQ  (BX)(DI*8), BX
-	MOVQ  $+0, DI
-	MOVQ  walk_base+120(FP), R8
-	MOVQ  16(R8), R8
+	IMULQ AX, DI
+	LEAQ  (DX)(DI*8), DX
+	MOVQ  walk_base+120(FP), DI
+	MOVQ  16(DI), DI
 
 loop2:
-	MOVQ $+0, R8
-
 loop3:
-	VMOVUPS (BX)(R8*8), Z2
-	VXORPS  X3, X3, X3
-	MOVQ    twiddles_len+56(FP), R9
-	CMPQ    R9, $+0
+	VMOVUPS (DX), Z1
+	VXORPS  X2, X2, X2
+	MOVQ    twiddles_len+56(FP), R8
+	CMPQ    R8, $+0
 	JNE     skip5
-	VMULPD  Z1, Z2, Z2
-	LEAQ    (BX)(R8*8), R9
-	LEAQ    (BX)(R8*8), R10
+	MOVQ    DX, R8
+	MOVQ    DX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    72(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    work_base+96(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    72(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*8), R10
-	MOVQ    work_base+96(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop6:
-	MOVQ    walk_base+120(FP), R13
-	MOVQ    72(R13), R13
+	MOVQ    walk_base+120(FP), R12
+	MOVQ    72(R12), R12
+	LEAQ    (R8)(R12*8), R8
+	MOVQ    $+0, R13
+	SUBQ    R12, R13
 	LEAQ    (R9)(R13*8), R9
-	MOVQ    $+0, R14
-	SUBQ    R13, R14
-	LEAQ    (R10)(R14*8), R10
-	VMULPD  (R9), Z1, Z4
-	VMULPD  (R10), Z1, Z5
-	VADDPD  Z5, Z4, Z6
-	VMOVUPS Z6, (R11)
-	VSUBPD  Z5, Z4, Z5
-	VMOVUPS Z5, 64(R11)
-	VADDPD  Z6, Z3, Z3
-	ADDQ    $+128, R11
-	ADDQ    $-2, R12
-	CMPQ    R12, $+3
+	VMOVUPS (R8), Z3
+	VMOVUPS (R9), Z4
+	VADDPD  Z4, Z3, Z5
+	VMOVUPS Z5, (R10)
+	VSUBPD  Z4, Z3, Z4
+	VMOVUPS Z4, 64(R10)
+	VADDPD  Z5, Z2, Z2
+	ADDQ    $+128, R10
+	ADDQ    $-2, R11
+	CMPQ    R11, $+3
 	JGE     loop6
 	JMP     join4
 
 skip5:
-	MOVQ   SI, R9
-	MOVQ   walk_base+120(FP), R10
-	MOVQ   (R10), R10
-	ADDQ   $-1, R10
-	IMUL3Q $+2, R10, R10
-	LEAQ   (SI)(R10*8), R10
-	LEAQ   (BX)(R8*8), R11
-	LEAQ   (BX)(R8*8), R12
+	MOVQ   BX, R8
+	MOVQ   walk_base+120(FP), R9
+	MOVQ   (R9), R9
+	ADDQ   $-1, R9
+	IMUL3Q $+2, R9, R9
+	LEAQ   (BX)(R9*8), R9
+	MOVQ   DX, R10
+	MOVQ   DX, R11
+	MOVQ   walk_base+120(FP), R12
+	MOVQ   (R12), R12
+	MOVQ   walk_base+120(FP), R13
+	MOVQ   72(R13), R13
+	IMULQ  R13, R12
+	LEAQ   (R11)(R12*8), R11
+	MOVQ   work_base+96(FP), R12
 	MOVQ   walk_base+120(FP), R13
 	MOVQ   (R13), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   72(R14), R14
-	IMULQ  R14, R13
-	LEAQ   (R12)(R13*8), R12
-	MOVQ   work_base+96(FP), R13
-	MOVQ   walk_base+120(FP), R14
-	MOVQ   (R14), R14
 
 loop7:
-	MOVQ                walk_base+120(FP), R15
-	MOVQ                72(R15), R15
+	MOVQ                walk_base+120(FP), R14
+	MOVQ                72(R14), R14
+	LEAQ                (R10)(R14*8), R10
+	MOVQ                $+0, R15
+	SUBQ                R14, R15
 	LEAQ                (R11)(R15*8), R11
-	MOVQ                $+0, BP
-	SUBQ                R15, BP
-	LEAQ                (R12)(BP*8), R12
+	VMOVUPS             (R10), Z3
 	VMOVUPS             (R11), Z4
-	VMOVUPS             (R12), Z5
-	ADDQ                $-16, R10
-	VSHUFPS             $0x4e, Z4, Z4, Z6
-	VMULPD.BCST         8(R9), Z6, Z6
-	VFMADDSUB231PD.BCST (R9), Z4, Z6
-	VSHUFPS             $0x4e, Z5, Z5, Z4
-	VMULPD.BCST         8(R10), Z4, Z4
-	VFMADDSUB231PD.BCST (R10), Z5, Z4
-	ADDQ                $+16, R9
-	VADDPD              Z4, Z6, Z5
-	VMOVUPS             Z5, (R13)
-	VSUBPD              Z4, Z6, Z4
-	VMOVUPS             Z4, 64(R13)
-	VADDPD              Z5, Z3, Z3
-	ADDQ                $+128, R13
-	ADDQ                $-2, R14
-	CMPQ                R14, $+3
+	ADDQ                $-16, R9
+	VSHUFPS             $0x4e, Z3, Z3, Z5
+	VMULPD.BCST         8(R8), Z5, Z5
+	VFMADDSUB231PD.BCST (R8), Z3, Z5
+	VSHUFPS             $0x4e, Z4, Z4, Z3
+	VMULPD.BCST         8(R9), Z3, Z3
+	VFMADDSUB231PD.BCST (R9), Z4, Z3
+	ADDQ                $+16, R8
+	VADDPD              Z3, Z5, Z4
+	VMOVUPS             Z4, (R12)
+	VSUBPD              Z3, Z5, Z3
+	VMOVUPS             Z3, 64(R12)
+	VADDPD              Z4, Z2, Z2
+	ADDQ                $+128, R12
+	ADDQ                $-2, R13
+	CMPQ                R13, $+3
 	JGE                 loop7
 
 join4:
-	VADDPD  Z3, Z2, Z3
-	VMOVUPS Z3, (DX)(R8*8)
-	LEAQ    (DX)(R8*8), R9
-	LEAQ    (DX)(R8*8), R10
+	VADDPD  Z2, Z1, Z2
+	VMOVUPS Z2, (CX)
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    walk_base+120(FP), R10
+	MOVQ    (R10), R10
+	MOVQ    walk_base+120(FP), R11
+	MOVQ    48(R11), R11
+	IMULQ   R11, R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    roots_base+72(FP), R10
 	MOVQ    walk_base+120(FP), R11
 	MOVQ    (R11), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    48(R12), R12
-	IMULQ   R12, R11
-	LEAQ    (R10)(R11*8), R10
-	MOVQ    roots_base+72(FP), R11
-	MOVQ    walk_base+120(FP), R12
-	MOVQ    (R12), R12
 
 loop8:
-	MOVQ    work_base+96(FP), R13
+	MOVQ    work_base+96(FP), R12
+	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VMOVAPS Z2, Z6
-	VMOVAPS Z2, Z7
-	VMOVAPS Z2, Z8
-	MOVQ    walk_base+120(FP), R14
-	MOVQ    (R14), R14
+	VMOVAPS Z1, Z5
+	VMOVAPS Z1, Z6
+	VMOVAPS Z1, Z7
+	MOVQ    walk_base+120(FP), R13
+	MOVQ    (R13), R13
 
 loop9:
-	VMOVUPS          (R13), Z9
-	VMOVUPS          64(R13), Z10
-	VFMADD231PD.BCST (R11), Z9, Z6
-	VFMADD231PD.BCST 8(R11), Z10, Z3
-	VFMADD231PD.BCST 16(R11), Z9, Z7
-	VFMADD231PD.BCST 24(R11), Z10, Z4
-	VFMADD231PD.BCST 32(R11), Z9, Z8
-	VFMADD231PD.BCST 40(R11), Z10, Z5
-	ADDQ             $+128, R13
-	ADDQ             $+48, R11
-	ADDQ             $-2, R14
-	CMPQ             R14, $+3
+	VMOVUPS          (R12), Z8
+	VMOVUPS          64(R12), Z9
+	VFMADD231PD.BCST (R10), Z8, Z5
+	VFMADD231PD.BCST 8(R10), Z9, Z2
+	VFMADD231PD.BCST 16(R10), Z8, Z6
+	VFMADD231PD.BCST 24(R10), Z9, Z3
+	VFMADD231PD.BCST 32(R10), Z8, Z7
+	VFMADD231PD.BCST 40(R10), Z9, Z4
+	ADDQ             $+128, R12
+	ADDQ             $+48, R10
+	ADDQ             $-2, R13
+	CMPQ             R13, $+3
 	JGE              loop9
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*8), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
 	LEAQ             (R9)(R13*8), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*8), R10
+	VSHUFPS          $0x4e, Z2, Z2, Z2
+	VMOVAPS          Z2, Z8
+	VFMADD213PD      Z5, Z0, Z8
+	VMOVUPS          Z8, (R8)
+	VFNMADD231PD     Z0, Z2, Z5
+	VMOVUPS          Z5, (R9)
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*8), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
+	LEAQ             (R9)(R13*8), R9
 	VSHUFPS          $0x4e, Z3, Z3, Z3
-	VMOVAPS          Z3, Z9
-	VFMADD213PD      Z6, Z0, Z9
+	VMOVAPS          Z3, Z2
+	VFMADD213PD      Z6, Z0, Z2
+	VMOVUPS          Z2, (R8)
 	VFNMADD231PD     Z0, Z3, Z6
-	VMOVUPS          Z9, (R9)
-	VMOVUPS          Z6, (R10)
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
+	VMOVUPS          Z6, (R9)
+	MOVQ             walk_base+120(FP), R12
+	MOVQ             48(R12), R12
+	LEAQ             (R8)(R12*8), R8
+	MOVQ             $+0, R13
+	SUBQ             R12, R13
 	LEAQ             (R9)(R13*8), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*8), R10
 	VSHUFPS          $0x4e, Z4, Z4, Z4
-	VMOVAPS          Z4, Z3
-	VFMADD213PD      Z7, Z0, Z3
+	VMOVAPS          Z4, Z2
+	VFMADD213PD      Z7, Z0, Z2
+	VMOVUPS          Z2, (R8)
 	VFNMADD231PD     Z0, Z4, Z7
-	VMOVUPS          Z3, (R9)
-	VMOVUPS          Z7, (R10)
-	MOVQ             walk_base+120(FP), R13
-	MOVQ             48(R13), R13
-	LEAQ             (R9)(R13*8), R9
-	MOVQ             $+0, R14
-	SUBQ             R13, R14
-	LEAQ             (R10)(R14*8), R10
-	VSHUFPS          $0x4e, Z5, Z5, Z5
-	VMOVAPS          Z5, Z3
-	VFMADD213PD      Z8, Z0, Z3
-	VFNMADD231PD     Z0, Z5, Z8
-	VMOVUPS          Z3, (R9)
-	VMOVUPS          Z8, (R10)
-	ADDQ             $-6, R12
-	CMPQ             R12, $+3
+	VMOVUPS          Z7, (R9)
+	ADDQ             $-6, R11
+	CMPQ             R11, $+3
 	JGE              loop8
-	ADDQ             $+8, R8
-	CMPQ             R8, AX
-	JL               loop3
+	ADDQ             $+64, CX
+	ADDQ             $+64, DX
+	ADDQ             $-8, SI
+	CMPQ             SI, $+1
+	JGE              loop3
+	MOVQ             walk_base+120(FP), SI
+	MOVQ             24(SI), SI
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             40(R8), R8
-	LEAQ             (DX)(R8*8), DX
+	SUBQ             SI, R8
+	LEAQ             (CX)(R8*8), CX
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             64(R8), R8
-	LEAQ             (BX)(R8*8), BX
+	SUBQ             SI, R8
+	LEAQ             (DX)(R8*8), DX
 	MOVQ             walk_base+120(FP), R8
 	MOVQ             (R8), R8
 	ADDQ             $-1, R8
 	IMUL3Q           $+2, R8, R8
-	LEAQ             (SI)(R8*8), SI
-	ADDQ             $+1, DI
-	MOVQ             walk_base+120(FP), R8
-	MOVQ             16(R8), R8
-	CMPQ             DI, R8
-	JL               loop2
-	ADDQ             $+1, CX
-	MOVQ             walk_base+120(FP), DX
-	MOVQ             8(DX), DX
-	CMPQ             CX, DX
+	LEAQ             (BX)(R8*8), BX
+	ADDQ             $-1, DI
+	CMPQ             DI, $+1
+	JGE              loop2
+	ADDQ             $+1, AX
+	MOVQ             walk_base+120(FP), CX
+	MOVQ             8(CX), CX
+	CMPQ             AX, CX
 	JL               loop1
 	VZEROUPPER
 	RET
 
-DATA fftTurnAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX2F32Constants<>+32(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnAVX2F32Constants<>+40(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnAVX2F32Constants<>+48(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnAVX2F32Constants<>+56(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnAVX2F32Constants<>+64(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnAVX2F32Constants<>+72(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnAVX2F32Constants<>+80(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnAVX2F32Constants<>+88(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnAVX2F32Constants<>+96(SB)/8, $0x3f7378713f737871
-DATA fftTurnAVX2F32Constants<>+104(SB)/8, $0x3f7378713f737871
-DATA fftTurnAVX2F32Constants<>+112(SB)/8, $0x3f7378713f737871
-DATA fftTurnAVX2F32Constants<>+120(SB)/8, $0x3f7378713f737871
-DATA fftTurnAVX2F32Constants<>+128(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnAVX2F32Constants<>+136(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnAVX2F32Constants<>+144(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnAVX2F32Constants<>+152(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnAVX2F32Constants<>+160(SB)/8, $0x3f1679183f167918
-DATA fftTurnAVX2F32Constants<>+168(SB)/8, $0x3f1679183f167918
-DATA fftTurnAVX2F32Constants<>+176(SB)/8, $0x3f1679183f167918
-DATA fftTurnAVX2F32Constants<>+184(SB)/8, $0x3f1679183f167918
-DATA fftTurnAVX2F32Constants<>+192(SB)/8, $0xbf737871bf737871
-DATA fftTurnAVX2F32Constants<>+200(SB)/8, $0xbf737871bf737871
-DATA fftTurnAVX2F32Constants<>+208(SB)/8, $0xbf737871bf737871
-DATA fftTurnAVX2F32Constants<>+216(SB)/8, $0xbf737871bf737871
-DATA fftTurnAVX2F32Constants<>+224(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnAVX2F32Constants<>+232(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnAVX2F32Constants<>+240(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnAVX2F32Constants<>+248(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnAVX2F32Constants<>+256(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnAVX2F32Constants<>+264(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnAVX2F32Constants<>+272(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnAVX2F32Constants<>+280(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnAVX2F32Constants<>+288(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnAVX2F32Constants<>+296(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnAVX2F32Constants<>+304(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnAVX2F32Constants<>+312(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnAVX2F32Constants<>+320(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnAVX2F32Constants<>+328(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnAVX2F32Constants<>+336(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnAVX2F32Constants<>+344(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnAVX2F32Constants<>+352(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnAVX2F32Constants<>+360(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnAVX2F32Constants<>+368(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnAVX2F32Constants<>+376(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnAVX2F32Constants<>+384(SB)/8, $0x3ede26023ede2602
-DATA fftTurnAVX2F32Constants<>+392(SB)/8, $0x3ede26023ede2602
-DATA fftTurnAVX2F32Constants<>+400(SB)/8, $0x3ede26023ede2602
-DATA fftTurnAVX2F32Constants<>+408(SB)/8, $0x3ede26023ede2602
-DATA fftTurnAVX2F32Constants<>+416(SB)/8, $0xbede2602bede2602
-DATA fftTurnAVX2F32Constants<>+424(SB)/8, $0xbede2602bede2602
-DATA fftTurnAVX2F32Constants<>+432(SB)/8, $0xbede2602bede2602
-DATA fftTurnAVX2F32Constants<>+440(SB)/8, $0xbede2602bede2602
-DATA fftTurnAVX2F32Constants<>+448(SB)/8, $0xbf48261cbf48261c
-DATA fftTurnAVX2F32Constants<>+456(SB)/8, $0xbf48261cbf48261c
-DATA fftTurnAVX2F32Constants<>+464(SB)/8, $0xbf48261cbf48261c
-DATA fftTurnAVX2F32Constants<>+472(SB)/8, $0xbf48261cbf48261c
-GLOBL fftTurnAVX2F32Constants<>(SB), RODATA|NOPTR, $480
-
-// func fftTurnAVX2F32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
-// Requires: AVX, FMA3
-TEXT ·fftTurnAVX2F32(SB), NOSPLIT, $0-116
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         twiddles_base+48(FP), DX
-	MOVQ         places_base+72(FP), BX
-	VBROADCASTSS sign+112(FP), Y0
-	VMULPS       fftTurnAVX2F32Constants<>+0(SB), Y0, Y0
-	MOVQ         columns+104(FP), SI
-	IMUL3Q       $+2, SI, SI
-	MOVQ         SI, DI
-	ADDQ         SI, DI
-	MOVQ         radix+96(FP), R8
-	CMPQ         R8, $+8
-	JNE          skip2
-	MOVQ         $+0, R8
-	MOVQ         columns+104(FP), R9
-
-loop3:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip4
-	MOVQ R9, R8
-
-skip4:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*4), Y2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*4), Y4
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y5
-	VMOVUPS        (R9)(SI*4), Y6
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y7
-	VMOVUPS        (R9)(SI*4), Y8
-	VADDPS         Y5, Y1, Y9
-	VSUBPS         Y5, Y1, Y5
-	VADDPS         Y7, Y3, Y1
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y1, Y9, Y3
-	VSUBPS         Y1, Y9, Y1
-	VADDPS         Y6, Y2, Y9
-	VSUBPS         Y6, Y2, Y6
-	VADDPS         Y8, Y4, Y2
-	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y9, Y4
-	VSUBPS         Y2, Y9, Y2
-	VADDPS         Y4, Y3, Y9
-	VSUBPS         Y4, Y3, Y4
-	VSUBPS         Y8, Y6, Y3
-	VADDPS         Y6, Y8, Y6
-	VMOVUPS        fftTurnAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PS    Y5, Y8, Y10
-	VFNMADD231PS   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PS    Y7, Y8, Y3
-	VFMSUB231PS    Y8, Y6, Y7
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PS    Y10, Y0, Y6
-	VFNMADD231PS   Y0, Y3, Y10
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PS    Y1, Y0, Y3
-	VFNMADD231PS   Y0, Y2, Y1
-	VSHUFPS        $0xb1, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PS    Y5, Y0, Y2
-	VFNMADD231PS   Y0, Y7, Y5
-	VSHUFPS        $0xb1, Y6, Y6, Y7
-	VMOVSLDUP      4(DX), Y8
-	VMULPS         Y8, Y7, Y8
-	VMOVSLDUP      (DX), Y7
-	VFMADDSUB231PS Y7, Y6, Y8
-	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VMOVSLDUP      36(DX), Y7
-	VMULPS         Y7, Y6, Y7
-	VMOVSLDUP      32(DX), Y6
-	VFMADDSUB231PS Y6, Y3, Y7
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(DX), Y6
-	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(DX), Y3
-	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      100(DX), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(DX), Y2
-	VFMADDSUB231PS Y2, Y4, Y3
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      132(DX), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(DX), Y2
-	VFMADDSUB231PS Y2, Y5, Y4
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(DX), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(DX), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y10, Y10, Y1
-	VMOVSLDUP      196(DX), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      192(DX), Y1
-	VFMADDSUB231PS Y1, Y10, Y2
-	ADDQ           $+224, DX
-	VSHUFPD        $0x00, Y8, Y9, Y1
-	VSHUFPD        $0xff, Y8, Y9, Y9
-	VSHUFPD        $0x00, Y6, Y7, Y8
-	VSHUFPD        $0xff, Y6, Y7, Y7
-	VPERM2F128     $0x20, Y8, Y1, Y6
-	VPERM2F128     $0x31, Y8, Y1, Y1
-	VPERM2F128     $0x20, Y7, Y9, Y8
-	VPERM2F128     $0x31, Y7, Y9, Y9
-	VSHUFPD        $0x00, Y4, Y3, Y7
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y2, Y5, Y4
-	VSHUFPD        $0xff, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y4, Y7, Y2
-	VPERM2F128     $0x31, Y4, Y7, Y7
-	VPERM2F128     $0x20, Y5, Y3, Y4
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y6, (AX)(R9*4)
-	VMOVUPS        Y2, 32(AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y8, (AX)(R9*4)
-	VMOVUPS        Y4, 32(AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*4)
-	VMOVUPS        Y7, 32(AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Y9, (AX)(R9*4)
-	VMOVUPS        Y3, 32(AX)(R9*4)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop3
-	JMP            join1
-
-skip2:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+4
-	JNE  skip6
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop7:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip8
-	MOVQ R9, R8
-
-skip8:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*4), Y2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*4), Y4
-	VADDPS         Y3, Y1, Y5
-	VSUBPS         Y3, Y1, Y3
-	VADDPS         Y4, Y2, Y1
-	VSUBPS         Y4, Y2, Y4
-	VADDPS         Y1, Y5, Y2
-	VSUBPS         Y1, Y5, Y1
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PS    Y3, Y0, Y5
-	VFNMADD231PS   Y0, Y4, Y3
-	VSHUFPS        $0xb1, Y5, Y5, Y4
-	VMOVSLDUP      4(DX), Y6
-	VMULPS         Y6, Y4, Y6
-	VMOVSLDUP      (DX), Y4
-	VFMADDSUB231PS Y4, Y5, Y6
-	VSHUFPS        $0xb1, Y1, Y1, Y4
-	VMOVSLDUP      36(DX), Y5
-	VMULPS         Y5, Y4, Y5
-	VMOVSLDUP      32(DX), Y4
-	VFMADDSUB231PS Y4, Y1, Y5
-	VSHUFPS        $0xb1, Y3, Y3, Y1
-	VMOVSLDUP      68(DX), Y4
-	VMULPS         Y4, Y1, Y4
-	VMOVSLDUP      64(DX), Y1
-	VFMADDSUB231PS Y1, Y3, Y4
-	ADDQ           $+96, DX
-	VSHUFPD        $0x00, Y6, Y2, Y1
-	VSHUFPD        $0xff, Y6, Y2, Y2
-	VSHUFPD        $0x00, Y4, Y5, Y3
-	VSHUFPD        $0xff, Y4, Y5, Y5
-	VPERM2F128     $0x20, Y3, Y1, Y4
-	VPERM2F128     $0x31, Y3, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y2, Y3
-	VPERM2F128     $0x31, Y5, Y2, Y2
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y4, (AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y3, (AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Y2, (AX)(R9*4)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop7
-	JMP            join5
-
-skip6:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+5
-	JNE  skip10
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop11:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip12
-	MOVQ R9, R8
-
-skip12:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*4), Y2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*4), Y4
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y5
-	VADDPS         Y5, Y2, Y6
-	VSUBPS         Y5, Y2, Y5
-	VADDPS         Y4, Y3, Y2
-	VSUBPS         Y4, Y3, Y4
-	VADDPS         Y6, Y1, Y3
-	VADDPS         Y3, Y2, Y3
-	VMOVAPS        Y6, Y7
-	VFMADD132PS    fftTurnAVX2F32Constants<>+64(SB), Y1, Y7
-	VMULPS         fftTurnAVX2F32Constants<>+96(SB), Y5, Y8
-	VFMADD231PS    fftTurnAVX2F32Constants<>+128(SB), Y2, Y7
-	VFMADD231PS    fftTurnAVX2F32Constants<>+160(SB), Y4, Y8
-	VFMADD231PS    fftTurnAVX2F32Constants<>+128(SB), Y6, Y1
-	VMULPS         fftTurnAVX2F32Constants<>+160(SB), Y5, Y5
-	VFMADD231PS    fftTurnAVX2F32Constants<>+64(SB), Y2, Y1
-	VFMADD231PS    fftTurnAVX2F32Constants<>+192(SB), Y4, Y5
-	VSHUFPS        $0xb1, Y8, Y8, Y8
-	VMOVAPS        Y8, Y2
-	VFMADD213PS    Y7, Y0, Y2
-	VFNMADD231PS   Y0, Y8, Y7
-	VSHUFPS        $0xb1, Y5, Y5, Y5
-	VMOVAPS        Y5, Y4
-	VFMADD213PS    Y1, Y0, Y4
-	VFNMADD231PS   Y0, Y5, Y1
-	VSHUFPS        $0xb1, Y2, Y2, Y5
-	VMOVSLDUP      4(DX), Y6
-	VMULPS         Y6, Y5, Y6
-	VMOVSLDUP      (DX), Y5
-	VFMADDSUB231PS Y5, Y2, Y6
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      36(DX), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      32(DX), Y2
-	VFMADDSUB231PS Y2, Y4, Y5
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      68(DX), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      64(DX), Y2
-	VFMADDSUB231PS Y2, Y1, Y4
-	VSHUFPS        $0xb1, Y7, Y7, Y1
-	VMOVSLDUP      100(DX), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      96(DX), Y1
-	VFMADDSUB231PS Y1, Y7, Y2
-	ADDQ           $+128, DX
-	VSHUFPD        $0x00, Y6, Y3, Y1
-	VSHUFPD        $0xff, Y6, Y3, Y3
-	VSHUFPD        $0x00, Y4, Y5, Y7
-	VSHUFPD        $0xff, Y4, Y5, Y8
-	VPERM2F128     $0x20, Y7, Y1, Y9
-	VPERM2F128     $0x31, Y7, Y1, Y1
-	VPERM2F128     $0x20, Y8, Y3, Y7
-	VPERM2F128     $0x31, Y8, Y3, Y3
-	VSHUFPD        $0x00, Y5, Y6, Y8
-	VSHUFPD        $0xff, Y5, Y6, Y6
-	VSHUFPD        $0x00, Y2, Y4, Y5
-	VSHUFPD        $0xff, Y2, Y4, Y4
-	VPERM2F128     $0x20, Y5, Y8, Y2
-	VPERM2F128     $0x31, Y5, Y8, Y8
-	VPERM2F128     $0x20, Y4, Y6, Y5
-	VPERM2F128     $0x31, Y4, Y6, Y6
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y9, (AX)(R9*4)
-	VMOVUPS        Y2, 32(AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y7, (AX)(R9*4)
-	VMOVUPS        Y5, 32(AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*4)
-	VMOVUPS        Y8, 32(AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Y3, (AX)(R9*4)
-	VMOVUPS        Y6, 32(AX)(R9*4)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop11
-	JMP            join9
-
-skip10:
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop13:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip14
-	MOVQ R9, R8
-
-skip14:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*4), Y2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*4), Y4
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y5
-	VMOVUPS        (R9)(SI*4), Y6
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Y7
-	VADDPS         Y7, Y2, Y8
-	VSUBPS         Y7, Y2, Y7
-	VADDPS         Y6, Y3, Y2
-	VSUBPS         Y6, Y3, Y6
-	VADDPS         Y5, Y4, Y3
-	VSUBPS         Y5, Y4, Y5
-	VADDPS         Y8, Y1, Y4
-	VADDPS         Y3, Y2, Y9
-	VADDPS         Y9, Y4, Y9
-	VMOVAPS        Y8, Y4
-	VFMADD132PS    fftTurnAVX2F32Constants<>+224(SB), Y1, Y4
-	VMULPS         fftTurnAVX2F32Constants<>+256(SB), Y7, Y10
-	VFMADD231PS    fftTurnAVX2F32Constants<>+288(SB), Y2, Y4
-	VFMADD231PS    fftTurnAVX2F32Constants<>+320(SB), Y6, Y10
-	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y3, Y4
-	VFMADD231PS    fftTurnAVX2F32Constants<>+384(SB), Y5, Y10
-	VMOVAPS        Y8, Y11
-	VFMADD132PS    fftTurnAVX2F32Constants<>+288(SB), Y1, Y11
-	VMULPS         fftTurnAVX2F32Constants<>+320(SB), Y7, Y12
-	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y2, Y11
-	VFMADD231PS    fftTurnAVX2F32Constants<>+416(SB), Y6, Y12
-	VFMADD231PS    fftTurnAVX2F32Constants<>+224(SB), Y3, Y11
-	VFMADD231PS    fftTurnAVX2F32Constants<>+448(SB), Y5, Y12
-	VFMADD231PS    fftTurnAVX2F32Constants<>+352(SB), Y8, Y1
-	VMULPS         fftTurnAVX2F32Constants<>+384(SB), Y7, Y7
-	VFMADD231PS    fftTurnAVX2F32Constants<>+224(SB), Y2, Y1
-	VFMADD231PS    fftTurnAVX2F32Constants<>+448(SB), Y6, Y7
-	VFMADD231PS    fftTurnAVX2F32Constants<>+288(SB), Y3, Y1
-	VFMADD231PS    fftTurnAVX2F32Constants<>+320(SB), Y5, Y7
-	VSHUFPS        $0xb1, Y10, Y10, Y10
-	VMOVAPS        Y10, Y2
-	VFMADD213PS    Y4, Y0, Y2
-	VFNMADD231PS   Y0, Y10, Y4
-	VSHUFPS        $0xb1, Y12, Y12, Y12
-	VMOVAPS        Y12, Y3
-	VFMADD213PS    Y11, Y0, Y3
-	VFNMADD231PS   Y0, Y12, Y11
-	VSHUFPS        $0xb1, Y7, Y7, Y7
-	VMOVAPS        Y7, Y5
-	VFMADD213PS    Y1, Y0, Y5
-	VFNMADD231PS   Y0, Y7, Y1
-	VSHUFPS        $0xb1, Y2, Y2, Y6
-	VMOVSLDUP      4(DX), Y7
-	VMULPS         Y7, Y6, Y7
-	VMOVSLDUP      (DX), Y6
-	VFMADDSUB231PS Y6, Y2, Y7
-	VSHUFPS        $0xb1, Y3, Y3, Y2
-	VMOVSLDUP      36(DX), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      32(DX), Y2
-	VFMADDSUB231PS Y2, Y3, Y6
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      68(DX), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      64(DX), Y2
-	VFMADDSUB231PS Y2, Y5, Y3
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      100(DX), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      96(DX), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y11, Y11, Y1
-	VMOVSLDUP      132(DX), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      128(DX), Y1
-	VFMADDSUB231PS Y1, Y11, Y2
-	VSHUFPS        $0xb1, Y4, Y4, Y1
-	VMOVSLDUP      164(DX), Y8
-	VMULPS         Y8, Y1, Y8
-	VMOVSLDUP      160(DX), Y1
-	VFMADDSUB231PS Y1, Y4, Y8
-	ADDQ           $+192, DX
-	VSHUFPD        $0x00, Y7, Y9, Y1
-	VSHUFPD        $0xff, Y7, Y9, Y9
-	VSHUFPD        $0x00, Y3, Y6, Y4
-	VSHUFPD        $0xff, Y3, Y6, Y6
-	VPERM2F128     $0x20, Y4, Y1, Y7
-	VPERM2F128     $0x31, Y4, Y1, Y1
-	VPERM2F128     $0x20, Y6, Y9, Y4
-	VPERM2F128     $0x31, Y6, Y9, Y9
-	VSHUFPD        $0x00, Y5, Y3, Y6
-	VSHUFPD        $0xff, Y5, Y3, Y3
-	VSHUFPD        $0x00, Y8, Y2, Y5
-	VSHUFPD        $0xff, Y8, Y2, Y2
-	VPERM2F128     $0x20, Y5, Y6, Y8
-	VPERM2F128     $0x31, Y5, Y6, Y6
-	VPERM2F128     $0x20, Y2, Y3, Y5
-	VPERM2F128     $0x31, Y2, Y3, Y3
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y7, (AX)(R9*4)
-	VMOVUPS        Y8, 32(AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y4, (AX)(R9*4)
-	VMOVUPS        Y5, 32(AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*4)
-	VMOVUPS        Y6, 32(AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Y9, (AX)(R9*4)
-	VMOVUPS        Y3, 32(AX)(R9*4)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop13
-
-join9:
-join5:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftTurnAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX2F64Constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnAVX2F64Constants<>+40(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnAVX2F64Constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnAVX2F64Constants<>+56(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnAVX2F64Constants<>+64(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnAVX2F64Constants<>+72(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnAVX2F64Constants<>+80(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnAVX2F64Constants<>+88(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnAVX2F64Constants<>+96(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+104(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+112(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+120(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+128(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnAVX2F64Constants<>+136(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnAVX2F64Constants<>+144(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnAVX2F64Constants<>+152(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnAVX2F64Constants<>+160(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnAVX2F64Constants<>+168(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnAVX2F64Constants<>+176(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnAVX2F64Constants<>+184(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnAVX2F64Constants<>+192(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+200(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+208(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+216(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnAVX2F64Constants<>+224(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnAVX2F64Constants<>+232(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnAVX2F64Constants<>+240(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnAVX2F64Constants<>+248(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnAVX2F64Constants<>+256(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+264(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+272(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+280(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+288(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnAVX2F64Constants<>+296(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnAVX2F64Constants<>+304(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnAVX2F64Constants<>+312(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnAVX2F64Constants<>+320(SB)/8, $0x3fef329c0558e969
-DATA fftTurnAVX2F64Constants<>+328(SB)/8, $0x3fef329c0558e969
-DATA fftTurnAVX2F64Constants<>+336(SB)/8, $0x3fef329c0558e969
-DATA fftTurnAVX2F64Constants<>+344(SB)/8, $0x3fef329c0558e969
-DATA fftTurnAVX2F64Constants<>+352(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnAVX2F64Constants<>+360(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnAVX2F64Constants<>+368(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnAVX2F64Constants<>+376(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnAVX2F64Constants<>+384(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+392(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+400(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+408(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+416(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+424(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+432(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+440(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnAVX2F64Constants<>+448(SB)/8, $0xbfe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+456(SB)/8, $0xbfe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+464(SB)/8, $0xbfe904c37505de4b
-DATA fftTurnAVX2F64Constants<>+472(SB)/8, $0xbfe904c37505de4b
-GLOBL fftTurnAVX2F64Constants<>(SB), RODATA|NOPTR, $480
-
-// func fftTurnAVX2F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
-// Requires: AVX, FMA3
-TEXT ·fftTurnAVX2F64(SB), NOSPLIT, $0-120
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         twiddles_base+48(FP), DX
-	MOVQ         places_base+72(FP), BX
-	VBROADCASTSD sign+112(FP), Y0
-	VMULPD       fftTurnAVX2F64Constants<>+0(SB), Y0, Y0
-	MOVQ         columns+104(FP), SI
-	IMUL3Q       $+2, SI, SI
-	MOVQ         SI, DI
-	ADDQ         SI, DI
-	MOVQ         radix+96(FP), R8
-	CMPQ         R8, $+8
-	JNE          skip2
-	MOVQ         $+0, R8
-	MOVQ         columns+104(FP), R9
-
-loop3:
-	MOVQ columns+104(FP), R9
-	ADDQ $-2, R9
-	CMPQ R9, R8
-	JGE  skip4
-	MOVQ R9, R8
-
-skip4:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*8), Y2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*8), Y4
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y5
-	VMOVUPS        (R9)(SI*8), Y6
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y7
-	VMOVUPS        (R9)(SI*8), Y8
-	VADDPD         Y5, Y1, Y9
-	VSUBPD         Y5, Y1, Y5
-	VADDPD         Y7, Y3, Y1
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y1, Y9, Y3
-	VSUBPD         Y1, Y9, Y1
-	VADDPD         Y6, Y2, Y9
-	VSUBPD         Y6, Y2, Y6
-	VADDPD         Y8, Y4, Y2
-	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y9, Y4
-	VSUBPD         Y2, Y9, Y2
-	VADDPD         Y4, Y3, Y9
-	VSUBPD         Y4, Y3, Y4
-	VSUBPD         Y8, Y6, Y3
-	VADDPD         Y6, Y8, Y6
-	VMOVUPS        fftTurnAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PD    Y5, Y8, Y10
-	VFNMADD231PD   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PD    Y7, Y8, Y3
-	VFMSUB231PD    Y8, Y6, Y7
-	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PD    Y10, Y0, Y6
-	VFNMADD231PD   Y0, Y3, Y10
-	VSHUFPS        $0x4e, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PD    Y1, Y0, Y3
-	VFNMADD231PD   Y0, Y2, Y1
-	VSHUFPS        $0x4e, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PD    Y5, Y0, Y2
-	VFNMADD231PD   Y0, Y7, Y5
-	VSHUFPS        $0x4e, Y6, Y6, Y7
-	VMOVDDUP       8(DX), Y8
-	VMULPD         Y8, Y7, Y8
-	VMOVDDUP       (DX), Y7
-	VFMADDSUB231PD Y7, Y6, Y8
-	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VMOVDDUP       40(DX), Y7
-	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       32(DX), Y6
-	VFMADDSUB231PD Y6, Y3, Y7
-	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       72(DX), Y6
-	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       64(DX), Y3
-	VFMADDSUB231PD Y3, Y2, Y6
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       104(DX), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(DX), Y2
-	VFMADDSUB231PD Y2, Y4, Y3
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       136(DX), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(DX), Y2
-	VFMADDSUB231PD Y2, Y5, Y4
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(DX), Y5
-	VMULPD         Y5, Y2, Y5
-	VMOVDDUP       160(DX), Y2
-	VFMADDSUB231PD Y2, Y1, Y5
-	VSHUFPS        $0x4e, Y10, Y10, Y1
-	VMOVDDUP       200(DX), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       192(DX), Y1
-	VFMADDSUB231PD Y1, Y10, Y2
-	ADDQ           $+224, DX
-	VPERM2F128     $0x20, Y8, Y9, Y1
-	VPERM2F128     $0x31, Y8, Y9, Y9
-	VPERM2F128     $0x20, Y6, Y7, Y8
-	VPERM2F128     $0x31, Y6, Y7, Y7
-	VPERM2F128     $0x20, Y4, Y3, Y6
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VPERM2F128     $0x20, Y2, Y5, Y4
-	VPERM2F128     $0x31, Y2, Y5, Y5
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*8)
-	VMOVUPS        Y8, 32(AX)(R9*8)
-	VMOVUPS        Y6, 64(AX)(R9*8)
-	VMOVUPS        Y4, 96(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y9, (AX)(R9*8)
-	VMOVUPS        Y7, 32(AX)(R9*8)
-	VMOVUPS        Y3, 64(AX)(R9*8)
-	VMOVUPS        Y5, 96(AX)(R9*8)
-	ADDQ           $+2, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop3
-	JMP            join1
-
-skip2:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+4
-	JNE  skip6
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop7:
-	MOVQ columns+104(FP), R9
-	ADDQ $-2, R9
-	CMPQ R9, R8
-	JGE  skip8
-	MOVQ R9, R8
-
-skip8:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*8), Y2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*8), Y4
-	VADDPD         Y3, Y1, Y5
-	VSUBPD         Y3, Y1, Y3
-	VADDPD         Y4, Y2, Y1
-	VSUBPD         Y4, Y2, Y4
-	VADDPD         Y1, Y5, Y2
-	VSUBPD         Y1, Y5, Y1
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PD    Y3, Y0, Y5
-	VFNMADD231PD   Y0, Y4, Y3
-	VSHUFPS        $0x4e, Y5, Y5, Y4
-	VMOVDDUP       8(DX), Y6
-	VMULPD         Y6, Y4, Y6
-	VMOVDDUP       (DX), Y4
-	VFMADDSUB231PD Y4, Y5, Y6
-	VSHUFPS        $0x4e, Y1, Y1, Y4
-	VMOVDDUP       40(DX), Y5
-	VMULPD         Y5, Y4, Y5
-	VMOVDDUP       32(DX), Y4
-	VFMADDSUB231PD Y4, Y1, Y5
-	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       72(DX), Y4
-	VMULPD         Y4, Y1, Y4
-	VMOVDDUP       64(DX), Y1
-	VFMADDSUB231PD Y1, Y3, Y4
-	ADDQ           $+96, DX
-	VPERM2F128     $0x20, Y6, Y2, Y1
-	VPERM2F128     $0x31, Y6, Y2, Y2
-	VPERM2F128     $0x20, Y4, Y5, Y3
-	VPERM2F128     $0x31, Y4, Y5, Y5
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*8)
-	VMOVUPS        Y3, 32(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y2, (AX)(R9*8)
-	VMOVUPS        Y5, 32(AX)(R9*8)
-	ADDQ           $+2, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop7
-	JMP            join5
-
-skip6:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+5
-	JNE  skip10
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop11:
-	MOVQ columns+104(FP), R9
-	ADDQ $-2, R9
-	CMPQ R9, R8
-	JGE  skip12
-	MOVQ R9, R8
-
-skip12:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*8), Y2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*8), Y4
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y5
-	VADDPD         Y5, Y2, Y6
-	VSUBPD         Y5, Y2, Y5
-	VADDPD         Y4, Y3, Y2
-	VSUBPD         Y4, Y3, Y4
-	VADDPD         Y6, Y1, Y3
-	VADDPD         Y3, Y2, Y3
-	VMOVAPS        Y6, Y7
-	VFMADD132PD    fftTurnAVX2F64Constants<>+64(SB), Y1, Y7
-	VMULPD         fftTurnAVX2F64Constants<>+96(SB), Y5, Y8
-	VFMADD231PD    fftTurnAVX2F64Constants<>+128(SB), Y2, Y7
-	VFMADD231PD    fftTurnAVX2F64Constants<>+160(SB), Y4, Y8
-	VFMADD231PD    fftTurnAVX2F64Constants<>+128(SB), Y6, Y1
-	VMULPD         fftTurnAVX2F64Constants<>+160(SB), Y5, Y5
-	VFMADD231PD    fftTurnAVX2F64Constants<>+64(SB), Y2, Y1
-	VFMADD231PD    fftTurnAVX2F64Constants<>+192(SB), Y4, Y5
-	VSHUFPS        $0x4e, Y8, Y8, Y8
-	VMOVAPS        Y8, Y2
-	VFMADD213PD    Y7, Y0, Y2
-	VFNMADD231PD   Y0, Y8, Y7
-	VSHUFPS        $0x4e, Y5, Y5, Y5
-	VMOVAPS        Y5, Y4
-	VFMADD213PD    Y1, Y0, Y4
-	VFNMADD231PD   Y0, Y5, Y1
-	VSHUFPS        $0x4e, Y2, Y2, Y5
-	VMOVDDUP       8(DX), Y6
-	VMULPD         Y6, Y5, Y6
-	VMOVDDUP       (DX), Y5
-	VFMADDSUB231PD Y5, Y2, Y6
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       40(DX), Y5
-	VMULPD         Y5, Y2, Y5
-	VMOVDDUP       32(DX), Y2
-	VFMADDSUB231PD Y2, Y4, Y5
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       72(DX), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       64(DX), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VSHUFPS        $0x4e, Y7, Y7, Y1
-	VMOVDDUP       104(DX), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       96(DX), Y1
-	VFMADDSUB231PD Y1, Y7, Y2
-	ADDQ           $+128, DX
-	VPERM2F128     $0x20, Y6, Y3, Y1
-	VPERM2F128     $0x31, Y6, Y3, Y3
-	VPERM2F128     $0x20, Y4, Y5, Y6
-	VPERM2F128     $0x31, Y4, Y5, Y5
-	VPERM2F128     $0x20, Y2, Y4, Y7
-	VPERM2F128     $0x31, Y2, Y4, Y4
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*8)
-	VMOVUPS        Y6, 32(AX)(R9*8)
-	VMOVUPS        Y7, 64(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y3, (AX)(R9*8)
-	VMOVUPS        Y5, 32(AX)(R9*8)
-	VMOVUPS        Y4, 64(AX)(R9*8)
-	ADDQ           $+2, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop11
-	JMP            join9
-
-skip10:
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop13:
-	MOVQ columns+104(FP), R9
-	ADDQ $-2, R9
-	CMPQ R9, R8
-	JGE  skip14
-	MOVQ R9, R8
-
-skip14:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Y1
-	VMOVUPS        (R9)(SI*8), Y2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y3
-	VMOVUPS        (R9)(SI*8), Y4
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y5
-	VMOVUPS        (R9)(SI*8), Y6
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Y7
-	VADDPD         Y7, Y2, Y8
-	VSUBPD         Y7, Y2, Y7
-	VADDPD         Y6, Y3, Y2
-	VSUBPD         Y6, Y3, Y6
-	VADDPD         Y5, Y4, Y3
-	VSUBPD         Y5, Y4, Y5
-	VADDPD         Y8, Y1, Y4
-	VADDPD         Y3, Y2, Y9
-	VADDPD         Y9, Y4, Y9
-	VMOVAPS        Y8, Y4
-	VFMADD132PD    fftTurnAVX2F64Constants<>+224(SB), Y1, Y4
-	VMULPD         fftTurnAVX2F64Constants<>+256(SB), Y7, Y10
-	VFMADD231PD    fftTurnAVX2F64Constants<>+288(SB), Y2, Y4
-	VFMADD231PD    fftTurnAVX2F64Constants<>+320(SB), Y6, Y10
-	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y3, Y4
-	VFMADD231PD    fftTurnAVX2F64Constants<>+384(SB), Y5, Y10
-	VMOVAPS        Y8, Y11
-	VFMADD132PD    fftTurnAVX2F64Constants<>+288(SB), Y1, Y11
-	VMULPD         fftTurnAVX2F64Constants<>+320(SB), Y7, Y12
-	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y2, Y11
-	VFMADD231PD    fftTurnAVX2F64Constants<>+416(SB), Y6, Y12
-	VFMADD231PD    fftTurnAVX2F64Constants<>+224(SB), Y3, Y11
-	VFMADD231PD    fftTurnAVX2F64Constants<>+448(SB), Y5, Y12
-	VFMADD231PD    fftTurnAVX2F64Constants<>+352(SB), Y8, Y1
-	VMULPD         fftTurnAVX2F64Constants<>+384(SB), Y7, Y7
-	VFMADD231PD    fftTurnAVX2F64Constants<>+224(SB), Y2, Y1
-	VFMADD231PD    fftTurnAVX2F64Constants<>+448(SB), Y6, Y7
-	VFMADD231PD    fftTurnAVX2F64Constants<>+288(SB), Y3, Y1
-	VFMADD231PD    fftTurnAVX2F64Constants<>+320(SB), Y5, Y7
-	VSHUFPS        $0x4e, Y10, Y10, Y10
-	VMOVAPS        Y10, Y2
-	VFMADD213PD    Y4, Y0, Y2
-	VFNMADD231PD   Y0, Y10, Y4
-	VSHUFPS        $0x4e, Y12, Y12, Y12
-	VMOVAPS        Y12, Y3
-	VFMADD213PD    Y11, Y0, Y3
-	VFNMADD231PD   Y0, Y12, Y11
-	VSHUFPS        $0x4e, Y7, Y7, Y7
-	VMOVAPS        Y7, Y5
-	VFMADD213PD    Y1, Y0, Y5
-	VFNMADD231PD   Y0, Y7, Y1
-	VSHUFPS        $0x4e, Y2, Y2, Y6
-	VMOVDDUP       8(DX), Y7
-	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       (DX), Y6
-	VFMADDSUB231PD Y6, Y2, Y7
-	VSHUFPS        $0x4e, Y3, Y3, Y2
-	VMOVDDUP       40(DX), Y6
-	VMULPD         Y6, Y2, Y6
-	VMOVDDUP       32(DX), Y2
-	VFMADDSUB231PD Y2, Y3, Y6
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       72(DX), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       64(DX), Y2
-	VFMADDSUB231PD Y2, Y5, Y3
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       104(DX), Y5
-	VMULPD         Y5, Y2, Y5
-	VMOVDDUP       96(DX), Y2
-	VFMADDSUB231PD Y2, Y1, Y5
-	VSHUFPS        $0x4e, Y11, Y11, Y1
-	VMOVDDUP       136(DX), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       128(DX), Y1
-	VFMADDSUB231PD Y1, Y11, Y2
-	VSHUFPS        $0x4e, Y4, Y4, Y1
-	VMOVDDUP       168(DX), Y8
-	VMULPD         Y8, Y1, Y8
-	VMOVDDUP       160(DX), Y1
-	VFMADDSUB231PD Y1, Y4, Y8
-	ADDQ           $+192, DX
-	VPERM2F128     $0x20, Y7, Y9, Y1
-	VPERM2F128     $0x31, Y7, Y9, Y9
-	VPERM2F128     $0x20, Y3, Y6, Y4
-	VPERM2F128     $0x31, Y3, Y6, Y6
-	VPERM2F128     $0x20, Y2, Y5, Y3
-	VPERM2F128     $0x31, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y8, Y2, Y7
-	VPERM2F128     $0x31, Y8, Y2, Y2
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Y1, (AX)(R9*8)
-	VMOVUPS        Y4, 32(AX)(R9*8)
-	VMOVUPS        Y3, 64(AX)(R9*8)
-	VMOVUPS        Y7, 96(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Y9, (AX)(R9*8)
-	VMOVUPS        Y6, 32(AX)(R9*8)
-	VMOVUPS        Y5, 64(AX)(R9*8)
-	VMOVUPS        Y2, 96(AX)(R9*8)
-	ADDQ           $+2, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop13
-
-join9:
-join5:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftTurnAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
-DATA fftTurnAVX512F32Constants<>+64(SB)/8, $0x3ed413cd3f3504f3
-DATA fftTurnAVX512F32Constants<>+72(SB)/8, $0x401a827a3f6c835e
-DATA fftTurnAVX512F32Constants<>+80(SB)/8, $0x000000003ec3ef15
-DATA fftTurnAVX512F32Constants<>+88(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F32Constants<>+96(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F32Constants<>+104(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F32Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F32Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
-DATA fftTurnAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
-DATA fftTurnAVX512F32Constants<>+144(SB)/8, $0x0000001100000010
-DATA fftTurnAVX512F32Constants<>+152(SB)/8, $0x0000001300000012
-DATA fftTurnAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
-DATA fftTurnAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
-DATA fftTurnAVX512F32Constants<>+176(SB)/8, $0x0000001900000018
-DATA fftTurnAVX512F32Constants<>+184(SB)/8, $0x0000001b0000001a
-DATA fftTurnAVX512F32Constants<>+192(SB)/8, $0x0000000500000004
-DATA fftTurnAVX512F32Constants<>+200(SB)/8, $0x0000000700000006
-DATA fftTurnAVX512F32Constants<>+208(SB)/8, $0x0000001500000014
-DATA fftTurnAVX512F32Constants<>+216(SB)/8, $0x0000001700000016
-DATA fftTurnAVX512F32Constants<>+224(SB)/8, $0x0000000d0000000c
-DATA fftTurnAVX512F32Constants<>+232(SB)/8, $0x0000000f0000000e
-DATA fftTurnAVX512F32Constants<>+240(SB)/8, $0x0000001d0000001c
-DATA fftTurnAVX512F32Constants<>+248(SB)/8, $0x0000001f0000001e
-GLOBL fftTurnAVX512F32Constants<>(SB), RODATA|NOPTR, $256
-
-// func fftTurnAVX512F32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
-// Requires: AVX, AVX512F
-TEXT ·fftTurnAVX512F32(SB), NOSPLIT, $0-116
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         twiddles_base+48(FP), DX
-	MOVQ         places_base+72(FP), BX
-	VBROADCASTSS sign+112(FP), Z0
-	VMULPS       fftTurnAVX512F32Constants<>+0(SB), Z0, Z0
-	MOVQ         columns+104(FP), SI
-	IMUL3Q       $+2, SI, SI
-	MOVQ         SI, DI
-	ADDQ         SI, DI
-	MOVQ         radix+96(FP), R8
-	CMPQ         R8, $+16
-	JNE          skip2
-	MOVQ         $+0, R8
-	MOVQ         columns+104(FP), R9
-
-loop3:
-	MOVQ columns+104(FP), R9
-	ADDQ $-8, R9
-	CMPQ R9, R8
-	JGE  skip4
-	MOVQ R9, R8
-
-skip4:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Z1
-	VMOVUPS        (R9)(SI*4), Z2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z3
-	VMOVUPS        (R9)(SI*4), Z4
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z5
-	VMOVUPS        (R9)(SI*4), Z6
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z7
-	VMOVUPS        (R9)(SI*4), Z8
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z9
-	VMOVUPS        (R9)(SI*4), Z10
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z11
-	VMOVUPS        (R9)(SI*4), Z12
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z13
-	VMOVUPS        (R9)(SI*4), Z14
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z15
-	VMOVUPS        (R9)(SI*4), Z16
-	VADDPS         Z9, Z1, Z17
-	VSUBPS         Z9, Z1, Z9
-	VADDPS         Z13, Z5, Z1
-	VSUBPS         Z13, Z5, Z13
-	VADDPS         Z1, Z17, Z5
-	VSUBPS         Z1, Z17, Z1
-	VADDPS         Z11, Z3, Z17
-	VSUBPS         Z11, Z3, Z11
-	VADDPS         Z15, Z7, Z3
-	VSUBPS         Z15, Z7, Z15
-	VADDPS         Z3, Z17, Z7
-	VSUBPS         Z3, Z17, Z3
-	VADDPS         Z7, Z5, Z17
-	VSUBPS         Z7, Z5, Z7
-	VSUBPS         Z15, Z11, Z5
-	VADDPS         Z11, Z15, Z11
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS        Z5, Z18
-	VFMADD213PS    Z9, Z15, Z18
-	VFNMADD231PS   Z15, Z5, Z9
-	VMOVAPS        Z11, Z5
-	VFMADD213PS    Z13, Z15, Z5
-	VFMSUB231PS    Z15, Z11, Z13
-	VADDPS         Z10, Z2, Z11
-	VSUBPS         Z10, Z2, Z10
-	VADDPS         Z14, Z6, Z2
-	VSUBPS         Z14, Z6, Z14
-	VADDPS         Z2, Z11, Z6
-	VSUBPS         Z2, Z11, Z2
-	VADDPS         Z12, Z4, Z11
-	VSUBPS         Z12, Z4, Z12
-	VADDPS         Z16, Z8, Z4
-	VSUBPS         Z16, Z8, Z16
-	VADDPS         Z4, Z11, Z8
-	VSUBPS         Z4, Z11, Z4
-	VADDPS         Z8, Z6, Z11
-	VSUBPS         Z8, Z6, Z8
-	VSUBPS         Z16, Z12, Z6
-	VADDPS         Z12, Z16, Z12
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS        Z6, Z16
-	VFMADD213PS    Z10, Z15, Z16
-	VFNMADD231PS   Z15, Z6, Z10
-	VMOVAPS        Z12, Z6
-	VFMADD213PS    Z14, Z15, Z6
-	VFMSUB231PS    Z15, Z12, Z14
-	VADDPS         Z11, Z17, Z12
-	VSUBPS         Z11, Z17, Z11
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+68(SB), Z15
-	VMOVAPS        Z6, Z17
-	VFNMADD213PS   Z16, Z15, Z17
-	VFMADD231PS    Z15, Z16, Z6
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+72(SB), Z15
-	VMOVAPS        Z17, Z16
-	VFMADD213PS    Z18, Z15, Z16
-	VFNMADD231PS   Z15, Z17, Z18
-	VMOVAPS        Z6, Z17
-	VFMADD213PS    Z5, Z15, Z17
-	VFMSUB231PS    Z15, Z6, Z5
-	VSUBPS         Z4, Z2, Z6
-	VADDPS         Z2, Z4, Z2
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+64(SB), Z4
-	VMOVAPS        Z6, Z15
-	VFMADD213PS    Z1, Z4, Z15
-	VFNMADD231PS   Z4, Z6, Z1
-	VMOVAPS        Z2, Z6
-	VFMADD213PS    Z3, Z4, Z6
-	VFMSUB231PS    Z4, Z2, Z3
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+76(SB), Z2
-	VMOVAPS        Z14, Z4
-	VFNMADD213PS   Z10, Z2, Z4
-	VFMADD231PS    Z2, Z10, Z14
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+80(SB), Z2
-	VMOVAPS        Z4, Z10
-	VFMADD213PS    Z9, Z2, Z10
-	VFNMADD231PS   Z2, Z4, Z9
-	VMOVAPS        Z14, Z4
-	VFMADD213PS    Z13, Z2, Z4
-	VFMSUB231PS    Z2, Z14, Z13
-	VSHUFPS        $0xb1, Z17, Z17, Z17
-	VMOVAPS        Z17, Z2
-	VFMADD213PS    Z16, Z0, Z2
-	VFNMADD231PS   Z0, Z17, Z16
-	VSHUFPS        $0xb1, Z6, Z6, Z6
-	VMOVAPS        Z6, Z14
-	VFMADD213PS    Z15, Z0, Z14
-	VFNMADD231PS   Z0, Z6, Z15
-	VSHUFPS        $0xb1, Z4, Z4, Z4
-	VMOVAPS        Z4, Z6
-	VFMADD213PS    Z10, Z0, Z6
-	VFNMADD231PS   Z0, Z4, Z10
-	VSHUFPS        $0xb1, Z8, Z8, Z8
-	VMOVAPS        Z8, Z4
-	VFMADD213PS    Z7, Z0, Z4
-	VFNMADD231PS   Z0, Z8, Z7
-	VSHUFPS        $0xb1, Z13, Z13, Z13
-	VMOVAPS        Z13, Z8
-	VFMADD213PS    Z9, Z0, Z8
-	VFNMADD231PS   Z0, Z13, Z9
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z13
-	VFMADD213PS    Z1, Z0, Z13
-	VFNMADD231PS   Z0, Z3, Z1
-	VSHUFPS        $0xb1, Z5, Z5, Z5
-	VMOVAPS        Z5, Z3
-	VFMADD213PS    Z18, Z0, Z3
-	VFNMADD231PS   Z0, Z5, Z18
-	VSHUFPS        $0xb1, Z2, Z2, Z5
-	VMOVSLDUP      4(DX), Z17
-	VMULPS         Z17, Z5, Z17
-	VMOVSLDUP      (DX), Z5
-	VFMADDSUB231PS Z5, Z2, Z17
-	VSHUFPS        $0xb1, Z14, Z14, Z2
-	VMOVSLDUP      68(DX), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      64(DX), Z2
-	VFMADDSUB231PS Z2, Z14, Z5
-	VSHUFPS        $0xb1, Z6, Z6, Z2
-	VMOVSLDUP      132(DX), Z14
-	VMULPS         Z14, Z2, Z14
-	VMOVSLDUP      128(DX), Z2
-	VFMADDSUB231PS Z2, Z6, Z14
-	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(DX), Z6
-	VMULPS         Z6, Z2, Z6
-	VMOVSLDUP      192(DX), Z2
-	VFMADDSUB231PS Z2, Z4, Z6
-	VSHUFPS        $0xb1, Z8, Z8, Z2
-	VMOVSLDUP      260(DX), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(DX), Z2
-	VFMADDSUB231PS Z2, Z8, Z4
-	VSHUFPS        $0xb1, Z13, Z13, Z2
-	VMOVSLDUP      324(DX), Z8
-	VMULPS         Z8, Z2, Z8
-	VMOVSLDUP      320(DX), Z2
-	VFMADDSUB231PS Z2, Z13, Z8
-	VSHUFPS        $0xb1, Z3, Z3, Z2
-	VMOVSLDUP      388(DX), Z13
-	VMULPS         Z13, Z2, Z13
-	VMOVSLDUP      384(DX), Z2
-	VFMADDSUB231PS Z2, Z3, Z13
-	VSHUFPS        $0xb1, Z11, Z11, Z2
-	VMOVSLDUP      452(DX), Z3
-	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      448(DX), Z2
-	VFMADDSUB231PS Z2, Z11, Z3
-	VSHUFPS        $0xb1, Z18, Z18, Z2
-	VMOVSLDUP      516(DX), Z11
-	VMULPS         Z11, Z2, Z11
-	VMOVSLDUP      512(DX), Z2
-	VFMADDSUB231PS Z2, Z18, Z11
-	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      580(DX), Z18
-	VMULPS         Z18, Z2, Z18
-	VMOVSLDUP      576(DX), Z2
-	VFMADDSUB231PS Z2, Z1, Z18
-	VSHUFPS        $0xb1, Z9, Z9, Z1
-	VMOVSLDUP      644(DX), Z2
-	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      640(DX), Z1
-	VFMADDSUB231PS Z1, Z9, Z2
-	VSHUFPS        $0xb1, Z7, Z7, Z1
-	VMOVSLDUP      708(DX), Z9
-	VMULPS         Z9, Z1, Z9
-	VMOVSLDUP      704(DX), Z1
-	VFMADDSUB231PS Z1, Z7, Z9
-	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      772(DX), Z7
-	VMULPS         Z7, Z1, Z7
-	VMOVSLDUP      768(DX), Z1
-	VFMADDSUB231PS Z1, Z10, Z7
-	VSHUFPS        $0xb1, Z15, Z15, Z1
-	VMOVSLDUP      836(DX), Z10
-	VMULPS         Z10, Z1, Z10
-	VMOVSLDUP      832(DX), Z1
-	VFMADDSUB231PS Z1, Z15, Z10
-	VSHUFPS        $0xb1, Z16, Z16, Z1
-	VMOVSLDUP      900(DX), Z15
-	VMULPS         Z15, Z1, Z15
-	VMOVSLDUP      896(DX), Z1
-	VFMADDSUB231PS Z1, Z16, Z15
-	ADDQ           $+960, DX
-	VSHUFPD        $0x00, Z17, Z12, Z1
-	VSHUFPD        $0xff, Z17, Z12, Z12
-	VSHUFPD        $0x00, Z14, Z5, Z16
-	VSHUFPD        $0xff, Z14, Z5, Z5
-	VSHUFPD        $0x00, Z4, Z6, Z14
-	VSHUFPD        $0xff, Z4, Z6, Z6
-	VSHUFPD        $0x00, Z13, Z8, Z4
-	VSHUFPD        $0xff, Z13, Z8, Z8
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z13
-	VPERMI2PS      Z16, Z1, Z13
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z17
-	VPERMI2PS      Z16, Z1, Z17
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z1
-	VPERMI2PS      Z5, Z12, Z1
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z16
-	VPERMI2PS      Z5, Z12, Z16
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z5
-	VPERMI2PS      Z4, Z14, Z5
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z12
-	VPERMI2PS      Z4, Z14, Z12
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z4
-	VPERMI2PS      Z8, Z6, Z4
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z14
-	VPERMI2PS      Z8, Z6, Z14
-	VSHUFF64X2     $0x44, Z5, Z13, Z6
-	VSHUFF64X2     $0xee, Z5, Z13, Z13
-	VSHUFF64X2     $0x44, Z4, Z1, Z5
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z12, Z17, Z4
-	VSHUFF64X2     $0xee, Z12, Z17, Z17
-	VSHUFF64X2     $0x44, Z14, Z16, Z8
-	VSHUFF64X2     $0xee, Z14, Z16, Z16
-	VSHUFPD        $0x00, Z11, Z3, Z12
-	VSHUFPD        $0xff, Z11, Z3, Z3
-	VSHUFPD        $0x00, Z2, Z18, Z11
-	VSHUFPD        $0xff, Z2, Z18, Z18
-	VSHUFPD        $0x00, Z7, Z9, Z2
-	VSHUFPD        $0xff, Z7, Z9, Z9
-	VSHUFPD        $0x00, Z15, Z10, Z7
-	VSHUFPD        $0xff, Z15, Z10, Z10
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z14
-	VPERMI2PS      Z11, Z12, Z14
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z15
-	VPERMI2PS      Z11, Z12, Z15
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z11
-	VPERMI2PS      Z18, Z3, Z11
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z12
-	VPERMI2PS      Z18, Z3, Z12
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z3
-	VPERMI2PS      Z7, Z2, Z3
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z18
-	VPERMI2PS      Z7, Z2, Z18
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z10, Z9, Z2
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z7
-	VPERMI2PS      Z10, Z9, Z7
-	VSHUFF64X2     $0x44, Z3, Z14, Z9
-	VSHUFF64X2     $0xee, Z3, Z14, Z14
-	VSHUFF64X2     $0x44, Z2, Z11, Z3
-	VSHUFF64X2     $0xee, Z2, Z11, Z11
-	VSHUFF64X2     $0x44, Z18, Z15, Z2
-	VSHUFF64X2     $0xee, Z18, Z15, Z15
-	VSHUFF64X2     $0x44, Z7, Z12, Z10
-	VSHUFF64X2     $0xee, Z7, Z12, Z12
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Z6, (AX)(R9*4)
-	VMOVUPS        Z9, 64(AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Z5, (AX)(R9*4)
-	VMOVUPS        Z3, 64(AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Z4, (AX)(R9*4)
-	VMOVUPS        Z2, 64(AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Z8, (AX)(R9*4)
-	VMOVUPS        Z10, 64(AX)(R9*4)
-	MOVQ           32(BX)(R8*8), R9
-	VMOVUPS        Z13, (AX)(R9*4)
-	VMOVUPS        Z14, 64(AX)(R9*4)
-	MOVQ           40(BX)(R8*8), R9
-	VMOVUPS        Z1, (AX)(R9*4)
-	VMOVUPS        Z11, 64(AX)(R9*4)
-	MOVQ           48(BX)(R8*8), R9
-	VMOVUPS        Z17, (AX)(R9*4)
-	VMOVUPS        Z15, 64(AX)(R9*4)
-	MOVQ           56(BX)(R8*8), R9
-	VMOVUPS        Z16, (AX)(R9*4)
-	VMOVUPS        Z12, 64(AX)(R9*4)
-	ADDQ           $+8, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop3
-	JMP            join1
-
-skip2:
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop5:
-	MOVQ columns+104(FP), R9
-	ADDQ $-8, R9
-	CMPQ R9, R8
-	JGE  skip6
-	MOVQ R9, R8
-
-skip6:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*4), R9
-	VMOVUPS        (R9), Z1
-	VMOVUPS        (R9)(SI*4), Z2
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z3
-	VMOVUPS        (R9)(SI*4), Z4
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z5
-	VMOVUPS        (R9)(SI*4), Z6
-	LEAQ           (R9)(DI*4), R9
-	VMOVUPS        (R9), Z7
-	VMOVUPS        (R9)(SI*4), Z8
-	VADDPS         Z5, Z1, Z9
-	VSUBPS         Z5, Z1, Z5
-	VADDPS         Z7, Z3, Z1
-	VSUBPS         Z7, Z3, Z7
-	VADDPS         Z1, Z9, Z3
-	VSUBPS         Z1, Z9, Z1
-	VADDPS         Z6, Z2, Z9
-	VSUBPS         Z6, Z2, Z6
-	VADDPS         Z8, Z4, Z2
-	VSUBPS         Z8, Z4, Z8
-	VADDPS         Z2, Z9, Z4
-	VSUBPS         Z2, Z9, Z2
-	VADDPS         Z4, Z3, Z9
-	VSUBPS         Z4, Z3, Z4
-	VSUBPS         Z8, Z6, Z3
-	VADDPS         Z6, Z8, Z6
-	VBROADCASTSS   fftTurnAVX512F32Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PS    Z5, Z8, Z10
-	VFNMADD231PS   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PS    Z7, Z8, Z3
-	VFMSUB231PS    Z8, Z6, Z7
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PS    Z10, Z0, Z6
-	VFNMADD231PS   Z0, Z3, Z10
-	VSHUFPS        $0xb1, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PS    Z1, Z0, Z3
-	VFNMADD231PS   Z0, Z2, Z1
-	VSHUFPS        $0xb1, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PS    Z5, Z0, Z2
-	VFNMADD231PS   Z0, Z7, Z5
-	VSHUFPS        $0xb1, Z6, Z6, Z7
-	VMOVSLDUP      4(DX), Z8
-	VMULPS         Z8, Z7, Z8
-	VMOVSLDUP      (DX), Z7
-	VFMADDSUB231PS Z7, Z6, Z8
-	VSHUFPS        $0xb1, Z3, Z3, Z6
-	VMOVSLDUP      68(DX), Z7
-	VMULPS         Z7, Z6, Z7
-	VMOVSLDUP      64(DX), Z6
-	VFMADDSUB231PS Z6, Z3, Z7
-	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      132(DX), Z6
-	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      128(DX), Z3
-	VFMADDSUB231PS Z3, Z2, Z6
-	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(DX), Z3
-	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      192(DX), Z2
-	VFMADDSUB231PS Z2, Z4, Z3
-	VSHUFPS        $0xb1, Z5, Z5, Z2
-	VMOVSLDUP      260(DX), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(DX), Z2
-	VFMADDSUB231PS Z2, Z5, Z4
-	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      324(DX), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      320(DX), Z2
-	VFMADDSUB231PS Z2, Z1, Z5
-	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      388(DX), Z2
-	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      384(DX), Z1
-	VFMADDSUB231PS Z1, Z10, Z2
-	ADDQ           $+448, DX
-	VSHUFPD        $0x00, Z8, Z9, Z1
-	VSHUFPD        $0xff, Z8, Z9, Z9
-	VSHUFPD        $0x00, Z6, Z7, Z8
-	VSHUFPD        $0xff, Z6, Z7, Z7
-	VSHUFPD        $0x00, Z4, Z3, Z6
-	VSHUFPD        $0xff, Z4, Z3, Z3
-	VSHUFPD        $0x00, Z2, Z5, Z4
-	VSHUFPD        $0xff, Z2, Z5, Z5
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z8, Z1, Z2
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z8, Z1, Z10
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z1
-	VPERMI2PS      Z7, Z9, Z1
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z8
-	VPERMI2PS      Z7, Z9, Z8
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z7
-	VPERMI2PS      Z4, Z6, Z7
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z9
-	VPERMI2PS      Z4, Z6, Z9
-	VMOVUPS        fftTurnAVX512F32Constants<>+128(SB), Z4
-	VPERMI2PS      Z5, Z3, Z4
-	VMOVUPS        fftTurnAVX512F32Constants<>+192(SB), Z6
-	VPERMI2PS      Z5, Z3, Z6
-	VSHUFF64X2     $0x44, Z7, Z2, Z3
-	VSHUFF64X2     $0xee, Z7, Z2, Z2
-	VSHUFF64X2     $0x44, Z4, Z1, Z5
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z9, Z10, Z4
-	VSHUFF64X2     $0xee, Z9, Z10, Z10
-	VSHUFF64X2     $0x44, Z6, Z8, Z7
-	VSHUFF64X2     $0xee, Z6, Z8, Z8
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Z3, (AX)(R9*4)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Z5, (AX)(R9*4)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Z4, (AX)(R9*4)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Z7, (AX)(R9*4)
-	MOVQ           32(BX)(R8*8), R9
-	VMOVUPS        Z2, (AX)(R9*4)
-	MOVQ           40(BX)(R8*8), R9
-	VMOVUPS        Z1, (AX)(R9*4)
-	MOVQ           48(BX)(R8*8), R9
-	VMOVUPS        Z10, (AX)(R9*4)
-	MOVQ           56(BX)(R8*8), R9
-	VMOVUPS        Z8, (AX)(R9*4)
-	ADDQ           $+8, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop5
-
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftTurnAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
-DATA fftTurnAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
-DATA fftTurnAVX512F64Constants<>+64(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnAVX512F64Constants<>+72(SB)/8, $0x3fda827999fcef33
-DATA fftTurnAVX512F64Constants<>+80(SB)/8, $0x3fed906bcf328d46
-DATA fftTurnAVX512F64Constants<>+88(SB)/8, $0x4003504f333f9de6
-DATA fftTurnAVX512F64Constants<>+96(SB)/8, $0x3fd87de2a6aea963
-DATA fftTurnAVX512F64Constants<>+104(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+128(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+136(SB)/8, $0x0000000000000001
-DATA fftTurnAVX512F64Constants<>+144(SB)/8, $0x0000000000000008
-DATA fftTurnAVX512F64Constants<>+152(SB)/8, $0x0000000000000009
-DATA fftTurnAVX512F64Constants<>+160(SB)/8, $0x0000000000000004
-DATA fftTurnAVX512F64Constants<>+168(SB)/8, $0x0000000000000005
-DATA fftTurnAVX512F64Constants<>+176(SB)/8, $0x000000000000000c
-DATA fftTurnAVX512F64Constants<>+184(SB)/8, $0x000000000000000d
-DATA fftTurnAVX512F64Constants<>+192(SB)/8, $0x0000000000000002
-DATA fftTurnAVX512F64Constants<>+200(SB)/8, $0x0000000000000003
-DATA fftTurnAVX512F64Constants<>+208(SB)/8, $0x000000000000000a
-DATA fftTurnAVX512F64Constants<>+216(SB)/8, $0x000000000000000b
-DATA fftTurnAVX512F64Constants<>+224(SB)/8, $0x0000000000000006
-DATA fftTurnAVX512F64Constants<>+232(SB)/8, $0x0000000000000007
-DATA fftTurnAVX512F64Constants<>+240(SB)/8, $0x000000000000000e
-DATA fftTurnAVX512F64Constants<>+248(SB)/8, $0x000000000000000f
-DATA fftTurnAVX512F64Constants<>+256(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnAVX512F64Constants<>+264(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnAVX512F64Constants<>+272(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnAVX512F64Constants<>+280(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnAVX512F64Constants<>+288(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnAVX512F64Constants<>+296(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnAVX512F64Constants<>+304(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnAVX512F64Constants<>+312(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnAVX512F64Constants<>+320(SB)/8, $0x3fef329c0558e969
-DATA fftTurnAVX512F64Constants<>+328(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnAVX512F64Constants<>+336(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnAVX512F64Constants<>+344(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnAVX512F64Constants<>+352(SB)/8, $0xbfe904c37505de4b
-DATA fftTurnAVX512F64Constants<>+360(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+368(SB)/8, $0x0000000000000000
-DATA fftTurnAVX512F64Constants<>+376(SB)/8, $0x0000000000000000
-GLOBL fftTurnAVX512F64Constants<>(SB), RODATA|NOPTR, $384
-
-// func fftTurnAVX512F64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
-// Requires: AVX, AVX512F
-TEXT ·fftTurnAVX512F64(SB), NOSPLIT, $0-120
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         twiddles_base+48(FP), DX
-	MOVQ         places_base+72(FP), BX
-	VBROADCASTSD sign+112(FP), Z0
-	VMULPD       fftTurnAVX512F64Constants<>+0(SB), Z0, Z0
-	MOVQ         columns+104(FP), SI
-	IMUL3Q       $+2, SI, SI
-	MOVQ         SI, DI
-	ADDQ         SI, DI
-	MOVQ         radix+96(FP), R8
-	CMPQ         R8, $+16
-	JNE          skip2
-	MOVQ         $+0, R8
-	MOVQ         columns+104(FP), R9
-
-loop3:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip4
-	MOVQ R9, R8
-
-skip4:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Z1
-	VMOVUPS        (R9)(SI*8), Z2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z3
-	VMOVUPS        (R9)(SI*8), Z4
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z5
-	VMOVUPS        (R9)(SI*8), Z6
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z7
-	VMOVUPS        (R9)(SI*8), Z8
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z9
-	VMOVUPS        (R9)(SI*8), Z10
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z11
-	VMOVUPS        (R9)(SI*8), Z12
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z13
-	VMOVUPS        (R9)(SI*8), Z14
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z15
-	VMOVUPS        (R9)(SI*8), Z16
-	VADDPD         Z9, Z1, Z17
-	VSUBPD         Z9, Z1, Z9
-	VADDPD         Z13, Z5, Z1
-	VSUBPD         Z13, Z5, Z13
-	VADDPD         Z1, Z17, Z5
-	VSUBPD         Z1, Z17, Z1
-	VADDPD         Z11, Z3, Z17
-	VSUBPD         Z11, Z3, Z11
-	VADDPD         Z15, Z7, Z3
-	VSUBPD         Z15, Z7, Z15
-	VADDPD         Z3, Z17, Z7
-	VSUBPD         Z3, Z17, Z3
-	VADDPD         Z7, Z5, Z17
-	VSUBPD         Z7, Z5, Z7
-	VSUBPD         Z15, Z11, Z5
-	VADDPD         Z11, Z15, Z11
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS        Z5, Z18
-	VFMADD213PD    Z9, Z15, Z18
-	VFNMADD231PD   Z15, Z5, Z9
-	VMOVAPS        Z11, Z5
-	VFMADD213PD    Z13, Z15, Z5
-	VFMSUB231PD    Z15, Z11, Z13
-	VADDPD         Z10, Z2, Z11
-	VSUBPD         Z10, Z2, Z10
-	VADDPD         Z14, Z6, Z2
-	VSUBPD         Z14, Z6, Z14
-	VADDPD         Z2, Z11, Z6
-	VSUBPD         Z2, Z11, Z2
-	VADDPD         Z12, Z4, Z11
-	VSUBPD         Z12, Z4, Z12
-	VADDPD         Z16, Z8, Z4
-	VSUBPD         Z16, Z8, Z16
-	VADDPD         Z4, Z11, Z8
-	VSUBPD         Z4, Z11, Z4
-	VADDPD         Z8, Z6, Z11
-	VSUBPD         Z8, Z6, Z8
-	VSUBPD         Z16, Z12, Z6
-	VADDPD         Z12, Z16, Z12
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS        Z6, Z16
-	VFMADD213PD    Z10, Z15, Z16
-	VFNMADD231PD   Z15, Z6, Z10
-	VMOVAPS        Z12, Z6
-	VFMADD213PD    Z14, Z15, Z6
-	VFMSUB231PD    Z15, Z12, Z14
-	VADDPD         Z11, Z17, Z12
-	VSUBPD         Z11, Z17, Z11
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+72(SB), Z15
-	VMOVAPS        Z6, Z17
-	VFNMADD213PD   Z16, Z15, Z17
-	VFMADD231PD    Z15, Z16, Z6
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+80(SB), Z15
-	VMOVAPS        Z17, Z16
-	VFMADD213PD    Z18, Z15, Z16
-	VFNMADD231PD   Z15, Z17, Z18
-	VMOVAPS        Z6, Z17
-	VFMADD213PD    Z5, Z15, Z17
-	VFMSUB231PD    Z15, Z6, Z5
-	VSUBPD         Z4, Z2, Z6
-	VADDPD         Z2, Z4, Z2
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+64(SB), Z4
-	VMOVAPS        Z6, Z15
-	VFMADD213PD    Z1, Z4, Z15
-	VFNMADD231PD   Z4, Z6, Z1
-	VMOVAPS        Z2, Z6
-	VFMADD213PD    Z3, Z4, Z6
-	VFMSUB231PD    Z4, Z2, Z3
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+88(SB), Z2
-	VMOVAPS        Z14, Z4
-	VFNMADD213PD   Z10, Z2, Z4
-	VFMADD231PD    Z2, Z10, Z14
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+96(SB), Z2
-	VMOVAPS        Z4, Z10
-	VFMADD213PD    Z9, Z2, Z10
-	VFNMADD231PD   Z2, Z4, Z9
-	VMOVAPS        Z14, Z4
-	VFMADD213PD    Z13, Z2, Z4
-	VFMSUB231PD    Z2, Z14, Z13
-	VSHUFPS        $0x4e, Z17, Z17, Z17
-	VMOVAPS        Z17, Z2
-	VFMADD213PD    Z16, Z0, Z2
-	VFNMADD231PD   Z0, Z17, Z16
-	VSHUFPS        $0x4e, Z6, Z6, Z6
-	VMOVAPS        Z6, Z14
-	VFMADD213PD    Z15, Z0, Z14
-	VFNMADD231PD   Z0, Z6, Z15
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z6
-	VFMADD213PD    Z10, Z0, Z6
-	VFNMADD231PD   Z0, Z4, Z10
-	VSHUFPS        $0x4e, Z8, Z8, Z8
-	VMOVAPS        Z8, Z4
-	VFMADD213PD    Z7, Z0, Z4
-	VFNMADD231PD   Z0, Z8, Z7
-	VSHUFPS        $0x4e, Z13, Z13, Z13
-	VMOVAPS        Z13, Z8
-	VFMADD213PD    Z9, Z0, Z8
-	VFNMADD231PD   Z0, Z13, Z9
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z13
-	VFMADD213PD    Z1, Z0, Z13
-	VFNMADD231PD   Z0, Z3, Z1
-	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z3
-	VFMADD213PD    Z18, Z0, Z3
-	VFNMADD231PD   Z0, Z5, Z18
-	VSHUFPS        $0x4e, Z2, Z2, Z5
-	VMOVDDUP       8(DX), Z17
-	VMULPD         Z17, Z5, Z17
-	VMOVDDUP       (DX), Z5
-	VFMADDSUB231PD Z5, Z2, Z17
-	VSHUFPS        $0x4e, Z14, Z14, Z2
-	VMOVDDUP       72(DX), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       64(DX), Z2
-	VFMADDSUB231PD Z2, Z14, Z5
-	VSHUFPS        $0x4e, Z6, Z6, Z2
-	VMOVDDUP       136(DX), Z14
-	VMULPD         Z14, Z2, Z14
-	VMOVDDUP       128(DX), Z2
-	VFMADDSUB231PD Z2, Z6, Z14
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(DX), Z6
-	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       192(DX), Z2
-	VFMADDSUB231PD Z2, Z4, Z6
-	VSHUFPS        $0x4e, Z8, Z8, Z2
-	VMOVDDUP       264(DX), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(DX), Z2
-	VFMADDSUB231PD Z2, Z8, Z4
-	VSHUFPS        $0x4e, Z13, Z13, Z2
-	VMOVDDUP       328(DX), Z8
-	VMULPD         Z8, Z2, Z8
-	VMOVDDUP       320(DX), Z2
-	VFMADDSUB231PD Z2, Z13, Z8
-	VSHUFPS        $0x4e, Z3, Z3, Z2
-	VMOVDDUP       392(DX), Z13
-	VMULPD         Z13, Z2, Z13
-	VMOVDDUP       384(DX), Z2
-	VFMADDSUB231PD Z2, Z3, Z13
-	VSHUFPS        $0x4e, Z11, Z11, Z2
-	VMOVDDUP       456(DX), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       448(DX), Z2
-	VFMADDSUB231PD Z2, Z11, Z3
-	VSHUFPS        $0x4e, Z18, Z18, Z2
-	VMOVDDUP       520(DX), Z11
-	VMULPD         Z11, Z2, Z11
-	VMOVDDUP       512(DX), Z2
-	VFMADDSUB231PD Z2, Z18, Z11
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       584(DX), Z18
-	VMULPD         Z18, Z2, Z18
-	VMOVDDUP       576(DX), Z2
-	VFMADDSUB231PD Z2, Z1, Z18
-	VSHUFPS        $0x4e, Z9, Z9, Z1
-	VMOVDDUP       648(DX), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       640(DX), Z1
-	VFMADDSUB231PD Z1, Z9, Z2
-	VSHUFPS        $0x4e, Z7, Z7, Z1
-	VMOVDDUP       712(DX), Z9
-	VMULPD         Z9, Z1, Z9
-	VMOVDDUP       704(DX), Z1
-	VFMADDSUB231PD Z1, Z7, Z9
-	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       776(DX), Z7
-	VMULPD         Z7, Z1, Z7
-	VMOVDDUP       768(DX), Z1
-	VFMADDSUB231PD Z1, Z10, Z7
-	VSHUFPS        $0x4e, Z15, Z15, Z1
-	VMOVDDUP       840(DX), Z10
-	VMULPD         Z10, Z1, Z10
-	VMOVDDUP       832(DX), Z1
-	VFMADDSUB231PD Z1, Z15, Z10
-	VSHUFPS        $0x4e, Z16, Z16, Z1
-	VMOVDDUP       904(DX), Z15
-	VMULPD         Z15, Z1, Z15
-	VMOVDDUP       896(DX), Z1
-	VFMADDSUB231PD Z1, Z16, Z15
-	ADDQ           $+960, DX
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z17, Z12, Z1
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z16
-	VPERMI2PD      Z17, Z12, Z16
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z12
-	VPERMI2PD      Z14, Z5, Z12
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z17
-	VPERMI2PD      Z14, Z5, Z17
-	VSHUFF64X2     $0x44, Z12, Z1, Z5
-	VSHUFF64X2     $0xee, Z12, Z1, Z1
-	VSHUFF64X2     $0x44, Z17, Z16, Z12
-	VSHUFF64X2     $0xee, Z17, Z16, Z16
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z14
-	VPERMI2PD      Z4, Z6, Z14
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z17
-	VPERMI2PD      Z4, Z6, Z17
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z13, Z8, Z4
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z13, Z8, Z6
-	VSHUFF64X2     $0x44, Z4, Z14, Z8
-	VSHUFF64X2     $0xee, Z4, Z14, Z14
-	VSHUFF64X2     $0x44, Z6, Z17, Z4
-	VSHUFF64X2     $0xee, Z6, Z17, Z17
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z6
-	VPERMI2PD      Z11, Z3, Z6
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z13
-	VPERMI2PD      Z11, Z3, Z13
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z2, Z18, Z3
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z11
-	VPERMI2PD      Z2, Z18, Z11
-	VSHUFF64X2     $0x44, Z3, Z6, Z2
-	VSHUFF64X2     $0xee, Z3, Z6, Z6
-	VSHUFF64X2     $0x44, Z11, Z13, Z3
-	VSHUFF64X2     $0xee, Z11, Z13, Z13
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z11
-	VPERMI2PD      Z7, Z9, Z11
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z18
-	VPERMI2PD      Z7, Z9, Z18
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z7
-	VPERMI2PD      Z15, Z10, Z7
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD      Z15, Z10, Z9
-	VSHUFF64X2     $0x44, Z7, Z11, Z10
-	VSHUFF64X2     $0xee, Z7, Z11, Z11
-	VSHUFF64X2     $0x44, Z9, Z18, Z7
-	VSHUFF64X2     $0xee, Z9, Z18, Z18
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Z5, (AX)(R9*8)
-	VMOVUPS        Z8, 64(AX)(R9*8)
-	VMOVUPS        Z2, 128(AX)(R9*8)
-	VMOVUPS        Z10, 192(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Z12, (AX)(R9*8)
-	VMOVUPS        Z4, 64(AX)(R9*8)
-	VMOVUPS        Z3, 128(AX)(R9*8)
-	VMOVUPS        Z7, 192(AX)(R9*8)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Z1, (AX)(R9*8)
-	VMOVUPS        Z14, 64(AX)(R9*8)
-	VMOVUPS        Z6, 128(AX)(R9*8)
-	VMOVUPS        Z11, 192(AX)(R9*8)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Z16, (AX)(R9*8)
-	VMOVUPS        Z17, 64(AX)(R9*8)
-	VMOVUPS        Z13, 128(AX)(R9*8)
-	VMOVUPS        Z18, 192(AX)(R9*8)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop3
-	JMP            join1
-
-skip2:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+8
-	JNE  skip6
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop7:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip8
-	MOVQ R9, R8
-
-skip8:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Z1
-	VMOVUPS        (R9)(SI*8), Z2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z3
-	VMOVUPS        (R9)(SI*8), Z4
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z5
-	VMOVUPS        (R9)(SI*8), Z6
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z7
-	VMOVUPS        (R9)(SI*8), Z8
-	VADDPD         Z5, Z1, Z9
-	VSUBPD         Z5, Z1, Z5
-	VADDPD         Z7, Z3, Z1
-	VSUBPD         Z7, Z3, Z7
-	VADDPD         Z1, Z9, Z3
-	VSUBPD         Z1, Z9, Z1
-	VADDPD         Z6, Z2, Z9
-	VSUBPD         Z6, Z2, Z6
-	VADDPD         Z8, Z4, Z2
-	VSUBPD         Z8, Z4, Z8
-	VADDPD         Z2, Z9, Z4
-	VSUBPD         Z2, Z9, Z2
-	VADDPD         Z4, Z3, Z9
-	VSUBPD         Z4, Z3, Z4
-	VSUBPD         Z8, Z6, Z3
-	VADDPD         Z6, Z8, Z6
-	VBROADCASTSD   fftTurnAVX512F64Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PD    Z5, Z8, Z10
-	VFNMADD231PD   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PD    Z7, Z8, Z3
-	VFMSUB231PD    Z8, Z6, Z7
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PD    Z10, Z0, Z6
-	VFNMADD231PD   Z0, Z3, Z10
-	VSHUFPS        $0x4e, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PD    Z1, Z0, Z3
-	VFNMADD231PD   Z0, Z2, Z1
-	VSHUFPS        $0x4e, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PD    Z5, Z0, Z2
-	VFNMADD231PD   Z0, Z7, Z5
-	VSHUFPS        $0x4e, Z6, Z6, Z7
-	VMOVDDUP       8(DX), Z8
-	VMULPD         Z8, Z7, Z8
-	VMOVDDUP       (DX), Z7
-	VFMADDSUB231PD Z7, Z6, Z8
-	VSHUFPS        $0x4e, Z3, Z3, Z6
-	VMOVDDUP       72(DX), Z7
-	VMULPD         Z7, Z6, Z7
-	VMOVDDUP       64(DX), Z6
-	VFMADDSUB231PD Z6, Z3, Z7
-	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       136(DX), Z6
-	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       128(DX), Z3
-	VFMADDSUB231PD Z3, Z2, Z6
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(DX), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       192(DX), Z2
-	VFMADDSUB231PD Z2, Z4, Z3
-	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       264(DX), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(DX), Z2
-	VFMADDSUB231PD Z2, Z5, Z4
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       328(DX), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       320(DX), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       392(DX), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       384(DX), Z1
-	VFMADDSUB231PD Z1, Z10, Z2
-	ADDQ           $+448, DX
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z8, Z9, Z1
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD      Z8, Z9, Z10
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z8
-	VPERMI2PD      Z6, Z7, Z8
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD      Z6, Z7, Z9
-	VSHUFF64X2     $0x44, Z8, Z1, Z6
-	VSHUFF64X2     $0xee, Z8, Z1, Z1
-	VSHUFF64X2     $0x44, Z9, Z10, Z7
-	VSHUFF64X2     $0xee, Z9, Z10, Z10
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z8
-	VPERMI2PD      Z4, Z3, Z8
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD      Z4, Z3, Z9
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z2, Z5, Z3
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VSHUFF64X2     $0x44, Z3, Z8, Z2
-	VSHUFF64X2     $0xee, Z3, Z8, Z8
-	VSHUFF64X2     $0x44, Z4, Z9, Z3
-	VSHUFF64X2     $0xee, Z4, Z9, Z9
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Z6, (AX)(R9*8)
-	VMOVUPS        Z2, 64(AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Z7, (AX)(R9*8)
-	VMOVUPS        Z3, 64(AX)(R9*8)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Z1, (AX)(R9*8)
-	VMOVUPS        Z8, 64(AX)(R9*8)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Z10, (AX)(R9*8)
-	VMOVUPS        Z9, 64(AX)(R9*8)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop7
-	JMP            join5
-
-skip6:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+4
-	JNE  skip10
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop11:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip12
-	MOVQ R9, R8
-
-skip12:
-	MOVQ           R8, R9
-	ADDQ           R8, R9
-	LEAQ           (CX)(R9*8), R9
-	VMOVUPS        (R9), Z1
-	VMOVUPS        (R9)(SI*8), Z2
-	LEAQ           (R9)(DI*8), R9
-	VMOVUPS        (R9), Z3
-	VMOVUPS        (R9)(SI*8), Z4
-	VADDPD         Z3, Z1, Z5
-	VSUBPD         Z3, Z1, Z3
-	VADDPD         Z4, Z2, Z1
-	VSUBPD         Z4, Z2, Z4
-	VADDPD         Z1, Z5, Z2
-	VSUBPD         Z1, Z5, Z1
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z5
-	VFMADD213PD    Z3, Z0, Z5
-	VFNMADD231PD   Z0, Z4, Z3
-	VSHUFPS        $0x4e, Z5, Z5, Z4
-	VMOVDDUP       8(DX), Z6
-	VMULPD         Z6, Z4, Z6
-	VMOVDDUP       (DX), Z4
-	VFMADDSUB231PD Z4, Z5, Z6
-	VSHUFPS        $0x4e, Z1, Z1, Z4
-	VMOVDDUP       72(DX), Z5
-	VMULPD         Z5, Z4, Z5
-	VMOVDDUP       64(DX), Z4
-	VFMADDSUB231PD Z4, Z1, Z5
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       136(DX), Z4
-	VMULPD         Z4, Z1, Z4
-	VMOVDDUP       128(DX), Z1
-	VFMADDSUB231PD Z1, Z3, Z4
-	ADDQ           $+192, DX
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z6, Z2, Z1
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z6, Z2, Z3
-	VMOVUPS        fftTurnAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z4, Z5, Z2
-	VMOVUPS        fftTurnAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z4, Z5, Z6
-	VSHUFF64X2     $0x44, Z2, Z1, Z4
-	VSHUFF64X2     $0xee, Z2, Z1, Z1
-	VSHUFF64X2     $0x44, Z6, Z3, Z2
-	VSHUFF64X2     $0xee, Z6, Z3, Z3
-	MOVQ           (BX)(R8*8), R9
-	VMOVUPS        Z4, (AX)(R9*8)
-	MOVQ           8(BX)(R8*8), R9
-	VMOVUPS        Z2, (AX)(R9*8)
-	MOVQ           16(BX)(R8*8), R9
-	VMOVUPS        Z1, (AX)(R9*8)
-	MOVQ           24(BX)(R8*8), R9
-	VMOVUPS        Z3, (AX)(R9*8)
-	ADDQ           $+4, R8
-	MOVQ           columns+104(FP), R9
-	CMPQ           R8, R9
-	JL             loop11
-	JMP            join9
-
-skip10:
-	MOVQ radix+96(FP), R8
-	CMPQ R8, $+5
-	JNE  skip14
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop15:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip16
-	MOVQ R9, R8
-
-skip16:
-	MOVQ             R8, R9
-	ADDQ             R8, R9
-	LEAQ             (CX)(R9*8), R9
-	VMOVUPS          (R9), Z1
-	VMOVUPS          (R9)(SI*8), Z2
-	LEAQ             (R9)(DI*8), R9
-	VMOVUPS          (R9), Z3
-	VMOVUPS          (R9)(SI*8), Z4
-	LEAQ             (R9)(DI*8), R9
-	VMOVUPS          (R9), Z5
-	VADDPD           Z5, Z2, Z6
-	VSUBPD           Z5, Z2, Z5
-	VADDPD           Z4, Z3, Z2
-	VSUBPD           Z4, Z3, Z4
-	VADDPD           Z6, Z1, Z3
-	VADDPD           Z3, Z2, Z3
-	VMOVAPS          Z6, Z7
-	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+256(SB), Z1, Z7
-	VMULPD.BCST      fftTurnAVX512F64Constants<>+264(SB), Z5, Z8
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+272(SB), Z2, Z7
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+280(SB), Z4, Z8
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+272(SB), Z6, Z1
-	VMULPD.BCST      fftTurnAVX512F64Constants<>+280(SB), Z5, Z5
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+256(SB), Z2, Z1
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+288(SB), Z4, Z5
-	VSHUFPS          $0x4e, Z8, Z8, Z8
-	VMOVAPS          Z8, Z2
-	VFMADD213PD      Z7, Z0, Z2
-	VFNMADD231PD     Z0, Z8, Z7
-	VSHUFPS          $0x4e, Z5, Z5, Z5
-	VMOVAPS          Z5, Z4
-	VFMADD213PD      Z1, Z0, Z4
-	VFNMADD231PD     Z0, Z5, Z1
-	VSHUFPS          $0x4e, Z2, Z2, Z5
-	VMOVDDUP         8(DX), Z6
-	VMULPD           Z6, Z5, Z6
-	VMOVDDUP         (DX), Z5
-	VFMADDSUB231PD   Z5, Z2, Z6
-	VSHUFPS          $0x4e, Z4, Z4, Z2
-	VMOVDDUP         72(DX), Z5
-	VMULPD           Z5, Z2, Z5
-	VMOVDDUP         64(DX), Z2
-	VFMADDSUB231PD   Z2, Z4, Z5
-	VSHUFPS          $0x4e, Z1, Z1, Z2
-	VMOVDDUP         136(DX), Z4
-	VMULPD           Z4, Z2, Z4
-	VMOVDDUP         128(DX), Z2
-	VFMADDSUB231PD   Z2, Z1, Z4
-	VSHUFPS          $0x4e, Z7, Z7, Z1
-	VMOVDDUP         200(DX), Z2
-	VMULPD           Z2, Z1, Z2
-	VMOVDDUP         192(DX), Z1
-	VFMADDSUB231PD   Z1, Z7, Z2
-	ADDQ             $+256, DX
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD        Z6, Z3, Z1
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z7
-	VPERMI2PD        Z6, Z3, Z7
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD        Z4, Z5, Z3
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z8
-	VPERMI2PD        Z4, Z5, Z8
-	VSHUFF64X2       $0x44, Z3, Z1, Z9
-	VSHUFF64X2       $0xee, Z3, Z1, Z1
-	VSHUFF64X2       $0x44, Z8, Z7, Z3
-	VSHUFF64X2       $0xee, Z8, Z7, Z7
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z8
-	VPERMI2PD        Z5, Z6, Z8
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD        Z5, Z6, Z10
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z5
-	VPERMI2PD        Z2, Z4, Z5
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD        Z2, Z4, Z6
-	VSHUFF64X2       $0x44, Z5, Z8, Z2
-	VSHUFF64X2       $0xee, Z5, Z8, Z8
-	VSHUFF64X2       $0x44, Z6, Z10, Z4
-	VSHUFF64X2       $0xee, Z6, Z10, Z10
-	MOVQ             (BX)(R8*8), R9
-	VMOVUPS          Z9, (AX)(R9*8)
-	VMOVUPS          Z2, 64(AX)(R9*8)
-	MOVQ             8(BX)(R8*8), R9
-	VMOVUPS          Z3, (AX)(R9*8)
-	VMOVUPS          Z4, 64(AX)(R9*8)
-	MOVQ             16(BX)(R8*8), R9
-	VMOVUPS          Z1, (AX)(R9*8)
-	VMOVUPS          Z8, 64(AX)(R9*8)
-	MOVQ             24(BX)(R8*8), R9
-	VMOVUPS          Z7, (AX)(R9*8)
-	VMOVUPS          Z10, 64(AX)(R9*8)
-	ADDQ             $+4, R8
-	MOVQ             columns+104(FP), R9
-	CMPQ             R8, R9
-	JL               loop15
-	JMP              join13
-
-skip14:
-	MOVQ $+0, R8
-	MOVQ columns+104(FP), R9
-
-loop17:
-	MOVQ columns+104(FP), R9
-	ADDQ $-4, R9
-	CMPQ R9, R8
-	JGE  skip18
-	MOVQ R9, R8
-
-skip18:
-	MOVQ             R8, R9
-	ADDQ             R8, R9
-	LEAQ             (CX)(R9*8), R9
-	VMOVUPS          (R9), Z1
-	VMOVUPS          (R9)(SI*8), Z2
-	LEAQ             (R9)(DI*8), R9
-	VMOVUPS          (R9), Z3
-	VMOVUPS          (R9)(SI*8), Z4
-	LEAQ             (R9)(DI*8), R9
-	VMOVUPS          (R9), Z5
-	VMOVUPS          (R9)(SI*8), Z6
-	LEAQ             (R9)(DI*8), R9
-	VMOVUPS          (R9), Z7
-	VADDPD           Z7, Z2, Z8
-	VSUBPD           Z7, Z2, Z7
-	VADDPD           Z6, Z3, Z2
-	VSUBPD           Z6, Z3, Z6
-	VADDPD           Z5, Z4, Z3
-	VSUBPD           Z5, Z4, Z5
-	VADDPD           Z8, Z1, Z4
-	VADDPD           Z3, Z2, Z9
-	VADDPD           Z9, Z4, Z9
-	VMOVAPS          Z8, Z4
-	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z1, Z4
-	VMULPD.BCST      fftTurnAVX512F64Constants<>+304(SB), Z7, Z10
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z2, Z4
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+320(SB), Z6, Z10
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z3, Z4
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+336(SB), Z5, Z10
-	VMOVAPS          Z8, Z11
-	VFMADD132PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z1, Z11
-	VMULPD.BCST      fftTurnAVX512F64Constants<>+320(SB), Z7, Z12
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z2, Z11
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+344(SB), Z6, Z12
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z3, Z11
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+352(SB), Z5, Z12
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+328(SB), Z8, Z1
-	VMULPD.BCST      fftTurnAVX512F64Constants<>+336(SB), Z7, Z7
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+296(SB), Z2, Z1
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+352(SB), Z6, Z7
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+312(SB), Z3, Z1
-	VFMADD231PD.BCST fftTurnAVX512F64Constants<>+320(SB), Z5, Z7
-	VSHUFPS          $0x4e, Z10, Z10, Z10
-	VMOVAPS          Z10, Z2
-	VFMADD213PD      Z4, Z0, Z2
-	VFNMADD231PD     Z0, Z10, Z4
-	VSHUFPS          $0x4e, Z12, Z12, Z12
-	VMOVAPS          Z12, Z3
-	VFMADD213PD      Z11, Z0, Z3
-	VFNMADD231PD     Z0, Z12, Z11
-	VSHUFPS          $0x4e, Z7, Z7, Z7
-	VMOVAPS          Z7, Z5
-	VFMADD213PD      Z1, Z0, Z5
-	VFNMADD231PD     Z0, Z7, Z1
-	VSHUFPS          $0x4e, Z2, Z2, Z6
-	VMOVDDUP         8(DX), Z7
-	VMULPD           Z7, Z6, Z7
-	VMOVDDUP         (DX), Z6
-	VFMADDSUB231PD   Z6, Z2, Z7
-	VSHUFPS          $0x4e, Z3, Z3, Z2
-	VMOVDDUP         72(DX), Z6
-	VMULPD           Z6, Z2, Z6
-	VMOVDDUP         64(DX), Z2
-	VFMADDSUB231PD   Z2, Z3, Z6
-	VSHUFPS          $0x4e, Z5, Z5, Z2
-	VMOVDDUP         136(DX), Z3
-	VMULPD           Z3, Z2, Z3
-	VMOVDDUP         128(DX), Z2
-	VFMADDSUB231PD   Z2, Z5, Z3
-	VSHUFPS          $0x4e, Z1, Z1, Z2
-	VMOVDDUP         200(DX), Z5
-	VMULPD           Z5, Z2, Z5
-	VMOVDDUP         192(DX), Z2
-	VFMADDSUB231PD   Z2, Z1, Z5
-	VSHUFPS          $0x4e, Z11, Z11, Z1
-	VMOVDDUP         264(DX), Z2
-	VMULPD           Z2, Z1, Z2
-	VMOVDDUP         256(DX), Z1
-	VFMADDSUB231PD   Z1, Z11, Z2
-	VSHUFPS          $0x4e, Z4, Z4, Z1
-	VMOVDDUP         328(DX), Z8
-	VMULPD           Z8, Z1, Z8
-	VMOVDDUP         320(DX), Z1
-	VFMADDSUB231PD   Z1, Z4, Z8
-	ADDQ             $+384, DX
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD        Z7, Z9, Z1
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD        Z7, Z9, Z4
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z7
-	VPERMI2PD        Z3, Z6, Z7
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD        Z3, Z6, Z9
-	VSHUFF64X2       $0x44, Z7, Z1, Z6
-	VSHUFF64X2       $0xee, Z7, Z1, Z1
-	VSHUFF64X2       $0x44, Z9, Z4, Z7
-	VSHUFF64X2       $0xee, Z9, Z4, Z4
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z9
-	VPERMI2PD        Z5, Z3, Z9
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z10
-	VPERMI2PD        Z5, Z3, Z10
-	VMOVUPS          fftTurnAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD        Z8, Z2, Z3
-	VMOVUPS          fftTurnAVX512F64Constants<>+192(SB), Z5
-	VPERMI2PD        Z8, Z2, Z5
-	VSHUFF64X2       $0x44, Z3, Z9, Z2
-	VSHUFF64X2       $0xee, Z3, Z9, Z9
-	VSHUFF64X2       $0x44, Z5, Z10, Z3
-	VSHUFF64X2       $0xee, Z5, Z10, Z10
-	MOVQ             (BX)(R8*8), R9
-	VMOVUPS          Z6, (AX)(R9*8)
-	VMOVUPS          Z2, 64(AX)(R9*8)
-	MOVQ             8(BX)(R8*8), R9
-	VMOVUPS          Z7, (AX)(R9*8)
-	VMOVUPS          Z3, 64(AX)(R9*8)
-	MOVQ             16(BX)(R8*8), R9
-	VMOVUPS          Z1, (AX)(R9*8)
-	VMOVUPS          Z9, 64(AX)(R9*8)
-	MOVQ             24(BX)(R8*8), R9
-	VMOVUPS          Z4, (AX)(R9*8)
-	VMOVUPS          Z10, 64(AX)(R9*8)
-	ADDQ             $+4, R8
-	MOVQ             columns+104(FP), R9
-	CMPQ             R8, R9
-	JL               loop17
-
-join13:
-join9:
-join5:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftShortAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX2F32Constants<>+32(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortAVX2F32Constants<>+40(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortAVX2F32Constants<>+48(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortAVX2F32Constants<>+56(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortAVX2F32Constants<>+64(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortAVX2F32Constants<>+72(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortAVX2F32Constants<>+80(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortAVX2F32Constants<>+88(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortAVX2F32Constants<>+96(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortAVX2F32Constants<>+104(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortAVX2F32Constants<>+112(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortAVX2F32Constants<>+120(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortAVX2F32Constants<>+128(SB)/8, $0x401a827a401a827a
-DATA fftShortAVX2F32Constants<>+136(SB)/8, $0x401a827a401a827a
-DATA fftShortAVX2F32Constants<>+144(SB)/8, $0x401a827a401a827a
-DATA fftShortAVX2F32Constants<>+152(SB)/8, $0x401a827a401a827a
-DATA fftShortAVX2F32Constants<>+160(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftShortAVX2F32Constants<>+168(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftShortAVX2F32Constants<>+176(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftShortAVX2F32Constants<>+184(SB)/8, $0x3ec3ef153ec3ef15
-GLOBL fftShortAVX2F32Constants<>(SB), RODATA|NOPTR, $192
-
-// func fftShortAVX2F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
-// Requires: AVX, FMA3
-TEXT ·fftShortAVX2F32(SB), NOSPLIT, $0-144
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         work_base+48(FP), DX
-	VBROADCASTSS sign+136(FP), Y0
-	VMULPS       fftShortAVX2F32Constants<>+0(SB), Y0, Y0
-	MOVQ         n+96(FP), BX
-	CMPQ         BX, $+64
-	JNE          skip2
-	MOVQ         $+0, BX
-	MOVQ         rows+104(FP), SI
-
-loop3:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop4:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        64(DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        192(DI), Y4
-	VMOVUPS        256(DI), Y5
-	VMOVUPS        320(DI), Y6
-	VMOVUPS        384(DI), Y7
-	VMOVUPS        448(DI), Y8
-	VADDPS         Y5, Y1, Y9
-	VSUBPS         Y5, Y1, Y5
-	VADDPS         Y7, Y3, Y1
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y1, Y9, Y3
-	VSUBPS         Y1, Y9, Y1
-	VADDPS         Y6, Y2, Y9
-	VSUBPS         Y6, Y2, Y6
-	VADDPS         Y8, Y4, Y2
-	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y9, Y4
-	VSUBPS         Y2, Y9, Y2
-	VADDPS         Y4, Y3, Y9
-	VSUBPS         Y4, Y3, Y4
-	VSUBPS         Y8, Y6, Y3
-	VADDPS         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PS    Y5, Y8, Y10
-	VFNMADD231PS   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PS    Y7, Y8, Y3
-	VFMSUB231PS    Y8, Y6, Y7
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PS    Y10, Y0, Y6
-	VFNMADD231PS   Y0, Y3, Y10
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PS    Y1, Y0, Y3
-	VFNMADD231PS   Y0, Y2, Y1
-	VSHUFPS        $0xb1, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PS    Y5, Y0, Y2
-	VFNMADD231PS   Y0, Y7, Y5
-	VBROADCASTSS   scale+140(FP), Y7
-	VMULPS         Y7, Y9, Y7
-	VSHUFPS        $0xb1, Y6, Y6, Y8
-	VMOVSLDUP      4(R8), Y9
-	VMULPS         Y9, Y8, Y9
-	VMOVSLDUP      (R8), Y8
-	VFMADDSUB231PS Y8, Y6, Y9
-	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VMOVSLDUP      36(R8), Y8
-	VMULPS         Y8, Y6, Y8
-	VMOVSLDUP      32(R8), Y6
-	VFMADDSUB231PS Y6, Y3, Y8
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R8), Y6
-	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R8), Y3
-	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPD        $0x00, Y9, Y7, Y2
-	VSHUFPD        $0xff, Y9, Y7, Y7
-	VSHUFPD        $0x00, Y6, Y8, Y3
-	VSHUFPD        $0xff, Y6, Y8, Y8
-	VPERM2F128     $0x20, Y3, Y2, Y6
-	VPERM2F128     $0x31, Y3, Y2, Y2
-	VPERM2F128     $0x20, Y8, Y7, Y3
-	VPERM2F128     $0x31, Y8, Y7, Y7
-	VMOVUPS        Y6, (R9)
-	VMOVUPS        Y3, 64(R9)
-	VMOVUPS        Y2, 128(R9)
-	VMOVUPS        Y7, 192(R9)
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      100(R8), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R8), Y2
-	VFMADDSUB231PS Y2, Y4, Y3
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      132(R8), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R8), Y2
-	VFMADDSUB231PS Y2, Y5, Y4
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y10, Y10, Y1
-	VMOVSLDUP      196(R8), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      192(R8), Y1
-	VFMADDSUB231PS Y1, Y10, Y2
-	VSHUFPD        $0x00, Y4, Y3, Y1
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y2, Y5, Y4
-	VSHUFPD        $0xff, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y4, Y1, Y2
-	VPERM2F128     $0x31, Y4, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y3, Y4
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y2, 32(R9)
-	VMOVUPS        Y4, 96(R9)
-	VMOVUPS        Y1, 160(R9)
-	VMOVUPS        Y3, 224(R9)
-	ADDQ           $+224, R8
-	ADDQ           $+32, DI
-	ADDQ           $+256, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop4
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop5:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      128(DI), Y3
-	VMOVUPS      192(DI), Y4
-	VMOVUPS      256(DI), Y5
-	VMOVUPS      320(DI), Y6
-	VMOVUPS      384(DI), Y7
-	VMOVUPS      448(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VSHUFPS      $0xb1, Y3, Y3, Y3
-	VMOVAPS      Y3, Y6
-	VFMADD213PS  Y10, Y0, Y6
-	VFNMADD231PS Y0, Y3, Y10
-	VSHUFPS      $0xb1, Y2, Y2, Y2
-	VMOVAPS      Y2, Y3
-	VFMADD213PS  Y1, Y0, Y3
-	VFNMADD231PS Y0, Y2, Y1
-	VSHUFPS      $0xb1, Y7, Y7, Y7
-	VMOVAPS      Y7, Y2
-	VFMADD213PS  Y5, Y0, Y2
-	VFNMADD231PS Y0, Y7, Y5
-	VMOVUPS      Y9, (SI)
-	VMOVUPS      Y6, 64(SI)
-	VMOVUPS      Y3, 128(SI)
-	VMOVUPS      Y2, 192(SI)
-	VMOVUPS      Y4, 256(SI)
-	VMOVUPS      Y5, 320(SI)
-	VMOVUPS      Y1, 384(SI)
-	VMOVUPS      Y10, 448(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop3
-	JMP          join1
-
-skip2:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+128
-	JNE  skip7
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop8:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop9:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        128(DI), Y2
-	VMOVUPS        256(DI), Y3
-	VMOVUPS        384(DI), Y4
-	VMOVUPS        512(DI), Y5
-	VMOVUPS        640(DI), Y6
-	VMOVUPS        768(DI), Y7
-	VMOVUPS        896(DI), Y8
-	VADDPS         Y5, Y1, Y9
-	VSUBPS         Y5, Y1, Y5
-	VADDPS         Y7, Y3, Y1
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y1, Y9, Y3
-	VSUBPS         Y1, Y9, Y1
-	VADDPS         Y6, Y2, Y9
-	VSUBPS         Y6, Y2, Y6
-	VADDPS         Y8, Y4, Y2
-	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y9, Y4
-	VSUBPS         Y2, Y9, Y2
-	VADDPS         Y4, Y3, Y9
-	VSUBPS         Y4, Y3, Y4
-	VSUBPS         Y8, Y6, Y3
-	VADDPS         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PS    Y5, Y8, Y10
-	VFNMADD231PS   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PS    Y7, Y8, Y3
-	VFMSUB231PS    Y8, Y6, Y7
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PS    Y10, Y0, Y6
-	VFNMADD231PS   Y0, Y3, Y10
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PS    Y1, Y0, Y3
-	VFNMADD231PS   Y0, Y2, Y1
-	VSHUFPS        $0xb1, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PS    Y5, Y0, Y2
-	VFNMADD231PS   Y0, Y7, Y5
-	VBROADCASTSS   scale+140(FP), Y7
-	VMULPS         Y7, Y9, Y7
-	VSHUFPS        $0xb1, Y6, Y6, Y8
-	VMOVSLDUP      4(R8), Y9
-	VMULPS         Y9, Y8, Y9
-	VMOVSLDUP      (R8), Y8
-	VFMADDSUB231PS Y8, Y6, Y9
-	VSHUFPS        $0xb1, Y3, Y3, Y6
-	VMOVSLDUP      36(R8), Y8
-	VMULPS         Y8, Y6, Y8
-	VMOVSLDUP      32(R8), Y6
-	VFMADDSUB231PS Y6, Y3, Y8
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R8), Y6
-	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R8), Y3
-	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPD        $0x00, Y9, Y7, Y2
-	VSHUFPD        $0xff, Y9, Y7, Y7
-	VSHUFPD        $0x00, Y6, Y8, Y3
-	VSHUFPD        $0xff, Y6, Y8, Y8
-	VPERM2F128     $0x20, Y3, Y2, Y6
-	VPERM2F128     $0x31, Y3, Y2, Y2
-	VPERM2F128     $0x20, Y8, Y7, Y3
-	VPERM2F128     $0x31, Y8, Y7, Y7
-	VMOVUPS        Y6, (R9)
-	VMOVUPS        Y3, 64(R9)
-	VMOVUPS        Y2, 128(R9)
-	VMOVUPS        Y7, 192(R9)
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      100(R8), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R8), Y2
-	VFMADDSUB231PS Y2, Y4, Y3
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      132(R8), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R8), Y2
-	VFMADDSUB231PS Y2, Y5, Y4
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y10, Y10, Y1
-	VMOVSLDUP      196(R8), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      192(R8), Y1
-	VFMADDSUB231PS Y1, Y10, Y2
-	VSHUFPD        $0x00, Y4, Y3, Y1
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y2, Y5, Y4
-	VSHUFPD        $0xff, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y4, Y1, Y2
-	VPERM2F128     $0x31, Y4, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y3, Y4
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y2, 32(R9)
-	VMOVUPS        Y4, 96(R9)
-	VMOVUPS        Y1, 160(R9)
-	VMOVUPS        Y3, 224(R9)
-	ADDQ           $+224, R8
-	ADDQ           $+32, DI
-	ADDQ           $+256, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop9
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop10:
-	VMOVUPS      64(DI), Y1
-	VMOVUPS      192(DI), Y2
-	VMOVUPS      320(DI), Y3
-	VMOVUPS      448(DI), Y4
-	VMOVUPS      576(DI), Y5
-	VMOVUPS      704(DI), Y6
-	VMOVUPS      832(DI), Y7
-	VMOVUPS      960(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VMOVUPS      Y9, 576(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y3, 448(DI)
-	VMOVUPS      Y1, 832(DI)
-	VMOVUPS      Y2, 960(DI)
-	VMOVUPS      Y5, 192(DI)
-	VMOVUPS      Y7, 320(DI)
-	VMOVUPS      Y4, 704(DI)
-	VMOVUPS      (DI), Y1
-	VMOVUPS      128(DI), Y2
-	VMOVUPS      256(DI), Y3
-	VMOVUPS      384(DI), Y4
-	VMOVUPS      512(DI), Y5
-	VMOVUPS      640(DI), Y6
-	VMOVUPS      768(DI), Y7
-	VMOVUPS      896(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VMOVUPS      576(DI), Y6
-	VADDPS       Y6, Y9, Y8
-	VSUBPS       Y6, Y9, Y6
-	VMOVUPS      Y8, (SI)
-	VMOVUPS      Y6, 512(SI)
-	VMOVUPS      704(DI), Y6
-	VSHUFPS      $0xb1, Y6, Y6, Y6
-	VMOVAPS      Y6, Y8
-	VFMADD213PS  Y4, Y0, Y8
-	VFNMADD231PS Y0, Y6, Y4
-	VMOVUPS      Y8, 256(SI)
-	VMOVUPS      Y4, 768(SI)
-	VMOVUPS      832(DI), Y4
-	VMOVUPS      960(DI), Y6
-	VSUBPS       Y6, Y4, Y8
-	VADDPS       Y4, Y6, Y4
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y6
-	VMOVAPS      Y8, Y9
-	VFMADD213PS  Y1, Y6, Y9
-	VFNMADD231PS Y6, Y8, Y1
-	VMOVAPS      Y4, Y8
-	VFMADD213PS  Y2, Y6, Y8
-	VFMSUB231PS  Y6, Y4, Y2
-	VSHUFPS      $0xb1, Y8, Y8, Y8
-	VMOVAPS      Y8, Y4
-	VFMADD213PS  Y9, Y0, Y4
-	VFNMADD231PS Y0, Y8, Y9
-	VMOVUPS      Y4, 128(SI)
-	VMOVUPS      Y9, 896(SI)
-	VSHUFPS      $0xb1, Y2, Y2, Y2
-	VMOVAPS      Y2, Y4
-	VFMADD213PS  Y1, Y0, Y4
-	VFNMADD231PS Y0, Y2, Y1
-	VMOVUPS      Y4, 384(SI)
-	VMOVUPS      Y1, 640(SI)
-	VMOVUPS      64(DI), Y1
-	VMOVUPS      448(DI), Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+64(SB), Y4
-	VMOVAPS      Y2, Y6
-	VFNMADD213PS Y1, Y4, Y6
-	VFMADD231PS  Y4, Y1, Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+96(SB), Y1
-	VMOVAPS      Y6, Y4
-	VFMADD213PS  Y10, Y1, Y4
-	VFNMADD231PS Y1, Y6, Y10
-	VMOVAPS      Y2, Y6
-	VFMADD213PS  Y3, Y1, Y6
-	VFMSUB231PS  Y1, Y2, Y3
-	VSHUFPS      $0xb1, Y6, Y6, Y6
-	VMOVAPS      Y6, Y1
-	VFMADD213PS  Y4, Y0, Y1
-	VFNMADD231PS Y0, Y6, Y4
-	VMOVUPS      Y1, 64(SI)
-	VMOVUPS      Y4, 960(SI)
-	VSHUFPS      $0xb1, Y3, Y3, Y3
-	VMOVAPS      Y3, Y1
-	VFMADD213PS  Y10, Y0, Y1
-	VFNMADD231PS Y0, Y3, Y10
-	VMOVUPS      Y1, 448(SI)
-	VMOVUPS      Y10, 576(SI)
-	VMOVUPS      192(DI), Y1
-	VMOVUPS      320(DI), Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+128(SB), Y3
-	VMOVAPS      Y2, Y4
-	VFNMADD213PS Y1, Y3, Y4
-	VFMADD231PS  Y3, Y1, Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+160(SB), Y1
-	VMOVAPS      Y4, Y3
-	VFMADD213PS  Y5, Y1, Y3
-	VFNMADD231PS Y1, Y4, Y5
-	VMOVAPS      Y2, Y4
-	VFMADD213PS  Y7, Y1, Y4
-	VFMSUB231PS  Y1, Y2, Y7
-	VSHUFPS      $0xb1, Y4, Y4, Y4
-	VMOVAPS      Y4, Y1
-	VFMADD213PS  Y3, Y0, Y1
-	VFNMADD231PS Y0, Y4, Y3
-	VMOVUPS      Y1, 192(SI)
-	VMOVUPS      Y3, 832(SI)
-	VSHUFPS      $0xb1, Y7, Y7, Y7
-	VMOVAPS      Y7, Y1
-	VFMADD213PS  Y5, Y0, Y1
-	VFNMADD231PS Y0, Y7, Y5
-	VMOVUPS      Y1, 320(SI)
-	VMOVUPS      Y5, 704(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop10
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop8
-	JMP          join6
-
-skip7:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+256
-	JNE  skip12
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop13:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop14:
-	VMOVUPS        128(DI), Y1
-	VMOVUPS        384(DI), Y2
-	VMOVUPS        640(DI), Y3
-	VMOVUPS        896(DI), Y4
-	VMOVUPS        1152(DI), Y5
-	VMOVUPS        1408(DI), Y6
-	VMOVUPS        1664(DI), Y7
-	VMOVUPS        1920(DI), Y8
-	VADDPS         Y5, Y1, Y9
-	VSUBPS         Y5, Y1, Y5
-	VADDPS         Y7, Y3, Y1
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y1, Y9, Y3
-	VSUBPS         Y1, Y9, Y1
-	VADDPS         Y6, Y2, Y9
-	VSUBPS         Y6, Y2, Y6
-	VADDPS         Y8, Y4, Y2
-	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y9, Y4
-	VSUBPS         Y2, Y9, Y2
-	VADDPS         Y4, Y3, Y9
-	VSUBPS         Y4, Y3, Y4
-	VSUBPS         Y8, Y6, Y3
-	VADDPS         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PS    Y5, Y8, Y10
-	VFNMADD231PS   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PS    Y7, Y8, Y3
-	VFMSUB231PS    Y8, Y6, Y7
-	VMOVUPS        Y9, 192(R9)
-	VMOVUPS        Y10, 128(R9)
-	VMOVUPS        Y3, 416(R9)
-	VMOVUPS        Y1, 224(R9)
-	VMOVUPS        Y2, 480(R9)
-	VMOVUPS        Y5, 384(R9)
-	VMOVUPS        Y7, 160(R9)
-	VMOVUPS        Y4, 448(R9)
-	VMOVUPS        (DI), Y1
-	VMOVUPS        256(DI), Y2
-	VMOVUPS        512(DI), Y3
-	VMOVUPS        768(DI), Y4
-	VMOVUPS        1024(DI), Y5
-	VMOVUPS        1280(DI), Y6
-	VMOVUPS        1536(DI), Y7
-	VMOVUPS        1792(DI), Y8
-	VADDPS         Y5, Y1, Y9
-	VSUBPS         Y5, Y1, Y5
-	VADDPS         Y7, Y3, Y1
-	VSUBPS         Y7, Y3, Y7
-	VADDPS         Y1, Y9, Y3
-	VSUBPS         Y1, Y9, Y1
-	VADDPS         Y6, Y2, Y9
-	VSUBPS         Y6, Y2, Y6
-	VADDPS         Y8, Y4, Y2
-	VSUBPS         Y8, Y4, Y8
-	VADDPS         Y2, Y9, Y4
-	VSUBPS         Y2, Y9, Y2
-	VADDPS         Y4, Y3, Y9
-	VSUBPS         Y4, Y3, Y4
-	VSUBPS         Y8, Y6, Y3
-	VADDPS         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PS    Y5, Y8, Y10
-	VFNMADD231PS   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PS    Y7, Y8, Y3
-	VFMSUB231PS    Y8, Y6, Y7
-	VMOVUPS        192(R9), Y6
-	VADDPS         Y6, Y9, Y8
-	VSUBPS         Y6, Y9, Y6
-	VMOVUPS        Y8, (R9)
-	VMOVUPS        Y6, 64(R9)
-	VMOVUPS        448(R9), Y6
-	VSHUFPS        $0xb1, Y6, Y6, Y6
-	VMOVAPS        Y6, Y8
-	VFMADD213PS    Y4, Y0, Y8
-	VFNMADD231PS   Y0, Y6, Y4
-	VMOVUPS        Y8, 32(R9)
-	VMOVUPS        Y4, 96(R9)
-	VMOVUPS        224(R9), Y4
-	VMOVUPS        480(R9), Y6
-	VSUBPS         Y6, Y4, Y8
-	VADDPS         Y4, Y6, Y4
-	VMOVUPS        fftShortAVX2F32Constants<>+32(SB), Y6
-	VMOVAPS        Y8, Y9
-	VFMADD213PS    Y1, Y6, Y9
-	VFNMADD231PS   Y6, Y8, Y1
-	VMOVAPS        Y4, Y8
-	VFMADD213PS    Y2, Y6, Y8
-	VFMSUB231PS    Y6, Y4, Y2
-	VSHUFPS        $0xb1, Y8, Y8, Y8
-	VMOVAPS        Y8, Y4
-	VFMADD213PS    Y9, Y0, Y4
-	VFNMADD231PS   Y0, Y8, Y9
-	VMOVUPS        Y4, 256(R9)
-	VMOVUPS        Y9, 352(R9)
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	VMOVAPS        Y2, Y4
-	VFMADD213PS    Y1, Y0, Y4
-	VFNMADD231PS   Y0, Y2, Y1
-	VMOVUPS        Y4, 288(R9)
-	VMOVUPS        Y1, 320(R9)
-	VMOVUPS        128(R9), Y1
-	VMOVUPS        416(R9), Y2
-	VMOVUPS        fftShortAVX2F32Constants<>+64(SB), Y4
-	VMOVAPS        Y2, Y6
-	VFNMADD213PS   Y1, Y4, Y6
-	VFMADD231PS    Y4, Y1, Y2
-	VMOVUPS        fftShortAVX2F32Constants<>+96(SB), Y1
-	VMOVAPS        Y6, Y4
-	VFMADD213PS    Y10, Y1, Y4
-	VFNMADD231PS   Y1, Y6, Y10
-	VMOVAPS        Y2, Y6
-	VFMADD213PS    Y3, Y1, Y6
-	VFMSUB231PS    Y1, Y2, Y3
-	VSHUFPS        $0xb1, Y6, Y6, Y6
-	VMOVAPS        Y6, Y1
-	VFMADD213PS    Y4, Y0, Y1
-	VFNMADD231PS   Y0, Y6, Y4
-	VMOVUPS        Y1, 128(R9)
-	VMOVUPS        Y4, 480(R9)
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y1
-	VFMADD213PS    Y10, Y0, Y1
-	VFNMADD231PS   Y0, Y3, Y10
-	VMOVUPS        Y1, 416(R9)
-	VMOVUPS        Y10, 192(R9)
-	VMOVUPS        384(R9), Y1
-	VMOVUPS        160(R9), Y2
-	VMOVUPS        fftShortAVX2F32Constants<>+128(SB), Y3
-	VMOVAPS        Y2, Y4
-	VFNMADD213PS   Y1, Y3, Y4
-	VFMADD231PS    Y3, Y1, Y2
-	VMOVUPS        fftShortAVX2F32Constants<>+160(SB), Y1
-	VMOVAPS        Y4, Y3
-	VFMADD213PS    Y5, Y1, Y3
-	VFNMADD231PS   Y1, Y4, Y5
-	VMOVAPS        Y2, Y4
-	VFMADD213PS    Y7, Y1, Y4
-	VFMSUB231PS    Y1, Y2, Y7
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y1
-	VFMADD213PS    Y3, Y0, Y1
-	VFNMADD231PS   Y0, Y4, Y3
-	VMOVUPS        Y1, 384(R9)
-	VMOVUPS        Y3, 224(R9)
-	VSHUFPS        $0xb1, Y7, Y7, Y7
-	VMOVAPS        Y7, Y1
-	VFMADD213PS    Y5, Y0, Y1
-	VFNMADD231PS   Y0, Y7, Y5
-	VMOVUPS        Y1, 160(R9)
-	VMOVUPS        Y5, 448(R9)
-	VBROADCASTSS   scale+140(FP), Y1
-	VMULPS         (R9), Y1, Y1
-	VMOVUPS        128(R9), Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      4(R8), Y4
-	VMULPS         Y4, Y3, Y4
-	VMOVSLDUP      (R8), Y3
-	VFMADDSUB231PS Y3, Y2, Y4
-	VMOVUPS        256(R9), Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      36(R8), Y5
-	VMULPS         Y5, Y3, Y5
-	VMOVSLDUP      32(R8), Y3
-	VFMADDSUB231PS Y3, Y2, Y5
-	VMOVUPS        384(R9), Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y3
-	VMOVSLDUP      68(R8), Y6
-	VMULPS         Y6, Y3, Y6
-	VMOVSLDUP      64(R8), Y3
-	VFMADDSUB231PS Y3, Y2, Y6
-	VSHUFPD        $0x00, Y4, Y1, Y2
-	VSHUFPD        $0xff, Y4, Y1, Y1
-	VSHUFPD        $0x00, Y6, Y5, Y3
-	VSHUFPD        $0xff, Y6, Y5, Y5
-	VPERM2F128     $0x20, Y3, Y2, Y4
-	VPERM2F128     $0x31, Y3, Y2, Y2
-	VPERM2F128     $0x20, Y5, Y1, Y3
-	VPERM2F128     $0x31, Y5, Y1, Y1
-	VMOVUPS        Y4, (R9)
-	VMOVUPS        Y3, 128(R9)
-	VMOVUPS        Y2, 256(R9)
-	VMOVUPS        Y1, 384(R9)
-	VMOVUPS        32(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      100(R8), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      96(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        160(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      132(R8), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      128(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        288(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      164(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      160(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        416(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      196(R8), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      192(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y6
-	VSHUFPD        $0x00, Y4, Y3, Y1
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y6, Y5, Y2
-	VSHUFPD        $0xff, Y6, Y5, Y5
-	VPERM2F128     $0x20, Y2, Y1, Y4
-	VPERM2F128     $0x31, Y2, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y3, Y2
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 32(R9)
-	VMOVUPS        Y2, 160(R9)
-	VMOVUPS        Y1, 288(R9)
-	VMOVUPS        Y3, 416(R9)
-	VMOVUPS        64(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      228(R8), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      224(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        192(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      260(R8), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      256(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        320(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      292(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      288(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        448(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      324(R8), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      320(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y6
-	VSHUFPD        $0x00, Y4, Y3, Y1
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y6, Y5, Y2
-	VSHUFPD        $0xff, Y6, Y5, Y5
-	VPERM2F128     $0x20, Y2, Y1, Y4
-	VPERM2F128     $0x31, Y2, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y3, Y2
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 64(R9)
-	VMOVUPS        Y2, 192(R9)
-	VMOVUPS        Y1, 320(R9)
-	VMOVUPS        Y3, 448(R9)
-	VMOVUPS        96(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      356(R8), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      352(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y3
-	VMOVUPS        224(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      388(R8), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      384(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y4
-	VMOVUPS        352(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      420(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      416(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VMOVUPS        480(R9), Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      452(R8), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      448(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y6
-	VSHUFPD        $0x00, Y4, Y3, Y1
-	VSHUFPD        $0xff, Y4, Y3, Y3
-	VSHUFPD        $0x00, Y6, Y5, Y2
-	VSHUFPD        $0xff, Y6, Y5, Y5
-	VPERM2F128     $0x20, Y2, Y1, Y4
-	VPERM2F128     $0x31, Y2, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y3, Y2
-	VPERM2F128     $0x31, Y5, Y3, Y3
-	VMOVUPS        Y4, 96(R9)
-	VMOVUPS        Y2, 224(R9)
-	VMOVUPS        Y1, 352(R9)
-	VMOVUPS        Y3, 480(R9)
-	ADDQ           $+480, R8
-	ADDQ           $+32, DI
-	ADDQ           $+512, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop14
-	MOVQ           DX, DI
-	MOVQ           $+16, R8
-
-loop15:
-	VMOVUPS      128(DI), Y1
-	VMOVUPS      384(DI), Y2
-	VMOVUPS      640(DI), Y3
-	VMOVUPS      896(DI), Y4
-	VMOVUPS      1152(DI), Y5
-	VMOVUPS      1408(DI), Y6
-	VMOVUPS      1664(DI), Y7
-	VMOVUPS      1920(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VMOVUPS      Y9, 1152(DI)
-	VMOVUPS      Y10, 128(DI)
-	VMOVUPS      Y3, 896(DI)
-	VMOVUPS      Y1, 1664(DI)
-	VMOVUPS      Y2, 1920(DI)
-	VMOVUPS      Y5, 384(DI)
-	VMOVUPS      Y7, 640(DI)
-	VMOVUPS      Y4, 1408(DI)
-	VMOVUPS      (DI), Y1
-	VMOVUPS      256(DI), Y2
-	VMOVUPS      512(DI), Y3
-	VMOVUPS      768(DI), Y4
-	VMOVUPS      1024(DI), Y5
-	VMOVUPS      1280(DI), Y6
-	VMOVUPS      1536(DI), Y7
-	VMOVUPS      1792(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VMOVUPS      1152(DI), Y6
-	VADDPS       Y6, Y9, Y8
-	VSUBPS       Y6, Y9, Y6
-	VMOVUPS      Y8, (SI)
-	VMOVUPS      Y6, 1024(SI)
-	VMOVUPS      1408(DI), Y6
-	VSHUFPS      $0xb1, Y6, Y6, Y6
-	VMOVAPS      Y6, Y8
-	VFMADD213PS  Y4, Y0, Y8
-	VFNMADD231PS Y0, Y6, Y4
-	VMOVUPS      Y8, 512(SI)
-	VMOVUPS      Y4, 1536(SI)
-	VMOVUPS      1664(DI), Y4
-	VMOVUPS      1920(DI), Y6
-	VSUBPS       Y6, Y4, Y8
-	VADDPS       Y4, Y6, Y4
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y6
-	VMOVAPS      Y8, Y9
-	VFMADD213PS  Y1, Y6, Y9
-	VFNMADD231PS Y6, Y8, Y1
-	VMOVAPS      Y4, Y8
-	VFMADD213PS  Y2, Y6, Y8
-	VFMSUB231PS  Y6, Y4, Y2
-	VSHUFPS      $0xb1, Y8, Y8, Y8
-	VMOVAPS      Y8, Y4
-	VFMADD213PS  Y9, Y0, Y4
-	VFNMADD231PS Y0, Y8, Y9
-	VMOVUPS      Y4, 256(SI)
-	VMOVUPS      Y9, 1792(SI)
-	VSHUFPS      $0xb1, Y2, Y2, Y2
-	VMOVAPS      Y2, Y4
-	VFMADD213PS  Y1, Y0, Y4
-	VFNMADD231PS Y0, Y2, Y1
-	VMOVUPS      Y4, 768(SI)
-	VMOVUPS      Y1, 1280(SI)
-	VMOVUPS      128(DI), Y1
-	VMOVUPS      896(DI), Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+64(SB), Y4
-	VMOVAPS      Y2, Y6
-	VFNMADD213PS Y1, Y4, Y6
-	VFMADD231PS  Y4, Y1, Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+96(SB), Y1
-	VMOVAPS      Y6, Y4
-	VFMADD213PS  Y10, Y1, Y4
-	VFNMADD231PS Y1, Y6, Y10
-	VMOVAPS      Y2, Y6
-	VFMADD213PS  Y3, Y1, Y6
-	VFMSUB231PS  Y1, Y2, Y3
-	VSHUFPS      $0xb1, Y6, Y6, Y6
-	VMOVAPS      Y6, Y1
-	VFMADD213PS  Y4, Y0, Y1
-	VFNMADD231PS Y0, Y6, Y4
-	VMOVUPS      Y1, 128(SI)
-	VMOVUPS      Y4, 1920(SI)
-	VSHUFPS      $0xb1, Y3, Y3, Y3
-	VMOVAPS      Y3, Y1
-	VFMADD213PS  Y10, Y0, Y1
-	VFNMADD231PS Y0, Y3, Y10
-	VMOVUPS      Y1, 896(SI)
-	VMOVUPS      Y10, 1152(SI)
-	VMOVUPS      384(DI), Y1
-	VMOVUPS      640(DI), Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+128(SB), Y3
-	VMOVAPS      Y2, Y4
-	VFNMADD213PS Y1, Y3, Y4
-	VFMADD231PS  Y3, Y1, Y2
-	VMOVUPS      fftShortAVX2F32Constants<>+160(SB), Y1
-	VMOVAPS      Y4, Y3
-	VFMADD213PS  Y5, Y1, Y3
-	VFNMADD231PS Y1, Y4, Y5
-	VMOVAPS      Y2, Y4
-	VFMADD213PS  Y7, Y1, Y4
-	VFMSUB231PS  Y1, Y2, Y7
-	VSHUFPS      $0xb1, Y4, Y4, Y4
-	VMOVAPS      Y4, Y1
-	VFMADD213PS  Y3, Y0, Y1
-	VFNMADD231PS Y0, Y4, Y3
-	VMOVUPS      Y1, 384(SI)
-	VMOVUPS      Y3, 1664(SI)
-	VSHUFPS      $0xb1, Y7, Y7, Y7
-	VMOVAPS      Y7, Y1
-	VFMADD213PS  Y5, Y0, Y1
-	VFNMADD231PS Y0, Y7, Y5
-	VMOVUPS      Y1, 640(SI)
-	VMOVUPS      Y5, 1408(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
-
-skip12:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
-	JNE  skip17
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop18:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop19:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        64(DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        192(DI), Y4
-	VADDPS         Y3, Y1, Y5
-	VSUBPS         Y3, Y1, Y3
-	VADDPS         Y4, Y2, Y1
-	VSUBPS         Y4, Y2, Y4
-	VADDPS         Y1, Y5, Y2
-	VSUBPS         Y1, Y5, Y1
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PS    Y3, Y0, Y5
-	VFNMADD231PS   Y0, Y4, Y3
-	VBROADCASTSS   scale+140(FP), Y4
-	VMULPS         Y4, Y2, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(R8), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      (R8), Y2
-	VFMADDSUB231PS Y2, Y5, Y6
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      36(R8), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      32(R8), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y3, Y3, Y1
-	VMOVSLDUP      68(R8), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      64(R8), Y1
-	VFMADDSUB231PS Y1, Y3, Y2
-	VSHUFPD        $0x00, Y6, Y4, Y1
-	VSHUFPD        $0xff, Y6, Y4, Y4
-	VSHUFPD        $0x00, Y2, Y5, Y3
-	VSHUFPD        $0xff, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y3, Y1, Y2
-	VPERM2F128     $0x31, Y3, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y4, Y3
-	VPERM2F128     $0x31, Y5, Y4, Y4
-	VMOVUPS        Y2, (R9)
-	VMOVUPS        Y3, 32(R9)
-	VMOVUPS        Y1, 64(R9)
-	VMOVUPS        Y4, 96(R9)
-	ADDQ           $+96, R8
-	ADDQ           $+32, DI
-	ADDQ           $+128, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop19
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop20:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      32(DI), Y2
-	VMOVUPS      64(DI), Y3
-	VMOVUPS      96(DI), Y4
-	VMOVUPS      128(DI), Y5
-	VMOVUPS      160(DI), Y6
-	VMOVUPS      192(DI), Y7
-	VMOVUPS      224(DI), Y8
-	VADDPS       Y5, Y1, Y9
-	VSUBPS       Y5, Y1, Y5
-	VADDPS       Y7, Y3, Y1
-	VSUBPS       Y7, Y3, Y7
-	VADDPS       Y1, Y9, Y3
-	VSUBPS       Y1, Y9, Y1
-	VADDPS       Y6, Y2, Y9
-	VSUBPS       Y6, Y2, Y6
-	VADDPS       Y8, Y4, Y2
-	VSUBPS       Y8, Y4, Y8
-	VADDPS       Y2, Y9, Y4
-	VSUBPS       Y2, Y9, Y2
-	VADDPS       Y4, Y3, Y9
-	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y8, Y6, Y3
-	VADDPS       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F32Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PS  Y5, Y8, Y10
-	VFNMADD231PS Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PS  Y7, Y8, Y3
-	VFMSUB231PS  Y8, Y6, Y7
-	VSHUFPS      $0xb1, Y3, Y3, Y3
-	VMOVAPS      Y3, Y6
-	VFMADD213PS  Y10, Y0, Y6
-	VFNMADD231PS Y0, Y3, Y10
-	VSHUFPS      $0xb1, Y2, Y2, Y2
-	VMOVAPS      Y2, Y3
-	VFMADD213PS  Y1, Y0, Y3
-	VFNMADD231PS Y0, Y2, Y1
-	VSHUFPS      $0xb1, Y7, Y7, Y7
-	VMOVAPS      Y7, Y2
-	VFMADD213PS  Y5, Y0, Y2
-	VFNMADD231PS Y0, Y7, Y5
-	VMOVUPS      Y9, (SI)
-	VMOVUPS      Y6, 32(SI)
-	VMOVUPS      Y3, 64(SI)
-	VMOVUPS      Y2, 96(SI)
-	VMOVUPS      Y4, 128(SI)
-	VMOVUPS      Y5, 160(SI)
-	VMOVUPS      Y1, 192(SI)
-	VMOVUPS      Y10, 224(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop20
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop18
-	JMP          join16
-
-skip17:
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop21:
-	MOVQ           twiddles_base+72(FP), SI
-	VMOVUPS        (CX), Y1
-	VMOVUPS        32(CX), Y2
-	VMOVUPS        64(CX), Y3
-	VMOVUPS        96(CX), Y4
-	VADDPS         Y3, Y1, Y5
-	VSUBPS         Y3, Y1, Y3
-	VADDPS         Y4, Y2, Y1
-	VSUBPS         Y4, Y2, Y4
-	VADDPS         Y1, Y5, Y2
-	VSUBPS         Y1, Y5, Y1
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PS    Y3, Y0, Y5
-	VFNMADD231PS   Y0, Y4, Y3
-	VBROADCASTSS   scale+140(FP), Y4
-	VMULPS         Y4, Y2, Y4
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(SI), Y6
-	VMULPS         Y6, Y2, Y6
-	VMOVSLDUP      (SI), Y2
-	VFMADDSUB231PS Y2, Y5, Y6
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      36(SI), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      32(SI), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y3, Y3, Y1
-	VMOVSLDUP      68(SI), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      64(SI), Y1
-	VFMADDSUB231PS Y1, Y3, Y2
-	VSHUFPD        $0x00, Y6, Y4, Y1
-	VSHUFPD        $0xff, Y6, Y4, Y4
-	VSHUFPD        $0x00, Y2, Y5, Y3
-	VSHUFPD        $0xff, Y2, Y5, Y5
-	VPERM2F128     $0x20, Y3, Y1, Y2
-	VPERM2F128     $0x31, Y3, Y1, Y1
-	VPERM2F128     $0x20, Y5, Y4, Y3
-	VPERM2F128     $0x31, Y5, Y4, Y4
-	VADDPS         Y1, Y2, Y5
-	VSUBPS         Y1, Y2, Y1
-	VADDPS         Y4, Y3, Y2
-	VSUBPS         Y4, Y3, Y4
-	VADDPS         Y2, Y5, Y3
-	VSUBPS         Y2, Y5, Y2
-	VSHUFPS        $0xb1, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PS    Y1, Y0, Y5
-	VFNMADD231PS   Y0, Y4, Y1
-	VMOVUPS        Y3, (AX)
-	VMOVUPS        Y5, 32(AX)
-	VMOVUPS        Y2, 64(AX)
-	VMOVUPS        Y1, 96(AX)
-	MOVQ           dstPitch+112(FP), SI
-	LEAQ           (AX)(SI*4), AX
-	MOVQ           srcPitch+120(FP), SI
-	LEAQ           (CX)(SI*4), CX
-	MOVQ           workPitch+128(FP), SI
-	LEAQ           (DX)(SI*4), DX
-	ADDQ           $+1, BX
-	MOVQ           rows+104(FP), SI
-	CMPQ           BX, SI
-	JL             loop21
-
-join16:
-join11:
-join6:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftShortAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftShortAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftShortAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX2F64Constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortAVX2F64Constants<>+40(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortAVX2F64Constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortAVX2F64Constants<>+56(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortAVX2F64Constants<>+64(SB)/8, $0x3fda827999fcef33
-DATA fftShortAVX2F64Constants<>+72(SB)/8, $0x3fda827999fcef33
-DATA fftShortAVX2F64Constants<>+80(SB)/8, $0x3fda827999fcef33
-DATA fftShortAVX2F64Constants<>+88(SB)/8, $0x3fda827999fcef33
-DATA fftShortAVX2F64Constants<>+96(SB)/8, $0x3fed906bcf328d46
-DATA fftShortAVX2F64Constants<>+104(SB)/8, $0x3fed906bcf328d46
-DATA fftShortAVX2F64Constants<>+112(SB)/8, $0x3fed906bcf328d46
-DATA fftShortAVX2F64Constants<>+120(SB)/8, $0x3fed906bcf328d46
-DATA fftShortAVX2F64Constants<>+128(SB)/8, $0x4003504f333f9de6
-DATA fftShortAVX2F64Constants<>+136(SB)/8, $0x4003504f333f9de6
-DATA fftShortAVX2F64Constants<>+144(SB)/8, $0x4003504f333f9de6
-DATA fftShortAVX2F64Constants<>+152(SB)/8, $0x4003504f333f9de6
-DATA fftShortAVX2F64Constants<>+160(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortAVX2F64Constants<>+168(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortAVX2F64Constants<>+176(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortAVX2F64Constants<>+184(SB)/8, $0x3fd87de2a6aea963
-GLOBL fftShortAVX2F64Constants<>(SB), RODATA|NOPTR, $192
-
-// func fftShortAVX2F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
-// Requires: AVX, FMA3
-TEXT ·fftShortAVX2F64(SB), NOSPLIT, $0-152
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         work_base+48(FP), DX
-	VBROADCASTSD sign+136(FP), Y0
-	VMULPD       fftShortAVX2F64Constants<>+0(SB), Y0, Y0
-	MOVQ         n+96(FP), BX
-	CMPQ         BX, $+64
-	JNE          skip2
-	MOVQ         $+0, BX
-	MOVQ         rows+104(FP), SI
-
-loop3:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop4:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        128(DI), Y2
-	VMOVUPS        256(DI), Y3
-	VMOVUPS        384(DI), Y4
-	VMOVUPS        512(DI), Y5
-	VMOVUPS        640(DI), Y6
-	VMOVUPS        768(DI), Y7
-	VMOVUPS        896(DI), Y8
-	VADDPD         Y5, Y1, Y9
-	VSUBPD         Y5, Y1, Y5
-	VADDPD         Y7, Y3, Y1
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y1, Y9, Y3
-	VSUBPD         Y1, Y9, Y1
-	VADDPD         Y6, Y2, Y9
-	VSUBPD         Y6, Y2, Y6
-	VADDPD         Y8, Y4, Y2
-	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y9, Y4
-	VSUBPD         Y2, Y9, Y2
-	VADDPD         Y4, Y3, Y9
-	VSUBPD         Y4, Y3, Y4
-	VSUBPD         Y8, Y6, Y3
-	VADDPD         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PD    Y5, Y8, Y10
-	VFNMADD231PD   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PD    Y7, Y8, Y3
-	VFMSUB231PD    Y8, Y6, Y7
-	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PD    Y10, Y0, Y6
-	VFNMADD231PD   Y0, Y3, Y10
-	VSHUFPS        $0x4e, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PD    Y1, Y0, Y3
-	VFNMADD231PD   Y0, Y2, Y1
-	VSHUFPS        $0x4e, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PD    Y5, Y0, Y2
-	VFNMADD231PD   Y0, Y7, Y5
-	VBROADCASTSD   scale+144(FP), Y7
-	VMULPD         Y7, Y9, Y7
-	VSHUFPS        $0x4e, Y6, Y6, Y8
-	VMOVDDUP       8(R8), Y9
-	VMULPD         Y9, Y8, Y9
-	VMOVDDUP       (R8), Y8
-	VFMADDSUB231PD Y8, Y6, Y9
-	VPERM2F128     $0x20, Y9, Y7, Y6
-	VPERM2F128     $0x31, Y9, Y7, Y7
-	VMOVUPS        Y6, (R9)
-	VMOVUPS        Y7, 128(R9)
-	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VMOVDDUP       40(R8), Y7
-	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       32(R8), Y6
-	VFMADDSUB231PD Y6, Y3, Y7
-	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       72(R8), Y6
-	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       64(R8), Y3
-	VFMADDSUB231PD Y3, Y2, Y6
-	VPERM2F128     $0x20, Y6, Y7, Y2
-	VPERM2F128     $0x31, Y6, Y7, Y7
-	VMOVUPS        Y2, 32(R9)
-	VMOVUPS        Y7, 160(R9)
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       104(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R8), Y2
-	VFMADDSUB231PD Y2, Y4, Y3
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       136(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R8), Y2
-	VFMADDSUB231PD Y2, Y5, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y2
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y2, 64(R9)
-	VMOVUPS        Y3, 192(R9)
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VSHUFPS        $0x4e, Y10, Y10, Y1
-	VMOVDDUP       200(R8), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       192(R8), Y1
-	VFMADDSUB231PD Y1, Y10, Y2
-	VPERM2F128     $0x20, Y2, Y3, Y1
-	VPERM2F128     $0x31, Y2, Y3, Y3
-	VMOVUPS        Y1, 96(R9)
-	VMOVUPS        Y3, 224(R9)
-	ADDQ           $+224, R8
-	ADDQ           $+32, DI
-	ADDQ           $+256, R9
-	ADDQ           $-2, R10
-	CMPQ           R10, $+1
-	JGE            loop4
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop5:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      128(DI), Y2
-	VMOVUPS      256(DI), Y3
-	VMOVUPS      384(DI), Y4
-	VMOVUPS      512(DI), Y5
-	VMOVUPS      640(DI), Y6
-	VMOVUPS      768(DI), Y7
-	VMOVUPS      896(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VSHUFPS      $0x4e, Y3, Y3, Y3
-	VMOVAPS      Y3, Y6
-	VFMADD213PD  Y10, Y0, Y6
-	VFNMADD231PD Y0, Y3, Y10
-	VSHUFPS      $0x4e, Y2, Y2, Y2
-	VMOVAPS      Y2, Y3
-	VFMADD213PD  Y1, Y0, Y3
-	VFNMADD231PD Y0, Y2, Y1
-	VSHUFPS      $0x4e, Y7, Y7, Y7
-	VMOVAPS      Y7, Y2
-	VFMADD213PD  Y5, Y0, Y2
-	VFNMADD231PD Y0, Y7, Y5
-	VMOVUPS      Y9, (SI)
-	VMOVUPS      Y6, 128(SI)
-	VMOVUPS      Y3, 256(SI)
-	VMOVUPS      Y2, 384(SI)
-	VMOVUPS      Y4, 512(SI)
-	VMOVUPS      Y5, 640(SI)
-	VMOVUPS      Y1, 768(SI)
-	VMOVUPS      Y10, 896(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-2, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop3
-	JMP          join1
-
-skip2:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+128
-	JNE  skip7
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop8:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop9:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        256(DI), Y2
-	VMOVUPS        512(DI), Y3
-	VMOVUPS        768(DI), Y4
-	VMOVUPS        1024(DI), Y5
-	VMOVUPS        1280(DI), Y6
-	VMOVUPS        1536(DI), Y7
-	VMOVUPS        1792(DI), Y8
-	VADDPD         Y5, Y1, Y9
-	VSUBPD         Y5, Y1, Y5
-	VADDPD         Y7, Y3, Y1
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y1, Y9, Y3
-	VSUBPD         Y1, Y9, Y1
-	VADDPD         Y6, Y2, Y9
-	VSUBPD         Y6, Y2, Y6
-	VADDPD         Y8, Y4, Y2
-	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y9, Y4
-	VSUBPD         Y2, Y9, Y2
-	VADDPD         Y4, Y3, Y9
-	VSUBPD         Y4, Y3, Y4
-	VSUBPD         Y8, Y6, Y3
-	VADDPD         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PD    Y5, Y8, Y10
-	VFNMADD231PD   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PD    Y7, Y8, Y3
-	VFMSUB231PD    Y8, Y6, Y7
-	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y6
-	VFMADD213PD    Y10, Y0, Y6
-	VFNMADD231PD   Y0, Y3, Y10
-	VSHUFPS        $0x4e, Y2, Y2, Y2
-	VMOVAPS        Y2, Y3
-	VFMADD213PD    Y1, Y0, Y3
-	VFNMADD231PD   Y0, Y2, Y1
-	VSHUFPS        $0x4e, Y7, Y7, Y7
-	VMOVAPS        Y7, Y2
-	VFMADD213PD    Y5, Y0, Y2
-	VFNMADD231PD   Y0, Y7, Y5
-	VBROADCASTSD   scale+144(FP), Y7
-	VMULPD         Y7, Y9, Y7
-	VSHUFPS        $0x4e, Y6, Y6, Y8
-	VMOVDDUP       8(R8), Y9
-	VMULPD         Y9, Y8, Y9
-	VMOVDDUP       (R8), Y8
-	VFMADDSUB231PD Y8, Y6, Y9
-	VPERM2F128     $0x20, Y9, Y7, Y6
-	VPERM2F128     $0x31, Y9, Y7, Y7
-	VMOVUPS        Y6, (R9)
-	VMOVUPS        Y7, 128(R9)
-	VSHUFPS        $0x4e, Y3, Y3, Y6
-	VMOVDDUP       40(R8), Y7
-	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       32(R8), Y6
-	VFMADDSUB231PD Y6, Y3, Y7
-	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       72(R8), Y6
-	VMULPD         Y6, Y3, Y6
-	VMOVDDUP       64(R8), Y3
-	VFMADDSUB231PD Y3, Y2, Y6
-	VPERM2F128     $0x20, Y6, Y7, Y2
-	VPERM2F128     $0x31, Y6, Y7, Y7
-	VMOVUPS        Y2, 32(R9)
-	VMOVUPS        Y7, 160(R9)
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VMOVDDUP       104(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R8), Y2
-	VFMADDSUB231PD Y2, Y4, Y3
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       136(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R8), Y2
-	VFMADDSUB231PD Y2, Y5, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y2
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y2, 64(R9)
-	VMOVUPS        Y3, 192(R9)
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VSHUFPS        $0x4e, Y10, Y10, Y1
-	VMOVDDUP       200(R8), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       192(R8), Y1
-	VFMADDSUB231PD Y1, Y10, Y2
-	VPERM2F128     $0x20, Y2, Y3, Y1
-	VPERM2F128     $0x31, Y2, Y3, Y3
-	VMOVUPS        Y1, 96(R9)
-	VMOVUPS        Y3, 224(R9)
-	ADDQ           $+224, R8
-	ADDQ           $+32, DI
-	ADDQ           $+256, R9
-	ADDQ           $-2, R10
-	CMPQ           R10, $+1
-	JGE            loop9
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop10:
-	VMOVUPS      128(DI), Y1
-	VMOVUPS      384(DI), Y2
-	VMOVUPS      640(DI), Y3
-	VMOVUPS      896(DI), Y4
-	VMOVUPS      1152(DI), Y5
-	VMOVUPS      1408(DI), Y6
-	VMOVUPS      1664(DI), Y7
-	VMOVUPS      1920(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VMOVUPS      Y9, 1152(DI)
-	VMOVUPS      Y10, 128(DI)
-	VMOVUPS      Y3, 896(DI)
-	VMOVUPS      Y1, 1664(DI)
-	VMOVUPS      Y2, 1920(DI)
-	VMOVUPS      Y5, 384(DI)
-	VMOVUPS      Y7, 640(DI)
-	VMOVUPS      Y4, 1408(DI)
-	VMOVUPS      (DI), Y1
-	VMOVUPS      256(DI), Y2
-	VMOVUPS      512(DI), Y3
-	VMOVUPS      768(DI), Y4
-	VMOVUPS      1024(DI), Y5
-	VMOVUPS      1280(DI), Y6
-	VMOVUPS      1536(DI), Y7
-	VMOVUPS      1792(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VMOVUPS      1152(DI), Y6
-	VADDPD       Y6, Y9, Y8
-	VSUBPD       Y6, Y9, Y6
-	VMOVUPS      Y8, (SI)
-	VMOVUPS      Y6, 1024(SI)
-	VMOVUPS      1408(DI), Y6
-	VSHUFPS      $0x4e, Y6, Y6, Y6
-	VMOVAPS      Y6, Y8
-	VFMADD213PD  Y4, Y0, Y8
-	VFNMADD231PD Y0, Y6, Y4
-	VMOVUPS      Y8, 512(SI)
-	VMOVUPS      Y4, 1536(SI)
-	VMOVUPS      1664(DI), Y4
-	VMOVUPS      1920(DI), Y6
-	VSUBPD       Y6, Y4, Y8
-	VADDPD       Y4, Y6, Y4
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y6
-	VMOVAPS      Y8, Y9
-	VFMADD213PD  Y1, Y6, Y9
-	VFNMADD231PD Y6, Y8, Y1
-	VMOVAPS      Y4, Y8
-	VFMADD213PD  Y2, Y6, Y8
-	VFMSUB231PD  Y6, Y4, Y2
-	VSHUFPS      $0x4e, Y8, Y8, Y8
-	VMOVAPS      Y8, Y4
-	VFMADD213PD  Y9, Y0, Y4
-	VFNMADD231PD Y0, Y8, Y9
-	VMOVUPS      Y4, 256(SI)
-	VMOVUPS      Y9, 1792(SI)
-	VSHUFPS      $0x4e, Y2, Y2, Y2
-	VMOVAPS      Y2, Y4
-	VFMADD213PD  Y1, Y0, Y4
-	VFNMADD231PD Y0, Y2, Y1
-	VMOVUPS      Y4, 768(SI)
-	VMOVUPS      Y1, 1280(SI)
-	VMOVUPS      128(DI), Y1
-	VMOVUPS      896(DI), Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+64(SB), Y4
-	VMOVAPS      Y2, Y6
-	VFNMADD213PD Y1, Y4, Y6
-	VFMADD231PD  Y4, Y1, Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+96(SB), Y1
-	VMOVAPS      Y6, Y4
-	VFMADD213PD  Y10, Y1, Y4
-	VFNMADD231PD Y1, Y6, Y10
-	VMOVAPS      Y2, Y6
-	VFMADD213PD  Y3, Y1, Y6
-	VFMSUB231PD  Y1, Y2, Y3
-	VSHUFPS      $0x4e, Y6, Y6, Y6
-	VMOVAPS      Y6, Y1
-	VFMADD213PD  Y4, Y0, Y1
-	VFNMADD231PD Y0, Y6, Y4
-	VMOVUPS      Y1, 128(SI)
-	VMOVUPS      Y4, 1920(SI)
-	VSHUFPS      $0x4e, Y3, Y3, Y3
-	VMOVAPS      Y3, Y1
-	VFMADD213PD  Y10, Y0, Y1
-	VFNMADD231PD Y0, Y3, Y10
-	VMOVUPS      Y1, 896(SI)
-	VMOVUPS      Y10, 1152(SI)
-	VMOVUPS      384(DI), Y1
-	VMOVUPS      640(DI), Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+128(SB), Y3
-	VMOVAPS      Y2, Y4
-	VFNMADD213PD Y1, Y3, Y4
-	VFMADD231PD  Y3, Y1, Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+160(SB), Y1
-	VMOVAPS      Y4, Y3
-	VFMADD213PD  Y5, Y1, Y3
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVAPS      Y2, Y4
-	VFMADD213PD  Y7, Y1, Y4
-	VFMSUB231PD  Y1, Y2, Y7
-	VSHUFPS      $0x4e, Y4, Y4, Y4
-	VMOVAPS      Y4, Y1
-	VFMADD213PD  Y3, Y0, Y1
-	VFNMADD231PD Y0, Y4, Y3
-	VMOVUPS      Y1, 384(SI)
-	VMOVUPS      Y3, 1664(SI)
-	VSHUFPS      $0x4e, Y7, Y7, Y7
-	VMOVAPS      Y7, Y1
-	VFMADD213PD  Y5, Y0, Y1
-	VFNMADD231PD Y0, Y7, Y5
-	VMOVUPS      Y1, 640(SI)
-	VMOVUPS      Y5, 1408(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-2, R8
-	CMPQ         R8, $+1
-	JGE          loop10
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop8
-	JMP          join6
-
-skip7:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+256
-	JNE  skip12
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop13:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop14:
-	VMOVUPS        256(DI), Y1
-	VMOVUPS        768(DI), Y2
-	VMOVUPS        1280(DI), Y3
-	VMOVUPS        1792(DI), Y4
-	VMOVUPS        2304(DI), Y5
-	VMOVUPS        2816(DI), Y6
-	VMOVUPS        3328(DI), Y7
-	VMOVUPS        3840(DI), Y8
-	VADDPD         Y5, Y1, Y9
-	VSUBPD         Y5, Y1, Y5
-	VADDPD         Y7, Y3, Y1
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y1, Y9, Y3
-	VSUBPD         Y1, Y9, Y1
-	VADDPD         Y6, Y2, Y9
-	VSUBPD         Y6, Y2, Y6
-	VADDPD         Y8, Y4, Y2
-	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y9, Y4
-	VSUBPD         Y2, Y9, Y2
-	VADDPD         Y4, Y3, Y9
-	VSUBPD         Y4, Y3, Y4
-	VSUBPD         Y8, Y6, Y3
-	VADDPD         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PD    Y5, Y8, Y10
-	VFNMADD231PD   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PD    Y7, Y8, Y3
-	VFMSUB231PD    Y8, Y6, Y7
-	VMOVUPS        Y9, 384(R9)
-	VMOVUPS        Y10, 256(R9)
-	VMOVUPS        Y3, 352(R9)
-	VMOVUPS        Y1, 448(R9)
-	VMOVUPS        Y2, 480(R9)
-	VMOVUPS        Y5, 288(R9)
-	VMOVUPS        Y7, 320(R9)
-	VMOVUPS        Y4, 416(R9)
-	VMOVUPS        (DI), Y1
-	VMOVUPS        512(DI), Y2
-	VMOVUPS        1024(DI), Y3
-	VMOVUPS        1536(DI), Y4
-	VMOVUPS        2048(DI), Y5
-	VMOVUPS        2560(DI), Y6
-	VMOVUPS        3072(DI), Y7
-	VMOVUPS        3584(DI), Y8
-	VADDPD         Y5, Y1, Y9
-	VSUBPD         Y5, Y1, Y5
-	VADDPD         Y7, Y3, Y1
-	VSUBPD         Y7, Y3, Y7
-	VADDPD         Y1, Y9, Y3
-	VSUBPD         Y1, Y9, Y1
-	VADDPD         Y6, Y2, Y9
-	VSUBPD         Y6, Y2, Y6
-	VADDPD         Y8, Y4, Y2
-	VSUBPD         Y8, Y4, Y8
-	VADDPD         Y2, Y9, Y4
-	VSUBPD         Y2, Y9, Y2
-	VADDPD         Y4, Y3, Y9
-	VSUBPD         Y4, Y3, Y4
-	VSUBPD         Y8, Y6, Y3
-	VADDPD         Y6, Y8, Y6
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS        Y3, Y10
-	VFMADD213PD    Y5, Y8, Y10
-	VFNMADD231PD   Y8, Y3, Y5
-	VMOVAPS        Y6, Y3
-	VFMADD213PD    Y7, Y8, Y3
-	VFMSUB231PD    Y8, Y6, Y7
-	VMOVUPS        384(R9), Y6
-	VADDPD         Y6, Y9, Y8
-	VSUBPD         Y6, Y9, Y6
-	VMOVUPS        Y8, (R9)
-	VMOVUPS        Y6, 128(R9)
-	VMOVUPS        416(R9), Y6
-	VSHUFPS        $0x4e, Y6, Y6, Y6
-	VMOVAPS        Y6, Y8
-	VFMADD213PD    Y4, Y0, Y8
-	VFNMADD231PD   Y0, Y6, Y4
-	VMOVUPS        Y8, 64(R9)
-	VMOVUPS        Y4, 192(R9)
-	VMOVUPS        448(R9), Y4
-	VMOVUPS        480(R9), Y6
-	VSUBPD         Y6, Y4, Y8
-	VADDPD         Y4, Y6, Y4
-	VMOVUPS        fftShortAVX2F64Constants<>+32(SB), Y6
-	VMOVAPS        Y8, Y9
-	VFMADD213PD    Y1, Y6, Y9
-	VFNMADD231PD   Y6, Y8, Y1
-	VMOVAPS        Y4, Y8
-	VFMADD213PD    Y2, Y6, Y8
-	VFMSUB231PD    Y6, Y4, Y2
-	VSHUFPS        $0x4e, Y8, Y8, Y8
-	VMOVAPS        Y8, Y4
-	VFMADD213PD    Y9, Y0, Y4
-	VFNMADD231PD   Y0, Y8, Y9
-	VMOVUPS        Y4, 32(R9)
-	VMOVUPS        Y9, 224(R9)
-	VSHUFPS        $0x4e, Y2, Y2, Y2
-	VMOVAPS        Y2, Y4
-	VFMADD213PD    Y1, Y0, Y4
-	VFNMADD231PD   Y0, Y2, Y1
-	VMOVUPS        Y4, 96(R9)
-	VMOVUPS        Y1, 160(R9)
-	VMOVUPS        256(R9), Y1
-	VMOVUPS        352(R9), Y2
-	VMOVUPS        fftShortAVX2F64Constants<>+64(SB), Y4
-	VMOVAPS        Y2, Y6
-	VFNMADD213PD   Y1, Y4, Y6
-	VFMADD231PD    Y4, Y1, Y2
-	VMOVUPS        fftShortAVX2F64Constants<>+96(SB), Y1
-	VMOVAPS        Y6, Y4
-	VFMADD213PD    Y10, Y1, Y4
-	VFNMADD231PD   Y1, Y6, Y10
-	VMOVAPS        Y2, Y6
-	VFMADD213PD    Y3, Y1, Y6
-	VFMSUB231PD    Y1, Y2, Y3
-	VSHUFPS        $0x4e, Y6, Y6, Y6
-	VMOVAPS        Y6, Y1
-	VFMADD213PD    Y4, Y0, Y1
-	VFNMADD231PD   Y0, Y6, Y4
-	VMOVUPS        Y1, 256(R9)
-	VMOVUPS        Y4, 480(R9)
-	VSHUFPS        $0x4e, Y3, Y3, Y3
-	VMOVAPS        Y3, Y1
-	VFMADD213PD    Y10, Y0, Y1
-	VFNMADD231PD   Y0, Y3, Y10
-	VMOVUPS        Y1, 352(R9)
-	VMOVUPS        Y10, 384(R9)
-	VMOVUPS        288(R9), Y1
-	VMOVUPS        320(R9), Y2
-	VMOVUPS        fftShortAVX2F64Constants<>+128(SB), Y3
-	VMOVAPS        Y2, Y4
-	VFNMADD213PD   Y1, Y3, Y4
-	VFMADD231PD    Y3, Y1, Y2
-	VMOVUPS        fftShortAVX2F64Constants<>+160(SB), Y1
-	VMOVAPS        Y4, Y3
-	VFMADD213PD    Y5, Y1, Y3
-	VFNMADD231PD   Y1, Y4, Y5
-	VMOVAPS        Y2, Y4
-	VFMADD213PD    Y7, Y1, Y4
-	VFMSUB231PD    Y1, Y2, Y7
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y1
-	VFMADD213PD    Y3, Y0, Y1
-	VFNMADD231PD   Y0, Y4, Y3
-	VMOVUPS        Y1, 288(R9)
-	VMOVUPS        Y3, 448(R9)
-	VSHUFPS        $0x4e, Y7, Y7, Y7
-	VMOVAPS        Y7, Y1
-	VFMADD213PD    Y5, Y0, Y1
-	VFNMADD231PD   Y0, Y7, Y5
-	VMOVUPS        Y1, 320(R9)
-	VMOVUPS        Y5, 416(R9)
-	VBROADCASTSD   scale+144(FP), Y1
-	VMULPD         (R9), Y1, Y1
-	VMOVUPS        256(R9), Y2
-	VSHUFPS        $0x4e, Y2, Y2, Y3
-	VMOVDDUP       8(R8), Y4
-	VMULPD         Y4, Y3, Y4
-	VMOVDDUP       (R8), Y3
-	VFMADDSUB231PD Y3, Y2, Y4
-	VPERM2F128     $0x20, Y4, Y1, Y2
-	VPERM2F128     $0x31, Y4, Y1, Y1
-	VMOVUPS        Y2, (R9)
-	VMOVUPS        Y1, 256(R9)
-	VMOVUPS        32(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       32(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        288(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       72(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       64(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 32(R9)
-	VMOVUPS        Y3, 288(R9)
-	VMOVUPS        64(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       104(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       96(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        320(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       136(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       128(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 64(R9)
-	VMOVUPS        Y3, 320(R9)
-	VMOVUPS        96(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       168(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       160(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        352(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       200(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       192(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 96(R9)
-	VMOVUPS        Y3, 352(R9)
-	VMOVUPS        128(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       232(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       224(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        384(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       264(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       256(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 128(R9)
-	VMOVUPS        Y3, 384(R9)
-	VMOVUPS        160(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       296(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       288(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        416(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       328(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       320(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 160(R9)
-	VMOVUPS        Y3, 416(R9)
-	VMOVUPS        192(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       360(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       352(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        448(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       392(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       384(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 192(R9)
-	VMOVUPS        Y3, 448(R9)
-	VMOVUPS        224(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       424(R8), Y3
-	VMULPD         Y3, Y2, Y3
-	VMOVDDUP       416(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y3
-	VMOVUPS        480(R9), Y1
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       456(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       448(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VPERM2F128     $0x20, Y4, Y3, Y1
-	VPERM2F128     $0x31, Y4, Y3, Y3
-	VMOVUPS        Y1, 224(R9)
-	VMOVUPS        Y3, 480(R9)
-	ADDQ           $+480, R8
-	ADDQ           $+32, DI
-	ADDQ           $+512, R9
-	ADDQ           $-2, R10
-	CMPQ           R10, $+1
-	JGE            loop14
-	MOVQ           DX, DI
-	MOVQ           $+16, R8
-
-loop15:
-	VMOVUPS      256(DI), Y1
-	VMOVUPS      768(DI), Y2
-	VMOVUPS      1280(DI), Y3
-	VMOVUPS      1792(DI), Y4
-	VMOVUPS      2304(DI), Y5
-	VMOVUPS      2816(DI), Y6
-	VMOVUPS      3328(DI), Y7
-	VMOVUPS      3840(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VMOVUPS      Y9, 2304(DI)
-	VMOVUPS      Y10, 256(DI)
-	VMOVUPS      Y3, 1792(DI)
-	VMOVUPS      Y1, 3328(DI)
-	VMOVUPS      Y2, 3840(DI)
-	VMOVUPS      Y5, 768(DI)
-	VMOVUPS      Y7, 1280(DI)
-	VMOVUPS      Y4, 2816(DI)
-	VMOVUPS      (DI), Y1
-	VMOVUPS      512(DI), Y2
-	VMOVUPS      1024(DI), Y3
-	VMOVUPS      1536(DI), Y4
-	VMOVUPS      2048(DI), Y5
-	VMOVUPS      2560(DI), Y6
-	VMOVUPS      3072(DI), Y7
-	VMOVUPS      3584(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VMOVUPS      2304(DI), Y6
-	VADDPD       Y6, Y9, Y8
-	VSUBPD       Y6, Y9, Y6
-	VMOVUPS      Y8, (SI)
-	VMOVUPS      Y6, 2048(SI)
-	VMOVUPS      2816(DI), Y6
-	VSHUFPS      $0x4e, Y6, Y6, Y6
-	VMOVAPS      Y6, Y8
-	VFMADD213PD  Y4, Y0, Y8
-	VFNMADD231PD Y0, Y6, Y4
-	VMOVUPS      Y8, 1024(SI)
-	VMOVUPS      Y4, 3072(SI)
-	VMOVUPS      3328(DI), Y4
-	VMOVUPS      3840(DI), Y6
-	VSUBPD       Y6, Y4, Y8
-	VADDPD       Y4, Y6, Y4
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y6
-	VMOVAPS      Y8, Y9
-	VFMADD213PD  Y1, Y6, Y9
-	VFNMADD231PD Y6, Y8, Y1
-	VMOVAPS      Y4, Y8
-	VFMADD213PD  Y2, Y6, Y8
-	VFMSUB231PD  Y6, Y4, Y2
-	VSHUFPS      $0x4e, Y8, Y8, Y8
-	VMOVAPS      Y8, Y4
-	VFMADD213PD  Y9, Y0, Y4
-	VFNMADD231PD Y0, Y8, Y9
-	VMOVUPS      Y4, 512(SI)
-	VMOVUPS      Y9, 3584(SI)
-	VSHUFPS      $0x4e, Y2, Y2, Y2
-	VMOVAPS      Y2, Y4
-	VFMADD213PD  Y1, Y0, Y4
-	VFNMADD231PD Y0, Y2, Y1
-	VMOVUPS      Y4, 1536(SI)
-	VMOVUPS      Y1, 2560(SI)
-	VMOVUPS      256(DI), Y1
-	VMOVUPS      1792(DI), Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+64(SB), Y4
-	VMOVAPS      Y2, Y6
-	VFNMADD213PD Y1, Y4, Y6
-	VFMADD231PD  Y4, Y1, Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+96(SB), Y1
-	VMOVAPS      Y6, Y4
-	VFMADD213PD  Y10, Y1, Y4
-	VFNMADD231PD Y1, Y6, Y10
-	VMOVAPS      Y2, Y6
-	VFMADD213PD  Y3, Y1, Y6
-	VFMSUB231PD  Y1, Y2, Y3
-	VSHUFPS      $0x4e, Y6, Y6, Y6
-	VMOVAPS      Y6, Y1
-	VFMADD213PD  Y4, Y0, Y1
-	VFNMADD231PD Y0, Y6, Y4
-	VMOVUPS      Y1, 256(SI)
-	VMOVUPS      Y4, 3840(SI)
-	VSHUFPS      $0x4e, Y3, Y3, Y3
-	VMOVAPS      Y3, Y1
-	VFMADD213PD  Y10, Y0, Y1
-	VFNMADD231PD Y0, Y3, Y10
-	VMOVUPS      Y1, 1792(SI)
-	VMOVUPS      Y10, 2304(SI)
-	VMOVUPS      768(DI), Y1
-	VMOVUPS      1280(DI), Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+128(SB), Y3
-	VMOVAPS      Y2, Y4
-	VFNMADD213PD Y1, Y3, Y4
-	VFMADD231PD  Y3, Y1, Y2
-	VMOVUPS      fftShortAVX2F64Constants<>+160(SB), Y1
-	VMOVAPS      Y4, Y3
-	VFMADD213PD  Y5, Y1, Y3
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVAPS      Y2, Y4
-	VFMADD213PD  Y7, Y1, Y4
-	VFMSUB231PD  Y1, Y2, Y7
-	VSHUFPS      $0x4e, Y4, Y4, Y4
-	VMOVAPS      Y4, Y1
-	VFMADD213PD  Y3, Y0, Y1
-	VFNMADD231PD Y0, Y4, Y3
-	VMOVUPS      Y1, 768(SI)
-	VMOVUPS      Y3, 3328(SI)
-	VSHUFPS      $0x4e, Y7, Y7, Y7
-	VMOVAPS      Y7, Y1
-	VFMADD213PD  Y5, Y0, Y1
-	VFNMADD231PD Y0, Y7, Y5
-	VMOVUPS      Y1, 1280(SI)
-	VMOVUPS      Y5, 2816(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-2, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
-
-skip12:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
-	JNE  skip17
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop18:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop19:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        128(DI), Y2
-	VMOVUPS        256(DI), Y3
-	VMOVUPS        384(DI), Y4
-	VADDPD         Y3, Y1, Y5
-	VSUBPD         Y3, Y1, Y3
-	VADDPD         Y4, Y2, Y1
-	VSUBPD         Y4, Y2, Y4
-	VADDPD         Y1, Y5, Y2
-	VSUBPD         Y1, Y5, Y1
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PD    Y3, Y0, Y5
-	VFNMADD231PD   Y0, Y4, Y3
-	VBROADCASTSD   scale+144(FP), Y4
-	VMULPD         Y4, Y2, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       8(R8), Y6
-	VMULPD         Y6, Y2, Y6
-	VMOVDDUP       (R8), Y2
-	VFMADDSUB231PD Y2, Y5, Y6
-	VPERM2F128     $0x20, Y6, Y4, Y2
-	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y2, (R9)
-	VMOVUPS        Y4, 64(R9)
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       32(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       72(R8), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       64(R8), Y1
-	VFMADDSUB231PD Y1, Y3, Y2
-	VPERM2F128     $0x20, Y2, Y4, Y1
-	VPERM2F128     $0x31, Y2, Y4, Y4
-	VMOVUPS        Y1, 32(R9)
-	VMOVUPS        Y4, 96(R9)
-	ADDQ           $+96, R8
-	ADDQ           $+32, DI
-	ADDQ           $+128, R9
-	ADDQ           $-2, R10
-	CMPQ           R10, $+1
-	JGE            loop19
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop20:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      128(DI), Y3
-	VMOVUPS      192(DI), Y4
-	VMOVUPS      256(DI), Y5
-	VMOVUPS      320(DI), Y6
-	VMOVUPS      384(DI), Y7
-	VMOVUPS      448(DI), Y8
-	VADDPD       Y5, Y1, Y9
-	VSUBPD       Y5, Y1, Y5
-	VADDPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y3, Y7
-	VADDPD       Y1, Y9, Y3
-	VSUBPD       Y1, Y9, Y1
-	VADDPD       Y6, Y2, Y9
-	VSUBPD       Y6, Y2, Y6
-	VADDPD       Y8, Y4, Y2
-	VSUBPD       Y8, Y4, Y8
-	VADDPD       Y2, Y9, Y4
-	VSUBPD       Y2, Y9, Y2
-	VADDPD       Y4, Y3, Y9
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y8, Y6, Y3
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      fftShortAVX2F64Constants<>+32(SB), Y8
-	VMOVAPS      Y3, Y10
-	VFMADD213PD  Y5, Y8, Y10
-	VFNMADD231PD Y8, Y3, Y5
-	VMOVAPS      Y6, Y3
-	VFMADD213PD  Y7, Y8, Y3
-	VFMSUB231PD  Y8, Y6, Y7
-	VSHUFPS      $0x4e, Y3, Y3, Y3
-	VMOVAPS      Y3, Y6
-	VFMADD213PD  Y10, Y0, Y6
-	VFNMADD231PD Y0, Y3, Y10
-	VSHUFPS      $0x4e, Y2, Y2, Y2
-	VMOVAPS      Y2, Y3
-	VFMADD213PD  Y1, Y0, Y3
-	VFNMADD231PD Y0, Y2, Y1
-	VSHUFPS      $0x4e, Y7, Y7, Y7
-	VMOVAPS      Y7, Y2
-	VFMADD213PD  Y5, Y0, Y2
-	VFNMADD231PD Y0, Y7, Y5
-	VMOVUPS      Y9, (SI)
-	VMOVUPS      Y6, 64(SI)
-	VMOVUPS      Y3, 128(SI)
-	VMOVUPS      Y2, 192(SI)
-	VMOVUPS      Y4, 256(SI)
-	VMOVUPS      Y5, 320(SI)
-	VMOVUPS      Y1, 384(SI)
-	VMOVUPS      Y10, 448(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-2, R8
-	CMPQ         R8, $+1
-	JGE          loop20
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop18
-	JMP          join16
-
-skip17:
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop21:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+4, R10
-
-loop22:
-	VMOVUPS        (DI), Y1
-	VMOVUPS        64(DI), Y2
-	VMOVUPS        128(DI), Y3
-	VMOVUPS        192(DI), Y4
-	VADDPD         Y3, Y1, Y5
-	VSUBPD         Y3, Y1, Y3
-	VADDPD         Y4, Y2, Y1
-	VSUBPD         Y4, Y2, Y4
-	VADDPD         Y1, Y5, Y2
-	VSUBPD         Y1, Y5, Y1
-	VSHUFPS        $0x4e, Y4, Y4, Y4
-	VMOVAPS        Y4, Y5
-	VFMADD213PD    Y3, Y0, Y5
-	VFNMADD231PD   Y0, Y4, Y3
-	VBROADCASTSD   scale+144(FP), Y4
-	VMULPD         Y4, Y2, Y4
-	VSHUFPS        $0x4e, Y5, Y5, Y2
-	VMOVDDUP       8(R8), Y6
-	VMULPD         Y6, Y2, Y6
-	VMOVDDUP       (R8), Y2
-	VFMADDSUB231PD Y2, Y5, Y6
-	VPERM2F128     $0x20, Y6, Y4, Y2
-	VPERM2F128     $0x31, Y6, Y4, Y4
-	VMOVUPS        Y2, (R9)
-	VMOVUPS        Y4, 64(R9)
-	VSHUFPS        $0x4e, Y1, Y1, Y2
-	VMOVDDUP       40(R8), Y4
-	VMULPD         Y4, Y2, Y4
-	VMOVDDUP       32(R8), Y2
-	VFMADDSUB231PD Y2, Y1, Y4
-	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       72(R8), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       64(R8), Y1
-	VFMADDSUB231PD Y1, Y3, Y2
-	VPERM2F128     $0x20, Y2, Y4, Y1
-	VPERM2F128     $0x31, Y2, Y4, Y4
-	VMOVUPS        Y1, 32(R9)
-	VMOVUPS        Y4, 96(R9)
-	ADDQ           $+96, R8
-	ADDQ           $+32, DI
-	ADDQ           $+128, R9
-	ADDQ           $-2, R10
-	CMPQ           R10, $+1
-	JGE            loop22
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop23:
-	VMOVUPS      (DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      128(DI), Y3
-	VMOVUPS      192(DI), Y4
-	VADDPD       Y3, Y1, Y5
-	VSUBPD       Y3, Y1, Y3
-	VADDPD       Y4, Y2, Y1
-	VSUBPD       Y4, Y2, Y4
-	VADDPD       Y1, Y5, Y2
-	VSUBPD       Y1, Y5, Y1
-	VSHUFPS      $0x4e, Y4, Y4, Y4
-	VMOVAPS      Y4, Y5
-	VFMADD213PD  Y3, Y0, Y5
-	VFNMADD231PD Y0, Y4, Y3
-	VMOVUPS      Y2, (SI)
-	VMOVUPS      Y5, 64(SI)
-	VMOVUPS      Y1, 128(SI)
-	VMOVUPS      Y3, 192(SI)
-	ADDQ         $+32, SI
-	ADDQ         $+32, DI
-	ADDQ         $-2, R8
-	CMPQ         R8, $+1
-	JGE          loop23
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop21
-
-join16:
-join11:
-join6:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftShortAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
-DATA fftShortAVX512F32Constants<>+64(SB)/8, $0x000000003f3504f3
-DATA fftShortAVX512F32Constants<>+72(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+80(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+88(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+96(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+104(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
-DATA fftShortAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
-DATA fftShortAVX512F32Constants<>+144(SB)/8, $0x0000001100000010
-DATA fftShortAVX512F32Constants<>+152(SB)/8, $0x0000001300000012
-DATA fftShortAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
-DATA fftShortAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
-DATA fftShortAVX512F32Constants<>+176(SB)/8, $0x0000001900000018
-DATA fftShortAVX512F32Constants<>+184(SB)/8, $0x0000001b0000001a
-DATA fftShortAVX512F32Constants<>+192(SB)/8, $0x0000000500000004
-DATA fftShortAVX512F32Constants<>+200(SB)/8, $0x0000000700000006
-DATA fftShortAVX512F32Constants<>+208(SB)/8, $0x0000001500000014
-DATA fftShortAVX512F32Constants<>+216(SB)/8, $0x0000001700000016
-DATA fftShortAVX512F32Constants<>+224(SB)/8, $0x0000000d0000000c
-DATA fftShortAVX512F32Constants<>+232(SB)/8, $0x0000000f0000000e
-DATA fftShortAVX512F32Constants<>+240(SB)/8, $0x0000001d0000001c
-DATA fftShortAVX512F32Constants<>+248(SB)/8, $0x0000001f0000001e
-DATA fftShortAVX512F32Constants<>+256(SB)/8, $0x3f6c835e3ed413cd
-DATA fftShortAVX512F32Constants<>+264(SB)/8, $0x3ec3ef15401a827a
-DATA fftShortAVX512F32Constants<>+272(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+280(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+288(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+296(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+304(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F32Constants<>+312(SB)/8, $0x0000000000000000
-GLOBL fftShortAVX512F32Constants<>(SB), RODATA|NOPTR, $320
-
-// func fftShortAVX512F32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
-// Requires: AVX, AVX512F
-TEXT ·fftShortAVX512F32(SB), NOSPLIT, $0-144
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         work_base+48(FP), DX
-	VBROADCASTSS sign+136(FP), Z0
-	VMULPS       fftShortAVX512F32Constants<>+0(SB), Z0, Z0
-	MOVQ         n+96(FP), BX
-	CMPQ         BX, $+64
-	JNE          skip2
-	MOVQ         $+0, BX
-	MOVQ         rows+104(FP), SI
-
-loop3:
-	MOVQ           twiddles_base+72(FP), SI
-	VMOVUPS        (CX), Z1
-	VMOVUPS        64(CX), Z2
-	VMOVUPS        128(CX), Z3
-	VMOVUPS        192(CX), Z4
-	VMOVUPS        256(CX), Z5
-	VMOVUPS        320(CX), Z6
-	VMOVUPS        384(CX), Z7
-	VMOVUPS        448(CX), Z8
-	VADDPS         Z5, Z1, Z9
-	VSUBPS         Z5, Z1, Z5
-	VADDPS         Z7, Z3, Z1
-	VSUBPS         Z7, Z3, Z7
-	VADDPS         Z1, Z9, Z3
-	VSUBPS         Z1, Z9, Z1
-	VADDPS         Z6, Z2, Z9
-	VSUBPS         Z6, Z2, Z6
-	VADDPS         Z8, Z4, Z2
-	VSUBPS         Z8, Z4, Z8
-	VADDPS         Z2, Z9, Z4
-	VSUBPS         Z2, Z9, Z2
-	VADDPS         Z4, Z3, Z9
-	VSUBPS         Z4, Z3, Z4
-	VSUBPS         Z8, Z6, Z3
-	VADDPS         Z6, Z8, Z6
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PS    Z5, Z8, Z10
-	VFNMADD231PS   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PS    Z7, Z8, Z3
-	VFMSUB231PS    Z8, Z6, Z7
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PS    Z10, Z0, Z6
-	VFNMADD231PS   Z0, Z3, Z10
-	VSHUFPS        $0xb1, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PS    Z1, Z0, Z3
-	VFNMADD231PS   Z0, Z2, Z1
-	VSHUFPS        $0xb1, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PS    Z5, Z0, Z2
-	VFNMADD231PS   Z0, Z7, Z5
-	VBROADCASTSS   scale+140(FP), Z7
-	VMULPS         Z7, Z9, Z7
-	VSHUFPS        $0xb1, Z6, Z6, Z8
-	VMOVSLDUP      4(SI), Z9
-	VMULPS         Z9, Z8, Z9
-	VMOVSLDUP      (SI), Z8
-	VFMADDSUB231PS Z8, Z6, Z9
-	VSHUFPS        $0xb1, Z3, Z3, Z6
-	VMOVSLDUP      68(SI), Z8
-	VMULPS         Z8, Z6, Z8
-	VMOVSLDUP      64(SI), Z6
-	VFMADDSUB231PS Z6, Z3, Z8
-	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      132(SI), Z6
-	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      128(SI), Z3
-	VFMADDSUB231PS Z3, Z2, Z6
-	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(SI), Z3
-	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      192(SI), Z2
-	VFMADDSUB231PS Z2, Z4, Z3
-	VSHUFPS        $0xb1, Z5, Z5, Z2
-	VMOVSLDUP      260(SI), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(SI), Z2
-	VFMADDSUB231PS Z2, Z5, Z4
-	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      324(SI), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      320(SI), Z2
-	VFMADDSUB231PS Z2, Z1, Z5
-	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      388(SI), Z2
-	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      384(SI), Z1
-	VFMADDSUB231PS Z1, Z10, Z2
-	VSHUFPD        $0x00, Z9, Z7, Z1
-	VSHUFPD        $0xff, Z9, Z7, Z7
-	VSHUFPD        $0x00, Z6, Z8, Z9
-	VSHUFPD        $0xff, Z6, Z8, Z8
-	VSHUFPD        $0x00, Z4, Z3, Z6
-	VSHUFPD        $0xff, Z4, Z3, Z3
-	VSHUFPD        $0x00, Z2, Z5, Z4
-	VSHUFPD        $0xff, Z2, Z5, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z9, Z1, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z9, Z1, Z10
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
-	VPERMI2PS      Z8, Z7, Z1
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
-	VPERMI2PS      Z8, Z7, Z9
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z7
-	VPERMI2PS      Z4, Z6, Z7
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z8
-	VPERMI2PS      Z4, Z6, Z8
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
-	VPERMI2PS      Z5, Z3, Z4
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z6
-	VPERMI2PS      Z5, Z3, Z6
-	VSHUFF64X2     $0x44, Z7, Z2, Z3
-	VSHUFF64X2     $0xee, Z7, Z2, Z2
-	VSHUFF64X2     $0x44, Z4, Z1, Z5
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z8, Z10, Z4
-	VSHUFF64X2     $0xee, Z8, Z10, Z10
-	VSHUFF64X2     $0x44, Z6, Z9, Z7
-	VSHUFF64X2     $0xee, Z6, Z9, Z9
-	VADDPS         Z2, Z3, Z6
-	VSUBPS         Z2, Z3, Z2
-	VADDPS         Z10, Z4, Z3
-	VSUBPS         Z10, Z4, Z10
-	VADDPS         Z3, Z6, Z4
-	VSUBPS         Z3, Z6, Z3
-	VADDPS         Z1, Z5, Z6
-	VSUBPS         Z1, Z5, Z1
-	VADDPS         Z9, Z7, Z5
-	VSUBPS         Z9, Z7, Z9
-	VADDPS         Z5, Z6, Z7
-	VSUBPS         Z5, Z6, Z5
-	VADDPS         Z7, Z4, Z6
-	VSUBPS         Z7, Z4, Z7
-	VSUBPS         Z9, Z1, Z4
-	VADDPS         Z1, Z9, Z1
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
-	VMOVAPS        Z4, Z9
-	VFMADD213PS    Z2, Z8, Z9
-	VFNMADD231PS   Z8, Z4, Z2
-	VMOVAPS        Z1, Z4
-	VFMADD213PS    Z10, Z8, Z4
-	VFMSUB231PS    Z8, Z1, Z10
-	VSHUFPS        $0xb1, Z4, Z4, Z4
-	VMOVAPS        Z4, Z1
-	VFMADD213PS    Z9, Z0, Z1
-	VFNMADD231PS   Z0, Z4, Z9
-	VSHUFPS        $0xb1, Z5, Z5, Z5
-	VMOVAPS        Z5, Z4
-	VFMADD213PS    Z3, Z0, Z4
-	VFNMADD231PS   Z0, Z5, Z3
-	VSHUFPS        $0xb1, Z10, Z10, Z10
-	VMOVAPS        Z10, Z5
-	VFMADD213PS    Z2, Z0, Z5
-	VFNMADD231PS   Z0, Z10, Z2
-	VMOVUPS        Z6, (AX)
-	VMOVUPS        Z1, 64(AX)
-	VMOVUPS        Z4, 128(AX)
-	VMOVUPS        Z5, 192(AX)
-	VMOVUPS        Z7, 256(AX)
-	VMOVUPS        Z2, 320(AX)
-	VMOVUPS        Z3, 384(AX)
-	VMOVUPS        Z9, 448(AX)
-	MOVQ           dstPitch+112(FP), SI
-	LEAQ           (AX)(SI*4), AX
-	MOVQ           srcPitch+120(FP), SI
-	LEAQ           (CX)(SI*4), CX
-	MOVQ           workPitch+128(FP), SI
-	LEAQ           (DX)(SI*4), DX
-	ADDQ           $+1, BX
-	MOVQ           rows+104(FP), SI
-	CMPQ           BX, SI
-	JL             loop3
-	JMP            join1
-
-skip2:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+128
-	JNE  skip5
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop6:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop7:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        128(DI), Z2
-	VMOVUPS        256(DI), Z3
-	VMOVUPS        384(DI), Z4
-	VMOVUPS        512(DI), Z5
-	VMOVUPS        640(DI), Z6
-	VMOVUPS        768(DI), Z7
-	VMOVUPS        896(DI), Z8
-	VADDPS         Z5, Z1, Z9
-	VSUBPS         Z5, Z1, Z5
-	VADDPS         Z7, Z3, Z1
-	VSUBPS         Z7, Z3, Z7
-	VADDPS         Z1, Z9, Z3
-	VSUBPS         Z1, Z9, Z1
-	VADDPS         Z6, Z2, Z9
-	VSUBPS         Z6, Z2, Z6
-	VADDPS         Z8, Z4, Z2
-	VSUBPS         Z8, Z4, Z8
-	VADDPS         Z2, Z9, Z4
-	VSUBPS         Z2, Z9, Z2
-	VADDPS         Z4, Z3, Z9
-	VSUBPS         Z4, Z3, Z4
-	VSUBPS         Z8, Z6, Z3
-	VADDPS         Z6, Z8, Z6
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PS    Z5, Z8, Z10
-	VFNMADD231PS   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PS    Z7, Z8, Z3
-	VFMSUB231PS    Z8, Z6, Z7
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PS    Z10, Z0, Z6
-	VFNMADD231PS   Z0, Z3, Z10
-	VSHUFPS        $0xb1, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PS    Z1, Z0, Z3
-	VFNMADD231PS   Z0, Z2, Z1
-	VSHUFPS        $0xb1, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PS    Z5, Z0, Z2
-	VFNMADD231PS   Z0, Z7, Z5
-	VBROADCASTSS   scale+140(FP), Z7
-	VMULPS         Z7, Z9, Z7
-	VSHUFPS        $0xb1, Z6, Z6, Z8
-	VMOVSLDUP      4(R8), Z9
-	VMULPS         Z9, Z8, Z9
-	VMOVSLDUP      (R8), Z8
-	VFMADDSUB231PS Z8, Z6, Z9
-	VSHUFPS        $0xb1, Z3, Z3, Z6
-	VMOVSLDUP      68(R8), Z8
-	VMULPS         Z8, Z6, Z8
-	VMOVSLDUP      64(R8), Z6
-	VFMADDSUB231PS Z6, Z3, Z8
-	VSHUFPS        $0xb1, Z2, Z2, Z3
-	VMOVSLDUP      132(R8), Z6
-	VMULPS         Z6, Z3, Z6
-	VMOVSLDUP      128(R8), Z3
-	VFMADDSUB231PS Z3, Z2, Z6
-	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(R8), Z3
-	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      192(R8), Z2
-	VFMADDSUB231PS Z2, Z4, Z3
-	VSHUFPS        $0xb1, Z5, Z5, Z2
-	VMOVSLDUP      260(R8), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(R8), Z2
-	VFMADDSUB231PS Z2, Z5, Z4
-	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      324(R8), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      320(R8), Z2
-	VFMADDSUB231PS Z2, Z1, Z5
-	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      388(R8), Z2
-	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      384(R8), Z1
-	VFMADDSUB231PS Z1, Z10, Z2
-	VSHUFPD        $0x00, Z9, Z7, Z1
-	VSHUFPD        $0xff, Z9, Z7, Z7
-	VSHUFPD        $0x00, Z6, Z8, Z9
-	VSHUFPD        $0xff, Z6, Z8, Z8
-	VSHUFPD        $0x00, Z4, Z3, Z6
-	VSHUFPD        $0xff, Z4, Z3, Z3
-	VSHUFPD        $0x00, Z2, Z5, Z4
-	VSHUFPD        $0xff, Z2, Z5, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z9, Z1, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z9, Z1, Z10
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
-	VPERMI2PS      Z8, Z7, Z1
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z9
-	VPERMI2PS      Z8, Z7, Z9
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z7
-	VPERMI2PS      Z4, Z6, Z7
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z8
-	VPERMI2PS      Z4, Z6, Z8
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
-	VPERMI2PS      Z5, Z3, Z4
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z6
-	VPERMI2PS      Z5, Z3, Z6
-	VSHUFF64X2     $0x44, Z7, Z2, Z3
-	VSHUFF64X2     $0xee, Z7, Z2, Z2
-	VSHUFF64X2     $0x44, Z4, Z1, Z5
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z8, Z10, Z4
-	VSHUFF64X2     $0xee, Z8, Z10, Z10
-	VSHUFF64X2     $0x44, Z6, Z9, Z7
-	VSHUFF64X2     $0xee, Z6, Z9, Z9
-	VMOVUPS        Z3, (R9)
-	VMOVUPS        Z5, 64(R9)
-	VMOVUPS        Z4, 128(R9)
-	VMOVUPS        Z7, 192(R9)
-	VMOVUPS        Z2, 256(R9)
-	VMOVUPS        Z1, 320(R9)
-	VMOVUPS        Z10, 384(R9)
-	VMOVUPS        Z9, 448(R9)
-	ADDQ           $+448, R8
-	ADDQ           $+64, DI
-	ADDQ           $+512, R9
-	ADDQ           $-8, R10
-	CMPQ           R10, $+1
-	JGE            loop7
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop8:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      64(DI), Z2
-	VMOVUPS      128(DI), Z3
-	VMOVUPS      192(DI), Z4
-	VMOVUPS      256(DI), Z5
-	VMOVUPS      320(DI), Z6
-	VMOVUPS      384(DI), Z7
-	VMOVUPS      448(DI), Z8
-	VMOVUPS      512(DI), Z9
-	VMOVUPS      576(DI), Z10
-	VMOVUPS      640(DI), Z11
-	VMOVUPS      704(DI), Z12
-	VMOVUPS      768(DI), Z13
-	VMOVUPS      832(DI), Z14
-	VMOVUPS      896(DI), Z15
-	VMOVUPS      960(DI), Z16
-	VADDPS       Z9, Z1, Z17
-	VSUBPS       Z9, Z1, Z9
-	VADDPS       Z13, Z5, Z1
-	VSUBPS       Z13, Z5, Z13
-	VADDPS       Z1, Z17, Z5
-	VSUBPS       Z1, Z17, Z1
-	VADDPS       Z11, Z3, Z17
-	VSUBPS       Z11, Z3, Z11
-	VADDPS       Z15, Z7, Z3
-	VSUBPS       Z15, Z7, Z15
-	VADDPS       Z3, Z17, Z7
-	VSUBPS       Z3, Z17, Z3
-	VADDPS       Z7, Z5, Z17
-	VSUBPS       Z7, Z5, Z7
-	VSUBPS       Z15, Z11, Z5
-	VADDPS       Z11, Z15, Z11
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS      Z5, Z18
-	VFMADD213PS  Z9, Z15, Z18
-	VFNMADD231PS Z15, Z5, Z9
-	VMOVAPS      Z11, Z5
-	VFMADD213PS  Z13, Z15, Z5
-	VFMSUB231PS  Z15, Z11, Z13
-	VADDPS       Z10, Z2, Z11
-	VSUBPS       Z10, Z2, Z10
-	VADDPS       Z14, Z6, Z2
-	VSUBPS       Z14, Z6, Z14
-	VADDPS       Z2, Z11, Z6
-	VSUBPS       Z2, Z11, Z2
-	VADDPS       Z12, Z4, Z11
-	VSUBPS       Z12, Z4, Z12
-	VADDPS       Z16, Z8, Z4
-	VSUBPS       Z16, Z8, Z16
-	VADDPS       Z4, Z11, Z8
-	VSUBPS       Z4, Z11, Z4
-	VADDPS       Z8, Z6, Z11
-	VSUBPS       Z8, Z6, Z8
-	VSUBPS       Z16, Z12, Z6
-	VADDPS       Z12, Z16, Z12
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS      Z6, Z16
-	VFMADD213PS  Z10, Z15, Z16
-	VFNMADD231PS Z15, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PS  Z14, Z15, Z6
-	VFMSUB231PS  Z15, Z12, Z14
-	VADDPS       Z11, Z17, Z12
-	VSUBPS       Z11, Z17, Z11
-	VBROADCASTSS fftShortAVX512F32Constants<>+256(SB), Z15
-	VMOVAPS      Z6, Z17
-	VFNMADD213PS Z16, Z15, Z17
-	VFMADD231PS  Z15, Z16, Z6
-	VBROADCASTSS fftShortAVX512F32Constants<>+260(SB), Z15
-	VMOVAPS      Z17, Z16
-	VFMADD213PS  Z18, Z15, Z16
-	VFNMADD231PS Z15, Z17, Z18
-	VMOVAPS      Z6, Z17
-	VFMADD213PS  Z5, Z15, Z17
-	VFMSUB231PS  Z15, Z6, Z5
-	VSUBPS       Z4, Z2, Z6
-	VADDPS       Z2, Z4, Z2
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z4
-	VMOVAPS      Z6, Z15
-	VFMADD213PS  Z1, Z4, Z15
-	VFNMADD231PS Z4, Z6, Z1
-	VMOVAPS      Z2, Z6
-	VFMADD213PS  Z3, Z4, Z6
-	VFMSUB231PS  Z4, Z2, Z3
-	VBROADCASTSS fftShortAVX512F32Constants<>+264(SB), Z2
-	VMOVAPS      Z14, Z4
-	VFNMADD213PS Z10, Z2, Z4
-	VFMADD231PS  Z2, Z10, Z14
-	VBROADCASTSS fftShortAVX512F32Constants<>+268(SB), Z2
-	VMOVAPS      Z4, Z10
-	VFMADD213PS  Z9, Z2, Z10
-	VFNMADD231PS Z2, Z4, Z9
-	VMOVAPS      Z14, Z4
-	VFMADD213PS  Z13, Z2, Z4
-	VFMSUB231PS  Z2, Z14, Z13
-	VSHUFPS      $0xb1, Z17, Z17, Z17
-	VMOVAPS      Z17, Z2
-	VFMADD213PS  Z16, Z0, Z2
-	VFNMADD231PS Z0, Z17, Z16
-	VSHUFPS      $0xb1, Z6, Z6, Z6
-	VMOVAPS      Z6, Z14
-	VFMADD213PS  Z15, Z0, Z14
-	VFNMADD231PS Z0, Z6, Z15
-	VSHUFPS      $0xb1, Z4, Z4, Z4
-	VMOVAPS      Z4, Z6
-	VFMADD213PS  Z10, Z0, Z6
-	VFNMADD231PS Z0, Z4, Z10
-	VSHUFPS      $0xb1, Z8, Z8, Z8
-	VMOVAPS      Z8, Z4
-	VFMADD213PS  Z7, Z0, Z4
-	VFNMADD231PS Z0, Z8, Z7
-	VSHUFPS      $0xb1, Z13, Z13, Z13
-	VMOVAPS      Z13, Z8
-	VFMADD213PS  Z9, Z0, Z8
-	VFNMADD231PS Z0, Z13, Z9
-	VSHUFPS      $0xb1, Z3, Z3, Z3
-	VMOVAPS      Z3, Z13
-	VFMADD213PS  Z1, Z0, Z13
-	VFNMADD231PS Z0, Z3, Z1
-	VSHUFPS      $0xb1, Z5, Z5, Z5
-	VMOVAPS      Z5, Z3
-	VFMADD213PS  Z18, Z0, Z3
-	VFNMADD231PS Z0, Z5, Z18
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z2, 64(SI)
-	VMOVUPS      Z14, 128(SI)
-	VMOVUPS      Z6, 192(SI)
-	VMOVUPS      Z4, 256(SI)
-	VMOVUPS      Z8, 320(SI)
-	VMOVUPS      Z13, 384(SI)
-	VMOVUPS      Z3, 448(SI)
-	VMOVUPS      Z11, 512(SI)
-	VMOVUPS      Z18, 576(SI)
-	VMOVUPS      Z1, 640(SI)
-	VMOVUPS      Z9, 704(SI)
-	VMOVUPS      Z7, 768(SI)
-	VMOVUPS      Z10, 832(SI)
-	VMOVUPS      Z15, 896(SI)
-	VMOVUPS      Z16, 960(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-8, R8
-	CMPQ         R8, $+1
-	JGE          loop8
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop6
-	JMP          join4
-
-skip5:
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop9:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop10:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        128(DI), Z2
-	VMOVUPS        256(DI), Z3
-	VMOVUPS        384(DI), Z4
-	VMOVUPS        512(DI), Z5
-	VMOVUPS        640(DI), Z6
-	VMOVUPS        768(DI), Z7
-	VMOVUPS        896(DI), Z8
-	VMOVUPS        1024(DI), Z9
-	VMOVUPS        1152(DI), Z10
-	VMOVUPS        1280(DI), Z11
-	VMOVUPS        1408(DI), Z12
-	VMOVUPS        1536(DI), Z13
-	VMOVUPS        1664(DI), Z14
-	VMOVUPS        1792(DI), Z15
-	VMOVUPS        1920(DI), Z16
-	VADDPS         Z9, Z1, Z17
-	VSUBPS         Z9, Z1, Z9
-	VADDPS         Z13, Z5, Z1
-	VSUBPS         Z13, Z5, Z13
-	VADDPS         Z1, Z17, Z5
-	VSUBPS         Z1, Z17, Z1
-	VADDPS         Z11, Z3, Z17
-	VSUBPS         Z11, Z3, Z11
-	VADDPS         Z15, Z7, Z3
-	VSUBPS         Z15, Z7, Z15
-	VADDPS         Z3, Z17, Z7
-	VSUBPS         Z3, Z17, Z3
-	VADDPS         Z7, Z5, Z17
-	VSUBPS         Z7, Z5, Z7
-	VSUBPS         Z15, Z11, Z5
-	VADDPS         Z11, Z15, Z11
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS        Z5, Z18
-	VFMADD213PS    Z9, Z15, Z18
-	VFNMADD231PS   Z15, Z5, Z9
-	VMOVAPS        Z11, Z5
-	VFMADD213PS    Z13, Z15, Z5
-	VFMSUB231PS    Z15, Z11, Z13
-	VADDPS         Z10, Z2, Z11
-	VSUBPS         Z10, Z2, Z10
-	VADDPS         Z14, Z6, Z2
-	VSUBPS         Z14, Z6, Z14
-	VADDPS         Z2, Z11, Z6
-	VSUBPS         Z2, Z11, Z2
-	VADDPS         Z12, Z4, Z11
-	VSUBPS         Z12, Z4, Z12
-	VADDPS         Z16, Z8, Z4
-	VSUBPS         Z16, Z8, Z16
-	VADDPS         Z4, Z11, Z8
-	VSUBPS         Z4, Z11, Z4
-	VADDPS         Z8, Z6, Z11
-	VSUBPS         Z8, Z6, Z8
-	VSUBPS         Z16, Z12, Z6
-	VADDPS         Z12, Z16, Z12
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS        Z6, Z16
-	VFMADD213PS    Z10, Z15, Z16
-	VFNMADD231PS   Z15, Z6, Z10
-	VMOVAPS        Z12, Z6
-	VFMADD213PS    Z14, Z15, Z6
-	VFMSUB231PS    Z15, Z12, Z14
-	VADDPS         Z11, Z17, Z12
-	VSUBPS         Z11, Z17, Z11
-	VBROADCASTSS   fftShortAVX512F32Constants<>+256(SB), Z15
-	VMOVAPS        Z6, Z17
-	VFNMADD213PS   Z16, Z15, Z17
-	VFMADD231PS    Z15, Z16, Z6
-	VBROADCASTSS   fftShortAVX512F32Constants<>+260(SB), Z15
-	VMOVAPS        Z17, Z16
-	VFMADD213PS    Z18, Z15, Z16
-	VFNMADD231PS   Z15, Z17, Z18
-	VMOVAPS        Z6, Z17
-	VFMADD213PS    Z5, Z15, Z17
-	VFMSUB231PS    Z15, Z6, Z5
-	VSUBPS         Z4, Z2, Z6
-	VADDPS         Z2, Z4, Z2
-	VBROADCASTSS   fftShortAVX512F32Constants<>+64(SB), Z4
-	VMOVAPS        Z6, Z15
-	VFMADD213PS    Z1, Z4, Z15
-	VFNMADD231PS   Z4, Z6, Z1
-	VMOVAPS        Z2, Z6
-	VFMADD213PS    Z3, Z4, Z6
-	VFMSUB231PS    Z4, Z2, Z3
-	VBROADCASTSS   fftShortAVX512F32Constants<>+264(SB), Z2
-	VMOVAPS        Z14, Z4
-	VFNMADD213PS   Z10, Z2, Z4
-	VFMADD231PS    Z2, Z10, Z14
-	VBROADCASTSS   fftShortAVX512F32Constants<>+268(SB), Z2
-	VMOVAPS        Z4, Z10
-	VFMADD213PS    Z9, Z2, Z10
-	VFNMADD231PS   Z2, Z4, Z9
-	VMOVAPS        Z14, Z4
-	VFMADD213PS    Z13, Z2, Z4
-	VFMSUB231PS    Z2, Z14, Z13
-	VSHUFPS        $0xb1, Z17, Z17, Z17
-	VMOVAPS        Z17, Z2
-	VFMADD213PS    Z16, Z0, Z2
-	VFNMADD231PS   Z0, Z17, Z16
-	VSHUFPS        $0xb1, Z6, Z6, Z6
-	VMOVAPS        Z6, Z14
-	VFMADD213PS    Z15, Z0, Z14
-	VFNMADD231PS   Z0, Z6, Z15
-	VSHUFPS        $0xb1, Z4, Z4, Z4
-	VMOVAPS        Z4, Z6
-	VFMADD213PS    Z10, Z0, Z6
-	VFNMADD231PS   Z0, Z4, Z10
-	VSHUFPS        $0xb1, Z8, Z8, Z8
-	VMOVAPS        Z8, Z4
-	VFMADD213PS    Z7, Z0, Z4
-	VFNMADD231PS   Z0, Z8, Z7
-	VSHUFPS        $0xb1, Z13, Z13, Z13
-	VMOVAPS        Z13, Z8
-	VFMADD213PS    Z9, Z0, Z8
-	VFNMADD231PS   Z0, Z13, Z9
-	VSHUFPS        $0xb1, Z3, Z3, Z3
-	VMOVAPS        Z3, Z13
-	VFMADD213PS    Z1, Z0, Z13
-	VFNMADD231PS   Z0, Z3, Z1
-	VSHUFPS        $0xb1, Z5, Z5, Z5
-	VMOVAPS        Z5, Z3
-	VFMADD213PS    Z18, Z0, Z3
-	VFNMADD231PS   Z0, Z5, Z18
-	VBROADCASTSS   scale+140(FP), Z5
-	VMULPS         Z5, Z12, Z5
-	VSHUFPS        $0xb1, Z2, Z2, Z12
-	VMOVSLDUP      4(R8), Z17
-	VMULPS         Z17, Z12, Z17
-	VMOVSLDUP      (R8), Z12
-	VFMADDSUB231PS Z12, Z2, Z17
-	VSHUFPS        $0xb1, Z14, Z14, Z2
-	VMOVSLDUP      68(R8), Z12
-	VMULPS         Z12, Z2, Z12
-	VMOVSLDUP      64(R8), Z2
-	VFMADDSUB231PS Z2, Z14, Z12
-	VSHUFPS        $0xb1, Z6, Z6, Z2
-	VMOVSLDUP      132(R8), Z14
-	VMULPS         Z14, Z2, Z14
-	VMOVSLDUP      128(R8), Z2
-	VFMADDSUB231PS Z2, Z6, Z14
-	VSHUFPS        $0xb1, Z4, Z4, Z2
-	VMOVSLDUP      196(R8), Z6
-	VMULPS         Z6, Z2, Z6
-	VMOVSLDUP      192(R8), Z2
-	VFMADDSUB231PS Z2, Z4, Z6
-	VSHUFPS        $0xb1, Z8, Z8, Z2
-	VMOVSLDUP      260(R8), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      256(R8), Z2
-	VFMADDSUB231PS Z2, Z8, Z4
-	VSHUFPS        $0xb1, Z13, Z13, Z2
-	VMOVSLDUP      324(R8), Z8
-	VMULPS         Z8, Z2, Z8
-	VMOVSLDUP      320(R8), Z2
-	VFMADDSUB231PS Z2, Z13, Z8
-	VSHUFPS        $0xb1, Z3, Z3, Z2
-	VMOVSLDUP      388(R8), Z13
-	VMULPS         Z13, Z2, Z13
-	VMOVSLDUP      384(R8), Z2
-	VFMADDSUB231PS Z2, Z3, Z13
-	VSHUFPD        $0x00, Z17, Z5, Z2
-	VSHUFPD        $0xff, Z17, Z5, Z5
-	VSHUFPD        $0x00, Z14, Z12, Z3
-	VSHUFPD        $0xff, Z14, Z12, Z12
-	VSHUFPD        $0x00, Z4, Z6, Z14
-	VSHUFPD        $0xff, Z4, Z6, Z6
-	VSHUFPD        $0x00, Z13, Z8, Z4
-	VSHUFPD        $0xff, Z13, Z8, Z8
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z13
-	VPERMI2PS      Z3, Z2, Z13
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z17
-	VPERMI2PS      Z3, Z2, Z17
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z12, Z5, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z3
-	VPERMI2PS      Z12, Z5, Z3
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z5
-	VPERMI2PS      Z4, Z14, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z12
-	VPERMI2PS      Z4, Z14, Z12
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z4
-	VPERMI2PS      Z8, Z6, Z4
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z14
-	VPERMI2PS      Z8, Z6, Z14
-	VSHUFF64X2     $0x44, Z5, Z13, Z6
-	VSHUFF64X2     $0xee, Z5, Z13, Z13
-	VSHUFF64X2     $0x44, Z4, Z2, Z5
-	VSHUFF64X2     $0xee, Z4, Z2, Z2
-	VSHUFF64X2     $0x44, Z12, Z17, Z4
-	VSHUFF64X2     $0xee, Z12, Z17, Z17
-	VSHUFF64X2     $0x44, Z14, Z3, Z8
-	VSHUFF64X2     $0xee, Z14, Z3, Z3
-	VMOVUPS        Z6, (R9)
-	VMOVUPS        Z5, 128(R9)
-	VMOVUPS        Z4, 256(R9)
-	VMOVUPS        Z8, 384(R9)
-	VMOVUPS        Z13, 512(R9)
-	VMOVUPS        Z2, 640(R9)
-	VMOVUPS        Z17, 768(R9)
-	VMOVUPS        Z3, 896(R9)
-	VSHUFPS        $0xb1, Z11, Z11, Z2
-	VMOVSLDUP      452(R8), Z3
-	VMULPS         Z3, Z2, Z3
-	VMOVSLDUP      448(R8), Z2
-	VFMADDSUB231PS Z2, Z11, Z3
-	VSHUFPS        $0xb1, Z18, Z18, Z2
-	VMOVSLDUP      516(R8), Z4
-	VMULPS         Z4, Z2, Z4
-	VMOVSLDUP      512(R8), Z2
-	VFMADDSUB231PS Z2, Z18, Z4
-	VSHUFPS        $0xb1, Z1, Z1, Z2
-	VMOVSLDUP      580(R8), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      576(R8), Z2
-	VFMADDSUB231PS Z2, Z1, Z5
-	VSHUFPS        $0xb1, Z9, Z9, Z1
-	VMOVSLDUP      644(R8), Z2
-	VMULPS         Z2, Z1, Z2
-	VMOVSLDUP      640(R8), Z1
-	VFMADDSUB231PS Z1, Z9, Z2
-	VSHUFPS        $0xb1, Z7, Z7, Z1
-	VMOVSLDUP      708(R8), Z6
-	VMULPS         Z6, Z1, Z6
-	VMOVSLDUP      704(R8), Z1
-	VFMADDSUB231PS Z1, Z7, Z6
-	VSHUFPS        $0xb1, Z10, Z10, Z1
-	VMOVSLDUP      772(R8), Z7
-	VMULPS         Z7, Z1, Z7
-	VMOVSLDUP      768(R8), Z1
-	VFMADDSUB231PS Z1, Z10, Z7
-	VSHUFPS        $0xb1, Z15, Z15, Z1
-	VMOVSLDUP      836(R8), Z8
-	VMULPS         Z8, Z1, Z8
-	VMOVSLDUP      832(R8), Z1
-	VFMADDSUB231PS Z1, Z15, Z8
-	VSHUFPS        $0xb1, Z16, Z16, Z1
-	VMOVSLDUP      900(R8), Z9
-	VMULPS         Z9, Z1, Z9
-	VMOVSLDUP      896(R8), Z1
-	VFMADDSUB231PS Z1, Z16, Z9
-	VSHUFPD        $0x00, Z4, Z3, Z1
-	VSHUFPD        $0xff, Z4, Z3, Z3
-	VSHUFPD        $0x00, Z2, Z5, Z4
-	VSHUFPD        $0xff, Z2, Z5, Z5
-	VSHUFPD        $0x00, Z7, Z6, Z2
-	VSHUFPD        $0xff, Z7, Z6, Z6
-	VSHUFPD        $0x00, Z9, Z8, Z7
-	VSHUFPD        $0xff, Z9, Z8, Z8
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z9
-	VPERMI2PS      Z4, Z1, Z9
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z10
-	VPERMI2PS      Z4, Z1, Z10
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z1
-	VPERMI2PS      Z5, Z3, Z1
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z4
-	VPERMI2PS      Z5, Z3, Z4
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z3
-	VPERMI2PS      Z7, Z2, Z3
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z5
-	VPERMI2PS      Z7, Z2, Z5
-	VMOVUPS        fftShortAVX512F32Constants<>+128(SB), Z2
-	VPERMI2PS      Z8, Z6, Z2
-	VMOVUPS        fftShortAVX512F32Constants<>+192(SB), Z7
-	VPERMI2PS      Z8, Z6, Z7
-	VSHUFF64X2     $0x44, Z3, Z9, Z6
-	VSHUFF64X2     $0xee, Z3, Z9, Z9
-	VSHUFF64X2     $0x44, Z2, Z1, Z3
-	VSHUFF64X2     $0xee, Z2, Z1, Z1
-	VSHUFF64X2     $0x44, Z5, Z10, Z2
-	VSHUFF64X2     $0xee, Z5, Z10, Z10
-	VSHUFF64X2     $0x44, Z7, Z4, Z5
-	VSHUFF64X2     $0xee, Z7, Z4, Z4
-	VMOVUPS        Z6, 64(R9)
-	VMOVUPS        Z3, 192(R9)
-	VMOVUPS        Z2, 320(R9)
-	VMOVUPS        Z5, 448(R9)
-	VMOVUPS        Z9, 576(R9)
-	VMOVUPS        Z1, 704(R9)
-	VMOVUPS        Z10, 832(R9)
-	VMOVUPS        Z4, 960(R9)
-	ADDQ           $+960, R8
-	ADDQ           $+64, DI
-	ADDQ           $+1024, R9
-	ADDQ           $-8, R10
-	CMPQ           R10, $+1
-	JGE            loop10
-	MOVQ           DX, DI
-	MOVQ           $+16, R8
-
-loop11:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      256(DI), Z3
-	VMOVUPS      384(DI), Z4
-	VMOVUPS      512(DI), Z5
-	VMOVUPS      640(DI), Z6
-	VMOVUPS      768(DI), Z7
-	VMOVUPS      896(DI), Z8
-	VMOVUPS      1024(DI), Z9
-	VMOVUPS      1152(DI), Z10
-	VMOVUPS      1280(DI), Z11
-	VMOVUPS      1408(DI), Z12
-	VMOVUPS      1536(DI), Z13
-	VMOVUPS      1664(DI), Z14
-	VMOVUPS      1792(DI), Z15
-	VMOVUPS      1920(DI), Z16
-	VADDPS       Z9, Z1, Z17
-	VSUBPS       Z9, Z1, Z9
-	VADDPS       Z13, Z5, Z1
-	VSUBPS       Z13, Z5, Z13
-	VADDPS       Z1, Z17, Z5
-	VSUBPS       Z1, Z17, Z1
-	VADDPS       Z11, Z3, Z17
-	VSUBPS       Z11, Z3, Z11
-	VADDPS       Z15, Z7, Z3
-	VSUBPS       Z15, Z7, Z15
-	VADDPS       Z3, Z17, Z7
-	VSUBPS       Z3, Z17, Z3
-	VADDPS       Z7, Z5, Z17
-	VSUBPS       Z7, Z5, Z7
-	VSUBPS       Z15, Z11, Z5
-	VADDPS       Z11, Z15, Z11
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS      Z5, Z18
-	VFMADD213PS  Z9, Z15, Z18
-	VFNMADD231PS Z15, Z5, Z9
-	VMOVAPS      Z11, Z5
-	VFMADD213PS  Z13, Z15, Z5
-	VFMSUB231PS  Z15, Z11, Z13
-	VADDPS       Z10, Z2, Z11
-	VSUBPS       Z10, Z2, Z10
-	VADDPS       Z14, Z6, Z2
-	VSUBPS       Z14, Z6, Z14
-	VADDPS       Z2, Z11, Z6
-	VSUBPS       Z2, Z11, Z2
-	VADDPS       Z12, Z4, Z11
-	VSUBPS       Z12, Z4, Z12
-	VADDPS       Z16, Z8, Z4
-	VSUBPS       Z16, Z8, Z16
-	VADDPS       Z4, Z11, Z8
-	VSUBPS       Z4, Z11, Z4
-	VADDPS       Z8, Z6, Z11
-	VSUBPS       Z8, Z6, Z8
-	VSUBPS       Z16, Z12, Z6
-	VADDPS       Z12, Z16, Z12
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z15
-	VMOVAPS      Z6, Z16
-	VFMADD213PS  Z10, Z15, Z16
-	VFNMADD231PS Z15, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PS  Z14, Z15, Z6
-	VFMSUB231PS  Z15, Z12, Z14
-	VADDPS       Z11, Z17, Z12
-	VSUBPS       Z11, Z17, Z11
-	VBROADCASTSS fftShortAVX512F32Constants<>+256(SB), Z15
-	VMOVAPS      Z6, Z17
-	VFNMADD213PS Z16, Z15, Z17
-	VFMADD231PS  Z15, Z16, Z6
-	VBROADCASTSS fftShortAVX512F32Constants<>+260(SB), Z15
-	VMOVAPS      Z17, Z16
-	VFMADD213PS  Z18, Z15, Z16
-	VFNMADD231PS Z15, Z17, Z18
-	VMOVAPS      Z6, Z17
-	VFMADD213PS  Z5, Z15, Z17
-	VFMSUB231PS  Z15, Z6, Z5
-	VSUBPS       Z4, Z2, Z6
-	VADDPS       Z2, Z4, Z2
-	VBROADCASTSS fftShortAVX512F32Constants<>+64(SB), Z4
-	VMOVAPS      Z6, Z15
-	VFMADD213PS  Z1, Z4, Z15
-	VFNMADD231PS Z4, Z6, Z1
-	VMOVAPS      Z2, Z6
-	VFMADD213PS  Z3, Z4, Z6
-	VFMSUB231PS  Z4, Z2, Z3
-	VBROADCASTSS fftShortAVX512F32Constants<>+264(SB), Z2
-	VMOVAPS      Z14, Z4
-	VFNMADD213PS Z10, Z2, Z4
-	VFMADD231PS  Z2, Z10, Z14
-	VBROADCASTSS fftShortAVX512F32Constants<>+268(SB), Z2
-	VMOVAPS      Z4, Z10
-	VFMADD213PS  Z9, Z2, Z10
-	VFNMADD231PS Z2, Z4, Z9
-	VMOVAPS      Z14, Z4
-	VFMADD213PS  Z13, Z2, Z4
-	VFMSUB231PS  Z2, Z14, Z13
-	VSHUFPS      $0xb1, Z17, Z17, Z17
-	VMOVAPS      Z17, Z2
-	VFMADD213PS  Z16, Z0, Z2
-	VFNMADD231PS Z0, Z17, Z16
-	VSHUFPS      $0xb1, Z6, Z6, Z6
-	VMOVAPS      Z6, Z14
-	VFMADD213PS  Z15, Z0, Z14
-	VFNMADD231PS Z0, Z6, Z15
-	VSHUFPS      $0xb1, Z4, Z4, Z4
-	VMOVAPS      Z4, Z6
-	VFMADD213PS  Z10, Z0, Z6
-	VFNMADD231PS Z0, Z4, Z10
-	VSHUFPS      $0xb1, Z8, Z8, Z8
-	VMOVAPS      Z8, Z4
-	VFMADD213PS  Z7, Z0, Z4
-	VFNMADD231PS Z0, Z8, Z7
-	VSHUFPS      $0xb1, Z13, Z13, Z13
-	VMOVAPS      Z13, Z8
-	VFMADD213PS  Z9, Z0, Z8
-	VFNMADD231PS Z0, Z13, Z9
-	VSHUFPS      $0xb1, Z3, Z3, Z3
-	VMOVAPS      Z3, Z13
-	VFMADD213PS  Z1, Z0, Z13
-	VFNMADD231PS Z0, Z3, Z1
-	VSHUFPS      $0xb1, Z5, Z5, Z5
-	VMOVAPS      Z5, Z3
-	VFMADD213PS  Z18, Z0, Z3
-	VFNMADD231PS Z0, Z5, Z18
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z14, 256(SI)
-	VMOVUPS      Z6, 384(SI)
-	VMOVUPS      Z4, 512(SI)
-	VMOVUPS      Z8, 640(SI)
-	VMOVUPS      Z13, 768(SI)
-	VMOVUPS      Z3, 896(SI)
-	VMOVUPS      Z11, 1024(SI)
-	VMOVUPS      Z18, 1152(SI)
-	VMOVUPS      Z1, 1280(SI)
-	VMOVUPS      Z9, 1408(SI)
-	VMOVUPS      Z7, 1536(SI)
-	VMOVUPS      Z10, 1664(SI)
-	VMOVUPS      Z15, 1792(SI)
-	VMOVUPS      Z16, 1920(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-8, R8
-	CMPQ         R8, $+1
-	JGE          loop11
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*4), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop9
-
-join4:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftShortAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftShortAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftShortAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
-DATA fftShortAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
-DATA fftShortAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
-DATA fftShortAVX512F64Constants<>+64(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortAVX512F64Constants<>+72(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+80(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+88(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+96(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+104(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+128(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+136(SB)/8, $0x0000000000000001
-DATA fftShortAVX512F64Constants<>+144(SB)/8, $0x0000000000000008
-DATA fftShortAVX512F64Constants<>+152(SB)/8, $0x0000000000000009
-DATA fftShortAVX512F64Constants<>+160(SB)/8, $0x0000000000000004
-DATA fftShortAVX512F64Constants<>+168(SB)/8, $0x0000000000000005
-DATA fftShortAVX512F64Constants<>+176(SB)/8, $0x000000000000000c
-DATA fftShortAVX512F64Constants<>+184(SB)/8, $0x000000000000000d
-DATA fftShortAVX512F64Constants<>+192(SB)/8, $0x0000000000000002
-DATA fftShortAVX512F64Constants<>+200(SB)/8, $0x0000000000000003
-DATA fftShortAVX512F64Constants<>+208(SB)/8, $0x000000000000000a
-DATA fftShortAVX512F64Constants<>+216(SB)/8, $0x000000000000000b
-DATA fftShortAVX512F64Constants<>+224(SB)/8, $0x0000000000000006
-DATA fftShortAVX512F64Constants<>+232(SB)/8, $0x0000000000000007
-DATA fftShortAVX512F64Constants<>+240(SB)/8, $0x000000000000000e
-DATA fftShortAVX512F64Constants<>+248(SB)/8, $0x000000000000000f
-DATA fftShortAVX512F64Constants<>+256(SB)/8, $0x3fda827999fcef33
-DATA fftShortAVX512F64Constants<>+264(SB)/8, $0x3fed906bcf328d46
-DATA fftShortAVX512F64Constants<>+272(SB)/8, $0x4003504f333f9de6
-DATA fftShortAVX512F64Constants<>+280(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortAVX512F64Constants<>+288(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+296(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+304(SB)/8, $0x0000000000000000
-DATA fftShortAVX512F64Constants<>+312(SB)/8, $0x0000000000000000
-GLOBL fftShortAVX512F64Constants<>(SB), RODATA|NOPTR, $320
-
-// func fftShortAVX512F64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
-// Requires: AVX, AVX512F
-TEXT ·fftShortAVX512F64(SB), NOSPLIT, $0-152
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         work_base+48(FP), DX
-	VBROADCASTSD sign+136(FP), Z0
-	VMULPD       fftShortAVX512F64Constants<>+0(SB), Z0, Z0
-	MOVQ         n+96(FP), BX
-	CMPQ         BX, $+64
-	JNE          skip2
-	MOVQ         $+0, BX
-	MOVQ         rows+104(FP), SI
-
-loop3:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop4:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        128(DI), Z2
-	VMOVUPS        256(DI), Z3
-	VMOVUPS        384(DI), Z4
-	VMOVUPS        512(DI), Z5
-	VMOVUPS        640(DI), Z6
-	VMOVUPS        768(DI), Z7
-	VMOVUPS        896(DI), Z8
-	VADDPD         Z5, Z1, Z9
-	VSUBPD         Z5, Z1, Z5
-	VADDPD         Z7, Z3, Z1
-	VSUBPD         Z7, Z3, Z7
-	VADDPD         Z1, Z9, Z3
-	VSUBPD         Z1, Z9, Z1
-	VADDPD         Z6, Z2, Z9
-	VSUBPD         Z6, Z2, Z6
-	VADDPD         Z8, Z4, Z2
-	VSUBPD         Z8, Z4, Z8
-	VADDPD         Z2, Z9, Z4
-	VSUBPD         Z2, Z9, Z2
-	VADDPD         Z4, Z3, Z9
-	VSUBPD         Z4, Z3, Z4
-	VSUBPD         Z8, Z6, Z3
-	VADDPD         Z6, Z8, Z6
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PD    Z5, Z8, Z10
-	VFNMADD231PD   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PD    Z7, Z8, Z3
-	VFMSUB231PD    Z8, Z6, Z7
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PD    Z10, Z0, Z6
-	VFNMADD231PD   Z0, Z3, Z10
-	VSHUFPS        $0x4e, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PD    Z1, Z0, Z3
-	VFNMADD231PD   Z0, Z2, Z1
-	VSHUFPS        $0x4e, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PD    Z5, Z0, Z2
-	VFNMADD231PD   Z0, Z7, Z5
-	VBROADCASTSD   scale+144(FP), Z7
-	VMULPD         Z7, Z9, Z7
-	VSHUFPS        $0x4e, Z6, Z6, Z8
-	VMOVDDUP       8(R8), Z9
-	VMULPD         Z9, Z8, Z9
-	VMOVDDUP       (R8), Z8
-	VFMADDSUB231PD Z8, Z6, Z9
-	VSHUFPS        $0x4e, Z3, Z3, Z6
-	VMOVDDUP       72(R8), Z8
-	VMULPD         Z8, Z6, Z8
-	VMOVDDUP       64(R8), Z6
-	VFMADDSUB231PD Z6, Z3, Z8
-	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       136(R8), Z6
-	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       128(R8), Z3
-	VFMADDSUB231PD Z3, Z2, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z9, Z7, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z9, Z7, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z7
-	VPERMI2PD      Z6, Z8, Z7
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD      Z6, Z8, Z9
-	VSHUFF64X2     $0x44, Z7, Z2, Z6
-	VSHUFF64X2     $0xee, Z7, Z2, Z2
-	VSHUFF64X2     $0x44, Z9, Z3, Z7
-	VSHUFF64X2     $0xee, Z9, Z3, Z3
-	VMOVUPS        Z6, (R9)
-	VMOVUPS        Z7, 128(R9)
-	VMOVUPS        Z2, 256(R9)
-	VMOVUPS        Z3, 384(R9)
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R8), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       192(R8), Z2
-	VFMADDSUB231PD Z2, Z4, Z3
-	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       264(R8), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R8), Z2
-	VFMADDSUB231PD Z2, Z5, Z4
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       328(R8), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       320(R8), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       392(R8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       384(R8), Z1
-	VFMADDSUB231PD Z1, Z10, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z4, Z3, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z4, Z3, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z2, Z5, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VSHUFF64X2     $0x44, Z3, Z1, Z2
-	VSHUFF64X2     $0xee, Z3, Z1, Z1
-	VSHUFF64X2     $0x44, Z4, Z6, Z3
-	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 64(R9)
-	VMOVUPS        Z3, 192(R9)
-	VMOVUPS        Z1, 320(R9)
-	VMOVUPS        Z6, 448(R9)
-	ADDQ           $+448, R8
-	ADDQ           $+64, DI
-	ADDQ           $+512, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop4
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop5:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      256(DI), Z3
-	VMOVUPS      384(DI), Z4
-	VMOVUPS      512(DI), Z5
-	VMOVUPS      640(DI), Z6
-	VMOVUPS      768(DI), Z7
-	VMOVUPS      896(DI), Z8
-	VADDPD       Z5, Z1, Z9
-	VSUBPD       Z5, Z1, Z5
-	VADDPD       Z7, Z3, Z1
-	VSUBPD       Z7, Z3, Z7
-	VADDPD       Z1, Z9, Z3
-	VSUBPD       Z1, Z9, Z1
-	VADDPD       Z6, Z2, Z9
-	VSUBPD       Z6, Z2, Z6
-	VADDPD       Z8, Z4, Z2
-	VSUBPD       Z8, Z4, Z8
-	VADDPD       Z2, Z9, Z4
-	VSUBPD       Z2, Z9, Z2
-	VADDPD       Z4, Z3, Z9
-	VSUBPD       Z4, Z3, Z4
-	VSUBPD       Z8, Z6, Z3
-	VADDPD       Z6, Z8, Z6
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z8
-	VMOVAPS      Z3, Z10
-	VFMADD213PD  Z5, Z8, Z10
-	VFNMADD231PD Z8, Z3, Z5
-	VMOVAPS      Z6, Z3
-	VFMADD213PD  Z7, Z8, Z3
-	VFMSUB231PD  Z8, Z6, Z7
-	VSHUFPS      $0x4e, Z3, Z3, Z3
-	VMOVAPS      Z3, Z6
-	VFMADD213PD  Z10, Z0, Z6
-	VFNMADD231PD Z0, Z3, Z10
-	VSHUFPS      $0x4e, Z2, Z2, Z2
-	VMOVAPS      Z2, Z3
-	VFMADD213PD  Z1, Z0, Z3
-	VFNMADD231PD Z0, Z2, Z1
-	VSHUFPS      $0x4e, Z7, Z7, Z7
-	VMOVAPS      Z7, Z2
-	VFMADD213PD  Z5, Z0, Z2
-	VFNMADD231PD Z0, Z7, Z5
-	VMOVUPS      Z9, (SI)
-	VMOVUPS      Z6, 128(SI)
-	VMOVUPS      Z3, 256(SI)
-	VMOVUPS      Z2, 384(SI)
-	VMOVUPS      Z4, 512(SI)
-	VMOVUPS      Z5, 640(SI)
-	VMOVUPS      Z1, 768(SI)
-	VMOVUPS      Z10, 896(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop3
-	JMP          join1
-
-skip2:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+128
-	JNE  skip7
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop8:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop9:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        256(DI), Z2
-	VMOVUPS        512(DI), Z3
-	VMOVUPS        768(DI), Z4
-	VMOVUPS        1024(DI), Z5
-	VMOVUPS        1280(DI), Z6
-	VMOVUPS        1536(DI), Z7
-	VMOVUPS        1792(DI), Z8
-	VADDPD         Z5, Z1, Z9
-	VSUBPD         Z5, Z1, Z5
-	VADDPD         Z7, Z3, Z1
-	VSUBPD         Z7, Z3, Z7
-	VADDPD         Z1, Z9, Z3
-	VSUBPD         Z1, Z9, Z1
-	VADDPD         Z6, Z2, Z9
-	VSUBPD         Z6, Z2, Z6
-	VADDPD         Z8, Z4, Z2
-	VSUBPD         Z8, Z4, Z8
-	VADDPD         Z2, Z9, Z4
-	VSUBPD         Z2, Z9, Z2
-	VADDPD         Z4, Z3, Z9
-	VSUBPD         Z4, Z3, Z4
-	VSUBPD         Z8, Z6, Z3
-	VADDPD         Z6, Z8, Z6
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z8
-	VMOVAPS        Z3, Z10
-	VFMADD213PD    Z5, Z8, Z10
-	VFNMADD231PD   Z8, Z3, Z5
-	VMOVAPS        Z6, Z3
-	VFMADD213PD    Z7, Z8, Z3
-	VFMSUB231PD    Z8, Z6, Z7
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z6
-	VFMADD213PD    Z10, Z0, Z6
-	VFNMADD231PD   Z0, Z3, Z10
-	VSHUFPS        $0x4e, Z2, Z2, Z2
-	VMOVAPS        Z2, Z3
-	VFMADD213PD    Z1, Z0, Z3
-	VFNMADD231PD   Z0, Z2, Z1
-	VSHUFPS        $0x4e, Z7, Z7, Z7
-	VMOVAPS        Z7, Z2
-	VFMADD213PD    Z5, Z0, Z2
-	VFNMADD231PD   Z0, Z7, Z5
-	VBROADCASTSD   scale+144(FP), Z7
-	VMULPD         Z7, Z9, Z7
-	VSHUFPS        $0x4e, Z6, Z6, Z8
-	VMOVDDUP       8(R8), Z9
-	VMULPD         Z9, Z8, Z9
-	VMOVDDUP       (R8), Z8
-	VFMADDSUB231PD Z8, Z6, Z9
-	VSHUFPS        $0x4e, Z3, Z3, Z6
-	VMOVDDUP       72(R8), Z8
-	VMULPD         Z8, Z6, Z8
-	VMOVDDUP       64(R8), Z6
-	VFMADDSUB231PD Z6, Z3, Z8
-	VSHUFPS        $0x4e, Z2, Z2, Z3
-	VMOVDDUP       136(R8), Z6
-	VMULPD         Z6, Z3, Z6
-	VMOVDDUP       128(R8), Z3
-	VFMADDSUB231PD Z3, Z2, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z9, Z7, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z9, Z7, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z7
-	VPERMI2PD      Z6, Z8, Z7
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z9
-	VPERMI2PD      Z6, Z8, Z9
-	VSHUFF64X2     $0x44, Z7, Z2, Z6
-	VSHUFF64X2     $0xee, Z7, Z2, Z2
-	VSHUFF64X2     $0x44, Z9, Z3, Z7
-	VSHUFF64X2     $0xee, Z9, Z3, Z3
-	VMOVUPS        Z6, (R9)
-	VMOVUPS        Z7, 128(R9)
-	VMOVUPS        Z2, 256(R9)
-	VMOVUPS        Z3, 384(R9)
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R8), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       192(R8), Z2
-	VFMADDSUB231PD Z2, Z4, Z3
-	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       264(R8), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R8), Z2
-	VFMADDSUB231PD Z2, Z5, Z4
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       328(R8), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       320(R8), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       392(R8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       384(R8), Z1
-	VFMADDSUB231PD Z1, Z10, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z4, Z3, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z4, Z3, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z2, Z5, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VSHUFF64X2     $0x44, Z3, Z1, Z2
-	VSHUFF64X2     $0xee, Z3, Z1, Z1
-	VSHUFF64X2     $0x44, Z4, Z6, Z3
-	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 64(R9)
-	VMOVUPS        Z3, 192(R9)
-	VMOVUPS        Z1, 320(R9)
-	VMOVUPS        Z6, 448(R9)
-	ADDQ           $+448, R8
-	ADDQ           $+64, DI
-	ADDQ           $+512, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop9
-	MOVQ           DX, DI
-	MOVQ           $+8, R8
-
-loop10:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      256(DI), Z3
-	VMOVUPS      384(DI), Z4
-	VMOVUPS      512(DI), Z5
-	VMOVUPS      640(DI), Z6
-	VMOVUPS      768(DI), Z7
-	VMOVUPS      896(DI), Z8
-	VMOVUPS      1024(DI), Z9
-	VMOVUPS      1152(DI), Z10
-	VMOVUPS      1280(DI), Z11
-	VMOVUPS      1408(DI), Z12
-	VMOVUPS      1536(DI), Z13
-	VMOVUPS      1664(DI), Z14
-	VMOVUPS      1792(DI), Z15
-	VMOVUPS      1920(DI), Z16
-	VADDPD       Z9, Z1, Z17
-	VSUBPD       Z9, Z1, Z9
-	VADDPD       Z13, Z5, Z1
-	VSUBPD       Z13, Z5, Z13
-	VADDPD       Z1, Z17, Z5
-	VSUBPD       Z1, Z17, Z1
-	VADDPD       Z11, Z3, Z17
-	VSUBPD       Z11, Z3, Z11
-	VADDPD       Z15, Z7, Z3
-	VSUBPD       Z15, Z7, Z15
-	VADDPD       Z3, Z17, Z7
-	VSUBPD       Z3, Z17, Z3
-	VADDPD       Z7, Z5, Z17
-	VSUBPD       Z7, Z5, Z7
-	VSUBPD       Z15, Z11, Z5
-	VADDPD       Z11, Z15, Z11
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS      Z5, Z18
-	VFMADD213PD  Z9, Z15, Z18
-	VFNMADD231PD Z15, Z5, Z9
-	VMOVAPS      Z11, Z5
-	VFMADD213PD  Z13, Z15, Z5
-	VFMSUB231PD  Z15, Z11, Z13
-	VADDPD       Z10, Z2, Z11
-	VSUBPD       Z10, Z2, Z10
-	VADDPD       Z14, Z6, Z2
-	VSUBPD       Z14, Z6, Z14
-	VADDPD       Z2, Z11, Z6
-	VSUBPD       Z2, Z11, Z2
-	VADDPD       Z12, Z4, Z11
-	VSUBPD       Z12, Z4, Z12
-	VADDPD       Z16, Z8, Z4
-	VSUBPD       Z16, Z8, Z16
-	VADDPD       Z4, Z11, Z8
-	VSUBPD       Z4, Z11, Z4
-	VADDPD       Z8, Z6, Z11
-	VSUBPD       Z8, Z6, Z8
-	VSUBPD       Z16, Z12, Z6
-	VADDPD       Z12, Z16, Z12
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS      Z6, Z16
-	VFMADD213PD  Z10, Z15, Z16
-	VFNMADD231PD Z15, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PD  Z14, Z15, Z6
-	VFMSUB231PD  Z15, Z12, Z14
-	VADDPD       Z11, Z17, Z12
-	VSUBPD       Z11, Z17, Z11
-	VBROADCASTSD fftShortAVX512F64Constants<>+256(SB), Z15
-	VMOVAPS      Z6, Z17
-	VFNMADD213PD Z16, Z15, Z17
-	VFMADD231PD  Z15, Z16, Z6
-	VBROADCASTSD fftShortAVX512F64Constants<>+264(SB), Z15
-	VMOVAPS      Z17, Z16
-	VFMADD213PD  Z18, Z15, Z16
-	VFNMADD231PD Z15, Z17, Z18
-	VMOVAPS      Z6, Z17
-	VFMADD213PD  Z5, Z15, Z17
-	VFMSUB231PD  Z15, Z6, Z5
-	VSUBPD       Z4, Z2, Z6
-	VADDPD       Z2, Z4, Z2
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z4
-	VMOVAPS      Z6, Z15
-	VFMADD213PD  Z1, Z4, Z15
-	VFNMADD231PD Z4, Z6, Z1
-	VMOVAPS      Z2, Z6
-	VFMADD213PD  Z3, Z4, Z6
-	VFMSUB231PD  Z4, Z2, Z3
-	VBROADCASTSD fftShortAVX512F64Constants<>+272(SB), Z2
-	VMOVAPS      Z14, Z4
-	VFNMADD213PD Z10, Z2, Z4
-	VFMADD231PD  Z2, Z10, Z14
-	VBROADCASTSD fftShortAVX512F64Constants<>+280(SB), Z2
-	VMOVAPS      Z4, Z10
-	VFMADD213PD  Z9, Z2, Z10
-	VFNMADD231PD Z2, Z4, Z9
-	VMOVAPS      Z14, Z4
-	VFMADD213PD  Z13, Z2, Z4
-	VFMSUB231PD  Z2, Z14, Z13
-	VSHUFPS      $0x4e, Z17, Z17, Z17
-	VMOVAPS      Z17, Z2
-	VFMADD213PD  Z16, Z0, Z2
-	VFNMADD231PD Z0, Z17, Z16
-	VSHUFPS      $0x4e, Z6, Z6, Z6
-	VMOVAPS      Z6, Z14
-	VFMADD213PD  Z15, Z0, Z14
-	VFNMADD231PD Z0, Z6, Z15
-	VSHUFPS      $0x4e, Z4, Z4, Z4
-	VMOVAPS      Z4, Z6
-	VFMADD213PD  Z10, Z0, Z6
-	VFNMADD231PD Z0, Z4, Z10
-	VSHUFPS      $0x4e, Z8, Z8, Z8
-	VMOVAPS      Z8, Z4
-	VFMADD213PD  Z7, Z0, Z4
-	VFNMADD231PD Z0, Z8, Z7
-	VSHUFPS      $0x4e, Z13, Z13, Z13
-	VMOVAPS      Z13, Z8
-	VFMADD213PD  Z9, Z0, Z8
-	VFNMADD231PD Z0, Z13, Z9
-	VSHUFPS      $0x4e, Z3, Z3, Z3
-	VMOVAPS      Z3, Z13
-	VFMADD213PD  Z1, Z0, Z13
-	VFNMADD231PD Z0, Z3, Z1
-	VSHUFPS      $0x4e, Z5, Z5, Z5
-	VMOVAPS      Z5, Z3
-	VFMADD213PD  Z18, Z0, Z3
-	VFNMADD231PD Z0, Z5, Z18
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z14, 256(SI)
-	VMOVUPS      Z6, 384(SI)
-	VMOVUPS      Z4, 512(SI)
-	VMOVUPS      Z8, 640(SI)
-	VMOVUPS      Z13, 768(SI)
-	VMOVUPS      Z3, 896(SI)
-	VMOVUPS      Z11, 1024(SI)
-	VMOVUPS      Z18, 1152(SI)
-	VMOVUPS      Z1, 1280(SI)
-	VMOVUPS      Z9, 1408(SI)
-	VMOVUPS      Z7, 1536(SI)
-	VMOVUPS      Z10, 1664(SI)
-	VMOVUPS      Z15, 1792(SI)
-	VMOVUPS      Z16, 1920(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop10
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop8
-	JMP          join6
-
-skip7:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+256
-	JNE  skip12
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop13:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+16, R10
-
-loop14:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        256(DI), Z2
-	VMOVUPS        512(DI), Z3
-	VMOVUPS        768(DI), Z4
-	VMOVUPS        1024(DI), Z5
-	VMOVUPS        1280(DI), Z6
-	VMOVUPS        1536(DI), Z7
-	VMOVUPS        1792(DI), Z8
-	VMOVUPS        2048(DI), Z9
-	VMOVUPS        2304(DI), Z10
-	VMOVUPS        2560(DI), Z11
-	VMOVUPS        2816(DI), Z12
-	VMOVUPS        3072(DI), Z13
-	VMOVUPS        3328(DI), Z14
-	VMOVUPS        3584(DI), Z15
-	VMOVUPS        3840(DI), Z16
-	VADDPD         Z9, Z1, Z17
-	VSUBPD         Z9, Z1, Z9
-	VADDPD         Z13, Z5, Z1
-	VSUBPD         Z13, Z5, Z13
-	VADDPD         Z1, Z17, Z5
-	VSUBPD         Z1, Z17, Z1
-	VADDPD         Z11, Z3, Z17
-	VSUBPD         Z11, Z3, Z11
-	VADDPD         Z15, Z7, Z3
-	VSUBPD         Z15, Z7, Z15
-	VADDPD         Z3, Z17, Z7
-	VSUBPD         Z3, Z17, Z3
-	VADDPD         Z7, Z5, Z17
-	VSUBPD         Z7, Z5, Z7
-	VSUBPD         Z15, Z11, Z5
-	VADDPD         Z11, Z15, Z11
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS        Z5, Z18
-	VFMADD213PD    Z9, Z15, Z18
-	VFNMADD231PD   Z15, Z5, Z9
-	VMOVAPS        Z11, Z5
-	VFMADD213PD    Z13, Z15, Z5
-	VFMSUB231PD    Z15, Z11, Z13
-	VADDPD         Z10, Z2, Z11
-	VSUBPD         Z10, Z2, Z10
-	VADDPD         Z14, Z6, Z2
-	VSUBPD         Z14, Z6, Z14
-	VADDPD         Z2, Z11, Z6
-	VSUBPD         Z2, Z11, Z2
-	VADDPD         Z12, Z4, Z11
-	VSUBPD         Z12, Z4, Z12
-	VADDPD         Z16, Z8, Z4
-	VSUBPD         Z16, Z8, Z16
-	VADDPD         Z4, Z11, Z8
-	VSUBPD         Z4, Z11, Z4
-	VADDPD         Z8, Z6, Z11
-	VSUBPD         Z8, Z6, Z8
-	VSUBPD         Z16, Z12, Z6
-	VADDPD         Z12, Z16, Z12
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS        Z6, Z16
-	VFMADD213PD    Z10, Z15, Z16
-	VFNMADD231PD   Z15, Z6, Z10
-	VMOVAPS        Z12, Z6
-	VFMADD213PD    Z14, Z15, Z6
-	VFMSUB231PD    Z15, Z12, Z14
-	VADDPD         Z11, Z17, Z12
-	VSUBPD         Z11, Z17, Z11
-	VBROADCASTSD   fftShortAVX512F64Constants<>+256(SB), Z15
-	VMOVAPS        Z6, Z17
-	VFNMADD213PD   Z16, Z15, Z17
-	VFMADD231PD    Z15, Z16, Z6
-	VBROADCASTSD   fftShortAVX512F64Constants<>+264(SB), Z15
-	VMOVAPS        Z17, Z16
-	VFMADD213PD    Z18, Z15, Z16
-	VFNMADD231PD   Z15, Z17, Z18
-	VMOVAPS        Z6, Z17
-	VFMADD213PD    Z5, Z15, Z17
-	VFMSUB231PD    Z15, Z6, Z5
-	VSUBPD         Z4, Z2, Z6
-	VADDPD         Z2, Z4, Z2
-	VBROADCASTSD   fftShortAVX512F64Constants<>+64(SB), Z4
-	VMOVAPS        Z6, Z15
-	VFMADD213PD    Z1, Z4, Z15
-	VFNMADD231PD   Z4, Z6, Z1
-	VMOVAPS        Z2, Z6
-	VFMADD213PD    Z3, Z4, Z6
-	VFMSUB231PD    Z4, Z2, Z3
-	VBROADCASTSD   fftShortAVX512F64Constants<>+272(SB), Z2
-	VMOVAPS        Z14, Z4
-	VFNMADD213PD   Z10, Z2, Z4
-	VFMADD231PD    Z2, Z10, Z14
-	VBROADCASTSD   fftShortAVX512F64Constants<>+280(SB), Z2
-	VMOVAPS        Z4, Z10
-	VFMADD213PD    Z9, Z2, Z10
-	VFNMADD231PD   Z2, Z4, Z9
-	VMOVAPS        Z14, Z4
-	VFMADD213PD    Z13, Z2, Z4
-	VFMSUB231PD    Z2, Z14, Z13
-	VSHUFPS        $0x4e, Z17, Z17, Z17
-	VMOVAPS        Z17, Z2
-	VFMADD213PD    Z16, Z0, Z2
-	VFNMADD231PD   Z0, Z17, Z16
-	VSHUFPS        $0x4e, Z6, Z6, Z6
-	VMOVAPS        Z6, Z14
-	VFMADD213PD    Z15, Z0, Z14
-	VFNMADD231PD   Z0, Z6, Z15
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z6
-	VFMADD213PD    Z10, Z0, Z6
-	VFNMADD231PD   Z0, Z4, Z10
-	VSHUFPS        $0x4e, Z8, Z8, Z8
-	VMOVAPS        Z8, Z4
-	VFMADD213PD    Z7, Z0, Z4
-	VFNMADD231PD   Z0, Z8, Z7
-	VSHUFPS        $0x4e, Z13, Z13, Z13
-	VMOVAPS        Z13, Z8
-	VFMADD213PD    Z9, Z0, Z8
-	VFNMADD231PD   Z0, Z13, Z9
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z13
-	VFMADD213PD    Z1, Z0, Z13
-	VFNMADD231PD   Z0, Z3, Z1
-	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z3
-	VFMADD213PD    Z18, Z0, Z3
-	VFNMADD231PD   Z0, Z5, Z18
-	VBROADCASTSD   scale+144(FP), Z5
-	VMULPD         Z5, Z12, Z5
-	VSHUFPS        $0x4e, Z2, Z2, Z12
-	VMOVDDUP       8(R8), Z17
-	VMULPD         Z17, Z12, Z17
-	VMOVDDUP       (R8), Z12
-	VFMADDSUB231PD Z12, Z2, Z17
-	VSHUFPS        $0x4e, Z14, Z14, Z2
-	VMOVDDUP       72(R8), Z12
-	VMULPD         Z12, Z2, Z12
-	VMOVDDUP       64(R8), Z2
-	VFMADDSUB231PD Z2, Z14, Z12
-	VSHUFPS        $0x4e, Z6, Z6, Z2
-	VMOVDDUP       136(R8), Z14
-	VMULPD         Z14, Z2, Z14
-	VMOVDDUP       128(R8), Z2
-	VFMADDSUB231PD Z2, Z6, Z14
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z17, Z5, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z17, Z5, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z5
-	VPERMI2PD      Z14, Z12, Z5
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z17
-	VPERMI2PD      Z14, Z12, Z17
-	VSHUFF64X2     $0x44, Z5, Z2, Z12
-	VSHUFF64X2     $0xee, Z5, Z2, Z2
-	VSHUFF64X2     $0x44, Z17, Z6, Z5
-	VSHUFF64X2     $0xee, Z17, Z6, Z6
-	VMOVUPS        Z12, (R9)
-	VMOVUPS        Z5, 256(R9)
-	VMOVUPS        Z2, 512(R9)
-	VMOVUPS        Z6, 768(R9)
-	VSHUFPS        $0x4e, Z4, Z4, Z2
-	VMOVDDUP       200(R8), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       192(R8), Z2
-	VFMADDSUB231PD Z2, Z4, Z5
-	VSHUFPS        $0x4e, Z8, Z8, Z2
-	VMOVDDUP       264(R8), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       256(R8), Z2
-	VFMADDSUB231PD Z2, Z8, Z4
-	VSHUFPS        $0x4e, Z13, Z13, Z2
-	VMOVDDUP       328(R8), Z6
-	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       320(R8), Z2
-	VFMADDSUB231PD Z2, Z13, Z6
-	VSHUFPS        $0x4e, Z3, Z3, Z2
-	VMOVDDUP       392(R8), Z8
-	VMULPD         Z8, Z2, Z8
-	VMOVDDUP       384(R8), Z2
-	VFMADDSUB231PD Z2, Z3, Z8
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z4, Z5, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z4, Z5, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z8, Z6, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z5
-	VPERMI2PD      Z8, Z6, Z5
-	VSHUFF64X2     $0x44, Z4, Z2, Z6
-	VSHUFF64X2     $0xee, Z4, Z2, Z2
-	VSHUFF64X2     $0x44, Z5, Z3, Z4
-	VSHUFF64X2     $0xee, Z5, Z3, Z3
-	VMOVUPS        Z6, 64(R9)
-	VMOVUPS        Z4, 320(R9)
-	VMOVUPS        Z2, 576(R9)
-	VMOVUPS        Z3, 832(R9)
-	VSHUFPS        $0x4e, Z11, Z11, Z2
-	VMOVDDUP       456(R8), Z3
-	VMULPD         Z3, Z2, Z3
-	VMOVDDUP       448(R8), Z2
-	VFMADDSUB231PD Z2, Z11, Z3
-	VSHUFPS        $0x4e, Z18, Z18, Z2
-	VMOVDDUP       520(R8), Z4
-	VMULPD         Z4, Z2, Z4
-	VMOVDDUP       512(R8), Z2
-	VFMADDSUB231PD Z2, Z18, Z4
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       584(R8), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       576(R8), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z9, Z9, Z1
-	VMOVDDUP       648(R8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       640(R8), Z1
-	VFMADDSUB231PD Z1, Z9, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z4, Z3, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z4, Z3, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z3
-	VPERMI2PD      Z2, Z5, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VSHUFF64X2     $0x44, Z3, Z1, Z2
-	VSHUFF64X2     $0xee, Z3, Z1, Z1
-	VSHUFF64X2     $0x44, Z4, Z6, Z3
-	VSHUFF64X2     $0xee, Z4, Z6, Z6
-	VMOVUPS        Z2, 128(R9)
-	VMOVUPS        Z3, 384(R9)
-	VMOVUPS        Z1, 640(R9)
-	VMOVUPS        Z6, 896(R9)
-	VSHUFPS        $0x4e, Z7, Z7, Z1
-	VMOVDDUP       712(R8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       704(R8), Z1
-	VFMADDSUB231PD Z1, Z7, Z2
-	VSHUFPS        $0x4e, Z10, Z10, Z1
-	VMOVDDUP       776(R8), Z3
-	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       768(R8), Z1
-	VFMADDSUB231PD Z1, Z10, Z3
-	VSHUFPS        $0x4e, Z15, Z15, Z1
-	VMOVDDUP       840(R8), Z4
-	VMULPD         Z4, Z1, Z4
-	VMOVDDUP       832(R8), Z1
-	VFMADDSUB231PD Z1, Z15, Z4
-	VSHUFPS        $0x4e, Z16, Z16, Z1
-	VMOVDDUP       904(R8), Z5
-	VMULPD         Z5, Z1, Z5
-	VMOVDDUP       896(R8), Z1
-	VFMADDSUB231PD Z1, Z16, Z5
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z3, Z2, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z3, Z2, Z6
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z2
-	VPERMI2PD      Z5, Z4, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z5, Z4, Z3
-	VSHUFF64X2     $0x44, Z2, Z1, Z4
-	VSHUFF64X2     $0xee, Z2, Z1, Z1
-	VSHUFF64X2     $0x44, Z3, Z6, Z2
-	VSHUFF64X2     $0xee, Z3, Z6, Z6
-	VMOVUPS        Z4, 192(R9)
-	VMOVUPS        Z2, 448(R9)
-	VMOVUPS        Z1, 704(R9)
-	VMOVUPS        Z6, 960(R9)
-	ADDQ           $+960, R8
-	ADDQ           $+64, DI
-	ADDQ           $+1024, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop14
-	MOVQ           DX, DI
-	MOVQ           $+16, R8
-
-loop15:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      256(DI), Z2
-	VMOVUPS      512(DI), Z3
-	VMOVUPS      768(DI), Z4
-	VMOVUPS      1024(DI), Z5
-	VMOVUPS      1280(DI), Z6
-	VMOVUPS      1536(DI), Z7
-	VMOVUPS      1792(DI), Z8
-	VMOVUPS      2048(DI), Z9
-	VMOVUPS      2304(DI), Z10
-	VMOVUPS      2560(DI), Z11
-	VMOVUPS      2816(DI), Z12
-	VMOVUPS      3072(DI), Z13
-	VMOVUPS      3328(DI), Z14
-	VMOVUPS      3584(DI), Z15
-	VMOVUPS      3840(DI), Z16
-	VADDPD       Z9, Z1, Z17
-	VSUBPD       Z9, Z1, Z9
-	VADDPD       Z13, Z5, Z1
-	VSUBPD       Z13, Z5, Z13
-	VADDPD       Z1, Z17, Z5
-	VSUBPD       Z1, Z17, Z1
-	VADDPD       Z11, Z3, Z17
-	VSUBPD       Z11, Z3, Z11
-	VADDPD       Z15, Z7, Z3
-	VSUBPD       Z15, Z7, Z15
-	VADDPD       Z3, Z17, Z7
-	VSUBPD       Z3, Z17, Z3
-	VADDPD       Z7, Z5, Z17
-	VSUBPD       Z7, Z5, Z7
-	VSUBPD       Z15, Z11, Z5
-	VADDPD       Z11, Z15, Z11
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS      Z5, Z18
-	VFMADD213PD  Z9, Z15, Z18
-	VFNMADD231PD Z15, Z5, Z9
-	VMOVAPS      Z11, Z5
-	VFMADD213PD  Z13, Z15, Z5
-	VFMSUB231PD  Z15, Z11, Z13
-	VADDPD       Z10, Z2, Z11
-	VSUBPD       Z10, Z2, Z10
-	VADDPD       Z14, Z6, Z2
-	VSUBPD       Z14, Z6, Z14
-	VADDPD       Z2, Z11, Z6
-	VSUBPD       Z2, Z11, Z2
-	VADDPD       Z12, Z4, Z11
-	VSUBPD       Z12, Z4, Z12
-	VADDPD       Z16, Z8, Z4
-	VSUBPD       Z16, Z8, Z16
-	VADDPD       Z4, Z11, Z8
-	VSUBPD       Z4, Z11, Z4
-	VADDPD       Z8, Z6, Z11
-	VSUBPD       Z8, Z6, Z8
-	VSUBPD       Z16, Z12, Z6
-	VADDPD       Z12, Z16, Z12
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z15
-	VMOVAPS      Z6, Z16
-	VFMADD213PD  Z10, Z15, Z16
-	VFNMADD231PD Z15, Z6, Z10
-	VMOVAPS      Z12, Z6
-	VFMADD213PD  Z14, Z15, Z6
-	VFMSUB231PD  Z15, Z12, Z14
-	VADDPD       Z11, Z17, Z12
-	VSUBPD       Z11, Z17, Z11
-	VBROADCASTSD fftShortAVX512F64Constants<>+256(SB), Z15
-	VMOVAPS      Z6, Z17
-	VFNMADD213PD Z16, Z15, Z17
-	VFMADD231PD  Z15, Z16, Z6
-	VBROADCASTSD fftShortAVX512F64Constants<>+264(SB), Z15
-	VMOVAPS      Z17, Z16
-	VFMADD213PD  Z18, Z15, Z16
-	VFNMADD231PD Z15, Z17, Z18
-	VMOVAPS      Z6, Z17
-	VFMADD213PD  Z5, Z15, Z17
-	VFMSUB231PD  Z15, Z6, Z5
-	VSUBPD       Z4, Z2, Z6
-	VADDPD       Z2, Z4, Z2
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z4
-	VMOVAPS      Z6, Z15
-	VFMADD213PD  Z1, Z4, Z15
-	VFNMADD231PD Z4, Z6, Z1
-	VMOVAPS      Z2, Z6
-	VFMADD213PD  Z3, Z4, Z6
-	VFMSUB231PD  Z4, Z2, Z3
-	VBROADCASTSD fftShortAVX512F64Constants<>+272(SB), Z2
-	VMOVAPS      Z14, Z4
-	VFNMADD213PD Z10, Z2, Z4
-	VFMADD231PD  Z2, Z10, Z14
-	VBROADCASTSD fftShortAVX512F64Constants<>+280(SB), Z2
-	VMOVAPS      Z4, Z10
-	VFMADD213PD  Z9, Z2, Z10
-	VFNMADD231PD Z2, Z4, Z9
-	VMOVAPS      Z14, Z4
-	VFMADD213PD  Z13, Z2, Z4
-	VFMSUB231PD  Z2, Z14, Z13
-	VSHUFPS      $0x4e, Z17, Z17, Z17
-	VMOVAPS      Z17, Z2
-	VFMADD213PD  Z16, Z0, Z2
-	VFNMADD231PD Z0, Z17, Z16
-	VSHUFPS      $0x4e, Z6, Z6, Z6
-	VMOVAPS      Z6, Z14
-	VFMADD213PD  Z15, Z0, Z14
-	VFNMADD231PD Z0, Z6, Z15
-	VSHUFPS      $0x4e, Z4, Z4, Z4
-	VMOVAPS      Z4, Z6
-	VFMADD213PD  Z10, Z0, Z6
-	VFNMADD231PD Z0, Z4, Z10
-	VSHUFPS      $0x4e, Z8, Z8, Z8
-	VMOVAPS      Z8, Z4
-	VFMADD213PD  Z7, Z0, Z4
-	VFNMADD231PD Z0, Z8, Z7
-	VSHUFPS      $0x4e, Z13, Z13, Z13
-	VMOVAPS      Z13, Z8
-	VFMADD213PD  Z9, Z0, Z8
-	VFNMADD231PD Z0, Z13, Z9
-	VSHUFPS      $0x4e, Z3, Z3, Z3
-	VMOVAPS      Z3, Z13
-	VFMADD213PD  Z1, Z0, Z13
-	VFNMADD231PD Z0, Z3, Z1
-	VSHUFPS      $0x4e, Z5, Z5, Z5
-	VMOVAPS      Z5, Z3
-	VFMADD213PD  Z18, Z0, Z3
-	VFNMADD231PD Z0, Z5, Z18
-	VMOVUPS      Z12, (SI)
-	VMOVUPS      Z2, 256(SI)
-	VMOVUPS      Z14, 512(SI)
-	VMOVUPS      Z6, 768(SI)
-	VMOVUPS      Z4, 1024(SI)
-	VMOVUPS      Z8, 1280(SI)
-	VMOVUPS      Z13, 1536(SI)
-	VMOVUPS      Z3, 1792(SI)
-	VMOVUPS      Z11, 2048(SI)
-	VMOVUPS      Z18, 2304(SI)
-	VMOVUPS      Z1, 2560(SI)
-	VMOVUPS      Z9, 2816(SI)
-	VMOVUPS      Z7, 3072(SI)
-	VMOVUPS      Z10, 3328(SI)
-	VMOVUPS      Z15, 3584(SI)
-	VMOVUPS      Z16, 3840(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop13
-	JMP          join11
-
-skip12:
-	MOVQ n+96(FP), BX
-	CMPQ BX, $+32
-	JNE  skip17
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop18:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ twiddles_base+72(FP), R8
-	MOVQ DX, R9
-	MOVQ $+8, R10
-
-loop19:
-	VMOVUPS        (DI), Z1
-	VMOVUPS        128(DI), Z2
-	VMOVUPS        256(DI), Z3
-	VMOVUPS        384(DI), Z4
-	VADDPD         Z3, Z1, Z5
-	VSUBPD         Z3, Z1, Z3
-	VADDPD         Z4, Z2, Z1
-	VSUBPD         Z4, Z2, Z4
-	VADDPD         Z1, Z5, Z2
-	VSUBPD         Z1, Z5, Z1
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z5
-	VFMADD213PD    Z3, Z0, Z5
-	VFNMADD231PD   Z0, Z4, Z3
-	VBROADCASTSD   scale+144(FP), Z4
-	VMULPD         Z4, Z2, Z4
-	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       8(R8), Z6
-	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       (R8), Z2
-	VFMADDSUB231PD Z2, Z5, Z6
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       72(R8), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       64(R8), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       136(R8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       128(R8), Z1
-	VFMADDSUB231PD Z1, Z3, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z6, Z4, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z6, Z4, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z2, Z5, Z6
-	VSHUFF64X2     $0x44, Z4, Z1, Z2
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z6, Z3, Z4
-	VSHUFF64X2     $0xee, Z6, Z3, Z3
-	VMOVUPS        Z2, (R9)
-	VMOVUPS        Z4, 64(R9)
-	VMOVUPS        Z1, 128(R9)
-	VMOVUPS        Z3, 192(R9)
-	ADDQ           $+192, R8
-	ADDQ           $+64, DI
-	ADDQ           $+256, R9
-	ADDQ           $-4, R10
-	CMPQ           R10, $+1
-	JGE            loop19
-	MOVQ           DX, DI
-	MOVQ           $+4, R8
-
-loop20:
-	VMOVUPS      (DI), Z1
-	VMOVUPS      64(DI), Z2
-	VMOVUPS      128(DI), Z3
-	VMOVUPS      192(DI), Z4
-	VMOVUPS      256(DI), Z5
-	VMOVUPS      320(DI), Z6
-	VMOVUPS      384(DI), Z7
-	VMOVUPS      448(DI), Z8
-	VADDPD       Z5, Z1, Z9
-	VSUBPD       Z5, Z1, Z5
-	VADDPD       Z7, Z3, Z1
-	VSUBPD       Z7, Z3, Z7
-	VADDPD       Z1, Z9, Z3
-	VSUBPD       Z1, Z9, Z1
-	VADDPD       Z6, Z2, Z9
-	VSUBPD       Z6, Z2, Z6
-	VADDPD       Z8, Z4, Z2
-	VSUBPD       Z8, Z4, Z8
-	VADDPD       Z2, Z9, Z4
-	VSUBPD       Z2, Z9, Z2
-	VADDPD       Z4, Z3, Z9
-	VSUBPD       Z4, Z3, Z4
-	VSUBPD       Z8, Z6, Z3
-	VADDPD       Z6, Z8, Z6
-	VBROADCASTSD fftShortAVX512F64Constants<>+64(SB), Z8
-	VMOVAPS      Z3, Z10
-	VFMADD213PD  Z5, Z8, Z10
-	VFNMADD231PD Z8, Z3, Z5
-	VMOVAPS      Z6, Z3
-	VFMADD213PD  Z7, Z8, Z3
-	VFMSUB231PD  Z8, Z6, Z7
-	VSHUFPS      $0x4e, Z3, Z3, Z3
-	VMOVAPS      Z3, Z6
-	VFMADD213PD  Z10, Z0, Z6
-	VFNMADD231PD Z0, Z3, Z10
-	VSHUFPS      $0x4e, Z2, Z2, Z2
-	VMOVAPS      Z2, Z3
-	VFMADD213PD  Z1, Z0, Z3
-	VFNMADD231PD Z0, Z2, Z1
-	VSHUFPS      $0x4e, Z7, Z7, Z7
-	VMOVAPS      Z7, Z2
-	VFMADD213PD  Z5, Z0, Z2
-	VFNMADD231PD Z0, Z7, Z5
-	VMOVUPS      Z9, (SI)
-	VMOVUPS      Z6, 64(SI)
-	VMOVUPS      Z3, 128(SI)
-	VMOVUPS      Z2, 192(SI)
-	VMOVUPS      Z4, 256(SI)
-	VMOVUPS      Z5, 320(SI)
-	VMOVUPS      Z1, 384(SI)
-	VMOVUPS      Z10, 448(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, DI
-	ADDQ         $-4, R8
-	CMPQ         R8, $+1
-	JGE          loop20
-	MOVQ         dstPitch+112(FP), SI
-	LEAQ         (AX)(SI*8), AX
-	MOVQ         srcPitch+120(FP), SI
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         workPitch+128(FP), SI
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $+1, BX
-	MOVQ         rows+104(FP), SI
-	CMPQ         BX, SI
-	JL           loop18
-	JMP          join16
-
-skip17:
-	MOVQ $+0, BX
-	MOVQ rows+104(FP), SI
-
-loop21:
-	MOVQ           twiddles_base+72(FP), SI
-	VMOVUPS        (CX), Z1
-	VMOVUPS        64(CX), Z2
-	VMOVUPS        128(CX), Z3
-	VMOVUPS        192(CX), Z4
-	VADDPD         Z3, Z1, Z5
-	VSUBPD         Z3, Z1, Z3
-	VADDPD         Z4, Z2, Z1
-	VSUBPD         Z4, Z2, Z4
-	VADDPD         Z1, Z5, Z2
-	VSUBPD         Z1, Z5, Z1
-	VSHUFPS        $0x4e, Z4, Z4, Z4
-	VMOVAPS        Z4, Z5
-	VFMADD213PD    Z3, Z0, Z5
-	VFNMADD231PD   Z0, Z4, Z3
-	VBROADCASTSD   scale+144(FP), Z4
-	VMULPD         Z4, Z2, Z4
-	VSHUFPS        $0x4e, Z5, Z5, Z2
-	VMOVDDUP       8(SI), Z6
-	VMULPD         Z6, Z2, Z6
-	VMOVDDUP       (SI), Z2
-	VFMADDSUB231PD Z2, Z5, Z6
-	VSHUFPS        $0x4e, Z1, Z1, Z2
-	VMOVDDUP       72(SI), Z5
-	VMULPD         Z5, Z2, Z5
-	VMOVDDUP       64(SI), Z2
-	VFMADDSUB231PD Z2, Z1, Z5
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       136(SI), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       128(SI), Z1
-	VFMADDSUB231PD Z1, Z3, Z2
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z1
-	VPERMI2PD      Z6, Z4, Z1
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z3
-	VPERMI2PD      Z6, Z4, Z3
-	VMOVUPS        fftShortAVX512F64Constants<>+128(SB), Z4
-	VPERMI2PD      Z2, Z5, Z4
-	VMOVUPS        fftShortAVX512F64Constants<>+192(SB), Z6
-	VPERMI2PD      Z2, Z5, Z6
-	VSHUFF64X2     $0x44, Z4, Z1, Z2
-	VSHUFF64X2     $0xee, Z4, Z1, Z1
-	VSHUFF64X2     $0x44, Z6, Z3, Z4
-	VSHUFF64X2     $0xee, Z6, Z3, Z3
-	VADDPD         Z1, Z2, Z5
-	VSUBPD         Z1, Z2, Z1
-	VADDPD         Z3, Z4, Z2
-	VSUBPD         Z3, Z4, Z3
-	VADDPD         Z2, Z5, Z4
-	VSUBPD         Z2, Z5, Z2
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z5
-	VFMADD213PD    Z1, Z0, Z5
-	VFNMADD231PD   Z0, Z3, Z1
-	VMOVUPS        Z4, (AX)
-	VMOVUPS        Z5, 64(AX)
-	VMOVUPS        Z2, 128(AX)
-	VMOVUPS        Z1, 192(AX)
-	MOVQ           dstPitch+112(FP), SI
-	LEAQ           (AX)(SI*8), AX
-	MOVQ           srcPitch+120(FP), SI
-	LEAQ           (CX)(SI*8), CX
-	MOVQ           workPitch+128(FP), SI
-	LEAQ           (DX)(SI*8), DX
-	ADDQ           $+1, BX
-	MOVQ           rows+104(FP), SI
-	CMPQ           BX, SI
-	JL             loop21
-
-join16:
-join11:
-join6:
-join1:
-	VZEROUPPER
-	RET
-
-DATA fftDenseAVX2F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX2F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX2F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX2F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX2F32Constants<>+32(SB)/8, $0x0000000100000000
-DATA fftDenseAVX2F32Constants<>+40(SB)/8, $0x0000000300000002
-DATA fftDenseAVX2F32Constants<>+48(SB)/8, $0x0000000500000004
-DATA fftDenseAVX2F32Constants<>+56(SB)/8, $0x0000000700000006
-GLOBL fftDenseAVX2F32Constants<>(SB), RODATA|NOPTR, $64
-
-// func fftDenseAVX2F32(dst []float32, src []float32, matrix []float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·fftDenseAVX2F32(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ matrix_base+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $+8
-	JL   skip1
-
-loop2:
-	MOVQ   src_base+24(FP), BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   src_len+32(FP), SI
-	CMPQ   SI, $+2
-	JL     skip3
-
-loop4:
-	VMOVUPS      (CX), Y2
-	VBROADCASTSS (BX), Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VBROADCASTSS 4(BX), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         $+8, BX
-	ADDQ         $+32, CX
-	ADDQ         $-2, SI
-	CMPQ         SI, $+2
-	JGE          loop4
-
-skip3:
-	VSHUFPS     $0xb1, Y1, Y1, Y1
-	VFMADD231PS fftDenseAVX2F32Constants<>+0(SB), Y1, Y0
-	VMOVUPS     Y0, (AX)
-	ADDQ        $+32, AX
-	ADDQ        $-8, DX
-	CMPQ        DX, $+8
-	JGE         loop2
-
-skip1:
-	CMPQ         DX, $+1
-	JL           skip5
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     fftDenseAVX2F32Constants<>+32(SB), Y0, Y0
-	MOVQ         src_base+24(FP), DX
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	MOVQ         src_len+32(FP), BX
-	CMPQ         BX, $+2
-	JL           skip6
-
-loop7:
-	VMOVUPS      (CX), Y3
-	VBROADCASTSS (DX), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS 4(DX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         $+8, DX
-	ADDQ         $+32, CX
-	ADDQ         $-2, BX
-	CMPQ         BX, $+2
-	JGE          loop7
-
-skip6:
-	VSHUFPS     $0xb1, Y2, Y2, Y2
-	VFMADD231PS fftDenseAVX2F32Constants<>+0(SB), Y2, Y1
-	VMASKMOVPS  Y1, Y0, (AX)
-
-skip5:
-	VZEROUPPER
-	RET
-
-DATA fftDenseAVX2F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX2F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX2F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX2F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX2F64Constants<>+32(SB)/8, $0x0000000000000000
-DATA fftDenseAVX2F64Constants<>+40(SB)/8, $0x0000000000000001
-DATA fftDenseAVX2F64Constants<>+48(SB)/8, $0x0000000000000002
-DATA fftDenseAVX2F64Constants<>+56(SB)/8, $0x0000000000000003
-GLOBL fftDenseAVX2F64Constants<>(SB), RODATA|NOPTR, $64
-
-// func fftDenseAVX2F64(dst []float64, src []float64, matrix []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·fftDenseAVX2F64(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ matrix_base+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $+4
-	JL   skip1
-
-loop2:
-	MOVQ   src_base+24(FP), BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   src_len+32(FP), SI
-	CMPQ   SI, $+2
-	JL     skip3
-
-loop4:
-	VMOVUPS      (CX), Y2
-	VBROADCASTSD (BX), Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD 8(BX), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $+16, BX
-	ADDQ         $+32, CX
-	ADDQ         $-2, SI
-	CMPQ         SI, $+2
-	JGE          loop4
-
-skip3:
-	VSHUFPS     $0x4e, Y1, Y1, Y1
-	VFMADD231PD fftDenseAVX2F64Constants<>+0(SB), Y1, Y0
-	VMOVUPS     Y0, (AX)
-	ADDQ        $+32, AX
-	ADDQ        $-4, DX
-	CMPQ        DX, $+4
-	JGE         loop2
-
-skip1:
-	CMPQ         DX, $+1
-	JL           skip5
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	VPCMPGTQ     fftDenseAVX2F64Constants<>+32(SB), Y0, Y0
-	MOVQ         src_base+24(FP), DX
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	MOVQ         src_len+32(FP), BX
-	CMPQ         BX, $+2
-	JL           skip6
-
-loop7:
-	VMOVUPS      (CX), Y3
-	VBROADCASTSD (DX), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD 8(DX), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         $+16, DX
-	ADDQ         $+32, CX
-	ADDQ         $-2, BX
-	CMPQ         BX, $+2
-	JGE          loop7
-
-skip6:
-	VSHUFPS     $0x4e, Y2, Y2, Y2
-	VFMADD231PD fftDenseAVX2F64Constants<>+0(SB), Y2, Y1
-	VMASKMOVPD  Y1, Y0, (AX)
-
-skip5:
-	VZEROUPPER
-	RET
-
-DATA fftDenseAVX512F32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+16(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+24(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+32(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+40(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+48(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+56(SB)/8, $0x3f800000bf800000
-DATA fftDenseAVX512F32Constants<>+64(SB)/8, $0x0000000100000000
-DATA fftDenseAVX512F32Constants<>+72(SB)/8, $0x0000000300000002
-DATA fftDenseAVX512F32Constants<>+80(SB)/8, $0x0000000500000004
-DATA fftDenseAVX512F32Constants<>+88(SB)/8, $0x0000000700000006
-DATA fftDenseAVX512F32Constants<>+96(SB)/8, $0x0000000900000008
-DATA fftDenseAVX512F32Constants<>+104(SB)/8, $0x0000000b0000000a
-DATA fftDenseAVX512F32Constants<>+112(SB)/8, $0x0000000d0000000c
-DATA fftDenseAVX512F32Constants<>+120(SB)/8, $0x0000000f0000000e
-GLOBL fftDenseAVX512F32Constants<>(SB), RODATA|NOPTR, $128
-
-// func fftDenseAVX512F32(dst []float32, src []float32, matrix []float32)
-// Requires: AVX, AVX512F
-TEXT ·fftDenseAVX512F32(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ matrix_base+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $+16
-	JL   skip1
-
-loop2:
-	MOVQ   src_base+24(FP), BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   src_len+32(FP), SI
-	CMPQ   SI, $+2
-	JL     skip3
-
-loop4:
-	VMOVUPS          (CX), Z2
-	VFMADD231PS.BCST (BX), Z2, Z0
-	VFMADD231PS.BCST 4(BX), Z2, Z1
-	ADDQ             $+8, BX
-	ADDQ             $+64, CX
-	ADDQ             $-2, SI
-	CMPQ             SI, $+2
-	JGE              loop4
-
-skip3:
-	VSHUFPS     $0xb1, Z1, Z1, Z1
-	VFMADD231PS fftDenseAVX512F32Constants<>+0(SB), Z1, Z0
-	VMOVUPS     Z0, (AX)
-	ADDQ        $+64, AX
-	ADDQ        $-16, DX
-	CMPQ        DX, $+16
-	JGE         loop2
-
-skip1:
-	CMPQ         DX, $+1
-	JL           skip5
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Z0
-	VPCMPGTD     fftDenseAVX512F32Constants<>+64(SB), Z0, K1
-	MOVQ         src_base+24(FP), DX
-	VXORPS       X0, X0, X0
-	VXORPS       X1, X1, X1
-	MOVQ         src_len+32(FP), BX
-	CMPQ         BX, $+2
-	JL           skip6
-
-loop7:
-	VMOVUPS          (CX), Z2
-	VFMADD231PS.BCST (DX), Z2, Z0
-	VFMADD231PS.BCST 4(DX), Z2, Z1
-	ADDQ             $+8, DX
-	ADDQ             $+64, CX
-	ADDQ             $-2, BX
-	CMPQ             BX, $+2
-	JGE              loop7
-
-skip6:
-	VSHUFPS     $0xb1, Z1, Z1, Z1
-	VFMADD231PS fftDenseAVX512F32Constants<>+0(SB), Z1, Z0
-	VMOVUPS     Z0, K1, (AX)
-
-skip5:
-	VZEROUPPER
-	RET
-
-DATA fftDenseAVX512F64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX512F64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX512F64Constants<>+32(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX512F64Constants<>+40(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX512F64Constants<>+48(SB)/8, $0xbff0000000000000
-DATA fftDenseAVX512F64Constants<>+56(SB)/8, $0x3ff0000000000000
-DATA fftDenseAVX512F64Constants<>+64(SB)/8, $0x0000000000000000
-DATA fftDenseAVX512F64Constants<>+72(SB)/8, $0x0000000000000001
-DATA fftDenseAVX512F64Constants<>+80(SB)/8, $0x0000000000000002
-DATA fftDenseAVX512F64Constants<>+88(SB)/8, $0x0000000000000003
-DATA fftDenseAVX512F64Constants<>+96(SB)/8, $0x0000000000000004
-DATA fftDenseAVX512F64Constants<>+104(SB)/8, $0x0000000000000005
-DATA fftDenseAVX512F64Constants<>+112(SB)/8, $0x0000000000000006
-DATA fftDenseAVX512F64Constants<>+120(SB)/8, $0x0000000000000007
-GLOBL fftDenseAVX512F64Constants<>(SB), RODATA|NOPTR, $128
-
-// func fftDenseAVX512F64(dst []float64, src []float64, matrix []float64)
-// Requires: AVX, AVX512F
-TEXT ·fftDenseAVX512F64(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ matrix_base+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $+8
-	JL   skip1
-
-loop2:
-	MOVQ   src_base+24(FP), BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   src_len+32(FP), SI
-	CMPQ   SI, $+2
-	JL     skip3
-
-loop4:
-	VMOVUPS          (CX), Z2
-	VFMADD231PD.BCST (BX), Z2, Z0
-	VFMADD231PD.BCST 8(BX), Z2, Z1
-	ADDQ             $+16, BX
-	ADDQ             $+64, CX
-	ADDQ             $-2, SI
-	CMPQ             SI, $+2
-	JGE              loop4
-
-skip3:
-	VSHUFPS     $0x4e, Z1, Z1, Z1
-	VFMADD231PD fftDenseAVX512F64Constants<>+0(SB), Z1, Z0
-	VMOVUPS     Z0, (AX)
-	ADDQ        $+64, AX
-	ADDQ        $-8, DX
-	CMPQ        DX, $+8
-	JGE         loop2
-
-skip1:
-	CMPQ         DX, $+1
-	JL           skip5
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	VPCMPGTQ     fftDenseAVX512F64Constants<>+64(SB), Z0, K1
-	MOVQ         src_base+24(FP), DX
-	VXORPS       X0, X0, X0
-	VXORPS       X1, X1, X1
-	MOVQ         src_len+32(FP), BX
-	CMPQ         BX, $+2
-	JL           skip6
-
-loop7:
-	VMOVUPS          (CX), Z2
-	VFMADD231PD.BCST (DX), Z2, Z0
-	VFMADD231PD.BCST 8(DX), Z2, Z1
-	ADDQ             $+16, DX
-	ADDQ             $+64, CX
-	ADDQ             $-2, BX
-	CMPQ             BX, $+2
-	JGE              loop7
-
-skip6:
-	VSHUFPS     $0x4e, Z1, Z1, Z1
-	VFMADD231PD fftDenseAVX512F64Constants<>+0(SB), Z1, Z0
-	VMOVUPD     Z0, K1, (AX)
-
-skip5:
-	VZEROUPPER
-	RET
-
-// func fftTransposeAVX2F32(dst []float32, src []float32, twiddles []float32, common []float32, rows int, columns int, dstPitch int, srcPitch int)
-// Requires: AVX, FMA3
-TEXT ·fftTransposeAVX2F32(SB), NOSPLIT, $0-128
-	MOVQ srcPitch+120(FP), AX
-	MOVQ AX, CX
-	ADDQ AX, CX
-	MOVQ dstPitch+112(FP), DX
-	MOVQ DX, BX
-	ADDQ DX, BX
-	MOVQ $+0, SI
-	MOVQ columns+104(FP), DI
+DATA fftScaleAVX2F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA fftScaleAVX2F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA fftScaleAVX2F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA fftScaleAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
+GLOBL fftScaleAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftScaleAVX2F32(dst []float32, src []float32, rows int, width int, dstPitch int, srcPitch int, scale float32)
+// Requires: AVX, AVX2
+TEXT ·fftScaleAVX2F32(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Y0
+	MOVQ         $+0, AX
+	MOVQ         rows+48(FP), CX
 
 loop1:
-	MOVQ columns+104(FP), DI
-	ADDQ $-4, DI
-	CMPQ DI, SI
-	JGE  skip2
-	MOVQ DI, SI
-
-skip2:
-	MOVQ  dst_base+0(FP), DI
-	MOVQ  SI, R8
-	IMULQ DX, R8
-	LEAQ  (DI)(R8*4), DI
-	MOVQ  src_base+24(FP), R8
-	MOVQ  SI, R9
-	ADDQ  SI, R9
-	LEAQ  (R8)(R9*4), R8
-	MOVQ  $+0, R9
-	MOVQ  rows+96(FP), R10
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstPitch+64(FP), BX
+	IMULQ AX, BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  srcPitch+72(FP), BX
+	IMULQ AX, BX
+	LEAQ  (DX)(BX*4), DX
+	MOVQ  width+56(FP), BX
+	CMPQ  BX, $+32
+	JL    skip2
 
 loop3:
-	MOVQ rows+96(FP), R10
-	ADDQ $-4, R10
-	CMPQ R10, R9
-	JGE  skip4
-	MOVQ R10, R9
+	VMULPS  (DX), Y0, Y1
+	VMOVUPS Y1, (CX)
+	VMULPS  32(DX), Y0, Y1
+	VMOVUPS Y1, 32(CX)
+	VMULPS  64(DX), Y0, Y1
+	VMOVUPS Y1, 64(CX)
+	VMULPS  96(DX), Y0, Y1
+	VMOVUPS Y1, 96(CX)
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $-32, BX
+	CMPQ    BX, $+32
+	JGE     loop3
+
+skip2:
+	CMPQ BX, $+8
+	JL   skip4
+
+loop5:
+	VMULPS  (DX), Y0, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop5
 
 skip4:
-	MOVQ           R9, R10
-	IMULQ          AX, R10
-	LEAQ           (R8)(R10*4), R10
-	VMOVUPS        (R10), Y0
-	VMOVUPS        (R10)(AX*4), Y1
-	LEAQ           (R10)(CX*4), R10
-	VMOVUPS        (R10), Y2
-	VMOVUPS        (R10)(AX*4), Y3
-	VSHUFPD        $0x00, Y1, Y0, Y4
-	VSHUFPD        $0xff, Y1, Y0, Y0
-	VSHUFPD        $0x00, Y3, Y2, Y1
-	VSHUFPD        $0xff, Y3, Y2, Y2
-	VPERM2F128     $0x20, Y1, Y4, Y3
-	VPERM2F128     $0x31, Y1, Y4, Y4
-	VPERM2F128     $0x20, Y2, Y0, Y1
-	VPERM2F128     $0x31, Y2, Y0, Y0
-	MOVQ           R9, R10
-	ADDQ           R9, R10
-	MOVQ           twiddles_len+56(FP), R11
-	CMPQ           R11, $+1
-	JL             skip5
-	MOVQ           rows+96(FP), R11
-	IMUL3Q         $+2, R11, R11
-	MOVQ           twiddles_base+48(FP), R12
-	MOVQ           SI, R13
-	IMULQ          R11, R13
-	LEAQ           (R12)(R13*4), R12
-	MOVQ           common_base+72(FP), R13
-	VSHUFPS        $0xb1, Y3, Y3, Y2
-	VMOVSLDUP      4(R12)(R10*4), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      (R12)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y3, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(R13)(R10*4), Y3
-	VMULPS         Y3, Y2, Y3
-	VMOVSLDUP      (R13)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y5, Y3
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Y1, Y1, Y2
-	VMOVSLDUP      4(R12)(R10*4), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      (R12)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y1, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y1
-	VMOVSLDUP      4(R13)(R10*4), Y2
-	VMULPS         Y2, Y1, Y2
-	VMOVSLDUP      (R13)(R10*4), Y1
-	VFMADDSUB213PS Y2, Y5, Y1
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VMOVSLDUP      4(R12)(R10*4), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      (R12)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y4, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y2
-	VMOVSLDUP      4(R13)(R10*4), Y4
-	VMULPS         Y4, Y2, Y4
-	VMOVSLDUP      (R13)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y5, Y4
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Y0, Y0, Y2
-	VMOVSLDUP      4(R12)(R10*4), Y5
-	VMULPS         Y5, Y2, Y5
-	VMOVSLDUP      (R12)(R10*4), Y2
-	VFMADDSUB231PS Y2, Y0, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y0
-	VMOVSLDUP      4(R13)(R10*4), Y2
-	VMULPS         Y2, Y0, Y2
-	VMOVSLDUP      (R13)(R10*4), Y0
-	VFMADDSUB213PS Y2, Y5, Y0
-	LEAQ           (R12)(R11*4), R12
+	CMPQ         BX, $+1
+	JL           skip6
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     fftScaleAVX2F32Constants<>+0(SB), Y1, Y1
+	VMASKMOVPS   (DX), Y1, Y2
+	VMULPS       Y2, Y0, Y2
+	VMASKMOVPS   Y2, Y1, (CX)
 
-skip5:
-	LEAQ    (DI)(R10*4), R10
-	VMOVUPS Y3, (R10)
-	VMOVUPS Y1, (R10)(DX*4)
-	LEAQ    (R10)(BX*4), R10
-	VMOVUPS Y4, (R10)
-	VMOVUPS Y0, (R10)(DX*4)
-	ADDQ    $+4, R9
-	MOVQ    rows+96(FP), R10
-	CMPQ    R9, R10
-	JL      loop3
-	ADDQ    $+4, SI
-	MOVQ    columns+104(FP), DI
-	CMPQ    SI, DI
-	JL      loop1
+skip6:
+	ADDQ $+1, AX
+	MOVQ rows+48(FP), CX
+	CMPQ AX, CX
+	JL   loop1
 	VZEROUPPER
 	RET
 
-// func fftTransposeAVX2F64(dst []float64, src []float64, twiddles []float64, common []float64, rows int, columns int, dstPitch int, srcPitch int)
-// Requires: AVX, FMA3
-TEXT ·fftTransposeAVX2F64(SB), NOSPLIT, $0-128
-	MOVQ srcPitch+120(FP), AX
-	MOVQ dstPitch+112(FP), CX
-	MOVQ $+0, DX
-	MOVQ columns+104(FP), BX
+DATA fftScaleAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftScaleAVX2F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA fftScaleAVX2F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA fftScaleAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
+GLOBL fftScaleAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftScaleAVX2F64(dst []float64, src []float64, rows int, width int, dstPitch int, srcPitch int, scale float64)
+// Requires: AVX, AVX2
+TEXT ·fftScaleAVX2F64(SB), NOSPLIT, $0-88
+	VBROADCASTSD scale+80(FP), Y0
+	MOVQ         $+0, AX
+	MOVQ         rows+48(FP), CX
 
 loop1:
-	MOVQ columns+104(FP), BX
-	ADDQ $-2, BX
-	CMPQ BX, DX
-	JGE  skip2
-	MOVQ BX, DX
-
-skip2:
-	MOVQ  dst_base+0(FP), BX
-	MOVQ  DX, SI
-	IMULQ CX, SI
-	LEAQ  (BX)(SI*8), BX
-	MOVQ  src_base+24(FP), SI
-	MOVQ  DX, DI
-	ADDQ  DX, DI
-	LEAQ  (SI)(DI*8), SI
-	MOVQ  $+0, DI
-	MOVQ  rows+96(FP), R8
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstPitch+64(FP), BX
+	IMULQ AX, BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  srcPitch+72(FP), BX
+	IMULQ AX, BX
+	LEAQ  (DX)(BX*8), DX
+	MOVQ  width+56(FP), BX
+	CMPQ  BX, $+16
+	JL    skip2
 
 loop3:
-	MOVQ rows+96(FP), R8
-	ADDQ $-2, R8
-	CMPQ R8, DI
-	JGE  skip4
-	MOVQ R8, DI
+	VMULPD  (DX), Y0, Y1
+	VMOVUPS Y1, (CX)
+	VMULPD  32(DX), Y0, Y1
+	VMOVUPS Y1, 32(CX)
+	VMULPD  64(DX), Y0, Y1
+	VMOVUPS Y1, 64(CX)
+	VMULPD  96(DX), Y0, Y1
+	VMOVUPS Y1, 96(CX)
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop3
+
+skip2:
+	CMPQ BX, $+4
+	JL   skip4
+
+loop5:
+	VMULPD  (DX), Y0, Y1
+	VMOVUPS Y1, (CX)
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     loop5
 
 skip4:
-	MOVQ           DI, R8
-	IMULQ          AX, R8
-	LEAQ           (SI)(R8*8), R8
-	VMOVUPS        (R8), Y0
-	VMOVUPS        (R8)(AX*8), Y1
-	VPERM2F128     $0x20, Y1, Y0, Y2
-	VPERM2F128     $0x31, Y1, Y0, Y0
-	MOVQ           DI, R8
-	ADDQ           DI, R8
-	MOVQ           twiddles_len+56(FP), R9
-	CMPQ           R9, $+1
-	JL             skip5
-	MOVQ           rows+96(FP), R9
-	IMUL3Q         $+2, R9, R9
-	MOVQ           twiddles_base+48(FP), R10
-	MOVQ           DX, R11
-	IMULQ          R9, R11
-	LEAQ           (R10)(R11*8), R10
-	MOVQ           common_base+72(FP), R11
-	VSHUFPS        $0x4e, Y2, Y2, Y1
-	VMOVDDUP       8(R10)(R8*8), Y3
-	VMULPD         Y3, Y1, Y3
-	VMOVDDUP       (R10)(R8*8), Y1
-	VFMADDSUB231PD Y1, Y2, Y3
-	VSHUFPS        $0x4e, Y3, Y3, Y1
-	VMOVDDUP       8(R11)(R8*8), Y2
-	VMULPD         Y2, Y1, Y2
-	VMOVDDUP       (R11)(R8*8), Y1
-	VFMADDSUB231PD Y1, Y3, Y2
-	LEAQ           (R10)(R9*8), R10
-	VSHUFPS        $0x4e, Y0, Y0, Y1
-	VMOVDDUP       8(R10)(R8*8), Y3
-	VMULPD         Y3, Y1, Y3
-	VMOVDDUP       (R10)(R8*8), Y1
-	VFMADDSUB231PD Y1, Y0, Y3
-	VSHUFPS        $0x4e, Y3, Y3, Y0
-	VMOVDDUP       8(R11)(R8*8), Y1
-	VMULPD         Y1, Y0, Y1
-	VMOVDDUP       (R11)(R8*8), Y0
-	VFMADDSUB213PD Y1, Y3, Y0
-	LEAQ           (R10)(R9*8), R10
+	CMPQ         BX, $+1
+	JL           skip6
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     fftScaleAVX2F64Constants<>+0(SB), Y1, Y1
+	VMASKMOVPD   (DX), Y1, Y2
+	VMULPD       Y2, Y0, Y2
+	VMASKMOVPD   Y2, Y1, (CX)
 
-skip5:
-	LEAQ    (BX)(R8*8), R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y0, (R8)(CX*8)
-	ADDQ    $+2, DI
-	MOVQ    rows+96(FP), R8
-	CMPQ    DI, R8
-	JL      loop3
-	ADDQ    $+2, DX
-	MOVQ    columns+104(FP), BX
-	CMPQ    DX, BX
-	JL      loop1
+skip6:
+	ADDQ $+1, AX
+	MOVQ rows+48(FP), CX
+	CMPQ AX, CX
+	JL   loop1
 	VZEROUPPER
 	RET
 
-DATA fftTransposeAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
-DATA fftTransposeAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
-DATA fftTransposeAVX512F32Constants<>+16(SB)/8, $0x0000001100000010
-DATA fftTransposeAVX512F32Constants<>+24(SB)/8, $0x0000001300000012
-DATA fftTransposeAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
-DATA fftTransposeAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
-DATA fftTransposeAVX512F32Constants<>+48(SB)/8, $0x0000001900000018
-DATA fftTransposeAVX512F32Constants<>+56(SB)/8, $0x0000001b0000001a
-DATA fftTransposeAVX512F32Constants<>+64(SB)/8, $0x0000000500000004
-DATA fftTransposeAVX512F32Constants<>+72(SB)/8, $0x0000000700000006
-DATA fftTransposeAVX512F32Constants<>+80(SB)/8, $0x0000001500000014
-DATA fftTransposeAVX512F32Constants<>+88(SB)/8, $0x0000001700000016
-DATA fftTransposeAVX512F32Constants<>+96(SB)/8, $0x0000000d0000000c
-DATA fftTransposeAVX512F32Constants<>+104(SB)/8, $0x0000000f0000000e
-DATA fftTransposeAVX512F32Constants<>+112(SB)/8, $0x0000001d0000001c
-DATA fftTransposeAVX512F32Constants<>+120(SB)/8, $0x0000001f0000001e
-GLOBL fftTransposeAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+DATA fftScaleAVX512F32Constants<>+0(SB)/8, $0x0000000100000000
+DATA fftScaleAVX512F32Constants<>+8(SB)/8, $0x0000000300000002
+DATA fftScaleAVX512F32Constants<>+16(SB)/8, $0x0000000500000004
+DATA fftScaleAVX512F32Constants<>+24(SB)/8, $0x0000000700000006
+DATA fftScaleAVX512F32Constants<>+32(SB)/8, $0x0000000900000008
+DATA fftScaleAVX512F32Constants<>+40(SB)/8, $0x0000000b0000000a
+DATA fftScaleAVX512F32Constants<>+48(SB)/8, $0x0000000d0000000c
+DATA fftScaleAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
+GLOBL fftScaleAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftTransposeAVX512F32(dst []float32, src []float32, twiddles []float32, common []float32, rows int, columns int, dstPitch int, srcPitch int)
+// func fftScaleAVX512F32(dst []float32, src []float32, rows int, width int, dstPitch int, srcPitch int, scale float32)
 // Requires: AVX, AVX512F
-TEXT ·fftTransposeAVX512F32(SB), NOSPLIT, $0-128
-	MOVQ srcPitch+120(FP), AX
-	MOVQ AX, CX
-	ADDQ AX, CX
-	MOVQ dstPitch+112(FP), DX
-	MOVQ DX, BX
-	ADDQ DX, BX
-	MOVQ $+0, SI
-	MOVQ columns+104(FP), DI
+TEXT ·fftScaleAVX512F32(SB), NOSPLIT, $0-84
+	VBROADCASTSS scale+80(FP), Z0
+	MOVQ         $+0, AX
+	MOVQ         rows+48(FP), CX
 
 loop1:
-	MOVQ columns+104(FP), DI
-	ADDQ $-8, DI
-	CMPQ DI, SI
-	JGE  skip2
-	MOVQ DI, SI
-
-skip2:
-	MOVQ  dst_base+0(FP), DI
-	MOVQ  SI, R8
-	IMULQ DX, R8
-	LEAQ  (DI)(R8*4), DI
-	MOVQ  src_base+24(FP), R8
-	MOVQ  SI, R9
-	ADDQ  SI, R9
-	LEAQ  (R8)(R9*4), R8
-	MOVQ  $+0, R9
-	MOVQ  rows+96(FP), R10
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstPitch+64(FP), BX
+	IMULQ AX, BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  srcPitch+72(FP), BX
+	IMULQ AX, BX
+	LEAQ  (DX)(BX*4), DX
+	MOVQ  width+56(FP), BX
+	CMPQ  BX, $+64
+	JL    skip2
 
 loop3:
-	MOVQ rows+96(FP), R10
-	ADDQ $-8, R10
-	CMPQ R10, R9
-	JGE  skip4
-	MOVQ R10, R9
+	VMULPS  (DX), Z0, Z1
+	VMOVUPS Z1, (CX)
+	VMULPS  64(DX), Z0, Z1
+	VMOVUPS Z1, 64(CX)
+	VMULPS  128(DX), Z0, Z1
+	VMOVUPS Z1, 128(CX)
+	VMULPS  192(DX), Z0, Z1
+	VMOVUPS Z1, 192(CX)
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	ADDQ    $-64, BX
+	CMPQ    BX, $+64
+	JGE     loop3
+
+skip2:
+	CMPQ BX, $+16
+	JL   skip4
+
+loop5:
+	VMULPS  (DX), Z0, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop5
 
 skip4:
-	MOVQ           R9, R10
-	IMULQ          AX, R10
-	LEAQ           (R8)(R10*4), R10
-	VMOVUPS        (R10), Z0
-	VMOVUPS        (R10)(AX*4), Z1
-	LEAQ           (R10)(CX*4), R10
-	VMOVUPS        (R10), Z2
-	VMOVUPS        (R10)(AX*4), Z3
-	LEAQ           (R10)(CX*4), R10
-	VMOVUPS        (R10), Z4
-	VMOVUPS        (R10)(AX*4), Z5
-	LEAQ           (R10)(CX*4), R10
-	VMOVUPS        (R10), Z6
-	VMOVUPS        (R10)(AX*4), Z7
-	VSHUFPD        $0x00, Z1, Z0, Z8
-	VSHUFPD        $0xff, Z1, Z0, Z0
-	VSHUFPD        $0x00, Z3, Z2, Z1
-	VSHUFPD        $0xff, Z3, Z2, Z2
-	VSHUFPD        $0x00, Z5, Z4, Z3
-	VSHUFPD        $0xff, Z5, Z4, Z4
-	VSHUFPD        $0x00, Z7, Z6, Z5
-	VSHUFPD        $0xff, Z7, Z6, Z6
-	VMOVUPS        fftTransposeAVX512F32Constants<>+0(SB), Z7
-	VPERMI2PS      Z1, Z8, Z7
-	VMOVUPS        fftTransposeAVX512F32Constants<>+64(SB), Z9
-	VPERMI2PS      Z1, Z8, Z9
-	VMOVUPS        fftTransposeAVX512F32Constants<>+0(SB), Z1
-	VPERMI2PS      Z2, Z0, Z1
-	VMOVUPS        fftTransposeAVX512F32Constants<>+64(SB), Z8
-	VPERMI2PS      Z2, Z0, Z8
-	VMOVUPS        fftTransposeAVX512F32Constants<>+0(SB), Z0
-	VPERMI2PS      Z5, Z3, Z0
-	VMOVUPS        fftTransposeAVX512F32Constants<>+64(SB), Z2
-	VPERMI2PS      Z5, Z3, Z2
-	VMOVUPS        fftTransposeAVX512F32Constants<>+0(SB), Z3
-	VPERMI2PS      Z6, Z4, Z3
-	VMOVUPS        fftTransposeAVX512F32Constants<>+64(SB), Z5
-	VPERMI2PS      Z6, Z4, Z5
-	VSHUFF64X2     $0x44, Z0, Z7, Z4
-	VSHUFF64X2     $0xee, Z0, Z7, Z7
-	VSHUFF64X2     $0x44, Z3, Z1, Z0
-	VSHUFF64X2     $0xee, Z3, Z1, Z1
-	VSHUFF64X2     $0x44, Z2, Z9, Z3
-	VSHUFF64X2     $0xee, Z2, Z9, Z9
-	VSHUFF64X2     $0x44, Z5, Z8, Z2
-	VSHUFF64X2     $0xee, Z5, Z8, Z8
-	MOVQ           R9, R10
-	ADDQ           R9, R10
-	MOVQ           twiddles_len+56(FP), R11
-	CMPQ           R11, $+1
-	JL             skip5
-	MOVQ           rows+96(FP), R11
-	IMUL3Q         $+2, R11, R11
-	MOVQ           twiddles_base+48(FP), R12
-	MOVQ           SI, R13
-	IMULQ          R11, R13
-	LEAQ           (R12)(R13*4), R12
-	MOVQ           common_base+72(FP), R13
-	VSHUFPS        $0xb1, Z4, Z4, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z4, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z4
-	VMOVSLDUP      4(R13)(R10*4), Z5
-	VMULPS         Z5, Z4, Z5
-	VMOVSLDUP      (R13)(R10*4), Z4
-	VFMADDSUB213PS Z5, Z6, Z4
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z0, Z0, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z0, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z0
-	VMOVSLDUP      4(R13)(R10*4), Z5
-	VMULPS         Z5, Z0, Z5
-	VMOVSLDUP      (R13)(R10*4), Z0
-	VFMADDSUB213PS Z5, Z6, Z0
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z3, Z3, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z3, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z3
-	VMOVSLDUP      4(R13)(R10*4), Z5
-	VMULPS         Z5, Z3, Z5
-	VMOVSLDUP      (R13)(R10*4), Z3
-	VFMADDSUB213PS Z5, Z6, Z3
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z2, Z2, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z2, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z2
-	VMOVSLDUP      4(R13)(R10*4), Z5
-	VMULPS         Z5, Z2, Z5
-	VMOVSLDUP      (R13)(R10*4), Z2
-	VFMADDSUB213PS Z5, Z6, Z2
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z7, Z7, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z7, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z5
-	VMOVSLDUP      4(R13)(R10*4), Z7
-	VMULPS         Z7, Z5, Z7
-	VMOVSLDUP      (R13)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z6, Z7
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z1, Z1, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z1, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z1
-	VMOVSLDUP      4(R13)(R10*4), Z5
-	VMULPS         Z5, Z1, Z5
-	VMOVSLDUP      (R13)(R10*4), Z1
-	VFMADDSUB213PS Z5, Z6, Z1
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z9, Z9, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z9, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z5
-	VMOVSLDUP      4(R13)(R10*4), Z9
-	VMULPS         Z9, Z5, Z9
-	VMOVSLDUP      (R13)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z6, Z9
-	LEAQ           (R12)(R11*4), R12
-	VSHUFPS        $0xb1, Z8, Z8, Z5
-	VMOVSLDUP      4(R12)(R10*4), Z6
-	VMULPS         Z6, Z5, Z6
-	VMOVSLDUP      (R12)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z8, Z6
-	VSHUFPS        $0xb1, Z6, Z6, Z5
-	VMOVSLDUP      4(R13)(R10*4), Z8
-	VMULPS         Z8, Z5, Z8
-	VMOVSLDUP      (R13)(R10*4), Z5
-	VFMADDSUB231PS Z5, Z6, Z8
-	LEAQ           (R12)(R11*4), R12
+	CMPQ         BX, $+1
+	JL           skip6
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z1
+	VPCMPGTD     fftScaleAVX512F32Constants<>+0(SB), Z1, K1
+	VMOVUPS.Z    (DX), K1, Z1
+	VMULPS       Z1, Z0, Z1
+	VMOVUPS      Z1, K1, (CX)
 
-skip5:
-	LEAQ    (DI)(R10*4), R10
-	VMOVUPS Z4, (R10)
-	VMOVUPS Z0, (R10)(DX*4)
-	LEAQ    (R10)(BX*4), R10
-	VMOVUPS Z3, (R10)
-	VMOVUPS Z2, (R10)(DX*4)
-	LEAQ    (R10)(BX*4), R10
-	VMOVUPS Z7, (R10)
-	VMOVUPS Z1, (R10)(DX*4)
-	LEAQ    (R10)(BX*4), R10
-	VMOVUPS Z9, (R10)
-	VMOVUPS Z8, (R10)(DX*4)
-	ADDQ    $+8, R9
-	MOVQ    rows+96(FP), R10
-	CMPQ    R9, R10
-	JL      loop3
-	ADDQ    $+8, SI
-	MOVQ    columns+104(FP), DI
-	CMPQ    SI, DI
-	JL      loop1
+skip6:
+	ADDQ $+1, AX
+	MOVQ rows+48(FP), CX
+	CMPQ AX, CX
+	JL   loop1
 	VZEROUPPER
 	RET
 
-DATA fftTransposeAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA fftTransposeAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
-DATA fftTransposeAVX512F64Constants<>+16(SB)/8, $0x0000000000000008
-DATA fftTransposeAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
-DATA fftTransposeAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
-DATA fftTransposeAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
-DATA fftTransposeAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
-DATA fftTransposeAVX512F64Constants<>+56(SB)/8, $0x000000000000000d
-DATA fftTransposeAVX512F64Constants<>+64(SB)/8, $0x0000000000000002
-DATA fftTransposeAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
-DATA fftTransposeAVX512F64Constants<>+80(SB)/8, $0x000000000000000a
-DATA fftTransposeAVX512F64Constants<>+88(SB)/8, $0x000000000000000b
-DATA fftTransposeAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
-DATA fftTransposeAVX512F64Constants<>+104(SB)/8, $0x0000000000000007
-DATA fftTransposeAVX512F64Constants<>+112(SB)/8, $0x000000000000000e
-DATA fftTransposeAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
-GLOBL fftTransposeAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+DATA fftScaleAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftScaleAVX512F64Constants<>+8(SB)/8, $0x0000000000000001
+DATA fftScaleAVX512F64Constants<>+16(SB)/8, $0x0000000000000002
+DATA fftScaleAVX512F64Constants<>+24(SB)/8, $0x0000000000000003
+DATA fftScaleAVX512F64Constants<>+32(SB)/8, $0x0000000000000004
+DATA fftScaleAVX512F64Constants<>+40(SB)/8, $0x0000000000000005
+DATA fftScaleAVX512F64Constants<>+48(SB)/8, $0x0000000000000006
+DATA fftScaleAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
+GLOBL fftScaleAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftTransposeAVX512F64(dst []float64, src []float64, twiddles []float64, common []float64, rows int, columns int, dstPitch int, srcPitch int)
+// func fftScaleAVX512F64(dst []float64, src []float64, rows int, width int, dstPitch int, srcPitch int, scale float64)
 // Requires: AVX, AVX512F
-TEXT ·fftTransposeAVX512F64(SB), NOSPLIT, $0-128
-	MOVQ srcPitch+120(FP), AX
-	MOVQ AX, CX
-	ADDQ AX, CX
-	MOVQ dstPitch+112(FP), DX
-	MOVQ DX, BX
-	ADDQ DX, BX
-	MOVQ $+0, SI
-	MOVQ columns+104(FP), DI
+TEXT ·fftScaleAVX512F64(SB), NOSPLIT, $0-88
+	VBROADCASTSD scale+80(FP), Z0
+	MOVQ         $+0, AX
+	MOVQ         rows+48(FP), CX
 
 loop1:
-	MOVQ columns+104(FP), DI
-	ADDQ $-4, DI
-	CMPQ DI, SI
-	JGE  skip2
-	MOVQ DI, SI
-
-skip2:
-	MOVQ  dst_base+0(FP), DI
-	MOVQ  SI, R8
-	IMULQ DX, R8
-	LEAQ  (DI)(R8*8), DI
-	MOVQ  src_base+24(FP), R8
-	MOVQ  SI, R9
-	ADDQ  SI, R9
-	LEAQ  (R8)(R9*8), R8
-	MOVQ  $+0, R9
-	MOVQ  rows+96(FP), R10
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstPitch+64(FP), BX
+	IMULQ AX, BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  srcPitch+72(FP), BX
+	IMULQ AX, BX
+	LEAQ  (DX)(BX*8), DX
+	MOVQ  width+56(FP), BX
+	CMPQ  BX, $+32
+	JL    skip2
 
 loop3:
-	MOVQ rows+96(FP), R10
-	ADDQ $-4, R10
-	CMPQ R10, R9
-	JGE  skip4
-	MOVQ R10, R9
+	VMULPD  (DX), Z0, Z1
+	VMOVUPS Z1, (CX)
+	VMULPD  64(DX), Z0, Z1
+	VMOVUPS Z1, 64(CX)
+	VMULPD  128(DX), Z0, Z1
+	VMOVUPS Z1, 128(CX)
+	VMULPD  192(DX), Z0, Z1
+	VMOVUPS Z1, 192(CX)
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	ADDQ    $-32, BX
+	CMPQ    BX, $+32
+	JGE     loop3
+
+skip2:
+	CMPQ BX, $+8
+	JL   skip4
+
+loop5:
+	VMULPD  (DX), Z0, Z1
+	VMOVUPS Z1, (CX)
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop5
 
 skip4:
-	MOVQ           R9, R10
-	IMULQ          AX, R10
-	LEAQ           (R8)(R10*8), R10
-	VMOVUPS        (R10), Z0
-	VMOVUPS        (R10)(AX*8), Z1
-	LEAQ           (R10)(CX*8), R10
-	VMOVUPS        (R10), Z2
-	VMOVUPS        (R10)(AX*8), Z3
-	VMOVUPS        fftTransposeAVX512F64Constants<>+0(SB), Z4
-	VPERMI2PD      Z1, Z0, Z4
-	VMOVUPS        fftTransposeAVX512F64Constants<>+64(SB), Z5
-	VPERMI2PD      Z1, Z0, Z5
-	VMOVUPS        fftTransposeAVX512F64Constants<>+0(SB), Z0
-	VPERMI2PD      Z3, Z2, Z0
-	VMOVUPS        fftTransposeAVX512F64Constants<>+64(SB), Z1
-	VPERMI2PD      Z3, Z2, Z1
-	VSHUFF64X2     $0x44, Z0, Z4, Z2
-	VSHUFF64X2     $0xee, Z0, Z4, Z4
-	VSHUFF64X2     $0x44, Z1, Z5, Z0
-	VSHUFF64X2     $0xee, Z1, Z5, Z5
-	MOVQ           R9, R10
-	ADDQ           R9, R10
-	MOVQ           twiddles_len+56(FP), R11
-	CMPQ           R11, $+1
-	JL             skip5
-	MOVQ           rows+96(FP), R11
-	IMUL3Q         $+2, R11, R11
-	MOVQ           twiddles_base+48(FP), R12
-	MOVQ           SI, R13
-	IMULQ          R11, R13
-	LEAQ           (R12)(R13*8), R12
-	MOVQ           common_base+72(FP), R13
-	VSHUFPS        $0x4e, Z2, Z2, Z1
-	VMOVDDUP       8(R12)(R10*8), Z3
-	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       (R12)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z2, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       8(R13)(R10*8), Z2
-	VMULPD         Z2, Z1, Z2
-	VMOVDDUP       (R13)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z3, Z2
-	LEAQ           (R12)(R11*8), R12
-	VSHUFPS        $0x4e, Z0, Z0, Z1
-	VMOVDDUP       8(R12)(R10*8), Z3
-	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       (R12)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z0, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z0
-	VMOVDDUP       8(R13)(R10*8), Z1
-	VMULPD         Z1, Z0, Z1
-	VMOVDDUP       (R13)(R10*8), Z0
-	VFMADDSUB213PD Z1, Z3, Z0
-	LEAQ           (R12)(R11*8), R12
-	VSHUFPS        $0x4e, Z4, Z4, Z1
-	VMOVDDUP       8(R12)(R10*8), Z3
-	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       (R12)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z4, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       8(R13)(R10*8), Z4
-	VMULPD         Z4, Z1, Z4
-	VMOVDDUP       (R13)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z3, Z4
-	LEAQ           (R12)(R11*8), R12
-	VSHUFPS        $0x4e, Z5, Z5, Z1
-	VMOVDDUP       8(R12)(R10*8), Z3
-	VMULPD         Z3, Z1, Z3
-	VMOVDDUP       (R12)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z5, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z1
-	VMOVDDUP       8(R13)(R10*8), Z5
-	VMULPD         Z5, Z1, Z5
-	VMOVDDUP       (R13)(R10*8), Z1
-	VFMADDSUB231PD Z1, Z3, Z5
-	LEAQ           (R12)(R11*8), R12
+	CMPQ         BX, $+1
+	JL           skip6
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     fftScaleAVX512F64Constants<>+0(SB), Z1, K1
+	VMOVUPD.Z    (DX), K1, Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, K1, (CX)
 
-skip5:
-	LEAQ    (DI)(R10*8), R10
-	VMOVUPS Z2, (R10)
-	VMOVUPS Z0, (R10)(DX*8)
-	LEAQ    (R10)(BX*8), R10
-	VMOVUPS Z4, (R10)
-	VMOVUPS Z5, (R10)(DX*8)
-	ADDQ    $+4, R9
-	MOVQ    rows+96(FP), R10
-	CMPQ    R9, R10
-	JL      loop3
-	ADDQ    $+4, SI
-	MOVQ    columns+104(FP), DI
-	CMPQ    SI, DI
-	JL      loop1
+skip6:
+	ADDQ $+1, AX
+	MOVQ rows+48(FP), CX
+	CMPQ AX, CX
+	JL   loop1
 	VZEROUPPER
 	RET
 

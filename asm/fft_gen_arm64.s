@@ -4,2590 +4,9836 @@
 
 #include "textflag.h"
 
-DATA fftPassNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftPassNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftPassNEONF32Constants<>+16(SB)/8, $0x3f8000003f800000
-DATA fftPassNEONF32Constants<>+24(SB)/8, $0x3f8000003f800000
-DATA fftPassNEONF32Constants<>+32(SB)/8, $0x7fffffff7fffffff
-DATA fftPassNEONF32Constants<>+40(SB)/8, $0x7fffffff7fffffff
-DATA fftPassNEONF32Constants<>+48(SB)/8, $0x0000000200000001
-DATA fftPassNEONF32Constants<>+56(SB)/8, $0x0000000800000004
-DATA fftPassNEONF32Constants<>+64(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+72(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+80(SB)/8, $0x3f3504f33f3504f3
-DATA fftPassNEONF32Constants<>+88(SB)/8, $0x3f3504f33f3504f3
-DATA fftPassNEONF32Constants<>+96(SB)/8, $0x3ed413cd3ed413cd
-DATA fftPassNEONF32Constants<>+104(SB)/8, $0x3ed413cd3ed413cd
-DATA fftPassNEONF32Constants<>+112(SB)/8, $0x3f6c835e3f6c835e
-DATA fftPassNEONF32Constants<>+120(SB)/8, $0x3f6c835e3f6c835e
-DATA fftPassNEONF32Constants<>+128(SB)/8, $0x401a827a401a827a
-DATA fftPassNEONF32Constants<>+136(SB)/8, $0x401a827a401a827a
-DATA fftPassNEONF32Constants<>+144(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftPassNEONF32Constants<>+152(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftPassNEONF32Constants<>+160(SB)/8, $0x3e9e377a3e9e377a
-DATA fftPassNEONF32Constants<>+168(SB)/8, $0x3e9e377a3e9e377a
-DATA fftPassNEONF32Constants<>+176(SB)/8, $0x3f7378713f737871
-DATA fftPassNEONF32Constants<>+184(SB)/8, $0x3f7378713f737871
-DATA fftPassNEONF32Constants<>+192(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassNEONF32Constants<>+200(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftPassNEONF32Constants<>+208(SB)/8, $0x3f1679183f167918
-DATA fftPassNEONF32Constants<>+216(SB)/8, $0x3f1679183f167918
-DATA fftPassNEONF32Constants<>+224(SB)/8, $0xbf737871bf737871
-DATA fftPassNEONF32Constants<>+232(SB)/8, $0xbf737871bf737871
-DATA fftPassNEONF32Constants<>+240(SB)/8, $0xbf000000bf000000
-DATA fftPassNEONF32Constants<>+248(SB)/8, $0xbf000000bf000000
-DATA fftPassNEONF32Constants<>+256(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassNEONF32Constants<>+264(SB)/8, $0x3f5db3d73f5db3d7
-DATA fftPassNEONF32Constants<>+272(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassNEONF32Constants<>+280(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftPassNEONF32Constants<>+288(SB)/8, $0x3f48261c3f48261c
-DATA fftPassNEONF32Constants<>+296(SB)/8, $0x3f48261c3f48261c
-DATA fftPassNEONF32Constants<>+304(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassNEONF32Constants<>+312(SB)/8, $0xbe63dc87be63dc87
-DATA fftPassNEONF32Constants<>+320(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassNEONF32Constants<>+328(SB)/8, $0x3f7994e03f7994e0
-DATA fftPassNEONF32Constants<>+336(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassNEONF32Constants<>+344(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftPassNEONF32Constants<>+352(SB)/8, $0x3ede26023ede2602
-DATA fftPassNEONF32Constants<>+360(SB)/8, $0x3ede26023ede2602
-DATA fftPassNEONF32Constants<>+368(SB)/8, $0xbede2602bede2602
-DATA fftPassNEONF32Constants<>+376(SB)/8, $0xbede2602bede2602
-DATA fftPassNEONF32Constants<>+384(SB)/8, $0xbf48261cbf48261c
-DATA fftPassNEONF32Constants<>+392(SB)/8, $0xbf48261cbf48261c
-DATA fftPassNEONF32Constants<>+400(SB)/8, $0x0000000000000000
-DATA fftPassNEONF32Constants<>+408(SB)/8, $0x0000000000000000
-DATA fftPassNEONF32Constants<>+416(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+424(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+432(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+440(SB)/8, $0x0000000080000000
-GLOBL fftPassNEONF32Constants<>(SB), RODATA|NOPTR, $448
+DATA fftPassNEONF32Constants<>+0(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+8(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+16(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassNEONF32Constants<>+24(SB)/8, $0x3f5db3d7bf5db3d7
+DATA fftPassNEONF32Constants<>+32(SB)/8, $0xbf000000bf000000
+DATA fftPassNEONF32Constants<>+40(SB)/8, $0xbf000000bf000000
+DATA fftPassNEONF32Constants<>+48(SB)/8, $0x3f800000bf800000
+DATA fftPassNEONF32Constants<>+56(SB)/8, $0x3f800000bf800000
+DATA fftPassNEONF32Constants<>+64(SB)/8, $0x3f737871bf737871
+DATA fftPassNEONF32Constants<>+72(SB)/8, $0x3f737871bf737871
+DATA fftPassNEONF32Constants<>+80(SB)/8, $0x3e9e377a3e9e377a
+DATA fftPassNEONF32Constants<>+88(SB)/8, $0x3e9e377a3e9e377a
+DATA fftPassNEONF32Constants<>+96(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassNEONF32Constants<>+104(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA fftPassNEONF32Constants<>+112(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassNEONF32Constants<>+120(SB)/8, $0x3f1e377a3f1e377a
+DATA fftPassNEONF32Constants<>+128(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassNEONF32Constants<>+136(SB)/8, $0xbf1e377abf1e377a
+DATA fftPassNEONF32Constants<>+144(SB)/8, $0x3f48261cbf48261c
+DATA fftPassNEONF32Constants<>+152(SB)/8, $0x3f48261cbf48261c
+DATA fftPassNEONF32Constants<>+160(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassNEONF32Constants<>+168(SB)/8, $0x3f1f9d073f1f9d07
+DATA fftPassNEONF32Constants<>+176(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassNEONF32Constants<>+184(SB)/8, $0xbe63dc87be63dc87
+DATA fftPassNEONF32Constants<>+192(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassNEONF32Constants<>+200(SB)/8, $0xbf66a5e5bf66a5e5
+DATA fftPassNEONF32Constants<>+208(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassNEONF32Constants<>+216(SB)/8, $0x3f9f9d073f9f9d07
+DATA fftPassNEONF32Constants<>+224(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassNEONF32Constants<>+232(SB)/8, $0x3f0e11bc3f0e11bc
+DATA fftPassNEONF32Constants<>+240(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassNEONF32Constants<>+248(SB)/8, $0xbf9f9d07bf9f9d07
+DATA fftPassNEONF32Constants<>+256(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassNEONF32Constants<>+264(SB)/8, $0xbf0e11bcbf0e11bc
+DATA fftPassNEONF32Constants<>+272(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassNEONF32Constants<>+280(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassNEONF32Constants<>+288(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassNEONF32Constants<>+296(SB)/8, $0x3f248dbbbf248dbb
+DATA fftPassNEONF32Constants<>+304(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassNEONF32Constants<>+312(SB)/8, $0x3f441b7d3f441b7d
+DATA fftPassNEONF32Constants<>+320(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassNEONF32Constants<>+328(SB)/8, $0x3e31d0d43e31d0d4
+DATA fftPassNEONF32Constants<>+336(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassNEONF32Constants<>+344(SB)/8, $0xbf708fb2bf708fb2
+DATA fftPassNEONF32Constants<>+352(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassNEONF32Constants<>+360(SB)/8, $0x3fc41b7d3fc41b7d
+DATA fftPassNEONF32Constants<>+368(SB)/8, $0x3fac74353fac7435
+DATA fftPassNEONF32Constants<>+376(SB)/8, $0x3fac74353fac7435
+DATA fftPassNEONF32Constants<>+384(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassNEONF32Constants<>+392(SB)/8, $0x3f0836fa3f0836fa
+DATA fftPassNEONF32Constants<>+400(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassNEONF32Constants<>+408(SB)/8, $0xbfc41b7dbfc41b7d
+DATA fftPassNEONF32Constants<>+416(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassNEONF32Constants<>+424(SB)/8, $0xbf0836fabf0836fa
+DATA fftPassNEONF32Constants<>+432(SB)/8, $0x3f8000003f800000
+DATA fftPassNEONF32Constants<>+440(SB)/8, $0x3f8000003f800000
+DATA fftPassNEONF32Constants<>+448(SB)/8, $0xbfac7435bfac7435
+DATA fftPassNEONF32Constants<>+456(SB)/8, $0xbfac7435bfac7435
+DATA fftPassNEONF32Constants<>+464(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassNEONF32Constants<>+472(SB)/8, $0x3ed413cd3ed413cd
+DATA fftPassNEONF32Constants<>+480(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassNEONF32Constants<>+488(SB)/8, $0x3f6c835e3f6c835e
+DATA fftPassNEONF32Constants<>+496(SB)/8, $0x401a827a401a827a
+DATA fftPassNEONF32Constants<>+504(SB)/8, $0x401a827a401a827a
+DATA fftPassNEONF32Constants<>+512(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftPassNEONF32Constants<>+520(SB)/8, $0x3ec3ef153ec3ef15
+DATA fftPassNEONF32Constants<>+528(SB)/8, $0x0000000000000000
+DATA fftPassNEONF32Constants<>+536(SB)/8, $0x0000000000000000
+DATA fftPassNEONF32Constants<>+544(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+552(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+560(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+568(SB)/8, $0x0000000080000000
+GLOBL fftPassNEONF32Constants<>(SB), RODATA|NOPTR, $576
 
-// func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32, scale float32)
-TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-104
+// func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
+TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-100
 	MOVD    $fftPassNEONF32Constants<>(SB), R26
-	FMOVS   sign+96(FP), F0
-	VDUP    V0.S[0], V0.S4
-	FLDPQ   0(R26), (F1, F2)
-	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVS   scale+100(FP), F0
-	VDUP    V0.S[0], V0.S4
 	MOVD    walk_base+72(FP), R0
 	MOVD    72(R0), R0
 	MOVD    R0, R1
-	ADD     R0, R1
+	MOVD    $4, R2
+	MUL     R2, R1
+	MOVD    $12, R2
+	MUL     R2, R0
 	MOVD    walk_base+72(FP), R2
 	MOVD    48(R2), R2
 	MOVD    R2, R3
-	ADD     R2, R3
-	MOVD    $2, R4
-	MOVD    twiddles_len+56(FP), R5
-	CMP     $0, R5
-	BNE     skip1
-	MOVD    $0, R4
-	VMOVI   $0, V3.B16
-	FMOVS   scale+100(FP), F4
-	VDUP    V4.S[0], V4.S4
-	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
-	FLDPQ   32(R26), (F4, F5)
-	VAND    V2.B16, V4.B16, V4.B16
-	WORD    $0x6ea3e483 // FCMGT V3.4S, V4.4S, V3.4S
-	VAND    V3.B16, V5.B16, V5.B16
-	VADDV   V5.S4, V5
-	FMOVS   F5, R5
-	CMP     $1, R5
-	BLT     skip2
-	MOVD    $1, R4
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    $12, R4
+	MUL     R4, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    0(R4), R4
+	CMP     $9, R4
+	BGE     skip2
+	CMP     $5, R4
+	BGE     skip4
+	CMP     $3, R4
+	BGE     skip6
+	MOVD    twiddles_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip8
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
-skip2:
-
-skip1:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $8, R5
-	BNE     skip4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
+loop9:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    twiddles_base+48(FP), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    32(R7), R7
+	MUL     R0, R7
+	ADD     R7<<2, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    56(R7), R7
+	MUL     R0, R7
+	ADD     R7<<2, R4, R4
+	MOVD    walk_base+72(FP), R7
+	MOVD    16(R7), R7
 
-loop5:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+loop10:
 
-loop6:
-	MOVD    $0, R11
-
-loop7:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F8
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F9
-	CMP     $1, R4
-	BNE     skip8
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	WORD    $0x6e20dce7 // FMUL V7.4S, V7.4S, V0.4S
-	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
-	WORD    $0x6e20dd29 // FMUL V9.4S, V9.4S, V0.4S
+loop11:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V1.S4
+	FMOVD   0(R5), F2
+	WORD    $0x4fa29021 // FMUL V1.4S, V1.4S, V2.S[1]
+	FMOVQ   0(R26), F3
+	VEOR    V1.B16, V3.B16, V3.B16
+	WORD    $0x4f821003 // FMLA V3.4S, V0.4S, V2.S[0]
+	FMOVQ   0(R4), F0
+	WORD    $0x4e23d401 // FADD V1.4S, V0.4S, V3.4S
+	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
+	FMOVQ   F1, 0(R2)
+	ADD     R3<<0, R2, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $4, R6
+	BGT     loop11
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    40(R8), R8
+	SUB     R6, R8
+	ADD     R8<<2, R2, R2
+	MOVD    walk_base+72(FP), R8
+	MOVD    64(R8), R8
+	SUB     R6, R8
+	ADD     R8<<2, R4, R4
+	ADD     $8, R5
+	SUBS    $1, R7
+	BGT     loop10
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop9
+	B       join7
 
 skip8:
-	CMP     $2, R4
-	BNE     skip9
-	VREV64  V3.S4, V10.S4
-	FMOVQ   4(R9), F11
-	WORD    $0x4f8b914a // FMUL V10.4S, V10.4S, V11.S[0]
-	FMOVS   0(R9), F12
-	FMOVQ   64(R26), F13
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4f8c106a // FMLA V10.4S, V3.4S, V12.S[0]
-	VMOV    V10.B16, V3.B16
-	VREV64  V4.S4, V10.S4
-	WORD    $0x4f8b994a // FMUL V10.4S, V10.4S, V11.S[2]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fab108a // FMLA V10.4S, V4.4S, V11.S[1]
-	VMOV    V10.B16, V4.B16
-	VREV64  V5.S4, V10.S4
-	FMOVQ   20(R9), F12
-	WORD    $0x4f8c914a // FMUL V10.4S, V10.4S, V12.S[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fab18aa // FMLA V10.4S, V5.4S, V11.S[3]
-	VMOV    V10.B16, V5.B16
-	VREV64  V6.S4, V10.S4
-	WORD    $0x4f8c994a // FMUL V10.4S, V10.4S, V12.S[2]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fac10ca // FMLA V10.4S, V6.4S, V12.S[1]
-	VMOV    V10.B16, V6.B16
-	VREV64  V7.S4, V10.S4
-	FMOVQ   36(R9), F11
-	WORD    $0x4f8b914a // FMUL V10.4S, V10.4S, V11.S[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fac18ea // FMLA V10.4S, V7.4S, V12.S[3]
-	VMOV    V10.B16, V7.B16
-	VREV64  V8.S4, V10.S4
-	WORD    $0x4f8b994a // FMUL V10.4S, V10.4S, V11.S[2]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fab110a // FMLA V10.4S, V8.4S, V11.S[1]
-	VMOV    V10.B16, V8.B16
-	VREV64  V9.S4, V10.S4
-	FMOVS   52(R9), F12
-	WORD    $0x4f8c914c // FMUL V12.4S, V10.4S, V12.S[0]
-	VEOR    V12.B16, V13.B16, V13.B16
-	WORD    $0x4fab192d // FMLA V13.4S, V9.4S, V11.S[3]
-	VMOV    V13.B16, V9.B16
-
-skip9:
-	WORD    $0x4e26d44a // FADD V10.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d544 // FADD V4.4S, V10.4S, V2.4S
-	WORD    $0x4ea2d542 // FSUB V2.4S, V10.4S, V2.4S
-	WORD    $0x4e27d46a // FADD V10.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e29d4a3 // FADD V3.4S, V5.4S, V9.4S
-	WORD    $0x4ea9d4a9 // FSUB V9.4S, V5.4S, V9.4S
-	WORD    $0x4e23d545 // FADD V5.4S, V10.4S, V3.4S
-	WORD    $0x4ea3d543 // FSUB V3.4S, V10.4S, V3.4S
-	WORD    $0x4e25d48a // FADD V10.4S, V4.4S, V5.4S
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	WORD    $0x4ea9d4e4 // FSUB V4.4S, V7.4S, V9.4S
-	WORD    $0x4e27d527 // FADD V7.4S, V9.4S, V7.4S
-	FMOVQ   80(R26), F9
-	VMOV    V6.B16, V11.B16
-	VFMLA   V4.S4, V9.S4, V11.S4
-	VFMLS   V4.S4, V9.S4, V6.S4
-	VMOV    V8.B16, V4.B16
-	VFMLA   V7.S4, V9.S4, V4.S4
-	WORD    $0x6ea0f908 // FNEG V8.4S, V8.4S
-	VFMLA   V7.S4, V9.S4, V8.S4
-	VREV64  V4.S4, V4.S4
-	VMOV    V11.B16, V7.B16
-	VFMLA   V4.S4, V1.S4, V7.S4
-	VFMLS   V4.S4, V1.S4, V11.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V3.S4, V1.S4, V4.S4
-	VFMLS   V3.S4, V1.S4, V2.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V6.B16, V3.B16
-	VFMLA   V8.S4, V1.S4, V3.S4
-	VFMLS   V8.S4, V1.S4, V6.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F10, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F11, 0(R16)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop7
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $56, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop6
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop5
-	B       join3
-
-skip4:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $16, R5
-	BNE     skip11
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
 loop12:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-
-loop13:
-	MOVD    $0, R11
-
-loop14:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F8
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F9
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F10
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F11
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F12
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F13
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F14
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F15
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F16
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F17
-	CMP     $1, R4
-	BNE     skip15
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	WORD    $0x6e20dce7 // FMUL V7.4S, V7.4S, V0.4S
-	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
-	WORD    $0x6e20dd29 // FMUL V9.4S, V9.4S, V0.4S
-	WORD    $0x6e20dd4a // FMUL V10.4S, V10.4S, V0.4S
-	WORD    $0x6e20dd6b // FMUL V11.4S, V11.4S, V0.4S
-	WORD    $0x6e20dd8c // FMUL V12.4S, V12.4S, V0.4S
-	WORD    $0x6e20ddad // FMUL V13.4S, V13.4S, V0.4S
-	WORD    $0x6e20ddce // FMUL V14.4S, V14.4S, V0.4S
-	WORD    $0x6e20ddef // FMUL V15.4S, V15.4S, V0.4S
-	WORD    $0x6e20de10 // FMUL V16.4S, V16.4S, V0.4S
-	WORD    $0x6e20de31 // FMUL V17.4S, V17.4S, V0.4S
-
-skip15:
-	CMP     $2, R4
-	BNE     skip16
-	VREV64  V3.S4, V18.S4
-	FMOVQ   4(R9), F19
-	WORD    $0x4f939252 // FMUL V18.4S, V18.4S, V19.S[0]
-	FMOVS   0(R9), F20
-	FLDPQ   416(R26), (F21, F22)
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4f941072 // FMLA V18.4S, V3.4S, V20.S[0]
-	VMOV    V18.B16, V3.B16
-	VREV64  V4.S4, V18.S4
-	WORD    $0x4f939a52 // FMUL V18.4S, V18.4S, V19.S[2]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb31092 // FMLA V18.4S, V4.4S, V19.S[1]
-	VMOV    V18.B16, V4.B16
-	VREV64  V5.S4, V18.S4
-	FMOVQ   20(R9), F20
-	WORD    $0x4f949252 // FMUL V18.4S, V18.4S, V20.S[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb318b2 // FMLA V18.4S, V5.4S, V19.S[3]
-	VMOV    V18.B16, V5.B16
-	VREV64  V6.S4, V18.S4
-	WORD    $0x4f949a52 // FMUL V18.4S, V18.4S, V20.S[2]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb410d2 // FMLA V18.4S, V6.4S, V20.S[1]
-	VMOV    V18.B16, V6.B16
-	VREV64  V7.S4, V18.S4
-	FMOVQ   36(R9), F19
-	WORD    $0x4f939252 // FMUL V18.4S, V18.4S, V19.S[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb418f2 // FMLA V18.4S, V7.4S, V20.S[3]
-	VMOV    V18.B16, V7.B16
-	VREV64  V8.S4, V18.S4
-	WORD    $0x4f939a52 // FMUL V18.4S, V18.4S, V19.S[2]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb31112 // FMLA V18.4S, V8.4S, V19.S[1]
-	VMOV    V18.B16, V8.B16
-	VREV64  V9.S4, V18.S4
-	FMOVQ   52(R9), F20
-	WORD    $0x4f949252 // FMUL V18.4S, V18.4S, V20.S[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb31932 // FMLA V18.4S, V9.4S, V19.S[3]
-	VMOV    V18.B16, V9.B16
-	VREV64  V10.S4, V18.S4
-	WORD    $0x4f949a52 // FMUL V18.4S, V18.4S, V20.S[2]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb41152 // FMLA V18.4S, V10.4S, V20.S[1]
-	VMOV    V18.B16, V10.B16
-	VREV64  V11.S4, V18.S4
-	FMOVQ   68(R9), F19
-	WORD    $0x4f939252 // FMUL V18.4S, V18.4S, V19.S[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb41972 // FMLA V18.4S, V11.4S, V20.S[3]
-	VMOV    V18.B16, V11.B16
-	VREV64  V12.S4, V18.S4
-	WORD    $0x4f939a52 // FMUL V18.4S, V18.4S, V19.S[2]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fb31192 // FMLA V18.4S, V12.4S, V19.S[1]
-	VMOV    V18.B16, V12.B16
-	VREV64  V13.S4, V18.S4
-	FMOVQ   84(R9), F20
-	WORD    $0x4f949252 // FMUL V18.4S, V18.4S, V20.S[0]
-	VEOR    V18.B16, V21.B16, V21.B16
-	WORD    $0x4fb319b5 // FMLA V21.4S, V13.4S, V19.S[3]
-	VMOV    V21.B16, V13.B16
-	VREV64  V14.S4, V18.S4
-	WORD    $0x4f949a52 // FMUL V18.4S, V18.4S, V20.S[2]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fb411d2 // FMLA V18.4S, V14.4S, V20.S[1]
-	VMOV    V18.B16, V14.B16
-	VREV64  V15.S4, V18.S4
-	FMOVQ   100(R9), F19
-	WORD    $0x4f939252 // FMUL V18.4S, V18.4S, V19.S[0]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fb419f2 // FMLA V18.4S, V15.4S, V20.S[3]
-	VMOV    V18.B16, V15.B16
-	VREV64  V16.S4, V18.S4
-	WORD    $0x4f939a52 // FMUL V18.4S, V18.4S, V19.S[2]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fb31212 // FMLA V18.4S, V16.4S, V19.S[1]
-	VMOV    V18.B16, V16.B16
-	VREV64  V17.S4, V18.S4
-	FMOVS   116(R9), F20
-	WORD    $0x4f949254 // FMUL V20.4S, V18.4S, V20.S[0]
-	VEOR    V20.B16, V22.B16, V22.B16
-	WORD    $0x4fb31a36 // FMLA V22.4S, V17.4S, V19.S[3]
-	VMOV    V22.B16, V17.B16
-
-skip16:
-	WORD    $0x4e2ad452 // FADD V18.4S, V2.4S, V10.4S
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	WORD    $0x4e2ed4c2 // FADD V2.4S, V6.4S, V14.4S
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	WORD    $0x4e22d646 // FADD V6.4S, V18.4S, V2.4S
-	WORD    $0x4ea2d642 // FSUB V2.4S, V18.4S, V2.4S
-	WORD    $0x4e2cd492 // FADD V18.4S, V4.4S, V12.4S
-	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
-	WORD    $0x4e30d504 // FADD V4.4S, V8.4S, V16.4S
-	WORD    $0x4eb0d510 // FSUB V16.4S, V8.4S, V16.4S
-	WORD    $0x4e24d648 // FADD V8.4S, V18.4S, V4.4S
-	WORD    $0x4ea4d644 // FSUB V4.4S, V18.4S, V4.4S
-	WORD    $0x4e28d4d2 // FADD V18.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	WORD    $0x4eb0d586 // FSUB V6.4S, V12.4S, V16.4S
-	WORD    $0x4e2cd60c // FADD V12.4S, V16.4S, V12.4S
-	FLDPQ   80(R26), (F16, F19)
-	VMOV    V10.B16, V20.B16
-	VFMLA   V6.S4, V16.S4, V20.S4
-	VFMLS   V6.S4, V16.S4, V10.S4
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.S4, V16.S4, V6.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V12.S4, V16.S4, V14.S4
-	WORD    $0x4e2bd46c // FADD V12.4S, V3.4S, V11.4S
-	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
-	WORD    $0x4e2fd4e3 // FADD V3.4S, V7.4S, V15.4S
-	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
-	WORD    $0x4e23d587 // FADD V7.4S, V12.4S, V3.4S
-	WORD    $0x4ea3d583 // FSUB V3.4S, V12.4S, V3.4S
-	WORD    $0x4e2dd4ac // FADD V12.4S, V5.4S, V13.4S
-	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
-	WORD    $0x4e31d525 // FADD V5.4S, V9.4S, V17.4S
-	WORD    $0x4eb1d531 // FSUB V17.4S, V9.4S, V17.4S
-	WORD    $0x4e25d589 // FADD V9.4S, V12.4S, V5.4S
-	WORD    $0x4ea5d585 // FSUB V5.4S, V12.4S, V5.4S
-	WORD    $0x4e29d4ec // FADD V12.4S, V7.4S, V9.4S
-	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
-	WORD    $0x4eb1d5a7 // FSUB V7.4S, V13.4S, V17.4S
-	WORD    $0x4e2dd62d // FADD V13.4S, V17.4S, V13.4S
-	VMOV    V11.B16, V17.B16
-	VFMLA   V7.S4, V16.S4, V17.S4
-	VFMLS   V7.S4, V16.S4, V11.S4
-	VMOV    V15.B16, V7.B16
-	VFMLA   V13.S4, V16.S4, V7.S4
-	WORD    $0x6ea0f9ef // FNEG V15.4S, V15.4S
-	VFMLA   V13.S4, V16.S4, V15.S4
-	WORD    $0x4e2cd64d // FADD V13.4S, V18.4S, V12.4S
-	WORD    $0x4eacd64c // FSUB V12.4S, V18.4S, V12.4S
-	VMOV    V17.B16, V18.B16
-	VFMLS   V7.S4, V19.S4, V18.S4
-	VFMLA   V17.S4, V19.S4, V7.S4
-	FLDPQ   112(R26), (F17, F19)
-	VMOV    V20.B16, V21.B16
-	VFMLA   V18.S4, V17.S4, V21.S4
-	VFMLS   V18.S4, V17.S4, V20.S4
-	VMOV    V6.B16, V18.B16
-	VFMLA   V7.S4, V17.S4, V18.S4
-	WORD    $0x6ea0f8c6 // FNEG V6.4S, V6.4S
-	VFMLA   V7.S4, V17.S4, V6.S4
-	WORD    $0x4ea5d467 // FSUB V7.4S, V3.4S, V5.4S
-	WORD    $0x4e23d4a3 // FADD V3.4S, V5.4S, V3.4S
-	VMOV    V2.B16, V5.B16
-	VFMLA   V7.S4, V16.S4, V5.S4
-	VFMLS   V7.S4, V16.S4, V2.S4
-	VMOV    V4.B16, V7.B16
-	VFMLA   V3.S4, V16.S4, V7.S4
-	WORD    $0x6ea0f884 // FNEG V4.4S, V4.4S
-	VFMLA   V3.S4, V16.S4, V4.S4
-	VMOV    V11.B16, V3.B16
-	VFMLS   V15.S4, V19.S4, V3.S4
-	VFMLA   V11.S4, V19.S4, V15.S4
-	FMOVQ   144(R26), F11
-	VMOV    V10.B16, V16.B16
-	VFMLA   V3.S4, V11.S4, V16.S4
-	VFMLS   V3.S4, V11.S4, V10.S4
-	VMOV    V14.B16, V3.B16
-	VFMLA   V15.S4, V11.S4, V3.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V15.S4, V11.S4, V14.S4
-	VREV64  V18.S4, V18.S4
-	VMOV    V21.B16, V11.B16
-	VFMLA   V18.S4, V1.S4, V11.S4
-	VFMLS   V18.S4, V1.S4, V21.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V15.B16
-	VFMLA   V7.S4, V1.S4, V15.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V16.B16, V7.B16
-	VFMLA   V3.S4, V1.S4, V7.S4
-	VFMLS   V3.S4, V1.S4, V16.S4
-	VREV64  V9.S4, V9.S4
-	VMOV    V8.B16, V3.B16
-	VFMLA   V9.S4, V1.S4, V3.S4
-	VFMLS   V9.S4, V1.S4, V8.S4
-	VREV64  V14.S4, V14.S4
-	VMOV    V10.B16, V9.B16
-	VFMLA   V14.S4, V1.S4, V9.S4
-	VFMLS   V14.S4, V1.S4, V10.S4
-	VREV64  V4.S4, V4.S4
-	VMOV    V2.B16, V14.B16
-	VFMLA   V4.S4, V1.S4, V14.S4
-	VFMLS   V4.S4, V1.S4, V2.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V20.B16, V4.B16
-	VFMLA   V6.S4, V1.S4, V4.S4
-	VFMLS   V6.S4, V1.S4, V20.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F13, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F11, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F15, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F14, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F12, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F20, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F10, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F8, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F16, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F21, 0(R16)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop14
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $120, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop13
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop12
-	B       join10
-
-skip11:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $4, R5
-	BNE     skip18
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    24(R5), R5
-	MOVD    $0, R6
+	MOVD    walk_base+72(FP), R6
+	MOVD    32(R6), R6
+	MUL     R0, R6
+	ADD     R6<<2, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    56(R6), R6
+	MUL     R0, R6
+	ADD     R6<<2, R4, R4
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
+
+loop13:
+
+loop14:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R4), F1
+	WORD    $0x4e20d422 // FADD V2.4S, V1.4S, V0.4S
+	WORD    $0x4ea0d420 // FSUB V0.4S, V1.4S, V0.4S
+	FMOVQ   F2, 0(R2)
+	ADD     R3<<0, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $4, R5
+	BGT     loop14
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    40(R7), R7
+	SUB     R5, R7
+	ADD     R7<<2, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    64(R7), R7
+	SUB     R5, R7
+	ADD     R7<<2, R4, R4
+	SUBS    $1, R6
+	BGT     loop13
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop12
+
+join7:
+	B       join5
+
+skip6:
+	CMP     $4, R4
+	BGE     skip16
+	MOVD    twiddles_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip18
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
 loop19:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    twiddles_base+48(FP), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    32(R7), R7
+	MUL     R0, R7
+	ADD     R7<<2, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    56(R7), R7
+	MUL     R0, R7
+	ADD     R7<<2, R4, R4
+	MOVD    walk_base+72(FP), R7
+	MOVD    16(R7), R7
 
 loop20:
-	MOVD    $0, R11
 
 loop21:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	CMP     $1, R4
-	BNE     skip22
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-
-skip22:
-	CMP     $2, R4
-	BNE     skip23
-	VREV64  V3.S4, V6.S4
-	FMOVQ   4(R9), F7
-	WORD    $0x4f8790c6 // FMUL V6.4S, V6.4S, V7.S[0]
-	FMOVS   0(R9), F8
-	FMOVQ   64(R26), F9
-	VEOR    V6.B16, V9.B16, V6.B16
-	WORD    $0x4f881066 // FMLA V6.4S, V3.4S, V8.S[0]
-	VMOV    V6.B16, V3.B16
-	VREV64  V4.S4, V6.S4
-	WORD    $0x4f8798c6 // FMUL V6.4S, V6.4S, V7.S[2]
-	VEOR    V6.B16, V9.B16, V6.B16
-	WORD    $0x4fa71086 // FMLA V6.4S, V4.4S, V7.S[1]
-	VMOV    V6.B16, V4.B16
-	VREV64  V5.S4, V6.S4
-	FMOVS   20(R9), F8
-	WORD    $0x4f8890c8 // FMUL V8.4S, V6.4S, V8.S[0]
-	VEOR    V8.B16, V9.B16, V9.B16
-	WORD    $0x4fa718a9 // FMLA V9.4S, V5.4S, V7.S[3]
-	VMOV    V9.B16, V5.B16
-
-skip23:
-	WORD    $0x4e24d446 // FADD V6.4S, V2.4S, V4.4S
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	WORD    $0x4e25d462 // FADD V2.4S, V3.4S, V5.4S
-	WORD    $0x4ea5d465 // FSUB V5.4S, V3.4S, V5.4S
-	WORD    $0x4e22d4c3 // FADD V3.4S, V6.4S, V2.4S
-	WORD    $0x4ea2d4c2 // FSUB V2.4S, V6.4S, V2.4S
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVD   4(R5), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVS   0(R5), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
+	ADD     R1<<1, R4, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V4.S4
+	FMOVS   12(R5), F6
+	WORD    $0x4f869086 // FMUL V6.4S, V4.4S, V6.S[0]
+	VEOR    V6.B16, V5.B16, V5.B16
+	WORD    $0x4fa31005 // FMLA V5.4S, V0.4S, V3.S[1]
+	WORD    $0x4e25d440 // FADD V0.4S, V2.4S, V5.4S
+	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
+	FMOVQ   0(R4), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	FMOVQ   F3, 0(R2)
+	FMOVQ   32(R26), F3
+	VFMLA   V0.S4, V3.S4, V2.S4
 	VREV64  V5.S4, V5.S4
-	VMOV    V4.B16, V6.B16
-	VFMLA   V5.S4, V1.S4, V6.S4
-	VFMLS   V5.S4, V1.S4, V4.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F4, 0(R16)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop21
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $24, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop20
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
+	VMOV    V2.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V2.S4
+	ADD     R3<<0, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R2, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $4, R6
+	BGT     loop21
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    40(R8), R8
+	SUB     R6, R8
+	ADD     R8<<2, R2, R2
+	MOVD    walk_base+72(FP), R8
+	MOVD    64(R8), R8
+	SUB     R6, R8
+	ADD     R8<<2, R4, R4
+	ADD     $16, R5
+	SUBS    $1, R7
+	BGT     loop20
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
 	BLT     loop19
 	B       join17
 
 skip18:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $5, R5
-	BNE     skip25
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+
+loop22:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    walk_base+72(FP), R6
+	MOVD    32(R6), R6
+	MUL     R0, R6
+	ADD     R6<<2, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    56(R6), R6
+	MUL     R0, R6
+	ADD     R6<<2, R4, R4
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
 
-loop26:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+loop23:
 
-loop27:
-	MOVD    $0, R11
-
-loop28:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F6
-	CMP     $1, R4
-	BNE     skip29
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-
-skip29:
-	CMP     $2, R4
-	BNE     skip30
-	VREV64  V3.S4, V7.S4
-	FMOVQ   4(R9), F8
-	WORD    $0x4f8890e7 // FMUL V7.4S, V7.4S, V8.S[0]
-	FMOVS   0(R9), F9
-	FMOVQ   64(R26), F10
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4f891067 // FMLA V7.4S, V3.4S, V9.S[0]
-	VMOV    V7.B16, V3.B16
-	VREV64  V4.S4, V7.S4
-	WORD    $0x4f8898e7 // FMUL V7.4S, V7.4S, V8.S[2]
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4fa81087 // FMLA V7.4S, V4.4S, V8.S[1]
-	VMOV    V7.B16, V4.B16
-	VREV64  V5.S4, V7.S4
-	FMOVD   20(R9), F9
-	WORD    $0x4f8990e7 // FMUL V7.4S, V7.4S, V9.S[0]
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4fa818a7 // FMLA V7.4S, V5.4S, V8.S[3]
-	VMOV    V7.B16, V5.B16
-	VREV64  V6.S4, V7.S4
-	FMOVS   28(R9), F8
-	WORD    $0x4f8890e8 // FMUL V8.4S, V7.4S, V8.S[0]
-	VEOR    V8.B16, V10.B16, V10.B16
-	WORD    $0x4fa910ca // FMLA V10.4S, V6.4S, V9.S[1]
-	VMOV    V10.B16, V6.B16
-
-skip30:
-	WORD    $0x4e26d467 // FADD V7.4S, V3.4S, V6.4S
-	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
-	WORD    $0x4e25d483 // FADD V3.4S, V4.4S, V5.4S
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	WORD    $0x4e27d444 // FADD V4.4S, V2.4S, V7.4S
-	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
-	FLDPQ   160(R26), (F8, F9)
-	VMOV    V2.B16, V10.B16
-	VFMLA   V7.S4, V8.S4, V10.S4
-	WORD    $0x6e29dcc9 // FMUL V9.4S, V6.4S, V9.4S
-	FLDPQ   192(R26), (F11, F12)
-	VFMLA   V3.S4, V11.S4, V10.S4
-	VFMLA   V5.S4, V12.S4, V9.S4
-	VFMLA   V7.S4, V11.S4, V2.S4
-	WORD    $0x6e2cdccc // FMUL V12.4S, V6.4S, V12.4S
-	VFMLA   V3.S4, V8.S4, V2.S4
-	FMOVQ   224(R26), F3
-	VFMLA   V5.S4, V3.S4, V12.S4
-	VREV64  V9.S4, V9.S4
-	VMOV    V10.B16, V3.B16
-	VFMLA   V9.S4, V1.S4, V3.S4
-	VFMLS   V9.S4, V1.S4, V10.S4
-	VREV64  V12.S4, V12.S4
-	VMOV    V2.B16, V5.B16
-	VFMLA   V12.S4, V1.S4, V5.S4
-	VFMLS   V12.S4, V1.S4, V2.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<2, R12, R16
+loop24:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<1, R4, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	FMOVQ   0(R4), F0
+	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
+	FMOVQ   F4, 0(R2)
+	FMOVQ   32(R26), F4
+	VFMLA   V3.S4, V4.S4, V0.S4
+	VREV64  V2.S4, V2.S4
+	VMOV    V0.B16, V3.B16
+	VFMLA   V2.S4, V1.S4, V3.S4
+	VFMLS   V2.S4, V1.S4, V0.S4
+	ADD     R3<<0, R2, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F10, 0(R12)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop28
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $32, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop27
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop26
-	B       join24
-
-skip25:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $3, R5
-	BNE     skip32
+	ADD     R3<<1, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $4, R5
+	BGT     loop24
 	MOVD    walk_base+72(FP), R5
 	MOVD    24(R5), R5
-	MOVD    $0, R6
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    40(R7), R7
+	SUB     R5, R7
+	ADD     R7<<2, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    64(R7), R7
+	SUB     R5, R7
+	ADD     R7<<2, R4, R4
+	SUBS    $1, R6
+	BGT     loop23
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop22
 
-loop33:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+join17:
+	B       join15
 
-loop34:
-	MOVD    $0, R11
-
-loop35:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
+skip16:
+	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BNE     skip36
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-
-skip36:
-	CMP     $2, R4
-	BNE     skip37
-	VREV64  V3.S4, V5.S4
-	FMOVD   4(R9), F6
-	WORD    $0x4f8690a5 // FMUL V5.4S, V5.4S, V6.S[0]
-	FMOVS   0(R9), F7
-	FMOVQ   64(R26), F8
-	VEOR    V5.B16, V8.B16, V5.B16
-	WORD    $0x4f871065 // FMLA V5.4S, V3.4S, V7.S[0]
-	VMOV    V5.B16, V3.B16
-	VREV64  V4.S4, V5.S4
-	FMOVS   12(R9), F7
-	WORD    $0x4f8790a7 // FMUL V7.4S, V5.4S, V7.S[0]
-	VEOR    V7.B16, V8.B16, V8.B16
-	WORD    $0x4fa61088 // FMLA V8.4S, V4.4S, V6.S[1]
-	VMOV    V8.B16, V4.B16
-
-skip37:
-	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4e25d443 // FADD V3.4S, V2.4S, V5.4S
-	FLDPQ   240(R26), (F6, F7)
-	VFMLA   V5.S4, V6.S4, V2.S4
-	WORD    $0x6e27dc87 // FMUL V7.4S, V4.4S, V7.4S
-	VREV64  V7.S4, V7.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V7.S4, V1.S4, V4.S4
-	VFMLS   V7.S4, V1.S4, V2.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop35
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $16, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop34
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop33
-	B       join31
-
-skip32:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $2, R5
-	BNE     skip39
-	MOVD    walk_base+72(FP), R1
-	MOVD    24(R1), R1
-	MOVD    $0, R3
+	BLT     skip26
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop40:
+loop27:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
 	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop28:
+
+loop29:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   8(R7), F3
+	WORD    $0x4fa39842 // FMUL V2.4S, V2.4S, V3.S[3]
+	FMOVQ   0(R26), F4
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4f831802 // FMLA V2.4S, V0.4S, V3.S[2]
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V5.S4
+	FMOVD   0(R7), F6
+	WORD    $0x4fa690a5 // FMUL V5.4S, V5.4S, V6.S[1]
+	VEOR    V5.B16, V4.B16, V5.B16
+	WORD    $0x4f861005 // FMLA V5.4S, V0.4S, V6.S[0]
+	WORD    $0x4e22d4a0 // FADD V0.4S, V5.4S, V2.4S
+	WORD    $0x4ea2d4a2 // FSUB V2.4S, V5.4S, V2.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V6.S4
+	WORD    $0x4fa390c6 // FMUL V6.4S, V6.4S, V3.S[1]
+	VEOR    V6.B16, V4.B16, V4.B16
+	WORD    $0x4f8310a4 // FMLA V4.4S, V5.4S, V3.S[0]
+	FMOVQ   0(R6), F3
+	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	VREV64  V2.S4, V2.S4
+	VMOV    V4.B16, V3.B16
+	VFMLA   V2.S4, V1.S4, V3.S4
+	VFMLS   V2.S4, V1.S4, V4.S4
+	ADD     R3<<0, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
+	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
+	FMOVQ   F2, 0(R5)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop29
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $24, R7
+	SUBS    $1, R9
+	BGT     loop28
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop27
+	B       join25
+
+skip26:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop30:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
 	MOVD    32(R8), R8
-	MUL     R3, R8
+	MUL     R4, R8
 	ADD     R8<<2, R5, R5
 	MOVD    walk_base+72(FP), R8
 	MOVD    56(R8), R8
-	MUL     R3, R8
+	MUL     R4, R8
 	ADD     R8<<2, R6, R6
-	MOVD    $0, R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
 
-loop41:
-	MOVD    $0, R9
+loop31:
 
-loop42:
-	ADD     R9<<2, R6, R10
-	FMOVQ   0(R10), F1
-	ADD     R0<<2, R10, R16
+loop32:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R16
 	FMOVQ   0(R16), F2
-	CMP     $1, R4
-	BNE     skip43
-	WORD    $0x6e20dc21 // FMUL V1.4S, V1.4S, V0.4S
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-
-skip43:
-	CMP     $2, R4
-	BNE     skip44
-	VREV64  V2.S4, V3.S4
-	FMOVD   0(R7), F4
-	WORD    $0x4fa49063 // FMUL V3.4S, V3.4S, V4.S[1]
-	FMOVQ   64(R26), F5
-	VEOR    V3.B16, V5.B16, V5.B16
-	WORD    $0x4f841045 // FMLA V5.4S, V2.4S, V4.S[0]
-	VMOV    V5.B16, V2.B16
-
-skip44:
-	WORD    $0x4e22d423 // FADD V3.4S, V1.4S, V2.4S
-	WORD    $0x4ea2d422 // FSUB V2.4S, V1.4S, V2.4S
-	ADD     R9<<2, R5, R10
-	FMOVQ   F3, 0(R10)
-	ADD     R2<<2, R10, R16
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R6), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V0.S4, V1.S4, V4.S4
+	VFMLS   V0.S4, V1.S4, V2.S4
+	ADD     R3<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<0, R5, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $4, R9
-	CMP     R1, R9
-	BLT     loop42
+	WORD    $0x4e23d4a0 // FADD V0.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	FMOVQ   F0, 0(R5)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop32
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
+	SUB     R7, R9
 	ADD     R9<<2, R5, R5
 	MOVD    walk_base+72(FP), R9
 	MOVD    64(R9), R9
+	SUB     R7, R9
 	ADD     R9<<2, R6, R6
-	ADD     $8, R7
-	ADD     $1, R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
-	CMP     R9, R8
-	BLT     loop41
-	ADD     $1, R3
+	SUBS    $1, R8
+	BGT     loop31
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
-	CMP     R5, R3
-	BLT     loop40
-	B       join38
+	CMP     R5, R4
+	BLT     loop30
 
-skip39:
+join25:
+
+join15:
+
+join5:
+	B       join3
+
+skip4:
+	CMP     $7, R4
+	BGE     skip34
+	CMP     $6, R4
+	BGE     skip36
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip38
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $7, R5
-	BNE     skip46
+	MOVD    8(R5), R5
+
+loop39:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop40:
+
+loop41:
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   4(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVS   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V4.S4
+	FMOVD   24(R7), F6
+	WORD    $0x4fa69084 // FMUL V4.4S, V4.4S, V6.S[1]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4f861004 // FMLA V4.4S, V0.4S, V6.S[0]
+	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V6.S4
+	WORD    $0x4f8398c6 // FMUL V6.4S, V6.4S, V3.S[2]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4fa31046 // FMLA V6.4S, V2.4S, V3.S[1]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V7.S4
+	FMOVS   20(R7), F8
+	WORD    $0x4f8890e8 // FMUL V8.4S, V7.4S, V8.S[0]
+	VEOR    V8.B16, V5.B16, V5.B16
+	WORD    $0x4fa31845 // FMLA V5.4S, V2.4S, V3.S[3]
+	WORD    $0x4e25d4c2 // FADD V2.4S, V6.4S, V5.4S
+	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
+	FMOVQ   0(R6), F3
+	WORD    $0x4e20d466 // FADD V6.4S, V3.4S, V0.4S
+	WORD    $0x4e26d446 // FADD V6.4S, V2.4S, V6.4S
+	FMOVQ   F6, 0(R5)
+	FLDPQ   80(R26), (F6, F7)
+	VMOV    V3.B16, V8.B16
+	VFMLA   V0.S4, V6.S4, V8.S4
+	VFMLA   V2.S4, V7.S4, V8.S4
+	FLDPQ   112(R26), (F9, F10)
+	VMOV    V4.B16, V11.B16
+	VFMLA   V5.S4, V9.S4, V11.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V8.B16, V9.B16
+	VFMLA   V11.S4, V1.S4, V9.S4
+	VFMLS   V11.S4, V1.S4, V8.S4
+	ADD     R3<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V0.S4, V7.S4, V3.S4
+	VFMLA   V2.S4, V6.S4, V3.S4
+	VFMLA   V4.S4, V10.S4, V5.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V3.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop41
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $32, R7
+	SUBS    $1, R9
+	BGT     loop40
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop39
+	B       join37
+
+skip38:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop42:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop43:
+
+loop44:
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
+	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
+	FMOVQ   0(R6), F0
+	WORD    $0x4e23d406 // FADD V6.4S, V0.4S, V3.4S
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	FMOVQ   F6, 0(R5)
+	FLDPQ   80(R26), (F6, F7)
+	VMOV    V0.B16, V8.B16
+	VFMLA   V3.S4, V6.S4, V8.S4
+	VFMLA   V5.S4, V7.S4, V8.S4
+	FLDPQ   112(R26), (F9, F10)
+	VMOV    V2.B16, V11.B16
+	VFMLA   V4.S4, V9.S4, V11.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V8.B16, V9.B16
+	VFMLA   V11.S4, V1.S4, V9.S4
+	VFMLS   V11.S4, V1.S4, V8.S4
+	ADD     R3<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V3.S4, V7.S4, V0.S4
+	VFMLA   V5.S4, V6.S4, V0.S4
+	VFMLA   V2.S4, V10.S4, V4.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	VFMLS   V4.S4, V1.S4, V0.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop44
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop43
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop42
+
+join37:
+	B       join35
+
+skip36:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip46
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
 loop47:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<2, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop48:
-	MOVD    $0, R11
 
 loop49:
-	ADD     R11<<2, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<2, R12, R12
-	FMOVQ   0(R12), F8
-	CMP     $1, R4
-	BNE     skip50
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	WORD    $0x6e20dc63 // FMUL V3.4S, V3.4S, V0.4S
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	WORD    $0x6e20dce7 // FMUL V7.4S, V7.4S, V0.4S
-	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
-
-skip50:
-	CMP     $2, R4
-	BNE     skip51
-	VREV64  V3.S4, V9.S4
-	FMOVQ   4(R9), F10
-	WORD    $0x4f8a9129 // FMUL V9.4S, V9.4S, V10.S[0]
-	FMOVS   0(R9), F11
-	FMOVQ   64(R26), F12
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4f8b1069 // FMLA V9.4S, V3.4S, V11.S[0]
-	VMOV    V9.B16, V3.B16
-	VREV64  V4.S4, V9.S4
-	WORD    $0x4f8a9929 // FMUL V9.4S, V9.4S, V10.S[2]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4faa1089 // FMLA V9.4S, V4.4S, V10.S[1]
-	VMOV    V9.B16, V4.B16
-	VREV64  V5.S4, V9.S4
-	FMOVQ   20(R9), F11
-	WORD    $0x4f8b9129 // FMUL V9.4S, V9.4S, V11.S[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4faa18a9 // FMLA V9.4S, V5.4S, V10.S[3]
-	VMOV    V9.B16, V5.B16
-	VREV64  V6.S4, V9.S4
-	WORD    $0x4f8b9929 // FMUL V9.4S, V9.4S, V11.S[2]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fab10c9 // FMLA V9.4S, V6.4S, V11.S[1]
-	VMOV    V9.B16, V6.B16
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   20(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVQ   4(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fa41802 // FMLA V2.4S, V0.4S, V4.S[3]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e22d406 // FADD V6.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V7.S4
+	FMOVS   36(R7), F8
+	WORD    $0x4f8890e8 // FMUL V8.4S, V7.4S, V8.S[0]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4fa31808 // FMLA V8.4S, V0.4S, V3.S[3]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V7.S4
+	WORD    $0x4f8498e7 // FMUL V7.4S, V7.4S, V4.S[2]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa41007 // FMLA V7.4S, V0.4S, V4.S[1]
+	WORD    $0x4e28d4e0 // FADD V0.4S, V7.4S, V8.4S
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	FMOVQ   0(R10), F7
 	VREV64  V7.S4, V9.S4
-	FMOVD   36(R9), F10
-	WORD    $0x4f8a9129 // FMUL V9.4S, V9.4S, V10.S[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fab18e9 // FMLA V9.4S, V7.4S, V11.S[3]
-	VMOV    V9.B16, V7.B16
-	VREV64  V8.S4, V9.S4
-	FMOVS   44(R9), F11
-	WORD    $0x4f8b912b // FMUL V11.4S, V9.4S, V11.S[0]
-	VEOR    V11.B16, V12.B16, V12.B16
-	WORD    $0x4faa110c // FMLA V12.4S, V8.4S, V10.S[1]
-	VMOV    V12.B16, V8.B16
-
-skip51:
-	WORD    $0x4e28d469 // FADD V9.4S, V3.4S, V8.4S
-	WORD    $0x4ea8d468 // FSUB V8.4S, V3.4S, V8.4S
-	WORD    $0x4e27d483 // FADD V3.4S, V4.4S, V7.4S
-	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
-	WORD    $0x4e26d4a4 // FADD V4.4S, V5.4S, V6.4S
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x4e29d445 // FADD V5.4S, V2.4S, V9.4S
-	WORD    $0x4e24d46a // FADD V10.4S, V3.4S, V4.4S
-	WORD    $0x4e2ad4aa // FADD V10.4S, V5.4S, V10.4S
-	FLDPQ   272(R26), (F5, F11)
-	VMOV    V2.B16, V12.B16
-	VFMLA   V9.S4, V5.S4, V12.S4
-	WORD    $0x6e2bdd0b // FMUL V11.4S, V8.4S, V11.4S
-	FLDPQ   304(R26), (F13, F14)
-	VFMLA   V3.S4, V13.S4, V12.S4
-	VFMLA   V7.S4, V14.S4, V11.S4
-	FLDPQ   336(R26), (F15, F16)
-	VFMLA   V4.S4, V15.S4, V12.S4
-	VFMLA   V6.S4, V16.S4, V11.S4
-	VMOV    V2.B16, V17.B16
-	VFMLA   V9.S4, V13.S4, V17.S4
-	WORD    $0x6e2edd12 // FMUL V18.4S, V8.4S, V14.4S
-	VFMLA   V3.S4, V15.S4, V17.S4
-	FLDPQ   368(R26), (F19, F20)
-	VFMLA   V7.S4, V19.S4, V18.S4
-	VFMLA   V4.S4, V5.S4, V17.S4
-	VFMLA   V6.S4, V20.S4, V18.S4
-	VFMLA   V9.S4, V15.S4, V2.S4
-	WORD    $0x6e30dd10 // FMUL V16.4S, V8.4S, V16.4S
-	VFMLA   V3.S4, V5.S4, V2.S4
-	VFMLA   V7.S4, V20.S4, V16.S4
-	VFMLA   V4.S4, V13.S4, V2.S4
-	VFMLA   V6.S4, V14.S4, V16.S4
-	VREV64  V11.S4, V11.S4
-	VMOV    V12.B16, V3.B16
-	VFMLA   V11.S4, V1.S4, V3.S4
-	VFMLS   V11.S4, V1.S4, V12.S4
-	VREV64  V18.S4, V18.S4
-	VMOV    V17.B16, V4.B16
-	VFMLA   V18.S4, V1.S4, V4.S4
-	VFMLS   V18.S4, V1.S4, V17.S4
-	VREV64  V16.S4, V16.S4
-	VMOV    V2.B16, V5.B16
-	VFMLA   V16.S4, V1.S4, V5.S4
-	VFMLS   V16.S4, V1.S4, V2.S4
-	ADD     R11<<2, R7, R12
-	FMOVQ   F10, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<2, R12, R16
+	WORD    $0x4f849124 // FMUL V4.4S, V9.4S, V4.S[0]
+	FMOVS   0(R7), F9
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4f8910e4 // FMLA V4.4S, V7.4S, V9.S[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V9.S4
+	WORD    $0x4f839929 // FMUL V9.4S, V9.4S, V3.S[2]
+	VEOR    V9.B16, V5.B16, V5.B16
+	WORD    $0x4fa310e5 // FMLA V5.4S, V7.4S, V3.S[1]
+	WORD    $0x4e24d4a3 // FADD V3.4S, V5.4S, V4.4S
+	WORD    $0x4ea4d4a4 // FSUB V4.4S, V5.4S, V4.4S
+	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
+	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
+	WORD    $0x4e25d4c0 // FADD V0.4S, V6.4S, V5.4S
+	FMOVQ   F0, 0(R5)
+	FMOVQ   32(R26), F0
+	VFMLA   V5.S4, V0.S4, V6.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V6.B16, V5.B16
+	VFMLA   V3.S4, V1.S4, V5.S4
+	VFMLS   V3.S4, V1.S4, V6.S4
+	ADD     R3<<2, R5, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<2, R12, R16
-	FMOVQ   F17, 0(R16)
-	ADD     R3<<2, R12, R12
-	FMOVQ   F12, 0(R12)
-	ADD     $4, R11
-	CMP     R5, R11
-	BLT     loop49
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<2, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<2, R8, R8
-	ADD     $48, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop48
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	WORD    $0x4e24d503 // FADD V3.4S, V8.4S, V4.4S
+	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
+	WORD    $0x4e23d445 // FADD V5.4S, V2.4S, V3.4S
+	ADD     R2<<0, R5, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V3.S4, V0.S4, V2.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V4.S4, V1.S4, V0.S4
+	VFMLS   V4.S4, V1.S4, V2.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F0, 0(R10)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop49
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $40, R7
+	SUBS    $1, R9
+	BGT     loop48
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
 	BLT     loop47
 	B       join45
 
 skip46:
-	MOVD    walk_base+72(FP), R0
-	MOVD    24(R0), R0
-	MOVD    $0, R1
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop50:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop51:
 
 loop52:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R3
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	FMOVQ   0(R9), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
+	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
+	WORD    $0x4e27d4a6 // FADD V6.4S, V5.4S, V7.4S
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	WORD    $0x4e26d465 // FADD V5.4S, V3.4S, V6.4S
+	FMOVQ   F5, 0(R5)
+	FMOVQ   32(R26), F5
+	VFMLA   V6.S4, V5.S4, V3.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V3.B16, V6.B16
+	VFMLA   V7.S4, V1.S4, V6.S4
+	VFMLS   V7.S4, V1.S4, V3.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e24d443 // FADD V3.4S, V2.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	WORD    $0x4e23d402 // FADD V2.4S, V0.4S, V3.4S
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	VFMLA   V3.S4, V5.S4, V0.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	VFMLS   V4.S4, V1.S4, V0.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F2, 0(R9)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop52
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop51
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    32(R5), R5
-	MUL     R1, R5
-	ADD     R5<<2, R2, R2
-	MOVD    walk_base+72(FP), R5
-	MOVD    56(R5), R5
-	MUL     R1, R5
-	ADD     R5<<2, R3, R3
-	MOVD    $0, R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
-
-loop53:
-	MOVD    $0, R6
-
-loop54:
-	ADD     R6<<2, R3, R7
-	FMOVQ   0(R7), F1
-	CMP     $1, R4
-	BNE     skip55
-	WORD    $0x6e20dc21 // FMUL V1.4S, V1.4S, V0.4S
-
-skip55:
-	CMP     $2, R4
-	BNE     skip56
-
-skip56:
-	ADD     R6<<2, R2, R7
-	FMOVQ   F1, 0(R7)
-	ADD     $4, R6
-	CMP     R0, R6
-	BLT     loop54
-	MOVD    walk_base+72(FP), R6
-	MOVD    40(R6), R6
-	ADD     R6<<2, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    64(R6), R6
-	ADD     R6<<2, R3, R3
-	ADD     $1, R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
-	CMP     R6, R5
-	BLT     loop53
-	ADD     $1, R1
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
-	BLT     loop52
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop50
 
 join45:
 
-join38:
+join35:
+	B       join33
 
-join31:
+skip34:
+	CMP     $8, R4
+	BGE     skip54
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip56
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   144(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
-join24:
+loop57:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
-join17:
+loop58:
 
-join10:
+loop59:
+	ADD     R1<<0, R6, R10
+	FMOVQ   0(R10), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   4(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVS   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V4.S4
+	FMOVQ   32(R7), F6
+	WORD    $0x4fa69884 // FMUL V4.4S, V4.4S, V6.S[3]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4f861804 // FMLA V4.4S, V0.4S, V6.S[2]
+	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V7.S4
+	WORD    $0x4f8398e7 // FMUL V7.4S, V7.4S, V3.S[2]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa31047 // FMLA V7.4S, V2.4S, V3.S[1]
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V8.S4
+	WORD    $0x4fa69108 // FMUL V8.4S, V8.4S, V6.S[1]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4f861048 // FMLA V8.4S, V2.4S, V6.S[0]
+	WORD    $0x4e28d4e2 // FADD V2.4S, V7.4S, V8.4S
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V7.S4
+	FMOVD   20(R7), F9
+	WORD    $0x4f8990e7 // FMUL V7.4S, V7.4S, V9.S[0]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa318c7 // FMLA V7.4S, V6.4S, V3.S[3]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V6.S4
+	FMOVS   28(R7), F10
+	WORD    $0x4f8a90ca // FMUL V10.4S, V6.4S, V10.S[0]
+	VEOR    V10.B16, V5.B16, V5.B16
+	WORD    $0x4fa91065 // FMLA V5.4S, V3.4S, V9.S[1]
+	WORD    $0x4e25d4e3 // FADD V3.4S, V7.4S, V5.4S
+	WORD    $0x4ea5d4e5 // FSUB V5.4S, V7.4S, V5.4S
+	FMOVQ   0(R6), F6
+	WORD    $0x4e20d4c7 // FADD V7.4S, V6.4S, V0.4S
+	WORD    $0x4e23d449 // FADD V9.4S, V2.4S, V3.4S
+	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
+	FMOVQ   F9, 0(R5)
+	FLDPQ   160(R26), (F7, F9)
+	VMOV    V6.B16, V10.B16
+	VFMLA   V0.S4, V7.S4, V10.S4
+	VFMLA   V2.S4, V9.S4, V10.S4
+	FLDPQ   192(R26), (F11, F12)
+	VFMLA   V3.S4, V11.S4, V10.S4
+	VMOV    V4.B16, V13.B16
+	VFMLA   V8.S4, V12.S4, V13.S4
+	FLDPQ   224(R26), (F12, F14)
+	VFMLA   V5.S4, V12.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V10.B16, V15.B16
+	VFMLA   V13.S4, V1.S4, V15.S4
+	VFMLS   V13.S4, V1.S4, V10.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F15, 0(R10)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VMOV    V6.B16, V10.B16
+	VFMLA   V0.S4, V9.S4, V10.S4
+	VFMLA   V2.S4, V11.S4, V10.S4
+	VFMLA   V3.S4, V7.S4, V10.S4
+	VMOV    V5.B16, V13.B16
+	VFMLA   V4.S4, V14.S4, V13.S4
+	VFMLA   V8.S4, V12.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V10.B16, V12.B16
+	VFMLA   V13.S4, V1.S4, V12.S4
+	VFMLS   V13.S4, V1.S4, V10.S4
+	ADD     R3<<2, R10, R16
+	FMOVQ   F12, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V0.S4, V11.S4, V6.S4
+	VFMLA   V2.S4, V7.S4, V6.S4
+	VFMLA   V3.S4, V9.S4, V6.S4
+	FMOVQ   256(R26), F0
+	VFMLA   V4.S4, V0.S4, V8.S4
+	VFMLA   V5.S4, V14.S4, V8.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V8.S4, V1.S4, V0.S4
+	VFMLS   V8.S4, V1.S4, V6.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop59
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $48, R7
+	SUBS    $1, R9
+	BGT     loop58
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop57
+	B       join55
+
+skip56:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   144(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop60:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop61:
+
+loop62:
+	ADD     R1<<0, R6, R9
+	FMOVQ   0(R9), F0
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
+	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e26d407 // FADD V7.4S, V0.4S, V6.4S
+	WORD    $0x4ea6d406 // FSUB V6.4S, V0.4S, V6.4S
+	FMOVQ   0(R6), F0
+	WORD    $0x4e23d408 // FADD V8.4S, V0.4S, V3.4S
+	WORD    $0x4e27d4a9 // FADD V9.4S, V5.4S, V7.4S
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	FMOVQ   F9, 0(R5)
+	FLDPQ   160(R26), (F8, F9)
+	VMOV    V0.B16, V10.B16
+	VFMLA   V3.S4, V8.S4, V10.S4
+	VFMLA   V5.S4, V9.S4, V10.S4
+	FLDPQ   192(R26), (F11, F12)
+	VFMLA   V7.S4, V11.S4, V10.S4
+	VMOV    V2.B16, V13.B16
+	VFMLA   V4.S4, V12.S4, V13.S4
+	FLDPQ   224(R26), (F12, F14)
+	VFMLA   V6.S4, V12.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V10.B16, V15.B16
+	VFMLA   V13.S4, V1.S4, V15.S4
+	VFMLS   V13.S4, V1.S4, V10.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F15, 0(R9)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VMOV    V0.B16, V10.B16
+	VFMLA   V3.S4, V9.S4, V10.S4
+	VFMLA   V5.S4, V11.S4, V10.S4
+	VFMLA   V7.S4, V8.S4, V10.S4
+	VMOV    V6.B16, V13.B16
+	VFMLA   V2.S4, V14.S4, V13.S4
+	VFMLA   V4.S4, V12.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V10.B16, V12.B16
+	VFMLA   V13.S4, V1.S4, V12.S4
+	VFMLS   V13.S4, V1.S4, V10.S4
+	ADD     R3<<2, R9, R16
+	FMOVQ   F12, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V3.S4, V11.S4, V0.S4
+	VFMLA   V5.S4, V8.S4, V0.S4
+	VFMLA   V7.S4, V9.S4, V0.S4
+	FMOVQ   256(R26), F3
+	VFMLA   V2.S4, V3.S4, V4.S4
+	VFMLA   V6.S4, V14.S4, V4.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	VFMLS   V4.S4, V1.S4, V0.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop62
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop61
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop60
+
+join55:
+	B       join53
+
+skip54:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip64
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop65:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop66:
+
+loop67:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   40(R7), F3
+	WORD    $0x4fa39842 // FMUL V2.4S, V2.4S, V3.S[3]
+	FMOVQ   0(R26), F4
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4f831802 // FMLA V2.4S, V0.4S, V3.S[2]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V5.S4
+	FMOVQ   20(R7), F6
+	WORD    $0x4f8690a5 // FMUL V5.4S, V5.4S, V6.S[0]
+	FMOVQ   4(R7), F7
+	VEOR    V5.B16, V4.B16, V5.B16
+	WORD    $0x4fa71805 // FMLA V5.4S, V0.4S, V7.S[3]
+	WORD    $0x4e22d4a0 // FADD V0.4S, V5.4S, V2.4S
+	WORD    $0x4ea2d4a2 // FSUB V2.4S, V5.4S, V2.4S
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V8.S4
+	FMOVS   36(R7), F9
+	WORD    $0x4f899109 // FMUL V9.4S, V8.4S, V9.S[0]
+	VEOR    V9.B16, V4.B16, V9.B16
+	WORD    $0x4fa618a9 // FMLA V9.4S, V5.4S, V6.S[3]
+	FMOVQ   0(R10), F5
+	VREV64  V5.S4, V8.S4
+	WORD    $0x4f879108 // FMUL V8.4S, V8.4S, V7.S[0]
+	FMOVS   0(R7), F10
+	VEOR    V8.B16, V4.B16, V8.B16
+	WORD    $0x4f8a10a8 // FMLA V8.4S, V5.4S, V10.S[0]
+	WORD    $0x4e29d505 // FADD V5.4S, V8.4S, V9.4S
+	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
+	WORD    $0x4e20d4a8 // FADD V8.4S, V5.4S, V0.4S
+	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V10.S4
+	WORD    $0x4fa3914a // FMUL V10.4S, V10.4S, V3.S[1]
+	VEOR    V10.B16, V4.B16, V10.B16
+	WORD    $0x4f8310aa // FMLA V10.4S, V5.4S, V3.S[0]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V5.S4
+	WORD    $0x4f8798a5 // FMUL V5.4S, V5.4S, V7.S[2]
+	VEOR    V5.B16, V4.B16, V5.B16
+	WORD    $0x4fa71065 // FMLA V5.4S, V3.4S, V7.S[1]
+	WORD    $0x4e2ad4a3 // FADD V3.4S, V5.4S, V10.4S
+	WORD    $0x4eaad4aa // FSUB V10.4S, V5.4S, V10.4S
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V7.S4
+	WORD    $0x4f8698e7 // FMUL V7.4S, V7.4S, V6.S[2]
+	VEOR    V7.B16, V4.B16, V4.B16
+	WORD    $0x4fa610a4 // FMLA V4.4S, V5.4S, V6.S[1]
+	FMOVQ   0(R6), F5
+	WORD    $0x4e24d4a6 // FADD V6.4S, V5.4S, V4.4S
+	WORD    $0x4ea4d4a4 // FSUB V4.4S, V5.4S, V4.4S
+	WORD    $0x4e23d4c5 // FADD V5.4S, V6.4S, V3.4S
+	WORD    $0x4ea3d4c3 // FSUB V3.4S, V6.4S, V3.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.S4, V1.S4, V6.S4
+	VFMLS   V0.S4, V1.S4, V3.S4
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e28d4a0 // FADD V0.4S, V5.4S, V8.4S
+	WORD    $0x4ea8d4a8 // FSUB V8.4S, V5.4S, V8.4S
+	FMOVQ   F0, 0(R5)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	WORD    $0x4ea2d520 // FSUB V0.4S, V9.4S, V2.4S
+	WORD    $0x4e29d449 // FADD V9.4S, V2.4S, V9.4S
+	FMOVQ   272(R26), F2
+	VMOV    V4.B16, V3.B16
+	VFMLA   V0.S4, V2.S4, V3.S4
+	VFMLS   V0.S4, V2.S4, V4.S4
+	VMOV    V10.B16, V0.B16
+	VFMLA   V9.S4, V2.S4, V0.S4
+	WORD    $0x6ea0f94a // FNEG V10.4S, V10.4S
+	VFMLA   V9.S4, V2.S4, V10.S4
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V2.B16
+	VFMLA   V0.S4, V1.S4, V2.S4
+	VFMLS   V0.S4, V1.S4, V3.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F2, 0(R10)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F3, 0(R16)
+	VREV64  V10.S4, V10.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V10.S4, V1.S4, V0.S4
+	VFMLS   V10.S4, V1.S4, V4.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop67
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $56, R7
+	SUBS    $1, R9
+	BGT     loop66
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop65
+	B       join63
+
+skip64:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop68:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop69:
+
+loop70:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R9), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e25d4c7 // FADD V7.4S, V6.4S, V5.4S
+	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	FMOVQ   0(R6), F8
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	WORD    $0x4e27d528 // FADD V8.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	VREV64  V3.S4, V3.S4
+	VMOV    V7.B16, V9.B16
+	VFMLA   V3.S4, V1.S4, V9.S4
+	VFMLS   V3.S4, V1.S4, V7.S4
+	ADD     R3<<1, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F7, 0(R16)
+	WORD    $0x4e24d503 // FADD V3.4S, V8.4S, V4.4S
+	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
+	FMOVQ   F3, 0(R5)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4ea0d443 // FSUB V3.4S, V2.4S, V0.4S
+	WORD    $0x4e22d402 // FADD V2.4S, V0.4S, V2.4S
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V4.B16
+	VFMLA   V3.S4, V0.S4, V4.S4
+	VFMLS   V3.S4, V0.S4, V6.S4
+	VMOV    V5.B16, V3.B16
+	VFMLA   V2.S4, V0.S4, V3.S4
+	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
+	VFMLA   V2.S4, V0.S4, V5.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V3.S4, V1.S4, V0.S4
+	VFMLS   V3.S4, V1.S4, V4.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F0, 0(R9)
+	ADD     R2<<1, R9, R16
+	FMOVQ   F4, 0(R16)
+	VREV64  V5.S4, V5.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V6.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F6, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop70
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop69
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop68
+
+join63:
+
+join53:
+
+join33:
 
 join3:
+	B       join1
+
+skip2:
+	CMP     $14, R4
+	BGE     skip72
+	CMP     $10, R4
+	BGE     skip74
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip76
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   288(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop77:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop78:
+
+loop79:
+	ADD     R1<<0, R6, R10
+	FMOVQ   0(R10), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   4(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVS   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V4.S4
+	FMOVQ   48(R7), F6
+	WORD    $0x4fa69884 // FMUL V4.4S, V4.4S, V6.S[3]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4f861804 // FMLA V4.4S, V0.4S, V6.S[2]
+	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V7.S4
+	WORD    $0x4f8398e7 // FMUL V7.4S, V7.4S, V3.S[2]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa31047 // FMLA V7.4S, V2.4S, V3.S[1]
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V8.S4
+	WORD    $0x4fa69108 // FMUL V8.4S, V8.4S, V6.S[1]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4f861048 // FMLA V8.4S, V2.4S, V6.S[0]
+	WORD    $0x4e28d4e2 // FADD V2.4S, V7.4S, V8.4S
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V7.S4
+	FMOVQ   20(R7), F9
+	WORD    $0x4f8990e7 // FMUL V7.4S, V7.4S, V9.S[0]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa318c7 // FMLA V7.4S, V6.4S, V3.S[3]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V6.S4
+	FMOVD   40(R7), F10
+	WORD    $0x4faa90c6 // FMUL V6.4S, V6.4S, V10.S[1]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4f8a1066 // FMLA V6.4S, V3.4S, V10.S[0]
+	WORD    $0x4e26d4e3 // FADD V3.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V10.S4
+	WORD    $0x4f89994a // FMUL V10.4S, V10.4S, V9.S[2]
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fa910ea // FMLA V10.4S, V7.4S, V9.S[1]
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V11.S4
+	FMOVS   36(R7), F12
+	WORD    $0x4f8c916c // FMUL V12.4S, V11.4S, V12.S[0]
+	VEOR    V12.B16, V5.B16, V5.B16
+	WORD    $0x4fa918e5 // FMLA V5.4S, V7.4S, V9.S[3]
+	WORD    $0x4e25d547 // FADD V7.4S, V10.4S, V5.4S
+	WORD    $0x4ea5d545 // FSUB V5.4S, V10.4S, V5.4S
+	FMOVQ   0(R6), F9
+	WORD    $0x4e20d52a // FADD V10.4S, V9.4S, V0.4S
+	WORD    $0x4e23d44b // FADD V11.4S, V2.4S, V3.4S
+	WORD    $0x4e2ad4ea // FADD V10.4S, V7.4S, V10.4S
+	WORD    $0x4e2ad56a // FADD V10.4S, V11.4S, V10.4S
+	FMOVQ   F10, 0(R5)
+	FLDPQ   304(R26), (F10, F11)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.S4, V10.S4, V12.S4
+	VFMLA   V2.S4, V11.S4, V12.S4
+	FMOVQ   32(R26), F13
+	VFMLA   V3.S4, V13.S4, V12.S4
+	FLDPQ   336(R26), (F14, F15)
+	VFMLA   V7.S4, V14.S4, V12.S4
+	VMOV    V4.B16, V16.B16
+	VFMLA   V8.S4, V15.S4, V16.S4
+	FLDPQ   368(R26), (F17, F18)
+	VFMLA   V6.S4, V17.S4, V16.S4
+	VFMLA   V5.S4, V18.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V12.B16, V18.B16
+	VFMLA   V16.S4, V1.S4, V18.S4
+	VFMLS   V16.S4, V1.S4, V12.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F18, 0(R10)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.S4, V11.S4, V12.S4
+	VFMLA   V2.S4, V14.S4, V12.S4
+	VFMLA   V3.S4, V13.S4, V12.S4
+	VFMLA   V7.S4, V10.S4, V12.S4
+	FLDPQ   400(R26), (F16, F18)
+	VMOV    V5.B16, V19.B16
+	VFMLA   V4.S4, V16.S4, V19.S4
+	VFMLA   V8.S4, V18.S4, V19.S4
+	VFMLA   V6.S4, V17.S4, V19.S4
+	VREV64  V19.S4, V19.S4
+	VMOV    V12.B16, V16.B16
+	VFMLA   V19.S4, V1.S4, V16.S4
+	VFMLS   V19.S4, V1.S4, V12.S4
+	ADD     R2<<1, R10, R16
+	FMOVQ   F16, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.S4, V13.S4, V12.S4
+	VFMLA   V2.S4, V13.S4, V12.S4
+	FLDPQ   432(R26), (F16, F19)
+	VFMLA   V3.S4, V16.S4, V12.S4
+	VFMLA   V7.S4, V13.S4, V12.S4
+	WORD    $0x6e31dc90 // FMUL V16.4S, V4.4S, V17.4S
+	VFMLA   V8.S4, V19.S4, V16.S4
+	VFMLA   V5.S4, V17.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V12.B16, V17.B16
+	VFMLA   V16.S4, V1.S4, V17.S4
+	VFMLS   V16.S4, V1.S4, V12.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VFMLA   V0.S4, V14.S4, V9.S4
+	VFMLA   V2.S4, V10.S4, V9.S4
+	VFMLA   V3.S4, V13.S4, V9.S4
+	VFMLA   V7.S4, V11.S4, V9.S4
+	VFMLA   V4.S4, V18.S4, V8.S4
+	VFMLA   V6.S4, V19.S4, V8.S4
+	VFMLA   V5.S4, V15.S4, V8.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V9.B16, V0.B16
+	VFMLA   V8.S4, V1.S4, V0.S4
+	VFMLS   V8.S4, V1.S4, V9.S4
+	ADD     R3<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop79
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $64, R7
+	SUBS    $1, R9
+	BGT     loop78
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop77
+	B       join75
+
+skip76:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   288(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop80:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop81:
+
+loop82:
+	ADD     R1<<0, R6, R9
+	FMOVQ   0(R9), F0
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<1, R9, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
+	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e26d407 // FADD V7.4S, V0.4S, V6.4S
+	WORD    $0x4ea6d406 // FSUB V6.4S, V0.4S, V6.4S
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e28d409 // FADD V9.4S, V0.4S, V8.4S
+	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
+	FMOVQ   0(R6), F0
+	WORD    $0x4e23d40a // FADD V10.4S, V0.4S, V3.4S
+	WORD    $0x4e27d4ab // FADD V11.4S, V5.4S, V7.4S
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	WORD    $0x4e2ad56a // FADD V10.4S, V11.4S, V10.4S
+	FMOVQ   F10, 0(R5)
+	FLDPQ   304(R26), (F10, F11)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.S4, V10.S4, V12.S4
+	VFMLA   V5.S4, V11.S4, V12.S4
+	FMOVQ   32(R26), F13
+	VFMLA   V7.S4, V13.S4, V12.S4
+	FLDPQ   336(R26), (F14, F15)
+	VFMLA   V9.S4, V14.S4, V12.S4
+	VMOV    V2.B16, V16.B16
+	VFMLA   V4.S4, V15.S4, V16.S4
+	FLDPQ   368(R26), (F17, F18)
+	VFMLA   V6.S4, V17.S4, V16.S4
+	VFMLA   V8.S4, V18.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V12.B16, V18.B16
+	VFMLA   V16.S4, V1.S4, V18.S4
+	VFMLS   V16.S4, V1.S4, V12.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F18, 0(R9)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.S4, V11.S4, V12.S4
+	VFMLA   V5.S4, V14.S4, V12.S4
+	VFMLA   V7.S4, V13.S4, V12.S4
+	VFMLA   V9.S4, V10.S4, V12.S4
+	FLDPQ   400(R26), (F16, F18)
+	VMOV    V8.B16, V19.B16
+	VFMLA   V2.S4, V16.S4, V19.S4
+	VFMLA   V4.S4, V18.S4, V19.S4
+	VFMLA   V6.S4, V17.S4, V19.S4
+	VREV64  V19.S4, V19.S4
+	VMOV    V12.B16, V16.B16
+	VFMLA   V19.S4, V1.S4, V16.S4
+	VFMLS   V19.S4, V1.S4, V12.S4
+	ADD     R2<<1, R9, R16
+	FMOVQ   F16, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.S4, V13.S4, V12.S4
+	VFMLA   V5.S4, V13.S4, V12.S4
+	FLDPQ   432(R26), (F16, F19)
+	VFMLA   V7.S4, V16.S4, V12.S4
+	VFMLA   V9.S4, V13.S4, V12.S4
+	WORD    $0x6e31dc50 // FMUL V16.4S, V2.4S, V17.4S
+	VFMLA   V4.S4, V19.S4, V16.S4
+	VFMLA   V8.S4, V17.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V12.B16, V17.B16
+	VFMLA   V16.S4, V1.S4, V17.S4
+	VFMLS   V16.S4, V1.S4, V12.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VFMLA   V3.S4, V14.S4, V0.S4
+	VFMLA   V5.S4, V10.S4, V0.S4
+	VFMLA   V7.S4, V13.S4, V0.S4
+	VFMLA   V9.S4, V11.S4, V0.S4
+	VFMLA   V2.S4, V18.S4, V4.S4
+	VFMLA   V6.S4, V19.S4, V4.S4
+	VFMLA   V8.S4, V15.S4, V4.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	VFMLS   V4.S4, V1.S4, V0.S4
+	ADD     R3<<2, R9, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop82
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop81
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop80
+
+join75:
+	B       join73
+
+skip74:
+	CMP     $12, R4
+	BGE     skip84
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip86
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop87:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop88:
+
+loop89:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   36(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVQ   20(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fa41802 // FMLA V2.4S, V0.4S, V4.S[3]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e22d406 // FADD V6.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V7.S4
+	FMOVQ   52(R7), F8
+	WORD    $0x4f8890e7 // FMUL V7.4S, V7.4S, V8.S[0]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fa31807 // FMLA V7.4S, V0.4S, V3.S[3]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V9.S4
+	FMOVQ   0(R7), F10
+	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
+	VEOR    V9.B16, V5.B16, V9.B16
+	WORD    $0x4f8a1809 // FMLA V9.4S, V0.4S, V10.S[2]
+	WORD    $0x4e27d520 // FADD V0.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V11.S4
+	FMOVS   68(R7), F12
+	WORD    $0x4f8c916c // FMUL V12.4S, V11.4S, V12.S[0]
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4fa8192c // FMLA V12.4S, V9.4S, V8.S[3]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V11.S4
+	WORD    $0x4f84996b // FMUL V11.4S, V11.4S, V4.S[2]
+	VEOR    V11.B16, V5.B16, V11.B16
+	WORD    $0x4fa4112b // FMLA V11.4S, V9.4S, V4.S[1]
+	WORD    $0x4e2cd569 // FADD V9.4S, V11.4S, V12.4S
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	FMOVQ   0(R10), F11
+	VREV64  V11.S4, V13.S4
+	WORD    $0x4faa91ad // FMUL V13.4S, V13.4S, V10.S[1]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4f8a116d // FMLA V13.4S, V11.4S, V10.S[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V11.S4
+	WORD    $0x4f83996b // FMUL V11.4S, V11.4S, V3.S[2]
+	VEOR    V11.B16, V5.B16, V11.B16
+	WORD    $0x4fa3114b // FMLA V11.4S, V10.4S, V3.S[1]
+	WORD    $0x4e2dd563 // FADD V3.4S, V11.4S, V13.4S
+	WORD    $0x4eadd56d // FSUB V13.4S, V11.4S, V13.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V11.S4
+	WORD    $0x4f849164 // FMUL V4.4S, V11.4S, V4.S[0]
+	FMOVS   16(R7), F11
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4f8b1144 // FMLA V4.4S, V10.4S, V11.S[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V11.S4
+	WORD    $0x4f88996b // FMUL V11.4S, V11.4S, V8.S[2]
+	VEOR    V11.B16, V5.B16, V5.B16
+	WORD    $0x4fa81145 // FMLA V5.4S, V10.4S, V8.S[1]
+	WORD    $0x4e24d4a8 // FADD V8.4S, V5.4S, V4.4S
+	WORD    $0x4ea4d4a4 // FSUB V4.4S, V5.4S, V4.4S
+	WORD    $0x4e28d405 // FADD V5.4S, V0.4S, V8.4S
+	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
+	WORD    $0x4e23d520 // FADD V0.4S, V9.4S, V3.4S
+	WORD    $0x4ea3d523 // FSUB V3.4S, V9.4S, V3.4S
+	WORD    $0x4e25d4c9 // FADD V9.4S, V6.4S, V5.4S
+	WORD    $0x4e29d409 // FADD V9.4S, V0.4S, V9.4S
+	FMOVQ   F9, 0(R5)
+	FLDPQ   80(R26), (F9, F10)
+	VMOV    V6.B16, V11.B16
+	VFMLA   V5.S4, V9.S4, V11.S4
+	VFMLA   V0.S4, V10.S4, V11.S4
+	FLDPQ   112(R26), (F14, F15)
+	VMOV    V8.B16, V16.B16
+	VFMLA   V3.S4, V14.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V11.B16, V17.B16
+	VFMLA   V16.S4, V1.S4, V17.S4
+	VFMLS   V16.S4, V1.S4, V11.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	VFMLA   V5.S4, V10.S4, V6.S4
+	VFMLA   V0.S4, V9.S4, V6.S4
+	VFMLA   V8.S4, V15.S4, V3.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V3.S4, V1.S4, V0.S4
+	VFMLS   V3.S4, V1.S4, V6.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	WORD    $0x4e24d4e0 // FADD V0.4S, V7.4S, V4.4S
+	WORD    $0x4ea4d4e4 // FSUB V4.4S, V7.4S, V4.4S
+	WORD    $0x4e2dd583 // FADD V3.4S, V12.4S, V13.4S
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	WORD    $0x4e20d445 // FADD V5.4S, V2.4S, V0.4S
+	WORD    $0x4e25d465 // FADD V5.4S, V3.4S, V5.4S
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F5, 0(R16)
+	VMOV    V2.B16, V5.B16
+	VFMLA   V0.S4, V9.S4, V5.S4
+	VFMLA   V3.S4, V10.S4, V5.S4
+	VMOV    V4.B16, V6.B16
+	VFMLA   V13.S4, V14.S4, V6.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V5.B16, V7.B16
+	VFMLA   V6.S4, V1.S4, V7.S4
+	VFMLS   V6.S4, V1.S4, V5.S4
+	FMOVQ   F7, 0(R10)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.S4, V10.S4, V2.S4
+	VFMLA   V3.S4, V9.S4, V2.S4
+	VFMLA   V4.S4, V15.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V13.S4, V1.S4, V0.S4
+	VFMLS   V13.S4, V1.S4, V2.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop89
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $72, R7
+	SUBS    $1, R9
+	BGT     loop88
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop87
+	B       join85
+
+skip86:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop90:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop91:
+
+loop92:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
+	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
+	FMOVQ   0(R9), F6
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F8
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e28d54b // FADD V11.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	WORD    $0x4e2bd4aa // FADD V10.4S, V5.4S, V11.4S
+	WORD    $0x4eabd4ab // FSUB V11.4S, V5.4S, V11.4S
+	WORD    $0x4e29d4e5 // FADD V5.4S, V7.4S, V9.4S
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	WORD    $0x4e2ad467 // FADD V7.4S, V3.4S, V10.4S
+	WORD    $0x4e27d4a7 // FADD V7.4S, V5.4S, V7.4S
+	FMOVQ   F7, 0(R5)
+	FLDPQ   80(R26), (F7, F12)
+	VMOV    V3.B16, V13.B16
+	VFMLA   V10.S4, V7.S4, V13.S4
+	VFMLA   V5.S4, V12.S4, V13.S4
+	FLDPQ   112(R26), (F14, F15)
+	VMOV    V11.B16, V16.B16
+	VFMLA   V9.S4, V14.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V13.B16, V17.B16
+	VFMLA   V16.S4, V1.S4, V17.S4
+	VFMLS   V16.S4, V1.S4, V13.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F13, 0(R16)
+	VFMLA   V10.S4, V12.S4, V3.S4
+	VFMLA   V5.S4, V7.S4, V3.S4
+	VFMLA   V11.S4, V15.S4, V9.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V9.S4, V1.S4, V5.S4
+	VFMLS   V9.S4, V1.S4, V3.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e28d443 // FADD V3.4S, V2.4S, V8.4S
+	WORD    $0x4ea8d448 // FSUB V8.4S, V2.4S, V8.4S
+	WORD    $0x4e26d482 // FADD V2.4S, V4.4S, V6.4S
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
+	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<2, R10, R16
+	FMOVQ   F4, 0(R16)
+	VMOV    V0.B16, V4.B16
+	VFMLA   V3.S4, V7.S4, V4.S4
+	VFMLA   V2.S4, V12.S4, V4.S4
+	VMOV    V8.B16, V5.B16
+	VFMLA   V6.S4, V14.S4, V5.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V4.B16, V9.B16
+	VFMLA   V5.S4, V1.S4, V9.S4
+	VFMLS   V5.S4, V1.S4, V4.S4
+	FMOVQ   F9, 0(R9)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V3.S4, V12.S4, V0.S4
+	VFMLA   V2.S4, V7.S4, V0.S4
+	VFMLA   V8.S4, V15.S4, V6.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V6.S4, V1.S4, V2.S4
+	VFMLS   V6.S4, V1.S4, V0.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop92
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop91
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop90
+
+join85:
+	B       join83
+
+skip84:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip94
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F2
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop95:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop96:
+
+loop97:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V3.S4
+	FMOVQ   68(R7), F4
+	WORD    $0x4f849063 // FMUL V3.4S, V3.4S, V4.S[0]
+	FMOVS   64(R7), F5
+	FLDPQ   544(R26), (F6, F7)
+	VEOR    V3.B16, V6.B16, V3.B16
+	WORD    $0x4f851003 // FMLA V3.4S, V0.4S, V5.S[0]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V5.S4
+	FMOVQ   20(R7), F8
+	WORD    $0x4f8890a5 // FMUL V5.4S, V5.4S, V8.S[0]
+	FMOVQ   4(R7), F9
+	VEOR    V5.B16, V6.B16, V5.B16
+	WORD    $0x4fa91805 // FMLA V5.4S, V0.4S, V9.S[3]
+	WORD    $0x4e23d4a0 // FADD V0.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V10.S4
+	FMOVQ   44(R7), F11
+	WORD    $0x4f8b914a // FMUL V10.4S, V10.4S, V11.S[0]
+	FMOVD   36(R7), F12
+	VEOR    V10.B16, V6.B16, V10.B16
+	WORD    $0x4fac10aa // FMLA V10.4S, V5.4S, V12.S[1]
+	FMOVQ   0(R6), F5
+	WORD    $0x4e2ad4ad // FADD V13.4S, V5.4S, V10.4S
+	WORD    $0x4eaad4aa // FSUB V10.4S, V5.4S, V10.4S
+	VREV64  V3.S4, V3.S4
+	VMOV    V10.B16, V5.B16
+	VFMLA   V3.S4, V2.S4, V5.S4
+	VFMLS   V3.S4, V2.S4, V10.S4
+	WORD    $0x4e20d5a3 // FADD V3.4S, V13.4S, V0.4S
+	WORD    $0x4ea0d5a0 // FSUB V0.4S, V13.4S, V0.4S
+	FMOVQ   0(R10), F13
+	VREV64  V13.S4, V14.S4
+	WORD    $0x4f8991ce // FMUL V14.4S, V14.4S, V9.S[0]
+	FMOVS   0(R7), F15
+	VEOR    V14.B16, V6.B16, V14.B16
+	WORD    $0x4f8f11ae // FMLA V14.4S, V13.4S, V15.S[0]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V15.S4
+	WORD    $0x4f8b99ef // FMUL V15.4S, V15.4S, V11.S[2]
+	VEOR    V15.B16, V6.B16, V15.B16
+	WORD    $0x4fab11af // FMLA V15.4S, V13.4S, V11.S[1]
+	WORD    $0x4e2ed5ed // FADD V13.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	ADD     R1<<1, R6, R10
+	ADD     $0, R10, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F15
+	VREV64  V15.S4, V16.S4
+	WORD    $0x4f849a10 // FMUL V16.4S, V16.4S, V4.S[2]
+	VEOR    V16.B16, V6.B16, V16.B16
+	WORD    $0x4fa411f0 // FMLA V16.4S, V15.4S, V4.S[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F15
+	VREV64  V15.S4, V17.S4
+	WORD    $0x4f889a31 // FMUL V17.4S, V17.4S, V8.S[2]
+	VEOR    V17.B16, V6.B16, V17.B16
+	WORD    $0x4fa811f1 // FMLA V17.4S, V15.4S, V8.S[1]
+	WORD    $0x4e30d62f // FADD V15.4S, V17.4S, V16.4S
+	WORD    $0x4eb0d630 // FSUB V16.4S, V17.4S, V16.4S
+	VREV64  V14.S4, V14.S4
+	VMOV    V16.B16, V17.B16
+	VFMLA   V14.S4, V2.S4, V17.S4
+	VFMLS   V14.S4, V2.S4, V16.S4
+	WORD    $0x4e2dd5ee // FADD V14.4S, V15.4S, V13.4S
+	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F15
+	VREV64  V15.S4, V18.S4
+	WORD    $0x4f8c924c // FMUL V12.4S, V18.4S, V12.S[0]
+	VEOR    V12.B16, V6.B16, V6.B16
+	WORD    $0x4fa819e6 // FMLA V6.4S, V15.4S, V8.S[3]
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F8
+	VREV64  V8.S4, V12.S4
+	FMOVS   84(R7), F15
+	WORD    $0x4f8f918f // FMUL V15.4S, V12.4S, V15.S[0]
+	VEOR    V15.B16, V7.B16, V15.B16
+	WORD    $0x4fa4190f // FMLA V15.4S, V8.4S, V4.S[3]
+	WORD    $0x4e26d5e4 // FADD V4.4S, V15.4S, V6.4S
+	WORD    $0x4ea6d5e6 // FSUB V6.4S, V15.4S, V6.4S
+	FMOVQ   0(R10), F8
+	VREV64  V8.S4, V12.S4
+	WORD    $0x4f89998c // FMUL V12.4S, V12.4S, V9.S[2]
+	VEOR    V12.B16, V7.B16, V12.B16
+	WORD    $0x4fa9110c // FMLA V12.4S, V8.4S, V9.S[1]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F8
+	VREV64  V8.S4, V9.S4
+	FMOVS   60(R7), F15
+	WORD    $0x4f8f912f // FMUL V15.4S, V9.4S, V15.S[0]
+	VEOR    V15.B16, V7.B16, V7.B16
+	WORD    $0x4fab1907 // FMLA V7.4S, V8.4S, V11.S[3]
+	WORD    $0x4e2cd4e8 // FADD V8.4S, V7.4S, V12.4S
+	WORD    $0x4eacd4ec // FSUB V12.4S, V7.4S, V12.4S
+	VREV64  V6.S4, V6.S4
+	VMOV    V12.B16, V7.B16
+	VFMLA   V6.S4, V2.S4, V7.S4
+	VFMLS   V6.S4, V2.S4, V12.S4
+	WORD    $0x4e24d506 // FADD V6.4S, V8.4S, V4.4S
+	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
+	WORD    $0x4e26d5c8 // FADD V8.4S, V14.4S, V6.4S
+	WORD    $0x4ea6d5c6 // FSUB V6.4S, V14.4S, V6.4S
+	WORD    $0x4e28d469 // FADD V9.4S, V3.4S, V8.4S
+	FMOVQ   F9, 0(R5)
+	FMOVQ   32(R26), F9
+	VFMLA   V8.S4, V9.S4, V3.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V3.B16, V8.B16
+	VFMLA   V6.S4, V1.S4, V8.S4
+	VFMLS   V6.S4, V1.S4, V3.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e27d623 // FADD V3.4S, V17.4S, V7.4S
+	WORD    $0x4ea7d627 // FSUB V7.4S, V17.4S, V7.4S
+	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R16
+	FMOVQ   F6, 0(R16)
+	VFMLA   V3.S4, V9.S4, V5.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V5.B16, V3.B16
+	VFMLA   V7.S4, V1.S4, V3.S4
+	VFMLS   V7.S4, V1.S4, V5.S4
+	FMOVQ   F3, 0(R10)
+	ADD     R3<<2, R11, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e24d5a3 // FADD V3.4S, V13.4S, V4.4S
+	WORD    $0x4ea4d5a4 // FSUB V4.4S, V13.4S, V4.4S
+	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
+	ADD     R2<<1, R5, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V3.S4, V9.S4, V0.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V0.B16, V3.B16
+	VFMLA   V4.S4, V1.S4, V3.S4
+	VFMLS   V4.S4, V1.S4, V0.S4
+	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R12
+	ADD     R3<<3, R12, R12
+	FMOVQ   F3, 0(R12)
+	FMOVQ   F0, 0(R10)
+	WORD    $0x4e2cd600 // FADD V0.4S, V16.4S, V12.4S
+	WORD    $0x4eacd60c // FSUB V12.4S, V16.4S, V12.4S
+	WORD    $0x4e20d543 // FADD V3.4S, V10.4S, V0.4S
+	ADD     R2<<0, R5, R16
+	FMOVQ   F3, 0(R16)
+	VFMLA   V0.S4, V9.S4, V10.S4
+	VREV64  V12.S4, V12.S4
+	VMOV    V10.B16, V0.B16
+	VFMLA   V12.S4, V1.S4, V0.S4
+	VFMLS   V12.S4, V1.S4, V10.S4
+	ADD     R2<<1, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R12, R16
+	FMOVQ   F10, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop97
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $88, R7
+	SUBS    $1, R9
+	BGT     loop96
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop95
+	B       join93
+
+skip94:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F2
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop98:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop99:
+
+loop100:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e20d464 // FADD V4.4S, V3.4S, V0.4S
+	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F3
+	FMOVQ   0(R6), F5
+	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.S4, V2.S4, V5.S4
+	VFMLS   V0.S4, V2.S4, V3.S4
+	WORD    $0x4e24d4c0 // FADD V0.4S, V6.4S, V4.4S
+	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
+	FMOVQ   0(R9), F6
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	ADD     R1<<1, R6, R9
+	ADD     $0, R9, R11
+	ADD     R1<<3, R11, R11
+	FMOVQ   0(R11), F7
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e27d52a // FADD V10.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	VREV64  V6.S4, V6.S4
+	VMOV    V7.B16, V9.B16
+	VFMLA   V6.S4, V2.S4, V9.S4
+	VFMLS   V6.S4, V2.S4, V7.S4
+	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F10
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e2ad56c // FADD V12.4S, V11.4S, V10.4S
+	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	FMOVQ   0(R9), F11
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	VREV64  V10.S4, V10.S4
+	VMOV    V11.B16, V13.B16
+	VFMLA   V10.S4, V2.S4, V13.S4
+	VFMLS   V10.S4, V2.S4, V11.S4
+	WORD    $0x4e2cd5ca // FADD V10.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	WORD    $0x4e2ad4ce // FADD V14.4S, V6.4S, V10.4S
+	WORD    $0x4eaad4ca // FSUB V10.4S, V6.4S, V10.4S
+	WORD    $0x4e2ed406 // FADD V6.4S, V0.4S, V14.4S
+	FMOVQ   F6, 0(R5)
+	FMOVQ   32(R26), F6
+	VFMLA   V14.S4, V6.S4, V0.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V0.B16, V14.B16
+	VFMLA   V10.S4, V1.S4, V14.S4
+	VFMLS   V10.S4, V1.S4, V0.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F14, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e2dd520 // FADD V0.4S, V9.4S, V13.4S
+	WORD    $0x4eadd52d // FSUB V13.4S, V9.4S, V13.4S
+	WORD    $0x4e20d4a9 // FADD V9.4S, V5.4S, V0.4S
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.S4, V6.S4, V5.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V13.S4, V1.S4, V0.S4
+	VFMLS   V13.S4, V1.S4, V5.S4
+	FMOVQ   F0, 0(R9)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e2cd500 // FADD V0.4S, V8.4S, V12.4S
+	WORD    $0x4eacd50c // FSUB V12.4S, V8.4S, V12.4S
+	WORD    $0x4e20d485 // FADD V5.4S, V4.4S, V0.4S
+	ADD     R2<<1, R5, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.S4, V6.S4, V4.S4
+	VREV64  V12.S4, V12.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V12.S4, V1.S4, V0.S4
+	VFMLS   V12.S4, V1.S4, V4.S4
+	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R11
+	ADD     R3<<3, R11, R11
+	FMOVQ   F0, 0(R11)
+	FMOVQ   F4, 0(R9)
+	WORD    $0x4e2bd4e0 // FADD V0.4S, V7.4S, V11.4S
+	WORD    $0x4eabd4eb // FSUB V11.4S, V7.4S, V11.4S
+	WORD    $0x4e20d464 // FADD V4.4S, V3.4S, V0.4S
+	ADD     R2<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V0.S4, V6.S4, V3.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V11.S4, V1.S4, V0.S4
+	VFMLS   V11.S4, V1.S4, V3.S4
+	ADD     R2<<1, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop100
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop99
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop98
+
+join93:
+
+join83:
+
+join73:
+	B       join71
+
+skip72:
+	CMP     $16, R4
+	BGE     skip102
+	CMP     $15, R4
+	BGE     skip104
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip106
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   144(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop107:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop108:
+
+loop109:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVQ   52(R7), F3
+	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
+	FMOVD   44(R7), F4
+	FLDPQ   544(R26), (F5, F6)
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fa41002 // FMLA V2.4S, V0.4S, V4.S[1]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e22d407 // FADD V7.4S, V0.4S, V2.4S
+	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V8.S4
+	FMOVQ   68(R7), F9
+	WORD    $0x4f899108 // FMUL V8.4S, V8.4S, V9.S[0]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4fa31808 // FMLA V8.4S, V0.4S, V3.S[3]
+	ADD     R1<<1, R6, R12
+	FMOVQ   0(R12), F0
+	VREV64  V0.S4, V10.S4
+	FMOVQ   12(R7), F11
+	WORD    $0x4f8b914a // FMUL V10.4S, V10.4S, V11.S[0]
+	FMOVD   4(R7), F12
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fac100a // FMLA V10.4S, V0.4S, V12.S[1]
+	WORD    $0x4e28d540 // FADD V0.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	ADD     R1<<3, R12, R12
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V13.S4
+	FMOVQ   84(R7), F14
+	WORD    $0x4f8e91ad // FMUL V13.4S, V13.4S, V14.S[0]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4fa9194d // FMLA V13.4S, V10.4S, V9.S[3]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V15.S4
+	FMOVQ   28(R7), F16
+	WORD    $0x4f9091ef // FMUL V15.4S, V15.4S, V16.S[0]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4fab194f // FMLA V15.4S, V10.4S, V11.S[3]
+	WORD    $0x4e2dd5ea // FADD V10.4S, V15.4S, V13.4S
+	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F15
+	VREV64  V15.S4, V17.S4
+	FMOVS   100(R7), F18
+	WORD    $0x4f929232 // FMUL V18.4S, V17.4S, V18.S[0]
+	VEOR    V18.B16, V5.B16, V18.B16
+	WORD    $0x4fae19f2 // FMLA V18.4S, V15.4S, V14.S[3]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F15
+	VREV64  V15.S4, V17.S4
+	WORD    $0x4f849224 // FMUL V4.4S, V17.4S, V4.S[0]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fb019e4 // FMLA V4.4S, V15.4S, V16.S[3]
+	WORD    $0x4e32d48f // FADD V15.4S, V4.4S, V18.4S
+	WORD    $0x4eb2d492 // FSUB V18.4S, V4.4S, V18.4S
+	FMOVQ   0(R10), F4
+	VREV64  V4.S4, V17.S4
+	WORD    $0x4f8c922c // FMUL V12.4S, V17.4S, V12.S[0]
+	FMOVS   0(R7), F17
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4f91108c // FMLA V12.4S, V4.4S, V17.S[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V17.S4
+	WORD    $0x4f839a31 // FMUL V17.4S, V17.4S, V3.S[2]
+	VEOR    V17.B16, V5.B16, V17.B16
+	WORD    $0x4fa31091 // FMLA V17.4S, V4.4S, V3.S[1]
+	WORD    $0x4e2cd623 // FADD V3.4S, V17.4S, V12.4S
+	WORD    $0x4eacd62c // FSUB V12.4S, V17.4S, V12.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V17.S4
+	WORD    $0x4f8b9a31 // FMUL V17.4S, V17.4S, V11.S[2]
+	VEOR    V17.B16, V5.B16, V5.B16
+	WORD    $0x4fab1085 // FMLA V5.4S, V4.4S, V11.S[1]
+	FMOVQ   0(R12), F4
+	VREV64  V4.S4, V11.S4
+	WORD    $0x4f89996b // FMUL V11.4S, V11.4S, V9.S[2]
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4fa9108b // FMLA V11.4S, V4.4S, V9.S[1]
+	WORD    $0x4e25d564 // FADD V4.4S, V11.4S, V5.4S
+	WORD    $0x4ea5d565 // FSUB V5.4S, V11.4S, V5.4S
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V11.S4
+	WORD    $0x4f90996b // FMUL V11.4S, V11.4S, V16.S[2]
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4fb0112b // FMLA V11.4S, V9.4S, V16.S[1]
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V16.S4
+	WORD    $0x4f8e9a10 // FMUL V16.4S, V16.4S, V14.S[2]
+	VEOR    V16.B16, V6.B16, V6.B16
+	WORD    $0x4fae1126 // FMLA V6.4S, V9.4S, V14.S[1]
+	WORD    $0x4e2bd4c9 // FADD V9.4S, V6.4S, V11.4S
+	WORD    $0x4eabd4cb // FSUB V11.4S, V6.4S, V11.4S
+	WORD    $0x4e29d406 // FADD V6.4S, V0.4S, V9.4S
+	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
+	WORD    $0x4e24d540 // FADD V0.4S, V10.4S, V4.4S
+	WORD    $0x4ea4d544 // FSUB V4.4S, V10.4S, V4.4S
+	WORD    $0x4e23d5ea // FADD V10.4S, V15.4S, V3.4S
+	WORD    $0x4ea3d5e3 // FSUB V3.4S, V15.4S, V3.4S
+	WORD    $0x4e26d4ee // FADD V14.4S, V7.4S, V6.4S
+	WORD    $0x4e2ad40f // FADD V15.4S, V0.4S, V10.4S
+	WORD    $0x4e2fd5cf // FADD V15.4S, V14.4S, V15.4S
+	FMOVQ   F15, 0(R5)
+	FLDPQ   160(R26), (F14, F15)
+	VMOV    V7.B16, V16.B16
+	VFMLA   V6.S4, V14.S4, V16.S4
+	VFMLA   V0.S4, V15.S4, V16.S4
+	FLDPQ   192(R26), (F17, F19)
+	VFMLA   V10.S4, V17.S4, V16.S4
+	VMOV    V9.B16, V20.B16
+	VFMLA   V4.S4, V19.S4, V20.S4
+	FLDPQ   224(R26), (F21, F22)
+	VFMLA   V3.S4, V21.S4, V20.S4
+	VREV64  V20.S4, V20.S4
+	VMOV    V16.B16, V23.B16
+	VFMLA   V20.S4, V1.S4, V23.S4
+	VFMLS   V20.S4, V1.S4, V16.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F16, 0(R16)
+	VMOV    V7.B16, V16.B16
+	VFMLA   V6.S4, V15.S4, V16.S4
+	VFMLA   V0.S4, V17.S4, V16.S4
+	VFMLA   V10.S4, V14.S4, V16.S4
+	VMOV    V3.B16, V20.B16
+	VFMLA   V9.S4, V22.S4, V20.S4
+	VFMLA   V4.S4, V21.S4, V20.S4
+	VREV64  V20.S4, V20.S4
+	VMOV    V16.B16, V23.B16
+	VFMLA   V20.S4, V1.S4, V23.S4
+	VFMLS   V20.S4, V1.S4, V16.S4
+	ADD     R2<<2, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<1, R5, R10
+	FMOVQ   F16, 0(R10)
+	VFMLA   V6.S4, V17.S4, V7.S4
+	VFMLA   V0.S4, V14.S4, V7.S4
+	VFMLA   V10.S4, V15.S4, V7.S4
+	FLDPQ   240(R26), (F6, F0)
+	VFMLA   V9.S4, V0.S4, V4.S4
+	VFMLA   V3.S4, V22.S4, V4.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V7.B16, V3.B16
+	VFMLA   V4.S4, V1.S4, V3.S4
+	VFMLS   V4.S4, V1.S4, V7.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<3, R10, R10
+	FMOVQ   F7, 0(R10)
+	WORD    $0x4e2bd503 // FADD V3.4S, V8.4S, V11.4S
+	WORD    $0x4eabd50b // FSUB V11.4S, V8.4S, V11.4S
+	WORD    $0x4e25d5a4 // FADD V4.4S, V13.4S, V5.4S
+	WORD    $0x4ea5d5a5 // FSUB V5.4S, V13.4S, V5.4S
+	WORD    $0x4e2cd647 // FADD V7.4S, V18.4S, V12.4S
+	WORD    $0x4eacd64c // FSUB V12.4S, V18.4S, V12.4S
+	WORD    $0x4e23d448 // FADD V8.4S, V2.4S, V3.4S
+	WORD    $0x4e27d489 // FADD V9.4S, V4.4S, V7.4S
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V2.B16, V8.B16
+	VFMLA   V3.S4, V14.S4, V8.S4
+	VFMLA   V4.S4, V15.S4, V8.S4
+	VFMLA   V7.S4, V17.S4, V8.S4
+	VMOV    V11.B16, V9.B16
+	VFMLA   V5.S4, V19.S4, V9.S4
+	VFMLA   V12.S4, V21.S4, V9.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V8.B16, V10.B16
+	VFMLA   V9.S4, V1.S4, V10.S4
+	VFMLS   V9.S4, V1.S4, V8.S4
+	FMOVQ   F10, 0(R11)
+	ADD     R2<<2, R12, R16
+	FMOVQ   F8, 0(R16)
+	FLDPQ   176(R26), (F8, F9)
+	VMOV    V2.B16, V10.B16
+	VFMLA   V3.S4, V8.S4, V10.S4
+	VFMLA   V4.S4, V9.S4, V10.S4
+	FMOVQ   160(R26), F13
+	VFMLA   V7.S4, V13.S4, V10.S4
+	VMOV    V12.B16, V14.B16
+	VFMLA   V11.S4, V22.S4, V14.S4
+	FMOVQ   224(R26), F15
+	VFMLA   V5.S4, V15.S4, V14.S4
+	VREV64  V14.S4, V14.S4
+	VMOV    V10.B16, V15.B16
+	VFMLA   V14.S4, V1.S4, V15.S4
+	VFMLS   V14.S4, V1.S4, V10.S4
+	ADD     R3<<2, R12, R16
+	FMOVQ   F15, 0(R16)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V3.S4, V9.S4, V2.S4
+	VFMLA   V4.S4, V13.S4, V2.S4
+	VFMLA   V7.S4, V8.S4, V2.S4
+	VFMLA   V11.S4, V0.S4, V5.S4
+	VFMLA   V12.S4, V6.S4, V5.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V2.S4
+	ADD     R3<<0, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop109
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $104, R7
+	SUBS    $1, R9
+	BGT     loop108
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop107
+	B       join105
+
+skip106:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   144(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop110:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop111:
+
+loop112:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R11
+	FMOVQ   0(R11), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	ADD     R1<<3, R11, R11
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
+	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
+	ADD     R0<<2, R10, R16
+	FMOVQ   0(R16), F6
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	FMOVQ   0(R9), F8
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e28d54b // FADD V11.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F10
+	FMOVQ   0(R11), F12
+	WORD    $0x4e2ad58d // FADD V13.4S, V12.4S, V10.4S
+	WORD    $0x4eaad58a // FSUB V10.4S, V12.4S, V10.4S
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F12
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4e2cd5cf // FADD V15.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	WORD    $0x4e2fd4ae // FADD V14.4S, V5.4S, V15.4S
+	WORD    $0x4eafd4af // FSUB V15.4S, V5.4S, V15.4S
+	WORD    $0x4e2dd4e5 // FADD V5.4S, V7.4S, V13.4S
+	WORD    $0x4eadd4ed // FSUB V13.4S, V7.4S, V13.4S
+	WORD    $0x4e2bd527 // FADD V7.4S, V9.4S, V11.4S
+	WORD    $0x4eabd52b // FSUB V11.4S, V9.4S, V11.4S
+	WORD    $0x4e2ed469 // FADD V9.4S, V3.4S, V14.4S
+	WORD    $0x4e27d4b0 // FADD V16.4S, V5.4S, V7.4S
+	WORD    $0x4e30d530 // FADD V16.4S, V9.4S, V16.4S
+	FMOVQ   F16, 0(R5)
+	FLDPQ   160(R26), (F9, F16)
+	VMOV    V3.B16, V17.B16
+	VFMLA   V14.S4, V9.S4, V17.S4
+	VFMLA   V5.S4, V16.S4, V17.S4
+	FLDPQ   192(R26), (F18, F19)
+	VFMLA   V7.S4, V18.S4, V17.S4
+	VMOV    V15.B16, V20.B16
+	VFMLA   V13.S4, V19.S4, V20.S4
+	FLDPQ   224(R26), (F21, F22)
+	VFMLA   V11.S4, V21.S4, V20.S4
+	VREV64  V20.S4, V20.S4
+	VMOV    V17.B16, V23.B16
+	VFMLA   V20.S4, V1.S4, V23.S4
+	VFMLS   V20.S4, V1.S4, V17.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	VMOV    V3.B16, V17.B16
+	VFMLA   V14.S4, V16.S4, V17.S4
+	VFMLA   V5.S4, V18.S4, V17.S4
+	VFMLA   V7.S4, V9.S4, V17.S4
+	VMOV    V11.B16, V20.B16
+	VFMLA   V15.S4, V22.S4, V20.S4
+	VFMLA   V13.S4, V21.S4, V20.S4
+	VREV64  V20.S4, V20.S4
+	VMOV    V17.B16, V23.B16
+	VFMLA   V20.S4, V1.S4, V23.S4
+	VFMLS   V20.S4, V1.S4, V17.S4
+	ADD     R2<<2, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<1, R5, R9
+	FMOVQ   F17, 0(R9)
+	VFMLA   V14.S4, V18.S4, V3.S4
+	VFMLA   V5.S4, V9.S4, V3.S4
+	VFMLA   V7.S4, V16.S4, V3.S4
+	FLDPQ   240(R26), (F7, F5)
+	VFMLA   V15.S4, V5.S4, V13.S4
+	VFMLA   V11.S4, V22.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V3.B16, V11.B16
+	VFMLA   V13.S4, V1.S4, V11.S4
+	VFMLS   V13.S4, V1.S4, V3.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R3<<3, R9, R9
+	FMOVQ   F3, 0(R9)
+	WORD    $0x4e2cd443 // FADD V3.4S, V2.4S, V12.4S
+	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
+	WORD    $0x4e2ad482 // FADD V2.4S, V4.4S, V10.4S
+	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	WORD    $0x4e28d4c4 // FADD V4.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	WORD    $0x4e23d406 // FADD V6.4S, V0.4S, V3.4S
+	WORD    $0x4e24d44b // FADD V11.4S, V2.4S, V4.4S
+	WORD    $0x4e2bd4cb // FADD V11.4S, V6.4S, V11.4S
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F11, 0(R16)
+	VMOV    V0.B16, V6.B16
+	VFMLA   V3.S4, V9.S4, V6.S4
+	VFMLA   V2.S4, V16.S4, V6.S4
+	VFMLA   V4.S4, V18.S4, V6.S4
+	VMOV    V12.B16, V9.B16
+	VFMLA   V10.S4, V19.S4, V9.S4
+	VFMLA   V8.S4, V21.S4, V9.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V6.B16, V11.B16
+	VFMLA   V9.S4, V1.S4, V11.S4
+	VFMLS   V9.S4, V1.S4, V6.S4
+	FMOVQ   F11, 0(R10)
+	ADD     R2<<2, R11, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   176(R26), (F6, F9)
+	VMOV    V0.B16, V11.B16
+	VFMLA   V3.S4, V6.S4, V11.S4
+	VFMLA   V2.S4, V9.S4, V11.S4
+	FMOVQ   160(R26), F13
+	VFMLA   V4.S4, V13.S4, V11.S4
+	VMOV    V8.B16, V14.B16
+	VFMLA   V12.S4, V22.S4, V14.S4
+	FMOVQ   224(R26), F15
+	VFMLA   V10.S4, V15.S4, V14.S4
+	VREV64  V14.S4, V14.S4
+	VMOV    V11.B16, V15.B16
+	VFMLA   V14.S4, V1.S4, V15.S4
+	VFMLS   V14.S4, V1.S4, V11.S4
+	ADD     R3<<2, R11, R16
+	FMOVQ   F15, 0(R16)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F11, 0(R16)
+	VFMLA   V3.S4, V9.S4, V0.S4
+	VFMLA   V2.S4, V13.S4, V0.S4
+	VFMLA   V4.S4, V6.S4, V0.S4
+	VFMLA   V12.S4, V5.S4, V10.S4
+	VFMLA   V8.S4, V7.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V10.S4, V1.S4, V2.S4
+	VFMLS   V10.S4, V1.S4, V0.S4
+	ADD     R3<<0, R9, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop112
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop111
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop110
+
+join105:
+	B       join103
+
+skip104:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip114
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F2
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop115:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop116:
+
+loop117:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V3.S4
+	FMOVD   36(R7), F4
+	WORD    $0x4f849063 // FMUL V3.4S, V3.4S, V4.S[0]
+	FMOVS   32(R7), F5
+	FLDPQ   544(R26), (F6, F7)
+	VEOR    V3.B16, V6.B16, V3.B16
+	WORD    $0x4f851003 // FMLA V3.4S, V0.4S, V5.S[0]
+	ADD     R1<<1, R6, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F0
+	VREV64  V0.S4, V5.S4
+	FMOVD   76(R7), F8
+	WORD    $0x4f8890a5 // FMUL V5.4S, V5.4S, V8.S[0]
+	FMOVS   72(R7), F9
+	VEOR    V5.B16, V6.B16, V5.B16
+	WORD    $0x4f891005 // FMLA V5.4S, V0.4S, V9.S[0]
+	WORD    $0x4e25d460 // FADD V0.4S, V3.4S, V5.4S
+	WORD    $0x4ea5d465 // FSUB V5.4S, V3.4S, V5.4S
+	FMOVQ   0(R6), F3
+	WORD    $0x4e20d469 // FADD V9.4S, V3.4S, V0.4S
+	FMOVQ   32(R26), F10
+	VFMLA   V0.S4, V10.S4, V3.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V3.S4
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V11.S4
+	FMOVD   60(R7), F12
+	WORD    $0x4f8c916b // FMUL V11.4S, V11.4S, V12.S[0]
+	FMOVS   56(R7), F13
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4f8d10ab // FMLA V11.4S, V5.4S, V13.S[0]
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V13.S4
+	FMOVD   100(R7), F14
+	WORD    $0x4f8e91ad // FMUL V13.4S, V13.4S, V14.S[0]
+	FMOVS   96(R7), F15
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4f8f10ad // FMLA V13.4S, V5.4S, V15.S[0]
+	WORD    $0x4e2dd565 // FADD V5.4S, V11.4S, V13.4S
+	WORD    $0x4eadd56d // FSUB V13.4S, V11.4S, V13.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F11
+	VREV64  V11.S4, V15.S4
+	FMOVQ   8(R7), F16
+	WORD    $0x4fb099ef // FMUL V15.4S, V15.4S, V16.S[3]
+	VEOR    V15.B16, V6.B16, V15.B16
+	WORD    $0x4f90196f // FMLA V15.4S, V11.4S, V16.S[2]
+	WORD    $0x4e25d5eb // FADD V11.4S, V15.4S, V5.4S
+	VFMLA   V5.S4, V10.S4, V15.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V15.B16, V5.B16
+	VFMLA   V13.S4, V1.S4, V5.S4
+	VFMLS   V13.S4, V1.S4, V15.S4
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V17.S4
+	FMOVD   84(R7), F18
+	WORD    $0x4f929231 // FMUL V17.4S, V17.4S, V18.S[0]
+	VEOR    V17.B16, V6.B16, V17.B16
+	WORD    $0x4fa811b1 // FMLA V17.4S, V13.4S, V8.S[1]
+	FMOVQ   0(R10), F8
+	VREV64  V8.S4, V13.S4
+	FMOVD   0(R7), F19
+	WORD    $0x4fb391ad // FMUL V13.4S, V13.4S, V19.S[1]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4f93110d // FMLA V13.4S, V8.4S, V19.S[0]
+	WORD    $0x4e2dd628 // FADD V8.4S, V17.4S, V13.4S
+	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F17
+	VREV64  V17.S4, V19.S4
+	FMOVD   44(R7), F20
+	WORD    $0x4f949273 // FMUL V19.4S, V19.4S, V20.S[0]
+	VEOR    V19.B16, V6.B16, V6.B16
+	WORD    $0x4fa41226 // FMLA V6.4S, V17.4S, V4.S[1]
+	WORD    $0x4e28d4c4 // FADD V4.4S, V6.4S, V8.4S
+	VFMLA   V8.S4, V10.S4, V6.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V6.B16, V8.B16
+	VFMLA   V13.S4, V1.S4, V8.S4
+	VFMLS   V13.S4, V1.S4, V6.S4
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V13.S4
+	FMOVS   108(R7), F17
+	WORD    $0x4f9191b1 // FMUL V17.4S, V13.4S, V17.S[0]
+	VEOR    V17.B16, V7.B16, V17.B16
+	WORD    $0x4fae1151 // FMLA V17.4S, V10.4S, V14.S[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V13.S4
+	FMOVD   24(R7), F14
+	WORD    $0x4fae91ad // FMUL V13.4S, V13.4S, V14.S[1]
+	VEOR    V13.B16, V7.B16, V13.B16
+	WORD    $0x4f8e114d // FMLA V13.4S, V10.4S, V14.S[0]
+	WORD    $0x4e2dd62a // FADD V10.4S, V17.4S, V13.4S
+	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F14
+	VREV64  V14.S4, V17.S4
+	FMOVS   68(R7), F19
+	WORD    $0x4f939233 // FMUL V19.4S, V17.4S, V19.S[0]
+	VEOR    V19.B16, V7.B16, V19.B16
+	WORD    $0x4fac11d3 // FMLA V19.4S, V14.4S, V12.S[1]
+	WORD    $0x4e2ad66c // FADD V12.4S, V19.4S, V10.4S
+	FMOVQ   32(R26), F14
+	VFMLA   V10.S4, V14.S4, V19.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V19.B16, V10.B16
+	VFMLA   V13.S4, V1.S4, V10.S4
+	VFMLS   V13.S4, V1.S4, V19.S4
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V17.S4
+	WORD    $0x4fb09231 // FMUL V17.4S, V17.4S, V16.S[1]
+	VEOR    V17.B16, V7.B16, V17.B16
+	WORD    $0x4f9011b1 // FMLA V17.4S, V13.4S, V16.S[0]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V16.S4
+	FMOVS   52(R7), F21
+	WORD    $0x4f959215 // FMUL V21.4S, V16.4S, V21.S[0]
+	VEOR    V21.B16, V7.B16, V21.B16
+	WORD    $0x4fb411b5 // FMLA V21.4S, V13.4S, V20.S[1]
+	WORD    $0x4e35d62d // FADD V13.4S, V17.4S, V21.4S
+	WORD    $0x4eb5d635 // FSUB V21.4S, V17.4S, V21.4S
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F16
+	VREV64  V16.S4, V17.S4
+	FMOVS   92(R7), F20
+	WORD    $0x4f949234 // FMUL V20.4S, V17.4S, V20.S[0]
+	VEOR    V20.B16, V7.B16, V7.B16
+	WORD    $0x4fb21207 // FMLA V7.4S, V16.4S, V18.S[1]
+	WORD    $0x4e2dd4f0 // FADD V16.4S, V7.4S, V13.4S
+	VFMLA   V13.S4, V14.S4, V7.S4
+	VREV64  V21.S4, V21.S4
+	VMOV    V7.B16, V13.B16
+	VFMLA   V21.S4, V1.S4, V13.S4
+	VFMLS   V21.S4, V1.S4, V7.S4
+	WORD    $0x4e30d56e // FADD V14.4S, V11.4S, V16.4S
+	WORD    $0x4eb0d570 // FSUB V16.4S, V11.4S, V16.4S
+	WORD    $0x4e2cd48b // FADD V11.4S, V4.4S, V12.4S
+	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
+	WORD    $0x4e2ed524 // FADD V4.4S, V9.4S, V14.4S
+	WORD    $0x4e24d564 // FADD V4.4S, V11.4S, V4.4S
+	FMOVQ   F4, 0(R5)
+	FLDPQ   80(R26), (F4, F17)
+	VMOV    V9.B16, V18.B16
+	VFMLA   V14.S4, V4.S4, V18.S4
+	VFMLA   V11.S4, V17.S4, V18.S4
+	FLDPQ   112(R26), (F20, F21)
+	VMOV    V16.B16, V22.B16
+	VFMLA   V12.S4, V20.S4, V22.S4
+	VREV64  V22.S4, V22.S4
+	VMOV    V18.B16, V23.B16
+	VFMLA   V22.S4, V2.S4, V23.S4
+	VFMLS   V22.S4, V2.S4, V18.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R16
+	FMOVQ   F18, 0(R16)
+	VFMLA   V14.S4, V17.S4, V9.S4
+	VFMLA   V11.S4, V4.S4, V9.S4
+	VFMLA   V16.S4, V21.S4, V12.S4
+	VREV64  V12.S4, V12.S4
+	VMOV    V9.B16, V11.B16
+	VFMLA   V12.S4, V2.S4, V11.S4
+	VFMLS   V12.S4, V2.S4, V9.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	WORD    $0x4e2dd4a9 // FADD V9.4S, V5.4S, V13.4S
+	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
+	WORD    $0x4e2ad505 // FADD V5.4S, V8.4S, V10.4S
+	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
+	WORD    $0x4e29d408 // FADD V8.4S, V0.4S, V9.4S
+	WORD    $0x4e28d4a8 // FADD V8.4S, V5.4S, V8.4S
+	ADD     R3<<1, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	FMOVQ   F8, 0(R13)
+	VMOV    V0.B16, V8.B16
+	VFMLA   V9.S4, V4.S4, V8.S4
+	VFMLA   V5.S4, V17.S4, V8.S4
+	VMOV    V13.B16, V11.B16
+	VFMLA   V10.S4, V20.S4, V11.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V8.B16, V12.B16
+	VFMLA   V11.S4, V2.S4, V12.S4
+	VFMLS   V11.S4, V2.S4, V8.S4
+	FMOVQ   F12, 0(R10)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V9.S4, V17.S4, V0.S4
+	VFMLA   V5.S4, V4.S4, V0.S4
+	VFMLA   V13.S4, V21.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V0.B16, V5.B16
+	VFMLA   V10.S4, V2.S4, V5.S4
+	VFMLS   V10.S4, V2.S4, V0.S4
+	ADD     R2<<2, R11, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R11, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e27d5e0 // FADD V0.4S, V15.4S, V7.4S
+	WORD    $0x4ea7d5e7 // FSUB V7.4S, V15.4S, V7.4S
+	WORD    $0x4e33d4c5 // FADD V5.4S, V6.4S, V19.4S
+	WORD    $0x4eb3d4d3 // FSUB V19.4S, V6.4S, V19.4S
+	WORD    $0x4e20d466 // FADD V6.4S, V3.4S, V0.4S
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	ADD     R3<<2, R11, R16
+	FMOVQ   F6, 0(R16)
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.S4, V4.S4, V6.S4
+	VFMLA   V5.S4, V17.S4, V6.S4
+	VMOV    V7.B16, V4.B16
+	VFMLA   V19.S4, V20.S4, V4.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V6.B16, V8.B16
+	VFMLA   V4.S4, V2.S4, V8.S4
+	VFMLS   V4.S4, V2.S4, V6.S4
+	ADD     R3<<0, R13, R16
+	FMOVQ   F8, 0(R16)
+	ADD     R3<<2, R13, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   80(R26), (F6, F4)
+	VFMLA   V0.S4, V4.S4, V3.S4
+	VFMLA   V5.S4, V6.S4, V3.S4
+	VFMLA   V7.S4, V21.S4, V19.S4
+	VREV64  V19.S4, V19.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V19.S4, V2.S4, V0.S4
+	VFMLS   V19.S4, V2.S4, V3.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F3, 0(R12)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop117
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $112, R7
+	SUBS    $1, R9
+	BGT     loop116
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop115
+	B       join113
+
+skip114:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   16(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   64(R26), F2
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop118:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop119:
+
+loop120:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<1, R6, R11
+	ADD     $0, R11, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F3
+	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
+	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
+	FMOVQ   0(R6), F0
+	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
+	FMOVQ   32(R26), F6
+	VFMLA   V4.S4, V6.S4, V0.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V4.B16
+	VFMLA   V3.S4, V1.S4, V4.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F3
+	ADD     R0<<2, R10, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e27d468 // FADD V8.4S, V3.4S, V7.4S
+	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e28d469 // FADD V9.4S, V3.4S, V8.4S
+	VFMLA   V8.S4, V6.S4, V3.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V3.B16, V8.B16
+	VFMLA   V7.S4, V1.S4, V8.S4
+	VFMLS   V7.S4, V1.S4, V3.S4
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F7
+	FMOVQ   0(R9), F10
+	WORD    $0x4e2ad4eb // FADD V11.4S, V7.4S, V10.4S
+	WORD    $0x4eaad4ea // FSUB V10.4S, V7.4S, V10.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e2bd4ec // FADD V12.4S, V7.4S, V11.4S
+	VFMLA   V11.S4, V6.S4, V7.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V7.B16, V11.B16
+	VFMLA   V10.S4, V1.S4, V11.S4
+	VFMLS   V10.S4, V1.S4, V7.S4
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F10
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e2dd54e // FADD V14.4S, V10.4S, V13.4S
+	WORD    $0x4eadd54d // FSUB V13.4S, V10.4S, V13.4S
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e2ed54f // FADD V15.4S, V10.4S, V14.4S
+	VFMLA   V14.S4, V6.S4, V10.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V10.B16, V14.B16
+	VFMLA   V13.S4, V1.S4, V14.S4
+	VFMLS   V13.S4, V1.S4, V10.S4
+	FMOVQ   0(R11), F13
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4e30d5b1 // FADD V17.4S, V13.4S, V16.4S
+	WORD    $0x4eb0d5b0 // FSUB V16.4S, V13.4S, V16.4S
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e31d5b2 // FADD V18.4S, V13.4S, V17.4S
+	VFMLA   V17.S4, V6.S4, V13.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V13.B16, V6.B16
+	VFMLA   V16.S4, V1.S4, V6.S4
+	VFMLS   V16.S4, V1.S4, V13.S4
+	WORD    $0x4e32d530 // FADD V16.4S, V9.4S, V18.4S
+	WORD    $0x4eb2d532 // FSUB V18.4S, V9.4S, V18.4S
+	WORD    $0x4e2fd589 // FADD V9.4S, V12.4S, V15.4S
+	WORD    $0x4eafd58f // FSUB V15.4S, V12.4S, V15.4S
+	WORD    $0x4e30d4ac // FADD V12.4S, V5.4S, V16.4S
+	WORD    $0x4e2cd52c // FADD V12.4S, V9.4S, V12.4S
+	FMOVQ   F12, 0(R5)
+	FLDPQ   80(R26), (F12, F17)
+	VMOV    V5.B16, V19.B16
+	VFMLA   V16.S4, V12.S4, V19.S4
+	VFMLA   V9.S4, V17.S4, V19.S4
+	FLDPQ   112(R26), (F20, F21)
+	VMOV    V18.B16, V22.B16
+	VFMLA   V15.S4, V20.S4, V22.S4
+	VREV64  V22.S4, V22.S4
+	VMOV    V19.B16, V23.B16
+	VFMLA   V22.S4, V2.S4, V23.S4
+	VFMLS   V22.S4, V2.S4, V19.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F19, 0(R16)
+	VFMLA   V16.S4, V17.S4, V5.S4
+	VFMLA   V9.S4, V12.S4, V5.S4
+	VFMLA   V18.S4, V21.S4, V15.S4
+	VREV64  V15.S4, V15.S4
+	VMOV    V5.B16, V9.B16
+	VFMLA   V15.S4, V2.S4, V9.S4
+	VFMLS   V15.S4, V2.S4, V5.S4
+	ADD     R2<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e26d505 // FADD V5.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	WORD    $0x4e2ed568 // FADD V8.4S, V11.4S, V14.4S
+	WORD    $0x4eaed56e // FSUB V14.4S, V11.4S, V14.4S
+	WORD    $0x4e25d489 // FADD V9.4S, V4.4S, V5.4S
+	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
+	ADD     R3<<1, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	FMOVQ   F9, 0(R12)
+	VMOV    V4.B16, V9.B16
+	VFMLA   V5.S4, V12.S4, V9.S4
+	VFMLA   V8.S4, V17.S4, V9.S4
+	VMOV    V6.B16, V11.B16
+	VFMLA   V14.S4, V20.S4, V11.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V9.B16, V15.B16
+	VFMLA   V11.S4, V2.S4, V15.S4
+	VFMLS   V11.S4, V2.S4, V9.S4
+	FMOVQ   F15, 0(R9)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V5.S4, V17.S4, V4.S4
+	VFMLA   V8.S4, V12.S4, V4.S4
+	VFMLA   V6.S4, V21.S4, V14.S4
+	VREV64  V14.S4, V14.S4
+	VMOV    V4.B16, V5.B16
+	VFMLA   V14.S4, V2.S4, V5.S4
+	VFMLS   V14.S4, V2.S4, V4.S4
+	ADD     R2<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e2dd464 // FADD V4.4S, V3.4S, V13.4S
+	WORD    $0x4eadd46d // FSUB V13.4S, V3.4S, V13.4S
+	WORD    $0x4e2ad4e3 // FADD V3.4S, V7.4S, V10.4S
+	WORD    $0x4eaad4ea // FSUB V10.4S, V7.4S, V10.4S
+	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
+	WORD    $0x4e25d465 // FADD V5.4S, V3.4S, V5.4S
+	ADD     R3<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	VMOV    V0.B16, V5.B16
+	VFMLA   V4.S4, V12.S4, V5.S4
+	VFMLA   V3.S4, V17.S4, V5.S4
+	VMOV    V13.B16, V6.B16
+	VFMLA   V10.S4, V20.S4, V6.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V5.B16, V7.B16
+	VFMLA   V6.S4, V2.S4, V7.S4
+	VFMLS   V6.S4, V2.S4, V5.S4
+	ADD     R3<<0, R12, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<2, R12, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   80(R26), (F6, F5)
+	VFMLA   V4.S4, V5.S4, V0.S4
+	VFMLA   V3.S4, V6.S4, V0.S4
+	VFMLA   V13.S4, V21.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V0.B16, V3.B16
+	VFMLA   V10.S4, V2.S4, V3.S4
+	VFMLS   V10.S4, V2.S4, V0.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F3, 0(R16)
+	FMOVQ   F0, 0(R11)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop120
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop119
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop118
+
+join113:
+
+join103:
+	B       join101
+
+skip102:
+	CMP     $20, R4
+	BGE     skip122
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip124
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop125:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop126:
+
+loop127:
+	ADD     R0<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVD   112(R7), F3
+	WORD    $0x4fa39042 // FMUL V2.4S, V2.4S, V3.S[1]
+	FLDPQ   544(R26), (F4, F5)
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4f831002 // FMLA V2.4S, V0.4S, V3.S[0]
+	ADD     R1<<0, R6, R11
+	ADD     $0, R11, R12
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V3.S4
+	FMOVQ   40(R7), F6
+	WORD    $0x4fa69863 // FMUL V3.4S, V3.4S, V6.S[3]
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4f861803 // FMLA V3.4S, V0.4S, V6.S[2]
+	WORD    $0x4e22d460 // FADD V0.4S, V3.4S, V2.4S
+	WORD    $0x4ea2d462 // FSUB V2.4S, V3.4S, V2.4S
+	ADD     R1<<1, R6, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V7.S4
+	FMOVQ   72(R7), F8
+	WORD    $0x4fa898e7 // FMUL V7.4S, V7.4S, V8.S[3]
+	VEOR    V7.B16, V4.B16, V7.B16
+	WORD    $0x4f881867 // FMLA V7.4S, V3.4S, V8.S[2]
+	FMOVQ   0(R10), F3
+	VREV64  V3.S4, V9.S4
+	FMOVQ   8(R7), F10
+	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
+	VEOR    V9.B16, V4.B16, V9.B16
+	WORD    $0x4f8a1869 // FMLA V9.4S, V3.4S, V10.S[2]
+	WORD    $0x4e27d523 // FADD V3.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	WORD    $0x4e20d469 // FADD V9.4S, V3.4S, V0.4S
+	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V11.S4
+	FMOVQ   88(R7), F12
+	WORD    $0x4fac996b // FMUL V11.4S, V11.4S, V12.S[3]
+	VEOR    V11.B16, V4.B16, V11.B16
+	WORD    $0x4f8c186b // FMLA V11.4S, V3.4S, V12.S[2]
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V13.S4
+	FMOVQ   24(R7), F14
+	WORD    $0x4fae99ad // FMUL V13.4S, V13.4S, V14.S[3]
+	VEOR    V13.B16, V4.B16, V13.B16
+	WORD    $0x4f8e186d // FMLA V13.4S, V3.4S, V14.S[2]
+	WORD    $0x4e2bd5a3 // FADD V3.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V15.S4
+	FMOVQ   56(R7), F16
+	WORD    $0x4fb099ef // FMUL V15.4S, V15.4S, V16.S[3]
+	VEOR    V15.B16, V4.B16, V15.B16
+	WORD    $0x4f9019af // FMLA V15.4S, V13.4S, V16.S[2]
+	FMOVQ   0(R11), F13
+	VREV64  V13.S4, V17.S4
+	FMOVD   0(R7), F18
+	WORD    $0x4fb29231 // FMUL V17.4S, V17.4S, V18.S[1]
+	VEOR    V17.B16, V4.B16, V4.B16
+	WORD    $0x4f9211a4 // FMLA V4.4S, V13.4S, V18.S[0]
+	WORD    $0x4e2fd48d // FADD V13.4S, V4.4S, V15.4S
+	WORD    $0x4eafd48f // FSUB V15.4S, V4.4S, V15.4S
+	WORD    $0x4e23d5a4 // FADD V4.4S, V13.4S, V3.4S
+	WORD    $0x4ea3d5a3 // FSUB V3.4S, V13.4S, V3.4S
+	WORD    $0x4e29d48d // FADD V13.4S, V4.4S, V9.4S
+	WORD    $0x4ea9d489 // FSUB V9.4S, V4.4S, V9.4S
+	WORD    $0x4ea2d4e4 // FSUB V4.4S, V7.4S, V2.4S
+	WORD    $0x4e27d447 // FADD V7.4S, V2.4S, V7.4S
+	FMOVQ   272(R26), F2
+	VMOV    V15.B16, V17.B16
+	VFMLA   V4.S4, V2.S4, V17.S4
+	VFMLS   V4.S4, V2.S4, V15.S4
+	VMOV    V11.B16, V4.B16
+	VFMLA   V7.S4, V2.S4, V4.S4
+	WORD    $0x6ea0f96b // FNEG V11.4S, V11.4S
+	VFMLA   V7.S4, V2.S4, V11.S4
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V18.S4
+	FMOVD   104(R7), F19
+	WORD    $0x4fb39252 // FMUL V18.4S, V18.4S, V19.S[1]
+	VEOR    V18.B16, V5.B16, V18.B16
+	WORD    $0x4f9310f2 // FMLA V18.4S, V7.4S, V19.S[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V19.S4
+	WORD    $0x4fa69273 // FMUL V19.4S, V19.4S, V6.S[1]
+	VEOR    V19.B16, V5.B16, V19.B16
+	WORD    $0x4f8610f3 // FMLA V19.4S, V7.4S, V6.S[0]
+	WORD    $0x4e32d666 // FADD V6.4S, V19.4S, V18.4S
+	WORD    $0x4eb2d672 // FSUB V18.4S, V19.4S, V18.4S
+	FMOVQ   0(R13), F7
+	VREV64  V7.S4, V19.S4
+	WORD    $0x4fa89273 // FMUL V19.4S, V19.4S, V8.S[1]
+	VEOR    V19.B16, V5.B16, V19.B16
+	WORD    $0x4f8810f3 // FMLA V19.4S, V7.4S, V8.S[0]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V8.S4
+	WORD    $0x4faa9108 // FMUL V8.4S, V8.4S, V10.S[1]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4f8a10e8 // FMLA V8.4S, V7.4S, V10.S[0]
+	WORD    $0x4e33d507 // FADD V7.4S, V8.4S, V19.4S
+	WORD    $0x4eb3d513 // FSUB V19.4S, V8.4S, V19.4S
+	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V10.S4
+	WORD    $0x4fac914a // FMUL V10.4S, V10.4S, V12.S[1]
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4f8c10ea // FMLA V10.4S, V7.4S, V12.S[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F7
+	VREV64  V7.S4, V12.S4
+	WORD    $0x4fae918c // FMUL V12.4S, V12.4S, V14.S[1]
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4f8e10ec // FMLA V12.4S, V7.4S, V14.S[0]
+	WORD    $0x4e2ad587 // FADD V7.4S, V12.4S, V10.4S
+	WORD    $0x4eaad58a // FSUB V10.4S, V12.4S, V10.4S
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F12
+	VREV64  V12.S4, V14.S4
+	WORD    $0x4fb091ce // FMUL V14.4S, V14.4S, V16.S[1]
+	VEOR    V14.B16, V5.B16, V5.B16
+	WORD    $0x4f901185 // FMLA V5.4S, V12.4S, V16.S[0]
+	FMOVQ   0(R6), F12
+	WORD    $0x4e25d58e // FADD V14.4S, V12.4S, V5.4S
+	WORD    $0x4ea5d585 // FSUB V5.4S, V12.4S, V5.4S
+	WORD    $0x4e27d5cc // FADD V12.4S, V14.4S, V7.4S
+	WORD    $0x4ea7d5c7 // FSUB V7.4S, V14.4S, V7.4S
+	WORD    $0x4e28d58e // FADD V14.4S, V12.4S, V8.4S
+	WORD    $0x4ea8d588 // FSUB V8.4S, V12.4S, V8.4S
+	WORD    $0x4eb2d66c // FSUB V12.4S, V19.4S, V18.4S
+	WORD    $0x4e33d653 // FADD V19.4S, V18.4S, V19.4S
+	VMOV    V5.B16, V16.B16
+	VFMLA   V12.S4, V2.S4, V16.S4
+	VFMLS   V12.S4, V2.S4, V5.S4
+	VMOV    V10.B16, V12.B16
+	VFMLA   V19.S4, V2.S4, V12.S4
+	WORD    $0x6ea0f94a // FNEG V10.4S, V10.4S
+	VFMLA   V19.S4, V2.S4, V10.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V8.B16, V2.B16
+	VFMLA   V9.S4, V1.S4, V2.S4
+	VFMLS   V9.S4, V1.S4, V8.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	WORD    $0x4e2dd5c2 // FADD V2.4S, V14.4S, V13.4S
+	WORD    $0x4eadd5cd // FSUB V13.4S, V14.4S, V13.4S
+	FMOVQ   F2, 0(R5)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F13, 0(R16)
+	FLDPQ   464(R26), (F2, F8)
+	VMOV    V17.B16, V9.B16
+	VFMLS   V4.S4, V2.S4, V9.S4
+	VFMLA   V17.S4, V2.S4, V4.S4
+	VMOV    V16.B16, V2.B16
+	VFMLA   V9.S4, V8.S4, V2.S4
+	VFMLS   V9.S4, V8.S4, V16.S4
+	VMOV    V12.B16, V9.B16
+	VFMLA   V4.S4, V8.S4, V9.S4
+	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
+	VFMLA   V4.S4, V8.S4, V12.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V9.S4, V1.S4, V4.S4
+	VFMLS   V9.S4, V1.S4, V2.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F4, 0(R10)
+	ADD     R2<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F2, 0(R16)
+	VREV64  V12.S4, V12.S4
+	VMOV    V16.B16, V2.B16
+	VFMLA   V12.S4, V1.S4, V2.S4
+	VFMLS   V12.S4, V1.S4, V16.S4
+	ADD     R2<<1, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F16, 0(R16)
+	WORD    $0x4ea0d462 // FSUB V2.4S, V3.4S, V0.4S
+	WORD    $0x4e23d403 // FADD V3.4S, V0.4S, V3.4S
+	FMOVQ   272(R26), F0
+	VMOV    V7.B16, V4.B16
+	VFMLA   V2.S4, V0.S4, V4.S4
+	VFMLS   V2.S4, V0.S4, V7.S4
+	VMOV    V6.B16, V2.B16
+	VFMLA   V3.S4, V0.S4, V2.S4
+	WORD    $0x6ea0f8c6 // FNEG V6.4S, V6.4S
+	VFMLA   V3.S4, V0.S4, V6.S4
+	VREV64  V2.S4, V2.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V2.S4, V1.S4, V0.S4
+	VFMLS   V2.S4, V1.S4, V4.S4
+	ADD     R3<<1, R5, R12
+	FMOVQ   F0, 0(R12)
+	ADD     R3<<3, R12, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F4, 0(R16)
+	VREV64  V6.S4, V6.S4
+	VMOV    V7.B16, V0.B16
+	VFMLA   V6.S4, V1.S4, V0.S4
+	VFMLS   V6.S4, V1.S4, V7.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F7, 0(R12)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V15.B16, V3.B16
+	VFMLS   V11.S4, V0.S4, V3.S4
+	VFMLA   V15.S4, V0.S4, V11.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V3.S4, V2.S4, V0.S4
+	VFMLS   V3.S4, V2.S4, V5.S4
+	VMOV    V10.B16, V3.B16
+	VFMLA   V11.S4, V2.S4, V3.S4
+	WORD    $0x6ea0f94a // FNEG V10.4S, V10.4S
+	VFMLA   V11.S4, V2.S4, V10.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	FMOVQ   F2, 0(R11)
+	ADD     R2<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V10.S4, V10.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V10.S4, V1.S4, V0.S4
+	VFMLS   V10.S4, V1.S4, V5.S4
+	ADD     R3<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R12, R16
+	FMOVQ   F5, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop127
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $120, R7
+	SUBS    $1, R9
+	BGT     loop126
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop125
+	B       join123
+
+skip124:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop128:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop129:
+
+loop130:
+	ADD     R0<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R1<<1, R6, R12
+	ADD     $0, R12, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R9), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e25d4c7 // FADD V7.4S, V6.4S, V5.4S
+	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F6
+	FMOVQ   0(R10), F8
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	WORD    $0x4e27d528 // FADD V8.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	WORD    $0x4e24d509 // FADD V9.4S, V8.4S, V4.4S
+	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
+	WORD    $0x4ea0d448 // FSUB V8.4S, V2.4S, V0.4S
+	WORD    $0x4e22d402 // FADD V2.4S, V0.4S, V2.4S
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V10.B16
+	VFMLA   V8.S4, V0.S4, V10.S4
+	VFMLS   V8.S4, V0.S4, V6.S4
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.S4, V0.S4, V8.S4
+	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
+	VFMLA   V2.S4, V0.S4, V5.S4
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F2
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e22d56c // FADD V12.4S, V11.4S, V2.4S
+	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
+	FMOVQ   0(R13), F11
+	FMOVQ   0(R12), F13
+	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	WORD    $0x4e2cd5cd // FADD V13.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F14
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2ed5f0 // FADD V16.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F15
+	FMOVQ   0(R6), F17
+	WORD    $0x4e2fd632 // FADD V18.4S, V17.4S, V15.4S
+	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
+	WORD    $0x4e30d651 // FADD V17.4S, V18.4S, V16.4S
+	WORD    $0x4eb0d650 // FSUB V16.4S, V18.4S, V16.4S
+	WORD    $0x4e2dd632 // FADD V18.4S, V17.4S, V13.4S
+	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
+	WORD    $0x4ea2d571 // FSUB V17.4S, V11.4S, V2.4S
+	WORD    $0x4e2bd44b // FADD V11.4S, V2.4S, V11.4S
+	VMOV    V15.B16, V2.B16
+	VFMLA   V17.S4, V0.S4, V2.S4
+	VFMLS   V17.S4, V0.S4, V15.S4
+	VMOV    V14.B16, V17.B16
+	VFMLA   V11.S4, V0.S4, V17.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V11.S4, V0.S4, V14.S4
+	VREV64  V4.S4, V4.S4
+	VMOV    V13.B16, V11.B16
+	VFMLA   V4.S4, V1.S4, V11.S4
+	VFMLS   V4.S4, V1.S4, V13.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F13, 0(R16)
+	WORD    $0x4e29d644 // FADD V4.4S, V18.4S, V9.4S
+	WORD    $0x4ea9d649 // FSUB V9.4S, V18.4S, V9.4S
+	FMOVQ   F4, 0(R5)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F9, 0(R16)
+	FLDPQ   464(R26), (F4, F9)
+	VMOV    V10.B16, V11.B16
+	VFMLS   V8.S4, V4.S4, V11.S4
+	VFMLA   V10.S4, V4.S4, V8.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V11.S4, V9.S4, V4.S4
+	VFMLS   V11.S4, V9.S4, V2.S4
+	VMOV    V17.B16, V10.B16
+	VFMLA   V8.S4, V9.S4, V10.S4
+	WORD    $0x6ea0fa31 // FNEG V17.4S, V17.4S
+	VFMLA   V8.S4, V9.S4, V17.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V4.B16, V8.B16
+	VFMLA   V10.S4, V1.S4, V8.S4
+	VFMLS   V10.S4, V1.S4, V4.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F8, 0(R9)
+	ADD     R2<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F4, 0(R16)
+	VREV64  V17.S4, V17.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V17.S4, V1.S4, V4.S4
+	VFMLS   V17.S4, V1.S4, V2.S4
+	ADD     R2<<1, R9, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R3<<3, R9, R16
+	FMOVQ   F2, 0(R16)
+	WORD    $0x4ea3d4e2 // FSUB V2.4S, V7.4S, V3.4S
+	WORD    $0x4e27d467 // FADD V7.4S, V3.4S, V7.4S
+	VMOV    V16.B16, V3.B16
+	VFMLA   V2.S4, V0.S4, V3.S4
+	VFMLS   V2.S4, V0.S4, V16.S4
+	VMOV    V12.B16, V2.B16
+	VFMLA   V7.S4, V0.S4, V2.S4
+	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
+	VFMLA   V7.S4, V0.S4, V12.S4
+	VREV64  V2.S4, V2.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V2.S4, V1.S4, V0.S4
+	VFMLS   V2.S4, V1.S4, V3.S4
+	ADD     R3<<1, R5, R11
+	FMOVQ   F0, 0(R11)
+	ADD     R3<<3, R11, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F3, 0(R16)
+	VREV64  V12.S4, V12.S4
+	VMOV    V16.B16, V0.B16
+	VFMLA   V12.S4, V1.S4, V0.S4
+	VFMLS   V12.S4, V1.S4, V16.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F16, 0(R11)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V6.B16, V3.B16
+	VFMLS   V5.S4, V0.S4, V3.S4
+	VFMLA   V6.S4, V0.S4, V5.S4
+	VMOV    V15.B16, V0.B16
+	VFMLA   V3.S4, V2.S4, V0.S4
+	VFMLS   V3.S4, V2.S4, V15.S4
+	VMOV    V14.B16, V3.B16
+	VFMLA   V5.S4, V2.S4, V3.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V5.S4, V2.S4, V14.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	FMOVQ   F2, 0(R10)
+	ADD     R2<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V14.S4, V14.S4
+	VMOV    V15.B16, V0.B16
+	VFMLA   V14.S4, V1.S4, V0.S4
+	VFMLS   V14.S4, V1.S4, V15.S4
+	ADD     R3<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R11, R16
+	FMOVQ   F15, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop130
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop129
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop128
+
+join123:
+	B       join121
+
+skip122:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip132
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FLDPQ   48(R26), (F1, F2)
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop133:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop134:
+
+loop135:
+	ADD     R0<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V3.S4
+	FMOVQ   104(R7), F4
+	WORD    $0x4fa49863 // FMUL V3.4S, V3.4S, V4.S[3]
+	FLDPQ   544(R26), (F5, F6)
+	VEOR    V3.B16, V5.B16, V3.B16
+	WORD    $0x4f841803 // FMLA V3.4S, V0.4S, V4.S[2]
+	ADD     R1<<0, R6, R12
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V7.S4
+	FMOVQ   24(R7), F8
+	WORD    $0x4fa898e7 // FMUL V7.4S, V7.4S, V8.S[3]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4f881807 // FMLA V7.4S, V0.4S, V8.S[2]
+	WORD    $0x4e23d4e0 // FADD V0.4S, V7.4S, V3.4S
+	WORD    $0x4ea3d4e3 // FSUB V3.4S, V7.4S, V3.4S
+	ADD     R1<<1, R6, R13
+	ADD     R1<<3, R13, R13
+	FMOVQ   0(R13), F7
+	VREV64  V7.S4, V9.S4
+	FLDPQ   48(R7), (F11, F10)
+	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
+	VEOR    V9.B16, V5.B16, V9.B16
+	WORD    $0x4f8a18e9 // FMLA V9.4S, V7.4S, V10.S[2]
+	FMOVQ   0(R6), F7
+	WORD    $0x4e29d4ec // FADD V12.4S, V7.4S, V9.4S
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	VREV64  V3.S4, V3.S4
+	VMOV    V9.B16, V7.B16
+	VFMLA   V3.S4, V1.S4, V7.S4
+	VFMLS   V3.S4, V1.S4, V9.S4
+	WORD    $0x4e20d583 // FADD V3.4S, V12.4S, V0.4S
+	WORD    $0x4ea0d580 // FSUB V0.4S, V12.4S, V0.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F12
+	VREV64  V12.S4, V13.S4
+	FMOVQ   136(R7), F14
+	WORD    $0x4fae99ad // FMUL V13.4S, V13.4S, V14.S[3]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4f8e198d // FMLA V13.4S, V12.4S, V14.S[2]
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F12
+	VREV64  V12.S4, V15.S4
+	WORD    $0x4faa91ef // FMUL V15.4S, V15.4S, V10.S[1]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4f8a118f // FMLA V15.4S, V12.4S, V10.S[0]
+	WORD    $0x4e2dd5ea // FADD V10.4S, V15.4S, V13.4S
+	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F12
+	VREV64  V12.S4, V15.S4
+	WORD    $0x4fa491ef // FMUL V15.4S, V15.4S, V4.S[1]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4f84118f // FMLA V15.4S, V12.4S, V4.S[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V12.S4
+	WORD    $0x4fa8918c // FMUL V12.4S, V12.4S, V8.S[1]
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4f88108c // FMLA V12.4S, V4.4S, V8.S[0]
+	WORD    $0x4e2fd584 // FADD V4.4S, V12.4S, V15.4S
+	WORD    $0x4eafd58f // FSUB V15.4S, V12.4S, V15.4S
+	VREV64  V13.S4, V13.S4
+	VMOV    V15.B16, V8.B16
+	VFMLA   V13.S4, V1.S4, V8.S4
+	VFMLS   V13.S4, V1.S4, V15.S4
+	WORD    $0x4e2ad48c // FADD V12.4S, V4.4S, V10.4S
+	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	FMOVQ   0(R10), F4
+	VREV64  V4.S4, V13.S4
+	FMOVQ   8(R7), F16
+	WORD    $0x4fb099ad // FMUL V13.4S, V13.4S, V16.S[3]
+	VEOR    V13.B16, V5.B16, V5.B16
+	WORD    $0x4f901885 // FMLA V5.4S, V4.4S, V16.S[2]
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V13.S4
+	FMOVQ   88(R7), F17
+	WORD    $0x4fb199ad // FMUL V13.4S, V13.4S, V17.S[3]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4f91188d // FMLA V13.4S, V4.4S, V17.S[2]
+	WORD    $0x4e25d5a4 // FADD V4.4S, V13.4S, V5.4S
+	WORD    $0x4ea5d5a5 // FSUB V5.4S, V13.4S, V5.4S
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V18.S4
+	WORD    $0x4fae9252 // FMUL V18.4S, V18.4S, V14.S[1]
+	VEOR    V18.B16, V6.B16, V18.B16
+	WORD    $0x4f8e11b2 // FMLA V18.4S, V13.4S, V14.S[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V14.S4
+	WORD    $0x4fab99ce // FMUL V14.4S, V14.4S, V11.S[3]
+	VEOR    V14.B16, V6.B16, V14.B16
+	WORD    $0x4f8b19ae // FMLA V14.4S, V13.4S, V11.S[2]
+	WORD    $0x4e32d5cd // FADD V13.4S, V14.4S, V18.4S
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	VREV64  V5.S4, V5.S4
+	VMOV    V18.B16, V14.B16
+	VFMLA   V5.S4, V1.S4, V14.S4
+	VFMLS   V5.S4, V1.S4, V18.S4
+	WORD    $0x4e24d5a5 // FADD V5.4S, V13.4S, V4.4S
+	WORD    $0x4ea4d5a4 // FSUB V4.4S, V13.4S, V4.4S
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V19.S4
+	WORD    $0x4fab9273 // FMUL V19.4S, V19.4S, V11.S[1]
+	VEOR    V19.B16, V6.B16, V19.B16
+	WORD    $0x4f8b11b3 // FMLA V19.4S, V13.4S, V11.S[0]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F11
+	VREV64  V11.S4, V13.S4
+	FMOVQ   120(R7), F20
+	WORD    $0x4fb499ad // FMUL V13.4S, V13.4S, V20.S[3]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4f94196d // FMLA V13.4S, V11.4S, V20.S[2]
+	WORD    $0x4e33d5ab // FADD V11.4S, V13.4S, V19.4S
+	WORD    $0x4eb3d5b3 // FSUB V19.4S, V13.4S, V19.4S
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V21.S4
+	WORD    $0x4fb092b5 // FMUL V21.4S, V21.4S, V16.S[1]
+	VEOR    V21.B16, V6.B16, V21.B16
+	WORD    $0x4f9011b5 // FMLA V21.4S, V13.4S, V16.S[0]
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V16.S4
+	WORD    $0x4fb19210 // FMUL V16.4S, V16.4S, V17.S[1]
+	VEOR    V16.B16, V6.B16, V16.B16
+	WORD    $0x4f9111b0 // FMLA V16.4S, V13.4S, V17.S[0]
+	WORD    $0x4e35d60d // FADD V13.4S, V16.4S, V21.4S
+	WORD    $0x4eb5d615 // FSUB V21.4S, V16.4S, V21.4S
+	VREV64  V19.S4, V19.S4
+	VMOV    V21.B16, V16.B16
+	VFMLA   V19.S4, V1.S4, V16.S4
+	VFMLS   V19.S4, V1.S4, V21.S4
+	WORD    $0x4e2bd5b1 // FADD V17.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V19.S4
+	FMOVD   80(R7), F22
+	WORD    $0x4fb69273 // FMUL V19.4S, V19.4S, V22.S[1]
+	VEOR    V19.B16, V6.B16, V19.B16
+	WORD    $0x4f9611b3 // FMLA V19.4S, V13.4S, V22.S[0]
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V22.S4
+	FMOVD   0(R7), F23
+	WORD    $0x4fb792d6 // FMUL V22.4S, V22.4S, V23.S[1]
+	VEOR    V22.B16, V6.B16, V6.B16
+	WORD    $0x4f9711a6 // FMLA V6.4S, V13.4S, V23.S[0]
+	WORD    $0x4e33d4cd // FADD V13.4S, V6.4S, V19.4S
+	WORD    $0x4eb3d4d3 // FSUB V19.4S, V6.4S, V19.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V22.S4
+	FMOVD   40(R7), F23
+	WORD    $0x4fb792d6 // FMUL V22.4S, V22.4S, V23.S[1]
+	FMOVQ   0(R26), F24
+	VEOR    V22.B16, V24.B16, V22.B16
+	WORD    $0x4f9710d6 // FMLA V22.4S, V6.4S, V23.S[0]
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V23.S4
+	WORD    $0x4fb492f7 // FMUL V23.4S, V23.4S, V20.S[1]
+	VEOR    V23.B16, V24.B16, V24.B16
+	WORD    $0x4f9410d8 // FMLA V24.4S, V6.4S, V20.S[0]
+	WORD    $0x4e36d706 // FADD V6.4S, V24.4S, V22.4S
+	WORD    $0x4eb6d716 // FSUB V22.4S, V24.4S, V22.4S
+	VREV64  V19.S4, V19.S4
+	VMOV    V22.B16, V20.B16
+	VFMLA   V19.S4, V1.S4, V20.S4
+	VFMLS   V19.S4, V1.S4, V22.S4
+	WORD    $0x4e2dd4d3 // FADD V19.4S, V6.4S, V13.4S
+	WORD    $0x4eadd4cd // FSUB V13.4S, V6.4S, V13.4S
+	WORD    $0x4e33d586 // FADD V6.4S, V12.4S, V19.4S
+	WORD    $0x4eb3d593 // FSUB V19.4S, V12.4S, V19.4S
+	WORD    $0x4e31d4ac // FADD V12.4S, V5.4S, V17.4S
+	WORD    $0x4eb1d4b1 // FSUB V17.4S, V5.4S, V17.4S
+	WORD    $0x4e26d465 // FADD V5.4S, V3.4S, V6.4S
+	WORD    $0x4e25d585 // FADD V5.4S, V12.4S, V5.4S
+	FMOVQ   F5, 0(R5)
+	FLDPQ   80(R26), (F5, F23)
+	VMOV    V3.B16, V24.B16
+	VFMLA   V6.S4, V5.S4, V24.S4
+	VFMLA   V12.S4, V23.S4, V24.S4
+	FLDPQ   112(R26), (F25, F26)
+	VMOV    V19.B16, V27.B16
+	VFMLA   V17.S4, V25.S4, V27.S4
+	VREV64  V27.S4, V27.S4
+	VMOV    V24.B16, V28.B16
+	VFMLA   V27.S4, V2.S4, V28.S4
+	VFMLS   V27.S4, V2.S4, V24.S4
+	ADD     R3<<1, R5, R10
+	ADD     R3<<3, R10, R10
+	ADD     R2<<1, R10, R16
+	FMOVQ   F28, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F24, 0(R16)
+	VFMLA   V6.S4, V23.S4, V3.S4
+	VFMLA   V12.S4, V5.S4, V3.S4
+	VFMLA   V19.S4, V26.S4, V17.S4
+	VREV64  V17.S4, V17.S4
+	VMOV    V3.B16, V6.B16
+	VFMLA   V17.S4, V2.S4, V6.S4
+	VFMLS   V17.S4, V2.S4, V3.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e34d503 // FADD V3.4S, V8.4S, V20.4S
+	WORD    $0x4eb4d514 // FSUB V20.4S, V8.4S, V20.4S
+	WORD    $0x4e30d5c6 // FADD V6.4S, V14.4S, V16.4S
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	WORD    $0x4e23d4e8 // FADD V8.4S, V7.4S, V3.4S
+	WORD    $0x4e28d4c8 // FADD V8.4S, V6.4S, V8.4S
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F8, 0(R16)
+	VMOV    V7.B16, V8.B16
+	VFMLA   V3.S4, V5.S4, V8.S4
+	VFMLA   V6.S4, V23.S4, V8.S4
+	VMOV    V20.B16, V12.B16
+	VFMLA   V16.S4, V25.S4, V12.S4
+	VREV64  V12.S4, V12.S4
+	VMOV    V8.B16, V14.B16
+	VFMLA   V12.S4, V2.S4, V14.S4
+	VFMLS   V12.S4, V2.S4, V8.S4
+	FMOVQ   F14, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V3.S4, V23.S4, V7.S4
+	VFMLA   V6.S4, V5.S4, V7.S4
+	VFMLA   V20.S4, V26.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V7.B16, V3.B16
+	VFMLA   V16.S4, V2.S4, V3.S4
+	VFMLS   V16.S4, V2.S4, V7.S4
+	ADD     R2<<2, R12, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R5, R11
+	ADD     $0, R11, R13
+	ADD     R3<<3, R13, R13
+	ADD     R2<<1, R13, R16
+	FMOVQ   F7, 0(R16)
+	WORD    $0x4e2dd543 // FADD V3.4S, V10.4S, V13.4S
+	WORD    $0x4eadd54d // FSUB V13.4S, V10.4S, V13.4S
+	WORD    $0x4e2bd486 // FADD V6.4S, V4.4S, V11.4S
+	WORD    $0x4eabd48b // FSUB V11.4S, V4.4S, V11.4S
+	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
+	WORD    $0x4e24d4c4 // FADD V4.4S, V6.4S, V4.4S
+	FMOVQ   F4, 0(R10)
+	VMOV    V0.B16, V4.B16
+	VFMLA   V3.S4, V5.S4, V4.S4
+	VFMLA   V6.S4, V23.S4, V4.S4
+	VMOV    V13.B16, V5.B16
+	VFMLA   V11.S4, V25.S4, V5.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V4.B16, V7.B16
+	VFMLA   V5.S4, V2.S4, V7.S4
+	VFMLS   V5.S4, V2.S4, V4.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F4, 0(R16)
+	FLDPQ   80(R26), (F5, F4)
+	VFMLA   V3.S4, V4.S4, V0.S4
+	VFMLA   V6.S4, V5.S4, V0.S4
+	VFMLA   V13.S4, V26.S4, V11.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V0.B16, V3.B16
+	VFMLA   V11.S4, V2.S4, V3.S4
+	VFMLS   V11.S4, V2.S4, V0.S4
+	ADD     R3<<3, R10, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e36d5e0 // FADD V0.4S, V15.4S, V22.4S
+	WORD    $0x4eb6d5f6 // FSUB V22.4S, V15.4S, V22.4S
+	WORD    $0x4e35d643 // FADD V3.4S, V18.4S, V21.4S
+	WORD    $0x4eb5d655 // FSUB V21.4S, V18.4S, V21.4S
+	WORD    $0x4e20d526 // FADD V6.4S, V9.4S, V0.4S
+	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
+	ADD     R3<<2, R13, R16
+	FMOVQ   F6, 0(R16)
+	VMOV    V9.B16, V6.B16
+	VFMLA   V0.S4, V5.S4, V6.S4
+	VFMLA   V3.S4, V4.S4, V6.S4
+	FLDPQ   112(R26), (F7, F8)
+	VMOV    V22.B16, V10.B16
+	VFMLA   V21.S4, V7.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V6.B16, V7.B16
+	VFMLA   V10.S4, V2.S4, V7.S4
+	VFMLS   V10.S4, V2.S4, V6.S4
+	ADD     R3<<0, R10, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F6, 0(R16)
+	VFMLA   V0.S4, V4.S4, V9.S4
+	VFMLA   V3.S4, V5.S4, V9.S4
+	VFMLA   V22.S4, V8.S4, V21.S4
+	VREV64  V21.S4, V21.S4
+	VMOV    V9.B16, V0.B16
+	VFMLA   V21.S4, V2.S4, V0.S4
+	VFMLS   V21.S4, V2.S4, V9.S4
+	FMOVQ   F0, 0(R11)
+	ADD     R2<<1, R12, R16
+	FMOVQ   F9, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R8
+	BGT     loop135
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<2, R6, R6
+	ADD     $152, R7
+	SUBS    $1, R9
+	BGT     loop134
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop133
+	B       join131
+
+skip132:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FLDPQ   48(R26), (F1, F2)
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop136:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<2, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop137:
+
+loop138:
+	ADD     R0<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R11
+	ADD     $0, R11, R12
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e20d464 // FADD V4.4S, V3.4S, V0.4S
+	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
+	ADD     R1<<1, R6, R13
+	ADD     $0, R13, R14
+	ADD     R1<<3, R14, R14
+	FMOVQ   0(R14), F3
+	FMOVQ   0(R6), F5
+	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.S4, V1.S4, V5.S4
+	VFMLS   V0.S4, V1.S4, V3.S4
+	WORD    $0x4e24d4c0 // FADD V0.4S, V6.4S, V4.4S
+	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F6
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	ADD     R1<<2, R14, R16
+	FMOVQ   0(R16), F7
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e27d52a // FADD V10.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	VREV64  V6.S4, V6.S4
+	VMOV    V7.B16, V9.B16
+	VFMLA   V6.S4, V1.S4, V9.S4
+	VFMLS   V6.S4, V1.S4, V7.S4
+	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	FMOVQ   0(R9), F10
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e2ad56c // FADD V12.4S, V11.4S, V10.4S
+	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	ADD     R1<<3, R14, R16
+	FMOVQ   0(R16), F11
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	VREV64  V10.S4, V10.S4
+	VMOV    V11.B16, V13.B16
+	VFMLA   V10.S4, V1.S4, V13.S4
+	VFMLS   V10.S4, V1.S4, V11.S4
+	WORD    $0x4e2cd5ca // FADD V10.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F14
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2ed5f0 // FADD V16.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	FMOVQ   0(R13), F15
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F17
+	WORD    $0x4e2fd632 // FADD V18.4S, V17.4S, V15.4S
+	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
+	VREV64  V14.S4, V14.S4
+	VMOV    V15.B16, V17.B16
+	VFMLA   V14.S4, V1.S4, V17.S4
+	VFMLS   V14.S4, V1.S4, V15.S4
+	WORD    $0x4e30d64e // FADD V14.4S, V18.4S, V16.4S
+	WORD    $0x4eb0d650 // FSUB V16.4S, V18.4S, V16.4S
+	ADD     R1<<0, R14, R16
+	FMOVQ   0(R16), F18
+	FMOVQ   0(R11), F19
+	WORD    $0x4e32d674 // FADD V20.4S, V19.4S, V18.4S
+	WORD    $0x4eb2d672 // FSUB V18.4S, V19.4S, V18.4S
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F19
+	ADD     R0<<1, R14, R16
+	FMOVQ   0(R16), F21
+	WORD    $0x4e33d6b6 // FADD V22.4S, V21.4S, V19.4S
+	WORD    $0x4eb3d6b3 // FSUB V19.4S, V21.4S, V19.4S
+	VREV64  V18.S4, V18.S4
+	VMOV    V19.B16, V21.B16
+	VFMLA   V18.S4, V1.S4, V21.S4
+	VFMLS   V18.S4, V1.S4, V19.S4
+	WORD    $0x4e34d6d2 // FADD V18.4S, V22.4S, V20.4S
+	WORD    $0x4eb4d6d4 // FSUB V20.4S, V22.4S, V20.4S
+	WORD    $0x4e32d4d6 // FADD V22.4S, V6.4S, V18.4S
+	WORD    $0x4eb2d4d2 // FSUB V18.4S, V6.4S, V18.4S
+	WORD    $0x4e2ed546 // FADD V6.4S, V10.4S, V14.4S
+	WORD    $0x4eaed54e // FSUB V14.4S, V10.4S, V14.4S
+	WORD    $0x4e36d40a // FADD V10.4S, V0.4S, V22.4S
+	WORD    $0x4e2ad4ca // FADD V10.4S, V6.4S, V10.4S
+	FMOVQ   F10, 0(R5)
+	FLDPQ   80(R26), (F10, F23)
+	VMOV    V0.B16, V24.B16
+	VFMLA   V22.S4, V10.S4, V24.S4
+	VFMLA   V6.S4, V23.S4, V24.S4
+	FLDPQ   112(R26), (F25, F26)
+	VMOV    V18.B16, V27.B16
+	VFMLA   V14.S4, V25.S4, V27.S4
+	VREV64  V27.S4, V27.S4
+	VMOV    V24.B16, V28.B16
+	VFMLA   V27.S4, V2.S4, V28.S4
+	VFMLS   V27.S4, V2.S4, V24.S4
+	ADD     R3<<1, R5, R9
+	ADD     R3<<3, R9, R9
+	ADD     R2<<1, R9, R16
+	FMOVQ   F28, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F24, 0(R16)
+	VFMLA   V22.S4, V23.S4, V0.S4
+	VFMLA   V6.S4, V10.S4, V0.S4
+	VFMLA   V18.S4, V26.S4, V14.S4
+	VREV64  V14.S4, V14.S4
+	VMOV    V0.B16, V6.B16
+	VFMLA   V14.S4, V2.S4, V6.S4
+	VFMLS   V14.S4, V2.S4, V0.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e35d520 // FADD V0.4S, V9.4S, V21.4S
+	WORD    $0x4eb5d535 // FSUB V21.4S, V9.4S, V21.4S
+	WORD    $0x4e31d5a6 // FADD V6.4S, V13.4S, V17.4S
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	WORD    $0x4e20d4a9 // FADD V9.4S, V5.4S, V0.4S
+	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V5.B16, V9.B16
+	VFMLA   V0.S4, V10.S4, V9.S4
+	VFMLA   V6.S4, V23.S4, V9.S4
+	VMOV    V21.B16, V13.B16
+	VFMLA   V17.S4, V25.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V9.B16, V14.B16
+	VFMLA   V13.S4, V2.S4, V14.S4
+	VFMLS   V13.S4, V2.S4, V9.S4
+	FMOVQ   F14, 0(R10)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.S4, V23.S4, V5.S4
+	VFMLA   V6.S4, V10.S4, V5.S4
+	VFMLA   V21.S4, V26.S4, V17.S4
+	VREV64  V17.S4, V17.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V17.S4, V2.S4, V0.S4
+	VFMLS   V17.S4, V2.S4, V5.S4
+	ADD     R2<<2, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R10
+	ADD     $0, R10, R12
+	ADD     R3<<3, R12, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e34d500 // FADD V0.4S, V8.4S, V20.4S
+	WORD    $0x4eb4d514 // FSUB V20.4S, V8.4S, V20.4S
+	WORD    $0x4e30d585 // FADD V5.4S, V12.4S, V16.4S
+	WORD    $0x4eb0d590 // FSUB V16.4S, V12.4S, V16.4S
+	WORD    $0x4e20d486 // FADD V6.4S, V4.4S, V0.4S
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	FMOVQ   F6, 0(R9)
+	VMOV    V4.B16, V6.B16
+	VFMLA   V0.S4, V10.S4, V6.S4
+	VFMLA   V5.S4, V23.S4, V6.S4
+	VMOV    V20.B16, V8.B16
+	VFMLA   V16.S4, V25.S4, V8.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V6.B16, V9.B16
+	VFMLA   V8.S4, V2.S4, V9.S4
+	VFMLS   V8.S4, V2.S4, V6.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   80(R26), (F8, F6)
+	VFMLA   V0.S4, V6.S4, V4.S4
+	VFMLA   V5.S4, V8.S4, V4.S4
+	VFMLA   V20.S4, V26.S4, V16.S4
+	VREV64  V16.S4, V16.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V16.S4, V2.S4, V0.S4
+	VFMLS   V16.S4, V2.S4, V4.S4
+	ADD     R3<<3, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e33d4e0 // FADD V0.4S, V7.4S, V19.4S
+	WORD    $0x4eb3d4f3 // FSUB V19.4S, V7.4S, V19.4S
+	WORD    $0x4e2fd564 // FADD V4.4S, V11.4S, V15.4S
+	WORD    $0x4eafd56f // FSUB V15.4S, V11.4S, V15.4S
+	WORD    $0x4e20d465 // FADD V5.4S, V3.4S, V0.4S
+	WORD    $0x4e25d485 // FADD V5.4S, V4.4S, V5.4S
+	ADD     R3<<2, R12, R16
+	FMOVQ   F5, 0(R16)
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.S4, V8.S4, V5.S4
+	VFMLA   V4.S4, V6.S4, V5.S4
+	FLDPQ   112(R26), (F7, F9)
+	VMOV    V19.B16, V10.B16
+	VFMLA   V15.S4, V7.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V5.B16, V7.B16
+	VFMLA   V10.S4, V2.S4, V7.S4
+	VFMLS   V10.S4, V2.S4, V5.S4
+	ADD     R3<<0, R9, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.S4, V6.S4, V3.S4
+	VFMLA   V4.S4, V8.S4, V3.S4
+	VFMLA   V19.S4, V9.S4, V15.S4
+	VREV64  V15.S4, V15.S4
+	VMOV    V3.B16, V0.B16
+	VFMLA   V15.S4, V2.S4, V0.S4
+	VFMLS   V15.S4, V2.S4, V3.S4
+	FMOVQ   F0, 0(R10)
+	ADD     R2<<1, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop138
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<2, R6, R6
+	SUBS    $1, R8
+	BGT     loop137
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop136
+
+join131:
+
+join121:
+
+join101:
+
+join71:
+
+join1:
 	RET
 
-DATA fftPassNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftPassNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftPassNEONF64Constants<>+16(SB)/8, $0x3ff0000000000000
-DATA fftPassNEONF64Constants<>+24(SB)/8, $0x3ff0000000000000
-DATA fftPassNEONF64Constants<>+32(SB)/8, $0x7fffffffffffffff
-DATA fftPassNEONF64Constants<>+40(SB)/8, $0x7fffffffffffffff
-DATA fftPassNEONF64Constants<>+48(SB)/8, $0x0000000000000001
-DATA fftPassNEONF64Constants<>+56(SB)/8, $0x0000000000000002
-DATA fftPassNEONF64Constants<>+64(SB)/8, $0x8000000000000000
-DATA fftPassNEONF64Constants<>+72(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+80(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassNEONF64Constants<>+88(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftPassNEONF64Constants<>+96(SB)/8, $0x3fda827999fcef33
-DATA fftPassNEONF64Constants<>+104(SB)/8, $0x3fda827999fcef33
-DATA fftPassNEONF64Constants<>+112(SB)/8, $0x3fed906bcf328d46
-DATA fftPassNEONF64Constants<>+120(SB)/8, $0x3fed906bcf328d46
-DATA fftPassNEONF64Constants<>+128(SB)/8, $0x4003504f333f9de6
-DATA fftPassNEONF64Constants<>+136(SB)/8, $0x4003504f333f9de6
-DATA fftPassNEONF64Constants<>+144(SB)/8, $0x3fd87de2a6aea963
-DATA fftPassNEONF64Constants<>+152(SB)/8, $0x3fd87de2a6aea963
-DATA fftPassNEONF64Constants<>+160(SB)/8, $0x3fd3c6ef372fe950
-DATA fftPassNEONF64Constants<>+168(SB)/8, $0x3fd3c6ef372fe950
-DATA fftPassNEONF64Constants<>+176(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassNEONF64Constants<>+184(SB)/8, $0x3fee6f0e134454ff
-DATA fftPassNEONF64Constants<>+192(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassNEONF64Constants<>+200(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftPassNEONF64Constants<>+208(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassNEONF64Constants<>+216(SB)/8, $0x3fe2cf2304755a5e
-DATA fftPassNEONF64Constants<>+224(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassNEONF64Constants<>+232(SB)/8, $0xbfee6f0e134454ff
-DATA fftPassNEONF64Constants<>+240(SB)/8, $0xbfe0000000000000
-DATA fftPassNEONF64Constants<>+248(SB)/8, $0xbfe0000000000000
-DATA fftPassNEONF64Constants<>+256(SB)/8, $0x3febb67ae8584caa
-DATA fftPassNEONF64Constants<>+264(SB)/8, $0x3febb67ae8584caa
-DATA fftPassNEONF64Constants<>+272(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassNEONF64Constants<>+280(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftPassNEONF64Constants<>+288(SB)/8, $0x3fe904c37505de4b
-DATA fftPassNEONF64Constants<>+296(SB)/8, $0x3fe904c37505de4b
-DATA fftPassNEONF64Constants<>+304(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassNEONF64Constants<>+312(SB)/8, $0xbfcc7b90e3024582
-DATA fftPassNEONF64Constants<>+320(SB)/8, $0x3fef329c0558e969
-DATA fftPassNEONF64Constants<>+328(SB)/8, $0x3fef329c0558e969
-DATA fftPassNEONF64Constants<>+336(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassNEONF64Constants<>+344(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftPassNEONF64Constants<>+352(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassNEONF64Constants<>+360(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftPassNEONF64Constants<>+368(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassNEONF64Constants<>+376(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftPassNEONF64Constants<>+384(SB)/8, $0xbfe904c37505de4b
-DATA fftPassNEONF64Constants<>+392(SB)/8, $0xbfe904c37505de4b
-DATA fftPassNEONF64Constants<>+400(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+408(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+416(SB)/8, $0x8000000000000000
-DATA fftPassNEONF64Constants<>+424(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+432(SB)/8, $0x8000000000000000
-DATA fftPassNEONF64Constants<>+440(SB)/8, $0x0000000000000000
-GLOBL fftPassNEONF64Constants<>(SB), RODATA|NOPTR, $448
+DATA fftPassNEONF64Constants<>+0(SB)/8, $0x8000000000000000
+DATA fftPassNEONF64Constants<>+8(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+16(SB)/8, $0xbfebb67ae8584caa
+DATA fftPassNEONF64Constants<>+24(SB)/8, $0x3febb67ae8584caa
+DATA fftPassNEONF64Constants<>+32(SB)/8, $0xbfe0000000000000
+DATA fftPassNEONF64Constants<>+40(SB)/8, $0xbfe0000000000000
+DATA fftPassNEONF64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA fftPassNEONF64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA fftPassNEONF64Constants<>+64(SB)/8, $0xbfee6f0e134454ff
+DATA fftPassNEONF64Constants<>+72(SB)/8, $0x3fee6f0e134454ff
+DATA fftPassNEONF64Constants<>+80(SB)/8, $0x3fd3c6ef372fe950
+DATA fftPassNEONF64Constants<>+88(SB)/8, $0x3fd3c6ef372fe950
+DATA fftPassNEONF64Constants<>+96(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassNEONF64Constants<>+104(SB)/8, $0xbfe9e3779b97f4a8
+DATA fftPassNEONF64Constants<>+112(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassNEONF64Constants<>+120(SB)/8, $0x3fe3c6ef372fe950
+DATA fftPassNEONF64Constants<>+128(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassNEONF64Constants<>+136(SB)/8, $0xbfe3c6ef372fe950
+DATA fftPassNEONF64Constants<>+144(SB)/8, $0xbfe904c37505de4b
+DATA fftPassNEONF64Constants<>+152(SB)/8, $0x3fe904c37505de4b
+DATA fftPassNEONF64Constants<>+160(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassNEONF64Constants<>+168(SB)/8, $0x3fe3f3a0e28bedd1
+DATA fftPassNEONF64Constants<>+176(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassNEONF64Constants<>+184(SB)/8, $0xbfcc7b90e3024582
+DATA fftPassNEONF64Constants<>+192(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassNEONF64Constants<>+200(SB)/8, $0xbfecd4bca9cb5c71
+DATA fftPassNEONF64Constants<>+208(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassNEONF64Constants<>+216(SB)/8, $0x3ff3f3a0e28bedd2
+DATA fftPassNEONF64Constants<>+224(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassNEONF64Constants<>+232(SB)/8, $0x3fe1c2378e7edd3f
+DATA fftPassNEONF64Constants<>+240(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassNEONF64Constants<>+248(SB)/8, $0xbff3f3a0e28bedd2
+DATA fftPassNEONF64Constants<>+256(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassNEONF64Constants<>+264(SB)/8, $0xbfe1c2378e7edd3f
+DATA fftPassNEONF64Constants<>+272(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassNEONF64Constants<>+280(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassNEONF64Constants<>+288(SB)/8, $0xbfe491b7523c161d
+DATA fftPassNEONF64Constants<>+296(SB)/8, $0x3fe491b7523c161d
+DATA fftPassNEONF64Constants<>+304(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassNEONF64Constants<>+312(SB)/8, $0x3fe8836fa2cf5039
+DATA fftPassNEONF64Constants<>+320(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassNEONF64Constants<>+328(SB)/8, $0x3fc63a1a7e0b738a
+DATA fftPassNEONF64Constants<>+336(SB)/8, $0xbfee11f642522d1c
+DATA fftPassNEONF64Constants<>+344(SB)/8, $0xbfee11f642522d1c
+DATA fftPassNEONF64Constants<>+352(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassNEONF64Constants<>+360(SB)/8, $0x3ff8836fa2cf5039
+DATA fftPassNEONF64Constants<>+368(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassNEONF64Constants<>+376(SB)/8, $0x3ff58e869f82dce2
+DATA fftPassNEONF64Constants<>+384(SB)/8, $0x3fe106df459ea072
+DATA fftPassNEONF64Constants<>+392(SB)/8, $0x3fe106df459ea072
+DATA fftPassNEONF64Constants<>+400(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassNEONF64Constants<>+408(SB)/8, $0xbff8836fa2cf5039
+DATA fftPassNEONF64Constants<>+416(SB)/8, $0xbfe106df459ea072
+DATA fftPassNEONF64Constants<>+424(SB)/8, $0xbfe106df459ea072
+DATA fftPassNEONF64Constants<>+432(SB)/8, $0x3ff0000000000000
+DATA fftPassNEONF64Constants<>+440(SB)/8, $0x3ff0000000000000
+DATA fftPassNEONF64Constants<>+448(SB)/8, $0xbff58e869f82dce2
+DATA fftPassNEONF64Constants<>+456(SB)/8, $0xbff58e869f82dce2
+DATA fftPassNEONF64Constants<>+464(SB)/8, $0x3fda827999fcef33
+DATA fftPassNEONF64Constants<>+472(SB)/8, $0x3fda827999fcef33
+DATA fftPassNEONF64Constants<>+480(SB)/8, $0x3fed906bcf328d46
+DATA fftPassNEONF64Constants<>+488(SB)/8, $0x3fed906bcf328d46
+DATA fftPassNEONF64Constants<>+496(SB)/8, $0x4003504f333f9de6
+DATA fftPassNEONF64Constants<>+504(SB)/8, $0x4003504f333f9de6
+DATA fftPassNEONF64Constants<>+512(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassNEONF64Constants<>+520(SB)/8, $0x3fd87de2a6aea963
+DATA fftPassNEONF64Constants<>+528(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+536(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+544(SB)/8, $0x8000000000000000
+DATA fftPassNEONF64Constants<>+552(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+560(SB)/8, $0x8000000000000000
+DATA fftPassNEONF64Constants<>+568(SB)/8, $0x0000000000000000
+GLOBL fftPassNEONF64Constants<>(SB), RODATA|NOPTR, $576
 
-// func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64, scale float64)
-TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-112
+// func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
+TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-104
 	MOVD    $fftPassNEONF64Constants<>(SB), R26
-	FMOVD   sign+96(FP), F0
-	VDUP    V0.D[0], V0.D2
-	FLDPQ   0(R26), (F1, F2)
-	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVD   scale+104(FP), F0
-	VDUP    V0.D[0], V0.D2
 	MOVD    walk_base+72(FP), R0
 	MOVD    72(R0), R0
 	MOVD    R0, R1
-	ADD     R0, R1
+	MOVD    $8, R2
+	MUL     R2, R1
+	MOVD    $24, R2
+	MUL     R2, R0
 	MOVD    walk_base+72(FP), R2
 	MOVD    48(R2), R2
 	MOVD    R2, R3
-	ADD     R2, R3
-	MOVD    $2, R4
-	MOVD    twiddles_len+56(FP), R5
-	CMP     $0, R5
-	BNE     skip1
-	MOVD    $0, R4
-	VMOVI   $0, V3.B16
-	FMOVD   scale+104(FP), F4
-	VDUP    V4.D[0], V4.D2
-	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
-	FLDPQ   32(R26), (F4, F5)
-	VAND    V2.B16, V4.B16, V4.B16
-	WORD    $0x6ee3e483 // FCMGT V3.2D, V4.2D, V3.2D
-	VAND    V3.B16, V5.B16, V5.B16
-	VADDV   V5.S4, V5
-	FMOVS   F5, R5
-	CMP     $1, R5
-	BLT     skip2
-	MOVD    $1, R4
+	MOVD    $8, R4
+	MUL     R4, R3
+	MOVD    $24, R4
+	MUL     R4, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    0(R4), R4
+	CMP     $9, R4
+	BGE     skip2
+	CMP     $5, R4
+	BGE     skip4
+	CMP     $3, R4
+	BGE     skip6
+	MOVD    twiddles_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip8
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
-skip2:
-
-skip1:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $8, R5
-	BNE     skip4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
+loop9:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    twiddles_base+48(FP), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    32(R7), R7
+	MUL     R0, R7
+	ADD     R7<<3, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    56(R7), R7
+	MUL     R0, R7
+	ADD     R7<<3, R4, R4
+	MOVD    walk_base+72(FP), R7
+	MOVD    16(R7), R7
 
-loop5:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+loop10:
 
-loop6:
-	MOVD    $0, R11
-
-loop7:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F8
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F9
-	CMP     $1, R4
-	BNE     skip8
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	WORD    $0x6e60dce7 // FMUL V7.2D, V7.2D, V0.2D
-	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
-	WORD    $0x6e60dd29 // FMUL V9.2D, V9.2D, V0.2D
+loop11:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	FMOVQ   0(R5), F2
+	WORD    $0x4fc29821 // FMUL V1.2D, V1.2D, V2.D[1]
+	FMOVQ   0(R26), F3
+	VEOR    V1.B16, V3.B16, V3.B16
+	WORD    $0x4fc21003 // FMLA V3.2D, V0.2D, V2.D[0]
+	FMOVQ   0(R4), F0
+	WORD    $0x4e63d401 // FADD V1.2D, V0.2D, V3.2D
+	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
+	FMOVQ   F1, 0(R2)
+	ADD     R3<<0, R2, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $2, R6
+	BGT     loop11
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    40(R8), R8
+	SUB     R6, R8
+	ADD     R8<<3, R2, R2
+	MOVD    walk_base+72(FP), R8
+	MOVD    64(R8), R8
+	SUB     R6, R8
+	ADD     R8<<3, R4, R4
+	ADD     $16, R5
+	SUBS    $1, R7
+	BGT     loop10
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop9
+	B       join7
 
 skip8:
-	CMP     $2, R4
-	BNE     skip9
-	VEXT    $8, V3.B16, V3.B16, V10.B16
-	FMOVQ   8(R9), F11
-	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
-	FMOVD   0(R9), F12
-	FMOVQ   64(R26), F13
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcc106a // FMLA V10.2D, V3.2D, V12.D[0]
-	VMOV    V10.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V10.B16
-	FMOVQ   24(R9), F12
-	WORD    $0x4fcc914a // FMUL V10.2D, V10.2D, V12.D[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcb188a // FMLA V10.2D, V4.2D, V11.D[1]
-	VMOV    V10.B16, V4.B16
-	VEXT    $8, V5.B16, V5.B16, V10.B16
-	FMOVQ   40(R9), F11
-	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcc18aa // FMLA V10.2D, V5.2D, V12.D[1]
-	VMOV    V10.B16, V5.B16
-	VEXT    $8, V6.B16, V6.B16, V10.B16
-	FMOVQ   56(R9), F12
-	WORD    $0x4fcc914a // FMUL V10.2D, V10.2D, V12.D[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcb18ca // FMLA V10.2D, V6.2D, V11.D[1]
-	VMOV    V10.B16, V6.B16
-	VEXT    $8, V7.B16, V7.B16, V10.B16
-	FMOVQ   72(R9), F11
-	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcc18ea // FMLA V10.2D, V7.2D, V12.D[1]
-	VMOV    V10.B16, V7.B16
-	VEXT    $8, V8.B16, V8.B16, V10.B16
-	FMOVQ   88(R9), F12
-	WORD    $0x4fcc914a // FMUL V10.2D, V10.2D, V12.D[0]
-	VEOR    V10.B16, V13.B16, V10.B16
-	WORD    $0x4fcb190a // FMLA V10.2D, V8.2D, V11.D[1]
-	VMOV    V10.B16, V8.B16
-	VEXT    $8, V9.B16, V9.B16, V10.B16
-	FMOVD   104(R9), F11
-	WORD    $0x4fcb914b // FMUL V11.2D, V10.2D, V11.D[0]
-	VEOR    V11.B16, V13.B16, V13.B16
-	WORD    $0x4fcc192d // FMLA V13.2D, V9.2D, V12.D[1]
-	VMOV    V13.B16, V9.B16
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
 
-skip9:
-	WORD    $0x4e66d44a // FADD V10.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d544 // FADD V4.2D, V10.2D, V2.2D
-	WORD    $0x4ee2d542 // FSUB V2.2D, V10.2D, V2.2D
-	WORD    $0x4e67d46a // FADD V10.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e69d4a3 // FADD V3.2D, V5.2D, V9.2D
-	WORD    $0x4ee9d4a9 // FSUB V9.2D, V5.2D, V9.2D
-	WORD    $0x4e63d545 // FADD V5.2D, V10.2D, V3.2D
-	WORD    $0x4ee3d543 // FSUB V3.2D, V10.2D, V3.2D
-	WORD    $0x4e65d48a // FADD V10.2D, V4.2D, V5.2D
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	WORD    $0x4ee9d4e4 // FSUB V4.2D, V7.2D, V9.2D
-	WORD    $0x4e67d527 // FADD V7.2D, V9.2D, V7.2D
-	FMOVQ   80(R26), F9
-	VMOV    V6.B16, V11.B16
-	VFMLA   V4.D2, V9.D2, V11.D2
-	VFMLS   V4.D2, V9.D2, V6.D2
-	VMOV    V8.B16, V4.B16
-	VFMLA   V7.D2, V9.D2, V4.D2
-	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
-	VFMLA   V7.D2, V9.D2, V8.D2
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V11.B16, V7.B16
-	VFMLA   V4.D2, V1.D2, V7.D2
-	VFMLS   V4.D2, V1.D2, V11.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V2.B16, V4.B16
-	VFMLA   V3.D2, V1.D2, V4.D2
-	VFMLS   V3.D2, V1.D2, V2.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V6.B16, V3.B16
-	VFMLA   V8.D2, V1.D2, V3.D2
-	VFMLS   V8.D2, V1.D2, V6.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F10, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F11, 0(R16)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop7
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $112, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop6
-	ADD     $1, R6
+loop12:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    32(R6), R6
+	MUL     R0, R6
+	ADD     R6<<3, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    56(R6), R6
+	MUL     R0, R6
+	ADD     R6<<3, R4, R4
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
+
+loop13:
+
+loop14:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R4), F1
+	WORD    $0x4e60d422 // FADD V2.2D, V1.2D, V0.2D
+	WORD    $0x4ee0d420 // FSUB V0.2D, V1.2D, V0.2D
+	FMOVQ   F2, 0(R2)
+	ADD     R3<<0, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $2, R5
+	BGT     loop14
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop5
+	MOVD    40(R7), R7
+	SUB     R5, R7
+	ADD     R7<<3, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    64(R7), R7
+	SUB     R5, R7
+	ADD     R7<<3, R4, R4
+	SUBS    $1, R6
+	BGT     loop13
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop12
+
+join7:
+	B       join5
+
+skip6:
+	CMP     $4, R4
+	BGE     skip16
+	MOVD    twiddles_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip18
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+
+loop19:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    twiddles_base+48(FP), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    32(R7), R7
+	MUL     R0, R7
+	ADD     R7<<3, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    56(R7), R7
+	MUL     R0, R7
+	ADD     R7<<3, R4, R4
+	MOVD    walk_base+72(FP), R7
+	MOVD    16(R7), R7
+
+loop20:
+
+loop21:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   8(R5), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVD   0(R5), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
+	ADD     R1<<1, R4, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V4.B16
+	FMOVD   24(R5), F6
+	WORD    $0x4fc69086 // FMUL V6.2D, V4.2D, V6.D[0]
+	VEOR    V6.B16, V5.B16, V5.B16
+	WORD    $0x4fc31805 // FMLA V5.2D, V0.2D, V3.D[1]
+	WORD    $0x4e65d440 // FADD V0.2D, V2.2D, V5.2D
+	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
+	FMOVQ   0(R4), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	FMOVQ   F3, 0(R2)
+	FMOVQ   32(R26), F3
+	VFMLA   V0.D2, V3.D2, V2.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V2.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V2.D2
+	ADD     R3<<0, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R2, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $2, R6
+	BGT     loop21
+	MOVD    walk_base+72(FP), R6
+	MOVD    24(R6), R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    40(R8), R8
+	SUB     R6, R8
+	ADD     R8<<3, R2, R2
+	MOVD    walk_base+72(FP), R8
+	MOVD    64(R8), R8
+	SUB     R6, R8
+	ADD     R8<<3, R4, R4
+	ADD     $32, R5
+	SUBS    $1, R7
+	BGT     loop20
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop19
+	B       join17
+
+skip18:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+
+loop22:
+	MOVD    dst_base+0(FP), R2
+	MOVD    src_base+24(FP), R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    32(R6), R6
+	MUL     R0, R6
+	ADD     R6<<3, R2, R2
+	MOVD    walk_base+72(FP), R6
+	MOVD    56(R6), R6
+	MUL     R0, R6
+	ADD     R6<<3, R4, R4
+	MOVD    walk_base+72(FP), R6
+	MOVD    16(R6), R6
+
+loop23:
+
+loop24:
+	ADD     R1<<0, R4, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<1, R4, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	FMOVQ   0(R4), F0
+	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
+	FMOVQ   F4, 0(R2)
+	FMOVQ   32(R26), F4
+	VFMLA   V3.D2, V4.D2, V0.D2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V0.B16, V3.B16
+	VFMLA   V2.D2, V1.D2, V3.D2
+	VFMLS   V2.D2, V1.D2, V0.D2
+	ADD     R3<<0, R2, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<1, R2, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R2
+	ADD     $16, R4
+	SUBS    $2, R5
+	BGT     loop24
+	MOVD    walk_base+72(FP), R5
+	MOVD    24(R5), R5
+	MOVD    walk_base+72(FP), R7
+	MOVD    40(R7), R7
+	SUB     R5, R7
+	ADD     R7<<3, R2, R2
+	MOVD    walk_base+72(FP), R7
+	MOVD    64(R7), R7
+	SUB     R5, R7
+	ADD     R7<<3, R4, R4
+	SUBS    $1, R6
+	BGT     loop23
+	ADD     $1, R0
+	MOVD    walk_base+72(FP), R2
+	MOVD    8(R2), R2
+	CMP     R2, R0
+	BLT     loop22
+
+join17:
+	B       join15
+
+skip16:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip26
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop27:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop28:
+
+loop29:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   32(R7), F3
+	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
+	FMOVQ   0(R26), F4
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   8(R7), F5
+	WORD    $0x4fc59063 // FMUL V3.2D, V3.2D, V5.D[0]
+	FMOVD   0(R7), F6
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4fc61003 // FMLA V3.2D, V0.2D, V6.D[0]
+	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
+	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V6.B16
+	FMOVD   24(R7), F7
+	WORD    $0x4fc790c7 // FMUL V7.2D, V6.2D, V7.D[0]
+	VEOR    V7.B16, V4.B16, V4.B16
+	WORD    $0x4fc51864 // FMLA V4.2D, V3.2D, V5.D[1]
+	FMOVQ   0(R6), F3
+	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V4.B16, V3.B16
+	VFMLA   V2.D2, V1.D2, V3.D2
+	VFMLS   V2.D2, V1.D2, V4.D2
+	ADD     R3<<0, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
+	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
+	FMOVQ   F2, 0(R5)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop29
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $48, R7
+	SUBS    $1, R9
+	BGT     loop28
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop27
+	B       join25
+
+skip26:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop30:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop31:
+
+loop32:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R6), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V2.B16, V4.B16
+	VFMLA   V0.D2, V1.D2, V4.D2
+	VFMLS   V0.D2, V1.D2, V2.D2
+	ADD     R3<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	WORD    $0x4e63d4a0 // FADD V0.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	FMOVQ   F0, 0(R5)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop32
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop31
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop30
+
+join25:
+
+join15:
+
+join5:
 	B       join3
 
 skip4:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $16, R5
-	BNE     skip11
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-
-loop12:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-
-loop13:
-	MOVD    $0, R11
-
-loop14:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F8
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F9
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F10
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F11
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F12
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F13
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F14
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F15
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F16
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F17
+	CMP     $7, R4
+	BGE     skip34
+	CMP     $6, R4
+	BGE     skip36
+	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BNE     skip15
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	WORD    $0x6e60dce7 // FMUL V7.2D, V7.2D, V0.2D
-	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
-	WORD    $0x6e60dd29 // FMUL V9.2D, V9.2D, V0.2D
-	WORD    $0x6e60dd4a // FMUL V10.2D, V10.2D, V0.2D
-	WORD    $0x6e60dd6b // FMUL V11.2D, V11.2D, V0.2D
-	WORD    $0x6e60dd8c // FMUL V12.2D, V12.2D, V0.2D
-	WORD    $0x6e60ddad // FMUL V13.2D, V13.2D, V0.2D
-	WORD    $0x6e60ddce // FMUL V14.2D, V14.2D, V0.2D
-	WORD    $0x6e60ddef // FMUL V15.2D, V15.2D, V0.2D
-	WORD    $0x6e60de10 // FMUL V16.2D, V16.2D, V0.2D
-	WORD    $0x6e60de31 // FMUL V17.2D, V17.2D, V0.2D
-
-skip15:
-	CMP     $2, R4
-	BNE     skip16
-	VEXT    $8, V3.B16, V3.B16, V18.B16
-	FMOVQ   8(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	FMOVD   0(R9), F20
-	FLDPQ   416(R26), (F21, F22)
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd41072 // FMLA V18.2D, V3.2D, V20.D[0]
-	VMOV    V18.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V18.B16
-	FMOVQ   24(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd31892 // FMLA V18.2D, V4.2D, V19.D[1]
-	VMOV    V18.B16, V4.B16
-	VEXT    $8, V5.B16, V5.B16, V18.B16
-	FMOVQ   40(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd418b2 // FMLA V18.2D, V5.2D, V20.D[1]
-	VMOV    V18.B16, V5.B16
-	VEXT    $8, V6.B16, V6.B16, V18.B16
-	FMOVQ   56(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd318d2 // FMLA V18.2D, V6.2D, V19.D[1]
-	VMOV    V18.B16, V6.B16
-	VEXT    $8, V7.B16, V7.B16, V18.B16
-	FMOVQ   72(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd418f2 // FMLA V18.2D, V7.2D, V20.D[1]
-	VMOV    V18.B16, V7.B16
-	VEXT    $8, V8.B16, V8.B16, V18.B16
-	FMOVQ   88(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd31912 // FMLA V18.2D, V8.2D, V19.D[1]
-	VMOV    V18.B16, V8.B16
-	VEXT    $8, V9.B16, V9.B16, V18.B16
-	FMOVQ   104(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd41932 // FMLA V18.2D, V9.2D, V20.D[1]
-	VMOV    V18.B16, V9.B16
-	VEXT    $8, V10.B16, V10.B16, V18.B16
-	FMOVQ   120(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd31952 // FMLA V18.2D, V10.2D, V19.D[1]
-	VMOV    V18.B16, V10.B16
-	VEXT    $8, V11.B16, V11.B16, V18.B16
-	FMOVQ   136(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd41972 // FMLA V18.2D, V11.2D, V20.D[1]
-	VMOV    V18.B16, V11.B16
-	VEXT    $8, V12.B16, V12.B16, V18.B16
-	FMOVQ   152(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V21.B16, V18.B16
-	WORD    $0x4fd31992 // FMLA V18.2D, V12.2D, V19.D[1]
-	VMOV    V18.B16, V12.B16
-	VEXT    $8, V13.B16, V13.B16, V18.B16
-	FMOVQ   168(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V21.B16, V21.B16
-	WORD    $0x4fd419b5 // FMLA V21.2D, V13.2D, V20.D[1]
-	VMOV    V21.B16, V13.B16
-	VEXT    $8, V14.B16, V14.B16, V18.B16
-	FMOVQ   184(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fd319d2 // FMLA V18.2D, V14.2D, V19.D[1]
-	VMOV    V18.B16, V14.B16
-	VEXT    $8, V15.B16, V15.B16, V18.B16
-	FMOVQ   200(R9), F19
-	WORD    $0x4fd39252 // FMUL V18.2D, V18.2D, V19.D[0]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fd419f2 // FMLA V18.2D, V15.2D, V20.D[1]
-	VMOV    V18.B16, V15.B16
-	VEXT    $8, V16.B16, V16.B16, V18.B16
-	FMOVQ   216(R9), F20
-	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
-	VEOR    V18.B16, V22.B16, V18.B16
-	WORD    $0x4fd31a12 // FMLA V18.2D, V16.2D, V19.D[1]
-	VMOV    V18.B16, V16.B16
-	VEXT    $8, V17.B16, V17.B16, V18.B16
-	FMOVD   232(R9), F19
-	WORD    $0x4fd39253 // FMUL V19.2D, V18.2D, V19.D[0]
-	VEOR    V19.B16, V22.B16, V22.B16
-	WORD    $0x4fd41a36 // FMLA V22.2D, V17.2D, V20.D[1]
-	VMOV    V22.B16, V17.B16
-
-skip16:
-	WORD    $0x4e6ad452 // FADD V18.2D, V2.2D, V10.2D
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	WORD    $0x4e6ed4c2 // FADD V2.2D, V6.2D, V14.2D
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	WORD    $0x4e62d646 // FADD V6.2D, V18.2D, V2.2D
-	WORD    $0x4ee2d642 // FSUB V2.2D, V18.2D, V2.2D
-	WORD    $0x4e6cd492 // FADD V18.2D, V4.2D, V12.2D
-	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
-	WORD    $0x4e70d504 // FADD V4.2D, V8.2D, V16.2D
-	WORD    $0x4ef0d510 // FSUB V16.2D, V8.2D, V16.2D
-	WORD    $0x4e64d648 // FADD V8.2D, V18.2D, V4.2D
-	WORD    $0x4ee4d644 // FSUB V4.2D, V18.2D, V4.2D
-	WORD    $0x4e68d4d2 // FADD V18.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	WORD    $0x4ef0d586 // FSUB V6.2D, V12.2D, V16.2D
-	WORD    $0x4e6cd60c // FADD V12.2D, V16.2D, V12.2D
-	FLDPQ   80(R26), (F16, F19)
-	VMOV    V10.B16, V20.B16
-	VFMLA   V6.D2, V16.D2, V20.D2
-	VFMLS   V6.D2, V16.D2, V10.D2
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.D2, V16.D2, V6.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V12.D2, V16.D2, V14.D2
-	WORD    $0x4e6bd46c // FADD V12.2D, V3.2D, V11.2D
-	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
-	WORD    $0x4e6fd4e3 // FADD V3.2D, V7.2D, V15.2D
-	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
-	WORD    $0x4e63d587 // FADD V7.2D, V12.2D, V3.2D
-	WORD    $0x4ee3d583 // FSUB V3.2D, V12.2D, V3.2D
-	WORD    $0x4e6dd4ac // FADD V12.2D, V5.2D, V13.2D
-	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
-	WORD    $0x4e71d525 // FADD V5.2D, V9.2D, V17.2D
-	WORD    $0x4ef1d531 // FSUB V17.2D, V9.2D, V17.2D
-	WORD    $0x4e65d589 // FADD V9.2D, V12.2D, V5.2D
-	WORD    $0x4ee5d585 // FSUB V5.2D, V12.2D, V5.2D
-	WORD    $0x4e69d4ec // FADD V12.2D, V7.2D, V9.2D
-	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
-	WORD    $0x4ef1d5a7 // FSUB V7.2D, V13.2D, V17.2D
-	WORD    $0x4e6dd62d // FADD V13.2D, V17.2D, V13.2D
-	VMOV    V11.B16, V17.B16
-	VFMLA   V7.D2, V16.D2, V17.D2
-	VFMLS   V7.D2, V16.D2, V11.D2
-	VMOV    V15.B16, V7.B16
-	VFMLA   V13.D2, V16.D2, V7.D2
-	WORD    $0x6ee0f9ef // FNEG V15.2D, V15.2D
-	VFMLA   V13.D2, V16.D2, V15.D2
-	WORD    $0x4e6cd64d // FADD V13.2D, V18.2D, V12.2D
-	WORD    $0x4eecd64c // FSUB V12.2D, V18.2D, V12.2D
-	VMOV    V17.B16, V18.B16
-	VFMLS   V7.D2, V19.D2, V18.D2
-	VFMLA   V17.D2, V19.D2, V7.D2
-	FLDPQ   112(R26), (F17, F19)
-	VMOV    V20.B16, V21.B16
-	VFMLA   V18.D2, V17.D2, V21.D2
-	VFMLS   V18.D2, V17.D2, V20.D2
-	VMOV    V6.B16, V18.B16
-	VFMLA   V7.D2, V17.D2, V18.D2
-	WORD    $0x6ee0f8c6 // FNEG V6.2D, V6.2D
-	VFMLA   V7.D2, V17.D2, V6.D2
-	WORD    $0x4ee5d467 // FSUB V7.2D, V3.2D, V5.2D
-	WORD    $0x4e63d4a3 // FADD V3.2D, V5.2D, V3.2D
-	VMOV    V2.B16, V5.B16
-	VFMLA   V7.D2, V16.D2, V5.D2
-	VFMLS   V7.D2, V16.D2, V2.D2
-	VMOV    V4.B16, V7.B16
-	VFMLA   V3.D2, V16.D2, V7.D2
-	WORD    $0x6ee0f884 // FNEG V4.2D, V4.2D
-	VFMLA   V3.D2, V16.D2, V4.D2
-	VMOV    V11.B16, V3.B16
-	VFMLS   V15.D2, V19.D2, V3.D2
-	VFMLA   V11.D2, V19.D2, V15.D2
-	FMOVQ   144(R26), F11
-	VMOV    V10.B16, V16.B16
-	VFMLA   V3.D2, V11.D2, V16.D2
-	VFMLS   V3.D2, V11.D2, V10.D2
-	VMOV    V14.B16, V3.B16
-	VFMLA   V15.D2, V11.D2, V3.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V15.D2, V11.D2, V14.D2
-	VEXT    $8, V18.B16, V18.B16, V18.B16
-	VMOV    V21.B16, V11.B16
-	VFMLA   V18.D2, V1.D2, V11.D2
-	VFMLS   V18.D2, V1.D2, V21.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V15.B16
-	VFMLA   V7.D2, V1.D2, V15.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V16.B16, V7.B16
-	VFMLA   V3.D2, V1.D2, V7.D2
-	VFMLS   V3.D2, V1.D2, V16.D2
-	VEXT    $8, V9.B16, V9.B16, V9.B16
-	VMOV    V8.B16, V3.B16
-	VFMLA   V9.D2, V1.D2, V3.D2
-	VFMLS   V9.D2, V1.D2, V8.D2
-	VEXT    $8, V14.B16, V14.B16, V14.B16
-	VMOV    V10.B16, V9.B16
-	VFMLA   V14.D2, V1.D2, V9.D2
-	VFMLS   V14.D2, V1.D2, V10.D2
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V2.B16, V14.B16
-	VFMLA   V4.D2, V1.D2, V14.D2
-	VFMLS   V4.D2, V1.D2, V2.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V20.B16, V4.B16
-	VFMLA   V6.D2, V1.D2, V4.D2
-	VFMLS   V6.D2, V1.D2, V20.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F13, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F11, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F15, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F14, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F12, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F20, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F10, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F8, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F16, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F21, 0(R16)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop14
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $240, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop13
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop12
-	B       join10
-
-skip11:
+	BLT     skip38
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $4, R5
-	BNE     skip18
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    8(R5), R5
 
-loop19:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+loop39:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
-loop20:
-	MOVD    $0, R11
+loop40:
 
-loop21:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F5
-	CMP     $1, R4
-	BNE     skip22
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-
-skip22:
-	CMP     $2, R4
-	BNE     skip23
-	VEXT    $8, V3.B16, V3.B16, V6.B16
-	FMOVQ   8(R9), F7
-	WORD    $0x4fc790c6 // FMUL V6.2D, V6.2D, V7.D[0]
-	FMOVD   0(R9), F8
-	FMOVQ   64(R26), F9
-	VEOR    V6.B16, V9.B16, V6.B16
-	WORD    $0x4fc81066 // FMLA V6.2D, V3.2D, V8.D[0]
-	VMOV    V6.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V6.B16
-	FMOVQ   24(R9), F8
-	WORD    $0x4fc890c6 // FMUL V6.2D, V6.2D, V8.D[0]
-	VEOR    V6.B16, V9.B16, V6.B16
-	WORD    $0x4fc71886 // FMLA V6.2D, V4.2D, V7.D[1]
-	VMOV    V6.B16, V4.B16
-	VEXT    $8, V5.B16, V5.B16, V6.B16
-	FMOVD   40(R9), F7
-	WORD    $0x4fc790c7 // FMUL V7.2D, V6.2D, V7.D[0]
-	VEOR    V7.B16, V9.B16, V9.B16
-	WORD    $0x4fc818a9 // FMLA V9.2D, V5.2D, V8.D[1]
-	VMOV    V9.B16, V5.B16
-
-skip23:
-	WORD    $0x4e64d446 // FADD V6.2D, V2.2D, V4.2D
+loop41:
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   8(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVD   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V4.B16
+	FMOVQ   48(R7), F6
+	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
+	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
 	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	WORD    $0x4e65d462 // FADD V2.2D, V3.2D, V5.2D
-	WORD    $0x4ee5d465 // FSUB V5.2D, V3.2D, V5.2D
-	WORD    $0x4e62d4c3 // FADD V3.2D, V6.2D, V2.2D
-	WORD    $0x4ee2d4c2 // FSUB V2.2D, V6.2D, V2.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
+	FMOVQ   24(R7), F7
+	WORD    $0x4fc790c6 // FMUL V6.2D, V6.2D, V7.D[0]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V3.B16
+	FMOVD   40(R7), F8
+	WORD    $0x4fc89068 // FMUL V8.2D, V3.2D, V8.D[0]
+	VEOR    V8.B16, V5.B16, V5.B16
+	WORD    $0x4fc71845 // FMLA V5.2D, V2.2D, V7.D[1]
+	WORD    $0x4e65d4c2 // FADD V2.2D, V6.2D, V5.2D
+	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
+	FMOVQ   0(R6), F3
+	WORD    $0x4e60d466 // FADD V6.2D, V3.2D, V0.2D
+	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
+	FMOVQ   F6, 0(R5)
+	FLDPQ   80(R26), (F6, F7)
+	VMOV    V3.B16, V8.B16
+	VFMLA   V0.D2, V6.D2, V8.D2
+	VFMLA   V2.D2, V7.D2, V8.D2
+	FLDPQ   112(R26), (F9, F10)
+	VMOV    V4.B16, V11.B16
+	VFMLA   V5.D2, V9.D2, V11.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V8.B16, V9.B16
+	VFMLA   V11.D2, V1.D2, V9.D2
+	VFMLS   V11.D2, V1.D2, V8.D2
+	ADD     R3<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V0.D2, V7.D2, V3.D2
+	VFMLA   V2.D2, V6.D2, V3.D2
+	VFMLA   V4.D2, V10.D2, V5.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V3.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop41
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $64, R7
+	SUBS    $1, R9
+	BGT     loop40
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop39
+	B       join37
+
+skip38:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop42:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop43:
+
+loop44:
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
+	FMOVQ   0(R6), F0
+	WORD    $0x4e63d406 // FADD V6.2D, V0.2D, V3.2D
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	FMOVQ   F6, 0(R5)
+	FLDPQ   80(R26), (F6, F7)
+	VMOV    V0.B16, V8.B16
+	VFMLA   V3.D2, V6.D2, V8.D2
+	VFMLA   V5.D2, V7.D2, V8.D2
+	FLDPQ   112(R26), (F9, F10)
+	VMOV    V2.B16, V11.B16
+	VFMLA   V4.D2, V9.D2, V11.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V8.B16, V9.B16
+	VFMLA   V11.D2, V1.D2, V9.D2
+	VFMLS   V11.D2, V1.D2, V8.D2
+	ADD     R3<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V3.D2, V7.D2, V0.D2
+	VFMLA   V5.D2, V6.D2, V0.D2
+	VFMLA   V2.D2, V10.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	VFMLS   V4.D2, V1.D2, V0.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop44
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop43
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop42
+
+join37:
+	B       join35
+
+skip36:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip46
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop47:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop48:
+
+loop49:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   40(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVQ   24(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e62d406 // FADD V6.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V7.B16
+	FMOVQ   64(R7), F8
+	WORD    $0x4fc898e7 // FMUL V7.2D, V7.2D, V8.D[1]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fc81007 // FMLA V7.2D, V0.2D, V8.D[0]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V8.B16
+	WORD    $0x4fc49104 // FMUL V4.2D, V8.2D, V4.D[0]
+	FMOVQ   8(R7), F8
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fc81804 // FMLA V4.2D, V0.2D, V8.D[1]
+	WORD    $0x4e67d480 // FADD V0.2D, V4.2D, V7.2D
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	FMOVQ   0(R10), F4
+	VEXT    $8, V4.B16, V4.B16, V9.B16
+	WORD    $0x4fc89128 // FMUL V8.2D, V9.2D, V8.D[0]
+	FMOVD   0(R7), F9
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4fc91088 // FMLA V8.2D, V4.2D, V9.D[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V9.B16
+	FMOVD   56(R7), F10
+	WORD    $0x4fca912a // FMUL V10.2D, V9.2D, V10.D[0]
+	VEOR    V10.B16, V5.B16, V5.B16
+	WORD    $0x4fc31885 // FMLA V5.2D, V4.2D, V3.D[1]
+	WORD    $0x4e68d4a3 // FADD V3.2D, V5.2D, V8.2D
+	WORD    $0x4ee8d4a8 // FSUB V8.2D, V5.2D, V8.2D
+	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
+	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
+	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
+	FMOVQ   F0, 0(R5)
+	FMOVQ   32(R26), F0
+	VFMLA   V4.D2, V0.D2, V6.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V6.B16, V4.B16
+	VFMLA   V3.D2, V1.D2, V4.D2
+	VFMLS   V3.D2, V1.D2, V6.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	WORD    $0x4e68d4e3 // FADD V3.2D, V7.2D, V8.2D
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	WORD    $0x4e63d444 // FADD V4.2D, V2.2D, V3.2D
+	ADD     R2<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V3.D2, V0.D2, V2.D2
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V2.B16, V0.B16
+	VFMLA   V8.D2, V1.D2, V0.D2
+	VFMLS   V8.D2, V1.D2, V2.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F0, 0(R10)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop49
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $80, R7
+	SUBS    $1, R9
+	BGT     loop48
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop47
+	B       join45
+
+skip46:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop50:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop51:
+
+loop52:
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	FMOVQ   0(R9), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
+	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
+	WORD    $0x4e67d4a6 // FADD V6.2D, V5.2D, V7.2D
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	WORD    $0x4e66d465 // FADD V5.2D, V3.2D, V6.2D
+	FMOVQ   F5, 0(R5)
+	FMOVQ   32(R26), F5
+	VFMLA   V6.D2, V5.D2, V3.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V3.B16, V6.B16
+	VFMLA   V7.D2, V1.D2, V6.D2
+	VFMLS   V7.D2, V1.D2, V3.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e64d443 // FADD V3.2D, V2.2D, V4.2D
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	WORD    $0x4e63d402 // FADD V2.2D, V0.2D, V3.2D
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	VFMLA   V3.D2, V5.D2, V0.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	VFMLS   V4.D2, V1.D2, V0.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F2, 0(R9)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop52
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop51
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop50
+
+join45:
+
+join35:
+	B       join33
+
+skip34:
+	CMP     $8, R4
+	BGE     skip54
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip56
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   144(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop57:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop58:
+
+loop59:
+	ADD     R1<<0, R6, R10
+	FMOVQ   0(R10), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   8(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVD   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V4.B16
+	FLDPQ   64(R7), (F7, F6)
+	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
+	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
+	FMOVQ   24(R7), F8
+	WORD    $0x4fc890c6 // FMUL V6.2D, V6.2D, V8.D[0]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V3.B16
+	WORD    $0x4fc79863 // FMUL V3.2D, V3.2D, V7.D[1]
+	VEOR    V3.B16, V5.B16, V3.B16
+	WORD    $0x4fc71043 // FMLA V3.2D, V2.2D, V7.D[0]
+	WORD    $0x4e63d4c2 // FADD V2.2D, V6.2D, V3.2D
+	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V7.B16
+	FMOVQ   40(R7), F9
+	WORD    $0x4fc990e7 // FMUL V7.2D, V7.2D, V9.D[0]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fc818c7 // FMLA V7.2D, V6.2D, V8.D[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V8.B16
+	FMOVD   56(R7), F10
+	WORD    $0x4fca910a // FMUL V10.2D, V8.2D, V10.D[0]
+	VEOR    V10.B16, V5.B16, V5.B16
+	WORD    $0x4fc918c5 // FMLA V5.2D, V6.2D, V9.D[1]
+	WORD    $0x4e65d4e6 // FADD V6.2D, V7.2D, V5.2D
+	WORD    $0x4ee5d4e5 // FSUB V5.2D, V7.2D, V5.2D
+	FMOVQ   0(R6), F7
+	WORD    $0x4e60d4e8 // FADD V8.2D, V7.2D, V0.2D
+	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	FMOVQ   F9, 0(R5)
+	FLDPQ   160(R26), (F8, F9)
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.D2, V8.D2, V10.D2
+	VFMLA   V2.D2, V9.D2, V10.D2
+	FLDPQ   192(R26), (F11, F12)
+	VFMLA   V6.D2, V11.D2, V10.D2
+	VMOV    V4.B16, V13.B16
+	VFMLA   V3.D2, V12.D2, V13.D2
+	FLDPQ   224(R26), (F12, F14)
+	VFMLA   V5.D2, V12.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V10.B16, V15.B16
+	VFMLA   V13.D2, V1.D2, V15.D2
+	VFMLS   V13.D2, V1.D2, V10.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F15, 0(R10)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.D2, V9.D2, V10.D2
+	VFMLA   V2.D2, V11.D2, V10.D2
+	VFMLA   V6.D2, V8.D2, V10.D2
+	VMOV    V5.B16, V13.B16
+	VFMLA   V4.D2, V14.D2, V13.D2
+	VFMLA   V3.D2, V12.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V10.B16, V12.B16
+	VFMLA   V13.D2, V1.D2, V12.D2
+	VFMLS   V13.D2, V1.D2, V10.D2
+	ADD     R3<<2, R10, R16
+	FMOVQ   F12, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V0.D2, V11.D2, V7.D2
+	VFMLA   V2.D2, V8.D2, V7.D2
+	VFMLA   V6.D2, V9.D2, V7.D2
+	FMOVQ   256(R26), F0
+	VFMLA   V4.D2, V0.D2, V3.D2
+	VFMLA   V5.D2, V14.D2, V3.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V7.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V7.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F7, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop59
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $96, R7
+	SUBS    $1, R9
+	BGT     loop58
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop57
+	B       join55
+
+skip56:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   144(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop60:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop61:
+
+loop62:
+	ADD     R1<<0, R6, R9
+	FMOVQ   0(R9), F0
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e66d407 // FADD V7.2D, V0.2D, V6.2D
+	WORD    $0x4ee6d406 // FSUB V6.2D, V0.2D, V6.2D
+	FMOVQ   0(R6), F0
+	WORD    $0x4e63d408 // FADD V8.2D, V0.2D, V3.2D
+	WORD    $0x4e67d4a9 // FADD V9.2D, V5.2D, V7.2D
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	FMOVQ   F9, 0(R5)
+	FLDPQ   160(R26), (F8, F9)
+	VMOV    V0.B16, V10.B16
+	VFMLA   V3.D2, V8.D2, V10.D2
+	VFMLA   V5.D2, V9.D2, V10.D2
+	FLDPQ   192(R26), (F11, F12)
+	VFMLA   V7.D2, V11.D2, V10.D2
+	VMOV    V2.B16, V13.B16
+	VFMLA   V4.D2, V12.D2, V13.D2
+	FLDPQ   224(R26), (F12, F14)
+	VFMLA   V6.D2, V12.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V10.B16, V15.B16
+	VFMLA   V13.D2, V1.D2, V15.D2
+	VFMLS   V13.D2, V1.D2, V10.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F15, 0(R9)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VMOV    V0.B16, V10.B16
+	VFMLA   V3.D2, V9.D2, V10.D2
+	VFMLA   V5.D2, V11.D2, V10.D2
+	VFMLA   V7.D2, V8.D2, V10.D2
+	VMOV    V6.B16, V13.B16
+	VFMLA   V2.D2, V14.D2, V13.D2
+	VFMLA   V4.D2, V12.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V10.B16, V12.B16
+	VFMLA   V13.D2, V1.D2, V12.D2
+	VFMLS   V13.D2, V1.D2, V10.D2
+	ADD     R3<<2, R9, R16
+	FMOVQ   F12, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V3.D2, V11.D2, V0.D2
+	VFMLA   V5.D2, V8.D2, V0.D2
+	VFMLA   V7.D2, V9.D2, V0.D2
+	FMOVQ   256(R26), F3
+	VFMLA   V2.D2, V3.D2, V4.D2
+	VFMLA   V6.D2, V14.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	VFMLS   V4.D2, V1.D2, V0.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop62
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop61
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop60
+
+join55:
+	B       join53
+
+skip54:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip64
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop65:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop66:
+
+loop67:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   96(R7), F3
+	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
+	FMOVQ   0(R26), F4
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   40(R7), F5
+	WORD    $0x4fc59063 // FMUL V3.2D, V3.2D, V5.D[0]
+	FMOVQ   24(R7), F6
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4fc61803 // FMLA V3.2D, V0.2D, V6.D[1]
+	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
+	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V7.B16
+	FMOVQ   72(R7), F8
+	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
+	FMOVQ   56(R7), F9
+	VEOR    V7.B16, V4.B16, V7.B16
+	WORD    $0x4fc91867 // FMLA V7.2D, V3.2D, V9.D[1]
+	FMOVQ   0(R10), F3
+	VEXT    $8, V3.B16, V3.B16, V10.B16
+	FMOVQ   8(R7), F11
+	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
+	FMOVD   0(R7), F12
+	VEOR    V10.B16, V4.B16, V10.B16
+	WORD    $0x4fcc106a // FMLA V10.2D, V3.2D, V12.D[0]
+	WORD    $0x4e67d543 // FADD V3.2D, V10.2D, V7.2D
+	WORD    $0x4ee7d547 // FSUB V7.2D, V10.2D, V7.2D
+	WORD    $0x4e60d46a // FADD V10.2D, V3.2D, V0.2D
+	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V12.B16
+	FMOVD   88(R7), F13
+	WORD    $0x4fcd918d // FMUL V13.2D, V12.2D, V13.D[0]
+	VEOR    V13.B16, V4.B16, V13.B16
+	WORD    $0x4fc8186d // FMLA V13.2D, V3.2D, V8.D[1]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V8.B16
+	WORD    $0x4fc69106 // FMUL V6.2D, V8.2D, V6.D[0]
+	VEOR    V6.B16, V4.B16, V6.B16
+	WORD    $0x4fcb1866 // FMLA V6.2D, V3.2D, V11.D[1]
+	WORD    $0x4e6dd4c3 // FADD V3.2D, V6.2D, V13.2D
+	WORD    $0x4eedd4cd // FSUB V13.2D, V6.2D, V13.2D
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V8.B16
+	WORD    $0x4fc99109 // FMUL V9.2D, V8.2D, V9.D[0]
+	VEOR    V9.B16, V4.B16, V4.B16
+	WORD    $0x4fc518c4 // FMLA V4.2D, V6.2D, V5.D[1]
+	FMOVQ   0(R6), F5
+	WORD    $0x4e64d4a6 // FADD V6.2D, V5.2D, V4.2D
+	WORD    $0x4ee4d4a4 // FSUB V4.2D, V5.2D, V4.2D
+	WORD    $0x4e63d4c5 // FADD V5.2D, V6.2D, V3.2D
+	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.D2, V1.D2, V6.D2
+	VFMLS   V0.D2, V1.D2, V3.D2
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e6ad4a0 // FADD V0.2D, V5.2D, V10.2D
+	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
+	FMOVQ   F0, 0(R5)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F10, 0(R16)
+	WORD    $0x4ee2d4e0 // FSUB V0.2D, V7.2D, V2.2D
+	WORD    $0x4e67d447 // FADD V7.2D, V2.2D, V7.2D
+	FMOVQ   272(R26), F2
+	VMOV    V4.B16, V3.B16
+	VFMLA   V0.D2, V2.D2, V3.D2
+	VFMLS   V0.D2, V2.D2, V4.D2
+	VMOV    V13.B16, V0.B16
+	VFMLA   V7.D2, V2.D2, V0.D2
+	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
+	VFMLA   V7.D2, V2.D2, V13.D2
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V2.B16
+	VFMLA   V0.D2, V1.D2, V2.D2
+	VFMLS   V0.D2, V1.D2, V3.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F2, 0(R10)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F3, 0(R16)
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V13.D2, V1.D2, V0.D2
+	VFMLS   V13.D2, V1.D2, V4.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop67
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $112, R7
+	SUBS    $1, R9
+	BGT     loop66
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop65
+	B       join63
+
+skip64:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop68:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop69:
+
+loop70:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R9), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e65d4c7 // FADD V7.2D, V6.2D, V5.2D
+	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	FMOVQ   0(R6), F8
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	WORD    $0x4e67d528 // FADD V8.2D, V9.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V7.B16, V9.B16
+	VFMLA   V3.D2, V1.D2, V9.D2
+	VFMLS   V3.D2, V1.D2, V7.D2
+	ADD     R3<<1, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F7, 0(R16)
+	WORD    $0x4e64d503 // FADD V3.2D, V8.2D, V4.2D
+	WORD    $0x4ee4d504 // FSUB V4.2D, V8.2D, V4.2D
+	FMOVQ   F3, 0(R5)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4ee0d443 // FSUB V3.2D, V2.2D, V0.2D
+	WORD    $0x4e62d402 // FADD V2.2D, V0.2D, V2.2D
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V4.B16
+	VFMLA   V3.D2, V0.D2, V4.D2
+	VFMLS   V3.D2, V0.D2, V6.D2
+	VMOV    V5.B16, V3.B16
+	VFMLA   V2.D2, V0.D2, V3.D2
+	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
+	VFMLA   V2.D2, V0.D2, V5.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V4.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F0, 0(R9)
+	ADD     R2<<1, R9, R16
+	FMOVQ   F4, 0(R16)
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V6.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V6.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F6, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop70
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop69
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop68
+
+join63:
+
+join53:
+
+join33:
+
+join3:
+	B       join1
+
+skip2:
+	CMP     $14, R4
+	BGE     skip72
+	CMP     $10, R4
+	BGE     skip74
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip76
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   288(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop77:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop78:
+
+loop79:
+	ADD     R1<<0, R6, R10
+	FMOVQ   0(R10), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   8(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVD   0(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V4.B16
+	FLDPQ   96(R7), (F7, F6)
+	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
+	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
+	FMOVQ   24(R7), F8
+	WORD    $0x4fc890c6 // FMUL V6.2D, V6.2D, V8.D[0]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V3.B16
+	WORD    $0x4fc79863 // FMUL V3.2D, V3.2D, V7.D[1]
+	VEOR    V3.B16, V5.B16, V3.B16
+	WORD    $0x4fc71043 // FMLA V3.2D, V2.2D, V7.D[0]
+	WORD    $0x4e63d4c2 // FADD V2.2D, V6.2D, V3.2D
+	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V7.B16
+	FMOVQ   40(R7), F9
+	WORD    $0x4fc990e7 // FMUL V7.2D, V7.2D, V9.D[0]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fc818c7 // FMLA V7.2D, V6.2D, V8.D[1]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V8.B16
+	FMOVQ   80(R7), F10
+	WORD    $0x4fca9908 // FMUL V8.2D, V8.2D, V10.D[1]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4fca10c8 // FMLA V8.2D, V6.2D, V10.D[0]
+	WORD    $0x4e68d4e6 // FADD V6.2D, V7.2D, V8.2D
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F7
+	VEXT    $8, V7.B16, V7.B16, V10.B16
+	FMOVQ   56(R7), F11
+	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fc918ea // FMLA V10.2D, V7.2D, V9.D[1]
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F7
+	VEXT    $8, V7.B16, V7.B16, V9.B16
+	FMOVD   72(R7), F12
+	WORD    $0x4fcc912c // FMUL V12.2D, V9.2D, V12.D[0]
+	VEOR    V12.B16, V5.B16, V5.B16
+	WORD    $0x4fcb18e5 // FMLA V5.2D, V7.2D, V11.D[1]
+	WORD    $0x4e65d547 // FADD V7.2D, V10.2D, V5.2D
+	WORD    $0x4ee5d545 // FSUB V5.2D, V10.2D, V5.2D
+	FMOVQ   0(R6), F9
+	WORD    $0x4e60d52a // FADD V10.2D, V9.2D, V0.2D
+	WORD    $0x4e66d44b // FADD V11.2D, V2.2D, V6.2D
+	WORD    $0x4e6ad4ea // FADD V10.2D, V7.2D, V10.2D
+	WORD    $0x4e6ad56a // FADD V10.2D, V11.2D, V10.2D
+	FMOVQ   F10, 0(R5)
+	FLDPQ   304(R26), (F10, F11)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.D2, V10.D2, V12.D2
+	VFMLA   V2.D2, V11.D2, V12.D2
+	FMOVQ   32(R26), F13
+	VFMLA   V6.D2, V13.D2, V12.D2
+	FLDPQ   336(R26), (F14, F15)
+	VFMLA   V7.D2, V14.D2, V12.D2
+	VMOV    V4.B16, V16.B16
+	VFMLA   V3.D2, V15.D2, V16.D2
+	FLDPQ   368(R26), (F17, F18)
+	VFMLA   V8.D2, V17.D2, V16.D2
+	VFMLA   V5.D2, V18.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V12.B16, V18.B16
+	VFMLA   V16.D2, V1.D2, V18.D2
+	VFMLS   V16.D2, V1.D2, V12.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F18, 0(R10)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.D2, V11.D2, V12.D2
+	VFMLA   V2.D2, V14.D2, V12.D2
+	VFMLA   V6.D2, V13.D2, V12.D2
+	VFMLA   V7.D2, V10.D2, V12.D2
+	FLDPQ   400(R26), (F16, F18)
+	VMOV    V5.B16, V19.B16
+	VFMLA   V4.D2, V16.D2, V19.D2
+	VFMLA   V3.D2, V18.D2, V19.D2
+	VFMLA   V8.D2, V17.D2, V19.D2
+	VEXT    $8, V19.B16, V19.B16, V19.B16
+	VMOV    V12.B16, V16.B16
+	VFMLA   V19.D2, V1.D2, V16.D2
+	VFMLS   V19.D2, V1.D2, V12.D2
+	ADD     R2<<1, R10, R16
+	FMOVQ   F16, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V9.B16, V12.B16
+	VFMLA   V0.D2, V13.D2, V12.D2
+	VFMLA   V2.D2, V13.D2, V12.D2
+	FLDPQ   432(R26), (F16, F19)
+	VFMLA   V6.D2, V16.D2, V12.D2
+	VFMLA   V7.D2, V13.D2, V12.D2
+	WORD    $0x6e71dc90 // FMUL V16.2D, V4.2D, V17.2D
+	VFMLA   V3.D2, V19.D2, V16.D2
+	VFMLA   V5.D2, V17.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V12.B16, V17.B16
+	VFMLA   V16.D2, V1.D2, V17.D2
+	VFMLS   V16.D2, V1.D2, V12.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VFMLA   V0.D2, V14.D2, V9.D2
+	VFMLA   V2.D2, V10.D2, V9.D2
+	VFMLA   V6.D2, V13.D2, V9.D2
+	VFMLA   V7.D2, V11.D2, V9.D2
+	VFMLA   V4.D2, V18.D2, V3.D2
+	VFMLA   V8.D2, V19.D2, V3.D2
+	VFMLA   V5.D2, V15.D2, V3.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V9.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V9.D2
+	ADD     R3<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop79
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $128, R7
+	SUBS    $1, R9
+	BGT     loop78
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop77
+	B       join75
+
+skip76:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   288(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop80:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop81:
+
+loop82:
+	ADD     R1<<0, R6, R9
+	FMOVQ   0(R9), F0
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<1, R9, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e66d407 // FADD V7.2D, V0.2D, V6.2D
+	WORD    $0x4ee6d406 // FSUB V6.2D, V0.2D, V6.2D
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e68d409 // FADD V9.2D, V0.2D, V8.2D
+	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
+	FMOVQ   0(R6), F0
+	WORD    $0x4e63d40a // FADD V10.2D, V0.2D, V3.2D
+	WORD    $0x4e67d4ab // FADD V11.2D, V5.2D, V7.2D
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	WORD    $0x4e6ad56a // FADD V10.2D, V11.2D, V10.2D
+	FMOVQ   F10, 0(R5)
+	FLDPQ   304(R26), (F10, F11)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.D2, V10.D2, V12.D2
+	VFMLA   V5.D2, V11.D2, V12.D2
+	FMOVQ   32(R26), F13
+	VFMLA   V7.D2, V13.D2, V12.D2
+	FLDPQ   336(R26), (F14, F15)
+	VFMLA   V9.D2, V14.D2, V12.D2
+	VMOV    V2.B16, V16.B16
+	VFMLA   V4.D2, V15.D2, V16.D2
+	FLDPQ   368(R26), (F17, F18)
+	VFMLA   V6.D2, V17.D2, V16.D2
+	VFMLA   V8.D2, V18.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V12.B16, V18.B16
+	VFMLA   V16.D2, V1.D2, V18.D2
+	VFMLS   V16.D2, V1.D2, V12.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F18, 0(R9)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.D2, V11.D2, V12.D2
+	VFMLA   V5.D2, V14.D2, V12.D2
+	VFMLA   V7.D2, V13.D2, V12.D2
+	VFMLA   V9.D2, V10.D2, V12.D2
+	FLDPQ   400(R26), (F16, F18)
+	VMOV    V8.B16, V19.B16
+	VFMLA   V2.D2, V16.D2, V19.D2
+	VFMLA   V4.D2, V18.D2, V19.D2
+	VFMLA   V6.D2, V17.D2, V19.D2
+	VEXT    $8, V19.B16, V19.B16, V19.B16
+	VMOV    V12.B16, V16.B16
+	VFMLA   V19.D2, V1.D2, V16.D2
+	VFMLS   V19.D2, V1.D2, V12.D2
+	ADD     R2<<1, R9, R16
+	FMOVQ   F16, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VMOV    V0.B16, V12.B16
+	VFMLA   V3.D2, V13.D2, V12.D2
+	VFMLA   V5.D2, V13.D2, V12.D2
+	FLDPQ   432(R26), (F16, F19)
+	VFMLA   V7.D2, V16.D2, V12.D2
+	VFMLA   V9.D2, V13.D2, V12.D2
+	WORD    $0x6e71dc50 // FMUL V16.2D, V2.2D, V17.2D
+	VFMLA   V4.D2, V19.D2, V16.D2
+	VFMLA   V8.D2, V17.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V12.B16, V17.B16
+	VFMLA   V16.D2, V1.D2, V17.D2
+	VFMLS   V16.D2, V1.D2, V12.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F12, 0(R16)
+	VFMLA   V3.D2, V14.D2, V0.D2
+	VFMLA   V5.D2, V10.D2, V0.D2
+	VFMLA   V7.D2, V13.D2, V0.D2
+	VFMLA   V9.D2, V11.D2, V0.D2
+	VFMLA   V2.D2, V18.D2, V4.D2
+	VFMLA   V6.D2, V19.D2, V4.D2
+	VFMLA   V8.D2, V15.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	VFMLS   V4.D2, V1.D2, V0.D2
+	ADD     R3<<2, R9, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop82
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop81
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop80
+
+join75:
+	B       join73
+
+skip74:
+	CMP     $12, R4
+	BGE     skip84
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip86
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop87:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop88:
+
+loop89:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   72(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVQ   56(R7), F4
+	FMOVQ   0(R26), F5
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e62d406 // FADD V6.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V7.B16
+	FMOVQ   104(R7), F8
+	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
+	FMOVQ   88(R7), F9
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4fc91807 // FMLA V7.2D, V0.2D, V9.D[1]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V10.B16
+	FMOVQ   24(R7), F11
+	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
+	FMOVQ   8(R7), F12
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fcc180a // FMLA V10.2D, V0.2D, V12.D[1]
+	WORD    $0x4e67d540 // FADD V0.2D, V10.2D, V7.2D
+	WORD    $0x4ee7d547 // FSUB V7.2D, V10.2D, V7.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V13.B16
+	FMOVQ   128(R7), F14
+	WORD    $0x4fce99ad // FMUL V13.2D, V13.2D, V14.D[1]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4fce114d // FMLA V13.2D, V10.2D, V14.D[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V14.B16
+	WORD    $0x4fc491c4 // FMUL V4.2D, V14.2D, V4.D[0]
+	FMOVQ   40(R7), F14
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fce1944 // FMLA V4.2D, V10.2D, V14.D[1]
+	WORD    $0x4e6dd48a // FADD V10.2D, V4.2D, V13.2D
+	WORD    $0x4eedd48d // FSUB V13.2D, V4.2D, V13.2D
+	FMOVQ   0(R10), F4
+	VEXT    $8, V4.B16, V4.B16, V15.B16
+	WORD    $0x4fcc91ec // FMUL V12.2D, V15.2D, V12.D[0]
+	FMOVD   0(R7), F15
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4fcf108c // FMLA V12.2D, V4.2D, V15.D[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V15.B16
+	WORD    $0x4fc991e9 // FMUL V9.2D, V15.2D, V9.D[0]
+	VEOR    V9.B16, V5.B16, V9.B16
+	WORD    $0x4fc31889 // FMLA V9.2D, V4.2D, V3.D[1]
+	WORD    $0x4e6cd523 // FADD V3.2D, V9.2D, V12.2D
+	WORD    $0x4eecd52c // FSUB V12.2D, V9.2D, V12.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V9.B16
+	WORD    $0x4fce912e // FMUL V14.2D, V9.2D, V14.D[0]
+	VEOR    V14.B16, V5.B16, V14.B16
+	WORD    $0x4fcb188e // FMLA V14.2D, V4.2D, V11.D[1]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V9.B16
+	FMOVD   120(R7), F11
+	WORD    $0x4fcb912b // FMUL V11.2D, V9.2D, V11.D[0]
+	VEOR    V11.B16, V5.B16, V5.B16
+	WORD    $0x4fc81885 // FMLA V5.2D, V4.2D, V8.D[1]
+	WORD    $0x4e6ed4a4 // FADD V4.2D, V5.2D, V14.2D
+	WORD    $0x4eeed4ae // FSUB V14.2D, V5.2D, V14.2D
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
+	WORD    $0x4e63d540 // FADD V0.2D, V10.2D, V3.2D
+	WORD    $0x4ee3d543 // FSUB V3.2D, V10.2D, V3.2D
+	WORD    $0x4e65d4c8 // FADD V8.2D, V6.2D, V5.2D
+	WORD    $0x4e68d408 // FADD V8.2D, V0.2D, V8.2D
+	FMOVQ   F8, 0(R5)
+	FLDPQ   80(R26), (F8, F9)
+	VMOV    V6.B16, V10.B16
+	VFMLA   V5.D2, V8.D2, V10.D2
+	VFMLA   V0.D2, V9.D2, V10.D2
+	FLDPQ   112(R26), (F11, F15)
+	VMOV    V4.B16, V16.B16
+	VFMLA   V3.D2, V11.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V10.B16, V17.B16
+	VFMLA   V16.D2, V1.D2, V17.D2
+	VFMLS   V16.D2, V1.D2, V10.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V5.D2, V9.D2, V6.D2
+	VFMLA   V0.D2, V8.D2, V6.D2
+	VFMLA   V4.D2, V15.D2, V3.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V6.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V6.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F6, 0(R16)
+	WORD    $0x4e6ed4e0 // FADD V0.2D, V7.2D, V14.2D
+	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
+	WORD    $0x4e6cd5a3 // FADD V3.2D, V13.2D, V12.2D
+	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
+	WORD    $0x4e60d444 // FADD V4.2D, V2.2D, V0.2D
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F4, 0(R16)
+	VMOV    V2.B16, V4.B16
+	VFMLA   V0.D2, V8.D2, V4.D2
+	VFMLA   V3.D2, V9.D2, V4.D2
+	VMOV    V14.B16, V5.B16
+	VFMLA   V12.D2, V11.D2, V5.D2
 	VEXT    $8, V5.B16, V5.B16, V5.B16
 	VMOV    V4.B16, V6.B16
 	VFMLA   V5.D2, V1.D2, V6.D2
 	VFMLS   V5.D2, V1.D2, V4.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<3, R12, R16
+	FMOVQ   F6, 0(R10)
+	ADD     R3<<3, R11, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop21
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $48, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop20
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop19
-	B       join17
-
-skip18:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $5, R5
-	BNE     skip25
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-
-loop26:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-
-loop27:
-	MOVD    $0, R11
-
-loop28:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F4
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F6
-	CMP     $1, R4
-	BNE     skip29
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-
-skip29:
-	CMP     $2, R4
-	BNE     skip30
-	VEXT    $8, V3.B16, V3.B16, V7.B16
-	FMOVQ   8(R9), F8
-	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
-	FMOVD   0(R9), F9
-	FMOVQ   64(R26), F10
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4fc91067 // FMLA V7.2D, V3.2D, V9.D[0]
-	VMOV    V7.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V7.B16
-	FMOVQ   24(R9), F9
-	WORD    $0x4fc990e7 // FMUL V7.2D, V7.2D, V9.D[0]
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4fc81887 // FMLA V7.2D, V4.2D, V8.D[1]
-	VMOV    V7.B16, V4.B16
-	VEXT    $8, V5.B16, V5.B16, V7.B16
-	FMOVQ   40(R9), F8
-	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
-	VEOR    V7.B16, V10.B16, V7.B16
-	WORD    $0x4fc918a7 // FMLA V7.2D, V5.2D, V9.D[1]
-	VMOV    V7.B16, V5.B16
-	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVD   56(R9), F9
-	WORD    $0x4fc990e9 // FMUL V9.2D, V7.2D, V9.D[0]
-	VEOR    V9.B16, V10.B16, V10.B16
-	WORD    $0x4fc818ca // FMLA V10.2D, V6.2D, V8.D[1]
-	VMOV    V10.B16, V6.B16
-
-skip30:
-	WORD    $0x4e66d467 // FADD V7.2D, V3.2D, V6.2D
-	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
-	WORD    $0x4e65d483 // FADD V3.2D, V4.2D, V5.2D
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	WORD    $0x4e67d444 // FADD V4.2D, V2.2D, V7.2D
-	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	FLDPQ   160(R26), (F8, F9)
-	VMOV    V2.B16, V10.B16
-	VFMLA   V7.D2, V8.D2, V10.D2
-	WORD    $0x6e69dcc9 // FMUL V9.2D, V6.2D, V9.2D
-	FLDPQ   192(R26), (F11, F12)
-	VFMLA   V3.D2, V11.D2, V10.D2
-	VFMLA   V5.D2, V12.D2, V9.D2
-	VFMLA   V7.D2, V11.D2, V2.D2
-	WORD    $0x6e6cdccc // FMUL V12.2D, V6.2D, V12.2D
+	VFMLA   V0.D2, V9.D2, V2.D2
 	VFMLA   V3.D2, V8.D2, V2.D2
-	FMOVQ   224(R26), F3
-	VFMLA   V5.D2, V3.D2, V12.D2
-	VEXT    $8, V9.B16, V9.B16, V9.B16
-	VMOV    V10.B16, V3.B16
-	VFMLA   V9.D2, V1.D2, V3.D2
-	VFMLS   V9.D2, V1.D2, V10.D2
+	VFMLA   V14.D2, V15.D2, V12.D2
 	VEXT    $8, V12.B16, V12.B16, V12.B16
-	VMOV    V2.B16, V5.B16
-	VFMLA   V12.D2, V1.D2, V5.D2
+	VMOV    V2.B16, V0.B16
+	VFMLA   V12.D2, V1.D2, V0.D2
 	VFMLS   V12.D2, V1.D2, V2.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F5, 0(R12)
-	ADD     R2<<3, R12, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R11, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F10, 0(R12)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop28
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $64, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop27
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop26
-	B       join24
-
-skip25:
-	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $3, R5
-	BNE     skip32
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-
-loop33:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop89
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
 	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-
-loop34:
-	MOVD    $0, R11
-
-loop35:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F4
-	CMP     $1, R4
-	BNE     skip36
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-
-skip36:
-	CMP     $2, R4
-	BNE     skip37
-	VEXT    $8, V3.B16, V3.B16, V5.B16
-	FMOVQ   8(R9), F6
-	WORD    $0x4fc690a5 // FMUL V5.2D, V5.2D, V6.D[0]
-	FMOVD   0(R9), F7
-	FMOVQ   64(R26), F8
-	VEOR    V5.B16, V8.B16, V5.B16
-	WORD    $0x4fc71065 // FMLA V5.2D, V3.2D, V7.D[0]
-	VMOV    V5.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V5.B16
-	FMOVD   24(R9), F7
-	WORD    $0x4fc790a7 // FMUL V7.2D, V5.2D, V7.D[0]
-	VEOR    V7.B16, V8.B16, V8.B16
-	WORD    $0x4fc61888 // FMLA V8.2D, V4.2D, V6.D[1]
-	VMOV    V8.B16, V4.B16
-
-skip37:
-	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4e65d443 // FADD V3.2D, V2.2D, V5.2D
-	FLDPQ   240(R26), (F6, F7)
-	VFMLA   V5.D2, V6.D2, V2.D2
-	WORD    $0x6e67dc87 // FMUL V7.2D, V4.2D, V7.2D
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V2.B16, V4.B16
-	VFMLA   V7.D2, V1.D2, V4.D2
-	VFMLS   V7.D2, V1.D2, V2.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F3, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop35
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $32, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop34
-	ADD     $1, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop33
-	B       join31
-
-skip32:
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $144, R7
+	SUBS    $1, R9
+	BGT     loop88
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $2, R5
-	BNE     skip39
-	MOVD    walk_base+72(FP), R1
-	MOVD    24(R1), R1
-	MOVD    $0, R3
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop87
+	B       join85
+
+skip86:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop40:
+loop90:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop91:
+
+loop92:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
+	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
+	FMOVQ   0(R9), F6
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F8
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e68d54b // FADD V11.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	WORD    $0x4e6bd4aa // FADD V10.2D, V5.2D, V11.2D
+	WORD    $0x4eebd4ab // FSUB V11.2D, V5.2D, V11.2D
+	WORD    $0x4e69d4e5 // FADD V5.2D, V7.2D, V9.2D
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	WORD    $0x4e6ad467 // FADD V7.2D, V3.2D, V10.2D
+	WORD    $0x4e67d4a7 // FADD V7.2D, V5.2D, V7.2D
+	FMOVQ   F7, 0(R5)
+	FLDPQ   80(R26), (F7, F12)
+	VMOV    V3.B16, V13.B16
+	VFMLA   V10.D2, V7.D2, V13.D2
+	VFMLA   V5.D2, V12.D2, V13.D2
+	FLDPQ   112(R26), (F14, F15)
+	VMOV    V11.B16, V16.B16
+	VFMLA   V9.D2, V14.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V13.B16, V17.B16
+	VFMLA   V16.D2, V1.D2, V17.D2
+	VFMLS   V16.D2, V1.D2, V13.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F13, 0(R16)
+	VFMLA   V10.D2, V12.D2, V3.D2
+	VFMLA   V5.D2, V7.D2, V3.D2
+	VFMLA   V11.D2, V15.D2, V9.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V3.B16, V5.B16
+	VFMLA   V9.D2, V1.D2, V5.D2
+	VFMLS   V9.D2, V1.D2, V3.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e68d443 // FADD V3.2D, V2.2D, V8.2D
+	WORD    $0x4ee8d448 // FSUB V8.2D, V2.2D, V8.2D
+	WORD    $0x4e66d482 // FADD V2.2D, V4.2D, V6.2D
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<2, R10, R16
+	FMOVQ   F4, 0(R16)
+	VMOV    V0.B16, V4.B16
+	VFMLA   V3.D2, V7.D2, V4.D2
+	VFMLA   V2.D2, V12.D2, V4.D2
+	VMOV    V8.B16, V5.B16
+	VFMLA   V6.D2, V14.D2, V5.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V4.B16, V9.B16
+	VFMLA   V5.D2, V1.D2, V9.D2
+	VFMLS   V5.D2, V1.D2, V4.D2
+	FMOVQ   F9, 0(R9)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V3.D2, V12.D2, V0.D2
+	VFMLA   V2.D2, V7.D2, V0.D2
+	VFMLA   V8.D2, V15.D2, V6.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V6.D2, V1.D2, V2.D2
+	VFMLS   V6.D2, V1.D2, V0.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop92
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop91
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop90
+
+join85:
+	B       join83
+
+skip84:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip94
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop95:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
 	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop96:
+
+loop97:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   136(R7), F4
+	WORD    $0x4fc49063 // FMUL V3.2D, V3.2D, V4.D[0]
+	FMOVD   128(R7), F5
+	FLDPQ   544(R26), (F6, F7)
+	VEOR    V3.B16, V6.B16, V3.B16
+	WORD    $0x4fc51003 // FMLA V3.2D, V0.2D, V5.D[0]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V5.B16
+	FMOVQ   40(R7), F8
+	WORD    $0x4fc890a5 // FMUL V5.2D, V5.2D, V8.D[0]
+	FMOVQ   24(R7), F9
+	VEOR    V5.B16, V6.B16, V5.B16
+	WORD    $0x4fc91805 // FMLA V5.2D, V0.2D, V9.D[1]
+	WORD    $0x4e63d4a0 // FADD V0.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F5
+	VEXT    $8, V5.B16, V5.B16, V10.B16
+	FMOVQ   88(R7), F11
+	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
+	FMOVQ   72(R7), F12
+	VEOR    V10.B16, V6.B16, V10.B16
+	WORD    $0x4fcc18aa // FMLA V10.2D, V5.2D, V12.D[1]
+	FMOVQ   0(R6), F5
+	WORD    $0x4e6ad4ad // FADD V13.2D, V5.2D, V10.2D
+	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V10.B16, V5.B16
+	VFMLA   V3.D2, V2.D2, V5.D2
+	VFMLS   V3.D2, V2.D2, V10.D2
+	WORD    $0x4e60d5a3 // FADD V3.2D, V13.2D, V0.2D
+	WORD    $0x4ee0d5a0 // FSUB V0.2D, V13.2D, V0.2D
+	FMOVQ   0(R10), F13
+	VEXT    $8, V13.B16, V13.B16, V14.B16
+	FMOVQ   8(R7), F15
+	WORD    $0x4fcf91ce // FMUL V14.2D, V14.2D, V15.D[0]
+	FMOVD   0(R7), F16
+	VEOR    V14.B16, V6.B16, V14.B16
+	WORD    $0x4fd011ae // FMLA V14.2D, V13.2D, V16.D[0]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V16.B16
+	FMOVQ   104(R7), F17
+	WORD    $0x4fd19210 // FMUL V16.2D, V16.2D, V17.D[0]
+	VEOR    V16.B16, V6.B16, V16.B16
+	WORD    $0x4fcb19b0 // FMLA V16.2D, V13.2D, V11.D[1]
+	WORD    $0x4e6ed60b // FADD V11.2D, V16.2D, V14.2D
+	WORD    $0x4eeed60e // FSUB V14.2D, V16.2D, V14.2D
+	ADD     R1<<1, R6, R10
+	ADD     $0, R10, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F13
+	VEXT    $8, V13.B16, V13.B16, V16.B16
+	FMOVQ   152(R7), F18
+	WORD    $0x4fd29210 // FMUL V16.2D, V16.2D, V18.D[0]
+	VEOR    V16.B16, V6.B16, V16.B16
+	WORD    $0x4fc419b0 // FMLA V16.2D, V13.2D, V4.D[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V13.B16
+	FMOVQ   56(R7), F19
+	WORD    $0x4fd391ad // FMUL V13.2D, V13.2D, V19.D[0]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4fc8188d // FMLA V13.2D, V4.2D, V8.D[1]
+	WORD    $0x4e70d5a4 // FADD V4.2D, V13.2D, V16.2D
+	WORD    $0x4ef0d5b0 // FSUB V16.2D, V13.2D, V16.2D
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V16.B16, V8.B16
+	VFMLA   V14.D2, V2.D2, V8.D2
+	VFMLS   V14.D2, V2.D2, V16.D2
+	WORD    $0x4e6bd48d // FADD V13.2D, V4.2D, V11.2D
+	WORD    $0x4eebd48b // FSUB V11.2D, V4.2D, V11.2D
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V14.B16
+	WORD    $0x4fcc91cc // FMUL V12.2D, V14.2D, V12.D[0]
+	VEOR    V12.B16, V6.B16, V6.B16
+	WORD    $0x4fd31886 // FMLA V6.2D, V4.2D, V19.D[1]
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V12.B16
+	FMOVD   168(R7), F14
+	WORD    $0x4fce918e // FMUL V14.2D, V12.2D, V14.D[0]
+	VEOR    V14.B16, V7.B16, V14.B16
+	WORD    $0x4fd2188e // FMLA V14.2D, V4.2D, V18.D[1]
+	WORD    $0x4e66d5c4 // FADD V4.2D, V14.2D, V6.2D
+	WORD    $0x4ee6d5c6 // FSUB V6.2D, V14.2D, V6.2D
+	FMOVQ   0(R10), F12
+	VEXT    $8, V12.B16, V12.B16, V14.B16
+	WORD    $0x4fc991c9 // FMUL V9.2D, V14.2D, V9.D[0]
+	VEOR    V9.B16, V7.B16, V9.B16
+	WORD    $0x4fcf1989 // FMLA V9.2D, V12.2D, V15.D[1]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V14.B16
+	FMOVD   120(R7), F15
+	WORD    $0x4fcf91cf // FMUL V15.2D, V14.2D, V15.D[0]
+	VEOR    V15.B16, V7.B16, V7.B16
+	WORD    $0x4fd11987 // FMLA V7.2D, V12.2D, V17.D[1]
+	WORD    $0x4e69d4ec // FADD V12.2D, V7.2D, V9.2D
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V9.B16, V7.B16
+	VFMLA   V6.D2, V2.D2, V7.D2
+	VFMLS   V6.D2, V2.D2, V9.D2
+	WORD    $0x4e64d586 // FADD V6.2D, V12.2D, V4.2D
+	WORD    $0x4ee4d584 // FSUB V4.2D, V12.2D, V4.2D
+	WORD    $0x4e66d5ac // FADD V12.2D, V13.2D, V6.2D
+	WORD    $0x4ee6d5a6 // FSUB V6.2D, V13.2D, V6.2D
+	WORD    $0x4e6cd46d // FADD V13.2D, V3.2D, V12.2D
+	FMOVQ   F13, 0(R5)
+	FMOVQ   32(R26), F13
+	VFMLA   V12.D2, V13.D2, V3.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V3.B16, V12.B16
+	VFMLA   V6.D2, V1.D2, V12.D2
+	VFMLS   V6.D2, V1.D2, V3.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F12, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e67d503 // FADD V3.2D, V8.2D, V7.2D
+	WORD    $0x4ee7d507 // FSUB V7.2D, V8.2D, V7.2D
+	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R16
+	FMOVQ   F6, 0(R16)
+	VFMLA   V3.D2, V13.D2, V5.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V5.B16, V3.B16
+	VFMLA   V7.D2, V1.D2, V3.D2
+	VFMLS   V7.D2, V1.D2, V5.D2
+	FMOVQ   F3, 0(R10)
+	ADD     R3<<2, R11, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e64d563 // FADD V3.2D, V11.2D, V4.2D
+	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
+	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
+	ADD     R2<<1, R5, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V3.D2, V13.D2, V0.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V0.B16, V3.B16
+	VFMLA   V4.D2, V1.D2, V3.D2
+	VFMLS   V4.D2, V1.D2, V0.D2
+	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R12
+	ADD     R3<<3, R12, R12
+	FMOVQ   F3, 0(R12)
+	FMOVQ   F0, 0(R10)
+	WORD    $0x4e69d600 // FADD V0.2D, V16.2D, V9.2D
+	WORD    $0x4ee9d609 // FSUB V9.2D, V16.2D, V9.2D
+	WORD    $0x4e60d543 // FADD V3.2D, V10.2D, V0.2D
+	ADD     R2<<0, R5, R16
+	FMOVQ   F3, 0(R16)
+	VFMLA   V0.D2, V13.D2, V10.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V10.B16, V0.B16
+	VFMLA   V9.D2, V1.D2, V0.D2
+	VFMLS   V9.D2, V1.D2, V10.D2
+	ADD     R2<<1, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R12, R16
+	FMOVQ   F10, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop97
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $176, R7
+	SUBS    $1, R9
+	BGT     loop96
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop95
+	B       join93
+
+skip94:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop98:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
 	MOVD    32(R8), R8
-	MUL     R3, R8
+	MUL     R4, R8
 	ADD     R8<<3, R5, R5
 	MOVD    walk_base+72(FP), R8
 	MOVD    56(R8), R8
-	MUL     R3, R8
+	MUL     R4, R8
 	ADD     R8<<3, R6, R6
-	MOVD    $0, R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
 
-loop41:
-	MOVD    $0, R9
+loop99:
 
-loop42:
-	ADD     R9<<3, R6, R10
-	FMOVQ   0(R10), F1
-	ADD     R0<<3, R10, R16
-	FMOVQ   0(R16), F2
-	CMP     $1, R4
-	BNE     skip43
-	WORD    $0x6e60dc21 // FMUL V1.2D, V1.2D, V0.2D
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-
-skip43:
-	CMP     $2, R4
-	BNE     skip44
-	VEXT    $8, V2.B16, V2.B16, V3.B16
-	FMOVQ   0(R7), F4
-	WORD    $0x4fc49863 // FMUL V3.2D, V3.2D, V4.D[1]
-	FMOVQ   64(R26), F5
-	VEOR    V3.B16, V5.B16, V5.B16
-	WORD    $0x4fc41045 // FMLA V5.2D, V2.2D, V4.D[0]
-	VMOV    V5.B16, V2.B16
-
-skip44:
-	WORD    $0x4e62d423 // FADD V3.2D, V1.2D, V2.2D
-	WORD    $0x4ee2d422 // FSUB V2.2D, V1.2D, V2.2D
-	ADD     R9<<3, R5, R10
-	FMOVQ   F3, 0(R10)
-	ADD     R2<<3, R10, R16
-	FMOVQ   F2, 0(R16)
-	ADD     $2, R9
-	CMP     R1, R9
-	BLT     loop42
+loop100:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e60d464 // FADD V4.2D, V3.2D, V0.2D
+	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F3
+	FMOVQ   0(R6), F5
+	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.D2, V2.D2, V5.D2
+	VFMLS   V0.D2, V2.D2, V3.D2
+	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
+	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
+	FMOVQ   0(R9), F6
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e66d4e8 // FADD V8.2D, V7.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	ADD     R1<<1, R6, R9
+	ADD     $0, R9, R11
+	ADD     R1<<3, R11, R11
+	FMOVQ   0(R11), F7
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e67d52a // FADD V10.2D, V9.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V7.B16, V9.B16
+	VFMLA   V6.D2, V2.D2, V9.D2
+	VFMLS   V6.D2, V2.D2, V7.D2
+	WORD    $0x4e68d546 // FADD V6.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F10
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e6ad56c // FADD V12.2D, V11.2D, V10.2D
+	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	FMOVQ   0(R9), F11
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
+	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V11.B16, V13.B16
+	VFMLA   V10.D2, V2.D2, V13.D2
+	VFMLS   V10.D2, V2.D2, V11.D2
+	WORD    $0x4e6cd5ca // FADD V10.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	WORD    $0x4e6ad4ce // FADD V14.2D, V6.2D, V10.2D
+	WORD    $0x4eead4ca // FSUB V10.2D, V6.2D, V10.2D
+	WORD    $0x4e6ed406 // FADD V6.2D, V0.2D, V14.2D
+	FMOVQ   F6, 0(R5)
+	FMOVQ   32(R26), F6
+	VFMLA   V14.D2, V6.D2, V0.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V0.B16, V14.B16
+	VFMLA   V10.D2, V1.D2, V14.D2
+	VFMLS   V10.D2, V1.D2, V0.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F14, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e6dd520 // FADD V0.2D, V9.2D, V13.2D
+	WORD    $0x4eedd52d // FSUB V13.2D, V9.2D, V13.2D
+	WORD    $0x4e60d4a9 // FADD V9.2D, V5.2D, V0.2D
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.D2, V6.D2, V5.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V5.B16, V0.B16
+	VFMLA   V13.D2, V1.D2, V0.D2
+	VFMLS   V13.D2, V1.D2, V5.D2
+	FMOVQ   F0, 0(R9)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e6cd500 // FADD V0.2D, V8.2D, V12.2D
+	WORD    $0x4eecd50c // FSUB V12.2D, V8.2D, V12.2D
+	WORD    $0x4e60d485 // FADD V5.2D, V4.2D, V0.2D
+	ADD     R2<<1, R5, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.D2, V6.D2, V4.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V12.D2, V1.D2, V0.D2
+	VFMLS   V12.D2, V1.D2, V4.D2
+	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R11
+	ADD     R3<<3, R11, R11
+	FMOVQ   F0, 0(R11)
+	FMOVQ   F4, 0(R9)
+	WORD    $0x4e6bd4e0 // FADD V0.2D, V7.2D, V11.2D
+	WORD    $0x4eebd4eb // FSUB V11.2D, V7.2D, V11.2D
+	WORD    $0x4e60d464 // FADD V4.2D, V3.2D, V0.2D
+	ADD     R2<<0, R5, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V0.D2, V6.D2, V3.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V11.D2, V1.D2, V0.D2
+	VFMLS   V11.D2, V1.D2, V3.D2
+	ADD     R2<<1, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop100
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
+	SUB     R7, R9
 	ADD     R9<<3, R5, R5
 	MOVD    walk_base+72(FP), R9
 	MOVD    64(R9), R9
+	SUB     R7, R9
 	ADD     R9<<3, R6, R6
-	ADD     $16, R7
-	ADD     $1, R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
-	CMP     R9, R8
-	BLT     loop41
-	ADD     $1, R3
+	SUBS    $1, R8
+	BGT     loop99
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
-	CMP     R5, R3
-	BLT     loop40
-	B       join38
+	CMP     R5, R4
+	BLT     loop98
 
-skip39:
+join93:
+
+join83:
+
+join73:
+	B       join71
+
+skip72:
+	CMP     $16, R4
+	BGE     skip102
+	CMP     $15, R4
+	BGE     skip104
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip106
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   144(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    0(R5), R5
-	CMP     $7, R5
-	BNE     skip46
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    $0, R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
+	MOVD    8(R5), R5
 
-loop47:
-	MOVD    dst_base+0(FP), R7
-	MOVD    src_base+24(FP), R8
-	MOVD    twiddles_base+48(FP), R9
-	MOVD    walk_base+72(FP), R10
-	MOVD    32(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R7, R7
-	MOVD    walk_base+72(FP), R10
-	MOVD    56(R10), R10
-	MUL     R6, R10
-	ADD     R10<<3, R8, R8
-	MOVD    $0, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
+loop107:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
-loop48:
-	MOVD    $0, R11
+loop108:
 
-loop49:
-	ADD     R11<<3, R8, R12
-	FMOVQ   0(R12), F2
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F3
+loop109:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   104(R7), F3
+	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
+	FMOVQ   88(R7), F4
+	FLDPQ   544(R26), (F5, F6)
+	VEOR    V2.B16, V5.B16, V2.B16
+	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
+	FMOVQ   0(R6), F0
+	WORD    $0x4e62d407 // FADD V7.2D, V0.2D, V2.2D
+	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V8.B16
+	FMOVQ   136(R7), F9
+	WORD    $0x4fc99108 // FMUL V8.2D, V8.2D, V9.D[0]
+	FMOVQ   120(R7), F10
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4fca1808 // FMLA V8.2D, V0.2D, V10.D[1]
+	ADD     R1<<1, R6, R12
+	FMOVQ   0(R12), F0
+	VEXT    $8, V0.B16, V0.B16, V11.B16
+	FMOVQ   24(R7), F12
+	WORD    $0x4fcc916b // FMUL V11.2D, V11.2D, V12.D[0]
+	FMOVQ   8(R7), F13
+	VEOR    V11.B16, V5.B16, V11.B16
+	WORD    $0x4fcd180b // FMLA V11.2D, V0.2D, V13.D[1]
+	WORD    $0x4e68d560 // FADD V0.2D, V11.2D, V8.2D
+	WORD    $0x4ee8d568 // FSUB V8.2D, V11.2D, V8.2D
 	ADD     R1<<3, R12, R12
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V14.B16
+	FMOVQ   168(R7), F15
+	WORD    $0x4fcf91ce // FMUL V14.2D, V14.2D, V15.D[0]
+	FMOVQ   152(R7), F16
+	VEOR    V14.B16, V5.B16, V14.B16
+	WORD    $0x4fd0196e // FMLA V14.2D, V11.2D, V16.D[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V17.B16
+	FMOVQ   56(R7), F18
+	WORD    $0x4fd29231 // FMUL V17.2D, V17.2D, V18.D[0]
+	FMOVQ   40(R7), F19
+	VEOR    V17.B16, V5.B16, V17.B16
+	WORD    $0x4fd31971 // FMLA V17.2D, V11.2D, V19.D[1]
+	WORD    $0x4e6ed62b // FADD V11.2D, V17.2D, V14.2D
+	WORD    $0x4eeed62e // FSUB V14.2D, V17.2D, V14.2D
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F17
+	VEXT    $8, V17.B16, V17.B16, V20.B16
+	FMOVQ   192(R7), F21
+	WORD    $0x4fd59a94 // FMUL V20.2D, V20.2D, V21.D[1]
+	VEOR    V20.B16, V5.B16, V20.B16
+	WORD    $0x4fd51234 // FMLA V20.2D, V17.2D, V21.D[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F17
+	VEXT    $8, V17.B16, V17.B16, V21.B16
+	WORD    $0x4fc492a4 // FMUL V4.2D, V21.2D, V4.D[0]
+	FMOVQ   72(R7), F21
+	VEOR    V4.B16, V5.B16, V4.B16
+	WORD    $0x4fd51a24 // FMLA V4.2D, V17.2D, V21.D[1]
+	WORD    $0x4e74d491 // FADD V17.2D, V4.2D, V20.2D
+	WORD    $0x4ef4d494 // FSUB V20.2D, V4.2D, V20.2D
+	FMOVQ   0(R10), F4
+	VEXT    $8, V4.B16, V4.B16, V22.B16
+	WORD    $0x4fcd92cd // FMUL V13.2D, V22.2D, V13.D[0]
+	FMOVD   0(R7), F22
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4fd6108d // FMLA V13.2D, V4.2D, V22.D[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V22.B16
+	WORD    $0x4fca92ca // FMUL V10.2D, V22.2D, V10.D[0]
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fc3188a // FMLA V10.2D, V4.2D, V3.D[1]
+	WORD    $0x4e6dd543 // FADD V3.2D, V10.2D, V13.2D
+	WORD    $0x4eedd54d // FSUB V13.2D, V10.2D, V13.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V10.B16
+	WORD    $0x4fd39153 // FMUL V19.2D, V10.2D, V19.D[0]
+	VEOR    V19.B16, V5.B16, V5.B16
+	WORD    $0x4fcc1885 // FMLA V5.2D, V4.2D, V12.D[1]
 	FMOVQ   0(R12), F4
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F5
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F6
-	ADD     R0<<3, R12, R16
-	FMOVQ   0(R16), F7
-	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F8
-	CMP     $1, R4
-	BNE     skip50
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	WORD    $0x6e60dc63 // FMUL V3.2D, V3.2D, V0.2D
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	WORD    $0x6e60dce7 // FMUL V7.2D, V7.2D, V0.2D
-	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
-
-skip50:
-	CMP     $2, R4
-	BNE     skip51
-	VEXT    $8, V3.B16, V3.B16, V9.B16
-	FMOVQ   8(R9), F10
-	WORD    $0x4fca9129 // FMUL V9.2D, V9.2D, V10.D[0]
-	FMOVD   0(R9), F11
-	FMOVQ   64(R26), F12
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fcb1069 // FMLA V9.2D, V3.2D, V11.D[0]
-	VMOV    V9.B16, V3.B16
-	VEXT    $8, V4.B16, V4.B16, V9.B16
-	FMOVQ   24(R9), F11
-	WORD    $0x4fcb9129 // FMUL V9.2D, V9.2D, V11.D[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fca1889 // FMLA V9.2D, V4.2D, V10.D[1]
-	VMOV    V9.B16, V4.B16
-	VEXT    $8, V5.B16, V5.B16, V9.B16
-	FMOVQ   40(R9), F10
-	WORD    $0x4fca9129 // FMUL V9.2D, V9.2D, V10.D[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fcb18a9 // FMLA V9.2D, V5.2D, V11.D[1]
-	VMOV    V9.B16, V5.B16
-	VEXT    $8, V6.B16, V6.B16, V9.B16
-	FMOVQ   56(R9), F11
-	WORD    $0x4fcb9129 // FMUL V9.2D, V9.2D, V11.D[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fca18c9 // FMLA V9.2D, V6.2D, V10.D[1]
-	VMOV    V9.B16, V6.B16
-	VEXT    $8, V7.B16, V7.B16, V9.B16
-	FMOVQ   72(R9), F10
-	WORD    $0x4fca9129 // FMUL V9.2D, V9.2D, V10.D[0]
-	VEOR    V9.B16, V12.B16, V9.B16
-	WORD    $0x4fcb18e9 // FMLA V9.2D, V7.2D, V11.D[1]
-	VMOV    V9.B16, V7.B16
-	VEXT    $8, V8.B16, V8.B16, V9.B16
-	FMOVD   88(R9), F11
-	WORD    $0x4fcb912b // FMUL V11.2D, V9.2D, V11.D[0]
-	VEOR    V11.B16, V12.B16, V12.B16
-	WORD    $0x4fca190c // FMLA V12.2D, V8.2D, V10.D[1]
-	VMOV    V12.B16, V8.B16
-
-skip51:
-	WORD    $0x4e68d469 // FADD V9.2D, V3.2D, V8.2D
-	WORD    $0x4ee8d468 // FSUB V8.2D, V3.2D, V8.2D
-	WORD    $0x4e67d483 // FADD V3.2D, V4.2D, V7.2D
-	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
-	WORD    $0x4e66d4a4 // FADD V4.2D, V5.2D, V6.2D
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x4e69d445 // FADD V5.2D, V2.2D, V9.2D
-	WORD    $0x4e64d46a // FADD V10.2D, V3.2D, V4.2D
-	WORD    $0x4e6ad4aa // FADD V10.2D, V5.2D, V10.2D
-	FLDPQ   272(R26), (F5, F11)
-	VMOV    V2.B16, V12.B16
-	VFMLA   V9.D2, V5.D2, V12.D2
-	WORD    $0x6e6bdd0b // FMUL V11.2D, V8.2D, V11.2D
-	FLDPQ   304(R26), (F13, F14)
-	VFMLA   V3.D2, V13.D2, V12.D2
-	VFMLA   V7.D2, V14.D2, V11.D2
-	FLDPQ   336(R26), (F15, F16)
-	VFMLA   V4.D2, V15.D2, V12.D2
-	VFMLA   V6.D2, V16.D2, V11.D2
-	VMOV    V2.B16, V17.B16
-	VFMLA   V9.D2, V13.D2, V17.D2
-	WORD    $0x6e6edd12 // FMUL V18.2D, V8.2D, V14.2D
-	VFMLA   V3.D2, V15.D2, V17.D2
-	FLDPQ   368(R26), (F19, F20)
-	VFMLA   V7.D2, V19.D2, V18.D2
-	VFMLA   V4.D2, V5.D2, V17.D2
-	VFMLA   V6.D2, V20.D2, V18.D2
-	VFMLA   V9.D2, V15.D2, V2.D2
-	WORD    $0x6e70dd10 // FMUL V16.2D, V8.2D, V16.2D
-	VFMLA   V3.D2, V5.D2, V2.D2
-	VFMLA   V7.D2, V20.D2, V16.D2
-	VFMLA   V4.D2, V13.D2, V2.D2
-	VFMLA   V6.D2, V14.D2, V16.D2
-	VEXT    $8, V11.B16, V11.B16, V11.B16
-	VMOV    V12.B16, V3.B16
-	VFMLA   V11.D2, V1.D2, V3.D2
-	VFMLS   V11.D2, V1.D2, V12.D2
+	VEXT    $8, V4.B16, V4.B16, V10.B16
+	WORD    $0x4fd09150 // FMUL V16.2D, V10.2D, V16.D[0]
+	VEOR    V16.B16, V6.B16, V16.B16
+	WORD    $0x4fc91890 // FMLA V16.2D, V4.2D, V9.D[1]
+	WORD    $0x4e65d604 // FADD V4.2D, V16.2D, V5.2D
+	WORD    $0x4ee5d605 // FSUB V5.2D, V16.2D, V5.2D
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V10.B16
+	WORD    $0x4fd59155 // FMUL V21.2D, V10.2D, V21.D[0]
+	VEOR    V21.B16, V6.B16, V21.B16
+	WORD    $0x4fd21935 // FMLA V21.2D, V9.2D, V18.D[1]
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V10.B16
+	FMOVD   184(R7), F12
+	WORD    $0x4fcc914c // FMUL V12.2D, V10.2D, V12.D[0]
+	VEOR    V12.B16, V6.B16, V6.B16
+	WORD    $0x4fcf1926 // FMLA V6.2D, V9.2D, V15.D[1]
+	WORD    $0x4e75d4c9 // FADD V9.2D, V6.2D, V21.2D
+	WORD    $0x4ef5d4d5 // FSUB V21.2D, V6.2D, V21.2D
+	WORD    $0x4e69d406 // FADD V6.2D, V0.2D, V9.2D
+	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
+	WORD    $0x4e64d560 // FADD V0.2D, V11.2D, V4.2D
+	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
+	WORD    $0x4e63d62a // FADD V10.2D, V17.2D, V3.2D
+	WORD    $0x4ee3d623 // FSUB V3.2D, V17.2D, V3.2D
+	WORD    $0x4e66d4eb // FADD V11.2D, V7.2D, V6.2D
+	WORD    $0x4e6ad40c // FADD V12.2D, V0.2D, V10.2D
+	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
+	FMOVQ   F12, 0(R5)
+	FLDPQ   160(R26), (F11, F12)
+	VMOV    V7.B16, V15.B16
+	VFMLA   V6.D2, V11.D2, V15.D2
+	VFMLA   V0.D2, V12.D2, V15.D2
+	FLDPQ   192(R26), (F16, F17)
+	VFMLA   V10.D2, V16.D2, V15.D2
+	VMOV    V9.B16, V18.B16
+	VFMLA   V4.D2, V17.D2, V18.D2
+	FLDPQ   224(R26), (F19, F22)
+	VFMLA   V3.D2, V19.D2, V18.D2
 	VEXT    $8, V18.B16, V18.B16, V18.B16
-	VMOV    V17.B16, V4.B16
-	VFMLA   V18.D2, V1.D2, V4.D2
-	VFMLS   V18.D2, V1.D2, V17.D2
-	VEXT    $8, V16.B16, V16.B16, V16.B16
-	VMOV    V2.B16, V5.B16
-	VFMLA   V16.D2, V1.D2, V5.D2
-	VFMLS   V16.D2, V1.D2, V2.D2
-	ADD     R11<<3, R7, R12
-	FMOVQ   F10, 0(R12)
-	ADD     R2<<3, R12, R16
+	VMOV    V15.B16, V23.B16
+	VFMLA   V18.D2, V1.D2, V23.D2
+	VFMLS   V18.D2, V1.D2, V15.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F15, 0(R16)
+	VMOV    V7.B16, V15.B16
+	VFMLA   V6.D2, V12.D2, V15.D2
+	VFMLA   V0.D2, V16.D2, V15.D2
+	VFMLA   V10.D2, V11.D2, V15.D2
+	VMOV    V3.B16, V18.B16
+	VFMLA   V9.D2, V22.D2, V18.D2
+	VFMLA   V4.D2, V19.D2, V18.D2
+	VEXT    $8, V18.B16, V18.B16, V18.B16
+	VMOV    V15.B16, V23.B16
+	VFMLA   V18.D2, V1.D2, V23.D2
+	VFMLS   V18.D2, V1.D2, V15.D2
+	ADD     R2<<2, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<1, R5, R10
+	FMOVQ   F15, 0(R10)
+	VFMLA   V6.D2, V16.D2, V7.D2
+	VFMLA   V0.D2, V11.D2, V7.D2
+	VFMLA   V10.D2, V12.D2, V7.D2
+	FLDPQ   240(R26), (F6, F0)
+	VFMLA   V9.D2, V0.D2, V4.D2
+	VFMLA   V3.D2, V22.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V7.B16, V3.B16
+	VFMLA   V4.D2, V1.D2, V3.D2
+	VFMLS   V4.D2, V1.D2, V7.D2
+	ADD     R3<<2, R5, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F4, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F5, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F2, 0(R12)
-	ADD     R2<<3, R12, R16
-	FMOVQ   F17, 0(R16)
-	ADD     R3<<3, R12, R12
-	FMOVQ   F12, 0(R12)
-	ADD     $2, R11
-	CMP     R5, R11
-	BLT     loop49
-	MOVD    walk_base+72(FP), R11
-	MOVD    40(R11), R11
-	ADD     R11<<3, R7, R7
-	MOVD    walk_base+72(FP), R11
-	MOVD    64(R11), R11
-	ADD     R11<<3, R8, R8
-	ADD     $96, R9
-	ADD     $1, R10
-	MOVD    walk_base+72(FP), R11
-	MOVD    16(R11), R11
-	CMP     R11, R10
-	BLT     loop48
-	ADD     $1, R6
+	ADD     R3<<3, R10, R10
+	FMOVQ   F7, 0(R10)
+	WORD    $0x4e75d503 // FADD V3.2D, V8.2D, V21.2D
+	WORD    $0x4ef5d515 // FSUB V21.2D, V8.2D, V21.2D
+	WORD    $0x4e65d5c4 // FADD V4.2D, V14.2D, V5.2D
+	WORD    $0x4ee5d5c5 // FSUB V5.2D, V14.2D, V5.2D
+	WORD    $0x4e6dd687 // FADD V7.2D, V20.2D, V13.2D
+	WORD    $0x4eedd68d // FSUB V13.2D, V20.2D, V13.2D
+	WORD    $0x4e63d448 // FADD V8.2D, V2.2D, V3.2D
+	WORD    $0x4e67d489 // FADD V9.2D, V4.2D, V7.2D
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V2.B16, V8.B16
+	VFMLA   V3.D2, V11.D2, V8.D2
+	VFMLA   V4.D2, V12.D2, V8.D2
+	VFMLA   V7.D2, V16.D2, V8.D2
+	VMOV    V21.B16, V9.B16
+	VFMLA   V5.D2, V17.D2, V9.D2
+	VFMLA   V13.D2, V19.D2, V9.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V8.B16, V10.B16
+	VFMLA   V9.D2, V1.D2, V10.D2
+	VFMLS   V9.D2, V1.D2, V8.D2
+	FMOVQ   F10, 0(R11)
+	ADD     R2<<2, R12, R16
+	FMOVQ   F8, 0(R16)
+	FLDPQ   176(R26), (F8, F9)
+	VMOV    V2.B16, V10.B16
+	VFMLA   V3.D2, V8.D2, V10.D2
+	VFMLA   V4.D2, V9.D2, V10.D2
+	FMOVQ   160(R26), F11
+	VFMLA   V7.D2, V11.D2, V10.D2
+	VMOV    V13.B16, V12.B16
+	VFMLA   V21.D2, V22.D2, V12.D2
+	FMOVQ   224(R26), F14
+	VFMLA   V5.D2, V14.D2, V12.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V10.B16, V14.B16
+	VFMLA   V12.D2, V1.D2, V14.D2
+	VFMLS   V12.D2, V1.D2, V10.D2
+	ADD     R3<<2, R12, R16
+	FMOVQ   F14, 0(R16)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F10, 0(R16)
+	VFMLA   V3.D2, V9.D2, V2.D2
+	VFMLA   V4.D2, V11.D2, V2.D2
+	VFMLA   V7.D2, V8.D2, V2.D2
+	VFMLA   V21.D2, V0.D2, V5.D2
+	VFMLA   V13.D2, V6.D2, V5.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V2.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V2.D2
+	ADD     R3<<0, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop109
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $208, R7
+	SUBS    $1, R9
+	BGT     loop108
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop107
+	B       join105
+
+skip106:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   144(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop110:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
-	MOVD    8(R7), R7
-	CMP     R7, R6
-	BLT     loop47
-	B       join45
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
 
-skip46:
-	MOVD    walk_base+72(FP), R0
-	MOVD    24(R0), R0
-	MOVD    $0, R1
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+loop111:
 
-loop52:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R3
+loop112:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R6), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<1, R6, R11
+	FMOVQ   0(R11), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	ADD     R1<<3, R11, R11
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F4
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
+	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
+	ADD     R0<<2, R10, R16
+	FMOVQ   0(R16), F6
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	FMOVQ   0(R9), F8
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e68d54b // FADD V11.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F10
+	FMOVQ   0(R11), F12
+	WORD    $0x4e6ad58d // FADD V13.2D, V12.2D, V10.2D
+	WORD    $0x4eead58a // FSUB V10.2D, V12.2D, V10.2D
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F12
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F14
+	WORD    $0x4e6cd5cf // FADD V15.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	WORD    $0x4e6fd4ae // FADD V14.2D, V5.2D, V15.2D
+	WORD    $0x4eefd4af // FSUB V15.2D, V5.2D, V15.2D
+	WORD    $0x4e6dd4e5 // FADD V5.2D, V7.2D, V13.2D
+	WORD    $0x4eedd4ed // FSUB V13.2D, V7.2D, V13.2D
+	WORD    $0x4e6bd527 // FADD V7.2D, V9.2D, V11.2D
+	WORD    $0x4eebd52b // FSUB V11.2D, V9.2D, V11.2D
+	WORD    $0x4e6ed469 // FADD V9.2D, V3.2D, V14.2D
+	WORD    $0x4e67d4b0 // FADD V16.2D, V5.2D, V7.2D
+	WORD    $0x4e70d530 // FADD V16.2D, V9.2D, V16.2D
+	FMOVQ   F16, 0(R5)
+	FLDPQ   160(R26), (F9, F16)
+	VMOV    V3.B16, V17.B16
+	VFMLA   V14.D2, V9.D2, V17.D2
+	VFMLA   V5.D2, V16.D2, V17.D2
+	FLDPQ   192(R26), (F18, F19)
+	VFMLA   V7.D2, V18.D2, V17.D2
+	VMOV    V15.B16, V20.B16
+	VFMLA   V13.D2, V19.D2, V20.D2
+	FLDPQ   224(R26), (F21, F22)
+	VFMLA   V11.D2, V21.D2, V20.D2
+	VEXT    $8, V20.B16, V20.B16, V20.B16
+	VMOV    V17.B16, V23.B16
+	VFMLA   V20.D2, V1.D2, V23.D2
+	VFMLS   V20.D2, V1.D2, V17.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R2<<1, R5, R16
+	FMOVQ   F17, 0(R16)
+	VMOV    V3.B16, V17.B16
+	VFMLA   V14.D2, V16.D2, V17.D2
+	VFMLA   V5.D2, V18.D2, V17.D2
+	VFMLA   V7.D2, V9.D2, V17.D2
+	VMOV    V11.B16, V20.B16
+	VFMLA   V15.D2, V22.D2, V20.D2
+	VFMLA   V13.D2, V21.D2, V20.D2
+	VEXT    $8, V20.B16, V20.B16, V20.B16
+	VMOV    V17.B16, V23.B16
+	VFMLA   V20.D2, V1.D2, V23.D2
+	VFMLS   V20.D2, V1.D2, V17.D2
+	ADD     R2<<2, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<1, R5, R9
+	FMOVQ   F17, 0(R9)
+	VFMLA   V14.D2, V18.D2, V3.D2
+	VFMLA   V5.D2, V9.D2, V3.D2
+	VFMLA   V7.D2, V16.D2, V3.D2
+	FLDPQ   240(R26), (F7, F5)
+	VFMLA   V15.D2, V5.D2, V13.D2
+	VFMLA   V11.D2, V22.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V3.B16, V11.B16
+	VFMLA   V13.D2, V1.D2, V11.D2
+	VFMLS   V13.D2, V1.D2, V3.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R3<<3, R9, R9
+	FMOVQ   F3, 0(R9)
+	WORD    $0x4e6cd443 // FADD V3.2D, V2.2D, V12.2D
+	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
+	WORD    $0x4e6ad482 // FADD V2.2D, V4.2D, V10.2D
+	WORD    $0x4eead48a // FSUB V10.2D, V4.2D, V10.2D
+	WORD    $0x4e68d4c4 // FADD V4.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	WORD    $0x4e63d406 // FADD V6.2D, V0.2D, V3.2D
+	WORD    $0x4e64d44b // FADD V11.2D, V2.2D, V4.2D
+	WORD    $0x4e6bd4cb // FADD V11.2D, V6.2D, V11.2D
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F11, 0(R16)
+	VMOV    V0.B16, V6.B16
+	VFMLA   V3.D2, V9.D2, V6.D2
+	VFMLA   V2.D2, V16.D2, V6.D2
+	VFMLA   V4.D2, V18.D2, V6.D2
+	VMOV    V12.B16, V9.B16
+	VFMLA   V10.D2, V19.D2, V9.D2
+	VFMLA   V8.D2, V21.D2, V9.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V6.B16, V11.B16
+	VFMLA   V9.D2, V1.D2, V11.D2
+	VFMLS   V9.D2, V1.D2, V6.D2
+	FMOVQ   F11, 0(R10)
+	ADD     R2<<2, R11, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   176(R26), (F6, F9)
+	VMOV    V0.B16, V11.B16
+	VFMLA   V3.D2, V6.D2, V11.D2
+	VFMLA   V2.D2, V9.D2, V11.D2
+	FMOVQ   160(R26), F13
+	VFMLA   V4.D2, V13.D2, V11.D2
+	VMOV    V8.B16, V14.B16
+	VFMLA   V12.D2, V22.D2, V14.D2
+	FMOVQ   224(R26), F15
+	VFMLA   V10.D2, V15.D2, V14.D2
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V11.B16, V15.B16
+	VFMLA   V14.D2, V1.D2, V15.D2
+	VFMLS   V14.D2, V1.D2, V11.D2
+	ADD     R3<<2, R11, R16
+	FMOVQ   F15, 0(R16)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F11, 0(R16)
+	VFMLA   V3.D2, V9.D2, V0.D2
+	VFMLA   V2.D2, V13.D2, V0.D2
+	VFMLA   V4.D2, V6.D2, V0.D2
+	VFMLA   V12.D2, V5.D2, V10.D2
+	VFMLA   V8.D2, V7.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V10.D2, V1.D2, V2.D2
+	VFMLS   V10.D2, V1.D2, V0.D2
+	ADD     R3<<0, R9, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop112
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop111
+	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    32(R5), R5
-	MUL     R1, R5
-	ADD     R5<<3, R2, R2
-	MOVD    walk_base+72(FP), R5
-	MOVD    56(R5), R5
-	MUL     R1, R5
-	ADD     R5<<3, R3, R3
-	MOVD    $0, R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop110
 
-loop53:
-	MOVD    $0, R6
+join105:
+	B       join103
 
-loop54:
-	ADD     R6<<3, R3, R7
-	FMOVQ   0(R7), F1
+skip104:
+	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BNE     skip55
-	WORD    $0x6e60dc21 // FMUL V1.2D, V1.2D, V0.2D
+	BLT     skip114
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
-skip55:
-	CMP     $2, R4
-	BNE     skip56
+loop115:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
-skip56:
-	ADD     R6<<3, R2, R7
-	FMOVQ   F1, 0(R7)
-	ADD     $2, R6
-	CMP     R0, R6
-	BLT     loop54
-	MOVD    walk_base+72(FP), R6
-	MOVD    40(R6), R6
-	ADD     R6<<3, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    64(R6), R6
-	ADD     R6<<3, R3, R3
-	ADD     $1, R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
-	CMP     R6, R5
-	BLT     loop53
-	ADD     $1, R1
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
-	BLT     loop52
+loop116:
 
-join45:
+loop117:
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   72(R7), F4
+	WORD    $0x4fc49063 // FMUL V3.2D, V3.2D, V4.D[0]
+	FMOVD   64(R7), F5
+	FMOVQ   0(R26), F6
+	VEOR    V3.B16, V6.B16, V3.B16
+	WORD    $0x4fc51003 // FMLA V3.2D, V0.2D, V5.D[0]
+	ADD     R1<<1, R6, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F0
+	VEXT    $8, V0.B16, V0.B16, V5.B16
+	FMOVQ   152(R7), F7
+	WORD    $0x4fc790a5 // FMUL V5.2D, V5.2D, V7.D[0]
+	FMOVD   144(R7), F8
+	VEOR    V5.B16, V6.B16, V5.B16
+	WORD    $0x4fc81005 // FMLA V5.2D, V0.2D, V8.D[0]
+	WORD    $0x4e65d460 // FADD V0.2D, V3.2D, V5.2D
+	WORD    $0x4ee5d465 // FSUB V5.2D, V3.2D, V5.2D
+	FMOVQ   0(R6), F3
+	WORD    $0x4e60d468 // FADD V8.2D, V3.2D, V0.2D
+	FMOVQ   32(R26), F9
+	VFMLA   V0.D2, V9.D2, V3.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V3.D2
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F5
+	VEXT    $8, V5.B16, V5.B16, V10.B16
+	FMOVQ   120(R7), F11
+	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
+	FMOVD   112(R7), F12
+	VEOR    V10.B16, V6.B16, V10.B16
+	WORD    $0x4fcc10aa // FMLA V10.2D, V5.2D, V12.D[0]
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F5
+	VEXT    $8, V5.B16, V5.B16, V12.B16
+	FMOVQ   200(R7), F13
+	WORD    $0x4fcd918c // FMUL V12.2D, V12.2D, V13.D[0]
+	FMOVD   192(R7), F14
+	VEOR    V12.B16, V6.B16, V12.B16
+	WORD    $0x4fce10ac // FMLA V12.2D, V5.2D, V14.D[0]
+	WORD    $0x4e6cd545 // FADD V5.2D, V10.2D, V12.2D
+	WORD    $0x4eecd54c // FSUB V12.2D, V10.2D, V12.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V14.B16
+	FMOVQ   40(R7), F15
+	WORD    $0x4fcf91ce // FMUL V14.2D, V14.2D, V15.D[0]
+	FMOVQ   24(R7), F16
+	VEOR    V14.B16, V6.B16, V14.B16
+	WORD    $0x4fd0194e // FMLA V14.2D, V10.2D, V16.D[1]
+	WORD    $0x4e65d5ca // FADD V10.2D, V14.2D, V5.2D
+	VFMLA   V5.D2, V9.D2, V14.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V14.B16, V5.B16
+	VFMLA   V12.D2, V1.D2, V5.D2
+	VFMLS   V12.D2, V1.D2, V14.D2
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V17.B16
+	FMOVQ   168(R7), F18
+	WORD    $0x4fd29231 // FMUL V17.2D, V17.2D, V18.D[0]
+	VEOR    V17.B16, V6.B16, V17.B16
+	WORD    $0x4fc71991 // FMLA V17.2D, V12.2D, V7.D[1]
+	FMOVQ   0(R10), F7
+	VEXT    $8, V7.B16, V7.B16, V12.B16
+	FMOVQ   8(R7), F19
+	WORD    $0x4fd3918c // FMUL V12.2D, V12.2D, V19.D[0]
+	FMOVD   0(R7), F20
+	VEOR    V12.B16, V6.B16, V12.B16
+	WORD    $0x4fd410ec // FMLA V12.2D, V7.2D, V20.D[0]
+	WORD    $0x4e6cd627 // FADD V7.2D, V17.2D, V12.2D
+	WORD    $0x4eecd62c // FSUB V12.2D, V17.2D, V12.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F17
+	VEXT    $8, V17.B16, V17.B16, V20.B16
+	FMOVQ   88(R7), F21
+	WORD    $0x4fd59294 // FMUL V20.2D, V20.2D, V21.D[0]
+	VEOR    V20.B16, V6.B16, V6.B16
+	WORD    $0x4fc41a26 // FMLA V6.2D, V17.2D, V4.D[1]
+	WORD    $0x4e67d4c4 // FADD V4.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V9.D2, V6.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V6.B16, V7.B16
+	VFMLA   V12.D2, V1.D2, V7.D2
+	VFMLS   V12.D2, V1.D2, V6.D2
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V12.B16
+	FMOVD   216(R7), F17
+	WORD    $0x4fd19191 // FMUL V17.2D, V12.2D, V17.D[0]
+	FMOVQ   0(R26), F12
+	VEOR    V17.B16, V12.B16, V17.B16
+	WORD    $0x4fcd1931 // FMLA V17.2D, V9.2D, V13.D[1]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V13.B16
+	FMOVD   56(R7), F20
+	WORD    $0x4fd491b4 // FMUL V20.2D, V13.2D, V20.D[0]
+	VEOR    V20.B16, V12.B16, V20.B16
+	WORD    $0x4fcf1934 // FMLA V20.2D, V9.2D, V15.D[1]
+	WORD    $0x4e74d629 // FADD V9.2D, V17.2D, V20.2D
+	WORD    $0x4ef4d634 // FSUB V20.2D, V17.2D, V20.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V15.B16
+	FMOVD   136(R7), F17
+	WORD    $0x4fd191f1 // FMUL V17.2D, V15.2D, V17.D[0]
+	VEOR    V17.B16, V12.B16, V17.B16
+	WORD    $0x4fcb19b1 // FMLA V17.2D, V13.2D, V11.D[1]
+	WORD    $0x4e69d62b // FADD V11.2D, V17.2D, V9.2D
+	FMOVQ   32(R26), F13
+	VFMLA   V9.D2, V13.D2, V17.D2
+	VEXT    $8, V20.B16, V20.B16, V20.B16
+	VMOV    V17.B16, V9.B16
+	VFMLA   V20.D2, V1.D2, V9.D2
+	VFMLS   V20.D2, V1.D2, V17.D2
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F15
+	VEXT    $8, V15.B16, V15.B16, V20.B16
+	WORD    $0x4fd09290 // FMUL V16.2D, V20.2D, V16.D[0]
+	VEOR    V16.B16, V12.B16, V16.B16
+	WORD    $0x4fd319f0 // FMLA V16.2D, V15.2D, V19.D[1]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F15
+	VEXT    $8, V15.B16, V15.B16, V19.B16
+	FMOVD   104(R7), F20
+	WORD    $0x4fd49274 // FMUL V20.2D, V19.2D, V20.D[0]
+	VEOR    V20.B16, V12.B16, V20.B16
+	WORD    $0x4fd519f4 // FMLA V20.2D, V15.2D, V21.D[1]
+	WORD    $0x4e74d60f // FADD V15.2D, V16.2D, V20.2D
+	WORD    $0x4ef4d614 // FSUB V20.2D, V16.2D, V20.2D
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F16
+	VEXT    $8, V16.B16, V16.B16, V19.B16
+	FMOVD   184(R7), F21
+	WORD    $0x4fd59275 // FMUL V21.2D, V19.2D, V21.D[0]
+	VEOR    V21.B16, V12.B16, V12.B16
+	WORD    $0x4fd21a0c // FMLA V12.2D, V16.2D, V18.D[1]
+	WORD    $0x4e6fd590 // FADD V16.2D, V12.2D, V15.2D
+	VFMLA   V15.D2, V13.D2, V12.D2
+	VEXT    $8, V20.B16, V20.B16, V20.B16
+	VMOV    V12.B16, V13.B16
+	VFMLA   V20.D2, V1.D2, V13.D2
+	VFMLS   V20.D2, V1.D2, V12.D2
+	WORD    $0x4e70d54f // FADD V15.2D, V10.2D, V16.2D
+	WORD    $0x4ef0d550 // FSUB V16.2D, V10.2D, V16.2D
+	WORD    $0x4e6bd48a // FADD V10.2D, V4.2D, V11.2D
+	WORD    $0x4eebd48b // FSUB V11.2D, V4.2D, V11.2D
+	WORD    $0x4e6fd504 // FADD V4.2D, V8.2D, V15.2D
+	WORD    $0x4e64d544 // FADD V4.2D, V10.2D, V4.2D
+	FMOVQ   F4, 0(R5)
+	FLDPQ   80(R26), (F4, F18)
+	VMOV    V8.B16, V19.B16
+	VFMLA   V15.D2, V4.D2, V19.D2
+	VFMLA   V10.D2, V18.D2, V19.D2
+	FLDPQ   112(R26), (F20, F21)
+	VMOV    V16.B16, V22.B16
+	VFMLA   V11.D2, V20.D2, V22.D2
+	VEXT    $8, V22.B16, V22.B16, V22.B16
+	VMOV    V19.B16, V23.B16
+	VFMLA   V22.D2, V2.D2, V23.D2
+	VFMLS   V22.D2, V2.D2, V19.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R16
+	FMOVQ   F19, 0(R16)
+	VFMLA   V15.D2, V18.D2, V8.D2
+	VFMLA   V10.D2, V4.D2, V8.D2
+	VFMLA   V16.D2, V21.D2, V11.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V8.B16, V10.B16
+	VFMLA   V11.D2, V2.D2, V10.D2
+	VFMLS   V11.D2, V2.D2, V8.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F10, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F8, 0(R16)
+	WORD    $0x4e6dd4a8 // FADD V8.2D, V5.2D, V13.2D
+	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
+	WORD    $0x4e69d4e5 // FADD V5.2D, V7.2D, V9.2D
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	WORD    $0x4e68d407 // FADD V7.2D, V0.2D, V8.2D
+	WORD    $0x4e67d4a7 // FADD V7.2D, V5.2D, V7.2D
+	ADD     R3<<1, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	FMOVQ   F7, 0(R13)
+	VMOV    V0.B16, V7.B16
+	VFMLA   V8.D2, V4.D2, V7.D2
+	VFMLA   V5.D2, V18.D2, V7.D2
+	VMOV    V13.B16, V10.B16
+	VFMLA   V9.D2, V20.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V7.B16, V11.B16
+	VFMLA   V10.D2, V2.D2, V11.D2
+	VFMLS   V10.D2, V2.D2, V7.D2
+	FMOVQ   F11, 0(R10)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F7, 0(R16)
+	VFMLA   V8.D2, V18.D2, V0.D2
+	VFMLA   V5.D2, V4.D2, V0.D2
+	VFMLA   V13.D2, V21.D2, V9.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V0.B16, V5.B16
+	VFMLA   V9.D2, V2.D2, V5.D2
+	VFMLS   V9.D2, V2.D2, V0.D2
+	ADD     R2<<2, R11, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R11, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e6cd5c0 // FADD V0.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	WORD    $0x4e71d4c5 // FADD V5.2D, V6.2D, V17.2D
+	WORD    $0x4ef1d4d1 // FSUB V17.2D, V6.2D, V17.2D
+	WORD    $0x4e60d466 // FADD V6.2D, V3.2D, V0.2D
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	ADD     R3<<2, R11, R16
+	FMOVQ   F6, 0(R16)
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.D2, V4.D2, V6.D2
+	VFMLA   V5.D2, V18.D2, V6.D2
+	VMOV    V12.B16, V4.B16
+	VFMLA   V17.D2, V20.D2, V4.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V6.B16, V7.B16
+	VFMLA   V4.D2, V2.D2, V7.D2
+	VFMLS   V4.D2, V2.D2, V6.D2
+	ADD     R3<<0, R13, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<2, R13, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   80(R26), (F6, F4)
+	VFMLA   V0.D2, V4.D2, V3.D2
+	VFMLA   V5.D2, V6.D2, V3.D2
+	VFMLA   V12.D2, V21.D2, V17.D2
+	VEXT    $8, V17.B16, V17.B16, V17.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V17.D2, V2.D2, V0.D2
+	VFMLS   V17.D2, V2.D2, V3.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F3, 0(R12)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop117
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $224, R7
+	SUBS    $1, R9
+	BGT     loop116
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop115
+	B       join113
 
-join38:
+skip114:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   16(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   64(R26), F2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
 
-join31:
+loop118:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
 
-join24:
+loop119:
 
-join17:
+loop120:
+	ADD     R1<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<1, R6, R11
+	ADD     $0, R11, R12
+	ADD     R1<<3, R12, R12
+	FMOVQ   0(R12), F3
+	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
+	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
+	FMOVQ   0(R6), F0
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	FMOVQ   32(R26), F6
+	VFMLA   V4.D2, V6.D2, V0.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V4.B16
+	VFMLA   V3.D2, V1.D2, V4.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F3
+	ADD     R0<<2, R10, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e67d468 // FADD V8.2D, V3.2D, V7.2D
+	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e68d469 // FADD V9.2D, V3.2D, V8.2D
+	VFMLA   V8.D2, V6.D2, V3.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V3.B16, V8.B16
+	VFMLA   V7.D2, V1.D2, V8.D2
+	VFMLS   V7.D2, V1.D2, V3.D2
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F7
+	FMOVQ   0(R9), F10
+	WORD    $0x4e6ad4eb // FADD V11.2D, V7.2D, V10.2D
+	WORD    $0x4eead4ea // FSUB V10.2D, V7.2D, V10.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e6bd4ec // FADD V12.2D, V7.2D, V11.2D
+	VFMLA   V11.D2, V6.D2, V7.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V7.B16, V11.B16
+	VFMLA   V10.D2, V1.D2, V11.D2
+	VFMLS   V10.D2, V1.D2, V7.D2
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F10
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e6dd54e // FADD V14.2D, V10.2D, V13.2D
+	WORD    $0x4eedd54d // FSUB V13.2D, V10.2D, V13.2D
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F10
+	WORD    $0x4e6ed54f // FADD V15.2D, V10.2D, V14.2D
+	VFMLA   V14.D2, V6.D2, V10.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V10.B16, V14.B16
+	VFMLA   V13.D2, V1.D2, V14.D2
+	VFMLS   V13.D2, V1.D2, V10.D2
+	FMOVQ   0(R11), F13
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F16
+	WORD    $0x4e70d5b1 // FADD V17.2D, V13.2D, V16.2D
+	WORD    $0x4ef0d5b0 // FSUB V16.2D, V13.2D, V16.2D
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e71d5b2 // FADD V18.2D, V13.2D, V17.2D
+	VFMLA   V17.D2, V6.D2, V13.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V13.B16, V6.B16
+	VFMLA   V16.D2, V1.D2, V6.D2
+	VFMLS   V16.D2, V1.D2, V13.D2
+	WORD    $0x4e72d530 // FADD V16.2D, V9.2D, V18.2D
+	WORD    $0x4ef2d532 // FSUB V18.2D, V9.2D, V18.2D
+	WORD    $0x4e6fd589 // FADD V9.2D, V12.2D, V15.2D
+	WORD    $0x4eefd58f // FSUB V15.2D, V12.2D, V15.2D
+	WORD    $0x4e70d4ac // FADD V12.2D, V5.2D, V16.2D
+	WORD    $0x4e6cd52c // FADD V12.2D, V9.2D, V12.2D
+	FMOVQ   F12, 0(R5)
+	FLDPQ   80(R26), (F12, F17)
+	VMOV    V5.B16, V19.B16
+	VFMLA   V16.D2, V12.D2, V19.D2
+	VFMLA   V9.D2, V17.D2, V19.D2
+	FLDPQ   112(R26), (F20, F21)
+	VMOV    V18.B16, V22.B16
+	VFMLA   V15.D2, V20.D2, V22.D2
+	VEXT    $8, V22.B16, V22.B16, V22.B16
+	VMOV    V19.B16, V23.B16
+	VFMLA   V22.D2, V2.D2, V23.D2
+	VFMLS   V22.D2, V2.D2, V19.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F23, 0(R16)
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F19, 0(R16)
+	VFMLA   V16.D2, V17.D2, V5.D2
+	VFMLA   V9.D2, V12.D2, V5.D2
+	VFMLA   V18.D2, V21.D2, V15.D2
+	VEXT    $8, V15.B16, V15.B16, V15.B16
+	VMOV    V5.B16, V9.B16
+	VFMLA   V15.D2, V2.D2, V9.D2
+	VFMLS   V15.D2, V2.D2, V5.D2
+	ADD     R2<<0, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e66d505 // FADD V5.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	WORD    $0x4e6ed568 // FADD V8.2D, V11.2D, V14.2D
+	WORD    $0x4eeed56e // FSUB V14.2D, V11.2D, V14.2D
+	WORD    $0x4e65d489 // FADD V9.2D, V4.2D, V5.2D
+	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
+	ADD     R3<<1, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	FMOVQ   F9, 0(R12)
+	VMOV    V4.B16, V9.B16
+	VFMLA   V5.D2, V12.D2, V9.D2
+	VFMLA   V8.D2, V17.D2, V9.D2
+	VMOV    V6.B16, V11.B16
+	VFMLA   V14.D2, V20.D2, V11.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V9.B16, V15.B16
+	VFMLA   V11.D2, V2.D2, V15.D2
+	VFMLS   V11.D2, V2.D2, V9.D2
+	FMOVQ   F15, 0(R9)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V5.D2, V17.D2, V4.D2
+	VFMLA   V8.D2, V12.D2, V4.D2
+	VFMLA   V6.D2, V21.D2, V14.D2
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V4.B16, V5.B16
+	VFMLA   V14.D2, V2.D2, V5.D2
+	VFMLS   V14.D2, V2.D2, V4.D2
+	ADD     R2<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R10, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e6dd464 // FADD V4.2D, V3.2D, V13.2D
+	WORD    $0x4eedd46d // FSUB V13.2D, V3.2D, V13.2D
+	WORD    $0x4e6ad4e3 // FADD V3.2D, V7.2D, V10.2D
+	WORD    $0x4eead4ea // FSUB V10.2D, V7.2D, V10.2D
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4e65d465 // FADD V5.2D, V3.2D, V5.2D
+	ADD     R3<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	VMOV    V0.B16, V5.B16
+	VFMLA   V4.D2, V12.D2, V5.D2
+	VFMLA   V3.D2, V17.D2, V5.D2
+	VMOV    V13.B16, V6.B16
+	VFMLA   V10.D2, V20.D2, V6.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V5.B16, V7.B16
+	VFMLA   V6.D2, V2.D2, V7.D2
+	VFMLS   V6.D2, V2.D2, V5.D2
+	ADD     R3<<0, R12, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<2, R12, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   80(R26), (F6, F5)
+	VFMLA   V4.D2, V5.D2, V0.D2
+	VFMLA   V3.D2, V6.D2, V0.D2
+	VFMLA   V13.D2, V21.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V0.B16, V3.B16
+	VFMLA   V10.D2, V2.D2, V3.D2
+	VFMLS   V10.D2, V2.D2, V0.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F3, 0(R16)
+	FMOVQ   F0, 0(R11)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop120
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop119
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop118
 
-join10:
+join113:
 
-join3:
+join103:
+	B       join101
+
+skip102:
+	CMP     $20, R4
+	BGE     skip122
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip124
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop125:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop126:
+
+loop127:
+	ADD     R0<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   224(R7), F3
+	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
+	FLDPQ   544(R26), (F4, F5)
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
+	ADD     R1<<0, R6, R11
+	ADD     $0, R11, R12
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   96(R7), F6
+	WORD    $0x4fc69863 // FMUL V3.2D, V3.2D, V6.D[1]
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4fc61003 // FMLA V3.2D, V0.2D, V6.D[0]
+	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
+	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
+	ADD     R1<<1, R6, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V6.B16
+	FMOVQ   160(R7), F7
+	WORD    $0x4fc798c6 // FMUL V6.2D, V6.2D, V7.D[1]
+	VEOR    V6.B16, V4.B16, V6.B16
+	WORD    $0x4fc71066 // FMLA V6.2D, V3.2D, V7.D[0]
+	FMOVQ   0(R10), F3
+	VEXT    $8, V3.B16, V3.B16, V7.B16
+	FMOVQ   32(R7), F8
+	WORD    $0x4fc898e7 // FMUL V7.2D, V7.2D, V8.D[1]
+	VEOR    V7.B16, V4.B16, V7.B16
+	WORD    $0x4fc81067 // FMLA V7.2D, V3.2D, V8.D[0]
+	WORD    $0x4e66d4e3 // FADD V3.2D, V7.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	WORD    $0x4e60d467 // FADD V7.2D, V3.2D, V0.2D
+	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V8.B16
+	FMOVQ   200(R7), F9
+	WORD    $0x4fc99108 // FMUL V8.2D, V8.2D, V9.D[0]
+	FMOVQ   184(R7), F10
+	VEOR    V8.B16, V4.B16, V8.B16
+	WORD    $0x4fca1868 // FMLA V8.2D, V3.2D, V10.D[1]
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V11.B16
+	FMOVQ   72(R7), F12
+	WORD    $0x4fcc916b // FMUL V11.2D, V11.2D, V12.D[0]
+	FMOVQ   56(R7), F13
+	VEOR    V11.B16, V4.B16, V11.B16
+	WORD    $0x4fcd186b // FMLA V11.2D, V3.2D, V13.D[1]
+	WORD    $0x4e68d563 // FADD V3.2D, V11.2D, V8.2D
+	WORD    $0x4ee8d568 // FSUB V8.2D, V11.2D, V8.2D
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V14.B16
+	FMOVQ   136(R7), F15
+	WORD    $0x4fcf91ce // FMUL V14.2D, V14.2D, V15.D[0]
+	FMOVQ   120(R7), F16
+	VEOR    V14.B16, V4.B16, V14.B16
+	WORD    $0x4fd0196e // FMLA V14.2D, V11.2D, V16.D[1]
+	FMOVQ   0(R11), F11
+	VEXT    $8, V11.B16, V11.B16, V17.B16
+	FMOVQ   8(R7), F18
+	WORD    $0x4fd29231 // FMUL V17.2D, V17.2D, V18.D[0]
+	FMOVD   0(R7), F19
+	VEOR    V17.B16, V4.B16, V4.B16
+	WORD    $0x4fd31164 // FMLA V4.2D, V11.2D, V19.D[0]
+	WORD    $0x4e6ed48b // FADD V11.2D, V4.2D, V14.2D
+	WORD    $0x4eeed48e // FSUB V14.2D, V4.2D, V14.2D
+	WORD    $0x4e63d564 // FADD V4.2D, V11.2D, V3.2D
+	WORD    $0x4ee3d563 // FSUB V3.2D, V11.2D, V3.2D
+	WORD    $0x4e67d48b // FADD V11.2D, V4.2D, V7.2D
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	WORD    $0x4ee2d4c4 // FSUB V4.2D, V6.2D, V2.2D
+	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
+	FMOVQ   272(R26), F2
+	VMOV    V14.B16, V17.B16
+	VFMLA   V4.D2, V2.D2, V17.D2
+	VFMLS   V4.D2, V2.D2, V14.D2
+	VMOV    V8.B16, V4.B16
+	VFMLA   V6.D2, V2.D2, V4.D2
+	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
+	VFMLA   V6.D2, V2.D2, V8.D2
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V19.B16
+	FMOVD   216(R7), F20
+	WORD    $0x4fd49274 // FMUL V20.2D, V19.2D, V20.D[0]
+	VEOR    V20.B16, V5.B16, V20.B16
+	WORD    $0x4fc918d4 // FMLA V20.2D, V6.2D, V9.D[1]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V9.B16
+	FMOVD   88(R7), F19
+	WORD    $0x4fd39133 // FMUL V19.2D, V9.2D, V19.D[0]
+	VEOR    V19.B16, V5.B16, V19.B16
+	WORD    $0x4fcc18d3 // FMLA V19.2D, V6.2D, V12.D[1]
+	WORD    $0x4e74d666 // FADD V6.2D, V19.2D, V20.2D
+	WORD    $0x4ef4d674 // FSUB V20.2D, V19.2D, V20.2D
+	FMOVQ   0(R13), F9
+	VEXT    $8, V9.B16, V9.B16, V12.B16
+	FMOVD   152(R7), F19
+	WORD    $0x4fd39193 // FMUL V19.2D, V12.2D, V19.D[0]
+	VEOR    V19.B16, V5.B16, V19.B16
+	WORD    $0x4fcf1933 // FMLA V19.2D, V9.2D, V15.D[1]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V12.B16
+	FMOVD   24(R7), F15
+	WORD    $0x4fcf918f // FMUL V15.2D, V12.2D, V15.D[0]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4fd2192f // FMLA V15.2D, V9.2D, V18.D[1]
+	WORD    $0x4e73d5e9 // FADD V9.2D, V15.2D, V19.2D
+	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
+	WORD    $0x4e66d52c // FADD V12.2D, V9.2D, V6.2D
+	WORD    $0x4ee6d526 // FSUB V6.2D, V9.2D, V6.2D
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V15.B16
+	WORD    $0x4fca91ea // FMUL V10.2D, V15.2D, V10.D[0]
+	FMOVD   176(R7), F15
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4fcf112a // FMLA V10.2D, V9.2D, V15.D[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V15.B16
+	WORD    $0x4fcd91ed // FMUL V13.2D, V15.2D, V13.D[0]
+	FMOVD   48(R7), F15
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4fcf112d // FMLA V13.2D, V9.2D, V15.D[0]
+	WORD    $0x4e6ad5a9 // FADD V9.2D, V13.2D, V10.2D
+	WORD    $0x4eead5aa // FSUB V10.2D, V13.2D, V10.2D
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V15.B16
+	WORD    $0x4fd091f0 // FMUL V16.2D, V15.2D, V16.D[0]
+	FMOVD   112(R7), F15
+	VEOR    V16.B16, V5.B16, V5.B16
+	WORD    $0x4fcf11a5 // FMLA V5.2D, V13.2D, V15.D[0]
+	FMOVQ   0(R6), F13
+	WORD    $0x4e65d5af // FADD V15.2D, V13.2D, V5.2D
+	WORD    $0x4ee5d5a5 // FSUB V5.2D, V13.2D, V5.2D
+	WORD    $0x4e69d5ed // FADD V13.2D, V15.2D, V9.2D
+	WORD    $0x4ee9d5e9 // FSUB V9.2D, V15.2D, V9.2D
+	WORD    $0x4e6cd5af // FADD V15.2D, V13.2D, V12.2D
+	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
+	WORD    $0x4ef4d66d // FSUB V13.2D, V19.2D, V20.2D
+	WORD    $0x4e73d693 // FADD V19.2D, V20.2D, V19.2D
+	VMOV    V5.B16, V16.B16
+	VFMLA   V13.D2, V2.D2, V16.D2
+	VFMLS   V13.D2, V2.D2, V5.D2
+	VMOV    V10.B16, V13.B16
+	VFMLA   V19.D2, V2.D2, V13.D2
+	WORD    $0x6ee0f94a // FNEG V10.2D, V10.2D
+	VFMLA   V19.D2, V2.D2, V10.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V12.B16, V2.B16
+	VFMLA   V7.D2, V1.D2, V2.D2
+	VFMLS   V7.D2, V1.D2, V12.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F12, 0(R16)
+	WORD    $0x4e6bd5e2 // FADD V2.2D, V15.2D, V11.2D
+	WORD    $0x4eebd5eb // FSUB V11.2D, V15.2D, V11.2D
+	FMOVQ   F2, 0(R5)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F11, 0(R16)
+	FLDPQ   464(R26), (F2, F7)
+	VMOV    V17.B16, V11.B16
+	VFMLS   V4.D2, V2.D2, V11.D2
+	VFMLA   V17.D2, V2.D2, V4.D2
+	VMOV    V16.B16, V2.B16
+	VFMLA   V11.D2, V7.D2, V2.D2
+	VFMLS   V11.D2, V7.D2, V16.D2
+	VMOV    V13.B16, V11.B16
+	VFMLA   V4.D2, V7.D2, V11.D2
+	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
+	VFMLA   V4.D2, V7.D2, V13.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V2.B16, V4.B16
+	VFMLA   V11.D2, V1.D2, V4.D2
+	VFMLS   V11.D2, V1.D2, V2.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F4, 0(R10)
+	ADD     R2<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F2, 0(R16)
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V16.B16, V2.B16
+	VFMLA   V13.D2, V1.D2, V2.D2
+	VFMLS   V13.D2, V1.D2, V16.D2
+	ADD     R2<<1, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F16, 0(R16)
+	WORD    $0x4ee0d462 // FSUB V2.2D, V3.2D, V0.2D
+	WORD    $0x4e63d403 // FADD V3.2D, V0.2D, V3.2D
+	FMOVQ   272(R26), F0
+	VMOV    V9.B16, V4.B16
+	VFMLA   V2.D2, V0.D2, V4.D2
+	VFMLS   V2.D2, V0.D2, V9.D2
+	VMOV    V6.B16, V2.B16
+	VFMLA   V3.D2, V0.D2, V2.D2
+	WORD    $0x6ee0f8c6 // FNEG V6.2D, V6.2D
+	VFMLA   V3.D2, V0.D2, V6.D2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V2.D2, V1.D2, V0.D2
+	VFMLS   V2.D2, V1.D2, V4.D2
+	ADD     R3<<1, R5, R12
+	FMOVQ   F0, 0(R12)
+	ADD     R3<<3, R12, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F4, 0(R16)
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V9.B16, V0.B16
+	VFMLA   V6.D2, V1.D2, V0.D2
+	VFMLS   V6.D2, V1.D2, V9.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F9, 0(R12)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V14.B16, V3.B16
+	VFMLS   V8.D2, V0.D2, V3.D2
+	VFMLA   V14.D2, V0.D2, V8.D2
+	VMOV    V5.B16, V0.B16
+	VFMLA   V3.D2, V2.D2, V0.D2
+	VFMLS   V3.D2, V2.D2, V5.D2
+	VMOV    V10.B16, V3.B16
+	VFMLA   V8.D2, V2.D2, V3.D2
+	WORD    $0x6ee0f94a // FNEG V10.2D, V10.2D
+	VFMLA   V8.D2, V2.D2, V10.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	FMOVQ   F2, 0(R11)
+	ADD     R2<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V5.B16, V0.B16
+	VFMLA   V10.D2, V1.D2, V0.D2
+	VFMLS   V10.D2, V1.D2, V5.D2
+	ADD     R3<<2, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R12, R16
+	FMOVQ   F5, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop127
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $240, R7
+	SUBS    $1, R9
+	BGT     loop126
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop125
+	B       join123
+
+skip124:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop128:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop129:
+
+loop130:
+	ADD     R0<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R1<<1, R6, R12
+	ADD     $0, R12, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F2
+	FMOVQ   0(R9), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	ADD     R0<<2, R11, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e65d4c7 // FADD V7.2D, V6.2D, V5.2D
+	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F6
+	FMOVQ   0(R10), F8
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	WORD    $0x4e67d528 // FADD V8.2D, V9.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	WORD    $0x4e64d509 // FADD V9.2D, V8.2D, V4.2D
+	WORD    $0x4ee4d504 // FSUB V4.2D, V8.2D, V4.2D
+	WORD    $0x4ee0d448 // FSUB V8.2D, V2.2D, V0.2D
+	WORD    $0x4e62d402 // FADD V2.2D, V0.2D, V2.2D
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V10.B16
+	VFMLA   V8.D2, V0.D2, V10.D2
+	VFMLS   V8.D2, V0.D2, V6.D2
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.D2, V0.D2, V8.D2
+	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
+	VFMLA   V2.D2, V0.D2, V5.D2
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F2
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e62d56c // FADD V12.2D, V11.2D, V2.2D
+	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
+	FMOVQ   0(R13), F11
+	FMOVQ   0(R12), F13
+	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
+	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
+	WORD    $0x4e6cd5cd // FADD V13.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F14
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6ed5f0 // FADD V16.2D, V15.2D, V14.2D
+	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F15
+	FMOVQ   0(R6), F17
+	WORD    $0x4e6fd632 // FADD V18.2D, V17.2D, V15.2D
+	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
+	WORD    $0x4e70d651 // FADD V17.2D, V18.2D, V16.2D
+	WORD    $0x4ef0d650 // FSUB V16.2D, V18.2D, V16.2D
+	WORD    $0x4e6dd632 // FADD V18.2D, V17.2D, V13.2D
+	WORD    $0x4eedd62d // FSUB V13.2D, V17.2D, V13.2D
+	WORD    $0x4ee2d571 // FSUB V17.2D, V11.2D, V2.2D
+	WORD    $0x4e6bd44b // FADD V11.2D, V2.2D, V11.2D
+	VMOV    V15.B16, V2.B16
+	VFMLA   V17.D2, V0.D2, V2.D2
+	VFMLS   V17.D2, V0.D2, V15.D2
+	VMOV    V14.B16, V17.B16
+	VFMLA   V11.D2, V0.D2, V17.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V11.D2, V0.D2, V14.D2
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V13.B16, V11.B16
+	VFMLA   V4.D2, V1.D2, V11.D2
+	VFMLS   V4.D2, V1.D2, V13.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F13, 0(R16)
+	WORD    $0x4e69d644 // FADD V4.2D, V18.2D, V9.2D
+	WORD    $0x4ee9d649 // FSUB V9.2D, V18.2D, V9.2D
+	FMOVQ   F4, 0(R5)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F9, 0(R16)
+	FLDPQ   464(R26), (F4, F9)
+	VMOV    V10.B16, V11.B16
+	VFMLS   V8.D2, V4.D2, V11.D2
+	VFMLA   V10.D2, V4.D2, V8.D2
+	VMOV    V2.B16, V4.B16
+	VFMLA   V11.D2, V9.D2, V4.D2
+	VFMLS   V11.D2, V9.D2, V2.D2
+	VMOV    V17.B16, V10.B16
+	VFMLA   V8.D2, V9.D2, V10.D2
+	WORD    $0x6ee0fa31 // FNEG V17.2D, V17.2D
+	VFMLA   V8.D2, V9.D2, V17.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V4.B16, V8.B16
+	VFMLA   V10.D2, V1.D2, V8.D2
+	VFMLS   V10.D2, V1.D2, V4.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F8, 0(R9)
+	ADD     R2<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F4, 0(R16)
+	VEXT    $8, V17.B16, V17.B16, V17.B16
+	VMOV    V2.B16, V4.B16
+	VFMLA   V17.D2, V1.D2, V4.D2
+	VFMLS   V17.D2, V1.D2, V2.D2
+	ADD     R2<<1, R9, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R3<<3, R9, R16
+	FMOVQ   F2, 0(R16)
+	WORD    $0x4ee3d4e2 // FSUB V2.2D, V7.2D, V3.2D
+	WORD    $0x4e67d467 // FADD V7.2D, V3.2D, V7.2D
+	VMOV    V16.B16, V3.B16
+	VFMLA   V2.D2, V0.D2, V3.D2
+	VFMLS   V2.D2, V0.D2, V16.D2
+	VMOV    V12.B16, V2.B16
+	VFMLA   V7.D2, V0.D2, V2.D2
+	WORD    $0x6ee0f98c // FNEG V12.2D, V12.2D
+	VFMLA   V7.D2, V0.D2, V12.D2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V2.D2, V1.D2, V0.D2
+	VFMLS   V2.D2, V1.D2, V3.D2
+	ADD     R3<<1, R5, R11
+	FMOVQ   F0, 0(R11)
+	ADD     R3<<3, R11, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F3, 0(R16)
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V16.B16, V0.B16
+	VFMLA   V12.D2, V1.D2, V0.D2
+	VFMLS   V12.D2, V1.D2, V16.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	FMOVQ   F16, 0(R11)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V6.B16, V3.B16
+	VFMLS   V5.D2, V0.D2, V3.D2
+	VFMLA   V6.D2, V0.D2, V5.D2
+	VMOV    V15.B16, V0.B16
+	VFMLA   V3.D2, V2.D2, V0.D2
+	VFMLS   V3.D2, V2.D2, V15.D2
+	VMOV    V14.B16, V3.B16
+	VFMLA   V5.D2, V2.D2, V3.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V5.D2, V2.D2, V14.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	FMOVQ   F2, 0(R10)
+	ADD     R2<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V15.B16, V0.B16
+	VFMLA   V14.D2, V1.D2, V0.D2
+	VFMLS   V14.D2, V1.D2, V15.D2
+	ADD     R3<<2, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R11, R16
+	FMOVQ   F15, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop130
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop129
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop128
+
+join123:
+	B       join121
+
+skip122:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip132
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FLDPQ   48(R26), (F1, F2)
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop133:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    twiddles_base+48(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R4, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop134:
+
+loop135:
+	ADD     R0<<0, R6, R10
+	ADD     $0, R10, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FLDPQ   208(R7), (F5, F4)
+	WORD    $0x4fc49863 // FMUL V3.2D, V3.2D, V4.D[1]
+	FLDPQ   544(R26), (F6, F7)
+	VEOR    V3.B16, V6.B16, V3.B16
+	WORD    $0x4fc41003 // FMLA V3.2D, V0.2D, V4.D[0]
+	ADD     R1<<0, R6, R12
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V4.B16
+	FLDPQ   48(R7), (F9, F8)
+	WORD    $0x4fc89884 // FMUL V4.2D, V4.2D, V8.D[1]
+	VEOR    V4.B16, V6.B16, V4.B16
+	WORD    $0x4fc81004 // FMLA V4.2D, V0.2D, V8.D[0]
+	WORD    $0x4e63d480 // FADD V0.2D, V4.2D, V3.2D
+	WORD    $0x4ee3d483 // FSUB V3.2D, V4.2D, V3.2D
+	ADD     R1<<1, R6, R13
+	ADD     R1<<3, R13, R13
+	FMOVQ   0(R13), F4
+	VEXT    $8, V4.B16, V4.B16, V8.B16
+	FLDPQ   128(R7), (F11, F10)
+	WORD    $0x4fca9908 // FMUL V8.2D, V8.2D, V10.D[1]
+	VEOR    V8.B16, V6.B16, V8.B16
+	WORD    $0x4fca1088 // FMLA V8.2D, V4.2D, V10.D[0]
+	FMOVQ   0(R6), F4
+	WORD    $0x4e68d48a // FADD V10.2D, V4.2D, V8.2D
+	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V8.B16, V4.B16
+	VFMLA   V3.D2, V1.D2, V4.D2
+	VFMLS   V3.D2, V1.D2, V8.D2
+	WORD    $0x4e60d543 // FADD V3.2D, V10.2D, V0.2D
+	WORD    $0x4ee0d540 // FSUB V0.2D, V10.2D, V0.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V12.B16
+	FLDPQ   272(R7), (F14, F13)
+	WORD    $0x4fcd998c // FMUL V12.2D, V12.2D, V13.D[1]
+	VEOR    V12.B16, V6.B16, V12.B16
+	WORD    $0x4fcd114c // FMLA V12.2D, V10.2D, V13.D[0]
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V13.B16
+	WORD    $0x4fcb99ad // FMUL V13.2D, V13.2D, V11.D[1]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4fcb114d // FMLA V13.2D, V10.2D, V11.D[0]
+	WORD    $0x4e6cd5aa // FADD V10.2D, V13.2D, V12.2D
+	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V13.B16
+	WORD    $0x4fc599ad // FMUL V13.2D, V13.2D, V5.D[1]
+	VEOR    V13.B16, V6.B16, V13.B16
+	WORD    $0x4fc5116d // FMLA V13.2D, V11.2D, V5.D[0]
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F5
+	VEXT    $8, V5.B16, V5.B16, V11.B16
+	WORD    $0x4fc9996b // FMUL V11.2D, V11.2D, V9.D[1]
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4fc910ab // FMLA V11.2D, V5.2D, V9.D[0]
+	WORD    $0x4e6dd565 // FADD V5.2D, V11.2D, V13.2D
+	WORD    $0x4eedd56d // FSUB V13.2D, V11.2D, V13.2D
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V13.B16, V9.B16
+	VFMLA   V12.D2, V1.D2, V9.D2
+	VFMLS   V12.D2, V1.D2, V13.D2
+	WORD    $0x4e6ad4ab // FADD V11.2D, V5.2D, V10.2D
+	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
+	FMOVQ   0(R10), F5
+	VEXT    $8, V5.B16, V5.B16, V12.B16
+	FLDPQ   16(R7), (F16, F15)
+	WORD    $0x4fcf998c // FMUL V12.2D, V12.2D, V15.D[1]
+	VEOR    V12.B16, V6.B16, V6.B16
+	WORD    $0x4fcf10a6 // FMLA V6.2D, V5.2D, V15.D[0]
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F5
+	VEXT    $8, V5.B16, V5.B16, V12.B16
+	FLDPQ   176(R7), (F17, F15)
+	WORD    $0x4fcf998c // FMUL V12.2D, V12.2D, V15.D[1]
+	VEOR    V12.B16, V7.B16, V12.B16
+	WORD    $0x4fcf10ac // FMLA V12.2D, V5.2D, V15.D[0]
+	WORD    $0x4e66d585 // FADD V5.2D, V12.2D, V6.2D
+	WORD    $0x4ee6d586 // FSUB V6.2D, V12.2D, V6.2D
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V15.B16
+	WORD    $0x4fce99ef // FMUL V15.2D, V15.2D, V14.D[1]
+	VEOR    V15.B16, V7.B16, V15.B16
+	WORD    $0x4fce118f // FMLA V15.2D, V12.2D, V14.D[0]
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V14.B16
+	FLDPQ   96(R7), (F19, F18)
+	WORD    $0x4fd299ce // FMUL V14.2D, V14.2D, V18.D[1]
+	VEOR    V14.B16, V7.B16, V14.B16
+	WORD    $0x4fd2118e // FMLA V14.2D, V12.2D, V18.D[0]
+	WORD    $0x4e6fd5cc // FADD V12.2D, V14.2D, V15.2D
+	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V15.B16, V14.B16
+	VFMLA   V6.D2, V1.D2, V14.D2
+	VFMLS   V6.D2, V1.D2, V15.D2
+	WORD    $0x4e65d586 // FADD V6.2D, V12.2D, V5.2D
+	WORD    $0x4ee5d585 // FSUB V5.2D, V12.2D, V5.2D
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V18.B16
+	WORD    $0x4fd39a52 // FMUL V18.2D, V18.2D, V19.D[1]
+	VEOR    V18.B16, V7.B16, V18.B16
+	WORD    $0x4fd31192 // FMLA V18.2D, V12.2D, V19.D[0]
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F12
+	VEXT    $8, V12.B16, V12.B16, V19.B16
+	FLDPQ   240(R7), (F21, F20)
+	WORD    $0x4fd49a73 // FMUL V19.2D, V19.2D, V20.D[1]
+	VEOR    V19.B16, V7.B16, V19.B16
+	WORD    $0x4fd41193 // FMLA V19.2D, V12.2D, V20.D[0]
+	WORD    $0x4e72d66c // FADD V12.2D, V19.2D, V18.2D
+	WORD    $0x4ef2d672 // FSUB V18.2D, V19.2D, V18.2D
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F19
+	VEXT    $8, V19.B16, V19.B16, V20.B16
+	WORD    $0x4fd09a94 // FMUL V20.2D, V20.2D, V16.D[1]
+	VEOR    V20.B16, V7.B16, V20.B16
+	WORD    $0x4fd01274 // FMLA V20.2D, V19.2D, V16.D[0]
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F16
+	VEXT    $8, V16.B16, V16.B16, V19.B16
+	WORD    $0x4fd19a73 // FMUL V19.2D, V19.2D, V17.D[1]
+	VEOR    V19.B16, V7.B16, V19.B16
+	WORD    $0x4fd11213 // FMLA V19.2D, V16.2D, V17.D[0]
+	WORD    $0x4e74d670 // FADD V16.2D, V19.2D, V20.2D
+	WORD    $0x4ef4d674 // FSUB V20.2D, V19.2D, V20.2D
+	VEXT    $8, V18.B16, V18.B16, V18.B16
+	VMOV    V20.B16, V17.B16
+	VFMLA   V18.D2, V1.D2, V17.D2
+	VFMLS   V18.D2, V1.D2, V20.D2
+	WORD    $0x4e6cd612 // FADD V18.2D, V16.2D, V12.2D
+	WORD    $0x4eecd60c // FSUB V12.2D, V16.2D, V12.2D
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F16
+	VEXT    $8, V16.B16, V16.B16, V19.B16
+	FMOVQ   160(R7), F22
+	WORD    $0x4fd69a73 // FMUL V19.2D, V19.2D, V22.D[1]
+	VEOR    V19.B16, V7.B16, V19.B16
+	WORD    $0x4fd61213 // FMLA V19.2D, V16.2D, V22.D[0]
+	ADD     R1<<0, R6, R16
+	FMOVQ   0(R16), F16
+	VEXT    $8, V16.B16, V16.B16, V22.B16
+	FMOVQ   0(R7), F23
+	WORD    $0x4fd79ad6 // FMUL V22.2D, V22.2D, V23.D[1]
+	VEOR    V22.B16, V7.B16, V7.B16
+	WORD    $0x4fd71207 // FMLA V7.2D, V16.2D, V23.D[0]
+	WORD    $0x4e73d4f0 // FADD V16.2D, V7.2D, V19.2D
+	WORD    $0x4ef3d4f3 // FSUB V19.2D, V7.2D, V19.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F7
+	VEXT    $8, V7.B16, V7.B16, V22.B16
+	FMOVQ   80(R7), F23
+	WORD    $0x4fd79ad6 // FMUL V22.2D, V22.2D, V23.D[1]
+	FMOVQ   0(R26), F24
+	VEOR    V22.B16, V24.B16, V22.B16
+	WORD    $0x4fd710f6 // FMLA V22.2D, V7.2D, V23.D[0]
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F7
+	VEXT    $8, V7.B16, V7.B16, V23.B16
+	WORD    $0x4fd59af7 // FMUL V23.2D, V23.2D, V21.D[1]
+	VEOR    V23.B16, V24.B16, V24.B16
+	WORD    $0x4fd510f8 // FMLA V24.2D, V7.2D, V21.D[0]
+	WORD    $0x4e76d707 // FADD V7.2D, V24.2D, V22.2D
+	WORD    $0x4ef6d716 // FSUB V22.2D, V24.2D, V22.2D
+	VEXT    $8, V19.B16, V19.B16, V19.B16
+	VMOV    V22.B16, V21.B16
+	VFMLA   V19.D2, V1.D2, V21.D2
+	VFMLS   V19.D2, V1.D2, V22.D2
+	WORD    $0x4e70d4f3 // FADD V19.2D, V7.2D, V16.2D
+	WORD    $0x4ef0d4f0 // FSUB V16.2D, V7.2D, V16.2D
+	WORD    $0x4e73d567 // FADD V7.2D, V11.2D, V19.2D
+	WORD    $0x4ef3d573 // FSUB V19.2D, V11.2D, V19.2D
+	WORD    $0x4e72d4cb // FADD V11.2D, V6.2D, V18.2D
+	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
+	WORD    $0x4e67d466 // FADD V6.2D, V3.2D, V7.2D
+	WORD    $0x4e66d566 // FADD V6.2D, V11.2D, V6.2D
+	FMOVQ   F6, 0(R5)
+	FLDPQ   80(R26), (F6, F23)
+	VMOV    V3.B16, V24.B16
+	VFMLA   V7.D2, V6.D2, V24.D2
+	VFMLA   V11.D2, V23.D2, V24.D2
+	FLDPQ   112(R26), (F25, F26)
+	VMOV    V19.B16, V27.B16
+	VFMLA   V18.D2, V25.D2, V27.D2
+	VEXT    $8, V27.B16, V27.B16, V27.B16
+	VMOV    V24.B16, V28.B16
+	VFMLA   V27.D2, V2.D2, V28.D2
+	VFMLS   V27.D2, V2.D2, V24.D2
+	ADD     R3<<1, R5, R10
+	ADD     R3<<3, R10, R10
+	ADD     R2<<1, R10, R16
+	FMOVQ   F28, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F24, 0(R16)
+	VFMLA   V7.D2, V23.D2, V3.D2
+	VFMLA   V11.D2, V6.D2, V3.D2
+	VFMLA   V19.D2, V26.D2, V18.D2
+	VEXT    $8, V18.B16, V18.B16, V18.B16
+	VMOV    V3.B16, V7.B16
+	VFMLA   V18.D2, V2.D2, V7.D2
+	VFMLS   V18.D2, V2.D2, V3.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F3, 0(R16)
+	WORD    $0x4e75d523 // FADD V3.2D, V9.2D, V21.2D
+	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
+	WORD    $0x4e71d5c7 // FADD V7.2D, V14.2D, V17.2D
+	WORD    $0x4ef1d5d1 // FSUB V17.2D, V14.2D, V17.2D
+	WORD    $0x4e63d489 // FADD V9.2D, V4.2D, V3.2D
+	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V4.B16, V9.B16
+	VFMLA   V3.D2, V6.D2, V9.D2
+	VFMLA   V7.D2, V23.D2, V9.D2
+	VMOV    V21.B16, V11.B16
+	VFMLA   V17.D2, V25.D2, V11.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V9.B16, V14.B16
+	VFMLA   V11.D2, V2.D2, V14.D2
+	VFMLS   V11.D2, V2.D2, V9.D2
+	FMOVQ   F14, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V3.D2, V23.D2, V4.D2
+	VFMLA   V7.D2, V6.D2, V4.D2
+	VFMLA   V21.D2, V26.D2, V17.D2
+	VEXT    $8, V17.B16, V17.B16, V17.B16
+	VMOV    V4.B16, V3.B16
+	VFMLA   V17.D2, V2.D2, V3.D2
+	VFMLS   V17.D2, V2.D2, V4.D2
+	ADD     R2<<2, R12, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R5, R11
+	ADD     $0, R11, R13
+	ADD     R3<<3, R13, R13
+	ADD     R2<<1, R13, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e70d543 // FADD V3.2D, V10.2D, V16.2D
+	WORD    $0x4ef0d550 // FSUB V16.2D, V10.2D, V16.2D
+	WORD    $0x4e6cd4a4 // FADD V4.2D, V5.2D, V12.2D
+	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
+	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   F5, 0(R10)
+	VMOV    V0.B16, V5.B16
+	VFMLA   V3.D2, V6.D2, V5.D2
+	VFMLA   V4.D2, V23.D2, V5.D2
+	VMOV    V16.B16, V6.B16
+	VFMLA   V12.D2, V25.D2, V6.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V5.B16, V7.B16
+	VFMLA   V6.D2, V2.D2, V7.D2
+	VFMLS   V6.D2, V2.D2, V5.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<2, R10, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   80(R26), (F6, F5)
+	VFMLA   V3.D2, V5.D2, V0.D2
+	VFMLA   V4.D2, V6.D2, V0.D2
+	VFMLA   V16.D2, V26.D2, V12.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V0.B16, V3.B16
+	VFMLA   V12.D2, V2.D2, V3.D2
+	VFMLS   V12.D2, V2.D2, V0.D2
+	ADD     R3<<3, R10, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e76d5a0 // FADD V0.2D, V13.2D, V22.2D
+	WORD    $0x4ef6d5b6 // FSUB V22.2D, V13.2D, V22.2D
+	WORD    $0x4e74d5e3 // FADD V3.2D, V15.2D, V20.2D
+	WORD    $0x4ef4d5f4 // FSUB V20.2D, V15.2D, V20.2D
+	WORD    $0x4e60d504 // FADD V4.2D, V8.2D, V0.2D
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	ADD     R3<<2, R13, R16
+	FMOVQ   F4, 0(R16)
+	VMOV    V8.B16, V4.B16
+	VFMLA   V0.D2, V6.D2, V4.D2
+	VFMLA   V3.D2, V5.D2, V4.D2
+	FLDPQ   112(R26), (F7, F9)
+	VMOV    V22.B16, V10.B16
+	VFMLA   V20.D2, V7.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V4.B16, V7.B16
+	VFMLA   V10.D2, V2.D2, V7.D2
+	VFMLS   V10.D2, V2.D2, V4.D2
+	ADD     R3<<0, R10, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V0.D2, V5.D2, V8.D2
+	VFMLA   V3.D2, V6.D2, V8.D2
+	VFMLA   V22.D2, V9.D2, V20.D2
+	VEXT    $8, V20.B16, V20.B16, V20.B16
+	VMOV    V8.B16, V0.B16
+	VFMLA   V20.D2, V2.D2, V0.D2
+	VFMLS   V20.D2, V2.D2, V8.D2
+	FMOVQ   F0, 0(R11)
+	ADD     R2<<1, R12, R16
+	FMOVQ   F8, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R8
+	BGT     loop135
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R5, R5
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R8, R10
+	ADD     R10<<3, R6, R6
+	ADD     $304, R7
+	SUBS    $1, R9
+	BGT     loop134
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop133
+	B       join131
+
+skip132:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FLDPQ   48(R26), (F1, F2)
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
+	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+
+loop136:
+	MOVD    dst_base+0(FP), R5
+	MOVD    src_base+24(FP), R6
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    32(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R5, R5
+	MOVD    walk_base+72(FP), R8
+	MOVD    56(R8), R8
+	MUL     R4, R8
+	ADD     R8<<3, R6, R6
+	MOVD    walk_base+72(FP), R8
+	MOVD    16(R8), R8
+
+loop137:
+
+loop138:
+	ADD     R0<<0, R6, R9
+	ADD     $0, R9, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R11
+	ADD     $0, R11, R12
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F3
+	WORD    $0x4e60d464 // FADD V4.2D, V3.2D, V0.2D
+	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
+	ADD     R1<<1, R6, R13
+	ADD     $0, R13, R14
+	ADD     R1<<3, R14, R14
+	FMOVQ   0(R14), F3
+	FMOVQ   0(R6), F5
+	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.D2, V1.D2, V5.D2
+	VFMLS   V0.D2, V1.D2, V3.D2
+	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
+	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F6
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F7
+	WORD    $0x4e66d4e8 // FADD V8.2D, V7.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	ADD     R1<<2, R14, R16
+	FMOVQ   0(R16), F7
+	ADD     R1<<2, R6, R16
+	FMOVQ   0(R16), F9
+	WORD    $0x4e67d52a // FADD V10.2D, V9.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V7.B16, V9.B16
+	VFMLA   V6.D2, V1.D2, V9.D2
+	VFMLS   V6.D2, V1.D2, V7.D2
+	WORD    $0x4e68d546 // FADD V6.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	FMOVQ   0(R9), F10
+	ADD     R0<<2, R12, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e6ad56c // FADD V12.2D, V11.2D, V10.2D
+	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	ADD     R1<<3, R14, R16
+	FMOVQ   0(R16), F11
+	ADD     R1<<3, R6, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
+	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V11.B16, V13.B16
+	VFMLA   V10.D2, V1.D2, V13.D2
+	VFMLS   V10.D2, V1.D2, V11.D2
+	WORD    $0x4e6cd5ca // FADD V10.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F14
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6ed5f0 // FADD V16.2D, V15.2D, V14.2D
+	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
+	FMOVQ   0(R13), F15
+	ADD     R0<<2, R6, R16
+	FMOVQ   0(R16), F17
+	WORD    $0x4e6fd632 // FADD V18.2D, V17.2D, V15.2D
+	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V15.B16, V17.B16
+	VFMLA   V14.D2, V1.D2, V17.D2
+	VFMLS   V14.D2, V1.D2, V15.D2
+	WORD    $0x4e70d64e // FADD V14.2D, V18.2D, V16.2D
+	WORD    $0x4ef0d650 // FSUB V16.2D, V18.2D, V16.2D
+	ADD     R1<<0, R14, R16
+	FMOVQ   0(R16), F18
+	FMOVQ   0(R11), F19
+	WORD    $0x4e72d674 // FADD V20.2D, V19.2D, V18.2D
+	WORD    $0x4ef2d672 // FSUB V18.2D, V19.2D, V18.2D
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F19
+	ADD     R0<<1, R14, R16
+	FMOVQ   0(R16), F21
+	WORD    $0x4e73d6b6 // FADD V22.2D, V21.2D, V19.2D
+	WORD    $0x4ef3d6b3 // FSUB V19.2D, V21.2D, V19.2D
+	VEXT    $8, V18.B16, V18.B16, V18.B16
+	VMOV    V19.B16, V21.B16
+	VFMLA   V18.D2, V1.D2, V21.D2
+	VFMLS   V18.D2, V1.D2, V19.D2
+	WORD    $0x4e74d6d2 // FADD V18.2D, V22.2D, V20.2D
+	WORD    $0x4ef4d6d4 // FSUB V20.2D, V22.2D, V20.2D
+	WORD    $0x4e72d4d6 // FADD V22.2D, V6.2D, V18.2D
+	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
+	WORD    $0x4e6ed546 // FADD V6.2D, V10.2D, V14.2D
+	WORD    $0x4eeed54e // FSUB V14.2D, V10.2D, V14.2D
+	WORD    $0x4e76d40a // FADD V10.2D, V0.2D, V22.2D
+	WORD    $0x4e6ad4ca // FADD V10.2D, V6.2D, V10.2D
+	FMOVQ   F10, 0(R5)
+	FLDPQ   80(R26), (F10, F23)
+	VMOV    V0.B16, V24.B16
+	VFMLA   V22.D2, V10.D2, V24.D2
+	VFMLA   V6.D2, V23.D2, V24.D2
+	FLDPQ   112(R26), (F25, F26)
+	VMOV    V18.B16, V27.B16
+	VFMLA   V14.D2, V25.D2, V27.D2
+	VEXT    $8, V27.B16, V27.B16, V27.B16
+	VMOV    V24.B16, V28.B16
+	VFMLA   V27.D2, V2.D2, V28.D2
+	VFMLS   V27.D2, V2.D2, V24.D2
+	ADD     R3<<1, R5, R9
+	ADD     R3<<3, R9, R9
+	ADD     R2<<1, R9, R16
+	FMOVQ   F28, 0(R16)
+	ADD     R3<<2, R5, R16
+	FMOVQ   F24, 0(R16)
+	VFMLA   V22.D2, V23.D2, V0.D2
+	VFMLA   V6.D2, V10.D2, V0.D2
+	VFMLA   V18.D2, V26.D2, V14.D2
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V0.B16, V6.B16
+	VFMLA   V14.D2, V2.D2, V6.D2
+	VFMLS   V14.D2, V2.D2, V0.D2
+	ADD     R3<<3, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	WORD    $0x4e75d520 // FADD V0.2D, V9.2D, V21.2D
+	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
+	WORD    $0x4e71d5a6 // FADD V6.2D, V13.2D, V17.2D
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	WORD    $0x4e60d4a9 // FADD V9.2D, V5.2D, V0.2D
+	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<2, R11, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V5.B16, V9.B16
+	VFMLA   V0.D2, V10.D2, V9.D2
+	VFMLA   V6.D2, V23.D2, V9.D2
+	VMOV    V21.B16, V13.B16
+	VFMLA   V17.D2, V25.D2, V13.D2
+	VEXT    $8, V13.B16, V13.B16, V13.B16
+	VMOV    V9.B16, V14.B16
+	VFMLA   V13.D2, V2.D2, V14.D2
+	VFMLS   V13.D2, V2.D2, V9.D2
+	FMOVQ   F14, 0(R10)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.D2, V23.D2, V5.D2
+	VFMLA   V6.D2, V10.D2, V5.D2
+	VFMLA   V21.D2, V26.D2, V17.D2
+	VEXT    $8, V17.B16, V17.B16, V17.B16
+	VMOV    V5.B16, V0.B16
+	VFMLA   V17.D2, V2.D2, V0.D2
+	VFMLS   V17.D2, V2.D2, V5.D2
+	ADD     R2<<2, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R5, R10
+	ADD     $0, R10, R12
+	ADD     R3<<3, R12, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e74d500 // FADD V0.2D, V8.2D, V20.2D
+	WORD    $0x4ef4d514 // FSUB V20.2D, V8.2D, V20.2D
+	WORD    $0x4e70d585 // FADD V5.2D, V12.2D, V16.2D
+	WORD    $0x4ef0d590 // FSUB V16.2D, V12.2D, V16.2D
+	WORD    $0x4e60d486 // FADD V6.2D, V4.2D, V0.2D
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	FMOVQ   F6, 0(R9)
+	VMOV    V4.B16, V6.B16
+	VFMLA   V0.D2, V10.D2, V6.D2
+	VFMLA   V5.D2, V23.D2, V6.D2
+	VMOV    V20.B16, V8.B16
+	VFMLA   V16.D2, V25.D2, V8.D2
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V6.B16, V9.B16
+	VFMLA   V8.D2, V2.D2, V9.D2
+	VFMLS   V8.D2, V2.D2, V6.D2
+	ADD     R2<<1, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<2, R9, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   80(R26), (F8, F6)
+	VFMLA   V0.D2, V6.D2, V4.D2
+	VFMLA   V5.D2, V8.D2, V4.D2
+	VFMLA   V20.D2, V26.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V16.D2, V2.D2, V0.D2
+	VFMLS   V16.D2, V2.D2, V4.D2
+	ADD     R3<<3, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<1, R5, R16
+	FMOVQ   F4, 0(R16)
+	WORD    $0x4e73d4e0 // FADD V0.2D, V7.2D, V19.2D
+	WORD    $0x4ef3d4f3 // FSUB V19.2D, V7.2D, V19.2D
+	WORD    $0x4e6fd564 // FADD V4.2D, V11.2D, V15.2D
+	WORD    $0x4eefd56f // FSUB V15.2D, V11.2D, V15.2D
+	WORD    $0x4e60d465 // FADD V5.2D, V3.2D, V0.2D
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	ADD     R3<<2, R12, R16
+	FMOVQ   F5, 0(R16)
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.D2, V8.D2, V5.D2
+	VFMLA   V4.D2, V6.D2, V5.D2
+	FLDPQ   112(R26), (F7, F9)
+	VMOV    V19.B16, V10.B16
+	VFMLA   V15.D2, V7.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V5.B16, V7.B16
+	VFMLA   V10.D2, V2.D2, V7.D2
+	VFMLS   V10.D2, V2.D2, V5.D2
+	ADD     R3<<0, R9, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.D2, V6.D2, V3.D2
+	VFMLA   V4.D2, V8.D2, V3.D2
+	VFMLA   V19.D2, V9.D2, V15.D2
+	VEXT    $8, V15.B16, V15.B16, V15.B16
+	VMOV    V3.B16, V0.B16
+	VFMLA   V15.D2, V2.D2, V0.D2
+	VFMLS   V15.D2, V2.D2, V3.D2
+	FMOVQ   F0, 0(R10)
+	ADD     R2<<1, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop138
+	MOVD    walk_base+72(FP), R7
+	MOVD    24(R7), R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    40(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R5, R5
+	MOVD    walk_base+72(FP), R9
+	MOVD    64(R9), R9
+	SUB     R7, R9
+	ADD     R9<<3, R6, R6
+	SUBS    $1, R8
+	BGT     loop137
+	ADD     $1, R4
+	MOVD    walk_base+72(FP), R5
+	MOVD    8(R5), R5
+	CMP     R5, R4
+	BLT     loop136
+
+join131:
+
+join121:
+
+join101:
+
+join71:
+
+join1:
 	RET
 
 DATA fftPrimePassNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
@@ -2596,236 +9842,230 @@ DATA fftPrimePassNEONF32Constants<>+16(SB)/8, $0x0000000080000000
 DATA fftPrimePassNEONF32Constants<>+24(SB)/8, $0x0000000080000000
 GLOBL fftPrimePassNEONF32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32, scale float32)
-TEXT ·fftPrimePassNEONF32(SB), NOSPLIT, $0-152
+// func fftPrimePassNEONF32(dst []float32, src []float32, twiddles []float32, roots []float32, work []float32, walk []int, sign float32)
+TEXT ·fftPrimePassNEONF32(SB), NOSPLIT, $0-148
 	MOVD    $fftPrimePassNEONF32Constants<>(SB), R26
 	FMOVS   sign+144(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   0(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVS   scale+148(FP), F0
-	VDUP    V0.S[0], V0.S4
-	MOVD    walk_base+120(FP), R0
-	MOVD    24(R0), R0
-	MOVD    $0, R1
-	MOVD    walk_base+120(FP), R2
-	MOVD    8(R2), R2
+	MOVD    $0, R0
+	MOVD    walk_base+120(FP), R1
+	MOVD    8(R1), R1
 
 loop1:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R3
-	MOVD    twiddles_base+48(FP), R4
+	MOVD    dst_base+0(FP), R1
+	MOVD    src_base+24(FP), R2
+	MOVD    twiddles_base+48(FP), R3
+	MOVD    walk_base+120(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+120(FP), R5
 	MOVD    32(R5), R5
-	MUL     R1, R5
-	ADD     R5<<2, R2, R2
+	MUL     R0, R5
+	ADD     R5<<2, R1, R1
 	MOVD    walk_base+120(FP), R5
 	MOVD    56(R5), R5
-	MUL     R1, R5
-	ADD     R5<<2, R3, R3
-	MOVD    $0, R5
-	MOVD    walk_base+120(FP), R6
-	MOVD    16(R6), R6
+	MUL     R0, R5
+	ADD     R5<<2, R2, R2
+	MOVD    walk_base+120(FP), R5
+	MOVD    16(R5), R5
 
 loop2:
-	MOVD    $0, R6
 
 loop3:
-	ADD     R6<<2, R3, R16
-	FMOVQ   0(R16), F2
-	VMOVI   $0, V3.B16
-	MOVD    twiddles_len+56(FP), R7
-	CMP     $0, R7
+	FMOVQ   0(R2), F0
+	VMOVI   $0, V2.B16
+	MOVD    twiddles_len+56(FP), R6
+	CMP     $0, R6
 	BNE     skip5
-	WORD    $0x6e20dc42 // FMUL V2.4S, V2.4S, V0.4S
-	ADD     R6<<2, R3, R7
-	ADD     $0, R7, R8
+	MOVD    R2, R6
+	MOVD    R2, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    72(R9), R9
+	MUL     R9, R8
+	ADD     R8<<2, R7, R7
+	MOVD    work_base+96(FP), R8
 	MOVD    walk_base+120(FP), R9
 	MOVD    0(R9), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    72(R10), R10
-	MUL     R10, R9
-	ADD     R9<<2, R7, R7
-	MOVD    work_base+96(FP), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    0(R10), R10
 
 loop6:
-	MOVD    walk_base+120(FP), R11
-	MOVD    72(R11), R11
-	ADD     R11<<2, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<2, R7, R7
-	FMOVQ   0(R8), F4
-	FMOVQ   0(R7), F5
-	WORD    $0x6e20dc84 // FMUL V4.4S, V4.4S, V0.4S
-	WORD    $0x6e20dca5 // FMUL V5.4S, V5.4S, V0.4S
-	WORD    $0x4e25d486 // FADD V6.4S, V4.4S, V5.4S
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	FSTPQ   (F6, F5), 0(R9)
-	WORD    $0x4e26d463 // FADD V3.4S, V3.4S, V6.4S
-	ADD     $32, R9
-	SUB     $2, R10
-	CMP     $3, R10
+	MOVD    walk_base+120(FP), R10
+	MOVD    72(R10), R10
+	ADD     R10<<2, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<2, R7, R7
+	FMOVQ   0(R6), F3
+	FMOVQ   0(R7), F4
+	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	FSTPQ   (F5, F4), 0(R8)
+	WORD    $0x4e25d442 // FADD V2.4S, V2.4S, V5.4S
+	ADD     $32, R8
+	SUB     $2, R9
+	CMP     $3, R9
 	BGE     loop6
 	B       join4
 
 skip5:
-	MOVD    R4, R7
-	MOVD    walk_base+120(FP), R8
-	MOVD    0(R8), R8
-	SUB     $1, R8
-	MOVD    $2, R9
-	MUL     R9, R8
-	ADD     R8<<2, R4, R8
-	ADD     R6<<2, R3, R9
-	ADD     $0, R9, R10
+	MOVD    R3, R6
+	MOVD    walk_base+120(FP), R7
+	MOVD    0(R7), R7
+	SUB     $1, R7
+	MOVD    $2, R8
+	MUL     R8, R7
+	ADD     R7<<2, R3, R7
+	MOVD    R2, R8
+	MOVD    R2, R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
+	MOVD    walk_base+120(FP), R11
+	MOVD    72(R11), R11
+	MUL     R11, R10
+	ADD     R10<<2, R9, R9
+	MOVD    work_base+96(FP), R10
 	MOVD    walk_base+120(FP), R11
 	MOVD    0(R11), R11
-	MOVD    walk_base+120(FP), R12
-	MOVD    72(R12), R12
-	MUL     R12, R11
-	ADD     R11<<2, R9, R9
-	MOVD    work_base+96(FP), R11
-	MOVD    walk_base+120(FP), R12
-	MOVD    0(R12), R12
 
 loop7:
-	MOVD    walk_base+120(FP), R13
-	MOVD    72(R13), R13
-	ADD     R13<<2, R10, R10
-	MOVD    $0, R14
-	SUB     R13, R14
-	ADD     R14<<2, R9, R9
-	FMOVQ   0(R10), F4
-	FMOVQ   0(R9), F5
-	SUB     $8, R8
-	VREV64  V4.S4, V6.S4
-	FMOVD   0(R7), F7
-	WORD    $0x4fa790c6 // FMUL V6.4S, V6.4S, V7.S[1]
-	FMOVQ   16(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	WORD    $0x4f871086 // FMLA V6.4S, V4.4S, V7.S[0]
-	VREV64  V5.S4, V4.S4
-	FMOVD   0(R8), F7
-	WORD    $0x4fa79084 // FMUL V4.4S, V4.4S, V7.S[1]
-	VEOR    V4.B16, V8.B16, V8.B16
-	WORD    $0x4f8710a8 // FMLA V8.4S, V5.4S, V7.S[0]
-	ADD     $8, R7
-	WORD    $0x4e28d4c4 // FADD V4.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	FSTPQ   (F4, F8), 0(R11)
-	WORD    $0x4e24d463 // FADD V3.4S, V3.4S, V4.4S
-	ADD     $32, R11
-	SUB     $2, R12
-	CMP     $3, R12
+	MOVD    walk_base+120(FP), R12
+	MOVD    72(R12), R12
+	ADD     R12<<2, R8, R8
+	MOVD    $0, R13
+	SUB     R12, R13
+	ADD     R13<<2, R9, R9
+	FMOVQ   0(R8), F3
+	FMOVQ   0(R9), F4
+	SUB     $8, R7
+	VREV64  V3.S4, V5.S4
+	FMOVD   0(R6), F6
+	WORD    $0x4fa690a5 // FMUL V5.4S, V5.4S, V6.S[1]
+	FMOVQ   16(R26), F7
+	VEOR    V5.B16, V7.B16, V5.B16
+	WORD    $0x4f861065 // FMLA V5.4S, V3.4S, V6.S[0]
+	VREV64  V4.S4, V3.S4
+	FMOVD   0(R7), F6
+	WORD    $0x4fa69063 // FMUL V3.4S, V3.4S, V6.S[1]
+	VEOR    V3.B16, V7.B16, V7.B16
+	WORD    $0x4f861087 // FMLA V7.4S, V4.4S, V6.S[0]
+	ADD     $8, R6
+	WORD    $0x4e27d4a3 // FADD V3.4S, V5.4S, V7.4S
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	FSTPQ   (F3, F7), 0(R10)
+	WORD    $0x4e23d442 // FADD V2.4S, V2.4S, V3.4S
+	ADD     $32, R10
+	SUB     $2, R11
+	CMP     $3, R11
 	BGE     loop7
 
 join4:
-	WORD    $0x4e23d443 // FADD V3.4S, V2.4S, V3.4S
-	ADD     R6<<2, R2, R7
-	FMOVQ   F3, 0(R7)
-	ADD     $0, R7, R8
+	WORD    $0x4e22d402 // FADD V2.4S, V0.4S, V2.4S
+	FMOVQ   F2, 0(R1)
+	MOVD    R1, R6
+	MOVD    R1, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    48(R9), R9
+	MUL     R9, R8
+	ADD     R8<<2, R7, R7
+	MOVD    roots_base+72(FP), R8
 	MOVD    walk_base+120(FP), R9
 	MOVD    0(R9), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    48(R10), R10
-	MUL     R10, R9
-	ADD     R9<<2, R7, R7
-	MOVD    roots_base+72(FP), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    0(R10), R10
 
 loop8:
-	MOVD    work_base+96(FP), R11
+	MOVD    work_base+96(FP), R10
+	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
-	VMOVI   $0, V5.B16
-	VMOV    V2.B16, V6.B16
-	VMOV    V2.B16, V7.B16
-	VMOV    V2.B16, V8.B16
-	MOVD    walk_base+120(FP), R12
-	MOVD    0(R12), R12
+	VMOV    V0.B16, V5.B16
+	VMOV    V0.B16, V6.B16
+	VMOV    V0.B16, V7.B16
+	MOVD    walk_base+120(FP), R11
+	MOVD    0(R11), R11
 
 loop9:
-	FLDPQ   0(R11), (F9, F10)
-	FMOVQ   0(R9), F11
-	WORD    $0x4f8b1126 // FMLA V6.4S, V9.4S, V11.S[0]
-	WORD    $0x4fab1143 // FMLA V3.4S, V10.4S, V11.S[1]
-	WORD    $0x4f8b1927 // FMLA V7.4S, V9.4S, V11.S[2]
-	WORD    $0x4fab1944 // FMLA V4.4S, V10.4S, V11.S[3]
-	FMOVD   16(R9), F11
-	WORD    $0x4f8b1128 // FMLA V8.4S, V9.4S, V11.S[0]
-	WORD    $0x4fab1145 // FMLA V5.4S, V10.4S, V11.S[1]
-	ADD     $32, R11
-	ADD     $24, R9
-	SUB     $2, R12
-	CMP     $3, R12
+	FLDPQ   0(R10), (F8, F9)
+	FMOVQ   0(R8), F10
+	WORD    $0x4f8a1105 // FMLA V5.4S, V8.4S, V10.S[0]
+	WORD    $0x4faa1122 // FMLA V2.4S, V9.4S, V10.S[1]
+	WORD    $0x4f8a1906 // FMLA V6.4S, V8.4S, V10.S[2]
+	WORD    $0x4faa1923 // FMLA V3.4S, V9.4S, V10.S[3]
+	FMOVD   16(R8), F10
+	WORD    $0x4f8a1107 // FMLA V7.4S, V8.4S, V10.S[0]
+	WORD    $0x4faa1124 // FMLA V4.4S, V9.4S, V10.S[1]
+	ADD     $32, R10
+	ADD     $24, R8
+	SUB     $2, R11
+	CMP     $3, R11
 	BGE     loop9
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<2, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<2, R7, R7
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<2, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<2, R7, R7
+	VREV64  V2.S4, V2.S4
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.S4, V1.S4, V8.S4
+	FMOVQ   F8, 0(R6)
+	VFMLS   V2.S4, V1.S4, V5.S4
+	FMOVQ   F5, 0(R7)
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<2, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<2, R7, R7
 	VREV64  V3.S4, V3.S4
-	VMOV    V6.B16, V9.B16
-	VFMLA   V3.S4, V1.S4, V9.S4
+	VMOV    V6.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	FMOVQ   F2, 0(R6)
 	VFMLS   V3.S4, V1.S4, V6.S4
-	FMOVQ   F9, 0(R8)
 	FMOVQ   F6, 0(R7)
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<2, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<2, R7, R7
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<2, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<2, R7, R7
 	VREV64  V4.S4, V4.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V4.S4, V1.S4, V3.S4
+	VMOV    V7.B16, V2.B16
+	VFMLA   V4.S4, V1.S4, V2.S4
+	FMOVQ   F2, 0(R6)
 	VFMLS   V4.S4, V1.S4, V7.S4
-	FMOVQ   F3, 0(R8)
 	FMOVQ   F7, 0(R7)
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<2, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<2, R7, R7
-	VREV64  V5.S4, V5.S4
-	VMOV    V8.B16, V3.B16
-	VFMLA   V5.S4, V1.S4, V3.S4
-	VFMLS   V5.S4, V1.S4, V8.S4
-	FMOVQ   F3, 0(R8)
-	FMOVQ   F8, 0(R7)
-	SUB     $6, R10
-	CMP     $3, R10
+	SUB     $6, R9
+	CMP     $3, R9
 	BGE     loop8
-	ADD     $4, R6
-	CMP     R0, R6
-	BLT     loop3
+	ADD     $16, R1
+	ADD     $16, R2
+	SUBS    $4, R4
+	BGT     loop3
+	MOVD    walk_base+120(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+120(FP), R6
 	MOVD    40(R6), R6
-	ADD     R6<<2, R2, R2
+	SUB     R4, R6
+	ADD     R6<<2, R1, R1
 	MOVD    walk_base+120(FP), R6
 	MOVD    64(R6), R6
-	ADD     R6<<2, R3, R3
+	SUB     R4, R6
+	ADD     R6<<2, R2, R2
 	MOVD    walk_base+120(FP), R6
 	MOVD    0(R6), R6
 	SUB     $1, R6
 	MOVD    $2, R7
 	MUL     R7, R6
-	ADD     R6<<2, R4, R4
-	ADD     $1, R5
-	MOVD    walk_base+120(FP), R6
-	MOVD    16(R6), R6
-	CMP     R6, R5
-	BLT     loop2
-	ADD     $1, R1
-	MOVD    walk_base+120(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
+	ADD     R6<<2, R3, R3
+	SUBS    $1, R5
+	BGT     loop2
+	ADD     $1, R0
+	MOVD    walk_base+120(FP), R1
+	MOVD    8(R1), R1
+	CMP     R1, R0
 	BLT     loop1
 	RET
 
@@ -2835,4700 +10075,410 @@ DATA fftPrimePassNEONF64Constants<>+16(SB)/8, $0x8000000000000000
 DATA fftPrimePassNEONF64Constants<>+24(SB)/8, $0x0000000000000000
 GLOBL fftPrimePassNEONF64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64, scale float64)
-TEXT ·fftPrimePassNEONF64(SB), NOSPLIT, $0-160
+// func fftPrimePassNEONF64(dst []float64, src []float64, twiddles []float64, roots []float64, work []float64, walk []int, sign float64)
+TEXT ·fftPrimePassNEONF64(SB), NOSPLIT, $0-152
 	MOVD    $fftPrimePassNEONF64Constants<>(SB), R26
 	FMOVD   sign+144(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   0(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVD   scale+152(FP), F0
-	VDUP    V0.D[0], V0.D2
-	MOVD    walk_base+120(FP), R0
-	MOVD    24(R0), R0
-	MOVD    $0, R1
-	MOVD    walk_base+120(FP), R2
-	MOVD    8(R2), R2
+	MOVD    $0, R0
+	MOVD    walk_base+120(FP), R1
+	MOVD    8(R1), R1
 
 loop1:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R3
-	MOVD    twiddles_base+48(FP), R4
+	MOVD    dst_base+0(FP), R1
+	MOVD    src_base+24(FP), R2
+	MOVD    twiddles_base+48(FP), R3
+	MOVD    walk_base+120(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+120(FP), R5
 	MOVD    32(R5), R5
-	MUL     R1, R5
-	ADD     R5<<3, R2, R2
+	MUL     R0, R5
+	ADD     R5<<3, R1, R1
 	MOVD    walk_base+120(FP), R5
 	MOVD    56(R5), R5
-	MUL     R1, R5
-	ADD     R5<<3, R3, R3
-	MOVD    $0, R5
-	MOVD    walk_base+120(FP), R6
-	MOVD    16(R6), R6
+	MUL     R0, R5
+	ADD     R5<<3, R2, R2
+	MOVD    walk_base+120(FP), R5
+	MOVD    16(R5), R5
 
 loop2:
-	MOVD    $0, R6
 
 loop3:
-	ADD     R6<<3, R3, R16
-	FMOVQ   0(R16), F2
-	VMOVI   $0, V3.B16
-	MOVD    twiddles_len+56(FP), R7
-	CMP     $0, R7
+	FMOVQ   0(R2), F0
+	VMOVI   $0, V2.B16
+	MOVD    twiddles_len+56(FP), R6
+	CMP     $0, R6
 	BNE     skip5
-	WORD    $0x6e60dc42 // FMUL V2.2D, V2.2D, V0.2D
-	ADD     R6<<3, R3, R7
-	ADD     $0, R7, R8
+	MOVD    R2, R6
+	MOVD    R2, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    72(R9), R9
+	MUL     R9, R8
+	ADD     R8<<3, R7, R7
+	MOVD    work_base+96(FP), R8
 	MOVD    walk_base+120(FP), R9
 	MOVD    0(R9), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    72(R10), R10
-	MUL     R10, R9
-	ADD     R9<<3, R7, R7
-	MOVD    work_base+96(FP), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    0(R10), R10
 
 loop6:
-	MOVD    walk_base+120(FP), R11
-	MOVD    72(R11), R11
-	ADD     R11<<3, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<3, R7, R7
-	FMOVQ   0(R8), F4
-	FMOVQ   0(R7), F5
-	WORD    $0x6e60dc84 // FMUL V4.2D, V4.2D, V0.2D
-	WORD    $0x6e60dca5 // FMUL V5.2D, V5.2D, V0.2D
-	WORD    $0x4e65d486 // FADD V6.2D, V4.2D, V5.2D
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	FSTPQ   (F6, F5), 0(R9)
-	WORD    $0x4e66d463 // FADD V3.2D, V3.2D, V6.2D
-	ADD     $32, R9
-	SUB     $2, R10
-	CMP     $3, R10
+	MOVD    walk_base+120(FP), R10
+	MOVD    72(R10), R10
+	ADD     R10<<3, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<3, R7, R7
+	FMOVQ   0(R6), F3
+	FMOVQ   0(R7), F4
+	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
+	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
+	FSTPQ   (F5, F4), 0(R8)
+	WORD    $0x4e65d442 // FADD V2.2D, V2.2D, V5.2D
+	ADD     $32, R8
+	SUB     $2, R9
+	CMP     $3, R9
 	BGE     loop6
 	B       join4
 
 skip5:
-	MOVD    R4, R7
-	MOVD    walk_base+120(FP), R8
-	MOVD    0(R8), R8
-	SUB     $1, R8
-	MOVD    $2, R9
-	MUL     R9, R8
-	ADD     R8<<3, R4, R8
-	ADD     R6<<3, R3, R9
-	ADD     $0, R9, R10
+	MOVD    R3, R6
+	MOVD    walk_base+120(FP), R7
+	MOVD    0(R7), R7
+	SUB     $1, R7
+	MOVD    $2, R8
+	MUL     R8, R7
+	ADD     R7<<3, R3, R7
+	MOVD    R2, R8
+	MOVD    R2, R9
+	MOVD    walk_base+120(FP), R10
+	MOVD    0(R10), R10
+	MOVD    walk_base+120(FP), R11
+	MOVD    72(R11), R11
+	MUL     R11, R10
+	ADD     R10<<3, R9, R9
+	MOVD    work_base+96(FP), R10
 	MOVD    walk_base+120(FP), R11
 	MOVD    0(R11), R11
-	MOVD    walk_base+120(FP), R12
-	MOVD    72(R12), R12
-	MUL     R12, R11
-	ADD     R11<<3, R9, R9
-	MOVD    work_base+96(FP), R11
-	MOVD    walk_base+120(FP), R12
-	MOVD    0(R12), R12
 
 loop7:
-	MOVD    walk_base+120(FP), R13
-	MOVD    72(R13), R13
-	ADD     R13<<3, R10, R10
-	MOVD    $0, R14
-	SUB     R13, R14
-	ADD     R14<<3, R9, R9
-	FMOVQ   0(R10), F4
-	FMOVQ   0(R9), F5
-	SUB     $16, R8
-	VEXT    $8, V4.B16, V4.B16, V6.B16
-	FMOVQ   0(R7), F7
-	WORD    $0x4fc798c6 // FMUL V6.2D, V6.2D, V7.D[1]
-	FMOVQ   16(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	WORD    $0x4fc71086 // FMLA V6.2D, V4.2D, V7.D[0]
-	VEXT    $8, V5.B16, V5.B16, V4.B16
-	FMOVQ   0(R8), F7
-	WORD    $0x4fc79884 // FMUL V4.2D, V4.2D, V7.D[1]
-	VEOR    V4.B16, V8.B16, V8.B16
-	WORD    $0x4fc710a8 // FMLA V8.2D, V5.2D, V7.D[0]
-	ADD     $16, R7
-	WORD    $0x4e68d4c4 // FADD V4.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	FSTPQ   (F4, F8), 0(R11)
-	WORD    $0x4e64d463 // FADD V3.2D, V3.2D, V4.2D
-	ADD     $32, R11
-	SUB     $2, R12
-	CMP     $3, R12
+	MOVD    walk_base+120(FP), R12
+	MOVD    72(R12), R12
+	ADD     R12<<3, R8, R8
+	MOVD    $0, R13
+	SUB     R12, R13
+	ADD     R13<<3, R9, R9
+	FMOVQ   0(R8), F3
+	FMOVQ   0(R9), F4
+	SUB     $16, R7
+	VEXT    $8, V3.B16, V3.B16, V5.B16
+	FMOVQ   0(R6), F6
+	WORD    $0x4fc698a5 // FMUL V5.2D, V5.2D, V6.D[1]
+	FMOVQ   16(R26), F7
+	VEOR    V5.B16, V7.B16, V5.B16
+	WORD    $0x4fc61065 // FMLA V5.2D, V3.2D, V6.D[0]
+	VEXT    $8, V4.B16, V4.B16, V3.B16
+	FMOVQ   0(R7), F6
+	WORD    $0x4fc69863 // FMUL V3.2D, V3.2D, V6.D[1]
+	VEOR    V3.B16, V7.B16, V7.B16
+	WORD    $0x4fc61087 // FMLA V7.2D, V4.2D, V6.D[0]
+	ADD     $16, R6
+	WORD    $0x4e67d4a3 // FADD V3.2D, V5.2D, V7.2D
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	FSTPQ   (F3, F7), 0(R10)
+	WORD    $0x4e63d442 // FADD V2.2D, V2.2D, V3.2D
+	ADD     $32, R10
+	SUB     $2, R11
+	CMP     $3, R11
 	BGE     loop7
 
 join4:
-	WORD    $0x4e63d443 // FADD V3.2D, V2.2D, V3.2D
-	ADD     R6<<3, R2, R7
-	FMOVQ   F3, 0(R7)
-	ADD     $0, R7, R8
+	WORD    $0x4e62d402 // FADD V2.2D, V0.2D, V2.2D
+	FMOVQ   F2, 0(R1)
+	MOVD    R1, R6
+	MOVD    R1, R7
+	MOVD    walk_base+120(FP), R8
+	MOVD    0(R8), R8
+	MOVD    walk_base+120(FP), R9
+	MOVD    48(R9), R9
+	MUL     R9, R8
+	ADD     R8<<3, R7, R7
+	MOVD    roots_base+72(FP), R8
 	MOVD    walk_base+120(FP), R9
 	MOVD    0(R9), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    48(R10), R10
-	MUL     R10, R9
-	ADD     R9<<3, R7, R7
-	MOVD    roots_base+72(FP), R9
-	MOVD    walk_base+120(FP), R10
-	MOVD    0(R10), R10
 
 loop8:
-	MOVD    work_base+96(FP), R11
+	MOVD    work_base+96(FP), R10
+	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
-	VMOVI   $0, V5.B16
-	VMOV    V2.B16, V6.B16
-	VMOV    V2.B16, V7.B16
-	VMOV    V2.B16, V8.B16
-	MOVD    walk_base+120(FP), R12
-	MOVD    0(R12), R12
+	VMOV    V0.B16, V5.B16
+	VMOV    V0.B16, V6.B16
+	VMOV    V0.B16, V7.B16
+	MOVD    walk_base+120(FP), R11
+	MOVD    0(R11), R11
 
 loop9:
-	FLDPQ   0(R11), (F9, F10)
-	FLDPQ   0(R9), (F11, F12)
-	WORD    $0x4fcb1126 // FMLA V6.2D, V9.2D, V11.D[0]
-	WORD    $0x4fcb1943 // FMLA V3.2D, V10.2D, V11.D[1]
-	WORD    $0x4fcc1127 // FMLA V7.2D, V9.2D, V12.D[0]
-	WORD    $0x4fcc1944 // FMLA V4.2D, V10.2D, V12.D[1]
-	FMOVQ   32(R9), F11
-	WORD    $0x4fcb1128 // FMLA V8.2D, V9.2D, V11.D[0]
-	WORD    $0x4fcb1945 // FMLA V5.2D, V10.2D, V11.D[1]
-	ADD     $32, R11
-	ADD     $48, R9
-	SUB     $2, R12
-	CMP     $3, R12
+	FLDPQ   0(R10), (F8, F9)
+	FLDPQ   0(R8), (F10, F11)
+	WORD    $0x4fca1105 // FMLA V5.2D, V8.2D, V10.D[0]
+	WORD    $0x4fca1922 // FMLA V2.2D, V9.2D, V10.D[1]
+	WORD    $0x4fcb1106 // FMLA V6.2D, V8.2D, V11.D[0]
+	WORD    $0x4fcb1923 // FMLA V3.2D, V9.2D, V11.D[1]
+	FMOVQ   32(R8), F10
+	WORD    $0x4fca1107 // FMLA V7.2D, V8.2D, V10.D[0]
+	WORD    $0x4fca1924 // FMLA V4.2D, V9.2D, V10.D[1]
+	ADD     $32, R10
+	ADD     $48, R8
+	SUB     $2, R11
+	CMP     $3, R11
 	BGE     loop9
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<3, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<3, R7, R7
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<3, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<3, R7, R7
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.D2, V1.D2, V8.D2
+	FMOVQ   F8, 0(R6)
+	VFMLS   V2.D2, V1.D2, V5.D2
+	FMOVQ   F5, 0(R7)
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<3, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<3, R7, R7
 	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V6.B16, V9.B16
-	VFMLA   V3.D2, V1.D2, V9.D2
+	VMOV    V6.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	FMOVQ   F2, 0(R6)
 	VFMLS   V3.D2, V1.D2, V6.D2
-	FMOVQ   F9, 0(R8)
 	FMOVQ   F6, 0(R7)
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<3, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<3, R7, R7
+	MOVD    walk_base+120(FP), R10
+	MOVD    48(R10), R10
+	ADD     R10<<3, R6, R6
+	MOVD    $0, R11
+	SUB     R10, R11
+	ADD     R11<<3, R7, R7
 	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V7.B16, V3.B16
-	VFMLA   V4.D2, V1.D2, V3.D2
+	VMOV    V7.B16, V2.B16
+	VFMLA   V4.D2, V1.D2, V2.D2
+	FMOVQ   F2, 0(R6)
 	VFMLS   V4.D2, V1.D2, V7.D2
-	FMOVQ   F3, 0(R8)
 	FMOVQ   F7, 0(R7)
-	MOVD    walk_base+120(FP), R11
-	MOVD    48(R11), R11
-	ADD     R11<<3, R8, R8
-	MOVD    $0, R12
-	SUB     R11, R12
-	ADD     R12<<3, R7, R7
-	VEXT    $8, V5.B16, V5.B16, V5.B16
-	VMOV    V8.B16, V3.B16
-	VFMLA   V5.D2, V1.D2, V3.D2
-	VFMLS   V5.D2, V1.D2, V8.D2
-	FMOVQ   F3, 0(R8)
-	FMOVQ   F8, 0(R7)
-	SUB     $6, R10
-	CMP     $3, R10
+	SUB     $6, R9
+	CMP     $3, R9
 	BGE     loop8
-	ADD     $2, R6
-	CMP     R0, R6
-	BLT     loop3
+	ADD     $16, R1
+	ADD     $16, R2
+	SUBS    $2, R4
+	BGT     loop3
+	MOVD    walk_base+120(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+120(FP), R6
 	MOVD    40(R6), R6
-	ADD     R6<<3, R2, R2
+	SUB     R4, R6
+	ADD     R6<<3, R1, R1
 	MOVD    walk_base+120(FP), R6
 	MOVD    64(R6), R6
-	ADD     R6<<3, R3, R3
+	SUB     R4, R6
+	ADD     R6<<3, R2, R2
 	MOVD    walk_base+120(FP), R6
 	MOVD    0(R6), R6
 	SUB     $1, R6
 	MOVD    $2, R7
 	MUL     R7, R6
-	ADD     R6<<3, R4, R4
-	ADD     $1, R5
-	MOVD    walk_base+120(FP), R6
-	MOVD    16(R6), R6
-	CMP     R6, R5
-	BLT     loop2
-	ADD     $1, R1
-	MOVD    walk_base+120(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R1
+	ADD     R6<<3, R3, R3
+	SUBS    $1, R5
+	BGT     loop2
+	ADD     $1, R0
+	MOVD    walk_base+120(FP), R1
+	MOVD    8(R1), R1
+	CMP     R1, R0
 	BLT     loop1
 	RET
 
-DATA fftTurnNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftTurnNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftTurnNEONF32Constants<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnNEONF32Constants<>+24(SB)/8, $0x3f3504f33f3504f3
-DATA fftTurnNEONF32Constants<>+32(SB)/8, $0x3ed413cd3ed413cd
-DATA fftTurnNEONF32Constants<>+40(SB)/8, $0x3ed413cd3ed413cd
-DATA fftTurnNEONF32Constants<>+48(SB)/8, $0x3f6c835e3f6c835e
-DATA fftTurnNEONF32Constants<>+56(SB)/8, $0x3f6c835e3f6c835e
-DATA fftTurnNEONF32Constants<>+64(SB)/8, $0x401a827a401a827a
-DATA fftTurnNEONF32Constants<>+72(SB)/8, $0x401a827a401a827a
-DATA fftTurnNEONF32Constants<>+80(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftTurnNEONF32Constants<>+88(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftTurnNEONF32Constants<>+96(SB)/8, $0x0000000080000000
-DATA fftTurnNEONF32Constants<>+104(SB)/8, $0x0000000080000000
-DATA fftTurnNEONF32Constants<>+112(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnNEONF32Constants<>+120(SB)/8, $0x3e9e377a3e9e377a
-DATA fftTurnNEONF32Constants<>+128(SB)/8, $0x3f7378713f737871
-DATA fftTurnNEONF32Constants<>+136(SB)/8, $0x3f7378713f737871
-DATA fftTurnNEONF32Constants<>+144(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnNEONF32Constants<>+152(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA fftTurnNEONF32Constants<>+160(SB)/8, $0x3f1679183f167918
-DATA fftTurnNEONF32Constants<>+168(SB)/8, $0x3f1679183f167918
-DATA fftTurnNEONF32Constants<>+176(SB)/8, $0xbf737871bf737871
-DATA fftTurnNEONF32Constants<>+184(SB)/8, $0xbf737871bf737871
-DATA fftTurnNEONF32Constants<>+192(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnNEONF32Constants<>+200(SB)/8, $0x3f1f9d073f1f9d07
-DATA fftTurnNEONF32Constants<>+208(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnNEONF32Constants<>+216(SB)/8, $0x3f48261c3f48261c
-DATA fftTurnNEONF32Constants<>+224(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnNEONF32Constants<>+232(SB)/8, $0xbe63dc87be63dc87
-DATA fftTurnNEONF32Constants<>+240(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnNEONF32Constants<>+248(SB)/8, $0x3f7994e03f7994e0
-DATA fftTurnNEONF32Constants<>+256(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnNEONF32Constants<>+264(SB)/8, $0xbf66a5e5bf66a5e5
-DATA fftTurnNEONF32Constants<>+272(SB)/8, $0x3ede26023ede2602
-DATA fftTurnNEONF32Constants<>+280(SB)/8, $0x3ede26023ede2602
-DATA fftTurnNEONF32Constants<>+288(SB)/8, $0xbede2602bede2602
-DATA fftTurnNEONF32Constants<>+296(SB)/8, $0xbede2602bede2602
-DATA fftTurnNEONF32Constants<>+304(SB)/8, $0xbf48261cbf48261c
-DATA fftTurnNEONF32Constants<>+312(SB)/8, $0xbf48261cbf48261c
-GLOBL fftTurnNEONF32Constants<>(SB), RODATA|NOPTR, $320
-
-// func fftTurnNEONF32(dst []float32, src []float32, twiddles []float32, places []int, radix int, columns int, sign float32)
-TEXT ·fftTurnNEONF32(SB), NOSPLIT, $0-116
-	MOVD    $fftTurnNEONF32Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    twiddles_base+48(FP), R2
-	MOVD    places_base+72(FP), R3
-	FMOVS   sign+112(FP), F0
+// func fftScaleNEONF32(dst []float32, src []float32, rows int, width int, dstPitch int, srcPitch int, scale float32)
+TEXT ·fftScaleNEONF32(SB), NOSPLIT, $0-84
+	FMOVS   scale+80(FP), F0
 	VDUP    V0.S[0], V0.S4
-	FMOVQ   0(R26), F1
-	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    columns+104(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	MOVD    R4, R5
-	ADD     R4, R5
-	MOVD    radix+96(FP), R6
-	CMP     $16, R6
-	BNE     skip2
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop3:
-	MOVD    columns+104(FP), R7
-	SUB     $2, R7
-	CMP     R6, R7
-	BGE     skip4
-	MOVD    R7, R6
-
-skip4:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<2, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F7
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F8
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F9
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F10
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F11
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F12
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F13
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F14
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F15
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F16
-	WORD    $0x4e29d411 // FADD V17.4S, V0.4S, V9.4S
-	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
-	WORD    $0x4e2dd4a0 // FADD V0.4S, V5.4S, V13.4S
-	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
-	WORD    $0x4e20d625 // FADD V5.4S, V17.4S, V0.4S
-	WORD    $0x4ea0d620 // FSUB V0.4S, V17.4S, V0.4S
-	WORD    $0x4e2bd471 // FADD V17.4S, V3.4S, V11.4S
-	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
-	WORD    $0x4e2fd4e3 // FADD V3.4S, V7.4S, V15.4S
-	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
-	WORD    $0x4e23d627 // FADD V7.4S, V17.4S, V3.4S
-	WORD    $0x4ea3d623 // FSUB V3.4S, V17.4S, V3.4S
-	WORD    $0x4e27d4b1 // FADD V17.4S, V5.4S, V7.4S
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	WORD    $0x4eafd565 // FSUB V5.4S, V11.4S, V15.4S
-	WORD    $0x4e2bd5eb // FADD V11.4S, V15.4S, V11.4S
-	FLDPQ   16(R26), (F15, F18)
-	VMOV    V9.B16, V19.B16
-	VFMLA   V5.S4, V15.S4, V19.S4
-	VFMLS   V5.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.S4, V15.S4, V5.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V11.S4, V15.S4, V13.S4
-	WORD    $0x4e2ad44b // FADD V11.4S, V2.4S, V10.4S
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	WORD    $0x4e2ed4c2 // FADD V2.4S, V6.4S, V14.4S
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	WORD    $0x4e22d566 // FADD V6.4S, V11.4S, V2.4S
-	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
-	WORD    $0x4e2cd48b // FADD V11.4S, V4.4S, V12.4S
-	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
-	WORD    $0x4e30d504 // FADD V4.4S, V8.4S, V16.4S
-	WORD    $0x4eb0d510 // FSUB V16.4S, V8.4S, V16.4S
-	WORD    $0x4e24d568 // FADD V8.4S, V11.4S, V4.4S
-	WORD    $0x4ea4d564 // FSUB V4.4S, V11.4S, V4.4S
-	WORD    $0x4e28d4cb // FADD V11.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	WORD    $0x4eb0d586 // FSUB V6.4S, V12.4S, V16.4S
-	WORD    $0x4e2cd60c // FADD V12.4S, V16.4S, V12.4S
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.S4, V15.S4, V16.S4
-	VFMLS   V6.S4, V15.S4, V10.S4
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V12.S4, V15.S4, V14.S4
-	WORD    $0x4e2bd62c // FADD V12.4S, V17.4S, V11.4S
-	WORD    $0x4eabd62b // FSUB V11.4S, V17.4S, V11.4S
-	VMOV    V16.B16, V17.B16
-	VFMLS   V6.S4, V18.S4, V17.S4
-	VFMLA   V16.S4, V18.S4, V6.S4
-	FLDPQ   48(R26), (F16, F18)
-	VMOV    V19.B16, V20.B16
-	VFMLA   V17.S4, V16.S4, V20.S4
-	VFMLS   V17.S4, V16.S4, V19.S4
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.S4, V16.S4, V17.S4
-	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
-	VFMLA   V6.S4, V16.S4, V5.S4
-	WORD    $0x4ea4d446 // FSUB V6.4S, V2.4S, V4.4S
-	WORD    $0x4e22d482 // FADD V2.4S, V4.4S, V2.4S
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.S4, V15.S4, V4.S4
-	VFMLS   V6.S4, V15.S4, V0.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
-	VFMLA   V2.S4, V15.S4, V3.S4
-	VMOV    V10.B16, V2.B16
-	VFMLS   V14.S4, V18.S4, V2.S4
-	VFMLA   V10.S4, V18.S4, V14.S4
-	FLDPQ   80(R26), (F10, F15)
-	VMOV    V9.B16, V16.B16
-	VFMLA   V2.S4, V10.S4, V16.S4
-	VFMLS   V2.S4, V10.S4, V9.S4
-	VMOV    V13.B16, V2.B16
-	VFMLA   V14.S4, V10.S4, V2.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V14.S4, V10.S4, V13.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V20.B16, V10.B16
-	VFMLA   V17.S4, V1.S4, V10.S4
-	VFMLS   V17.S4, V1.S4, V20.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V4.B16, V14.B16
-	VFMLA   V6.S4, V1.S4, V14.S4
-	VFMLS   V6.S4, V1.S4, V4.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V16.B16, V6.B16
-	VFMLA   V2.S4, V1.S4, V6.S4
-	VFMLS   V2.S4, V1.S4, V16.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V7.B16, V2.B16
-	VFMLA   V8.S4, V1.S4, V2.S4
-	VFMLS   V8.S4, V1.S4, V7.S4
-	VREV64  V13.S4, V13.S4
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.S4, V1.S4, V8.S4
-	VFMLS   V13.S4, V1.S4, V9.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.S4, V1.S4, V13.S4
-	VFMLS   V3.S4, V1.S4, V0.S4
-	VREV64  V5.S4, V5.S4
-	VMOV    V19.B16, V3.B16
-	VFMLA   V5.S4, V1.S4, V3.S4
-	VFMLS   V5.S4, V1.S4, V19.S4
-	VREV64  V10.S4, V5.S4
-	FMOVQ   4(R2), F17
-	VTRN1   V17.S4, V17.S4, V17.S4
-	WORD    $0x6e31dcb1 // FMUL V17.4S, V5.4S, V17.4S
-	FLDPQ   0(R2), (F5, F18)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V17.B16, V15.B16, V17.B16
-	VFMLA   V10.S4, V5.S4, V17.S4
-	VREV64  V14.S4, V5.S4
-	FMOVQ   20(R2), F10
-	VTRN1   V10.S4, V10.S4, V10.S4
-	WORD    $0x6e2adcaa // FMUL V10.4S, V5.4S, V10.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V10.B16, V15.B16, V10.B16
-	VFMLA   V14.S4, V18.S4, V10.S4
-	VREV64  V6.S4, V5.S4
-	FMOVQ   36(R2), F14
-	VTRN1   V14.S4, V14.S4, V14.S4
-	WORD    $0x6e2edcae // FMUL V14.4S, V5.4S, V14.4S
-	FLDPQ   32(R2), (F5, F18)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V14.B16, V15.B16, V14.B16
-	VFMLA   V6.S4, V5.S4, V14.S4
-	VREV64  V2.S4, V5.S4
-	FMOVQ   52(R2), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V6.B16, V15.B16, V6.B16
-	VFMLA   V2.S4, V18.S4, V6.S4
-	VREV64  V8.S4, V2.S4
-	FMOVQ   68(R2), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
-	FLDPQ   64(R2), (F2, F18)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V5.B16, V15.B16, V5.B16
-	VFMLA   V8.S4, V2.S4, V5.S4
-	VREV64  V13.S4, V2.S4
-	FMOVQ   84(R2), F8
-	VTRN1   V8.S4, V8.S4, V8.S4
-	WORD    $0x6e28dc48 // FMUL V8.4S, V2.4S, V8.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V8.B16, V15.B16, V8.B16
-	VFMLA   V13.S4, V18.S4, V8.S4
-	VREV64  V3.S4, V2.S4
-	FMOVQ   100(R2), F13
-	VTRN1   V13.S4, V13.S4, V13.S4
-	WORD    $0x6e2ddc4d // FMUL V13.4S, V2.4S, V13.4S
-	FLDPQ   96(R2), (F2, F18)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V13.B16, V15.B16, V13.B16
-	VFMLA   V3.S4, V2.S4, V13.S4
-	VREV64  V11.S4, V2.S4
-	FMOVQ   116(R2), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V3.B16, V15.B16, V3.B16
-	VFMLA   V11.S4, V18.S4, V3.S4
-	VREV64  V19.S4, V2.S4
-	FMOVQ   132(R2), F11
-	VTRN1   V11.S4, V11.S4, V11.S4
-	WORD    $0x6e2bdc4b // FMUL V11.4S, V2.4S, V11.4S
-	FLDPQ   128(R2), (F2, F18)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V11.B16, V15.B16, V11.B16
-	VFMLA   V19.S4, V2.S4, V11.S4
-	VREV64  V0.S4, V2.S4
-	FMOVQ   148(R2), F19
-	VTRN1   V19.S4, V19.S4, V19.S4
-	WORD    $0x6e33dc53 // FMUL V19.4S, V2.4S, V19.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V19.B16, V15.B16, V15.B16
-	VFMLA   V0.S4, V18.S4, V15.S4
-	VREV64  V9.S4, V0.S4
-	FMOVQ   164(R2), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FLDPQ   160(R2), (F0, F18)
-	VTRN1   V0.S4, V0.S4, V0.S4
-	FMOVQ   96(R26), F19
-	VEOR    V2.B16, V19.B16, V2.B16
-	VFMLA   V9.S4, V0.S4, V2.S4
-	VREV64  V7.S4, V0.S4
-	FMOVQ   180(R2), F9
-	VTRN1   V9.S4, V9.S4, V9.S4
-	WORD    $0x6e29dc09 // FMUL V9.4S, V0.4S, V9.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V9.B16, V19.B16, V9.B16
-	VFMLA   V7.S4, V18.S4, V9.S4
-	VREV64  V16.S4, V0.S4
-	FMOVQ   196(R2), F7
-	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
-	FLDPQ   192(R2), (F0, F18)
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V7.B16, V19.B16, V7.B16
-	VFMLA   V16.S4, V0.S4, V7.S4
-	VREV64  V4.S4, V0.S4
-	FMOVQ   212(R2), F16
-	VTRN1   V16.S4, V16.S4, V16.S4
-	WORD    $0x6e30dc10 // FMUL V16.4S, V0.4S, V16.4S
-	VTRN1   V18.S4, V18.S4, V18.S4
-	VEOR    V16.B16, V19.B16, V16.B16
-	VFMLA   V4.S4, V18.S4, V16.S4
-	VREV64  V20.S4, V0.S4
-	FMOVQ   228(R2), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	FMOVQ   224(R2), F0
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V4.B16, V19.B16, V19.B16
-	VFMLA   V20.S4, V0.S4, V19.S4
-	ADD     $240, R2
-	VTRN1   V17.D2, V12.D2, V0.D2
-	VTRN2   V17.D2, V12.D2, V12.D2
-	VTRN1   V14.D2, V10.D2, V4.D2
-	VTRN2   V14.D2, V10.D2, V10.D2
-	VTRN1   V5.D2, V6.D2, V14.D2
-	VTRN2   V5.D2, V6.D2, V6.D2
-	VTRN1   V13.D2, V8.D2, V5.D2
-	VTRN2   V13.D2, V8.D2, V8.D2
-	VTRN1   V11.D2, V3.D2, V13.D2
-	VTRN2   V11.D2, V3.D2, V3.D2
-	VTRN1   V2.D2, V15.D2, V11.D2
-	VTRN2   V2.D2, V15.D2, V15.D2
-	VTRN1   V7.D2, V9.D2, V2.D2
-	VTRN2   V7.D2, V9.D2, V9.D2
-	VTRN1   V19.D2, V16.D2, V7.D2
-	VTRN2   V19.D2, V16.D2, V16.D2
-	ADD     R6<<3, R3, R7
-	MOVD    0(R7), R8
-	ADD     R8<<2, R0, R8
-	FSTPQ   (F0, F4), 0(R8)
-	FSTPQ   (F14, F5), 32(R8)
-	FSTPQ   (F13, F11), 64(R8)
-	FSTPQ   (F2, F7), 96(R8)
-	MOVD    8(R7), R7
-	ADD     R7<<2, R0, R7
-	FSTPQ   (F12, F10), 0(R7)
-	FSTPQ   (F6, F8), 32(R7)
-	FSTPQ   (F3, F15), 64(R7)
-	FSTPQ   (F9, F16), 96(R7)
-	ADD     $2, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop3
-	B       join1
-
-skip2:
-	MOVD    radix+96(FP), R6
-	CMP     $8, R6
-	BNE     skip6
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop7:
-	MOVD    columns+104(FP), R7
-	SUB     $2, R7
-	CMP     R6, R7
-	BGE     skip8
-	MOVD    R7, R6
-
-skip8:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<2, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F7
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F8
-	WORD    $0x4e25d409 // FADD V9.4S, V0.4S, V5.4S
-	WORD    $0x4ea5d405 // FSUB V5.4S, V0.4S, V5.4S
-	WORD    $0x4e27d460 // FADD V0.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e20d523 // FADD V3.4S, V9.4S, V0.4S
-	WORD    $0x4ea0d520 // FSUB V0.4S, V9.4S, V0.4S
-	WORD    $0x4e26d449 // FADD V9.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d524 // FADD V4.4S, V9.4S, V2.4S
-	WORD    $0x4ea2d522 // FSUB V2.4S, V9.4S, V2.4S
-	WORD    $0x4e24d469 // FADD V9.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4ea8d4c3 // FSUB V3.4S, V6.4S, V8.4S
-	WORD    $0x4e26d506 // FADD V6.4S, V8.4S, V6.4S
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.S4, V8.S4, V10.S4
-	VFMLS   V3.S4, V8.S4, V5.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.S4, V8.S4, V3.S4
-	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
-	VFMLA   V6.S4, V8.S4, V7.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.S4, V1.S4, V6.S4
-	VFMLS   V3.S4, V1.S4, V10.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V0.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.S4, V1.S4, V2.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	VREV64  V6.S4, V7.S4
-	FMOVQ   4(R2), F8
-	VTRN1   V8.S4, V8.S4, V8.S4
-	WORD    $0x6e28dce8 // FMUL V8.4S, V7.4S, V8.4S
-	FLDPQ   0(R2), (F7, F11)
-	VTRN1   V7.S4, V7.S4, V7.S4
-	FMOVQ   96(R26), F12
-	VEOR    V8.B16, V12.B16, V8.B16
-	VFMLA   V6.S4, V7.S4, V8.S4
-	VREV64  V3.S4, V6.S4
-	FMOVQ   20(R2), F7
-	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	VTRN1   V11.S4, V11.S4, V11.S4
-	VEOR    V7.B16, V12.B16, V7.B16
-	VFMLA   V3.S4, V11.S4, V7.S4
-	VREV64  V2.S4, V3.S4
-	FMOVQ   36(R2), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc66 // FMUL V6.4S, V3.4S, V6.4S
-	FLDPQ   32(R2), (F3, F11)
-	VTRN1   V3.S4, V3.S4, V3.S4
-	VEOR    V6.B16, V12.B16, V6.B16
-	VFMLA   V2.S4, V3.S4, V6.S4
-	VREV64  V4.S4, V2.S4
-	FMOVQ   52(R2), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	VTRN1   V11.S4, V11.S4, V11.S4
-	VEOR    V3.B16, V12.B16, V3.B16
-	VFMLA   V4.S4, V11.S4, V3.S4
-	VREV64  V5.S4, V2.S4
-	FMOVQ   68(R2), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	FLDPQ   64(R2), (F2, F11)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V4.B16, V12.B16, V4.B16
-	VFMLA   V5.S4, V2.S4, V4.S4
-	VREV64  V0.S4, V2.S4
-	FMOVQ   84(R2), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
-	VTRN1   V11.S4, V11.S4, V11.S4
-	VEOR    V5.B16, V12.B16, V5.B16
-	VFMLA   V0.S4, V11.S4, V5.S4
-	VREV64  V10.S4, V0.S4
-	FMOVQ   100(R2), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FMOVQ   96(R2), F0
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V2.B16, V12.B16, V12.B16
-	VFMLA   V10.S4, V0.S4, V12.S4
-	ADD     $112, R2
-	VTRN1   V8.D2, V9.D2, V0.D2
-	VTRN2   V8.D2, V9.D2, V9.D2
-	VTRN1   V6.D2, V7.D2, V2.D2
-	VTRN2   V6.D2, V7.D2, V7.D2
-	VTRN1   V4.D2, V3.D2, V6.D2
-	VTRN2   V4.D2, V3.D2, V3.D2
-	VTRN1   V12.D2, V5.D2, V4.D2
-	VTRN2   V12.D2, V5.D2, V5.D2
-	ADD     R6<<3, R3, R7
-	MOVD    0(R7), R8
-	ADD     R8<<2, R0, R8
-	FSTPQ   (F0, F2), 0(R8)
-	FSTPQ   (F6, F4), 32(R8)
-	MOVD    8(R7), R7
-	ADD     R7<<2, R0, R7
-	FSTPQ   (F9, F7), 0(R7)
-	FSTPQ   (F3, F5), 32(R7)
-	ADD     $2, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop7
-	B       join5
-
-skip6:
-	MOVD    radix+96(FP), R6
-	CMP     $4, R6
-	BNE     skip10
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop11:
-	MOVD    columns+104(FP), R7
-	SUB     $2, R7
-	CMP     R6, R7
-	BGE     skip12
-	MOVD    R7, R6
-
-skip12:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<2, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
-	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
-	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
-	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	VREV64  V4.S4, V4.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.S4, V1.S4, V5.S4
-	VFMLS   V4.S4, V1.S4, V3.S4
-	VREV64  V5.S4, V4.S4
-	FMOVQ   4(R2), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc86 // FMUL V6.4S, V4.4S, V6.4S
-	FLDPQ   0(R2), (F4, F7)
-	VTRN1   V4.S4, V4.S4, V4.S4
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V5.S4, V4.S4, V6.S4
-	VREV64  V0.S4, V4.S4
-	FMOVQ   20(R2), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc85 // FMUL V5.4S, V4.4S, V5.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V0.S4, V7.S4, V5.S4
-	VREV64  V3.S4, V0.S4
-	FMOVQ   36(R2), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	FMOVQ   32(R2), F0
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V4.B16, V8.B16, V8.B16
-	VFMLA   V3.S4, V0.S4, V8.S4
-	ADD     $48, R2
-	VTRN1   V6.D2, V2.D2, V0.D2
-	VTRN2   V6.D2, V2.D2, V2.D2
-	VTRN1   V8.D2, V5.D2, V3.D2
-	VTRN2   V8.D2, V5.D2, V5.D2
-	ADD     R6<<3, R3, R7
-	MOVD    0(R7), R8
-	ADD     R8<<2, R0, R8
-	FSTPQ   (F0, F3), 0(R8)
-	MOVD    8(R7), R7
-	ADD     R7<<2, R0, R7
-	FSTPQ   (F2, F5), 0(R7)
-	ADD     $2, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop11
-	B       join9
-
-skip10:
-	MOVD    radix+96(FP), R6
-	CMP     $5, R6
-	BNE     skip14
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop15:
-	MOVD    columns+104(FP), R7
-	SUB     $2, R7
-	CMP     R6, R7
-	BGE     skip16
-	MOVD    R7, R6
-
-skip16:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<2, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F5
-	WORD    $0x4e25d446 // FADD V6.4S, V2.4S, V5.4S
-	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
-	WORD    $0x4e24d462 // FADD V2.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4e26d403 // FADD V3.4S, V0.4S, V6.4S
-	WORD    $0x4e23d443 // FADD V3.4S, V2.4S, V3.4S
-	FLDPQ   112(R26), (F7, F8)
-	VMOV    V0.B16, V9.B16
-	VFMLA   V6.S4, V7.S4, V9.S4
-	WORD    $0x6e28dca8 // FMUL V8.4S, V5.4S, V8.4S
-	FLDPQ   144(R26), (F10, F11)
-	VFMLA   V2.S4, V10.S4, V9.S4
-	VFMLA   V4.S4, V11.S4, V8.S4
-	VFMLA   V6.S4, V10.S4, V0.S4
-	WORD    $0x6e2bdcab // FMUL V11.4S, V5.4S, V11.4S
-	VFMLA   V2.S4, V7.S4, V0.S4
-	FMOVQ   176(R26), F2
-	VFMLA   V4.S4, V2.S4, V11.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V9.B16, V2.B16
-	VFMLA   V8.S4, V1.S4, V2.S4
-	VFMLS   V8.S4, V1.S4, V9.S4
-	VREV64  V11.S4, V11.S4
-	VMOV    V0.B16, V4.B16
-	VFMLA   V11.S4, V1.S4, V4.S4
-	VFMLS   V11.S4, V1.S4, V0.S4
-	VREV64  V2.S4, V5.S4
-	FMOVQ   4(R2), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	FLDPQ   0(R2), (F5, F7)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V2.S4, V5.S4, V6.S4
-	VREV64  V4.S4, V2.S4
-	FMOVQ   20(R2), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V4.S4, V7.S4, V5.S4
-	VREV64  V0.S4, V2.S4
-	FMOVQ   36(R2), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	FLDPQ   32(R2), (F2, F7)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V4.B16, V8.B16, V4.B16
-	VFMLA   V0.S4, V2.S4, V4.S4
-	VREV64  V9.S4, V0.S4
-	FMOVQ   52(R2), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V2.B16, V8.B16, V8.B16
-	VFMLA   V9.S4, V7.S4, V8.S4
-	ADD     $64, R2
-	VTRN1   V6.D2, V3.D2, V0.D2
-	VTRN2   V6.D2, V3.D2, V3.D2
-	VTRN1   V4.D2, V5.D2, V2.D2
-	VTRN2   V4.D2, V5.D2, V5.D2
-	VTRN1   V8.D2, V4.D2, V6.D2
-	VTRN2   V8.D2, V4.D2, V4.D2
-	ADD     R6<<3, R3, R7
-	MOVD    0(R7), R8
-	ADD     R8<<2, R0, R8
-	FSTPQ   (F0, F2), 0(R8)
-	FMOVQ   F6, 32(R8)
-	MOVD    8(R7), R7
-	ADD     R7<<2, R0, R7
-	FSTPQ   (F3, F5), 0(R7)
-	FMOVQ   F4, 32(R7)
-	ADD     $2, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop15
-	B       join13
-
-skip14:
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop17:
-	MOVD    columns+104(FP), R7
-	SUB     $2, R7
-	CMP     R6, R7
-	BGE     skip18
-	MOVD    R7, R6
-
-skip18:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<2, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<2, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<2, R7, R7
-	FMOVQ   0(R7), F7
-	WORD    $0x4e27d448 // FADD V8.4S, V2.4S, V7.4S
-	WORD    $0x4ea7d447 // FSUB V7.4S, V2.4S, V7.4S
-	WORD    $0x4e26d462 // FADD V2.4S, V3.4S, V6.4S
-	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
-	WORD    $0x4e25d483 // FADD V3.4S, V4.4S, V5.4S
-	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
-	WORD    $0x4e28d404 // FADD V4.4S, V0.4S, V8.4S
-	WORD    $0x4e23d449 // FADD V9.4S, V2.4S, V3.4S
-	WORD    $0x4e29d489 // FADD V9.4S, V4.4S, V9.4S
-	FLDPQ   192(R26), (F4, F10)
-	VMOV    V0.B16, V11.B16
-	VFMLA   V8.S4, V4.S4, V11.S4
-	WORD    $0x6e2adcea // FMUL V10.4S, V7.4S, V10.4S
-	FLDPQ   224(R26), (F12, F13)
-	VFMLA   V2.S4, V12.S4, V11.S4
-	VFMLA   V6.S4, V13.S4, V10.S4
-	FLDPQ   256(R26), (F14, F15)
-	VFMLA   V3.S4, V14.S4, V11.S4
-	VFMLA   V5.S4, V15.S4, V10.S4
-	VMOV    V0.B16, V16.B16
-	VFMLA   V8.S4, V12.S4, V16.S4
-	WORD    $0x6e2ddcf1 // FMUL V17.4S, V7.4S, V13.4S
-	VFMLA   V2.S4, V14.S4, V16.S4
-	FLDPQ   288(R26), (F18, F19)
-	VFMLA   V6.S4, V18.S4, V17.S4
-	VFMLA   V3.S4, V4.S4, V16.S4
-	VFMLA   V5.S4, V19.S4, V17.S4
-	VFMLA   V8.S4, V14.S4, V0.S4
-	WORD    $0x6e2fdcef // FMUL V15.4S, V7.4S, V15.4S
-	VFMLA   V2.S4, V4.S4, V0.S4
-	VFMLA   V6.S4, V19.S4, V15.S4
-	VFMLA   V3.S4, V12.S4, V0.S4
-	VFMLA   V5.S4, V13.S4, V15.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V11.B16, V2.B16
-	VFMLA   V10.S4, V1.S4, V2.S4
-	VFMLS   V10.S4, V1.S4, V11.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V16.B16, V3.B16
-	VFMLA   V17.S4, V1.S4, V3.S4
-	VFMLS   V17.S4, V1.S4, V16.S4
-	VREV64  V15.S4, V15.S4
-	VMOV    V0.B16, V4.B16
-	VFMLA   V15.S4, V1.S4, V4.S4
-	VFMLS   V15.S4, V1.S4, V0.S4
-	VREV64  V2.S4, V5.S4
-	FMOVQ   4(R2), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	FLDPQ   0(R2), (F5, F7)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V2.S4, V5.S4, V6.S4
-	VREV64  V3.S4, V2.S4
-	FMOVQ   20(R2), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc45 // FMUL V5.4S, V2.4S, V5.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V3.S4, V7.S4, V5.S4
-	VREV64  V4.S4, V2.S4
-	FMOVQ   36(R2), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	FLDPQ   32(R2), (F2, F7)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V3.B16, V8.B16, V3.B16
-	VFMLA   V4.S4, V2.S4, V3.S4
-	VREV64  V0.S4, V2.S4
-	FMOVQ   52(R2), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V4.B16, V8.B16, V4.B16
-	VFMLA   V0.S4, V7.S4, V4.S4
-	VREV64  V16.S4, V0.S4
-	FMOVQ   68(R2), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FLDPQ   64(R2), (F0, F7)
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V2.B16, V8.B16, V2.B16
-	VFMLA   V16.S4, V0.S4, V2.S4
-	VREV64  V11.S4, V0.S4
-	FMOVQ   84(R2), F10
-	VTRN1   V10.S4, V10.S4, V10.S4
-	WORD    $0x6e2adc0a // FMUL V10.4S, V0.4S, V10.4S
-	VTRN1   V7.S4, V7.S4, V7.S4
-	VEOR    V10.B16, V8.B16, V8.B16
-	VFMLA   V11.S4, V7.S4, V8.S4
-	ADD     $96, R2
-	VTRN1   V6.D2, V9.D2, V0.D2
-	VTRN2   V6.D2, V9.D2, V9.D2
-	VTRN1   V3.D2, V5.D2, V6.D2
-	VTRN2   V3.D2, V5.D2, V5.D2
-	VTRN1   V2.D2, V4.D2, V3.D2
-	VTRN2   V2.D2, V4.D2, V4.D2
-	VTRN1   V8.D2, V2.D2, V7.D2
-	VTRN2   V8.D2, V2.D2, V2.D2
-	ADD     R6<<3, R3, R7
-	MOVD    0(R7), R8
-	ADD     R8<<2, R0, R8
-	FSTPQ   (F0, F6), 0(R8)
-	FSTPQ   (F3, F7), 32(R8)
-	MOVD    8(R7), R7
-	ADD     R7<<2, R0, R7
-	FSTPQ   (F9, F5), 0(R7)
-	FSTPQ   (F4, F2), 32(R7)
-	ADD     $2, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop17
-
-join13:
-
-join9:
-
-join5:
-
-join1:
-	RET
-
-DATA fftTurnNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftTurnNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftTurnNEONF64Constants<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnNEONF64Constants<>+24(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftTurnNEONF64Constants<>+32(SB)/8, $0x3fda827999fcef33
-DATA fftTurnNEONF64Constants<>+40(SB)/8, $0x3fda827999fcef33
-DATA fftTurnNEONF64Constants<>+48(SB)/8, $0x3fed906bcf328d46
-DATA fftTurnNEONF64Constants<>+56(SB)/8, $0x3fed906bcf328d46
-DATA fftTurnNEONF64Constants<>+64(SB)/8, $0x4003504f333f9de6
-DATA fftTurnNEONF64Constants<>+72(SB)/8, $0x4003504f333f9de6
-DATA fftTurnNEONF64Constants<>+80(SB)/8, $0x3fd87de2a6aea963
-DATA fftTurnNEONF64Constants<>+88(SB)/8, $0x3fd87de2a6aea963
-DATA fftTurnNEONF64Constants<>+96(SB)/8, $0x8000000000000000
-DATA fftTurnNEONF64Constants<>+104(SB)/8, $0x0000000000000000
-DATA fftTurnNEONF64Constants<>+112(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnNEONF64Constants<>+120(SB)/8, $0x3fd3c6ef372fe950
-DATA fftTurnNEONF64Constants<>+128(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnNEONF64Constants<>+136(SB)/8, $0x3fee6f0e134454ff
-DATA fftTurnNEONF64Constants<>+144(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnNEONF64Constants<>+152(SB)/8, $0xbfe9e3779b97f4a8
-DATA fftTurnNEONF64Constants<>+160(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnNEONF64Constants<>+168(SB)/8, $0x3fe2cf2304755a5e
-DATA fftTurnNEONF64Constants<>+176(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnNEONF64Constants<>+184(SB)/8, $0xbfee6f0e134454ff
-DATA fftTurnNEONF64Constants<>+192(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnNEONF64Constants<>+200(SB)/8, $0x3fe3f3a0e28bedd1
-DATA fftTurnNEONF64Constants<>+208(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnNEONF64Constants<>+216(SB)/8, $0x3fe904c37505de4b
-DATA fftTurnNEONF64Constants<>+224(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnNEONF64Constants<>+232(SB)/8, $0xbfcc7b90e3024582
-DATA fftTurnNEONF64Constants<>+240(SB)/8, $0x3fef329c0558e969
-DATA fftTurnNEONF64Constants<>+248(SB)/8, $0x3fef329c0558e969
-DATA fftTurnNEONF64Constants<>+256(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnNEONF64Constants<>+264(SB)/8, $0xbfecd4bca9cb5c71
-DATA fftTurnNEONF64Constants<>+272(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnNEONF64Constants<>+280(SB)/8, $0x3fdbc4c04d71abc1
-DATA fftTurnNEONF64Constants<>+288(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnNEONF64Constants<>+296(SB)/8, $0xbfdbc4c04d71abc1
-DATA fftTurnNEONF64Constants<>+304(SB)/8, $0xbfe904c37505de4b
-DATA fftTurnNEONF64Constants<>+312(SB)/8, $0xbfe904c37505de4b
-GLOBL fftTurnNEONF64Constants<>(SB), RODATA|NOPTR, $320
-
-// func fftTurnNEONF64(dst []float64, src []float64, twiddles []float64, places []int, radix int, columns int, sign float64)
-TEXT ·fftTurnNEONF64(SB), NOSPLIT, $0-120
-	MOVD    $fftTurnNEONF64Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    twiddles_base+48(FP), R2
-	MOVD    places_base+72(FP), R3
-	FMOVD   sign+112(FP), F0
-	VDUP    V0.D[0], V0.D2
-	FMOVQ   0(R26), F1
-	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    columns+104(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	MOVD    R4, R5
-	ADD     R4, R5
-	MOVD    radix+96(FP), R6
-	CMP     $16, R6
-	BNE     skip2
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop3:
-	MOVD    columns+104(FP), R7
-	SUB     $1, R7
-	CMP     R6, R7
-	BGE     skip4
-	MOVD    R7, R6
-
-skip4:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<3, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F7
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F8
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F9
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F10
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F11
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F12
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F13
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F14
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F15
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F16
-	WORD    $0x4e69d411 // FADD V17.2D, V0.2D, V9.2D
-	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
-	WORD    $0x4e6dd4a0 // FADD V0.2D, V5.2D, V13.2D
-	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
-	WORD    $0x4e60d625 // FADD V5.2D, V17.2D, V0.2D
-	WORD    $0x4ee0d620 // FSUB V0.2D, V17.2D, V0.2D
-	WORD    $0x4e6bd471 // FADD V17.2D, V3.2D, V11.2D
-	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
-	WORD    $0x4e6fd4e3 // FADD V3.2D, V7.2D, V15.2D
-	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
-	WORD    $0x4e63d627 // FADD V7.2D, V17.2D, V3.2D
-	WORD    $0x4ee3d623 // FSUB V3.2D, V17.2D, V3.2D
-	WORD    $0x4e67d4b1 // FADD V17.2D, V5.2D, V7.2D
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	WORD    $0x4eefd565 // FSUB V5.2D, V11.2D, V15.2D
-	WORD    $0x4e6bd5eb // FADD V11.2D, V15.2D, V11.2D
-	FLDPQ   16(R26), (F15, F18)
-	VMOV    V9.B16, V19.B16
-	VFMLA   V5.D2, V15.D2, V19.D2
-	VFMLS   V5.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.D2, V15.D2, V5.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V11.D2, V15.D2, V13.D2
-	WORD    $0x4e6ad44b // FADD V11.2D, V2.2D, V10.2D
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	WORD    $0x4e6ed4c2 // FADD V2.2D, V6.2D, V14.2D
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	WORD    $0x4e62d566 // FADD V6.2D, V11.2D, V2.2D
-	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
-	WORD    $0x4e6cd48b // FADD V11.2D, V4.2D, V12.2D
-	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
-	WORD    $0x4e70d504 // FADD V4.2D, V8.2D, V16.2D
-	WORD    $0x4ef0d510 // FSUB V16.2D, V8.2D, V16.2D
-	WORD    $0x4e64d568 // FADD V8.2D, V11.2D, V4.2D
-	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
-	WORD    $0x4e68d4cb // FADD V11.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	WORD    $0x4ef0d586 // FSUB V6.2D, V12.2D, V16.2D
-	WORD    $0x4e6cd60c // FADD V12.2D, V16.2D, V12.2D
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.D2, V15.D2, V16.D2
-	VFMLS   V6.D2, V15.D2, V10.D2
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V12.D2, V15.D2, V14.D2
-	WORD    $0x4e6bd62c // FADD V12.2D, V17.2D, V11.2D
-	WORD    $0x4eebd62b // FSUB V11.2D, V17.2D, V11.2D
-	VMOV    V16.B16, V17.B16
-	VFMLS   V6.D2, V18.D2, V17.D2
-	VFMLA   V16.D2, V18.D2, V6.D2
-	FLDPQ   48(R26), (F16, F18)
-	VMOV    V19.B16, V20.B16
-	VFMLA   V17.D2, V16.D2, V20.D2
-	VFMLS   V17.D2, V16.D2, V19.D2
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.D2, V16.D2, V17.D2
-	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
-	VFMLA   V6.D2, V16.D2, V5.D2
-	WORD    $0x4ee4d446 // FSUB V6.2D, V2.2D, V4.2D
-	WORD    $0x4e62d482 // FADD V2.2D, V4.2D, V2.2D
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.D2, V15.D2, V4.D2
-	VFMLS   V6.D2, V15.D2, V0.D2
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
-	VFMLA   V2.D2, V15.D2, V3.D2
-	VMOV    V10.B16, V2.B16
-	VFMLS   V14.D2, V18.D2, V2.D2
-	VFMLA   V10.D2, V18.D2, V14.D2
-	FLDPQ   80(R26), (F10, F15)
-	VMOV    V9.B16, V16.B16
-	VFMLA   V2.D2, V10.D2, V16.D2
-	VFMLS   V2.D2, V10.D2, V9.D2
-	VMOV    V13.B16, V2.B16
-	VFMLA   V14.D2, V10.D2, V2.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V14.D2, V10.D2, V13.D2
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V20.B16, V10.B16
-	VFMLA   V17.D2, V1.D2, V10.D2
-	VFMLS   V17.D2, V1.D2, V20.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V4.B16, V14.B16
-	VFMLA   V6.D2, V1.D2, V14.D2
-	VFMLS   V6.D2, V1.D2, V4.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V16.B16, V6.B16
-	VFMLA   V2.D2, V1.D2, V6.D2
-	VFMLS   V2.D2, V1.D2, V16.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V7.B16, V2.B16
-	VFMLA   V8.D2, V1.D2, V2.D2
-	VFMLS   V8.D2, V1.D2, V7.D2
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.D2, V1.D2, V8.D2
-	VFMLS   V13.D2, V1.D2, V9.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.D2, V1.D2, V13.D2
-	VFMLS   V3.D2, V1.D2, V0.D2
-	VEXT    $8, V5.B16, V5.B16, V5.B16
-	VMOV    V19.B16, V3.B16
-	VFMLA   V5.D2, V1.D2, V3.D2
-	VFMLS   V5.D2, V1.D2, V19.D2
-	VEXT    $8, V10.B16, V10.B16, V5.B16
-	FMOVQ   8(R2), F17
-	VTRN1   V17.D2, V17.D2, V17.D2
-	WORD    $0x6e71dcb1 // FMUL V17.2D, V5.2D, V17.2D
-	FLDPQ   0(R2), (F5, F18)
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V17.B16, V15.B16, V17.B16
-	VFMLA   V10.D2, V5.D2, V17.D2
-	VEXT    $8, V14.B16, V14.B16, V5.B16
-	FMOVQ   24(R2), F10
-	VTRN1   V10.D2, V10.D2, V10.D2
-	WORD    $0x6e6adcaa // FMUL V10.2D, V5.2D, V10.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V10.B16, V15.B16, V10.B16
-	VFMLA   V14.D2, V18.D2, V10.D2
-	VEXT    $8, V6.B16, V6.B16, V5.B16
-	FMOVQ   40(R2), F14
-	VTRN1   V14.D2, V14.D2, V14.D2
-	WORD    $0x6e6edcae // FMUL V14.2D, V5.2D, V14.2D
-	FLDPQ   32(R2), (F5, F18)
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V14.B16, V15.B16, V14.B16
-	VFMLA   V6.D2, V5.D2, V14.D2
-	VEXT    $8, V2.B16, V2.B16, V5.B16
-	FMOVQ   56(R2), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V6.B16, V15.B16, V6.B16
-	VFMLA   V2.D2, V18.D2, V6.D2
-	VEXT    $8, V8.B16, V8.B16, V2.B16
-	FMOVQ   72(R2), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
-	FLDPQ   64(R2), (F2, F18)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V5.B16, V15.B16, V5.B16
-	VFMLA   V8.D2, V2.D2, V5.D2
-	VEXT    $8, V13.B16, V13.B16, V2.B16
-	FMOVQ   88(R2), F8
-	VTRN1   V8.D2, V8.D2, V8.D2
-	WORD    $0x6e68dc48 // FMUL V8.2D, V2.2D, V8.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V8.B16, V15.B16, V8.B16
-	VFMLA   V13.D2, V18.D2, V8.D2
-	VEXT    $8, V3.B16, V3.B16, V2.B16
-	FMOVQ   104(R2), F13
-	VTRN1   V13.D2, V13.D2, V13.D2
-	WORD    $0x6e6ddc4d // FMUL V13.2D, V2.2D, V13.2D
-	FLDPQ   96(R2), (F2, F18)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V13.B16, V15.B16, V13.B16
-	VFMLA   V3.D2, V2.D2, V13.D2
-	VEXT    $8, V11.B16, V11.B16, V2.B16
-	FMOVQ   120(R2), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V3.B16, V15.B16, V3.B16
-	VFMLA   V11.D2, V18.D2, V3.D2
-	VEXT    $8, V19.B16, V19.B16, V2.B16
-	FMOVQ   136(R2), F11
-	VTRN1   V11.D2, V11.D2, V11.D2
-	WORD    $0x6e6bdc4b // FMUL V11.2D, V2.2D, V11.2D
-	FLDPQ   128(R2), (F2, F18)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V11.B16, V15.B16, V11.B16
-	VFMLA   V19.D2, V2.D2, V11.D2
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   152(R2), F19
-	VTRN1   V19.D2, V19.D2, V19.D2
-	WORD    $0x6e73dc53 // FMUL V19.2D, V2.2D, V19.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V19.B16, V15.B16, V15.B16
-	VFMLA   V0.D2, V18.D2, V15.D2
-	VEXT    $8, V9.B16, V9.B16, V0.B16
-	FMOVQ   168(R2), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FLDPQ   160(R2), (F0, F18)
-	VTRN1   V0.D2, V0.D2, V0.D2
-	FMOVQ   96(R26), F19
-	VEOR    V2.B16, V19.B16, V2.B16
-	VFMLA   V9.D2, V0.D2, V2.D2
-	VEXT    $8, V7.B16, V7.B16, V0.B16
-	FMOVQ   184(R2), F9
-	VTRN1   V9.D2, V9.D2, V9.D2
-	WORD    $0x6e69dc09 // FMUL V9.2D, V0.2D, V9.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V9.B16, V19.B16, V9.B16
-	VFMLA   V7.D2, V18.D2, V9.D2
-	VEXT    $8, V16.B16, V16.B16, V0.B16
-	FMOVQ   200(R2), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
-	FLDPQ   192(R2), (F0, F18)
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V7.B16, V19.B16, V7.B16
-	VFMLA   V16.D2, V0.D2, V7.D2
-	VEXT    $8, V4.B16, V4.B16, V0.B16
-	FMOVQ   216(R2), F16
-	VTRN1   V16.D2, V16.D2, V16.D2
-	WORD    $0x6e70dc10 // FMUL V16.2D, V0.2D, V16.2D
-	VTRN1   V18.D2, V18.D2, V18.D2
-	VEOR    V16.B16, V19.B16, V16.B16
-	VFMLA   V4.D2, V18.D2, V16.D2
-	VEXT    $8, V20.B16, V20.B16, V0.B16
-	FMOVQ   232(R2), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
-	FMOVQ   224(R2), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V4.B16, V19.B16, V19.B16
-	VFMLA   V20.D2, V0.D2, V19.D2
-	ADD     $240, R2
-	ADD     R6<<3, R3, R16
-	MOVD    0(R16), R7
-	ADD     R7<<3, R0, R7
-	FSTPQ   (F12, F17), 0(R7)
-	FSTPQ   (F10, F14), 32(R7)
-	FSTPQ   (F6, F5), 64(R7)
-	FSTPQ   (F8, F13), 96(R7)
-	FSTPQ   (F3, F11), 128(R7)
-	FSTPQ   (F15, F2), 160(R7)
-	FSTPQ   (F9, F7), 192(R7)
-	FSTPQ   (F16, F19), 224(R7)
-	ADD     $1, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop3
-	B       join1
-
-skip2:
-	MOVD    radix+96(FP), R6
-	CMP     $8, R6
-	BNE     skip6
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop7:
-	MOVD    columns+104(FP), R7
-	SUB     $1, R7
-	CMP     R6, R7
-	BGE     skip8
-	MOVD    R7, R6
-
-skip8:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<3, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F7
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F8
-	WORD    $0x4e65d409 // FADD V9.2D, V0.2D, V5.2D
-	WORD    $0x4ee5d405 // FSUB V5.2D, V0.2D, V5.2D
-	WORD    $0x4e67d460 // FADD V0.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e60d523 // FADD V3.2D, V9.2D, V0.2D
-	WORD    $0x4ee0d520 // FSUB V0.2D, V9.2D, V0.2D
-	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d524 // FADD V4.2D, V9.2D, V2.2D
-	WORD    $0x4ee2d522 // FSUB V2.2D, V9.2D, V2.2D
-	WORD    $0x4e64d469 // FADD V9.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4ee8d4c3 // FSUB V3.2D, V6.2D, V8.2D
-	WORD    $0x4e66d506 // FADD V6.2D, V8.2D, V6.2D
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.D2, V8.D2, V10.D2
-	VFMLS   V3.D2, V8.D2, V5.D2
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.D2, V8.D2, V3.D2
-	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
-	VFMLA   V6.D2, V8.D2, V7.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.D2, V1.D2, V6.D2
-	VFMLS   V3.D2, V1.D2, V10.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V0.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVQ   8(R2), F8
-	VTRN1   V8.D2, V8.D2, V8.D2
-	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FLDPQ   0(R2), (F7, F11)
-	VTRN1   V7.D2, V7.D2, V7.D2
-	FMOVQ   96(R26), F12
-	VEOR    V8.B16, V12.B16, V8.B16
-	VFMLA   V6.D2, V7.D2, V8.D2
-	VEXT    $8, V3.B16, V3.B16, V6.B16
-	FMOVQ   24(R2), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	VTRN1   V11.D2, V11.D2, V11.D2
-	VEOR    V7.B16, V12.B16, V7.B16
-	VFMLA   V3.D2, V11.D2, V7.D2
-	VEXT    $8, V2.B16, V2.B16, V3.B16
-	FMOVQ   40(R2), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dc66 // FMUL V6.2D, V3.2D, V6.2D
-	FLDPQ   32(R2), (F3, F11)
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V6.B16, V12.B16, V6.B16
-	VFMLA   V2.D2, V3.D2, V6.D2
-	VEXT    $8, V4.B16, V4.B16, V2.B16
-	FMOVQ   56(R2), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	VTRN1   V11.D2, V11.D2, V11.D2
-	VEOR    V3.B16, V12.B16, V3.B16
-	VFMLA   V4.D2, V11.D2, V3.D2
-	VEXT    $8, V5.B16, V5.B16, V2.B16
-	FMOVQ   72(R2), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FLDPQ   64(R2), (F2, F11)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V4.B16, V12.B16, V4.B16
-	VFMLA   V5.D2, V2.D2, V4.D2
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   88(R2), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
-	VTRN1   V11.D2, V11.D2, V11.D2
-	VEOR    V5.B16, V12.B16, V5.B16
-	VFMLA   V0.D2, V11.D2, V5.D2
-	VEXT    $8, V10.B16, V10.B16, V0.B16
-	FMOVQ   104(R2), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   96(R2), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V12.B16, V12.B16
-	VFMLA   V10.D2, V0.D2, V12.D2
-	ADD     $112, R2
-	ADD     R6<<3, R3, R16
-	MOVD    0(R16), R7
-	ADD     R7<<3, R0, R7
-	FSTPQ   (F9, F8), 0(R7)
-	FSTPQ   (F7, F6), 32(R7)
-	FSTPQ   (F3, F4), 64(R7)
-	FSTPQ   (F5, F12), 96(R7)
-	ADD     $1, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop7
-	B       join5
-
-skip6:
-	MOVD    radix+96(FP), R6
-	CMP     $4, R6
-	BNE     skip10
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop11:
-	MOVD    columns+104(FP), R7
-	SUB     $1, R7
-	CMP     R6, R7
-	BGE     skip12
-	MOVD    R7, R6
-
-skip12:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<3, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F4
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
-	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
-	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
-	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.D2, V1.D2, V5.D2
-	VFMLS   V4.D2, V1.D2, V3.D2
-	VEXT    $8, V5.B16, V5.B16, V4.B16
-	FMOVQ   8(R2), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dc86 // FMUL V6.2D, V4.2D, V6.2D
-	FLDPQ   0(R2), (F4, F7)
-	VTRN1   V4.D2, V4.D2, V4.D2
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V5.D2, V4.D2, V6.D2
-	VEXT    $8, V0.B16, V0.B16, V4.B16
-	FMOVQ   24(R2), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc85 // FMUL V5.2D, V4.2D, V5.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V0.D2, V7.D2, V5.D2
-	VEXT    $8, V3.B16, V3.B16, V0.B16
-	FMOVQ   40(R2), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
-	FMOVQ   32(R2), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V4.B16, V8.B16, V8.B16
-	VFMLA   V3.D2, V0.D2, V8.D2
-	ADD     $48, R2
-	ADD     R6<<3, R3, R16
-	MOVD    0(R16), R7
-	ADD     R7<<3, R0, R7
-	FSTPQ   (F2, F6), 0(R7)
-	FSTPQ   (F5, F8), 32(R7)
-	ADD     $1, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop11
-	B       join9
-
-skip10:
-	MOVD    radix+96(FP), R6
-	CMP     $5, R6
-	BNE     skip14
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop15:
-	MOVD    columns+104(FP), R7
-	SUB     $1, R7
-	CMP     R6, R7
-	BGE     skip16
-	MOVD    R7, R6
-
-skip16:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<3, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F5
-	WORD    $0x4e65d446 // FADD V6.2D, V2.2D, V5.2D
-	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
-	WORD    $0x4e64d462 // FADD V2.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4e66d403 // FADD V3.2D, V0.2D, V6.2D
-	WORD    $0x4e63d443 // FADD V3.2D, V2.2D, V3.2D
-	FLDPQ   112(R26), (F7, F8)
-	VMOV    V0.B16, V9.B16
-	VFMLA   V6.D2, V7.D2, V9.D2
-	WORD    $0x6e68dca8 // FMUL V8.2D, V5.2D, V8.2D
-	FLDPQ   144(R26), (F10, F11)
-	VFMLA   V2.D2, V10.D2, V9.D2
-	VFMLA   V4.D2, V11.D2, V8.D2
-	VFMLA   V6.D2, V10.D2, V0.D2
-	WORD    $0x6e6bdcab // FMUL V11.2D, V5.2D, V11.2D
-	VFMLA   V2.D2, V7.D2, V0.D2
-	FMOVQ   176(R26), F2
-	VFMLA   V4.D2, V2.D2, V11.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V9.B16, V2.B16
-	VFMLA   V8.D2, V1.D2, V2.D2
-	VFMLS   V8.D2, V1.D2, V9.D2
-	VEXT    $8, V11.B16, V11.B16, V11.B16
-	VMOV    V0.B16, V4.B16
-	VFMLA   V11.D2, V1.D2, V4.D2
-	VFMLS   V11.D2, V1.D2, V0.D2
-	VEXT    $8, V2.B16, V2.B16, V5.B16
-	FMOVQ   8(R2), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FLDPQ   0(R2), (F5, F7)
-	VTRN1   V5.D2, V5.D2, V5.D2
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V2.D2, V5.D2, V6.D2
-	VEXT    $8, V4.B16, V4.B16, V2.B16
-	FMOVQ   24(R2), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V4.D2, V7.D2, V5.D2
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   40(R2), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FLDPQ   32(R2), (F2, F7)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V4.B16, V8.B16, V4.B16
-	VFMLA   V0.D2, V2.D2, V4.D2
-	VEXT    $8, V9.B16, V9.B16, V0.B16
-	FMOVQ   56(R2), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V2.B16, V8.B16, V8.B16
-	VFMLA   V9.D2, V7.D2, V8.D2
-	ADD     $64, R2
-	ADD     R6<<3, R3, R16
-	MOVD    0(R16), R7
-	ADD     R7<<3, R0, R7
-	FSTPQ   (F3, F6), 0(R7)
-	FSTPQ   (F5, F4), 32(R7)
-	FMOVQ   F8, 64(R7)
-	ADD     $1, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop15
-	B       join13
-
-skip14:
-	MOVD    $0, R6
-	MOVD    columns+104(FP), R7
-
-loop17:
-	MOVD    columns+104(FP), R7
-	SUB     $1, R7
-	CMP     R6, R7
-	BGE     skip18
-	MOVD    R7, R6
-
-skip18:
-	MOVD    R6, R7
-	ADD     R6, R7
-	ADD     R7<<3, R1, R7
-	FMOVQ   0(R7), F0
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F2
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F3
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F4
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F5
-	ADD     R4<<3, R7, R16
-	FMOVQ   0(R16), F6
-	ADD     R5<<3, R7, R7
-	FMOVQ   0(R7), F7
-	WORD    $0x4e67d448 // FADD V8.2D, V2.2D, V7.2D
-	WORD    $0x4ee7d447 // FSUB V7.2D, V2.2D, V7.2D
-	WORD    $0x4e66d462 // FADD V2.2D, V3.2D, V6.2D
-	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
-	WORD    $0x4e65d483 // FADD V3.2D, V4.2D, V5.2D
-	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
-	WORD    $0x4e68d404 // FADD V4.2D, V0.2D, V8.2D
-	WORD    $0x4e63d449 // FADD V9.2D, V2.2D, V3.2D
-	WORD    $0x4e69d489 // FADD V9.2D, V4.2D, V9.2D
-	FLDPQ   192(R26), (F4, F10)
-	VMOV    V0.B16, V11.B16
-	VFMLA   V8.D2, V4.D2, V11.D2
-	WORD    $0x6e6adcea // FMUL V10.2D, V7.2D, V10.2D
-	FLDPQ   224(R26), (F12, F13)
-	VFMLA   V2.D2, V12.D2, V11.D2
-	VFMLA   V6.D2, V13.D2, V10.D2
-	FLDPQ   256(R26), (F14, F15)
-	VFMLA   V3.D2, V14.D2, V11.D2
-	VFMLA   V5.D2, V15.D2, V10.D2
-	VMOV    V0.B16, V16.B16
-	VFMLA   V8.D2, V12.D2, V16.D2
-	WORD    $0x6e6ddcf1 // FMUL V17.2D, V7.2D, V13.2D
-	VFMLA   V2.D2, V14.D2, V16.D2
-	FLDPQ   288(R26), (F18, F19)
-	VFMLA   V6.D2, V18.D2, V17.D2
-	VFMLA   V3.D2, V4.D2, V16.D2
-	VFMLA   V5.D2, V19.D2, V17.D2
-	VFMLA   V8.D2, V14.D2, V0.D2
-	WORD    $0x6e6fdcef // FMUL V15.2D, V7.2D, V15.2D
-	VFMLA   V2.D2, V4.D2, V0.D2
-	VFMLA   V6.D2, V19.D2, V15.D2
-	VFMLA   V3.D2, V12.D2, V0.D2
-	VFMLA   V5.D2, V13.D2, V15.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V11.B16, V2.B16
-	VFMLA   V10.D2, V1.D2, V2.D2
-	VFMLS   V10.D2, V1.D2, V11.D2
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V16.B16, V3.B16
-	VFMLA   V17.D2, V1.D2, V3.D2
-	VFMLS   V17.D2, V1.D2, V16.D2
-	VEXT    $8, V15.B16, V15.B16, V15.B16
-	VMOV    V0.B16, V4.B16
-	VFMLA   V15.D2, V1.D2, V4.D2
-	VFMLS   V15.D2, V1.D2, V0.D2
-	VEXT    $8, V2.B16, V2.B16, V5.B16
-	FMOVQ   8(R2), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FLDPQ   0(R2), (F5, F7)
-	VTRN1   V5.D2, V5.D2, V5.D2
-	FMOVQ   96(R26), F8
-	VEOR    V6.B16, V8.B16, V6.B16
-	VFMLA   V2.D2, V5.D2, V6.D2
-	VEXT    $8, V3.B16, V3.B16, V2.B16
-	FMOVQ   24(R2), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc45 // FMUL V5.2D, V2.2D, V5.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V5.B16, V8.B16, V5.B16
-	VFMLA   V3.D2, V7.D2, V5.D2
-	VEXT    $8, V4.B16, V4.B16, V2.B16
-	FMOVQ   40(R2), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FLDPQ   32(R2), (F2, F7)
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V8.B16, V3.B16
-	VFMLA   V4.D2, V2.D2, V3.D2
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   56(R2), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V4.B16, V8.B16, V4.B16
-	VFMLA   V0.D2, V7.D2, V4.D2
-	VEXT    $8, V16.B16, V16.B16, V0.B16
-	FMOVQ   72(R2), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FLDPQ   64(R2), (F0, F7)
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V8.B16, V2.B16
-	VFMLA   V16.D2, V0.D2, V2.D2
-	VEXT    $8, V11.B16, V11.B16, V0.B16
-	FMOVQ   88(R2), F10
-	VTRN1   V10.D2, V10.D2, V10.D2
-	WORD    $0x6e6adc0a // FMUL V10.2D, V0.2D, V10.2D
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V10.B16, V8.B16, V8.B16
-	VFMLA   V11.D2, V7.D2, V8.D2
-	ADD     $96, R2
-	ADD     R6<<3, R3, R16
-	MOVD    0(R16), R7
-	ADD     R7<<3, R0, R7
-	FSTPQ   (F9, F6), 0(R7)
-	FSTPQ   (F5, F3), 32(R7)
-	FSTPQ   (F4, F2), 64(R7)
-	FMOVQ   F8, 96(R7)
-	ADD     $1, R6
-	MOVD    columns+104(FP), R7
-	CMP     R7, R6
-	BLT     loop17
-
-join13:
-
-join9:
-
-join5:
-
-join1:
-	RET
-
-DATA fftShortNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftShortNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-DATA fftShortNEONF32Constants<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortNEONF32Constants<>+24(SB)/8, $0x3f3504f33f3504f3
-DATA fftShortNEONF32Constants<>+32(SB)/8, $0x0000000080000000
-DATA fftShortNEONF32Constants<>+40(SB)/8, $0x0000000080000000
-DATA fftShortNEONF32Constants<>+48(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortNEONF32Constants<>+56(SB)/8, $0x3ed413cd3ed413cd
-DATA fftShortNEONF32Constants<>+64(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortNEONF32Constants<>+72(SB)/8, $0x3f6c835e3f6c835e
-DATA fftShortNEONF32Constants<>+80(SB)/8, $0x401a827a401a827a
-DATA fftShortNEONF32Constants<>+88(SB)/8, $0x401a827a401a827a
-DATA fftShortNEONF32Constants<>+96(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftShortNEONF32Constants<>+104(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftShortNEONF32Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftShortNEONF32Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftShortNEONF32Constants<>+128(SB)/8, $0x0000000080000000
-DATA fftShortNEONF32Constants<>+136(SB)/8, $0x0000000080000000
-DATA fftShortNEONF32Constants<>+144(SB)/8, $0x0000000080000000
-DATA fftShortNEONF32Constants<>+152(SB)/8, $0x0000000080000000
-GLOBL fftShortNEONF32Constants<>(SB), RODATA|NOPTR, $160
-
-// func fftShortNEONF32(dst []float32, src []float32, work []float32, twiddles []float32, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float32, scale float32)
-TEXT ·fftShortNEONF32(SB), NOSPLIT, $0-144
-	MOVD    $fftShortNEONF32Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    work_base+48(FP), R2
-	FMOVS   sign+136(FP), F0
-	VDUP    V0.S[0], V0.S4
-	FMOVQ   0(R26), F1
-	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    n+96(FP), R3
-	CMP     $64, R3
-	BNE     skip2
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop3:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $8, R8
-
-loop4:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	FMOVQ   256(R5), F5
-	FMOVQ   320(R5), F6
-	FMOVQ   384(R5), F7
-	FMOVQ   448(R5), F8
-	WORD    $0x4e25d409 // FADD V9.4S, V0.4S, V5.4S
-	WORD    $0x4ea5d405 // FSUB V5.4S, V0.4S, V5.4S
-	WORD    $0x4e27d460 // FADD V0.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e20d523 // FADD V3.4S, V9.4S, V0.4S
-	WORD    $0x4ea0d520 // FSUB V0.4S, V9.4S, V0.4S
-	WORD    $0x4e26d449 // FADD V9.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d524 // FADD V4.4S, V9.4S, V2.4S
-	WORD    $0x4ea2d522 // FSUB V2.4S, V9.4S, V2.4S
-	WORD    $0x4e24d469 // FADD V9.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4ea8d4c3 // FSUB V3.4S, V6.4S, V8.4S
-	WORD    $0x4e26d506 // FADD V6.4S, V8.4S, V6.4S
-	FLDPQ   16(R26), (F8, F10)
-	VMOV    V5.B16, V11.B16
-	VFMLA   V3.S4, V8.S4, V11.S4
-	VFMLS   V3.S4, V8.S4, V5.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.S4, V8.S4, V3.S4
-	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
-	VFMLA   V6.S4, V8.S4, V7.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V11.B16, V6.B16
-	VFMLA   V3.S4, V1.S4, V6.S4
-	VFMLS   V3.S4, V1.S4, V11.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V0.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.S4, V1.S4, V2.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	FMOVS   scale+140(FP), F7
-	VDUP    V7.S[0], V7.S4
-	WORD    $0x6e27dd27 // FMUL V7.4S, V9.4S, V7.4S
-	VREV64  V6.S4, V8.S4
-	FMOVQ   4(R6), F9
-	VTRN1   V9.S4, V9.S4, V9.S4
-	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	FMOVQ   0(R6), F8
-	VTRN1   V8.S4, V8.S4, V8.S4
-	VEOR    V9.B16, V10.B16, V9.B16
-	VFMLA   V6.S4, V8.S4, V9.S4
-	VTRN1   V9.D2, V7.D2, V6.D2
-	VTRN2   V9.D2, V7.D2, V7.D2
-	FMOVQ   F6, 0(R7)
-	FMOVQ   F7, 64(R7)
-	VREV64  V3.S4, V6.S4
-	FMOVQ   20(R6), F7
-	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	FLDPQ   16(R6), (F6, F8)
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V7.B16, V10.B16, V7.B16
-	VFMLA   V3.S4, V6.S4, V7.S4
-	VREV64  V2.S4, V3.S4
-	FMOVQ   36(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc66 // FMUL V6.4S, V3.4S, V6.4S
-	VTRN1   V8.S4, V8.S4, V8.S4
-	VEOR    V6.B16, V10.B16, V6.B16
-	VFMLA   V2.S4, V8.S4, V6.S4
-	VTRN1   V6.D2, V7.D2, V2.D2
-	VTRN2   V6.D2, V7.D2, V7.D2
-	FMOVQ   F2, 16(R7)
-	FMOVQ   F7, 80(R7)
-	VREV64  V4.S4, V2.S4
-	FMOVQ   52(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	FLDPQ   48(R6), (F2, F6)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V4.S4, V2.S4, V3.S4
-	VREV64  V5.S4, V2.S4
-	FMOVQ   68(R6), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V4.B16, V10.B16, V4.B16
-	VFMLA   V5.S4, V6.S4, V4.S4
-	VTRN1   V4.D2, V3.D2, V2.D2
-	VTRN2   V4.D2, V3.D2, V3.D2
-	FMOVQ   F2, 32(R7)
-	FMOVQ   F3, 96(R7)
-	VREV64  V0.S4, V2.S4
-	FMOVQ   84(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	FLDPQ   80(R6), (F2, F4)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V0.S4, V2.S4, V3.S4
-	VREV64  V11.S4, V0.S4
-	FMOVQ   100(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	VTRN1   V4.S4, V4.S4, V4.S4
-	VEOR    V2.B16, V10.B16, V10.B16
-	VFMLA   V11.S4, V4.S4, V10.S4
-	VTRN1   V10.D2, V3.D2, V0.D2
-	VTRN2   V10.D2, V3.D2, V3.D2
-	FMOVQ   F0, 48(R7)
-	FMOVQ   F3, 112(R7)
-	ADD     $112, R6
-	ADD     $16, R5
-	ADD     $128, R7
-	SUBS    $2, R8
-	BGT     loop4
-	MOVD    R2, R5
-	MOVD    $8, R6
-
-loop5:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	FMOVQ   256(R5), F5
-	FMOVQ   320(R5), F6
-	FMOVQ   384(R5), F7
-	FMOVQ   448(R5), F8
-	WORD    $0x4e25d409 // FADD V9.4S, V0.4S, V5.4S
-	WORD    $0x4ea5d405 // FSUB V5.4S, V0.4S, V5.4S
-	WORD    $0x4e27d460 // FADD V0.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e20d523 // FADD V3.4S, V9.4S, V0.4S
-	WORD    $0x4ea0d520 // FSUB V0.4S, V9.4S, V0.4S
-	WORD    $0x4e26d449 // FADD V9.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d524 // FADD V4.4S, V9.4S, V2.4S
-	WORD    $0x4ea2d522 // FSUB V2.4S, V9.4S, V2.4S
-	WORD    $0x4e24d469 // FADD V9.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4ea8d4c3 // FSUB V3.4S, V6.4S, V8.4S
-	WORD    $0x4e26d506 // FADD V6.4S, V8.4S, V6.4S
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.S4, V8.S4, V10.S4
-	VFMLS   V3.S4, V8.S4, V5.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.S4, V8.S4, V3.S4
-	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
-	VFMLA   V6.S4, V8.S4, V7.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.S4, V1.S4, V6.S4
-	VFMLS   V3.S4, V1.S4, V10.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V0.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.S4, V1.S4, V2.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	FMOVQ   F9, 0(R4)
-	FMOVQ   F6, 64(R4)
-	FMOVQ   F3, 128(R4)
-	FMOVQ   F2, 192(R4)
-	FMOVQ   F4, 256(R4)
-	FMOVQ   F5, 320(R4)
-	FMOVQ   F0, 384(R4)
-	FMOVQ   F10, 448(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $2, R6
-	BGT     loop5
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<2, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<2, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<2, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop3
-	B       join1
-
-skip2:
-	MOVD    n+96(FP), R3
-	CMP     $128, R3
-	BNE     skip7
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop8:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $16, R8
-
-loop9:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	WORD    $0x4e25d409 // FADD V9.4S, V0.4S, V5.4S
-	WORD    $0x4ea5d405 // FSUB V5.4S, V0.4S, V5.4S
-	WORD    $0x4e27d460 // FADD V0.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e20d523 // FADD V3.4S, V9.4S, V0.4S
-	WORD    $0x4ea0d520 // FSUB V0.4S, V9.4S, V0.4S
-	WORD    $0x4e26d449 // FADD V9.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d524 // FADD V4.4S, V9.4S, V2.4S
-	WORD    $0x4ea2d522 // FSUB V2.4S, V9.4S, V2.4S
-	WORD    $0x4e24d469 // FADD V9.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4ea8d4c3 // FSUB V3.4S, V6.4S, V8.4S
-	WORD    $0x4e26d506 // FADD V6.4S, V8.4S, V6.4S
-	FLDPQ   16(R26), (F8, F10)
-	VMOV    V5.B16, V11.B16
-	VFMLA   V3.S4, V8.S4, V11.S4
-	VFMLS   V3.S4, V8.S4, V5.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.S4, V8.S4, V3.S4
-	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
-	VFMLA   V6.S4, V8.S4, V7.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V11.B16, V6.B16
-	VFMLA   V3.S4, V1.S4, V6.S4
-	VFMLS   V3.S4, V1.S4, V11.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V0.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.S4, V1.S4, V2.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	FMOVS   scale+140(FP), F7
-	VDUP    V7.S[0], V7.S4
-	WORD    $0x6e27dd27 // FMUL V7.4S, V9.4S, V7.4S
-	VREV64  V6.S4, V8.S4
-	FMOVQ   4(R6), F9
-	VTRN1   V9.S4, V9.S4, V9.S4
-	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
-	FMOVQ   0(R6), F8
-	VTRN1   V8.S4, V8.S4, V8.S4
-	VEOR    V9.B16, V10.B16, V9.B16
-	VFMLA   V6.S4, V8.S4, V9.S4
-	VTRN1   V9.D2, V7.D2, V6.D2
-	VTRN2   V9.D2, V7.D2, V7.D2
-	FMOVQ   F6, 0(R7)
-	FMOVQ   F7, 64(R7)
-	VREV64  V3.S4, V6.S4
-	FMOVQ   20(R6), F7
-	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
-	FLDPQ   16(R6), (F6, F8)
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V7.B16, V10.B16, V7.B16
-	VFMLA   V3.S4, V6.S4, V7.S4
-	VREV64  V2.S4, V3.S4
-	FMOVQ   36(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc66 // FMUL V6.4S, V3.4S, V6.4S
-	VTRN1   V8.S4, V8.S4, V8.S4
-	VEOR    V6.B16, V10.B16, V6.B16
-	VFMLA   V2.S4, V8.S4, V6.S4
-	VTRN1   V6.D2, V7.D2, V2.D2
-	VTRN2   V6.D2, V7.D2, V7.D2
-	FMOVQ   F2, 16(R7)
-	FMOVQ   F7, 80(R7)
-	VREV64  V4.S4, V2.S4
-	FMOVQ   52(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	FLDPQ   48(R6), (F2, F6)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V4.S4, V2.S4, V3.S4
-	VREV64  V5.S4, V2.S4
-	FMOVQ   68(R6), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V4.B16, V10.B16, V4.B16
-	VFMLA   V5.S4, V6.S4, V4.S4
-	VTRN1   V4.D2, V3.D2, V2.D2
-	VTRN2   V4.D2, V3.D2, V3.D2
-	FMOVQ   F2, 32(R7)
-	FMOVQ   F3, 96(R7)
-	VREV64  V0.S4, V2.S4
-	FMOVQ   84(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc43 // FMUL V3.4S, V2.4S, V3.4S
-	FLDPQ   80(R6), (F2, F4)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V0.S4, V2.S4, V3.S4
-	VREV64  V11.S4, V0.S4
-	FMOVQ   100(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	VTRN1   V4.S4, V4.S4, V4.S4
-	VEOR    V2.B16, V10.B16, V10.B16
-	VFMLA   V11.S4, V4.S4, V10.S4
-	VTRN1   V10.D2, V3.D2, V0.D2
-	VTRN2   V10.D2, V3.D2, V3.D2
-	FMOVQ   F0, 48(R7)
-	FMOVQ   F3, 112(R7)
-	ADD     $112, R6
-	ADD     $16, R5
-	ADD     $128, R7
-	SUBS    $2, R8
-	BGT     loop9
-	MOVD    R2, R5
-	MOVD    $8, R6
-
-loop10:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	FMOVQ   256(R5), F5
-	FMOVQ   320(R5), F6
-	FMOVQ   384(R5), F7
-	FMOVQ   448(R5), F8
-	FMOVQ   512(R5), F9
-	FMOVQ   576(R5), F10
-	FMOVQ   640(R5), F11
-	FMOVQ   704(R5), F12
-	FMOVQ   768(R5), F13
-	FMOVQ   832(R5), F14
-	FMOVQ   896(R5), F15
-	FMOVQ   960(R5), F16
-	WORD    $0x4e29d411 // FADD V17.4S, V0.4S, V9.4S
-	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
-	WORD    $0x4e2dd4a0 // FADD V0.4S, V5.4S, V13.4S
-	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
-	WORD    $0x4e20d625 // FADD V5.4S, V17.4S, V0.4S
-	WORD    $0x4ea0d620 // FSUB V0.4S, V17.4S, V0.4S
-	WORD    $0x4e2bd471 // FADD V17.4S, V3.4S, V11.4S
-	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
-	WORD    $0x4e2fd4e3 // FADD V3.4S, V7.4S, V15.4S
-	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
-	WORD    $0x4e23d627 // FADD V7.4S, V17.4S, V3.4S
-	WORD    $0x4ea3d623 // FSUB V3.4S, V17.4S, V3.4S
-	WORD    $0x4e27d4b1 // FADD V17.4S, V5.4S, V7.4S
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	WORD    $0x4eafd565 // FSUB V5.4S, V11.4S, V15.4S
-	WORD    $0x4e2bd5eb // FADD V11.4S, V15.4S, V11.4S
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.S4, V15.S4, V18.S4
-	VFMLS   V5.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.S4, V15.S4, V5.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V11.S4, V15.S4, V13.S4
-	WORD    $0x4e2ad44b // FADD V11.4S, V2.4S, V10.4S
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	WORD    $0x4e2ed4c2 // FADD V2.4S, V6.4S, V14.4S
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	WORD    $0x4e22d566 // FADD V6.4S, V11.4S, V2.4S
-	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
-	WORD    $0x4e2cd48b // FADD V11.4S, V4.4S, V12.4S
-	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
-	WORD    $0x4e30d504 // FADD V4.4S, V8.4S, V16.4S
-	WORD    $0x4eb0d510 // FSUB V16.4S, V8.4S, V16.4S
-	WORD    $0x4e24d568 // FADD V8.4S, V11.4S, V4.4S
-	WORD    $0x4ea4d564 // FSUB V4.4S, V11.4S, V4.4S
-	WORD    $0x4e28d4cb // FADD V11.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	WORD    $0x4eb0d586 // FSUB V6.4S, V12.4S, V16.4S
-	WORD    $0x4e2cd60c // FADD V12.4S, V16.4S, V12.4S
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.S4, V15.S4, V16.S4
-	VFMLS   V6.S4, V15.S4, V10.S4
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V12.S4, V15.S4, V14.S4
-	WORD    $0x4e2bd62c // FADD V12.4S, V17.4S, V11.4S
-	WORD    $0x4eabd62b // FSUB V11.4S, V17.4S, V11.4S
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.S4, V17.S4, V20.S4
-	VFMLA   V16.S4, V17.S4, V6.S4
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.S4, V19.S4, V16.S4
-	VFMLS   V20.S4, V19.S4, V18.S4
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.S4, V19.S4, V17.S4
-	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
-	VFMLA   V6.S4, V19.S4, V5.S4
-	WORD    $0x4ea4d446 // FSUB V6.4S, V2.4S, V4.4S
-	WORD    $0x4e22d482 // FADD V2.4S, V4.4S, V2.4S
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.S4, V15.S4, V4.S4
-	VFMLS   V6.S4, V15.S4, V0.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
-	VFMLA   V2.S4, V15.S4, V3.S4
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.S4, V2.S4, V19.S4
-	VFMLA   V10.S4, V2.S4, V14.S4
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.S4, V15.S4, V2.S4
-	VFMLS   V19.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.S4, V15.S4, V10.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V14.S4, V15.S4, V13.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.S4, V1.S4, V14.S4
-	VFMLS   V17.S4, V1.S4, V16.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.S4, V1.S4, V15.S4
-	VFMLS   V6.S4, V1.S4, V4.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.S4, V1.S4, V6.S4
-	VFMLS   V10.S4, V1.S4, V2.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.S4, V1.S4, V10.S4
-	VFMLS   V8.S4, V1.S4, V7.S4
-	VREV64  V13.S4, V13.S4
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.S4, V1.S4, V8.S4
-	VFMLS   V13.S4, V1.S4, V9.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.S4, V1.S4, V13.S4
-	VFMLS   V3.S4, V1.S4, V0.S4
-	VREV64  V5.S4, V5.S4
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.S4, V1.S4, V3.S4
-	VFMLS   V5.S4, V1.S4, V18.S4
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F14, 64(R4)
-	FMOVQ   F15, 128(R4)
-	FMOVQ   F6, 192(R4)
-	FMOVQ   F10, 256(R4)
-	FMOVQ   F8, 320(R4)
-	FMOVQ   F13, 384(R4)
-	FMOVQ   F3, 448(R4)
-	FMOVQ   F11, 512(R4)
-	FMOVQ   F18, 576(R4)
-	FMOVQ   F0, 640(R4)
-	FMOVQ   F9, 704(R4)
-	FMOVQ   F7, 768(R4)
-	FMOVQ   F2, 832(R4)
-	FMOVQ   F4, 896(R4)
-	FMOVQ   F16, 960(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $2, R6
-	BGT     loop10
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<2, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<2, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<2, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop8
-	B       join6
-
-skip7:
-	MOVD    n+96(FP), R3
-	CMP     $256, R3
-	BNE     skip12
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop13:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $16, R8
-
-loop14:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	FMOVQ   1024(R5), F9
-	FMOVQ   1152(R5), F10
-	FMOVQ   1280(R5), F11
-	FMOVQ   1408(R5), F12
-	FMOVQ   1536(R5), F13
-	FMOVQ   1664(R5), F14
-	FMOVQ   1792(R5), F15
-	FMOVQ   1920(R5), F16
-	WORD    $0x4e29d411 // FADD V17.4S, V0.4S, V9.4S
-	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
-	WORD    $0x4e2dd4a0 // FADD V0.4S, V5.4S, V13.4S
-	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
-	WORD    $0x4e20d625 // FADD V5.4S, V17.4S, V0.4S
-	WORD    $0x4ea0d620 // FSUB V0.4S, V17.4S, V0.4S
-	WORD    $0x4e2bd471 // FADD V17.4S, V3.4S, V11.4S
-	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
-	WORD    $0x4e2fd4e3 // FADD V3.4S, V7.4S, V15.4S
-	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
-	WORD    $0x4e23d627 // FADD V7.4S, V17.4S, V3.4S
-	WORD    $0x4ea3d623 // FSUB V3.4S, V17.4S, V3.4S
-	WORD    $0x4e27d4b1 // FADD V17.4S, V5.4S, V7.4S
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	WORD    $0x4eafd565 // FSUB V5.4S, V11.4S, V15.4S
-	WORD    $0x4e2bd5eb // FADD V11.4S, V15.4S, V11.4S
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.S4, V15.S4, V18.S4
-	VFMLS   V5.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.S4, V15.S4, V5.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V11.S4, V15.S4, V13.S4
-	WORD    $0x4e2ad44b // FADD V11.4S, V2.4S, V10.4S
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	WORD    $0x4e2ed4c2 // FADD V2.4S, V6.4S, V14.4S
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	WORD    $0x4e22d566 // FADD V6.4S, V11.4S, V2.4S
-	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
-	WORD    $0x4e2cd48b // FADD V11.4S, V4.4S, V12.4S
-	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
-	WORD    $0x4e30d504 // FADD V4.4S, V8.4S, V16.4S
-	WORD    $0x4eb0d510 // FSUB V16.4S, V8.4S, V16.4S
-	WORD    $0x4e24d568 // FADD V8.4S, V11.4S, V4.4S
-	WORD    $0x4ea4d564 // FSUB V4.4S, V11.4S, V4.4S
-	WORD    $0x4e28d4cb // FADD V11.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	WORD    $0x4eb0d586 // FSUB V6.4S, V12.4S, V16.4S
-	WORD    $0x4e2cd60c // FADD V12.4S, V16.4S, V12.4S
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.S4, V15.S4, V16.S4
-	VFMLS   V6.S4, V15.S4, V10.S4
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V12.S4, V15.S4, V14.S4
-	WORD    $0x4e2bd62c // FADD V12.4S, V17.4S, V11.4S
-	WORD    $0x4eabd62b // FSUB V11.4S, V17.4S, V11.4S
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.S4, V17.S4, V20.S4
-	VFMLA   V16.S4, V17.S4, V6.S4
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.S4, V19.S4, V16.S4
-	VFMLS   V20.S4, V19.S4, V18.S4
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.S4, V19.S4, V17.S4
-	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
-	VFMLA   V6.S4, V19.S4, V5.S4
-	WORD    $0x4ea4d446 // FSUB V6.4S, V2.4S, V4.4S
-	WORD    $0x4e22d482 // FADD V2.4S, V4.4S, V2.4S
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.S4, V15.S4, V4.S4
-	VFMLS   V6.S4, V15.S4, V0.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
-	VFMLA   V2.S4, V15.S4, V3.S4
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.S4, V2.S4, V19.S4
-	VFMLA   V10.S4, V2.S4, V14.S4
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.S4, V15.S4, V2.S4
-	VFMLS   V19.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.S4, V15.S4, V10.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V14.S4, V15.S4, V13.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.S4, V1.S4, V14.S4
-	VFMLS   V17.S4, V1.S4, V16.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.S4, V1.S4, V15.S4
-	VFMLS   V6.S4, V1.S4, V4.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.S4, V1.S4, V6.S4
-	VFMLS   V10.S4, V1.S4, V2.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.S4, V1.S4, V10.S4
-	VFMLS   V8.S4, V1.S4, V7.S4
-	VREV64  V13.S4, V13.S4
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.S4, V1.S4, V8.S4
-	VFMLS   V13.S4, V1.S4, V9.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.S4, V1.S4, V13.S4
-	VFMLS   V3.S4, V1.S4, V0.S4
-	VREV64  V5.S4, V5.S4
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.S4, V1.S4, V3.S4
-	VFMLS   V5.S4, V1.S4, V18.S4
-	FMOVS   scale+140(FP), F5
-	VDUP    V5.S[0], V5.S4
-	WORD    $0x6e25dd85 // FMUL V5.4S, V12.4S, V5.4S
-	VREV64  V14.S4, V12.S4
-	FMOVQ   4(R6), F17
-	VTRN1   V17.S4, V17.S4, V17.S4
-	WORD    $0x6e31dd91 // FMUL V17.4S, V12.4S, V17.4S
-	FMOVQ   0(R6), F12
-	VTRN1   V12.S4, V12.S4, V12.S4
-	FLDPQ   128(R26), (F19, F20)
-	VEOR    V17.B16, V19.B16, V17.B16
-	VFMLA   V14.S4, V12.S4, V17.S4
-	VTRN1   V17.D2, V5.D2, V12.D2
-	VTRN2   V17.D2, V5.D2, V5.D2
-	FMOVQ   F12, 0(R7)
-	FMOVQ   F5, 128(R7)
-	VREV64  V15.S4, V5.S4
-	FMOVQ   20(R6), F12
-	VTRN1   V12.S4, V12.S4, V12.S4
-	WORD    $0x6e2cdcac // FMUL V12.4S, V5.4S, V12.4S
-	FLDPQ   16(R6), (F5, F14)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V12.B16, V19.B16, V12.B16
-	VFMLA   V15.S4, V5.S4, V12.S4
-	VREV64  V6.S4, V5.S4
-	FMOVQ   36(R6), F15
-	VTRN1   V15.S4, V15.S4, V15.S4
-	WORD    $0x6e2fdcaf // FMUL V15.4S, V5.4S, V15.4S
-	VTRN1   V14.S4, V14.S4, V14.S4
-	VEOR    V15.B16, V19.B16, V15.B16
-	VFMLA   V6.S4, V14.S4, V15.S4
-	VTRN1   V15.D2, V12.D2, V5.D2
-	VTRN2   V15.D2, V12.D2, V12.D2
-	FMOVQ   F5, 16(R7)
-	FMOVQ   F12, 144(R7)
-	VREV64  V10.S4, V5.S4
-	FMOVQ   52(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	FLDPQ   48(R6), (F5, F12)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V6.B16, V19.B16, V6.B16
-	VFMLA   V10.S4, V5.S4, V6.S4
-	VREV64  V8.S4, V5.S4
-	FMOVQ   68(R6), F10
-	VTRN1   V10.S4, V10.S4, V10.S4
-	WORD    $0x6e2adcaa // FMUL V10.4S, V5.4S, V10.4S
-	VTRN1   V12.S4, V12.S4, V12.S4
-	VEOR    V10.B16, V19.B16, V10.B16
-	VFMLA   V8.S4, V12.S4, V10.S4
-	VTRN1   V10.D2, V6.D2, V5.D2
-	VTRN2   V10.D2, V6.D2, V6.D2
-	FMOVQ   F5, 32(R7)
-	FMOVQ   F6, 160(R7)
-	VREV64  V13.S4, V5.S4
-	FMOVQ   84(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dca6 // FMUL V6.4S, V5.4S, V6.4S
-	FLDPQ   80(R6), (F5, F8)
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V6.B16, V19.B16, V6.B16
-	VFMLA   V13.S4, V5.S4, V6.S4
-	VREV64  V3.S4, V5.S4
-	FMOVQ   100(R6), F10
-	VTRN1   V10.S4, V10.S4, V10.S4
-	WORD    $0x6e2adcaa // FMUL V10.4S, V5.4S, V10.4S
-	VTRN1   V8.S4, V8.S4, V8.S4
-	VEOR    V10.B16, V19.B16, V10.B16
-	VFMLA   V3.S4, V8.S4, V10.S4
-	VTRN1   V10.D2, V6.D2, V3.D2
-	VTRN2   V10.D2, V6.D2, V6.D2
-	FMOVQ   F3, 48(R7)
-	FMOVQ   F6, 176(R7)
-	VREV64  V11.S4, V3.S4
-	FMOVQ   116(R6), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc65 // FMUL V5.4S, V3.4S, V5.4S
-	FLDPQ   112(R6), (F3, F6)
-	VTRN1   V3.S4, V3.S4, V3.S4
-	VEOR    V5.B16, V19.B16, V19.B16
-	VFMLA   V11.S4, V3.S4, V19.S4
-	VREV64  V18.S4, V3.S4
-	FMOVQ   132(R6), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc65 // FMUL V5.4S, V3.4S, V5.4S
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V5.B16, V20.B16, V5.B16
-	VFMLA   V18.S4, V6.S4, V5.S4
-	VTRN1   V5.D2, V19.D2, V3.D2
-	VTRN2   V5.D2, V19.D2, V19.D2
-	FMOVQ   F3, 64(R7)
-	FMOVQ   F19, 192(R7)
-	VREV64  V0.S4, V3.S4
-	FMOVQ   148(R6), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
-	WORD    $0x6e25dc65 // FMUL V5.4S, V3.4S, V5.4S
-	FLDPQ   144(R6), (F3, F6)
-	VTRN1   V3.S4, V3.S4, V3.S4
-	VEOR    V5.B16, V20.B16, V5.B16
-	VFMLA   V0.S4, V3.S4, V5.S4
-	VREV64  V9.S4, V0.S4
-	FMOVQ   164(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
-	VTRN1   V6.S4, V6.S4, V6.S4
-	VEOR    V3.B16, V20.B16, V3.B16
-	VFMLA   V9.S4, V6.S4, V3.S4
-	VTRN1   V3.D2, V5.D2, V0.D2
-	VTRN2   V3.D2, V5.D2, V5.D2
-	FMOVQ   F0, 80(R7)
-	FMOVQ   F5, 208(R7)
-	VREV64  V7.S4, V0.S4
-	FMOVQ   180(R6), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
-	FLDPQ   176(R6), (F0, F5)
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V3.B16, V20.B16, V3.B16
-	VFMLA   V7.S4, V0.S4, V3.S4
-	VREV64  V2.S4, V0.S4
-	FMOVQ   196(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc06 // FMUL V6.4S, V0.4S, V6.4S
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V6.B16, V20.B16, V6.B16
-	VFMLA   V2.S4, V5.S4, V6.S4
-	VTRN1   V6.D2, V3.D2, V0.D2
-	VTRN2   V6.D2, V3.D2, V3.D2
-	FMOVQ   F0, 96(R7)
-	FMOVQ   F3, 224(R7)
-	VREV64  V4.S4, V0.S4
-	FMOVQ   212(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FLDPQ   208(R6), (F0, F3)
-	VTRN1   V0.S4, V0.S4, V0.S4
-	VEOR    V2.B16, V20.B16, V2.B16
-	VFMLA   V4.S4, V0.S4, V2.S4
-	VREV64  V16.S4, V0.S4
-	FMOVQ   228(R6), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	VTRN1   V3.S4, V3.S4, V3.S4
-	VEOR    V4.B16, V20.B16, V20.B16
-	VFMLA   V16.S4, V3.S4, V20.S4
-	VTRN1   V20.D2, V2.D2, V0.D2
-	VTRN2   V20.D2, V2.D2, V2.D2
-	FMOVQ   F0, 112(R7)
-	FMOVQ   F2, 240(R7)
-	ADD     $240, R6
-	ADD     $16, R5
-	ADD     $256, R7
-	SUBS    $2, R8
-	BGT     loop14
-	MOVD    R2, R5
-	MOVD    $16, R6
-
-loop15:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	FMOVQ   1024(R5), F9
-	FMOVQ   1152(R5), F10
-	FMOVQ   1280(R5), F11
-	FMOVQ   1408(R5), F12
-	FMOVQ   1536(R5), F13
-	FMOVQ   1664(R5), F14
-	FMOVQ   1792(R5), F15
-	FMOVQ   1920(R5), F16
-	WORD    $0x4e29d411 // FADD V17.4S, V0.4S, V9.4S
-	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
-	WORD    $0x4e2dd4a0 // FADD V0.4S, V5.4S, V13.4S
-	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
-	WORD    $0x4e20d625 // FADD V5.4S, V17.4S, V0.4S
-	WORD    $0x4ea0d620 // FSUB V0.4S, V17.4S, V0.4S
-	WORD    $0x4e2bd471 // FADD V17.4S, V3.4S, V11.4S
-	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
-	WORD    $0x4e2fd4e3 // FADD V3.4S, V7.4S, V15.4S
-	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
-	WORD    $0x4e23d627 // FADD V7.4S, V17.4S, V3.4S
-	WORD    $0x4ea3d623 // FSUB V3.4S, V17.4S, V3.4S
-	WORD    $0x4e27d4b1 // FADD V17.4S, V5.4S, V7.4S
-	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
-	WORD    $0x4eafd565 // FSUB V5.4S, V11.4S, V15.4S
-	WORD    $0x4e2bd5eb // FADD V11.4S, V15.4S, V11.4S
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.S4, V15.S4, V18.S4
-	VFMLS   V5.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.S4, V15.S4, V5.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V11.S4, V15.S4, V13.S4
-	WORD    $0x4e2ad44b // FADD V11.4S, V2.4S, V10.4S
-	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
-	WORD    $0x4e2ed4c2 // FADD V2.4S, V6.4S, V14.4S
-	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
-	WORD    $0x4e22d566 // FADD V6.4S, V11.4S, V2.4S
-	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
-	WORD    $0x4e2cd48b // FADD V11.4S, V4.4S, V12.4S
-	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
-	WORD    $0x4e30d504 // FADD V4.4S, V8.4S, V16.4S
-	WORD    $0x4eb0d510 // FSUB V16.4S, V8.4S, V16.4S
-	WORD    $0x4e24d568 // FADD V8.4S, V11.4S, V4.4S
-	WORD    $0x4ea4d564 // FSUB V4.4S, V11.4S, V4.4S
-	WORD    $0x4e28d4cb // FADD V11.4S, V6.4S, V8.4S
-	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
-	WORD    $0x4eb0d586 // FSUB V6.4S, V12.4S, V16.4S
-	WORD    $0x4e2cd60c // FADD V12.4S, V16.4S, V12.4S
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.S4, V15.S4, V16.S4
-	VFMLS   V6.S4, V15.S4, V10.S4
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V12.S4, V15.S4, V14.S4
-	WORD    $0x4e2bd62c // FADD V12.4S, V17.4S, V11.4S
-	WORD    $0x4eabd62b // FSUB V11.4S, V17.4S, V11.4S
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.S4, V17.S4, V20.S4
-	VFMLA   V16.S4, V17.S4, V6.S4
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.S4, V19.S4, V16.S4
-	VFMLS   V20.S4, V19.S4, V18.S4
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.S4, V19.S4, V17.S4
-	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
-	VFMLA   V6.S4, V19.S4, V5.S4
-	WORD    $0x4ea4d446 // FSUB V6.4S, V2.4S, V4.4S
-	WORD    $0x4e22d482 // FADD V2.4S, V4.4S, V2.4S
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.S4, V15.S4, V4.S4
-	VFMLS   V6.S4, V15.S4, V0.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.S4, V15.S4, V6.S4
-	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
-	VFMLA   V2.S4, V15.S4, V3.S4
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.S4, V2.S4, V19.S4
-	VFMLA   V10.S4, V2.S4, V14.S4
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.S4, V15.S4, V2.S4
-	VFMLS   V19.S4, V15.S4, V9.S4
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.S4, V15.S4, V10.S4
-	WORD    $0x6ea0f9ad // FNEG V13.4S, V13.4S
-	VFMLA   V14.S4, V15.S4, V13.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.S4, V1.S4, V14.S4
-	VFMLS   V17.S4, V1.S4, V16.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.S4, V1.S4, V15.S4
-	VFMLS   V6.S4, V1.S4, V4.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.S4, V1.S4, V6.S4
-	VFMLS   V10.S4, V1.S4, V2.S4
-	VREV64  V8.S4, V8.S4
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.S4, V1.S4, V10.S4
-	VFMLS   V8.S4, V1.S4, V7.S4
-	VREV64  V13.S4, V13.S4
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.S4, V1.S4, V8.S4
-	VFMLS   V13.S4, V1.S4, V9.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.S4, V1.S4, V13.S4
-	VFMLS   V3.S4, V1.S4, V0.S4
-	VREV64  V5.S4, V5.S4
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.S4, V1.S4, V3.S4
-	VFMLS   V5.S4, V1.S4, V18.S4
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F14, 128(R4)
-	FMOVQ   F15, 256(R4)
-	FMOVQ   F6, 384(R4)
-	FMOVQ   F10, 512(R4)
-	FMOVQ   F8, 640(R4)
-	FMOVQ   F13, 768(R4)
-	FMOVQ   F3, 896(R4)
-	FMOVQ   F11, 1024(R4)
-	FMOVQ   F18, 1152(R4)
-	FMOVQ   F0, 1280(R4)
-	FMOVQ   F9, 1408(R4)
-	FMOVQ   F7, 1536(R4)
-	FMOVQ   F2, 1664(R4)
-	FMOVQ   F4, 1792(R4)
-	FMOVQ   F16, 1920(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $2, R6
-	BGT     loop15
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<2, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<2, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<2, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop13
-	B       join11
-
-skip12:
-	MOVD    n+96(FP), R3
-	CMP     $32, R3
-	BNE     skip17
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop18:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $8, R8
-
-loop19:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
-	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
-	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
-	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	VREV64  V4.S4, V4.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.S4, V1.S4, V5.S4
-	VFMLS   V4.S4, V1.S4, V3.S4
-	FMOVS   scale+140(FP), F4
-	VDUP    V4.S[0], V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	VREV64  V5.S4, V2.S4
-	FMOVQ   4(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc46 // FMUL V6.4S, V2.4S, V6.4S
-	FMOVQ   0(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	FMOVQ   32(R26), F7
-	VEOR    V6.B16, V7.B16, V6.B16
-	VFMLA   V5.S4, V2.S4, V6.S4
-	VTRN1   V6.D2, V4.D2, V2.D2
-	VTRN2   V6.D2, V4.D2, V4.D2
-	FMOVQ   F2, 0(R7)
-	FMOVQ   F4, 32(R7)
-	VREV64  V0.S4, V2.S4
-	FMOVQ   20(R6), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	FLDPQ   16(R6), (F2, F5)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V4.B16, V7.B16, V4.B16
-	VFMLA   V0.S4, V2.S4, V4.S4
-	VREV64  V3.S4, V0.S4
-	FMOVQ   36(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V2.B16, V7.B16, V7.B16
-	VFMLA   V3.S4, V5.S4, V7.S4
-	VTRN1   V7.D2, V4.D2, V0.D2
-	VTRN2   V7.D2, V4.D2, V4.D2
-	FMOVQ   F0, 16(R7)
-	FMOVQ   F4, 48(R7)
-	ADD     $48, R6
-	ADD     $16, R5
-	ADD     $64, R7
-	SUBS    $2, R8
-	BGT     loop19
-	MOVD    R2, R5
-	MOVD    $4, R6
-
-loop20:
-	FMOVQ   0(R5), F0
-	FMOVQ   32(R5), F2
-	FMOVQ   64(R5), F3
-	FMOVQ   96(R5), F4
-	FMOVQ   128(R5), F5
-	FMOVQ   160(R5), F6
-	FMOVQ   192(R5), F7
-	FMOVQ   224(R5), F8
-	WORD    $0x4e25d409 // FADD V9.4S, V0.4S, V5.4S
-	WORD    $0x4ea5d405 // FSUB V5.4S, V0.4S, V5.4S
-	WORD    $0x4e27d460 // FADD V0.4S, V3.4S, V7.4S
-	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
-	WORD    $0x4e20d523 // FADD V3.4S, V9.4S, V0.4S
-	WORD    $0x4ea0d520 // FSUB V0.4S, V9.4S, V0.4S
-	WORD    $0x4e26d449 // FADD V9.4S, V2.4S, V6.4S
-	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
-	WORD    $0x4e28d482 // FADD V2.4S, V4.4S, V8.4S
-	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
-	WORD    $0x4e22d524 // FADD V4.4S, V9.4S, V2.4S
-	WORD    $0x4ea2d522 // FSUB V2.4S, V9.4S, V2.4S
-	WORD    $0x4e24d469 // FADD V9.4S, V3.4S, V4.4S
-	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	WORD    $0x4ea8d4c3 // FSUB V3.4S, V6.4S, V8.4S
-	WORD    $0x4e26d506 // FADD V6.4S, V8.4S, V6.4S
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.S4, V8.S4, V10.S4
-	VFMLS   V3.S4, V8.S4, V5.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.S4, V8.S4, V3.S4
-	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
-	VFMLA   V6.S4, V8.S4, V7.S4
-	VREV64  V3.S4, V3.S4
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.S4, V1.S4, V6.S4
-	VFMLS   V3.S4, V1.S4, V10.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V0.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.S4, V1.S4, V2.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	FMOVQ   F9, 0(R4)
-	FMOVQ   F6, 32(R4)
-	FMOVQ   F3, 64(R4)
-	FMOVQ   F2, 96(R4)
-	FMOVQ   F4, 128(R4)
-	FMOVQ   F5, 160(R4)
-	FMOVQ   F0, 192(R4)
-	FMOVQ   F10, 224(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $2, R6
-	BGT     loop20
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<2, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<2, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<2, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop18
-	B       join16
-
-skip17:
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop21:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $4, R8
-
-loop22:
-	FMOVQ   0(R5), F0
-	FMOVQ   32(R5), F2
-	FMOVQ   64(R5), F3
-	FMOVQ   96(R5), F4
-	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
-	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
-	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
-	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	VREV64  V4.S4, V4.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.S4, V1.S4, V5.S4
-	VFMLS   V4.S4, V1.S4, V3.S4
-	FMOVS   scale+140(FP), F4
-	VDUP    V4.S[0], V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	VREV64  V5.S4, V2.S4
-	FMOVQ   4(R6), F6
-	VTRN1   V6.S4, V6.S4, V6.S4
-	WORD    $0x6e26dc46 // FMUL V6.4S, V2.4S, V6.4S
-	FMOVQ   0(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	FMOVQ   32(R26), F7
-	VEOR    V6.B16, V7.B16, V6.B16
-	VFMLA   V5.S4, V2.S4, V6.S4
-	VTRN1   V6.D2, V4.D2, V2.D2
-	VTRN2   V6.D2, V4.D2, V4.D2
-	FMOVQ   F2, 0(R7)
-	FMOVQ   F4, 32(R7)
-	VREV64  V0.S4, V2.S4
-	FMOVQ   20(R6), F4
-	VTRN1   V4.S4, V4.S4, V4.S4
-	WORD    $0x6e24dc44 // FMUL V4.4S, V2.4S, V4.4S
-	FLDPQ   16(R6), (F2, F5)
-	VTRN1   V2.S4, V2.S4, V2.S4
-	VEOR    V4.B16, V7.B16, V4.B16
-	VFMLA   V0.S4, V2.S4, V4.S4
-	VREV64  V3.S4, V0.S4
-	FMOVQ   36(R6), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	VTRN1   V5.S4, V5.S4, V5.S4
-	VEOR    V2.B16, V7.B16, V7.B16
-	VFMLA   V3.S4, V5.S4, V7.S4
-	VTRN1   V7.D2, V4.D2, V0.D2
-	VTRN2   V7.D2, V4.D2, V4.D2
-	FMOVQ   F0, 16(R7)
-	FMOVQ   F4, 48(R7)
-	ADD     $48, R6
-	ADD     $16, R5
-	ADD     $64, R7
-	SUBS    $2, R8
-	BGT     loop22
-	MOVD    R2, R5
-	MOVD    $4, R6
-
-loop23:
-	FMOVQ   0(R5), F0
-	FMOVQ   32(R5), F2
-	FMOVQ   64(R5), F3
-	FMOVQ   96(R5), F4
-	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
-	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
-	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
-	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
-	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	VREV64  V4.S4, V4.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.S4, V1.S4, V5.S4
-	VFMLS   V4.S4, V1.S4, V3.S4
-	FMOVQ   F2, 0(R4)
-	FMOVQ   F5, 32(R4)
-	FMOVQ   F0, 64(R4)
-	FMOVQ   F3, 96(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $2, R6
-	BGT     loop23
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<2, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<2, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<2, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop21
-
-join16:
-
-join11:
-
-join6:
-
-join1:
-	RET
-
-DATA fftShortNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftShortNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-DATA fftShortNEONF64Constants<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortNEONF64Constants<>+24(SB)/8, $0x3fe6a09e667f3bcd
-DATA fftShortNEONF64Constants<>+32(SB)/8, $0x8000000000000000
-DATA fftShortNEONF64Constants<>+40(SB)/8, $0x0000000000000000
-DATA fftShortNEONF64Constants<>+48(SB)/8, $0x3fda827999fcef33
-DATA fftShortNEONF64Constants<>+56(SB)/8, $0x3fda827999fcef33
-DATA fftShortNEONF64Constants<>+64(SB)/8, $0x3fed906bcf328d46
-DATA fftShortNEONF64Constants<>+72(SB)/8, $0x3fed906bcf328d46
-DATA fftShortNEONF64Constants<>+80(SB)/8, $0x4003504f333f9de6
-DATA fftShortNEONF64Constants<>+88(SB)/8, $0x4003504f333f9de6
-DATA fftShortNEONF64Constants<>+96(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortNEONF64Constants<>+104(SB)/8, $0x3fd87de2a6aea963
-DATA fftShortNEONF64Constants<>+112(SB)/8, $0x0000000000000000
-DATA fftShortNEONF64Constants<>+120(SB)/8, $0x0000000000000000
-DATA fftShortNEONF64Constants<>+128(SB)/8, $0x8000000000000000
-DATA fftShortNEONF64Constants<>+136(SB)/8, $0x0000000000000000
-DATA fftShortNEONF64Constants<>+144(SB)/8, $0x8000000000000000
-DATA fftShortNEONF64Constants<>+152(SB)/8, $0x0000000000000000
-GLOBL fftShortNEONF64Constants<>(SB), RODATA|NOPTR, $160
-
-// func fftShortNEONF64(dst []float64, src []float64, work []float64, twiddles []float64, n int, rows int, dstPitch int, srcPitch int, workPitch int, sign float64, scale float64)
-TEXT ·fftShortNEONF64(SB), NOSPLIT, $0-152
-	MOVD    $fftShortNEONF64Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    work_base+48(FP), R2
-	FMOVD   sign+136(FP), F0
-	VDUP    V0.D[0], V0.D2
-	FMOVQ   0(R26), F1
-	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    n+96(FP), R3
-	CMP     $64, R3
-	BNE     skip2
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop3:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $8, R8
-
-loop4:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	WORD    $0x4e65d409 // FADD V9.2D, V0.2D, V5.2D
-	WORD    $0x4ee5d405 // FSUB V5.2D, V0.2D, V5.2D
-	WORD    $0x4e67d460 // FADD V0.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e60d523 // FADD V3.2D, V9.2D, V0.2D
-	WORD    $0x4ee0d520 // FSUB V0.2D, V9.2D, V0.2D
-	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d524 // FADD V4.2D, V9.2D, V2.2D
-	WORD    $0x4ee2d522 // FSUB V2.2D, V9.2D, V2.2D
-	WORD    $0x4e64d469 // FADD V9.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4ee8d4c3 // FSUB V3.2D, V6.2D, V8.2D
-	WORD    $0x4e66d506 // FADD V6.2D, V8.2D, V6.2D
-	FLDPQ   16(R26), (F8, F10)
-	VMOV    V5.B16, V11.B16
-	VFMLA   V3.D2, V8.D2, V11.D2
-	VFMLS   V3.D2, V8.D2, V5.D2
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.D2, V8.D2, V3.D2
-	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
-	VFMLA   V6.D2, V8.D2, V7.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V11.B16, V6.B16
-	VFMLA   V3.D2, V1.D2, V6.D2
-	VFMLS   V3.D2, V1.D2, V11.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V0.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	FMOVD   scale+144(FP), F7
-	VDUP    V7.D[0], V7.D2
-	WORD    $0x6e67dd27 // FMUL V7.2D, V9.2D, V7.2D
-	FMOVQ   F7, 0(R7)
-	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVQ   8(R6), F8
-	VTRN1   V8.D2, V8.D2, V8.D2
-	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FMOVQ   0(R6), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V8.B16, V10.B16, V8.B16
-	VFMLA   V6.D2, V7.D2, V8.D2
-	FMOVQ   F8, 16(R7)
-	VEXT    $8, V3.B16, V3.B16, V6.B16
-	FMOVQ   24(R6), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	FMOVQ   16(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	VEOR    V7.B16, V10.B16, V7.B16
-	VFMLA   V3.D2, V6.D2, V7.D2
-	FMOVQ   F7, 32(R7)
-	VEXT    $8, V2.B16, V2.B16, V3.B16
-	FMOVQ   40(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dc66 // FMUL V6.2D, V3.2D, V6.2D
-	FMOVQ   32(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V6.B16, V10.B16, V6.B16
-	VFMLA   V2.D2, V3.D2, V6.D2
-	FMOVQ   F6, 48(R7)
-	VEXT    $8, V4.B16, V4.B16, V2.B16
-	FMOVQ   56(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   48(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V4.D2, V2.D2, V3.D2
-	FMOVQ   F3, 64(R7)
-	VEXT    $8, V5.B16, V5.B16, V2.B16
-	FMOVQ   72(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   64(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V5.D2, V2.D2, V3.D2
-	FMOVQ   F3, 80(R7)
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   88(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   80(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V0.D2, V2.D2, V3.D2
-	FMOVQ   F3, 96(R7)
-	VEXT    $8, V11.B16, V11.B16, V0.B16
-	FMOVQ   104(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   96(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V10.B16, V10.B16
-	VFMLA   V11.D2, V0.D2, V10.D2
-	FMOVQ   F10, 112(R7)
-	ADD     $112, R6
-	ADD     $16, R5
-	ADD     $128, R7
-	SUBS    $1, R8
-	BGT     loop4
-	MOVD    R2, R5
-	MOVD    $8, R6
-
-loop5:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	WORD    $0x4e65d409 // FADD V9.2D, V0.2D, V5.2D
-	WORD    $0x4ee5d405 // FSUB V5.2D, V0.2D, V5.2D
-	WORD    $0x4e67d460 // FADD V0.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e60d523 // FADD V3.2D, V9.2D, V0.2D
-	WORD    $0x4ee0d520 // FSUB V0.2D, V9.2D, V0.2D
-	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d524 // FADD V4.2D, V9.2D, V2.2D
-	WORD    $0x4ee2d522 // FSUB V2.2D, V9.2D, V2.2D
-	WORD    $0x4e64d469 // FADD V9.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4ee8d4c3 // FSUB V3.2D, V6.2D, V8.2D
-	WORD    $0x4e66d506 // FADD V6.2D, V8.2D, V6.2D
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.D2, V8.D2, V10.D2
-	VFMLS   V3.D2, V8.D2, V5.D2
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.D2, V8.D2, V3.D2
-	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
-	VFMLA   V6.D2, V8.D2, V7.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.D2, V1.D2, V6.D2
-	VFMLS   V3.D2, V1.D2, V10.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V0.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	FMOVQ   F9, 0(R4)
-	FMOVQ   F6, 128(R4)
-	FMOVQ   F3, 256(R4)
-	FMOVQ   F2, 384(R4)
-	FMOVQ   F4, 512(R4)
-	FMOVQ   F5, 640(R4)
-	FMOVQ   F0, 768(R4)
-	FMOVQ   F10, 896(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $1, R6
-	BGT     loop5
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<3, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<3, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<3, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop3
-	B       join1
-
-skip2:
-	MOVD    n+96(FP), R3
-	CMP     $128, R3
-	BNE     skip7
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop8:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $16, R8
-
-loop9:
-	FMOVQ   0(R5), F0
-	FMOVQ   256(R5), F2
-	FMOVQ   512(R5), F3
-	FMOVQ   768(R5), F4
-	FMOVQ   1024(R5), F5
-	FMOVQ   1280(R5), F6
-	FMOVQ   1536(R5), F7
-	FMOVQ   1792(R5), F8
-	WORD    $0x4e65d409 // FADD V9.2D, V0.2D, V5.2D
-	WORD    $0x4ee5d405 // FSUB V5.2D, V0.2D, V5.2D
-	WORD    $0x4e67d460 // FADD V0.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e60d523 // FADD V3.2D, V9.2D, V0.2D
-	WORD    $0x4ee0d520 // FSUB V0.2D, V9.2D, V0.2D
-	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d524 // FADD V4.2D, V9.2D, V2.2D
-	WORD    $0x4ee2d522 // FSUB V2.2D, V9.2D, V2.2D
-	WORD    $0x4e64d469 // FADD V9.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4ee8d4c3 // FSUB V3.2D, V6.2D, V8.2D
-	WORD    $0x4e66d506 // FADD V6.2D, V8.2D, V6.2D
-	FLDPQ   16(R26), (F8, F10)
-	VMOV    V5.B16, V11.B16
-	VFMLA   V3.D2, V8.D2, V11.D2
-	VFMLS   V3.D2, V8.D2, V5.D2
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.D2, V8.D2, V3.D2
-	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
-	VFMLA   V6.D2, V8.D2, V7.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V11.B16, V6.B16
-	VFMLA   V3.D2, V1.D2, V6.D2
-	VFMLS   V3.D2, V1.D2, V11.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V0.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	FMOVD   scale+144(FP), F7
-	VDUP    V7.D[0], V7.D2
-	WORD    $0x6e67dd27 // FMUL V7.2D, V9.2D, V7.2D
-	FMOVQ   F7, 0(R7)
-	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVQ   8(R6), F8
-	VTRN1   V8.D2, V8.D2, V8.D2
-	WORD    $0x6e68dce8 // FMUL V8.2D, V7.2D, V8.2D
-	FMOVQ   0(R6), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	VEOR    V8.B16, V10.B16, V8.B16
-	VFMLA   V6.D2, V7.D2, V8.D2
-	FMOVQ   F8, 16(R7)
-	VEXT    $8, V3.B16, V3.B16, V6.B16
-	FMOVQ   24(R6), F7
-	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
-	FMOVQ   16(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	VEOR    V7.B16, V10.B16, V7.B16
-	VFMLA   V3.D2, V6.D2, V7.D2
-	FMOVQ   F7, 32(R7)
-	VEXT    $8, V2.B16, V2.B16, V3.B16
-	FMOVQ   40(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dc66 // FMUL V6.2D, V3.2D, V6.2D
-	FMOVQ   32(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V6.B16, V10.B16, V6.B16
-	VFMLA   V2.D2, V3.D2, V6.D2
-	FMOVQ   F6, 48(R7)
-	VEXT    $8, V4.B16, V4.B16, V2.B16
-	FMOVQ   56(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   48(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V4.D2, V2.D2, V3.D2
-	FMOVQ   F3, 64(R7)
-	VEXT    $8, V5.B16, V5.B16, V2.B16
-	FMOVQ   72(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   64(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V5.D2, V2.D2, V3.D2
-	FMOVQ   F3, 80(R7)
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   88(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc43 // FMUL V3.2D, V2.2D, V3.2D
-	FMOVQ   80(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V3.B16, V10.B16, V3.B16
-	VFMLA   V0.D2, V2.D2, V3.D2
-	FMOVQ   F3, 96(R7)
-	VEXT    $8, V11.B16, V11.B16, V0.B16
-	FMOVQ   104(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   96(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V10.B16, V10.B16
-	VFMLA   V11.D2, V0.D2, V10.D2
-	FMOVQ   F10, 112(R7)
-	ADD     $112, R6
-	ADD     $16, R5
-	ADD     $128, R7
-	SUBS    $1, R8
-	BGT     loop9
-	MOVD    R2, R5
-	MOVD    $8, R6
-
-loop10:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	FMOVQ   512(R5), F5
-	FMOVQ   640(R5), F6
-	FMOVQ   768(R5), F7
-	FMOVQ   896(R5), F8
-	FMOVQ   1024(R5), F9
-	FMOVQ   1152(R5), F10
-	FMOVQ   1280(R5), F11
-	FMOVQ   1408(R5), F12
-	FMOVQ   1536(R5), F13
-	FMOVQ   1664(R5), F14
-	FMOVQ   1792(R5), F15
-	FMOVQ   1920(R5), F16
-	WORD    $0x4e69d411 // FADD V17.2D, V0.2D, V9.2D
-	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
-	WORD    $0x4e6dd4a0 // FADD V0.2D, V5.2D, V13.2D
-	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
-	WORD    $0x4e60d625 // FADD V5.2D, V17.2D, V0.2D
-	WORD    $0x4ee0d620 // FSUB V0.2D, V17.2D, V0.2D
-	WORD    $0x4e6bd471 // FADD V17.2D, V3.2D, V11.2D
-	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
-	WORD    $0x4e6fd4e3 // FADD V3.2D, V7.2D, V15.2D
-	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
-	WORD    $0x4e63d627 // FADD V7.2D, V17.2D, V3.2D
-	WORD    $0x4ee3d623 // FSUB V3.2D, V17.2D, V3.2D
-	WORD    $0x4e67d4b1 // FADD V17.2D, V5.2D, V7.2D
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	WORD    $0x4eefd565 // FSUB V5.2D, V11.2D, V15.2D
-	WORD    $0x4e6bd5eb // FADD V11.2D, V15.2D, V11.2D
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.D2, V15.D2, V18.D2
-	VFMLS   V5.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.D2, V15.D2, V5.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V11.D2, V15.D2, V13.D2
-	WORD    $0x4e6ad44b // FADD V11.2D, V2.2D, V10.2D
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	WORD    $0x4e6ed4c2 // FADD V2.2D, V6.2D, V14.2D
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	WORD    $0x4e62d566 // FADD V6.2D, V11.2D, V2.2D
-	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
-	WORD    $0x4e6cd48b // FADD V11.2D, V4.2D, V12.2D
-	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
-	WORD    $0x4e70d504 // FADD V4.2D, V8.2D, V16.2D
-	WORD    $0x4ef0d510 // FSUB V16.2D, V8.2D, V16.2D
-	WORD    $0x4e64d568 // FADD V8.2D, V11.2D, V4.2D
-	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
-	WORD    $0x4e68d4cb // FADD V11.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	WORD    $0x4ef0d586 // FSUB V6.2D, V12.2D, V16.2D
-	WORD    $0x4e6cd60c // FADD V12.2D, V16.2D, V12.2D
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.D2, V15.D2, V16.D2
-	VFMLS   V6.D2, V15.D2, V10.D2
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V12.D2, V15.D2, V14.D2
-	WORD    $0x4e6bd62c // FADD V12.2D, V17.2D, V11.2D
-	WORD    $0x4eebd62b // FSUB V11.2D, V17.2D, V11.2D
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.D2, V17.D2, V20.D2
-	VFMLA   V16.D2, V17.D2, V6.D2
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.D2, V19.D2, V16.D2
-	VFMLS   V20.D2, V19.D2, V18.D2
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.D2, V19.D2, V17.D2
-	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
-	VFMLA   V6.D2, V19.D2, V5.D2
-	WORD    $0x4ee4d446 // FSUB V6.2D, V2.2D, V4.2D
-	WORD    $0x4e62d482 // FADD V2.2D, V4.2D, V2.2D
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.D2, V15.D2, V4.D2
-	VFMLS   V6.D2, V15.D2, V0.D2
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
-	VFMLA   V2.D2, V15.D2, V3.D2
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.D2, V2.D2, V19.D2
-	VFMLA   V10.D2, V2.D2, V14.D2
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.D2, V15.D2, V2.D2
-	VFMLS   V19.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.D2, V15.D2, V10.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V14.D2, V15.D2, V13.D2
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.D2, V1.D2, V14.D2
-	VFMLS   V17.D2, V1.D2, V16.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.D2, V1.D2, V15.D2
-	VFMLS   V6.D2, V1.D2, V4.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.D2, V1.D2, V6.D2
-	VFMLS   V10.D2, V1.D2, V2.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.D2, V1.D2, V10.D2
-	VFMLS   V8.D2, V1.D2, V7.D2
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.D2, V1.D2, V8.D2
-	VFMLS   V13.D2, V1.D2, V9.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.D2, V1.D2, V13.D2
-	VFMLS   V3.D2, V1.D2, V0.D2
-	VEXT    $8, V5.B16, V5.B16, V5.B16
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.D2, V1.D2, V3.D2
-	VFMLS   V5.D2, V1.D2, V18.D2
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F14, 128(R4)
-	FMOVQ   F15, 256(R4)
-	FMOVQ   F6, 384(R4)
-	FMOVQ   F10, 512(R4)
-	FMOVQ   F8, 640(R4)
-	FMOVQ   F13, 768(R4)
-	FMOVQ   F3, 896(R4)
-	FMOVQ   F11, 1024(R4)
-	FMOVQ   F18, 1152(R4)
-	FMOVQ   F0, 1280(R4)
-	FMOVQ   F9, 1408(R4)
-	FMOVQ   F7, 1536(R4)
-	FMOVQ   F2, 1664(R4)
-	FMOVQ   F4, 1792(R4)
-	FMOVQ   F16, 1920(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $1, R6
-	BGT     loop10
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<3, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<3, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<3, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop8
-	B       join6
-
-skip7:
-	MOVD    n+96(FP), R3
-	CMP     $256, R3
-	BNE     skip12
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop13:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $16, R8
-
-loop14:
-	FMOVQ   0(R5), F0
-	FMOVQ   256(R5), F2
-	FMOVQ   512(R5), F3
-	FMOVQ   768(R5), F4
-	FMOVQ   1024(R5), F5
-	FMOVQ   1280(R5), F6
-	FMOVQ   1536(R5), F7
-	FMOVQ   1792(R5), F8
-	FMOVQ   2048(R5), F9
-	FMOVQ   2304(R5), F10
-	FMOVQ   2560(R5), F11
-	FMOVQ   2816(R5), F12
-	FMOVQ   3072(R5), F13
-	FMOVQ   3328(R5), F14
-	FMOVQ   3584(R5), F15
-	FMOVQ   3840(R5), F16
-	WORD    $0x4e69d411 // FADD V17.2D, V0.2D, V9.2D
-	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
-	WORD    $0x4e6dd4a0 // FADD V0.2D, V5.2D, V13.2D
-	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
-	WORD    $0x4e60d625 // FADD V5.2D, V17.2D, V0.2D
-	WORD    $0x4ee0d620 // FSUB V0.2D, V17.2D, V0.2D
-	WORD    $0x4e6bd471 // FADD V17.2D, V3.2D, V11.2D
-	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
-	WORD    $0x4e6fd4e3 // FADD V3.2D, V7.2D, V15.2D
-	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
-	WORD    $0x4e63d627 // FADD V7.2D, V17.2D, V3.2D
-	WORD    $0x4ee3d623 // FSUB V3.2D, V17.2D, V3.2D
-	WORD    $0x4e67d4b1 // FADD V17.2D, V5.2D, V7.2D
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	WORD    $0x4eefd565 // FSUB V5.2D, V11.2D, V15.2D
-	WORD    $0x4e6bd5eb // FADD V11.2D, V15.2D, V11.2D
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.D2, V15.D2, V18.D2
-	VFMLS   V5.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.D2, V15.D2, V5.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V11.D2, V15.D2, V13.D2
-	WORD    $0x4e6ad44b // FADD V11.2D, V2.2D, V10.2D
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	WORD    $0x4e6ed4c2 // FADD V2.2D, V6.2D, V14.2D
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	WORD    $0x4e62d566 // FADD V6.2D, V11.2D, V2.2D
-	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
-	WORD    $0x4e6cd48b // FADD V11.2D, V4.2D, V12.2D
-	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
-	WORD    $0x4e70d504 // FADD V4.2D, V8.2D, V16.2D
-	WORD    $0x4ef0d510 // FSUB V16.2D, V8.2D, V16.2D
-	WORD    $0x4e64d568 // FADD V8.2D, V11.2D, V4.2D
-	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
-	WORD    $0x4e68d4cb // FADD V11.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	WORD    $0x4ef0d586 // FSUB V6.2D, V12.2D, V16.2D
-	WORD    $0x4e6cd60c // FADD V12.2D, V16.2D, V12.2D
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.D2, V15.D2, V16.D2
-	VFMLS   V6.D2, V15.D2, V10.D2
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V12.D2, V15.D2, V14.D2
-	WORD    $0x4e6bd62c // FADD V12.2D, V17.2D, V11.2D
-	WORD    $0x4eebd62b // FSUB V11.2D, V17.2D, V11.2D
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.D2, V17.D2, V20.D2
-	VFMLA   V16.D2, V17.D2, V6.D2
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.D2, V19.D2, V16.D2
-	VFMLS   V20.D2, V19.D2, V18.D2
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.D2, V19.D2, V17.D2
-	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
-	VFMLA   V6.D2, V19.D2, V5.D2
-	WORD    $0x4ee4d446 // FSUB V6.2D, V2.2D, V4.2D
-	WORD    $0x4e62d482 // FADD V2.2D, V4.2D, V2.2D
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.D2, V15.D2, V4.D2
-	VFMLS   V6.D2, V15.D2, V0.D2
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
-	VFMLA   V2.D2, V15.D2, V3.D2
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.D2, V2.D2, V19.D2
-	VFMLA   V10.D2, V2.D2, V14.D2
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.D2, V15.D2, V2.D2
-	VFMLS   V19.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.D2, V15.D2, V10.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V14.D2, V15.D2, V13.D2
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.D2, V1.D2, V14.D2
-	VFMLS   V17.D2, V1.D2, V16.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.D2, V1.D2, V15.D2
-	VFMLS   V6.D2, V1.D2, V4.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.D2, V1.D2, V6.D2
-	VFMLS   V10.D2, V1.D2, V2.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.D2, V1.D2, V10.D2
-	VFMLS   V8.D2, V1.D2, V7.D2
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.D2, V1.D2, V8.D2
-	VFMLS   V13.D2, V1.D2, V9.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.D2, V1.D2, V13.D2
-	VFMLS   V3.D2, V1.D2, V0.D2
-	VEXT    $8, V5.B16, V5.B16, V5.B16
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.D2, V1.D2, V3.D2
-	VFMLS   V5.D2, V1.D2, V18.D2
-	FMOVD   scale+144(FP), F5
-	VDUP    V5.D[0], V5.D2
-	WORD    $0x6e65dd85 // FMUL V5.2D, V12.2D, V5.2D
-	FMOVQ   F5, 0(R7)
-	VEXT    $8, V14.B16, V14.B16, V5.B16
-	FMOVQ   8(R6), F12
-	VTRN1   V12.D2, V12.D2, V12.D2
-	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
-	FMOVQ   0(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	FLDPQ   128(R26), (F17, F19)
-	VEOR    V12.B16, V17.B16, V12.B16
-	VFMLA   V14.D2, V5.D2, V12.D2
-	FMOVQ   F12, 16(R7)
-	VEXT    $8, V15.B16, V15.B16, V5.B16
-	FMOVQ   24(R6), F12
-	VTRN1   V12.D2, V12.D2, V12.D2
-	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
-	FMOVQ   16(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V12.B16, V17.B16, V12.B16
-	VFMLA   V15.D2, V5.D2, V12.D2
-	FMOVQ   F12, 32(R7)
-	VEXT    $8, V6.B16, V6.B16, V5.B16
-	FMOVQ   40(R6), F12
-	VTRN1   V12.D2, V12.D2, V12.D2
-	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
-	FMOVQ   32(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V12.B16, V17.B16, V12.B16
-	VFMLA   V6.D2, V5.D2, V12.D2
-	FMOVQ   F12, 48(R7)
-	VEXT    $8, V10.B16, V10.B16, V5.B16
-	FMOVQ   56(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FMOVQ   48(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V6.B16, V17.B16, V6.B16
-	VFMLA   V10.D2, V5.D2, V6.D2
-	FMOVQ   F6, 64(R7)
-	VEXT    $8, V8.B16, V8.B16, V5.B16
-	FMOVQ   72(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FMOVQ   64(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V6.B16, V17.B16, V6.B16
-	VFMLA   V8.D2, V5.D2, V6.D2
-	FMOVQ   F6, 80(R7)
-	VEXT    $8, V13.B16, V13.B16, V5.B16
-	FMOVQ   88(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FMOVQ   80(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V6.B16, V17.B16, V6.B16
-	VFMLA   V13.D2, V5.D2, V6.D2
-	FMOVQ   F6, 96(R7)
-	VEXT    $8, V3.B16, V3.B16, V5.B16
-	FMOVQ   104(R6), F6
-	VTRN1   V6.D2, V6.D2, V6.D2
-	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
-	FMOVQ   96(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	VEOR    V6.B16, V17.B16, V6.B16
-	VFMLA   V3.D2, V5.D2, V6.D2
-	FMOVQ   F6, 112(R7)
-	VEXT    $8, V11.B16, V11.B16, V3.B16
-	FMOVQ   120(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc65 // FMUL V5.2D, V3.2D, V5.2D
-	FMOVQ   112(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V5.B16, V17.B16, V5.B16
-	VFMLA   V11.D2, V3.D2, V5.D2
-	FMOVQ   F5, 128(R7)
-	VEXT    $8, V18.B16, V18.B16, V3.B16
-	FMOVQ   136(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc65 // FMUL V5.2D, V3.2D, V5.2D
-	FMOVQ   128(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V5.B16, V17.B16, V17.B16
-	VFMLA   V18.D2, V3.D2, V17.D2
-	FMOVQ   F17, 144(R7)
-	VEXT    $8, V0.B16, V0.B16, V3.B16
-	FMOVQ   152(R6), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
-	WORD    $0x6e65dc65 // FMUL V5.2D, V3.2D, V5.2D
-	FMOVQ   144(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	VEOR    V5.B16, V19.B16, V5.B16
-	VFMLA   V0.D2, V3.D2, V5.D2
-	FMOVQ   F5, 160(R7)
-	VEXT    $8, V9.B16, V9.B16, V0.B16
-	FMOVQ   168(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
-	FMOVQ   160(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V3.B16, V19.B16, V3.B16
-	VFMLA   V9.D2, V0.D2, V3.D2
-	FMOVQ   F3, 176(R7)
-	VEXT    $8, V7.B16, V7.B16, V0.B16
-	FMOVQ   184(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
-	FMOVQ   176(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V3.B16, V19.B16, V3.B16
-	VFMLA   V7.D2, V0.D2, V3.D2
-	FMOVQ   F3, 192(R7)
-	VEXT    $8, V2.B16, V2.B16, V0.B16
-	FMOVQ   200(R6), F3
-	VTRN1   V3.D2, V3.D2, V3.D2
-	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
-	FMOVQ   192(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V3.B16, V19.B16, V3.B16
-	VFMLA   V2.D2, V0.D2, V3.D2
-	FMOVQ   F3, 208(R7)
-	VEXT    $8, V4.B16, V4.B16, V0.B16
-	FMOVQ   216(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   208(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V19.B16, V2.B16
-	VFMLA   V4.D2, V0.D2, V2.D2
-	FMOVQ   F2, 224(R7)
-	VEXT    $8, V16.B16, V16.B16, V0.B16
-	FMOVQ   232(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   224(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V19.B16, V19.B16
-	VFMLA   V16.D2, V0.D2, V19.D2
-	FMOVQ   F19, 240(R7)
-	ADD     $240, R6
-	ADD     $16, R5
-	ADD     $256, R7
-	SUBS    $1, R8
-	BGT     loop14
-	MOVD    R2, R5
-	MOVD    $16, R6
-
-loop15:
-	FMOVQ   0(R5), F0
-	FMOVQ   256(R5), F2
-	FMOVQ   512(R5), F3
-	FMOVQ   768(R5), F4
-	FMOVQ   1024(R5), F5
-	FMOVQ   1280(R5), F6
-	FMOVQ   1536(R5), F7
-	FMOVQ   1792(R5), F8
-	FMOVQ   2048(R5), F9
-	FMOVQ   2304(R5), F10
-	FMOVQ   2560(R5), F11
-	FMOVQ   2816(R5), F12
-	FMOVQ   3072(R5), F13
-	FMOVQ   3328(R5), F14
-	FMOVQ   3584(R5), F15
-	FMOVQ   3840(R5), F16
-	WORD    $0x4e69d411 // FADD V17.2D, V0.2D, V9.2D
-	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
-	WORD    $0x4e6dd4a0 // FADD V0.2D, V5.2D, V13.2D
-	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
-	WORD    $0x4e60d625 // FADD V5.2D, V17.2D, V0.2D
-	WORD    $0x4ee0d620 // FSUB V0.2D, V17.2D, V0.2D
-	WORD    $0x4e6bd471 // FADD V17.2D, V3.2D, V11.2D
-	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
-	WORD    $0x4e6fd4e3 // FADD V3.2D, V7.2D, V15.2D
-	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
-	WORD    $0x4e63d627 // FADD V7.2D, V17.2D, V3.2D
-	WORD    $0x4ee3d623 // FSUB V3.2D, V17.2D, V3.2D
-	WORD    $0x4e67d4b1 // FADD V17.2D, V5.2D, V7.2D
-	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
-	WORD    $0x4eefd565 // FSUB V5.2D, V11.2D, V15.2D
-	WORD    $0x4e6bd5eb // FADD V11.2D, V15.2D, V11.2D
-	FMOVQ   16(R26), F15
-	VMOV    V9.B16, V18.B16
-	VFMLA   V5.D2, V15.D2, V18.D2
-	VFMLS   V5.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.D2, V15.D2, V5.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V11.D2, V15.D2, V13.D2
-	WORD    $0x4e6ad44b // FADD V11.2D, V2.2D, V10.2D
-	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
-	WORD    $0x4e6ed4c2 // FADD V2.2D, V6.2D, V14.2D
-	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
-	WORD    $0x4e62d566 // FADD V6.2D, V11.2D, V2.2D
-	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
-	WORD    $0x4e6cd48b // FADD V11.2D, V4.2D, V12.2D
-	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
-	WORD    $0x4e70d504 // FADD V4.2D, V8.2D, V16.2D
-	WORD    $0x4ef0d510 // FSUB V16.2D, V8.2D, V16.2D
-	WORD    $0x4e64d568 // FADD V8.2D, V11.2D, V4.2D
-	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
-	WORD    $0x4e68d4cb // FADD V11.2D, V6.2D, V8.2D
-	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
-	WORD    $0x4ef0d586 // FSUB V6.2D, V12.2D, V16.2D
-	WORD    $0x4e6cd60c // FADD V12.2D, V16.2D, V12.2D
-	VMOV    V10.B16, V16.B16
-	VFMLA   V6.D2, V15.D2, V16.D2
-	VFMLS   V6.D2, V15.D2, V10.D2
-	VMOV    V14.B16, V6.B16
-	VFMLA   V12.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V12.D2, V15.D2, V14.D2
-	WORD    $0x4e6bd62c // FADD V12.2D, V17.2D, V11.2D
-	WORD    $0x4eebd62b // FSUB V11.2D, V17.2D, V11.2D
-	FLDPQ   48(R26), (F17, F19)
-	VMOV    V16.B16, V20.B16
-	VFMLS   V6.D2, V17.D2, V20.D2
-	VFMLA   V16.D2, V17.D2, V6.D2
-	VMOV    V18.B16, V16.B16
-	VFMLA   V20.D2, V19.D2, V16.D2
-	VFMLS   V20.D2, V19.D2, V18.D2
-	VMOV    V5.B16, V17.B16
-	VFMLA   V6.D2, V19.D2, V17.D2
-	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
-	VFMLA   V6.D2, V19.D2, V5.D2
-	WORD    $0x4ee4d446 // FSUB V6.2D, V2.2D, V4.2D
-	WORD    $0x4e62d482 // FADD V2.2D, V4.2D, V2.2D
-	VMOV    V0.B16, V4.B16
-	VFMLA   V6.D2, V15.D2, V4.D2
-	VFMLS   V6.D2, V15.D2, V0.D2
-	VMOV    V3.B16, V6.B16
-	VFMLA   V2.D2, V15.D2, V6.D2
-	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
-	VFMLA   V2.D2, V15.D2, V3.D2
-	FLDPQ   80(R26), (F2, F15)
-	VMOV    V10.B16, V19.B16
-	VFMLS   V14.D2, V2.D2, V19.D2
-	VFMLA   V10.D2, V2.D2, V14.D2
-	VMOV    V9.B16, V2.B16
-	VFMLA   V19.D2, V15.D2, V2.D2
-	VFMLS   V19.D2, V15.D2, V9.D2
-	VMOV    V13.B16, V10.B16
-	VFMLA   V14.D2, V15.D2, V10.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V14.D2, V15.D2, V13.D2
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V16.B16, V14.B16
-	VFMLA   V17.D2, V1.D2, V14.D2
-	VFMLS   V17.D2, V1.D2, V16.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V4.B16, V15.B16
-	VFMLA   V6.D2, V1.D2, V15.D2
-	VFMLS   V6.D2, V1.D2, V4.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V2.B16, V6.B16
-	VFMLA   V10.D2, V1.D2, V6.D2
-	VFMLS   V10.D2, V1.D2, V2.D2
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	VMOV    V7.B16, V10.B16
-	VFMLA   V8.D2, V1.D2, V10.D2
-	VFMLS   V8.D2, V1.D2, V7.D2
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V9.B16, V8.B16
-	VFMLA   V13.D2, V1.D2, V8.D2
-	VFMLS   V13.D2, V1.D2, V9.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V0.B16, V13.B16
-	VFMLA   V3.D2, V1.D2, V13.D2
-	VFMLS   V3.D2, V1.D2, V0.D2
-	VEXT    $8, V5.B16, V5.B16, V5.B16
-	VMOV    V18.B16, V3.B16
-	VFMLA   V5.D2, V1.D2, V3.D2
-	VFMLS   V5.D2, V1.D2, V18.D2
-	FMOVQ   F12, 0(R4)
-	FMOVQ   F14, 256(R4)
-	FMOVQ   F15, 512(R4)
-	FMOVQ   F6, 768(R4)
-	FMOVQ   F10, 1024(R4)
-	FMOVQ   F8, 1280(R4)
-	FMOVQ   F13, 1536(R4)
-	FMOVQ   F3, 1792(R4)
-	FMOVQ   F11, 2048(R4)
-	FMOVQ   F18, 2304(R4)
-	FMOVQ   F0, 2560(R4)
-	FMOVQ   F9, 2816(R4)
-	FMOVQ   F7, 3072(R4)
-	FMOVQ   F2, 3328(R4)
-	FMOVQ   F4, 3584(R4)
-	FMOVQ   F16, 3840(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $1, R6
-	BGT     loop15
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<3, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<3, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<3, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop13
-	B       join11
-
-skip12:
-	MOVD    n+96(FP), R3
-	CMP     $32, R3
-	BNE     skip17
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop18:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $8, R8
-
-loop19:
-	FMOVQ   0(R5), F0
-	FMOVQ   128(R5), F2
-	FMOVQ   256(R5), F3
-	FMOVQ   384(R5), F4
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
-	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
-	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
-	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.D2, V1.D2, V5.D2
-	VFMLS   V4.D2, V1.D2, V3.D2
-	FMOVD   scale+144(FP), F4
-	VDUP    V4.D[0], V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   F4, 0(R7)
-	VEXT    $8, V5.B16, V5.B16, V2.B16
-	FMOVQ   8(R6), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   0(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	FMOVQ   32(R26), F6
-	VEOR    V4.B16, V6.B16, V4.B16
-	VFMLA   V5.D2, V2.D2, V4.D2
-	FMOVQ   F4, 16(R7)
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   24(R6), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   16(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V4.B16, V6.B16, V4.B16
-	VFMLA   V0.D2, V2.D2, V4.D2
-	FMOVQ   F4, 32(R7)
-	VEXT    $8, V3.B16, V3.B16, V0.B16
-	FMOVQ   40(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   32(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V6.B16, V6.B16
-	VFMLA   V3.D2, V0.D2, V6.D2
-	FMOVQ   F6, 48(R7)
-	ADD     $48, R6
-	ADD     $16, R5
-	ADD     $64, R7
-	SUBS    $1, R8
-	BGT     loop19
-	MOVD    R2, R5
-	MOVD    $4, R6
-
-loop20:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	FMOVQ   256(R5), F5
-	FMOVQ   320(R5), F6
-	FMOVQ   384(R5), F7
-	FMOVQ   448(R5), F8
-	WORD    $0x4e65d409 // FADD V9.2D, V0.2D, V5.2D
-	WORD    $0x4ee5d405 // FSUB V5.2D, V0.2D, V5.2D
-	WORD    $0x4e67d460 // FADD V0.2D, V3.2D, V7.2D
-	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
-	WORD    $0x4e60d523 // FADD V3.2D, V9.2D, V0.2D
-	WORD    $0x4ee0d520 // FSUB V0.2D, V9.2D, V0.2D
-	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
-	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
-	WORD    $0x4e68d482 // FADD V2.2D, V4.2D, V8.2D
-	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	WORD    $0x4e62d524 // FADD V4.2D, V9.2D, V2.2D
-	WORD    $0x4ee2d522 // FSUB V2.2D, V9.2D, V2.2D
-	WORD    $0x4e64d469 // FADD V9.2D, V3.2D, V4.2D
-	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	WORD    $0x4ee8d4c3 // FSUB V3.2D, V6.2D, V8.2D
-	WORD    $0x4e66d506 // FADD V6.2D, V8.2D, V6.2D
-	FMOVQ   16(R26), F8
-	VMOV    V5.B16, V10.B16
-	VFMLA   V3.D2, V8.D2, V10.D2
-	VFMLS   V3.D2, V8.D2, V5.D2
-	VMOV    V7.B16, V3.B16
-	VFMLA   V6.D2, V8.D2, V3.D2
-	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
-	VFMLA   V6.D2, V8.D2, V7.D2
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V10.B16, V6.B16
-	VFMLA   V3.D2, V1.D2, V6.D2
-	VFMLS   V3.D2, V1.D2, V10.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V0.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V0.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	FMOVQ   F9, 0(R4)
-	FMOVQ   F6, 64(R4)
-	FMOVQ   F3, 128(R4)
-	FMOVQ   F2, 192(R4)
-	FMOVQ   F4, 256(R4)
-	FMOVQ   F5, 320(R4)
-	FMOVQ   F0, 384(R4)
-	FMOVQ   F10, 448(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $1, R6
-	BGT     loop20
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<3, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<3, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<3, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop18
-	B       join16
-
-skip17:
-	MOVD    $0, R3
-	MOVD    rows+104(FP), R4
-
-loop21:
-	MOVD    R0, R4
-	MOVD    R1, R5
-	MOVD    twiddles_base+72(FP), R6
-	MOVD    R2, R7
-	MOVD    $4, R8
-
-loop22:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
-	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
-	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
-	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.D2, V1.D2, V5.D2
-	VFMLS   V4.D2, V1.D2, V3.D2
-	FMOVD   scale+144(FP), F4
-	VDUP    V4.D[0], V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   F4, 0(R7)
-	VEXT    $8, V5.B16, V5.B16, V2.B16
-	FMOVQ   8(R6), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   0(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	FMOVQ   32(R26), F6
-	VEOR    V4.B16, V6.B16, V4.B16
-	VFMLA   V5.D2, V2.D2, V4.D2
-	FMOVQ   F4, 16(R7)
-	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   24(R6), F4
-	VTRN1   V4.D2, V4.D2, V4.D2
-	WORD    $0x6e64dc44 // FMUL V4.2D, V2.2D, V4.2D
-	FMOVQ   16(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	VEOR    V4.B16, V6.B16, V4.B16
-	VFMLA   V0.D2, V2.D2, V4.D2
-	FMOVQ   F4, 32(R7)
-	VEXT    $8, V3.B16, V3.B16, V0.B16
-	FMOVQ   40(R6), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FMOVQ   32(R6), F0
-	VTRN1   V0.D2, V0.D2, V0.D2
-	VEOR    V2.B16, V6.B16, V6.B16
-	VFMLA   V3.D2, V0.D2, V6.D2
-	FMOVQ   F6, 48(R7)
-	ADD     $48, R6
-	ADD     $16, R5
-	ADD     $64, R7
-	SUBS    $1, R8
-	BGT     loop22
-	MOVD    R2, R5
-	MOVD    $4, R6
-
-loop23:
-	FMOVQ   0(R5), F0
-	FMOVQ   64(R5), F2
-	FMOVQ   128(R5), F3
-	FMOVQ   192(R5), F4
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
-	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
-	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
-	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
-	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V4.D2, V1.D2, V5.D2
-	VFMLS   V4.D2, V1.D2, V3.D2
-	FMOVQ   F2, 0(R4)
-	FMOVQ   F5, 64(R4)
-	FMOVQ   F0, 128(R4)
-	FMOVQ   F3, 192(R4)
-	ADD     $16, R4
-	ADD     $16, R5
-	SUBS    $1, R6
-	BGT     loop23
-	MOVD    dstPitch+112(FP), R4
-	ADD     R4<<3, R0, R0
-	MOVD    srcPitch+120(FP), R4
-	ADD     R4<<3, R1, R1
-	MOVD    workPitch+128(FP), R4
-	ADD     R4<<3, R2, R2
-	ADD     $1, R3
-	MOVD    rows+104(FP), R4
-	CMP     R4, R3
-	BLT     loop21
-
-join16:
-
-join11:
-
-join6:
-
-join1:
-	RET
-
-DATA fftDenseNEONF32Constants<>+0(SB)/8, $0x3f800000bf800000
-DATA fftDenseNEONF32Constants<>+8(SB)/8, $0x3f800000bf800000
-GLOBL fftDenseNEONF32Constants<>(SB), RODATA|NOPTR, $16
-
-// func fftDenseNEONF32(dst []float32, src []float32, matrix []float32)
-TEXT ·fftDenseNEONF32(SB), NOSPLIT, $0-72
-	MOVD    $fftDenseNEONF32Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    matrix_base+48(FP), R1
-	MOVD    dst_len+8(FP), R2
-	CMP     $4, R2
-	BLT     skip1
-
-loop2:
-	MOVD    src_base+24(FP), R3
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	MOVD    src_len+32(FP), R4
-	CMP     $2, R4
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R1), F2
-	FMOVD   0(R3), F3
-	WORD    $0x4f831040 // FMLA V0.4S, V2.4S, V3.S[0]
-	WORD    $0x4fa31041 // FMLA V1.4S, V2.4S, V3.S[1]
-	ADD     $8, R3
-	ADD     $16, R1
-	SUB     $2, R4
-	CMP     $2, R4
-	BGE     loop4
-
-skip3:
-	VREV64  V1.S4, V1.S4
-	FMOVQ   0(R26), F2
-	VFMLA   V1.S4, V2.S4, V0.S4
-	FMOVQ   F0, 0(R0)
-	ADD     $16, R0
-	SUB     $4, R2
-	CMP     $4, R2
-	BGE     loop2
-
-skip1:
-	CMP     $1, R2
-	BLT     skip5
-	MOVD    src_base+24(FP), R3
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	MOVD    src_len+32(FP), R4
-	CMP     $2, R4
-	BLT     skip6
-
-loop7:
-	FMOVQ   0(R1), F2
-	FMOVD   0(R3), F3
-	WORD    $0x4f831040 // FMLA V0.4S, V2.4S, V3.S[0]
-	WORD    $0x4fa31041 // FMLA V1.4S, V2.4S, V3.S[1]
-	ADD     $8, R3
-	ADD     $16, R1
-	SUB     $2, R4
-	CMP     $2, R4
-	BGE     loop7
-
-skip6:
-	VREV64  V1.S4, V1.S4
-	FMOVQ   0(R26), F2
-	VFMLA   V1.S4, V2.S4, V0.S4
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R2
-	BLE     tail1
-	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R2
-	BLE     tail1
-	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R2
-	BLE     tail1
-	VST1.P  V0.S[3], 4(R16)
-
-tail1:
-
-skip5:
-	RET
-
-DATA fftDenseNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
-DATA fftDenseNEONF64Constants<>+8(SB)/8, $0x3ff0000000000000
-GLOBL fftDenseNEONF64Constants<>(SB), RODATA|NOPTR, $16
-
-// func fftDenseNEONF64(dst []float64, src []float64, matrix []float64)
-TEXT ·fftDenseNEONF64(SB), NOSPLIT, $0-72
-	MOVD    $fftDenseNEONF64Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    matrix_base+48(FP), R1
-	MOVD    dst_len+8(FP), R2
-	CMP     $2, R2
-	BLT     skip1
-
-loop2:
-	MOVD    src_base+24(FP), R3
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	MOVD    src_len+32(FP), R4
-	CMP     $2, R4
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R1), F2
-	FMOVQ   0(R3), F3
-	WORD    $0x4fc31040 // FMLA V0.2D, V2.2D, V3.D[0]
-	WORD    $0x4fc31841 // FMLA V1.2D, V2.2D, V3.D[1]
-	ADD     $16, R3
-	ADD     $16, R1
-	SUB     $2, R4
-	CMP     $2, R4
-	BGE     loop4
-
-skip3:
-	VEXT    $8, V1.B16, V1.B16, V1.B16
-	FMOVQ   0(R26), F2
-	VFMLA   V1.D2, V2.D2, V0.D2
-	FMOVQ   F0, 0(R0)
-	ADD     $16, R0
-	SUB     $2, R2
-	CMP     $2, R2
-	BGE     loop2
-
-skip1:
-	CMP     $1, R2
-	BLT     skip5
-	MOVD    src_base+24(FP), R3
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	MOVD    src_len+32(FP), R4
-	CMP     $2, R4
-	BLT     skip6
-
-loop7:
-	FMOVQ   0(R1), F2
-	FMOVQ   0(R3), F3
-	WORD    $0x4fc31040 // FMLA V0.2D, V2.2D, V3.D[0]
-	WORD    $0x4fc31841 // FMLA V1.2D, V2.2D, V3.D[1]
-	ADD     $16, R3
-	ADD     $16, R1
-	SUB     $2, R4
-	CMP     $2, R4
-	BGE     loop7
-
-skip6:
-	VEXT    $8, V1.B16, V1.B16, V1.B16
-	FMOVQ   0(R26), F2
-	VFMLA   V1.D2, V2.D2, V0.D2
-	ADD     $0, R0, R16
-	CMP     $0, R2
-	BLE     tail1
-	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R2
-	BLE     tail1
-	VST1.P  V0.D[1], 8(R16)
-
-tail1:
-
-skip5:
-	RET
-
-DATA fftTransposeNEONF32Constants<>+0(SB)/8, $0x0000000080000000
-DATA fftTransposeNEONF32Constants<>+8(SB)/8, $0x0000000080000000
-GLOBL fftTransposeNEONF32Constants<>(SB), RODATA|NOPTR, $16
-
-// func fftTransposeNEONF32(dst []float32, src []float32, twiddles []float32, common []float32, rows int, columns int, dstPitch int, srcPitch int)
-TEXT ·fftTransposeNEONF32(SB), NOSPLIT, $0-128
-	MOVD    $fftTransposeNEONF32Constants<>(SB), R26
-	MOVD    srcPitch+120(FP), R0
-	MOVD    dstPitch+112(FP), R1
-	MOVD    $0, R2
-	MOVD    columns+104(FP), R3
+	MOVD    $0, R0
+	MOVD    rows+48(FP), R1
 
 loop1:
-	MOVD    columns+104(FP), R3
+	MOVD    dst_base+0(FP), R1
+	MOVD    src_base+24(FP), R2
+	MOVD    dstPitch+64(FP), R3
+	MUL     R0, R3
+	ADD     R3<<2, R1, R1
+	MOVD    srcPitch+72(FP), R3
+	MUL     R0, R3
+	ADD     R3<<2, R2, R2
+	MOVD    width+56(FP), R3
+	CMP     $16, R3
+	BLT     skip2
+
+loop3:
+	FMOVQ   0(R2), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R1)
+	FMOVQ   16(R2), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 16(R1)
+	FMOVQ   32(R2), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 32(R1)
+	FMOVQ   48(R2), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 48(R1)
+	ADD     $64, R1
+	ADD     $64, R2
+	SUB     $16, R3
+	CMP     $16, R3
+	BGE     loop3
+
+skip2:
+	CMP     $4, R3
+	BLT     skip4
+
+loop5:
+	FMOVQ   0(R2), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	FMOVQ   F1, 0(R1)
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     $4, R3
+	CMP     $4, R3
+	BGE     loop5
+
+skip4:
+	CMP     $1, R3
+	BLT     skip6
+	VMOVI   $0, V1.B16
+	ADD     $0, R2, R16
+	CMP     $0, R3
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[0]
+	CMP     $1, R3
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[1]
+	CMP     $2, R3
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[2]
+	CMP     $3, R3
+	BLE     tail1
+	VLD1.P  4(R16), V1.S[3]
+
+tail1:
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail2
+	VST1.P  V1.S[0], 4(R16)
+	CMP     $1, R3
+	BLE     tail2
+	VST1.P  V1.S[1], 4(R16)
+	CMP     $2, R3
+	BLE     tail2
+	VST1.P  V1.S[2], 4(R16)
+	CMP     $3, R3
+	BLE     tail2
+	VST1.P  V1.S[3], 4(R16)
+
+tail2:
+
+skip6:
+	ADD     $1, R0
+	MOVD    rows+48(FP), R1
+	CMP     R1, R0
+	BLT     loop1
+	RET
+
+// func fftScaleNEONF64(dst []float64, src []float64, rows int, width int, dstPitch int, srcPitch int, scale float64)
+TEXT ·fftScaleNEONF64(SB), NOSPLIT, $0-88
+	FMOVD   scale+80(FP), F0
+	VDUP    V0.D[0], V0.D2
+	MOVD    $0, R0
+	MOVD    rows+48(FP), R1
+
+loop1:
+	MOVD    dst_base+0(FP), R1
+	MOVD    src_base+24(FP), R2
+	MOVD    dstPitch+64(FP), R3
+	MUL     R0, R3
+	ADD     R3<<3, R1, R1
+	MOVD    srcPitch+72(FP), R3
+	MUL     R0, R3
+	ADD     R3<<3, R2, R2
+	MOVD    width+56(FP), R3
+	CMP     $8, R3
+	BLT     skip2
+
+loop3:
+	FMOVQ   0(R2), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R1)
+	FMOVQ   16(R2), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 16(R1)
+	FMOVQ   32(R2), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 32(R1)
+	FMOVQ   48(R2), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 48(R1)
+	ADD     $64, R1
+	ADD     $64, R2
+	SUB     $8, R3
+	CMP     $8, R3
+	BGE     loop3
+
+skip2:
+	CMP     $2, R3
+	BLT     skip4
+
+loop5:
+	FMOVQ   0(R2), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	FMOVQ   F1, 0(R1)
+	ADD     $16, R1
+	ADD     $16, R2
 	SUB     $2, R3
-	CMP     R2, R3
-	BGE     skip2
-	MOVD    R3, R2
-
-skip2:
-	MOVD    dst_base+0(FP), R3
-	MOVD    R2, R4
-	MUL     R1, R4
-	ADD     R4<<2, R3, R3
-	MOVD    src_base+24(FP), R4
-	MOVD    R2, R5
-	ADD     R2, R5
-	ADD     R5<<2, R4, R4
-	MOVD    $0, R5
-	MOVD    rows+96(FP), R6
-
-loop3:
-	MOVD    rows+96(FP), R6
-	SUB     $2, R6
-	CMP     R5, R6
-	BGE     skip4
-	MOVD    R6, R5
+	CMP     $2, R3
+	BGE     loop5
 
 skip4:
-	MOVD    R5, R6
-	MUL     R0, R6
-	ADD     R6<<2, R4, R6
-	FMOVQ   0(R6), F0
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F1
-	VTRN1   V1.D2, V0.D2, V2.D2
-	VTRN2   V1.D2, V0.D2, V0.D2
-	MOVD    R5, R6
-	ADD     R5, R6
-	MOVD    twiddles_len+56(FP), R7
-	CMP     $1, R7
-	BLT     skip5
-	MOVD    rows+96(FP), R7
-	MOVD    $2, R8
-	MUL     R8, R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    R2, R9
-	MUL     R7, R9
-	ADD     R9<<2, R8, R8
-	MOVD    common_base+72(FP), R9
-	VREV64  V2.S4, V1.S4
-	ADD     R6<<2, R8, R10
-	FMOVQ   4(R10), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc23 // FMUL V3.4S, V1.4S, V3.4S
-	FMOVQ   0(R10), F1
-	VTRN1   V1.S4, V1.S4, V1.S4
-	FMOVQ   0(R26), F4
-	VEOR    V3.B16, V4.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VREV64  V3.S4, V1.S4
-	ADD     R6<<2, R9, R9
-	FMOVQ   4(R9), F2
-	VTRN1   V2.S4, V2.S4, V2.S4
-	WORD    $0x6e22dc22 // FMUL V2.4S, V1.4S, V2.4S
-	FMOVQ   0(R9), F1
-	VTRN1   V1.S4, V1.S4, V1.S4
-	VEOR    V2.B16, V4.B16, V2.B16
-	VFMLA   V3.S4, V1.S4, V2.S4
-	ADD     R7<<2, R8, R8
-	VREV64  V0.S4, V1.S4
-	ADD     R6<<2, R8, R10
-	FMOVQ   4(R10), F3
-	VTRN1   V3.S4, V3.S4, V3.S4
-	WORD    $0x6e23dc23 // FMUL V3.4S, V1.4S, V3.4S
-	FMOVQ   0(R10), F1
-	VTRN1   V1.S4, V1.S4, V1.S4
-	VEOR    V3.B16, V4.B16, V3.B16
-	VFMLA   V0.S4, V1.S4, V3.S4
-	VREV64  V3.S4, V0.S4
-	FMOVQ   4(R9), F1
-	VTRN1   V1.S4, V1.S4, V1.S4
-	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	FMOVQ   0(R9), F0
-	VTRN1   V0.S4, V0.S4, V5.S4
-	VEOR    V1.B16, V4.B16, V0.B16
-	VFMLA   V3.S4, V5.S4, V0.S4
-	ADD     R7<<2, R8, R8
+	CMP     $1, R3
+	BLT     skip6
+	VMOVI   $0, V1.B16
+	ADD     $0, R2, R16
+	CMP     $0, R3
+	BLE     tail1
+	VLD1.P  8(R16), V1.D[0]
+	CMP     $1, R3
+	BLE     tail1
+	VLD1.P  8(R16), V1.D[1]
 
-skip5:
-	ADD     R6<<2, R3, R6
-	FMOVQ   F2, 0(R6)
-	ADD     R1<<2, R6, R16
-	FMOVQ   F0, 0(R16)
-	ADD     $2, R5
-	MOVD    rows+96(FP), R6
-	CMP     R6, R5
-	BLT     loop3
-	ADD     $2, R2
-	MOVD    columns+104(FP), R3
-	CMP     R3, R2
-	BLT     loop1
-	RET
-
-DATA fftTransposeNEONF64Constants<>+0(SB)/8, $0x8000000000000000
-DATA fftTransposeNEONF64Constants<>+8(SB)/8, $0x0000000000000000
-GLOBL fftTransposeNEONF64Constants<>(SB), RODATA|NOPTR, $16
-
-// func fftTransposeNEONF64(dst []float64, src []float64, twiddles []float64, common []float64, rows int, columns int, dstPitch int, srcPitch int)
-TEXT ·fftTransposeNEONF64(SB), NOSPLIT, $0-128
-	MOVD    $fftTransposeNEONF64Constants<>(SB), R26
-	MOVD    srcPitch+120(FP), R0
-	MOVD    dstPitch+112(FP), R1
-	MOVD    $0, R2
-	MOVD    columns+104(FP), R3
-
-loop1:
-	MOVD    columns+104(FP), R3
-	SUB     $1, R3
-	CMP     R2, R3
-	BGE     skip2
-	MOVD    R3, R2
-
-skip2:
-	MOVD    dst_base+0(FP), R3
-	MOVD    R2, R4
-	MUL     R1, R4
-	ADD     R4<<3, R3, R3
-	MOVD    src_base+24(FP), R4
-	MOVD    R2, R5
-	ADD     R2, R5
-	ADD     R5<<3, R4, R4
-	MOVD    $0, R5
-	MOVD    rows+96(FP), R6
-
-loop3:
-	MOVD    rows+96(FP), R6
-	SUB     $1, R6
-	CMP     R5, R6
-	BGE     skip4
-	MOVD    R6, R5
-
-skip4:
-	MOVD    R5, R6
-	MUL     R0, R6
-	ADD     R6<<3, R4, R6
-	FMOVQ   0(R6), F0
-	MOVD    R5, R6
-	ADD     R5, R6
-	MOVD    twiddles_len+56(FP), R7
-	CMP     $1, R7
-	BLT     skip5
-	MOVD    rows+96(FP), R7
-	MOVD    $2, R8
-	MUL     R8, R7
-	MOVD    twiddles_base+48(FP), R8
-	MOVD    R2, R9
-	MUL     R7, R9
-	ADD     R9<<3, R8, R8
-	MOVD    common_base+72(FP), R9
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	ADD     R6<<3, R8, R10
-	FMOVQ   8(R10), F2
-	VTRN1   V2.D2, V2.D2, V2.D2
-	WORD    $0x6e62dc22 // FMUL V2.2D, V1.2D, V2.2D
-	FMOVQ   0(R10), F1
-	VTRN1   V1.D2, V1.D2, V1.D2
-	FMOVQ   0(R26), F3
-	VEOR    V2.B16, V3.B16, V2.B16
-	VFMLA   V0.D2, V1.D2, V2.D2
-	VEXT    $8, V2.B16, V2.B16, V0.B16
-	ADD     R6<<3, R9, R9
-	FMOVQ   8(R9), F1
-	VTRN1   V1.D2, V1.D2, V1.D2
+tail1:
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	FMOVQ   0(R9), F0
-	VTRN1   V0.D2, V0.D2, V4.D2
-	VEOR    V1.B16, V3.B16, V0.B16
-	VFMLA   V2.D2, V4.D2, V0.D2
-	ADD     R7<<3, R8, R8
+	ADD     $0, R1, R16
+	CMP     $0, R3
+	BLE     tail2
+	VST1.P  V1.D[0], 8(R16)
+	CMP     $1, R3
+	BLE     tail2
+	VST1.P  V1.D[1], 8(R16)
 
-skip5:
-	ADD     R6<<3, R3, R6
-	FMOVQ   F0, 0(R6)
-	ADD     $1, R5
-	MOVD    rows+96(FP), R6
-	CMP     R6, R5
-	BLT     loop3
-	ADD     $1, R2
-	MOVD    columns+104(FP), R3
-	CMP     R3, R2
+tail2:
+
+skip6:
+	ADD     $1, R0
+	MOVD    rows+48(FP), R1
+	CMP     R1, R0
 	BLT     loop1
 	RET
 

@@ -7,24 +7,23 @@ package asm
 import "github.com/simdist/simdist/internal/base/isa"
 
 // FFTPass does the butterflies of a butterfly.Walk from src to dst, which may be src. In
-// group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
-// twiddles, every input by scale, and takes their transform with the given sign of
-// the exponent.
-func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign, scale T) {
+// group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1, if there are
+// twiddles, and takes the inputs' transform with the given sign of the exponent.
+func FFTPass[T float](set isa.Set, dst, src, twiddles []T, walk []int, sign T) {
 	lanes := isa.Lanes[T](set)
 	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
 		panic("asm.FFTPass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
 	}
-	if !(walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)) {
-		panic("asm.FFTPass requires walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)")
+	if !(isRadix(walk[0])) {
+		panic("asm.FFTPass requires isRadix(walk[0])")
 	}
-	fftPassScalar(dst, src, twiddles, walk, sign, scale)
+	fftPassScalar(dst, src, twiddles, walk, sign)
 }
 
 // FFTPrimePass is FFTPass for any odd radix from 7, in O(radix²). roots holds
 // exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: for
 // each three, for each j from 1 to radix/2, those three. work is overwritten.
-func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign, scale T) {
+func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, walk []int, sign T) {
 	lanes := isa.Lanes[T](set)
 	if !(walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)) {
 		panic("asm.FFTPrimePass requires walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)")
@@ -35,76 +34,18 @@ func FFTPrimePass[T float](set isa.Set, dst, src, twiddles, roots, work []T, wal
 	if !(len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)) {
 		panic("asm.FFTPrimePass requires len(roots) >= (walk[0]/2+2)/3*3*(walk[0]-1) && len(work) >= walk[0]*max(lanes, 2)")
 	}
-	fftPrimePassScalar(dst, src, twiddles, roots, work, walk, sign, scale)
+	fftPrimePassScalar(dst, src, twiddles, roots, work, walk, sign)
 }
 
-// FFTTurn reads src as radix × columns complex numbers, transforms each column j,
-// multiplies its outputs but the first by twiddles, and stores them as whole
-// vectors from dst[places[j]], for which dst must have room. Of the columns and of
-// their outputs, a last partial vector is moved back to overlap its neighbour.
-// twiddles holds radix − 1 vectors for each vector of columns, and a spare value.
-func FFTTurn[T float](set isa.Set, dst, src, twiddles []T, places []int, radix, columns int, sign T) {
-	lanes := isa.Lanes[T](set)
-	if !((4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes) {
-		panic("asm.FFTTurn requires (4 <= radix && radix <= 8 && radix != 6 || radix == FFTWidestRadix(set)) && 2*radix >= lanes")
+// FFTScale stores in dst the rows × width reals of src, times scale. dst may be src.
+func FFTScale[T float](set isa.Set, dst, src []T, rows, width, dstPitch, srcPitch int, scale T) {
+	if !((rows-1)|width|dstPitch|srcPitch >= 0) {
+		panic("asm.FFTScale requires (rows-1)|width|dstPitch|srcPitch >= 0")
 	}
-	if !(2*columns >= lanes && len(places) == columns) {
-		panic("asm.FFTTurn requires 2*columns >= lanes && len(places) == columns")
+	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= width) {
+		panic("asm.FFTScale requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= width")
 	}
-	if !(len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns) {
-		panic("asm.FFTTurn requires len(src) >= 2*radix*columns && len(dst) >= ((2*radix+lanes-1)&-lanes)*columns")
-	}
-	if !(len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)) {
-		panic("asm.FFTTurn requires len(twiddles) > (radix-1)*((2*columns+lanes-1)&-lanes)")
-	}
-	fftTurnScalar(dst, src, twiddles, places, radix, columns, sign)
-}
-
-// FFTShort transforms rows of n complex numbers whole, for lengths at which a second
-// call would show. It is FFTTurn into work, with the radix of [FFTShortRadix] and
-// the first outputs multiplied by scale, and then one pass into dst. twiddles is
-// padded to n numbers. dst may be src, or work may be dst.
-func FFTShort[T float](set isa.Set, dst, src, work, twiddles []T, n, rows, dstPitch, srcPitch, workPitch int, sign, scale T) {
-	lanes := isa.Lanes[T](set)
-	if !(n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0) {
-		panic("asm.FFTShort requires n&(n-1) == 0 && max(16, lanes*lanes/4) <= n && n <= 256 && (rows-1)|dstPitch|srcPitch|workPitch >= 0")
-	}
-	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n) {
-		panic("asm.FFTShort requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch, len(work)-(rows-1)*workPitch, len(twiddles)) >= 2*n")
-	}
-	fftShortScalar(dst, src, work, twiddles, n, rows, dstPitch, srcPitch, workPitch, sign, scale)
-}
-
-// FFTDense stores in dst the product of the complex row src, which must not overlap it,
-// and a matrix. matrix holds a vector of each row in turn, and then the next vector
-// of each row, padded to whole vectors.
-func FFTDense[T float](set isa.Set, dst, src, matrix []T) {
-	lanes := isa.Lanes[T](set)
-	if !(len(src) > 0 && (len(src)|len(dst))%2 == 0) {
-		panic("asm.FFTDense requires len(src) > 0 && (len(src)|len(dst))%2 == 0")
-	}
-	if !(2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)) {
-		panic("asm.FFTDense requires 2*len(matrix) >= len(src)*((len(dst)+lanes-1)&-lanes)")
-	}
-	fftDenseScalar(dst, src, matrix)
-}
-
-// FFTTranspose stores in dst the transpose of the rows × columns complex numbers in src,
-// which must not overlap it. If twiddles is not empty, it multiplies the result by
-// that columns × rows matrix, and each of its rows by common; both end with a
-// spare value.
-func FFTTranspose[T float](set isa.Set, dst, src, twiddles, common []T, rows, columns, dstPitch, srcPitch int) {
-	lanes := isa.Lanes[T](set)
-	if !(2*min(rows, columns) >= max(lanes, 2) && dstPitch|srcPitch >= 0) {
-		panic("asm.FFTTranspose requires 2*min(rows, columns) >= max(lanes, 2) && dstPitch|srcPitch >= 0")
-	}
-	if !(len(dst) >= (columns-1)*dstPitch+2*rows && len(src) >= (rows-1)*srcPitch+2*columns) {
-		panic("asm.FFTTranspose requires len(dst) >= (columns-1)*dstPitch+2*rows && len(src) >= (rows-1)*srcPitch+2*columns")
-	}
-	if !(len(twiddles) == 0 || len(twiddles) > 2*rows*columns && len(common) > 2*rows) {
-		panic("asm.FFTTranspose requires len(twiddles) == 0 || len(twiddles) > 2*rows*columns && len(common) > 2*rows")
-	}
-	fftTransposeScalar(dst, src, twiddles, common, rows, columns, dstPitch, srcPitch)
+	fftScaleScalar(dst, src, rows, width, dstPitch, srcPitch, scale)
 }
 
 // ComplexProduct stores in dst the products of the complex numbers in x and y, real parts

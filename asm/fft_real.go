@@ -1,18 +1,18 @@
 package asm
 
-func fftUntangleScalar[T float](dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+func fftRealButterfliesScalar[T float](dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
 	for i := range rows {
 		to, from := dst[i*dstPitch:], src[i*srcPitch:]
 		for k := range front {
-			z, c := numberAt(from, 2*k), numberAt(from, 2*(n-1-k)).conjugate()
-			d := z.minus(c).times(numberAt(weights, 2*k))
-			z.minus(d).conjugate().put(to, 2*(n-1-k))
-			c.plus(d).put(to, 2*k)
+			z, y := numberAt(from, 2*k), numberAt(from, 2*(n-1-k))
+			d := z.minus(y.conjugate()).times(numberAt(weights, 2*k))
+			y.minus(d.conjugate()).put(to, 2*(n-1-k))
+			z.plus(d).put(to, 2*k)
 		}
 	}
 }
 
-func fftZipScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+func fftInterleaveScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 	for i := range rows {
 		for j := range n {
 			number[T]{x[i*xPitch+j], y[i*yPitch+j]}.put(z, 2*(i*n+j))
@@ -20,10 +20,26 @@ func fftZipScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 	}
 }
 
-func fftUnzipScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+func fftDeinterleaveScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 	for i := range rows {
 		for j := range n {
 			x[i*xPitch+j], y[i*yPitch+j] = z[2*(i*n+j)], z[2*(i*n+j)+1]
+		}
+	}
+}
+
+func dctSplitScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		for j := range n {
+			x[i*xPitch+j], y[i*yPitch+n-1-j] = z[2*(i*n+j)], z[2*(i*n+j)+1]
+		}
+	}
+}
+
+func dctMergeScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
+	for i := range rows {
+		for j := range n {
+			number[T]{x[i*xPitch+j], y[i*yPitch+n-1-j]}.put(z, 2*(i*n+j))
 		}
 	}
 }
@@ -35,7 +51,7 @@ func fftSeparateScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 		for k := 2; k < n; k += 2 {
 			near, far := numberAt(z, k).scaled(0.5), numberAt(z, 2*n-k).conjugate().scaled(0.5)
 			near.plus(far).put(x, k)
-			near.minus(far).turned(-1).put(y, k)
+			near.minus(far).timesI(-1).put(y, k)
 		}
 	}
 }
@@ -45,7 +61,7 @@ func fftCombineScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 		z, x, y := z[2*n*i:], x[i*xPitch:], y[i*yPitch:]
 		z[0], z[1] = x[0], y[0]
 		for k := 2; k < n; k += 2 {
-			first, second := numberAt(x, k), numberAt(y, k).turned(1)
+			first, second := numberAt(x, k), numberAt(y, k).timesI(1)
 			first.plus(second).put(z, k)
 			first.minus(second).conjugate().put(z, 2*n-k)
 		}

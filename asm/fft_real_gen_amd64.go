@@ -6,119 +6,118 @@ package asm
 
 import "github.com/simdist/simdist/internal/base/isa"
 
-// FFTUntangle pairs each complex number z of a row of n with the one as far from the other
-// end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d
-// in the place k of z, and the conjugate of z − d in the other. front is how many
-// places z takes: one vector, or more up to half the row rounded up. weights ends
-// with a spare value, and dst may be src.
-func FFTUntangle[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+// FFTRealButterflies pairs each complex number z of a row of n with the one y as far from the other
+// end. With d = weights[k]·(z − ȳ), it stores z + d in the place k of z, and y − d̄ in
+// the other. front is how many places z takes: one vector, or more up to half the row
+// rounded up. weights ends with a spare value, and dst may be src.
+func FFTRealButterflies[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !(max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))) {
-		panic("asm.FFTUntangle requires max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))")
+		panic("asm.FFTRealButterflies requires max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))")
 	}
 	if !(len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0) {
-		panic("asm.FFTUntangle requires len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0")
+		panic("asm.FFTRealButterflies requires len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0")
 	}
 	if !(len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n) {
-		panic("asm.FFTUntangle requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
+		panic("asm.FFTRealButterflies requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftUntangleAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights), rows, n, front, dstPitch, srcPitch)
+		fftRealButterfliesAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights), rows, n, front, dstPitch, srcPitch)
 	case kind == isa.AVX512:
-		fftUntangleAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights), rows, n, front, dstPitch, srcPitch)
+		fftRealButterfliesAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights), rows, n, front, dstPitch, srcPitch)
 	case kind == isa.AVX2 && single[T]():
-		fftUntangleAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights), rows, n, front, dstPitch, srcPitch)
+		fftRealButterfliesAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights), rows, n, front, dstPitch, srcPitch)
 	case kind == isa.AVX2:
-		fftUntangleAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights), rows, n, front, dstPitch, srcPitch)
+		fftRealButterfliesAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights), rows, n, front, dstPitch, srcPitch)
 	default:
-		fftUntangleScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
+		fftRealButterfliesScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
 	}
 }
 
 //go:noescape
-func fftUntangleAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+func fftRealButterfliesAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
 
 //go:noescape
-func fftUntangleAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+func fftRealButterfliesAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
 
 //go:noescape
-func fftUntangleAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+func fftRealButterfliesAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
 
 //go:noescape
-func fftUntangleAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+func fftRealButterfliesAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
 
-// FFTZip stores x + i·y in z, for each of some real rows of length n.
-func FFTZip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+// FFTInterleave stores x + i·y in z, for each of some real rows of length n.
+func FFTInterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
-		panic("asm.FFTZip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+		panic("asm.FFTInterleave requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
 	}
 	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
-		panic("asm.FFTZip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+		panic("asm.FFTInterleave requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftZipAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+		fftInterleaveAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX512:
-		fftZipAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+		fftInterleaveAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX2 && single[T]():
-		fftZipAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+		fftInterleaveAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX2:
-		fftZipAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+		fftInterleaveAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
 	default:
-		fftZipScalar(z, x, y, rows, n, xPitch, yPitch)
+		fftInterleaveScalar(z, x, y, rows, n, xPitch, yPitch)
 	}
 }
 
 //go:noescape
-func fftZipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+func fftInterleaveAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftZipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+func fftInterleaveAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftZipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+func fftInterleaveAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftZipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+func fftInterleaveAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 
-// FFTUnzip undoes FFTZip.
-func FFTUnzip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+// FFTDeinterleave undoes FFTInterleave.
+func FFTDeinterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
-		panic("asm.FFTUnzip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+		panic("asm.FFTDeinterleave requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
 	}
 	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
-		panic("asm.FFTUnzip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+		panic("asm.FFTDeinterleave requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		fftUnzipAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+		fftDeinterleaveAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX512:
-		fftUnzipAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+		fftDeinterleaveAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX2 && single[T]():
-		fftUnzipAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+		fftDeinterleaveAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
 	case kind == isa.AVX2:
-		fftUnzipAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+		fftDeinterleaveAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
 	default:
-		fftUnzipScalar(z, x, y, rows, n, xPitch, yPitch)
+		fftDeinterleaveScalar(z, x, y, rows, n, xPitch, yPitch)
 	}
 }
 
 //go:noescape
-func fftUnzipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+func fftDeinterleaveAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftUnzipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+func fftDeinterleaveAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftUnzipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+func fftDeinterleaveAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 
 //go:noescape
-func fftUnzipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+func fftDeinterleaveAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 
-// FFTSeparate takes the spectra z of what FFTZip made, of odd length n, and stores in
+// FFTSeparate takes the spectra z of what FFTInterleave made, of odd length n, and stores in
 // x and y the first n/2 + 1 frequencies of the real rows: z's conjugate symmetric
 // part, and its antisymmetric part divided by i.
 func FFTSeparate[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
@@ -189,3 +188,74 @@ func fftCombineAVX512F32(z []float32, x []float32, y []float32, rows int, n int,
 
 //go:noescape
 func fftCombineAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+
+// DCTSplit is FFTDeinterleave, but stores each row of y from last to first. That is
+// Makhoul's order of the samples for a cosine transform.
+func DCTSplit[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.DCTSplit requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.DCTSplit requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		dctSplitAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX512:
+		dctSplitAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX2 && single[T]():
+		dctSplitAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX2:
+		dctSplitAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+	default:
+		dctSplitScalar(z, x, y, rows, n, xPitch, yPitch)
+	}
+}
+
+//go:noescape
+func dctSplitAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctSplitAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctSplitAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctSplitAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+
+// DCTMerge undoes DCTSplit.
+func DCTMerge[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.DCTMerge requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.DCTMerge requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		dctMergeAVX512F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX512:
+		dctMergeAVX512F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX2 && single[T]():
+		dctMergeAVX2F32(cast[[]float32](z), cast[[]float32](x), cast[[]float32](y), rows, n, xPitch, yPitch)
+	case kind == isa.AVX2:
+		dctMergeAVX2F64(cast[[]float64](z), cast[[]float64](x), cast[[]float64](y), rows, n, xPitch, yPitch)
+	default:
+		dctMergeScalar(z, x, y, rows, n, xPitch, yPitch)
+	}
+}
+
+//go:noescape
+func dctMergeAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctMergeAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctMergeAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+
+//go:noescape
+func dctMergeAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)

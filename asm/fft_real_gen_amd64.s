@@ -4,397 +4,349 @@
 
 #include "textflag.h"
 
-DATA fftUntangleAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX2F32Constants<>+32(SB)/8, $0x0000000600000007
-DATA fftUntangleAVX2F32Constants<>+40(SB)/8, $0x0000000400000005
-DATA fftUntangleAVX2F32Constants<>+48(SB)/8, $0x0000000200000003
-DATA fftUntangleAVX2F32Constants<>+56(SB)/8, $0x0000000000000001
-GLOBL fftUntangleAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+DATA fftRealButterfliesAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
+GLOBL fftRealButterfliesAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftUntangleAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+// func fftRealButterfliesAVX2F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·fftUntangleAVX2F32(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-8, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-8, SI
-	VMOVUPS fftUntangleAVX2F32Constants<>+0(SB), Y0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
+TEXT ·fftRealButterfliesAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ    weights_base+48(FP), AX
+	MOVQ    front+88(FP), CX
+	IMUL3Q  $+2, CX, CX
+	ADDQ    $-8, CX
+	MOVQ    n+80(FP), DX
+	IMUL3Q  $+2, DX, DX
+	ADDQ    $-8, DX
+	VMOVUPS fftRealButterfliesAVX2F32Constants<>+0(SB), Y0
+	MOVQ    $+0, BX
+	MOVQ    rows+72(FP), SI
 
 loop1:
-	VMOVUPS        (CX)(BX*4), Y1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*4), Y2
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y3
-	VPERMPS        Y2, Y3, Y3
-	VSHUFPS        $0xb1, Y3, Y3, Y3
-	VMOVAPS        Y3, Y2
-	VFNMADD213PS   Y1, Y0, Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y4
-	VMOVSLDUP      4(DX)(BX*4), Y5
+	MOVQ           dst_base+0(FP), SI
+	MOVQ           src_base+24(FP), DI
+	MOVQ           dstPitch+96(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (SI)(R8*4), SI
+	MOVQ           srcPitch+104(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (DI)(R8*4), DI
+	MOVQ           DX, R8
+	SUBQ           CX, R8
+	VMOVUPS        (DI)(CX*4), Y1
+	VMOVUPS        (DI)(R8*4), Y2
+	VPERMPD        $0x1b, Y2, Y2
+	VMOVAPS        Y2, Y3
+	VFNMADD213PS   Y1, Y0, Y3
+	VSHUFPS        $0xb1, Y3, Y3, Y4
+	VMOVSLDUP      4(AX)(CX*4), Y5
 	VMULPS         Y5, Y4, Y5
-	VMOVSLDUP      (DX)(BX*4), Y4
-	VFMADDSUB231PS Y4, Y2, Y5
-	VFMADD213PS    Y5, Y0, Y3
-	VSUBPS         Y5, Y1, Y5
-	VMULPS         Y0, Y5, Y5
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y1
-	VPERMPS        Y5, Y1, Y1
-	VSHUFPS        $0xb1, Y1, Y1, Y1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
+	VMOVSLDUP      (AX)(CX*4), Y4
+	VFMADDSUB231PS Y4, Y3, Y5
+	VADDPS         Y5, Y1, Y1
+	VFNMADD231PS   Y0, Y5, Y2
+	VPERMPD        $0x1b, Y2, Y2
+	MOVQ           $+0, R9
+	MOVQ           DX, R10
+	CMPQ           R9, CX
 	JGE            skip2
 
 loop3:
-	VMOVUPS        (CX)(R8*4), Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*4), Y4
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y5
-	VPERMPS        Y4, Y5, Y5
-	VSHUFPS        $0xb1, Y5, Y5, Y5
-	VMOVAPS        Y5, Y4
-	VFNMADD213PS   Y2, Y0, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y6
-	VMOVSLDUP      4(DX)(R8*4), Y7
+	VMOVUPS        (DI)(R9*4), Y3
+	VMOVUPS        (DI)(R10*4), Y4
+	VPERMPD        $0x1b, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFNMADD213PS   Y3, Y0, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VMOVSLDUP      4(AX)(R9*4), Y7
 	VMULPS         Y7, Y6, Y7
-	VMOVSLDUP      (DX)(R8*4), Y6
-	VFMADDSUB231PS Y6, Y4, Y7
-	VFMADD213PS    Y7, Y0, Y5
-	VSUBPS         Y7, Y2, Y7
-	VMULPS         Y0, Y7, Y7
-	VMOVUPS        fftUntangleAVX2F32Constants<>+32(SB), Y2
-	VPERMPS        Y7, Y2, Y2
-	VSHUFPS        $0xb1, Y2, Y2, Y2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Y2, (AX)(R9*4)
-	VMOVUPS        Y5, (AX)(R8*4)
-	ADDQ           $+8, R8
-	CMPQ           R8, BX
+	VMOVSLDUP      (AX)(R9*4), Y6
+	VFMADDSUB231PS Y6, Y5, Y7
+	VADDPS         Y7, Y3, Y3
+	VFNMADD231PS   Y0, Y7, Y4
+	VPERMPD        $0x1b, Y4, Y4
+	VMOVUPS        Y4, (SI)(R10*4)
+	VMOVUPS        Y3, (SI)(R9*4)
+	ADDQ           $-8, R10
+	ADDQ           $+8, R9
+	CMPQ           R9, CX
 	JL             loop3
 
 skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Y1, (AX)(R8*4)
-	VMOVUPS Y3, (AX)(BX*4)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*4), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*4), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
+	VMOVUPS Y2, (SI)(R8*4)
+	VMOVUPS Y1, (SI)(CX*4)
+	ADDQ    $+1, BX
+	MOVQ    rows+72(FP), SI
+	CMPQ    BX, SI
 	JL      loop1
 	VZEROUPPER
 	RET
 
-DATA fftUntangleAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
-GLOBL fftUntangleAVX2F64Constants<>(SB), RODATA|NOPTR, $32
+DATA fftRealButterfliesAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealButterfliesAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
+GLOBL fftRealButterfliesAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftUntangleAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·fftUntangleAVX2F64(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-4, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-4, SI
-	VMOVUPS fftUntangleAVX2F64Constants<>+0(SB), Y0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
+// func fftRealButterfliesAVX2F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+// Requires: AVX, FMA3
+TEXT ·fftRealButterfliesAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ    weights_base+48(FP), AX
+	MOVQ    front+88(FP), CX
+	IMUL3Q  $+2, CX, CX
+	ADDQ    $-4, CX
+	MOVQ    n+80(FP), DX
+	IMUL3Q  $+2, DX, DX
+	ADDQ    $-4, DX
+	VMOVUPS fftRealButterfliesAVX2F64Constants<>+0(SB), Y0
+	MOVQ    $+0, BX
+	MOVQ    rows+72(FP), SI
 
 loop1:
-	VMOVUPS        (CX)(BX*8), Y1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*8), Y2
-	VPERMPD        $0x4e, Y2, Y2
+	MOVQ           dst_base+0(FP), SI
+	MOVQ           src_base+24(FP), DI
+	MOVQ           dstPitch+96(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (SI)(R8*8), SI
+	MOVQ           srcPitch+104(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (DI)(R8*8), DI
+	MOVQ           DX, R8
+	SUBQ           CX, R8
+	VMOVUPS        (DI)(CX*8), Y1
+	VMOVUPS        (DI)(R8*8), Y2
+	VPERM2F128     $0x01, Y2, Y2, Y2
 	VMOVAPS        Y2, Y3
 	VFNMADD213PD   Y1, Y0, Y3
 	VSHUFPS        $0x4e, Y3, Y3, Y4
-	VMOVDDUP       8(DX)(BX*8), Y5
+	VMOVDDUP       8(AX)(CX*8), Y5
 	VMULPD         Y5, Y4, Y5
-	VMOVDDUP       (DX)(BX*8), Y4
+	VMOVDDUP       (AX)(CX*8), Y4
 	VFMADDSUB231PD Y4, Y3, Y5
-	VFMADD213PD    Y5, Y0, Y2
-	VSUBPD         Y5, Y1, Y5
-	VMULPD         Y0, Y5, Y5
-	VPERMPD        $0x4e, Y5, Y5
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
+	VADDPD         Y5, Y1, Y1
+	VFNMADD231PD   Y0, Y5, Y2
+	VPERM2F128     $0x01, Y2, Y2, Y2
+	MOVQ           $+0, R9
+	MOVQ           DX, R10
+	CMPQ           R9, CX
 	JGE            skip2
 
 loop3:
-	VMOVUPS        (CX)(R8*8), Y1
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*8), Y3
-	VPERMPD        $0x4e, Y3, Y3
-	VMOVAPS        Y3, Y4
-	VFNMADD213PD   Y1, Y0, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y6
-	VMOVDDUP       8(DX)(R8*8), Y7
+	VMOVUPS        (DI)(R9*8), Y3
+	VMOVUPS        (DI)(R10*8), Y4
+	VPERM2F128     $0x01, Y4, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFNMADD213PD   Y3, Y0, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VMOVDDUP       8(AX)(R9*8), Y7
 	VMULPD         Y7, Y6, Y7
-	VMOVDDUP       (DX)(R8*8), Y6
-	VFMADDSUB231PD Y6, Y4, Y7
-	VFMADD213PD    Y7, Y0, Y3
-	VSUBPD         Y7, Y1, Y7
-	VMULPD         Y0, Y7, Y7
-	VPERMPD        $0x4e, Y7, Y7
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Y7, (AX)(R9*8)
-	VMOVUPS        Y3, (AX)(R8*8)
-	ADDQ           $+4, R8
-	CMPQ           R8, BX
+	VMOVDDUP       (AX)(R9*8), Y6
+	VFMADDSUB231PD Y6, Y5, Y7
+	VADDPD         Y7, Y3, Y3
+	VFNMADD231PD   Y0, Y7, Y4
+	VPERM2F128     $0x01, Y4, Y4, Y4
+	VMOVUPS        Y4, (SI)(R10*8)
+	VMOVUPS        Y3, (SI)(R9*8)
+	ADDQ           $-4, R10
+	ADDQ           $+4, R9
+	CMPQ           R9, CX
 	JL             loop3
 
 skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Y5, (AX)(R8*8)
-	VMOVUPS Y2, (AX)(BX*8)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*8), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*8), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
+	VMOVUPS Y2, (SI)(R8*8)
+	VMOVUPS Y1, (SI)(CX*8)
+	ADDQ    $+1, BX
+	MOVQ    rows+72(FP), SI
+	CMPQ    BX, SI
 	JL      loop1
 	VZEROUPPER
 	RET
 
-DATA fftUntangleAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
-DATA fftUntangleAVX512F32Constants<>+64(SB)/8, $0x0000000e0000000f
-DATA fftUntangleAVX512F32Constants<>+72(SB)/8, $0x0000000c0000000d
-DATA fftUntangleAVX512F32Constants<>+80(SB)/8, $0x0000000a0000000b
-DATA fftUntangleAVX512F32Constants<>+88(SB)/8, $0x0000000800000009
-DATA fftUntangleAVX512F32Constants<>+96(SB)/8, $0x0000000600000007
-DATA fftUntangleAVX512F32Constants<>+104(SB)/8, $0x0000000400000005
-DATA fftUntangleAVX512F32Constants<>+112(SB)/8, $0x0000000200000003
-DATA fftUntangleAVX512F32Constants<>+120(SB)/8, $0x0000000000000001
-GLOBL fftUntangleAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+DATA fftRealButterfliesAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesAVX512F32Constants<>+64(SB)/8, $0x0000000f0000000e
+DATA fftRealButterfliesAVX512F32Constants<>+72(SB)/8, $0x0000000d0000000c
+DATA fftRealButterfliesAVX512F32Constants<>+80(SB)/8, $0x0000000b0000000a
+DATA fftRealButterfliesAVX512F32Constants<>+88(SB)/8, $0x0000000900000008
+DATA fftRealButterfliesAVX512F32Constants<>+96(SB)/8, $0x0000000700000006
+DATA fftRealButterfliesAVX512F32Constants<>+104(SB)/8, $0x0000000500000004
+DATA fftRealButterfliesAVX512F32Constants<>+112(SB)/8, $0x0000000300000002
+DATA fftRealButterfliesAVX512F32Constants<>+120(SB)/8, $0x0000000100000000
+GLOBL fftRealButterfliesAVX512F32Constants<>(SB), RODATA|NOPTR, $128
 
-// func fftUntangleAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+// func fftRealButterfliesAVX512F32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftUntangleAVX512F32(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-16, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-16, SI
-	VMOVUPS fftUntangleAVX512F32Constants<>+0(SB), Z0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
+TEXT ·fftRealButterfliesAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ    weights_base+48(FP), AX
+	MOVQ    front+88(FP), CX
+	IMUL3Q  $+2, CX, CX
+	ADDQ    $-16, CX
+	MOVQ    n+80(FP), DX
+	IMUL3Q  $+2, DX, DX
+	ADDQ    $-16, DX
+	VMOVUPS fftRealButterfliesAVX512F32Constants<>+0(SB), Z0
+	MOVQ    $+0, BX
+	MOVQ    rows+72(FP), SI
 
 loop1:
-	VMOVUPS        (CX)(BX*4), Z1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*4), Z2
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z3
+	MOVQ           dst_base+0(FP), SI
+	MOVQ           src_base+24(FP), DI
+	MOVQ           dstPitch+96(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (SI)(R8*4), SI
+	MOVQ           srcPitch+104(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (DI)(R8*4), DI
+	MOVQ           DX, R8
+	SUBQ           CX, R8
+	VMOVUPS        (DI)(CX*4), Z1
+	VMOVUPS        (DI)(R8*4), Z2
+	VMOVUPS        fftRealButterfliesAVX512F32Constants<>+64(SB), Z3
 	VPERMPS        Z2, Z3, Z3
-	VSHUFPS        $0xb1, Z3, Z3, Z3
 	VMOVAPS        Z3, Z2
 	VFNMADD213PS   Z1, Z0, Z2
 	VSHUFPS        $0xb1, Z2, Z2, Z4
-	VMOVSLDUP      4(DX)(BX*4), Z5
+	VMOVSLDUP      4(AX)(CX*4), Z5
 	VMULPS         Z5, Z4, Z5
-	VMOVSLDUP      (DX)(BX*4), Z4
+	VMOVSLDUP      (AX)(CX*4), Z4
 	VFMADDSUB231PS Z4, Z2, Z5
-	VFMADD213PS    Z5, Z0, Z3
-	VSUBPS         Z5, Z1, Z5
-	VMULPS         Z0, Z5, Z5
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z1
-	VPERMPS        Z5, Z1, Z1
-	VSHUFPS        $0xb1, Z1, Z1, Z1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
+	VADDPS         Z5, Z1, Z1
+	VFNMADD231PS   Z0, Z5, Z3
+	VMOVUPS        fftRealButterfliesAVX512F32Constants<>+64(SB), Z2
+	VPERMPS        Z3, Z2, Z2
+	MOVQ           $+0, R9
+	MOVQ           DX, R10
+	CMPQ           R9, CX
 	JGE            skip2
 
 loop3:
-	VMOVUPS        (CX)(R8*4), Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*4), Z4
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z5
+	VMOVUPS        (DI)(R9*4), Z3
+	VMOVUPS        (DI)(R10*4), Z4
+	VMOVUPS        fftRealButterfliesAVX512F32Constants<>+64(SB), Z5
 	VPERMPS        Z4, Z5, Z5
-	VSHUFPS        $0xb1, Z5, Z5, Z5
 	VMOVAPS        Z5, Z4
-	VFNMADD213PS   Z2, Z0, Z4
+	VFNMADD213PS   Z3, Z0, Z4
 	VSHUFPS        $0xb1, Z4, Z4, Z6
-	VMOVSLDUP      4(DX)(R8*4), Z7
+	VMOVSLDUP      4(AX)(R9*4), Z7
 	VMULPS         Z7, Z6, Z7
-	VMOVSLDUP      (DX)(R8*4), Z6
+	VMOVSLDUP      (AX)(R9*4), Z6
 	VFMADDSUB231PS Z6, Z4, Z7
-	VFMADD213PS    Z7, Z0, Z5
-	VSUBPS         Z7, Z2, Z7
-	VMULPS         Z0, Z7, Z7
-	VMOVUPS        fftUntangleAVX512F32Constants<>+64(SB), Z2
-	VPERMPS        Z7, Z2, Z2
-	VSHUFPS        $0xb1, Z2, Z2, Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Z2, (AX)(R9*4)
-	VMOVUPS        Z5, (AX)(R8*4)
-	ADDQ           $+16, R8
-	CMPQ           R8, BX
+	VADDPS         Z7, Z3, Z3
+	VFNMADD231PS   Z0, Z7, Z5
+	VMOVUPS        fftRealButterfliesAVX512F32Constants<>+64(SB), Z4
+	VPERMPS        Z5, Z4, Z4
+	VMOVUPS        Z4, (SI)(R10*4)
+	VMOVUPS        Z3, (SI)(R9*4)
+	ADDQ           $-16, R10
+	ADDQ           $+16, R9
+	CMPQ           R9, CX
 	JL             loop3
 
 skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Z1, (AX)(R8*4)
-	VMOVUPS Z3, (AX)(BX*4)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*4), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*4), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
+	VMOVUPS Z2, (SI)(R8*4)
+	VMOVUPS Z1, (SI)(CX*4)
+	ADDQ    $+1, BX
+	MOVQ    rows+72(FP), SI
+	CMPQ    BX, SI
 	JL      loop1
 	VZEROUPPER
 	RET
 
-DATA fftUntangleAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
-DATA fftUntangleAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
-DATA fftUntangleAVX512F64Constants<>+64(SB)/8, $0x0000000f0000000e
-DATA fftUntangleAVX512F64Constants<>+72(SB)/8, $0x0000000d0000000c
-DATA fftUntangleAVX512F64Constants<>+80(SB)/8, $0x0000000b0000000a
-DATA fftUntangleAVX512F64Constants<>+88(SB)/8, $0x0000000900000008
-DATA fftUntangleAVX512F64Constants<>+96(SB)/8, $0x0000000700000006
-DATA fftUntangleAVX512F64Constants<>+104(SB)/8, $0x0000000500000004
-DATA fftUntangleAVX512F64Constants<>+112(SB)/8, $0x0000000300000002
-DATA fftUntangleAVX512F64Constants<>+120(SB)/8, $0x0000000100000000
-GLOBL fftUntangleAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+DATA fftRealButterfliesAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
+GLOBL fftRealButterfliesAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
-// func fftUntangleAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+// func fftRealButterfliesAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftUntangleAVX512F64(SB), NOSPLIT, $0-112
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    src_base+24(FP), CX
-	MOVQ    weights_base+48(FP), DX
-	MOVQ    front+88(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    $-8, BX
-	MOVQ    n+80(FP), SI
-	IMUL3Q  $+2, SI, SI
-	ADDQ    $-8, SI
-	VMOVUPS fftUntangleAVX512F64Constants<>+0(SB), Z0
-	MOVQ    $+0, DI
-	MOVQ    rows+72(FP), R8
+TEXT ·fftRealButterfliesAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ    weights_base+48(FP), AX
+	MOVQ    front+88(FP), CX
+	IMUL3Q  $+2, CX, CX
+	ADDQ    $-8, CX
+	MOVQ    n+80(FP), DX
+	IMUL3Q  $+2, DX, DX
+	ADDQ    $-8, DX
+	VMOVUPS fftRealButterfliesAVX512F64Constants<>+0(SB), Z0
+	MOVQ    $+0, BX
+	MOVQ    rows+72(FP), SI
 
 loop1:
-	VMOVUPS        (CX)(BX*8), Z1
-	MOVQ           SI, R8
-	SUBQ           BX, R8
-	VMOVUPS        (CX)(R8*8), Z2
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z3
-	VPERMPS        Z2, Z3, Z3
-	VSHUFPS        $0x4e, Z3, Z3, Z3
-	VMOVAPS        Z3, Z2
-	VFNMADD213PD   Z1, Z0, Z2
-	VSHUFPS        $0x4e, Z2, Z2, Z4
-	VMOVDDUP       8(DX)(BX*8), Z5
+	MOVQ           dst_base+0(FP), SI
+	MOVQ           src_base+24(FP), DI
+	MOVQ           dstPitch+96(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (SI)(R8*8), SI
+	MOVQ           srcPitch+104(FP), R8
+	IMULQ          BX, R8
+	LEAQ           (DI)(R8*8), DI
+	MOVQ           DX, R8
+	SUBQ           CX, R8
+	VMOVUPS        (DI)(CX*8), Z1
+	VMOVUPS        (DI)(R8*8), Z2
+	VSHUFF64X2     $0x1b, Z2, Z2, Z2
+	VMOVAPS        Z2, Z3
+	VFNMADD213PD   Z1, Z0, Z3
+	VSHUFPS        $0x4e, Z3, Z3, Z4
+	VMOVDDUP       8(AX)(CX*8), Z5
 	VMULPD         Z5, Z4, Z5
-	VMOVDDUP       (DX)(BX*8), Z4
-	VFMADDSUB231PD Z4, Z2, Z5
-	VFMADD213PD    Z5, Z0, Z3
-	VSUBPD         Z5, Z1, Z5
-	VMULPD         Z0, Z5, Z5
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z1
-	VPERMPS        Z5, Z1, Z1
-	VSHUFPS        $0x4e, Z1, Z1, Z1
-	MOVQ           $+0, R8
-	CMPQ           R8, BX
+	VMOVDDUP       (AX)(CX*8), Z4
+	VFMADDSUB231PD Z4, Z3, Z5
+	VADDPD         Z5, Z1, Z1
+	VFNMADD231PD   Z0, Z5, Z2
+	VSHUFF64X2     $0x1b, Z2, Z2, Z2
+	MOVQ           $+0, R9
+	MOVQ           DX, R10
+	CMPQ           R9, CX
 	JGE            skip2
 
 loop3:
-	VMOVUPS        (CX)(R8*8), Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        (CX)(R9*8), Z4
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z5
-	VPERMPS        Z4, Z5, Z5
-	VSHUFPS        $0x4e, Z5, Z5, Z5
-	VMOVAPS        Z5, Z4
-	VFNMADD213PD   Z2, Z0, Z4
-	VSHUFPS        $0x4e, Z4, Z4, Z6
-	VMOVDDUP       8(DX)(R8*8), Z7
+	VMOVUPS        (DI)(R9*8), Z3
+	VMOVUPS        (DI)(R10*8), Z4
+	VSHUFF64X2     $0x1b, Z4, Z4, Z4
+	VMOVAPS        Z4, Z5
+	VFNMADD213PD   Z3, Z0, Z5
+	VSHUFPS        $0x4e, Z5, Z5, Z6
+	VMOVDDUP       8(AX)(R9*8), Z7
 	VMULPD         Z7, Z6, Z7
-	VMOVDDUP       (DX)(R8*8), Z6
-	VFMADDSUB231PD Z6, Z4, Z7
-	VFMADD213PD    Z7, Z0, Z5
-	VSUBPD         Z7, Z2, Z7
-	VMULPD         Z0, Z7, Z7
-	VMOVUPS        fftUntangleAVX512F64Constants<>+64(SB), Z2
-	VPERMPS        Z7, Z2, Z2
-	VSHUFPS        $0x4e, Z2, Z2, Z2
-	MOVQ           SI, R9
-	SUBQ           R8, R9
-	VMOVUPS        Z2, (AX)(R9*8)
-	VMOVUPS        Z5, (AX)(R8*8)
-	ADDQ           $+8, R8
-	CMPQ           R8, BX
+	VMOVDDUP       (AX)(R9*8), Z6
+	VFMADDSUB231PD Z6, Z5, Z7
+	VADDPD         Z7, Z3, Z3
+	VFNMADD231PD   Z0, Z7, Z4
+	VSHUFF64X2     $0x1b, Z4, Z4, Z4
+	VMOVUPS        Z4, (SI)(R10*8)
+	VMOVUPS        Z3, (SI)(R9*8)
+	ADDQ           $-8, R10
+	ADDQ           $+8, R9
+	CMPQ           R9, CX
 	JL             loop3
 
 skip2:
-	MOVQ    SI, R8
-	SUBQ    BX, R8
-	VMOVUPS Z1, (AX)(R8*8)
-	VMOVUPS Z3, (AX)(BX*8)
-	MOVQ    dstPitch+96(FP), R8
-	LEAQ    (AX)(R8*8), AX
-	MOVQ    srcPitch+104(FP), R8
-	LEAQ    (CX)(R8*8), CX
-	ADDQ    $+1, DI
-	MOVQ    rows+72(FP), R8
-	CMPQ    DI, R8
+	VMOVUPS Z2, (SI)(R8*8)
+	VMOVUPS Z1, (SI)(CX*8)
+	ADDQ    $+1, BX
+	MOVQ    rows+72(FP), SI
+	CMPQ    BX, SI
 	JL      loop1
 	VZEROUPPER
 	RET
 
-// func fftZipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// func fftInterleaveAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX
-TEXT ·fftZipAVX2F32(SB), NOSPLIT, $0-104
+TEXT ·fftInterleaveAVX2F32(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -402,31 +354,38 @@ TEXT ·fftZipAVX2F32(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-8, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R10*4), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*4), R8
 
 skip3:
-	MOVQ       SI, DI
-	ADDQ       SI, DI
-	VMOVUPS    (CX)(SI*4), Y0
-	VMOVUPS    (DX)(SI*4), Y1
+	VMOVUPS    (DI), Y0
+	VMOVUPS    (R8), Y1
 	VUNPCKLPS  Y1, Y0, Y2
 	VUNPCKHPS  Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y1
 	VPERM2F128 $0x31, Y0, Y2, Y2
-	VMOVUPS    Y1, (AX)(DI*4)
-	VMOVUPS    Y2, 32(AX)(DI*4)
-	ADDQ       $+8, SI
-	MOVQ       n+80(FP), DI
-	CMPQ       SI, DI
-	JL         loop2
+	VMOVUPS    Y1, (SI)
+	VMOVUPS    Y2, 32(SI)
+	ADDQ       $+64, SI
+	ADDQ       $+32, DI
+	ADDQ       $+32, R8
+	ADDQ       $-8, R9
+	CMPQ       R9, $+1
+	JGE        loop2
 	MOVQ       n+80(FP), SI
 	IMUL3Q     $+2, SI, SI
 	LEAQ       (AX)(SI*4), AX
@@ -441,9 +400,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func fftZipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// func fftInterleaveAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX
-TEXT ·fftZipAVX2F64(SB), NOSPLIT, $0-104
+TEXT ·fftInterleaveAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -451,31 +410,38 @@ TEXT ·fftZipAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-4, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+4
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-4, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R10*8), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*8), R8
 
 skip3:
-	MOVQ       SI, DI
-	ADDQ       SI, DI
-	VMOVUPS    (CX)(SI*8), Y0
-	VMOVUPS    (DX)(SI*8), Y1
+	VMOVUPS    (DI), Y0
+	VMOVUPS    (R8), Y1
 	VUNPCKLPD  Y1, Y0, Y2
 	VUNPCKHPD  Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y1
 	VPERM2F128 $0x31, Y0, Y2, Y2
-	VMOVUPS    Y1, (AX)(DI*8)
-	VMOVUPS    Y2, 32(AX)(DI*8)
-	ADDQ       $+4, SI
-	MOVQ       n+80(FP), DI
-	CMPQ       SI, DI
-	JL         loop2
+	VMOVUPS    Y1, (SI)
+	VMOVUPS    Y2, 32(SI)
+	ADDQ       $+64, SI
+	ADDQ       $+32, DI
+	ADDQ       $+32, R8
+	ADDQ       $-4, R9
+	CMPQ       R9, $+1
+	JGE        loop2
 	MOVQ       n+80(FP), SI
 	IMUL3Q     $+2, SI, SI
 	LEAQ       (AX)(SI*8), AX
@@ -490,27 +456,27 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA fftZipAVX512F32Constants<>+0(SB)/8, $0x0000001000000000
-DATA fftZipAVX512F32Constants<>+8(SB)/8, $0x0000001100000001
-DATA fftZipAVX512F32Constants<>+16(SB)/8, $0x0000001200000002
-DATA fftZipAVX512F32Constants<>+24(SB)/8, $0x0000001300000003
-DATA fftZipAVX512F32Constants<>+32(SB)/8, $0x0000001400000004
-DATA fftZipAVX512F32Constants<>+40(SB)/8, $0x0000001500000005
-DATA fftZipAVX512F32Constants<>+48(SB)/8, $0x0000001600000006
-DATA fftZipAVX512F32Constants<>+56(SB)/8, $0x0000001700000007
-DATA fftZipAVX512F32Constants<>+64(SB)/8, $0x0000001800000008
-DATA fftZipAVX512F32Constants<>+72(SB)/8, $0x0000001900000009
-DATA fftZipAVX512F32Constants<>+80(SB)/8, $0x0000001a0000000a
-DATA fftZipAVX512F32Constants<>+88(SB)/8, $0x0000001b0000000b
-DATA fftZipAVX512F32Constants<>+96(SB)/8, $0x0000001c0000000c
-DATA fftZipAVX512F32Constants<>+104(SB)/8, $0x0000001d0000000d
-DATA fftZipAVX512F32Constants<>+112(SB)/8, $0x0000001e0000000e
-DATA fftZipAVX512F32Constants<>+120(SB)/8, $0x0000001f0000000f
-GLOBL fftZipAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+DATA fftInterleaveAVX512F32Constants<>+0(SB)/8, $0x0000001000000000
+DATA fftInterleaveAVX512F32Constants<>+8(SB)/8, $0x0000001100000001
+DATA fftInterleaveAVX512F32Constants<>+16(SB)/8, $0x0000001200000002
+DATA fftInterleaveAVX512F32Constants<>+24(SB)/8, $0x0000001300000003
+DATA fftInterleaveAVX512F32Constants<>+32(SB)/8, $0x0000001400000004
+DATA fftInterleaveAVX512F32Constants<>+40(SB)/8, $0x0000001500000005
+DATA fftInterleaveAVX512F32Constants<>+48(SB)/8, $0x0000001600000006
+DATA fftInterleaveAVX512F32Constants<>+56(SB)/8, $0x0000001700000007
+DATA fftInterleaveAVX512F32Constants<>+64(SB)/8, $0x0000001800000008
+DATA fftInterleaveAVX512F32Constants<>+72(SB)/8, $0x0000001900000009
+DATA fftInterleaveAVX512F32Constants<>+80(SB)/8, $0x0000001a0000000a
+DATA fftInterleaveAVX512F32Constants<>+88(SB)/8, $0x0000001b0000000b
+DATA fftInterleaveAVX512F32Constants<>+96(SB)/8, $0x0000001c0000000c
+DATA fftInterleaveAVX512F32Constants<>+104(SB)/8, $0x0000001d0000000d
+DATA fftInterleaveAVX512F32Constants<>+112(SB)/8, $0x0000001e0000000e
+DATA fftInterleaveAVX512F32Constants<>+120(SB)/8, $0x0000001f0000000f
+GLOBL fftInterleaveAVX512F32Constants<>(SB), RODATA|NOPTR, $128
 
-// func fftZipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// func fftInterleaveAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftZipAVX512F32(SB), NOSPLIT, $0-104
+TEXT ·fftInterleaveAVX512F32(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -518,31 +484,38 @@ TEXT ·fftZipAVX512F32(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-16, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+16
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-16, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R10*4), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*4), R8
 
 skip3:
-	MOVQ      SI, DI
-	ADDQ      SI, DI
-	VMOVUPS   (CX)(SI*4), Z0
-	VMOVUPS   (DX)(SI*4), Z1
-	VMOVUPS   fftZipAVX512F32Constants<>+0(SB), Z2
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R8), Z1
+	VMOVUPS   fftInterleaveAVX512F32Constants<>+0(SB), Z2
 	VPERMI2PS Z1, Z0, Z2
-	VMOVUPS   fftZipAVX512F32Constants<>+64(SB), Z3
+	VMOVUPS   fftInterleaveAVX512F32Constants<>+64(SB), Z3
 	VPERMI2PS Z1, Z0, Z3
-	VMOVUPS   Z2, (AX)(DI*4)
-	VMOVUPS   Z3, 64(AX)(DI*4)
-	ADDQ      $+16, SI
-	MOVQ      n+80(FP), DI
-	CMPQ      SI, DI
-	JL        loop2
+	VMOVUPS   Z2, (SI)
+	VMOVUPS   Z3, 64(SI)
+	ADDQ      $+128, SI
+	ADDQ      $+64, DI
+	ADDQ      $+64, R8
+	ADDQ      $-16, R9
+	CMPQ      R9, $+1
+	JGE       loop2
 	MOVQ      n+80(FP), SI
 	IMUL3Q    $+2, SI, SI
 	LEAQ      (AX)(SI*4), AX
@@ -557,27 +530,27 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA fftZipAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA fftZipAVX512F64Constants<>+8(SB)/8, $0x0000000000000008
-DATA fftZipAVX512F64Constants<>+16(SB)/8, $0x0000000000000001
-DATA fftZipAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
-DATA fftZipAVX512F64Constants<>+32(SB)/8, $0x0000000000000002
-DATA fftZipAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
-DATA fftZipAVX512F64Constants<>+48(SB)/8, $0x0000000000000003
-DATA fftZipAVX512F64Constants<>+56(SB)/8, $0x000000000000000b
-DATA fftZipAVX512F64Constants<>+64(SB)/8, $0x0000000000000004
-DATA fftZipAVX512F64Constants<>+72(SB)/8, $0x000000000000000c
-DATA fftZipAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
-DATA fftZipAVX512F64Constants<>+88(SB)/8, $0x000000000000000d
-DATA fftZipAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
-DATA fftZipAVX512F64Constants<>+104(SB)/8, $0x000000000000000e
-DATA fftZipAVX512F64Constants<>+112(SB)/8, $0x0000000000000007
-DATA fftZipAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
-GLOBL fftZipAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+DATA fftInterleaveAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftInterleaveAVX512F64Constants<>+8(SB)/8, $0x0000000000000008
+DATA fftInterleaveAVX512F64Constants<>+16(SB)/8, $0x0000000000000001
+DATA fftInterleaveAVX512F64Constants<>+24(SB)/8, $0x0000000000000009
+DATA fftInterleaveAVX512F64Constants<>+32(SB)/8, $0x0000000000000002
+DATA fftInterleaveAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
+DATA fftInterleaveAVX512F64Constants<>+48(SB)/8, $0x0000000000000003
+DATA fftInterleaveAVX512F64Constants<>+56(SB)/8, $0x000000000000000b
+DATA fftInterleaveAVX512F64Constants<>+64(SB)/8, $0x0000000000000004
+DATA fftInterleaveAVX512F64Constants<>+72(SB)/8, $0x000000000000000c
+DATA fftInterleaveAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
+DATA fftInterleaveAVX512F64Constants<>+88(SB)/8, $0x000000000000000d
+DATA fftInterleaveAVX512F64Constants<>+96(SB)/8, $0x0000000000000006
+DATA fftInterleaveAVX512F64Constants<>+104(SB)/8, $0x000000000000000e
+DATA fftInterleaveAVX512F64Constants<>+112(SB)/8, $0x0000000000000007
+DATA fftInterleaveAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+GLOBL fftInterleaveAVX512F64Constants<>(SB), RODATA|NOPTR, $128
 
-// func fftZipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// func fftInterleaveAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftZipAVX512F64(SB), NOSPLIT, $0-104
+TEXT ·fftInterleaveAVX512F64(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -585,31 +558,38 @@ TEXT ·fftZipAVX512F64(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-8, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R10*8), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*8), R8
 
 skip3:
-	MOVQ      SI, DI
-	ADDQ      SI, DI
-	VMOVUPS   (CX)(SI*8), Z0
-	VMOVUPS   (DX)(SI*8), Z1
-	VMOVUPS   fftZipAVX512F64Constants<>+0(SB), Z2
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R8), Z1
+	VMOVUPS   fftInterleaveAVX512F64Constants<>+0(SB), Z2
 	VPERMI2PD Z1, Z0, Z2
-	VMOVUPS   fftZipAVX512F64Constants<>+64(SB), Z3
+	VMOVUPS   fftInterleaveAVX512F64Constants<>+64(SB), Z3
 	VPERMI2PD Z1, Z0, Z3
-	VMOVUPS   Z2, (AX)(DI*8)
-	VMOVUPS   Z3, 64(AX)(DI*8)
-	ADDQ      $+8, SI
-	MOVQ      n+80(FP), DI
-	CMPQ      SI, DI
-	JL        loop2
+	VMOVUPS   Z2, (SI)
+	VMOVUPS   Z3, 64(SI)
+	ADDQ      $+128, SI
+	ADDQ      $+64, DI
+	ADDQ      $+64, R8
+	ADDQ      $-8, R9
+	CMPQ      R9, $+1
+	JGE       loop2
 	MOVQ      n+80(FP), SI
 	IMUL3Q    $+2, SI, SI
 	LEAQ      (AX)(SI*8), AX
@@ -624,9 +604,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func fftUnzipAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// func fftDeinterleaveAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX
-TEXT ·fftUnzipAVX2F32(SB), NOSPLIT, $0-104
+TEXT ·fftDeinterleaveAVX2F32(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -634,31 +614,38 @@ TEXT ·fftUnzipAVX2F32(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-8, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R10*4), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*4), R8
 
 skip3:
-	MOVQ       SI, DI
-	ADDQ       SI, DI
-	VMOVUPS    (AX)(DI*4), Y0
-	VMOVUPS    32(AX)(DI*4), Y1
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
 	VPERM2F128 $0x20, Y1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VSHUFPS    $0x88, Y0, Y2, Y1
 	VSHUFPS    $0xdd, Y0, Y2, Y2
-	VMOVUPS    Y1, (CX)(SI*4)
-	VMOVUPS    Y2, (DX)(SI*4)
-	ADDQ       $+8, SI
-	MOVQ       n+80(FP), DI
-	CMPQ       SI, DI
-	JL         loop2
+	VMOVUPS    Y1, (DI)
+	VMOVUPS    Y2, (R8)
+	ADDQ       $+64, SI
+	ADDQ       $+32, DI
+	ADDQ       $+32, R8
+	ADDQ       $-8, R9
+	CMPQ       R9, $+1
+	JGE        loop2
 	MOVQ       n+80(FP), SI
 	IMUL3Q     $+2, SI, SI
 	LEAQ       (AX)(SI*4), AX
@@ -673,9 +660,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func fftUnzipAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// func fftDeinterleaveAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX
-TEXT ·fftUnzipAVX2F64(SB), NOSPLIT, $0-104
+TEXT ·fftDeinterleaveAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -683,31 +670,38 @@ TEXT ·fftUnzipAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-4, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+4
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-4, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R10*8), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*8), R8
 
 skip3:
-	MOVQ       SI, DI
-	ADDQ       SI, DI
-	VMOVUPS    (AX)(DI*8), Y0
-	VMOVUPS    32(AX)(DI*8), Y1
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
 	VPERM2F128 $0x20, Y1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VSHUFPD    $0x00, Y0, Y2, Y1
 	VSHUFPD    $0xff, Y0, Y2, Y2
-	VMOVUPS    Y1, (CX)(SI*8)
-	VMOVUPS    Y2, (DX)(SI*8)
-	ADDQ       $+4, SI
-	MOVQ       n+80(FP), DI
-	CMPQ       SI, DI
-	JL         loop2
+	VMOVUPS    Y1, (DI)
+	VMOVUPS    Y2, (R8)
+	ADDQ       $+64, SI
+	ADDQ       $+32, DI
+	ADDQ       $+32, R8
+	ADDQ       $-4, R9
+	CMPQ       R9, $+1
+	JGE        loop2
 	MOVQ       n+80(FP), SI
 	IMUL3Q     $+2, SI, SI
 	LEAQ       (AX)(SI*8), AX
@@ -722,27 +716,27 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA fftUnzipAVX512F32Constants<>+0(SB)/8, $0x0000000200000000
-DATA fftUnzipAVX512F32Constants<>+8(SB)/8, $0x0000000600000004
-DATA fftUnzipAVX512F32Constants<>+16(SB)/8, $0x0000000a00000008
-DATA fftUnzipAVX512F32Constants<>+24(SB)/8, $0x0000000e0000000c
-DATA fftUnzipAVX512F32Constants<>+32(SB)/8, $0x0000001200000010
-DATA fftUnzipAVX512F32Constants<>+40(SB)/8, $0x0000001600000014
-DATA fftUnzipAVX512F32Constants<>+48(SB)/8, $0x0000001a00000018
-DATA fftUnzipAVX512F32Constants<>+56(SB)/8, $0x0000001e0000001c
-DATA fftUnzipAVX512F32Constants<>+64(SB)/8, $0x0000000300000001
-DATA fftUnzipAVX512F32Constants<>+72(SB)/8, $0x0000000700000005
-DATA fftUnzipAVX512F32Constants<>+80(SB)/8, $0x0000000b00000009
-DATA fftUnzipAVX512F32Constants<>+88(SB)/8, $0x0000000f0000000d
-DATA fftUnzipAVX512F32Constants<>+96(SB)/8, $0x0000001300000011
-DATA fftUnzipAVX512F32Constants<>+104(SB)/8, $0x0000001700000015
-DATA fftUnzipAVX512F32Constants<>+112(SB)/8, $0x0000001b00000019
-DATA fftUnzipAVX512F32Constants<>+120(SB)/8, $0x0000001f0000001d
-GLOBL fftUnzipAVX512F32Constants<>(SB), RODATA|NOPTR, $128
+DATA fftDeinterleaveAVX512F32Constants<>+0(SB)/8, $0x0000000200000000
+DATA fftDeinterleaveAVX512F32Constants<>+8(SB)/8, $0x0000000600000004
+DATA fftDeinterleaveAVX512F32Constants<>+16(SB)/8, $0x0000000a00000008
+DATA fftDeinterleaveAVX512F32Constants<>+24(SB)/8, $0x0000000e0000000c
+DATA fftDeinterleaveAVX512F32Constants<>+32(SB)/8, $0x0000001200000010
+DATA fftDeinterleaveAVX512F32Constants<>+40(SB)/8, $0x0000001600000014
+DATA fftDeinterleaveAVX512F32Constants<>+48(SB)/8, $0x0000001a00000018
+DATA fftDeinterleaveAVX512F32Constants<>+56(SB)/8, $0x0000001e0000001c
+DATA fftDeinterleaveAVX512F32Constants<>+64(SB)/8, $0x0000000300000001
+DATA fftDeinterleaveAVX512F32Constants<>+72(SB)/8, $0x0000000700000005
+DATA fftDeinterleaveAVX512F32Constants<>+80(SB)/8, $0x0000000b00000009
+DATA fftDeinterleaveAVX512F32Constants<>+88(SB)/8, $0x0000000f0000000d
+DATA fftDeinterleaveAVX512F32Constants<>+96(SB)/8, $0x0000001300000011
+DATA fftDeinterleaveAVX512F32Constants<>+104(SB)/8, $0x0000001700000015
+DATA fftDeinterleaveAVX512F32Constants<>+112(SB)/8, $0x0000001b00000019
+DATA fftDeinterleaveAVX512F32Constants<>+120(SB)/8, $0x0000001f0000001d
+GLOBL fftDeinterleaveAVX512F32Constants<>(SB), RODATA|NOPTR, $128
 
-// func fftUnzipAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// func fftDeinterleaveAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftUnzipAVX512F32(SB), NOSPLIT, $0-104
+TEXT ·fftDeinterleaveAVX512F32(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -750,31 +744,38 @@ TEXT ·fftUnzipAVX512F32(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-16, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+16
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-16, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R10*4), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*4), R8
 
 skip3:
-	MOVQ      SI, DI
-	ADDQ      SI, DI
-	VMOVUPS   (AX)(DI*4), Z0
-	VMOVUPS   64(AX)(DI*4), Z1
-	VMOVUPS   fftUnzipAVX512F32Constants<>+0(SB), Z2
+	VMOVUPS   (SI), Z0
+	VMOVUPS   64(SI), Z1
+	VMOVUPS   fftDeinterleaveAVX512F32Constants<>+0(SB), Z2
 	VPERMI2PS Z1, Z0, Z2
-	VMOVUPS   fftUnzipAVX512F32Constants<>+64(SB), Z3
+	VMOVUPS   fftDeinterleaveAVX512F32Constants<>+64(SB), Z3
 	VPERMI2PS Z1, Z0, Z3
-	VMOVUPS   Z2, (CX)(SI*4)
-	VMOVUPS   Z3, (DX)(SI*4)
-	ADDQ      $+16, SI
-	MOVQ      n+80(FP), DI
-	CMPQ      SI, DI
-	JL        loop2
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, (R8)
+	ADDQ      $+128, SI
+	ADDQ      $+64, DI
+	ADDQ      $+64, R8
+	ADDQ      $-16, R9
+	CMPQ      R9, $+1
+	JGE       loop2
 	MOVQ      n+80(FP), SI
 	IMUL3Q    $+2, SI, SI
 	LEAQ      (AX)(SI*4), AX
@@ -789,27 +790,27 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA fftUnzipAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
-DATA fftUnzipAVX512F64Constants<>+8(SB)/8, $0x0000000000000002
-DATA fftUnzipAVX512F64Constants<>+16(SB)/8, $0x0000000000000004
-DATA fftUnzipAVX512F64Constants<>+24(SB)/8, $0x0000000000000006
-DATA fftUnzipAVX512F64Constants<>+32(SB)/8, $0x0000000000000008
-DATA fftUnzipAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
-DATA fftUnzipAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
-DATA fftUnzipAVX512F64Constants<>+56(SB)/8, $0x000000000000000e
-DATA fftUnzipAVX512F64Constants<>+64(SB)/8, $0x0000000000000001
-DATA fftUnzipAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
-DATA fftUnzipAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
-DATA fftUnzipAVX512F64Constants<>+88(SB)/8, $0x0000000000000007
-DATA fftUnzipAVX512F64Constants<>+96(SB)/8, $0x0000000000000009
-DATA fftUnzipAVX512F64Constants<>+104(SB)/8, $0x000000000000000b
-DATA fftUnzipAVX512F64Constants<>+112(SB)/8, $0x000000000000000d
-DATA fftUnzipAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
-GLOBL fftUnzipAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+DATA fftDeinterleaveAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA fftDeinterleaveAVX512F64Constants<>+8(SB)/8, $0x0000000000000002
+DATA fftDeinterleaveAVX512F64Constants<>+16(SB)/8, $0x0000000000000004
+DATA fftDeinterleaveAVX512F64Constants<>+24(SB)/8, $0x0000000000000006
+DATA fftDeinterleaveAVX512F64Constants<>+32(SB)/8, $0x0000000000000008
+DATA fftDeinterleaveAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
+DATA fftDeinterleaveAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
+DATA fftDeinterleaveAVX512F64Constants<>+56(SB)/8, $0x000000000000000e
+DATA fftDeinterleaveAVX512F64Constants<>+64(SB)/8, $0x0000000000000001
+DATA fftDeinterleaveAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
+DATA fftDeinterleaveAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
+DATA fftDeinterleaveAVX512F64Constants<>+88(SB)/8, $0x0000000000000007
+DATA fftDeinterleaveAVX512F64Constants<>+96(SB)/8, $0x0000000000000009
+DATA fftDeinterleaveAVX512F64Constants<>+104(SB)/8, $0x000000000000000b
+DATA fftDeinterleaveAVX512F64Constants<>+112(SB)/8, $0x000000000000000d
+DATA fftDeinterleaveAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+GLOBL fftDeinterleaveAVX512F64Constants<>(SB), RODATA|NOPTR, $128
 
-// func fftUnzipAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// func fftDeinterleaveAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX512F
-TEXT ·fftUnzipAVX512F64(SB), NOSPLIT, $0-104
+TEXT ·fftDeinterleaveAVX512F64(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
@@ -817,31 +818,38 @@ TEXT ·fftUnzipAVX512F64(SB), NOSPLIT, $0-104
 	MOVQ rows+72(FP), SI
 
 loop1:
-	MOVQ $+0, SI
-	MOVQ n+80(FP), DI
+	MOVQ AX, SI
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ n+80(FP), R9
 
 loop2:
-	MOVQ n+80(FP), DI
-	ADDQ $-8, DI
-	CMPQ DI, SI
-	JGE  skip3
-	MOVQ DI, SI
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R10*8), DI
+	IMUL3Q $+1, R10, R10
+	LEAQ   (R8)(R10*8), R8
 
 skip3:
-	MOVQ      SI, DI
-	ADDQ      SI, DI
-	VMOVUPS   (AX)(DI*8), Z0
-	VMOVUPS   64(AX)(DI*8), Z1
-	VMOVUPS   fftUnzipAVX512F64Constants<>+0(SB), Z2
+	VMOVUPS   (SI), Z0
+	VMOVUPS   64(SI), Z1
+	VMOVUPS   fftDeinterleaveAVX512F64Constants<>+0(SB), Z2
 	VPERMI2PD Z1, Z0, Z2
-	VMOVUPS   fftUnzipAVX512F64Constants<>+64(SB), Z3
+	VMOVUPS   fftDeinterleaveAVX512F64Constants<>+64(SB), Z3
 	VPERMI2PD Z1, Z0, Z3
-	VMOVUPS   Z2, (CX)(SI*8)
-	VMOVUPS   Z3, (DX)(SI*8)
-	ADDQ      $+8, SI
-	MOVQ      n+80(FP), DI
-	CMPQ      SI, DI
-	JL        loop2
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, (R8)
+	ADDQ      $+128, SI
+	ADDQ      $+64, DI
+	ADDQ      $+64, R8
+	ADDQ      $-8, R9
+	CMPQ      R9, $+1
+	JGE       loop2
 	MOVQ      n+80(FP), SI
 	IMUL3Q    $+2, SI, SI
 	LEAQ      (AX)(SI*8), AX
@@ -942,11 +950,7 @@ DATA fftSeparateAVX2F64Constants<>+32(SB)/8, $0x3fe0000000000000
 DATA fftSeparateAVX2F64Constants<>+40(SB)/8, $0xbfe0000000000000
 DATA fftSeparateAVX2F64Constants<>+48(SB)/8, $0x3fe0000000000000
 DATA fftSeparateAVX2F64Constants<>+56(SB)/8, $0xbfe0000000000000
-DATA fftSeparateAVX2F64Constants<>+64(SB)/8, $0x0000000700000006
-DATA fftSeparateAVX2F64Constants<>+72(SB)/8, $0x0000000500000004
-DATA fftSeparateAVX2F64Constants<>+80(SB)/8, $0x0000000300000002
-DATA fftSeparateAVX2F64Constants<>+88(SB)/8, $0x0000000100000000
-GLOBL fftSeparateAVX2F64Constants<>(SB), RODATA|NOPTR, $96
+GLOBL fftSeparateAVX2F64Constants<>(SB), RODATA|NOPTR, $64
 
 // func fftSeparateAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX2, FMA3
@@ -985,16 +989,15 @@ skip3:
 	ADDQ        $-2, R9
 	VMOVUPS     (AX)(DI*8), Y2
 	VMOVUPS     (AX)(R9*8), Y3
-	VMOVUPS     fftSeparateAVX2F64Constants<>+64(SB), Y4
-	VPERMPS     Y3, Y4, Y4
-	VSHUFPS     $0x4e, Y4, Y4, Y3
+	VPERMPD     $0x1b, Y3, Y3
+	VSHUFPS     $0x4e, Y3, Y3, Y4
 	VMULPD      Y0, Y2, Y5
-	VFMADD231PD Y1, Y3, Y5
+	VFMADD231PD Y1, Y4, Y5
 	VMOVUPS     Y5, (CX)(DI*8)
 	VSHUFPS     $0x4e, Y2, Y2, Y2
-	VMULPD      Y0, Y4, Y4
-	VFMADD231PD Y1, Y2, Y4
-	VMOVUPS     Y4, (DX)(DI*8)
+	VMULPD      Y0, Y3, Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPS     Y3, (DX)(DI*8)
 	ADDQ        $+4, DI
 	CMPQ        SI, DI
 	JGE         loop2
@@ -1196,11 +1199,7 @@ DATA fftCombineAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
-DATA fftCombineAVX2F32Constants<>+32(SB)/8, $0x0000000600000007
-DATA fftCombineAVX2F32Constants<>+40(SB)/8, $0x0000000400000005
-DATA fftCombineAVX2F32Constants<>+48(SB)/8, $0x0000000200000003
-DATA fftCombineAVX2F32Constants<>+56(SB)/8, $0x0000000000000001
-GLOBL fftCombineAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+GLOBL fftCombineAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
 // func fftCombineAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX2, FMA3
@@ -1239,10 +1238,8 @@ skip3:
 	VFNMADD213PS Y1, Y0, Y3
 	VMOVUPS      Y3, (AX)(DI*4)
 	VFMADD231PS  Y0, Y1, Y2
-	VMOVUPS      fftCombineAVX2F32Constants<>+32(SB), Y1
-	VPERMPS      Y2, Y1, Y1
-	VSHUFPS      $0xb1, Y1, Y1, Y1
-	VMOVUPS      Y1, (AX)(R9*4)
+	VPERMPD      $0x1b, Y2, Y2
+	VMOVUPS      Y2, (AX)(R9*4)
 	ADDQ         $+8, DI
 	CMPQ         SI, DI
 	JGE          loop2
@@ -1267,7 +1264,7 @@ DATA fftCombineAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
 GLOBL fftCombineAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
 // func fftCombineAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·fftCombineAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ z_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1303,7 +1300,7 @@ skip3:
 	VFNMADD213PD Y1, Y0, Y3
 	VMOVUPS      Y3, (AX)(DI*8)
 	VFMADD231PD  Y0, Y1, Y2
-	VPERMPD      $0x4e, Y2, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVUPS      Y2, (AX)(R9*8)
 	ADDQ         $+4, DI
 	CMPQ         SI, DI
@@ -1330,14 +1327,14 @@ DATA fftCombineAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
 DATA fftCombineAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
-DATA fftCombineAVX512F32Constants<>+64(SB)/8, $0x0000000e0000000f
-DATA fftCombineAVX512F32Constants<>+72(SB)/8, $0x0000000c0000000d
-DATA fftCombineAVX512F32Constants<>+80(SB)/8, $0x0000000a0000000b
-DATA fftCombineAVX512F32Constants<>+88(SB)/8, $0x0000000800000009
-DATA fftCombineAVX512F32Constants<>+96(SB)/8, $0x0000000600000007
-DATA fftCombineAVX512F32Constants<>+104(SB)/8, $0x0000000400000005
-DATA fftCombineAVX512F32Constants<>+112(SB)/8, $0x0000000200000003
-DATA fftCombineAVX512F32Constants<>+120(SB)/8, $0x0000000000000001
+DATA fftCombineAVX512F32Constants<>+64(SB)/8, $0x0000000f0000000e
+DATA fftCombineAVX512F32Constants<>+72(SB)/8, $0x0000000d0000000c
+DATA fftCombineAVX512F32Constants<>+80(SB)/8, $0x0000000b0000000a
+DATA fftCombineAVX512F32Constants<>+88(SB)/8, $0x0000000900000008
+DATA fftCombineAVX512F32Constants<>+96(SB)/8, $0x0000000700000006
+DATA fftCombineAVX512F32Constants<>+104(SB)/8, $0x0000000500000004
+DATA fftCombineAVX512F32Constants<>+112(SB)/8, $0x0000000300000002
+DATA fftCombineAVX512F32Constants<>+120(SB)/8, $0x0000000100000000
 GLOBL fftCombineAVX512F32Constants<>(SB), RODATA|NOPTR, $128
 
 // func fftCombineAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
@@ -1379,7 +1376,6 @@ skip3:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      fftCombineAVX512F32Constants<>+64(SB), Z1
 	VPERMPS      Z2, Z1, Z1
-	VSHUFPS      $0xb1, Z1, Z1, Z1
 	VMOVUPS      Z1, (AX)(R9*4)
 	ADDQ         $+16, DI
 	CMPQ         SI, DI
@@ -1406,15 +1402,7 @@ DATA fftCombineAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
 DATA fftCombineAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
 DATA fftCombineAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
 DATA fftCombineAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
-DATA fftCombineAVX512F64Constants<>+64(SB)/8, $0x0000000f0000000e
-DATA fftCombineAVX512F64Constants<>+72(SB)/8, $0x0000000d0000000c
-DATA fftCombineAVX512F64Constants<>+80(SB)/8, $0x0000000b0000000a
-DATA fftCombineAVX512F64Constants<>+88(SB)/8, $0x0000000900000008
-DATA fftCombineAVX512F64Constants<>+96(SB)/8, $0x0000000700000006
-DATA fftCombineAVX512F64Constants<>+104(SB)/8, $0x0000000500000004
-DATA fftCombineAVX512F64Constants<>+112(SB)/8, $0x0000000300000002
-DATA fftCombineAVX512F64Constants<>+120(SB)/8, $0x0000000100000000
-GLOBL fftCombineAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+GLOBL fftCombineAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
 // func fftCombineAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
 // Requires: AVX, AVX512F
@@ -1453,10 +1441,8 @@ skip3:
 	VFNMADD213PD Z1, Z0, Z3
 	VMOVUPS      Z3, (AX)(DI*8)
 	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPS      fftCombineAVX512F64Constants<>+64(SB), Z1
-	VPERMPS      Z2, Z1, Z1
-	VSHUFPS      $0x4e, Z1, Z1, Z1
-	VMOVUPS      Z1, (AX)(R9*8)
+	VSHUFF64X2   $0x1b, Z2, Z2, Z2
+	VMOVUPS      Z2, (AX)(R9*8)
 	ADDQ         $+8, DI
 	CMPQ         SI, DI
 	JGE          loop2
@@ -1471,5 +1457,591 @@ skip3:
 	MOVQ         rows+72(FP), SI
 	CMPQ         BX, SI
 	JL           loop1
+	VZEROUPPER
+	RET
+
+DATA dctSplitAVX2F32Constants<>+0(SB)/8, $0x0000000600000007
+DATA dctSplitAVX2F32Constants<>+8(SB)/8, $0x0000000400000005
+DATA dctSplitAVX2F32Constants<>+16(SB)/8, $0x0000000200000003
+DATA dctSplitAVX2F32Constants<>+24(SB)/8, $0x0000000000000001
+GLOBL dctSplitAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+
+// func dctSplitAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2
+TEXT ·dctSplitAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -32(DX)(SI*4), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*4), DI
+	LEAQ   (R8)(R10*4), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*4), SI
+
+skip3:
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y2, Y1
+	VSHUFPS    $0xdd, Y0, Y2, Y2
+	VMOVUPS    Y1, (R8)
+	VMOVUPS    dctSplitAVX2F32Constants<>+0(SB), Y0
+	VPERMPS    Y2, Y0, Y0
+	VMOVUPS    Y0, (SI)
+	ADDQ       $+64, DI
+	ADDQ       $+32, R8
+	ADDQ       $-32, SI
+	ADDQ       $-8, R9
+	CMPQ       R9, $+1
+	JGE        loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*4), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*4), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*4), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+// func dctSplitAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2
+TEXT ·dctSplitAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -32(DX)(SI*8), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+4
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-4, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*8), DI
+	LEAQ   (R8)(R10*8), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*8), SI
+
+skip3:
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VSHUFPD    $0x00, Y0, Y2, Y1
+	VSHUFPD    $0xff, Y0, Y2, Y2
+	VMOVUPS    Y1, (R8)
+	VPERMPD    $0x1b, Y2, Y2
+	VMOVUPS    Y2, (SI)
+	ADDQ       $+64, DI
+	ADDQ       $+32, R8
+	ADDQ       $-32, SI
+	ADDQ       $-4, R9
+	CMPQ       R9, $+1
+	JGE        loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*8), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*8), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*8), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+DATA dctSplitAVX512F32Constants<>+0(SB)/8, $0x0000000200000000
+DATA dctSplitAVX512F32Constants<>+8(SB)/8, $0x0000000600000004
+DATA dctSplitAVX512F32Constants<>+16(SB)/8, $0x0000000a00000008
+DATA dctSplitAVX512F32Constants<>+24(SB)/8, $0x0000000e0000000c
+DATA dctSplitAVX512F32Constants<>+32(SB)/8, $0x0000001200000010
+DATA dctSplitAVX512F32Constants<>+40(SB)/8, $0x0000001600000014
+DATA dctSplitAVX512F32Constants<>+48(SB)/8, $0x0000001a00000018
+DATA dctSplitAVX512F32Constants<>+56(SB)/8, $0x0000001e0000001c
+DATA dctSplitAVX512F32Constants<>+64(SB)/8, $0x0000000300000001
+DATA dctSplitAVX512F32Constants<>+72(SB)/8, $0x0000000700000005
+DATA dctSplitAVX512F32Constants<>+80(SB)/8, $0x0000000b00000009
+DATA dctSplitAVX512F32Constants<>+88(SB)/8, $0x0000000f0000000d
+DATA dctSplitAVX512F32Constants<>+96(SB)/8, $0x0000001300000011
+DATA dctSplitAVX512F32Constants<>+104(SB)/8, $0x0000001700000015
+DATA dctSplitAVX512F32Constants<>+112(SB)/8, $0x0000001b00000019
+DATA dctSplitAVX512F32Constants<>+120(SB)/8, $0x0000001f0000001d
+DATA dctSplitAVX512F32Constants<>+128(SB)/8, $0x0000000e0000000f
+DATA dctSplitAVX512F32Constants<>+136(SB)/8, $0x0000000c0000000d
+DATA dctSplitAVX512F32Constants<>+144(SB)/8, $0x0000000a0000000b
+DATA dctSplitAVX512F32Constants<>+152(SB)/8, $0x0000000800000009
+DATA dctSplitAVX512F32Constants<>+160(SB)/8, $0x0000000600000007
+DATA dctSplitAVX512F32Constants<>+168(SB)/8, $0x0000000400000005
+DATA dctSplitAVX512F32Constants<>+176(SB)/8, $0x0000000200000003
+DATA dctSplitAVX512F32Constants<>+184(SB)/8, $0x0000000000000001
+GLOBL dctSplitAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func dctSplitAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·dctSplitAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -64(DX)(SI*4), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+16
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-16, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*4), DI
+	LEAQ   (R8)(R10*4), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*4), SI
+
+skip3:
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   dctSplitAVX512F32Constants<>+0(SB), Z2
+	VPERMI2PS Z1, Z0, Z2
+	VMOVUPS   dctSplitAVX512F32Constants<>+64(SB), Z3
+	VPERMI2PS Z1, Z0, Z3
+	VMOVUPS   Z2, (R8)
+	VMOVUPS   dctSplitAVX512F32Constants<>+128(SB), Z0
+	VPERMPS   Z3, Z0, Z0
+	VMOVUPS   Z0, (SI)
+	ADDQ      $+128, DI
+	ADDQ      $+64, R8
+	ADDQ      $-64, SI
+	ADDQ      $-16, R9
+	CMPQ      R9, $+1
+	JGE       loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*4), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*4), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*4), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA dctSplitAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA dctSplitAVX512F64Constants<>+8(SB)/8, $0x0000000000000002
+DATA dctSplitAVX512F64Constants<>+16(SB)/8, $0x0000000000000004
+DATA dctSplitAVX512F64Constants<>+24(SB)/8, $0x0000000000000006
+DATA dctSplitAVX512F64Constants<>+32(SB)/8, $0x0000000000000008
+DATA dctSplitAVX512F64Constants<>+40(SB)/8, $0x000000000000000a
+DATA dctSplitAVX512F64Constants<>+48(SB)/8, $0x000000000000000c
+DATA dctSplitAVX512F64Constants<>+56(SB)/8, $0x000000000000000e
+DATA dctSplitAVX512F64Constants<>+64(SB)/8, $0x0000000000000001
+DATA dctSplitAVX512F64Constants<>+72(SB)/8, $0x0000000000000003
+DATA dctSplitAVX512F64Constants<>+80(SB)/8, $0x0000000000000005
+DATA dctSplitAVX512F64Constants<>+88(SB)/8, $0x0000000000000007
+DATA dctSplitAVX512F64Constants<>+96(SB)/8, $0x0000000000000009
+DATA dctSplitAVX512F64Constants<>+104(SB)/8, $0x000000000000000b
+DATA dctSplitAVX512F64Constants<>+112(SB)/8, $0x000000000000000d
+DATA dctSplitAVX512F64Constants<>+120(SB)/8, $0x000000000000000f
+DATA dctSplitAVX512F64Constants<>+128(SB)/8, $0x0000000f0000000e
+DATA dctSplitAVX512F64Constants<>+136(SB)/8, $0x0000000d0000000c
+DATA dctSplitAVX512F64Constants<>+144(SB)/8, $0x0000000b0000000a
+DATA dctSplitAVX512F64Constants<>+152(SB)/8, $0x0000000900000008
+DATA dctSplitAVX512F64Constants<>+160(SB)/8, $0x0000000700000006
+DATA dctSplitAVX512F64Constants<>+168(SB)/8, $0x0000000500000004
+DATA dctSplitAVX512F64Constants<>+176(SB)/8, $0x0000000300000002
+DATA dctSplitAVX512F64Constants<>+184(SB)/8, $0x0000000100000000
+GLOBL dctSplitAVX512F64Constants<>(SB), RODATA|NOPTR, $192
+
+// func dctSplitAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·dctSplitAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -64(DX)(SI*8), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*8), DI
+	LEAQ   (R8)(R10*8), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*8), SI
+
+skip3:
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   dctSplitAVX512F64Constants<>+0(SB), Z2
+	VPERMI2PD Z1, Z0, Z2
+	VMOVUPS   dctSplitAVX512F64Constants<>+64(SB), Z3
+	VPERMI2PD Z1, Z0, Z3
+	VMOVUPS   Z2, (R8)
+	VMOVUPS   dctSplitAVX512F64Constants<>+128(SB), Z0
+	VPERMPS   Z3, Z0, Z0
+	VMOVUPS   Z0, (SI)
+	ADDQ      $+128, DI
+	ADDQ      $+64, R8
+	ADDQ      $-64, SI
+	ADDQ      $-8, R9
+	CMPQ      R9, $+1
+	JGE       loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*8), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*8), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*8), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA dctMergeAVX2F32Constants<>+0(SB)/8, $0x0000000600000007
+DATA dctMergeAVX2F32Constants<>+8(SB)/8, $0x0000000400000005
+DATA dctMergeAVX2F32Constants<>+16(SB)/8, $0x0000000200000003
+DATA dctMergeAVX2F32Constants<>+24(SB)/8, $0x0000000000000001
+GLOBL dctMergeAVX2F32Constants<>(SB), RODATA|NOPTR, $32
+
+// func dctMergeAVX2F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2
+TEXT ·dctMergeAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -32(DX)(SI*4), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*4), DI
+	LEAQ   (R8)(R10*4), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*4), SI
+
+skip3:
+	VMOVUPS    (R8), Y0
+	VMOVUPS    (SI), Y1
+	VMOVUPS    dctMergeAVX2F32Constants<>+0(SB), Y2
+	VPERMPS    Y1, Y2, Y2
+	VUNPCKLPS  Y2, Y0, Y1
+	VUNPCKHPS  Y2, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y1
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y1, 32(DI)
+	ADDQ       $+64, DI
+	ADDQ       $+32, R8
+	ADDQ       $-32, SI
+	ADDQ       $-8, R9
+	CMPQ       R9, $+1
+	JGE        loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*4), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*4), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*4), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+// func dctMergeAVX2F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX2
+TEXT ·dctMergeAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -32(DX)(SI*8), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+4
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-4, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*8), DI
+	LEAQ   (R8)(R10*8), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*8), SI
+
+skip3:
+	VMOVUPS    (R8), Y0
+	VMOVUPS    (SI), Y1
+	VPERMPD    $0x1b, Y1, Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y2, Y1
+	VPERM2F128 $0x31, Y0, Y2, Y2
+	VMOVUPS    Y1, (DI)
+	VMOVUPS    Y2, 32(DI)
+	ADDQ       $+64, DI
+	ADDQ       $+32, R8
+	ADDQ       $-32, SI
+	ADDQ       $-4, R9
+	CMPQ       R9, $+1
+	JGE        loop2
+	MOVQ       n+80(FP), SI
+	IMUL3Q     $+2, SI, SI
+	LEAQ       (AX)(SI*8), AX
+	MOVQ       xPitch+88(FP), SI
+	LEAQ       (CX)(SI*8), CX
+	MOVQ       yPitch+96(FP), SI
+	LEAQ       (DX)(SI*8), DX
+	ADDQ       $+1, BX
+	MOVQ       rows+72(FP), SI
+	CMPQ       BX, SI
+	JL         loop1
+	VZEROUPPER
+	RET
+
+DATA dctMergeAVX512F32Constants<>+0(SB)/8, $0x0000000e0000000f
+DATA dctMergeAVX512F32Constants<>+8(SB)/8, $0x0000000c0000000d
+DATA dctMergeAVX512F32Constants<>+16(SB)/8, $0x0000000a0000000b
+DATA dctMergeAVX512F32Constants<>+24(SB)/8, $0x0000000800000009
+DATA dctMergeAVX512F32Constants<>+32(SB)/8, $0x0000000600000007
+DATA dctMergeAVX512F32Constants<>+40(SB)/8, $0x0000000400000005
+DATA dctMergeAVX512F32Constants<>+48(SB)/8, $0x0000000200000003
+DATA dctMergeAVX512F32Constants<>+56(SB)/8, $0x0000000000000001
+DATA dctMergeAVX512F32Constants<>+64(SB)/8, $0x0000001000000000
+DATA dctMergeAVX512F32Constants<>+72(SB)/8, $0x0000001100000001
+DATA dctMergeAVX512F32Constants<>+80(SB)/8, $0x0000001200000002
+DATA dctMergeAVX512F32Constants<>+88(SB)/8, $0x0000001300000003
+DATA dctMergeAVX512F32Constants<>+96(SB)/8, $0x0000001400000004
+DATA dctMergeAVX512F32Constants<>+104(SB)/8, $0x0000001500000005
+DATA dctMergeAVX512F32Constants<>+112(SB)/8, $0x0000001600000006
+DATA dctMergeAVX512F32Constants<>+120(SB)/8, $0x0000001700000007
+DATA dctMergeAVX512F32Constants<>+128(SB)/8, $0x0000001800000008
+DATA dctMergeAVX512F32Constants<>+136(SB)/8, $0x0000001900000009
+DATA dctMergeAVX512F32Constants<>+144(SB)/8, $0x0000001a0000000a
+DATA dctMergeAVX512F32Constants<>+152(SB)/8, $0x0000001b0000000b
+DATA dctMergeAVX512F32Constants<>+160(SB)/8, $0x0000001c0000000c
+DATA dctMergeAVX512F32Constants<>+168(SB)/8, $0x0000001d0000000d
+DATA dctMergeAVX512F32Constants<>+176(SB)/8, $0x0000001e0000000e
+DATA dctMergeAVX512F32Constants<>+184(SB)/8, $0x0000001f0000000f
+GLOBL dctMergeAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func dctMergeAVX512F32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·dctMergeAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -64(DX)(SI*4), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+16
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-16, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*4), DI
+	LEAQ   (R8)(R10*4), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*4), SI
+
+skip3:
+	VMOVUPS   (R8), Z0
+	VMOVUPS   (SI), Z1
+	VMOVUPS   dctMergeAVX512F32Constants<>+0(SB), Z2
+	VPERMPS   Z1, Z2, Z2
+	VMOVUPS   dctMergeAVX512F32Constants<>+64(SB), Z1
+	VPERMI2PS Z2, Z0, Z1
+	VMOVUPS   dctMergeAVX512F32Constants<>+128(SB), Z3
+	VPERMI2PS Z2, Z0, Z3
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z3, 64(DI)
+	ADDQ      $+128, DI
+	ADDQ      $+64, R8
+	ADDQ      $-64, SI
+	ADDQ      $-16, R9
+	CMPQ      R9, $+1
+	JGE       loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*4), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*4), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*4), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
+	VZEROUPPER
+	RET
+
+DATA dctMergeAVX512F64Constants<>+0(SB)/8, $0x0000000f0000000e
+DATA dctMergeAVX512F64Constants<>+8(SB)/8, $0x0000000d0000000c
+DATA dctMergeAVX512F64Constants<>+16(SB)/8, $0x0000000b0000000a
+DATA dctMergeAVX512F64Constants<>+24(SB)/8, $0x0000000900000008
+DATA dctMergeAVX512F64Constants<>+32(SB)/8, $0x0000000700000006
+DATA dctMergeAVX512F64Constants<>+40(SB)/8, $0x0000000500000004
+DATA dctMergeAVX512F64Constants<>+48(SB)/8, $0x0000000300000002
+DATA dctMergeAVX512F64Constants<>+56(SB)/8, $0x0000000100000000
+DATA dctMergeAVX512F64Constants<>+64(SB)/8, $0x0000000000000000
+DATA dctMergeAVX512F64Constants<>+72(SB)/8, $0x0000000000000008
+DATA dctMergeAVX512F64Constants<>+80(SB)/8, $0x0000000000000001
+DATA dctMergeAVX512F64Constants<>+88(SB)/8, $0x0000000000000009
+DATA dctMergeAVX512F64Constants<>+96(SB)/8, $0x0000000000000002
+DATA dctMergeAVX512F64Constants<>+104(SB)/8, $0x000000000000000a
+DATA dctMergeAVX512F64Constants<>+112(SB)/8, $0x0000000000000003
+DATA dctMergeAVX512F64Constants<>+120(SB)/8, $0x000000000000000b
+DATA dctMergeAVX512F64Constants<>+128(SB)/8, $0x0000000000000004
+DATA dctMergeAVX512F64Constants<>+136(SB)/8, $0x000000000000000c
+DATA dctMergeAVX512F64Constants<>+144(SB)/8, $0x0000000000000005
+DATA dctMergeAVX512F64Constants<>+152(SB)/8, $0x000000000000000d
+DATA dctMergeAVX512F64Constants<>+160(SB)/8, $0x0000000000000006
+DATA dctMergeAVX512F64Constants<>+168(SB)/8, $0x000000000000000e
+DATA dctMergeAVX512F64Constants<>+176(SB)/8, $0x0000000000000007
+DATA dctMergeAVX512F64Constants<>+184(SB)/8, $0x000000000000000f
+GLOBL dctMergeAVX512F64Constants<>(SB), RODATA|NOPTR, $192
+
+// func dctMergeAVX512F64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+// Requires: AVX, AVX512F
+TEXT ·dctMergeAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ z_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ $+0, BX
+	MOVQ rows+72(FP), SI
+
+loop1:
+	MOVQ n+80(FP), SI
+	MOVQ AX, DI
+	MOVQ CX, R8
+	LEAQ -64(DX)(SI*8), SI
+	MOVQ n+80(FP), R9
+
+loop2:
+	CMPQ   R9, $+8
+	JGE    skip3
+	MOVQ   R9, R10
+	ADDQ   $-8, R10
+	MOVQ   R10, R11
+	IMUL3Q $+2, R11, R11
+	LEAQ   (DI)(R11*8), DI
+	LEAQ   (R8)(R10*8), R8
+	IMUL3Q $-1, R10, R10
+	LEAQ   (SI)(R10*8), SI
+
+skip3:
+	VMOVUPS   (R8), Z0
+	VMOVUPS   (SI), Z1
+	VMOVUPS   dctMergeAVX512F64Constants<>+0(SB), Z2
+	VPERMPS   Z1, Z2, Z2
+	VMOVUPS   dctMergeAVX512F64Constants<>+64(SB), Z1
+	VPERMI2PD Z2, Z0, Z1
+	VMOVUPS   dctMergeAVX512F64Constants<>+128(SB), Z3
+	VPERMI2PD Z2, Z0, Z3
+	VMOVUPS   Z1, (DI)
+	VMOVUPS   Z3, 64(DI)
+	ADDQ      $+128, DI
+	ADDQ      $+64, R8
+	ADDQ      $-64, SI
+	ADDQ      $-8, R9
+	CMPQ      R9, $+1
+	JGE       loop2
+	MOVQ      n+80(FP), SI
+	IMUL3Q    $+2, SI, SI
+	LEAQ      (AX)(SI*8), AX
+	MOVQ      xPitch+88(FP), SI
+	LEAQ      (CX)(SI*8), CX
+	MOVQ      yPitch+96(FP), SI
+	LEAQ      (DX)(SI*8), DX
+	ADDQ      $+1, BX
+	MOVQ      rows+72(FP), SI
+	CMPQ      BX, SI
+	JL        loop1
 	VZEROUPPER
 	RET

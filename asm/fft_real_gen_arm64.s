@@ -4,214 +4,202 @@
 
 #include "textflag.h"
 
-DATA fftUntangleNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
-DATA fftUntangleNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
-DATA fftUntangleNEONF32Constants<>+16(SB)/8, $0x0000000080000000
-DATA fftUntangleNEONF32Constants<>+24(SB)/8, $0x0000000080000000
-GLOBL fftUntangleNEONF32Constants<>(SB), RODATA|NOPTR, $32
+DATA fftRealButterfliesNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealButterfliesNEONF32Constants<>+16(SB)/8, $0x0000000080000000
+DATA fftRealButterfliesNEONF32Constants<>+24(SB)/8, $0x0000000080000000
+GLOBL fftRealButterfliesNEONF32Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftUntangleNEONF32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
-TEXT ·fftUntangleNEONF32(SB), NOSPLIT, $0-112
-	MOVD    $fftUntangleNEONF32Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    weights_base+48(FP), R2
-	MOVD    front+88(FP), R3
-	MOVD    $2, R4
-	MUL     R4, R3
-	SUB     $4, R3
-	MOVD    n+80(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	SUB     $4, R4
+// func fftRealButterfliesNEONF32(dst []float32, src []float32, weights []float32, rows int, n int, front int, dstPitch int, srcPitch int)
+TEXT ·fftRealButterfliesNEONF32(SB), NOSPLIT, $0-112
+	MOVD    $fftRealButterfliesNEONF32Constants<>(SB), R26
+	MOVD    weights_base+48(FP), R0
+	MOVD    front+88(FP), R1
+	MOVD    $2, R2
+	MUL     R2, R1
+	SUB     $4, R1
+	MOVD    n+80(FP), R2
+	MOVD    $2, R3
+	MUL     R3, R2
+	SUB     $4, R2
 	FMOVQ   0(R26), F0
-	MOVD    $0, R5
-	MOVD    rows+72(FP), R6
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
 
 loop1:
-	ADD     R3<<2, R1, R16
+	MOVD    dst_base+0(FP), R4
+	MOVD    src_base+24(FP), R5
+	MOVD    dstPitch+96(FP), R6
+	MUL     R3, R6
+	ADD     R6<<2, R4, R4
+	MOVD    srcPitch+104(FP), R6
+	MUL     R3, R6
+	ADD     R6<<2, R5, R5
+	MOVD    R2, R6
+	SUB     R1, R6
+	ADD     R1<<2, R5, R16
 	FMOVQ   0(R16), F1
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<2, R1, R16
+	ADD     R6<<2, R5, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V2.B16
 	VMOV    V1.B16, V3.B16
 	VFMLS   V2.S4, V0.S4, V3.S4
 	VREV64  V3.S4, V4.S4
-	ADD     R3<<2, R2, R6
-	FMOVQ   4(R6), F5
+	ADD     R1<<2, R0, R7
+	FMOVQ   4(R7), F5
 	VTRN1   V5.S4, V5.S4, V5.S4
 	WORD    $0x6e25dc85 // FMUL V5.4S, V4.4S, V5.4S
-	FMOVQ   0(R6), F4
+	FMOVQ   0(R7), F4
 	VTRN1   V4.S4, V4.S4, V4.S4
 	FMOVQ   16(R26), F6
 	VEOR    V5.B16, V6.B16, V6.B16
 	VFMLA   V3.S4, V4.S4, V6.S4
-	VMOV    V6.B16, V3.B16
-	VFMLA   V2.S4, V0.S4, V3.S4
-	WORD    $0x4ea6d426 // FSUB V6.4S, V1.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	MOVD    $0, R6
-	CMP     R3, R6
+	WORD    $0x4e26d421 // FADD V1.4S, V1.4S, V6.4S
+	VFMLS   V6.S4, V0.S4, V2.S4
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	MOVD    $0, R7
+	MOVD    R2, R8
+	CMP     R1, R7
 	BGE     skip2
 
 loop3:
-	ADD     R6<<2, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<2, R1, R16
-	FMOVQ   0(R16), F2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V1.B16, V4.B16
-	VFMLS   V2.S4, V0.S4, V4.S4
-	VREV64  V4.S4, V5.S4
-	ADD     R6<<2, R2, R7
-	FMOVQ   4(R7), F7
+	ADD     R7<<2, R5, R16
+	FMOVQ   0(R16), F3
+	ADD     R8<<2, R5, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V3.B16, V5.B16
+	VFMLS   V4.S4, V0.S4, V5.S4
+	VREV64  V5.S4, V6.S4
+	ADD     R7<<2, R0, R9
+	FMOVQ   4(R9), F7
 	VTRN1   V7.S4, V7.S4, V7.S4
-	WORD    $0x6e27dca7 // FMUL V7.4S, V5.4S, V7.4S
-	FMOVQ   0(R7), F5
-	VTRN1   V5.S4, V5.S4, V5.S4
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	FMOVQ   0(R9), F6
+	VTRN1   V6.S4, V6.S4, V6.S4
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
-	VFMLA   V4.S4, V5.S4, V8.S4
-	VMOV    V8.B16, V4.B16
-	VFMLA   V2.S4, V0.S4, V4.S4
-	WORD    $0x4ea8d428 // FSUB V8.4S, V1.4S, V8.4S
-	WORD    $0x6e20dd08 // FMUL V8.4S, V8.4S, V0.4S
-	VEXT    $8, V8.B16, V8.B16, V8.B16
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<2, R0, R16
-	FMOVQ   F8, 0(R16)
-	ADD     R6<<2, R0, R16
+	VFMLA   V5.S4, V6.S4, V8.S4
+	WORD    $0x4e28d463 // FADD V3.4S, V3.4S, V8.4S
+	VFMLS   V8.S4, V0.S4, V4.S4
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	ADD     R8<<2, R4, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $4, R6
-	CMP     R3, R6
+	ADD     R7<<2, R4, R16
+	FMOVQ   F3, 0(R16)
+	SUB     $4, R8
+	ADD     $4, R7
+	CMP     R1, R7
 	BLT     loop3
 
 skip2:
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<2, R0, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<2, R0, R16
-	FMOVQ   F3, 0(R16)
-	MOVD    dstPitch+96(FP), R6
-	ADD     R6<<2, R0, R0
-	MOVD    srcPitch+104(FP), R6
-	ADD     R6<<2, R1, R1
-	ADD     $1, R5
-	MOVD    rows+72(FP), R6
-	CMP     R6, R5
+	ADD     R6<<2, R4, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R1<<2, R4, R16
+	FMOVQ   F1, 0(R16)
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
 	BLT     loop1
 	RET
 
-DATA fftUntangleNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
-DATA fftUntangleNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
-DATA fftUntangleNEONF64Constants<>+16(SB)/8, $0x8000000000000000
-DATA fftUntangleNEONF64Constants<>+24(SB)/8, $0x0000000000000000
-GLOBL fftUntangleNEONF64Constants<>(SB), RODATA|NOPTR, $32
+DATA fftRealButterfliesNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealButterfliesNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealButterfliesNEONF64Constants<>+16(SB)/8, $0x8000000000000000
+DATA fftRealButterfliesNEONF64Constants<>+24(SB)/8, $0x0000000000000000
+GLOBL fftRealButterfliesNEONF64Constants<>(SB), RODATA|NOPTR, $32
 
-// func fftUntangleNEONF64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
-TEXT ·fftUntangleNEONF64(SB), NOSPLIT, $0-112
-	MOVD    $fftUntangleNEONF64Constants<>(SB), R26
-	MOVD    dst_base+0(FP), R0
-	MOVD    src_base+24(FP), R1
-	MOVD    weights_base+48(FP), R2
-	MOVD    front+88(FP), R3
-	MOVD    $2, R4
-	MUL     R4, R3
-	SUB     $2, R3
-	MOVD    n+80(FP), R4
-	MOVD    $2, R5
-	MUL     R5, R4
-	SUB     $2, R4
+// func fftRealButterfliesNEONF64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
+TEXT ·fftRealButterfliesNEONF64(SB), NOSPLIT, $0-112
+	MOVD    $fftRealButterfliesNEONF64Constants<>(SB), R26
+	MOVD    weights_base+48(FP), R0
+	MOVD    front+88(FP), R1
+	MOVD    $2, R2
+	MUL     R2, R1
+	SUB     $2, R1
+	MOVD    n+80(FP), R2
+	MOVD    $2, R3
+	MUL     R3, R2
+	SUB     $2, R2
 	FMOVQ   0(R26), F0
-	MOVD    $0, R5
-	MOVD    rows+72(FP), R6
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
 
 loop1:
-	ADD     R3<<3, R1, R16
+	MOVD    dst_base+0(FP), R4
+	MOVD    src_base+24(FP), R5
+	MOVD    dstPitch+96(FP), R6
+	MUL     R3, R6
+	ADD     R6<<3, R4, R4
+	MOVD    srcPitch+104(FP), R6
+	MUL     R3, R6
+	ADD     R6<<3, R5, R5
+	MOVD    R2, R6
+	SUB     R1, R6
+	ADD     R1<<3, R5, R16
 	FMOVQ   0(R16), F1
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<3, R1, R16
+	ADD     R6<<3, R5, R16
 	FMOVQ   0(R16), F2
 	VMOV    V1.B16, V3.B16
 	VFMLS   V2.D2, V0.D2, V3.D2
 	VEXT    $8, V3.B16, V3.B16, V4.B16
-	ADD     R3<<3, R2, R6
-	FMOVQ   8(R6), F5
+	ADD     R1<<3, R0, R7
+	FMOVQ   8(R7), F5
 	VTRN1   V5.D2, V5.D2, V5.D2
 	WORD    $0x6e65dc85 // FMUL V5.2D, V4.2D, V5.2D
-	FMOVQ   0(R6), F4
+	FMOVQ   0(R7), F4
 	VTRN1   V4.D2, V4.D2, V4.D2
 	FMOVQ   16(R26), F6
 	VEOR    V5.B16, V6.B16, V6.B16
 	VFMLA   V3.D2, V4.D2, V6.D2
-	VMOV    V6.B16, V3.B16
-	VFMLA   V2.D2, V0.D2, V3.D2
-	WORD    $0x4ee6d426 // FSUB V6.2D, V1.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	MOVD    $0, R6
-	CMP     R3, R6
+	WORD    $0x4e66d421 // FADD V1.2D, V1.2D, V6.2D
+	VFMLS   V6.D2, V0.D2, V2.D2
+	MOVD    $0, R7
+	MOVD    R2, R8
+	CMP     R1, R7
 	BGE     skip2
 
 loop3:
-	ADD     R6<<3, R1, R16
-	FMOVQ   0(R16), F1
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<3, R1, R16
-	FMOVQ   0(R16), F2
-	VMOV    V1.B16, V4.B16
-	VFMLS   V2.D2, V0.D2, V4.D2
-	VEXT    $8, V4.B16, V4.B16, V5.B16
-	ADD     R6<<3, R2, R7
-	FMOVQ   8(R7), F7
+	ADD     R7<<3, R5, R16
+	FMOVQ   0(R16), F3
+	ADD     R8<<3, R5, R16
+	FMOVQ   0(R16), F4
+	VMOV    V3.B16, V5.B16
+	VFMLS   V4.D2, V0.D2, V5.D2
+	VEXT    $8, V5.B16, V5.B16, V6.B16
+	ADD     R7<<3, R0, R9
+	FMOVQ   8(R9), F7
 	VTRN1   V7.D2, V7.D2, V7.D2
-	WORD    $0x6e67dca7 // FMUL V7.2D, V5.2D, V7.2D
-	FMOVQ   0(R7), F5
-	VTRN1   V5.D2, V5.D2, V5.D2
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	FMOVQ   0(R9), F6
+	VTRN1   V6.D2, V6.D2, V6.D2
 	FMOVQ   16(R26), F8
 	VEOR    V7.B16, V8.B16, V8.B16
-	VFMLA   V4.D2, V5.D2, V8.D2
-	VMOV    V8.B16, V4.B16
-	VFMLA   V2.D2, V0.D2, V4.D2
-	WORD    $0x4ee8d428 // FSUB V8.2D, V1.2D, V8.2D
-	WORD    $0x6e60dd08 // FMUL V8.2D, V8.2D, V0.2D
-	MOVD    R4, R7
-	SUB     R6, R7
-	ADD     R7<<3, R0, R16
-	FMOVQ   F8, 0(R16)
-	ADD     R6<<3, R0, R16
+	VFMLA   V5.D2, V6.D2, V8.D2
+	WORD    $0x4e68d463 // FADD V3.2D, V3.2D, V8.2D
+	VFMLS   V8.D2, V0.D2, V4.D2
+	ADD     R8<<3, R4, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $2, R6
-	CMP     R3, R6
+	ADD     R7<<3, R4, R16
+	FMOVQ   F3, 0(R16)
+	SUB     $2, R8
+	ADD     $2, R7
+	CMP     R1, R7
 	BLT     loop3
 
 skip2:
-	MOVD    R4, R6
-	SUB     R3, R6
-	ADD     R6<<3, R0, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R3<<3, R0, R16
-	FMOVQ   F3, 0(R16)
-	MOVD    dstPitch+96(FP), R6
-	ADD     R6<<3, R0, R0
-	MOVD    srcPitch+104(FP), R6
-	ADD     R6<<3, R1, R1
-	ADD     $1, R5
-	MOVD    rows+72(FP), R6
-	CMP     R6, R5
+	ADD     R6<<3, R4, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R1<<3, R4, R16
+	FMOVQ   F1, 0(R16)
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
 	BLT     loop1
 	RET
 
-// func fftZipNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
-TEXT ·fftZipNEONF32(SB), NOSPLIT, $0-104
+// func fftInterleaveNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftInterleaveNEONF32(SB), NOSPLIT, $0-104
 	MOVD    z_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
@@ -219,31 +207,36 @@ TEXT ·fftZipNEONF32(SB), NOSPLIT, $0-104
 	MOVD    rows+72(FP), R4
 
 loop1:
-	MOVD    $0, R4
-	MOVD    n+80(FP), R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    n+80(FP), R7
 
 loop2:
-	MOVD    n+80(FP), R5
-	SUB     $4, R5
-	CMP     R4, R5
+	CMP     $4, R7
 	BGE     skip3
-	MOVD    R5, R4
+	MOVD    R7, R8
+	SUB     $4, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<2, R4, R4
+	ADD     R8<<2, R5, R5
+	MOVD    $1, R9
+	MUL     R9, R8
+	ADD     R8<<2, R6, R6
 
 skip3:
-	MOVD    R4, R5
-	ADD     R4, R5
-	ADD     R4<<2, R1, R16
-	FMOVQ   0(R16), F0
-	ADD     R4<<2, R2, R16
-	FMOVQ   0(R16), F1
+	FMOVQ   0(R5), F0
+	FMOVQ   0(R6), F1
 	VZIP1   V1.S4, V0.S4, V2.S4
 	VZIP2   V1.S4, V0.S4, V0.S4
-	ADD     R5<<2, R0, R5
-	FSTPQ   (F2, F0), 0(R5)
-	ADD     $4, R4
-	MOVD    n+80(FP), R5
-	CMP     R5, R4
-	BLT     loop2
+	FSTPQ   (F2, F0), 0(R4)
+	ADD     $32, R4
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop2
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MUL     R5, R4
@@ -258,8 +251,8 @@ skip3:
 	BLT     loop1
 	RET
 
-// func fftZipNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
-TEXT ·fftZipNEONF64(SB), NOSPLIT, $0-104
+// func fftInterleaveNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftInterleaveNEONF64(SB), NOSPLIT, $0-104
 	MOVD    z_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
@@ -267,31 +260,36 @@ TEXT ·fftZipNEONF64(SB), NOSPLIT, $0-104
 	MOVD    rows+72(FP), R4
 
 loop1:
-	MOVD    $0, R4
-	MOVD    n+80(FP), R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    n+80(FP), R7
 
 loop2:
-	MOVD    n+80(FP), R5
-	SUB     $2, R5
-	CMP     R4, R5
+	CMP     $2, R7
 	BGE     skip3
-	MOVD    R5, R4
+	MOVD    R7, R8
+	SUB     $2, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<3, R4, R4
+	ADD     R8<<3, R5, R5
+	MOVD    $1, R9
+	MUL     R9, R8
+	ADD     R8<<3, R6, R6
 
 skip3:
-	MOVD    R4, R5
-	ADD     R4, R5
-	ADD     R4<<3, R1, R16
-	FMOVQ   0(R16), F0
-	ADD     R4<<3, R2, R16
-	FMOVQ   0(R16), F1
+	FMOVQ   0(R5), F0
+	FMOVQ   0(R6), F1
 	VZIP1   V1.D2, V0.D2, V2.D2
 	VZIP2   V1.D2, V0.D2, V0.D2
-	ADD     R5<<3, R0, R5
-	FSTPQ   (F2, F0), 0(R5)
-	ADD     $2, R4
-	MOVD    n+80(FP), R5
-	CMP     R5, R4
-	BLT     loop2
+	FSTPQ   (F2, F0), 0(R4)
+	ADD     $32, R4
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop2
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MUL     R5, R4
@@ -306,8 +304,8 @@ skip3:
 	BLT     loop1
 	RET
 
-// func fftUnzipNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
-TEXT ·fftUnzipNEONF32(SB), NOSPLIT, $0-104
+// func fftDeinterleaveNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftDeinterleaveNEONF32(SB), NOSPLIT, $0-104
 	MOVD    z_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
@@ -315,31 +313,36 @@ TEXT ·fftUnzipNEONF32(SB), NOSPLIT, $0-104
 	MOVD    rows+72(FP), R4
 
 loop1:
-	MOVD    $0, R4
-	MOVD    n+80(FP), R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    n+80(FP), R7
 
 loop2:
-	MOVD    n+80(FP), R5
-	SUB     $4, R5
-	CMP     R4, R5
+	CMP     $4, R7
 	BGE     skip3
-	MOVD    R5, R4
+	MOVD    R7, R8
+	SUB     $4, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<2, R4, R4
+	ADD     R8<<2, R5, R5
+	MOVD    $1, R9
+	MUL     R9, R8
+	ADD     R8<<2, R6, R6
 
 skip3:
-	MOVD    R4, R5
-	ADD     R4, R5
-	ADD     R5<<2, R0, R5
-	FLDPQ   0(R5), (F0, F1)
+	FLDPQ   0(R4), (F0, F1)
 	VUZP1   V1.S4, V0.S4, V2.S4
 	VUZP2   V1.S4, V0.S4, V0.S4
-	ADD     R4<<2, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R4<<2, R2, R16
-	FMOVQ   F0, 0(R16)
-	ADD     $4, R4
-	MOVD    n+80(FP), R5
-	CMP     R5, R4
-	BLT     loop2
+	FMOVQ   F2, 0(R5)
+	FMOVQ   F0, 0(R6)
+	ADD     $32, R4
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $4, R7
+	BGT     loop2
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MUL     R5, R4
@@ -354,8 +357,8 @@ skip3:
 	BLT     loop1
 	RET
 
-// func fftUnzipNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
-TEXT ·fftUnzipNEONF64(SB), NOSPLIT, $0-104
+// func fftDeinterleaveNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·fftDeinterleaveNEONF64(SB), NOSPLIT, $0-104
 	MOVD    z_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
@@ -363,31 +366,36 @@ TEXT ·fftUnzipNEONF64(SB), NOSPLIT, $0-104
 	MOVD    rows+72(FP), R4
 
 loop1:
-	MOVD    $0, R4
-	MOVD    n+80(FP), R5
+	MOVD    R0, R4
+	MOVD    R1, R5
+	MOVD    R2, R6
+	MOVD    n+80(FP), R7
 
 loop2:
-	MOVD    n+80(FP), R5
-	SUB     $2, R5
-	CMP     R4, R5
+	CMP     $2, R7
 	BGE     skip3
-	MOVD    R5, R4
+	MOVD    R7, R8
+	SUB     $2, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<3, R4, R4
+	ADD     R8<<3, R5, R5
+	MOVD    $1, R9
+	MUL     R9, R8
+	ADD     R8<<3, R6, R6
 
 skip3:
-	MOVD    R4, R5
-	ADD     R4, R5
-	ADD     R5<<3, R0, R5
-	FLDPQ   0(R5), (F0, F1)
+	FLDPQ   0(R4), (F0, F1)
 	VUZP1   V1.D2, V0.D2, V2.D2
 	VUZP2   V1.D2, V0.D2, V0.D2
-	ADD     R4<<3, R1, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R4<<3, R2, R16
-	FMOVQ   F0, 0(R16)
-	ADD     $2, R4
-	MOVD    n+80(FP), R5
-	CMP     R5, R4
-	BLT     loop2
+	FMOVQ   F2, 0(R5)
+	FMOVQ   F0, 0(R6)
+	ADD     $32, R4
+	ADD     $16, R5
+	ADD     $16, R6
+	SUBS    $2, R7
+	BGT     loop2
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MUL     R5, R4
@@ -662,6 +670,232 @@ skip3:
 	ADD     $2, R5
 	CMP     R5, R4
 	BGE     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func dctSplitNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·dctSplitNEONF32(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    n+80(FP), R4
+	MOVD    R0, R5
+	MOVD    R1, R6
+	ADD     R4<<2, R2, R4
+	SUB     $16, R4, R4
+	MOVD    n+80(FP), R7
+
+loop2:
+	CMP     $4, R7
+	BGE     skip3
+	MOVD    R7, R8
+	SUB     $4, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<2, R5, R5
+	ADD     R8<<2, R6, R6
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<2, R4, R4
+
+skip3:
+	FLDPQ   0(R5), (F0, F1)
+	VUZP1   V1.S4, V0.S4, V2.S4
+	VUZP2   V1.S4, V0.S4, V0.S4
+	FMOVQ   F2, 0(R6)
+	VREV64  V0.S4, V0.S4
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	FMOVQ   F0, 0(R4)
+	ADD     $32, R5
+	ADD     $16, R6
+	SUB     $16, R4
+	SUBS    $4, R7
+	BGT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func dctSplitNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·dctSplitNEONF64(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    n+80(FP), R4
+	MOVD    R0, R5
+	MOVD    R1, R6
+	ADD     R4<<3, R2, R4
+	SUB     $16, R4, R4
+	MOVD    n+80(FP), R7
+
+loop2:
+	CMP     $2, R7
+	BGE     skip3
+	MOVD    R7, R8
+	SUB     $2, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<3, R5, R5
+	ADD     R8<<3, R6, R6
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<3, R4, R4
+
+skip3:
+	FLDPQ   0(R5), (F0, F1)
+	VUZP1   V1.D2, V0.D2, V2.D2
+	VUZP2   V1.D2, V0.D2, V0.D2
+	FMOVQ   F2, 0(R6)
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	FMOVQ   F0, 0(R4)
+	ADD     $32, R5
+	ADD     $16, R6
+	SUB     $16, R4
+	SUBS    $2, R7
+	BGT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<3, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<3, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<3, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func dctMergeNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
+TEXT ·dctMergeNEONF32(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    n+80(FP), R4
+	MOVD    R0, R5
+	MOVD    R1, R6
+	ADD     R4<<2, R2, R4
+	SUB     $16, R4, R4
+	MOVD    n+80(FP), R7
+
+loop2:
+	CMP     $4, R7
+	BGE     skip3
+	MOVD    R7, R8
+	SUB     $4, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<2, R5, R5
+	ADD     R8<<2, R6, R6
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<2, R4, R4
+
+skip3:
+	FMOVQ   0(R6), F0
+	FMOVQ   0(R4), F1
+	VREV64  V1.S4, V1.S4
+	VEXT    $8, V1.B16, V1.B16, V1.B16
+	VZIP1   V1.S4, V0.S4, V2.S4
+	VZIP2   V1.S4, V0.S4, V0.S4
+	FSTPQ   (F2, F0), 0(R5)
+	ADD     $32, R5
+	ADD     $16, R6
+	SUB     $16, R4
+	SUBS    $4, R7
+	BGT     loop2
+	MOVD    n+80(FP), R4
+	MOVD    $2, R5
+	MUL     R5, R4
+	ADD     R4<<2, R0, R0
+	MOVD    xPitch+88(FP), R4
+	ADD     R4<<2, R1, R1
+	MOVD    yPitch+96(FP), R4
+	ADD     R4<<2, R2, R2
+	ADD     $1, R3
+	MOVD    rows+72(FP), R4
+	CMP     R4, R3
+	BLT     loop1
+	RET
+
+// func dctMergeNEONF64(z []float64, x []float64, y []float64, rows int, n int, xPitch int, yPitch int)
+TEXT ·dctMergeNEONF64(SB), NOSPLIT, $0-104
+	MOVD    z_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    $0, R3
+	MOVD    rows+72(FP), R4
+
+loop1:
+	MOVD    n+80(FP), R4
+	MOVD    R0, R5
+	MOVD    R1, R6
+	ADD     R4<<3, R2, R4
+	SUB     $16, R4, R4
+	MOVD    n+80(FP), R7
+
+loop2:
+	CMP     $2, R7
+	BGE     skip3
+	MOVD    R7, R8
+	SUB     $2, R8
+	MOVD    R8, R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	ADD     R9<<3, R5, R5
+	ADD     R8<<3, R6, R6
+	MOVD    $-1, R9
+	MUL     R9, R8
+	ADD     R8<<3, R4, R4
+
+skip3:
+	FMOVQ   0(R6), F0
+	FMOVQ   0(R4), F1
+	VEXT    $8, V1.B16, V1.B16, V1.B16
+	VZIP1   V1.D2, V0.D2, V2.D2
+	VZIP2   V1.D2, V0.D2, V0.D2
+	FSTPQ   (F2, F0), 0(R5)
+	ADD     $32, R5
+	ADD     $16, R6
+	SUB     $16, R4
+	SUBS    $2, R7
+	BGT     loop2
 	MOVD    n+80(FP), R4
 	MOVD    $2, R5
 	MUL     R5, R4

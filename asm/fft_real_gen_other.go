@@ -6,50 +6,49 @@ package asm
 
 import "github.com/simdist/simdist/internal/base/isa"
 
-// FFTUntangle pairs each complex number z of a row of n with the one as far from the other
-// end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d
-// in the place k of z, and the conjugate of z − d in the other. front is how many
-// places z takes: one vector, or more up to half the row rounded up. weights ends
-// with a spare value, and dst may be src.
-func FFTUntangle[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
+// FFTRealButterflies pairs each complex number z of a row of n with the one y as far from the other
+// end. With d = weights[k]·(z − ȳ), it stores z + d in the place k of z, and y − d̄ in
+// the other. front is how many places z takes: one vector, or more up to half the row
+// rounded up. weights ends with a spare value, and dst may be src.
+func FFTRealButterflies[T float](set isa.Set, dst, src, weights []T, rows, n, front, dstPitch, srcPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !(max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))) {
-		panic("asm.FFTUntangle requires max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))")
+		panic("asm.FFTRealButterflies requires max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))")
 	}
 	if !(len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0) {
-		panic("asm.FFTUntangle requires len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0")
+		panic("asm.FFTRealButterflies requires len(weights) > 2*front && (rows-1)|dstPitch|srcPitch >= 0")
 	}
 	if !(len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n) {
-		panic("asm.FFTUntangle requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
+		panic("asm.FFTRealButterflies requires len(dst) >= (rows-1)*dstPitch+2*n && len(src) >= (rows-1)*srcPitch+2*n")
 	}
-	fftUntangleScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
+	fftRealButterfliesScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
 }
 
-// FFTZip stores x + i·y in z, for each of some real rows of length n.
-func FFTZip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+// FFTInterleave stores x + i·y in z, for each of some real rows of length n.
+func FFTInterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
-		panic("asm.FFTZip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+		panic("asm.FFTInterleave requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
 	}
 	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
-		panic("asm.FFTZip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+		panic("asm.FFTInterleave requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
 	}
-	fftZipScalar(z, x, y, rows, n, xPitch, yPitch)
+	fftInterleaveScalar(z, x, y, rows, n, xPitch, yPitch)
 }
 
-// FFTUnzip undoes FFTZip.
-func FFTUnzip[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+// FFTDeinterleave undoes FFTInterleave.
+func FFTDeinterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)
 	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
-		panic("asm.FFTUnzip requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+		panic("asm.FFTDeinterleave requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
 	}
 	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
-		panic("asm.FFTUnzip requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+		panic("asm.FFTDeinterleave requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
 	}
-	fftUnzipScalar(z, x, y, rows, n, xPitch, yPitch)
+	fftDeinterleaveScalar(z, x, y, rows, n, xPitch, yPitch)
 }
 
-// FFTSeparate takes the spectra z of what FFTZip made, of odd length n, and stores in
+// FFTSeparate takes the spectra z of what FFTInterleave made, of odd length n, and stores in
 // x and y the first n/2 + 1 frequencies of the real rows: z's conjugate symmetric
 // part, and its antisymmetric part divided by i.
 func FFTSeparate[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
@@ -73,4 +72,29 @@ func FFTCombine[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) 
 		panic("asm.FFTCombine requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n+1")
 	}
 	fftCombineScalar(z, x, y, rows, n, xPitch, yPitch)
+}
+
+// DCTSplit is FFTDeinterleave, but stores each row of y from last to first. That is
+// Makhoul's order of the samples for a cosine transform.
+func DCTSplit[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.DCTSplit requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.DCTSplit requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	dctSplitScalar(z, x, y, rows, n, xPitch, yPitch)
+}
+
+// DCTMerge undoes DCTSplit.
+func DCTMerge[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
+	lanes := isa.Lanes[T](set)
+	if !((rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes) {
+		panic("asm.DCTMerge requires (rows-1)|xPitch|yPitch >= 0 && len(z) >= 2*n*rows && n >= lanes")
+	}
+	if !(min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n) {
+		panic("asm.DCTMerge requires min(len(x)-(rows-1)*xPitch, len(y)-(rows-1)*yPitch) >= n")
+	}
+	dctMergeScalar(z, x, y, rows, n, xPitch, yPitch)
 }

@@ -737,13 +737,13 @@ skip10:
 
 skip7:
 join1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPS  Y0, Y1, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VMOVSS  X1, ret+96(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPS     Y0, Y1, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VMOVSS     X1, ret+96(FP)
 	VZEROUPPER
 	RET
 
@@ -762,7 +762,7 @@ DATA widenRGBAAVX2F64Constants<>+88(SB)/8, $0x8080800f8080800b
 GLOBL widenRGBAAVX2F64Constants<>(SB), RODATA|NOPTR, $96
 
 // func widenRGBAAVX2F64(dst []float64, src []byte, planes int, rows int, width int, planeStride int, dstStride int, srcStride int) float64
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, MMX+
 TEXT ·widenRGBAAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
@@ -886,11 +886,11 @@ skip10:
 
 skip7:
 join1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPD  Y0, Y1, Y0
-	VMOVSD  X0, ret+96(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPD     Y0, Y1, Y0
+	VMOVSD     X0, ret+96(FP)
 	VZEROUPPER
 	RET
 

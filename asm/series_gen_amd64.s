@@ -4157,7 +4157,7 @@ join1:
 	RET
 
 // func screenSquaresAVX2F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·screenSquaresAVX2F32(SB), NOSPLIT, $0-100
 	VBROADCASTSS limit+88(FP), Y0
 	MOVQ         count+72(FP), AX
@@ -4273,18 +4273,18 @@ skip6:
 	JGE    loop2
 
 skip1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPS  Y0, Y1, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VMOVSS  X1, ret+96(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPS     Y0, Y1, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VMOVSS     X1, ret+96(FP)
 	VZEROUPPER
 	RET
 
 // func screenSquaresAVX2F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·screenSquaresAVX2F64(SB), NOSPLIT, $0-104
 	VBROADCASTSD limit+88(FP), Y0
 	MOVQ         count+72(FP), AX
@@ -4400,11 +4400,11 @@ skip6:
 	JGE    loop2
 
 skip1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPD  Y0, Y1, Y0
-	VMOVSD  X0, ret+96(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPD     Y0, Y1, Y0
+	VMOVSD     X0, ret+96(FP)
 	VZEROUPPER
 	RET
 
@@ -4665,7 +4665,7 @@ skip1:
 	RET
 
 // func screenCorrelationsAVX2F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·screenCorrelationsAVX2F32(SB), NOSPLIT, $0-124
 	VBROADCASTSS limit+116(FP), Y0
 	MOVQ         norms+104(FP), AX
@@ -5058,18 +5058,18 @@ skip15:
 
 skip10:
 join1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPS  Y0, Y1, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VMOVSS  X1, ret+120(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPS     Y0, Y1, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VMOVSS     X1, ret+120(FP)
 	VZEROUPPER
 	RET
 
 // func screenCorrelationsAVX2F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·screenCorrelationsAVX2F64(SB), NOSPLIT, $0-136
 	VBROADCASTSD limit+120(FP), Y0
 	MOVQ         norms+104(FP), AX
@@ -5462,11 +5462,11 @@ skip15:
 
 skip10:
 join1:
-	VPERMPD $0x4e, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPD  Y0, Y1, Y0
-	VMOVSD  X0, ret+128(FP)
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPD     Y0, Y1, Y0
+	VMOVSD     X0, ret+128(FP)
 	VZEROUPPER
 	RET
 

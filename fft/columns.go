@@ -1,6 +1,12 @@
 package fft
 
-import "github.com/simdist/simdist/internal/base/isa"
+// The choice of a way to transform columns: in strips that stay in the cache, or
+// transposed into rows.
+
+import (
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
+)
 
 // A columnTransform transforms every column of a matrix whose size was fixed
 // when it was made. dst may be src.
@@ -8,12 +14,13 @@ type columnTransform[T float] interface {
 	Columns(dst, src matrix[T])
 }
 
-// Columns up to shortColumn are quicker in plain Go than by way of rows.
-const shortColumn = 8
-
 func newColumnTransform[T float](s style, n, width int) columnTransform[T] {
-	if isSmooth(n) && (vectorises[T](s.set, width) || n <= shortColumn) {
-		return newStrips[T](s, n, width)
+	if isSmooth(n) {
+		strips := stripsMethod[T](s, n, width)
+		// Columns that fill the widest vectors need no second thought.
+		if width >= lanes[T](s.set) || strips.total() < float64(width)*loneRowMethod[T](s, n).total()+2*transposeCost[T](s.set, n, width) {
+			return strips.build()
+		}
 	}
 	return &columnsAsRows[T]{s.set, n, width, newRowTransform[T](s, n)}
 }
@@ -23,11 +30,17 @@ func newColumnTransform[T float](s style, n, width int) columnTransform[T] {
 type strips[T float] struct {
 	*passes[T]
 	width, strip int
+	scale        T
 }
 
-func newStrips[T float](s style, n, width int) *strips[T] {
-	p := newPasses[T](s, n, width)
-	return &strips[T]{p, width, stripWidth[T](n, width)}
+// stripsMethod is for a smooth length n > 1.
+func stripsMethod[T float](s style, n, width int) method[*strips[T]] {
+	set, strip := fit[T](s.set, width), stripWidth[T](n, width)
+	f := factor[T](set, n, num.RoundUp(strip, lanes[T](set)), width)
+	calls := len(f.radices)*num.CeilDiv(width, strip) + 2*min(width%lanes[T](set), 1)
+	return method[*strips[T]]{f.cost * float64(n) * vectors[T](set, width), calls + 1, func() *strips[T] {
+		return &strips[T]{newPasses[T](set, s.sign, f.radices), width, strip, T(s.scale)}
+	}}
 }
 
 // stripWidth returns how many of width columns of length n to take at a time:
@@ -48,11 +61,18 @@ func nextStrip(strip, left, lanes int) int {
 }
 
 // workLen returns the room that the widest strip needs.
-func (s *strips[T]) workLen() int { return s.n * (s.strip + 2*s.lanes) }
+func (s *strips[T]) workLen() int { return s.n * (s.strip + 2*max(s.lanes, transposeSide)) }
 
 // work lays out a strip of the given width in buffer.
 func (s *strips[T]) work(buffer []pair[T], width int) matrix[T] {
 	return matrix[T]{buffer, (width + s.lanes - 1) & -s.lanes}
+}
+
+// transform is that of the passes, times the scale.
+func (s *strips[T]) transform(dst, src, work matrix[T], width int) {
+	if s.passes.transform(dst, src, work, width); s.scale != 1 {
+		scaleRows(s.set, dst, dst, s.n, width, s.scale)
+	}
 }
 
 func (s *strips[T]) Columns(dst, src matrix[T]) {

@@ -35,42 +35,23 @@ func smoothMultiple(n, unit int) int {
 // beyond this Bluestein's algorithm is faster.
 const maxPrime = 97
 
-// oddFactors returns the odd prime factors of n up to maxPrime, the largest
-// first, and whether they and 2 are all its factors.
-func oddFactors(n int) (factors []int, smooth bool) {
-	n >>= bits.TrailingZeros(uint(n))
-	for p := 3; p <= maxPrime; p += 2 {
-		for ; n%p == 0; n /= p {
-			factors = append([]int{p}, factors...)
+// largePrimes returns the distinct prime factors of n from 11 to maxPrime, which have
+// no butterflies of their own, and whether n is smooth: without a larger one.
+func largePrimes(n int) (primes []int, smooth bool) {
+	for p := 2; p <= maxPrime && n > 1; p++ {
+		if p >= 11 && n%p == 0 {
+			primes = append(primes, p)
+		}
+		for n%p == 0 {
+			n /= p
 		}
 	}
-	return factors, n == 1
+	return primes, n == 1
 }
 
 func isSmooth(n int) bool {
-	_, smooth := oddFactors(n)
+	_, smooth := largePrimes(n)
 	return smooth
-}
-
-// radices returns the radices of the passes of a smooth length n, in order: as
-// few as the widest power of two allows, and the dearest first, since the
-// first pass has no twiddles.
-func radices(n, widest int) []int {
-	odd, _ := oddFactors(n)
-	var even []int
-	twos, most := bits.TrailingZeros(uint(n)), bits.TrailingZeros(uint(widest))
-	for passes := (twos + most - 1) / most; passes > 0; passes-- {
-		share := (twos + passes - 1) / passes
-		even = append(even, 1<<share)
-		twos -= share
-	}
-	switch {
-	case n == 1:
-		return []int{1}
-	case len(odd) > 0 && odd[0] > 7:
-		return append(odd, even...)
-	}
-	return append(even, odd...)
 }
 
 // squarest returns the largest divisor of n that is at most √n.
@@ -92,4 +73,10 @@ func product(lengths []int) int {
 	return n
 }
 
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+// quotient spares a lone array the division, which would show in a short transform.
+func quotient(n, each int) int {
+	if n == each {
+		return 1
+	}
+	return n / each
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/scratch"
 )
@@ -63,12 +64,6 @@ func fit[T float](limit isa.Set, width int) isa.Set {
 	return isa.Set{}
 }
 
-// vectorises reports whether width is enough for some vector up to limit, or
-// there are no vectors to be had.
-func vectorises[T float](limit isa.Set, width int) bool {
-	return limit == isa.Set{} || fit[T](limit, width) != isa.Set{}
-}
-
 // inBytes returns how many complex numbers fit in the given number of bytes.
 func inBytes[T float](bytes int) int { return bytes / int(unsafe.Sizeof(pair[T]{})) }
 
@@ -77,6 +72,62 @@ const (
 	lineBytes  = 64
 	blockBytes = 16 << 10 // stays in the first-level cache beside its source
 )
+
+// rowsInBlock returns how many rows of n numbers fit a block, and at least 1.
+func rowsInBlock[T float](n int) int { return max(inBytes[T](blockBytes)/n, 1) }
+
+// mostPerCall bounds the numbers in one call of a kernel that sweeps over rows,
+// since assembly cannot be preempted.
+const mostPerCall = 1 << 15
+
+// multiply stores the products over x in dst.
+func multiply[T float](set isa.Set, dst, x, y []pair[T]) {
+	for i := 0; i < len(x); i += mostPerCall {
+		end := min(i+mostPerCall, len(x))
+		asm.ComplexProduct(set, floats(dst[i:end]), floats(x[i:]), floats(y[i:]))
+	}
+}
+
+func scaleRows[T float](set isa.Set, dst, src matrix[T], rows, width int, scale T) {
+	asm.FFTScale(set, floats(dst.data), floats(src.data), rows, 2*width, 2*dst.pitch, 2*src.pitch, scale)
+}
+
+// transposeSide is the least side that [asm.FFTTranspose] takes in vectors.
+const transposeSide = 4
+
+func transposeSet[T float](limit isa.Set, rows, columns int) isa.Set {
+	if min(rows, columns) < transposeSide {
+		return isa.Set{}
+	}
+	return fit[T](limit, min(rows, columns))
+}
+
+func transpose[T float](set isa.Set, dst, src matrix[T], rows, columns int) {
+	twiddleAndTranspose(set, dst, src, nil, nil, rows, columns)
+}
+
+func twiddleAndTranspose[T float](set isa.Set, dst, src matrix[T], twiddles, common []pair[T], rows, columns int) {
+	asm.FFTTranspose(transposeSet[T](set, rows, columns), floats(dst.data), floats(src.data), floats(twiddles), floats(common),
+		rows, columns, 2*dst.pitch, 2*src.pitch)
+}
+
+// transposeReals covers rows × columns reals with whole squares, of which those along
+// the far edges overlap their neighbours.
+func transposeReals[T float](limit isa.Set, dst, src []T, rows, columns, dstPitch, srcPitch int) {
+	set := fit[T](limit, min(rows, columns)/2)
+	side := isa.Lanes[T](set)
+	for _, i := range [2]int{0, rows - side} {
+		for _, j := range [2]int{0, columns - side} {
+			asm.Transpose(set, dst[j*dstPitch+i:], src[i*srcPitch+j:], (rows-i)&-side, (columns-j)&-side, dstPitch, srcPitch)
+			if columns%side == 0 {
+				break
+			}
+		}
+		if rows%side == 0 {
+			break
+		}
+	}
+}
 
 // root returns exp(sign·2πi·k/n). The angle is brought into the first octant
 // in integers, so the error does not grow with k or n.
@@ -131,11 +182,6 @@ func workspace[T float](dst, src matrix[T], n int) (matrix[T], loan[T]) {
 	if &dst.data[0] != &src.data[0] {
 		return dst, loan[T]{}
 	}
-	return borrowRow[T](n)
-}
-
-// borrowRow returns a matrix whose rows are all the same n numbers.
-func borrowRow[T float](n int) (matrix[T], loan[T]) {
 	buffer := borrow[T](n)
 	return matrix[T]{buffer.pairs(), 0}, buffer
 }

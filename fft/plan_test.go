@@ -32,6 +32,49 @@ func TestBadShapes(t *testing.T) {
 	}
 }
 
+func TestBadAxes(t *testing.T) {
+	for want, axes := range map[string][]int{
+		"name at least one": nil, "no axis -1: its axes are 0 to 1": {-1}, "no axis 2": {0, 2}, "axis 1 twice": {1, 0, 1},
+	} {
+		_, err := fft.NewPlanAlong[complex64]([]int{4, 6}, axes...)
+		_, errReal := fft.NewRealPlanAlong[float32, complex64]([]int{4, 6}, axes...)
+		_, errDCT := fft.NewDCTPlanAlong[float32](fft.DCTOptions{}, []int{4, 6}, axes...)
+		if got := fmt.Sprint(err, errReal, errDCT); strings.Count(got, want) != 3 {
+			t.Errorf("the axes %v gave %s, want %q in all three", axes, got, want)
+		}
+	}
+	if _, err := fft.NewDCTPlan[float64](fft.DCTOptions{Type: 4}, 8); !strings.Contains(fmt.Sprint(err), "type is 4") {
+		t.Errorf("a DCT of type 4 gave %v", err)
+	}
+}
+
+func expectPanic(t *testing.T, want string, slip func()) {
+	t.Helper()
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+			t.Errorf("the panic is %q, want %q in it", got, want)
+		}
+	}()
+	slip()
+}
+
+func TestZeroPlansNameTheirConstructors(t *testing.T) {
+	var (
+		plan     fft.Plan[complex128]
+		realPlan fft.RealPlan[float64, complex128]
+		dct      fft.DCTPlan[float64]
+	)
+	for _, n := range []int{0, 4} {
+		x, z := make([]float64, n), make([]complex128, n)
+		expectPanic(t, "fft.NewPlan", func() { plan.Forward(z, z) })
+		expectPanic(t, "fft.NewPlan", func() { plan.Inverse(z, z) })
+		expectPanic(t, "fft.NewRealPlan", func() { realPlan.Forward(z, x) })
+		expectPanic(t, "fft.NewRealPlan", func() { realPlan.Inverse(x, z) })
+		expectPanic(t, "fft.NewDCTPlan", func() { dct.Forward(x, x) })
+		expectPanic(t, "fft.NewDCTPlan", func() { dct.Inverse(x, x) })
+	}
+}
+
 func TestSlipsPanic(t *testing.T) {
 	plan, realPlan := newPlan[complex128](t, 8), newRealPlan[float64, complex128](t, 8)
 	x, y, reals := make([]complex128, 16), make([]complex128, 16), make([]float64, 16)
@@ -39,18 +82,12 @@ func TestSlipsPanic(t *testing.T) {
 		"src has 12 values":               func() { plan.Forward(y, x[:12]) },
 		"dst has 8 values, but needs 16":  func() { plan.Inverse(y[:8], x) },
 		"overlap":                         func() { plan.Forward(x[7:], x[:8]) },
+		"dst and src overlap":             func() { newDCTPlan[float64](t, fft.DCTOptions{}, []int{8}, 0).Forward(reals[1:], reals[:8]) },
 		"dst has 9 values, but needs 10":  func() { realPlan.Forward(y[:9], reals) },
 		"not a multiple of the plan's 5":  func() { realPlan.Inverse(reals, x[:8]) },
 		"dst has 16 values, but needs 24": func() { realPlan.Inverse(reals, x[:15]) },
 	} {
-		func() {
-			defer func() {
-				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
-					t.Errorf("the panic is %q, want %q in it", got, want)
-				}
-			}()
-			slip()
-		}()
+		expectPanic(t, want, slip)
 	}
 }
 
@@ -72,7 +109,7 @@ func TestPlanKeepsItsOwnShape(t *testing.T) {
 }
 
 // eachWay has a shape for every way to transform a row or a column.
-var eachWay = [][]int{{7}, {64}, {101}, {625}, {1024}, {28, 23}, {101, 6}, {20, 30}}
+var eachWay = [][]int{{7}, {64}, {101}, {625}, {1024}, {11 * 13}, {28, 23}, {101, 6}, {20, 30}}
 
 func TestSharedPlan(t *testing.T) {
 	for _, shape := range eachWay {
@@ -99,7 +136,16 @@ func TestNoAllocations(t *testing.T) {
 		for _, shape := range eachWay {
 			plan, realPlan := newPlan[complex64](t, shape...), newRealPlan[float32, complex64](t, shape...)
 			x, y, reals := make([]complex64, plan.Len()), make([]complex64, plan.Len()), make([]float32, plan.Len())
+			dct := newDCTPlan[float32](t, fft.DCTOptions{}, shape, []int{0, 1}[:len(shape)]...)
+			down, err := fft.NewRealPlanAlong[float32, complex64](shape, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
 			testkit.NoAllocs(t, func() {
+				dct.Forward(reals, reals)
+				dct.Inverse(reals, reals)
+				down.Forward(y, reals)
+				down.Inverse(reals, y[:down.SpectrumLen()])
 				plan.Forward(y, x)
 				plan.Inverse(y, y)
 				realPlan.Forward(y, reals)

@@ -13,7 +13,7 @@ import (
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/testkit"
-	"github.com/simdist/simdist/internal/engine/dft"
+	"github.com/simdist/simdist/internal/base/testkit/dft"
 )
 
 func newPlan[C fft.Complex](t *testing.T, shape ...int) *fft.Plan[C] {
@@ -138,7 +138,7 @@ func checkLongRow[T float32 | float64, C fft.Complex](t *testing.T, x []complex1
 	expectNear(t, fmt.Sprint("the round trip of ", n), y, x, bound)
 }
 
-// A long real row is untangled in several calls.
+// A long real row has its last pass in several calls.
 func TestLongRealRow(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes seconds under emulation")
@@ -161,12 +161,12 @@ func TestLongRealRow(t *testing.T) {
 func TestArraysDoNotDisturbEachOther(t *testing.T) {
 	testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
 		for _, shape := range [][]int{{12}, {23}, {64}, {3, 5}} {
-			c, plan := dft.NewCase(8, 16, shape...), newRealPlan[float64, complex128](t, shape...)
-			x, half := cmplxs.Real(make([]float64, len(c.Real)), c.Real), make([]complex128, len(c.Half))
+			c, plan := newExample(8, 16, shape), newRealPlan[float64, complex128](t, shape...)
+			x, half := cmplxs.Real(make([]float64, len(c.real)), c.real), make([]complex128, len(c.half))
 			x[0] = math.NaN()
 			plan.Forward(half, x)
 			rest := plan.SpectrumLen()
-			expectNear(t, fmt.Sprint("what follows a NaN in ", shape), half[rest:], c.Half[rest:], dft.Bound[float64](shape...))
+			expectNear(t, fmt.Sprint("what follows a NaN in ", shape), half[rest:], c.half[rest:], dft.Bound[float64](shape...))
 		}
 	})
 }
@@ -174,13 +174,33 @@ func TestArraysDoNotDisturbEachOther(t *testing.T) {
 func TestRealInverseIgnoresImpossibleParts(t *testing.T) {
 	testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
 		for _, n := range []int{1, 2, 23, 40} {
-			c, x := dft.NewCase(9, 1, n), make([]float64, n)
-			c.Half[0] += 5i
+			c, x := newExample(9, 1, []int{n}), make([]float64, n)
+			c.half[0] += 5i
 			if n%2 == 0 {
-				c.Half[n/2] -= 7i
+				c.half[n/2] -= 7i
 			}
-			newRealPlan[float64, complex128](t, n).Inverse(x, c.Half)
-			expectNear(t, fmt.Sprint("the inverse of ", n), cmplxs.Complex(make([]complex128, n), x, make([]float64, n)), c.Real, dft.Bound[float64](n))
+			newRealPlan[float64, complex128](t, n).Inverse(x, c.half)
+			expectNear(t, fmt.Sprint("the inverse of ", n), cmplxs.Complex(make([]complex128, n), x, make([]float64, n)), c.real, dft.Bound[float64](n))
+		}
+	})
+}
+
+// Channels of a recording differ in scale, and some hold NaN.
+func TestColumnsDoNotDisturbEachOther(t *testing.T) {
+	testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
+		for _, shape := range [][]int{{23, 2}, {40, 18}, {9, 6}} {
+			c, width := newExample(8, 1, shape, 0), shape[1]
+			plan, err := fft.NewRealPlanAlong[float64, complex128](shape, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			x, half := cmplxs.Real(make([]float64, len(c.real)), c.real), make([]complex128, plan.SpectrumLen())
+			x[0] = math.NaN()
+			plan.Forward(half, x)
+			for i := 0; i < len(half); i += width {
+				half[i] = c.half[i]
+			}
+			expectNear(t, fmt.Sprint("what is beside a NaN in ", shape), half, c.half, dft.Bound[float64](shape[0]))
 		}
 	})
 }

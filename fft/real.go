@@ -1,20 +1,25 @@
 package fft
 
+// Transforms of real data by complex ones of half the work (Cooley, Lewis and Welch
+// 1970): of the even and the odd samples together, or of two rows together.
+
 import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
-// realRows transforms count real rows of length n to or from their n/2 + 1
-// frequencies. Each value works in the one direction that it was made for.
-type realRows[T float] interface {
+// A realTransform transforms count real rows of length n, or matrices with columns of
+// that length, to or from their n/2 + 1 frequencies. Each value works in the one
+// direction that it was made for.
+type realTransform[T float] interface {
 	Forward(dst []pair[T], src []T, count int)
 	Inverse(dst []T, src []pair[T], count int)
 }
 
 // newRealRows plans for rows of length n, which are related if they belong to
-// one array.
-func newRealRows[T float](s style, n int, related bool) realRows[T] {
+// one transform.
+func newRealRows[T float](s style, n int, related bool) realTransform[T] {
 	if n%2 == 1 {
 		return newOddRows[T](s, n, related)
 	}
@@ -24,7 +29,7 @@ func newRealRows[T float](s style, n int, related bool) realRows[T] {
 	}
 	set := fit[T](s.set, half-1)
 	weights := table[T](1, max(half/2, lanes[T](set)), func(_, k int) complex128 {
-		return (1 + complex(0, s.sign)*root(s.sign, k+1, n)) / 2
+		return (complex(0, s.sign)*root(s.sign, k+1, n) - 1) / 2
 	})
 	return &evenRows[T]{set, half, rowBatch[T](half), weights, newRowTransform[T](s, half)}
 }
@@ -32,32 +37,43 @@ func newRealRows[T float](s style, n int, related bool) realRows[T] {
 // rowBatch returns how many complex rows of length n to take through all the
 // steps at a time.
 func rowBatch[T float](n int) int {
-	if n > batchRow {
+	if n > maxInLanes {
 		return 1
 	}
-	return stripWidth[T](n, maxSize)
+	return rowsInLanes[T](n)
 }
 
-// evenRows reads a real row as half as many complex numbers, and untangles the
-// spectra of its even and odd samples from their transform.
+// evenRows reads a real row as half as many complex numbers. Their transform holds
+// the spectra of the even and the odd samples, as its conjugate symmetric part and
+// the rest, and one more pass of butterflies joins those.
 type evenRows[T float] struct {
 	set         isa.Set
 	half, batch int
-	weights     []pair[T] // (1 ∓ i·exp(∓2πi·k/n))/2 from k = 1
+	weights     []pair[T] // (∓i·exp(∓2πi·k/n) − 1)/2 from k = 1
 	complex     rowTransform[T]
 }
 
 func (r *evenRows[T]) Forward(dst []pair[T], src []T, count int) {
-	for i := 0; i < count; i += r.batch {
-		rows := min(r.batch, count-i)
-		out := matrix[T]{dst, r.half + 1}.from(i, 0)
-		r.complex.Rows(out, matrix[T]{pairs[T](src), r.half}.from(i, 0), rows)
-		r.untangle(out, out, rows)
-		for j := range rows {
-			x := out.row(j, r.half+1)
-			x[0], x[r.half] = pair[T]{x[0].re + x[0].im, 0}, pair[T]{x[0].re - x[0].im, 0}
-		}
+	out, in := matrix[T]{dst, r.half + 1}, matrix[T]{pairs[T](src), r.half}
+	if count == 1 {
+		r.forward(out, in, out, 1)
+		return
 	}
+	// Later rows of dst straddle cache lines, so only the last pass goes there.
+	buffer := borrow[T](min(r.batch, count) * r.half)
+	for i := 0; i < count; i += r.batch {
+		r.forward(out.from(i, 0), in.from(i, 0), matrix[T]{buffer.pairs(), r.half}, min(r.batch, count-i))
+	}
+	buffer.release()
+}
+
+func (r *evenRows[T]) forward(dst, src, work matrix[T], rows int) {
+	r.complex.Rows(work, src, rows)
+	for i := range rows {
+		z := work.data[i*work.pitch]
+		dst.data[i*dst.pitch], dst.data[i*dst.pitch+r.half] = pair[T]{z.re + z.im, 0}, pair[T]{z.re - z.im, 0}
+	}
+	r.butterflies(dst, work, rows)
 }
 
 func (r *evenRows[T]) Inverse(dst []T, src []pair[T], count int) {
@@ -70,13 +86,23 @@ func (r *evenRows[T]) Inverse(dst []T, src []pair[T], count int) {
 			x := in.row(j, r.half+1)
 			work.data[j*r.half] = pair[T]{(x[0].re + x[r.half].re) / 2, (x[0].re - x[r.half].re) / 2}
 		}
-		r.untangle(work, in, rows)
+		r.butterflies(work, in, rows)
 		r.complex.Rows(matrix[T]{pairs[T](dst), r.half}.from(i, 0), work, rows)
 	}
 	buffer.release()
 }
 
-// oddRows makes complex rows of real ones. Two rows of one array share a
+// butterflies does all frequencies but 0 and n/2, from both ends inwards.
+func (r *evenRows[T]) butterflies(dst, src matrix[T], rows int) {
+	for k, places := 0, len(r.weights)-1; k < places && r.half > 1; {
+		front := nextStrip(mostPerCall, places-k, inBytes[T](lineBytes))
+		asm.FFTRealButterflies(r.set, floats(dst.data[1+k:]), floats(src.data[1+k:]), floats(r.weights[k:]),
+			rows, r.half-1-2*k, front, 2*dst.pitch, 2*src.pitch)
+		k += front
+	}
+}
+
+// oddRows makes complex rows of real ones. Two related rows share a
 // transform, as its real and imaginary parts. Unrelated rows do not, since the
 // rounding errors of a large one would swamp a small one.
 type oddRows[T float] struct {
@@ -95,10 +121,10 @@ type converter[T float] func(set isa.Set, z, x, y []T, rows, n, xPitch, yPitch i
 func newOddRows[T float](s style, n int, related bool) *oddRows[T] {
 	r := &oddRows[T]{
 		set: fit[T](s.set, n/2), n: n, batch: rowBatch[T](n), related: related,
-		before: asm.FFTZip[T], after: asm.FFTSeparate[T], complex: newRowTransform[T](s, n), zeros: make([]T, n+1),
+		before: asm.FFTInterleave[T], after: asm.FFTSeparate[T], complex: newRowTransform[T](s, n), zeros: make([]T, n+1),
 	}
 	if s.sign > 0 {
-		r.before, r.after = asm.FFTCombine[T], asm.FFTUnzip[T]
+		r.before, r.after = asm.FFTCombine[T], asm.FFTDeinterleave[T]
 	}
 	return r
 }
@@ -139,4 +165,54 @@ func (r *oddRows[T]) convert(kernel converter[T], z, rows, partner []T, pitch, s
 	if alone > 0 {
 		kernel(r.set, z[2*r.n*shared:], rows[2*pitch*shared:], partner, alone, r.n, pitch, 0)
 	}
+}
+
+// realColumns transforms the columns of matrices as rows, a strip at a time.
+type realColumns[T float] struct {
+	set isa.Set
+	extent
+	rows realTransform[T]
+}
+
+// realStrip returns how many real columns to take at a time: whole cache lines.
+func realStrip[T float](a extent) int {
+	line := 2 * inBytes[T](lineBytes)
+	return min(max(rowsInBlock[T](a.n)/line, 1)*line, a.width)
+}
+
+// eachStrip calls do for each strip of each matrix i, with its first column j.
+func eachStrip(a extent, count, strip int, do func(i, j, width int)) {
+	for i := range count {
+		for j := 0; j < a.width; j += strip {
+			do(i, j, min(strip, a.width-j))
+		}
+	}
+}
+
+func (c *realColumns[T]) Forward(dst []pair[T], src []T, count int) {
+	c.eachStrip(src, dst, count, func(columns, rows []T, spectra, bins matrix[T], width int) {
+		transposeReals(c.set, rows, columns, c.n, width, c.n, c.width)
+		c.rows.Forward(bins.data, rows, width)
+		transpose(c.set, spectra, bins, width, bins.pitch)
+	})
+}
+
+func (c *realColumns[T]) Inverse(dst []T, src []pair[T], count int) {
+	c.eachStrip(dst, src, count, func(columns, rows []T, spectra, bins matrix[T], width int) {
+		transpose(c.set, bins, spectra, bins.pitch, width)
+		c.rows.Inverse(rows, bins.data, width)
+		transposeReals(c.set, columns, rows, width, c.n, c.width, c.n)
+	})
+}
+
+// eachStrip gives do a strip of the real columns and of their spectra, each with room
+// for its transpose.
+func (c *realColumns[T]) eachStrip(x []T, y []pair[T], count int, do func(columns, rows []T, spectra, bins matrix[T], width int)) {
+	strip, kept := realStrip[T](c.extent), c.n/2+1
+	rows, bins := scratch.Get[T](strip*c.n), borrow[T](strip*kept)
+	eachStrip(c.extent, count, strip, func(i, j, width int) {
+		do(x[i*c.n*c.width+j:], rows.Data, matrix[T]{y, c.width}.from(i*kept, j), matrix[T]{bins.pairs(), kept}, width)
+	})
+	bins.release()
+	rows.Release()
 }

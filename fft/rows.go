@@ -1,8 +1,13 @@
 package fft
 
+// The choice of a way to transform rows, and the ways that need no algorithm of
+// their own: a product with the transform's matrix, and rows as columns.
+
 import (
 	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/base/butterfly"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // A rowTransform transforms the first count rows of a matrix, whose length was
@@ -11,44 +16,68 @@ type rowTransform[T float] interface {
 	Rows(dst, src matrix[T], count int)
 }
 
-// The limits between the ways to transform a row, as measured.
+// A rowMethod has the cost of one row.
+type rowMethod[T float] = method[rowTransform[T]]
+
 const (
-	batchRow  = 256     // up to this length, rows gain by lying side by side
-	paddedRow = 512     // up to this, idle lanes cost less than the calls of folded
-	longBytes = 4 << 20 // beyond this, a row had best cross memory only twice
-	// The matrix product wins up to the first number of vectors, and up to the
-	// second where the row cannot be turned.
-	denseAlways, denseAtMost = 256, 1200
+	// Up to this length, enough rows to fill the lanes stay in the first-level cache.
+	maxInLanes = 256
+	// Beyond this, a row has left the second-level cache and most of its share of the
+	// third, and had best cross memory only twice.
+	longBytes = 4 << 20
 )
 
+// newRowTransform puts a row in each lane where there are many and that is cheaper.
 func newRowTransform[T float](s style, n int) rowTransform[T] {
-	if isShort(n) {
-		return newShort[T](s, n)
+	alone := loneRowMethod[T](s, n)
+	if set := fit[T](s.set, n); n == 1 || butterfly.Exists(n) && (set != isa.Set{} || n <= 8) {
+		if !isShort(n) || lanes[T](set) > butterfly.ShortRadix(n) {
+			return &butterflyRows[T]{set, n, T(s.sign), T(s.scale), alone.build()}
+		}
 	}
-	alone := newLoneRow[T](s, n)
-	turnsWell := n%8 == 0 && n >= 64 // with the widest vectors full
-	if n > batchRow || turnsWell || !isSmooth(n) || s.set == (isa.Set{}) {
-		return alone
+	if n <= maxInLanes && isSmooth(n) && s.set != (isa.Set{}) {
+		width := rowsInLanes[T](n)
+		columns := stripsMethod[T](s, n, width)
+		if columns.cost+2*transposeCost[T](s.set, n, width) < alone.cost*float64(width) {
+			return &rowsAsColumns[T]{columns.build(), alone.build()}
+		}
 	}
-	return &rowsAsColumns[T]{newStrips[T](s, n, inBytes[T](blockBytes)), alone}
+	return alone.build()
 }
 
-// newLoneRow chooses how to transform a row that has no others beside it.
-func newLoneRow[T float](s style, n int) rowTransform[T] {
-	plain, height, radix := s.set == isa.Set{}, squarest(n), turnRadix[T](s.set, n)
-	switch vectors := (n-1)/lanes[T](s.set) + 1; {
-	case vectors <= denseAlways/n || radix == 0 && vectors <= denseAtMost/n:
-		return newDense[T](s, n)
+// loneRowMethod chooses how to transform a row that has no others beside it.
+func loneRowMethod[T float](s style, n int) rowMethod[T] {
+	switch height := squarest(n); {
+	case n == 1:
+		return denseMethod[T](s, n)
+	case isShort(n):
+		return shortMethod[T](s, n)
 	case !isSmooth(n):
-		return newChirp[T](s, n)
-	case radix > 0 && n <= inBytes[T](longBytes):
-		return newTurned[T](s, n, radix)
-	case plain && n <= inBytes[T](blockBytes):
-		return column[T]{newStrips[T](s, n, 1)}
-	case vectorises[T](s.set, height):
-		return newFolded[T](s, height, n/height)
+		return bluesteinMethod[T](s, n)
+	case n > inBytes[T](longBytes):
+		return blockedMethod[T](s, height, n/height)
 	}
-	return newChirp[T](s, n)
+	return cheapest(smoothRowMethods[T](s, n))
+}
+
+func smoothRowMethods[T float](s style, n int) []rowMethod[T] {
+	column := stripsMethod[T](s, n, 1)
+	methods := []rowMethod[T]{{column.total(), 0, func() rowTransform[T] { return rowAsColumn[T]{column.build()} }}}
+	if n <= maxPrime { // the error of a longer sum would show
+		methods = append(methods, denseMethod[T](s, n))
+	}
+	if height := squarest(n); height > 1 {
+		methods = append(methods, blockedMethod[T](s, height, n/height))
+	}
+	if primes, _ := largePrimes(n); len(primes) > 0 {
+		methods = append(methods, bluesteinMethod[T](s, n))
+	}
+	for _, radix := range butterflyRadices(s.set) {
+		if n%radix == 0 && n > radix {
+			methods = append(methods, fusedMethod[T](s, n, radix))
+		}
+	}
+	return methods
 }
 
 // dense multiplies a tiny row by the matrix of the transform.
@@ -58,11 +87,14 @@ type dense[T float] struct {
 	matrix []pair[T]
 }
 
-func newDense[T float](s style, n int) *dense[T] {
-	lanes := lanes[T](s.set)
-	return &dense[T]{s.set, n, table[T](roundUp(n, lanes)/lanes, n*lanes, func(v, i int) complex128 {
-		return complex(s.scale, 0) * root(s.sign, i/lanes*(v*lanes+i%lanes), n)
-	})}
+func denseMethod[T float](s style, n int) rowMethod[T] {
+	const termCost = 9 // three loads, two products and the loop
+	return rowMethod[T]{termCost*float64(n)*vectors[T](s.set, n) + callCost, 0, func() rowTransform[T] {
+		lanes := lanes[T](s.set)
+		return &dense[T]{s.set, n, table[T](num.CeilDiv(n, lanes), n*lanes, func(v, i int) complex128 {
+			return complex(s.scale, 0) * root(s.sign, i/lanes*(v*lanes+i%lanes), n)
+		})}
+	}}
 }
 
 func (d *dense[T]) Rows(dst, src matrix[T], count int) {
@@ -76,12 +108,33 @@ func (d *dense[T]) Rows(dst, src matrix[T], count int) {
 	buffer.release()
 }
 
-// column treats a row as a matrix of one column.
-type column[T float] struct{ *strips[T] }
+// rowAsColumn treats a row as a matrix of one column.
+type rowAsColumn[T float] struct{ *strips[T] }
 
-func (c column[T]) Rows(dst, src matrix[T], count int) {
+func (c rowAsColumn[T]) Rows(dst, src matrix[T], count int) {
 	for i := range count {
 		c.Columns(matrix[T]{dst.row(i, c.n), 1}, matrix[T]{src.row(i, c.n), 1})
+	}
+}
+
+// butterflyRows is for rows that are one butterfly each, which a kernel transposes
+// into the lanes and back without leaving the registers.
+type butterflyRows[T float] struct {
+	set         isa.Set
+	n           int
+	sign, scale T
+	alone       rowTransform[T] // for the rows that do not fill a vector
+}
+
+func (r *butterflyRows[T]) Rows(dst, src matrix[T], count int) {
+	const most = mostPerCall / 32 // whole vectors of rows, which have up to 20 numbers
+	whole := count & -lanes[T](r.set)
+	for i := 0; i < whole; i += most {
+		asm.FFTRows(r.set, floats(dst.data[i*dst.pitch:]), floats(src.data[i*src.pitch:]),
+			r.n, min(most, whole-i), 2*dst.pitch, 2*src.pitch, r.sign, r.scale)
+	}
+	if whole < count {
+		r.alone.Rows(dst.from(whole, 0), src.from(whole, 0), count-whole)
 	}
 }
 
@@ -92,15 +145,23 @@ type rowsAsColumns[T float] struct {
 	alone rowTransform[T]
 }
 
+// rowsInLanes returns how many rows of length n to put side by side: whole cache
+// lines, which twice over fit a block if they can.
+func rowsInLanes[T float](n int) int {
+	line := inBytes[T](lineBytes)
+	return max(rowsInBlock[T](2*n)/line, 1) * line
+}
+
 func (r *rowsAsColumns[T]) Rows(dst, src matrix[T], count int) {
-	if count < r.lanes || count == 1 {
+	least := max(r.lanes, transposeSide)
+	if count < least {
 		r.alone.Rows(dst, src, count)
 		return
 	}
 	half := r.workLen()
 	buffer := borrow[T](2 * half)
 	for i := 0; i < count; {
-		width := nextStrip(r.strip, count-i, r.lanes)
+		width := nextStrip(r.strip, count-i, least)
 		side, work := r.work(buffer.pairs(), width), r.work(buffer.pairs()[half:], width)
 		transpose(r.set, side, src.from(i, 0), width, r.n)
 		r.transform(side, side, work, width)

@@ -8,36 +8,19 @@ import (
 	"github.com/simdist/simdist/internal/base/butterfly"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/testkit"
-	"github.com/simdist/simdist/internal/engine/dft"
+	"github.com/simdist/simdist/internal/base/testkit/dft"
 )
 
-// Whole plans reach every kernel of the family, with the caller's slices against
-// guard pages and at every alignment.
-func FuzzFFT(f *testing.F) {
-	for i, n := range []uint16{1, 9, 16, 23, 32, 46, 60, 64, 101, 128, 135, 256} {
-		f.Add(uint64(i), n, uint8(i), uint8(0), uint8(i), uint8(i))
-		f.Add(uint64(i), n, uint8(0), uint8(i%2), uint8(11*i), uint8(i%2))
-	}
-	f.Fuzz(func(t *testing.T, seed uint64, columns uint16, rows, planes, count, offset uint8) {
-		// Each length is cut to what the ones before leave of a size that the definition can handle.
-		shape, room := make([]int, 4), 2500
-		for i, n := range []int{int(columns) - 1, int(rows), int(planes), int(count)} {
-			shape[3-i] = 1 + max(n, 0)%room
-			room /= shape[3-i]
-		}
-		c := dft.NewCase(seed, shape[0], shape[1:]...)
-		testkit.EachISA(t, func(t *testing.T, _ isa.Set) { c.Check(t, int(offset%18)) })
-	})
-}
+// Package fft's FuzzPlans reaches the kernels that have no target here.
 
 // FuzzFFTPass tries the butterflies on loops that no plan happens to ask for.
 func FuzzFFTPass(f *testing.F) {
-	for i := range 48 {
+	for i := range 51 {
 		f.Add(uint64(i), uint8(i), i%5 < 3)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, choice uint8, atEnd bool) {
 		for _, set := range isa.Available() {
-			radices := []int{1, 2, 3, 4, 5, 7, 8, asm.FFTWidestRadix(set), 9, 11, 13, 23}
+			radices := append(butterfly.Radices(), 11, 13, 23)
 			radix := radices[int(choice)%len(radices)]
 			checkFFTPass[float32](t, set, seed, radix, atEnd)
 			checkFFTPass[float64](t, set, seed, radix, atEnd)
@@ -61,33 +44,31 @@ func checkFFTPass[T float32 | float64](t *testing.T, set isa.Set, seed uint64, r
 	w.DstBlock, w.SrcBlock = w.Groups*w.DstGroup, radix*w.SrcLeg
 	dst, src := random(w.Blocks*w.DstBlock-w.DstLeg+w.Width), random(w.Blocks*w.SrcBlock-w.SrcGroup+w.Width)
 	twiddles := random(rng.IntN(2) * 2 * w.Groups * (radix - 1))
-	sign, scale := 2*rng.IntN(2)-1, []T{1, 0.25, 3}[rng.IntN(3)]
-	want := fftPassByDefinition(fftNumbers(dst), fftNumbers(src), fftNumbers(twiddles), w, sign, float64(scale))
+	sign := 2*rng.IntN(2) - 1
+	want := fftPassByDefinition(fftNumbers(dst), fftNumbers(src), fftNumbers(twiddles), w, sign)
 
-	if radix%2 == 1 && radix > 7 {
+	if !butterfly.Exists(radix) {
 		roots := testkit.Guarded(t, fftPrimeRoots[T](radix), atEnd)
-		asm.FFTPrimePass(set, dst, src, twiddles, roots, random(radix*vector), w.Ints(), T(sign), scale)
+		asm.FFTPrimePass(set, dst, src, twiddles, roots, random(radix*vector), w.Ints(), T(sign))
 	} else {
-		asm.FFTPass(set, dst, src, twiddles, w.Ints(), T(sign), scale)
+		asm.FFTPass(set, dst, src, twiddles, w.Ints(), T(sign))
 	}
 	if e := dft.RelativeError(fftNumbers(dst), want); !(e <= 2*dft.Bound[T](radix)) {
-		t.Errorf("%v, %T: the pass %+v is off by %.3g", set, scale, w, e)
+		t.Errorf("%v, %T: the pass %+v is off by %.3g", set, dst[0], w, e)
 	}
 }
 
-func fftPassByDefinition(dst, src, twiddles []complex128, w butterfly.Walk, sign int, scale float64) []complex128 {
+func fftPassByDefinition(dst, src, twiddles []complex128, w butterfly.Walk, sign int) []complex128 {
 	x := make([]complex128, w.Radix)
 	for n := range w.Blocks * w.Groups * w.Width / 2 {
 		b, g, i := n%w.Blocks, n/w.Blocks%w.Groups, n/w.Blocks/w.Groups
 		for k := range x {
 			x[k] = src[(b*w.SrcBlock+g*w.SrcGroup+k*w.SrcLeg)/2+i]
-			if len(twiddles) == 0 {
-				x[k] *= complex(scale, 0)
-			} else if k > 0 {
+			if len(twiddles) > 0 && k > 0 {
 				x[k] *= twiddles[g*(w.Radix-1)+k-1]
 			}
 		}
-		for k, y := range dft.Direct(x, []int{w.Radix}) {
+		for k, y := range dft.Direct(x, []int{w.Radix}, 0) {
 			leg := (w.Radix - sign*k) % w.Radix // the other sign reverses the frequencies
 			dst[(b*w.DstBlock+g*w.DstGroup+leg*w.DstLeg)/2+i] = y
 		}
@@ -106,6 +87,39 @@ func fftPrimeRoots[T float32 | float64](radix int) (table []T) {
 	return table
 }
 
+// FuzzFFTRows tries rows with gaps between them, which must stay as they are.
+func FuzzFFTRows(f *testing.F) {
+	for i := range 20 {
+		f.Add(uint64(i), uint8(i), i%3 != 0)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, length uint8, atEnd bool) {
+		for _, set := range isa.Available() {
+			checkFFTRows[float32](t, set, seed, 1+int(length)%butterfly.MaxRadix, atEnd)
+			checkFFTRows[float64](t, set, seed, 1+int(length)%butterfly.MaxRadix, atEnd)
+		}
+	})
+}
+
+func checkFFTRows[T float32 | float64](t *testing.T, set isa.Set, seed uint64, n int, atEnd bool) {
+	rng, lanes := testkit.Rand(seed), max(isa.Lanes[T](set)/2, 1)
+	if n < lanes || n > 1 && !butterfly.Exists(n) {
+		return
+	}
+	rows, to, from := lanes*(1+rng.IntN(3)), n+rng.IntN(3), n+rng.IntN(3)
+	random := func(pitch int) []T { return testkit.Guarded(t, testkit.Normal[T](rng, 2*((rows-1)*pitch+n)), atEnd) }
+	dst, src := random(to), random(from)
+	want, x := fftNumbers(dst), fftNumbers(src)
+	for i := range rows {
+		for k, y := range dft.Direct(x[i*from:][:n], []int{n}, 0) {
+			want[i*to+k] = y / 2
+		}
+	}
+	asm.FFTRows(set, dst, src, n, rows, 2*to, 2*from, -1, 0.5)
+	if e := dft.RelativeError(fftNumbers(dst), want); !(e <= dft.Bound[T](n)) {
+		t.Errorf("%v, %T: %d rows of %d are off by %.3g", set, dst[0], rows, n, e)
+	}
+}
+
 // FuzzFFTTranspose also tries ComplexProduct. Plans hand both mostly scratch
 // memory, which has no guard pages.
 func FuzzFFTTranspose(f *testing.F) {
@@ -121,7 +135,7 @@ func FuzzFFTTranspose(f *testing.F) {
 }
 
 func checkFFTTranspose[T float32 | float64](t *testing.T, set isa.Set, seed uint64, rows, columns int, atEnd bool) {
-	rng, least := testkit.Rand(seed), max(isa.Lanes[T](set)/2, 1)
+	rng, least := testkit.Rand(seed), max(isa.Lanes[T](set)/2, 4)
 	random := func(n int) []T { return testkit.Guarded(t, testkit.Normal[T](rng, n), atEnd) }
 	rows, columns = least+rows, least+columns
 	n := rows * columns

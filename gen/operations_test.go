@@ -40,7 +40,7 @@ var probes = []vec.Kernel{{
 		put(b.Deinterleave(x, y))
 		for k := 1; k < b.Lanes; k *= 2 {
 			put(b.Exchange(x, y, k))
-			put(b.Swap(x, k))
+			put(b.Swap(x, k), b.ReverseBlocks(x, k))
 		}
 		for k := range b.Lanes + 1 {
 			put(b.Slide(x, y, k))

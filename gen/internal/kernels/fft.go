@@ -1,13 +1,12 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/internal/vec"
+import (
+	"github.com/simdist/simdist/gen/internal/vec"
+	"github.com/simdist/simdist/internal/base/butterfly"
+)
 
-// In these families a slice holds complex numbers, real part first, and lengths
-// and distances count reals unless they are said to count numbers.
-func init() {
-	register("fft", fftPass, fftPrimePass, fftTurn, fftShort, fftDense, fftTranspose, complexProduct)
-	register("fft_real", fftUntangle, fftZip, fftUnzip, fftSeparate, fftCombine)
-}
+// The family "fft" transforms the columns of a matrix, which lie in the lanes.
+func init() { register("fft", fftPass, fftPrimePass, fftScale, complexProduct) }
 
 // fftWalk names the integers of a pass's parameter walk. They are the fields of
 // butterfly.Walk, in order.
@@ -16,78 +15,68 @@ var fftWalk = []string{"radix", "blocks", "groups", "width", "dstBlock", "dstGro
 var fftPass = vec.Kernel{
 	Name: "FFTPass",
 	Doc: `does the butterflies of a butterfly.Walk from src to dst, which may be src. In
-group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1 or, without
-twiddles, every input by scale, and takes their transform with the given sign of
-the exponent.`,
-	Params: "dst, src, twiddles []T, walk []int, sign, scale T",
-	Requires: []string{
-		"walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)",
-		"walk[0] <= 8 && walk[0] != 6 || walk[0] == FFTWidestRadix(set)",
-	},
+group g it multiplies input k > 0 by twiddle g·(radix − 1) + k − 1, if there are
+twiddles, and takes the inputs' transform with the given sign of the exponent.`,
+	Params:   "dst, src, twiddles []T, walk []int, sign T",
+	Requires: []string{"walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)", "isRadix(walk[0])"},
 	Body: func(builder *vec.Builder) {
 		b := complexBuilder{builder, fftWalk}
-		quarter, scale := b.quarterTurn(), b.Scalar("scale")
-		from, to, factor := b.stride(b.Int("srcLeg")), b.stride(b.Int("dstLeg")), b.fftFactor()
-		b.eachRadix([]int{8, 16, 4, 5, 3, 2, 7, 1}, func(radix int) {
-			b.eachButterfly(func() vec.Int { return vec.N(2 * (radix - 1)) }, func(dst, src, twiddles vec.Ptr) {
-				x := b.loadLegs(src, from, radix)
-				b.If(vec.Equal(factor, vec.N(byScale)), func() {
-					for _, v := range x {
-						b.Set(v, b.Mul(v, scale))
-					}
-				})
-				b.If(vec.Equal(factor, vec.N(byTwiddles)), func() {
-					for k, v := range x[1:] {
-						b.Set(v, b.times(v, b.Broadcast, twiddles.At(2*k)))
-					}
-				})
-				y := b.dft(x, quarter)
-				b.eachLeg(dst, to, radix, func(k int, p vec.Ptr) { b.Store(p, y[k]) })
-			})
+		from, to := b.legStride(b.Int("srcLeg")), b.legStride(b.Int("dstLeg"))
+		b.choose(b.Int("radix"), butterfly.Radices(), func(radix int) {
+			pass := func(twiddled bool) { b.pass(b.codelet(radix, 0, 0), to, from, twiddled) }
+			b.IfElse(vec.Positive(b.Len("twiddles")), func() { pass(true) }, func() { pass(false) })
 		})
 	},
 }
 
-// What a pass multiplies its inputs by.
-const (
-	byOne = iota
-	byScale
-	byTwiddles
-)
-
-func (b complexBuilder) fftFactor() vec.Int {
-	factor, one := b.CopyInt(vec.N(byTwiddles)), b.Const(1)
-	b.If(vec.Equal(b.Len("twiddles"), vec.N(0)), func() {
-		b.SetInt(factor, vec.N(byOne))
-		differs := b.Less(b.Zero(), b.Abs(b.Sub(b.Scalar("scale"), one)))
-		b.If(vec.Positive(b.Bits(differs)), func() { b.SetInt(factor, vec.N(byScale)) })
+func (b complexBuilder) pass(c *codelet, to, from legStride, twiddled bool) {
+	b.eachGroup(func() vec.Int { return vec.N(2 * (c.radix - 1)) }, func(dst, src, twiddles vec.Ptr) func() {
+		kept := map[vec.Ptr]vec.Vec{} // as many parts of the group's twiddles as have room
+		for i := range min(2*(c.radix-1), c.spare()-1) {
+			kept[twiddles.At(i)] = b.Broadcast(twiddles.At(i))
+		}
+		part := func(p vec.Ptr) vec.Vec {
+			if x, ok := kept[p]; ok && b.Registers == 16 { // the others multiply from memory or by element
+				return x
+			}
+			return b.Broadcast(p)
+		}
+		return func() {
+			input := b.loading(b.legs(src, from))
+			c.butterfly(func(j int) vec.Vec {
+				if j == 0 || !twiddled {
+					return input(j)
+				}
+				return b.times(input(j), part, twiddles.At(2*(j-1)))
+			}, b.storing(b.legs(dst, to)))
+		}
 	})
-	return factor
 }
 
-// eachButterfly runs the three loops of a pass. A group has perGroup reals of
-// twiddles.
-func (b complexBuilder) eachButterfly(perGroup func() vec.Int, body func(dst, src, twiddles vec.Ptr)) {
-	width := b.Int("width")
+// eachGroup runs the three loops of a pass. begin starts a group, which has
+// perGroup reals of twiddles, and returns what does a vector of its butterflies.
+func (b complexBuilder) eachGroup(perGroup func() vec.Int, begin func(dst, src, twiddles vec.Ptr) func()) {
 	b.count("blocks", 1, func(block vec.Int) {
-		dst, src, twiddles := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles")
-		b.Advance(dst, b.MulInt(b.Int("dstBlock"), block))
-		b.Advance(src, b.MulInt(b.Int("srcBlock"), block))
-		b.count("groups", 1, func(vec.Int) {
-			i := b.CopyInt(vec.N(0))
-			b.DoWhile(vec.Less(i, width), func() {
-				body(dst.Index(i), src.Index(i), twiddles)
-				b.Increase(i, vec.N(b.Lanes))
+		dst, src, twiddles, left := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles"), b.Int("width")
+		b.advanceBy(dst, b.Int("dstBlock"), block)
+		b.advanceBy(src, b.Int("srcBlock"), block)
+		b.countDown(b.Int("groups"), 1, func() {
+			butterflies := begin(dst, src, twiddles)
+			b.countDown(left, b.Lanes, func() {
+				butterflies()
+				b.Advance(dst, vec.N(b.Lanes))
+				b.Advance(src, vec.N(b.Lanes))
 			})
-			b.Advance(dst, b.Int("dstGroup"))
-			b.Advance(src, b.Int("srcGroup"))
+			b.SetInt(left, b.Int("width"))
+			b.Advance(dst, b.SubInt(b.Int("dstGroup"), left))
+			b.Advance(src, b.SubInt(b.Int("srcGroup"), left))
 			b.Advance(twiddles, perGroup())
 		})
 	})
 }
 
 // primeOutputs is how many pairs of outputs share the loads of a prime
-// butterfly's inputs.
+// butterfly's inputs. Their six sums nearly hide the latency of a multiply-add.
 const primeOutputs = 3
 
 var fftPrimePass = vec.Kernel{
@@ -95,7 +84,7 @@ var fftPrimePass = vec.Kernel{
 	Doc: `is FFTPass for any odd radix from 7, in O(radix²). roots holds
 exp(2πi·jk/radix) for the outputs k from 1 to radix/2, rounded up to threes: for
 each three, for each j from 1 to radix/2, those three. work is overwritten.`,
-	Params: "dst, src, twiddles, roots, work []T, walk []int, sign, scale T",
+	Params: "dst, src, twiddles, roots, work []T, walk []int, sign T",
 	Requires: []string{
 		"walkOf(walk).Fits(len(dst), len(src), len(twiddles), lanes)",
 		"walk[0] >= 7 && walk[0]%2 == 1",
@@ -103,24 +92,25 @@ each three, for each j from 1 to radix/2, those three. work is overwritten.`,
 	},
 	Body: func(builder *vec.Builder) {
 		b := complexBuilder{builder, fftWalk}
-		quarter, scale := b.quarterTurn(), b.Scalar("scale")
+		unit := b.Mul(b.Scalar("sign"), b.parts(-1, 1))
 		perGroup := func() vec.Int { return b.MulInt(b.AddInt(b.Int("radix"), vec.N(-1)), vec.N(2)) }
-		b.eachButterfly(perGroup, func(dst, src, twiddles vec.Ptr) {
-			first, total := b.Load(src), b.Zero()
-			b.IfElse(vec.Equal(b.Len("twiddles"), vec.N(0)), func() {
-				b.Set(first, b.Mul(first, scale))
-				b.foldInputs(src, total, func(x, y vec.Vec) (vec.Vec, vec.Vec) { return b.Mul(x, scale), b.Mul(y, scale) })
-			}, func() {
-				front, back := b.CopyPtr(twiddles), b.CopyPtr(twiddles.Index(perGroup()))
-				b.foldInputs(src, total, func(x, y vec.Vec) (vec.Vec, vec.Vec) {
-					b.Advance(back, vec.N(-2))
-					x, y = b.times(x, b.Broadcast, front), b.times(y, b.Broadcast, back)
-					b.Advance(front, vec.N(2))
-					return x, y
+		b.eachGroup(perGroup, func(dst, src, twiddles vec.Ptr) func() {
+			return func() {
+				first, total := b.Load(src), b.Zero()
+				b.IfElse(vec.Equal(b.Len("twiddles"), vec.N(0)), func() {
+					b.sumsAndDifferences(src, total, func(x, y vec.Vec) (vec.Vec, vec.Vec) { return x, y })
+				}, func() {
+					front, back := b.CopyPtr(twiddles), b.CopyPtr(twiddles.Index(perGroup()))
+					b.sumsAndDifferences(src, total, func(x, y vec.Vec) (vec.Vec, vec.Vec) {
+						b.Advance(back, vec.N(-2))
+						x, y = b.times(x, b.Broadcast, front), b.times(y, b.Broadcast, back)
+						b.Advance(front, vec.N(2))
+						return x, y
+					})
 				})
-			})
-			b.Store(dst, b.Add(first, total))
-			b.primeOutputs(dst, first, quarter)
+				b.Store(dst, b.Add(first, total))
+				b.primeOutputs(dst, first, unit)
+			}
 		})
 	},
 }
@@ -154,9 +144,9 @@ func (b complexBuilder) eachPair(pairs int, body func()) {
 	})
 }
 
-// foldInputs stores in work the sum and difference of each pair of weighted
-// inputs, and adds the sums to total.
-func (b complexBuilder) foldInputs(src vec.Ptr, total vec.Vec, weigh func(x, y vec.Vec) (vec.Vec, vec.Vec)) {
+// sumsAndDifferences stores in work those of each pair of weighted inputs, and
+// adds the sums to total.
+func (b complexBuilder) sumsAndDifferences(src vec.Ptr, total vec.Vec, weigh func(x, y vec.Vec) (vec.Vec, vec.Vec)) {
 	inputs, work := b.ends(src, "srcLeg"), b.Slice("work")
 	b.eachPair(1, func() {
 		b.approach(inputs)
@@ -171,7 +161,7 @@ func (b complexBuilder) foldInputs(src vec.Ptr, total vec.Vec, weigh func(x, y v
 
 // primeOutputs stores all outputs but the first. A last step that overshoots
 // the middle only stores some of them again.
-func (b complexBuilder) primeOutputs(dst vec.Ptr, first, quarter vec.Vec) {
+func (b complexBuilder) primeOutputs(dst vec.Ptr, first, unit vec.Vec) {
 	outputs, roots := b.ends(dst, "dstLeg"), b.Slice("roots")
 	b.eachPair(primeOutputs, func() {
 		work, cos, sin := b.Slice("work"), make([]vec.Vec, primeOutputs), b.Zeros(primeOutputs)
@@ -189,9 +179,43 @@ func (b complexBuilder) primeOutputs(dst vec.Ptr, first, quarter vec.Vec) {
 		})
 		for k := range cos {
 			b.approach(outputs)
-			plus, minus := b.conjugates(cos[k], sin[k], quarter)
-			b.Store(outputs.front, plus)
-			b.Store(outputs.back, minus)
+			swapped := b.Swap(sin[k], 1)
+			b.Store(outputs.front, b.FMA(swapped, unit, cos[k]))
+			b.Store(outputs.back, b.FNMA(swapped, unit, cos[k]))
 		}
 	})
+}
+
+var fftScale = vec.Kernel{
+	Name:   "FFTScale",
+	Doc:    "stores in dst the rows × width reals of src, times scale. dst may be src.",
+	Params: "dst, src []T, rows, width, dstPitch, srcPitch int, scale T",
+	Requires: []string{
+		"(rows-1)|width|dstPitch|srcPitch >= 0",
+		"min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= width",
+	},
+	Body: func(builder *vec.Builder) {
+		b := complexBuilder{Builder: builder}
+		scale := b.Scalar("scale")
+		b.eachRow(func(dst, src vec.Ptr) {
+			b.Sweep(b.Int("width"), 4, []vec.Ptr{dst, src}, func(k int, tail vec.Tail) {
+				b.StoreTail(dst.At(k*b.Lanes), b.Mul(scale, b.LoadTail(src.At(k*b.Lanes), tail)), tail)
+			})
+		})
+	},
+}
+
+var complexProduct = vec.Kernel{
+	Name:     "ComplexProduct",
+	Doc:      "stores in dst the products of the complex numbers in x and y, real parts\nfirst. dst may be x or y.",
+	Params:   "dst, x, y []T",
+	Requires: []string{"len(dst)%2 == 0 && len(x) >= len(dst) && len(y) >= len(dst)"},
+	Body: func(b *vec.Builder) {
+		dst, x, y := b.Slice("dst"), b.Slice("x"), b.Slice("y")
+		b.Sweep(b.Len("dst"), 1, []vec.Ptr{dst, x, y}, func(_ int, tail vec.Tail) {
+			z, w := b.LoadTail(x, tail), b.LoadTail(y, tail)
+			re, im := b.Exchange(w, w, 1)
+			b.StoreTail(dst, b.FMSA(z, re, b.Mul(b.Swap(z, 1), im)), tail)
+		})
+	},
 }

@@ -1,5 +1,10 @@
 package kernels
 
+// The butterflies: transforms of a few vectors in registers, as FFTW's codelets
+// are (Frigo 1999). A power of two goes by radix 2, an odd length by the sums and
+// differences of opposite inputs (Singleton 1969), and a product of coprime
+// lengths by the prime-factor algorithm (Good 1958), which needs no twiddles.
+
 import (
 	"math"
 	"slices"
@@ -7,146 +12,226 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-// A complexBuilder treats each two lanes as a complex number, real part first.
-// That is how callers store them, so no pass has to convert, and a butterfly
-// needs half the registers that separate parts would.
-type complexBuilder struct {
-	*vec.Builder
-	walk []string // the names of the integers in the parameter walk, if there is one
+// A codelet emits butterflies of one radix, with the sign of the exponent that
+// the parameter sign gives.
+type codelet struct {
+	complexBuilder
+	radix int
+	// units[n]·Swap(x, 1) is sign·i·sin(2π/n)·x. They are all that tells a forward
+	// butterfly from an inverse one.
+	units map[int]vec.Vec
+	// Where the registers are too few, excess values wait in the frame.
+	excess, slots int
+	frame         vec.Ptr
 }
 
-// Int returns an integer of the walk, or else a parameter.
-func (b complexBuilder) Int(name string) vec.Int {
-	if i := slices.Index(b.walk, name); i >= 0 {
-		return b.LoadInt(b.Slice("walk").At(i))
-	}
-	return b.Builder.Int(name)
-}
+// coprime holds the factors of the radices that the prime-factor algorithm takes.
+var coprime = map[int][2]int{6: {2, 3}, 10: {2, 5}, 12: {4, 3}, 14: {2, 7}, 15: {3, 5}, 20: {4, 5}}
 
-// numbers returns how many complex numbers a vector holds.
-func (b complexBuilder) numbers() int { return b.Lanes / 2 }
-
-// parts returns re in the even lanes and im in the odd ones.
-func (b complexBuilder) parts(re, im float64) vec.Vec {
-	return b.Table(func(i int) float64 { return [...]float64{re, im}[i%2] })
-}
-
-// quarterTurn returns q such that q·Swap(x, 1) is sign·i·x. It is all that
-// tells a forward butterfly from an inverse one.
-func (b complexBuilder) quarterTurn() vec.Vec { return b.Mul(b.Scalar("sign"), b.parts(-1, 1)) }
-
-// times returns x·w, where part spreads the real or imaginary parts of w.
-func (b complexBuilder) times(x vec.Vec, part func(vec.Ptr) vec.Vec, w vec.Ptr) vec.Vec {
-	cross := b.Mul(b.Swap(x, 1), part(w.At(1)))
-	return b.FMSA(x, part(w), cross)
-}
-
-// transposeNumbers returns the columns of a square matrix of complex numbers.
-func (b complexBuilder) transposeNumbers(rows []vec.Vec) []vec.Vec {
-	rows = slices.Clone(rows)
-	for k := 1; k < len(rows); k *= 2 {
-		for i := range rows {
-			if i&k == 0 {
-				rows[i], rows[i+k] = b.Exchange(rows[i], rows[i+k], 2*k)
-			}
+// codelet prepares, outside any loop, for butterflies beside which the caller
+// keeps some registers, and some first vectors of the frame.
+func (b complexBuilder) codelet(radix, registers, vectors int) *codelet {
+	c := &codelet{complexBuilder: b, radix: radix, units: map[int]vec.Vec{}, slots: vectors}
+	for _, n := range []int{3, 4, 5, 7, 9} {
+		if radix%n == 0 {
+			sin, _ := rootOfUnity(1, n)
+			c.units[n] = b.Mul(b.Scalar("sign"), b.parts(-sin, sin))
 		}
 	}
-	return rows
-}
-
-// dft returns the transform of x.
-//
-// With C[k] = Σ x[j]·cos(2πjk/n) and S[k] likewise, the values k and n − k are
-// C[k] ± sign·i·S[k]. C and S have real coefficients, so that only these last
-// steps have to swap parts.
-func (b complexBuilder) dft(x []vec.Vec, quarter vec.Vec) []vec.Vec {
-	y := make([]vec.Vec, len(x))
-	for k, h := range b.harmonics(x) {
-		b.outputs(len(x), k, h, quarter, func(k int, v vec.Vec) { y[k] = v })
+	if c.excess = max(registers-c.spare(), 0); c.excess > 0 {
+		c.frame = b.Local(vectors + radix + 2*c.excess) // for inputs, results halfway, and outputs
 	}
-	return y
+	return c
 }
 
-// A harmonic is C[k] and S[k]. S has no value where it is 0, at k = 0 and n/2.
+// spare returns how many registers a butterfly leaves, beside its values, its
+// units, and those that a step works in.
+func (c *codelet) spare() int {
+	working := 3
+	if c.radix%5 == 0 || c.radix%7 == 0 || c.radix == 9 {
+		working = 4
+	}
+	return c.Registers - c.radix - len(c.units) - working
+}
+
+// early returns how many more registers a butterfly takes whose outputs are held.
+// One of odd length needs all its inputs until its last two outputs.
+func early(radix int) int {
+	if factors, composite := coprime[radix]; composite {
+		radix = factors[1]
+	}
+	return radix % 2 * max(radix-3, 0)
+}
+
+// A held value is in a register or in the frame, from where it is loaded on demand.
+type held func() vec.Vec
+
+func (c *codelet) hold(x vec.Vec, inFrame bool) held {
+	if !inFrame {
+		return func() vec.Vec { return x }
+	}
+	slot := c.frame.At(c.slots * c.Lanes)
+	c.slots++
+	c.Store(slot, x)
+	return func() vec.Vec { return c.Load(slot) }
+}
+
+// A source gives each input of a butterfly once, and a sink takes each output.
+// Both are called in the order that needs the fewest registers, but every input
+// comes before any output.
+type (
+	source func(j int) vec.Vec
+	sink   func(k int, y vec.Vec)
+)
+
+func (c *codelet) butterfly(in source, out sink) { c.transform(c.radix, in, out) }
+
+// outputs returns the results of a butterfly, each as finish leaves it.
+func (c *codelet) outputs(in source, finish func(k int, y vec.Vec) vec.Vec) []held {
+	outputs, done := make([]held, c.radix), 0
+	c.butterfly(in, func(k int, y vec.Vec) {
+		outputs[k] = c.hold(finish(k, y), done < c.excess)
+		done++
+	})
+	return outputs
+}
+
+func (c *codelet) transform(n int, in source, out sink) {
+	switch factors, composite := coprime[n]; {
+	case n == 1:
+		out(0, in(0))
+	case composite:
+		c.primeFactor(factors[0], factors[1], in, out)
+	case n%2 == 1:
+		c.odd(n, in, out)
+	default:
+		c.powerOfTwo(n, in, out)
+	}
+}
+
+// primeFactor takes input q·j₁ + p·j₂ (mod pq) as entry (j₁, j₂) of a matrix, whose
+// transform along both axes has output k at (k mod p, k mod q).
+func (c *codelet) primeFactor(p, q int, in source, out sink) {
+	n := p * q
+	matrix, output := make([]held, n), make([]int, n)
+	for k := range n {
+		output[k%p*q+k%q] = k
+	}
+	for j2 := range q {
+		c.transform(p, func(j1 int) vec.Vec { return in((q*j1 + p*j2) % n) }, func(k1 int, y vec.Vec) {
+			matrix[k1*q+j2] = c.hold(y, j2 < q-1 && (p-1-k1)*(q-1)+j2 < c.excess) // made early, and needed late
+		})
+	}
+	for k1 := range p {
+		c.transform(q, func(j2 int) vec.Vec { return matrix[k1*q+j2]() }, func(k2 int, y vec.Vec) { out(output[k1*q+k2], y) })
+	}
+}
+
+// With C = Σ x[j]·cos(2πjk/n) and S likewise, the outputs k and n − k are
+// C ± sign·i·S. C and S have real coefficients, so that only this last step has to
+// swap parts. S has no value where it is 0, at k = 0 and n/2.
 type harmonic struct{ cos, sin vec.Vec }
 
-// outputs hands put the values k and n − k of a transform.
-func (b complexBuilder) outputs(n, k int, h harmonic, quarter vec.Vec, put func(k int, y vec.Vec)) {
+// conjugates hands out the outputs k and n − k.
+func (b complexBuilder) conjugates(n, k int, h harmonic, unit vec.Vec, out sink) {
 	if k == 0 || 2*k == n {
-		put(k, h.cos)
+		out(k, h.cos)
 		return
 	}
-	plus, minus := b.conjugates(h.cos, h.sin, quarter)
-	put(k, plus)
-	put(n-k, minus)
+	swapped := b.Swap(h.sin, 1)
+	plus, minus := b.FMA(swapped, unit, h.cos), b.FNMA(swapped, unit, h.cos)
+	out(k, plus)
+	out(n-k, minus)
 }
 
-// conjugates returns cos ± sign·i·sin.
-func (b complexBuilder) conjugates(cos, sin, quarter vec.Vec) (plus, minus vec.Vec) {
-	turned := b.Swap(sin, 1)
-	return b.FMA(turned, quarter, cos), b.FNMA(turned, quarter, cos)
+// odd leaves the factor sin(2π/n) of each S to the unit, which saves a product.
+func (c *codelet) odd(n int, in source, out sink) {
+	sums, differences := make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
+	for j := 1; j <= n/2; j++ {
+		x, y := in(j), in(n-j)
+		sums[j], differences[j] = c.Add(x, y), c.Sub(x, y)
+	}
+	sums[0] = in(0)
+	out(0, c.Combine(c.Add, sums))
+	common, _ := rootOfUnity(1, n)
+	for k := 1; k <= n/2; k++ {
+		h, sines, output := harmonic{cos: sums[0]}, make([]float64, n/2+1), k
+		for j := 1; j <= n/2; j++ {
+			sin, cos := rootOfUnity(j*k%n, n)
+			h.cos, sines[j] = c.FMA(sums[j], c.Const(cos), h.cos), sin/common
+		}
+		first, sign := slices.IndexFunc(sines, func(s float64) bool { return math.Abs(s) == 1 }), 1.0
+		if first < 0 {
+			first, h.sin = 1, c.Mul(differences[1], c.Const(sines[1]))
+		} else if h.sin = differences[first]; sines[first] < 0 {
+			output, sign = n-k, -1
+		}
+		for j, sin := range sines {
+			if j != first && sin != 0 {
+				h.sin = c.FMA(differences[j], c.Const(sign*sin), h.sin)
+			}
+		}
+		c.conjugates(n, output, h, c.units[n], out)
+	}
 }
 
-// harmonics returns the harmonics up to n/2, where n is odd or a power of two.
-// It is the transform of real data, by radix 2.
-func (b complexBuilder) harmonics(x []vec.Vec) []harmonic {
-	n := len(x)
-	if n%2 == 1 {
-		return b.oddHarmonics(x)
+// powerOfTwo is the last step of harmonics, with each output as soon as it is known.
+func (c *codelet) powerOfTwo(n int, in source, out sink) {
+	odd, waiting := make([][2]held, n/4+1), 0
+	for k, h := range slices.Backward(c.harmonics(n/2, func(j int) vec.Vec { return in(2*j + 1) })) {
+		inFrame := n == c.radix && 0 < k && 4*k < n && waiting+2 <= c.excess
+		if odd[k] = [2]held{c.hold(h.cos, inFrame), c.hold(h.sin, inFrame)}; inFrame {
+			waiting += 2
+		}
 	}
-	var halves [2][]vec.Vec
-	for j, v := range x {
-		halves[j%2] = append(halves[j%2], v)
+	even := c.harmonics(n/2, func(j int) vec.Vec { return in(2 * j) })
+	for i := range even {
+		k := (i + n/4) % len(even) // those that need no product first, to free registers
+		low, high := c.joinHalves(n, k, even[k], harmonic{odd[k][0](), odd[k][1]()})
+		c.conjugates(n, k, low, c.units[4], out)
+		if 4*k != n {
+			c.conjugates(n, n/2-k, high, c.units[4], out)
+		}
 	}
-	even, odd, h := b.harmonics(halves[0]), b.harmonics(halves[1]), make([]harmonic, n/2+1)
+}
+
+// harmonics returns the harmonics up to n/2 of a power of two. It is the transform
+// of real data, by decimation in time.
+func (c *codelet) harmonics(n int, in source) []harmonic {
+	if n == 1 {
+		return []harmonic{{cos: in(0)}}
+	}
+	odd := c.harmonics(n/2, func(j int) vec.Vec { return in(2*j + 1) })
+	even := c.harmonics(n/2, func(j int) vec.Vec { return in(2 * j) })
+	h := make([]harmonic, n/2+1)
 	for k := range even {
-		h[k], h[n/2-k] = b.joinHalves(n, k, even[k], odd[k])
+		h[k], h[n/2-k] = c.joinHalves(n, k, even[k], odd[k])
 	}
 	return h
 }
 
 // joinHalves returns the harmonics k and n/2 − k, from those of the even and the
 // odd inputs. The twiddle's cosine is factored out, so that every product fuses
-// with a sum.
-func (b complexBuilder) joinHalves(n, k int, even, odd harmonic) (low, high harmonic) {
+// with a sum (Linzer and Feig 1993).
+func (c *codelet) joinHalves(n, k int, even, odd harmonic) (low, high harmonic) {
 	switch {
 	case k == 0:
-		return harmonic{cos: b.Add(even.cos, odd.cos)}, harmonic{cos: b.Sub(even.cos, odd.cos)}
+		return harmonic{cos: c.Add(even.cos, odd.cos)}, harmonic{cos: c.Sub(even.cos, odd.cos)}
 	case 4*k == n:
 		return harmonic{even.cos, odd.cos}, harmonic{even.cos, odd.cos}
 	}
-	s, c := rootOfUnity(k, n)
+	sin, cos := rootOfUnity(k, n)
 	var u, v vec.Vec
 	if 8*k == n {
-		u, v = b.Sub(odd.cos, odd.sin), b.Add(odd.sin, odd.cos)
+		u, v = c.Sub(odd.cos, odd.sin), c.Add(odd.sin, odd.cos)
 	} else {
-		tan := b.Const(s / c)
-		u, v = b.FNMA(odd.sin, tan, odd.cos), b.FMA(odd.cos, tan, odd.sin)
+		tan := c.Const(sin / cos)
+		u, v = c.FNMA(odd.sin, tan, odd.cos), c.FMA(odd.cos, tan, odd.sin)
 	}
-	factor := b.Const(c)
-	low.cos, high.cos = b.FMA(u, factor, even.cos), b.FNMA(u, factor, even.cos)
-	low.sin, high.sin = b.FMA(v, factor, even.sin), b.FMS(v, factor, even.sin)
+	factor := c.Const(cos)
+	low.cos, high.cos = c.FMA(u, factor, even.cos), c.FNMA(u, factor, even.cos)
+	low.sin, high.sin = c.FMA(v, factor, even.sin), c.FMS(v, factor, even.sin)
 	return low, high
-}
-
-func (b complexBuilder) oddHarmonics(x []vec.Vec) []harmonic {
-	n := len(x)
-	sums, differences := make([]vec.Vec, n/2+1), make([]vec.Vec, n/2+1)
-	sums[0] = x[0]
-	for j := 1; j <= n/2; j++ {
-		sums[j], differences[j] = b.Add(x[j], x[n-j]), b.Sub(x[j], x[n-j])
-	}
-	all := []harmonic{{cos: b.Combine(b.Add, sums)}}
-	for k := 1; k <= n/2; k++ {
-		s, c := rootOfUnity(k, n)
-		h := harmonic{b.FMA(sums[1], b.Const(c), x[0]), b.Mul(differences[1], b.Const(s))}
-		for j := 2; j <= n/2; j++ {
-			s, c := rootOfUnity(j*k%n, n)
-			h = harmonic{b.FMA(sums[j], b.Const(c), h.cos), b.FMA(differences[j], b.Const(s), h.sin)}
-		}
-		all = append(all, h)
-	}
-	return all
 }
 
 // rootOfUnity returns the sine and cosine of 2πk/n, for k < n. They are spelt
@@ -158,76 +243,20 @@ func rootOfUnity(k, n int) (sin, cos float64) {
 		return -sin, cos
 	}
 	root := map[float64][2]float64{
+		0:        {0, 1},
 		1.0 / 3:  {0.86602540378443864676, -0.5},
+		1.0 / 4:  {1, 0},
 		1.0 / 5:  {0.95105651629515357212, 0.30901699437494742410},
 		2.0 / 5:  {0.58778525229247312917, -0.80901699437494742410},
 		1.0 / 7:  {0.78183148246802980871, 0.62348980185873353053},
 		2.0 / 7:  {0.97492791218182360702, -0.22252093395631440429},
 		3.0 / 7:  {0.43388373911755812048, -0.90096886790241912624},
+		1.0 / 9:  {0.64278760968653932632, 0.76604444311897803520},
+		2.0 / 9:  {0.98480775301220805937, 0.17364817766693034885},
+		4.0 / 9:  {0.34202014332566873304, -0.93969262078590838405},
 		1.0 / 16: {0.38268343236508977173, 0.92387953251128675613},
 		2.0 / 16: {math.Sqrt2 / 2, math.Sqrt2 / 2},
 		3.0 / 16: {0.92387953251128675613, 0.38268343236508977173},
 	}[float64(k)/float64(n)]
 	return root[0], root[1]
-}
-
-// strided walks over vectors that lie a variable distance apart, with one
-// integer operation for each two.
-type strided struct{ once, twice vec.Int }
-
-func (b complexBuilder) stride(once vec.Int) strided { return strided{once, b.AddInt(once, once)} }
-
-func (b complexBuilder) eachLeg(start vec.Ptr, s strided, n int, visit func(k int, p vec.Ptr)) {
-	p := b.CopyPtr(start)
-	for k := range n {
-		if k%2 == 1 {
-			visit(k, p.Index(s.once))
-			continue
-		}
-		if k > 0 {
-			b.Advance(p, s.twice)
-		}
-		visit(k, p)
-	}
-}
-
-func (b complexBuilder) loadLegs(start vec.Ptr, s strided, n int) []vec.Vec {
-	x := make([]vec.Vec, n)
-	b.eachLeg(start, s, n, func(k int, p vec.Ptr) { x[k] = b.Load(p) })
-	return x
-}
-
-// count runs body for 0, step, 2·step and so on below a parameter, and at least
-// once. The limit takes no register meanwhile.
-func (b complexBuilder) count(limit string, step int, body func(i vec.Int)) {
-	i, end := b.CopyInt(vec.N(0)), b.Int(limit)
-	b.DoWhile(vec.Less(i, end), func() {
-		body(i)
-		b.Increase(i, vec.N(step))
-		b.SetInt(end, b.Int(limit))
-	})
-}
-
-// cover is count for steps that must end within a length of at least one step:
-// the last is moved back to overlap its neighbour.
-func (b complexBuilder) cover(length string, step int, body func(i vec.Int)) {
-	b.count(length, step, func(i vec.Int) {
-		last := b.AddInt(b.Int(length), vec.N(-step))
-		b.If(vec.Less(last, i), func() { b.SetInt(i, last) })
-		body(i)
-	})
-}
-
-// choose runs body for the one of cases that a parameter equals.
-func (b complexBuilder) choose(name string, cases []int, body func(value int)) {
-	if len(cases) == 1 {
-		body(cases[0])
-		return
-	}
-	b.IfElse(vec.Equal(b.Int(name), vec.N(cases[0])), func() { body(cases[0]) }, func() { b.choose(name, cases[1:], body) })
-}
-
-// eachRadix is choose among the radices whose butterflies fit the registers.
-func (b complexBuilder) eachRadix(radices []int, body func(radix int)) {
-	b.choose("radix", slices.DeleteFunc(radices, func(radix int) bool { return radix >= b.Registers }), body)
 }

@@ -2,24 +2,20 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
-// reversed returns the complex numbers of x from last to first.
-func (b complexBuilder) reversed(x vec.Vec) vec.Vec {
-	switch b.numbers() {
-	case 1:
-		return x
-	case 2:
-		return b.Swap(x, 2)
-	}
-	return b.Swap(b.Reverse(x), 1)
+// The family "fft_real" makes transforms of real data out of complex ones.
+func init() {
+	register("fft_real", fftRealButterflies, fftInterleave, fftDeinterleave, fftSeparate, fftCombine, dctSplit, dctMerge)
 }
 
-var fftUntangle = vec.Kernel{
-	Name: "FFTUntangle",
-	Doc: `pairs each complex number z of a row of n with the one as far from the other
-end. With c the conjugate of that one and d = weights[k]·(z − c), it stores c + d
-in the place k of z, and the conjugate of z − d in the other. front is how many
-places z takes: one vector, or more up to half the row rounded up. weights ends
-with a spare value, and dst may be src.`,
+// reversed returns the complex numbers of x from last to first.
+func (b complexBuilder) reversed(x vec.Vec) vec.Vec { return b.ReverseBlocks(x, 2) }
+
+var fftRealButterflies = vec.Kernel{
+	Name: "FFTRealButterflies",
+	Doc: `pairs each complex number z of a row of n with the one y as far from the other
+end. With d = weights[k]·(z − ȳ), it stores z + d in the place k of z, and y − d̄ in
+the other. front is how many places z takes: one vector, or more up to half the row
+rounded up. weights ends with a spare value, and dst may be src.`,
 	Params: "dst, src, weights []T, rows, n, front, dstPitch, srcPitch int",
 	Requires: []string{
 		"max(lanes/2, 1) <= front && front <= min(n, max((n+1)/2, lanes/2))",
@@ -28,30 +24,27 @@ with a spare value, and dst may be src.`,
 	},
 	Body: func(builder *vec.Builder) {
 		b := complexBuilder{Builder: builder}
-		dst, src, weights := b.Slice("dst"), b.Slice("src"), b.Slice("weights")
 		last := func(name string) vec.Int { return b.AddInt(b.MulInt(b.Int(name), vec.N(2)), vec.N(-b.Lanes)) }
-		middle, end, conjugate := last("front"), last("n"), b.parts(1, -1)
-		compute := func(k vec.Int) (near, far vec.Vec) {
-			z, other := b.Load(src.Index(k)), b.reversed(b.Load(src.Index(b.SubInt(end, k))))
-			d := b.times(b.FNMA(other, conjugate, z), b.LoadEvens, weights.Index(k))
-			return b.FMA(other, conjugate, d), b.reversed(b.Mul(b.Sub(z, d), conjugate))
-		}
-		store := func(k vec.Int, near, far vec.Vec) {
-			b.Store(dst.Index(b.SubInt(end, k)), far)
-			b.Store(dst.Index(k), near)
-		}
-		b.count("rows", 1, func(vec.Int) {
+		weights, middle, end, conjugate := b.Slice("weights"), last("front"), last("n"), b.parts(1, -1)
+		b.eachRow(func(dst, src vec.Ptr) {
+			compute := func(k, mirror vec.Int) (store func()) {
+				z, y := b.Load(src.Index(k)), b.reversed(b.Load(src.Index(mirror)))
+				d := b.times(b.FNMA(y, conjugate, z), b.LoadEvens, weights.Index(k))
+				near, far := b.Add(z, d), b.reversed(b.FNMA(d, conjugate, y))
+				return func() {
+					b.Store(dst.Index(mirror), far)
+					b.Store(dst.Index(k), near)
+				}
+			}
 			// The middle overlaps its neighbours, so it is read first and stored last.
-			near, far := compute(middle)
-			k := b.CopyInt(vec.N(0))
+			storeMiddle := compute(middle, b.SubInt(end, middle))
+			k, mirror := b.CopyInt(vec.N(0)), b.CopyInt(end)
 			b.While(vec.Less(k, middle), func() {
-				near, far := compute(k)
-				store(k, near, far)
+				compute(k, mirror)()
+				b.Increase(mirror, vec.N(-b.Lanes))
 				b.Increase(k, vec.N(b.Lanes))
 			})
-			store(middle, near, far)
-			b.Advance(dst, b.Int("dstPitch"))
-			b.Advance(src, b.Int("srcPitch"))
+			storeMiddle()
 		})
 	},
 }
@@ -79,29 +72,58 @@ func twoRows(name, doc, length, fills string, row func(b complexBuilder, z, x, y
 	}
 }
 
-var fftZip = twoRows("FFTZip", "stores x + i·y in z, for each of some real rows of length n.", "n", "n >= lanes",
+var fftInterleave = twoRows("FFTInterleave", "stores x + i·y in z, for each of some real rows of length n.", "n", "n >= lanes",
 	func(b complexBuilder, z, x, y vec.Ptr) {
-		b.cover("n", b.Lanes, func(j vec.Int) {
-			at := z.Index(b.AddInt(j, j))
-			low, high := b.Interleave(b.Load(x.Index(j)), b.Load(y.Index(j)))
-			b.Store(at, low)
-			b.Store(at.At(b.Lanes), high)
+		b.eachPairOfVectors(z, x, y, 1, func(both, x, y vec.Ptr) { b.interleave(both, b.Load(x), b.Load(y)) })
+	})
+
+var fftDeinterleave = twoRows("FFTDeinterleave", "undoes FFTInterleave.", "n", "n >= lanes",
+	func(b complexBuilder, z, x, y vec.Ptr) {
+		b.eachPairOfVectors(z, x, y, 1, func(both, x, y vec.Ptr) {
+			re, im := b.Deinterleave(b.Load(both), b.Load(both.At(b.Lanes)))
+			b.Store(x, re)
+			b.Store(y, im)
 		})
 	})
 
-var fftUnzip = twoRows("FFTUnzip", "undoes FFTZip.", "n", "n >= lanes",
+var dctSplit = twoRows("DCTSplit", `is FFTDeinterleave, but stores each row of y from last to first. That is
+Makhoul's order of the samples for a cosine transform.`, "n", "n >= lanes",
 	func(b complexBuilder, z, x, y vec.Ptr) {
-		b.cover("n", b.Lanes, func(j vec.Int) {
-			at := z.Index(b.AddInt(j, j))
-			re, im := b.Deinterleave(b.Load(at), b.Load(at.At(b.Lanes)))
-			b.Store(x.Index(j), re)
-			b.Store(y.Index(j), im)
+		b.eachPairOfVectors(z, x, y, -1, func(both, x, y vec.Ptr) {
+			re, im := b.Deinterleave(b.Load(both), b.Load(both.At(b.Lanes)))
+			b.Store(x, re)
+			b.Store(y, b.Reverse(im))
 		})
 	})
+
+var dctMerge = twoRows("DCTMerge", "undoes DCTSplit.", "n", "n >= lanes",
+	func(b complexBuilder, z, x, y vec.Ptr) {
+		b.eachPairOfVectors(z, x, y, -1, func(both, x, y vec.Ptr) { b.interleave(both, b.Load(x), b.Reverse(b.Load(y))) })
+	})
+
+func (b complexBuilder) interleave(dst vec.Ptr, x, y vec.Vec) {
+	low, high := b.Interleave(x, y)
+	b.Store(dst, low)
+	b.Store(dst.At(b.Lanes), high)
+}
+
+// eachPairOfVectors covers a row of z with two vectors at a time, and the rows x and
+// y with one. With a direction of −1, y goes from its end.
+func (b complexBuilder) eachPairOfVectors(z, x, y vec.Ptr, direction int, body func(both, x, y vec.Ptr)) {
+	if direction < 0 {
+		y = y.Index(b.Int("n")).At(-b.Lanes)
+	}
+	z, x, y = b.CopyPtr(z), b.CopyPtr(x), b.CopyPtr(y)
+	b.cover(b.Int("n"), b.Lanes, func(n vec.Int) {
+		b.advanceBy(z, n, vec.N(2))
+		b.Advance(x, n)
+		b.advanceBy(y, n, vec.N(direction))
+	}, func() { body(z, x, y) })
+}
 
 const oddAndFilling = "n%2 == 1 && n >= lanes"
 
-var fftSeparate = twoRows("FFTSeparate", `takes the spectra z of what FFTZip made, of odd length n, and stores in
+var fftSeparate = twoRows("FFTSeparate", `takes the spectra z of what FFTInterleave made, of odd length n, and stores in
 x and y the first n/2 + 1 frequencies of the real rows: z's conjugate symmetric
 part, and its antisymmetric part divided by i.`, "n+1", oddAndFilling,
 	func(b complexBuilder, z, x, y vec.Ptr) {

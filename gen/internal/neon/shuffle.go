@@ -24,8 +24,8 @@ func (m *machine) Swap(x ir.Reg, width int) ir.Reg {
 	return m.Slide(x, x, 8)
 }
 
-func (m *machine) Reverse(x ir.Reg) ir.Reg {
-	for width := m.laneSize; width < m.VectorSize(); width *= 2 {
+func (m *machine) Reverse(x ir.Reg, width int) ir.Reg {
+	for ; width < m.VectorSize(); width *= 2 {
 		x = m.Swap(x, width)
 	}
 	return x

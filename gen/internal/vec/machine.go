@@ -82,7 +82,7 @@ type Machine interface {
 	Deinterleave(x, y ir.Reg) (even, odd ir.Reg)
 	Exchange(x, y ir.Reg, width int) (ir.Reg, ir.Reg)
 	Swap(x ir.Reg, width int) ir.Reg
-	Reverse(x ir.Reg) ir.Reg
+	Reverse(x ir.Reg, width int) ir.Reg
 	Slide(x, y ir.Reg, shift int) ir.Reg
 	SlideParts(x, y ir.Reg, shift int) ir.Reg
 }

@@ -46,7 +46,15 @@ func (b *Builder) Transpose(rows []Vec) []Vec {
 }
 
 // Reverse returns the lanes of x from last to first.
-func (b *Builder) Reverse(x Vec) Vec { return Vec{b.machine.Reverse(x.reg)} }
+func (b *Builder) Reverse(x Vec) Vec { return b.ReverseBlocks(x, 1) }
+
+// ReverseBlocks returns the blocks of k lanes in x from last to first.
+func (b *Builder) ReverseBlocks(x Vec, k int) Vec {
+	if k == b.Lanes {
+		return x
+	}
+	return Vec{b.machine.Reverse(x.reg, b.blockWidth(k))}
+}
 
 // Slide returns the vector that starts at lane k of x followed by y.
 func (b *Builder) Slide(x, y Vec, k int) Vec {

@@ -72,12 +72,21 @@ func (m *machine) Swap(x ir.Reg, width int) ir.Reg {
 	case m.wide:
 		return m.apply(avo.VSHUFF64X2, pick(width == 16, neighbours, pairs), x, x)
 	}
-	return m.apply(avo.VPERMPD, pairs, x)
+	return m.apply(vperm2f128, 0x01, x, x) // VPERMPD is two operations on Zen
 }
 
-func (m *machine) Reverse(x ir.Reg) ir.Reg {
-	words, perLane := m.VectorSize()/4, m.laneSize/4
-	table := vec.Pack(words, 4, func(i int) uint64 { return uint64(i ^ (words - perLane)) })
+func (m *machine) Reverse(x ir.Reg, width int) ir.Reg {
+	const backwards = 0b00_01_10_11
+	switch blocks := m.VectorSize() / width; {
+	case blocks == 2:
+		return m.Swap(x, width)
+	case blocks == 4 && m.wide:
+		return m.apply(avo.VSHUFF64X2, backwards, x, x)
+	case blocks == 4:
+		return m.apply(avo.VPERMPD, backwards, x)
+	}
+	words, perBlock := m.VectorSize()/4, width/4
+	table := vec.Pack(words, 4, func(i int) uint64 { return uint64(i ^ (words - perBlock)) })
 	return m.apply(avo.VPERMPS, noImm, x, m.Load(m.Constant(table)))
 }
 

@@ -82,6 +82,7 @@ func probe[T float](t *testing.T, set isa.Set) {
 		want(fmt.Sprint("Exchange, even ", k), func(i int) T { return either(i&k == 0, x, y)[i&^k] })
 		want(fmt.Sprint("Exchange, odd ", k), func(i int) T { return either(i&k == 0, x, y)[i|k] })
 		want(fmt.Sprint("Swap ", k), func(i int) T { return x[i^k] })
+		want(fmt.Sprint("ReverseBlocks ", k), func(i int) T { return x[n-k-i/k*k+i%k] })
 	}
 	for k := range n + 1 {
 		want(fmt.Sprint("Slide ", k), func(i int) T { return src[k+i] })

@@ -1,7 +1,37 @@
 // Package butterfly describes the passes that package fft asks its kernels for.
 package butterfly
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// MaxRadix is the last of the [Radices].
+const MaxRadix = 20
+
+// A set of radices has bit r for radix r.
+const radices = 1<<11 - 1<<2 | 1<<12 | 1<<14 | 1<<15 | 1<<16 | 1<<MaxRadix
+
+// Exists reports whether a radix has a butterfly of its own.
+func Exists(radix int) bool { return uint32(radices)>>uint(radix)&1 != 0 }
+
+// Radices returns the radices that exist, in rising order.
+func Radices() (all []int) {
+	for radix := range MaxRadix + 1 {
+		if Exists(radix) {
+			all = append(all, radix)
+		}
+	}
+	return all
+}
+
+// The powers of two from MinShort to MaxShort are short: one kernel does both
+// their passes.
+const MinShort, MaxShort = 16, 256
+
+// ShortRadix returns the first radix of a short length: the largest power of two
+// up to √n.
+func ShortRadix(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
 
 // A Walk is the loops of a pass. It has a butterfly for each block b, group
 // g and complex number i within Width reals, whose input k starts at

@@ -1,23 +1,28 @@
-// Package dft checks package fft against the definition of the discrete
-// Fourier transform, for its tests and fuzz targets.
+// Package dft is the discrete Fourier transform by its definition, for the tests of
+// package fft and the fuzz targets of its kernels.
 package dft
 
 import (
 	"math"
 	"slices"
+
+	"github.com/simdist/simdist/internal/base/testkit"
 )
 
-// Direct returns the forward transform of each array of the given shape in x,
-// one axis after another, straight from the definition.
-func Direct(x []complex128, shape []int) []complex128 {
+// Direct returns the forward transform along some axes of each array of the given
+// shape in x, one axis after another, straight from the definition.
+func Direct(x []complex128, shape []int, axes ...int) []complex128 {
 	stride := 1
-	for _, n := range slices.Backward(shape) {
-		roots, y := Roots(n), make([]complex128, len(x))
-		for i := range y {
-			k := i / stride % n
-			y[i] = Bin(x[i-k*stride:], stride, k, roots)
+	for axis, n := range slices.Backward(shape) {
+		if slices.Contains(axes, axis) {
+			roots, y := Roots(n), make([]complex128, len(x))
+			for i := range y {
+				k := i / stride % n
+				y[i] = Bin(x[i-k*stride:], stride, k, roots)
+			}
+			x = y
 		}
-		x, stride = y, stride*n
+		stride *= n
 	}
 	return x
 }
@@ -63,4 +68,13 @@ func RelativeError[C complex64 | complex128](got []C, want []complex128) float64
 		return 0
 	}
 	return math.Sqrt(off / norm)
+}
+
+// Bound returns the relative error that package fft promises for a shape.
+func Bound[T float32 | float64](shape ...int) float64 {
+	bits := 1.0
+	for _, n := range shape {
+		bits += math.Log2(float64(n))
+	}
+	return testkit.Epsilon[T]() * bits
 }

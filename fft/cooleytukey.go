@@ -1,22 +1,24 @@
 package fft
 
+// Cooley and Tukey's transform (1965), by mixed-radix decimation in time, of all the
+// columns of a matrix at once. A vector holds neighbouring columns, so every lane
+// does the same work and shares its twiddles. The first pass takes the rows in
+// digit-reversed order, and the rest work in place, depth first.
+
 import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/butterfly"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/base/scratch"
 )
 
-// passes is Cooley and Tukey's transform, by decimation in time, of all the
-// columns of a matrix at once. A vector holds neighbouring columns, so every
-// lane does the same work and shares its twiddles.
-//
-// The first pass takes the rows in digit-reversed order, and the rest work in
-// place.
+// passes transforms columns of length n.
 type passes[T float] struct {
-	set         isa.Set
-	lanes, n    int
-	sign, scale T
-	stages      []stage[T]
+	set      isa.Set
+	lanes, n int
+	sign     T
+	stages   []stage[T]
 }
 
 // A stage joins radix transforms of length span into one.
@@ -27,20 +29,28 @@ type stage[T float] struct {
 	roots       []pair[T] // for a prime radix without a kernel of its own
 }
 
-// newPasses plans for a smooth length n and at least width columns.
-func newPasses[T float](s style, n, width int) *passes[T] {
-	set := fit[T](s.set, width)
-	p := &passes[T]{set: set, lanes: lanes[T](set), n: n, sign: T(s.sign), scale: T(s.scale)}
-	span := 1
-	for _, radix := range radices(n, asm.FFTWidestRadix(set)) {
+func newPasses[T float](set isa.Set, sign float64, radices []int) *passes[T] {
+	n, span := product(radices), 1
+	p := &passes[T]{set: set, lanes: lanes[T](set), n: n, sign: T(sign)}
+	for _, radix := range radices {
 		st := stage[T]{radix: radix, span: span, step: n / (span * radix), roots: primeRoots[T](radix)}
 		if span > 1 {
-			st.twiddles = table[T](span, radix-1, func(j, k int) complex128 { return root(s.sign, j*(k+1), span*radix) })
+			st.twiddles = table[T](span, radix-1, func(j, k int) complex128 { return root(sign, j*(k+1), span*radix) })
 		}
 		p.stages = append(p.stages, st)
 		span *= radix
 	}
 	return p
+}
+
+// primeRoots returns the table that [asm.FFTPrimePass] takes, or nil for a
+// radix that has a butterfly of its own.
+func primeRoots[T float](radix int) []pair[T] {
+	if butterfly.Exists(radix) {
+		return nil
+	}
+	half := radix / 2
+	return table[T](num.CeilDiv(half, 3), 3*half, func(three, i int) complex128 { return root(1, (1+i/3)*(1+3*three+i%3), radix) })
 }
 
 // place returns where the first pass wants row i of the source.
@@ -87,7 +97,7 @@ func (p *passes[T]) transformOnce(dst, src, work matrix[T], width int) {
 	}
 	p.pass(0, work, src.from(0, tail), 1, p.lanes)
 	p.pass(0, dst, src, 1, whole)
-	copyRows(p.set, dst.from(0, tail), work, p.n, p.lanes)
+	scaleRows(p.set, dst.from(0, tail), work, p.n, p.lanes, 1)
 }
 
 // gather does the first pass for one transform of stage s, from the source's
@@ -144,4 +154,14 @@ func (st *stage[T]) walk(w *butterfly.Walk, count, width, dstPitch, srcPitch int
 	w.DstGroup, w.SrcGroup = 2*dstPitch, 2*srcPitch
 	w.DstLeg, w.SrcLeg = st.span*w.DstGroup, st.span*w.SrcGroup
 	w.DstBlock, w.SrcBlock = st.radix*w.DstLeg, st.radix*w.SrcLeg
+}
+
+func (p *passes[T]) butterflies(st *stage[T], dst, src []T, w *butterfly.Walk) {
+	if st.roots == nil {
+		asm.FFTPass(p.set, dst, src, floats(st.twiddles), w.Ints(), p.sign)
+		return
+	}
+	work := scratch.Get[T](2 * st.radix * p.lanes)
+	asm.FFTPrimePass(p.set, dst, src, floats(st.twiddles), floats(st.roots), work.Data, w.Ints(), p.sign)
+	work.Release()
 }
