@@ -95,22 +95,22 @@ skip3:
 	VADDPD       Y8, Y3, Y3
 
 skip5:
-	VADDPD  Y4, Y3, Y4
-	VADDPD  Y6, Y5, Y6
-	VADDPD  Y6, Y4, Y6
-	VPERMPD $0x4e, Y6, Y2
-	VADDPD  Y2, Y6, Y2
-	VSHUFPS $0x4e, Y2, Y2, Y3
-	VADDPD  Y3, Y2, Y3
-	VDIVPD  Y0, Y3, Y2
-	MOVQ    x_base+24(FP), AX
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	MOVQ    x_len+32(FP), CX
-	CMPQ    CX, $+16
-	JL      skip6
+	VADDPD     Y4, Y3, Y4
+	VADDPD     Y6, Y5, Y6
+	VADDPD     Y6, Y4, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y2
+	VADDPD     Y2, Y6, Y2
+	VSHUFPS    $0x4e, Y2, Y2, Y3
+	VADDPD     Y3, Y2, Y3
+	VDIVPD     Y0, Y3, Y2
+	MOVQ       x_base+24(FP), AX
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	MOVQ       x_len+32(FP), CX
+	CMPQ       CX, $+16
+	JL         skip6
 
 loop7:
 	VMOVUPS     (AX), Y7
@@ -165,30 +165,30 @@ skip8:
 	VFMADD231PD  Y9, Y9, Y3
 
 skip10:
-	VADDPD    Y4, Y3, Y4
-	VADDPD    Y6, Y5, Y6
-	VADDPD    Y6, Y4, Y6
-	VPERMPD   $0x4e, Y6, Y3
-	VADDPD    Y3, Y6, Y3
-	VSHUFPS   $0x4e, Y3, Y3, Y4
-	VADDPD    Y4, Y3, Y4
-	VDIVPD    Y0, Y4, Y0
-	VSQRTPD   Y0, Y0
-	VCMPPD    $0x11, standardizeAVX2Constants<>+64(SB), Y0, Y3
-	VXORPS    X4, X4, X4
-	VBLENDVPD Y3, Y0, Y4, Y4
-	VMOVUPS   standardizeAVX2Constants<>+96(SB), Y0
-	VCMPPD    $0x11, Y4, Y0, Y0
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+1
-	JL        skip11
-	MOVQ      dst_base+0(FP), AX
-	MOVQ      x_base+24(FP), CX
-	VMOVUPS   standardizeAVX2Constants<>+128(SB), Y3
-	VDIVPD    Y4, Y3, Y3
-	MOVQ      x_len+32(FP), DX
-	CMPQ      DX, $+16
-	JL        skip12
+	VADDPD     Y4, Y3, Y4
+	VADDPD     Y6, Y5, Y6
+	VADDPD     Y6, Y4, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y3
+	VADDPD     Y3, Y6, Y3
+	VSHUFPS    $0x4e, Y3, Y3, Y4
+	VADDPD     Y4, Y3, Y4
+	VDIVPD     Y0, Y4, Y0
+	VSQRTPD    Y0, Y0
+	VCMPPD     $0x11, standardizeAVX2Constants<>+64(SB), Y0, Y3
+	VXORPS     X4, X4, X4
+	VBLENDVPD  Y3, Y0, Y4, Y4
+	VMOVUPS    standardizeAVX2Constants<>+96(SB), Y0
+	VCMPPD     $0x11, Y4, Y0, Y0
+	VMOVMSKPD  Y0, AX
+	CMPQ       AX, $+1
+	JL         skip11
+	MOVQ       dst_base+0(FP), AX
+	MOVQ       x_base+24(FP), CX
+	VMOVUPS    standardizeAVX2Constants<>+128(SB), Y3
+	VDIVPD     Y4, Y3, Y3
+	MOVQ       x_len+32(FP), DX
+	CMPQ       DX, $+16
+	JL         skip12
 
 loop13:
 	VMOVUPS (CX), Y5

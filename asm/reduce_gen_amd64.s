@@ -7901,7 +7901,7 @@ skip9:
 	RET
 
 // func foldSumsAVX2F32(rows []float32)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·foldSumsAVX2F32(SB), NOSPLIT, $0-24
 	MOVQ rows_base+0(FP), AX
 	MOVQ rows_base+0(FP), CX
@@ -7959,26 +7959,26 @@ skip1:
 	JL   skip3
 
 loop4:
-	VMOVUPS (CX), Y0
-	VPERMPD $0x4e, Y0, Y1
-	VADDPS  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VADDPS  Y0, Y1, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VADDPS  Y1, Y0, Y1
-	VMOVSS  X1, (AX)
-	ADDQ    $+4, AX
-	ADDQ    $+32, CX
-	ADDQ    $-8, DX
-	CMPQ    DX, $+8
-	JGE     loop4
+	VMOVUPS    (CX), Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y1
+	VMOVSS     X1, (AX)
+	ADDQ       $+4, AX
+	ADDQ       $+32, CX
+	ADDQ       $-8, DX
+	CMPQ       DX, $+8
+	JGE        loop4
 
 skip3:
 	VZEROUPPER
 	RET
 
 // func foldSumsAVX2F64(rows []float64)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·foldSumsAVX2F64(SB), NOSPLIT, $0-24
 	MOVQ rows_base+0(FP), AX
 	MOVQ rows_base+0(FP), CX
@@ -8012,17 +8012,17 @@ skip1:
 	JL   skip3
 
 loop4:
-	VMOVUPS (CX), Y0
-	VPERMPD $0x4e, Y0, Y1
-	VADDPD  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VADDPD  Y0, Y1, Y0
-	VMOVSD  X0, (AX)
-	ADDQ    $+8, AX
-	ADDQ    $+32, CX
-	ADDQ    $-4, DX
-	CMPQ    DX, $+4
-	JGE     loop4
+	VMOVUPS    (CX), Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (AX)
+	ADDQ       $+8, AX
+	ADDQ       $+32, CX
+	ADDQ       $-4, DX
+	CMPQ       DX, $+4
+	JGE        loop4
 
 skip3:
 	VZEROUPPER
@@ -8277,7 +8277,7 @@ skip3:
 	RET
 
 // func foldMinimaAVX2F32(rows []float32)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·foldMinimaAVX2F32(SB), NOSPLIT, $0-24
 	MOVQ rows_base+0(FP), AX
 	MOVQ rows_base+0(FP), CX
@@ -8335,26 +8335,26 @@ skip1:
 	JL   skip3
 
 loop4:
-	VMOVUPS (CX), Y0
-	VPERMPD $0x4e, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPS  Y0, Y1, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VMINPS  Y1, Y0, Y1
-	VMOVSS  X1, (AX)
-	ADDQ    $+4, AX
-	ADDQ    $+32, CX
-	ADDQ    $-8, DX
-	CMPQ    DX, $+8
-	JGE     loop4
+	VMOVUPS    (CX), Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPS     Y0, Y1, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y1
+	VMOVSS     X1, (AX)
+	ADDQ       $+4, AX
+	ADDQ       $+32, CX
+	ADDQ       $-8, DX
+	CMPQ       DX, $+8
+	JGE        loop4
 
 skip3:
 	VZEROUPPER
 	RET
 
 // func foldMinimaAVX2F64(rows []float64)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·foldMinimaAVX2F64(SB), NOSPLIT, $0-24
 	MOVQ rows_base+0(FP), AX
 	MOVQ rows_base+0(FP), CX
@@ -8388,17 +8388,17 @@ skip1:
 	JL   skip3
 
 loop4:
-	VMOVUPS (CX), Y0
-	VPERMPD $0x4e, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VSHUFPS $0x4e, Y1, Y1, Y0
-	VMINPD  Y0, Y1, Y0
-	VMOVSD  X0, (AX)
-	ADDQ    $+8, AX
-	ADDQ    $+32, CX
-	ADDQ    $-4, DX
-	CMPQ    DX, $+4
-	JGE     loop4
+	VMOVUPS    (CX), Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMINPD     Y0, Y1, Y0
+	VMOVSD     X0, (AX)
+	ADDQ       $+8, AX
+	ADDQ       $+32, CX
+	ADDQ       $-4, DX
+	CMPQ       DX, $+4
+	JGE        loop4
 
 skip3:
 	VZEROUPPER

@@ -27,7 +27,7 @@ DATA stepSquaresAVX2Constants<>+152(SB)/8, $0x0000000000000003
 GLOBL stepSquaresAVX2Constants<>(SB), RODATA|NOPTR, $160
 
 // func stepSquaresAVX2(totals []float64, base []float64, sums []float64, entering []float64, leaving []float64, x float64, old float64) float64
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·stepSquaresAVX2(SB), NOSPLIT, $0-144
 	MOVQ         sums_base+48(FP), AX
 	MOVQ         entering_base+72(FP), CX
@@ -123,12 +123,12 @@ skip3:
 	VMINPD       Y2, Y7, Y7
 
 skip5:
-	VMINPD  Y6, Y7, Y6
-	VPERMPD $0x4e, Y6, Y0
-	VMINPD  Y0, Y6, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VMOVSD  X1, ret+136(FP)
+	VMINPD     Y6, Y7, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y0
+	VMINPD     Y0, Y6, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VMOVSD     X1, ret+136(FP)
 	VZEROUPPER
 	RET
 
@@ -269,7 +269,7 @@ DATA stepCovariancesAVX2Constants<>+56(SB)/8, $0x0000000000000003
 GLOBL stepCovariancesAVX2Constants<>(SB), RODATA|NOPTR, $64
 
 // func stepCovariancesAVX2(totals []float64, base []float64, sums []float64, terms []float64, u float64, v float64, w float64, scale float64) float64
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·stepCovariancesAVX2(SB), NOSPLIT, $0-136
 	MOVQ         sums_base+48(FP), AX
 	MOVQ         terms_base+72(FP), CX
@@ -364,12 +364,12 @@ skip3:
 	VMINPD       Y6, Y5, Y5
 
 skip5:
-	VMINPD  Y4, Y5, Y4
-	VPERMPD $0x4e, Y4, Y0
-	VMINPD  Y0, Y4, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VMINPD  Y1, Y0, Y1
-	VMOVSD  X1, ret+128(FP)
+	VMINPD     Y4, Y5, Y4
+	VPERM2F128 $0x01, Y4, Y4, Y0
+	VMINPD     Y0, Y4, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y1
+	VMOVSD     X1, ret+128(FP)
 	VZEROUPPER
 	RET
 
