@@ -40,13 +40,17 @@ func build[T grid.Float](m Model, threads int, progress func(done, total int64))
 	p := m.WithDefaults().Parameters
 	windows := p.KDiffOptions()
 	windows.Threads, windows.Progress = threads, progress
+	var weights grid.Grid[float64]
+	if p.Weights != nil {
+		weights = grid.Grid[float64]{Shape: p.Weights.Shape, Channels: 1, Data: p.Weights.Values}
+	}
 	switch m.Metric {
 	case "ed":
-		return metric.NewEuclidean[T](), nil
+		return metric.NewWeightedEuclidean[T](weights) // to which wrap makes no difference
 	case "imed":
-		return metric.NewIMED[T](metric.IMEDOptions{Sigma: p.Sigma})
+		return metric.NewIMED[T](metric.IMEDOptions{Sigma: p.Sigma, Weights: weights, Wrap: p.Wrap})
 	case "ged":
-		return metric.NewGED[T](metric.GEDOptions{Decay: p.Decay})
+		return metric.NewGED[T](metric.GEDOptions{Decay: p.Decay, Weights: weights, Wrap: p.Wrap})
 	case "tdml":
 		return tdml.New[T](*m.Spectrum)
 	case "xnz":
@@ -55,6 +59,12 @@ func build[T grid.Float](m Model, threads int, progress func(done, total int64))
 		return kdiff.New[T](windows)
 	case "mmd":
 		return kdiff.NewMMD[T](windows)
+	case "mkmmd":
+		terms := make([]kdiff.Term, len(p.Terms))
+		for i, t := range p.Terms {
+			terms[i] = kdiff.Term(t)
+		}
+		return kdiff.NewMKMMD[T](terms, windows)
 	case "mpdist":
 		return kdiff.NewMPdist[T](windows)
 	case "dtw":

@@ -2,37 +2,49 @@ package model_test
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/testkit"
+	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tdml"
 )
 
-// format1 is what testdata/distances.py prints. Neither these numbers nor the
+// distances is what testdata/distances.py prints. Neither these numbers nor the
 // files may ever change.
-var format1 = map[string]float64{
-	"dtw":    0.9153223734359128,
-	"ed":     3.337198056935423,
-	"ged":    27.64906496066284,
-	"imed":   9.284558708498407,
-	"kdiff":  0.012889574347059424,
-	"mmd":    0.10033839948669608,
-	"mpdist": 1.9929823616316353,
-	"tdml":   2.4375248925613446,
-	"xnz":    1.1543944397326995,
+var distances = map[string]float64{
+	"format1/dtw":    0.9153223734359128,
+	"format1/ed":     3.337198056935423,
+	"format1/ged":    27.64906496066284,
+	"format1/imed":   9.284558708498407,
+	"format1/kdiff":  0.012889574347059424,
+	"format1/mmd":    0.10033839948669608,
+	"format1/mpdist": 1.9929823616316353,
+	"format1/tdml":   2.4375248925613446,
+	"format1/xnz":    1.1543944397326995,
+	"format2/ed":     2.0746290101588203,
+	"format2/ged":    26.839686514406086,
+	"format2/imed":   0.7565634655047567,
+	"format2/kdiff":  0.7451571483072448,
+	"format2/mkmmd":  1.0855665847216789,
+	"format2/mmd":    0.14966751522436536,
 }
 
-func kept(tb testing.TB, metric string) []byte {
+func kept(tb testing.TB, name string) []byte {
 	tb.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", "format1", metric+".json"))
+	data, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -48,6 +60,10 @@ func apply[T grid.Float](m model.Model) (float64, error) {
 			item.Data[i] = T(math.Sin(0.37*x*x+float64(2*k))*float64(1+i%2) + 0.01*x)
 		}
 	}
+	return distance(m, items)
+}
+
+func distance[T grid.Float](m model.Model, items []grid.Grid[T]) (float64, error) {
 	items, err := model.Prepare(m.Preparation, items)
 	if err != nil {
 		return 0, err
@@ -75,19 +91,61 @@ func written(t *testing.T, m model.Model) []byte {
 	return file.Bytes()
 }
 
-func TestFormat1(t *testing.T) {
-	for _, name := range model.Metrics() {
+func TestKeptFiles(t *testing.T) {
+	unseen := model.Metrics()
+	for _, row := range catalog.Parameters {
+		unseen = append(unseen, row.Name)
+	}
+	for name, want := range distances {
 		t.Run(name, func(t *testing.T) {
 			m, err := model.Read(bytes.NewReader(kept(t, name)))
 			if err != nil {
 				t.Fatal(err)
 			}
-			checkDistance[float64](t, m, format1[name])
-			checkDistance[float32](t, m, format1[name])
-			if got := written(t, m); name != "kdiff" && !bytes.Equal(got, kept(t, name)) {
+			checkDistance[float64](t, m, want)
+			checkDistance[float32](t, m, want)
+			// That one gains its witness, and with it format 2.
+			if got := written(t, m); !bytes.Equal(got, kept(t, name)) && name != "format1/kdiff" {
 				t.Errorf("it is written back as\n%s", got)
 			}
+			unseen = slices.DeleteFunc(unseen, func(s string) bool { return s == m.Metric || slices.Contains(m.Parameters.Names(), s) })
 		})
+	}
+	if len(unseen) > 0 {
+		t.Errorf("no file in testdata has %v", unseen)
+	}
+}
+
+// A heapWatcher discards what it is given, and notes the most memory that was live.
+type heapWatcher struct{ written, peak uint64 }
+
+func (w *heapWatcher) Write(p []byte) (int, error) {
+	if before := w.written; before>>20 != (before+uint64(len(p)))>>20 {
+		w.peak = max(w.peak, liveHeap())
+	}
+	w.written += uint64(len(p))
+	return len(p), nil
+}
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+func TestAProjectionIsWrittenInPieces(t *testing.T) {
+	const n = 500
+	column := slices.Repeat([]float64{1 / math.Sqrt(n)}, n)
+	m := model.Model{Metric: "xnz", Projection: &tdml.Projection{Shape: []int{n}, Basis: slices.Repeat([][]float64{column}, n)}}
+	before, w := liveHeap(), heapWatcher{}
+	if err := m.Write(&w); err != nil || w.written < 20*n*n || w.peak > before+w.written/10 {
+		t.Errorf("writing %d bytes took the heap from %d to %d (%v)", w.written, before, w.peak, err)
+	}
+	full, out := io.Pipe()
+	_ = full.CloseWithError(fs.ErrClosed)
+	if err := m.Write(out); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("a failed write gave %v", err)
 	}
 }
 
@@ -112,15 +170,15 @@ func TestRoundTripKeepsEveryBit(t *testing.T) {
 }
 
 func TestFileFromAWindowsEditor(t *testing.T) {
-	m, err := model.Read(strings.NewReader("\ufeff" + strings.ReplaceAll(string(kept(t, "ged")), "\n", "\r\n")))
+	m, err := model.Read(strings.NewReader("\ufeff" + strings.ReplaceAll(string(kept(t, "format1/ged")), "\n", "\r\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkDistance[float64](t, m, format1["ged"])
+	checkDistance[float64](t, m, distances["format1/ged"])
 }
 
 func TestCutFilesAreRefused(t *testing.T) {
-	whole := bytes.TrimSpace(kept(t, "tdml"))
+	whole := bytes.TrimSpace(kept(t, "format1/tdml"))
 	for n := 1; n < len(whole); n++ {
 		if _, err := model.Read(bytes.NewReader(whole[:n])); err == nil || !strings.Contains(err.Error(), "cut short") {
 			t.Fatalf("the first %d bytes: %v", n, err)
@@ -147,7 +205,13 @@ var nonsense = map[string]string{
 	head + `"ed", "Metric": "imed"}`:  `line 1 gives "metric" a second time`,
 	"\n" + head + "\"ed\",\n}":        "broken on line 3",
 	head + `"tdml"}`:                  "learned nothing",
-	head + `"mpdist"}`:                "no window",
+	head + `"mkmmd"}`:                 "mkmmd needs format 2",
+	head + `"ed", "parameters": {"wrap": [0]}}`: "wrap needs format 2",
+	head + `"ed", "preparation": null}`:         "has null",
+	head + `"null"}`:                            "unknown metric",
+	`{"format": 2, "metric": "mkmmd"}`:          "no terms",
+	`{"format": 2, "metric": "mkmmd", "parameters": {"terms": [{"znorm": true,` + "\n" + `"znorm": false}]}}`: `line 2 gives "znorm" a second`,
+	head + `"mpdist"}`:                                                 "no window",
 	head + `"imed", "parameters": {"sigma": 2}}`:                       "parameters.sigma must be a list",
 	head + `"imed", "parameters": {"sigma": []}}`:                      "sigma is an empty list",
 	head + `"imed", "parameters": {"sigma": [1e999]}}`:                 "sigma must be a finite number",
@@ -176,7 +240,7 @@ func TestNonsenseIsRefused(t *testing.T) {
 // FuzzRead holds that whatever is read survives a round trip, and gives a
 // distance or an error.
 func FuzzRead(f *testing.F) {
-	for _, name := range model.Metrics() {
+	for name := range distances {
 		f.Add(bytes.Join(bytes.Fields(kept(f, name)), nil))
 	}
 	for file := range nonsense {

@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/simdist/simdist/internal/catalog"
@@ -64,6 +65,8 @@ func (m Model) Validate() error {
 		return fmt.Errorf("%s does not use a spectrum, which only tdml learns", m.Metric)
 	case m.Projection != nil && m.Metric != "xnz":
 		return fmt.Errorf("%s does not use a projection, which only xnz learns", m.Metric)
+	case p.Weights != nil && m.Preparation.Resize != nil && !slices.Equal(p.Weights.Shape, m.Preparation.Resize):
+		return fmt.Errorf("the weights have the shape %v, and resize brings the items to %v: give weights of that shape", p.Weights.Shape, m.Preparation.Resize)
 	case value(p.Unsigned) && p.ZNorm != nil && !*p.ZNorm:
 		return errors.New("unsigned windows are z-normalised: leave znorm out, or set it")
 	}
@@ -78,6 +81,9 @@ func (m Model) Validate() error {
 	// are still to come from the items.
 	if p.Window == nil {
 		p.Window = []int{1}
+	}
+	if p.Terms == nil {
+		p.Terms = []Term{{Window: []int{1}, Bandwidth: 1, Weight: 1}}
 	}
 	p.Bandwidth = cmp.Or(p.Bandwidth, new(1.0))
 	_, err = build[float64](m, 1, nil)

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
+	"github.com/simdist/simdist/pairwise"
 )
 
 func TestValidateNamesTheParameter(t *testing.T) {
@@ -32,6 +34,21 @@ func TestValidateNamesTheParameter(t *testing.T) {
 		{"mpdist", "taper", model.Parameters{Taper: []float64{0}}},
 		{"dtw", "band", model.Parameters{Band: new(-1)}},
 		{"mmd", "alpha", model.Parameters{Alpha: new(0.5)}},
+		{"kdiff", "witness", model.Parameters{Witness: new("")}},
+		{"mmd", "witness", model.Parameters{Witness: new("relative")}},
+		{"mmd", "stride", model.Parameters{Stride: []int{0}}},
+		{"mmd", "reach", model.Parameters{Reach: []int{3, -1}}},
+		{"mpdist", "reach", model.Parameters{Reach: []int{3}}},
+		{"mmd", "unsigned", model.Parameters{Unsigned: new(true), ZNorm: new(false)}},
+		{"mkmmd", "term", model.Parameters{Terms: []model.Term{}}},
+		{"mkmmd", "weight", model.Parameters{Terms: []model.Term{{Window: []int{3}, Bandwidth: 1}}}},
+		{"mkmmd", "bandwidth", model.Parameters{Terms: []model.Term{{Window: []int{3}, Weight: 1}}}},
+		{"mkmmd", "window", model.Parameters{Terms: []model.Term{{Bandwidth: 1, Weight: 1}}}},
+		{"ed", "wrap", model.Parameters{Wrap: []int{-1}}},
+		{"ged", "wrap", model.Parameters{Wrap: []int{1, 1}}},
+		{"ed", "weights", model.Parameters{Weights: &model.Weights{}}},
+		{"imed", "weights", model.Parameters{Weights: &model.Weights{Shape: []int{3}, Values: []float64{1, 2}}}},
+		{"imed", "weights", model.Parameters{Weights: &model.Weights{Shape: []int{2}, Values: []float64{1, -2}}}},
 		{"ed", "znorm", model.Parameters{ZNorm: new(false)}},
 	} {
 		err := model.Model{Metric: c.metric, Parameters: c.parameters}.Validate()
@@ -54,6 +71,7 @@ func TestPartialModels(t *testing.T) {
 		"kdiff":  {`{"alpha":0.2,"znorm":false}`, false},
 		"mmd":    {`{"znorm":false}`, false},
 		"mpdist": {`{"alpha":0.05,"znorm":false}`, false},
+		"mkmmd":  {`{}`, false},
 		"dtw":    {`{}`, true},
 	} {
 		m := model.Model{Metric: name}
@@ -95,5 +113,43 @@ func TestPrepare(t *testing.T) {
 	}
 	if !slices.Equal(items[0].Data, values) {
 		t.Error("the caller's item has changed")
+	}
+}
+
+func TestPreparedPicturesOfUnlikeDepthsAreRefused(t *testing.T) {
+	m := model.Model{Metric: "ed", Preparation: model.Preparation{Gray: true, Resize: []int{2}, Scale: true, Deviations: []float64{4}}}
+	items := []grid.Grid[float64]{grid.New[float64]([]int{4}, 3), grid.New[float64]([]int{4}, 3)}
+	items[0].FullScale, items[1].FullScale = 255, 65535
+	if _, err := distance(m, items); !errors.Is(err, grid.ErrFullScale) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUnpreparedItemsAreRefused(t *testing.T) {
+	raw := []grid.Grid[float64]{grid.New[float64]([]int{8}, 3), grid.New[float64]([]int{8}, 3)}
+	given := model.Parameters{Window: []int{2}, Bandwidth: new(1.0), Terms: []model.Term{{Window: []int{2}, Bandwidth: 1, Weight: 1}}}
+	for _, name := range model.Metrics() {
+		for _, p := range []model.Preparation{{Gray: true}, {Resize: []int{4}}, {Scale: true, Deviations: []float64{1, 2}}} {
+			m := model.Model{Metric: name, Parameters: given.For(name), Preparation: p}
+			if m.Untrained() {
+				continue // what is learned fits one shape anyway
+			}
+			d, err := model.NewDistance[float64](m, 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			errs := make([]error, 2)
+			_, errs[0] = d.Distance(raw[0], raw[1])
+			_, errs[1] = pairwise.Matrix(t.Context(), d, raw)
+			if linear, ok := d.(metric.Transformer[float64]); ok {
+				_, err := linear.Transform(nil, raw[0])
+				errs = append(errs, err)
+			}
+			for _, err := range errs {
+				if !errors.Is(err, grid.ErrShape) || !strings.Contains(err.Error(), "model.Prepare") {
+					t.Errorf("%s with %+v: %v", name, p, errs)
+				}
+			}
+		}
 	}
 }

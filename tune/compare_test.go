@@ -48,13 +48,15 @@ func TestSplitsAreStratified(t *testing.T) {
 func TestProtocolRefuses(t *testing.T) {
 	items, labels := waves(9, 20, 1)
 	for want, p := range map[string]Protocol{
-		"-1 splits":       {Splits: -1},
-		"give one":        {TrainPerClass: 1, TrainSize: 3},
-		"has 3 items":     {TrainPerClass: 4},
-		"none to test":    {TrainPerClass: 3},
-		"the 3 classes":   {TrainSize: 2},
-		"make 3 clusters": {TrainSize: 7, Task: Cluster},
-		"5 neighbours":    {TrainSize: 4, Neighbors: 5},
+		"-1 splits":             {Splits: -1},
+		"give one":              {TrainPerClass: 1, TrainSize: 3},
+		"has 3 items":           {TrainPerClass: 4},
+		"none to test":          {TrainPerClass: 3},
+		"the 3 classes":         {TrainSize: 2},
+		"make 3 clusters":       {TrainSize: 7, Task: Cluster},
+		`"svm"`:                 {Classifier: "svm"},
+		"clustering has no use": {Task: Cluster, Classifier: "ridge"},
+		"5 neighbours":          {TrainSize: 4, Neighbors: 5},
 	} {
 		if _, err := Compare(t.Context(), named("ed"), items, labels, p, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", p, err, want)
@@ -72,11 +74,17 @@ func TestCompareAgreesWithThePlainProtocol(t *testing.T) {
 		for i, s := range splits {
 			m, train, classes := model.Model{Metric: o.Model.Metric}, pick(items, s.train), pick(labels, s.train)
 			if slices.Contains(searched, m.Metric) {
-				m.Parameters, _ = plainSearch(m.Metric, plainGrid(t, m.Metric, items), train, classes)
+				m.Parameters, _ = plainSearch(m.Metric, plainGrid(m.Metric, items), train, classes)
+			}
+			if m.Metric == "mkmmd" {
+				m.Parameters = plainTunedTerms(items, train, classes)
 			}
 			m = must(Fit(t.Context(), m, train, classes, Options{})).Model
 			wrong := plainErrors(plainMatrix(m, items), labels, s)
-			if got := o.Trials[i]; !reflect.DeepEqual(got, Trial{m.Parameters, wrong, 9}) {
+			if m.Metric == "mkmmd" {
+				wrong = plainRidgeErrors(t, plainMatrix(m, items), labels, s)
+			}
+			if got := o.Trials[i]; text(got.Parameters) != text(m.Parameters) || got.Errors != wrong || got.Total != 9 {
 				t.Errorf("%s, split %d: %d errors at %s, want %d at %s", m.Metric, i, got.Errors, text(got.Parameters), wrong, text(m.Parameters))
 			}
 			accuracies = append(accuracies, 1-float64(wrong)/9)
@@ -89,11 +97,32 @@ func TestCompareAgreesWithThePlainProtocol(t *testing.T) {
 	}
 }
 
+func TestRidgeServesTheMetricsThatGiveAKernel(t *testing.T) {
+	items, labels := waves(30, 20, 6)
+	p := Protocol{Splits: 2, Classifier: "ridge"}
+	for _, o := range must(Compare(t.Context(), named("ed", "tdml", "mmd"), items, labels, p, Options{})) {
+		for i, s := range must(p.split(labels, 0)) {
+			m := must(Fit(t.Context(), o.Model, pick(items, s.train), pick(labels, s.train), Options{})).Model
+			if want := plainRidgeErrors(t, plainMatrix(m, items), labels, s); o.Trials[i].Errors != want || o.Classifier != "ridge" {
+				t.Errorf("%s, split %d: %s makes %d errors, want %d", m.Metric, i, o.Classifier, o.Trials[i].Errors, want)
+			}
+		}
+	}
+	for _, name := range []string{"kdiff", "mpdist", "dtw"} {
+		if _, err := Compare(t.Context(), named(name), items, labels, p, Options{}); err == nil || !strings.Contains(err.Error(), name+" gives none") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 // Sets too large for a table go split by split, to the same result.
 func TestSharedAndSeparateSplitsAgree(t *testing.T) {
 	items, labels := waves(40, 20, 3)
 	for _, name := range []string{"imed", "dtw", "kdiff"} {
-		for _, p := range []Protocol{{Splits: 4, TrainSize: 6, Neighbors: 3}, {Splits: 4, Task: Cluster}} {
+		for _, p := range []Protocol{{Splits: 4, TrainSize: 6, Neighbors: 3}, {Splits: 4, Task: Cluster}, {Splits: 4, Classifier: "ridge"}} {
+			if p.Classifier == "ridge" && name != "imed" {
+				continue
+			}
 			shared := must(Compare(t.Context(), named(name), items, labels, p, Options{}))[0]
 			c := comparison[float64]{must(newFitter(shared.Model, items, labels, Options{})), p, must(p.split(labels, 0)), make([]Trial, 4), nil}
 			for i := range c.splits {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/window"
@@ -94,10 +95,13 @@ func (f *fitter[T]) distances(ctx context.Context, g family, pairs []pair, work 
 		return nil, err
 	}
 	// In the blocked product behind a linear metric's matrix, a pair costs a
-	// small part of what it does alone.
+	// small part of what it does alone. Row by row, a costly item would be
+	// prepared again for each of its pairs, which doubles their cost.
 	spare := 1
-	if engine.Of(d).Embedding != nil {
+	if can := engine.Of(d); can.Embedding != nil {
 		spare = 32
+	} else if can.Costly {
+		spare = 2
 	}
 	if n := len(members); n*(n-1)/2 > spare*len(pairs) {
 		return result, f.byRows(ctx, result[0], d, pairs, work)
@@ -173,9 +177,10 @@ func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g fami
 	var done atomic.Int64
 	advance := func(steps int) { work.update(done.Add(int64(steps)), int64(len(members)+len(pairs))) }
 	items := make([]*window.Item, len(f.items))
-	err = par.For(ctx, f.Threads, len(members), func(_, k int) (err error) {
+	outer, inner := par.Split(f.Threads, len(members))
+	err = par.For(ctx, outer, len(members), func(_, k int) (err error) {
 		defer advance(1)
-		items[members[k]], err = window.Prepare(ctx, plan, f.items[members[k]], 1)
+		items[members[k]], err = window.Prepare(ctx, plan, f.items[members[k]], inner)
 		return err
 	})
 	if err != nil {
@@ -184,10 +189,11 @@ func (f *fitter[T]) windowDistances(ctx context.Context, dst [][]float64, g fami
 	// Where there are many pairs, a task is a run of them, so that the cores do
 	// not write to the same cache lines.
 	run := min(len(pairs)/256+1, 64)
-	return par.For(ctx, f.Threads, (len(pairs)+run-1)/run, func(_, task int) error {
+	outer, inner = par.Split(f.Threads, len(pairs))
+	return par.For(ctx, outer, num.CeilDiv(len(pairs), run), func(_, task int) error {
 		start, end, found := task*run, min((task+1)*run, len(pairs)), make([]float64, len(dst))
 		for k := start; k < end; k++ {
-			if err := plan.Distances(ctx, items[pairs[k].i], items[pairs[k].j], 1, found); err != nil {
+			if err := plan.Distances(ctx, items[pairs[k].i], items[pairs[k].j], inner, found); err != nil {
 				return err
 			}
 			for setting, distance := range found {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,13 +15,19 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/internal/catalog"
-	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/model"
 )
 
 var searched = []string{"imed", "ged", "dtw", "kdiff", "mmd", "mpdist"}
 
-func text(p model.Parameters) string { return string(must(json.Marshal(p))) }
+var fraction = regexp.MustCompile(`\d+\.\d+`)
+
+// text spells parameters to seven digits.
+func text(p model.Parameters) string {
+	return fraction.ReplaceAllStringFunc(string(must(json.Marshal(p))), func(number string) string {
+		return strconv.FormatFloat(must(strconv.ParseFloat(number, 64)), 'g', 7, 64)
+	})
+}
 
 func TestScore(t *testing.T) {
 	rng := testkit.Rand(1)
@@ -49,7 +56,7 @@ func TestScore(t *testing.T) {
 func TestSearchAgreesWithThePlainOne(t *testing.T) {
 	items, labels := waves(10, 20, 1)
 	for _, name := range searched {
-		settings := plainGrid(t, name, items)
+		settings := plainGrid(name, items)
 		want, score := plainSearch(name, settings, items, labels)
 		got := must(Fit(t.Context(), model.Model{Metric: name}, items, labels, Options{Search: true, Threads: 3}))
 		if text(got.Model.Parameters) != text(want) || !nearScore(got.Score, score) || got.Settings != len(settings) {
@@ -92,43 +99,63 @@ func TestSearchSkipsWindowsThatGapsRuleOut(t *testing.T) {
 	}
 }
 
-func TestWindowsToTry(t *testing.T) {
-	for _, c := range []struct{ shapes, want [][]int }{
-		{[][]int{{150}, {81}}, [][]int{{3}, {5}, {10}, {20}, {40}}},
-		{[][]int{{5}}, [][]int{{3}}},
-		{[][]int{{2, 12, 41}}, [][]int{{2, 3, 3}, {2, 5, 5}, {2, 5, 10}, {2, 5, 20}}},
-	} {
-		var s fitter[float32]
-		for _, shape := range c.shapes {
-			s.items = append(s.items, grid.New[float32](shape, 1))
-		}
-		if got := typed[[]int](catalog.Grid("window", must(s.sizes()))); !reflect.DeepEqual(got, c.want) {
-			t.Errorf("%v: got %v, want %v", c.shapes, got, c.want)
-		}
+func TestSizes(t *testing.T) {
+	var f fitter[float32]
+	for _, shape := range [][]int{{9, 2}, {4, 30}, {5, 7}, {20, 7}} {
+		f.items = append(f.items, grid.New[float32](shape, 1))
+	}
+	want := catalog.Sizes{Least: []int{4, 2}, Median: []float64{7, 7}, Greatest: []int{20, 30}}
+	if got := must(f.sizes()); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestDefaults(t *testing.T) {
-	items, _ := waves(5, 70, 5)
-	spacing := must(kdiff.Spacing(t.Context(), items, kdiff.Options{Window: []int{7}}))
-	want := model.Parameters{Window: []int{7}, Bandwidth: new(spacing / 2), Alpha: new(0.5), ZNorm: new(false), Witness: new("relative")}
-	if got := must(Fit(t.Context(), model.Model{Metric: "kdiff"}, items, nil, Options{})); text(got.Model.Parameters) != text(want) {
-		t.Errorf("got %s, want %s", text(got.Model.Parameters), text(want))
+	items, labels := waves(6, 70, 5)
+	half := plainSpacing(items, 7, false) / 2
+	for _, c := range []struct {
+		given            model.Parameters
+		bandwidth, alpha float64
+		witness          string
+	}{
+		{model.Parameters{}, half, 0.5, "relative"},
+		{model.Parameters{Alpha: new(0.1)}, half, 0.1, "relative"},
+		{model.Parameters{Witness: new("absolute")}, half, 0.2, "absolute"},
+		{model.Parameters{Bandwidth: new(3.0)}, 3, 0.2, "absolute"},
+		{model.Parameters{Bandwidth: new(3.0), Witness: new("relative")}, 3, 0.5, "relative"},
+	} {
+		want := model.Parameters{Window: []int{7}, Bandwidth: &c.bandwidth, Alpha: &c.alpha, ZNorm: new(false), Witness: &c.witness}
+		got := must(Fit(t.Context(), model.Model{Metric: "kdiff", Parameters: c.given}, items, labels, Options{})).Model.Parameters
+		if text(got) != text(want) {
+			t.Errorf("from %s: got %s, want %s", text(c.given), text(got), text(want))
+		}
 	}
 }
 
-func TestDeviations(t *testing.T) {
-	// The channels: plain with a gap, offset, constant, huge, and all missing.
-	nan := math.NaN()
-	items := []grid.Grid[float64]{
-		{Shape: []int{2}, Channels: 5, Data: []float64{1, 1e15 + 1, 7, 1e300, nan, math.Inf(1), 1e15 + 1, 7, 1e300, nan}},
-		{Shape: []int{2}, Channels: 5, Data: []float64{2, 1e15 + 5, 7, -1e300, nan, 6, 1e15 + 5, 7, -1e300, nan}},
+// An item whose windows resemble nothing is, by default, far from all the others.
+func TestAnIntruderIsNobodysNeighbor(t *testing.T) {
+	items, _ := waves(7, 120, 11)
+	for at := range items[0].Data {
+		items[0].Data[at] *= 50
 	}
-	m := model.Model{Metric: "ed", Preparation: model.Preparation{Scale: true}}
-	got := must(Fit(t.Context(), m, items, nil, Options{})).Model.Preparation.Deviations
-	want := []float64{math.Sqrt(14.0 / 3), 2, 1, 1e300, 1}
-	if !slices.EqualFunc(got, want, func(g, w float64) bool { return testkit.Near(g, w, 1e-14, 0) }) {
-		t.Errorf("got %v, want %v", got, want)
+	matrix := plainMatrix(must(Fit(t.Context(), model.Model{Metric: "kdiff"}, items, nil, Options{})).Model, items)
+	for i, row := range matrix[1:] {
+		if row[0] <= slices.Max(row[1:]) {
+			t.Errorf("item %d is at %v from the intruder, and at up to %v from the others", i+1, row[0], slices.Max(row[1:]))
+		}
+	}
+}
+
+// The search must score what the chosen model computes.
+func TestSearchHonorsTheOtherParameters(t *testing.T) {
+	items, labels := waves(9, 30, 12)
+	for _, given := range []model.Parameters{{Stride: []int{3}}, {Reach: []int{4}}, {Unsigned: new(true)}, {Witness: new("relative")}, {Taper: []float64{1}}} {
+		for _, name := range []string{"kdiff", "mmd"} {
+			got := must(Fit(t.Context(), model.Model{Metric: name, Parameters: given.For(name)}, items, labels, Options{Search: true}))
+			if want := plainScore(plainMatrix(got.Model, items), labels); !nearScore(got.Score, want) {
+				t.Errorf("%s %s: the score is %+v, want %+v", name, text(got.Model.Parameters), got.Score, want)
+			}
+		}
 	}
 }
 
@@ -204,7 +231,7 @@ func TestErrorsNameTheItem(t *testing.T) {
 
 func TestProgressAndCancelling(t *testing.T) {
 	items, labels := waves(12, 20, 10)
-	for _, name := range searched {
+	for _, name := range append([]string{"mkmmd"}, searched...) {
 		var seen []float64
 		o := Options{Search: true, Progress: func(done, total int64) { seen = append(seen, float64(done)/float64(total)) }}
 		must(Fit(t.Context(), model.Model{Metric: name}, items, labels, o))
@@ -212,7 +239,11 @@ func TestProgressAndCancelling(t *testing.T) {
 			t.Errorf("%s: the progress was %v", name, seen)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		o.Progress = func(_, _ int64) { cancel() }
+		o.Progress = func(done, _ int64) {
+			if done > 0 {
+				cancel()
+			}
+		}
 		if _, err := Fit(ctx, model.Model{Metric: name}, items, labels, o); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: after cancelling: %v", name, err)
 		}

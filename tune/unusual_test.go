@@ -32,7 +32,8 @@ func (s oddSet) draw() (items []grid.Grid[float64], labels []string) {
 }
 
 func oddSets() map[string]oddSet {
-	windows, elastic := []string{"kdiff", "mmd", "mpdist"}, []string{"dtw", "kdiff", "mmd", "mpdist"}
+	windows, elastic := []string{"kdiff", "mmd", "mkmmd", "mpdist"}, []string{"dtw", "kdiff", "mmd", "mkmmd", "mpdist"}
+	all := append([]string{"mkmmd"}, searched...)
 	fixed := func(shape ...int) func(int) []int { return func(int) []int { return shape } }
 	plain := func(v float64, _ int) float64 { return v }
 	gaps := func(v float64, at int) float64 {
@@ -45,19 +46,19 @@ func oddSets() map[string]oddSet {
 		"unequal lengths": {elastic, func(i int) []int { return []int{11 + 5*i} }, 1, plain},
 		"unequal images":  {windows, func(i int) []int { return []int{10 + i%3, 7 + i} }, 1, plain},
 		"gaps":            {windows, fixed(40), 2, gaps},
-		"colour images":   {searched, fixed(10, 6), 3, plain},
-		"volumes":         {searched, fixed(2, 4, 5), 1, plain},
-		"unlike units":    {searched, fixed(20), 2, func(v float64, at int) float64 { return v * math.Pow(1e3, float64(at%2)) }},
-		"tiny values":     {searched, fixed(20), 1, func(v float64, _ int) float64 { return v * 1e-8 }},
-		"constant":        {searched, fixed(20), 1, func(float64, int) float64 { return 7 }},
-		"single values":   {searched, fixed(1), 1, plain},
+		"colour images":   {all, fixed(10, 6), 3, plain},
+		"volumes":         {all, fixed(2, 4, 5), 1, plain},
+		"unlike units":    {all, fixed(20), 2, func(v float64, at int) float64 { return v * math.Pow(1e3, float64(at%2)) }},
+		"tiny values":     {all, fixed(20), 1, func(v float64, _ int) float64 { return v * 1e-8 }},
+		"constant":        {all, fixed(20), 1, func(float64, int) float64 { return 7 }},
+		"single values":   {all, fixed(1), 1, plain},
 	}
 }
 
 // What the search and the comparison report must be what the chosen model
 // gives, pair by pair.
 func TestUnusualSets(t *testing.T) {
-	p := Protocol{Splits: 2, TrainSize: 7}
+	p := Protocol{Splits: 2, TrainSize: 7, Neighbors: 1}
 	for name, set := range oddSets() {
 		items, labels := set.draw()
 		splits := must(p.split(labels, 0))

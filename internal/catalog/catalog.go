@@ -158,6 +158,8 @@ func (p Parameter) Check(v Values, axes int) error {
 		return fmt.Errorf("%s is %v: each length must be 1 or more", p.Name, value)
 	case p.Kind == Axes && slices.ContainsFunc(value.Interface().([]int), func(axis int) bool { return axis < 0 }):
 		return fmt.Errorf("%s is %v: the axes are counted from 0", p.Name, value)
+	case p.Kind == File && value.IsZero():
+		return fmt.Errorf("%s is empty: it needs a shape, and a value for each position", p.Name)
 	case p.Kind == Word && !slices.Contains(words, value.String()):
 		return fmt.Errorf("unknown %s %q: use %s", p.Name, value.String(), strings.Join(words, " or "))
 	case p.Range != "" && value.IsZero():

@@ -40,6 +40,10 @@ var Metrics = []Metric{{
 	Parameters: list("window bandwidth znorm taper stride reach unsigned"), Tuned: list("znorm window bandwidth"),
 	Cost: 100, AnySize: true, Kernel: true,
 }, {
+	Name: "mkmmd", Summary: "mmd summed over many scales, with nothing to set",
+	Parameters: list("terms stride unsigned"), Tuned: list("terms"),
+	Cost: 400, AnySize: true, Kernel: true, Classifier: Ridge, MinItems: 3, Format: 2,
+}, {
 	Name: "mpdist", Summary: "how near their nearest windows are",
 	Parameters: list("window alpha znorm taper"), Tuned: list("znorm window alpha"),
 	Cost: 30, AnySize: true,
