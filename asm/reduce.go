@@ -87,9 +87,3 @@ func addToScalar(dst, src []float64) {
 		dst[i] += src[i]
 	}
 }
-
-func minimumScalar(dst, src []float64) {
-	for i := range dst {
-		dst[i] = min(dst[i], src[i])
-	}
-}

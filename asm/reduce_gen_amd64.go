@@ -275,24 +275,3 @@ func addToAVX2(dst []float64, src []float64)
 
 //go:noescape
 func addToAVX512(dst []float64, src []float64)
-
-// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
-func Minimum(set isa.Set, dst, src []float64) {
-	if !(len(src) >= len(dst)) {
-		panic("asm.Minimum requires len(src) >= len(dst)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512:
-		minimumAVX512(dst, src)
-	case kind == isa.AVX2:
-		minimumAVX2(dst, src)
-	default:
-		minimumScalar(dst, src)
-	}
-}
-
-//go:noescape
-func minimumAVX2(dst []float64, src []float64)
-
-//go:noescape
-func minimumAVX512(dst []float64, src []float64)

@@ -200,19 +200,3 @@ func AddTo(set isa.Set, dst, src []float64) {
 
 //go:noescape
 func addToNEON(dst []float64, src []float64)
-
-// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
-func Minimum(set isa.Set, dst, src []float64) {
-	if !(len(src) >= len(dst)) {
-		panic("asm.Minimum requires len(src) >= len(dst)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.NEON:
-		minimumNEON(dst, src)
-	default:
-		minimumScalar(dst, src)
-	}
-}
-
-//go:noescape
-func minimumNEON(dst []float64, src []float64)

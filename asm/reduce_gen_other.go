@@ -101,11 +101,3 @@ func AddTo(set isa.Set, dst, src []float64) {
 	}
 	addToScalar(dst, src)
 }
-
-// Minimum lowers dst[i] to src[i] where that is less, for each i in dst.
-func Minimum(set isa.Set, dst, src []float64) {
-	if !(len(src) >= len(dst)) {
-		panic("asm.Minimum requires len(src) >= len(dst)")
-	}
-	minimumScalar(dst, src)
-}

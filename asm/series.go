@@ -1,7 +1,5 @@
 package asm
 
-import "slices"
-
 func slideCorrelationsScalar[T float](dst, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	slideProductsScalar(sums[:len(dst)], x, y, x, y, window)
 	correlateScalar(dst, sums, x[window-1:], y[window-1:], x, y, window, xPlane, yPlane, norms, size)
@@ -34,20 +32,43 @@ func minSquaredDistancesScalar[T float](rows, columns, sums, x, y []T, window in
 	})
 }
 
-func leastCorrelationsScalar[T float](rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
+func minCorrelationDistancesScalar[T float](rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	eachCorrelations(sums, x, y, len(rows), window, xPlane, yPlane, norms, size, func(i int) {
 		tileMinimaScalar(rows[i:], columns[i:], block(sums, len(rows)-i, window), 1)
 	})
 }
 
-func screenSquaresScalar[T float](sums, x, y []T, count, window int, limit T) T {
-	eachSquares(sums, x, y, count, window, func(i int) { limit = min(limit, slices.Min(block(sums, count-i, window))) })
-	return limit
+// collectRows is CollectEntries for a tile that starts at row first. It appends to found.
+func collectRows[T float](found, rows, columns, tile []T, first, skew int) []T {
+	for i := first; len(tile) > 0; i, tile = i+1, tile[tileWidth:] {
+		for l, entry := range tile[:tileWidth] {
+			if entry < rows[i] || entry < columns[i*skew+l] {
+				found = append(append(found, tile[:tileWidth]...), T(i))
+				break
+			}
+		}
+	}
+	return found
 }
 
-func screenCorrelationsScalar[T float](sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T) T {
-	eachCorrelations(sums, x, y, count, window, xPlane, yPlane, norms, size, func(i int) {
-		limit = min(limit, slices.Min(block(sums, count-i, window)))
+func endRecords[T float](found []T) { found[len(found):cap(found)][tileWidth] = -1 }
+
+func collectEntriesScalar[T float](found, rows, columns, tile []T, skew int) {
+	endRecords(collectRows(found[:0], rows, columns, tile[:len(rows)*tileWidth], 0, skew))
+}
+
+func collectSquaresScalar[T float](found, rows, columns, sums, x, y []T, window int) {
+	found = found[:0]
+	eachSquares(sums, x, y, len(rows), window, func(i int) {
+		found = collectRows(found, rows, columns, block(sums, len(rows)-i, window), i, 1)
 	})
-	return limit
+	endRecords(found)
+}
+
+func collectCorrelationsScalar[T float](found, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
+	found = found[:0]
+	eachCorrelations(sums, x, y, len(rows), window, xPlane, yPlane, norms, size, func(i int) {
+		found = collectRows(found, rows, columns, block(sums, len(rows)-i, window), i, 1)
+	})
+	endRecords(found)
 }

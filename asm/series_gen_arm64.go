@@ -61,79 +61,105 @@ func minSquaredDistancesNEONF32(rows []float32, columns []float32, sums []float3
 //go:noescape
 func minSquaredDistancesNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
 
-// LeastCorrelations is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
+// MinCorrelationDistances is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
 // window has the norm size.
-func LeastCorrelations[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
+func MinCorrelationDistances[T float](set isa.Set, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
 	if !(window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)) {
-		panic("asm.LeastCorrelations requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
+		panic("asm.MinCorrelationDistances requires window > 0 && len(rows)%lanes == 0 && len(columns) >= len(rows)/lanes+4*lanes && len(sums) >= 4*min(len(rows), window*lanes)")
 	}
 	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2) {
-		panic("asm.LeastCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2")
+		panic("asm.MinCorrelationDistances requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)/lanes+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)/lanes+window+4*lanes-2")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		leastCorrelationsNEONF32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, norms, float32(size))
+		minCorrelationDistancesNEONF32(cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, norms, float32(size))
 	case kind == isa.NEON:
-		leastCorrelationsNEONF64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, norms, float64(size))
+		minCorrelationDistancesNEONF64(cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, norms, float64(size))
 	default:
-		leastCorrelationsScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
+		minCorrelationDistancesScalar(rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
 	}
 }
 
 //go:noescape
-func leastCorrelationsNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+func minCorrelationDistancesNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 
 //go:noescape
-func leastCorrelationsNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+func minCorrelationDistancesNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 
-// ScreenSquares returns the least of limit and the entries that MinSquaredDistances would see in count
-// rows. It is faster, since it keeps nothing by row or by column.
-func ScreenSquares[T float](set isa.Set, sums, x, y []T, count, window int, limit T) T {
+// CollectEntries copies to found each row i of the tile that has an entry l under rows[i] or under
+// columns[i·skew+l]. A record is the row's four vectors, and a fifth that starts with i.
+// A record with −1 for i ends the list. No limit may be +Inf.
+func CollectEntries[T float](set isa.Set, found, rows, columns, tile []T, skew int) {
 	lanes := isa.Lanes[T](set)
-	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
-		panic("asm.ScreenSquares requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	if !(len(found) >= (len(rows)+1)*5*lanes) {
+		panic("asm.CollectEntries requires len(found) >= (len(rows)+1)*5*lanes")
 	}
-	if !(len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2) {
-		panic("asm.ScreenSquares requires len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2")
+	if !(skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes) {
+		panic("asm.CollectEntries requires skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		return T(screenSquaresNEONF32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, float32(limit)))
+		collectEntriesNEONF32(cast[[]float32](found), cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](tile), skew)
 	case kind == isa.NEON:
-		return T(screenSquaresNEONF64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, float64(limit)))
+		collectEntriesNEONF64(cast[[]float64](found), cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](tile), skew)
 	default:
-		return screenSquaresScalar(sums, x, y, count, window, limit)
+		collectEntriesScalar(found, rows, columns, tile, skew)
 	}
 }
 
 //go:noescape
-func screenSquaresNEONF32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
+func collectEntriesNEONF32(found []float32, rows []float32, columns []float32, tile []float32, skew int)
 
 //go:noescape
-func screenSquaresNEONF64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
+func collectEntriesNEONF64(found []float64, rows []float64, columns []float64, tile []float64, skew int)
 
-// ScreenCorrelations is ScreenSquares for the entries of LeastCorrelations.
-func ScreenCorrelations[T float](set isa.Set, sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T) T {
+// CollectSquares is SlideSquares and then CollectEntries with a skew of 1. It overwrites sums.
+func CollectSquares[T float](set isa.Set, found, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
-	if !(window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)) {
-		panic("asm.ScreenCorrelations requires window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)")
+	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectSquares requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
 	}
-	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2) {
-		panic("asm.ScreenCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2")
+	if !(len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2) {
+		panic("asm.CollectSquares requires len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		return T(screenCorrelationsNEONF32(cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, xPlane, yPlane, norms, float32(size), float32(limit)))
+		collectSquaresNEONF32(cast[[]float32](found), cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window)
 	case kind == isa.NEON:
-		return T(screenCorrelationsNEONF64(cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, xPlane, yPlane, norms, float64(size), float64(limit)))
+		collectSquaresNEONF64(cast[[]float64](found), cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window)
 	default:
-		return screenCorrelationsScalar(sums, x, y, count, window, xPlane, yPlane, norms, size, limit)
+		collectSquaresScalar(found, rows, columns, sums, x, y, window)
 	}
 }
 
 //go:noescape
-func screenCorrelationsNEONF32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+func collectSquaresNEONF32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
 
 //go:noescape
-func screenCorrelationsNEONF64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+func collectSquaresNEONF64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+
+// CollectCorrelations is CollectSquares for the entries of MinCorrelationDistances.
+func CollectCorrelations[T float](set isa.Set, found, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectCorrelations requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
+	}
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2) {
+		panic("asm.CollectCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		collectCorrelationsNEONF32(cast[[]float32](found), cast[[]float32](rows), cast[[]float32](columns), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), window, xPlane, yPlane, norms, float32(size))
+	case kind == isa.NEON:
+		collectCorrelationsNEONF64(cast[[]float64](found), cast[[]float64](rows), cast[[]float64](columns), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), window, xPlane, yPlane, norms, float64(size))
+	default:
+		collectCorrelationsScalar(found, rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
+	}
+}
+
+//go:noescape
+func collectCorrelationsNEONF32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+
+//go:noescape
+func collectCorrelationsNEONF64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)

@@ -1324,8 +1324,8 @@ skip1:
 	FSTPQ   (F2, F3), 32(R5)
 	RET
 
-// func leastCorrelationsNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
-TEXT ·leastCorrelationsNEONF32(SB), NOSPLIT, $0-156
+// func minCorrelationDistancesNEONF32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+TEXT ·minCorrelationDistancesNEONF32(SB), NOSPLIT, $0-156
 	MOVD    norms+144(FP), R0
 	CMP     $1, R0
 	BLT     skip2
@@ -1867,8 +1867,8 @@ skip10:
 join1:
 	RET
 
-// func leastCorrelationsNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
-TEXT ·leastCorrelationsNEONF64(SB), NOSPLIT, $0-160
+// func minCorrelationDistancesNEONF64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+TEXT ·minCorrelationDistancesNEONF64(SB), NOSPLIT, $0-160
 	MOVD    norms+144(FP), R0
 	CMP     $1, R0
 	BLT     skip2
@@ -2410,1234 +2410,1866 @@ skip10:
 join1:
 	RET
 
-// func screenSquaresNEONF32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
-TEXT ·screenSquaresNEONF32(SB), NOSPLIT, $0-100
-	FMOVS   limit+88(FP), F0
-	VDUP    V0.S[0], V0.S4
-	MOVD    count+72(FP), R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $16, R6
-	MUL     R6, R5
-	CMP     $1, R0
+DATA collectEntriesNEONF32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectEntriesNEONF32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectEntriesNEONF32Constants<>+16(SB)/8, $0x0000000200000001
+DATA collectEntriesNEONF32Constants<>+24(SB)/8, $0x0000000800000004
+DATA collectEntriesNEONF32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectEntriesNEONF32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectEntriesNEONF32Constants<>+48(SB)/8, $0xbf800000bf800000
+DATA collectEntriesNEONF32Constants<>+56(SB)/8, $0xbf800000bf800000
+GLOBL collectEntriesNEONF32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectEntriesNEONF32(found []float32, rows []float32, columns []float32, tile []float32, skew int)
+TEXT ·collectEntriesNEONF32(SB), NOSPLIT, $0-104
+	MOVD    $collectEntriesNEONF32Constants<>(SB), R26
+	MOVD    skew+96(FP), R0
+	MOVD    found_base+0(FP), R1
+	MOVD    rows_base+24(FP), R2
+	MOVD    columns_base+48(FP), R3
+	VMOVI   $0, V0.B16
+	MOVD    tile_base+72(FP), R4
+	MOVD    rows_len+32(FP), R5
+	CMP     $1, R5
 	BLT     skip1
 
 loop2:
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
+	VLD1R   (R2), [V1.S4]
+	FMOVQ   0(R4), F2
+	FMOVQ   0(R3), F3
+	WORD    $0x4e23f423 // FMAX V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea3d443 // FSUB V3.4S, V2.4S, V3.4S
+	FMOVQ   F2, 0(R1)
+	FMOVQ   16(R4), F2
+	FMOVQ   16(R3), F4
+	WORD    $0x4e24f424 // FMAX V4.4S, V1.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	FMOVQ   F2, 16(R1)
+	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
+	FMOVQ   32(R4), F2
+	FMOVQ   32(R3), F3
+	WORD    $0x4e23f423 // FMAX V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea3d443 // FSUB V3.4S, V2.4S, V3.4S
+	FMOVQ   F2, 32(R1)
+	WORD    $0x4ea3f483 // FMIN V3.4S, V4.4S, V3.4S
+	FMOVQ   48(R4), F2
+	FMOVQ   48(R3), F4
+	WORD    $0x4e24f424 // FMAX V4.4S, V1.4S, V4.4S
+	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
+	FMOVQ   F2, 48(R1)
+	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
+	FLDPQ   0(R26), (F1, F2)
+	WORD    $0x6ea4e424 // FCMGT V4.4S, V1.4S, V4.4S
+	VAND    V4.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R6
+	CMP     $1, R6
+	BLT     skip3
+	FMOVS   F0, 64(R1)
+	ADD     $80, R1
+
+skip3:
+	FMOVQ   32(R26), F1
+	WORD    $0x4e21d400 // FADD V0.4S, V0.4S, V1.4S
+	ADD     $4, R2
+	ADD     R0<<2, R3, R3
+	ADD     $64, R4
+	SUBS    $1, R5
+	BGT     loop2
+
+skip1:
+	FMOVQ   48(R26), F0
+	FMOVS   F0, 64(R1)
+	RET
+
+DATA collectEntriesNEONF64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectEntriesNEONF64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectEntriesNEONF64Constants<>+16(SB)/8, $0x0000000000000001
+DATA collectEntriesNEONF64Constants<>+24(SB)/8, $0x0000000000000002
+DATA collectEntriesNEONF64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectEntriesNEONF64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectEntriesNEONF64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA collectEntriesNEONF64Constants<>+56(SB)/8, $0xbff0000000000000
+GLOBL collectEntriesNEONF64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectEntriesNEONF64(found []float64, rows []float64, columns []float64, tile []float64, skew int)
+TEXT ·collectEntriesNEONF64(SB), NOSPLIT, $0-104
+	MOVD    $collectEntriesNEONF64Constants<>(SB), R26
+	MOVD    skew+96(FP), R0
+	MOVD    found_base+0(FP), R1
+	MOVD    rows_base+24(FP), R2
+	MOVD    columns_base+48(FP), R3
+	VMOVI   $0, V0.B16
+	MOVD    tile_base+72(FP), R4
+	MOVD    rows_len+32(FP), R5
+	CMP     $1, R5
+	BLT     skip1
+
+loop2:
+	VLD1R   (R2), [V1.D2]
+	FMOVQ   0(R4), F2
+	FMOVQ   0(R3), F3
+	WORD    $0x4e63f423 // FMAX V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee3d443 // FSUB V3.2D, V2.2D, V3.2D
+	FMOVQ   F2, 0(R1)
+	FMOVQ   16(R4), F2
+	FMOVQ   16(R3), F4
+	WORD    $0x4e64f424 // FMAX V4.2D, V1.2D, V4.2D
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	FMOVQ   F2, 16(R1)
+	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
+	FMOVQ   32(R4), F2
+	FMOVQ   32(R3), F3
+	WORD    $0x4e63f423 // FMAX V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee3d443 // FSUB V3.2D, V2.2D, V3.2D
+	FMOVQ   F2, 32(R1)
+	WORD    $0x4ee3f483 // FMIN V3.2D, V4.2D, V3.2D
+	FMOVQ   48(R4), F2
+	FMOVQ   48(R3), F4
+	WORD    $0x4e64f424 // FMAX V4.2D, V1.2D, V4.2D
+	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
+	FMOVQ   F2, 48(R1)
+	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
+	FLDPQ   0(R26), (F1, F2)
+	WORD    $0x6ee4e424 // FCMGT V4.2D, V1.2D, V4.2D
+	VAND    V4.B16, V2.B16, V2.B16
+	VADDV   V2.S4, V2
+	FMOVS   F2, R6
+	CMP     $1, R6
+	BLT     skip3
+	FMOVD   F0, 64(R1)
+	ADD     $80, R1
+
+skip3:
+	FMOVQ   32(R26), F1
+	WORD    $0x4e61d400 // FADD V0.2D, V0.2D, V1.2D
+	ADD     $8, R2
+	ADD     R0<<3, R3, R3
+	ADD     $64, R4
+	SUBS    $1, R5
+	BGT     loop2
+
+skip1:
+	FMOVQ   48(R26), F0
+	FMOVD   F0, 64(R1)
+	RET
+
+DATA collectSquaresNEONF32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectSquaresNEONF32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectSquaresNEONF32Constants<>+16(SB)/8, $0x0000000200000001
+DATA collectSquaresNEONF32Constants<>+24(SB)/8, $0x0000000800000004
+DATA collectSquaresNEONF32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectSquaresNEONF32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectSquaresNEONF32Constants<>+48(SB)/8, $0xbf800000bf800000
+DATA collectSquaresNEONF32Constants<>+56(SB)/8, $0xbf800000bf800000
+GLOBL collectSquaresNEONF32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectSquaresNEONF32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+TEXT ·collectSquaresNEONF32(SB), NOSPLIT, $0-152
+	MOVD    $collectSquaresNEONF32Constants<>(SB), R26
+	MOVD    found_base+0(FP), R0
+	MOVD    rows_base+24(FP), R1
+	MOVD    columns_base+48(FP), R2
+	VMOVI   $0, V0.B16
+	MOVD    rows_len+32(FP), R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $16, R9
+	MUL     R9, R8
+	CMP     $1, R3
+	BLT     skip1
+
+loop2:
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
-	MOVD    R5, R6
-	CMP     R6, R0
+	MOVD    R8, R9
+	CMP     R9, R3
 	BGE     skip3
 
 loop4:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V5.S4]
-	FLDPQ   0(R2), (F6, F7)
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V5.S4]
+	FLDPQ   0(R5), (F6, F7)
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V6.S4, V6.S4, V1.S4
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V2.S4
-	FLDPQ   32(R2), (F6, F7)
+	FLDPQ   32(R5), (F6, F7)
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V6.S4, V6.S4, V3.S4
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V4.S4
-	SUB     $16, R6
-	CMP     R6, R0
+	SUB     $16, R9
+	CMP     R9, R3
 	BLT     loop4
 
 skip3:
-	MOVD    R6, R7
+	MOVD    R9, R10
 
 loop5:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V5.S4]
-	FLDPQ   0(R2), (F6, F7)
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V5.S4]
+	FLDPQ   0(R5), (F6, F7)
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V6.S4, V6.S4, V1.S4
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V2.S4
-	FLDPQ   32(R2), (F6, F7)
+	FLDPQ   32(R5), (F6, F7)
 	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
 	VFMLA   V6.S4, V6.S4, V3.S4
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V4.S4
-	SUB     $16, R6
-	ADD     R6<<2, R3, R8
-	FSTPQ   (F1, F2), 0(R8)
-	FSTPQ   (F3, F4), 32(R8)
-	CMP     $1, R6
+	SUB     $16, R9
+	ADD     R9<<2, R6, R11
+	FSTPQ   (F1, F2), 0(R11)
+	FSTPQ   (F3, F4), 32(R11)
+	CMP     $1, R9
 	BGE     loop5
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
-	SUB     $4, R1
-	SUB     $4, R2
-	WORD    $0x4ea1f400 // FMIN V0.4S, V0.4S, V1.4S
-	WORD    $0x4ea2f400 // FMIN V0.4S, V0.4S, V2.4S
-	WORD    $0x4ea3f400 // FMIN V0.4S, V0.4S, V3.4S
-	WORD    $0x4ea4f400 // FMIN V0.4S, V0.4S, V4.4S
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	VMOVI   $0, V3.B16
-	VMOVI   $0, V4.B16
-	MOVD    $16, R6
-	CMP     R7, R6
-	BGE     skip6
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R1), [V5.S4]
+	FMOVQ   0(R2), F6
+	WORD    $0x4e26f4a6 // FMAX V6.4S, V5.4S, V6.4S
+	WORD    $0x4ea6d426 // FSUB V6.4S, V1.4S, V6.4S
+	FMOVQ   F1, 0(R0)
+	FMOVQ   16(R2), F1
+	WORD    $0x4e21f4a1 // FMAX V1.4S, V5.4S, V1.4S
+	WORD    $0x4ea1d441 // FSUB V1.4S, V2.4S, V1.4S
+	FMOVQ   F2, 16(R0)
+	WORD    $0x4ea1f4c1 // FMIN V1.4S, V6.4S, V1.4S
+	FMOVQ   32(R2), F2
+	WORD    $0x4e22f4a2 // FMAX V2.4S, V5.4S, V2.4S
+	WORD    $0x4ea2d462 // FSUB V2.4S, V3.4S, V2.4S
+	FMOVQ   F3, 32(R0)
+	WORD    $0x4ea2f422 // FMIN V2.4S, V1.4S, V2.4S
+	FMOVQ   48(R2), F1
+	WORD    $0x4e21f4a1 // FMAX V1.4S, V5.4S, V1.4S
+	WORD    $0x4ea1d481 // FSUB V1.4S, V4.4S, V1.4S
+	FMOVQ   F4, 48(R0)
+	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
+	FLDPQ   0(R26), (F2, F3)
+	WORD    $0x6ea1e441 // FCMGT V1.4S, V2.4S, V1.4S
+	VAND    V1.B16, V3.B16, V3.B16
+	VADDV   V3.S4, V3
+	FMOVS   F3, R9
+	CMP     $1, R9
+	BLT     skip6
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
 
-loop7:
+skip6:
+	FMOVQ   32(R26), F1
+	WORD    $0x4e21d400 // FADD V0.4S, V0.4S, V1.4S
 	ADD     $4, R1
 	ADD     $4, R2
-	VLD1R   (R1), [V5.S4]
-	FLDPQ   0(R2), (F6, F7)
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VFMLA   V6.S4, V6.S4, V1.S4
-	ADD     R6<<2, R3, R8
-	FLDPQ   0(R8), (F6, F8)
-	WORD    $0x4e26d426 // FADD V6.4S, V1.4S, V6.4S
-	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	MOVD    $16, R9
+	CMP     R10, R9
+	BGE     skip7
+
+loop8:
+	ADD     $4, R4
+	ADD     $4, R5
+	VLD1R   (R4), [V5.S4]
+	VLD1R   (R1), [V6.S4]
+	FMOVQ   0(R5), F7
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V1.S4
+	ADD     R9<<2, R6, R11
+	FMOVQ   0(R11), F7
+	WORD    $0x4e27d427 // FADD V7.4S, V1.4S, V7.4S
+	FMOVQ   0(R2), F8
+	WORD    $0x4e28f4c8 // FMAX V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R5), F7
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V2.S4
-	WORD    $0x4e28d448 // FADD V8.4S, V2.4S, V8.4S
-	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
-	FLDPQ   32(R2), (F6, F7)
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	VFMLA   V6.S4, V6.S4, V3.S4
-	FLDPQ   32(R8), (F6, F8)
-	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
-	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
+	FMOVQ   16(R11), F7
+	WORD    $0x4e27d447 // FADD V7.4S, V2.4S, V7.4S
+	FMOVQ   16(R2), F9
+	WORD    $0x4e29f4c9 // FMAX V9.4S, V6.4S, V9.4S
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	FMOVQ   F7, 16(R0)
+	WORD    $0x4ea9f509 // FMIN V9.4S, V8.4S, V9.4S
+	FMOVQ   32(R5), F7
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V3.S4
+	FMOVQ   32(R11), F7
+	WORD    $0x4e27d467 // FADD V7.4S, V3.4S, V7.4S
+	FMOVQ   32(R2), F8
+	WORD    $0x4e28f4c8 // FMAX V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
+	FMOVQ   F7, 32(R0)
+	WORD    $0x4ea8f528 // FMIN V8.4S, V9.4S, V8.4S
+	FMOVQ   48(R5), F7
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	VFMLA   V7.S4, V7.S4, V4.S4
-	WORD    $0x4e28d488 // FADD V8.4S, V4.4S, V8.4S
-	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
-	ADD     $16, R6
-	CMP     R7, R6
-	BLT     loop7
+	FMOVQ   48(R11), F5
+	WORD    $0x4e25d485 // FADD V5.4S, V4.4S, V5.4S
+	FMOVQ   48(R2), F7
+	WORD    $0x4e27f4c7 // FMAX V7.4S, V6.4S, V7.4S
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	FMOVQ   F5, 48(R0)
+	WORD    $0x4ea7f507 // FMIN V7.4S, V8.4S, V7.4S
+	FLDPQ   0(R26), (F5, F6)
+	WORD    $0x6ea7e4a7 // FCMGT V7.4S, V5.4S, V7.4S
+	VAND    V7.B16, V6.B16, V6.B16
+	VADDV   V6.S4, V6
+	FMOVS   F6, R11
+	CMP     $1, R11
+	BLT     skip9
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
 
-skip6:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<2, R1, R1
-	ADD     R6<<2, R2, R2
-	ADD     $8, R1
-	ADD     $8, R2
-	SUB     R5, R0
-	CMP     $1, R0
+skip9:
+	FMOVQ   32(R26), F5
+	WORD    $0x4e25d400 // FADD V0.4S, V0.4S, V5.4S
+	ADD     $4, R1
+	ADD     $4, R2
+	ADD     $16, R9
+	CMP     R10, R9
+	BLT     loop8
+
+skip7:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<2, R4, R4
+	ADD     R9<<2, R5, R5
+	ADD     $8, R4
+	ADD     $8, R5
+	SUB     R8, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	VREV64  V1.S4, V0.S4
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	FMOVS   F0, ret+96(FP)
+	FMOVQ   48(R26), F0
+	FMOVS   F0, 64(R0)
 	RET
 
-// func screenSquaresNEONF64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
-TEXT ·screenSquaresNEONF64(SB), NOSPLIT, $0-104
-	FMOVD   limit+88(FP), F0
-	VDUP    V0.D[0], V0.D2
-	MOVD    count+72(FP), R0
-	MOVD    $2, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $8, R6
-	MUL     R6, R5
-	CMP     $1, R0
+DATA collectSquaresNEONF64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectSquaresNEONF64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectSquaresNEONF64Constants<>+16(SB)/8, $0x0000000000000001
+DATA collectSquaresNEONF64Constants<>+24(SB)/8, $0x0000000000000002
+DATA collectSquaresNEONF64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectSquaresNEONF64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectSquaresNEONF64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA collectSquaresNEONF64Constants<>+56(SB)/8, $0xbff0000000000000
+GLOBL collectSquaresNEONF64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectSquaresNEONF64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+TEXT ·collectSquaresNEONF64(SB), NOSPLIT, $0-152
+	MOVD    $collectSquaresNEONF64Constants<>(SB), R26
+	MOVD    found_base+0(FP), R0
+	MOVD    rows_base+24(FP), R1
+	MOVD    columns_base+48(FP), R2
+	VMOVI   $0, V0.B16
+	MOVD    rows_len+32(FP), R3
+	MOVD    $2, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $8, R9
+	MUL     R9, R8
+	CMP     $1, R3
 	BLT     skip1
 
 loop2:
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
-	MOVD    R5, R6
-	CMP     R6, R0
+	MOVD    R8, R9
+	CMP     R9, R3
 	BGE     skip3
 
 loop4:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V5.D2]
-	FLDPQ   0(R2), (F6, F7)
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V5.D2]
+	FLDPQ   0(R5), (F6, F7)
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V6.D2, V6.D2, V1.D2
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V2.D2
-	FLDPQ   32(R2), (F6, F7)
+	FLDPQ   32(R5), (F6, F7)
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V6.D2, V6.D2, V3.D2
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V4.D2
-	SUB     $8, R6
-	CMP     R6, R0
+	SUB     $8, R9
+	CMP     R9, R3
 	BLT     loop4
 
 skip3:
-	MOVD    R6, R7
+	MOVD    R9, R10
 
 loop5:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V5.D2]
-	FLDPQ   0(R2), (F6, F7)
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V5.D2]
+	FLDPQ   0(R5), (F6, F7)
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V6.D2, V6.D2, V1.D2
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V2.D2
-	FLDPQ   32(R2), (F6, F7)
+	FLDPQ   32(R5), (F6, F7)
 	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
 	VFMLA   V6.D2, V6.D2, V3.D2
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V4.D2
-	SUB     $8, R6
-	ADD     R6<<3, R3, R8
-	FSTPQ   (F1, F2), 0(R8)
-	FSTPQ   (F3, F4), 32(R8)
-	CMP     $1, R6
+	SUB     $8, R9
+	ADD     R9<<3, R6, R11
+	FSTPQ   (F1, F2), 0(R11)
+	FSTPQ   (F3, F4), 32(R11)
+	CMP     $1, R9
 	BGE     loop5
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
-	SUB     $8, R1
-	SUB     $8, R2
-	WORD    $0x4ee1f400 // FMIN V0.2D, V0.2D, V1.2D
-	WORD    $0x4ee2f400 // FMIN V0.2D, V0.2D, V2.2D
-	WORD    $0x4ee3f400 // FMIN V0.2D, V0.2D, V3.2D
-	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R1), [V5.D2]
+	FMOVQ   0(R2), F6
+	WORD    $0x4e66f4a6 // FMAX V6.2D, V5.2D, V6.2D
+	WORD    $0x4ee6d426 // FSUB V6.2D, V1.2D, V6.2D
+	FMOVQ   F1, 0(R0)
+	FMOVQ   16(R2), F1
+	WORD    $0x4e61f4a1 // FMAX V1.2D, V5.2D, V1.2D
+	WORD    $0x4ee1d441 // FSUB V1.2D, V2.2D, V1.2D
+	FMOVQ   F2, 16(R0)
+	WORD    $0x4ee1f4c1 // FMIN V1.2D, V6.2D, V1.2D
+	FMOVQ   32(R2), F2
+	WORD    $0x4e62f4a2 // FMAX V2.2D, V5.2D, V2.2D
+	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
+	FMOVQ   F3, 32(R0)
+	WORD    $0x4ee2f422 // FMIN V2.2D, V1.2D, V2.2D
+	FMOVQ   48(R2), F1
+	WORD    $0x4e61f4a1 // FMAX V1.2D, V5.2D, V1.2D
+	WORD    $0x4ee1d481 // FSUB V1.2D, V4.2D, V1.2D
+	FMOVQ   F4, 48(R0)
+	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
+	FLDPQ   0(R26), (F2, F3)
+	WORD    $0x6ee1e441 // FCMGT V1.2D, V2.2D, V1.2D
+	VAND    V1.B16, V3.B16, V3.B16
+	VADDV   V3.S4, V3
+	FMOVS   F3, R9
+	CMP     $1, R9
+	BLT     skip6
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
+
+skip6:
+	FMOVQ   32(R26), F1
+	WORD    $0x4e61d400 // FADD V0.2D, V0.2D, V1.2D
+	ADD     $8, R1
+	ADD     $8, R2
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
 	VMOVI   $0, V3.B16
 	VMOVI   $0, V4.B16
-	MOVD    $8, R6
-	CMP     R7, R6
-	BGE     skip6
+	MOVD    $8, R9
+	CMP     R10, R9
+	BGE     skip7
 
-loop7:
-	ADD     $8, R1
-	ADD     $8, R2
-	VLD1R   (R1), [V5.D2]
-	FLDPQ   0(R2), (F6, F7)
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VFMLA   V6.D2, V6.D2, V1.D2
-	ADD     R6<<3, R3, R8
-	FLDPQ   0(R8), (F6, F8)
-	WORD    $0x4e66d426 // FADD V6.2D, V1.2D, V6.2D
-	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+loop8:
+	ADD     $8, R4
+	ADD     $8, R5
+	VLD1R   (R4), [V5.D2]
+	VLD1R   (R1), [V6.D2]
+	FMOVQ   0(R5), F7
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V1.D2
+	ADD     R9<<3, R6, R11
+	FMOVQ   0(R11), F7
+	WORD    $0x4e67d427 // FADD V7.2D, V1.2D, V7.2D
+	FMOVQ   0(R2), F8
+	WORD    $0x4e68f4c8 // FMAX V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R5), F7
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V2.D2
-	WORD    $0x4e68d448 // FADD V8.2D, V2.2D, V8.2D
-	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
-	FLDPQ   32(R2), (F6, F7)
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	VFMLA   V6.D2, V6.D2, V3.D2
-	FLDPQ   32(R8), (F6, F8)
-	WORD    $0x4e66d466 // FADD V6.2D, V3.2D, V6.2D
-	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
+	FMOVQ   16(R11), F7
+	WORD    $0x4e67d447 // FADD V7.2D, V2.2D, V7.2D
+	FMOVQ   16(R2), F9
+	WORD    $0x4e69f4c9 // FMAX V9.2D, V6.2D, V9.2D
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	FMOVQ   F7, 16(R0)
+	WORD    $0x4ee9f509 // FMIN V9.2D, V8.2D, V9.2D
+	FMOVQ   32(R5), F7
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V3.D2
+	FMOVQ   32(R11), F7
+	WORD    $0x4e67d467 // FADD V7.2D, V3.2D, V7.2D
+	FMOVQ   32(R2), F8
+	WORD    $0x4e68f4c8 // FMAX V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
+	FMOVQ   F7, 32(R0)
+	WORD    $0x4ee8f528 // FMIN V8.2D, V9.2D, V8.2D
+	FMOVQ   48(R5), F7
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	VFMLA   V7.D2, V7.D2, V4.D2
-	WORD    $0x4e68d488 // FADD V8.2D, V4.2D, V8.2D
-	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
-	ADD     $8, R6
-	CMP     R7, R6
-	BLT     loop7
+	FMOVQ   48(R11), F5
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   48(R2), F7
+	WORD    $0x4e67f4c7 // FMAX V7.2D, V6.2D, V7.2D
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	FMOVQ   F5, 48(R0)
+	WORD    $0x4ee7f507 // FMIN V7.2D, V8.2D, V7.2D
+	FLDPQ   0(R26), (F5, F6)
+	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
+	VAND    V7.B16, V6.B16, V6.B16
+	VADDV   V6.S4, V6
+	FMOVS   F6, R11
+	CMP     $1, R11
+	BLT     skip9
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
 
-skip6:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<3, R1, R1
-	ADD     R6<<3, R2, R2
-	ADD     $16, R1
-	ADD     $16, R2
-	SUB     R5, R0
-	CMP     $1, R0
+skip9:
+	FMOVQ   32(R26), F5
+	WORD    $0x4e65d400 // FADD V0.2D, V0.2D, V5.2D
+	ADD     $8, R1
+	ADD     $8, R2
+	ADD     $8, R9
+	CMP     R10, R9
+	BLT     loop8
+
+skip7:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<3, R4, R4
+	ADD     R9<<3, R5, R5
+	ADD     $16, R4
+	ADD     $16, R5
+	SUB     R8, R3
+	CMP     $1, R3
 	BGE     loop2
 
 skip1:
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
-	FMOVD   F1, ret+96(FP)
+	FMOVQ   48(R26), F0
+	FMOVD   F0, 64(R0)
 	RET
 
-// func screenCorrelationsNEONF32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
-TEXT ·screenCorrelationsNEONF32(SB), NOSPLIT, $0-124
-	FMOVS   limit+116(FP), F0
-	VDUP    V0.S[0], V0.S4
-	MOVD    norms+104(FP), R0
-	CMP     $1, R0
+DATA collectCorrelationsNEONF32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectCorrelationsNEONF32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectCorrelationsNEONF32Constants<>+16(SB)/8, $0x0000000200000001
+DATA collectCorrelationsNEONF32Constants<>+24(SB)/8, $0x0000000800000004
+DATA collectCorrelationsNEONF32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsNEONF32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsNEONF32Constants<>+48(SB)/8, $0xbf800000bf800000
+DATA collectCorrelationsNEONF32Constants<>+56(SB)/8, $0xbf800000bf800000
+GLOBL collectCorrelationsNEONF32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectCorrelationsNEONF32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+TEXT ·collectCorrelationsNEONF32(SB), NOSPLIT, $0-180
+	MOVD    $collectCorrelationsNEONF32Constants<>(SB), R26
+	MOVD    found_base+0(FP), R0
+	MOVD    rows_base+24(FP), R1
+	MOVD    columns_base+48(FP), R2
+	VMOVI   $0, V0.B16
+	MOVD    norms+168(FP), R3
+	CMP     $1, R3
 	BLT     skip2
-	MOVD    count+72(FP), R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $16, R6
-	MUL     R6, R5
-	CMP     $1, R0
+	MOVD    rows_len+32(FP), R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $16, R9
+	MUL     R9, R8
+	CMP     $1, R3
 	BLT     skip3
 
 loop4:
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
-	FMOVQ   -4(R2), F1
-	FMOVQ   12(R2), F2
-	FMOVQ   28(R2), F3
-	FMOVQ   44(R2), F4
-	SUB     $4, R1, R16
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
+	FMOVQ   -4(R5), F1
+	FMOVQ   12(R5), F2
+	FMOVQ   28(R5), F3
+	FMOVQ   44(R5), F4
+	SUB     $4, R4, R16
 	VLD1R   (R16), [V5.S4]
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
-	MOVD    R5, R6
-	CMP     R6, R0
+	MOVD    R8, R9
+	CMP     R9, R3
 	BGE     skip5
 
 loop6:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V10.S4]
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V10.S4]
 	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
-	FLDPQ   0(R2), (F11, F12)
+	FLDPQ   0(R5), (F11, F12)
 	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
 	VFMLS   V10.S4, V11.S4, V6.S4
 	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
 	VFMLS   V10.S4, V12.S4, V7.S4
-	FLDPQ   32(R2), (F11, F12)
+	FLDPQ   32(R5), (F11, F12)
 	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
 	VFMLS   V10.S4, V11.S4, V8.S4
 	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
 	VFMLS   V10.S4, V12.S4, V9.S4
-	SUB     $16, R6
-	CMP     R6, R0
+	SUB     $16, R9
+	CMP     R9, R3
 	BLT     loop6
 
 skip5:
-	MOVD    R6, R7
+	MOVD    R9, R10
 
 loop7:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V10.S4]
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V10.S4]
 	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
-	FLDPQ   0(R2), (F11, F12)
+	FLDPQ   0(R5), (F11, F12)
 	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
 	VFMLS   V10.S4, V11.S4, V6.S4
 	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
 	VFMLS   V10.S4, V12.S4, V7.S4
-	FLDPQ   32(R2), (F11, F12)
+	FLDPQ   32(R5), (F11, F12)
 	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
 	VFMLS   V10.S4, V11.S4, V8.S4
 	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
 	VFMLS   V10.S4, V12.S4, V9.S4
-	SUB     $16, R6
-	ADD     R6<<2, R3, R8
-	FSTPQ   (F6, F7), 0(R8)
-	FSTPQ   (F8, F9), 32(R8)
-	CMP     $1, R6
+	SUB     $16, R9
+	ADD     R9<<2, R6, R11
+	FSTPQ   (F6, F7), 0(R11)
+	FSTPQ   (F8, F9), 32(R11)
+	CMP     $1, R9
 	BGE     loop7
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V10.S4]
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V10.S4]
 	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
-	MOVD    xPlane+88(FP), R6
-	ADD     R6<<2, R1, R16
+	MOVD    xPlane+152(FP), R9
+	ADD     R9<<2, R4, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
-	FMOVS   size+112(FP), F10
+	FMOVS   size+176(FP), F10
 	VDUP    V10.S[0], V10.S4
 	WORD    $0x6e2add6a // FMUL V10.4S, V11.4S, V10.4S
-	ADD     R6, R6
-	FMOVS   (R1)(R6<<2), F11
-	MOVD    xPlane+88(FP), R6
-	MOVD    norms+104(FP), R8
-	MUL     R8, R6
-	ADD     R6<<2, R1, R16
+	ADD     R9, R9
+	FMOVS   (R4)(R9<<2), F11
+	MOVD    xPlane+152(FP), R9
+	MOVD    norms+168(FP), R11
+	MUL     R11, R9
+	ADD     R9<<2, R4, R16
 	VLD1R   (R16), [V12.S4]
-	MOVD    yPlane+96(FP), R6
-	MOVD    norms+104(FP), R8
-	MUL     R8, R6
-	MOVD    yPlane+96(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
-	FLDPQ   0(R2), (F13, F14)
-	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
-	ADD     R8<<2, R2, R8
-	FLDPQ   0(R8), (F15, F16)
-	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	MOVD    yPlane+160(FP), R9
+	MOVD    norms+168(FP), R11
+	MUL     R11, R9
+	MOVD    yPlane+160(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	VLD1R   (R1), [V13.S4]
+	FMOVQ   0(R5), F14
+	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
+	ADD     R11<<2, R5, R11
+	FMOVQ   0(R11), F15
+	WORD    $0x4eafd5cf // FSUB V15.4S, V14.4S, V15.4S
 	VFMLA   V10.S4, V15.S4, V6.S4
-	ADD     R9<<2, R2, R9
-	FLDPQ   0(R9), (F13, F15)
-	WORD    $0x6e2ddccd // FMUL V13.4S, V6.4S, V13.4S
-	ADD     R6<<2, R2, R6
-	FLDPQ   0(R6), (F6, F17)
+	ADD     R12<<2, R5, R12
+	FMOVQ   0(R12), F14
+	WORD    $0x6e2edcce // FMUL V14.4S, V6.4S, V14.4S
+	ADD     R9<<2, R5, R9
+	FMOVQ   0(R9), F6
 	WORD    $0x4e26d586 // FADD V6.4S, V12.4S, V6.4S
-	WORD    $0x4f8b51a6 // FMLS V6.4S, V13.4S, V11.S[0]
-	WORD    $0x4ea6f400 // FMIN V0.4S, V0.4S, V6.4S
-	WORD    $0x4eaed44e // FSUB V14.4S, V2.4S, V14.4S
-	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
-	VFMLA   V10.S4, V16.S4, V7.S4
-	WORD    $0x6e2fdcef // FMUL V15.4S, V7.4S, V15.4S
-	WORD    $0x4e31d591 // FADD V17.4S, V12.4S, V17.4S
-	WORD    $0x4f8b51f1 // FMLS V17.4S, V15.4S, V11.S[0]
-	WORD    $0x4eb1f400 // FMIN V0.4S, V0.4S, V17.4S
-	FLDPQ   32(R2), (F6, F7)
-	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
-	FLDPQ   32(R8), (F13, F14)
-	WORD    $0x4eadd4cd // FSUB V13.4S, V6.4S, V13.4S
-	VFMLA   V10.S4, V13.S4, V8.S4
-	FLDPQ   32(R9), (F6, F13)
-	WORD    $0x6e26dd06 // FMUL V6.4S, V8.4S, V6.4S
-	FLDPQ   32(R6), (F8, F15)
+	WORD    $0x4f8b51c6 // FMLS V6.4S, V14.4S, V11.S[0]
+	FMOVQ   0(R2), F14
+	WORD    $0x4e2ef5ae // FMAX V14.4S, V13.4S, V14.4S
+	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
+	FMOVQ   F6, 0(R0)
+	FMOVQ   16(R5), F6
+	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
+	FMOVQ   16(R11), F15
+	WORD    $0x4eafd4cf // FSUB V15.4S, V6.4S, V15.4S
+	VFMLA   V10.S4, V15.S4, V7.S4
+	FMOVQ   16(R12), F6
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	FMOVQ   16(R9), F7
+	WORD    $0x4e27d587 // FADD V7.4S, V12.4S, V7.4S
+	WORD    $0x4f8b50c7 // FMLS V7.4S, V6.4S, V11.S[0]
+	FMOVQ   16(R2), F6
+	WORD    $0x4e26f5a6 // FMAX V6.4S, V13.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	FMOVQ   F7, 16(R0)
+	WORD    $0x4ea6f5c6 // FMIN V6.4S, V14.4S, V6.4S
+	FMOVQ   32(R5), F7
+	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
+	FMOVQ   32(R11), F14
+	WORD    $0x4eaed4ee // FSUB V14.4S, V7.4S, V14.4S
+	VFMLA   V10.S4, V14.S4, V8.S4
+	FMOVQ   32(R12), F7
+	WORD    $0x6e27dd07 // FMUL V7.4S, V8.4S, V7.4S
+	FMOVQ   32(R9), F8
+	WORD    $0x4e28d588 // FADD V8.4S, V12.4S, V8.4S
+	WORD    $0x4f8b50e8 // FMLS V8.4S, V7.4S, V11.S[0]
+	FMOVQ   32(R2), F7
+	WORD    $0x4e27f5a7 // FMAX V7.4S, V13.4S, V7.4S
+	WORD    $0x4ea7d507 // FSUB V7.4S, V8.4S, V7.4S
+	FMOVQ   F8, 32(R0)
+	WORD    $0x4ea7f4c7 // FMIN V7.4S, V6.4S, V7.4S
+	FMOVQ   48(R5), F6
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	FMOVQ   48(R11), F8
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VFMLA   V10.S4, V8.S4, V9.S4
+	FMOVQ   48(R12), F6
+	WORD    $0x6e26dd26 // FMUL V6.4S, V9.4S, V6.4S
+	FMOVQ   48(R9), F8
 	WORD    $0x4e28d588 // FADD V8.4S, V12.4S, V8.4S
 	WORD    $0x4f8b50c8 // FMLS V8.4S, V6.4S, V11.S[0]
-	WORD    $0x4ea8f400 // FMIN V0.4S, V0.4S, V8.4S
-	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
-	WORD    $0x4eaed4ee // FSUB V14.4S, V7.4S, V14.4S
-	VFMLA   V10.S4, V14.S4, V9.S4
-	WORD    $0x6e2ddd2d // FMUL V13.4S, V9.4S, V13.4S
-	WORD    $0x4e2fd58f // FADD V15.4S, V12.4S, V15.4S
-	WORD    $0x4f8b51af // FMLS V15.4S, V13.4S, V11.S[0]
-	WORD    $0x4eaff400 // FMIN V0.4S, V0.4S, V15.4S
+	FMOVQ   48(R2), F6
+	WORD    $0x4e26f5a6 // FMAX V6.4S, V13.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	FMOVQ   F8, 48(R0)
+	WORD    $0x4ea6f4e6 // FMIN V6.4S, V7.4S, V6.4S
+	FLDPQ   0(R26), (F7, F8)
+	WORD    $0x6ea6e4e6 // FCMGT V6.4S, V7.4S, V6.4S
+	VAND    V6.B16, V8.B16, V8.B16
+	VADDV   V8.S4, V8
+	FMOVS   F8, R9
+	CMP     $1, R9
+	BLT     skip8
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
+
+skip8:
+	FMOVQ   32(R26), F6
+	WORD    $0x4e26d400 // FADD V0.4S, V0.4S, V6.4S
+	ADD     $4, R1
+	ADD     $4, R2
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
-	MOVD    $16, R6
-	CMP     R7, R6
-	BGE     skip8
+	MOVD    $16, R9
+	CMP     R10, R9
+	BGE     skip9
 
-loop9:
-	ADD     $4, R1
-	ADD     $4, R2
-	VLD1R   (R1), [V10.S4]
+loop10:
+	ADD     $4, R4
+	ADD     $4, R5
+	VLD1R   (R4), [V10.S4]
 	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
-	MOVD    xPlane+88(FP), R8
-	ADD     R8<<2, R1, R16
+	MOVD    xPlane+152(FP), R11
+	ADD     R11<<2, R4, R16
 	VLD1R   (R16), [V11.S4]
 	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
-	FMOVS   size+112(FP), F12
+	FMOVS   size+176(FP), F12
 	VDUP    V12.S[0], V12.S4
 	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
-	ADD     R8, R8
-	FMOVS   (R1)(R8<<2), F11
-	MOVD    xPlane+88(FP), R8
-	MOVD    norms+104(FP), R9
-	MUL     R9, R8
-	ADD     R8<<2, R1, R16
+	ADD     R11, R11
+	FMOVS   (R4)(R11<<2), F11
+	MOVD    xPlane+152(FP), R11
+	MOVD    norms+168(FP), R12
+	MUL     R12, R11
+	ADD     R11<<2, R4, R16
 	VLD1R   (R16), [V13.S4]
-	MOVD    yPlane+96(FP), R8
-	MOVD    norms+104(FP), R9
-	MUL     R9, R8
-	MOVD    yPlane+96(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
-	FLDPQ   0(R2), (F14, F15)
-	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
-	VFMLS   V10.S4, V14.S4, V6.S4
-	ADD     R6<<2, R3, R11
-	FLDPQ   0(R11), (F16, F17)
+	MOVD    yPlane+160(FP), R11
+	MOVD    norms+168(FP), R12
+	MUL     R12, R11
+	MOVD    yPlane+160(FP), R12
+	MOVD    R12, R13
+	ADD     R12, R13
+	VLD1R   (R1), [V14.S4]
+	FMOVQ   0(R5), F15
+	WORD    $0x4eafd42f // FSUB V15.4S, V1.4S, V15.4S
+	VFMLS   V10.S4, V15.S4, V6.S4
+	ADD     R9<<2, R6, R14
+	FMOVQ   0(R14), F16
 	WORD    $0x4e30d4d0 // FADD V16.4S, V6.4S, V16.4S
-	ADD     R9<<2, R2, R9
-	FLDPQ   0(R9), (F18, F19)
-	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
-	VFMLA   V12.S4, V18.S4, V16.S4
-	ADD     R10<<2, R2, R10
-	FLDPQ   0(R10), (F14, F18)
-	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
-	ADD     R8<<2, R2, R8
-	FLDPQ   0(R8), (F16, F20)
+	ADD     R12<<2, R5, R12
+	FMOVQ   0(R12), F17
+	WORD    $0x4eb1d5f1 // FSUB V17.4S, V15.4S, V17.4S
+	VFMLA   V12.S4, V17.S4, V16.S4
+	ADD     R13<<2, R5, R13
+	FMOVQ   0(R13), F15
+	WORD    $0x6e2fde0f // FMUL V15.4S, V16.4S, V15.4S
+	ADD     R11<<2, R5, R11
+	FMOVQ   0(R11), F16
 	WORD    $0x4e30d5b0 // FADD V16.4S, V13.4S, V16.4S
-	WORD    $0x4f8b51d0 // FMLS V16.4S, V14.4S, V11.S[0]
-	WORD    $0x4eb0f400 // FMIN V0.4S, V0.4S, V16.4S
-	WORD    $0x4eafd44f // FSUB V15.4S, V2.4S, V15.4S
-	VFMLS   V10.S4, V15.S4, V7.S4
+	WORD    $0x4f8b51f0 // FMLS V16.4S, V15.4S, V11.S[0]
+	FMOVQ   0(R2), F15
+	WORD    $0x4e2ff5cf // FMAX V15.4S, V14.4S, V15.4S
+	WORD    $0x4eafd60f // FSUB V15.4S, V16.4S, V15.4S
+	FMOVQ   F16, 0(R0)
+	FMOVQ   16(R5), F16
+	WORD    $0x4eb0d450 // FSUB V16.4S, V2.4S, V16.4S
+	VFMLS   V10.S4, V16.S4, V7.S4
+	FMOVQ   16(R14), F17
 	WORD    $0x4e31d4f1 // FADD V17.4S, V7.4S, V17.4S
-	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
-	VFMLA   V12.S4, V19.S4, V17.S4
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	WORD    $0x4e34d5b4 // FADD V20.4S, V13.4S, V20.4S
-	WORD    $0x4f8b5254 // FMLS V20.4S, V18.4S, V11.S[0]
-	WORD    $0x4eb4f400 // FMIN V0.4S, V0.4S, V20.4S
-	FLDPQ   32(R2), (F14, F15)
-	WORD    $0x4eaed46e // FSUB V14.4S, V3.4S, V14.4S
-	VFMLS   V10.S4, V14.S4, V8.S4
-	FLDPQ   32(R11), (F16, F17)
-	WORD    $0x4e30d510 // FADD V16.4S, V8.4S, V16.4S
-	FLDPQ   32(R9), (F18, F19)
-	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
-	VFMLA   V12.S4, V18.S4, V16.S4
-	FLDPQ   32(R10), (F14, F18)
-	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
-	FLDPQ   32(R8), (F16, F20)
-	WORD    $0x4e30d5b0 // FADD V16.4S, V13.4S, V16.4S
-	WORD    $0x4f8b51d0 // FMLS V16.4S, V14.4S, V11.S[0]
-	WORD    $0x4eb0f400 // FMIN V0.4S, V0.4S, V16.4S
-	WORD    $0x4eafd48f // FSUB V15.4S, V4.4S, V15.4S
-	VFMLS   V10.S4, V15.S4, V9.S4
-	WORD    $0x4e31d531 // FADD V17.4S, V9.4S, V17.4S
-	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
-	VFMLA   V12.S4, V19.S4, V17.S4
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	WORD    $0x4e34d5b4 // FADD V20.4S, V13.4S, V20.4S
-	WORD    $0x4f8b5254 // FMLS V20.4S, V18.4S, V11.S[0]
-	WORD    $0x4eb4f400 // FMIN V0.4S, V0.4S, V20.4S
-	ADD     $16, R6
-	CMP     R7, R6
-	BLT     loop9
+	FMOVQ   16(R12), F18
+	WORD    $0x4eb2d612 // FSUB V18.4S, V16.4S, V18.4S
+	VFMLA   V12.S4, V18.S4, V17.S4
+	FMOVQ   16(R13), F16
+	WORD    $0x6e30de30 // FMUL V16.4S, V17.4S, V16.4S
+	FMOVQ   16(R11), F17
+	WORD    $0x4e31d5b1 // FADD V17.4S, V13.4S, V17.4S
+	WORD    $0x4f8b5211 // FMLS V17.4S, V16.4S, V11.S[0]
+	FMOVQ   16(R2), F16
+	WORD    $0x4e30f5d0 // FMAX V16.4S, V14.4S, V16.4S
+	WORD    $0x4eb0d630 // FSUB V16.4S, V17.4S, V16.4S
+	FMOVQ   F17, 16(R0)
+	WORD    $0x4eb0f5f0 // FMIN V16.4S, V15.4S, V16.4S
+	FMOVQ   32(R5), F15
+	WORD    $0x4eafd46f // FSUB V15.4S, V3.4S, V15.4S
+	VFMLS   V10.S4, V15.S4, V8.S4
+	FMOVQ   32(R14), F17
+	WORD    $0x4e31d511 // FADD V17.4S, V8.4S, V17.4S
+	FMOVQ   32(R12), F18
+	WORD    $0x4eb2d5f2 // FSUB V18.4S, V15.4S, V18.4S
+	VFMLA   V12.S4, V18.S4, V17.S4
+	FMOVQ   32(R13), F15
+	WORD    $0x6e2fde2f // FMUL V15.4S, V17.4S, V15.4S
+	FMOVQ   32(R11), F17
+	WORD    $0x4e31d5b1 // FADD V17.4S, V13.4S, V17.4S
+	WORD    $0x4f8b51f1 // FMLS V17.4S, V15.4S, V11.S[0]
+	FMOVQ   32(R2), F15
+	WORD    $0x4e2ff5cf // FMAX V15.4S, V14.4S, V15.4S
+	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
+	FMOVQ   F17, 32(R0)
+	WORD    $0x4eaff60f // FMIN V15.4S, V16.4S, V15.4S
+	FMOVQ   48(R5), F16
+	WORD    $0x4eb0d490 // FSUB V16.4S, V4.4S, V16.4S
+	VFMLS   V10.S4, V16.S4, V9.S4
+	FMOVQ   48(R14), F10
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	FMOVQ   48(R12), F17
+	WORD    $0x4eb1d611 // FSUB V17.4S, V16.4S, V17.4S
+	VFMLA   V12.S4, V17.S4, V10.S4
+	FMOVQ   48(R13), F12
+	WORD    $0x6e2cdd4c // FMUL V12.4S, V10.4S, V12.4S
+	FMOVQ   48(R11), F10
+	WORD    $0x4e2ad5aa // FADD V10.4S, V13.4S, V10.4S
+	WORD    $0x4f8b518a // FMLS V10.4S, V12.4S, V11.S[0]
+	FMOVQ   48(R2), F11
+	WORD    $0x4e2bf5cb // FMAX V11.4S, V14.4S, V11.4S
+	WORD    $0x4eabd54b // FSUB V11.4S, V10.4S, V11.4S
+	FMOVQ   F10, 48(R0)
+	WORD    $0x4eabf5eb // FMIN V11.4S, V15.4S, V11.4S
+	FLDPQ   0(R26), (F10, F12)
+	WORD    $0x6eabe54b // FCMGT V11.4S, V10.4S, V11.4S
+	VAND    V11.B16, V12.B16, V12.B16
+	VADDV   V12.S4, V12
+	FMOVS   F12, R11
+	CMP     $1, R11
+	BLT     skip11
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
 
-skip8:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<2, R1, R1
-	ADD     R6<<2, R2, R2
-	ADD     $8, R1
-	ADD     $8, R2
-	SUB     R5, R0
-	CMP     $1, R0
+skip11:
+	FMOVQ   32(R26), F10
+	WORD    $0x4e2ad400 // FADD V0.4S, V0.4S, V10.4S
+	ADD     $4, R1
+	ADD     $4, R2
+	ADD     $16, R9
+	CMP     R10, R9
+	BLT     loop10
+
+skip9:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<2, R4, R4
+	ADD     R9<<2, R5, R5
+	ADD     $8, R4
+	ADD     $8, R5
+	SUB     R8, R3
+	CMP     $1, R3
 	BGE     loop4
 
 skip3:
 	B       join1
 
 skip2:
-	FMOVS   size+112(FP), F1
+	FMOVS   size+176(FP), F1
 	VDUP    V1.S[0], V1.S4
-	FMOVS   size+112(FP), F2
+	FMOVS   size+176(FP), F2
 	VDUP    V2.S[0], V2.S4
 	WORD    $0x4e22d422 // FADD V2.4S, V1.4S, V2.4S
-	MOVD    count+72(FP), R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $16, R6
-	MUL     R6, R5
-	CMP     $1, R0
-	BLT     skip10
+	MOVD    rows_len+32(FP), R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $16, R9
+	MUL     R9, R8
+	CMP     $1, R3
+	BLT     skip12
 
-loop11:
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
-	FMOVQ   -4(R2), F1
-	FMOVQ   12(R2), F3
-	FMOVQ   28(R2), F4
-	FMOVQ   44(R2), F5
-	SUB     $4, R1, R16
+loop13:
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
+	FMOVQ   -4(R5), F1
+	FMOVQ   12(R5), F3
+	FMOVQ   28(R5), F4
+	FMOVQ   44(R5), F5
+	SUB     $4, R4, R16
 	VLD1R   (R16), [V6.S4]
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
 	VMOVI   $0, V10.B16
-	MOVD    R5, R6
-	CMP     R6, R0
-	BGE     skip12
+	MOVD    R8, R9
+	CMP     R9, R3
+	BGE     skip14
 
-loop13:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V11.S4]
+loop15:
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V11.S4]
 	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
-	FLDPQ   0(R2), (F12, F13)
+	FLDPQ   0(R5), (F12, F13)
 	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
 	VFMLS   V11.S4, V12.S4, V7.S4
 	WORD    $0x4eadd46d // FSUB V13.4S, V3.4S, V13.4S
 	VFMLS   V11.S4, V13.S4, V8.S4
-	FLDPQ   32(R2), (F12, F13)
+	FLDPQ   32(R5), (F12, F13)
 	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
 	VFMLS   V11.S4, V12.S4, V9.S4
 	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
 	VFMLS   V11.S4, V13.S4, V10.S4
-	SUB     $16, R6
-	CMP     R6, R0
-	BLT     loop13
+	SUB     $16, R9
+	CMP     R9, R3
+	BLT     loop15
 
-skip12:
-	MOVD    R6, R7
+skip14:
+	MOVD    R9, R10
 
-loop14:
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V11.S4]
+loop16:
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V11.S4]
 	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
-	FLDPQ   0(R2), (F12, F13)
+	FLDPQ   0(R5), (F12, F13)
 	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
 	VFMLS   V11.S4, V12.S4, V7.S4
 	WORD    $0x4eadd46d // FSUB V13.4S, V3.4S, V13.4S
 	VFMLS   V11.S4, V13.S4, V8.S4
-	FLDPQ   32(R2), (F12, F13)
+	FLDPQ   32(R5), (F12, F13)
 	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
 	VFMLS   V11.S4, V12.S4, V9.S4
 	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
 	VFMLS   V11.S4, V13.S4, V10.S4
-	SUB     $16, R6
-	ADD     R6<<2, R3, R8
-	FSTPQ   (F7, F8), 0(R8)
-	FSTPQ   (F9, F10), 32(R8)
-	CMP     $1, R6
-	BGE     loop14
-	ADD     R4<<2, R1, R1
-	ADD     R4<<2, R2, R2
-	SUB     $4, R1
-	SUB     $4, R2
-	VLD1R   (R1), [V11.S4]
+	SUB     $16, R9
+	ADD     R9<<2, R6, R11
+	FSTPQ   (F7, F8), 0(R11)
+	FSTPQ   (F9, F10), 32(R11)
+	CMP     $1, R9
+	BGE     loop16
+	ADD     R7<<2, R4, R4
+	ADD     R7<<2, R5, R5
+	SUB     $4, R4
+	SUB     $4, R5
+	VLD1R   (R4), [V11.S4]
 	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
-	MOVD    xPlane+88(FP), R6
-	ADD     R6<<2, R1, R16
+	MOVD    xPlane+152(FP), R9
+	ADD     R9<<2, R4, R16
 	VLD1R   (R16), [V12.S4]
 	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	FMOVS   size+112(FP), F11
+	FMOVS   size+176(FP), F11
 	VDUP    V11.S[0], V11.S4
 	WORD    $0x6e2bdd8b // FMUL V11.4S, V12.4S, V11.4S
-	ADD     R6, R6
-	FMOVS   (R1)(R6<<2), F12
-	MOVD    yPlane+96(FP), R6
-	MOVD    R6, R8
-	ADD     R6, R8
-	FLDPQ   0(R2), (F13, F14)
-	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
-	ADD     R6<<2, R2, R6
-	FLDPQ   0(R6), (F15, F16)
-	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	ADD     R9, R9
+	FMOVS   (R4)(R9<<2), F12
+	MOVD    yPlane+160(FP), R9
+	MOVD    R9, R11
+	ADD     R9, R11
+	VLD1R   (R1), [V13.S4]
+	FMOVQ   0(R5), F14
+	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
+	ADD     R9<<2, R5, R9
+	FMOVQ   0(R9), F15
+	WORD    $0x4eafd5cf // FSUB V15.4S, V14.4S, V15.4S
 	VFMLA   V11.S4, V15.S4, V7.S4
-	ADD     R8<<2, R2, R8
-	FLDPQ   0(R8), (F13, F15)
-	WORD    $0x6e2ddced // FMUL V13.4S, V7.4S, V13.4S
+	ADD     R11<<2, R5, R11
+	FMOVQ   0(R11), F14
+	WORD    $0x6e2edcee // FMUL V14.4S, V7.4S, V14.4S
 	VMOV    V2.B16, V7.B16
-	WORD    $0x4f8c51a7 // FMLS V7.4S, V13.4S, V12.S[0]
-	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
-	WORD    $0x4eaed46e // FSUB V14.4S, V3.4S, V14.4S
-	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
-	VFMLA   V11.S4, V16.S4, V8.S4
-	WORD    $0x6e2fdd0f // FMUL V15.4S, V8.4S, V15.4S
-	VMOV    V2.B16, V7.B16
-	WORD    $0x4f8c51e7 // FMLS V7.4S, V15.4S, V12.S[0]
-	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
-	FLDPQ   32(R2), (F7, F8)
-	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
-	FLDPQ   32(R6), (F13, F14)
-	WORD    $0x4eadd4ed // FSUB V13.4S, V7.4S, V13.4S
-	VFMLA   V11.S4, V13.S4, V9.S4
-	FLDPQ   32(R8), (F7, F13)
-	WORD    $0x6e27dd27 // FMUL V7.4S, V9.4S, V7.4S
+	WORD    $0x4f8c51c7 // FMLS V7.4S, V14.4S, V12.S[0]
+	FMOVQ   0(R2), F14
+	WORD    $0x4e2ef5ae // FMAX V14.4S, V13.4S, V14.4S
+	WORD    $0x4eaed4ee // FSUB V14.4S, V7.4S, V14.4S
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R5), F7
+	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
+	FMOVQ   16(R9), F15
+	WORD    $0x4eafd4ef // FSUB V15.4S, V7.4S, V15.4S
+	VFMLA   V11.S4, V15.S4, V8.S4
+	FMOVQ   16(R11), F7
+	WORD    $0x6e27dd07 // FMUL V7.4S, V8.4S, V7.4S
+	VMOV    V2.B16, V8.B16
+	WORD    $0x4f8c50e8 // FMLS V8.4S, V7.4S, V12.S[0]
+	FMOVQ   16(R2), F7
+	WORD    $0x4e27f5a7 // FMAX V7.4S, V13.4S, V7.4S
+	WORD    $0x4ea7d507 // FSUB V7.4S, V8.4S, V7.4S
+	FMOVQ   F8, 16(R0)
+	WORD    $0x4ea7f5c7 // FMIN V7.4S, V14.4S, V7.4S
+	FMOVQ   32(R5), F8
+	WORD    $0x4ea8d488 // FSUB V8.4S, V4.4S, V8.4S
+	FMOVQ   32(R9), F14
+	WORD    $0x4eaed50e // FSUB V14.4S, V8.4S, V14.4S
+	VFMLA   V11.S4, V14.S4, V9.S4
+	FMOVQ   32(R11), F8
+	WORD    $0x6e28dd28 // FMUL V8.4S, V9.4S, V8.4S
+	VMOV    V2.B16, V9.B16
+	WORD    $0x4f8c5109 // FMLS V9.4S, V8.4S, V12.S[0]
+	FMOVQ   32(R2), F8
+	WORD    $0x4e28f5a8 // FMAX V8.4S, V13.4S, V8.4S
+	WORD    $0x4ea8d528 // FSUB V8.4S, V9.4S, V8.4S
+	FMOVQ   F9, 32(R0)
+	WORD    $0x4ea8f4e8 // FMIN V8.4S, V7.4S, V8.4S
+	FMOVQ   48(R5), F7
+	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
+	FMOVQ   48(R9), F9
+	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
+	VFMLA   V11.S4, V9.S4, V10.S4
+	FMOVQ   48(R11), F7
+	WORD    $0x6e27dd47 // FMUL V7.4S, V10.4S, V7.4S
 	VMOV    V2.B16, V9.B16
 	WORD    $0x4f8c50e9 // FMLS V9.4S, V7.4S, V12.S[0]
-	WORD    $0x4ea9f400 // FMIN V0.4S, V0.4S, V9.4S
-	WORD    $0x4ea8d4a8 // FSUB V8.4S, V5.4S, V8.4S
-	WORD    $0x4eaed50e // FSUB V14.4S, V8.4S, V14.4S
-	VFMLA   V11.S4, V14.S4, V10.S4
-	WORD    $0x6e2ddd4d // FMUL V13.4S, V10.4S, V13.4S
-	VMOV    V2.B16, V7.B16
-	WORD    $0x4f8c51a7 // FMLS V7.4S, V13.4S, V12.S[0]
-	WORD    $0x4ea7f400 // FMIN V0.4S, V0.4S, V7.4S
+	FMOVQ   48(R2), F7
+	WORD    $0x4e27f5a7 // FMAX V7.4S, V13.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	FMOVQ   F9, 48(R0)
+	WORD    $0x4ea7f507 // FMIN V7.4S, V8.4S, V7.4S
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x6ea7e507 // FCMGT V7.4S, V8.4S, V7.4S
+	VAND    V7.B16, V9.B16, V9.B16
+	VADDV   V9.S4, V9
+	FMOVS   F9, R9
+	CMP     $1, R9
+	BLT     skip17
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
+
+skip17:
+	FMOVQ   32(R26), F7
+	WORD    $0x4e27d400 // FADD V0.4S, V0.4S, V7.4S
+	ADD     $4, R1
+	ADD     $4, R2
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
 	VMOVI   $0, V10.B16
-	MOVD    $16, R6
-	CMP     R7, R6
-	BGE     skip15
+	MOVD    $16, R9
+	CMP     R10, R9
+	BGE     skip18
 
-loop16:
-	ADD     $4, R1
-	ADD     $4, R2
-	VLD1R   (R1), [V11.S4]
+loop19:
+	ADD     $4, R4
+	ADD     $4, R5
+	VLD1R   (R4), [V11.S4]
 	WORD    $0x4ea6d56b // FSUB V11.4S, V11.4S, V6.4S
-	MOVD    xPlane+88(FP), R8
-	ADD     R8<<2, R1, R16
+	MOVD    xPlane+152(FP), R11
+	ADD     R11<<2, R4, R16
 	VLD1R   (R16), [V12.S4]
 	WORD    $0x4e2cd56c // FADD V12.4S, V11.4S, V12.4S
-	FMOVS   size+112(FP), F13
+	FMOVS   size+176(FP), F13
 	VDUP    V13.S[0], V13.S4
 	WORD    $0x6e2ddd8d // FMUL V13.4S, V12.4S, V13.4S
-	ADD     R8, R8
-	FMOVS   (R1)(R8<<2), F12
-	MOVD    yPlane+96(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
-	FLDPQ   0(R2), (F14, F15)
-	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
-	VFMLS   V11.S4, V14.S4, V7.S4
-	ADD     R6<<2, R3, R10
-	FLDPQ   0(R10), (F16, F17)
+	ADD     R11, R11
+	FMOVS   (R4)(R11<<2), F12
+	MOVD    yPlane+160(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	VLD1R   (R1), [V14.S4]
+	FMOVQ   0(R5), F15
+	WORD    $0x4eafd42f // FSUB V15.4S, V1.4S, V15.4S
+	VFMLS   V11.S4, V15.S4, V7.S4
+	ADD     R9<<2, R6, R13
+	FMOVQ   0(R13), F16
 	WORD    $0x4e30d4f0 // FADD V16.4S, V7.4S, V16.4S
-	ADD     R8<<2, R2, R8
-	FLDPQ   0(R8), (F18, F19)
-	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
-	VFMLA   V13.S4, V18.S4, V16.S4
-	ADD     R9<<2, R2, R9
-	FLDPQ   0(R9), (F14, F18)
-	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
+	ADD     R11<<2, R5, R11
+	FMOVQ   0(R11), F17
+	WORD    $0x4eb1d5f1 // FSUB V17.4S, V15.4S, V17.4S
+	VFMLA   V13.S4, V17.S4, V16.S4
+	ADD     R12<<2, R5, R12
+	FMOVQ   0(R12), F15
+	WORD    $0x6e2fde0f // FMUL V15.4S, V16.4S, V15.4S
 	VMOV    V2.B16, V16.B16
-	WORD    $0x4f8c51d0 // FMLS V16.4S, V14.4S, V12.S[0]
-	WORD    $0x4eb0f400 // FMIN V0.4S, V0.4S, V16.4S
-	WORD    $0x4eafd46f // FSUB V15.4S, V3.4S, V15.4S
-	VFMLS   V11.S4, V15.S4, V8.S4
+	WORD    $0x4f8c51f0 // FMLS V16.4S, V15.4S, V12.S[0]
+	FMOVQ   0(R2), F15
+	WORD    $0x4e2ff5cf // FMAX V15.4S, V14.4S, V15.4S
+	WORD    $0x4eafd60f // FSUB V15.4S, V16.4S, V15.4S
+	FMOVQ   F16, 0(R0)
+	FMOVQ   16(R5), F16
+	WORD    $0x4eb0d470 // FSUB V16.4S, V3.4S, V16.4S
+	VFMLS   V11.S4, V16.S4, V8.S4
+	FMOVQ   16(R13), F17
 	WORD    $0x4e31d511 // FADD V17.4S, V8.4S, V17.4S
-	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
-	VMOV    V2.B16, V14.B16
-	WORD    $0x4f8c524e // FMLS V14.4S, V18.4S, V12.S[0]
-	WORD    $0x4eaef400 // FMIN V0.4S, V0.4S, V14.4S
-	FLDPQ   32(R2), (F14, F15)
-	WORD    $0x4eaed48e // FSUB V14.4S, V4.4S, V14.4S
-	VFMLS   V11.S4, V14.S4, V9.S4
-	FLDPQ   32(R10), (F16, F17)
-	WORD    $0x4e30d530 // FADD V16.4S, V9.4S, V16.4S
-	FLDPQ   32(R8), (F18, F19)
-	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
-	VFMLA   V13.S4, V18.S4, V16.S4
-	FLDPQ   32(R9), (F14, F18)
-	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
-	VMOV    V2.B16, V16.B16
-	WORD    $0x4f8c51d0 // FMLS V16.4S, V14.4S, V12.S[0]
-	WORD    $0x4eb0f400 // FMIN V0.4S, V0.4S, V16.4S
-	WORD    $0x4eafd4af // FSUB V15.4S, V5.4S, V15.4S
-	VFMLS   V11.S4, V15.S4, V10.S4
-	WORD    $0x4e31d551 // FADD V17.4S, V10.4S, V17.4S
-	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
-	VFMLA   V13.S4, V19.S4, V17.S4
-	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
+	FMOVQ   16(R11), F18
+	WORD    $0x4eb2d612 // FSUB V18.4S, V16.4S, V18.4S
+	VFMLA   V13.S4, V18.S4, V17.S4
+	FMOVQ   16(R12), F16
+	WORD    $0x6e30de30 // FMUL V16.4S, V17.4S, V16.4S
+	VMOV    V2.B16, V17.B16
+	WORD    $0x4f8c5211 // FMLS V17.4S, V16.4S, V12.S[0]
+	FMOVQ   16(R2), F16
+	WORD    $0x4e30f5d0 // FMAX V16.4S, V14.4S, V16.4S
+	WORD    $0x4eb0d630 // FSUB V16.4S, V17.4S, V16.4S
+	FMOVQ   F17, 16(R0)
+	WORD    $0x4eb0f5f0 // FMIN V16.4S, V15.4S, V16.4S
+	FMOVQ   32(R5), F15
+	WORD    $0x4eafd48f // FSUB V15.4S, V4.4S, V15.4S
+	VFMLS   V11.S4, V15.S4, V9.S4
+	FMOVQ   32(R13), F17
+	WORD    $0x4e31d531 // FADD V17.4S, V9.4S, V17.4S
+	FMOVQ   32(R11), F18
+	WORD    $0x4eb2d5f2 // FSUB V18.4S, V15.4S, V18.4S
+	VFMLA   V13.S4, V18.S4, V17.S4
+	FMOVQ   32(R12), F15
+	WORD    $0x6e2fde2f // FMUL V15.4S, V17.4S, V15.4S
+	VMOV    V2.B16, V17.B16
+	WORD    $0x4f8c51f1 // FMLS V17.4S, V15.4S, V12.S[0]
+	FMOVQ   32(R2), F15
+	WORD    $0x4e2ff5cf // FMAX V15.4S, V14.4S, V15.4S
+	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
+	FMOVQ   F17, 32(R0)
+	WORD    $0x4eaff60f // FMIN V15.4S, V16.4S, V15.4S
+	FMOVQ   48(R5), F16
+	WORD    $0x4eb0d4b0 // FSUB V16.4S, V5.4S, V16.4S
+	VFMLS   V11.S4, V16.S4, V10.S4
+	FMOVQ   48(R13), F11
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	FMOVQ   48(R11), F17
+	WORD    $0x4eb1d611 // FSUB V17.4S, V16.4S, V17.4S
+	VFMLA   V13.S4, V17.S4, V11.S4
+	FMOVQ   48(R12), F13
+	WORD    $0x6e2ddd6d // FMUL V13.4S, V11.4S, V13.4S
 	VMOV    V2.B16, V11.B16
-	WORD    $0x4f8c524b // FMLS V11.4S, V18.4S, V12.S[0]
-	WORD    $0x4eabf400 // FMIN V0.4S, V0.4S, V11.4S
-	ADD     $16, R6
-	CMP     R7, R6
-	BLT     loop16
+	WORD    $0x4f8c51ab // FMLS V11.4S, V13.4S, V12.S[0]
+	FMOVQ   48(R2), F12
+	WORD    $0x4e2cf5cc // FMAX V12.4S, V14.4S, V12.4S
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	FMOVQ   F11, 48(R0)
+	WORD    $0x4eacf5ec // FMIN V12.4S, V15.4S, V12.4S
+	FLDPQ   0(R26), (F11, F13)
+	WORD    $0x6eace56c // FCMGT V12.4S, V11.4S, V12.4S
+	VAND    V12.B16, V13.B16, V13.B16
+	VADDV   V13.S4, V13
+	FMOVS   F13, R11
+	CMP     $1, R11
+	BLT     skip20
+	FMOVS   F0, 64(R0)
+	ADD     $80, R0
 
-skip15:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<2, R1, R1
-	ADD     R6<<2, R2, R2
-	ADD     $8, R1
-	ADD     $8, R2
-	SUB     R5, R0
-	CMP     $1, R0
-	BGE     loop11
+skip20:
+	FMOVQ   32(R26), F11
+	WORD    $0x4e2bd400 // FADD V0.4S, V0.4S, V11.4S
+	ADD     $4, R1
+	ADD     $4, R2
+	ADD     $16, R9
+	CMP     R10, R9
+	BLT     loop19
 
-skip10:
+skip18:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<2, R4, R4
+	ADD     R9<<2, R5, R5
+	ADD     $8, R4
+	ADD     $8, R5
+	SUB     R8, R3
+	CMP     $1, R3
+	BGE     loop13
+
+skip12:
 
 join1:
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	VREV64  V1.S4, V0.S4
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	FMOVS   F0, ret+120(FP)
+	FMOVQ   48(R26), F0
+	FMOVS   F0, 64(R0)
 	RET
 
-// func screenCorrelationsNEONF64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
-TEXT ·screenCorrelationsNEONF64(SB), NOSPLIT, $0-136
-	FMOVD   limit+120(FP), F0
-	VDUP    V0.D[0], V0.D2
-	MOVD    norms+104(FP), R0
-	CMP     $1, R0
+DATA collectCorrelationsNEONF64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectCorrelationsNEONF64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectCorrelationsNEONF64Constants<>+16(SB)/8, $0x0000000000000001
+DATA collectCorrelationsNEONF64Constants<>+24(SB)/8, $0x0000000000000002
+DATA collectCorrelationsNEONF64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsNEONF64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsNEONF64Constants<>+48(SB)/8, $0xbff0000000000000
+DATA collectCorrelationsNEONF64Constants<>+56(SB)/8, $0xbff0000000000000
+GLOBL collectCorrelationsNEONF64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectCorrelationsNEONF64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+TEXT ·collectCorrelationsNEONF64(SB), NOSPLIT, $0-184
+	MOVD    $collectCorrelationsNEONF64Constants<>(SB), R26
+	MOVD    found_base+0(FP), R0
+	MOVD    rows_base+24(FP), R1
+	MOVD    columns_base+48(FP), R2
+	VMOVI   $0, V0.B16
+	MOVD    norms+168(FP), R3
+	CMP     $1, R3
 	BLT     skip2
-	MOVD    count+72(FP), R0
-	MOVD    $2, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $8, R6
-	MUL     R6, R5
-	CMP     $1, R0
+	MOVD    rows_len+32(FP), R3
+	MOVD    $2, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $8, R9
+	MUL     R9, R8
+	CMP     $1, R3
 	BLT     skip3
 
 loop4:
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
-	FMOVQ   -8(R2), F1
-	FMOVQ   8(R2), F2
-	FMOVQ   24(R2), F3
-	FMOVQ   40(R2), F4
-	SUB     $8, R1, R16
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
+	FMOVQ   -8(R5), F1
+	FMOVQ   8(R5), F2
+	FMOVQ   24(R5), F3
+	FMOVQ   40(R5), F4
+	SUB     $8, R4, R16
 	VLD1R   (R16), [V5.D2]
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
-	MOVD    R5, R6
-	CMP     R6, R0
+	MOVD    R8, R9
+	CMP     R9, R3
 	BGE     skip5
 
 loop6:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V10.D2]
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V10.D2]
 	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
-	FLDPQ   0(R2), (F11, F12)
+	FLDPQ   0(R5), (F11, F12)
 	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
 	VFMLS   V10.D2, V11.D2, V6.D2
 	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
 	VFMLS   V10.D2, V12.D2, V7.D2
-	FLDPQ   32(R2), (F11, F12)
+	FLDPQ   32(R5), (F11, F12)
 	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
 	VFMLS   V10.D2, V11.D2, V8.D2
 	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
 	VFMLS   V10.D2, V12.D2, V9.D2
-	SUB     $8, R6
-	CMP     R6, R0
+	SUB     $8, R9
+	CMP     R9, R3
 	BLT     loop6
 
 skip5:
-	MOVD    R6, R7
+	MOVD    R9, R10
 
 loop7:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V10.D2]
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V10.D2]
 	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
-	FLDPQ   0(R2), (F11, F12)
+	FLDPQ   0(R5), (F11, F12)
 	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
 	VFMLS   V10.D2, V11.D2, V6.D2
 	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
 	VFMLS   V10.D2, V12.D2, V7.D2
-	FLDPQ   32(R2), (F11, F12)
+	FLDPQ   32(R5), (F11, F12)
 	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
 	VFMLS   V10.D2, V11.D2, V8.D2
 	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
 	VFMLS   V10.D2, V12.D2, V9.D2
-	SUB     $8, R6
-	ADD     R6<<3, R3, R8
-	FSTPQ   (F6, F7), 0(R8)
-	FSTPQ   (F8, F9), 32(R8)
-	CMP     $1, R6
+	SUB     $8, R9
+	ADD     R9<<3, R6, R11
+	FSTPQ   (F6, F7), 0(R11)
+	FSTPQ   (F8, F9), 32(R11)
+	CMP     $1, R9
 	BGE     loop7
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V10.D2]
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V10.D2]
 	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
-	MOVD    xPlane+88(FP), R6
-	ADD     R6<<3, R1, R16
+	MOVD    xPlane+152(FP), R9
+	ADD     R9<<3, R4, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
-	FMOVD   size+112(FP), F10
+	FMOVD   size+176(FP), F10
 	VDUP    V10.D[0], V10.D2
 	WORD    $0x6e6add6a // FMUL V10.2D, V11.2D, V10.2D
-	ADD     R6, R6
-	FMOVD   (R1)(R6<<3), F11
-	MOVD    xPlane+88(FP), R6
-	MOVD    norms+104(FP), R8
-	MUL     R8, R6
-	ADD     R6<<3, R1, R16
+	ADD     R9, R9
+	FMOVD   (R4)(R9<<3), F11
+	MOVD    xPlane+152(FP), R9
+	MOVD    norms+168(FP), R11
+	MUL     R11, R9
+	ADD     R9<<3, R4, R16
 	VLD1R   (R16), [V12.D2]
-	MOVD    yPlane+96(FP), R6
-	MOVD    norms+104(FP), R8
-	MUL     R8, R6
-	MOVD    yPlane+96(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
-	FLDPQ   0(R2), (F13, F14)
-	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
-	ADD     R8<<3, R2, R8
-	FLDPQ   0(R8), (F15, F16)
-	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	MOVD    yPlane+160(FP), R9
+	MOVD    norms+168(FP), R11
+	MUL     R11, R9
+	MOVD    yPlane+160(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	VLD1R   (R1), [V13.D2]
+	FMOVQ   0(R5), F14
+	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
+	ADD     R11<<3, R5, R11
+	FMOVQ   0(R11), F15
+	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
 	VFMLA   V10.D2, V15.D2, V6.D2
-	ADD     R9<<3, R2, R9
-	FLDPQ   0(R9), (F13, F15)
-	WORD    $0x6e6ddccd // FMUL V13.2D, V6.2D, V13.2D
-	ADD     R6<<3, R2, R6
-	FLDPQ   0(R6), (F6, F17)
+	ADD     R12<<3, R5, R12
+	FMOVQ   0(R12), F14
+	WORD    $0x6e6edcce // FMUL V14.2D, V6.2D, V14.2D
+	ADD     R9<<3, R5, R9
+	FMOVQ   0(R9), F6
 	WORD    $0x4e66d586 // FADD V6.2D, V12.2D, V6.2D
-	WORD    $0x4fcb51a6 // FMLS V6.2D, V13.2D, V11.D[0]
-	WORD    $0x4ee6f400 // FMIN V0.2D, V0.2D, V6.2D
-	WORD    $0x4eeed44e // FSUB V14.2D, V2.2D, V14.2D
-	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
-	VFMLA   V10.D2, V16.D2, V7.D2
-	WORD    $0x6e6fdcef // FMUL V15.2D, V7.2D, V15.2D
-	WORD    $0x4e71d591 // FADD V17.2D, V12.2D, V17.2D
-	WORD    $0x4fcb51f1 // FMLS V17.2D, V15.2D, V11.D[0]
-	WORD    $0x4ef1f400 // FMIN V0.2D, V0.2D, V17.2D
-	FLDPQ   32(R2), (F6, F7)
-	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
-	FLDPQ   32(R8), (F13, F14)
-	WORD    $0x4eedd4cd // FSUB V13.2D, V6.2D, V13.2D
-	VFMLA   V10.D2, V13.D2, V8.D2
-	FLDPQ   32(R9), (F6, F13)
-	WORD    $0x6e66dd06 // FMUL V6.2D, V8.2D, V6.2D
-	FLDPQ   32(R6), (F8, F15)
+	WORD    $0x4fcb51c6 // FMLS V6.2D, V14.2D, V11.D[0]
+	FMOVQ   0(R2), F14
+	WORD    $0x4e6ef5ae // FMAX V14.2D, V13.2D, V14.2D
+	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
+	FMOVQ   F6, 0(R0)
+	FMOVQ   16(R5), F6
+	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
+	FMOVQ   16(R11), F15
+	WORD    $0x4eefd4cf // FSUB V15.2D, V6.2D, V15.2D
+	VFMLA   V10.D2, V15.D2, V7.D2
+	FMOVQ   16(R12), F6
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	FMOVQ   16(R9), F7
+	WORD    $0x4e67d587 // FADD V7.2D, V12.2D, V7.2D
+	WORD    $0x4fcb50c7 // FMLS V7.2D, V6.2D, V11.D[0]
+	FMOVQ   16(R2), F6
+	WORD    $0x4e66f5a6 // FMAX V6.2D, V13.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	FMOVQ   F7, 16(R0)
+	WORD    $0x4ee6f5c6 // FMIN V6.2D, V14.2D, V6.2D
+	FMOVQ   32(R5), F7
+	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
+	FMOVQ   32(R11), F14
+	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
+	VFMLA   V10.D2, V14.D2, V8.D2
+	FMOVQ   32(R12), F7
+	WORD    $0x6e67dd07 // FMUL V7.2D, V8.2D, V7.2D
+	FMOVQ   32(R9), F8
+	WORD    $0x4e68d588 // FADD V8.2D, V12.2D, V8.2D
+	WORD    $0x4fcb50e8 // FMLS V8.2D, V7.2D, V11.D[0]
+	FMOVQ   32(R2), F7
+	WORD    $0x4e67f5a7 // FMAX V7.2D, V13.2D, V7.2D
+	WORD    $0x4ee7d507 // FSUB V7.2D, V8.2D, V7.2D
+	FMOVQ   F8, 32(R0)
+	WORD    $0x4ee7f4c7 // FMIN V7.2D, V6.2D, V7.2D
+	FMOVQ   48(R5), F6
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	FMOVQ   48(R11), F8
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VFMLA   V10.D2, V8.D2, V9.D2
+	FMOVQ   48(R12), F6
+	WORD    $0x6e66dd26 // FMUL V6.2D, V9.2D, V6.2D
+	FMOVQ   48(R9), F8
 	WORD    $0x4e68d588 // FADD V8.2D, V12.2D, V8.2D
 	WORD    $0x4fcb50c8 // FMLS V8.2D, V6.2D, V11.D[0]
-	WORD    $0x4ee8f400 // FMIN V0.2D, V0.2D, V8.2D
-	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
-	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
-	VFMLA   V10.D2, V14.D2, V9.D2
-	WORD    $0x6e6ddd2d // FMUL V13.2D, V9.2D, V13.2D
-	WORD    $0x4e6fd58f // FADD V15.2D, V12.2D, V15.2D
-	WORD    $0x4fcb51af // FMLS V15.2D, V13.2D, V11.D[0]
-	WORD    $0x4eeff400 // FMIN V0.2D, V0.2D, V15.2D
+	FMOVQ   48(R2), F6
+	WORD    $0x4e66f5a6 // FMAX V6.2D, V13.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	FMOVQ   F8, 48(R0)
+	WORD    $0x4ee6f4e6 // FMIN V6.2D, V7.2D, V6.2D
+	FLDPQ   0(R26), (F7, F8)
+	WORD    $0x6ee6e4e6 // FCMGT V6.2D, V7.2D, V6.2D
+	VAND    V6.B16, V8.B16, V8.B16
+	VADDV   V8.S4, V8
+	FMOVS   F8, R9
+	CMP     $1, R9
+	BLT     skip8
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
+
+skip8:
+	FMOVQ   32(R26), F6
+	WORD    $0x4e66d400 // FADD V0.2D, V0.2D, V6.2D
+	ADD     $8, R1
+	ADD     $8, R2
 	VMOVI   $0, V6.B16
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
-	MOVD    $8, R6
-	CMP     R7, R6
-	BGE     skip8
+	MOVD    $8, R9
+	CMP     R10, R9
+	BGE     skip9
 
-loop9:
-	ADD     $8, R1
-	ADD     $8, R2
-	VLD1R   (R1), [V10.D2]
+loop10:
+	ADD     $8, R4
+	ADD     $8, R5
+	VLD1R   (R4), [V10.D2]
 	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
-	MOVD    xPlane+88(FP), R8
-	ADD     R8<<3, R1, R16
+	MOVD    xPlane+152(FP), R11
+	ADD     R11<<3, R4, R16
 	VLD1R   (R16), [V11.D2]
 	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
-	FMOVD   size+112(FP), F12
+	FMOVD   size+176(FP), F12
 	VDUP    V12.D[0], V12.D2
 	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
-	ADD     R8, R8
-	FMOVD   (R1)(R8<<3), F11
-	MOVD    xPlane+88(FP), R8
-	MOVD    norms+104(FP), R9
-	MUL     R9, R8
-	ADD     R8<<3, R1, R16
+	ADD     R11, R11
+	FMOVD   (R4)(R11<<3), F11
+	MOVD    xPlane+152(FP), R11
+	MOVD    norms+168(FP), R12
+	MUL     R12, R11
+	ADD     R11<<3, R4, R16
 	VLD1R   (R16), [V13.D2]
-	MOVD    yPlane+96(FP), R8
-	MOVD    norms+104(FP), R9
-	MUL     R9, R8
-	MOVD    yPlane+96(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
-	FLDPQ   0(R2), (F14, F15)
-	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
-	VFMLS   V10.D2, V14.D2, V6.D2
-	ADD     R6<<3, R3, R11
-	FLDPQ   0(R11), (F16, F17)
+	MOVD    yPlane+160(FP), R11
+	MOVD    norms+168(FP), R12
+	MUL     R12, R11
+	MOVD    yPlane+160(FP), R12
+	MOVD    R12, R13
+	ADD     R12, R13
+	VLD1R   (R1), [V14.D2]
+	FMOVQ   0(R5), F15
+	WORD    $0x4eefd42f // FSUB V15.2D, V1.2D, V15.2D
+	VFMLS   V10.D2, V15.D2, V6.D2
+	ADD     R9<<3, R6, R14
+	FMOVQ   0(R14), F16
 	WORD    $0x4e70d4d0 // FADD V16.2D, V6.2D, V16.2D
-	ADD     R9<<3, R2, R9
-	FLDPQ   0(R9), (F18, F19)
-	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
-	VFMLA   V12.D2, V18.D2, V16.D2
-	ADD     R10<<3, R2, R10
-	FLDPQ   0(R10), (F14, F18)
-	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
-	ADD     R8<<3, R2, R8
-	FLDPQ   0(R8), (F16, F20)
+	ADD     R12<<3, R5, R12
+	FMOVQ   0(R12), F17
+	WORD    $0x4ef1d5f1 // FSUB V17.2D, V15.2D, V17.2D
+	VFMLA   V12.D2, V17.D2, V16.D2
+	ADD     R13<<3, R5, R13
+	FMOVQ   0(R13), F15
+	WORD    $0x6e6fde0f // FMUL V15.2D, V16.2D, V15.2D
+	ADD     R11<<3, R5, R11
+	FMOVQ   0(R11), F16
 	WORD    $0x4e70d5b0 // FADD V16.2D, V13.2D, V16.2D
-	WORD    $0x4fcb51d0 // FMLS V16.2D, V14.2D, V11.D[0]
-	WORD    $0x4ef0f400 // FMIN V0.2D, V0.2D, V16.2D
-	WORD    $0x4eefd44f // FSUB V15.2D, V2.2D, V15.2D
-	VFMLS   V10.D2, V15.D2, V7.D2
+	WORD    $0x4fcb51f0 // FMLS V16.2D, V15.2D, V11.D[0]
+	FMOVQ   0(R2), F15
+	WORD    $0x4e6ff5cf // FMAX V15.2D, V14.2D, V15.2D
+	WORD    $0x4eefd60f // FSUB V15.2D, V16.2D, V15.2D
+	FMOVQ   F16, 0(R0)
+	FMOVQ   16(R5), F16
+	WORD    $0x4ef0d450 // FSUB V16.2D, V2.2D, V16.2D
+	VFMLS   V10.D2, V16.D2, V7.D2
+	FMOVQ   16(R14), F17
 	WORD    $0x4e71d4f1 // FADD V17.2D, V7.2D, V17.2D
-	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
-	VFMLA   V12.D2, V19.D2, V17.D2
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	WORD    $0x4e74d5b4 // FADD V20.2D, V13.2D, V20.2D
-	WORD    $0x4fcb5254 // FMLS V20.2D, V18.2D, V11.D[0]
-	WORD    $0x4ef4f400 // FMIN V0.2D, V0.2D, V20.2D
-	FLDPQ   32(R2), (F14, F15)
-	WORD    $0x4eeed46e // FSUB V14.2D, V3.2D, V14.2D
-	VFMLS   V10.D2, V14.D2, V8.D2
-	FLDPQ   32(R11), (F16, F17)
-	WORD    $0x4e70d510 // FADD V16.2D, V8.2D, V16.2D
-	FLDPQ   32(R9), (F18, F19)
-	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
-	VFMLA   V12.D2, V18.D2, V16.D2
-	FLDPQ   32(R10), (F14, F18)
-	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
-	FLDPQ   32(R8), (F16, F20)
-	WORD    $0x4e70d5b0 // FADD V16.2D, V13.2D, V16.2D
-	WORD    $0x4fcb51d0 // FMLS V16.2D, V14.2D, V11.D[0]
-	WORD    $0x4ef0f400 // FMIN V0.2D, V0.2D, V16.2D
-	WORD    $0x4eefd48f // FSUB V15.2D, V4.2D, V15.2D
-	VFMLS   V10.D2, V15.D2, V9.D2
-	WORD    $0x4e71d531 // FADD V17.2D, V9.2D, V17.2D
-	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
-	VFMLA   V12.D2, V19.D2, V17.D2
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	WORD    $0x4e74d5b4 // FADD V20.2D, V13.2D, V20.2D
-	WORD    $0x4fcb5254 // FMLS V20.2D, V18.2D, V11.D[0]
-	WORD    $0x4ef4f400 // FMIN V0.2D, V0.2D, V20.2D
-	ADD     $8, R6
-	CMP     R7, R6
-	BLT     loop9
+	FMOVQ   16(R12), F18
+	WORD    $0x4ef2d612 // FSUB V18.2D, V16.2D, V18.2D
+	VFMLA   V12.D2, V18.D2, V17.D2
+	FMOVQ   16(R13), F16
+	WORD    $0x6e70de30 // FMUL V16.2D, V17.2D, V16.2D
+	FMOVQ   16(R11), F17
+	WORD    $0x4e71d5b1 // FADD V17.2D, V13.2D, V17.2D
+	WORD    $0x4fcb5211 // FMLS V17.2D, V16.2D, V11.D[0]
+	FMOVQ   16(R2), F16
+	WORD    $0x4e70f5d0 // FMAX V16.2D, V14.2D, V16.2D
+	WORD    $0x4ef0d630 // FSUB V16.2D, V17.2D, V16.2D
+	FMOVQ   F17, 16(R0)
+	WORD    $0x4ef0f5f0 // FMIN V16.2D, V15.2D, V16.2D
+	FMOVQ   32(R5), F15
+	WORD    $0x4eefd46f // FSUB V15.2D, V3.2D, V15.2D
+	VFMLS   V10.D2, V15.D2, V8.D2
+	FMOVQ   32(R14), F17
+	WORD    $0x4e71d511 // FADD V17.2D, V8.2D, V17.2D
+	FMOVQ   32(R12), F18
+	WORD    $0x4ef2d5f2 // FSUB V18.2D, V15.2D, V18.2D
+	VFMLA   V12.D2, V18.D2, V17.D2
+	FMOVQ   32(R13), F15
+	WORD    $0x6e6fde2f // FMUL V15.2D, V17.2D, V15.2D
+	FMOVQ   32(R11), F17
+	WORD    $0x4e71d5b1 // FADD V17.2D, V13.2D, V17.2D
+	WORD    $0x4fcb51f1 // FMLS V17.2D, V15.2D, V11.D[0]
+	FMOVQ   32(R2), F15
+	WORD    $0x4e6ff5cf // FMAX V15.2D, V14.2D, V15.2D
+	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
+	FMOVQ   F17, 32(R0)
+	WORD    $0x4eeff60f // FMIN V15.2D, V16.2D, V15.2D
+	FMOVQ   48(R5), F16
+	WORD    $0x4ef0d490 // FSUB V16.2D, V4.2D, V16.2D
+	VFMLS   V10.D2, V16.D2, V9.D2
+	FMOVQ   48(R14), F10
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	FMOVQ   48(R12), F17
+	WORD    $0x4ef1d611 // FSUB V17.2D, V16.2D, V17.2D
+	VFMLA   V12.D2, V17.D2, V10.D2
+	FMOVQ   48(R13), F12
+	WORD    $0x6e6cdd4c // FMUL V12.2D, V10.2D, V12.2D
+	FMOVQ   48(R11), F10
+	WORD    $0x4e6ad5aa // FADD V10.2D, V13.2D, V10.2D
+	WORD    $0x4fcb518a // FMLS V10.2D, V12.2D, V11.D[0]
+	FMOVQ   48(R2), F11
+	WORD    $0x4e6bf5cb // FMAX V11.2D, V14.2D, V11.2D
+	WORD    $0x4eebd54b // FSUB V11.2D, V10.2D, V11.2D
+	FMOVQ   F10, 48(R0)
+	WORD    $0x4eebf5eb // FMIN V11.2D, V15.2D, V11.2D
+	FLDPQ   0(R26), (F10, F12)
+	WORD    $0x6eebe54b // FCMGT V11.2D, V10.2D, V11.2D
+	VAND    V11.B16, V12.B16, V12.B16
+	VADDV   V12.S4, V12
+	FMOVS   F12, R11
+	CMP     $1, R11
+	BLT     skip11
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
 
-skip8:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<3, R1, R1
-	ADD     R6<<3, R2, R2
-	ADD     $16, R1
-	ADD     $16, R2
-	SUB     R5, R0
-	CMP     $1, R0
+skip11:
+	FMOVQ   32(R26), F10
+	WORD    $0x4e6ad400 // FADD V0.2D, V0.2D, V10.2D
+	ADD     $8, R1
+	ADD     $8, R2
+	ADD     $8, R9
+	CMP     R10, R9
+	BLT     loop10
+
+skip9:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<3, R4, R4
+	ADD     R9<<3, R5, R5
+	ADD     $16, R4
+	ADD     $16, R5
+	SUB     R8, R3
+	CMP     $1, R3
 	BGE     loop4
 
 skip3:
 	B       join1
 
 skip2:
-	FMOVD   size+112(FP), F1
+	FMOVD   size+176(FP), F1
 	VDUP    V1.D[0], V1.D2
-	FMOVD   size+112(FP), F2
+	FMOVD   size+176(FP), F2
 	VDUP    V2.D[0], V2.D2
 	WORD    $0x4e62d422 // FADD V2.2D, V1.2D, V2.2D
-	MOVD    count+72(FP), R0
-	MOVD    $2, R1
-	MUL     R1, R0
-	MOVD    $4, R1
-	MUL     R1, R0
-	MOVD    x_base+24(FP), R1
-	MOVD    y_base+48(FP), R2
-	MOVD    sums_base+0(FP), R3
-	MOVD    window+80(FP), R4
-	MOVD    R4, R5
-	MOVD    $8, R6
-	MUL     R6, R5
-	CMP     $1, R0
-	BLT     skip10
+	MOVD    rows_len+32(FP), R3
+	MOVD    $2, R4
+	MUL     R4, R3
+	MOVD    $4, R4
+	MUL     R4, R3
+	MOVD    x_base+96(FP), R4
+	MOVD    y_base+120(FP), R5
+	MOVD    sums_base+72(FP), R6
+	MOVD    window+144(FP), R7
+	MOVD    R7, R8
+	MOVD    $8, R9
+	MUL     R9, R8
+	CMP     $1, R3
+	BLT     skip12
 
-loop11:
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
-	FMOVQ   -8(R2), F1
-	FMOVQ   8(R2), F3
-	FMOVQ   24(R2), F4
-	FMOVQ   40(R2), F5
-	SUB     $8, R1, R16
+loop13:
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
+	FMOVQ   -8(R5), F1
+	FMOVQ   8(R5), F3
+	FMOVQ   24(R5), F4
+	FMOVQ   40(R5), F5
+	SUB     $8, R4, R16
 	VLD1R   (R16), [V6.D2]
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
 	VMOVI   $0, V10.B16
-	MOVD    R5, R6
-	CMP     R6, R0
-	BGE     skip12
+	MOVD    R8, R9
+	CMP     R9, R3
+	BGE     skip14
 
-loop13:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V11.D2]
+loop15:
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V11.D2]
 	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
-	FLDPQ   0(R2), (F12, F13)
+	FLDPQ   0(R5), (F12, F13)
 	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
 	VFMLS   V11.D2, V12.D2, V7.D2
 	WORD    $0x4eedd46d // FSUB V13.2D, V3.2D, V13.2D
 	VFMLS   V11.D2, V13.D2, V8.D2
-	FLDPQ   32(R2), (F12, F13)
+	FLDPQ   32(R5), (F12, F13)
 	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
 	VFMLS   V11.D2, V12.D2, V9.D2
 	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
 	VFMLS   V11.D2, V13.D2, V10.D2
-	SUB     $8, R6
-	CMP     R6, R0
-	BLT     loop13
+	SUB     $8, R9
+	CMP     R9, R3
+	BLT     loop15
 
-skip12:
-	MOVD    R6, R7
+skip14:
+	MOVD    R9, R10
 
-loop14:
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V11.D2]
+loop16:
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V11.D2]
 	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
-	FLDPQ   0(R2), (F12, F13)
+	FLDPQ   0(R5), (F12, F13)
 	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
 	VFMLS   V11.D2, V12.D2, V7.D2
 	WORD    $0x4eedd46d // FSUB V13.2D, V3.2D, V13.2D
 	VFMLS   V11.D2, V13.D2, V8.D2
-	FLDPQ   32(R2), (F12, F13)
+	FLDPQ   32(R5), (F12, F13)
 	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
 	VFMLS   V11.D2, V12.D2, V9.D2
 	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
 	VFMLS   V11.D2, V13.D2, V10.D2
-	SUB     $8, R6
-	ADD     R6<<3, R3, R8
-	FSTPQ   (F7, F8), 0(R8)
-	FSTPQ   (F9, F10), 32(R8)
-	CMP     $1, R6
-	BGE     loop14
-	ADD     R4<<3, R1, R1
-	ADD     R4<<3, R2, R2
-	SUB     $8, R1
-	SUB     $8, R2
-	VLD1R   (R1), [V11.D2]
+	SUB     $8, R9
+	ADD     R9<<3, R6, R11
+	FSTPQ   (F7, F8), 0(R11)
+	FSTPQ   (F9, F10), 32(R11)
+	CMP     $1, R9
+	BGE     loop16
+	ADD     R7<<3, R4, R4
+	ADD     R7<<3, R5, R5
+	SUB     $8, R4
+	SUB     $8, R5
+	VLD1R   (R4), [V11.D2]
 	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
-	MOVD    xPlane+88(FP), R6
-	ADD     R6<<3, R1, R16
+	MOVD    xPlane+152(FP), R9
+	ADD     R9<<3, R4, R16
 	VLD1R   (R16), [V12.D2]
 	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	FMOVD   size+112(FP), F11
+	FMOVD   size+176(FP), F11
 	VDUP    V11.D[0], V11.D2
 	WORD    $0x6e6bdd8b // FMUL V11.2D, V12.2D, V11.2D
-	ADD     R6, R6
-	FMOVD   (R1)(R6<<3), F12
-	MOVD    yPlane+96(FP), R6
-	MOVD    R6, R8
-	ADD     R6, R8
-	FLDPQ   0(R2), (F13, F14)
-	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
-	ADD     R6<<3, R2, R6
-	FLDPQ   0(R6), (F15, F16)
-	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	ADD     R9, R9
+	FMOVD   (R4)(R9<<3), F12
+	MOVD    yPlane+160(FP), R9
+	MOVD    R9, R11
+	ADD     R9, R11
+	VLD1R   (R1), [V13.D2]
+	FMOVQ   0(R5), F14
+	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
+	ADD     R9<<3, R5, R9
+	FMOVQ   0(R9), F15
+	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
 	VFMLA   V11.D2, V15.D2, V7.D2
-	ADD     R8<<3, R2, R8
-	FLDPQ   0(R8), (F13, F15)
-	WORD    $0x6e6ddced // FMUL V13.2D, V7.2D, V13.2D
+	ADD     R11<<3, R5, R11
+	FMOVQ   0(R11), F14
+	WORD    $0x6e6edcee // FMUL V14.2D, V7.2D, V14.2D
 	VMOV    V2.B16, V7.B16
-	WORD    $0x4fcc51a7 // FMLS V7.2D, V13.2D, V12.D[0]
-	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
-	WORD    $0x4eeed46e // FSUB V14.2D, V3.2D, V14.2D
-	WORD    $0x4ef0d5d0 // FSUB V16.2D, V14.2D, V16.2D
-	VFMLA   V11.D2, V16.D2, V8.D2
-	WORD    $0x6e6fdd0f // FMUL V15.2D, V8.2D, V15.2D
-	VMOV    V2.B16, V7.B16
-	WORD    $0x4fcc51e7 // FMLS V7.2D, V15.2D, V12.D[0]
-	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
-	FLDPQ   32(R2), (F7, F8)
-	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
-	FLDPQ   32(R6), (F13, F14)
-	WORD    $0x4eedd4ed // FSUB V13.2D, V7.2D, V13.2D
-	VFMLA   V11.D2, V13.D2, V9.D2
-	FLDPQ   32(R8), (F7, F13)
-	WORD    $0x6e67dd27 // FMUL V7.2D, V9.2D, V7.2D
+	WORD    $0x4fcc51c7 // FMLS V7.2D, V14.2D, V12.D[0]
+	FMOVQ   0(R2), F14
+	WORD    $0x4e6ef5ae // FMAX V14.2D, V13.2D, V14.2D
+	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
+	FMOVQ   F7, 0(R0)
+	FMOVQ   16(R5), F7
+	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
+	FMOVQ   16(R9), F15
+	WORD    $0x4eefd4ef // FSUB V15.2D, V7.2D, V15.2D
+	VFMLA   V11.D2, V15.D2, V8.D2
+	FMOVQ   16(R11), F7
+	WORD    $0x6e67dd07 // FMUL V7.2D, V8.2D, V7.2D
+	VMOV    V2.B16, V8.B16
+	WORD    $0x4fcc50e8 // FMLS V8.2D, V7.2D, V12.D[0]
+	FMOVQ   16(R2), F7
+	WORD    $0x4e67f5a7 // FMAX V7.2D, V13.2D, V7.2D
+	WORD    $0x4ee7d507 // FSUB V7.2D, V8.2D, V7.2D
+	FMOVQ   F8, 16(R0)
+	WORD    $0x4ee7f5c7 // FMIN V7.2D, V14.2D, V7.2D
+	FMOVQ   32(R5), F8
+	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
+	FMOVQ   32(R9), F14
+	WORD    $0x4eeed50e // FSUB V14.2D, V8.2D, V14.2D
+	VFMLA   V11.D2, V14.D2, V9.D2
+	FMOVQ   32(R11), F8
+	WORD    $0x6e68dd28 // FMUL V8.2D, V9.2D, V8.2D
+	VMOV    V2.B16, V9.B16
+	WORD    $0x4fcc5109 // FMLS V9.2D, V8.2D, V12.D[0]
+	FMOVQ   32(R2), F8
+	WORD    $0x4e68f5a8 // FMAX V8.2D, V13.2D, V8.2D
+	WORD    $0x4ee8d528 // FSUB V8.2D, V9.2D, V8.2D
+	FMOVQ   F9, 32(R0)
+	WORD    $0x4ee8f4e8 // FMIN V8.2D, V7.2D, V8.2D
+	FMOVQ   48(R5), F7
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	FMOVQ   48(R9), F9
+	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	VFMLA   V11.D2, V9.D2, V10.D2
+	FMOVQ   48(R11), F7
+	WORD    $0x6e67dd47 // FMUL V7.2D, V10.2D, V7.2D
 	VMOV    V2.B16, V9.B16
 	WORD    $0x4fcc50e9 // FMLS V9.2D, V7.2D, V12.D[0]
-	WORD    $0x4ee9f400 // FMIN V0.2D, V0.2D, V9.2D
-	WORD    $0x4ee8d4a8 // FSUB V8.2D, V5.2D, V8.2D
-	WORD    $0x4eeed50e // FSUB V14.2D, V8.2D, V14.2D
-	VFMLA   V11.D2, V14.D2, V10.D2
-	WORD    $0x6e6ddd4d // FMUL V13.2D, V10.2D, V13.2D
-	VMOV    V2.B16, V7.B16
-	WORD    $0x4fcc51a7 // FMLS V7.2D, V13.2D, V12.D[0]
-	WORD    $0x4ee7f400 // FMIN V0.2D, V0.2D, V7.2D
+	FMOVQ   48(R2), F7
+	WORD    $0x4e67f5a7 // FMAX V7.2D, V13.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	FMOVQ   F9, 48(R0)
+	WORD    $0x4ee7f507 // FMIN V7.2D, V8.2D, V7.2D
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x6ee7e507 // FCMGT V7.2D, V8.2D, V7.2D
+	VAND    V7.B16, V9.B16, V9.B16
+	VADDV   V9.S4, V9
+	FMOVS   F9, R9
+	CMP     $1, R9
+	BLT     skip17
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
+
+skip17:
+	FMOVQ   32(R26), F7
+	WORD    $0x4e67d400 // FADD V0.2D, V0.2D, V7.2D
+	ADD     $8, R1
+	ADD     $8, R2
 	VMOVI   $0, V7.B16
 	VMOVI   $0, V8.B16
 	VMOVI   $0, V9.B16
 	VMOVI   $0, V10.B16
-	MOVD    $8, R6
-	CMP     R7, R6
-	BGE     skip15
+	MOVD    $8, R9
+	CMP     R10, R9
+	BGE     skip18
 
-loop16:
-	ADD     $8, R1
-	ADD     $8, R2
-	VLD1R   (R1), [V11.D2]
+loop19:
+	ADD     $8, R4
+	ADD     $8, R5
+	VLD1R   (R4), [V11.D2]
 	WORD    $0x4ee6d56b // FSUB V11.2D, V11.2D, V6.2D
-	MOVD    xPlane+88(FP), R8
-	ADD     R8<<3, R1, R16
+	MOVD    xPlane+152(FP), R11
+	ADD     R11<<3, R4, R16
 	VLD1R   (R16), [V12.D2]
 	WORD    $0x4e6cd56c // FADD V12.2D, V11.2D, V12.2D
-	FMOVD   size+112(FP), F13
+	FMOVD   size+176(FP), F13
 	VDUP    V13.D[0], V13.D2
 	WORD    $0x6e6ddd8d // FMUL V13.2D, V12.2D, V13.2D
-	ADD     R8, R8
-	FMOVD   (R1)(R8<<3), F12
-	MOVD    yPlane+96(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
-	FLDPQ   0(R2), (F14, F15)
-	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
-	VFMLS   V11.D2, V14.D2, V7.D2
-	ADD     R6<<3, R3, R10
-	FLDPQ   0(R10), (F16, F17)
+	ADD     R11, R11
+	FMOVD   (R4)(R11<<3), F12
+	MOVD    yPlane+160(FP), R11
+	MOVD    R11, R12
+	ADD     R11, R12
+	VLD1R   (R1), [V14.D2]
+	FMOVQ   0(R5), F15
+	WORD    $0x4eefd42f // FSUB V15.2D, V1.2D, V15.2D
+	VFMLS   V11.D2, V15.D2, V7.D2
+	ADD     R9<<3, R6, R13
+	FMOVQ   0(R13), F16
 	WORD    $0x4e70d4f0 // FADD V16.2D, V7.2D, V16.2D
-	ADD     R8<<3, R2, R8
-	FLDPQ   0(R8), (F18, F19)
-	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
-	VFMLA   V13.D2, V18.D2, V16.D2
-	ADD     R9<<3, R2, R9
-	FLDPQ   0(R9), (F14, F18)
-	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
+	ADD     R11<<3, R5, R11
+	FMOVQ   0(R11), F17
+	WORD    $0x4ef1d5f1 // FSUB V17.2D, V15.2D, V17.2D
+	VFMLA   V13.D2, V17.D2, V16.D2
+	ADD     R12<<3, R5, R12
+	FMOVQ   0(R12), F15
+	WORD    $0x6e6fde0f // FMUL V15.2D, V16.2D, V15.2D
 	VMOV    V2.B16, V16.B16
-	WORD    $0x4fcc51d0 // FMLS V16.2D, V14.2D, V12.D[0]
-	WORD    $0x4ef0f400 // FMIN V0.2D, V0.2D, V16.2D
-	WORD    $0x4eefd46f // FSUB V15.2D, V3.2D, V15.2D
-	VFMLS   V11.D2, V15.D2, V8.D2
+	WORD    $0x4fcc51f0 // FMLS V16.2D, V15.2D, V12.D[0]
+	FMOVQ   0(R2), F15
+	WORD    $0x4e6ff5cf // FMAX V15.2D, V14.2D, V15.2D
+	WORD    $0x4eefd60f // FSUB V15.2D, V16.2D, V15.2D
+	FMOVQ   F16, 0(R0)
+	FMOVQ   16(R5), F16
+	WORD    $0x4ef0d470 // FSUB V16.2D, V3.2D, V16.2D
+	VFMLS   V11.D2, V16.D2, V8.D2
+	FMOVQ   16(R13), F17
 	WORD    $0x4e71d511 // FADD V17.2D, V8.2D, V17.2D
-	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
-	VMOV    V2.B16, V14.B16
-	WORD    $0x4fcc524e // FMLS V14.2D, V18.2D, V12.D[0]
-	WORD    $0x4eeef400 // FMIN V0.2D, V0.2D, V14.2D
-	FLDPQ   32(R2), (F14, F15)
-	WORD    $0x4eeed48e // FSUB V14.2D, V4.2D, V14.2D
-	VFMLS   V11.D2, V14.D2, V9.D2
-	FLDPQ   32(R10), (F16, F17)
-	WORD    $0x4e70d530 // FADD V16.2D, V9.2D, V16.2D
-	FLDPQ   32(R8), (F18, F19)
-	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
-	VFMLA   V13.D2, V18.D2, V16.D2
-	FLDPQ   32(R9), (F14, F18)
-	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
-	VMOV    V2.B16, V16.B16
-	WORD    $0x4fcc51d0 // FMLS V16.2D, V14.2D, V12.D[0]
-	WORD    $0x4ef0f400 // FMIN V0.2D, V0.2D, V16.2D
-	WORD    $0x4eefd4af // FSUB V15.2D, V5.2D, V15.2D
-	VFMLS   V11.D2, V15.D2, V10.D2
-	WORD    $0x4e71d551 // FADD V17.2D, V10.2D, V17.2D
-	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
-	VFMLA   V13.D2, V19.D2, V17.D2
-	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
+	FMOVQ   16(R11), F18
+	WORD    $0x4ef2d612 // FSUB V18.2D, V16.2D, V18.2D
+	VFMLA   V13.D2, V18.D2, V17.D2
+	FMOVQ   16(R12), F16
+	WORD    $0x6e70de30 // FMUL V16.2D, V17.2D, V16.2D
+	VMOV    V2.B16, V17.B16
+	WORD    $0x4fcc5211 // FMLS V17.2D, V16.2D, V12.D[0]
+	FMOVQ   16(R2), F16
+	WORD    $0x4e70f5d0 // FMAX V16.2D, V14.2D, V16.2D
+	WORD    $0x4ef0d630 // FSUB V16.2D, V17.2D, V16.2D
+	FMOVQ   F17, 16(R0)
+	WORD    $0x4ef0f5f0 // FMIN V16.2D, V15.2D, V16.2D
+	FMOVQ   32(R5), F15
+	WORD    $0x4eefd48f // FSUB V15.2D, V4.2D, V15.2D
+	VFMLS   V11.D2, V15.D2, V9.D2
+	FMOVQ   32(R13), F17
+	WORD    $0x4e71d531 // FADD V17.2D, V9.2D, V17.2D
+	FMOVQ   32(R11), F18
+	WORD    $0x4ef2d5f2 // FSUB V18.2D, V15.2D, V18.2D
+	VFMLA   V13.D2, V18.D2, V17.D2
+	FMOVQ   32(R12), F15
+	WORD    $0x6e6fde2f // FMUL V15.2D, V17.2D, V15.2D
+	VMOV    V2.B16, V17.B16
+	WORD    $0x4fcc51f1 // FMLS V17.2D, V15.2D, V12.D[0]
+	FMOVQ   32(R2), F15
+	WORD    $0x4e6ff5cf // FMAX V15.2D, V14.2D, V15.2D
+	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
+	FMOVQ   F17, 32(R0)
+	WORD    $0x4eeff60f // FMIN V15.2D, V16.2D, V15.2D
+	FMOVQ   48(R5), F16
+	WORD    $0x4ef0d4b0 // FSUB V16.2D, V5.2D, V16.2D
+	VFMLS   V11.D2, V16.D2, V10.D2
+	FMOVQ   48(R13), F11
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	FMOVQ   48(R11), F17
+	WORD    $0x4ef1d611 // FSUB V17.2D, V16.2D, V17.2D
+	VFMLA   V13.D2, V17.D2, V11.D2
+	FMOVQ   48(R12), F13
+	WORD    $0x6e6ddd6d // FMUL V13.2D, V11.2D, V13.2D
 	VMOV    V2.B16, V11.B16
-	WORD    $0x4fcc524b // FMLS V11.2D, V18.2D, V12.D[0]
-	WORD    $0x4eebf400 // FMIN V0.2D, V0.2D, V11.2D
-	ADD     $8, R6
-	CMP     R7, R6
-	BLT     loop16
+	WORD    $0x4fcc51ab // FMLS V11.2D, V13.2D, V12.D[0]
+	FMOVQ   48(R2), F12
+	WORD    $0x4e6cf5cc // FMAX V12.2D, V14.2D, V12.2D
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	FMOVQ   F11, 48(R0)
+	WORD    $0x4eecf5ec // FMIN V12.2D, V15.2D, V12.2D
+	FLDPQ   0(R26), (F11, F13)
+	WORD    $0x6eece56c // FCMGT V12.2D, V11.2D, V12.2D
+	VAND    V12.B16, V13.B16, V13.B16
+	VADDV   V13.S4, V13
+	FMOVS   F13, R11
+	CMP     $1, R11
+	BLT     skip20
+	FMOVD   F0, 64(R0)
+	ADD     $80, R0
 
-skip15:
-	MOVD    R4, R6
-	MOVD    $-1, R7
-	MUL     R7, R6
-	ADD     R6<<3, R1, R1
-	ADD     R6<<3, R2, R2
-	ADD     $16, R1
-	ADD     $16, R2
-	SUB     R5, R0
-	CMP     $1, R0
-	BGE     loop11
+skip20:
+	FMOVQ   32(R26), F11
+	WORD    $0x4e6bd400 // FADD V0.2D, V0.2D, V11.2D
+	ADD     $8, R1
+	ADD     $8, R2
+	ADD     $8, R9
+	CMP     R10, R9
+	BLT     loop19
 
-skip10:
+skip18:
+	MOVD    R7, R9
+	MOVD    $-1, R10
+	MUL     R10, R9
+	ADD     R9<<3, R4, R4
+	ADD     R9<<3, R5, R5
+	ADD     $16, R4
+	ADD     $16, R5
+	SUB     R8, R3
+	CMP     $1, R3
+	BGE     loop13
+
+skip12:
 
 join1:
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
-	FMOVD   F1, ret+128(FP)
+	FMOVQ   48(R26), F0
+	FMOVD   F0, 64(R0)
 	RET

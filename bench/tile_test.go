@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/simdist/simdist/asm"
@@ -30,7 +31,7 @@ func benchmarkTileKernels[T grid.Float](b *testing.B) {
 		}
 		x, y, zeros := values(8*plane), values(8*plane), scratch.Aligned[T]((height+window)*width)
 		tile, sums, rows, columns := values(height*width), values(height*width), values(2*height*lanes), values(2*plane)
-		first := rows[:height*lanes]
+		first, found, low := rows[:height*lanes], values(2*height*width), slices.Repeat([]T{-1e6}, height+width)
 		for _, k := range []struct {
 			name string
 			call func()
@@ -52,9 +53,12 @@ func benchmarkTileKernels[T grid.Float](b *testing.B) {
 			{"TileMinima", func() { asm.TileMinima(set, rows, columns, tile, 1) }},
 			{"FirstBelow", func() { asm.FirstBelow(set, tile, -1) }},
 			{"MinSquaredDistances", func() { asm.MinSquaredDistances(set, first, columns, sums, x, y, window) }},
-			{"LeastCorrelations", func() { asm.LeastCorrelations(set, first, columns, sums, x, y, window, plane, plane, 0, window) }},
-			{"ScreenSquares", func() { asm.ScreenSquares(set, sums, x, y, height, window, 0) }},
-			{"ScreenCorrelations", func() { asm.ScreenCorrelations(set, sums, x, y, height, window, plane, plane, 0, window, 0) }},
+			{"MinCorrelationDistances", func() { asm.MinCorrelationDistances(set, first, columns, sums, x, y, window, plane, plane, 0, window) }},
+			{"CollectEntries", func() { asm.CollectEntries(set, found, low[:height], low, tile, 1) }},
+			{"CollectSquares", func() { asm.CollectSquares(set, found, low[:height], low, sums, x, y, window) }},
+			{"CollectCorrelations", func() {
+				asm.CollectCorrelations(set, found, low[:height], low, sums, x, y, window, plane, plane, 0, window)
+			}},
 		} {
 			copy(tile, values(len(tile)))
 			b.Run(k.name, func(b *testing.B) {

@@ -93,7 +93,14 @@ func (c tileCase[T]) checkSquares() {
 	c.checkMinima("MinSquaredDistances", want, 1, func(rows, columns []T) {
 		asm.MinSquaredDistances(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window)
 	})
-	c.checkScreen("ScreenSquares", want, func(sums []T, limit T) T { return asm.ScreenSquares(c.set, sums, x, y, c.rows, c.window, limit) })
+	c.checkCollected("CollectSquares", want, 1, func(found, rows, columns, sums []T) {
+		asm.CollectSquares(c.set, found, rows, columns, sums, x, y, c.window)
+	})
+	for skew := range 2 {
+		c.checkCollected("CollectEntries", want, skew, func(found, rows, columns, _ []T) {
+			asm.CollectEntries(c.set, found, rows, columns, dst, skew)
+		})
+	}
 
 	channels, xPlane, yPlane := 1+c.window%5, c.rng.IntN(50), c.rng.IntN(50)
 	x, y = c.values((channels-1)*xPlane+c.rows), c.values((channels-1)*yPlane+c.rows+c.width-1)
@@ -129,11 +136,11 @@ func (c tileCase[T]) checkCorrelations() {
 		dst = c.filled(len(want), 2*size)
 		asm.SlideCorrelations(c.set, dst, c.values(len(want)), x, y, c.window, plane, plane, at, size)
 		c.same("SlideCorrelations", dst, want)
-		c.checkMinima("LeastCorrelations", want, 1, func(rows, columns []T) {
-			asm.LeastCorrelations(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window, plane, plane, at, size)
+		c.checkMinima("MinCorrelationDistances", want, 1, func(rows, columns []T) {
+			asm.MinCorrelationDistances(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window, plane, plane, at, size)
 		})
-		c.checkScreen("ScreenCorrelations", want, func(sums []T, limit T) T {
-			return asm.ScreenCorrelations(c.set, sums, x, y, c.rows, c.window, plane, plane, at, size, limit)
+		c.checkCollected("CollectCorrelations", want, 1, func(found, rows, columns, sums []T) {
+			asm.CollectCorrelations(c.set, found, rows, columns, sums, x, y, c.window, plane, plane, at, size)
 		})
 	}
 }
@@ -171,9 +178,29 @@ func (c tileCase[T]) checkMinima(kernel string, tile []T, skew int, lower func(r
 	c.same(kernel+", by column", columns[:len(wantColumns)], wantColumns)
 }
 
-func (c tileCase[T]) checkScreen(kernel string, tile []T, screen func(sums []T, limit T) T) {
-	sums, least := c.values(min(c.rows, c.window)*c.width), slices.Min(tile)
-	c.same(kernel, []T{screen(sums, least+1), screen(sums, least-1)}, []T{least, least - 1})
+// checkCollected sets each limit to the least entry that it sees, and a few just above it.
+func (c tileCase[T]) checkCollected(kernel string, tile []T, skew int, collect func(found, rows, columns, sums []T)) {
+	rows, columns := c.join(tile, skew, 1e6, func(least, entry T) T { return min(least, entry) })
+	rows[c.rng.IntN(len(rows))]++
+	columns[c.rng.IntN(len(columns))]++
+	columns[c.rng.IntN(len(columns))] = T(math.Inf(-1))
+	record := c.width + c.lanes
+	found := c.values((c.rows + 1) * record)
+	collect(found, testkit.Guarded(c, rows, c.atEnd), testkit.Guarded(c, columns, c.atEnd), c.values(min(c.rows, c.window)*c.width))
+	var got, want []T
+	for at := 0; found[at+c.width] >= 0; at += record {
+		got = append(got, found[at:][:c.width+1]...)
+	}
+	for i := range rows {
+		entries, hit := tile[i*c.width:][:c.width], false
+		for l, entry := range entries {
+			hit = hit || entry < max(rows[i], columns[i*skew+l])
+		}
+		if hit {
+			want = append(append(want, entries...), T(i))
+		}
+	}
+	c.same(kernel, got, want)
 }
 
 func (c tileCase[T]) checkReductions(skew int) {
@@ -223,10 +250,9 @@ func (c tileCase[T]) checkJoins() {
 	wide.same("Drain", dst, want)
 	c.same("what Drain leaves", src, make([]T, len(src)))
 
-	sums, minima, terms := wide.filled(c.rows, 1), wide.filled(c.rows, 1), wide.values(c.rows)
+	sums, terms := wide.filled(c.rows, 1), wide.values(c.rows)
 	asm.AddTo(c.set, sums, terms)
-	asm.Minimum(c.set, minima, terms)
 	for i, v := range terms {
-		wide.same("AddTo and Minimum", []float64{sums[i], minima[i]}, []float64{1 + v, min(1, v)})
+		wide.same("AddTo", sums[i:i+1], []float64{1 + v})
 	}
 }

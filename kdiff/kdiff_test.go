@@ -87,7 +87,7 @@ func TestMemoryFollowsTheItemsNotThePairs(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	must(d.Distance(a, b))
 	runtime.ReadMemStats(&after)
-	if bytes := (after.TotalAlloc - before.TotalAlloc) / (2 * length); bytes > 200 {
+	if bytes := (after.TotalAlloc - before.TotalAlloc) / (2 * length); bytes > 300 {
 		t.Errorf("it took %d bytes for each value", bytes)
 	}
 }

@@ -69,5 +69,17 @@ func (m *MPdist[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, er
 	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
 		return nil, err
 	}
-	return matches(ctx, m.terms[0].plan, a, b, m.threads)
+	var matches []Match
+	err := withPair(m.terms[0].plan, a, b, func(x, y *window.Item) error {
+		ofX, ofY, err := window.Profiles(ctx, x, y, m.threads)
+		if err != nil {
+			return err
+		}
+		_, found, err := window.AlignedMatches(ctx, x, y, ofX, ofY)
+		for _, m := range found {
+			matches = append(matches, Match{Span(m.Boxes[0]), Span(m.Boxes[1]), m.Score, m.Windows})
+		}
+		return err
+	})
+	return matches, err
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
-	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/direct"
+	windows "github.com/simdist/simdist/internal/engine/window"
 	"github.com/simdist/simdist/kdiff"
 )
 
@@ -98,7 +98,7 @@ func cut[T grid.Float](set isa.Set, dst []float64, item grid.Grid[T], corner int
 
 // trivialRadius returns how far apart trivially near windows may start on each axis.
 func trivialRadius(window []int) []int {
-	return byAxis(len(window), func(axis int) int { return num.CeilDiv(window[axis], 4) })
+	return byAxis(len(window), func(axis int) int { return windows.TrivialRadius(window[axis]) })
 }
 
 // A placeSet is a sparse set of numbers, a bit for each.

@@ -1,10 +1,14 @@
 package matrixprofile
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/engine/window"
 )
 
 // Options describe the windows of [SelfJoin] and of a [Scorer].
@@ -31,6 +35,46 @@ type Profile struct {
 	Distances grid.Grid[float64]
 	// Nearest has an index into Distances.Data for each of its entries, or −1.
 	Nearest []int
+}
+
+// SelfJoin returns the matrix profile of an item: STUMPY's stump, or without ZNorm its
+// aamp, on any number of axes. Its time grows with the square of the item's size, and
+// hardly with the window; its memory is in proportion to the item.
+func SelfJoin[T grid.Float](ctx context.Context, item grid.Grid[T], o Options) (Profile, error) {
+	if len(o.Window) == 0 {
+		return Profile{}, errors.New("no window is given: set Window, for example to DefaultWindow of the item")
+	}
+	plan, err := window.NewPlan(window.Options{Window: o.Window, ZNorm: o.ZNorm})
+	if err != nil {
+		return Profile{}, err
+	}
+	it, err := window.Borrow(plan, item)
+	defer it.Release()
+	if err != nil {
+		return Profile{}, err
+	}
+	var done, total int64
+	if total = int64(plan.Pairs(item.Shape, item.Shape) / 2); o.Progress != nil {
+		it.Progress = func(pairs int64) {
+			if done += pairs; done < total {
+				o.Progress(done, total)
+			}
+		}
+	}
+	found, err := window.SelfJoin(ctx, it, o.Threads)
+	if err != nil {
+		return Profile{}, err
+	}
+	p := Profile{Distances: it.ByPosition(found.Distances), Nearest: it.NearestByPosition(found.Nearest)}
+	p.Window = startsIn(item.Shape, p.Distances.Shape)
+	if slices.Max(found.Nearest) < 0 {
+		return Profile{}, fmt.Errorf("the whole windows of %s in an item of %s are all trivially near each other: choose a smaller window",
+			grid.Grid[T]{Shape: p.Window}.Describe(), item.Describe())
+	}
+	if o.Progress != nil {
+		o.Progress(total, total)
+	}
+	return p, nil
 }
 
 // A Motif is a pair of windows that are alike. A is the earlier.

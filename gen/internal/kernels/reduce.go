@@ -5,7 +5,7 @@ import "github.com/simdist/simdist/gen/internal/vec"
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, minimum)
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo)
 }
 
 const (
@@ -247,15 +247,6 @@ var addTo = vec.Kernel{
 	LaneSize: 8,
 	Requires: []string{"len(src) >= len(dst)"},
 	Body:     func(b *vec.Builder) { joinInto(b, b.Add) },
-}
-
-var minimum = vec.Kernel{
-	Name:     "Minimum",
-	Doc:      "lowers dst[i] to src[i] where that is less, for each i in dst.",
-	Params:   "dst, src []float64",
-	LaneSize: 8,
-	Requires: []string{"len(src) >= len(dst)"},
-	Body:     func(b *vec.Builder) { joinInto(b, b.Min) },
 }
 
 func joinInto(b *vec.Builder, op func(x, y vec.Vec) vec.Vec) {

@@ -10,7 +10,7 @@ import (
 // items of one axis. There a row is whole as soon as its prefix is, and can be
 // used from the registers: storing it would take longer than computing it.
 func init() {
-	register("series", slideCorrelations, minSquaredDistances, leastCorrelations, screenSquares, screenCorrelations)
+	register("series", slideCorrelations, minSquaredDistances, minCorrelationDistances, collectEntries, collectSquares, collectCorrelations)
 }
 
 // A series is the sliding sums along the diagonals of x and y, which a kernel
@@ -95,8 +95,8 @@ has vectors. It overwrites sums.`,
 	Body:     func(b *vec.Builder) { newReduction(b, b.Len("rows")).squares().lower() },
 }
 
-var leastCorrelations = vec.Kernel{
-	Name: "LeastCorrelations",
+var minCorrelationDistances = vec.Kernel{
+	Name: "MinCorrelationDistances",
 	Doc: `is MinSquaredDistances for the entries of SlideCorrelations. If norms is 0, every
 window has the norm size.`,
 	Params:   "rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
@@ -115,35 +115,89 @@ func eitherNorms(b *vec.Builder, body func(from base)) {
 	})
 }
 
-const sumsFit = "window > 0 && count >= 0 && len(sums) >= 4*lanes*min(count, window)"
+// collectedFit leaves room for a record of each row, and one more that is being written.
+const collectedFit = "len(found) >= (len(rows)+1)*5*lanes"
 
-var screenSquares = vec.Kernel{
-	Name: "ScreenSquares",
-	Doc: `returns the least of limit and the entries that MinSquaredDistances would see in count
-rows. It is faster, since it keeps nothing by row or by column.`,
-	Params:   "sums, x, y []T, count, window int, limit T",
-	Result:   "T",
-	Requires: []string{sumsFit, "len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2"},
+var collectEntries = vec.Kernel{
+	Name: "CollectEntries",
+	Doc: `copies to found each row i of the tile that has an entry l under rows[i] or under
+columns[i·skew+l]. A record is the row's four vectors, and a fifth that starts with i.
+A record with −1 for i ends the list. No limit may be +Inf.`,
+	Params:   "found, rows, columns, tile []T, skew int",
+	Requires: []string{collectedFit, "skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes"},
 	Body: func(b *vec.Builder) {
-		least := b.Copy(b.Scalar("limit"))
-		newReduction(b, times(b, b.Int("count"), b.Lanes)).squares().screen(least)
-		b.Return(b.Reduce(b.Min, least))
+		c, tile := newCollector(b, b.Int("skew")), b.Slice("tile")
+		b.Repeat(b.Len("rows"), func() {
+			c.row(func(k int) vec.Vec { return b.Load(tile.At(k * b.Lanes)) })
+			b.Advance(tile, vec.N(stripVectors*b.Lanes))
+		})
+		c.end()
 	},
 }
 
-var screenCorrelations = vec.Kernel{
-	Name:     "ScreenCorrelations",
-	Doc:      "is ScreenSquares for the entries of LeastCorrelations.",
-	Params:   "sums, x, y []T, count, window, xPlane, yPlane, norms int, size, limit T",
-	Result:   "T",
-	Requires: []string{sumsFit, planesFit("count")},
+const limitsFit = collectedFit + " && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)"
+
+var collectSquares = vec.Kernel{
+	Name:     "CollectSquares",
+	Doc:      "is SlideSquares and then CollectEntries with a skew of 1. It overwrites sums.",
+	Params:   "found, rows, columns, sums, x, y []T, window int",
+	Requires: []string{limitsFit, "len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2"},
 	Body: func(b *vec.Builder) {
-		least := b.Copy(b.Scalar("limit"))
-		eitherNorms(b, func(from base) {
-			newReduction(b, times(b, b.Int("count"), b.Lanes)).correlations(from, b.Registers).screen(least)
-		})
-		b.Return(b.Reduce(b.Min, least))
+		c := newCollector(b, vec.N(1))
+		newReduction(b, times(b, b.Len("rows"), b.Lanes)).squares().each(c.row)
+		c.end()
 	},
+}
+
+var collectCorrelations = vec.Kernel{
+	Name:     "CollectCorrelations",
+	Doc:      "is CollectSquares for the entries of MinCorrelationDistances.",
+	Params:   "found, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T",
+	Requires: []string{limitsFit, planesFit("len(rows)")},
+	Body: func(b *vec.Builder) {
+		c := newCollector(b, vec.N(1))
+		eitherNorms(b, func(from base) {
+			newReduction(b, times(b, b.Len("rows"), b.Lanes)).correlations(from, b.Registers-stripVectors).each(c.row)
+		})
+		c.end()
+	},
+}
+
+// A collector writes every row to the next record, and keeps it by moving on. That
+// costs less than holding the row in registers until the branch is decided.
+type collector struct {
+	b                    *vec.Builder
+	found, rows, columns vec.Ptr
+	skew                 vec.Int
+	number               vec.Vec
+}
+
+func newCollector(b *vec.Builder, skew vec.Int) *collector {
+	return &collector{b, b.Slice("found"), b.Slice("rows"), b.Slice("columns"), skew, b.Zero()}
+}
+
+func (c *collector) end() { c.b.StoreFirst(c.found.At(stripVectors*c.b.Lanes), c.b.Const(-1)) }
+
+func (c *collector) row(entries func(k int) vec.Vec) {
+	b := c.b
+	record, limit := c.found, b.Broadcast(c.rows)
+	var margin vec.Vec
+	eachInStrip(b, func(k, at int) {
+		entry := entries(k)
+		excess := b.Sub(entry, b.Max(limit, b.Load(c.columns.At(at))))
+		b.Store(record.At(at), entry)
+		if k > 0 {
+			excess = b.Min(margin, excess)
+		}
+		margin = excess
+	})
+	b.If(vec.Positive(b.Bits(b.Less(margin, b.Const(0)))), func() {
+		b.StoreFirst(record.At(stripVectors*b.Lanes), c.number)
+		b.Advance(c.found, vec.N((stripVectors+1)*b.Lanes))
+	})
+	b.Set(c.number, b.Add(c.number, b.Const(1)))
+	b.Advance(c.rows, vec.N(1))
+	b.Advance(c.columns, c.skew)
 }
 
 // newReduction returns a series with a row for each vector in so many values.
@@ -151,15 +205,6 @@ func newReduction(b *vec.Builder, values vec.Int) *series {
 	s := newSeries(b, times(b, values, stripVectors))
 	s.oneBlock = true
 	return s
-}
-
-// screen lowers the variable least to each entry.
-func (s *series) screen(least vec.Vec) {
-	s.each(func(entries func(int) vec.Vec) {
-		for k := range stripVectors {
-			s.b.Set(least, s.b.Min(least, entries(k)))
-		}
-	})
 }
 
 // lower keeps the minima of a row's columns in registers. From one row to the

@@ -9,9 +9,7 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine/check"
-	"github.com/simdist/simdist/internal/engine/direct"
 )
 
 // An Item is a grid made ready for one plan. It is immutable.
@@ -31,6 +29,7 @@ type Item struct {
 	negated *Item
 
 	largest float64 // magnitude of a value
+	finest  float64 // the least magnitude above 0, of a raw item
 	norm    float64 // bounds the squared norm of a window
 	outlier float64 // about the greatest z-score within a window
 	// unscaled says that the values of a z-normalised item span too many orders of
@@ -170,6 +169,12 @@ func loadSigned[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) e
 	if err := arrange(&it.layout, p, g); err != nil {
 		return err
 	}
+	fillSheets(it, p, g, sign)
+	return nil
+}
+
+// fillSheets gives an item the values of a grid whose layout it has.
+func fillSheets[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) {
 	it.plan, it.hasSingle, it.unscaled, it.peaks = p, p.single && isSingle[T](), false, it.peaks[:0]
 	it.double.planes = resize(it.double.planes, p.planes(it.channels)*it.plane)
 	it.double.flipped, it.single.flipped = it.double.flipped[:0], it.single.flipped[:0]
@@ -188,7 +193,6 @@ func loadSigned[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) e
 			cachePanels(&t.doubleWorker.packer, it)
 		}
 	}
-	return nil
 }
 
 // channelPitch returns how far the values of a channel lie from those of the next.
@@ -229,10 +233,10 @@ func copyChannel[T grid.Float](it *Item, g grid.Grid[T], c int) (largest, finest
 
 func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
 	fill(it.double.planes, math.Inf(1))
-	it.largest = 0
+	it.largest, it.finest = 0, math.Inf(1)
 	for c := range it.channels {
 		largest, finest := copyChannel(it, g, c)
-		it.largest = max(it.largest, largest)
+		it.largest, it.finest = max(it.largest, largest), min(it.finest, finest)
 		it.hasSingle = it.hasSingle && largest < 0x1p50 && finest > 0x1p-38
 	}
 	if it.plan.unit != 1 {
@@ -304,54 +308,6 @@ func order(a, b *Item) int {
 	return slices.CompareFunc(a.runs, b.runs, func(r, s run) int {
 		return cmp.Or(cmp.Compare(r.slot, s.slot), cmp.Compare(r.count, s.count))
 	})
-}
-
-// extract writes out the window at a slot, such that the distance between two
-// windows is the Euclidean one between what it writes.
-func (it *Item) extract(dst []float64, slot int) {
-	for c := range it.channels {
-		values := dst[c*it.volume:][:it.volume]
-		it.copyWindow(values, it.channel(c)[slot:], 0)
-		if it.plan.options.ZNorm {
-			direct.Standardize(it.plan.set, values, values)
-		}
-		if it.plan.weights != nil {
-			it.applyTaper(values, 0, 1)
-		}
-	}
-}
-
-func (it *Item) copyWindow(dst, src []float64, axis int) {
-	if axis == len(it.window)-1 {
-		copy(dst, src)
-		return
-	}
-	size := len(dst) / it.window[axis]
-	for i := range it.window[axis] {
-		it.copyWindow(dst[i*size:][:size], src[i*it.pitch[axis]:], axis+1)
-	}
-}
-
-func (it *Item) applyTaper(values []float64, axis int, factor float64) {
-	size := len(values) / it.window[axis]
-	for i, weight := range onAxis(it.plan.weights, axis) {
-		if root := math.Sqrt(weight); axis == len(it.window)-1 {
-			values[i] *= factor * root
-		} else {
-			it.applyTaper(values[i*size:][:size], axis+1, factor*root)
-		}
-	}
-}
-
-// directDistance returns the squared distance of two windows by their
-// differences.
-func directDistance(x *Item, xSlot int, y *Item, ySlot int) float64 {
-	n := x.dimensions()
-	both := scratch.Get[float64](2 * n)
-	defer both.Release()
-	x.extract(both.Data[:n], xSlot)
-	y.extract(both.Data[n:], ySlot)
-	return asm.SquaredDistance(x.plan.set, both.Data[:n], both.Data[n:])
 }
 
 // ByPosition returns the grid of all an item's windows, with values for the

@@ -55,10 +55,15 @@ func Matches(ctx context.Context, a, b *Item, threads int) ([]Match, error) {
 		links = withCounterparts(links, a.plan.options.Bandwidths[0])
 	}
 	matches := joinLinks(links, a.window)
+	sortMatches(matches)
+	return matches, nil
+}
+
+// sortMatches puts the best first, and of equals the longest.
+func sortMatches(matches []Match) {
 	slices.SortStableFunc(matches, func(m, n Match) int {
 		return cmp.Or(cmp.Compare(m.Score, n.Score), cmp.Compare(n.Windows, m.Windows))
 	})
-	return matches, nil
 }
 
 // withCounterparts leaves out the windows that the kernel finds nothing like in

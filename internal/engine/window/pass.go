@@ -23,7 +23,9 @@ type pass struct {
 	tasks int
 	// wholeRows asks a producer of strips to give each task all of its rows.
 	wholeRows bool
-	strips    stripTiling
+	// skipped asks sliding sums for a sample: to pass over so many strips after each.
+	skipped int
+	strips  stripTiling
 
 	mu sync.Mutex // guards the meter, and is the reducer's to use too
 	meter

@@ -1,288 +1,130 @@
 package window
 
+// The matrix profile (Yeh et al. 2016), and MPdist (Gharghabi et al. 2018), which is a
+// quantile of the profiles of two items in each other.
+
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/simdist/simdist/asm"
-	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/engine/direct"
 )
-
-// errOverflow is for a distance that float64 cannot hold.
-var errOverflow = errors.New("the distance is beyond the range of float64: scale the values down")
-
-// mpdists stores the MPdist of two items at each alpha in dst.
-func mpdists(ctx context.Context, a, b *Item, threads int, dst []float64) error {
-	dst = dst[:len(a.plan.options.Alphas)]
-	return inRange(a, b, dst, func(x, y *Item, sliding bool, squares []float64) error {
-		return squaredMPdist(ctx, x, y, threads, sliding, squares)
-	})
-}
-
-// inRange stores in dst the roots of the squared distances that find gives.
-// Where raw squares would leave the range of float64 it rescales the items.
-func inRange(x, y *Item, dst []float64, find func(x, y *Item, sliding bool, squares []float64) error) error {
-	compute := func(x, y *Item, squares []float64) error {
-		if err := find(x, y, true, squares); !errors.Is(err, errCrowded) {
-			return err
-		}
-		return find(x, y, false, squares)
-	}
-	const shift = 0x1p600
-	unit := x.plan.unit
-	if largest := max(x.largest, y.largest); !x.plan.options.ZNorm && largest > 0 && largest < 0x1p-300 {
-		x, y, unit = x.rescaled(shift), y.rescaled(shift), unit*shift
-	}
-	buffer := scratch.Get[float64](len(dst)) // dst itself would escape to the heap
-	defer buffer.Release()
-	squares := buffer.Data
-	if err := compute(x, y, squares); err != nil {
-		return err
-	}
-	for i, square := range squares {
-		dst[i] = math.Sqrt(square) / unit
-	}
-	if !slices.Contains(squares, math.Inf(1)) {
-		return nil
-	}
-	if err := compute(x.rescaled(1/shift), y.rescaled(1/shift), squares); err != nil {
-		return err
-	}
-	for i, square := range squares {
-		if math.IsInf(dst[i], 1) {
-			dst[i] = math.Sqrt(square) * shift / unit
-		}
-	}
-	if slices.Contains(dst, math.Inf(1)) {
-		return errOverflow
-	}
-	return nil
-}
-
-// leastSquares returns a pass, to be released, whose rows and columns hold each
-// window's squared distance to its nearest, within the returned slack. Unless all
-// are wanted, those that are well above MPdist may be too high.
-func leastSquares(ctx context.Context, x, y *Item, threads int, sliding, all bool) (p *minima, slack float64, err error) {
-	p = spareMinima.get()
-	if p.pass = exactPass(ctx, x, y, sliding); p.producer == slidingSums && p.plan.options.ZNorm {
-		_, worst := slidingError(x, y)
-		slack = worst * 0x1p-53
-	}
-	p.single, p.screen = p.single && !all && !p.plan.options.ZNorm, screen{wanted: !all, margin: 2 * slack}
-	if err = p.find(threads); err != nil || slack == 0 {
-		return p, 0, err
-	}
-	for _, squares := range [][]float64{p.rows, p.columns} {
-		for i, v := range squares {
-			if v < 0 {
-				squares[i] = 0
-			}
-		}
-	}
-	return p, slack, nil
-}
-
-// tolerance is how far a z-normalised distance may be off.
-const tolerance = 2e-7
-
-// rough reports whether the root of a square, known within slack, may be off by
-// more than the tolerance.
-func rough(square, slack float64) bool {
-	return math.Sqrt(square+slack)-math.Sqrt(max(square-slack, 0)) > tolerance
-}
-
-func squaredMPdist(ctx context.Context, x, y *Item, threads int, sliding bool, dst []float64) error {
-	p, slack, err := leastSquares(ctx, x, y, threads, sliding, false)
-	defer p.release()
-	if err != nil {
-		return err
-	}
-	alphas, positions := x.plan.options.Alphas, x.positions()+y.positions()
-	profileQuantiles(dst, p.rows, p.columns, alphas, positions)
-	if slack == 0 || !rough(dst[0], slack) {
-		return nil
-	}
-	// Only windows within the slack of a rough answer can change it.
-	answers := slices.DeleteFunc(slices.Clone(dst), func(answer float64) bool { return !rough(answer, slack) })
-	near := func(square float64) bool {
-		return slices.ContainsFunc(answers, func(answer float64) bool { return math.Abs(square-answer) <= 2*slack })
-	}
-	if _, err := settle(ctx, x, y, p.producer == slidingSums, p.rows, slack, near, threads); err != nil {
-		return err
-	}
-	if _, err := settle(ctx, y, x, p.producer == slidingSums, p.columns, slack, near, threads); err != nil {
-		return err
-	}
-	profileQuantiles(dst, p.rows, p.columns, alphas, positions)
-	return nil
-}
-
-// A settler finds the nearest windows of some rows, given their least entries
-// from an earlier pass. Where those are rough it tries the candidates directly.
-type settler struct {
-	pass    *pass
-	slack   float64
-	limits  []float64 // a row's candidates are below; negative where the row is done
-	least   []float64
-	best    []float64
-	nearest []int
-	directs atomic.Int64
-}
-
-// settle returns the slot of the nearest window in y for each chosen window of
-// x, and makes their squares, known within slack, accurate. It slides only if the
-// pass that found them did, since the slack allows for no other error.
-func settle(ctx context.Context, x, y *Item, sliding bool, squares []float64, slack float64, chosen func(float64) bool, threads int) ([]int, error) {
-	p := exactPass(ctx, x, y, sliding)
-	defer p.release()
-	p.single, p.wholeRows, p.progress = false, true, nil
-	n := p.indices(x)
-	s := &settler{p, slack, make([]float64, n), make([]float64, n), make([]float64, n), make([]int, n), atomic.Int64{}}
-	fill(s.limits, -1)
-	fill(s.best, math.Inf(1))
-	// This pass may round otherwise than the one before.
-	rounding := 1 + float64(x.dimensions()+4)*0x1p-50
-	p.eachWindow(x, func(k, row int) {
-		if chosen(squares[k]) {
-			s.least[row], s.limits[row] = squares[k], math.Nextafter(squares[k]*rounding+2*slack, math.Inf(1))
-		}
-	})
-	if err := p.run(s, threads); err != nil {
-		return nil, err
-	}
-	if s.crowded() {
-		return nil, errCrowded
-	}
-	nearest := make([]int, x.count)
-	p.eachWindow(x, func(k, row int) {
-		if nearest[k] = s.nearest[row]; s.best[row] <= math.MaxFloat64 {
-			squares[k] = s.best[row]
-		}
-	})
-	return nearest, nil
-}
-
-// eachWindow visits an item's whole windows, with their rows or columns.
-func (p *pass) eachWindow(it *Item, visit func(k, index int)) {
-	for _, r := range it.runs {
-		start := p.index(r)
-		for i := range r.count {
-			visit(r.first+i, start+i)
-		}
-	}
-}
-
-// errCrowded asks for the work to be done again on panels.
-var errCrowded = errors.New("too many windows are nearly equal for sliding sums")
-
-// crowded reports whether so many pairs were computed directly that panels, which
-// need none, would cost less.
-func (s *settler) crowded() bool {
-	const panelPairs = 100 // take as long as one direct pair
-	x, y := int64(s.pass.x.count), int64(s.pass.y.count)
-	return s.directs.Load() > x+y+x*y/panelPairs
-}
-
-func (s *settler) reduce(t *task) { produce(t, &settlerTask{settler: s}) }
-
-type settlerTask struct {
-	*settler
-	rows []int
-}
-
-func (s *settlerTask) begin(t *task) bool {
-	s.rows = t.rowIndices(nil)
-	return !s.crowded() && slices.ContainsFunc(s.rows, s.wants)
-}
-
-func (s *settlerTask) add(tile []float64, row, column, skew int) {
-	width := s.pass.width
-	for i, index := range s.rows[row:][:len(tile)/width] {
-		if s.wants(index) {
-			s.visit(index, column+i*skew, tile[i*width:][:width])
-		}
-	}
-}
-
-func (s *settler) wants(row int) bool {
-	return row != noRow && row < len(s.limits) && s.limits[row] >= 0
-}
-
-func (s *settler) visit(row, column int, entries []float64) {
-	p := s.pass
-	for i := 0; !s.crowded(); i++ {
-		if i += asm.FirstBelow(p.plan.set, entries[i:], s.limits[row]); i == len(entries) {
-			return
-		}
-		slot, square, done := p.slot(p.y, column+i), s.least[row], true
-		if s.slack > 0 && rough(square, 3*s.slack) {
-			s.directs.Add(1)
-			square = directDistance(p.x, p.slot(p.x, row), p.y, slot)
-			done = math.Sqrt(square)-math.Sqrt(max(s.least[row]-s.slack, 0)) <= tolerance
-		}
-		if square < s.best[row] {
-			s.best[row], s.nearest[row] = square, slot
-		}
-		if done {
-			s.limits[row] = -1
-			return
-		}
-	}
-}
 
 // A Profile has the nearest window in the other item, for each whole window.
 type Profile struct {
 	Distances []float64
-	Nearest   []int // row-major indices in the other's grid of windows
+	Nearest   []int // places, or −1 where there is none and the distance is +Inf
 }
 
 // Profiles returns the profile of a in b, and that of b in a.
 func Profiles(ctx context.Context, a, b *Item, threads int) (ofA, ofB Profile, err error) {
-	if order(a, b) > 0 {
+	if order(a, b) > 0 { // the columns should be the longer side
 		ofB, ofA, err = Profiles(ctx, b, a, threads)
 		return ofA, ofB, err
 	}
-	distances, nearest := make([]float64, a.count+b.count), make([]int, a.count+b.count)
-	fill(nearest, -1)
-	err = inRange(a, b, distances, func(x, y *Item, sliding bool, squares []float64) error {
-		if !sliding { // what the sliding sums found is given up
-			fill(nearest, -1)
-		}
-		return squaredProfiles(ctx, x, y, threads, sliding, squares, nearest)
-	})
-	n := a.count
-	return Profile{distances[:n], nearest[:n]}, Profile{distances[n:], nearest[n:]}, err
+	j := newJoin(ctx, a, b, threads)
+	defer j.release()
+	if err = j.find(); err == nil {
+		ofA, err = j.profile(0)
+	}
+	if err == nil {
+		ofB, err = j.profile(1)
+	}
+	return ofA, ofB, err
 }
 
-// squaredProfiles stores the squares for x and then y, and the nearest windows
-// of those that have none yet.
-func squaredProfiles(ctx context.Context, x, y *Item, threads int, sliding bool, squares []float64, nearest []int) error {
-	p, slack, err := leastSquares(ctx, x, y, threads, sliding, true)
-	defer p.release()
-	if err != nil {
-		return err
+// SelfJoin returns the profile of an item among its own windows that are not trivially near.
+func SelfJoin(ctx context.Context, it *Item, threads int) (Profile, error) {
+	j := newJoin(ctx, it, nil, threads)
+	defer j.release()
+	if err := j.find(); err != nil {
+		return Profile{}, err
 	}
-	copy(squares[copy(squares, p.rows):], p.columns)
-	for range 2 {
-		slots, err := settle(ctx, x, y, p.producer == slidingSums, squares[:x.count], slack, func(float64) bool { return true }, threads)
-		if err != nil {
-			return err
-		}
-		for k, slot := range slots {
-			if nearest[k] < 0 && squares[k] <= math.MaxFloat64 {
-				nearest[k] = y.place(slot)
+	return j.profile(0)
+}
+
+func (j *join) profile(side int) (Profile, error) {
+	it := j.items[side]
+	p := Profile{j.distances(nil, side), slices.Repeat([]int{-1}, it.count)}
+	for _, r := range it.runs {
+		for i := range r.count {
+			b := &j.best[side][r.slot+i*it.step()]
+			switch {
+			case b.other == nobody:
+			case b.low > math.MaxFloat64:
+				return Profile{}, errOverflow
+			default:
+				p.Nearest[r.first+i] = j.items[1-side].place(b.other)
 			}
 		}
-		squares, nearest, x, y = squares[x.count:], nearest[x.count:], y, x
 	}
-	return nil
+	return p, nil
+}
+
+// distances returns those of a side by number, in the memory of dst.
+func (j *join) distances(dst []float64, side int) []float64 {
+	it := j.items[side]
+	dst = resize(dst, it.count)
+	for _, r := range it.runs {
+		for i := range r.count {
+			dst[r.first+i] = j.best[side][r.slot+i*it.step()].low
+		}
+	}
+	return dst
 }
 
 // NearestByPosition is ByPosition for a profile's indices, with −1 for NaN.
 func (it *Item) NearestByPosition(nearest []int) []int {
 	_, data := spread(&it.layout, nearest, -1)
 	return data
+}
+
+// mpdists stores the MPdist of two items at each alpha in dst.
+func mpdists(ctx context.Context, x, y *Item, threads int, dst []float64) error {
+	alphas, positions := x.plan.options.Alphas, x.positions()+y.positions()
+	dst = dst[:len(alphas)]
+	j := newJoin(ctx, x, y, threads)
+	defer j.release()
+	m := &j.minima
+	if !j.long() {
+		if precise, err := j.mpdistsByMinima(dst); precise || err != nil {
+			return err
+		}
+	}
+	j.rank = profileRank(alphas[len(alphas)-1], positions, x.count+y.count)
+	if err := j.find(); err != nil || j.enoughZeros() {
+		clear(dst)
+		return err
+	}
+	m.rows, m.columns = j.distances(m.rows, 0), j.distances(m.columns, 1)
+	if profileQuantiles(dst, m.rows, m.columns, alphas, positions); slices.Contains(dst, math.Inf(1)) {
+		return errOverflow
+	}
+	return nil
+}
+
+// mpdistsByMinima takes the quantiles of the least entries, and reports whether those
+// are as precise as direct distances.
+func (j *join) mpdistsByMinima(dst []float64) (precise bool, err error) {
+	znorm, m := j.plan.options.ZNorm, &j.minima
+	if j.single = j.single && !znorm; j.producer == panelProducts && !znorm {
+		j.producer = panelDifferences
+	}
+	if err := m.find(j.pass, 1, j.zone, j.threads); err != nil {
+		return false, err
+	}
+	profileQuantiles(dst, m.rows, m.columns, j.plan.options.Alphas, j.x.positions()+j.y.positions())
+	least, bound := dst[0], j.boundFor(1, 0)
+	switch {
+	case dst[len(dst)-1] > math.MaxFloat64:
+	case znorm:
+		precise = least > direct.Zero*direct.Zero && bound.most(least)-bound.least(least) < direct.Zero
+	default: // no square has underflowed
+		precise = least > leastUnscaled || min(j.x.finest, j.y.finest) > leastUnscaled
+	}
+	for i, square := range dst {
+		dst[i] = math.Sqrt(square)
+	}
+	return precise, nil
 }

@@ -131,14 +131,19 @@ func witnessQuantiles(dst, onX, onY, alphas []float64) {
 	r.find(dst, onX, onY)
 }
 
-// profileQuantiles stores the entry that MPdist takes at each alpha in dst. Its
-// rank counts the items' positions, not their windows.
+// profileRank is the index of MPdist among the sorted profiles. It counts the items'
+// positions, not their windows.
+func profileRank(alpha float64, positions, windows int) int {
+	return min(int(math.Ceil(alpha*float64(positions))), windows-1)
+}
+
+// profileQuantiles stores the entry that MPdist takes at each alpha in dst.
 func profileQuantiles(dst, ofX, ofY, alphas []float64, positions int) {
 	r := spareRankings.get()
 	defer spareRankings.put(r)
 	r.masses, r.targets = [2]int64{1, 1}, r.targets[:0]
 	for _, alpha := range alphas {
-		r.targets = append(r.targets, min(int64(math.Ceil(alpha*float64(positions))), int64(len(ofX)+len(ofY)-1)))
+		r.targets = append(r.targets, int64(profileRank(alpha, positions, len(ofX)+len(ofY))))
 	}
 	r.find(dst, ofX, ofY)
 }

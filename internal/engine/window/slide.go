@@ -192,7 +192,7 @@ func (w *worker[C]) slide() {
 	if !w.fusible() || fused == nil {
 		chunk, fused = s.chunk, nil
 	}
-	for going := true; first < end && going; first += w.width {
+	for going := true; first < end && going; first += (1 + w.skipped) * w.width {
 		w.strip = first - origin.x
 		// Only these places on the first axis meet a window of y.
 		from, to := num.CeilDiv(max(0, -(first+across+w.width-1)), pitch), min(height, (lastSlot-first)/pitch+1)

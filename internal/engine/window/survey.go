@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/simdist/simdist/internal/engine/direct"
 )
 
 // neighbors is how many nearest windows a survey finds.
@@ -84,7 +86,7 @@ func Survey(ctx context.Context, x, y *Item, n int, phase float64, threads int) 
 		return nil, err
 	}
 	root := func(square float64) float64 {
-		if x.plan.options.ZNorm && square < tolerance*tolerance {
+		if x.plan.options.ZNorm && square < direct.Zero*direct.Zero {
 			return 0 // alike but for rounding
 		}
 		return math.Sqrt(square) / unit
