@@ -2212,9 +2212,9 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+// func minCorrelationDistancesAVX2F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastCorrelationsAVX2F32(SB), NOSPLIT, $0-156
+TEXT ·minCorrelationDistancesAVX2F32(SB), NOSPLIT, $0-156
 	MOVQ    norms+144(FP), AX
 	CMPQ    AX, $+1
 	JL      skip2
@@ -2721,9 +2721,9 @@ join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+// func minCorrelationDistancesAVX2F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·leastCorrelationsAVX2F64(SB), NOSPLIT, $0-160
+TEXT ·minCorrelationDistancesAVX2F64(SB), NOSPLIT, $0-160
 	MOVQ    norms+144(FP), AX
 	CMPQ    AX, $+1
 	JL      skip2
@@ -3230,9 +3230,9 @@ join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+// func minCorrelationDistancesAVX512F32(rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
-TEXT ·leastCorrelationsAVX512F32(SB), NOSPLIT, $0-156
+TEXT ·minCorrelationDistancesAVX512F32(SB), NOSPLIT, $0-156
 	MOVQ    norms+144(FP), AX
 	CMPQ    AX, $+1
 	JL      skip2
@@ -3693,9 +3693,9 @@ join1:
 	VZEROUPPER
 	RET
 
-// func leastCorrelationsAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+// func minCorrelationDistancesAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
-TEXT ·leastCorrelationsAVX512F64(SB), NOSPLIT, $0-160
+TEXT ·minCorrelationDistancesAVX512F64(SB), NOSPLIT, $0-160
 	MOVQ    norms+144(FP), AX
 	CMPQ    AX, $+1
 	JL      skip2
@@ -4156,2118 +4156,3074 @@ join1:
 	VZEROUPPER
 	RET
 
-// func screenSquaresAVX2F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
-// Requires: AVX, FMA3
-TEXT ·screenSquaresAVX2F32(SB), NOSPLIT, $0-100
-	VBROADCASTSS limit+88(FP), Y0
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
-	JL           skip1
+DATA collectEntriesAVX2F32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectEntriesAVX2F32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectEntriesAVX2F32Constants<>+48(SB)/8, $0x3f8000003f800000
+DATA collectEntriesAVX2F32Constants<>+56(SB)/8, $0x3f8000003f800000
+DATA collectEntriesAVX2F32Constants<>+64(SB)/8, $0xbf800000bf800000
+DATA collectEntriesAVX2F32Constants<>+72(SB)/8, $0xbf800000bf800000
+DATA collectEntriesAVX2F32Constants<>+80(SB)/8, $0xbf800000bf800000
+DATA collectEntriesAVX2F32Constants<>+88(SB)/8, $0xbf800000bf800000
+GLOBL collectEntriesAVX2F32Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectEntriesAVX2F32(found []float32, rows []float32, columns []float32, tile []float32, skew int)
+// Requires: AVX
+TEXT ·collectEntriesAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ   skew+96(FP), AX
+	MOVQ   found_base+0(FP), CX
+	MOVQ   rows_base+24(FP), DX
+	MOVQ   columns_base+48(FP), BX
+	VXORPS X0, X0, X0
+	MOVQ   tile_base+72(FP), SI
+	MOVQ   rows_len+32(FP), DI
+	CMPQ   DI, $+1
+	JL     skip1
 
 loop2:
-	LEAQ   (CX)(SI*4), CX
-	LEAQ   (DX)(SI*4), DX
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   DI, R8
-	CMPQ   AX, R8
-	JGE    skip3
-
-loop4:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y5
-	VSUBPS       (DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y1
-	VSUBPS       32(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y2
-	VSUBPS       64(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y3
-	VSUBPS       96(DX), Y5, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
-	JL           loop4
-
-skip3:
-	MOVQ R8, R9
-
-loop5:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y5
-	VSUBPS       (DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y1
-	VSUBPS       32(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y2
-	VSUBPS       64(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y3
-	VSUBPS       96(DX), Y5, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         $-32, R8
-	VMOVUPS      Y1, (BX)(R8*4)
-	VMOVUPS      Y2, 32(BX)(R8*4)
-	VMOVUPS      Y3, 64(BX)(R8*4)
-	VMOVUPS      Y4, 96(BX)(R8*4)
+	VBROADCASTSS (DX), Y1
+	VMOVUPS      (SI), Y2
+	VMAXPS       (BX), Y1, Y3
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      32(SI), Y2
+	VMAXPS       32(BX), Y1, Y4
+	VSUBPS       Y4, Y2, Y4
+	VMOVUPS      Y2, 32(CX)
+	VMINPS       Y4, Y3, Y4
+	VMOVUPS      64(SI), Y2
+	VMAXPS       64(BX), Y1, Y3
+	VSUBPS       Y3, Y2, Y3
+	VMOVUPS      Y2, 64(CX)
+	VMINPS       Y3, Y4, Y3
+	VMOVUPS      96(SI), Y2
+	VMAXPS       96(BX), Y1, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y2, 96(CX)
+	VMINPS       Y1, Y3, Y1
+	VCMPPS       $0x11, collectEntriesAVX2F32Constants<>+0(SB), Y1, Y1
+	VMOVMSKPS    Y1, R8
 	CMPQ         R8, $+1
-	JGE          loop5
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VMINPS       Y1, Y0, Y0
-	VMINPS       Y2, Y0, Y0
-	VMINPS       Y3, Y0, Y0
-	VMINPS       Y4, Y0, Y0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
-	VXORPS       X4, X4, X4
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip6
-
-loop7:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Y5
-	VSUBPS       (DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y1
-	VADDPS       (BX)(R8*4), Y1, Y6
-	VMINPS       Y6, Y0, Y0
-	VSUBPS       32(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y2
-	VADDPS       32(BX)(R8*4), Y2, Y6
-	VMINPS       Y6, Y0, Y0
-	VSUBPS       64(DX), Y5, Y6
-	VFMADD231PS  Y6, Y6, Y3
-	VADDPS       64(BX)(R8*4), Y3, Y6
-	VMINPS       Y6, Y0, Y0
-	VSUBPS       96(DX), Y5, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	VADDPS       96(BX)(R8*4), Y4, Y5
-	VMINPS       Y5, Y0, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop7
-
-skip6:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop2
-
-skip1:
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y1
-	VSHUFPS    $0x4e, Y1, Y1, Y0
-	VMINPS     Y0, Y1, Y0
-	VSHUFPS    $0xb1, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y1
-	VMOVSS     X1, ret+96(FP)
-	VZEROUPPER
-	RET
-
-// func screenSquaresAVX2F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
-// Requires: AVX, FMA3
-TEXT ·screenSquaresAVX2F64(SB), NOSPLIT, $0-104
-	VBROADCASTSD limit+88(FP), Y0
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+4, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+16, DI, DI
-	CMPQ         AX, $+1
-	JL           skip1
-
-loop2:
-	LEAQ   (CX)(SI*8), CX
-	LEAQ   (DX)(SI*8), DX
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   DI, R8
-	CMPQ   AX, R8
-	JGE    skip3
-
-loop4:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y5
-	VSUBPD       (DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VSUBPD       32(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y2
-	VSUBPD       64(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y3
-	VSUBPD       96(DX), Y5, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         $-16, R8
-	CMPQ         AX, R8
-	JL           loop4
-
-skip3:
-	MOVQ R8, R9
-
-loop5:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y5
-	VSUBPD       (DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VSUBPD       32(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y2
-	VSUBPD       64(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y3
-	VSUBPD       96(DX), Y5, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         $-16, R8
-	VMOVUPS      Y1, (BX)(R8*8)
-	VMOVUPS      Y2, 32(BX)(R8*8)
-	VMOVUPS      Y3, 64(BX)(R8*8)
-	VMOVUPS      Y4, 96(BX)(R8*8)
-	CMPQ         R8, $+1
-	JGE          loop5
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VMINPD       Y1, Y0, Y0
-	VMINPD       Y2, Y0, Y0
-	VMINPD       Y3, Y0, Y0
-	VMINPD       Y4, Y0, Y0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
-	VXORPS       X4, X4, X4
-	MOVQ         $+16, R8
-	CMPQ         R8, R9
-	JGE          skip6
-
-loop7:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Y5
-	VSUBPD       (DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VADDPD       (BX)(R8*8), Y1, Y6
-	VMINPD       Y6, Y0, Y0
-	VSUBPD       32(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y2
-	VADDPD       32(BX)(R8*8), Y2, Y6
-	VMINPD       Y6, Y0, Y0
-	VSUBPD       64(DX), Y5, Y6
-	VFMADD231PD  Y6, Y6, Y3
-	VADDPD       64(BX)(R8*8), Y3, Y6
-	VMINPD       Y6, Y0, Y0
-	VSUBPD       96(DX), Y5, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	VADDPD       96(BX)(R8*8), Y4, Y5
-	VMINPD       Y5, Y0, Y0
-	ADDQ         $+16, R8
-	CMPQ         R8, R9
-	JL           loop7
-
-skip6:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop2
-
-skip1:
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMINPD     Y1, Y0, Y1
-	VSHUFPS    $0x4e, Y1, Y1, Y0
-	VMINPD     Y0, Y1, Y0
-	VMOVSD     X0, ret+96(FP)
-	VZEROUPPER
-	RET
-
-// func screenSquaresAVX512F32(sums []float32, x []float32, y []float32, count int, window int, limit float32) float32
-// Requires: AVX, AVX512F
-TEXT ·screenSquaresAVX512F32(SB), NOSPLIT, $0-100
-	VBROADCASTSS limit+88(FP), Z0
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+16, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+64, DI, DI
-	CMPQ         AX, $+1
-	JL           skip1
-
-loop2:
-	LEAQ   (CX)(SI*4), CX
-	LEAQ   (DX)(SI*4), DX
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   DI, R8
-	CMPQ   AX, R8
-	JGE    skip3
-
-loop4:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z5
-	VSUBPS       (DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z1
-	VSUBPS       64(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z2
-	VSUBPS       128(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z3
-	VSUBPS       192(DX), Z5, Z5
-	VFMADD231PS  Z5, Z5, Z4
-	ADDQ         $-64, R8
-	CMPQ         AX, R8
-	JL           loop4
-
-skip3:
-	MOVQ R8, R9
-
-loop5:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z5
-	VSUBPS       (DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z1
-	VSUBPS       64(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z2
-	VSUBPS       128(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z3
-	VSUBPS       192(DX), Z5, Z5
-	VFMADD231PS  Z5, Z5, Z4
-	ADDQ         $-64, R8
-	VMOVUPS      Z1, (BX)(R8*4)
-	VMOVUPS      Z2, 64(BX)(R8*4)
-	VMOVUPS      Z3, 128(BX)(R8*4)
-	VMOVUPS      Z4, 192(BX)(R8*4)
-	CMPQ         R8, $+1
-	JGE          loop5
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VMINPS       Z1, Z0, Z0
-	VMINPS       Z2, Z0, Z0
-	VMINPS       Z3, Z0, Z0
-	VMINPS       Z4, Z0, Z0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
-	VXORPS       X4, X4, X4
-	MOVQ         $+64, R8
-	CMPQ         R8, R9
-	JGE          skip6
-
-loop7:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Z5
-	VSUBPS       (DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z1
-	VADDPS       (BX)(R8*4), Z1, Z6
-	VMINPS       Z6, Z0, Z0
-	VSUBPS       64(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z2
-	VADDPS       64(BX)(R8*4), Z2, Z6
-	VMINPS       Z6, Z0, Z0
-	VSUBPS       128(DX), Z5, Z6
-	VFMADD231PS  Z6, Z6, Z3
-	VADDPS       128(BX)(R8*4), Z3, Z6
-	VMINPS       Z6, Z0, Z0
-	VSUBPS       192(DX), Z5, Z5
-	VFMADD231PS  Z5, Z5, Z4
-	VADDPS       192(BX)(R8*4), Z4, Z5
-	VMINPS       Z5, Z0, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R9
-	JL           loop7
-
-skip6:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop2
-
-skip1:
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z1
-	VSHUFF64X2 $0xb1, Z1, Z1, Z0
-	VMINPS     Z0, Z1, Z0
-	VSHUFPS    $0x4e, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z1
-	VSHUFPS    $0xb1, Z1, Z1, Z0
-	VMINPS     Z0, Z1, Z0
-	VMOVSS     X0, ret+96(FP)
-	VZEROUPPER
-	RET
-
-// func screenSquaresAVX512F64(sums []float64, x []float64, y []float64, count int, window int, limit float64) float64
-// Requires: AVX, AVX512F
-TEXT ·screenSquaresAVX512F64(SB), NOSPLIT, $0-104
-	VBROADCASTSD limit+88(FP), Z0
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
-	JL           skip1
-
-loop2:
-	LEAQ   (CX)(SI*8), CX
-	LEAQ   (DX)(SI*8), DX
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   DI, R8
-	CMPQ   AX, R8
-	JGE    skip3
-
-loop4:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z5
-	VSUBPD       (DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z1
-	VSUBPD       64(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z2
-	VSUBPD       128(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z3
-	VSUBPD       192(DX), Z5, Z5
-	VFMADD231PD  Z5, Z5, Z4
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
-	JL           loop4
-
-skip3:
-	MOVQ R8, R9
-
-loop5:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z5
-	VSUBPD       (DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z1
-	VSUBPD       64(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z2
-	VSUBPD       128(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z3
-	VSUBPD       192(DX), Z5, Z5
-	VFMADD231PD  Z5, Z5, Z4
-	ADDQ         $-32, R8
-	VMOVUPS      Z1, (BX)(R8*8)
-	VMOVUPS      Z2, 64(BX)(R8*8)
-	VMOVUPS      Z3, 128(BX)(R8*8)
-	VMOVUPS      Z4, 192(BX)(R8*8)
-	CMPQ         R8, $+1
-	JGE          loop5
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VMINPD       Z1, Z0, Z0
-	VMINPD       Z2, Z0, Z0
-	VMINPD       Z3, Z0, Z0
-	VMINPD       Z4, Z0, Z0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
-	VXORPS       X4, X4, X4
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip6
-
-loop7:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Z5
-	VSUBPD       (DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z1
-	VADDPD       (BX)(R8*8), Z1, Z6
-	VMINPD       Z6, Z0, Z0
-	VSUBPD       64(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z2
-	VADDPD       64(BX)(R8*8), Z2, Z6
-	VMINPD       Z6, Z0, Z0
-	VSUBPD       128(DX), Z5, Z6
-	VFMADD231PD  Z6, Z6, Z3
-	VADDPD       128(BX)(R8*8), Z3, Z6
-	VMINPD       Z6, Z0, Z0
-	VSUBPD       192(DX), Z5, Z5
-	VFMADD231PD  Z5, Z5, Z4
-	VADDPD       192(BX)(R8*8), Z4, Z5
-	VMINPD       Z5, Z0, Z0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop7
-
-skip6:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop2
-
-skip1:
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMINPD     Z1, Z0, Z1
-	VSHUFF64X2 $0xb1, Z1, Z1, Z0
-	VMINPD     Z0, Z1, Z0
-	VSHUFPS    $0x4e, Z0, Z0, Z1
-	VMINPD     Z1, Z0, Z1
-	VMOVSD     X1, ret+96(FP)
-	VZEROUPPER
-	RET
-
-// func screenCorrelationsAVX2F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
-// Requires: AVX, FMA3
-TEXT ·screenCorrelationsAVX2F32(SB), NOSPLIT, $0-124
-	VBROADCASTSS limit+116(FP), Y0
-	MOVQ         norms+104(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
 	JL           skip3
+	VMOVSS       X0, 128(CX)
+	ADDQ         $+160, CX
+
+skip3:
+	VADDPS collectEntriesAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, DX
+	LEAQ   (BX)(AX*4), BX
+	ADDQ   $+128, SI
+	ADDQ   $-1, DI
+	CMPQ   DI, $+1
+	JGE    loop2
+
+skip1:
+	VMOVUPS collectEntriesAVX2F32Constants<>+64(SB), Y0
+	VMOVSS  X0, 128(CX)
+	VZEROUPPER
+	RET
+
+DATA collectEntriesAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX2F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectEntriesAVX2F64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectEntriesAVX2F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA collectEntriesAVX2F64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA collectEntriesAVX2F64Constants<>+64(SB)/8, $0xbff0000000000000
+DATA collectEntriesAVX2F64Constants<>+72(SB)/8, $0xbff0000000000000
+DATA collectEntriesAVX2F64Constants<>+80(SB)/8, $0xbff0000000000000
+DATA collectEntriesAVX2F64Constants<>+88(SB)/8, $0xbff0000000000000
+GLOBL collectEntriesAVX2F64Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectEntriesAVX2F64(found []float64, rows []float64, columns []float64, tile []float64, skew int)
+// Requires: AVX
+TEXT ·collectEntriesAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ   skew+96(FP), AX
+	MOVQ   found_base+0(FP), CX
+	MOVQ   rows_base+24(FP), DX
+	MOVQ   columns_base+48(FP), BX
+	VXORPS X0, X0, X0
+	MOVQ   tile_base+72(FP), SI
+	MOVQ   rows_len+32(FP), DI
+	CMPQ   DI, $+1
+	JL     skip1
+
+loop2:
+	VBROADCASTSD (DX), Y1
+	VMOVUPS      (SI), Y2
+	VMAXPD       (BX), Y1, Y3
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      32(SI), Y2
+	VMAXPD       32(BX), Y1, Y4
+	VSUBPD       Y4, Y2, Y4
+	VMOVUPS      Y2, 32(CX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPS      64(SI), Y2
+	VMAXPD       64(BX), Y1, Y3
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      Y2, 64(CX)
+	VMINPD       Y3, Y4, Y3
+	VMOVUPS      96(SI), Y2
+	VMAXPD       96(BX), Y1, Y1
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y2, 96(CX)
+	VMINPD       Y1, Y3, Y1
+	VCMPPD       $0x11, collectEntriesAVX2F64Constants<>+0(SB), Y1, Y1
+	VMOVMSKPD    Y1, R8
+	CMPQ         R8, $+1
+	JL           skip3
+	VMOVSD       X0, 128(CX)
+	ADDQ         $+160, CX
+
+skip3:
+	VADDPD collectEntriesAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, DX
+	LEAQ   (BX)(AX*8), BX
+	ADDQ   $+128, SI
+	ADDQ   $-1, DI
+	CMPQ   DI, $+1
+	JGE    loop2
+
+skip1:
+	VMOVUPS collectEntriesAVX2F64Constants<>+64(SB), Y0
+	VMOVSD  X0, 128(CX)
+	VZEROUPPER
+	RET
+
+DATA collectEntriesAVX512F32Constants<>+0(SB)/8, $0x3f80000000000000
+DATA collectEntriesAVX512F32Constants<>+8(SB)/8, $0x00000000bf800000
+DATA collectEntriesAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectEntriesAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectEntriesAVX512F32(found []float32, rows []float32, columns []float32, tile []float32, skew int)
+// Requires: AVX, AVX512F
+TEXT ·collectEntriesAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ   skew+96(FP), AX
+	MOVQ   found_base+0(FP), CX
+	MOVQ   rows_base+24(FP), DX
+	MOVQ   columns_base+48(FP), BX
+	VXORPS X0, X0, X0
+	MOVQ   tile_base+72(FP), SI
+	MOVQ   rows_len+32(FP), DI
+	CMPQ   DI, $+1
+	JL     skip1
+
+loop2:
+	VBROADCASTSS (DX), Z1
+	VMOVUPS      (SI), Z2
+	VMAXPS       (BX), Z1, Z3
+	VSUBPS       Z3, Z2, Z3
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      64(SI), Z2
+	VMAXPS       64(BX), Z1, Z4
+	VSUBPS       Z4, Z2, Z4
+	VMOVUPS      Z2, 64(CX)
+	VMINPS       Z4, Z3, Z4
+	VMOVUPS      128(SI), Z2
+	VMAXPS       128(BX), Z1, Z3
+	VSUBPS       Z3, Z2, Z3
+	VMOVUPS      Z2, 128(CX)
+	VMINPS       Z3, Z4, Z3
+	VMOVUPS      192(SI), Z2
+	VMAXPS       192(BX), Z1, Z1
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      Z2, 192(CX)
+	VMINPS       Z1, Z3, Z1
+	VCMPPS.BCST  $0x11, collectEntriesAVX512F32Constants<>+0(SB), Z1, K1
+	KMOVW        K1, R8
+	CMPQ         R8, $+1
+	JL           skip3
+	VMOVSS       X0, 256(CX)
+	ADDQ         $+320, CX
+
+skip3:
+	VADDPS.BCST collectEntriesAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, DX
+	LEAQ        (BX)(AX*4), BX
+	ADDQ        $+256, SI
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop2
+
+skip1:
+	VBROADCASTSS collectEntriesAVX512F32Constants<>+8(SB), Z0
+	VMOVSS       X0, 256(CX)
+	VZEROUPPER
+	RET
+
+DATA collectEntriesAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA collectEntriesAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA collectEntriesAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectEntriesAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectEntriesAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectEntriesAVX512F64(found []float64, rows []float64, columns []float64, tile []float64, skew int)
+// Requires: AVX, AVX512F
+TEXT ·collectEntriesAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ   skew+96(FP), AX
+	MOVQ   found_base+0(FP), CX
+	MOVQ   rows_base+24(FP), DX
+	MOVQ   columns_base+48(FP), BX
+	VXORPS X0, X0, X0
+	MOVQ   tile_base+72(FP), SI
+	MOVQ   rows_len+32(FP), DI
+	CMPQ   DI, $+1
+	JL     skip1
+
+loop2:
+	VBROADCASTSD (DX), Z1
+	VMOVUPS      (SI), Z2
+	VMAXPD       (BX), Z1, Z3
+	VSUBPD       Z3, Z2, Z3
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      64(SI), Z2
+	VMAXPD       64(BX), Z1, Z4
+	VSUBPD       Z4, Z2, Z4
+	VMOVUPS      Z2, 64(CX)
+	VMINPD       Z4, Z3, Z4
+	VMOVUPS      128(SI), Z2
+	VMAXPD       128(BX), Z1, Z3
+	VSUBPD       Z3, Z2, Z3
+	VMOVUPS      Z2, 128(CX)
+	VMINPD       Z3, Z4, Z3
+	VMOVUPS      192(SI), Z2
+	VMAXPD       192(BX), Z1, Z1
+	VSUBPD       Z1, Z2, Z1
+	VMOVUPS      Z2, 192(CX)
+	VMINPD       Z1, Z3, Z1
+	VCMPPD.BCST  $0x11, collectEntriesAVX512F64Constants<>+0(SB), Z1, K1
+	KMOVW        K1, R8
+	CMPQ         R8, $+1
+	JL           skip3
+	VMOVSD       X0, 256(CX)
+	ADDQ         $+320, CX
+
+skip3:
+	VADDPD.BCST collectEntriesAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, DX
+	LEAQ        (BX)(AX*8), BX
+	ADDQ        $+256, SI
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop2
+
+skip1:
+	VBROADCASTSD collectEntriesAVX512F64Constants<>+16(SB), Z0
+	VMOVSD       X0, 256(CX)
+	VZEROUPPER
+	RET
+
+DATA collectSquaresAVX2F32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectSquaresAVX2F32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectSquaresAVX2F32Constants<>+48(SB)/8, $0x3f8000003f800000
+DATA collectSquaresAVX2F32Constants<>+56(SB)/8, $0x3f8000003f800000
+DATA collectSquaresAVX2F32Constants<>+64(SB)/8, $0xbf800000bf800000
+DATA collectSquaresAVX2F32Constants<>+72(SB)/8, $0xbf800000bf800000
+DATA collectSquaresAVX2F32Constants<>+80(SB)/8, $0xbf800000bf800000
+DATA collectSquaresAVX2F32Constants<>+88(SB)/8, $0xbf800000bf800000
+GLOBL collectSquaresAVX2F32Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectSquaresAVX2F32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+// Requires: AVX, FMA3
+TEXT ·collectSquaresAVX2F32(SB), NOSPLIT, $0-152
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+32, R10, R10
+	CMPQ   BX, $+1
+	JL     skip1
+
+loop2:
+	LEAQ   (SI)(R9*4), SI
+	LEAQ   (DI)(R9*4), DI
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   R10, R11
+	CMPQ   BX, R11
+	JGE    skip3
 
 loop4:
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	VMOVUPS      -4(DX), Y1
-	VMOVUPS      28(DX), Y2
-	VMOVUPS      60(DX), Y3
-	VMOVUPS      92(DX), Y4
-	VBROADCASTSS -4(CX), Y5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         DI, R8
-	CMPQ         AX, R8
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y5
+	VSUBPS       (DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VSUBPS       32(DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VSUBPS       64(DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VSUBPS       96(DI), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         $-32, R11
+	CMPQ         BX, R11
+	JL           loop4
+
+skip3:
+	MOVQ R11, R12
+
+loop5:
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y5
+	VSUBPS       (DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VSUBPS       32(DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y2
+	VSUBPS       64(DI), Y5, Y6
+	VFMADD231PS  Y6, Y6, Y3
+	VSUBPS       96(DI), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         $-32, R11
+	VMOVUPS      Y1, (R8)(R11*4)
+	VMOVUPS      Y2, 32(R8)(R11*4)
+	VMOVUPS      Y3, 64(R8)(R11*4)
+	VMOVUPS      Y4, 96(R8)(R11*4)
+	CMPQ         R11, $+1
+	JGE          loop5
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (CX), Y5
+	VMAXPS       (DX), Y5, Y6
+	VSUBPS       Y6, Y1, Y6
+	VMOVUPS      Y1, (AX)
+	VMAXPS       32(DX), Y5, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y2, 32(AX)
+	VMINPS       Y1, Y6, Y1
+	VMAXPS       64(DX), Y5, Y2
+	VSUBPS       Y2, Y3, Y2
+	VMOVUPS      Y3, 64(AX)
+	VMINPS       Y2, Y1, Y2
+	VMAXPS       96(DX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VMOVUPS      Y4, 96(AX)
+	VMINPS       Y5, Y2, Y5
+	VCMPPS       $0x11, collectSquaresAVX2F32Constants<>+0(SB), Y5, Y5
+	VMOVMSKPS    Y5, R11
+	CMPQ         R11, $+1
+	JL           skip6
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip6:
+	VADDPS collectSquaresAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   $+32, R11
+	CMPQ   R11, R12
+	JGE    skip7
+
+loop8:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Y5
+	VBROADCASTSS (CX), Y6
+	VSUBPS       (DI), Y5, Y7
+	VFMADD231PS  Y7, Y7, Y1
+	VADDPS       (R8)(R11*4), Y1, Y7
+	VMAXPS       (DX), Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      Y7, (AX)
+	VSUBPS       32(DI), Y5, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VADDPS       32(R8)(R11*4), Y2, Y7
+	VMAXPS       32(DX), Y6, Y9
+	VSUBPS       Y9, Y7, Y9
+	VMOVUPS      Y7, 32(AX)
+	VMINPS       Y9, Y8, Y9
+	VSUBPS       64(DI), Y5, Y7
+	VFMADD231PS  Y7, Y7, Y3
+	VADDPS       64(R8)(R11*4), Y3, Y7
+	VMAXPS       64(DX), Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      Y7, 64(AX)
+	VMINPS       Y8, Y9, Y8
+	VSUBPS       96(DI), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VADDPS       96(R8)(R11*4), Y4, Y5
+	VMAXPS       96(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VMOVUPS      Y5, 96(AX)
+	VMINPS       Y6, Y8, Y6
+	VCMPPS       $0x11, collectSquaresAVX2F32Constants<>+0(SB), Y6, Y6
+	VMOVMSKPS    Y6, R13
+	CMPQ         R13, $+1
+	JL           skip9
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip9:
+	VADDPS collectSquaresAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	ADDQ   $+32, R11
+	CMPQ   R11, R12
+	JL     loop8
+
+skip7:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop2
+
+skip1:
+	VMOVUPS collectSquaresAVX2F32Constants<>+64(SB), Y0
+	VMOVSS  X0, 128(AX)
+	VZEROUPPER
+	RET
+
+DATA collectSquaresAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX2F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectSquaresAVX2F64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectSquaresAVX2F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA collectSquaresAVX2F64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA collectSquaresAVX2F64Constants<>+64(SB)/8, $0xbff0000000000000
+DATA collectSquaresAVX2F64Constants<>+72(SB)/8, $0xbff0000000000000
+DATA collectSquaresAVX2F64Constants<>+80(SB)/8, $0xbff0000000000000
+DATA collectSquaresAVX2F64Constants<>+88(SB)/8, $0xbff0000000000000
+GLOBL collectSquaresAVX2F64Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectSquaresAVX2F64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+// Requires: AVX, FMA3
+TEXT ·collectSquaresAVX2F64(SB), NOSPLIT, $0-152
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+4, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+16, R10, R10
+	CMPQ   BX, $+1
+	JL     skip1
+
+loop2:
+	LEAQ   (SI)(R9*8), SI
+	LEAQ   (DI)(R9*8), DI
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   R10, R11
+	CMPQ   BX, R11
+	JGE    skip3
+
+loop4:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y5
+	VSUBPD       (DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VSUBPD       32(DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VSUBPD       64(DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VSUBPD       96(DI), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         $-16, R11
+	CMPQ         BX, R11
+	JL           loop4
+
+skip3:
+	MOVQ R11, R12
+
+loop5:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y5
+	VSUBPD       (DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VSUBPD       32(DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y2
+	VSUBPD       64(DI), Y5, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VSUBPD       96(DI), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         $-16, R11
+	VMOVUPS      Y1, (R8)(R11*8)
+	VMOVUPS      Y2, 32(R8)(R11*8)
+	VMOVUPS      Y3, 64(R8)(R11*8)
+	VMOVUPS      Y4, 96(R8)(R11*8)
+	CMPQ         R11, $+1
+	JGE          loop5
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (CX), Y5
+	VMAXPD       (DX), Y5, Y6
+	VSUBPD       Y6, Y1, Y6
+	VMOVUPS      Y1, (AX)
+	VMAXPD       32(DX), Y5, Y1
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y2, 32(AX)
+	VMINPD       Y1, Y6, Y1
+	VMAXPD       64(DX), Y5, Y2
+	VSUBPD       Y2, Y3, Y2
+	VMOVUPS      Y3, 64(AX)
+	VMINPD       Y2, Y1, Y2
+	VMAXPD       96(DX), Y5, Y5
+	VSUBPD       Y5, Y4, Y5
+	VMOVUPS      Y4, 96(AX)
+	VMINPD       Y5, Y2, Y5
+	VCMPPD       $0x11, collectSquaresAVX2F64Constants<>+0(SB), Y5, Y5
+	VMOVMSKPD    Y5, R11
+	CMPQ         R11, $+1
+	JL           skip6
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip6:
+	VADDPD collectSquaresAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   $+16, R11
+	CMPQ   R11, R12
+	JGE    skip7
+
+loop8:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Y5
+	VBROADCASTSD (CX), Y6
+	VSUBPD       (DI), Y5, Y7
+	VFMADD231PD  Y7, Y7, Y1
+	VADDPD       (R8)(R11*8), Y1, Y7
+	VMAXPD       (DX), Y6, Y8
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPS      Y7, (AX)
+	VSUBPD       32(DI), Y5, Y7
+	VFMADD231PD  Y7, Y7, Y2
+	VADDPD       32(R8)(R11*8), Y2, Y7
+	VMAXPD       32(DX), Y6, Y9
+	VSUBPD       Y9, Y7, Y9
+	VMOVUPS      Y7, 32(AX)
+	VMINPD       Y9, Y8, Y9
+	VSUBPD       64(DI), Y5, Y7
+	VFMADD231PD  Y7, Y7, Y3
+	VADDPD       64(R8)(R11*8), Y3, Y7
+	VMAXPD       64(DX), Y6, Y8
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPS      Y7, 64(AX)
+	VMINPD       Y8, Y9, Y8
+	VSUBPD       96(DI), Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	VADDPD       96(R8)(R11*8), Y4, Y5
+	VMAXPD       96(DX), Y6, Y6
+	VSUBPD       Y6, Y5, Y6
+	VMOVUPS      Y5, 96(AX)
+	VMINPD       Y6, Y8, Y6
+	VCMPPD       $0x11, collectSquaresAVX2F64Constants<>+0(SB), Y6, Y6
+	VMOVMSKPD    Y6, R13
+	CMPQ         R13, $+1
+	JL           skip9
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip9:
+	VADDPD collectSquaresAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	ADDQ   $+16, R11
+	CMPQ   R11, R12
+	JL     loop8
+
+skip7:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop2
+
+skip1:
+	VMOVUPS collectSquaresAVX2F64Constants<>+64(SB), Y0
+	VMOVSD  X0, 128(AX)
+	VZEROUPPER
+	RET
+
+DATA collectSquaresAVX512F32Constants<>+0(SB)/8, $0x3f80000000000000
+DATA collectSquaresAVX512F32Constants<>+8(SB)/8, $0x00000000bf800000
+DATA collectSquaresAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectSquaresAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectSquaresAVX512F32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int)
+// Requires: AVX, AVX512F
+TEXT ·collectSquaresAVX512F32(SB), NOSPLIT, $0-152
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+16, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+64, R10, R10
+	CMPQ   BX, $+1
+	JL     skip1
+
+loop2:
+	LEAQ   (SI)(R9*4), SI
+	LEAQ   (DI)(R9*4), DI
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   R10, R11
+	CMPQ   BX, R11
+	JGE    skip3
+
+loop4:
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z5
+	VSUBPS       (DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VSUBPS       64(DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VSUBPS       128(DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VSUBPS       192(DI), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	ADDQ         $-64, R11
+	CMPQ         BX, R11
+	JL           loop4
+
+skip3:
+	MOVQ R11, R12
+
+loop5:
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z5
+	VSUBPS       (DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VSUBPS       64(DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z2
+	VSUBPS       128(DI), Z5, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VSUBPS       192(DI), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	ADDQ         $-64, R11
+	VMOVUPS      Z1, (R8)(R11*4)
+	VMOVUPS      Z2, 64(R8)(R11*4)
+	VMOVUPS      Z3, 128(R8)(R11*4)
+	VMOVUPS      Z4, 192(R8)(R11*4)
+	CMPQ         R11, $+1
+	JGE          loop5
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (CX), Z5
+	VMAXPS       (DX), Z5, Z6
+	VSUBPS       Z6, Z1, Z6
+	VMOVUPS      Z1, (AX)
+	VMAXPS       64(DX), Z5, Z1
+	VSUBPS       Z1, Z2, Z1
+	VMOVUPS      Z2, 64(AX)
+	VMINPS       Z1, Z6, Z1
+	VMAXPS       128(DX), Z5, Z2
+	VSUBPS       Z2, Z3, Z2
+	VMOVUPS      Z3, 128(AX)
+	VMINPS       Z2, Z1, Z2
+	VMAXPS       192(DX), Z5, Z5
+	VSUBPS       Z5, Z4, Z5
+	VMOVUPS      Z4, 192(AX)
+	VMINPS       Z5, Z2, Z5
+	VCMPPS.BCST  $0x11, collectSquaresAVX512F32Constants<>+0(SB), Z5, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip6
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip6:
+	VADDPS.BCST collectSquaresAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	VXORPS      X1, X1, X1
+	VXORPS      X2, X2, X2
+	VXORPS      X3, X3, X3
+	VXORPS      X4, X4, X4
+	MOVQ        $+64, R11
+	CMPQ        R11, R12
+	JGE         skip7
+
+loop8:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Z5
+	VBROADCASTSS (CX), Z6
+	VSUBPS       (DI), Z5, Z7
+	VFMADD231PS  Z7, Z7, Z1
+	VADDPS       (R8)(R11*4), Z1, Z7
+	VMAXPS       (DX), Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VMOVUPS      Z7, (AX)
+	VSUBPS       64(DI), Z5, Z7
+	VFMADD231PS  Z7, Z7, Z2
+	VADDPS       64(R8)(R11*4), Z2, Z7
+	VMAXPS       64(DX), Z6, Z9
+	VSUBPS       Z9, Z7, Z9
+	VMOVUPS      Z7, 64(AX)
+	VMINPS       Z9, Z8, Z9
+	VSUBPS       128(DI), Z5, Z7
+	VFMADD231PS  Z7, Z7, Z3
+	VADDPS       128(R8)(R11*4), Z3, Z7
+	VMAXPS       128(DX), Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VMOVUPS      Z7, 128(AX)
+	VMINPS       Z8, Z9, Z8
+	VSUBPS       192(DI), Z5, Z5
+	VFMADD231PS  Z5, Z5, Z4
+	VADDPS       192(R8)(R11*4), Z4, Z5
+	VMAXPS       192(DX), Z6, Z6
+	VSUBPS       Z6, Z5, Z6
+	VMOVUPS      Z5, 192(AX)
+	VMINPS       Z6, Z8, Z6
+	VCMPPS.BCST  $0x11, collectSquaresAVX512F32Constants<>+0(SB), Z6, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip9
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip9:
+	VADDPS.BCST collectSquaresAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	ADDQ        $+64, R11
+	CMPQ        R11, R12
+	JL          loop8
+
+skip7:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop2
+
+skip1:
+	VBROADCASTSS collectSquaresAVX512F32Constants<>+8(SB), Z0
+	VMOVSS       X0, 256(AX)
+	VZEROUPPER
+	RET
+
+DATA collectSquaresAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA collectSquaresAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA collectSquaresAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectSquaresAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectSquaresAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectSquaresAVX512F64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int)
+// Requires: AVX, AVX512F
+TEXT ·collectSquaresAVX512F64(SB), NOSPLIT, $0-152
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+32, R10, R10
+	CMPQ   BX, $+1
+	JL     skip1
+
+loop2:
+	LEAQ   (SI)(R9*8), SI
+	LEAQ   (DI)(R9*8), DI
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   R10, R11
+	CMPQ   BX, R11
+	JGE    skip3
+
+loop4:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z5
+	VSUBPD       (DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VSUBPD       64(DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VSUBPD       128(DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VSUBPD       192(DI), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         $-32, R11
+	CMPQ         BX, R11
+	JL           loop4
+
+skip3:
+	MOVQ R11, R12
+
+loop5:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z5
+	VSUBPD       (DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z1
+	VSUBPD       64(DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z2
+	VSUBPD       128(DI), Z5, Z6
+	VFMADD231PD  Z6, Z6, Z3
+	VSUBPD       192(DI), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         $-32, R11
+	VMOVUPS      Z1, (R8)(R11*8)
+	VMOVUPS      Z2, 64(R8)(R11*8)
+	VMOVUPS      Z3, 128(R8)(R11*8)
+	VMOVUPS      Z4, 192(R8)(R11*8)
+	CMPQ         R11, $+1
+	JGE          loop5
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (CX), Z5
+	VMAXPD       (DX), Z5, Z6
+	VSUBPD       Z6, Z1, Z6
+	VMOVUPS      Z1, (AX)
+	VMAXPD       64(DX), Z5, Z1
+	VSUBPD       Z1, Z2, Z1
+	VMOVUPS      Z2, 64(AX)
+	VMINPD       Z1, Z6, Z1
+	VMAXPD       128(DX), Z5, Z2
+	VSUBPD       Z2, Z3, Z2
+	VMOVUPS      Z3, 128(AX)
+	VMINPD       Z2, Z1, Z2
+	VMAXPD       192(DX), Z5, Z5
+	VSUBPD       Z5, Z4, Z5
+	VMOVUPS      Z4, 192(AX)
+	VMINPD       Z5, Z2, Z5
+	VCMPPD.BCST  $0x11, collectSquaresAVX512F64Constants<>+0(SB), Z5, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip6
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip6:
+	VADDPD.BCST collectSquaresAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	VXORPS      X1, X1, X1
+	VXORPS      X2, X2, X2
+	VXORPS      X3, X3, X3
+	VXORPS      X4, X4, X4
+	MOVQ        $+32, R11
+	CMPQ        R11, R12
+	JGE         skip7
+
+loop8:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Z5
+	VBROADCASTSD (CX), Z6
+	VSUBPD       (DI), Z5, Z7
+	VFMADD231PD  Z7, Z7, Z1
+	VADDPD       (R8)(R11*8), Z1, Z7
+	VMAXPD       (DX), Z6, Z8
+	VSUBPD       Z8, Z7, Z8
+	VMOVUPS      Z7, (AX)
+	VSUBPD       64(DI), Z5, Z7
+	VFMADD231PD  Z7, Z7, Z2
+	VADDPD       64(R8)(R11*8), Z2, Z7
+	VMAXPD       64(DX), Z6, Z9
+	VSUBPD       Z9, Z7, Z9
+	VMOVUPS      Z7, 64(AX)
+	VMINPD       Z9, Z8, Z9
+	VSUBPD       128(DI), Z5, Z7
+	VFMADD231PD  Z7, Z7, Z3
+	VADDPD       128(R8)(R11*8), Z3, Z7
+	VMAXPD       128(DX), Z6, Z8
+	VSUBPD       Z8, Z7, Z8
+	VMOVUPS      Z7, 128(AX)
+	VMINPD       Z8, Z9, Z8
+	VSUBPD       192(DI), Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	VADDPD       192(R8)(R11*8), Z4, Z5
+	VMAXPD       192(DX), Z6, Z6
+	VSUBPD       Z6, Z5, Z6
+	VMOVUPS      Z5, 192(AX)
+	VMINPD       Z6, Z8, Z6
+	VCMPPD.BCST  $0x11, collectSquaresAVX512F64Constants<>+0(SB), Z6, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip9
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip9:
+	VADDPD.BCST collectSquaresAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JL          loop8
+
+skip7:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop2
+
+skip1:
+	VBROADCASTSD collectSquaresAVX512F64Constants<>+16(SB), Z0
+	VMOVSD       X0, 256(AX)
+	VZEROUPPER
+	RET
+
+DATA collectCorrelationsAVX2F32Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F32Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F32Constants<>+32(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsAVX2F32Constants<>+40(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsAVX2F32Constants<>+48(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsAVX2F32Constants<>+56(SB)/8, $0x3f8000003f800000
+DATA collectCorrelationsAVX2F32Constants<>+64(SB)/8, $0xbf800000bf800000
+DATA collectCorrelationsAVX2F32Constants<>+72(SB)/8, $0xbf800000bf800000
+DATA collectCorrelationsAVX2F32Constants<>+80(SB)/8, $0xbf800000bf800000
+DATA collectCorrelationsAVX2F32Constants<>+88(SB)/8, $0xbf800000bf800000
+GLOBL collectCorrelationsAVX2F32Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectCorrelationsAVX2F32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
+// Requires: AVX, FMA3
+TEXT ·collectCorrelationsAVX2F32(SB), NOSPLIT, $8-180
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   norms+168(FP), BX
+	CMPQ   BX, $+1
+	JL     skip2
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+32, R10, R10
+	CMPQ   BX, $+1
+	JL     skip3
+
+loop4:
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	LEAQ         -4(DI), R11
+	VBROADCASTSS -4(SI), Y1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         R10, R12
+	CMPQ         BX, R12
 	JGE          skip5
 
 loop6:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y10
-	VSUBPS       Y5, Y10, Y10
-	VSUBPS       (DX), Y1, Y11
-	VFNMADD231PS Y11, Y10, Y6
-	VSUBPS       32(DX), Y2, Y11
-	VFNMADD231PS Y11, Y10, Y7
-	VSUBPS       64(DX), Y3, Y11
-	VFNMADD231PS Y11, Y10, Y8
-	VSUBPS       96(DX), Y4, Y11
-	VFNMADD231PS Y11, Y10, Y9
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y6
+	VSUBPS       Y1, Y6, Y6
+	VMOVUPS      (R11), Y7
+	VSUBPS       (DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y2
+	VMOVUPS      32(R11), Y7
+	VSUBPS       32(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMOVUPS      64(R11), Y7
+	VSUBPS       64(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y4
+	VMOVUPS      96(R11), Y7
+	VSUBPS       96(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y5
+	ADDQ         $-32, R12
+	CMPQ         BX, R12
 	JL           loop6
 
 skip5:
-	MOVQ R8, R9
+	MOVQ R12, R13
 
 loop7:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y10
-	VSUBPS       Y5, Y10, Y10
-	VSUBPS       (DX), Y1, Y11
-	VFNMADD231PS Y11, Y10, Y6
-	VSUBPS       32(DX), Y2, Y11
-	VFNMADD231PS Y11, Y10, Y7
-	VSUBPS       64(DX), Y3, Y11
-	VFNMADD231PS Y11, Y10, Y8
-	VSUBPS       96(DX), Y4, Y11
-	VFNMADD231PS Y11, Y10, Y9
-	ADDQ         $-32, R8
-	VMOVUPS      Y6, (BX)(R8*4)
-	VMOVUPS      Y7, 32(BX)(R8*4)
-	VMOVUPS      Y8, 64(BX)(R8*4)
-	VMOVUPS      Y9, 96(BX)(R8*4)
-	CMPQ         R8, $+1
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y6
+	VSUBPS       Y1, Y6, Y6
+	VMOVUPS      (R11), Y7
+	VSUBPS       (DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y2
+	VMOVUPS      32(R11), Y7
+	VSUBPS       32(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMOVUPS      64(R11), Y7
+	VSUBPS       64(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y4
+	VMOVUPS      96(R11), Y7
+	VSUBPS       96(DI), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y5
+	ADDQ         $-32, R12
+	VMOVUPS      Y2, (R8)(R12*4)
+	VMOVUPS      Y3, 32(R8)(R12*4)
+	VMOVUPS      Y4, 64(R8)(R12*4)
+	VMOVUPS      Y5, 96(R8)(R12*4)
+	CMPQ         R12, $+1
 	JGE          loop7
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y10
-	VSUBPS       Y5, Y10, Y10
-	MOVQ         xPlane+88(FP), R8
-	VBROADCASTSS (CX)(R8*4), Y11
-	VADDPS       Y11, Y10, Y11
-	VBROADCASTSS size+112(FP), Y10
-	VMULPS       Y10, Y11, Y10
-	ADDQ         R8, R8
-	VBROADCASTSS (CX)(R8*4), Y11
-	MOVQ         xPlane+88(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	VBROADCASTSS (CX)(R8*4), Y12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPS       (DX), Y1, Y13
-	VSUBPS       (DX)(R10*4), Y13, Y13
-	VFMADD231PS  Y13, Y10, Y6
-	VMULPS       (DX)(R11*4), Y6, Y6
-	VADDPS       (DX)(R8*4), Y12, Y13
-	VFNMADD231PS Y11, Y6, Y13
-	VMINPS       Y13, Y0, Y0
-	VSUBPS       32(DX), Y2, Y6
-	VSUBPS       32(DX)(R10*4), Y6, Y6
-	VFMADD231PS  Y6, Y10, Y7
-	VMULPS       32(DX)(R11*4), Y7, Y7
-	VADDPS       32(DX)(R8*4), Y12, Y6
-	VFNMADD231PS Y11, Y7, Y6
-	VMINPS       Y6, Y0, Y0
-	VSUBPS       64(DX), Y3, Y6
-	VSUBPS       64(DX)(R10*4), Y6, Y6
-	VFMADD231PS  Y6, Y10, Y8
-	VMULPS       64(DX)(R11*4), Y8, Y8
-	VADDPS       64(DX)(R8*4), Y12, Y6
-	VFNMADD231PS Y11, Y8, Y6
-	VMINPS       Y6, Y0, Y0
-	VSUBPS       96(DX), Y4, Y6
-	VSUBPS       96(DX)(R10*4), Y6, Y6
-	VFMADD231PS  Y6, Y10, Y9
-	VMULPS       96(DX)(R11*4), Y9, Y9
-	VADDPS       96(DX)(R8*4), Y12, Y12
-	VFNMADD231PS Y11, Y9, Y12
-	VMINPS       Y12, Y0, Y0
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip8
-
-loop9:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Y10
-	VSUBPS       Y5, Y10, Y10
-	MOVQ         xPlane+88(FP), R10
-	VBROADCASTSS (CX)(R10*4), Y11
-	VADDPS       Y11, Y10, Y11
-	VBROADCASTSS size+112(FP), Y12
-	VMULPS       Y12, Y11, Y12
-	ADDQ         R10, R10
-	VBROADCASTSS (CX)(R10*4), Y11
-	MOVQ         xPlane+88(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	VBROADCASTSS (CX)(R10*4), Y13
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	MOVQ         yPlane+96(FP), R11
-	MOVQ         R11, R12
-	ADDQ         R11, R12
-	VSUBPS       (DX), Y1, Y14
-	VFNMADD231PS Y14, Y10, Y6
-	VADDPS       (BX)(R8*4), Y6, Y15
-	VSUBPS       (DX)(R11*4), Y14, Y14
-	VFMADD231PS  Y14, Y12, Y15
-	VMULPS       (DX)(R12*4), Y15, Y15
-	VADDPS       (DX)(R10*4), Y13, Y14
-	VFNMADD231PS Y11, Y15, Y14
-	VMINPS       Y14, Y0, Y0
-	VSUBPS       32(DX), Y2, Y14
-	VFNMADD231PS Y14, Y10, Y7
-	VADDPS       32(BX)(R8*4), Y7, Y15
-	VSUBPS       32(DX)(R11*4), Y14, Y14
-	VFMADD231PS  Y14, Y12, Y15
-	VMULPS       32(DX)(R12*4), Y15, Y15
-	VADDPS       32(DX)(R10*4), Y13, Y14
-	VFNMADD231PS Y11, Y15, Y14
-	VMINPS       Y14, Y0, Y0
-	VSUBPS       64(DX), Y3, Y14
-	VFNMADD231PS Y14, Y10, Y8
-	VADDPS       64(BX)(R8*4), Y8, Y15
-	VSUBPS       64(DX)(R11*4), Y14, Y14
-	VFMADD231PS  Y14, Y12, Y15
-	VMULPS       64(DX)(R12*4), Y15, Y15
-	VADDPS       64(DX)(R10*4), Y13, Y14
-	VFNMADD231PS Y11, Y15, Y14
-	VMINPS       Y14, Y0, Y0
-	VSUBPS       96(DX), Y4, Y14
-	VFNMADD231PS Y14, Y10, Y9
-	VADDPS       96(BX)(R8*4), Y9, Y10
-	VSUBPS       96(DX)(R11*4), Y14, Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VMULPS       96(DX)(R12*4), Y10, Y10
-	VADDPS       96(DX)(R10*4), Y13, Y13
-	VFNMADD231PS Y11, Y10, Y13
-	VMINPS       Y13, Y0, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop9
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y6
+	VSUBPS       Y1, Y6, Y6
+	MOVQ         xPlane+152(FP), R12
+	VBROADCASTSS (SI)(R12*4), Y7
+	VADDPS       Y7, Y6, Y7
+	VBROADCASTSS size+176(FP), Y6
+	VMULPS       Y6, Y7, Y6
+	ADDQ         R12, R12
+	VBROADCASTSS (SI)(R12*4), Y7
+	MOVQ         xPlane+152(FP), R12
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R12
+	VBROADCASTSS (SI)(R12*4), Y8
+	MOVQ         yPlane+160(FP), R12
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R12
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSS (CX), Y9
+	VMOVUPS      (R11), Y10
+	VSUBPS       (DI), Y10, Y10
+	VSUBPS       (DI)(R14*4), Y10, Y10
+	VFMADD231PS  Y10, Y6, Y2
+	VMULPS       (DI)(R15*4), Y2, Y2
+	VADDPS       (DI)(R12*4), Y8, Y10
+	VFNMADD231PS Y7, Y2, Y10
+	VMAXPS       (DX), Y9, Y2
+	VSUBPS       Y2, Y10, Y2
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      32(R11), Y10
+	VSUBPS       32(DI), Y10, Y10
+	VSUBPS       32(DI)(R14*4), Y10, Y10
+	VFMADD231PS  Y10, Y6, Y3
+	VMULPS       32(DI)(R15*4), Y3, Y3
+	VADDPS       32(DI)(R12*4), Y8, Y10
+	VFNMADD231PS Y7, Y3, Y10
+	VMAXPS       32(DX), Y9, Y3
+	VSUBPS       Y3, Y10, Y3
+	VMOVUPS      Y10, 32(AX)
+	VMINPS       Y3, Y2, Y3
+	VMOVUPS      64(R11), Y2
+	VSUBPS       64(DI), Y2, Y2
+	VSUBPS       64(DI)(R14*4), Y2, Y2
+	VFMADD231PS  Y2, Y6, Y4
+	VMULPS       64(DI)(R15*4), Y4, Y4
+	VADDPS       64(DI)(R12*4), Y8, Y2
+	VFNMADD231PS Y7, Y4, Y2
+	VMAXPS       64(DX), Y9, Y4
+	VSUBPS       Y4, Y2, Y4
+	VMOVUPS      Y2, 64(AX)
+	VMINPS       Y4, Y3, Y4
+	VMOVUPS      96(R11), Y2
+	VSUBPS       96(DI), Y2, Y2
+	VSUBPS       96(DI)(R14*4), Y2, Y2
+	VFMADD231PS  Y2, Y6, Y5
+	VMULPS       96(DI)(R15*4), Y5, Y5
+	VADDPS       96(DI)(R12*4), Y8, Y8
+	VFNMADD231PS Y7, Y5, Y8
+	VMAXPS       96(DX), Y9, Y9
+	VSUBPS       Y9, Y8, Y9
+	VMOVUPS      Y8, 96(AX)
+	VMINPS       Y9, Y4, Y9
+	VCMPPS       $0x11, collectCorrelationsAVX2F32Constants<>+0(SB), Y9, Y9
+	VMOVMSKPS    Y9, R12
+	CMPQ         R12, $+1
+	JL           skip8
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
 
 skip8:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
+	VADDPS collectCorrelationsAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   $+32, R12
+	CMPQ   R12, R13
+	JGE    skip9
+
+loop10:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Y6
+	VSUBPS       Y1, Y6, Y6
+	MOVQ         xPlane+152(FP), R14
+	VBROADCASTSS (SI)(R14*4), Y7
+	VADDPS       Y7, Y6, Y7
+	VBROADCASTSS size+176(FP), Y8
+	VMULPS       Y8, Y7, Y8
+	ADDQ         R14, R14
+	VBROADCASTSS (SI)(R14*4), Y7
+	MOVQ         xPlane+152(FP), R14
+	MOVQ         norms+168(FP), R15
+	IMULQ        R15, R14
+	VBROADCASTSS (SI)(R14*4), Y9
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         norms+168(FP), R15
+	IMULQ        R15, R14
+	MOVQ         yPlane+160(FP), R15
+	MOVQ         R15, BP
+	ADDQ         R15, BP
+	VBROADCASTSS (CX), Y10
+	VMOVUPS      (R11), Y11
+	VSUBPS       (DI), Y11, Y11
+	VFNMADD231PS Y11, Y6, Y2
+	VADDPS       (R8)(R12*4), Y2, Y12
+	VSUBPS       (DI)(R15*4), Y11, Y11
+	VFMADD231PS  Y11, Y8, Y12
+	VMULPS       (DI)(BP*4), Y12, Y12
+	VADDPS       (DI)(R14*4), Y9, Y11
+	VFNMADD231PS Y7, Y12, Y11
+	VMAXPS       (DX), Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VMOVUPS      Y11, (AX)
+	VMOVUPS      32(R11), Y11
+	VSUBPS       32(DI), Y11, Y11
+	VFNMADD231PS Y11, Y6, Y3
+	VADDPS       32(R8)(R12*4), Y3, Y13
+	VSUBPS       32(DI)(R15*4), Y11, Y11
+	VFMADD231PS  Y11, Y8, Y13
+	VMULPS       32(DI)(BP*4), Y13, Y13
+	VADDPS       32(DI)(R14*4), Y9, Y11
+	VFNMADD231PS Y7, Y13, Y11
+	VMAXPS       32(DX), Y10, Y13
+	VSUBPS       Y13, Y11, Y13
+	VMOVUPS      Y11, 32(AX)
+	VMINPS       Y13, Y12, Y13
+	VMOVUPS      64(R11), Y11
+	VSUBPS       64(DI), Y11, Y11
+	VFNMADD231PS Y11, Y6, Y4
+	VADDPS       64(R8)(R12*4), Y4, Y12
+	VSUBPS       64(DI)(R15*4), Y11, Y11
+	VFMADD231PS  Y11, Y8, Y12
+	VMULPS       64(DI)(BP*4), Y12, Y12
+	VADDPS       64(DI)(R14*4), Y9, Y11
+	VFNMADD231PS Y7, Y12, Y11
+	VMAXPS       64(DX), Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VMOVUPS      Y11, 64(AX)
+	VMINPS       Y12, Y13, Y12
+	VMOVUPS      96(R11), Y11
+	VSUBPS       96(DI), Y11, Y11
+	VFNMADD231PS Y11, Y6, Y5
+	VADDPS       96(R8)(R12*4), Y5, Y6
+	VSUBPS       96(DI)(R15*4), Y11, Y11
+	VFMADD231PS  Y11, Y8, Y6
+	VMULPS       96(DI)(BP*4), Y6, Y6
+	VADDPS       96(DI)(R14*4), Y9, Y9
+	VFNMADD231PS Y7, Y6, Y9
+	VMAXPS       96(DX), Y10, Y10
+	VSUBPS       Y10, Y9, Y10
+	VMOVUPS      Y9, 96(AX)
+	VMINPS       Y10, Y12, Y10
+	VCMPPS       $0x11, collectCorrelationsAVX2F32Constants<>+0(SB), Y10, Y10
+	VMOVMSKPS    Y10, R14
+	CMPQ         R14, $+1
+	JL           skip11
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip11:
+	VADDPS collectCorrelationsAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	ADDQ   $+32, R12
+	CMPQ   R12, R13
+	JL     loop10
+
+skip9:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
 	JGE    loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	VBROADCASTSS size+112(FP), Y1
-	VBROADCASTSS size+112(FP), Y2
+	VBROADCASTSS size+176(FP), Y1
+	VBROADCASTSS size+176(FP), Y2
 	VADDPS       Y2, Y1, Y2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
-	JL           skip10
-
-loop11:
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	VMOVUPS      -4(DX), Y1
-	VMOVUPS      28(DX), Y3
-	VMOVUPS      60(DX), Y4
-	VMOVUPS      92(DX), Y5
-	VBROADCASTSS -4(CX), Y6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         DI, R8
-	CMPQ         AX, R8
-	JGE          skip12
+	MOVQ         rows_len+32(FP), BX
+	IMUL3Q       $+8, BX, BX
+	IMUL3Q       $+4, BX, BX
+	MOVQ         x_base+96(FP), SI
+	MOVQ         y_base+120(FP), DI
+	MOVQ         sums_base+72(FP), R8
+	MOVQ         window+144(FP), R9
+	MOVQ         R9, R10
+	IMUL3Q       $+32, R10, R10
+	CMPQ         BX, $+1
+	JL           skip12
 
 loop13:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y11
-	VSUBPS       Y6, Y11, Y11
-	VSUBPS       (DX), Y1, Y12
-	VFNMADD231PS Y12, Y11, Y7
-	VSUBPS       32(DX), Y3, Y12
-	VFNMADD231PS Y12, Y11, Y8
-	VSUBPS       64(DX), Y4, Y12
-	VFNMADD231PS Y12, Y11, Y9
-	VSUBPS       96(DX), Y5, Y12
-	VFNMADD231PS Y12, Y11, Y10
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
-	JL           loop13
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	LEAQ         -4(DI), R11
+	VBROADCASTSS -4(SI), Y1
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	MOVQ         R10, R12
+	CMPQ         BX, R12
+	JGE          skip14
 
-skip12:
-	MOVQ R8, R9
+loop15:
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVUPS      (R11), Y8
+	VSUBPS       (DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y3
+	VMOVUPS      32(R11), Y8
+	VSUBPS       32(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y4
+	VMOVUPS      64(R11), Y8
+	VSUBPS       64(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y5
+	VMOVUPS      96(R11), Y8
+	VSUBPS       96(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y6
+	ADDQ         $-32, R12
+	CMPQ         BX, R12
+	JL           loop15
 
-loop14:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y11
-	VSUBPS       Y6, Y11, Y11
-	VSUBPS       (DX), Y1, Y12
-	VFNMADD231PS Y12, Y11, Y7
-	VSUBPS       32(DX), Y3, Y12
-	VFNMADD231PS Y12, Y11, Y8
-	VSUBPS       64(DX), Y4, Y12
-	VFNMADD231PS Y12, Y11, Y9
-	VSUBPS       96(DX), Y5, Y12
-	VFNMADD231PS Y12, Y11, Y10
-	ADDQ         $-32, R8
-	VMOVUPS      Y7, (BX)(R8*4)
-	VMOVUPS      Y8, 32(BX)(R8*4)
-	VMOVUPS      Y9, 64(BX)(R8*4)
-	VMOVUPS      Y10, 96(BX)(R8*4)
-	CMPQ         R8, $+1
-	JGE          loop14
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Y11
-	VSUBPS       Y6, Y11, Y11
-	MOVQ         xPlane+88(FP), R8
-	VBROADCASTSS (CX)(R8*4), Y12
-	VADDPS       Y12, Y11, Y12
-	VBROADCASTSS size+112(FP), Y11
-	VMULPS       Y11, Y12, Y11
-	ADDQ         R8, R8
-	VBROADCASTSS (CX)(R8*4), Y12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPS       (DX), Y1, Y13
-	VSUBPS       (DX)(R8*4), Y13, Y13
-	VFMADD231PS  Y13, Y11, Y7
-	VMULPS       (DX)(R10*4), Y7, Y7
-	VFNMADD213PS Y2, Y12, Y7
-	VMINPS       Y7, Y0, Y0
-	VSUBPS       32(DX), Y3, Y7
-	VSUBPS       32(DX)(R8*4), Y7, Y7
-	VFMADD231PS  Y7, Y11, Y8
-	VMULPS       32(DX)(R10*4), Y8, Y8
-	VFNMADD213PS Y2, Y12, Y8
-	VMINPS       Y8, Y0, Y0
-	VSUBPS       64(DX), Y4, Y7
-	VSUBPS       64(DX)(R8*4), Y7, Y7
-	VFMADD231PS  Y7, Y11, Y9
-	VMULPS       64(DX)(R10*4), Y9, Y9
-	VFNMADD213PS Y2, Y12, Y9
-	VMINPS       Y9, Y0, Y0
-	VSUBPS       96(DX), Y5, Y7
-	VSUBPS       96(DX)(R8*4), Y7, Y7
-	VFMADD231PS  Y7, Y11, Y10
-	VMULPS       96(DX)(R10*4), Y10, Y10
-	VFNMADD213PS Y2, Y10, Y12
-	VMINPS       Y12, Y0, Y0
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip15
+skip14:
+	MOVQ R12, R13
 
 loop16:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Y11
-	VSUBPS       Y6, Y11, Y11
-	MOVQ         xPlane+88(FP), R10
-	VBROADCASTSS (CX)(R10*4), Y12
-	VADDPS       Y12, Y11, Y12
-	VBROADCASTSS size+112(FP), Y13
-	VMULPS       Y13, Y12, Y13
-	ADDQ         R10, R10
-	VBROADCASTSS (CX)(R10*4), Y12
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPS       (DX), Y1, Y14
-	VFNMADD231PS Y14, Y11, Y7
-	VADDPS       (BX)(R8*4), Y7, Y15
-	VSUBPS       (DX)(R10*4), Y14, Y14
-	VFMADD231PS  Y14, Y13, Y15
-	VMULPS       (DX)(R11*4), Y15, Y15
-	VFNMADD213PS Y2, Y12, Y15
-	VMINPS       Y15, Y0, Y0
-	VSUBPS       32(DX), Y3, Y14
-	VFNMADD231PS Y14, Y11, Y8
-	VADDPS       32(BX)(R8*4), Y8, Y15
-	VSUBPS       32(DX)(R10*4), Y14, Y14
-	VFMADD231PS  Y14, Y13, Y15
-	VMULPS       32(DX)(R11*4), Y15, Y15
-	VFNMADD213PS Y2, Y12, Y15
-	VMINPS       Y15, Y0, Y0
-	VSUBPS       64(DX), Y4, Y14
-	VFNMADD231PS Y14, Y11, Y9
-	VADDPS       64(BX)(R8*4), Y9, Y15
-	VSUBPS       64(DX)(R10*4), Y14, Y14
-	VFMADD231PS  Y14, Y13, Y15
-	VMULPS       64(DX)(R11*4), Y15, Y15
-	VFNMADD213PS Y2, Y12, Y15
-	VMINPS       Y15, Y0, Y0
-	VSUBPS       96(DX), Y5, Y14
-	VFNMADD231PS Y14, Y11, Y10
-	VADDPS       96(BX)(R8*4), Y10, Y11
-	VSUBPS       96(DX)(R10*4), Y14, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMULPS       96(DX)(R11*4), Y11, Y11
-	VFNMADD213PS Y2, Y11, Y12
-	VMINPS       Y12, Y0, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop16
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVUPS      (R11), Y8
+	VSUBPS       (DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y3
+	VMOVUPS      32(R11), Y8
+	VSUBPS       32(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y4
+	VMOVUPS      64(R11), Y8
+	VSUBPS       64(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y5
+	VMOVUPS      96(R11), Y8
+	VSUBPS       96(DI), Y8, Y8
+	VFNMADD231PS Y8, Y7, Y6
+	ADDQ         $-32, R12
+	VMOVUPS      Y3, (R8)(R12*4)
+	VMOVUPS      Y4, 32(R8)(R12*4)
+	VMOVUPS      Y5, 64(R8)(R12*4)
+	VMOVUPS      Y6, 96(R8)(R12*4)
+	CMPQ         R12, $+1
+	JGE          loop16
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y1, Y7, Y7
+	MOVQ         xPlane+152(FP), R12
+	VBROADCASTSS (SI)(R12*4), Y8
+	VADDPS       Y8, Y7, Y8
+	VBROADCASTSS size+176(FP), Y7
+	VMULPS       Y7, Y8, Y7
+	ADDQ         R12, R12
+	VBROADCASTSS (SI)(R12*4), Y8
+	MOVQ         yPlane+160(FP), R12
+	MOVQ         R12, R14
+	ADDQ         R12, R14
+	VBROADCASTSS (CX), Y9
+	VMOVUPS      (R11), Y10
+	VSUBPS       (DI), Y10, Y10
+	VSUBPS       (DI)(R12*4), Y10, Y10
+	VFMADD231PS  Y10, Y7, Y3
+	VMULPS       (DI)(R14*4), Y3, Y3
+	VFNMADD213PS Y2, Y8, Y3
+	VMAXPS       (DX), Y9, Y10
+	VSUBPS       Y10, Y3, Y10
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      32(R11), Y3
+	VSUBPS       32(DI), Y3, Y3
+	VSUBPS       32(DI)(R12*4), Y3, Y3
+	VFMADD231PS  Y3, Y7, Y4
+	VMULPS       32(DI)(R14*4), Y4, Y4
+	VFNMADD213PS Y2, Y8, Y4
+	VMAXPS       32(DX), Y9, Y3
+	VSUBPS       Y3, Y4, Y3
+	VMOVUPS      Y4, 32(AX)
+	VMINPS       Y3, Y10, Y3
+	VMOVUPS      64(R11), Y4
+	VSUBPS       64(DI), Y4, Y4
+	VSUBPS       64(DI)(R12*4), Y4, Y4
+	VFMADD231PS  Y4, Y7, Y5
+	VMULPS       64(DI)(R14*4), Y5, Y5
+	VFNMADD213PS Y2, Y8, Y5
+	VMAXPS       64(DX), Y9, Y4
+	VSUBPS       Y4, Y5, Y4
+	VMOVUPS      Y5, 64(AX)
+	VMINPS       Y4, Y3, Y4
+	VMOVUPS      96(R11), Y3
+	VSUBPS       96(DI), Y3, Y3
+	VSUBPS       96(DI)(R12*4), Y3, Y3
+	VFMADD231PS  Y3, Y7, Y6
+	VMULPS       96(DI)(R14*4), Y6, Y6
+	VFNMADD213PS Y2, Y6, Y8
+	VMAXPS       96(DX), Y9, Y9
+	VSUBPS       Y9, Y8, Y9
+	VMOVUPS      Y8, 96(AX)
+	VMINPS       Y9, Y4, Y9
+	VCMPPS       $0x11, collectCorrelationsAVX2F32Constants<>+0(SB), Y9, Y9
+	VMOVMSKPS    Y9, R12
+	CMPQ         R12, $+1
+	JL           skip17
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
 
-skip15:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop11
+skip17:
+	VADDPS collectCorrelationsAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   $+32, R12
+	CMPQ   R12, R13
+	JGE    skip18
 
-skip10:
+loop19:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y1, Y7, Y7
+	MOVQ         xPlane+152(FP), R14
+	VBROADCASTSS (SI)(R14*4), Y8
+	VADDPS       Y8, Y7, Y8
+	VBROADCASTSS size+176(FP), Y9
+	VMULPS       Y9, Y8, Y9
+	ADDQ         R14, R14
+	VBROADCASTSS (SI)(R14*4), Y8
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSS (CX), Y10
+	VMOVUPS      (R11), Y11
+	VSUBPS       (DI), Y11, Y11
+	VFNMADD231PS Y11, Y7, Y3
+	VADDPS       (R8)(R12*4), Y3, Y12
+	VSUBPS       (DI)(R14*4), Y11, Y11
+	VFMADD231PS  Y11, Y9, Y12
+	VMULPS       (DI)(R15*4), Y12, Y12
+	VFNMADD213PS Y2, Y8, Y12
+	VMAXPS       (DX), Y10, Y11
+	VSUBPS       Y11, Y12, Y11
+	VMOVUPS      Y12, (AX)
+	VMOVUPS      32(R11), Y12
+	VSUBPS       32(DI), Y12, Y12
+	VFNMADD231PS Y12, Y7, Y4
+	VADDPS       32(R8)(R12*4), Y4, Y13
+	VSUBPS       32(DI)(R14*4), Y12, Y12
+	VFMADD231PS  Y12, Y9, Y13
+	VMULPS       32(DI)(R15*4), Y13, Y13
+	VFNMADD213PS Y2, Y8, Y13
+	VMAXPS       32(DX), Y10, Y12
+	VSUBPS       Y12, Y13, Y12
+	VMOVUPS      Y13, 32(AX)
+	VMINPS       Y12, Y11, Y12
+	VMOVUPS      64(R11), Y11
+	VSUBPS       64(DI), Y11, Y11
+	VFNMADD231PS Y11, Y7, Y5
+	VADDPS       64(R8)(R12*4), Y5, Y13
+	VSUBPS       64(DI)(R14*4), Y11, Y11
+	VFMADD231PS  Y11, Y9, Y13
+	VMULPS       64(DI)(R15*4), Y13, Y13
+	VFNMADD213PS Y2, Y8, Y13
+	VMAXPS       64(DX), Y10, Y11
+	VSUBPS       Y11, Y13, Y11
+	VMOVUPS      Y13, 64(AX)
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      96(R11), Y12
+	VSUBPS       96(DI), Y12, Y12
+	VFNMADD231PS Y12, Y7, Y6
+	VADDPS       96(R8)(R12*4), Y6, Y7
+	VSUBPS       96(DI)(R14*4), Y12, Y12
+	VFMADD231PS  Y12, Y9, Y7
+	VMULPS       96(DI)(R15*4), Y7, Y7
+	VFNMADD213PS Y2, Y7, Y8
+	VMAXPS       96(DX), Y10, Y10
+	VSUBPS       Y10, Y8, Y10
+	VMOVUPS      Y8, 96(AX)
+	VMINPS       Y10, Y11, Y10
+	VCMPPS       $0x11, collectCorrelationsAVX2F32Constants<>+0(SB), Y10, Y10
+	VMOVMSKPS    Y10, R14
+	CMPQ         R14, $+1
+	JL           skip20
+	VMOVSS       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip20:
+	VADDPS collectCorrelationsAVX2F32Constants<>+32(SB), Y0, Y0
+	ADDQ   $+4, CX
+	ADDQ   $+4, DX
+	ADDQ   $+32, R12
+	CMPQ   R12, R13
+	JL     loop19
+
+skip18:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop13
+
+skip12:
 join1:
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y1
-	VSHUFPS    $0x4e, Y1, Y1, Y0
-	VMINPS     Y0, Y1, Y0
-	VSHUFPS    $0xb1, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y1
-	VMOVSS     X1, ret+120(FP)
+	VMOVUPS collectCorrelationsAVX2F32Constants<>+64(SB), Y0
+	VMOVSS  X0, 128(AX)
 	VZEROUPPER
 	RET
 
-// func screenCorrelationsAVX2F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+DATA collectCorrelationsAVX2F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F64Constants<>+8(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F64Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX2F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+40(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+56(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+64(SB)/8, $0xbff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+72(SB)/8, $0xbff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+80(SB)/8, $0xbff0000000000000
+DATA collectCorrelationsAVX2F64Constants<>+88(SB)/8, $0xbff0000000000000
+GLOBL collectCorrelationsAVX2F64Constants<>(SB), RODATA|NOPTR, $96
+
+// func collectCorrelationsAVX2F64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, FMA3
-TEXT ·screenCorrelationsAVX2F64(SB), NOSPLIT, $0-136
-	VBROADCASTSD limit+120(FP), Y0
-	MOVQ         norms+104(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+4, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+16, DI, DI
-	CMPQ         AX, $+1
-	JL           skip3
+TEXT ·collectCorrelationsAVX2F64(SB), NOSPLIT, $8-184
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   norms+168(FP), BX
+	CMPQ   BX, $+1
+	JL     skip2
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+4, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+16, R10, R10
+	CMPQ   BX, $+1
+	JL     skip3
 
 loop4:
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	VMOVUPS      -8(DX), Y1
-	VMOVUPS      24(DX), Y2
-	VMOVUPS      56(DX), Y3
-	VMOVUPS      88(DX), Y4
-	VBROADCASTSD -8(CX), Y5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         DI, R8
-	CMPQ         AX, R8
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	LEAQ         -8(DI), R11
+	VBROADCASTSD -8(SI), Y1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         R10, R12
+	CMPQ         BX, R12
 	JGE          skip5
 
 loop6:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y10
-	VSUBPD       Y5, Y10, Y10
-	VSUBPD       (DX), Y1, Y11
-	VFNMADD231PD Y11, Y10, Y6
-	VSUBPD       32(DX), Y2, Y11
-	VFNMADD231PD Y11, Y10, Y7
-	VSUBPD       64(DX), Y3, Y11
-	VFNMADD231PD Y11, Y10, Y8
-	VSUBPD       96(DX), Y4, Y11
-	VFNMADD231PD Y11, Y10, Y9
-	ADDQ         $-16, R8
-	CMPQ         AX, R8
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y6
+	VSUBPD       Y1, Y6, Y6
+	VMOVUPS      (R11), Y7
+	VSUBPD       (DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y2
+	VMOVUPS      32(R11), Y7
+	VSUBPD       32(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y3
+	VMOVUPS      64(R11), Y7
+	VSUBPD       64(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y4
+	VMOVUPS      96(R11), Y7
+	VSUBPD       96(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y5
+	ADDQ         $-16, R12
+	CMPQ         BX, R12
 	JL           loop6
 
 skip5:
-	MOVQ R8, R9
+	MOVQ R12, R13
 
 loop7:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y10
-	VSUBPD       Y5, Y10, Y10
-	VSUBPD       (DX), Y1, Y11
-	VFNMADD231PD Y11, Y10, Y6
-	VSUBPD       32(DX), Y2, Y11
-	VFNMADD231PD Y11, Y10, Y7
-	VSUBPD       64(DX), Y3, Y11
-	VFNMADD231PD Y11, Y10, Y8
-	VSUBPD       96(DX), Y4, Y11
-	VFNMADD231PD Y11, Y10, Y9
-	ADDQ         $-16, R8
-	VMOVUPS      Y6, (BX)(R8*8)
-	VMOVUPS      Y7, 32(BX)(R8*8)
-	VMOVUPS      Y8, 64(BX)(R8*8)
-	VMOVUPS      Y9, 96(BX)(R8*8)
-	CMPQ         R8, $+1
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y6
+	VSUBPD       Y1, Y6, Y6
+	VMOVUPS      (R11), Y7
+	VSUBPD       (DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y2
+	VMOVUPS      32(R11), Y7
+	VSUBPD       32(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y3
+	VMOVUPS      64(R11), Y7
+	VSUBPD       64(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y4
+	VMOVUPS      96(R11), Y7
+	VSUBPD       96(DI), Y7, Y7
+	VFNMADD231PD Y7, Y6, Y5
+	ADDQ         $-16, R12
+	VMOVUPS      Y2, (R8)(R12*8)
+	VMOVUPS      Y3, 32(R8)(R12*8)
+	VMOVUPS      Y4, 64(R8)(R12*8)
+	VMOVUPS      Y5, 96(R8)(R12*8)
+	CMPQ         R12, $+1
 	JGE          loop7
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y10
-	VSUBPD       Y5, Y10, Y10
-	MOVQ         xPlane+88(FP), R8
-	VBROADCASTSD (CX)(R8*8), Y11
-	VADDPD       Y11, Y10, Y11
-	VBROADCASTSD size+112(FP), Y10
-	VMULPD       Y10, Y11, Y10
-	ADDQ         R8, R8
-	VBROADCASTSD (CX)(R8*8), Y11
-	MOVQ         xPlane+88(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	VBROADCASTSD (CX)(R8*8), Y12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPD       (DX), Y1, Y13
-	VSUBPD       (DX)(R10*8), Y13, Y13
-	VFMADD231PD  Y13, Y10, Y6
-	VMULPD       (DX)(R11*8), Y6, Y6
-	VADDPD       (DX)(R8*8), Y12, Y13
-	VFNMADD231PD Y11, Y6, Y13
-	VMINPD       Y13, Y0, Y0
-	VSUBPD       32(DX), Y2, Y6
-	VSUBPD       32(DX)(R10*8), Y6, Y6
-	VFMADD231PD  Y6, Y10, Y7
-	VMULPD       32(DX)(R11*8), Y7, Y7
-	VADDPD       32(DX)(R8*8), Y12, Y6
-	VFNMADD231PD Y11, Y7, Y6
-	VMINPD       Y6, Y0, Y0
-	VSUBPD       64(DX), Y3, Y6
-	VSUBPD       64(DX)(R10*8), Y6, Y6
-	VFMADD231PD  Y6, Y10, Y8
-	VMULPD       64(DX)(R11*8), Y8, Y8
-	VADDPD       64(DX)(R8*8), Y12, Y6
-	VFNMADD231PD Y11, Y8, Y6
-	VMINPD       Y6, Y0, Y0
-	VSUBPD       96(DX), Y4, Y6
-	VSUBPD       96(DX)(R10*8), Y6, Y6
-	VFMADD231PD  Y6, Y10, Y9
-	VMULPD       96(DX)(R11*8), Y9, Y9
-	VADDPD       96(DX)(R8*8), Y12, Y12
-	VFNMADD231PD Y11, Y9, Y12
-	VMINPD       Y12, Y0, Y0
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         $+16, R8
-	CMPQ         R8, R9
-	JGE          skip8
-
-loop9:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Y10
-	VSUBPD       Y5, Y10, Y10
-	MOVQ         xPlane+88(FP), R10
-	VBROADCASTSD (CX)(R10*8), Y11
-	VADDPD       Y11, Y10, Y11
-	VBROADCASTSD size+112(FP), Y12
-	VMULPD       Y12, Y11, Y12
-	ADDQ         R10, R10
-	VBROADCASTSD (CX)(R10*8), Y11
-	MOVQ         xPlane+88(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	VBROADCASTSD (CX)(R10*8), Y13
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	MOVQ         yPlane+96(FP), R11
-	MOVQ         R11, R12
-	ADDQ         R11, R12
-	VSUBPD       (DX), Y1, Y14
-	VFNMADD231PD Y14, Y10, Y6
-	VADDPD       (BX)(R8*8), Y6, Y15
-	VSUBPD       (DX)(R11*8), Y14, Y14
-	VFMADD231PD  Y14, Y12, Y15
-	VMULPD       (DX)(R12*8), Y15, Y15
-	VADDPD       (DX)(R10*8), Y13, Y14
-	VFNMADD231PD Y11, Y15, Y14
-	VMINPD       Y14, Y0, Y0
-	VSUBPD       32(DX), Y2, Y14
-	VFNMADD231PD Y14, Y10, Y7
-	VADDPD       32(BX)(R8*8), Y7, Y15
-	VSUBPD       32(DX)(R11*8), Y14, Y14
-	VFMADD231PD  Y14, Y12, Y15
-	VMULPD       32(DX)(R12*8), Y15, Y15
-	VADDPD       32(DX)(R10*8), Y13, Y14
-	VFNMADD231PD Y11, Y15, Y14
-	VMINPD       Y14, Y0, Y0
-	VSUBPD       64(DX), Y3, Y14
-	VFNMADD231PD Y14, Y10, Y8
-	VADDPD       64(BX)(R8*8), Y8, Y15
-	VSUBPD       64(DX)(R11*8), Y14, Y14
-	VFMADD231PD  Y14, Y12, Y15
-	VMULPD       64(DX)(R12*8), Y15, Y15
-	VADDPD       64(DX)(R10*8), Y13, Y14
-	VFNMADD231PD Y11, Y15, Y14
-	VMINPD       Y14, Y0, Y0
-	VSUBPD       96(DX), Y4, Y14
-	VFNMADD231PD Y14, Y10, Y9
-	VADDPD       96(BX)(R8*8), Y9, Y10
-	VSUBPD       96(DX)(R11*8), Y14, Y14
-	VFMADD231PD  Y14, Y12, Y10
-	VMULPD       96(DX)(R12*8), Y10, Y10
-	VADDPD       96(DX)(R10*8), Y13, Y13
-	VFNMADD231PD Y11, Y10, Y13
-	VMINPD       Y13, Y0, Y0
-	ADDQ         $+16, R8
-	CMPQ         R8, R9
-	JL           loop9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y6
+	VSUBPD       Y1, Y6, Y6
+	MOVQ         xPlane+152(FP), R12
+	VBROADCASTSD (SI)(R12*8), Y7
+	VADDPD       Y7, Y6, Y7
+	VBROADCASTSD size+176(FP), Y6
+	VMULPD       Y6, Y7, Y6
+	ADDQ         R12, R12
+	VBROADCASTSD (SI)(R12*8), Y7
+	MOVQ         xPlane+152(FP), R12
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R12
+	VBROADCASTSD (SI)(R12*8), Y8
+	MOVQ         yPlane+160(FP), R12
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R12
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSD (CX), Y9
+	VMOVUPS      (R11), Y10
+	VSUBPD       (DI), Y10, Y10
+	VSUBPD       (DI)(R14*8), Y10, Y10
+	VFMADD231PD  Y10, Y6, Y2
+	VMULPD       (DI)(R15*8), Y2, Y2
+	VADDPD       (DI)(R12*8), Y8, Y10
+	VFNMADD231PD Y7, Y2, Y10
+	VMAXPD       (DX), Y9, Y2
+	VSUBPD       Y2, Y10, Y2
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      32(R11), Y10
+	VSUBPD       32(DI), Y10, Y10
+	VSUBPD       32(DI)(R14*8), Y10, Y10
+	VFMADD231PD  Y10, Y6, Y3
+	VMULPD       32(DI)(R15*8), Y3, Y3
+	VADDPD       32(DI)(R12*8), Y8, Y10
+	VFNMADD231PD Y7, Y3, Y10
+	VMAXPD       32(DX), Y9, Y3
+	VSUBPD       Y3, Y10, Y3
+	VMOVUPS      Y10, 32(AX)
+	VMINPD       Y3, Y2, Y3
+	VMOVUPS      64(R11), Y2
+	VSUBPD       64(DI), Y2, Y2
+	VSUBPD       64(DI)(R14*8), Y2, Y2
+	VFMADD231PD  Y2, Y6, Y4
+	VMULPD       64(DI)(R15*8), Y4, Y4
+	VADDPD       64(DI)(R12*8), Y8, Y2
+	VFNMADD231PD Y7, Y4, Y2
+	VMAXPD       64(DX), Y9, Y4
+	VSUBPD       Y4, Y2, Y4
+	VMOVUPS      Y2, 64(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPS      96(R11), Y2
+	VSUBPD       96(DI), Y2, Y2
+	VSUBPD       96(DI)(R14*8), Y2, Y2
+	VFMADD231PD  Y2, Y6, Y5
+	VMULPD       96(DI)(R15*8), Y5, Y5
+	VADDPD       96(DI)(R12*8), Y8, Y8
+	VFNMADD231PD Y7, Y5, Y8
+	VMAXPD       96(DX), Y9, Y9
+	VSUBPD       Y9, Y8, Y9
+	VMOVUPS      Y8, 96(AX)
+	VMINPD       Y9, Y4, Y9
+	VCMPPD       $0x11, collectCorrelationsAVX2F64Constants<>+0(SB), Y9, Y9
+	VMOVMSKPD    Y9, R12
+	CMPQ         R12, $+1
+	JL           skip8
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
 
 skip8:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
+	VADDPD collectCorrelationsAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   $+16, R12
+	CMPQ   R12, R13
+	JGE    skip9
+
+loop10:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Y6
+	VSUBPD       Y1, Y6, Y6
+	MOVQ         xPlane+152(FP), R14
+	VBROADCASTSD (SI)(R14*8), Y7
+	VADDPD       Y7, Y6, Y7
+	VBROADCASTSD size+176(FP), Y8
+	VMULPD       Y8, Y7, Y8
+	ADDQ         R14, R14
+	VBROADCASTSD (SI)(R14*8), Y7
+	MOVQ         xPlane+152(FP), R14
+	MOVQ         norms+168(FP), R15
+	IMULQ        R15, R14
+	VBROADCASTSD (SI)(R14*8), Y9
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         norms+168(FP), R15
+	IMULQ        R15, R14
+	MOVQ         yPlane+160(FP), R15
+	MOVQ         R15, BP
+	ADDQ         R15, BP
+	VBROADCASTSD (CX), Y10
+	VMOVUPS      (R11), Y11
+	VSUBPD       (DI), Y11, Y11
+	VFNMADD231PD Y11, Y6, Y2
+	VADDPD       (R8)(R12*8), Y2, Y12
+	VSUBPD       (DI)(R15*8), Y11, Y11
+	VFMADD231PD  Y11, Y8, Y12
+	VMULPD       (DI)(BP*8), Y12, Y12
+	VADDPD       (DI)(R14*8), Y9, Y11
+	VFNMADD231PD Y7, Y12, Y11
+	VMAXPD       (DX), Y10, Y12
+	VSUBPD       Y12, Y11, Y12
+	VMOVUPS      Y11, (AX)
+	VMOVUPS      32(R11), Y11
+	VSUBPD       32(DI), Y11, Y11
+	VFNMADD231PD Y11, Y6, Y3
+	VADDPD       32(R8)(R12*8), Y3, Y13
+	VSUBPD       32(DI)(R15*8), Y11, Y11
+	VFMADD231PD  Y11, Y8, Y13
+	VMULPD       32(DI)(BP*8), Y13, Y13
+	VADDPD       32(DI)(R14*8), Y9, Y11
+	VFNMADD231PD Y7, Y13, Y11
+	VMAXPD       32(DX), Y10, Y13
+	VSUBPD       Y13, Y11, Y13
+	VMOVUPS      Y11, 32(AX)
+	VMINPD       Y13, Y12, Y13
+	VMOVUPS      64(R11), Y11
+	VSUBPD       64(DI), Y11, Y11
+	VFNMADD231PD Y11, Y6, Y4
+	VADDPD       64(R8)(R12*8), Y4, Y12
+	VSUBPD       64(DI)(R15*8), Y11, Y11
+	VFMADD231PD  Y11, Y8, Y12
+	VMULPD       64(DI)(BP*8), Y12, Y12
+	VADDPD       64(DI)(R14*8), Y9, Y11
+	VFNMADD231PD Y7, Y12, Y11
+	VMAXPD       64(DX), Y10, Y12
+	VSUBPD       Y12, Y11, Y12
+	VMOVUPS      Y11, 64(AX)
+	VMINPD       Y12, Y13, Y12
+	VMOVUPS      96(R11), Y11
+	VSUBPD       96(DI), Y11, Y11
+	VFNMADD231PD Y11, Y6, Y5
+	VADDPD       96(R8)(R12*8), Y5, Y6
+	VSUBPD       96(DI)(R15*8), Y11, Y11
+	VFMADD231PD  Y11, Y8, Y6
+	VMULPD       96(DI)(BP*8), Y6, Y6
+	VADDPD       96(DI)(R14*8), Y9, Y9
+	VFNMADD231PD Y7, Y6, Y9
+	VMAXPD       96(DX), Y10, Y10
+	VSUBPD       Y10, Y9, Y10
+	VMOVUPS      Y9, 96(AX)
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x11, collectCorrelationsAVX2F64Constants<>+0(SB), Y10, Y10
+	VMOVMSKPD    Y10, R14
+	CMPQ         R14, $+1
+	JL           skip11
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip11:
+	VADDPD collectCorrelationsAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	ADDQ   $+16, R12
+	CMPQ   R12, R13
+	JL     loop10
+
+skip9:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
 	JGE    loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	VBROADCASTSD size+112(FP), Y1
-	VBROADCASTSD size+112(FP), Y2
+	VBROADCASTSD size+176(FP), Y1
+	VBROADCASTSD size+176(FP), Y2
 	VADDPD       Y2, Y1, Y2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+4, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+16, DI, DI
-	CMPQ         AX, $+1
-	JL           skip10
-
-loop11:
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	VMOVUPS      -8(DX), Y1
-	VMOVUPS      24(DX), Y3
-	VMOVUPS      56(DX), Y4
-	VMOVUPS      88(DX), Y5
-	VBROADCASTSD -8(CX), Y6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         DI, R8
-	CMPQ         AX, R8
-	JGE          skip12
+	MOVQ         rows_len+32(FP), BX
+	IMUL3Q       $+4, BX, BX
+	IMUL3Q       $+4, BX, BX
+	MOVQ         x_base+96(FP), SI
+	MOVQ         y_base+120(FP), DI
+	MOVQ         sums_base+72(FP), R8
+	MOVQ         window+144(FP), R9
+	MOVQ         R9, R10
+	IMUL3Q       $+16, R10, R10
+	CMPQ         BX, $+1
+	JL           skip12
 
 loop13:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y11
-	VSUBPD       Y6, Y11, Y11
-	VSUBPD       (DX), Y1, Y12
-	VFNMADD231PD Y12, Y11, Y7
-	VSUBPD       32(DX), Y3, Y12
-	VFNMADD231PD Y12, Y11, Y8
-	VSUBPD       64(DX), Y4, Y12
-	VFNMADD231PD Y12, Y11, Y9
-	VSUBPD       96(DX), Y5, Y12
-	VFNMADD231PD Y12, Y11, Y10
-	ADDQ         $-16, R8
-	CMPQ         AX, R8
-	JL           loop13
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	LEAQ         -8(DI), R11
+	VBROADCASTSD -8(SI), Y1
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	MOVQ         R10, R12
+	CMPQ         BX, R12
+	JGE          skip14
 
-skip12:
-	MOVQ R8, R9
+loop15:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y1, Y7, Y7
+	VMOVUPS      (R11), Y8
+	VSUBPD       (DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y3
+	VMOVUPS      32(R11), Y8
+	VSUBPD       32(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y4
+	VMOVUPS      64(R11), Y8
+	VSUBPD       64(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y5
+	VMOVUPS      96(R11), Y8
+	VSUBPD       96(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y6
+	ADDQ         $-16, R12
+	CMPQ         BX, R12
+	JL           loop15
 
-loop14:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y11
-	VSUBPD       Y6, Y11, Y11
-	VSUBPD       (DX), Y1, Y12
-	VFNMADD231PD Y12, Y11, Y7
-	VSUBPD       32(DX), Y3, Y12
-	VFNMADD231PD Y12, Y11, Y8
-	VSUBPD       64(DX), Y4, Y12
-	VFNMADD231PD Y12, Y11, Y9
-	VSUBPD       96(DX), Y5, Y12
-	VFNMADD231PD Y12, Y11, Y10
-	ADDQ         $-16, R8
-	VMOVUPS      Y7, (BX)(R8*8)
-	VMOVUPS      Y8, 32(BX)(R8*8)
-	VMOVUPS      Y9, 64(BX)(R8*8)
-	VMOVUPS      Y10, 96(BX)(R8*8)
-	CMPQ         R8, $+1
-	JGE          loop14
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Y11
-	VSUBPD       Y6, Y11, Y11
-	MOVQ         xPlane+88(FP), R8
-	VBROADCASTSD (CX)(R8*8), Y12
-	VADDPD       Y12, Y11, Y12
-	VBROADCASTSD size+112(FP), Y11
-	VMULPD       Y11, Y12, Y11
-	ADDQ         R8, R8
-	VBROADCASTSD (CX)(R8*8), Y12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPD       (DX), Y1, Y13
-	VSUBPD       (DX)(R8*8), Y13, Y13
-	VFMADD231PD  Y13, Y11, Y7
-	VMULPD       (DX)(R10*8), Y7, Y7
-	VFNMADD213PD Y2, Y12, Y7
-	VMINPD       Y7, Y0, Y0
-	VSUBPD       32(DX), Y3, Y7
-	VSUBPD       32(DX)(R8*8), Y7, Y7
-	VFMADD231PD  Y7, Y11, Y8
-	VMULPD       32(DX)(R10*8), Y8, Y8
-	VFNMADD213PD Y2, Y12, Y8
-	VMINPD       Y8, Y0, Y0
-	VSUBPD       64(DX), Y4, Y7
-	VSUBPD       64(DX)(R8*8), Y7, Y7
-	VFMADD231PD  Y7, Y11, Y9
-	VMULPD       64(DX)(R10*8), Y9, Y9
-	VFNMADD213PD Y2, Y12, Y9
-	VMINPD       Y9, Y0, Y0
-	VSUBPD       96(DX), Y5, Y7
-	VSUBPD       96(DX)(R8*8), Y7, Y7
-	VFMADD231PD  Y7, Y11, Y10
-	VMULPD       96(DX)(R10*8), Y10, Y10
-	VFNMADD213PD Y2, Y10, Y12
-	VMINPD       Y12, Y0, Y0
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         $+16, R8
-	CMPQ         R8, R9
-	JGE          skip15
+skip14:
+	MOVQ R12, R13
 
 loop16:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Y11
-	VSUBPD       Y6, Y11, Y11
-	MOVQ         xPlane+88(FP), R10
-	VBROADCASTSD (CX)(R10*8), Y12
-	VADDPD       Y12, Y11, Y12
-	VBROADCASTSD size+112(FP), Y13
-	VMULPD       Y13, Y12, Y13
-	ADDQ         R10, R10
-	VBROADCASTSD (CX)(R10*8), Y12
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPD       (DX), Y1, Y14
-	VFNMADD231PD Y14, Y11, Y7
-	VADDPD       (BX)(R8*8), Y7, Y15
-	VSUBPD       (DX)(R10*8), Y14, Y14
-	VFMADD231PD  Y14, Y13, Y15
-	VMULPD       (DX)(R11*8), Y15, Y15
-	VFNMADD213PD Y2, Y12, Y15
-	VMINPD       Y15, Y0, Y0
-	VSUBPD       32(DX), Y3, Y14
-	VFNMADD231PD Y14, Y11, Y8
-	VADDPD       32(BX)(R8*8), Y8, Y15
-	VSUBPD       32(DX)(R10*8), Y14, Y14
-	VFMADD231PD  Y14, Y13, Y15
-	VMULPD       32(DX)(R11*8), Y15, Y15
-	VFNMADD213PD Y2, Y12, Y15
-	VMINPD       Y15, Y0, Y0
-	VSUBPD       64(DX), Y4, Y14
-	VFNMADD231PD Y14, Y11, Y9
-	VADDPD       64(BX)(R8*8), Y9, Y15
-	VSUBPD       64(DX)(R10*8), Y14, Y14
-	VFMADD231PD  Y14, Y13, Y15
-	VMULPD       64(DX)(R11*8), Y15, Y15
-	VFNMADD213PD Y2, Y12, Y15
-	VMINPD       Y15, Y0, Y0
-	VSUBPD       96(DX), Y5, Y14
-	VFNMADD231PD Y14, Y11, Y10
-	VADDPD       96(BX)(R8*8), Y10, Y11
-	VSUBPD       96(DX)(R10*8), Y14, Y14
-	VFMADD231PD  Y14, Y13, Y11
-	VMULPD       96(DX)(R11*8), Y11, Y11
-	VFNMADD213PD Y2, Y11, Y12
-	VMINPD       Y12, Y0, Y0
-	ADDQ         $+16, R8
-	CMPQ         R8, R9
-	JL           loop16
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y1, Y7, Y7
+	VMOVUPS      (R11), Y8
+	VSUBPD       (DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y3
+	VMOVUPS      32(R11), Y8
+	VSUBPD       32(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y4
+	VMOVUPS      64(R11), Y8
+	VSUBPD       64(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y5
+	VMOVUPS      96(R11), Y8
+	VSUBPD       96(DI), Y8, Y8
+	VFNMADD231PD Y8, Y7, Y6
+	ADDQ         $-16, R12
+	VMOVUPS      Y3, (R8)(R12*8)
+	VMOVUPS      Y4, 32(R8)(R12*8)
+	VMOVUPS      Y5, 64(R8)(R12*8)
+	VMOVUPS      Y6, 96(R8)(R12*8)
+	CMPQ         R12, $+1
+	JGE          loop16
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y1, Y7, Y7
+	MOVQ         xPlane+152(FP), R12
+	VBROADCASTSD (SI)(R12*8), Y8
+	VADDPD       Y8, Y7, Y8
+	VBROADCASTSD size+176(FP), Y7
+	VMULPD       Y7, Y8, Y7
+	ADDQ         R12, R12
+	VBROADCASTSD (SI)(R12*8), Y8
+	MOVQ         yPlane+160(FP), R12
+	MOVQ         R12, R14
+	ADDQ         R12, R14
+	VBROADCASTSD (CX), Y9
+	VMOVUPS      (R11), Y10
+	VSUBPD       (DI), Y10, Y10
+	VSUBPD       (DI)(R12*8), Y10, Y10
+	VFMADD231PD  Y10, Y7, Y3
+	VMULPD       (DI)(R14*8), Y3, Y3
+	VFNMADD213PD Y2, Y8, Y3
+	VMAXPD       (DX), Y9, Y10
+	VSUBPD       Y10, Y3, Y10
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      32(R11), Y3
+	VSUBPD       32(DI), Y3, Y3
+	VSUBPD       32(DI)(R12*8), Y3, Y3
+	VFMADD231PD  Y3, Y7, Y4
+	VMULPD       32(DI)(R14*8), Y4, Y4
+	VFNMADD213PD Y2, Y8, Y4
+	VMAXPD       32(DX), Y9, Y3
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPS      Y4, 32(AX)
+	VMINPD       Y3, Y10, Y3
+	VMOVUPS      64(R11), Y4
+	VSUBPD       64(DI), Y4, Y4
+	VSUBPD       64(DI)(R12*8), Y4, Y4
+	VFMADD231PD  Y4, Y7, Y5
+	VMULPD       64(DI)(R14*8), Y5, Y5
+	VFNMADD213PD Y2, Y8, Y5
+	VMAXPD       64(DX), Y9, Y4
+	VSUBPD       Y4, Y5, Y4
+	VMOVUPS      Y5, 64(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPS      96(R11), Y3
+	VSUBPD       96(DI), Y3, Y3
+	VSUBPD       96(DI)(R12*8), Y3, Y3
+	VFMADD231PD  Y3, Y7, Y6
+	VMULPD       96(DI)(R14*8), Y6, Y6
+	VFNMADD213PD Y2, Y6, Y8
+	VMAXPD       96(DX), Y9, Y9
+	VSUBPD       Y9, Y8, Y9
+	VMOVUPS      Y8, 96(AX)
+	VMINPD       Y9, Y4, Y9
+	VCMPPD       $0x11, collectCorrelationsAVX2F64Constants<>+0(SB), Y9, Y9
+	VMOVMSKPD    Y9, R12
+	CMPQ         R12, $+1
+	JL           skip17
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
 
-skip15:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop11
+skip17:
+	VADDPD collectCorrelationsAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   $+16, R12
+	CMPQ   R12, R13
+	JGE    skip18
 
-skip10:
+loop19:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y1, Y7, Y7
+	MOVQ         xPlane+152(FP), R14
+	VBROADCASTSD (SI)(R14*8), Y8
+	VADDPD       Y8, Y7, Y8
+	VBROADCASTSD size+176(FP), Y9
+	VMULPD       Y9, Y8, Y9
+	ADDQ         R14, R14
+	VBROADCASTSD (SI)(R14*8), Y8
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSD (CX), Y10
+	VMOVUPS      (R11), Y11
+	VSUBPD       (DI), Y11, Y11
+	VFNMADD231PD Y11, Y7, Y3
+	VADDPD       (R8)(R12*8), Y3, Y12
+	VSUBPD       (DI)(R14*8), Y11, Y11
+	VFMADD231PD  Y11, Y9, Y12
+	VMULPD       (DI)(R15*8), Y12, Y12
+	VFNMADD213PD Y2, Y8, Y12
+	VMAXPD       (DX), Y10, Y11
+	VSUBPD       Y11, Y12, Y11
+	VMOVUPS      Y12, (AX)
+	VMOVUPS      32(R11), Y12
+	VSUBPD       32(DI), Y12, Y12
+	VFNMADD231PD Y12, Y7, Y4
+	VADDPD       32(R8)(R12*8), Y4, Y13
+	VSUBPD       32(DI)(R14*8), Y12, Y12
+	VFMADD231PD  Y12, Y9, Y13
+	VMULPD       32(DI)(R15*8), Y13, Y13
+	VFNMADD213PD Y2, Y8, Y13
+	VMAXPD       32(DX), Y10, Y12
+	VSUBPD       Y12, Y13, Y12
+	VMOVUPS      Y13, 32(AX)
+	VMINPD       Y12, Y11, Y12
+	VMOVUPS      64(R11), Y11
+	VSUBPD       64(DI), Y11, Y11
+	VFNMADD231PD Y11, Y7, Y5
+	VADDPD       64(R8)(R12*8), Y5, Y13
+	VSUBPD       64(DI)(R14*8), Y11, Y11
+	VFMADD231PD  Y11, Y9, Y13
+	VMULPD       64(DI)(R15*8), Y13, Y13
+	VFNMADD213PD Y2, Y8, Y13
+	VMAXPD       64(DX), Y10, Y11
+	VSUBPD       Y11, Y13, Y11
+	VMOVUPS      Y13, 64(AX)
+	VMINPD       Y11, Y12, Y11
+	VMOVUPS      96(R11), Y12
+	VSUBPD       96(DI), Y12, Y12
+	VFNMADD231PD Y12, Y7, Y6
+	VADDPD       96(R8)(R12*8), Y6, Y7
+	VSUBPD       96(DI)(R14*8), Y12, Y12
+	VFMADD231PD  Y12, Y9, Y7
+	VMULPD       96(DI)(R15*8), Y7, Y7
+	VFNMADD213PD Y2, Y7, Y8
+	VMAXPD       96(DX), Y10, Y10
+	VSUBPD       Y10, Y8, Y10
+	VMOVUPS      Y8, 96(AX)
+	VMINPD       Y10, Y11, Y10
+	VCMPPD       $0x11, collectCorrelationsAVX2F64Constants<>+0(SB), Y10, Y10
+	VMOVMSKPD    Y10, R14
+	CMPQ         R14, $+1
+	JL           skip20
+	VMOVSD       X0, 128(AX)
+	ADDQ         $+160, AX
+
+skip20:
+	VADDPD collectCorrelationsAVX2F64Constants<>+32(SB), Y0, Y0
+	ADDQ   $+8, CX
+	ADDQ   $+8, DX
+	ADDQ   $+16, R12
+	CMPQ   R12, R13
+	JL     loop19
+
+skip18:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop13
+
+skip12:
 join1:
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMINPD     Y1, Y0, Y1
-	VSHUFPS    $0x4e, Y1, Y1, Y0
-	VMINPD     Y0, Y1, Y0
-	VMOVSD     X0, ret+128(FP)
+	VMOVUPS collectCorrelationsAVX2F64Constants<>+64(SB), Y0
+	VMOVSD  X0, 128(AX)
 	VZEROUPPER
 	RET
 
-// func screenCorrelationsAVX512F32(sums []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, limit float32) float32
+DATA collectCorrelationsAVX512F32Constants<>+0(SB)/8, $0x3f80000000000000
+DATA collectCorrelationsAVX512F32Constants<>+8(SB)/8, $0x00000000bf800000
+DATA collectCorrelationsAVX512F32Constants<>+16(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F32Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F32Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F32Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F32Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F32Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectCorrelationsAVX512F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectCorrelationsAVX512F32(found []float32, rows []float32, columns []float32, sums []float32, x []float32, y []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
-TEXT ·screenCorrelationsAVX512F32(SB), NOSPLIT, $0-124
-	VBROADCASTSS limit+116(FP), Z0
-	MOVQ         norms+104(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+16, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+64, DI, DI
-	CMPQ         AX, $+1
-	JL           skip3
+TEXT ·collectCorrelationsAVX512F32(SB), NOSPLIT, $0-180
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   norms+168(FP), BX
+	CMPQ   BX, $+1
+	JL     skip2
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+16, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+64, R10, R10
+	CMPQ   BX, $+1
+	JL     skip3
 
 loop4:
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	VMOVUPS      -4(DX), Z1
-	VMOVUPS      60(DX), Z2
-	VMOVUPS      124(DX), Z3
-	VMOVUPS      188(DX), Z4
-	VBROADCASTSS -4(CX), Z5
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      -4(DI), Z1
+	VMOVUPS      60(DI), Z2
+	VMOVUPS      124(DI), Z3
+	VMOVUPS      188(DI), Z4
+	VBROADCASTSS -4(SI), Z5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
 	VXORPS       X9, X9, X9
-	MOVQ         DI, R8
-	CMPQ         AX, R8
+	MOVQ         R10, R11
+	CMPQ         BX, R11
 	JGE          skip5
 
 loop6:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z10
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z10
 	VSUBPS       Z5, Z10, Z10
-	VSUBPS       (DX), Z1, Z11
+	VSUBPS       (DI), Z1, Z11
 	VFNMADD231PS Z11, Z10, Z6
-	VSUBPS       64(DX), Z2, Z11
+	VSUBPS       64(DI), Z2, Z11
 	VFNMADD231PS Z11, Z10, Z7
-	VSUBPS       128(DX), Z3, Z11
+	VSUBPS       128(DI), Z3, Z11
 	VFNMADD231PS Z11, Z10, Z8
-	VSUBPS       192(DX), Z4, Z11
+	VSUBPS       192(DI), Z4, Z11
 	VFNMADD231PS Z11, Z10, Z9
-	ADDQ         $-64, R8
-	CMPQ         AX, R8
+	ADDQ         $-64, R11
+	CMPQ         BX, R11
 	JL           loop6
 
 skip5:
-	MOVQ R8, R9
+	MOVQ R11, R12
 
 loop7:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z10
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z10
 	VSUBPS       Z5, Z10, Z10
-	VSUBPS       (DX), Z1, Z11
+	VSUBPS       (DI), Z1, Z11
 	VFNMADD231PS Z11, Z10, Z6
-	VSUBPS       64(DX), Z2, Z11
+	VSUBPS       64(DI), Z2, Z11
 	VFNMADD231PS Z11, Z10, Z7
-	VSUBPS       128(DX), Z3, Z11
+	VSUBPS       128(DI), Z3, Z11
 	VFNMADD231PS Z11, Z10, Z8
-	VSUBPS       192(DX), Z4, Z11
+	VSUBPS       192(DI), Z4, Z11
 	VFNMADD231PS Z11, Z10, Z9
-	ADDQ         $-64, R8
-	VMOVUPS      Z6, (BX)(R8*4)
-	VMOVUPS      Z7, 64(BX)(R8*4)
-	VMOVUPS      Z8, 128(BX)(R8*4)
-	VMOVUPS      Z9, 192(BX)(R8*4)
-	CMPQ         R8, $+1
+	ADDQ         $-64, R11
+	VMOVUPS      Z6, (R8)(R11*4)
+	VMOVUPS      Z7, 64(R8)(R11*4)
+	VMOVUPS      Z8, 128(R8)(R11*4)
+	VMOVUPS      Z9, 192(R8)(R11*4)
+	CMPQ         R11, $+1
 	JGE          loop7
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z10
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z10
 	VSUBPS       Z5, Z10, Z10
-	MOVQ         xPlane+88(FP), R8
-	VADDPS.BCST  (CX)(R8*4), Z10, Z10
-	VBROADCASTSS size+112(FP), Z11
+	MOVQ         xPlane+152(FP), R11
+	VADDPS.BCST  (SI)(R11*4), Z10, Z10
+	VBROADCASTSS size+176(FP), Z11
 	VMULPS       Z11, Z10, Z11
-	ADDQ         R8, R8
-	VBROADCASTSS (CX)(R8*4), Z10
-	MOVQ         xPlane+88(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	VBROADCASTSS (CX)(R8*4), Z12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPS       (DX), Z1, Z13
-	VSUBPS       (DX)(R10*4), Z13, Z13
-	VFMADD231PS  Z13, Z11, Z6
-	VMULPS       (DX)(R11*4), Z6, Z6
-	VADDPS       (DX)(R8*4), Z12, Z13
-	VFNMADD231PS Z10, Z6, Z13
-	VMINPS       Z13, Z0, Z0
-	VSUBPS       64(DX), Z2, Z6
-	VSUBPS       64(DX)(R10*4), Z6, Z6
-	VFMADD231PS  Z6, Z11, Z7
-	VMULPS       64(DX)(R11*4), Z7, Z7
-	VADDPS       64(DX)(R8*4), Z12, Z6
-	VFNMADD231PS Z10, Z7, Z6
-	VMINPS       Z6, Z0, Z0
-	VSUBPS       128(DX), Z3, Z6
-	VSUBPS       128(DX)(R10*4), Z6, Z6
+	ADDQ         R11, R11
+	VBROADCASTSS (SI)(R11*4), Z10
+	MOVQ         xPlane+152(FP), R11
+	MOVQ         norms+168(FP), R13
+	IMULQ        R13, R11
+	VBROADCASTSS (SI)(R11*4), Z12
+	MOVQ         yPlane+160(FP), R11
+	MOVQ         norms+168(FP), R13
+	IMULQ        R13, R11
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VBROADCASTSS (CX), Z13
+	VSUBPS       (DI), Z1, Z14
+	VSUBPS       (DI)(R13*4), Z14, Z14
+	VFMADD231PS  Z14, Z11, Z6
+	VMULPS       (DI)(R14*4), Z6, Z6
+	VADDPS       (DI)(R11*4), Z12, Z14
+	VFNMADD231PS Z10, Z6, Z14
+	VMAXPS       (DX), Z13, Z6
+	VSUBPS       Z6, Z14, Z6
+	VMOVUPS      Z14, (AX)
+	VSUBPS       64(DI), Z2, Z14
+	VSUBPS       64(DI)(R13*4), Z14, Z14
+	VFMADD231PS  Z14, Z11, Z7
+	VMULPS       64(DI)(R14*4), Z7, Z7
+	VADDPS       64(DI)(R11*4), Z12, Z14
+	VFNMADD231PS Z10, Z7, Z14
+	VMAXPS       64(DX), Z13, Z7
+	VSUBPS       Z7, Z14, Z7
+	VMOVUPS      Z14, 64(AX)
+	VMINPS       Z7, Z6, Z7
+	VSUBPS       128(DI), Z3, Z6
+	VSUBPS       128(DI)(R13*4), Z6, Z6
 	VFMADD231PS  Z6, Z11, Z8
-	VMULPS       128(DX)(R11*4), Z8, Z8
-	VADDPS       128(DX)(R8*4), Z12, Z6
+	VMULPS       128(DI)(R14*4), Z8, Z8
+	VADDPS       128(DI)(R11*4), Z12, Z6
 	VFNMADD231PS Z10, Z8, Z6
-	VMINPS       Z6, Z0, Z0
-	VSUBPS       192(DX), Z4, Z6
-	VSUBPS       192(DX)(R10*4), Z6, Z6
+	VMAXPS       128(DX), Z13, Z8
+	VSUBPS       Z8, Z6, Z8
+	VMOVUPS      Z6, 128(AX)
+	VMINPS       Z8, Z7, Z8
+	VSUBPS       192(DI), Z4, Z6
+	VSUBPS       192(DI)(R13*4), Z6, Z6
 	VFMADD231PS  Z6, Z11, Z9
-	VMULPS       192(DX)(R11*4), Z9, Z9
-	VADDPS       192(DX)(R8*4), Z12, Z12
+	VMULPS       192(DI)(R14*4), Z9, Z9
+	VADDPS       192(DI)(R11*4), Z12, Z12
 	VFNMADD231PS Z10, Z9, Z12
-	VMINPS       Z12, Z0, Z0
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         $+64, R8
-	CMPQ         R8, R9
-	JGE          skip8
-
-loop9:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Z10
-	VSUBPS       Z5, Z10, Z10
-	MOVQ         xPlane+88(FP), R10
-	VADDPS.BCST  (CX)(R10*4), Z10, Z11
-	VBROADCASTSS size+112(FP), Z12
-	VMULPS       Z12, Z11, Z12
-	ADDQ         R10, R10
-	VBROADCASTSS (CX)(R10*4), Z11
-	MOVQ         xPlane+88(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	VBROADCASTSS (CX)(R10*4), Z13
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	MOVQ         yPlane+96(FP), R11
-	MOVQ         R11, R12
-	ADDQ         R11, R12
-	VSUBPS       (DX), Z1, Z14
-	VFNMADD231PS Z14, Z10, Z6
-	VADDPS       (BX)(R8*4), Z6, Z15
-	VSUBPS       (DX)(R11*4), Z14, Z14
-	VFMADD231PS  Z14, Z12, Z15
-	VMULPS       (DX)(R12*4), Z15, Z15
-	VADDPS       (DX)(R10*4), Z13, Z14
-	VFNMADD231PS Z11, Z15, Z14
-	VMINPS       Z14, Z0, Z0
-	VSUBPS       64(DX), Z2, Z14
-	VFNMADD231PS Z14, Z10, Z7
-	VADDPS       64(BX)(R8*4), Z7, Z15
-	VSUBPS       64(DX)(R11*4), Z14, Z14
-	VFMADD231PS  Z14, Z12, Z15
-	VMULPS       64(DX)(R12*4), Z15, Z15
-	VADDPS       64(DX)(R10*4), Z13, Z14
-	VFNMADD231PS Z11, Z15, Z14
-	VMINPS       Z14, Z0, Z0
-	VSUBPS       128(DX), Z3, Z14
-	VFNMADD231PS Z14, Z10, Z8
-	VADDPS       128(BX)(R8*4), Z8, Z15
-	VSUBPS       128(DX)(R11*4), Z14, Z14
-	VFMADD231PS  Z14, Z12, Z15
-	VMULPS       128(DX)(R12*4), Z15, Z15
-	VADDPS       128(DX)(R10*4), Z13, Z14
-	VFNMADD231PS Z11, Z15, Z14
-	VMINPS       Z14, Z0, Z0
-	VSUBPS       192(DX), Z4, Z14
-	VFNMADD231PS Z14, Z10, Z9
-	VADDPS       192(BX)(R8*4), Z9, Z10
-	VSUBPS       192(DX)(R11*4), Z14, Z14
-	VFMADD231PS  Z14, Z12, Z10
-	VMULPS       192(DX)(R12*4), Z10, Z10
-	VADDPS       192(DX)(R10*4), Z13, Z13
-	VFNMADD231PS Z11, Z10, Z13
-	VMINPS       Z13, Z0, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R9
-	JL           loop9
+	VMAXPS       192(DX), Z13, Z13
+	VSUBPS       Z13, Z12, Z13
+	VMOVUPS      Z12, 192(AX)
+	VMINPS       Z13, Z8, Z13
+	VCMPPS.BCST  $0x11, collectCorrelationsAVX512F32Constants<>+0(SB), Z13, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip8
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
 
 skip8:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
+	VADDPS.BCST collectCorrelationsAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	VXORPS      X6, X6, X6
+	VXORPS      X7, X7, X7
+	VXORPS      X8, X8, X8
+	VXORPS      X9, X9, X9
+	MOVQ        $+64, R11
+	CMPQ        R11, R12
+	JGE         skip9
+
+loop10:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Z10
+	VSUBPS       Z5, Z10, Z10
+	MOVQ         xPlane+152(FP), R13
+	VADDPS.BCST  (SI)(R13*4), Z10, Z11
+	VBROADCASTSS size+176(FP), Z12
+	VMULPS       Z12, Z11, Z12
+	ADDQ         R13, R13
+	VBROADCASTSS (SI)(R13*4), Z11
+	MOVQ         xPlane+152(FP), R13
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R13
+	VBROADCASTSS (SI)(R13*4), Z13
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R13
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSS (CX), Z14
+	VSUBPS       (DI), Z1, Z15
+	VFNMADD231PS Z15, Z10, Z6
+	VADDPS       (R8)(R11*4), Z6, Z16
+	VSUBPS       (DI)(R14*4), Z15, Z15
+	VFMADD231PS  Z15, Z12, Z16
+	VMULPS       (DI)(R15*4), Z16, Z16
+	VADDPS       (DI)(R13*4), Z13, Z15
+	VFNMADD231PS Z11, Z16, Z15
+	VMAXPS       (DX), Z14, Z16
+	VSUBPS       Z16, Z15, Z16
+	VMOVUPS      Z15, (AX)
+	VSUBPS       64(DI), Z2, Z15
+	VFNMADD231PS Z15, Z10, Z7
+	VADDPS       64(R8)(R11*4), Z7, Z17
+	VSUBPS       64(DI)(R14*4), Z15, Z15
+	VFMADD231PS  Z15, Z12, Z17
+	VMULPS       64(DI)(R15*4), Z17, Z17
+	VADDPS       64(DI)(R13*4), Z13, Z15
+	VFNMADD231PS Z11, Z17, Z15
+	VMAXPS       64(DX), Z14, Z17
+	VSUBPS       Z17, Z15, Z17
+	VMOVUPS      Z15, 64(AX)
+	VMINPS       Z17, Z16, Z17
+	VSUBPS       128(DI), Z3, Z15
+	VFNMADD231PS Z15, Z10, Z8
+	VADDPS       128(R8)(R11*4), Z8, Z16
+	VSUBPS       128(DI)(R14*4), Z15, Z15
+	VFMADD231PS  Z15, Z12, Z16
+	VMULPS       128(DI)(R15*4), Z16, Z16
+	VADDPS       128(DI)(R13*4), Z13, Z15
+	VFNMADD231PS Z11, Z16, Z15
+	VMAXPS       128(DX), Z14, Z16
+	VSUBPS       Z16, Z15, Z16
+	VMOVUPS      Z15, 128(AX)
+	VMINPS       Z16, Z17, Z16
+	VSUBPS       192(DI), Z4, Z15
+	VFNMADD231PS Z15, Z10, Z9
+	VADDPS       192(R8)(R11*4), Z9, Z10
+	VSUBPS       192(DI)(R14*4), Z15, Z15
+	VFMADD231PS  Z15, Z12, Z10
+	VMULPS       192(DI)(R15*4), Z10, Z10
+	VADDPS       192(DI)(R13*4), Z13, Z13
+	VFNMADD231PS Z11, Z10, Z13
+	VMAXPS       192(DX), Z14, Z14
+	VSUBPS       Z14, Z13, Z14
+	VMOVUPS      Z13, 192(AX)
+	VMINPS       Z14, Z16, Z14
+	VCMPPS.BCST  $0x11, collectCorrelationsAVX512F32Constants<>+0(SB), Z14, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip11
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip11:
+	VADDPS.BCST collectCorrelationsAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	ADDQ        $+64, R11
+	CMPQ        R11, R12
+	JL          loop10
+
+skip9:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
 	JGE    loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	VBROADCASTSS size+112(FP), Z1
-	VBROADCASTSS size+112(FP), Z2
+	VBROADCASTSS size+176(FP), Z1
+	VBROADCASTSS size+176(FP), Z2
 	VADDPS       Z2, Z1, Z2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+16, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+64, DI, DI
-	CMPQ         AX, $+1
-	JL           skip10
-
-loop11:
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	VMOVUPS      -4(DX), Z1
-	VMOVUPS      60(DX), Z3
-	VMOVUPS      124(DX), Z4
-	VMOVUPS      188(DX), Z5
-	VBROADCASTSS -4(CX), Z6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         DI, R8
-	CMPQ         AX, R8
-	JGE          skip12
+	MOVQ         rows_len+32(FP), BX
+	IMUL3Q       $+16, BX, BX
+	IMUL3Q       $+4, BX, BX
+	MOVQ         x_base+96(FP), SI
+	MOVQ         y_base+120(FP), DI
+	MOVQ         sums_base+72(FP), R8
+	MOVQ         window+144(FP), R9
+	MOVQ         R9, R10
+	IMUL3Q       $+64, R10, R10
+	CMPQ         BX, $+1
+	JL           skip12
 
 loop13:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z11
-	VSUBPS       Z6, Z11, Z11
-	VSUBPS       (DX), Z1, Z12
-	VFNMADD231PS Z12, Z11, Z7
-	VSUBPS       64(DX), Z3, Z12
-	VFNMADD231PS Z12, Z11, Z8
-	VSUBPS       128(DX), Z4, Z12
-	VFNMADD231PS Z12, Z11, Z9
-	VSUBPS       192(DX), Z5, Z12
-	VFNMADD231PS Z12, Z11, Z10
-	ADDQ         $-64, R8
-	CMPQ         AX, R8
-	JL           loop13
-
-skip12:
-	MOVQ R8, R9
-
-loop14:
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z11
-	VSUBPS       Z6, Z11, Z11
-	VSUBPS       (DX), Z1, Z12
-	VFNMADD231PS Z12, Z11, Z7
-	VSUBPS       64(DX), Z3, Z12
-	VFNMADD231PS Z12, Z11, Z8
-	VSUBPS       128(DX), Z4, Z12
-	VFNMADD231PS Z12, Z11, Z9
-	VSUBPS       192(DX), Z5, Z12
-	VFNMADD231PS Z12, Z11, Z10
-	ADDQ         $-64, R8
-	VMOVUPS      Z7, (BX)(R8*4)
-	VMOVUPS      Z8, 64(BX)(R8*4)
-	VMOVUPS      Z9, 128(BX)(R8*4)
-	VMOVUPS      Z10, 192(BX)(R8*4)
-	CMPQ         R8, $+1
-	JGE          loop14
-	LEAQ         (CX)(SI*4), CX
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         $-4, CX
-	ADDQ         $-4, DX
-	VBROADCASTSS (CX), Z11
-	VSUBPS       Z6, Z11, Z11
-	MOVQ         xPlane+88(FP), R8
-	VADDPS.BCST  (CX)(R8*4), Z11, Z11
-	VBROADCASTSS size+112(FP), Z12
-	VMULPS       Z12, Z11, Z12
-	ADDQ         R8, R8
-	VBROADCASTSS (CX)(R8*4), Z11
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPS       (DX), Z1, Z13
-	VSUBPS       (DX)(R8*4), Z13, Z13
-	VFMADD231PS  Z13, Z12, Z7
-	VMULPS       (DX)(R10*4), Z7, Z7
-	VFNMADD213PS Z2, Z11, Z7
-	VMINPS       Z7, Z0, Z0
-	VSUBPS       64(DX), Z3, Z7
-	VSUBPS       64(DX)(R8*4), Z7, Z7
-	VFMADD231PS  Z7, Z12, Z8
-	VMULPS       64(DX)(R10*4), Z8, Z8
-	VFNMADD213PS Z2, Z11, Z8
-	VMINPS       Z8, Z0, Z0
-	VSUBPS       128(DX), Z4, Z7
-	VSUBPS       128(DX)(R8*4), Z7, Z7
-	VFMADD231PS  Z7, Z12, Z9
-	VMULPS       128(DX)(R10*4), Z9, Z9
-	VFNMADD213PS Z2, Z11, Z9
-	VMINPS       Z9, Z0, Z0
-	VSUBPS       192(DX), Z5, Z7
-	VSUBPS       192(DX)(R8*4), Z7, Z7
-	VFMADD231PS  Z7, Z12, Z10
-	VMULPS       192(DX)(R10*4), Z10, Z10
-	VFNMADD213PS Z2, Z10, Z11
-	VMINPS       Z11, Z0, Z0
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      -4(DI), Z1
+	VMOVUPS      60(DI), Z3
+	VMOVUPS      124(DI), Z4
+	VMOVUPS      188(DI), Z5
+	VBROADCASTSS -4(SI), Z6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
 	VXORPS       X9, X9, X9
 	VXORPS       X10, X10, X10
-	MOVQ         $+64, R8
-	CMPQ         R8, R9
-	JGE          skip15
+	MOVQ         R10, R11
+	CMPQ         BX, R11
+	JGE          skip14
+
+loop15:
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z11
+	VSUBPS       Z6, Z11, Z11
+	VSUBPS       (DI), Z1, Z12
+	VFNMADD231PS Z12, Z11, Z7
+	VSUBPS       64(DI), Z3, Z12
+	VFNMADD231PS Z12, Z11, Z8
+	VSUBPS       128(DI), Z4, Z12
+	VFNMADD231PS Z12, Z11, Z9
+	VSUBPS       192(DI), Z5, Z12
+	VFNMADD231PS Z12, Z11, Z10
+	ADDQ         $-64, R11
+	CMPQ         BX, R11
+	JL           loop15
+
+skip14:
+	MOVQ R11, R12
 
 loop16:
-	ADDQ         $+4, CX
-	ADDQ         $+4, DX
-	VBROADCASTSS (CX), Z11
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z11
 	VSUBPS       Z6, Z11, Z11
-	MOVQ         xPlane+88(FP), R10
-	VADDPS.BCST  (CX)(R10*4), Z11, Z12
-	VBROADCASTSS size+112(FP), Z13
+	VSUBPS       (DI), Z1, Z12
+	VFNMADD231PS Z12, Z11, Z7
+	VSUBPS       64(DI), Z3, Z12
+	VFNMADD231PS Z12, Z11, Z8
+	VSUBPS       128(DI), Z4, Z12
+	VFNMADD231PS Z12, Z11, Z9
+	VSUBPS       192(DI), Z5, Z12
+	VFNMADD231PS Z12, Z11, Z10
+	ADDQ         $-64, R11
+	VMOVUPS      Z7, (R8)(R11*4)
+	VMOVUPS      Z8, 64(R8)(R11*4)
+	VMOVUPS      Z9, 128(R8)(R11*4)
+	VMOVUPS      Z10, 192(R8)(R11*4)
+	CMPQ         R11, $+1
+	JGE          loop16
+	LEAQ         (SI)(R9*4), SI
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $-4, SI
+	ADDQ         $-4, DI
+	VBROADCASTSS (SI), Z11
+	VSUBPS       Z6, Z11, Z11
+	MOVQ         xPlane+152(FP), R11
+	VADDPS.BCST  (SI)(R11*4), Z11, Z11
+	VBROADCASTSS size+176(FP), Z12
+	VMULPS       Z12, Z11, Z12
+	ADDQ         R11, R11
+	VBROADCASTSS (SI)(R11*4), Z11
+	MOVQ         yPlane+160(FP), R11
+	MOVQ         R11, R13
+	ADDQ         R11, R13
+	VBROADCASTSS (CX), Z13
+	VSUBPS       (DI), Z1, Z14
+	VSUBPS       (DI)(R11*4), Z14, Z14
+	VFMADD231PS  Z14, Z12, Z7
+	VMULPS       (DI)(R13*4), Z7, Z7
+	VFNMADD213PS Z2, Z11, Z7
+	VMAXPS       (DX), Z13, Z14
+	VSUBPS       Z14, Z7, Z14
+	VMOVUPS      Z7, (AX)
+	VSUBPS       64(DI), Z3, Z7
+	VSUBPS       64(DI)(R11*4), Z7, Z7
+	VFMADD231PS  Z7, Z12, Z8
+	VMULPS       64(DI)(R13*4), Z8, Z8
+	VFNMADD213PS Z2, Z11, Z8
+	VMAXPS       64(DX), Z13, Z7
+	VSUBPS       Z7, Z8, Z7
+	VMOVUPS      Z8, 64(AX)
+	VMINPS       Z7, Z14, Z7
+	VSUBPS       128(DI), Z4, Z8
+	VSUBPS       128(DI)(R11*4), Z8, Z8
+	VFMADD231PS  Z8, Z12, Z9
+	VMULPS       128(DI)(R13*4), Z9, Z9
+	VFNMADD213PS Z2, Z11, Z9
+	VMAXPS       128(DX), Z13, Z8
+	VSUBPS       Z8, Z9, Z8
+	VMOVUPS      Z9, 128(AX)
+	VMINPS       Z8, Z7, Z8
+	VSUBPS       192(DI), Z5, Z7
+	VSUBPS       192(DI)(R11*4), Z7, Z7
+	VFMADD231PS  Z7, Z12, Z10
+	VMULPS       192(DI)(R13*4), Z10, Z10
+	VFNMADD213PS Z2, Z10, Z11
+	VMAXPS       192(DX), Z13, Z13
+	VSUBPS       Z13, Z11, Z13
+	VMOVUPS      Z11, 192(AX)
+	VMINPS       Z13, Z8, Z13
+	VCMPPS.BCST  $0x11, collectCorrelationsAVX512F32Constants<>+0(SB), Z13, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip17
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip17:
+	VADDPS.BCST collectCorrelationsAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	VXORPS      X7, X7, X7
+	VXORPS      X8, X8, X8
+	VXORPS      X9, X9, X9
+	VXORPS      X10, X10, X10
+	MOVQ        $+64, R11
+	CMPQ        R11, R12
+	JGE         skip18
+
+loop19:
+	ADDQ         $+4, SI
+	ADDQ         $+4, DI
+	VBROADCASTSS (SI), Z11
+	VSUBPS       Z6, Z11, Z11
+	MOVQ         xPlane+152(FP), R13
+	VADDPS.BCST  (SI)(R13*4), Z11, Z12
+	VBROADCASTSS size+176(FP), Z13
 	VMULPS       Z13, Z12, Z13
-	ADDQ         R10, R10
-	VBROADCASTSS (CX)(R10*4), Z12
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPS       (DX), Z1, Z14
-	VFNMADD231PS Z14, Z11, Z7
-	VADDPS       (BX)(R8*4), Z7, Z15
-	VSUBPS       (DX)(R10*4), Z14, Z14
-	VFMADD231PS  Z14, Z13, Z15
-	VMULPS       (DX)(R11*4), Z15, Z15
-	VFNMADD213PS Z2, Z12, Z15
-	VMINPS       Z15, Z0, Z0
-	VSUBPS       64(DX), Z3, Z14
-	VFNMADD231PS Z14, Z11, Z8
-	VADDPS       64(BX)(R8*4), Z8, Z15
-	VSUBPS       64(DX)(R10*4), Z14, Z14
-	VFMADD231PS  Z14, Z13, Z15
-	VMULPS       64(DX)(R11*4), Z15, Z15
-	VFNMADD213PS Z2, Z12, Z15
-	VMINPS       Z15, Z0, Z0
-	VSUBPS       128(DX), Z4, Z14
-	VFNMADD231PS Z14, Z11, Z9
-	VADDPS       128(BX)(R8*4), Z9, Z15
-	VSUBPS       128(DX)(R10*4), Z14, Z14
-	VFMADD231PS  Z14, Z13, Z15
-	VMULPS       128(DX)(R11*4), Z15, Z15
-	VFNMADD213PS Z2, Z12, Z15
-	VMINPS       Z15, Z0, Z0
-	VSUBPS       192(DX), Z5, Z14
-	VFNMADD231PS Z14, Z11, Z10
-	VADDPS       192(BX)(R8*4), Z10, Z11
-	VSUBPS       192(DX)(R10*4), Z14, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMULPS       192(DX)(R11*4), Z11, Z11
+	ADDQ         R13, R13
+	VBROADCASTSS (SI)(R13*4), Z12
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VBROADCASTSS (CX), Z14
+	VSUBPS       (DI), Z1, Z15
+	VFNMADD231PS Z15, Z11, Z7
+	VADDPS       (R8)(R11*4), Z7, Z16
+	VSUBPS       (DI)(R13*4), Z15, Z15
+	VFMADD231PS  Z15, Z13, Z16
+	VMULPS       (DI)(R14*4), Z16, Z16
+	VFNMADD213PS Z2, Z12, Z16
+	VMAXPS       (DX), Z14, Z15
+	VSUBPS       Z15, Z16, Z15
+	VMOVUPS      Z16, (AX)
+	VSUBPS       64(DI), Z3, Z16
+	VFNMADD231PS Z16, Z11, Z8
+	VADDPS       64(R8)(R11*4), Z8, Z17
+	VSUBPS       64(DI)(R13*4), Z16, Z16
+	VFMADD231PS  Z16, Z13, Z17
+	VMULPS       64(DI)(R14*4), Z17, Z17
+	VFNMADD213PS Z2, Z12, Z17
+	VMAXPS       64(DX), Z14, Z16
+	VSUBPS       Z16, Z17, Z16
+	VMOVUPS      Z17, 64(AX)
+	VMINPS       Z16, Z15, Z16
+	VSUBPS       128(DI), Z4, Z15
+	VFNMADD231PS Z15, Z11, Z9
+	VADDPS       128(R8)(R11*4), Z9, Z17
+	VSUBPS       128(DI)(R13*4), Z15, Z15
+	VFMADD231PS  Z15, Z13, Z17
+	VMULPS       128(DI)(R14*4), Z17, Z17
+	VFNMADD213PS Z2, Z12, Z17
+	VMAXPS       128(DX), Z14, Z15
+	VSUBPS       Z15, Z17, Z15
+	VMOVUPS      Z17, 128(AX)
+	VMINPS       Z15, Z16, Z15
+	VSUBPS       192(DI), Z5, Z16
+	VFNMADD231PS Z16, Z11, Z10
+	VADDPS       192(R8)(R11*4), Z10, Z11
+	VSUBPS       192(DI)(R13*4), Z16, Z16
+	VFMADD231PS  Z16, Z13, Z11
+	VMULPS       192(DI)(R14*4), Z11, Z11
 	VFNMADD213PS Z2, Z11, Z12
-	VMINPS       Z12, Z0, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R9
-	JL           loop16
+	VMAXPS       192(DX), Z14, Z14
+	VSUBPS       Z14, Z12, Z14
+	VMOVUPS      Z12, 192(AX)
+	VMINPS       Z14, Z15, Z14
+	VCMPPS.BCST  $0x11, collectCorrelationsAVX512F32Constants<>+0(SB), Z14, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip20
+	VMOVSS       X0, 256(AX)
+	ADDQ         $+320, AX
 
-skip15:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*4), CX
-	LEAQ   (DX)(R8*4), DX
-	ADDQ   $+8, CX
-	ADDQ   $+8, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop11
+skip20:
+	VADDPS.BCST collectCorrelationsAVX512F32Constants<>+4(SB), Z0, Z0
+	ADDQ        $+4, CX
+	ADDQ        $+4, DX
+	ADDQ        $+64, R11
+	CMPQ        R11, R12
+	JL          loop19
 
-skip10:
+skip18:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*4), SI
+	LEAQ   (DI)(R11*4), DI
+	ADDQ   $+8, SI
+	ADDQ   $+8, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop13
+
+skip12:
 join1:
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z1
-	VSHUFF64X2 $0xb1, Z1, Z1, Z0
-	VMINPS     Z0, Z1, Z0
-	VSHUFPS    $0x4e, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z1
-	VSHUFPS    $0xb1, Z1, Z1, Z0
-	VMINPS     Z0, Z1, Z0
-	VMOVSS     X0, ret+120(FP)
+	VBROADCASTSS collectCorrelationsAVX512F32Constants<>+8(SB), Z0
+	VMOVSS       X0, 256(AX)
 	VZEROUPPER
 	RET
 
-// func screenCorrelationsAVX512F64(sums []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, limit float64) float64
+DATA collectCorrelationsAVX512F64Constants<>+0(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F64Constants<>+8(SB)/8, $0x3ff0000000000000
+DATA collectCorrelationsAVX512F64Constants<>+16(SB)/8, $0xbff0000000000000
+DATA collectCorrelationsAVX512F64Constants<>+24(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F64Constants<>+40(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F64Constants<>+48(SB)/8, $0x0000000000000000
+DATA collectCorrelationsAVX512F64Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL collectCorrelationsAVX512F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func collectCorrelationsAVX512F64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
-TEXT ·screenCorrelationsAVX512F64(SB), NOSPLIT, $0-136
-	VBROADCASTSD limit+120(FP), Z0
-	MOVQ         norms+104(FP), AX
-	CMPQ         AX, $+1
-	JL           skip2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
-	JL           skip3
+TEXT ·collectCorrelationsAVX512F64(SB), NOSPLIT, $0-184
+	MOVQ   found_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	VXORPS X0, X0, X0
+	MOVQ   norms+168(FP), BX
+	CMPQ   BX, $+1
+	JL     skip2
+	MOVQ   rows_len+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   x_base+96(FP), SI
+	MOVQ   y_base+120(FP), DI
+	MOVQ   sums_base+72(FP), R8
+	MOVQ   window+144(FP), R9
+	MOVQ   R9, R10
+	IMUL3Q $+32, R10, R10
+	CMPQ   BX, $+1
+	JL     skip3
 
 loop4:
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	VMOVUPS      -8(DX), Z1
-	VMOVUPS      56(DX), Z2
-	VMOVUPS      120(DX), Z3
-	VMOVUPS      184(DX), Z4
-	VBROADCASTSD -8(CX), Z5
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPS      -8(DI), Z1
+	VMOVUPS      56(DI), Z2
+	VMOVUPS      120(DI), Z3
+	VMOVUPS      184(DI), Z4
+	VBROADCASTSD -8(SI), Z5
 	VXORPS       X6, X6, X6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
 	VXORPS       X9, X9, X9
-	MOVQ         DI, R8
-	CMPQ         AX, R8
+	MOVQ         R10, R11
+	CMPQ         BX, R11
 	JGE          skip5
 
 loop6:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z10
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z10
 	VSUBPD       Z5, Z10, Z10
-	VSUBPD       (DX), Z1, Z11
+	VSUBPD       (DI), Z1, Z11
 	VFNMADD231PD Z11, Z10, Z6
-	VSUBPD       64(DX), Z2, Z11
+	VSUBPD       64(DI), Z2, Z11
 	VFNMADD231PD Z11, Z10, Z7
-	VSUBPD       128(DX), Z3, Z11
+	VSUBPD       128(DI), Z3, Z11
 	VFNMADD231PD Z11, Z10, Z8
-	VSUBPD       192(DX), Z4, Z11
+	VSUBPD       192(DI), Z4, Z11
 	VFNMADD231PD Z11, Z10, Z9
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
+	ADDQ         $-32, R11
+	CMPQ         BX, R11
 	JL           loop6
 
 skip5:
-	MOVQ R8, R9
+	MOVQ R11, R12
 
 loop7:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z10
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z10
 	VSUBPD       Z5, Z10, Z10
-	VSUBPD       (DX), Z1, Z11
+	VSUBPD       (DI), Z1, Z11
 	VFNMADD231PD Z11, Z10, Z6
-	VSUBPD       64(DX), Z2, Z11
+	VSUBPD       64(DI), Z2, Z11
 	VFNMADD231PD Z11, Z10, Z7
-	VSUBPD       128(DX), Z3, Z11
+	VSUBPD       128(DI), Z3, Z11
 	VFNMADD231PD Z11, Z10, Z8
-	VSUBPD       192(DX), Z4, Z11
+	VSUBPD       192(DI), Z4, Z11
 	VFNMADD231PD Z11, Z10, Z9
-	ADDQ         $-32, R8
-	VMOVUPS      Z6, (BX)(R8*8)
-	VMOVUPS      Z7, 64(BX)(R8*8)
-	VMOVUPS      Z8, 128(BX)(R8*8)
-	VMOVUPS      Z9, 192(BX)(R8*8)
-	CMPQ         R8, $+1
+	ADDQ         $-32, R11
+	VMOVUPS      Z6, (R8)(R11*8)
+	VMOVUPS      Z7, 64(R8)(R11*8)
+	VMOVUPS      Z8, 128(R8)(R11*8)
+	VMOVUPS      Z9, 192(R8)(R11*8)
+	CMPQ         R11, $+1
 	JGE          loop7
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z10
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z10
 	VSUBPD       Z5, Z10, Z10
-	MOVQ         xPlane+88(FP), R8
-	VADDPD.BCST  (CX)(R8*8), Z10, Z10
-	VBROADCASTSD size+112(FP), Z11
+	MOVQ         xPlane+152(FP), R11
+	VADDPD.BCST  (SI)(R11*8), Z10, Z10
+	VBROADCASTSD size+176(FP), Z11
 	VMULPD       Z11, Z10, Z11
-	ADDQ         R8, R8
-	VBROADCASTSD (CX)(R8*8), Z10
-	MOVQ         xPlane+88(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	VBROADCASTSD (CX)(R8*8), Z12
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         norms+104(FP), R10
-	IMULQ        R10, R8
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPD       (DX), Z1, Z13
-	VSUBPD       (DX)(R10*8), Z13, Z13
-	VFMADD231PD  Z13, Z11, Z6
-	VMULPD       (DX)(R11*8), Z6, Z6
-	VADDPD       (DX)(R8*8), Z12, Z13
-	VFNMADD231PD Z10, Z6, Z13
-	VMINPD       Z13, Z0, Z0
-	VSUBPD       64(DX), Z2, Z6
-	VSUBPD       64(DX)(R10*8), Z6, Z6
-	VFMADD231PD  Z6, Z11, Z7
-	VMULPD       64(DX)(R11*8), Z7, Z7
-	VADDPD       64(DX)(R8*8), Z12, Z6
-	VFNMADD231PD Z10, Z7, Z6
-	VMINPD       Z6, Z0, Z0
-	VSUBPD       128(DX), Z3, Z6
-	VSUBPD       128(DX)(R10*8), Z6, Z6
+	ADDQ         R11, R11
+	VBROADCASTSD (SI)(R11*8), Z10
+	MOVQ         xPlane+152(FP), R11
+	MOVQ         norms+168(FP), R13
+	IMULQ        R13, R11
+	VBROADCASTSD (SI)(R11*8), Z12
+	MOVQ         yPlane+160(FP), R11
+	MOVQ         norms+168(FP), R13
+	IMULQ        R13, R11
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VBROADCASTSD (CX), Z13
+	VSUBPD       (DI), Z1, Z14
+	VSUBPD       (DI)(R13*8), Z14, Z14
+	VFMADD231PD  Z14, Z11, Z6
+	VMULPD       (DI)(R14*8), Z6, Z6
+	VADDPD       (DI)(R11*8), Z12, Z14
+	VFNMADD231PD Z10, Z6, Z14
+	VMAXPD       (DX), Z13, Z6
+	VSUBPD       Z6, Z14, Z6
+	VMOVUPS      Z14, (AX)
+	VSUBPD       64(DI), Z2, Z14
+	VSUBPD       64(DI)(R13*8), Z14, Z14
+	VFMADD231PD  Z14, Z11, Z7
+	VMULPD       64(DI)(R14*8), Z7, Z7
+	VADDPD       64(DI)(R11*8), Z12, Z14
+	VFNMADD231PD Z10, Z7, Z14
+	VMAXPD       64(DX), Z13, Z7
+	VSUBPD       Z7, Z14, Z7
+	VMOVUPS      Z14, 64(AX)
+	VMINPD       Z7, Z6, Z7
+	VSUBPD       128(DI), Z3, Z6
+	VSUBPD       128(DI)(R13*8), Z6, Z6
 	VFMADD231PD  Z6, Z11, Z8
-	VMULPD       128(DX)(R11*8), Z8, Z8
-	VADDPD       128(DX)(R8*8), Z12, Z6
+	VMULPD       128(DI)(R14*8), Z8, Z8
+	VADDPD       128(DI)(R11*8), Z12, Z6
 	VFNMADD231PD Z10, Z8, Z6
-	VMINPD       Z6, Z0, Z0
-	VSUBPD       192(DX), Z4, Z6
-	VSUBPD       192(DX)(R10*8), Z6, Z6
+	VMAXPD       128(DX), Z13, Z8
+	VSUBPD       Z8, Z6, Z8
+	VMOVUPS      Z6, 128(AX)
+	VMINPD       Z8, Z7, Z8
+	VSUBPD       192(DI), Z4, Z6
+	VSUBPD       192(DI)(R13*8), Z6, Z6
 	VFMADD231PD  Z6, Z11, Z9
-	VMULPD       192(DX)(R11*8), Z9, Z9
-	VADDPD       192(DX)(R8*8), Z12, Z12
+	VMULPD       192(DI)(R14*8), Z9, Z9
+	VADDPD       192(DI)(R11*8), Z12, Z12
 	VFNMADD231PD Z10, Z9, Z12
-	VMINPD       Z12, Z0, Z0
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip8
-
-loop9:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Z10
-	VSUBPD       Z5, Z10, Z10
-	MOVQ         xPlane+88(FP), R10
-	VADDPD.BCST  (CX)(R10*8), Z10, Z11
-	VBROADCASTSD size+112(FP), Z12
-	VMULPD       Z12, Z11, Z12
-	ADDQ         R10, R10
-	VBROADCASTSD (CX)(R10*8), Z11
-	MOVQ         xPlane+88(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	VBROADCASTSD (CX)(R10*8), Z13
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         norms+104(FP), R11
-	IMULQ        R11, R10
-	MOVQ         yPlane+96(FP), R11
-	MOVQ         R11, R12
-	ADDQ         R11, R12
-	VSUBPD       (DX), Z1, Z14
-	VFNMADD231PD Z14, Z10, Z6
-	VADDPD       (BX)(R8*8), Z6, Z15
-	VSUBPD       (DX)(R11*8), Z14, Z14
-	VFMADD231PD  Z14, Z12, Z15
-	VMULPD       (DX)(R12*8), Z15, Z15
-	VADDPD       (DX)(R10*8), Z13, Z14
-	VFNMADD231PD Z11, Z15, Z14
-	VMINPD       Z14, Z0, Z0
-	VSUBPD       64(DX), Z2, Z14
-	VFNMADD231PD Z14, Z10, Z7
-	VADDPD       64(BX)(R8*8), Z7, Z15
-	VSUBPD       64(DX)(R11*8), Z14, Z14
-	VFMADD231PD  Z14, Z12, Z15
-	VMULPD       64(DX)(R12*8), Z15, Z15
-	VADDPD       64(DX)(R10*8), Z13, Z14
-	VFNMADD231PD Z11, Z15, Z14
-	VMINPD       Z14, Z0, Z0
-	VSUBPD       128(DX), Z3, Z14
-	VFNMADD231PD Z14, Z10, Z8
-	VADDPD       128(BX)(R8*8), Z8, Z15
-	VSUBPD       128(DX)(R11*8), Z14, Z14
-	VFMADD231PD  Z14, Z12, Z15
-	VMULPD       128(DX)(R12*8), Z15, Z15
-	VADDPD       128(DX)(R10*8), Z13, Z14
-	VFNMADD231PD Z11, Z15, Z14
-	VMINPD       Z14, Z0, Z0
-	VSUBPD       192(DX), Z4, Z14
-	VFNMADD231PD Z14, Z10, Z9
-	VADDPD       192(BX)(R8*8), Z9, Z10
-	VSUBPD       192(DX)(R11*8), Z14, Z14
-	VFMADD231PD  Z14, Z12, Z10
-	VMULPD       192(DX)(R12*8), Z10, Z10
-	VADDPD       192(DX)(R10*8), Z13, Z13
-	VFNMADD231PD Z11, Z10, Z13
-	VMINPD       Z13, Z0, Z0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop9
+	VMAXPD       192(DX), Z13, Z13
+	VSUBPD       Z13, Z12, Z13
+	VMOVUPS      Z12, 192(AX)
+	VMINPD       Z13, Z8, Z13
+	VCMPPD.BCST  $0x11, collectCorrelationsAVX512F64Constants<>+0(SB), Z13, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip8
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
 
 skip8:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
+	VADDPD.BCST collectCorrelationsAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	VXORPS      X6, X6, X6
+	VXORPS      X7, X7, X7
+	VXORPS      X8, X8, X8
+	VXORPS      X9, X9, X9
+	MOVQ        $+32, R11
+	CMPQ        R11, R12
+	JGE         skip9
+
+loop10:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Z10
+	VSUBPD       Z5, Z10, Z10
+	MOVQ         xPlane+152(FP), R13
+	VADDPD.BCST  (SI)(R13*8), Z10, Z11
+	VBROADCASTSD size+176(FP), Z12
+	VMULPD       Z12, Z11, Z12
+	ADDQ         R13, R13
+	VBROADCASTSD (SI)(R13*8), Z11
+	MOVQ         xPlane+152(FP), R13
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R13
+	VBROADCASTSD (SI)(R13*8), Z13
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         norms+168(FP), R14
+	IMULQ        R14, R13
+	MOVQ         yPlane+160(FP), R14
+	MOVQ         R14, R15
+	ADDQ         R14, R15
+	VBROADCASTSD (CX), Z14
+	VSUBPD       (DI), Z1, Z15
+	VFNMADD231PD Z15, Z10, Z6
+	VADDPD       (R8)(R11*8), Z6, Z16
+	VSUBPD       (DI)(R14*8), Z15, Z15
+	VFMADD231PD  Z15, Z12, Z16
+	VMULPD       (DI)(R15*8), Z16, Z16
+	VADDPD       (DI)(R13*8), Z13, Z15
+	VFNMADD231PD Z11, Z16, Z15
+	VMAXPD       (DX), Z14, Z16
+	VSUBPD       Z16, Z15, Z16
+	VMOVUPS      Z15, (AX)
+	VSUBPD       64(DI), Z2, Z15
+	VFNMADD231PD Z15, Z10, Z7
+	VADDPD       64(R8)(R11*8), Z7, Z17
+	VSUBPD       64(DI)(R14*8), Z15, Z15
+	VFMADD231PD  Z15, Z12, Z17
+	VMULPD       64(DI)(R15*8), Z17, Z17
+	VADDPD       64(DI)(R13*8), Z13, Z15
+	VFNMADD231PD Z11, Z17, Z15
+	VMAXPD       64(DX), Z14, Z17
+	VSUBPD       Z17, Z15, Z17
+	VMOVUPS      Z15, 64(AX)
+	VMINPD       Z17, Z16, Z17
+	VSUBPD       128(DI), Z3, Z15
+	VFNMADD231PD Z15, Z10, Z8
+	VADDPD       128(R8)(R11*8), Z8, Z16
+	VSUBPD       128(DI)(R14*8), Z15, Z15
+	VFMADD231PD  Z15, Z12, Z16
+	VMULPD       128(DI)(R15*8), Z16, Z16
+	VADDPD       128(DI)(R13*8), Z13, Z15
+	VFNMADD231PD Z11, Z16, Z15
+	VMAXPD       128(DX), Z14, Z16
+	VSUBPD       Z16, Z15, Z16
+	VMOVUPS      Z15, 128(AX)
+	VMINPD       Z16, Z17, Z16
+	VSUBPD       192(DI), Z4, Z15
+	VFNMADD231PD Z15, Z10, Z9
+	VADDPD       192(R8)(R11*8), Z9, Z10
+	VSUBPD       192(DI)(R14*8), Z15, Z15
+	VFMADD231PD  Z15, Z12, Z10
+	VMULPD       192(DI)(R15*8), Z10, Z10
+	VADDPD       192(DI)(R13*8), Z13, Z13
+	VFNMADD231PD Z11, Z10, Z13
+	VMAXPD       192(DX), Z14, Z14
+	VSUBPD       Z14, Z13, Z14
+	VMOVUPS      Z13, 192(AX)
+	VMINPD       Z14, Z16, Z14
+	VCMPPD.BCST  $0x11, collectCorrelationsAVX512F64Constants<>+0(SB), Z14, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip11
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip11:
+	VADDPD.BCST collectCorrelationsAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JL          loop10
+
+skip9:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
 	JGE    loop4
 
 skip3:
 	JMP join1
 
 skip2:
-	VBROADCASTSD size+112(FP), Z1
-	VBROADCASTSD size+112(FP), Z2
+	VBROADCASTSD size+176(FP), Z1
+	VBROADCASTSD size+176(FP), Z2
 	VADDPD       Z2, Z1, Z2
-	MOVQ         count+72(FP), AX
-	IMUL3Q       $+8, AX, AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         y_base+48(FP), DX
-	MOVQ         sums_base+0(FP), BX
-	MOVQ         window+80(FP), SI
-	MOVQ         SI, DI
-	IMUL3Q       $+32, DI, DI
-	CMPQ         AX, $+1
-	JL           skip10
-
-loop11:
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	VMOVUPS      -8(DX), Z1
-	VMOVUPS      56(DX), Z3
-	VMOVUPS      120(DX), Z4
-	VMOVUPS      184(DX), Z5
-	VBROADCASTSD -8(CX), Z6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
-	VXORPS       X9, X9, X9
-	VXORPS       X10, X10, X10
-	MOVQ         DI, R8
-	CMPQ         AX, R8
-	JGE          skip12
+	MOVQ         rows_len+32(FP), BX
+	IMUL3Q       $+8, BX, BX
+	IMUL3Q       $+4, BX, BX
+	MOVQ         x_base+96(FP), SI
+	MOVQ         y_base+120(FP), DI
+	MOVQ         sums_base+72(FP), R8
+	MOVQ         window+144(FP), R9
+	MOVQ         R9, R10
+	IMUL3Q       $+32, R10, R10
+	CMPQ         BX, $+1
+	JL           skip12
 
 loop13:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z11
-	VSUBPD       Z6, Z11, Z11
-	VSUBPD       (DX), Z1, Z12
-	VFNMADD231PD Z12, Z11, Z7
-	VSUBPD       64(DX), Z3, Z12
-	VFNMADD231PD Z12, Z11, Z8
-	VSUBPD       128(DX), Z4, Z12
-	VFNMADD231PD Z12, Z11, Z9
-	VSUBPD       192(DX), Z5, Z12
-	VFNMADD231PD Z12, Z11, Z10
-	ADDQ         $-32, R8
-	CMPQ         AX, R8
-	JL           loop13
-
-skip12:
-	MOVQ R8, R9
-
-loop14:
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z11
-	VSUBPD       Z6, Z11, Z11
-	VSUBPD       (DX), Z1, Z12
-	VFNMADD231PD Z12, Z11, Z7
-	VSUBPD       64(DX), Z3, Z12
-	VFNMADD231PD Z12, Z11, Z8
-	VSUBPD       128(DX), Z4, Z12
-	VFNMADD231PD Z12, Z11, Z9
-	VSUBPD       192(DX), Z5, Z12
-	VFNMADD231PD Z12, Z11, Z10
-	ADDQ         $-32, R8
-	VMOVUPS      Z7, (BX)(R8*8)
-	VMOVUPS      Z8, 64(BX)(R8*8)
-	VMOVUPS      Z9, 128(BX)(R8*8)
-	VMOVUPS      Z10, 192(BX)(R8*8)
-	CMPQ         R8, $+1
-	JGE          loop14
-	LEAQ         (CX)(SI*8), CX
-	LEAQ         (DX)(SI*8), DX
-	ADDQ         $-8, CX
-	ADDQ         $-8, DX
-	VBROADCASTSD (CX), Z11
-	VSUBPD       Z6, Z11, Z11
-	MOVQ         xPlane+88(FP), R8
-	VADDPD.BCST  (CX)(R8*8), Z11, Z11
-	VBROADCASTSD size+112(FP), Z12
-	VMULPD       Z12, Z11, Z12
-	ADDQ         R8, R8
-	VBROADCASTSD (CX)(R8*8), Z11
-	MOVQ         yPlane+96(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPD       (DX), Z1, Z13
-	VSUBPD       (DX)(R8*8), Z13, Z13
-	VFMADD231PD  Z13, Z12, Z7
-	VMULPD       (DX)(R10*8), Z7, Z7
-	VFNMADD213PD Z2, Z11, Z7
-	VMINPD       Z7, Z0, Z0
-	VSUBPD       64(DX), Z3, Z7
-	VSUBPD       64(DX)(R8*8), Z7, Z7
-	VFMADD231PD  Z7, Z12, Z8
-	VMULPD       64(DX)(R10*8), Z8, Z8
-	VFNMADD213PD Z2, Z11, Z8
-	VMINPD       Z8, Z0, Z0
-	VSUBPD       128(DX), Z4, Z7
-	VSUBPD       128(DX)(R8*8), Z7, Z7
-	VFMADD231PD  Z7, Z12, Z9
-	VMULPD       128(DX)(R10*8), Z9, Z9
-	VFNMADD213PD Z2, Z11, Z9
-	VMINPD       Z9, Z0, Z0
-	VSUBPD       192(DX), Z5, Z7
-	VSUBPD       192(DX)(R8*8), Z7, Z7
-	VFMADD231PD  Z7, Z12, Z10
-	VMULPD       192(DX)(R10*8), Z10, Z10
-	VFNMADD213PD Z2, Z10, Z11
-	VMINPD       Z11, Z0, Z0
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPS      -8(DI), Z1
+	VMOVUPS      56(DI), Z3
+	VMOVUPS      120(DI), Z4
+	VMOVUPS      184(DI), Z5
+	VBROADCASTSD -8(SI), Z6
 	VXORPS       X7, X7, X7
 	VXORPS       X8, X8, X8
 	VXORPS       X9, X9, X9
 	VXORPS       X10, X10, X10
-	MOVQ         $+32, R8
-	CMPQ         R8, R9
-	JGE          skip15
+	MOVQ         R10, R11
+	CMPQ         BX, R11
+	JGE          skip14
+
+loop15:
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z11
+	VSUBPD       Z6, Z11, Z11
+	VSUBPD       (DI), Z1, Z12
+	VFNMADD231PD Z12, Z11, Z7
+	VSUBPD       64(DI), Z3, Z12
+	VFNMADD231PD Z12, Z11, Z8
+	VSUBPD       128(DI), Z4, Z12
+	VFNMADD231PD Z12, Z11, Z9
+	VSUBPD       192(DI), Z5, Z12
+	VFNMADD231PD Z12, Z11, Z10
+	ADDQ         $-32, R11
+	CMPQ         BX, R11
+	JL           loop15
+
+skip14:
+	MOVQ R11, R12
 
 loop16:
-	ADDQ         $+8, CX
-	ADDQ         $+8, DX
-	VBROADCASTSD (CX), Z11
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z11
 	VSUBPD       Z6, Z11, Z11
-	MOVQ         xPlane+88(FP), R10
-	VADDPD.BCST  (CX)(R10*8), Z11, Z12
-	VBROADCASTSD size+112(FP), Z13
+	VSUBPD       (DI), Z1, Z12
+	VFNMADD231PD Z12, Z11, Z7
+	VSUBPD       64(DI), Z3, Z12
+	VFNMADD231PD Z12, Z11, Z8
+	VSUBPD       128(DI), Z4, Z12
+	VFNMADD231PD Z12, Z11, Z9
+	VSUBPD       192(DI), Z5, Z12
+	VFNMADD231PD Z12, Z11, Z10
+	ADDQ         $-32, R11
+	VMOVUPS      Z7, (R8)(R11*8)
+	VMOVUPS      Z8, 64(R8)(R11*8)
+	VMOVUPS      Z9, 128(R8)(R11*8)
+	VMOVUPS      Z10, 192(R8)(R11*8)
+	CMPQ         R11, $+1
+	JGE          loop16
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $-8, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (SI), Z11
+	VSUBPD       Z6, Z11, Z11
+	MOVQ         xPlane+152(FP), R11
+	VADDPD.BCST  (SI)(R11*8), Z11, Z11
+	VBROADCASTSD size+176(FP), Z12
+	VMULPD       Z12, Z11, Z12
+	ADDQ         R11, R11
+	VBROADCASTSD (SI)(R11*8), Z11
+	MOVQ         yPlane+160(FP), R11
+	MOVQ         R11, R13
+	ADDQ         R11, R13
+	VBROADCASTSD (CX), Z13
+	VSUBPD       (DI), Z1, Z14
+	VSUBPD       (DI)(R11*8), Z14, Z14
+	VFMADD231PD  Z14, Z12, Z7
+	VMULPD       (DI)(R13*8), Z7, Z7
+	VFNMADD213PD Z2, Z11, Z7
+	VMAXPD       (DX), Z13, Z14
+	VSUBPD       Z14, Z7, Z14
+	VMOVUPS      Z7, (AX)
+	VSUBPD       64(DI), Z3, Z7
+	VSUBPD       64(DI)(R11*8), Z7, Z7
+	VFMADD231PD  Z7, Z12, Z8
+	VMULPD       64(DI)(R13*8), Z8, Z8
+	VFNMADD213PD Z2, Z11, Z8
+	VMAXPD       64(DX), Z13, Z7
+	VSUBPD       Z7, Z8, Z7
+	VMOVUPS      Z8, 64(AX)
+	VMINPD       Z7, Z14, Z7
+	VSUBPD       128(DI), Z4, Z8
+	VSUBPD       128(DI)(R11*8), Z8, Z8
+	VFMADD231PD  Z8, Z12, Z9
+	VMULPD       128(DI)(R13*8), Z9, Z9
+	VFNMADD213PD Z2, Z11, Z9
+	VMAXPD       128(DX), Z13, Z8
+	VSUBPD       Z8, Z9, Z8
+	VMOVUPS      Z9, 128(AX)
+	VMINPD       Z8, Z7, Z8
+	VSUBPD       192(DI), Z5, Z7
+	VSUBPD       192(DI)(R11*8), Z7, Z7
+	VFMADD231PD  Z7, Z12, Z10
+	VMULPD       192(DI)(R13*8), Z10, Z10
+	VFNMADD213PD Z2, Z10, Z11
+	VMAXPD       192(DX), Z13, Z13
+	VSUBPD       Z13, Z11, Z13
+	VMOVUPS      Z11, 192(AX)
+	VMINPD       Z13, Z8, Z13
+	VCMPPD.BCST  $0x11, collectCorrelationsAVX512F64Constants<>+0(SB), Z13, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+1
+	JL           skip17
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
+
+skip17:
+	VADDPD.BCST collectCorrelationsAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	VXORPS      X7, X7, X7
+	VXORPS      X8, X8, X8
+	VXORPS      X9, X9, X9
+	VXORPS      X10, X10, X10
+	MOVQ        $+32, R11
+	CMPQ        R11, R12
+	JGE         skip18
+
+loop19:
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	VBROADCASTSD (SI), Z11
+	VSUBPD       Z6, Z11, Z11
+	MOVQ         xPlane+152(FP), R13
+	VADDPD.BCST  (SI)(R13*8), Z11, Z12
+	VBROADCASTSD size+176(FP), Z13
 	VMULPD       Z13, Z12, Z13
-	ADDQ         R10, R10
-	VBROADCASTSD (CX)(R10*8), Z12
-	MOVQ         yPlane+96(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPD       (DX), Z1, Z14
-	VFNMADD231PD Z14, Z11, Z7
-	VADDPD       (BX)(R8*8), Z7, Z15
-	VSUBPD       (DX)(R10*8), Z14, Z14
-	VFMADD231PD  Z14, Z13, Z15
-	VMULPD       (DX)(R11*8), Z15, Z15
-	VFNMADD213PD Z2, Z12, Z15
-	VMINPD       Z15, Z0, Z0
-	VSUBPD       64(DX), Z3, Z14
-	VFNMADD231PD Z14, Z11, Z8
-	VADDPD       64(BX)(R8*8), Z8, Z15
-	VSUBPD       64(DX)(R10*8), Z14, Z14
-	VFMADD231PD  Z14, Z13, Z15
-	VMULPD       64(DX)(R11*8), Z15, Z15
-	VFNMADD213PD Z2, Z12, Z15
-	VMINPD       Z15, Z0, Z0
-	VSUBPD       128(DX), Z4, Z14
-	VFNMADD231PD Z14, Z11, Z9
-	VADDPD       128(BX)(R8*8), Z9, Z15
-	VSUBPD       128(DX)(R10*8), Z14, Z14
-	VFMADD231PD  Z14, Z13, Z15
-	VMULPD       128(DX)(R11*8), Z15, Z15
-	VFNMADD213PD Z2, Z12, Z15
-	VMINPD       Z15, Z0, Z0
-	VSUBPD       192(DX), Z5, Z14
-	VFNMADD231PD Z14, Z11, Z10
-	VADDPD       192(BX)(R8*8), Z10, Z11
-	VSUBPD       192(DX)(R10*8), Z14, Z14
-	VFMADD231PD  Z14, Z13, Z11
-	VMULPD       192(DX)(R11*8), Z11, Z11
+	ADDQ         R13, R13
+	VBROADCASTSD (SI)(R13*8), Z12
+	MOVQ         yPlane+160(FP), R13
+	MOVQ         R13, R14
+	ADDQ         R13, R14
+	VBROADCASTSD (CX), Z14
+	VSUBPD       (DI), Z1, Z15
+	VFNMADD231PD Z15, Z11, Z7
+	VADDPD       (R8)(R11*8), Z7, Z16
+	VSUBPD       (DI)(R13*8), Z15, Z15
+	VFMADD231PD  Z15, Z13, Z16
+	VMULPD       (DI)(R14*8), Z16, Z16
+	VFNMADD213PD Z2, Z12, Z16
+	VMAXPD       (DX), Z14, Z15
+	VSUBPD       Z15, Z16, Z15
+	VMOVUPS      Z16, (AX)
+	VSUBPD       64(DI), Z3, Z16
+	VFNMADD231PD Z16, Z11, Z8
+	VADDPD       64(R8)(R11*8), Z8, Z17
+	VSUBPD       64(DI)(R13*8), Z16, Z16
+	VFMADD231PD  Z16, Z13, Z17
+	VMULPD       64(DI)(R14*8), Z17, Z17
+	VFNMADD213PD Z2, Z12, Z17
+	VMAXPD       64(DX), Z14, Z16
+	VSUBPD       Z16, Z17, Z16
+	VMOVUPS      Z17, 64(AX)
+	VMINPD       Z16, Z15, Z16
+	VSUBPD       128(DI), Z4, Z15
+	VFNMADD231PD Z15, Z11, Z9
+	VADDPD       128(R8)(R11*8), Z9, Z17
+	VSUBPD       128(DI)(R13*8), Z15, Z15
+	VFMADD231PD  Z15, Z13, Z17
+	VMULPD       128(DI)(R14*8), Z17, Z17
+	VFNMADD213PD Z2, Z12, Z17
+	VMAXPD       128(DX), Z14, Z15
+	VSUBPD       Z15, Z17, Z15
+	VMOVUPS      Z17, 128(AX)
+	VMINPD       Z15, Z16, Z15
+	VSUBPD       192(DI), Z5, Z16
+	VFNMADD231PD Z16, Z11, Z10
+	VADDPD       192(R8)(R11*8), Z10, Z11
+	VSUBPD       192(DI)(R13*8), Z16, Z16
+	VFMADD231PD  Z16, Z13, Z11
+	VMULPD       192(DI)(R14*8), Z11, Z11
 	VFNMADD213PD Z2, Z11, Z12
-	VMINPD       Z12, Z0, Z0
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JL           loop16
+	VMAXPD       192(DX), Z14, Z14
+	VSUBPD       Z14, Z12, Z14
+	VMOVUPS      Z12, 192(AX)
+	VMINPD       Z14, Z15, Z14
+	VCMPPD.BCST  $0x11, collectCorrelationsAVX512F64Constants<>+0(SB), Z14, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+1
+	JL           skip20
+	VMOVSD       X0, 256(AX)
+	ADDQ         $+320, AX
 
-skip15:
-	MOVQ   SI, R8
-	IMUL3Q $-1, R8, R8
-	LEAQ   (CX)(R8*8), CX
-	LEAQ   (DX)(R8*8), DX
-	ADDQ   $+16, CX
-	ADDQ   $+16, DX
-	SUBQ   DI, AX
-	CMPQ   AX, $+1
-	JGE    loop11
+skip20:
+	VADDPD.BCST collectCorrelationsAVX512F64Constants<>+8(SB), Z0, Z0
+	ADDQ        $+8, CX
+	ADDQ        $+8, DX
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JL          loop19
 
-skip10:
+skip18:
+	MOVQ   R9, R11
+	IMUL3Q $-1, R11, R11
+	LEAQ   (SI)(R11*8), SI
+	LEAQ   (DI)(R11*8), DI
+	ADDQ   $+16, SI
+	ADDQ   $+16, DI
+	SUBQ   R10, BX
+	CMPQ   BX, $+1
+	JGE    loop13
+
+skip12:
 join1:
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMINPD     Z1, Z0, Z1
-	VSHUFF64X2 $0xb1, Z1, Z1, Z0
-	VMINPD     Z0, Z1, Z0
-	VSHUFPS    $0x4e, Z0, Z0, Z1
-	VMINPD     Z1, Z0, Z1
-	VMOVSD     X1, ret+128(FP)
+	VBROADCASTSD collectCorrelationsAVX512F64Constants<>+16(SB), Z0
+	VMOVSD       X0, 256(AX)
 	VZEROUPPER
 	RET
