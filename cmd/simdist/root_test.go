@@ -134,6 +134,9 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestWhatMemoryCannotHoldIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads many items")
+	}
 	t.Chdir(t.TempDir())
 	const n = 400_000 // whose pairs take over a terabyte
 	save(t, "set.npy", string(dataset.NPYHeader[float32](n, 1))+strings.Repeat("\x00", 4*n))
