@@ -1,61 +1,84 @@
 package asm
 
-import "math"
+import (
+	"math"
 
-func centerScalar[T float](dst, x, origin []T, scale T) (sum T) {
-	for i := range dst {
-		dst[i] = (x[i] - origin[i]) * scale
-		sum += dst[i] * dst[i]
+	"github.com/simdist/simdist/internal/base/isa"
+)
+
+// PanelRows returns how many rows [PanelProduct] and [Candidates] take at once.
+// It divides the width of a panel.
+func PanelRows(set isa.Set) int {
+	switch set.Kind() {
+	case isa.AVX2:
+		return 4
+	case isa.AVX512:
+		return 8
+	case isa.NEON:
+		return 6
 	}
-	return sum
+	return 3
 }
 
-func screenScalar(out, least, start []float32, stride int, queries, panel []float32) {
-	low := func(word float32) float32 { return math.Float32frombits(math.Float32bits(word) << 16) }
-	n := len(least)
-	for i := range least {
-		var a, b, c float32
-		for k, words := i, panel; len(words) >= 3; k, words = k+2*n, words[3:] {
-			even, odd := queries[k], queries[k+n]
-			a += even*words[0] + odd*low(words[0])
-			b += even*words[1] + odd*low(words[1])
-			c += even*words[2] + odd*low(words[2])
-		}
-		a, b, c = a+start[i*stride], b+start[i*stride+1], c+start[i*stride+2]
-		out[3*i], out[3*i+1], out[3*i+2], least[i] = a, b, c, min(a, b, c)
-	}
-}
+// PanelWidth returns how many vectors a panel holds.
+func PanelWidth[T float](set isa.Set) int { return 3 * isa.Lanes[T](set) }
 
-func squaredDistancesScalar[T float](dst, rows, columns []T) {
-	// A compiler might fuse the products in some columns only.
-	square := func(x T) T { return T(x * x) } //nolint:unconvert // the conversion forbids fusing
-	for i := range len(dst) / 4 {
-		var a, b, c, d T
-		for k, y := i, columns; len(y) >= 4; k, y = k+4, y[4:] {
-			x := rows[k]
-			a, b, c, d = a+square(x-y[0]), b+square(x-y[1]), c+square(x-y[2]), d+square(x-y[3])
-		}
-		dst[4*i], dst[4*i+1], dst[4*i+2], dst[4*i+3] = a, b, c, d
-	}
-}
+const panelRun = 64
 
-func swapCostsScalar(joined, losses, strip, near, far []float64, owner []int) {
-	for i, m := range owner {
-		loss := losses[32*m:][:32]
-		for c, d := range strip[32*i:][:32] {
-			kept := min(d, near[i])
-			joined[c] += kept
-			loss[c] += min(d, far[i]) - kept
+func panelProductScalar[T float](dst, rows, columns []T, scale T) {
+	for at := 0; at < len(columns); at += 3 * panelRun {
+		for i := 0; i < len(dst)/3; i += 3 {
+			var a0, a1, a2, b0, b1, b2, c0, c1, c2 T
+			for k := at; k < min(at+3*panelRun, len(columns)); k += 3 {
+				x, y := (*[3]T)(rows[k+i:]), (*[3]T)(columns[k:])
+				a0, a1, a2 = a0+x[0]*y[0], a1+x[0]*y[1], a2+x[0]*y[2]
+				b0, b1, b2 = b0+x[1]*y[0], b1+x[1]*y[1], b2+x[1]*y[2]
+				c0, c1, c2 = c0+x[2]*y[0], c1+x[2]*y[1], c2+x[2]*y[2]
+			}
+			for j, sum := range [...]T{a0, a1, a2, b0, b1, b2, c0, c1, c2} {
+				dst[3*i+j] += scale * sum
+			}
 		}
 	}
 }
 
-// allBelow reports whether every index is from 0 to n − 1.
-func allBelow(indices []int, n int) bool {
-	for _, i := range indices {
-		if uint(i) >= uint(n) {
-			return false
+func panelNormsScalar[T float](norms, partials []float64, panel []T) {
+	w := len(norms)
+	for j := range norms {
+		var total, bound float64
+		for at := 0; at < len(panel); at += w * panelRun {
+			sum := 0.0
+			for k := at + j; k < min(at+w*panelRun, len(panel)); k += w {
+				sum += float64(panel[k]) * float64(panel[k])
+				bound += sum
+			}
+			total += sum
+			bound += total
+		}
+		norms[j], partials[j] = total, bound
+	}
+}
+
+func panelRootsScalar[T float](dst []float64, stride int, sums []T, rowNorms, rowLimits, columnNorms, columnLimits []float64) (least float64) {
+	for i, norm := range rowNorms {
+		for j, other := range columnNorms {
+			if square := norm + other + float64(sums[i*len(columnNorms)+j]); square > rowLimits[i]+columnLimits[j] {
+				dst[i*stride+j] = math.Sqrt(square)
+			} else {
+				dst[i*stride+j], least = -1, -1
+			}
 		}
 	}
-	return true
+	return least
+}
+
+func rowDistancesScalar[T float](dst, row, columns []T) {
+	for j := range 3 {
+		var sums [2]T
+		for k := range len(columns) / 3 {
+			difference := row[3*k] - columns[3*k+j]
+			sums[k%2] += difference * difference
+		}
+		dst[j] = sums[0] + sums[1]
+	}
 }

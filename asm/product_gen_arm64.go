@@ -6,121 +6,137 @@ package asm
 
 import "github.com/simdist/simdist/internal/base/isa"
 
-// Center stores (x[i] − origin[i])·scale in dst[i], for each i in dst, and returns the sum of their squares.
-func Center[T float](set isa.Set, dst, x, origin []T, scale T) T {
-	if !(len(x) >= len(dst)) {
-		panic("asm.Center requires len(x) >= len(dst)")
-	}
-	if !(len(origin) >= len(dst)) {
-		panic("asm.Center requires len(origin) >= len(dst)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.NEON && single[T]():
-		return T(centerNEONF32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](origin), float32(scale)))
-	case kind == isa.NEON:
-		return T(centerNEONF64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](origin), float64(scale)))
-	default:
-		return centerScalar(dst, x, origin, scale)
-	}
-}
-
-//go:noescape
-func centerNEONF32(dst []float32, x []float32, origin []float32, scale float32) float32
-
-//go:noescape
-func centerNEONF64(dst []float64, x []float64, origin []float64, scale float64) float64
-
-// Screen multiplies n = len(least) queries, 1 or 8, by a panel of w = 3·lanes items:
+// PanelProduct multiplies two panels of width w = 3·lanes:
 //
-//	out[i·w+j] = start[i·stride+j] + Σₖ queries[k·n+i]·g(k, j)
+//	dst[i·w+j] += scale · Σₖ rows[k·w+i]·columns[k·w+j]
 //
-// and stores the minimum of row i in least[i]. The word panel[m·w+j] holds two
-// values: g(2m, j) is the word itself, and g(2m+1, j) has the word's low 16 bits as
-// its high ones. start may be out. No result may be NaN.
-func Screen(set isa.Set, out, least, start []float32, stride int, queries, panel []float32) {
-	lanes := isa.Lanes[float32](set)
-	if !(len(least) == 1 || len(least) == 8) {
-		panic("asm.Screen requires len(least) == 1 || len(least) == 8")
-	}
-	if !(len(out) >= len(least)*3*lanes) {
-		panic("asm.Screen requires len(out) >= len(least)*3*lanes")
-	}
-	if !(stride == 0 || stride == 3*lanes) {
-		panic("asm.Screen requires stride == 0 || stride == 3*lanes")
-	}
-	if !(len(start) >= (len(least)-1)*stride+3*lanes) {
-		panic("asm.Screen requires len(start) >= (len(least)-1)*stride+3*lanes")
-	}
-	if !(len(queries) >= len(panel)/(3*lanes)*2*len(least)) {
-		panic("asm.Screen requires len(queries) >= len(panel)/(3*lanes)*2*len(least)")
-	}
-	switch kind := set.Kind(); {
-	case kind == isa.NEON:
-		screenNEON(out, least, start, stride, queries, panel)
-	default:
-		screenScalar(out, least, start, stride, queries, panel)
-	}
-}
-
-//go:noescape
-func screenNEON(out []float32, least []float32, start []float32, stride int, queries []float32, panel []float32)
-
-// SquaredDistances compares the items of two panels of width w = max(2·lanes, 4):
-//
-//	dst[i·w+j] = Σₖ (rows[k·w+i] − columns[k·w+j])²
-//
-// for each row i of dst, which has a multiple of 4. Every sum is taken in the order
-// of k, so it does not depend on where its two items stand.
-func SquaredDistances[T float](set isa.Set, dst, rows, columns []T) {
+// for each row i of dst, which has a multiple of [PanelRows]. A sum is taken in the
+// order of k, and moves to dst after each 64 terms. So it does not depend on
+// where its two vectors stand, or on which of them is the row.
+func PanelProduct[T float](set isa.Set, dst, rows, columns []T, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !(len(dst)%(4*max(2*lanes, 4)) == 0) {
-		panic("asm.SquaredDistances requires len(dst)%(4*max(2*lanes, 4)) == 0")
+	if !(len(dst)%(PanelRows(set)*3*lanes) == 0) {
+		panic("asm.PanelProduct requires len(dst)%(PanelRows(set)*3*lanes) == 0")
 	}
-	if !(len(rows) >= len(columns)-max(2*lanes, 4)+len(dst)/max(2*lanes, 4)) {
-		panic("asm.SquaredDistances requires len(rows) >= len(columns)-max(2*lanes, 4)+len(dst)/max(2*lanes, 4)")
+	if !(len(columns)%(3*lanes) == 0) {
+		panic("asm.PanelProduct requires len(columns)%(3*lanes) == 0")
+	}
+	if !(len(rows) >= len(columns)-3*lanes+len(dst)/(3*lanes)) {
+		panic("asm.PanelProduct requires len(rows) >= len(columns)-3*lanes+len(dst)/(3*lanes)")
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.NEON && single[T]():
-		squaredDistancesNEONF32(cast[[]float32](dst), cast[[]float32](rows), cast[[]float32](columns))
+		panelProductNEONF32(cast[[]float32](dst), cast[[]float32](rows), cast[[]float32](columns), float32(scale))
 	case kind == isa.NEON:
-		squaredDistancesNEONF64(cast[[]float64](dst), cast[[]float64](rows), cast[[]float64](columns))
+		panelProductNEONF64(cast[[]float64](dst), cast[[]float64](rows), cast[[]float64](columns), float64(scale))
 	default:
-		squaredDistancesScalar(dst, rows, columns)
+		panelProductScalar(dst, rows, columns, scale)
 	}
 }
 
 //go:noescape
-func squaredDistancesNEONF32(dst []float32, rows []float32, columns []float32)
+func panelProductNEONF32(dst []float32, rows []float32, columns []float32, scale float32)
 
 //go:noescape
-func squaredDistancesNEONF64(dst []float64, rows []float64, columns []float64)
+func panelProductNEONF64(dst []float64, rows []float64, columns []float64, scale float64)
 
-// SwapCosts weighs 32 candidates for medoid. For each i in owner, in order, and with
-// d = strip[32i+c] and kept = min(d, near[i]), it adds kept to joined[c], and
-// min(d, far[i]) − kept to losses[32·owner[i]+c]. No value may be NaN.
-func SwapCosts(set isa.Set, joined, losses, strip, near, far []float64, owner []int) {
-	if !(len(joined) >= 32) {
-		panic("asm.SwapCosts requires len(joined) >= 32")
+// PanelNorms stores the squared norm of each vector of a panel of width len(norms). It adds
+// in the order of [PanelProduct], and stores the total of all the partial sums in
+// partials: that bounds the rounding of such a sum.
+func PanelNorms[T float](set isa.Set, norms, partials []float64, panel []T) {
+	lanes := isa.Lanes[float64](set)
+	if !(len(norms) > 0 && len(norms)%(3*lanes) == 0) {
+		panic("asm.PanelNorms requires len(norms) > 0 && len(norms)%(3*lanes) == 0")
 	}
-	if !(len(strip) >= 32*len(owner)) {
-		panic("asm.SwapCosts requires len(strip) >= 32*len(owner)")
+	if !(len(partials) >= len(norms)) {
+		panic("asm.PanelNorms requires len(partials) >= len(norms)")
 	}
-	if !(len(near) >= len(owner)) {
-		panic("asm.SwapCosts requires len(near) >= len(owner)")
-	}
-	if !(len(far) >= len(owner)) {
-		panic("asm.SwapCosts requires len(far) >= len(owner)")
-	}
-	if !(allBelow(owner, len(losses)/32)) {
-		panic("asm.SwapCosts requires allBelow(owner, len(losses)/32)")
+	if !(len(panel)%len(norms) == 0) {
+		panic("asm.PanelNorms requires len(panel)%len(norms) == 0")
 	}
 	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		panelNormsNEONF32(norms, partials, cast[[]float32](panel))
 	case kind == isa.NEON:
-		swapCostsNEON(joined, losses, strip, near, far, owner)
+		panelNormsNEONF64(norms, partials, cast[[]float64](panel))
 	default:
-		swapCostsScalar(joined, losses, strip, near, far, owner)
+		panelNormsScalar(norms, partials, panel)
 	}
 }
 
 //go:noescape
-func swapCostsNEON(joined []float64, losses []float64, strip []float64, near []float64, far []float64, owner []int)
+func panelNormsNEONF32(norms []float64, partials []float64, panel []float32)
+
+//go:noescape
+func panelNormsNEONF64(norms []float64, partials []float64, panel []float64)
+
+// PanelRoots turns products into distances. With w = len(columnNorms) and
+//
+//	square = (rowNorms[i] + columnNorms[j]) + sums[i·w+j]
+//
+// it stores √square in dst[i·stride+j] if square > rowLimits[i] + columnLimits[j],
+// and −1 otherwise. It returns the least of 0 and what it stored.
+func PanelRoots[T float](set isa.Set, dst []float64, stride int, sums []T, rowNorms, rowLimits, columnNorms, columnLimits []float64) float64 {
+	lanes := isa.Lanes[float64](set)
+	if !(len(columnNorms)%(3*lanes) == 0) {
+		panic("asm.PanelRoots requires len(columnNorms)%(3*lanes) == 0")
+	}
+	if !(holds(len(dst), len(rowNorms), len(columnNorms), stride)) {
+		panic("asm.PanelRoots requires holds(len(dst), len(rowNorms), len(columnNorms), stride)")
+	}
+	if !(len(sums) >= len(rowNorms)*len(columnNorms)) {
+		panic("asm.PanelRoots requires len(sums) >= len(rowNorms)*len(columnNorms)")
+	}
+	if !(len(rowLimits) >= len(rowNorms)) {
+		panic("asm.PanelRoots requires len(rowLimits) >= len(rowNorms)")
+	}
+	if !(len(columnLimits) >= len(columnNorms)) {
+		panic("asm.PanelRoots requires len(columnLimits) >= len(columnNorms)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		return panelRootsNEONF32(dst, stride, cast[[]float32](sums), rowNorms, rowLimits, columnNorms, columnLimits)
+	case kind == isa.NEON:
+		return panelRootsNEONF64(dst, stride, cast[[]float64](sums), rowNorms, rowLimits, columnNorms, columnLimits)
+	default:
+		return panelRootsScalar(dst, stride, sums, rowNorms, rowLimits, columnNorms, columnLimits)
+	}
+}
+
+//go:noescape
+func panelRootsNEONF32(dst []float64, stride int, sums []float32, rowNorms []float64, rowLimits []float64, columnNorms []float64, columnLimits []float64) float64
+
+//go:noescape
+func panelRootsNEONF64(dst []float64, stride int, sums []float64, rowNorms []float64, rowLimits []float64, columnNorms []float64, columnLimits []float64) float64
+
+// RowDistances compares one vector of a panel of width w = 3·lanes with all of another:
+//
+//	dst[j] = Σₖ (row[k·w] − columns[k·w+j])²
+//
+// The even and the odd terms are added apart, each in the order of k.
+func RowDistances[T float](set isa.Set, dst, row, columns []T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(dst) >= 3*lanes) {
+		panic("asm.RowDistances requires len(dst) >= 3*lanes")
+	}
+	if !(len(columns)%(3*lanes) == 0) {
+		panic("asm.RowDistances requires len(columns)%(3*lanes) == 0")
+	}
+	if !(len(row) > len(columns)-3*lanes) {
+		panic("asm.RowDistances requires len(row) > len(columns)-3*lanes")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		rowDistancesNEONF32(cast[[]float32](dst), cast[[]float32](row), cast[[]float32](columns))
+	case kind == isa.NEON:
+		rowDistancesNEONF64(cast[[]float64](dst), cast[[]float64](row), cast[[]float64](columns))
+	default:
+		rowDistancesScalar(dst, row, columns)
+	}
+}
+
+//go:noescape
+func rowDistancesNEONF32(dst []float32, row []float32, columns []float32)
+
+//go:noescape
+func rowDistancesNEONF64(dst []float64, row []float64, columns []float64)

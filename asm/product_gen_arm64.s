@@ -4,308 +4,35 @@
 
 #include "textflag.h"
 
-// func centerNEONF32(dst []float32, x []float32, origin []float32, scale float32) float32
-TEXT ·centerNEONF32(SB), NOSPLIT, $0-84
-	MOVD    dst_base+0(FP), R0
-	MOVD    x_base+24(FP), R1
-	MOVD    origin_base+48(FP), R2
-	FMOVS   scale+72(FP), F0
-	VDUP    V0.S[0], V0.S4
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	VMOVI   $0, V3.B16
-	VMOVI   $0, V4.B16
-	MOVD    dst_len+8(FP), R3
-	CMP     $16, R3
+// func panelProductNEONF32(dst []float32, rows []float32, columns []float32, scale float32)
+TEXT ·panelProductNEONF32(SB), NOSPLIT, $0-76
+	MOVD    rows_base+24(FP), R0
+	MOVD    columns_base+48(FP), R1
+	MOVD    columns_len+56(FP), R2
+	CMP     $1, R2
 	BLT     skip1
 
 loop2:
-	FMOVQ   0(R1), F5
-	FMOVQ   0(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	FMOVQ   F6, 0(R0)
-	VFMLA   V6.S4, V6.S4, V1.S4
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	FMOVQ   F6, 16(R0)
-	VFMLA   V6.S4, V6.S4, V2.S4
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	FMOVQ   F6, 32(R0)
-	VFMLA   V6.S4, V6.S4, V3.S4
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	FMOVQ   F6, 48(R0)
-	VFMLA   V6.S4, V6.S4, V4.S4
-	ADD     $64, R0
-	ADD     $64, R1
-	ADD     $64, R2
-	SUB     $16, R3
-	CMP     $16, R3
-	BGE     loop2
-
-skip1:
-	CMP     $4, R3
+	MOVD    R2, R3
+	CMP     $768, R3
 	BLT     skip3
-
-loop4:
-	FMOVQ   0(R1), F5
-	FMOVQ   0(R2), F6
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc6 // FMUL V6.4S, V6.4S, V0.4S
-	FMOVQ   F6, 0(R0)
-	VFMLA   V6.S4, V6.S4, V1.S4
-	ADD     $16, R0
-	ADD     $16, R1
-	ADD     $16, R2
-	SUB     $4, R3
-	CMP     $4, R3
-	BGE     loop4
+	MOVD    $768, R3
 
 skip3:
-	CMP     $1, R3
-	BLT     skip5
-	VMOVI   $0, V5.B16
-	ADD     $0, R1, R16
-	CMP     $0, R3
-	BLE     tail1
-	VLD1.P  4(R16), V5.S[0]
-	CMP     $1, R3
-	BLE     tail1
-	VLD1.P  4(R16), V5.S[1]
-	CMP     $2, R3
-	BLE     tail1
-	VLD1.P  4(R16), V5.S[2]
-	CMP     $3, R3
-	BLE     tail1
-	VLD1.P  4(R16), V5.S[3]
+	SUB     R3, R2
+	MOVD    dst_base+0(FP), R4
+	MOVD    R0, R5
+	ADD     R3<<2, R0, R0
+	MOVD    R0, R6
+	ADD     R3<<2, R1, R7
+	MOVD    dst_len+8(FP), R8
+	CMP     $72, R8
+	BLT     skip4
 
-tail1:
-	VMOVI   $0, V6.B16
-	ADD     $0, R2, R16
-	CMP     $0, R3
-	BLE     tail2
-	VLD1.P  4(R16), V6.S[0]
-	CMP     $1, R3
-	BLE     tail2
-	VLD1.P  4(R16), V6.S[1]
-	CMP     $2, R3
-	BLE     tail2
-	VLD1.P  4(R16), V6.S[2]
-	CMP     $3, R3
-	BLE     tail2
-	VLD1.P  4(R16), V6.S[3]
-
-tail2:
-	WORD    $0x4ea6d4a6 // FSUB V6.4S, V5.4S, V6.4S
-	WORD    $0x6e20dcc0 // FMUL V0.4S, V6.4S, V0.4S
-	ADD     $0, R0, R16
-	CMP     $0, R3
-	BLE     tail3
-	VST1.P  V0.S[0], 4(R16)
-	CMP     $1, R3
-	BLE     tail3
-	VST1.P  V0.S[1], 4(R16)
-	CMP     $2, R3
-	BLE     tail3
-	VST1.P  V0.S[2], 4(R16)
-	CMP     $3, R3
-	BLE     tail3
-	VST1.P  V0.S[3], 4(R16)
-
-tail3:
-	VFMLA   V0.S4, V0.S4, V1.S4
-
-skip5:
-	WORD    $0x4e22d422 // FADD V2.4S, V1.4S, V2.4S
-	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
-	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
-	VEXT    $8, V4.B16, V4.B16, V0.B16
-	WORD    $0x4e20d480 // FADD V0.4S, V4.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4e21d401 // FADD V1.4S, V0.4S, V1.4S
-	FMOVS   F1, ret+80(FP)
-	RET
-
-// func centerNEONF64(dst []float64, x []float64, origin []float64, scale float64) float64
-TEXT ·centerNEONF64(SB), NOSPLIT, $0-88
-	MOVD    dst_base+0(FP), R0
-	MOVD    x_base+24(FP), R1
-	MOVD    origin_base+48(FP), R2
-	FMOVD   scale+72(FP), F0
-	VDUP    V0.D[0], V0.D2
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	VMOVI   $0, V3.B16
-	VMOVI   $0, V4.B16
-	MOVD    dst_len+8(FP), R3
-	CMP     $8, R3
-	BLT     skip1
-
-loop2:
-	FMOVQ   0(R1), F5
-	FMOVQ   0(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	FMOVQ   F6, 0(R0)
-	VFMLA   V6.D2, V6.D2, V1.D2
-	FMOVQ   16(R1), F5
-	FMOVQ   16(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	FMOVQ   F6, 16(R0)
-	VFMLA   V6.D2, V6.D2, V2.D2
-	FMOVQ   32(R1), F5
-	FMOVQ   32(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	FMOVQ   F6, 32(R0)
-	VFMLA   V6.D2, V6.D2, V3.D2
-	FMOVQ   48(R1), F5
-	FMOVQ   48(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	FMOVQ   F6, 48(R0)
-	VFMLA   V6.D2, V6.D2, V4.D2
-	ADD     $64, R0
-	ADD     $64, R1
-	ADD     $64, R2
-	SUB     $8, R3
-	CMP     $8, R3
-	BGE     loop2
-
-skip1:
-	CMP     $2, R3
-	BLT     skip3
-
-loop4:
-	FMOVQ   0(R1), F5
-	FMOVQ   0(R2), F6
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc6 // FMUL V6.2D, V6.2D, V0.2D
-	FMOVQ   F6, 0(R0)
-	VFMLA   V6.D2, V6.D2, V1.D2
-	ADD     $16, R0
-	ADD     $16, R1
-	ADD     $16, R2
-	SUB     $2, R3
-	CMP     $2, R3
-	BGE     loop4
-
-skip3:
-	CMP     $1, R3
-	BLT     skip5
-	VMOVI   $0, V5.B16
-	ADD     $0, R1, R16
-	CMP     $0, R3
-	BLE     tail1
-	VLD1.P  8(R16), V5.D[0]
-	CMP     $1, R3
-	BLE     tail1
-	VLD1.P  8(R16), V5.D[1]
-
-tail1:
-	VMOVI   $0, V6.B16
-	ADD     $0, R2, R16
-	CMP     $0, R3
-	BLE     tail2
-	VLD1.P  8(R16), V6.D[0]
-	CMP     $1, R3
-	BLE     tail2
-	VLD1.P  8(R16), V6.D[1]
-
-tail2:
-	WORD    $0x4ee6d4a6 // FSUB V6.2D, V5.2D, V6.2D
-	WORD    $0x6e60dcc0 // FMUL V0.2D, V6.2D, V0.2D
-	ADD     $0, R0, R16
-	CMP     $0, R3
-	BLE     tail3
-	VST1.P  V0.D[0], 8(R16)
-	CMP     $1, R3
-	BLE     tail3
-	VST1.P  V0.D[1], 8(R16)
-
-tail3:
-	VFMLA   V0.D2, V0.D2, V1.D2
-
-skip5:
-	WORD    $0x4e62d422 // FADD V2.2D, V1.2D, V2.2D
-	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
-	VEXT    $8, V4.B16, V4.B16, V0.B16
-	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
-	FMOVD   F0, ret+80(FP)
-	RET
-
-// func screenNEON(out []float32, least []float32, start []float32, stride int, queries []float32, panel []float32)
-TEXT ·screenNEON(SB), NOSPLIT, $0-128
-	MOVD    least_len+32(FP), R0
-	CMP     $1, R0
-	BNE     skip2
-	MOVD    queries_base+80(FP), R0
-	MOVD    panel_base+104(FP), R1
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	MOVD    panel_len+112(FP), R2
-	CMP     $12, R2
-	BLT     skip3
-
-loop4:
-	FLDPQ   0(R1), (F3, F4)
-	FMOVQ   32(R1), F5
-	FMOVD   0(R0), F6
-	WORD    $0x4f861060 // FMLA V0.4S, V3.4S, V6.S[0]
-	WORD    $0x4f861081 // FMLA V1.4S, V4.4S, V6.S[0]
-	WORD    $0x4f8610a2 // FMLA V2.4S, V5.4S, V6.S[0]
-	VSHL    $16, V3.S4, V3.S4
-	VSHL    $16, V4.S4, V4.S4
-	VSHL    $16, V5.S4, V5.S4
-	WORD    $0x4fa61060 // FMLA V0.4S, V3.4S, V6.S[1]
-	WORD    $0x4fa61081 // FMLA V1.4S, V4.4S, V6.S[1]
-	WORD    $0x4fa610a2 // FMLA V2.4S, V5.4S, V6.S[1]
-	ADD     $4096, R1, R16
-	PRFM    (R16), PLDL1KEEP
-	ADD     $8, R0
-	ADD     $48, R1
-	SUB     $12, R2
-	CMP     $12, R2
-	BGE     loop4
-
-skip3:
-	MOVD    out_base+0(FP), R0
-	MOVD    least_base+24(FP), R1
-	MOVD    start_base+48(FP), R2
-	MOVD    stride+72(FP), R3
-	FMOVQ   0(R2), F3
-	WORD    $0x4e23d403 // FADD V3.4S, V0.4S, V3.4S
-	FMOVQ   F3, 0(R0)
-	FMOVQ   16(R2), F0
-	WORD    $0x4e20d420 // FADD V0.4S, V1.4S, V0.4S
-	FMOVQ   F0, 16(R0)
-	FMOVQ   32(R2), F1
-	WORD    $0x4e21d441 // FADD V1.4S, V2.4S, V1.4S
-	FMOVQ   F1, 32(R0)
-	WORD    $0x4ea0f460 // FMIN V0.4S, V3.4S, V0.4S
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	VREV64  V1.S4, V0.S4
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	FMOVS   F0, 0(R1)
-	ADD     R3<<2, R2, R2
-	B       join1
-
-skip2:
-	MOVD    queries_base+80(FP), R0
-	MOVD    panel_base+104(FP), R1
+loop5:
+	MOVD    R5, R9
+	MOVD    R1, R10
+	MOVD    R3, R11
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -324,520 +51,896 @@ skip2:
 	VMOVI   $0, V15.B16
 	VMOVI   $0, V16.B16
 	VMOVI   $0, V17.B16
-	VMOVI   $0, V18.B16
-	VMOVI   $0, V19.B16
-	VMOVI   $0, V20.B16
-	VMOVI   $0, V21.B16
-	VMOVI   $0, V22.B16
-	VMOVI   $0, V23.B16
-	MOVD    panel_len+112(FP), R2
-	CMP     $12, R2
-	BLT     skip5
+	CMP     $48, R11
+	BLT     skip6
 
-loop6:
-	FLDPQ   0(R1), (F24, F25)
-	FMOVQ   32(R1), F26
-	FLDPQ   0(R0), (F27, F28)
-	WORD    $0x4f9b1300 // FMLA V0.4S, V24.4S, V27.S[0]
-	WORD    $0x4f9b1321 // FMLA V1.4S, V25.4S, V27.S[0]
-	WORD    $0x4f9b1342 // FMLA V2.4S, V26.4S, V27.S[0]
-	WORD    $0x4fbb1303 // FMLA V3.4S, V24.4S, V27.S[1]
-	WORD    $0x4fbb1324 // FMLA V4.4S, V25.4S, V27.S[1]
-	WORD    $0x4fbb1345 // FMLA V5.4S, V26.4S, V27.S[1]
-	WORD    $0x4f9b1b06 // FMLA V6.4S, V24.4S, V27.S[2]
-	WORD    $0x4f9b1b27 // FMLA V7.4S, V25.4S, V27.S[2]
-	WORD    $0x4f9b1b48 // FMLA V8.4S, V26.4S, V27.S[2]
-	WORD    $0x4fbb1b09 // FMLA V9.4S, V24.4S, V27.S[3]
-	WORD    $0x4fbb1b2a // FMLA V10.4S, V25.4S, V27.S[3]
-	WORD    $0x4fbb1b4b // FMLA V11.4S, V26.4S, V27.S[3]
-	WORD    $0x4f9c130c // FMLA V12.4S, V24.4S, V28.S[0]
-	WORD    $0x4f9c132d // FMLA V13.4S, V25.4S, V28.S[0]
-	WORD    $0x4f9c134e // FMLA V14.4S, V26.4S, V28.S[0]
-	WORD    $0x4fbc130f // FMLA V15.4S, V24.4S, V28.S[1]
-	WORD    $0x4fbc1330 // FMLA V16.4S, V25.4S, V28.S[1]
-	WORD    $0x4fbc1351 // FMLA V17.4S, V26.4S, V28.S[1]
-	WORD    $0x4f9c1b12 // FMLA V18.4S, V24.4S, V28.S[2]
-	WORD    $0x4f9c1b33 // FMLA V19.4S, V25.4S, V28.S[2]
-	WORD    $0x4f9c1b54 // FMLA V20.4S, V26.4S, V28.S[2]
-	WORD    $0x4fbc1b15 // FMLA V21.4S, V24.4S, V28.S[3]
-	WORD    $0x4fbc1b36 // FMLA V22.4S, V25.4S, V28.S[3]
-	WORD    $0x4fbc1b57 // FMLA V23.4S, V26.4S, V28.S[3]
-	VSHL    $16, V24.S4, V24.S4
-	VSHL    $16, V25.S4, V25.S4
-	VSHL    $16, V26.S4, V26.S4
-	FLDPQ   32(R0), (F27, F28)
-	WORD    $0x4f9b1300 // FMLA V0.4S, V24.4S, V27.S[0]
-	WORD    $0x4f9b1321 // FMLA V1.4S, V25.4S, V27.S[0]
-	WORD    $0x4f9b1342 // FMLA V2.4S, V26.4S, V27.S[0]
-	WORD    $0x4fbb1303 // FMLA V3.4S, V24.4S, V27.S[1]
-	WORD    $0x4fbb1324 // FMLA V4.4S, V25.4S, V27.S[1]
-	WORD    $0x4fbb1345 // FMLA V5.4S, V26.4S, V27.S[1]
-	WORD    $0x4f9b1b06 // FMLA V6.4S, V24.4S, V27.S[2]
-	WORD    $0x4f9b1b27 // FMLA V7.4S, V25.4S, V27.S[2]
-	WORD    $0x4f9b1b48 // FMLA V8.4S, V26.4S, V27.S[2]
-	WORD    $0x4fbb1b09 // FMLA V9.4S, V24.4S, V27.S[3]
-	WORD    $0x4fbb1b2a // FMLA V10.4S, V25.4S, V27.S[3]
-	WORD    $0x4fbb1b4b // FMLA V11.4S, V26.4S, V27.S[3]
-	WORD    $0x4f9c130c // FMLA V12.4S, V24.4S, V28.S[0]
-	WORD    $0x4f9c132d // FMLA V13.4S, V25.4S, V28.S[0]
-	WORD    $0x4f9c134e // FMLA V14.4S, V26.4S, V28.S[0]
-	WORD    $0x4fbc130f // FMLA V15.4S, V24.4S, V28.S[1]
-	WORD    $0x4fbc1330 // FMLA V16.4S, V25.4S, V28.S[1]
-	WORD    $0x4fbc1351 // FMLA V17.4S, V26.4S, V28.S[1]
-	WORD    $0x4f9c1b12 // FMLA V18.4S, V24.4S, V28.S[2]
-	WORD    $0x4f9c1b33 // FMLA V19.4S, V25.4S, V28.S[2]
-	WORD    $0x4f9c1b54 // FMLA V20.4S, V26.4S, V28.S[2]
-	WORD    $0x4fbc1b15 // FMLA V21.4S, V24.4S, V28.S[3]
-	WORD    $0x4fbc1b36 // FMLA V22.4S, V25.4S, V28.S[3]
-	WORD    $0x4fbc1b57 // FMLA V23.4S, V26.4S, V28.S[3]
-	ADD     $64, R0
-	ADD     $48, R1
-	SUB     $12, R2
-	CMP     $12, R2
-	BGE     loop6
+loop7:
+	FLDPQ   0(R10), (F18, F19)
+	FLDPQ   32(R10), (F20, F21)
+	FMOVQ   0(R9), F22
+	WORD    $0x4f961240 // FMLA V0.4S, V18.4S, V22.S[0]
+	WORD    $0x4f961261 // FMLA V1.4S, V19.4S, V22.S[0]
+	WORD    $0x4f961282 // FMLA V2.4S, V20.4S, V22.S[0]
+	WORD    $0x4fb61243 // FMLA V3.4S, V18.4S, V22.S[1]
+	WORD    $0x4fb61264 // FMLA V4.4S, V19.4S, V22.S[1]
+	WORD    $0x4fb61285 // FMLA V5.4S, V20.4S, V22.S[1]
+	WORD    $0x4f961a46 // FMLA V6.4S, V18.4S, V22.S[2]
+	WORD    $0x4f961a67 // FMLA V7.4S, V19.4S, V22.S[2]
+	WORD    $0x4f961a88 // FMLA V8.4S, V20.4S, V22.S[2]
+	WORD    $0x4fb61a49 // FMLA V9.4S, V18.4S, V22.S[3]
+	WORD    $0x4fb61a6a // FMLA V10.4S, V19.4S, V22.S[3]
+	WORD    $0x4fb61a8b // FMLA V11.4S, V20.4S, V22.S[3]
+	FMOVD   16(R9), F22
+	WORD    $0x4f96124c // FMLA V12.4S, V18.4S, V22.S[0]
+	WORD    $0x4f96126d // FMLA V13.4S, V19.4S, V22.S[0]
+	WORD    $0x4f96128e // FMLA V14.4S, V20.4S, V22.S[0]
+	WORD    $0x4fb6124f // FMLA V15.4S, V18.4S, V22.S[1]
+	WORD    $0x4fb61270 // FMLA V16.4S, V19.4S, V22.S[1]
+	WORD    $0x4fb61291 // FMLA V17.4S, V20.4S, V22.S[1]
+	FLDPQ   64(R10), (F18, F19)
+	FMOVQ   48(R9), F20
+	WORD    $0x4f9412a0 // FMLA V0.4S, V21.4S, V20.S[0]
+	WORD    $0x4f941241 // FMLA V1.4S, V18.4S, V20.S[0]
+	WORD    $0x4f941262 // FMLA V2.4S, V19.4S, V20.S[0]
+	WORD    $0x4fb412a3 // FMLA V3.4S, V21.4S, V20.S[1]
+	WORD    $0x4fb41244 // FMLA V4.4S, V18.4S, V20.S[1]
+	WORD    $0x4fb41265 // FMLA V5.4S, V19.4S, V20.S[1]
+	WORD    $0x4f941aa6 // FMLA V6.4S, V21.4S, V20.S[2]
+	WORD    $0x4f941a47 // FMLA V7.4S, V18.4S, V20.S[2]
+	WORD    $0x4f941a68 // FMLA V8.4S, V19.4S, V20.S[2]
+	WORD    $0x4fb41aa9 // FMLA V9.4S, V21.4S, V20.S[3]
+	WORD    $0x4fb41a4a // FMLA V10.4S, V18.4S, V20.S[3]
+	WORD    $0x4fb41a6b // FMLA V11.4S, V19.4S, V20.S[3]
+	FMOVD   64(R9), F20
+	WORD    $0x4f9412ac // FMLA V12.4S, V21.4S, V20.S[0]
+	WORD    $0x4f94124d // FMLA V13.4S, V18.4S, V20.S[0]
+	WORD    $0x4f94126e // FMLA V14.4S, V19.4S, V20.S[0]
+	WORD    $0x4fb412af // FMLA V15.4S, V21.4S, V20.S[1]
+	WORD    $0x4fb41250 // FMLA V16.4S, V18.4S, V20.S[1]
+	WORD    $0x4fb41271 // FMLA V17.4S, V19.4S, V20.S[1]
+	FLDPQ   96(R10), (F18, F19)
+	FLDPQ   128(R10), (F20, F21)
+	FMOVQ   96(R9), F22
+	WORD    $0x4f961240 // FMLA V0.4S, V18.4S, V22.S[0]
+	WORD    $0x4f961261 // FMLA V1.4S, V19.4S, V22.S[0]
+	WORD    $0x4f961282 // FMLA V2.4S, V20.4S, V22.S[0]
+	WORD    $0x4fb61243 // FMLA V3.4S, V18.4S, V22.S[1]
+	WORD    $0x4fb61264 // FMLA V4.4S, V19.4S, V22.S[1]
+	WORD    $0x4fb61285 // FMLA V5.4S, V20.4S, V22.S[1]
+	WORD    $0x4f961a46 // FMLA V6.4S, V18.4S, V22.S[2]
+	WORD    $0x4f961a67 // FMLA V7.4S, V19.4S, V22.S[2]
+	WORD    $0x4f961a88 // FMLA V8.4S, V20.4S, V22.S[2]
+	WORD    $0x4fb61a49 // FMLA V9.4S, V18.4S, V22.S[3]
+	WORD    $0x4fb61a6a // FMLA V10.4S, V19.4S, V22.S[3]
+	WORD    $0x4fb61a8b // FMLA V11.4S, V20.4S, V22.S[3]
+	FMOVD   112(R9), F22
+	WORD    $0x4f96124c // FMLA V12.4S, V18.4S, V22.S[0]
+	WORD    $0x4f96126d // FMLA V13.4S, V19.4S, V22.S[0]
+	WORD    $0x4f96128e // FMLA V14.4S, V20.4S, V22.S[0]
+	WORD    $0x4fb6124f // FMLA V15.4S, V18.4S, V22.S[1]
+	WORD    $0x4fb61270 // FMLA V16.4S, V19.4S, V22.S[1]
+	WORD    $0x4fb61291 // FMLA V17.4S, V20.4S, V22.S[1]
+	FLDPQ   160(R10), (F18, F19)
+	FMOVQ   144(R9), F20
+	WORD    $0x4f9412a0 // FMLA V0.4S, V21.4S, V20.S[0]
+	WORD    $0x4f941241 // FMLA V1.4S, V18.4S, V20.S[0]
+	WORD    $0x4f941262 // FMLA V2.4S, V19.4S, V20.S[0]
+	WORD    $0x4fb412a3 // FMLA V3.4S, V21.4S, V20.S[1]
+	WORD    $0x4fb41244 // FMLA V4.4S, V18.4S, V20.S[1]
+	WORD    $0x4fb41265 // FMLA V5.4S, V19.4S, V20.S[1]
+	WORD    $0x4f941aa6 // FMLA V6.4S, V21.4S, V20.S[2]
+	WORD    $0x4f941a47 // FMLA V7.4S, V18.4S, V20.S[2]
+	WORD    $0x4f941a68 // FMLA V8.4S, V19.4S, V20.S[2]
+	WORD    $0x4fb41aa9 // FMLA V9.4S, V21.4S, V20.S[3]
+	WORD    $0x4fb41a4a // FMLA V10.4S, V18.4S, V20.S[3]
+	WORD    $0x4fb41a6b // FMLA V11.4S, V19.4S, V20.S[3]
+	FMOVD   160(R9), F20
+	WORD    $0x4f9412ac // FMLA V12.4S, V21.4S, V20.S[0]
+	WORD    $0x4f94124d // FMLA V13.4S, V18.4S, V20.S[0]
+	WORD    $0x4f94126e // FMLA V14.4S, V19.4S, V20.S[0]
+	WORD    $0x4fb412af // FMLA V15.4S, V21.4S, V20.S[1]
+	WORD    $0x4fb41250 // FMLA V16.4S, V18.4S, V20.S[1]
+	WORD    $0x4fb41271 // FMLA V17.4S, V19.4S, V20.S[1]
+	ADD     $192, R9
+	ADD     $192, R10
+	PRFM    (R6), PLDL1KEEP
+	ADD     $64, R6, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $96, R6
+	PRFM    (R7), PLDL1KEEP
+	ADD     $64, R7, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $96, R7
+	SUB     $48, R11
+	CMP     $48, R11
+	BGE     loop7
+
+skip6:
+	CMP     $12, R11
+	BLT     skip8
+
+loop9:
+	FLDPQ   0(R10), (F18, F19)
+	FMOVQ   32(R10), F20
+	FMOVQ   0(R9), F21
+	WORD    $0x4f951240 // FMLA V0.4S, V18.4S, V21.S[0]
+	WORD    $0x4f951261 // FMLA V1.4S, V19.4S, V21.S[0]
+	WORD    $0x4f951282 // FMLA V2.4S, V20.4S, V21.S[0]
+	WORD    $0x4fb51243 // FMLA V3.4S, V18.4S, V21.S[1]
+	WORD    $0x4fb51264 // FMLA V4.4S, V19.4S, V21.S[1]
+	WORD    $0x4fb51285 // FMLA V5.4S, V20.4S, V21.S[1]
+	WORD    $0x4f951a46 // FMLA V6.4S, V18.4S, V21.S[2]
+	WORD    $0x4f951a67 // FMLA V7.4S, V19.4S, V21.S[2]
+	WORD    $0x4f951a88 // FMLA V8.4S, V20.4S, V21.S[2]
+	WORD    $0x4fb51a49 // FMLA V9.4S, V18.4S, V21.S[3]
+	WORD    $0x4fb51a6a // FMLA V10.4S, V19.4S, V21.S[3]
+	WORD    $0x4fb51a8b // FMLA V11.4S, V20.4S, V21.S[3]
+	FMOVD   16(R9), F21
+	WORD    $0x4f95124c // FMLA V12.4S, V18.4S, V21.S[0]
+	WORD    $0x4f95126d // FMLA V13.4S, V19.4S, V21.S[0]
+	WORD    $0x4f95128e // FMLA V14.4S, V20.4S, V21.S[0]
+	WORD    $0x4fb5124f // FMLA V15.4S, V18.4S, V21.S[1]
+	WORD    $0x4fb51270 // FMLA V16.4S, V19.4S, V21.S[1]
+	WORD    $0x4fb51291 // FMLA V17.4S, V20.4S, V21.S[1]
+	ADD     $48, R9
+	ADD     $48, R10
+	ADD     $24, R6
+	ADD     $24, R7
+	SUB     $12, R11
+	CMP     $12, R11
+	BGE     loop9
+
+skip8:
+	FMOVS   scale+72(FP), F18
+	VDUP    V18.S[0], V18.S4
+	FLDPQ   0(R4), (F19, F20)
+	VFMLA   V0.S4, V18.S4, V19.S4
+	VFMLA   V1.S4, V18.S4, V20.S4
+	FSTPQ   (F19, F20), 0(R4)
+	FLDPQ   32(R4), (F0, F1)
+	VFMLA   V2.S4, V18.S4, V0.S4
+	VFMLA   V3.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 32(R4)
+	FLDPQ   64(R4), (F0, F1)
+	VFMLA   V4.S4, V18.S4, V0.S4
+	VFMLA   V5.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 64(R4)
+	FLDPQ   96(R4), (F0, F1)
+	VFMLA   V6.S4, V18.S4, V0.S4
+	VFMLA   V7.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 96(R4)
+	FLDPQ   128(R4), (F0, F1)
+	VFMLA   V8.S4, V18.S4, V0.S4
+	VFMLA   V9.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 128(R4)
+	FLDPQ   160(R4), (F0, F1)
+	VFMLA   V10.S4, V18.S4, V0.S4
+	VFMLA   V11.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 160(R4)
+	FLDPQ   192(R4), (F0, F1)
+	VFMLA   V12.S4, V18.S4, V0.S4
+	VFMLA   V13.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 192(R4)
+	FLDPQ   224(R4), (F0, F1)
+	VFMLA   V14.S4, V18.S4, V0.S4
+	VFMLA   V15.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 224(R4)
+	FLDPQ   256(R4), (F0, F1)
+	VFMLA   V16.S4, V18.S4, V0.S4
+	VFMLA   V17.S4, V18.S4, V1.S4
+	FSTPQ   (F0, F1), 256(R4)
+	ADD     $288, R4
+	ADD     $24, R5
+	SUB     $72, R8
+	CMP     $72, R8
+	BGE     loop5
+
+skip4:
+	ADD     R3<<2, R1, R1
+	CMP     $1, R2
+	BGE     loop2
+
+skip1:
+	RET
+
+// func panelProductNEONF64(dst []float64, rows []float64, columns []float64, scale float64)
+TEXT ·panelProductNEONF64(SB), NOSPLIT, $0-80
+	MOVD    rows_base+24(FP), R0
+	MOVD    columns_base+48(FP), R1
+	MOVD    columns_len+56(FP), R2
+	CMP     $1, R2
+	BLT     skip1
+
+loop2:
+	MOVD    R2, R3
+	CMP     $384, R3
+	BLT     skip3
+	MOVD    $384, R3
+
+skip3:
+	SUB     R3, R2
+	MOVD    dst_base+0(FP), R4
+	MOVD    R0, R5
+	ADD     R3<<3, R0, R0
+	MOVD    R0, R6
+	ADD     R3<<3, R1, R7
+	MOVD    dst_len+8(FP), R8
+	CMP     $36, R8
+	BLT     skip4
+
+loop5:
+	MOVD    R5, R9
+	MOVD    R1, R10
+	MOVD    R3, R11
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	VMOVI   $0, V10.B16
+	VMOVI   $0, V11.B16
+	VMOVI   $0, V12.B16
+	VMOVI   $0, V13.B16
+	VMOVI   $0, V14.B16
+	VMOVI   $0, V15.B16
+	VMOVI   $0, V16.B16
+	VMOVI   $0, V17.B16
+	CMP     $24, R11
+	BLT     skip6
+
+loop7:
+	FLDPQ   0(R10), (F18, F19)
+	FLDPQ   32(R10), (F20, F21)
+	FLDPQ   0(R9), (F22, F23)
+	WORD    $0x4fd61240 // FMLA V0.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd61261 // FMLA V1.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd61282 // FMLA V2.2D, V20.2D, V22.D[0]
+	WORD    $0x4fd61a43 // FMLA V3.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a64 // FMLA V4.2D, V19.2D, V22.D[1]
+	WORD    $0x4fd61a85 // FMLA V5.2D, V20.2D, V22.D[1]
+	WORD    $0x4fd71246 // FMLA V6.2D, V18.2D, V23.D[0]
+	WORD    $0x4fd71267 // FMLA V7.2D, V19.2D, V23.D[0]
+	WORD    $0x4fd71288 // FMLA V8.2D, V20.2D, V23.D[0]
+	WORD    $0x4fd71a49 // FMLA V9.2D, V18.2D, V23.D[1]
+	WORD    $0x4fd71a6a // FMLA V10.2D, V19.2D, V23.D[1]
+	WORD    $0x4fd71a8b // FMLA V11.2D, V20.2D, V23.D[1]
+	FLDPQ   32(R9), (F22, F23)
+	WORD    $0x4fd6124c // FMLA V12.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd6126d // FMLA V13.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd6128e // FMLA V14.2D, V20.2D, V22.D[0]
+	WORD    $0x4fd61a4f // FMLA V15.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a70 // FMLA V16.2D, V19.2D, V22.D[1]
+	WORD    $0x4fd61a91 // FMLA V17.2D, V20.2D, V22.D[1]
+	FLDPQ   64(R10), (F18, F19)
+	WORD    $0x4fd712a0 // FMLA V0.2D, V21.2D, V23.D[0]
+	WORD    $0x4fd71241 // FMLA V1.2D, V18.2D, V23.D[0]
+	WORD    $0x4fd71262 // FMLA V2.2D, V19.2D, V23.D[0]
+	WORD    $0x4fd71aa3 // FMLA V3.2D, V21.2D, V23.D[1]
+	WORD    $0x4fd71a44 // FMLA V4.2D, V18.2D, V23.D[1]
+	WORD    $0x4fd71a65 // FMLA V5.2D, V19.2D, V23.D[1]
+	FLDPQ   64(R9), (F20, F22)
+	WORD    $0x4fd412a6 // FMLA V6.2D, V21.2D, V20.D[0]
+	WORD    $0x4fd41247 // FMLA V7.2D, V18.2D, V20.D[0]
+	WORD    $0x4fd41268 // FMLA V8.2D, V19.2D, V20.D[0]
+	WORD    $0x4fd41aa9 // FMLA V9.2D, V21.2D, V20.D[1]
+	WORD    $0x4fd41a4a // FMLA V10.2D, V18.2D, V20.D[1]
+	WORD    $0x4fd41a6b // FMLA V11.2D, V19.2D, V20.D[1]
+	WORD    $0x4fd612ac // FMLA V12.2D, V21.2D, V22.D[0]
+	WORD    $0x4fd6124d // FMLA V13.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd6126e // FMLA V14.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd61aaf // FMLA V15.2D, V21.2D, V22.D[1]
+	WORD    $0x4fd61a50 // FMLA V16.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a71 // FMLA V17.2D, V19.2D, V22.D[1]
+	FLDPQ   96(R10), (F18, F19)
+	FLDPQ   128(R10), (F20, F21)
+	FLDPQ   96(R9), (F22, F23)
+	WORD    $0x4fd61240 // FMLA V0.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd61261 // FMLA V1.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd61282 // FMLA V2.2D, V20.2D, V22.D[0]
+	WORD    $0x4fd61a43 // FMLA V3.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a64 // FMLA V4.2D, V19.2D, V22.D[1]
+	WORD    $0x4fd61a85 // FMLA V5.2D, V20.2D, V22.D[1]
+	WORD    $0x4fd71246 // FMLA V6.2D, V18.2D, V23.D[0]
+	WORD    $0x4fd71267 // FMLA V7.2D, V19.2D, V23.D[0]
+	WORD    $0x4fd71288 // FMLA V8.2D, V20.2D, V23.D[0]
+	WORD    $0x4fd71a49 // FMLA V9.2D, V18.2D, V23.D[1]
+	WORD    $0x4fd71a6a // FMLA V10.2D, V19.2D, V23.D[1]
+	WORD    $0x4fd71a8b // FMLA V11.2D, V20.2D, V23.D[1]
+	FLDPQ   128(R9), (F22, F23)
+	WORD    $0x4fd6124c // FMLA V12.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd6126d // FMLA V13.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd6128e // FMLA V14.2D, V20.2D, V22.D[0]
+	WORD    $0x4fd61a4f // FMLA V15.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a70 // FMLA V16.2D, V19.2D, V22.D[1]
+	WORD    $0x4fd61a91 // FMLA V17.2D, V20.2D, V22.D[1]
+	FLDPQ   160(R10), (F18, F19)
+	WORD    $0x4fd712a0 // FMLA V0.2D, V21.2D, V23.D[0]
+	WORD    $0x4fd71241 // FMLA V1.2D, V18.2D, V23.D[0]
+	WORD    $0x4fd71262 // FMLA V2.2D, V19.2D, V23.D[0]
+	WORD    $0x4fd71aa3 // FMLA V3.2D, V21.2D, V23.D[1]
+	WORD    $0x4fd71a44 // FMLA V4.2D, V18.2D, V23.D[1]
+	WORD    $0x4fd71a65 // FMLA V5.2D, V19.2D, V23.D[1]
+	FLDPQ   160(R9), (F20, F22)
+	WORD    $0x4fd412a6 // FMLA V6.2D, V21.2D, V20.D[0]
+	WORD    $0x4fd41247 // FMLA V7.2D, V18.2D, V20.D[0]
+	WORD    $0x4fd41268 // FMLA V8.2D, V19.2D, V20.D[0]
+	WORD    $0x4fd41aa9 // FMLA V9.2D, V21.2D, V20.D[1]
+	WORD    $0x4fd41a4a // FMLA V10.2D, V18.2D, V20.D[1]
+	WORD    $0x4fd41a6b // FMLA V11.2D, V19.2D, V20.D[1]
+	WORD    $0x4fd612ac // FMLA V12.2D, V21.2D, V22.D[0]
+	WORD    $0x4fd6124d // FMLA V13.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd6126e // FMLA V14.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd61aaf // FMLA V15.2D, V21.2D, V22.D[1]
+	WORD    $0x4fd61a50 // FMLA V16.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a71 // FMLA V17.2D, V19.2D, V22.D[1]
+	ADD     $192, R9
+	ADD     $192, R10
+	PRFM    (R6), PLDL1KEEP
+	ADD     $64, R6, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $128, R6, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $192, R6
+	PRFM    (R7), PLDL1KEEP
+	ADD     $64, R7, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $128, R7, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $192, R7
+	SUB     $24, R11
+	CMP     $24, R11
+	BGE     loop7
+
+skip6:
+	CMP     $6, R11
+	BLT     skip8
+
+loop9:
+	FLDPQ   0(R10), (F18, F19)
+	FMOVQ   32(R10), F20
+	FLDPQ   0(R9), (F21, F22)
+	WORD    $0x4fd51240 // FMLA V0.2D, V18.2D, V21.D[0]
+	WORD    $0x4fd51261 // FMLA V1.2D, V19.2D, V21.D[0]
+	WORD    $0x4fd51282 // FMLA V2.2D, V20.2D, V21.D[0]
+	WORD    $0x4fd51a43 // FMLA V3.2D, V18.2D, V21.D[1]
+	WORD    $0x4fd51a64 // FMLA V4.2D, V19.2D, V21.D[1]
+	WORD    $0x4fd51a85 // FMLA V5.2D, V20.2D, V21.D[1]
+	WORD    $0x4fd61246 // FMLA V6.2D, V18.2D, V22.D[0]
+	WORD    $0x4fd61267 // FMLA V7.2D, V19.2D, V22.D[0]
+	WORD    $0x4fd61288 // FMLA V8.2D, V20.2D, V22.D[0]
+	WORD    $0x4fd61a49 // FMLA V9.2D, V18.2D, V22.D[1]
+	WORD    $0x4fd61a6a // FMLA V10.2D, V19.2D, V22.D[1]
+	WORD    $0x4fd61a8b // FMLA V11.2D, V20.2D, V22.D[1]
+	FMOVQ   32(R9), F21
+	WORD    $0x4fd5124c // FMLA V12.2D, V18.2D, V21.D[0]
+	WORD    $0x4fd5126d // FMLA V13.2D, V19.2D, V21.D[0]
+	WORD    $0x4fd5128e // FMLA V14.2D, V20.2D, V21.D[0]
+	WORD    $0x4fd51a4f // FMLA V15.2D, V18.2D, V21.D[1]
+	WORD    $0x4fd51a70 // FMLA V16.2D, V19.2D, V21.D[1]
+	WORD    $0x4fd51a91 // FMLA V17.2D, V20.2D, V21.D[1]
+	ADD     $48, R9
+	ADD     $48, R10
+	ADD     $48, R6
+	ADD     $48, R7
+	SUB     $6, R11
+	CMP     $6, R11
+	BGE     loop9
+
+skip8:
+	FMOVD   scale+72(FP), F18
+	VDUP    V18.D[0], V18.D2
+	FLDPQ   0(R4), (F19, F20)
+	VFMLA   V0.D2, V18.D2, V19.D2
+	VFMLA   V1.D2, V18.D2, V20.D2
+	FSTPQ   (F19, F20), 0(R4)
+	FLDPQ   32(R4), (F0, F1)
+	VFMLA   V2.D2, V18.D2, V0.D2
+	VFMLA   V3.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 32(R4)
+	FLDPQ   64(R4), (F0, F1)
+	VFMLA   V4.D2, V18.D2, V0.D2
+	VFMLA   V5.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 64(R4)
+	FLDPQ   96(R4), (F0, F1)
+	VFMLA   V6.D2, V18.D2, V0.D2
+	VFMLA   V7.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 96(R4)
+	FLDPQ   128(R4), (F0, F1)
+	VFMLA   V8.D2, V18.D2, V0.D2
+	VFMLA   V9.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 128(R4)
+	FLDPQ   160(R4), (F0, F1)
+	VFMLA   V10.D2, V18.D2, V0.D2
+	VFMLA   V11.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 160(R4)
+	FLDPQ   192(R4), (F0, F1)
+	VFMLA   V12.D2, V18.D2, V0.D2
+	VFMLA   V13.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 192(R4)
+	FLDPQ   224(R4), (F0, F1)
+	VFMLA   V14.D2, V18.D2, V0.D2
+	VFMLA   V15.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 224(R4)
+	FLDPQ   256(R4), (F0, F1)
+	VFMLA   V16.D2, V18.D2, V0.D2
+	VFMLA   V17.D2, V18.D2, V1.D2
+	FSTPQ   (F0, F1), 256(R4)
+	ADD     $288, R4
+	ADD     $48, R5
+	SUB     $36, R8
+	CMP     $36, R8
+	BGE     loop5
+
+skip4:
+	ADD     R3<<3, R1, R1
+	CMP     $1, R2
+	BGE     loop2
+
+skip1:
+	RET
+
+// func panelNormsNEONF32(norms []float64, partials []float64, panel []float32)
+TEXT ·panelNormsNEONF32(SB), NOSPLIT, $0-72
+	MOVD    norms_base+0(FP), R0
+	MOVD    partials_base+24(FP), R1
+	MOVD    panel_base+48(FP), R2
+	MOVD    norms_len+8(FP), R3
+	MOVD    norms_len+8(FP), R4
+	CMP     $6, R4
+	BLT     skip1
+
+loop2:
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	MOVD    R2, R5
+	MOVD    panel_len+56(FP), R6
+	CMP     $1, R6
+	BLT     skip3
+
+loop4:
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R3, R7
+	MOVD    $64, R8
+	MUL     R8, R7
+	MOVD    R6, R8
+	SUB     R7, R8
+	CMP     $0, R8
+	BGE     skip5
+	MOVD    $0, R8
 
 skip5:
-	MOVD    out_base+0(FP), R0
-	MOVD    least_base+24(FP), R1
-	MOVD    start_base+48(FP), R2
-	MOVD    stride+72(FP), R3
-	FMOVQ   0(R2), F24
-	WORD    $0x4e38d418 // FADD V24.4S, V0.4S, V24.4S
-	FMOVQ   F24, 0(R0)
-	FMOVQ   16(R2), F0
-	WORD    $0x4e20d420 // FADD V0.4S, V1.4S, V0.4S
-	FMOVQ   F0, 16(R0)
-	FMOVQ   32(R2), F1
-	WORD    $0x4e21d441 // FADD V1.4S, V2.4S, V1.4S
-	FMOVQ   F1, 32(R0)
-	WORD    $0x4ea0f700 // FMIN V0.4S, V24.4S, V0.4S
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VEXT    $8, V0.B16, V0.B16, V1.B16
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	VREV64  V1.S4, V0.S4
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	FMOVS   F0, 0(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d460 // FADD V0.4S, V3.4S, V0.4S
-	FMOVQ   F0, 48(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d481 // FADD V1.4S, V4.4S, V1.4S
-	FMOVQ   F1, 64(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d4a2 // FADD V2.4S, V5.4S, V2.4S
-	FMOVQ   F2, 80(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 4(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d4c0 // FADD V0.4S, V6.4S, V0.4S
-	FMOVQ   F0, 96(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d4e1 // FADD V1.4S, V7.4S, V1.4S
-	FMOVQ   F1, 112(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d502 // FADD V2.4S, V8.4S, V2.4S
-	FMOVQ   F2, 128(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 8(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d520 // FADD V0.4S, V9.4S, V0.4S
-	FMOVQ   F0, 144(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d541 // FADD V1.4S, V10.4S, V1.4S
-	FMOVQ   F1, 160(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d562 // FADD V2.4S, V11.4S, V2.4S
-	FMOVQ   F2, 176(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 12(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d580 // FADD V0.4S, V12.4S, V0.4S
-	FMOVQ   F0, 192(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d5a1 // FADD V1.4S, V13.4S, V1.4S
-	FMOVQ   F1, 208(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d5c2 // FADD V2.4S, V14.4S, V2.4S
-	FMOVQ   F2, 224(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 16(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d5e0 // FADD V0.4S, V15.4S, V0.4S
-	FMOVQ   F0, 240(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d601 // FADD V1.4S, V16.4S, V1.4S
-	FMOVQ   F1, 256(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d622 // FADD V2.4S, V17.4S, V2.4S
-	FMOVQ   F2, 272(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 20(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d640 // FADD V0.4S, V18.4S, V0.4S
-	FMOVQ   F0, 288(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d661 // FADD V1.4S, V19.4S, V1.4S
-	FMOVQ   F1, 304(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d682 // FADD V2.4S, V20.4S, V2.4S
-	FMOVQ   F2, 320(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 24(R1)
-	ADD     R3<<2, R2, R2
-	FMOVQ   0(R2), F0
-	WORD    $0x4e20d6a0 // FADD V0.4S, V21.4S, V0.4S
-	FMOVQ   F0, 336(R0)
-	FMOVQ   16(R2), F1
-	WORD    $0x4e21d6c1 // FADD V1.4S, V22.4S, V1.4S
-	FMOVQ   F1, 352(R0)
-	FMOVQ   32(R2), F2
-	WORD    $0x4e22d6e2 // FADD V2.4S, V23.4S, V2.4S
-	FMOVQ   F2, 368(R0)
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
-	VEXT    $8, V1.B16, V1.B16, V0.B16
-	WORD    $0x4ea0f420 // FMIN V0.4S, V1.4S, V0.4S
-	VREV64  V0.S4, V1.S4
-	WORD    $0x4ea1f401 // FMIN V1.4S, V0.4S, V1.4S
-	FMOVS   F1, 28(R1)
-	ADD     R3<<2, R2, R2
 
-join1:
-	RET
-
-// func squaredDistancesNEONF32(dst []float32, rows []float32, columns []float32)
-TEXT ·squaredDistancesNEONF32(SB), NOSPLIT, $0-72
-	MOVD    dst_base+0(FP), R0
-	MOVD    rows_base+24(FP), R1
-	MOVD    dst_len+8(FP), R2
-	CMP     $32, R2
-	BLT     skip1
-
-loop2:
-	MOVD    R1, R3
-	MOVD    columns_base+48(FP), R4
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	VMOVI   $0, V3.B16
-	VMOVI   $0, V4.B16
-	VMOVI   $0, V5.B16
-	VMOVI   $0, V6.B16
-	VMOVI   $0, V7.B16
-	MOVD    columns_len+56(FP), R5
-	CMP     $8, R5
-	BLT     skip3
-
-loop4:
-	FLDPQ   0(R4), (F8, F9)
-	VLD1R   (R3), [V10.S4]
-	WORD    $0x4ea8d54b // FSUB V11.4S, V10.4S, V8.4S
-	VFMLA   V11.S4, V11.S4, V0.S4
-	WORD    $0x4ea9d54a // FSUB V10.4S, V10.4S, V9.4S
-	VFMLA   V10.S4, V10.S4, V1.S4
-	ADD     $4, R3, R16
-	VLD1R   (R16), [V10.S4]
-	WORD    $0x4ea8d54b // FSUB V11.4S, V10.4S, V8.4S
-	VFMLA   V11.S4, V11.S4, V2.S4
-	WORD    $0x4ea9d54a // FSUB V10.4S, V10.4S, V9.4S
-	VFMLA   V10.S4, V10.S4, V3.S4
-	ADD     $8, R3, R16
-	VLD1R   (R16), [V10.S4]
-	WORD    $0x4ea8d54b // FSUB V11.4S, V10.4S, V8.4S
-	VFMLA   V11.S4, V11.S4, V4.S4
-	WORD    $0x4ea9d54a // FSUB V10.4S, V10.4S, V9.4S
-	VFMLA   V10.S4, V10.S4, V5.S4
-	ADD     $12, R3, R16
-	VLD1R   (R16), [V10.S4]
-	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
-	VFMLA   V8.S4, V8.S4, V6.S4
-	WORD    $0x4ea9d549 // FSUB V9.4S, V10.4S, V9.4S
-	VFMLA   V9.S4, V9.S4, V7.S4
-	ADD     $32, R3
-	ADD     $32, R4
-	SUB     $8, R5
-	CMP     $8, R5
-	BGE     loop4
-
-skip3:
-	FSTPQ   (F0, F1), 0(R0)
-	FSTPQ   (F2, F3), 32(R0)
-	FSTPQ   (F4, F5), 64(R0)
-	FSTPQ   (F6, F7), 96(R0)
-	ADD     $128, R0
-	ADD     $16, R1
-	SUB     $32, R2
-	CMP     $32, R2
-	BGE     loop2
-
-skip1:
-	RET
-
-// func squaredDistancesNEONF64(dst []float64, rows []float64, columns []float64)
-TEXT ·squaredDistancesNEONF64(SB), NOSPLIT, $0-72
-	MOVD    dst_base+0(FP), R0
-	MOVD    rows_base+24(FP), R1
-	MOVD    dst_len+8(FP), R2
-	CMP     $16, R2
-	BLT     skip1
-
-loop2:
-	MOVD    R1, R3
-	MOVD    columns_base+48(FP), R4
-	VMOVI   $0, V0.B16
-	VMOVI   $0, V1.B16
-	VMOVI   $0, V2.B16
-	VMOVI   $0, V3.B16
-	VMOVI   $0, V4.B16
-	VMOVI   $0, V5.B16
-	VMOVI   $0, V6.B16
-	VMOVI   $0, V7.B16
-	MOVD    columns_len+56(FP), R5
-	CMP     $4, R5
-	BLT     skip3
-
-loop4:
-	FLDPQ   0(R4), (F8, F9)
-	VLD1R   (R3), [V10.D2]
-	WORD    $0x4ee8d54b // FSUB V11.2D, V10.2D, V8.2D
-	VFMLA   V11.D2, V11.D2, V0.D2
-	WORD    $0x4ee9d54a // FSUB V10.2D, V10.2D, V9.2D
-	VFMLA   V10.D2, V10.D2, V1.D2
-	ADD     $8, R3, R16
-	VLD1R   (R16), [V10.D2]
-	WORD    $0x4ee8d54b // FSUB V11.2D, V10.2D, V8.2D
-	VFMLA   V11.D2, V11.D2, V2.D2
-	WORD    $0x4ee9d54a // FSUB V10.2D, V10.2D, V9.2D
-	VFMLA   V10.D2, V10.D2, V3.D2
-	ADD     $16, R3, R16
-	VLD1R   (R16), [V10.D2]
-	WORD    $0x4ee8d54b // FSUB V11.2D, V10.2D, V8.2D
-	VFMLA   V11.D2, V11.D2, V4.D2
-	WORD    $0x4ee9d54a // FSUB V10.2D, V10.2D, V9.2D
-	VFMLA   V10.D2, V10.D2, V5.D2
-	ADD     $24, R3, R16
-	VLD1R   (R16), [V10.D2]
-	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
-	VFMLA   V8.D2, V8.D2, V6.D2
-	WORD    $0x4ee9d549 // FSUB V9.2D, V10.2D, V9.2D
-	VFMLA   V9.D2, V9.D2, V7.D2
-	ADD     $32, R3
-	ADD     $32, R4
-	SUB     $4, R5
-	CMP     $4, R5
-	BGE     loop4
-
-skip3:
-	FSTPQ   (F0, F1), 0(R0)
-	FSTPQ   (F2, F3), 32(R0)
-	FSTPQ   (F4, F5), 64(R0)
-	FSTPQ   (F6, F7), 96(R0)
-	ADD     $128, R0
-	ADD     $32, R1
-	SUB     $16, R2
-	CMP     $16, R2
-	BGE     loop2
-
-skip1:
-	RET
-
-// func swapCostsNEON(joined []float64, losses []float64, strip []float64, near []float64, far []float64, owner []int)
-TEXT ·swapCostsNEON(SB), NOSPLIT, $0-144
-	MOVD    joined_base+0(FP), R0
-	MOVD    losses_base+24(FP), R1
-	MOVD    strip_base+48(FP), R2
-	MOVD    near_base+72(FP), R3
-	MOVD    far_base+96(FP), R4
-	MOVD    owner_base+120(FP), R5
-	FLDPQ   0(R0), (F0, F1)
-	FLDPQ   32(R0), (F2, F3)
-	FLDPQ   64(R0), (F4, F5)
-	FLDPQ   96(R0), (F6, F7)
-	FLDPQ   128(R0), (F8, F9)
-	FLDPQ   160(R0), (F10, F11)
-	FLDPQ   192(R0), (F12, F13)
-	FLDPQ   224(R0), (F14, F15)
-	MOVD    owner_len+128(FP), R6
+loop6:
+	FMOVD   0(R5), F9
+	WORD    $0x0e617929 // FCVTL V9.2D, V9.2S
+	FMOVD   8(R5), F10
+	WORD    $0x0e61794a // FCVTL V10.2D, V10.2S
+	FMOVD   16(R5), F11
+	WORD    $0x0e61796b // FCVTL V11.2D, V11.2S
+	VFMLA   V9.D2, V9.D2, V6.D2
+	WORD    $0x4e66d463 // FADD V3.2D, V3.2D, V6.2D
+	VFMLA   V10.D2, V10.D2, V7.D2
+	WORD    $0x4e67d484 // FADD V4.2D, V4.2D, V7.2D
+	VFMLA   V11.D2, V11.D2, V8.D2
+	WORD    $0x4e68d4a5 // FADD V5.2D, V5.2D, V8.2D
+	ADD     R3<<2, R5, R5
+	SUB     R3, R6
+	CMP     R6, R8
+	BLT     loop6
+	WORD    $0x4e66d400 // FADD V0.2D, V0.2D, V6.2D
+	WORD    $0x4e60d463 // FADD V3.2D, V3.2D, V0.2D
+	WORD    $0x4e67d421 // FADD V1.2D, V1.2D, V7.2D
+	WORD    $0x4e61d484 // FADD V4.2D, V4.2D, V1.2D
+	WORD    $0x4e68d442 // FADD V2.2D, V2.2D, V8.2D
+	WORD    $0x4e62d4a5 // FADD V5.2D, V5.2D, V2.2D
 	CMP     $1, R6
+	BGE     loop4
+
+skip3:
+	FMOVQ   F0, 0(R0)
+	FMOVQ   F3, 0(R1)
+	FMOVQ   F1, 16(R0)
+	FMOVQ   F4, 16(R1)
+	FMOVQ   F2, 32(R0)
+	FMOVQ   F5, 32(R1)
+	ADD     $48, R0
+	ADD     $48, R1
+	ADD     $24, R2
+	SUB     $6, R4
+	CMP     $6, R4
+	BGE     loop2
+
+skip1:
+	RET
+
+// func panelNormsNEONF64(norms []float64, partials []float64, panel []float64)
+TEXT ·panelNormsNEONF64(SB), NOSPLIT, $0-72
+	MOVD    norms_base+0(FP), R0
+	MOVD    partials_base+24(FP), R1
+	MOVD    panel_base+48(FP), R2
+	MOVD    norms_len+8(FP), R3
+	MOVD    norms_len+8(FP), R4
+	CMP     $6, R4
 	BLT     skip1
 
 loop2:
-	MOVD    0(R5), R7
-	MOVD    $32, R8
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	MOVD    R2, R5
+	MOVD    panel_len+56(FP), R6
+	CMP     $1, R6
+	BLT     skip3
+
+loop4:
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R3, R7
+	MOVD    $64, R8
 	MUL     R8, R7
-	ADD     R7<<3, R1, R7
-	VLD1R   (R3), [V16.D2]
-	VLD1R   (R4), [V17.D2]
-	FMOVQ   0(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d400 // FADD V0.2D, V0.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   0(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 0(R7)
-	FMOVQ   16(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d421 // FADD V1.2D, V1.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 16(R7)
-	FMOVQ   32(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d442 // FADD V2.2D, V2.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   32(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 32(R7)
-	FMOVQ   48(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d463 // FADD V3.2D, V3.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 48(R7)
-	FMOVQ   64(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d484 // FADD V4.2D, V4.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   64(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 64(R7)
-	FMOVQ   80(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d4a5 // FADD V5.2D, V5.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 80(R7)
-	FMOVQ   96(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d4c6 // FADD V6.2D, V6.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   96(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 96(R7)
-	FMOVQ   112(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d4e7 // FADD V7.2D, V7.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 112(R7)
-	FMOVQ   128(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d508 // FADD V8.2D, V8.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   128(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 128(R7)
-	FMOVQ   144(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d529 // FADD V9.2D, V9.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 144(R7)
-	FMOVQ   160(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d54a // FADD V10.2D, V10.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   160(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 160(R7)
-	FMOVQ   176(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d56b // FADD V11.2D, V11.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 176(R7)
-	FMOVQ   192(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d58c // FADD V12.2D, V12.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   192(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 192(R7)
-	FMOVQ   208(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d5ad // FADD V13.2D, V13.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	WORD    $0x4e74d674 // FADD V20.2D, V19.2D, V20.2D
-	FMOVQ   F20, 208(R7)
-	FMOVQ   224(R2), F18
-	WORD    $0x4ef0f653 // FMIN V19.2D, V18.2D, V16.2D
-	WORD    $0x4e73d5ce // FADD V14.2D, V14.2D, V19.2D
-	WORD    $0x4ef1f652 // FMIN V18.2D, V18.2D, V17.2D
-	WORD    $0x4ef3d653 // FSUB V19.2D, V18.2D, V19.2D
-	FLDPQ   224(R7), (F18, F20)
-	WORD    $0x4e72d672 // FADD V18.2D, V19.2D, V18.2D
-	FMOVQ   F18, 224(R7)
-	FMOVQ   240(R2), F18
-	WORD    $0x4ef0f650 // FMIN V16.2D, V18.2D, V16.2D
-	WORD    $0x4e70d5ef // FADD V15.2D, V15.2D, V16.2D
-	WORD    $0x4ef1f651 // FMIN V17.2D, V18.2D, V17.2D
-	WORD    $0x4ef0d630 // FSUB V16.2D, V17.2D, V16.2D
-	WORD    $0x4e74d614 // FADD V20.2D, V16.2D, V20.2D
-	FMOVQ   F20, 240(R7)
-	ADD     $256, R2
+	MOVD    R6, R8
+	SUB     R7, R8
+	CMP     $0, R8
+	BGE     skip5
+	MOVD    $0, R8
+
+skip5:
+
+loop6:
+	FLDPQ   0(R5), (F9, F10)
+	FMOVQ   32(R5), F11
+	VFMLA   V9.D2, V9.D2, V6.D2
+	WORD    $0x4e66d463 // FADD V3.2D, V3.2D, V6.2D
+	VFMLA   V10.D2, V10.D2, V7.D2
+	WORD    $0x4e67d484 // FADD V4.2D, V4.2D, V7.2D
+	VFMLA   V11.D2, V11.D2, V8.D2
+	WORD    $0x4e68d4a5 // FADD V5.2D, V5.2D, V8.2D
+	ADD     R3<<3, R5, R5
+	SUB     R3, R6
+	CMP     R6, R8
+	BLT     loop6
+	WORD    $0x4e66d400 // FADD V0.2D, V0.2D, V6.2D
+	WORD    $0x4e60d463 // FADD V3.2D, V3.2D, V0.2D
+	WORD    $0x4e67d421 // FADD V1.2D, V1.2D, V7.2D
+	WORD    $0x4e61d484 // FADD V4.2D, V4.2D, V1.2D
+	WORD    $0x4e68d442 // FADD V2.2D, V2.2D, V8.2D
+	WORD    $0x4e62d4a5 // FADD V5.2D, V5.2D, V2.2D
+	CMP     $1, R6
+	BGE     loop4
+
+skip3:
+	FMOVQ   F0, 0(R0)
+	FMOVQ   F3, 0(R1)
+	FMOVQ   F1, 16(R0)
+	FMOVQ   F4, 16(R1)
+	FMOVQ   F2, 32(R0)
+	FMOVQ   F5, 32(R1)
+	ADD     $48, R0
+	ADD     $48, R1
+	ADD     $48, R2
+	SUB     $6, R4
+	CMP     $6, R4
+	BGE     loop2
+
+skip1:
+	RET
+
+DATA panelRootsNEONF32Constants<>+0(SB)/8, $0xbff0000000000000
+DATA panelRootsNEONF32Constants<>+8(SB)/8, $0xbff0000000000000
+GLOBL panelRootsNEONF32Constants<>(SB), RODATA|NOPTR, $16
+
+// func panelRootsNEONF32(dst []float64, stride int, sums []float32, rowNorms []float64, rowLimits []float64, columnNorms []float64, columnLimits []float64) float64
+TEXT ·panelRootsNEONF32(SB), NOSPLIT, $0-160
+	MOVD    $panelRootsNEONF32Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    sums_base+32(FP), R1
+	MOVD    rowNorms_base+56(FP), R2
+	MOVD    rowLimits_base+80(FP), R3
+	VMOVI   $0, V0.B16
+	FMOVQ   0(R26), F1
+	MOVD    rowNorms_len+64(FP), R4
+	CMP     $1, R4
+	BLT     skip1
+
+loop2:
+	VLD1R   (R2), [V2.D2]
+	VLD1R   (R3), [V3.D2]
+	MOVD    R0, R5
+	MOVD    columnNorms_base+104(FP), R6
+	MOVD    columnLimits_base+128(FP), R7
+	MOVD    columnNorms_len+112(FP), R8
+	CMP     $6, R8
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVD   0(R1), F5
+	WORD    $0x0e6178a5 // FCVTL V5.2D, V5.2S
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   0(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 0(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	FMOVQ   16(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVD   8(R1), F5
+	WORD    $0x0e6178a5 // FCVTL V5.2D, V5.2S
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   16(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 16(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	FMOVQ   32(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVD   16(R1), F5
+	WORD    $0x0e6178a5 // FCVTL V5.2D, V5.2S
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   32(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 32(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	ADD     $48, R5
+	ADD     $24, R1
+	ADD     $48, R6
+	ADD     $48, R7
+	SUB     $6, R8
+	CMP     $6, R8
+	BGE     loop4
+
+skip3:
+	MOVD    stride+24(FP), R5
+	ADD     R5<<3, R0, R0
+	ADD     $8, R2
 	ADD     $8, R3
-	ADD     $8, R4
-	ADD     $8, R5
-	SUBS    $1, R6
+	SUBS    $1, R4
 	BGT     loop2
 
 skip1:
-	FSTPQ   (F0, F1), 0(R0)
-	FSTPQ   (F2, F3), 32(R0)
-	FSTPQ   (F4, F5), 64(R0)
-	FSTPQ   (F6, F7), 96(R0)
-	FSTPQ   (F8, F9), 128(R0)
-	FSTPQ   (F10, F11), 160(R0)
-	FSTPQ   (F12, F13), 192(R0)
-	FSTPQ   (F14, F15), 224(R0)
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVD   F1, ret+152(FP)
+	RET
+
+DATA panelRootsNEONF64Constants<>+0(SB)/8, $0xbff0000000000000
+DATA panelRootsNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
+GLOBL panelRootsNEONF64Constants<>(SB), RODATA|NOPTR, $16
+
+// func panelRootsNEONF64(dst []float64, stride int, sums []float64, rowNorms []float64, rowLimits []float64, columnNorms []float64, columnLimits []float64) float64
+TEXT ·panelRootsNEONF64(SB), NOSPLIT, $0-160
+	MOVD    $panelRootsNEONF64Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    sums_base+32(FP), R1
+	MOVD    rowNorms_base+56(FP), R2
+	MOVD    rowLimits_base+80(FP), R3
+	VMOVI   $0, V0.B16
+	FMOVQ   0(R26), F1
+	MOVD    rowNorms_len+64(FP), R4
+	CMP     $1, R4
+	BLT     skip1
+
+loop2:
+	VLD1R   (R2), [V2.D2]
+	VLD1R   (R3), [V3.D2]
+	MOVD    R0, R5
+	MOVD    columnNorms_base+104(FP), R6
+	MOVD    columnLimits_base+128(FP), R7
+	MOVD    columnNorms_len+112(FP), R8
+	CMP     $6, R8
+	BLT     skip3
+
+loop4:
+	FMOVQ   0(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVQ   0(R1), F5
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   0(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 0(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	FMOVQ   16(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVQ   16(R1), F5
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   16(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 16(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	FMOVQ   32(R6), F4
+	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
+	FMOVQ   32(R1), F5
+	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	FMOVQ   32(R7), F4
+	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
+	WORD    $0x6ee4e4a4 // FCMGT V4.2D, V5.2D, V4.2D
+	WORD    $0x6ee1f8a5 // FSQRT V5.2D, V5.2D
+	VBSL    V1.B16, V5.B16, V4.B16
+	FMOVQ   F4, 32(R5)
+	WORD    $0x4ee4f400 // FMIN V0.2D, V0.2D, V4.2D
+	ADD     $48, R5
+	ADD     $48, R1
+	ADD     $48, R6
+	ADD     $48, R7
+	SUB     $6, R8
+	CMP     $6, R8
+	BGE     loop4
+
+skip3:
+	MOVD    stride+24(FP), R5
+	ADD     R5<<3, R0, R0
+	ADD     $8, R2
+	ADD     $8, R3
+	SUBS    $1, R4
+	BGT     loop2
+
+skip1:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4ee1f401 // FMIN V1.2D, V0.2D, V1.2D
+	FMOVD   F1, ret+152(FP)
+	RET
+
+// func rowDistancesNEONF32(dst []float32, row []float32, columns []float32)
+TEXT ·rowDistancesNEONF32(SB), NOSPLIT, $0-72
+	MOVD    row_base+24(FP), R0
+	MOVD    columns_base+48(FP), R1
+	MOVD    columns_len+56(FP), R2
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	CMP     $24, R2
+	BLT     skip1
+
+loop2:
+	VLD1R   (R0), [V6.S4]
+	FLDPQ   0(R1), (F7, F8)
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V0.S4
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V1.S4
+	FLDPQ   32(R1), (F7, F8)
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V2.S4
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V3.S4
+	FLDPQ   64(R1), (F7, F8)
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V4.S4
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V5.S4
+	ADD     $96, R0
+	ADD     $96, R1
+	SUB     $24, R2
+	CMP     $24, R2
+	BGE     loop2
+
+skip1:
+	CMP     $12, R2
+	BLT     skip3
+
+loop4:
+	VLD1R   (R0), [V6.S4]
+	FLDPQ   0(R1), (F7, F8)
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V0.S4
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	VFMLA   V8.S4, V8.S4, V1.S4
+	FMOVQ   32(R1), F7
+	WORD    $0x4ea7d4c7 // FSUB V7.4S, V6.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V2.S4
+	ADD     $48, R0
+	ADD     $48, R1
+	SUB     $12, R2
+	CMP     $12, R2
+	BGE     loop4
+
+skip3:
+	MOVD    dst_base+0(FP), R0
+	WORD    $0x4e23d403 // FADD V3.4S, V0.4S, V3.4S
+	WORD    $0x4e24d424 // FADD V4.4S, V1.4S, V4.4S
+	FSTPQ   (F3, F4), 0(R0)
+	WORD    $0x4e25d445 // FADD V5.4S, V2.4S, V5.4S
+	FMOVQ   F5, 32(R0)
+	RET
+
+// func rowDistancesNEONF64(dst []float64, row []float64, columns []float64)
+TEXT ·rowDistancesNEONF64(SB), NOSPLIT, $0-72
+	MOVD    row_base+24(FP), R0
+	MOVD    columns_base+48(FP), R1
+	MOVD    columns_len+56(FP), R2
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	VMOVI   $0, V4.B16
+	VMOVI   $0, V5.B16
+	CMP     $12, R2
+	BLT     skip1
+
+loop2:
+	VLD1R   (R0), [V6.D2]
+	FLDPQ   0(R1), (F7, F8)
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V0.D2
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V1.D2
+	FLDPQ   32(R1), (F7, F8)
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V2.D2
+	ADD     $48, R0, R16
+	VLD1R   (R16), [V6.D2]
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V3.D2
+	FLDPQ   64(R1), (F7, F8)
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V4.D2
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V5.D2
+	ADD     $96, R0
+	ADD     $96, R1
+	SUB     $12, R2
+	CMP     $12, R2
+	BGE     loop2
+
+skip1:
+	CMP     $6, R2
+	BLT     skip3
+
+loop4:
+	VLD1R   (R0), [V6.D2]
+	FLDPQ   0(R1), (F7, F8)
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V0.D2
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	VFMLA   V8.D2, V8.D2, V1.D2
+	FMOVQ   32(R1), F7
+	WORD    $0x4ee7d4c7 // FSUB V7.2D, V6.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V2.D2
+	ADD     $48, R0
+	ADD     $48, R1
+	SUB     $6, R2
+	CMP     $6, R2
+	BGE     loop4
+
+skip3:
+	MOVD    dst_base+0(FP), R0
+	WORD    $0x4e63d403 // FADD V3.2D, V0.2D, V3.2D
+	WORD    $0x4e64d424 // FADD V4.2D, V1.2D, V4.2D
+	FSTPQ   (F3, F4), 0(R0)
+	WORD    $0x4e65d445 // FADD V5.2D, V2.2D, V5.2D
+	FMOVQ   F5, 32(R0)
 	RET

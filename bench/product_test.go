@@ -17,9 +17,9 @@ func BenchmarkProduct(b *testing.B) {
 	}{
 		{"Center/float32", productCenter[float32]},
 		{"Center/float64", productCenter[float64]},
-		{"Screen", productScreen},
-		{"SquaredDistances/float32", productDistances[float32]},
-		{"SquaredDistances/float64", productDistances[float64]},
+		{"Candidates", productCandidates},
+		{"PanelProduct/float32", productPanels[float32]},
+		{"PanelProduct/float64", productPanels[float64]},
 		{"SwapCosts", productSwaps},
 	} {
 		b.Run(k.name, func(b *testing.B) {
@@ -49,18 +49,18 @@ func productCenter[T float32 | float64](set isa.Set) (func(), int) {
 	return func() { asm.Center(set, dst, x, origin, 2) }, 4 * n
 }
 
-func productScreen(set isa.Set) (func(), int) {
-	const rows, depth = 8, 256
-	values, w := productValues[float32], 3*isa.Lanes[float32](set)
-	out, least, start, queries, panel := values(rows*w), values(rows), values(w), values(rows*depth), values(w*depth/2)
-	return func() { asm.Screen(set, out, least, start, 0, queries, panel) }, 2 * rows * w * depth
+func productCandidates(set isa.Set) (func(), int) {
+	const n, depth = 96, 64
+	values, w, hits := productValues[float32], asm.PanelWidth[float32](set), make([]int, 2*n)
+	sums, limits, starts, queries, panel := values(n*w), values(2*n), values(w), values(n*depth), values(w*depth/2)
+	return func() { asm.Candidates(set, sums, hits, queries, limits, starts, panel, 0) }, 2 * n * w * depth
 }
 
-func productDistances[T float32 | float64](set isa.Set) (func(), int) {
+func productPanels[T float32 | float64](set isa.Set) (func(), int) {
 	const depth = 128
-	w := max(2*isa.Lanes[T](set), 4)
+	w := asm.PanelWidth[T](set)
 	dst, rows, columns := productValues[T](w*w), productValues[T](w*depth), productValues[T](w*depth)
-	return func() { asm.SquaredDistances(set, dst, rows, columns) }, 3 * w * w * depth
+	return func() { asm.PanelProduct(set, dst, rows, columns, 1) }, 2 * w * w * depth
 }
 
 func productSwaps(set isa.Set) (func(), int) {

@@ -3,97 +3,70 @@ package pairwise
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine"
+	"github.com/simdist/simdist/internal/engine/search"
 	"github.com/simdist/simdist/metric"
 )
 
+// A Neighbor is an item of a gallery, and its distance from a query.
+type Neighbor struct {
+	Index    int
+	Distance float64
+}
+
 // An Index is a gallery of items prepared for exact search. It is immutable,
-// and safe for concurrent use.
+// and safe for concurrent use. Make one with [NewIndex].
 //
 // Neighbours come nearest first, and at equal distances by rising index.
 type Index[T grid.Float] struct {
-	distance metric.Distance[T]
-	gallery  []grid.Grid[T]
-	threads  int
-	searcher searcher[T]
+	segment *search.Segment[T]
+	threads int
 }
 
-// A searcher is one way to go through a gallery.
-type searcher[T grid.Float] interface {
-	// Grain returns the most queries to search at once, and the fewest items of
-	// the gallery that are worth a goroutine.
-	Grain() (queries, items int)
-	// Begin prepares queries.
-	Begin(ctx context.Context, queries []grid.Grid[T], threads int) (scanner, error)
-}
-
-// A scanner is a group of prepared queries.
-type scanner interface {
-	// scan offers to the list of each query every item of part that may belong on
-	// it, and counts the pairs on m. Different parts may be scanned concurrently.
-	scan(ctx context.Context, part Span, lists []shortlist, threads int, m *meter) error
-	// end gives back the scanner's memory.
-	end()
-}
+var errZeroIndex = errors.New("the index is a zero value: make it with pairwise.NewIndex")
 
 // NewIndex prepares gallery for searches under d. It copies the items, unless
 // [WithSharedItems] is given. [WithThreads] also holds for the searches.
 func NewIndex[T grid.Float](ctx context.Context, d metric.Distance[T], gallery []grid.Grid[T], options ...Option) (*Index[T], error) {
-	if len(gallery) == 0 {
-		return nil, errNoItems
-	}
 	s := settings{}.with(options)
-	err := checkItems(ctx, d, gallery, gallery[0], 0, s.threads)
-	if err != nil {
-		return nil, err
-	}
-	x := &Index[T]{distance: d, gallery: slices.Clone(gallery), threads: s.threads}
+	gallery = slices.Clone(gallery)
 	if !s.shared {
-		if err := detach(ctx, x.gallery, s.threads); err != nil {
+		if err := detach(ctx, gallery, s.Threads); err != nil {
 			return nil, err
 		}
 	}
-	m := &meter{report: s.report}
-	m.start(0, int64(len(gallery)))
-	if x.searcher, err = newSearcher(ctx, d, x.gallery, s.threads, m); err != nil {
-		return nil, err
-	}
-	if m.done < m.total {
-		m.add(m.total - m.done)
-	}
-	return x, nil
-}
-
-func newSearcher[T grid.Float](ctx context.Context, d metric.Distance[T], gallery []grid.Grid[T], threads int, m *meter) (searcher[T], error) {
-	linear := engine.Of(d)
-	if linear.Embedding == nil || len(gallery) < minScreened {
-		return newSweep(ctx, sourceOf(d), gallery, threads, m)
-	}
-	embedding, err := linear.Embedding(gallery[0])
+	segment, err := search.NewSegment(ctx, d, gallery, s.Options)
 	if err != nil {
 		return nil, err
 	}
-	return newScreen(ctx, d, embedding, gallery, threads, m)
+	return &Index[T]{segment, s.Threads}, nil
 }
 
-// detach gives items memory of their own.
+// detach gives items memory of their own. Equal shapes are stored once, which
+// saves a search a cache miss for each item that it measures.
 func detach[T grid.Float](ctx context.Context, items []grid.Grid[T], threads int) error {
-	return eachSpan(ctx, threads, len(items), 64, func(span Span) error {
+	return engine.EachSpan(ctx, threads, len(items), 1024, func(span engine.Span) error {
+		var shape []int
 		for i := span.Start; i < span.End; i++ {
-			items[i].Shape, items[i].Data = slices.Clone(items[i].Shape), slices.Clone(items[i].Data)
+			if !slices.Equal(shape, items[i].Shape) {
+				shape = slices.Clone(items[i].Shape)
+			}
+			items[i].Shape, items[i].Data = shape, slices.Clone(items[i].Data)
 		}
 		return nil
 	})
 }
 
 // Len returns the number of items in the gallery.
-func (x *Index[T]) Len() int { return len(x.gallery) }
+func (x *Index[T]) Len() int {
+	if x.segment == nil {
+		return 0
+	}
+	return x.segment.Len()
+}
 
 // Nearest returns the k items nearest to query, or all of them if the gallery
 // holds fewer.
@@ -104,18 +77,83 @@ func (x *Index[T]) Nearest(ctx context.Context, query grid.Grid[T], k int) ([]Ne
 // NearestEach returns what [Index.Nearest] does for each of queries, and is
 // several times faster than asking one by one.
 func (x *Index[T]) NearestEach(ctx context.Context, queries []grid.Grid[T], k int, options ...Option) ([][]Neighbor, error) {
-	if k < 1 {
-		return nil, fmt.Errorf("k is %d: ask for at least 1 neighbour", k)
-	}
-	return x.search(ctx, queries, shortlist{k: k, limit: math.Inf(1)}, options)
+	return x.find(ctx, queries, search.Nearest(k), options)
+}
+
+// NearestOthers returns, for each item of the gallery, its k nearest among the
+// others. An item is never its own neighbour, but its duplicates are.
+func (x *Index[T]) NearestOthers(ctx context.Context, k int, options ...Option) ([][]Neighbor, error) {
+	return x.others(ctx, search.Nearest(k), options)
 }
 
 // Within returns the items whose distance from query is at most radius.
 func (x *Index[T]) Within(ctx context.Context, query grid.Grid[T], radius float64) ([]Neighbor, error) {
-	if !(radius >= 0) {
-		return nil, fmt.Errorf("the radius is %v: it must be 0 or more", radius)
+	return only(x.WithinEach(ctx, []grid.Grid[T]{query}, radius))
+}
+
+// WithinEach returns what [Index.Within] does for each of queries, and is several
+// times faster than asking one by one.
+func (x *Index[T]) WithinEach(ctx context.Context, queries []grid.Grid[T], radius float64, options ...Option) ([][]Neighbor, error) {
+	return x.find(ctx, queries, search.Within(radius), options)
+}
+
+// WithinOthers returns, for each item of the gallery, the others whose distance
+// from it is at most radius. With a small radius those are its near duplicates.
+func (x *Index[T]) WithinOthers(ctx context.Context, radius float64, options ...Option) ([][]Neighbor, error) {
+	return x.others(ctx, search.Within(radius), options)
+}
+
+// OutlierScores returns each item's mean distance to its k nearest among the
+// others, or to all of them if they are fewer. The oddest item scores highest.
+func (x *Index[T]) OutlierScores(ctx context.Context, k int, options ...Option) ([]float64, error) {
+	if x.Len() == 1 {
+		return nil, errors.New("there is 1 item: an outlier needs at least 2")
 	}
-	return only(x.search(ctx, []grid.Grid[T]{query}, shortlist{k: math.MaxInt, limit: radius}, nil))
+	found, err := x.NearestOthers(ctx, k, options...)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]float64, len(found))
+	for i, neighbors := range found {
+		for _, n := range neighbors {
+			scores[i] += n.Distance / float64(len(neighbors))
+		}
+	}
+	return scores, nil
+}
+
+func (x *Index[T]) find(ctx context.Context, queries []grid.Grid[T], goal search.Goal, options []Option) ([][]Neighbor, error) {
+	if x.segment == nil {
+		return nil, errZeroIndex
+	}
+	return export(search.Find(ctx, []search.Part[T]{{Segment: x.segment}}, queries, goal, x.options(options)))
+}
+
+func (x *Index[T]) others(ctx context.Context, goal search.Goal, options []Option) ([][]Neighbor, error) {
+	if x.segment == nil {
+		return nil, errZeroIndex
+	}
+	return export(x.segment.Others(ctx, goal, x.options(options)))
+}
+
+func (x *Index[T]) options(options []Option) search.Options {
+	return settings{Options: search.Options{Threads: x.threads}}.with(options).Options
+}
+
+// export gives the engine's neighbours this package's type, and lets go of each
+// list as it does.
+func export(found [][]search.Neighbor, err error) ([][]Neighbor, error) {
+	if err != nil {
+		return nil, err
+	}
+	lists := make([][]Neighbor, len(found))
+	for q, list := range found {
+		lists[q], found[q] = slices.Grow(lists[q], len(list)), nil
+		for _, n := range list {
+			lists[q] = append(lists[q], Neighbor(n))
+		}
+	}
+	return lists, nil
 }
 
 // only returns the result of a search with a single query.
@@ -123,73 +161,8 @@ func only(found [][]Neighbor, err error) ([]Neighbor, error) {
 	if err == nil {
 		return found[0], nil
 	}
-	var item *grid.ItemError
-	if errors.As(err, &item) && item.Arg == 1 {
+	if item, ok := errors.AsType[*grid.ItemError](err); ok && item.Arg == 1 {
 		item.Index = -1
 	}
 	return nil, err
-}
-
-// search fills a copy of empty for each query. Threads share out the queries
-// or, where those are few, the gallery.
-func (x *Index[T]) search(ctx context.Context, queries []grid.Grid[T], empty shortlist, options []Option) ([][]Neighbor, error) {
-	s := settings{threads: x.threads}.with(options)
-	if err := checkItems(ctx, x.distance, queries, x.gallery[0], 1, s.threads); err != nil {
-		return nil, err
-	}
-	m := &meter{report: s.report}
-	m.start(0, int64(len(queries))*int64(x.Len()))
-	group, _ := x.searcher.Grain()
-	outer, inner := 1, s.threads
-	if share := len(queries) / s.threads; share >= minShare {
-		outer, inner = s.threads, 1
-		if outer > 1 {
-			// Several groups for each thread even out their loads.
-			group = min(group, ceilDiv(share, 4*minShare)*minShare)
-		}
-	}
-	found := make([][]Neighbor, len(queries))
-	err := eachSpan(ctx, outer, len(queries), group, func(span Span) error {
-		err := x.searchGroup(ctx, queries[span.Start:span.End], found[span.Start:], empty, inner, m)
-		var pair *pairError
-		if errors.As(err, &pair) {
-			return pair.at(place{1, span.Start}, place{})
-		}
-		return place{1, span.Start}.ofItem(err)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return found, nil
-}
-
-// minShare is the fewest queries that a thread takes for itself.
-const minShare = 8
-
-// searchGroup searches a part of the gallery on each thread, and merges the lists.
-func (x *Index[T]) searchGroup(ctx context.Context, queries []grid.Grid[T], found [][]Neighbor, empty shortlist, threads int, m *meter) error {
-	group, err := x.searcher.Begin(ctx, queries, threads)
-	if err != nil {
-		return err
-	}
-	defer group.end()
-	_, grain := x.searcher.Grain()
-	length := ceilDiv(ceilDiv(x.Len(), threads), grain) * grain
-	parts := ceilDiv(x.Len(), length)
-	lists := slices.Repeat([]shortlist{empty}, parts*len(queries))
-	err = par.For(ctx, threads, parts, func(_, p int) error {
-		return group.scan(ctx, nthSpan(p, length, x.Len()), lists[p*len(queries):][:len(queries)], threads/parts, m)
-	})
-	if err != nil {
-		return err
-	}
-	for q := range queries {
-		for p := 1; p < parts; p++ {
-			for _, n := range lists[p*len(queries)+q].kept {
-				lists[q].offer(n)
-			}
-		}
-		found[q] = lists[q].sorted()
-	}
-	return nil
 }

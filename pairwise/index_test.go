@@ -7,20 +7,17 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/engine"
+	et "github.com/simdist/simdist/internal/engine/enginetest"
 	"github.com/simdist/simdist/metric"
 )
 
 func bruteForce[T grid.Float](d metric.Distance[T], gallery []grid.Grid[T], query grid.Grid[T]) []Neighbor {
 	all := make([]Neighbor, len(gallery))
 	for j, item := range gallery {
-		all[j] = Neighbor{j, must(d.Distance(query, item))}
+		all[j] = Neighbor{j, et.Must(d.Distance(query, item))}
 	}
 	slices.SortStableFunc(all, func(a, b Neighbor) int { return cmp.Compare(a.Distance, b.Distance) })
 	return all
@@ -32,21 +29,21 @@ func TestNearestIsExact(t *testing.T) {
 }
 
 func testNearest[T grid.Float](t *testing.T) {
-	items := noise[T](1, 330, 5)
+	items := et.Noise[T](1, 330, 5)
 	for _, item := range items {
 		for k, v := range item.Data {
 			item.Data[k] = T(math.Round(float64(v))) // many ties
 		}
 	}
 	gallery, queries := items[:300], items[295:]
-	for name, d := range distances[T]() {
-		index := must(NewIndex(t.Context(), d, gallery, watchProgress(t, 0, 300)))
+	for name, d := range et.Distances[T]() {
+		index := et.Must(NewIndex(t.Context(), d, gallery, WithProgress(et.WatchProgress(t, 0, 300))))
 		var want [][]Neighbor
 		for _, query := range queries {
 			want = append(want, bruteForce(d, gallery, query))
 		}
 		for _, c := range []struct{ k, threads int }{{1, 1}, {7, 2}, {300, 7}, {math.MaxInt, 3}} {
-			found := must(index.NearestEach(t.Context(), queries, c.k, WithThreads(c.threads), watchProgress(t, 0, 35*300)))
+			found := et.Must(index.NearestEach(t.Context(), queries, c.k, WithThreads(c.threads), WithProgress(et.WatchProgress(t, 0, 35*300))))
 			for q := range queries {
 				if !slices.Equal(found[q], want[q][:min(c.k, 300)]) {
 					t.Fatalf("%s, %+v: query %d finds %v, want %v", name, c, q, found[q], want[q][:min(c.k, 300)])
@@ -54,24 +51,24 @@ func testNearest[T grid.Float](t *testing.T) {
 			}
 		}
 		within := slices.DeleteFunc(want[0], func(n Neighbor) bool { return n.Distance > 2 })
-		if found := must(index.Within(t.Context(), queries[0], 2)); !slices.Equal(found, within) {
+		if found := et.Must(index.Within(t.Context(), queries[0], 2)); !slices.Equal(found, within) {
 			t.Errorf("%s: %v are within 2, want %v", name, found, within)
 		}
 	}
 }
 
-// Threads share out a gallery this large, and its duplicates overflow a sieve.
+// Threads share out a gallery this large, and its duplicates overflow the room for candidates.
 func TestOneQueryInALargeGallery(t *testing.T) {
-	d, gallery := metric.NewEuclidean[float32](), noise[float32](1, 2000, 600)
+	d, gallery := metric.NewEuclidean[float32](), et.Noise[float32](1, 2000, 600)
 	for j := 100; j < 1900; j++ {
 		gallery[j] = gallery[99]
 	}
-	index := must(NewIndex[float32](t.Context(), d, gallery, WithThreads(2)))
+	index := et.Must(NewIndex[float32](t.Context(), d, gallery, WithThreads(2)))
 	var group sync.WaitGroup
 	for _, j := range []int{0, 99, 1999} {
 		group.Go(func() {
 			want := bruteForce[float32](d, gallery, gallery[j])[:4]
-			if found := must(index.Nearest(t.Context(), gallery[j], 4)); !slices.Equal(found, want) {
+			if found := et.Must(index.Nearest(t.Context(), gallery[j], 4)); !slices.Equal(found, want) {
 				t.Errorf("item %d finds %v, want %v", j, found, want)
 			}
 		})
@@ -80,50 +77,38 @@ func TestOneQueryInALargeGallery(t *testing.T) {
 }
 
 func TestIndexOutlivesChangesToTheGallery(t *testing.T) {
-	for name, d := range distances[float64]() {
-		gallery := line(40)
-		index := must(NewIndex(t.Context(), d, gallery))
+	for name, d := range et.Distances[float64]() {
+		gallery := et.Line(40)
+		index := et.Must(NewIndex(t.Context(), d, gallery))
 		gallery[5].Data[0], gallery[5].Shape[0], gallery[6] = 99, 2, grid.Grid[float64]{}
-		if found := must(index.Nearest(t.Context(), line(6)[5], 1)); found[0] != (Neighbor{5, 0}) {
+		if found := et.Must(index.Nearest(t.Context(), et.Line(6)[5], 1)); found[0] != (Neighbor{5, 0}) {
 			t.Errorf("%s: found %v", name, found)
 		}
 	}
 }
 
-func TestSearchPassesItsLimits(t *testing.T) {
-	s := newSpy()
-	index := must(NewIndex[float64](t.Context(), s, line(500), WithThreads(1)))
-	found := must(index.Nearest(t.Context(), line(4)[3], 3))
-	if want := []Neighbor{{3, 0}, {2, 1}, {4, 1}}; !slices.Equal(found, want) {
-		t.Errorf("found %v, want %v", found, want)
-	}
-	if s.abandoned.Load() != 500-lanes || s.prepared.Load() != 501 {
-		t.Errorf("%d pairs abandoned and %d items prepared", s.abandoned.Load(), s.prepared.Load())
-	}
-}
-
 func TestIndexErrors(t *testing.T) {
-	ctx, bad := t.Context(), line(50)
+	ctx, bad := t.Context(), et.Line(50)
 	bad[45].Data[0] = math.Inf(-1)
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
-	all := distances[float64]()
-	all["spy"] = newSpy()
+	all := et.Distances[float64]()
+	all["spy"] = et.NewSpy(false)
 	for name, d := range all {
 		_, err := NewIndex(ctx, d, nil)
-		wantError(t, err, "no items")
+		et.WantError(t, err, "no items")
 		if _, err = NewIndex(ctx, d, bad); name != "func" {
-			wantItemError(t, err, 0, 45)
+			et.WantItemError(t, err, 0, 45)
 		}
-		index := must(NewIndex(ctx, d, line(20)))
+		index := et.Must(NewIndex(ctx, d, et.Line(20)))
 		_, err = index.NearestEach(ctx, bad, 1)
-		wantItemError(t, err, 1, 45)
+		et.WantItemError(t, err, 1, 45)
 		_, err = index.Nearest(ctx, bad[45], 1)
-		wantItemError(t, err, 1, -1)
+		et.WantItemError(t, err, 1, -1)
 		_, err = index.Nearest(ctx, bad[0], 0)
-		wantError(t, err, "k is 0")
+		et.WantError(t, err, "k is 0")
 		_, err = index.Within(ctx, bad[0], math.NaN())
-		wantError(t, err, "radius is NaN")
+		et.WantError(t, err, "radius is NaN")
 		if _, err = index.Nearest(cancelled, bad[0], 1); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: the error is %v", name, err)
 		}
@@ -142,35 +127,6 @@ func TestVote(t *testing.T) {
 		}
 		if got := Vote(neighbors, labels); got != want {
 			t.Errorf("%v vote for %q, want %q", order, got, want)
-		}
-	}
-}
-
-// A tally is a linear metric that counts the pairs that it is given.
-type tally struct {
-	engine.Declaration[float64]
-	inner metric.Distance[float64]
-	calls atomic.Int64
-}
-
-func (c *tally) Distance(a, b grid.Grid[float64]) (float64, error) {
-	c.calls.Add(1)
-	return c.inner.Distance(a, b)
-}
-
-func TestScreeningLeavesFewPairs(t *testing.T) {
-	for _, c := range []struct{ scale, offset float64 }{{1, 0}, {1, 1e9}, {1e-200, 0}, {1e200, 0}} {
-		items := noise[float64](1, 420, 8, 8)
-		for _, item := range items {
-			floats.Scale(c.scale, item.Data)
-			floats.AddConst(c.offset, item.Data)
-		}
-		items[0].Data[0] = 1e60 * c.scale // an outlier must not blunt the bounds of the others
-		d := &tally{inner: distances[float64]()["imed"]}
-		engine.Declare(d, engine.Of(d.inner))
-		must(must(NewIndex[float64](t.Context(), d, items[:400])).NearestEach(t.Context(), items[400:], 1))
-		if d.calls.Load() > 3*20 {
-			t.Errorf("%+v: %d pairs were measured for 20 queries", c, d.calls.Load())
 		}
 	}
 }

@@ -9,15 +9,23 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
 // Capabilities say what a metric can do. A nil function is something that it
-// cannot. A metric has at most one of Embedding and Prepare.
+// cannot. A metric has at most one of Transform, Embedding and Prepare.
 type Capabilities[T grid.Float] struct {
 	// Check says why item cannot be compared with items like first, which has
 	// passed the check itself unless it is item.
 	Check func(item, first grid.Grid[T]) error
+
+	// Transform belongs to a distance that is Inner between the transforms of its
+	// items. See [Resolve].
+	Transform func(item grid.Grid[T]) (grid.Grid[T], error)
+	Inner     Distance[T]
 
 	// Embedding belongs to a distance ‖A(x − y)‖ with a fixed matrix A. It
 	// returns A for items of the shape of like.
@@ -62,7 +70,7 @@ type Metric[T grid.Float] interface {
 	declared() *Declaration[T]
 }
 
-// Declare gives a new metric its capabilities, of which Check is required.
+// Declare gives a new metric its capabilities.
 func Declare[T grid.Float](m Metric[T], c Capabilities[T]) {
 	*m.declared() = Declaration[T]{owner: m, capabilities: c}
 }
@@ -85,8 +93,8 @@ func Check[T grid.Float](d Distance[T], item, first grid.Grid[T]) error {
 	return err
 }
 
-// Restrict makes d, a [Metric] that is not yet in use, also refuse the items
-// that check does. Check may be given an item that is not valid.
+// Restrict makes d, a [Metric] with a Check that is not yet in use, also refuse
+// the items that check does, which may be given an item that is not valid.
 func Restrict[T grid.Float](d Distance[T], check func(item grid.Grid[T]) error) {
 	declared := d.(Metric[T]).declared()
 	own := declared.capabilities.Check
@@ -126,6 +134,9 @@ type Embedding[T grid.Float] struct {
 	// Error·(‖x‖ + ‖y‖) of the true distance. It is 0 only where A copies
 	// values, and otherwise at least the machine epsilon times ‖A‖.
 	Error float64
+	// Norm, if not nil, gives the ‖x‖ of that bound. It leaves out the values that
+	// A ignores, which may be missing.
+	Norm func(x []T) float64
 	// Identity says that a vector is the item's own values, so that Apply can be
 	// skipped.
 	Identity bool
@@ -134,31 +145,13 @@ type Embedding[T grid.Float] struct {
 	Apply func(dst, x []T)
 }
 
-// A Batch is a list of prepared items. It is immutable.
-type Batch interface {
-	// Fill computes a tile whose rows are items of this batch and whose columns
-	// are items of columns, a batch from the same metric. An entry depends on
-	// its two items alone: it has the same bits in any tile, in either order
-	// and at any number of threads.
-	Fill(ctx context.Context, tile Tile, columns Batch, threads int) error
-}
-
-// A Span is the items from Start up to, but not including, End.
-type Span struct{ Start, End int }
-
-// Len returns the number of items.
-func (s Span) Len() int { return s.End - s.Start }
-
-// A Tile is a rectangle of a distance matrix. The entry for row i and column j
-// is Data[(i-Rows.Start)*Stride+j-Columns.Start].
-type Tile struct {
-	Rows, Columns Span
-	Data          []float64
-	Stride        int
-	// Upper says that only the entries with j > i are needed. The others may
-	// be left alone or overwritten.
-	Upper bool
-	// Limits, if not nil, holds a distance for each row of the tile. An entry
-	// that is greater than its row's limit may be given as +Inf.
-	Limits []float64
+// SquaredNorm returns the ‖x‖² to which Error refers, and a little more if its
+// squares may have underflowed.
+func (e Embedding[T]) SquaredNorm(set isa.Set, x []T) float64 {
+	sum := float64(len(x)) * float64(num.SmallestNormal[T]())
+	if e.Norm != nil {
+		norm := e.Norm(x)
+		return sum + norm*norm
+	}
+	return sum + float64(asm.Dot(set, x, x))
 }

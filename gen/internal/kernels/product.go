@@ -2,99 +2,22 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
-func init() { register("product", center, screen, squaredDistances, swapCosts) }
+// A panel holds w = 3·lanes vectors, with value k of vector j at k·w + j.
 
-var center = vec.Kernel{
-	Name:     "Center",
-	Doc:      "stores (x[i] − origin[i])·scale in dst[i], for each i in dst, and returns the sum of their squares.",
-	Params:   "dst, x, origin []T, scale T",
-	Result:   "T",
-	Requires: []string{"len(x) >= len(dst)", "len(origin) >= len(dst)"},
-	Body: func(b *vec.Builder) {
-		dst, x, origin := b.Slice("dst"), b.Slice("x"), b.Slice("origin")
-		scale, sums := b.Scalar("scale"), b.Zeros(4)
-		b.Sweep(b.Len("dst"), len(sums), []vec.Ptr{dst, x, origin}, func(k int, tail vec.Tail) {
-			at := k * b.Lanes
-			v := b.Mul(b.Sub(b.LoadTail(x.At(at), tail), b.LoadTail(origin.At(at), tail)), scale)
-			b.StoreTail(dst.At(at), v, tail)
-			b.Accumulate(sums[k], v, v)
-		})
-		b.Return(b.Sum(sums...))
-	},
-}
+func init() { register("product", panelProduct, panelNorms, panelRoots, rowDistances) }
 
-// The tile of Screen: 24 sums fill 32 registers, and half of its rows 16.
-const screenRows, screenVectors = 8, 3
+const (
+	panelVectors = 3
+	// panelRun is how many terms a sum takes in registers. So much of two panels stays in L1: 12 kB on AVX2,
+	// and 24 on AVX-512.
+	panelRun = 64
+)
 
-var screen = vec.Kernel{
-	Name: "Screen",
-	Doc: `multiplies n = len(least) queries, 1 or 8, by a panel of w = 3·lanes items:
-
-	out[i·w+j] = start[i·stride+j] + Σₖ queries[k·n+i]·g(k, j)
-
-and stores the minimum of row i in least[i]. The word panel[m·w+j] holds two
-values: g(2m, j) is the word itself, and g(2m+1, j) has the word's low 16 bits as
-its high ones. start may be out. No result may be NaN.`,
-	Params:   "out, least, start []float32, stride int, queries, panel []float32",
-	LaneSize: 4,
-	Requires: []string{
-		"len(least) == 1 || len(least) == 8",
-		"len(out) >= len(least)*3*lanes",
-		"stride == 0 || stride == 3*lanes",
-		"len(start) >= (len(least)-1)*stride+3*lanes",
-		"len(queries) >= len(panel)/(3*lanes)*2*len(least)",
-	},
-	Body: func(b *vec.Builder) {
-		b.IfElse(vec.Equal(b.Len("least"), vec.N(1)), func() { screenTile(b, 0, 1, 1) }, func() {
-			rows := screenRows * b.Registers / 32
-			for first := 0; first < screenRows; first += rows {
-				screenTile(b, first, rows, screenRows)
-			}
-		})
-	},
-}
-
-// screenTile computes the given rows of Screen, of n in all.
-func screenTile(b *vec.Builder, first, rows, n int) {
-	width := screenVectors * b.Lanes
-	queries, panel, sums := b.Slice("queries"), b.Slice("panel"), b.Zeros(rows*screenVectors)
-	b.Chunks(b.Len("panel"), width, func() {
-		words := loadVectors(b, panel, screenVectors)
-		multiply := func(k int) {
-			for i := range rows {
-				q := b.Broadcast(queries.At(k*n + first + i))
-				for v, g := range words {
-					b.Accumulate(sums[i*screenVectors+v], q, g)
-				}
-			}
-		}
-		multiply(0)
-		for v := range words {
-			words[v] = b.ShiftLeft(words[v], 16)
-		}
-		multiply(1)
-		if n == 1 {
-			// One query waits on memory, and the hardware does not fetch across pages.
-			for at := 0; at < width; at += 16 {
-				b.Prefetch(panel.At(1024 + at))
-			}
-		}
-		b.Advance(queries, vec.N(2*n))
-		b.Advance(panel, vec.N(width))
-	})
-	out, least, start, stride := b.Slice("out"), b.Slice("least"), b.Slice("start"), b.Int("stride")
-	if first > 0 {
-		b.Advance(start, b.MulInt(stride, vec.N(first)))
-	}
-	for i := range rows {
-		row := make([]vec.Vec, screenVectors)
-		for v := range row {
-			row[v] = b.Add(sums[i*screenVectors+v], b.Load(start.At(v*b.Lanes)))
-			b.Store(out.At((first+i)*width+v*b.Lanes), row[v])
-		}
-		b.StoreFirst(least.At(first+i), b.Reduce(b.Min, b.Combine(b.Min, row)))
-		b.Advance(start, stride)
-	}
+// panelRows is asm.PanelRows: the most rows that divide a panel in both
+// precisions, and whose sums leave four registers for the operands. That gives
+// 12, 24 and 18 sums, where 2 ports × 4 cycles need 8 (16 with 4 ports).
+func panelRows(b *vec.Builder) int {
+	return map[int]int{16: 6, 32: 4, 64: 8}[b.Lanes*b.LaneSize]
 }
 
 func loadVectors(b *vec.Builder, p vec.Ptr, n int) []vec.Vec {
@@ -105,79 +28,183 @@ func loadVectors(b *vec.Builder, p vec.Ptr, n int) []vec.Vec {
 	return vectors
 }
 
-var squaredDistances = vec.Kernel{
-	Name: "SquaredDistances",
-	Doc: `compares the items of two panels of width w = max(2·lanes, 4):
+// outerProduct adds to each row of sums its element at p times the columns.
+func outerProduct(b *vec.Builder, sums []vec.Vec, p vec.Ptr, columns []vec.Vec) {
+	for i := range len(sums) / len(columns) {
+		x := b.Broadcast(p.At(i))
+		for v, y := range columns {
+			b.Accumulate(sums[i*len(columns)+v], x, y)
+		}
+	}
+}
 
-	dst[i·w+j] = Σₖ (rows[k·w+i] − columns[k·w+j])²
+// takeUpTo takes at most limit from the variable left, and returns what it took.
+func takeUpTo(b *vec.Builder, left vec.Int, limit int) vec.Int {
+	n := b.CopyInt(left)
+	b.If(vec.AtLeast(n, vec.N(limit)), func() { b.SetInt(n, vec.N(limit)) })
+	b.SetInt(left, b.SubInt(left, n))
+	return n
+}
 
-for each row i of dst, which has a multiple of 4. Every sum is taken in the order
-of k, so it does not depend on where its two items stand.`,
-	Params: "dst, rows, columns []T",
+var panelProduct = vec.Kernel{
+	Name: "PanelProduct",
+	Doc: `multiplies two panels of width w = 3·lanes:
+
+	dst[i·w+j] += scale · Σₖ rows[k·w+i]·columns[k·w+j]
+
+for each row i of dst, which has a multiple of [PanelRows]. A sum is taken in the
+order of k, and moves to dst after each 64 terms. So it does not depend on
+where its two vectors stand, or on which of them is the row.`,
+	Params: "dst, rows, columns []T, scale T",
 	Requires: []string{
-		"len(dst)%(4*max(2*lanes, 4)) == 0",
-		"len(rows) >= len(columns)-max(2*lanes, 4)+len(dst)/max(2*lanes, 4)",
+		"len(dst)%(PanelRows(set)*3*lanes) == 0", "len(columns)%(3*lanes) == 0",
+		"len(rows) >= len(columns)-3*lanes+len(dst)/(3*lanes)",
 	},
 	Body: func(b *vec.Builder) {
-		const height, vectors = 4, 2
-		width := vectors * b.Lanes
-		dst, group := b.Slice("dst"), b.Slice("rows")
-		b.Chunks(b.Len("dst"), height*width, func() {
-			rows, columns, sums := b.CopyPtr(group), b.Slice("columns"), b.Zeros(height*vectors)
-			b.Chunks(b.Len("columns"), width, func() {
-				ys := loadVectors(b, columns, vectors)
-				for i := range height {
-					x := b.Broadcast(rows.At(i))
-					for v, y := range ys {
-						difference := b.Sub(x, y)
-						b.Accumulate(sums[i*vectors+v], difference, difference)
-					}
+		const unroll = 4
+		height, width := panelRows(b), panelVectors*b.Lanes
+		rows, columns, left := b.Slice("rows"), b.Slice("columns"), b.Len("columns")
+		b.While(vec.Positive(left), func() {
+			run, dst, group := takeUpTo(b, left, panelRun*width), b.Slice("dst"), b.CopyPtr(rows)
+			b.Advance(rows, run)
+			// The groups of rows share the fetching of the next run.
+			ahead := []vec.Ptr{b.CopyPtr(rows), b.CopyPtr(columns.Index(run))}
+			b.Chunks(b.Len("dst"), height*width, func() {
+				x, y, n, sums := b.CopyPtr(group), b.CopyPtr(columns), b.CopyInt(run), b.Zeros(height*panelVectors)
+				for _, steps := range []int{unroll, 1} {
+					b.Chunks(n, steps*width, func() {
+						for k := range steps {
+							outerProduct(b, sums, x.At(k*width), loadVectors(b, y.At(k*width), panelVectors))
+						}
+						b.Advance(x, vec.N(steps*width))
+						b.Advance(y, vec.N(steps*width))
+						for _, p := range ahead {
+							for at := 0; steps > 1 && at < steps*height; at += 64 / b.LaneSize {
+								b.Prefetch(p.At(at))
+							}
+							b.Advance(p, vec.N(steps*height))
+						}
+					})
 				}
-				b.Advance(rows, vec.N(width))
-				b.Advance(columns, vec.N(width))
+				scale := b.Scalar("scale")
+				for v, sum := range sums {
+					b.Store(dst.At(v*b.Lanes), b.FMA(sum, scale, b.Load(dst.At(v*b.Lanes))))
+				}
+				b.Advance(dst, vec.N(height*width))
+				b.Advance(group, vec.N(height))
 			})
-			for v, sum := range sums {
-				b.Store(dst.At(v*b.Lanes), sum)
-			}
-			b.Advance(dst, vec.N(height*width))
-			b.Advance(group, vec.N(height))
+			b.Advance(columns, run)
 		})
 	},
 }
 
-var swapCosts = vec.Kernel{
-	Name: "SwapCosts",
-	Doc: `weighs 32 candidates for medoid. For each i in owner, in order, and with
-d = strip[32i+c] and kept = min(d, near[i]), it adds kept to joined[c], and
-min(d, far[i]) − kept to losses[32·owner[i]+c]. No value may be NaN.`,
-	Params:   "joined, losses, strip, near, far []float64, owner []int",
+var panelNorms = vec.Kernel{
+	Name: "PanelNorms",
+	Doc: `stores the squared norm of each vector of a panel of width len(norms). It adds
+in the order of [PanelProduct], and stores the total of all the partial sums in
+partials: that bounds the rounding of such a sum.`,
+	Params:   "norms, partials []float64, panel []T",
 	LaneSize: 8,
-	Requires: []string{
-		"len(joined) >= 32", "len(strip) >= 32*len(owner)", "len(near) >= len(owner)", "len(far) >= len(owner)",
-		"allBelow(owner, len(losses)/32)",
-	},
+	Requires: []string{"len(norms) > 0 && len(norms)%(3*lanes) == 0", "len(partials) >= len(norms)", "len(panel)%len(norms) == 0"},
 	Body: func(b *vec.Builder) {
-		const width = 32
-		joined, losses, strip := b.Slice("joined"), b.Slice("losses"), b.Slice("strip")
-		near, far, owner := b.Slice("near"), b.Slice("far"), b.Slice("owner")
-		sums := loadVectors(b, joined, width/b.Lanes)
-		b.Chunks(b.Len("owner"), 1, func() {
-			loss := b.CopyPtr(losses.Index(b.MulInt(b.LoadInt(owner), vec.N(width))))
-			first, second := b.Broadcast(near), b.Broadcast(far)
-			for v, sum := range sums {
-				at := v * b.Lanes
-				d := b.Load(strip.At(at))
-				kept := b.Min(d, first)
-				b.Set(sum, b.Add(sum, kept))
-				b.Store(loss.At(at), b.Add(b.Sub(b.Min(d, second), kept), b.Load(loss.At(at))))
+		norms, partials, first, width := b.Slice("norms"), b.Slice("partials"), b.Slice("panel"), b.Len("norms")
+		b.Chunks(b.Len("norms"), panelVectors*b.Lanes, func() {
+			totals, bounds, panel, left := b.Zeros(panelVectors), b.Zeros(panelVectors), b.CopyPtr(first), b.Len("panel")
+			b.While(vec.Positive(left), func() {
+				sums, end := b.Zeros(panelVectors), b.SubInt(left, b.MulInt(width, vec.N(panelRun)))
+				b.If(vec.Less(end, vec.N(0)), func() { b.SetInt(end, vec.N(0)) })
+				b.DoWhile(vec.Less(end, left), func() {
+					for v, x := range loadVectors(b, panel, panelVectors) {
+						b.Accumulate(sums[v], x, x)
+						b.Set(bounds[v], b.Add(bounds[v], sums[v]))
+					}
+					b.Advance(panel, width)
+					b.SetInt(left, b.SubInt(left, width))
+				})
+				for v, sum := range sums {
+					b.Set(totals[v], b.Add(totals[v], sum))
+					b.Set(bounds[v], b.Add(bounds[v], totals[v]))
+				}
+			})
+			for v := range panelVectors {
+				b.Store(norms.At(v*b.Lanes), totals[v])
+				b.Store(partials.At(v*b.Lanes), bounds[v])
 			}
-			b.Advance(strip, vec.N(width))
-			for _, p := range []vec.Ptr{near, far, owner} {
-				b.Advance(p, vec.N(1))
+			for _, p := range []vec.Ptr{norms, partials, first} {
+				b.Advance(p, vec.N(panelVectors*b.Lanes))
 			}
 		})
-		for v, sum := range sums {
-			b.Store(joined.At(v*b.Lanes), sum)
+	},
+}
+
+var panelRoots = vec.Kernel{
+	Name: "PanelRoots",
+	Doc: `turns products into distances. With w = len(columnNorms) and
+
+	square = (rowNorms[i] + columnNorms[j]) + sums[i·w+j]
+
+it stores √square in dst[i·stride+j] if square > rowLimits[i] + columnLimits[j],
+and −1 otherwise. It returns the least of 0 and what it stored.`,
+	Params:   "dst []float64, stride int, sums []T, rowNorms, rowLimits, columnNorms, columnLimits []float64",
+	Result:   "float64",
+	LaneSize: 8,
+	Requires: []string{
+		"len(columnNorms)%(3*lanes) == 0", "holds(len(dst), len(rowNorms), len(columnNorms), stride)",
+		"len(sums) >= len(rowNorms)*len(columnNorms)", "len(rowLimits) >= len(rowNorms)", "len(columnLimits) >= len(columnNorms)",
+	},
+	Body: func(b *vec.Builder) {
+		row, sums, rowNorms, rowLimits := b.Slice("dst"), b.Slice("sums"), b.Slice("rowNorms"), b.Slice("rowLimits")
+		least, refused := b.Zero(), b.Const(-1)
+		b.Chunks(b.Len("rowNorms"), 1, func() {
+			norm, limit := b.Broadcast(rowNorms), b.Broadcast(rowLimits)
+			dst, norms, limits := b.CopyPtr(row), b.Slice("columnNorms"), b.Slice("columnLimits")
+			b.Chunks(b.Len("columnNorms"), panelVectors*b.Lanes, func() {
+				for at := 0; at < panelVectors*b.Lanes; at += b.Lanes {
+					square := b.Add(b.Add(norm, b.Load(norms.At(at))), b.Load(sums.At(at)))
+					root := b.Select(b.Less(b.Add(limit, b.Load(limits.At(at))), square), b.Sqrt(square), refused)
+					b.Store(dst.At(at), root)
+					b.Set(least, b.Min(least, root))
+				}
+				for _, p := range []vec.Ptr{dst, sums, norms, limits} {
+					b.Advance(p, vec.N(panelVectors*b.Lanes))
+				}
+			})
+			b.Advance(row, b.Int("stride"))
+			b.Advance(rowNorms, vec.N(1))
+			b.Advance(rowLimits, vec.N(1))
+		})
+		b.Return(b.Reduce(b.Min, least))
+	},
+}
+
+var rowDistances = vec.Kernel{
+	Name: "RowDistances",
+	Doc: `compares one vector of a panel of width w = 3·lanes with all of another:
+
+	dst[j] = Σₖ (row[k·w] − columns[k·w+j])²
+
+The even and the odd terms are added apart, each in the order of k.`,
+	Params:   "dst, row, columns []T",
+	Requires: []string{"len(dst) >= 3*lanes", "len(columns)%(3*lanes) == 0", "len(row) > len(columns)-3*lanes"},
+	Body: func(b *vec.Builder) {
+		width := panelVectors * b.Lanes
+		row, columns, left, sums := b.Slice("row"), b.Slice("columns"), b.Len("columns"), b.Zeros(2*panelVectors)
+		for _, steps := range []int{2, 1} {
+			b.Chunks(left, steps*width, func() {
+				for k := range steps {
+					x := b.Broadcast(row.At(k * width))
+					for v := range panelVectors {
+						difference := b.Sub(x, b.Load(columns.At(k*width+v*b.Lanes)))
+						b.Accumulate(sums[k*panelVectors+v], difference, difference)
+					}
+				}
+				b.Advance(row, vec.N(steps*width))
+				b.Advance(columns, vec.N(steps*width))
+			})
+		}
+		dst := b.Slice("dst")
+		for v := range panelVectors {
+			b.Store(dst.At(v*b.Lanes), b.Add(sums[v], sums[panelVectors+v]))
 		}
 	},
 }
