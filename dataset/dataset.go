@@ -1,10 +1,10 @@
 // Package dataset reads items and labelled sets from the files that people have,
 // and writes results back.
 //
-// It reads pictures (PNG, JPEG, GIF, BMP, TIFF, PGM, PPM), NumPy arrays (.npy,
-// .npz), tables (.csv, .tsv, .txt), the .ts files of the UEA archive, and folders
-// of these. Values are kept as stored. Each [Set] says in one line what the file
-// was taken for. Where a file could mean two things, an error or a note names
+// It reads pictures (PNG, JPEG, GIF, BMP, TIFF, WebP, Netpbm), NumPy arrays (.npy,
+// .npz), sound (.wav), tables (.csv, .tsv, .txt), the .ts files of the UEA archive,
+// and folders of these. Each [Set] says in one line what the file was taken for.
+// Where a file could mean two things, an error or a note names
 // the place and the flag of the simdist command that settles it; [Options] has
 // a field of the same name for each flag.
 //
@@ -53,8 +53,8 @@ type Options struct {
 	// ID is the heading or number of the column that names a table's items, or
 	// "none". The rows that share a name are the steps of one item.
 	ID string
-	// Missing lists further marks of a missing value in text, such as "***" or
-	// "-999".
+	// Missing lists further marks of a missing value, such as "***" or "-999". Numbers
+	// apply to every kind of file, and words to tables.
 	Missing []string
 	// SkipBad leaves out the files of a folder that cannot be read.
 	SkipBad bool
@@ -126,6 +126,7 @@ const (
 
 // A Source is a file or a folder, and what it is read as.
 type Source struct {
+	// Path may pick one array of an archive, as "sets.npz:x_train" does.
 	Path string
 	Role Role
 }
@@ -152,7 +153,8 @@ type Set[T grid.Float] struct {
 	Opened []string
 	// Skipped has the error of each file that [Options.SkipBad] left out.
 	Skipped []error
-	// Bits is the depth of the pictures, 8 or 16, or 0 for other kinds of file.
+	// Bits is the depth of the pictures, 8 or 16. It is 0 for other kinds of
+	// file, and for a TIFF of floats, signed integers or more bits.
 	Bits int
 	// Summary says what the source was taken for, as in "30 series of 128
 	// values, 3 classes from column 1; skipped column 'date'".
@@ -164,8 +166,11 @@ type Set[T grid.Float] struct {
 	// such as uneven time steps.
 	Warnings []string
 
-	pixels      int   // of a grey picture of 8 bits, as stored
-	lines       []int // of the items, in a text file
+	format      format
+	rate        int     // of sound, in samples a second
+	decoding    float64 // the bytes that a picture took for a moment
+	kept        float64 // the bytes of a table that its times hold on to
+	lines       []int   // of the items, in a text file
 	labelSource string
 	single      bool // in the file, each item was a single value
 	details     []string
@@ -197,8 +202,10 @@ func (t Times) Text(step int) string {
 // It suits the index of a [grid.ItemError].
 func (s Set[T]) Where(i int) string {
 	switch {
-	case len(s.Files) == len(s.Items):
+	case len(s.Files) == len(s.Items) && s.Files[0] != File(s.Path):
 		return s.Files[i]
+	case len(s.Items) == 1:
+		return s.Path
 	case s.lines != nil:
 		return fmt.Sprintf("%s, line %d", s.Path, s.lines[i])
 	case i < len(s.Names) && s.Names[i] != numberedName(s.Path, i):

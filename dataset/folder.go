@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/limit"
 	"github.com/simdist/simdist/internal/base/par"
 )
 
@@ -49,10 +51,15 @@ func listFolder(root string) (*folder, error) {
 	for _, e := range f.entries {
 		counts[e.family()]++
 	}
-	commonest := slices.MaxFunc([]format{pictureFormat, npyFormat, tableFormat, tsFormat}, func(a, b format) int { return counts[a] - counts[b] })
+	commonest := slices.MaxFunc([]format{pictureFormat, npyFormat, soundFormat, tableFormat, tsFormat}, func(a, b format) int { return counts[a] - counts[b] })
 	f.skipped = f.remove(func(e entry) bool { return e.family() != commonest })
 	if len(f.entries) == 0 {
-		return nil, errors.New("the folder holds no pictures, .npy or .npz arrays, or .csv, .tsv or .txt tables")
+		for _, name := range f.skipped {
+			if err := refuseForeign(name, nil); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return nil, errors.New("the folder holds no pictures, .npy or .npz arrays, .wav sounds, or .csv, .tsv or .txt tables")
 	}
 	// Files beside the subfolders would have no label, so the fewer must go.
 	nested := 0
@@ -150,56 +157,93 @@ func naturalOrder(a, b string) int {
 	return len(a) - len(b)
 }
 
+// subfolders is the source of a folder's labels.
+const subfolders = "subfolders"
+
 func (r *reader[T]) readFolder(ctx context.Context, in input) (Set[T], error) {
 	f := in.folder
-	parts := make([]Set[T], len(f.entries))
+	parts, bad := make([]Set[T], len(f.entries)), make([]error, len(f.entries))
 	read := func(i int, room []T) (err error) {
 		parts[i], err = r.readFile(ctx, Source{f.path(f.entries[i].name), AsItem}, f.entries[i].format, room)
-		return err
-	}
-	// The first file alone, since the others may follow its layout.
-	err := read(0, nil)
-	if err == nil {
-		// Runs of files keep the workers from faulting in the same pages.
-		n := len(parts) - 1
-		room, run := r.rooms(parts[0], n), 1+n/(4*par.Workers(r.Threads, n))
-		err = par.For(ctx, r.Threads, (n+run-1)/run, func(worker, task int) error {
-			for i := task * run; i < min((task+1)*run, n); i++ {
-				if err := cmp.Or(ctx.Err(), read(i+1, room(worker, i))); err != nil {
-					return err
+		switch {
+		case err == nil:
+			if err = r.prepare(&parts[i], false); err == nil {
+				if err = r.reserve(parts[i].bytes()); err != nil {
+					err = fmt.Errorf("%s: %w of %d files is %w", f.root, errFolder, len(parts), err)
 				}
 			}
-			return nil
-		})
+		case ctx.Err() != nil, errors.Is(err, limit.ErrMemory): // no fault of the file
+		case r.SkipBad:
+			bad[i], err = err, nil
+		default:
+			err = fmt.Errorf("%w; --skip-bad leaves out the files that cannot be read", err)
+		}
+		return cmp.Or(err, ctx.Err())
 	}
-	if err == nil {
-		err = sameDepth(parts)
+	// The first good file alone, since the others follow its layout.
+	done := 0
+	for ; done == 0 || bad[done-1] != nil; done++ {
+		if done == len(parts) {
+			return Set[T]{}, fmt.Errorf("%s: none of its files can be read: %w", in.Path, bad[0])
+		}
+		if err := read(done, nil); err != nil {
+			return Set[T]{}, err
+		}
 	}
+	if err := r.planFolder(ctx, f, &parts[done-1], f.entries[done:]); err != nil {
+		return Set[T]{}, err
+	}
+	// Runs of files keep the workers from faulting in the same pages.
+	n := len(parts) - done
+	room, run := rooms(&parts[done-1], n), 1+n/(4*par.Workers(r.Threads, n))
+	err := par.For(ctx, r.Threads, (n+run-1)/run, func(_, task int) (err error) {
+		for i := task * run; i < min((task+1)*run, n) && err == nil; i++ {
+			err = read(done+i, room(i))
+		}
+		return err
+	})
 	if err != nil {
 		return Set[T]{}, err
 	}
-	s := Set[T]{Path: in.Path, Bits: parts[0].Bits, single: parts[0].single, labelSource: "subfolders"}
-	for i, part := range parts {
-		name := f.entries[i].name
-		s.Items, s.Files, s.Names = append(s.Items, part.Items[0]), append(s.Files, part.Path), append(s.Names, name)
-		if part.Times != nil {
-			s.Times = append(append(s.Times, make([]Times, len(parts)-len(s.Times))...)[:i], part.Times[0])[:len(parts)]
+	return joinFiles(f, parts, bad)
+}
+
+// joinFiles makes one set of the files of a folder that were read.
+func joinFiles[T grid.Float](f *folder, all []Set[T], bad []error) (Set[T], error) {
+	s, parts := Set[T]{Path: f.root, labelSource: subfolders}, all[:0]
+	for i, part := range all {
+		if s.Opened = append(s.Opened, part.Path); bad[i] != nil {
+			s.Skipped, s.Notes = append(s.Skipped, bad[i]), append(s.Notes, "left out "+bad[i].Error())
+			continue
 		}
+		name := f.entries[i].name
+		parts, s.Items, s.Files, s.Names = append(parts, part), append(s.Items, part.Items[0]), append(s.Files, part.Path), append(s.Names, name)
 		s.transparent = append(s.transparent, part.transparent...)
 		if class, _, nested := strings.Cut(name, "/"); nested {
 			s.Labels = append(s.Labels, norm.NFC.String(class)) // macOS decomposes accents
 		}
 	}
-	s.Notes = mergeNotes(parts, func(part Set[T]) []string { return part.Notes })
+	if slices.ContainsFunc(parts, func(part Set[T]) bool { return part.Times != nil }) {
+		s.Times = make([]Times, len(parts))
+		for i, part := range parts {
+			copy(s.Times[i:], part.Times)
+		}
+	}
+	first := parts[0]
+	s.format, s.Bits, s.rate, s.single = first.format, first.Bits, first.rate, first.single
+	s.Notes = append(s.Notes, mergeNotes(parts, func(part Set[T]) []string { return part.Notes })...)
 	s.Warnings = mergeNotes(parts, func(part Set[T]) []string { return part.Warnings })
-	if details := parts[0].details; details != nil {
-		s.details = []string{"in " + s.Names[0] + ", " + strings.Join(details, ", ")}
+	if len(first.details) > 0 {
+		s.details = []string{"in " + s.Names[0] + ", " + strings.Join(first.details, ", ")}
 	}
 	if f.skipped != nil {
 		s.details = append(s.details, "skipped "+andOthers(f.skipped))
 	}
+	if s.Skipped != nil {
+		s.details = append(s.details, "left out "+count(len(s.Skipped), "file that cannot be read", "files that cannot be read"))
+	}
 	if f.note != "" {
 		s.notef("%s", f.note)
 	}
-	return s, nil
+	return s, sameScales(parts)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset/internal/picture"
+	"github.com/simdist/simdist/dataset/internal/wav"
 	"github.com/simdist/simdist/internal/engine/npy"
 )
 
@@ -22,11 +23,12 @@ const (
 	npzFormat
 	tableFormat
 	tsFormat
+	soundFormat
 )
 
 // formatOf goes by the extension, or by the first bytes where that says nothing.
 func formatOf(path string) format {
-	switch extension := strings.ToLower(filepath.Ext(path)); {
+	switch extension := strings.ToLower(filepath.Ext(File(path))); {
 	case picture.HasExtension(extension):
 		return pictureFormat
 	case extension == ".npy":
@@ -37,8 +39,16 @@ func formatOf(path string) format {
 		return tableFormat
 	case extension == ".ts":
 		return tsFormat
+	case extension == ".wav":
+		return soundFormat
 	}
-	switch head := firstBytes(path); {
+	return formatOfContent(firstBytes(path))
+}
+
+func formatOfContent(head []byte) format {
+	switch {
+	case wav.HasMagic(head):
+		return soundFormat
 	case bytes.HasPrefix(head, []byte(npy.Magic)):
 		return npyFormat
 	case picture.HasMagic(head):
@@ -65,13 +75,21 @@ func firstBytes(path string) []byte {
 // "sets.npz:x_train", and any other path as it is.
 func File(path string) string {
 	const mark = ".npz:"
-	_, err := os.Lstat(path)
-	for i := len(path) - len(mark); i >= 0 && err != nil; i-- {
-		if strings.EqualFold(path[i:i+len(mark)], mark) {
-			return path[:i+len(mark)-1]
+	for i := len(path) - len(mark); i >= 0; i-- {
+		if path[i] == '.' && strings.EqualFold(path[i:i+len(mark)], mark) {
+			if _, err := os.Lstat(path); err != nil { // else a file has that very name
+				return path[:i+len(mark)-1]
+			}
 		}
 	}
 	return path
+}
+
+func fileSize(path string) int64 {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return info.Size()
+	}
+	return 0
 }
 
 // IsSet reports whether path is of a kind that usually holds many items: a
@@ -98,11 +116,22 @@ func (in input) isArray() bool {
 	return in.folder == nil && (in.format == npyFormat || in.format == npzFormat)
 }
 
+// size returns the bytes that reading the input goes through.
+func (in input) size() (bytes int64) {
+	if in.folder == nil {
+		return fileSize(File(in.Path))
+	}
+	for _, e := range in.folder.entries {
+		bytes += fileSize(in.folder.path(e.name))
+	}
+	return bytes
+}
+
 func resolve(source Source) (input, error) {
 	if source.Role < AsItem || source.Role > AsLabeledSet {
 		return input{}, fmt.Errorf("there is no role %d", source.Role)
 	}
-	info, err := os.Stat(source.Path)
+	info, err := os.Stat(File(source.Path))
 	if err != nil {
 		return input{}, err
 	}

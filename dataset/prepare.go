@@ -2,38 +2,56 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"unsafe"
 
+	"github.com/simdist/simdist/dataset/internal/cell"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/limit"
+	"github.com/simdist/simdist/internal/base/num"
 )
 
-// prepare applies the options that reshape the items of one file.
-func (r *reader[T]) prepare(s *Set[T], f format) error {
+// prepare applies the options that change the items of one file. Series that
+// stand side by side in an array may be padded.
+func (r *reader[T]) prepare(s *Set[T], padded bool) error {
+	f := s.format
 	var steps []func(grid.Grid[T]) (grid.Grid[T], error)
-	folds := len(r.Shape) > 0 && f != pictureFormat
+	if marks := cell.NewMarks(r.Missing).Numbers(); marks != nil && f != tableFormat {
+		steps = append(steps, func(item grid.Grid[T]) (grid.Grid[T], error) { return markMissing(item, marks), nil })
+	}
+	folds, array := len(r.Shape) > 0 && f != pictureFormat, f == npyFormat || f == npzFormat
 	if folds || len(r.Resize) > 0 {
 		s.Times = nil
 	}
 	if folds {
 		steps = append(steps, r.fold)
 	}
-	if r.Channels != "" && (folds || f == npyFormat || f == npzFormat) {
-		steps = append(steps, r.markChannels)
+	// Each of these steps makes a copy, and an array's values stay until the last.
+	item, copied := s.Items[0], 0.0
+	if r.Channels != "" && (folds || array) {
+		if steps = append(steps, r.markChannels); r.Channels == "first" {
+			copied += float64(len(item.Data))
+		}
+	}
+	if padded && array && !folds {
+		steps = append(steps, unpad[T])
 	}
 	if r.Gray {
 		steps = append(steps, gray[T])
 	}
-	if len(r.Resize) > 0 {
-		n, err := limit.Count("a set", limit.Array, len(s.Items), positions(r.Resize), s.Items[0].NumChannels())
-		if err == nil {
-			err = limit.Fits(float64(n) * float64(unsafe.Sizeof(T(0))))
-		}
-		if err != nil {
+	if len(r.Resize) > 0 && (f != pictureFormat || !slices.Equal(item.Shape, r.Resize)) {
+		if _, err := limit.Count("a set", limit.Array, len(s.Items), positions(r.Resize), item.NumChannels()); err != nil {
 			return fmt.Errorf("%s: --resize %s: %w", s.Path, describe(r.Resize), err)
 		}
-		steps = append(steps, r.resize)
+		channels := item.NumChannels()
+		if r.Channels != "" && !r.Gray && array {
+			channels = map[string]int{"first": item.Shape[0], "last": item.Shape[len(item.Shape)-1]}[r.Channels]
+		}
+		steps, copied = append(steps, r.resize), copied+float64(positions(r.Resize))*float64(channels)
+	}
+	// One item more allows for the work in between.
+	if err := limit.Fits(copied * float64(len(s.Items)+1) * float64(num.SizeOf[T]())); err != nil {
+		return fmt.Errorf("%s: %w", s.Path, err)
 	}
 	for i := range s.Items {
 		for _, step := range steps {
@@ -47,6 +65,31 @@ func (r *reader[T]) prepare(s *Set[T], f format) error {
 }
 
 func positions(shape []int) int { return grid.Grid[float64]{Shape: shape}.Positions() }
+
+// markMissing compares in float32 too, in which a file may have stored the mark.
+func markMissing[T grid.Float](item grid.Grid[T], marks []float64) grid.Grid[T] {
+	for _, mark := range marks {
+		for i, v := range item.Data {
+			if v == T(mark) || v == T(float32(mark)) {
+				item.Data[i] = T(math.NaN())
+			}
+		}
+	}
+	return item
+}
+
+// unpad takes off the end of a series the steps that are all NaN, unless none
+// would be left.
+func unpad[T grid.Float](item grid.Grid[T]) (grid.Grid[T], error) {
+	n, channels := len(item.Data), item.NumChannels()
+	for len(item.Shape) == 1 && n > 0 && math.IsNaN(float64(item.Data[n-1])) {
+		n--
+	}
+	if steps := num.CeilDiv(n, channels); n > 0 && steps*channels < len(item.Data) {
+		item.Shape, item.Data = []int{steps}, slices.Clip(item.Data[:steps*channels])
+	}
+	return item, nil
+}
 
 // fold gives the shape to all of an item's values, or else to its positions.
 func (r *reader[T]) fold(item grid.Grid[T]) (grid.Grid[T], error) {

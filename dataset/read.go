@@ -1,15 +1,18 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,9 +25,12 @@ import (
 
 // Read returns a set for each source. Sources that will be compared belong in
 // one call, which makes them agree: a later table follows the headings and the
-// labels of the first, grey pictures are repeated to meet colour ones, and 8
-// bits beside 16 are refused. A later array or table that fits the first set
-// only as one item is a set of that one.
+// labels of the first, grey pictures are repeated to meet colour ones, and unlike
+// full scales or sample rates are refused. A later array or table that fits the
+// first set only as one item is a set of that one.
+//
+// What would not fit the memory is refused before it is taken. Cancelling ctx
+// also ends a wait for a pipe.
 func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Set[T], error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -44,9 +50,16 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 		}
 	}
 	r, sets := &reader[T]{Options: o}, make([]Set[T], len(sources))
+	if o.Progress != nil {
+		r.meter = &meter{report: o.Progress}
+		for _, in := range inputs {
+			r.meter.total += in.size()
+		}
+	}
 	failures := make([]error, len(sources))
 	err := par.For(ctx, threads, len(inputs), func(_, i int) error {
 		sets[i], failures[i] = r.read(ctx, inputs[i])
+		failures[i] = r.withCure(failures[i], inputs[i].format)
 		if i > 0 && inputs[i].isArray() { // it may yet do as one item
 			return nil
 		}
@@ -68,11 +81,17 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 			return nil, err
 		}
 	}
-	if err := reconcile(sets); err != nil {
+	if err := sameScales(sets); err != nil {
+		return nil, err
+	}
+	if err := meetColor(sets); err != nil {
 		return nil, err
 	}
 	if idle := idleFlags(o, inputs); idle != nil {
 		sets[0].notef("%s: no effect on this kind of file", strings.Join(idle, ", "))
+	}
+	if m := r.meter; m != nil && m.done < m.total { // some file has shrunk, or could not be opened
+		m.report(m.total, m.total)
 	}
 	return sets, nil
 }
@@ -82,12 +101,14 @@ func idleFlags(o Options, inputs []input) (idle []string) {
 	has := func(formats ...format) bool {
 		return slices.ContainsFunc(inputs, func(in input) bool { return slices.Contains(formats, in.format) })
 	}
-	tables, folds := has(tableFormat), o.Shape != nil && has(tableFormat, tsFormat, npyFormat, npzFormat)
+	tables, folds := has(tableFormat), o.Shape != nil && has(tableFormat, tsFormat, soundFormat, npyFormat, npzFormat)
 	for flag, unused := range map[string]bool{
 		"--channels": o.Channels != "" && !folds && !has(npyFormat, npzFormat),
 		"--columns":  o.Columns != nil && !tables,
 		"--decimal":  o.Decimal != "" && !tables,
 		"--header":   o.Header != "" && !tables,
+		"--id":       o.ID != "" && !tables,
+		"--time":     o.Time != "" && !tables,
 		"--items":    o.Items != "" && !tables,
 		"--labels":   o.Labels != "" && o.Labels != "none" && !tables,
 		"--shape":    o.Shape != nil && !folds,
@@ -104,34 +125,59 @@ func idleFlags(o Options, inputs []input) (idle []string) {
 type reader[T grid.Float] struct {
 	Options
 	first *table.Layout
+	meter *meter       // nil if no progress is reported
+	taken atomic.Int64 // bytes, by the items of folders
 }
 
 func (r *reader[T]) read(ctx context.Context, in input) (Set[T], error) {
 	if in.folder != nil {
 		return r.readFolder(ctx, in)
 	}
-	return r.readFile(ctx, in.Source, in.format, nil)
+	s, err := r.readFile(ctx, in.Source, in.format, nil)
+	if err != nil {
+		return s, err
+	}
+	return s, r.prepare(&s, in.Role != AsItem)
 }
 
-// readFile reads one file and prepares its items. A picture may use the room.
-func (r *reader[T]) readFile(ctx context.Context, source Source, f format, room []T) (Set[T], error) {
-	s := Set[T]{Path: source.Path, Files: []string{source.Path}}
-	var err error
-	switch f {
-	case pictureFormat:
-		err = readPicture(&s, room)
-	case npyFormat, npzFormat:
-		err = r.readArrays(&s, source.Role, f)
-	case tableFormat:
-		err = r.readTable(ctx, &s, source.Role)
-	case tsFormat:
-		err = readTS(&s, source.Role)
-	}
+// readFile reads one file. A picture may use the room.
+func (r *reader[T]) readFile(ctx context.Context, source Source, kind format, room []T) (Set[T], error) {
+	s := Set[T]{Path: source.Path, Files: []string{File(source.Path)}, format: kind}
+	s.Opened = s.Files
+	f, err := openFile(ctx, s.Files[0], r.meter)
 	if err != nil {
 		return s, inFile(s.Path, err)
 	}
+	defer f.close()
+	if err := r.decode(ctx, &s, source.Role, f, room); err != nil {
+		return s, inFile(s.Path, cmp.Or(ctx.Err(), err))
+	}
 	s.single = !slices.ContainsFunc(s.Items, func(item grid.Grid[T]) bool { return len(item.Data) > 1 })
-	return s, r.prepare(&s, f)
+	return s, nil
+}
+
+func (r *reader[T]) decode(ctx context.Context, s *Set[T], role Role, f *file, room []T) error {
+	if s.format == tableFormat { // a pipe shows only now what it holds
+		s.format = cmp.Or(formatOfContent(f.data), tableFormat)
+	}
+	switch s.format {
+	case npyFormat:
+		return r.readArray(s, role, f)
+	case npzFormat:
+		return r.readArchive(s, role, f)
+	}
+	data, err := f.bytes(s.Path)
+	switch {
+	case err != nil:
+		return err
+	case s.format == pictureFormat:
+		return r.readPicture(s, data, room)
+	case s.format == soundFormat:
+		return readSound(s, data)
+	case s.format == tsFormat:
+		return readTS(s, role, data)
+	}
+	return r.readTable(ctx, s, role, f, data)
 }
 
 // inFile puts the path before an error, once.
@@ -144,7 +190,6 @@ func inFile(path string, err error) error {
 
 // finish checks the labels, and writes the names and the summary.
 func (s *Set[T]) finish(role Role, o Options) error {
-	s.Opened = s.Files
 	if s.Names == nil {
 		s.Names = make([]string, len(s.Items))
 	}
@@ -161,6 +206,10 @@ func (s *Set[T]) finish(role Role, o Options) error {
 	if i := slices.Index(s.Labels, ""); i >= 0 {
 		return fmt.Errorf("%s: the item has no label in %s, though others have: give it one, or use --labels none", s.Where(i), s.labelSource)
 	}
+	if role == AsLabeledSet && s.labelSource != subfolders && areMeasurements(s.Labels) {
+		return fmt.Errorf("%s: the labels in %s are fractions that all differ, so they are values and not classes: "+
+			"use --items columns if a table has an item in each column, or --labels if its classes are elsewhere", s.Path, s.labelSource)
+	}
 	if role == AsLabeledSet && s.Labels == nil {
 		return fmt.Errorf("%s: labels are needed, and there are none: give a folder with a subfolder for each class, an .npz with y, or a table with --labels", s.Path)
 	}
@@ -173,6 +222,22 @@ func (s *Set[T]) finish(role Role, o Options) error {
 	}
 	s.Summary = s.summarize()
 	return nil
+}
+
+// areMeasurements reports whether labels are numbers that all differ, and mostly
+// fractions, as the first column of a transposed table is.
+func areMeasurements(labels []string) bool {
+	seen, fractions := map[string]bool{}, 0
+	for _, label := range labels {
+		v, form := cell.Number(label, '.')
+		if form == 0 || seen[label] {
+			return false
+		}
+		if seen[label] = true; v != math.Trunc(v) {
+			fractions++
+		}
+	}
+	return len(labels) > 1 && 2*fractions > len(labels)
 }
 
 // noteLookalikes notes two classes that a typist may have meant as one.
@@ -204,10 +269,10 @@ func (s Set[T]) fits(first Set[T]) bool {
 
 // readOne reads as one item a file that was to be a set, if it can be that too.
 func (r *reader[T]) readOne(ctx context.Context, in input) (Set[T], bool) {
-	info, err := os.Stat(in.Path)
+	info, err := os.Stat(File(in.Path))
 	if err != nil || !info.Mode().IsRegular() || in.Role != AsSet || !in.isArray() && in.format != tableFormat {
 		return Set[T]{}, false
 	}
 	one, err := r.readFile(ctx, Source{in.Path, AsItem}, in.format, nil)
-	return one, err == nil
+	return one, err == nil && r.prepare(&one, true) == nil
 }

@@ -32,14 +32,21 @@ func (s *Set[T]) describeItems() string {
 	}
 	var text string
 	switch n := len(s.Items); {
-	case s.Bits > 0:
-		text = fmt.Sprintf("%s of %s at %d bits", count(n, "picture", "pictures"), size, s.Bits)
+	case s.format == pictureFormat && len(large.Shape) > 2:
+		text = fmt.Sprintf("%s of %s", count(n, "stack of pages", "stacks of pages"), size)
+	case s.format == pictureFormat:
+		text = fmt.Sprintf("%s of %s", count(n, "picture", "pictures"), size)
 	case len(small.Shape) > 1 || len(large.Shape) > 1:
 		text = fmt.Sprintf("%s of %s", count(n, "array", "arrays"), size)
 	case size == "1":
 		text = fmt.Sprintf("%d series of 1 value", n)
 	default:
 		text = fmt.Sprintf("%d series of %s values", n, size)
+	}
+	if s.Bits > 0 {
+		text += fmt.Sprintf(" at %d bits", s.Bits)
+	} else if s.rate > 0 {
+		text += fmt.Sprintf(" at %d Hz", s.rate)
 	}
 	byChannels := func(a, b grid.Grid[T]) int { return a.NumChannels() - b.NumChannels() }
 	switch fewest, most := slices.MinFunc(s.Items, byChannels).NumChannels(), slices.MaxFunc(s.Items, byChannels).NumChannels(); {

@@ -3,8 +3,6 @@ package dataset
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 
@@ -12,7 +10,6 @@ import (
 	"github.com/simdist/simdist/dataset/internal/table"
 	"github.com/simdist/simdist/dataset/internal/uea"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/limit"
 )
 
 // archiveName matches the names of the UCR archive, whose labels come first.
@@ -20,14 +17,15 @@ var archiveName = regexp.MustCompile(`_(TRAIN|TEST)(\.|$)`)
 
 var decimalMarks = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}
 
-func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
-	text, err := readText(s.Path)
+func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role, f *file, data []byte) error {
+	text, err := cell.Text(data)
 	if err != nil {
 		return err
 	}
 	o := table.Options{
 		Columns: r.Columns, Missing: r.Missing, Labels: r.Labels, Items: r.Items, Header: r.Header, Time: r.Time, ID: r.ID,
 		Decimal: decimalMarks[r.Decimal], Set: role != AsItem, Required: role == AsLabeledSet, First: r.first, Threads: r.Threads,
+		Progress: func(bytes int) { f.advance(int64(bytes)) },
 	}
 	if name := archiveName.FindStringSubmatch(filepath.Base(s.Path)); name != nil {
 		o.Archive = name[1]
@@ -45,6 +43,7 @@ func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
 	}
 	for _, times := range result.Times {
 		s.Times = append(s.Times, Times{times.Name, times.Values, times.Dated, times.Text})
+		s.kept = float64(len(text) + 8*len(times.Values))
 	}
 	if r.first == nil {
 		r.first = result.Layout
@@ -60,8 +59,8 @@ func (r *reader[T]) readTable(ctx context.Context, s *Set[T], role Role) error {
 	return nil
 }
 
-func readTS[T grid.Float](s *Set[T], role Role) error {
-	text, err := readText(s.Path)
+func readTS[T grid.Float](s *Set[T], role Role, data []byte) error {
+	text, err := cell.Text(data)
 	if err != nil {
 		return err
 	}
@@ -74,40 +73,4 @@ func readTS[T grid.Float](s *Set[T], role Role) error {
 	}
 	s.Items, s.Labels, s.lines, s.labelSource = f.Items, f.Labels, f.Lines, "the last field"
 	return nil
-}
-
-func readText(path string) (string, error) {
-	data, err := readAll(path)
-	if err != nil {
-		return "", err
-	}
-	return cell.Text(data)
-}
-
-// readAll is os.ReadFile up to a limit, which a device might never reach.
-func readAll(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > limit.File {
-		return nil, fmt.Errorf("a file of %d bytes is above the limit of %d: save it as .npy", info.Size(), limit.File)
-	}
-	if info.Mode().IsRegular() {
-		data, err := limit.Make[byte](int(info.Size()))
-		if err == nil {
-			_, err = io.ReadFull(f, data)
-		}
-		return data, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, limit.Stream+1))
-	if len(data) > limit.Stream {
-		return nil, fmt.Errorf("a pipe may hold at most %d bytes: save it to a file", limit.Stream)
-	}
-	return data, err
 }

@@ -97,6 +97,9 @@ func NewMarks(texts []string) (m Marks) {
 	return m
 }
 
+// Numbers returns the marks that are numbers.
+func (m Marks) Numbers() []float64 { return m.numbers }
+
 // Any reports whether there are marks.
 func (m Marks) Any() bool { return m.texts != nil }
 

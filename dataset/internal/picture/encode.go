@@ -17,8 +17,8 @@ import (
 // Encode writes g in the format that the extension names.
 func Encode[T grid.Float](w io.Writer, extension string, g grid.Grid[T], bits int) error {
 	f := byExtension(extension)
-	if f == nil {
-		return fmt.Errorf("%q is no picture format: use .png, .tif, .pgm, .ppm, .bmp, .gif or .jpg", extension)
+	if f == nil || f.encode == nil {
+		return fmt.Errorf("%q is no picture format that is written: use .png, .tif, .pgm, .ppm, .bmp, .gif or .jpg", extension)
 	}
 	if bits == 16 && !f.deep {
 		return fmt.Errorf("a %s picture cannot hold 16 bits: use .png or .tif", f.name)

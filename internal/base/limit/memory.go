@@ -1,21 +1,28 @@
 package limit
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
 	"github.com/simdist/simdist/internal/base/capacity"
 )
 
+// ErrMemory is in the error of work that is refused for the memory it needs.
+var ErrMemory = errors.New("too large for this machine")
+
+// WorthAsking is the fewest bytes for which the system is asked, which takes
+// about as long as touching a megabyte.
+const WorthAsking = 1 << 25
+
 // Fits returns an error if the machine cannot spare so many bytes. Go cannot
 // recover from a failed allocation, and a small archive can ask for a large one.
 func Fits(bytes float64) error {
-	const worthAsking = 1 << 26
-	if bytes < worthAsking {
+	if bytes < WorthAsking {
 		return nil
 	}
 	if err := capacity.Memory(bytes); err != nil {
-		return fmt.Errorf("too large for this machine: %w", err)
+		return fmt.Errorf("%w: %w", ErrMemory, err)
 	}
 	return nil
 }

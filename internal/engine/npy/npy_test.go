@@ -24,8 +24,8 @@ func TestHalf(t *testing.T) {
 		if bits >= 1<<15 {
 			want = -want
 		}
-		if got := float64(half(uint16(bits))); got != want && (!math.IsNaN(got) || !math.IsNaN(want)) {
-			t.Fatalf("half(%#x) = %v, want %v", bits, got, want)
+		if got := float64(Half(uint16(bits))); got != want && (!math.IsNaN(got) || !math.IsNaN(want)) {
+			t.Fatalf("Half(%#x) = %v, want %v", bits, got, want)
 		}
 	}
 }

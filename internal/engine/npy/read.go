@@ -161,7 +161,7 @@ func decode[T grid.Float](dst []T, raw []byte, a *Array) error {
 		convert[int64](dst, raw)
 	case code{'f', 2}:
 		for i, bits := range view[uint16](raw) {
-			dst[i] = T(half(bits))
+			dst[i] = T(Half(bits))
 		}
 	case code{'f', 4}:
 		convert[float32](dst, raw)
@@ -195,8 +195,8 @@ func bytesOf[E element](values []E) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(E(0))))
 }
 
-// half returns the value of an IEEE binary16 number.
-func half(bits uint16) float32 {
+// Half returns the value of an IEEE binary16 number.
+func Half(bits uint16) float32 {
 	// With its fields moved into place, a float32 is off only by the difference
 	// of the biases, 127 − 15; that holds for subnormals too.
 	moved := uint32(bits&0x8000)<<16 | uint32(bits&0x7fff)<<13
