@@ -2,14 +2,25 @@ package asm
 
 import "math"
 
-func panelDistancesScalar[T float](dst, x, y []T) {
+func factorAt[T float](factors []T, k int) T {
+	if len(factors) == 0 {
+		return 1
+	}
+	return factors[k]
+}
+
+func panelDistancesScalar[T float](dst, x, y, factors []T) {
 	n := len(y)/tileWidth - 2
 	for i := range len(dst) / tileWidth {
-		row := dst[i*tileWidth:][:tileWidth]
-		stripSquares(row, x[i:], y, n, tileWidth, tileWidth)
-		for l, absent := range y[n*tileWidth:][:tileWidth] {
-			row[l] += absent
+		v := y[n*tileWidth:][:tileWidth]
+		s0, s1, s2, s3 := v[0], v[1], v[2], v[3]
+		for k := range n {
+			u, v, f := x[k*tileWidth+i], y[k*tileWidth:][:tileWidth], factorAt(factors, k)
+			a, b, c, d := (u-v[0])*f, (u-v[1])*f, (u-v[2])*f, (u-v[3])*f
+			s0, s1, s2, s3 = s0+a*a, s1+b*b, s2+c*c, s3+d*d
 		}
+		row := dst[i*tileWidth:][:tileWidth]
+		row[0], row[1], row[2], row[3] = s0, s1, s2, s3
 	}
 }
 

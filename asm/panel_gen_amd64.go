@@ -7,10 +7,14 @@ package asm
 import "github.com/simdist/simdist/internal/base/isa"
 
 // PanelDistances stores in entry l of row i of dst the squared distance between window i of the
-// panel x and window l of the panel y, by their differences. dst has a multiple of four
-// rows, and at most as many as a row has entries.
-func PanelDistances[T float](set isa.Set, dst, x, y []T) {
+// panel x and window l of the panel y, by their differences. Unless factors is empty, the
+// difference in row k is multiplied by factors[k]. dst has a multiple of four rows, and at
+// most as many as a row has entries.
+func PanelDistances[T float](set isa.Set, dst, x, y, factors []T) {
 	lanes := isa.Lanes[T](set)
+	if !(len(factors) == 0 || len(factors) >= len(y)/(4*lanes)-2) {
+		panic("asm.PanelDistances requires len(factors) == 0 || len(factors) >= len(y)/(4*lanes)-2")
+	}
 	if !(len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes) {
 		panic("asm.PanelDistances requires len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes")
 	}
@@ -19,29 +23,29 @@ func PanelDistances[T float](set isa.Set, dst, x, y []T) {
 	}
 	switch kind := set.Kind(); {
 	case kind == isa.AVX512 && single[T]():
-		panelDistancesAVX512F32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](y))
+		panelDistancesAVX512F32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](y), cast[[]float32](factors))
 	case kind == isa.AVX512:
-		panelDistancesAVX512F64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](y))
+		panelDistancesAVX512F64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](y), cast[[]float64](factors))
 	case kind == isa.AVX2 && single[T]():
-		panelDistancesAVX2F32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](y))
+		panelDistancesAVX2F32(cast[[]float32](dst), cast[[]float32](x), cast[[]float32](y), cast[[]float32](factors))
 	case kind == isa.AVX2:
-		panelDistancesAVX2F64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](y))
+		panelDistancesAVX2F64(cast[[]float64](dst), cast[[]float64](x), cast[[]float64](y), cast[[]float64](factors))
 	default:
-		panelDistancesScalar(dst, x, y)
+		panelDistancesScalar(dst, x, y, factors)
 	}
 }
 
 //go:noescape
-func panelDistancesAVX2F32(dst []float32, x []float32, y []float32)
+func panelDistancesAVX2F32(dst []float32, x []float32, y []float32, factors []float32)
 
 //go:noescape
-func panelDistancesAVX2F64(dst []float64, x []float64, y []float64)
+func panelDistancesAVX2F64(dst []float64, x []float64, y []float64, factors []float64)
 
 //go:noescape
-func panelDistancesAVX512F32(dst []float32, x []float32, y []float32)
+func panelDistancesAVX512F32(dst []float32, x []float32, y []float32, factors []float32)
 
 //go:noescape
-func panelDistancesAVX512F64(dst []float64, x []float64, y []float64)
+func panelDistancesAVX512F64(dst []float64, x []float64, y []float64, factors []float64)
 
 // PanelProducts is PanelDistances by ‖u‖² + ‖v‖² − 2u·v.
 func PanelProducts[T float](set isa.Set, dst, x, y []T) {

@@ -4,17 +4,97 @@
 
 #include "textflag.h"
 
-// func panelDistancesAVX2F32(dst []float32, x []float32, y []float32)
+// func panelDistancesAVX2F32(dst []float32, x []float32, y []float32, factors []float32)
 // Requires: AVX, FMA3
-TEXT ·panelDistancesAVX2F32(SB), NOSPLIT, $0-72
+TEXT ·panelDistancesAVX2F32(SB), NOSPLIT, $0-96
+	MOVQ factors_len+80(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+64
-	JL   skip1
+	JL   skip3
 
-loop2:
+loop4:
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -256(DX)(SI*4), Y0
+	VMOVUPS -224(DX)(SI*4), Y1
+	VMOVUPS -192(DX)(SI*4), Y2
+	VMOVUPS -160(DX)(SI*4), Y3
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -256(DX)(SI*4), Y4
+	VMOVUPS -224(DX)(SI*4), Y5
+	VMOVUPS -192(DX)(SI*4), Y6
+	VMOVUPS -160(DX)(SI*4), Y7
+	MOVQ    factors_base+72(FP), SI
+	MOVQ    $+0, DI
+	MOVQ    y_len+56(FP), R8
+	SUBQ    $+64, R8
+
+loop5:
+	VMOVUPS      (DX)(DI*4), Y8
+	VMOVUPS      32(DX)(DI*4), Y9
+	VMOVUPS      64(DX)(DI*4), Y10
+	VMOVUPS      96(DX)(DI*4), Y11
+	VBROADCASTSS (SI), Y12
+	ADDQ         $+4, SI
+	VBROADCASTSS (CX)(DI*4), Y13
+	VSUBPS       Y8, Y13, Y14
+	VMULPS       Y12, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y0
+	VSUBPS       Y9, Y13, Y14
+	VMULPS       Y12, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VSUBPS       Y10, Y13, Y14
+	VMULPS       Y12, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y2
+	VSUBPS       Y11, Y13, Y13
+	VMULPS       Y12, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y3
+	VBROADCASTSS 4(CX)(DI*4), Y13
+	VSUBPS       Y8, Y13, Y8
+	VMULPS       Y12, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y9, Y13, Y9
+	VMULPS       Y12, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VSUBPS       Y10, Y13, Y10
+	VMULPS       Y12, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VSUBPS       Y11, Y13, Y11
+	VMULPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y7
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
+	JL           loop5
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $+256, AX
+	ADDQ         $+8, CX
+	ADDQ         $-64, BX
+	CMPQ         BX, $+64
+	JGE          loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $+64
+	JL   skip6
+
+loop7:
 	MOVQ    y_len+56(FP), SI
 	VMOVUPS -256(DX)(SI*4), Y0
 	VMOVUPS -224(DX)(SI*4), Y1
@@ -29,7 +109,7 @@ loop2:
 	MOVQ    y_len+56(FP), DI
 	SUBQ    $+64, DI
 
-loop3:
+loop8:
 	VMOVUPS      (DX)(SI*4), Y8
 	VMOVUPS      32(DX)(SI*4), Y9
 	VMOVUPS      64(DX)(SI*4), Y10
@@ -54,7 +134,7 @@ loop3:
 	VFMADD231PS  Y11, Y11, Y7
 	ADDQ         $+32, SI
 	CMPQ         SI, DI
-	JL           loop3
+	JL           loop8
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -67,23 +147,104 @@ loop3:
 	ADDQ         $+8, CX
 	ADDQ         $-64, BX
 	CMPQ         BX, $+64
-	JGE          loop2
+	JGE          loop7
 
-skip1:
+skip6:
+join1:
 	VZEROUPPER
 	RET
 
-// func panelDistancesAVX2F64(dst []float64, x []float64, y []float64)
+// func panelDistancesAVX2F64(dst []float64, x []float64, y []float64, factors []float64)
 // Requires: AVX, FMA3
-TEXT ·panelDistancesAVX2F64(SB), NOSPLIT, $0-72
+TEXT ·panelDistancesAVX2F64(SB), NOSPLIT, $0-96
+	MOVQ factors_len+80(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+32
-	JL   skip1
+	JL   skip3
 
-loop2:
+loop4:
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -256(DX)(SI*8), Y0
+	VMOVUPS -224(DX)(SI*8), Y1
+	VMOVUPS -192(DX)(SI*8), Y2
+	VMOVUPS -160(DX)(SI*8), Y3
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -256(DX)(SI*8), Y4
+	VMOVUPS -224(DX)(SI*8), Y5
+	VMOVUPS -192(DX)(SI*8), Y6
+	VMOVUPS -160(DX)(SI*8), Y7
+	MOVQ    factors_base+72(FP), SI
+	MOVQ    $+0, DI
+	MOVQ    y_len+56(FP), R8
+	SUBQ    $+32, R8
+
+loop5:
+	VMOVUPS      (DX)(DI*8), Y8
+	VMOVUPS      32(DX)(DI*8), Y9
+	VMOVUPS      64(DX)(DI*8), Y10
+	VMOVUPS      96(DX)(DI*8), Y11
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VBROADCASTSD (CX)(DI*8), Y13
+	VSUBPD       Y8, Y13, Y14
+	VMULPD       Y12, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y0
+	VSUBPD       Y9, Y13, Y14
+	VMULPD       Y12, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VSUBPD       Y10, Y13, Y14
+	VMULPD       Y12, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y2
+	VSUBPD       Y11, Y13, Y13
+	VMULPD       Y12, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y3
+	VBROADCASTSD 8(CX)(DI*8), Y13
+	VSUBPD       Y8, Y13, Y8
+	VMULPD       Y12, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y9, Y13, Y9
+	VMULPD       Y12, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VSUBPD       Y10, Y13, Y10
+	VMULPD       Y12, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y6
+	VSUBPD       Y11, Y13, Y11
+	VMULPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y7
+	ADDQ         $+16, DI
+	CMPQ         DI, R8
+	JL           loop5
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $+256, AX
+	ADDQ         $+16, CX
+	ADDQ         $-32, BX
+	CMPQ         BX, $+32
+	JGE          loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $+32
+	JL   skip6
+
+loop7:
 	MOVQ    y_len+56(FP), SI
 	VMOVUPS -256(DX)(SI*8), Y0
 	VMOVUPS -224(DX)(SI*8), Y1
@@ -98,7 +259,7 @@ loop2:
 	MOVQ    y_len+56(FP), DI
 	SUBQ    $+32, DI
 
-loop3:
+loop8:
 	VMOVUPS      (DX)(SI*8), Y8
 	VMOVUPS      32(DX)(SI*8), Y9
 	VMOVUPS      64(DX)(SI*8), Y10
@@ -123,7 +284,7 @@ loop3:
 	VFMADD231PD  Y11, Y11, Y7
 	ADDQ         $+16, SI
 	CMPQ         SI, DI
-	JL           loop3
+	JL           loop8
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -136,23 +297,148 @@ loop3:
 	ADDQ         $+16, CX
 	ADDQ         $-32, BX
 	CMPQ         BX, $+32
-	JGE          loop2
+	JGE          loop7
 
-skip1:
+skip6:
+join1:
 	VZEROUPPER
 	RET
 
-// func panelDistancesAVX512F32(dst []float32, x []float32, y []float32)
+// func panelDistancesAVX512F32(dst []float32, x []float32, y []float32, factors []float32)
 // Requires: AVX, AVX512F
-TEXT ·panelDistancesAVX512F32(SB), NOSPLIT, $0-72
+TEXT ·panelDistancesAVX512F32(SB), NOSPLIT, $0-96
+	MOVQ factors_len+80(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+256
-	JL   skip1
+	JL   skip3
 
-loop2:
+loop4:
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*4), Z0
+	VMOVUPS -448(DX)(SI*4), Z1
+	VMOVUPS -384(DX)(SI*4), Z2
+	VMOVUPS -320(DX)(SI*4), Z3
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*4), Z4
+	VMOVUPS -448(DX)(SI*4), Z5
+	VMOVUPS -384(DX)(SI*4), Z6
+	VMOVUPS -320(DX)(SI*4), Z7
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*4), Z8
+	VMOVUPS -448(DX)(SI*4), Z9
+	VMOVUPS -384(DX)(SI*4), Z10
+	VMOVUPS -320(DX)(SI*4), Z11
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*4), Z12
+	VMOVUPS -448(DX)(SI*4), Z13
+	VMOVUPS -384(DX)(SI*4), Z14
+	VMOVUPS -320(DX)(SI*4), Z15
+	MOVQ    factors_base+72(FP), SI
+	MOVQ    $+0, DI
+	MOVQ    y_len+56(FP), R8
+	SUBQ    $+128, R8
+
+loop5:
+	VMOVUPS      (DX)(DI*4), Z16
+	VMOVUPS      64(DX)(DI*4), Z17
+	VMOVUPS      128(DX)(DI*4), Z18
+	VMOVUPS      192(DX)(DI*4), Z19
+	VBROADCASTSS (SI), Z20
+	ADDQ         $+4, SI
+	VBROADCASTSS (CX)(DI*4), Z21
+	VSUBPS       Z16, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z0
+	VSUBPS       Z17, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z1
+	VSUBPS       Z18, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z2
+	VSUBPS       Z19, Z21, Z21
+	VMULPS       Z20, Z21, Z21
+	VFMADD231PS  Z21, Z21, Z3
+	VBROADCASTSS 4(CX)(DI*4), Z21
+	VSUBPS       Z16, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z4
+	VSUBPS       Z17, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z5
+	VSUBPS       Z18, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z6
+	VSUBPS       Z19, Z21, Z21
+	VMULPS       Z20, Z21, Z21
+	VFMADD231PS  Z21, Z21, Z7
+	VBROADCASTSS 8(CX)(DI*4), Z21
+	VSUBPS       Z16, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z8
+	VSUBPS       Z17, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z9
+	VSUBPS       Z18, Z21, Z22
+	VMULPS       Z20, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z10
+	VSUBPS       Z19, Z21, Z21
+	VMULPS       Z20, Z21, Z21
+	VFMADD231PS  Z21, Z21, Z11
+	VBROADCASTSS 12(CX)(DI*4), Z21
+	VSUBPS       Z16, Z21, Z16
+	VMULPS       Z20, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z12
+	VSUBPS       Z17, Z21, Z17
+	VMULPS       Z20, Z17, Z17
+	VFMADD231PS  Z17, Z17, Z13
+	VSUBPS       Z18, Z21, Z18
+	VMULPS       Z20, Z18, Z18
+	VFMADD231PS  Z18, Z18, Z14
+	VSUBPS       Z19, Z21, Z19
+	VMULPS       Z20, Z19, Z20
+	VFMADD231PS  Z20, Z20, Z15
+	ADDQ         $+64, DI
+	CMPQ         DI, R8
+	JL           loop5
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	VMOVUPS      Z9, 576(AX)
+	VMOVUPS      Z10, 640(AX)
+	VMOVUPS      Z11, 704(AX)
+	VMOVUPS      Z12, 768(AX)
+	VMOVUPS      Z13, 832(AX)
+	VMOVUPS      Z14, 896(AX)
+	VMOVUPS      Z15, 960(AX)
+	ADDQ         $+1024, AX
+	ADDQ         $+16, CX
+	ADDQ         $-256, BX
+	CMPQ         BX, $+256
+	JGE          loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $+256
+	JL   skip6
+
+loop7:
 	MOVQ    y_len+56(FP), SI
 	VMOVUPS -512(DX)(SI*4), Z0
 	VMOVUPS -448(DX)(SI*4), Z1
@@ -177,7 +463,7 @@ loop2:
 	MOVQ    y_len+56(FP), DI
 	SUBQ    $+128, DI
 
-loop3:
+loop8:
 	VMOVUPS      (DX)(SI*4), Z16
 	VMOVUPS      64(DX)(SI*4), Z17
 	VMOVUPS      128(DX)(SI*4), Z18
@@ -220,7 +506,7 @@ loop3:
 	VFMADD231PS  Z19, Z19, Z15
 	ADDQ         $+64, SI
 	CMPQ         SI, DI
-	JL           loop3
+	JL           loop8
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
@@ -241,23 +527,148 @@ loop3:
 	ADDQ         $+16, CX
 	ADDQ         $-256, BX
 	CMPQ         BX, $+256
-	JGE          loop2
+	JGE          loop7
 
-skip1:
+skip6:
+join1:
 	VZEROUPPER
 	RET
 
-// func panelDistancesAVX512F64(dst []float64, x []float64, y []float64)
+// func panelDistancesAVX512F64(dst []float64, x []float64, y []float64, factors []float64)
 // Requires: AVX, AVX512F
-TEXT ·panelDistancesAVX512F64(SB), NOSPLIT, $0-72
+TEXT ·panelDistancesAVX512F64(SB), NOSPLIT, $0-96
+	MOVQ factors_len+80(FP), AX
+	CMPQ AX, $+1
+	JL   skip2
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	CMPQ BX, $+128
-	JL   skip1
+	JL   skip3
 
-loop2:
+loop4:
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*8), Z0
+	VMOVUPS -448(DX)(SI*8), Z1
+	VMOVUPS -384(DX)(SI*8), Z2
+	VMOVUPS -320(DX)(SI*8), Z3
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*8), Z4
+	VMOVUPS -448(DX)(SI*8), Z5
+	VMOVUPS -384(DX)(SI*8), Z6
+	VMOVUPS -320(DX)(SI*8), Z7
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*8), Z8
+	VMOVUPS -448(DX)(SI*8), Z9
+	VMOVUPS -384(DX)(SI*8), Z10
+	VMOVUPS -320(DX)(SI*8), Z11
+	MOVQ    y_len+56(FP), SI
+	VMOVUPS -512(DX)(SI*8), Z12
+	VMOVUPS -448(DX)(SI*8), Z13
+	VMOVUPS -384(DX)(SI*8), Z14
+	VMOVUPS -320(DX)(SI*8), Z15
+	MOVQ    factors_base+72(FP), SI
+	MOVQ    $+0, DI
+	MOVQ    y_len+56(FP), R8
+	SUBQ    $+64, R8
+
+loop5:
+	VMOVUPS      (DX)(DI*8), Z16
+	VMOVUPS      64(DX)(DI*8), Z17
+	VMOVUPS      128(DX)(DI*8), Z18
+	VMOVUPS      192(DX)(DI*8), Z19
+	VBROADCASTSD (SI), Z20
+	ADDQ         $+8, SI
+	VBROADCASTSD (CX)(DI*8), Z21
+	VSUBPD       Z16, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z0
+	VSUBPD       Z17, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z1
+	VSUBPD       Z18, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z2
+	VSUBPD       Z19, Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VFMADD231PD  Z21, Z21, Z3
+	VBROADCASTSD 8(CX)(DI*8), Z21
+	VSUBPD       Z16, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z4
+	VSUBPD       Z17, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z5
+	VSUBPD       Z18, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z6
+	VSUBPD       Z19, Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VFMADD231PD  Z21, Z21, Z7
+	VBROADCASTSD 16(CX)(DI*8), Z21
+	VSUBPD       Z16, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z8
+	VSUBPD       Z17, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z9
+	VSUBPD       Z18, Z21, Z22
+	VMULPD       Z20, Z22, Z22
+	VFMADD231PD  Z22, Z22, Z10
+	VSUBPD       Z19, Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VFMADD231PD  Z21, Z21, Z11
+	VBROADCASTSD 24(CX)(DI*8), Z21
+	VSUBPD       Z16, Z21, Z16
+	VMULPD       Z20, Z16, Z16
+	VFMADD231PD  Z16, Z16, Z12
+	VSUBPD       Z17, Z21, Z17
+	VMULPD       Z20, Z17, Z17
+	VFMADD231PD  Z17, Z17, Z13
+	VSUBPD       Z18, Z21, Z18
+	VMULPD       Z20, Z18, Z18
+	VFMADD231PD  Z18, Z18, Z14
+	VSUBPD       Z19, Z21, Z19
+	VMULPD       Z20, Z19, Z20
+	VFMADD231PD  Z20, Z20, Z15
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
+	JL           loop5
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	VMOVUPS      Z9, 576(AX)
+	VMOVUPS      Z10, 640(AX)
+	VMOVUPS      Z11, 704(AX)
+	VMOVUPS      Z12, 768(AX)
+	VMOVUPS      Z13, 832(AX)
+	VMOVUPS      Z14, 896(AX)
+	VMOVUPS      Z15, 960(AX)
+	ADDQ         $+1024, AX
+	ADDQ         $+32, CX
+	ADDQ         $-128, BX
+	CMPQ         BX, $+128
+	JGE          loop4
+
+skip3:
+	JMP join1
+
+skip2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $+128
+	JL   skip6
+
+loop7:
 	MOVQ    y_len+56(FP), SI
 	VMOVUPS -512(DX)(SI*8), Z0
 	VMOVUPS -448(DX)(SI*8), Z1
@@ -282,7 +693,7 @@ loop2:
 	MOVQ    y_len+56(FP), DI
 	SUBQ    $+64, DI
 
-loop3:
+loop8:
 	VMOVUPS      (DX)(SI*8), Z16
 	VMOVUPS      64(DX)(SI*8), Z17
 	VMOVUPS      128(DX)(SI*8), Z18
@@ -325,7 +736,7 @@ loop3:
 	VFMADD231PD  Z19, Z19, Z15
 	ADDQ         $+32, SI
 	CMPQ         SI, DI
-	JL           loop3
+	JL           loop8
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
@@ -346,9 +757,10 @@ loop3:
 	ADDQ         $+32, CX
 	ADDQ         $-128, BX
 	CMPQ         BX, $+128
-	JGE          loop2
+	JGE          loop7
 
-skip1:
+skip6:
+join1:
 	VZEROUPPER
 	RET
 

@@ -4,16 +4,131 @@
 
 #include "textflag.h"
 
-// func panelDistancesNEONF32(dst []float32, x []float32, y []float32)
-TEXT ·panelDistancesNEONF32(SB), NOSPLIT, $0-72
+// func panelDistancesNEONF32(dst []float32, x []float32, y []float32, factors []float32)
+TEXT ·panelDistancesNEONF32(SB), NOSPLIT, $0-96
+	MOVD    factors_len+80(FP), R0
+	CMP     $1, R0
+	BLT     skip2
 	MOVD    dst_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
 	MOVD    dst_len+8(FP), R3
 	CMP     $64, R3
-	BLT     skip1
+	BLT     skip3
 
-loop2:
+loop4:
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<2, R2, R4
+	FLDPQ   -128(R4), (F0, F1)
+	FLDPQ   -96(R4), (F2, F3)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<2, R2, R4
+	FLDPQ   -128(R4), (F4, F5)
+	FLDPQ   -96(R4), (F6, F7)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<2, R2, R4
+	FLDPQ   -128(R4), (F8, F9)
+	FLDPQ   -96(R4), (F10, F11)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<2, R2, R4
+	FLDPQ   -128(R4), (F12, F13)
+	FLDPQ   -96(R4), (F14, F15)
+	MOVD    factors_base+72(FP), R4
+	MOVD    $0, R5
+	MOVD    y_len+56(FP), R6
+	SUB     $32, R6
+
+loop5:
+	ADD     R5<<2, R2, R7
+	FLDPQ   0(R7), (F16, F17)
+	FLDPQ   32(R7), (F18, F19)
+	FMOVS   0(R4), F20
+	ADD     $4, R4
+	ADD     R5<<2, R1, R7
+	VLD1R   (R7), [V21.S4]
+	WORD    $0x4eb0d6b6 // FSUB V22.4S, V21.4S, V16.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V0.S4
+	WORD    $0x4eb1d6b6 // FSUB V22.4S, V21.4S, V17.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V1.S4
+	WORD    $0x4eb2d6b6 // FSUB V22.4S, V21.4S, V18.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V2.S4
+	WORD    $0x4eb3d6b5 // FSUB V21.4S, V21.4S, V19.4S
+	WORD    $0x4f9492b5 // FMUL V21.4S, V21.4S, V20.S[0]
+	VFMLA   V21.S4, V21.S4, V3.S4
+	ADD     $4, R7, R16
+	VLD1R   (R16), [V21.S4]
+	WORD    $0x4eb0d6b6 // FSUB V22.4S, V21.4S, V16.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V4.S4
+	WORD    $0x4eb1d6b6 // FSUB V22.4S, V21.4S, V17.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V5.S4
+	WORD    $0x4eb2d6b6 // FSUB V22.4S, V21.4S, V18.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V6.S4
+	WORD    $0x4eb3d6b5 // FSUB V21.4S, V21.4S, V19.4S
+	WORD    $0x4f9492b5 // FMUL V21.4S, V21.4S, V20.S[0]
+	VFMLA   V21.S4, V21.S4, V7.S4
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V21.S4]
+	WORD    $0x4eb0d6b6 // FSUB V22.4S, V21.4S, V16.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V8.S4
+	WORD    $0x4eb1d6b6 // FSUB V22.4S, V21.4S, V17.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V9.S4
+	WORD    $0x4eb2d6b6 // FSUB V22.4S, V21.4S, V18.4S
+	WORD    $0x4f9492d6 // FMUL V22.4S, V22.4S, V20.S[0]
+	VFMLA   V22.S4, V22.S4, V10.S4
+	WORD    $0x4eb3d6b5 // FSUB V21.4S, V21.4S, V19.4S
+	WORD    $0x4f9492b5 // FMUL V21.4S, V21.4S, V20.S[0]
+	VFMLA   V21.S4, V21.S4, V11.S4
+	ADD     $12, R7, R16
+	VLD1R   (R16), [V21.S4]
+	WORD    $0x4eb0d6b0 // FSUB V16.4S, V21.4S, V16.4S
+	WORD    $0x4f949210 // FMUL V16.4S, V16.4S, V20.S[0]
+	VFMLA   V16.S4, V16.S4, V12.S4
+	WORD    $0x4eb1d6b1 // FSUB V17.4S, V21.4S, V17.4S
+	WORD    $0x4f949231 // FMUL V17.4S, V17.4S, V20.S[0]
+	VFMLA   V17.S4, V17.S4, V13.S4
+	WORD    $0x4eb2d6b2 // FSUB V18.4S, V21.4S, V18.4S
+	WORD    $0x4f949252 // FMUL V18.4S, V18.4S, V20.S[0]
+	VFMLA   V18.S4, V18.S4, V14.S4
+	WORD    $0x4eb3d6b3 // FSUB V19.4S, V21.4S, V19.4S
+	WORD    $0x4f949274 // FMUL V20.4S, V19.4S, V20.S[0]
+	VFMLA   V20.S4, V20.S4, V15.S4
+	ADD     $16, R5
+	CMP     R6, R5
+	BLT     loop5
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
+	FSTPQ   (F4, F5), 64(R0)
+	FSTPQ   (F6, F7), 96(R0)
+	FSTPQ   (F8, F9), 128(R0)
+	FSTPQ   (F10, F11), 160(R0)
+	FSTPQ   (F12, F13), 192(R0)
+	FSTPQ   (F14, F15), 224(R0)
+	ADD     $256, R0
+	ADD     $16, R1
+	SUB     $64, R3
+	CMP     $64, R3
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	MOVD    dst_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    dst_len+8(FP), R3
+	CMP     $64, R3
+	BLT     skip6
+
+loop7:
 	MOVD    y_len+56(FP), R4
 	ADD     R4<<2, R2, R4
 	FLDPQ   -128(R4), (F0, F1)
@@ -34,7 +149,7 @@ loop2:
 	MOVD    y_len+56(FP), R5
 	SUB     $32, R5
 
-loop3:
+loop8:
 	ADD     R4<<2, R2, R6
 	FLDPQ   0(R6), (F16, F17)
 	FLDPQ   32(R6), (F18, F19)
@@ -80,7 +195,7 @@ loop3:
 	VFMLA   V19.S4, V19.S4, V15.S4
 	ADD     $16, R4
 	CMP     R5, R4
-	BLT     loop3
+	BLT     loop8
 	FSTPQ   (F0, F1), 0(R0)
 	FSTPQ   (F2, F3), 32(R0)
 	FSTPQ   (F4, F5), 64(R0)
@@ -93,21 +208,138 @@ loop3:
 	ADD     $16, R1
 	SUB     $64, R3
 	CMP     $64, R3
-	BGE     loop2
+	BGE     loop7
 
-skip1:
+skip6:
+
+join1:
 	RET
 
-// func panelDistancesNEONF64(dst []float64, x []float64, y []float64)
-TEXT ·panelDistancesNEONF64(SB), NOSPLIT, $0-72
+// func panelDistancesNEONF64(dst []float64, x []float64, y []float64, factors []float64)
+TEXT ·panelDistancesNEONF64(SB), NOSPLIT, $0-96
+	MOVD    factors_len+80(FP), R0
+	CMP     $1, R0
+	BLT     skip2
 	MOVD    dst_base+0(FP), R0
 	MOVD    x_base+24(FP), R1
 	MOVD    y_base+48(FP), R2
 	MOVD    dst_len+8(FP), R3
 	CMP     $32, R3
-	BLT     skip1
+	BLT     skip3
 
-loop2:
+loop4:
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<3, R2, R4
+	FLDPQ   -128(R4), (F0, F1)
+	FLDPQ   -96(R4), (F2, F3)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<3, R2, R4
+	FLDPQ   -128(R4), (F4, F5)
+	FLDPQ   -96(R4), (F6, F7)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<3, R2, R4
+	FLDPQ   -128(R4), (F8, F9)
+	FLDPQ   -96(R4), (F10, F11)
+	MOVD    y_len+56(FP), R4
+	ADD     R4<<3, R2, R4
+	FLDPQ   -128(R4), (F12, F13)
+	FLDPQ   -96(R4), (F14, F15)
+	MOVD    factors_base+72(FP), R4
+	MOVD    $0, R5
+	MOVD    y_len+56(FP), R6
+	SUB     $16, R6
+
+loop5:
+	ADD     R5<<3, R2, R7
+	FLDPQ   0(R7), (F16, F17)
+	FLDPQ   32(R7), (F18, F19)
+	FMOVD   0(R4), F20
+	ADD     $8, R4
+	ADD     R5<<3, R1, R7
+	VLD1R   (R7), [V21.D2]
+	WORD    $0x4ef0d6b6 // FSUB V22.2D, V21.2D, V16.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V0.D2
+	WORD    $0x4ef1d6b6 // FSUB V22.2D, V21.2D, V17.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V1.D2
+	WORD    $0x4ef2d6b6 // FSUB V22.2D, V21.2D, V18.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V2.D2
+	WORD    $0x4ef3d6b5 // FSUB V21.2D, V21.2D, V19.2D
+	WORD    $0x4fd492b5 // FMUL V21.2D, V21.2D, V20.D[0]
+	VFMLA   V21.D2, V21.D2, V3.D2
+	ADD     $8, R7, R16
+	VLD1R   (R16), [V21.D2]
+	WORD    $0x4ef0d6b6 // FSUB V22.2D, V21.2D, V16.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V4.D2
+	WORD    $0x4ef1d6b6 // FSUB V22.2D, V21.2D, V17.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V5.D2
+	WORD    $0x4ef2d6b6 // FSUB V22.2D, V21.2D, V18.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V6.D2
+	WORD    $0x4ef3d6b5 // FSUB V21.2D, V21.2D, V19.2D
+	WORD    $0x4fd492b5 // FMUL V21.2D, V21.2D, V20.D[0]
+	VFMLA   V21.D2, V21.D2, V7.D2
+	ADD     $16, R7, R16
+	VLD1R   (R16), [V21.D2]
+	WORD    $0x4ef0d6b6 // FSUB V22.2D, V21.2D, V16.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V8.D2
+	WORD    $0x4ef1d6b6 // FSUB V22.2D, V21.2D, V17.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V9.D2
+	WORD    $0x4ef2d6b6 // FSUB V22.2D, V21.2D, V18.2D
+	WORD    $0x4fd492d6 // FMUL V22.2D, V22.2D, V20.D[0]
+	VFMLA   V22.D2, V22.D2, V10.D2
+	WORD    $0x4ef3d6b5 // FSUB V21.2D, V21.2D, V19.2D
+	WORD    $0x4fd492b5 // FMUL V21.2D, V21.2D, V20.D[0]
+	VFMLA   V21.D2, V21.D2, V11.D2
+	ADD     $24, R7, R16
+	VLD1R   (R16), [V21.D2]
+	WORD    $0x4ef0d6b0 // FSUB V16.2D, V21.2D, V16.2D
+	WORD    $0x4fd49210 // FMUL V16.2D, V16.2D, V20.D[0]
+	VFMLA   V16.D2, V16.D2, V12.D2
+	WORD    $0x4ef1d6b1 // FSUB V17.2D, V21.2D, V17.2D
+	WORD    $0x4fd49231 // FMUL V17.2D, V17.2D, V20.D[0]
+	VFMLA   V17.D2, V17.D2, V13.D2
+	WORD    $0x4ef2d6b2 // FSUB V18.2D, V21.2D, V18.2D
+	WORD    $0x4fd49252 // FMUL V18.2D, V18.2D, V20.D[0]
+	VFMLA   V18.D2, V18.D2, V14.D2
+	WORD    $0x4ef3d6b3 // FSUB V19.2D, V21.2D, V19.2D
+	WORD    $0x4fd49274 // FMUL V20.2D, V19.2D, V20.D[0]
+	VFMLA   V20.D2, V20.D2, V15.D2
+	ADD     $8, R5
+	CMP     R6, R5
+	BLT     loop5
+	FSTPQ   (F0, F1), 0(R0)
+	FSTPQ   (F2, F3), 32(R0)
+	FSTPQ   (F4, F5), 64(R0)
+	FSTPQ   (F6, F7), 96(R0)
+	FSTPQ   (F8, F9), 128(R0)
+	FSTPQ   (F10, F11), 160(R0)
+	FSTPQ   (F12, F13), 192(R0)
+	FSTPQ   (F14, F15), 224(R0)
+	ADD     $256, R0
+	ADD     $32, R1
+	SUB     $32, R3
+	CMP     $32, R3
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	MOVD    dst_base+0(FP), R0
+	MOVD    x_base+24(FP), R1
+	MOVD    y_base+48(FP), R2
+	MOVD    dst_len+8(FP), R3
+	CMP     $32, R3
+	BLT     skip6
+
+loop7:
 	MOVD    y_len+56(FP), R4
 	ADD     R4<<3, R2, R4
 	FLDPQ   -128(R4), (F0, F1)
@@ -128,7 +360,7 @@ loop2:
 	MOVD    y_len+56(FP), R5
 	SUB     $16, R5
 
-loop3:
+loop8:
 	ADD     R4<<3, R2, R6
 	FLDPQ   0(R6), (F16, F17)
 	FLDPQ   32(R6), (F18, F19)
@@ -174,7 +406,7 @@ loop3:
 	VFMLA   V19.D2, V19.D2, V15.D2
 	ADD     $8, R4
 	CMP     R5, R4
-	BLT     loop3
+	BLT     loop8
 	FSTPQ   (F0, F1), 0(R0)
 	FSTPQ   (F2, F3), 32(R0)
 	FSTPQ   (F4, F5), 64(R0)
@@ -187,9 +419,11 @@ loop3:
 	ADD     $32, R1
 	SUB     $32, R3
 	CMP     $32, R3
-	BGE     loop2
+	BGE     loop7
 
-skip1:
+skip6:
+
+join1:
 	RET
 
 // func panelProductsNEONF32(dst []float32, x []float32, y []float32)

@@ -7,17 +7,21 @@ package asm
 import "github.com/simdist/simdist/internal/base/isa"
 
 // PanelDistances stores in entry l of row i of dst the squared distance between window i of the
-// panel x and window l of the panel y, by their differences. dst has a multiple of four
-// rows, and at most as many as a row has entries.
-func PanelDistances[T float](set isa.Set, dst, x, y []T) {
+// panel x and window l of the panel y, by their differences. Unless factors is empty, the
+// difference in row k is multiplied by factors[k]. dst has a multiple of four rows, and at
+// most as many as a row has entries.
+func PanelDistances[T float](set isa.Set, dst, x, y, factors []T) {
 	lanes := isa.Lanes[T](set)
+	if !(len(factors) == 0 || len(factors) >= len(y)/(4*lanes)-2) {
+		panic("asm.PanelDistances requires len(factors) == 0 || len(factors) >= len(y)/(4*lanes)-2")
+	}
 	if !(len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes) {
 		panic("asm.PanelDistances requires len(dst)%(16*lanes) == 0 && len(dst) <= 16*lanes*lanes")
 	}
 	if !(len(y)%(4*lanes) == 0 && len(y) > 8*lanes && len(x) >= len(y)) {
 		panic("asm.PanelDistances requires len(y)%(4*lanes) == 0 && len(y) > 8*lanes && len(x) >= len(y)")
 	}
-	panelDistancesScalar(dst, x, y)
+	panelDistancesScalar(dst, x, y, factors)
 }
 
 // PanelProducts is PanelDistances by ‖u‖² + ‖v‖² − 2u·v.

@@ -74,14 +74,17 @@ func BenchmarkWindowPair(b *testing.B) {
 }
 
 func benchmarkWindowPair[T grid.Float](b *testing.B) {
-	for _, distance := range []string{"kdiff", "mpdist", "sweep"} {
+	for _, distance := range []string{"kdiff", "mmd", "mpdist", "sweep"} {
 		for _, form := range []string{"raw", "znorm"} {
 			for _, c := range windowCases {
 				o := window.Options{Window: c.window, Taper: c.taper, ZNorm: form == "znorm", Alphas: []float64{0.2}}
 				switch h := c.bandwidth(); distance {
 				case "kdiff":
-					o.Bandwidths = []float64{h}
+					o.Statistic, o.Bandwidths = window.KDiff, []float64{h}
+				case "mmd":
+					o.Statistic, o.Bandwidths = window.MMD, []float64{h}
 				case "sweep": // as in tuning
+					o.Statistic = window.KDiff
 					o.Bandwidths = []float64{h, 2 * h, 4 * h, 8 * h, 16 * h, 32 * h}
 					o.Alphas = []float64{0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 0.9}
 				}
@@ -91,31 +94,74 @@ func benchmarkWindowPair[T grid.Float](b *testing.B) {
 	}
 }
 
+// BenchmarkWindowSubset times the pairs that a reach or a stride leaves.
+func BenchmarkWindowSubset(b *testing.B) {
+	picture := func(side, window int) windowCase {
+		return windowCase{shape: []int{side, side}, window: []int{window, window}}
+	}
+	volume := windowCase{shape: []int{24, 24, 24}, window: []int{4, 4, 4}}
+	for _, c := range []struct {
+		windowCase
+		stride, reach []int
+	}{
+		{seriesCase(80, 10), nil, []int{3, 7, 20}}, {seriesCase(4000, 32), []int{2, 4, 8}, []int{3, 10, 100}},
+		{seriesCase(4000, 200), []int{2, 4, 8}, []int{3, 10, 100}},
+		{picture(16, 3), nil, []int{3}}, {picture(28, 5), nil, []int{3, 21}}, {picture(96, 8), []int{2, 3}, []int{3, 10}}, {volume, []int{2}, []int{3}},
+	} {
+		for _, statistic := range []window.Statistic{window.KDiff, window.MMD} {
+			for _, znorm := range []bool{false, true} {
+				run := func(name string, stride, reach []int) {
+					o := window.Options{
+						Statistic: statistic, Window: c.window, ZNorm: znorm, Stride: stride, Reaches: [][]int{reach},
+						Bandwidths: []float64{c.bandwidth()}, Alphas: []float64{0.2},
+					}
+					name = fmt.Sprintf("%v/mmd=%t/znorm=%t/%s", c.windowCase, statistic == window.MMD, znorm, name)
+					b.Run(name, func(b *testing.B) { timeWindowPair[float64](b, c.windowCase, o) })
+				}
+				run("whole", nil, nil)
+				for _, reach := range c.reach {
+					run(fmt.Sprint("reach=", reach), nil, []int{reach})
+				}
+				for _, stride := range c.stride {
+					run(fmt.Sprint("stride=", stride), []int{stride}, nil)
+				}
+			}
+		}
+	}
+}
+
+// BenchmarkWindowTuning times MMD at all the reaches and bandwidths that tuning tries.
+func BenchmarkWindowTuning(b *testing.B) {
+	for _, c := range []windowCase{seriesCase(24, 5), seriesCase(80, 10), seriesCase(500, 40), {shape: []int{28, 28}, window: []int{5, 5}}} {
+		h, n := c.bandwidth(), c.shape[0]
+		o := window.Options{
+			Statistic: window.MMD, Window: c.window, ZNorm: true, Bandwidths: []float64{h, 2 * h, 4 * h, 8 * h, 16 * h, 32 * h},
+			Reaches: [][]int{nil, {n * 3 / 4}, {n / 4}, {n/12 + 1}, {n/33 + 1}},
+		}
+		b.Run(c.String(), func(b *testing.B) { timeWindowPair[float64](b, c, o) })
+	}
+}
+
 func timeWindowPair[T grid.Float](b *testing.B, c windowCase, o window.Options) {
 	plan, err := window.NewPlan(o)
 	if err != nil {
 		b.Fatal(err)
 	}
 	// Small pairs take turns, lest the processor learn the branches of one.
-	items := make([]*window.Item, 2+int(min(1e5/c.windows()/c.windows()*30, 30)))
+	items := make([]*window.Item, 2+int(min(3e6/plan.Pairs(c.shape, c.shape, false), 30)))
 	for i := range items {
 		if items[i], err = window.Prepare(b.Context(), plan, windowItem[T](c, i), 1); err != nil {
 			b.Fatal(err)
 		}
 	}
-	dst, n := make([]float64, max(len(o.Bandwidths), 1)*len(o.Alphas)), len(items)
+	dst, n := make([]float64, max(len(o.Bandwidths), 1)*max(len(o.Alphas), len(o.Reaches))), len(items)
 	for i := 0; b.Loop(); i++ {
 		x, y := items[i%n], items[(i%n+1+i/n%(n-1))%n]
-		if o.Bandwidths == nil {
-			err = plan.MPdist(b.Context(), x, y, 1, dst)
-		} else {
-			err = plan.Compare(b.Context(), x, y, 1, dst, nil)
-		}
-		if err != nil {
+		if err := plan.Distances(b.Context(), x, y, 1, dst); err != nil {
 			b.Fatal(err)
 		}
 	}
-	reportWindowPairs(b, c.windows()*c.windows())
+	reportWindowPairs(b, plan.Pairs(c.shape, c.shape, false))
 }
 
 func reportWindowPairs(b *testing.B, pairs float64) {

@@ -45,7 +45,7 @@ func benchmarkTileKernels[T grid.Float](b *testing.B) {
 			{"WeighSums", func() { asm.WeighSums(set, zeros, x[:window], width, height) }},
 			{"PanelDistances", func() {
 				for i := 0; i < height; i += 4 {
-					asm.PanelDistances(set, tile[:4*width], x, y[:(window+2)*width])
+					asm.PanelDistances(set, tile[:4*width], x, y[:(window+2)*width], nil)
 				}
 			}},
 			{"TileGaussians", func() { asm.TileGaussians(set, rows, columns, tile, zeros, 1, -0.1) }},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/kdiff"
 )
@@ -17,7 +19,9 @@ import (
 type plainWindows struct {
 	values  [][]float64
 	places  []int
+	corners [][]int
 	weights []float64
+	o       kdiff.Options
 }
 
 // eachCorner visits the positions of a shape in row-major order.
@@ -32,11 +36,17 @@ func eachCorner(shape []int, visit func(index int, at []int)) {
 	}
 }
 
-// windowsOf takes options with a window, and perhaps a taper, for every axis.
+// windowsOf takes options with a window, and perhaps a taper, a stride and a
+// reach, for every axis.
 func windowsOf(g grid.Grid[float64], o kdiff.Options) (w plainWindows) {
-	starts := make([]int, len(g.Shape))
+	starts, stride := make([]int, len(g.Shape)), o.Stride
+	if w.o = o; stride == nil {
+		stride = slices.Repeat([]int{1}, len(g.Shape))
+	}
 	for axis, length := range g.Shape {
-		starts[axis] = length - o.Window[axis] + 1
+		for start := 0; start+o.Window[axis] <= length; start += stride[axis] {
+			starts[axis]++
+		}
 	}
 	for range g.NumChannels() {
 		eachCorner(o.Window, func(_ int, at []int) {
@@ -48,6 +58,10 @@ func windowsOf(g grid.Grid[float64], o kdiff.Options) (w plainWindows) {
 		})
 	}
 	eachCorner(starts, func(place int, corner []int) {
+		corner = slices.Clone(corner)
+		for axis := range corner {
+			corner[axis] *= stride[axis]
+		}
 		var window []float64
 		for c := range g.NumChannels() {
 			var values []float64
@@ -61,12 +75,12 @@ func windowsOf(g grid.Grid[float64], o kdiff.Options) (w plainWindows) {
 			if slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
 				return
 			}
-			if o.ZNorm {
+			if o.ZNorm || o.Unsigned {
 				plainZScores(values)
 			}
 			window = append(window, values...)
 		}
-		w.values, w.places = append(w.values, window), append(w.places, place)
+		w.values, w.places, w.corners = append(w.values, window), append(w.places, place), append(w.corners, corner)
 	})
 	return w
 }
@@ -109,19 +123,29 @@ func (w plainWindows) squared(u, v []float64) (sum float64) {
 func (w plainWindows) meanKernels(queries plainWindows, h float64) []float64 {
 	means := make([]float64, len(queries.values))
 	for i, q := range queries.values {
-		for _, v := range w.values {
-			means[i] += math.Exp(-w.squared(q, v)/(2*h*h)) / float64(len(w.values))
+		negated := slices.Clone(q)
+		floats.Scale(-1, negated)
+		for j, v := range w.values {
+			kernel := math.Exp(-w.squared(q, v) / (2 * h * h))
+			if w.o.Unsigned {
+				kernel += math.Exp(-w.squared(negated, v) / (2 * h * h))
+			}
+			for axis, reach := range w.o.Reach {
+				kernel *= max(0, 1-math.Abs(float64(queries.corners[i][axis]-w.corners[j][axis]))/float64(reach))
+			}
+			means[i] += kernel / float64(len(w.values))
 		}
 	}
 	return means
 }
 
-func plainWitness(x, y, at plainWindows, h float64) []float64 {
-	witness := x.meanKernels(at, h)
-	for i, v := range y.meanKernels(at, h) {
-		witness[i] -= v
+// plainWitnesses returns the absolute and the relative witness.
+func plainWitnesses(x, y, at plainWindows, h float64) (absolute, relative []float64) {
+	inX := x.meanKernels(at, h)
+	for i, inY := range y.meanKernels(at, h) {
+		absolute, relative = append(absolute, inX[i]-inY), append(relative, min(max(math.Log(inX[i]/inY), -64), 64))
 	}
-	return witness
+	return absolute, relative
 }
 
 // plainKDiff adds up the masses as fractions, and reads alpha as a decimal.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/kdiff"
 )
@@ -27,17 +28,21 @@ const (
 	withCopies
 	withNarrowKernel
 	withRamp
+	withReach
+	withStride
+	withUnsigned
 	windowFeatures = iota
 )
 
 func FuzzWindowDistances(f *testing.F) {
-	rng, cases := testkit.Rand(4), 150
+	rng, cases := testkit.Rand(4), 110
 	if testing.Short() {
-		cases = 24
+		cases = 14
 	}
 	for i := range cases {
 		features := uint16(rng.Uint32()&rng.Uint32())&^withZNorm | 1<<(i/2%windowFeatures) | uint16(i%2)
-		f.Add(uint64(i), uint8(i%7), features)
+		f.Add(uint64(i), uint8(i%7), features&^(withReach|withStride|withUnsigned))
+		f.Add(uint64(i), uint8(i%7), features|withReach<<(i%3/2))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, form uint8, features uint16) {
 		a, b, o := randomWindowCase(testkit.Rand(seed), form, features)
@@ -63,6 +68,12 @@ func randomWindowCase(rng *rand.Rand, form uint8, features uint16) (a, b grid.Gr
 		if has(withTaper) {
 			o.Taper = append(o.Taper, float64(window)*(0.1+rng.Float64()))
 		}
+		if has(withReach) {
+			o.Reach = append(o.Reach, 1+rng.IntN([]int{4, 2 * axis[1]}[rng.IntN(2)]))
+		}
+		if has(withStride) {
+			o.Stride = append(o.Stride, 1+rng.IntN([]int{3, window + 2}[rng.IntN(2)]))
+		}
 	}
 	channels, scale := 1, 1.0
 	if has(withChannels) {
@@ -85,7 +96,7 @@ func randomWindowCase(rng *rand.Rand, form uint8, features uint16) (a, b grid.Gr
 			g.Data[i] *= scale
 		}
 	}
-	o.ZNorm, o.Alpha = has(withZNorm), float64(1+rng.IntN(99))/100
+	o.ZNorm, o.Unsigned, o.Alpha = has(withZNorm|withUnsigned), has(withUnsigned), float64(1+rng.IntN(99))/100
 	o.Bandwidth = math.Sqrt(float64(grid.Grid[float64]{Shape: o.Window}.Positions()*channels)) * math.Exp2(rng.Float64()*6-3)
 	if has(withNarrowKernel) {
 		o.Bandwidth *= math.Exp2(-20 * rng.Float64())
@@ -133,6 +144,7 @@ type windowCheck[T grid.Float] struct {
 	o                  kdiff.Options
 	x, y               plainWindows
 	onX, onY, ofX, ofY []float64
+	ratioX, ratioY     []float64
 	label              string
 }
 
@@ -147,14 +159,17 @@ func checkWindowDistances[T grid.Float](t *testing.T, a, b grid.Grid[T], o kdiff
 		}
 		return
 	}
-	c.onX, c.onY = plainWitness(c.x, c.y, c.x, o.Bandwidth), plainWitness(c.x, c.y, c.y, o.Bandwidth)
+	c.onX, c.ratioX = plainWitnesses(c.x, c.y, c.x, o.Bandwidth)
+	c.onY, c.ratioY = plainWitnesses(c.x, c.y, c.y, o.Bandwidth)
 	c.ofX, c.ofY = c.x.profileIn(c.y), c.y.profileIn(c.x)
 	for _, set := range isa.Available() {
 		c.label = fmt.Sprintf("%v, %T, %s and %s, %+v", set, T(0), a.Describe(), b.Describe(), o)
 		func() {
 			defer isa.Force(set)()
 			c.checkKernels()
-			c.checkMinima()
+			if c.checkRelative(); o.Stride == nil { // which MPdist ignores
+				c.checkMinima()
+			}
 		}()
 	}
 }
@@ -216,6 +231,20 @@ func (c windowCheck[T]) checkKernels() {
 		sums.Data[i] /= float64(len(c.x.values))
 	}
 	c.nearAll("a mean kernel", sums, c.y, c.x.meanKernels(c.y, c.o.Bandwidth), atol)
+}
+
+func (c windowCheck[T]) checkRelative() {
+	atol := num.Pick[T](1e-3, 1e-6)
+	c.o.Witness = kdiff.Relative
+	k, err := kdiff.New[T](c.o)
+	c.must(err)
+	got, err := k.Distance(c.a, c.b)
+	c.must(err)
+	c.near("relative kdiff", got, plainKDiff(c.ratioX, c.ratioY, c.o.Alpha), atol)
+	onA, onB, err := k.Witness(c.Context(), c.a, c.b)
+	c.must(err)
+	c.nearAll("the relative witness on a", onA, c.x, c.ratioX, atol)
+	c.nearAll("the relative witness on b", onB, c.y, c.ratioY, atol)
 }
 
 func (c windowCheck[T]) checkMinima() {

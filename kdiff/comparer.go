@@ -99,7 +99,7 @@ func (c *comparer[T]) newMeter(a, b grid.Grid[T]) *meter {
 	}
 	m := &meter{report: c.progress}
 	for _, t := range c.terms {
-		m.total += int64(t.plan.Pairs(a.Shape, b.Shape))
+		m.total += int64(t.plan.Pairs(a.Shape, b.Shape, true))
 	}
 	return m
 }

@@ -32,33 +32,64 @@ func eachPanelRow(b *vec.Builder, body func(k vec.Int)) vec.Int {
 var panelDistances = vec.Kernel{
 	Name: "PanelDistances",
 	Doc: `stores in entry l of row i of dst the squared distance between window i of the
-panel x and window l of the panel y, by their differences. dst has a multiple of four
-rows, and at most as many as a row has entries.`,
-	Params:   "dst, x, y []T",
-	Requires: panelsFit,
+panel x and window l of the panel y, by their differences. Unless factors is empty, the
+difference in row k is multiplied by factors[k]. dst has a multiple of four rows, and at
+most as many as a row has entries.`,
+	Params:   "dst, x, y, factors []T",
+	Requires: append([]string{"len(factors) == 0 || len(factors) >= len(y)/(4*lanes)-2"}, panelsFit...),
 	Body: func(b *vec.Builder) {
-		dst, x, y := b.Slice("dst"), b.Slice("x"), b.Slice("y")
-		width, height := stripVectors*b.Lanes, b.Registers/8
-		b.Chunks(b.Len("dst"), height*width, func() {
-			var sums []vec.Vec
-			for range height {
-				sums = append(sums, loadTileRow(b, y.Index(b.Len("y")).At(-2*width))...)
-			}
-			eachPanelRow(b, func(k vec.Int) {
-				columns := loadTileRow(b, y.Index(k))
-				for i := range height {
-					value := b.Broadcast(x.Index(k).At(i))
-					for j, column := range columns {
-						difference := b.Sub(value, column)
-						b.Accumulate(sums[i*stripVectors+j], difference, difference)
-					}
+		withOrWithout(b, b.Len("factors"), func(weighted bool) {
+			dst, x, y := b.Slice("dst"), b.Slice("x"), b.Slice("y")
+			width, height := stripVectors*b.Lanes, b.Registers/8
+			b.Chunks(b.Len("dst"), height*width, func() {
+				var sums []vec.Vec
+				for range height {
+					sums = append(sums, loadTileRow(b, y.Index(b.Len("y")).At(-2*width))...)
 				}
+				next := squareAdder(b, weighted)
+				eachPanelRow(b, func(k vec.Int) {
+					columns, add := loadTileRow(b, y.Index(k)), next()
+					for i := range height {
+						value := b.Broadcast(x.Index(k).At(i))
+						for j, column := range columns {
+							add(sums[i*stripVectors+j], value, column)
+						}
+					}
+				})
+				storeStrip(b, dst, sums, vec.Tail{})
+				b.Advance(dst, vec.N(height*width))
+				b.Advance(x, vec.N(height))
 			})
-			storeStrip(b, dst, sums, vec.Tail{})
-			b.Advance(dst, vec.N(height*width))
-			b.Advance(x, vec.N(height))
 		})
 	},
+}
+
+// withOrWithout runs body in a variant for a positive n, and in one for the rest.
+func withOrWithout(b *vec.Builder, n vec.Int, body func(with bool)) {
+	b.IfElse(vec.Positive(n), func() { body(true) }, func() { body(false) })
+}
+
+// A pairAdder adds a term of x and y to the variable sum.
+type pairAdder func(sum, x, y vec.Vec)
+
+// squareAdder returns what gives the adder of squared differences for one dimension after
+// another. If weighted, each has its entry of the parameter factors.
+func squareAdder(b *vec.Builder, weighted bool) (next func() pairAdder) {
+	factors := b.Slice("factors")
+	return func() pairAdder {
+		var factor vec.Vec
+		if weighted {
+			factor = b.Broadcast(factors)
+			b.Advance(factors, vec.N(1))
+		}
+		return func(sum, x, y vec.Vec) {
+			difference := b.Sub(x, y)
+			if weighted {
+				difference = b.Mul(difference, factor)
+			}
+			b.Accumulate(sum, difference, difference)
+		}
+	}
 }
 
 var panelProducts = vec.Kernel{

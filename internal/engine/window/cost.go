@@ -1,5 +1,7 @@
 package window
 
+import "github.com/simdist/simdist/internal/base/num"
+
 // The choice of a producer. Costs are in cycles for a vector of pairs, as measured
 // with AVX2; only their ratios matter.
 const (
@@ -29,13 +31,63 @@ func (p *Plan) cachesPanels(l *layout) bool {
 // fastest returns the producer that costs least.
 func (p *pass) fastest() producer {
 	x, y := p.x, p.y
-	if p.plan.slidable(&x.layout) && !x.unscaled && !y.unscaled && p.slidingPays() {
+	slidable := p.plan.slidable(&x.layout) && !x.unscaled && !y.unscaled
+	switch {
+	case len(x.double.cells) > 0 && len(y.double.cells) > 0:
+		return diagonalCells
+	case p.reach != nil && slidable && len(x.shape) == 1:
 		return slidingSums
-	}
-	if x.dimensions() <= fewDimensions {
+	case p.reach != nil:
+		return diagonalWindows
+	case slidable && p.slidingPays():
+		return slidingSums
+	case x.dimensions() <= fewDimensions, p.plan.tapersRaw():
 		return panelDifferences
 	}
 	return panelProducts
+}
+
+// wantsCells reports whether items of a layout are best compared in polyphase form, and
+// if so cuts their cells.
+func (p *Plan) wantsCells(l *layout, cells *cellLayout, single bool) bool {
+	if p.reach == nil && !p.strided || p.weights != nil {
+		return false
+	}
+	cells.cut(p, l)
+	if p.reach != nil && (len(l.shape) > 1 || !p.slidable(l)) {
+		return true
+	}
+	width := stripWidth[float64](p.set)
+	if single {
+		width = stripWidth[float32](p.set)
+	}
+	cost := p.diagonalCost(l, cells, width)
+	if p.reach == nil {
+		return cost < reducingCost+float64(l.dimensions())/2
+	}
+	diagonals, sliding := 2*min(p.reach[0], l.kept[0])-1, 4.0
+	if p.options.ZNorm {
+		sliding = 6
+	}
+	return cost < (reducingCost+sliding*float64(l.channels))*float64(num.RoundUp(diagonals, width))/float64(diagonals)
+}
+
+// diagonalCost returns the cost of the polyphase form, between two items of a layout.
+func (p *Plan) diagonalCost(l *layout, cells *cellLayout, width int) float64 {
+	vectors, halo := stripVectors/float64(width), 1.0 // in a typical diagonal
+	for axis, n := range l.kept {
+		length := float64(n) - float64(min(region{reach: p.reach}.within(l, axis), n-1))/2
+		vectors, halo = vectors*length, halo*(1+float64((l.window[axis]-1)/l.stride[axis])/length/2)
+	}
+	loads, calls := 0, 6
+	for i := range cells.parts {
+		t := &cells.parts[i]
+		loads, calls = loads+2*(t.end(p.options.ZNorm)-t.first)+4, calls+2+len(t.stages)
+		for _, s := range t.stages {
+			loads += s.terms()
+		}
+	}
+	return reducingCost + 0.7*float64(loads)*halo + 2*callCost*float64(calls)/vectors
 }
 
 func (p *pass) slidingPays() bool {
@@ -65,24 +117,29 @@ func (p *pass) rounding(m method) (likely, worst float64) {
 	switch {
 	case m.producer == slidingSums && o.ZNorm:
 		likely, worst = slidingError(p.x, p.y)
-	case m.producer == panelProducts, m.producer != slidingSums && m.single && (o.ZNorm || p.plan.weights != nil):
-		// Values that are rounded as they are written out do less harm than products.
+	case m.producer == panelProducts, o.ZNorm && (m.producer == diagonalCells || m.single):
+		// Neither contrasts nor z-scores that are rounded to float32 do more harm than products.
 		likely, worst = productError(p.x, p.y)
 	}
 	return likely * unit, worst * unit
 }
 
 // exact returns the producer that takes differences.
-func (p *pass) exact() producer { return panelDifferences }
+func (p *pass) exact() producer {
+	if p.reach != nil {
+		return diagonalWindows
+	}
+	return panelDifferences
+}
 
 // Pairs returns how many pairs of windows the plan compares for the distance of two
-// items of shapes that fit, their own sums included, if no value is missing.
-func (p *Plan) Pairs(a, b []int) float64 {
+// items of shapes that fit, if no value is missing, with or without their own sums.
+func (p *Plan) Pairs(a, b []int, withOwn bool) float64 {
 	var x, y layout
 	x.measure(p, a, 1)
 	y.measure(p, b, 1)
 	pairs := region{reach: p.reach}.size(&x, &y)
-	if own := (region{true, p.reach}); p.levels() > 0 {
+	if own := (region{true, p.reach}); withOwn && p.levels() > 0 {
 		pairs += own.size(&x, &x) + own.size(&y, &y)
 	}
 	return pairs

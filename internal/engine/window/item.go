@@ -19,7 +19,8 @@ type Item struct {
 	// passes over its rows, from one goroutine at a time.
 	Progress func(pairs int64)
 
-	plan *Plan
+	plan  *Plan
+	cells cellLayout
 	// double holds the values. An item of float32 has them in single too, where
 	// their squares are safe in it.
 	double    sheet[float64]
@@ -55,6 +56,8 @@ type sheet[C grid.Float] struct {
 	flipped []C
 	// panels holds all the windows in full, or nothing.
 	panels []C
+	// cells holds the planes of the polyphase form, or nothing.
+	cells []C
 }
 
 func sheetOf[C grid.Float](it *Item) *sheet[C] {
@@ -135,7 +138,9 @@ func Footprint[T grid.Float](p *Plan, g grid.Grid[T]) float64 {
 	var l layout
 	l.measure(p, g.Shape, g.NumChannels())
 	values := float64(p.planes(l.channels)) * float64(l.plane)
-	if p.cachesPanels(&l) {
+	if cells := new(cellLayout); p.wantsCells(&l, cells, isSingle[T]()) {
+		values += float64(cells.planes) * float64(cells.plane)
+	} else if p.cachesPanels(&l) {
 		values += float64(l.dimensions()+extraRows) * float64(l.count+stripWidth[T](p.set))
 	}
 	if isSingle[T]() {
@@ -184,7 +189,9 @@ func fillSheets[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) {
 	} else {
 		loadRaw(it, g)
 	}
-	if p.cachesPanels(&it.layout) {
+	if it.double.cells = it.double.cells[:0]; !it.unscaled && p.wantsCells(&it.layout, &it.cells, it.hasSingle) {
+		it.loadCells()
+	} else if p.cachesPanels(&it.layout) {
 		t := spareTasks.get()
 		defer spareTasks.put(t)
 		if it.hasSingle {

@@ -38,9 +38,13 @@ type packer[C grid.Float] struct {
 	// and the root of its weight.
 	offsets []int
 	roots   []float64
+	// Raw values may share an offset, which only their differences are free of. So their
+	// roots are 1, and the taper is in these factors for the differences.
+	factors []C
 	slots   []int
 	values  []float64
-	panels  []C
+	// The panels of a task's rows and columns.
+	panels, columnPanels []C
 }
 
 func (k *packer[C]) enter(it *Item) {
@@ -68,6 +72,11 @@ func (k *packer[C]) enter(it *Item) {
 		repeat(length, it.pitch[axis], weights)
 	}
 	repeat(it.channels, it.channelPitch(), nil)
+	if k.factors = k.factors[:0]; it.plan.tapersRaw() {
+		k.factors = resize(k.factors, size)
+		num.Convert(k.factors, k.roots)
+		fill(k.roots, 1)
+	}
 }
 
 // write stores a panel of the windows at slots, with rows that are pitch apart.
@@ -178,17 +187,20 @@ func (w *worker[C]) multiplyPanels() {
 	if w.spanColumns(first, end+width); !w.out.begin(w.task) {
 		return
 	}
+	if w.factors = w.factors[:0]; w.plan.tapersRaw() {
+		w.enter(w.x)
+	}
 	n := w.x.dimensions() + extraRows
 	rows := w.panelsOf(&w.panels, w.x, top, height)
 	w.tile = aligned(w.tile, width*width)
 	for column, going := first, true; column < end && going; column += width {
-		columns, row := w.panelsOf(&w.spare, w.y, column, min(width, end-column))[:n*width], 0
+		columns, row := w.panelsOf(&w.columnPanels, w.y, column, min(width, end-column))[:n*width], 0
 		for w.strip = column; row < height && (!w.triangle || top+row <= column); row += width {
 			count := min(width, height-row)
 			if tile := w.tile[:num.RoundUp(count, stripVectors)*width]; w.producer == panelProducts {
 				asm.PanelProducts(w.set, tile, rows[row*n:], columns)
 			} else {
-				asm.PanelDistances(w.set, tile, rows[row*n:], columns)
+				asm.PanelDistances(w.set, tile, rows[row*n:], columns, w.factors)
 			}
 			for i := 0; i < count && w.triangle && top+row == column; i++ {
 				fill(w.tile[i*width:][:i+1], C(math.Inf(1)))

@@ -24,8 +24,9 @@ type pass struct {
 	// wholeRows asks a producer of strips to give each task all of its rows.
 	wholeRows bool
 	// skipped asks sliding sums for a sample: to pass over so many strips after each.
-	skipped int
-	strips  stripTiling
+	skipped   int
+	strips    stripTiling
+	diagonals diagonalTiling
 
 	mu sync.Mutex // guards the meter, and is the reducer's to use too
 	meter
@@ -54,7 +55,11 @@ const (
 	slidingSums      producer = iota // by slot
 	panelProducts                    // by number
 	panelDifferences                 // by number
+	diagonalCells                    // by place
+	diagonalWindows                  // by place; it writes the windows out
 )
+
+func (m method) byDiagonal() bool { return m.producer >= diagonalCells }
 
 // A reducer makes something of a pass. For each task it calls [produce] with an
 // accumulator of the pass's precision, and then joins that with the others.
@@ -83,7 +88,8 @@ type task struct {
 	// strip names the one in hand. For a series that slides, it is the diagonal of
 	// the first lane: column less row.
 	strip  int
-	walked int // entries that have not been reported
+	offset []int // of the diagonal producer, in the grid of windows
+	walked int   // entries that have not been reported
 
 	singleWorker worker[float32]
 	doubleWorker worker[float64]
@@ -101,6 +107,7 @@ type worker[C grid.Float] struct {
 	tile, spare []C
 	slider[C]
 	packer[C]
+	walker[C]
 }
 
 var (
@@ -137,9 +144,12 @@ func (p *pass) run(r reducer, threads int) error {
 	if p.single {
 		p.width = stripWidth[float32](p.plan.set)
 	}
-	if p.producer == slidingSums {
+	switch {
+	case p.producer == slidingSums:
 		p.tileSliding()
-	} else {
+	case p.byDiagonal():
+		p.tileDiagonals()
+	default:
 		p.tilePanels()
 	}
 	p.entries, p.walked = max(p.entries, 1), 0
@@ -167,9 +177,12 @@ func produce[C grid.Float](t *task, out accumulator[C]) {
 		w = any(&t.doubleWorker).(*worker[C])
 	}
 	w.task, w.out, w.set = t, out, t.plan.set
-	if t.producer == slidingSums {
+	switch {
+	case t.producer == slidingSums:
 		w.slide()
-	} else {
+	case t.byDiagonal():
+		w.walkDiagonals()
+	default:
 		w.multiplyPanels()
 	}
 	w.out = nil
@@ -199,21 +212,27 @@ func (t *task) rowIndices(dst []int) []int {
 
 // indices returns how many rows or columns an item has.
 func (p *pass) indices(it *Item) int {
-	if p.producer == slidingSums {
+	switch {
+	case p.producer == slidingSums:
 		return it.slots - it.far
+	case p.byDiagonal():
+		return product(it.kept)
 	}
 	return it.count
 }
 
 // index returns the row or column of a run's first window.
 func (p *pass) index(r run) int {
-	if p.producer == slidingSums {
+	switch {
+	case p.producer == slidingSums:
 		return r.slot
+	case p.byDiagonal():
+		return r.place
 	}
 	return r.first
 }
 
-// slot returns the slot of an item's row or column.
+// slot returns the slot of an item's row or column, in a pass of strips.
 func (p *pass) slot(it *Item, index int) int {
 	if p.producer == slidingSums {
 		return index

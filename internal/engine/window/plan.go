@@ -25,6 +25,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/shapes"
 )
 
 // A Statistic is what a plan makes of two items.
@@ -67,6 +68,9 @@ type Plan struct {
 	// reach is the greatest of the reaches on each axis, or nil if none is given.
 	reach   []int
 	strided bool
+	// logWeights has the logarithm of the reach's weight for the nearer diagonals of a series.
+	logWeights []float64
+	parts      shapes.Cache[[]part] // by window and channels
 	// unit is a power of two that raw values are multiplied by, where the
 	// square of a bandwidth would leave the range of float64.
 	unit float64
@@ -104,6 +108,7 @@ func NewPlan(o Options) (*Plan, error) {
 			p.addTaper(onAxis(o.Window, axis), onAxis(o.Taper, axis))
 		}
 	}
+	p.parts.Make = p.cutWindow
 	p.joinReaches()
 	if len(o.Bandwidths) > 0 {
 		_, exponent := math.Frexp(o.Bandwidths[0])
@@ -207,6 +212,8 @@ func (p *Plan) addTaper(length int, width float64) {
 	p.single = p.single && weights[0] > 1e-6 // else products with small squares are denormal
 }
 
+func (p *Plan) tapersRaw() bool { return p.weights != nil && !p.options.ZNorm }
+
 func (p *Plan) joinReaches() {
 	axes := 0
 	for _, reach := range p.options.Reaches {
@@ -234,10 +241,21 @@ func triangle(reach []int, axis, apart int) float64 {
 	return float64(max(r-max(apart, -apart), 0)) / float64(r)
 }
 
+// logWeight returns log₂ of the triangle for a series.
+func (p *Plan) logWeight(apart int) float64 {
+	if apart = max(apart, -apart); apart < len(p.logWeights) {
+		return p.logWeights[apart]
+	}
+	return math.Log2(triangle(p.reach, 0, apart))
+}
+
 func (p *Plan) buildLadders() {
 	most := maxRungs
 	if p.reach != nil && p.options.Statistic != MMD {
 		most = 1 // sums by row take the reach's weight into the exponent
+		for apart := range min(p.reach[0], 1<<12) {
+			p.logWeights = append(p.logWeights, p.logWeight(apart))
+		}
 	}
 	for i, h := range p.options.Bandwidths {
 		if i == 0 || h != 2*p.options.Bandwidths[i-1] || p.ladders[len(p.ladders)-1].rungs == most {

@@ -218,7 +218,8 @@ type margins[C grid.Float] struct {
 	out   *partial
 	lanes int
 	span  int // of the columns at one level
-	// The running sums: a vector for each row, and a value for each column.
+	// The running sums: a vector for each row of strips, or else a value, and a value for
+	// each column.
 	rowLanes, columns []C
 	// bias has the logarithm of the reach's weight for each lane of a strip.
 	bias             []C
@@ -228,8 +229,7 @@ type margins[C grid.Float] struct {
 func (m *margins[C]) sum(t *task, out *partial) {
 	m.t, m.out = nil, out
 	if produce[C](t, m); m.t != nil {
-		m.foldRows()
-		asm.Drain(t.plan.set, out.columns, m.columns)
+		m.drain()
 	}
 	m.t = nil
 }
@@ -240,6 +240,9 @@ func (m *margins[C]) begin(t *task) bool {
 	m.span = num.RoundUp(t.span, m.lanes) + m.lanes
 	out.rowSegments, out.columnSegments = append(out.rowSegments, t.rows...), append(out.columnSegments, t.columns...)
 	out.rows, out.columns = resize(out.rows, levels*t.height), resize(out.columns, levels*m.span)
+	if t.byDiagonal() {
+		m.lanes = 1
+	}
 	m.rowLanes, m.columns = aligned(m.rowLanes, len(out.rows)*m.lanes), aligned(m.columns, len(out.columns))
 	m.bias = aligned(m.bias, t.width)
 	clear(out.rows)
@@ -274,21 +277,47 @@ func (m *margins[C]) add(tile []C, row, column, skew int) {
 	}
 }
 
-func (m *margins[C]) enterStrip(diagonal int) {
-	if m.diagonal, m.strips = diagonal, m.strips+1; isSingle[C]() && m.strips > singleTerms {
-		m.foldRows()
-		clear(m.rowLanes)
-		m.strips = 1
+func (m *margins[C]) addBlock(b *block[C]) {
+	t := m.t
+	if t.strip != m.diagonal {
+		m.enterStrip(t.strip)
 	}
-	for l := 0; l < len(m.bias) && m.t.reach != nil; l++ {
-		m.bias[l] = C(math.Log2(triangle(m.t.reach, 0, diagonal+l)))
+	for _, l := range t.plan.ladders {
+		for rung, rate := l.rungs-1, l.rate; rung >= 0; rung, rate = rung-1, max(4*rate, -math.MaxFloat64) {
+			rows, columns := m.rowLanes[(l.first+rung)*t.height+b.row:], m.columns[(l.first+rung)*m.span+b.column:]
+			asm.LineGaussians(t.plan.set, rows, columns, b.entries, b.lines, b.width, b.rowPitch, b.columnPitch, C(rate), m.bias[0])
+		}
 	}
 }
 
-// foldRows joins the lanes of each row into out.rows.
-func (m *margins[C]) foldRows() {
-	asm.FoldSums(m.t.plan.set, m.rowLanes)
-	for i, v := range m.rowLanes[:len(m.out.rows)] {
-		m.out.rows[i] += float64(v)
+func (m *margins[C]) enterStrip(diagonal int) {
+	t := m.t
+	if m.diagonal, m.strips = diagonal, m.strips+1; isSingle[C]() && m.strips > singleTerms {
+		m.drain()
+		clear(m.rowLanes)
+		m.strips = 1
 	}
+	switch {
+	case t.reach == nil:
+	case t.byDiagonal():
+		m.bias[0] = C(math.Log2(t.weight(t.reach)))
+	default:
+		for l := range m.bias {
+			m.bias[l] = C(t.plan.logWeight(diagonal + l))
+		}
+	}
+}
+
+// drain adds the running sums to those of the task. It leaves rowLanes spoilt.
+func (m *margins[C]) drain() {
+	set, rows := m.t.plan.set, m.out.rows
+	if m.lanes > 1 {
+		asm.FoldSums(set, m.rowLanes)
+	}
+	whole := len(rows) - len(rows)%m.t.width
+	asm.Drain(set, rows[:whole], m.rowLanes)
+	for i := whole; i < len(rows); i++ {
+		rows[i] += float64(m.rowLanes[i])
+	}
+	asm.Drain(set, m.out.columns, m.columns)
 }

@@ -32,7 +32,8 @@ type totals[C grid.Float] struct {
 	lanes    []float64
 	rows     int // in running
 	diagonal int
-	weights  []float64 // of the lanes
+	// Under each reach, a lane counts with its weight times a common factor.
+	weights, factors []float64
 }
 
 func (a *totals[C]) sum(t *task, out *partial) {
@@ -47,25 +48,27 @@ func (a *totals[C]) begin(t *task) bool {
 	out, n := a.out, len(t.plan.options.Bandwidths)*t.width
 	a.t, a.rows, a.diagonal = t, 0, math.MinInt
 	out.rows, out.rowSegments = resize(out.rows, t.plan.levels()), append(out.rowSegments, segment{count: 1})
-	a.running, a.lanes, a.weights = aligned(a.running, n), aligned(a.lanes, n), aligned(a.weights, t.width)
+	a.running, a.lanes = aligned(a.running, n), aligned(a.lanes, n)
+	a.factors = resize(a.factors, len(t.plan.options.Reaches))
+	a.weights = aligned(a.weights, len(a.factors)*t.width)
+	fill(a.factors, 1)
+	fill(a.weights, 1)
 	clear(out.rows)
 	clear(a.running)
 	clear(a.lanes)
 	return true
 }
 
-func (a *totals[C]) add(tile []C, _, _, _ int) {
-	if a.t.strip != a.diagonal && a.t.reach != nil {
-		a.leaveStrip()
-		a.diagonal = a.t.strip
-	}
-	a.accumulate(tile)
-}
+func (a *totals[C]) addBlock(b *block[C]) { a.add(b.entries, 0, 0, 0) }
 
 // doubleTerms is singleTerms for float64: the roundings stay under 1e-13.
 const doubleTerms = 1024
 
-func (a *totals[C]) accumulate(tile []C) {
+func (a *totals[C]) add(tile []C, _, _, _ int) {
+	if a.t.strip != a.diagonal && a.t.reach != nil {
+		a.leaveStrip()
+		a.enterStrip()
+	}
 	set, width, most := a.t.plan.set, a.t.width, doubleTerms
 	if isSingle[C]() {
 		most = singleTerms
@@ -86,19 +89,32 @@ func (a *totals[C]) drain() {
 	a.rows = 0
 }
 
-// leaveStrip weighs the sums of a strip's diagonals by each reach.
-func (a *totals[C]) leaveStrip() {
-	t, o := a.t, &a.t.plan.options
-	if t.reach != nil && a.diagonal == math.MinInt {
-		return
-	}
-	a.drain()
-	for i, reach := range o.Reaches {
-		for l := range a.weights {
-			a.weights[l] = triangle(reach, 0, a.diagonal+l)
+// enterStrip finds the weights, which differ by lane only where lanes follow diagonals.
+func (a *totals[C]) enterStrip() {
+	t := a.t
+	a.diagonal = t.strip
+	for i, reach := range t.plan.options.Reaches {
+		if t.byDiagonal() {
+			a.factors[i] = t.weight(reach)
+			continue
 		}
-		for j := range o.Bandwidths {
-			a.out.rows[i*len(o.Bandwidths)+j] += asm.Dot(t.plan.set, a.weights, a.lanes[j*t.width:][:t.width])
+		for l := range t.width {
+			a.weights[i*t.width+l] = triangle(reach, 0, t.strip+l)
+		}
+	}
+}
+
+// leaveStrip adds the sums of a strip to the total of each reach.
+func (a *totals[C]) leaveStrip() {
+	t, bandwidths := a.t, len(a.t.plan.options.Bandwidths)
+	a.drain()
+	for j := range bandwidths {
+		var sum float64
+		for i, factor := range a.factors {
+			if i == 0 || !t.byDiagonal() {
+				sum = asm.Dot(t.plan.set, a.lanes[j*t.width:][:t.width], a.weights[i*t.width:][:t.width])
+			}
+			a.out.rows[i*bandwidths+j] += factor * sum
 		}
 	}
 	clear(a.lanes)

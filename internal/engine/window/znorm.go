@@ -13,6 +13,7 @@ const (
 	// A channel is scaled to this exponent, which leaves the most room below its
 	// greatest value while sums of products stay finite.
 	doubleExponent, singleExponent = 400, 20
+	singleShrink                   = 1.0 / (1 << (doubleExponent - singleExponent))
 	// leastScatter is where a window is constant as far as float64 can tell.
 	leastScatter = 1e-290
 	// scalableRange is the most that a channel's greatest value may exceed its least
@@ -66,10 +67,9 @@ func normalize[T grid.Float](it *Item, g grid.Grid[T], sign float64) {
 	if !it.hasSingle {
 		return
 	}
-	const shrink = 1.0 / (1 << (doubleExponent - singleExponent))
 	it.single.planes = resize(it.single.planes, len(planes))
 	for at := 0; at < normsAt; at += it.plane {
-		factor := [planesPerChannel]float64{shrink, shrink, 1 / shrink}[at/it.plane%planesPerChannel]
+		factor := [planesPerChannel]float64{singleShrink, singleShrink, 1 / singleShrink}[at/it.plane%planesPerChannel]
 		convert(it.single.planes[at:][:it.plane], planes[at:], factor)
 	}
 	convert(it.single.planes[normsAt:], planes[normsAt:], 1)
@@ -93,7 +93,7 @@ func (it *Item) finishScales(m moments, norms []float64) {
 	}
 	clear(m.scatters[:it.far])
 	it.outlier = max(it.outlier, outlier/math.Sqrt2)
-	it.hasSingle = it.hasSingle && largest < 0x1p40/(1<<(doubleExponent-singleExponent))
+	it.hasSingle = it.hasSingle && largest < 0x1p40*singleShrink
 }
 
 // scaleWindow multiplies every step-th value by the power of two that brings the
