@@ -19,7 +19,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/tdml"
 )
 

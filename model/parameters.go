@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/kdiff"
 )
 

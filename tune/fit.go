@@ -20,7 +20,7 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/model"

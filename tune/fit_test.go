@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/testkit"
-	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/model"
 )
 

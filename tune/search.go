@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/par"
-	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/model"
 )
 

@@ -11,8 +11,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/num"
-	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/model"
 )
 

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
-	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/pairwise"

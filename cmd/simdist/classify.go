@@ -13,7 +13,7 @@ import (
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/model"
 )
 

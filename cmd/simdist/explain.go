@@ -13,7 +13,7 @@ import (
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/app/explain"
 	"github.com/simdist/simdist/internal/app/plot"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 )
 
 type explainJob struct {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simdist/simdist/internal/app"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/isa"
-	"github.com/simdist/simdist/internal/catalog"
 )
 
 // A program holds the general flags, and what all the commands of one call share.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/num"
-	"github.com/simdist/simdist/internal/catalog"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/model"
 )

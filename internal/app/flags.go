@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/model"
 )
 

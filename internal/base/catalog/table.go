@@ -4,9 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/simdist/simdist/kdiff"
-	"github.com/simdist/simdist/tdml"
 )
 
 var list = strings.Fields
@@ -76,13 +73,13 @@ var Parameters = []Parameter{{
 }, {
 	Name: "rule", Kind: Word, Placeholder: "fisher|ratio",
 	Help:    "how the frequencies are weighed (default fisher)",
-	Default: func(string, Values) any { return string(tdml.Fisher) },
+	Default: func(string, Values) any { return "fisher" },
 }, {
 	Name: "shrink", Kind: Number, Placeholder: "L",
 	Help: "the shrinkage of the fisher rule (default 0.3)",
 	Default: func(_ string, v Values) any {
-		if v.Get("rule") == string(tdml.Fisher) {
-			return tdml.DefaultShrink
+		if v.Get("rule") == "fisher" {
+			return 0.3
 		}
 		return nil
 	},
@@ -100,7 +97,7 @@ var Parameters = []Parameter{{
 	// Package tune sets the relative witness along with the default bandwidth.
 	Default: func(_ string, v Values) any {
 		if v.Has("bandwidth") {
-			return string(kdiff.Absolute)
+			return "absolute"
 		}
 		return nil
 	},
@@ -110,11 +107,11 @@ var Parameters = []Parameter{{
 	Default: func(metric string, v Values) any {
 		switch {
 		case metric == "mpdist":
-			return kdiff.DefaultMPdistAlpha
-		case v.Get("witness") == string(kdiff.Relative):
-			return kdiff.DefaultRelativeAlpha
+			return 0.05
+		case v.Get("witness") == "relative":
+			return 0.5
 		}
-		return kdiff.DefaultAlpha
+		return 0.2
 	},
 	Grid: fixed(0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 0.9),
 }, {
