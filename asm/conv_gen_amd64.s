@@ -11,7 +11,7 @@ DATA filterAVX2F32Constants<>+24(SB)/8, $0x0000000700000006
 GLOBL filterAVX2F32Constants<>(SB), RODATA|NOPTR, $32
 
 // func filterAVX2F32(dst []float32, src []float32, taps []float32, offsets []int, rows int, width int, dstStride int, srcStride int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·filterAVX2F32(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -29,16 +29,20 @@ loop2:
 	JL   skip3
 
 loop4:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop5:
 	MOVQ         (BX)(R10*8), R12
@@ -74,12 +78,14 @@ skip3:
 	JL   skip6
 
 loop7:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop8:
 	MOVQ         (BX)(R10*8), R12
@@ -107,10 +113,11 @@ skip6:
 	JL   skip9
 
 loop10:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop11:
 	MOVQ         (BX)(R10*8), R12
@@ -134,9 +141,10 @@ skip9:
 	JL   skip12
 
 loop13:
-	VXORPS X0, X0, X0
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop14:
 	MOVQ         (BX)(R10*8), R12
@@ -159,6 +167,7 @@ skip12:
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     filterAVX2F32Constants<>+0(SB), Y0, Y0
+	PREFETCHT0   1024(DI)
 	VXORPS       X1, X1, X1
 	MOVQ         $+0, R9
 	MOVQ         taps_len+56(FP), R10
@@ -194,7 +203,7 @@ DATA filterAVX2F64Constants<>+24(SB)/8, $0x0000000000000003
 GLOBL filterAVX2F64Constants<>(SB), RODATA|NOPTR, $32
 
 // func filterAVX2F64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·filterAVX2F64(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -212,16 +221,20 @@ loop2:
 	JL   skip3
 
 loop4:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop5:
 	MOVQ         (BX)(R10*8), R12
@@ -257,12 +270,14 @@ skip3:
 	JL   skip6
 
 loop7:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop8:
 	MOVQ         (BX)(R10*8), R12
@@ -290,10 +305,11 @@ skip6:
 	JL   skip9
 
 loop10:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop11:
 	MOVQ         (BX)(R10*8), R12
@@ -317,9 +333,10 @@ skip9:
 	JL   skip12
 
 loop13:
-	VXORPS X0, X0, X0
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop14:
 	MOVQ         (BX)(R10*8), R12
@@ -342,6 +359,7 @@ skip12:
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     filterAVX2F64Constants<>+0(SB), Y0, Y0
+	PREFETCHT0   1024(DI)
 	VXORPS       X1, X1, X1
 	MOVQ         $+0, R9
 	MOVQ         taps_len+56(FP), R10
@@ -381,7 +399,7 @@ DATA filterAVX512F32Constants<>+56(SB)/8, $0x0000000f0000000e
 GLOBL filterAVX512F32Constants<>(SB), RODATA|NOPTR, $64
 
 // func filterAVX512F32(dst []float32, src []float32, taps []float32, offsets []int, rows int, width int, dstStride int, srcStride int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·filterAVX512F32(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -399,16 +417,24 @@ loop2:
 	JL   skip3
 
 loop4:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	PREFETCHT0 1280(DI)
+	PREFETCHT0 1344(DI)
+	PREFETCHT0 1408(DI)
+	PREFETCHT0 1472(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop5:
 	MOVQ         (BX)(R10*8), R12
@@ -444,12 +470,16 @@ skip3:
 	JL   skip6
 
 loop7:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop8:
 	MOVQ         (BX)(R10*8), R12
@@ -477,10 +507,12 @@ skip6:
 	JL   skip9
 
 loop10:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop11:
 	MOVQ         (BX)(R10*8), R12
@@ -504,9 +536,10 @@ skip9:
 	JL   skip12
 
 loop13:
-	VXORPS X0, X0, X0
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop14:
 	MOVQ             (BX)(R10*8), R12
@@ -529,6 +562,7 @@ skip12:
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Z0
 	VPCMPGTD     filterAVX512F32Constants<>+0(SB), Z0, K1
+	PREFETCHT0   1024(DI)
 	VXORPS       X0, X0, X0
 	MOVQ         $+0, R9
 	MOVQ         taps_len+56(FP), R10
@@ -567,7 +601,7 @@ DATA filterAVX512F64Constants<>+56(SB)/8, $0x0000000000000007
 GLOBL filterAVX512F64Constants<>(SB), RODATA|NOPTR, $64
 
 // func filterAVX512F64(dst []float64, src []float64, taps []float64, offsets []int, rows int, width int, dstStride int, srcStride int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·filterAVX512F64(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -585,16 +619,24 @@ loop2:
 	JL   skip3
 
 loop4:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	PREFETCHT0 1280(DI)
+	PREFETCHT0 1344(DI)
+	PREFETCHT0 1408(DI)
+	PREFETCHT0 1472(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	VXORPS     X4, X4, X4
+	VXORPS     X5, X5, X5
+	VXORPS     X6, X6, X6
+	VXORPS     X7, X7, X7
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop5:
 	MOVQ         (BX)(R10*8), R12
@@ -630,12 +672,16 @@ skip3:
 	JL   skip6
 
 loop7:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	PREFETCHT0 1152(DI)
+	PREFETCHT0 1216(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	VXORPS     X2, X2, X2
+	VXORPS     X3, X3, X3
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop8:
 	MOVQ         (BX)(R10*8), R12
@@ -663,10 +709,12 @@ skip6:
 	JL   skip9
 
 loop10:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
+	VXORPS     X0, X0, X0
+	VXORPS     X1, X1, X1
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop11:
 	MOVQ         (BX)(R10*8), R12
@@ -690,9 +738,10 @@ skip9:
 	JL   skip12
 
 loop13:
-	VXORPS X0, X0, X0
-	MOVQ   $+0, R10
-	MOVQ   taps_len+56(FP), R11
+	PREFETCHT0 1024(DI)
+	VXORPS     X0, X0, X0
+	MOVQ       $+0, R10
+	MOVQ       taps_len+56(FP), R11
 
 loop14:
 	MOVQ             (BX)(R10*8), R12
@@ -715,6 +764,7 @@ skip12:
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     filterAVX512F64Constants<>+0(SB), Z0, K1
+	PREFETCHT0   1024(DI)
 	VXORPS       X0, X0, X0
 	MOVQ         $+0, R9
 	MOVQ         taps_len+56(FP), R10

@@ -22,6 +22,10 @@ loop2:
 	BLT     skip3
 
 loop4:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $1088, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -68,6 +72,8 @@ skip3:
 	BLT     skip6
 
 loop7:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -102,6 +108,8 @@ skip6:
 	BLT     skip9
 
 loop10:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	MOVD    $0, R8
@@ -130,6 +138,8 @@ skip9:
 	BLT     skip12
 
 loop13:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
 	MOVD    taps_len+56(FP), R9
@@ -154,6 +164,8 @@ loop14:
 skip12:
 	CMP     $1, R7
 	BLT     skip15
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
 	MOVD    taps_len+56(FP), R9
@@ -228,6 +240,10 @@ loop2:
 	BLT     skip3
 
 loop4:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $1088, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -274,6 +290,8 @@ skip3:
 	BLT     skip6
 
 loop7:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -308,6 +326,8 @@ skip6:
 	BLT     skip9
 
 loop10:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	MOVD    $0, R8
@@ -336,6 +356,8 @@ skip9:
 	BLT     skip12
 
 loop13:
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
 	MOVD    taps_len+56(FP), R9
@@ -360,6 +382,8 @@ loop14:
 skip12:
 	CMP     $1, R7
 	BLT     skip15
+	ADD     $1024, R5, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
 	MOVD    taps_len+56(FP), R9

@@ -64,3 +64,34 @@ func widenYCbCrScalar[T float](dst []T, y, cb, cr []byte, width, planeStride int
 		dst[i], dst[planeStride+i], dst[2*planeStride+i] = T(r), T(g), T(b)
 	}
 }
+
+// addFixed adds ⌊tap·src[i]·2^shift/2¹⁵ + ½⌋ to sums[i].
+func addFixed[E byte | int16](sums []int16, src []E, tap int16, shift int) {
+	for i, v := range src[:len(sums)] {
+		sums[i] += int16((int32(tap)<<shift*int32(v) + 1<<14) >> 15)
+	}
+}
+
+func blurColumnsScalar(dst []int16, src []byte, taps []int16, width, dstStride, srcStride int) {
+	for r := range 4 {
+		sums := dst[r*dstStride:][:width]
+		clear(sums)
+		for k := range len(taps) / 2 {
+			addFixed(sums, src[(r+k)*srcStride:], taps[2*k], 7)
+		}
+	}
+}
+
+func blurRowsScalar(dst []byte, src, taps []int16, step, rows, width, dstStride, srcStride int) {
+	for r := range rows {
+		for first := 0; first < width; first += 256 {
+			sums := make([]int16, 256)[:min(256, width-first)]
+			for k := range len(taps) / 2 {
+				addFixed(sums, src[r*srcStride+k*step+first:], taps[2*k], 0)
+			}
+			for i, sum := range sums {
+				dst[r*dstStride+first+i] = byte((sum + 64) >> 7)
+			}
+		}
+	}
+}

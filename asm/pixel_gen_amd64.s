@@ -2321,3 +2321,574 @@ skip2:
 	JGE              loop1
 	VZEROUPPER
 	RET
+
+// func blurColumnsAVX2(dst []int16, src []byte, taps []int16, width int, dstStride int, srcStride int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·blurColumnsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ srcStride+88(FP), DX
+	MOVQ width+72(FP), BX
+
+loop1:
+	ADDQ   $-32, BX
+	CMPQ   BX, $+0
+	JGE    skip2
+	MOVQ   BX, SI
+	IMUL3Q $+1, SI, SI
+	LEAQ   (AX)(SI*2), AX
+	MOVQ   BX, SI
+	IMUL3Q $+1, SI, SI
+	LEAQ   (CX)(SI*1), CX
+
+skip2:
+	MOVQ         CX, SI
+	MOVQ         taps_base+48(FP), DI
+	VPMOVZXBW    (SI), Y0
+	VPSLLW       $0x07, Y0, Y0
+	VPMOVZXBW    16(SI), Y1
+	VPSLLW       $0x07, Y1, Y1
+	VBROADCASTSS (DI), Y2
+	VPMULHRSW    Y0, Y2, Y0
+	VPMULHRSW    Y1, Y2, Y2
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Y1
+	VPSLLW       $0x07, Y1, Y1
+	VPMOVZXBW    16(SI), Y3
+	VPSLLW       $0x07, Y3, Y3
+	VBROADCASTSS (DI), Y4
+	VPMULHRSW    Y1, Y4, Y5
+	VPADDW       Y0, Y5, Y0
+	VPMULHRSW    Y3, Y4, Y4
+	VPADDW       Y2, Y4, Y2
+	VBROADCASTSS -4(DI), Y4
+	VPMULHRSW    Y1, Y4, Y1
+	VPMULHRSW    Y3, Y4, Y4
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Y3
+	VPSLLW       $0x07, Y3, Y3
+	VPMOVZXBW    16(SI), Y5
+	VPSLLW       $0x07, Y5, Y5
+	VBROADCASTSS (DI), Y6
+	VPMULHRSW    Y3, Y6, Y7
+	VPADDW       Y0, Y7, Y0
+	VPMULHRSW    Y5, Y6, Y6
+	VPADDW       Y2, Y6, Y2
+	VBROADCASTSS -4(DI), Y6
+	VPMULHRSW    Y3, Y6, Y7
+	VPADDW       Y1, Y7, Y1
+	VPMULHRSW    Y5, Y6, Y6
+	VPADDW       Y4, Y6, Y4
+	VBROADCASTSS -8(DI), Y6
+	VPMULHRSW    Y3, Y6, Y3
+	VPMULHRSW    Y5, Y6, Y6
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VXORPS       X5, X5, X5
+	VXORPS       X7, X7, X7
+	MOVQ         taps_len+56(FP), R8
+	SUBQ         $+6, R8
+	CMPQ         R8, $+2
+	JL           skip3
+
+loop4:
+	VPMOVZXBW    (SI), Y8
+	VPSLLW       $0x07, Y8, Y8
+	VPMOVZXBW    16(SI), Y9
+	VPSLLW       $0x07, Y9, Y9
+	VBROADCASTSS (DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y0, Y11, Y0
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y2, Y10, Y2
+	VBROADCASTSS -4(DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y1, Y11, Y1
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y4, Y10, Y4
+	VBROADCASTSS -8(DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y3, Y11, Y3
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y6, Y10, Y6
+	VBROADCASTSS -12(DI), Y10
+	VPMULHRSW    Y8, Y10, Y8
+	VPADDW       Y5, Y8, Y5
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y7, Y10, Y7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+2
+	JGE          loop4
+
+skip3:
+	VPMOVZXBW    (SI), Y8
+	VPSLLW       $0x07, Y8, Y8
+	VPMOVZXBW    16(SI), Y9
+	VPSLLW       $0x07, Y9, Y9
+	VBROADCASTSS -4(DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y1, Y11, Y1
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y4, Y10, Y4
+	VBROADCASTSS -8(DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y3, Y11, Y3
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y6, Y10, Y6
+	VBROADCASTSS -12(DI), Y10
+	VPMULHRSW    Y8, Y10, Y8
+	VPADDW       Y5, Y8, Y5
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y7, Y10, Y7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Y8
+	VPSLLW       $0x07, Y8, Y8
+	VPMOVZXBW    16(SI), Y9
+	VPSLLW       $0x07, Y9, Y9
+	VBROADCASTSS -8(DI), Y10
+	VPMULHRSW    Y8, Y10, Y11
+	VPADDW       Y3, Y11, Y3
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y6, Y10, Y6
+	VBROADCASTSS -12(DI), Y10
+	VPMULHRSW    Y8, Y10, Y8
+	VPADDW       Y5, Y8, Y5
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y7, Y10, Y7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Y8
+	VPSLLW       $0x07, Y8, Y8
+	VPMOVZXBW    16(SI), Y9
+	VPSLLW       $0x07, Y9, Y9
+	VBROADCASTSS -12(DI), Y10
+	VPMULHRSW    Y8, Y10, Y8
+	VPADDW       Y5, Y8, Y5
+	VPMULHRSW    Y9, Y10, Y10
+	VPADDW       Y7, Y10, Y7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	MOVQ         AX, DI
+	MOVQ         dstStride+80(FP), R8
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y2, 32(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Y1, (DI)
+	VMOVUPS      Y4, 32(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y6, 32(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y7, 32(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+64, AX
+	ADDQ         $+32, CX
+	CMPQ         BX, $+1
+	JGE          loop1
+	VZEROUPPER
+	RET
+
+// func blurColumnsAVX512(dst []int16, src []byte, taps []int16, width int, dstStride int, srcStride int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·blurColumnsAVX512(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ srcStride+88(FP), DX
+	MOVQ width+72(FP), BX
+
+loop1:
+	ADDQ   $-64, BX
+	CMPQ   BX, $+0
+	JGE    skip2
+	MOVQ   BX, SI
+	IMUL3Q $+1, SI, SI
+	LEAQ   (AX)(SI*2), AX
+	MOVQ   BX, SI
+	IMUL3Q $+1, SI, SI
+	LEAQ   (CX)(SI*1), CX
+
+skip2:
+	MOVQ         CX, SI
+	MOVQ         taps_base+48(FP), DI
+	VPMOVZXBW    (SI), Z0
+	VPSLLW       $0x07, Z0, Z0
+	VPMOVZXBW    32(SI), Z1
+	VPSLLW       $0x07, Z1, Z1
+	VBROADCASTSS (DI), Z2
+	VPMULHRSW    Z0, Z2, Z0
+	VPMULHRSW    Z1, Z2, Z2
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Z1
+	VPSLLW       $0x07, Z1, Z1
+	VPMOVZXBW    32(SI), Z3
+	VPSLLW       $0x07, Z3, Z3
+	VBROADCASTSS (DI), Z4
+	VPMULHRSW    Z1, Z4, Z5
+	VPADDW       Z0, Z5, Z0
+	VPMULHRSW    Z3, Z4, Z4
+	VPADDW       Z2, Z4, Z2
+	VBROADCASTSS -4(DI), Z4
+	VPMULHRSW    Z1, Z4, Z1
+	VPMULHRSW    Z3, Z4, Z4
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Z3
+	VPSLLW       $0x07, Z3, Z3
+	VPMOVZXBW    32(SI), Z5
+	VPSLLW       $0x07, Z5, Z5
+	VBROADCASTSS (DI), Z6
+	VPMULHRSW    Z3, Z6, Z7
+	VPADDW       Z0, Z7, Z0
+	VPMULHRSW    Z5, Z6, Z6
+	VPADDW       Z2, Z6, Z2
+	VBROADCASTSS -4(DI), Z6
+	VPMULHRSW    Z3, Z6, Z7
+	VPADDW       Z1, Z7, Z1
+	VPMULHRSW    Z5, Z6, Z6
+	VPADDW       Z4, Z6, Z4
+	VBROADCASTSS -8(DI), Z6
+	VPMULHRSW    Z3, Z6, Z3
+	VPMULHRSW    Z5, Z6, Z6
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VXORPS       X5, X5, X5
+	VXORPS       X7, X7, X7
+	MOVQ         taps_len+56(FP), R8
+	SUBQ         $+6, R8
+	CMPQ         R8, $+2
+	JL           skip3
+
+loop4:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x07, Z8, Z8
+	VPMOVZXBW    32(SI), Z9
+	VPSLLW       $0x07, Z9, Z9
+	VBROADCASTSS (DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z0, Z11, Z0
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z2, Z10, Z2
+	VBROADCASTSS -4(DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z1, Z11, Z1
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z4, Z10, Z4
+	VBROADCASTSS -8(DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z3, Z11, Z3
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z6, Z10, Z6
+	VBROADCASTSS -12(DI), Z10
+	VPMULHRSW    Z8, Z10, Z8
+	VPADDW       Z5, Z8, Z5
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z7, Z10, Z7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	ADDQ         $-2, R8
+	CMPQ         R8, $+2
+	JGE          loop4
+
+skip3:
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x07, Z8, Z8
+	VPMOVZXBW    32(SI), Z9
+	VPSLLW       $0x07, Z9, Z9
+	VBROADCASTSS -4(DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z1, Z11, Z1
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z4, Z10, Z4
+	VBROADCASTSS -8(DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z3, Z11, Z3
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z6, Z10, Z6
+	VBROADCASTSS -12(DI), Z10
+	VPMULHRSW    Z8, Z10, Z8
+	VPADDW       Z5, Z8, Z5
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z7, Z10, Z7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x07, Z8, Z8
+	VPMOVZXBW    32(SI), Z9
+	VPSLLW       $0x07, Z9, Z9
+	VBROADCASTSS -8(DI), Z10
+	VPMULHRSW    Z8, Z10, Z11
+	VPADDW       Z3, Z11, Z3
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z6, Z10, Z6
+	VBROADCASTSS -12(DI), Z10
+	VPMULHRSW    Z8, Z10, Z8
+	VPADDW       Z5, Z8, Z5
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z7, Z10, Z7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	VPMOVZXBW    (SI), Z8
+	VPSLLW       $0x07, Z8, Z8
+	VPMOVZXBW    32(SI), Z9
+	VPSLLW       $0x07, Z9, Z9
+	VBROADCASTSS -12(DI), Z10
+	VPMULHRSW    Z8, Z10, Z8
+	VPADDW       Z5, Z8, Z5
+	VPMULHRSW    Z9, Z10, Z10
+	VPADDW       Z7, Z10, Z7
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+4, DI
+	MOVQ         AX, DI
+	MOVQ         dstStride+80(FP), R8
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z2, 64(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Z1, (DI)
+	VMOVUPS      Z4, 64(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Z3, (DI)
+	VMOVUPS      Z6, 64(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      Z5, (DI)
+	VMOVUPS      Z7, 64(DI)
+	PREFETCHT0   (SI)
+	LEAQ         (DI)(R8*2), DI
+	LEAQ         (SI)(DX*1), SI
+	ADDQ         $+128, AX
+	ADDQ         $+64, CX
+	CMPQ         BX, $+1
+	JGE          loop1
+	VZEROUPPER
+	RET
+
+DATA blurRowsAVX2Constants<>+0(SB)/8, $0x0100010001000100
+DATA blurRowsAVX2Constants<>+8(SB)/8, $0x0100010001000100
+DATA blurRowsAVX2Constants<>+16(SB)/8, $0x0100010001000100
+DATA blurRowsAVX2Constants<>+24(SB)/8, $0x0100010001000100
+GLOBL blurRowsAVX2Constants<>(SB), RODATA|NOPTR, $32
+
+// func blurRowsAVX2(dst []byte, src []int16, taps []int16, step int, rows int, width int, dstStride int, srcStride int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·blurRowsAVX2(SB), NOSPLIT, $0-112
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ step+72(FP), DX
+	MOVQ dstStride+96(FP), BX
+	MOVQ rows+80(FP), SI
+	CMPQ SI, $+1
+	JL   skip1
+
+loop2:
+	MOVQ width+88(FP), DI
+
+loop3:
+	ADDQ   $-64, DI
+	CMPQ   DI, $+0
+	JGE    skip4
+	MOVQ   DI, R8
+	IMUL3Q $+1, R8, R8
+	LEAQ   (AX)(R8*1), AX
+	MOVQ   DI, R8
+	IMUL3Q $+1, R8, R8
+	LEAQ   (CX)(R8*2), CX
+
+skip4:
+	MOVQ         CX, R8
+	MOVQ         taps_base+48(FP), R9
+	VBROADCASTSS (R9), Y0
+	VPMULHRSW    (R8), Y0, Y1
+	VPMULHRSW    32(R8), Y0, Y2
+	VPMULHRSW    64(R8), Y0, Y3
+	VPMULHRSW    96(R8), Y0, Y0
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+4, R9
+	MOVQ         taps_len+56(FP), R10
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JL           skip5
+
+loop6:
+	VBROADCASTSS (R9), Y4
+	VPMULHRSW    (R8), Y4, Y5
+	VPADDW       Y1, Y5, Y1
+	VPMULHRSW    32(R8), Y4, Y5
+	VPADDW       Y2, Y5, Y2
+	VPMULHRSW    64(R8), Y4, Y5
+	VPADDW       Y3, Y5, Y3
+	VPMULHRSW    96(R8), Y4, Y4
+	VPADDW       Y0, Y4, Y0
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+4, R9
+	ADDQ         $-2, R10
+	CMPQ         R10, $+2
+	JGE          loop6
+
+skip5:
+	PREFETCHT0 (AX)(BX*1)
+	VMOVUPS    blurRowsAVX2Constants<>+0(SB), Y4
+	VPMULHRSW  Y1, Y4, Y1
+	VPMULHRSW  Y2, Y4, Y4
+	VPACKUSWB  Y4, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VMOVUPS    Y1, (AX)
+	VMOVUPS    blurRowsAVX2Constants<>+0(SB), Y1
+	VPMULHRSW  Y3, Y1, Y3
+	VPMULHRSW  Y0, Y1, Y1
+	VPACKUSWB  Y1, Y3, Y3
+	VPERMQ     $0xd8, Y3, Y3
+	VMOVUPS    Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+128, CX
+	CMPQ       DI, $+1
+	JGE        loop3
+	MOVQ       dstStride+96(FP), DI
+	MOVQ       width+88(FP), R8
+	IMUL3Q     $+1, R8, R8
+	SUBQ       R8, DI
+	LEAQ       (AX)(DI*1), AX
+	MOVQ       srcStride+104(FP), DI
+	MOVQ       width+88(FP), R8
+	IMUL3Q     $+1, R8, R8
+	SUBQ       R8, DI
+	LEAQ       (CX)(DI*2), CX
+	ADDQ       $-1, SI
+	CMPQ       SI, $+1
+	JGE        loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+DATA blurRowsAVX512Constants<>+0(SB)/8, $0x0000000001000100
+DATA blurRowsAVX512Constants<>+8(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+16(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+24(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+32(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+40(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+48(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+56(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+64(SB)/8, $0x0000000000000000
+DATA blurRowsAVX512Constants<>+72(SB)/8, $0x0000000000000002
+DATA blurRowsAVX512Constants<>+80(SB)/8, $0x0000000000000004
+DATA blurRowsAVX512Constants<>+88(SB)/8, $0x0000000000000006
+DATA blurRowsAVX512Constants<>+96(SB)/8, $0x0000000000000001
+DATA blurRowsAVX512Constants<>+104(SB)/8, $0x0000000000000003
+DATA blurRowsAVX512Constants<>+112(SB)/8, $0x0000000000000005
+DATA blurRowsAVX512Constants<>+120(SB)/8, $0x0000000000000007
+GLOBL blurRowsAVX512Constants<>(SB), RODATA|NOPTR, $128
+
+// func blurRowsAVX512(dst []byte, src []int16, taps []int16, step int, rows int, width int, dstStride int, srcStride int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·blurRowsAVX512(SB), NOSPLIT, $0-112
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ step+72(FP), DX
+	MOVQ dstStride+96(FP), BX
+	MOVQ rows+80(FP), SI
+	CMPQ SI, $+1
+	JL   skip1
+
+loop2:
+	MOVQ width+88(FP), DI
+
+loop3:
+	ADDQ   $-128, DI
+	CMPQ   DI, $+0
+	JGE    skip4
+	MOVQ   DI, R8
+	IMUL3Q $+1, R8, R8
+	LEAQ   (AX)(R8*1), AX
+	MOVQ   DI, R8
+	IMUL3Q $+1, R8, R8
+	LEAQ   (CX)(R8*2), CX
+
+skip4:
+	MOVQ         CX, R8
+	MOVQ         taps_base+48(FP), R9
+	VBROADCASTSS (R9), Z0
+	VPMULHRSW    (R8), Z0, Z1
+	VPMULHRSW    64(R8), Z0, Z2
+	VPMULHRSW    128(R8), Z0, Z3
+	VPMULHRSW    192(R8), Z0, Z0
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+4, R9
+	MOVQ         taps_len+56(FP), R10
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JL           skip5
+
+loop6:
+	VBROADCASTSS (R9), Z4
+	VPMULHRSW    (R8), Z4, Z5
+	VPADDW       Z1, Z5, Z1
+	VPMULHRSW    64(R8), Z4, Z5
+	VPADDW       Z2, Z5, Z2
+	VPMULHRSW    128(R8), Z4, Z5
+	VPADDW       Z3, Z5, Z3
+	VPMULHRSW    192(R8), Z4, Z4
+	VPADDW       Z0, Z4, Z0
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+4, R9
+	ADDQ         $-2, R10
+	CMPQ         R10, $+2
+	JGE          loop6
+
+skip5:
+	PREFETCHT0   (AX)(BX*1)
+	PREFETCHT0   64(AX)(BX*1)
+	VBROADCASTSS blurRowsAVX512Constants<>+0(SB), Z4
+	VPMULHRSW    Z1, Z4, Z1
+	VPMULHRSW    Z2, Z4, Z4
+	VPACKUSWB    Z4, Z1, Z1
+	VMOVUPS      blurRowsAVX512Constants<>+64(SB), Z2
+	VPERMQ       Z1, Z2, Z2
+	VMOVUPS      Z2, (AX)
+	VBROADCASTSS blurRowsAVX512Constants<>+0(SB), Z1
+	VPMULHRSW    Z3, Z1, Z3
+	VPMULHRSW    Z0, Z1, Z1
+	VPACKUSWB    Z1, Z3, Z3
+	VMOVUPS      blurRowsAVX512Constants<>+64(SB), Z0
+	VPERMQ       Z3, Z0, Z0
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         $+128, AX
+	ADDQ         $+256, CX
+	CMPQ         DI, $+1
+	JGE          loop3
+	MOVQ         dstStride+96(FP), DI
+	MOVQ         width+88(FP), R8
+	IMUL3Q       $+1, R8, R8
+	SUBQ         R8, DI
+	LEAQ         (AX)(DI*1), AX
+	MOVQ         srcStride+104(FP), DI
+	MOVQ         width+88(FP), R8
+	IMUL3Q       $+1, R8, R8
+	SUBQ         R8, DI
+	LEAQ         (CX)(DI*2), CX
+	ADDQ         $-1, SI
+	CMPQ         SI, $+1
+	JGE          loop2
+
+skip1:
+	VZEROUPPER
+	RET

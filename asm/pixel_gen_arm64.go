@@ -146,3 +146,53 @@ func widenYCbCrNEONF32(dst []float32, y []byte, cb []byte, cr []byte, width int,
 
 //go:noescape
 func widenYCbCrNEONF64(dst []float64, y []byte, cb []byte, cr []byte, width int, planeStride int)
+
+// BlurColumns is FilterColumns from bytes to fixed point: it stores the sum of
+// ⌊taps[2k]·128·src[(r+k)·srcStride + i]/2¹⁵ + ½⌋ in dst[r·dstStride + i], for r < 4 and
+// i < width. Each tap is given twice. It prefetches the four rows after those.
+func BlurColumns(set isa.Set, dst []int16, src []byte, taps []int16, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[float32](set)
+	if !(len(taps) >= 6 && len(taps)%2 == 0 && width >= 4*lanes) {
+		panic("asm.BlurColumns requires len(taps) >= 6 && len(taps)%2 == 0 && width >= 4*lanes")
+	}
+	if !(holds(len(dst), 4, width, dstStride)) {
+		panic("asm.BlurColumns requires holds(len(dst), 4, width, dstStride)")
+	}
+	if !(holds(len(src), len(taps)/2+3, width, srcStride)) {
+		panic("asm.BlurColumns requires holds(len(src), len(taps)/2+3, width, srcStride)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON:
+		blurColumnsNEON(dst, src, taps, width, dstStride, srcStride)
+	default:
+		blurColumnsScalar(dst, src, taps, width, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func blurColumnsNEON(dst []int16, src []byte, taps []int16, width int, dstStride int, srcStride int)
+
+// BlurRows sums ⌊taps[2k]·src[r·srcStride + k·step + i]/2¹⁵ + ½⌋, and stores that over 128,
+// with halves rounded up, in dst[r·dstStride + i], for r < rows and i < width. Each tap
+// is given twice, and the results must be from 0 to 255.
+func BlurRows(set isa.Set, dst []byte, src, taps []int16, step, rows, width, dstStride, srcStride int) {
+	lanes := isa.Lanes[float32](set)
+	if !(len(taps) >= 2 && len(taps)%2 == 0 && step >= 0 && width >= 8*lanes) {
+		panic("asm.BlurRows requires len(taps) >= 2 && len(taps)%2 == 0 && step >= 0 && width >= 8*lanes")
+	}
+	if !(holds(len(dst), rows, width, dstStride)) {
+		panic("asm.BlurRows requires holds(len(dst), rows, width, dstStride)")
+	}
+	if !(holds(len(src)-(len(taps)/2-1)*step, rows, width, srcStride)) {
+		panic("asm.BlurRows requires holds(len(src)-(len(taps)/2-1)*step, rows, width, srcStride)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON:
+		blurRowsNEON(dst, src, taps, step, rows, width, dstStride, srcStride)
+	default:
+		blurRowsScalar(dst, src, taps, step, rows, width, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func blurRowsNEON(dst []byte, src []int16, taps []int16, step int, rows int, width int, dstStride int, srcStride int)

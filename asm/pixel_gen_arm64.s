@@ -1164,3 +1164,290 @@ skip2:
 	CMP     $1, R6
 	BGE     loop1
 	RET
+
+// func blurColumnsNEON(dst []int16, src []byte, taps []int16, width int, dstStride int, srcStride int)
+TEXT ·blurColumnsNEON(SB), NOSPLIT, $0-96
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    srcStride+88(FP), R2
+	MOVD    width+72(FP), R3
+
+loop1:
+	SUB     $16, R3
+	CMP     $0, R3
+	BGE     skip2
+	MOVD    R3, R4
+	MOVD    $1, R5
+	MUL     R5, R4
+	ADD     R4<<1, R0, R0
+	MOVD    R3, R4
+	MOVD    $1, R5
+	MUL     R5, R4
+	ADD     R4<<0, R1, R1
+
+skip2:
+	MOVD    R1, R4
+	MOVD    taps_base+48(FP), R5
+	FMOVD   0(R4), F0
+	VUSHLL  $7, V0.B8, V0.H8
+	FMOVD   8(R4), F1
+	VUSHLL  $7, V1.B8, V1.H8
+	VLD1R   (R5), [V2.S4]
+	WORD    $0x6e62b400 // SQRDMULH V0.8H, V0.8H, V2.8H
+	WORD    $0x6e62b422 // SQRDMULH V2.8H, V1.8H, V2.8H
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	FMOVD   0(R4), F1
+	VUSHLL  $7, V1.B8, V1.H8
+	FMOVD   8(R4), F3
+	VUSHLL  $7, V3.B8, V3.H8
+	VLD1R   (R5), [V4.S4]
+	WORD    $0x6e64b425 // SQRDMULH V5.8H, V1.8H, V4.8H
+	VADD    V0.H8, V5.H8, V0.H8
+	WORD    $0x6e64b464 // SQRDMULH V4.8H, V3.8H, V4.8H
+	VADD    V2.H8, V4.H8, V2.H8
+	SUB     $4, R5, R16
+	VLD1R   (R16), [V4.S4]
+	WORD    $0x6e64b421 // SQRDMULH V1.8H, V1.8H, V4.8H
+	WORD    $0x6e64b464 // SQRDMULH V4.8H, V3.8H, V4.8H
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	FMOVD   0(R4), F3
+	VUSHLL  $7, V3.B8, V3.H8
+	FMOVD   8(R4), F5
+	VUSHLL  $7, V5.B8, V5.H8
+	VLD1R   (R5), [V6.S4]
+	WORD    $0x6e66b467 // SQRDMULH V7.8H, V3.8H, V6.8H
+	VADD    V0.H8, V7.H8, V0.H8
+	WORD    $0x6e66b4a6 // SQRDMULH V6.8H, V5.8H, V6.8H
+	VADD    V2.H8, V6.H8, V2.H8
+	SUB     $4, R5, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x6e66b467 // SQRDMULH V7.8H, V3.8H, V6.8H
+	VADD    V1.H8, V7.H8, V1.H8
+	WORD    $0x6e66b4a6 // SQRDMULH V6.8H, V5.8H, V6.8H
+	VADD    V4.H8, V6.H8, V4.H8
+	SUB     $8, R5, R16
+	VLD1R   (R16), [V6.S4]
+	WORD    $0x6e66b463 // SQRDMULH V3.8H, V3.8H, V6.8H
+	WORD    $0x6e66b4a6 // SQRDMULH V6.8H, V5.8H, V6.8H
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V7.B16
+	MOVD    taps_len+56(FP), R6
+	SUB     $6, R6
+	CMP     $2, R6
+	BLT     skip3
+
+loop4:
+	FMOVD   0(R4), F8
+	VUSHLL  $7, V8.B8, V8.H8
+	FMOVD   8(R4), F9
+	VUSHLL  $7, V9.B8, V9.H8
+	VLD1R   (R5), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V0.H8, V11.H8, V0.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V2.H8, V10.H8, V2.H8
+	SUB     $4, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V1.H8, V11.H8, V1.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V4.H8, V10.H8, V4.H8
+	SUB     $8, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V3.H8, V11.H8, V3.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V6.H8, V10.H8, V6.H8
+	SUB     $12, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab508 // SQRDMULH V8.8H, V8.8H, V10.8H
+	VADD    V5.H8, V8.H8, V5.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V7.H8, V10.H8, V7.H8
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	SUB     $2, R6
+	CMP     $2, R6
+	BGE     loop4
+
+skip3:
+	FMOVD   0(R4), F8
+	VUSHLL  $7, V8.B8, V8.H8
+	FMOVD   8(R4), F9
+	VUSHLL  $7, V9.B8, V9.H8
+	SUB     $4, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V1.H8, V11.H8, V1.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V4.H8, V10.H8, V4.H8
+	SUB     $8, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V3.H8, V11.H8, V3.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V6.H8, V10.H8, V6.H8
+	SUB     $12, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab508 // SQRDMULH V8.8H, V8.8H, V10.8H
+	VADD    V5.H8, V8.H8, V5.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V7.H8, V10.H8, V7.H8
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	FMOVD   0(R4), F8
+	VUSHLL  $7, V8.B8, V8.H8
+	FMOVD   8(R4), F9
+	VUSHLL  $7, V9.B8, V9.H8
+	SUB     $8, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab50b // SQRDMULH V11.8H, V8.8H, V10.8H
+	VADD    V3.H8, V11.H8, V3.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V6.H8, V10.H8, V6.H8
+	SUB     $12, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab508 // SQRDMULH V8.8H, V8.8H, V10.8H
+	VADD    V5.H8, V8.H8, V5.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V7.H8, V10.H8, V7.H8
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	FMOVD   0(R4), F8
+	VUSHLL  $7, V8.B8, V8.H8
+	FMOVD   8(R4), F9
+	VUSHLL  $7, V9.B8, V9.H8
+	SUB     $12, R5, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x6e6ab508 // SQRDMULH V8.8H, V8.8H, V10.8H
+	VADD    V5.H8, V8.H8, V5.H8
+	WORD    $0x6e6ab52a // SQRDMULH V10.8H, V9.8H, V10.8H
+	VADD    V7.H8, V10.H8, V7.H8
+	ADD     R2<<0, R4, R4
+	ADD     $4, R5
+	MOVD    R0, R5
+	MOVD    dstStride+80(FP), R6
+	FSTPQ   (F0, F2), 0(R5)
+	PRFM    (R4), PLDL1KEEP
+	ADD     R6<<1, R5, R5
+	ADD     R2<<0, R4, R4
+	FSTPQ   (F1, F4), 0(R5)
+	PRFM    (R4), PLDL1KEEP
+	ADD     R6<<1, R5, R5
+	ADD     R2<<0, R4, R4
+	FSTPQ   (F3, F6), 0(R5)
+	PRFM    (R4), PLDL1KEEP
+	ADD     R6<<1, R5, R5
+	ADD     R2<<0, R4, R4
+	FSTPQ   (F5, F7), 0(R5)
+	PRFM    (R4), PLDL1KEEP
+	ADD     R6<<1, R5, R5
+	ADD     R2<<0, R4, R4
+	ADD     $32, R0
+	ADD     $16, R1
+	CMP     $1, R3
+	BGE     loop1
+	RET
+
+DATA blurRowsNEONConstants<>+0(SB)/8, $0x0100010001000100
+DATA blurRowsNEONConstants<>+8(SB)/8, $0x0100010001000100
+GLOBL blurRowsNEONConstants<>(SB), RODATA|NOPTR, $16
+
+// func blurRowsNEON(dst []byte, src []int16, taps []int16, step int, rows int, width int, dstStride int, srcStride int)
+TEXT ·blurRowsNEON(SB), NOSPLIT, $0-112
+	MOVD    $blurRowsNEONConstants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    step+72(FP), R2
+	MOVD    dstStride+96(FP), R3
+	MOVD    rows+80(FP), R4
+	CMP     $1, R4
+	BLT     skip1
+
+loop2:
+	MOVD    width+88(FP), R5
+
+loop3:
+	SUB     $32, R5
+	CMP     $0, R5
+	BGE     skip4
+	MOVD    R5, R6
+	MOVD    $1, R7
+	MUL     R7, R6
+	ADD     R6<<0, R0, R0
+	MOVD    R5, R6
+	MOVD    $1, R7
+	MUL     R7, R6
+	ADD     R6<<1, R1, R1
+
+skip4:
+	MOVD    R1, R6
+	MOVD    taps_base+48(FP), R7
+	VLD1R   (R7), [V0.S4]
+	FLDPQ   0(R6), (F1, F2)
+	WORD    $0x6e60b421 // SQRDMULH V1.8H, V1.8H, V0.8H
+	WORD    $0x6e60b442 // SQRDMULH V2.8H, V2.8H, V0.8H
+	FLDPQ   32(R6), (F3, F4)
+	WORD    $0x6e60b463 // SQRDMULH V3.8H, V3.8H, V0.8H
+	WORD    $0x6e60b480 // SQRDMULH V0.8H, V4.8H, V0.8H
+	ADD     R2<<1, R6, R6
+	ADD     $4, R7
+	MOVD    taps_len+56(FP), R8
+	SUB     $2, R8
+	CMP     $2, R8
+	BLT     skip5
+
+loop6:
+	VLD1R   (R7), [V4.S4]
+	FLDPQ   0(R6), (F5, F6)
+	WORD    $0x6e64b4a5 // SQRDMULH V5.8H, V5.8H, V4.8H
+	VADD    V1.H8, V5.H8, V1.H8
+	WORD    $0x6e64b4c6 // SQRDMULH V6.8H, V6.8H, V4.8H
+	VADD    V2.H8, V6.H8, V2.H8
+	FLDPQ   32(R6), (F5, F6)
+	WORD    $0x6e64b4a5 // SQRDMULH V5.8H, V5.8H, V4.8H
+	VADD    V3.H8, V5.H8, V3.H8
+	WORD    $0x6e64b4c4 // SQRDMULH V4.8H, V6.8H, V4.8H
+	VADD    V0.H8, V4.H8, V0.H8
+	ADD     R2<<1, R6, R6
+	ADD     $4, R7
+	SUB     $2, R8
+	CMP     $2, R8
+	BGE     loop6
+
+skip5:
+	ADD     R3<<0, R0, R16
+	PRFM    (R16), PLDL1KEEP
+	FMOVQ   0(R26), F4
+	WORD    $0x6e64b421 // SQRDMULH V1.8H, V1.8H, V4.8H
+	WORD    $0x6e64b442 // SQRDMULH V2.8H, V2.8H, V4.8H
+	VUZP1   V2.B16, V1.B16, V1.B16
+	WORD    $0x6e64b463 // SQRDMULH V3.8H, V3.8H, V4.8H
+	WORD    $0x6e64b404 // SQRDMULH V4.8H, V0.8H, V4.8H
+	VUZP1   V4.B16, V3.B16, V3.B16
+	FSTPQ   (F1, F3), 0(R0)
+	ADD     $32, R0
+	ADD     $64, R1
+	CMP     $1, R5
+	BGE     loop3
+	MOVD    dstStride+96(FP), R5
+	MOVD    width+88(FP), R6
+	MOVD    $1, R7
+	MUL     R7, R6
+	SUB     R6, R5
+	ADD     R5<<0, R0, R0
+	MOVD    srcStride+104(FP), R5
+	MOVD    width+88(FP), R6
+	MOVD    $1, R7
+	MUL     R7, R6
+	SUB     R6, R5
+	ADD     R5<<1, R1, R1
+	SUBS    $1, R4
+	BGT     loop2
+
+skip1:
+	RET

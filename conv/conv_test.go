@@ -117,6 +117,7 @@ func testLargeItems[T grid.Float](t *testing.T) {
 		{noise[T](2, 9, 20, 70), []int{3, 4, 2}},
 		{noise[T](1, 30, 40, 9), []int{6, 1, 1}},
 		{noise[T](3, 30, 530), []int{7, 4}},
+		{noise[T](1, 5, 6, 400), []int{2, 3, 1}},
 		{noise[T](1, 9, 1900), []int{5, 13}},
 		{noise[T](1, 1, 72_000), []int{1, 26}},
 	}

@@ -111,7 +111,7 @@ func (e Edge) run(i, n, most int) (from, length int) {
 
 // extend fills dst with the positions of src from start on, each of width
 // values, going past the ends as the edge says.
-func extend[T grid.Float](e Edge, dst, src []T, start, width int) {
+func extend[T grid.Float | int16](e Edge, dst, src []T, start, width int) {
 	n, count := len(src)/width, len(dst)/width
 	for i := 0; i < count; {
 		from, length := e.run(start+i, n, count-i)

@@ -9,7 +9,7 @@ func (f *Filter[T]) ForceRoute(fourier bool) *Filter[T] {
 		if fourier {
 			return f.fourierTiling(axes, fourierBox(axes), channels)
 		}
-		return newTiling[T](axes, directBox(axes, channels), channels), nil
+		return directTiling[T](axes, channels), nil
 	}
 	return f
 }

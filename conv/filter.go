@@ -51,7 +51,7 @@ func NewFilter[T grid.Float](options Options, taps grid.Grid[T]) (*Filter[T], er
 		if period := fourierBox(axes); !options.Normalize && fourierWins(axes, period, channels) {
 			return f.fourierTiling(axes, period, channels)
 		}
-		return newTiling[T](axes, directBox(axes, channels), channels), nil
+		return directTiling[T](axes, channels), nil
 	}
 	f.jobs.New = func() any { return &filterJob[T]{filter: f} }
 	return f, nil
@@ -94,44 +94,55 @@ type filterJob[T grid.Float] struct {
 	dst, src []T
 }
 
-// Do copies the input of one tile into a box, edges and all, and filters that.
+// Do filters one tile: straight from the item if it can, and otherwise from a copy
+// of its input in a box, edges and all.
 func (j *filterJob[T]) Do(_, tile int) {
-	t := j.tiling
+	t, slack := j.tiling, 2*isa.Lanes[T](j.filter.set) // asm.FilterRow reads on
+	if at, within := t.corner(tile); within && t.unboxed != nil {
+		j.sum(t.unboxed, &t.inItem, tile, j.src[at:])
+		return
+	}
 	size := t.axes[0].box * t.axes[0].boxStride
-	box := scratch.Get[T](size + 2*isa.Lanes[T](j.filter.set)) // asm.FilterRow reads on
+	box := scratch.Get[T](size + slack)
 	defer box.Release()
 	clear(box.Data[size:])
 	j.gather(t.axes, tile, box.Data, j.src)
-	if t.plan != nil && j.throughSpectrum(tile, box.Data[:size]) {
-		return
+	if t.plan == nil || !j.throughSpectrum(tile, box.Data[:size]) {
+		j.sum(t.axes, &t.inBox, tile, box.Data)
 	}
-	planes(t.axes, tile, j.dst, box.Data, j.sum)
 }
 
-// sum filters rows of a box directly. Assembly cannot be preempted, so no call is
-// given much more than a task's work.
-func (j *filterJob[T]) sum(dst, box []T, rows, width, dstStride, boxStride int) {
-	t, set, taps := j.tiling, j.filter.set, j.filter.taps
-	last := &t.axes[len(t.axes)-1]
-	columns := min(num.RoundUp(taskWork/len(taps)+1, 128), width)
-	step := max(taskWork/len(taps)/columns, 1)
-	for r := 0; r < rows; r += step {
-		for i := 0; i < width; i += columns {
-			to, from, rows, width := dst[r*dstStride+i:], box[r*boxStride+i:], min(step, rows-r), min(columns, width-i)
-			if last.boxStride == 1 {
-				asm.FilterRow(set, to, from, to, taps, t.starts, last.taps, rows, width, dstStride, boxStride)
-			} else {
-				asm.Filter(set, to, from, taps, t.offsets, rows, width, dstStride, boxStride)
+// sum filters a tile directly. Assembly cannot be preempted, so no call is given
+// much more than a task's work.
+func (j *filterJob[T]) sum(axes []tiledAxis, places *tapPlaces, tile int, box []T) {
+	set, taps, last := j.filter.set, j.filter.taps, &axes[len(axes)-1]
+	planes(axes, tile, j.dst, box, func(dst, box []T, rows, width, dstStride, boxStride int) {
+		columns := min(num.RoundUp(taskWork/len(taps)+1, 128), width)
+		step := max(taskWork/len(taps)/columns, 1)
+		for r := 0; r < rows; r += step {
+			for i := 0; i < width; i += columns {
+				to, from, rows, width := dst[r*dstStride+i:], box[r*boxStride+i:], min(step, rows-r), min(columns, width-i)
+				if last.boxStride == 1 {
+					asm.FilterRow(set, to, from, beyond(to, storeAhead/num.SizeOf[T]()), taps, places.starts, last.taps, rows, width, dstStride, boxStride)
+				} else {
+					asm.Filter(set, to, from, taps, places.offsets, rows, width, dstStride, boxStride)
+				}
 			}
 		}
-	}
+	})
 }
 
 func (j *filterJob[T]) gather(axes []tiledAxis, tile int, box, src []T) {
 	a := &axes[0]
 	first, count := a.outputs(tile)
 	count += a.taps - 1
-	clear(box[count*a.boxStride : a.box*a.boxStride])
+	// A transform reads all of the box, and a direct sum some unused lanes, which
+	// must hold no slow denormal numbers.
+	if rest := box[count*a.boxStride : a.box*a.boxStride]; j.tiling.plan != nil {
+		clear(rest)
+	} else if len(axes) == 1 {
+		clear(rest[:min(len(rest), border)])
+	}
 	if len(axes) == 1 {
 		extend(a.edge, box[:count*a.boxStride], src[:a.in*a.inStride], first-a.lead, a.inStride)
 		return

@@ -27,7 +27,8 @@ const (
 // ApplyImage convolves a picture with a filter of two axes, and stores the result
 // in dst, whose bounds must have the output's size. They may share memory, and
 // may differ in type and depth. Results are rounded and clamped as by
-// [grid.ToImage], and converted by dst's colour model.
+// [grid.ToImage], and converted by dst's colour model. A short blur of 8 bits is
+// computed in fixed point, and a sample may then be one level from the nearest.
 //
 // An opaque picture stays opaque, whatever the taps and the edge. In any other,
 // alpha is filtered together with the premultiplied colours, so that nothing
@@ -41,17 +42,22 @@ func (s *Separable[T]) ApplyImage(dst draw.Image, src image.Image) error {
 	if out.Y != shape[0] || out.X != shape[1] {
 		return fmt.Errorf("%w: dst has %d rows of %d pixels, and the result %d of %d", grid.ErrShape, out.Y, out.X, shape[0], shape[1])
 	}
+	rows, columns := s.geometry.axis(0, in.Y), s.geometry.axis(1, in.X)
+	threads := s.geometry.threads(out.X*out.Y*pixel.Colors(src), rows.taps+columns.taps+8)
+	if s.blur != nil && s.blur.apply(rasterOf(dst), rasterOf(src), rows, columns, threads) {
+		return nil
+	}
 	j := s.images.Get().(*imageJob[T])
 	j.reader, j.corner, j.dst = pixel.NewReader[T](s.set, src), src.Bounds().Min, dst
 	j.planes, j.gain = pixel.Colors(src), T(pixel.FullScale(dst)/pixel.FullScale(src))
-	j.rows, j.columns = s.geometry.axis(0, in.Y), s.geometry.axis(1, in.X)
+	j.rows, j.columns = rows, columns
 	if from, to := pixel.Memory(src), pixel.Memory(dst); from == nil || to == nil || s.geometry.Normalize || slices.Max(s.geometry.lengths) > maxTileTaps {
 		err = j.wholePlanes(s)
 	} else {
 		if num.Overlap(from, to) {
 			j.detached = j.reader.Detach(j.detached)
 		}
-		j.inTiles(s)
+		j.inTiles(s, threads)
 	}
 	j.reader, j.dst = pixel.Reader[T]{}, nil
 	s.images.Put(j)
@@ -107,13 +113,12 @@ func (j *imageJob[T]) wholePlanes(s *Separable[T]) error {
 
 // inTiles takes the picture for opaque, and starts again with a plane for alpha
 // as soon as it proves not to be.
-func (j *imageJob[T]) inTiles(s *Separable[T]) {
+func (j *imageJob[T]) inTiles(s *Separable[T], threads int) {
 	j.tile = image.Pt(min(tileColumns*(1+j.columns.taps/32), j.columns.out), tileRows*(1+j.rows.taps/16))
 	line := cacheLine / num.SizeOf[T]()
 	stride := (num.CeilDiv(j.tile.X+j.columns.taps-1, line) + 2) | 1 // in cache lines; odd, so that rows share no set
 	j.down.withinBox(j.set, s.taps[0], j.gain, j.tile.Y, stride*line)
 	j.across.withinBox(j.set, s.taps[1], 1, j.tile.X, 1)
-	threads := s.geometry.threads(j.rows.out*j.columns.out*j.planes, j.rows.taps+j.columns.taps+8)
 	for again := true; again; j.planes = 4 {
 		par.Run(threads, num.CeilDiv(j.rows.out, j.tile.Y), j)
 		again = j.translucent.Swap(false)

@@ -64,9 +64,14 @@ func testApplyImage[T grid.Float](t *testing.T) {
 		{rgba, rgba, none, []float64{0.3, 0.2}, 0.51}, {gray, gray, none, sharpen, 0.51}, {rgba, rgba, late, sharpen, 0.51},
 		{nrgba, nrgba, bounds, blur, 1.01}, {deep, nrgba, late, blur, 0.01}, {nrgba, deep, none, blur, 0.51},
 		{rgba, gray, none, blur, 0.51}, {hidden, rgba, late, sharpen, 0.01}, {rgba, hidden, none, blur, 0.51},
+		{gray, gray, none, blur, 0.6}, {nrgba, rgba, none, blur, 0.6}, {rgba, rgba, bounds, []float64{1}, 0.6}, {rgba, nrgba, none, blur, 0.6},
+		{rgba, rgba, late, blur, 0.6}, {rgba, rgba, none, must(conv.Gaussian[float64](6, 0)), 0.7}, {nrgba, rgba, late, blur, 1.01},
 		{gray, gray, none, must(conv.Gaussian[float64](20, 0)), 0.51},
 	} {
 		options := conv.Options{Size: conv.Size(i % 3), Edge: conv.PerAxis(conv.Edge(i%5), conv.Edge(i*2%5))}
+		if len(c.taps) > bounds.Dy() {
+			options.Size = conv.Same
+		}
 		src := scribble(c.src(bounds), c.translucent)
 		want := apply(must(conv.NewSeparable(options, c.taps, blur)), premultiplied(src))
 		dst := c.dst(image.Rect(7, -1, 7+want.Shape[1], want.Shape[0]-1))

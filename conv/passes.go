@@ -115,12 +115,15 @@ func (p *pass[T]) nearEdge(dst, src []T, first, end int, v view) {
 // along filters lines of the last axis that have their margins.
 func (p *pass[T]) along(dst, lines []T, rows int, v view, stride int) {
 	if p.inWidth == 1 && len(lines) >= (rows-1)*stride+v.width+p.taps-1+2*isa.Lanes[T](p.set) {
-		// A store to a line that is not in cache would hold up those behind it.
-		asm.FilterRow(p.set, dst, lines, beyond(dst, 1024/num.SizeOf[T]()), p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
+		asm.FilterRow(p.set, dst, lines, beyond(dst, storeAhead/num.SizeOf[T]()), p.weights, p.offsets[:1], p.taps, rows, v.width, v.stride, stride)
 	} else {
 		asm.Filter(p.set, dst, lines, p.weights, p.offsets, rows, v.width, v.stride, stride)
 	}
 }
+
+// storeAhead is how many bytes ahead of its stores a kernel prefetches. A store to
+// a line that is not in cache would hold up those behind it.
+const storeAhead = 1024
 
 // beyond returns what a kernel should prefetch: values from the nth on, if there
 // are any.

@@ -24,6 +24,7 @@ type Separable[T grid.Float] struct {
 	set          isa.Set
 	taps         [][]T // flipped
 	routes       shapes.Cache[*fourierRoute[T]]
+	blur         *blur // or nil
 	jobs, images sync.Pool
 }
 
@@ -47,7 +48,10 @@ func NewSeparable[T grid.Float](options Options, taps ...[]T) (*Separable[T], er
 	if err := s.geometry.validate(); err != nil {
 		return nil, err
 	}
-	if slices.Max(s.geometry.lengths) >= minFourierTaps && !options.Normalize {
+	if options.Normalize {
+		return s, nil
+	}
+	if s.blur = newBlur(s.set, lists); slices.Max(s.geometry.lengths) >= minFourierTaps {
 		s.routes.Make = func(shape []int, channels int) (*fourierRoute[T], error) {
 			return s.newRoute(shape, channels, fourierPays[T])
 		}

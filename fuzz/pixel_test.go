@@ -92,3 +92,47 @@ func pixelKernels[T float32 | float64](t *testing.T, set isa.Set, rng *rand.Rand
 		}
 	}
 }
+
+func FuzzBlurKernels(f *testing.F) {
+	for width := range 130 {
+		f.Add(uint64(width), uint8(width), uint8(width%31), width%2 == 0)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, extra, moreTaps uint8, atEnd bool) {
+		for _, set := range isa.Available() {
+			rng, width, k := testkit.Rand(seed), 8*isa.Lanes[float32](set)+int(extra), 3+int(moreTaps%29)
+			taps, left := make([]int16, 2*k), 1<<15
+			for i, at := range rng.Perm(k) {
+				share := min(left, rng.IntN(1<<16/k+1)+i/(k-1)<<15)
+				taps[2*at], taps[2*at+1], left = int16(-share), int16(-share), left-share
+			}
+			taps = testkit.Guarded(t, taps, atEnd)
+			weighted := func(value func(j int) int) (sum int) {
+				for j := range k {
+					sum += int(math.Floor(float64(int(taps[2*j])*value(j))/(1<<15) + 0.5))
+				}
+				return sum
+			}
+
+			step := 1 + 3*rng.IntN(2)
+			length := width + (k-1)*step
+			src := make([]byte, (k+3)*length)
+			for i := range src {
+				src[i] = byte(min(rng.IntN(300), 255))
+			}
+			src = testkit.Guarded(t, src, atEnd)
+			lines, dst := testkit.Guarded(t, make([]int16, 4*length), atEnd), testkit.Guarded(t, make([]byte, 4*width), atEnd)
+			asm.BlurColumns(set, lines, src, taps, length, length, length)
+			asm.BlurRows(set, dst, lines, taps, step, 4, width, width, length)
+			for i, got := range lines {
+				if want := weighted(func(j int) int { return 128 * int(src[i+j*length]) }); int(got) != want {
+					t.Fatalf("%v: value %d down the columns is %d, want %d", set, i, got, want)
+				}
+			}
+			for i, got := range dst {
+				if want := (weighted(func(j int) int { return int(lines[i/width*length+i%width+j*step]) }) + 64) / 128; int(got) != want {
+					t.Fatalf("%v: value %d along the rows is %d, want %d", set, i, got, want)
+				}
+			}
+		}
+	})
+}

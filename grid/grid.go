@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,7 +93,7 @@ func (g Grid[T]) Describe() string {
 // Validate returns an error unless g has at least one axis, no empty axis, and
 // exactly as many values as its shape and channels call for.
 func (g Grid[T]) Validate() error {
-	n, err := g.count()
+	n, err := count(&g)
 	if err == nil && n != len(g.Data) {
 		return fmt.Errorf("the shape %s needs %d values, but Data has %d", g.Describe(), n, len(g.Data))
 	}
@@ -100,7 +101,7 @@ func (g Grid[T]) Validate() error {
 }
 
 // count returns how many values the shape and channels call for.
-func (g Grid[T]) count() (int, error) {
+func count[T Float](g *Grid[T]) (int, error) {
 	if len(g.Shape) == 0 {
 		return 0, errors.New("the grid has no axes: set its Shape")
 	}
@@ -110,7 +111,8 @@ func (g Grid[T]) count() (int, error) {
 	const most = min(math.MaxInt/8, 1<<45) // what Go can allocate of float64
 	n := g.NumChannels()
 	for _, length := range g.Shape {
-		if length < 1 || n > most/length {
+		high, low := bits.Mul(uint(n), uint(length))
+		if length < 1 || high != 0 || low > most {
 			return 0, fmt.Errorf("the shape %s is empty or too large", g.Describe())
 		}
 		n *= length

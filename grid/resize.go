@@ -34,7 +34,7 @@ func Resize[T Float](g Grid[T], shape []int) (Grid[T], error) {
 		return Grid[T]{}, fmt.Errorf("%w: cannot resize %s to %s: give one length for each axis",
 			ErrShape, g.Describe(), target.Describe())
 	}
-	if _, err := target.count(); err != nil {
+	if _, err := count(&target); err != nil {
 		return Grid[T]{}, err
 	}
 	// Shrinking axes go first, so that no step is larger than both ends.

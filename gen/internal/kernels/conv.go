@@ -84,7 +84,8 @@ func (t stripTile) store(b *vec.Builder, dst vec.Ptr, tail vec.Tail) {
 var filter = vec.Kernel{
 	Name: "Filter",
 	Doc: `stores the sum of taps[k]·src[r·srcStride + offsets[k] + i] in
-dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.`,
+dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k,
+and prefetches a kilobyte ahead of its stores.`,
 	Params: "dst, src, taps []T, offsets []int, rows, width, dstStride, srcStride int",
 	Requires: []string{
 		"len(taps) > 0 && len(offsets) == len(taps)",
@@ -96,6 +97,7 @@ dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k.`,
 		b.Chunks(b.Int("rows"), 1, func() {
 			dst, src := b.CopyPtr(dstRow), b.CopyPtr(srcRow)
 			strips(b, 8, []vec.Ptr{dst, src}, func(vectors int, tail vec.Tail) {
+				prefetchStrip(b, dst.At(1024/b.LaneSize), vectors)
 				sums, k := b.Zeros(vectors), b.CopyInt(vec.N(0))
 				b.DoWhile(vec.Less(k, b.Len("taps")), func() {
 					from, tap := b.CopyPtr(src.Index(b.LoadInt(offsets.Index(k)))), b.Broadcast(taps.Index(k))

@@ -48,6 +48,8 @@ func sizeOf(goType string) int {
 		return 24
 	case goType == "float32":
 		return 4
+	case goType == "int16":
+		return 2
 	case goType == "byte":
 		return 1
 	}

@@ -37,6 +37,7 @@ const (
 // checked their arguments. Widths and shifts are in bytes.
 type Machine interface {
 	ByteMachine
+	FixedMachine
 	// VectorSize returns the bytes in a vector.
 	VectorSize() int
 	// Budget returns how many registers of each class a kernel may use.

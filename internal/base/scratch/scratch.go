@@ -10,7 +10,7 @@ import (
 
 // Element is what scratch memory can hold: nothing with a pointer.
 type Element interface {
-	float32 | float64 | complex64 | complex128 | int
+	float32 | float64 | complex64 | complex128 | int | int16 | byte
 }
 
 const line = 64

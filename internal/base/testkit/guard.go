@@ -12,7 +12,7 @@ import (
 // Guarded returns a copy of values that ends right before a page that faults
 // when touched or, if atEnd is false, starts right after one. The copy lasts
 // until the test ends.
-func Guarded[T float32 | float64 | int | byte](tb testing.TB, values []T, atEnd bool) []T {
+func Guarded[T float32 | float64 | int | int16 | byte](tb testing.TB, values []T, atEnd bool) []T {
 	tb.Helper()
 	page, size := os.Getpagesize(), len(values)*int(unsafe.Sizeof(T(0)))
 	inner := (size/page + 1) * page

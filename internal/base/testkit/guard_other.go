@@ -9,6 +9,6 @@ import (
 
 // Guarded returns a plain copy of values on systems where we set no guard
 // pages.
-func Guarded[T float32 | float64 | int | byte](_ testing.TB, values []T, _ bool) []T {
+func Guarded[T float32 | float64 | int | int16 | byte](_ testing.TB, values []T, _ bool) []T {
 	return slices.Clip(slices.Clone(values))
 }

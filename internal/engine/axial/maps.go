@@ -92,13 +92,16 @@ func (b Band) bounds() (gain, roundings float64) {
 	var mostRow, mostColumn float64
 	columns := make([]float64, b.N)
 	for _, row := range b.Rows {
-		var sum float64
+		var sum, terms float64
 		for k, w := range row.Weights {
+			if w != 0 {
+				terms++
+			}
 			sum += math.Abs(w)
 			columns[row.Start+k] += math.Abs(w)
 			mostColumn = max(mostColumn, columns[row.Start+k])
 		}
-		mostRow, roundings = max(mostRow, sum), max(roundings, float64(len(row.Weights)+1))
+		mostRow, roundings = max(mostRow, sum), max(roundings, terms+1)
 	}
 	return math.Sqrt(mostRow * mostColumn), roundings
 }

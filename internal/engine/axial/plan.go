@@ -174,8 +174,7 @@ func (p *Plan[T]) Apply(dst []T, delta linear.Difference[T]) {
 	p.run(dst, &delta, false)
 }
 
-// SquaredNorms implements [linear.Operator]. The rows of a periodic first axis
-// that are read twice count twice in the second sum.
+// SquaredNorms implements [linear.Operator].
 func (p *Plan[T]) SquaredNorms(delta linear.Difference[T]) (after, before float64) {
 	return p.run(nil, &delta, true)
 }

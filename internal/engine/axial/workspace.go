@@ -65,15 +65,15 @@ func (p *Plan[T]) load(w *workspace[T], delta *linear.Difference[T], lo, hi int,
 		source, n := row, to-row
 		if p.period > 0 {
 			source = num.Mod(row-p.lead, p.period)
-			n = min(n, p.period-source)
+			n = min(n, p.period-source, p.period-row%p.period)
 		}
 		at, end, x := source*p.width, (source+n)*p.width, delta.X
 		next := min(end, len(x)-1)
 		if p.mirrored {
 			asm.Mirror(p.set, rows(row, row+n), x[len(x)-end:len(x)-at])
 			next = max(len(x)-2*end+at, 0)
-		} else {
-			w.loadedSquares += delta.Load(p.set, rows(row, row+n), at)
+		} else if squares := delta.Load(p.set, rows(row, row+n), at); p.period == 0 || row < p.period {
+			w.loadedSquares += squares
 		}
 		if w.next = [2][]T{x[next:], x[next:]}; delta.Y != nil {
 			w.next[1] = delta.Y[next:]

@@ -22,7 +22,7 @@ type Difference[T grid.Float] struct {
 
 // Load fills dst with δ from the place first on, and returns the sum of its
 // squares, or 0 without a Y. With a Y, a nil dst asks for the whole sum alone.
-func (d Difference[T]) Load(set isa.Set, dst []T, first int) (squares float64) {
+func (d *Difference[T]) Load(set isa.Set, dst []T, first int) (squares float64) {
 	n, step := len(dst), ChunkLen[T](set)
 	if dst == nil {
 		n = len(d.X)

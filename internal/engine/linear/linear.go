@@ -54,7 +54,7 @@ type Map[T grid.Float] interface {
 type Operator[T grid.Float] interface {
 	Map[T]
 	Bounds() Bounds
-	// SquaredNorms returns ‖Aδ‖² and ‖δ‖², or a little more for the second.
+	// SquaredNorms returns ‖Aδ‖² and ‖δ‖².
 	SquaredNorms(delta Difference[T]) (after, before float64)
 	// Gradient is SquaredNorms, and also stores 2AᵀAδ in dst, which δ does not share.
 	Gradient(dst []T, delta Difference[T]) (after, before float64)
@@ -153,7 +153,7 @@ func (c *Core[T]) check(item, first grid.Grid[T]) error {
 		return check.Complete(item)
 	}
 	// The item less itself is NaN just where a value that counts is missing.
-	if (Difference[T]{X: item.Data, Y: item.Data, Roots: c.rootsFor(item)}).Load(c.set, nil, 0) == 0 {
+	if itself := (Difference[T]{X: item.Data, Y: item.Data, Roots: c.rootsFor(item)}); itself.Load(c.set, nil, 0) == 0 {
 		return nil
 	}
 	return check.CompleteWhere(item, c.weights.values)
@@ -201,20 +201,21 @@ func (c *Core[T]) embedding(like grid.Grid[T]) (engine.Embedding[T], error) {
 }
 
 // factorFor checks all of a pair but its values, which a first pass does for free.
-func (c *Core[T]) factorFor(a, b grid.Grid[T]) (*factor[T], error) {
-	if a.Validate() != nil || len(a.Data) != len(b.Data) || b.Channels < 0 || check.Alike(b, a) != nil {
-		return nil, c.checkPair(a, b)
+func (c *Core[T]) factorFor(a, b *grid.Grid[T]) (*factor[T], error) {
+	if a.Validate() != nil || len(a.Data) != len(b.Data) || b.Channels < 0 || !a.SameShape(*b) ||
+		a.FullScale != b.FullScale && check.FullScales(b.FullScale, a.FullScale) != nil {
+		return nil, c.checkPair(*a, *b)
 	}
 	f, err := c.fast.Get(a.Shape, a.NumChannels())
 	if err != nil {
-		return nil, cmp.Or(c.checkPair(a, b), err)
+		return nil, cmp.Or(c.checkPair(*a, *b), err)
 	}
 	return f, nil
 }
 
 // Distance returns the distance between two items.
 func (c *Core[T]) Distance(a, b grid.Grid[T]) (float64, error) {
-	f, err := c.factorFor(a, b)
+	f, err := c.factorFor(&a, &b)
 	if err != nil {
 		return 0, err
 	}
@@ -227,7 +228,7 @@ func (c *Core[T]) Distance(a, b grid.Grid[T]) (float64, error) {
 // Gradient returns the gradient of d² by the values of a, in dst if that has the
 // capacity, and d² itself.
 func (c *Core[T]) Gradient(dst []T, a, b grid.Grid[T]) (gradient grid.Grid[T], squared float64, err error) {
-	f, err := c.factorFor(a, b)
+	f, err := c.factorFor(&a, &b)
 	if err != nil {
 		return grid.Grid[T]{}, 0, err
 	}
@@ -247,7 +248,8 @@ func (c *Core[T]) Gradient(dst []T, a, b grid.Grid[T]) (gradient grid.Grid[T], s
 		squared = d * d
 	}
 	if f.roots != nil || &result[0] != &dst[0] {
-		Difference[T]{X: result, Roots: f.roots}.Load(c.set, dst, 0)
+		weighted := Difference[T]{X: result, Roots: f.roots}
+		weighted.Load(c.set, dst, 0)
 	}
 	// No value is above 2·‖A‖·max √w·d, so most gradients need no looking at.
 	if most := 2 * f.Bounds().Gain * math.Sqrt(max(c.weights.greatest, 1)*squared); !(most < 0x1p100 && before < 0x1p100) {
