@@ -7,12 +7,12 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/base/shapes"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // A Filter convolves with any grid of taps. It is immutable and safe for

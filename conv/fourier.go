@@ -14,11 +14,11 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // minFourierTaps is the length below which the direct sum wins in any precision.

@@ -11,8 +11,8 @@ import (
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/par"
-	"github.com/simdist/simdist/internal/base/pixel"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/signal/pixel"
 )
 
 // A picture is filtered in tiles. Each is widened into a box of floats, edges

@@ -6,8 +6,8 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // A tiling cuts the output for items of one shape into tiles. The input that a

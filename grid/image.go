@@ -8,8 +8,8 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/num"
-	"github.com/simdist/simdist/internal/base/pixel"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/signal/pixel"
 )
 
 // FromImage returns a copy of img, whose bounds may start anywhere, as a grid of

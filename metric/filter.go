@@ -12,12 +12,12 @@ import (
 
 	"github.com/simdist/simdist/fft"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/shapes"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/check"
 	"github.com/simdist/simdist/internal/engine/linear"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // Filter is the distance √(δᵀGδ) with G[i, j] = g[i − j], for a caller's own

@@ -12,10 +12,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/engine/axial"
 	"github.com/simdist/simdist/internal/engine/linear"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 const (

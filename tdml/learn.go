@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/base/scratch"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // Learn returns the spectrum that tells the classes of items apart, with

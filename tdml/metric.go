@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/linear"
+	"github.com/simdist/simdist/internal/signal/circular"
 	"github.com/simdist/simdist/metric"
 )
 

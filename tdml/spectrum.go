@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/circular"
+	"github.com/simdist/simdist/internal/signal/circular"
 )
 
 // A Spectrum is what TDML learns. It is plain data, fit to be stored.
