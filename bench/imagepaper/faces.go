@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/simdist/simdist/bench/internal/experiment"
 	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/model"
@@ -12,8 +13,10 @@ import (
 	"github.com/simdist/simdist/tune"
 )
 
-// faces prints Table 2, and what TDML's options do to it.
-func (l lab) faces(ctx context.Context) error {
+var paperModels = []model.Model{{Metric: "ed"}, {Metric: "imed"}, {Metric: "ged"}, {Metric: "xnz"}, {Metric: "tdml"}}
+
+// readFaces returns the sets of faces that are there.
+func (l lab) readFaces(ctx context.Context) (names []string, sets []experiment.Set, err error) {
 	type source struct {
 		name, path string
 		shape      []int
@@ -25,23 +28,28 @@ func (l lab) faces(ctx context.Context) error {
 	if l.yale != "" {
 		sources = append(sources, source{"Yale", l.yale, []int{40, 30}})
 	}
-	var names []string
-	var sets []dataset.Set[float64]
 	for _, s := range sources {
 		if s.path != l.yale && absent(s.path) {
 			continue
 		}
 		set, err := read(ctx, s.path, s.shape)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		names, sets = append(names, s.name), append(sets, set)
 	}
+	return names, sets, nil
+}
 
-	paper := []model.Model{{Metric: "ed"}, {Metric: "imed"}, {Metric: "ged"}, {Metric: "xnz"}, {Metric: "tdml"}}
+// faces prints Table 2, and what TDML's options do to it.
+func (l lab) faces(ctx context.Context) error {
+	names, sets, err := l.readFaces(ctx)
+	if err != nil {
+		return err
+	}
 	markdown.Table(l.out, fmt.Sprintf("Table 2: percent recognised, mean ± deviation over %d splits.", l.splits),
 		"faces", "ed", "imed", "ged", "xnz", "tdml")
-	if err := l.recognize(ctx, paper, names, sets); err != nil {
+	if err := l.recognize(ctx, paperModels, "nn", names, sets); err != nil {
 		return err
 	}
 
@@ -52,14 +60,14 @@ func (l lab) faces(ctx context.Context) error {
 		variants = append(variants, model.Model{Metric: "tdml", Parameters: model.Parameters{Shrink: new(shrink)}})
 	}
 	markdown.Table(l.out, "The same for tdml's rules.", headings...)
-	return l.recognize(ctx, variants, names, sets)
+	return l.recognize(ctx, variants, "nn", names, sets)
 }
 
 // recognize prints a row for each set: it trains on two images of each person,
-// and gives the others the name of the nearest.
-func (l lab) recognize(ctx context.Context, models []model.Model, names []string, sets []dataset.Set[float64]) error {
+// and names the others.
+func (l lab) recognize(ctx context.Context, models []model.Model, classifier string, names []string, sets []experiment.Set) error {
 	for i, set := range sets {
-		outcomes, err := tune.Compare(ctx, models, set.Items, set.Labels, tune.Protocol{Splits: l.splits, TrainPerClass: 2}, tune.Options{})
+		outcomes, err := tune.Compare(ctx, models, set.Items, set.Labels, tune.Protocol{Splits: l.splits, TrainPerClass: 2, Classifier: classifier}, tune.Options{})
 		if err != nil {
 			return fmt.Errorf("%s: %w", names[i], err)
 		}

@@ -4,19 +4,22 @@
 // vector machine, which svm.py prints.
 //
 //	go run ./bench/imagepaper [-data FOLDER] [-yale FOLDER] [-images FOLDER] [-splits N] [filters] [times] [faces]
+//
+// It also prints the tables of docs/accuracy.md on faces and on the USPS digits:
+//
+//	go run ./bench/imagepaper [ridge] [usps]
 package main
 
 import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"io/fs"
 	"log"
 	"os"
-	"slices"
-	"strings"
+
+	"github.com/simdist/simdist/bench/internal/experiment"
 )
 
 // A lab is what the experiments share.
@@ -40,21 +43,10 @@ func main() {
 }
 
 func (l lab) run(ctx context.Context, chosen []string) error {
-	names := []string{"filters", "times", "faces"}
-	experiments := []func(context.Context) error{l.filters, l.times, l.faces}
-	if len(chosen) == 0 {
-		chosen = names
-	}
-	for _, name := range chosen {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return fmt.Errorf("unknown experiment %q: the experiments are %s", name, strings.Join(names, ", "))
-		}
-		if err := experiments[i](ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
+	return experiment.Run(ctx, chosen, []experiment.Experiment{
+		{Name: "filters", Run: l.filters}, {Name: "times", Run: l.times}, {Name: "faces", Run: l.faces},
+		{Name: "ridge", Run: l.ridge}, {Name: "usps", Run: l.usps},
+	})
 }
 
 // absent reports, and logs, that optional data is missing.

@@ -13,12 +13,11 @@ import (
 
 	"gonum.org/v1/gonum/interp"
 
+	"github.com/simdist/simdist/bench/internal/experiment"
 	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/model"
-	"github.com/simdist/simdist/pairwise"
-	"github.com/simdist/simdist/tune"
 )
 
 // archives classifies each set's test part by the nearest training item.
@@ -34,7 +33,7 @@ func (l lab) archives(ctx context.Context) error {
 	markdown.Table(l.out, "Errors of the nearest neighbour.", "set", "test items", "Euclidean", "DTW", "DTW, tuned", "kdiff", "MMD", "MPdist")
 	rates := make([]float64, len(entries))
 	for _, file := range files {
-		parts, err := l.read(ctx, dataset.Options{}, dataset.AsLabeledSet, file, strings.Replace(file, "_TRAIN.", "_TEST.", 1))
+		parts, err := experiment.Read(ctx, dataset.Options{}, dataset.AsLabeledSet, l.data, file, strings.Replace(file, "_TRAIN.", "_TEST.", 1))
 		if err != nil {
 			return err
 		}
@@ -68,30 +67,7 @@ func classify(ctx context.Context, m model.Model, search bool, train, test set) 
 	if m.Metric == "ed" {
 		m.Preparation.Resize = slices.MaxFunc(train.Items, func(a, b grid.Grid[float64]) int { return a.Shape[0] - b.Shape[0] }).Shape
 	}
-	fitted, err := tune.Fit(ctx, m, train.Items, train.Labels, tune.Options{Search: search})
-	if err != nil {
-		return 0, err
-	}
-	items, err := model.Prepare(fitted.Model.Preparation, slices.Concat(train.Items, test.Items))
-	if err != nil {
-		return 0, err
-	}
-	d, err := model.NewDistance[float64](fitted.Model, 0)
-	if err != nil {
-		return 0, err
-	}
-	index, err := pairwise.NewIndex(ctx, d, items[:len(train.Items)])
-	if err != nil {
-		return 0, err
-	}
-	nearest, err := index.NearestEach(ctx, items[len(train.Items):], 1)
-	wrong := 0
-	for i, neighbors := range nearest {
-		if pairwise.Vote(neighbors, train.Labels) != test.Labels[i] {
-			wrong++
-		}
-	}
-	return wrong, err
+	return experiment.Method{Model: m, Search: search}.Errors(ctx, train, test)
 }
 
 // fillGaps returns copies of the series with straight lines across their gaps.

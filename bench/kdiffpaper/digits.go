@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/simdist/simdist/bench/internal/experiment"
 	"github.com/simdist/simdist/bench/internal/markdown"
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
@@ -18,30 +19,57 @@ import (
 
 const perClass = 10
 
-// digits is the paper's Tables 4 to 6, and the same on the real MNIST-M.
-func (l lab) digits(ctx context.Context) error {
+// pictures are the real MNIST-M, and what the paper's blends are made of.
+type pictures struct {
+	digits, mnistm set
+	calm, busy     []grid.Grid[float64]
+}
+
+func (l lab) readPictures(ctx context.Context) (pictures, error) {
 	var sets []set
 	for _, source := range []struct{ name, channels string }{{"mnist01.npz", ""}, {"mnistm", ""}, {"bsds_patches.npz", "last"}} {
 		// Read together, the grey digits would be made colour.
-		read, err := l.read(ctx, dataset.Options{Channels: source.channels}, dataset.AsSet, source.name)
+		read, err := experiment.Read(ctx, dataset.Options{Channels: source.channels}, dataset.AsSet, l.data, source.name)
 		if err != nil {
-			return err
+			return pictures{}, err
 		}
 		sets = append(sets, read...)
 	}
-	digits, mnistm, patches := sets[0], sets[1], sets[2].Items
+	patches := sets[2].Items
 	slices.SortStableFunc(patches, func(a, b grid.Grid[float64]) int { return cmp.Compare(roughness(a), roughness(b)) })
 	quarter := len(patches) / 4
-	calm, busy := patches[:quarter], patches[len(patches)-quarter:]
+	return pictures{sets[0], sets[1], patches[:quarter], patches[len(patches)-quarter:]}, nil
+}
 
+// digits is the paper's Tables 4 to 6, and the same on the real MNIST-M.
+func (l lab) digits(ctx context.Context) error {
+	p, err := l.readPictures(ctx)
+	if err != nil {
+		return err
+	}
 	markdown.Table(l.out, "Mean Kolmogorov-Smirnov statistics.", "set", "zero and its background", "one and its background", "two backgrounds")
-	markdown.Row(l.out, "calm", l.separations(digits, calm)...)
-	markdown.Row(l.out, "busy", l.separations(digits, busy)...)
+	markdown.Row(l.out, "calm", l.separations(p.digits, p.calm)...)
+	markdown.Row(l.out, "busy", l.separations(p.digits, p.busy)...)
 
-	models := append(slices.Clone(paperModels),
-		model.Model{Metric: "kdiff", Parameters: model.Parameters{Taper: []float64{2}}},
-		model.Model{Metric: "kdiff", Parameters: model.Parameters{Taper: []float64{4, 1}}},
-		model.Model{Metric: "kdiff", Parameters: model.Parameters{Taper: []float64{1, 4}}})
+	models := slices.Clone(paperModels)
+	for _, taper := range [][]float64{{2}, {4, 1}, {1, 4}} {
+		models = append(models, model.Model{Metric: "kdiff", Parameters: model.Parameters{Taper: taper}})
+	}
+	return l.clusterPictures(ctx, p, models, "kdiff", "MMD", "MPdist", "DTW", "kdiff, taper 2", "taper 4,1", "taper 1,4")
+}
+
+// unsigned is our addition to the paper: the same task under MK-MMD, with
+// windows that equal their negatives, since a blend inverts the background.
+func (l lab) unsigned(ctx context.Context) error {
+	p, err := l.readPictures(ctx)
+	if err != nil {
+		return err
+	}
+	return l.clusterPictures(ctx, p, []model.Model{{Metric: "mkmmd", Parameters: model.Parameters{Unsigned: new(true)}}}, "mkmmd, unsigned")
+}
+
+// clusterPictures prints a column of errors for each model, which it sets to grey.
+func (l lab) clusterPictures(ctx context.Context, p pictures, models []model.Model, headings ...string) error {
 	for i := range models {
 		models[i].Preparation.Gray = true
 	}
@@ -49,15 +77,14 @@ func (l lab) digits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	markdown.Table(l.out, "Clustering errors in 500: the mean and the range over the seeds.",
-		"set", "kdiff", "MMD", "MPdist", "DTW", "kdiff, taper 2", "taper 4,1", "taper 1,4", "random")
+	markdown.Table(l.out, "Clustering errors in 500: the mean and the range over the seeds.", slices.Concat([]string{"set"}, headings, []string{"random"})...)
 	for _, kind := range []struct {
 		name string
 		draw func(seed uint64) set
 	}{
-		{"calm", func(seed uint64) set { return blend(choose(digits, seed), calm, seed) }},
-		{"busy", func(seed uint64) set { return blend(choose(digits, seed), busy, seed) }},
-		{"MNIST-M", func(seed uint64) set { return choose(mnistm, seed) }},
+		{"calm", func(seed uint64) set { return blend(choose(p.digits, seed), p.calm, seed) }},
+		{"busy", func(seed uint64) set { return blend(choose(p.digits, seed), p.busy, seed) }},
+		{"MNIST-M", func(seed uint64) set { return choose(p.mnistm, seed) }},
 	} {
 		counts, err := l.cluster(ctx, models, kind.draw)
 		if err != nil {

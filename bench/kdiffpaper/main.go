@@ -1,37 +1,37 @@
 // Command kdiffpaper repeats the experiments of Das, Mhaskar and Cloninger,
 // "Kernel distance measures for time series, random fields and other
-// structured data" (2021), and classifies the UCR and UEA archives' sets. It
-// prints the tables of docs/kdiff-paper.md.
+// structured data" (2021), and prints the tables of docs/kdiff-paper.md:
 //
-//	go run ./bench/kdiffpaper [-data FOLDER] [-seeds N] [synthetic] [digits] [archives]
+//	go run ./bench/kdiffpaper [-data FOLDER] [-seeds N] [synthetic] [digits] [sample] [archives]
+//
+// It also prints those of docs/accuracy.md that use MK-MMD:
+//
+//	go run ./bench/kdiffpaper [-python PROGRAM] [-sets PATTERN] [ucr] [unsigned]
 package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/bench/internal/experiment"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"
 )
 
-// A set is labelled items.
-type set = dataset.Set[float64]
+type set = experiment.Set
 
 // A lab is what the experiments share.
 type lab struct {
-	out   io.Writer
-	data  string // the folder of the public data
-	seeds int    // how many times a set is drawn
+	out    io.Writer
+	data   string // the folder of the public data
+	seeds  int    // how many times a set is drawn
+	sets   string // a pattern for the names of the UCR sets
+	python string // a Python that has aeon, or ""
 }
 
 func main() {
@@ -39,6 +39,8 @@ func main() {
 	l := lab{out: os.Stdout}
 	flag.StringVar(&l.data, "data", "../shared/data", "the `folder` of the public data")
 	flag.IntVar(&l.seeds, "seeds", 5, "how many times each synthetic or blended set is drawn")
+	flag.StringVar(&l.sets, "sets", "*", "ucr: a `pattern` for the names of the sets")
+	flag.StringVar(&l.python, "python", "", "ucr: a Python `program` that has aeon, to run MiniRocket too")
 	flag.Parse()
 	if err := l.run(context.Background(), flag.Args()); err != nil {
 		log.Fatal(err)
@@ -46,26 +48,13 @@ func main() {
 }
 
 func (l lab) run(ctx context.Context, chosen []string) error {
-	names := []string{"synthetic", "digits", "archives"}
-	experiments := []func(context.Context) error{l.synthetic, l.digits, l.archives}
 	if l.seeds < 1 {
 		return fmt.Errorf("-seeds is %d: it must be 1 or more", l.seeds)
 	}
-	if len(chosen) == 0 {
-		chosen = names
-	}
-	for _, name := range chosen {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return fmt.Errorf("unknown experiment %q: the experiments are %s", name, strings.Join(names, ", "))
-		}
-		if err := experiments[i](ctx); errors.Is(err, fs.ErrNotExist) {
-			log.Printf("skipping %s, whose data is absent (see -data): %v", name, err)
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
+	return experiment.Run(ctx, chosen, []experiment.Experiment{
+		{Name: "synthetic", Run: l.synthetic}, {Name: "digits", Run: l.digits}, {Name: "sample", Run: l.sample},
+		{Name: "archives", Run: l.archives}, {Name: "ucr", Run: l.ucr}, {Name: "unsigned", Run: l.unsigned},
+	})
 }
 
 // paperProtocol tunes on 10 items and clusters the rest, 50 times.
@@ -87,19 +76,6 @@ func (l lab) cluster(ctx context.Context, models []model.Model, draw func(seed u
 		}
 	}
 	return counts, nil
-}
-
-// read returns the sets in some files or folders of the data.
-func (l lab) read(ctx context.Context, o dataset.Options, role dataset.Role, names ...string) ([]set, error) {
-	var sources []dataset.Source
-	for _, name := range names {
-		path := filepath.Join(l.data, name)
-		if _, err := os.Stat(path); err != nil {
-			return nil, err
-		}
-		sources = append(sources, dataset.Source{Path: path, Role: role})
-	}
-	return dataset.Read[float64](ctx, o, sources...)
 }
 
 // summaries gives the mean and the range of each list of counts.
