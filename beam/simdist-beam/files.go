@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/gcs"
@@ -41,11 +41,27 @@ func systemOf(ctx context.Context, name string) (filesystem.Interface, error) {
 	return system, nil
 }
 
+// address returns a name as Beam must be given it. Beam parses a name in a bucket
+// as a URL, and would end it at a # and decode a %20. The names that it lists are
+// literal, as all of ours are.
+func address(name string) string {
+	if isLocal(name) {
+		return name
+	}
+	bucket, key := splitName(name)
+	return (&url.URL{Scheme: scheme(name), Host: bucket, Path: "/" + key}).String()
+}
+
+func splitName(name string) (bucket, key string) {
+	bucket, key, _ = strings.Cut(strings.TrimPrefix(name, scheme(name)+"://"), "/")
+	return bucket, key
+}
+
 // using runs do with the file system that holds name, and names it in an error.
-func using(ctx context.Context, name string, do func(filesystem.Interface) error) error {
+func using(ctx context.Context, name string, do func(system filesystem.Interface, address string) error) error {
 	system, err := systemOf(ctx, name)
 	if err == nil {
-		err = do(system)
+		err = do(system, address(name))
 	}
 	if _, named := errors.AsType[*fs.PathError](err); err == nil || named && isLocal(name) {
 		return err
@@ -53,16 +69,54 @@ func using(ctx context.Context, name string, do func(filesystem.Interface) error
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func exists(ctx context.Context, name string) bool {
-	return using(ctx, name, func(system filesystem.Interface) error {
-		_, err := system.Size(ctx, name)
+// pauses are the waits between the tries of a request to a bucket.
+var pauses = []time.Duration{time.Second, 4 * time.Second, 15 * time.Second}
+
+// retrying is using for a request that may be repeated whole. A bucket fails now
+// and then, and the thousands of requests of one job would meet that.
+func retrying(ctx context.Context, name string, do func(system filesystem.Interface, address string) error) error {
+	return using(ctx, name, func(system filesystem.Interface, address string) error {
+		err := do(system, address)
+		for _, pause := range pauses {
+			if err == nil || isLocal(name) {
+				break
+			}
+			select {
+			case <-ctx.Done():
+				return err
+			case <-time.After(pause):
+				err = do(system, address)
+			}
+		}
 		return err
-	}) == nil
+	})
+}
+
+func list(ctx context.Context, pattern string) (names []string, err error) {
+	err = retrying(ctx, pattern, func(system filesystem.Interface, address string) (err error) {
+		names, err = system.List(ctx, address)
+		return err
+	})
+	return names, err
+}
+
+// exists asks a bucket for a listing, since only there do all of Beam's file
+// systems tell an absent file from a failed request.
+func exists(ctx context.Context, name string) (bool, error) {
+	if !isLocal(name) {
+		names, err := list(ctx, name)
+		return len(names) > 0, err
+	}
+	_, err := os.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func readFile(ctx context.Context, name string, read func(io.Reader) error) error {
-	return using(ctx, name, func(system filesystem.Interface) error {
-		r, err := system.OpenRead(ctx, name)
+	return using(ctx, name, func(system filesystem.Interface, address string) error {
+		r, err := system.OpenRead(ctx, address)
 		if err != nil {
 			return err
 		}
@@ -80,14 +134,18 @@ func copyFile(ctx context.Context, w io.Writer, name string) error {
 // writeFile makes a file appear whole or not at all, since a runner may stop a
 // task halfway, or run it twice at once. Beam would write a local file in place.
 // An object in a bucket appears when it is closed, so a bad one is left open.
+// fill may be called again, to start anew.
 func writeFile(ctx context.Context, name string, fill func(io.Writer) error) error {
 	if isLocal(name) {
 		return atomicfile.Write(ctx, name, fill)
 	}
-	return using(ctx, name, func(system filesystem.Interface) error {
+	return retrying(ctx, name, func(system filesystem.Interface, address string) error {
+		if scheme(name) == "s3" {
+			return uploadToS3(ctx, name, fill)
+		}
 		ctx, abandon := context.WithCancel(ctx)
 		defer abandon()
-		object, err := system.OpenWrite(ctx, name)
+		object, err := system.OpenWrite(ctx, address)
 		if err != nil {
 			return err
 		}
@@ -106,69 +164,11 @@ func removeFolder(ctx context.Context, folder string) error {
 	if isLocal(folder) {
 		return os.RemoveAll(folder)
 	}
-	return using(ctx, folder, func(system filesystem.Interface) error {
-		names, err := system.List(ctx, folder+"/*")
+	return retrying(ctx, folder+"/*", func(system filesystem.Interface, pattern string) error {
+		names, err := system.List(ctx, pattern)
 		for _, name := range names {
-			err = errors.Join(err, system.(filesystem.Remover).Remove(ctx, name))
+			err = errors.Join(err, system.(filesystem.Remover).Remove(ctx, address(name)))
 		}
 		return err
 	})
-}
-
-// maxDepth is how many levels of a remote folder are read. Beam has no pattern
-// for any depth that all its file systems know.
-const maxDepth = 8
-
-// fetch returns a local path for a set. It copies a remote file or folder into dir.
-func fetch(ctx context.Context, name, dir string) (string, error) {
-	if isLocal(name) {
-		return name, nil
-	}
-	local := filepath.Join(dir, path.Base(name))
-	if !strings.HasSuffix(name, "/") {
-		if !exists(ctx, name) && path.Ext(name) == "" {
-			return "", fmt.Errorf("cannot read %s: if it is a folder, end its name in /", name)
-		}
-		return local, download(ctx, name, local)
-	}
-	var files []string
-	err := using(ctx, name, func(system filesystem.Interface) error {
-		for depth := range maxDepth {
-			level, err := system.List(ctx, name+strings.Repeat("*/", depth)+"*")
-			if err != nil {
-				return err
-			}
-			files = append(files, level...)
-		}
-		if len(files) == 0 {
-			return errors.New("there are no files in it")
-		}
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	for _, file := range files {
-		switch inner := strings.TrimPrefix(file, name); {
-		case strings.HasSuffix(file, "/"): // a marker for a folder
-		case !filepath.IsLocal(inner):
-			return "", fmt.Errorf("%s cannot be a file in the folder %s: rename it", file, name)
-		default:
-			if err := download(ctx, file, filepath.Join(local, inner)); err != nil {
-				return "", err
-			}
-		}
-	}
-	return local, nil
-}
-
-func download(ctx context.Context, name, local string) error {
-	if err := os.MkdirAll(filepath.Dir(local), 0o700); err != nil {
-		return err
-	}
-	file, err := os.Create(local)
-	if err != nil {
-		return err
-	}
-	return errors.Join(copyFile(ctx, file, name), file.Close())
 }

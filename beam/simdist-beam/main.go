@@ -8,7 +8,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -22,12 +21,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners"
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/dataflow"
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // the only local runner that opens no port
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/flink"
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/spark"
 )
 
 // say is standard error. Beam takes the standard logger over.
@@ -49,46 +42,6 @@ func main() {
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	if err := run(ctx, o); err != nil {
 		say.Fatal("simdist-beam: ", err)
-	}
-}
-
-// A runner says where the pipeline runs.
-type runner int
-
-const (
-	builtInPrism runner = iota
-	direct
-	dataflow
-	jobServer // of Flink, Spark, or a Prism that stands alone
-)
-
-func (r runner) inProcess() bool { return r == builtInPrism || r == direct }
-
-func runnerName() string { return cmp.Or(*runners.Runner, "prism") }
-
-// chooseRunner reads Beam's flags. Beam itself would find fault with them only
-// after the inputs were staged.
-func chooseRunner() (runner, error) {
-	switch name := runnerName(); name {
-	case "direct", "DirectRunner":
-		return direct, nil
-	case "dataflow", "DataflowRunner":
-		return dataflow, nil
-	case "prism", "PrismRunner":
-		if *jobopts.Endpoint != "" {
-			return jobServer, nil
-		}
-		if *jobopts.Async {
-			return 0, errors.New("the built-in Prism runner ends with this program: leave --async out")
-		}
-		return builtInPrism, nil
-	case "flink", "FlinkRunner", "spark", "SparkRunner", "universal", "portable", "PortableRunner":
-		if *jobopts.Endpoint == "" {
-			return 0, fmt.Errorf("--runner %s needs its job server: give --endpoint HOST:PORT", name)
-		}
-		return jobServer, nil
-	default:
-		return 0, fmt.Errorf("--runner is %q: the runners are prism, flink, spark, dataflow, universal and direct", name)
 	}
 }
 
@@ -114,19 +67,34 @@ func run(ctx context.Context, o options) error {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	switch {
-	case err == nil && !exists(ctx, j.modelFile()): // The last step removes it.
-		fmt.Println("wrote", o.output)
-		return nil
-	case err == nil && *jobopts.Async:
+	if err == nil && *jobopts.Async {
 		fmt.Println(o.output, "will appear when the job ends")
 		return nil
-	case err == nil: // as Beam reports a job that was cancelled
-		err = fmt.Errorf("the job ended before %s was written", o.output)
+	}
+	if err == nil {
+		err = j.checkFinished(ctx)
+	}
+	if err == nil {
+		fmt.Println("wrote", o.output)
+		return nil
 	}
 	if o.runner.inProcess() {
 		return errors.Join(err, removeFolder(context.WithoutCancel(ctx), j.Work))
 	}
 	// The job may outlive its connection to this program, and still need the blocks.
 	return fmt.Errorf("%w\nDelete %s once the job is no longer running", err, j.Work)
+}
+
+// checkFinished tells a finished job from a cancelled one, which Beam also reports
+// as a success. The last step removes the work folder.
+func (j job) checkFinished(ctx context.Context) error {
+	working, workErr := exists(ctx, j.modelFile())
+	written, outputErr := exists(ctx, j.Output)
+	if err := errors.Join(workErr, outputErr); err != nil {
+		return fmt.Errorf("the job ended, but whether it wrote %s is unknown: %w", j.Output, err)
+	}
+	if working || !written {
+		return fmt.Errorf("the job ended before %s was written", j.Output)
+	}
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 const (
 	// confinedVariable is set for the copy of the program in the namespace.
 	confinedVariable = "SIMDIST_BEAM_CONFINED"
-	otherRunners     = "use --runner direct, or a job server with --endpoint"
+	otherRunners     = "leave --runner out, or name a job server with --endpoint"
 )
 
 // confine returns nil only where the network is loopback alone. The built-in
@@ -18,6 +18,13 @@ const (
 // elsewhere the program runs again in a new network namespace, and exits as that
 // copy does.
 func confine(ctx context.Context) error {
+	if err := enterNamespace(ctx); err != nil {
+		return fmt.Errorf("the built-in Prism runner would listen on every interface, and cannot be confined here (%w): %s", err, otherRunners)
+	}
+	return nil
+}
+
+func enterNamespace(ctx context.Context) error {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		return err
@@ -26,14 +33,16 @@ func confine(ctx context.Context) error {
 	for _, i := range interfaces {
 		// An interface that is down may come up, unless it is one of the idle
 		// tunnels that some kernels put in each new namespace.
-		if i.Flags&net.FlagLoopback != 0 || isCopy && i.Flags&net.FlagUp == 0 {
-			continue
+		switch {
+		case i.Flags&net.FlagLoopback != 0 || isCopy && i.Flags&net.FlagUp == 0:
+		case isCopy:
+			return fmt.Errorf("%s is set, but %s is up", confinedVariable, i.Name)
+		default:
+			return rerunAlone(ctx)
 		}
-		err = fmt.Errorf("%s is set, but %s is up", confinedVariable, i.Name)
-		if !isCopy {
-			err = rerunAlone(ctx)
-		}
-		return fmt.Errorf("the built-in Prism runner would listen on every interface, and cannot be confined here (%w): %s", err, otherRunners)
 	}
-	return raiseLoopback()
+	if err := raiseLoopback(); err != nil { // AppArmor denies it on Ubuntu 24.04.
+		return fmt.Errorf("switching loopback on: %w", err)
+	}
+	return nil
 }
