@@ -39,15 +39,3 @@ func poisonScalar[T float](x []T) (sum T) {
 	}
 	return sum
 }
-
-const peakChains = 12
-
-// PeakOperations returns how many multiply-adds one step of [Peak] does.
-func PeakOperations[T float](set isa.Set) int { return peakChains * isa.Lanes[T](set) }
-
-func peakScalar[T float](n int, c T) (sum T) {
-	for range n * peakChains {
-		sum += c * c
-	}
-	return sum
-}

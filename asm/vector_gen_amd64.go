@@ -129,33 +129,3 @@ func poisonAVX512F32(x []float32) float32
 
 //go:noescape
 func poisonAVX512F64(x []float64) float64
-
-// Peak measures the machine, so that other kernels can be held against it. It does
-// [PeakOperations] independent multiply-adds, n times over, and returns their
-// sum n·c²·PeakOperations.
-func Peak[T float](set isa.Set, n int, c T) T {
-	switch kind := set.Kind(); {
-	case kind == isa.AVX512 && single[T]():
-		return T(peakAVX512F32(n, float32(c)))
-	case kind == isa.AVX512:
-		return T(peakAVX512F64(n, float64(c)))
-	case kind == isa.AVX2 && single[T]():
-		return T(peakAVX2F32(n, float32(c)))
-	case kind == isa.AVX2:
-		return T(peakAVX2F64(n, float64(c)))
-	default:
-		return peakScalar(n, c)
-	}
-}
-
-//go:noescape
-func peakAVX2F32(n int, c float32) float32
-
-//go:noescape
-func peakAVX2F64(n int, c float64) float64
-
-//go:noescape
-func peakAVX512F32(n int, c float32) float32
-
-//go:noescape
-func peakAVX512F64(n int, c float64) float64

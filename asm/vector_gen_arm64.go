@@ -89,23 +89,3 @@ func poisonNEONF32(x []float32) float32
 
 //go:noescape
 func poisonNEONF64(x []float64) float64
-
-// Peak measures the machine, so that other kernels can be held against it. It does
-// [PeakOperations] independent multiply-adds, n times over, and returns their
-// sum n·c²·PeakOperations.
-func Peak[T float](set isa.Set, n int, c T) T {
-	switch kind := set.Kind(); {
-	case kind == isa.NEON && single[T]():
-		return T(peakNEONF32(n, float32(c)))
-	case kind == isa.NEON:
-		return T(peakNEONF64(n, float64(c)))
-	default:
-		return peakScalar(n, c)
-	}
-}
-
-//go:noescape
-func peakNEONF32(n int, c float32) float32
-
-//go:noescape
-func peakNEONF64(n int, c float64) float64

@@ -37,10 +37,3 @@ func SquaredDistance[T float](set isa.Set, x, y []T) T {
 func Poison[T float](set isa.Set, x []T) T {
 	return poisonScalar(x)
 }
-
-// Peak measures the machine, so that other kernels can be held against it. It does
-// [PeakOperations] independent multiply-adds, n times over, and returns their
-// sum n·c²·PeakOperations.
-func Peak[T float](set isa.Set, n int, c T) T {
-	return peakScalar(n, c)
-}

@@ -43,9 +43,6 @@ func checkVector[T float32 | float64](t *testing.T, set isa.Set, seed uint64, n 
 	if got := asm.SquaredDistance(set, x, y); !testkit.Near(float64(got), squared, 0, slack) {
 		t.Errorf("%v: SquaredDistance of %d is %v, want %v", set, n, got, squared)
 	}
-	if got, want := asm.Peak(set, n, T(0.5)), T(n*asm.PeakOperations[T](set))/4; got != want {
-		t.Errorf("%v: Peak of %d is %v, want %v", set, n, got, want)
-	}
 
 	if !asm.Finite(set, x) {
 		t.Errorf("%v: %d finite values are not Finite", set, n)

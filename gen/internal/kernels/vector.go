@@ -2,7 +2,7 @@ package kernels
 
 import "github.com/simdist/simdist/gen/internal/vec"
 
-func init() { register("vector", sub, dot, squaredDistance, poison, peak) }
+func init() { register("vector", sub, dot, squaredDistance, poison) }
 
 var sub = vec.Kernel{
 	Name:     "Sub",
@@ -60,24 +60,6 @@ var poison = vec.Kernel{
 		x, zero, sums := b.Slice("x"), b.Zero(), b.Zeros(8)
 		b.Sweep(b.Len("x"), len(sums), []vec.Ptr{x}, func(k int, tail vec.Tail) {
 			b.Accumulate(sums[k], zero, b.LoadTail(x.At(k*b.Lanes), tail))
-		})
-		b.Return(b.Sum(sums...))
-	},
-}
-
-var peak = vec.Kernel{
-	Name: "Peak",
-	Doc: `measures the machine, so that other kernels can be held against it. It does
-[PeakOperations] independent multiply-adds, n times over, and returns their
-sum n·c²·PeakOperations.`,
-	Params: "n int, c T",
-	Result: "T",
-	Body: func(b *vec.Builder) {
-		c, sums := b.Scalar("c"), b.Zeros(12)
-		b.Repeat(b.Int("n"), func() {
-			for _, sum := range sums {
-				b.Accumulate(sum, c, c)
-			}
 		})
 		b.Return(b.Sum(sums...))
 	},
