@@ -4,6 +4,7 @@
 package capacity
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime/debug"
@@ -25,10 +26,13 @@ func Disk(folder string, bytes float64) error {
 	return nil
 }
 
+// ErrMemory is what the errors of [Memory] wrap.
+var ErrMemory = errors.New("memory")
+
 // Memory returns an error if this process cannot take so many more bytes.
 func Memory(bytes float64) error {
 	if free, _ := freeMemory(); bytes > free {
-		return fmt.Errorf("it needs %s of memory, and %s is free", size(bytes), size(free))
+		return fmt.Errorf("it needs %s of %w, and %s is free", size(bytes), ErrMemory, size(free))
 	}
 	return nil
 }
