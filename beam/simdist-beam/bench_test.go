@@ -1,13 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/memfs"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/model"
@@ -17,8 +16,6 @@ import (
 // series of 1,000 in blocks of the default size, and counts the bytes that it
 // reads and emits. The costs in docs/large.md follow from it.
 func BenchmarkTile(b *testing.B) {
-	say.SetOutput(io.Discard)
-	defer say.SetOutput(os.Stderr)
 	for _, c := range []struct {
 		model model.Model
 		block int
@@ -33,9 +30,9 @@ func BenchmarkTile(b *testing.B) {
 
 func benchmarkTile[T grid.Float](b *testing.B, m model.Model, block, k int) {
 	ctx, files := b.Context(), newBucket(m)
-	memfs.Write(files.name("series.npy"), npy(noise(1, 2*block, 1000)))
-	o := files.options("series.npy", block)
-	o.k, o.float32 = k, reflect.TypeFor[T]().Bits() == 32
+	files.objects["series.npy"] = npy(noise(1, 2*block, 1000))
+	o := files.options(b, "series.npy", "out.npy", "--block", fmt.Sprint(block))
+	o.search, o.k, o.float32 = k > 0, k, reflect.TypeFor[T]().Bits() == 32
 	j := must(stage[T](ctx, o))
 
 	var emitted counter
@@ -43,7 +40,7 @@ func benchmarkTile[T grid.Float](b *testing.B, m model.Model, block, k int) {
 	for b.Loop() {
 		var err error
 		if k > 0 {
-			err = search[T](ctx, j, tile{0, block}, lists)
+			err = findNeighbors[T](ctx, j, tile{0, block}, lists)
 		} else {
 			err = measure[T](ctx, j, tile{0, block}, pieces)
 		}
@@ -51,7 +48,7 @@ func benchmarkTile[T grid.Float](b *testing.B, m model.Model, block, k int) {
 			b.Fatal(err)
 		}
 	}
-	size := func(name string) float64 { return float64(must(memfs.New(ctx).Size(ctx, name))) }
+	size := func(name string) float64 { return float64(len(files.objects[files.key(name)])) }
 	b.ReportMetric((size(j.rowsFile(0))+size(j.columnsFile(block)))/1e6, "MB-read")
 	b.ReportMetric(float64(emitted)/float64(b.N)/1e6, "MB-emitted")
 }

@@ -22,11 +22,18 @@ import (
 type job struct {
 	Work, Output  string
 	Rows, Columns int
-	Symmetric     bool // the rows are the columns
-	Block         int  // the items on each side of a tile
-	Strip         int  // the most rows of the matrix that one worker gathers
-	K             int  // 0 for the matrix
+	Symmetric     bool  // the rows are the columns
+	Block         int   // the items on each side of a tile
+	Strip         int   // the most rows of the matrix that one worker gathers
+	Search        *goal // nil for the matrix
+	Others        bool  // no item is its own neighbour
 	Float32       bool
+}
+
+// A goal is the K nearest among those within Radius.
+type goal struct {
+	K      int
+	Radius float64
 }
 
 func (j job) modelFile() string { return j.Work + "/model.json" }
@@ -114,11 +121,11 @@ func (o *operands[T]) matrix(ctx context.Context) (m mat.Matrix, err error) {
 	} else {
 		m, err = pairwise.CrossMatrix(ctx, o.distance, o.rows.Items, o.columns.Items)
 	}
-	return m, o.blame(err)
+	return m, o.annotate(err)
 }
 
-// blame says where the library's error, which counts from the tile's corner, arose.
-func (t tile) blame(err error) error {
+// annotate says where the library's error, which counts from the tile's corner, arose.
+func (t tile) annotate(err error) error {
 	if err == nil {
 		return nil
 	}

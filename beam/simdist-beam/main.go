@@ -1,7 +1,7 @@
 // Simdist-beam computes a distance matrix, or each item's nearest neighbours, as
 // an Apache Beam pipeline. It is called as simdist is, and takes Beam's flags too:
 //
-//	simdist-beam matrix series.npy --model model.json -o matrix.npy
+//	simdist-beam matrix series.npy --metric kdiff --window 32 -o matrix.npy
 //	simdist-beam nearest series.npy queries.npy -k 5 --model model.json -o gs://b/nearest.csv --runner dataflow ...
 //
 // docs/large.md describes it.
@@ -12,19 +12,18 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"log/slog"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
+
+	"github.com/simdist/simdist/internal/app"
 )
 
-// say is standard error. Beam takes the standard logger over.
-var say = log.New(os.Stderr, "", 0)
+// cleanUpTime is how long an interrupted run has to remove its blocks.
+const cleanUpTime = time.Minute
 
 func main() {
 	o, err := parse(os.Args[1:])
@@ -33,16 +32,20 @@ func main() {
 		printHelp(os.Stdout)
 		return
 	}
-	if err != nil {
-		say.Printf("simdist-beam: %v\nRun 'simdist-beam --help' for usage.", err)
-		os.Exit(2)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second interrupt ends the program, but a confined copy gets the first one twice.
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-	if err := run(ctx, o); err != nil {
-		say.Fatal("simdist-beam: ", err)
-	}
+	app.Main(cleanUpTime, func(ctx context.Context) (status int) {
+		if err = app.Usage(err); err == nil {
+			err = run(ctx, o)
+		}
+		switch {
+		case app.IsUsage(err):
+			fmt.Fprintf(os.Stderr, "simdist-beam: %v\nRun 'simdist-beam --help' for usage.\n", err)
+			return 2
+		case err != nil:
+			fmt.Fprintln(os.Stderr, "simdist-beam:", err)
+			return 1
+		}
+		return 0
+	})
 }
 
 func run(ctx context.Context, o options) error {
@@ -62,7 +65,7 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	say.Printf("%dx%d distances, in blocks of %d items; working in %s", j.Rows, j.Columns, j.Block, j.Work)
+	o.Say("%dx%d distances, in blocks of %d items; working in %s", j.Rows, j.Columns, j.Block, j.Work)
 	_, err = beam.Run(ctx, runnerName(), j.pipeline())
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")

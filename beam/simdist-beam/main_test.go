@@ -2,10 +2,13 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
+	"log"
 	"math"
 	"os"
 	"os/exec"
@@ -17,7 +20,7 @@ import (
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/spf13/pflag"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
@@ -27,8 +30,21 @@ import (
 // tools holds the simdist command, once a test has built it.
 var tools string
 
+const (
+	// jobServerVariable has the command's process serve as a cluster's job server too.
+	jobServerVariable = "SIMDIST_BEAM_JOB_SERVER"
+	jobServerPort     = 8073 // in a network of its own
+)
+
 // The tests run this binary as the command, which confines Prism itself.
 func TestMain(m *testing.M) {
+	if os.Getenv(jobServerVariable) != "" {
+		if err := confine(context.Background()); err != nil {
+			log.Fatal(err)
+		}
+		must(0, os.Unsetenv(jobServerVariable)) // for the workers
+		must(prism.CreateJobServer(context.Background(), prism.Options{Port: jobServerPort}))
+	}
 	if os.Getenv("SIMDIST_BEAM_MAIN") != "" {
 		main()
 		return
@@ -145,6 +161,11 @@ func (f folder) writeSets() {
 	f.write("series.npy", npy(noise(1, 23, 40)))
 	f.write("queries.npy", npy(noise(2, 7, 40)))
 	f.write("images.npy", npy(noise(3, 19, 9, 8)))
+	weights := noise(5, 2, 9, 8)[0]
+	for i, w := range weights.Data {
+		weights.Data[i] = max(w, 0)
+	}
+	f.write("weights.npy", written(func(w io.Writer) error { return dataset.WriteNPY(w, weights) }))
 	table := "group"
 	for i := range 12 {
 		table += fmt.Sprint(",v", i)
@@ -160,8 +181,11 @@ func (f folder) writeSets() {
 	}
 }
 
-func TestPrismGivesTheResultsOfOneMachine(t *testing.T) {
-	for _, c := range []struct{ metric, sets, flags string }{
+func TestTheResultsAreThoseOfOneMachine(t *testing.T) {
+	for i, c := range []struct{ metric, sets, flags string }{
+		{"mkmmd --unsigned --stride 2", "series.npy queries.npy", ""},
+		{"kdiff --window 3 --reach 2,3 --witness absolute", "images.npy images.npy", ""},
+		{"imed --wrap 1 --weights weights.npy", "images.npy images.npy", ""},
 		{"kdiff --window 8", "series.npy series.npy", ""},
 		{"kdiff --window 8 --znorm", "series.npy queries.npy", "--float32"},
 		{"imed --sigma 1,2 --resize 6x5 --scale", "images.npy images.npy", ""},
@@ -178,14 +202,27 @@ func TestPrismGivesTheResultsOfOneMachine(t *testing.T) {
 			f.writeSets()
 			f.simdist(fmt.Sprintf("learn %s --metric %s %s --tune=false -o model.json", strings.Fields(c.sets)[0], c.metric, c.flags))
 			call := c.sets + " --model model.json " + c.flags
+			runner := []string{"", "--runner prism "}[i%2]
 
 			f.simdist("matrix -o want.npy " + call)
-			if !bytes.Equal(f.output("matrix --block 5 "+call, "got.npy"), f.read("want.npy")) {
+			if !bytes.Equal(f.output(runner+"matrix --block 5 "+call, "got.npy"), f.read("want.npy")) {
 				t.Error("the matrix differs from that of simdist")
 			}
 			// k exceeds a block, and one of the sets.
-			f.sameNeighbors(f.output("nearest -k 9 --block 4 "+call, "got.csv"), f.simdist("nearest -k 9 --json "+call))
+			f.sameNeighbors(f.output(runner+"nearest -k 9 --block 4 "+call, "got.csv"), f.simdist("nearest -k 9 --json "+call))
 		})
+	}
+}
+
+func TestTheCommandsFlagsAndSearchesWork(t *testing.T) {
+	f := newFolder(t)
+	f.writeSets()
+	f.write("long.csv", []byte("id,time,v\na,1,0\na,2,1\na,3,-999\na,4,2\nb,1,5\nb,2,3\nb,3,4\nb,4,1\n"))
+	for _, call := range []string{
+		"series.npy -k 3", "series.npy --within 4", "series.npy queries.npy --within 5 -k 2",
+		"series.npy -k 30 --metric mmd --window 5", "long.csv --missing -999 --metric mpdist --window 2",
+	} {
+		f.sameNeighbors(f.output("nearest --block 4 "+call, "got.csv"), f.simdist("nearest --json "+call))
 	}
 }
 
@@ -237,34 +274,33 @@ func TestBadCallsAreRefusedBeforeThePipelineStarts(t *testing.T) {
 	items[3].Data[7] = math.NaN()
 	f.write("gap.npy", npy(items))
 	f.write("out.npy", []byte("old"))
-	const good, direct = "matrix set.npy --model model.json -o out.npy ", "--runner direct "
+	const good = "matrix set.npy --model model.json -o out.npy "
 	for _, c := range []struct {
 		args   string
 		status int
 		want   string
 	}{
 		{"", 2, "the commands are"},
-		{"nearest set.npy --model model.json -o out.csv", 2, "QUERIES may be SET again"},
-		{"nearest set.npy set.npy -k 0 --model model.json -o out.csv", 2, "-k is 0"},
-		{"matrix set.npy -o out.npy", 2, "simdist learn"},
+		{"nearest set.npy set.npy -k 0 --model model.json -o out.csv", 2, "neighbors"},
+		{good + "--metric ged", 2, "--metric cannot go with it"},
 		{"--model model.json matrix set.npy -o out.npy", 2, "before the command"},
 		{good + "-o out.csv", 2, "ends in .npy"},
-		{good + "-k 3", 2, "-k is for nearest"},
-		{good + "--block 0", 2, "--block is 0"},
+		{good + "-k 3", 2, "are for nearest"},
+		{good + "--block 0", 2, "--block"},
 		{good + "--shape big", 2, "28x28"},
 		{good + "--runner flank", 2, "the runners are"},
 		{good + "--runner flink", 2, "--endpoint"},
 		{good + "--async", 2, "leave --async out"},
-		{good + "-o memfs://out.npy", 2, "kept off the network"},
-		{direct + good + "-o memfs://out*.npy", 2, "pattern"},
-		{direct + "matrix memfs://set/ --model model.json -o memfs://set/out.npy", 2, "into the input"},
-		{direct + good + "-o nosuch://out.npy", 1, "must be local"},
-		{direct + good + "-o ./set.npy", 1, "overwrite the input"},
-		{direct + good + "-o nowhere/out.npy", 1, "no folder nowhere"},
-		{direct + good + "--model set.npy", 1, "cannot read the model: set.npy"},
-		{direct + good + "gap.npy", 1, "gap.npy, item 3"},
-		{direct + good + "short.npy", 1, "short.npy, item 0"},
-		{direct + good + "absent.npy", 1, "absent.npy"},
+		{good + "--runner prism -o test://b/out.npy", 2, "kept off the network"},
+		{good + "-o test://b/out*.npy", 2, "pattern"},
+		{"matrix test://b/set/ --model model.json -o test://b/set/out.npy", 2, "into the input"},
+		{good + "-o nosuch://out.npy", 1, "must be local"},
+		{good + "-o ./set.npy", 1, "overwrite the input"},
+		{good + "-o nowhere/out.npy", 1, "no folder nowhere"},
+		{good + "--model set.npy", 1, "set.npy"},
+		{good + "gap.npy", 1, "gap.npy, item 3"},
+		{good + "short.npy", 1, "short.npy, item 0"},
+		{good + "absent.npy", 1, "absent.npy"},
 	} {
 		if out, status := f.beam(c.args); status != c.status || !strings.Contains(out, c.want) {
 			t.Errorf("%q gave status %d and %q, want %d and %q", c.args, status, out, c.status, c.want)
@@ -286,10 +322,16 @@ func TestHelpListsOurFlagsAndBeams(t *testing.T) {
 
 // Flags may be added to this list, but never removed or changed.
 func TestTheFlagsAreKept(t *testing.T) {
-	var names []string
-	new(options).flags().VisitAll(func(f *pflag.Flag) { names = append(names, strings.TrimSuffix(f.Name+"/"+f.Shorthand, "/")) })
-	const want = "model output/o neighbors/k block float32 channels columns labels items shape decimal header"
-	if got := strings.Join(names, " "); got != want {
-		t.Errorf("the flags are %q, want %q", got, want)
+	f := new(options).flags()
+	for name := range strings.FieldsSeq("model output/o neighbors/k within block float32 quiet channels columns labels items shape decimal header") {
+		if name, short, _ := strings.Cut(name, "/"); f.Lookup(name) == nil || f.Lookup(name).Shorthand != short {
+			t.Errorf("--%s is gone, or has changed", name)
+		}
 	}
+	// Ours would hide Beam's of the same name.
+	flag.VisitAll(func(beams *flag.Flag) {
+		if f.Lookup(beams.Name) != nil && beams.Name != "labels" {
+			t.Errorf("--%s is Beam's", beams.Name)
+		}
+	})
 }

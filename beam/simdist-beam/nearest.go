@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/spreadsheet"
+	"github.com/simdist/simdist/internal/engine/search"
 	"github.com/simdist/simdist/pairwise"
 )
 
@@ -38,12 +39,19 @@ type neighbor struct {
 	Name     string
 }
 
-// nearest keeps the first k, by distance and then by index.
-func nearest(neighbors []neighbor, k int) []neighbor {
-	slices.SortFunc(neighbors, func(a, b neighbor) int {
-		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.Index, b.Index))
-	})
-	return slices.Clone(neighbors[:min(k, len(neighbors))])
+// keep returns the candidates that meet the goal, nearest first.
+func (g goal) keep(candidates []neighbor) (kept []neighbor) {
+	list, names := search.NewList(search.Goal(g)), map[int]string{}
+	for _, c := range candidates {
+		if c.Distance <= list.Limit() {
+			list.Offer(c.Index, c.Distance)
+			names[c.Index] = c.Name
+		}
+	}
+	for _, n := range list.Sorted() {
+		kept = append(kept, neighbor{n.Index, n.Distance, names[n.Index]})
+	}
+	return kept
 }
 
 type searchTile struct{ Job job }
@@ -51,12 +59,12 @@ type searchTile struct{ Job job }
 // ProcessElement finds the nearest items within one tile.
 func (f *searchTile) ProcessElement(ctx context.Context, t tile, emit func(int, shortlists)) error {
 	if f.Job.Float32 {
-		return search[float32](ctx, f.Job, t, emit)
+		return findNeighbors[float32](ctx, f.Job, t, emit)
 	}
-	return search[float64](ctx, f.Job, t, emit)
+	return findNeighbors[float64](ctx, f.Job, t, emit)
 }
 
-func search[T grid.Float](ctx context.Context, j job, t tile, emit func(int, shortlists)) error {
+func findNeighbors[T grid.Float](ctx context.Context, j job, t tile, emit func(int, shortlists)) error {
 	o, err := load[T](ctx, j, t)
 	if err != nil {
 		return err
@@ -71,26 +79,29 @@ func search[T grid.Float](ctx context.Context, j job, t tile, emit func(int, sho
 		}
 		across, down = rowsOf(m), rowsOf(m.T())
 	} else {
-		if across, err = o.searchIndex(ctx, o.columns, o.rows, j.K); err == nil && o.mirrored {
-			down, err = o.searchIndex(ctx, o.rows, o.columns, j.K)
+		if across, err = o.searchIndex(ctx, j, o.columns, o.rows); err == nil && o.mirrored {
+			down, err = o.searchIndex(ctx, j, o.rows, o.columns)
 		}
 		if err != nil {
-			return t.blame(err)
+			return t.annotate(err)
 		}
 	}
-	emit(t.Row, shorten(across, o.rows.Names, o.columns.Names, t.Column, j.K))
+	emit(t.Row, j.shorten(across, t, o.rows.Names, o.columns.Names))
 	if o.mirrored {
-		emit(t.Column, shorten(down, o.columns.Names, o.rows.Names, t.Row, j.K))
+		emit(t.Column, j.shorten(down, tile{t.Column, t.Row}, o.columns.Names, o.rows.Names))
 	}
 	return nil
 }
 
-func (o *operands[T]) searchIndex(ctx context.Context, gallery, queries block[T], k int) ([][]pairwise.Neighbor, error) {
-	index, err := pairwise.NewIndex(ctx, o.distance, gallery.Items, pairwise.WithSharedItems())
+func (o *operands[T]) searchIndex(ctx context.Context, j job, items, queries block[T]) ([][]pairwise.Neighbor, error) {
+	index, err := pairwise.NewIndex(ctx, o.distance, items.Items, pairwise.WithSharedItems())
 	if err != nil {
 		return nil, err
 	}
-	return index.NearestEach(ctx, queries.Items, k)
+	if j.Search.Radius < math.MaxFloat64 {
+		return index.WithinEach(ctx, queries.Items, j.Search.Radius)
+	}
+	return index.NearestEach(ctx, queries.Items, min(j.Search.K, j.Block)+1) // One may be the query itself.
 }
 
 // rowsOf returns every column as a candidate for each row.
@@ -106,19 +117,21 @@ func rowsOf(m mat.Matrix) [][]pairwise.Neighbor {
 	return all
 }
 
-// shorten names the candidates from a block that starts at first, and keeps k.
-func shorten(candidates [][]pairwise.Neighbor, queries, names []string, first, k int) (lists shortlists) {
+// shorten names the candidates for each row of a tile, and keeps the nearest.
+func (j job) shorten(candidates [][]pairwise.Neighbor, t tile, queries, names []string) (lists shortlists) {
 	for q, found := range candidates {
-		named := make([]neighbor, len(found))
-		for i, n := range found {
-			named[i] = neighbor{first + n.Index, n.Distance, names[n.Index]}
+		var named []neighbor
+		for _, n := range found {
+			if !j.Others || t.Column+n.Index != t.Row+q {
+				named = append(named, neighbor{t.Column + n.Index, n.Distance, names[n.Index]})
+			}
 		}
-		lists.Queries = append(lists.Queries, shortlist{queries[q], nearest(named, k)})
+		lists.Queries = append(lists.Queries, shortlist{queries[q], j.Search.keep(named)})
 	}
 	return lists
 }
 
-type keepNearest struct{ K int }
+type keepNearest struct{ Goal goal }
 
 // MergeAccumulators merges the lists of two tiles for one block of queries.
 func (f *keepNearest) MergeAccumulators(a, b shortlists) shortlists {
@@ -126,7 +139,7 @@ func (f *keepNearest) MergeAccumulators(a, b shortlists) shortlists {
 		return b
 	}
 	for q, list := range b.Queries {
-		a.Queries[q].Neighbors = nearest(slices.Concat(a.Queries[q].Neighbors, list.Neighbors), f.K)
+		a.Queries[q].Neighbors = f.Goal.keep(slices.Concat(a.Queries[q].Neighbors, list.Neighbors))
 	}
 	return a
 }

@@ -31,9 +31,9 @@ func (j job) pipeline() *beam.Pipeline {
 	tiles = beam.Reshuffle(s, tiles)
 
 	var parts beam.PCollection // the first row of each
-	if j.K > 0 {
+	if j.Search != nil {
 		lists := beam.ParDo(s, &searchTile{j}, tiles)
-		parts = beam.ParDo(s, &writeNeighbors{j}, beam.CombinePerKey(s, &keepNearest{j.K}, lists))
+		parts = beam.ParDo(s, &writeNeighbors{j}, beam.CombinePerKey(s, &keepNearest{*j.Search}, lists))
 	} else {
 		pieces := beam.ParDo(s, &measureTile{j}, tiles)
 		parts = beam.ParDo(s, &writeStrip{j}, beam.GroupByKey(s, pieces))

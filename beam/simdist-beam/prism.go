@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -13,15 +14,19 @@ const (
 	otherRunners     = "leave --runner out, or name a job server with --endpoint"
 )
 
+// errKilled is the end of a copy that was interrupted, or ran out of memory.
+var errKilled = errors.New("the job was stopped")
+
 // confine returns nil only where the network is loopback alone. The built-in
 // Prism runner listens on every interface and runs the jobs of anyone, so
 // elsewhere the program runs again in a new network namespace, and exits as that
 // copy does.
 func confine(ctx context.Context) error {
-	if err := enterNamespace(ctx); err != nil {
-		return fmt.Errorf("the built-in Prism runner would listen on every interface, and cannot be confined here (%w): %s", err, otherRunners)
+	err := enterNamespace(ctx)
+	if err == nil || errors.Is(err, errKilled) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("the built-in Prism runner would listen on every interface, and cannot be confined here (%w): %s", err, otherRunners)
 }
 
 func enterNamespace(ctx context.Context) error {

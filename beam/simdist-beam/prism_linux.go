@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,7 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// rerunAlone returns only if it cannot start the program in new namespaces.
+// rerunAlone starts the program in new namespaces, and returns only if that fails
+// or the copy is killed.
 func rerunAlone(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -32,11 +34,10 @@ func rerunAlone(ctx context.Context) error {
 	if err := again.Run(); again.ProcessState == nil {
 		return err
 	}
-	if !again.ProcessState.Exited() {
-		say.Fatal("simdist-beam: ", again.ProcessState) // as when memory ran out
+	if again.ProcessState.Exited() {
+		os.Exit(again.ProcessState.ExitCode())
 	}
-	os.Exit(again.ProcessState.ExitCode())
-	return nil
+	return fmt.Errorf("%w: %v", errKilled, again.ProcessState)
 }
 
 // raiseLoopback switches on the one interface of a new namespace.

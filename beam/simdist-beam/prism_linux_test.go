@@ -11,11 +11,11 @@ import (
 	"testing"
 )
 
-// startLongJob returns once minutes of work are staged for the built-in Prism.
-func (f folder) startLongJob() *exec.Cmd {
+// startLongJob returns once minutes of work are staged for a runner in the process.
+func (f folder) startLongJob(flags string) *exec.Cmd {
 	f.write("model.json", written(kdiffModel.Write))
 	f.write("set.npy", npy(noise(1, 200, 5000)))
-	cmd := f.command("matrix set.npy --model model.json -o out.npy")
+	cmd := f.command("matrix set.npy --model model.json -o out.npy " + flags)
 	lines := bufio.NewScanner(must(cmd.StderrPipe()))
 	if err := cmd.Start(); err != nil {
 		f.Fatal(err)
@@ -32,7 +32,7 @@ func (f folder) startLongJob() *exec.Cmd {
 }
 
 func TestPrismSeesOnlyLoopback(t *testing.T) {
-	pid := fmt.Sprint(newFolder(t).startLongJob().Process.Pid)
+	pid := fmt.Sprint(newFolder(t).startLongJob("--runner prism").Process.Pid)
 	// Prism is in the copy, unless the tests have only loopback themselves.
 	lists := must(filepath.Glob("/proc/" + pid + "/task/*/children"))
 	if len(lists) == 0 {
@@ -52,13 +52,15 @@ func TestPrismSeesOnlyLoopback(t *testing.T) {
 }
 
 func TestAnInterruptLeavesNothing(t *testing.T) {
-	f := newFolder(t)
-	cmd := f.startLongJob()
-	if err := cmd.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	_ = cmd.Wait()
-	if left := must(os.ReadDir(f.dir)); cmd.ProcessState.ExitCode() != 1 || len(left) != 2 {
-		t.Errorf("%v, and the folder holds %v", cmd.ProcessState, left)
+	for _, runner := range []string{"direct", "prism"} {
+		f := newFolder(t)
+		cmd := f.startLongJob("--runner " + runner)
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			t.Fatal(err)
+		}
+		_ = cmd.Wait()
+		if left := must(os.ReadDir(f.dir)); cmd.ProcessState.String() != "signal: interrupt" || len(left) != 2 {
+			t.Errorf("%s: %v, and the folder holds %v", runner, cmd.ProcessState, left)
+		}
 	}
 }

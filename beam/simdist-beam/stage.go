@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"math/bits"
 	"os"
 	"path/filepath"
@@ -13,11 +15,10 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/atomicfile"
+	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/capacity"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/metric"
-	"github.com/simdist/simdist/model"
 )
 
 // stripEntries bounds the memory of a worker that gathers rows of the matrix.
@@ -26,11 +27,8 @@ const stripEntries = 1 << 23
 // stage reads and checks the inputs, before any worker is paid for, and cuts
 // them into blocks in a new work folder.
 func stage[T grid.Float](ctx context.Context, o options) (j job, err error) {
-	j = job{Output: o.output, Symmetric: len(o.sets) == 1, K: o.k, Float32: o.float32}
+	j = job{Output: o.output, Symmetric: len(o.sets) == 1, Others: o.others, Float32: o.float32}
 	if isLocal(o.output) {
-		if err := atomicfile.Check(o.output, o.inputs()...); err != nil {
-			return j, err
-		}
 		if info, err := os.Stat(o.output); err == nil && info.IsDir() {
 			return j, fmt.Errorf("cannot write %s: it is a folder", o.output)
 		}
@@ -38,24 +36,20 @@ func stage[T grid.Float](ctx context.Context, o options) (j job, err error) {
 			return j, err
 		}
 	}
-	m, err := readModel(ctx, o.model)
-	if err != nil {
-		return j, fmt.Errorf("cannot read the model: %w", err)
-	}
-	distance, err := model.NewDistance[T](m, 0)
-	if err != nil {
-		return j, fmt.Errorf("%s: %w", o.model, err)
-	}
-	sets, err := readSets(ctx, o, m.Preparation, distance)
+	run, err := read[T](ctx, o)
 	if err != nil {
 		return j, err
 	}
-	rows, columns := sets[0], sets[len(sets)-1]
-	if o.k > 0 {
+	rows, columns := run.Sets[0], run.Last()
+	if o.search {
 		rows, columns = columns, rows // The queries are named second.
+		j.Search = &goal{K: cmp.Or(o.k, len(columns.Items)), Radius: math.MaxFloat64}
+		if o.within != nil {
+			j.Search.Radius = min(*o.within, math.MaxFloat64) // JSON, which takes the job to the workers, has no infinity.
+		}
 	}
 	j.Rows, j.Columns = len(rows.Items), len(columns.Items)
-	j.Block = min(cmp.Or(o.block, defaultBlock(distance, sets)), max(j.Rows, j.Columns))
+	j.Block = min(cmp.Or(o.block, defaultBlock(run.Distance, run.Sets)), max(j.Rows, j.Columns))
 	j.Strip = max(stripEntries/j.Columns, 1)
 	if err := j.checkRoom(); err != nil {
 		return j, err
@@ -67,7 +61,7 @@ func stage[T grid.Float](ctx context.Context, o options) (j job, err error) {
 			return j, err
 		}
 	}
-	err = writeFile(ctx, j.modelFile(), m.Write)
+	err = writeFile(ctx, j.modelFile(), run.Result.Model.Write)
 	if err == nil {
 		err = writeBlocks(ctx, rows, j.Block, j.rowsFile)
 	}
@@ -117,7 +111,7 @@ var largestObject = map[string]float64{"gs": 5 << 40, "s3": 10000 * 5 << 20}
 
 // checkRoom refuses a matrix that would fail only in the last step.
 func (j job) checkRoom() error {
-	if j.K > 0 {
+	if j.Search != nil {
 		return nil
 	}
 	bytes := float64(j.Rows) * float64(j.Columns) * float64(j.valueBytes())
@@ -133,53 +127,67 @@ func (j job) checkRoom() error {
 	return nil
 }
 
-// readSets returns the sets as the distance is to see them.
-func readSets[T grid.Float](ctx context.Context, o options, p model.Preparation, d metric.Distance[T]) (sets []dataset.Set[T], err error) {
+// read returns the fitted run of a call, from local copies of its inputs.
+func read[T grid.Float](ctx context.Context, o options) (run *app.Run[T], err error) {
 	dir, err := os.MkdirTemp("", "simdist-beam")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	var sources []dataset.Source
 	var renames []string
-	for i, name := range o.sets {
-		local, err := fetch(ctx, name, filepath.Join(dir, fmt.Sprint(i)))
+	for i, name := range o.inputs() {
+		local, err := fetch(ctx, *name, filepath.Join(dir, fmt.Sprint(i)))
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, dataset.Source{Path: local, Role: dataset.AsSet})
-		if local != name {
-			renames = append(renames, local, strings.TrimSuffix(name, "/"))
+		if local != *name {
+			renames, *name = append(renames, local, strings.TrimSuffix(*name, "/")), local
 		}
 	}
-	asNamed := strings.NewReplacer(renames...).Replace // The user knows nothing of the copies.
-
-	o.input.Gray, o.input.Resize = p.Gray, p.Resize // while reading, so that no item is kept at full size
-	if sets, err = dataset.Read[T](ctx, o.input, sources...); err != nil {
-		return nil, errors.New(asNamed(err.Error()))
+	asNamed := strings.NewReplacer(renames...) // The user knows nothing of the copies.
+	if renames != nil {
+		quiet := o.Quiet
+		o.Session = app.NewSession(renaming{os.Stderr, asNamed})
+		o.Quiet = quiet
 	}
-	for s, set := range sets {
-		say.Printf("%s: %s", o.sets[s], set.Summary)
-		for _, note := range set.Notes {
-			say.Print("note: ", asNamed(note))
-		}
-		for i := range set.Items {
-			if err := prepare(&set.Items[i], &sets[0].Items[0], p, d); err != nil {
-				return nil, fmt.Errorf("%s: %w", asNamed(set.Where(i)), err)
-			}
-		}
+	defer o.Done()
+	if run, err = fit[T](ctx, o); err != nil && renames != nil && !app.IsUsage(err) {
+		err = errors.New(asNamed.Replace(err.Error()))
 	}
-	return sets, nil
+	return run, err
 }
 
-// prepare changes item in place, and checks it against the first, which may be itself.
-func prepare[T grid.Float](item, first *grid.Grid[T], p model.Preparation, d metric.Distance[T]) error {
-	prepared, err := model.Prepare(p, []grid.Grid[T]{*item})
-	if refused, ok := errors.AsType[*grid.ItemError](err); ok {
-		return refused.Err
-	} else if err != nil {
-		return err
+type renaming struct {
+	w       io.Writer
+	asNamed *strings.Replacer
+}
+
+func (r renaming) Write(p []byte) (int, error) {
+	_, err := r.asNamed.WriteString(r.w, string(p))
+	return len(p), err
+}
+
+func fit[T grid.Float](ctx context.Context, o options) (*app.Run[T], error) {
+	if isLocal(o.output) {
+		if err := errors.Join(o.Protect(o.sets...), o.Reserve(o.output)); err != nil {
+			return nil, err
+		}
 	}
-	*item = prepared[0]
-	return engine.Check[T](d, *item, *first)
+	m, err := o.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, err := app.ReadSets[T](ctx, o.Request, m, dataset.AsSet, o.sets...)
+	if err == nil {
+		err = run.Fit(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for arg, set := range run.Sets {
+		if err := engine.CheckItems(ctx, run.Distance, set.Items, run.Sets[0].Items[0], arg, 0); err != nil {
+			return nil, run.Annotate(err)
+		}
+	}
+	return run, nil
 }
