@@ -9,7 +9,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/capacity"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/engine"
 	"github.com/simdist/simdist/internal/engine/search"
 	"github.com/simdist/simdist/pairwise"

@@ -19,7 +19,7 @@ import (
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/atomicfile"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/engine/npy"
 )
 
@@ -100,7 +100,7 @@ func IsFile(path string) bool {
 	if err != nil {
 		return hasExtension(path)
 	}
-	defer f.Close() //nolint:errcheck // only read
+	defer f.Close()   //nolint:errcheck // only read
 	const nameAt = 30 // in the header of a zip's first member
 	start := make([]byte, nameAt+len(manifestName))
 	_, _ = io.ReadFull(f, start) // A short file does not match.

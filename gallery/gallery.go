@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/catalog"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/engine/search"
 	"github.com/simdist/simdist/metric"
 	"github.com/simdist/simdist/model"
@@ -164,10 +164,15 @@ func (g *Gallery[T]) NearestEach(ctx context.Context, queries []grid.Grid[T], k 
 
 // Within returns the items at most radius from query, in ascending distance.
 func (g *Gallery[T]) Within(ctx context.Context, query grid.Grid[T], radius float64) ([]Match, error) {
+	return only(g.WithinEach(ctx, []grid.Grid[T]{query}, radius))
+}
+
+// WithinEach is [Gallery.Within] for many queries, which it serves faster.
+func (g *Gallery[T]) WithinEach(ctx context.Context, queries []grid.Grid[T], radius float64) ([][]Match, error) {
 	if !(radius >= 0) {
 		return nil, fmt.Errorf("the radius is %v: it must be 0 or more", radius)
 	}
-	return only(g.find(ctx, g.current.Load(), []grid.Grid[T]{query}, search.Within(radius)))
+	return g.find(ctx, g.current.Load(), queries, search.Within(radius))
 }
 
 func only(matches [][]Match, err error) ([]Match, error) {

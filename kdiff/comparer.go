@@ -40,16 +40,11 @@ func (c *comparer[T]) addTerm(o Options, statistic window.Statistic, weight floa
 	return err
 }
 
-// join returns the norm of a distance so far and this term's between x and y.
-func (t term) join(ctx context.Context, sofar float64, x, y *window.Item, threads int) (float64, error) {
+// between returns the term's weighted distance between x and y.
+func (t term) between(ctx context.Context, x, y *window.Item, threads int) (float64, error) {
 	var distance [1]float64
-	if err := t.plan.Distances(ctx, x, y, threads, distance[:]); err != nil {
-		return 0, err
-	}
-	if sofar == 0 {
-		return t.factor * distance[0], nil
-	}
-	return math.Hypot(sofar, t.factor*distance[0]), nil
+	err := t.plan.Distances(ctx, x, y, threads, distance[:])
+	return t.factor * distance[0], err
 }
 
 // withPair lends use the two items, without their own sums.
@@ -116,11 +111,15 @@ func (m *meter) finish() {
 	}
 }
 
-func (c *comparer[T]) distance(ctx context.Context, a, b grid.Grid[T]) (distance float64, err error) {
+// distance also stores the square of each term in parts, unless that is nil.
+func (c *comparer[T]) distance(ctx context.Context, a, b grid.Grid[T], parts []float64) (distance float64, err error) {
 	m := c.newMeter(a, b)
-	for _, t := range c.terms {
-		err = withPrepared(ctx, t.plan, a, b, c.threads, m, func(x, y *window.Item) (err error) {
-			distance, err = t.join(ctx, distance, x, y, c.threads)
+	for i, t := range c.terms {
+		err = withPrepared(ctx, t.plan, a, b, c.threads, m, func(x, y *window.Item) error {
+			d, err := t.between(ctx, x, y, c.threads)
+			if distance = math.Hypot(distance, d); parts != nil {
+				parts[i] = d * d
+			}
 			return err
 		})
 		if err != nil {
@@ -214,7 +213,9 @@ func (b *batch) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch
 		}
 		x, y, distance := b.item(i), others.item(j), 0.0
 		for k := 0; k < len(x) && err == nil; k++ {
-			distance, err = b.terms[k].join(ctx, distance, x[k], y[k], inner)
+			var d float64
+			d, err = b.terms[k].between(ctx, x[k], y[k], inner)
+			distance = math.Hypot(distance, d)
 		}
 		tile.Data[pair/width*tile.Stride+pair%width] = distance
 		return err

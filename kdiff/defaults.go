@@ -8,14 +8,18 @@ import (
 	"slices"
 
 	"github.com/simdist/simdist/grid"
-	"github.com/simdist/simdist/internal/base/par"
 	"github.com/simdist/simdist/internal/engine/window"
 )
 
 var errNoItems = errors.New("there are no items: give at least one")
 
+// leastWindow is the shortest default: z-normalised, a window of 2 has only a sign.
+const leastWindow = 3
+
 // DefaultWindow returns a tenth of the items' median length on each axis,
-// rounded down: at least 3, but no longer than the shortest item.
+// rounded down: at least 3, but no longer than the shortest item. It is halved, down
+// to 3, while missing values hide over 1% of some item's other values from all whole
+// windows.
 func DefaultWindow[T grid.Float](items []grid.Grid[T]) ([]int, error) {
 	if len(items) == 0 {
 		return nil, errNoItems
@@ -34,7 +38,15 @@ func DefaultWindow[T grid.Float](items []grid.Grid[T]) ([]int, error) {
 		for i, item := range items {
 			lengths[i] = float64(item.Shape[axis])
 		}
-		shape[axis] = min(max(int(median(lengths))/10, 3), int(slices.Min(lengths)), window.MaxLength)
+		shape[axis] = min(max(int(median(lengths))/10, leastWindow), int(slices.Min(lengths)), window.MaxLength)
+	}
+	for slices.Max(shape) > leastWindow {
+		if share, _ := window.Coverage(items, shape); share >= window.LeastCoverage {
+			break
+		}
+		for axis, length := range shape {
+			shape[axis] = max(length/2, min(length, leastWindow))
+		}
 	}
 	return shape, nil
 }
@@ -42,17 +54,20 @@ func DefaultWindow[T grid.Float](items []grid.Grid[T]) ([]int, error) {
 // Spacing returns the median distance from a window to its tenth nearest in its
 // own item, over a fixed sample of windows. If that is 0 it is the median of
 // the distances that are not, or else 1. Bandwidth and Alpha play no part.
+//
+// The sample takes a small part of the time that the items' distances do. Where items
+// are too large for that, a window's neighbours are sought in a piece around it.
 func Spacing[T grid.Float](ctx context.Context, items []grid.Grid[T], o Options) (float64, error) {
-	reaches, err := survey(ctx, items, o, 0)
+	sample, err := neighbors(ctx, forSpacing, items, o, 0)
 	if err != nil {
 		return 0, err
 	}
-	return spacing(reaches), nil
+	return spacing(sample), nil
 }
 
-func spacing(reaches []window.Reach) float64 {
-	distances := make([]float64, len(reaches))
-	for i, r := range reaches {
+func spacing(sample []window.Neighbors) float64 {
+	distances := make([]float64, len(sample))
+	for i, r := range sample {
 		distances[i] = r.Tenth
 	}
 	if median(distances) == 0 {
@@ -73,16 +88,16 @@ var (
 // CheckBandwidth returns an [ErrNarrow] if the kernel between a typical window
 // and its nearest other one is under 1e-6, and an [ErrWide] if it is over 0.999
 // even for the farthest. The distances can be computed either way, but say
-// little. It looks at the sample of [Spacing], within each item and in the next.
+// little. It looks at a small sample of windows, within each item and in the next.
 func CheckBandwidth[T grid.Float](ctx context.Context, items []grid.Grid[T], o Options) error {
 	if _, err := o.plan(window.MMD); err != nil {
 		return err
 	}
-	own, err := survey(ctx, items, o, 0)
+	own, err := neighbors(ctx, forCheck, items, o, 0)
 	if err != nil {
 		return err
 	}
-	next, err := survey(ctx, items, o, 1)
+	next, err := neighbors(ctx, forCheck, items, o, 1)
 	if err != nil {
 		return err
 	}
@@ -104,50 +119,6 @@ func CheckBandwidth[T grid.Float](ctx context.Context, items []grid.Grid[T], o O
 			ErrWide, o.Bandwidth, far, min(spacing(own), far)/2)
 	}
 	return nil
-}
-
-// The sample has fewer windows where each takes long to compare with an item.
-const (
-	sampledItems               = 64
-	leastSample, largestSample = 32, 1024
-	sampleWork                 = 1 << 32
-)
-
-// survey returns the reach of a fixed sample of windows into the item that is
-// ahead places after their own.
-func survey[T grid.Float](ctx context.Context, items []grid.Grid[T], o Options, ahead int) ([]window.Reach, error) {
-	plan, err := o.plan(window.MPdist)
-	if err != nil {
-		return nil, err
-	}
-	if len(items) == 0 {
-		return nil, errNoItems
-	}
-	for i, item := range items {
-		if err := window.Check(plan, item, items[0]); err != nil {
-			return nil, &grid.ItemError{Index: i, Err: err}
-		}
-	}
-	chosen, total := make([]int, min(len(items), sampledItems)), 0.0
-	for k := range chosen {
-		chosen[k] = k * len(items) / len(chosen)
-		total += float64(items[chosen[k]].Positions())
-	}
-	found := make([][]window.Reach, len(chosen))
-	err = par.For(ctx, o.Threads, len(chosen), func(_, k int) error {
-		item := items[chosen[k]]
-		return withPair(plan, item, items[(chosen[k]+ahead)%len(items)], func(x, y *window.Item) (err error) {
-			if ahead%len(items) == 0 {
-				y = x
-			}
-			n := min(max(sampleWork/x.Cost(), leastSample), largestSample) * float64(item.Positions()) / total
-			// The golden ratio staggers the samples, lest all items show the same places.
-			_, phase := math.Modf(0.5 + float64(k)*math.Phi)
-			found[k], err = window.Survey(ctx, x, y, int(math.Ceil(n)), phase, o.Threads)
-			return err
-		})
-	})
-	return slices.Concat(found...), err
 }
 
 // median sorts values, and returns the middle one or the mean of the two.

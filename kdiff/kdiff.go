@@ -118,7 +118,7 @@ func (k *KDiff[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (floa
 	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
 		return 0, err
 	}
-	return k.distance(ctx, a, b)
+	return k.distance(ctx, a, b, nil)
 }
 
 // Witness returns the witness of a against b at the windows of each, by the
@@ -131,10 +131,19 @@ func (k *KDiff[T]) Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB gri
 	return k.witness(ctx, a, b)
 }
 
+// Explain says where a and b match and differ. A window is shared where the other
+// item's mean kernel is at least a tenth of its own item's. The matches are runs of
+// shared windows that overlap by half; if more than half of all windows are shared,
+// of the half that lie nearest to the other item.
+func (k *KDiff[T]) Explain(ctx context.Context, a, b grid.Grid[T]) (Explanation, error) {
+	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
+		return Explanation{}, err
+	}
+	return k.explain(ctx, k.terms[0].plan, a, b)
+}
+
 // Matches returns the matches of [KDiff.Explain].
 func (k *KDiff[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
-	if err := engine.Admit(k, "kdiff.New", a, b); err != nil {
-		return nil, err
-	}
-	return matches(ctx, k.terms[0].byWindow, a, b, k.threads)
+	e, err := k.Explain(ctx, a, b)
+	return e.Matches, err
 }

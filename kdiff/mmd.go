@@ -36,7 +36,7 @@ func (m *MMD[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (float6
 	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
 		return 0, err
 	}
-	return m.distance(ctx, a, b)
+	return m.distance(ctx, a, b, nil)
 }
 
 // Witness is [KDiff.Witness], and always the absolute one.
@@ -47,12 +47,20 @@ func (m *MMD[T]) Witness(ctx context.Context, a, b grid.Grid[T]) (onA, onB grid.
 	return m.witness(ctx, a, b)
 }
 
+// Explain is [KDiff.Explain], with the absolute witness.
+func (m *MMD[T]) Explain(ctx context.Context, a, b grid.Grid[T]) (Explanation, error) {
+	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
+		return Explanation{}, err
+	}
+	e, err := m.explainTerms(ctx, a, b)
+	e.Parts = nil
+	return e, err
+}
+
 // Matches returns the matches of [MMD.Explain].
 func (m *MMD[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
-	if err := engine.Admit(m, "kdiff.NewMMD", a, b); err != nil {
-		return nil, err
-	}
-	return matches(ctx, m.terms[0].byWindow, a, b, m.threads)
+	e, err := m.Explain(ctx, a, b)
+	return e.Matches, err
 }
 
 // A Term is one kernel of [MKMMD]. Its fields but Weight are those of [Options].
@@ -100,5 +108,13 @@ func (m *MKMMD[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (floa
 	if err := engine.Admit(m, "kdiff.NewMKMMD", a, b); err != nil {
 		return 0, err
 	}
-	return m.distance(ctx, a, b)
+	return m.distance(ctx, a, b, nil)
+}
+
+// Explain gives each term's part of the distance, and [MMD.Explain] of the greatest.
+func (m *MKMMD[T]) Explain(ctx context.Context, a, b grid.Grid[T]) (Explanation, error) {
+	if err := engine.Admit(m, "kdiff.NewMKMMD", a, b); err != nil {
+		return Explanation{}, err
+	}
+	return m.explainTerms(ctx, a, b)
 }

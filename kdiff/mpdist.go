@@ -33,7 +33,7 @@ func (m *MPdist[T]) DistanceContext(ctx context.Context, a, b grid.Grid[T]) (flo
 	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
 		return 0, err
 	}
-	return m.distance(ctx, a, b)
+	return m.distance(ctx, a, b, nil)
 }
 
 // A Profile tells the nearest window in another item for each window of one,
@@ -63,23 +63,18 @@ func (m *MPdist[T]) Profiles(ctx context.Context, a, b grid.Grid[T]) (ofA, ofB P
 	return ofA, ofB, err
 }
 
-// Matches returns where a and b match, best first. The best windows are those
-// whose nearest is at most the distance away.
-func (m *MPdist[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
+// Explain says where a and b match and differ. The best windows are those whose nearest
+// is at most the distance away, and a match is a run of them that keep one offset. So an
+// exact copy comes first, with its exact span.
+func (m *MPdist[T]) Explain(ctx context.Context, a, b grid.Grid[T]) (Explanation, error) {
 	if err := engine.Admit(m, "kdiff.NewMPdist", a, b); err != nil {
-		return nil, err
+		return Explanation{}, err
 	}
-	var matches []Match
-	err := withPair(m.terms[0].plan, a, b, func(x, y *window.Item) error {
-		ofX, ofY, err := window.Profiles(ctx, x, y, m.threads)
-		if err != nil {
-			return err
-		}
-		_, found, err := window.AlignedMatches(ctx, x, y, ofX, ofY)
-		for _, m := range found {
-			matches = append(matches, Match{Span(m.Boxes[0]), Span(m.Boxes[1]), m.Score, m.Windows})
-		}
-		return err
-	})
-	return matches, err
+	return m.explain(ctx, m.terms[0].plan, a, b)
+}
+
+// Matches returns the matches of [MPdist.Explain].
+func (m *MPdist[T]) Matches(ctx context.Context, a, b grid.Grid[T]) ([]Match, error) {
+	e, err := m.Explain(ctx, a, b)
+	return e.Matches, err
 }

@@ -259,10 +259,12 @@ func (l *shortlist[T]) matches() (matches []Match, err error) {
 // byLowerBound is a [heap.Interface] that only shrinks.
 type byLowerBound []candidate
 
-func (q byLowerBound) Len() int           { return len(q) }
-func (q byLowerBound) Less(i, j int) bool { return rank(q[i].low, q[i].place, q[j].low, q[j].place) < 0 }
-func (q byLowerBound) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *byLowerBound) Push(c any)        { *q = append(*q, c.(candidate)) }
+func (q byLowerBound) Len() int { return len(q) }
+func (q byLowerBound) Less(i, j int) bool {
+	return rank(q[i].low, q[i].place, q[j].low, q[j].place) < 0
+}
+func (q byLowerBound) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *byLowerBound) Push(c any)   { *q = append(*q, c.(candidate)) }
 
 func (q *byLowerBound) Pop() any {
 	*q = (*q)[:len(*q)-1]

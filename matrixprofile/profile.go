@@ -54,7 +54,7 @@ func SelfJoin[T grid.Float](ctx context.Context, item grid.Grid[T], o Options) (
 		return Profile{}, err
 	}
 	var done, total int64
-	if total = int64(plan.Pairs(item.Shape, item.Shape) / 2); o.Progress != nil {
+	if total = int64(plan.Pairs(item.Shape, item.Shape, false) / 2); o.Progress != nil {
 		it.Progress = func(pairs int64) {
 			if done += pairs; done < total {
 				o.Progress(done, total)

@@ -19,6 +19,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/internal/app"
 )
 
@@ -57,11 +58,11 @@ func run(ctx context.Context, o options) error {
 	if o.runner.inProcess() {
 		slog.SetLogLoggerLevel(slog.LevelWarn) // There is no job to look up, so Beam's account of it is noise.
 	}
-	stageIn := stage[float64]
-	if o.float32 {
-		stageIn = stage[float32]
+	stageIn := map[bool]func(context.Context, options) (job, error){true: stage[float32], false: stage[float64]}
+	j, err := stageIn[o.float32](ctx, o)
+	if errors.Is(err, gallery.ErrPrecision) {
+		return fmt.Errorf("%w: --float32 must be given if and only if the gallery was made with it", err)
 	}
-	j, err := stageIn(ctx, o)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/capacity"
@@ -173,11 +174,10 @@ func fit[T grid.Float](ctx context.Context, o options) (*app.Run[T], error) {
 			return nil, err
 		}
 	}
-	m, err := o.Model(ctx)
-	if err != nil {
-		return nil, err
+	run, err := app.Begin[T](ctx, o.Request, o.sets[0], gallery.Options{})
+	if err == nil {
+		err = run.ReadSets(ctx, dataset.AsSet, o.sets...)
 	}
-	run, err := app.ReadSets[T](ctx, o.Request, m, dataset.AsSet, o.sets...)
 	if err == nil {
 		err = run.Fit(ctx)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/catalog"
@@ -84,15 +85,21 @@ highest. If TEST has labels, the errors are counted. TRAIN may be a gallery.`,
 }
 
 func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []string) error {
-	m, err := j.Model(ctx)
+	if j.name == catalog.Ridge && j.k > 0 {
+		_, err := j.under(model.Model{Metric: "ed"}) // wrong under any metric
+		return err
+	}
+	s, err := app.Begin[T](ctx, j.Request, args[0], gallery.Options{Classifier: j.name, Neighbors: j.k})
 	if err != nil {
 		return err
 	}
-	c, err := j.under(m)
-	if err != nil {
-		return err
+	if s.Gallery != nil {
+		j.classifier = classifier{s.Gallery.Options().Classifier, s.Gallery.Options().Neighbors}
 	}
-	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsLabeledSet, args...)
+	c, err := j.under(s.Result.Model)
+	if err == nil {
+		err = s.ReadSets(ctx, dataset.AsLabeledSet, args...)
+	}
 	if err != nil {
 		return err
 	}
@@ -100,7 +107,7 @@ func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []strin
 	if c.k > voters {
 		return fmt.Errorf("-k is %d, but %s has only %s to vote", c.k, args[0], app.Count(voters, "item"))
 	}
-	if c.name == catalog.Ridge {
+	if c.name == catalog.Ridge && s.Gallery == nil {
 		need = app.RidgeNeed(voters)
 		j.Shortcuts("--classifier nn")
 	}
@@ -108,9 +115,12 @@ func runClassify[T grid.Float](ctx context.Context, j *classifyJob, args []strin
 		return err
 	}
 	var found app.Classification
-	if c.name == catalog.Ridge {
+	switch {
+	case s.Gallery != nil:
+		found, err = s.ClassifyByGallery(ctx)
+	case c.name == catalog.Ridge:
 		found, err = s.Ridge(ctx)
-	} else {
+	default:
 		found, err = s.Vote(ctx, c.k)
 	}
 	if err != nil {

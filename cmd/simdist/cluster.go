@@ -136,7 +136,11 @@ func clusteringNeed(items, k int) app.Need {
 func (r *clusterResult) divide(ctx context.Context, distances mat.Symmetric, k int, progress pairwise.Option) (err error) {
 	var c pairwise.Clustering
 	var silhouettes []float64
-	c, err = pairwise.KMedoids(ctx, distances, k, progress)
+	if k == 0 {
+		c, silhouettes, err = pairwise.BestKMedoids(ctx, distances, mostClusters, progress)
+	} else {
+		c, err = pairwise.KMedoids(ctx, distances, k, progress)
+	}
 	for i, silhouette := range silhouettes {
 		r.Silhouettes = append(r.Silhouettes, trialK{i + 2, silhouette})
 	}

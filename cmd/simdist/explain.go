@@ -112,17 +112,18 @@ func (r explainResult) measures() (curve, match, difference string) {
 }
 
 func (r explainResult) figure(title string, account explain.Account, a, b plot.Side) plot.Figure {
-	w, znorm := account.Windows, r.Parameters.ZNorm != nil && *r.Parameters.ZNorm
+	p := r.Parameters
+	window, znorm := p.Window, p.ZNorm != nil && *p.ZNorm || p.Unsigned != nil && *p.Unsigned
 	if r.Term != nil {
-		term := r.Parameters.Terms[*r.Term]
-		title, znorm = fmt.Sprintf("%s, by its term of %s", title, termText(term)), term.ZNorm
+		term := p.Terms[*r.Term]
+		title, window, znorm = fmt.Sprintf("%s, by its term of %s", title, termText(term)), term.Window, znorm || term.ZNorm
 	}
 	figure := plot.Explanation{Title: fmt.Sprintf("%s: distance %.4g", title, r.Distance), Difference: account.Difference, Path: account.Path}
 	if figure.Measure, _, _ = r.measures(); len(r.Matches) == 0 {
 		figure.Title += ", nothing shared"
 	}
-	a.Scores, a.Window, a.Stride = w.OnA, w.Window, w.Stride
-	b.Scores, b.Window, b.Stride = w.OnB, w.Window, w.Stride
+	a.Scores, a.Window, a.Stride = account.Windows.A.Scores, window, p.Stride
+	b.Scores, b.Window, b.Stride = account.Windows.B.Scores, window, p.Stride
 	mark := func(badge plot.Badge, p part, heading string) plot.CloseUp {
 		closeUp := plot.CloseUp{Badge: badge, Heading: heading, ZNorm: znorm}
 		for i, s := range []span{p.A, p.B} {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +14,7 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/app/plot"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/model"
 )
 
@@ -96,18 +96,8 @@ func whole[T grid.Float](set dataset.Set[T], i int) plot.Excerpt {
 
 // excerpt returns a part of an item for a close-up, named by where it starts.
 func excerpt[T grid.Float](item grid.Grid[T], s span, prefix string) plot.Excerpt {
-	part := grid.Grid[T]{Channels: item.Channels, Data: item.Data}
-	// Each axis in turn is cut within each of the blocks that those before it have left.
-	stride := len(item.Data)
-	for axis, n := range item.Shape {
-		var kept []T
-		stride /= n
-		for block := range slices.Chunk(part.Data, n*stride) {
-			kept = append(kept, block[s.Start[axis]*stride:s.End[axis]*stride]...)
-		}
-		part.Shape, part.Data = append(part.Shape, s.End[axis]-s.Start[axis]), kept
-	}
-	return plot.Excerpt{Name: prefix + cmp.Or(s.From, s.indices()), Item: grid.Convert[float64](part)}
+	item.Data, item.Shape = num.Crop(item.Data, item.Shape, s.Start, s.End)
+	return plot.Excerpt{Name: prefix + cmp.Or(s.From, s.indices()), Item: grid.Convert[float64](item)}
 }
 
 func (j job) spectra(m model.Model) (plot.Spectra, error) {

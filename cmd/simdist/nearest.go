@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/app/plot"
@@ -41,31 +42,23 @@ tie goes to the lower one. If a long search for the K nearest to QUERIES is
 stopped, the same command goes on with it.`,
 		Example: `  simdist nearest photos/ --resize 32x32 --within 150 -o duplicates.png
   simdist nearest archive.npz queries.npz -k 3 --metric dtw --band 10 --json`,
-		Args: arguments(2, 2),
+		Args: arguments(1, 2),
 		RunE: a.action(either(a, j, runNearest[float32], runNearest[float64])),
 	}
 	addFlags(cmd, ownFlags, func(f *pflag.FlagSet) {
 		f.VarP(app.Plain(&j.k, "K", app.AtLeast(1)), "neighbors", "k", "how many neighbours to find (default 1, or all under --within)")
+		f.Var(app.Optional(&j.within, "D", app.ParseDistance), "within", "find the items that are at most D away")
 	})
 	addPlotFlag(cmd, &j.plot, "output", "draw the nearest pairs")
 	j.addFlags(cmd)
 	return cmd
 }
 
-func parseDistance(text string) (float64, error) {
-	d, err := app.ParseNumber(text)
-	if err != nil || !(d >= 0) {
-		return 0, errors.New("it must be a distance, 0 or more")
-	}
-	return d, nil
-}
-
 func runNearest[T grid.Float](ctx context.Context, j *nearestJob, args []string) error {
-	m, err := j.Model(ctx, j.plot)
-	if err != nil {
-		return err
+	s, err := app.Begin[T](ctx, j.Request, args[0], gallery.Options{}, j.plot)
+	if err == nil {
+		err = s.ReadSets(ctx, dataset.AsSet, args...)
 	}
-	s, err := app.ReadSets[T](ctx, j.Request, m, dataset.AsSet, args...)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/internal/app"
 	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/isa"
@@ -54,8 +55,8 @@ The metrics, for items of one shape (imed is the default):
 	flags.Var(app.Plain(&a.cpuProfile, "FILE", app.ParsePath), "cpuprofile", "write a CPU profile, for go tool pprof")
 	flags.Var(app.Plain(&a.memProfile, "FILE", app.ParsePath), "memprofile", "write a memory profile, for go tool pprof")
 	root.AddCommand(newDemo(a), newDist(a), newMatrix(a), newNearest(a), newClassify(a), newCluster(a),
-		newExplain(a),
-		newLearn(a), newCompare(a), newTransform(a), newCPU(a))
+		newOutliers(a), newTest(a), newFind(a), newProfile(a), newExplain(a),
+		newLearn(a), newGallery(a), newCompare(a), newTransform(a), newCPU(a))
 	root.SetUsageFunc(printUsage)
 	return root
 }
@@ -72,13 +73,19 @@ func metricLines(anySize bool) (lines string) {
 // A task is the work of a command, given its arguments.
 type task func(ctx context.Context, args []string) error
 
-// either picks the instance of a generic task that --float32 asks for.
+// either picks the instance of a generic task that --float32 asks for, unless the
+// task meets a gallery of the other precision.
 func either[C any](a *program, c C, single, double func(context.Context, C, []string) error) task {
 	return func(ctx context.Context, args []string) error {
-		if a.float32 {
-			return single(ctx, c, args)
+		instances := map[bool]func(context.Context, C, []string) error{true: single, false: double}
+		err := instances[a.float32](ctx, c, args)
+		if !errors.Is(err, gallery.ErrPrecision) {
+			return err
 		}
-		return double(ctx, c, args)
+		if a.float32 = !a.float32; !a.float32 {
+			a.session.Note("--float32 has no effect, since the gallery holds float64")
+		}
+		return instances[a.float32](ctx, c, args)
 	}
 }
 

@@ -27,8 +27,11 @@ func timesOf[T grid.Float](set dataset.Set[T], i int) dataset.Times {
 }
 
 func spanIn[T grid.Float](set dataset.Set[T], i int, place kdiff.Span) span {
-	s := span{Start: place.Start, End: place.End}
-	if t := timesOf(set, i); len(t.Values) > 0 && s.Start != nil {
+	return span{Start: place.Start, End: place.End}.dated(timesOf(set, i))
+}
+
+func (s span) dated(t dataset.Times) span {
+	if len(t.Values) > 0 && s.Start != nil {
 		s.From, s.To = t.Text(s.Start[0]), t.Text(s.End[0]-1)
 	}
 	return s

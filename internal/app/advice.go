@@ -9,6 +9,7 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/engine/window"
 	"github.com/simdist/simdist/kdiff"
 	"github.com/simdist/simdist/model"
 )
@@ -26,12 +27,35 @@ func (r *Run[T]) Advise(ctx context.Context, m model.Model, items []grid.Grid[T]
 	if m.Metric == "kdiff" {
 		r.adviseOnSizes(items)
 	}
+	if shape := finestWindow(m.Parameters); shape != nil {
+		r.AdviseOnGaps(items, shape)
+	}
 	if m.Uses("bandwidth") {
 		err := kdiff.CheckBandwidth(ctx, items, m.Parameters.KDiffOptions())
 		if errors.Is(err, kdiff.ErrNarrow) || errors.Is(err, kdiff.ErrWide) {
 			r.Warn("%s: %v (--bandwidth)", m.Metric, err)
 		}
 	}
+}
+
+// finestWindow returns the window, or of MK-MMD's the shortest: its terms hide only what
+// that one does.
+func finestWindow(p model.Parameters) []int {
+	if p.Terms == nil {
+		return p.Window
+	}
+	return slices.MinFunc(p.Terms, func(s, t model.Term) int { return slices.Compare(s.Window, t.Window) }).Window
+}
+
+// AdviseOnGaps warns if missing values hide other values from all whole windows.
+func (r *Run[T]) AdviseOnGaps(items []grid.Grid[T], shape []int) {
+	share, worst := window.Coverage(items, shape)
+	if share == 0 || share >= window.LeastCoverage { // With no window at all, an error follows.
+		return
+	}
+	set, i := locate(r.Sets, worst)
+	r.Warn("with a window of %s, missing values hide %.0f%% of the other values in %s: fill the gaps, or give a shorter --window",
+		Shape(shape), 100*(1-share), set.Where(i))
 }
 
 // adviseOnAxes catches recordings that are stored as (channels, time).

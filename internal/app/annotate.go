@@ -51,6 +51,8 @@ func locate[T grid.Float](sets []dataset.Set[T], i int) (dataset.Set[T], int) {
 func (r *Run[T]) hint(m model.Model, err error, item grid.Grid[T]) string {
 	first, learned := r.Sets[0].Items[0], learnedShape(m)
 	switch {
+	case m.Metric == "": // find, which has no metric to change
+		return layoutHint(item, first)
 	case errors.Is(err, grid.ErrMissing) && m.Uses("window"):
 		return "A shorter --window may fit between the gaps."
 	case errors.Is(err, grid.ErrMissing) && m.Uses("weights"):

@@ -8,19 +8,14 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/pairwise"
 	"github.com/simdist/simdist/ridge"
 )
 
 // A Classification labels the items of a run's second set by those of its first.
-type Classification struct {
-	Classes     []string // sorted
-	Predictions []string
-	Scores      [][]float64 // of each item, for each class
-	// Gamma and Penalty are those that the ridge classifier chose.
-	Gamma, Penalty float64
-}
+type Classification = gallery.Classification
 
 // Vote classifies by the k nearest. A class's score is its share of their votes.
 func (r *Run[T]) Vote(ctx context.Context, k int) (Classification, error) {
@@ -29,11 +24,7 @@ func (r *Run[T]) Vote(ctx context.Context, k int) (Classification, error) {
 	err := r.Search(ctx, Goal{K: k}, func(_ int, found [][]pairwise.Neighbor) error {
 		for _, list := range found {
 			c.Predictions = append(c.Predictions, pairwise.Vote(list, labels))
-			shares := make([]float64, len(c.Classes))
-			for _, n := range list {
-				shares[slices.Index(c.Classes, labels[n.Index])] += 1 / float64(len(list))
-			}
-			c.Scores = append(c.Scores, shares)
+			c.Scores = append(c.Scores, pairwise.VoteShares(list, labels, c.Classes))
 		}
 		return nil
 	})

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app/resume"
 	"github.com/simdist/simdist/pairwise"
@@ -101,7 +103,58 @@ type Goal struct {
 // run of one set for each of its items among the others. It hands the lists to
 // emit in order, as they become known.
 func (r *Run[T]) Search(ctx context.Context, goal Goal, emit func(first int, found [][]pairwise.Neighbor) error) error {
-	return r.searchResumably(ctx, goal.K, emit)
+	var found [][]pairwise.Neighbor
+	var err error
+	switch {
+	case len(r.Sets) == 2 && r.Gallery != nil:
+		found, err = r.searchGallery(ctx, goal)
+	case len(r.Sets) == 2 && goal.Within == nil:
+		return r.searchResumably(ctx, goal.K, emit)
+	default:
+		found, err = r.searchIndex(ctx, goal)
+	}
+	if err != nil {
+		return r.Annotate(err)
+	}
+	for i, list := range found {
+		if goal.Within != nil && goal.K > 0 { // They were sought by their number.
+			found[i] = slices.DeleteFunc(list, func(n pairwise.Neighbor) bool { return n.Distance > *goal.Within })
+		}
+	}
+	return emit(0, found)
+}
+
+func (r *Run[T]) searchIndex(ctx context.Context, goal Goal) ([][]pairwise.Neighbor, error) {
+	index, err := r.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	progress := pairwise.WithProgress(r.Progress("searching"))
+	switch {
+	case len(r.Sets) == 1 && goal.K > 0:
+		return index.NearestOthers(ctx, goal.K, progress)
+	case len(r.Sets) == 1:
+		return index.WithinOthers(ctx, *goal.Within, progress)
+	case goal.K > 0:
+		return index.NearestEach(ctx, r.Last().Items, goal.K, progress)
+	}
+	return index.WithinEach(ctx, r.Last().Items, *goal.Within, progress)
+}
+
+func (r *Run[T]) searchGallery(ctx context.Context, goal Goal) (found [][]pairwise.Neighbor, err error) {
+	var matches [][]gallery.Match
+	if r.report = r.Progress("searching"); goal.K > 0 {
+		matches, err = r.Gallery.NearestEach(ctx, r.raw, goal.K)
+	} else {
+		matches, err = r.Gallery.WithinEach(ctx, r.raw, *goal.Within)
+	}
+	found = make([][]pairwise.Neighbor, len(matches))
+	for q, list := range matches {
+		for _, m := range list {
+			found[q] = append(found[q], pairwise.Neighbor{Index: m.Index, Distance: m.Distance})
+		}
+	}
+	return found, err
 }
 
 // searchResumably goes on from where an earlier run was stopped.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/simdist/simdist/dataset"
+	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/metric"
@@ -24,12 +25,22 @@ type Run[T grid.Float] struct {
 	// Tiled is for a command to set before fitting, if it never has the metric
 	// keep something of all the items at once.
 	Tiled bool
+	// Gallery is the first set, if that is a gallery's file.
+	Gallery *gallery.Gallery[T]
 
 	asked    model.Model
 	training int // how many of the sets, from the first, the metric is fitted to
 	prepared int // how many of them have been prepared
 	onePair  bool
-	onPair   func(done, total int64) // takes the distance's own reports of that pair
+	raw      []grid.Grid[T]          // the last set before it was prepared, for the gallery
+	report   func(done, total int64) // of the step in hand, or nil
+}
+
+// forward takes the reports of a distance or a gallery, which outlive a step.
+func (r *Run[T]) forward(done, total int64) {
+	if r.report != nil {
+		r.report(done, total)
+	}
 }
 
 // ReadSets is for the calls whose first set trains the metric. That one is read
@@ -79,6 +90,16 @@ func (r *Request) searches(m model.Model) bool {
 // Read reads the inputs of a call under m, says what it took each for, and makes
 // sure that no output would overwrite any of their files.
 func Read[T grid.Float](ctx context.Context, r *Request, m model.Model, sources ...dataset.Source) (*Run[T], error) {
+	run := &Run[T]{Request: r, Result: tune.Result{Model: m}, asked: m, training: 1}
+	sets, err := run.readSets(ctx, m, sources)
+	if err != nil {
+		return nil, err
+	}
+	run.Sets = sets
+	return run, run.announce(sets)
+}
+
+func (r *Run[T]) readSets(ctx context.Context, m model.Model, sources []dataset.Source) ([]dataset.Set[T], error) {
 	options := r.Input
 	options.Gray, options.Resize = m.Preparation.Gray, m.Preparation.Resize // while reading, so that no item is kept at full size
 	if err := options.Validate(); err != nil {
@@ -88,10 +109,10 @@ func Read[T grid.Float](ctx context.Context, r *Request, m model.Model, sources 
 		return nil, Usagef("this call needs the labels of %s: leave --labels none out", sources[0].Path)
 	}
 	options.Progress = r.Progress("reading")
-	sets, err := dataset.Read[T](ctx, options, sources...)
-	if err != nil {
-		return nil, err
-	}
+	return dataset.Read[T](ctx, options, sources...)
+}
+
+func (r *Run[T]) announce(sets []dataset.Set[T]) error {
 	var opened, notes, warnings []string
 	for _, set := range sets {
 		r.Say("%s: %s", set.Path, set.Summary)
@@ -106,7 +127,7 @@ func Read[T grid.Float](ctx context.Context, r *Request, m model.Model, sources 
 	for _, warning := range slices.Compact(warnings) {
 		r.Warn("%s", warning)
 	}
-	return &Run[T]{Request: r, Sets: sets, Result: tune.Result{Model: m}, asked: m, training: 1}, r.Protect(opened...)
+	return r.Protect(opened...)
 }
 
 // Fit completes the model from the training sets, prepares all the sets and makes
@@ -121,7 +142,7 @@ func (r *Run[T]) Fit(ctx context.Context, needs ...Need) (err error) {
 			return r.AnnotateIn(r.asked, err, r.Sets[:r.training])
 		}
 	}
-	r.report()
+	r.describe()
 	m := r.Result.Model
 	for ; r.prepared < len(r.Sets); r.prepared++ {
 		set := &r.Sets[r.prepared]
@@ -133,7 +154,7 @@ func (r *Run[T]) Fit(ctx context.Context, needs ...Need) (err error) {
 	}
 	var progress func(done, total int64)
 	if r.onePair && !r.Quiet {
-		progress = func(done, total int64) { r.onPair(done, total) }
+		progress = r.forward
 	}
 	if r.Distance, err = model.NewDistanceWithProgress[T](m, 0, progress); err != nil {
 		return err
@@ -143,7 +164,7 @@ func (r *Run[T]) Fit(ctx context.Context, needs ...Need) (err error) {
 		return err
 	}
 	r.Advise(ctx, m, itemsOf(r.Sets))
-	r.onPair = r.Progress("measuring")
+	r.report = r.Progress("measuring")
 	return nil
 }
 
@@ -168,8 +189,8 @@ func (r *Run[T]) complete(ctx context.Context) error {
 	return err
 }
 
-// report says what was made of the model that was asked for.
-func (r *Run[T]) report() {
+// describe says what was made of the model that was asked for.
+func (r *Run[T]) describe() {
 	m, line := r.Result.Model, "metric: "
 	if r.Result.Settings > 0 {
 		line = "tuned on " + Count(r.Result.Items, "item") + ": "

@@ -80,6 +80,15 @@ func ParseNumber(text string) (float64, error) {
 	return v, nil
 }
 
+// ParseDistance takes a number that is 0 or more.
+func ParseDistance(text string) (float64, error) {
+	d, err := ParseNumber(text)
+	if err != nil || !(d >= 0) {
+		return 0, errors.New("it must be a distance, 0 or more")
+	}
+	return d, nil
+}
+
 // AtLeast parses whole numbers from least up.
 func AtLeast(least int) func(string) (int, error) {
 	return func(text string) (int, error) {

@@ -69,7 +69,7 @@ func Read(ctx context.Context, o dataset.Options, role dataset.Role, folder stri
 type Method struct {
 	Model      model.Model
 	Search     bool
-	Classifier gallery.Classifier
+	Classifier string
 }
 
 // Errors fits the method to the training set, and counts its errors on the test set.

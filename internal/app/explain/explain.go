@@ -33,14 +33,13 @@ type Account struct {
 	// greatest first.
 	Matches, Differences []Part
 
-	Windows    Windows            // of a window distance
+	Windows    kdiff.Explanation  // of a window distance
 	Difference grid.Grid[float64] // a − b after a linear metric's filter, missing where either is
 	Path       [][2]int           // the pairs of steps that DTW matches
 }
 
 type windowMetric[T grid.Float] interface {
-	metric.Distance[T]
-	Matches(ctx context.Context, a, b grid.Grid[T]) ([]kdiff.Match, error)
+	Explain(ctx context.Context, a, b grid.Grid[T]) (kdiff.Explanation, error)
 }
 
 // Of explains the distance between two items. A linear metric must keep their
@@ -57,22 +56,18 @@ func Of[T grid.Float](ctx context.Context, d metric.Distance[T], a, b grid.Grid[
 	return Account{}, errors.New("the metric has no places to show")
 }
 
-// Windows holds the witness or the profile, by the first position of each window.
-type Windows struct {
-	OnA, OnB       grid.Grid[float64]
-	Window, Stride []int
-	Parts          []float64
-	Term           int
-}
-
-func windows[T grid.Float](ctx context.Context, d windowMetric[T], a, b grid.Grid[T]) (account Account, err error) {
-	if account.Distance, err = d.Distance(a, b); err != nil {
-		return account, err
-	}
-	matches, err := d.Matches(ctx, a, b)
-	for _, m := range matches {
+func windows[T grid.Float](ctx context.Context, d windowMetric[T], a, b grid.Grid[T]) (Account, error) {
+	e, err := d.Explain(ctx, a, b)
+	account := Account{Distance: e.Distance, Windows: e}
+	for _, m := range e.Matches {
 		account.Matches = append(account.Matches, Part{m.A, m.B, m.Score})
 	}
+	for _, p := range []Part{{A: e.A.Oddest, Score: e.A.Score}, {B: e.B.Oddest, Score: e.B.Score}} {
+		if p.A.Start != nil || p.B.Start != nil {
+			account.Differences = append(account.Differences, p)
+		}
+	}
+	slices.SortStableFunc(account.Differences, func(p, q Part) int { return cmp.Compare(q.Score, p.Score) })
 	return account, err
 }
 

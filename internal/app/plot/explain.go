@@ -32,7 +32,7 @@ type Side struct {
 	Item  grid.Grid[float64]
 	Times Times
 	// Scores, if any, has a value for each window, which is drawn at the window's
-	// centre. Window and Stride have a length for each axis, or are nil for 1.
+	// centre. Window and Stride have a length for each axis or one for all, or are nil for 1.
 	Scores         grid.Grid[float64]
 	Window, Stride []int
 	// Marks come best first.
@@ -82,7 +82,7 @@ func (s Side) validate() error {
 		return nil
 	}
 	fits := s.Scores.Validate() == nil && len(s.Scores.Shape) == axes &&
-		(s.Window == nil || len(s.Window) == axes) && (s.Stride == nil || len(s.Stride) == axes)
+		(len(s.Window) <= 1 || len(s.Window) == axes) && (len(s.Stride) <= 1 || len(s.Stride) == axes)
 	for axis := 0; fits && axis < axes; axis++ {
 		fits = s.Scores.Shape[axis] <= s.Item.Shape[axis]
 	}
@@ -96,10 +96,10 @@ func (s Side) validate() error {
 // scores are.
 func (s Side) centres(axis int) (first, step float64) {
 	if step = 1; s.Stride != nil {
-		step = float64(s.Stride[axis])
+		step = float64(s.Stride[min(axis, len(s.Stride)-1)])
 	}
 	if s.Window != nil {
-		first = float64(s.Window[axis]-1) / 2
+		first = float64(s.Window[min(axis, len(s.Window)-1)]-1) / 2
 	}
 	return first, step
 }

@@ -1,9 +1,9 @@
 package window
 
+// Matches: runs of windows whose nearest windows in the other item are neighbours too.
+
 import (
 	"cmp"
-	"context"
-	"math"
 	"slices"
 )
 
@@ -23,42 +23,6 @@ type link struct {
 	distance float64
 }
 
-// Matches returns the runs of best windows, best first. The best are those up
-// to the distance at the plan's first alpha: by the witness where the plan has
-// a bandwidth, and else by the profile.
-func Matches(ctx context.Context, a, b *Item, threads int) ([]Match, error) {
-	ofA, ofB, err := Profiles(ctx, a, b, threads)
-	if err != nil {
-		return nil, err
-	}
-	items, profiles := [2]*Item{a, b}, [2]Profile{ofA, ofB}
-	merits, limit := [2][]float64{ofA.Distances, ofB.Distances}, make([]float64, 1)
-	if alphas := a.plan.options.Alphas[:1]; len(a.plan.ladders) == 0 {
-		profileQuantiles(limit, merits[0], merits[1], alphas, a.positions()+b.positions())
-	} else if merits[0], merits[1], err = Witness(ctx, a, b, threads); err == nil {
-		witnessQuantiles(limit, merits[0], merits[1], alphas)
-	} else {
-		return nil, err
-	}
-	var links []link
-	for side, it := range items {
-		for k, merit := range merits[side] {
-			// The windows of a shared stretch tie but for rounding.
-			if math.Abs(merit) <= limit[0]*(1+1e-9) {
-				l := link{distance: profiles[side].Distances[k]}
-				l.at[side], l.at[1-side] = it.corner(it.place(it.slotOf(k))), items[1-side].corner(profiles[side].Nearest[k])
-				links = append(links, l)
-			}
-		}
-	}
-	if len(a.plan.ladders) > 0 {
-		links = withCounterparts(links, a.plan.options.Bandwidths[0])
-	}
-	matches := joinLinks(links, a.window)
-	sortMatches(matches)
-	return matches, nil
-}
-
 // sortMatches puts the best first, and of equals the longest.
 func sortMatches(matches []Match) {
 	slices.SortStableFunc(matches, func(m, n Match) int {
@@ -66,24 +30,13 @@ func sortMatches(matches []Match) {
 	})
 }
 
-// withCounterparts leaves out the windows that the kernel finds nothing like in
-// the other item, unless all are such. Their witness is small only because they
-// are rare in their own.
-func withCounterparts(links []link, bandwidth float64) []link {
-	lonely := func(l link) bool { return l.distance > 3*bandwidth }
-	if kept := slices.DeleteFunc(slices.Clone(links), lonely); len(kept) > 0 {
-		return kept
-	}
-	return links
-}
-
 // joinLinks gathers the links into runs. Two are neighbours where their windows
-// overlap by half in both items, so that a run goes to one place.
-func joinLinks(links []link, window []int) []Match {
+// overlap by half in both items, or a stride apart, so that a run goes to one place.
+func joinLinks(links []link, window, stride []int) []Match {
 	slices.SortStableFunc(links, func(l, m link) int { return slices.Compare(l.at[0], m.at[0]) })
 	near := func(l, m link, side, axis int) bool {
 		gap := l.at[side][axis] - m.at[side][axis]
-		return max(gap, -gap) <= max(window[axis]/2, 1)
+		return max(gap, -gap) <= max(window[axis]/2, stride[axis])
 	}
 	neighbors := func(l, m link) bool {
 		for axis := range window {

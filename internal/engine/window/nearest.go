@@ -74,7 +74,16 @@ func newJoin(ctx context.Context, x, y *Item, threads int) *join {
 		}
 	}
 	j.pass, j.items = newPass(ctx, x, y, region{triangle: j.zone >= 0}), [2]*Item{x, y}
+	j.producer = j.fastest()
 	return j
+}
+
+// fastest is that of the pass, among the producers of strips.
+func (j *join) fastest() producer {
+	if p := j.pass.fastest(); p != diagonalCells {
+		return p
+	}
+	return panelDifferences
 }
 
 func (j *join) release() {

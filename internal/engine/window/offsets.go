@@ -25,9 +25,9 @@ type aligner struct {
 	limit    float64 // of a best window
 }
 
-// AlignedMatches returns MPdist at the plan's first alpha, given the profiles, and the
+// alignedMatches returns MPdist at the plan's first alpha, given the profiles, and the
 // runs of the windows that are at most so far from their nearest, best first.
-func AlignedMatches(ctx context.Context, a, b *Item, ofA, ofB Profile) (distance float64, matches []Match, err error) {
+func alignedMatches(ctx context.Context, a, b *Item, ofA, ofB Profile) (distance float64, matches []Match, err error) {
 	var limit [1]float64
 	profileQuantiles(limit[:], ofA.Distances, ofB.Distances, a.plan.options.Alphas[:1], a.positions()+b.positions())
 	g := aligner{items: [2]*Item{a, b}, limit: limit[0]}

@@ -59,16 +59,22 @@ func kdiffs(ctx context.Context, x, y *Item, threads int, dst []float64) error {
 	if err != nil {
 		return err
 	}
+	quantilesOfSums(dst, x, y, s.rows, s.columns)
+	return nil
+}
+
+// quantilesOfSums is kdiffs, given the sums of each item's windows over the other's,
+// which it overwrites.
+func quantilesOfSums(dst []float64, x, y *Item, rows, columns []float64) {
 	o := &x.plan.options
-	contrast(s.rows, x.own, y.count, o.Relative)
-	contrast(s.columns, y.own, x.count, o.Relative)
+	contrast(rows, x.own, y.count, o.Relative)
+	contrast(columns, y.own, x.count, o.Relative)
 	for level := range o.Bandwidths {
-		witnessQuantiles(dst[level*len(o.Alphas):], s.rows[level*x.count:][:x.count], s.columns[level*y.count:][:y.count], o.Alphas)
+		witnessQuantiles(dst[level*len(o.Alphas):], rows[level*x.count:][:x.count], columns[level*y.count:][:y.count], o.Alphas)
 	}
 	for i := 0; o.Relative && i < len(o.Bandwidths)*len(o.Alphas); i++ {
 		dst[i] = min(math.Log(dst[i]), maxLogRatio)
 	}
-	return nil
 }
 
 // contrast replaces sums over the n windows of another item by what ranks as the
@@ -86,24 +92,27 @@ func contrast(sums, own []float64, n int, relative bool) {
 	}
 }
 
-// meansAcross returns, for the windows of each item, their mean kernel in the other.
-func meansAcross(ctx context.Context, a, b *Item, threads int) (across [2][]float64, err error) {
+// meansAcross returns, for the windows of each item, their mean kernel in the other, and
+// the kdiff that follows from those. The plan has one bandwidth and one alpha.
+func meansAcross(ctx context.Context, a, b *Item, threads int) (across [2][]float64, kdiff float64, err error) {
 	switch c := order(a, b); {
 	case c == 0:
-		return [2][]float64{a.own, b.own}, ctx.Err()
+		return [2][]float64{a.own, b.own}, 0, ctx.Err()
 	case c > 0:
-		across, err = meansAcross(ctx, b, a, threads)
-		return [2][]float64{across[1], across[0]}, err
+		across, kdiff, err = meansAcross(ctx, b, a, threads)
+		return [2][]float64{across[1], across[0]}, kdiff, err
 	}
 	s, err := sumKernels(ctx, a, b, threads)
 	defer s.release()
 	if err != nil {
-		return across, err
+		return across, 0, err
 	}
 	across = [2][]float64{make([]float64, a.count), make([]float64, b.count)}
 	convert(across[0], s.rows, 1/float64(b.count))
 	convert(across[1], s.columns, 1/float64(a.count))
-	return across, nil
+	var distance [1]float64
+	quantilesOfSums(distance[:], a, b, s.rows, s.columns)
+	return across, distance[0], nil
 }
 
 // witness compares the mean kernels of two items at some windows.
@@ -120,7 +129,7 @@ func witness(first, second []float64, relative bool) []float64 {
 // Witness returns the witness of a against b at the whole windows of each. Their
 // plan is for kdiff, at one bandwidth.
 func Witness(ctx context.Context, a, b *Item, threads int) (onA, onB []float64, err error) {
-	across, err := meansAcross(ctx, a, b, threads)
+	across, _, err := meansAcross(ctx, a, b, threads)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,5 +1,7 @@
 package window
 
+// Sampled neighbour distances: a reducer that keeps the ten least entries of each row.
+
 import (
 	"context"
 	"math"
@@ -8,45 +10,45 @@ import (
 	"github.com/simdist/simdist/internal/engine/direct"
 )
 
-// neighbors is how many nearest windows a survey finds.
-const neighbors = 10
+// kept is how many nearest windows are found for each.
+const kept = 10
 
-// A Reach describes the distances from one window to those of an item, without
+// Neighbors describes the distances from one window to those of an item, without
 // the window itself. With too few of them, Tenth is the farthest.
-type Reach struct{ Nearest, Tenth, Farthest float64 }
+type Neighbors struct{ Nearest, Tenth, Farthest float64 }
 
-// A surveyor keeps the least entries of each row, ascending, and the greatest.
-type surveyor struct {
+// A ranker keeps the least entries of each row, ascending, and the greatest.
+type ranker struct {
 	itself   []int // each row's own column, if it has one
-	least    [][neighbors]float64
+	least    [][kept]float64
 	greatest []float64
 }
 
-func (s *surveyor) reduce(t *task) { produce(t, &surveyorTask{surveyor: s}) }
+func (s *ranker) reduce(t *task) { produce(t, &rankerTask{ranker: s}) }
 
-type surveyorTask struct {
-	*surveyor
+type rankerTask struct {
+	*ranker
 	top, width int
 }
 
-func (s *surveyorTask) begin(t *task) bool {
+func (s *rankerTask) begin(t *task) bool {
 	s.top, s.width = t.rows[0].index, t.width
 	return true
 }
 
-func (s *surveyorTask) add(tile []float64, row, column, _ int) {
+func (s *rankerTask) add(tile []float64, row, column, _ int) {
 	for i := range len(tile) / s.width {
 		s.visit(s.top+row+i, column, tile[i*s.width:][:s.width])
 	}
 }
 
-func (s *surveyor) visit(row, column int, entries []float64) {
+func (s *ranker) visit(row, column int, entries []float64) {
 	least, greatest := &s.least[row], s.greatest[row]
 	for i, entry := range entries {
 		if entry > greatest && entry <= math.MaxFloat64 {
 			greatest = entry
 		}
-		if entry < least[neighbors-1] && column+i != s.itself[row] {
+		if entry < least[kept-1] && column+i != s.itself[row] {
 			at, _ := slices.BinarySearch(least[:], entry)
 			copy(least[at+1:], least[at:])
 			least[at] = entry
@@ -55,14 +57,11 @@ func (s *surveyor) visit(row, column int, entries []float64) {
 	s.greatest[row] = greatest
 }
 
-// Cost returns what it costs to survey an item from one window, in values.
-func (it *Item) Cost() float64 { return float64(it.count) * float64(it.dimensions()) }
-
-// Survey returns the reach into y of up to n windows spread evenly over x. The
+// SampleNeighbors returns the distances into y from up to n windows spread evenly over x. The
 // first is at the share phase, in [0, 1), of their spacing.
-func Survey(ctx context.Context, x, y *Item, n int, phase float64, threads int) ([]Reach, error) {
+func SampleNeighbors(ctx context.Context, x, y *Item, n int, phase float64, threads int) ([]Neighbors, error) {
 	n = min(n, x.count)
-	s := &surveyor{make([]int, n), make([][neighbors]float64, n), make([]float64, n)}
+	s := &ranker{make([]int, n), make([][kept]float64, n), make([]float64, n)}
 	runs := make([]run, n)
 	for i := range n {
 		k := min(int((float64(i)+phase)*float64(x.count)/float64(n)), x.count-1)
@@ -91,9 +90,9 @@ func Survey(ctx context.Context, x, y *Item, n int, phase float64, threads int) 
 		}
 		return math.Sqrt(square) / unit
 	}
-	reaches := make([]Reach, n)
+	found := make([]Neighbors, n)
 	for i, greatest := range s.greatest {
-		reaches[i] = Reach{root(min(s.least[i][0], greatest)), root(min(s.least[i][neighbors-1], greatest)), root(greatest)}
+		found[i] = Neighbors{root(min(s.least[i][0], greatest)), root(min(s.least[i][kept-1], greatest)), root(greatest)}
 	}
-	return reaches, nil
+	return found, nil
 }
