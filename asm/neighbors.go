@@ -10,6 +10,8 @@ func centerScalar[T float](dst, x, origin []T, scale T) (sum T) {
 	return sum
 }
 
+func prefetchScalar[T float]([]T) {}
+
 func packBFloat16Scalar(high, low []float32) (lost float32) {
 	rounded := func(x float32, rest uint32) uint32 {
 		if -0x1p-40 < x && x < 0x1p-40 {

@@ -110,3 +110,31 @@ func candidatesAVX2(sums []float32, hits []int, queries []float32, limits []floa
 
 //go:noescape
 func candidatesAVX512(sums []float32, hits []int, queries []float32, limits []float32, starts []float32, panel []float32, slack float32) int
+
+// Prefetch asks for the cache lines of x, and does not wait for them.
+func Prefetch[T float](set isa.Set, x []T) {
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		prefetchAVX512F32(cast[[]float32](x))
+	case kind == isa.AVX512:
+		prefetchAVX512F64(cast[[]float64](x))
+	case kind == isa.AVX2 && single[T]():
+		prefetchAVX2F32(cast[[]float32](x))
+	case kind == isa.AVX2:
+		prefetchAVX2F64(cast[[]float64](x))
+	default:
+		prefetchScalar(x)
+	}
+}
+
+//go:noescape
+func prefetchAVX2F32(x []float32)
+
+//go:noescape
+func prefetchAVX2F64(x []float64)
+
+//go:noescape
+func prefetchAVX512F32(x []float32)
+
+//go:noescape
+func prefetchAVX512F64(x []float64)

@@ -1630,3 +1630,83 @@ join1:
 	MOVQ AX, ret+152(FP)
 	VZEROUPPER
 	RET
+
+// func prefetchAVX2F32(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2F32(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $+16
+	JL   skip1
+
+loop2:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-16, CX
+	CMPQ       CX, $+16
+	JGE        loop2
+
+skip1:
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+// func prefetchAVX2F64(x []float64)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2F64(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $+8
+	JL   skip1
+
+loop2:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        loop2
+
+skip1:
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512F32(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX512F32(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $+16
+	JL   skip1
+
+loop2:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-16, CX
+	CMPQ       CX, $+16
+	JGE        loop2
+
+skip1:
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512F64(x []float64)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX512F64(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	CMPQ CX, $+8
+	JL   skip1
+
+loop2:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-8, CX
+	CMPQ       CX, $+8
+	JGE        loop2
+
+skip1:
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET

@@ -90,3 +90,21 @@ func Candidates(set isa.Set, sums []float32, hits []int, queries, limits, starts
 
 //go:noescape
 func candidatesNEON(sums []float32, hits []int, queries []float32, limits []float32, starts []float32, panel []float32, slack float32) int
+
+// Prefetch asks for the cache lines of x, and does not wait for them.
+func Prefetch[T float](set isa.Set, x []T) {
+	switch kind := set.Kind(); {
+	case kind == isa.NEON && single[T]():
+		prefetchNEONF32(cast[[]float32](x))
+	case kind == isa.NEON:
+		prefetchNEONF64(cast[[]float64](x))
+	default:
+		prefetchScalar(x)
+	}
+}
+
+//go:noescape
+func prefetchNEONF32(x []float32)
+
+//go:noescape
+func prefetchNEONF64(x []float64)

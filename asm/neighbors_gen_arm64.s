@@ -1032,3 +1032,39 @@ skip11:
 join1:
 	MOVD    R0, ret+152(FP)
 	RET
+
+// func prefetchNEONF32(x []float32)
+TEXT ·prefetchNEONF32(SB), NOSPLIT, $0-24
+	MOVD    x_base+0(FP), R0
+	MOVD    x_len+8(FP), R1
+	CMP     $16, R1
+	BLT     skip1
+
+loop2:
+	PRFM    (R0), PLDL1KEEP
+	ADD     $64, R0
+	SUB     $16, R1
+	CMP     $16, R1
+	BGE     loop2
+
+skip1:
+	PRFM    (R0), PLDL1KEEP
+	RET
+
+// func prefetchNEONF64(x []float64)
+TEXT ·prefetchNEONF64(SB), NOSPLIT, $0-24
+	MOVD    x_base+0(FP), R0
+	MOVD    x_len+8(FP), R1
+	CMP     $8, R1
+	BLT     skip1
+
+loop2:
+	PRFM    (R0), PLDL1KEEP
+	ADD     $64, R0
+	SUB     $8, R1
+	CMP     $8, R1
+	BGE     loop2
+
+skip1:
+	PRFM    (R0), PLDL1KEEP
+	RET

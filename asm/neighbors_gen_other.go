@@ -61,3 +61,8 @@ func Candidates(set isa.Set, sums []float32, hits []int, queries, limits, starts
 	}
 	return candidatesScalar(sums, hits, queries, limits, starts, panel, slack)
 }
+
+// Prefetch asks for the cache lines of x, and does not wait for them.
+func Prefetch[T float](set isa.Set, x []T) {
+	prefetchScalar(x)
+}

@@ -65,8 +65,8 @@ func warpAntidiagonalsScalar[T float](even, odd, evenGate, oddGate, x, y []T, st
 	}
 }
 
-// NarrowWidth is the most cells that [WarpNarrow] takes: AVX2 has 16 registers.
-const NarrowWidth = 13
+// NarrowWidth returns the most cells that [WarpNarrow] takes: AVX2 has 16 registers.
+func NarrowWidth(isa.Set) int { return 13 }
 
 func warpNarrowScalar[T float](row, x, y []T) {
 	for i, value := range x {

@@ -112,8 +112,8 @@ func warpAntidiagonalsAVX512F64(even []float64, odd []float64, evenGate []float6
 //
 // Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.
 func WarpNarrow[T float](set isa.Set, row, x, y []T) {
-	if !(0 < len(row) && len(row) <= NarrowWidth) {
-		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth")
+	if !(0 < len(row) && len(row) <= NarrowWidth(set)) {
+		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth(set)")
 	}
 	if !(len(y) >= len(x)+len(row)-1) {
 		panic("asm.WarpNarrow requires len(y) >= len(x)+len(row)-1")

@@ -66,8 +66,8 @@ func WarpAntidiagonals[T float](set isa.Set, even, odd, evenGate, oddGate, x, y 
 //
 // Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.
 func WarpNarrow[T float](set isa.Set, row, x, y []T) {
-	if !(0 < len(row) && len(row) <= NarrowWidth) {
-		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth")
+	if !(0 < len(row) && len(row) <= NarrowWidth(set)) {
+		panic("asm.WarpNarrow requires 0 < len(row) && len(row) <= NarrowWidth(set)")
 	}
 	if !(len(y) >= len(x)+len(row)-1) {
 		panic("asm.WarpNarrow requires len(y) >= len(x)+len(row)-1")

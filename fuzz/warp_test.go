@@ -74,7 +74,7 @@ func checkWarpKernels[T grid.Float](t *testing.T, set isa.Set, rng *rand.Rand, n
 	}
 	same("WarpAntidiagonals")
 
-	got = random(1 + n%asm.NarrowWidth)
+	got = random(1 + n%asm.NarrowWidth(set))
 	want, x, y = slices.Clone(got), random(n), random(n+len(got)-1)
 	asm.WarpNarrow(set, got, x, y)
 	asm.WarpNarrow(scalar, want, x, y)

@@ -47,7 +47,7 @@ func TestAPIIsKept(t *testing.T) {
 
 // exported describes every public package, in sorted lines.
 func exported(t *testing.T) (lines []string) {
-	names, archives := slices.Concat(layers...), map[string]string{}
+	names, archives := public, map[string]string{}
 	args := []string{"-deps", "-export", "-f", "{{.ImportPath}}={{.Export}}"}
 	for _, name := range names {
 		args = append(args, module+name)

@@ -11,10 +11,40 @@ import (
 
 const module = "github.com/simdist/simdist/"
 
-// layers lists the public packages from the top. A package imports only those
-// of later layers.
-var layers = [][]string{
-	{"dataset"}, {"tune"}, {"model"}, {"pairwise"}, {"tdml", "kdiff"}, {"metric"}, {"conv"}, {"fft"}, {"grid"}, {"asm"},
+// floors lists the module from the top, as docs/architecture.md does. An entry is a
+// package with all below its folder. A package imports only its own entry and later floors.
+var floors = [][]string{
+	{"cmd", "bench", "fuzz", "gen"},
+	{"internal/app"},
+	{"gallery"},
+	{"dataset", "tune"},
+	{"model"},
+	{"pairwise", "ridge", "matrixprofile"},
+	{"tdml", "kdiff"},
+	{"metric"},
+	{"internal/engine"},
+	{"conv"},
+	{"internal/signal/circular"},
+	{"fft"},
+	{"grid"},
+	{"internal/signal/pixel"},
+	{"asm"},
+	{"internal/base"},
+}
+
+// public lists the packages whose names are promised.
+var public = slices.DeleteFunc(slices.Concat(floors[1:]...), func(entry string) bool { return strings.HasPrefix(entry, "internal/") })
+
+// floorOf returns the floor and the entry of a package, or −1.
+func floorOf(name string) (int, string) {
+	for floor, entries := range floors {
+		for _, entry := range entries {
+			if name == entry || strings.HasPrefix(name, entry+"/") {
+				return floor, entry
+			}
+		}
+	}
+	return -1, ""
 }
 
 // list runs go list at the module's root.
@@ -33,17 +63,35 @@ func list(t *testing.T, args ...string) string {
 }
 
 func TestImportsPointDown(t *testing.T) {
-	light := []string{module, "gonum.org/v1/gonum/", "github.com/klauspost/cpuid/", "golang.org/x/sys/"}
-	for depth, layer := range layers {
-		for _, name := range layer {
-			out := list(t, "-deps", "-f", "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", module+name)
-			for path := range strings.FieldsSeq(out) {
-				if slices.Contains(slices.Concat(layers[:depth+1]...), strings.TrimPrefix(path, module)) {
-					t.Errorf("%s imports %s, which is not below it", name, path)
+	for line := range strings.Lines(list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+		paths := strings.Fields(line)
+		if strings.HasSuffix(paths[0], "test") { // It serves tests, which may use any floor.
+			continue
+		}
+		name := strings.TrimPrefix(paths[0], module)
+		floor, entry := floorOf(name)
+		if floor < 0 && name != "internal" {
+			t.Errorf("%s is on no floor", name)
+		}
+		for _, path := range paths[1:] {
+			if imported, ours := strings.CutPrefix(path, module); ours {
+				if below, other := floorOf(imported); below <= floor && other != entry {
+					t.Errorf("%s imports %s, which is not below it", name, imported)
 				}
-				if depth > 0 && !slices.ContainsFunc(light, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
-					t.Errorf("%s imports %s; it may use only the standard library, cpuid and gonum", name, path)
-				}
+			}
+		}
+	}
+}
+
+func TestTheNumericPackagesAreLight(t *testing.T) {
+	light := []string{module, "gonum.org/v1/gonum/", "golang.org/x/sys/"}
+	for _, name := range public {
+		if name == "dataset" || name == "gallery" { // They read files, and ask how much memory is left.
+			continue
+		}
+		for path := range strings.FieldsSeq(list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", module+name)) {
+			if !slices.ContainsFunc(light, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
+				t.Errorf("%s imports %s; it may use only the standard library, x/sys and gonum", name, path)
 			}
 		}
 	}

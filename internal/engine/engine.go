@@ -143,6 +143,9 @@ type Embedding[T grid.Float] struct {
 	// Apply stores the vector of x in dst, on the calling goroutine alone. It
 	// is safe for concurrent use.
 	Apply func(dst, x []T)
+	// Between returns the distance between the values of two items that have passed Check,
+	// to the bit, or false if it takes the metric's Distance.
+	Between func(x, y []T) (d float64, ok bool)
 }
 
 // SquaredNorm returns the ‖x‖² to which Error refers, and a little more if its

@@ -6,7 +6,21 @@ import (
 	"github.com/simdist/simdist/gen/internal/vec"
 )
 
-func init() { register("neighbors", center, packBFloat16, candidates) }
+func init() { register("neighbors", center, packBFloat16, candidates, prefetch) }
+
+var prefetch = vec.Kernel{
+	Name:   "Prefetch",
+	Doc:    "asks for the cache lines of x, and does not wait for them.",
+	Params: "x []T",
+	Body: func(b *vec.Builder) {
+		x, line := b.Slice("x"), 64/b.LaneSize
+		b.Chunks(b.Len("x"), line, func() {
+			b.Prefetch(x)
+			b.Advance(x, vec.N(line))
+		})
+		b.Prefetch(x)
+	},
+}
 
 var center = vec.Kernel{
 	Name:     "Center",

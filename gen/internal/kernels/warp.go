@@ -235,7 +235,7 @@ and for w from 0 up, it sets
 
 Cells beyond the row are +Inf. The cells have the bits that WarpStrip gives them.`,
 	Params:   "row, x, y []T",
-	Requires: []string{"0 < len(row) && len(row) <= NarrowWidth", "len(y) >= len(x)+len(row)-1"},
+	Requires: []string{"0 < len(row) && len(row) <= NarrowWidth(set)", "len(y) >= len(x)+len(row)-1"},
 	Body: func(b *vec.Builder) {
 		for width := 1; width <= narrowWidth; width++ {
 			b.If(vec.Equal(b.Len("row"), vec.N(width)), func() { narrowRows(b, width) })

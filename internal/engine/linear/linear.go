@@ -87,10 +87,11 @@ type Core[T grid.Float] struct {
 func New[T grid.Float](form Form[T], wide Form[float64], weights Weights) *Core[T] {
 	roots := &shapes.Cache[[]T]{Make: func(_ []int, channels int) ([]T, error) { return rootsOf[T](weights, channels), nil }}
 	exact, _ := wide.(ExactForm)
+	set := isa.Selected()
 	return &Core[T]{
-		set: isa.Selected(), form: form, exact: exact, weights: weights, roots: roots,
-		fast: factors(form, false, weights, roots), compact: factors(form, true, weights, roots),
-		wide: factors(wide, false, Weights{}, nil),
+		set: set, form: form, exact: exact, weights: weights, roots: roots,
+		fast: factors(set, form, false, weights, roots), compact: factors(set, form, true, weights, roots),
+		wide: factors(set, wide, false, Weights{}, nil),
 	}
 }
 
@@ -100,13 +101,16 @@ type factor[T grid.Float] struct {
 	roots []T
 	// ‖Aδ‖² is accurate if it is at least least, and at least share·‖δ‖².
 	least, share float64
+	// plain says that ‖Aδ‖² is one call of a kernel, which is shorter than the way to it.
+	plain bool
+	set   isa.Set
 }
 
 // negligible returns the magnitude below which a difference counts as zero in a
 // first pass. Its square is still a normal number.
 func negligible[T grid.Float]() T { return T(num.Pick[T](0x1p-56, 0x1p-480)) }
 
-func factors[T grid.Float](form Form[T], compact bool, weights Weights, roots *shapes.Cache[[]T]) *shapes.Cache[*factor[T]] {
+func factors[T grid.Float](set isa.Set, form Form[T], compact bool, weights Weights, roots *shapes.Cache[[]T]) *shapes.Cache[*factor[T]] {
 	return &shapes.Cache[*factor[T]]{Make: func(shape []int, channels int) (*factor[T], error) {
 		like := grid.Grid[T]{Shape: shape, Channels: channels}
 		if err := cmp.Or(form.Fits(like), weights.fit(shape)); err != nil {
@@ -116,11 +120,12 @@ func factors[T grid.Float](form Form[T], compact bool, weights Weights, roots *s
 		if err != nil {
 			return nil, err
 		}
-		f, bounds := &factor[T]{Operator: operator}, operator.Bounds()
+		f, bounds := &factor[T]{Operator: operator, set: set}, operator.Bounds()
 		if weights.values != nil {
 			f.roots, _ = roots.Get(nil, channels)
 			bounds.Noise += weightNoise[T](weights)
 		}
+		f.plain = bounds.Error == 0 && f.roots == nil && bounds.Len <= ChunkLen[T](f.set)
 		// Dropping n negligible values changes ‖Aδ‖ by at most Gain·negligible·√n,
 		// which is lost in a norm 2¹⁸ times that in float32. Rounding changes it by
 		// Noise·Gain·‖δ‖, which must be within the tolerance.
@@ -135,6 +140,16 @@ func factors[T grid.Float](form Form[T], compact bool, weights Weights, roots *s
 // false for a NaN.
 func (f *factor[T]) accurate(after, before float64) bool {
 	return after >= f.least && after >= f.share*before && after <= math.MaxFloat64
+}
+
+// between is the first pass, and reports whether that is accurate.
+func (f *factor[T]) between(x, y []T) (d float64, ok bool) {
+	if f.plain {
+		square := float64(asm.FlushedDistance(f.set, x, y, negligible[T]()))
+		return math.Sqrt(square), f.accurate(square, square)
+	}
+	after, before := f.SquaredNorms(Difference[T]{x, y, f.roots, negligible[T]()})
+	return math.Sqrt(after), f.accurate(after, before)
 }
 
 // Capabilities returns what the metric declares.
@@ -190,12 +205,16 @@ func (c *Core[T]) embedding(like grid.Grid[T]) (engine.Embedding[T], error) {
 	if err != nil {
 		return engine.Embedding[T]{}, err
 	}
+	fast, err := c.fast.Get(like.Shape, like.NumChannels())
+	if err != nil {
+		return engine.Embedding[T]{}, err
+	}
 	bounds := f.Bounds()
 	if f.roots != nil {
 		bounds.Gain, bounds.Error = bounds.Gain*math.Sqrt(c.weights.greatest), bounds.Error+2*num.Epsilon[T]()
 	}
 	return engine.Embedding[T]{
-		Len: bounds.Len, Error: bounds.Gain * bounds.Error, Identity: bounds.Error == 0,
+		Len: bounds.Len, Error: bounds.Gain * bounds.Error, Identity: bounds.Error == 0, Between: fast.between,
 		Apply: func(dst, x []T) { f.Apply(dst, Difference[T]{X: x, Roots: f.roots, Floor: num.SmallestNormal[T]()}) },
 	}, nil
 }
@@ -219,8 +238,8 @@ func (c *Core[T]) Distance(a, b grid.Grid[T]) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if after, before := f.SquaredNorms(Difference[T]{a.Data, b.Data, f.roots, negligible[T]()}); f.accurate(after, before) {
-		return math.Sqrt(after), nil
+	if d, ok := f.between(a.Data, b.Data); ok {
+		return d, nil
 	}
 	return c.scaledDistance(a, b)
 }

@@ -55,9 +55,9 @@ func (s *sketcher[T]) findBasis(ctx context.Context, items []grid.Grid[T], threa
 	defer vectors.Release()
 	// The items that judge the basis are not those that it was fitted to.
 	sample := func(which int) error {
-		picked := make([]grid.Grid[T], n)
+		picked := make([][]T, n)
 		for i := range picked {
-			picked[i] = items[int64(2*i+which)*int64(len(items))/int64(2*n)]
+			picked[i] = items[int64(2*i+which)*int64(len(items))/int64(2*n)].Data
 		}
 		return engine.EachSpan(ctx, threads, n, widthStep, func(span engine.Span) error {
 			s.embedAll(vectors.Data[span.Start*s.stride:], moments[span.Start:], picked[span.Start:span.End])

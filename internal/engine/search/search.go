@@ -157,10 +157,26 @@ func (f *finder[T]) find(ctx context.Context, queries []grid.Grid[T], o Options)
 		group = min(group, num.RoundUp(num.CeilDiv(len(queries), 4*outer), unit)) // several each even out the loads
 	}
 	pieces, found := f.cut(inner), make([][]Neighbor, len(queries))
-	err := engine.EachSpan(ctx, outer, len(queries), group, func(span engine.Span) error {
-		return f.findGroup(ctx, queries[span.Start:span.End], found[span.Start:], engine.Place{Arg: f.arg, Start: span.Start}, pieces, inner)
-	})
-	if err != nil {
+	all := func(queries []grid.Grid[T], found [][]Neighbor) error {
+		return engine.EachSpan(ctx, outer, len(queries), group, func(span engine.Span) error {
+			return f.findGroup(ctx, queries[span.Start:span.End], found[span.Start:], engine.Place{Arg: f.arg, Start: span.Start}, pieces, inner)
+		})
+	}
+	largest := slices.MaxFunc(f.parts, func(p, q Part[T]) int { return p.Len() - q.Len() })
+	if order := largest.filter.arrange(ctx, queries, group, o.Threads); order != nil {
+		arranged, lists := make([]grid.Grid[T], len(queries)), make([][]Neighbor, len(queries))
+		for i, q := range order {
+			arranged[i] = queries[q]
+		}
+		if all(arranged, lists) == nil {
+			for i, q := range order {
+				found[q] = lists[i]
+			}
+			return found, nil
+		}
+		f.meter = new(engine.Meter) // The error must name the first query at fault, in the caller's order.
+	}
+	if err := all(queries, found); err != nil {
 		return nil, err
 	}
 	return found, nil

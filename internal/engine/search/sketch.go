@@ -24,6 +24,8 @@ const (
 	roundoff = 0x1p-24
 	// sumLen is how many squares are added in float32 before the sum moves to float64.
 	sumLen = 1024
+	// fetched is how many values of an item are asked for ahead. The hardware then follows.
+	fetched = 1024
 )
 
 // A sketcher makes the sketches of items of one shape.
@@ -129,11 +131,14 @@ func (s *sketcher[T]) embed(dst []float32, x []T, work []T) moment {
 }
 
 // embedAll is embed for several items, whose vectors lie a stride apart.
-func (s *sketcher[T]) embedAll(dst []float32, moments []moment, items []grid.Grid[T]) {
+func (s *sketcher[T]) embedAll(dst []float32, moments []moment, items [][]T) {
 	work := scratch.Get[T](len(s.origin) + s.Len)
 	defer work.Release()
 	for i, item := range items {
-		moments[i] = s.embed(dst[i*s.stride:][:s.stride], item.Data, work.Data)
+		if i+1 < len(items) { // It may lie anywhere.
+			asm.Prefetch(s.set, items[i+1][:min(len(item), fetched)])
+		}
+		moments[i] = s.embed(dst[i*s.stride:][:s.stride], item, work.Data)
 	}
 }
 
@@ -142,7 +147,7 @@ const sketchRows = 48
 
 // sketch hands keep the sketches of items, some at a time and one after the
 // other. It may change them.
-func (s *sketcher[T]) sketch(items []grid.Grid[T], keep func(first int, sketches []float32, moments []moment)) {
+func (s *sketcher[T]) sketch(items [][]T, keep func(first int, sketches []float32, moments []moment)) {
 	rows := min(max(1<<20/s.stride, 1), sketchRows, len(items)) // long vectors take 4 MB
 	vectors, memory := scratch.Get[float32](rows*s.stride), scratch.Get[float32](1)
 	if s.basis != nil {

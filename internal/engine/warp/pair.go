@@ -69,7 +69,7 @@ func leastSum[P, T grid.Float](ctx context.Context, e *Engine[T], x, y series[T]
 		surround(t.y[c*yStride:][:yStride], overhang, -inf)
 	}
 	spread(t.y, overhang, yStride, 1, y)
-	if t.width == 1 && t.diagonals() <= asm.NarrowWidth && extras.Path == nil {
+	if t.width == 1 && t.diagonals() <= asm.NarrowWidth(t.set) && extras.Path == nil {
 		spread(t.x, overhang, xStride, 1, x)
 		return t.byRows(ctx, cells[:t.diagonals()])
 	}
@@ -155,7 +155,7 @@ func (t *table[P]) report(step int) {
 
 // byRows returns the last cell of a band whose rows fit in registers.
 func (t *table[P]) byRows(ctx context.Context, row []P) (float64, error) {
-	const rows = callValues / asm.NarrowWidth
+	rows := callValues / asm.NarrowWidth(t.set)
 	row[-t.low] = 0
 	for i := 0; i < t.n && ctx.Err() == nil; i += rows {
 		asm.WarpNarrow(t.set, row, t.x[overhang+i:][:min(rows, t.n-i)], t.y[overhang+i+t.low:])

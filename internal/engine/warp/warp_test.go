@@ -49,7 +49,7 @@ func textbook(x, y series[float64], radius int) float64 {
 func TestEveryRouteGivesTheSameBits(t *testing.T) {
 	testkit.EachISA(t, func(t *testing.T, set isa.Set) {
 		for _, size := range [][3]int{{1, 1, 1}, {1, 90, 1}, {90, 1, 2}, {70, 70, 1}, {70, 73, 1}, {120, 45, 1}, {40, 41, 3}} {
-			for _, radius := range []int{0, 1, asm.NarrowWidth / 2, 7, 8, 15, 16, 33, NoBand} {
+			for _, radius := range []int{0, 1, 6, 7, 8, 15, 16, 33, NoBand} {
 				x, y, e := newSeries(walk(1, size[0], size[2])), newSeries(walk(2, size[1], size[2])), New[float64](radius)
 				var path [][2]int
 				var sums [maxLanes]float64
