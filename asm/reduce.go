@@ -87,3 +87,20 @@ func addToScalar(dst, src []float64) {
 		dst[i] += src[i]
 	}
 }
+
+func quantileScalar(x []float64, split, count int, first, second, target float64) (greatest float64) {
+	for _, own := range x {
+		below := 0.0
+		for j, other := range x[:count] {
+			if math.Abs(other) < math.Abs(own) && j < split {
+				below += first
+			} else if math.Abs(other) < math.Abs(own) {
+				below += second
+			}
+		}
+		if below <= target {
+			greatest = max(greatest, math.Abs(own))
+		}
+	}
+	return greatest
+}

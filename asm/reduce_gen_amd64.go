@@ -275,3 +275,27 @@ func addToAVX2(dst []float64, src []float64)
 
 //go:noescape
 func addToAVX512(dst []float64, src []float64)
+
+// Quantile returns the greatest magnitude in x that has a mass of at most target below it, by
+// comparing all with all. The first split values have the mass first, the others up to count
+// have the mass second, and the rest must be 0.
+func Quantile(set isa.Set, x []float64, split, count int, first, second, target float64) float64 {
+	lanes := isa.Lanes[float64](set)
+	if !(len(x)%lanes == 0 && 0 <= split && split <= count && count <= len(x)) {
+		panic("asm.Quantile requires len(x)%lanes == 0 && 0 <= split && split <= count && count <= len(x)")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512:
+		return quantileAVX512(x, split, count, first, second, target)
+	case kind == isa.AVX2:
+		return quantileAVX2(x, split, count, first, second, target)
+	default:
+		return quantileScalar(x, split, count, first, second, target)
+	}
+}
+
+//go:noescape
+func quantileAVX2(x []float64, split int, count int, first float64, second float64, target float64) float64
+
+//go:noescape
+func quantileAVX512(x []float64, split int, count int, first float64, second float64, target float64) float64

@@ -174,7 +174,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip8
 
@@ -267,10 +267,10 @@ loop12:
 	VMOVUPS      Y8, 64(R9)
 	VFMADD213PS  96(R9), Y3, Y12
 	VMOVUPS      Y12, 96(R9)
-	ADDQ         $+1024, DI
-	ADDQ         $+256, R8
+	ADDQ         $+128, DI
+	ADDQ         $+32, R8
 	ADDQ         $+0, R9
-	ADDQ         $-256, R10
+	ADDQ         $-32, R10
 	CMPQ         R10, $+1
 	JGE          loop12
 
@@ -505,7 +505,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+4, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip8
 
@@ -623,10 +623,10 @@ loop12:
 	VMOVUPS      Y8, 64(R9)
 	VFMADD213PD  96(R9), Y3, Y4
 	VMOVUPS      Y4, 96(R9)
-	ADDQ         $+512, DI
-	ADDQ         $+128, R8
+	ADDQ         $+128, DI
+	ADDQ         $+32, R8
 	ADDQ         $+0, R9
-	ADDQ         $-64, R10
+	ADDQ         $-16, R10
 	CMPQ         R10, $+1
 	JGE          loop12
 
@@ -912,7 +912,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+16, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip10
 
@@ -923,7 +923,7 @@ loop11:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+1025
+	CMPQ R10, $+65
 	JL   skip13
 
 loop14:
@@ -938,13 +938,13 @@ loop14:
 	VMOVUPS          192(R11), Z4
 	VFMADD231PS      192(DI), Z0, Z4
 	VMOVUPS          (R11), Z5
-	VFMADD231PS      4096(DI), Z0, Z5
+	VFMADD231PS      256(DI), Z0, Z5
 	VMOVUPS          64(R11), Z6
-	VFMADD231PS      4160(DI), Z0, Z6
+	VFMADD231PS      320(DI), Z0, Z6
 	VMOVUPS          128(R11), Z7
-	VFMADD231PS      4224(DI), Z0, Z7
+	VFMADD231PS      384(DI), Z0, Z7
 	VMOVUPS          192(R11), Z8
-	VFMADD231PS      4288(DI), Z0, Z8
+	VFMADD231PS      448(DI), Z0, Z8
 	VBROADCASTSS     tileGaussiansAVX512F32Constants<>+8(SB), Z0
 	VADDPS.RD_SAE    Z1, Z0, Z0
 	VREDUCEPS        $0x49, Z1, Z9
@@ -1037,16 +1037,16 @@ loop14:
 	VFMADD213PS      192(R9), Z3, Z12
 	VFMADD231PS      Z8, Z7, Z12
 	VMOVUPS          Z12, 192(R9)
-	VFMADD213PS      1024(R8), Z4, Z13
+	VFMADD213PS      64(R8), Z4, Z13
 	VFMADD231PS      Z14, Z5, Z13
 	VFMADD231PS      Z15, Z6, Z13
 	VFMADD231PS      Z8, Z7, Z13
-	VMOVUPS          Z13, 1024(R8)
-	ADDQ             $+8192, DI
-	ADDQ             $+2048, R8
+	VMOVUPS          Z13, 64(R8)
+	ADDQ             $+512, DI
+	ADDQ             $+128, R8
 	ADDQ             $+0, R9
-	ADDQ             $-2048, R10
-	CMPQ             R10, $+1025
+	ADDQ             $-128, R10
+	CMPQ             R10, $+65
 	JGE              loop14
 
 skip13:
@@ -1116,10 +1116,10 @@ loop16:
 	VMOVUPS          Z7, 128(R9)
 	VFMADD213PS      192(R9), Z3, Z4
 	VMOVUPS          Z4, 192(R9)
-	ADDQ             $+4096, DI
-	ADDQ             $+1024, R8
+	ADDQ             $+256, DI
+	ADDQ             $+64, R8
 	ADDQ             $+0, R9
-	ADDQ             $-1024, R10
+	ADDQ             $-64, R10
 	CMPQ             R10, $+1
 	JGE              loop16
 
@@ -1467,7 +1467,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip10
 
@@ -1478,7 +1478,7 @@ loop11:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+257
+	CMPQ R10, $+33
 	JL   skip13
 
 loop14:
@@ -1493,13 +1493,13 @@ loop14:
 	VMOVUPS          192(R11), Z4
 	VFMADD231PD      192(DI), Z0, Z4
 	VMOVUPS          (R11), Z5
-	VFMADD231PD      2048(DI), Z0, Z5
+	VFMADD231PD      256(DI), Z0, Z5
 	VMOVUPS          64(R11), Z6
-	VFMADD231PD      2112(DI), Z0, Z6
+	VFMADD231PD      320(DI), Z0, Z6
 	VMOVUPS          128(R11), Z7
-	VFMADD231PD      2176(DI), Z0, Z7
+	VFMADD231PD      384(DI), Z0, Z7
 	VMOVUPS          192(R11), Z8
-	VFMADD231PD      2240(DI), Z0, Z8
+	VFMADD231PD      448(DI), Z0, Z8
 	VBROADCASTSD     tileGaussiansAVX512F64Constants<>+8(SB), Z0
 	VADDPD.RD_SAE    Z1, Z0, Z0
 	VREDUCEPD        $0x49, Z1, Z9
@@ -1627,16 +1627,16 @@ loop14:
 	VFMADD213PD      192(R9), Z3, Z12
 	VFMADD231PD      Z24, Z7, Z12
 	VMOVUPS          Z12, 192(R9)
-	VFMADD213PD      512(R8), Z4, Z13
+	VFMADD213PD      64(R8), Z4, Z13
 	VFMADD231PD      Z14, Z5, Z13
 	VFMADD231PD      Z15, Z6, Z13
 	VFMADD231PD      Z24, Z7, Z13
-	VMOVUPS          Z13, 512(R8)
-	ADDQ             $+4096, DI
-	ADDQ             $+1024, R8
+	VMOVUPS          Z13, 64(R8)
+	ADDQ             $+512, DI
+	ADDQ             $+128, R8
 	ADDQ             $+0, R9
-	ADDQ             $-512, R10
-	CMPQ             R10, $+257
+	ADDQ             $-64, R10
+	CMPQ             R10, $+33
 	JGE              loop14
 
 skip13:
@@ -1725,10 +1725,10 @@ loop16:
 	VMOVUPS          Z7, 128(R9)
 	VFMADD213PD      192(R9), Z3, Z12
 	VMOVUPS          Z12, 192(R9)
-	ADDQ             $+2048, DI
-	ADDQ             $+512, R8
+	ADDQ             $+256, DI
+	ADDQ             $+64, R8
 	ADDQ             $+0, R9
-	ADDQ             $-256, R10
+	ADDQ             $-32, R10
 	CMPQ             R10, $+1
 	JGE              loop16
 
@@ -2185,7 +2185,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip14
 
@@ -2196,7 +2196,7 @@ loop15:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+257
+	CMPQ R10, $+33
 	JL   skip17
 
 loop18:
@@ -2264,9 +2264,9 @@ loop18:
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y12, Y3, Y12
 	VBROADCASTSS rate+104(FP), Y0
-	VMULPS       1024(DI), Y0, Y1
-	VMULPS       1056(DI), Y0, Y2
-	VMULPS       1088(DI), Y0, Y0
+	VMULPS       128(DI), Y0, Y1
+	VMULPS       160(DI), Y0, Y2
+	VMULPS       192(DI), Y0, Y0
 	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y3
 	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y1, Y1
 	VADDPS       Y3, Y1, Y4
@@ -2313,7 +2313,7 @@ loop18:
 	VMULPS       Y9, Y1, Y9
 	VMULPS       Y13, Y2, Y13
 	VBROADCASTSS rate+104(FP), Y0
-	VMULPS       1120(DI), Y0, Y0
+	VMULPS       224(DI), Y0, Y0
 	VMOVUPS      tileLadderAVX2F32Constants<>+32(SB), Y1
 	VMAXPS       tileLadderAVX2F32Constants<>+64(SB), Y0, Y0
 	VADDPS       Y1, Y0, Y2
@@ -2347,11 +2347,11 @@ loop18:
 	VADDPS       96(R12), Y12, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(R12)
-	VADDPS       256(R11), Y5, Y0
+	VADDPS       32(R11), Y5, Y0
 	VADDPS       Y0, Y9, Y0
 	VADDPS       Y0, Y13, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVUPS      Y0, 256(R11)
+	VMOVUPS      Y0, 32(R11)
 	MOVQ         rungs+80(FP), R13
 	SUBQ         $+1, R13
 	CMPQ         R13, $+1
@@ -2397,21 +2397,21 @@ loop20:
 	VADDPS  96(R12), Y12, Y0
 	VADDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 96(R12)
-	VADDPS  256(R11), Y5, Y0
+	VADDPS  32(R11), Y5, Y0
 	VADDPS  Y0, Y9, Y0
 	VADDPS  Y0, Y13, Y0
 	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 256(R11)
+	VMOVUPS Y0, 32(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop20
 
 skip19:
-	ADDQ $+2048, DI
-	ADDQ $+512, R8
+	ADDQ $+256, DI
+	ADDQ $+64, R8
 	ADDQ $+0, R9
-	ADDQ $-512, R10
-	CMPQ R10, $+257
+	ADDQ $-64, R10
+	CMPQ R10, $+33
 	JGE  loop18
 
 skip17:
@@ -2535,10 +2535,10 @@ loop24:
 	JGE     loop24
 
 skip23:
-	ADDQ $+1024, DI
-	ADDQ $+256, R8
+	ADDQ $+128, DI
+	ADDQ $+32, R8
 	ADDQ $+0, R9
-	ADDQ $-256, R10
+	ADDQ $-32, R10
 	CMPQ R10, $+1
 	JGE  loop22
 
@@ -3090,7 +3090,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+4, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip14
 
@@ -3101,7 +3101,7 @@ loop15:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+65
+	CMPQ R10, $+17
 	JL   skip17
 
 loop18:
@@ -3194,9 +3194,9 @@ loop18:
 	VMULPD       Y8, Y2, Y8
 	VMULPD       Y0, Y3, Y0
 	VBROADCASTSD rate+104(FP), Y1
-	VMULPD       512(DI), Y1, Y2
-	VMULPD       544(DI), Y1, Y3
-	VMULPD       576(DI), Y1, Y1
+	VMULPD       128(DI), Y1, Y2
+	VMULPD       160(DI), Y1, Y3
+	VMULPD       192(DI), Y1, Y1
 	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y4
 	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
 	VADDPD       Y4, Y2, Y5
@@ -3263,7 +3263,7 @@ loop18:
 	VMULPD       Y10, Y2, Y10
 	VMULPD       Y1, Y3, Y1
 	VBROADCASTSD rate+104(FP), Y2
-	VMULPD       608(DI), Y2, Y2
+	VMULPD       224(DI), Y2, Y2
 	VMOVUPS      tileLadderAVX2F64Constants<>+32(SB), Y3
 	VMAXPD       tileLadderAVX2F64Constants<>+64(SB), Y2, Y2
 	VADDPD       Y3, Y2, Y4
@@ -3302,11 +3302,11 @@ loop18:
 	VADDPD       96(R12), Y0, Y2
 	VADDPD       Y2, Y3, Y2
 	VMOVUPS      Y2, 96(R12)
-	VADDPD       128(R11), Y9, Y2
+	VADDPD       32(R11), Y9, Y2
 	VADDPD       Y2, Y10, Y2
 	VADDPD       Y2, Y1, Y2
 	VADDPD       Y2, Y3, Y2
-	VMOVUPS      Y2, 128(R11)
+	VMOVUPS      Y2, 32(R11)
 	MOVQ         rungs+80(FP), R13
 	SUBQ         $+1, R13
 	CMPQ         R13, $+1
@@ -3352,21 +3352,21 @@ loop20:
 	VADDPD  96(R12), Y0, Y2
 	VADDPD  Y2, Y3, Y2
 	VMOVUPS Y2, 96(R12)
-	VADDPD  128(R11), Y9, Y2
+	VADDPD  32(R11), Y9, Y2
 	VADDPD  Y2, Y10, Y2
 	VADDPD  Y2, Y1, Y2
 	VADDPD  Y2, Y3, Y2
-	VMOVUPS Y2, 128(R11)
+	VMOVUPS Y2, 32(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop20
 
 skip19:
-	ADDQ $+1024, DI
-	ADDQ $+256, R8
+	ADDQ $+256, DI
+	ADDQ $+64, R8
 	ADDQ $+0, R9
-	ADDQ $-128, R10
-	CMPQ R10, $+65
+	ADDQ $-32, R10
+	CMPQ R10, $+17
 	JGE  loop18
 
 skip17:
@@ -3515,10 +3515,10 @@ loop24:
 	JGE     loop24
 
 skip23:
-	ADDQ $+512, DI
-	ADDQ $+128, R8
+	ADDQ $+128, DI
+	ADDQ $+32, R8
 	ADDQ $+0, R9
-	ADDQ $-64, R10
+	ADDQ $-16, R10
 	CMPQ R10, $+1
 	JGE  loop22
 
@@ -4238,7 +4238,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+16, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip18
 
@@ -4249,7 +4249,7 @@ loop19:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+3073
+	CMPQ R10, $+193
 	JL   skip21
 
 loop22:
@@ -4258,10 +4258,10 @@ loop22:
 	VMULPS           64(DI), Z0, Z2
 	VMULPS           128(DI), Z0, Z3
 	VMULPS           192(DI), Z0, Z4
-	VMULPS           4096(DI), Z0, Z5
-	VMULPS           4160(DI), Z0, Z6
-	VMULPS           4224(DI), Z0, Z7
-	VMULPS           4288(DI), Z0, Z0
+	VMULPS           256(DI), Z0, Z5
+	VMULPS           320(DI), Z0, Z6
+	VMULPS           384(DI), Z0, Z7
+	VMULPS           448(DI), Z0, Z0
 	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
 	VADDPS.RD_SAE    Z1, Z8, Z8
 	VREDUCEPS        $0x49, Z1, Z9
@@ -4345,13 +4345,13 @@ loop22:
 	VMULPS           Z15, Z6, Z15
 	VMULPS           Z0, Z7, Z0
 	VBROADCASTSS     rate+104(FP), Z1
-	VMULPS           8192(DI), Z1, Z2
-	VMULPS           8256(DI), Z1, Z3
-	VMULPS           8320(DI), Z1, Z4
-	VMULPS           8384(DI), Z1, Z5
-	VMULPS           12288(DI), Z1, Z6
-	VMULPS           12352(DI), Z1, Z7
-	VMULPS           12416(DI), Z1, Z1
+	VMULPS           512(DI), Z1, Z2
+	VMULPS           576(DI), Z1, Z3
+	VMULPS           640(DI), Z1, Z4
+	VMULPS           704(DI), Z1, Z5
+	VMULPS           768(DI), Z1, Z6
+	VMULPS           832(DI), Z1, Z7
+	VMULPS           896(DI), Z1, Z1
 	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
 	VADDPS.RD_SAE    Z2, Z8, Z8
 	VREDUCEPS        $0x49, Z2, Z16
@@ -4425,7 +4425,7 @@ loop22:
 	VMULPS           Z21, Z6, Z21
 	VMULPS           Z1, Z7, Z1
 	VBROADCASTSS     rate+104(FP), Z2
-	VMULPS           12480(DI), Z2, Z2
+	VMULPS           960(DI), Z2, Z2
 	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z3
 	VADDPS.RD_SAE    Z2, Z3, Z3
 	VREDUCEPS        $0x49, Z2, Z4
@@ -4463,21 +4463,21 @@ loop22:
 	VADDPS           Z2, Z19, Z2
 	VADDPS           Z2, Z4, Z2
 	VMOVUPS          Z2, 192(R12)
-	VADDPS           1024(R11), Z13, Z2
+	VADDPS           64(R11), Z13, Z2
 	VADDPS           Z2, Z14, Z2
 	VADDPS           Z2, Z15, Z2
 	VADDPS           Z2, Z0, Z2
-	VMOVUPS          Z2, 1024(R11)
-	VADDPS           2048(R11), Z16, Z2
+	VMOVUPS          Z2, 64(R11)
+	VADDPS           128(R11), Z16, Z2
 	VADDPS           Z2, Z17, Z2
 	VADDPS           Z2, Z18, Z2
 	VADDPS           Z2, Z19, Z2
-	VMOVUPS          Z2, 2048(R11)
-	VADDPS           3072(R11), Z20, Z2
+	VMOVUPS          Z2, 128(R11)
+	VADDPS           192(R11), Z20, Z2
 	VADDPS           Z2, Z21, Z2
 	VADDPS           Z2, Z1, Z2
 	VADDPS           Z2, Z4, Z2
-	VMOVUPS          Z2, 3072(R11)
+	VMOVUPS          Z2, 192(R11)
 	MOVQ             rungs+80(FP), R13
 	SUBQ             $+1, R13
 	CMPQ             R13, $+1
@@ -4547,35 +4547,35 @@ loop24:
 	VADDPS  Z2, Z19, Z2
 	VADDPS  Z2, Z4, Z2
 	VMOVUPS Z2, 192(R12)
-	VADDPS  1024(R11), Z13, Z2
+	VADDPS  64(R11), Z13, Z2
 	VADDPS  Z2, Z14, Z2
 	VADDPS  Z2, Z15, Z2
 	VADDPS  Z2, Z0, Z2
-	VMOVUPS Z2, 1024(R11)
-	VADDPS  2048(R11), Z16, Z2
+	VMOVUPS Z2, 64(R11)
+	VADDPS  128(R11), Z16, Z2
 	VADDPS  Z2, Z17, Z2
 	VADDPS  Z2, Z18, Z2
 	VADDPS  Z2, Z19, Z2
-	VMOVUPS Z2, 2048(R11)
-	VADDPS  3072(R11), Z20, Z2
+	VMOVUPS Z2, 128(R11)
+	VADDPS  192(R11), Z20, Z2
 	VADDPS  Z2, Z21, Z2
 	VADDPS  Z2, Z1, Z2
 	VADDPS  Z2, Z4, Z2
-	VMOVUPS Z2, 3072(R11)
+	VMOVUPS Z2, 192(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop24
 
 skip23:
-	ADDQ $+16384, DI
-	ADDQ $+4096, R8
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
 	ADDQ $+0, R9
-	ADDQ $-4096, R10
-	CMPQ R10, $+3073
+	ADDQ $-256, R10
+	CMPQ R10, $+193
 	JGE  loop22
 
 skip21:
-	CMPQ R10, $+1025
+	CMPQ R10, $+65
 	JL   skip25
 
 loop26:
@@ -4584,10 +4584,10 @@ loop26:
 	VMULPS           64(DI), Z0, Z2
 	VMULPS           128(DI), Z0, Z3
 	VMULPS           192(DI), Z0, Z4
-	VMULPS           4096(DI), Z0, Z5
-	VMULPS           4160(DI), Z0, Z6
-	VMULPS           4224(DI), Z0, Z7
-	VMULPS           4288(DI), Z0, Z0
+	VMULPS           256(DI), Z0, Z5
+	VMULPS           320(DI), Z0, Z6
+	VMULPS           384(DI), Z0, Z7
+	VMULPS           448(DI), Z0, Z0
 	VBROADCASTSS     tileLadderAVX512F32Constants<>+8(SB), Z8
 	VADDPS.RD_SAE    Z1, Z8, Z8
 	VREDUCEPS        $0x49, Z1, Z9
@@ -4689,11 +4689,11 @@ loop26:
 	VADDPS           192(R12), Z12, Z1
 	VADDPS           Z1, Z0, Z1
 	VMOVUPS          Z1, 192(R12)
-	VADDPS           1024(R11), Z13, Z1
+	VADDPS           64(R11), Z13, Z1
 	VADDPS           Z1, Z14, Z1
 	VADDPS           Z1, Z15, Z1
 	VADDPS           Z1, Z0, Z1
-	VMOVUPS          Z1, 1024(R11)
+	VMOVUPS          Z1, 64(R11)
 	MOVQ             rungs+80(FP), R13
 	SUBQ             $+1, R13
 	CMPQ             R13, $+1
@@ -4739,21 +4739,21 @@ loop28:
 	VADDPS  192(R12), Z12, Z1
 	VADDPS  Z1, Z0, Z1
 	VMOVUPS Z1, 192(R12)
-	VADDPS  1024(R11), Z13, Z1
+	VADDPS  64(R11), Z13, Z1
 	VADDPS  Z1, Z14, Z1
 	VADDPS  Z1, Z15, Z1
 	VADDPS  Z1, Z0, Z1
-	VMOVUPS Z1, 1024(R11)
+	VMOVUPS Z1, 64(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop28
 
 skip27:
-	ADDQ $+8192, DI
-	ADDQ $+2048, R8
+	ADDQ $+512, DI
+	ADDQ $+128, R8
 	ADDQ $+0, R9
-	ADDQ $-2048, R10
-	CMPQ R10, $+1025
+	ADDQ $-128, R10
+	CMPQ R10, $+65
 	JGE  loop26
 
 skip25:
@@ -4861,10 +4861,10 @@ loop32:
 	JGE     loop32
 
 skip31:
-	ADDQ $+4096, DI
-	ADDQ $+1024, R8
+	ADDQ $+256, DI
+	ADDQ $+64, R8
 	ADDQ $+0, R9
-	ADDQ $-1024, R10
+	ADDQ $-64, R10
 	CMPQ R10, $+1
 	JGE  loop30
 
@@ -5716,7 +5716,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip18
 
@@ -5727,7 +5727,7 @@ loop19:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+769
+	CMPQ R10, $+97
 	JL   skip21
 
 loop22:
@@ -5736,10 +5736,10 @@ loop22:
 	VMULPD           64(DI), Z0, Z2
 	VMULPD           128(DI), Z0, Z3
 	VMULPD           192(DI), Z0, Z4
-	VMULPD           2048(DI), Z0, Z5
-	VMULPD           2112(DI), Z0, Z6
-	VMULPD           2176(DI), Z0, Z7
-	VMULPD           2240(DI), Z0, Z0
+	VMULPD           256(DI), Z0, Z5
+	VMULPD           320(DI), Z0, Z6
+	VMULPD           384(DI), Z0, Z7
+	VMULPD           448(DI), Z0, Z0
 	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
 	VADDPD.RD_SAE    Z1, Z8, Z8
 	VREDUCEPD        $0x49, Z1, Z9
@@ -5858,13 +5858,13 @@ loop22:
 	VMULPD           Z15, Z6, Z15
 	VMULPD           Z24, Z7, Z24
 	VBROADCASTSD     rate+104(FP), Z0
-	VMULPD           4096(DI), Z0, Z1
-	VMULPD           4160(DI), Z0, Z2
-	VMULPD           4224(DI), Z0, Z3
-	VMULPD           4288(DI), Z0, Z4
-	VMULPD           6144(DI), Z0, Z5
-	VMULPD           6208(DI), Z0, Z6
-	VMULPD           6272(DI), Z0, Z0
+	VMULPD           512(DI), Z0, Z1
+	VMULPD           576(DI), Z0, Z2
+	VMULPD           640(DI), Z0, Z3
+	VMULPD           704(DI), Z0, Z4
+	VMULPD           768(DI), Z0, Z5
+	VMULPD           832(DI), Z0, Z6
+	VMULPD           896(DI), Z0, Z0
 	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z7
 	VADDPD.RD_SAE    Z1, Z7, Z7
 	VREDUCEPD        $0x49, Z1, Z8
@@ -5969,7 +5969,7 @@ loop22:
 	VMULPD           Z20, Z5, Z20
 	VMULPD           Z29, Z6, Z29
 	VBROADCASTSD     rate+104(FP), Z0
-	VMULPD           6336(DI), Z0, Z0
+	VMULPD           960(DI), Z0, Z0
 	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z1
 	VADDPD.RD_SAE    Z0, Z1, Z1
 	VREDUCEPD        $0x49, Z0, Z2
@@ -6011,21 +6011,21 @@ loop22:
 	VADDPD           Z0, Z18, Z0
 	VADDPD           Z0, Z2, Z0
 	VMOVUPS          Z0, 192(R12)
-	VADDPD           512(R11), Z13, Z0
+	VADDPD           64(R11), Z13, Z0
 	VADDPD           Z0, Z14, Z0
 	VADDPD           Z0, Z15, Z0
 	VADDPD           Z0, Z24, Z0
-	VMOVUPS          Z0, 512(R11)
-	VADDPD           1024(R11), Z8, Z0
+	VMOVUPS          Z0, 64(R11)
+	VADDPD           128(R11), Z8, Z0
 	VADDPD           Z0, Z16, Z0
 	VADDPD           Z0, Z17, Z0
 	VADDPD           Z0, Z18, Z0
-	VMOVUPS          Z0, 1024(R11)
-	VADDPD           1536(R11), Z19, Z0
+	VMOVUPS          Z0, 128(R11)
+	VADDPD           192(R11), Z19, Z0
 	VADDPD           Z0, Z20, Z0
 	VADDPD           Z0, Z29, Z0
 	VADDPD           Z0, Z2, Z0
-	VMOVUPS          Z0, 1536(R11)
+	VMOVUPS          Z0, 192(R11)
 	MOVQ             rungs+80(FP), R13
 	SUBQ             $+1, R13
 	CMPQ             R13, $+1
@@ -6095,35 +6095,35 @@ loop24:
 	VADDPD  Z0, Z18, Z0
 	VADDPD  Z0, Z2, Z0
 	VMOVUPS Z0, 192(R12)
-	VADDPD  512(R11), Z13, Z0
+	VADDPD  64(R11), Z13, Z0
 	VADDPD  Z0, Z14, Z0
 	VADDPD  Z0, Z15, Z0
 	VADDPD  Z0, Z24, Z0
-	VMOVUPS Z0, 512(R11)
-	VADDPD  1024(R11), Z8, Z0
+	VMOVUPS Z0, 64(R11)
+	VADDPD  128(R11), Z8, Z0
 	VADDPD  Z0, Z16, Z0
 	VADDPD  Z0, Z17, Z0
 	VADDPD  Z0, Z18, Z0
-	VMOVUPS Z0, 1024(R11)
-	VADDPD  1536(R11), Z19, Z0
+	VMOVUPS Z0, 128(R11)
+	VADDPD  192(R11), Z19, Z0
 	VADDPD  Z0, Z20, Z0
 	VADDPD  Z0, Z29, Z0
 	VADDPD  Z0, Z2, Z0
-	VMOVUPS Z0, 1536(R11)
+	VMOVUPS Z0, 192(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop24
 
 skip23:
-	ADDQ $+8192, DI
-	ADDQ $+2048, R8
+	ADDQ $+1024, DI
+	ADDQ $+256, R8
 	ADDQ $+0, R9
-	ADDQ $-1024, R10
-	CMPQ R10, $+769
+	ADDQ $-128, R10
+	CMPQ R10, $+97
 	JGE  loop22
 
 skip21:
-	CMPQ R10, $+257
+	CMPQ R10, $+33
 	JL   skip25
 
 loop26:
@@ -6132,10 +6132,10 @@ loop26:
 	VMULPD           64(DI), Z0, Z2
 	VMULPD           128(DI), Z0, Z3
 	VMULPD           192(DI), Z0, Z4
-	VMULPD           2048(DI), Z0, Z5
-	VMULPD           2112(DI), Z0, Z6
-	VMULPD           2176(DI), Z0, Z7
-	VMULPD           2240(DI), Z0, Z0
+	VMULPD           256(DI), Z0, Z5
+	VMULPD           320(DI), Z0, Z6
+	VMULPD           384(DI), Z0, Z7
+	VMULPD           448(DI), Z0, Z0
 	VBROADCASTSD     tileLadderAVX512F64Constants<>+8(SB), Z8
 	VADDPD.RD_SAE    Z1, Z8, Z8
 	VREDUCEPD        $0x49, Z1, Z9
@@ -6272,11 +6272,11 @@ loop26:
 	VADDPD           192(R12), Z12, Z0
 	VADDPD           Z0, Z24, Z0
 	VMOVUPS          Z0, 192(R12)
-	VADDPD           512(R11), Z13, Z0
+	VADDPD           64(R11), Z13, Z0
 	VADDPD           Z0, Z14, Z0
 	VADDPD           Z0, Z15, Z0
 	VADDPD           Z0, Z24, Z0
-	VMOVUPS          Z0, 512(R11)
+	VMOVUPS          Z0, 64(R11)
 	MOVQ             rungs+80(FP), R13
 	SUBQ             $+1, R13
 	CMPQ             R13, $+1
@@ -6322,21 +6322,21 @@ loop28:
 	VADDPD  192(R12), Z12, Z0
 	VADDPD  Z0, Z24, Z0
 	VMOVUPS Z0, 192(R12)
-	VADDPD  512(R11), Z13, Z0
+	VADDPD  64(R11), Z13, Z0
 	VADDPD  Z0, Z14, Z0
 	VADDPD  Z0, Z15, Z0
 	VADDPD  Z0, Z24, Z0
-	VMOVUPS Z0, 512(R11)
+	VMOVUPS Z0, 64(R11)
 	ADDQ    $-1, R13
 	CMPQ    R13, $+1
 	JGE     loop28
 
 skip27:
-	ADDQ $+4096, DI
-	ADDQ $+1024, R8
+	ADDQ $+512, DI
+	ADDQ $+128, R8
 	ADDQ $+0, R9
-	ADDQ $-512, R10
-	CMPQ R10, $+257
+	ADDQ $-64, R10
+	CMPQ R10, $+33
 	JGE  loop26
 
 skip25:
@@ -6463,10 +6463,10 @@ loop32:
 	JGE     loop32
 
 skip31:
-	ADDQ $+2048, DI
-	ADDQ $+512, R8
+	ADDQ $+256, DI
+	ADDQ $+64, R8
 	ADDQ $+0, R9
-	ADDQ $-256, R10
+	ADDQ $-32, R10
 	CMPQ R10, $+1
 	JGE  loop30
 
@@ -6594,7 +6594,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip10
 
@@ -6605,7 +6605,7 @@ loop11:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+257
+	CMPQ R10, $+33
 	JL   skip13
 
 loop14:
@@ -6613,10 +6613,10 @@ loop14:
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
 	VMOVUPS 96(DI), Y3
-	VMOVUPS 1024(DI), Y4
-	VMOVUPS 1056(DI), Y5
-	VMOVUPS 1088(DI), Y6
-	VMOVUPS 1120(DI), Y7
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
 	VMINPS  (R9), Y0, Y8
 	VMINPS  Y8, Y4, Y8
 	VMOVUPS Y8, (R9)
@@ -6634,16 +6634,16 @@ loop14:
 	VMINPS  96(R9), Y3, Y3
 	VMINPS  Y3, Y7, Y3
 	VMOVUPS Y3, 96(R9)
-	VMINPS  256(R8), Y4, Y4
+	VMINPS  32(R8), Y4, Y4
 	VMINPS  Y4, Y5, Y4
 	VMINPS  Y4, Y6, Y4
 	VMINPS  Y4, Y7, Y4
-	VMOVUPS Y4, 256(R8)
-	ADDQ    $+2048, DI
-	ADDQ    $+512, R8
+	VMOVUPS Y4, 32(R8)
+	ADDQ    $+256, DI
+	ADDQ    $+64, R8
 	ADDQ    $+0, R9
-	ADDQ    $-512, R10
-	CMPQ    R10, $+257
+	ADDQ    $-64, R10
+	CMPQ    R10, $+33
 	JGE     loop14
 
 skip13:
@@ -6668,10 +6668,10 @@ loop16:
 	VMOVUPS Y2, 64(R9)
 	VMINPS  96(R9), Y3, Y3
 	VMOVUPS Y3, 96(R9)
-	ADDQ    $+1024, DI
-	ADDQ    $+256, R8
+	ADDQ    $+128, DI
+	ADDQ    $+32, R8
 	ADDQ    $+0, R9
-	ADDQ    $-256, R10
+	ADDQ    $-32, R10
 	CMPQ    R10, $+1
 	JGE     loop16
 
@@ -6798,7 +6798,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+4, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip10
 
@@ -6809,7 +6809,7 @@ loop11:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+65
+	CMPQ R10, $+17
 	JL   skip13
 
 loop14:
@@ -6817,10 +6817,10 @@ loop14:
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
 	VMOVUPS 96(DI), Y3
-	VMOVUPS 512(DI), Y4
-	VMOVUPS 544(DI), Y5
-	VMOVUPS 576(DI), Y6
-	VMOVUPS 608(DI), Y7
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
 	VMINPD  (R9), Y0, Y8
 	VMINPD  Y8, Y4, Y8
 	VMOVUPS Y8, (R9)
@@ -6838,16 +6838,16 @@ loop14:
 	VMINPD  96(R9), Y3, Y3
 	VMINPD  Y3, Y7, Y3
 	VMOVUPS Y3, 96(R9)
-	VMINPD  128(R8), Y4, Y4
+	VMINPD  32(R8), Y4, Y4
 	VMINPD  Y4, Y5, Y4
 	VMINPD  Y4, Y6, Y4
 	VMINPD  Y4, Y7, Y4
-	VMOVUPS Y4, 128(R8)
-	ADDQ    $+1024, DI
-	ADDQ    $+256, R8
+	VMOVUPS Y4, 32(R8)
+	ADDQ    $+256, DI
+	ADDQ    $+64, R8
 	ADDQ    $+0, R9
-	ADDQ    $-128, R10
-	CMPQ    R10, $+65
+	ADDQ    $-32, R10
+	CMPQ    R10, $+17
 	JGE     loop14
 
 skip13:
@@ -6872,10 +6872,10 @@ loop16:
 	VMOVUPS Y2, 64(R9)
 	VMINPD  96(R9), Y3, Y3
 	VMOVUPS Y3, 96(R9)
-	ADDQ    $+512, DI
-	ADDQ    $+128, R8
+	ADDQ    $+128, DI
+	ADDQ    $+32, R8
 	ADDQ    $+0, R9
-	ADDQ    $-64, R10
+	ADDQ    $-16, R10
 	CMPQ    R10, $+1
 	JGE     loop16
 
@@ -7073,7 +7073,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+16, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip12
 
@@ -7084,7 +7084,7 @@ loop13:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+3073
+	CMPQ R10, $+193
 	JL   skip15
 
 loop16:
@@ -7092,18 +7092,18 @@ loop16:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMOVUPS 4096(DI), Z4
-	VMOVUPS 4160(DI), Z5
-	VMOVUPS 4224(DI), Z6
-	VMOVUPS 4288(DI), Z7
-	VMOVUPS 8192(DI), Z8
-	VMOVUPS 8256(DI), Z9
-	VMOVUPS 8320(DI), Z10
-	VMOVUPS 8384(DI), Z11
-	VMOVUPS 12288(DI), Z12
-	VMOVUPS 12352(DI), Z13
-	VMOVUPS 12416(DI), Z14
-	VMOVUPS 12480(DI), Z15
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
+	VMOVUPS 512(DI), Z8
+	VMOVUPS 576(DI), Z9
+	VMOVUPS 640(DI), Z10
+	VMOVUPS 704(DI), Z11
+	VMOVUPS 768(DI), Z12
+	VMOVUPS 832(DI), Z13
+	VMOVUPS 896(DI), Z14
+	VMOVUPS 960(DI), Z15
 	VMINPS  (R9), Z0, Z16
 	VMINPS  Z16, Z4, Z16
 	VMINPS  Z16, Z8, Z16
@@ -7129,30 +7129,30 @@ loop16:
 	VMINPS  Z3, Z11, Z3
 	VMINPS  Z3, Z15, Z3
 	VMOVUPS Z3, 192(R9)
-	VMINPS  1024(R8), Z4, Z4
+	VMINPS  64(R8), Z4, Z4
 	VMINPS  Z4, Z5, Z4
 	VMINPS  Z4, Z6, Z4
 	VMINPS  Z4, Z7, Z4
-	VMOVUPS Z4, 1024(R8)
-	VMINPS  2048(R8), Z8, Z8
+	VMOVUPS Z4, 64(R8)
+	VMINPS  128(R8), Z8, Z8
 	VMINPS  Z8, Z9, Z8
 	VMINPS  Z8, Z10, Z8
 	VMINPS  Z8, Z11, Z8
-	VMOVUPS Z8, 2048(R8)
-	VMINPS  3072(R8), Z12, Z12
+	VMOVUPS Z8, 128(R8)
+	VMINPS  192(R8), Z12, Z12
 	VMINPS  Z12, Z13, Z12
 	VMINPS  Z12, Z14, Z12
 	VMINPS  Z12, Z15, Z12
-	VMOVUPS Z12, 3072(R8)
-	ADDQ    $+16384, DI
-	ADDQ    $+4096, R8
+	VMOVUPS Z12, 192(R8)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
 	ADDQ    $+0, R9
-	ADDQ    $-4096, R10
-	CMPQ    R10, $+3073
+	ADDQ    $-256, R10
+	CMPQ    R10, $+193
 	JGE     loop16
 
 skip15:
-	CMPQ R10, $+1025
+	CMPQ R10, $+65
 	JL   skip17
 
 loop18:
@@ -7160,10 +7160,10 @@ loop18:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMOVUPS 4096(DI), Z4
-	VMOVUPS 4160(DI), Z5
-	VMOVUPS 4224(DI), Z6
-	VMOVUPS 4288(DI), Z7
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
 	VMINPS  (R9), Z0, Z8
 	VMINPS  Z8, Z4, Z8
 	VMOVUPS Z8, (R9)
@@ -7181,16 +7181,16 @@ loop18:
 	VMINPS  192(R9), Z3, Z3
 	VMINPS  Z3, Z7, Z3
 	VMOVUPS Z3, 192(R9)
-	VMINPS  1024(R8), Z4, Z4
+	VMINPS  64(R8), Z4, Z4
 	VMINPS  Z4, Z5, Z4
 	VMINPS  Z4, Z6, Z4
 	VMINPS  Z4, Z7, Z4
-	VMOVUPS Z4, 1024(R8)
-	ADDQ    $+8192, DI
-	ADDQ    $+2048, R8
+	VMOVUPS Z4, 64(R8)
+	ADDQ    $+512, DI
+	ADDQ    $+128, R8
 	ADDQ    $+0, R9
-	ADDQ    $-2048, R10
-	CMPQ    R10, $+1025
+	ADDQ    $-128, R10
+	CMPQ    R10, $+65
 	JGE     loop18
 
 skip17:
@@ -7215,10 +7215,10 @@ loop20:
 	VMOVUPS Z2, 128(R9)
 	VMINPS  192(R9), Z3, Z3
 	VMOVUPS Z3, 192(R9)
-	ADDQ    $+4096, DI
-	ADDQ    $+1024, R8
+	ADDQ    $+256, DI
+	ADDQ    $+64, R8
 	ADDQ    $+0, R9
-	ADDQ    $-1024, R10
+	ADDQ    $-64, R10
 	CMPQ    R10, $+1
 	JGE     loop20
 
@@ -7416,7 +7416,7 @@ skip3:
 skip2:
 	MOVQ tile_base+48(FP), DX
 	MOVQ tile_len+56(FP), BX
-	MOVQ $+8, SI
+	MOVQ $+1, SI
 	CMPQ SI, $+1
 	JL   skip12
 
@@ -7427,7 +7427,7 @@ loop13:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
-	CMPQ R10, $+769
+	CMPQ R10, $+97
 	JL   skip15
 
 loop16:
@@ -7435,18 +7435,18 @@ loop16:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMOVUPS 2048(DI), Z4
-	VMOVUPS 2112(DI), Z5
-	VMOVUPS 2176(DI), Z6
-	VMOVUPS 2240(DI), Z7
-	VMOVUPS 4096(DI), Z8
-	VMOVUPS 4160(DI), Z9
-	VMOVUPS 4224(DI), Z10
-	VMOVUPS 4288(DI), Z11
-	VMOVUPS 6144(DI), Z12
-	VMOVUPS 6208(DI), Z13
-	VMOVUPS 6272(DI), Z14
-	VMOVUPS 6336(DI), Z15
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
+	VMOVUPS 512(DI), Z8
+	VMOVUPS 576(DI), Z9
+	VMOVUPS 640(DI), Z10
+	VMOVUPS 704(DI), Z11
+	VMOVUPS 768(DI), Z12
+	VMOVUPS 832(DI), Z13
+	VMOVUPS 896(DI), Z14
+	VMOVUPS 960(DI), Z15
 	VMINPD  (R9), Z0, Z16
 	VMINPD  Z16, Z4, Z16
 	VMINPD  Z16, Z8, Z16
@@ -7472,30 +7472,30 @@ loop16:
 	VMINPD  Z3, Z11, Z3
 	VMINPD  Z3, Z15, Z3
 	VMOVUPS Z3, 192(R9)
-	VMINPD  512(R8), Z4, Z4
+	VMINPD  64(R8), Z4, Z4
 	VMINPD  Z4, Z5, Z4
 	VMINPD  Z4, Z6, Z4
 	VMINPD  Z4, Z7, Z4
-	VMOVUPS Z4, 512(R8)
-	VMINPD  1024(R8), Z8, Z8
+	VMOVUPS Z4, 64(R8)
+	VMINPD  128(R8), Z8, Z8
 	VMINPD  Z8, Z9, Z8
 	VMINPD  Z8, Z10, Z8
 	VMINPD  Z8, Z11, Z8
-	VMOVUPS Z8, 1024(R8)
-	VMINPD  1536(R8), Z12, Z12
+	VMOVUPS Z8, 128(R8)
+	VMINPD  192(R8), Z12, Z12
 	VMINPD  Z12, Z13, Z12
 	VMINPD  Z12, Z14, Z12
 	VMINPD  Z12, Z15, Z12
-	VMOVUPS Z12, 1536(R8)
-	ADDQ    $+8192, DI
-	ADDQ    $+2048, R8
+	VMOVUPS Z12, 192(R8)
+	ADDQ    $+1024, DI
+	ADDQ    $+256, R8
 	ADDQ    $+0, R9
-	ADDQ    $-1024, R10
-	CMPQ    R10, $+769
+	ADDQ    $-128, R10
+	CMPQ    R10, $+97
 	JGE     loop16
 
 skip15:
-	CMPQ R10, $+257
+	CMPQ R10, $+33
 	JL   skip17
 
 loop18:
@@ -7503,10 +7503,10 @@ loop18:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	VMOVUPS 2048(DI), Z4
-	VMOVUPS 2112(DI), Z5
-	VMOVUPS 2176(DI), Z6
-	VMOVUPS 2240(DI), Z7
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
 	VMINPD  (R9), Z0, Z8
 	VMINPD  Z8, Z4, Z8
 	VMOVUPS Z8, (R9)
@@ -7524,16 +7524,16 @@ loop18:
 	VMINPD  192(R9), Z3, Z3
 	VMINPD  Z3, Z7, Z3
 	VMOVUPS Z3, 192(R9)
-	VMINPD  512(R8), Z4, Z4
+	VMINPD  64(R8), Z4, Z4
 	VMINPD  Z4, Z5, Z4
 	VMINPD  Z4, Z6, Z4
 	VMINPD  Z4, Z7, Z4
-	VMOVUPS Z4, 512(R8)
-	ADDQ    $+4096, DI
-	ADDQ    $+1024, R8
+	VMOVUPS Z4, 64(R8)
+	ADDQ    $+512, DI
+	ADDQ    $+128, R8
 	ADDQ    $+0, R9
-	ADDQ    $-512, R10
-	CMPQ    R10, $+257
+	ADDQ    $-64, R10
+	CMPQ    R10, $+33
 	JGE     loop18
 
 skip17:
@@ -7558,10 +7558,10 @@ loop20:
 	VMOVUPS Z2, 128(R9)
 	VMINPD  192(R9), Z3, Z3
 	VMOVUPS Z3, 192(R9)
-	ADDQ    $+2048, DI
-	ADDQ    $+512, R8
+	ADDQ    $+256, DI
+	ADDQ    $+64, R8
 	ADDQ    $+0, R9
-	ADDQ    $-256, R10
+	ADDQ    $-32, R10
 	CMPQ    R10, $+1
 	JGE     loop20
 
@@ -8835,5 +8835,493 @@ skip1:
 	VMOVUPD      Z1, K1, (AX)
 
 skip3:
+	VZEROUPPER
+	RET
+
+DATA quantileAVX2Constants<>+0(SB)/8, $0x7fffffffffffffff
+DATA quantileAVX2Constants<>+8(SB)/8, $0x7fffffffffffffff
+DATA quantileAVX2Constants<>+16(SB)/8, $0x7fffffffffffffff
+DATA quantileAVX2Constants<>+24(SB)/8, $0x7fffffffffffffff
+DATA quantileAVX2Constants<>+32(SB)/8, $0x0000000000000000
+DATA quantileAVX2Constants<>+40(SB)/8, $0x0000000000000000
+DATA quantileAVX2Constants<>+48(SB)/8, $0x0000000000000000
+DATA quantileAVX2Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL quantileAVX2Constants<>(SB), RODATA|NOPTR, $64
+
+// func quantileAVX2(x []float64, split int, count int, first float64, second float64, target float64) float64
+// Requires: AVX
+TEXT ·quantileAVX2(SB), NOSPLIT, $0-72
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	VXORPS X0, X0, X0
+	CMPQ   CX, $+12
+	JL     skip1
+
+loop2:
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	MOVQ         x_base+0(FP), DX
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y4
+	VANDPD       (AX), Y4, Y4
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y5
+	VANDPD       32(AX), Y5, Y5
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y6
+	VANDPD       64(AX), Y6, Y6
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Y7
+	CMPQ         BX, $+1
+	JL           skip3
+
+loop4:
+	VBROADCASTSD (DX), Y8
+	VANDPD       quantileAVX2Constants<>+0(SB), Y8, Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y10
+	VBLENDVPD    Y9, Y7, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VCMPPD       $0x11, Y5, Y8, Y9
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y10
+	VBLENDVPD    Y9, Y7, Y10, Y10
+	VADDPD       Y10, Y2, Y2
+	VCMPPD       $0x11, Y6, Y8, Y8
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y9
+	VBLENDVPD    Y8, Y7, Y9, Y9
+	VADDPD       Y9, Y3, Y3
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop4
+
+skip3:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Y7
+	CMPQ         BX, $+1
+	JL           skip5
+
+loop6:
+	VBROADCASTSD (DX), Y8
+	VANDPD       quantileAVX2Constants<>+0(SB), Y8, Y8
+	VCMPPD       $0x11, Y4, Y8, Y9
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y10
+	VBLENDVPD    Y9, Y7, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VCMPPD       $0x11, Y5, Y8, Y9
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y10
+	VBLENDVPD    Y9, Y7, Y10, Y10
+	VADDPD       Y10, Y2, Y2
+	VCMPPD       $0x11, Y6, Y8, Y8
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y9
+	VBLENDVPD    Y8, Y7, Y9, Y9
+	VADDPD       Y9, Y3, Y3
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
+
+skip5:
+	VBROADCASTSD target+56(FP), Y7
+	VCMPPD       $0x11, Y1, Y7, Y7
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y1
+	VBLENDVPD    Y7, Y1, Y4, Y4
+	VMAXPD       Y4, Y0, Y0
+	VBROADCASTSD target+56(FP), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y2
+	VBLENDVPD    Y1, Y2, Y5, Y5
+	VMAXPD       Y5, Y0, Y0
+	VBROADCASTSD target+56(FP), Y1
+	VCMPPD       $0x11, Y3, Y1, Y1
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y2
+	VBLENDVPD    Y1, Y2, Y6, Y6
+	VMAXPD       Y6, Y0, Y0
+	ADDQ         $+96, AX
+	ADDQ         $-12, CX
+	CMPQ         CX, $+12
+	JGE          loop2
+
+skip1:
+	CMPQ CX, $+8
+	JL   skip7
+
+loop8:
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	MOVQ         x_base+0(FP), DX
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y3
+	VANDPD       (AX), Y3, Y3
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y4
+	VANDPD       32(AX), Y4, Y4
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Y5
+	CMPQ         BX, $+1
+	JL           skip9
+
+loop10:
+	VBROADCASTSD (DX), Y6
+	VANDPD       quantileAVX2Constants<>+0(SB), Y6, Y6
+	VCMPPD       $0x11, Y3, Y6, Y7
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y8
+	VBLENDVPD    Y7, Y5, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VCMPPD       $0x11, Y4, Y6, Y6
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y7
+	VBLENDVPD    Y6, Y5, Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop10
+
+skip9:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Y5
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSD (DX), Y6
+	VANDPD       quantileAVX2Constants<>+0(SB), Y6, Y6
+	VCMPPD       $0x11, Y3, Y6, Y7
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y8
+	VBLENDVPD    Y7, Y5, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VCMPPD       $0x11, Y4, Y6, Y6
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y7
+	VBLENDVPD    Y6, Y5, Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VBROADCASTSD target+56(FP), Y5
+	VCMPPD       $0x11, Y1, Y5, Y5
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y1
+	VBLENDVPD    Y5, Y1, Y3, Y3
+	VMAXPD       Y3, Y0, Y0
+	VBROADCASTSD target+56(FP), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y2
+	VBLENDVPD    Y1, Y2, Y4, Y4
+	VMAXPD       Y4, Y0, Y0
+	ADDQ         $+64, AX
+	ADDQ         $-8, CX
+	CMPQ         CX, $+8
+	JGE          loop8
+
+skip7:
+	CMPQ CX, $+4
+	JL   skip13
+
+loop14:
+	VXORPS       X1, X1, X1
+	MOVQ         x_base+0(FP), DX
+	VMOVUPS      quantileAVX2Constants<>+0(SB), Y2
+	VANDPD       (AX), Y2, Y2
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Y3
+	CMPQ         BX, $+1
+	JL           skip15
+
+loop16:
+	VBROADCASTSD (DX), Y4
+	VANDPD       quantileAVX2Constants<>+0(SB), Y4, Y4
+	VCMPPD       $0x11, Y2, Y4, Y4
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y5
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop16
+
+skip15:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Y3
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSD (DX), Y4
+	VANDPD       quantileAVX2Constants<>+0(SB), Y4, Y4
+	VCMPPD       $0x11, Y2, Y4, Y4
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y5
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VBROADCASTSD target+56(FP), Y3
+	VCMPPD       $0x11, Y1, Y3, Y3
+	VMOVUPS      quantileAVX2Constants<>+32(SB), Y1
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMAXPD       Y2, Y0, Y0
+	ADDQ         $+32, AX
+	ADDQ         $-4, CX
+	CMPQ         CX, $+4
+	JGE          loop14
+
+skip13:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPD     Y1, Y0, Y1
+	VSHUFPS    $0x4e, Y1, Y1, Y0
+	VMAXPD     Y0, Y1, Y0
+	VMOVSD     X0, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA quantileAVX512Constants<>+0(SB)/8, $0x7fffffffffffffff
+DATA quantileAVX512Constants<>+8(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+16(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+24(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+32(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+40(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+48(SB)/8, $0x0000000000000000
+DATA quantileAVX512Constants<>+56(SB)/8, $0x0000000000000000
+GLOBL quantileAVX512Constants<>(SB), RODATA|NOPTR, $64
+
+// func quantileAVX512(x []float64, split int, count int, first float64, second float64, target float64) float64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·quantileAVX512(SB), NOSPLIT, $0-72
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	VXORPS X0, X0, X0
+	CMPQ   CX, $+24
+	JL     skip1
+
+loop2:
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	MOVQ         x_base+0(FP), DX
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z4
+	VANDPD       (AX), Z4, Z4
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z5
+	VANDPD       64(AX), Z5, Z5
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z6
+	VANDPD       128(AX), Z6, Z6
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Z7
+	CMPQ         BX, $+1
+	JL           skip3
+
+loop4:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z8
+	VANDPD.BCST  (DX), Z8, Z8
+	VCMPPD       $0x11, Z4, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z9
+	VBLENDMPD    Z7, Z9, K1, Z9
+	VADDPD       Z9, Z1, Z1
+	VCMPPD       $0x11, Z5, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z9
+	VBLENDMPD    Z7, Z9, K1, Z9
+	VADDPD       Z9, Z2, Z2
+	VCMPPD       $0x11, Z6, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z8
+	VBLENDMPD    Z7, Z8, K1, Z8
+	VADDPD       Z8, Z3, Z3
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop4
+
+skip3:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Z7
+	CMPQ         BX, $+1
+	JL           skip5
+
+loop6:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z8
+	VANDPD.BCST  (DX), Z8, Z8
+	VCMPPD       $0x11, Z4, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z9
+	VBLENDMPD    Z7, Z9, K1, Z9
+	VADDPD       Z9, Z1, Z1
+	VCMPPD       $0x11, Z5, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z9
+	VBLENDMPD    Z7, Z9, K1, Z9
+	VADDPD       Z9, Z2, Z2
+	VCMPPD       $0x11, Z6, Z8, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z8
+	VBLENDMPD    Z7, Z8, K1, Z8
+	VADDPD       Z8, Z3, Z3
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop6
+
+skip5:
+	VBROADCASTSD target+56(FP), Z7
+	VCMPPD       $0x11, Z1, Z7, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z4, K1, Z4
+	VMAXPD       Z4, Z0, Z0
+	VBROADCASTSD target+56(FP), Z1
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z5, K1, Z5
+	VMAXPD       Z5, Z0, Z0
+	VBROADCASTSD target+56(FP), Z1
+	VCMPPD       $0x11, Z3, Z1, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z6, K1, Z6
+	VMAXPD       Z6, Z0, Z0
+	ADDQ         $+192, AX
+	ADDQ         $-24, CX
+	CMPQ         CX, $+24
+	JGE          loop2
+
+skip1:
+	CMPQ CX, $+16
+	JL   skip7
+
+loop8:
+	VXORPS       X1, X1, X1
+	VXORPS       X2, X2, X2
+	MOVQ         x_base+0(FP), DX
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z3
+	VANDPD       (AX), Z3, Z3
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z4
+	VANDPD       64(AX), Z4, Z4
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Z5
+	CMPQ         BX, $+1
+	JL           skip9
+
+loop10:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z6
+	VANDPD.BCST  (DX), Z6, Z6
+	VCMPPD       $0x11, Z3, Z6, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z7
+	VBLENDMPD    Z5, Z7, K1, Z7
+	VADDPD       Z7, Z1, Z1
+	VCMPPD       $0x11, Z4, Z6, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VADDPD       Z6, Z2, Z2
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop10
+
+skip9:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Z5
+	CMPQ         BX, $+1
+	JL           skip11
+
+loop12:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z6
+	VANDPD.BCST  (DX), Z6, Z6
+	VCMPPD       $0x11, Z3, Z6, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z7
+	VBLENDMPD    Z5, Z7, K1, Z7
+	VADDPD       Z7, Z1, Z1
+	VCMPPD       $0x11, Z4, Z6, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VADDPD       Z6, Z2, Z2
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop12
+
+skip11:
+	VBROADCASTSD target+56(FP), Z5
+	VCMPPD       $0x11, Z1, Z5, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z3, K1, Z3
+	VMAXPD       Z3, Z0, Z0
+	VBROADCASTSD target+56(FP), Z1
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z4, K1, Z4
+	VMAXPD       Z4, Z0, Z0
+	ADDQ         $+128, AX
+	ADDQ         $-16, CX
+	CMPQ         CX, $+16
+	JGE          loop8
+
+skip7:
+	CMPQ CX, $+8
+	JL   skip13
+
+loop14:
+	VXORPS       X1, X1, X1
+	MOVQ         x_base+0(FP), DX
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z2
+	VANDPD       (AX), Z2, Z2
+	MOVQ         split+24(FP), BX
+	VBROADCASTSD first+40(FP), Z3
+	CMPQ         BX, $+1
+	JL           skip15
+
+loop16:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z4
+	VANDPD.BCST  (DX), Z4, Z4
+	VCMPPD       $0x11, Z2, Z4, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z4
+	VBLENDMPD    Z3, Z4, K1, Z4
+	VADDPD       Z4, Z1, Z1
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop16
+
+skip15:
+	MOVQ         count+32(FP), BX
+	MOVQ         split+24(FP), SI
+	SUBQ         SI, BX
+	VBROADCASTSD second+48(FP), Z3
+	CMPQ         BX, $+1
+	JL           skip17
+
+loop18:
+	VBROADCASTSD quantileAVX512Constants<>+0(SB), Z4
+	VANDPD.BCST  (DX), Z4, Z4
+	VCMPPD       $0x11, Z2, Z4, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z4
+	VBLENDMPD    Z3, Z4, K1, Z4
+	VADDPD       Z4, Z1, Z1
+	ADDQ         $+8, DX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop18
+
+skip17:
+	VBROADCASTSD target+56(FP), Z3
+	VCMPPD       $0x11, Z1, Z3, K1
+	VBROADCASTSD quantileAVX512Constants<>+8(SB), Z1
+	VBLENDMPD    Z1, Z2, K1, Z2
+	VMAXPD       Z2, Z0, Z0
+	ADDQ         $+64, AX
+	ADDQ         $-8, CX
+	CMPQ         CX, $+8
+	JGE          loop14
+
+skip13:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z1
+	VSHUFF64X2 $0xb1, Z1, Z1, Z0
+	VMAXPD     Z0, Z1, Z0
+	VSHUFPS    $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z1
+	VMOVSD     X1, ret+64(FP)
 	VZEROUPPER
 	RET

@@ -355,7 +355,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $4, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip10
 
@@ -366,7 +366,7 @@ loop11:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $65, R8
+	CMP     $17, R8
 	BLT     skip13
 
 loop14:
@@ -381,11 +381,11 @@ loop14:
 	FLDPQ   32(R9), (F5, F6)
 	VFMLA   V0.S4, V1.S4, V5.S4
 	VFMLA   V0.S4, V2.S4, V6.S4
-	FLDPQ   256(R5), (F1, F2)
+	FLDPQ   64(R5), (F1, F2)
 	FLDPQ   0(R9), (F7, F8)
 	VFMLA   V0.S4, V1.S4, V7.S4
 	VFMLA   V0.S4, V2.S4, V8.S4
-	FLDPQ   288(R5), (F1, F2)
+	FLDPQ   96(R5), (F1, F2)
 	FLDPQ   32(R9), (F9, F10)
 	VFMLA   V0.S4, V1.S4, V9.S4
 	VFMLA   V0.S4, V2.S4, V10.S4
@@ -523,17 +523,17 @@ loop14:
 	VFMLA   V5.S4, V12.S4, V0.S4
 	VFMLA   V9.S4, V16.S4, V0.S4
 	FMOVQ   F0, 48(R7)
-	FMOVQ   64(R6), F0
+	FMOVQ   16(R6), F0
 	VFMLA   V6.S4, V13.S4, V0.S4
 	VFMLA   V7.S4, V14.S4, V0.S4
 	VFMLA   V8.S4, V15.S4, V0.S4
 	VFMLA   V9.S4, V16.S4, V0.S4
-	FMOVQ   F0, 64(R6)
-	ADD     $512, R5
-	ADD     $128, R6
+	FMOVQ   F0, 16(R6)
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $128, R8
-	CMP     $65, R8
+	SUB     $32, R8
+	CMP     $17, R8
 	BGE     loop14
 
 skip13:
@@ -626,10 +626,10 @@ loop16:
 	FMOVQ   48(R7), F0
 	VFMLA   V5.S4, V1.S4, V0.S4
 	FMOVQ   F0, 48(R7)
-	ADD     $256, R5
-	ADD     $64, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $64, R8
+	SUBS    $16, R8
 	BGT     loop16
 
 skip15:
@@ -1116,7 +1116,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $2, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip10
 
@@ -1127,7 +1127,7 @@ loop11:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $17, R8
+	CMP     $9, R8
 	BLT     skip13
 
 loop14:
@@ -1142,11 +1142,11 @@ loop14:
 	FLDPQ   32(R9), (F5, F6)
 	VFMLA   V0.D2, V1.D2, V5.D2
 	VFMLA   V0.D2, V2.D2, V6.D2
-	FLDPQ   128(R5), (F1, F2)
+	FLDPQ   64(R5), (F1, F2)
 	FLDPQ   0(R9), (F7, F8)
 	VFMLA   V0.D2, V1.D2, V7.D2
 	VFMLA   V0.D2, V2.D2, V8.D2
-	FLDPQ   160(R5), (F1, F2)
+	FLDPQ   96(R5), (F1, F2)
 	FLDPQ   32(R9), (F9, F10)
 	VFMLA   V0.D2, V1.D2, V9.D2
 	VFMLA   V0.D2, V2.D2, V10.D2
@@ -1344,17 +1344,17 @@ loop14:
 	VFMLA   V5.D2, V12.D2, V0.D2
 	VFMLA   V9.D2, V16.D2, V0.D2
 	FMOVQ   F0, 48(R7)
-	FMOVQ   32(R6), F0
+	FMOVQ   16(R6), F0
 	VFMLA   V6.D2, V13.D2, V0.D2
 	VFMLA   V7.D2, V14.D2, V0.D2
 	VFMLA   V8.D2, V15.D2, V0.D2
 	VFMLA   V9.D2, V16.D2, V0.D2
-	FMOVQ   F0, 32(R6)
-	ADD     $256, R5
-	ADD     $64, R6
+	FMOVQ   F0, 16(R6)
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $32, R8
-	CMP     $17, R8
+	SUB     $16, R8
+	CMP     $9, R8
 	BGE     loop14
 
 skip13:
@@ -1477,10 +1477,10 @@ loop16:
 	FMOVQ   48(R7), F0
 	VFMLA   V5.D2, V7.D2, V0.D2
 	FMOVQ   F0, 48(R7)
-	ADD     $128, R5
-	ADD     $32, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $16, R8
+	SUBS    $8, R8
 	BGT     loop16
 
 skip15:
@@ -2414,7 +2414,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $4, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip18
 
@@ -2425,7 +2425,7 @@ loop19:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $193, R8
+	CMP     $49, R8
 	BLT     skip21
 
 loop22:
@@ -2437,10 +2437,10 @@ loop22:
 	FLDPQ   32(R5), (F3, F4)
 	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
 	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	FLDPQ   256(R5), (F5, F6)
+	FLDPQ   64(R5), (F5, F6)
 	WORD    $0x6e25dc05 // FMUL V5.4S, V0.4S, V5.4S
 	WORD    $0x6e26dc06 // FMUL V6.4S, V0.4S, V6.4S
-	FLDPQ   288(R5), (F7, F8)
+	FLDPQ   96(R5), (F7, F8)
 	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
 	WORD    $0x6e28dc08 // FMUL V8.4S, V0.4S, V8.4S
 	FLDPQ   0(R26), (F0, F9)
@@ -2567,16 +2567,16 @@ loop22:
 	WORD    $0x6e30dcf0 // FMUL V16.4S, V7.4S, V16.4S
 	FMOVS   rate+104(FP), F0
 	VDUP    V0.S[0], V0.S4
-	FLDPQ   512(R5), (F1, F2)
+	FLDPQ   128(R5), (F1, F2)
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
 	WORD    $0x6e22dc02 // FMUL V2.4S, V0.4S, V2.4S
-	FLDPQ   544(R5), (F3, F4)
+	FLDPQ   160(R5), (F3, F4)
 	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
 	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	FLDPQ   768(R5), (F5, F6)
+	FLDPQ   192(R5), (F5, F6)
 	WORD    $0x6e25dc05 // FMUL V5.4S, V0.4S, V5.4S
 	WORD    $0x6e26dc06 // FMUL V6.4S, V0.4S, V6.4S
-	FMOVQ   800(R5), F7
+	FMOVQ   224(R5), F7
 	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
 	FLDPQ   0(R26), (F0, F8)
 	WORD    $0x4e28f421 // FMAX V1.4S, V1.4S, V8.4S
@@ -2687,7 +2687,7 @@ loop22:
 	WORD    $0x6e28dcc8 // FMUL V8.4S, V6.4S, V8.4S
 	FMOVS   rate+104(FP), F0
 	VDUP    V0.S[0], V0.S4
-	FMOVQ   816(R5), F1
+	FMOVQ   240(R5), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
 	FLDPQ   0(R26), (F0, F2)
 	WORD    $0x4e22f422 // FMAX V2.4S, V1.4S, V2.4S
@@ -2736,24 +2736,22 @@ loop22:
 	WORD    $0x4e20d660 // FADD V0.4S, V19.4S, V0.4S
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
 	FMOVQ   F0, 48(R10)
-	FMOVQ   64(R9), F0
+	FLDPQ   16(R9), (F0, F1)
 	WORD    $0x4e20d5a0 // FADD V0.4S, V13.4S, V0.4S
 	WORD    $0x4e20d5c0 // FADD V0.4S, V14.4S, V0.4S
 	WORD    $0x4e20d5e0 // FADD V0.4S, V15.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
-	FMOVQ   F0, 64(R9)
-	FMOVQ   128(R9), F0
-	WORD    $0x4e20d700 // FADD V0.4S, V24.4S, V0.4S
-	WORD    $0x4e20d7a0 // FADD V0.4S, V29.4S, V0.4S
-	WORD    $0x4e20d620 // FADD V0.4S, V17.4S, V0.4S
-	WORD    $0x4e20d660 // FADD V0.4S, V19.4S, V0.4S
-	FMOVQ   F0, 128(R9)
-	FMOVQ   192(R9), F0
+	WORD    $0x4e21d701 // FADD V1.4S, V24.4S, V1.4S
+	WORD    $0x4e21d7a1 // FADD V1.4S, V29.4S, V1.4S
+	WORD    $0x4e21d621 // FADD V1.4S, V17.4S, V1.4S
+	WORD    $0x4e21d661 // FADD V1.4S, V19.4S, V1.4S
+	FSTPQ   (F0, F1), 16(R9)
+	FMOVQ   48(R9), F0
 	WORD    $0x4e20d4e0 // FADD V0.4S, V7.4S, V0.4S
 	WORD    $0x4e20d680 // FADD V0.4S, V20.4S, V0.4S
 	WORD    $0x4e20d500 // FADD V0.4S, V8.4S, V0.4S
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
-	FMOVQ   F0, 192(R9)
+	FMOVQ   F0, 48(R9)
 	MOVD    rungs+80(FP), R11
 	SUB     $1, R11
 	CMP     $1, R11
@@ -2828,37 +2826,35 @@ loop24:
 	WORD    $0x4e20d660 // FADD V0.4S, V19.4S, V0.4S
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
 	FMOVQ   F0, 48(R10)
-	FMOVQ   64(R9), F0
+	FLDPQ   16(R9), (F0, F1)
 	WORD    $0x4e20d5a0 // FADD V0.4S, V13.4S, V0.4S
 	WORD    $0x4e20d5c0 // FADD V0.4S, V14.4S, V0.4S
 	WORD    $0x4e20d5e0 // FADD V0.4S, V15.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
-	FMOVQ   F0, 64(R9)
-	FMOVQ   128(R9), F0
-	WORD    $0x4e20d700 // FADD V0.4S, V24.4S, V0.4S
-	WORD    $0x4e20d7a0 // FADD V0.4S, V29.4S, V0.4S
-	WORD    $0x4e20d620 // FADD V0.4S, V17.4S, V0.4S
-	WORD    $0x4e20d660 // FADD V0.4S, V19.4S, V0.4S
-	FMOVQ   F0, 128(R9)
-	FMOVQ   192(R9), F0
+	WORD    $0x4e21d701 // FADD V1.4S, V24.4S, V1.4S
+	WORD    $0x4e21d7a1 // FADD V1.4S, V29.4S, V1.4S
+	WORD    $0x4e21d621 // FADD V1.4S, V17.4S, V1.4S
+	WORD    $0x4e21d661 // FADD V1.4S, V19.4S, V1.4S
+	FSTPQ   (F0, F1), 16(R9)
+	FMOVQ   48(R9), F0
 	WORD    $0x4e20d4e0 // FADD V0.4S, V7.4S, V0.4S
 	WORD    $0x4e20d680 // FADD V0.4S, V20.4S, V0.4S
 	WORD    $0x4e20d500 // FADD V0.4S, V8.4S, V0.4S
 	WORD    $0x4e20d440 // FADD V0.4S, V2.4S, V0.4S
-	FMOVQ   F0, 192(R9)
+	FMOVQ   F0, 48(R9)
 	SUBS    $1, R11
 	BGT     loop24
 
 skip23:
-	ADD     $1024, R5
-	ADD     $256, R6
+	ADD     $256, R5
+	ADD     $64, R6
 	ADD     $0, R7
-	SUB     $256, R8
-	CMP     $193, R8
+	SUB     $64, R8
+	CMP     $49, R8
 	BGE     loop22
 
 skip21:
-	CMP     $65, R8
+	CMP     $17, R8
 	BLT     skip25
 
 loop26:
@@ -2870,10 +2866,10 @@ loop26:
 	FLDPQ   32(R5), (F3, F4)
 	WORD    $0x6e23dc03 // FMUL V3.4S, V0.4S, V3.4S
 	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
-	FLDPQ   256(R5), (F5, F6)
+	FLDPQ   64(R5), (F5, F6)
 	WORD    $0x6e25dc05 // FMUL V5.4S, V0.4S, V5.4S
 	WORD    $0x6e26dc06 // FMUL V6.4S, V0.4S, V6.4S
-	FLDPQ   288(R5), (F7, F8)
+	FLDPQ   96(R5), (F7, F8)
 	WORD    $0x6e27dc07 // FMUL V7.4S, V0.4S, V7.4S
 	WORD    $0x6e28dc08 // FMUL V8.4S, V0.4S, V8.4S
 	FLDPQ   0(R26), (F0, F9)
@@ -3020,12 +3016,12 @@ loop26:
 	WORD    $0x4e20d580 // FADD V0.4S, V12.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
 	FMOVQ   F0, 48(R10)
-	FMOVQ   64(R9), F0
+	FMOVQ   16(R9), F0
 	WORD    $0x4e20d5a0 // FADD V0.4S, V13.4S, V0.4S
 	WORD    $0x4e20d5c0 // FADD V0.4S, V14.4S, V0.4S
 	WORD    $0x4e20d5e0 // FADD V0.4S, V15.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
-	FMOVQ   F0, 64(R9)
+	FMOVQ   F0, 16(R9)
 	MOVD    rungs+80(FP), R11
 	SUB     $1, R11
 	CMP     $1, R11
@@ -3076,21 +3072,21 @@ loop28:
 	WORD    $0x4e20d580 // FADD V0.4S, V12.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
 	FMOVQ   F0, 48(R10)
-	FMOVQ   64(R9), F0
+	FMOVQ   16(R9), F0
 	WORD    $0x4e20d5a0 // FADD V0.4S, V13.4S, V0.4S
 	WORD    $0x4e20d5c0 // FADD V0.4S, V14.4S, V0.4S
 	WORD    $0x4e20d5e0 // FADD V0.4S, V15.4S, V0.4S
 	WORD    $0x4e20d600 // FADD V0.4S, V16.4S, V0.4S
-	FMOVQ   F0, 64(R9)
+	FMOVQ   F0, 16(R9)
 	SUBS    $1, R11
 	BGT     loop28
 
 skip27:
-	ADD     $512, R5
-	ADD     $128, R6
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $128, R8
-	CMP     $65, R8
+	SUB     $32, R8
+	CMP     $17, R8
 	BGE     loop26
 
 skip25:
@@ -3228,10 +3224,10 @@ loop32:
 	BGT     loop32
 
 skip31:
-	ADD     $256, R5
-	ADD     $64, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $64, R8
+	SUBS    $16, R8
 	BGT     loop30
 
 skip29:
@@ -4402,7 +4398,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $2, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip18
 
@@ -4413,7 +4409,7 @@ loop19:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $49, R8
+	CMP     $25, R8
 	BLT     skip21
 
 loop22:
@@ -4425,10 +4421,10 @@ loop22:
 	FLDPQ   32(R5), (F3, F4)
 	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
 	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
-	FLDPQ   128(R5), (F5, F6)
+	FLDPQ   64(R5), (F5, F6)
 	WORD    $0x6e65dc05 // FMUL V5.2D, V0.2D, V5.2D
 	WORD    $0x6e66dc06 // FMUL V6.2D, V0.2D, V6.2D
-	FLDPQ   160(R5), (F7, F8)
+	FLDPQ   96(R5), (F7, F8)
 	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
 	WORD    $0x6e68dc08 // FMUL V8.2D, V0.2D, V8.2D
 	FLDPQ   0(R26), (F0, F9)
@@ -4615,16 +4611,16 @@ loop22:
 	WORD    $0x6e70dcf0 // FMUL V16.2D, V7.2D, V16.2D
 	FMOVD   rate+104(FP), F0
 	VDUP    V0.D[0], V0.D2
-	FLDPQ   256(R5), (F1, F2)
+	FLDPQ   128(R5), (F1, F2)
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
 	WORD    $0x6e62dc02 // FMUL V2.2D, V0.2D, V2.2D
-	FLDPQ   288(R5), (F3, F4)
+	FLDPQ   160(R5), (F3, F4)
 	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
 	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
-	FLDPQ   384(R5), (F5, F6)
+	FLDPQ   192(R5), (F5, F6)
 	WORD    $0x6e65dc05 // FMUL V5.2D, V0.2D, V5.2D
 	WORD    $0x6e66dc06 // FMUL V6.2D, V0.2D, V6.2D
-	FMOVQ   416(R5), F7
+	FMOVQ   224(R5), F7
 	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
 	FLDPQ   0(R26), (F0, F8)
 	WORD    $0x4e68f421 // FMAX V1.2D, V1.2D, V8.2D
@@ -4787,7 +4783,7 @@ loop22:
 	WORD    $0x6e75dcd5 // FMUL V21.2D, V6.2D, V21.2D
 	FMOVD   rate+104(FP), F0
 	VDUP    V0.D[0], V0.D2
-	FMOVQ   432(R5), F1
+	FMOVQ   240(R5), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
 	FLDPQ   0(R26), (F0, F2)
 	WORD    $0x4e62f422 // FMAX V2.2D, V1.2D, V2.2D
@@ -4843,24 +4839,22 @@ loop22:
 	WORD    $0x4e60d500 // FADD V0.2D, V8.2D, V0.2D
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
 	FMOVQ   F0, 48(R10)
-	FMOVQ   32(R9), F0
+	FLDPQ   16(R9), (F0, F1)
 	WORD    $0x4e60d5a0 // FADD V0.2D, V13.2D, V0.2D
 	WORD    $0x4e60d5c0 // FADD V0.2D, V14.2D, V0.2D
 	WORD    $0x4e60d5e0 // FADD V0.2D, V15.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
-	FMOVQ   F0, 32(R9)
-	FMOVQ   64(R9), F0
-	WORD    $0x4e60d740 // FADD V0.2D, V26.2D, V0.2D
-	WORD    $0x4e60d4e0 // FADD V0.2D, V7.2D, V0.2D
-	WORD    $0x4e60d620 // FADD V0.2D, V17.2D, V0.2D
-	WORD    $0x4e60d500 // FADD V0.2D, V8.2D, V0.2D
-	FMOVQ   F0, 64(R9)
-	FMOVQ   96(R9), F0
+	WORD    $0x4e61d741 // FADD V1.2D, V26.2D, V1.2D
+	WORD    $0x4e61d4e1 // FADD V1.2D, V7.2D, V1.2D
+	WORD    $0x4e61d621 // FADD V1.2D, V17.2D, V1.2D
+	WORD    $0x4e61d501 // FADD V1.2D, V8.2D, V1.2D
+	FSTPQ   (F0, F1), 16(R9)
+	FMOVQ   48(R9), F0
 	WORD    $0x4e60d660 // FADD V0.2D, V19.2D, V0.2D
 	WORD    $0x4e60d680 // FADD V0.2D, V20.2D, V0.2D
 	WORD    $0x4e60d6a0 // FADD V0.2D, V21.2D, V0.2D
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
-	FMOVQ   F0, 96(R9)
+	FMOVQ   F0, 48(R9)
 	MOVD    rungs+80(FP), R11
 	SUB     $1, R11
 	CMP     $1, R11
@@ -4935,37 +4929,35 @@ loop24:
 	WORD    $0x4e60d500 // FADD V0.2D, V8.2D, V0.2D
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
 	FMOVQ   F0, 48(R10)
-	FMOVQ   32(R9), F0
+	FLDPQ   16(R9), (F0, F1)
 	WORD    $0x4e60d5a0 // FADD V0.2D, V13.2D, V0.2D
 	WORD    $0x4e60d5c0 // FADD V0.2D, V14.2D, V0.2D
 	WORD    $0x4e60d5e0 // FADD V0.2D, V15.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
-	FMOVQ   F0, 32(R9)
-	FMOVQ   64(R9), F0
-	WORD    $0x4e60d740 // FADD V0.2D, V26.2D, V0.2D
-	WORD    $0x4e60d4e0 // FADD V0.2D, V7.2D, V0.2D
-	WORD    $0x4e60d620 // FADD V0.2D, V17.2D, V0.2D
-	WORD    $0x4e60d500 // FADD V0.2D, V8.2D, V0.2D
-	FMOVQ   F0, 64(R9)
-	FMOVQ   96(R9), F0
+	WORD    $0x4e61d741 // FADD V1.2D, V26.2D, V1.2D
+	WORD    $0x4e61d4e1 // FADD V1.2D, V7.2D, V1.2D
+	WORD    $0x4e61d621 // FADD V1.2D, V17.2D, V1.2D
+	WORD    $0x4e61d501 // FADD V1.2D, V8.2D, V1.2D
+	FSTPQ   (F0, F1), 16(R9)
+	FMOVQ   48(R9), F0
 	WORD    $0x4e60d660 // FADD V0.2D, V19.2D, V0.2D
 	WORD    $0x4e60d680 // FADD V0.2D, V20.2D, V0.2D
 	WORD    $0x4e60d6a0 // FADD V0.2D, V21.2D, V0.2D
 	WORD    $0x4e60d480 // FADD V0.2D, V4.2D, V0.2D
-	FMOVQ   F0, 96(R9)
+	FMOVQ   F0, 48(R9)
 	SUBS    $1, R11
 	BGT     loop24
 
 skip23:
-	ADD     $512, R5
-	ADD     $128, R6
+	ADD     $256, R5
+	ADD     $64, R6
 	ADD     $0, R7
-	SUB     $64, R8
-	CMP     $49, R8
+	SUB     $32, R8
+	CMP     $25, R8
 	BGE     loop22
 
 skip21:
-	CMP     $17, R8
+	CMP     $9, R8
 	BLT     skip25
 
 loop26:
@@ -4977,10 +4969,10 @@ loop26:
 	FLDPQ   32(R5), (F3, F4)
 	WORD    $0x6e63dc03 // FMUL V3.2D, V0.2D, V3.2D
 	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
-	FLDPQ   128(R5), (F5, F6)
+	FLDPQ   64(R5), (F5, F6)
 	WORD    $0x6e65dc05 // FMUL V5.2D, V0.2D, V5.2D
 	WORD    $0x6e66dc06 // FMUL V6.2D, V0.2D, V6.2D
-	FLDPQ   160(R5), (F7, F8)
+	FLDPQ   96(R5), (F7, F8)
 	WORD    $0x6e67dc07 // FMUL V7.2D, V0.2D, V7.2D
 	WORD    $0x6e68dc08 // FMUL V8.2D, V0.2D, V8.2D
 	FLDPQ   0(R26), (F0, F9)
@@ -5187,12 +5179,12 @@ loop26:
 	WORD    $0x4e60d580 // FADD V0.2D, V12.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
 	FMOVQ   F0, 48(R10)
-	FMOVQ   32(R9), F0
+	FMOVQ   16(R9), F0
 	WORD    $0x4e60d5a0 // FADD V0.2D, V13.2D, V0.2D
 	WORD    $0x4e60d5c0 // FADD V0.2D, V14.2D, V0.2D
 	WORD    $0x4e60d5e0 // FADD V0.2D, V15.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
-	FMOVQ   F0, 32(R9)
+	FMOVQ   F0, 16(R9)
 	MOVD    rungs+80(FP), R11
 	SUB     $1, R11
 	CMP     $1, R11
@@ -5243,21 +5235,21 @@ loop28:
 	WORD    $0x4e60d580 // FADD V0.2D, V12.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
 	FMOVQ   F0, 48(R10)
-	FMOVQ   32(R9), F0
+	FMOVQ   16(R9), F0
 	WORD    $0x4e60d5a0 // FADD V0.2D, V13.2D, V0.2D
 	WORD    $0x4e60d5c0 // FADD V0.2D, V14.2D, V0.2D
 	WORD    $0x4e60d5e0 // FADD V0.2D, V15.2D, V0.2D
 	WORD    $0x4e60d600 // FADD V0.2D, V16.2D, V0.2D
-	FMOVQ   F0, 32(R9)
+	FMOVQ   F0, 16(R9)
 	SUBS    $1, R11
 	BGT     loop28
 
 skip27:
-	ADD     $256, R5
-	ADD     $64, R6
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $32, R8
-	CMP     $17, R8
+	SUB     $16, R8
+	CMP     $9, R8
 	BGE     loop26
 
 skip25:
@@ -5425,10 +5417,10 @@ loop32:
 	BGT     loop32
 
 skip31:
-	ADD     $128, R5
-	ADD     $32, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $16, R8
+	SUBS    $8, R8
 	BGT     loop30
 
 skip29:
@@ -5626,7 +5618,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $4, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip12
 
@@ -5637,18 +5629,18 @@ loop13:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $193, R8
+	CMP     $49, R8
 	BLT     skip15
 
 loop16:
 	FLDPQ   0(R5), (F0, F1)
 	FLDPQ   32(R5), (F2, F3)
-	FLDPQ   256(R5), (F4, F5)
-	FLDPQ   288(R5), (F6, F7)
-	FLDPQ   512(R5), (F8, F9)
-	FLDPQ   544(R5), (F10, F11)
-	FLDPQ   768(R5), (F12, F13)
-	FLDPQ   800(R5), (F14, F15)
+	FLDPQ   64(R5), (F4, F5)
+	FLDPQ   96(R5), (F6, F7)
+	FLDPQ   128(R5), (F8, F9)
+	FLDPQ   160(R5), (F10, F11)
+	FLDPQ   192(R5), (F12, F13)
+	FLDPQ   224(R5), (F14, F15)
 	FMOVQ   0(R7), F16
 	WORD    $0x4eb0f410 // FMIN V16.4S, V0.4S, V16.4S
 	WORD    $0x4eb0f490 // FMIN V16.4S, V4.4S, V16.4S
@@ -5677,40 +5669,38 @@ loop16:
 	WORD    $0x4ea0f560 // FMIN V0.4S, V11.4S, V0.4S
 	WORD    $0x4ea0f5e0 // FMIN V0.4S, V15.4S, V0.4S
 	FMOVQ   F0, 48(R7)
-	FMOVQ   64(R6), F0
+	FLDPQ   16(R6), (F0, F1)
 	WORD    $0x4ea0f480 // FMIN V0.4S, V4.4S, V0.4S
 	WORD    $0x4ea0f4a0 // FMIN V0.4S, V5.4S, V0.4S
 	WORD    $0x4ea0f4c0 // FMIN V0.4S, V6.4S, V0.4S
 	WORD    $0x4ea0f4e0 // FMIN V0.4S, V7.4S, V0.4S
-	FMOVQ   F0, 64(R6)
-	FMOVQ   128(R6), F0
-	WORD    $0x4ea0f500 // FMIN V0.4S, V8.4S, V0.4S
-	WORD    $0x4ea0f520 // FMIN V0.4S, V9.4S, V0.4S
-	WORD    $0x4ea0f540 // FMIN V0.4S, V10.4S, V0.4S
-	WORD    $0x4ea0f560 // FMIN V0.4S, V11.4S, V0.4S
-	FMOVQ   F0, 128(R6)
-	FMOVQ   192(R6), F0
+	WORD    $0x4ea1f501 // FMIN V1.4S, V8.4S, V1.4S
+	WORD    $0x4ea1f521 // FMIN V1.4S, V9.4S, V1.4S
+	WORD    $0x4ea1f541 // FMIN V1.4S, V10.4S, V1.4S
+	WORD    $0x4ea1f561 // FMIN V1.4S, V11.4S, V1.4S
+	FSTPQ   (F0, F1), 16(R6)
+	FMOVQ   48(R6), F0
 	WORD    $0x4ea0f580 // FMIN V0.4S, V12.4S, V0.4S
 	WORD    $0x4ea0f5a0 // FMIN V0.4S, V13.4S, V0.4S
 	WORD    $0x4ea0f5c0 // FMIN V0.4S, V14.4S, V0.4S
 	WORD    $0x4ea0f5e0 // FMIN V0.4S, V15.4S, V0.4S
-	FMOVQ   F0, 192(R6)
-	ADD     $1024, R5
-	ADD     $256, R6
+	FMOVQ   F0, 48(R6)
+	ADD     $256, R5
+	ADD     $64, R6
 	ADD     $0, R7
-	SUB     $256, R8
-	CMP     $193, R8
+	SUB     $64, R8
+	CMP     $49, R8
 	BGE     loop16
 
 skip15:
-	CMP     $65, R8
+	CMP     $17, R8
 	BLT     skip17
 
 loop18:
 	FLDPQ   0(R5), (F0, F1)
 	FLDPQ   32(R5), (F2, F3)
-	FLDPQ   256(R5), (F4, F5)
-	FLDPQ   288(R5), (F6, F7)
+	FLDPQ   64(R5), (F4, F5)
+	FLDPQ   96(R5), (F6, F7)
 	FMOVQ   0(R7), F8
 	WORD    $0x4ea8f408 // FMIN V8.4S, V0.4S, V8.4S
 	WORD    $0x4ea8f488 // FMIN V8.4S, V4.4S, V8.4S
@@ -5731,17 +5721,17 @@ loop18:
 	WORD    $0x4ea0f460 // FMIN V0.4S, V3.4S, V0.4S
 	WORD    $0x4ea0f4e0 // FMIN V0.4S, V7.4S, V0.4S
 	FMOVQ   F0, 48(R7)
-	FMOVQ   64(R6), F0
+	FMOVQ   16(R6), F0
 	WORD    $0x4ea0f480 // FMIN V0.4S, V4.4S, V0.4S
 	WORD    $0x4ea0f4a0 // FMIN V0.4S, V5.4S, V0.4S
 	WORD    $0x4ea0f4c0 // FMIN V0.4S, V6.4S, V0.4S
 	WORD    $0x4ea0f4e0 // FMIN V0.4S, V7.4S, V0.4S
-	FMOVQ   F0, 64(R6)
-	ADD     $512, R5
-	ADD     $128, R6
+	FMOVQ   F0, 16(R6)
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $128, R8
-	CMP     $65, R8
+	SUB     $32, R8
+	CMP     $17, R8
 	BGE     loop18
 
 skip17:
@@ -5767,10 +5757,10 @@ loop20:
 	FMOVQ   48(R7), F0
 	WORD    $0x4ea0f460 // FMIN V0.4S, V3.4S, V0.4S
 	FMOVQ   F0, 48(R7)
-	ADD     $256, R5
-	ADD     $64, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $64, R8
+	SUBS    $16, R8
 	BGT     loop20
 
 skip19:
@@ -5968,7 +5958,7 @@ skip3:
 skip2:
 	MOVD    tile_base+48(FP), R2
 	MOVD    tile_len+56(FP), R3
-	MOVD    $2, R4
+	MOVD    $1, R4
 	CMP     $1, R4
 	BLT     skip12
 
@@ -5979,18 +5969,18 @@ loop13:
 	MOVD    R0, R6
 	MOVD    R1, R7
 	MOVD    R3, R8
-	CMP     $49, R8
+	CMP     $25, R8
 	BLT     skip15
 
 loop16:
 	FLDPQ   0(R5), (F0, F1)
 	FLDPQ   32(R5), (F2, F3)
-	FLDPQ   128(R5), (F4, F5)
-	FLDPQ   160(R5), (F6, F7)
-	FLDPQ   256(R5), (F8, F9)
-	FLDPQ   288(R5), (F10, F11)
-	FLDPQ   384(R5), (F12, F13)
-	FLDPQ   416(R5), (F14, F15)
+	FLDPQ   64(R5), (F4, F5)
+	FLDPQ   96(R5), (F6, F7)
+	FLDPQ   128(R5), (F8, F9)
+	FLDPQ   160(R5), (F10, F11)
+	FLDPQ   192(R5), (F12, F13)
+	FLDPQ   224(R5), (F14, F15)
 	FMOVQ   0(R7), F16
 	WORD    $0x4ef0f410 // FMIN V16.2D, V0.2D, V16.2D
 	WORD    $0x4ef0f490 // FMIN V16.2D, V4.2D, V16.2D
@@ -6019,40 +6009,38 @@ loop16:
 	WORD    $0x4ee0f560 // FMIN V0.2D, V11.2D, V0.2D
 	WORD    $0x4ee0f5e0 // FMIN V0.2D, V15.2D, V0.2D
 	FMOVQ   F0, 48(R7)
-	FMOVQ   32(R6), F0
+	FLDPQ   16(R6), (F0, F1)
 	WORD    $0x4ee0f480 // FMIN V0.2D, V4.2D, V0.2D
 	WORD    $0x4ee0f4a0 // FMIN V0.2D, V5.2D, V0.2D
 	WORD    $0x4ee0f4c0 // FMIN V0.2D, V6.2D, V0.2D
 	WORD    $0x4ee0f4e0 // FMIN V0.2D, V7.2D, V0.2D
-	FMOVQ   F0, 32(R6)
-	FMOVQ   64(R6), F0
-	WORD    $0x4ee0f500 // FMIN V0.2D, V8.2D, V0.2D
-	WORD    $0x4ee0f520 // FMIN V0.2D, V9.2D, V0.2D
-	WORD    $0x4ee0f540 // FMIN V0.2D, V10.2D, V0.2D
-	WORD    $0x4ee0f560 // FMIN V0.2D, V11.2D, V0.2D
-	FMOVQ   F0, 64(R6)
-	FMOVQ   96(R6), F0
+	WORD    $0x4ee1f501 // FMIN V1.2D, V8.2D, V1.2D
+	WORD    $0x4ee1f521 // FMIN V1.2D, V9.2D, V1.2D
+	WORD    $0x4ee1f541 // FMIN V1.2D, V10.2D, V1.2D
+	WORD    $0x4ee1f561 // FMIN V1.2D, V11.2D, V1.2D
+	FSTPQ   (F0, F1), 16(R6)
+	FMOVQ   48(R6), F0
 	WORD    $0x4ee0f580 // FMIN V0.2D, V12.2D, V0.2D
 	WORD    $0x4ee0f5a0 // FMIN V0.2D, V13.2D, V0.2D
 	WORD    $0x4ee0f5c0 // FMIN V0.2D, V14.2D, V0.2D
 	WORD    $0x4ee0f5e0 // FMIN V0.2D, V15.2D, V0.2D
-	FMOVQ   F0, 96(R6)
-	ADD     $512, R5
-	ADD     $128, R6
+	FMOVQ   F0, 48(R6)
+	ADD     $256, R5
+	ADD     $64, R6
 	ADD     $0, R7
-	SUB     $64, R8
-	CMP     $49, R8
+	SUB     $32, R8
+	CMP     $25, R8
 	BGE     loop16
 
 skip15:
-	CMP     $17, R8
+	CMP     $9, R8
 	BLT     skip17
 
 loop18:
 	FLDPQ   0(R5), (F0, F1)
 	FLDPQ   32(R5), (F2, F3)
-	FLDPQ   128(R5), (F4, F5)
-	FLDPQ   160(R5), (F6, F7)
+	FLDPQ   64(R5), (F4, F5)
+	FLDPQ   96(R5), (F6, F7)
 	FMOVQ   0(R7), F8
 	WORD    $0x4ee8f408 // FMIN V8.2D, V0.2D, V8.2D
 	WORD    $0x4ee8f488 // FMIN V8.2D, V4.2D, V8.2D
@@ -6073,17 +6061,17 @@ loop18:
 	WORD    $0x4ee0f460 // FMIN V0.2D, V3.2D, V0.2D
 	WORD    $0x4ee0f4e0 // FMIN V0.2D, V7.2D, V0.2D
 	FMOVQ   F0, 48(R7)
-	FMOVQ   32(R6), F0
+	FMOVQ   16(R6), F0
 	WORD    $0x4ee0f480 // FMIN V0.2D, V4.2D, V0.2D
 	WORD    $0x4ee0f4a0 // FMIN V0.2D, V5.2D, V0.2D
 	WORD    $0x4ee0f4c0 // FMIN V0.2D, V6.2D, V0.2D
 	WORD    $0x4ee0f4e0 // FMIN V0.2D, V7.2D, V0.2D
-	FMOVQ   F0, 32(R6)
-	ADD     $256, R5
-	ADD     $64, R6
+	FMOVQ   F0, 16(R6)
+	ADD     $128, R5
+	ADD     $32, R6
 	ADD     $0, R7
-	SUB     $32, R8
-	CMP     $17, R8
+	SUB     $16, R8
+	CMP     $9, R8
 	BGE     loop18
 
 skip17:
@@ -6109,10 +6097,10 @@ loop20:
 	FMOVQ   48(R7), F0
 	WORD    $0x4ee0f460 // FMIN V0.2D, V3.2D, V0.2D
 	FMOVQ   F0, 48(R7)
-	ADD     $128, R5
-	ADD     $32, R6
+	ADD     $64, R5
+	ADD     $16, R6
 	ADD     $0, R7
-	SUBS    $16, R8
+	SUBS    $8, R8
 	BGT     loop20
 
 skip19:
@@ -6596,4 +6584,238 @@ tail2:
 tail3:
 
 skip3:
+	RET
+
+DATA quantileNEONConstants<>+0(SB)/8, $0x7fffffffffffffff
+DATA quantileNEONConstants<>+8(SB)/8, $0x7fffffffffffffff
+DATA quantileNEONConstants<>+16(SB)/8, $0x0000000000000000
+DATA quantileNEONConstants<>+24(SB)/8, $0x0000000000000000
+GLOBL quantileNEONConstants<>(SB), RODATA|NOPTR, $32
+
+// func quantileNEON(x []float64, split int, count int, first float64, second float64, target float64) float64
+TEXT ·quantileNEON(SB), NOSPLIT, $0-72
+	MOVD    $quantileNEONConstants<>(SB), R26
+	MOVD    x_base+0(FP), R0
+	MOVD    x_len+8(FP), R1
+	VMOVI   $0, V0.B16
+	CMP     $6, R1
+	BLT     skip1
+
+loop2:
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	FLDPQ   0(R0), (F4, F5)
+	FMOVQ   32(R0), F6
+	MOVD    x_base+0(FP), R2
+	FMOVQ   0(R26), F7
+	VAND    V4.B16, V7.B16, V4.B16
+	VAND    V5.B16, V7.B16, V5.B16
+	VAND    V6.B16, V7.B16, V7.B16
+	MOVD    split+24(FP), R3
+	FMOVD   first+40(FP), F6
+	VDUP    V6.D[0], V6.D2
+	CMP     $1, R3
+	BLT     skip3
+
+loop4:
+	VLD1R   (R2), [V8.D2]
+	FLDPQ   0(R26), (F9, F10)
+	VAND    V8.B16, V9.B16, V9.B16
+	WORD    $0x6ee9e488 // FCMGT V8.2D, V4.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V8.B16
+	WORD    $0x4e68d421 // FADD V1.2D, V1.2D, V8.2D
+	WORD    $0x6ee9e4a8 // FCMGT V8.2D, V5.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V8.B16
+	WORD    $0x4e68d442 // FADD V2.2D, V2.2D, V8.2D
+	WORD    $0x6ee9e4e9 // FCMGT V9.2D, V7.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V9.B16
+	WORD    $0x4e69d463 // FADD V3.2D, V3.2D, V9.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop4
+
+skip3:
+	MOVD    count+32(FP), R3
+	MOVD    split+24(FP), R4
+	SUB     R4, R3
+	FMOVD   second+48(FP), F6
+	VDUP    V6.D[0], V6.D2
+	CMP     $1, R3
+	BLT     skip5
+
+loop6:
+	VLD1R   (R2), [V8.D2]
+	FLDPQ   0(R26), (F9, F10)
+	VAND    V8.B16, V9.B16, V9.B16
+	WORD    $0x6ee9e488 // FCMGT V8.2D, V4.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V8.B16
+	WORD    $0x4e68d421 // FADD V1.2D, V1.2D, V8.2D
+	WORD    $0x6ee9e4a8 // FCMGT V8.2D, V5.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V8.B16
+	WORD    $0x4e68d442 // FADD V2.2D, V2.2D, V8.2D
+	WORD    $0x6ee9e4e9 // FCMGT V9.2D, V7.2D, V9.2D
+	VBSL    V10.B16, V6.B16, V9.B16
+	WORD    $0x4e69d463 // FADD V3.2D, V3.2D, V9.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop6
+
+skip5:
+	FMOVD   target+56(FP), F6
+	VDUP    V6.D[0], V6.D2
+	WORD    $0x6ee6e426 // FCMGT V6.2D, V1.2D, V6.2D
+	FMOVQ   16(R26), F1
+	VBSL    V4.B16, V1.B16, V6.B16
+	WORD    $0x4e66f400 // FMAX V0.2D, V0.2D, V6.2D
+	FMOVD   target+56(FP), F4
+	VDUP    V4.D[0], V4.D2
+	WORD    $0x6ee4e444 // FCMGT V4.2D, V2.2D, V4.2D
+	VBSL    V5.B16, V1.B16, V4.B16
+	WORD    $0x4e64f400 // FMAX V0.2D, V0.2D, V4.2D
+	FMOVD   target+56(FP), F2
+	VDUP    V2.D[0], V2.D2
+	WORD    $0x6ee2e462 // FCMGT V2.2D, V3.2D, V2.2D
+	VBSL    V7.B16, V1.B16, V2.B16
+	WORD    $0x4e62f400 // FMAX V0.2D, V0.2D, V2.2D
+	ADD     $48, R0
+	SUB     $6, R1
+	CMP     $6, R1
+	BGE     loop2
+
+skip1:
+	CMP     $4, R1
+	BLT     skip7
+
+loop8:
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	FLDPQ   0(R0), (F3, F4)
+	MOVD    x_base+0(FP), R2
+	FMOVQ   0(R26), F5
+	VAND    V3.B16, V5.B16, V3.B16
+	VAND    V4.B16, V5.B16, V5.B16
+	MOVD    split+24(FP), R3
+	FMOVD   first+40(FP), F4
+	VDUP    V4.D[0], V4.D2
+	CMP     $1, R3
+	BLT     skip9
+
+loop10:
+	VLD1R   (R2), [V6.D2]
+	FLDPQ   0(R26), (F7, F8)
+	VAND    V6.B16, V7.B16, V7.B16
+	WORD    $0x6ee7e466 // FCMGT V6.2D, V3.2D, V7.2D
+	VBSL    V8.B16, V4.B16, V6.B16
+	WORD    $0x4e66d421 // FADD V1.2D, V1.2D, V6.2D
+	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
+	VBSL    V8.B16, V4.B16, V7.B16
+	WORD    $0x4e67d442 // FADD V2.2D, V2.2D, V7.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop10
+
+skip9:
+	MOVD    count+32(FP), R3
+	MOVD    split+24(FP), R4
+	SUB     R4, R3
+	FMOVD   second+48(FP), F4
+	VDUP    V4.D[0], V4.D2
+	CMP     $1, R3
+	BLT     skip11
+
+loop12:
+	VLD1R   (R2), [V6.D2]
+	FLDPQ   0(R26), (F7, F8)
+	VAND    V6.B16, V7.B16, V7.B16
+	WORD    $0x6ee7e466 // FCMGT V6.2D, V3.2D, V7.2D
+	VBSL    V8.B16, V4.B16, V6.B16
+	WORD    $0x4e66d421 // FADD V1.2D, V1.2D, V6.2D
+	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
+	VBSL    V8.B16, V4.B16, V7.B16
+	WORD    $0x4e67d442 // FADD V2.2D, V2.2D, V7.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop12
+
+skip11:
+	FMOVD   target+56(FP), F4
+	VDUP    V4.D[0], V4.D2
+	WORD    $0x6ee4e424 // FCMGT V4.2D, V1.2D, V4.2D
+	FMOVQ   16(R26), F1
+	VBSL    V3.B16, V1.B16, V4.B16
+	WORD    $0x4e64f400 // FMAX V0.2D, V0.2D, V4.2D
+	FMOVD   target+56(FP), F3
+	VDUP    V3.D[0], V3.D2
+	WORD    $0x6ee3e443 // FCMGT V3.2D, V2.2D, V3.2D
+	VBSL    V5.B16, V1.B16, V3.B16
+	WORD    $0x4e63f400 // FMAX V0.2D, V0.2D, V3.2D
+	ADD     $32, R0
+	SUB     $4, R1
+	CMP     $4, R1
+	BGE     loop8
+
+skip7:
+	CMP     $2, R1
+	BLT     skip13
+
+loop14:
+	VMOVI   $0, V1.B16
+	FMOVQ   0(R0), F2
+	MOVD    x_base+0(FP), R2
+	FMOVQ   0(R26), F3
+	VAND    V2.B16, V3.B16, V3.B16
+	MOVD    split+24(FP), R3
+	FMOVD   first+40(FP), F2
+	VDUP    V2.D[0], V2.D2
+	CMP     $1, R3
+	BLT     skip15
+
+loop16:
+	VLD1R   (R2), [V4.D2]
+	FLDPQ   0(R26), (F5, F6)
+	VAND    V4.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e465 // FCMGT V5.2D, V3.2D, V5.2D
+	VBSL    V6.B16, V2.B16, V5.B16
+	WORD    $0x4e65d421 // FADD V1.2D, V1.2D, V5.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop16
+
+skip15:
+	MOVD    count+32(FP), R3
+	MOVD    split+24(FP), R4
+	SUB     R4, R3
+	FMOVD   second+48(FP), F2
+	VDUP    V2.D[0], V2.D2
+	CMP     $1, R3
+	BLT     skip17
+
+loop18:
+	VLD1R   (R2), [V4.D2]
+	FLDPQ   0(R26), (F5, F6)
+	VAND    V4.B16, V5.B16, V5.B16
+	WORD    $0x6ee5e465 // FCMGT V5.2D, V3.2D, V5.2D
+	VBSL    V6.B16, V2.B16, V5.B16
+	WORD    $0x4e65d421 // FADD V1.2D, V1.2D, V5.2D
+	ADD     $8, R2
+	SUBS    $1, R3
+	BGT     loop18
+
+skip17:
+	FMOVD   target+56(FP), F2
+	VDUP    V2.D[0], V2.D2
+	WORD    $0x6ee2e422 // FCMGT V2.2D, V1.2D, V2.2D
+	FMOVQ   16(R26), F1
+	VBSL    V3.B16, V1.B16, V2.B16
+	WORD    $0x4e62f400 // FMAX V0.2D, V0.2D, V2.2D
+	ADD     $16, R0
+	SUB     $2, R1
+	CMP     $2, R1
+	BGE     loop14
+
+skip13:
+	VEXT    $8, V0.B16, V0.B16, V1.B16
+	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
+	FMOVD   F1, ret+64(FP)
 	RET

@@ -101,3 +101,14 @@ func AddTo(set isa.Set, dst, src []float64) {
 	}
 	addToScalar(dst, src)
 }
+
+// Quantile returns the greatest magnitude in x that has a mass of at most target below it, by
+// comparing all with all. The first split values have the mass first, the others up to count
+// have the mass second, and the rest must be 0.
+func Quantile(set isa.Set, x []float64, split, count int, first, second, target float64) float64 {
+	lanes := isa.Lanes[float64](set)
+	if !(len(x)%lanes == 0 && 0 <= split && split <= count && count <= len(x)) {
+		panic("asm.Quantile requires len(x)%lanes == 0 && 0 <= split && split <= count && count <= len(x)")
+	}
+	return quantileScalar(x, split, count, first, second, target)
+}

@@ -43,7 +43,7 @@ func collectRows[T float](found, rows, columns, tile []T, first, skew int) []T {
 	for i := first; len(tile) > 0; i, tile = i+1, tile[tileWidth:] {
 		for l, entry := range tile[:tileWidth] {
 			if entry < rows[i] || entry < columns[i*skew+l] {
-				found = append(append(found, tile[:tileWidth]...), T(i))
+				found = append(append(found, tile[:tileWidth]...), T(i), -1)
 				break
 			}
 		}
@@ -71,4 +71,29 @@ func collectCorrelationsScalar[T float](found, rows, columns, sums, x, y []T, wi
 		found = collectRows(found, rows, columns, block(sums, len(rows)-i, window), i, 1)
 	})
 	endRecords(found)
+}
+
+func sumSquareGaussiansScalar[T float](totals, sums, x, y []T, count, window int, rate T) {
+	eachSquares(sums, x, y, count, window, func(i int) {
+		stripGaussiansScalar(totals[:tileWidth], block(sums, count-i, window), rate)
+	})
+}
+
+func sumCorrelationGaussiansScalar[T float](totals, sums, tile, x, y []T, count, window, xPlane, yPlane, norms int, size, rate T) {
+	for i := 0; i < count && len(tile) > 0; i += window {
+		var entries [tileWidth]T
+		rows := block(sums, count-i, window)
+		slideProductsScalar(rows, x[i:], y[i:], x[i:], y[i:], window)
+		for r := range len(rows) / tileWidth {
+			copy(entries[:], tile[(i+r)*tileWidth:])
+			correlateScalar(entries[:], rows[r*tileWidth:], x[i+r+window-1:], y[i+r+window-1:], x[i:], y[i:], window, xPlane, yPlane, 0, size)
+			stripGaussiansScalar(totals[:tileWidth], entries[:], rate)
+		}
+	}
+	if len(tile) > 0 {
+		return
+	}
+	eachCorrelations(sums, x, y, count, window, xPlane, yPlane, norms, size, func(i int) {
+		stripGaussiansScalar(totals[:tileWidth], block(sums, count-i, window), rate)
+	})
 }

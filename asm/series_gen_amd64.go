@@ -118,12 +118,12 @@ func minCorrelationDistancesAVX512F32(rows []float32, columns []float32, sums []
 func minCorrelationDistancesAVX512F64(rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
 
 // CollectEntries copies to found each row i of the tile that has an entry l under rows[i] or under
-// columns[i·skew+l]. A record is the row's four vectors, and a fifth that starts with i.
-// A record with −1 for i ends the list. No limit may be +Inf.
+// columns[i·skew+l]. A record is the row's four vectors, a fifth that starts with i, and a
+// sixth that is negative in the lanes of such entries. A record with −1 for i ends the list. No limit may be +Inf.
 func CollectEntries[T float](set isa.Set, found, rows, columns, tile []T, skew int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes) {
-		panic("asm.CollectEntries requires len(found) >= (len(rows)+1)*5*lanes")
+	if !(len(found) >= (len(rows)+1)*6*lanes) {
+		panic("asm.CollectEntries requires len(found) >= (len(rows)+1)*6*lanes")
 	}
 	if !(skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes) {
 		panic("asm.CollectEntries requires skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes")
@@ -157,8 +157,8 @@ func collectEntriesAVX512F64(found []float64, rows []float64, columns []float64,
 // CollectSquares is SlideSquares and then CollectEntries with a skew of 1. It overwrites sums.
 func CollectSquares[T float](set isa.Set, found, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
-		panic("asm.CollectSquares requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
+	if !(len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectSquares requires len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
 	}
 	if !(len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2) {
 		panic("asm.CollectSquares requires len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2")
@@ -192,8 +192,8 @@ func collectSquaresAVX512F64(found []float64, rows []float64, columns []float64,
 // CollectCorrelations is CollectSquares for the entries of MinCorrelationDistances.
 func CollectCorrelations[T float](set isa.Set, found, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
-		panic("asm.CollectCorrelations requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
+	if !(len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectCorrelations requires len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
 	}
 	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2) {
 		panic("asm.CollectCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2")
@@ -223,3 +223,77 @@ func collectCorrelationsAVX512F32(found []float32, rows []float32, columns []flo
 
 //go:noescape
 func collectCorrelationsAVX512F64(found []float64, rows []float64, columns []float64, sums []float64, x []float64, y []float64, window int, xPlane int, yPlane int, norms int, size float64)
+
+// SumSquareGaussians is SlideSquares for count rows, and then StripGaussians into one row of totals. It overwrites sums.
+func SumSquareGaussians[T float](set isa.Set, totals, sums, x, y []T, count, window int, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.SumSquareGaussians requires window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2) {
+		panic("asm.SumSquareGaussians requires len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		sumSquareGaussiansAVX512F32(cast[[]float32](totals), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, float32(rate))
+	case kind == isa.AVX512:
+		sumSquareGaussiansAVX512F64(cast[[]float64](totals), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, float64(rate))
+	case kind == isa.AVX2 && single[T]():
+		sumSquareGaussiansAVX2F32(cast[[]float32](totals), cast[[]float32](sums), cast[[]float32](x), cast[[]float32](y), count, window, float32(rate))
+	case kind == isa.AVX2:
+		sumSquareGaussiansAVX2F64(cast[[]float64](totals), cast[[]float64](sums), cast[[]float64](x), cast[[]float64](y), count, window, float64(rate))
+	default:
+		sumSquareGaussiansScalar(totals, sums, x, y, count, window, rate)
+	}
+}
+
+//go:noescape
+func sumSquareGaussiansAVX2F32(totals []float32, sums []float32, x []float32, y []float32, count int, window int, rate float32)
+
+//go:noescape
+func sumSquareGaussiansAVX2F64(totals []float64, sums []float64, x []float64, y []float64, count int, window int, rate float64)
+
+//go:noescape
+func sumSquareGaussiansAVX512F32(totals []float32, sums []float32, x []float32, y []float32, count int, window int, rate float32)
+
+//go:noescape
+func sumSquareGaussiansAVX512F64(totals []float64, sums []float64, x []float64, y []float64, count int, window int, rate float64)
+
+// SumCorrelationGaussians is SumSquareGaussians for the entries of MinCorrelationDistances or, if tile is not
+// empty, for those that SlideCorrelations would make of it with no norms.
+func SumCorrelationGaussians[T float](set isa.Set, totals, sums, tile, x, y []T, count, window, xPlane, yPlane, norms int, size, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.SumCorrelationGaussians requires window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2) {
+		panic("asm.SumCorrelationGaussians requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2")
+	}
+	if !(len(tile) == 0 || len(tile) >= count*4*lanes) {
+		panic("asm.SumCorrelationGaussians requires len(tile) == 0 || len(tile) >= count*4*lanes")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		sumCorrelationGaussiansAVX512F32(cast[[]float32](totals), cast[[]float32](sums), cast[[]float32](tile), cast[[]float32](x), cast[[]float32](y), count, window, xPlane, yPlane, norms, float32(size), float32(rate))
+	case kind == isa.AVX512:
+		sumCorrelationGaussiansAVX512F64(cast[[]float64](totals), cast[[]float64](sums), cast[[]float64](tile), cast[[]float64](x), cast[[]float64](y), count, window, xPlane, yPlane, norms, float64(size), float64(rate))
+	case kind == isa.AVX2 && single[T]():
+		sumCorrelationGaussiansAVX2F32(cast[[]float32](totals), cast[[]float32](sums), cast[[]float32](tile), cast[[]float32](x), cast[[]float32](y), count, window, xPlane, yPlane, norms, float32(size), float32(rate))
+	case kind == isa.AVX2:
+		sumCorrelationGaussiansAVX2F64(cast[[]float64](totals), cast[[]float64](sums), cast[[]float64](tile), cast[[]float64](x), cast[[]float64](y), count, window, xPlane, yPlane, norms, float64(size), float64(rate))
+	default:
+		sumCorrelationGaussiansScalar(totals, sums, tile, x, y, count, window, xPlane, yPlane, norms, size, rate)
+	}
+}
+
+//go:noescape
+func sumCorrelationGaussiansAVX2F32(totals []float32, sums []float32, tile []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, rate float32)
+
+//go:noescape
+func sumCorrelationGaussiansAVX2F64(totals []float64, sums []float64, tile []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, rate float64)
+
+//go:noescape
+func sumCorrelationGaussiansAVX512F32(totals []float32, sums []float32, tile []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, rate float32)
+
+//go:noescape
+func sumCorrelationGaussiansAVX512F64(totals []float64, sums []float64, tile []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, rate float64)

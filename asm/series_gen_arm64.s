@@ -105,8 +105,9 @@ loop7:
 	MOVD    norms+120(FP), R9
 	MUL     R9, R7
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
+	MOVD    yPlane+112(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R3), F12
 	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
 	ADD     R9<<2, R3, R9
@@ -186,8 +187,9 @@ loop9:
 	MOVD    norms+120(FP), R10
 	MUL     R10, R9
 	MOVD    yPlane+112(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+112(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R3), F13
 	WORD    $0x4eadd40d // FSUB V13.4S, V0.4S, V13.4S
 	VFMLS   V9.S4, V13.S4, V5.S4
@@ -357,8 +359,9 @@ loop14:
 	ADD     R7, R7
 	FMOVS   (R2)(R7<<2), F10
 	MOVD    yPlane+112(FP), R7
-	MOVD    R7, R9
-	ADD     R7, R9
+	MOVD    yPlane+112(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
 	FMOVQ   0(R3), F11
 	WORD    $0x4eabd40b // FSUB V11.4S, V0.4S, V11.4S
 	ADD     R7<<2, R3, R7
@@ -423,8 +426,9 @@ loop16:
 	ADD     R9, R9
 	FMOVS   (R2)(R9<<2), F10
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
+	MOVD    yPlane+112(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R3), F12
 	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
 	VFMLS   V9.S4, V12.S4, V5.S4
@@ -602,8 +606,9 @@ loop7:
 	MOVD    norms+120(FP), R9
 	MUL     R9, R7
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
+	MOVD    yPlane+112(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R3), F12
 	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
 	ADD     R9<<3, R3, R9
@@ -683,8 +688,9 @@ loop9:
 	MOVD    norms+120(FP), R10
 	MUL     R10, R9
 	MOVD    yPlane+112(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+112(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R3), F13
 	WORD    $0x4eedd40d // FSUB V13.2D, V0.2D, V13.2D
 	VFMLS   V9.D2, V13.D2, V5.D2
@@ -854,8 +860,9 @@ loop14:
 	ADD     R7, R7
 	FMOVD   (R2)(R7<<3), F10
 	MOVD    yPlane+112(FP), R7
-	MOVD    R7, R9
-	ADD     R7, R9
+	MOVD    yPlane+112(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
 	FMOVQ   0(R3), F11
 	WORD    $0x4eebd40b // FSUB V11.2D, V0.2D, V11.2D
 	ADD     R7<<3, R3, R7
@@ -920,8 +927,9 @@ loop16:
 	ADD     R9, R9
 	FMOVD   (R2)(R9<<3), F10
 	MOVD    yPlane+112(FP), R9
-	MOVD    R9, R10
-	ADD     R9, R10
+	MOVD    yPlane+112(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R3), F12
 	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
 	VFMLS   V9.D2, V12.D2, V5.D2
@@ -1430,8 +1438,9 @@ loop7:
 	MOVD    norms+144(FP), R10
 	MUL     R10, R8
 	MOVD    yPlane+136(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+136(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R4), F16
 	FLDPQ   0(R2), (F17, F18)
 	WORD    $0x4eb1d491 // FSUB V17.4S, V4.4S, V17.4S
@@ -1517,8 +1526,9 @@ loop9:
 	MOVD    norms+144(FP), R11
 	MUL     R11, R10
 	MOVD    yPlane+136(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+136(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	FMOVQ   0(R4), F17
 	FLDPQ   0(R2), (F18, F19)
 	WORD    $0x4eb2d492 // FSUB V18.4S, V4.4S, V18.4S
@@ -1704,8 +1714,9 @@ loop14:
 	ADD     R8, R8
 	FMOVS   (R1)(R8<<2), F15
 	MOVD    yPlane+136(FP), R8
-	MOVD    R8, R10
-	ADD     R8, R10
+	MOVD    yPlane+136(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R4), F16
 	FLDPQ   0(R2), (F17, F18)
 	WORD    $0x4eb1d4b1 // FSUB V17.4S, V5.4S, V17.4S
@@ -1780,8 +1791,9 @@ loop16:
 	ADD     R10, R10
 	FMOVS   (R1)(R10<<2), F15
 	MOVD    yPlane+136(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+136(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R4), F17
 	FLDPQ   0(R2), (F18, F19)
 	WORD    $0x4eb2d4b2 // FSUB V18.4S, V5.4S, V18.4S
@@ -1973,8 +1985,9 @@ loop7:
 	MOVD    norms+144(FP), R10
 	MUL     R10, R8
 	MOVD    yPlane+136(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+136(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R4), F16
 	FLDPQ   0(R2), (F17, F18)
 	WORD    $0x4ef1d491 // FSUB V17.2D, V4.2D, V17.2D
@@ -2060,8 +2073,9 @@ loop9:
 	MOVD    norms+144(FP), R11
 	MUL     R11, R10
 	MOVD    yPlane+136(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+136(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	FMOVQ   0(R4), F17
 	FLDPQ   0(R2), (F18, F19)
 	WORD    $0x4ef2d492 // FSUB V18.2D, V4.2D, V18.2D
@@ -2247,8 +2261,9 @@ loop14:
 	ADD     R8, R8
 	FMOVD   (R1)(R8<<3), F15
 	MOVD    yPlane+136(FP), R8
-	MOVD    R8, R10
-	ADD     R8, R10
+	MOVD    yPlane+136(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
 	FMOVQ   0(R4), F16
 	FLDPQ   0(R2), (F17, F18)
 	WORD    $0x4ef1d4b1 // FSUB V17.2D, V5.2D, V17.2D
@@ -2323,8 +2338,9 @@ loop16:
 	ADD     R10, R10
 	FMOVD   (R1)(R10<<3), F15
 	MOVD    yPlane+136(FP), R10
-	MOVD    R10, R11
-	ADD     R10, R11
+	MOVD    yPlane+136(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	FMOVQ   0(R4), F17
 	FLDPQ   0(R2), (F18, F19)
 	WORD    $0x4ef2d4b2 // FSUB V18.2D, V5.2D, V18.2D
@@ -2459,14 +2475,15 @@ loop2:
 	FMOVQ   F2, 48(R1)
 	WORD    $0x4ea4f464 // FMIN V4.4S, V3.4S, V4.4S
 	FLDPQ   0(R26), (F1, F2)
-	WORD    $0x6ea4e424 // FCMGT V4.4S, V1.4S, V4.4S
-	VAND    V4.B16, V2.B16, V2.B16
+	WORD    $0x6ea4e421 // FCMGT V1.4S, V1.4S, V4.4S
+	VAND    V1.B16, V2.B16, V2.B16
 	VADDV   V2.S4, V2
 	FMOVS   F2, R6
 	CMP     $1, R6
 	BLT     skip3
 	FMOVS   F0, 64(R1)
-	ADD     $80, R1
+	FMOVQ   F4, 80(R1)
+	ADD     $96, R1
 
 skip3:
 	FMOVQ   32(R26), F1
@@ -2531,14 +2548,15 @@ loop2:
 	FMOVQ   F2, 48(R1)
 	WORD    $0x4ee4f464 // FMIN V4.2D, V3.2D, V4.2D
 	FLDPQ   0(R26), (F1, F2)
-	WORD    $0x6ee4e424 // FCMGT V4.2D, V1.2D, V4.2D
-	VAND    V4.B16, V2.B16, V2.B16
+	WORD    $0x6ee4e421 // FCMGT V1.2D, V1.2D, V4.2D
+	VAND    V1.B16, V2.B16, V2.B16
 	VADDV   V2.S4, V2
 	FMOVS   F2, R6
 	CMP     $1, R6
 	BLT     skip3
 	FMOVD   F0, 64(R1)
-	ADD     $80, R1
+	FMOVQ   F4, 80(R1)
+	ADD     $96, R1
 
 skip3:
 	FMOVQ   32(R26), F1
@@ -2663,14 +2681,15 @@ loop5:
 	FMOVQ   F4, 48(R0)
 	WORD    $0x4ea1f441 // FMIN V1.4S, V2.4S, V1.4S
 	FLDPQ   0(R26), (F2, F3)
-	WORD    $0x6ea1e441 // FCMGT V1.4S, V2.4S, V1.4S
-	VAND    V1.B16, V3.B16, V3.B16
+	WORD    $0x6ea1e442 // FCMGT V2.4S, V2.4S, V1.4S
+	VAND    V2.B16, V3.B16, V3.B16
 	VADDV   V3.S4, V3
 	FMOVS   F3, R9
 	CMP     $1, R9
 	BLT     skip6
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F1, 80(R0)
+	ADD     $96, R0
 
 skip6:
 	FMOVQ   32(R26), F1
@@ -2731,14 +2750,15 @@ loop8:
 	FMOVQ   F5, 48(R0)
 	WORD    $0x4ea7f507 // FMIN V7.4S, V8.4S, V7.4S
 	FLDPQ   0(R26), (F5, F6)
-	WORD    $0x6ea7e4a7 // FCMGT V7.4S, V5.4S, V7.4S
-	VAND    V7.B16, V6.B16, V6.B16
+	WORD    $0x6ea7e4a5 // FCMGT V5.4S, V5.4S, V7.4S
+	VAND    V5.B16, V6.B16, V6.B16
 	VADDV   V6.S4, V6
 	FMOVS   F6, R11
 	CMP     $1, R11
 	BLT     skip9
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F7, 80(R0)
+	ADD     $96, R0
 
 skip9:
 	FMOVQ   32(R26), F5
@@ -2875,14 +2895,15 @@ loop5:
 	FMOVQ   F4, 48(R0)
 	WORD    $0x4ee1f441 // FMIN V1.2D, V2.2D, V1.2D
 	FLDPQ   0(R26), (F2, F3)
-	WORD    $0x6ee1e441 // FCMGT V1.2D, V2.2D, V1.2D
-	VAND    V1.B16, V3.B16, V3.B16
+	WORD    $0x6ee1e442 // FCMGT V2.2D, V2.2D, V1.2D
+	VAND    V2.B16, V3.B16, V3.B16
 	VADDV   V3.S4, V3
 	FMOVS   F3, R9
 	CMP     $1, R9
 	BLT     skip6
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F1, 80(R0)
+	ADD     $96, R0
 
 skip6:
 	FMOVQ   32(R26), F1
@@ -2943,14 +2964,15 @@ loop8:
 	FMOVQ   F5, 48(R0)
 	WORD    $0x4ee7f507 // FMIN V7.2D, V8.2D, V7.2D
 	FLDPQ   0(R26), (F5, F6)
-	WORD    $0x6ee7e4a7 // FCMGT V7.2D, V5.2D, V7.2D
-	VAND    V7.B16, V6.B16, V6.B16
+	WORD    $0x6ee7e4a5 // FCMGT V5.2D, V5.2D, V7.2D
+	VAND    V5.B16, V6.B16, V6.B16
 	VADDV   V6.S4, V6
 	FMOVS   F6, R11
 	CMP     $1, R11
 	BLT     skip9
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F7, 80(R0)
+	ADD     $96, R0
 
 skip9:
 	FMOVQ   32(R26), F5
@@ -3097,8 +3119,9 @@ loop7:
 	MOVD    norms+168(FP), R11
 	MUL     R11, R9
 	MOVD    yPlane+160(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+160(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	VLD1R   (R1), [V13.S4]
 	FMOVQ   0(R5), F14
 	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
@@ -3163,14 +3186,15 @@ loop7:
 	FMOVQ   F8, 48(R0)
 	WORD    $0x4ea6f4e6 // FMIN V6.4S, V7.4S, V6.4S
 	FLDPQ   0(R26), (F7, F8)
-	WORD    $0x6ea6e4e6 // FCMGT V6.4S, V7.4S, V6.4S
-	VAND    V6.B16, V8.B16, V8.B16
+	WORD    $0x6ea6e4e7 // FCMGT V7.4S, V7.4S, V6.4S
+	VAND    V7.B16, V8.B16, V8.B16
 	VADDV   V8.S4, V8
 	FMOVS   F8, R9
 	CMP     $1, R9
 	BLT     skip8
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F6, 80(R0)
+	ADD     $96, R0
 
 skip8:
 	FMOVQ   32(R26), F6
@@ -3208,8 +3232,9 @@ loop10:
 	MOVD    norms+168(FP), R12
 	MUL     R12, R11
 	MOVD    yPlane+160(FP), R12
-	MOVD    R12, R13
-	ADD     R12, R13
+	MOVD    yPlane+160(FP), R13
+	MOVD    $2, R14
+	MUL     R14, R13
 	VLD1R   (R1), [V14.S4]
 	FMOVQ   0(R5), F15
 	WORD    $0x4eafd42f // FSUB V15.4S, V1.4S, V15.4S
@@ -3287,14 +3312,15 @@ loop10:
 	FMOVQ   F10, 48(R0)
 	WORD    $0x4eabf5eb // FMIN V11.4S, V15.4S, V11.4S
 	FLDPQ   0(R26), (F10, F12)
-	WORD    $0x6eabe54b // FCMGT V11.4S, V10.4S, V11.4S
-	VAND    V11.B16, V12.B16, V12.B16
+	WORD    $0x6eabe54a // FCMGT V10.4S, V10.4S, V11.4S
+	VAND    V10.B16, V12.B16, V12.B16
 	VADDV   V12.S4, V12
 	FMOVS   F12, R11
 	CMP     $1, R11
 	BLT     skip11
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F11, 80(R0)
+	ADD     $96, R0
 
 skip11:
 	FMOVQ   32(R26), F10
@@ -3417,8 +3443,9 @@ loop16:
 	ADD     R9, R9
 	FMOVS   (R4)(R9<<2), F12
 	MOVD    yPlane+160(FP), R9
-	MOVD    R9, R11
-	ADD     R9, R11
+	MOVD    yPlane+160(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	VLD1R   (R1), [V13.S4]
 	FMOVQ   0(R5), F14
 	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
@@ -3478,14 +3505,15 @@ loop16:
 	FMOVQ   F9, 48(R0)
 	WORD    $0x4ea7f507 // FMIN V7.4S, V8.4S, V7.4S
 	FLDPQ   0(R26), (F8, F9)
-	WORD    $0x6ea7e507 // FCMGT V7.4S, V8.4S, V7.4S
-	VAND    V7.B16, V9.B16, V9.B16
+	WORD    $0x6ea7e508 // FCMGT V8.4S, V8.4S, V7.4S
+	VAND    V8.B16, V9.B16, V9.B16
 	VADDV   V9.S4, V9
 	FMOVS   F9, R9
 	CMP     $1, R9
 	BLT     skip17
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F7, 80(R0)
+	ADD     $96, R0
 
 skip17:
 	FMOVQ   32(R26), F7
@@ -3515,8 +3543,9 @@ loop19:
 	ADD     R11, R11
 	FMOVS   (R4)(R11<<2), F12
 	MOVD    yPlane+160(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+160(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	VLD1R   (R1), [V14.S4]
 	FMOVQ   0(R5), F15
 	WORD    $0x4eafd42f // FSUB V15.4S, V1.4S, V15.4S
@@ -3589,14 +3618,15 @@ loop19:
 	FMOVQ   F11, 48(R0)
 	WORD    $0x4eacf5ec // FMIN V12.4S, V15.4S, V12.4S
 	FLDPQ   0(R26), (F11, F13)
-	WORD    $0x6eace56c // FCMGT V12.4S, V11.4S, V12.4S
-	VAND    V12.B16, V13.B16, V13.B16
+	WORD    $0x6eace56b // FCMGT V11.4S, V11.4S, V12.4S
+	VAND    V11.B16, V13.B16, V13.B16
 	VADDV   V13.S4, V13
 	FMOVS   F13, R11
 	CMP     $1, R11
 	BLT     skip20
 	FMOVS   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F12, 80(R0)
+	ADD     $96, R0
 
 skip20:
 	FMOVQ   32(R26), F11
@@ -3745,8 +3775,9 @@ loop7:
 	MOVD    norms+168(FP), R11
 	MUL     R11, R9
 	MOVD    yPlane+160(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+160(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	VLD1R   (R1), [V13.D2]
 	FMOVQ   0(R5), F14
 	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
@@ -3811,14 +3842,15 @@ loop7:
 	FMOVQ   F8, 48(R0)
 	WORD    $0x4ee6f4e6 // FMIN V6.2D, V7.2D, V6.2D
 	FLDPQ   0(R26), (F7, F8)
-	WORD    $0x6ee6e4e6 // FCMGT V6.2D, V7.2D, V6.2D
-	VAND    V6.B16, V8.B16, V8.B16
+	WORD    $0x6ee6e4e7 // FCMGT V7.2D, V7.2D, V6.2D
+	VAND    V7.B16, V8.B16, V8.B16
 	VADDV   V8.S4, V8
 	FMOVS   F8, R9
 	CMP     $1, R9
 	BLT     skip8
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F6, 80(R0)
+	ADD     $96, R0
 
 skip8:
 	FMOVQ   32(R26), F6
@@ -3856,8 +3888,9 @@ loop10:
 	MOVD    norms+168(FP), R12
 	MUL     R12, R11
 	MOVD    yPlane+160(FP), R12
-	MOVD    R12, R13
-	ADD     R12, R13
+	MOVD    yPlane+160(FP), R13
+	MOVD    $2, R14
+	MUL     R14, R13
 	VLD1R   (R1), [V14.D2]
 	FMOVQ   0(R5), F15
 	WORD    $0x4eefd42f // FSUB V15.2D, V1.2D, V15.2D
@@ -3935,14 +3968,15 @@ loop10:
 	FMOVQ   F10, 48(R0)
 	WORD    $0x4eebf5eb // FMIN V11.2D, V15.2D, V11.2D
 	FLDPQ   0(R26), (F10, F12)
-	WORD    $0x6eebe54b // FCMGT V11.2D, V10.2D, V11.2D
-	VAND    V11.B16, V12.B16, V12.B16
+	WORD    $0x6eebe54a // FCMGT V10.2D, V10.2D, V11.2D
+	VAND    V10.B16, V12.B16, V12.B16
 	VADDV   V12.S4, V12
 	FMOVS   F12, R11
 	CMP     $1, R11
 	BLT     skip11
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F11, 80(R0)
+	ADD     $96, R0
 
 skip11:
 	FMOVQ   32(R26), F10
@@ -4065,8 +4099,9 @@ loop16:
 	ADD     R9, R9
 	FMOVD   (R4)(R9<<3), F12
 	MOVD    yPlane+160(FP), R9
-	MOVD    R9, R11
-	ADD     R9, R11
+	MOVD    yPlane+160(FP), R11
+	MOVD    $2, R12
+	MUL     R12, R11
 	VLD1R   (R1), [V13.D2]
 	FMOVQ   0(R5), F14
 	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
@@ -4126,14 +4161,15 @@ loop16:
 	FMOVQ   F9, 48(R0)
 	WORD    $0x4ee7f507 // FMIN V7.2D, V8.2D, V7.2D
 	FLDPQ   0(R26), (F8, F9)
-	WORD    $0x6ee7e507 // FCMGT V7.2D, V8.2D, V7.2D
-	VAND    V7.B16, V9.B16, V9.B16
+	WORD    $0x6ee7e508 // FCMGT V8.2D, V8.2D, V7.2D
+	VAND    V8.B16, V9.B16, V9.B16
 	VADDV   V9.S4, V9
 	FMOVS   F9, R9
 	CMP     $1, R9
 	BLT     skip17
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F7, 80(R0)
+	ADD     $96, R0
 
 skip17:
 	FMOVQ   32(R26), F7
@@ -4163,8 +4199,9 @@ loop19:
 	ADD     R11, R11
 	FMOVD   (R4)(R11<<3), F12
 	MOVD    yPlane+160(FP), R11
-	MOVD    R11, R12
-	ADD     R11, R12
+	MOVD    yPlane+160(FP), R12
+	MOVD    $2, R13
+	MUL     R13, R12
 	VLD1R   (R1), [V14.D2]
 	FMOVQ   0(R5), F15
 	WORD    $0x4eefd42f // FSUB V15.2D, V1.2D, V15.2D
@@ -4237,14 +4274,15 @@ loop19:
 	FMOVQ   F11, 48(R0)
 	WORD    $0x4eecf5ec // FMIN V12.2D, V15.2D, V12.2D
 	FLDPQ   0(R26), (F11, F13)
-	WORD    $0x6eece56c // FCMGT V12.2D, V11.2D, V12.2D
-	VAND    V12.B16, V13.B16, V13.B16
+	WORD    $0x6eece56b // FCMGT V11.2D, V11.2D, V12.2D
+	VAND    V11.B16, V13.B16, V13.B16
 	VADDV   V13.S4, V13
 	FMOVS   F13, R11
 	CMP     $1, R11
 	BLT     skip20
 	FMOVD   F0, 64(R0)
-	ADD     $80, R0
+	FMOVQ   F12, 80(R0)
+	ADD     $96, R0
 
 skip20:
 	FMOVQ   32(R26), F11
@@ -4272,4 +4310,3358 @@ skip12:
 join1:
 	FMOVQ   48(R26), F0
 	FMOVD   F0, 64(R0)
+	RET
+
+DATA sumSquareGaussiansNEONF32Constants<>+0(SB)/8, $0x4b40007e4b40007e
+DATA sumSquareGaussiansNEONF32Constants<>+8(SB)/8, $0x4b40007e4b40007e
+DATA sumSquareGaussiansNEONF32Constants<>+16(SB)/8, $0xc2fc0000c2fc0000
+DATA sumSquareGaussiansNEONF32Constants<>+24(SB)/8, $0xc2fc0000c2fc0000
+DATA sumSquareGaussiansNEONF32Constants<>+32(SB)/8, $0x39a209c539a209c5
+DATA sumSquareGaussiansNEONF32Constants<>+40(SB)/8, $0x39a209c539a209c5
+DATA sumSquareGaussiansNEONF32Constants<>+48(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+56(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+64(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+72(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+80(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+88(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+96(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+104(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+112(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+120(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+128(SB)/8, $0x4000000040000000
+DATA sumSquareGaussiansNEONF32Constants<>+136(SB)/8, $0x4000000040000000
+DATA sumSquareGaussiansNEONF32Constants<>+144(SB)/8, $0x0000000000000000
+DATA sumSquareGaussiansNEONF32Constants<>+152(SB)/8, $0x0000000000000000
+DATA sumSquareGaussiansNEONF32Constants<>+160(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+168(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+176(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+184(SB)/8, $0x3b2f84483b2f8448
+DATA sumSquareGaussiansNEONF32Constants<>+192(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+200(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+208(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+216(SB)/8, $0x3c9d952a3c9d952a
+DATA sumSquareGaussiansNEONF32Constants<>+224(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+232(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+240(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+248(SB)/8, $0x3de357b63de357b6
+DATA sumSquareGaussiansNEONF32Constants<>+256(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+264(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+272(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+280(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumSquareGaussiansNEONF32Constants<>+288(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+296(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+304(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+312(SB)/8, $0x3fb172183fb17218
+DATA sumSquareGaussiansNEONF32Constants<>+320(SB)/8, $0x4000000040000000
+DATA sumSquareGaussiansNEONF32Constants<>+328(SB)/8, $0x4000000040000000
+DATA sumSquareGaussiansNEONF32Constants<>+336(SB)/8, $0x4000000040000000
+DATA sumSquareGaussiansNEONF32Constants<>+344(SB)/8, $0x4000000040000000
+GLOBL sumSquareGaussiansNEONF32Constants<>(SB), RODATA|NOPTR, $352
+
+// func sumSquareGaussiansNEONF32(totals []float32, sums []float32, x []float32, y []float32, count int, window int, rate float32)
+TEXT ·sumSquareGaussiansNEONF32(SB), NOSPLIT, $0-116
+	MOVD    $sumSquareGaussiansNEONF32Constants<>(SB), R26
+	MOVD    count+96(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+48(FP), R1
+	MOVD    y_base+72(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+104(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip1
+
+loop2:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip3
+
+loop4:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V4.S4]
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V0.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FLDPQ   32(R2), (F5, F6)
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V2.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop4
+
+skip3:
+	MOVD    R6, R7
+
+loop5:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V4.S4]
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V0.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	FLDPQ   32(R2), (F5, F6)
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V2.S4
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V3.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R8
+	FSTPQ   (F0, F1), 0(R8)
+	FSTPQ   (F2, F3), 32(R8)
+	CMP     $1, R6
+	BGE     loop5
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	MOVD    totals_base+0(FP), R6
+	FMOVS   rate+112(FP), F4
+	VDUP    V4.S[0], V4.S4
+	WORD    $0x6e24dc04 // FMUL V4.4S, V0.4S, V4.4S
+	FMOVS   rate+112(FP), F0
+	VDUP    V0.S[0], V0.S4
+	WORD    $0x6e20dc20 // FMUL V0.4S, V1.4S, V0.4S
+	FMOVS   rate+112(FP), F1
+	VDUP    V1.S[0], V1.S4
+	WORD    $0x6e21dc41 // FMUL V1.4S, V2.4S, V1.4S
+	FMOVS   rate+112(FP), F2
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x6e22dc62 // FMUL V2.4S, V3.4S, V2.4S
+	FLDPQ   0(R26), (F3, F5)
+	WORD    $0x4e25f484 // FMAX V4.4S, V4.4S, V5.4S
+	WORD    $0x4e23d486 // FADD V6.4S, V4.4S, V3.4S
+	WORD    $0x4ea3d4c7 // FSUB V7.4S, V6.4S, V3.4S
+	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
+	VSHL    $23, V6.S4, V6.S4
+	WORD    $0x4e25f400 // FMAX V0.4S, V0.4S, V5.4S
+	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
+	WORD    $0x4ea3d488 // FSUB V8.4S, V4.4S, V3.4S
+	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
+	VSHL    $23, V4.S4, V4.S4
+	WORD    $0x4e25f421 // FMAX V1.4S, V1.4S, V5.4S
+	WORD    $0x4e23d420 // FADD V0.4S, V1.4S, V3.4S
+	WORD    $0x4ea3d409 // FSUB V9.4S, V0.4S, V3.4S
+	WORD    $0x4ea9d429 // FSUB V9.4S, V1.4S, V9.4S
+	VSHL    $23, V0.S4, V0.S4
+	WORD    $0x4e25f445 // FMAX V5.4S, V2.4S, V5.4S
+	WORD    $0x4e23d4a1 // FADD V1.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d423 // FSUB V3.4S, V1.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	VSHL    $23, V1.S4, V1.S4
+	FLDPQ   32(R26), (F2, F5)
+	VFMLA   V2.S4, V7.S4, V5.S4
+	FLDPQ   160(R26), (F10, F11)
+	VFMLA   V2.S4, V8.S4, V10.S4
+	VFMLA   V2.S4, V9.S4, V11.S4
+	FLDPQ   48(R26), (F12, F13)
+	VFMLA   V2.S4, V3.S4, V12.S4
+	VFMLA   V5.S4, V7.S4, V13.S4
+	FLDPQ   192(R26), (F2, F5)
+	VFMLA   V10.S4, V8.S4, V2.S4
+	VFMLA   V11.S4, V9.S4, V5.S4
+	FLDPQ   64(R26), (F10, F11)
+	VFMLA   V12.S4, V3.S4, V10.S4
+	VFMLA   V13.S4, V7.S4, V11.S4
+	FLDPQ   224(R26), (F12, F13)
+	VFMLA   V2.S4, V8.S4, V12.S4
+	VFMLA   V5.S4, V9.S4, V13.S4
+	FLDPQ   80(R26), (F2, F5)
+	VFMLA   V10.S4, V3.S4, V2.S4
+	VFMLA   V11.S4, V7.S4, V5.S4
+	FLDPQ   256(R26), (F10, F11)
+	VFMLA   V12.S4, V8.S4, V10.S4
+	VFMLA   V13.S4, V9.S4, V11.S4
+	FLDPQ   96(R26), (F12, F13)
+	VFMLA   V2.S4, V3.S4, V12.S4
+	VFMLA   V5.S4, V7.S4, V13.S4
+	FLDPQ   288(R26), (F2, F5)
+	VFMLA   V10.S4, V8.S4, V2.S4
+	VFMLA   V11.S4, V9.S4, V5.S4
+	FLDPQ   112(R26), (F10, F11)
+	VFMLA   V12.S4, V3.S4, V10.S4
+	VFMLA   V13.S4, V7.S4, V11.S4
+	FLDPQ   320(R26), (F7, F12)
+	VFMLA   V2.S4, V8.S4, V7.S4
+	VFMLA   V5.S4, V9.S4, V12.S4
+	FMOVQ   128(R26), F2
+	VFMLA   V10.S4, V3.S4, V2.S4
+	FLDPQ   0(R6), (F3, F5)
+	VFMLA   V6.S4, V11.S4, V3.S4
+	VFMLA   V4.S4, V7.S4, V5.S4
+	FSTPQ   (F3, F5), 0(R6)
+	FLDPQ   32(R6), (F3, F4)
+	VFMLA   V0.S4, V12.S4, V3.S4
+	VFMLA   V1.S4, V2.S4, V4.S4
+	FSTPQ   (F3, F4), 32(R6)
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip6
+
+loop7:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V4.S4]
+	MOVD    totals_base+0(FP), R8
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ea5d485 // FSUB V5.4S, V4.4S, V5.4S
+	VFMLA   V5.S4, V5.S4, V0.S4
+	ADD     R6<<2, R3, R9
+	FLDPQ   0(R9), (F5, F7)
+	WORD    $0x4e25d405 // FADD V5.4S, V0.4S, V5.4S
+	FMOVS   rate+112(FP), F8
+	VDUP    V8.S[0], V8.S4
+	WORD    $0x6e28dca8 // FMUL V8.4S, V5.4S, V8.4S
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V1.S4
+	WORD    $0x4e27d427 // FADD V7.4S, V1.4S, V7.4S
+	FMOVS   rate+112(FP), F5
+	VDUP    V5.S[0], V5.S4
+	WORD    $0x6e25dce5 // FMUL V5.4S, V7.4S, V5.4S
+	FLDPQ   32(R2), (F6, F7)
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	VFMLA   V6.S4, V6.S4, V2.S4
+	FLDPQ   32(R9), (F6, F9)
+	WORD    $0x4e26d446 // FADD V6.4S, V2.4S, V6.4S
+	FMOVS   rate+112(FP), F10
+	VDUP    V10.S[0], V10.S4
+	WORD    $0x6e2adcca // FMUL V10.4S, V6.4S, V10.4S
+	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
+	VFMLA   V7.S4, V7.S4, V3.S4
+	WORD    $0x4e29d469 // FADD V9.4S, V3.4S, V9.4S
+	FMOVS   rate+112(FP), F4
+	VDUP    V4.S[0], V4.S4
+	WORD    $0x6e24dd24 // FMUL V4.4S, V9.4S, V4.4S
+	FLDPQ   0(R26), (F6, F7)
+	WORD    $0x4e27f508 // FMAX V8.4S, V8.4S, V7.4S
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d52b // FSUB V11.4S, V9.4S, V6.4S
+	WORD    $0x4eabd50b // FSUB V11.4S, V8.4S, V11.4S
+	VSHL    $23, V9.S4, V9.S4
+	WORD    $0x4e27f4a5 // FMAX V5.4S, V5.4S, V7.4S
+	WORD    $0x4e26d4a8 // FADD V8.4S, V5.4S, V6.4S
+	WORD    $0x4ea6d50c // FSUB V12.4S, V8.4S, V6.4S
+	WORD    $0x4eacd4ac // FSUB V12.4S, V5.4S, V12.4S
+	VSHL    $23, V8.S4, V8.S4
+	WORD    $0x4e27f54a // FMAX V10.4S, V10.4S, V7.4S
+	WORD    $0x4e26d545 // FADD V5.4S, V10.4S, V6.4S
+	WORD    $0x4ea6d4ad // FSUB V13.4S, V5.4S, V6.4S
+	WORD    $0x4eadd54d // FSUB V13.4S, V10.4S, V13.4S
+	VSHL    $23, V5.S4, V5.S4
+	WORD    $0x4e27f487 // FMAX V7.4S, V4.4S, V7.4S
+	WORD    $0x4e26d4e4 // FADD V4.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	VSHL    $23, V4.S4, V4.S4
+	FLDPQ   32(R26), (F7, F10)
+	VFMLA   V7.S4, V11.S4, V10.S4
+	FLDPQ   160(R26), (F14, F15)
+	VFMLA   V7.S4, V12.S4, V14.S4
+	VFMLA   V7.S4, V13.S4, V15.S4
+	FLDPQ   48(R26), (F16, F17)
+	VFMLA   V7.S4, V6.S4, V16.S4
+	VFMLA   V10.S4, V11.S4, V17.S4
+	FLDPQ   192(R26), (F7, F10)
+	VFMLA   V14.S4, V12.S4, V7.S4
+	VFMLA   V15.S4, V13.S4, V10.S4
+	FLDPQ   64(R26), (F14, F15)
+	VFMLA   V16.S4, V6.S4, V14.S4
+	VFMLA   V17.S4, V11.S4, V15.S4
+	FLDPQ   224(R26), (F16, F17)
+	VFMLA   V7.S4, V12.S4, V16.S4
+	VFMLA   V10.S4, V13.S4, V17.S4
+	FLDPQ   80(R26), (F7, F10)
+	VFMLA   V14.S4, V6.S4, V7.S4
+	VFMLA   V15.S4, V11.S4, V10.S4
+	FLDPQ   256(R26), (F14, F15)
+	VFMLA   V16.S4, V12.S4, V14.S4
+	VFMLA   V17.S4, V13.S4, V15.S4
+	FLDPQ   96(R26), (F16, F17)
+	VFMLA   V7.S4, V6.S4, V16.S4
+	VFMLA   V10.S4, V11.S4, V17.S4
+	FLDPQ   288(R26), (F7, F10)
+	VFMLA   V14.S4, V12.S4, V7.S4
+	VFMLA   V15.S4, V13.S4, V10.S4
+	FLDPQ   112(R26), (F14, F15)
+	VFMLA   V16.S4, V6.S4, V14.S4
+	VFMLA   V17.S4, V11.S4, V15.S4
+	FLDPQ   320(R26), (F11, F16)
+	VFMLA   V7.S4, V12.S4, V11.S4
+	VFMLA   V10.S4, V13.S4, V16.S4
+	FMOVQ   128(R26), F7
+	VFMLA   V14.S4, V6.S4, V7.S4
+	FLDPQ   0(R8), (F6, F10)
+	VFMLA   V9.S4, V15.S4, V6.S4
+	VFMLA   V8.S4, V11.S4, V10.S4
+	FSTPQ   (F6, F10), 0(R8)
+	FLDPQ   32(R8), (F6, F8)
+	VFMLA   V5.S4, V16.S4, V6.S4
+	VFMLA   V4.S4, V7.S4, V8.S4
+	FSTPQ   (F6, F8), 32(R8)
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop7
+
+skip6:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop2
+
+skip1:
+	RET
+
+DATA sumSquareGaussiansNEONF64Constants<>+0(SB)/8, $0x43380000000003fe
+DATA sumSquareGaussiansNEONF64Constants<>+8(SB)/8, $0x43380000000003fe
+DATA sumSquareGaussiansNEONF64Constants<>+16(SB)/8, $0xc08ff00000000000
+DATA sumSquareGaussiansNEONF64Constants<>+24(SB)/8, $0xc08ff00000000000
+DATA sumSquareGaussiansNEONF64Constants<>+32(SB)/8, $0x3e0e9d3fe3952179
+DATA sumSquareGaussiansNEONF64Constants<>+40(SB)/8, $0x3e0e9d3fe3952179
+DATA sumSquareGaussiansNEONF64Constants<>+48(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+56(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+64(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+72(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+80(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+88(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+96(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+104(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+112(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+120(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+128(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+136(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+144(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+152(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+160(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+168(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+176(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+184(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+192(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+200(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+208(SB)/8, $0x4000000000000000
+DATA sumSquareGaussiansNEONF64Constants<>+216(SB)/8, $0x4000000000000000
+DATA sumSquareGaussiansNEONF64Constants<>+224(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+232(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+240(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+248(SB)/8, $0x3e4e6063f7217bc6
+DATA sumSquareGaussiansNEONF64Constants<>+256(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+264(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+272(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+280(SB)/8, $0x3e8b524fae627834
+DATA sumSquareGaussiansNEONF64Constants<>+288(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+296(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+304(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+312(SB)/8, $0x3ec62bfd47773353
+DATA sumSquareGaussiansNEONF64Constants<>+320(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+328(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+336(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+344(SB)/8, $0x3efffcbfc670dcd4
+DATA sumSquareGaussiansNEONF64Constants<>+352(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+360(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+368(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+376(SB)/8, $0x3f3430913096fd9f
+DATA sumSquareGaussiansNEONF64Constants<>+384(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+392(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+400(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+408(SB)/8, $0x3f65d87fe78a5276
+DATA sumSquareGaussiansNEONF64Constants<>+416(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+424(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+432(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+440(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumSquareGaussiansNEONF64Constants<>+448(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+456(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+464(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+472(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumSquareGaussiansNEONF64Constants<>+480(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+488(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+496(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+504(SB)/8, $0x3fdebfbdff82c598
+DATA sumSquareGaussiansNEONF64Constants<>+512(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+520(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+528(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+536(SB)/8, $0x3ff62e42fefa39ef
+DATA sumSquareGaussiansNEONF64Constants<>+544(SB)/8, $0x4000000000000000
+DATA sumSquareGaussiansNEONF64Constants<>+552(SB)/8, $0x4000000000000000
+DATA sumSquareGaussiansNEONF64Constants<>+560(SB)/8, $0x4000000000000000
+DATA sumSquareGaussiansNEONF64Constants<>+568(SB)/8, $0x4000000000000000
+GLOBL sumSquareGaussiansNEONF64Constants<>(SB), RODATA|NOPTR, $576
+
+// func sumSquareGaussiansNEONF64(totals []float64, sums []float64, x []float64, y []float64, count int, window int, rate float64)
+TEXT ·sumSquareGaussiansNEONF64(SB), NOSPLIT, $0-120
+	MOVD    $sumSquareGaussiansNEONF64Constants<>(SB), R26
+	MOVD    count+96(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+48(FP), R1
+	MOVD    y_base+72(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+104(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip1
+
+loop2:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip3
+
+loop4:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V4.D2]
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V0.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FLDPQ   32(R2), (F5, F6)
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V2.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop4
+
+skip3:
+	MOVD    R6, R7
+
+loop5:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V4.D2]
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V0.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	FLDPQ   32(R2), (F5, F6)
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V2.D2
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V3.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R8
+	FSTPQ   (F0, F1), 0(R8)
+	FSTPQ   (F2, F3), 32(R8)
+	CMP     $1, R6
+	BGE     loop5
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	MOVD    totals_base+0(FP), R6
+	FMOVD   rate+112(FP), F4
+	VDUP    V4.D[0], V4.D2
+	WORD    $0x6e64dc04 // FMUL V4.2D, V0.2D, V4.2D
+	FMOVD   rate+112(FP), F0
+	VDUP    V0.D[0], V0.D2
+	WORD    $0x6e60dc20 // FMUL V0.2D, V1.2D, V0.2D
+	FMOVD   rate+112(FP), F1
+	VDUP    V1.D[0], V1.D2
+	WORD    $0x6e61dc41 // FMUL V1.2D, V2.2D, V1.2D
+	FMOVD   rate+112(FP), F2
+	VDUP    V2.D[0], V2.D2
+	WORD    $0x6e62dc62 // FMUL V2.2D, V3.2D, V2.2D
+	FLDPQ   0(R26), (F3, F5)
+	WORD    $0x4e65f484 // FMAX V4.2D, V4.2D, V5.2D
+	WORD    $0x4e63d486 // FADD V6.2D, V4.2D, V3.2D
+	WORD    $0x4ee3d4c7 // FSUB V7.2D, V6.2D, V3.2D
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	VSHL    $52, V6.D2, V6.D2
+	WORD    $0x4e65f400 // FMAX V0.2D, V0.2D, V5.2D
+	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
+	WORD    $0x4ee3d488 // FSUB V8.2D, V4.2D, V3.2D
+	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
+	VSHL    $52, V4.D2, V4.D2
+	WORD    $0x4e65f421 // FMAX V1.2D, V1.2D, V5.2D
+	WORD    $0x4e63d420 // FADD V0.2D, V1.2D, V3.2D
+	WORD    $0x4ee3d409 // FSUB V9.2D, V0.2D, V3.2D
+	WORD    $0x4ee9d429 // FSUB V9.2D, V1.2D, V9.2D
+	VSHL    $52, V0.D2, V0.D2
+	WORD    $0x4e65f445 // FMAX V5.2D, V2.2D, V5.2D
+	WORD    $0x4e63d4a1 // FADD V1.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d423 // FSUB V3.2D, V1.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	VSHL    $52, V1.D2, V1.D2
+	FLDPQ   32(R26), (F2, F5)
+	VFMLA   V2.D2, V7.D2, V5.D2
+	FLDPQ   224(R26), (F10, F11)
+	VFMLA   V2.D2, V8.D2, V10.D2
+	VFMLA   V2.D2, V9.D2, V11.D2
+	FLDPQ   48(R26), (F12, F13)
+	VFMLA   V2.D2, V3.D2, V12.D2
+	VFMLA   V5.D2, V7.D2, V13.D2
+	FLDPQ   256(R26), (F2, F5)
+	VFMLA   V10.D2, V8.D2, V2.D2
+	VFMLA   V11.D2, V9.D2, V5.D2
+	FLDPQ   64(R26), (F10, F11)
+	VFMLA   V12.D2, V3.D2, V10.D2
+	VFMLA   V13.D2, V7.D2, V11.D2
+	FLDPQ   288(R26), (F12, F13)
+	VFMLA   V2.D2, V8.D2, V12.D2
+	VFMLA   V5.D2, V9.D2, V13.D2
+	FLDPQ   80(R26), (F2, F5)
+	VFMLA   V10.D2, V3.D2, V2.D2
+	VFMLA   V11.D2, V7.D2, V5.D2
+	FLDPQ   320(R26), (F10, F11)
+	VFMLA   V12.D2, V8.D2, V10.D2
+	VFMLA   V13.D2, V9.D2, V11.D2
+	FLDPQ   96(R26), (F12, F13)
+	VFMLA   V2.D2, V3.D2, V12.D2
+	VFMLA   V5.D2, V7.D2, V13.D2
+	FLDPQ   352(R26), (F2, F5)
+	VFMLA   V10.D2, V8.D2, V2.D2
+	VFMLA   V11.D2, V9.D2, V5.D2
+	FLDPQ   112(R26), (F10, F11)
+	VFMLA   V12.D2, V3.D2, V10.D2
+	VFMLA   V13.D2, V7.D2, V11.D2
+	FLDPQ   384(R26), (F12, F13)
+	VFMLA   V2.D2, V8.D2, V12.D2
+	VFMLA   V5.D2, V9.D2, V13.D2
+	FLDPQ   128(R26), (F2, F5)
+	VFMLA   V10.D2, V3.D2, V2.D2
+	VFMLA   V11.D2, V7.D2, V5.D2
+	FLDPQ   416(R26), (F10, F11)
+	VFMLA   V12.D2, V8.D2, V10.D2
+	VFMLA   V13.D2, V9.D2, V11.D2
+	FLDPQ   144(R26), (F12, F13)
+	VFMLA   V2.D2, V3.D2, V12.D2
+	VFMLA   V5.D2, V7.D2, V13.D2
+	FLDPQ   448(R26), (F2, F5)
+	VFMLA   V10.D2, V8.D2, V2.D2
+	VFMLA   V11.D2, V9.D2, V5.D2
+	FLDPQ   160(R26), (F10, F11)
+	VFMLA   V12.D2, V3.D2, V10.D2
+	VFMLA   V13.D2, V7.D2, V11.D2
+	FLDPQ   480(R26), (F12, F13)
+	VFMLA   V2.D2, V8.D2, V12.D2
+	VFMLA   V5.D2, V9.D2, V13.D2
+	FLDPQ   176(R26), (F2, F5)
+	VFMLA   V10.D2, V3.D2, V2.D2
+	VFMLA   V11.D2, V7.D2, V5.D2
+	FLDPQ   512(R26), (F10, F11)
+	VFMLA   V12.D2, V8.D2, V10.D2
+	VFMLA   V13.D2, V9.D2, V11.D2
+	FLDPQ   192(R26), (F12, F13)
+	VFMLA   V2.D2, V3.D2, V12.D2
+	VFMLA   V5.D2, V7.D2, V13.D2
+	FLDPQ   544(R26), (F2, F5)
+	VFMLA   V10.D2, V8.D2, V2.D2
+	VFMLA   V11.D2, V9.D2, V5.D2
+	FMOVQ   208(R26), F7
+	VFMLA   V12.D2, V3.D2, V7.D2
+	FLDPQ   0(R6), (F3, F8)
+	VFMLA   V6.D2, V13.D2, V3.D2
+	VFMLA   V4.D2, V2.D2, V8.D2
+	FSTPQ   (F3, F8), 0(R6)
+	FLDPQ   32(R6), (F2, F3)
+	VFMLA   V0.D2, V5.D2, V2.D2
+	VFMLA   V1.D2, V7.D2, V3.D2
+	FSTPQ   (F2, F3), 32(R6)
+	VMOVI   $0, V0.B16
+	VMOVI   $0, V1.B16
+	VMOVI   $0, V2.B16
+	VMOVI   $0, V3.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip6
+
+loop7:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V4.D2]
+	MOVD    totals_base+0(FP), R8
+	FLDPQ   0(R2), (F5, F6)
+	WORD    $0x4ee5d485 // FSUB V5.2D, V4.2D, V5.2D
+	VFMLA   V5.D2, V5.D2, V0.D2
+	ADD     R6<<3, R3, R9
+	FLDPQ   0(R9), (F5, F7)
+	WORD    $0x4e65d405 // FADD V5.2D, V0.2D, V5.2D
+	FMOVD   rate+112(FP), F8
+	VDUP    V8.D[0], V8.D2
+	WORD    $0x6e68dca8 // FMUL V8.2D, V5.2D, V8.2D
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V1.D2
+	WORD    $0x4e67d427 // FADD V7.2D, V1.2D, V7.2D
+	FMOVD   rate+112(FP), F5
+	VDUP    V5.D[0], V5.D2
+	WORD    $0x6e65dce5 // FMUL V5.2D, V7.2D, V5.2D
+	FLDPQ   32(R2), (F6, F7)
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	VFMLA   V6.D2, V6.D2, V2.D2
+	FLDPQ   32(R9), (F6, F9)
+	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
+	FMOVD   rate+112(FP), F10
+	VDUP    V10.D[0], V10.D2
+	WORD    $0x6e6adcca // FMUL V10.2D, V6.2D, V10.2D
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	VFMLA   V7.D2, V7.D2, V3.D2
+	WORD    $0x4e69d469 // FADD V9.2D, V3.2D, V9.2D
+	FMOVD   rate+112(FP), F4
+	VDUP    V4.D[0], V4.D2
+	WORD    $0x6e64dd24 // FMUL V4.2D, V9.2D, V4.2D
+	FLDPQ   0(R26), (F6, F7)
+	WORD    $0x4e67f508 // FMAX V8.2D, V8.2D, V7.2D
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d52b // FSUB V11.2D, V9.2D, V6.2D
+	WORD    $0x4eebd50b // FSUB V11.2D, V8.2D, V11.2D
+	VSHL    $52, V9.D2, V9.D2
+	WORD    $0x4e67f4a5 // FMAX V5.2D, V5.2D, V7.2D
+	WORD    $0x4e66d4a8 // FADD V8.2D, V5.2D, V6.2D
+	WORD    $0x4ee6d50c // FSUB V12.2D, V8.2D, V6.2D
+	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
+	VSHL    $52, V8.D2, V8.D2
+	WORD    $0x4e67f54a // FMAX V10.2D, V10.2D, V7.2D
+	WORD    $0x4e66d545 // FADD V5.2D, V10.2D, V6.2D
+	WORD    $0x4ee6d4ad // FSUB V13.2D, V5.2D, V6.2D
+	WORD    $0x4eedd54d // FSUB V13.2D, V10.2D, V13.2D
+	VSHL    $52, V5.D2, V5.D2
+	WORD    $0x4e67f487 // FMAX V7.2D, V4.2D, V7.2D
+	WORD    $0x4e66d4e4 // FADD V4.2D, V7.2D, V6.2D
+	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	VSHL    $52, V4.D2, V4.D2
+	FLDPQ   32(R26), (F7, F10)
+	VFMLA   V7.D2, V11.D2, V10.D2
+	FLDPQ   224(R26), (F14, F15)
+	VFMLA   V7.D2, V12.D2, V14.D2
+	VFMLA   V7.D2, V13.D2, V15.D2
+	FLDPQ   48(R26), (F16, F17)
+	VFMLA   V7.D2, V6.D2, V16.D2
+	VFMLA   V10.D2, V11.D2, V17.D2
+	FLDPQ   256(R26), (F7, F10)
+	VFMLA   V14.D2, V12.D2, V7.D2
+	VFMLA   V15.D2, V13.D2, V10.D2
+	FLDPQ   64(R26), (F14, F15)
+	VFMLA   V16.D2, V6.D2, V14.D2
+	VFMLA   V17.D2, V11.D2, V15.D2
+	FLDPQ   288(R26), (F16, F17)
+	VFMLA   V7.D2, V12.D2, V16.D2
+	VFMLA   V10.D2, V13.D2, V17.D2
+	FLDPQ   80(R26), (F7, F10)
+	VFMLA   V14.D2, V6.D2, V7.D2
+	VFMLA   V15.D2, V11.D2, V10.D2
+	FLDPQ   320(R26), (F14, F15)
+	VFMLA   V16.D2, V12.D2, V14.D2
+	VFMLA   V17.D2, V13.D2, V15.D2
+	FLDPQ   96(R26), (F16, F17)
+	VFMLA   V7.D2, V6.D2, V16.D2
+	VFMLA   V10.D2, V11.D2, V17.D2
+	FLDPQ   352(R26), (F7, F10)
+	VFMLA   V14.D2, V12.D2, V7.D2
+	VFMLA   V15.D2, V13.D2, V10.D2
+	FLDPQ   112(R26), (F14, F15)
+	VFMLA   V16.D2, V6.D2, V14.D2
+	VFMLA   V17.D2, V11.D2, V15.D2
+	FLDPQ   384(R26), (F16, F17)
+	VFMLA   V7.D2, V12.D2, V16.D2
+	VFMLA   V10.D2, V13.D2, V17.D2
+	FLDPQ   128(R26), (F7, F10)
+	VFMLA   V14.D2, V6.D2, V7.D2
+	VFMLA   V15.D2, V11.D2, V10.D2
+	FLDPQ   416(R26), (F14, F15)
+	VFMLA   V16.D2, V12.D2, V14.D2
+	VFMLA   V17.D2, V13.D2, V15.D2
+	FLDPQ   144(R26), (F16, F17)
+	VFMLA   V7.D2, V6.D2, V16.D2
+	VFMLA   V10.D2, V11.D2, V17.D2
+	FLDPQ   448(R26), (F7, F10)
+	VFMLA   V14.D2, V12.D2, V7.D2
+	VFMLA   V15.D2, V13.D2, V10.D2
+	FLDPQ   160(R26), (F14, F15)
+	VFMLA   V16.D2, V6.D2, V14.D2
+	VFMLA   V17.D2, V11.D2, V15.D2
+	FLDPQ   480(R26), (F16, F17)
+	VFMLA   V7.D2, V12.D2, V16.D2
+	VFMLA   V10.D2, V13.D2, V17.D2
+	FLDPQ   176(R26), (F7, F10)
+	VFMLA   V14.D2, V6.D2, V7.D2
+	VFMLA   V15.D2, V11.D2, V10.D2
+	FLDPQ   512(R26), (F14, F15)
+	VFMLA   V16.D2, V12.D2, V14.D2
+	VFMLA   V17.D2, V13.D2, V15.D2
+	FLDPQ   192(R26), (F16, F17)
+	VFMLA   V7.D2, V6.D2, V16.D2
+	VFMLA   V10.D2, V11.D2, V17.D2
+	FLDPQ   544(R26), (F7, F10)
+	VFMLA   V14.D2, V12.D2, V7.D2
+	VFMLA   V15.D2, V13.D2, V10.D2
+	FMOVQ   208(R26), F11
+	VFMLA   V16.D2, V6.D2, V11.D2
+	FLDPQ   0(R8), (F6, F12)
+	VFMLA   V9.D2, V17.D2, V6.D2
+	VFMLA   V8.D2, V7.D2, V12.D2
+	FSTPQ   (F6, F12), 0(R8)
+	FLDPQ   32(R8), (F6, F7)
+	VFMLA   V5.D2, V10.D2, V6.D2
+	VFMLA   V4.D2, V11.D2, V7.D2
+	FSTPQ   (F6, F7), 32(R8)
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop7
+
+skip6:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop2
+
+skip1:
+	RET
+
+DATA sumCorrelationGaussiansNEONF32Constants<>+0(SB)/8, $0x4b40007e4b40007e
+DATA sumCorrelationGaussiansNEONF32Constants<>+8(SB)/8, $0x4b40007e4b40007e
+DATA sumCorrelationGaussiansNEONF32Constants<>+16(SB)/8, $0xc2fc0000c2fc0000
+DATA sumCorrelationGaussiansNEONF32Constants<>+24(SB)/8, $0xc2fc0000c2fc0000
+DATA sumCorrelationGaussiansNEONF32Constants<>+32(SB)/8, $0x39a209c539a209c5
+DATA sumCorrelationGaussiansNEONF32Constants<>+40(SB)/8, $0x39a209c539a209c5
+DATA sumCorrelationGaussiansNEONF32Constants<>+48(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+56(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+64(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+72(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+80(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+88(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+96(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+104(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+112(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+120(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+128(SB)/8, $0x4000000040000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+136(SB)/8, $0x4000000040000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+144(SB)/8, $0x0000000000000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+152(SB)/8, $0x0000000000000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+160(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+168(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+176(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+184(SB)/8, $0x3b2f84483b2f8448
+DATA sumCorrelationGaussiansNEONF32Constants<>+192(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+200(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+208(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+216(SB)/8, $0x3c9d952a3c9d952a
+DATA sumCorrelationGaussiansNEONF32Constants<>+224(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+232(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+240(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+248(SB)/8, $0x3de357b63de357b6
+DATA sumCorrelationGaussiansNEONF32Constants<>+256(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+264(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+272(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+280(SB)/8, $0x3ef5fdf03ef5fdf0
+DATA sumCorrelationGaussiansNEONF32Constants<>+288(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+296(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+304(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+312(SB)/8, $0x3fb172183fb17218
+DATA sumCorrelationGaussiansNEONF32Constants<>+320(SB)/8, $0x4000000040000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+328(SB)/8, $0x4000000040000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+336(SB)/8, $0x4000000040000000
+DATA sumCorrelationGaussiansNEONF32Constants<>+344(SB)/8, $0x4000000040000000
+GLOBL sumCorrelationGaussiansNEONF32Constants<>(SB), RODATA|NOPTR, $352
+
+// func sumCorrelationGaussiansNEONF32(totals []float32, sums []float32, tile []float32, x []float32, y []float32, count int, window int, xPlane int, yPlane int, norms int, size float32, rate float32)
+TEXT ·sumCorrelationGaussiansNEONF32(SB), NOSPLIT, $0-168
+	MOVD    $sumCorrelationGaussiansNEONF32Constants<>(SB), R26
+	MOVD    tile_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip2
+	MOVD    tile_base+48(FP), R0
+	MOVD    count+120(FP), R1
+	MOVD    $4, R2
+	MUL     R2, R1
+	MOVD    $4, R2
+	MUL     R2, R1
+	MOVD    x_base+72(FP), R2
+	MOVD    y_base+96(FP), R3
+	MOVD    sums_base+24(FP), R4
+	MOVD    window+128(FP), R5
+	MOVD    R5, R6
+	MOVD    $16, R7
+	MUL     R7, R6
+	CMP     $1, R1
+	BLT     skip3
+
+loop4:
+	ADD     R5<<2, R2, R2
+	ADD     R5<<2, R3, R3
+	FMOVQ   -4(R3), F0
+	FMOVQ   12(R3), F1
+	FMOVQ   28(R3), F2
+	FMOVQ   44(R3), F3
+	SUB     $4, R2, R16
+	VLD1R   (R16), [V4.S4]
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R6, R7
+	CMP     R7, R1
+	BGE     skip5
+
+loop6:
+	SUB     $4, R2
+	SUB     $4, R3
+	VLD1R   (R2), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	FLDPQ   0(R3), (F10, F11)
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V5.S4
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R3), (F10, F11)
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V7.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
+	SUB     $16, R7
+	CMP     R7, R1
+	BLT     loop6
+
+skip5:
+	MOVD    R7, R8
+
+loop7:
+	SUB     $4, R2
+	SUB     $4, R3
+	VLD1R   (R2), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	FLDPQ   0(R3), (F10, F11)
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V5.S4
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R3), (F10, F11)
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V7.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
+	SUB     $16, R7
+	ADD     R7<<2, R4, R9
+	FSTPQ   (F5, F6), 0(R9)
+	FSTPQ   (F7, F8), 32(R9)
+	CMP     $1, R7
+	BGE     loop7
+	ADD     R5<<2, R2, R2
+	ADD     R5<<2, R3, R3
+	SUB     $4, R2
+	SUB     $4, R3
+	VLD1R   (R2), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	MOVD    xPlane+136(FP), R7
+	ADD     R7<<2, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	FMOVS   size+160(FP), F9
+	VDUP    V9.S[0], V9.S4
+	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
+	ADD     R7, R7
+	FMOVS   (R2)(R7<<2), F10
+	ADD     $64, R0
+	MOVD    yPlane+144(FP), R7
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R3), (F11, F12)
+	WORD    $0x4eabd40b // FSUB V11.4S, V0.4S, V11.4S
+	ADD     R7<<2, R3, R7
+	FLDPQ   0(R7), (F13, F14)
+	WORD    $0x4eadd56d // FSUB V13.4S, V11.4S, V13.4S
+	VFMLA   V9.S4, V13.S4, V5.S4
+	ADD     R9<<2, R3, R9
+	FLDPQ   0(R9), (F11, F13)
+	WORD    $0x6e2bdcab // FMUL V11.4S, V5.4S, V11.4S
+	FLDPQ   -64(R0), (F5, F15)
+	WORD    $0x4f8a5165 // FMLS V5.4S, V11.4S, V10.S[0]
+	FMOVS   rate+164(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdcab // FMUL V11.4S, V5.4S, V11.4S
+	WORD    $0x4eacd42c // FSUB V12.4S, V1.4S, V12.4S
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V9.S4, V14.S4, V6.S4
+	WORD    $0x6e2ddccd // FMUL V13.4S, V6.4S, V13.4S
+	WORD    $0x4f8a51af // FMLS V15.4S, V13.4S, V10.S[0]
+	FMOVS   rate+164(FP), F5
+	VDUP    V5.S[0], V5.S4
+	WORD    $0x6e25dde5 // FMUL V5.4S, V15.4S, V5.4S
+	FLDPQ   32(R3), (F6, F12)
+	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
+	FLDPQ   32(R7), (F13, F14)
+	WORD    $0x4eadd4cd // FSUB V13.4S, V6.4S, V13.4S
+	VFMLA   V9.S4, V13.S4, V7.S4
+	FLDPQ   32(R9), (F6, F13)
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	FLDPQ   -32(R0), (F7, F15)
+	WORD    $0x4f8a50c7 // FMLS V7.4S, V6.4S, V10.S[0]
+	FMOVS   rate+164(FP), F6
+	VDUP    V6.S[0], V6.S4
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	WORD    $0x4eacd46c // FSUB V12.4S, V3.4S, V12.4S
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V9.S4, V14.S4, V8.S4
+	WORD    $0x6e2ddd0d // FMUL V13.4S, V8.4S, V13.4S
+	WORD    $0x4f8a51af // FMLS V15.4S, V13.4S, V10.S[0]
+	FMOVS   rate+164(FP), F7
+	VDUP    V7.S[0], V7.S4
+	WORD    $0x6e27dde7 // FMUL V7.4S, V15.4S, V7.4S
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x4e29f56b // FMAX V11.4S, V11.4S, V9.4S
+	WORD    $0x4e28d56a // FADD V10.4S, V11.4S, V8.4S
+	WORD    $0x4ea8d54c // FSUB V12.4S, V10.4S, V8.4S
+	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
+	VSHL    $23, V10.S4, V10.S4
+	WORD    $0x4e29f4a5 // FMAX V5.4S, V5.4S, V9.4S
+	WORD    $0x4e28d4ab // FADD V11.4S, V5.4S, V8.4S
+	WORD    $0x4ea8d56d // FSUB V13.4S, V11.4S, V8.4S
+	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
+	VSHL    $23, V11.S4, V11.S4
+	WORD    $0x4e29f4c6 // FMAX V6.4S, V6.4S, V9.4S
+	WORD    $0x4e28d4c5 // FADD V5.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4ae // FSUB V14.4S, V5.4S, V8.4S
+	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
+	VSHL    $23, V5.S4, V5.S4
+	WORD    $0x4e29f4e9 // FMAX V9.4S, V7.4S, V9.4S
+	WORD    $0x4e28d526 // FADD V6.4S, V9.4S, V8.4S
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d528 // FSUB V8.4S, V9.4S, V8.4S
+	VSHL    $23, V6.S4, V6.S4
+	FLDPQ   32(R26), (F7, F9)
+	VFMLA   V7.S4, V12.S4, V9.S4
+	FLDPQ   160(R26), (F15, F16)
+	VFMLA   V7.S4, V13.S4, V15.S4
+	VFMLA   V7.S4, V14.S4, V16.S4
+	FLDPQ   48(R26), (F17, F18)
+	VFMLA   V7.S4, V8.S4, V17.S4
+	VFMLA   V9.S4, V12.S4, V18.S4
+	FLDPQ   192(R26), (F7, F9)
+	VFMLA   V15.S4, V13.S4, V7.S4
+	VFMLA   V16.S4, V14.S4, V9.S4
+	FLDPQ   64(R26), (F15, F16)
+	VFMLA   V17.S4, V8.S4, V15.S4
+	VFMLA   V18.S4, V12.S4, V16.S4
+	FLDPQ   224(R26), (F17, F18)
+	VFMLA   V7.S4, V13.S4, V17.S4
+	VFMLA   V9.S4, V14.S4, V18.S4
+	FLDPQ   80(R26), (F7, F9)
+	VFMLA   V15.S4, V8.S4, V7.S4
+	VFMLA   V16.S4, V12.S4, V9.S4
+	FLDPQ   256(R26), (F15, F16)
+	VFMLA   V17.S4, V13.S4, V15.S4
+	VFMLA   V18.S4, V14.S4, V16.S4
+	FLDPQ   96(R26), (F17, F18)
+	VFMLA   V7.S4, V8.S4, V17.S4
+	VFMLA   V9.S4, V12.S4, V18.S4
+	FLDPQ   288(R26), (F7, F9)
+	VFMLA   V15.S4, V13.S4, V7.S4
+	VFMLA   V16.S4, V14.S4, V9.S4
+	FLDPQ   112(R26), (F15, F16)
+	VFMLA   V17.S4, V8.S4, V15.S4
+	VFMLA   V18.S4, V12.S4, V16.S4
+	FLDPQ   320(R26), (F12, F17)
+	VFMLA   V7.S4, V13.S4, V12.S4
+	VFMLA   V9.S4, V14.S4, V17.S4
+	FMOVQ   128(R26), F7
+	VFMLA   V15.S4, V8.S4, V7.S4
+	FLDPQ   0(R10), (F8, F9)
+	VFMLA   V10.S4, V16.S4, V8.S4
+	VFMLA   V11.S4, V12.S4, V9.S4
+	FSTPQ   (F8, F9), 0(R10)
+	FLDPQ   32(R10), (F8, F9)
+	VFMLA   V5.S4, V17.S4, V8.S4
+	VFMLA   V6.S4, V7.S4, V9.S4
+	FSTPQ   (F8, F9), 32(R10)
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    $16, R7
+	CMP     R8, R7
+	BGE     skip8
+
+loop9:
+	ADD     $4, R2
+	ADD     $4, R3
+	VLD1R   (R2), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	MOVD    xPlane+136(FP), R9
+	ADD     R9<<2, R2, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	FMOVS   size+160(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
+	ADD     R9, R9
+	FMOVS   (R2)(R9<<2), F10
+	ADD     $64, R0
+	MOVD    yPlane+144(FP), R9
+	MOVD    yPlane+144(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
+	MOVD    totals_base+0(FP), R11
+	FLDPQ   0(R3), (F12, F13)
+	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
+	VFMLS   V9.S4, V12.S4, V5.S4
+	ADD     R7<<2, R4, R12
+	FLDPQ   0(R12), (F14, F15)
+	WORD    $0x4e2ed4ae // FADD V14.4S, V5.4S, V14.4S
+	ADD     R9<<2, R3, R9
+	FLDPQ   0(R9), (F16, F17)
+	WORD    $0x4eb0d590 // FSUB V16.4S, V12.4S, V16.4S
+	VFMLA   V11.S4, V16.S4, V14.S4
+	ADD     R10<<2, R3, R10
+	FLDPQ   0(R10), (F12, F16)
+	WORD    $0x6e2cddcc // FMUL V12.4S, V14.4S, V12.4S
+	FLDPQ   -64(R0), (F14, F18)
+	WORD    $0x4f8a518e // FMLS V14.4S, V12.4S, V10.S[0]
+	FMOVS   rate+164(FP), F12
+	VDUP    V12.S[0], V12.S4
+	WORD    $0x6e2cddcc // FMUL V12.4S, V14.4S, V12.4S
+	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
+	VFMLS   V9.S4, V13.S4, V6.S4
+	WORD    $0x4e2fd4cf // FADD V15.4S, V6.4S, V15.4S
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	VFMLA   V11.S4, V17.S4, V15.S4
+	WORD    $0x6e30ddf0 // FMUL V16.4S, V15.4S, V16.4S
+	WORD    $0x4f8a5212 // FMLS V18.4S, V16.4S, V10.S[0]
+	FMOVS   rate+164(FP), F13
+	VDUP    V13.S[0], V13.S4
+	WORD    $0x6e2dde4d // FMUL V13.4S, V18.4S, V13.4S
+	FLDPQ   32(R3), (F14, F15)
+	WORD    $0x4eaed44e // FSUB V14.4S, V2.4S, V14.4S
+	VFMLS   V9.S4, V14.S4, V7.S4
+	FLDPQ   32(R12), (F16, F17)
+	WORD    $0x4e30d4f0 // FADD V16.4S, V7.4S, V16.4S
+	FLDPQ   32(R9), (F18, F19)
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	VFMLA   V11.S4, V18.S4, V16.S4
+	FLDPQ   32(R10), (F14, F18)
+	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
+	FLDPQ   -32(R0), (F16, F20)
+	WORD    $0x4f8a51d0 // FMLS V16.4S, V14.4S, V10.S[0]
+	FMOVS   rate+164(FP), F14
+	VDUP    V14.S[0], V14.S4
+	WORD    $0x6e2ede0e // FMUL V14.4S, V16.4S, V14.4S
+	WORD    $0x4eafd46f // FSUB V15.4S, V3.4S, V15.4S
+	VFMLS   V9.S4, V15.S4, V8.S4
+	WORD    $0x4e31d511 // FADD V17.4S, V8.4S, V17.4S
+	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
+	VFMLA   V11.S4, V19.S4, V17.S4
+	WORD    $0x6e32de32 // FMUL V18.4S, V17.4S, V18.4S
+	WORD    $0x4f8a5254 // FMLS V20.4S, V18.4S, V10.S[0]
+	FMOVS   rate+164(FP), F9
+	VDUP    V9.S[0], V9.S4
+	WORD    $0x6e29de89 // FMUL V9.4S, V20.4S, V9.4S
+	FLDPQ   0(R26), (F10, F11)
+	WORD    $0x4e2bf58c // FMAX V12.4S, V12.4S, V11.4S
+	WORD    $0x4e2ad58f // FADD V15.4S, V12.4S, V10.4S
+	WORD    $0x4eaad5f0 // FSUB V16.4S, V15.4S, V10.4S
+	WORD    $0x4eb0d590 // FSUB V16.4S, V12.4S, V16.4S
+	VSHL    $23, V15.S4, V15.S4
+	WORD    $0x4e2bf5ad // FMAX V13.4S, V13.4S, V11.4S
+	WORD    $0x4e2ad5ac // FADD V12.4S, V13.4S, V10.4S
+	WORD    $0x4eaad591 // FSUB V17.4S, V12.4S, V10.4S
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	VSHL    $23, V12.S4, V12.S4
+	WORD    $0x4e2bf5ce // FMAX V14.4S, V14.4S, V11.4S
+	WORD    $0x4e2ad5cd // FADD V13.4S, V14.4S, V10.4S
+	WORD    $0x4eaad5b2 // FSUB V18.4S, V13.4S, V10.4S
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	VSHL    $23, V13.S4, V13.S4
+	WORD    $0x4e2bf52b // FMAX V11.4S, V9.4S, V11.4S
+	WORD    $0x4e2ad569 // FADD V9.4S, V11.4S, V10.4S
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	VSHL    $23, V9.S4, V9.S4
+	FLDPQ   32(R26), (F11, F14)
+	VFMLA   V11.S4, V16.S4, V14.S4
+	FLDPQ   160(R26), (F19, F20)
+	VFMLA   V11.S4, V17.S4, V19.S4
+	VFMLA   V11.S4, V18.S4, V20.S4
+	FLDPQ   48(R26), (F21, F22)
+	VFMLA   V11.S4, V10.S4, V21.S4
+	VFMLA   V14.S4, V16.S4, V22.S4
+	FLDPQ   192(R26), (F11, F14)
+	VFMLA   V19.S4, V17.S4, V11.S4
+	VFMLA   V20.S4, V18.S4, V14.S4
+	FLDPQ   64(R26), (F19, F20)
+	VFMLA   V21.S4, V10.S4, V19.S4
+	VFMLA   V22.S4, V16.S4, V20.S4
+	FLDPQ   224(R26), (F21, F22)
+	VFMLA   V11.S4, V17.S4, V21.S4
+	VFMLA   V14.S4, V18.S4, V22.S4
+	FLDPQ   80(R26), (F11, F14)
+	VFMLA   V19.S4, V10.S4, V11.S4
+	VFMLA   V20.S4, V16.S4, V14.S4
+	FLDPQ   256(R26), (F19, F20)
+	VFMLA   V21.S4, V17.S4, V19.S4
+	VFMLA   V22.S4, V18.S4, V20.S4
+	FLDPQ   96(R26), (F21, F22)
+	VFMLA   V11.S4, V10.S4, V21.S4
+	VFMLA   V14.S4, V16.S4, V22.S4
+	FLDPQ   288(R26), (F11, F14)
+	VFMLA   V19.S4, V17.S4, V11.S4
+	VFMLA   V20.S4, V18.S4, V14.S4
+	FLDPQ   112(R26), (F19, F20)
+	VFMLA   V21.S4, V10.S4, V19.S4
+	VFMLA   V22.S4, V16.S4, V20.S4
+	FLDPQ   320(R26), (F16, F21)
+	VFMLA   V11.S4, V17.S4, V16.S4
+	VFMLA   V14.S4, V18.S4, V21.S4
+	FMOVQ   128(R26), F11
+	VFMLA   V19.S4, V10.S4, V11.S4
+	FLDPQ   0(R11), (F10, F14)
+	VFMLA   V15.S4, V20.S4, V10.S4
+	VFMLA   V12.S4, V16.S4, V14.S4
+	FSTPQ   (F10, F14), 0(R11)
+	FLDPQ   32(R11), (F10, F12)
+	VFMLA   V13.S4, V21.S4, V10.S4
+	VFMLA   V9.S4, V11.S4, V12.S4
+	FSTPQ   (F10, F12), 32(R11)
+	ADD     $16, R7
+	CMP     R8, R7
+	BLT     loop9
+
+skip8:
+	MOVD    R5, R7
+	MOVD    $-1, R8
+	MUL     R8, R7
+	ADD     R7<<2, R2, R2
+	ADD     R7<<2, R3, R3
+	ADD     $8, R2
+	ADD     $8, R3
+	SUB     R6, R1
+	CMP     $1, R1
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	MOVD    norms+152(FP), R0
+	CMP     $1, R0
+	BLT     skip11
+	MOVD    count+120(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+128(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip12
+
+loop13:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	FMOVQ   -4(R2), F0
+	FMOVQ   12(R2), F1
+	FMOVQ   28(R2), F2
+	FMOVQ   44(R2), F3
+	SUB     $4, R1, R16
+	VLD1R   (R16), [V4.S4]
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip14
+
+loop15:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	FLDPQ   0(R2), (F10, F11)
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V5.S4
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R2), (F10, F11)
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V7.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop15
+
+skip14:
+	MOVD    R6, R7
+
+loop16:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	FLDPQ   0(R2), (F10, F11)
+	WORD    $0x4eaad40a // FSUB V10.4S, V0.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V5.S4
+	WORD    $0x4eabd42b // FSUB V11.4S, V1.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V6.S4
+	FLDPQ   32(R2), (F10, F11)
+	WORD    $0x4eaad44a // FSUB V10.4S, V2.4S, V10.4S
+	VFMLS   V9.S4, V10.S4, V7.S4
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V9.S4, V11.S4, V8.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R8
+	FSTPQ   (F5, F6), 0(R8)
+	FSTPQ   (F7, F8), 32(R8)
+	CMP     $1, R6
+	BGE     loop16
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	MOVD    xPlane+136(FP), R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	FMOVS   size+160(FP), F9
+	VDUP    V9.S[0], V9.S4
+	WORD    $0x6e29dd49 // FMUL V9.4S, V10.4S, V9.4S
+	ADD     R6, R6
+	FMOVS   (R1)(R6<<2), F10
+	MOVD    xPlane+136(FP), R6
+	MOVD    norms+152(FP), R8
+	MUL     R8, R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	MOVD    yPlane+144(FP), R6
+	MOVD    norms+152(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+144(FP), R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R2), (F12, F13)
+	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
+	ADD     R8<<2, R2, R8
+	FLDPQ   0(R8), (F14, F15)
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V9.S4, V14.S4, V5.S4
+	ADD     R9<<2, R2, R9
+	FLDPQ   0(R9), (F12, F14)
+	WORD    $0x6e2cdcac // FMUL V12.4S, V5.4S, V12.4S
+	ADD     R6<<2, R2, R6
+	FLDPQ   0(R6), (F5, F16)
+	WORD    $0x4e25d565 // FADD V5.4S, V11.4S, V5.4S
+	WORD    $0x4f8a5185 // FMLS V5.4S, V12.4S, V10.S[0]
+	FMOVS   rate+164(FP), F12
+	VDUP    V12.S[0], V12.S4
+	WORD    $0x6e2cdcac // FMUL V12.4S, V5.4S, V12.4S
+	WORD    $0x4eadd42d // FSUB V13.4S, V1.4S, V13.4S
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V9.S4, V15.S4, V6.S4
+	WORD    $0x6e2edcce // FMUL V14.4S, V6.4S, V14.4S
+	WORD    $0x4e30d570 // FADD V16.4S, V11.4S, V16.4S
+	WORD    $0x4f8a51d0 // FMLS V16.4S, V14.4S, V10.S[0]
+	FMOVS   rate+164(FP), F5
+	VDUP    V5.S[0], V5.S4
+	WORD    $0x6e25de05 // FMUL V5.4S, V16.4S, V5.4S
+	FLDPQ   32(R2), (F6, F13)
+	WORD    $0x4ea6d446 // FSUB V6.4S, V2.4S, V6.4S
+	FLDPQ   32(R8), (F14, F15)
+	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
+	VFMLA   V9.S4, V14.S4, V7.S4
+	FLDPQ   32(R9), (F6, F14)
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	FLDPQ   32(R6), (F7, F16)
+	WORD    $0x4e27d567 // FADD V7.4S, V11.4S, V7.4S
+	WORD    $0x4f8a50c7 // FMLS V7.4S, V6.4S, V10.S[0]
+	FMOVS   rate+164(FP), F6
+	VDUP    V6.S[0], V6.S4
+	WORD    $0x6e26dce6 // FMUL V6.4S, V7.4S, V6.4S
+	WORD    $0x4eadd46d // FSUB V13.4S, V3.4S, V13.4S
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V9.S4, V15.S4, V8.S4
+	WORD    $0x6e2edd0e // FMUL V14.4S, V8.4S, V14.4S
+	WORD    $0x4e30d570 // FADD V16.4S, V11.4S, V16.4S
+	WORD    $0x4f8a51d0 // FMLS V16.4S, V14.4S, V10.S[0]
+	FMOVS   rate+164(FP), F7
+	VDUP    V7.S[0], V7.S4
+	WORD    $0x6e27de07 // FMUL V7.4S, V16.4S, V7.4S
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x4e29f58c // FMAX V12.4S, V12.4S, V9.4S
+	WORD    $0x4e28d58a // FADD V10.4S, V12.4S, V8.4S
+	WORD    $0x4ea8d54b // FSUB V11.4S, V10.4S, V8.4S
+	WORD    $0x4eabd58b // FSUB V11.4S, V12.4S, V11.4S
+	VSHL    $23, V10.S4, V10.S4
+	WORD    $0x4e29f4a5 // FMAX V5.4S, V5.4S, V9.4S
+	WORD    $0x4e28d4ac // FADD V12.4S, V5.4S, V8.4S
+	WORD    $0x4ea8d58d // FSUB V13.4S, V12.4S, V8.4S
+	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
+	VSHL    $23, V12.S4, V12.S4
+	WORD    $0x4e29f4c6 // FMAX V6.4S, V6.4S, V9.4S
+	WORD    $0x4e28d4c5 // FADD V5.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4ae // FSUB V14.4S, V5.4S, V8.4S
+	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
+	VSHL    $23, V5.S4, V5.S4
+	WORD    $0x4e29f4e9 // FMAX V9.4S, V7.4S, V9.4S
+	WORD    $0x4e28d526 // FADD V6.4S, V9.4S, V8.4S
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d528 // FSUB V8.4S, V9.4S, V8.4S
+	VSHL    $23, V6.S4, V6.S4
+	FLDPQ   32(R26), (F7, F9)
+	VFMLA   V7.S4, V11.S4, V9.S4
+	FLDPQ   160(R26), (F15, F16)
+	VFMLA   V7.S4, V13.S4, V15.S4
+	VFMLA   V7.S4, V14.S4, V16.S4
+	FLDPQ   48(R26), (F17, F18)
+	VFMLA   V7.S4, V8.S4, V17.S4
+	VFMLA   V9.S4, V11.S4, V18.S4
+	FLDPQ   192(R26), (F7, F9)
+	VFMLA   V15.S4, V13.S4, V7.S4
+	VFMLA   V16.S4, V14.S4, V9.S4
+	FLDPQ   64(R26), (F15, F16)
+	VFMLA   V17.S4, V8.S4, V15.S4
+	VFMLA   V18.S4, V11.S4, V16.S4
+	FLDPQ   224(R26), (F17, F18)
+	VFMLA   V7.S4, V13.S4, V17.S4
+	VFMLA   V9.S4, V14.S4, V18.S4
+	FLDPQ   80(R26), (F7, F9)
+	VFMLA   V15.S4, V8.S4, V7.S4
+	VFMLA   V16.S4, V11.S4, V9.S4
+	FLDPQ   256(R26), (F15, F16)
+	VFMLA   V17.S4, V13.S4, V15.S4
+	VFMLA   V18.S4, V14.S4, V16.S4
+	FLDPQ   96(R26), (F17, F18)
+	VFMLA   V7.S4, V8.S4, V17.S4
+	VFMLA   V9.S4, V11.S4, V18.S4
+	FLDPQ   288(R26), (F7, F9)
+	VFMLA   V15.S4, V13.S4, V7.S4
+	VFMLA   V16.S4, V14.S4, V9.S4
+	FLDPQ   112(R26), (F15, F16)
+	VFMLA   V17.S4, V8.S4, V15.S4
+	VFMLA   V18.S4, V11.S4, V16.S4
+	FLDPQ   320(R26), (F11, F17)
+	VFMLA   V7.S4, V13.S4, V11.S4
+	VFMLA   V9.S4, V14.S4, V17.S4
+	FMOVQ   128(R26), F7
+	VFMLA   V15.S4, V8.S4, V7.S4
+	FLDPQ   0(R10), (F8, F9)
+	VFMLA   V10.S4, V16.S4, V8.S4
+	VFMLA   V12.S4, V11.S4, V9.S4
+	FSTPQ   (F8, F9), 0(R10)
+	FLDPQ   32(R10), (F8, F9)
+	VFMLA   V5.S4, V17.S4, V8.S4
+	VFMLA   V6.S4, V7.S4, V9.S4
+	FSTPQ   (F8, F9), 32(R10)
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip17
+
+loop18:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V9.S4]
+	WORD    $0x4ea4d529 // FSUB V9.4S, V9.4S, V4.4S
+	MOVD    xPlane+136(FP), R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V10.S4]
+	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
+	FMOVS   size+160(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
+	ADD     R8, R8
+	FMOVS   (R1)(R8<<2), F10
+	MOVD    xPlane+136(FP), R8
+	MOVD    norms+152(FP), R9
+	MUL     R9, R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V12.S4]
+	MOVD    yPlane+144(FP), R8
+	MOVD    norms+152(FP), R9
+	MUL     R9, R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    yPlane+144(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
+	MOVD    totals_base+0(FP), R11
+	FLDPQ   0(R2), (F13, F14)
+	WORD    $0x4eadd40d // FSUB V13.4S, V0.4S, V13.4S
+	VFMLS   V9.S4, V13.S4, V5.S4
+	ADD     R6<<2, R3, R12
+	FLDPQ   0(R12), (F15, F16)
+	WORD    $0x4e2fd4af // FADD V15.4S, V5.4S, V15.4S
+	ADD     R9<<2, R2, R9
+	FLDPQ   0(R9), (F17, F18)
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	VFMLA   V11.S4, V17.S4, V15.S4
+	ADD     R10<<2, R2, R10
+	FLDPQ   0(R10), (F13, F17)
+	WORD    $0x6e2ddded // FMUL V13.4S, V15.4S, V13.4S
+	ADD     R8<<2, R2, R8
+	FLDPQ   0(R8), (F15, F19)
+	WORD    $0x4e2fd58f // FADD V15.4S, V12.4S, V15.4S
+	WORD    $0x4f8a51af // FMLS V15.4S, V13.4S, V10.S[0]
+	FMOVS   rate+164(FP), F13
+	VDUP    V13.S[0], V13.S4
+	WORD    $0x6e2ddded // FMUL V13.4S, V15.4S, V13.4S
+	WORD    $0x4eaed42e // FSUB V14.4S, V1.4S, V14.4S
+	VFMLS   V9.S4, V14.S4, V6.S4
+	WORD    $0x4e30d4d0 // FADD V16.4S, V6.4S, V16.4S
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	VFMLA   V11.S4, V18.S4, V16.S4
+	WORD    $0x6e31de11 // FMUL V17.4S, V16.4S, V17.4S
+	WORD    $0x4e33d593 // FADD V19.4S, V12.4S, V19.4S
+	WORD    $0x4f8a5233 // FMLS V19.4S, V17.4S, V10.S[0]
+	FMOVS   rate+164(FP), F14
+	VDUP    V14.S[0], V14.S4
+	WORD    $0x6e2ede6e // FMUL V14.4S, V19.4S, V14.4S
+	FLDPQ   32(R2), (F15, F16)
+	WORD    $0x4eafd44f // FSUB V15.4S, V2.4S, V15.4S
+	VFMLS   V9.S4, V15.S4, V7.S4
+	FLDPQ   32(R12), (F17, F18)
+	WORD    $0x4e31d4f1 // FADD V17.4S, V7.4S, V17.4S
+	FLDPQ   32(R9), (F19, F20)
+	WORD    $0x4eb3d5f3 // FSUB V19.4S, V15.4S, V19.4S
+	VFMLA   V11.S4, V19.S4, V17.S4
+	FLDPQ   32(R10), (F15, F19)
+	WORD    $0x6e2fde2f // FMUL V15.4S, V17.4S, V15.4S
+	FLDPQ   32(R8), (F17, F21)
+	WORD    $0x4e31d591 // FADD V17.4S, V12.4S, V17.4S
+	WORD    $0x4f8a51f1 // FMLS V17.4S, V15.4S, V10.S[0]
+	FMOVS   rate+164(FP), F15
+	VDUP    V15.S[0], V15.S4
+	WORD    $0x6e2fde2f // FMUL V15.4S, V17.4S, V15.4S
+	WORD    $0x4eb0d470 // FSUB V16.4S, V3.4S, V16.4S
+	VFMLS   V9.S4, V16.S4, V8.S4
+	WORD    $0x4e32d512 // FADD V18.4S, V8.4S, V18.4S
+	WORD    $0x4eb4d614 // FSUB V20.4S, V16.4S, V20.4S
+	VFMLA   V11.S4, V20.S4, V18.S4
+	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
+	WORD    $0x4e35d595 // FADD V21.4S, V12.4S, V21.4S
+	WORD    $0x4f8a5275 // FMLS V21.4S, V19.4S, V10.S[0]
+	FMOVS   rate+164(FP), F9
+	VDUP    V9.S[0], V9.S4
+	WORD    $0x6e29dea9 // FMUL V9.4S, V21.4S, V9.4S
+	FLDPQ   0(R26), (F10, F11)
+	WORD    $0x4e2bf5ad // FMAX V13.4S, V13.4S, V11.4S
+	WORD    $0x4e2ad5ac // FADD V12.4S, V13.4S, V10.4S
+	WORD    $0x4eaad590 // FSUB V16.4S, V12.4S, V10.4S
+	WORD    $0x4eb0d5b0 // FSUB V16.4S, V13.4S, V16.4S
+	VSHL    $23, V12.S4, V12.S4
+	WORD    $0x4e2bf5ce // FMAX V14.4S, V14.4S, V11.4S
+	WORD    $0x4e2ad5cd // FADD V13.4S, V14.4S, V10.4S
+	WORD    $0x4eaad5b1 // FSUB V17.4S, V13.4S, V10.4S
+	WORD    $0x4eb1d5d1 // FSUB V17.4S, V14.4S, V17.4S
+	VSHL    $23, V13.S4, V13.S4
+	WORD    $0x4e2bf5ef // FMAX V15.4S, V15.4S, V11.4S
+	WORD    $0x4e2ad5ee // FADD V14.4S, V15.4S, V10.4S
+	WORD    $0x4eaad5d2 // FSUB V18.4S, V14.4S, V10.4S
+	WORD    $0x4eb2d5f2 // FSUB V18.4S, V15.4S, V18.4S
+	VSHL    $23, V14.S4, V14.S4
+	WORD    $0x4e2bf52b // FMAX V11.4S, V9.4S, V11.4S
+	WORD    $0x4e2ad569 // FADD V9.4S, V11.4S, V10.4S
+	WORD    $0x4eaad52a // FSUB V10.4S, V9.4S, V10.4S
+	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	VSHL    $23, V9.S4, V9.S4
+	FLDPQ   32(R26), (F11, F15)
+	VFMLA   V11.S4, V16.S4, V15.S4
+	FLDPQ   160(R26), (F19, F20)
+	VFMLA   V11.S4, V17.S4, V19.S4
+	VFMLA   V11.S4, V18.S4, V20.S4
+	FLDPQ   48(R26), (F21, F22)
+	VFMLA   V11.S4, V10.S4, V21.S4
+	VFMLA   V15.S4, V16.S4, V22.S4
+	FLDPQ   192(R26), (F11, F15)
+	VFMLA   V19.S4, V17.S4, V11.S4
+	VFMLA   V20.S4, V18.S4, V15.S4
+	FLDPQ   64(R26), (F19, F20)
+	VFMLA   V21.S4, V10.S4, V19.S4
+	VFMLA   V22.S4, V16.S4, V20.S4
+	FLDPQ   224(R26), (F21, F22)
+	VFMLA   V11.S4, V17.S4, V21.S4
+	VFMLA   V15.S4, V18.S4, V22.S4
+	FLDPQ   80(R26), (F11, F15)
+	VFMLA   V19.S4, V10.S4, V11.S4
+	VFMLA   V20.S4, V16.S4, V15.S4
+	FLDPQ   256(R26), (F19, F20)
+	VFMLA   V21.S4, V17.S4, V19.S4
+	VFMLA   V22.S4, V18.S4, V20.S4
+	FLDPQ   96(R26), (F21, F22)
+	VFMLA   V11.S4, V10.S4, V21.S4
+	VFMLA   V15.S4, V16.S4, V22.S4
+	FLDPQ   288(R26), (F11, F15)
+	VFMLA   V19.S4, V17.S4, V11.S4
+	VFMLA   V20.S4, V18.S4, V15.S4
+	FLDPQ   112(R26), (F19, F20)
+	VFMLA   V21.S4, V10.S4, V19.S4
+	VFMLA   V22.S4, V16.S4, V20.S4
+	FLDPQ   320(R26), (F16, F21)
+	VFMLA   V11.S4, V17.S4, V16.S4
+	VFMLA   V15.S4, V18.S4, V21.S4
+	FMOVQ   128(R26), F11
+	VFMLA   V19.S4, V10.S4, V11.S4
+	FLDPQ   0(R11), (F10, F15)
+	VFMLA   V12.S4, V20.S4, V10.S4
+	VFMLA   V13.S4, V16.S4, V15.S4
+	FSTPQ   (F10, F15), 0(R11)
+	FLDPQ   32(R11), (F10, F12)
+	VFMLA   V14.S4, V21.S4, V10.S4
+	VFMLA   V9.S4, V11.S4, V12.S4
+	FSTPQ   (F10, F12), 32(R11)
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop18
+
+skip17:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop13
+
+skip12:
+	B       join10
+
+skip11:
+	FMOVS   size+160(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVS   size+160(FP), F1
+	VDUP    V1.S[0], V1.S4
+	WORD    $0x4e21d401 // FADD V1.4S, V0.4S, V1.4S
+	MOVD    count+120(FP), R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+128(FP), R4
+	MOVD    R4, R5
+	MOVD    $16, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip19
+
+loop20:
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	FMOVQ   -4(R2), F0
+	FMOVQ   12(R2), F2
+	FMOVQ   28(R2), F3
+	FMOVQ   44(R2), F4
+	SUB     $4, R1, R16
+	VLD1R   (R16), [V5.S4]
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip21
+
+loop22:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	FLDPQ   0(R2), (F11, F12)
+	WORD    $0x4eabd40b // FSUB V11.4S, V0.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V6.S4
+	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
+	VFMLS   V10.S4, V12.S4, V7.S4
+	FLDPQ   32(R2), (F11, F12)
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V8.S4
+	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
+	VFMLS   V10.S4, V12.S4, V9.S4
+	SUB     $16, R6
+	CMP     R6, R0
+	BLT     loop22
+
+skip21:
+	MOVD    R6, R7
+
+loop23:
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	FLDPQ   0(R2), (F11, F12)
+	WORD    $0x4eabd40b // FSUB V11.4S, V0.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V6.S4
+	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
+	VFMLS   V10.S4, V12.S4, V7.S4
+	FLDPQ   32(R2), (F11, F12)
+	WORD    $0x4eabd46b // FSUB V11.4S, V3.4S, V11.4S
+	VFMLS   V10.S4, V11.S4, V8.S4
+	WORD    $0x4eacd48c // FSUB V12.4S, V4.4S, V12.4S
+	VFMLS   V10.S4, V12.S4, V9.S4
+	SUB     $16, R6
+	ADD     R6<<2, R3, R8
+	FSTPQ   (F6, F7), 0(R8)
+	FSTPQ   (F8, F9), 32(R8)
+	CMP     $1, R6
+	BGE     loop23
+	ADD     R4<<2, R1, R1
+	ADD     R4<<2, R2, R2
+	SUB     $4, R1
+	SUB     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	MOVD    xPlane+136(FP), R6
+	ADD     R6<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	FMOVS   size+160(FP), F10
+	VDUP    V10.S[0], V10.S4
+	WORD    $0x6e2add6a // FMUL V10.4S, V11.4S, V10.4S
+	ADD     R6, R6
+	FMOVS   (R1)(R6<<2), F11
+	MOVD    yPlane+144(FP), R6
+	MOVD    yPlane+144(FP), R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	MOVD    totals_base+0(FP), R9
+	FLDPQ   0(R2), (F12, F13)
+	WORD    $0x4eacd40c // FSUB V12.4S, V0.4S, V12.4S
+	ADD     R6<<2, R2, R6
+	FLDPQ   0(R6), (F14, F15)
+	WORD    $0x4eaed58e // FSUB V14.4S, V12.4S, V14.4S
+	VFMLA   V10.S4, V14.S4, V6.S4
+	ADD     R8<<2, R2, R8
+	FLDPQ   0(R8), (F12, F14)
+	WORD    $0x6e2cdccc // FMUL V12.4S, V6.4S, V12.4S
+	VMOV    V1.B16, V6.B16
+	WORD    $0x4f8b5186 // FMLS V6.4S, V12.4S, V11.S[0]
+	FMOVS   rate+164(FP), F12
+	VDUP    V12.S[0], V12.S4
+	WORD    $0x6e2cdccc // FMUL V12.4S, V6.4S, V12.4S
+	WORD    $0x4eadd44d // FSUB V13.4S, V2.4S, V13.4S
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V10.S4, V15.S4, V7.S4
+	WORD    $0x6e2edcee // FMUL V14.4S, V7.4S, V14.4S
+	VMOV    V1.B16, V6.B16
+	WORD    $0x4f8b51c6 // FMLS V6.4S, V14.4S, V11.S[0]
+	FMOVS   rate+164(FP), F7
+	VDUP    V7.S[0], V7.S4
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	FLDPQ   32(R2), (F6, F13)
+	WORD    $0x4ea6d466 // FSUB V6.4S, V3.4S, V6.4S
+	FLDPQ   32(R6), (F14, F15)
+	WORD    $0x4eaed4ce // FSUB V14.4S, V6.4S, V14.4S
+	VFMLA   V10.S4, V14.S4, V8.S4
+	FLDPQ   32(R8), (F6, F14)
+	WORD    $0x6e26dd06 // FMUL V6.4S, V8.4S, V6.4S
+	VMOV    V1.B16, V8.B16
+	WORD    $0x4f8b50c8 // FMLS V8.4S, V6.4S, V11.S[0]
+	FMOVS   rate+164(FP), F6
+	VDUP    V6.S[0], V6.S4
+	WORD    $0x6e26dd06 // FMUL V6.4S, V8.4S, V6.4S
+	WORD    $0x4eadd48d // FSUB V13.4S, V4.4S, V13.4S
+	WORD    $0x4eafd5af // FSUB V15.4S, V13.4S, V15.4S
+	VFMLA   V10.S4, V15.S4, V9.S4
+	WORD    $0x6e2edd2e // FMUL V14.4S, V9.4S, V14.4S
+	VMOV    V1.B16, V8.B16
+	WORD    $0x4f8b51c8 // FMLS V8.4S, V14.4S, V11.S[0]
+	FMOVS   rate+164(FP), F9
+	VDUP    V9.S[0], V9.S4
+	WORD    $0x6e29dd09 // FMUL V9.4S, V8.4S, V9.4S
+	FLDPQ   0(R26), (F8, F10)
+	WORD    $0x4e2af58c // FMAX V12.4S, V12.4S, V10.4S
+	WORD    $0x4e28d58b // FADD V11.4S, V12.4S, V8.4S
+	WORD    $0x4ea8d56d // FSUB V13.4S, V11.4S, V8.4S
+	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
+	VSHL    $23, V11.S4, V11.S4
+	WORD    $0x4e2af4e7 // FMAX V7.4S, V7.4S, V10.4S
+	WORD    $0x4e28d4ec // FADD V12.4S, V7.4S, V8.4S
+	WORD    $0x4ea8d58e // FSUB V14.4S, V12.4S, V8.4S
+	WORD    $0x4eaed4ee // FSUB V14.4S, V7.4S, V14.4S
+	VSHL    $23, V12.S4, V12.S4
+	WORD    $0x4e2af4c6 // FMAX V6.4S, V6.4S, V10.4S
+	WORD    $0x4e28d4c7 // FADD V7.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d4ef // FSUB V15.4S, V7.4S, V8.4S
+	WORD    $0x4eafd4cf // FSUB V15.4S, V6.4S, V15.4S
+	VSHL    $23, V7.S4, V7.S4
+	WORD    $0x4e2af52a // FMAX V10.4S, V9.4S, V10.4S
+	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d4c8 // FSUB V8.4S, V6.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	VSHL    $23, V6.S4, V6.S4
+	FLDPQ   32(R26), (F9, F10)
+	VFMLA   V9.S4, V13.S4, V10.S4
+	FLDPQ   160(R26), (F16, F17)
+	VFMLA   V9.S4, V14.S4, V16.S4
+	VFMLA   V9.S4, V15.S4, V17.S4
+	FLDPQ   48(R26), (F18, F19)
+	VFMLA   V9.S4, V8.S4, V18.S4
+	VFMLA   V10.S4, V13.S4, V19.S4
+	FLDPQ   192(R26), (F9, F10)
+	VFMLA   V16.S4, V14.S4, V9.S4
+	VFMLA   V17.S4, V15.S4, V10.S4
+	FLDPQ   64(R26), (F16, F17)
+	VFMLA   V18.S4, V8.S4, V16.S4
+	VFMLA   V19.S4, V13.S4, V17.S4
+	FLDPQ   224(R26), (F18, F19)
+	VFMLA   V9.S4, V14.S4, V18.S4
+	VFMLA   V10.S4, V15.S4, V19.S4
+	FLDPQ   80(R26), (F9, F10)
+	VFMLA   V16.S4, V8.S4, V9.S4
+	VFMLA   V17.S4, V13.S4, V10.S4
+	FLDPQ   256(R26), (F16, F17)
+	VFMLA   V18.S4, V14.S4, V16.S4
+	VFMLA   V19.S4, V15.S4, V17.S4
+	FLDPQ   96(R26), (F18, F19)
+	VFMLA   V9.S4, V8.S4, V18.S4
+	VFMLA   V10.S4, V13.S4, V19.S4
+	FLDPQ   288(R26), (F9, F10)
+	VFMLA   V16.S4, V14.S4, V9.S4
+	VFMLA   V17.S4, V15.S4, V10.S4
+	FLDPQ   112(R26), (F16, F17)
+	VFMLA   V18.S4, V8.S4, V16.S4
+	VFMLA   V19.S4, V13.S4, V17.S4
+	FLDPQ   320(R26), (F13, F18)
+	VFMLA   V9.S4, V14.S4, V13.S4
+	VFMLA   V10.S4, V15.S4, V18.S4
+	FMOVQ   128(R26), F9
+	VFMLA   V16.S4, V8.S4, V9.S4
+	FLDPQ   0(R9), (F8, F10)
+	VFMLA   V11.S4, V17.S4, V8.S4
+	VFMLA   V12.S4, V13.S4, V10.S4
+	FSTPQ   (F8, F10), 0(R9)
+	FLDPQ   32(R9), (F8, F10)
+	VFMLA   V7.S4, V18.S4, V8.S4
+	VFMLA   V6.S4, V9.S4, V10.S4
+	FSTPQ   (F8, F10), 32(R9)
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    $16, R6
+	CMP     R7, R6
+	BGE     skip24
+
+loop25:
+	ADD     $4, R1
+	ADD     $4, R2
+	VLD1R   (R1), [V10.S4]
+	WORD    $0x4ea5d54a // FSUB V10.4S, V10.4S, V5.4S
+	MOVD    xPlane+136(FP), R8
+	ADD     R8<<2, R1, R16
+	VLD1R   (R16), [V11.S4]
+	WORD    $0x4e2bd54b // FADD V11.4S, V10.4S, V11.4S
+	FMOVS   size+160(FP), F12
+	VDUP    V12.S[0], V12.S4
+	WORD    $0x6e2cdd6c // FMUL V12.4S, V11.4S, V12.4S
+	ADD     R8, R8
+	FMOVS   (R1)(R8<<2), F11
+	MOVD    yPlane+144(FP), R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R2), (F13, F14)
+	WORD    $0x4eadd40d // FSUB V13.4S, V0.4S, V13.4S
+	VFMLS   V10.S4, V13.S4, V6.S4
+	ADD     R6<<2, R3, R11
+	FLDPQ   0(R11), (F15, F16)
+	WORD    $0x4e2fd4cf // FADD V15.4S, V6.4S, V15.4S
+	ADD     R8<<2, R2, R8
+	FLDPQ   0(R8), (F17, F18)
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	VFMLA   V12.S4, V17.S4, V15.S4
+	ADD     R9<<2, R2, R9
+	FLDPQ   0(R9), (F13, F17)
+	WORD    $0x6e2ddded // FMUL V13.4S, V15.4S, V13.4S
+	VMOV    V1.B16, V15.B16
+	WORD    $0x4f8b51af // FMLS V15.4S, V13.4S, V11.S[0]
+	FMOVS   rate+164(FP), F13
+	VDUP    V13.S[0], V13.S4
+	WORD    $0x6e2ddded // FMUL V13.4S, V15.4S, V13.4S
+	WORD    $0x4eaed44e // FSUB V14.4S, V2.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V7.S4
+	WORD    $0x4e30d4f0 // FADD V16.4S, V7.4S, V16.4S
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	VFMLA   V12.S4, V18.S4, V16.S4
+	WORD    $0x6e31de11 // FMUL V17.4S, V16.4S, V17.4S
+	VMOV    V1.B16, V14.B16
+	WORD    $0x4f8b522e // FMLS V14.4S, V17.4S, V11.S[0]
+	FMOVS   rate+164(FP), F15
+	VDUP    V15.S[0], V15.S4
+	WORD    $0x6e2fddcf // FMUL V15.4S, V14.4S, V15.4S
+	FLDPQ   32(R2), (F14, F16)
+	WORD    $0x4eaed46e // FSUB V14.4S, V3.4S, V14.4S
+	VFMLS   V10.S4, V14.S4, V8.S4
+	FLDPQ   32(R11), (F17, F18)
+	WORD    $0x4e31d511 // FADD V17.4S, V8.4S, V17.4S
+	FLDPQ   32(R8), (F19, F20)
+	WORD    $0x4eb3d5d3 // FSUB V19.4S, V14.4S, V19.4S
+	VFMLA   V12.S4, V19.S4, V17.S4
+	FLDPQ   32(R9), (F14, F19)
+	WORD    $0x6e2ede2e // FMUL V14.4S, V17.4S, V14.4S
+	VMOV    V1.B16, V17.B16
+	WORD    $0x4f8b51d1 // FMLS V17.4S, V14.4S, V11.S[0]
+	FMOVS   rate+164(FP), F14
+	VDUP    V14.S[0], V14.S4
+	WORD    $0x6e2ede2e // FMUL V14.4S, V17.4S, V14.4S
+	WORD    $0x4eb0d490 // FSUB V16.4S, V4.4S, V16.4S
+	VFMLS   V10.S4, V16.S4, V9.S4
+	WORD    $0x4e32d532 // FADD V18.4S, V9.4S, V18.4S
+	WORD    $0x4eb4d614 // FSUB V20.4S, V16.4S, V20.4S
+	VFMLA   V12.S4, V20.S4, V18.S4
+	WORD    $0x6e33de53 // FMUL V19.4S, V18.4S, V19.4S
+	VMOV    V1.B16, V10.B16
+	WORD    $0x4f8b526a // FMLS V10.4S, V19.4S, V11.S[0]
+	FMOVS   rate+164(FP), F11
+	VDUP    V11.S[0], V11.S4
+	WORD    $0x6e2bdd4b // FMUL V11.4S, V10.4S, V11.4S
+	FLDPQ   0(R26), (F10, F12)
+	WORD    $0x4e2cf5ad // FMAX V13.4S, V13.4S, V12.4S
+	WORD    $0x4e2ad5b0 // FADD V16.4S, V13.4S, V10.4S
+	WORD    $0x4eaad611 // FSUB V17.4S, V16.4S, V10.4S
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	VSHL    $23, V16.S4, V16.S4
+	WORD    $0x4e2cf5ef // FMAX V15.4S, V15.4S, V12.4S
+	WORD    $0x4e2ad5ed // FADD V13.4S, V15.4S, V10.4S
+	WORD    $0x4eaad5b2 // FSUB V18.4S, V13.4S, V10.4S
+	WORD    $0x4eb2d5f2 // FSUB V18.4S, V15.4S, V18.4S
+	VSHL    $23, V13.S4, V13.S4
+	WORD    $0x4e2cf5ce // FMAX V14.4S, V14.4S, V12.4S
+	WORD    $0x4e2ad5cf // FADD V15.4S, V14.4S, V10.4S
+	WORD    $0x4eaad5f3 // FSUB V19.4S, V15.4S, V10.4S
+	WORD    $0x4eb3d5d3 // FSUB V19.4S, V14.4S, V19.4S
+	VSHL    $23, V15.S4, V15.S4
+	WORD    $0x4e2cf56c // FMAX V12.4S, V11.4S, V12.4S
+	WORD    $0x4e2ad58b // FADD V11.4S, V12.4S, V10.4S
+	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	WORD    $0x4eaad58a // FSUB V10.4S, V12.4S, V10.4S
+	VSHL    $23, V11.S4, V11.S4
+	FLDPQ   32(R26), (F12, F14)
+	VFMLA   V12.S4, V17.S4, V14.S4
+	FLDPQ   160(R26), (F20, F21)
+	VFMLA   V12.S4, V18.S4, V20.S4
+	VFMLA   V12.S4, V19.S4, V21.S4
+	FLDPQ   48(R26), (F22, F23)
+	VFMLA   V12.S4, V10.S4, V22.S4
+	VFMLA   V14.S4, V17.S4, V23.S4
+	FLDPQ   192(R26), (F12, F14)
+	VFMLA   V20.S4, V18.S4, V12.S4
+	VFMLA   V21.S4, V19.S4, V14.S4
+	FLDPQ   64(R26), (F20, F21)
+	VFMLA   V22.S4, V10.S4, V20.S4
+	VFMLA   V23.S4, V17.S4, V21.S4
+	FLDPQ   224(R26), (F22, F23)
+	VFMLA   V12.S4, V18.S4, V22.S4
+	VFMLA   V14.S4, V19.S4, V23.S4
+	FLDPQ   80(R26), (F12, F14)
+	VFMLA   V20.S4, V10.S4, V12.S4
+	VFMLA   V21.S4, V17.S4, V14.S4
+	FLDPQ   256(R26), (F20, F21)
+	VFMLA   V22.S4, V18.S4, V20.S4
+	VFMLA   V23.S4, V19.S4, V21.S4
+	FLDPQ   96(R26), (F22, F23)
+	VFMLA   V12.S4, V10.S4, V22.S4
+	VFMLA   V14.S4, V17.S4, V23.S4
+	FLDPQ   288(R26), (F12, F14)
+	VFMLA   V20.S4, V18.S4, V12.S4
+	VFMLA   V21.S4, V19.S4, V14.S4
+	FLDPQ   112(R26), (F20, F21)
+	VFMLA   V22.S4, V10.S4, V20.S4
+	VFMLA   V23.S4, V17.S4, V21.S4
+	FLDPQ   320(R26), (F17, F22)
+	VFMLA   V12.S4, V18.S4, V17.S4
+	VFMLA   V14.S4, V19.S4, V22.S4
+	FMOVQ   128(R26), F12
+	VFMLA   V20.S4, V10.S4, V12.S4
+	FLDPQ   0(R10), (F10, F14)
+	VFMLA   V16.S4, V21.S4, V10.S4
+	VFMLA   V13.S4, V17.S4, V14.S4
+	FSTPQ   (F10, F14), 0(R10)
+	FLDPQ   32(R10), (F10, F13)
+	VFMLA   V15.S4, V22.S4, V10.S4
+	VFMLA   V11.S4, V12.S4, V13.S4
+	FSTPQ   (F10, F13), 32(R10)
+	ADD     $16, R6
+	CMP     R7, R6
+	BLT     loop25
+
+skip24:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<2, R1, R1
+	ADD     R6<<2, R2, R2
+	ADD     $8, R1
+	ADD     $8, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop20
+
+skip19:
+
+join10:
+
+join1:
+	RET
+
+DATA sumCorrelationGaussiansNEONF64Constants<>+0(SB)/8, $0x43380000000003fe
+DATA sumCorrelationGaussiansNEONF64Constants<>+8(SB)/8, $0x43380000000003fe
+DATA sumCorrelationGaussiansNEONF64Constants<>+16(SB)/8, $0xc08ff00000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+24(SB)/8, $0xc08ff00000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+32(SB)/8, $0x3e0e9d3fe3952179
+DATA sumCorrelationGaussiansNEONF64Constants<>+40(SB)/8, $0x3e0e9d3fe3952179
+DATA sumCorrelationGaussiansNEONF64Constants<>+48(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+56(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+64(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+72(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+80(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+88(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+96(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+104(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+112(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+120(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+128(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+136(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+144(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+152(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+160(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+168(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+176(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+184(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+192(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+200(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+208(SB)/8, $0x4000000000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+216(SB)/8, $0x4000000000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+224(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+232(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+240(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+248(SB)/8, $0x3e4e6063f7217bc6
+DATA sumCorrelationGaussiansNEONF64Constants<>+256(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+264(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+272(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+280(SB)/8, $0x3e8b524fae627834
+DATA sumCorrelationGaussiansNEONF64Constants<>+288(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+296(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+304(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+312(SB)/8, $0x3ec62bfd47773353
+DATA sumCorrelationGaussiansNEONF64Constants<>+320(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+328(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+336(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+344(SB)/8, $0x3efffcbfc670dcd4
+DATA sumCorrelationGaussiansNEONF64Constants<>+352(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+360(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+368(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+376(SB)/8, $0x3f3430913096fd9f
+DATA sumCorrelationGaussiansNEONF64Constants<>+384(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+392(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+400(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+408(SB)/8, $0x3f65d87fe78a5276
+DATA sumCorrelationGaussiansNEONF64Constants<>+416(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+424(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+432(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+440(SB)/8, $0x3f93b2ab6fba1dda
+DATA sumCorrelationGaussiansNEONF64Constants<>+448(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+456(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+464(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+472(SB)/8, $0x3fbc6b08d704a0c2
+DATA sumCorrelationGaussiansNEONF64Constants<>+480(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+488(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+496(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+504(SB)/8, $0x3fdebfbdff82c598
+DATA sumCorrelationGaussiansNEONF64Constants<>+512(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+520(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+528(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+536(SB)/8, $0x3ff62e42fefa39ef
+DATA sumCorrelationGaussiansNEONF64Constants<>+544(SB)/8, $0x4000000000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+552(SB)/8, $0x4000000000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+560(SB)/8, $0x4000000000000000
+DATA sumCorrelationGaussiansNEONF64Constants<>+568(SB)/8, $0x4000000000000000
+GLOBL sumCorrelationGaussiansNEONF64Constants<>(SB), RODATA|NOPTR, $576
+
+// func sumCorrelationGaussiansNEONF64(totals []float64, sums []float64, tile []float64, x []float64, y []float64, count int, window int, xPlane int, yPlane int, norms int, size float64, rate float64)
+TEXT ·sumCorrelationGaussiansNEONF64(SB), NOSPLIT, $0-176
+	MOVD    $sumCorrelationGaussiansNEONF64Constants<>(SB), R26
+	MOVD    tile_len+56(FP), R0
+	CMP     $1, R0
+	BLT     skip2
+	MOVD    tile_base+48(FP), R0
+	MOVD    count+120(FP), R1
+	MOVD    $2, R2
+	MUL     R2, R1
+	MOVD    $4, R2
+	MUL     R2, R1
+	MOVD    x_base+72(FP), R2
+	MOVD    y_base+96(FP), R3
+	MOVD    sums_base+24(FP), R4
+	MOVD    window+128(FP), R5
+	MOVD    R5, R6
+	MOVD    $8, R7
+	MUL     R7, R6
+	CMP     $1, R1
+	BLT     skip3
+
+loop4:
+	ADD     R5<<3, R2, R2
+	ADD     R5<<3, R3, R3
+	FMOVQ   -8(R3), F0
+	FMOVQ   8(R3), F1
+	FMOVQ   24(R3), F2
+	FMOVQ   40(R3), F3
+	SUB     $8, R2, R16
+	VLD1R   (R16), [V4.D2]
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R6, R7
+	CMP     R7, R1
+	BGE     skip5
+
+loop6:
+	SUB     $8, R2
+	SUB     $8, R3
+	VLD1R   (R2), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	FLDPQ   0(R3), (F10, F11)
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V5.D2
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R3), (F10, F11)
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V7.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
+	SUB     $8, R7
+	CMP     R7, R1
+	BLT     loop6
+
+skip5:
+	MOVD    R7, R8
+
+loop7:
+	SUB     $8, R2
+	SUB     $8, R3
+	VLD1R   (R2), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	FLDPQ   0(R3), (F10, F11)
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V5.D2
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R3), (F10, F11)
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V7.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
+	SUB     $8, R7
+	ADD     R7<<3, R4, R9
+	FSTPQ   (F5, F6), 0(R9)
+	FSTPQ   (F7, F8), 32(R9)
+	CMP     $1, R7
+	BGE     loop7
+	ADD     R5<<3, R2, R2
+	ADD     R5<<3, R3, R3
+	SUB     $8, R2
+	SUB     $8, R3
+	VLD1R   (R2), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	MOVD    xPlane+136(FP), R7
+	ADD     R7<<3, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	FMOVD   size+160(FP), F9
+	VDUP    V9.D[0], V9.D2
+	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
+	ADD     R7, R7
+	FMOVD   (R2)(R7<<3), F10
+	ADD     $64, R0
+	MOVD    yPlane+144(FP), R7
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R3), (F11, F12)
+	WORD    $0x4eebd40b // FSUB V11.2D, V0.2D, V11.2D
+	ADD     R7<<3, R3, R7
+	FLDPQ   0(R7), (F13, F14)
+	WORD    $0x4eedd56d // FSUB V13.2D, V11.2D, V13.2D
+	VFMLA   V9.D2, V13.D2, V5.D2
+	ADD     R9<<3, R3, R9
+	FLDPQ   0(R9), (F11, F13)
+	WORD    $0x6e6bdcab // FMUL V11.2D, V5.2D, V11.2D
+	FLDPQ   -64(R0), (F5, F15)
+	WORD    $0x4fca5165 // FMLS V5.2D, V11.2D, V10.D[0]
+	FMOVD   rate+168(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdcab // FMUL V11.2D, V5.2D, V11.2D
+	WORD    $0x4eecd42c // FSUB V12.2D, V1.2D, V12.2D
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V9.D2, V14.D2, V6.D2
+	WORD    $0x6e6ddccd // FMUL V13.2D, V6.2D, V13.2D
+	WORD    $0x4fca51af // FMLS V15.2D, V13.2D, V10.D[0]
+	FMOVD   rate+168(FP), F5
+	VDUP    V5.D[0], V5.D2
+	WORD    $0x6e65dde5 // FMUL V5.2D, V15.2D, V5.2D
+	FLDPQ   32(R3), (F6, F12)
+	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
+	FLDPQ   32(R7), (F13, F14)
+	WORD    $0x4eedd4cd // FSUB V13.2D, V6.2D, V13.2D
+	VFMLA   V9.D2, V13.D2, V7.D2
+	FLDPQ   32(R9), (F6, F13)
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	FLDPQ   -32(R0), (F7, F15)
+	WORD    $0x4fca50c7 // FMLS V7.2D, V6.2D, V10.D[0]
+	FMOVD   rate+168(FP), F6
+	VDUP    V6.D[0], V6.D2
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	WORD    $0x4eecd46c // FSUB V12.2D, V3.2D, V12.2D
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V9.D2, V14.D2, V8.D2
+	WORD    $0x6e6ddd0d // FMUL V13.2D, V8.2D, V13.2D
+	WORD    $0x4fca51af // FMLS V15.2D, V13.2D, V10.D[0]
+	FMOVD   rate+168(FP), F7
+	VDUP    V7.D[0], V7.D2
+	WORD    $0x6e67dde7 // FMUL V7.2D, V15.2D, V7.2D
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x4e69f56b // FMAX V11.2D, V11.2D, V9.2D
+	WORD    $0x4e68d56a // FADD V10.2D, V11.2D, V8.2D
+	WORD    $0x4ee8d54c // FSUB V12.2D, V10.2D, V8.2D
+	WORD    $0x4eecd56c // FSUB V12.2D, V11.2D, V12.2D
+	VSHL    $52, V10.D2, V10.D2
+	WORD    $0x4e69f4a5 // FMAX V5.2D, V5.2D, V9.2D
+	WORD    $0x4e68d4ab // FADD V11.2D, V5.2D, V8.2D
+	WORD    $0x4ee8d56d // FSUB V13.2D, V11.2D, V8.2D
+	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
+	VSHL    $52, V11.D2, V11.D2
+	WORD    $0x4e69f4c6 // FMAX V6.2D, V6.2D, V9.2D
+	WORD    $0x4e68d4c5 // FADD V5.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4ae // FSUB V14.2D, V5.2D, V8.2D
+	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
+	VSHL    $52, V5.D2, V5.D2
+	WORD    $0x4e69f4e9 // FMAX V9.2D, V7.2D, V9.2D
+	WORD    $0x4e68d526 // FADD V6.2D, V9.2D, V8.2D
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d528 // FSUB V8.2D, V9.2D, V8.2D
+	VSHL    $52, V6.D2, V6.D2
+	FLDPQ   32(R26), (F7, F9)
+	VFMLA   V7.D2, V12.D2, V9.D2
+	FLDPQ   224(R26), (F15, F16)
+	VFMLA   V7.D2, V13.D2, V15.D2
+	VFMLA   V7.D2, V14.D2, V16.D2
+	FLDPQ   48(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V12.D2, V18.D2
+	FLDPQ   256(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   64(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V12.D2, V16.D2
+	FLDPQ   288(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   80(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V12.D2, V9.D2
+	FLDPQ   320(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   96(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V12.D2, V18.D2
+	FLDPQ   352(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   112(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V12.D2, V16.D2
+	FLDPQ   384(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   128(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V12.D2, V9.D2
+	FLDPQ   416(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   144(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V12.D2, V18.D2
+	FLDPQ   448(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   160(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V12.D2, V16.D2
+	FLDPQ   480(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   176(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V12.D2, V9.D2
+	FLDPQ   512(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   192(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V12.D2, V18.D2
+	FLDPQ   544(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FMOVQ   208(R26), F12
+	VFMLA   V17.D2, V8.D2, V12.D2
+	FLDPQ   0(R10), (F8, F13)
+	VFMLA   V10.D2, V18.D2, V8.D2
+	VFMLA   V11.D2, V7.D2, V13.D2
+	FSTPQ   (F8, F13), 0(R10)
+	FLDPQ   32(R10), (F7, F8)
+	VFMLA   V5.D2, V9.D2, V7.D2
+	VFMLA   V6.D2, V12.D2, V8.D2
+	FSTPQ   (F7, F8), 32(R10)
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    $8, R7
+	CMP     R8, R7
+	BGE     skip8
+
+loop9:
+	ADD     $8, R2
+	ADD     $8, R3
+	VLD1R   (R2), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	MOVD    xPlane+136(FP), R9
+	ADD     R9<<3, R2, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	FMOVD   size+160(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
+	ADD     R9, R9
+	FMOVD   (R2)(R9<<3), F10
+	ADD     $64, R0
+	MOVD    yPlane+144(FP), R9
+	MOVD    yPlane+144(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
+	MOVD    totals_base+0(FP), R11
+	FLDPQ   0(R3), (F12, F13)
+	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
+	VFMLS   V9.D2, V12.D2, V5.D2
+	ADD     R7<<3, R4, R12
+	FLDPQ   0(R12), (F14, F15)
+	WORD    $0x4e6ed4ae // FADD V14.2D, V5.2D, V14.2D
+	ADD     R9<<3, R3, R9
+	FLDPQ   0(R9), (F16, F17)
+	WORD    $0x4ef0d590 // FSUB V16.2D, V12.2D, V16.2D
+	VFMLA   V11.D2, V16.D2, V14.D2
+	ADD     R10<<3, R3, R10
+	FLDPQ   0(R10), (F12, F16)
+	WORD    $0x6e6cddcc // FMUL V12.2D, V14.2D, V12.2D
+	FLDPQ   -64(R0), (F14, F18)
+	WORD    $0x4fca518e // FMLS V14.2D, V12.2D, V10.D[0]
+	FMOVD   rate+168(FP), F12
+	VDUP    V12.D[0], V12.D2
+	WORD    $0x6e6cddcc // FMUL V12.2D, V14.2D, V12.2D
+	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
+	VFMLS   V9.D2, V13.D2, V6.D2
+	WORD    $0x4e6fd4cf // FADD V15.2D, V6.2D, V15.2D
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	VFMLA   V11.D2, V17.D2, V15.D2
+	WORD    $0x6e70ddf0 // FMUL V16.2D, V15.2D, V16.2D
+	WORD    $0x4fca5212 // FMLS V18.2D, V16.2D, V10.D[0]
+	FMOVD   rate+168(FP), F13
+	VDUP    V13.D[0], V13.D2
+	WORD    $0x6e6dde4d // FMUL V13.2D, V18.2D, V13.2D
+	FLDPQ   32(R3), (F14, F15)
+	WORD    $0x4eeed44e // FSUB V14.2D, V2.2D, V14.2D
+	VFMLS   V9.D2, V14.D2, V7.D2
+	FLDPQ   32(R12), (F16, F17)
+	WORD    $0x4e70d4f0 // FADD V16.2D, V7.2D, V16.2D
+	FLDPQ   32(R9), (F18, F19)
+	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
+	VFMLA   V11.D2, V18.D2, V16.D2
+	FLDPQ   32(R10), (F14, F18)
+	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
+	FLDPQ   -32(R0), (F16, F20)
+	WORD    $0x4fca51d0 // FMLS V16.2D, V14.2D, V10.D[0]
+	FMOVD   rate+168(FP), F14
+	VDUP    V14.D[0], V14.D2
+	WORD    $0x6e6ede0e // FMUL V14.2D, V16.2D, V14.2D
+	WORD    $0x4eefd46f // FSUB V15.2D, V3.2D, V15.2D
+	VFMLS   V9.D2, V15.D2, V8.D2
+	WORD    $0x4e71d511 // FADD V17.2D, V8.2D, V17.2D
+	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
+	VFMLA   V11.D2, V19.D2, V17.D2
+	WORD    $0x6e72de32 // FMUL V18.2D, V17.2D, V18.2D
+	WORD    $0x4fca5254 // FMLS V20.2D, V18.2D, V10.D[0]
+	FMOVD   rate+168(FP), F9
+	VDUP    V9.D[0], V9.D2
+	WORD    $0x6e69de89 // FMUL V9.2D, V20.2D, V9.2D
+	FLDPQ   0(R26), (F10, F11)
+	WORD    $0x4e6bf58c // FMAX V12.2D, V12.2D, V11.2D
+	WORD    $0x4e6ad58f // FADD V15.2D, V12.2D, V10.2D
+	WORD    $0x4eead5f0 // FSUB V16.2D, V15.2D, V10.2D
+	WORD    $0x4ef0d590 // FSUB V16.2D, V12.2D, V16.2D
+	VSHL    $52, V15.D2, V15.D2
+	WORD    $0x4e6bf5ad // FMAX V13.2D, V13.2D, V11.2D
+	WORD    $0x4e6ad5ac // FADD V12.2D, V13.2D, V10.2D
+	WORD    $0x4eead591 // FSUB V17.2D, V12.2D, V10.2D
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	VSHL    $52, V12.D2, V12.D2
+	WORD    $0x4e6bf5ce // FMAX V14.2D, V14.2D, V11.2D
+	WORD    $0x4e6ad5cd // FADD V13.2D, V14.2D, V10.2D
+	WORD    $0x4eead5b2 // FSUB V18.2D, V13.2D, V10.2D
+	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
+	VSHL    $52, V13.D2, V13.D2
+	WORD    $0x4e6bf52b // FMAX V11.2D, V9.2D, V11.2D
+	WORD    $0x4e6ad569 // FADD V9.2D, V11.2D, V10.2D
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	VSHL    $52, V9.D2, V9.D2
+	FLDPQ   32(R26), (F11, F14)
+	VFMLA   V11.D2, V16.D2, V14.D2
+	FLDPQ   224(R26), (F19, F20)
+	VFMLA   V11.D2, V17.D2, V19.D2
+	VFMLA   V11.D2, V18.D2, V20.D2
+	FLDPQ   48(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V14.D2, V16.D2, V22.D2
+	FLDPQ   256(R26), (F11, F14)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V14.D2
+	FLDPQ   64(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   288(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V14.D2, V18.D2, V22.D2
+	FLDPQ   80(R26), (F11, F14)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V14.D2
+	FLDPQ   320(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   96(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V14.D2, V16.D2, V22.D2
+	FLDPQ   352(R26), (F11, F14)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V14.D2
+	FLDPQ   112(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   384(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V14.D2, V18.D2, V22.D2
+	FLDPQ   128(R26), (F11, F14)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V14.D2
+	FLDPQ   416(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   144(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V14.D2, V16.D2, V22.D2
+	FLDPQ   448(R26), (F11, F14)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V14.D2
+	FLDPQ   160(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   480(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V14.D2, V18.D2, V22.D2
+	FLDPQ   176(R26), (F11, F14)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V14.D2
+	FLDPQ   512(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   192(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V14.D2, V16.D2, V22.D2
+	FLDPQ   544(R26), (F11, F14)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V14.D2
+	FMOVQ   208(R26), F16
+	VFMLA   V21.D2, V10.D2, V16.D2
+	FLDPQ   0(R11), (F10, F17)
+	VFMLA   V15.D2, V22.D2, V10.D2
+	VFMLA   V12.D2, V11.D2, V17.D2
+	FSTPQ   (F10, F17), 0(R11)
+	FLDPQ   32(R11), (F10, F11)
+	VFMLA   V13.D2, V14.D2, V10.D2
+	VFMLA   V9.D2, V16.D2, V11.D2
+	FSTPQ   (F10, F11), 32(R11)
+	ADD     $8, R7
+	CMP     R8, R7
+	BLT     loop9
+
+skip8:
+	MOVD    R5, R7
+	MOVD    $-1, R8
+	MUL     R8, R7
+	ADD     R7<<3, R2, R2
+	ADD     R7<<3, R3, R3
+	ADD     $16, R2
+	ADD     $16, R3
+	SUB     R6, R1
+	CMP     $1, R1
+	BGE     loop4
+
+skip3:
+	B       join1
+
+skip2:
+	MOVD    norms+152(FP), R0
+	CMP     $1, R0
+	BLT     skip11
+	MOVD    count+120(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+128(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip12
+
+loop13:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	FMOVQ   -8(R2), F0
+	FMOVQ   8(R2), F1
+	FMOVQ   24(R2), F2
+	FMOVQ   40(R2), F3
+	SUB     $8, R1, R16
+	VLD1R   (R16), [V4.D2]
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip14
+
+loop15:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	FLDPQ   0(R2), (F10, F11)
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V5.D2
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R2), (F10, F11)
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V7.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop15
+
+skip14:
+	MOVD    R6, R7
+
+loop16:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	FLDPQ   0(R2), (F10, F11)
+	WORD    $0x4eead40a // FSUB V10.2D, V0.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V5.D2
+	WORD    $0x4eebd42b // FSUB V11.2D, V1.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V6.D2
+	FLDPQ   32(R2), (F10, F11)
+	WORD    $0x4eead44a // FSUB V10.2D, V2.2D, V10.2D
+	VFMLS   V9.D2, V10.D2, V7.D2
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V9.D2, V11.D2, V8.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R8
+	FSTPQ   (F5, F6), 0(R8)
+	FSTPQ   (F7, F8), 32(R8)
+	CMP     $1, R6
+	BGE     loop16
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	MOVD    xPlane+136(FP), R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	FMOVD   size+160(FP), F9
+	VDUP    V9.D[0], V9.D2
+	WORD    $0x6e69dd49 // FMUL V9.2D, V10.2D, V9.2D
+	ADD     R6, R6
+	FMOVD   (R1)(R6<<3), F10
+	MOVD    xPlane+136(FP), R6
+	MOVD    norms+152(FP), R8
+	MUL     R8, R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	MOVD    yPlane+144(FP), R6
+	MOVD    norms+152(FP), R8
+	MUL     R8, R6
+	MOVD    yPlane+144(FP), R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R2), (F12, F13)
+	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
+	ADD     R8<<3, R2, R8
+	FLDPQ   0(R8), (F14, F15)
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V9.D2, V14.D2, V5.D2
+	ADD     R9<<3, R2, R9
+	FLDPQ   0(R9), (F12, F14)
+	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
+	ADD     R6<<3, R2, R6
+	FLDPQ   0(R6), (F5, F16)
+	WORD    $0x4e65d565 // FADD V5.2D, V11.2D, V5.2D
+	WORD    $0x4fca5185 // FMLS V5.2D, V12.2D, V10.D[0]
+	FMOVD   rate+168(FP), F12
+	VDUP    V12.D[0], V12.D2
+	WORD    $0x6e6cdcac // FMUL V12.2D, V5.2D, V12.2D
+	WORD    $0x4eedd42d // FSUB V13.2D, V1.2D, V13.2D
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V9.D2, V15.D2, V6.D2
+	WORD    $0x6e6edcce // FMUL V14.2D, V6.2D, V14.2D
+	WORD    $0x4e70d570 // FADD V16.2D, V11.2D, V16.2D
+	WORD    $0x4fca51d0 // FMLS V16.2D, V14.2D, V10.D[0]
+	FMOVD   rate+168(FP), F5
+	VDUP    V5.D[0], V5.D2
+	WORD    $0x6e65de05 // FMUL V5.2D, V16.2D, V5.2D
+	FLDPQ   32(R2), (F6, F13)
+	WORD    $0x4ee6d446 // FSUB V6.2D, V2.2D, V6.2D
+	FLDPQ   32(R8), (F14, F15)
+	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
+	VFMLA   V9.D2, V14.D2, V7.D2
+	FLDPQ   32(R9), (F6, F14)
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	FLDPQ   32(R6), (F7, F16)
+	WORD    $0x4e67d567 // FADD V7.2D, V11.2D, V7.2D
+	WORD    $0x4fca50c7 // FMLS V7.2D, V6.2D, V10.D[0]
+	FMOVD   rate+168(FP), F6
+	VDUP    V6.D[0], V6.D2
+	WORD    $0x6e66dce6 // FMUL V6.2D, V7.2D, V6.2D
+	WORD    $0x4eedd46d // FSUB V13.2D, V3.2D, V13.2D
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V9.D2, V15.D2, V8.D2
+	WORD    $0x6e6edd0e // FMUL V14.2D, V8.2D, V14.2D
+	WORD    $0x4e70d570 // FADD V16.2D, V11.2D, V16.2D
+	WORD    $0x4fca51d0 // FMLS V16.2D, V14.2D, V10.D[0]
+	FMOVD   rate+168(FP), F7
+	VDUP    V7.D[0], V7.D2
+	WORD    $0x6e67de07 // FMUL V7.2D, V16.2D, V7.2D
+	FLDPQ   0(R26), (F8, F9)
+	WORD    $0x4e69f58c // FMAX V12.2D, V12.2D, V9.2D
+	WORD    $0x4e68d58a // FADD V10.2D, V12.2D, V8.2D
+	WORD    $0x4ee8d54b // FSUB V11.2D, V10.2D, V8.2D
+	WORD    $0x4eebd58b // FSUB V11.2D, V12.2D, V11.2D
+	VSHL    $52, V10.D2, V10.D2
+	WORD    $0x4e69f4a5 // FMAX V5.2D, V5.2D, V9.2D
+	WORD    $0x4e68d4ac // FADD V12.2D, V5.2D, V8.2D
+	WORD    $0x4ee8d58d // FSUB V13.2D, V12.2D, V8.2D
+	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
+	VSHL    $52, V12.D2, V12.D2
+	WORD    $0x4e69f4c6 // FMAX V6.2D, V6.2D, V9.2D
+	WORD    $0x4e68d4c5 // FADD V5.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4ae // FSUB V14.2D, V5.2D, V8.2D
+	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
+	VSHL    $52, V5.D2, V5.D2
+	WORD    $0x4e69f4e9 // FMAX V9.2D, V7.2D, V9.2D
+	WORD    $0x4e68d526 // FADD V6.2D, V9.2D, V8.2D
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d528 // FSUB V8.2D, V9.2D, V8.2D
+	VSHL    $52, V6.D2, V6.D2
+	FLDPQ   32(R26), (F7, F9)
+	VFMLA   V7.D2, V11.D2, V9.D2
+	FLDPQ   224(R26), (F15, F16)
+	VFMLA   V7.D2, V13.D2, V15.D2
+	VFMLA   V7.D2, V14.D2, V16.D2
+	FLDPQ   48(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V11.D2, V18.D2
+	FLDPQ   256(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   64(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V11.D2, V16.D2
+	FLDPQ   288(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   80(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V11.D2, V9.D2
+	FLDPQ   320(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   96(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V11.D2, V18.D2
+	FLDPQ   352(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   112(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V11.D2, V16.D2
+	FLDPQ   384(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   128(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V11.D2, V9.D2
+	FLDPQ   416(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   144(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V11.D2, V18.D2
+	FLDPQ   448(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FLDPQ   160(R26), (F15, F16)
+	VFMLA   V17.D2, V8.D2, V15.D2
+	VFMLA   V18.D2, V11.D2, V16.D2
+	FLDPQ   480(R26), (F17, F18)
+	VFMLA   V7.D2, V13.D2, V17.D2
+	VFMLA   V9.D2, V14.D2, V18.D2
+	FLDPQ   176(R26), (F7, F9)
+	VFMLA   V15.D2, V8.D2, V7.D2
+	VFMLA   V16.D2, V11.D2, V9.D2
+	FLDPQ   512(R26), (F15, F16)
+	VFMLA   V17.D2, V13.D2, V15.D2
+	VFMLA   V18.D2, V14.D2, V16.D2
+	FLDPQ   192(R26), (F17, F18)
+	VFMLA   V7.D2, V8.D2, V17.D2
+	VFMLA   V9.D2, V11.D2, V18.D2
+	FLDPQ   544(R26), (F7, F9)
+	VFMLA   V15.D2, V13.D2, V7.D2
+	VFMLA   V16.D2, V14.D2, V9.D2
+	FMOVQ   208(R26), F11
+	VFMLA   V17.D2, V8.D2, V11.D2
+	FLDPQ   0(R10), (F8, F13)
+	VFMLA   V10.D2, V18.D2, V8.D2
+	VFMLA   V12.D2, V7.D2, V13.D2
+	FSTPQ   (F8, F13), 0(R10)
+	FLDPQ   32(R10), (F7, F8)
+	VFMLA   V5.D2, V9.D2, V7.D2
+	VFMLA   V6.D2, V11.D2, V8.D2
+	FSTPQ   (F7, F8), 32(R10)
+	VMOVI   $0, V5.B16
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip17
+
+loop18:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V9.D2]
+	WORD    $0x4ee4d529 // FSUB V9.2D, V9.2D, V4.2D
+	MOVD    xPlane+136(FP), R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V10.D2]
+	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
+	FMOVD   size+160(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
+	ADD     R8, R8
+	FMOVD   (R1)(R8<<3), F10
+	MOVD    xPlane+136(FP), R8
+	MOVD    norms+152(FP), R9
+	MUL     R9, R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V12.D2]
+	MOVD    yPlane+144(FP), R8
+	MOVD    norms+152(FP), R9
+	MUL     R9, R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    yPlane+144(FP), R10
+	MOVD    $2, R11
+	MUL     R11, R10
+	MOVD    totals_base+0(FP), R11
+	FLDPQ   0(R2), (F13, F14)
+	WORD    $0x4eedd40d // FSUB V13.2D, V0.2D, V13.2D
+	VFMLS   V9.D2, V13.D2, V5.D2
+	ADD     R6<<3, R3, R12
+	FLDPQ   0(R12), (F15, F16)
+	WORD    $0x4e6fd4af // FADD V15.2D, V5.2D, V15.2D
+	ADD     R9<<3, R2, R9
+	FLDPQ   0(R9), (F17, F18)
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	VFMLA   V11.D2, V17.D2, V15.D2
+	ADD     R10<<3, R2, R10
+	FLDPQ   0(R10), (F13, F17)
+	WORD    $0x6e6ddded // FMUL V13.2D, V15.2D, V13.2D
+	ADD     R8<<3, R2, R8
+	FLDPQ   0(R8), (F15, F19)
+	WORD    $0x4e6fd58f // FADD V15.2D, V12.2D, V15.2D
+	WORD    $0x4fca51af // FMLS V15.2D, V13.2D, V10.D[0]
+	FMOVD   rate+168(FP), F13
+	VDUP    V13.D[0], V13.D2
+	WORD    $0x6e6ddded // FMUL V13.2D, V15.2D, V13.2D
+	WORD    $0x4eeed42e // FSUB V14.2D, V1.2D, V14.2D
+	VFMLS   V9.D2, V14.D2, V6.D2
+	WORD    $0x4e70d4d0 // FADD V16.2D, V6.2D, V16.2D
+	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
+	VFMLA   V11.D2, V18.D2, V16.D2
+	WORD    $0x6e71de11 // FMUL V17.2D, V16.2D, V17.2D
+	WORD    $0x4e73d593 // FADD V19.2D, V12.2D, V19.2D
+	WORD    $0x4fca5233 // FMLS V19.2D, V17.2D, V10.D[0]
+	FMOVD   rate+168(FP), F14
+	VDUP    V14.D[0], V14.D2
+	WORD    $0x6e6ede6e // FMUL V14.2D, V19.2D, V14.2D
+	FLDPQ   32(R2), (F15, F16)
+	WORD    $0x4eefd44f // FSUB V15.2D, V2.2D, V15.2D
+	VFMLS   V9.D2, V15.D2, V7.D2
+	FLDPQ   32(R12), (F17, F18)
+	WORD    $0x4e71d4f1 // FADD V17.2D, V7.2D, V17.2D
+	FLDPQ   32(R9), (F19, F20)
+	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
+	VFMLA   V11.D2, V19.D2, V17.D2
+	FLDPQ   32(R10), (F15, F19)
+	WORD    $0x6e6fde2f // FMUL V15.2D, V17.2D, V15.2D
+	FLDPQ   32(R8), (F17, F21)
+	WORD    $0x4e71d591 // FADD V17.2D, V12.2D, V17.2D
+	WORD    $0x4fca51f1 // FMLS V17.2D, V15.2D, V10.D[0]
+	FMOVD   rate+168(FP), F15
+	VDUP    V15.D[0], V15.D2
+	WORD    $0x6e6fde2f // FMUL V15.2D, V17.2D, V15.2D
+	WORD    $0x4ef0d470 // FSUB V16.2D, V3.2D, V16.2D
+	VFMLS   V9.D2, V16.D2, V8.D2
+	WORD    $0x4e72d512 // FADD V18.2D, V8.2D, V18.2D
+	WORD    $0x4ef4d614 // FSUB V20.2D, V16.2D, V20.2D
+	VFMLA   V11.D2, V20.D2, V18.D2
+	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
+	WORD    $0x4e75d595 // FADD V21.2D, V12.2D, V21.2D
+	WORD    $0x4fca5275 // FMLS V21.2D, V19.2D, V10.D[0]
+	FMOVD   rate+168(FP), F9
+	VDUP    V9.D[0], V9.D2
+	WORD    $0x6e69dea9 // FMUL V9.2D, V21.2D, V9.2D
+	FLDPQ   0(R26), (F10, F11)
+	WORD    $0x4e6bf5ad // FMAX V13.2D, V13.2D, V11.2D
+	WORD    $0x4e6ad5ac // FADD V12.2D, V13.2D, V10.2D
+	WORD    $0x4eead590 // FSUB V16.2D, V12.2D, V10.2D
+	WORD    $0x4ef0d5b0 // FSUB V16.2D, V13.2D, V16.2D
+	VSHL    $52, V12.D2, V12.D2
+	WORD    $0x4e6bf5ce // FMAX V14.2D, V14.2D, V11.2D
+	WORD    $0x4e6ad5cd // FADD V13.2D, V14.2D, V10.2D
+	WORD    $0x4eead5b1 // FSUB V17.2D, V13.2D, V10.2D
+	WORD    $0x4ef1d5d1 // FSUB V17.2D, V14.2D, V17.2D
+	VSHL    $52, V13.D2, V13.D2
+	WORD    $0x4e6bf5ef // FMAX V15.2D, V15.2D, V11.2D
+	WORD    $0x4e6ad5ee // FADD V14.2D, V15.2D, V10.2D
+	WORD    $0x4eead5d2 // FSUB V18.2D, V14.2D, V10.2D
+	WORD    $0x4ef2d5f2 // FSUB V18.2D, V15.2D, V18.2D
+	VSHL    $52, V14.D2, V14.D2
+	WORD    $0x4e6bf52b // FMAX V11.2D, V9.2D, V11.2D
+	WORD    $0x4e6ad569 // FADD V9.2D, V11.2D, V10.2D
+	WORD    $0x4eead52a // FSUB V10.2D, V9.2D, V10.2D
+	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	VSHL    $52, V9.D2, V9.D2
+	FLDPQ   32(R26), (F11, F15)
+	VFMLA   V11.D2, V16.D2, V15.D2
+	FLDPQ   224(R26), (F19, F20)
+	VFMLA   V11.D2, V17.D2, V19.D2
+	VFMLA   V11.D2, V18.D2, V20.D2
+	FLDPQ   48(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V15.D2, V16.D2, V22.D2
+	FLDPQ   256(R26), (F11, F15)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V15.D2
+	FLDPQ   64(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   288(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V15.D2, V18.D2, V22.D2
+	FLDPQ   80(R26), (F11, F15)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V15.D2
+	FLDPQ   320(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   96(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V15.D2, V16.D2, V22.D2
+	FLDPQ   352(R26), (F11, F15)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V15.D2
+	FLDPQ   112(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   384(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V15.D2, V18.D2, V22.D2
+	FLDPQ   128(R26), (F11, F15)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V15.D2
+	FLDPQ   416(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   144(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V15.D2, V16.D2, V22.D2
+	FLDPQ   448(R26), (F11, F15)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V15.D2
+	FLDPQ   160(R26), (F19, F20)
+	VFMLA   V21.D2, V10.D2, V19.D2
+	VFMLA   V22.D2, V16.D2, V20.D2
+	FLDPQ   480(R26), (F21, F22)
+	VFMLA   V11.D2, V17.D2, V21.D2
+	VFMLA   V15.D2, V18.D2, V22.D2
+	FLDPQ   176(R26), (F11, F15)
+	VFMLA   V19.D2, V10.D2, V11.D2
+	VFMLA   V20.D2, V16.D2, V15.D2
+	FLDPQ   512(R26), (F19, F20)
+	VFMLA   V21.D2, V17.D2, V19.D2
+	VFMLA   V22.D2, V18.D2, V20.D2
+	FLDPQ   192(R26), (F21, F22)
+	VFMLA   V11.D2, V10.D2, V21.D2
+	VFMLA   V15.D2, V16.D2, V22.D2
+	FLDPQ   544(R26), (F11, F15)
+	VFMLA   V19.D2, V17.D2, V11.D2
+	VFMLA   V20.D2, V18.D2, V15.D2
+	FMOVQ   208(R26), F16
+	VFMLA   V21.D2, V10.D2, V16.D2
+	FLDPQ   0(R11), (F10, F17)
+	VFMLA   V12.D2, V22.D2, V10.D2
+	VFMLA   V13.D2, V11.D2, V17.D2
+	FSTPQ   (F10, F17), 0(R11)
+	FLDPQ   32(R11), (F10, F11)
+	VFMLA   V14.D2, V15.D2, V10.D2
+	VFMLA   V9.D2, V16.D2, V11.D2
+	FSTPQ   (F10, F11), 32(R11)
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop18
+
+skip17:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop13
+
+skip12:
+	B       join10
+
+skip11:
+	FMOVD   size+160(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVD   size+160(FP), F1
+	VDUP    V1.D[0], V1.D2
+	WORD    $0x4e61d401 // FADD V1.2D, V0.2D, V1.2D
+	MOVD    count+120(FP), R0
+	MOVD    $2, R1
+	MUL     R1, R0
+	MOVD    $4, R1
+	MUL     R1, R0
+	MOVD    x_base+72(FP), R1
+	MOVD    y_base+96(FP), R2
+	MOVD    sums_base+24(FP), R3
+	MOVD    window+128(FP), R4
+	MOVD    R4, R5
+	MOVD    $8, R6
+	MUL     R6, R5
+	CMP     $1, R0
+	BLT     skip19
+
+loop20:
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	FMOVQ   -8(R2), F0
+	FMOVQ   8(R2), F2
+	FMOVQ   24(R2), F3
+	FMOVQ   40(R2), F4
+	SUB     $8, R1, R16
+	VLD1R   (R16), [V5.D2]
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    R5, R6
+	CMP     R6, R0
+	BGE     skip21
+
+loop22:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	FLDPQ   0(R2), (F11, F12)
+	WORD    $0x4eebd40b // FSUB V11.2D, V0.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V6.D2
+	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
+	VFMLS   V10.D2, V12.D2, V7.D2
+	FLDPQ   32(R2), (F11, F12)
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V8.D2
+	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
+	VFMLS   V10.D2, V12.D2, V9.D2
+	SUB     $8, R6
+	CMP     R6, R0
+	BLT     loop22
+
+skip21:
+	MOVD    R6, R7
+
+loop23:
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	FLDPQ   0(R2), (F11, F12)
+	WORD    $0x4eebd40b // FSUB V11.2D, V0.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V6.D2
+	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
+	VFMLS   V10.D2, V12.D2, V7.D2
+	FLDPQ   32(R2), (F11, F12)
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	VFMLS   V10.D2, V11.D2, V8.D2
+	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
+	VFMLS   V10.D2, V12.D2, V9.D2
+	SUB     $8, R6
+	ADD     R6<<3, R3, R8
+	FSTPQ   (F6, F7), 0(R8)
+	FSTPQ   (F8, F9), 32(R8)
+	CMP     $1, R6
+	BGE     loop23
+	ADD     R4<<3, R1, R1
+	ADD     R4<<3, R2, R2
+	SUB     $8, R1
+	SUB     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	MOVD    xPlane+136(FP), R6
+	ADD     R6<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	FMOVD   size+160(FP), F10
+	VDUP    V10.D[0], V10.D2
+	WORD    $0x6e6add6a // FMUL V10.2D, V11.2D, V10.2D
+	ADD     R6, R6
+	FMOVD   (R1)(R6<<3), F11
+	MOVD    yPlane+144(FP), R6
+	MOVD    yPlane+144(FP), R8
+	MOVD    $2, R9
+	MUL     R9, R8
+	MOVD    totals_base+0(FP), R9
+	FLDPQ   0(R2), (F12, F13)
+	WORD    $0x4eecd40c // FSUB V12.2D, V0.2D, V12.2D
+	ADD     R6<<3, R2, R6
+	FLDPQ   0(R6), (F14, F15)
+	WORD    $0x4eeed58e // FSUB V14.2D, V12.2D, V14.2D
+	VFMLA   V10.D2, V14.D2, V6.D2
+	ADD     R8<<3, R2, R8
+	FLDPQ   0(R8), (F12, F14)
+	WORD    $0x6e6cdccc // FMUL V12.2D, V6.2D, V12.2D
+	VMOV    V1.B16, V6.B16
+	WORD    $0x4fcb5186 // FMLS V6.2D, V12.2D, V11.D[0]
+	FMOVD   rate+168(FP), F12
+	VDUP    V12.D[0], V12.D2
+	WORD    $0x6e6cdccc // FMUL V12.2D, V6.2D, V12.2D
+	WORD    $0x4eedd44d // FSUB V13.2D, V2.2D, V13.2D
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V10.D2, V15.D2, V7.D2
+	WORD    $0x6e6edcee // FMUL V14.2D, V7.2D, V14.2D
+	VMOV    V1.B16, V6.B16
+	WORD    $0x4fcb51c6 // FMLS V6.2D, V14.2D, V11.D[0]
+	FMOVD   rate+168(FP), F7
+	VDUP    V7.D[0], V7.D2
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	FLDPQ   32(R2), (F6, F13)
+	WORD    $0x4ee6d466 // FSUB V6.2D, V3.2D, V6.2D
+	FLDPQ   32(R6), (F14, F15)
+	WORD    $0x4eeed4ce // FSUB V14.2D, V6.2D, V14.2D
+	VFMLA   V10.D2, V14.D2, V8.D2
+	FLDPQ   32(R8), (F6, F14)
+	WORD    $0x6e66dd06 // FMUL V6.2D, V8.2D, V6.2D
+	VMOV    V1.B16, V8.B16
+	WORD    $0x4fcb50c8 // FMLS V8.2D, V6.2D, V11.D[0]
+	FMOVD   rate+168(FP), F6
+	VDUP    V6.D[0], V6.D2
+	WORD    $0x6e66dd06 // FMUL V6.2D, V8.2D, V6.2D
+	WORD    $0x4eedd48d // FSUB V13.2D, V4.2D, V13.2D
+	WORD    $0x4eefd5af // FSUB V15.2D, V13.2D, V15.2D
+	VFMLA   V10.D2, V15.D2, V9.D2
+	WORD    $0x6e6edd2e // FMUL V14.2D, V9.2D, V14.2D
+	VMOV    V1.B16, V8.B16
+	WORD    $0x4fcb51c8 // FMLS V8.2D, V14.2D, V11.D[0]
+	FMOVD   rate+168(FP), F9
+	VDUP    V9.D[0], V9.D2
+	WORD    $0x6e69dd09 // FMUL V9.2D, V8.2D, V9.2D
+	FLDPQ   0(R26), (F8, F10)
+	WORD    $0x4e6af58c // FMAX V12.2D, V12.2D, V10.2D
+	WORD    $0x4e68d58b // FADD V11.2D, V12.2D, V8.2D
+	WORD    $0x4ee8d56d // FSUB V13.2D, V11.2D, V8.2D
+	WORD    $0x4eedd58d // FSUB V13.2D, V12.2D, V13.2D
+	VSHL    $52, V11.D2, V11.D2
+	WORD    $0x4e6af4e7 // FMAX V7.2D, V7.2D, V10.2D
+	WORD    $0x4e68d4ec // FADD V12.2D, V7.2D, V8.2D
+	WORD    $0x4ee8d58e // FSUB V14.2D, V12.2D, V8.2D
+	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
+	VSHL    $52, V12.D2, V12.D2
+	WORD    $0x4e6af4c6 // FMAX V6.2D, V6.2D, V10.2D
+	WORD    $0x4e68d4c7 // FADD V7.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d4ef // FSUB V15.2D, V7.2D, V8.2D
+	WORD    $0x4eefd4cf // FSUB V15.2D, V6.2D, V15.2D
+	VSHL    $52, V7.D2, V7.D2
+	WORD    $0x4e6af52a // FMAX V10.2D, V9.2D, V10.2D
+	WORD    $0x4e68d546 // FADD V6.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d4c8 // FSUB V8.2D, V6.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	VSHL    $52, V6.D2, V6.D2
+	FLDPQ   32(R26), (F9, F10)
+	VFMLA   V9.D2, V13.D2, V10.D2
+	FLDPQ   224(R26), (F16, F17)
+	VFMLA   V9.D2, V14.D2, V16.D2
+	VFMLA   V9.D2, V15.D2, V17.D2
+	FLDPQ   48(R26), (F18, F19)
+	VFMLA   V9.D2, V8.D2, V18.D2
+	VFMLA   V10.D2, V13.D2, V19.D2
+	FLDPQ   256(R26), (F9, F10)
+	VFMLA   V16.D2, V14.D2, V9.D2
+	VFMLA   V17.D2, V15.D2, V10.D2
+	FLDPQ   64(R26), (F16, F17)
+	VFMLA   V18.D2, V8.D2, V16.D2
+	VFMLA   V19.D2, V13.D2, V17.D2
+	FLDPQ   288(R26), (F18, F19)
+	VFMLA   V9.D2, V14.D2, V18.D2
+	VFMLA   V10.D2, V15.D2, V19.D2
+	FLDPQ   80(R26), (F9, F10)
+	VFMLA   V16.D2, V8.D2, V9.D2
+	VFMLA   V17.D2, V13.D2, V10.D2
+	FLDPQ   320(R26), (F16, F17)
+	VFMLA   V18.D2, V14.D2, V16.D2
+	VFMLA   V19.D2, V15.D2, V17.D2
+	FLDPQ   96(R26), (F18, F19)
+	VFMLA   V9.D2, V8.D2, V18.D2
+	VFMLA   V10.D2, V13.D2, V19.D2
+	FLDPQ   352(R26), (F9, F10)
+	VFMLA   V16.D2, V14.D2, V9.D2
+	VFMLA   V17.D2, V15.D2, V10.D2
+	FLDPQ   112(R26), (F16, F17)
+	VFMLA   V18.D2, V8.D2, V16.D2
+	VFMLA   V19.D2, V13.D2, V17.D2
+	FLDPQ   384(R26), (F18, F19)
+	VFMLA   V9.D2, V14.D2, V18.D2
+	VFMLA   V10.D2, V15.D2, V19.D2
+	FLDPQ   128(R26), (F9, F10)
+	VFMLA   V16.D2, V8.D2, V9.D2
+	VFMLA   V17.D2, V13.D2, V10.D2
+	FLDPQ   416(R26), (F16, F17)
+	VFMLA   V18.D2, V14.D2, V16.D2
+	VFMLA   V19.D2, V15.D2, V17.D2
+	FLDPQ   144(R26), (F18, F19)
+	VFMLA   V9.D2, V8.D2, V18.D2
+	VFMLA   V10.D2, V13.D2, V19.D2
+	FLDPQ   448(R26), (F9, F10)
+	VFMLA   V16.D2, V14.D2, V9.D2
+	VFMLA   V17.D2, V15.D2, V10.D2
+	FLDPQ   160(R26), (F16, F17)
+	VFMLA   V18.D2, V8.D2, V16.D2
+	VFMLA   V19.D2, V13.D2, V17.D2
+	FLDPQ   480(R26), (F18, F19)
+	VFMLA   V9.D2, V14.D2, V18.D2
+	VFMLA   V10.D2, V15.D2, V19.D2
+	FLDPQ   176(R26), (F9, F10)
+	VFMLA   V16.D2, V8.D2, V9.D2
+	VFMLA   V17.D2, V13.D2, V10.D2
+	FLDPQ   512(R26), (F16, F17)
+	VFMLA   V18.D2, V14.D2, V16.D2
+	VFMLA   V19.D2, V15.D2, V17.D2
+	FLDPQ   192(R26), (F18, F19)
+	VFMLA   V9.D2, V8.D2, V18.D2
+	VFMLA   V10.D2, V13.D2, V19.D2
+	FLDPQ   544(R26), (F9, F10)
+	VFMLA   V16.D2, V14.D2, V9.D2
+	VFMLA   V17.D2, V15.D2, V10.D2
+	FMOVQ   208(R26), F13
+	VFMLA   V18.D2, V8.D2, V13.D2
+	FLDPQ   0(R9), (F8, F14)
+	VFMLA   V11.D2, V19.D2, V8.D2
+	VFMLA   V12.D2, V9.D2, V14.D2
+	FSTPQ   (F8, F14), 0(R9)
+	FLDPQ   32(R9), (F8, F9)
+	VFMLA   V7.D2, V10.D2, V8.D2
+	VFMLA   V6.D2, V13.D2, V9.D2
+	FSTPQ   (F8, F9), 32(R9)
+	VMOVI   $0, V6.B16
+	VMOVI   $0, V7.B16
+	VMOVI   $0, V8.B16
+	VMOVI   $0, V9.B16
+	MOVD    $8, R6
+	CMP     R7, R6
+	BGE     skip24
+
+loop25:
+	ADD     $8, R1
+	ADD     $8, R2
+	VLD1R   (R1), [V10.D2]
+	WORD    $0x4ee5d54a // FSUB V10.2D, V10.2D, V5.2D
+	MOVD    xPlane+136(FP), R8
+	ADD     R8<<3, R1, R16
+	VLD1R   (R16), [V11.D2]
+	WORD    $0x4e6bd54b // FADD V11.2D, V10.2D, V11.2D
+	FMOVD   size+160(FP), F12
+	VDUP    V12.D[0], V12.D2
+	WORD    $0x6e6cdd6c // FMUL V12.2D, V11.2D, V12.2D
+	ADD     R8, R8
+	FMOVD   (R1)(R8<<3), F11
+	MOVD    yPlane+144(FP), R8
+	MOVD    yPlane+144(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
+	MOVD    totals_base+0(FP), R10
+	FLDPQ   0(R2), (F13, F14)
+	WORD    $0x4eedd40d // FSUB V13.2D, V0.2D, V13.2D
+	VFMLS   V10.D2, V13.D2, V6.D2
+	ADD     R6<<3, R3, R11
+	FLDPQ   0(R11), (F15, F16)
+	WORD    $0x4e6fd4cf // FADD V15.2D, V6.2D, V15.2D
+	ADD     R8<<3, R2, R8
+	FLDPQ   0(R8), (F17, F18)
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	VFMLA   V12.D2, V17.D2, V15.D2
+	ADD     R9<<3, R2, R9
+	FLDPQ   0(R9), (F13, F17)
+	WORD    $0x6e6ddded // FMUL V13.2D, V15.2D, V13.2D
+	VMOV    V1.B16, V15.B16
+	WORD    $0x4fcb51af // FMLS V15.2D, V13.2D, V11.D[0]
+	FMOVD   rate+168(FP), F13
+	VDUP    V13.D[0], V13.D2
+	WORD    $0x6e6ddded // FMUL V13.2D, V15.2D, V13.2D
+	WORD    $0x4eeed44e // FSUB V14.2D, V2.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V7.D2
+	WORD    $0x4e70d4f0 // FADD V16.2D, V7.2D, V16.2D
+	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
+	VFMLA   V12.D2, V18.D2, V16.D2
+	WORD    $0x6e71de11 // FMUL V17.2D, V16.2D, V17.2D
+	VMOV    V1.B16, V14.B16
+	WORD    $0x4fcb522e // FMLS V14.2D, V17.2D, V11.D[0]
+	FMOVD   rate+168(FP), F15
+	VDUP    V15.D[0], V15.D2
+	WORD    $0x6e6fddcf // FMUL V15.2D, V14.2D, V15.2D
+	FLDPQ   32(R2), (F14, F16)
+	WORD    $0x4eeed46e // FSUB V14.2D, V3.2D, V14.2D
+	VFMLS   V10.D2, V14.D2, V8.D2
+	FLDPQ   32(R11), (F17, F18)
+	WORD    $0x4e71d511 // FADD V17.2D, V8.2D, V17.2D
+	FLDPQ   32(R8), (F19, F20)
+	WORD    $0x4ef3d5d3 // FSUB V19.2D, V14.2D, V19.2D
+	VFMLA   V12.D2, V19.D2, V17.D2
+	FLDPQ   32(R9), (F14, F19)
+	WORD    $0x6e6ede2e // FMUL V14.2D, V17.2D, V14.2D
+	VMOV    V1.B16, V17.B16
+	WORD    $0x4fcb51d1 // FMLS V17.2D, V14.2D, V11.D[0]
+	FMOVD   rate+168(FP), F14
+	VDUP    V14.D[0], V14.D2
+	WORD    $0x6e6ede2e // FMUL V14.2D, V17.2D, V14.2D
+	WORD    $0x4ef0d490 // FSUB V16.2D, V4.2D, V16.2D
+	VFMLS   V10.D2, V16.D2, V9.D2
+	WORD    $0x4e72d532 // FADD V18.2D, V9.2D, V18.2D
+	WORD    $0x4ef4d614 // FSUB V20.2D, V16.2D, V20.2D
+	VFMLA   V12.D2, V20.D2, V18.D2
+	WORD    $0x6e73de53 // FMUL V19.2D, V18.2D, V19.2D
+	VMOV    V1.B16, V10.B16
+	WORD    $0x4fcb526a // FMLS V10.2D, V19.2D, V11.D[0]
+	FMOVD   rate+168(FP), F11
+	VDUP    V11.D[0], V11.D2
+	WORD    $0x6e6bdd4b // FMUL V11.2D, V10.2D, V11.2D
+	FLDPQ   0(R26), (F10, F12)
+	WORD    $0x4e6cf5ad // FMAX V13.2D, V13.2D, V12.2D
+	WORD    $0x4e6ad5b0 // FADD V16.2D, V13.2D, V10.2D
+	WORD    $0x4eead611 // FSUB V17.2D, V16.2D, V10.2D
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	VSHL    $52, V16.D2, V16.D2
+	WORD    $0x4e6cf5ef // FMAX V15.2D, V15.2D, V12.2D
+	WORD    $0x4e6ad5ed // FADD V13.2D, V15.2D, V10.2D
+	WORD    $0x4eead5b2 // FSUB V18.2D, V13.2D, V10.2D
+	WORD    $0x4ef2d5f2 // FSUB V18.2D, V15.2D, V18.2D
+	VSHL    $52, V13.D2, V13.D2
+	WORD    $0x4e6cf5ce // FMAX V14.2D, V14.2D, V12.2D
+	WORD    $0x4e6ad5cf // FADD V15.2D, V14.2D, V10.2D
+	WORD    $0x4eead5f3 // FSUB V19.2D, V15.2D, V10.2D
+	WORD    $0x4ef3d5d3 // FSUB V19.2D, V14.2D, V19.2D
+	VSHL    $52, V15.D2, V15.D2
+	WORD    $0x4e6cf56c // FMAX V12.2D, V11.2D, V12.2D
+	WORD    $0x4e6ad58b // FADD V11.2D, V12.2D, V10.2D
+	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	WORD    $0x4eead58a // FSUB V10.2D, V12.2D, V10.2D
+	VSHL    $52, V11.D2, V11.D2
+	FLDPQ   32(R26), (F12, F14)
+	VFMLA   V12.D2, V17.D2, V14.D2
+	FLDPQ   224(R26), (F20, F21)
+	VFMLA   V12.D2, V18.D2, V20.D2
+	VFMLA   V12.D2, V19.D2, V21.D2
+	FLDPQ   48(R26), (F22, F23)
+	VFMLA   V12.D2, V10.D2, V22.D2
+	VFMLA   V14.D2, V17.D2, V23.D2
+	FLDPQ   256(R26), (F12, F14)
+	VFMLA   V20.D2, V18.D2, V12.D2
+	VFMLA   V21.D2, V19.D2, V14.D2
+	FLDPQ   64(R26), (F20, F21)
+	VFMLA   V22.D2, V10.D2, V20.D2
+	VFMLA   V23.D2, V17.D2, V21.D2
+	FLDPQ   288(R26), (F22, F23)
+	VFMLA   V12.D2, V18.D2, V22.D2
+	VFMLA   V14.D2, V19.D2, V23.D2
+	FLDPQ   80(R26), (F12, F14)
+	VFMLA   V20.D2, V10.D2, V12.D2
+	VFMLA   V21.D2, V17.D2, V14.D2
+	FLDPQ   320(R26), (F20, F21)
+	VFMLA   V22.D2, V18.D2, V20.D2
+	VFMLA   V23.D2, V19.D2, V21.D2
+	FLDPQ   96(R26), (F22, F23)
+	VFMLA   V12.D2, V10.D2, V22.D2
+	VFMLA   V14.D2, V17.D2, V23.D2
+	FLDPQ   352(R26), (F12, F14)
+	VFMLA   V20.D2, V18.D2, V12.D2
+	VFMLA   V21.D2, V19.D2, V14.D2
+	FLDPQ   112(R26), (F20, F21)
+	VFMLA   V22.D2, V10.D2, V20.D2
+	VFMLA   V23.D2, V17.D2, V21.D2
+	FLDPQ   384(R26), (F22, F23)
+	VFMLA   V12.D2, V18.D2, V22.D2
+	VFMLA   V14.D2, V19.D2, V23.D2
+	FLDPQ   128(R26), (F12, F14)
+	VFMLA   V20.D2, V10.D2, V12.D2
+	VFMLA   V21.D2, V17.D2, V14.D2
+	FLDPQ   416(R26), (F20, F21)
+	VFMLA   V22.D2, V18.D2, V20.D2
+	VFMLA   V23.D2, V19.D2, V21.D2
+	FLDPQ   144(R26), (F22, F23)
+	VFMLA   V12.D2, V10.D2, V22.D2
+	VFMLA   V14.D2, V17.D2, V23.D2
+	FLDPQ   448(R26), (F12, F14)
+	VFMLA   V20.D2, V18.D2, V12.D2
+	VFMLA   V21.D2, V19.D2, V14.D2
+	FLDPQ   160(R26), (F20, F21)
+	VFMLA   V22.D2, V10.D2, V20.D2
+	VFMLA   V23.D2, V17.D2, V21.D2
+	FLDPQ   480(R26), (F22, F23)
+	VFMLA   V12.D2, V18.D2, V22.D2
+	VFMLA   V14.D2, V19.D2, V23.D2
+	FLDPQ   176(R26), (F12, F14)
+	VFMLA   V20.D2, V10.D2, V12.D2
+	VFMLA   V21.D2, V17.D2, V14.D2
+	FLDPQ   512(R26), (F20, F21)
+	VFMLA   V22.D2, V18.D2, V20.D2
+	VFMLA   V23.D2, V19.D2, V21.D2
+	FLDPQ   192(R26), (F22, F23)
+	VFMLA   V12.D2, V10.D2, V22.D2
+	VFMLA   V14.D2, V17.D2, V23.D2
+	FLDPQ   544(R26), (F12, F14)
+	VFMLA   V20.D2, V18.D2, V12.D2
+	VFMLA   V21.D2, V19.D2, V14.D2
+	FMOVQ   208(R26), F17
+	VFMLA   V22.D2, V10.D2, V17.D2
+	FLDPQ   0(R10), (F10, F18)
+	VFMLA   V16.D2, V23.D2, V10.D2
+	VFMLA   V13.D2, V12.D2, V18.D2
+	FSTPQ   (F10, F18), 0(R10)
+	FLDPQ   32(R10), (F10, F12)
+	VFMLA   V15.D2, V14.D2, V10.D2
+	VFMLA   V11.D2, V17.D2, V12.D2
+	FSTPQ   (F10, F12), 32(R10)
+	ADD     $8, R6
+	CMP     R7, R6
+	BLT     loop25
+
+skip24:
+	MOVD    R4, R6
+	MOVD    $-1, R7
+	MUL     R7, R6
+	ADD     R6<<3, R1, R1
+	ADD     R6<<3, R2, R2
+	ADD     $16, R1
+	ADD     $16, R2
+	SUB     R5, R0
+	CMP     $1, R0
+	BGE     loop20
+
+skip19:
+
+join10:
+
+join1:
 	RET

@@ -49,12 +49,12 @@ func MinCorrelationDistances[T float](set isa.Set, rows, columns, sums, x, y []T
 }
 
 // CollectEntries copies to found each row i of the tile that has an entry l under rows[i] or under
-// columns[i·skew+l]. A record is the row's four vectors, and a fifth that starts with i.
-// A record with −1 for i ends the list. No limit may be +Inf.
+// columns[i·skew+l]. A record is the row's four vectors, a fifth that starts with i, and a
+// sixth that is negative in the lanes of such entries. A record with −1 for i ends the list. No limit may be +Inf.
 func CollectEntries[T float](set isa.Set, found, rows, columns, tile []T, skew int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes) {
-		panic("asm.CollectEntries requires len(found) >= (len(rows)+1)*5*lanes")
+	if !(len(found) >= (len(rows)+1)*6*lanes) {
+		panic("asm.CollectEntries requires len(found) >= (len(rows)+1)*6*lanes")
 	}
 	if !(skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes) {
 		panic("asm.CollectEntries requires skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes")
@@ -65,8 +65,8 @@ func CollectEntries[T float](set isa.Set, found, rows, columns, tile []T, skew i
 // CollectSquares is SlideSquares and then CollectEntries with a skew of 1. It overwrites sums.
 func CollectSquares[T float](set isa.Set, found, rows, columns, sums, x, y []T, window int) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
-		panic("asm.CollectSquares requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
+	if !(len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectSquares requires len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
 	}
 	if !(len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2) {
 		panic("asm.CollectSquares requires len(x) >= len(rows)+window-1 && len(y) >= len(rows)+window+4*lanes-2")
@@ -77,11 +77,39 @@ func CollectSquares[T float](set isa.Set, found, rows, columns, sums, x, y []T, 
 // CollectCorrelations is CollectSquares for the entries of MinCorrelationDistances.
 func CollectCorrelations[T float](set isa.Set, found, rows, columns, sums, x, y []T, window, xPlane, yPlane, norms int, size T) {
 	lanes := isa.Lanes[T](set)
-	if !(len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
-		panic("asm.CollectCorrelations requires len(found) >= (len(rows)+1)*5*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
+	if !(len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)) {
+		panic("asm.CollectCorrelations requires len(found) >= (len(rows)+1)*6*lanes && window > 0 && len(columns) >= len(rows)+4*lanes-1 && len(sums) >= 4*lanes*min(len(rows), window)")
 	}
 	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2) {
 		panic("asm.CollectCorrelations requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+len(rows)+window-1 && len(y) >= max(norms, 2)*yPlane+len(rows)+window+4*lanes-2")
 	}
 	collectCorrelationsScalar(found, rows, columns, sums, x, y, window, xPlane, yPlane, norms, size)
+}
+
+// SumSquareGaussians is SlideSquares for count rows, and then StripGaussians into one row of totals. It overwrites sums.
+func SumSquareGaussians[T float](set isa.Set, totals, sums, x, y []T, count, window int, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.SumSquareGaussians requires window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2) {
+		panic("asm.SumSquareGaussians requires len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2")
+	}
+	sumSquareGaussiansScalar(totals, sums, x, y, count, window, rate)
+}
+
+// SumCorrelationGaussians is SumSquareGaussians for the entries of MinCorrelationDistances or, if tile is not
+// empty, for those that SlideCorrelations would make of it with no norms.
+func SumCorrelationGaussians[T float](set isa.Set, totals, sums, tile, x, y []T, count, window, xPlane, yPlane, norms int, size, rate T) {
+	lanes := isa.Lanes[T](set)
+	if !(window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)) {
+		panic("asm.SumCorrelationGaussians requires window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)")
+	}
+	if !(min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2) {
+		panic("asm.SumCorrelationGaussians requires min(xPlane, yPlane, norms) >= 0 && len(x) >= max(norms, 2)*xPlane+count+window-1 && len(y) >= max(norms, 2)*yPlane+count+window+4*lanes-2")
+	}
+	if !(len(tile) == 0 || len(tile) >= count*4*lanes) {
+		panic("asm.SumCorrelationGaussians requires len(tile) == 0 || len(tile) >= count*4*lanes")
+	}
+	sumCorrelationGaussiansScalar(totals, sums, tile, x, y, count, window, xPlane, yPlane, norms, size, rate)
 }

@@ -246,28 +246,38 @@ TEXT ·slideSquaresAVX512F32(SB), NOSPLIT, $0-80
 	JL     skip1
 
 loop2:
-	LEAQ   (AX)(SI*4), AX
-	LEAQ   (CX)(SI*4), CX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   DI, R8
-	CMPQ   BX, R8
-	JGE    skip3
+	LEAQ    (AX)(SI*4), AX
+	LEAQ    (CX)(SI*4), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 188(CX), Z3
+	VALIGND $0x01, Z3, Z3, Z3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	MOVQ    DI, R8
+	CMPQ    BX, R8
+	JGE     skip3
 
 loop4:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VBROADCASTSS (AX), Z4
-	VSUBPS       (CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z0
-	VSUBPS       64(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z1
-	VSUBPS       128(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VSUBPS       192(CX), Z4, Z4
-	VFMADD231PS  Z4, Z4, Z3
+	VALIGND      $0x0f, Z2, Z3, Z3
+	VALIGND      $0x0f, Z1, Z2, Z2
+	VALIGND      $0x0f, Z0, Z1, Z1
+	VBROADCASTSS (CX), Z8
+	VALIGND      $0x0f, Z8, Z0, Z0
+	VBROADCASTSS (AX), Z8
+	VSUBPS       Z0, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VSUBPS       Z1, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VSUBPS       Z2, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VSUBPS       Z3, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z7
 	ADDQ         $-64, R8
 	CMPQ         BX, R8
 	JL           loop4
@@ -278,30 +288,39 @@ skip3:
 loop5:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VBROADCASTSS (AX), Z4
-	VSUBPS       (CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z0
-	VSUBPS       64(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z1
-	VSUBPS       128(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VSUBPS       192(CX), Z4, Z4
-	VFMADD231PS  Z4, Z4, Z3
+	VALIGND      $0x0f, Z2, Z3, Z3
+	VALIGND      $0x0f, Z1, Z2, Z2
+	VALIGND      $0x0f, Z0, Z1, Z1
+	VBROADCASTSS (CX), Z8
+	VALIGND      $0x0f, Z8, Z0, Z0
+	VBROADCASTSS (AX), Z8
+	VSUBPS       Z0, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VSUBPS       Z1, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VSUBPS       Z2, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VSUBPS       Z3, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z7
 	ADDQ         $-64, R8
-	VMOVUPS      Z0, (DX)(R8*4)
-	VMOVUPS      Z1, 64(DX)(R8*4)
-	VMOVUPS      Z2, 128(DX)(R8*4)
-	VMOVUPS      Z3, 192(DX)(R8*4)
+	VMOVUPS      Z4, (DX)(R8*4)
+	VMOVUPS      Z5, 64(DX)(R8*4)
+	VMOVUPS      Z6, 128(DX)(R8*4)
+	VMOVUPS      Z7, 192(DX)(R8*4)
 	CMPQ         R8, $+1
 	JGE          loop5
 	LEAQ         (AX)(SI*4), AX
 	LEAQ         (CX)(SI*4), CX
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VXORPS       X0, X0, X0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
+	VMOVUPS      (CX), Z0
+	VMOVUPS      64(CX), Z1
+	VMOVUPS      128(CX), Z2
+	VMOVUPS      192(CX), Z3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
 	MOVQ         $+64, R8
 	CMPQ         R8, R9
 	JGE          skip6
@@ -309,23 +328,28 @@ loop5:
 loop7:
 	ADDQ         $+4, AX
 	ADDQ         $+4, CX
-	VBROADCASTSS (AX), Z4
-	VSUBPS       (CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z0
-	VADDPS       (DX)(R8*4), Z0, Z5
-	VMOVUPS      Z5, (DX)(R8*4)
-	VSUBPS       64(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z1
-	VADDPS       64(DX)(R8*4), Z1, Z5
-	VMOVUPS      Z5, 64(DX)(R8*4)
-	VSUBPS       128(CX), Z4, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VADDPS       128(DX)(R8*4), Z2, Z5
-	VMOVUPS      Z5, 128(DX)(R8*4)
-	VSUBPS       192(CX), Z4, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	VADDPS       192(DX)(R8*4), Z3, Z4
-	VMOVUPS      Z4, 192(DX)(R8*4)
+	VBROADCASTSS 252(CX), Z8
+	VALIGND      $0x01, Z0, Z1, Z0
+	VALIGND      $0x01, Z1, Z2, Z1
+	VALIGND      $0x01, Z2, Z3, Z2
+	VALIGND      $0x01, Z3, Z8, Z3
+	VBROADCASTSS (AX), Z8
+	VSUBPS       Z0, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VADDPS       (DX)(R8*4), Z4, Z9
+	VMOVUPS      Z9, (DX)(R8*4)
+	VSUBPS       Z1, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VADDPS       64(DX)(R8*4), Z5, Z9
+	VMOVUPS      Z9, 64(DX)(R8*4)
+	VSUBPS       Z2, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VADDPS       128(DX)(R8*4), Z6, Z9
+	VMOVUPS      Z9, 128(DX)(R8*4)
+	VSUBPS       Z3, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	VADDPS       192(DX)(R8*4), Z7, Z8
+	VMOVUPS      Z8, 192(DX)(R8*4)
 	ADDQ         $+64, R8
 	CMPQ         R8, R9
 	JL           loop7
@@ -360,28 +384,38 @@ TEXT ·slideSquaresAVX512F64(SB), NOSPLIT, $0-80
 	JL     skip1
 
 loop2:
-	LEAQ   (AX)(SI*8), AX
-	LEAQ   (CX)(SI*8), CX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   DI, R8
-	CMPQ   BX, R8
-	JGE    skip3
+	LEAQ    (AX)(SI*8), AX
+	LEAQ    (CX)(SI*8), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 184(CX), Z3
+	VALIGND $0x02, Z3, Z3, Z3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	MOVQ    DI, R8
+	CMPQ    BX, R8
+	JGE     skip3
 
 loop4:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VBROADCASTSD (AX), Z4
-	VSUBPD       (CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z0
-	VSUBPD       64(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z1
-	VSUBPD       128(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z2
-	VSUBPD       192(CX), Z4, Z4
-	VFMADD231PD  Z4, Z4, Z3
+	VALIGND      $0x0e, Z2, Z3, Z3
+	VALIGND      $0x0e, Z1, Z2, Z2
+	VALIGND      $0x0e, Z0, Z1, Z1
+	VBROADCASTSD (CX), Z8
+	VALIGND      $0x0e, Z8, Z0, Z0
+	VBROADCASTSD (AX), Z8
+	VSUBPD       Z0, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VSUBPD       Z1, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VSUBPD       Z2, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       Z3, Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
 	ADDQ         $-32, R8
 	CMPQ         BX, R8
 	JL           loop4
@@ -392,30 +426,39 @@ skip3:
 loop5:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VBROADCASTSD (AX), Z4
-	VSUBPD       (CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z0
-	VSUBPD       64(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z1
-	VSUBPD       128(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z2
-	VSUBPD       192(CX), Z4, Z4
-	VFMADD231PD  Z4, Z4, Z3
+	VALIGND      $0x0e, Z2, Z3, Z3
+	VALIGND      $0x0e, Z1, Z2, Z2
+	VALIGND      $0x0e, Z0, Z1, Z1
+	VBROADCASTSD (CX), Z8
+	VALIGND      $0x0e, Z8, Z0, Z0
+	VBROADCASTSD (AX), Z8
+	VSUBPD       Z0, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VSUBPD       Z1, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VSUBPD       Z2, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       Z3, Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
 	ADDQ         $-32, R8
-	VMOVUPS      Z0, (DX)(R8*8)
-	VMOVUPS      Z1, 64(DX)(R8*8)
-	VMOVUPS      Z2, 128(DX)(R8*8)
-	VMOVUPS      Z3, 192(DX)(R8*8)
+	VMOVUPS      Z4, (DX)(R8*8)
+	VMOVUPS      Z5, 64(DX)(R8*8)
+	VMOVUPS      Z6, 128(DX)(R8*8)
+	VMOVUPS      Z7, 192(DX)(R8*8)
 	CMPQ         R8, $+1
 	JGE          loop5
 	LEAQ         (AX)(SI*8), AX
 	LEAQ         (CX)(SI*8), CX
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VXORPS       X0, X0, X0
-	VXORPS       X1, X1, X1
-	VXORPS       X2, X2, X2
-	VXORPS       X3, X3, X3
+	VMOVUPS      (CX), Z0
+	VMOVUPS      64(CX), Z1
+	VMOVUPS      128(CX), Z2
+	VMOVUPS      192(CX), Z3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	VXORPS       X6, X6, X6
+	VXORPS       X7, X7, X7
 	MOVQ         $+32, R8
 	CMPQ         R8, R9
 	JGE          skip6
@@ -423,23 +466,28 @@ loop5:
 loop7:
 	ADDQ         $+8, AX
 	ADDQ         $+8, CX
-	VBROADCASTSD (AX), Z4
-	VSUBPD       (CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z0
-	VADDPD       (DX)(R8*8), Z0, Z5
-	VMOVUPS      Z5, (DX)(R8*8)
-	VSUBPD       64(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z1
-	VADDPD       64(DX)(R8*8), Z1, Z5
-	VMOVUPS      Z5, 64(DX)(R8*8)
-	VSUBPD       128(CX), Z4, Z5
-	VFMADD231PD  Z5, Z5, Z2
-	VADDPD       128(DX)(R8*8), Z2, Z5
-	VMOVUPS      Z5, 128(DX)(R8*8)
-	VSUBPD       192(CX), Z4, Z4
-	VFMADD231PD  Z4, Z4, Z3
-	VADDPD       192(DX)(R8*8), Z3, Z4
-	VMOVUPS      Z4, 192(DX)(R8*8)
+	VBROADCASTSD 248(CX), Z8
+	VALIGND      $0x02, Z0, Z1, Z0
+	VALIGND      $0x02, Z1, Z2, Z1
+	VALIGND      $0x02, Z2, Z3, Z2
+	VALIGND      $0x02, Z3, Z8, Z3
+	VBROADCASTSD (AX), Z8
+	VSUBPD       Z0, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VADDPD       (DX)(R8*8), Z4, Z9
+	VMOVUPS      Z9, (DX)(R8*8)
+	VSUBPD       Z1, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VADDPD       64(DX)(R8*8), Z5, Z9
+	VMOVUPS      Z9, 64(DX)(R8*8)
+	VSUBPD       Z2, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VADDPD       128(DX)(R8*8), Z6, Z9
+	VMOVUPS      Z9, 128(DX)(R8*8)
+	VSUBPD       Z3, Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	VADDPD       192(DX)(R8*8), Z7, Z8
+	VMOVUPS      Z8, 192(DX)(R8*8)
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
 	JL           loop7
@@ -740,10 +788,15 @@ loop2:
 	VMOVUPS      128(R10)(DX*4), Z2
 	VMOVUPS      192(R10)(DX*4), Z3
 	VBROADCASTSS (R9)(DX*4), Z4
-	VXORPS       X5, X5, X5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
+	VMOVUPS      (CX), Z5
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      128(CX), Z7
+	VMOVUPS      188(CX), Z8
+	VALIGND      $0x01, Z8, Z8, Z8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
 	MOVQ         R8, R9
 	CMPQ         SI, R9
 	JGE          skip3
@@ -751,16 +804,21 @@ loop2:
 loop4:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VBROADCASTSS (AX), Z9
-	VSUBPS       Z4, Z9, Z9
-	VSUBPS       (CX), Z0, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(CX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(CX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(CX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z8
+	VALIGND      $0x0f, Z7, Z8, Z8
+	VALIGND      $0x0f, Z6, Z7, Z7
+	VALIGND      $0x0f, Z5, Z6, Z6
+	VBROADCASTSS (CX), Z13
+	VALIGND      $0x0f, Z13, Z5, Z5
+	VBROADCASTSS (AX), Z13
+	VSUBPS       Z4, Z13, Z13
+	VSUBPS       Z5, Z0, Z14
+	VFNMADD231PS Z14, Z13, Z9
+	VSUBPS       Z6, Z1, Z14
+	VFNMADD231PS Z14, Z13, Z10
+	VSUBPS       Z7, Z2, Z14
+	VFNMADD231PS Z14, Z13, Z11
+	VSUBPS       Z8, Z3, Z14
+	VFNMADD231PS Z14, Z13, Z12
 	ADDQ         $-64, R9
 	CMPQ         SI, R9
 	JL           loop4
@@ -771,31 +829,40 @@ skip3:
 loop5:
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VBROADCASTSS (AX), Z9
-	VSUBPS       Z4, Z9, Z9
-	VSUBPS       (CX), Z0, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VSUBPS       64(CX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VSUBPS       128(CX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       192(CX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z8
+	VALIGND      $0x0f, Z7, Z8, Z8
+	VALIGND      $0x0f, Z6, Z7, Z7
+	VALIGND      $0x0f, Z5, Z6, Z6
+	VBROADCASTSS (CX), Z13
+	VALIGND      $0x0f, Z13, Z5, Z5
+	VBROADCASTSS (AX), Z13
+	VSUBPS       Z4, Z13, Z13
+	VSUBPS       Z5, Z0, Z14
+	VFNMADD231PS Z14, Z13, Z9
+	VSUBPS       Z6, Z1, Z14
+	VFNMADD231PS Z14, Z13, Z10
+	VSUBPS       Z7, Z2, Z14
+	VFNMADD231PS Z14, Z13, Z11
+	VSUBPS       Z8, Z3, Z14
+	VFNMADD231PS Z14, Z13, Z12
 	ADDQ         $-64, R9
-	VMOVUPS      Z5, (BX)(R9*4)
-	VMOVUPS      Z6, 64(BX)(R9*4)
-	VMOVUPS      Z7, 128(BX)(R9*4)
-	VMOVUPS      Z8, 192(BX)(R9*4)
+	VMOVUPS      Z9, (BX)(R9*4)
+	VMOVUPS      Z10, 64(BX)(R9*4)
+	VMOVUPS      Z11, 128(BX)(R9*4)
+	VMOVUPS      Z12, 192(BX)(R9*4)
 	CMPQ         R9, $+1
 	JGE          loop5
 	LEAQ         (AX)(DI*4), AX
 	LEAQ         (CX)(DI*4), CX
 	ADDQ         $-4, AX
 	ADDQ         $-4, CX
-	VXORPS       X5, X5, X5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
+	VMOVUPS      (CX), Z5
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      128(CX), Z7
+	VMOVUPS      192(CX), Z8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
 	MOVQ         $+64, R9
 	CMPQ         R9, R10
 	JGE          skip6
@@ -803,24 +870,29 @@ loop5:
 loop7:
 	ADDQ         $+4, AX
 	ADDQ         $+4, CX
-	VBROADCASTSS (AX), Z9
-	VSUBPS       Z4, Z9, Z9
-	VSUBPS       (CX), Z0, Z10
-	VFNMADD231PS Z10, Z9, Z5
-	VADDPS       (BX)(R9*4), Z5, Z10
-	VMOVUPS      Z10, (BX)(R9*4)
-	VSUBPS       64(CX), Z1, Z10
-	VFNMADD231PS Z10, Z9, Z6
-	VADDPS       64(BX)(R9*4), Z6, Z10
-	VMOVUPS      Z10, 64(BX)(R9*4)
-	VSUBPS       128(CX), Z2, Z10
-	VFNMADD231PS Z10, Z9, Z7
-	VADDPS       128(BX)(R9*4), Z7, Z10
-	VMOVUPS      Z10, 128(BX)(R9*4)
-	VSUBPS       192(CX), Z3, Z10
-	VFNMADD231PS Z10, Z9, Z8
-	VADDPS       192(BX)(R9*4), Z8, Z9
-	VMOVUPS      Z9, 192(BX)(R9*4)
+	VBROADCASTSS 252(CX), Z13
+	VALIGND      $0x01, Z5, Z6, Z5
+	VALIGND      $0x01, Z6, Z7, Z6
+	VALIGND      $0x01, Z7, Z8, Z7
+	VALIGND      $0x01, Z8, Z13, Z8
+	VBROADCASTSS (AX), Z13
+	VSUBPS       Z4, Z13, Z13
+	VSUBPS       Z5, Z0, Z14
+	VFNMADD231PS Z14, Z13, Z9
+	VADDPS       (BX)(R9*4), Z9, Z14
+	VMOVUPS      Z14, (BX)(R9*4)
+	VSUBPS       Z6, Z1, Z14
+	VFNMADD231PS Z14, Z13, Z10
+	VADDPS       64(BX)(R9*4), Z10, Z14
+	VMOVUPS      Z14, 64(BX)(R9*4)
+	VSUBPS       Z7, Z2, Z14
+	VFNMADD231PS Z14, Z13, Z11
+	VADDPS       128(BX)(R9*4), Z11, Z14
+	VMOVUPS      Z14, 128(BX)(R9*4)
+	VSUBPS       Z8, Z3, Z14
+	VFNMADD231PS Z14, Z13, Z12
+	VADDPS       192(BX)(R9*4), Z12, Z13
+	VMOVUPS      Z13, 192(BX)(R9*4)
 	ADDQ         $+64, R9
 	CMPQ         R9, R10
 	JL           loop7
@@ -867,10 +939,15 @@ loop2:
 	VMOVUPS      128(R10)(DX*8), Z2
 	VMOVUPS      192(R10)(DX*8), Z3
 	VBROADCASTSD (R9)(DX*8), Z4
-	VXORPS       X5, X5, X5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
+	VMOVUPS      (CX), Z5
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      128(CX), Z7
+	VMOVUPS      184(CX), Z8
+	VALIGND      $0x02, Z8, Z8, Z8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
 	MOVQ         R8, R9
 	CMPQ         SI, R9
 	JGE          skip3
@@ -878,16 +955,21 @@ loop2:
 loop4:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VBROADCASTSD (AX), Z9
-	VSUBPD       Z4, Z9, Z9
-	VSUBPD       (CX), Z0, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(CX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(CX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(CX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z8
+	VALIGND      $0x0e, Z7, Z8, Z8
+	VALIGND      $0x0e, Z6, Z7, Z7
+	VALIGND      $0x0e, Z5, Z6, Z6
+	VBROADCASTSD (CX), Z13
+	VALIGND      $0x0e, Z13, Z5, Z5
+	VBROADCASTSD (AX), Z13
+	VSUBPD       Z4, Z13, Z13
+	VSUBPD       Z5, Z0, Z14
+	VFNMADD231PD Z14, Z13, Z9
+	VSUBPD       Z6, Z1, Z14
+	VFNMADD231PD Z14, Z13, Z10
+	VSUBPD       Z7, Z2, Z14
+	VFNMADD231PD Z14, Z13, Z11
+	VSUBPD       Z8, Z3, Z14
+	VFNMADD231PD Z14, Z13, Z12
 	ADDQ         $-32, R9
 	CMPQ         SI, R9
 	JL           loop4
@@ -898,31 +980,40 @@ skip3:
 loop5:
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VBROADCASTSD (AX), Z9
-	VSUBPD       Z4, Z9, Z9
-	VSUBPD       (CX), Z0, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VSUBPD       64(CX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VSUBPD       128(CX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       192(CX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z8
+	VALIGND      $0x0e, Z7, Z8, Z8
+	VALIGND      $0x0e, Z6, Z7, Z7
+	VALIGND      $0x0e, Z5, Z6, Z6
+	VBROADCASTSD (CX), Z13
+	VALIGND      $0x0e, Z13, Z5, Z5
+	VBROADCASTSD (AX), Z13
+	VSUBPD       Z4, Z13, Z13
+	VSUBPD       Z5, Z0, Z14
+	VFNMADD231PD Z14, Z13, Z9
+	VSUBPD       Z6, Z1, Z14
+	VFNMADD231PD Z14, Z13, Z10
+	VSUBPD       Z7, Z2, Z14
+	VFNMADD231PD Z14, Z13, Z11
+	VSUBPD       Z8, Z3, Z14
+	VFNMADD231PD Z14, Z13, Z12
 	ADDQ         $-32, R9
-	VMOVUPS      Z5, (BX)(R9*8)
-	VMOVUPS      Z6, 64(BX)(R9*8)
-	VMOVUPS      Z7, 128(BX)(R9*8)
-	VMOVUPS      Z8, 192(BX)(R9*8)
+	VMOVUPS      Z9, (BX)(R9*8)
+	VMOVUPS      Z10, 64(BX)(R9*8)
+	VMOVUPS      Z11, 128(BX)(R9*8)
+	VMOVUPS      Z12, 192(BX)(R9*8)
 	CMPQ         R9, $+1
 	JGE          loop5
 	LEAQ         (AX)(DI*8), AX
 	LEAQ         (CX)(DI*8), CX
 	ADDQ         $-8, AX
 	ADDQ         $-8, CX
-	VXORPS       X5, X5, X5
-	VXORPS       X6, X6, X6
-	VXORPS       X7, X7, X7
-	VXORPS       X8, X8, X8
+	VMOVUPS      (CX), Z5
+	VMOVUPS      64(CX), Z6
+	VMOVUPS      128(CX), Z7
+	VMOVUPS      192(CX), Z8
+	VXORPS       X9, X9, X9
+	VXORPS       X10, X10, X10
+	VXORPS       X11, X11, X11
+	VXORPS       X12, X12, X12
 	MOVQ         $+32, R9
 	CMPQ         R9, R10
 	JGE          skip6
@@ -930,24 +1021,29 @@ loop5:
 loop7:
 	ADDQ         $+8, AX
 	ADDQ         $+8, CX
-	VBROADCASTSD (AX), Z9
-	VSUBPD       Z4, Z9, Z9
-	VSUBPD       (CX), Z0, Z10
-	VFNMADD231PD Z10, Z9, Z5
-	VADDPD       (BX)(R9*8), Z5, Z10
-	VMOVUPS      Z10, (BX)(R9*8)
-	VSUBPD       64(CX), Z1, Z10
-	VFNMADD231PD Z10, Z9, Z6
-	VADDPD       64(BX)(R9*8), Z6, Z10
-	VMOVUPS      Z10, 64(BX)(R9*8)
-	VSUBPD       128(CX), Z2, Z10
-	VFNMADD231PD Z10, Z9, Z7
-	VADDPD       128(BX)(R9*8), Z7, Z10
-	VMOVUPS      Z10, 128(BX)(R9*8)
-	VSUBPD       192(CX), Z3, Z10
-	VFNMADD231PD Z10, Z9, Z8
-	VADDPD       192(BX)(R9*8), Z8, Z9
-	VMOVUPS      Z9, 192(BX)(R9*8)
+	VBROADCASTSD 248(CX), Z13
+	VALIGND      $0x02, Z5, Z6, Z5
+	VALIGND      $0x02, Z6, Z7, Z6
+	VALIGND      $0x02, Z7, Z8, Z7
+	VALIGND      $0x02, Z8, Z13, Z8
+	VBROADCASTSD (AX), Z13
+	VSUBPD       Z4, Z13, Z13
+	VSUBPD       Z5, Z0, Z14
+	VFNMADD231PD Z14, Z13, Z9
+	VADDPD       (BX)(R9*8), Z9, Z14
+	VMOVUPS      Z14, (BX)(R9*8)
+	VSUBPD       Z6, Z1, Z14
+	VFNMADD231PD Z14, Z13, Z10
+	VADDPD       64(BX)(R9*8), Z10, Z14
+	VMOVUPS      Z14, 64(BX)(R9*8)
+	VSUBPD       Z7, Z2, Z14
+	VFNMADD231PD Z14, Z13, Z11
+	VADDPD       128(BX)(R9*8), Z11, Z14
+	VMOVUPS      Z14, 128(BX)(R9*8)
+	VSUBPD       Z8, Z3, Z14
+	VFNMADD231PD Z14, Z13, Z12
+	VADDPD       192(BX)(R9*8), Z12, Z13
+	VMOVUPS      Z13, 192(BX)(R9*8)
 	ADDQ         $+32, R9
 	CMPQ         R9, R10
 	JL           loop7
@@ -980,6 +1076,7 @@ TEXT ·correlateAVX2F32(SB), NOSPLIT, $0-180
 	MOVQ y_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	MOVQ $-1, DI
+	ADDQ $-4, BX
 	CMPQ SI, $+1
 	JL   skip3
 
@@ -1003,6 +1100,7 @@ loop4:
 
 skip5:
 loop6:
+	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Y5
 	VSUBPS       Y4, Y5, Y5
 	MOVQ         xPlane+152(FP), R8
@@ -1020,8 +1118,8 @@ loop6:
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	MOVQ         yPlane+160(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
+	MOVQ         yPlane+160(FP), R11
+	IMUL3Q       $+2, R11, R11
 	VSUBPS       (BX), Y0, Y8
 	VSUBPS       (BX)(R10*4), Y8, Y8
 	VFMADD213PS  (CX), Y5, Y8
@@ -1053,7 +1151,6 @@ loop6:
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+4, DX
-	ADDQ         $+4, BX
 	ADDQ         $-32, SI
 	CMPQ         R9, SI
 	JL           loop6
@@ -1070,6 +1167,7 @@ skip2:
 	MOVQ y_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	MOVQ $-1, DI
+	ADDQ $-4, BX
 	CMPQ SI, $+1
 	JL   skip7
 
@@ -1093,6 +1191,7 @@ loop8:
 
 skip9:
 loop10:
+	ADDQ         $+4, BX
 	VBROADCASTSS (DX), Y5
 	VSUBPS       Y4, Y5, Y5
 	MOVQ         xPlane+152(FP), R8
@@ -1103,8 +1202,8 @@ loop10:
 	ADDQ         R8, R8
 	VBROADCASTSS (DX)(R8*4), Y6
 	MOVQ         yPlane+160(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
+	MOVQ         yPlane+160(FP), R10
+	IMUL3Q       $+2, R10, R10
 	VSUBPS       (BX), Y0, Y7
 	VSUBPS       (BX)(R8*4), Y7, Y7
 	VFMADD213PS  (CX), Y5, Y7
@@ -1132,7 +1231,6 @@ loop10:
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+4, DX
-	ADDQ         $+4, BX
 	ADDQ         $-32, SI
 	CMPQ         R9, SI
 	JL           loop10
@@ -1156,6 +1254,7 @@ TEXT ·correlateAVX2F64(SB), NOSPLIT, $0-184
 	MOVQ y_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	MOVQ $-1, DI
+	ADDQ $-8, BX
 	CMPQ SI, $+1
 	JL   skip3
 
@@ -1179,6 +1278,7 @@ loop4:
 
 skip5:
 loop6:
+	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Y5
 	VSUBPD       Y4, Y5, Y5
 	MOVQ         xPlane+152(FP), R8
@@ -1196,8 +1296,8 @@ loop6:
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
 	MOVQ         yPlane+160(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
+	MOVQ         yPlane+160(FP), R11
+	IMUL3Q       $+2, R11, R11
 	VSUBPD       (BX), Y0, Y8
 	VSUBPD       (BX)(R10*8), Y8, Y8
 	VFMADD213PD  (CX), Y5, Y8
@@ -1229,7 +1329,6 @@ loop6:
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+8, DX
-	ADDQ         $+8, BX
 	ADDQ         $-16, SI
 	CMPQ         R9, SI
 	JL           loop6
@@ -1246,6 +1345,7 @@ skip2:
 	MOVQ y_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	MOVQ $-1, DI
+	ADDQ $-8, BX
 	CMPQ SI, $+1
 	JL   skip7
 
@@ -1269,6 +1369,7 @@ loop8:
 
 skip9:
 loop10:
+	ADDQ         $+8, BX
 	VBROADCASTSD (DX), Y5
 	VSUBPD       Y4, Y5, Y5
 	MOVQ         xPlane+152(FP), R8
@@ -1279,8 +1380,8 @@ loop10:
 	ADDQ         R8, R8
 	VBROADCASTSD (DX)(R8*8), Y6
 	MOVQ         yPlane+160(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
+	MOVQ         yPlane+160(FP), R10
+	IMUL3Q       $+2, R10, R10
 	VSUBPD       (BX), Y0, Y7
 	VSUBPD       (BX)(R8*8), Y7, Y7
 	VFMADD213PD  (CX), Y5, Y7
@@ -1308,7 +1409,6 @@ loop10:
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+8, DX
-	ADDQ         $+8, BX
 	ADDQ         $-16, SI
 	CMPQ         R9, SI
 	JL           loop10
@@ -1323,28 +1423,47 @@ join1:
 // func correlateAVX512F32(dst []float32, sums []float32, x []float32, y []float32, xPivots []float32, yPivots []float32, window int, xPlane int, yPlane int, norms int, size float32)
 // Requires: AVX, AVX512F
 TEXT ·correlateAVX512F32(SB), NOSPLIT, $0-180
-	MOVQ norms+168(FP), AX
-	CMPQ AX, $+1
-	JL   skip2
-	MOVQ dst_base+0(FP), AX
-	MOVQ sums_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ y_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
-	MOVQ $-1, DI
-	CMPQ SI, $+1
-	JL   skip3
+	MOVQ    norms+168(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    sums_base+24(FP), CX
+	MOVQ    x_base+48(FP), DX
+	MOVQ    y_base+72(FP), BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    $-1, DI
+	ADDQ    $-4, BX
+	VMOVUPS 4(BX), Z0
+	VALIGND $0x0f, Z0, Z0, Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	MOVQ    yPlane+160(FP), R8
+	VMOVUPS 4(BX)(R8*4), Z4
+	VALIGND $0x0f, Z4, Z4, Z4
+	VMOVUPS 64(BX)(R8*4), Z5
+	VMOVUPS 128(BX)(R8*4), Z6
+	VMOVUPS 192(BX)(R8*4), Z7
+	MOVQ    yPlane+160(FP), R8
+	IMUL3Q  $+2, R8, R8
+	VMOVUPS 4(BX)(R8*4), Z8
+	VALIGND $0x0f, Z8, Z8, Z8
+	VMOVUPS 64(BX)(R8*4), Z9
+	VMOVUPS 128(BX)(R8*4), Z10
+	VMOVUPS 192(BX)(R8*4), Z11
+	CMPQ    SI, $+1
+	JL      skip3
 
 loop4:
 	MOVQ         window+144(FP), R8
 	ADDQ         R8, DI
 	MOVQ         xPivots_base+96(FP), R8
 	MOVQ         yPivots_base+120(FP), R9
-	VMOVUPS      (R9)(DI*4), Z0
-	VMOVUPS      64(R9)(DI*4), Z1
-	VMOVUPS      128(R9)(DI*4), Z2
-	VMOVUPS      192(R9)(DI*4), Z3
-	VBROADCASTSS (R8)(DI*4), Z4
+	VMOVUPS      (R9)(DI*4), Z12
+	VMOVUPS      64(R9)(DI*4), Z13
+	VMOVUPS      128(R9)(DI*4), Z14
+	VMOVUPS      192(R9)(DI*4), Z15
+	VBROADCASTSS (R8)(DI*4), Z16
 	MOVQ         window+144(FP), R8
 	IMUL3Q       $+64, R8, R8
 	MOVQ         SI, R9
@@ -1355,56 +1474,71 @@ loop4:
 
 skip5:
 loop6:
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z4, Z5, Z5
+	ADDQ         $+4, BX
+	VBROADCASTSS 252(BX), Z17
+	VALIGND      $0x01, Z0, Z1, Z0
+	VALIGND      $0x01, Z1, Z2, Z1
+	VALIGND      $0x01, Z2, Z3, Z2
+	VALIGND      $0x01, Z3, Z17, Z3
+	MOVQ         yPlane+160(FP), R8
+	VBROADCASTSS 252(BX)(R8*4), Z17
+	VALIGND      $0x01, Z4, Z5, Z4
+	VALIGND      $0x01, Z5, Z6, Z5
+	VALIGND      $0x01, Z6, Z7, Z6
+	VALIGND      $0x01, Z7, Z17, Z7
+	MOVQ         yPlane+160(FP), R8
+	IMUL3Q       $+2, R8, R8
+	VBROADCASTSS 252(BX)(R8*4), Z17
+	VALIGND      $0x01, Z8, Z9, Z8
+	VALIGND      $0x01, Z9, Z10, Z9
+	VALIGND      $0x01, Z10, Z11, Z10
+	VALIGND      $0x01, Z11, Z17, Z11
+	VBROADCASTSS (DX), Z17
+	VSUBPS       Z16, Z17, Z17
 	MOVQ         xPlane+152(FP), R8
-	VADDPS.BCST  (DX)(R8*4), Z5, Z5
-	VBROADCASTSS size+176(FP), Z6
-	VMULPS       Z6, Z5, Z6
+	VADDPS.BCST  (DX)(R8*4), Z17, Z17
+	VBROADCASTSS size+176(FP), Z18
+	VMULPS       Z18, Z17, Z18
 	ADDQ         R8, R8
-	VBROADCASTSS (DX)(R8*4), Z5
+	VBROADCASTSS (DX)(R8*4), Z17
 	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
-	VBROADCASTSS (DX)(R8*4), Z7
+	VBROADCASTSS (DX)(R8*4), Z19
 	MOVQ         yPlane+160(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
-	MOVQ         yPlane+160(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPS       (BX), Z0, Z8
-	VSUBPS       (BX)(R10*4), Z8, Z8
-	VFMADD213PS  (CX), Z6, Z8
-	VMULPS       (BX)(R11*4), Z8, Z8
-	VADDPS       (BX)(R8*4), Z7, Z9
-	VFNMADD231PS Z5, Z8, Z9
-	VMOVUPS      Z9, (AX)
-	VSUBPS       64(BX), Z1, Z8
-	VSUBPS       64(BX)(R10*4), Z8, Z8
-	VFMADD213PS  64(CX), Z6, Z8
-	VMULPS       64(BX)(R11*4), Z8, Z8
-	VADDPS       64(BX)(R8*4), Z7, Z9
-	VFNMADD231PS Z5, Z8, Z9
-	VMOVUPS      Z9, 64(AX)
-	VSUBPS       128(BX), Z2, Z8
-	VSUBPS       128(BX)(R10*4), Z8, Z8
-	VFMADD213PS  128(CX), Z6, Z8
-	VMULPS       128(BX)(R11*4), Z8, Z8
-	VADDPS       128(BX)(R8*4), Z7, Z9
-	VFNMADD231PS Z5, Z8, Z9
-	VMOVUPS      Z9, 128(AX)
-	VSUBPS       192(BX), Z3, Z8
-	VSUBPS       192(BX)(R10*4), Z8, Z8
-	VFMADD213PS  192(CX), Z6, Z8
-	VMULPS       192(BX)(R11*4), Z8, Z8
-	VADDPS       192(BX)(R8*4), Z7, Z7
-	VFNMADD231PS Z5, Z8, Z7
-	VMOVUPS      Z7, 192(AX)
+	VSUBPS       Z0, Z12, Z20
+	VSUBPS       Z4, Z20, Z20
+	VFMADD213PS  (CX), Z18, Z20
+	VMULPS       Z8, Z20, Z20
+	VADDPS       (BX)(R8*4), Z19, Z21
+	VFNMADD231PS Z17, Z20, Z21
+	VMOVUPS      Z21, (AX)
+	VSUBPS       Z1, Z13, Z20
+	VSUBPS       Z5, Z20, Z20
+	VFMADD213PS  64(CX), Z18, Z20
+	VMULPS       Z9, Z20, Z20
+	VADDPS       64(BX)(R8*4), Z19, Z21
+	VFNMADD231PS Z17, Z20, Z21
+	VMOVUPS      Z21, 64(AX)
+	VSUBPS       Z2, Z14, Z20
+	VSUBPS       Z6, Z20, Z20
+	VFMADD213PS  128(CX), Z18, Z20
+	VMULPS       Z10, Z20, Z20
+	VADDPS       128(BX)(R8*4), Z19, Z21
+	VFNMADD231PS Z17, Z20, Z21
+	VMOVUPS      Z21, 128(AX)
+	VSUBPS       Z3, Z15, Z20
+	VSUBPS       Z7, Z20, Z20
+	VFMADD213PS  192(CX), Z18, Z20
+	VMULPS       Z11, Z20, Z20
+	VADDPS       192(BX)(R8*4), Z19, Z19
+	VFNMADD231PS Z17, Z20, Z19
+	VMOVUPS      Z19, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+4, DX
-	ADDQ         $+4, BX
 	ADDQ         $-64, SI
 	CMPQ         R9, SI
 	JL           loop6
@@ -1415,25 +1549,44 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ dst_base+0(FP), AX
-	MOVQ sums_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ y_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
-	MOVQ $-1, DI
-	CMPQ SI, $+1
-	JL   skip7
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    sums_base+24(FP), CX
+	MOVQ    x_base+48(FP), DX
+	MOVQ    y_base+72(FP), BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    $-1, DI
+	ADDQ    $-4, BX
+	VMOVUPS 4(BX), Z0
+	VALIGND $0x0f, Z0, Z0, Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	MOVQ    yPlane+160(FP), R8
+	VMOVUPS 4(BX)(R8*4), Z4
+	VALIGND $0x0f, Z4, Z4, Z4
+	VMOVUPS 64(BX)(R8*4), Z5
+	VMOVUPS 128(BX)(R8*4), Z6
+	VMOVUPS 192(BX)(R8*4), Z7
+	MOVQ    yPlane+160(FP), R8
+	IMUL3Q  $+2, R8, R8
+	VMOVUPS 4(BX)(R8*4), Z8
+	VALIGND $0x0f, Z8, Z8, Z8
+	VMOVUPS 64(BX)(R8*4), Z9
+	VMOVUPS 128(BX)(R8*4), Z10
+	VMOVUPS 192(BX)(R8*4), Z11
+	CMPQ    SI, $+1
+	JL      skip7
 
 loop8:
 	MOVQ         window+144(FP), R8
 	ADDQ         R8, DI
 	MOVQ         xPivots_base+96(FP), R8
 	MOVQ         yPivots_base+120(FP), R9
-	VMOVUPS      (R9)(DI*4), Z0
-	VMOVUPS      64(R9)(DI*4), Z1
-	VMOVUPS      128(R9)(DI*4), Z2
-	VMOVUPS      192(R9)(DI*4), Z3
-	VBROADCASTSS (R8)(DI*4), Z4
+	VMOVUPS      (R9)(DI*4), Z12
+	VMOVUPS      64(R9)(DI*4), Z13
+	VMOVUPS      128(R9)(DI*4), Z14
+	VMOVUPS      192(R9)(DI*4), Z15
+	VBROADCASTSS (R8)(DI*4), Z16
 	MOVQ         window+144(FP), R8
 	IMUL3Q       $+64, R8, R8
 	MOVQ         SI, R9
@@ -1444,45 +1597,60 @@ loop8:
 
 skip9:
 loop10:
-	VBROADCASTSS (DX), Z5
-	VSUBPS       Z4, Z5, Z5
-	MOVQ         xPlane+152(FP), R8
-	VADDPS.BCST  (DX)(R8*4), Z5, Z5
-	VBROADCASTSS size+176(FP), Z6
-	VMULPS       Z6, Z5, Z6
-	ADDQ         R8, R8
-	VBROADCASTSS (DX)(R8*4), Z5
+	ADDQ         $+4, BX
+	VBROADCASTSS 252(BX), Z17
+	VALIGND      $0x01, Z0, Z1, Z0
+	VALIGND      $0x01, Z1, Z2, Z1
+	VALIGND      $0x01, Z2, Z3, Z2
+	VALIGND      $0x01, Z3, Z17, Z3
 	MOVQ         yPlane+160(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPS       (BX), Z0, Z7
-	VSUBPS       (BX)(R8*4), Z7, Z7
-	VFMADD213PS  (CX), Z6, Z7
-	VMULPS       (BX)(R10*4), Z7, Z7
-	VFNMADD213PS (AX), Z5, Z7
-	VMOVUPS      Z7, (AX)
-	VSUBPS       64(BX), Z1, Z7
-	VSUBPS       64(BX)(R8*4), Z7, Z7
-	VFMADD213PS  64(CX), Z6, Z7
-	VMULPS       64(BX)(R10*4), Z7, Z7
-	VFNMADD213PS 64(AX), Z5, Z7
-	VMOVUPS      Z7, 64(AX)
-	VSUBPS       128(BX), Z2, Z7
-	VSUBPS       128(BX)(R8*4), Z7, Z7
-	VFMADD213PS  128(CX), Z6, Z7
-	VMULPS       128(BX)(R10*4), Z7, Z7
-	VFNMADD213PS 128(AX), Z5, Z7
-	VMOVUPS      Z7, 128(AX)
-	VSUBPS       192(BX), Z3, Z7
-	VSUBPS       192(BX)(R8*4), Z7, Z7
-	VFMADD213PS  192(CX), Z6, Z7
-	VMULPS       192(BX)(R10*4), Z7, Z7
-	VFNMADD213PS 192(AX), Z7, Z5
-	VMOVUPS      Z5, 192(AX)
+	VBROADCASTSS 252(BX)(R8*4), Z17
+	VALIGND      $0x01, Z4, Z5, Z4
+	VALIGND      $0x01, Z5, Z6, Z5
+	VALIGND      $0x01, Z6, Z7, Z6
+	VALIGND      $0x01, Z7, Z17, Z7
+	MOVQ         yPlane+160(FP), R8
+	IMUL3Q       $+2, R8, R8
+	VBROADCASTSS 252(BX)(R8*4), Z17
+	VALIGND      $0x01, Z8, Z9, Z8
+	VALIGND      $0x01, Z9, Z10, Z9
+	VALIGND      $0x01, Z10, Z11, Z10
+	VALIGND      $0x01, Z11, Z17, Z11
+	VBROADCASTSS (DX), Z17
+	VSUBPS       Z16, Z17, Z17
+	MOVQ         xPlane+152(FP), R8
+	VADDPS.BCST  (DX)(R8*4), Z17, Z17
+	VBROADCASTSS size+176(FP), Z18
+	VMULPS       Z18, Z17, Z18
+	ADDQ         R8, R8
+	VBROADCASTSS (DX)(R8*4), Z17
+	VSUBPS       Z0, Z12, Z19
+	VSUBPS       Z4, Z19, Z19
+	VFMADD213PS  (CX), Z18, Z19
+	VMULPS       Z8, Z19, Z19
+	VFNMADD213PS (AX), Z17, Z19
+	VMOVUPS      Z19, (AX)
+	VSUBPS       Z1, Z13, Z19
+	VSUBPS       Z5, Z19, Z19
+	VFMADD213PS  64(CX), Z18, Z19
+	VMULPS       Z9, Z19, Z19
+	VFNMADD213PS 64(AX), Z17, Z19
+	VMOVUPS      Z19, 64(AX)
+	VSUBPS       Z2, Z14, Z19
+	VSUBPS       Z6, Z19, Z19
+	VFMADD213PS  128(CX), Z18, Z19
+	VMULPS       Z10, Z19, Z19
+	VFNMADD213PS 128(AX), Z17, Z19
+	VMOVUPS      Z19, 128(AX)
+	VSUBPS       Z3, Z15, Z19
+	VSUBPS       Z7, Z19, Z19
+	VFMADD213PS  192(CX), Z18, Z19
+	VMULPS       Z11, Z19, Z19
+	VFNMADD213PS 192(AX), Z19, Z17
+	VMOVUPS      Z17, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+4, DX
-	ADDQ         $+4, BX
 	ADDQ         $-64, SI
 	CMPQ         R9, SI
 	JL           loop10
@@ -1497,28 +1665,47 @@ join1:
 // func correlateAVX512F64(dst []float64, sums []float64, x []float64, y []float64, xPivots []float64, yPivots []float64, window int, xPlane int, yPlane int, norms int, size float64)
 // Requires: AVX, AVX512F
 TEXT ·correlateAVX512F64(SB), NOSPLIT, $0-184
-	MOVQ norms+168(FP), AX
-	CMPQ AX, $+1
-	JL   skip2
-	MOVQ dst_base+0(FP), AX
-	MOVQ sums_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ y_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
-	MOVQ $-1, DI
-	CMPQ SI, $+1
-	JL   skip3
+	MOVQ    norms+168(FP), AX
+	CMPQ    AX, $+1
+	JL      skip2
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    sums_base+24(FP), CX
+	MOVQ    x_base+48(FP), DX
+	MOVQ    y_base+72(FP), BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    $-1, DI
+	ADDQ    $-8, BX
+	VMOVUPS 8(BX), Z0
+	VALIGND $0x0e, Z0, Z0, Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	MOVQ    yPlane+160(FP), R8
+	VMOVUPS 8(BX)(R8*8), Z4
+	VALIGND $0x0e, Z4, Z4, Z4
+	VMOVUPS 64(BX)(R8*8), Z5
+	VMOVUPS 128(BX)(R8*8), Z6
+	VMOVUPS 192(BX)(R8*8), Z7
+	MOVQ    yPlane+160(FP), R8
+	IMUL3Q  $+2, R8, R8
+	VMOVUPS 8(BX)(R8*8), Z8
+	VALIGND $0x0e, Z8, Z8, Z8
+	VMOVUPS 64(BX)(R8*8), Z9
+	VMOVUPS 128(BX)(R8*8), Z10
+	VMOVUPS 192(BX)(R8*8), Z11
+	CMPQ    SI, $+1
+	JL      skip3
 
 loop4:
 	MOVQ         window+144(FP), R8
 	ADDQ         R8, DI
 	MOVQ         xPivots_base+96(FP), R8
 	MOVQ         yPivots_base+120(FP), R9
-	VMOVUPS      (R9)(DI*8), Z0
-	VMOVUPS      64(R9)(DI*8), Z1
-	VMOVUPS      128(R9)(DI*8), Z2
-	VMOVUPS      192(R9)(DI*8), Z3
-	VBROADCASTSD (R8)(DI*8), Z4
+	VMOVUPS      (R9)(DI*8), Z12
+	VMOVUPS      64(R9)(DI*8), Z13
+	VMOVUPS      128(R9)(DI*8), Z14
+	VMOVUPS      192(R9)(DI*8), Z15
+	VBROADCASTSD (R8)(DI*8), Z16
 	MOVQ         window+144(FP), R8
 	IMUL3Q       $+32, R8, R8
 	MOVQ         SI, R9
@@ -1529,56 +1716,71 @@ loop4:
 
 skip5:
 loop6:
-	VBROADCASTSD (DX), Z5
-	VSUBPD       Z4, Z5, Z5
+	ADDQ         $+8, BX
+	VBROADCASTSD 248(BX), Z17
+	VALIGND      $0x02, Z0, Z1, Z0
+	VALIGND      $0x02, Z1, Z2, Z1
+	VALIGND      $0x02, Z2, Z3, Z2
+	VALIGND      $0x02, Z3, Z17, Z3
+	MOVQ         yPlane+160(FP), R8
+	VBROADCASTSD 248(BX)(R8*8), Z17
+	VALIGND      $0x02, Z4, Z5, Z4
+	VALIGND      $0x02, Z5, Z6, Z5
+	VALIGND      $0x02, Z6, Z7, Z6
+	VALIGND      $0x02, Z7, Z17, Z7
+	MOVQ         yPlane+160(FP), R8
+	IMUL3Q       $+2, R8, R8
+	VBROADCASTSD 248(BX)(R8*8), Z17
+	VALIGND      $0x02, Z8, Z9, Z8
+	VALIGND      $0x02, Z9, Z10, Z9
+	VALIGND      $0x02, Z10, Z11, Z10
+	VALIGND      $0x02, Z11, Z17, Z11
+	VBROADCASTSD (DX), Z17
+	VSUBPD       Z16, Z17, Z17
 	MOVQ         xPlane+152(FP), R8
-	VADDPD.BCST  (DX)(R8*8), Z5, Z5
-	VBROADCASTSD size+176(FP), Z6
-	VMULPD       Z6, Z5, Z6
+	VADDPD.BCST  (DX)(R8*8), Z17, Z17
+	VBROADCASTSD size+176(FP), Z18
+	VMULPD       Z18, Z17, Z18
 	ADDQ         R8, R8
-	VBROADCASTSD (DX)(R8*8), Z5
+	VBROADCASTSD (DX)(R8*8), Z17
 	MOVQ         xPlane+152(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
-	VBROADCASTSD (DX)(R8*8), Z7
+	VBROADCASTSD (DX)(R8*8), Z19
 	MOVQ         yPlane+160(FP), R8
 	MOVQ         norms+168(FP), R10
 	IMULQ        R10, R8
-	MOVQ         yPlane+160(FP), R10
-	MOVQ         R10, R11
-	ADDQ         R10, R11
-	VSUBPD       (BX), Z0, Z8
-	VSUBPD       (BX)(R10*8), Z8, Z8
-	VFMADD213PD  (CX), Z6, Z8
-	VMULPD       (BX)(R11*8), Z8, Z8
-	VADDPD       (BX)(R8*8), Z7, Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPS      Z9, (AX)
-	VSUBPD       64(BX), Z1, Z8
-	VSUBPD       64(BX)(R10*8), Z8, Z8
-	VFMADD213PD  64(CX), Z6, Z8
-	VMULPD       64(BX)(R11*8), Z8, Z8
-	VADDPD       64(BX)(R8*8), Z7, Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPS      Z9, 64(AX)
-	VSUBPD       128(BX), Z2, Z8
-	VSUBPD       128(BX)(R10*8), Z8, Z8
-	VFMADD213PD  128(CX), Z6, Z8
-	VMULPD       128(BX)(R11*8), Z8, Z8
-	VADDPD       128(BX)(R8*8), Z7, Z9
-	VFNMADD231PD Z5, Z8, Z9
-	VMOVUPS      Z9, 128(AX)
-	VSUBPD       192(BX), Z3, Z8
-	VSUBPD       192(BX)(R10*8), Z8, Z8
-	VFMADD213PD  192(CX), Z6, Z8
-	VMULPD       192(BX)(R11*8), Z8, Z8
-	VADDPD       192(BX)(R8*8), Z7, Z7
-	VFNMADD231PD Z5, Z8, Z7
-	VMOVUPS      Z7, 192(AX)
+	VSUBPD       Z0, Z12, Z20
+	VSUBPD       Z4, Z20, Z20
+	VFMADD213PD  (CX), Z18, Z20
+	VMULPD       Z8, Z20, Z20
+	VADDPD       (BX)(R8*8), Z19, Z21
+	VFNMADD231PD Z17, Z20, Z21
+	VMOVUPS      Z21, (AX)
+	VSUBPD       Z1, Z13, Z20
+	VSUBPD       Z5, Z20, Z20
+	VFMADD213PD  64(CX), Z18, Z20
+	VMULPD       Z9, Z20, Z20
+	VADDPD       64(BX)(R8*8), Z19, Z21
+	VFNMADD231PD Z17, Z20, Z21
+	VMOVUPS      Z21, 64(AX)
+	VSUBPD       Z2, Z14, Z20
+	VSUBPD       Z6, Z20, Z20
+	VFMADD213PD  128(CX), Z18, Z20
+	VMULPD       Z10, Z20, Z20
+	VADDPD       128(BX)(R8*8), Z19, Z21
+	VFNMADD231PD Z17, Z20, Z21
+	VMOVUPS      Z21, 128(AX)
+	VSUBPD       Z3, Z15, Z20
+	VSUBPD       Z7, Z20, Z20
+	VFMADD213PD  192(CX), Z18, Z20
+	VMULPD       Z11, Z20, Z20
+	VADDPD       192(BX)(R8*8), Z19, Z19
+	VFNMADD231PD Z17, Z20, Z19
+	VMOVUPS      Z19, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+8, DX
-	ADDQ         $+8, BX
 	ADDQ         $-32, SI
 	CMPQ         R9, SI
 	JL           loop6
@@ -1589,25 +1791,44 @@ skip3:
 	JMP join1
 
 skip2:
-	MOVQ dst_base+0(FP), AX
-	MOVQ sums_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ y_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
-	MOVQ $-1, DI
-	CMPQ SI, $+1
-	JL   skip7
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    sums_base+24(FP), CX
+	MOVQ    x_base+48(FP), DX
+	MOVQ    y_base+72(FP), BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    $-1, DI
+	ADDQ    $-8, BX
+	VMOVUPS 8(BX), Z0
+	VALIGND $0x0e, Z0, Z0, Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	MOVQ    yPlane+160(FP), R8
+	VMOVUPS 8(BX)(R8*8), Z4
+	VALIGND $0x0e, Z4, Z4, Z4
+	VMOVUPS 64(BX)(R8*8), Z5
+	VMOVUPS 128(BX)(R8*8), Z6
+	VMOVUPS 192(BX)(R8*8), Z7
+	MOVQ    yPlane+160(FP), R8
+	IMUL3Q  $+2, R8, R8
+	VMOVUPS 8(BX)(R8*8), Z8
+	VALIGND $0x0e, Z8, Z8, Z8
+	VMOVUPS 64(BX)(R8*8), Z9
+	VMOVUPS 128(BX)(R8*8), Z10
+	VMOVUPS 192(BX)(R8*8), Z11
+	CMPQ    SI, $+1
+	JL      skip7
 
 loop8:
 	MOVQ         window+144(FP), R8
 	ADDQ         R8, DI
 	MOVQ         xPivots_base+96(FP), R8
 	MOVQ         yPivots_base+120(FP), R9
-	VMOVUPS      (R9)(DI*8), Z0
-	VMOVUPS      64(R9)(DI*8), Z1
-	VMOVUPS      128(R9)(DI*8), Z2
-	VMOVUPS      192(R9)(DI*8), Z3
-	VBROADCASTSD (R8)(DI*8), Z4
+	VMOVUPS      (R9)(DI*8), Z12
+	VMOVUPS      64(R9)(DI*8), Z13
+	VMOVUPS      128(R9)(DI*8), Z14
+	VMOVUPS      192(R9)(DI*8), Z15
+	VBROADCASTSD (R8)(DI*8), Z16
 	MOVQ         window+144(FP), R8
 	IMUL3Q       $+32, R8, R8
 	MOVQ         SI, R9
@@ -1618,45 +1839,60 @@ loop8:
 
 skip9:
 loop10:
-	VBROADCASTSD (DX), Z5
-	VSUBPD       Z4, Z5, Z5
-	MOVQ         xPlane+152(FP), R8
-	VADDPD.BCST  (DX)(R8*8), Z5, Z5
-	VBROADCASTSD size+176(FP), Z6
-	VMULPD       Z6, Z5, Z6
-	ADDQ         R8, R8
-	VBROADCASTSD (DX)(R8*8), Z5
+	ADDQ         $+8, BX
+	VBROADCASTSD 248(BX), Z17
+	VALIGND      $0x02, Z0, Z1, Z0
+	VALIGND      $0x02, Z1, Z2, Z1
+	VALIGND      $0x02, Z2, Z3, Z2
+	VALIGND      $0x02, Z3, Z17, Z3
 	MOVQ         yPlane+160(FP), R8
-	MOVQ         R8, R10
-	ADDQ         R8, R10
-	VSUBPD       (BX), Z0, Z7
-	VSUBPD       (BX)(R8*8), Z7, Z7
-	VFMADD213PD  (CX), Z6, Z7
-	VMULPD       (BX)(R10*8), Z7, Z7
-	VFNMADD213PD (AX), Z5, Z7
-	VMOVUPS      Z7, (AX)
-	VSUBPD       64(BX), Z1, Z7
-	VSUBPD       64(BX)(R8*8), Z7, Z7
-	VFMADD213PD  64(CX), Z6, Z7
-	VMULPD       64(BX)(R10*8), Z7, Z7
-	VFNMADD213PD 64(AX), Z5, Z7
-	VMOVUPS      Z7, 64(AX)
-	VSUBPD       128(BX), Z2, Z7
-	VSUBPD       128(BX)(R8*8), Z7, Z7
-	VFMADD213PD  128(CX), Z6, Z7
-	VMULPD       128(BX)(R10*8), Z7, Z7
-	VFNMADD213PD 128(AX), Z5, Z7
-	VMOVUPS      Z7, 128(AX)
-	VSUBPD       192(BX), Z3, Z7
-	VSUBPD       192(BX)(R8*8), Z7, Z7
-	VFMADD213PD  192(CX), Z6, Z7
-	VMULPD       192(BX)(R10*8), Z7, Z7
-	VFNMADD213PD 192(AX), Z7, Z5
-	VMOVUPS      Z5, 192(AX)
+	VBROADCASTSD 248(BX)(R8*8), Z17
+	VALIGND      $0x02, Z4, Z5, Z4
+	VALIGND      $0x02, Z5, Z6, Z5
+	VALIGND      $0x02, Z6, Z7, Z6
+	VALIGND      $0x02, Z7, Z17, Z7
+	MOVQ         yPlane+160(FP), R8
+	IMUL3Q       $+2, R8, R8
+	VBROADCASTSD 248(BX)(R8*8), Z17
+	VALIGND      $0x02, Z8, Z9, Z8
+	VALIGND      $0x02, Z9, Z10, Z9
+	VALIGND      $0x02, Z10, Z11, Z10
+	VALIGND      $0x02, Z11, Z17, Z11
+	VBROADCASTSD (DX), Z17
+	VSUBPD       Z16, Z17, Z17
+	MOVQ         xPlane+152(FP), R8
+	VADDPD.BCST  (DX)(R8*8), Z17, Z17
+	VBROADCASTSD size+176(FP), Z18
+	VMULPD       Z18, Z17, Z18
+	ADDQ         R8, R8
+	VBROADCASTSD (DX)(R8*8), Z17
+	VSUBPD       Z0, Z12, Z19
+	VSUBPD       Z4, Z19, Z19
+	VFMADD213PD  (CX), Z18, Z19
+	VMULPD       Z8, Z19, Z19
+	VFNMADD213PD (AX), Z17, Z19
+	VMOVUPS      Z19, (AX)
+	VSUBPD       Z1, Z13, Z19
+	VSUBPD       Z5, Z19, Z19
+	VFMADD213PD  64(CX), Z18, Z19
+	VMULPD       Z9, Z19, Z19
+	VFNMADD213PD 64(AX), Z17, Z19
+	VMOVUPS      Z19, 64(AX)
+	VSUBPD       Z2, Z14, Z19
+	VSUBPD       Z6, Z19, Z19
+	VFMADD213PD  128(CX), Z18, Z19
+	VMULPD       Z10, Z19, Z19
+	VFNMADD213PD 128(AX), Z17, Z19
+	VMOVUPS      Z19, 128(AX)
+	VSUBPD       Z3, Z15, Z19
+	VSUBPD       Z7, Z19, Z19
+	VFMADD213PD  192(CX), Z18, Z19
+	VMULPD       Z11, Z19, Z19
+	VFNMADD213PD 192(AX), Z19, Z17
+	VMOVUPS      Z17, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+256, CX
 	ADDQ         $+8, DX
-	ADDQ         $+8, BX
 	ADDQ         $-32, SI
 	CMPQ         R9, SI
 	JL           loop10

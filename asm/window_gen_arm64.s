@@ -537,6 +537,7 @@ TEXT ·correlateNEONF32(SB), NOSPLIT, $0-180
 	MOVD    y_base+72(FP), R3
 	MOVD    dst_len+8(FP), R4
 	MOVD    $-1, R5
+	SUB     $4, R3
 	CMP     $1, R4
 	BLT     skip3
 
@@ -562,6 +563,7 @@ loop4:
 skip5:
 
 loop6:
+	ADD     $4, R3
 	VLD1R   (R2), [V5.S4]
 	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
 	MOVD    xPlane+152(FP), R6
@@ -582,8 +584,9 @@ loop6:
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
 	MOVD    yPlane+160(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
+	MOVD    yPlane+160(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
 	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
 	WORD    $0x4ea9d409 // FSUB V9.4S, V0.4S, V9.4S
@@ -638,7 +641,6 @@ loop6:
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $4, R2
-	ADD     $4, R3
 	SUB     $16, R4
 	CMP     R4, R7
 	BLT     loop6
@@ -655,6 +657,7 @@ skip2:
 	MOVD    y_base+72(FP), R3
 	MOVD    dst_len+8(FP), R4
 	MOVD    $-1, R5
+	SUB     $4, R3
 	CMP     $1, R4
 	BLT     skip7
 
@@ -680,6 +683,7 @@ loop8:
 skip9:
 
 loop10:
+	ADD     $4, R3
 	VLD1R   (R2), [V5.S4]
 	WORD    $0x4ea4d4a5 // FSUB V5.4S, V5.4S, V4.4S
 	MOVD    xPlane+152(FP), R6
@@ -692,8 +696,9 @@ loop10:
 	ADD     R6, R6
 	FMOVS   (R2)(R6<<2), F6
 	MOVD    yPlane+160(FP), R6
-	MOVD    R6, R8
-	ADD     R6, R8
+	MOVD    yPlane+160(FP), R8
+	MOVD    $2, R9
+	MUL     R9, R8
 	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
 	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
@@ -741,7 +746,6 @@ loop10:
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $4, R2
-	ADD     $4, R3
 	SUB     $16, R4
 	CMP     R4, R7
 	BLT     loop10
@@ -764,6 +768,7 @@ TEXT ·correlateNEONF64(SB), NOSPLIT, $0-184
 	MOVD    y_base+72(FP), R3
 	MOVD    dst_len+8(FP), R4
 	MOVD    $-1, R5
+	SUB     $8, R3
 	CMP     $1, R4
 	BLT     skip3
 
@@ -789,6 +794,7 @@ loop4:
 skip5:
 
 loop6:
+	ADD     $8, R3
 	VLD1R   (R2), [V5.D2]
 	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
 	MOVD    xPlane+152(FP), R6
@@ -809,8 +815,9 @@ loop6:
 	MOVD    norms+168(FP), R8
 	MUL     R8, R6
 	MOVD    yPlane+160(FP), R8
-	MOVD    R8, R9
-	ADD     R8, R9
+	MOVD    yPlane+160(FP), R9
+	MOVD    $2, R10
+	MUL     R10, R9
 	FMOVQ   0(R1), F8
 	FMOVQ   0(R3), F9
 	WORD    $0x4ee9d409 // FSUB V9.2D, V0.2D, V9.2D
@@ -865,7 +872,6 @@ loop6:
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $8, R2
-	ADD     $8, R3
 	SUB     $8, R4
 	CMP     R4, R7
 	BLT     loop6
@@ -882,6 +888,7 @@ skip2:
 	MOVD    y_base+72(FP), R3
 	MOVD    dst_len+8(FP), R4
 	MOVD    $-1, R5
+	SUB     $8, R3
 	CMP     $1, R4
 	BLT     skip7
 
@@ -907,6 +914,7 @@ loop8:
 skip9:
 
 loop10:
+	ADD     $8, R3
 	VLD1R   (R2), [V5.D2]
 	WORD    $0x4ee4d4a5 // FSUB V5.2D, V5.2D, V4.2D
 	MOVD    xPlane+152(FP), R6
@@ -919,8 +927,9 @@ loop10:
 	ADD     R6, R6
 	FMOVD   (R2)(R6<<3), F6
 	MOVD    yPlane+160(FP), R6
-	MOVD    R6, R8
-	ADD     R6, R8
+	MOVD    yPlane+160(FP), R8
+	MOVD    $2, R9
+	MUL     R9, R8
 	FMOVQ   0(R1), F7
 	FMOVQ   0(R3), F8
 	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
@@ -968,7 +977,6 @@ loop10:
 	ADD     $64, R0
 	ADD     $64, R1
 	ADD     $8, R2
-	ADD     $8, R3
 	SUB     $8, R4
 	CMP     R4, R7
 	BLT     loop10

@@ -9,6 +9,7 @@ import (
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/internal/base/num"
 	"github.com/simdist/simdist/internal/base/testkit"
 )
 
@@ -49,6 +50,7 @@ func checkTiles[T grid.Float](t *testing.T, set isa.Set, seed uint64, rows, wind
 		c.checkReductions(skew)
 	}
 	c.checkJoins()
+	c.checkQuantile()
 }
 
 // values returns n whole numbers from −3 to 3, against a guard page.
@@ -93,6 +95,9 @@ func (c tileCase[T]) checkSquares() {
 	c.checkMinima("MinSquaredDistances", want, 1, func(rows, columns []T) {
 		asm.MinSquaredDistances(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window)
 	})
+	c.checkTotals("SumSquareGaussians", want, func(totals, sums []T, rate T) {
+		asm.SumSquareGaussians(c.set, totals, sums, x, y, c.rows, c.window, rate)
+	})
 	c.checkCollected("CollectSquares", want, 1, func(found, rows, columns, sums []T) {
 		asm.CollectSquares(c.set, found, rows, columns, sums, x, y, c.window)
 	})
@@ -129,6 +134,10 @@ func (c tileCase[T]) checkCorrelations() {
 	sums := c.values(len(products))
 	asm.SlideProducts(c.set, sums, x, y, x, y, c.window)
 	c.same("SlideProducts", sums, products)
+	start := c.values(len(products))
+	c.checkTotals("SumCorrelationGaussians of a tile", distances(func(i, l int) T { return start[i*c.width+l] }), func(totals, sums []T, rate T) {
+		asm.SumCorrelationGaussians(c.set, totals, sums, start, x, y, c.rows, c.window, plane, plane, 0, size, rate)
+	})
 	for at, want := range map[int][]T{norms: fromNorms, 0: fromTwice} {
 		dst := c.filled(len(want), 2*size)
 		asm.Correlate(c.set, dst, sums, x[last:], y[last:], x, y, c.window, plane, plane, at, size)
@@ -138,6 +147,9 @@ func (c tileCase[T]) checkCorrelations() {
 		c.same("SlideCorrelations", dst, want)
 		c.checkMinima("MinCorrelationDistances", want, 1, func(rows, columns []T) {
 			asm.MinCorrelationDistances(c.set, rows, columns, c.values(min(c.rows, c.window)*c.width), x, y, c.window, plane, plane, at, size)
+		})
+		c.checkTotals("SumCorrelationGaussians", want, func(totals, sums []T, rate T) {
+			asm.SumCorrelationGaussians(c.set, totals, sums, nil, x, y, c.rows, c.window, plane, plane, at, size, rate)
 		})
 		c.checkCollected("CollectCorrelations", want, 1, func(found, rows, columns, sums []T) {
 			asm.CollectCorrelations(c.set, found, rows, columns, sums, x, y, c.window, plane, plane, at, size)
@@ -178,18 +190,52 @@ func (c tileCase[T]) checkMinima(kernel string, tile []T, skew int, lower func(r
 	c.same(kernel+", by column", columns[:len(wantColumns)], wantColumns)
 }
 
+func (c tileCase[T]) checkQuantile() {
+	x, split := make([]float64, num.RoundUp(c.rows, isa.Lanes[float64](c.set))), c.rng.IntN(c.rows+1)
+	var repeated []float64 // each magnitude as often as its mass
+	for i := range c.rows {
+		x[i] = float64(c.rng.IntN(41) - 20)
+		repeated = append(repeated, slices.Repeat([]float64{math.Abs(x[i])}, 2+min(max(i+1-split, 0), 1))...)
+	}
+	slices.Sort(repeated)
+	target := c.rng.IntN(len(repeated))
+	if got := asm.Quantile(c.set, testkit.Guarded(c, x, c.atEnd), split, c.rows, 2, 3, float64(target)); got != repeated[target] {
+		c.Fatalf("%v: Quantile at %d of %v, split at %d, is %v, want %v", c.set, target, x, split, got, repeated[target])
+	}
+}
+
+// checkTotals takes a rate at which no entry, of either sign, leaves the range of T.
+func (c tileCase[T]) checkTotals(kernel string, tile []T, sum func(totals, sums []T, rate T)) {
+	rate := -20 / max(slices.Max(tile), -slices.Min(tile), 1)
+	got, want := c.filled(c.width, 1), slices.Repeat([]float64{1}, c.width)
+	for at, entry := range tile {
+		want[at%c.width] += math.Exp2(float64(rate * entry))
+	}
+	sum(got, c.values(min(c.rows, c.window)*c.width), rate)
+	for l := range want {
+		if !testkit.Near(float64(got[l]), want[l], float64(4+c.rows)*num.Epsilon[T](), 0) {
+			c.Fatalf("%v, %T: %s of %d rows, window %d: lane %d is %v, want %v", c.set, T(0), kernel, c.rows, c.window, l, got[l], want[l])
+		}
+	}
+}
+
 // checkCollected sets each limit to the least entry that it sees, and a few just above it.
 func (c tileCase[T]) checkCollected(kernel string, tile []T, skew int, collect func(found, rows, columns, sums []T)) {
 	rows, columns := c.join(tile, skew, 1e6, func(least, entry T) T { return min(least, entry) })
 	rows[c.rng.IntN(len(rows))]++
 	columns[c.rng.IntN(len(columns))]++
 	columns[c.rng.IntN(len(columns))] = T(math.Inf(-1))
-	record := c.width + c.lanes
+	record := c.width + 2*c.lanes
 	found := c.values((c.rows + 1) * record)
 	collect(found, testkit.Guarded(c, rows, c.atEnd), testkit.Guarded(c, columns, c.atEnd), c.values(min(c.rows, c.window)*c.width))
 	var got, want []T
 	for at := 0; found[at+c.width] >= 0; at += record {
 		got = append(got, found[at:][:c.width+1]...)
+		for l, entry := range found[at:][:c.width] {
+			if i := int(found[at+c.width]); entry < max(rows[i], columns[i*skew+l]) && found[at+c.width+c.lanes+l%c.lanes] >= 0 {
+				c.Fatalf("%v: %s does not mark entry %d of row %d", c.set, kernel, l, i)
+			}
+		}
 	}
 	for i := range rows {
 		entries, hit := tile[i*c.width:][:c.width], false

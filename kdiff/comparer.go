@@ -47,6 +47,14 @@ func (t term) between(ctx context.Context, x, y *window.Item, threads int) (floa
 	return t.factor * distance[0], err
 }
 
+// norm is math.Hypot, and quick for a first term.
+func norm(sofar, d float64) float64 {
+	if sofar == 0 {
+		return d
+	}
+	return math.Hypot(sofar, d)
+}
+
 // withPair lends use the two items, without their own sums.
 func withPair[T grid.Float](plan *window.Plan, a, b grid.Grid[T], use func(x, y *window.Item) error) error {
 	x, err := window.Borrow(plan, a)
@@ -117,7 +125,7 @@ func (c *comparer[T]) distance(ctx context.Context, a, b grid.Grid[T], parts []f
 	for i, t := range c.terms {
 		err = withPrepared(ctx, t.plan, a, b, c.threads, m, func(x, y *window.Item) error {
 			d, err := t.between(ctx, x, y, c.threads)
-			if distance = math.Hypot(distance, d); parts != nil {
+			if distance = norm(distance, d); parts != nil {
 				parts[i] = d * d
 			}
 			return err
@@ -215,7 +223,7 @@ func (b *batch) Fill(ctx context.Context, tile engine.Tile, columns engine.Batch
 		for k := 0; k < len(x) && err == nil; k++ {
 			var d float64
 			d, err = b.terms[k].between(ctx, x[k], y[k], inner)
-			distance = math.Hypot(distance, d)
+			distance = norm(distance, d)
 		}
 		tile.Data[pair/width*tile.Stride+pair%width] = distance
 		return err

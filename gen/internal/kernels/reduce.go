@@ -5,7 +5,7 @@ import "github.com/simdist/simdist/gen/internal/vec"
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo)
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, quantile)
 }
 
 const (
@@ -17,10 +17,10 @@ const (
 // A class is the rows of a tile that are a multiple of b.Lanes apart, from one
 // on. In a skewed tile their columns differ by whole vectors. Those of the very
 // next row overlap by parts of vectors, and a load of them would have to wait
-// for the stores.
+// for the stores. Without a skew all the rows are one class.
 type class struct {
 	b                   *vec.Builder
-	skew                int
+	skew, apart         int
 	tile, rows, columns vec.Ptr
 	left                vec.Int // entries from its next row to the end of the tile
 }
@@ -29,9 +29,10 @@ type class struct {
 func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(c class)) {
 	walk := func(skew int) {
 		tile, left, width := b.Slice("tile"), b.Len("tile"), stripVectors*b.Lanes
-		b.Repeat(vec.N(b.Lanes), func() {
+		apart := max(skew*b.Lanes, 1)
+		b.Repeat(vec.N(apart), func() {
 			b.If(vec.Positive(left), func() {
-				do(class{b, skew, b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)})
+				do(class{b, skew, apart, b.CopyPtr(tile), b.CopyPtr(rows), b.CopyPtr(columns), b.CopyInt(left)})
 			})
 			b.Advance(tile, vec.N(width))
 			b.Advance(rows, vec.N(b.Lanes))
@@ -45,12 +46,12 @@ func eachClass(b *vec.Builder, rows, columns vec.Ptr, do func(c class)) {
 // inGroups runs body for n rows at a time while there are as many, and then for
 // half as many, down to one.
 func (c class) inGroups(n int, body func(n int)) {
-	b, size := c.b, stripVectors*c.b.Lanes*c.b.Lanes
+	b, size := c.b, stripVectors*c.b.Lanes*c.apart
 	for ; n > 0; n /= 2 {
 		b.While(vec.AtLeast(c.left, vec.N((n-1)*size+1)), func() {
 			body(n)
 			b.Advance(c.tile, vec.N(n*size))
-			b.Advance(c.rows, vec.N(n*b.Lanes*b.Lanes))
+			b.Advance(c.rows, vec.N(n*c.apart*b.Lanes))
 			b.Advance(c.columns, vec.N(n*b.Lanes*c.skew))
 			b.Increase(c.left, vec.N(-n*size))
 		})
@@ -59,7 +60,7 @@ func (c class) inGroups(n int, body func(n int)) {
 
 // load returns vector i of a group's entries.
 func (c class) load(i int) vec.Vec {
-	return c.b.Load(c.tile.At((i/stripVectors*stripVectors*c.b.Lanes + i%stripVectors) * c.b.Lanes))
+	return c.b.Load(c.tile.At((i/stripVectors*stripVectors*c.apart + i%stripVectors) * c.b.Lanes))
 }
 
 // join joins the entries of n rows into their results, with one store for each
@@ -69,7 +70,7 @@ func (c class) join(n int, with func(result vec.Vec, i int) vec.Vec) {
 	var results []vec.Ptr
 	for i := range n * stripVectors {
 		row, k := i/stripVectors, i%stripVectors
-		for _, p := range []vec.Ptr{c.columns.At((row*c.skew + k) * b.Lanes), c.rows.At(row * b.Lanes * b.Lanes)} {
+		for _, p := range []vec.Ptr{c.columns.At((row*c.skew + k) * b.Lanes), c.rows.At(row * c.apart * b.Lanes)} {
 			if vectors[p] = append(vectors[p], i); len(vectors[p]) == 1 {
 				results = append(results, p)
 			}
@@ -237,6 +238,44 @@ var drain = vec.Kernel{
 			b.Advance(dst, vec.N(b.Lanes))
 			b.Advance(src, vec.N(b.Lanes))
 		})
+	},
+}
+
+var quantile = vec.Kernel{
+	Name: "Quantile",
+	Doc: `returns the greatest magnitude in x that has a mass of at most target below it, by
+comparing all with all. The first split values have the mass first, the others up to count
+have the mass second, and the rest must be 0.`,
+	Params:   "x []float64, split, count int, first, second, target float64",
+	Result:   "float64",
+	LaneSize: 8,
+	Requires: []string{"len(x)%lanes == 0 && 0 <= split && split <= count && count <= len(x)"},
+	Body: func(b *vec.Builder) {
+		x, left, greatest := b.Slice("x"), b.Len("x"), b.Zero()
+		for _, n := range []int{3, 2, 1} {
+			b.Chunks(left, n*b.Lanes, func() {
+				sums, own, others := b.Zeros(n), loadStrip(b, x, n, vec.Tail{}), b.Slice("x")
+				for k := range own {
+					own[k] = b.Abs(own[k])
+				}
+				weigh := func(values vec.Int, mass vec.Vec) {
+					b.Repeat(values, func() {
+						other := b.Abs(b.Broadcast(others))
+						for k, sum := range sums {
+							b.Set(sum, b.Add(sum, b.Select(b.Less(other, own[k]), mass, b.Const(0))))
+						}
+						b.Advance(others, vec.N(1))
+					})
+				}
+				weigh(b.Int("split"), b.Scalar("first"))
+				weigh(b.SubInt(b.Int("count"), b.Int("split")), b.Scalar("second"))
+				for k, sum := range sums {
+					b.Set(greatest, b.Max(greatest, b.Select(b.Less(b.Scalar("target"), sum), b.Const(0), own[k])))
+				}
+				b.Advance(x, vec.N(n*b.Lanes))
+			})
+		}
+		b.Return(b.Reduce(b.Max, greatest))
 	},
 }
 

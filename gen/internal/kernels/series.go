@@ -10,28 +10,30 @@ import (
 // items of one axis. There a row is whole as soon as its prefix is, and can be
 // used from the registers: storing it would take longer than computing it.
 func init() {
-	register("series", slideCorrelations, minSquaredDistances, minCorrelationDistances, collectEntries, collectSquares, collectCorrelations)
+	register("series", slideCorrelations, minSquaredDistances, minCorrelationDistances, collectEntries, collectSquares, collectCorrelations,
+		sumSquareGaussians, sumCorrelationGaussians)
 }
 
 // A series is the sliding sums along the diagonals of x and y, which a kernel
 // finishes in its own way.
 type series struct {
 	slidingSum
-	b    *vec.Builder
-	x, y vec.Ptr
+	b      *vec.Builder
+	x, y   vec.Ptr
+	values *strip // at y
 	// distances returns a function from a vector of a row's sums to its entries.
 	distances func() func(k int, sum vec.Vec) vec.Vec
 }
 
 func newSeries(b *vec.Builder, left vec.Int) *series {
 	s := &series{b: b, x: b.Slice("x"), y: b.Slice("y")}
-	s.slidingSum = alongDiagonals(b, b.Slice("sums"), left, s.x, s.y)
+	s.slidingSum, s.values = alongDiagonals(b, b.Slice("sums"), left, s.x, s.y)
 	return s
 }
 
 // squares makes the entries raw squared distances.
 func (s *series) squares() *series {
-	s.term = func() adder { return squaredDifference(s.b, s.x, s.y) }
+	s.term = func() adder { return squaredDifference(s.b, s.x, s.values) }
 	s.distances = func() func(int, vec.Vec) vec.Vec {
 		return func(_ int, sum vec.Vec) vec.Vec { return sum }
 	}
@@ -42,12 +44,14 @@ func (s *series) squares() *series {
 func (s *series) correlations(from base, registers int) *series {
 	var p pivots
 	var last centred
+	m := momentsAt(s.b, s.y, !s.oneBlock)
+	s.forward = append(s.forward, m.means, m.scales)
 	s.enter = func() { p = loadPivots(s.b, s.x.At(-1), s.y.At(-1), registers) }
 	s.term = func() adder {
-		last = p.centre(s.x, s.y)
+		last = p.centre(s.x, s.y, s.values)
 		return last.addProduct
 	}
-	s.distances = func() func(int, vec.Vec) vec.Vec { return last.correlate(from) }
+	s.distances = func() func(int, vec.Vec) vec.Vec { return last.correlate(from, m) }
 	return s
 }
 
@@ -115,14 +119,67 @@ func eitherNorms(b *vec.Builder, body func(from base)) {
 	})
 }
 
+const totalsFit = "window > 0 && len(totals) >= 4*lanes && len(sums) >= 4*lanes*min(count, window)"
+
+var sumSquareGaussians = vec.Kernel{
+	Name:     "SumSquareGaussians",
+	Doc:      "is SlideSquares for count rows, and then StripGaussians into one row of totals. It overwrites sums.",
+	Params:   "totals, sums, x, y []T, count, window int, rate T",
+	Requires: []string{totalsFit, "len(x) >= count+window-1 && len(y) >= count+window+4*lanes-2"},
+	Body: func(b *vec.Builder) {
+		b.Flushing(func() { newReduction(b, times(b, b.Int("count"), b.Lanes)).squares().total() })
+	},
+}
+
+var sumCorrelationGaussians = vec.Kernel{
+	Name: "SumCorrelationGaussians",
+	Doc: `is SumSquareGaussians for the entries of MinCorrelationDistances or, if tile is not
+empty, for those that SlideCorrelations would make of it with no norms.`,
+	Params:   "totals, sums, tile, x, y []T, count, window, xPlane, yPlane, norms int, size, rate T",
+	Requires: []string{totalsFit, planesFit("count"), "len(tile) == 0 || len(tile) >= count*4*lanes"},
+	Body: func(b *vec.Builder) {
+		total := func(from base) {
+			newReduction(b, times(b, b.Int("count"), b.Lanes)).correlations(from, b.Registers-stripVectors).total()
+		}
+		b.Flushing(func() {
+			b.IfElse(vec.Positive(b.Len("tile")), func() {
+				tile := b.Slice("tile")
+				total(func(c centred) func(int) vec.Vec {
+					b.Advance(tile, vec.N(stripVectors*b.Lanes))
+					return storedAt(tile.At(-stripVectors * b.Lanes))(c)
+				})
+			}, func() { eitherNorms(b, total) })
+		})
+	},
+}
+
+// total adds the Gaussians of each row to the totals, which stay in memory.
+func (s *series) total() {
+	b := s.b
+	s.each(func(entries func(int) vec.Vec) {
+		totals, together := b.Slice("totals"), b.Registers/8
+		for first := 0; first < stripVectors; first += together {
+			exponents := make([]vec.Vec, together)
+			for k := range exponents {
+				exponents[k] = b.Mul(entries(first+k), b.Scalar("rate"))
+			}
+			scales, powers := b.Exp2(exponents...)
+			for k, power := range powers {
+				at := totals.At((first + k) * b.Lanes)
+				b.Store(at, b.FMA(scales[k], power, b.Load(at)))
+			}
+		}
+	})
+}
+
 // collectedFit leaves room for a record of each row, and one more that is being written.
-const collectedFit = "len(found) >= (len(rows)+1)*5*lanes"
+const collectedFit = "len(found) >= (len(rows)+1)*6*lanes"
 
 var collectEntries = vec.Kernel{
 	Name: "CollectEntries",
 	Doc: `copies to found each row i of the tile that has an entry l under rows[i] or under
-columns[i·skew+l]. A record is the row's four vectors, and a fifth that starts with i.
-A record with −1 for i ends the list. No limit may be +Inf.`,
+columns[i·skew+l]. A record is the row's four vectors, a fifth that starts with i, and a
+sixth that is negative in the lanes of such entries. A record with −1 for i ends the list. No limit may be +Inf.`,
 	Params:   "found, rows, columns, tile []T, skew int",
 	Requires: []string{collectedFit, "skew >= 0 && len(tile) >= 4*lanes*len(rows) && len(columns) >= (len(rows)-1)*skew+4*lanes"},
 	Body: func(b *vec.Builder) {
@@ -193,7 +250,8 @@ func (c *collector) row(entries func(k int) vec.Vec) {
 	})
 	b.If(vec.Positive(b.Bits(b.Less(margin, b.Const(0)))), func() {
 		b.StoreFirst(record.At(stripVectors*b.Lanes), c.number)
-		b.Advance(c.found, vec.N((stripVectors+1)*b.Lanes))
+		b.Store(record.At((stripVectors+1)*b.Lanes), margin)
+		b.Advance(c.found, vec.N((stripVectors+2)*b.Lanes))
 	})
 	b.Set(c.number, b.Add(c.number, b.Const(1)))
 	b.Advance(c.rows, vec.N(1))

@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/internal/vec"
+import (
+	"slices"
+
+	"github.com/simdist/simdist/gen/internal/vec"
+)
 
 // The family "window" fills tiles with the squared distances between windows.
 // A row of a tile is a strip of four vectors, enough to hide the latency of a
@@ -36,6 +40,8 @@ type slidingSum struct {
 	move func(n vec.Int, sign int)
 	// enter may prepare a block, just past its pivot.
 	enter func()
+	// both are the strips that every term reads, and forward those that only finish does.
+	both, forward []*strip
 	// term begins the current term, and returns what adds its vector k to a sum.
 	term func() adder
 	// finish, if set, takes each row in turn, after its last term has begun. Only
@@ -60,9 +66,15 @@ func (s slidingSum) emit(b *vec.Builder) {
 		if s.enter != nil {
 			s.enter()
 		}
+		for _, values := range s.both {
+			values.seek(-1)
+		}
 		sums, at := b.Zeros(stripVectors), b.CopyInt(block)
 		previous := func() {
 			s.move(one, -1)
+			for _, values := range s.both {
+				values.step(-1)
+			}
 			s.term().toAll(sums)
 			b.Increase(at, back)
 		}
@@ -75,6 +87,9 @@ func (s slidingSum) emit(b *vec.Builder) {
 
 		s.move(window, 1)
 		s.move(one, -1)
+		for _, values := range slices.Concat(s.both, s.forward) {
+			values.seek(0)
+		}
 		if s.finish != nil {
 			s.term()
 			s.finish(func(k int) vec.Vec { return sums[k] })
@@ -94,6 +109,9 @@ func (s slidingSum) addPrefixes(b *vec.Builder, end vec.Int) {
 	sums, at := b.Zeros(stripVectors), b.CopyInt(s.step)
 	b.While(vec.Less(at, end), func() {
 		s.move(vec.N(1), 1)
+		for _, values := range slices.Concat(s.both, s.forward) {
+			values.step(1)
+		}
 		add, row := s.term(), s.dst.Index(at)
 		sum := func(k int) vec.Vec {
 			add(k, sums[k])
@@ -119,22 +137,25 @@ func times(b *vec.Builder, n vec.Int, factor int) vec.Int {
 	return b.MulInt(n, vec.N(factor))
 }
 
-// alongDiagonals returns a sliding sum into a tile, whose terms are at x and y.
-func alongDiagonals(b *vec.Builder, dst vec.Ptr, size vec.Int, x, y vec.Ptr) slidingSum {
+// alongDiagonals returns a sliding sum into a tile, whose terms are at x and y, and
+// the strip at y.
+func alongDiagonals(b *vec.Builder, dst vec.Ptr, size vec.Int, x, y vec.Ptr) (slidingSum, *strip) {
+	values := newStrip(b, true, func() vec.Ptr { return y })
 	return slidingSum{
-		dst: dst, step: vec.N(stripVectors * b.Lanes), left: size,
+		both: []*strip{values},
+		dst:  dst, step: vec.N(stripVectors * b.Lanes), left: size,
 		move: func(n vec.Int, sign int) {
 			n = times(b, n, sign)
 			b.Advance(x, n)
 			b.Advance(y, n)
 		},
-	}
+	}, values
 }
 
-func squaredDifference(b *vec.Builder, x, y vec.Ptr) adder {
-	value := b.Broadcast(x)
+func squaredDifference(b *vec.Builder, x vec.Ptr, y *strip) adder {
+	value, others := b.Broadcast(x), y.vectors()
 	return func(k int, sum vec.Vec) {
-		difference := b.Sub(value, b.Load(y.At(k*b.Lanes)))
+		difference := b.Sub(value, others(k))
 		b.Accumulate(sum, difference, difference)
 	}
 }
@@ -155,8 +176,8 @@ k < window. A row is four vectors.`,
 	Requires: []string{wholeRows, termsFit},
 	Body: func(b *vec.Builder) {
 		x, y := b.Slice("x"), b.Slice("y")
-		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
-		s.term = func() adder { return squaredDifference(b, x, y) }
+		s, values := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
+		s.term = func() adder { return squaredDifference(b, x, values) }
 		s.emit(b)
 	},
 }
@@ -176,7 +197,7 @@ over c < channels.`,
 		b.Chunks(b.Len("dst"), stripVectors*b.Lanes, func() {
 			sums, xAt, yAt := b.Zeros(stripVectors), b.CopyPtr(x), b.CopyPtr(y)
 			b.Repeat(channels, func() {
-				squaredDifference(b, xAt, yAt).toAll(sums)
+				squaredDifference(b, xAt, newStrip(b, false, func() vec.Ptr { return yAt })).toAll(sums)
 				b.Advance(xAt, xPlane)
 				b.Advance(yAt, yPlane)
 			})

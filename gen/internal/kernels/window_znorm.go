@@ -12,10 +12,10 @@ where p = window·⌊i/window⌋ + window − 1.`,
 	Requires: []string{wholeRows, termsFit, pivotsFit},
 	Body: func(b *vec.Builder) {
 		x, y, next := b.Slice("x"), b.Slice("y"), givenPivots(b)
-		s := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
+		s, values := alongDiagonals(b, b.Slice("dst"), b.Len("dst"), x, y)
 		var p pivots
 		s.enter = func() { p = next() }
-		s.term = func() adder { return p.centre(x, y).addProduct }
+		s.term = func() adder { return p.centre(x, y, values).addProduct }
 		s.emit(b)
 	},
 }
@@ -51,35 +51,46 @@ type centred struct {
 	pivots
 	x, y    vec.Ptr
 	value   vec.Vec
+	others  func(k int) vec.Vec
 	negated map[int]vec.Vec // by vector, those of y that are at hand
 }
 
-func (p pivots) centre(x, y vec.Ptr) centred {
-	return centred{p, x, y, p.b.Sub(p.b.Broadcast(x), p.x), map[int]vec.Vec{}}
+func (p pivots) centre(x, y vec.Ptr, values *strip) centred {
+	return centred{p, x, y, p.b.Sub(p.b.Broadcast(x), p.x), values.vectors(), map[int]vec.Vec{}}
 }
 
 // minusY is negated, so that its load can be the subtraction's operand.
 func (c centred) minusY(k int) vec.Vec {
 	if _, ok := c.negated[k]; !ok {
-		c.negated[k] = c.b.Sub(c.pivots.y(k), c.b.Load(c.y.At(k*c.b.Lanes)))
+		c.negated[k] = c.b.Sub(c.pivots.y(k), c.others(k))
 	}
 	return c.negated[k]
 }
 
 func (c centred) addProduct(k int, sum vec.Vec) { c.b.Set(sum, c.b.FNMA(c.value, c.minusY(k), sum)) }
 
+// moments holds the strips that describe the windows which end at y.
+type moments struct{ means, scales *strip }
+
+// momentsAt holds the means, and the scales too where a kernel has shuffles to spare.
+func momentsAt(b *vec.Builder, y vec.Ptr, holdScales bool) moments {
+	return moments{
+		newStrip(b, true, func() vec.Ptr { return y.Index(b.Int("yPlane")) }),
+		newStrip(b, holdScales, func() vec.Ptr { return y.Index(times(b, b.Int("yPlane"), 2)) }),
+	}
+}
+
 // correlate returns what takes vector k of the sums to distances, for the
 // windows that end with this term.
-func (c centred) correlate(from base) func(k int, sum vec.Vec) vec.Vec {
+func (c centred) correlate(from base, m moments) func(k int, sum vec.Vec) vec.Vec {
 	b := c.b
 	plane := b.Int("xPlane")
 	u := b.Mul(b.Add(c.value, b.Broadcast(c.x.Index(plane))), b.Scalar("size"))
 	scale, start := b.Broadcast(c.x.Index(b.AddInt(plane, plane))), from(c)
-	plane = b.Int("yPlane")
-	means, scales := c.y.Index(plane), c.y.Index(b.AddInt(plane, plane))
+	means, scales := m.means.vectors(), m.scales.vectors()
 	return func(k int, sum vec.Vec) vec.Vec {
-		minusV := b.Sub(c.minusY(k), b.Load(means.At(k*b.Lanes)))
-		scaled := b.Mul(b.FMA(u, minusV, sum), b.Load(scales.At(k*b.Lanes)))
+		minusV := b.Sub(c.minusY(k), means(k))
+		scaled := b.Mul(b.FMA(u, minusV, sum), scales(k))
 		return b.FNMA(scaled, scale, start(k))
 	}
 }
@@ -120,17 +131,25 @@ which lie norms planes on, or if norms is 0 from dst. dst may be sums.`,
 func correlateRows(b *vec.Builder, dst vec.Ptr, base base) {
 	sums, x, y := b.Slice("sums"), b.Slice("x"), b.Slice("y")
 	left, width, next := b.Len("dst"), stripVectors*b.Lanes, givenPivots(b)
+	values, m := newStrip(b, true, func() vec.Ptr { return y }), momentsAt(b, y, true)
+	b.Advance(y, vec.N(-1))
+	values.seek(1)
+	m.means.seek(1)
+	m.scales.seek(1)
 	b.While(vec.Positive(left), func() {
 		p := next()
 		end := b.SubInt(left, b.MulInt(b.Int("window"), vec.N(width)))
 		b.If(vec.Less(end, vec.N(0)), func() { b.SetInt(end, vec.N(0)) })
 		b.DoWhile(vec.Less(end, left), func() {
-			distance := p.centre(x, y).correlate(base)
+			b.Advance(y, vec.N(1))
+			values.step(1)
+			m.means.step(1)
+			m.scales.step(1)
+			distance := p.centre(x, y, values).correlate(base, m)
 			eachInStrip(b, func(k, at int) { b.Store(dst.At(at), distance(k, b.Load(sums.At(at)))) })
 			b.Advance(dst, vec.N(width))
 			b.Advance(sums, vec.N(width))
 			b.Advance(x, vec.N(1))
-			b.Advance(y, vec.N(1))
 			b.Increase(left, vec.N(-width))
 		})
 	})

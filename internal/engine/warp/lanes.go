@@ -63,7 +63,7 @@ func inLanes[P, T grid.Float](ctx context.Context, set isa.Set, sums []float64, 
 		asm.WarpStrip(set, row[at(first-lag):], least, row[at(first-1):], open, xs[i:], packed[at(first-lag):],
 			lag+1, last-first+1+lag, x.width, n, stride)
 		// Every path crosses this row, and its cost only grows.
-		if float64(slices.Min(least)) > bound || i%(32*height) == 0 && ctx.Err() != nil {
+		if !slices.ContainsFunc(least, func(cost P) bool { return float64(cost) <= bound }) || i%(32*height) == 0 && ctx.Err() != nil {
 			return false
 		}
 	}

@@ -116,8 +116,9 @@ type envelope[T grid.Float] struct{ low, high []T }
 func newBounds[T grid.Float](set isa.Set, query series[T], radius int) bounds[T] {
 	b := bounds[T]{set: set, query: query, radius: min(radius, query.length-1)}
 	size := len(query.data) + 2*b.radius*query.width
-	b.memory = scratch.Get[T](4 * size)
-	part := func(k int) []T { return b.memory.Data[k*size:][:size] }
+	pitch := num.RoundUp(size, maxLanes) // so that no load of an envelope spans two cache lines
+	b.memory = scratch.Get[T](4 * pitch)
+	part := func(k int) []T { return b.memory.Data[k*pitch:][:size] }
 	b.own, b.other = envelope[T]{part(0), part(1)}, envelope[T]{part(2), part(3)}
 	copy(b.middle(b.own), query.data)
 	b.envelop(b.own)

@@ -105,7 +105,7 @@ func (a *candidates[C]) skips() bool {
 
 // room returns memory for what a kernel collects from so many rows.
 func (a *candidates[C]) room(rows int) []C {
-	a.collected, a.seen = aligned(a.collected, (rows+1)*(a.width+a.width/stripVectors)), a.seen+rows*a.width
+	a.collected, a.seen = aligned(a.collected, (rows+1)*(a.width+2*a.width/stripVectors)), a.seen+rows*a.width
 	return a.collected
 }
 
@@ -116,6 +116,8 @@ func (a *candidates[C]) add(tile []C, row, column, skew int) {
 		a.sift(row, column, skew)
 	}
 }
+
+func (a *candidates[C]) fuses() bool { return a.x.channels == 1 }
 
 func (a *candidates[C]) fuse(w *worker[C], at cursor) {
 	if a.skips() {
@@ -133,22 +135,25 @@ func (a *candidates[C]) fuse(w *worker[C], at cursor) {
 
 // sift takes the candidates from the rows that a kernel has collected.
 func (a *candidates[C]) sift(firstRow, firstColumn, skew int) {
-	width := a.width
-	for records := a.collected; records[width] >= 0; records = records[width+width/stripVectors:] {
+	width, lanes := a.width, a.width/stripVectors
+	for records := a.collected; records[width] >= 0; records = records[width+2*lanes:] {
 		i := int(records[width])
 		row, column := firstRow+i, firstColumn+i*skew
 		rowLimit, columnLimits := a.rowLimits[row], a.columnLimits[column:][:width]
-		for l, entry := range records[:width] {
-			if entry >= rowLimit && entry >= columnLimits[l] || a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
-				continue
-			}
-			a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
-			limit := entry*a.growth + a.slack
-			if limit < rowLimit {
-				rowLimit = limit
-			}
-			if limit < columnLimits[l] {
-				columnLimits[l] = limit
+		for lane, margin := range records[width+lanes:][:lanes] {
+			for l := lane; margin < 0 && l < width; l += lanes {
+				entry := records[l]
+				if entry >= rowLimit && entry >= columnLimits[l] || a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
+					continue
+				}
+				a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
+				limit := entry*a.growth + a.slack
+				if limit < rowLimit {
+					rowLimit = limit
+				}
+				if limit < columnLimits[l] {
+					columnLimits[l] = limit
+				}
 			}
 		}
 		a.rowLimits[row] = rowLimit
@@ -170,7 +175,10 @@ func (a *candidates[C]) offerPending() {
 	defer a.lock.Unlock()
 	a.credit += float64(a.seen) * a.worth
 	for _, c := range a.pending {
-		x, y := a.rowSlots[c.row], a.columnSlot(int(c.column))
+		x, y := a.rowSlots[c.row], a.t.firstColumn+int(c.column)
+		if a.producer != slidingSums {
+			y = a.y.slotOf(y)
+		}
 		if limit := &a.rowLimits[c.row]; c.entry < *limit {
 			*limit = min(*limit, C(a.offer(0, x, y, float64(c.entry)).limitFrom(y+1)))
 		}

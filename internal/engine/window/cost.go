@@ -3,13 +3,16 @@ package window
 import "github.com/simdist/simdist/internal/base/num"
 
 // The choice of a producer. Costs are in cycles for a vector of pairs, as measured
-// with AVX2; only their ratios matter.
+// with AVX2 and AVX-512; only their ratios matter.
 const (
-	reducingCost = 8  // an exponential and its sums
-	callCost     = 25 // of a kernel
-	packingCost  = 6  // for each value of a vector of windows
+	reducingCost = 8    // an exponential and its sums
+	callCost     = 25   // of a kernel
+	packingCost  = 24   // for each value of a vector of windows
+	productCost  = 0.65 // for each value of a window
+	// shortSeries is the most windows at which the panels of a series are worth their memory.
+	shortSeries = 256
 	// fewDimensions is where products save less than their norms cost.
-	fewDimensions = 4
+	fewDimensions = 6
 )
 
 // slidable reports whether sliding sums can serve items of a layout.
@@ -17,15 +20,10 @@ func (p *Plan) slidable(l *layout) bool {
 	return l.volume > 1 && !p.strided && (!p.options.ZNorm || p.weights == nil)
 }
 
-// short reports whether an item's diagonals are too short to pay for sliding.
-func (p *Plan) short(l *layout) bool {
-	return l.count <= 48 && l.dimensions() <= 16 && p.weights == nil
-}
-
 // cachesPanels reports whether an item keeps its panels: where most passes will need
 // them, and they take little more memory than it does.
 func (p *Plan) cachesPanels(l *layout) bool {
-	return p.reach == nil && (l.volume == 1 || l.count <= cachedValues/l.dimensions() && (p.short(l) || !p.slidable(l)))
+	return p.reach == nil && (l.volume == 1 || l.count <= cachedValues/l.dimensions() && (!p.slidable(l) || !p.slidingPays(l, l)))
 }
 
 // fastest returns the producer that costs least.
@@ -39,7 +37,7 @@ func (p *pass) fastest() producer {
 		return slidingSums
 	case p.reach != nil:
 		return diagonalWindows
-	case slidable && p.slidingPays():
+	case slidable && (len(x.double.panels) == 0 || len(y.double.panels) == 0) && p.plan.slidingPays(&x.layout, &y.layout):
 		return slidingSums
 	case x.dimensions() <= fewDimensions, p.plan.tapersRaw():
 		return panelDifferences
@@ -90,21 +88,27 @@ func (p *Plan) diagonalCost(l *layout, cells *cellLayout, width int) float64 {
 	return reducingCost + 0.7*float64(loads)*halo + 2*callCost*float64(calls)/vectors
 }
 
-func (p *pass) slidingPays() bool {
-	x, y := p.x, p.y
-	switch {
-	case p.plan.short(&x.layout) && p.plan.short(&y.layout):
-		return false
-	case len(x.shape) == 1, p.plan.weights != nil:
+// slidingPays compares sliding sums with panels, for items of slidable layouts.
+func (p *Plan) slidingPays(x, y *layout) bool {
+	if p.weights != nil {
 		return true
 	}
-	// Where a window nearly spans an axis, most of the slots start none.
-	passes := float64(x.channels) * 3
-	for axis, length := range x.window {
-		passes *= 1 + float64(length-1)/float64(x.kept[axis])
+	width, axes := float64(stripWidth[float64](p.set)), float64(len(x.shape))
+	// A series takes one pass, and each further axis goes over a tile again, halo and all.
+	passes := max(6*axes*(axes-1), 5)
+	for axis := 0; axis < len(x.shape) && axes > 1; axis++ {
+		passes *= 1 + float64(x.window[axis]-1)/float64(x.kept[axis])
 	}
-	sliding := (reducingCost + passes + callCost/float64(x.kept[len(x.kept)-1])) * float64(y.lastSlot()+1) / float64(y.count)
-	return sliding < reducingCost+float64(x.dimensions())*(1+packingCost/float64(x.count)+packingCost/float64(y.count))
+	if p.options.ZNorm {
+		passes *= 2.3 * float64(x.channels)
+	} else {
+		passes *= 0.5 + 0.5*float64(x.channels)
+	}
+	// Strips of diagonals overhang the table. And where a window nearly spans an axis, most
+	// of the slots start none.
+	sliding := (reducingCost + passes) * (float64(y.slots-y.far) + width) / float64(y.count)
+	packing := packingCost/float64(x.count) + packingCost/float64(y.count)
+	return axes == 1 && y.count > shortSeries || sliding < reducingCost+2+float64(x.dimensions())*(productCost+packing)
 }
 
 // rounding estimates how far a method may be off in a squared distance, apart from

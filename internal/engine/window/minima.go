@@ -90,6 +90,8 @@ func (a *leastEntries[C]) add(tile []C, row, column, skew int) {
 	}
 }
 
+func (a *leastEntries[C]) fuses() bool { return a.x.channels == 1 }
+
 func (a *leastEntries[C]) fuse(w *worker[C], at cursor) {
 	s := w.seriesAt(at)
 	rows, columns := a.rowLanes[at.row*a.lanes:][:s.count*a.lanes], a.columnValues[at.y-w.firstColumn:]

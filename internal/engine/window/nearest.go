@@ -211,7 +211,7 @@ func (j *join) seed() {
 	most := math.Inf(1)
 	if alphas := j.plan.options.Alphas; j.rank >= 0 {
 		var quantile [1]float64
-		profileQuantiles(quantile[:], m.rows, m.columns, alphas[len(alphas)-1:], j.x.positions()+j.y.positions())
+		profileQuantiles(j.plan.set, quantile[:], m.rows, m.columns, alphas[len(alphas)-1:], j.x.positions()+j.y.positions())
 		most = quantile[0]
 	}
 	for side, least := range [...][]float64{m.rows, m.columns} {
@@ -273,6 +273,9 @@ func (b *best) limitFrom(slot int) float64 {
 // holds the lock.
 func (j *join) offer(side, slot, other int, entry float64) *best {
 	b := &j.best[side][slot]
+	if b.high == 0 && b.other < other { // as on a ramp, where all tie
+		return b
+	}
 	c := best{low: j.cell(j.bound.least(entry)), high: j.cell(j.bound.most(entry)), other: other}
 	if b.beats(&c) {
 		return b

@@ -29,7 +29,7 @@ type aligner struct {
 // runs of the windows that are at most so far from their nearest, best first.
 func alignedMatches(ctx context.Context, a, b *Item, ofA, ofB Profile) (distance float64, matches []Match, err error) {
 	var limit [1]float64
-	profileQuantiles(limit[:], ofA.Distances, ofB.Distances, a.plan.options.Alphas[:1], a.positions()+b.positions())
+	profileQuantiles(a.plan.set, limit[:], ofA.Distances, ofB.Distances, a.plan.options.Alphas[:1], a.positions()+b.positions())
 	g := aligner{items: [2]*Item{a, b}, limit: limit[0]}
 	var seeds []pairing
 	votes := map[int]int{}

@@ -98,7 +98,7 @@ func mpdists(ctx context.Context, x, y *Item, threads int, dst []float64) error 
 		return err
 	}
 	m.rows, m.columns = j.distances(m.rows, 0), j.distances(m.columns, 1)
-	if profileQuantiles(dst, m.rows, m.columns, alphas, positions); slices.Contains(dst, math.Inf(1)) {
+	if profileQuantiles(j.plan.set, dst, m.rows, m.columns, alphas, positions); slices.Contains(dst, math.Inf(1)) {
 		return errOverflow
 	}
 	return nil
@@ -114,7 +114,7 @@ func (j *join) mpdistsByMinima(dst []float64) (precise bool, err error) {
 	if err := m.find(j.pass, 1, j.zone, j.threads); err != nil {
 		return false, err
 	}
-	profileQuantiles(dst, m.rows, m.columns, j.plan.options.Alphas, j.x.positions()+j.y.positions())
+	profileQuantiles(j.plan.set, dst, m.rows, m.columns, j.plan.options.Alphas, j.x.positions()+j.y.positions())
 	least, bound := dst[0], j.boundFor(1, 0)
 	switch {
 	case dst[len(dst)-1] > math.MaxFloat64:

@@ -3,6 +3,9 @@ package window
 import (
 	"math"
 	"math/bits"
+
+	"github.com/simdist/simdist/asm"
+	"github.com/simdist/simdist/internal/base/isa"
 )
 
 // A ranking finds quantiles of the magnitudes of two lists, whose entries may
@@ -16,17 +19,25 @@ type ranking struct {
 	// counts is a stack of histograms. An entry counts keys in its low half, and
 	// those of the second list in its high half.
 	counts []uint64
+	values []float64
 }
 
 var spareRankings pool[ranking]
 
 const (
-	fewKeys       = 12 // are sorted outright
-	maxBucketBits = 11 // the histogram stays in the first cache
+	comparedVectors = 12 // up to so many, all comparisons cost less than dealing
+	fewKeys         = 12 // are sorted outright
+	maxBucketBits   = 11 // the histogram stays in the first cache
 )
 
 // find stores the magnitude at each target in dst.
-func (r *ranking) find(dst, first, second []float64) {
+func (r *ranking) find(set isa.Set, dst, first, second []float64) {
+	if lanes, n := isa.Lanes[float64](set), len(first)+len(second); n <= comparedVectors*lanes && len(r.targets) == 1 {
+		var zeros [8]float64
+		r.values = append(append(append(r.values[:0], first...), second...), zeros[:-n&(lanes-1)]...)
+		dst[0] = asm.Quantile(set, r.values, len(first), n, float64(r.masses[0]), float64(r.masses[1]), float64(r.targets[0]))
+		return
+	}
 	r.keys, r.spare = resize(r.keys, len(first)+len(second)), resize(r.spare, len(first)+len(second))
 	keys := r.keys
 	for list, values := range [2][]float64{first, second} {
@@ -119,7 +130,7 @@ func (r *ranking) sort(dst []float64, keys, sorted []uint64, targets []int64, be
 
 // witnessQuantiles stores kdiff at each alpha in dst. Each item has half the
 // mass, shared among its windows.
-func witnessQuantiles(dst, onX, onY, alphas []float64) {
+func witnessQuantiles(set isa.Set, dst, onX, onY, alphas []float64) {
 	r := spareRankings.get()
 	defer spareRankings.put(r)
 	r.masses, r.targets = [2]int64{int64(len(onY)), int64(len(onX))}, r.targets[:0]
@@ -128,7 +139,7 @@ func witnessQuantiles(dst, onX, onY, alphas []float64) {
 		// An alpha such as 0.29 is stored a little low: it must still reach 29 in 100.
 		r.targets = append(r.targets, min(int64(alpha*float64(total)*(1+0x1p-50)), total-1))
 	}
-	r.find(dst, onX, onY)
+	r.find(set, dst, onX, onY)
 }
 
 // profileRank is the index of MPdist among the sorted profiles. It counts the items'
@@ -138,12 +149,12 @@ func profileRank(alpha float64, positions, windows int) int {
 }
 
 // profileQuantiles stores the entry that MPdist takes at each alpha in dst.
-func profileQuantiles(dst, ofX, ofY, alphas []float64, positions int) {
+func profileQuantiles(set isa.Set, dst, ofX, ofY, alphas []float64, positions int) {
 	r := spareRankings.get()
 	defer spareRankings.put(r)
 	r.masses, r.targets = [2]int64{1, 1}, r.targets[:0]
 	for _, alpha := range alphas {
 		r.targets = append(r.targets, int64(profileRank(alpha, positions, len(ofX)+len(ofY))))
 	}
-	r.find(dst, ofX, ofY)
+	r.find(set, dst, ofX, ofY)
 }

@@ -58,13 +58,17 @@ type slider[C grid.Float] struct {
 }
 
 // A fuser is an accumulator with a kernel of its own that goes from the values of
-// a series of one channel to its results. It is given the rows from a cursor on,
+// a series to its results. It is given the rows from a cursor on,
 // w.counts[0] of them, in place of their tile.
-type fuser[C grid.Float] interface{ fuse(w *worker[C], at cursor) }
+type fuser[C grid.Float] interface {
+	// fuses reports whether it can do so for the task in hand.
+	fuses() bool
+	fuse(w *worker[C], at cursor)
+}
 
 // fusible reports whether the pass would use a fuser.
 func (p *pass) fusible() bool {
-	return p.producer == slidingSums && len(p.x.shape) == 1 && p.x.channels == 1 && p.plan.weights == nil
+	return p.producer == slidingSums && len(p.x.shape) == 1 && p.plan.weights == nil
 }
 
 // slidingError estimates, in units of rounding, how far sliding sums may be off
@@ -189,7 +193,7 @@ func (w *worker[C]) slide() {
 	}
 	fused, _ := w.out.(fuser[C])
 	chunk := height
-	if !w.fusible() || fused == nil {
+	if !w.fusible() || fused == nil || !fused.fuses() {
 		chunk, fused = s.chunk, nil
 	}
 	for going := true; first < end && going; first += (1 + w.skipped) * w.width {
@@ -252,7 +256,7 @@ func (w *worker[C]) inPlanes(at cursor) cursor {
 func (w *worker[C]) slideTile(at cursor) {
 	rows := w.counts[len(w.counts)-1]
 	if w.plan.options.ZNorm {
-		w.normalizedTile(w.inPlanes(at), rows*w.width)
+		w.normalizedTile(w.inPlanes(at), rows*w.width, w.x.channels)
 	} else {
 		w.rawTile(w.inPlanes(at), rows*w.width)
 	}
@@ -280,14 +284,14 @@ func (w *worker[C]) rawTile(at cursor, size int) {
 }
 
 // normalizedTile takes the sums of products about pivots that lie in the line
-// which all the tile's windows share, and turns them into distances.
-func (w *worker[C]) normalizedTile(at cursor, size int) {
+// which all the tile's windows share, and turns them into distances in the first channels.
+func (w *worker[C]) normalizedTile(at cursor, size, channels int) {
 	last, pivot := len(w.counts)-1, at
 	for axis := range last {
 		pivot = pivot.plus(w.strips.steps[axis], w.x.window[axis]-1)
 	}
 	window, sums := w.x.window[last], w.tile
-	for channel := range w.x.channels {
+	for channel := range channels {
 		x, y := w.xPlanes[planesPerChannel*channel*w.x.plane:], w.yPlanes[planesPerChannel*channel*w.y.plane:]
 		xPivots, yPivots, norms := x[pivot.x:], y[pivot.y:], planesPerChannel*w.x.channels
 		if channel > 0 {

@@ -19,6 +19,7 @@ type sums struct {
 	// The results, by level and then by window. MMD has one row a level, and no columns.
 	rows, columns []float64
 
+	memory  []float64        // for a table of one tile
 	merged  int              // tasks so far
 	waiting map[int]*partial // finished tasks whose turn has not come
 }
@@ -121,6 +122,10 @@ func (s *sums) expectedPeak(bandwidth int) float64 {
 
 // walk computes the sums by the pass's method.
 func (s *sums) walk(threads int) error {
+	if s.oneTile() {
+		s.sumTile()
+		return s.ctx.Err()
+	}
 	levels, byWindow := s.plan.levels(), s.plan.options.Statistic != MMD
 	height, width := 1, 0
 	if byWindow {
@@ -139,6 +144,32 @@ func (s *sums) walk(threads int) error {
 		s.rows, s.columns = compact(s.pass, s.x, s.rows), compact(s.pass, s.y, s.columns)
 	}
 	return err
+}
+
+// oneTile reports whether the table is a single tile of panels that the items keep. Tasks
+// and their partial sums would then cost more than the pairs.
+func (s *sums) oneTile() bool {
+	o := &s.plan.options
+	return (s.producer == panelDifferences || s.producer == panelProducts) && !s.single && !s.triangle && s.progress == nil &&
+		max(s.x.count, s.y.count) <= stripWidth[float64](s.plan.set) && len(s.x.double.panels) > 0 && len(s.y.double.panels) > 0 &&
+		o.Statistic != MMD && s.plan.levels() == 1 && !o.Unsigned && !s.plan.tapersRaw()
+}
+
+func (s *sums) sumTile() {
+	set, height := s.plan.set, s.x.count
+	width := stripWidth[float64](set)
+	s.memory = aligned(s.memory, (2+width/stripVectors+width)*width)
+	columns, bias, rows := s.memory[:width], s.memory[width:][:width], s.memory[2*width:][:height*width/stripVectors]
+	tile := s.memory[(2+width/stripVectors)*width:][:num.RoundUp(height, stripVectors)*width]
+	clear(s.memory[:2*width+len(rows)])
+	if s.producer == panelProducts {
+		asm.PanelProducts(set, tile, s.x.double.panels, s.y.double.panels)
+	} else {
+		asm.PanelDistances(set, tile, s.x.double.panels, s.y.double.panels, nil)
+	}
+	asm.TileGaussians(set, rows, columns, tile[:height*width], bias, 0, s.plan.ladders[0].rate)
+	asm.FoldSums(set, rows)
+	s.rows, s.columns = append(s.rows[:0], rows[:height]...), append(s.columns[:0], columns[:s.y.count]...)
 }
 
 func (s *sums) addRegion(threads int) error {

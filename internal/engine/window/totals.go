@@ -65,10 +65,7 @@ func (a *totals[C]) addBlock(b *block[C]) { a.add(b.entries, 0, 0, 0) }
 const doubleTerms = 1024
 
 func (a *totals[C]) add(tile []C, _, _, _ int) {
-	if a.t.strip != a.diagonal && a.t.reach != nil {
-		a.leaveStrip()
-		a.enterStrip()
-	}
+	a.followStrip()
 	set, width, most := a.t.plan.set, a.t.width, doubleTerms
 	if isSingle[C]() {
 		most = singleTerms
@@ -81,6 +78,40 @@ func (a *totals[C]) add(tile []C, _, _, _ int) {
 		if tile, rows, a.rows = tile[n*width:], rows-n, a.rows+n; a.rows == most {
 			a.drain()
 		}
+	}
+}
+
+// fuses holds for one bandwidth, where all of a task's rows may be added up before a drain.
+func (a *totals[C]) fuses() bool {
+	return !isSingle[C]() && len(a.t.plan.options.Bandwidths) == 1 && a.t.height <= doubleTerms && (a.t.x.channels == 1 || a.t.plan.options.ZNorm)
+}
+
+func (a *totals[C]) fuse(w *worker[C], at cursor) {
+	s, rate := w.seriesAt(at), C(w.plan.ladders[0].rate)
+	if a.followStrip(); a.rows+s.count > doubleTerms {
+		a.drain()
+	}
+	switch a.rows += s.count; {
+	case !w.plan.options.ZNorm:
+		asm.SumSquareGaussians(w.set, a.running, w.tile, s.x, s.y, s.count, s.window, rate)
+	case w.x.channels == 1:
+		asm.SumCorrelationGaussians(w.set, a.running, w.tile, nil, s.x, s.y, s.count, s.window, w.x.plane, w.y.plane, s.norms, C(s.window), rate)
+	default: // The last channel finishes the tiles of the others.
+		last := w.x.channels - 1
+		x, y := s.x[planesPerChannel*last*w.x.plane:], s.y[planesPerChannel*last*w.y.plane:]
+		w.spare = aligned(w.spare, len(w.tile))
+		for i := 0; i < s.count; i += w.strips.chunk {
+			n := min(w.strips.chunk, s.count-i)
+			w.normalizedTile(w.inPlanes(at.plus(cursor{x: 1, y: 1}, i)), n*w.width, last)
+			asm.SumCorrelationGaussians(w.set, a.running, w.spare, w.tile, x[i:], y[i:], n, s.window, w.x.plane, w.y.plane, 0, C(s.window), rate)
+		}
+	}
+}
+
+func (a *totals[C]) followStrip() {
+	if a.t.strip != a.diagonal && a.t.reach != nil {
+		a.leaveStrip()
+		a.enterStrip()
 	}
 }
 

@@ -70,7 +70,7 @@ func quantilesOfSums(dst []float64, x, y *Item, rows, columns []float64) {
 	contrast(rows, x.own, y.count, o.Relative)
 	contrast(columns, y.own, x.count, o.Relative)
 	for level := range o.Bandwidths {
-		witnessQuantiles(dst[level*len(o.Alphas):], rows[level*x.count:][:x.count], columns[level*y.count:][:y.count], o.Alphas)
+		witnessQuantiles(x.plan.set, dst[level*len(o.Alphas):], rows[level*x.count:][:x.count], columns[level*y.count:][:y.count], o.Alphas)
 	}
 	for i := 0; o.Relative && i < len(o.Bandwidths)*len(o.Alphas); i++ {
 		dst[i] = min(math.Log(dst[i]), maxLogRatio)
