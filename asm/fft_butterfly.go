@@ -58,7 +58,7 @@ func smallDFT[T float](x *operands[T], n int, sign T) {
 		x[4], x[5], x[6], x[7] = e0.minus(o0), e1.minus(o1), e2.minus(o2), e3.minus(o3)
 	case 3, 5, 7, 9, 15:
 		oddDFT(x, n, sign)
-	case 6, 10, 12, 14, 16, 20:
+	case 6, 10, 12, 14, 16, 20, 32:
 		evenDFT(x, n, sign)
 	}
 }

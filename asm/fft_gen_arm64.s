@@ -70,16 +70,36 @@ DATA fftPassNEONF32Constants<>+496(SB)/8, $0x401a827a401a827a
 DATA fftPassNEONF32Constants<>+504(SB)/8, $0x401a827a401a827a
 DATA fftPassNEONF32Constants<>+512(SB)/8, $0x3ec3ef153ec3ef15
 DATA fftPassNEONF32Constants<>+520(SB)/8, $0x3ec3ef153ec3ef15
-DATA fftPassNEONF32Constants<>+528(SB)/8, $0x0000000000000000
-DATA fftPassNEONF32Constants<>+536(SB)/8, $0x0000000000000000
-DATA fftPassNEONF32Constants<>+544(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+552(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+560(SB)/8, $0x0000000080000000
-DATA fftPassNEONF32Constants<>+568(SB)/8, $0x0000000080000000
-GLOBL fftPassNEONF32Constants<>(SB), RODATA|NOPTR, $576
+DATA fftPassNEONF32Constants<>+528(SB)/8, $0x3e4bafaf3e4bafaf
+DATA fftPassNEONF32Constants<>+536(SB)/8, $0x3e4bafaf3e4bafaf
+DATA fftPassNEONF32Constants<>+544(SB)/8, $0x3f7b14be3f7b14be
+DATA fftPassNEONF32Constants<>+552(SB)/8, $0x3f7b14be3f7b14be
+DATA fftPassNEONF32Constants<>+560(SB)/8, $0x40a0dff740a0dff7
+DATA fftPassNEONF32Constants<>+568(SB)/8, $0x40a0dff740a0dff7
+DATA fftPassNEONF32Constants<>+576(SB)/8, $0x3e47c5c23e47c5c2
+DATA fftPassNEONF32Constants<>+584(SB)/8, $0x3e47c5c23e47c5c2
+DATA fftPassNEONF32Constants<>+592(SB)/8, $0x3f2b0dc13f2b0dc1
+DATA fftPassNEONF32Constants<>+600(SB)/8, $0x3f2b0dc13f2b0dc1
+DATA fftPassNEONF32Constants<>+608(SB)/8, $0x3f54db313f54db31
+DATA fftPassNEONF32Constants<>+616(SB)/8, $0x3f54db313f54db31
+DATA fftPassNEONF32Constants<>+624(SB)/8, $0x3fbf90c73fbf90c7
+DATA fftPassNEONF32Constants<>+632(SB)/8, $0x3fbf90c73fbf90c7
+DATA fftPassNEONF32Constants<>+640(SB)/8, $0x3f0e39da3f0e39da
+DATA fftPassNEONF32Constants<>+648(SB)/8, $0x3f0e39da3f0e39da
+DATA fftPassNEONF32Constants<>+656(SB)/8, $0x0000000000000000
+DATA fftPassNEONF32Constants<>+664(SB)/8, $0x0000000000000000
+DATA fftPassNEONF32Constants<>+672(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+680(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+688(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+696(SB)/8, $0x0000000080000000
+DATA fftPassNEONF32Constants<>+704(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassNEONF32Constants<>+712(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassNEONF32Constants<>+720(SB)/8, $0x3f3504f33f3504f3
+DATA fftPassNEONF32Constants<>+728(SB)/8, $0x3f3504f33f3504f3
+GLOBL fftPassNEONF32Constants<>(SB), RODATA|NOPTR, $736
 
 // func fftPassNEONF32(dst []float32, src []float32, twiddles []float32, walk []int, sign float32)
-TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-100
+TEXT ·fftPassNEONF32(SB), 0, $712-100
 	MOVD    $fftPassNEONF32Constants<>(SB), R26
 	MOVD    walk_base+72(FP), R0
 	MOVD    72(R0), R0
@@ -106,120 +126,122 @@ TEXT ·fftPassNEONF32(SB), NOSPLIT, $0-100
 	MOVD    twiddles_len+56(FP), R0
 	CMP     $1, R0
 	BLT     skip8
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop9:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    twiddles_base+48(FP), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    32(R7), R7
-	MUL     R0, R7
-	ADD     R7<<2, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    56(R7), R7
-	MUL     R0, R7
-	ADD     R7<<2, R4, R4
-	MOVD    walk_base+72(FP), R7
-	MOVD    16(R7), R7
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
 
 loop10:
 
 loop11:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V1.S4
-	FMOVD   0(R5), F2
+	FMOVD   0(R8), F2
 	WORD    $0x4fa29021 // FMUL V1.4S, V1.4S, V2.S[1]
 	FMOVQ   0(R26), F3
 	VEOR    V1.B16, V3.B16, V3.B16
 	WORD    $0x4f821003 // FMLA V3.4S, V0.4S, V2.S[0]
-	FMOVQ   0(R4), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e23d401 // FADD V1.4S, V0.4S, V3.4S
 	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
-	FMOVQ   F1, 0(R2)
-	ADD     R3<<0, R2, R16
+	FMOVQ   F1, 0(R6)
+	ADD     R3<<0, R6, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $4, R6
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R9
 	BGT     loop11
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    40(R8), R8
-	SUB     R6, R8
-	ADD     R8<<2, R2, R2
-	MOVD    walk_base+72(FP), R8
-	MOVD    64(R8), R8
-	SUB     R6, R8
-	ADD     R8<<2, R4, R4
-	ADD     $8, R5
-	SUBS    $1, R7
+	MOVD    R0, R9
+	ADD     R2<<2, R6, R6
+	ADD     R4<<2, R7, R7
+	ADD     $8, R8
+	SUBS    $1, R10
 	BGT     loop10
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop9
 	B       join7
 
 skip8:
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop12:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    32(R6), R6
-	MUL     R0, R6
-	ADD     R6<<2, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    56(R6), R6
-	MUL     R0, R6
-	ADD     R6<<2, R4, R4
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop13:
 
 loop14:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R4), F1
+	FMOVQ   0(R7), F1
 	WORD    $0x4e20d422 // FADD V2.4S, V1.4S, V0.4S
 	WORD    $0x4ea0d420 // FSUB V0.4S, V1.4S, V0.4S
-	FMOVQ   F2, 0(R2)
-	ADD     R3<<0, R2, R16
+	FMOVQ   F2, 0(R6)
+	ADD     R3<<0, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $4, R5
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R8
 	BGT     loop14
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R7
-	MOVD    40(R7), R7
-	SUB     R5, R7
-	ADD     R7<<2, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    64(R7), R7
-	SUB     R5, R7
-	ADD     R7<<2, R4, R4
-	SUBS    $1, R6
+	MOVD    R0, R8
+	ADD     R2<<2, R6, R6
+	ADD     R4<<2, R7, R7
+	SUBS    $1, R9
 	BGT     loop13
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop12
 
 join7:
@@ -235,82 +257,83 @@ skip6:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop19:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    twiddles_base+48(FP), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    32(R7), R7
-	MUL     R0, R7
-	ADD     R7<<2, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    56(R7), R7
-	MUL     R0, R7
-	ADD     R7<<2, R4, R4
-	MOVD    walk_base+72(FP), R7
-	MOVD    16(R7), R7
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
 
 loop20:
 
 loop21:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVD   4(R5), F3
+	FMOVD   4(R8), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVS   0(R5), F4
+	FMOVS   0(R8), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
-	ADD     R1<<1, R4, R16
+	ADD     R1<<1, R7, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V4.S4
-	FMOVS   12(R5), F6
+	FMOVS   12(R8), F6
 	WORD    $0x4f869086 // FMUL V6.4S, V4.4S, V6.S[0]
 	VEOR    V6.B16, V5.B16, V5.B16
 	WORD    $0x4fa31005 // FMLA V5.4S, V0.4S, V3.S[1]
 	WORD    $0x4e25d440 // FADD V0.4S, V2.4S, V5.4S
 	WORD    $0x4ea5d445 // FSUB V5.4S, V2.4S, V5.4S
-	FMOVQ   0(R4), F2
+	FMOVQ   0(R7), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
-	FMOVQ   F3, 0(R2)
+	FMOVQ   F3, 0(R6)
 	FMOVQ   32(R26), F3
 	VFMLA   V0.S4, V3.S4, V2.S4
 	VREV64  V5.S4, V5.S4
 	VMOV    V2.B16, V0.B16
 	VFMLA   V5.S4, V1.S4, V0.S4
 	VFMLS   V5.S4, V1.S4, V2.S4
-	ADD     R3<<0, R2, R16
+	ADD     R3<<0, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R2, R16
+	ADD     R3<<1, R6, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $4, R6
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R9
 	BGT     loop21
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    40(R8), R8
-	SUB     R6, R8
-	ADD     R8<<2, R2, R2
-	MOVD    walk_base+72(FP), R8
-	MOVD    64(R8), R8
-	SUB     R6, R8
-	ADD     R8<<2, R4, R4
-	ADD     $16, R5
-	SUBS    $1, R7
+	MOVD    R0, R9
+	ADD     R2<<2, R6, R6
+	ADD     R4<<2, R7, R7
+	ADD     $16, R8
+	SUBS    $1, R10
 	BGT     loop20
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop19
 	B       join17
 
@@ -319,68 +342,69 @@ skip18:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop22:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    32(R6), R6
-	MUL     R0, R6
-	ADD     R6<<2, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    56(R6), R6
-	MUL     R0, R6
-	ADD     R6<<2, R4, R4
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop23:
 
 loop24:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<1, R4, R16
+	ADD     R1<<1, R7, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	FMOVQ   0(R4), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
-	FMOVQ   F4, 0(R2)
+	FMOVQ   F4, 0(R6)
 	FMOVQ   32(R26), F4
 	VFMLA   V3.S4, V4.S4, V0.S4
 	VREV64  V2.S4, V2.S4
 	VMOV    V0.B16, V3.B16
 	VFMLA   V2.S4, V1.S4, V3.S4
 	VFMLS   V2.S4, V1.S4, V0.S4
-	ADD     R3<<0, R2, R16
+	ADD     R3<<0, R6, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<1, R2, R16
+	ADD     R3<<1, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $4, R5
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R8
 	BGT     loop24
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R7
-	MOVD    40(R7), R7
-	SUB     R5, R7
-	ADD     R7<<2, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    64(R7), R7
-	SUB     R5, R7
-	ADD     R7<<2, R4, R4
-	SUBS    $1, R6
+	MOVD    R0, R8
+	ADD     R2<<2, R6, R6
+	ADD     R4<<2, R7, R7
+	SUBS    $1, R9
 	BGT     loop23
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop22
 
 join17:
@@ -394,90 +418,91 @@ skip16:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   48(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop27:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop28:
 
 loop29:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   8(R7), F3
+	FMOVQ   8(R10), F3
 	WORD    $0x4fa39842 // FMUL V2.4S, V2.4S, V3.S[3]
 	FMOVQ   0(R26), F4
 	VEOR    V2.B16, V4.B16, V2.B16
 	WORD    $0x4f831802 // FMLA V2.4S, V0.4S, V3.S[2]
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V5.S4
-	FMOVD   0(R7), F6
+	FMOVD   0(R10), F6
 	WORD    $0x4fa690a5 // FMUL V5.4S, V5.4S, V6.S[1]
 	VEOR    V5.B16, V4.B16, V5.B16
 	WORD    $0x4f861005 // FMLA V5.4S, V0.4S, V6.S[0]
 	WORD    $0x4e22d4a0 // FADD V0.4S, V5.4S, V2.4S
 	WORD    $0x4ea2d4a2 // FSUB V2.4S, V5.4S, V2.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F5
 	VREV64  V5.S4, V6.S4
 	WORD    $0x4fa390c6 // FMUL V6.4S, V6.4S, V3.S[1]
 	VEOR    V6.B16, V4.B16, V4.B16
 	WORD    $0x4f8310a4 // FMLA V4.4S, V5.4S, V3.S[0]
-	FMOVQ   0(R6), F3
+	FMOVQ   0(R9), F3
 	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
 	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
-	VREV64  V2.S4, V2.S4
-	VMOV    V4.B16, V3.B16
-	VFMLA   V2.S4, V1.S4, V3.S4
-	VFMLS   V2.S4, V1.S4, V4.S4
-	ADD     R3<<0, R5, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R2<<0, R5, R16
-	FMOVQ   F4, 0(R16)
-	WORD    $0x4e20d4a2 // FADD V2.4S, V5.4S, V0.4S
+	WORD    $0x4e20d4a3 // FADD V3.4S, V5.4S, V0.4S
 	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	FMOVQ   F2, 0(R5)
-	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R8)
+	ADD     R3<<1, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	VREV64  V2.S4, V2.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V2.S4, V1.S4, V0.S4
+	VFMLS   V2.S4, V1.S4, V4.S4
+	ADD     R3<<0, R8, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R8, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop29
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $24, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $24, R10
+	SUBS    $1, R12
 	BGT     loop28
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop27
 	B       join25
 
@@ -486,73 +511,74 @@ skip26:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   48(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop30:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop31:
 
 loop32:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
 	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R6), F4
+	FMOVQ   0(R9), F4
 	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
-	VREV64  V0.S4, V0.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V0.S4, V1.S4, V4.S4
-	VFMLS   V0.S4, V1.S4, V2.S4
-	ADD     R3<<0, R5, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R2<<0, R5, R16
-	FMOVQ   F2, 0(R16)
-	WORD    $0x4e23d4a0 // FADD V0.4S, V5.4S, V3.4S
+	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
-	FMOVQ   F0, 0(R5)
-	ADD     R3<<1, R5, R16
+	FMOVQ   F4, 0(R8)
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	VREV64  V0.S4, V0.S4
+	VMOV    V2.B16, V3.B16
+	VFMLA   V0.S4, V1.S4, V3.S4
+	VFMLS   V0.S4, V1.S4, V2.S4
+	ADD     R3<<0, R8, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R8, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop32
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop31
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop30
 
 join25:
@@ -574,67 +600,75 @@ skip4:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   64(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop39:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop40:
 
 loop41:
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   4(R7), F3
+	FMOVQ   4(R10), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVS   0(R7), F4
+	FMOVS   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V4.S4
-	FMOVD   24(R7), F6
+	FMOVD   24(R10), F6
 	WORD    $0x4fa69084 // FMUL V4.4S, V4.4S, V6.S[1]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4f861004 // FMLA V4.4S, V0.4S, V6.S[0]
 	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
 	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V6.S4
 	WORD    $0x4f8398c6 // FMUL V6.4S, V6.4S, V3.S[2]
 	VEOR    V6.B16, V5.B16, V6.B16
 	WORD    $0x4fa31046 // FMLA V6.4S, V2.4S, V3.S[1]
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V7.S4
-	FMOVS   20(R7), F8
+	FMOVS   20(R10), F8
 	WORD    $0x4f8890e8 // FMUL V8.4S, V7.4S, V8.S[0]
 	VEOR    V8.B16, V5.B16, V5.B16
 	WORD    $0x4fa31845 // FMLA V5.4S, V2.4S, V3.S[3]
 	WORD    $0x4e25d4c2 // FADD V2.4S, V6.4S, V5.4S
 	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
-	FMOVQ   0(R6), F3
+	FMOVQ   0(R9), F3
 	WORD    $0x4e20d466 // FADD V6.4S, V3.4S, V0.4S
 	WORD    $0x4e26d446 // FADD V6.4S, V2.4S, V6.4S
-	FMOVQ   F6, 0(R5)
+	FMOVQ   F6, 0(R8)
 	FLDPQ   80(R26), (F6, F7)
 	VMOV    V3.B16, V8.B16
 	VFMLA   V0.S4, V6.S4, V8.S4
@@ -646,9 +680,9 @@ loop41:
 	VMOV    V8.B16, V9.B16
 	VFMLA   V11.S4, V1.S4, V9.S4
 	VFMLS   V11.S4, V1.S4, V8.S4
-	ADD     R3<<0, R5, R16
+	ADD     R3<<0, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F8, 0(R16)
 	VFMLA   V0.S4, V7.S4, V3.S4
 	VFMLA   V2.S4, V6.S4, V3.S4
@@ -657,31 +691,24 @@ loop41:
 	VMOV    V3.B16, V0.B16
 	VFMLA   V5.S4, V1.S4, V0.S4
 	VFMLS   V5.S4, V1.S4, V3.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop41
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $32, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $32, R10
+	SUBS    $1, R12
 	BGT     loop40
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop39
 	B       join37
 
@@ -690,45 +717,53 @@ skip38:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   64(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop42:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop43:
 
 loop44:
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
 	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e23d406 // FADD V6.4S, V0.4S, V3.4S
 	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
-	FMOVQ   F6, 0(R5)
+	FMOVQ   F6, 0(R8)
 	FLDPQ   80(R26), (F6, F7)
 	VMOV    V0.B16, V8.B16
 	VFMLA   V3.S4, V6.S4, V8.S4
@@ -740,9 +775,9 @@ loop44:
 	VMOV    V8.B16, V9.B16
 	VFMLA   V11.S4, V1.S4, V9.S4
 	VFMLS   V11.S4, V1.S4, V8.S4
-	ADD     R3<<0, R5, R16
+	ADD     R3<<0, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F8, 0(R16)
 	VFMLA   V3.S4, V7.S4, V0.S4
 	VFMLA   V5.S4, V6.S4, V0.S4
@@ -751,30 +786,23 @@ loop44:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.S4, V1.S4, V2.S4
 	VFMLS   V4.S4, V1.S4, V0.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop44
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop43
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop42
 
 join37:
@@ -788,52 +816,60 @@ skip36:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop47:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop48:
 
 loop49:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   20(R7), F3
+	FMOVQ   20(R10), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVQ   4(R7), F4
+	FMOVQ   4(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fa41802 // FMLA V2.4S, V0.4S, V4.S[3]
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e22d406 // FADD V6.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V7.S4
-	FMOVS   36(R7), F8
+	FMOVS   36(R10), F8
 	WORD    $0x4f8890e8 // FMUL V8.4S, V7.4S, V8.S[0]
 	VEOR    V8.B16, V5.B16, V8.B16
 	WORD    $0x4fa31808 // FMLA V8.4S, V0.4S, V3.S[3]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V7.S4
 	WORD    $0x4f8498e7 // FMUL V7.4S, V7.4S, V4.S[2]
@@ -841,13 +877,13 @@ loop49:
 	WORD    $0x4fa41007 // FMLA V7.4S, V0.4S, V4.S[1]
 	WORD    $0x4e28d4e0 // FADD V0.4S, V7.4S, V8.4S
 	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
-	FMOVQ   0(R10), F7
+	FMOVQ   0(R13), F7
 	VREV64  V7.S4, V9.S4
 	WORD    $0x4f849124 // FMUL V4.4S, V9.4S, V4.S[0]
-	FMOVS   0(R7), F9
+	FMOVS   0(R10), F9
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4f8910e4 // FMLA V4.4S, V7.4S, V9.S[0]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F7
 	VREV64  V7.S4, V9.S4
 	WORD    $0x4f839929 // FMUL V9.4S, V9.4S, V3.S[2]
@@ -858,52 +894,45 @@ loop49:
 	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
 	WORD    $0x4ea3d403 // FSUB V3.4S, V0.4S, V3.4S
 	WORD    $0x4e25d4c0 // FADD V0.4S, V6.4S, V5.4S
-	FMOVQ   F0, 0(R5)
+	FMOVQ   F0, 0(R8)
 	FMOVQ   32(R26), F0
 	VFMLA   V5.S4, V0.S4, V6.S4
 	VREV64  V3.S4, V3.S4
 	VMOV    V6.B16, V5.B16
 	VFMLA   V3.S4, V1.S4, V5.S4
 	VFMLS   V3.S4, V1.S4, V6.S4
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F6, 0(R16)
 	WORD    $0x4e24d503 // FADD V3.4S, V8.4S, V4.4S
 	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
 	WORD    $0x4e23d445 // FADD V5.4S, V2.4S, V3.4S
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F5, 0(R16)
 	VFMLA   V3.S4, V0.S4, V2.S4
 	VREV64  V4.S4, V4.S4
 	VMOV    V2.B16, V0.B16
 	VFMLA   V4.S4, V1.S4, V0.S4
 	VFMLS   V4.S4, V1.S4, V2.S4
-	ADD     R3<<0, R5, R10
-	FMOVQ   F0, 0(R10)
-	ADD     R3<<2, R10, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F0, 0(R13)
+	ADD     R3<<2, R13, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop49
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $40, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $40, R10
+	SUBS    $1, R12
 	BGT     loop48
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop47
 	B       join45
 
@@ -912,95 +941,96 @@ skip46:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop50:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop51:
 
 loop52:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R6), F2
+	FMOVQ   0(R9), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
 	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
-	FMOVQ   0(R9), F4
-	ADD     R1<<2, R6, R16
+	FMOVQ   0(R12), F4
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
 	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
 	WORD    $0x4e27d4a6 // FADD V6.4S, V5.4S, V7.4S
 	WORD    $0x4ea7d4a7 // FSUB V7.4S, V5.4S, V7.4S
 	WORD    $0x4e26d465 // FADD V5.4S, V3.4S, V6.4S
-	FMOVQ   F5, 0(R5)
+	FMOVQ   F5, 0(R8)
 	FMOVQ   32(R26), F5
 	VFMLA   V6.S4, V5.S4, V3.S4
 	VREV64  V7.S4, V7.S4
 	VMOV    V3.B16, V6.B16
 	VFMLA   V7.S4, V1.S4, V6.S4
 	VFMLS   V7.S4, V1.S4, V3.S4
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
 	WORD    $0x4e24d443 // FADD V3.4S, V2.4S, V4.4S
 	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
 	WORD    $0x4e23d402 // FADD V2.4S, V0.4S, V3.4S
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
 	VFMLA   V3.S4, V5.S4, V0.S4
 	VREV64  V4.S4, V4.S4
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.S4, V1.S4, V2.S4
 	VFMLS   V4.S4, V1.S4, V0.S4
-	ADD     R3<<0, R5, R9
-	FMOVQ   F2, 0(R9)
-	ADD     R3<<2, R9, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R3<<2, R12, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop52
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop51
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop50
 
 join45:
@@ -1018,55 +1048,63 @@ skip34:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   144(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop57:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop58:
 
 loop59:
-	ADD     R1<<0, R6, R10
-	FMOVQ   0(R10), F0
+	ADD     R1<<0, R9, R13
+	FMOVQ   0(R13), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   4(R7), F3
+	FMOVQ   4(R10), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVS   0(R7), F4
+	FMOVS   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V4.S4
-	FMOVQ   32(R7), F6
+	FMOVQ   32(R10), F6
 	WORD    $0x4fa69884 // FMUL V4.4S, V4.4S, V6.S[3]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4f861804 // FMLA V4.4S, V0.4S, V6.S[2]
 	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
 	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V7.S4
 	WORD    $0x4f8398e7 // FMUL V7.4S, V7.4S, V3.S[2]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fa31047 // FMLA V7.4S, V2.4S, V3.S[1]
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V8.S4
 	WORD    $0x4fa69108 // FMUL V8.4S, V8.4S, V6.S[1]
@@ -1074,27 +1112,27 @@ loop59:
 	WORD    $0x4f861048 // FMLA V8.4S, V2.4S, V6.S[0]
 	WORD    $0x4e28d4e2 // FADD V2.4S, V7.4S, V8.4S
 	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F6
 	VREV64  V6.S4, V7.S4
-	FMOVD   20(R7), F9
+	FMOVD   20(R10), F9
 	WORD    $0x4f8990e7 // FMUL V7.4S, V7.4S, V9.S[0]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fa318c7 // FMLA V7.4S, V6.4S, V3.S[3]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V6.S4
-	FMOVS   28(R7), F10
+	FMOVS   28(R10), F10
 	WORD    $0x4f8a90ca // FMUL V10.4S, V6.4S, V10.S[0]
 	VEOR    V10.B16, V5.B16, V5.B16
 	WORD    $0x4fa91065 // FMLA V5.4S, V3.4S, V9.S[1]
 	WORD    $0x4e25d4e3 // FADD V3.4S, V7.4S, V5.4S
 	WORD    $0x4ea5d4e5 // FSUB V5.4S, V7.4S, V5.4S
-	FMOVQ   0(R6), F6
+	FMOVQ   0(R9), F6
 	WORD    $0x4e20d4c7 // FADD V7.4S, V6.4S, V0.4S
 	WORD    $0x4e23d449 // FADD V9.4S, V2.4S, V3.4S
 	WORD    $0x4e29d4e9 // FADD V9.4S, V7.4S, V9.4S
-	FMOVQ   F9, 0(R5)
+	FMOVQ   F9, 0(R8)
 	FLDPQ   160(R26), (F7, F9)
 	VMOV    V6.B16, V10.B16
 	VFMLA   V0.S4, V7.S4, V10.S4
@@ -1109,9 +1147,9 @@ loop59:
 	VMOV    V10.B16, V15.B16
 	VFMLA   V13.S4, V1.S4, V15.S4
 	VFMLS   V13.S4, V1.S4, V10.S4
-	ADD     R3<<0, R5, R10
-	FMOVQ   F15, 0(R10)
-	ADD     R2<<1, R5, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F15, 0(R13)
+	ADD     R2<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VMOV    V6.B16, V10.B16
 	VFMLA   V0.S4, V9.S4, V10.S4
@@ -1124,9 +1162,9 @@ loop59:
 	VMOV    V10.B16, V12.B16
 	VFMLA   V13.S4, V1.S4, V12.S4
 	VFMLS   V13.S4, V1.S4, V10.S4
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F12, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VFMLA   V0.S4, V11.S4, V6.S4
 	VFMLA   V2.S4, V7.S4, V6.S4
@@ -1138,31 +1176,24 @@ loop59:
 	VMOV    V6.B16, V0.B16
 	VFMLA   V8.S4, V1.S4, V0.S4
 	VFMLS   V8.S4, V1.S4, V6.S4
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F6, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop59
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $48, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $48, R10
+	SUBS    $1, R12
 	BGT     loop58
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop57
 	B       join55
 
@@ -1171,52 +1202,60 @@ skip56:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   144(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop60:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop61:
 
 loop62:
-	ADD     R1<<0, R6, R9
-	FMOVQ   0(R9), F0
-	ADD     R0<<1, R6, R16
+	ADD     R1<<0, R9, R12
+	FMOVQ   0(R12), F0
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R9, R16
+	ADD     R1<<2, R12, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
 	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e26d407 // FADD V7.4S, V0.4S, V6.4S
 	WORD    $0x4ea6d406 // FSUB V6.4S, V0.4S, V6.4S
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e23d408 // FADD V8.4S, V0.4S, V3.4S
 	WORD    $0x4e27d4a9 // FADD V9.4S, V5.4S, V7.4S
 	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	FMOVQ   F9, 0(R5)
+	FMOVQ   F9, 0(R8)
 	FLDPQ   160(R26), (F8, F9)
 	VMOV    V0.B16, V10.B16
 	VFMLA   V3.S4, V8.S4, V10.S4
@@ -1231,9 +1270,9 @@ loop62:
 	VMOV    V10.B16, V15.B16
 	VFMLA   V13.S4, V1.S4, V15.S4
 	VFMLS   V13.S4, V1.S4, V10.S4
-	ADD     R3<<0, R5, R9
-	FMOVQ   F15, 0(R9)
-	ADD     R2<<1, R5, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F15, 0(R12)
+	ADD     R2<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VMOV    V0.B16, V10.B16
 	VFMLA   V3.S4, V9.S4, V10.S4
@@ -1246,9 +1285,9 @@ loop62:
 	VMOV    V10.B16, V12.B16
 	VFMLA   V13.S4, V1.S4, V12.S4
 	VFMLS   V13.S4, V1.S4, V10.S4
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F12, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VFMLA   V3.S4, V11.S4, V0.S4
 	VFMLA   V5.S4, V8.S4, V0.S4
@@ -1260,30 +1299,23 @@ loop62:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.S4, V1.S4, V2.S4
 	VFMLS   V4.S4, V1.S4, V0.S4
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop62
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop61
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop60
 
 join55:
@@ -1297,74 +1329,82 @@ skip54:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   48(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop65:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop66:
 
 loop67:
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R0<<1, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R0<<1, R14, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   40(R7), F3
+	FMOVQ   40(R10), F3
 	WORD    $0x4fa39842 // FMUL V2.4S, V2.4S, V3.S[3]
 	FMOVQ   0(R26), F4
 	VEOR    V2.B16, V4.B16, V2.B16
 	WORD    $0x4f831802 // FMLA V2.4S, V0.4S, V3.S[2]
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V5.S4
-	FMOVQ   20(R7), F6
+	FMOVQ   20(R10), F6
 	WORD    $0x4f8690a5 // FMUL V5.4S, V5.4S, V6.S[0]
-	FMOVQ   4(R7), F7
+	FMOVQ   4(R10), F7
 	VEOR    V5.B16, V4.B16, V5.B16
 	WORD    $0x4fa71805 // FMLA V5.4S, V0.4S, V7.S[3]
 	WORD    $0x4e22d4a0 // FADD V0.4S, V5.4S, V2.4S
 	WORD    $0x4ea2d4a2 // FSUB V2.4S, V5.4S, V2.4S
-	ADD     R1<<2, R11, R16
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F5
 	VREV64  V5.S4, V8.S4
-	FMOVS   36(R7), F9
+	FMOVS   36(R10), F9
 	WORD    $0x4f899109 // FMUL V9.4S, V8.4S, V9.S[0]
 	VEOR    V9.B16, V4.B16, V9.B16
 	WORD    $0x4fa618a9 // FMLA V9.4S, V5.4S, V6.S[3]
-	FMOVQ   0(R10), F5
+	FMOVQ   0(R13), F5
 	VREV64  V5.S4, V8.S4
 	WORD    $0x4f879108 // FMUL V8.4S, V8.4S, V7.S[0]
-	FMOVS   0(R7), F10
+	FMOVS   0(R10), F10
 	VEOR    V8.B16, V4.B16, V8.B16
 	WORD    $0x4f8a10a8 // FMLA V8.4S, V5.4S, V10.S[0]
 	WORD    $0x4e29d505 // FADD V5.4S, V8.4S, V9.4S
 	WORD    $0x4ea9d509 // FSUB V9.4S, V8.4S, V9.4S
 	WORD    $0x4e20d4a8 // FADD V8.4S, V5.4S, V0.4S
 	WORD    $0x4ea0d4a0 // FSUB V0.4S, V5.4S, V0.4S
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F5
 	VREV64  V5.S4, V10.S4
 	WORD    $0x4fa3914a // FMUL V10.4S, V10.4S, V3.S[1]
 	VEOR    V10.B16, V4.B16, V10.B16
 	WORD    $0x4f8310aa // FMLA V10.4S, V5.4S, V3.S[0]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V5.S4
 	WORD    $0x4f8798a5 // FMUL V5.4S, V5.4S, V7.S[2]
@@ -1372,30 +1412,30 @@ loop67:
 	WORD    $0x4fa71065 // FMLA V5.4S, V3.4S, V7.S[1]
 	WORD    $0x4e2ad4a3 // FADD V3.4S, V5.4S, V10.4S
 	WORD    $0x4eaad4aa // FSUB V10.4S, V5.4S, V10.4S
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F5
 	VREV64  V5.S4, V7.S4
 	WORD    $0x4f8698e7 // FMUL V7.4S, V7.4S, V6.S[2]
 	VEOR    V7.B16, V4.B16, V4.B16
 	WORD    $0x4fa610a4 // FMLA V4.4S, V5.4S, V6.S[1]
-	FMOVQ   0(R6), F5
+	FMOVQ   0(R9), F5
 	WORD    $0x4e24d4a6 // FADD V6.4S, V5.4S, V4.4S
 	WORD    $0x4ea4d4a4 // FSUB V4.4S, V5.4S, V4.4S
 	WORD    $0x4e23d4c5 // FADD V5.4S, V6.4S, V3.4S
 	WORD    $0x4ea3d4c3 // FSUB V3.4S, V6.4S, V3.4S
-	VREV64  V0.S4, V0.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V0.S4, V1.S4, V6.S4
-	VFMLS   V0.S4, V1.S4, V3.S4
-	ADD     R3<<1, R5, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R2<<1, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e28d4a0 // FADD V0.4S, V5.4S, V8.4S
+	WORD    $0x4e28d4a6 // FADD V6.4S, V5.4S, V8.4S
 	WORD    $0x4ea8d4a8 // FSUB V8.4S, V5.4S, V8.4S
-	FMOVQ   F0, 0(R5)
-	ADD     R3<<2, R5, R16
+	FMOVQ   F6, 0(R8)
+	ADD     R3<<2, R8, R16
 	FMOVQ   F8, 0(R16)
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.S4, V1.S4, V5.S4
+	VFMLS   V0.S4, V1.S4, V3.S4
+	ADD     R3<<1, R8, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R8, R16
+	FMOVQ   F3, 0(R16)
 	WORD    $0x4ea2d520 // FSUB V0.4S, V9.4S, V2.4S
 	WORD    $0x4e29d449 // FADD V9.4S, V2.4S, V9.4S
 	FMOVQ   272(R26), F2
@@ -1410,39 +1450,32 @@ loop67:
 	VMOV    V3.B16, V2.B16
 	VFMLA   V0.S4, V1.S4, V2.S4
 	VFMLS   V0.S4, V1.S4, V3.S4
-	ADD     R3<<0, R5, R10
-	FMOVQ   F2, 0(R10)
-	ADD     R2<<1, R10, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F2, 0(R13)
+	ADD     R2<<1, R13, R16
 	FMOVQ   F3, 0(R16)
 	VREV64  V10.S4, V10.S4
 	VMOV    V4.B16, V0.B16
 	VFMLA   V10.S4, V1.S4, V0.S4
 	VFMLS   V10.S4, V1.S4, V4.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop67
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $56, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $56, R10
+	SUBS    $1, R12
 	BGT     loop66
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop65
 	B       join63
 
@@ -1451,70 +1484,78 @@ skip64:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   48(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop68:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop69:
 
 loop70:
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R0<<1, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
 	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R9), F4
+	FMOVQ   0(R12), F4
 	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
 	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e25d4c7 // FADD V7.4S, V6.4S, V5.4S
 	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
-	FMOVQ   0(R6), F8
+	FMOVQ   0(R9), F8
 	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
 	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
 	WORD    $0x4e27d528 // FADD V8.4S, V9.4S, V7.4S
 	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
-	VREV64  V3.S4, V3.S4
-	VMOV    V7.B16, V9.B16
-	VFMLA   V3.S4, V1.S4, V9.S4
-	VFMLS   V3.S4, V1.S4, V7.S4
-	ADD     R3<<1, R5, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R2<<1, R5, R16
-	FMOVQ   F7, 0(R16)
-	WORD    $0x4e24d503 // FADD V3.4S, V8.4S, V4.4S
+	WORD    $0x4e24d509 // FADD V9.4S, V8.4S, V4.4S
 	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
-	FMOVQ   F3, 0(R5)
-	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R8)
+	ADD     R3<<2, R8, R16
 	FMOVQ   F4, 0(R16)
+	VREV64  V3.S4, V3.S4
+	VMOV    V7.B16, V4.B16
+	VFMLA   V3.S4, V1.S4, V4.S4
+	VFMLS   V3.S4, V1.S4, V7.S4
+	ADD     R3<<1, R8, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R8, R16
+	FMOVQ   F7, 0(R16)
 	WORD    $0x4ea0d443 // FSUB V3.4S, V2.4S, V0.4S
 	WORD    $0x4e22d402 // FADD V2.4S, V0.4S, V2.4S
 	FMOVQ   272(R26), F0
@@ -1529,38 +1570,31 @@ loop70:
 	VMOV    V4.B16, V0.B16
 	VFMLA   V3.S4, V1.S4, V0.S4
 	VFMLS   V3.S4, V1.S4, V4.S4
-	ADD     R3<<0, R5, R9
-	FMOVQ   F0, 0(R9)
-	ADD     R2<<1, R9, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F0, 0(R12)
+	ADD     R2<<1, R12, R16
 	FMOVQ   F4, 0(R16)
 	VREV64  V5.S4, V5.S4
 	VMOV    V6.B16, V0.B16
 	VFMLA   V5.S4, V1.S4, V0.S4
 	VFMLS   V5.S4, V1.S4, V6.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop70
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop69
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop68
 
 join63:
@@ -1573,66 +1607,76 @@ join3:
 	B       join1
 
 skip2:
-	CMP     $14, R4
+	CMP     $15, R4
 	BGE     skip72
-	CMP     $10, R4
+	CMP     $12, R4
 	BGE     skip74
+	CMP     $10, R4
+	BGE     skip76
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip76
+	BLT     skip78
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   288(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-
-loop77:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
-
-loop78:
+	MOVD    8(R8), R8
 
 loop79:
-	ADD     R1<<0, R6, R10
-	FMOVQ   0(R10), F0
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
+
+loop80:
+
+loop81:
+	ADD     R1<<0, R9, R13
+	FMOVQ   0(R13), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   4(R7), F3
+	FMOVQ   4(R10), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVS   0(R7), F4
+	FMOVS   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4f841002 // FMLA V2.4S, V0.4S, V4.S[0]
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V4.S4
-	FMOVQ   48(R7), F6
+	FMOVQ   48(R10), F6
 	WORD    $0x4fa69884 // FMUL V4.4S, V4.4S, V6.S[3]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4f861804 // FMLA V4.4S, V0.4S, V6.S[2]
 	WORD    $0x4e24d440 // FADD V0.4S, V2.4S, V4.4S
 	WORD    $0x4ea4d444 // FSUB V4.4S, V2.4S, V4.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V7.S4
 	WORD    $0x4f8398e7 // FMUL V7.4S, V7.4S, V3.S[2]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fa31047 // FMLA V7.4S, V2.4S, V3.S[1]
-	ADD     R0<<1, R10, R16
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
 	VREV64  V2.S4, V8.S4
 	WORD    $0x4fa69108 // FMUL V8.4S, V8.4S, V6.S[1]
@@ -1640,43 +1684,43 @@ loop79:
 	WORD    $0x4f861048 // FMLA V8.4S, V2.4S, V6.S[0]
 	WORD    $0x4e28d4e2 // FADD V2.4S, V7.4S, V8.4S
 	WORD    $0x4ea8d4e8 // FSUB V8.4S, V7.4S, V8.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F6
 	VREV64  V6.S4, V7.S4
-	FMOVQ   20(R7), F9
+	FMOVQ   20(R10), F9
 	WORD    $0x4f8990e7 // FMUL V7.4S, V7.4S, V9.S[0]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fa318c7 // FMLA V7.4S, V6.4S, V3.S[3]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V6.S4
-	FMOVD   40(R7), F10
+	FMOVD   40(R10), F10
 	WORD    $0x4faa90c6 // FMUL V6.4S, V6.4S, V10.S[1]
 	VEOR    V6.B16, V5.B16, V6.B16
 	WORD    $0x4f8a1066 // FMLA V6.4S, V3.4S, V10.S[0]
 	WORD    $0x4e26d4e3 // FADD V3.4S, V7.4S, V6.4S
 	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F7
 	VREV64  V7.S4, V10.S4
 	WORD    $0x4f89994a // FMUL V10.4S, V10.4S, V9.S[2]
 	VEOR    V10.B16, V5.B16, V10.B16
 	WORD    $0x4fa910ea // FMLA V10.4S, V7.4S, V9.S[1]
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F7
 	VREV64  V7.S4, V11.S4
-	FMOVS   36(R7), F12
+	FMOVS   36(R10), F12
 	WORD    $0x4f8c916c // FMUL V12.4S, V11.4S, V12.S[0]
 	VEOR    V12.B16, V5.B16, V5.B16
 	WORD    $0x4fa918e5 // FMLA V5.4S, V7.4S, V9.S[3]
 	WORD    $0x4e25d547 // FADD V7.4S, V10.4S, V5.4S
 	WORD    $0x4ea5d545 // FSUB V5.4S, V10.4S, V5.4S
-	FMOVQ   0(R6), F9
+	FMOVQ   0(R9), F9
 	WORD    $0x4e20d52a // FADD V10.4S, V9.4S, V0.4S
 	WORD    $0x4e23d44b // FADD V11.4S, V2.4S, V3.4S
 	WORD    $0x4e2ad4ea // FADD V10.4S, V7.4S, V10.4S
 	WORD    $0x4e2ad56a // FADD V10.4S, V11.4S, V10.4S
-	FMOVQ   F10, 0(R5)
+	FMOVQ   F10, 0(R8)
 	FLDPQ   304(R26), (F10, F11)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.S4, V10.S4, V12.S4
@@ -1694,9 +1738,9 @@ loop79:
 	VMOV    V12.B16, V18.B16
 	VFMLA   V16.S4, V1.S4, V18.S4
 	VFMLS   V16.S4, V1.S4, V12.S4
-	ADD     R3<<0, R5, R10
-	FMOVQ   F18, 0(R10)
-	ADD     R3<<3, R5, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F18, 0(R13)
+	ADD     R3<<3, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.S4, V11.S4, V12.S4
@@ -1712,9 +1756,9 @@ loop79:
 	VMOV    V12.B16, V16.B16
 	VFMLA   V19.S4, V1.S4, V16.S4
 	VFMLS   V19.S4, V1.S4, V12.S4
-	ADD     R2<<1, R10, R16
+	ADD     R2<<1, R13, R16
 	FMOVQ   F16, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.S4, V13.S4, V12.S4
@@ -1729,9 +1773,9 @@ loop79:
 	VMOV    V12.B16, V17.B16
 	VFMLA   V16.S4, V1.S4, V17.S4
 	VFMLS   V16.S4, V1.S4, V12.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VFMLA   V0.S4, V14.S4, V9.S4
 	VFMLA   V2.S4, V10.S4, V9.S4
@@ -1744,92 +1788,93 @@ loop79:
 	VMOV    V9.B16, V0.B16
 	VFMLA   V8.S4, V1.S4, V0.S4
 	VFMLS   V8.S4, V1.S4, V9.S4
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
-	BGT     loop79
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
+	BGT     loop81
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $64, R10
+	SUBS    $1, R12
+	BGT     loop80
+	ADD     $1, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $64, R7
-	SUBS    $1, R9
-	BGT     loop78
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
-	BLT     loop77
-	B       join75
+	MOVD    8(R8), R8
+	CMP     R8, R7
+	BLT     loop79
+	B       join77
 
-skip76:
+skip78:
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   288(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-
-loop80:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
-
-loop81:
+	MOVD    8(R8), R8
 
 loop82:
-	ADD     R1<<0, R6, R9
-	FMOVQ   0(R9), F0
-	ADD     R1<<3, R6, R16
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+
+loop83:
+
+loop84:
+	ADD     R1<<0, R9, R12
+	FMOVQ   0(R12), F0
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e22d403 // FADD V3.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<1, R9, R16
+	ADD     R0<<1, R12, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e24d405 // FADD V5.4S, V0.4S, V4.4S
 	WORD    $0x4ea4d404 // FSUB V4.4S, V0.4S, V4.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e26d407 // FADD V7.4S, V0.4S, V6.4S
 	WORD    $0x4ea6d406 // FSUB V6.4S, V0.4S, V6.4S
-	ADD     R1<<2, R6, R16
-	FMOVQ   0(R16), F0
 	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R12, R16
 	FMOVQ   0(R16), F8
 	WORD    $0x4e28d409 // FADD V9.4S, V0.4S, V8.4S
 	WORD    $0x4ea8d408 // FSUB V8.4S, V0.4S, V8.4S
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e23d40a // FADD V10.4S, V0.4S, V3.4S
 	WORD    $0x4e27d4ab // FADD V11.4S, V5.4S, V7.4S
 	WORD    $0x4e2ad52a // FADD V10.4S, V9.4S, V10.4S
 	WORD    $0x4e2ad56a // FADD V10.4S, V11.4S, V10.4S
-	FMOVQ   F10, 0(R5)
+	FMOVQ   F10, 0(R8)
 	FLDPQ   304(R26), (F10, F11)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.S4, V10.S4, V12.S4
@@ -1847,9 +1892,9 @@ loop82:
 	VMOV    V12.B16, V18.B16
 	VFMLA   V16.S4, V1.S4, V18.S4
 	VFMLS   V16.S4, V1.S4, V12.S4
-	ADD     R3<<0, R5, R9
-	FMOVQ   F18, 0(R9)
-	ADD     R3<<3, R5, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F18, 0(R12)
+	ADD     R3<<3, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.S4, V11.S4, V12.S4
@@ -1865,9 +1910,9 @@ loop82:
 	VMOV    V12.B16, V16.B16
 	VFMLA   V19.S4, V1.S4, V16.S4
 	VFMLS   V19.S4, V1.S4, V12.S4
-	ADD     R2<<1, R9, R16
+	ADD     R2<<1, R12, R16
 	FMOVQ   F16, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.S4, V13.S4, V12.S4
@@ -1882,9 +1927,9 @@ loop82:
 	VMOV    V12.B16, V17.B16
 	VFMLA   V16.S4, V1.S4, V17.S4
 	VFMLS   V16.S4, V1.S4, V12.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VFMLA   V3.S4, V14.S4, V0.S4
 	VFMLA   V5.S4, V10.S4, V0.S4
@@ -1897,38 +1942,29 @@ loop82:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.S4, V1.S4, V2.S4
 	VFMLS   V4.S4, V1.S4, V0.S4
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
-	BGT     loop82
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
-	BGT     loop81
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
-	BLT     loop80
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
+	BGT     loop84
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
+	BGT     loop83
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
+	BLT     loop82
 
-join75:
-	B       join73
+join77:
+	B       join75
 
-skip74:
-	CMP     $12, R4
-	BGE     skip84
+skip76:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
 	BLT     skip86
@@ -1936,68 +1972,76 @@ skip74:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   64(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop87:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<2, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<2, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop88:
 
 loop89:
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVQ   36(R7), F3
+	FMOVQ   36(R10), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
-	FMOVQ   20(R7), F4
+	FMOVQ   20(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fa41802 // FMLA V2.4S, V0.4S, V4.S[3]
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e22d406 // FADD V6.4S, V0.4S, V2.4S
 	WORD    $0x4ea2d402 // FSUB V2.4S, V0.4S, V2.4S
-	ADD     R0<<1, R11, R16
+	ADD     R0<<1, R14, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V7.S4
-	FMOVQ   52(R7), F8
+	FMOVQ   52(R10), F8
 	WORD    $0x4f8890e7 // FMUL V7.4S, V7.4S, V8.S[0]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fa31807 // FMLA V7.4S, V0.4S, V3.S[3]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V9.S4
-	FMOVQ   0(R7), F10
+	FMOVQ   0(R10), F10
 	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
 	VEOR    V9.B16, V5.B16, V9.B16
 	WORD    $0x4f8a1809 // FMLA V9.4S, V0.4S, V10.S[2]
 	WORD    $0x4e27d520 // FADD V0.4S, V9.4S, V7.4S
 	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
-	ADD     R1<<3, R11, R16
+	ADD     R1<<3, R14, R16
 	FMOVQ   0(R16), F9
 	VREV64  V9.S4, V11.S4
-	FMOVS   68(R7), F12
+	FMOVS   68(R10), F12
 	WORD    $0x4f8c916c // FMUL V12.4S, V11.4S, V12.S[0]
 	VEOR    V12.B16, V5.B16, V12.B16
 	WORD    $0x4fa8192c // FMLA V12.4S, V9.4S, V8.S[3]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F9
 	VREV64  V9.S4, V11.S4
 	WORD    $0x4f84996b // FMUL V11.4S, V11.4S, V4.S[2]
@@ -2005,12 +2049,12 @@ loop89:
 	WORD    $0x4fa4112b // FMLA V11.4S, V9.4S, V4.S[1]
 	WORD    $0x4e2cd569 // FADD V9.4S, V11.4S, V12.4S
 	WORD    $0x4eacd56c // FSUB V12.4S, V11.4S, V12.4S
-	FMOVQ   0(R10), F11
+	FMOVQ   0(R13), F11
 	VREV64  V11.S4, V13.S4
 	WORD    $0x4faa91ad // FMUL V13.4S, V13.4S, V10.S[1]
 	VEOR    V13.B16, V5.B16, V13.B16
 	WORD    $0x4f8a116d // FMLA V13.4S, V11.4S, V10.S[0]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F10
 	VREV64  V10.S4, V11.S4
 	WORD    $0x4f83996b // FMUL V11.4S, V11.4S, V3.S[2]
@@ -2018,14 +2062,14 @@ loop89:
 	WORD    $0x4fa3114b // FMLA V11.4S, V10.4S, V3.S[1]
 	WORD    $0x4e2dd563 // FADD V3.4S, V11.4S, V13.4S
 	WORD    $0x4eadd56d // FSUB V13.4S, V11.4S, V13.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F10
 	VREV64  V10.S4, V11.S4
 	WORD    $0x4f849164 // FMUL V4.4S, V11.4S, V4.S[0]
-	FMOVS   16(R7), F11
+	FMOVS   16(R10), F11
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4f8b1144 // FMLA V4.4S, V10.4S, V11.S[0]
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F10
 	VREV64  V10.S4, V11.S4
 	WORD    $0x4f88996b // FMUL V11.4S, V11.4S, V8.S[2]
@@ -2039,7 +2083,7 @@ loop89:
 	WORD    $0x4ea3d523 // FSUB V3.4S, V9.4S, V3.4S
 	WORD    $0x4e25d4c9 // FADD V9.4S, V6.4S, V5.4S
 	WORD    $0x4e29d409 // FADD V9.4S, V0.4S, V9.4S
-	FMOVQ   F9, 0(R5)
+	FMOVQ   F9, 0(R8)
 	FLDPQ   80(R26), (F9, F10)
 	VMOV    V6.B16, V11.B16
 	VFMLA   V5.S4, V9.S4, V11.S4
@@ -2051,9 +2095,9 @@ loop89:
 	VMOV    V11.B16, V17.B16
 	VFMLA   V16.S4, V1.S4, V17.S4
 	VFMLS   V16.S4, V1.S4, V11.S4
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F11, 0(R16)
 	VFMLA   V5.S4, V10.S4, V6.S4
 	VFMLA   V0.S4, V9.S4, V6.S4
@@ -2062,9 +2106,9 @@ loop89:
 	VMOV    V6.B16, V0.B16
 	VFMLA   V3.S4, V1.S4, V0.S4
 	VFMLS   V3.S4, V1.S4, V6.S4
-	ADD     R3<<3, R5, R16
+	ADD     R3<<3, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F6, 0(R16)
 	WORD    $0x4e24d4e0 // FADD V0.4S, V7.4S, V4.4S
 	WORD    $0x4ea4d4e4 // FSUB V4.4S, V7.4S, V4.4S
@@ -2072,9 +2116,9 @@ loop89:
 	WORD    $0x4eadd58d // FSUB V13.4S, V12.4S, V13.4S
 	WORD    $0x4e20d445 // FADD V5.4S, V2.4S, V0.4S
 	WORD    $0x4e25d465 // FADD V5.4S, V3.4S, V5.4S
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<2, R11, R16
+	ADD     R3<<0, R8, R13
+	ADD     $0, R13, R14
+	ADD     R3<<2, R14, R16
 	FMOVQ   F5, 0(R16)
 	VMOV    V2.B16, V5.B16
 	VFMLA   V0.S4, V9.S4, V5.S4
@@ -2085,8 +2129,8 @@ loop89:
 	VMOV    V5.B16, V7.B16
 	VFMLA   V6.S4, V1.S4, V7.S4
 	VFMLS   V6.S4, V1.S4, V5.S4
-	FMOVQ   F7, 0(R10)
-	ADD     R3<<3, R11, R16
+	FMOVQ   F7, 0(R13)
+	ADD     R3<<3, R14, R16
 	FMOVQ   F5, 0(R16)
 	VFMLA   V0.S4, V10.S4, V2.S4
 	VFMLA   V3.S4, V9.S4, V2.S4
@@ -2095,31 +2139,24 @@ loop89:
 	VMOV    V2.B16, V0.B16
 	VFMLA   V13.S4, V1.S4, V0.S4
 	VFMLS   V13.S4, V1.S4, V2.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<1, R11, R16
+	ADD     R2<<1, R14, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R11
 	BGT     loop89
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
-	ADD     $72, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	ADD     $72, R10
+	SUBS    $1, R12
 	BGT     loop88
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop87
 	B       join85
 
@@ -2128,56 +2165,64 @@ skip86:
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   64(R26), F1
 	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop90:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<2, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<2, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop91:
 
 loop92:
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R6), F2
+	FMOVQ   0(R9), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
 	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
-	ADD     R0<<1, R10, R16
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
-	ADD     R1<<3, R10, R16
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F4
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
 	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
-	FMOVQ   0(R9), F6
-	ADD     R0<<1, R6, R16
+	FMOVQ   0(R12), F6
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F8
 	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
 	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F8
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F10
 	WORD    $0x4e28d54b // FADD V11.4S, V10.4S, V8.4S
 	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
@@ -2187,7 +2232,7 @@ loop92:
 	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
 	WORD    $0x4e2ad467 // FADD V7.4S, V3.4S, V10.4S
 	WORD    $0x4e27d4a7 // FADD V7.4S, V5.4S, V7.4S
-	FMOVQ   F7, 0(R5)
+	FMOVQ   F7, 0(R8)
 	FLDPQ   80(R26), (F7, F12)
 	VMOV    V3.B16, V13.B16
 	VFMLA   V10.S4, V7.S4, V13.S4
@@ -2199,9 +2244,9 @@ loop92:
 	VMOV    V13.B16, V17.B16
 	VFMLA   V16.S4, V1.S4, V17.S4
 	VFMLS   V16.S4, V1.S4, V13.S4
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F13, 0(R16)
 	VFMLA   V10.S4, V12.S4, V3.S4
 	VFMLA   V5.S4, V7.S4, V3.S4
@@ -2210,9 +2255,9 @@ loop92:
 	VMOV    V3.B16, V5.B16
 	VFMLA   V9.S4, V1.S4, V5.S4
 	VFMLS   V9.S4, V1.S4, V3.S4
-	ADD     R3<<3, R5, R16
+	ADD     R3<<3, R8, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
 	WORD    $0x4e28d443 // FADD V3.4S, V2.4S, V8.4S
 	WORD    $0x4ea8d448 // FSUB V8.4S, V2.4S, V8.4S
@@ -2220,9 +2265,9 @@ loop92:
 	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
 	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
 	WORD    $0x4e24d444 // FADD V4.4S, V2.4S, V4.4S
-	ADD     R3<<0, R5, R9
-	ADD     $0, R9, R10
-	ADD     R3<<2, R10, R16
+	ADD     R3<<0, R8, R12
+	ADD     $0, R12, R13
+	ADD     R3<<2, R13, R16
 	FMOVQ   F4, 0(R16)
 	VMOV    V0.B16, V4.B16
 	VFMLA   V3.S4, V7.S4, V4.S4
@@ -2233,8 +2278,8 @@ loop92:
 	VMOV    V4.B16, V9.B16
 	VFMLA   V5.S4, V1.S4, V9.S4
 	VFMLS   V5.S4, V1.S4, V4.S4
-	FMOVQ   F9, 0(R9)
-	ADD     R3<<3, R10, R16
+	FMOVQ   F9, 0(R12)
+	ADD     R3<<3, R13, R16
 	FMOVQ   F4, 0(R16)
 	VFMLA   V3.S4, V12.S4, V0.S4
 	VFMLA   V2.S4, V7.S4, V0.S4
@@ -2243,39 +2288,36 @@ loop92:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V6.S4, V1.S4, V2.S4
 	VFMLS   V6.S4, V1.S4, V0.S4
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R2<<1, R10, R16
+	ADD     R2<<1, R13, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $4, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $4, R10
 	BGT     loop92
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<2, R8, R8
+	ADD     R6<<2, R9, R9
+	SUBS    $1, R11
 	BGT     loop91
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop90
 
 join85:
-	B       join83
 
-skip84:
+join75:
+	B       join73
+
+skip74:
+	CMP     $14, R4
+	BGE     skip94
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip94
+	BLT     skip96
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
@@ -2288,7 +2330,7 @@ skip84:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop95:
+loop97:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -2305,9 +2347,9 @@ loop95:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop96:
+loop98:
 
-loop97:
+loop99:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R1<<3, R11, R16
@@ -2316,7 +2358,7 @@ loop97:
 	FMOVQ   68(R7), F4
 	WORD    $0x4f849063 // FMUL V3.4S, V3.4S, V4.S[0]
 	FMOVS   64(R7), F5
-	FLDPQ   544(R26), (F6, F7)
+	FLDPQ   672(R26), (F6, F7)
 	VEOR    V3.B16, V6.B16, V3.B16
 	WORD    $0x4f851003 // FMLA V3.4S, V0.4S, V5.S[0]
 	ADD     R0<<0, R6, R16
@@ -2340,25 +2382,25 @@ loop97:
 	FMOVQ   0(R6), F5
 	WORD    $0x4e2ad4ad // FADD V13.4S, V5.4S, V10.4S
 	WORD    $0x4eaad4aa // FSUB V10.4S, V5.4S, V10.4S
-	VREV64  V3.S4, V3.S4
-	VMOV    V10.B16, V5.B16
-	VFMLA   V3.S4, V2.S4, V5.S4
-	VFMLS   V3.S4, V2.S4, V10.S4
-	WORD    $0x4e20d5a3 // FADD V3.4S, V13.4S, V0.4S
+	WORD    $0x4e20d5a5 // FADD V5.4S, V13.4S, V0.4S
 	WORD    $0x4ea0d5a0 // FSUB V0.4S, V13.4S, V0.4S
-	FMOVQ   0(R10), F13
-	VREV64  V13.S4, V14.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V10.B16, V13.B16
+	VFMLA   V3.S4, V2.S4, V13.S4
+	VFMLS   V3.S4, V2.S4, V10.S4
+	FMOVQ   0(R10), F3
+	VREV64  V3.S4, V14.S4
 	WORD    $0x4f8991ce // FMUL V14.4S, V14.4S, V9.S[0]
 	FMOVS   0(R7), F15
 	VEOR    V14.B16, V6.B16, V14.B16
-	WORD    $0x4f8f11ae // FMLA V14.4S, V13.4S, V15.S[0]
+	WORD    $0x4f8f106e // FMLA V14.4S, V3.4S, V15.S[0]
 	ADD     R0<<1, R11, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V15.S4
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V15.S4
 	WORD    $0x4f8b99ef // FMUL V15.4S, V15.4S, V11.S[2]
 	VEOR    V15.B16, V6.B16, V15.B16
-	WORD    $0x4fab11af // FMLA V15.4S, V13.4S, V11.S[1]
-	WORD    $0x4e2ed5ed // FADD V13.4S, V15.4S, V14.4S
+	WORD    $0x4fab106f // FMLA V15.4S, V3.4S, V11.S[1]
+	WORD    $0x4e2ed5e3 // FADD V3.4S, V15.4S, V14.4S
 	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
 	ADD     R1<<1, R6, R10
 	ADD     $0, R10, R12
@@ -2376,27 +2418,27 @@ loop97:
 	WORD    $0x4fa811f1 // FMLA V17.4S, V15.4S, V8.S[1]
 	WORD    $0x4e30d62f // FADD V15.4S, V17.4S, V16.4S
 	WORD    $0x4eb0d630 // FSUB V16.4S, V17.4S, V16.4S
+	WORD    $0x4e23d5f1 // FADD V17.4S, V15.4S, V3.4S
+	WORD    $0x4ea3d5e3 // FSUB V3.4S, V15.4S, V3.4S
 	VREV64  V14.S4, V14.S4
-	VMOV    V16.B16, V17.B16
-	VFMLA   V14.S4, V2.S4, V17.S4
+	VMOV    V16.B16, V15.B16
+	VFMLA   V14.S4, V2.S4, V15.S4
 	VFMLS   V14.S4, V2.S4, V16.S4
-	WORD    $0x4e2dd5ee // FADD V14.4S, V15.4S, V13.4S
-	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
 	ADD     R1<<2, R11, R16
-	FMOVQ   0(R16), F15
-	VREV64  V15.S4, V18.S4
+	FMOVQ   0(R16), F14
+	VREV64  V14.S4, V18.S4
 	WORD    $0x4f8c924c // FMUL V12.4S, V18.4S, V12.S[0]
 	VEOR    V12.B16, V6.B16, V6.B16
-	WORD    $0x4fa819e6 // FMLA V6.4S, V15.4S, V8.S[3]
+	WORD    $0x4fa819c6 // FMLA V6.4S, V14.4S, V8.S[3]
 	ADD     R1<<0, R12, R16
 	FMOVQ   0(R16), F8
 	VREV64  V8.S4, V12.S4
-	FMOVS   84(R7), F15
-	WORD    $0x4f8f918f // FMUL V15.4S, V12.4S, V15.S[0]
-	VEOR    V15.B16, V7.B16, V15.B16
-	WORD    $0x4fa4190f // FMLA V15.4S, V8.4S, V4.S[3]
-	WORD    $0x4e26d5e4 // FADD V4.4S, V15.4S, V6.4S
-	WORD    $0x4ea6d5e6 // FSUB V6.4S, V15.4S, V6.4S
+	FMOVS   84(R7), F14
+	WORD    $0x4f8e918e // FMUL V14.4S, V12.4S, V14.S[0]
+	VEOR    V14.B16, V7.B16, V14.B16
+	WORD    $0x4fa4190e // FMLA V14.4S, V8.4S, V4.S[3]
+	WORD    $0x4e26d5c4 // FADD V4.4S, V14.4S, V6.4S
+	WORD    $0x4ea6d5c6 // FSUB V6.4S, V14.4S, V6.4S
 	FMOVQ   0(R10), F8
 	VREV64  V8.S4, V12.S4
 	WORD    $0x4f89998c // FMUL V12.4S, V12.4S, V9.S[2]
@@ -2405,53 +2447,53 @@ loop97:
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F8
 	VREV64  V8.S4, V9.S4
-	FMOVS   60(R7), F15
-	WORD    $0x4f8f912f // FMUL V15.4S, V9.4S, V15.S[0]
-	VEOR    V15.B16, V7.B16, V7.B16
+	FMOVS   60(R7), F14
+	WORD    $0x4f8e912e // FMUL V14.4S, V9.4S, V14.S[0]
+	VEOR    V14.B16, V7.B16, V7.B16
 	WORD    $0x4fab1907 // FMLA V7.4S, V8.4S, V11.S[3]
 	WORD    $0x4e2cd4e8 // FADD V8.4S, V7.4S, V12.4S
 	WORD    $0x4eacd4ec // FSUB V12.4S, V7.4S, V12.4S
-	VREV64  V6.S4, V6.S4
-	VMOV    V12.B16, V7.B16
-	VFMLA   V6.S4, V2.S4, V7.S4
-	VFMLS   V6.S4, V2.S4, V12.S4
-	WORD    $0x4e24d506 // FADD V6.4S, V8.4S, V4.4S
+	WORD    $0x4e24d507 // FADD V7.4S, V8.4S, V4.4S
 	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
-	WORD    $0x4e26d5c8 // FADD V8.4S, V14.4S, V6.4S
-	WORD    $0x4ea6d5c6 // FSUB V6.4S, V14.4S, V6.4S
-	WORD    $0x4e28d469 // FADD V9.4S, V3.4S, V8.4S
+	VREV64  V6.S4, V6.S4
+	VMOV    V12.B16, V8.B16
+	VFMLA   V6.S4, V2.S4, V8.S4
+	VFMLS   V6.S4, V2.S4, V12.S4
+	WORD    $0x4e27d626 // FADD V6.4S, V17.4S, V7.4S
+	WORD    $0x4ea7d627 // FSUB V7.4S, V17.4S, V7.4S
+	WORD    $0x4e26d4a9 // FADD V9.4S, V5.4S, V6.4S
 	FMOVQ   F9, 0(R5)
 	FMOVQ   32(R26), F9
-	VFMLA   V8.S4, V9.S4, V3.S4
-	VREV64  V6.S4, V6.S4
-	VMOV    V3.B16, V8.B16
-	VFMLA   V6.S4, V1.S4, V8.S4
-	VFMLS   V6.S4, V1.S4, V3.S4
+	VFMLA   V6.S4, V9.S4, V5.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V5.B16, V6.B16
+	VFMLA   V7.S4, V1.S4, V6.S4
+	VFMLS   V7.S4, V1.S4, V5.S4
 	ADD     R3<<2, R5, R16
-	FMOVQ   F8, 0(R16)
+	FMOVQ   F6, 0(R16)
 	ADD     R3<<3, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e27d623 // FADD V3.4S, V17.4S, V7.4S
-	WORD    $0x4ea7d627 // FSUB V7.4S, V17.4S, V7.4S
-	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e28d5e5 // FADD V5.4S, V15.4S, V8.4S
+	WORD    $0x4ea8d5e8 // FSUB V8.4S, V15.4S, V8.4S
+	WORD    $0x4e25d5a6 // FADD V6.4S, V13.4S, V5.4S
 	ADD     R3<<0, R5, R10
 	ADD     $0, R10, R11
 	ADD     R3<<3, R11, R16
 	FMOVQ   F6, 0(R16)
-	VFMLA   V3.S4, V9.S4, V5.S4
-	VREV64  V7.S4, V7.S4
-	VMOV    V5.B16, V3.B16
-	VFMLA   V7.S4, V1.S4, V3.S4
-	VFMLS   V7.S4, V1.S4, V5.S4
-	FMOVQ   F3, 0(R10)
+	VFMLA   V5.S4, V9.S4, V13.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V13.B16, V5.B16
+	VFMLA   V8.S4, V1.S4, V5.S4
+	VFMLS   V8.S4, V1.S4, V13.S4
+	FMOVQ   F5, 0(R10)
 	ADD     R3<<2, R11, R16
-	FMOVQ   F5, 0(R16)
-	WORD    $0x4e24d5a3 // FADD V3.4S, V13.4S, V4.4S
-	WORD    $0x4ea4d5a4 // FSUB V4.4S, V13.4S, V4.4S
-	WORD    $0x4e23d405 // FADD V5.4S, V0.4S, V3.4S
+	FMOVQ   F13, 0(R16)
+	WORD    $0x4e24d465 // FADD V5.4S, V3.4S, V4.4S
+	WORD    $0x4ea4d464 // FSUB V4.4S, V3.4S, V4.4S
+	WORD    $0x4e25d403 // FADD V3.4S, V0.4S, V5.4S
 	ADD     R2<<1, R5, R16
-	FMOVQ   F5, 0(R16)
-	VFMLA   V3.S4, V9.S4, V0.S4
+	FMOVQ   F3, 0(R16)
+	VFMLA   V5.S4, V9.S4, V0.S4
 	VREV64  V4.S4, V4.S4
 	VMOV    V0.B16, V3.B16
 	VFMLA   V4.S4, V1.S4, V3.S4
@@ -2478,28 +2520,28 @@ loop97:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R8
-	BGT     loop97
+	BGT     loop99
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R6, R6
 	ADD     $88, R7
 	SUBS    $1, R9
-	BGT     loop96
+	BGT     loop98
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop95
-	B       join93
+	BLT     loop97
+	B       join95
 
-skip94:
+skip96:
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
@@ -2512,7 +2554,7 @@ skip94:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop98:
+loop100:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -2528,9 +2570,9 @@ loop98:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop99:
+loop101:
 
-loop100:
+loop102:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R16
@@ -2544,17 +2586,17 @@ loop100:
 	FMOVQ   0(R6), F5
 	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
-	VREV64  V0.S4, V0.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V0.S4, V2.S4, V5.S4
-	VFMLS   V0.S4, V2.S4, V3.S4
-	WORD    $0x4e24d4c0 // FADD V0.4S, V6.4S, V4.4S
+	WORD    $0x4e24d4c5 // FADD V5.4S, V6.4S, V4.4S
 	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
-	FMOVQ   0(R9), F6
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.S4, V2.S4, V6.S4
+	VFMLS   V0.S4, V2.S4, V3.S4
+	FMOVQ   0(R9), F0
 	ADD     R0<<1, R10, R16
 	FMOVQ   0(R16), F7
-	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
-	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	WORD    $0x4e20d4e8 // FADD V8.4S, V7.4S, V0.4S
+	WORD    $0x4ea0d4e0 // FSUB V0.4S, V7.4S, V0.4S
 	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R11
 	ADD     R1<<3, R11, R11
@@ -2563,64 +2605,64 @@ loop100:
 	FMOVQ   0(R16), F9
 	WORD    $0x4e27d52a // FADD V10.4S, V9.4S, V7.4S
 	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
-	VREV64  V6.S4, V6.S4
-	VMOV    V7.B16, V9.B16
-	VFMLA   V6.S4, V2.S4, V9.S4
-	VFMLS   V6.S4, V2.S4, V7.S4
-	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4e28d549 // FADD V9.4S, V10.4S, V8.4S
 	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.S4, V2.S4, V10.S4
+	VFMLS   V0.S4, V2.S4, V7.S4
 	ADD     R1<<2, R10, R16
-	FMOVQ   0(R16), F10
+	FMOVQ   0(R16), F0
 	ADD     R1<<0, R11, R16
 	FMOVQ   0(R16), F11
-	WORD    $0x4e2ad56c // FADD V12.4S, V11.4S, V10.4S
-	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
+	WORD    $0x4e20d56c // FADD V12.4S, V11.4S, V0.4S
+	WORD    $0x4ea0d560 // FSUB V0.4S, V11.4S, V0.4S
 	FMOVQ   0(R9), F11
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
 	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
-	VREV64  V10.S4, V10.S4
-	VMOV    V11.B16, V13.B16
-	VFMLA   V10.S4, V2.S4, V13.S4
-	VFMLS   V10.S4, V2.S4, V11.S4
-	WORD    $0x4e2cd5ca // FADD V10.4S, V14.4S, V12.4S
+	WORD    $0x4e2cd5cd // FADD V13.4S, V14.4S, V12.4S
 	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
-	WORD    $0x4e2ad4ce // FADD V14.4S, V6.4S, V10.4S
-	WORD    $0x4eaad4ca // FSUB V10.4S, V6.4S, V10.4S
-	WORD    $0x4e2ed406 // FADD V6.4S, V0.4S, V14.4S
-	FMOVQ   F6, 0(R5)
-	FMOVQ   32(R26), F6
-	VFMLA   V14.S4, V6.S4, V0.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V0.B16, V14.B16
-	VFMLA   V10.S4, V1.S4, V14.S4
-	VFMLS   V10.S4, V1.S4, V0.S4
-	ADD     R3<<2, R5, R16
-	FMOVQ   F14, 0(R16)
-	ADD     R3<<3, R5, R16
-	FMOVQ   F0, 0(R16)
+	VREV64  V0.S4, V0.S4
+	VMOV    V11.B16, V14.B16
+	VFMLA   V0.S4, V2.S4, V14.S4
+	VFMLS   V0.S4, V2.S4, V11.S4
 	WORD    $0x4e2dd520 // FADD V0.4S, V9.4S, V13.4S
 	WORD    $0x4eadd52d // FSUB V13.4S, V9.4S, V13.4S
 	WORD    $0x4e20d4a9 // FADD V9.4S, V5.4S, V0.4S
-	ADD     R3<<0, R5, R9
-	ADD     $0, R9, R10
-	ADD     R3<<3, R10, R16
-	FMOVQ   F9, 0(R16)
-	VFMLA   V0.S4, V6.S4, V5.S4
+	FMOVQ   F9, 0(R5)
+	FMOVQ   32(R26), F9
+	VFMLA   V0.S4, V9.S4, V5.S4
 	VREV64  V13.S4, V13.S4
 	VMOV    V5.B16, V0.B16
 	VFMLA   V13.S4, V1.S4, V0.S4
 	VFMLS   V13.S4, V1.S4, V5.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e2ed540 // FADD V0.4S, V10.4S, V14.4S
+	WORD    $0x4eaed54e // FSUB V14.4S, V10.4S, V14.4S
+	WORD    $0x4e20d4c5 // FADD V5.4S, V6.4S, V0.4S
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.S4, V9.S4, V6.S4
+	VREV64  V14.S4, V14.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V14.S4, V1.S4, V0.S4
+	VFMLS   V14.S4, V1.S4, V6.S4
 	FMOVQ   F0, 0(R9)
 	ADD     R3<<2, R10, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F6, 0(R16)
 	WORD    $0x4e2cd500 // FADD V0.4S, V8.4S, V12.4S
 	WORD    $0x4eacd50c // FSUB V12.4S, V8.4S, V12.4S
 	WORD    $0x4e20d485 // FADD V5.4S, V4.4S, V0.4S
 	ADD     R2<<1, R5, R16
 	FMOVQ   F5, 0(R16)
-	VFMLA   V0.S4, V6.S4, V4.S4
+	VFMLA   V0.S4, V9.S4, V4.S4
 	VREV64  V12.S4, V12.S4
 	VMOV    V4.B16, V0.B16
 	VFMLA   V12.S4, V1.S4, V0.S4
@@ -2635,7 +2677,7 @@ loop100:
 	WORD    $0x4e20d464 // FADD V4.4S, V3.4S, V0.4S
 	ADD     R2<<0, R5, R16
 	FMOVQ   F4, 0(R16)
-	VFMLA   V0.S4, V6.S4, V3.S4
+	VFMLA   V0.S4, V9.S4, V3.S4
 	VREV64  V11.S4, V11.S4
 	VMOV    V3.B16, V0.B16
 	VFMLA   V11.S4, V1.S4, V0.S4
@@ -2647,40 +2689,32 @@ loop100:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R7
-	BGT     loop100
+	BGT     loop102
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
+	ADD     R10<<2, R6, R6
 	SUBS    $1, R8
-	BGT     loop99
+	BGT     loop101
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop98
+	BLT     loop100
 
-join93:
+join95:
+	B       join93
 
-join83:
-
-join73:
-	B       join71
-
-skip72:
-	CMP     $16, R4
-	BGE     skip102
-	CMP     $15, R4
-	BGE     skip104
+skip94:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip106
+	BLT     skip104
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   144(R26), F1
@@ -2689,7 +2723,7 @@ skip72:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop107:
+loop105:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -2706,9 +2740,9 @@ loop107:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop108:
+loop106:
 
-loop109:
+loop107:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R0<<1, R11, R16
@@ -2717,7 +2751,7 @@ loop109:
 	FMOVQ   52(R7), F3
 	WORD    $0x4f839042 // FMUL V2.4S, V2.4S, V3.S[0]
 	FMOVD   44(R7), F4
-	FLDPQ   544(R26), (F5, F6)
+	FLDPQ   672(R26), (F5, F6)
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fa41002 // FMLA V2.4S, V0.4S, V4.S[1]
 	FMOVQ   0(R6), F0
@@ -2757,7 +2791,7 @@ loop109:
 	WORD    $0x4fab194f // FMLA V15.4S, V10.4S, V11.S[3]
 	WORD    $0x4e2dd5ea // FADD V10.4S, V15.4S, V13.4S
 	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F15
 	VREV64  V15.S4, V17.S4
 	FMOVS   100(R7), F18
@@ -2805,7 +2839,7 @@ loop109:
 	WORD    $0x4f90996b // FMUL V11.4S, V11.4S, V16.S[2]
 	VEOR    V11.B16, V6.B16, V11.B16
 	WORD    $0x4fb0112b // FMLA V11.4S, V9.4S, V16.S[1]
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F9
 	VREV64  V9.S4, V16.S4
 	WORD    $0x4f8e9a10 // FMUL V16.4S, V16.4S, V14.S[2]
@@ -2852,9 +2886,11 @@ loop109:
 	VMOV    V16.B16, V23.B16
 	VFMLA   V20.S4, V1.S4, V23.S4
 	VFMLS   V20.S4, V1.S4, V16.S4
-	ADD     R2<<2, R5, R16
-	FMOVQ   F23, 0(R16)
 	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<1, R11, R16
+	FMOVQ   F23, 0(R16)
 	FMOVQ   F16, 0(R10)
 	VFMLA   V6.S4, V17.S4, V7.S4
 	VFMLA   V0.S4, V14.S4, V7.S4
@@ -2868,8 +2904,7 @@ loop109:
 	VFMLS   V4.S4, V1.S4, V7.S4
 	ADD     R3<<2, R5, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R10, R10
-	FMOVQ   F7, 0(R10)
+	FMOVQ   F7, 0(R11)
 	WORD    $0x4e2bd503 // FADD V3.4S, V8.4S, V11.4S
 	WORD    $0x4eabd50b // FSUB V11.4S, V8.4S, V11.4S
 	WORD    $0x4e25d5a4 // FADD V4.4S, V13.4S, V5.4S
@@ -2879,8 +2914,8 @@ loop109:
 	WORD    $0x4e23d448 // FADD V8.4S, V2.4S, V3.4S
 	WORD    $0x4e27d489 // FADD V9.4S, V4.4S, V7.4S
 	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	ADD     R3<<0, R5, R11
-	ADD     $0, R11, R12
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R12
 	ADD     R2<<1, R12, R16
 	FMOVQ   F9, 0(R16)
 	VMOV    V2.B16, V8.B16
@@ -2894,8 +2929,8 @@ loop109:
 	VMOV    V8.B16, V10.B16
 	VFMLA   V9.S4, V1.S4, V10.S4
 	VFMLS   V9.S4, V1.S4, V8.S4
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<2, R12, R16
+	FMOVQ   F10, 0(R10)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F8, 0(R16)
 	FLDPQ   176(R26), (F8, F9)
 	VMOV    V2.B16, V10.B16
@@ -2924,35 +2959,35 @@ loop109:
 	VMOV    V2.B16, V0.B16
 	VFMLA   V5.S4, V1.S4, V0.S4
 	VFMLS   V5.S4, V1.S4, V2.S4
-	ADD     R3<<0, R10, R16
+	ADD     R3<<0, R11, R16
 	FMOVQ   F0, 0(R16)
 	ADD     R2<<0, R5, R16
 	FMOVQ   F2, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R8
-	BGT     loop109
+	BGT     loop107
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R6, R6
 	ADD     $104, R7
 	SUBS    $1, R9
-	BGT     loop108
+	BGT     loop106
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop107
-	B       join105
+	BLT     loop105
+	B       join103
 
-skip106:
+skip104:
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   144(R26), F1
@@ -2961,7 +2996,7 @@ skip106:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop110:
+loop108:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -2977,9 +3012,9 @@ loop110:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop111:
+loop109:
 
-loop112:
+loop110:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R0<<1, R10, R16
@@ -3000,7 +3035,7 @@ loop112:
 	FMOVQ   0(R16), F6
 	WORD    $0x4e24d4c7 // FADD V7.4S, V6.4S, V4.4S
 	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
-	ADD     R0<<2, R10, R16
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F6
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F8
@@ -3018,7 +3053,7 @@ loop112:
 	WORD    $0x4eaad58a // FSUB V10.4S, V12.4S, V10.4S
 	ADD     R1<<2, R10, R16
 	FMOVQ   0(R16), F12
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R11, R16
 	FMOVQ   0(R16), F14
 	WORD    $0x4e2cd5cf // FADD V15.4S, V14.4S, V12.4S
 	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
@@ -3061,9 +3096,11 @@ loop112:
 	VMOV    V17.B16, V23.B16
 	VFMLA   V20.S4, V1.S4, V23.S4
 	VFMLS   V20.S4, V1.S4, V17.S4
-	ADD     R2<<2, R5, R16
-	FMOVQ   F23, 0(R16)
 	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R10
+	ADD     R3<<1, R10, R16
+	FMOVQ   F23, 0(R16)
 	FMOVQ   F17, 0(R9)
 	VFMLA   V14.S4, V18.S4, V3.S4
 	VFMLA   V5.S4, V9.S4, V3.S4
@@ -3077,8 +3114,7 @@ loop112:
 	VFMLS   V13.S4, V1.S4, V3.S4
 	ADD     R3<<2, R5, R16
 	FMOVQ   F11, 0(R16)
-	ADD     R3<<3, R9, R9
-	FMOVQ   F3, 0(R9)
+	FMOVQ   F3, 0(R10)
 	WORD    $0x4e2cd443 // FADD V3.4S, V2.4S, V12.4S
 	WORD    $0x4eacd44c // FSUB V12.4S, V2.4S, V12.4S
 	WORD    $0x4e2ad482 // FADD V2.4S, V4.4S, V10.4S
@@ -3088,8 +3124,8 @@ loop112:
 	WORD    $0x4e23d406 // FADD V6.4S, V0.4S, V3.4S
 	WORD    $0x4e24d44b // FADD V11.4S, V2.4S, V4.4S
 	WORD    $0x4e2bd4cb // FADD V11.4S, V6.4S, V11.4S
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R11
 	ADD     R2<<1, R11, R16
 	FMOVQ   F11, 0(R16)
 	VMOV    V0.B16, V6.B16
@@ -3103,8 +3139,8 @@ loop112:
 	VMOV    V6.B16, V11.B16
 	VFMLA   V9.S4, V1.S4, V11.S4
 	VFMLS   V9.S4, V1.S4, V6.S4
-	FMOVQ   F11, 0(R10)
-	ADD     R2<<2, R11, R16
+	FMOVQ   F11, 0(R9)
+	ADD     R2<<0, R10, R16
 	FMOVQ   F6, 0(R16)
 	FLDPQ   176(R26), (F6, F9)
 	VMOV    V0.B16, V11.B16
@@ -3133,39 +3169,47 @@ loop112:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V10.S4, V1.S4, V2.S4
 	VFMLS   V10.S4, V1.S4, V0.S4
-	ADD     R3<<0, R9, R16
+	ADD     R3<<0, R10, R16
 	FMOVQ   F2, 0(R16)
 	ADD     R2<<0, R5, R16
 	FMOVQ   F0, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R7
-	BGT     loop112
+	BGT     loop110
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
+	ADD     R10<<2, R6, R6
 	SUBS    $1, R8
-	BGT     loop111
+	BGT     loop109
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop110
+	BLT     loop108
 
-join105:
-	B       join103
+join103:
 
-skip104:
+join93:
+
+join73:
+	B       join71
+
+skip72:
+	CMP     $20, R4
+	BGE     skip112
+	CMP     $16, R4
+	BGE     skip114
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip114
+	BLT     skip116
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
@@ -3178,7 +3222,7 @@ skip104:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop115:
+loop117:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -3195,9 +3239,9 @@ loop115:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop116:
+loop118:
 
-loop117:
+loop119:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R1<<2, R11, R16
@@ -3206,7 +3250,7 @@ loop117:
 	FMOVD   36(R7), F4
 	WORD    $0x4f849063 // FMUL V3.4S, V3.4S, V4.S[0]
 	FMOVS   32(R7), F5
-	FLDPQ   544(R26), (F6, F7)
+	FLDPQ   672(R26), (F6, F7)
 	VEOR    V3.B16, V6.B16, V3.B16
 	WORD    $0x4f851003 // FMLA V3.4S, V0.4S, V5.S[0]
 	ADD     R1<<1, R6, R12
@@ -3236,7 +3280,7 @@ loop117:
 	FMOVS   56(R7), F13
 	VEOR    V11.B16, V6.B16, V11.B16
 	WORD    $0x4f8d10ab // FMLA V11.4S, V5.4S, V13.S[0]
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F5
 	VREV64  V5.S4, V13.S4
 	FMOVD   100(R7), F14
@@ -3332,7 +3376,7 @@ loop117:
 	WORD    $0x4fb411b5 // FMLA V21.4S, V13.4S, V20.S[1]
 	WORD    $0x4e35d62d // FADD V13.4S, V17.4S, V21.4S
 	WORD    $0x4eb5d635 // FSUB V21.4S, V17.4S, V21.4S
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F16
 	VREV64  V16.S4, V17.S4
 	FMOVS   92(R7), F20
@@ -3378,7 +3422,10 @@ loop117:
 	VFMLS   V12.S4, V2.S4, V9.S4
 	ADD     R2<<0, R5, R16
 	FMOVQ   F11, 0(R16)
-	ADD     R2<<2, R5, R16
+	ADD     R3<<1, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	ADD     R3<<1, R13, R16
 	FMOVQ   F9, 0(R16)
 	WORD    $0x4e2dd4a9 // FADD V9.4S, V5.4S, V13.4S
 	WORD    $0x4eadd4ad // FSUB V13.4S, V5.4S, V13.4S
@@ -3386,9 +3433,6 @@ loop117:
 	WORD    $0x4eaad50a // FSUB V10.4S, V8.4S, V10.4S
 	WORD    $0x4e29d408 // FADD V8.4S, V0.4S, V9.4S
 	WORD    $0x4e28d4a8 // FADD V8.4S, V5.4S, V8.4S
-	ADD     R3<<1, R5, R12
-	ADD     $0, R12, R13
-	ADD     R3<<3, R13, R13
 	FMOVQ   F8, 0(R13)
 	VMOV    V0.B16, V8.B16
 	VFMLA   V9.S4, V4.S4, V8.S4
@@ -3409,7 +3453,7 @@ loop117:
 	VMOV    V0.B16, V5.B16
 	VFMLA   V10.S4, V2.S4, V5.S4
 	VFMLS   V10.S4, V2.S4, V0.S4
-	ADD     R2<<2, R11, R16
+	ADD     R2<<0, R13, R16
 	FMOVQ   F5, 0(R16)
 	ADD     R2<<1, R11, R16
 	FMOVQ   F0, 0(R16)
@@ -3448,28 +3492,28 @@ loop117:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R8
-	BGT     loop117
+	BGT     loop119
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R6, R6
 	ADD     $112, R7
 	SUBS    $1, R9
-	BGT     loop116
+	BGT     loop118
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop115
-	B       join113
+	BLT     loop117
+	B       join115
 
-skip114:
+skip116:
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FMOVQ   16(R26), F1
@@ -3482,7 +3526,7 @@ skip114:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop118:
+loop120:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -3498,9 +3542,9 @@ loop118:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop119:
+loop121:
 
-loop120:
+loop122:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<2, R10, R16
@@ -3521,7 +3565,7 @@ loop120:
 	VFMLS   V3.S4, V1.S4, V0.S4
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F3
-	ADD     R0<<2, R10, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F7
 	WORD    $0x4e27d468 // FADD V8.4S, V3.4S, V7.4S
 	WORD    $0x4ea7d467 // FSUB V7.4S, V3.4S, V7.4S
@@ -3565,7 +3609,7 @@ loop120:
 	FMOVQ   0(R16), F16
 	WORD    $0x4e30d5b1 // FADD V17.4S, V13.4S, V16.4S
 	WORD    $0x4eb0d5b0 // FSUB V16.4S, V13.4S, V16.4S
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e31d5b2 // FADD V18.4S, V13.4S, V17.4S
 	VFMLA   V17.S4, V6.S4, V13.S4
@@ -3606,7 +3650,10 @@ loop120:
 	VFMLS   V15.S4, V2.S4, V5.S4
 	ADD     R2<<0, R5, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R2<<2, R5, R16
+	ADD     R3<<1, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R3<<1, R12, R16
 	FMOVQ   F5, 0(R16)
 	WORD    $0x4e26d505 // FADD V5.4S, V8.4S, V6.4S
 	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
@@ -3614,9 +3661,6 @@ loop120:
 	WORD    $0x4eaed56e // FSUB V14.4S, V11.4S, V14.4S
 	WORD    $0x4e25d489 // FADD V9.4S, V4.4S, V5.4S
 	WORD    $0x4e29d509 // FADD V9.4S, V8.4S, V9.4S
-	ADD     R3<<1, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<3, R12, R12
 	FMOVQ   F9, 0(R12)
 	VMOV    V4.B16, V9.B16
 	VFMLA   V5.S4, V12.S4, V9.S4
@@ -3637,7 +3681,7 @@ loop120:
 	VMOV    V4.B16, V5.B16
 	VFMLA   V14.S4, V2.S4, V5.S4
 	VFMLS   V14.S4, V2.S4, V4.S4
-	ADD     R2<<2, R10, R16
+	ADD     R2<<0, R12, R16
 	FMOVQ   F5, 0(R16)
 	ADD     R2<<1, R10, R16
 	FMOVQ   F4, 0(R16)
@@ -3676,33 +3720,29 @@ loop120:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R7
-	BGT     loop120
+	BGT     loop122
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
+	ADD     R10<<2, R6, R6
 	SUBS    $1, R8
-	BGT     loop119
+	BGT     loop121
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop118
+	BLT     loop120
 
-join113:
+join115:
+	B       join113
 
-join103:
-	B       join101
-
-skip102:
-	CMP     $20, R4
-	BGE     skip122
+skip114:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
 	BLT     skip124
@@ -3734,252 +3774,248 @@ loop125:
 loop126:
 
 loop127:
-	ADD     R0<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<3, R11, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<1, R6, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V2.S4
-	FMOVD   112(R7), F3
-	WORD    $0x4fa39042 // FMUL V2.4S, V2.4S, V3.S[1]
-	FLDPQ   544(R26), (F4, F5)
+	FMOVQ   104(R7), F3
+	WORD    $0x4fa39842 // FMUL V2.4S, V2.4S, V3.S[3]
+	FLDPQ   672(R26), (F4, F5)
 	VEOR    V2.B16, V4.B16, V2.B16
-	WORD    $0x4f831002 // FMLA V2.4S, V0.4S, V3.S[0]
+	WORD    $0x4f831802 // FMLA V2.4S, V0.4S, V3.S[2]
 	ADD     R1<<0, R6, R11
 	ADD     $0, R11, R12
 	ADD     R0<<1, R12, R16
 	FMOVQ   0(R16), F0
-	VREV64  V0.S4, V3.S4
-	FMOVQ   40(R7), F6
-	WORD    $0x4fa69863 // FMUL V3.4S, V3.4S, V6.S[3]
-	VEOR    V3.B16, V4.B16, V3.B16
-	WORD    $0x4f861803 // FMLA V3.4S, V0.4S, V6.S[2]
-	WORD    $0x4e22d460 // FADD V0.4S, V3.4S, V2.4S
-	WORD    $0x4ea2d462 // FSUB V2.4S, V3.4S, V2.4S
-	ADD     R1<<1, R6, R13
-	ADD     R1<<3, R13, R13
-	ADD     R1<<0, R13, R16
-	FMOVQ   0(R16), F3
-	VREV64  V3.S4, V7.S4
-	FMOVQ   72(R7), F8
-	WORD    $0x4fa898e7 // FMUL V7.4S, V7.4S, V8.S[3]
-	VEOR    V7.B16, V4.B16, V7.B16
-	WORD    $0x4f881867 // FMLA V7.4S, V3.4S, V8.S[2]
+	VREV64  V0.S4, V6.S4
+	FMOVQ   40(R7), F7
+	WORD    $0x4fa798c6 // FMUL V6.4S, V6.4S, V7.S[3]
+	VEOR    V6.B16, V4.B16, V6.B16
+	WORD    $0x4f871806 // FMLA V6.4S, V0.4S, V7.S[2]
+	WORD    $0x4e22d4c0 // FADD V0.4S, V6.4S, V2.4S
+	WORD    $0x4ea2d4c2 // FSUB V2.4S, V6.4S, V2.4S
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V8.S4
+	FMOVQ   72(R7), F9
+	WORD    $0x4fa99908 // FMUL V8.4S, V8.4S, V9.S[3]
+	VEOR    V8.B16, V4.B16, V8.B16
+	WORD    $0x4f8918c8 // FMLA V8.4S, V6.4S, V9.S[2]
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V10.S4
+	FMOVQ   8(R7), F11
+	WORD    $0x4fab994a // FMUL V10.4S, V10.4S, V11.S[3]
+	VEOR    V10.B16, V4.B16, V10.B16
+	WORD    $0x4f8b18ca // FMLA V10.4S, V6.4S, V11.S[2]
+	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	WORD    $0x4e20d4ca // FADD V10.4S, V6.4S, V0.4S
+	WORD    $0x4ea0d4c0 // FSUB V0.4S, V6.4S, V0.4S
+	ADD     R0<<0, R10, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V12.S4
+	FMOVQ   88(R7), F13
+	WORD    $0x4fad998c // FMUL V12.4S, V12.4S, V13.S[3]
+	VEOR    V12.B16, V4.B16, V12.B16
+	WORD    $0x4f8d18cc // FMLA V12.4S, V6.4S, V13.S[2]
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F6
+	VREV64  V6.S4, V14.S4
+	FMOVQ   24(R7), F15
+	WORD    $0x4faf99ce // FMUL V14.4S, V14.4S, V15.S[3]
+	VEOR    V14.B16, V4.B16, V14.B16
+	WORD    $0x4f8f18ce // FMLA V14.4S, V6.4S, V15.S[2]
+	WORD    $0x4e2cd5c6 // FADD V6.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F14
+	VREV64  V14.S4, V16.S4
+	FMOVQ   56(R7), F17
+	WORD    $0x4fb19a10 // FMUL V16.4S, V16.4S, V17.S[3]
+	VEOR    V16.B16, V4.B16, V16.B16
+	WORD    $0x4f9119d0 // FMLA V16.4S, V14.4S, V17.S[2]
+	FMOVQ   0(R11), F14
+	VREV64  V14.S4, V18.S4
+	FMOVD   0(R7), F19
+	WORD    $0x4fb39252 // FMUL V18.4S, V18.4S, V19.S[1]
+	VEOR    V18.B16, V4.B16, V4.B16
+	WORD    $0x4f9311c4 // FMLA V4.4S, V14.4S, V19.S[0]
+	WORD    $0x4e30d48e // FADD V14.4S, V4.4S, V16.4S
+	WORD    $0x4eb0d490 // FSUB V16.4S, V4.4S, V16.4S
+	WORD    $0x4e26d5c4 // FADD V4.4S, V14.4S, V6.4S
+	WORD    $0x4ea6d5c6 // FSUB V6.4S, V14.4S, V6.4S
+	WORD    $0x4e2ad48e // FADD V14.4S, V4.4S, V10.4S
+	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	WORD    $0x4ea2d504 // FSUB V4.4S, V8.4S, V2.4S
+	WORD    $0x4e28d448 // FADD V8.4S, V2.4S, V8.4S
+	FLDPQ   704(R26), (F2, F18)
+	VMOV    V16.B16, V19.B16
+	VFMLA   V4.S4, V2.S4, V19.S4
+	VFMLS   V4.S4, V2.S4, V16.S4
+	VMOV    V12.B16, V4.B16
+	VFMLA   V8.S4, V2.S4, V4.S4
+	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
+	VFMLA   V8.S4, V2.S4, V12.S4
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V8.S4
+	WORD    $0x4fa39108 // FMUL V8.4S, V8.4S, V3.S[1]
+	VEOR    V8.B16, V5.B16, V8.B16
+	WORD    $0x4f831048 // FMLA V8.4S, V2.4S, V3.S[0]
+	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V3.S4
+	WORD    $0x4fa79063 // FMUL V3.4S, V3.4S, V7.S[1]
+	VEOR    V3.B16, V5.B16, V3.B16
+	WORD    $0x4f871043 // FMLA V3.4S, V2.4S, V7.S[0]
+	WORD    $0x4e28d462 // FADD V2.4S, V3.4S, V8.4S
+	WORD    $0x4ea8d468 // FSUB V8.4S, V3.4S, V8.4S
 	FMOVQ   0(R10), F3
+	VREV64  V3.S4, V7.S4
+	WORD    $0x4fa990e7 // FMUL V7.4S, V7.4S, V9.S[1]
+	VEOR    V7.B16, V5.B16, V7.B16
+	WORD    $0x4f891067 // FMLA V7.4S, V3.4S, V9.S[0]
+	ADD     R1<<1, R6, R16
+	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V9.S4
-	FMOVQ   8(R7), F10
-	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
-	VEOR    V9.B16, V4.B16, V9.B16
-	WORD    $0x4f8a1869 // FMLA V9.4S, V3.4S, V10.S[2]
+	WORD    $0x4fab9129 // FMUL V9.4S, V9.4S, V11.S[1]
+	VEOR    V9.B16, V5.B16, V9.B16
+	WORD    $0x4f8b1069 // FMLA V9.4S, V3.4S, V11.S[0]
 	WORD    $0x4e27d523 // FADD V3.4S, V9.4S, V7.4S
 	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
-	WORD    $0x4e20d469 // FADD V9.4S, V3.4S, V0.4S
-	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
-	ADD     R0<<2, R12, R16
+	WORD    $0x4e22d469 // FADD V9.4S, V3.4S, V2.4S
+	WORD    $0x4ea2d462 // FSUB V2.4S, V3.4S, V2.4S
+	ADD     R1<<1, R10, R16
 	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V11.S4
-	FMOVQ   88(R7), F12
-	WORD    $0x4fac996b // FMUL V11.4S, V11.4S, V12.S[3]
-	VEOR    V11.B16, V4.B16, V11.B16
-	WORD    $0x4f8c186b // FMLA V11.4S, V3.4S, V12.S[2]
-	ADD     R1<<2, R12, R16
+	WORD    $0x4fad916b // FMUL V11.4S, V11.4S, V13.S[1]
+	VEOR    V11.B16, V5.B16, V11.B16
+	WORD    $0x4f8d106b // FMLA V11.4S, V3.4S, V13.S[0]
+	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F3
 	VREV64  V3.S4, V13.S4
-	FMOVQ   24(R7), F14
-	WORD    $0x4fae99ad // FMUL V13.4S, V13.4S, V14.S[3]
-	VEOR    V13.B16, V4.B16, V13.B16
-	WORD    $0x4f8e186d // FMLA V13.4S, V3.4S, V14.S[2]
+	WORD    $0x4faf91ad // FMUL V13.4S, V13.4S, V15.S[1]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4f8f106d // FMLA V13.4S, V3.4S, V15.S[0]
 	WORD    $0x4e2bd5a3 // FADD V3.4S, V13.4S, V11.4S
 	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
-	ADD     R1<<3, R12, R16
+	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
 	VREV64  V13.S4, V15.S4
-	FMOVQ   56(R7), F16
-	WORD    $0x4fb099ef // FMUL V15.4S, V15.4S, V16.S[3]
-	VEOR    V15.B16, V4.B16, V15.B16
-	WORD    $0x4f9019af // FMLA V15.4S, V13.4S, V16.S[2]
-	FMOVQ   0(R11), F13
-	VREV64  V13.S4, V17.S4
-	FMOVD   0(R7), F18
-	WORD    $0x4fb29231 // FMUL V17.4S, V17.4S, V18.S[1]
-	VEOR    V17.B16, V4.B16, V4.B16
-	WORD    $0x4f9211a4 // FMLA V4.4S, V13.4S, V18.S[0]
-	WORD    $0x4e2fd48d // FADD V13.4S, V4.4S, V15.4S
-	WORD    $0x4eafd48f // FSUB V15.4S, V4.4S, V15.4S
-	WORD    $0x4e23d5a4 // FADD V4.4S, V13.4S, V3.4S
-	WORD    $0x4ea3d5a3 // FSUB V3.4S, V13.4S, V3.4S
-	WORD    $0x4e29d48d // FADD V13.4S, V4.4S, V9.4S
-	WORD    $0x4ea9d489 // FSUB V9.4S, V4.4S, V9.4S
-	WORD    $0x4ea2d4e4 // FSUB V4.4S, V7.4S, V2.4S
-	WORD    $0x4e27d447 // FADD V7.4S, V2.4S, V7.4S
-	FMOVQ   272(R26), F2
-	VMOV    V15.B16, V17.B16
-	VFMLA   V4.S4, V2.S4, V17.S4
-	VFMLS   V4.S4, V2.S4, V15.S4
-	VMOV    V11.B16, V4.B16
-	VFMLA   V7.S4, V2.S4, V4.S4
-	WORD    $0x6ea0f96b // FNEG V11.4S, V11.4S
-	VFMLA   V7.S4, V2.S4, V11.S4
-	ADD     R1<<2, R13, R16
-	FMOVQ   0(R16), F7
-	VREV64  V7.S4, V18.S4
-	FMOVD   104(R7), F19
-	WORD    $0x4fb39252 // FMUL V18.4S, V18.4S, V19.S[1]
-	VEOR    V18.B16, V5.B16, V18.B16
-	WORD    $0x4f9310f2 // FMLA V18.4S, V7.4S, V19.S[0]
-	ADD     R0<<1, R6, R16
-	FMOVQ   0(R16), F7
-	VREV64  V7.S4, V19.S4
-	WORD    $0x4fa69273 // FMUL V19.4S, V19.4S, V6.S[1]
-	VEOR    V19.B16, V5.B16, V19.B16
-	WORD    $0x4f8610f3 // FMLA V19.4S, V7.4S, V6.S[0]
-	WORD    $0x4e32d666 // FADD V6.4S, V19.4S, V18.4S
-	WORD    $0x4eb2d672 // FSUB V18.4S, V19.4S, V18.4S
-	FMOVQ   0(R13), F7
-	VREV64  V7.S4, V19.S4
-	WORD    $0x4fa89273 // FMUL V19.4S, V19.4S, V8.S[1]
-	VEOR    V19.B16, V5.B16, V19.B16
-	WORD    $0x4f8810f3 // FMLA V19.4S, V7.4S, V8.S[0]
-	ADD     R1<<1, R6, R16
-	FMOVQ   0(R16), F7
-	VREV64  V7.S4, V8.S4
-	WORD    $0x4faa9108 // FMUL V8.4S, V8.4S, V10.S[1]
-	VEOR    V8.B16, V5.B16, V8.B16
-	WORD    $0x4f8a10e8 // FMLA V8.4S, V7.4S, V10.S[0]
-	WORD    $0x4e33d507 // FADD V7.4S, V8.4S, V19.4S
-	WORD    $0x4eb3d513 // FSUB V19.4S, V8.4S, V19.4S
-	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
-	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F7
-	VREV64  V7.S4, V10.S4
-	WORD    $0x4fac914a // FMUL V10.4S, V10.4S, V12.S[1]
-	VEOR    V10.B16, V5.B16, V10.B16
-	WORD    $0x4f8c10ea // FMLA V10.4S, V7.4S, V12.S[0]
-	ADD     R1<<2, R6, R16
-	FMOVQ   0(R16), F7
-	VREV64  V7.S4, V12.S4
-	WORD    $0x4fae918c // FMUL V12.4S, V12.4S, V14.S[1]
-	VEOR    V12.B16, V5.B16, V12.B16
-	WORD    $0x4f8e10ec // FMLA V12.4S, V7.4S, V14.S[0]
-	WORD    $0x4e2ad587 // FADD V7.4S, V12.4S, V10.4S
-	WORD    $0x4eaad58a // FSUB V10.4S, V12.4S, V10.4S
-	ADD     R1<<3, R6, R16
-	FMOVQ   0(R16), F12
-	VREV64  V12.S4, V14.S4
-	WORD    $0x4fb091ce // FMUL V14.4S, V14.4S, V16.S[1]
-	VEOR    V14.B16, V5.B16, V5.B16
-	WORD    $0x4f901185 // FMLA V5.4S, V12.4S, V16.S[0]
-	FMOVQ   0(R6), F12
-	WORD    $0x4e25d58e // FADD V14.4S, V12.4S, V5.4S
-	WORD    $0x4ea5d585 // FSUB V5.4S, V12.4S, V5.4S
-	WORD    $0x4e27d5cc // FADD V12.4S, V14.4S, V7.4S
-	WORD    $0x4ea7d5c7 // FSUB V7.4S, V14.4S, V7.4S
-	WORD    $0x4e28d58e // FADD V14.4S, V12.4S, V8.4S
-	WORD    $0x4ea8d588 // FSUB V8.4S, V12.4S, V8.4S
-	WORD    $0x4eb2d66c // FSUB V12.4S, V19.4S, V18.4S
-	WORD    $0x4e33d653 // FADD V19.4S, V18.4S, V19.4S
-	VMOV    V5.B16, V16.B16
-	VFMLA   V12.S4, V2.S4, V16.S4
-	VFMLS   V12.S4, V2.S4, V5.S4
-	VMOV    V10.B16, V12.B16
-	VFMLA   V19.S4, V2.S4, V12.S4
-	WORD    $0x6ea0f94a // FNEG V10.4S, V10.4S
-	VFMLA   V19.S4, V2.S4, V10.S4
-	VREV64  V9.S4, V9.S4
-	VMOV    V8.B16, V2.B16
-	VFMLA   V9.S4, V1.S4, V2.S4
-	VFMLS   V9.S4, V1.S4, V8.S4
-	ADD     R3<<2, R5, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F8, 0(R16)
-	WORD    $0x4e2dd5c2 // FADD V2.4S, V14.4S, V13.4S
-	WORD    $0x4eadd5cd // FSUB V13.4S, V14.4S, V13.4S
-	FMOVQ   F2, 0(R5)
+	WORD    $0x4fb191ef // FMUL V15.4S, V15.4S, V17.S[1]
+	VEOR    V15.B16, V5.B16, V5.B16
+	WORD    $0x4f9111a5 // FMLA V5.4S, V13.4S, V17.S[0]
+	FMOVQ   0(R6), F13
+	WORD    $0x4e25d5af // FADD V15.4S, V13.4S, V5.4S
+	WORD    $0x4ea5d5a5 // FSUB V5.4S, V13.4S, V5.4S
+	WORD    $0x4e23d5ed // FADD V13.4S, V15.4S, V3.4S
+	WORD    $0x4ea3d5e3 // FSUB V3.4S, V15.4S, V3.4S
+	WORD    $0x4e29d5af // FADD V15.4S, V13.4S, V9.4S
+	WORD    $0x4ea9d5a9 // FSUB V9.4S, V13.4S, V9.4S
+	WORD    $0x4e2ed5ed // FADD V13.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	FMOVQ   F13, 0(R5)
 	ADD     R3<<3, R5, R16
+	FMOVQ   F14, 0(R16)
+	VREV64  V10.S4, V10.S4
+	VMOV    V9.B16, V13.B16
+	VFMLA   V10.S4, V1.S4, V13.S4
+	VFMLS   V10.S4, V1.S4, V9.S4
+	ADD     R3<<2, R5, R16
 	FMOVQ   F13, 0(R16)
-	FLDPQ   464(R26), (F2, F8)
-	VMOV    V17.B16, V9.B16
-	VFMLS   V4.S4, V2.S4, V9.S4
-	VFMLA   V17.S4, V2.S4, V4.S4
-	VMOV    V16.B16, V2.B16
-	VFMLA   V9.S4, V8.S4, V2.S4
-	VFMLS   V9.S4, V8.S4, V16.S4
-	VMOV    V12.B16, V9.B16
-	VFMLA   V4.S4, V8.S4, V9.S4
-	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
-	VFMLA   V4.S4, V8.S4, V12.S4
+	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<1, R11, R12
+	FMOVQ   F9, 0(R12)
+	WORD    $0x4ea0d4c9 // FSUB V9.4S, V6.4S, V0.4S
+	WORD    $0x4e26d406 // FADD V6.4S, V0.4S, V6.4S
+	VMOV    V3.B16, V0.B16
+	VFMLA   V9.S4, V18.S4, V0.S4
+	VFMLS   V9.S4, V18.S4, V3.S4
+	VMOV    V2.B16, V9.B16
+	VFMLA   V6.S4, V18.S4, V9.S4
+	WORD    $0x6ea0f842 // FNEG V2.4S, V2.4S
+	VFMLA   V6.S4, V18.S4, V2.S4
 	VREV64  V9.S4, V9.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V9.S4, V1.S4, V4.S4
-	VFMLS   V9.S4, V1.S4, V2.S4
-	ADD     R3<<0, R5, R10
-	FMOVQ   F4, 0(R10)
-	ADD     R2<<0, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<3, R12, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F2, 0(R16)
-	VREV64  V12.S4, V12.S4
-	VMOV    V16.B16, V2.B16
-	VFMLA   V12.S4, V1.S4, V2.S4
-	VFMLS   V12.S4, V1.S4, V16.S4
-	ADD     R2<<1, R10, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R3<<3, R10, R16
-	FMOVQ   F16, 0(R16)
-	WORD    $0x4ea0d462 // FSUB V2.4S, V3.4S, V0.4S
-	WORD    $0x4e23d403 // FADD V3.4S, V0.4S, V3.4S
-	FMOVQ   272(R26), F0
-	VMOV    V7.B16, V4.B16
-	VFMLA   V2.S4, V0.S4, V4.S4
-	VFMLS   V2.S4, V0.S4, V7.S4
-	VMOV    V6.B16, V2.B16
-	VFMLA   V3.S4, V0.S4, V2.S4
-	WORD    $0x6ea0f8c6 // FNEG V6.4S, V6.4S
-	VFMLA   V3.S4, V0.S4, V6.S4
+	VMOV    V0.B16, V6.B16
+	VFMLA   V9.S4, V1.S4, V6.S4
+	VFMLS   V9.S4, V1.S4, V0.S4
+	FMOVQ   F6, 0(R10)
+	ADD     R3<<2, R11, R16
+	FMOVQ   F0, 0(R16)
 	VREV64  V2.S4, V2.S4
-	VMOV    V4.B16, V0.B16
+	VMOV    V3.B16, V0.B16
 	VFMLA   V2.S4, V1.S4, V0.S4
-	VFMLS   V2.S4, V1.S4, V4.S4
-	ADD     R3<<1, R5, R12
-	FMOVQ   F0, 0(R12)
-	ADD     R3<<3, R12, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F4, 0(R16)
-	VREV64  V6.S4, V6.S4
-	VMOV    V7.B16, V0.B16
-	VFMLA   V6.S4, V1.S4, V0.S4
-	VFMLS   V6.S4, V1.S4, V7.S4
+	VFMLS   V2.S4, V1.S4, V3.S4
 	ADD     R2<<1, R5, R16
 	FMOVQ   F0, 0(R16)
-	FMOVQ   F7, 0(R12)
+	FMOVQ   F3, 0(R11)
+	WORD    $0x4ea8d4e0 // FSUB V0.4S, V7.4S, V8.4S
+	WORD    $0x4e27d507 // FADD V7.4S, V8.4S, V7.4S
+	VMOV    V5.B16, V2.B16
+	VFMLA   V0.S4, V18.S4, V2.S4
+	VFMLS   V0.S4, V18.S4, V5.S4
+	VMOV    V11.B16, V0.B16
+	VFMLA   V7.S4, V18.S4, V0.S4
+	WORD    $0x6ea0f96b // FNEG V11.4S, V11.4S
+	VFMLA   V7.S4, V18.S4, V11.S4
+	FLDPQ   464(R26), (F3, F6)
+	VMOV    V19.B16, V7.B16
+	VFMLS   V4.S4, V3.S4, V7.S4
+	VFMLA   V19.S4, V3.S4, V4.S4
+	VMOV    V2.B16, V3.B16
+	VFMLA   V7.S4, V6.S4, V3.S4
+	VFMLS   V7.S4, V6.S4, V2.S4
+	VMOV    V0.B16, V7.B16
+	VFMLA   V4.S4, V6.S4, V7.S4
+	WORD    $0x6ea0f800 // FNEG V0.4S, V0.4S
+	VFMLA   V4.S4, V6.S4, V0.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V3.B16, V4.B16
+	VFMLA   V7.S4, V1.S4, V4.S4
+	VFMLS   V7.S4, V1.S4, V3.S4
+	ADD     R3<<0, R5, R10
+	FMOVQ   F4, 0(R10)
+	ADD     R2<<0, R12, R16
+	FMOVQ   F3, 0(R16)
+	VREV64  V0.S4, V0.S4
+	VMOV    V2.B16, V3.B16
+	VFMLA   V0.S4, V1.S4, V3.S4
+	VFMLS   V0.S4, V1.S4, V2.S4
+	ADD     R2<<1, R10, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F2, 0(R16)
 	FLDPQ   496(R26), (F0, F2)
-	VMOV    V15.B16, V3.B16
-	VFMLS   V11.S4, V0.S4, V3.S4
-	VFMLA   V15.S4, V0.S4, V11.S4
+	VMOV    V16.B16, V3.B16
+	VFMLS   V12.S4, V0.S4, V3.S4
+	VFMLA   V16.S4, V0.S4, V12.S4
 	VMOV    V5.B16, V0.B16
 	VFMLA   V3.S4, V2.S4, V0.S4
 	VFMLS   V3.S4, V2.S4, V5.S4
-	VMOV    V10.B16, V3.B16
-	VFMLA   V11.S4, V2.S4, V3.S4
-	WORD    $0x6ea0f94a // FNEG V10.4S, V10.4S
-	VFMLA   V11.S4, V2.S4, V10.S4
+	VMOV    V11.B16, V3.B16
+	VFMLA   V12.S4, V2.S4, V3.S4
+	WORD    $0x6ea0f96b // FNEG V11.4S, V11.4S
+	VFMLA   V12.S4, V2.S4, V11.S4
 	VREV64  V3.S4, V3.S4
 	VMOV    V0.B16, V2.B16
 	VFMLA   V3.S4, V1.S4, V2.S4
 	VFMLS   V3.S4, V1.S4, V0.S4
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R10, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F0, 0(R16)
-	VREV64  V10.S4, V10.S4
+	VREV64  V11.S4, V11.S4
 	VMOV    V5.B16, V0.B16
-	VFMLA   V10.S4, V1.S4, V0.S4
-	VFMLS   V10.S4, V1.S4, V5.S4
+	VFMLA   V11.S4, V1.S4, V0.S4
+	VFMLS   V11.S4, V1.S4, V5.S4
 	ADD     R3<<2, R10, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<0, R12, R16
+	ADD     R3<<0, R11, R16
 	FMOVQ   F5, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
@@ -3990,11 +4026,11 @@ loop127:
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R6, R6
 	ADD     $120, R7
 	SUBS    $1, R9
 	BGT     loop126
@@ -4033,36 +4069,36 @@ loop128:
 loop129:
 
 loop130:
-	ADD     R0<<0, R6, R9
+	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<1, R10, R11
+	ADD     $0, R11, R12
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R0<<1, R11, R16
+	ADD     R1<<0, R6, R12
+	ADD     $0, R12, R13
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
 	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
-	ADD     R1<<1, R6, R12
-	ADD     $0, R12, R13
-	ADD     R1<<3, R13, R13
-	ADD     R1<<0, R13, R16
+	ADD     R1<<0, R10, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R9), F4
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
 	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
 	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
 	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R10, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e25d4c7 // FADD V7.4S, V6.4S, V5.4S
 	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
-	ADD     R1<<3, R11, R16
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F6
-	FMOVQ   0(R10), F8
+	FMOVQ   0(R12), F8
 	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
 	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
 	WORD    $0x4e27d528 // FADD V8.4S, V9.4S, V7.4S
@@ -4079,20 +4115,19 @@ loop130:
 	VFMLA   V2.S4, V0.S4, V8.S4
 	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
 	VFMLA   V2.S4, V0.S4, V5.S4
-	ADD     R1<<2, R13, R16
+	ADD     R1<<2, R10, R16
 	FMOVQ   0(R16), F2
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F11
 	WORD    $0x4e22d56c // FADD V12.4S, V11.4S, V2.4S
 	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
-	FMOVQ   0(R13), F11
-	FMOVQ   0(R12), F13
+	FMOVQ   0(R10), F11
+	FMOVQ   0(R9), F13
 	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
 	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
 	WORD    $0x4e2cd5cd // FADD V13.4S, V14.4S, V12.4S
 	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F14
+	FMOVQ   0(R11), F14
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F15
 	WORD    $0x4e2ed5f0 // FADD V16.4S, V15.4S, V14.4S
@@ -4106,83 +4141,81 @@ loop130:
 	WORD    $0x4eb0d650 // FSUB V16.4S, V18.4S, V16.4S
 	WORD    $0x4e2dd632 // FADD V18.4S, V17.4S, V13.4S
 	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
-	WORD    $0x4ea2d571 // FSUB V17.4S, V11.4S, V2.4S
-	WORD    $0x4e2bd44b // FADD V11.4S, V2.4S, V11.4S
-	VMOV    V15.B16, V2.B16
-	VFMLA   V17.S4, V0.S4, V2.S4
-	VFMLS   V17.S4, V0.S4, V15.S4
-	VMOV    V14.B16, V17.B16
-	VFMLA   V11.S4, V0.S4, V17.S4
-	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
-	VFMLA   V11.S4, V0.S4, V14.S4
-	VREV64  V4.S4, V4.S4
-	VMOV    V13.B16, V11.B16
-	VFMLA   V4.S4, V1.S4, V11.S4
-	VFMLS   V4.S4, V1.S4, V13.S4
-	ADD     R3<<2, R5, R16
-	FMOVQ   F11, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F13, 0(R16)
-	WORD    $0x4e29d644 // FADD V4.4S, V18.4S, V9.4S
+	WORD    $0x4e29d651 // FADD V17.4S, V18.4S, V9.4S
 	WORD    $0x4ea9d649 // FSUB V9.4S, V18.4S, V9.4S
-	FMOVQ   F4, 0(R5)
+	FMOVQ   F17, 0(R5)
 	ADD     R3<<3, R5, R16
 	FMOVQ   F9, 0(R16)
-	FLDPQ   464(R26), (F4, F9)
-	VMOV    V10.B16, V11.B16
-	VFMLS   V8.S4, V4.S4, V11.S4
-	VFMLA   V10.S4, V4.S4, V8.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V11.S4, V9.S4, V4.S4
-	VFMLS   V11.S4, V9.S4, V2.S4
-	VMOV    V17.B16, V10.B16
-	VFMLA   V8.S4, V9.S4, V10.S4
-	WORD    $0x6ea0fa31 // FNEG V17.4S, V17.4S
-	VFMLA   V8.S4, V9.S4, V17.S4
-	VREV64  V10.S4, V10.S4
-	VMOV    V4.B16, V8.B16
-	VFMLA   V10.S4, V1.S4, V8.S4
-	VFMLS   V10.S4, V1.S4, V4.S4
-	ADD     R3<<0, R5, R9
-	FMOVQ   F8, 0(R9)
-	ADD     R2<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<3, R11, R11
-	ADD     R3<<2, R11, R16
-	FMOVQ   F4, 0(R16)
-	VREV64  V17.S4, V17.S4
-	VMOV    V2.B16, V4.B16
-	VFMLA   V17.S4, V1.S4, V4.S4
-	VFMLS   V17.S4, V1.S4, V2.S4
-	ADD     R2<<1, R9, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R9, R16
-	FMOVQ   F2, 0(R16)
-	WORD    $0x4ea3d4e2 // FSUB V2.4S, V7.4S, V3.4S
+	VREV64  V4.S4, V4.S4
+	VMOV    V13.B16, V9.B16
+	VFMLA   V4.S4, V1.S4, V9.S4
+	VFMLS   V4.S4, V1.S4, V13.S4
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R10
+	ADD     R3<<1, R10, R11
+	FMOVQ   F13, 0(R11)
+	WORD    $0x4ea3d4e4 // FSUB V4.4S, V7.4S, V3.4S
 	WORD    $0x4e27d467 // FADD V7.4S, V3.4S, V7.4S
 	VMOV    V16.B16, V3.B16
-	VFMLA   V2.S4, V0.S4, V3.S4
-	VFMLS   V2.S4, V0.S4, V16.S4
-	VMOV    V12.B16, V2.B16
-	VFMLA   V7.S4, V0.S4, V2.S4
+	VFMLA   V4.S4, V0.S4, V3.S4
+	VFMLS   V4.S4, V0.S4, V16.S4
+	VMOV    V12.B16, V4.B16
+	VFMLA   V7.S4, V0.S4, V4.S4
 	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
 	VFMLA   V7.S4, V0.S4, V12.S4
-	VREV64  V2.S4, V2.S4
-	VMOV    V3.B16, V0.B16
-	VFMLA   V2.S4, V1.S4, V0.S4
-	VFMLS   V2.S4, V1.S4, V3.S4
-	ADD     R3<<1, R5, R11
-	FMOVQ   F0, 0(R11)
-	ADD     R3<<3, R11, R11
-	ADD     R3<<2, R11, R16
+	VREV64  V4.S4, V4.S4
+	VMOV    V3.B16, V7.B16
+	VFMLA   V4.S4, V1.S4, V7.S4
+	VFMLS   V4.S4, V1.S4, V3.S4
+	FMOVQ   F7, 0(R9)
+	ADD     R3<<2, R10, R16
 	FMOVQ   F3, 0(R16)
 	VREV64  V12.S4, V12.S4
-	VMOV    V16.B16, V0.B16
-	VFMLA   V12.S4, V1.S4, V0.S4
+	VMOV    V16.B16, V3.B16
+	VFMLA   V12.S4, V1.S4, V3.S4
 	VFMLS   V12.S4, V1.S4, V16.S4
 	ADD     R2<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	FMOVQ   F16, 0(R10)
+	WORD    $0x4ea2d563 // FSUB V3.4S, V11.4S, V2.4S
+	WORD    $0x4e2bd44b // FADD V11.4S, V2.4S, V11.4S
+	VMOV    V15.B16, V2.B16
+	VFMLA   V3.S4, V0.S4, V2.S4
+	VFMLS   V3.S4, V0.S4, V15.S4
+	VMOV    V14.B16, V3.B16
+	VFMLA   V11.S4, V0.S4, V3.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V11.S4, V0.S4, V14.S4
+	FLDPQ   464(R26), (F0, F4)
+	VMOV    V10.B16, V7.B16
+	VFMLS   V8.S4, V0.S4, V7.S4
+	VFMLA   V10.S4, V0.S4, V8.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V7.S4, V4.S4, V0.S4
+	VFMLS   V7.S4, V4.S4, V2.S4
+	VMOV    V3.B16, V7.B16
+	VFMLA   V8.S4, V4.S4, V7.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V8.S4, V4.S4, V3.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V0.B16, V4.B16
+	VFMLA   V7.S4, V1.S4, V4.S4
+	VFMLS   V7.S4, V1.S4, V0.S4
+	ADD     R3<<0, R5, R9
+	FMOVQ   F4, 0(R9)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F0, 0(R16)
-	FMOVQ   F16, 0(R11)
+	VREV64  V3.S4, V3.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V3.S4, V1.S4, V0.S4
+	VFMLS   V3.S4, V1.S4, V2.S4
+	ADD     R2<<1, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<3, R9, R16
+	FMOVQ   F2, 0(R16)
 	FLDPQ   496(R26), (F0, F2)
 	VMOV    V6.B16, V3.B16
 	VFMLS   V5.S4, V0.S4, V3.S4
@@ -4198,8 +4231,9 @@ loop130:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V3.S4, V1.S4, V2.S4
 	VFMLS   V3.S4, V1.S4, V0.S4
-	FMOVQ   F2, 0(R10)
-	ADD     R2<<2, R9, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R10, R16
 	FMOVQ   F0, 0(R16)
 	VREV64  V14.S4, V14.S4
 	VMOV    V15.B16, V0.B16
@@ -4207,7 +4241,7 @@ loop130:
 	VFMLS   V14.S4, V1.S4, V15.S4
 	ADD     R3<<2, R9, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<0, R11, R16
+	ADD     R3<<0, R10, R16
 	FMOVQ   F15, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
@@ -4218,11 +4252,11 @@ loop130:
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
+	ADD     R10<<2, R6, R6
 	SUBS    $1, R8
 	BGT     loop129
 	ADD     $1, R4
@@ -4232,12 +4266,16 @@ loop130:
 	BLT     loop128
 
 join123:
-	B       join121
 
-skip122:
+join113:
+	B       join111
+
+skip112:
+	CMP     $32, R4
+	BGE     skip132
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip132
+	BLT     skip134
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FLDPQ   48(R26), (F1, F2)
@@ -4249,7 +4287,7 @@ skip122:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop133:
+loop135:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -4266,22 +4304,22 @@ loop133:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop134:
+loop136:
 
-loop135:
-	ADD     R0<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<3, R11, R11
-	ADD     R1<<2, R11, R16
+loop137:
+	ADD     R1<<1, R6, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V3.S4
 	FMOVQ   104(R7), F4
 	WORD    $0x4fa49863 // FMUL V3.4S, V3.4S, V4.S[3]
-	FLDPQ   544(R26), (F5, F6)
+	FLDPQ   672(R26), (F5, F6)
 	VEOR    V3.B16, V5.B16, V3.B16
 	WORD    $0x4f841803 // FMLA V3.4S, V0.4S, V4.S[2]
-	ADD     R1<<0, R6, R12
-	ADD     R1<<2, R12, R16
+	ADD     R1<<0, R6, R11
+	ADD     R1<<2, R11, R16
 	FMOVQ   0(R16), F0
 	VREV64  V0.S4, V7.S4
 	FMOVQ   24(R7), F8
@@ -4290,9 +4328,7 @@ loop135:
 	WORD    $0x4f881807 // FMLA V7.4S, V0.4S, V8.S[2]
 	WORD    $0x4e23d4e0 // FADD V0.4S, V7.4S, V3.4S
 	WORD    $0x4ea3d4e3 // FSUB V3.4S, V7.4S, V3.4S
-	ADD     R1<<1, R6, R13
-	ADD     R1<<3, R13, R13
-	FMOVQ   0(R13), F7
+	FMOVQ   0(R10), F7
 	VREV64  V7.S4, V9.S4
 	FLDPQ   48(R7), (F11, F10)
 	WORD    $0x4faa9929 // FMUL V9.4S, V9.4S, V10.S[3]
@@ -4301,63 +4337,65 @@ loop135:
 	FMOVQ   0(R6), F7
 	WORD    $0x4e29d4ec // FADD V12.4S, V7.4S, V9.4S
 	WORD    $0x4ea9d4e9 // FSUB V9.4S, V7.4S, V9.4S
-	VREV64  V3.S4, V3.S4
-	VMOV    V9.B16, V7.B16
-	VFMLA   V3.S4, V1.S4, V7.S4
-	VFMLS   V3.S4, V1.S4, V9.S4
-	WORD    $0x4e20d583 // FADD V3.4S, V12.4S, V0.4S
+	WORD    $0x4e20d587 // FADD V7.4S, V12.4S, V0.4S
 	WORD    $0x4ea0d580 // FSUB V0.4S, V12.4S, V0.4S
-	ADD     R1<<3, R11, R16
-	FMOVQ   0(R16), F12
-	VREV64  V12.S4, V13.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V9.B16, V12.B16
+	VFMLA   V3.S4, V1.S4, V12.S4
+	VFMLS   V3.S4, V1.S4, V9.S4
+	ADD     R0<<1, R10, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V13.S4
 	FMOVQ   136(R7), F14
 	WORD    $0x4fae99ad // FMUL V13.4S, V13.4S, V14.S[3]
 	VEOR    V13.B16, V5.B16, V13.B16
-	WORD    $0x4f8e198d // FMLA V13.4S, V12.4S, V14.S[2]
-	ADD     R1<<3, R12, R16
-	FMOVQ   0(R16), F12
-	VREV64  V12.S4, V15.S4
+	WORD    $0x4f8e186d // FMLA V13.4S, V3.4S, V14.S[2]
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V15.S4
 	WORD    $0x4faa91ef // FMUL V15.4S, V15.4S, V10.S[1]
 	VEOR    V15.B16, V5.B16, V15.B16
-	WORD    $0x4f8a118f // FMLA V15.4S, V12.4S, V10.S[0]
-	WORD    $0x4e2dd5ea // FADD V10.4S, V15.4S, V13.4S
+	WORD    $0x4f8a106f // FMLA V15.4S, V3.4S, V10.S[0]
+	WORD    $0x4e2dd5e3 // FADD V3.4S, V15.4S, V13.4S
 	WORD    $0x4eadd5ed // FSUB V13.4S, V15.4S, V13.4S
-	ADD     R1<<2, R13, R16
-	FMOVQ   0(R16), F12
-	VREV64  V12.S4, V15.S4
+	ADD     R1<<2, R10, R12
+	FMOVQ   0(R12), F10
+	VREV64  V10.S4, V15.S4
 	WORD    $0x4fa491ef // FMUL V15.4S, V15.4S, V4.S[1]
 	VEOR    V15.B16, V5.B16, V15.B16
-	WORD    $0x4f84118f // FMLA V15.4S, V12.4S, V4.S[0]
+	WORD    $0x4f84114f // FMLA V15.4S, V10.4S, V4.S[0]
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F4
-	VREV64  V4.S4, V12.S4
-	WORD    $0x4fa8918c // FMUL V12.4S, V12.4S, V8.S[1]
-	VEOR    V12.B16, V5.B16, V12.B16
-	WORD    $0x4f88108c // FMLA V12.4S, V4.4S, V8.S[0]
-	WORD    $0x4e2fd584 // FADD V4.4S, V12.4S, V15.4S
-	WORD    $0x4eafd58f // FSUB V15.4S, V12.4S, V15.4S
+	VREV64  V4.S4, V10.S4
+	WORD    $0x4fa8914a // FMUL V10.4S, V10.4S, V8.S[1]
+	VEOR    V10.B16, V5.B16, V10.B16
+	WORD    $0x4f88108a // FMLA V10.4S, V4.4S, V8.S[0]
+	WORD    $0x4e2fd544 // FADD V4.4S, V10.4S, V15.4S
+	WORD    $0x4eafd54f // FSUB V15.4S, V10.4S, V15.4S
+	WORD    $0x4e23d488 // FADD V8.4S, V4.4S, V3.4S
+	WORD    $0x4ea3d483 // FSUB V3.4S, V4.4S, V3.4S
 	VREV64  V13.S4, V13.S4
-	VMOV    V15.B16, V8.B16
-	VFMLA   V13.S4, V1.S4, V8.S4
+	VMOV    V15.B16, V4.B16
+	VFMLA   V13.S4, V1.S4, V4.S4
 	VFMLS   V13.S4, V1.S4, V15.S4
-	WORD    $0x4e2ad48c // FADD V12.4S, V4.4S, V10.4S
-	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
-	FMOVQ   0(R10), F4
-	VREV64  V4.S4, V13.S4
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V13.S4
 	FMOVQ   8(R7), F16
 	WORD    $0x4fb099ad // FMUL V13.4S, V13.4S, V16.S[3]
 	VEOR    V13.B16, V5.B16, V5.B16
-	WORD    $0x4f901885 // FMLA V5.4S, V4.4S, V16.S[2]
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F4
-	VREV64  V4.S4, V13.S4
+	WORD    $0x4f901945 // FMLA V5.4S, V10.4S, V16.S[2]
+	ADD     R0<<0, R10, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V13.S4
 	FMOVQ   88(R7), F17
 	WORD    $0x4fb199ad // FMUL V13.4S, V13.4S, V17.S[3]
 	VEOR    V13.B16, V6.B16, V13.B16
-	WORD    $0x4f91188d // FMLA V13.4S, V4.4S, V17.S[2]
-	WORD    $0x4e25d5a4 // FADD V4.4S, V13.4S, V5.4S
+	WORD    $0x4f91194d // FMLA V13.4S, V10.4S, V17.S[2]
+	WORD    $0x4e25d5aa // FADD V10.4S, V13.4S, V5.4S
 	WORD    $0x4ea5d5a5 // FSUB V5.4S, V13.4S, V5.4S
-	ADD     R1<<3, R13, R16
+	ADD     R1<<3, R10, R16
 	FMOVQ   0(R16), F13
 	VREV64  V13.S4, V18.S4
 	WORD    $0x4fae9252 // FMUL V18.4S, V18.4S, V14.S[1]
@@ -4371,62 +4409,63 @@ loop135:
 	WORD    $0x4f8b19ae // FMLA V14.4S, V13.4S, V11.S[2]
 	WORD    $0x4e32d5cd // FADD V13.4S, V14.4S, V18.4S
 	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	WORD    $0x4e2ad5ae // FADD V14.4S, V13.4S, V10.4S
+	WORD    $0x4eaad5aa // FSUB V10.4S, V13.4S, V10.4S
 	VREV64  V5.S4, V5.S4
-	VMOV    V18.B16, V14.B16
-	VFMLA   V5.S4, V1.S4, V14.S4
+	VMOV    V18.B16, V13.B16
+	VFMLA   V5.S4, V1.S4, V13.S4
 	VFMLS   V5.S4, V1.S4, V18.S4
-	WORD    $0x4e24d5a5 // FADD V5.4S, V13.4S, V4.4S
-	WORD    $0x4ea4d5a4 // FSUB V4.4S, V13.4S, V4.4S
-	ADD     R0<<1, R12, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V19.S4
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V19.S4
 	WORD    $0x4fab9273 // FMUL V19.4S, V19.4S, V11.S[1]
 	VEOR    V19.B16, V6.B16, V19.B16
-	WORD    $0x4f8b11b3 // FMLA V19.4S, V13.4S, V11.S[0]
-	ADD     R0<<1, R11, R16
-	FMOVQ   0(R16), F11
-	VREV64  V11.S4, V13.S4
+	WORD    $0x4f8b10b3 // FMLA V19.4S, V5.4S, V11.S[0]
+	ADD     $0, R12, R11
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F5
+	VREV64  V5.S4, V11.S4
 	FMOVQ   120(R7), F20
-	WORD    $0x4fb499ad // FMUL V13.4S, V13.4S, V20.S[3]
-	VEOR    V13.B16, V6.B16, V13.B16
-	WORD    $0x4f94196d // FMLA V13.4S, V11.4S, V20.S[2]
-	WORD    $0x4e33d5ab // FADD V11.4S, V13.4S, V19.4S
-	WORD    $0x4eb3d5b3 // FSUB V19.4S, V13.4S, V19.4S
+	WORD    $0x4fb4996b // FMUL V11.4S, V11.4S, V20.S[3]
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4f9418ab // FMLA V11.4S, V5.4S, V20.S[2]
+	WORD    $0x4e33d565 // FADD V5.4S, V11.4S, V19.4S
+	WORD    $0x4eb3d573 // FSUB V19.4S, V11.4S, V19.4S
 	ADD     R1<<1, R6, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V21.S4
+	FMOVQ   0(R16), F11
+	VREV64  V11.S4, V21.S4
 	WORD    $0x4fb092b5 // FMUL V21.4S, V21.4S, V16.S[1]
 	VEOR    V21.B16, V6.B16, V21.B16
-	WORD    $0x4f9011b5 // FMLA V21.4S, V13.4S, V16.S[0]
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V16.S4
+	WORD    $0x4f901175 // FMLA V21.4S, V11.4S, V16.S[0]
+	ADD     R1<<1, R10, R16
+	FMOVQ   0(R16), F11
+	VREV64  V11.S4, V16.S4
 	WORD    $0x4fb19210 // FMUL V16.4S, V16.4S, V17.S[1]
 	VEOR    V16.B16, V6.B16, V16.B16
-	WORD    $0x4f9111b0 // FMLA V16.4S, V13.4S, V17.S[0]
-	WORD    $0x4e35d60d // FADD V13.4S, V16.4S, V21.4S
+	WORD    $0x4f911170 // FMLA V16.4S, V11.4S, V17.S[0]
+	WORD    $0x4e35d60b // FADD V11.4S, V16.4S, V21.4S
 	WORD    $0x4eb5d615 // FSUB V21.4S, V16.4S, V21.4S
+	WORD    $0x4e25d570 // FADD V16.4S, V11.4S, V5.4S
+	WORD    $0x4ea5d565 // FSUB V5.4S, V11.4S, V5.4S
 	VREV64  V19.S4, V19.S4
-	VMOV    V21.B16, V16.B16
-	VFMLA   V19.S4, V1.S4, V16.S4
+	VMOV    V21.B16, V11.B16
+	VFMLA   V19.S4, V1.S4, V11.S4
 	VFMLS   V19.S4, V1.S4, V21.S4
-	WORD    $0x4e2bd5b1 // FADD V17.4S, V13.4S, V11.4S
-	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
-	ADD     R1<<0, R13, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V19.S4
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F17
+	VREV64  V17.S4, V19.S4
 	FMOVD   80(R7), F22
 	WORD    $0x4fb69273 // FMUL V19.4S, V19.4S, V22.S[1]
 	VEOR    V19.B16, V6.B16, V19.B16
-	WORD    $0x4f9611b3 // FMLA V19.4S, V13.4S, V22.S[0]
+	WORD    $0x4f961233 // FMLA V19.4S, V17.4S, V22.S[0]
 	ADD     R1<<0, R6, R16
-	FMOVQ   0(R16), F13
-	VREV64  V13.S4, V22.S4
+	FMOVQ   0(R16), F17
+	VREV64  V17.S4, V22.S4
 	FMOVD   0(R7), F23
 	WORD    $0x4fb792d6 // FMUL V22.4S, V22.4S, V23.S[1]
 	VEOR    V22.B16, V6.B16, V6.B16
-	WORD    $0x4f9711a6 // FMLA V6.4S, V13.4S, V23.S[0]
-	WORD    $0x4e33d4cd // FADD V13.4S, V6.4S, V19.4S
+	WORD    $0x4f971226 // FMLA V6.4S, V17.4S, V23.S[0]
+	WORD    $0x4e33d4d1 // FADD V17.4S, V6.4S, V19.4S
 	WORD    $0x4eb3d4d3 // FSUB V19.4S, V6.4S, V19.4S
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F6
@@ -4436,7 +4475,7 @@ loop135:
 	FMOVQ   0(R26), F24
 	VEOR    V22.B16, V24.B16, V22.B16
 	WORD    $0x4f9710d6 // FMLA V22.4S, V6.4S, V23.S[0]
-	ADD     R0<<1, R13, R16
+	ADD     R0<<1, R10, R16
 	FMOVQ   0(R16), F6
 	VREV64  V6.S4, V23.S4
 	WORD    $0x4fb492f7 // FMUL V23.4S, V23.4S, V20.S[1]
@@ -4444,26 +4483,26 @@ loop135:
 	WORD    $0x4f9410d8 // FMLA V24.4S, V6.4S, V20.S[0]
 	WORD    $0x4e36d706 // FADD V6.4S, V24.4S, V22.4S
 	WORD    $0x4eb6d716 // FSUB V22.4S, V24.4S, V22.4S
+	WORD    $0x4e31d4d4 // FADD V20.4S, V6.4S, V17.4S
+	WORD    $0x4eb1d4d1 // FSUB V17.4S, V6.4S, V17.4S
 	VREV64  V19.S4, V19.S4
-	VMOV    V22.B16, V20.B16
-	VFMLA   V19.S4, V1.S4, V20.S4
+	VMOV    V22.B16, V6.B16
+	VFMLA   V19.S4, V1.S4, V6.S4
 	VFMLS   V19.S4, V1.S4, V22.S4
-	WORD    $0x4e2dd4d3 // FADD V19.4S, V6.4S, V13.4S
-	WORD    $0x4eadd4cd // FSUB V13.4S, V6.4S, V13.4S
-	WORD    $0x4e33d586 // FADD V6.4S, V12.4S, V19.4S
-	WORD    $0x4eb3d593 // FSUB V19.4S, V12.4S, V19.4S
-	WORD    $0x4e31d4ac // FADD V12.4S, V5.4S, V17.4S
-	WORD    $0x4eb1d4b1 // FSUB V17.4S, V5.4S, V17.4S
-	WORD    $0x4e26d465 // FADD V5.4S, V3.4S, V6.4S
-	WORD    $0x4e25d585 // FADD V5.4S, V12.4S, V5.4S
-	FMOVQ   F5, 0(R5)
-	FLDPQ   80(R26), (F5, F23)
-	VMOV    V3.B16, V24.B16
-	VFMLA   V6.S4, V5.S4, V24.S4
-	VFMLA   V12.S4, V23.S4, V24.S4
+	WORD    $0x4e34d513 // FADD V19.4S, V8.4S, V20.4S
+	WORD    $0x4eb4d514 // FSUB V20.4S, V8.4S, V20.4S
+	WORD    $0x4e30d5c8 // FADD V8.4S, V14.4S, V16.4S
+	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
+	WORD    $0x4e33d4ee // FADD V14.4S, V7.4S, V19.4S
+	WORD    $0x4e2ed50e // FADD V14.4S, V8.4S, V14.4S
+	FMOVQ   F14, 0(R5)
+	FLDPQ   80(R26), (F14, F23)
+	VMOV    V7.B16, V24.B16
+	VFMLA   V19.S4, V14.S4, V24.S4
+	VFMLA   V8.S4, V23.S4, V24.S4
 	FLDPQ   112(R26), (F25, F26)
-	VMOV    V19.B16, V27.B16
-	VFMLA   V17.S4, V25.S4, V27.S4
+	VMOV    V20.B16, V27.B16
+	VFMLA   V16.S4, V25.S4, V27.S4
 	VREV64  V27.S4, V27.S4
 	VMOV    V24.B16, V28.B16
 	VFMLA   V27.S4, V2.S4, V28.S4
@@ -4474,81 +4513,79 @@ loop135:
 	FMOVQ   F28, 0(R16)
 	ADD     R3<<2, R5, R16
 	FMOVQ   F24, 0(R16)
-	VFMLA   V6.S4, V23.S4, V3.S4
-	VFMLA   V12.S4, V5.S4, V3.S4
-	VFMLA   V19.S4, V26.S4, V17.S4
-	VREV64  V17.S4, V17.S4
-	VMOV    V3.B16, V6.B16
-	VFMLA   V17.S4, V2.S4, V6.S4
-	VFMLS   V17.S4, V2.S4, V3.S4
-	ADD     R3<<3, R5, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e34d503 // FADD V3.4S, V8.4S, V20.4S
-	WORD    $0x4eb4d514 // FSUB V20.4S, V8.4S, V20.4S
-	WORD    $0x4e30d5c6 // FADD V6.4S, V14.4S, V16.4S
-	WORD    $0x4eb0d5d0 // FSUB V16.4S, V14.4S, V16.4S
-	WORD    $0x4e23d4e8 // FADD V8.4S, V7.4S, V3.4S
-	WORD    $0x4e28d4c8 // FADD V8.4S, V6.4S, V8.4S
-	ADD     R3<<0, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F8, 0(R16)
-	VMOV    V7.B16, V8.B16
-	VFMLA   V3.S4, V5.S4, V8.S4
-	VFMLA   V6.S4, V23.S4, V8.S4
-	VMOV    V20.B16, V12.B16
-	VFMLA   V16.S4, V25.S4, V12.S4
-	VREV64  V12.S4, V12.S4
-	VMOV    V8.B16, V14.B16
-	VFMLA   V12.S4, V2.S4, V14.S4
-	VFMLS   V12.S4, V2.S4, V8.S4
-	FMOVQ   F14, 0(R11)
-	ADD     R3<<3, R12, R16
-	FMOVQ   F8, 0(R16)
-	VFMLA   V3.S4, V23.S4, V7.S4
-	VFMLA   V6.S4, V5.S4, V7.S4
+	VFMLA   V19.S4, V23.S4, V7.S4
+	VFMLA   V8.S4, V14.S4, V7.S4
 	VFMLA   V20.S4, V26.S4, V16.S4
 	VREV64  V16.S4, V16.S4
-	VMOV    V7.B16, V3.B16
-	VFMLA   V16.S4, V2.S4, V3.S4
+	VMOV    V7.B16, V8.B16
+	VFMLA   V16.S4, V2.S4, V8.S4
 	VFMLS   V16.S4, V2.S4, V7.S4
-	ADD     R2<<2, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R2<<0, R5, R11
-	ADD     $0, R11, R13
-	ADD     R3<<3, R13, R13
-	ADD     R2<<1, R13, R16
-	FMOVQ   F7, 0(R16)
-	WORD    $0x4e2dd543 // FADD V3.4S, V10.4S, V13.4S
-	WORD    $0x4eadd54d // FSUB V13.4S, V10.4S, V13.4S
-	WORD    $0x4e2bd486 // FADD V6.4S, V4.4S, V11.4S
-	WORD    $0x4eabd48b // FSUB V11.4S, V4.4S, V11.4S
-	WORD    $0x4e23d404 // FADD V4.4S, V0.4S, V3.4S
-	WORD    $0x4e24d4c4 // FADD V4.4S, V6.4S, V4.4S
-	FMOVQ   F4, 0(R10)
-	VMOV    V0.B16, V4.B16
-	VFMLA   V3.S4, V5.S4, V4.S4
-	VFMLA   V6.S4, V23.S4, V4.S4
-	VMOV    V13.B16, V5.B16
-	VFMLA   V11.S4, V25.S4, V5.S4
-	VREV64  V5.S4, V5.S4
-	VMOV    V4.B16, V7.B16
-	VFMLA   V5.S4, V2.S4, V7.S4
-	VFMLS   V5.S4, V2.S4, V4.S4
-	ADD     R2<<1, R5, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R10, R16
-	FMOVQ   F4, 0(R16)
-	FLDPQ   80(R26), (F5, F4)
-	VFMLA   V3.S4, V4.S4, V0.S4
-	VFMLA   V6.S4, V5.S4, V0.S4
-	VFMLA   V13.S4, V26.S4, V11.S4
+	ADD     R3<<3, R5, R16
+	FMOVQ   F8, 0(R16)
+	ADD     R3<<1, R10, R11
+	FMOVQ   F7, 0(R11)
+	WORD    $0x4e26d487 // FADD V7.4S, V4.4S, V6.4S
+	WORD    $0x4ea6d486 // FSUB V6.4S, V4.4S, V6.4S
+	WORD    $0x4e2bd5a4 // FADD V4.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	WORD    $0x4e27d588 // FADD V8.4S, V12.4S, V7.4S
+	WORD    $0x4e28d488 // FADD V8.4S, V4.4S, V8.4S
+	ADD     R3<<0, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<2, R13, R16
+	FMOVQ   F8, 0(R16)
+	VMOV    V12.B16, V8.B16
+	VFMLA   V7.S4, V14.S4, V8.S4
+	VFMLA   V4.S4, V23.S4, V8.S4
+	VMOV    V6.B16, V13.B16
+	VFMLA   V11.S4, V25.S4, V13.S4
+	VREV64  V13.S4, V13.S4
+	VMOV    V8.B16, V16.B16
+	VFMLA   V13.S4, V2.S4, V16.S4
+	VFMLS   V13.S4, V2.S4, V8.S4
+	FMOVQ   F16, 0(R12)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F8, 0(R16)
+	VFMLA   V7.S4, V23.S4, V12.S4
+	VFMLA   V4.S4, V14.S4, V12.S4
+	VFMLA   V6.S4, V26.S4, V11.S4
 	VREV64  V11.S4, V11.S4
+	VMOV    V12.B16, V4.B16
+	VFMLA   V11.S4, V2.S4, V4.S4
+	VFMLS   V11.S4, V2.S4, V12.S4
+	ADD     R2<<0, R10, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R3<<2, R10, R12
+	ADD     $0, R12, R14
+	ADD     R2<<0, R14, R16
+	FMOVQ   F12, 0(R16)
+	WORD    $0x4e31d464 // FADD V4.4S, V3.4S, V17.4S
+	WORD    $0x4eb1d471 // FSUB V17.4S, V3.4S, V17.4S
+	WORD    $0x4e25d543 // FADD V3.4S, V10.4S, V5.4S
+	WORD    $0x4ea5d545 // FSUB V5.4S, V10.4S, V5.4S
+	WORD    $0x4e24d406 // FADD V6.4S, V0.4S, V4.4S
+	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
+	FMOVQ   F6, 0(R10)
+	VMOV    V0.B16, V6.B16
+	VFMLA   V4.S4, V14.S4, V6.S4
+	VFMLA   V3.S4, V23.S4, V6.S4
+	VMOV    V17.B16, V7.B16
+	VFMLA   V5.S4, V25.S4, V7.S4
+	VREV64  V7.S4, V7.S4
+	VMOV    V6.B16, V8.B16
+	VFMLA   V7.S4, V2.S4, V8.S4
+	VFMLS   V7.S4, V2.S4, V6.S4
+	ADD     R2<<1, R5, R16
+	FMOVQ   F8, 0(R16)
+	FMOVQ   F6, 0(R12)
+	FLDPQ   80(R26), (F7, F6)
+	VFMLA   V4.S4, V6.S4, V0.S4
+	VFMLA   V3.S4, V7.S4, V0.S4
+	VFMLA   V17.S4, V26.S4, V5.S4
+	VREV64  V5.S4, V5.S4
 	VMOV    V0.B16, V3.B16
-	VFMLA   V11.S4, V2.S4, V3.S4
-	VFMLS   V11.S4, V2.S4, V0.S4
+	VFMLA   V5.S4, V2.S4, V3.S4
+	VFMLS   V5.S4, V2.S4, V0.S4
 	ADD     R3<<3, R10, R16
 	FMOVQ   F3, 0(R16)
 	ADD     R3<<1, R5, R16
@@ -4557,59 +4594,61 @@ loop135:
 	WORD    $0x4eb6d5f6 // FSUB V22.4S, V15.4S, V22.4S
 	WORD    $0x4e35d643 // FADD V3.4S, V18.4S, V21.4S
 	WORD    $0x4eb5d655 // FSUB V21.4S, V18.4S, V21.4S
-	WORD    $0x4e20d526 // FADD V6.4S, V9.4S, V0.4S
-	WORD    $0x4e26d466 // FADD V6.4S, V3.4S, V6.4S
-	ADD     R3<<2, R13, R16
-	FMOVQ   F6, 0(R16)
-	VMOV    V9.B16, V6.B16
-	VFMLA   V0.S4, V5.S4, V6.S4
-	VFMLA   V3.S4, V4.S4, V6.S4
-	FLDPQ   112(R26), (F7, F8)
+	WORD    $0x4e20d524 // FADD V4.4S, V9.4S, V0.4S
+	WORD    $0x4e24d464 // FADD V4.4S, V3.4S, V4.4S
+	ADD     R2<<0, R11, R16
+	FMOVQ   F4, 0(R16)
+	VMOV    V9.B16, V4.B16
+	VFMLA   V0.S4, V7.S4, V4.S4
+	VFMLA   V3.S4, V6.S4, V4.S4
+	FLDPQ   112(R26), (F5, F8)
 	VMOV    V22.B16, V10.B16
-	VFMLA   V21.S4, V7.S4, V10.S4
+	VFMLA   V21.S4, V5.S4, V10.S4
 	VREV64  V10.S4, V10.S4
-	VMOV    V6.B16, V7.B16
-	VFMLA   V10.S4, V2.S4, V7.S4
-	VFMLS   V10.S4, V2.S4, V6.S4
+	VMOV    V4.B16, V5.B16
+	VFMLA   V10.S4, V2.S4, V5.S4
+	VFMLS   V10.S4, V2.S4, V4.S4
 	ADD     R3<<0, R10, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R13, R16
-	FMOVQ   F6, 0(R16)
-	VFMLA   V0.S4, V4.S4, V9.S4
-	VFMLA   V3.S4, V5.S4, V9.S4
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R10, R10
+	ADD     R2<<0, R10, R16
+	FMOVQ   F4, 0(R16)
+	VFMLA   V0.S4, V6.S4, V9.S4
+	VFMLA   V3.S4, V7.S4, V9.S4
 	VFMLA   V22.S4, V8.S4, V21.S4
 	VREV64  V21.S4, V21.S4
 	VMOV    V9.B16, V0.B16
 	VFMLA   V21.S4, V2.S4, V0.S4
 	VFMLS   V21.S4, V2.S4, V9.S4
-	FMOVQ   F0, 0(R11)
-	ADD     R2<<1, R12, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R13, R16
 	FMOVQ   F9, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R8
-	BGT     loop135
+	BGT     loop137
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<2, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R6, R6
 	ADD     $152, R7
 	SUBS    $1, R9
-	BGT     loop134
+	BGT     loop136
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop133
-	B       join131
+	BLT     loop135
+	B       join133
 
-skip132:
+skip134:
 	FMOVS   sign+96(FP), F0
 	VDUP    V0.S[0], V0.S4
 	FLDPQ   48(R26), (F1, F2)
@@ -4621,7 +4660,7 @@ skip132:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop136:
+loop138:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -4637,116 +4676,117 @@ loop136:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop137:
+loop139:
 
-loop138:
-	ADD     R0<<0, R6, R9
+loop140:
+	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R10
-	ADD     R1<<2, R10, R16
-	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R11
+	ADD     R1<<1, R10, R11
 	ADD     $0, R11, R12
-	ADD     R1<<2, R12, R16
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F3
 	WORD    $0x4e20d464 // FADD V4.4S, V3.4S, V0.4S
 	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
-	ADD     R1<<1, R6, R13
-	ADD     $0, R13, R14
-	ADD     R1<<3, R14, R14
-	FMOVQ   0(R14), F3
+	FMOVQ   0(R10), F3
 	FMOVQ   0(R6), F5
 	WORD    $0x4e23d4a6 // FADD V6.4S, V5.4S, V3.4S
 	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
-	VREV64  V0.S4, V0.S4
-	VMOV    V3.B16, V5.B16
-	VFMLA   V0.S4, V1.S4, V5.S4
-	VFMLS   V0.S4, V1.S4, V3.S4
-	WORD    $0x4e24d4c0 // FADD V0.4S, V6.4S, V4.4S
+	WORD    $0x4e24d4c5 // FADD V5.4S, V6.4S, V4.4S
 	WORD    $0x4ea4d4c4 // FSUB V4.4S, V6.4S, V4.4S
-	ADD     R1<<3, R10, R16
-	FMOVQ   0(R16), F6
-	ADD     R1<<3, R12, R16
+	VREV64  V0.S4, V0.S4
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.S4, V1.S4, V6.S4
+	VFMLS   V0.S4, V1.S4, V3.S4
+	ADD     R0<<1, R10, R14
+	ADD     $0, R14, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F7
-	WORD    $0x4e26d4e8 // FADD V8.4S, V7.4S, V6.4S
-	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
-	ADD     R1<<2, R14, R16
-	FMOVQ   0(R16), F7
+	WORD    $0x4e20d4e8 // FADD V8.4S, V7.4S, V0.4S
+	WORD    $0x4ea0d4e0 // FSUB V0.4S, V7.4S, V0.4S
+	ADD     R1<<2, R10, R15
+	FMOVQ   0(R15), F7
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4e27d52a // FADD V10.4S, V9.4S, V7.4S
 	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
-	VREV64  V6.S4, V6.S4
-	VMOV    V7.B16, V9.B16
-	VFMLA   V6.S4, V1.S4, V9.S4
-	VFMLS   V6.S4, V1.S4, V7.S4
-	WORD    $0x4e28d546 // FADD V6.4S, V10.4S, V8.4S
+	WORD    $0x4e28d549 // FADD V9.4S, V10.4S, V8.4S
 	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
-	FMOVQ   0(R9), F10
-	ADD     R0<<2, R12, R16
+	VREV64  V0.S4, V0.S4
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.S4, V1.S4, V10.S4
+	VFMLS   V0.S4, V1.S4, V7.S4
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R10, R16
 	FMOVQ   0(R16), F11
-	WORD    $0x4e2ad56c // FADD V12.4S, V11.4S, V10.4S
-	WORD    $0x4eaad56a // FSUB V10.4S, V11.4S, V10.4S
-	ADD     R1<<3, R14, R16
+	WORD    $0x4e20d56c // FADD V12.4S, V11.4S, V0.4S
+	WORD    $0x4ea0d560 // FSUB V0.4S, V11.4S, V0.4S
+	ADD     R1<<3, R10, R16
 	FMOVQ   0(R16), F11
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
 	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
-	VREV64  V10.S4, V10.S4
-	VMOV    V11.B16, V13.B16
-	VFMLA   V10.S4, V1.S4, V13.S4
-	VFMLS   V10.S4, V1.S4, V11.S4
-	WORD    $0x4e2cd5ca // FADD V10.4S, V14.4S, V12.4S
+	WORD    $0x4e2cd5cd // FADD V13.4S, V14.4S, V12.4S
 	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
-	ADD     R0<<1, R12, R16
-	FMOVQ   0(R16), F14
-	ADD     R0<<1, R10, R16
+	VREV64  V0.S4, V0.S4
+	VMOV    V11.B16, V14.B16
+	VFMLA   V0.S4, V1.S4, V14.S4
+	VFMLS   V0.S4, V1.S4, V11.S4
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F0
+	ADD     $0, R15, R13
+	ADD     R0<<0, R13, R16
 	FMOVQ   0(R16), F15
-	WORD    $0x4e2ed5f0 // FADD V16.4S, V15.4S, V14.4S
-	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
-	FMOVQ   0(R13), F15
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F17
+	WORD    $0x4e20d5f0 // FADD V16.4S, V15.4S, V0.4S
+	WORD    $0x4ea0d5e0 // FSUB V0.4S, V15.4S, V0.4S
+	FMOVQ   0(R9), F15
+	FMOVQ   0(R11), F17
 	WORD    $0x4e2fd632 // FADD V18.4S, V17.4S, V15.4S
 	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
-	VREV64  V14.S4, V14.S4
-	VMOV    V15.B16, V17.B16
-	VFMLA   V14.S4, V1.S4, V17.S4
-	VFMLS   V14.S4, V1.S4, V15.S4
-	WORD    $0x4e30d64e // FADD V14.4S, V18.4S, V16.4S
+	WORD    $0x4e30d651 // FADD V17.4S, V18.4S, V16.4S
 	WORD    $0x4eb0d650 // FSUB V16.4S, V18.4S, V16.4S
-	ADD     R1<<0, R14, R16
-	FMOVQ   0(R16), F18
-	FMOVQ   0(R11), F19
-	WORD    $0x4e32d674 // FADD V20.4S, V19.4S, V18.4S
-	WORD    $0x4eb2d672 // FSUB V18.4S, V19.4S, V18.4S
+	VREV64  V0.S4, V0.S4
+	VMOV    V15.B16, V18.B16
+	VFMLA   V0.S4, V1.S4, V18.S4
+	VFMLS   V0.S4, V1.S4, V15.S4
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R12), F19
+	WORD    $0x4e20d674 // FADD V20.4S, V19.4S, V0.4S
+	WORD    $0x4ea0d660 // FSUB V0.4S, V19.4S, V0.4S
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F19
-	ADD     R0<<1, R14, R16
-	FMOVQ   0(R16), F21
+	FMOVQ   0(R14), F21
 	WORD    $0x4e33d6b6 // FADD V22.4S, V21.4S, V19.4S
 	WORD    $0x4eb3d6b3 // FSUB V19.4S, V21.4S, V19.4S
-	VREV64  V18.S4, V18.S4
-	VMOV    V19.B16, V21.B16
-	VFMLA   V18.S4, V1.S4, V21.S4
-	VFMLS   V18.S4, V1.S4, V19.S4
-	WORD    $0x4e34d6d2 // FADD V18.4S, V22.4S, V20.4S
+	WORD    $0x4e34d6d5 // FADD V21.4S, V22.4S, V20.4S
 	WORD    $0x4eb4d6d4 // FSUB V20.4S, V22.4S, V20.4S
-	WORD    $0x4e32d4d6 // FADD V22.4S, V6.4S, V18.4S
-	WORD    $0x4eb2d4d2 // FSUB V18.4S, V6.4S, V18.4S
-	WORD    $0x4e2ed546 // FADD V6.4S, V10.4S, V14.4S
-	WORD    $0x4eaed54e // FSUB V14.4S, V10.4S, V14.4S
-	WORD    $0x4e36d40a // FADD V10.4S, V0.4S, V22.4S
-	WORD    $0x4e2ad4ca // FADD V10.4S, V6.4S, V10.4S
-	FMOVQ   F10, 0(R5)
-	FLDPQ   80(R26), (F10, F23)
-	VMOV    V0.B16, V24.B16
-	VFMLA   V22.S4, V10.S4, V24.S4
-	VFMLA   V6.S4, V23.S4, V24.S4
+	VREV64  V0.S4, V0.S4
+	VMOV    V19.B16, V22.B16
+	VFMLA   V0.S4, V1.S4, V22.S4
+	VFMLS   V0.S4, V1.S4, V19.S4
+	WORD    $0x4e35d520 // FADD V0.4S, V9.4S, V21.4S
+	WORD    $0x4eb5d535 // FSUB V21.4S, V9.4S, V21.4S
+	WORD    $0x4e31d5a9 // FADD V9.4S, V13.4S, V17.4S
+	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
+	WORD    $0x4e20d4ad // FADD V13.4S, V5.4S, V0.4S
+	WORD    $0x4e2dd52d // FADD V13.4S, V9.4S, V13.4S
+	FMOVQ   F13, 0(R5)
+	FLDPQ   80(R26), (F13, F23)
+	VMOV    V5.B16, V24.B16
+	VFMLA   V0.S4, V13.S4, V24.S4
+	VFMLA   V9.S4, V23.S4, V24.S4
 	FLDPQ   112(R26), (F25, F26)
-	VMOV    V18.B16, V27.B16
-	VFMLA   V14.S4, V25.S4, V27.S4
+	VMOV    V21.B16, V27.B16
+	VFMLA   V17.S4, V25.S4, V27.S4
 	VREV64  V27.S4, V27.S4
 	VMOV    V24.B16, V28.B16
 	VFMLA   V27.S4, V2.S4, V28.S4
@@ -4757,53 +4797,52 @@ loop138:
 	FMOVQ   F28, 0(R16)
 	ADD     R3<<2, R5, R16
 	FMOVQ   F24, 0(R16)
-	VFMLA   V22.S4, V23.S4, V0.S4
-	VFMLA   V6.S4, V10.S4, V0.S4
-	VFMLA   V18.S4, V26.S4, V14.S4
-	VREV64  V14.S4, V14.S4
-	VMOV    V0.B16, V6.B16
-	VFMLA   V14.S4, V2.S4, V6.S4
-	VFMLS   V14.S4, V2.S4, V0.S4
-	ADD     R3<<3, R5, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F0, 0(R16)
-	WORD    $0x4e35d520 // FADD V0.4S, V9.4S, V21.4S
-	WORD    $0x4eb5d535 // FSUB V21.4S, V9.4S, V21.4S
-	WORD    $0x4e31d5a6 // FADD V6.4S, V13.4S, V17.4S
-	WORD    $0x4eb1d5b1 // FSUB V17.4S, V13.4S, V17.4S
-	WORD    $0x4e20d4a9 // FADD V9.4S, V5.4S, V0.4S
-	WORD    $0x4e29d4c9 // FADD V9.4S, V6.4S, V9.4S
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<2, R11, R16
-	FMOVQ   F9, 0(R16)
-	VMOV    V5.B16, V9.B16
-	VFMLA   V0.S4, V10.S4, V9.S4
-	VFMLA   V6.S4, V23.S4, V9.S4
-	VMOV    V21.B16, V13.B16
-	VFMLA   V17.S4, V25.S4, V13.S4
-	VREV64  V13.S4, V13.S4
-	VMOV    V9.B16, V14.B16
-	VFMLA   V13.S4, V2.S4, V14.S4
-	VFMLS   V13.S4, V2.S4, V9.S4
-	FMOVQ   F14, 0(R10)
-	ADD     R3<<3, R11, R16
-	FMOVQ   F9, 0(R16)
 	VFMLA   V0.S4, V23.S4, V5.S4
-	VFMLA   V6.S4, V10.S4, V5.S4
+	VFMLA   V9.S4, V13.S4, V5.S4
 	VFMLA   V21.S4, V26.S4, V17.S4
 	VREV64  V17.S4, V17.S4
 	VMOV    V5.B16, V0.B16
 	VFMLA   V17.S4, V2.S4, V0.S4
 	VFMLS   V17.S4, V2.S4, V5.S4
-	ADD     R2<<2, R11, R16
+	ADD     R3<<3, R5, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<0, R5, R10
-	ADD     $0, R10, R12
-	ADD     R3<<3, R12, R12
-	ADD     R2<<1, R12, R16
-	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R9, R10
+	FMOVQ   F5, 0(R10)
+	WORD    $0x4e36d540 // FADD V0.4S, V10.4S, V22.4S
+	WORD    $0x4eb6d556 // FSUB V22.4S, V10.4S, V22.4S
+	WORD    $0x4e32d5c5 // FADD V5.4S, V14.4S, V18.4S
+	WORD    $0x4eb2d5d2 // FSUB V18.4S, V14.4S, V18.4S
+	WORD    $0x4e20d4c9 // FADD V9.4S, V6.4S, V0.4S
+	WORD    $0x4e29d4a9 // FADD V9.4S, V5.4S, V9.4S
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V6.B16, V9.B16
+	VFMLA   V0.S4, V13.S4, V9.S4
+	VFMLA   V5.S4, V23.S4, V9.S4
+	VMOV    V22.B16, V10.B16
+	VFMLA   V18.S4, V25.S4, V10.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V9.B16, V14.B16
+	VFMLA   V10.S4, V2.S4, V14.S4
+	VFMLS   V10.S4, V2.S4, V9.S4
+	FMOVQ   F14, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.S4, V23.S4, V6.S4
+	VFMLA   V5.S4, V13.S4, V6.S4
+	VFMLA   V22.S4, V26.S4, V18.S4
+	VREV64  V18.S4, V18.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V18.S4, V2.S4, V0.S4
+	VFMLS   V18.S4, V2.S4, V6.S4
+	ADD     R2<<0, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R9, R11
+	ADD     $0, R11, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F6, 0(R16)
 	WORD    $0x4e34d500 // FADD V0.4S, V8.4S, V20.4S
 	WORD    $0x4eb4d514 // FSUB V20.4S, V8.4S, V20.4S
 	WORD    $0x4e30d585 // FADD V5.4S, V12.4S, V16.4S
@@ -4812,7 +4851,7 @@ loop138:
 	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
 	FMOVQ   F6, 0(R9)
 	VMOV    V4.B16, V6.B16
-	VFMLA   V0.S4, V10.S4, V6.S4
+	VFMLA   V0.S4, V13.S4, V6.S4
 	VFMLA   V5.S4, V23.S4, V6.S4
 	VMOV    V20.B16, V8.B16
 	VFMLA   V16.S4, V25.S4, V8.S4
@@ -4822,8 +4861,7 @@ loop138:
 	VFMLS   V8.S4, V2.S4, V6.S4
 	ADD     R2<<1, R5, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R9, R16
-	FMOVQ   F6, 0(R16)
+	FMOVQ   F6, 0(R11)
 	FLDPQ   80(R26), (F8, F6)
 	VFMLA   V0.S4, V6.S4, V4.S4
 	VFMLA   V5.S4, V8.S4, V4.S4
@@ -4842,7 +4880,7 @@ loop138:
 	WORD    $0x4eafd56f // FSUB V15.4S, V11.4S, V15.4S
 	WORD    $0x4e20d465 // FADD V5.4S, V3.4S, V0.4S
 	WORD    $0x4e25d485 // FADD V5.4S, V4.4S, V5.4S
-	ADD     R3<<2, R12, R16
+	ADD     R2<<0, R10, R16
 	FMOVQ   F5, 0(R16)
 	VMOV    V3.B16, V5.B16
 	VFMLA   V0.S4, V8.S4, V5.S4
@@ -4856,7 +4894,8 @@ loop138:
 	VFMLS   V10.S4, V2.S4, V5.S4
 	ADD     R3<<0, R9, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R12, R16
+	ADD     R2<<1, R9, R9
+	ADD     R2<<0, R9, R16
 	FMOVQ   F5, 0(R16)
 	VFMLA   V0.S4, V6.S4, V3.S4
 	VFMLA   V4.S4, V8.S4, V3.S4
@@ -4865,36 +4904,1204 @@ loop138:
 	VMOV    V3.B16, V0.B16
 	VFMLA   V15.S4, V2.S4, V0.S4
 	VFMLS   V15.S4, V2.S4, V3.S4
-	FMOVQ   F0, 0(R10)
-	ADD     R2<<1, R11, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R12, R16
 	FMOVQ   F3, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $4, R7
-	BGT     loop138
+	BGT     loop140
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<2, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<2, R6, R6
+	ADD     R10<<2, R6, R6
 	SUBS    $1, R8
-	BGT     loop137
+	BGT     loop139
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop136
+	BLT     loop138
+
+join133:
+	B       join131
+
+skip132:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip142
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	ADD     $16, RSP, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+
+loop143:
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<2, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
+
+loop144:
+
+loop145:
+	ADD     R1<<1, R7, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<1, R11, R12
+	ADD     $0, R12, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<3, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V2.S4
+	FMOVD   240(R8), F3
+	WORD    $0x4fa39042 // FMUL V2.4S, V2.4S, V3.S[1]
+	FLDPQ   672(R26), (F4, F5)
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4f831002 // FMLA V2.4S, V0.4S, V3.S[0]
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F0
+	VREV64  V0.S4, V3.S4
+	FMOVD   112(R8), F6
+	WORD    $0x4fa69063 // FMUL V3.4S, V3.4S, V6.S[1]
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4f861003 // FMLA V3.4S, V0.4S, V6.S[0]
+	WORD    $0x4e22d460 // FADD V0.4S, V3.4S, V2.4S
+	WORD    $0x4ea2d462 // FSUB V2.4S, V3.4S, V2.4S
+	ADD     R0<<0, R13, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V6.S4
+	FMOVD   176(R8), F7
+	WORD    $0x4fa790c6 // FMUL V6.4S, V6.4S, V7.S[1]
+	VEOR    V6.B16, V4.B16, V6.B16
+	WORD    $0x4f871066 // FMLA V6.4S, V3.4S, V7.S[0]
+	ADD     R1<<0, R7, R12
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V7.S4
+	FMOVD   48(R8), F8
+	WORD    $0x4fa890e7 // FMUL V7.4S, V7.4S, V8.S[1]
+	VEOR    V7.B16, V4.B16, V7.B16
+	WORD    $0x4f881067 // FMLA V7.4S, V3.4S, V8.S[0]
+	WORD    $0x4e26d4e3 // FADD V3.4S, V7.4S, V6.4S
+	WORD    $0x4ea6d4e6 // FSUB V6.4S, V7.4S, V6.4S
+	WORD    $0x4e20d467 // FADD V7.4S, V3.4S, V0.4S
+	WORD    $0x4ea0d460 // FSUB V0.4S, V3.4S, V0.4S
+	ADD     R1<<2, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V8.S4
+	FMOVD   208(R8), F9
+	WORD    $0x4fa99108 // FMUL V8.4S, V8.4S, V9.S[1]
+	VEOR    V8.B16, V4.B16, V8.B16
+	WORD    $0x4f891068 // FMLA V8.4S, V3.4S, V9.S[0]
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F3
+	VREV64  V3.S4, V9.S4
+	FMOVD   80(R8), F10
+	WORD    $0x4faa9129 // FMUL V9.4S, V9.4S, V10.S[1]
+	VEOR    V9.B16, V4.B16, V9.B16
+	WORD    $0x4f8a1069 // FMLA V9.4S, V3.4S, V10.S[0]
+	WORD    $0x4e28d523 // FADD V3.4S, V9.4S, V8.4S
+	WORD    $0x4ea8d528 // FSUB V8.4S, V9.4S, V8.4S
+	ADD     R0<<1, R11, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V10.S4
+	FMOVD   144(R8), F11
+	WORD    $0x4fab914a // FMUL V10.4S, V10.4S, V11.S[1]
+	VEOR    V10.B16, V4.B16, V10.B16
+	WORD    $0x4f8b112a // FMLA V10.4S, V9.4S, V11.S[0]
+	ADD     R0<<0, R7, R16
+	FMOVQ   0(R16), F9
+	VREV64  V9.S4, V11.S4
+	FMOVD   16(R8), F12
+	WORD    $0x4fac916b // FMUL V11.4S, V11.4S, V12.S[1]
+	VEOR    V11.B16, V4.B16, V4.B16
+	WORD    $0x4f8c1124 // FMLA V4.4S, V9.4S, V12.S[0]
+	WORD    $0x4e2ad489 // FADD V9.4S, V4.4S, V10.4S
+	WORD    $0x4eaad48a // FSUB V10.4S, V4.4S, V10.4S
+	WORD    $0x4e23d524 // FADD V4.4S, V9.4S, V3.4S
+	WORD    $0x4ea3d523 // FSUB V3.4S, V9.4S, V3.4S
+	WORD    $0x4e27d489 // FADD V9.4S, V4.4S, V7.4S
+	WORD    $0x4ea7d487 // FSUB V7.4S, V4.4S, V7.4S
+	WORD    $0x4ea2d4c4 // FSUB V4.4S, V6.4S, V2.4S
+	WORD    $0x4e26d446 // FADD V6.4S, V2.4S, V6.4S
+	FLDPQ   704(R26), (F2, F11)
+	VMOV    V10.B16, V12.B16
+	VFMLA   V4.S4, V2.S4, V12.S4
+	VFMLS   V4.S4, V2.S4, V10.S4
+	VMOV    V8.B16, V4.B16
+	VFMLA   V6.S4, V2.S4, V4.S4
+	WORD    $0x6ea0f908 // FNEG V8.4S, V8.4S
+	VFMLA   V6.S4, V2.S4, V8.S4
+	ADD     R0<<1, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V6.S4
+	FMOVD   224(R8), F13
+	WORD    $0x4fad90c6 // FMUL V6.4S, V6.4S, V13.S[1]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4f8d1046 // FMLA V6.4S, V2.4S, V13.S[0]
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F2
+	VREV64  V2.S4, V13.S4
+	FMOVD   96(R8), F14
+	WORD    $0x4fae91ad // FMUL V13.4S, V13.4S, V14.S[1]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4f8e104d // FMLA V13.4S, V2.4S, V14.S[0]
+	WORD    $0x4e26d5a2 // FADD V2.4S, V13.4S, V6.4S
+	WORD    $0x4ea6d5a6 // FSUB V6.4S, V13.4S, V6.4S
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V14.S4
+	FMOVD   160(R8), F15
+	WORD    $0x4faf91ce // FMUL V14.4S, V14.4S, V15.S[1]
+	VEOR    V14.B16, V5.B16, V14.B16
+	WORD    $0x4f8f11ae // FMLA V14.4S, V13.4S, V15.S[0]
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V15.S4
+	FMOVD   32(R8), F16
+	WORD    $0x4fb091ef // FMUL V15.4S, V15.4S, V16.S[1]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4f9011af // FMLA V15.4S, V13.4S, V16.S[0]
+	WORD    $0x4e2ed5ed // FADD V13.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	WORD    $0x4e22d5af // FADD V15.4S, V13.4S, V2.4S
+	WORD    $0x4ea2d5a2 // FSUB V2.4S, V13.4S, V2.4S
+	ADD     R1<<1, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V16.S4
+	FMOVD   192(R8), F17
+	WORD    $0x4fb19210 // FMUL V16.4S, V16.4S, V17.S[1]
+	VEOR    V16.B16, V5.B16, V16.B16
+	WORD    $0x4f9111b0 // FMLA V16.4S, V13.4S, V17.S[0]
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F13
+	VREV64  V13.S4, V17.S4
+	FMOVD   64(R8), F18
+	WORD    $0x4fb29231 // FMUL V17.4S, V17.4S, V18.S[1]
+	VEOR    V17.B16, V5.B16, V17.B16
+	WORD    $0x4f9211b1 // FMLA V17.4S, V13.4S, V18.S[0]
+	WORD    $0x4e30d62d // FADD V13.4S, V17.4S, V16.4S
+	WORD    $0x4eb0d630 // FSUB V16.4S, V17.4S, V16.4S
+	ADD     R1<<2, R11, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F17
+	VREV64  V17.S4, V18.S4
+	FMOVD   128(R8), F19
+	WORD    $0x4fb39252 // FMUL V18.4S, V18.4S, V19.S[1]
+	VEOR    V18.B16, V5.B16, V18.B16
+	WORD    $0x4f931232 // FMLA V18.4S, V17.4S, V19.S[0]
+	ADD     R1<<0, R7, R16
+	FMOVQ   0(R16), F17
+	VREV64  V17.S4, V19.S4
+	FMOVD   0(R8), F20
+	WORD    $0x4fb49273 // FMUL V19.4S, V19.4S, V20.S[1]
+	VEOR    V19.B16, V5.B16, V5.B16
+	WORD    $0x4f941225 // FMLA V5.4S, V17.4S, V20.S[0]
+	WORD    $0x4e32d4b1 // FADD V17.4S, V5.4S, V18.4S
+	WORD    $0x4eb2d4b2 // FSUB V18.4S, V5.4S, V18.4S
+	WORD    $0x4e2dd625 // FADD V5.4S, V17.4S, V13.4S
+	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
+	WORD    $0x4e2fd4b1 // FADD V17.4S, V5.4S, V15.4S
+	WORD    $0x4eafd4af // FSUB V15.4S, V5.4S, V15.4S
+	WORD    $0x4e29d625 // FADD V5.4S, V17.4S, V9.4S
+	WORD    $0x4ea9d629 // FSUB V9.4S, V17.4S, V9.4S
+	WORD    $0x4ea0d471 // FSUB V17.4S, V3.4S, V0.4S
+	WORD    $0x4e23d403 // FADD V3.4S, V0.4S, V3.4S
+	VMOV    V13.B16, V0.B16
+	VFMLA   V17.S4, V11.S4, V0.S4
+	VFMLS   V17.S4, V11.S4, V13.S4
+	VMOV    V2.B16, V17.B16
+	VFMLA   V3.S4, V11.S4, V17.S4
+	WORD    $0x6ea0f842 // FNEG V2.4S, V2.4S
+	VFMLA   V3.S4, V11.S4, V2.S4
+	WORD    $0x4ea6d5c3 // FSUB V3.4S, V14.4S, V6.4S
+	WORD    $0x4e2ed4ce // FADD V14.4S, V6.4S, V14.4S
+	VMOV    V18.B16, V6.B16
+	VFMLA   V3.S4, V11.S4, V6.S4
+	VFMLS   V3.S4, V11.S4, V18.S4
+	VMOV    V16.B16, V3.B16
+	VFMLA   V14.S4, V11.S4, V3.S4
+	WORD    $0x6ea0fa10 // FNEG V16.4S, V16.4S
+	VFMLA   V14.S4, V11.S4, V16.S4
+	FLDPQ   464(R26), (F11, F14)
+	VMOV    V12.B16, V19.B16
+	VFMLS   V4.S4, V11.S4, V19.S4
+	VFMLA   V12.S4, V11.S4, V4.S4
+	VMOV    V6.B16, V11.B16
+	VFMLA   V19.S4, V14.S4, V11.S4
+	VFMLS   V19.S4, V14.S4, V6.S4
+	VMOV    V3.B16, V12.B16
+	VFMLA   V4.S4, V14.S4, V12.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V4.S4, V14.S4, V3.S4
+	FLDPQ   496(R26), (F4, F14)
+	VMOV    V10.B16, V19.B16
+	VFMLS   V8.S4, V4.S4, V19.S4
+	VFMLA   V10.S4, V4.S4, V8.S4
+	VMOV    V18.B16, V4.B16
+	VFMLA   V19.S4, V14.S4, V4.S4
+	VFMLS   V19.S4, V14.S4, V18.S4
+	VMOV    V16.B16, V10.B16
+	VFMLA   V8.S4, V14.S4, V10.S4
+	WORD    $0x6ea0fa10 // FNEG V16.4S, V16.4S
+	VFMLA   V8.S4, V14.S4, V16.S4
+	FSTPQ   (F4, F10), 0(R4)
+	FSTPQ   (F18, F16), 32(R4)
+	ADD     R1<<2, R13, R12
+	ADD     R0<<0, R12, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V8.S4
+	FMOVD   232(R8), F10
+	WORD    $0x4faa9108 // FMUL V8.4S, V8.4S, V10.S[1]
+	FLDPQ   672(R26), (F14, F16)
+	VEOR    V8.B16, V14.B16, V8.B16
+	WORD    $0x4f8a1088 // FMLA V8.4S, V4.4S, V10.S[0]
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F4
+	VREV64  V4.S4, V10.S4
+	FMOVD   104(R8), F18
+	WORD    $0x4fb2914a // FMUL V10.4S, V10.4S, V18.S[1]
+	VEOR    V10.B16, V14.B16, V10.B16
+	WORD    $0x4f92108a // FMLA V10.4S, V4.4S, V18.S[0]
+	WORD    $0x4e28d544 // FADD V4.4S, V10.4S, V8.4S
+	WORD    $0x4ea8d548 // FSUB V8.4S, V10.4S, V8.4S
+	ADD     R1<<1, R13, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V18.S4
+	FMOVD   168(R8), F19
+	WORD    $0x4fb39252 // FMUL V18.4S, V18.4S, V19.S[1]
+	VEOR    V18.B16, V14.B16, V18.B16
+	WORD    $0x4f931152 // FMLA V18.4S, V10.4S, V19.S[0]
+	ADD     R0<<1, R7, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V19.S4
+	FMOVD   40(R8), F20
+	WORD    $0x4fb49273 // FMUL V19.4S, V19.4S, V20.S[1]
+	VEOR    V19.B16, V14.B16, V19.B16
+	WORD    $0x4f941153 // FMLA V19.4S, V10.4S, V20.S[0]
+	WORD    $0x4e32d66a // FADD V10.4S, V19.4S, V18.4S
+	WORD    $0x4eb2d672 // FSUB V18.4S, V19.4S, V18.4S
+	WORD    $0x4e24d553 // FADD V19.4S, V10.4S, V4.4S
+	WORD    $0x4ea4d544 // FSUB V4.4S, V10.4S, V4.4S
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F10
+	VREV64  V10.S4, V20.S4
+	FMOVD   200(R8), F21
+	WORD    $0x4fb59294 // FMUL V20.4S, V20.4S, V21.S[1]
+	VEOR    V20.B16, V14.B16, V20.B16
+	WORD    $0x4f951154 // FMLA V20.4S, V10.4S, V21.S[0]
+	FMOVQ   0(R11), F10
+	VREV64  V10.S4, V21.S4
+	FMOVD   72(R8), F22
+	WORD    $0x4fb692b5 // FMUL V21.4S, V21.4S, V22.S[1]
+	VEOR    V21.B16, V14.B16, V21.B16
+	WORD    $0x4f961155 // FMLA V21.4S, V10.4S, V22.S[0]
+	WORD    $0x4e34d6aa // FADD V10.4S, V21.4S, V20.4S
+	WORD    $0x4eb4d6b4 // FSUB V20.4S, V21.4S, V20.4S
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F21
+	VREV64  V21.S4, V22.S4
+	FMOVD   136(R8), F23
+	WORD    $0x4fb792d6 // FMUL V22.4S, V22.4S, V23.S[1]
+	VEOR    V22.B16, V14.B16, V22.B16
+	WORD    $0x4f9712b6 // FMLA V22.4S, V21.4S, V23.S[0]
+	ADD     R1<<1, R7, R16
+	FMOVQ   0(R16), F21
+	VREV64  V21.S4, V23.S4
+	FMOVD   8(R8), F24
+	WORD    $0x4fb892f7 // FMUL V23.4S, V23.4S, V24.S[1]
+	VEOR    V23.B16, V14.B16, V14.B16
+	WORD    $0x4f9812ae // FMLA V14.4S, V21.4S, V24.S[0]
+	WORD    $0x4e36d5d5 // FADD V21.4S, V14.4S, V22.4S
+	WORD    $0x4eb6d5d6 // FSUB V22.4S, V14.4S, V22.4S
+	WORD    $0x4e2ad6ae // FADD V14.4S, V21.4S, V10.4S
+	WORD    $0x4eaad6aa // FSUB V10.4S, V21.4S, V10.4S
+	WORD    $0x4e33d5d5 // FADD V21.4S, V14.4S, V19.4S
+	WORD    $0x4eb3d5d3 // FSUB V19.4S, V14.4S, V19.4S
+	WORD    $0x4ea8d64e // FSUB V14.4S, V18.4S, V8.4S
+	WORD    $0x4e32d512 // FADD V18.4S, V8.4S, V18.4S
+	FMOVQ   272(R26), F8
+	VMOV    V22.B16, V23.B16
+	VFMLA   V14.S4, V8.S4, V23.S4
+	VFMLS   V14.S4, V8.S4, V22.S4
+	VMOV    V20.B16, V14.B16
+	VFMLA   V18.S4, V8.S4, V14.S4
+	WORD    $0x6ea0fa94 // FNEG V20.4S, V20.4S
+	VFMLA   V18.S4, V8.S4, V20.S4
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F8
+	VREV64  V8.S4, V18.S4
+	FMOVD   216(R8), F24
+	WORD    $0x4fb89252 // FMUL V18.4S, V18.4S, V24.S[1]
+	VEOR    V18.B16, V16.B16, V18.B16
+	WORD    $0x4f981112 // FMLA V18.4S, V8.4S, V24.S[0]
+	ADD     R1<<1, R11, R16
+	FMOVQ   0(R16), F8
+	VREV64  V8.S4, V24.S4
+	FMOVD   88(R8), F25
+	WORD    $0x4fb99318 // FMUL V24.4S, V24.4S, V25.S[1]
+	VEOR    V24.B16, V16.B16, V24.B16
+	WORD    $0x4f991118 // FMLA V24.4S, V8.4S, V25.S[0]
+	WORD    $0x4e32d708 // FADD V8.4S, V24.4S, V18.4S
+	WORD    $0x4eb2d712 // FSUB V18.4S, V24.4S, V18.4S
+	FMOVQ   0(R13), F24
+	VREV64  V24.S4, V25.S4
+	FMOVD   152(R8), F26
+	WORD    $0x4fba9339 // FMUL V25.4S, V25.4S, V26.S[1]
+	VEOR    V25.B16, V16.B16, V25.B16
+	WORD    $0x4f9a1319 // FMLA V25.4S, V24.4S, V26.S[0]
+	ADD     R1<<2, R7, R16
+	FMOVQ   0(R16), F24
+	VREV64  V24.S4, V26.S4
+	FMOVD   24(R8), F27
+	WORD    $0x4fbb935a // FMUL V26.4S, V26.4S, V27.S[1]
+	VEOR    V26.B16, V16.B16, V26.B16
+	WORD    $0x4f9b131a // FMLA V26.4S, V24.4S, V27.S[0]
+	WORD    $0x4e39d758 // FADD V24.4S, V26.4S, V25.4S
+	WORD    $0x4eb9d759 // FSUB V25.4S, V26.4S, V25.4S
+	WORD    $0x4e28d71a // FADD V26.4S, V24.4S, V8.4S
+	WORD    $0x4ea8d708 // FSUB V8.4S, V24.4S, V8.4S
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F24
+	VREV64  V24.S4, V27.S4
+	FMOVD   184(R8), F28
+	WORD    $0x4fbc937b // FMUL V27.4S, V27.4S, V28.S[1]
+	VEOR    V27.B16, V16.B16, V27.B16
+	WORD    $0x4f9c131b // FMLA V27.4S, V24.4S, V28.S[0]
+	ADD     R1<<3, R7, R16
+	FMOVQ   0(R16), F24
+	VREV64  V24.S4, V28.S4
+	FMOVD   56(R8), F29
+	WORD    $0x4fbd939c // FMUL V28.4S, V28.4S, V29.S[1]
+	VEOR    V28.B16, V16.B16, V28.B16
+	WORD    $0x4f9d131c // FMLA V28.4S, V24.4S, V29.S[0]
+	WORD    $0x4e3bd798 // FADD V24.4S, V28.4S, V27.4S
+	WORD    $0x4ebbd79b // FSUB V27.4S, V28.4S, V27.4S
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F28
+	VREV64  V28.S4, V29.S4
+	FMOVD   120(R8), F30
+	WORD    $0x4fbe93bd // FMUL V29.4S, V29.4S, V30.S[1]
+	VEOR    V29.B16, V16.B16, V16.B16
+	WORD    $0x4f9e1390 // FMLA V16.4S, V28.4S, V30.S[0]
+	FMOVQ   0(R7), F28
+	WORD    $0x4e30d79d // FADD V29.4S, V28.4S, V16.4S
+	WORD    $0x4eb0d790 // FSUB V16.4S, V28.4S, V16.4S
+	WORD    $0x4e38d7bc // FADD V28.4S, V29.4S, V24.4S
+	WORD    $0x4eb8d7b8 // FSUB V24.4S, V29.4S, V24.4S
+	WORD    $0x4e3ad79d // FADD V29.4S, V28.4S, V26.4S
+	WORD    $0x4ebad79a // FSUB V26.4S, V28.4S, V26.4S
+	WORD    $0x4e35d7bc // FADD V28.4S, V29.4S, V21.4S
+	WORD    $0x4eb5d7b5 // FSUB V21.4S, V29.4S, V21.4S
+	WORD    $0x4e25d79d // FADD V29.4S, V28.4S, V5.4S
+	WORD    $0x4ea5d785 // FSUB V5.4S, V28.4S, V5.4S
+	FMOVQ   F29, 0(R6)
+	ADD     R3<<1, R6, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F5, 0(R16)
+	VREV64  V9.S4, V9.S4
+	VMOV    V21.B16, V5.B16
+	VFMLA   V9.S4, V1.S4, V5.S4
+	VFMLS   V9.S4, V1.S4, V21.S4
+	ADD     R3<<3, R6, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R12, R13
+	ADD     $0, R13, R14
+	ADD     R3<<3, R14, R14
+	ADD     R3<<2, R14, R15
+	FMOVQ   F21, 0(R15)
+	WORD    $0x4ea7d5e5 // FSUB V5.4S, V15.4S, V7.4S
+	WORD    $0x4e2fd4ef // FADD V15.4S, V7.4S, V15.4S
+	FMOVQ   272(R26), F7
+	VMOV    V26.B16, V9.B16
+	VFMLA   V5.S4, V7.S4, V9.S4
+	VFMLS   V5.S4, V7.S4, V26.S4
+	VMOV    V19.B16, V5.B16
+	VFMLA   V15.S4, V7.S4, V5.S4
+	WORD    $0x6ea0fa73 // FNEG V19.4S, V19.4S
+	VFMLA   V15.S4, V7.S4, V19.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V9.B16, V15.B16
+	VFMLA   V5.S4, V1.S4, V15.S4
+	VFMLS   V5.S4, V1.S4, V9.S4
+	ADD     R3<<2, R6, R16
+	FMOVQ   F15, 0(R16)
+	ADD     R3<<3, R14, R16
+	FMOVQ   F9, 0(R16)
+	VREV64  V19.S4, V19.S4
+	VMOV    V26.B16, V5.B16
+	VFMLA   V19.S4, V1.S4, V5.S4
+	VFMLS   V19.S4, V1.S4, V26.S4
+	FMOVQ   F5, 0(R13)
+	FMOVQ   F26, 0(R14)
+	WORD    $0x4ea4d545 // FSUB V5.4S, V10.4S, V4.4S
+	WORD    $0x4e2ad48a // FADD V10.4S, V4.4S, V10.4S
+	VMOV    V24.B16, V4.B16
+	VFMLA   V5.S4, V7.S4, V4.S4
+	VFMLS   V5.S4, V7.S4, V24.S4
+	VMOV    V8.B16, V5.B16
+	VFMLA   V10.S4, V7.S4, V5.S4
+	WORD    $0x6ea0f908 // FNEG V8.4S, V8.4S
+	VFMLA   V10.S4, V7.S4, V8.S4
+	FLDPQ   464(R26), (F7, F9)
+	VMOV    V0.B16, V10.B16
+	VFMLS   V17.S4, V7.S4, V10.S4
+	VFMLA   V0.S4, V7.S4, V17.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V10.S4, V9.S4, V0.S4
+	VFMLS   V10.S4, V9.S4, V4.S4
+	VMOV    V5.B16, V10.B16
+	VFMLA   V17.S4, V9.S4, V10.S4
+	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
+	VFMLA   V17.S4, V9.S4, V5.S4
+	VREV64  V10.S4, V10.S4
+	VMOV    V0.B16, V15.B16
+	VFMLA   V10.S4, V1.S4, V15.S4
+	VFMLS   V10.S4, V1.S4, V0.S4
+	FMOVQ   F15, 0(R11)
+	ADD     $0, R15, R11
+	ADD     R2<<0, R11, R11
+	ADD     R2<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V5.S4, V5.S4
+	VMOV    V4.B16, V0.B16
+	VFMLA   V5.S4, V1.S4, V0.S4
+	VFMLS   V5.S4, V1.S4, V4.S4
+	ADD     R3<<2, R12, R11
+	FMOVQ   F0, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F4, 0(R16)
+	FLDPQ   496(R26), (F0, F4)
+	VMOV    V13.B16, V5.B16
+	VFMLS   V2.S4, V0.S4, V5.S4
+	VFMLA   V13.S4, V0.S4, V2.S4
+	VMOV    V24.B16, V0.B16
+	VFMLA   V5.S4, V4.S4, V0.S4
+	VFMLS   V5.S4, V4.S4, V24.S4
+	VMOV    V8.B16, V5.B16
+	VFMLA   V2.S4, V4.S4, V5.S4
+	WORD    $0x6ea0f908 // FNEG V8.4S, V8.4S
+	VFMLA   V2.S4, V4.S4, V8.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V5.S4, V1.S4, V2.S4
+	VFMLS   V5.S4, V1.S4, V0.S4
+	ADD     R2<<1, R6, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R14, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V8.S4, V8.S4
+	VMOV    V24.B16, V0.B16
+	VFMLA   V8.S4, V1.S4, V0.S4
+	VFMLS   V8.S4, V1.S4, V24.S4
+	FMOVQ   F0, 0(R12)
+	ADD     R3<<1, R14, R13
+	FMOVQ   F24, 0(R13)
+	WORD    $0x4eb2d720 // FSUB V0.4S, V25.4S, V18.4S
+	WORD    $0x4e39d659 // FADD V25.4S, V18.4S, V25.4S
+	FMOVQ   272(R26), F2
+	VMOV    V16.B16, V4.B16
+	VFMLA   V0.S4, V2.S4, V4.S4
+	VFMLS   V0.S4, V2.S4, V16.S4
+	VMOV    V27.B16, V0.B16
+	VFMLA   V25.S4, V2.S4, V0.S4
+	WORD    $0x6ea0fb7b // FNEG V27.4S, V27.4S
+	VFMLA   V25.S4, V2.S4, V27.S4
+	VMOV    V23.B16, V2.B16
+	VFMLS   V14.S4, V7.S4, V2.S4
+	VFMLA   V23.S4, V7.S4, V14.S4
+	VMOV    V4.B16, V5.B16
+	VFMLA   V2.S4, V9.S4, V5.S4
+	VFMLS   V2.S4, V9.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V14.S4, V9.S4, V2.S4
+	WORD    $0x6ea0f800 // FNEG V0.4S, V0.4S
+	VFMLA   V14.S4, V9.S4, V0.S4
+	FLDPQ   528(R26), (F7, F8)
+	VMOV    V11.B16, V9.B16
+	VFMLS   V12.S4, V7.S4, V9.S4
+	VFMLA   V11.S4, V7.S4, V12.S4
+	VMOV    V5.B16, V7.B16
+	VFMLA   V9.S4, V8.S4, V7.S4
+	VFMLS   V9.S4, V8.S4, V5.S4
+	VMOV    V2.B16, V9.B16
+	VFMLA   V12.S4, V8.S4, V9.S4
+	WORD    $0x6ea0f842 // FNEG V2.4S, V2.4S
+	VFMLA   V12.S4, V8.S4, V2.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V7.B16, V8.B16
+	VFMLA   V9.S4, V1.S4, V8.S4
+	VFMLS   V9.S4, V1.S4, V7.S4
+	ADD     R3<<0, R6, R15
+	FMOVQ   F8, 0(R15)
+	ADD     R3<<3, R14, R19
+	ADD     R2<<0, R19, R16
+	FMOVQ   F7, 0(R16)
+	VREV64  V2.S4, V2.S4
+	VMOV    V5.B16, V7.B16
+	VFMLA   V2.S4, V1.S4, V7.S4
+	VFMLS   V2.S4, V1.S4, V5.S4
+	ADD     R3<<1, R12, R19
+	ADD     R2<<0, R19, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R2<<0, R11, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   560(R26), (F2, F5)
+	VMOV    V6.B16, V7.B16
+	VFMLS   V3.S4, V2.S4, V7.S4
+	VFMLA   V6.S4, V2.S4, V3.S4
+	VMOV    V4.B16, V2.B16
+	VFMLA   V7.S4, V5.S4, V2.S4
+	VFMLS   V7.S4, V5.S4, V4.S4
+	VMOV    V0.B16, V6.B16
+	VFMLA   V3.S4, V5.S4, V6.S4
+	WORD    $0x6ea0f800 // FNEG V0.4S, V0.4S
+	VFMLA   V3.S4, V5.S4, V0.S4
+	VREV64  V6.S4, V6.S4
+	VMOV    V2.B16, V3.B16
+	VFMLA   V6.S4, V1.S4, V3.S4
+	VFMLS   V6.S4, V1.S4, V2.S4
+	ADD     $0, R15, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R13, R16
+	FMOVQ   F2, 0(R16)
+	VREV64  V0.S4, V0.S4
+	VMOV    V4.B16, V2.B16
+	VFMLA   V0.S4, V1.S4, V2.S4
+	VFMLS   V0.S4, V1.S4, V4.S4
+	ADD     R3<<3, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R14, R16
+	FMOVQ   F4, 0(R16)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V22.B16, V3.B16
+	VFMLS   V20.S4, V0.S4, V3.S4
+	VFMLA   V22.S4, V0.S4, V20.S4
+	VMOV    V16.B16, V0.B16
+	VFMLA   V3.S4, V2.S4, V0.S4
+	VFMLS   V3.S4, V2.S4, V16.S4
+	VMOV    V27.B16, V3.B16
+	VFMLA   V20.S4, V2.S4, V3.S4
+	WORD    $0x6ea0fb7b // FNEG V27.4S, V27.4S
+	VFMLA   V20.S4, V2.S4, V27.S4
+	FLDPQ   0(R4), (F2, F4)
+	FLDPQ   592(R26), (F5, F6)
+	VMOV    V2.B16, V7.B16
+	VFMLS   V4.S4, V5.S4, V7.S4
+	VFMLA   V2.S4, V5.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V7.S4, V6.S4, V2.S4
+	VFMLS   V7.S4, V6.S4, V0.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V4.S4, V6.S4, V5.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V5.S4, V1.S4, V4.S4
+	VFMLS   V5.S4, V1.S4, V2.S4
+	ADD     R2<<0, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R14, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F2, 0(R16)
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	ADD     R2<<0, R12, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R12, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F0, 0(R16)
+	FLDPQ   32(R4), (F0, F2)
+	FLDPQ   624(R26), (F3, F4)
+	VMOV    V0.B16, V5.B16
+	VFMLS   V2.S4, V3.S4, V5.S4
+	VFMLA   V0.S4, V3.S4, V2.S4
+	VMOV    V16.B16, V0.B16
+	VFMLA   V5.S4, V4.S4, V0.S4
+	VFMLS   V5.S4, V4.S4, V16.S4
+	VMOV    V27.B16, V3.B16
+	VFMLA   V2.S4, V4.S4, V3.S4
+	WORD    $0x6ea0fb7b // FNEG V27.4S, V27.4S
+	VFMLA   V2.S4, V4.S4, V27.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	ADD     R3<<2, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R14, R11
+	ADD     R2<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V27.S4, V27.S4
+	VMOV    V16.B16, V0.B16
+	VFMLA   V27.S4, V1.S4, V0.S4
+	VFMLS   V27.S4, V1.S4, V16.S4
+	ADD     R3<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R14, R16
+	FMOVQ   F16, 0(R16)
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R9
+	BGT     loop145
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	SUB     R9, R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    64(R12), R12
+	SUB     R9, R12
+	ADD     R11<<2, R6, R6
+	ADD     R12<<2, R7, R7
+	ADD     $248, R8
+	SUBS    $1, R10
+	BGT     loop144
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
+	BLT     loop143
+	B       join141
+
+skip142:
+	FMOVS   sign+96(FP), F0
+	VDUP    V0.S[0], V0.S4
+	FMOVQ   48(R26), F1
+	WORD    $0x6e21dc01 // FMUL V1.4S, V0.4S, V1.4S
+	ADD     $16, RSP, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+
+loop146:
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<2, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop147:
+
+loop148:
+	ADD     R1<<1, R7, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     $0, R11, R12
+	ADD     R1<<3, R12, R12
+	ADD     R1<<3, R12, R13
+	ADD     R0<<0, R13, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e20d443 // FADD V3.4S, V2.4S, V0.4S
+	WORD    $0x4ea0d440 // FSUB V0.4S, V2.4S, V0.4S
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<0, R7, R11
+	ADD     $0, R11, R13
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e22d485 // FADD V5.4S, V4.4S, V2.4S
+	WORD    $0x4ea2d482 // FSUB V2.4S, V4.4S, V2.4S
+	WORD    $0x4e23d4a4 // FADD V4.4S, V5.4S, V3.4S
+	WORD    $0x4ea3d4a3 // FSUB V3.4S, V5.4S, V3.4S
+	ADD     R1<<2, R12, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e25d4c7 // FADD V7.4S, V6.4S, V5.4S
+	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
+	ADD     R0<<1, R10, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F6
+	ADD     R0<<0, R7, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e26d509 // FADD V9.4S, V8.4S, V6.4S
+	WORD    $0x4ea6d506 // FSUB V6.4S, V8.4S, V6.4S
+	WORD    $0x4e27d528 // FADD V8.4S, V9.4S, V7.4S
+	WORD    $0x4ea7d527 // FSUB V7.4S, V9.4S, V7.4S
+	WORD    $0x4e24d509 // FADD V9.4S, V8.4S, V4.4S
+	WORD    $0x4ea4d504 // FSUB V4.4S, V8.4S, V4.4S
+	WORD    $0x4ea0d448 // FSUB V8.4S, V2.4S, V0.4S
+	WORD    $0x4e22d402 // FADD V2.4S, V0.4S, V2.4S
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V10.B16
+	VFMLA   V8.S4, V0.S4, V10.S4
+	VFMLS   V8.S4, V0.S4, V6.S4
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.S4, V0.S4, V8.S4
+	WORD    $0x6ea0f8a5 // FNEG V5.4S, V5.4S
+	VFMLA   V2.S4, V0.S4, V5.S4
+	ADD     R0<<1, R12, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F2
+	ADD     R0<<0, R10, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e22d56c // FADD V12.4S, V11.4S, V2.4S
+	WORD    $0x4ea2d562 // FSUB V2.4S, V11.4S, V2.4S
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F11
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e2bd5ae // FADD V14.4S, V13.4S, V11.4S
+	WORD    $0x4eabd5ab // FSUB V11.4S, V13.4S, V11.4S
+	WORD    $0x4e2cd5cd // FADD V13.4S, V14.4S, V12.4S
+	WORD    $0x4eacd5cc // FSUB V12.4S, V14.4S, V12.4S
+	ADD     R1<<1, R12, R14
+	ADD     $0, R14, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F14
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e2ed5f0 // FADD V16.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	ADD     R1<<2, R10, R13
+	ADD     $0, R13, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F15
+	FMOVQ   0(R11), F17
+	WORD    $0x4e2fd632 // FADD V18.4S, V17.4S, V15.4S
+	WORD    $0x4eafd62f // FSUB V15.4S, V17.4S, V15.4S
+	WORD    $0x4e30d651 // FADD V17.4S, V18.4S, V16.4S
+	WORD    $0x4eb0d650 // FSUB V16.4S, V18.4S, V16.4S
+	WORD    $0x4e2dd632 // FADD V18.4S, V17.4S, V13.4S
+	WORD    $0x4eadd62d // FSUB V13.4S, V17.4S, V13.4S
+	WORD    $0x4e29d651 // FADD V17.4S, V18.4S, V9.4S
+	WORD    $0x4ea9d649 // FSUB V9.4S, V18.4S, V9.4S
+	WORD    $0x4ea3d4f2 // FSUB V18.4S, V7.4S, V3.4S
+	WORD    $0x4e27d467 // FADD V7.4S, V3.4S, V7.4S
+	VMOV    V16.B16, V3.B16
+	VFMLA   V18.S4, V0.S4, V3.S4
+	VFMLS   V18.S4, V0.S4, V16.S4
+	VMOV    V12.B16, V18.B16
+	VFMLA   V7.S4, V0.S4, V18.S4
+	WORD    $0x6ea0f98c // FNEG V12.4S, V12.4S
+	VFMLA   V7.S4, V0.S4, V12.S4
+	WORD    $0x4ea2d567 // FSUB V7.4S, V11.4S, V2.4S
+	WORD    $0x4e2bd44b // FADD V11.4S, V2.4S, V11.4S
+	VMOV    V15.B16, V2.B16
+	VFMLA   V7.S4, V0.S4, V2.S4
+	VFMLS   V7.S4, V0.S4, V15.S4
+	VMOV    V14.B16, V7.B16
+	VFMLA   V11.S4, V0.S4, V7.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V11.S4, V0.S4, V14.S4
+	FLDPQ   464(R26), (F0, F11)
+	VMOV    V10.B16, V19.B16
+	VFMLS   V8.S4, V0.S4, V19.S4
+	VFMLA   V10.S4, V0.S4, V8.S4
+	VMOV    V2.B16, V0.B16
+	VFMLA   V19.S4, V11.S4, V0.S4
+	VFMLS   V19.S4, V11.S4, V2.S4
+	VMOV    V7.B16, V10.B16
+	VFMLA   V8.S4, V11.S4, V10.S4
+	WORD    $0x6ea0f8e7 // FNEG V7.4S, V7.4S
+	VFMLA   V8.S4, V11.S4, V7.S4
+	FLDPQ   496(R26), (F8, F11)
+	VMOV    V6.B16, V19.B16
+	VFMLS   V5.S4, V8.S4, V19.S4
+	VFMLA   V6.S4, V8.S4, V5.S4
+	VMOV    V15.B16, V6.B16
+	VFMLA   V19.S4, V11.S4, V6.S4
+	VFMLS   V19.S4, V11.S4, V15.S4
+	VMOV    V14.B16, V8.B16
+	VFMLA   V5.S4, V11.S4, V8.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V5.S4, V11.S4, V14.S4
+	FSTPQ   (F6, F8), 0(R4)
+	FSTPQ   (F15, F14), 32(R4)
+	ADD     R1<<2, R12, R11
+	ADD     $0, R11, R15
+	ADD     R0<<0, R15, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F5
+	FMOVQ   0(R13), F6
+	WORD    $0x4e25d4c8 // FADD V8.4S, V6.4S, V5.4S
+	WORD    $0x4ea5d4c5 // FSUB V5.4S, V6.4S, V5.4S
+	FMOVQ   0(R14), F6
+	ADD     R0<<1, R7, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e26d56e // FADD V14.4S, V11.4S, V6.4S
+	WORD    $0x4ea6d566 // FSUB V6.4S, V11.4S, V6.4S
+	WORD    $0x4e28d5cb // FADD V11.4S, V14.4S, V8.4S
+	WORD    $0x4ea8d5c8 // FSUB V8.4S, V14.4S, V8.4S
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F14
+	FMOVQ   0(R10), F15
+	WORD    $0x4e2ed5f3 // FADD V19.4S, V15.4S, V14.4S
+	WORD    $0x4eaed5ee // FSUB V14.4S, V15.4S, V14.4S
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F15
+	ADD     R1<<1, R7, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4e2fd695 // FADD V21.4S, V20.4S, V15.4S
+	WORD    $0x4eafd68f // FSUB V15.4S, V20.4S, V15.4S
+	WORD    $0x4e33d6b4 // FADD V20.4S, V21.4S, V19.4S
+	WORD    $0x4eb3d6b3 // FSUB V19.4S, V21.4S, V19.4S
+	WORD    $0x4e2bd695 // FADD V21.4S, V20.4S, V11.4S
+	WORD    $0x4eabd68b // FSUB V11.4S, V20.4S, V11.4S
+	WORD    $0x4ea5d4d4 // FSUB V20.4S, V6.4S, V5.4S
+	WORD    $0x4e26d4a6 // FADD V6.4S, V5.4S, V6.4S
+	FMOVQ   272(R26), F5
+	VMOV    V15.B16, V22.B16
+	VFMLA   V20.S4, V5.S4, V22.S4
+	VFMLS   V20.S4, V5.S4, V15.S4
+	VMOV    V14.B16, V20.B16
+	VFMLA   V6.S4, V5.S4, V20.S4
+	WORD    $0x6ea0f9ce // FNEG V14.4S, V14.4S
+	VFMLA   V6.S4, V5.S4, V14.S4
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F6
+	ADD     R1<<1, R10, R16
+	FMOVQ   0(R16), F23
+	WORD    $0x4e26d6f8 // FADD V24.4S, V23.4S, V6.4S
+	WORD    $0x4ea6d6e6 // FSUB V6.4S, V23.4S, V6.4S
+	FMOVQ   0(R12), F23
+	ADD     R1<<2, R7, R16
+	FMOVQ   0(R16), F25
+	WORD    $0x4e37d73a // FADD V26.4S, V25.4S, V23.4S
+	WORD    $0x4eb7d737 // FSUB V23.4S, V25.4S, V23.4S
+	WORD    $0x4e38d759 // FADD V25.4S, V26.4S, V24.4S
+	WORD    $0x4eb8d758 // FSUB V24.4S, V26.4S, V24.4S
+	FMOVQ   0(R11), F26
+	ADD     R1<<3, R7, R16
+	FMOVQ   0(R16), F27
+	WORD    $0x4e3ad77c // FADD V28.4S, V27.4S, V26.4S
+	WORD    $0x4ebad77a // FSUB V26.4S, V27.4S, V26.4S
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F27
+	FMOVQ   0(R7), F29
+	WORD    $0x4e3bd7be // FADD V30.4S, V29.4S, V27.4S
+	WORD    $0x4ebbd7bb // FSUB V27.4S, V29.4S, V27.4S
+	WORD    $0x4e3cd7dd // FADD V29.4S, V30.4S, V28.4S
+	WORD    $0x4ebcd7dc // FSUB V28.4S, V30.4S, V28.4S
+	WORD    $0x4e39d7be // FADD V30.4S, V29.4S, V25.4S
+	WORD    $0x4eb9d7b9 // FSUB V25.4S, V29.4S, V25.4S
+	WORD    $0x4e35d7dd // FADD V29.4S, V30.4S, V21.4S
+	WORD    $0x4eb5d7d5 // FSUB V21.4S, V30.4S, V21.4S
+	WORD    $0x4e31d7be // FADD V30.4S, V29.4S, V17.4S
+	WORD    $0x4eb1d7b1 // FSUB V17.4S, V29.4S, V17.4S
+	FMOVQ   F30, 0(R6)
+	ADD     R3<<1, R6, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F17, 0(R16)
+	VREV64  V9.S4, V9.S4
+	VMOV    V21.B16, V17.B16
+	VFMLA   V9.S4, V1.S4, V17.S4
+	VFMLS   V9.S4, V1.S4, V21.S4
+	ADD     R3<<3, R6, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<1, R11, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	ADD     R3<<2, R13, R14
+	FMOVQ   F21, 0(R14)
+	WORD    $0x4ea4d5a9 // FSUB V9.4S, V13.4S, V4.4S
+	WORD    $0x4e2dd48d // FADD V13.4S, V4.4S, V13.4S
+	VMOV    V25.B16, V4.B16
+	VFMLA   V9.S4, V5.S4, V4.S4
+	VFMLS   V9.S4, V5.S4, V25.S4
+	VMOV    V11.B16, V9.B16
+	VFMLA   V13.S4, V5.S4, V9.S4
+	WORD    $0x6ea0f96b // FNEG V11.4S, V11.4S
+	VFMLA   V13.S4, V5.S4, V11.S4
+	VREV64  V9.S4, V9.S4
+	VMOV    V4.B16, V13.B16
+	VFMLA   V9.S4, V1.S4, V13.S4
+	VFMLS   V9.S4, V1.S4, V4.S4
+	ADD     R3<<2, R6, R16
+	FMOVQ   F13, 0(R16)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F4, 0(R16)
+	VREV64  V11.S4, V11.S4
+	VMOV    V25.B16, V4.B16
+	VFMLA   V11.S4, V1.S4, V4.S4
+	VFMLS   V11.S4, V1.S4, V25.S4
+	FMOVQ   F4, 0(R12)
+	FMOVQ   F25, 0(R13)
+	WORD    $0x4ea8d664 // FSUB V4.4S, V19.4S, V8.4S
+	WORD    $0x4e33d513 // FADD V19.4S, V8.4S, V19.4S
+	VMOV    V28.B16, V8.B16
+	VFMLA   V4.S4, V5.S4, V8.S4
+	VFMLS   V4.S4, V5.S4, V28.S4
+	VMOV    V24.B16, V4.B16
+	VFMLA   V19.S4, V5.S4, V4.S4
+	WORD    $0x6ea0fb18 // FNEG V24.4S, V24.4S
+	VFMLA   V19.S4, V5.S4, V24.S4
+	FLDPQ   464(R26), (F5, F9)
+	VMOV    V3.B16, V11.B16
+	VFMLS   V18.S4, V5.S4, V11.S4
+	VFMLA   V3.S4, V5.S4, V18.S4
+	VMOV    V8.B16, V3.B16
+	VFMLA   V11.S4, V9.S4, V3.S4
+	VFMLS   V11.S4, V9.S4, V8.S4
+	VMOV    V4.B16, V11.B16
+	VFMLA   V18.S4, V9.S4, V11.S4
+	WORD    $0x6ea0f884 // FNEG V4.4S, V4.4S
+	VFMLA   V18.S4, V9.S4, V4.S4
+	VREV64  V11.S4, V11.S4
+	VMOV    V3.B16, V13.B16
+	VFMLA   V11.S4, V1.S4, V13.S4
+	VFMLS   V11.S4, V1.S4, V3.S4
+	FMOVQ   F13, 0(R10)
+	ADD     $0, R14, R10
+	ADD     R2<<0, R10, R10
+	ADD     R2<<0, R10, R16
+	FMOVQ   F3, 0(R16)
+	VREV64  V4.S4, V4.S4
+	VMOV    V8.B16, V3.B16
+	VFMLA   V4.S4, V1.S4, V3.S4
+	VFMLS   V4.S4, V1.S4, V8.S4
+	ADD     R3<<2, R11, R10
+	FMOVQ   F3, 0(R10)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F8, 0(R16)
+	FLDPQ   496(R26), (F3, F4)
+	VMOV    V16.B16, V8.B16
+	VFMLS   V12.S4, V3.S4, V8.S4
+	VFMLA   V16.S4, V3.S4, V12.S4
+	VMOV    V28.B16, V3.B16
+	VFMLA   V8.S4, V4.S4, V3.S4
+	VFMLS   V8.S4, V4.S4, V28.S4
+	VMOV    V24.B16, V8.B16
+	VFMLA   V12.S4, V4.S4, V8.S4
+	WORD    $0x6ea0fb18 // FNEG V24.4S, V24.4S
+	VFMLA   V12.S4, V4.S4, V24.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V3.B16, V4.B16
+	VFMLA   V8.S4, V1.S4, V4.S4
+	VFMLS   V8.S4, V1.S4, V3.S4
+	ADD     R2<<1, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R13, R16
+	FMOVQ   F3, 0(R16)
+	VREV64  V24.S4, V24.S4
+	VMOV    V28.B16, V3.B16
+	VFMLA   V24.S4, V1.S4, V3.S4
+	VFMLS   V24.S4, V1.S4, V28.S4
+	FMOVQ   F3, 0(R11)
+	ADD     R3<<1, R13, R12
+	FMOVQ   F28, 0(R12)
+	WORD    $0x4ea6d6e3 // FSUB V3.4S, V23.4S, V6.4S
+	WORD    $0x4e37d4d7 // FADD V23.4S, V6.4S, V23.4S
+	FMOVQ   272(R26), F4
+	VMOV    V27.B16, V6.B16
+	VFMLA   V3.S4, V4.S4, V6.S4
+	VFMLS   V3.S4, V4.S4, V27.S4
+	VMOV    V26.B16, V3.B16
+	VFMLA   V23.S4, V4.S4, V3.S4
+	WORD    $0x6ea0fb5a // FNEG V26.4S, V26.4S
+	VFMLA   V23.S4, V4.S4, V26.S4
+	VMOV    V22.B16, V4.B16
+	VFMLS   V20.S4, V5.S4, V4.S4
+	VFMLA   V22.S4, V5.S4, V20.S4
+	VMOV    V6.B16, V5.B16
+	VFMLA   V4.S4, V9.S4, V5.S4
+	VFMLS   V4.S4, V9.S4, V6.S4
+	VMOV    V3.B16, V4.B16
+	VFMLA   V20.S4, V9.S4, V4.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V20.S4, V9.S4, V3.S4
+	FLDPQ   528(R26), (F8, F9)
+	VMOV    V0.B16, V11.B16
+	VFMLS   V10.S4, V8.S4, V11.S4
+	VFMLA   V0.S4, V8.S4, V10.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V11.S4, V9.S4, V0.S4
+	VFMLS   V11.S4, V9.S4, V5.S4
+	VMOV    V4.B16, V8.B16
+	VFMLA   V10.S4, V9.S4, V8.S4
+	WORD    $0x6ea0f884 // FNEG V4.4S, V4.4S
+	VFMLA   V10.S4, V9.S4, V4.S4
+	VREV64  V8.S4, V8.S4
+	VMOV    V0.B16, V9.B16
+	VFMLA   V8.S4, V1.S4, V9.S4
+	VFMLS   V8.S4, V1.S4, V0.S4
+	ADD     R3<<0, R6, R14
+	FMOVQ   F9, 0(R14)
+	ADD     R3<<3, R13, R15
+	ADD     R2<<0, R15, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V4.S4, V4.S4
+	VMOV    V5.B16, V0.B16
+	VFMLA   V4.S4, V1.S4, V0.S4
+	VFMLS   V4.S4, V1.S4, V5.S4
+	ADD     R3<<1, R11, R15
+	ADD     R2<<0, R15, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R10, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   560(R26), (F0, F4)
+	VMOV    V2.B16, V5.B16
+	VFMLS   V7.S4, V0.S4, V5.S4
+	VFMLA   V2.S4, V0.S4, V7.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V5.S4, V4.S4, V0.S4
+	VFMLS   V5.S4, V4.S4, V6.S4
+	VMOV    V3.B16, V2.B16
+	VFMLA   V7.S4, V4.S4, V2.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V7.S4, V4.S4, V3.S4
+	VREV64  V2.S4, V2.S4
+	VMOV    V0.B16, V4.B16
+	VFMLA   V2.S4, V1.S4, V4.S4
+	VFMLS   V2.S4, V1.S4, V0.S4
+	ADD     $0, R14, R10
+	ADD     R2<<1, R10, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V3.S4, V3.S4
+	VMOV    V6.B16, V0.B16
+	VFMLA   V3.S4, V1.S4, V0.S4
+	VFMLS   V3.S4, V1.S4, V6.S4
+	ADD     R3<<3, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R13, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V15.B16, V3.B16
+	VFMLS   V14.S4, V0.S4, V3.S4
+	VFMLA   V15.S4, V0.S4, V14.S4
+	VMOV    V27.B16, V0.B16
+	VFMLA   V3.S4, V2.S4, V0.S4
+	VFMLS   V3.S4, V2.S4, V27.S4
+	VMOV    V26.B16, V3.B16
+	VFMLA   V14.S4, V2.S4, V3.S4
+	WORD    $0x6ea0fb5a // FNEG V26.4S, V26.4S
+	VFMLA   V14.S4, V2.S4, V26.S4
+	FLDPQ   0(R4), (F2, F4)
+	FLDPQ   592(R26), (F5, F6)
+	VMOV    V2.B16, V7.B16
+	VFMLS   V4.S4, V5.S4, V7.S4
+	VFMLA   V2.S4, V5.S4, V4.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V7.S4, V6.S4, V2.S4
+	VFMLS   V7.S4, V6.S4, V0.S4
+	VMOV    V3.B16, V5.B16
+	VFMLA   V4.S4, V6.S4, V5.S4
+	WORD    $0x6ea0f863 // FNEG V3.4S, V3.4S
+	VFMLA   V4.S4, V6.S4, V3.S4
+	VREV64  V5.S4, V5.S4
+	VMOV    V2.B16, V4.B16
+	VFMLA   V5.S4, V1.S4, V4.S4
+	VFMLS   V5.S4, V1.S4, V2.S4
+	ADD     R2<<0, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R13, R12
+	ADD     R2<<0, R12, R16
+	FMOVQ   F2, 0(R16)
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	ADD     R2<<0, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R11, R12
+	ADD     R2<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	FLDPQ   32(R4), (F0, F2)
+	FLDPQ   624(R26), (F3, F4)
+	VMOV    V0.B16, V5.B16
+	VFMLS   V2.S4, V3.S4, V5.S4
+	VFMLA   V0.S4, V3.S4, V2.S4
+	VMOV    V27.B16, V0.B16
+	VFMLA   V5.S4, V4.S4, V0.S4
+	VFMLS   V5.S4, V4.S4, V27.S4
+	VMOV    V26.B16, V3.B16
+	VFMLA   V2.S4, V4.S4, V3.S4
+	WORD    $0x6ea0fb5a // FNEG V26.4S, V26.4S
+	VFMLA   V2.S4, V4.S4, V26.S4
+	VREV64  V3.S4, V3.S4
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.S4, V1.S4, V2.S4
+	VFMLS   V3.S4, V1.S4, V0.S4
+	ADD     R3<<2, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R13, R10
+	ADD     R2<<0, R10, R16
+	FMOVQ   F0, 0(R16)
+	VREV64  V26.S4, V26.S4
+	VMOV    V27.B16, V0.B16
+	VFMLA   V26.S4, V1.S4, V0.S4
+	VFMLS   V26.S4, V1.S4, V27.S4
+	ADD     R3<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R13, R16
+	FMOVQ   F27, 0(R16)
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $4, R8
+	BGT     loop148
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
+	ADD     R10<<2, R6, R6
+	ADD     R11<<2, R7, R7
+	SUBS    $1, R9
+	BGT     loop147
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
+	BLT     loop146
+
+join141:
 
 join131:
 
-join121:
-
-join101:
+join111:
 
 join71:
 
@@ -4967,16 +6174,36 @@ DATA fftPassNEONF64Constants<>+496(SB)/8, $0x4003504f333f9de6
 DATA fftPassNEONF64Constants<>+504(SB)/8, $0x4003504f333f9de6
 DATA fftPassNEONF64Constants<>+512(SB)/8, $0x3fd87de2a6aea963
 DATA fftPassNEONF64Constants<>+520(SB)/8, $0x3fd87de2a6aea963
-DATA fftPassNEONF64Constants<>+528(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+536(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+544(SB)/8, $0x8000000000000000
-DATA fftPassNEONF64Constants<>+552(SB)/8, $0x0000000000000000
-DATA fftPassNEONF64Constants<>+560(SB)/8, $0x8000000000000000
-DATA fftPassNEONF64Constants<>+568(SB)/8, $0x0000000000000000
-GLOBL fftPassNEONF64Constants<>(SB), RODATA|NOPTR, $576
+DATA fftPassNEONF64Constants<>+528(SB)/8, $0x3fc975f5e0553158
+DATA fftPassNEONF64Constants<>+536(SB)/8, $0x3fc975f5e0553158
+DATA fftPassNEONF64Constants<>+544(SB)/8, $0x3fef6297cff75cb0
+DATA fftPassNEONF64Constants<>+552(SB)/8, $0x3fef6297cff75cb0
+DATA fftPassNEONF64Constants<>+560(SB)/8, $0x40141bfee2424771
+DATA fftPassNEONF64Constants<>+568(SB)/8, $0x40141bfee2424771
+DATA fftPassNEONF64Constants<>+576(SB)/8, $0x3fc8f8b83c69a60b
+DATA fftPassNEONF64Constants<>+584(SB)/8, $0x3fc8f8b83c69a60b
+DATA fftPassNEONF64Constants<>+592(SB)/8, $0x3fe561b82ab7f990
+DATA fftPassNEONF64Constants<>+600(SB)/8, $0x3fe561b82ab7f990
+DATA fftPassNEONF64Constants<>+608(SB)/8, $0x3fea9b66290ea1a3
+DATA fftPassNEONF64Constants<>+616(SB)/8, $0x3fea9b66290ea1a3
+DATA fftPassNEONF64Constants<>+624(SB)/8, $0x3ff7f218e25a7462
+DATA fftPassNEONF64Constants<>+632(SB)/8, $0x3ff7f218e25a7462
+DATA fftPassNEONF64Constants<>+640(SB)/8, $0x3fe1c73b39ae68c8
+DATA fftPassNEONF64Constants<>+648(SB)/8, $0x3fe1c73b39ae68c8
+DATA fftPassNEONF64Constants<>+656(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+664(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+672(SB)/8, $0x8000000000000000
+DATA fftPassNEONF64Constants<>+680(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+688(SB)/8, $0x8000000000000000
+DATA fftPassNEONF64Constants<>+696(SB)/8, $0x0000000000000000
+DATA fftPassNEONF64Constants<>+704(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassNEONF64Constants<>+712(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassNEONF64Constants<>+720(SB)/8, $0x3fe6a09e667f3bcd
+DATA fftPassNEONF64Constants<>+728(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL fftPassNEONF64Constants<>(SB), RODATA|NOPTR, $736
 
 // func fftPassNEONF64(dst []float64, src []float64, twiddles []float64, walk []int, sign float64)
-TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-104
+TEXT ·fftPassNEONF64(SB), 0, $712-104
 	MOVD    $fftPassNEONF64Constants<>(SB), R26
 	MOVD    walk_base+72(FP), R0
 	MOVD    72(R0), R0
@@ -5003,120 +6230,122 @@ TEXT ·fftPassNEONF64(SB), NOSPLIT, $0-104
 	MOVD    twiddles_len+56(FP), R0
 	CMP     $1, R0
 	BLT     skip8
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop9:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    twiddles_base+48(FP), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    32(R7), R7
-	MUL     R0, R7
-	ADD     R7<<3, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    56(R7), R7
-	MUL     R0, R7
-	ADD     R7<<3, R4, R4
-	MOVD    walk_base+72(FP), R7
-	MOVD    16(R7), R7
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
 
 loop10:
 
 loop11:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V1.B16
-	FMOVQ   0(R5), F2
+	FMOVQ   0(R8), F2
 	WORD    $0x4fc29821 // FMUL V1.2D, V1.2D, V2.D[1]
 	FMOVQ   0(R26), F3
 	VEOR    V1.B16, V3.B16, V3.B16
 	WORD    $0x4fc21003 // FMLA V3.2D, V0.2D, V2.D[0]
-	FMOVQ   0(R4), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e63d401 // FADD V1.2D, V0.2D, V3.2D
 	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
-	FMOVQ   F1, 0(R2)
-	ADD     R3<<0, R2, R16
+	FMOVQ   F1, 0(R6)
+	ADD     R3<<0, R6, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $2, R6
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R9
 	BGT     loop11
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    40(R8), R8
-	SUB     R6, R8
-	ADD     R8<<3, R2, R2
-	MOVD    walk_base+72(FP), R8
-	MOVD    64(R8), R8
-	SUB     R6, R8
-	ADD     R8<<3, R4, R4
-	ADD     $16, R5
-	SUBS    $1, R7
+	MOVD    R0, R9
+	ADD     R2<<3, R6, R6
+	ADD     R4<<3, R7, R7
+	ADD     $16, R8
+	SUBS    $1, R10
 	BGT     loop10
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop9
 	B       join7
 
 skip8:
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop12:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    32(R6), R6
-	MUL     R0, R6
-	ADD     R6<<3, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    56(R6), R6
-	MUL     R0, R6
-	ADD     R6<<3, R4, R4
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop13:
 
 loop14:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R4), F1
+	FMOVQ   0(R7), F1
 	WORD    $0x4e60d422 // FADD V2.2D, V1.2D, V0.2D
 	WORD    $0x4ee0d420 // FSUB V0.2D, V1.2D, V0.2D
-	FMOVQ   F2, 0(R2)
-	ADD     R3<<0, R2, R16
+	FMOVQ   F2, 0(R6)
+	ADD     R3<<0, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $2, R5
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R8
 	BGT     loop14
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R7
-	MOVD    40(R7), R7
-	SUB     R5, R7
-	ADD     R7<<3, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    64(R7), R7
-	SUB     R5, R7
-	ADD     R7<<3, R4, R4
-	SUBS    $1, R6
+	MOVD    R0, R8
+	ADD     R2<<3, R6, R6
+	ADD     R4<<3, R7, R7
+	SUBS    $1, R9
 	BGT     loop13
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop12
 
 join7:
@@ -5132,82 +6361,83 @@ skip6:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop19:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    twiddles_base+48(FP), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    32(R7), R7
-	MUL     R0, R7
-	ADD     R7<<3, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    56(R7), R7
-	MUL     R0, R7
-	ADD     R7<<3, R4, R4
-	MOVD    walk_base+72(FP), R7
-	MOVD    16(R7), R7
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
 
 loop20:
 
 loop21:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   8(R5), F3
+	FMOVQ   8(R8), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVD   0(R5), F4
+	FMOVD   0(R8), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
-	ADD     R1<<1, R4, R16
+	ADD     R1<<1, R7, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V4.B16
-	FMOVD   24(R5), F6
+	FMOVD   24(R8), F6
 	WORD    $0x4fc69086 // FMUL V6.2D, V4.2D, V6.D[0]
 	VEOR    V6.B16, V5.B16, V5.B16
 	WORD    $0x4fc31805 // FMLA V5.2D, V0.2D, V3.D[1]
 	WORD    $0x4e65d440 // FADD V0.2D, V2.2D, V5.2D
 	WORD    $0x4ee5d445 // FSUB V5.2D, V2.2D, V5.2D
-	FMOVQ   0(R4), F2
+	FMOVQ   0(R7), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
-	FMOVQ   F3, 0(R2)
+	FMOVQ   F3, 0(R6)
 	FMOVQ   32(R26), F3
 	VFMLA   V0.D2, V3.D2, V2.D2
 	VEXT    $8, V5.B16, V5.B16, V5.B16
 	VMOV    V2.B16, V0.B16
 	VFMLA   V5.D2, V1.D2, V0.D2
 	VFMLS   V5.D2, V1.D2, V2.D2
-	ADD     R3<<0, R2, R16
+	ADD     R3<<0, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R2, R16
+	ADD     R3<<1, R6, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $2, R6
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R9
 	BGT     loop21
-	MOVD    walk_base+72(FP), R6
-	MOVD    24(R6), R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    40(R8), R8
-	SUB     R6, R8
-	ADD     R8<<3, R2, R2
-	MOVD    walk_base+72(FP), R8
-	MOVD    64(R8), R8
-	SUB     R6, R8
-	ADD     R8<<3, R4, R4
-	ADD     $32, R5
-	SUBS    $1, R7
+	MOVD    R0, R9
+	ADD     R2<<3, R6, R6
+	ADD     R4<<3, R7, R7
+	ADD     $32, R8
+	SUBS    $1, R10
 	BGT     loop20
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop19
 	B       join17
 
@@ -5216,68 +6446,69 @@ skip18:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R0
+	MOVD    walk_base+72(FP), R0
+	MOVD    24(R0), R0
 	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
+	MOVD    40(R2), R2
+	SUB     R0, R2
+	MOVD    walk_base+72(FP), R4
+	MOVD    64(R4), R4
+	SUB     R0, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
 
 loop22:
-	MOVD    dst_base+0(FP), R2
-	MOVD    src_base+24(FP), R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R6
-	MOVD    32(R6), R6
-	MUL     R0, R6
-	ADD     R6<<3, R2, R2
-	MOVD    walk_base+72(FP), R6
-	MOVD    56(R6), R6
-	MUL     R0, R6
-	ADD     R6<<3, R4, R4
-	MOVD    walk_base+72(FP), R6
-	MOVD    16(R6), R6
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
 
 loop23:
 
 loop24:
-	ADD     R1<<0, R4, R16
+	ADD     R1<<0, R7, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<1, R4, R16
+	ADD     R1<<1, R7, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	FMOVQ   0(R4), F0
+	FMOVQ   0(R7), F0
 	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
-	FMOVQ   F4, 0(R2)
+	FMOVQ   F4, 0(R6)
 	FMOVQ   32(R26), F4
 	VFMLA   V3.D2, V4.D2, V0.D2
 	VEXT    $8, V2.B16, V2.B16, V2.B16
 	VMOV    V0.B16, V3.B16
 	VFMLA   V2.D2, V1.D2, V3.D2
 	VFMLS   V2.D2, V1.D2, V0.D2
-	ADD     R3<<0, R2, R16
+	ADD     R3<<0, R6, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<1, R2, R16
+	ADD     R3<<1, R6, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R2
-	ADD     $16, R4
-	SUBS    $2, R5
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R8
 	BGT     loop24
-	MOVD    walk_base+72(FP), R5
-	MOVD    24(R5), R5
-	MOVD    walk_base+72(FP), R7
-	MOVD    40(R7), R7
-	SUB     R5, R7
-	ADD     R7<<3, R2, R2
-	MOVD    walk_base+72(FP), R7
-	MOVD    64(R7), R7
-	SUB     R5, R7
-	ADD     R7<<3, R4, R4
-	SUBS    $1, R6
+	MOVD    R0, R8
+	ADD     R2<<3, R6, R6
+	ADD     R4<<3, R7, R7
+	SUBS    $1, R9
 	BGT     loop23
-	ADD     $1, R0
-	MOVD    walk_base+72(FP), R2
-	MOVD    8(R2), R2
-	CMP     R2, R0
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
 	BLT     loop22
 
 join17:
@@ -5291,92 +6522,93 @@ skip16:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   48(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop27:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop28:
 
 loop29:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   32(R7), F3
+	FMOVQ   32(R10), F3
 	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
 	FMOVQ   0(R26), F4
 	VEOR    V2.B16, V4.B16, V2.B16
 	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V3.B16
-	FMOVQ   8(R7), F5
+	FMOVQ   8(R10), F5
 	WORD    $0x4fc59063 // FMUL V3.2D, V3.2D, V5.D[0]
-	FMOVD   0(R7), F6
+	FMOVD   0(R10), F6
 	VEOR    V3.B16, V4.B16, V3.B16
 	WORD    $0x4fc61003 // FMLA V3.2D, V0.2D, V6.D[0]
 	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
 	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V6.B16
-	FMOVD   24(R7), F7
+	FMOVD   24(R10), F7
 	WORD    $0x4fc790c7 // FMUL V7.2D, V6.2D, V7.D[0]
 	VEOR    V7.B16, V4.B16, V4.B16
 	WORD    $0x4fc51864 // FMLA V4.2D, V3.2D, V5.D[1]
-	FMOVQ   0(R6), F3
+	FMOVQ   0(R9), F3
 	WORD    $0x4e64d465 // FADD V5.2D, V3.2D, V4.2D
 	WORD    $0x4ee4d464 // FSUB V4.2D, V3.2D, V4.2D
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V4.B16, V3.B16
-	VFMLA   V2.D2, V1.D2, V3.D2
-	VFMLS   V2.D2, V1.D2, V4.D2
-	ADD     R3<<0, R5, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R2<<0, R5, R16
-	FMOVQ   F4, 0(R16)
-	WORD    $0x4e60d4a2 // FADD V2.2D, V5.2D, V0.2D
+	WORD    $0x4e60d4a3 // FADD V3.2D, V5.2D, V0.2D
 	WORD    $0x4ee0d4a0 // FSUB V0.2D, V5.2D, V0.2D
-	FMOVQ   F2, 0(R5)
-	ADD     R3<<1, R5, R16
+	FMOVQ   F3, 0(R8)
+	ADD     R3<<1, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V2.D2, V1.D2, V0.D2
+	VFMLS   V2.D2, V1.D2, V4.D2
+	ADD     R3<<0, R8, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R8, R16
+	FMOVQ   F4, 0(R16)
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop29
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $48, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $48, R10
+	SUBS    $1, R12
 	BGT     loop28
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop27
 	B       join25
 
@@ -5385,73 +6617,74 @@ skip26:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   48(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop30:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop31:
 
 loop32:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
 	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R6), F4
+	FMOVQ   0(R9), F4
 	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
-	VEXT    $8, V0.B16, V0.B16, V0.B16
-	VMOV    V2.B16, V4.B16
-	VFMLA   V0.D2, V1.D2, V4.D2
-	VFMLS   V0.D2, V1.D2, V2.D2
-	ADD     R3<<0, R5, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R2<<0, R5, R16
-	FMOVQ   F2, 0(R16)
-	WORD    $0x4e63d4a0 // FADD V0.2D, V5.2D, V3.2D
+	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
-	FMOVQ   F0, 0(R5)
-	ADD     R3<<1, R5, R16
+	FMOVQ   F4, 0(R8)
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V2.B16, V3.B16
+	VFMLA   V0.D2, V1.D2, V3.D2
+	VFMLS   V0.D2, V1.D2, V2.D2
+	ADD     R3<<0, R8, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R8, R16
+	FMOVQ   F2, 0(R16)
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop32
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop31
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop30
 
 join25:
@@ -5473,68 +6706,76 @@ skip4:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   64(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop39:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop40:
 
 loop41:
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   8(R7), F3
+	FMOVQ   8(R10), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVD   0(R7), F4
+	FMOVD   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V4.B16
-	FMOVQ   48(R7), F6
+	FMOVQ   48(R10), F6
 	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
 	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
 	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V6.B16
-	FMOVQ   24(R7), F7
+	FMOVQ   24(R10), F7
 	WORD    $0x4fc790c6 // FMUL V6.2D, V6.2D, V7.D[0]
 	VEOR    V6.B16, V5.B16, V6.B16
 	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V3.B16
-	FMOVD   40(R7), F8
+	FMOVD   40(R10), F8
 	WORD    $0x4fc89068 // FMUL V8.2D, V3.2D, V8.D[0]
 	VEOR    V8.B16, V5.B16, V5.B16
 	WORD    $0x4fc71845 // FMLA V5.2D, V2.2D, V7.D[1]
 	WORD    $0x4e65d4c2 // FADD V2.2D, V6.2D, V5.2D
 	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
-	FMOVQ   0(R6), F3
+	FMOVQ   0(R9), F3
 	WORD    $0x4e60d466 // FADD V6.2D, V3.2D, V0.2D
 	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
-	FMOVQ   F6, 0(R5)
+	FMOVQ   F6, 0(R8)
 	FLDPQ   80(R26), (F6, F7)
 	VMOV    V3.B16, V8.B16
 	VFMLA   V0.D2, V6.D2, V8.D2
@@ -5546,9 +6787,9 @@ loop41:
 	VMOV    V8.B16, V9.B16
 	VFMLA   V11.D2, V1.D2, V9.D2
 	VFMLS   V11.D2, V1.D2, V8.D2
-	ADD     R3<<0, R5, R16
+	ADD     R3<<0, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F8, 0(R16)
 	VFMLA   V0.D2, V7.D2, V3.D2
 	VFMLA   V2.D2, V6.D2, V3.D2
@@ -5557,31 +6798,24 @@ loop41:
 	VMOV    V3.B16, V0.B16
 	VFMLA   V5.D2, V1.D2, V0.D2
 	VFMLS   V5.D2, V1.D2, V3.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop41
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $64, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $64, R10
+	SUBS    $1, R12
 	BGT     loop40
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop39
 	B       join37
 
@@ -5590,45 +6824,53 @@ skip38:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   64(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop42:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop43:
 
 loop44:
-	ADD     R1<<0, R6, R16
+	ADD     R1<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
 	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e63d406 // FADD V6.2D, V0.2D, V3.2D
 	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
-	FMOVQ   F6, 0(R5)
+	FMOVQ   F6, 0(R8)
 	FLDPQ   80(R26), (F6, F7)
 	VMOV    V0.B16, V8.B16
 	VFMLA   V3.D2, V6.D2, V8.D2
@@ -5640,9 +6882,9 @@ loop44:
 	VMOV    V8.B16, V9.B16
 	VFMLA   V11.D2, V1.D2, V9.D2
 	VFMLS   V11.D2, V1.D2, V8.D2
-	ADD     R3<<0, R5, R16
+	ADD     R3<<0, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F8, 0(R16)
 	VFMLA   V3.D2, V7.D2, V0.D2
 	VFMLA   V5.D2, V6.D2, V0.D2
@@ -5651,30 +6893,23 @@ loop44:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.D2, V1.D2, V2.D2
 	VFMLS   V4.D2, V1.D2, V0.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop44
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop43
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop42
 
 join37:
@@ -5688,70 +6923,78 @@ skip36:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop47:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop48:
 
 loop49:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   40(R7), F3
+	FMOVQ   40(R10), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVQ   24(R7), F4
+	FMOVQ   24(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e62d406 // FADD V6.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V7.B16
-	FMOVQ   64(R7), F8
+	FMOVQ   64(R10), F8
 	WORD    $0x4fc898e7 // FMUL V7.2D, V7.2D, V8.D[1]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fc81007 // FMLA V7.2D, V0.2D, V8.D[0]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V8.B16
 	WORD    $0x4fc49104 // FMUL V4.2D, V8.2D, V4.D[0]
-	FMOVQ   8(R7), F8
+	FMOVQ   8(R10), F8
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4fc81804 // FMLA V4.2D, V0.2D, V8.D[1]
 	WORD    $0x4e67d480 // FADD V0.2D, V4.2D, V7.2D
 	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
-	FMOVQ   0(R10), F4
+	FMOVQ   0(R13), F4
 	VEXT    $8, V4.B16, V4.B16, V9.B16
 	WORD    $0x4fc89128 // FMUL V8.2D, V9.2D, V8.D[0]
-	FMOVD   0(R7), F9
+	FMOVD   0(R10), F9
 	VEOR    V8.B16, V5.B16, V8.B16
 	WORD    $0x4fc91088 // FMLA V8.2D, V4.2D, V9.D[0]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F4
 	VEXT    $8, V4.B16, V4.B16, V9.B16
-	FMOVD   56(R7), F10
+	FMOVD   56(R10), F10
 	WORD    $0x4fca912a // FMUL V10.2D, V9.2D, V10.D[0]
 	VEOR    V10.B16, V5.B16, V5.B16
 	WORD    $0x4fc31885 // FMLA V5.2D, V4.2D, V3.D[1]
@@ -5760,52 +7003,45 @@ loop49:
 	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
 	WORD    $0x4ee3d403 // FSUB V3.2D, V0.2D, V3.2D
 	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
-	FMOVQ   F0, 0(R5)
+	FMOVQ   F0, 0(R8)
 	FMOVQ   32(R26), F0
 	VFMLA   V4.D2, V0.D2, V6.D2
 	VEXT    $8, V3.B16, V3.B16, V3.B16
 	VMOV    V6.B16, V4.B16
 	VFMLA   V3.D2, V1.D2, V4.D2
 	VFMLS   V3.D2, V1.D2, V6.D2
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F4, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F6, 0(R16)
 	WORD    $0x4e68d4e3 // FADD V3.2D, V7.2D, V8.2D
 	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
 	WORD    $0x4e63d444 // FADD V4.2D, V2.2D, V3.2D
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F4, 0(R16)
 	VFMLA   V3.D2, V0.D2, V2.D2
 	VEXT    $8, V8.B16, V8.B16, V8.B16
 	VMOV    V2.B16, V0.B16
 	VFMLA   V8.D2, V1.D2, V0.D2
 	VFMLS   V8.D2, V1.D2, V2.D2
-	ADD     R3<<0, R5, R10
-	FMOVQ   F0, 0(R10)
-	ADD     R3<<2, R10, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F0, 0(R13)
+	ADD     R3<<2, R13, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop49
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $80, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $80, R10
+	SUBS    $1, R12
 	BGT     loop48
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop47
 	B       join45
 
@@ -5814,95 +7050,96 @@ skip46:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop50:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop51:
 
 loop52:
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R6), F2
+	FMOVQ   0(R9), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
 	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
-	FMOVQ   0(R9), F4
-	ADD     R1<<2, R6, R16
+	FMOVQ   0(R12), F4
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
 	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
 	WORD    $0x4e67d4a6 // FADD V6.2D, V5.2D, V7.2D
 	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
 	WORD    $0x4e66d465 // FADD V5.2D, V3.2D, V6.2D
-	FMOVQ   F5, 0(R5)
+	FMOVQ   F5, 0(R8)
 	FMOVQ   32(R26), F5
 	VFMLA   V6.D2, V5.D2, V3.D2
 	VEXT    $8, V7.B16, V7.B16, V7.B16
 	VMOV    V3.B16, V6.B16
 	VFMLA   V7.D2, V1.D2, V6.D2
 	VFMLS   V7.D2, V1.D2, V3.D2
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F6, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
 	WORD    $0x4e64d443 // FADD V3.2D, V2.2D, V4.2D
 	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
 	WORD    $0x4e63d402 // FADD V2.2D, V0.2D, V3.2D
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
 	VFMLA   V3.D2, V5.D2, V0.D2
 	VEXT    $8, V4.B16, V4.B16, V4.B16
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.D2, V1.D2, V2.D2
 	VFMLS   V4.D2, V1.D2, V0.D2
-	ADD     R3<<0, R5, R9
-	FMOVQ   F2, 0(R9)
-	ADD     R3<<2, R9, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F2, 0(R12)
+	ADD     R3<<2, R12, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop52
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop51
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop50
 
 join45:
@@ -5920,56 +7157,64 @@ skip34:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   144(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop57:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop58:
 
 loop59:
-	ADD     R1<<0, R6, R10
-	FMOVQ   0(R10), F0
+	ADD     R1<<0, R9, R13
+	FMOVQ   0(R13), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   8(R7), F3
+	FMOVQ   8(R10), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVD   0(R7), F4
+	FMOVD   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V4.B16
-	FLDPQ   64(R7), (F7, F6)
+	FLDPQ   64(R10), (F7, F6)
 	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
 	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
 	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V6.B16
-	FMOVQ   24(R7), F8
+	FMOVQ   24(R10), F8
 	WORD    $0x4fc890c6 // FMUL V6.2D, V6.2D, V8.D[0]
 	VEOR    V6.B16, V5.B16, V6.B16
 	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V3.B16
 	WORD    $0x4fc79863 // FMUL V3.2D, V3.2D, V7.D[1]
@@ -5977,27 +7222,27 @@ loop59:
 	WORD    $0x4fc71043 // FMLA V3.2D, V2.2D, V7.D[0]
 	WORD    $0x4e63d4c2 // FADD V2.2D, V6.2D, V3.2D
 	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVQ   40(R7), F9
+	FMOVQ   40(R10), F9
 	WORD    $0x4fc990e7 // FMUL V7.2D, V7.2D, V9.D[0]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fc818c7 // FMLA V7.2D, V6.2D, V8.D[1]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V8.B16
-	FMOVD   56(R7), F10
+	FMOVD   56(R10), F10
 	WORD    $0x4fca910a // FMUL V10.2D, V8.2D, V10.D[0]
 	VEOR    V10.B16, V5.B16, V5.B16
 	WORD    $0x4fc918c5 // FMLA V5.2D, V6.2D, V9.D[1]
 	WORD    $0x4e65d4e6 // FADD V6.2D, V7.2D, V5.2D
 	WORD    $0x4ee5d4e5 // FSUB V5.2D, V7.2D, V5.2D
-	FMOVQ   0(R6), F7
+	FMOVQ   0(R9), F7
 	WORD    $0x4e60d4e8 // FADD V8.2D, V7.2D, V0.2D
 	WORD    $0x4e66d449 // FADD V9.2D, V2.2D, V6.2D
 	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	FMOVQ   F9, 0(R5)
+	FMOVQ   F9, 0(R8)
 	FLDPQ   160(R26), (F8, F9)
 	VMOV    V7.B16, V10.B16
 	VFMLA   V0.D2, V8.D2, V10.D2
@@ -6012,9 +7257,9 @@ loop59:
 	VMOV    V10.B16, V15.B16
 	VFMLA   V13.D2, V1.D2, V15.D2
 	VFMLS   V13.D2, V1.D2, V10.D2
-	ADD     R3<<0, R5, R10
-	FMOVQ   F15, 0(R10)
-	ADD     R2<<1, R5, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F15, 0(R13)
+	ADD     R2<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VMOV    V7.B16, V10.B16
 	VFMLA   V0.D2, V9.D2, V10.D2
@@ -6027,9 +7272,9 @@ loop59:
 	VMOV    V10.B16, V12.B16
 	VFMLA   V13.D2, V1.D2, V12.D2
 	VFMLS   V13.D2, V1.D2, V10.D2
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F12, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VFMLA   V0.D2, V11.D2, V7.D2
 	VFMLA   V2.D2, V8.D2, V7.D2
@@ -6041,31 +7286,24 @@ loop59:
 	VMOV    V7.B16, V0.B16
 	VFMLA   V3.D2, V1.D2, V0.D2
 	VFMLS   V3.D2, V1.D2, V7.D2
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F7, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop59
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $96, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $96, R10
+	SUBS    $1, R12
 	BGT     loop58
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop57
 	B       join55
 
@@ -6074,52 +7312,60 @@ skip56:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   144(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop60:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop61:
 
 loop62:
-	ADD     R1<<0, R6, R9
-	FMOVQ   0(R9), F0
-	ADD     R0<<1, R6, R16
+	ADD     R1<<0, R9, R12
+	FMOVQ   0(R12), F0
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R9, R16
+	ADD     R1<<2, R12, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
 	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e66d407 // FADD V7.2D, V0.2D, V6.2D
 	WORD    $0x4ee6d406 // FSUB V6.2D, V0.2D, V6.2D
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e63d408 // FADD V8.2D, V0.2D, V3.2D
 	WORD    $0x4e67d4a9 // FADD V9.2D, V5.2D, V7.2D
 	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	FMOVQ   F9, 0(R5)
+	FMOVQ   F9, 0(R8)
 	FLDPQ   160(R26), (F8, F9)
 	VMOV    V0.B16, V10.B16
 	VFMLA   V3.D2, V8.D2, V10.D2
@@ -6134,9 +7380,9 @@ loop62:
 	VMOV    V10.B16, V15.B16
 	VFMLA   V13.D2, V1.D2, V15.D2
 	VFMLS   V13.D2, V1.D2, V10.D2
-	ADD     R3<<0, R5, R9
-	FMOVQ   F15, 0(R9)
-	ADD     R2<<1, R5, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F15, 0(R12)
+	ADD     R2<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VMOV    V0.B16, V10.B16
 	VFMLA   V3.D2, V9.D2, V10.D2
@@ -6149,9 +7395,9 @@ loop62:
 	VMOV    V10.B16, V12.B16
 	VFMLA   V13.D2, V1.D2, V12.D2
 	VFMLS   V13.D2, V1.D2, V10.D2
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F12, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F10, 0(R16)
 	VFMLA   V3.D2, V11.D2, V0.D2
 	VFMLA   V5.D2, V8.D2, V0.D2
@@ -6163,30 +7409,23 @@ loop62:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.D2, V1.D2, V2.D2
 	VFMLS   V4.D2, V1.D2, V0.D2
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop62
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop61
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop60
 
 join55:
@@ -6200,77 +7439,85 @@ skip54:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   48(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop65:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop66:
 
 loop67:
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R0<<1, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R0<<1, R14, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   96(R7), F3
+	FMOVQ   96(R10), F3
 	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
 	FMOVQ   0(R26), F4
 	VEOR    V2.B16, V4.B16, V2.B16
 	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V3.B16
-	FMOVQ   40(R7), F5
+	FMOVQ   40(R10), F5
 	WORD    $0x4fc59063 // FMUL V3.2D, V3.2D, V5.D[0]
-	FMOVQ   24(R7), F6
+	FMOVQ   24(R10), F6
 	VEOR    V3.B16, V4.B16, V3.B16
 	WORD    $0x4fc61803 // FMLA V3.2D, V0.2D, V6.D[1]
 	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
 	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
-	ADD     R1<<2, R11, R16
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V7.B16
-	FMOVQ   72(R7), F8
+	FMOVQ   72(R10), F8
 	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
-	FMOVQ   56(R7), F9
+	FMOVQ   56(R10), F9
 	VEOR    V7.B16, V4.B16, V7.B16
 	WORD    $0x4fc91867 // FMLA V7.2D, V3.2D, V9.D[1]
-	FMOVQ   0(R10), F3
+	FMOVQ   0(R13), F3
 	VEXT    $8, V3.B16, V3.B16, V10.B16
-	FMOVQ   8(R7), F11
+	FMOVQ   8(R10), F11
 	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
-	FMOVD   0(R7), F12
+	FMOVD   0(R10), F12
 	VEOR    V10.B16, V4.B16, V10.B16
 	WORD    $0x4fcc106a // FMLA V10.2D, V3.2D, V12.D[0]
 	WORD    $0x4e67d543 // FADD V3.2D, V10.2D, V7.2D
 	WORD    $0x4ee7d547 // FSUB V7.2D, V10.2D, V7.2D
 	WORD    $0x4e60d46a // FADD V10.2D, V3.2D, V0.2D
 	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V12.B16
-	FMOVD   88(R7), F13
+	FMOVD   88(R10), F13
 	WORD    $0x4fcd918d // FMUL V13.2D, V12.2D, V13.D[0]
 	VEOR    V13.B16, V4.B16, V13.B16
 	WORD    $0x4fc8186d // FMLA V13.2D, V3.2D, V8.D[1]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V8.B16
 	WORD    $0x4fc69106 // FMUL V6.2D, V8.2D, V6.D[0]
@@ -6278,30 +7525,30 @@ loop67:
 	WORD    $0x4fcb1866 // FMLA V6.2D, V3.2D, V11.D[1]
 	WORD    $0x4e6dd4c3 // FADD V3.2D, V6.2D, V13.2D
 	WORD    $0x4eedd4cd // FSUB V13.2D, V6.2D, V13.2D
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V8.B16
 	WORD    $0x4fc99109 // FMUL V9.2D, V8.2D, V9.D[0]
 	VEOR    V9.B16, V4.B16, V4.B16
 	WORD    $0x4fc518c4 // FMLA V4.2D, V6.2D, V5.D[1]
-	FMOVQ   0(R6), F5
+	FMOVQ   0(R9), F5
 	WORD    $0x4e64d4a6 // FADD V6.2D, V5.2D, V4.2D
 	WORD    $0x4ee4d4a4 // FSUB V4.2D, V5.2D, V4.2D
 	WORD    $0x4e63d4c5 // FADD V5.2D, V6.2D, V3.2D
 	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
-	VEXT    $8, V0.B16, V0.B16, V0.B16
-	VMOV    V3.B16, V6.B16
-	VFMLA   V0.D2, V1.D2, V6.D2
-	VFMLS   V0.D2, V1.D2, V3.D2
-	ADD     R3<<1, R5, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R2<<1, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e6ad4a0 // FADD V0.2D, V5.2D, V10.2D
+	WORD    $0x4e6ad4a6 // FADD V6.2D, V5.2D, V10.2D
 	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
-	FMOVQ   F0, 0(R5)
-	ADD     R3<<2, R5, R16
+	FMOVQ   F6, 0(R8)
+	ADD     R3<<2, R8, R16
 	FMOVQ   F10, 0(R16)
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V5.B16
+	VFMLA   V0.D2, V1.D2, V5.D2
+	VFMLS   V0.D2, V1.D2, V3.D2
+	ADD     R3<<1, R8, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R2<<1, R8, R16
+	FMOVQ   F3, 0(R16)
 	WORD    $0x4ee2d4e0 // FSUB V0.2D, V7.2D, V2.2D
 	WORD    $0x4e67d447 // FADD V7.2D, V2.2D, V7.2D
 	FMOVQ   272(R26), F2
@@ -6316,39 +7563,32 @@ loop67:
 	VMOV    V3.B16, V2.B16
 	VFMLA   V0.D2, V1.D2, V2.D2
 	VFMLS   V0.D2, V1.D2, V3.D2
-	ADD     R3<<0, R5, R10
-	FMOVQ   F2, 0(R10)
-	ADD     R2<<1, R10, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F2, 0(R13)
+	ADD     R2<<1, R13, R16
 	FMOVQ   F3, 0(R16)
 	VEXT    $8, V13.B16, V13.B16, V13.B16
 	VMOV    V4.B16, V0.B16
 	VFMLA   V13.D2, V1.D2, V0.D2
 	VFMLS   V13.D2, V1.D2, V4.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F4, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop67
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $112, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $112, R10
+	SUBS    $1, R12
 	BGT     loop66
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop65
 	B       join63
 
@@ -6357,70 +7597,78 @@ skip64:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   48(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop68:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop69:
 
 loop70:
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R0<<1, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
 	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R9), F4
+	FMOVQ   0(R12), F4
 	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
 	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e65d4c7 // FADD V7.2D, V6.2D, V5.2D
 	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
-	FMOVQ   0(R6), F8
+	FMOVQ   0(R9), F8
 	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
 	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
 	WORD    $0x4e67d528 // FADD V8.2D, V9.2D, V7.2D
 	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V7.B16, V9.B16
-	VFMLA   V3.D2, V1.D2, V9.D2
-	VFMLS   V3.D2, V1.D2, V7.D2
-	ADD     R3<<1, R5, R16
-	FMOVQ   F9, 0(R16)
-	ADD     R2<<1, R5, R16
-	FMOVQ   F7, 0(R16)
-	WORD    $0x4e64d503 // FADD V3.2D, V8.2D, V4.2D
+	WORD    $0x4e64d509 // FADD V9.2D, V8.2D, V4.2D
 	WORD    $0x4ee4d504 // FSUB V4.2D, V8.2D, V4.2D
-	FMOVQ   F3, 0(R5)
-	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R8)
+	ADD     R3<<2, R8, R16
 	FMOVQ   F4, 0(R16)
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V7.B16, V4.B16
+	VFMLA   V3.D2, V1.D2, V4.D2
+	VFMLS   V3.D2, V1.D2, V7.D2
+	ADD     R3<<1, R8, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R8, R16
+	FMOVQ   F7, 0(R16)
 	WORD    $0x4ee0d443 // FSUB V3.2D, V2.2D, V0.2D
 	WORD    $0x4e62d402 // FADD V2.2D, V0.2D, V2.2D
 	FMOVQ   272(R26), F0
@@ -6435,38 +7683,31 @@ loop70:
 	VMOV    V4.B16, V0.B16
 	VFMLA   V3.D2, V1.D2, V0.D2
 	VFMLS   V3.D2, V1.D2, V4.D2
-	ADD     R3<<0, R5, R9
-	FMOVQ   F0, 0(R9)
-	ADD     R2<<1, R9, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F0, 0(R12)
+	ADD     R2<<1, R12, R16
 	FMOVQ   F4, 0(R16)
 	VEXT    $8, V5.B16, V5.B16, V5.B16
 	VMOV    V6.B16, V0.B16
 	VFMLA   V5.D2, V1.D2, V0.D2
 	VFMLS   V5.D2, V1.D2, V6.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F6, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop70
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop69
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop68
 
 join63:
@@ -6479,67 +7720,77 @@ join3:
 	B       join1
 
 skip2:
-	CMP     $14, R4
+	CMP     $15, R4
 	BGE     skip72
-	CMP     $10, R4
+	CMP     $12, R4
 	BGE     skip74
+	CMP     $10, R4
+	BGE     skip76
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip76
+	BLT     skip78
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   288(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-
-loop77:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
-
-loop78:
+	MOVD    8(R8), R8
 
 loop79:
-	ADD     R1<<0, R6, R10
-	FMOVQ   0(R10), F0
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
+
+loop80:
+
+loop81:
+	ADD     R1<<0, R9, R13
+	FMOVQ   0(R13), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   8(R7), F3
+	FMOVQ   8(R10), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVD   0(R7), F4
+	FMOVD   0(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41002 // FMLA V2.2D, V0.2D, V4.D[0]
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V4.B16
-	FLDPQ   96(R7), (F7, F6)
+	FLDPQ   96(R10), (F7, F6)
 	WORD    $0x4fc69884 // FMUL V4.2D, V4.2D, V6.D[1]
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4fc61004 // FMLA V4.2D, V0.2D, V6.D[0]
 	WORD    $0x4e64d440 // FADD V0.2D, V2.2D, V4.2D
 	WORD    $0x4ee4d444 // FSUB V4.2D, V2.2D, V4.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V6.B16
-	FMOVQ   24(R7), F8
+	FMOVQ   24(R10), F8
 	WORD    $0x4fc890c6 // FMUL V6.2D, V6.2D, V8.D[0]
 	VEOR    V6.B16, V5.B16, V6.B16
 	WORD    $0x4fc31846 // FMLA V6.2D, V2.2D, V3.D[1]
-	ADD     R0<<1, R10, R16
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
 	VEXT    $8, V2.B16, V2.B16, V3.B16
 	WORD    $0x4fc79863 // FMUL V3.2D, V3.2D, V7.D[1]
@@ -6547,44 +7798,44 @@ loop79:
 	WORD    $0x4fc71043 // FMLA V3.2D, V2.2D, V7.D[0]
 	WORD    $0x4e63d4c2 // FADD V2.2D, V6.2D, V3.2D
 	WORD    $0x4ee3d4c3 // FSUB V3.2D, V6.2D, V3.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V7.B16
-	FMOVQ   40(R7), F9
+	FMOVQ   40(R10), F9
 	WORD    $0x4fc990e7 // FMUL V7.2D, V7.2D, V9.D[0]
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fc818c7 // FMLA V7.2D, V6.2D, V8.D[1]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V8.B16
-	FMOVQ   80(R7), F10
+	FMOVQ   80(R10), F10
 	WORD    $0x4fca9908 // FMUL V8.2D, V8.2D, V10.D[1]
 	VEOR    V8.B16, V5.B16, V8.B16
 	WORD    $0x4fca10c8 // FMLA V8.2D, V6.2D, V10.D[0]
 	WORD    $0x4e68d4e6 // FADD V6.2D, V7.2D, V8.2D
 	WORD    $0x4ee8d4e8 // FSUB V8.2D, V7.2D, V8.2D
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F7
 	VEXT    $8, V7.B16, V7.B16, V10.B16
-	FMOVQ   56(R7), F11
+	FMOVQ   56(R10), F11
 	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
 	VEOR    V10.B16, V5.B16, V10.B16
 	WORD    $0x4fc918ea // FMLA V10.2D, V7.2D, V9.D[1]
-	ADD     R1<<2, R10, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F7
 	VEXT    $8, V7.B16, V7.B16, V9.B16
-	FMOVD   72(R7), F12
+	FMOVD   72(R10), F12
 	WORD    $0x4fcc912c // FMUL V12.2D, V9.2D, V12.D[0]
 	VEOR    V12.B16, V5.B16, V5.B16
 	WORD    $0x4fcb18e5 // FMLA V5.2D, V7.2D, V11.D[1]
 	WORD    $0x4e65d547 // FADD V7.2D, V10.2D, V5.2D
 	WORD    $0x4ee5d545 // FSUB V5.2D, V10.2D, V5.2D
-	FMOVQ   0(R6), F9
+	FMOVQ   0(R9), F9
 	WORD    $0x4e60d52a // FADD V10.2D, V9.2D, V0.2D
 	WORD    $0x4e66d44b // FADD V11.2D, V2.2D, V6.2D
 	WORD    $0x4e6ad4ea // FADD V10.2D, V7.2D, V10.2D
 	WORD    $0x4e6ad56a // FADD V10.2D, V11.2D, V10.2D
-	FMOVQ   F10, 0(R5)
+	FMOVQ   F10, 0(R8)
 	FLDPQ   304(R26), (F10, F11)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.D2, V10.D2, V12.D2
@@ -6602,9 +7853,9 @@ loop79:
 	VMOV    V12.B16, V18.B16
 	VFMLA   V16.D2, V1.D2, V18.D2
 	VFMLS   V16.D2, V1.D2, V12.D2
-	ADD     R3<<0, R5, R10
-	FMOVQ   F18, 0(R10)
-	ADD     R3<<3, R5, R16
+	ADD     R3<<0, R8, R13
+	FMOVQ   F18, 0(R13)
+	ADD     R3<<3, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.D2, V11.D2, V12.D2
@@ -6620,9 +7871,9 @@ loop79:
 	VMOV    V12.B16, V16.B16
 	VFMLA   V19.D2, V1.D2, V16.D2
 	VFMLS   V19.D2, V1.D2, V12.D2
-	ADD     R2<<1, R10, R16
+	ADD     R2<<1, R13, R16
 	FMOVQ   F16, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V9.B16, V12.B16
 	VFMLA   V0.D2, V13.D2, V12.D2
@@ -6637,9 +7888,9 @@ loop79:
 	VMOV    V12.B16, V17.B16
 	VFMLA   V16.D2, V1.D2, V17.D2
 	VFMLS   V16.D2, V1.D2, V12.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VFMLA   V0.D2, V14.D2, V9.D2
 	VFMLA   V2.D2, V10.D2, V9.D2
@@ -6652,92 +7903,93 @@ loop79:
 	VMOV    V9.B16, V0.B16
 	VFMLA   V3.D2, V1.D2, V0.D2
 	VFMLS   V3.D2, V1.D2, V9.D2
-	ADD     R3<<2, R10, R16
+	ADD     R3<<2, R13, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F9, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
-	BGT     loop79
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
+	BGT     loop81
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $128, R10
+	SUBS    $1, R12
+	BGT     loop80
+	ADD     $1, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $128, R7
-	SUBS    $1, R9
-	BGT     loop78
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
-	BLT     loop77
-	B       join75
+	MOVD    8(R8), R8
+	CMP     R8, R7
+	BLT     loop79
+	B       join77
 
-skip76:
+skip78:
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   288(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-
-loop80:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
 	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
-
-loop81:
+	MOVD    8(R8), R8
 
 loop82:
-	ADD     R1<<0, R6, R9
-	FMOVQ   0(R9), F0
-	ADD     R1<<3, R6, R16
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
+
+loop83:
+
+loop84:
+	ADD     R1<<0, R9, R12
+	FMOVQ   0(R12), F0
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e62d403 // FADD V3.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<1, R9, R16
+	ADD     R0<<1, R12, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
 	WORD    $0x4ee4d404 // FSUB V4.2D, V0.2D, V4.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F0
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e66d407 // FADD V7.2D, V0.2D, V6.2D
 	WORD    $0x4ee6d406 // FSUB V6.2D, V0.2D, V6.2D
-	ADD     R1<<2, R6, R16
-	FMOVQ   0(R16), F0
 	ADD     R1<<2, R9, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<2, R12, R16
 	FMOVQ   0(R16), F8
 	WORD    $0x4e68d409 // FADD V9.2D, V0.2D, V8.2D
 	WORD    $0x4ee8d408 // FSUB V8.2D, V0.2D, V8.2D
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e63d40a // FADD V10.2D, V0.2D, V3.2D
 	WORD    $0x4e67d4ab // FADD V11.2D, V5.2D, V7.2D
 	WORD    $0x4e6ad52a // FADD V10.2D, V9.2D, V10.2D
 	WORD    $0x4e6ad56a // FADD V10.2D, V11.2D, V10.2D
-	FMOVQ   F10, 0(R5)
+	FMOVQ   F10, 0(R8)
 	FLDPQ   304(R26), (F10, F11)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.D2, V10.D2, V12.D2
@@ -6755,9 +8007,9 @@ loop82:
 	VMOV    V12.B16, V18.B16
 	VFMLA   V16.D2, V1.D2, V18.D2
 	VFMLS   V16.D2, V1.D2, V12.D2
-	ADD     R3<<0, R5, R9
-	FMOVQ   F18, 0(R9)
-	ADD     R3<<3, R5, R16
+	ADD     R3<<0, R8, R12
+	FMOVQ   F18, 0(R12)
+	ADD     R3<<3, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.D2, V11.D2, V12.D2
@@ -6773,9 +8025,9 @@ loop82:
 	VMOV    V12.B16, V16.B16
 	VFMLA   V19.D2, V1.D2, V16.D2
 	VFMLS   V19.D2, V1.D2, V12.D2
-	ADD     R2<<1, R9, R16
+	ADD     R2<<1, R12, R16
 	FMOVQ   F16, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VMOV    V0.B16, V12.B16
 	VFMLA   V3.D2, V13.D2, V12.D2
@@ -6790,9 +8042,9 @@ loop82:
 	VMOV    V12.B16, V17.B16
 	VFMLA   V16.D2, V1.D2, V17.D2
 	VFMLS   V16.D2, V1.D2, V12.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F12, 0(R16)
 	VFMLA   V3.D2, V14.D2, V0.D2
 	VFMLA   V5.D2, V10.D2, V0.D2
@@ -6805,38 +8057,29 @@ loop82:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V4.D2, V1.D2, V2.D2
 	VFMLS   V4.D2, V1.D2, V0.D2
-	ADD     R3<<2, R9, R16
+	ADD     R3<<2, R12, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
-	BGT     loop82
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
-	BGT     loop81
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
-	BLT     loop80
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
+	BGT     loop84
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
+	BGT     loop83
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
+	BLT     loop82
 
-join75:
-	B       join73
+join77:
+	B       join75
 
-skip74:
-	CMP     $12, R4
-	BGE     skip84
+skip76:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
 	BLT     skip86
@@ -6844,85 +8087,93 @@ skip74:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   64(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop87:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    twiddles_base+48(FP), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R9
-	MOVD    32(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    56(R9), R9
-	MUL     R4, R9
-	ADD     R9<<3, R6, R6
-	MOVD    walk_base+72(FP), R9
-	MOVD    16(R9), R9
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    twiddles_base+48(FP), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    24(R11), R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    32(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R8, R8
+	MOVD    walk_base+72(FP), R12
+	MOVD    56(R12), R12
+	MUL     R7, R12
+	ADD     R12<<3, R9, R9
+	MOVD    walk_base+72(FP), R12
+	MOVD    16(R12), R12
 
 loop88:
 
 loop89:
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<0, R9, R13
+	ADD     $0, R13, R14
+	ADD     R1<<2, R14, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
-	FMOVQ   72(R7), F3
+	FMOVQ   72(R10), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
-	FMOVQ   56(R7), F4
+	FMOVQ   56(R10), F4
 	FMOVQ   0(R26), F5
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
-	FMOVQ   0(R6), F0
+	FMOVQ   0(R9), F0
 	WORD    $0x4e62d406 // FADD V6.2D, V0.2D, V2.2D
 	WORD    $0x4ee2d402 // FSUB V2.2D, V0.2D, V2.2D
-	ADD     R0<<1, R11, R16
+	ADD     R0<<1, R14, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V7.B16
-	FMOVQ   104(R7), F8
+	FMOVQ   104(R10), F8
 	WORD    $0x4fc890e7 // FMUL V7.2D, V7.2D, V8.D[0]
-	FMOVQ   88(R7), F9
+	FMOVQ   88(R10), F9
 	VEOR    V7.B16, V5.B16, V7.B16
 	WORD    $0x4fc91807 // FMLA V7.2D, V0.2D, V9.D[1]
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V10.B16
-	FMOVQ   24(R7), F11
+	FMOVQ   24(R10), F11
 	WORD    $0x4fcb914a // FMUL V10.2D, V10.2D, V11.D[0]
-	FMOVQ   8(R7), F12
+	FMOVQ   8(R10), F12
 	VEOR    V10.B16, V5.B16, V10.B16
 	WORD    $0x4fcc180a // FMLA V10.2D, V0.2D, V12.D[1]
 	WORD    $0x4e67d540 // FADD V0.2D, V10.2D, V7.2D
 	WORD    $0x4ee7d547 // FSUB V7.2D, V10.2D, V7.2D
-	ADD     R1<<3, R11, R16
+	ADD     R1<<3, R14, R16
 	FMOVQ   0(R16), F10
 	VEXT    $8, V10.B16, V10.B16, V13.B16
-	FMOVQ   128(R7), F14
+	FMOVQ   128(R10), F14
 	WORD    $0x4fce99ad // FMUL V13.2D, V13.2D, V14.D[1]
 	VEOR    V13.B16, V5.B16, V13.B16
 	WORD    $0x4fce114d // FMLA V13.2D, V10.2D, V14.D[0]
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F10
 	VEXT    $8, V10.B16, V10.B16, V14.B16
 	WORD    $0x4fc491c4 // FMUL V4.2D, V14.2D, V4.D[0]
-	FMOVQ   40(R7), F14
+	FMOVQ   40(R10), F14
 	VEOR    V4.B16, V5.B16, V4.B16
 	WORD    $0x4fce1944 // FMLA V4.2D, V10.2D, V14.D[1]
 	WORD    $0x4e6dd48a // FADD V10.2D, V4.2D, V13.2D
 	WORD    $0x4eedd48d // FSUB V13.2D, V4.2D, V13.2D
-	FMOVQ   0(R10), F4
+	FMOVQ   0(R13), F4
 	VEXT    $8, V4.B16, V4.B16, V15.B16
 	WORD    $0x4fcc91ec // FMUL V12.2D, V15.2D, V12.D[0]
-	FMOVD   0(R7), F15
+	FMOVD   0(R10), F15
 	VEOR    V12.B16, V5.B16, V12.B16
 	WORD    $0x4fcf108c // FMLA V12.2D, V4.2D, V15.D[0]
-	ADD     R0<<1, R6, R16
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F4
 	VEXT    $8, V4.B16, V4.B16, V15.B16
 	WORD    $0x4fc991e9 // FMUL V9.2D, V15.2D, V9.D[0]
@@ -6930,16 +8181,16 @@ loop89:
 	WORD    $0x4fc31889 // FMLA V9.2D, V4.2D, V3.D[1]
 	WORD    $0x4e6cd523 // FADD V3.2D, V9.2D, V12.2D
 	WORD    $0x4eecd52c // FSUB V12.2D, V9.2D, V12.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F4
 	VEXT    $8, V4.B16, V4.B16, V9.B16
 	WORD    $0x4fce912e // FMUL V14.2D, V9.2D, V14.D[0]
 	VEOR    V14.B16, V5.B16, V14.B16
 	WORD    $0x4fcb188e // FMLA V14.2D, V4.2D, V11.D[1]
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F4
 	VEXT    $8, V4.B16, V4.B16, V9.B16
-	FMOVD   120(R7), F11
+	FMOVD   120(R10), F11
 	WORD    $0x4fcb912b // FMUL V11.2D, V9.2D, V11.D[0]
 	VEOR    V11.B16, V5.B16, V5.B16
 	WORD    $0x4fc81885 // FMLA V5.2D, V4.2D, V8.D[1]
@@ -6951,7 +8202,7 @@ loop89:
 	WORD    $0x4ee3d543 // FSUB V3.2D, V10.2D, V3.2D
 	WORD    $0x4e65d4c8 // FADD V8.2D, V6.2D, V5.2D
 	WORD    $0x4e68d408 // FADD V8.2D, V0.2D, V8.2D
-	FMOVQ   F8, 0(R5)
+	FMOVQ   F8, 0(R8)
 	FLDPQ   80(R26), (F8, F9)
 	VMOV    V6.B16, V10.B16
 	VFMLA   V5.D2, V8.D2, V10.D2
@@ -6963,9 +8214,9 @@ loop89:
 	VMOV    V10.B16, V17.B16
 	VFMLA   V16.D2, V1.D2, V17.D2
 	VFMLS   V16.D2, V1.D2, V10.D2
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F10, 0(R16)
 	VFMLA   V5.D2, V9.D2, V6.D2
 	VFMLA   V0.D2, V8.D2, V6.D2
@@ -6974,9 +8225,9 @@ loop89:
 	VMOV    V6.B16, V0.B16
 	VFMLA   V3.D2, V1.D2, V0.D2
 	VFMLS   V3.D2, V1.D2, V6.D2
-	ADD     R3<<3, R5, R16
+	ADD     R3<<3, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F6, 0(R16)
 	WORD    $0x4e6ed4e0 // FADD V0.2D, V7.2D, V14.2D
 	WORD    $0x4eeed4ee // FSUB V14.2D, V7.2D, V14.2D
@@ -6984,9 +8235,9 @@ loop89:
 	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
 	WORD    $0x4e60d444 // FADD V4.2D, V2.2D, V0.2D
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<2, R11, R16
+	ADD     R3<<0, R8, R13
+	ADD     $0, R13, R14
+	ADD     R3<<2, R14, R16
 	FMOVQ   F4, 0(R16)
 	VMOV    V2.B16, V4.B16
 	VFMLA   V0.D2, V8.D2, V4.D2
@@ -6997,8 +8248,8 @@ loop89:
 	VMOV    V4.B16, V6.B16
 	VFMLA   V5.D2, V1.D2, V6.D2
 	VFMLS   V5.D2, V1.D2, V4.D2
-	FMOVQ   F6, 0(R10)
-	ADD     R3<<3, R11, R16
+	FMOVQ   F6, 0(R13)
+	ADD     R3<<3, R14, R16
 	FMOVQ   F4, 0(R16)
 	VFMLA   V0.D2, V9.D2, V2.D2
 	VFMLA   V3.D2, V8.D2, V2.D2
@@ -7007,31 +8258,24 @@ loop89:
 	VMOV    V2.B16, V0.B16
 	VFMLA   V12.D2, V1.D2, V0.D2
 	VFMLS   V12.D2, V1.D2, V2.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<1, R11, R16
+	ADD     R2<<1, R14, R16
 	FMOVQ   F2, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R8
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R11
 	BGT     loop89
-	MOVD    walk_base+72(FP), R8
-	MOVD    24(R8), R8
-	MOVD    walk_base+72(FP), R10
-	MOVD    40(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
-	ADD     $144, R7
-	SUBS    $1, R9
+	MOVD    R4, R11
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	ADD     $144, R10
+	SUBS    $1, R12
 	BGT     loop88
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop87
 	B       join85
 
@@ -7040,56 +8284,64 @@ skip86:
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   64(R26), F1
 	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
-	MOVD    $0, R4
+	MOVD    walk_base+72(FP), R4
+	MOVD    24(R4), R4
 	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
+	MOVD    40(R5), R5
+	SUB     R4, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    64(R6), R6
+	SUB     R4, R6
+	MOVD    $0, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
 
 loop90:
-	MOVD    dst_base+0(FP), R5
-	MOVD    src_base+24(FP), R6
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R8
-	MOVD    32(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R5, R5
-	MOVD    walk_base+72(FP), R8
-	MOVD    56(R8), R8
-	MUL     R4, R8
-	ADD     R8<<3, R6, R6
-	MOVD    walk_base+72(FP), R8
-	MOVD    16(R8), R8
+	MOVD    dst_base+0(FP), R8
+	MOVD    src_base+24(FP), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    24(R10), R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    32(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R8, R8
+	MOVD    walk_base+72(FP), R11
+	MOVD    56(R11), R11
+	MUL     R7, R11
+	ADD     R11<<3, R9, R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    16(R11), R11
 
 loop91:
 
 loop92:
-	ADD     R1<<0, R6, R9
-	ADD     $0, R9, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<0, R9, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F0
-	FMOVQ   0(R6), F2
+	FMOVQ   0(R9), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
 	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
-	ADD     R0<<1, R10, R16
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
-	ADD     R1<<1, R6, R16
+	ADD     R1<<1, R9, R16
 	FMOVQ   0(R16), F4
 	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
-	ADD     R1<<3, R10, R16
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F4
-	ADD     R1<<2, R6, R16
+	ADD     R1<<2, R9, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
 	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
-	FMOVQ   0(R9), F6
-	ADD     R0<<1, R6, R16
+	FMOVQ   0(R12), F6
+	ADD     R0<<1, R9, R16
 	FMOVQ   0(R16), F8
 	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
 	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
-	ADD     R0<<0, R6, R16
+	ADD     R0<<0, R9, R16
 	FMOVQ   0(R16), F8
-	ADD     R1<<3, R6, R16
+	ADD     R1<<3, R9, R16
 	FMOVQ   0(R16), F10
 	WORD    $0x4e68d54b // FADD V11.2D, V10.2D, V8.2D
 	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
@@ -7099,7 +8351,7 @@ loop92:
 	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
 	WORD    $0x4e6ad467 // FADD V7.2D, V3.2D, V10.2D
 	WORD    $0x4e67d4a7 // FADD V7.2D, V5.2D, V7.2D
-	FMOVQ   F7, 0(R5)
+	FMOVQ   F7, 0(R8)
 	FLDPQ   80(R26), (F7, F12)
 	VMOV    V3.B16, V13.B16
 	VFMLA   V10.D2, V7.D2, V13.D2
@@ -7111,9 +8363,9 @@ loop92:
 	VMOV    V13.B16, V17.B16
 	VFMLA   V16.D2, V1.D2, V17.D2
 	VFMLS   V16.D2, V1.D2, V13.D2
-	ADD     R2<<1, R5, R16
+	ADD     R2<<1, R8, R16
 	FMOVQ   F17, 0(R16)
-	ADD     R3<<2, R5, R16
+	ADD     R3<<2, R8, R16
 	FMOVQ   F13, 0(R16)
 	VFMLA   V10.D2, V12.D2, V3.D2
 	VFMLA   V5.D2, V7.D2, V3.D2
@@ -7122,9 +8374,9 @@ loop92:
 	VMOV    V3.B16, V5.B16
 	VFMLA   V9.D2, V1.D2, V5.D2
 	VFMLS   V9.D2, V1.D2, V3.D2
-	ADD     R3<<3, R5, R16
+	ADD     R3<<3, R8, R16
 	FMOVQ   F5, 0(R16)
-	ADD     R3<<1, R5, R16
+	ADD     R3<<1, R8, R16
 	FMOVQ   F3, 0(R16)
 	WORD    $0x4e68d443 // FADD V3.2D, V2.2D, V8.2D
 	WORD    $0x4ee8d448 // FSUB V8.2D, V2.2D, V8.2D
@@ -7132,9 +8384,9 @@ loop92:
 	WORD    $0x4ee6d486 // FSUB V6.2D, V4.2D, V6.2D
 	WORD    $0x4e63d404 // FADD V4.2D, V0.2D, V3.2D
 	WORD    $0x4e64d444 // FADD V4.2D, V2.2D, V4.2D
-	ADD     R3<<0, R5, R9
-	ADD     $0, R9, R10
-	ADD     R3<<2, R10, R16
+	ADD     R3<<0, R8, R12
+	ADD     $0, R12, R13
+	ADD     R3<<2, R13, R16
 	FMOVQ   F4, 0(R16)
 	VMOV    V0.B16, V4.B16
 	VFMLA   V3.D2, V7.D2, V4.D2
@@ -7145,8 +8397,8 @@ loop92:
 	VMOV    V4.B16, V9.B16
 	VFMLA   V5.D2, V1.D2, V9.D2
 	VFMLS   V5.D2, V1.D2, V4.D2
-	FMOVQ   F9, 0(R9)
-	ADD     R3<<3, R10, R16
+	FMOVQ   F9, 0(R12)
+	ADD     R3<<3, R13, R16
 	FMOVQ   F4, 0(R16)
 	VFMLA   V3.D2, V12.D2, V0.D2
 	VFMLA   V2.D2, V7.D2, V0.D2
@@ -7155,39 +8407,36 @@ loop92:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V6.D2, V1.D2, V2.D2
 	VFMLS   V6.D2, V1.D2, V0.D2
-	ADD     R2<<0, R5, R16
+	ADD     R2<<0, R8, R16
 	FMOVQ   F2, 0(R16)
-	ADD     R2<<1, R10, R16
+	ADD     R2<<1, R13, R16
 	FMOVQ   F0, 0(R16)
-	ADD     $16, R5
-	ADD     $16, R6
-	SUBS    $2, R7
+	ADD     $16, R8
+	ADD     $16, R9
+	SUBS    $2, R10
 	BGT     loop92
-	MOVD    walk_base+72(FP), R7
-	MOVD    24(R7), R7
-	MOVD    walk_base+72(FP), R9
-	MOVD    40(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
-	SUBS    $1, R8
+	MOVD    R4, R10
+	ADD     R5<<3, R8, R8
+	ADD     R6<<3, R9, R9
+	SUBS    $1, R11
 	BGT     loop91
-	ADD     $1, R4
-	MOVD    walk_base+72(FP), R5
-	MOVD    8(R5), R5
-	CMP     R5, R4
+	ADD     $1, R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    8(R8), R8
+	CMP     R8, R7
 	BLT     loop90
 
 join85:
-	B       join83
 
-skip84:
+join75:
+	B       join73
+
+skip74:
+	CMP     $14, R4
+	BGE     skip94
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip94
+	BLT     skip96
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
@@ -7200,7 +8449,7 @@ skip84:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop95:
+loop97:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -7217,9 +8466,9 @@ loop95:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop96:
+loop98:
 
-loop97:
+loop99:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R1<<3, R11, R16
@@ -7228,7 +8477,7 @@ loop97:
 	FMOVQ   136(R7), F4
 	WORD    $0x4fc49063 // FMUL V3.2D, V3.2D, V4.D[0]
 	FMOVD   128(R7), F5
-	FLDPQ   544(R26), (F6, F7)
+	FLDPQ   672(R26), (F6, F7)
 	VEOR    V3.B16, V6.B16, V3.B16
 	WORD    $0x4fc51003 // FMLA V3.2D, V0.2D, V5.D[0]
 	ADD     R0<<0, R6, R16
@@ -7252,66 +8501,66 @@ loop97:
 	FMOVQ   0(R6), F5
 	WORD    $0x4e6ad4ad // FADD V13.2D, V5.2D, V10.2D
 	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V10.B16, V5.B16
-	VFMLA   V3.D2, V2.D2, V5.D2
-	VFMLS   V3.D2, V2.D2, V10.D2
-	WORD    $0x4e60d5a3 // FADD V3.2D, V13.2D, V0.2D
+	WORD    $0x4e60d5a5 // FADD V5.2D, V13.2D, V0.2D
 	WORD    $0x4ee0d5a0 // FSUB V0.2D, V13.2D, V0.2D
-	FMOVQ   0(R10), F13
-	VEXT    $8, V13.B16, V13.B16, V14.B16
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V10.B16, V13.B16
+	VFMLA   V3.D2, V2.D2, V13.D2
+	VFMLS   V3.D2, V2.D2, V10.D2
+	FMOVQ   0(R10), F3
+	VEXT    $8, V3.B16, V3.B16, V14.B16
 	FMOVQ   8(R7), F15
 	WORD    $0x4fcf91ce // FMUL V14.2D, V14.2D, V15.D[0]
 	FMOVD   0(R7), F16
 	VEOR    V14.B16, V6.B16, V14.B16
-	WORD    $0x4fd011ae // FMLA V14.2D, V13.2D, V16.D[0]
+	WORD    $0x4fd0106e // FMLA V14.2D, V3.2D, V16.D[0]
 	ADD     R0<<1, R11, R16
-	FMOVQ   0(R16), F13
-	VEXT    $8, V13.B16, V13.B16, V16.B16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V16.B16
 	FMOVQ   104(R7), F17
 	WORD    $0x4fd19210 // FMUL V16.2D, V16.2D, V17.D[0]
 	VEOR    V16.B16, V6.B16, V16.B16
-	WORD    $0x4fcb19b0 // FMLA V16.2D, V13.2D, V11.D[1]
-	WORD    $0x4e6ed60b // FADD V11.2D, V16.2D, V14.2D
+	WORD    $0x4fcb1870 // FMLA V16.2D, V3.2D, V11.D[1]
+	WORD    $0x4e6ed603 // FADD V3.2D, V16.2D, V14.2D
 	WORD    $0x4eeed60e // FSUB V14.2D, V16.2D, V14.2D
 	ADD     R1<<1, R6, R10
 	ADD     $0, R10, R12
 	ADD     R1<<3, R12, R12
-	FMOVQ   0(R12), F13
-	VEXT    $8, V13.B16, V13.B16, V16.B16
+	FMOVQ   0(R12), F11
+	VEXT    $8, V11.B16, V11.B16, V16.B16
 	FMOVQ   152(R7), F18
 	WORD    $0x4fd29210 // FMUL V16.2D, V16.2D, V18.D[0]
 	VEOR    V16.B16, V6.B16, V16.B16
-	WORD    $0x4fc419b0 // FMLA V16.2D, V13.2D, V4.D[1]
+	WORD    $0x4fc41970 // FMLA V16.2D, V11.2D, V4.D[1]
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F4
-	VEXT    $8, V4.B16, V4.B16, V13.B16
+	VEXT    $8, V4.B16, V4.B16, V11.B16
 	FMOVQ   56(R7), F19
-	WORD    $0x4fd391ad // FMUL V13.2D, V13.2D, V19.D[0]
-	VEOR    V13.B16, V6.B16, V13.B16
-	WORD    $0x4fc8188d // FMLA V13.2D, V4.2D, V8.D[1]
-	WORD    $0x4e70d5a4 // FADD V4.2D, V13.2D, V16.2D
-	WORD    $0x4ef0d5b0 // FSUB V16.2D, V13.2D, V16.2D
+	WORD    $0x4fd3916b // FMUL V11.2D, V11.2D, V19.D[0]
+	VEOR    V11.B16, V6.B16, V11.B16
+	WORD    $0x4fc8188b // FMLA V11.2D, V4.2D, V8.D[1]
+	WORD    $0x4e70d564 // FADD V4.2D, V11.2D, V16.2D
+	WORD    $0x4ef0d570 // FSUB V16.2D, V11.2D, V16.2D
+	WORD    $0x4e63d488 // FADD V8.2D, V4.2D, V3.2D
+	WORD    $0x4ee3d483 // FSUB V3.2D, V4.2D, V3.2D
 	VEXT    $8, V14.B16, V14.B16, V14.B16
-	VMOV    V16.B16, V8.B16
-	VFMLA   V14.D2, V2.D2, V8.D2
+	VMOV    V16.B16, V4.B16
+	VFMLA   V14.D2, V2.D2, V4.D2
 	VFMLS   V14.D2, V2.D2, V16.D2
-	WORD    $0x4e6bd48d // FADD V13.2D, V4.2D, V11.2D
-	WORD    $0x4eebd48b // FSUB V11.2D, V4.2D, V11.2D
 	ADD     R1<<2, R11, R16
-	FMOVQ   0(R16), F4
-	VEXT    $8, V4.B16, V4.B16, V14.B16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V14.B16
 	WORD    $0x4fcc91cc // FMUL V12.2D, V14.2D, V12.D[0]
 	VEOR    V12.B16, V6.B16, V6.B16
-	WORD    $0x4fd31886 // FMLA V6.2D, V4.2D, V19.D[1]
+	WORD    $0x4fd31966 // FMLA V6.2D, V11.2D, V19.D[1]
 	ADD     R1<<0, R12, R16
-	FMOVQ   0(R16), F4
-	VEXT    $8, V4.B16, V4.B16, V12.B16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V12.B16
 	FMOVD   168(R7), F14
 	WORD    $0x4fce918e // FMUL V14.2D, V12.2D, V14.D[0]
 	VEOR    V14.B16, V7.B16, V14.B16
-	WORD    $0x4fd2188e // FMLA V14.2D, V4.2D, V18.D[1]
-	WORD    $0x4e66d5c4 // FADD V4.2D, V14.2D, V6.2D
+	WORD    $0x4fd2196e // FMLA V14.2D, V11.2D, V18.D[1]
+	WORD    $0x4e66d5cb // FADD V11.2D, V14.2D, V6.2D
 	WORD    $0x4ee6d5c6 // FSUB V6.2D, V14.2D, V6.2D
 	FMOVQ   0(R10), F12
 	VEXT    $8, V12.B16, V12.B16, V14.B16
@@ -7327,51 +8576,51 @@ loop97:
 	WORD    $0x4fd11987 // FMLA V7.2D, V12.2D, V17.D[1]
 	WORD    $0x4e69d4ec // FADD V12.2D, V7.2D, V9.2D
 	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
+	WORD    $0x4e6bd587 // FADD V7.2D, V12.2D, V11.2D
+	WORD    $0x4eebd58b // FSUB V11.2D, V12.2D, V11.2D
 	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V9.B16, V7.B16
-	VFMLA   V6.D2, V2.D2, V7.D2
+	VMOV    V9.B16, V12.B16
+	VFMLA   V6.D2, V2.D2, V12.D2
 	VFMLS   V6.D2, V2.D2, V9.D2
-	WORD    $0x4e64d586 // FADD V6.2D, V12.2D, V4.2D
-	WORD    $0x4ee4d584 // FSUB V4.2D, V12.2D, V4.2D
-	WORD    $0x4e66d5ac // FADD V12.2D, V13.2D, V6.2D
-	WORD    $0x4ee6d5a6 // FSUB V6.2D, V13.2D, V6.2D
-	WORD    $0x4e6cd46d // FADD V13.2D, V3.2D, V12.2D
-	FMOVQ   F13, 0(R5)
-	FMOVQ   32(R26), F13
-	VFMLA   V12.D2, V13.D2, V3.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V3.B16, V12.B16
-	VFMLA   V6.D2, V1.D2, V12.D2
-	VFMLS   V6.D2, V1.D2, V3.D2
-	ADD     R3<<2, R5, R16
-	FMOVQ   F12, 0(R16)
-	ADD     R3<<3, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e67d503 // FADD V3.2D, V8.2D, V7.2D
+	WORD    $0x4e67d506 // FADD V6.2D, V8.2D, V7.2D
 	WORD    $0x4ee7d507 // FSUB V7.2D, V8.2D, V7.2D
-	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
+	WORD    $0x4e66d4a8 // FADD V8.2D, V5.2D, V6.2D
+	FMOVQ   F8, 0(R5)
+	FMOVQ   32(R26), F8
+	VFMLA   V6.D2, V8.D2, V5.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V5.B16, V6.B16
+	VFMLA   V7.D2, V1.D2, V6.D2
+	VFMLS   V7.D2, V1.D2, V5.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e6cd485 // FADD V5.2D, V4.2D, V12.2D
+	WORD    $0x4eecd48c // FSUB V12.2D, V4.2D, V12.2D
+	WORD    $0x4e65d5a4 // FADD V4.2D, V13.2D, V5.2D
 	ADD     R3<<0, R5, R10
 	ADD     $0, R10, R11
 	ADD     R3<<3, R11, R16
-	FMOVQ   F6, 0(R16)
-	VFMLA   V3.D2, V13.D2, V5.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V5.B16, V3.B16
-	VFMLA   V7.D2, V1.D2, V3.D2
-	VFMLS   V7.D2, V1.D2, V5.D2
-	FMOVQ   F3, 0(R10)
+	FMOVQ   F4, 0(R16)
+	VFMLA   V5.D2, V8.D2, V13.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V13.B16, V4.B16
+	VFMLA   V12.D2, V1.D2, V4.D2
+	VFMLS   V12.D2, V1.D2, V13.D2
+	FMOVQ   F4, 0(R10)
 	ADD     R3<<2, R11, R16
-	FMOVQ   F5, 0(R16)
-	WORD    $0x4e64d563 // FADD V3.2D, V11.2D, V4.2D
-	WORD    $0x4ee4d564 // FSUB V4.2D, V11.2D, V4.2D
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
+	FMOVQ   F13, 0(R16)
+	WORD    $0x4e6bd464 // FADD V4.2D, V3.2D, V11.2D
+	WORD    $0x4eebd46b // FSUB V11.2D, V3.2D, V11.2D
+	WORD    $0x4e64d403 // FADD V3.2D, V0.2D, V4.2D
 	ADD     R2<<1, R5, R16
-	FMOVQ   F5, 0(R16)
-	VFMLA   V3.D2, V13.D2, V0.D2
-	VEXT    $8, V4.B16, V4.B16, V4.B16
+	FMOVQ   F3, 0(R16)
+	VFMLA   V4.D2, V8.D2, V0.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
 	VMOV    V0.B16, V3.B16
-	VFMLA   V4.D2, V1.D2, V3.D2
-	VFMLS   V4.D2, V1.D2, V0.D2
+	VFMLA   V11.D2, V1.D2, V3.D2
+	VFMLS   V11.D2, V1.D2, V0.D2
 	ADD     R3<<1, R5, R10
 	ADD     $0, R10, R12
 	ADD     R3<<3, R12, R12
@@ -7382,7 +8631,7 @@ loop97:
 	WORD    $0x4e60d543 // FADD V3.2D, V10.2D, V0.2D
 	ADD     R2<<0, R5, R16
 	FMOVQ   F3, 0(R16)
-	VFMLA   V0.D2, V13.D2, V10.D2
+	VFMLA   V0.D2, V8.D2, V10.D2
 	VEXT    $8, V9.B16, V9.B16, V9.B16
 	VMOV    V10.B16, V0.B16
 	VFMLA   V9.D2, V1.D2, V0.D2
@@ -7394,28 +8643,28 @@ loop97:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R8
-	BGT     loop97
+	BGT     loop99
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R6, R6
 	ADD     $176, R7
 	SUBS    $1, R9
-	BGT     loop96
+	BGT     loop98
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop95
-	B       join93
+	BLT     loop97
+	B       join95
 
-skip94:
+skip96:
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
@@ -7428,7 +8677,7 @@ skip94:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop98:
+loop100:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -7444,9 +8693,9 @@ loop98:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop99:
+loop101:
 
-loop100:
+loop102:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R16
@@ -7460,17 +8709,17 @@ loop100:
 	FMOVQ   0(R6), F5
 	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
-	VEXT    $8, V0.B16, V0.B16, V0.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V0.D2, V2.D2, V5.D2
-	VFMLS   V0.D2, V2.D2, V3.D2
-	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
+	WORD    $0x4e64d4c5 // FADD V5.2D, V6.2D, V4.2D
 	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
-	FMOVQ   0(R9), F6
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.D2, V2.D2, V6.D2
+	VFMLS   V0.D2, V2.D2, V3.D2
+	FMOVQ   0(R9), F0
 	ADD     R0<<1, R10, R16
 	FMOVQ   0(R16), F7
-	WORD    $0x4e66d4e8 // FADD V8.2D, V7.2D, V6.2D
-	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	WORD    $0x4e60d4e8 // FADD V8.2D, V7.2D, V0.2D
+	WORD    $0x4ee0d4e0 // FSUB V0.2D, V7.2D, V0.2D
 	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R11
 	ADD     R1<<3, R11, R11
@@ -7479,64 +8728,64 @@ loop100:
 	FMOVQ   0(R16), F9
 	WORD    $0x4e67d52a // FADD V10.2D, V9.2D, V7.2D
 	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V7.B16, V9.B16
-	VFMLA   V6.D2, V2.D2, V9.D2
-	VFMLS   V6.D2, V2.D2, V7.D2
-	WORD    $0x4e68d546 // FADD V6.2D, V10.2D, V8.2D
+	WORD    $0x4e68d549 // FADD V9.2D, V10.2D, V8.2D
 	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.D2, V2.D2, V10.D2
+	VFMLS   V0.D2, V2.D2, V7.D2
 	ADD     R1<<2, R10, R16
-	FMOVQ   0(R16), F10
+	FMOVQ   0(R16), F0
 	ADD     R1<<0, R11, R16
 	FMOVQ   0(R16), F11
-	WORD    $0x4e6ad56c // FADD V12.2D, V11.2D, V10.2D
-	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
+	WORD    $0x4e60d56c // FADD V12.2D, V11.2D, V0.2D
+	WORD    $0x4ee0d560 // FSUB V0.2D, V11.2D, V0.2D
 	FMOVQ   0(R9), F11
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
 	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V11.B16, V13.B16
-	VFMLA   V10.D2, V2.D2, V13.D2
-	VFMLS   V10.D2, V2.D2, V11.D2
-	WORD    $0x4e6cd5ca // FADD V10.2D, V14.2D, V12.2D
+	WORD    $0x4e6cd5cd // FADD V13.2D, V14.2D, V12.2D
 	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
-	WORD    $0x4e6ad4ce // FADD V14.2D, V6.2D, V10.2D
-	WORD    $0x4eead4ca // FSUB V10.2D, V6.2D, V10.2D
-	WORD    $0x4e6ed406 // FADD V6.2D, V0.2D, V14.2D
-	FMOVQ   F6, 0(R5)
-	FMOVQ   32(R26), F6
-	VFMLA   V14.D2, V6.D2, V0.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V0.B16, V14.B16
-	VFMLA   V10.D2, V1.D2, V14.D2
-	VFMLS   V10.D2, V1.D2, V0.D2
-	ADD     R3<<2, R5, R16
-	FMOVQ   F14, 0(R16)
-	ADD     R3<<3, R5, R16
-	FMOVQ   F0, 0(R16)
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V11.B16, V14.B16
+	VFMLA   V0.D2, V2.D2, V14.D2
+	VFMLS   V0.D2, V2.D2, V11.D2
 	WORD    $0x4e6dd520 // FADD V0.2D, V9.2D, V13.2D
 	WORD    $0x4eedd52d // FSUB V13.2D, V9.2D, V13.2D
 	WORD    $0x4e60d4a9 // FADD V9.2D, V5.2D, V0.2D
-	ADD     R3<<0, R5, R9
-	ADD     $0, R9, R10
-	ADD     R3<<3, R10, R16
-	FMOVQ   F9, 0(R16)
-	VFMLA   V0.D2, V6.D2, V5.D2
+	FMOVQ   F9, 0(R5)
+	FMOVQ   32(R26), F9
+	VFMLA   V0.D2, V9.D2, V5.D2
 	VEXT    $8, V13.B16, V13.B16, V13.B16
 	VMOV    V5.B16, V0.B16
 	VFMLA   V13.D2, V1.D2, V0.D2
 	VFMLS   V13.D2, V1.D2, V5.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<3, R5, R16
+	FMOVQ   F5, 0(R16)
+	WORD    $0x4e6ed540 // FADD V0.2D, V10.2D, V14.2D
+	WORD    $0x4eeed54e // FSUB V14.2D, V10.2D, V14.2D
+	WORD    $0x4e60d4c5 // FADD V5.2D, V6.2D, V0.2D
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R16
+	FMOVQ   F5, 0(R16)
+	VFMLA   V0.D2, V9.D2, V6.D2
+	VEXT    $8, V14.B16, V14.B16, V14.B16
+	VMOV    V6.B16, V0.B16
+	VFMLA   V14.D2, V1.D2, V0.D2
+	VFMLS   V14.D2, V1.D2, V6.D2
 	FMOVQ   F0, 0(R9)
 	ADD     R3<<2, R10, R16
-	FMOVQ   F5, 0(R16)
+	FMOVQ   F6, 0(R16)
 	WORD    $0x4e6cd500 // FADD V0.2D, V8.2D, V12.2D
 	WORD    $0x4eecd50c // FSUB V12.2D, V8.2D, V12.2D
 	WORD    $0x4e60d485 // FADD V5.2D, V4.2D, V0.2D
 	ADD     R2<<1, R5, R16
 	FMOVQ   F5, 0(R16)
-	VFMLA   V0.D2, V6.D2, V4.D2
+	VFMLA   V0.D2, V9.D2, V4.D2
 	VEXT    $8, V12.B16, V12.B16, V12.B16
 	VMOV    V4.B16, V0.B16
 	VFMLA   V12.D2, V1.D2, V0.D2
@@ -7551,7 +8800,7 @@ loop100:
 	WORD    $0x4e60d464 // FADD V4.2D, V3.2D, V0.2D
 	ADD     R2<<0, R5, R16
 	FMOVQ   F4, 0(R16)
-	VFMLA   V0.D2, V6.D2, V3.D2
+	VFMLA   V0.D2, V9.D2, V3.D2
 	VEXT    $8, V11.B16, V11.B16, V11.B16
 	VMOV    V3.B16, V0.B16
 	VFMLA   V11.D2, V1.D2, V0.D2
@@ -7563,40 +8812,32 @@ loop100:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R7
-	BGT     loop100
+	BGT     loop102
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
+	ADD     R10<<3, R6, R6
 	SUBS    $1, R8
-	BGT     loop99
+	BGT     loop101
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop98
+	BLT     loop100
 
-join93:
+join95:
+	B       join93
 
-join83:
-
-join73:
-	B       join71
-
-skip72:
-	CMP     $16, R4
-	BGE     skip102
-	CMP     $15, R4
-	BGE     skip104
+skip94:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip106
+	BLT     skip104
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   144(R26), F1
@@ -7605,7 +8846,7 @@ skip72:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop107:
+loop105:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -7622,9 +8863,9 @@ loop107:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop108:
+loop106:
 
-loop109:
+loop107:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R0<<1, R11, R16
@@ -7633,7 +8874,7 @@ loop109:
 	FMOVQ   104(R7), F3
 	WORD    $0x4fc39042 // FMUL V2.2D, V2.2D, V3.D[0]
 	FMOVQ   88(R7), F4
-	FLDPQ   544(R26), (F5, F6)
+	FLDPQ   672(R26), (F5, F6)
 	VEOR    V2.B16, V5.B16, V2.B16
 	WORD    $0x4fc41802 // FMLA V2.2D, V0.2D, V4.D[1]
 	FMOVQ   0(R6), F0
@@ -7676,7 +8917,7 @@ loop109:
 	WORD    $0x4fd31971 // FMLA V17.2D, V11.2D, V19.D[1]
 	WORD    $0x4e6ed62b // FADD V11.2D, V17.2D, V14.2D
 	WORD    $0x4eeed62e // FSUB V14.2D, V17.2D, V14.2D
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F17
 	VEXT    $8, V17.B16, V17.B16, V20.B16
 	FMOVQ   192(R7), F21
@@ -7725,7 +8966,7 @@ loop109:
 	WORD    $0x4fd59155 // FMUL V21.2D, V10.2D, V21.D[0]
 	VEOR    V21.B16, V6.B16, V21.B16
 	WORD    $0x4fd21935 // FMLA V21.2D, V9.2D, V18.D[1]
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F9
 	VEXT    $8, V9.B16, V9.B16, V10.B16
 	FMOVD   184(R7), F12
@@ -7773,9 +9014,11 @@ loop109:
 	VMOV    V15.B16, V23.B16
 	VFMLA   V18.D2, V1.D2, V23.D2
 	VFMLS   V18.D2, V1.D2, V15.D2
-	ADD     R2<<2, R5, R16
-	FMOVQ   F23, 0(R16)
 	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<1, R11, R16
+	FMOVQ   F23, 0(R16)
 	FMOVQ   F15, 0(R10)
 	VFMLA   V6.D2, V16.D2, V7.D2
 	VFMLA   V0.D2, V11.D2, V7.D2
@@ -7789,8 +9032,7 @@ loop109:
 	VFMLS   V4.D2, V1.D2, V7.D2
 	ADD     R3<<2, R5, R16
 	FMOVQ   F3, 0(R16)
-	ADD     R3<<3, R10, R10
-	FMOVQ   F7, 0(R10)
+	FMOVQ   F7, 0(R11)
 	WORD    $0x4e75d503 // FADD V3.2D, V8.2D, V21.2D
 	WORD    $0x4ef5d515 // FSUB V21.2D, V8.2D, V21.2D
 	WORD    $0x4e65d5c4 // FADD V4.2D, V14.2D, V5.2D
@@ -7800,8 +9042,8 @@ loop109:
 	WORD    $0x4e63d448 // FADD V8.2D, V2.2D, V3.2D
 	WORD    $0x4e67d489 // FADD V9.2D, V4.2D, V7.2D
 	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	ADD     R3<<0, R5, R11
-	ADD     $0, R11, R12
+	ADD     R3<<0, R5, R10
+	ADD     $0, R10, R12
 	ADD     R2<<1, R12, R16
 	FMOVQ   F9, 0(R16)
 	VMOV    V2.B16, V8.B16
@@ -7815,8 +9057,8 @@ loop109:
 	VMOV    V8.B16, V10.B16
 	VFMLA   V9.D2, V1.D2, V10.D2
 	VFMLS   V9.D2, V1.D2, V8.D2
-	FMOVQ   F10, 0(R11)
-	ADD     R2<<2, R12, R16
+	FMOVQ   F10, 0(R10)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F8, 0(R16)
 	FLDPQ   176(R26), (F8, F9)
 	VMOV    V2.B16, V10.B16
@@ -7845,35 +9087,35 @@ loop109:
 	VMOV    V2.B16, V0.B16
 	VFMLA   V5.D2, V1.D2, V0.D2
 	VFMLS   V5.D2, V1.D2, V2.D2
-	ADD     R3<<0, R10, R16
+	ADD     R3<<0, R11, R16
 	FMOVQ   F0, 0(R16)
 	ADD     R2<<0, R5, R16
 	FMOVQ   F2, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R8
-	BGT     loop109
+	BGT     loop107
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R6, R6
 	ADD     $208, R7
 	SUBS    $1, R9
-	BGT     loop108
+	BGT     loop106
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop107
-	B       join105
+	BLT     loop105
+	B       join103
 
-skip106:
+skip104:
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   144(R26), F1
@@ -7882,7 +9124,7 @@ skip106:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop110:
+loop108:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -7898,9 +9140,9 @@ loop110:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop111:
+loop109:
 
-loop112:
+loop110:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R0<<1, R10, R16
@@ -7921,7 +9163,7 @@ loop112:
 	FMOVQ   0(R16), F6
 	WORD    $0x4e64d4c7 // FADD V7.2D, V6.2D, V4.2D
 	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
-	ADD     R0<<2, R10, R16
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F6
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F8
@@ -7939,7 +9181,7 @@ loop112:
 	WORD    $0x4eead58a // FSUB V10.2D, V12.2D, V10.2D
 	ADD     R1<<2, R10, R16
 	FMOVQ   0(R16), F12
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R11, R16
 	FMOVQ   0(R16), F14
 	WORD    $0x4e6cd5cf // FADD V15.2D, V14.2D, V12.2D
 	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
@@ -7982,9 +9224,11 @@ loop112:
 	VMOV    V17.B16, V23.B16
 	VFMLA   V20.D2, V1.D2, V23.D2
 	VFMLS   V20.D2, V1.D2, V17.D2
-	ADD     R2<<2, R5, R16
-	FMOVQ   F23, 0(R16)
 	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R10
+	ADD     R3<<1, R10, R16
+	FMOVQ   F23, 0(R16)
 	FMOVQ   F17, 0(R9)
 	VFMLA   V14.D2, V18.D2, V3.D2
 	VFMLA   V5.D2, V9.D2, V3.D2
@@ -7998,8 +9242,7 @@ loop112:
 	VFMLS   V13.D2, V1.D2, V3.D2
 	ADD     R3<<2, R5, R16
 	FMOVQ   F11, 0(R16)
-	ADD     R3<<3, R9, R9
-	FMOVQ   F3, 0(R9)
+	FMOVQ   F3, 0(R10)
 	WORD    $0x4e6cd443 // FADD V3.2D, V2.2D, V12.2D
 	WORD    $0x4eecd44c // FSUB V12.2D, V2.2D, V12.2D
 	WORD    $0x4e6ad482 // FADD V2.2D, V4.2D, V10.2D
@@ -8009,8 +9252,8 @@ loop112:
 	WORD    $0x4e63d406 // FADD V6.2D, V0.2D, V3.2D
 	WORD    $0x4e64d44b // FADD V11.2D, V2.2D, V4.2D
 	WORD    $0x4e6bd4cb // FADD V11.2D, V6.2D, V11.2D
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
+	ADD     R3<<0, R5, R9
+	ADD     $0, R9, R11
 	ADD     R2<<1, R11, R16
 	FMOVQ   F11, 0(R16)
 	VMOV    V0.B16, V6.B16
@@ -8024,8 +9267,8 @@ loop112:
 	VMOV    V6.B16, V11.B16
 	VFMLA   V9.D2, V1.D2, V11.D2
 	VFMLS   V9.D2, V1.D2, V6.D2
-	FMOVQ   F11, 0(R10)
-	ADD     R2<<2, R11, R16
+	FMOVQ   F11, 0(R9)
+	ADD     R2<<0, R10, R16
 	FMOVQ   F6, 0(R16)
 	FLDPQ   176(R26), (F6, F9)
 	VMOV    V0.B16, V11.B16
@@ -8054,39 +9297,47 @@ loop112:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V10.D2, V1.D2, V2.D2
 	VFMLS   V10.D2, V1.D2, V0.D2
-	ADD     R3<<0, R9, R16
+	ADD     R3<<0, R10, R16
 	FMOVQ   F2, 0(R16)
 	ADD     R2<<0, R5, R16
 	FMOVQ   F0, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R7
-	BGT     loop112
+	BGT     loop110
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
+	ADD     R10<<3, R6, R6
 	SUBS    $1, R8
-	BGT     loop111
+	BGT     loop109
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop110
+	BLT     loop108
 
-join105:
-	B       join103
+join103:
 
-skip104:
+join93:
+
+join73:
+	B       join71
+
+skip72:
+	CMP     $20, R4
+	BGE     skip112
+	CMP     $16, R4
+	BGE     skip114
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip114
+	BLT     skip116
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
@@ -8099,7 +9350,7 @@ skip104:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop115:
+loop117:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -8116,9 +9367,9 @@ loop115:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop116:
+loop118:
 
-loop117:
+loop119:
 	ADD     R1<<0, R6, R10
 	ADD     $0, R10, R11
 	ADD     R1<<2, R11, R16
@@ -8157,7 +9408,7 @@ loop117:
 	FMOVD   112(R7), F12
 	VEOR    V10.B16, V6.B16, V10.B16
 	WORD    $0x4fcc10aa // FMLA V10.2D, V5.2D, V12.D[0]
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F5
 	VEXT    $8, V5.B16, V5.B16, V12.B16
 	FMOVQ   200(R7), F13
@@ -8256,7 +9507,7 @@ loop117:
 	WORD    $0x4fd519f4 // FMLA V20.2D, V15.2D, V21.D[1]
 	WORD    $0x4e74d60f // FADD V15.2D, V16.2D, V20.2D
 	WORD    $0x4ef4d614 // FSUB V20.2D, V16.2D, V20.2D
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F16
 	VEXT    $8, V16.B16, V16.B16, V19.B16
 	FMOVD   184(R7), F21
@@ -8302,7 +9553,10 @@ loop117:
 	VFMLS   V11.D2, V2.D2, V8.D2
 	ADD     R2<<0, R5, R16
 	FMOVQ   F10, 0(R16)
-	ADD     R2<<2, R5, R16
+	ADD     R3<<1, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	ADD     R3<<1, R13, R16
 	FMOVQ   F8, 0(R16)
 	WORD    $0x4e6dd4a8 // FADD V8.2D, V5.2D, V13.2D
 	WORD    $0x4eedd4ad // FSUB V13.2D, V5.2D, V13.2D
@@ -8310,9 +9564,6 @@ loop117:
 	WORD    $0x4ee9d4e9 // FSUB V9.2D, V7.2D, V9.2D
 	WORD    $0x4e68d407 // FADD V7.2D, V0.2D, V8.2D
 	WORD    $0x4e67d4a7 // FADD V7.2D, V5.2D, V7.2D
-	ADD     R3<<1, R5, R12
-	ADD     $0, R12, R13
-	ADD     R3<<3, R13, R13
 	FMOVQ   F7, 0(R13)
 	VMOV    V0.B16, V7.B16
 	VFMLA   V8.D2, V4.D2, V7.D2
@@ -8333,7 +9584,7 @@ loop117:
 	VMOV    V0.B16, V5.B16
 	VFMLA   V9.D2, V2.D2, V5.D2
 	VFMLS   V9.D2, V2.D2, V0.D2
-	ADD     R2<<2, R11, R16
+	ADD     R2<<0, R13, R16
 	FMOVQ   F5, 0(R16)
 	ADD     R2<<1, R11, R16
 	FMOVQ   F0, 0(R16)
@@ -8372,28 +9623,28 @@ loop117:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R8
-	BGT     loop117
+	BGT     loop119
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R6, R6
 	ADD     $224, R7
 	SUBS    $1, R9
-	BGT     loop116
+	BGT     loop118
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop115
-	B       join113
+	BLT     loop117
+	B       join115
 
-skip114:
+skip116:
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FMOVQ   16(R26), F1
@@ -8406,7 +9657,7 @@ skip114:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop118:
+loop120:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -8422,9 +9673,9 @@ loop118:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop119:
+loop121:
 
-loop120:
+loop122:
 	ADD     R1<<0, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<2, R10, R16
@@ -8445,7 +9696,7 @@ loop120:
 	VFMLS   V3.D2, V1.D2, V0.D2
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F3
-	ADD     R0<<2, R10, R16
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F7
 	WORD    $0x4e67d468 // FADD V8.2D, V3.2D, V7.2D
 	WORD    $0x4ee7d467 // FSUB V7.2D, V3.2D, V7.2D
@@ -8489,7 +9740,7 @@ loop120:
 	FMOVQ   0(R16), F16
 	WORD    $0x4e70d5b1 // FADD V17.2D, V13.2D, V16.2D
 	WORD    $0x4ef0d5b0 // FSUB V16.2D, V13.2D, V16.2D
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R12, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e71d5b2 // FADD V18.2D, V13.2D, V17.2D
 	VFMLA   V17.D2, V6.D2, V13.D2
@@ -8530,7 +9781,10 @@ loop120:
 	VFMLS   V15.D2, V2.D2, V5.D2
 	ADD     R2<<0, R5, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R2<<2, R5, R16
+	ADD     R3<<1, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R3<<1, R12, R16
 	FMOVQ   F5, 0(R16)
 	WORD    $0x4e66d505 // FADD V5.2D, V8.2D, V6.2D
 	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
@@ -8538,9 +9792,6 @@ loop120:
 	WORD    $0x4eeed56e // FSUB V14.2D, V11.2D, V14.2D
 	WORD    $0x4e65d489 // FADD V9.2D, V4.2D, V5.2D
 	WORD    $0x4e69d509 // FADD V9.2D, V8.2D, V9.2D
-	ADD     R3<<1, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<3, R12, R12
 	FMOVQ   F9, 0(R12)
 	VMOV    V4.B16, V9.B16
 	VFMLA   V5.D2, V12.D2, V9.D2
@@ -8561,7 +9812,7 @@ loop120:
 	VMOV    V4.B16, V5.B16
 	VFMLA   V14.D2, V2.D2, V5.D2
 	VFMLS   V14.D2, V2.D2, V4.D2
-	ADD     R2<<2, R10, R16
+	ADD     R2<<0, R12, R16
 	FMOVQ   F5, 0(R16)
 	ADD     R2<<1, R10, R16
 	FMOVQ   F4, 0(R16)
@@ -8600,33 +9851,29 @@ loop120:
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R7
-	BGT     loop120
+	BGT     loop122
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
+	ADD     R10<<3, R6, R6
 	SUBS    $1, R8
-	BGT     loop119
+	BGT     loop121
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop118
+	BLT     loop120
 
-join113:
+join115:
+	B       join113
 
-join103:
-	B       join101
-
-skip102:
-	CMP     $20, R4
-	BGE     skip122
+skip114:
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
 	BLT     skip124
@@ -8658,15 +9905,15 @@ loop125:
 loop126:
 
 loop127:
-	ADD     R0<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<3, R11, R11
-	ADD     R1<<2, R11, R16
+	ADD     R1<<1, R6, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V2.B16
 	FMOVQ   224(R7), F3
 	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
-	FLDPQ   544(R26), (F4, F5)
+	FLDPQ   672(R26), (F4, F5)
 	VEOR    V2.B16, V4.B16, V2.B16
 	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
 	ADD     R1<<0, R6, R11
@@ -8680,16 +9927,15 @@ loop127:
 	WORD    $0x4fc61003 // FMLA V3.2D, V0.2D, V6.D[0]
 	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
 	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
-	ADD     R1<<1, R6, R13
-	ADD     R1<<3, R13, R13
-	ADD     R1<<0, R13, R16
+	ADD     R1<<0, R10, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V6.B16
 	FMOVQ   160(R7), F7
 	WORD    $0x4fc798c6 // FMUL V6.2D, V6.2D, V7.D[1]
 	VEOR    V6.B16, V4.B16, V6.B16
 	WORD    $0x4fc71066 // FMLA V6.2D, V3.2D, V7.D[0]
-	FMOVQ   0(R10), F3
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V7.B16
 	FMOVQ   32(R7), F8
 	WORD    $0x4fc898e7 // FMUL V7.2D, V7.2D, V8.D[1]
@@ -8699,7 +9945,7 @@ loop127:
 	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
 	WORD    $0x4e60d467 // FADD V7.2D, V3.2D, V0.2D
 	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
-	ADD     R0<<2, R12, R16
+	ADD     R0<<0, R10, R16
 	FMOVQ   0(R16), F3
 	VEXT    $8, V3.B16, V3.B16, V8.B16
 	FMOVQ   200(R7), F9
@@ -8740,62 +9986,62 @@ loop127:
 	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
 	WORD    $0x4ee2d4c4 // FSUB V4.2D, V6.2D, V2.2D
 	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
-	FMOVQ   272(R26), F2
-	VMOV    V14.B16, V17.B16
-	VFMLA   V4.D2, V2.D2, V17.D2
+	FLDPQ   704(R26), (F2, F17)
+	VMOV    V14.B16, V19.B16
+	VFMLA   V4.D2, V2.D2, V19.D2
 	VFMLS   V4.D2, V2.D2, V14.D2
 	VMOV    V8.B16, V4.B16
 	VFMLA   V6.D2, V2.D2, V4.D2
 	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
 	VFMLA   V6.D2, V2.D2, V8.D2
-	ADD     R1<<2, R13, R16
-	FMOVQ   0(R16), F6
-	VEXT    $8, V6.B16, V6.B16, V19.B16
+	ADD     R1<<2, R10, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
 	FMOVD   216(R7), F20
-	WORD    $0x4fd49274 // FMUL V20.2D, V19.2D, V20.D[0]
+	WORD    $0x4fd490d4 // FMUL V20.2D, V6.2D, V20.D[0]
 	VEOR    V20.B16, V5.B16, V20.B16
-	WORD    $0x4fc918d4 // FMLA V20.2D, V6.2D, V9.D[1]
+	WORD    $0x4fc91854 // FMLA V20.2D, V2.2D, V9.D[1]
 	ADD     R0<<1, R6, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
+	FMOVD   88(R7), F9
+	WORD    $0x4fc990c9 // FMUL V9.2D, V6.2D, V9.D[0]
+	VEOR    V9.B16, V5.B16, V9.B16
+	WORD    $0x4fcc1849 // FMLA V9.2D, V2.2D, V12.D[1]
+	WORD    $0x4e74d522 // FADD V2.2D, V9.2D, V20.2D
+	WORD    $0x4ef4d534 // FSUB V20.2D, V9.2D, V20.2D
+	FMOVQ   0(R10), F6
+	VEXT    $8, V6.B16, V6.B16, V9.B16
+	FMOVD   152(R7), F12
+	WORD    $0x4fcc912c // FMUL V12.2D, V9.2D, V12.D[0]
+	VEOR    V12.B16, V5.B16, V12.B16
+	WORD    $0x4fcf18cc // FMLA V12.2D, V6.2D, V15.D[1]
+	ADD     R1<<1, R6, R16
 	FMOVQ   0(R16), F6
 	VEXT    $8, V6.B16, V6.B16, V9.B16
-	FMOVD   88(R7), F19
-	WORD    $0x4fd39133 // FMUL V19.2D, V9.2D, V19.D[0]
-	VEOR    V19.B16, V5.B16, V19.B16
-	WORD    $0x4fcc18d3 // FMLA V19.2D, V6.2D, V12.D[1]
-	WORD    $0x4e74d666 // FADD V6.2D, V19.2D, V20.2D
-	WORD    $0x4ef4d674 // FSUB V20.2D, V19.2D, V20.2D
-	FMOVQ   0(R13), F9
-	VEXT    $8, V9.B16, V9.B16, V12.B16
-	FMOVD   152(R7), F19
-	WORD    $0x4fd39193 // FMUL V19.2D, V12.2D, V19.D[0]
-	VEOR    V19.B16, V5.B16, V19.B16
-	WORD    $0x4fcf1933 // FMLA V19.2D, V9.2D, V15.D[1]
-	ADD     R1<<1, R6, R16
-	FMOVQ   0(R16), F9
-	VEXT    $8, V9.B16, V9.B16, V12.B16
 	FMOVD   24(R7), F15
-	WORD    $0x4fcf918f // FMUL V15.2D, V12.2D, V15.D[0]
+	WORD    $0x4fcf912f // FMUL V15.2D, V9.2D, V15.D[0]
 	VEOR    V15.B16, V5.B16, V15.B16
-	WORD    $0x4fd2192f // FMLA V15.2D, V9.2D, V18.D[1]
-	WORD    $0x4e73d5e9 // FADD V9.2D, V15.2D, V19.2D
-	WORD    $0x4ef3d5f3 // FSUB V19.2D, V15.2D, V19.2D
-	WORD    $0x4e66d52c // FADD V12.2D, V9.2D, V6.2D
-	WORD    $0x4ee6d526 // FSUB V6.2D, V9.2D, V6.2D
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F9
-	VEXT    $8, V9.B16, V9.B16, V15.B16
+	WORD    $0x4fd218cf // FMLA V15.2D, V6.2D, V18.D[1]
+	WORD    $0x4e6cd5e6 // FADD V6.2D, V15.2D, V12.2D
+	WORD    $0x4eecd5ec // FSUB V12.2D, V15.2D, V12.2D
+	WORD    $0x4e62d4c9 // FADD V9.2D, V6.2D, V2.2D
+	WORD    $0x4ee2d4c2 // FSUB V2.2D, V6.2D, V2.2D
+	ADD     R1<<1, R10, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V15.B16
 	WORD    $0x4fca91ea // FMUL V10.2D, V15.2D, V10.D[0]
 	FMOVD   176(R7), F15
 	VEOR    V10.B16, V5.B16, V10.B16
-	WORD    $0x4fcf112a // FMLA V10.2D, V9.2D, V15.D[0]
+	WORD    $0x4fcf10ca // FMLA V10.2D, V6.2D, V15.D[0]
 	ADD     R1<<2, R6, R16
-	FMOVQ   0(R16), F9
-	VEXT    $8, V9.B16, V9.B16, V15.B16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V15.B16
 	WORD    $0x4fcd91ed // FMUL V13.2D, V15.2D, V13.D[0]
 	FMOVD   48(R7), F15
 	VEOR    V13.B16, V5.B16, V13.B16
-	WORD    $0x4fcf112d // FMLA V13.2D, V9.2D, V15.D[0]
-	WORD    $0x4e6ad5a9 // FADD V9.2D, V13.2D, V10.2D
+	WORD    $0x4fcf10cd // FMLA V13.2D, V6.2D, V15.D[0]
+	WORD    $0x4e6ad5a6 // FADD V6.2D, V13.2D, V10.2D
 	WORD    $0x4eead5aa // FSUB V10.2D, V13.2D, V10.2D
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
@@ -8807,88 +10053,85 @@ loop127:
 	FMOVQ   0(R6), F13
 	WORD    $0x4e65d5af // FADD V15.2D, V13.2D, V5.2D
 	WORD    $0x4ee5d5a5 // FSUB V5.2D, V13.2D, V5.2D
-	WORD    $0x4e69d5ed // FADD V13.2D, V15.2D, V9.2D
-	WORD    $0x4ee9d5e9 // FSUB V9.2D, V15.2D, V9.2D
-	WORD    $0x4e6cd5af // FADD V15.2D, V13.2D, V12.2D
-	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
-	WORD    $0x4ef4d66d // FSUB V13.2D, V19.2D, V20.2D
-	WORD    $0x4e73d693 // FADD V19.2D, V20.2D, V19.2D
-	VMOV    V5.B16, V16.B16
-	VFMLA   V13.D2, V2.D2, V16.D2
-	VFMLS   V13.D2, V2.D2, V5.D2
-	VMOV    V10.B16, V13.B16
-	VFMLA   V19.D2, V2.D2, V13.D2
-	WORD    $0x6ee0f94a // FNEG V10.2D, V10.2D
-	VFMLA   V19.D2, V2.D2, V10.D2
-	VEXT    $8, V7.B16, V7.B16, V7.B16
-	VMOV    V12.B16, V2.B16
-	VFMLA   V7.D2, V1.D2, V2.D2
-	VFMLS   V7.D2, V1.D2, V12.D2
-	ADD     R3<<2, R5, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F12, 0(R16)
-	WORD    $0x4e6bd5e2 // FADD V2.2D, V15.2D, V11.2D
+	WORD    $0x4e66d5ed // FADD V13.2D, V15.2D, V6.2D
+	WORD    $0x4ee6d5e6 // FSUB V6.2D, V15.2D, V6.2D
+	WORD    $0x4e69d5af // FADD V15.2D, V13.2D, V9.2D
+	WORD    $0x4ee9d5a9 // FSUB V9.2D, V13.2D, V9.2D
+	WORD    $0x4e6bd5ed // FADD V13.2D, V15.2D, V11.2D
 	WORD    $0x4eebd5eb // FSUB V11.2D, V15.2D, V11.2D
-	FMOVQ   F2, 0(R5)
+	FMOVQ   F13, 0(R5)
 	ADD     R3<<3, R5, R16
 	FMOVQ   F11, 0(R16)
-	FLDPQ   464(R26), (F2, F7)
-	VMOV    V17.B16, V11.B16
-	VFMLS   V4.D2, V2.D2, V11.D2
-	VFMLA   V17.D2, V2.D2, V4.D2
-	VMOV    V16.B16, V2.B16
-	VFMLA   V11.D2, V7.D2, V2.D2
-	VFMLS   V11.D2, V7.D2, V16.D2
-	VMOV    V13.B16, V11.B16
-	VFMLA   V4.D2, V7.D2, V11.D2
-	WORD    $0x6ee0f9ad // FNEG V13.2D, V13.2D
-	VFMLA   V4.D2, V7.D2, V13.D2
-	VEXT    $8, V11.B16, V11.B16, V11.B16
-	VMOV    V2.B16, V4.B16
-	VFMLA   V11.D2, V1.D2, V4.D2
-	VFMLS   V11.D2, V1.D2, V2.D2
-	ADD     R3<<0, R5, R10
-	FMOVQ   F4, 0(R10)
-	ADD     R2<<0, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<3, R12, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F2, 0(R16)
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V16.B16, V2.B16
-	VFMLA   V13.D2, V1.D2, V2.D2
-	VFMLS   V13.D2, V1.D2, V16.D2
-	ADD     R2<<1, R10, R16
-	FMOVQ   F2, 0(R16)
-	ADD     R3<<3, R10, R16
-	FMOVQ   F16, 0(R16)
-	WORD    $0x4ee0d462 // FSUB V2.2D, V3.2D, V0.2D
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V9.B16, V11.B16
+	VFMLA   V7.D2, V1.D2, V11.D2
+	VFMLS   V7.D2, V1.D2, V9.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F11, 0(R16)
+	ADD     R3<<1, R5, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R3<<1, R11, R12
+	FMOVQ   F9, 0(R12)
+	WORD    $0x4ee0d467 // FSUB V7.2D, V3.2D, V0.2D
 	WORD    $0x4e63d403 // FADD V3.2D, V0.2D, V3.2D
-	FMOVQ   272(R26), F0
-	VMOV    V9.B16, V4.B16
-	VFMLA   V2.D2, V0.D2, V4.D2
-	VFMLS   V2.D2, V0.D2, V9.D2
-	VMOV    V6.B16, V2.B16
-	VFMLA   V3.D2, V0.D2, V2.D2
-	WORD    $0x6ee0f8c6 // FNEG V6.2D, V6.2D
-	VFMLA   V3.D2, V0.D2, V6.D2
+	VMOV    V6.B16, V0.B16
+	VFMLA   V7.D2, V17.D2, V0.D2
+	VFMLS   V7.D2, V17.D2, V6.D2
+	VMOV    V2.B16, V7.B16
+	VFMLA   V3.D2, V17.D2, V7.D2
+	WORD    $0x6ee0f842 // FNEG V2.2D, V2.2D
+	VFMLA   V3.D2, V17.D2, V2.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V0.B16, V3.B16
+	VFMLA   V7.D2, V1.D2, V3.D2
+	VFMLS   V7.D2, V1.D2, V0.D2
+	FMOVQ   F3, 0(R10)
+	ADD     R3<<2, R11, R16
+	FMOVQ   F0, 0(R16)
 	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V4.B16, V0.B16
+	VMOV    V6.B16, V0.B16
 	VFMLA   V2.D2, V1.D2, V0.D2
-	VFMLS   V2.D2, V1.D2, V4.D2
-	ADD     R3<<1, R5, R12
-	FMOVQ   F0, 0(R12)
-	ADD     R3<<3, R12, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F4, 0(R16)
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V9.B16, V0.B16
-	VFMLA   V6.D2, V1.D2, V0.D2
-	VFMLS   V6.D2, V1.D2, V9.D2
+	VFMLS   V2.D2, V1.D2, V6.D2
 	ADD     R2<<1, R5, R16
 	FMOVQ   F0, 0(R16)
-	FMOVQ   F9, 0(R12)
+	FMOVQ   F6, 0(R11)
+	WORD    $0x4ef4d580 // FSUB V0.2D, V12.2D, V20.2D
+	WORD    $0x4e6cd68c // FADD V12.2D, V20.2D, V12.2D
+	VMOV    V5.B16, V2.B16
+	VFMLA   V0.D2, V17.D2, V2.D2
+	VFMLS   V0.D2, V17.D2, V5.D2
+	VMOV    V10.B16, V0.B16
+	VFMLA   V12.D2, V17.D2, V0.D2
+	WORD    $0x6ee0f94a // FNEG V10.2D, V10.2D
+	VFMLA   V12.D2, V17.D2, V10.D2
+	FLDPQ   464(R26), (F3, F6)
+	VMOV    V19.B16, V7.B16
+	VFMLS   V4.D2, V3.D2, V7.D2
+	VFMLA   V19.D2, V3.D2, V4.D2
+	VMOV    V2.B16, V3.B16
+	VFMLA   V7.D2, V6.D2, V3.D2
+	VFMLS   V7.D2, V6.D2, V2.D2
+	VMOV    V0.B16, V7.B16
+	VFMLA   V4.D2, V6.D2, V7.D2
+	WORD    $0x6ee0f800 // FNEG V0.2D, V0.2D
+	VFMLA   V4.D2, V6.D2, V0.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V3.B16, V4.B16
+	VFMLA   V7.D2, V1.D2, V4.D2
+	VFMLS   V7.D2, V1.D2, V3.D2
+	ADD     R3<<0, R5, R10
+	FMOVQ   F4, 0(R10)
+	ADD     R2<<0, R12, R16
+	FMOVQ   F3, 0(R16)
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V2.B16, V3.B16
+	VFMLA   V0.D2, V1.D2, V3.D2
+	VFMLS   V0.D2, V1.D2, V2.D2
+	ADD     R2<<1, R10, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R3<<3, R10, R16
+	FMOVQ   F2, 0(R16)
 	FLDPQ   496(R26), (F0, F2)
 	VMOV    V14.B16, V3.B16
 	VFMLS   V8.D2, V0.D2, V3.D2
@@ -8904,8 +10147,9 @@ loop127:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V3.D2, V1.D2, V2.D2
 	VFMLS   V3.D2, V1.D2, V0.D2
-	FMOVQ   F2, 0(R11)
-	ADD     R2<<2, R10, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F0, 0(R16)
 	VEXT    $8, V10.B16, V10.B16, V10.B16
 	VMOV    V5.B16, V0.B16
@@ -8913,7 +10157,7 @@ loop127:
 	VFMLS   V10.D2, V1.D2, V5.D2
 	ADD     R3<<2, R10, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<0, R12, R16
+	ADD     R3<<0, R11, R16
 	FMOVQ   F5, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
@@ -8924,11 +10168,11 @@ loop127:
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R6, R6
 	ADD     $240, R7
 	SUBS    $1, R9
 	BGT     loop126
@@ -8967,36 +10211,36 @@ loop128:
 loop129:
 
 loop130:
-	ADD     R0<<0, R6, R9
+	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R10
-	ADD     R1<<2, R10, R16
+	ADD     R1<<1, R10, R11
+	ADD     $0, R11, R12
+	ADD     R0<<0, R12, R16
 	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R0<<1, R11, R16
+	ADD     R1<<0, R6, R12
+	ADD     $0, R12, R13
+	ADD     R0<<1, R13, R16
 	FMOVQ   0(R16), F2
 	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
 	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
-	ADD     R1<<1, R6, R12
-	ADD     $0, R12, R13
-	ADD     R1<<3, R13, R13
-	ADD     R1<<0, R13, R16
+	ADD     R1<<0, R10, R16
 	FMOVQ   0(R16), F2
-	FMOVQ   0(R9), F4
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F4
 	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
 	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
 	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
-	ADD     R0<<2, R11, R16
+	ADD     R0<<0, R10, R16
 	FMOVQ   0(R16), F5
-	ADD     R1<<2, R11, R16
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F6
 	WORD    $0x4e65d4c7 // FADD V7.2D, V6.2D, V5.2D
 	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
-	ADD     R1<<3, R11, R16
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F6
-	FMOVQ   0(R10), F8
+	FMOVQ   0(R12), F8
 	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
 	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
 	WORD    $0x4e67d528 // FADD V8.2D, V9.2D, V7.2D
@@ -9013,20 +10257,19 @@ loop130:
 	VFMLA   V2.D2, V0.D2, V8.D2
 	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
 	VFMLA   V2.D2, V0.D2, V5.D2
-	ADD     R1<<2, R13, R16
+	ADD     R1<<2, R10, R16
 	FMOVQ   0(R16), F2
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F11
 	WORD    $0x4e62d56c // FADD V12.2D, V11.2D, V2.2D
 	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
-	FMOVQ   0(R13), F11
-	FMOVQ   0(R12), F13
+	FMOVQ   0(R10), F11
+	FMOVQ   0(R9), F13
 	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
 	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
 	WORD    $0x4e6cd5cd // FADD V13.2D, V14.2D, V12.2D
 	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F14
+	FMOVQ   0(R11), F14
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F15
 	WORD    $0x4e6ed5f0 // FADD V16.2D, V15.2D, V14.2D
@@ -9040,83 +10283,81 @@ loop130:
 	WORD    $0x4ef0d650 // FSUB V16.2D, V18.2D, V16.2D
 	WORD    $0x4e6dd632 // FADD V18.2D, V17.2D, V13.2D
 	WORD    $0x4eedd62d // FSUB V13.2D, V17.2D, V13.2D
-	WORD    $0x4ee2d571 // FSUB V17.2D, V11.2D, V2.2D
-	WORD    $0x4e6bd44b // FADD V11.2D, V2.2D, V11.2D
-	VMOV    V15.B16, V2.B16
-	VFMLA   V17.D2, V0.D2, V2.D2
-	VFMLS   V17.D2, V0.D2, V15.D2
-	VMOV    V14.B16, V17.B16
-	VFMLA   V11.D2, V0.D2, V17.D2
-	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
-	VFMLA   V11.D2, V0.D2, V14.D2
-	VEXT    $8, V4.B16, V4.B16, V4.B16
-	VMOV    V13.B16, V11.B16
-	VFMLA   V4.D2, V1.D2, V11.D2
-	VFMLS   V4.D2, V1.D2, V13.D2
-	ADD     R3<<2, R5, R16
-	FMOVQ   F11, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F13, 0(R16)
-	WORD    $0x4e69d644 // FADD V4.2D, V18.2D, V9.2D
+	WORD    $0x4e69d651 // FADD V17.2D, V18.2D, V9.2D
 	WORD    $0x4ee9d649 // FSUB V9.2D, V18.2D, V9.2D
-	FMOVQ   F4, 0(R5)
+	FMOVQ   F17, 0(R5)
 	ADD     R3<<3, R5, R16
 	FMOVQ   F9, 0(R16)
-	FLDPQ   464(R26), (F4, F9)
-	VMOV    V10.B16, V11.B16
-	VFMLS   V8.D2, V4.D2, V11.D2
-	VFMLA   V10.D2, V4.D2, V8.D2
-	VMOV    V2.B16, V4.B16
-	VFMLA   V11.D2, V9.D2, V4.D2
-	VFMLS   V11.D2, V9.D2, V2.D2
-	VMOV    V17.B16, V10.B16
-	VFMLA   V8.D2, V9.D2, V10.D2
-	WORD    $0x6ee0fa31 // FNEG V17.2D, V17.2D
-	VFMLA   V8.D2, V9.D2, V17.D2
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V4.B16, V8.B16
-	VFMLA   V10.D2, V1.D2, V8.D2
-	VFMLS   V10.D2, V1.D2, V4.D2
-	ADD     R3<<0, R5, R9
-	FMOVQ   F8, 0(R9)
-	ADD     R2<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<3, R11, R11
-	ADD     R3<<2, R11, R16
-	FMOVQ   F4, 0(R16)
-	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V2.B16, V4.B16
-	VFMLA   V17.D2, V1.D2, V4.D2
-	VFMLS   V17.D2, V1.D2, V2.D2
-	ADD     R2<<1, R9, R16
-	FMOVQ   F4, 0(R16)
-	ADD     R3<<3, R9, R16
-	FMOVQ   F2, 0(R16)
-	WORD    $0x4ee3d4e2 // FSUB V2.2D, V7.2D, V3.2D
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V13.B16, V9.B16
+	VFMLA   V4.D2, V1.D2, V9.D2
+	VFMLS   V4.D2, V1.D2, V13.D2
+	ADD     R3<<2, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<1, R5, R9
+	ADD     $0, R9, R10
+	ADD     R3<<3, R10, R10
+	ADD     R3<<1, R10, R11
+	FMOVQ   F13, 0(R11)
+	WORD    $0x4ee3d4e4 // FSUB V4.2D, V7.2D, V3.2D
 	WORD    $0x4e67d467 // FADD V7.2D, V3.2D, V7.2D
 	VMOV    V16.B16, V3.B16
-	VFMLA   V2.D2, V0.D2, V3.D2
-	VFMLS   V2.D2, V0.D2, V16.D2
-	VMOV    V12.B16, V2.B16
-	VFMLA   V7.D2, V0.D2, V2.D2
+	VFMLA   V4.D2, V0.D2, V3.D2
+	VFMLS   V4.D2, V0.D2, V16.D2
+	VMOV    V12.B16, V4.B16
+	VFMLA   V7.D2, V0.D2, V4.D2
 	WORD    $0x6ee0f98c // FNEG V12.2D, V12.2D
 	VFMLA   V7.D2, V0.D2, V12.D2
-	VEXT    $8, V2.B16, V2.B16, V2.B16
-	VMOV    V3.B16, V0.B16
-	VFMLA   V2.D2, V1.D2, V0.D2
-	VFMLS   V2.D2, V1.D2, V3.D2
-	ADD     R3<<1, R5, R11
-	FMOVQ   F0, 0(R11)
-	ADD     R3<<3, R11, R11
-	ADD     R3<<2, R11, R16
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V3.B16, V7.B16
+	VFMLA   V4.D2, V1.D2, V7.D2
+	VFMLS   V4.D2, V1.D2, V3.D2
+	FMOVQ   F7, 0(R9)
+	ADD     R3<<2, R10, R16
 	FMOVQ   F3, 0(R16)
 	VEXT    $8, V12.B16, V12.B16, V12.B16
-	VMOV    V16.B16, V0.B16
-	VFMLA   V12.D2, V1.D2, V0.D2
+	VMOV    V16.B16, V3.B16
+	VFMLA   V12.D2, V1.D2, V3.D2
 	VFMLS   V12.D2, V1.D2, V16.D2
 	ADD     R2<<1, R5, R16
+	FMOVQ   F3, 0(R16)
+	FMOVQ   F16, 0(R10)
+	WORD    $0x4ee2d563 // FSUB V3.2D, V11.2D, V2.2D
+	WORD    $0x4e6bd44b // FADD V11.2D, V2.2D, V11.2D
+	VMOV    V15.B16, V2.B16
+	VFMLA   V3.D2, V0.D2, V2.D2
+	VFMLS   V3.D2, V0.D2, V15.D2
+	VMOV    V14.B16, V3.B16
+	VFMLA   V11.D2, V0.D2, V3.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V11.D2, V0.D2, V14.D2
+	FLDPQ   464(R26), (F0, F4)
+	VMOV    V10.B16, V7.B16
+	VFMLS   V8.D2, V0.D2, V7.D2
+	VFMLA   V10.D2, V0.D2, V8.D2
+	VMOV    V2.B16, V0.B16
+	VFMLA   V7.D2, V4.D2, V0.D2
+	VFMLS   V7.D2, V4.D2, V2.D2
+	VMOV    V3.B16, V7.B16
+	VFMLA   V8.D2, V4.D2, V7.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V8.D2, V4.D2, V3.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V0.B16, V4.B16
+	VFMLA   V7.D2, V1.D2, V4.D2
+	VFMLS   V7.D2, V1.D2, V0.D2
+	ADD     R3<<0, R5, R9
+	FMOVQ   F4, 0(R9)
+	ADD     R2<<0, R11, R16
 	FMOVQ   F0, 0(R16)
-	FMOVQ   F16, 0(R11)
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V2.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V2.D2
+	ADD     R2<<1, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<3, R9, R16
+	FMOVQ   F2, 0(R16)
 	FLDPQ   496(R26), (F0, F2)
 	VMOV    V6.B16, V3.B16
 	VFMLS   V5.D2, V0.D2, V3.D2
@@ -9132,8 +10373,9 @@ loop130:
 	VMOV    V0.B16, V2.B16
 	VFMLA   V3.D2, V1.D2, V2.D2
 	VFMLS   V3.D2, V1.D2, V0.D2
-	FMOVQ   F2, 0(R10)
-	ADD     R2<<2, R9, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R10, R16
 	FMOVQ   F0, 0(R16)
 	VEXT    $8, V14.B16, V14.B16, V14.B16
 	VMOV    V15.B16, V0.B16
@@ -9141,7 +10383,7 @@ loop130:
 	VFMLS   V14.D2, V1.D2, V15.D2
 	ADD     R3<<2, R9, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R3<<0, R11, R16
+	ADD     R3<<0, R10, R16
 	FMOVQ   F15, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
@@ -9152,11 +10394,11 @@ loop130:
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
+	ADD     R10<<3, R6, R6
 	SUBS    $1, R8
 	BGT     loop129
 	ADD     $1, R4
@@ -9166,12 +10408,16 @@ loop130:
 	BLT     loop128
 
 join123:
-	B       join121
 
-skip122:
+join113:
+	B       join111
+
+skip112:
+	CMP     $32, R4
+	BGE     skip132
 	MOVD    twiddles_len+56(FP), R4
 	CMP     $1, R4
-	BLT     skip132
+	BLT     skip134
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FLDPQ   48(R26), (F1, F2)
@@ -9183,7 +10429,7 @@ skip122:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop133:
+loop135:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    twiddles_base+48(FP), R7
@@ -9200,22 +10446,22 @@ loop133:
 	MOVD    walk_base+72(FP), R9
 	MOVD    16(R9), R9
 
-loop134:
+loop136:
 
-loop135:
-	ADD     R0<<0, R6, R10
-	ADD     $0, R10, R11
-	ADD     R1<<3, R11, R11
-	ADD     R1<<2, R11, R16
+loop137:
+	ADD     R1<<1, R6, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     R0<<0, R11, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V3.B16
 	FLDPQ   208(R7), (F5, F4)
 	WORD    $0x4fc49863 // FMUL V3.2D, V3.2D, V4.D[1]
-	FLDPQ   544(R26), (F6, F7)
+	FLDPQ   672(R26), (F6, F7)
 	VEOR    V3.B16, V6.B16, V3.B16
 	WORD    $0x4fc41003 // FMLA V3.2D, V0.2D, V4.D[0]
-	ADD     R1<<0, R6, R12
-	ADD     R1<<2, R12, R16
+	ADD     R1<<0, R6, R11
+	ADD     R1<<2, R11, R16
 	FMOVQ   0(R16), F0
 	VEXT    $8, V0.B16, V0.B16, V4.B16
 	FLDPQ   48(R7), (F9, F8)
@@ -9224,9 +10470,7 @@ loop135:
 	WORD    $0x4fc81004 // FMLA V4.2D, V0.2D, V8.D[0]
 	WORD    $0x4e63d480 // FADD V0.2D, V4.2D, V3.2D
 	WORD    $0x4ee3d483 // FSUB V3.2D, V4.2D, V3.2D
-	ADD     R1<<1, R6, R13
-	ADD     R1<<3, R13, R13
-	FMOVQ   0(R13), F4
+	FMOVQ   0(R10), F4
 	VEXT    $8, V4.B16, V4.B16, V8.B16
 	FLDPQ   128(R7), (F11, F10)
 	WORD    $0x4fca9908 // FMUL V8.2D, V8.2D, V10.D[1]
@@ -9235,29 +10479,30 @@ loop135:
 	FMOVQ   0(R6), F4
 	WORD    $0x4e68d48a // FADD V10.2D, V4.2D, V8.2D
 	WORD    $0x4ee8d488 // FSUB V8.2D, V4.2D, V8.2D
-	VEXT    $8, V3.B16, V3.B16, V3.B16
-	VMOV    V8.B16, V4.B16
-	VFMLA   V3.D2, V1.D2, V4.D2
-	VFMLS   V3.D2, V1.D2, V8.D2
-	WORD    $0x4e60d543 // FADD V3.2D, V10.2D, V0.2D
+	WORD    $0x4e60d544 // FADD V4.2D, V10.2D, V0.2D
 	WORD    $0x4ee0d540 // FSUB V0.2D, V10.2D, V0.2D
-	ADD     R1<<3, R11, R16
-	FMOVQ   0(R16), F10
-	VEXT    $8, V10.B16, V10.B16, V12.B16
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V8.B16, V10.B16
+	VFMLA   V3.D2, V1.D2, V10.D2
+	VFMLS   V3.D2, V1.D2, V8.D2
+	ADD     R0<<1, R10, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V12.B16
 	FLDPQ   272(R7), (F14, F13)
 	WORD    $0x4fcd998c // FMUL V12.2D, V12.2D, V13.D[1]
 	VEOR    V12.B16, V6.B16, V12.B16
-	WORD    $0x4fcd114c // FMLA V12.2D, V10.2D, V13.D[0]
-	ADD     R1<<3, R12, R16
-	FMOVQ   0(R16), F10
-	VEXT    $8, V10.B16, V10.B16, V13.B16
+	WORD    $0x4fcd106c // FMLA V12.2D, V3.2D, V13.D[0]
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V13.B16
 	WORD    $0x4fcb99ad // FMUL V13.2D, V13.2D, V11.D[1]
 	VEOR    V13.B16, V6.B16, V13.B16
-	WORD    $0x4fcb114d // FMLA V13.2D, V10.2D, V11.D[0]
-	WORD    $0x4e6cd5aa // FADD V10.2D, V13.2D, V12.2D
+	WORD    $0x4fcb106d // FMLA V13.2D, V3.2D, V11.D[0]
+	WORD    $0x4e6cd5a3 // FADD V3.2D, V13.2D, V12.2D
 	WORD    $0x4eecd5ac // FSUB V12.2D, V13.2D, V12.2D
-	ADD     R1<<2, R13, R16
-	FMOVQ   0(R16), F11
+	ADD     R1<<2, R10, R12
+	FMOVQ   0(R12), F11
 	VEXT    $8, V11.B16, V11.B16, V13.B16
 	WORD    $0x4fc599ad // FMUL V13.2D, V13.2D, V5.D[1]
 	VEOR    V13.B16, V6.B16, V13.B16
@@ -9270,28 +10515,29 @@ loop135:
 	WORD    $0x4fc910ab // FMLA V11.2D, V5.2D, V9.D[0]
 	WORD    $0x4e6dd565 // FADD V5.2D, V11.2D, V13.2D
 	WORD    $0x4eedd56d // FSUB V13.2D, V11.2D, V13.2D
+	WORD    $0x4e63d4a9 // FADD V9.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
 	VEXT    $8, V12.B16, V12.B16, V12.B16
-	VMOV    V13.B16, V9.B16
-	VFMLA   V12.D2, V1.D2, V9.D2
+	VMOV    V13.B16, V5.B16
+	VFMLA   V12.D2, V1.D2, V5.D2
 	VFMLS   V12.D2, V1.D2, V13.D2
-	WORD    $0x4e6ad4ab // FADD V11.2D, V5.2D, V10.2D
-	WORD    $0x4eead4aa // FSUB V10.2D, V5.2D, V10.2D
-	FMOVQ   0(R10), F5
-	VEXT    $8, V5.B16, V5.B16, V12.B16
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V12.B16
 	FLDPQ   16(R7), (F16, F15)
 	WORD    $0x4fcf998c // FMUL V12.2D, V12.2D, V15.D[1]
 	VEOR    V12.B16, V6.B16, V6.B16
-	WORD    $0x4fcf10a6 // FMLA V6.2D, V5.2D, V15.D[0]
-	ADD     R0<<2, R12, R16
-	FMOVQ   0(R16), F5
-	VEXT    $8, V5.B16, V5.B16, V12.B16
+	WORD    $0x4fcf1166 // FMLA V6.2D, V11.2D, V15.D[0]
+	ADD     R0<<0, R10, R16
+	FMOVQ   0(R16), F11
+	VEXT    $8, V11.B16, V11.B16, V12.B16
 	FLDPQ   176(R7), (F17, F15)
 	WORD    $0x4fcf998c // FMUL V12.2D, V12.2D, V15.D[1]
 	VEOR    V12.B16, V7.B16, V12.B16
-	WORD    $0x4fcf10ac // FMLA V12.2D, V5.2D, V15.D[0]
-	WORD    $0x4e66d585 // FADD V5.2D, V12.2D, V6.2D
+	WORD    $0x4fcf116c // FMLA V12.2D, V11.2D, V15.D[0]
+	WORD    $0x4e66d58b // FADD V11.2D, V12.2D, V6.2D
 	WORD    $0x4ee6d586 // FSUB V6.2D, V12.2D, V6.2D
-	ADD     R1<<3, R13, R16
+	ADD     R1<<3, R10, R16
 	FMOVQ   0(R16), F12
 	VEXT    $8, V12.B16, V12.B16, V15.B16
 	WORD    $0x4fce99ef // FMUL V15.2D, V15.2D, V14.D[1]
@@ -9306,26 +10552,27 @@ loop135:
 	WORD    $0x4fd2118e // FMLA V14.2D, V12.2D, V18.D[0]
 	WORD    $0x4e6fd5cc // FADD V12.2D, V14.2D, V15.2D
 	WORD    $0x4eefd5cf // FSUB V15.2D, V14.2D, V15.2D
+	WORD    $0x4e6bd58e // FADD V14.2D, V12.2D, V11.2D
+	WORD    $0x4eebd58b // FSUB V11.2D, V12.2D, V11.2D
 	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V15.B16, V14.B16
-	VFMLA   V6.D2, V1.D2, V14.D2
+	VMOV    V15.B16, V12.B16
+	VFMLA   V6.D2, V1.D2, V12.D2
 	VFMLS   V6.D2, V1.D2, V15.D2
-	WORD    $0x4e65d586 // FADD V6.2D, V12.2D, V5.2D
-	WORD    $0x4ee5d585 // FSUB V5.2D, V12.2D, V5.2D
-	ADD     R0<<1, R12, R16
-	FMOVQ   0(R16), F12
-	VEXT    $8, V12.B16, V12.B16, V18.B16
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V18.B16
 	WORD    $0x4fd39a52 // FMUL V18.2D, V18.2D, V19.D[1]
 	VEOR    V18.B16, V7.B16, V18.B16
-	WORD    $0x4fd31192 // FMLA V18.2D, V12.2D, V19.D[0]
-	ADD     R0<<1, R11, R16
-	FMOVQ   0(R16), F12
-	VEXT    $8, V12.B16, V12.B16, V19.B16
+	WORD    $0x4fd310d2 // FMLA V18.2D, V6.2D, V19.D[0]
+	ADD     $0, R12, R11
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F6
+	VEXT    $8, V6.B16, V6.B16, V19.B16
 	FLDPQ   240(R7), (F21, F20)
 	WORD    $0x4fd49a73 // FMUL V19.2D, V19.2D, V20.D[1]
 	VEOR    V19.B16, V7.B16, V19.B16
-	WORD    $0x4fd41193 // FMLA V19.2D, V12.2D, V20.D[0]
-	WORD    $0x4e72d66c // FADD V12.2D, V19.2D, V18.2D
+	WORD    $0x4fd410d3 // FMLA V19.2D, V6.2D, V20.D[0]
+	WORD    $0x4e72d666 // FADD V6.2D, V19.2D, V18.2D
 	WORD    $0x4ef2d672 // FSUB V18.2D, V19.2D, V18.2D
 	ADD     R1<<1, R6, R16
 	FMOVQ   0(R16), F19
@@ -9333,7 +10580,7 @@ loop135:
 	WORD    $0x4fd09a94 // FMUL V20.2D, V20.2D, V16.D[1]
 	VEOR    V20.B16, V7.B16, V20.B16
 	WORD    $0x4fd01274 // FMLA V20.2D, V19.2D, V16.D[0]
-	ADD     R0<<2, R6, R16
+	ADD     R1<<1, R10, R16
 	FMOVQ   0(R16), F16
 	VEXT    $8, V16.B16, V16.B16, V19.B16
 	WORD    $0x4fd19a73 // FMUL V19.2D, V19.2D, V17.D[1]
@@ -9341,27 +10588,27 @@ loop135:
 	WORD    $0x4fd11213 // FMLA V19.2D, V16.2D, V17.D[0]
 	WORD    $0x4e74d670 // FADD V16.2D, V19.2D, V20.2D
 	WORD    $0x4ef4d674 // FSUB V20.2D, V19.2D, V20.2D
+	WORD    $0x4e66d611 // FADD V17.2D, V16.2D, V6.2D
+	WORD    $0x4ee6d606 // FSUB V6.2D, V16.2D, V6.2D
 	VEXT    $8, V18.B16, V18.B16, V18.B16
-	VMOV    V20.B16, V17.B16
-	VFMLA   V18.D2, V1.D2, V17.D2
+	VMOV    V20.B16, V16.B16
+	VFMLA   V18.D2, V1.D2, V16.D2
 	VFMLS   V18.D2, V1.D2, V20.D2
-	WORD    $0x4e6cd612 // FADD V18.2D, V16.2D, V12.2D
-	WORD    $0x4eecd60c // FSUB V12.2D, V16.2D, V12.2D
-	ADD     R1<<0, R13, R16
-	FMOVQ   0(R16), F16
-	VEXT    $8, V16.B16, V16.B16, V19.B16
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F18
+	VEXT    $8, V18.B16, V18.B16, V19.B16
 	FMOVQ   160(R7), F22
 	WORD    $0x4fd69a73 // FMUL V19.2D, V19.2D, V22.D[1]
 	VEOR    V19.B16, V7.B16, V19.B16
-	WORD    $0x4fd61213 // FMLA V19.2D, V16.2D, V22.D[0]
+	WORD    $0x4fd61253 // FMLA V19.2D, V18.2D, V22.D[0]
 	ADD     R1<<0, R6, R16
-	FMOVQ   0(R16), F16
-	VEXT    $8, V16.B16, V16.B16, V22.B16
+	FMOVQ   0(R16), F18
+	VEXT    $8, V18.B16, V18.B16, V22.B16
 	FMOVQ   0(R7), F23
 	WORD    $0x4fd79ad6 // FMUL V22.2D, V22.2D, V23.D[1]
 	VEOR    V22.B16, V7.B16, V7.B16
-	WORD    $0x4fd71207 // FMLA V7.2D, V16.2D, V23.D[0]
-	WORD    $0x4e73d4f0 // FADD V16.2D, V7.2D, V19.2D
+	WORD    $0x4fd71247 // FMLA V7.2D, V18.2D, V23.D[0]
+	WORD    $0x4e73d4f2 // FADD V18.2D, V7.2D, V19.2D
 	WORD    $0x4ef3d4f3 // FSUB V19.2D, V7.2D, V19.2D
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F7
@@ -9371,7 +10618,7 @@ loop135:
 	FMOVQ   0(R26), F24
 	VEOR    V22.B16, V24.B16, V22.B16
 	WORD    $0x4fd710f6 // FMLA V22.2D, V7.2D, V23.D[0]
-	ADD     R0<<1, R13, R16
+	ADD     R0<<1, R10, R16
 	FMOVQ   0(R16), F7
 	VEXT    $8, V7.B16, V7.B16, V23.B16
 	WORD    $0x4fd59af7 // FMUL V23.2D, V23.2D, V21.D[1]
@@ -9379,26 +10626,26 @@ loop135:
 	WORD    $0x4fd510f8 // FMLA V24.2D, V7.2D, V21.D[0]
 	WORD    $0x4e76d707 // FADD V7.2D, V24.2D, V22.2D
 	WORD    $0x4ef6d716 // FSUB V22.2D, V24.2D, V22.2D
+	WORD    $0x4e72d4f5 // FADD V21.2D, V7.2D, V18.2D
+	WORD    $0x4ef2d4f2 // FSUB V18.2D, V7.2D, V18.2D
 	VEXT    $8, V19.B16, V19.B16, V19.B16
-	VMOV    V22.B16, V21.B16
-	VFMLA   V19.D2, V1.D2, V21.D2
+	VMOV    V22.B16, V7.B16
+	VFMLA   V19.D2, V1.D2, V7.D2
 	VFMLS   V19.D2, V1.D2, V22.D2
-	WORD    $0x4e70d4f3 // FADD V19.2D, V7.2D, V16.2D
-	WORD    $0x4ef0d4f0 // FSUB V16.2D, V7.2D, V16.2D
-	WORD    $0x4e73d567 // FADD V7.2D, V11.2D, V19.2D
-	WORD    $0x4ef3d573 // FSUB V19.2D, V11.2D, V19.2D
-	WORD    $0x4e72d4cb // FADD V11.2D, V6.2D, V18.2D
-	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
-	WORD    $0x4e67d466 // FADD V6.2D, V3.2D, V7.2D
-	WORD    $0x4e66d566 // FADD V6.2D, V11.2D, V6.2D
-	FMOVQ   F6, 0(R5)
-	FLDPQ   80(R26), (F6, F23)
-	VMOV    V3.B16, V24.B16
-	VFMLA   V7.D2, V6.D2, V24.D2
-	VFMLA   V11.D2, V23.D2, V24.D2
+	WORD    $0x4e75d533 // FADD V19.2D, V9.2D, V21.2D
+	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
+	WORD    $0x4e71d5c9 // FADD V9.2D, V14.2D, V17.2D
+	WORD    $0x4ef1d5d1 // FSUB V17.2D, V14.2D, V17.2D
+	WORD    $0x4e73d48e // FADD V14.2D, V4.2D, V19.2D
+	WORD    $0x4e6ed52e // FADD V14.2D, V9.2D, V14.2D
+	FMOVQ   F14, 0(R5)
+	FLDPQ   80(R26), (F14, F23)
+	VMOV    V4.B16, V24.B16
+	VFMLA   V19.D2, V14.D2, V24.D2
+	VFMLA   V9.D2, V23.D2, V24.D2
 	FLDPQ   112(R26), (F25, F26)
-	VMOV    V19.B16, V27.B16
-	VFMLA   V18.D2, V25.D2, V27.D2
+	VMOV    V21.B16, V27.B16
+	VFMLA   V17.D2, V25.D2, V27.D2
 	VEXT    $8, V27.B16, V27.B16, V27.B16
 	VMOV    V24.B16, V28.B16
 	VFMLA   V27.D2, V2.D2, V28.D2
@@ -9409,81 +10656,79 @@ loop135:
 	FMOVQ   F28, 0(R16)
 	ADD     R3<<2, R5, R16
 	FMOVQ   F24, 0(R16)
-	VFMLA   V7.D2, V23.D2, V3.D2
-	VFMLA   V11.D2, V6.D2, V3.D2
-	VFMLA   V19.D2, V26.D2, V18.D2
-	VEXT    $8, V18.B16, V18.B16, V18.B16
-	VMOV    V3.B16, V7.B16
-	VFMLA   V18.D2, V2.D2, V7.D2
-	VFMLS   V18.D2, V2.D2, V3.D2
-	ADD     R3<<3, R5, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F3, 0(R16)
-	WORD    $0x4e75d523 // FADD V3.2D, V9.2D, V21.2D
-	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
-	WORD    $0x4e71d5c7 // FADD V7.2D, V14.2D, V17.2D
-	WORD    $0x4ef1d5d1 // FSUB V17.2D, V14.2D, V17.2D
-	WORD    $0x4e63d489 // FADD V9.2D, V4.2D, V3.2D
-	WORD    $0x4e69d4e9 // FADD V9.2D, V7.2D, V9.2D
-	ADD     R3<<0, R5, R11
-	ADD     $0, R11, R12
-	ADD     R3<<2, R12, R16
-	FMOVQ   F9, 0(R16)
-	VMOV    V4.B16, V9.B16
-	VFMLA   V3.D2, V6.D2, V9.D2
-	VFMLA   V7.D2, V23.D2, V9.D2
-	VMOV    V21.B16, V11.B16
-	VFMLA   V17.D2, V25.D2, V11.D2
-	VEXT    $8, V11.B16, V11.B16, V11.B16
-	VMOV    V9.B16, V14.B16
-	VFMLA   V11.D2, V2.D2, V14.D2
-	VFMLS   V11.D2, V2.D2, V9.D2
-	FMOVQ   F14, 0(R11)
-	ADD     R3<<3, R12, R16
-	FMOVQ   F9, 0(R16)
-	VFMLA   V3.D2, V23.D2, V4.D2
-	VFMLA   V7.D2, V6.D2, V4.D2
+	VFMLA   V19.D2, V23.D2, V4.D2
+	VFMLA   V9.D2, V14.D2, V4.D2
 	VFMLA   V21.D2, V26.D2, V17.D2
 	VEXT    $8, V17.B16, V17.B16, V17.B16
-	VMOV    V4.B16, V3.B16
-	VFMLA   V17.D2, V2.D2, V3.D2
+	VMOV    V4.B16, V9.B16
+	VFMLA   V17.D2, V2.D2, V9.D2
 	VFMLS   V17.D2, V2.D2, V4.D2
-	ADD     R2<<2, R12, R16
-	FMOVQ   F3, 0(R16)
-	ADD     R2<<0, R5, R11
-	ADD     $0, R11, R13
-	ADD     R3<<3, R13, R13
-	ADD     R2<<1, R13, R16
+	ADD     R3<<3, R5, R16
+	FMOVQ   F9, 0(R16)
+	ADD     R3<<1, R10, R11
+	FMOVQ   F4, 0(R11)
+	WORD    $0x4e67d4a4 // FADD V4.2D, V5.2D, V7.2D
+	WORD    $0x4ee7d4a7 // FSUB V7.2D, V5.2D, V7.2D
+	WORD    $0x4e70d585 // FADD V5.2D, V12.2D, V16.2D
+	WORD    $0x4ef0d590 // FSUB V16.2D, V12.2D, V16.2D
+	WORD    $0x4e64d549 // FADD V9.2D, V10.2D, V4.2D
+	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
+	ADD     R3<<0, R5, R12
+	ADD     $0, R12, R13
+	ADD     R3<<2, R13, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V10.B16, V9.B16
+	VFMLA   V4.D2, V14.D2, V9.D2
+	VFMLA   V5.D2, V23.D2, V9.D2
+	VMOV    V7.B16, V12.B16
+	VFMLA   V16.D2, V25.D2, V12.D2
+	VEXT    $8, V12.B16, V12.B16, V12.B16
+	VMOV    V9.B16, V17.B16
+	VFMLA   V12.D2, V2.D2, V17.D2
+	VFMLS   V12.D2, V2.D2, V9.D2
+	FMOVQ   F17, 0(R12)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V4.D2, V23.D2, V10.D2
+	VFMLA   V5.D2, V14.D2, V10.D2
+	VFMLA   V7.D2, V26.D2, V16.D2
+	VEXT    $8, V16.B16, V16.B16, V16.B16
+	VMOV    V10.B16, V4.B16
+	VFMLA   V16.D2, V2.D2, V4.D2
+	VFMLS   V16.D2, V2.D2, V10.D2
+	ADD     R2<<0, R10, R16
 	FMOVQ   F4, 0(R16)
-	WORD    $0x4e70d543 // FADD V3.2D, V10.2D, V16.2D
-	WORD    $0x4ef0d550 // FSUB V16.2D, V10.2D, V16.2D
-	WORD    $0x4e6cd4a4 // FADD V4.2D, V5.2D, V12.2D
-	WORD    $0x4eecd4ac // FSUB V12.2D, V5.2D, V12.2D
-	WORD    $0x4e63d405 // FADD V5.2D, V0.2D, V3.2D
-	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
+	ADD     R3<<2, R10, R12
+	ADD     $0, R12, R14
+	ADD     R2<<0, R14, R16
+	FMOVQ   F10, 0(R16)
+	WORD    $0x4e72d464 // FADD V4.2D, V3.2D, V18.2D
+	WORD    $0x4ef2d472 // FSUB V18.2D, V3.2D, V18.2D
+	WORD    $0x4e66d563 // FADD V3.2D, V11.2D, V6.2D
+	WORD    $0x4ee6d566 // FSUB V6.2D, V11.2D, V6.2D
+	WORD    $0x4e64d405 // FADD V5.2D, V0.2D, V4.2D
+	WORD    $0x4e65d465 // FADD V5.2D, V3.2D, V5.2D
 	FMOVQ   F5, 0(R10)
 	VMOV    V0.B16, V5.B16
-	VFMLA   V3.D2, V6.D2, V5.D2
-	VFMLA   V4.D2, V23.D2, V5.D2
-	VMOV    V16.B16, V6.B16
-	VFMLA   V12.D2, V25.D2, V6.D2
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V5.B16, V7.B16
-	VFMLA   V6.D2, V2.D2, V7.D2
-	VFMLS   V6.D2, V2.D2, V5.D2
+	VFMLA   V4.D2, V14.D2, V5.D2
+	VFMLA   V3.D2, V23.D2, V5.D2
+	VMOV    V18.B16, V7.B16
+	VFMLA   V6.D2, V25.D2, V7.D2
+	VEXT    $8, V7.B16, V7.B16, V7.B16
+	VMOV    V5.B16, V9.B16
+	VFMLA   V7.D2, V2.D2, V9.D2
+	VFMLS   V7.D2, V2.D2, V5.D2
 	ADD     R2<<1, R5, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<2, R10, R16
-	FMOVQ   F5, 0(R16)
-	FLDPQ   80(R26), (F6, F5)
-	VFMLA   V3.D2, V5.D2, V0.D2
-	VFMLA   V4.D2, V6.D2, V0.D2
-	VFMLA   V16.D2, V26.D2, V12.D2
-	VEXT    $8, V12.B16, V12.B16, V12.B16
+	FMOVQ   F9, 0(R16)
+	FMOVQ   F5, 0(R12)
+	FLDPQ   80(R26), (F7, F5)
+	VFMLA   V4.D2, V5.D2, V0.D2
+	VFMLA   V3.D2, V7.D2, V0.D2
+	VFMLA   V18.D2, V26.D2, V6.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
 	VMOV    V0.B16, V3.B16
-	VFMLA   V12.D2, V2.D2, V3.D2
-	VFMLS   V12.D2, V2.D2, V0.D2
+	VFMLA   V6.D2, V2.D2, V3.D2
+	VFMLS   V6.D2, V2.D2, V0.D2
 	ADD     R3<<3, R10, R16
 	FMOVQ   F3, 0(R16)
 	ADD     R3<<1, R5, R16
@@ -9494,57 +10739,59 @@ loop135:
 	WORD    $0x4ef4d5f4 // FSUB V20.2D, V15.2D, V20.2D
 	WORD    $0x4e60d504 // FADD V4.2D, V8.2D, V0.2D
 	WORD    $0x4e64d464 // FADD V4.2D, V3.2D, V4.2D
-	ADD     R3<<2, R13, R16
+	ADD     R2<<0, R11, R16
 	FMOVQ   F4, 0(R16)
 	VMOV    V8.B16, V4.B16
-	VFMLA   V0.D2, V6.D2, V4.D2
+	VFMLA   V0.D2, V7.D2, V4.D2
 	VFMLA   V3.D2, V5.D2, V4.D2
-	FLDPQ   112(R26), (F7, F9)
+	FLDPQ   112(R26), (F6, F9)
 	VMOV    V22.B16, V10.B16
-	VFMLA   V20.D2, V7.D2, V10.D2
+	VFMLA   V20.D2, V6.D2, V10.D2
 	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V4.B16, V7.B16
-	VFMLA   V10.D2, V2.D2, V7.D2
+	VMOV    V4.B16, V6.B16
+	VFMLA   V10.D2, V2.D2, V6.D2
 	VFMLS   V10.D2, V2.D2, V4.D2
 	ADD     R3<<0, R10, R16
-	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R13, R16
+	FMOVQ   F6, 0(R16)
+	ADD     R2<<1, R10, R10
+	ADD     R2<<0, R10, R16
 	FMOVQ   F4, 0(R16)
 	VFMLA   V0.D2, V5.D2, V8.D2
-	VFMLA   V3.D2, V6.D2, V8.D2
+	VFMLA   V3.D2, V7.D2, V8.D2
 	VFMLA   V22.D2, V9.D2, V20.D2
 	VEXT    $8, V20.B16, V20.B16, V20.B16
 	VMOV    V8.B16, V0.B16
 	VFMLA   V20.D2, V2.D2, V0.D2
 	VFMLS   V20.D2, V2.D2, V8.D2
-	FMOVQ   F0, 0(R11)
-	ADD     R2<<1, R12, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R13, R16
 	FMOVQ   F8, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R8
-	BGT     loop135
+	BGT     loop137
 	MOVD    walk_base+72(FP), R8
 	MOVD    24(R8), R8
 	MOVD    walk_base+72(FP), R10
 	MOVD    40(R10), R10
 	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
 	ADD     R10<<3, R5, R5
-	MOVD    walk_base+72(FP), R10
-	MOVD    64(R10), R10
-	SUB     R8, R10
-	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R6, R6
 	ADD     $304, R7
 	SUBS    $1, R9
-	BGT     loop134
+	BGT     loop136
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop133
-	B       join131
+	BLT     loop135
+	B       join133
 
-skip132:
+skip134:
 	FMOVD   sign+96(FP), F0
 	VDUP    V0.D[0], V0.D2
 	FLDPQ   48(R26), (F1, F2)
@@ -9556,7 +10803,7 @@ skip132:
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 
-loop136:
+loop138:
 	MOVD    dst_base+0(FP), R5
 	MOVD    src_base+24(FP), R6
 	MOVD    walk_base+72(FP), R7
@@ -9572,116 +10819,117 @@ loop136:
 	MOVD    walk_base+72(FP), R8
 	MOVD    16(R8), R8
 
-loop137:
+loop139:
 
-loop138:
-	ADD     R0<<0, R6, R9
+loop140:
+	ADD     R1<<1, R6, R9
 	ADD     $0, R9, R10
 	ADD     R1<<3, R10, R10
-	ADD     R1<<2, R10, R16
-	FMOVQ   0(R16), F0
-	ADD     R1<<0, R6, R11
+	ADD     R1<<1, R10, R11
 	ADD     $0, R11, R12
-	ADD     R1<<2, R12, R16
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<0, R6, R12
+	ADD     $0, R12, R13
+	ADD     R1<<2, R13, R16
 	FMOVQ   0(R16), F3
 	WORD    $0x4e60d464 // FADD V4.2D, V3.2D, V0.2D
 	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
-	ADD     R1<<1, R6, R13
-	ADD     $0, R13, R14
-	ADD     R1<<3, R14, R14
-	FMOVQ   0(R14), F3
+	FMOVQ   0(R10), F3
 	FMOVQ   0(R6), F5
 	WORD    $0x4e63d4a6 // FADD V6.2D, V5.2D, V3.2D
 	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
-	VEXT    $8, V0.B16, V0.B16, V0.B16
-	VMOV    V3.B16, V5.B16
-	VFMLA   V0.D2, V1.D2, V5.D2
-	VFMLS   V0.D2, V1.D2, V3.D2
-	WORD    $0x4e64d4c0 // FADD V0.2D, V6.2D, V4.2D
+	WORD    $0x4e64d4c5 // FADD V5.2D, V6.2D, V4.2D
 	WORD    $0x4ee4d4c4 // FSUB V4.2D, V6.2D, V4.2D
-	ADD     R1<<3, R10, R16
-	FMOVQ   0(R16), F6
-	ADD     R1<<3, R12, R16
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V3.B16, V6.B16
+	VFMLA   V0.D2, V1.D2, V6.D2
+	VFMLS   V0.D2, V1.D2, V3.D2
+	ADD     R0<<1, R10, R14
+	ADD     $0, R14, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F0
+	ADD     R1<<3, R13, R16
 	FMOVQ   0(R16), F7
-	WORD    $0x4e66d4e8 // FADD V8.2D, V7.2D, V6.2D
-	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
-	ADD     R1<<2, R14, R16
-	FMOVQ   0(R16), F7
+	WORD    $0x4e60d4e8 // FADD V8.2D, V7.2D, V0.2D
+	WORD    $0x4ee0d4e0 // FSUB V0.2D, V7.2D, V0.2D
+	ADD     R1<<2, R10, R15
+	FMOVQ   0(R15), F7
 	ADD     R1<<2, R6, R16
 	FMOVQ   0(R16), F9
 	WORD    $0x4e67d52a // FADD V10.2D, V9.2D, V7.2D
 	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
-	VEXT    $8, V6.B16, V6.B16, V6.B16
-	VMOV    V7.B16, V9.B16
-	VFMLA   V6.D2, V1.D2, V9.D2
-	VFMLS   V6.D2, V1.D2, V7.D2
-	WORD    $0x4e68d546 // FADD V6.2D, V10.2D, V8.2D
+	WORD    $0x4e68d549 // FADD V9.2D, V10.2D, V8.2D
 	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
-	FMOVQ   0(R9), F10
-	ADD     R0<<2, R12, R16
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V7.B16, V10.B16
+	VFMLA   V0.D2, V1.D2, V10.D2
+	VFMLS   V0.D2, V1.D2, V7.D2
+	ADD     R0<<0, R6, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R10, R16
 	FMOVQ   0(R16), F11
-	WORD    $0x4e6ad56c // FADD V12.2D, V11.2D, V10.2D
-	WORD    $0x4eead56a // FSUB V10.2D, V11.2D, V10.2D
-	ADD     R1<<3, R14, R16
+	WORD    $0x4e60d56c // FADD V12.2D, V11.2D, V0.2D
+	WORD    $0x4ee0d560 // FSUB V0.2D, V11.2D, V0.2D
+	ADD     R1<<3, R10, R16
 	FMOVQ   0(R16), F11
 	ADD     R1<<3, R6, R16
 	FMOVQ   0(R16), F13
 	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
 	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
-	VEXT    $8, V10.B16, V10.B16, V10.B16
-	VMOV    V11.B16, V13.B16
-	VFMLA   V10.D2, V1.D2, V13.D2
-	VFMLS   V10.D2, V1.D2, V11.D2
-	WORD    $0x4e6cd5ca // FADD V10.2D, V14.2D, V12.2D
+	WORD    $0x4e6cd5cd // FADD V13.2D, V14.2D, V12.2D
 	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
-	ADD     R0<<1, R12, R16
-	FMOVQ   0(R16), F14
-	ADD     R0<<1, R10, R16
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V11.B16, V14.B16
+	VFMLA   V0.D2, V1.D2, V14.D2
+	VFMLS   V0.D2, V1.D2, V11.D2
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F0
+	ADD     $0, R15, R13
+	ADD     R0<<0, R13, R16
 	FMOVQ   0(R16), F15
-	WORD    $0x4e6ed5f0 // FADD V16.2D, V15.2D, V14.2D
-	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
-	FMOVQ   0(R13), F15
-	ADD     R0<<2, R6, R16
-	FMOVQ   0(R16), F17
+	WORD    $0x4e60d5f0 // FADD V16.2D, V15.2D, V0.2D
+	WORD    $0x4ee0d5e0 // FSUB V0.2D, V15.2D, V0.2D
+	FMOVQ   0(R9), F15
+	FMOVQ   0(R11), F17
 	WORD    $0x4e6fd632 // FADD V18.2D, V17.2D, V15.2D
 	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
-	VEXT    $8, V14.B16, V14.B16, V14.B16
-	VMOV    V15.B16, V17.B16
-	VFMLA   V14.D2, V1.D2, V17.D2
-	VFMLS   V14.D2, V1.D2, V15.D2
-	WORD    $0x4e70d64e // FADD V14.2D, V18.2D, V16.2D
+	WORD    $0x4e70d651 // FADD V17.2D, V18.2D, V16.2D
 	WORD    $0x4ef0d650 // FSUB V16.2D, V18.2D, V16.2D
-	ADD     R1<<0, R14, R16
-	FMOVQ   0(R16), F18
-	FMOVQ   0(R11), F19
-	WORD    $0x4e72d674 // FADD V20.2D, V19.2D, V18.2D
-	WORD    $0x4ef2d672 // FSUB V18.2D, V19.2D, V18.2D
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V15.B16, V18.B16
+	VFMLA   V0.D2, V1.D2, V18.D2
+	VFMLS   V0.D2, V1.D2, V15.D2
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F0
+	FMOVQ   0(R12), F19
+	WORD    $0x4e60d674 // FADD V20.2D, V19.2D, V0.2D
+	WORD    $0x4ee0d660 // FSUB V0.2D, V19.2D, V0.2D
 	ADD     R0<<1, R6, R16
 	FMOVQ   0(R16), F19
-	ADD     R0<<1, R14, R16
-	FMOVQ   0(R16), F21
+	FMOVQ   0(R14), F21
 	WORD    $0x4e73d6b6 // FADD V22.2D, V21.2D, V19.2D
 	WORD    $0x4ef3d6b3 // FSUB V19.2D, V21.2D, V19.2D
-	VEXT    $8, V18.B16, V18.B16, V18.B16
-	VMOV    V19.B16, V21.B16
-	VFMLA   V18.D2, V1.D2, V21.D2
-	VFMLS   V18.D2, V1.D2, V19.D2
-	WORD    $0x4e74d6d2 // FADD V18.2D, V22.2D, V20.2D
+	WORD    $0x4e74d6d5 // FADD V21.2D, V22.2D, V20.2D
 	WORD    $0x4ef4d6d4 // FSUB V20.2D, V22.2D, V20.2D
-	WORD    $0x4e72d4d6 // FADD V22.2D, V6.2D, V18.2D
-	WORD    $0x4ef2d4d2 // FSUB V18.2D, V6.2D, V18.2D
-	WORD    $0x4e6ed546 // FADD V6.2D, V10.2D, V14.2D
-	WORD    $0x4eeed54e // FSUB V14.2D, V10.2D, V14.2D
-	WORD    $0x4e76d40a // FADD V10.2D, V0.2D, V22.2D
-	WORD    $0x4e6ad4ca // FADD V10.2D, V6.2D, V10.2D
-	FMOVQ   F10, 0(R5)
-	FLDPQ   80(R26), (F10, F23)
-	VMOV    V0.B16, V24.B16
-	VFMLA   V22.D2, V10.D2, V24.D2
-	VFMLA   V6.D2, V23.D2, V24.D2
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V19.B16, V22.B16
+	VFMLA   V0.D2, V1.D2, V22.D2
+	VFMLS   V0.D2, V1.D2, V19.D2
+	WORD    $0x4e75d520 // FADD V0.2D, V9.2D, V21.2D
+	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
+	WORD    $0x4e71d5a9 // FADD V9.2D, V13.2D, V17.2D
+	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
+	WORD    $0x4e60d4ad // FADD V13.2D, V5.2D, V0.2D
+	WORD    $0x4e6dd52d // FADD V13.2D, V9.2D, V13.2D
+	FMOVQ   F13, 0(R5)
+	FLDPQ   80(R26), (F13, F23)
+	VMOV    V5.B16, V24.B16
+	VFMLA   V0.D2, V13.D2, V24.D2
+	VFMLA   V9.D2, V23.D2, V24.D2
 	FLDPQ   112(R26), (F25, F26)
-	VMOV    V18.B16, V27.B16
-	VFMLA   V14.D2, V25.D2, V27.D2
+	VMOV    V21.B16, V27.B16
+	VFMLA   V17.D2, V25.D2, V27.D2
 	VEXT    $8, V27.B16, V27.B16, V27.B16
 	VMOV    V24.B16, V28.B16
 	VFMLA   V27.D2, V2.D2, V28.D2
@@ -9692,53 +10940,52 @@ loop138:
 	FMOVQ   F28, 0(R16)
 	ADD     R3<<2, R5, R16
 	FMOVQ   F24, 0(R16)
-	VFMLA   V22.D2, V23.D2, V0.D2
-	VFMLA   V6.D2, V10.D2, V0.D2
-	VFMLA   V18.D2, V26.D2, V14.D2
-	VEXT    $8, V14.B16, V14.B16, V14.B16
-	VMOV    V0.B16, V6.B16
-	VFMLA   V14.D2, V2.D2, V6.D2
-	VFMLS   V14.D2, V2.D2, V0.D2
-	ADD     R3<<3, R5, R16
-	FMOVQ   F6, 0(R16)
-	ADD     R2<<2, R5, R16
-	FMOVQ   F0, 0(R16)
-	WORD    $0x4e75d520 // FADD V0.2D, V9.2D, V21.2D
-	WORD    $0x4ef5d535 // FSUB V21.2D, V9.2D, V21.2D
-	WORD    $0x4e71d5a6 // FADD V6.2D, V13.2D, V17.2D
-	WORD    $0x4ef1d5b1 // FSUB V17.2D, V13.2D, V17.2D
-	WORD    $0x4e60d4a9 // FADD V9.2D, V5.2D, V0.2D
-	WORD    $0x4e69d4c9 // FADD V9.2D, V6.2D, V9.2D
-	ADD     R3<<0, R5, R10
-	ADD     $0, R10, R11
-	ADD     R3<<2, R11, R16
-	FMOVQ   F9, 0(R16)
-	VMOV    V5.B16, V9.B16
-	VFMLA   V0.D2, V10.D2, V9.D2
-	VFMLA   V6.D2, V23.D2, V9.D2
-	VMOV    V21.B16, V13.B16
-	VFMLA   V17.D2, V25.D2, V13.D2
-	VEXT    $8, V13.B16, V13.B16, V13.B16
-	VMOV    V9.B16, V14.B16
-	VFMLA   V13.D2, V2.D2, V14.D2
-	VFMLS   V13.D2, V2.D2, V9.D2
-	FMOVQ   F14, 0(R10)
-	ADD     R3<<3, R11, R16
-	FMOVQ   F9, 0(R16)
 	VFMLA   V0.D2, V23.D2, V5.D2
-	VFMLA   V6.D2, V10.D2, V5.D2
+	VFMLA   V9.D2, V13.D2, V5.D2
 	VFMLA   V21.D2, V26.D2, V17.D2
 	VEXT    $8, V17.B16, V17.B16, V17.B16
 	VMOV    V5.B16, V0.B16
 	VFMLA   V17.D2, V2.D2, V0.D2
 	VFMLS   V17.D2, V2.D2, V5.D2
-	ADD     R2<<2, R11, R16
+	ADD     R3<<3, R5, R16
 	FMOVQ   F0, 0(R16)
-	ADD     R2<<0, R5, R10
-	ADD     $0, R10, R12
-	ADD     R3<<3, R12, R12
-	ADD     R2<<1, R12, R16
-	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R9, R10
+	FMOVQ   F5, 0(R10)
+	WORD    $0x4e76d540 // FADD V0.2D, V10.2D, V22.2D
+	WORD    $0x4ef6d556 // FSUB V22.2D, V10.2D, V22.2D
+	WORD    $0x4e72d5c5 // FADD V5.2D, V14.2D, V18.2D
+	WORD    $0x4ef2d5d2 // FSUB V18.2D, V14.2D, V18.2D
+	WORD    $0x4e60d4c9 // FADD V9.2D, V6.2D, V0.2D
+	WORD    $0x4e69d4a9 // FADD V9.2D, V5.2D, V9.2D
+	ADD     R3<<0, R5, R11
+	ADD     $0, R11, R12
+	ADD     R3<<2, R12, R16
+	FMOVQ   F9, 0(R16)
+	VMOV    V6.B16, V9.B16
+	VFMLA   V0.D2, V13.D2, V9.D2
+	VFMLA   V5.D2, V23.D2, V9.D2
+	VMOV    V22.B16, V10.B16
+	VFMLA   V18.D2, V25.D2, V10.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V9.B16, V14.B16
+	VFMLA   V10.D2, V2.D2, V14.D2
+	VFMLS   V10.D2, V2.D2, V9.D2
+	FMOVQ   F14, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F9, 0(R16)
+	VFMLA   V0.D2, V23.D2, V6.D2
+	VFMLA   V5.D2, V13.D2, V6.D2
+	VFMLA   V22.D2, V26.D2, V18.D2
+	VEXT    $8, V18.B16, V18.B16, V18.B16
+	VMOV    V6.B16, V0.B16
+	VFMLA   V18.D2, V2.D2, V0.D2
+	VFMLS   V18.D2, V2.D2, V6.D2
+	ADD     R2<<0, R9, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<2, R9, R11
+	ADD     $0, R11, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F6, 0(R16)
 	WORD    $0x4e74d500 // FADD V0.2D, V8.2D, V20.2D
 	WORD    $0x4ef4d514 // FSUB V20.2D, V8.2D, V20.2D
 	WORD    $0x4e70d585 // FADD V5.2D, V12.2D, V16.2D
@@ -9747,7 +10994,7 @@ loop138:
 	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
 	FMOVQ   F6, 0(R9)
 	VMOV    V4.B16, V6.B16
-	VFMLA   V0.D2, V10.D2, V6.D2
+	VFMLA   V0.D2, V13.D2, V6.D2
 	VFMLA   V5.D2, V23.D2, V6.D2
 	VMOV    V20.B16, V8.B16
 	VFMLA   V16.D2, V25.D2, V8.D2
@@ -9757,8 +11004,7 @@ loop138:
 	VFMLS   V8.D2, V2.D2, V6.D2
 	ADD     R2<<1, R5, R16
 	FMOVQ   F9, 0(R16)
-	ADD     R3<<2, R9, R16
-	FMOVQ   F6, 0(R16)
+	FMOVQ   F6, 0(R11)
 	FLDPQ   80(R26), (F8, F6)
 	VFMLA   V0.D2, V6.D2, V4.D2
 	VFMLA   V5.D2, V8.D2, V4.D2
@@ -9777,7 +11023,7 @@ loop138:
 	WORD    $0x4eefd56f // FSUB V15.2D, V11.2D, V15.2D
 	WORD    $0x4e60d465 // FADD V5.2D, V3.2D, V0.2D
 	WORD    $0x4e65d485 // FADD V5.2D, V4.2D, V5.2D
-	ADD     R3<<2, R12, R16
+	ADD     R2<<0, R10, R16
 	FMOVQ   F5, 0(R16)
 	VMOV    V3.B16, V5.B16
 	VFMLA   V0.D2, V8.D2, V5.D2
@@ -9791,7 +11037,8 @@ loop138:
 	VFMLS   V10.D2, V2.D2, V5.D2
 	ADD     R3<<0, R9, R16
 	FMOVQ   F7, 0(R16)
-	ADD     R3<<3, R12, R16
+	ADD     R2<<1, R9, R9
+	ADD     R2<<0, R9, R16
 	FMOVQ   F5, 0(R16)
 	VFMLA   V0.D2, V6.D2, V3.D2
 	VFMLA   V4.D2, V8.D2, V3.D2
@@ -9800,36 +11047,1204 @@ loop138:
 	VMOV    V3.B16, V0.B16
 	VFMLA   V15.D2, V2.D2, V0.D2
 	VFMLS   V15.D2, V2.D2, V3.D2
-	FMOVQ   F0, 0(R10)
-	ADD     R2<<1, R11, R16
+	ADD     R2<<0, R5, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<1, R12, R16
 	FMOVQ   F3, 0(R16)
 	ADD     $16, R5
 	ADD     $16, R6
 	SUBS    $2, R7
-	BGT     loop138
+	BGT     loop140
 	MOVD    walk_base+72(FP), R7
 	MOVD    24(R7), R7
 	MOVD    walk_base+72(FP), R9
 	MOVD    40(R9), R9
 	SUB     R7, R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    64(R10), R10
+	SUB     R7, R10
 	ADD     R9<<3, R5, R5
-	MOVD    walk_base+72(FP), R9
-	MOVD    64(R9), R9
-	SUB     R7, R9
-	ADD     R9<<3, R6, R6
+	ADD     R10<<3, R6, R6
 	SUBS    $1, R8
-	BGT     loop137
+	BGT     loop139
 	ADD     $1, R4
 	MOVD    walk_base+72(FP), R5
 	MOVD    8(R5), R5
 	CMP     R5, R4
-	BLT     loop136
+	BLT     loop138
+
+join133:
+	B       join131
+
+skip132:
+	MOVD    twiddles_len+56(FP), R4
+	CMP     $1, R4
+	BLT     skip142
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	ADD     $16, RSP, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+
+loop143:
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    twiddles_base+48(FP), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R10
+	MOVD    32(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R6, R6
+	MOVD    walk_base+72(FP), R10
+	MOVD    56(R10), R10
+	MUL     R5, R10
+	ADD     R10<<3, R7, R7
+	MOVD    walk_base+72(FP), R10
+	MOVD    16(R10), R10
+
+loop144:
+
+loop145:
+	ADD     R1<<1, R7, R11
+	ADD     R1<<3, R11, R11
+	ADD     R1<<1, R11, R12
+	ADD     $0, R12, R13
+	ADD     R1<<3, R13, R13
+	ADD     R1<<3, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V2.B16
+	FMOVQ   480(R8), F3
+	WORD    $0x4fc39842 // FMUL V2.2D, V2.2D, V3.D[1]
+	FLDPQ   672(R26), (F4, F5)
+	VEOR    V2.B16, V4.B16, V2.B16
+	WORD    $0x4fc31002 // FMLA V2.2D, V0.2D, V3.D[0]
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F0
+	VEXT    $8, V0.B16, V0.B16, V3.B16
+	FMOVQ   224(R8), F6
+	WORD    $0x4fc69863 // FMUL V3.2D, V3.2D, V6.D[1]
+	VEOR    V3.B16, V4.B16, V3.B16
+	WORD    $0x4fc61003 // FMLA V3.2D, V0.2D, V6.D[0]
+	WORD    $0x4e62d460 // FADD V0.2D, V3.2D, V2.2D
+	WORD    $0x4ee2d462 // FSUB V2.2D, V3.2D, V2.2D
+	ADD     R0<<0, R13, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V6.B16
+	FMOVQ   352(R8), F7
+	WORD    $0x4fc798c6 // FMUL V6.2D, V6.2D, V7.D[1]
+	VEOR    V6.B16, V4.B16, V6.B16
+	WORD    $0x4fc71066 // FMLA V6.2D, V3.2D, V7.D[0]
+	ADD     R1<<0, R7, R12
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V7.B16
+	FMOVQ   96(R8), F8
+	WORD    $0x4fc898e7 // FMUL V7.2D, V7.2D, V8.D[1]
+	VEOR    V7.B16, V4.B16, V7.B16
+	WORD    $0x4fc81067 // FMLA V7.2D, V3.2D, V8.D[0]
+	WORD    $0x4e66d4e3 // FADD V3.2D, V7.2D, V6.2D
+	WORD    $0x4ee6d4e6 // FSUB V6.2D, V7.2D, V6.2D
+	WORD    $0x4e60d467 // FADD V7.2D, V3.2D, V0.2D
+	WORD    $0x4ee0d460 // FSUB V0.2D, V3.2D, V0.2D
+	ADD     R1<<2, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V8.B16
+	FMOVQ   416(R8), F9
+	WORD    $0x4fc99908 // FMUL V8.2D, V8.2D, V9.D[1]
+	VEOR    V8.B16, V4.B16, V8.B16
+	WORD    $0x4fc91068 // FMLA V8.2D, V3.2D, V9.D[0]
+	ADD     R1<<0, R11, R16
+	FMOVQ   0(R16), F3
+	VEXT    $8, V3.B16, V3.B16, V9.B16
+	FMOVQ   160(R8), F10
+	WORD    $0x4fca9929 // FMUL V9.2D, V9.2D, V10.D[1]
+	VEOR    V9.B16, V4.B16, V9.B16
+	WORD    $0x4fca1069 // FMLA V9.2D, V3.2D, V10.D[0]
+	WORD    $0x4e68d523 // FADD V3.2D, V9.2D, V8.2D
+	WORD    $0x4ee8d528 // FSUB V8.2D, V9.2D, V8.2D
+	ADD     R0<<1, R11, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V10.B16
+	FMOVQ   288(R8), F11
+	WORD    $0x4fcb994a // FMUL V10.2D, V10.2D, V11.D[1]
+	VEOR    V10.B16, V4.B16, V10.B16
+	WORD    $0x4fcb112a // FMLA V10.2D, V9.2D, V11.D[0]
+	ADD     R0<<0, R7, R16
+	FMOVQ   0(R16), F9
+	VEXT    $8, V9.B16, V9.B16, V11.B16
+	FMOVQ   32(R8), F12
+	WORD    $0x4fcc996b // FMUL V11.2D, V11.2D, V12.D[1]
+	VEOR    V11.B16, V4.B16, V4.B16
+	WORD    $0x4fcc1124 // FMLA V4.2D, V9.2D, V12.D[0]
+	WORD    $0x4e6ad489 // FADD V9.2D, V4.2D, V10.2D
+	WORD    $0x4eead48a // FSUB V10.2D, V4.2D, V10.2D
+	WORD    $0x4e63d524 // FADD V4.2D, V9.2D, V3.2D
+	WORD    $0x4ee3d523 // FSUB V3.2D, V9.2D, V3.2D
+	WORD    $0x4e67d489 // FADD V9.2D, V4.2D, V7.2D
+	WORD    $0x4ee7d487 // FSUB V7.2D, V4.2D, V7.2D
+	WORD    $0x4ee2d4c4 // FSUB V4.2D, V6.2D, V2.2D
+	WORD    $0x4e66d446 // FADD V6.2D, V2.2D, V6.2D
+	FLDPQ   704(R26), (F2, F11)
+	VMOV    V10.B16, V12.B16
+	VFMLA   V4.D2, V2.D2, V12.D2
+	VFMLS   V4.D2, V2.D2, V10.D2
+	VMOV    V8.B16, V4.B16
+	VFMLA   V6.D2, V2.D2, V4.D2
+	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
+	VFMLA   V6.D2, V2.D2, V8.D2
+	ADD     R0<<1, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V6.B16
+	FMOVQ   448(R8), F13
+	WORD    $0x4fcd98c6 // FMUL V6.2D, V6.2D, V13.D[1]
+	VEOR    V6.B16, V5.B16, V6.B16
+	WORD    $0x4fcd1046 // FMLA V6.2D, V2.2D, V13.D[0]
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F2
+	VEXT    $8, V2.B16, V2.B16, V13.B16
+	FMOVQ   192(R8), F14
+	WORD    $0x4fce99ad // FMUL V13.2D, V13.2D, V14.D[1]
+	VEOR    V13.B16, V5.B16, V13.B16
+	WORD    $0x4fce104d // FMLA V13.2D, V2.2D, V14.D[0]
+	WORD    $0x4e66d5a2 // FADD V2.2D, V13.2D, V6.2D
+	WORD    $0x4ee6d5a6 // FSUB V6.2D, V13.2D, V6.2D
+	ADD     R1<<0, R13, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V14.B16
+	FMOVQ   320(R8), F15
+	WORD    $0x4fcf99ce // FMUL V14.2D, V14.2D, V15.D[1]
+	VEOR    V14.B16, V5.B16, V14.B16
+	WORD    $0x4fcf11ae // FMLA V14.2D, V13.2D, V15.D[0]
+	ADD     R1<<2, R12, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V15.B16
+	FMOVQ   64(R8), F16
+	WORD    $0x4fd099ef // FMUL V15.2D, V15.2D, V16.D[1]
+	VEOR    V15.B16, V5.B16, V15.B16
+	WORD    $0x4fd011af // FMLA V15.2D, V13.2D, V16.D[0]
+	WORD    $0x4e6ed5ed // FADD V13.2D, V15.2D, V14.2D
+	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
+	WORD    $0x4e62d5af // FADD V15.2D, V13.2D, V2.2D
+	WORD    $0x4ee2d5a2 // FSUB V2.2D, V13.2D, V2.2D
+	ADD     R1<<1, R13, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V16.B16
+	FMOVQ   384(R8), F17
+	WORD    $0x4fd19a10 // FMUL V16.2D, V16.2D, V17.D[1]
+	VEOR    V16.B16, V5.B16, V16.B16
+	WORD    $0x4fd111b0 // FMLA V16.2D, V13.2D, V17.D[0]
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F13
+	VEXT    $8, V13.B16, V13.B16, V17.B16
+	FMOVQ   128(R8), F18
+	WORD    $0x4fd29a31 // FMUL V17.2D, V17.2D, V18.D[1]
+	VEOR    V17.B16, V5.B16, V17.B16
+	WORD    $0x4fd211b1 // FMLA V17.2D, V13.2D, V18.D[0]
+	WORD    $0x4e70d62d // FADD V13.2D, V17.2D, V16.2D
+	WORD    $0x4ef0d630 // FSUB V16.2D, V17.2D, V16.2D
+	ADD     R1<<2, R11, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F17
+	VEXT    $8, V17.B16, V17.B16, V18.B16
+	FMOVQ   256(R8), F19
+	WORD    $0x4fd39a52 // FMUL V18.2D, V18.2D, V19.D[1]
+	VEOR    V18.B16, V5.B16, V18.B16
+	WORD    $0x4fd31232 // FMLA V18.2D, V17.2D, V19.D[0]
+	ADD     R1<<0, R7, R16
+	FMOVQ   0(R16), F17
+	VEXT    $8, V17.B16, V17.B16, V19.B16
+	FMOVQ   0(R8), F20
+	WORD    $0x4fd49a73 // FMUL V19.2D, V19.2D, V20.D[1]
+	VEOR    V19.B16, V5.B16, V5.B16
+	WORD    $0x4fd41225 // FMLA V5.2D, V17.2D, V20.D[0]
+	WORD    $0x4e72d4b1 // FADD V17.2D, V5.2D, V18.2D
+	WORD    $0x4ef2d4b2 // FSUB V18.2D, V5.2D, V18.2D
+	WORD    $0x4e6dd625 // FADD V5.2D, V17.2D, V13.2D
+	WORD    $0x4eedd62d // FSUB V13.2D, V17.2D, V13.2D
+	WORD    $0x4e6fd4b1 // FADD V17.2D, V5.2D, V15.2D
+	WORD    $0x4eefd4af // FSUB V15.2D, V5.2D, V15.2D
+	WORD    $0x4e69d625 // FADD V5.2D, V17.2D, V9.2D
+	WORD    $0x4ee9d629 // FSUB V9.2D, V17.2D, V9.2D
+	WORD    $0x4ee0d471 // FSUB V17.2D, V3.2D, V0.2D
+	WORD    $0x4e63d403 // FADD V3.2D, V0.2D, V3.2D
+	VMOV    V13.B16, V0.B16
+	VFMLA   V17.D2, V11.D2, V0.D2
+	VFMLS   V17.D2, V11.D2, V13.D2
+	VMOV    V2.B16, V17.B16
+	VFMLA   V3.D2, V11.D2, V17.D2
+	WORD    $0x6ee0f842 // FNEG V2.2D, V2.2D
+	VFMLA   V3.D2, V11.D2, V2.D2
+	WORD    $0x4ee6d5c3 // FSUB V3.2D, V14.2D, V6.2D
+	WORD    $0x4e6ed4ce // FADD V14.2D, V6.2D, V14.2D
+	VMOV    V18.B16, V6.B16
+	VFMLA   V3.D2, V11.D2, V6.D2
+	VFMLS   V3.D2, V11.D2, V18.D2
+	VMOV    V16.B16, V3.B16
+	VFMLA   V14.D2, V11.D2, V3.D2
+	WORD    $0x6ee0fa10 // FNEG V16.2D, V16.2D
+	VFMLA   V14.D2, V11.D2, V16.D2
+	FLDPQ   464(R26), (F11, F14)
+	VMOV    V12.B16, V19.B16
+	VFMLS   V4.D2, V11.D2, V19.D2
+	VFMLA   V12.D2, V11.D2, V4.D2
+	VMOV    V6.B16, V11.B16
+	VFMLA   V19.D2, V14.D2, V11.D2
+	VFMLS   V19.D2, V14.D2, V6.D2
+	VMOV    V3.B16, V12.B16
+	VFMLA   V4.D2, V14.D2, V12.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V4.D2, V14.D2, V3.D2
+	FLDPQ   496(R26), (F4, F14)
+	VMOV    V10.B16, V19.B16
+	VFMLS   V8.D2, V4.D2, V19.D2
+	VFMLA   V10.D2, V4.D2, V8.D2
+	VMOV    V18.B16, V4.B16
+	VFMLA   V19.D2, V14.D2, V4.D2
+	VFMLS   V19.D2, V14.D2, V18.D2
+	VMOV    V16.B16, V10.B16
+	VFMLA   V8.D2, V14.D2, V10.D2
+	WORD    $0x6ee0fa10 // FNEG V16.2D, V16.2D
+	VFMLA   V8.D2, V14.D2, V16.D2
+	FSTPQ   (F4, F10), 0(R4)
+	FSTPQ   (F18, F16), 32(R4)
+	ADD     R1<<2, R13, R12
+	ADD     R0<<0, R12, R12
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V8.B16
+	FMOVQ   464(R8), F10
+	WORD    $0x4fca9908 // FMUL V8.2D, V8.2D, V10.D[1]
+	FLDPQ   672(R26), (F14, F16)
+	VEOR    V8.B16, V14.B16, V8.B16
+	WORD    $0x4fca1088 // FMLA V8.2D, V4.2D, V10.D[0]
+	ADD     R1<<2, R11, R16
+	FMOVQ   0(R16), F4
+	VEXT    $8, V4.B16, V4.B16, V10.B16
+	FMOVQ   208(R8), F18
+	WORD    $0x4fd2994a // FMUL V10.2D, V10.2D, V18.D[1]
+	VEOR    V10.B16, V14.B16, V10.B16
+	WORD    $0x4fd2108a // FMLA V10.2D, V4.2D, V18.D[0]
+	WORD    $0x4e68d544 // FADD V4.2D, V10.2D, V8.2D
+	WORD    $0x4ee8d548 // FSUB V8.2D, V10.2D, V8.2D
+	ADD     R1<<1, R13, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V18.B16
+	FMOVQ   336(R8), F19
+	WORD    $0x4fd39a52 // FMUL V18.2D, V18.2D, V19.D[1]
+	VEOR    V18.B16, V14.B16, V18.B16
+	WORD    $0x4fd31152 // FMLA V18.2D, V10.2D, V19.D[0]
+	ADD     R0<<1, R7, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V19.B16
+	FMOVQ   80(R8), F20
+	WORD    $0x4fd49a73 // FMUL V19.2D, V19.2D, V20.D[1]
+	VEOR    V19.B16, V14.B16, V19.B16
+	WORD    $0x4fd41153 // FMLA V19.2D, V10.2D, V20.D[0]
+	WORD    $0x4e72d66a // FADD V10.2D, V19.2D, V18.2D
+	WORD    $0x4ef2d672 // FSUB V18.2D, V19.2D, V18.2D
+	WORD    $0x4e64d553 // FADD V19.2D, V10.2D, V4.2D
+	WORD    $0x4ee4d544 // FSUB V4.2D, V10.2D, V4.2D
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F10
+	VEXT    $8, V10.B16, V10.B16, V20.B16
+	FMOVQ   400(R8), F21
+	WORD    $0x4fd59a94 // FMUL V20.2D, V20.2D, V21.D[1]
+	VEOR    V20.B16, V14.B16, V20.B16
+	WORD    $0x4fd51154 // FMLA V20.2D, V10.2D, V21.D[0]
+	FMOVQ   0(R11), F10
+	VEXT    $8, V10.B16, V10.B16, V21.B16
+	FMOVQ   144(R8), F22
+	WORD    $0x4fd69ab5 // FMUL V21.2D, V21.2D, V22.D[1]
+	VEOR    V21.B16, V14.B16, V21.B16
+	WORD    $0x4fd61155 // FMLA V21.2D, V10.2D, V22.D[0]
+	WORD    $0x4e74d6aa // FADD V10.2D, V21.2D, V20.2D
+	WORD    $0x4ef4d6b4 // FSUB V20.2D, V21.2D, V20.2D
+	ADD     R1<<3, R11, R16
+	FMOVQ   0(R16), F21
+	VEXT    $8, V21.B16, V21.B16, V22.B16
+	FMOVQ   272(R8), F23
+	WORD    $0x4fd79ad6 // FMUL V22.2D, V22.2D, V23.D[1]
+	VEOR    V22.B16, V14.B16, V22.B16
+	WORD    $0x4fd712b6 // FMLA V22.2D, V21.2D, V23.D[0]
+	ADD     R1<<1, R7, R16
+	FMOVQ   0(R16), F21
+	VEXT    $8, V21.B16, V21.B16, V23.B16
+	FMOVQ   16(R8), F24
+	WORD    $0x4fd89af7 // FMUL V23.2D, V23.2D, V24.D[1]
+	VEOR    V23.B16, V14.B16, V14.B16
+	WORD    $0x4fd812ae // FMLA V14.2D, V21.2D, V24.D[0]
+	WORD    $0x4e76d5d5 // FADD V21.2D, V14.2D, V22.2D
+	WORD    $0x4ef6d5d6 // FSUB V22.2D, V14.2D, V22.2D
+	WORD    $0x4e6ad6ae // FADD V14.2D, V21.2D, V10.2D
+	WORD    $0x4eead6aa // FSUB V10.2D, V21.2D, V10.2D
+	WORD    $0x4e73d5d5 // FADD V21.2D, V14.2D, V19.2D
+	WORD    $0x4ef3d5d3 // FSUB V19.2D, V14.2D, V19.2D
+	WORD    $0x4ee8d64e // FSUB V14.2D, V18.2D, V8.2D
+	WORD    $0x4e72d512 // FADD V18.2D, V8.2D, V18.2D
+	FMOVQ   272(R26), F8
+	VMOV    V22.B16, V23.B16
+	VFMLA   V14.D2, V8.D2, V23.D2
+	VFMLS   V14.D2, V8.D2, V22.D2
+	VMOV    V20.B16, V14.B16
+	VFMLA   V18.D2, V8.D2, V14.D2
+	WORD    $0x6ee0fa94 // FNEG V20.2D, V20.2D
+	VFMLA   V18.D2, V8.D2, V20.D2
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F8
+	VEXT    $8, V8.B16, V8.B16, V18.B16
+	FMOVQ   432(R8), F24
+	WORD    $0x4fd89a52 // FMUL V18.2D, V18.2D, V24.D[1]
+	VEOR    V18.B16, V16.B16, V18.B16
+	WORD    $0x4fd81112 // FMLA V18.2D, V8.2D, V24.D[0]
+	ADD     R1<<1, R11, R16
+	FMOVQ   0(R16), F8
+	VEXT    $8, V8.B16, V8.B16, V24.B16
+	FMOVQ   176(R8), F25
+	WORD    $0x4fd99b18 // FMUL V24.2D, V24.2D, V25.D[1]
+	VEOR    V24.B16, V16.B16, V24.B16
+	WORD    $0x4fd91118 // FMLA V24.2D, V8.2D, V25.D[0]
+	WORD    $0x4e72d708 // FADD V8.2D, V24.2D, V18.2D
+	WORD    $0x4ef2d712 // FSUB V18.2D, V24.2D, V18.2D
+	FMOVQ   0(R13), F24
+	VEXT    $8, V24.B16, V24.B16, V25.B16
+	FMOVQ   304(R8), F26
+	WORD    $0x4fda9b39 // FMUL V25.2D, V25.2D, V26.D[1]
+	VEOR    V25.B16, V16.B16, V25.B16
+	WORD    $0x4fda1319 // FMLA V25.2D, V24.2D, V26.D[0]
+	ADD     R1<<2, R7, R16
+	FMOVQ   0(R16), F24
+	VEXT    $8, V24.B16, V24.B16, V26.B16
+	FMOVQ   48(R8), F27
+	WORD    $0x4fdb9b5a // FMUL V26.2D, V26.2D, V27.D[1]
+	VEOR    V26.B16, V16.B16, V26.B16
+	WORD    $0x4fdb131a // FMLA V26.2D, V24.2D, V27.D[0]
+	WORD    $0x4e79d758 // FADD V24.2D, V26.2D, V25.2D
+	WORD    $0x4ef9d759 // FSUB V25.2D, V26.2D, V25.2D
+	WORD    $0x4e68d71a // FADD V26.2D, V24.2D, V8.2D
+	WORD    $0x4ee8d708 // FSUB V8.2D, V24.2D, V8.2D
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F24
+	VEXT    $8, V24.B16, V24.B16, V27.B16
+	FMOVQ   368(R8), F28
+	WORD    $0x4fdc9b7b // FMUL V27.2D, V27.2D, V28.D[1]
+	VEOR    V27.B16, V16.B16, V27.B16
+	WORD    $0x4fdc131b // FMLA V27.2D, V24.2D, V28.D[0]
+	ADD     R1<<3, R7, R16
+	FMOVQ   0(R16), F24
+	VEXT    $8, V24.B16, V24.B16, V28.B16
+	FMOVQ   112(R8), F29
+	WORD    $0x4fdd9b9c // FMUL V28.2D, V28.2D, V29.D[1]
+	VEOR    V28.B16, V16.B16, V28.B16
+	WORD    $0x4fdd131c // FMLA V28.2D, V24.2D, V29.D[0]
+	WORD    $0x4e7bd798 // FADD V24.2D, V28.2D, V27.2D
+	WORD    $0x4efbd79b // FSUB V27.2D, V28.2D, V27.2D
+	ADD     R0<<1, R11, R16
+	FMOVQ   0(R16), F28
+	VEXT    $8, V28.B16, V28.B16, V29.B16
+	FMOVQ   240(R8), F30
+	WORD    $0x4fde9bbd // FMUL V29.2D, V29.2D, V30.D[1]
+	VEOR    V29.B16, V16.B16, V16.B16
+	WORD    $0x4fde1390 // FMLA V16.2D, V28.2D, V30.D[0]
+	FMOVQ   0(R7), F28
+	WORD    $0x4e70d79d // FADD V29.2D, V28.2D, V16.2D
+	WORD    $0x4ef0d790 // FSUB V16.2D, V28.2D, V16.2D
+	WORD    $0x4e78d7bc // FADD V28.2D, V29.2D, V24.2D
+	WORD    $0x4ef8d7b8 // FSUB V24.2D, V29.2D, V24.2D
+	WORD    $0x4e7ad79d // FADD V29.2D, V28.2D, V26.2D
+	WORD    $0x4efad79a // FSUB V26.2D, V28.2D, V26.2D
+	WORD    $0x4e75d7bc // FADD V28.2D, V29.2D, V21.2D
+	WORD    $0x4ef5d7b5 // FSUB V21.2D, V29.2D, V21.2D
+	WORD    $0x4e65d79d // FADD V29.2D, V28.2D, V5.2D
+	WORD    $0x4ee5d785 // FSUB V5.2D, V28.2D, V5.2D
+	FMOVQ   F29, 0(R6)
+	ADD     R3<<1, R6, R11
+	ADD     $0, R11, R12
+	ADD     R3<<3, R12, R12
+	ADD     R2<<1, R12, R16
+	FMOVQ   F5, 0(R16)
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V21.B16, V5.B16
+	VFMLA   V9.D2, V1.D2, V5.D2
+	VFMLS   V9.D2, V1.D2, V21.D2
+	ADD     R3<<3, R6, R16
+	FMOVQ   F5, 0(R16)
+	ADD     R3<<1, R12, R13
+	ADD     $0, R13, R14
+	ADD     R3<<3, R14, R14
+	ADD     R3<<2, R14, R15
+	FMOVQ   F21, 0(R15)
+	WORD    $0x4ee7d5e5 // FSUB V5.2D, V15.2D, V7.2D
+	WORD    $0x4e6fd4ef // FADD V15.2D, V7.2D, V15.2D
+	FMOVQ   272(R26), F7
+	VMOV    V26.B16, V9.B16
+	VFMLA   V5.D2, V7.D2, V9.D2
+	VFMLS   V5.D2, V7.D2, V26.D2
+	VMOV    V19.B16, V5.B16
+	VFMLA   V15.D2, V7.D2, V5.D2
+	WORD    $0x6ee0fa73 // FNEG V19.2D, V19.2D
+	VFMLA   V15.D2, V7.D2, V19.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V9.B16, V15.B16
+	VFMLA   V5.D2, V1.D2, V15.D2
+	VFMLS   V5.D2, V1.D2, V9.D2
+	ADD     R3<<2, R6, R16
+	FMOVQ   F15, 0(R16)
+	ADD     R3<<3, R14, R16
+	FMOVQ   F9, 0(R16)
+	VEXT    $8, V19.B16, V19.B16, V19.B16
+	VMOV    V26.B16, V5.B16
+	VFMLA   V19.D2, V1.D2, V5.D2
+	VFMLS   V19.D2, V1.D2, V26.D2
+	FMOVQ   F5, 0(R13)
+	FMOVQ   F26, 0(R14)
+	WORD    $0x4ee4d545 // FSUB V5.2D, V10.2D, V4.2D
+	WORD    $0x4e6ad48a // FADD V10.2D, V4.2D, V10.2D
+	VMOV    V24.B16, V4.B16
+	VFMLA   V5.D2, V7.D2, V4.D2
+	VFMLS   V5.D2, V7.D2, V24.D2
+	VMOV    V8.B16, V5.B16
+	VFMLA   V10.D2, V7.D2, V5.D2
+	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
+	VFMLA   V10.D2, V7.D2, V8.D2
+	FLDPQ   464(R26), (F7, F9)
+	VMOV    V0.B16, V10.B16
+	VFMLS   V17.D2, V7.D2, V10.D2
+	VFMLA   V0.D2, V7.D2, V17.D2
+	VMOV    V4.B16, V0.B16
+	VFMLA   V10.D2, V9.D2, V0.D2
+	VFMLS   V10.D2, V9.D2, V4.D2
+	VMOV    V5.B16, V10.B16
+	VFMLA   V17.D2, V9.D2, V10.D2
+	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
+	VFMLA   V17.D2, V9.D2, V5.D2
+	VEXT    $8, V10.B16, V10.B16, V10.B16
+	VMOV    V0.B16, V15.B16
+	VFMLA   V10.D2, V1.D2, V15.D2
+	VFMLS   V10.D2, V1.D2, V0.D2
+	FMOVQ   F15, 0(R11)
+	ADD     $0, R15, R11
+	ADD     R2<<0, R11, R11
+	ADD     R2<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V4.B16, V0.B16
+	VFMLA   V5.D2, V1.D2, V0.D2
+	VFMLS   V5.D2, V1.D2, V4.D2
+	ADD     R3<<2, R12, R11
+	FMOVQ   F0, 0(R11)
+	ADD     R3<<3, R12, R16
+	FMOVQ   F4, 0(R16)
+	FLDPQ   496(R26), (F0, F4)
+	VMOV    V13.B16, V5.B16
+	VFMLS   V2.D2, V0.D2, V5.D2
+	VFMLA   V13.D2, V0.D2, V2.D2
+	VMOV    V24.B16, V0.B16
+	VFMLA   V5.D2, V4.D2, V0.D2
+	VFMLS   V5.D2, V4.D2, V24.D2
+	VMOV    V8.B16, V5.B16
+	VFMLA   V2.D2, V4.D2, V5.D2
+	WORD    $0x6ee0f908 // FNEG V8.2D, V8.2D
+	VFMLA   V2.D2, V4.D2, V8.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V5.D2, V1.D2, V2.D2
+	VFMLS   V5.D2, V1.D2, V0.D2
+	ADD     R2<<1, R6, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R14, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V24.B16, V0.B16
+	VFMLA   V8.D2, V1.D2, V0.D2
+	VFMLS   V8.D2, V1.D2, V24.D2
+	FMOVQ   F0, 0(R12)
+	ADD     R3<<1, R14, R13
+	FMOVQ   F24, 0(R13)
+	WORD    $0x4ef2d720 // FSUB V0.2D, V25.2D, V18.2D
+	WORD    $0x4e79d659 // FADD V25.2D, V18.2D, V25.2D
+	FMOVQ   272(R26), F2
+	VMOV    V16.B16, V4.B16
+	VFMLA   V0.D2, V2.D2, V4.D2
+	VFMLS   V0.D2, V2.D2, V16.D2
+	VMOV    V27.B16, V0.B16
+	VFMLA   V25.D2, V2.D2, V0.D2
+	WORD    $0x6ee0fb7b // FNEG V27.2D, V27.2D
+	VFMLA   V25.D2, V2.D2, V27.D2
+	VMOV    V23.B16, V2.B16
+	VFMLS   V14.D2, V7.D2, V2.D2
+	VFMLA   V23.D2, V7.D2, V14.D2
+	VMOV    V4.B16, V5.B16
+	VFMLA   V2.D2, V9.D2, V5.D2
+	VFMLS   V2.D2, V9.D2, V4.D2
+	VMOV    V0.B16, V2.B16
+	VFMLA   V14.D2, V9.D2, V2.D2
+	WORD    $0x6ee0f800 // FNEG V0.2D, V0.2D
+	VFMLA   V14.D2, V9.D2, V0.D2
+	FLDPQ   528(R26), (F7, F8)
+	VMOV    V11.B16, V9.B16
+	VFMLS   V12.D2, V7.D2, V9.D2
+	VFMLA   V11.D2, V7.D2, V12.D2
+	VMOV    V5.B16, V7.B16
+	VFMLA   V9.D2, V8.D2, V7.D2
+	VFMLS   V9.D2, V8.D2, V5.D2
+	VMOV    V2.B16, V9.B16
+	VFMLA   V12.D2, V8.D2, V9.D2
+	WORD    $0x6ee0f842 // FNEG V2.2D, V2.2D
+	VFMLA   V12.D2, V8.D2, V2.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V7.B16, V8.B16
+	VFMLA   V9.D2, V1.D2, V8.D2
+	VFMLS   V9.D2, V1.D2, V7.D2
+	ADD     R3<<0, R6, R15
+	FMOVQ   F8, 0(R15)
+	ADD     R3<<3, R14, R19
+	ADD     R2<<0, R19, R16
+	FMOVQ   F7, 0(R16)
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V5.B16, V7.B16
+	VFMLA   V2.D2, V1.D2, V7.D2
+	VFMLS   V2.D2, V1.D2, V5.D2
+	ADD     R3<<1, R12, R19
+	ADD     R2<<0, R19, R16
+	FMOVQ   F7, 0(R16)
+	ADD     R2<<0, R11, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   560(R26), (F2, F5)
+	VMOV    V6.B16, V7.B16
+	VFMLS   V3.D2, V2.D2, V7.D2
+	VFMLA   V6.D2, V2.D2, V3.D2
+	VMOV    V4.B16, V2.B16
+	VFMLA   V7.D2, V5.D2, V2.D2
+	VFMLS   V7.D2, V5.D2, V4.D2
+	VMOV    V0.B16, V6.B16
+	VFMLA   V3.D2, V5.D2, V6.D2
+	WORD    $0x6ee0f800 // FNEG V0.2D, V0.2D
+	VFMLA   V3.D2, V5.D2, V0.D2
+	VEXT    $8, V6.B16, V6.B16, V6.B16
+	VMOV    V2.B16, V3.B16
+	VFMLA   V6.D2, V1.D2, V3.D2
+	VFMLS   V6.D2, V1.D2, V2.D2
+	ADD     $0, R15, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F3, 0(R16)
+	ADD     R2<<0, R13, R16
+	FMOVQ   F2, 0(R16)
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VMOV    V4.B16, V2.B16
+	VFMLA   V0.D2, V1.D2, V2.D2
+	VFMLS   V0.D2, V1.D2, V4.D2
+	ADD     R3<<3, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<0, R14, R16
+	FMOVQ   F4, 0(R16)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V22.B16, V3.B16
+	VFMLS   V20.D2, V0.D2, V3.D2
+	VFMLA   V22.D2, V0.D2, V20.D2
+	VMOV    V16.B16, V0.B16
+	VFMLA   V3.D2, V2.D2, V0.D2
+	VFMLS   V3.D2, V2.D2, V16.D2
+	VMOV    V27.B16, V3.B16
+	VFMLA   V20.D2, V2.D2, V3.D2
+	WORD    $0x6ee0fb7b // FNEG V27.2D, V27.2D
+	VFMLA   V20.D2, V2.D2, V27.D2
+	FLDPQ   0(R4), (F2, F4)
+	FLDPQ   592(R26), (F5, F6)
+	VMOV    V2.B16, V7.B16
+	VFMLS   V4.D2, V5.D2, V7.D2
+	VFMLA   V2.D2, V5.D2, V4.D2
+	VMOV    V0.B16, V2.B16
+	VFMLA   V7.D2, V6.D2, V2.D2
+	VFMLS   V7.D2, V6.D2, V0.D2
+	VMOV    V3.B16, V5.B16
+	VFMLA   V4.D2, V6.D2, V5.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V4.D2, V6.D2, V3.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V2.B16, V4.B16
+	VFMLA   V5.D2, V1.D2, V4.D2
+	VFMLS   V5.D2, V1.D2, V2.D2
+	ADD     R2<<0, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R14, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F2, 0(R16)
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	ADD     R2<<0, R12, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R12, R13
+	ADD     R2<<0, R13, R16
+	FMOVQ   F0, 0(R16)
+	FLDPQ   32(R4), (F0, F2)
+	FLDPQ   624(R26), (F3, F4)
+	VMOV    V0.B16, V5.B16
+	VFMLS   V2.D2, V3.D2, V5.D2
+	VFMLA   V0.D2, V3.D2, V2.D2
+	VMOV    V16.B16, V0.B16
+	VFMLA   V5.D2, V4.D2, V0.D2
+	VFMLS   V5.D2, V4.D2, V16.D2
+	VMOV    V27.B16, V3.B16
+	VFMLA   V2.D2, V4.D2, V3.D2
+	WORD    $0x6ee0fb7b // FNEG V27.2D, V27.2D
+	VFMLA   V2.D2, V4.D2, V27.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	ADD     R3<<2, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R14, R11
+	ADD     R2<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V27.B16, V27.B16, V27.B16
+	VMOV    V16.B16, V0.B16
+	VFMLA   V27.D2, V1.D2, V0.D2
+	VFMLS   V27.D2, V1.D2, V16.D2
+	ADD     R3<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R14, R16
+	FMOVQ   F16, 0(R16)
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R9
+	BGT     loop145
+	MOVD    walk_base+72(FP), R9
+	MOVD    24(R9), R9
+	MOVD    walk_base+72(FP), R11
+	MOVD    40(R11), R11
+	SUB     R9, R11
+	MOVD    walk_base+72(FP), R12
+	MOVD    64(R12), R12
+	SUB     R9, R12
+	ADD     R11<<3, R6, R6
+	ADD     R12<<3, R7, R7
+	ADD     $496, R8
+	SUBS    $1, R10
+	BGT     loop144
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
+	BLT     loop143
+	B       join141
+
+skip142:
+	FMOVD   sign+96(FP), F0
+	VDUP    V0.D[0], V0.D2
+	FMOVQ   48(R26), F1
+	WORD    $0x6e61dc01 // FMUL V1.2D, V0.2D, V1.2D
+	ADD     $16, RSP, R4
+	MOVD    $0, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+
+loop146:
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R7
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R9
+	MOVD    32(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R6, R6
+	MOVD    walk_base+72(FP), R9
+	MOVD    56(R9), R9
+	MUL     R5, R9
+	ADD     R9<<3, R7, R7
+	MOVD    walk_base+72(FP), R9
+	MOVD    16(R9), R9
+
+loop147:
+
+loop148:
+	ADD     R1<<1, R7, R10
+	ADD     R1<<3, R10, R10
+	ADD     R1<<1, R10, R11
+	ADD     $0, R11, R12
+	ADD     R1<<3, R12, R12
+	ADD     R1<<3, R12, R13
+	ADD     R0<<0, R13, R16
+	FMOVQ   0(R16), F0
+	ADD     R0<<0, R11, R16
+	FMOVQ   0(R16), F2
+	WORD    $0x4e60d443 // FADD V3.2D, V2.2D, V0.2D
+	WORD    $0x4ee0d440 // FSUB V0.2D, V2.2D, V0.2D
+	ADD     R0<<0, R12, R16
+	FMOVQ   0(R16), F2
+	ADD     R1<<0, R7, R11
+	ADD     $0, R11, R13
+	ADD     R0<<1, R13, R16
+	FMOVQ   0(R16), F4
+	WORD    $0x4e62d485 // FADD V5.2D, V4.2D, V2.2D
+	WORD    $0x4ee2d482 // FSUB V2.2D, V4.2D, V2.2D
+	WORD    $0x4e63d4a4 // FADD V4.2D, V5.2D, V3.2D
+	WORD    $0x4ee3d4a3 // FSUB V3.2D, V5.2D, V3.2D
+	ADD     R1<<2, R12, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F5
+	ADD     R1<<0, R10, R16
+	FMOVQ   0(R16), F6
+	WORD    $0x4e65d4c7 // FADD V7.2D, V6.2D, V5.2D
+	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
+	ADD     R0<<1, R10, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F6
+	ADD     R0<<0, R7, R16
+	FMOVQ   0(R16), F8
+	WORD    $0x4e66d509 // FADD V9.2D, V8.2D, V6.2D
+	WORD    $0x4ee6d506 // FSUB V6.2D, V8.2D, V6.2D
+	WORD    $0x4e67d528 // FADD V8.2D, V9.2D, V7.2D
+	WORD    $0x4ee7d527 // FSUB V7.2D, V9.2D, V7.2D
+	WORD    $0x4e64d509 // FADD V9.2D, V8.2D, V4.2D
+	WORD    $0x4ee4d504 // FSUB V4.2D, V8.2D, V4.2D
+	WORD    $0x4ee0d448 // FSUB V8.2D, V2.2D, V0.2D
+	WORD    $0x4e62d402 // FADD V2.2D, V0.2D, V2.2D
+	FMOVQ   272(R26), F0
+	VMOV    V6.B16, V10.B16
+	VFMLA   V8.D2, V0.D2, V10.D2
+	VFMLS   V8.D2, V0.D2, V6.D2
+	VMOV    V5.B16, V8.B16
+	VFMLA   V2.D2, V0.D2, V8.D2
+	WORD    $0x6ee0f8a5 // FNEG V5.2D, V5.2D
+	VFMLA   V2.D2, V0.D2, V5.D2
+	ADD     R0<<1, R12, R14
+	ADD     R0<<0, R14, R16
+	FMOVQ   0(R16), F2
+	ADD     R0<<0, R10, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e62d56c // FADD V12.2D, V11.2D, V2.2D
+	WORD    $0x4ee2d562 // FSUB V2.2D, V11.2D, V2.2D
+	ADD     R1<<0, R12, R16
+	FMOVQ   0(R16), F11
+	ADD     R1<<2, R13, R16
+	FMOVQ   0(R16), F13
+	WORD    $0x4e6bd5ae // FADD V14.2D, V13.2D, V11.2D
+	WORD    $0x4eebd5ab // FSUB V11.2D, V13.2D, V11.2D
+	WORD    $0x4e6cd5cd // FADD V13.2D, V14.2D, V12.2D
+	WORD    $0x4eecd5cc // FSUB V12.2D, V14.2D, V12.2D
+	ADD     R1<<1, R12, R14
+	ADD     $0, R14, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F14
+	ADD     R1<<3, R13, R16
+	FMOVQ   0(R16), F15
+	WORD    $0x4e6ed5f0 // FADD V16.2D, V15.2D, V14.2D
+	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
+	ADD     R1<<2, R10, R13
+	ADD     $0, R13, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F15
+	FMOVQ   0(R11), F17
+	WORD    $0x4e6fd632 // FADD V18.2D, V17.2D, V15.2D
+	WORD    $0x4eefd62f // FSUB V15.2D, V17.2D, V15.2D
+	WORD    $0x4e70d651 // FADD V17.2D, V18.2D, V16.2D
+	WORD    $0x4ef0d650 // FSUB V16.2D, V18.2D, V16.2D
+	WORD    $0x4e6dd632 // FADD V18.2D, V17.2D, V13.2D
+	WORD    $0x4eedd62d // FSUB V13.2D, V17.2D, V13.2D
+	WORD    $0x4e69d651 // FADD V17.2D, V18.2D, V9.2D
+	WORD    $0x4ee9d649 // FSUB V9.2D, V18.2D, V9.2D
+	WORD    $0x4ee3d4f2 // FSUB V18.2D, V7.2D, V3.2D
+	WORD    $0x4e67d467 // FADD V7.2D, V3.2D, V7.2D
+	VMOV    V16.B16, V3.B16
+	VFMLA   V18.D2, V0.D2, V3.D2
+	VFMLS   V18.D2, V0.D2, V16.D2
+	VMOV    V12.B16, V18.B16
+	VFMLA   V7.D2, V0.D2, V18.D2
+	WORD    $0x6ee0f98c // FNEG V12.2D, V12.2D
+	VFMLA   V7.D2, V0.D2, V12.D2
+	WORD    $0x4ee2d567 // FSUB V7.2D, V11.2D, V2.2D
+	WORD    $0x4e6bd44b // FADD V11.2D, V2.2D, V11.2D
+	VMOV    V15.B16, V2.B16
+	VFMLA   V7.D2, V0.D2, V2.D2
+	VFMLS   V7.D2, V0.D2, V15.D2
+	VMOV    V14.B16, V7.B16
+	VFMLA   V11.D2, V0.D2, V7.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V11.D2, V0.D2, V14.D2
+	FLDPQ   464(R26), (F0, F11)
+	VMOV    V10.B16, V19.B16
+	VFMLS   V8.D2, V0.D2, V19.D2
+	VFMLA   V10.D2, V0.D2, V8.D2
+	VMOV    V2.B16, V0.B16
+	VFMLA   V19.D2, V11.D2, V0.D2
+	VFMLS   V19.D2, V11.D2, V2.D2
+	VMOV    V7.B16, V10.B16
+	VFMLA   V8.D2, V11.D2, V10.D2
+	WORD    $0x6ee0f8e7 // FNEG V7.2D, V7.2D
+	VFMLA   V8.D2, V11.D2, V7.D2
+	FLDPQ   496(R26), (F8, F11)
+	VMOV    V6.B16, V19.B16
+	VFMLS   V5.D2, V8.D2, V19.D2
+	VFMLA   V6.D2, V8.D2, V5.D2
+	VMOV    V15.B16, V6.B16
+	VFMLA   V19.D2, V11.D2, V6.D2
+	VFMLS   V19.D2, V11.D2, V15.D2
+	VMOV    V14.B16, V8.B16
+	VFMLA   V5.D2, V11.D2, V8.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V5.D2, V11.D2, V14.D2
+	FSTPQ   (F6, F8), 0(R4)
+	FSTPQ   (F15, F14), 32(R4)
+	ADD     R1<<2, R12, R11
+	ADD     $0, R11, R15
+	ADD     R0<<0, R15, R15
+	ADD     R0<<0, R15, R16
+	FMOVQ   0(R16), F5
+	FMOVQ   0(R13), F6
+	WORD    $0x4e65d4c8 // FADD V8.2D, V6.2D, V5.2D
+	WORD    $0x4ee5d4c5 // FSUB V5.2D, V6.2D, V5.2D
+	FMOVQ   0(R14), F6
+	ADD     R0<<1, R7, R16
+	FMOVQ   0(R16), F11
+	WORD    $0x4e66d56e // FADD V14.2D, V11.2D, V6.2D
+	WORD    $0x4ee6d566 // FSUB V6.2D, V11.2D, V6.2D
+	WORD    $0x4e68d5cb // FADD V11.2D, V14.2D, V8.2D
+	WORD    $0x4ee8d5c8 // FSUB V8.2D, V14.2D, V8.2D
+	ADD     R0<<1, R12, R16
+	FMOVQ   0(R16), F14
+	FMOVQ   0(R10), F15
+	WORD    $0x4e6ed5f3 // FADD V19.2D, V15.2D, V14.2D
+	WORD    $0x4eeed5ee // FSUB V14.2D, V15.2D, V14.2D
+	ADD     R1<<3, R10, R16
+	FMOVQ   0(R16), F15
+	ADD     R1<<1, R7, R16
+	FMOVQ   0(R16), F20
+	WORD    $0x4e6fd695 // FADD V21.2D, V20.2D, V15.2D
+	WORD    $0x4eefd68f // FSUB V15.2D, V20.2D, V15.2D
+	WORD    $0x4e73d6b4 // FADD V20.2D, V21.2D, V19.2D
+	WORD    $0x4ef3d6b3 // FSUB V19.2D, V21.2D, V19.2D
+	WORD    $0x4e6bd695 // FADD V21.2D, V20.2D, V11.2D
+	WORD    $0x4eebd68b // FSUB V11.2D, V20.2D, V11.2D
+	WORD    $0x4ee5d4d4 // FSUB V20.2D, V6.2D, V5.2D
+	WORD    $0x4e66d4a6 // FADD V6.2D, V5.2D, V6.2D
+	FMOVQ   272(R26), F5
+	VMOV    V15.B16, V22.B16
+	VFMLA   V20.D2, V5.D2, V22.D2
+	VFMLS   V20.D2, V5.D2, V15.D2
+	VMOV    V14.B16, V20.B16
+	VFMLA   V6.D2, V5.D2, V20.D2
+	WORD    $0x6ee0f9ce // FNEG V14.2D, V14.2D
+	VFMLA   V6.D2, V5.D2, V14.D2
+	ADD     R1<<3, R12, R16
+	FMOVQ   0(R16), F6
+	ADD     R1<<1, R10, R16
+	FMOVQ   0(R16), F23
+	WORD    $0x4e66d6f8 // FADD V24.2D, V23.2D, V6.2D
+	WORD    $0x4ee6d6e6 // FSUB V6.2D, V23.2D, V6.2D
+	FMOVQ   0(R12), F23
+	ADD     R1<<2, R7, R16
+	FMOVQ   0(R16), F25
+	WORD    $0x4e77d73a // FADD V26.2D, V25.2D, V23.2D
+	WORD    $0x4ef7d737 // FSUB V23.2D, V25.2D, V23.2D
+	WORD    $0x4e78d759 // FADD V25.2D, V26.2D, V24.2D
+	WORD    $0x4ef8d758 // FSUB V24.2D, V26.2D, V24.2D
+	FMOVQ   0(R11), F26
+	ADD     R1<<3, R7, R16
+	FMOVQ   0(R16), F27
+	WORD    $0x4e7ad77c // FADD V28.2D, V27.2D, V26.2D
+	WORD    $0x4efad77a // FSUB V26.2D, V27.2D, V26.2D
+	ADD     R0<<1, R10, R16
+	FMOVQ   0(R16), F27
+	FMOVQ   0(R7), F29
+	WORD    $0x4e7bd7be // FADD V30.2D, V29.2D, V27.2D
+	WORD    $0x4efbd7bb // FSUB V27.2D, V29.2D, V27.2D
+	WORD    $0x4e7cd7dd // FADD V29.2D, V30.2D, V28.2D
+	WORD    $0x4efcd7dc // FSUB V28.2D, V30.2D, V28.2D
+	WORD    $0x4e79d7be // FADD V30.2D, V29.2D, V25.2D
+	WORD    $0x4ef9d7b9 // FSUB V25.2D, V29.2D, V25.2D
+	WORD    $0x4e75d7dd // FADD V29.2D, V30.2D, V21.2D
+	WORD    $0x4ef5d7d5 // FSUB V21.2D, V30.2D, V21.2D
+	WORD    $0x4e71d7be // FADD V30.2D, V29.2D, V17.2D
+	WORD    $0x4ef1d7b1 // FSUB V17.2D, V29.2D, V17.2D
+	FMOVQ   F30, 0(R6)
+	ADD     R3<<1, R6, R10
+	ADD     $0, R10, R11
+	ADD     R3<<3, R11, R11
+	ADD     R2<<1, R11, R16
+	FMOVQ   F17, 0(R16)
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V21.B16, V17.B16
+	VFMLA   V9.D2, V1.D2, V17.D2
+	VFMLS   V9.D2, V1.D2, V21.D2
+	ADD     R3<<3, R6, R16
+	FMOVQ   F17, 0(R16)
+	ADD     R3<<1, R11, R12
+	ADD     $0, R12, R13
+	ADD     R3<<3, R13, R13
+	ADD     R3<<2, R13, R14
+	FMOVQ   F21, 0(R14)
+	WORD    $0x4ee4d5a9 // FSUB V9.2D, V13.2D, V4.2D
+	WORD    $0x4e6dd48d // FADD V13.2D, V4.2D, V13.2D
+	VMOV    V25.B16, V4.B16
+	VFMLA   V9.D2, V5.D2, V4.D2
+	VFMLS   V9.D2, V5.D2, V25.D2
+	VMOV    V11.B16, V9.B16
+	VFMLA   V13.D2, V5.D2, V9.D2
+	WORD    $0x6ee0f96b // FNEG V11.2D, V11.2D
+	VFMLA   V13.D2, V5.D2, V11.D2
+	VEXT    $8, V9.B16, V9.B16, V9.B16
+	VMOV    V4.B16, V13.B16
+	VFMLA   V9.D2, V1.D2, V13.D2
+	VFMLS   V9.D2, V1.D2, V4.D2
+	ADD     R3<<2, R6, R16
+	FMOVQ   F13, 0(R16)
+	ADD     R3<<3, R13, R16
+	FMOVQ   F4, 0(R16)
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V25.B16, V4.B16
+	VFMLA   V11.D2, V1.D2, V4.D2
+	VFMLS   V11.D2, V1.D2, V25.D2
+	FMOVQ   F4, 0(R12)
+	FMOVQ   F25, 0(R13)
+	WORD    $0x4ee8d664 // FSUB V4.2D, V19.2D, V8.2D
+	WORD    $0x4e73d513 // FADD V19.2D, V8.2D, V19.2D
+	VMOV    V28.B16, V8.B16
+	VFMLA   V4.D2, V5.D2, V8.D2
+	VFMLS   V4.D2, V5.D2, V28.D2
+	VMOV    V24.B16, V4.B16
+	VFMLA   V19.D2, V5.D2, V4.D2
+	WORD    $0x6ee0fb18 // FNEG V24.2D, V24.2D
+	VFMLA   V19.D2, V5.D2, V24.D2
+	FLDPQ   464(R26), (F5, F9)
+	VMOV    V3.B16, V11.B16
+	VFMLS   V18.D2, V5.D2, V11.D2
+	VFMLA   V3.D2, V5.D2, V18.D2
+	VMOV    V8.B16, V3.B16
+	VFMLA   V11.D2, V9.D2, V3.D2
+	VFMLS   V11.D2, V9.D2, V8.D2
+	VMOV    V4.B16, V11.B16
+	VFMLA   V18.D2, V9.D2, V11.D2
+	WORD    $0x6ee0f884 // FNEG V4.2D, V4.2D
+	VFMLA   V18.D2, V9.D2, V4.D2
+	VEXT    $8, V11.B16, V11.B16, V11.B16
+	VMOV    V3.B16, V13.B16
+	VFMLA   V11.D2, V1.D2, V13.D2
+	VFMLS   V11.D2, V1.D2, V3.D2
+	FMOVQ   F13, 0(R10)
+	ADD     $0, R14, R10
+	ADD     R2<<0, R10, R10
+	ADD     R2<<0, R10, R16
+	FMOVQ   F3, 0(R16)
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V8.B16, V3.B16
+	VFMLA   V4.D2, V1.D2, V3.D2
+	VFMLS   V4.D2, V1.D2, V8.D2
+	ADD     R3<<2, R11, R10
+	FMOVQ   F3, 0(R10)
+	ADD     R3<<3, R11, R16
+	FMOVQ   F8, 0(R16)
+	FLDPQ   496(R26), (F3, F4)
+	VMOV    V16.B16, V8.B16
+	VFMLS   V12.D2, V3.D2, V8.D2
+	VFMLA   V16.D2, V3.D2, V12.D2
+	VMOV    V28.B16, V3.B16
+	VFMLA   V8.D2, V4.D2, V3.D2
+	VFMLS   V8.D2, V4.D2, V28.D2
+	VMOV    V24.B16, V8.B16
+	VFMLA   V12.D2, V4.D2, V8.D2
+	WORD    $0x6ee0fb18 // FNEG V24.2D, V24.2D
+	VFMLA   V12.D2, V4.D2, V24.D2
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V3.B16, V4.B16
+	VFMLA   V8.D2, V1.D2, V4.D2
+	VFMLS   V8.D2, V1.D2, V3.D2
+	ADD     R2<<1, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R13, R16
+	FMOVQ   F3, 0(R16)
+	VEXT    $8, V24.B16, V24.B16, V24.B16
+	VMOV    V28.B16, V3.B16
+	VFMLA   V24.D2, V1.D2, V3.D2
+	VFMLS   V24.D2, V1.D2, V28.D2
+	FMOVQ   F3, 0(R11)
+	ADD     R3<<1, R13, R12
+	FMOVQ   F28, 0(R12)
+	WORD    $0x4ee6d6e3 // FSUB V3.2D, V23.2D, V6.2D
+	WORD    $0x4e77d4d7 // FADD V23.2D, V6.2D, V23.2D
+	FMOVQ   272(R26), F4
+	VMOV    V27.B16, V6.B16
+	VFMLA   V3.D2, V4.D2, V6.D2
+	VFMLS   V3.D2, V4.D2, V27.D2
+	VMOV    V26.B16, V3.B16
+	VFMLA   V23.D2, V4.D2, V3.D2
+	WORD    $0x6ee0fb5a // FNEG V26.2D, V26.2D
+	VFMLA   V23.D2, V4.D2, V26.D2
+	VMOV    V22.B16, V4.B16
+	VFMLS   V20.D2, V5.D2, V4.D2
+	VFMLA   V22.D2, V5.D2, V20.D2
+	VMOV    V6.B16, V5.B16
+	VFMLA   V4.D2, V9.D2, V5.D2
+	VFMLS   V4.D2, V9.D2, V6.D2
+	VMOV    V3.B16, V4.B16
+	VFMLA   V20.D2, V9.D2, V4.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V20.D2, V9.D2, V3.D2
+	FLDPQ   528(R26), (F8, F9)
+	VMOV    V0.B16, V11.B16
+	VFMLS   V10.D2, V8.D2, V11.D2
+	VFMLA   V0.D2, V8.D2, V10.D2
+	VMOV    V5.B16, V0.B16
+	VFMLA   V11.D2, V9.D2, V0.D2
+	VFMLS   V11.D2, V9.D2, V5.D2
+	VMOV    V4.B16, V8.B16
+	VFMLA   V10.D2, V9.D2, V8.D2
+	WORD    $0x6ee0f884 // FNEG V4.2D, V4.2D
+	VFMLA   V10.D2, V9.D2, V4.D2
+	VEXT    $8, V8.B16, V8.B16, V8.B16
+	VMOV    V0.B16, V9.B16
+	VFMLA   V8.D2, V1.D2, V9.D2
+	VFMLS   V8.D2, V1.D2, V0.D2
+	ADD     R3<<0, R6, R14
+	FMOVQ   F9, 0(R14)
+	ADD     R3<<3, R13, R15
+	ADD     R2<<0, R15, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V4.B16, V4.B16, V4.B16
+	VMOV    V5.B16, V0.B16
+	VFMLA   V4.D2, V1.D2, V0.D2
+	VFMLS   V4.D2, V1.D2, V5.D2
+	ADD     R3<<1, R11, R15
+	ADD     R2<<0, R15, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R10, R16
+	FMOVQ   F5, 0(R16)
+	FLDPQ   560(R26), (F0, F4)
+	VMOV    V2.B16, V5.B16
+	VFMLS   V7.D2, V0.D2, V5.D2
+	VFMLA   V2.D2, V0.D2, V7.D2
+	VMOV    V6.B16, V0.B16
+	VFMLA   V5.D2, V4.D2, V0.D2
+	VFMLS   V5.D2, V4.D2, V6.D2
+	VMOV    V3.B16, V2.B16
+	VFMLA   V7.D2, V4.D2, V2.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V7.D2, V4.D2, V3.D2
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V0.B16, V4.B16
+	VFMLA   V2.D2, V1.D2, V4.D2
+	VFMLS   V2.D2, V1.D2, V0.D2
+	ADD     $0, R14, R10
+	ADD     R2<<1, R10, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V6.B16, V0.B16
+	VFMLA   V3.D2, V1.D2, V0.D2
+	VFMLS   V3.D2, V1.D2, V6.D2
+	ADD     R3<<3, R10, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R2<<0, R13, R16
+	FMOVQ   F6, 0(R16)
+	FLDPQ   496(R26), (F0, F2)
+	VMOV    V15.B16, V3.B16
+	VFMLS   V14.D2, V0.D2, V3.D2
+	VFMLA   V15.D2, V0.D2, V14.D2
+	VMOV    V27.B16, V0.B16
+	VFMLA   V3.D2, V2.D2, V0.D2
+	VFMLS   V3.D2, V2.D2, V27.D2
+	VMOV    V26.B16, V3.B16
+	VFMLA   V14.D2, V2.D2, V3.D2
+	WORD    $0x6ee0fb5a // FNEG V26.2D, V26.2D
+	VFMLA   V14.D2, V2.D2, V26.D2
+	FLDPQ   0(R4), (F2, F4)
+	FLDPQ   592(R26), (F5, F6)
+	VMOV    V2.B16, V7.B16
+	VFMLS   V4.D2, V5.D2, V7.D2
+	VFMLA   V2.D2, V5.D2, V4.D2
+	VMOV    V0.B16, V2.B16
+	VFMLA   V7.D2, V6.D2, V2.D2
+	VFMLS   V7.D2, V6.D2, V0.D2
+	VMOV    V3.B16, V5.B16
+	VFMLA   V4.D2, V6.D2, V5.D2
+	WORD    $0x6ee0f863 // FNEG V3.2D, V3.2D
+	VFMLA   V4.D2, V6.D2, V3.D2
+	VEXT    $8, V5.B16, V5.B16, V5.B16
+	VMOV    V2.B16, V4.B16
+	VFMLA   V5.D2, V1.D2, V4.D2
+	VFMLS   V5.D2, V1.D2, V2.D2
+	ADD     R2<<0, R6, R16
+	FMOVQ   F4, 0(R16)
+	ADD     R2<<1, R13, R12
+	ADD     R2<<0, R12, R16
+	FMOVQ   F2, 0(R16)
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	ADD     R2<<0, R11, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R2<<1, R11, R12
+	ADD     R2<<0, R12, R16
+	FMOVQ   F0, 0(R16)
+	FLDPQ   32(R4), (F0, F2)
+	FLDPQ   624(R26), (F3, F4)
+	VMOV    V0.B16, V5.B16
+	VFMLS   V2.D2, V3.D2, V5.D2
+	VFMLA   V0.D2, V3.D2, V2.D2
+	VMOV    V27.B16, V0.B16
+	VFMLA   V5.D2, V4.D2, V0.D2
+	VFMLS   V5.D2, V4.D2, V27.D2
+	VMOV    V26.B16, V3.B16
+	VFMLA   V2.D2, V4.D2, V3.D2
+	WORD    $0x6ee0fb5a // FNEG V26.2D, V26.2D
+	VFMLA   V2.D2, V4.D2, V26.D2
+	VEXT    $8, V3.B16, V3.B16, V3.B16
+	VMOV    V0.B16, V2.B16
+	VFMLA   V3.D2, V1.D2, V2.D2
+	VFMLS   V3.D2, V1.D2, V0.D2
+	ADD     R3<<2, R10, R16
+	FMOVQ   F2, 0(R16)
+	ADD     R3<<2, R13, R10
+	ADD     R2<<0, R10, R16
+	FMOVQ   F0, 0(R16)
+	VEXT    $8, V26.B16, V26.B16, V26.B16
+	VMOV    V27.B16, V0.B16
+	VFMLA   V26.D2, V1.D2, V0.D2
+	VFMLS   V26.D2, V1.D2, V27.D2
+	ADD     R3<<0, R11, R16
+	FMOVQ   F0, 0(R16)
+	ADD     R3<<0, R13, R16
+	FMOVQ   F27, 0(R16)
+	ADD     $16, R6
+	ADD     $16, R7
+	SUBS    $2, R8
+	BGT     loop148
+	MOVD    walk_base+72(FP), R8
+	MOVD    24(R8), R8
+	MOVD    walk_base+72(FP), R10
+	MOVD    40(R10), R10
+	SUB     R8, R10
+	MOVD    walk_base+72(FP), R11
+	MOVD    64(R11), R11
+	SUB     R8, R11
+	ADD     R10<<3, R6, R6
+	ADD     R11<<3, R7, R7
+	SUBS    $1, R9
+	BGT     loop147
+	ADD     $1, R5
+	MOVD    walk_base+72(FP), R6
+	MOVD    8(R6), R6
+	CMP     R6, R5
+	BLT     loop146
+
+join141:
 
 join131:
 
-join121:
-
-join101:
+join111:
 
 join71:
 
@@ -10049,11 +12464,11 @@ loop9:
 	MOVD    walk_base+120(FP), R6
 	MOVD    40(R6), R6
 	SUB     R4, R6
+	MOVD    walk_base+120(FP), R7
+	MOVD    64(R7), R7
+	SUB     R4, R7
 	ADD     R6<<2, R1, R1
-	MOVD    walk_base+120(FP), R6
-	MOVD    64(R6), R6
-	SUB     R4, R6
-	ADD     R6<<2, R2, R2
+	ADD     R7<<2, R2, R2
 	MOVD    walk_base+120(FP), R6
 	MOVD    0(R6), R6
 	SUB     $1, R6
@@ -10282,11 +12697,11 @@ loop9:
 	MOVD    walk_base+120(FP), R6
 	MOVD    40(R6), R6
 	SUB     R4, R6
+	MOVD    walk_base+120(FP), R7
+	MOVD    64(R7), R7
+	SUB     R4, R7
 	ADD     R6<<3, R1, R1
-	MOVD    walk_base+120(FP), R6
-	MOVD    64(R6), R6
-	SUB     R4, R6
-	ADD     R6<<3, R2, R2
+	ADD     R7<<3, R2, R2
 	MOVD    walk_base+120(FP), R6
 	MOVD    0(R6), R6
 	SUB     $1, R6

@@ -94,8 +94,11 @@ func fftShortAVX512F64(dst []float64, src []float64, twiddles []float64, n int, 
 // them by scale. The rows must fill whole vectors. dst may be src.
 func FFTRows[T float](set isa.Set, dst, src []T, radix, rows, dstPitch, srcPitch int, sign, scale T) {
 	lanes := isa.Lanes[T](set)
-	if !((radix == 1 || isRadix(radix)) && 2*radix >= lanes && 2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0) {
-		panic("asm.FFTRows requires (radix == 1 || isRadix(radix)) && 2*radix >= lanes && 2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0")
+	if !((radix == 1 || isRadix(radix)) && lanes <= 2*radix && radix <= 20) {
+		panic("asm.FFTRows requires (radix == 1 || isRadix(radix)) && lanes <= 2*radix && radix <= 20")
+	}
+	if !(2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0) {
+		panic("asm.FFTRows requires 2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0")
 	}
 	if !(min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= 2*radix) {
 		panic("asm.FFTRows requires min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= 2*radix")

@@ -41,7 +41,7 @@ const (
 )
 
 // operations counts the arithmetic and the swaps of each butterfly.
-var operations = [...]float64{2: 2, 3: 7, 4: 9, 5: 18, 6: 20, 7: 33, 8: 29, 9: 49, 10: 46, 12: 55, 14: 80, 15: 89, 16: 79, 20: 117}
+var operations = [...]float64{2: 2, 3: 7, 4: 9, 5: 18, 6: 20, 7: 33, 8: 29, 9: 49, 10: 46, 12: 55, 14: 80, 15: 89, 16: 79, 20: 117, 32: 205}
 
 // vectors returns what it costs to do one instruction to n numbers.
 func vectors[T float](set isa.Set, n int) float64 {

@@ -16,7 +16,7 @@ import (
 func TestEveryRowMethod(t *testing.T) {
 	lengths := []int{6, 143, 8 * 9 * 2, 8 * 7 * 2, 12 * 15, 200}
 	if !testing.Short() {
-		lengths = append(lengths, 22, 97, 17*16, 17*20, 17*14, 9*35, 1260, 2048)
+		lengths = append(lengths, 22, 97, 17*16, 17*20, 17*14, 32*9, 9*35, 1260, 2048)
 	}
 	for _, n := range lengths {
 		count := 1 + 400/n

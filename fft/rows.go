@@ -30,7 +30,7 @@ const (
 // newRowTransform puts a row in each lane where there are many and that is cheaper.
 func newRowTransform[T float](s style, n int) rowTransform[T] {
 	alone := loneRowMethod[T](s, n)
-	if set := fit[T](s.set, n); n == 1 || butterfly.Exists(n) && (set != isa.Set{} || n <= 8) {
+	if set := fit[T](s.set, n); n == 1 || n <= 20 && butterfly.Exists(n) && (set != isa.Set{} || n <= 8) {
 		if !isShort(n) || lanes[T](set) > butterfly.ShortRadix(n) {
 			return &butterflyRows[T]{set, n, T(s.sign), T(s.scale), alone.build()}
 		}

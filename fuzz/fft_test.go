@@ -15,7 +15,7 @@ import (
 
 // FuzzFFTPass tries the butterflies on loops that no plan happens to ask for.
 func FuzzFFTPass(f *testing.F) {
-	for i := range 51 {
+	for i := range 54 {
 		f.Add(uint64(i), uint8(i), i%5 < 3)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, choice uint8, atEnd bool) {
@@ -94,8 +94,8 @@ func FuzzFFTRows(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, length uint8, atEnd bool) {
 		for _, set := range isa.Available() {
-			checkFFTRows[float32](t, set, seed, 1+int(length)%butterfly.MaxRadix, atEnd)
-			checkFFTRows[float64](t, set, seed, 1+int(length)%butterfly.MaxRadix, atEnd)
+			checkFFTRows[float32](t, set, seed, 1+int(length)%20, atEnd)
+			checkFFTRows[float64](t, set, seed, 1+int(length)%20, atEnd)
 		}
 	})
 }

@@ -90,6 +90,7 @@ func (in *Inst) reads() []Reg {
 type Program struct {
 	Insts     []*Inst
 	Constants []byte
+	Reorder   bool // whether it asks for [Program.Schedule]
 	registers int
 }
 

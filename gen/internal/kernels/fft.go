@@ -30,7 +30,8 @@ twiddles, and takes the inputs' transform with the given sign of the exponent.`,
 }
 
 func (b complexBuilder) pass(c *codelet, to, from legStride, twiddled bool) {
-	b.eachGroup(func() vec.Int { return vec.N(2 * (c.radix - 1)) }, func(dst, src, twiddles vec.Ptr) func() {
+	perGroup := func() vec.Int { return vec.N(2 * (c.radix - 1)) }
+	b.eachGroup(perGroup, c.radix <= 10, func(dst, src, twiddles vec.Ptr) func() {
 		kept := map[vec.Ptr]vec.Vec{} // as many parts of the group's twiddles as have room
 		for i := range min(2*(c.radix-1), c.spare()-1) {
 			kept[twiddles.At(i)] = b.Broadcast(twiddles.At(i))
@@ -55,7 +56,15 @@ func (b complexBuilder) pass(c *codelet, to, from legStride, twiddled bool) {
 
 // eachGroup runs the three loops of a pass. begin starts a group, which has
 // perGroup reals of twiddles, and returns what does a vector of its butterflies.
-func (b complexBuilder) eachGroup(perGroup func() vec.Int, begin func(dst, src, twiddles vec.Ptr) func()) {
+// If that is roomy, the way to the next group stays in three integer registers.
+func (b complexBuilder) eachGroup(perGroup func() vec.Int, roomy bool, begin func(dst, src, twiddles vec.Ptr) func()) {
+	gaps := func() (width, dst, src vec.Int) {
+		width = b.Int("width")
+		return width, b.SubInt(b.Int("dstGroup"), width), b.SubInt(b.Int("srcGroup"), width)
+	}
+	if width, dst, src := gaps(); roomy {
+		gaps = func() (_, _, _ vec.Int) { return width, dst, src }
+	}
 	b.count("blocks", 1, func(block vec.Int) {
 		dst, src, twiddles, left := b.Slice("dst"), b.Slice("src"), b.Slice("twiddles"), b.Int("width")
 		b.advanceBy(dst, b.Int("dstBlock"), block)
@@ -67,9 +76,10 @@ func (b complexBuilder) eachGroup(perGroup func() vec.Int, begin func(dst, src, 
 				b.Advance(dst, vec.N(b.Lanes))
 				b.Advance(src, vec.N(b.Lanes))
 			})
-			b.SetInt(left, b.Int("width"))
-			b.Advance(dst, b.SubInt(b.Int("dstGroup"), left))
-			b.Advance(src, b.SubInt(b.Int("srcGroup"), left))
+			width, dstGap, srcGap := gaps()
+			b.SetInt(left, width)
+			b.Advance(dst, dstGap)
+			b.Advance(src, srcGap)
 			b.Advance(twiddles, perGroup())
 		})
 	})
@@ -94,7 +104,7 @@ each three, for each j from 1 to radix/2, those three. work is overwritten.`,
 		b := complexBuilder{builder, fftWalk}
 		unit := b.Mul(b.Scalar("sign"), b.parts(-1, 1))
 		perGroup := func() vec.Int { return b.MulInt(b.AddInt(b.Int("radix"), vec.N(-1)), vec.N(2)) }
-		b.eachGroup(perGroup, func(dst, src, twiddles vec.Ptr) func() {
+		b.eachGroup(perGroup, false, func(dst, src, twiddles vec.Ptr) func() {
 			return func() {
 				first, total := b.Load(src), b.Zero()
 				b.IfElse(vec.Equal(b.Len("twiddles"), vec.N(0)), func() {

@@ -31,6 +31,7 @@ var coprime = map[int][2]int{6: {2, 3}, 10: {2, 5}, 12: {4, 3}, 14: {2, 7}, 15: 
 // codelet prepares, outside any loop, for butterflies beside which the caller
 // keeps some registers, and some first vectors of the frame.
 func (b complexBuilder) codelet(radix, registers, vectors int) *codelet {
+	b.Reorder()
 	c := &codelet{complexBuilder: b, radix: radix, units: map[int]vec.Vec{}, slots: vectors}
 	for _, n := range []int{3, 4, 5, 7, 9} {
 		if radix%n == 0 {
@@ -39,7 +40,7 @@ func (b complexBuilder) codelet(radix, registers, vectors int) *codelet {
 		}
 	}
 	if c.excess = max(registers-c.spare(), 0); c.excess > 0 {
-		c.frame = b.Local(vectors + radix + 2*c.excess) // for inputs, results halfway, and outputs
+		c.frame = b.Local(vectors + radix + 3*c.excess) // for inputs, results halfway, and outputs
 	}
 	return c
 }
@@ -50,6 +51,8 @@ func (c *codelet) spare() int {
 	working := 3
 	if c.radix%5 == 0 || c.radix%7 == 0 || c.radix == 9 {
 		working = 4
+	} else if c.radix > c.Registers { // each level of harmonics keeps one waiting
+		working = 7
 	}
 	return c.Registers - c.radix - len(c.units) - working
 }
@@ -105,7 +108,8 @@ func (c *codelet) transform(n int, in source, out sink) {
 	case n%2 == 1:
 		c.odd(n, in, out)
 	default:
-		c.powerOfTwo(n, in, out)
+		excess := c.excess * (n / c.radix) // none in a factor of the radix
+		c.harmonics(n, excess, in, func(k int, h harmonic) { c.conjugates(n, k, h, c.units[4], out) })
 	}
 }
 
@@ -175,39 +179,31 @@ func (c *codelet) odd(n int, in source, out sink) {
 	}
 }
 
-// powerOfTwo is the last step of harmonics, with each output as soon as it is known.
-func (c *codelet) powerOfTwo(n int, in source, out sink) {
-	odd, waiting := make([][2]held, n/4+1), 0
-	for k, h := range slices.Backward(c.harmonics(n/2, func(j int) vec.Vec { return in(2*j + 1) })) {
-		inFrame := n == c.radix && 0 < k && 4*k < n && waiting+2 <= c.excess
-		if odd[k] = [2]held{c.hold(h.cos, inFrame), c.hold(h.sin, inFrame)}; inFrame {
-			waiting += 2
-		}
-	}
-	even := c.harmonics(n/2, func(j int) vec.Vec { return in(2 * j) })
-	for i := range even {
-		k := (i + n/4) % len(even) // those that need no product first, to free registers
-		low, high := c.joinHalves(n, k, even[k], harmonic{odd[k][0](), odd[k][1]()})
-		c.conjugates(n, k, low, c.units[4], out)
-		if 4*k != n {
-			c.conjugates(n, n/2-k, high, c.units[4], out)
-		}
-	}
-}
-
-// harmonics returns the harmonics up to n/2 of a power of two. It is the transform
-// of real data, by decimation in time.
-func (c *codelet) harmonics(n int, in source) []harmonic {
+// harmonics hands out the harmonics up to n/2 of a power of two, each as soon as it
+// is known. It is the transform of real data, by decimation in time. Those of the odd
+// inputs wait for those of the even ones, excess values of them in the frame.
+func (c *codelet) harmonics(n, excess int, in source, out func(k int, h harmonic)) {
 	if n == 1 {
-		return []harmonic{{cos: in(0)}}
+		out(0, harmonic{cos: in(0)})
+		return
 	}
-	odd := c.harmonics(n/2, func(j int) vec.Vec { return in(2*j + 1) })
-	even := c.harmonics(n/2, func(j int) vec.Vec { return in(2 * j) })
-	h := make([]harmonic, n/2+1)
-	for k := range even {
-		h[k], h[n/2-k] = c.joinHalves(n, k, even[k], odd[k])
+	odd, kept := make([][2]held, n/4+1), n/2-excess
+	hold := func(x vec.Vec) held {
+		if x == (vec.Vec{}) {
+			return c.hold(x, false)
+		}
+		kept--
+		return c.hold(x, kept < 0) // the last to come are the last to be needed
 	}
-	return h
+	c.harmonics(n/2, excess-n/2, func(j int) vec.Vec { return in(2*j + 1) }, func(k int, h harmonic) {
+		odd[k] = [2]held{hold(h.cos), hold(h.sin)}
+	})
+	c.harmonics(n/2, excess-n/2, func(j int) vec.Vec { return in(2 * j) }, func(k int, even harmonic) {
+		low, high := c.joinHalves(n, k, even, harmonic{odd[k][0](), odd[k][1]()})
+		if out(k, low); 4*k != n {
+			out(n/2-k, high)
+		}
+	})
 }
 
 // joinHalves returns the harmonics k and n/2 − k, from those of the even and the
@@ -257,6 +253,10 @@ func rootOfUnity(k, n int) (sin, cos float64) {
 		1.0 / 16: {0.38268343236508977173, 0.92387953251128675613},
 		2.0 / 16: {math.Sqrt2 / 2, math.Sqrt2 / 2},
 		3.0 / 16: {0.92387953251128675613, 0.38268343236508977173},
+		1.0 / 32: {0.19509032201612826785, 0.98078528040323044913},
+		3.0 / 32: {0.55557023301960222474, 0.83146961230254523708},
+		5.0 / 32: {0.83146961230254523708, 0.55557023301960222474},
+		7.0 / 32: {0.98078528040323044913, 0.19509032201612826785},
 	}[float64(k)/float64(n)]
 	return root[0], root[1]
 }

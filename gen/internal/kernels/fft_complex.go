@@ -86,25 +86,27 @@ func (s legStride) reach(p vec.Ptr, k int) (vec.Ptr, bool) {
 	return p, k == 0
 }
 
-// legs returns up to 20 legs from start. The first ten take one more pointer
-// between them, and the others two.
+// legs returns the legs from start. Every tenth has a pointer, and so has the second,
+// from which an operand reaches the rest of the first ten.
 func (b complexBuilder) legs(start vec.Ptr, s legStride) legs {
 	bases := map[int]vec.Ptr{0: start}
 	var leg legs
 	leg = func(k int) vec.Ptr {
-		for _, first := range []int{0, 1, 10, 11} {
-			if _, ok := s.reach(start, k-first); !ok {
-				continue
-			}
-			if _, known := bases[first]; !known && first < 8 {
-				bases[first] = b.CopyPtr(start.IndexBytes(s.once, 1))
-			} else if !known {
-				bases[first] = b.CopyPtr(b.CopyPtr(leg(first-8)).IndexBytes(s.once, 8))
-			}
-			p, _ := s.reach(bases[first], k-first)
+		first := min(k/10*10, 20)
+		if _, known := bases[first]; !known {
+			bases[first] = b.CopyPtr(b.CopyPtr(leg(first-8)).IndexBytes(s.once, 8))
+		}
+		if p, ok := s.reach(bases[first], k-first); ok {
 			return p
 		}
-		panic("a butterfly has more than 20 legs")
+		if k < 10 {
+			if _, known := bases[1]; !known {
+				bases[1] = b.CopyPtr(leg(1))
+			}
+			p, _ := s.reach(bases[1], k-1)
+			return p
+		}
+		return b.CopyPtr(leg(k-3)).IndexBytes(s.thrice, 1)
 	}
 	return leg
 }

@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"slices"
+
 	"github.com/simdist/simdist/gen/internal/vec"
 	"github.com/simdist/simdist/internal/base/butterfly"
 )
@@ -162,14 +164,16 @@ var fftRows = vec.Kernel{
 them by scale. The rows must fill whole vectors. dst may be src.`,
 	Params: "dst, src []T, radix, rows, dstPitch, srcPitch int, sign, scale T",
 	Requires: []string{
-		"(radix == 1 || isRadix(radix)) && 2*radix >= lanes && 2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0",
+		"(radix == 1 || isRadix(radix)) && lanes <= 2*radix && radix <= 20",
+		"2*rows&(lanes-1) == 0 && (rows-1)|dstPitch|srcPitch >= 0",
 		"min(len(dst)-(rows-1)*dstPitch, len(src)-(rows-1)*srcPitch) >= 2*radix",
 	},
 	Body: func(builder *vec.Builder) {
 		b := complexBuilder{Builder: builder}
 		dst, src, scale := b.Slice("dst"), b.Slice("src"), b.Scalar("scale")
 		to, from := b.legStride(b.Int("dstPitch")), b.legStride(b.Int("srcPitch"))
-		b.choose(b.Int("radix"), atLeast(append([]int{1}, butterfly.Radices()...), b.numbers()), func(radix int) {
+		radices := slices.DeleteFunc(append([]int{1}, butterfly.Radices()...), func(radix int) bool { return radix > 20 })
+		b.choose(b.Int("radix"), atLeast(radices, b.numbers()), func(radix int) {
 			c := b.codelet(radix, early(radix)+1, 0)
 			b.countDown(b.Int("rows"), b.numbers(), func() {
 				x, inputs := make([]held, radix), b.legs(src, from)

@@ -38,6 +38,10 @@ func Record(v Variant, program *ir.Program, m Machine) {
 	program.Prune()
 }
 
+// Reorder lets the generator reorder the kernel's instructions to hide their latency.
+// It changes no result.
+func (b *Builder) Reorder() { b.program.Reorder = true }
+
 func (b *Builder) need(ok bool, format string, args ...any) {
 	if !ok {
 		panic(b.variant.Name + ": " + fmt.Sprintf(format, args...))

@@ -55,6 +55,9 @@ func lower(out *build.Context, v vec.Variant, wide bool) error {
 	m := &machine{Program: new(ir.Program), out: out, wide: wide, laneSize: v.LaneSize}
 	vec.Record(v, m.Program, m)
 	m.Fold(wide)
+	if m.Reorder {
+		m.Schedule(m.Budget()[ir.Vector])
+	}
 	if err := m.Allocate(m.Budget()); err != nil {
 		return err
 	}

@@ -7,13 +7,13 @@ import (
 )
 
 // MaxRadix is the last of the [Radices].
-const MaxRadix = 20
+const MaxRadix = 32
 
 // A set of radices has bit r for radix r.
-const radices = 1<<11 - 1<<2 | 1<<12 | 1<<14 | 1<<15 | 1<<16 | 1<<MaxRadix
+const radices = 1<<11 - 1<<2 | 1<<12 | 1<<14 | 1<<15 | 1<<16 | 1<<20 | 1<<MaxRadix
 
 // Exists reports whether a radix has a butterfly of its own.
-func Exists(radix int) bool { return uint32(radices)>>uint(radix)&1 != 0 }
+func Exists(radix int) bool { return uint64(radices)>>uint(radix)&1 != 0 }
 
 // Radices returns the radices that exist, in rising order.
 func Radices() (all []int) {
