@@ -12,6 +12,17 @@ func fftRealButterfliesScalar[T float](dst, src, weights []T, rows, n, front, ds
 	}
 }
 
+func fftRealSpectrumScalar[T float](dst, src, weights []T) {
+	n := len(src) / 2
+	for k := range n / 2 {
+		z, y := numberAt(src, 2*k), numberAt(src, 2*((n-k)%n))
+		d := z.minus(y.conjugate()).times(numberAt(weights, 2*k))
+		y.minus(d.conjugate()).put(dst, 2*(n-k))
+		z.plus(d).put(dst, 2*k)
+	}
+	numberAt(src, n).conjugate().put(dst, n)
+}
+
 func fftInterleaveScalar[T float](z, x, y []T, rows, n, xPitch, yPitch int) {
 	for i := range rows {
 		for j := range n {

@@ -47,6 +47,40 @@ func fftRealButterfliesAVX512F32(dst []float32, src []float32, weights []float32
 //go:noescape
 func fftRealButterfliesAVX512F64(dst []float64, src []float64, weights []float64, rows int, n int, front int, dstPitch int, srcPitch int)
 
+// FFTRealSpectrum is FFTRealButterflies for the n + 1 numbers that are one row of src and then its first
+// again, with weights[n/2] = −1. It shifts the far half in registers, so that where the rows
+// are aligned no access spans two cache lines. dst may be src.
+func FFTRealSpectrum[T float](set isa.Set, dst, src, weights []T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(src) > 0 && len(src)%(4*max(lanes/2, 1)) == 0 && len(dst) >= len(src)+2 && len(weights) > len(src)/2) {
+		panic("asm.FFTRealSpectrum requires len(src) > 0 && len(src)%(4*max(lanes/2, 1)) == 0 && len(dst) >= len(src)+2 && len(weights) > len(src)/2")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.AVX512 && single[T]():
+		fftRealSpectrumAVX512F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights))
+	case kind == isa.AVX512:
+		fftRealSpectrumAVX512F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights))
+	case kind == isa.AVX2 && single[T]():
+		fftRealSpectrumAVX2F32(cast[[]float32](dst), cast[[]float32](src), cast[[]float32](weights))
+	case kind == isa.AVX2:
+		fftRealSpectrumAVX2F64(cast[[]float64](dst), cast[[]float64](src), cast[[]float64](weights))
+	default:
+		fftRealSpectrumScalar(dst, src, weights)
+	}
+}
+
+//go:noescape
+func fftRealSpectrumAVX2F32(dst []float32, src []float32, weights []float32)
+
+//go:noescape
+func fftRealSpectrumAVX2F64(dst []float64, src []float64, weights []float64)
+
+//go:noescape
+func fftRealSpectrumAVX512F32(dst []float32, src []float32, weights []float32)
+
+//go:noescape
+func fftRealSpectrumAVX512F64(dst []float64, src []float64, weights []float64)
+
 // FFTInterleave stores x + i·y in z, for each of some real rows of length n.
 func FFTInterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)

@@ -41,7 +41,7 @@ loop1:
 	VMOVAPS        Y2, Y3
 	VFNMADD213PS   Y1, Y0, Y3
 	VSHUFPS        $0xb1, Y3, Y3, Y4
-	VMOVSLDUP      4(AX)(CX*4), Y5
+	VMOVSHDUP      (AX)(CX*4), Y5
 	VMULPS         Y5, Y4, Y5
 	VMOVSLDUP      (AX)(CX*4), Y4
 	VFMADDSUB231PS Y4, Y3, Y5
@@ -60,7 +60,7 @@ loop3:
 	VMOVAPS        Y4, Y5
 	VFNMADD213PS   Y3, Y0, Y5
 	VSHUFPS        $0xb1, Y5, Y5, Y6
-	VMOVSLDUP      4(AX)(R9*4), Y7
+	VMOVSHDUP      (AX)(R9*4), Y7
 	VMULPS         Y7, Y6, Y7
 	VMOVSLDUP      (AX)(R9*4), Y6
 	VFMADDSUB231PS Y6, Y5, Y7
@@ -214,7 +214,7 @@ loop1:
 	VMOVAPS        Z3, Z2
 	VFNMADD213PS   Z1, Z0, Z2
 	VSHUFPS        $0xb1, Z2, Z2, Z4
-	VMOVSLDUP      4(AX)(CX*4), Z5
+	VMOVSHDUP      (AX)(CX*4), Z5
 	VMULPS         Z5, Z4, Z5
 	VMOVSLDUP      (AX)(CX*4), Z4
 	VFMADDSUB231PS Z4, Z2, Z5
@@ -235,7 +235,7 @@ loop3:
 	VMOVAPS        Z5, Z4
 	VFNMADD213PS   Z3, Z0, Z4
 	VSHUFPS        $0xb1, Z4, Z4, Z6
-	VMOVSLDUP      4(AX)(R9*4), Z7
+	VMOVSHDUP      (AX)(R9*4), Z7
 	VMULPS         Z7, Z6, Z7
 	VMOVSLDUP      (AX)(R9*4), Z6
 	VFMADDSUB231PS Z6, Z4, Z7
@@ -341,6 +341,360 @@ skip2:
 	MOVQ    rows+72(FP), SI
 	CMPQ    BX, SI
 	JL      loop1
+	VZEROUPPER
+	RET
+
+DATA fftRealSpectrumAVX2F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX2F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX2F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX2F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX2F32Constants<>+32(SB)/8, $0x0000000100000000
+DATA fftRealSpectrumAVX2F32Constants<>+40(SB)/8, $0x0000000300000002
+DATA fftRealSpectrumAVX2F32Constants<>+48(SB)/8, $0x0000000500000004
+DATA fftRealSpectrumAVX2F32Constants<>+56(SB)/8, $0x0000000700000006
+GLOBL fftRealSpectrumAVX2F32Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftRealSpectrumAVX2F32(dst []float32, src []float32, weights []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftRealSpectrumAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           src_base+24(FP), CX
+	MOVQ           weights_base+48(FP), DX
+	VMOVUPS        fftRealSpectrumAVX2F32Constants<>+0(SB), Y0
+	MOVQ           $+0, BX
+	MOVQ           src_len+32(FP), SI
+	VMOVUPS        (CX), Y1
+	VMOVUPS        (CX)(BX*4), Y2
+	VMOVUPS        -32(CX)(SI*4), Y3
+	VPERM2F128     $0x21, Y1, Y3, Y1
+	VPALIGNR       $0x08, Y3, Y1, Y1
+	VPERMPD        $0x1b, Y1, Y1
+	VMOVAPS        Y1, Y4
+	VFNMADD213PS   Y2, Y0, Y4
+	VSHUFPS        $0xb1, Y4, Y4, Y5
+	VMOVSHDUP      (DX)(BX*4), Y6
+	VMULPS         Y6, Y5, Y6
+	VMOVSLDUP      (DX)(BX*4), Y5
+	VFMADDSUB231PS Y5, Y4, Y6
+	VADDPS         Y6, Y2, Y2
+	VMOVUPS        Y2, (AX)(BX*4)
+	VFNMADD231PS   Y0, Y6, Y1
+	VPERMPD        $0x1b, Y1, Y2
+	VMOVAPS        Y3, Y1
+	VPERM2F128     $0x21, Y2, Y2, Y3
+	VPALIGNR       $0x08, Y3, Y2, Y3
+	MOVQ           $+2, DI
+	VMOVQ          DI, X4
+	VPBROADCASTD   X4, Y4
+	VPCMPGTD       fftRealSpectrumAVX2F32Constants<>+32(SB), Y4, Y4
+	VMASKMOVPS     Y3, Y4, (AX)(SI*4)
+	ADDQ           $+8, BX
+	ADDQ           $-8, SI
+	CMPQ           BX, SI
+	JGE            skip1
+
+loop2:
+	VMOVUPS        (CX)(BX*4), Y3
+	VMOVUPS        -32(CX)(SI*4), Y4
+	VPERM2F128     $0x21, Y1, Y4, Y1
+	VPALIGNR       $0x08, Y4, Y1, Y1
+	VPERMPD        $0x1b, Y1, Y1
+	VMOVAPS        Y1, Y5
+	VFNMADD213PS   Y3, Y0, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VMOVSHDUP      (DX)(BX*4), Y7
+	VMULPS         Y7, Y6, Y7
+	VMOVSLDUP      (DX)(BX*4), Y6
+	VFMADDSUB231PS Y6, Y5, Y7
+	VADDPS         Y7, Y3, Y3
+	VMOVUPS        Y3, (AX)(BX*4)
+	VFNMADD231PS   Y0, Y7, Y1
+	VPERMPD        $0x1b, Y1, Y3
+	VMOVAPS        Y4, Y1
+	VPERM2F128     $0x21, Y2, Y3, Y4
+	VPALIGNR       $0x08, Y4, Y2, Y2
+	VMOVUPS        Y2, (AX)(SI*4)
+	VMOVAPS        Y3, Y2
+	ADDQ           $+8, BX
+	ADDQ           $-8, SI
+	CMPQ           BX, SI
+	JL             loop2
+
+skip1:
+	VMULPS     Y0, Y1, Y0
+	VPERM2F128 $0x21, Y0, Y0, Y1
+	VPALIGNR   $0x08, Y0, Y1, Y1
+	VPERM2F128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y2, Y2
+	VMOVUPS    Y2, (AX)(SI*4)
+	VZEROUPPER
+	RET
+
+DATA fftRealSpectrumAVX2F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX2F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX2F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX2F64Constants<>+24(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX2F64Constants<>+32(SB)/8, $0x0000000000000000
+DATA fftRealSpectrumAVX2F64Constants<>+40(SB)/8, $0x0000000000000001
+DATA fftRealSpectrumAVX2F64Constants<>+48(SB)/8, $0x0000000000000002
+DATA fftRealSpectrumAVX2F64Constants<>+56(SB)/8, $0x0000000000000003
+GLOBL fftRealSpectrumAVX2F64Constants<>(SB), RODATA|NOPTR, $64
+
+// func fftRealSpectrumAVX2F64(dst []float64, src []float64, weights []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fftRealSpectrumAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           src_base+24(FP), CX
+	MOVQ           weights_base+48(FP), DX
+	VMOVUPS        fftRealSpectrumAVX2F64Constants<>+0(SB), Y0
+	MOVQ           $+0, BX
+	MOVQ           src_len+32(FP), SI
+	VMOVUPS        (CX), Y1
+	VMOVUPS        (CX)(BX*8), Y2
+	VMOVUPS        -32(CX)(SI*8), Y3
+	VPERM2F128     $0x21, Y1, Y3, Y1
+	VPERM2F128     $0x01, Y1, Y1, Y1
+	VMOVAPS        Y1, Y4
+	VFNMADD213PD   Y2, Y0, Y4
+	VSHUFPS        $0x4e, Y4, Y4, Y5
+	VMOVDDUP       8(DX)(BX*8), Y6
+	VMULPD         Y6, Y5, Y6
+	VMOVDDUP       (DX)(BX*8), Y5
+	VFMADDSUB231PD Y5, Y4, Y6
+	VADDPD         Y6, Y2, Y2
+	VMOVUPS        Y2, (AX)(BX*8)
+	VFNMADD231PD   Y0, Y6, Y1
+	VPERM2F128     $0x01, Y1, Y1, Y2
+	VMOVAPS        Y3, Y1
+	VPERM2F128     $0x21, Y2, Y2, Y3
+	MOVQ           $+2, DI
+	VMOVQ          DI, X4
+	VPBROADCASTQ   X4, Y4
+	VPCMPGTQ       fftRealSpectrumAVX2F64Constants<>+32(SB), Y4, Y4
+	VMASKMOVPD     Y3, Y4, (AX)(SI*8)
+	ADDQ           $+4, BX
+	ADDQ           $-4, SI
+	CMPQ           BX, SI
+	JGE            skip1
+
+loop2:
+	VMOVUPS        (CX)(BX*8), Y3
+	VMOVUPS        -32(CX)(SI*8), Y4
+	VPERM2F128     $0x21, Y1, Y4, Y1
+	VPERM2F128     $0x01, Y1, Y1, Y1
+	VMOVAPS        Y1, Y5
+	VFNMADD213PD   Y3, Y0, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VMOVDDUP       8(DX)(BX*8), Y7
+	VMULPD         Y7, Y6, Y7
+	VMOVDDUP       (DX)(BX*8), Y6
+	VFMADDSUB231PD Y6, Y5, Y7
+	VADDPD         Y7, Y3, Y3
+	VMOVUPS        Y3, (AX)(BX*8)
+	VFNMADD231PD   Y0, Y7, Y1
+	VPERM2F128     $0x01, Y1, Y1, Y3
+	VMOVAPS        Y4, Y1
+	VPERM2F128     $0x21, Y2, Y3, Y2
+	VMOVUPS        Y2, (AX)(SI*8)
+	VMOVAPS        Y3, Y2
+	ADDQ           $+4, BX
+	ADDQ           $-4, SI
+	CMPQ           BX, SI
+	JL             loop2
+
+skip1:
+	VMULPD     Y0, Y1, Y0
+	VPERM2F128 $0x21, Y0, Y0, Y0
+	VPERM2F128 $0x21, Y2, Y0, Y0
+	VMOVUPS    Y0, (AX)(SI*8)
+	VZEROUPPER
+	RET
+
+DATA fftRealSpectrumAVX512F32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+16(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+24(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+32(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+40(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+48(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+56(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumAVX512F32Constants<>+64(SB)/8, $0x0000000f0000000e
+DATA fftRealSpectrumAVX512F32Constants<>+72(SB)/8, $0x0000000d0000000c
+DATA fftRealSpectrumAVX512F32Constants<>+80(SB)/8, $0x0000000b0000000a
+DATA fftRealSpectrumAVX512F32Constants<>+88(SB)/8, $0x0000000900000008
+DATA fftRealSpectrumAVX512F32Constants<>+96(SB)/8, $0x0000000700000006
+DATA fftRealSpectrumAVX512F32Constants<>+104(SB)/8, $0x0000000500000004
+DATA fftRealSpectrumAVX512F32Constants<>+112(SB)/8, $0x0000000300000002
+DATA fftRealSpectrumAVX512F32Constants<>+120(SB)/8, $0x0000000100000000
+DATA fftRealSpectrumAVX512F32Constants<>+128(SB)/8, $0x0000000100000000
+DATA fftRealSpectrumAVX512F32Constants<>+136(SB)/8, $0x0000000300000002
+DATA fftRealSpectrumAVX512F32Constants<>+144(SB)/8, $0x0000000500000004
+DATA fftRealSpectrumAVX512F32Constants<>+152(SB)/8, $0x0000000700000006
+DATA fftRealSpectrumAVX512F32Constants<>+160(SB)/8, $0x0000000900000008
+DATA fftRealSpectrumAVX512F32Constants<>+168(SB)/8, $0x0000000b0000000a
+DATA fftRealSpectrumAVX512F32Constants<>+176(SB)/8, $0x0000000d0000000c
+DATA fftRealSpectrumAVX512F32Constants<>+184(SB)/8, $0x0000000f0000000e
+GLOBL fftRealSpectrumAVX512F32Constants<>(SB), RODATA|NOPTR, $192
+
+// func fftRealSpectrumAVX512F32(dst []float32, src []float32, weights []float32)
+// Requires: AVX, AVX512F
+TEXT ·fftRealSpectrumAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           src_base+24(FP), CX
+	MOVQ           weights_base+48(FP), DX
+	VMOVUPS        fftRealSpectrumAVX512F32Constants<>+0(SB), Z0
+	MOVQ           $+0, BX
+	MOVQ           src_len+32(FP), SI
+	VMOVUPS        (CX), Z1
+	VMOVUPS        (CX)(BX*4), Z2
+	VMOVUPS        -64(CX)(SI*4), Z3
+	VALIGND        $0x02, Z3, Z1, Z1
+	VMOVUPS        fftRealSpectrumAVX512F32Constants<>+64(SB), Z4
+	VPERMPS        Z1, Z4, Z4
+	VMOVAPS        Z4, Z1
+	VFNMADD213PS   Z2, Z0, Z1
+	VSHUFPS        $0xb1, Z1, Z1, Z5
+	VMOVSHDUP      (DX)(BX*4), Z6
+	VMULPS         Z6, Z5, Z6
+	VMOVSLDUP      (DX)(BX*4), Z5
+	VFMADDSUB231PS Z5, Z1, Z6
+	VADDPS         Z6, Z2, Z2
+	VMOVUPS        Z2, (AX)(BX*4)
+	VFNMADD231PS   Z0, Z6, Z4
+	VMOVUPS        fftRealSpectrumAVX512F32Constants<>+64(SB), Z1
+	VPERMPS        Z4, Z1, Z4
+	VMOVAPS        Z3, Z1
+	VALIGND        $0x0e, Z4, Z4, Z2
+	MOVQ           $+2, DI
+	VMOVQ          DI, X3
+	VPBROADCASTD   X3, Z3
+	VPCMPGTD       fftRealSpectrumAVX512F32Constants<>+128(SB), Z3, K1
+	VMOVUPS        Z2, K1, (AX)(SI*4)
+	ADDQ           $+16, BX
+	ADDQ           $-16, SI
+	CMPQ           BX, SI
+	JGE            skip1
+
+loop2:
+	VMOVUPS        (CX)(BX*4), Z2
+	VMOVUPS        -64(CX)(SI*4), Z3
+	VALIGND        $0x02, Z3, Z1, Z1
+	VMOVUPS        fftRealSpectrumAVX512F32Constants<>+64(SB), Z5
+	VPERMPS        Z1, Z5, Z5
+	VMOVAPS        Z5, Z1
+	VFNMADD213PS   Z2, Z0, Z1
+	VSHUFPS        $0xb1, Z1, Z1, Z6
+	VMOVSHDUP      (DX)(BX*4), Z7
+	VMULPS         Z7, Z6, Z7
+	VMOVSLDUP      (DX)(BX*4), Z6
+	VFMADDSUB231PS Z6, Z1, Z7
+	VADDPS         Z7, Z2, Z2
+	VMOVUPS        Z2, (AX)(BX*4)
+	VFNMADD231PS   Z0, Z7, Z5
+	VMOVUPS        fftRealSpectrumAVX512F32Constants<>+64(SB), Z1
+	VPERMPS        Z5, Z1, Z5
+	VMOVAPS        Z3, Z1
+	VALIGND        $0x0e, Z5, Z4, Z4
+	VMOVUPS        Z4, (AX)(SI*4)
+	VMOVAPS        Z5, Z4
+	ADDQ           $+16, BX
+	ADDQ           $-16, SI
+	CMPQ           BX, SI
+	JL             loop2
+
+skip1:
+	VMULPS  Z0, Z1, Z0
+	VALIGND $0x02, Z0, Z0, Z0
+	VALIGND $0x0e, Z0, Z4, Z4
+	VMOVUPS Z4, (AX)(SI*4)
+	VZEROUPPER
+	RET
+
+DATA fftRealSpectrumAVX512F64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+16(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+24(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+32(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+40(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+48(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+56(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+64(SB)/8, $0x0000000000000000
+DATA fftRealSpectrumAVX512F64Constants<>+72(SB)/8, $0x0000000000000001
+DATA fftRealSpectrumAVX512F64Constants<>+80(SB)/8, $0x0000000000000002
+DATA fftRealSpectrumAVX512F64Constants<>+88(SB)/8, $0x0000000000000003
+DATA fftRealSpectrumAVX512F64Constants<>+96(SB)/8, $0x0000000000000004
+DATA fftRealSpectrumAVX512F64Constants<>+104(SB)/8, $0x0000000000000005
+DATA fftRealSpectrumAVX512F64Constants<>+112(SB)/8, $0x0000000000000006
+DATA fftRealSpectrumAVX512F64Constants<>+120(SB)/8, $0x0000000000000007
+GLOBL fftRealSpectrumAVX512F64Constants<>(SB), RODATA|NOPTR, $128
+
+// func fftRealSpectrumAVX512F64(dst []float64, src []float64, weights []float64)
+// Requires: AVX, AVX512F
+TEXT ·fftRealSpectrumAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           src_base+24(FP), CX
+	MOVQ           weights_base+48(FP), DX
+	VMOVUPS        fftRealSpectrumAVX512F64Constants<>+0(SB), Z0
+	MOVQ           $+0, BX
+	MOVQ           src_len+32(FP), SI
+	VMOVUPS        (CX), Z1
+	VMOVUPS        (CX)(BX*8), Z2
+	VMOVUPS        -64(CX)(SI*8), Z3
+	VALIGND        $0x04, Z3, Z1, Z1
+	VSHUFF64X2     $0x1b, Z1, Z1, Z1
+	VMOVAPS        Z1, Z4
+	VFNMADD213PD   Z2, Z0, Z4
+	VSHUFPS        $0x4e, Z4, Z4, Z5
+	VMOVDDUP       8(DX)(BX*8), Z6
+	VMULPD         Z6, Z5, Z6
+	VMOVDDUP       (DX)(BX*8), Z5
+	VFMADDSUB231PD Z5, Z4, Z6
+	VADDPD         Z6, Z2, Z2
+	VMOVUPS        Z2, (AX)(BX*8)
+	VFNMADD231PD   Z0, Z6, Z1
+	VSHUFF64X2     $0x1b, Z1, Z1, Z2
+	VMOVAPS        Z3, Z1
+	VALIGND        $0x0c, Z2, Z2, Z3
+	MOVQ           $+2, DI
+	VMOVQ          DI, X4
+	VPBROADCASTQ   X4, Z4
+	VPCMPGTQ       fftRealSpectrumAVX512F64Constants<>+64(SB), Z4, K1
+	VMOVUPD        Z3, K1, (AX)(SI*8)
+	ADDQ           $+8, BX
+	ADDQ           $-8, SI
+	CMPQ           BX, SI
+	JGE            skip1
+
+loop2:
+	VMOVUPS        (CX)(BX*8), Z3
+	VMOVUPS        -64(CX)(SI*8), Z4
+	VALIGND        $0x04, Z4, Z1, Z1
+	VSHUFF64X2     $0x1b, Z1, Z1, Z1
+	VMOVAPS        Z1, Z5
+	VFNMADD213PD   Z3, Z0, Z5
+	VSHUFPS        $0x4e, Z5, Z5, Z6
+	VMOVDDUP       8(DX)(BX*8), Z7
+	VMULPD         Z7, Z6, Z7
+	VMOVDDUP       (DX)(BX*8), Z6
+	VFMADDSUB231PD Z6, Z5, Z7
+	VADDPD         Z7, Z3, Z3
+	VMOVUPS        Z3, (AX)(BX*8)
+	VFNMADD231PD   Z0, Z7, Z1
+	VSHUFF64X2     $0x1b, Z1, Z1, Z3
+	VMOVAPS        Z4, Z1
+	VALIGND        $0x0c, Z3, Z2, Z2
+	VMOVUPS        Z2, (AX)(SI*8)
+	VMOVAPS        Z3, Z2
+	ADDQ           $+8, BX
+	ADDQ           $-8, SI
+	CMPQ           BX, SI
+	JL             loop2
+
+skip1:
+	VMULPD  Z0, Z1, Z0
+	VALIGND $0x04, Z0, Z0, Z0
+	VALIGND $0x0c, Z0, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*8)
 	VZEROUPPER
 	RET
 

@@ -198,6 +198,197 @@ skip2:
 	BLT     loop1
 	RET
 
+DATA fftRealSpectrumNEONF32Constants<>+0(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumNEONF32Constants<>+8(SB)/8, $0xbf8000003f800000
+DATA fftRealSpectrumNEONF32Constants<>+16(SB)/8, $0x0000000080000000
+DATA fftRealSpectrumNEONF32Constants<>+24(SB)/8, $0x0000000080000000
+GLOBL fftRealSpectrumNEONF32Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftRealSpectrumNEONF32(dst []float32, src []float32, weights []float32)
+TEXT ·fftRealSpectrumNEONF32(SB), NOSPLIT, $0-72
+	MOVD    $fftRealSpectrumNEONF32Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    weights_base+48(FP), R2
+	FLDPQ   0(R26), (F0, F1)
+	MOVD    $0, R3
+	MOVD    src_len+32(FP), R4
+	FMOVQ   0(R1), F2
+	ADD     R3<<2, R1, R16
+	FMOVQ   0(R16), F3
+	ADD     R4<<2, R1, R16
+	FMOVQ   -16(R16), F4
+	VEXT    $8, V2.B16, V4.B16, V2.B16
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V3.B16, V5.B16
+	VFMLS   V2.S4, V0.S4, V5.S4
+	VREV64  V5.S4, V6.S4
+	ADD     R3<<2, R2, R5
+	FMOVQ   4(R5), F7
+	VTRN1   V7.S4, V7.S4, V7.S4
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	FMOVQ   0(R5), F6
+	VTRN1   V6.S4, V6.S4, V6.S4
+	VEOR    V7.B16, V1.B16, V1.B16
+	VFMLA   V5.S4, V6.S4, V1.S4
+	WORD    $0x4e21d463 // FADD V3.4S, V3.4S, V1.4S
+	ADD     R3<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	VFMLS   V1.S4, V0.S4, V2.S4
+	VEXT    $8, V2.B16, V2.B16, V1.B16
+	VMOV    V4.B16, V2.B16
+	VEXT    $8, V1.B16, V1.B16, V3.B16
+	MOVD    $2, R5
+	ADD     R4<<2, R0, R16
+	CMP     $0, R5
+	BLE     tail1
+	VST1.P  V3.S[0], 4(R16)
+	CMP     $1, R5
+	BLE     tail1
+	VST1.P  V3.S[1], 4(R16)
+	CMP     $2, R5
+	BLE     tail1
+	VST1.P  V3.S[2], 4(R16)
+	CMP     $3, R5
+	BLE     tail1
+	VST1.P  V3.S[3], 4(R16)
+
+tail1:
+	ADD     $4, R3
+	SUB     $4, R4
+	CMP     R4, R3
+	BGE     skip1
+
+loop2:
+	ADD     R3<<2, R1, R16
+	FMOVQ   0(R16), F3
+	ADD     R4<<2, R1, R16
+	FMOVQ   -16(R16), F4
+	VEXT    $8, V2.B16, V4.B16, V2.B16
+	VEXT    $8, V2.B16, V2.B16, V2.B16
+	VMOV    V3.B16, V5.B16
+	VFMLS   V2.S4, V0.S4, V5.S4
+	VREV64  V5.S4, V6.S4
+	ADD     R3<<2, R2, R5
+	FMOVQ   4(R5), F7
+	VTRN1   V7.S4, V7.S4, V7.S4
+	WORD    $0x6e27dcc7 // FMUL V7.4S, V6.4S, V7.4S
+	FMOVQ   0(R5), F6
+	VTRN1   V6.S4, V6.S4, V6.S4
+	FMOVQ   16(R26), F8
+	VEOR    V7.B16, V8.B16, V8.B16
+	VFMLA   V5.S4, V6.S4, V8.S4
+	WORD    $0x4e28d463 // FADD V3.4S, V3.4S, V8.4S
+	ADD     R3<<2, R0, R16
+	FMOVQ   F3, 0(R16)
+	VFMLS   V8.S4, V0.S4, V2.S4
+	VEXT    $8, V2.B16, V2.B16, V3.B16
+	VMOV    V4.B16, V2.B16
+	VEXT    $8, V1.B16, V3.B16, V1.B16
+	ADD     R4<<2, R0, R16
+	FMOVQ   F1, 0(R16)
+	VMOV    V3.B16, V1.B16
+	ADD     $4, R3
+	SUB     $4, R4
+	CMP     R4, R3
+	BLT     loop2
+
+skip1:
+	WORD    $0x6e20dc40 // FMUL V0.4S, V2.4S, V0.4S
+	VEXT    $8, V0.B16, V0.B16, V0.B16
+	VEXT    $8, V1.B16, V0.B16, V0.B16
+	ADD     R4<<2, R0, R16
+	FMOVQ   F0, 0(R16)
+	RET
+
+DATA fftRealSpectrumNEONF64Constants<>+0(SB)/8, $0x3ff0000000000000
+DATA fftRealSpectrumNEONF64Constants<>+8(SB)/8, $0xbff0000000000000
+DATA fftRealSpectrumNEONF64Constants<>+16(SB)/8, $0x8000000000000000
+DATA fftRealSpectrumNEONF64Constants<>+24(SB)/8, $0x0000000000000000
+GLOBL fftRealSpectrumNEONF64Constants<>(SB), RODATA|NOPTR, $32
+
+// func fftRealSpectrumNEONF64(dst []float64, src []float64, weights []float64)
+TEXT ·fftRealSpectrumNEONF64(SB), NOSPLIT, $0-72
+	MOVD    $fftRealSpectrumNEONF64Constants<>(SB), R26
+	MOVD    dst_base+0(FP), R0
+	MOVD    src_base+24(FP), R1
+	MOVD    weights_base+48(FP), R2
+	FLDPQ   0(R26), (F0, F1)
+	MOVD    $0, R3
+	MOVD    src_len+32(FP), R4
+	FMOVQ   0(R1), F2
+	ADD     R3<<3, R1, R16
+	FMOVQ   0(R16), F3
+	ADD     R4<<3, R1, R16
+	FMOVQ   -16(R16), F4
+	VMOV    V3.B16, V5.B16
+	VFMLS   V2.D2, V0.D2, V5.D2
+	VEXT    $8, V5.B16, V5.B16, V6.B16
+	ADD     R3<<3, R2, R5
+	FMOVQ   8(R5), F7
+	VTRN1   V7.D2, V7.D2, V7.D2
+	WORD    $0x6e67dcc7 // FMUL V7.2D, V6.2D, V7.2D
+	FMOVQ   0(R5), F6
+	VTRN1   V6.D2, V6.D2, V6.D2
+	VEOR    V7.B16, V1.B16, V1.B16
+	VFMLA   V5.D2, V6.D2, V1.D2
+	WORD    $0x4e61d463 // FADD V3.2D, V3.2D, V1.2D
+	ADD     R3<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	VMOV    V2.B16, V3.B16
+	VFMLS   V1.D2, V0.D2, V3.D2
+	VMOV    V4.B16, V2.B16
+	MOVD    $2, R5
+	ADD     R4<<3, R0, R16
+	CMP     $0, R5
+	BLE     tail1
+	VST1.P  V3.D[0], 8(R16)
+	CMP     $1, R5
+	BLE     tail1
+	VST1.P  V3.D[1], 8(R16)
+
+tail1:
+	ADD     $2, R3
+	SUB     $2, R4
+	CMP     R4, R3
+	BGE     skip1
+
+loop2:
+	ADD     R3<<3, R1, R16
+	FMOVQ   0(R16), F1
+	ADD     R4<<3, R1, R16
+	FMOVQ   -16(R16), F4
+	VMOV    V1.B16, V3.B16
+	VFMLS   V2.D2, V0.D2, V3.D2
+	VEXT    $8, V3.B16, V3.B16, V5.B16
+	ADD     R3<<3, R2, R5
+	FMOVQ   8(R5), F6
+	VTRN1   V6.D2, V6.D2, V6.D2
+	WORD    $0x6e66dca6 // FMUL V6.2D, V5.2D, V6.2D
+	FMOVQ   0(R5), F5
+	VTRN1   V5.D2, V5.D2, V5.D2
+	FMOVQ   16(R26), F7
+	VEOR    V6.B16, V7.B16, V7.B16
+	VFMLA   V3.D2, V5.D2, V7.D2
+	WORD    $0x4e67d421 // FADD V1.2D, V1.2D, V7.2D
+	ADD     R3<<3, R0, R16
+	FMOVQ   F1, 0(R16)
+	VMOV    V2.B16, V3.B16
+	VFMLS   V7.D2, V0.D2, V3.D2
+	VMOV    V4.B16, V2.B16
+	ADD     R4<<3, R0, R16
+	FMOVQ   F3, 0(R16)
+	ADD     $2, R3
+	SUB     $2, R4
+	CMP     R4, R3
+	BLT     loop2
+
+skip1:
+	WORD    $0x6e60dc40 // FMUL V0.2D, V2.2D, V0.2D
+	ADD     R4<<3, R0, R16
+	FMOVQ   F0, 0(R16)
+	RET
+
 // func fftInterleaveNEONF32(z []float32, x []float32, y []float32, rows int, n int, xPitch int, yPitch int)
 TEXT ·fftInterleaveNEONF32(SB), NOSPLIT, $0-104
 	MOVD    z_base+0(FP), R0

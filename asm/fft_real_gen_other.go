@@ -24,6 +24,17 @@ func FFTRealButterflies[T float](set isa.Set, dst, src, weights []T, rows, n, fr
 	fftRealButterfliesScalar(dst, src, weights, rows, n, front, dstPitch, srcPitch)
 }
 
+// FFTRealSpectrum is FFTRealButterflies for the n + 1 numbers that are one row of src and then its first
+// again, with weights[n/2] = −1. It shifts the far half in registers, so that where the rows
+// are aligned no access spans two cache lines. dst may be src.
+func FFTRealSpectrum[T float](set isa.Set, dst, src, weights []T) {
+	lanes := isa.Lanes[T](set)
+	if !(len(src) > 0 && len(src)%(4*max(lanes/2, 1)) == 0 && len(dst) >= len(src)+2 && len(weights) > len(src)/2) {
+		panic("asm.FFTRealSpectrum requires len(src) > 0 && len(src)%(4*max(lanes/2, 1)) == 0 && len(dst) >= len(src)+2 && len(weights) > len(src)/2")
+	}
+	fftRealSpectrumScalar(dst, src, weights)
+}
+
 // FFTInterleave stores x + i·y in z, for each of some real rows of length n.
 func FFTInterleave[T float](set isa.Set, z, x, y []T, rows, n, xPitch, yPitch int) {
 	lanes := isa.Lanes[T](set)

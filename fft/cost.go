@@ -124,6 +124,9 @@ func factor[T float](set isa.Set, n, pitch, outer int) factoring {
 			span := length / radix
 			before := upTo(span)
 			cost := before.cost + passCost(set, radix, span > 1) + conflicts[T](radix, span*pitch)
+			if length == n && radix >= 16 { // with the source and the twiddles, a full set is too many
+				cost += conflicts[T](radix+1, span*pitch) - conflicts[T](radix, span*pitch)
+			}
 			if (span == 1 || length == n) && lanes[T](set) < inBytes[T](lineBytes) { // it comes back to each line
 				cost += conflicts[T](radix, n/radix*outer)
 			}

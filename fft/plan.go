@@ -104,6 +104,8 @@ func (p *Plan[C]) transform(d direction, dst, src []C) {
 type RealPlan[T float32 | float64, C Complex] struct {
 	size, spectrum int
 	engines        *directions[*realEngine[T]]
+	// One short row goes forward straight to its kernels, as in a [complexPlan].
+	short *evenRows[T]
 }
 
 // NewRealPlan returns a plan for real arrays of the given shape, slowest axis
@@ -124,7 +126,14 @@ func NewRealPlanAlong[T float32 | float64, C Complex](shape []int, axes ...int) 
 		return nil, err
 	}
 	_, spectrum := l.halved()
-	return &RealPlan[T, C]{product(shape), product(spectrum.shape), newDirections(l, newRealEngine[T])}, nil
+	p := &RealPlan[T, C]{size: product(shape), spectrum: product(spectrum.shape), engines: newDirections(l, newRealEngine[T])}
+	if n := shape[0]; len(shape) == 1 && n%2 == 0 && isShort(n/2) {
+		rows := p.engines[forward]().halved.(*evenRows[T])
+		if _, direct := rows.complex.(*shortFourStep[T]); direct && rows.aligned {
+			p.short = rows
+		}
+	}
+	return p, nil
 }
 
 // Len returns the number of values in one real array.
@@ -140,6 +149,12 @@ func (p *RealPlan[T, C]) SpectrumLen() int { return p.spectrum }
 // their spectra.
 func (p *RealPlan[T, C]) Forward(dst []C, src []T) {
 	checkLengths("NewRealPlan", len(dst), p.spectrum, len(src), p.size)
+	if r := p.short; r != nil && len(src) == p.size {
+		s, out := r.complex.(*shortFourStep[T]), floats(pairs[T](dst))
+		asm.FFTShort(s.set, out, src, s.twiddles, s.n, 1, 0, 0, s.sign, s.scale)
+		asm.FFTRealSpectrum(r.set, out, out[:len(src)], floats(r.weights))
+		return
+	}
 	p.engines[forward]().forward(pairs[T](dst), src)
 }
 

@@ -28,10 +28,11 @@ func newRealRows[T float](s style, n int, related bool) realTransform[T] {
 		s.scale *= 2 // it divides by n, and a transform of half the length should not
 	}
 	set := fit[T](s.set, half-1)
-	weights := table[T](1, max(half/2, lanes[T](set)), func(_, k int) complex128 {
-		return (complex(0, s.sign)*root(s.sign, k+1, n) - 1) / 2
+	weights := table[T](1, 1+max(half/2, lanes[T](set)), func(_, k int) complex128 {
+		return (complex(0, s.sign)*root(s.sign, k, n) - 1) / 2
 	})
-	return &evenRows[T]{set, half, rowBatch[T](half), weights, newRowTransform[T](s, half)}
+	aligned := half%(2*lanes[T](set)) == 0 && half <= mostPerCall
+	return &evenRows[T]{set, half, rowBatch[T](half), aligned, weights, newRowTransform[T](s, half)}
 }
 
 // rowBatch returns how many complex rows of length n to take through all the
@@ -49,13 +50,18 @@ func rowBatch[T float](n int) int {
 type evenRows[T float] struct {
 	set         isa.Set
 	half, batch int
-	weights     []pair[T] // (∓i·exp(∓2πi·k/n) − 1)/2 from k = 1
+	aligned     bool      // each half of a row is whole vectors
+	weights     []pair[T] // (∓i·exp(∓2πi·k/n) − 1)/2
 	complex     rowTransform[T]
 }
 
 func (r *evenRows[T]) Forward(dst []pair[T], src []T, count int) {
 	out, in := matrix[T]{dst, r.half + 1}, matrix[T]{pairs[T](src), r.half}
-	if count == 1 {
+	if count == 1 && r.aligned {
+		r.complex.Rows(out, in, 1)
+		asm.FFTRealSpectrum(r.set, floats(dst), floats(dst[:r.half]), floats(r.weights))
+		return
+	} else if count == 1 {
 		r.forward(out, in, out, 1)
 		return
 	}
@@ -94,9 +100,9 @@ func (r *evenRows[T]) Inverse(dst []T, src []pair[T], count int) {
 
 // butterflies does all frequencies but 0 and n/2, from both ends inwards.
 func (r *evenRows[T]) butterflies(dst, src matrix[T], rows int) {
-	for k, places := 0, len(r.weights)-1; k < places && r.half > 1; {
+	for k, places := 0, len(r.weights)-2; k < places && r.half > 1; {
 		front := nextStrip(mostPerCall, places-k, inBytes[T](lineBytes))
-		asm.FFTRealButterflies(r.set, floats(dst.data[1+k:]), floats(src.data[1+k:]), floats(r.weights[k:]),
+		asm.FFTRealButterflies(r.set, floats(dst.data[1+k:]), floats(src.data[1+k:]), floats(r.weights[1+k:]),
 			rows, r.half-1-2*k, front, 2*dst.pitch, 2*src.pitch)
 		k += front
 	}

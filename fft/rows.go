@@ -29,6 +29,10 @@ const (
 
 // newRowTransform puts a row in each lane where there are many and that is cheaper.
 func newRowTransform[T float](s style, n int) rowTransform[T] {
+	if whole := lanes[T](s.set) * lanes[T](s.set); s.set.Kind() == isa.AVX512 && n <= maxInLanes && n%whole != 0 && !butterfly.Exists(n) && !isShort(n) {
+		// Vectors of a whole cache line would overlap or span two lines at nearly every access.
+		s.set = fit[T](s.set, lanes[T](s.set)/2)
+	}
 	alone := loneRowMethod[T](s, n)
 	if set := fit[T](s.set, n); n == 1 || n <= 20 && butterfly.Exists(n) && (set != isa.Set{} || n <= 8) {
 		if !isShort(n) || lanes[T](set) > butterfly.ShortRadix(n) {

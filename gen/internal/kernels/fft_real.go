@@ -4,7 +4,7 @@ import "github.com/simdist/simdist/gen/internal/vec"
 
 // The family "fft_real" makes transforms of real data out of complex ones.
 func init() {
-	register("fft_real", fftRealButterflies, fftInterleave, fftDeinterleave, fftSeparate, fftCombine, dctSplit, dctMerge)
+	register("fft_real", fftRealButterflies, fftRealSpectrum, fftInterleave, fftDeinterleave, fftSeparate, fftCombine, dctSplit, dctMerge)
 }
 
 // reversed returns the complex numbers of x from last to first.
@@ -46,6 +46,54 @@ rounded up. weights ends with a spare value, and dst may be src.`,
 			})
 			storeMiddle()
 		})
+	},
+}
+
+var fftRealSpectrum = vec.Kernel{
+	Name: "FFTRealSpectrum",
+	Doc: `is FFTRealButterflies for the n + 1 numbers that are one row of src and then its first
+again, with weights[n/2] = −1. It shifts the far half in registers, so that where the rows
+are aligned no access spans two cache lines. dst may be src.`,
+	Params: "dst, src, weights []T",
+	Requires: []string{
+		"len(src) > 0 && len(src)%(4*max(lanes/2, 1)) == 0 && len(dst) >= len(src)+2 && len(weights) > len(src)/2",
+	},
+	Body: func(builder *vec.Builder) {
+		b := complexBuilder{Builder: builder}
+		dst, src, weights, conjugate := b.Slice("dst"), b.Slice("src"), b.Slice("weights"), b.parts(1, -1)
+		k, mirror := b.CopyInt(vec.N(0)), b.Len("src")
+		// slide takes a pair of vectors n complex numbers on. A vector may hold just one.
+		slide := func(x, y vec.Vec, n int) vec.Vec {
+			if n == 0 || n == b.numbers() {
+				return [...]vec.Vec{x, y}[n/b.numbers()]
+			}
+			return b.Slide(x, y, 2*n)
+		}
+		above := b.Copy(b.Load(src)) // the vector of src at mirror
+		step := func() (far vec.Vec) {
+			z, below := b.Load(src.Index(k)), b.Copy(b.Load(src.Index(mirror).At(-b.Lanes)))
+			y := b.reversed(slide(below, above, 1))
+			d := b.times(b.FNMA(y, conjugate, z), b.LoadEvens, weights.Index(k))
+			b.Store(dst.Index(k), b.Add(z, d))
+			far = b.reversed(b.FNMA(d, conjugate, y))
+			b.Set(above, below)
+			return far
+		}
+		advance := func() {
+			b.Increase(k, vec.N(b.Lanes))
+			b.Increase(mirror, vec.N(-b.Lanes))
+		}
+		waiting := b.Copy(step()) // results that belong from one number below mirror on
+		b.StoreTail(dst.Index(mirror), slide(waiting, waiting, b.numbers()-1), b.Tail(b.CopyInt(vec.N(2))))
+		advance()
+		b.While(vec.Less(k, mirror), func() {
+			far := step()
+			b.Store(dst.Index(mirror), slide(far, waiting, b.numbers()-1))
+			b.Set(waiting, far)
+			advance()
+		})
+		middle := b.Mul(above, conjugate)
+		b.Store(dst.Index(mirror), slide(slide(middle, middle, 1), waiting, b.numbers()-1))
 	},
 }
 

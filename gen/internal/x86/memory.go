@@ -54,6 +54,10 @@ func (m *machine) Broadcast(a ir.Mem) ir.Reg {
 }
 
 func (m *machine) LoadEvens(a ir.Mem) ir.Reg {
+	if m.laneSize == 4 && a.Offset%8 == 4 { // They are the odd lanes of a vector that is likelier to be aligned.
+		a.Offset -= 4
+		return m.load(ir.Pure, m.typed(avo.VMOVSHDUP, avo.VMOVSHDUP), m.New(ir.Vector), a)
+	}
 	return m.load(ir.Pure, m.typed(avo.VMOVSLDUP, avo.VMOVDDUP), m.New(ir.Vector), a)
 }
 
