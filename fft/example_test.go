@@ -5,6 +5,7 @@ import (
 	"log"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/simdist/simdist/fft"
 )
@@ -25,7 +26,7 @@ func ExamplePlan() {
 }
 
 // One call transforms every frame of a spectrogram.
-func ExampleRealPlan_manyRows() {
+func ExampleRealPlan_spectrogram() {
 	const rate, frame = 8000, 400
 	signal := make([]float64, 3*frame)
 	for i := range signal {
@@ -89,4 +90,43 @@ func ExampleNextFastLen() {
 	plan.Inverse(rows, spectra[:bins])
 	fmt.Printf("%d %.0f\n", n, rows[:size])
 	// Output: 8 [1 12 123 1230 2300 3000]
+}
+
+// Phase correlation (Kuglin and Hines, 1975) finds how far one picture is shifted from another.
+func ExampleRealPlan_phaseCorrelation() {
+	const rows, columns = 32, 48
+	scene := func(y, x int) float64 { return math.Sin(float64(y%rows*(y%rows) + 3*(x%columns)*(x%columns+y%rows))) }
+	pictures := make([]float64, 2*rows*columns)
+	for i := range rows * columns {
+		pictures[i], pictures[rows*columns+i] = scene(i/columns+5, i%columns+11), scene(i/columns, i%columns)
+	}
+
+	plan, err := fft.NewRealPlan[float64, complex128](rows, columns)
+	if err != nil {
+		log.Fatal(err)
+	}
+	n := plan.SpectrumLen()
+	spectra := make([]complex128, 2*n)
+	plan.Forward(spectra, pictures)
+	for k, first := range spectra[:n] {
+		cross := spectra[n+k] * cmplx.Conj(first)
+		spectra[k] = cross / complex(cmplx.Abs(cross)+1e-12, 0)
+	}
+	correlation := pictures[:rows*columns]
+	plan.Inverse(correlation, spectra[:n])
+	peak := slices.Index(correlation, slices.Max(correlation))
+	fmt.Println("down", peak/columns, "and right", peak%columns)
+	// Output: down 5 and right 11
+}
+
+// Transforming along the first axis alone takes each column by itself.
+func ExampleNewPlanAlong() {
+	plan, err := fft.NewPlanAlong[complex128]([]int{2, 3}, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := []complex128{1, 2, 3, 10, 20, 30}
+	plan.Forward(x, x)
+	fmt.Println(real(x[0]), real(x[2]), real(x[3]))
+	// Output: 11 33 -9
 }

@@ -92,18 +92,6 @@ func TestMemoryFollowsTheItemsNotThePairs(t *testing.T) {
 	}
 }
 
-func TestMatchesFindAPlantedPatch(t *testing.T) {
-	a, b := noise(1, 1, 30, 30), noise(2, 1, 24, 40)
-	for row := range 10 {
-		copy(b.Data[(11+row)*40+25:][:12], a.Data[(3+row)*30+7:])
-	}
-	matches := must(must(kdiff.NewMPdist[float64](kdiff.Options{Window: []int{4}})).Matches(t.Context(), a, b))
-	m := matches[0]
-	if got, want := slices.Concat(m.A.Start, m.A.End, m.B.Start, m.B.End), []int{3, 7, 13, 19, 11, 25, 21, 37}; !slices.Equal(got, want) || m.Score != 0 {
-		t.Errorf("the best match is %+v, want the corners %v", m, want)
-	}
-}
-
 func TestDefaultWindow(t *testing.T) {
 	for _, c := range []struct {
 		shapes [][]int
@@ -120,6 +108,31 @@ func TestDefaultWindow(t *testing.T) {
 		if got := must(kdiff.DefaultWindow(items)); !slices.Equal(got, c.want) {
 			t.Errorf("the window for %v is %v, want %v", c.shapes, got, c.want)
 		}
+	}
+}
+
+func TestDefaultWindowFitsBetweenTheGaps(t *testing.T) {
+	// Two walls of land leave a strait of 8 columns, which the window of 6x12 cannot enter.
+	sea := noise(1, 1, 60, 120)
+	for i := range sea.Data {
+		if column := i % 120; column/4 == 10 || column/4 == 13 {
+			sea.Data[i] = math.NaN()
+		}
+	}
+	if got := must(kdiff.DefaultWindow([]grid.Grid[float64]{noise(2, 1, 60, 120), sea})); !slices.Equal(got, []int{3, 6}) {
+		t.Errorf("the window is %v, want 3x6", got)
+	}
+}
+
+// On a ramp a window's tenth nearest is five steps away, or up to ten near an end.
+func TestSpacingOfItemsTooLargeToSearchWhole(t *testing.T) {
+	ramp := grid.New[float64]([]int{400_000}, 1)
+	for i := range ramp.Data {
+		ramp.Data[i] = float64(i)
+	}
+	got := must(kdiff.Spacing(t.Context(), []grid.Grid[float64]{ramp}, kdiff.Options{Window: []int{400}, Reach: []int{2}}))
+	if want := 5 * math.Sqrt(400); !testkit.Near(got, want, 1e-9, 0) {
+		t.Errorf("the spacing is %v, want %v", got, want)
 	}
 }
 

@@ -88,3 +88,26 @@ func ExampleKMedoids() {
 	fmt.Printf("%+v, %d wrong\n", clusters, wrong)
 	// Output: {Assignments:[0 0 0 1 1] Medoids:[1 3] Cost:4}, 1 wrong
 }
+
+func ExampleIndex_OutlierScores() {
+	index, err := pairwise.NewIndex(context.Background(), manhattan, points)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(index.OutlierScores(context.Background(), 2))
+	// Output: [2 1.5 2.5 7 7.5] <nil>
+}
+
+// Twenty points along a line, and twenty beside it.
+func ExampleEnergyTest() {
+	var before, after []grid.Grid[float64]
+	for i := range 20 {
+		before, after = append(before, point(float64(i), 0)), append(after, point(float64(i), 30))
+	}
+	result, err := pairwise.EnergyTest(context.Background(), manhattan, before, after, 999, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.P)
+	// Output: 0.001
+}

@@ -258,6 +258,12 @@ func TestDemoShowsWhatItSays(t *testing.T) {
 	if r.Series[2].Accuracy < 0.95 || r.Series[0].Accuracy > 0.8 || r.Series[1].Accuracy > 0.8 {
 		t.Errorf("kdiff does not find what dtw and mmd miss: %v", r.Series)
 	}
+	if r.Waves[2].Accuracy < 0.95 || r.Waves[2].Errors >= r.Waves[1].Errors {
+		t.Errorf("mkmmd does not beat dtw: %v", r.Waves)
+	}
+	if p := r.Pulse; p.Period != 50 || p.Beats != 59 || p.Discord.Start[0] > p.Flaw+35 || p.Discord.End[0] <= p.Flaw+35 {
+		t.Errorf("of 60 beats of 50, with a second peak 35 into one, it finds %+v", p)
+	}
 	var text strings.Builder
 	r.text(&text)
 	mention(t, text.String(), `kdiff\t`, `simdist compare .*\n$`)

@@ -12,6 +12,7 @@ import (
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/app/synth"
 	"github.com/simdist/simdist/internal/base/isa"
+	"github.com/simdist/simdist/matrixprofile"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"
 )
@@ -19,6 +20,8 @@ import (
 type demoResult struct {
 	Shapes   []demoScore   `json:"shapes"`
 	Series   []demoScore   `json:"series"`
+	Waves    []demoScore   `json:"waves"`
+	Pulse    demoPulse     `json:"pulse"`
 	Selected string        `json:"selected"`
 	Speedups []demoSpeedup `json:"speedups"`
 	length   int           // of the series
@@ -31,6 +34,15 @@ type demoScore struct {
 	Total    int     `json:"total"`
 }
 
+// A demoPulse is what a recording's matrix profile and its own flaw give away.
+type demoPulse struct {
+	Length  int  `json:"length"`
+	Period  int  `json:"period"`
+	Flaw    int  `json:"flaw"` // where it was put
+	Discord span `json:"discord"`
+	Beats   int  `json:"beats"`
+}
+
 type demoSpeedup struct {
 	Work     string  `json:"work"`
 	Scalar   float64 `json:"scalar_seconds"`
@@ -41,8 +53,8 @@ func newDemo(a *program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Show what the metrics can do, on built-in data",
-		Long: `Classify shifted, noisy shapes and cluster series that share only a short stretch,
-under several metrics, and time this machine's vector code against plain Go.
+		Long: `Classify shapes and waves, cluster series that share only a short stretch, find the
+flaw in a recording, and time this machine's vector code against plain Go.
 The data is generated, and every figure is computed afresh.`,
 		Example:           `  simdist demo`,
 		Args:              arguments(0, 0),
@@ -83,10 +95,35 @@ func runDemo[T grid.Float](ctx context.Context, a *program, _ []string) (err err
 		return err
 	}
 
+	waves, labels := synth.Waves(36, demoSeed)
+	r.Waves, err = contest(ctx, inPrecision[T](waves), labels, []model.Model{{Metric: "ed"}, {Metric: "dtw"}, {Metric: "mkmmd"}},
+		tune.Protocol{TrainPerClass: 3, Splits: 10}, tune.Options{Progress: a.session.Progress("waves")})
+	if err != nil {
+		return err
+	}
+	if r.Pulse, err = examinePulse[T](ctx); err != nil {
+		return err
+	}
 	if r.Speedups, err = speedups(inPrecision[T](shapes[:2]), inPrecision[T](series[:2])); err != nil {
 		return err
 	}
 	return a.print(r)
+}
+
+func examinePulse[T grid.Float](ctx context.Context) (r demoPulse, err error) {
+	pulse, flaw := synth.Pulse(demoSeed)
+	recording := grid.Convert[T](pulse)
+	window, err := matrixprofile.DefaultWindow(recording)
+	if err != nil {
+		return r, err
+	}
+	profile, err := matrixprofile.SelfJoin(ctx, recording, matrixprofile.Options{Window: window})
+	if err != nil {
+		return r, err
+	}
+	odd := profile.Discords(1)[0]
+	beats, err := matrixprofile.Find(ctx, grid.Series(recording.Data[:window[0]]), []grid.Grid[T]{recording}, matrixprofile.FindOptions{Within: new(odd.Distance / 1.5)})
+	return demoPulse{len(recording.Data), window[0], flaw, span{Start: odd.Start, End: odd.End}, len(beats)}, err
 }
 
 func inPrecision[T grid.Float](items []grid.Grid[float64]) []grid.Grid[T] {
@@ -161,23 +198,36 @@ series, while kdiff looks for the part in common. All three are tuned.
 
 `, r.length)
 	printScores(w, r.Series)
+	fmt.Fprint(w, `
+3. Waves of three shapes, each with its own period, level and gain, are classified
+from three examples of each. MK-MMD sums kernels over many scales, and needs no
+parameter.
+
+`)
+	printScores(w, r.Waves)
+	fmt.Fprintf(w, `
+4. A recording of %d values has no labels, and one flawed beat, from %d on. Its
+period is found to be %d, its oddest window is %s, and its first beat occurs %d
+times.
+`, r.Pulse.Length, r.Pulse.Flaw, r.Pulse.Period, r.Pulse.Discord.indices(), r.Pulse.Beats)
 	if r.Selected == (isa.Set{}).String() {
-		fmt.Fprint(w, "\n3. This run uses no vector instructions. On one core:\n\n")
+		fmt.Fprint(w, "\n5. This run uses no vector instructions. On one core:\n\n")
 		for _, s := range r.Speedups {
 			row(w, "", s.Work, milliseconds(s.Selected))
 		}
 	} else {
-		fmt.Fprint(w, "\n3. The vector code of this machine against plain Go, on one core:\n\n")
+		fmt.Fprint(w, "\n5. The vector code of this machine against plain Go, on one core:\n\n")
 		row(w, "", "", "scalar", r.Selected, "speed-up")
 		for _, s := range r.Speedups {
 			row(w, "", s.Work, milliseconds(s.Scalar), milliseconds(s.Selected), fmt.Sprintf("%.1fx", s.Scalar/s.Selected))
 		}
 	}
 	fmt.Fprint(w, `
-Now try your own files, with a subfolder for each class:
+Now try your own files. A FOLDER has a subfolder for each class:
 
+  simdist profile RECORDING -o odd.png
   simdist compare FOLDER --metrics ed,imed,tdml --resize 32x32
-  simdist compare FOLDER --metrics dtw,mpdist,kdiff --tune
+  simdist compare FOLDER --metrics mkmmd,dtw
 `)
 }
 

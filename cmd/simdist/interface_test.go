@@ -20,6 +20,7 @@ var results = map[string]any{
 	"demo": demoResult{}, "dist": distResult{}, "matrix": matrixResult{}, "nearest": nearestResult{},
 	"classify": classifyResult{}, "cluster": clusterResult{}, "learn": learnResult{}, "transform": transformResult{},
 	"compare": compareResult{}, "explain": explainResult{}, "cpu": cpuResult{},
+	"find": findResult{}, "profile": profileResult{}, "outliers": outliersResult{}, "test": testResult{}, "gallery": galleryResult{},
 }
 
 // promises lists what a script may rely on, a line each.

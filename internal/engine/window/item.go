@@ -9,6 +9,8 @@ import (
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/num"
+	"github.com/simdist/simdist/internal/base/scratch"
 	"github.com/simdist/simdist/internal/engine/check"
 )
 
@@ -184,10 +186,18 @@ func fillSheets[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) {
 	it.double.planes = resize(it.double.planes, p.planes(it.channels)*it.plane)
 	it.double.flipped, it.single.flipped = it.double.flipped[:0], it.single.flipped[:0]
 	it.double.panels, it.single.panels = it.double.panels[:0], it.single.panels[:0]
+	values := channelView[T]{g.Data, 1, it.channels}
+	if it.channels >= manyChannels {
+		planar := scratch.Get[T](len(g.Data))
+		defer planar.Release()
+		values = channelView[T]{planar.Data, g.Positions(), 1}
+		asm.TransposeAny(p.set, planar.Data, g.Data, values.pitch, it.channels, values.pitch, it.channels)
+	}
 	if p.options.ZNorm {
-		normalize(it, g, sign)
+		normalize(it, values, sign)
 	} else {
-		loadRaw(it, g)
+		loadRaw(it, values)
+		it.norm = float64(it.volume) * greatestNorm(p, g)
 	}
 	if it.double.cells = it.double.cells[:0]; !it.unscaled && p.wantsCells(&it.layout, &it.cells, it.hasSingle) {
 		it.loadCells()
@@ -200,6 +210,15 @@ func fillSheets[T grid.Float](it *Item, p *Plan, g grid.Grid[T], sign float64) {
 			cachePanels(&t.doubleWorker.packer, it)
 		}
 	}
+}
+
+// manyChannels is where a position fills a cache line, which reading one channel would waste.
+const manyChannels = 16
+
+// A channelView has value i of channel c at c·pitch + i·step.
+type channelView[T grid.Float] struct {
+	data        []T
+	pitch, step int
 }
 
 // channelPitch returns how far the values of a channel lie from those of the next.
@@ -215,13 +234,13 @@ func (it *Item) channel(c int) []float64 { return it.double.planes[it.margin+c*i
 
 // copyChannel copies the values of a channel that are not missing into their
 // slots. It returns their greatest magnitude, and the least above 0.
-func copyChannel[T grid.Float](it *Item, g grid.Grid[T], c int) (largest, finest float64) {
+func copyChannel[T grid.Float](it *Item, from channelView[T], c int) (largest, finest float64) {
 	finest = math.Inf(1)
 	values, n := it.channel(c), it.lineLength()
-	for line := range g.Positions() / n {
-		dst, src := values[it.lineSlot(line):][:n], g.Data[line*n*it.channels+c:]
+	for line := range it.positions() / n {
+		dst, src := values[it.lineSlot(line):][:n], from.data[line*n*from.step+c*from.pitch:]
 		for i := range dst {
-			v := float64(src[i*it.channels])
+			v := float64(src[i*from.step])
 			size := math.Abs(v)
 			if !(size <= math.MaxFloat64) {
 				continue
@@ -238,11 +257,11 @@ func copyChannel[T grid.Float](it *Item, g grid.Grid[T], c int) (largest, finest
 	return largest, finest
 }
 
-func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
+func loadRaw[T grid.Float](it *Item, from channelView[T]) {
 	fill(it.double.planes, math.Inf(1))
 	it.largest, it.finest = 0, math.Inf(1)
 	for c := range it.channels {
-		largest, finest := copyChannel(it, g, c)
+		largest, finest := copyChannel(it, from, c)
 		it.largest, it.finest = max(it.largest, largest), min(it.finest, finest)
 		it.hasSingle = it.hasSingle && largest < 0x1p50 && finest > 0x1p-38
 	}
@@ -250,7 +269,6 @@ func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
 		rescale(it.double.planes, it.plan.unit)
 		it.largest = min(it.largest*it.plan.unit, math.MaxFloat64)
 	}
-	it.norm = float64(it.volume) * greatestNorm(g, it.plan.unit)
 	if !it.complete {
 		for _, v := range it.double.planes {
 			if math.IsInf(v, 1) {
@@ -268,12 +286,18 @@ func loadRaw[T grid.Float](it *Item, g grid.Grid[T]) {
 }
 
 // greatestNorm returns the greatest squared norm of a position that has all its
-// values, once they are multiplied by unit.
-func greatestNorm[T grid.Float](g grid.Grid[T], unit float64) (greatest float64) {
+// values, once they are multiplied by the plan's unit. It serves estimates of rounding.
+func greatestNorm[T grid.Float](p *Plan, g grid.Grid[T]) (greatest float64) {
 	for values, channels := g.Data, g.NumChannels(); len(values) > 0; values = values[channels:] {
 		var norm, poison float64
+		if channels >= manyChannels && p.unit == 1 {
+			if norm := float64(asm.Dot(p.set, values[:channels], values)); 0x1p-60 < norm && norm < 0x1p120 {
+				greatest = max(greatest, norm*(1+float64(channels)*num.Epsilon[T]()))
+				continue
+			}
+		}
 		for _, v := range values[:channels] {
-			scaled := float64(v) * unit
+			scaled := float64(v) * p.unit
 			norm, poison = norm+scaled*scaled, poison+float64(0*v)
 		}
 		if norm > greatest && poison == 0 {

@@ -30,7 +30,7 @@ const (
 // slot, where a sliding sum ends. Two windows are then apart by
 //
 //	d² = norm + norm′ − Σ over channels of scale · scale′ · Σ(v − mean)(v′ − mean′).
-func normalize[T grid.Float](it *Item, g grid.Grid[T], sign float64) {
+func normalize[T grid.Float](it *Item, from channelView[T], sign float64) {
 	planes, normsAt := it.double.planes, planesPerChannel*it.channels*it.plane
 	clear(planes[:normsAt])
 	fill(planes[normsAt:], math.Inf(1))
@@ -42,7 +42,7 @@ func normalize[T grid.Float](it *Item, g grid.Grid[T], sign float64) {
 	}
 	it.outlier, it.norm = 0, float64(it.dimensions())
 	for c := range it.channels {
-		largest, finest := copyChannel(it, g, c)
+		largest, finest := copyChannel(it, from, c)
 		values := it.channel(c)
 		if largest > finest*scalableRange {
 			it.unscaled, it.hasSingle = true, false
