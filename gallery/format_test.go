@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,8 +91,11 @@ func TestOpeningUsesTheSavedSums(t *testing.T) {
 	}
 	var data bytes.Buffer
 	check(t, c.write(&data))
-	if m := must(must(open(t, data.Bytes())).Nearest(t.Context(), c.entries[0].Item, 1)); m[0].Distance < 0.1 {
-		t.Errorf("with false sums an item is %v from itself, so they were computed again", m[0].Distance)
+	query := c.entries[0].Item
+	query.Data = slices.Clone(query.Data)
+	query.Data[0] += 1e-3
+	if m := must(must(open(t, data.Bytes())).Nearest(t.Context(), query, 1)); m[0].Distance < 0.1 {
+		t.Errorf("with false sums a near copy is at %v, so they were computed again", m[0].Distance)
 	}
 }
 

@@ -254,7 +254,10 @@ func (r *bitReader) take(n int) int {
 }
 
 func (r *bitReader) restart() {
-	marker := bytes.TrimLeft(r.rest, "\xff")
+	marker := r.rest
+	for len(marker) > 0 && marker[0] == 0xff {
+		marker = marker[1:]
+	}
 	if r.failed = r.failed || len(marker) == len(r.rest) || len(marker) == 0 || marker[0]&^7 != firstRestart; !r.failed {
 		r.rest, r.count = marker[1:], 0
 	}

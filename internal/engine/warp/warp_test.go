@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/testkit"

@@ -5,6 +5,7 @@ package window
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/grid"
@@ -136,24 +137,30 @@ func (a *candidates[C]) fuse(w *worker[C], at cursor) {
 // sift takes the candidates from the rows that a kernel has collected.
 func (a *candidates[C]) sift(firstRow, firstColumn, skew int) {
 	width, lanes := a.width, a.width/stripVectors
+	firstLanes := math.MaxUint64 >> (64 - width) / (uint64(1)<<lanes - 1) // a bit for the first lane of each vector
 	for records := a.collected; records[width] >= 0; records = records[width+2*lanes:] {
 		i := int(records[width])
 		row, column := firstRow+i, firstColumn+i*skew
 		rowLimit, columnLimits := a.rowLimits[row], a.columnLimits[column:][:width]
+		var marked uint64 // the entries in the lanes that hold a candidate
 		for lane, margin := range records[width+lanes:][:lanes] {
-			for l := lane; margin < 0 && l < width; l += lanes {
-				entry := records[l]
-				if entry >= rowLimit && entry >= columnLimits[l] || a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
-					continue
-				}
-				a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
-				limit := entry*a.growth + a.slack
-				if limit < rowLimit {
-					rowLimit = limit
-				}
-				if limit < columnLimits[l] {
-					columnLimits[l] = limit
-				}
+			if margin < 0 {
+				marked |= firstLanes << lane
+			}
+		}
+		for ; marked != 0; marked &= marked - 1 { // from left to right, so that the first of equals wins
+			l := bits.TrailingZeros64(marked)
+			entry := records[l]
+			if entry >= rowLimit && entry >= columnLimits[l] || a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
+				continue
+			}
+			a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
+			limit := entry*a.growth + a.slack
+			if limit < rowLimit {
+				rowLimit = limit
+			}
+			if limit < columnLimits[l] {
+				columnLimits[l] = limit
 			}
 		}
 		a.rowLimits[row] = rowLimit
