@@ -204,7 +204,11 @@ func (s *Set[T]) finish(role Role, o Options) error {
 		s.Labels = nil
 	}
 	if i := slices.Index(s.Labels, ""); i >= 0 {
-		return fmt.Errorf("%s: the item has no label in %s, though others have: give it one, or use --labels none", s.Where(i), s.labelSource)
+		cure := "use --labels none"
+		if role == AsLabeledSet {
+			cure = "remove it"
+		}
+		return fmt.Errorf("%s: the item has no label in %s, though others have: give it one, or %s", s.Where(i), s.labelSource, cure)
 	}
 	if role == AsLabeledSet && s.labelSource != subfolders && areMeasurements(s.Labels) {
 		return fmt.Errorf("%s: the labels in %s are fractions that all differ, so they are values and not classes: "+

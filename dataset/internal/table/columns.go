@@ -177,7 +177,7 @@ func (d *decider) chooseValues() error {
 		case slices.Contains(d.values, column):
 			return fmt.Errorf("--columns picks %s twice", d.phrase(column))
 		case column == d.label:
-			return fmt.Errorf("--columns picks %s, which holds the labels: use --labels none to read it as values", d.phrase(column))
+			return fmt.Errorf("--columns picks %s, which holds the labels: leave it out%s", d.phrase(column), d.orUnlabeled)
 		default:
 			d.values = append(d.values, column)
 		}
@@ -197,7 +197,7 @@ func (d *decider) chooseValues() error {
 	}
 	switch {
 	case d.values == nil && d.label != noColumn && d.kind(d.label) == cell.Numeric:
-		return fmt.Errorf("no column is left for values beside the labels in %s: use --labels none", d.phrase(d.label))
+		return fmt.Errorf("no column is left for values beside the labels in %s: add one%s", d.phrase(d.label), d.orUnlabeled)
 	case d.values == nil:
 		return fmt.Errorf("no column is left for values after skipping %s as time, index or text: pick one with --columns", d.phrase(d.where(anyColumn)...))
 	}
@@ -230,18 +230,19 @@ func (d *decider) checkNumbers() error {
 
 func (d *decider) notNumber(text string, line, column int) error {
 	cure := fmt.Sprintf("correct it, use --missing %s if it marks a missing value, or pick other columns with --columns", cell.Quote(text))
+	header := d.headerAdvice(line, column)
 	switch {
 	case cell.Classify(text) == cell.Numeric:
-		cure = fmt.Sprintf("its decimal mark is not %q, so give the other with --decimal", d.decimal)
+		header, cure = "", fmt.Sprintf("its decimal mark is not %q, so give the other with --decimal", d.decimal)
 	case cell.Classify(text) == cell.Quantity && !cell.IsError(text):
 		cure = "save plain numbers such as -1.5, with nothing around them, or pick other columns with --columns"
 	}
-	return fmt.Errorf("line %d, %s: %s is not a number: %s%s", line, d.phrase(column), cell.Quote(text), d.headerAdvice(line), cure)
+	return fmt.Errorf("line %d, %s: %s is not a number: %s%s", line, d.phrase(column), cell.Quote(text), header, cure)
 }
 
-// headerAdvice applies to a word in the first row of values.
-func (d *decider) headerAdvice(line int) string {
-	if d.Header != "" || line != d.lineOf(0) {
+// headerAdvice applies where the first row of values holds a column's only text.
+func (d *decider) headerAdvice(line, column int) string {
+	if c := &d.columns[column].counts; d.Header != "" || line != d.lineOf(0) || c[cell.Word]+c[cell.Quantity] > 1 {
 		return ""
 	}
 	return "use --header yes if the line belongs to the header; else "
@@ -258,7 +259,7 @@ func (d *decider) checkSkipped(column int) error {
 		// Odd spellings of dates and identifiers have digits; "Total" has none.
 		if text, line := d.find(column, func(text string) bool { return countDigits(text) == 0 && isWord(text) }); line > 0 {
 			return fmt.Errorf("line %d, %s: %s is not a time or an index like the other cells: %sremove the row, or pick the values with --columns to keep it",
-				line, d.phrase(column), cell.Quote(text), d.headerAdvice(line))
+				line, d.phrase(column), cell.Quote(text), d.headerAdvice(line, column))
 		}
 	case d.roles[column] != textRole:
 	case c[cell.Word] == 1 && column > 0 && d.heading(column) == "" && d.kind(column-1) == cell.Numeric:

@@ -114,7 +114,7 @@ func (d *decider) noteLabels(follows bool) {
 	}
 	if follows && d.Labels == "" && !d.isLabel(d.label) {
 		if _, line := d.find(d.label, func(text string) bool { return d.labelOf(text) == "" || d.First.classes[d.labelOf(text)] }); line == 0 {
-			d.notef("%s is taken for labels as in the first table, though it has none of that table's; use --labels none if it holds values", d.phrase(d.label))
+			d.notef("%s is taken for labels as in the first table, though it has none of that table's; if it holds values, add a column of ? for the unknown labels%s", d.phrase(d.label), d.orUnlabeled)
 		}
 	}
 }

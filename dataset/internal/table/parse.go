@@ -192,8 +192,8 @@ func (r *Result[T]) byID(t *Table) error {
 	for row, text := range t.texts(t.label) {
 		label, i := t.labelOf(text), g.of[row]
 		if r.Labels[i] = cmp.Or(r.Labels[i], label); label != "" && label != r.Labels[i] {
-			return fmt.Errorf("line %d: the item %s has both the labels %s and %s in %s: give it one, or use --labels none",
-				t.lineOf(row), cell.Quote(g.names[i]), cell.Quote(r.Labels[i]), cell.Quote(label), t.phrase(t.label))
+			return fmt.Errorf("line %d: the item %s has both the labels %s and %s in %s: give it one%s",
+				t.lineOf(row), cell.Quote(g.names[i]), cell.Quote(r.Labels[i]), cell.Quote(label), t.phrase(t.label), t.orUnlabeled)
 		}
 	}
 	return nil

@@ -53,6 +53,8 @@ type Layout struct {
 	labelPlace int             // among the columns that could hold labels; -1 is the last
 	width      int             // the columns of values
 	ragged     bool            // the rows differ in length
+
+	orUnlabeled string // the advice to do without labels, if the whole call can
 }
 
 // A role is what a column is for.
@@ -102,6 +104,9 @@ type decider struct {
 // Decide settles the layout of the text of a file.
 func Decide(ctx context.Context, text string, o Options) (*Table, error) {
 	d := &decider{Options: o, Table: &Table{Layout: Layout{name: noColumn, label: noColumn, fold: o.Fold}}}
+	if !o.Required && (o.First == nil || o.First.orUnlabeled != "") {
+		d.orUnlabeled = ", or use --labels none"
+	}
 	top, s := d.findDialect(text)
 	if len(s.rows) == 0 {
 		return nil, errors.New("the file has no rows, but for any comments, which start with #, % or //")
