@@ -2,14 +2,15 @@
 
 usage: PYTHON race.py native|python|scaling|GROUP ... [--seed N]
 
-docs/performance.md gives the method. The seed moves the sizes and the data, and SIMDIST_ISA=avx2 caps the peers too.
+docs/performance.md gives the method. The seed moves the sizes and the data. SIMDIST_ISA=avx2 caps the peers too, and
+fills the column for AVX2.
 Groups that are not run keep their rows from out/results.json.
 """
 import argparse
 import json
 import tempfile
 
-from harness import HERE, Race
+from harness import CAPPED, HERE, Race
 
 import native
 import python
@@ -30,16 +31,22 @@ def duration(seconds):
     return f"{two_digits(seconds / size)} {unit}"
 
 
-def table(rows):
+def ratio(row):
+    bold = "**" * (row["ratio"] < 0.95 * row["target"])
+    return f"{bold}{two_digits(row['ratio'])}×{bold}"
+
+
+def table(rows, capped):
     if "unit" in rows[0]:
         yield "| work | for each | n: nanoseconds |\n|---|---|---|"
         for row in rows:
             yield f"| {row['name']} | {row['unit']} | {' · '.join(f'{n}: {two_digits(t)}' for n, t in row['nanoseconds'].items())} |"
         return
-    yield "| work | our time | ratio | target |\n|---|---:|---:|---:|"
+    avx2 = {row["name"]: ratio(row) for row in capped}
+    yield "| work | our time | ratio | with AVX2 | target |\n|---|---:|---:|---:|---:|"
     for row in rows:
-        bold = "**" * (row["ratio"] < 0.95 * row["target"])
-        yield f"| {row['name']} | {duration(row['seconds']) if row['seconds'] else ''} | {bold}{two_digits(row['ratio'])}×{bold} | {row['target']}× |"
+        time = duration(row["seconds"]) if row["seconds"] else ""
+        yield f"| {row['name']} | {time} | {ratio(row)} | {avx2.get(row['name'], '')} | {row['target']}× |"
 
 
 def page(results):
@@ -48,7 +55,7 @@ def page(results):
     for name, group in GROUPS.items():
         if name in results:
             yield f"\n## {name}\n\n{group.__doc__}\n{results[name]['machine']}, seed {results[name]['seed']}.\n"
-            yield from table(results[name]["rows"])
+            yield from table(results[name]["rows"], results.get(name + " avx2", {"rows": []})["rows"])
 
 
 def main():
@@ -65,7 +72,7 @@ def main():
             for group in SUITES.get(name) or [GROUPS[name]]:
                 race.rows = []
                 group(race)
-                results[group.__name__] = {"machine": race.machine, "seed": args.seed, "rows": race.rows}
+                results[group.__name__ + " avx2" * CAPPED] = {"machine": race.machine, "seed": args.seed, "rows": race.rows}
                 store.write_text(json.dumps(results))
                 (HERE / "results.md").write_text("\n".join(page(results)) + "\n", encoding="utf-8")
 
