@@ -266,6 +266,9 @@ func (f *fitter[T]) searchTogether(ctx context.Context, samples [][]int, work pr
 	metric, keep := catalog.Lookup(f.model.Metric), 1
 	if f.model.Uses("terms") {
 		metric, keep = catalog.Term, tunedTerms
+		if f.model.Parameters.KDiffOptions().Unsigned {
+			keep /= 2 // both values of znorm give the same term, which takes two places
+		}
 	}
 	families, err := f.families(metric, f.model.Parameters)
 	if err != nil {

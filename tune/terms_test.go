@@ -54,11 +54,11 @@ func TestUnsignedTermsAreZNormalized(t *testing.T) {
 	for at, v := range items[0].Data {
 		negative.Data[at] = -v
 	}
-	for _, search := range []bool{false, true} {
+	for search, windows := range map[bool]int{false: 3, true: 2} {
 		m := model.Model{Metric: "mkmmd", Parameters: model.Parameters{Unsigned: new(true), Stride: []int{2}}}
 		m = must(Fit(t.Context(), m, items, labels, Options{Search: search})).Model
-		if terms := m.Parameters.Terms; len(terms) != 3 || slices.ContainsFunc(terms, func(term model.Term) bool { return !term.ZNorm }) {
-			t.Errorf("got %+v, want a z-normalised term for each of three windows", terms)
+		if terms := m.Parameters.Terms; len(terms) != windows || slices.ContainsFunc(terms, func(term model.Term) bool { return !term.ZNorm }) {
+			t.Errorf("got %+v, want a z-normalised term for each of %d windows", terms, windows)
 		}
 		if mean := plainMeanSquare(plainMatrix(m, items)); !testkit.Near(mean, 1, 1e-9, 0) {
 			t.Errorf("the mean of d² is %v, want 1", mean)

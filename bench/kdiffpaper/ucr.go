@@ -55,7 +55,7 @@ func (l lab) ucr(ctx context.Context) error {
 	if l.python != "" {
 		c, err := l.miniRocket(ctx, names)
 		if err != nil {
-			return fmt.Errorf("MiniRocket, by %s: %w", l.python, err)
+			return fmt.Errorf("MiniRocket, by %s: %s", l.python, err.Error()) // not wrapped, lest it pass for absent data
 		}
 		columns = append(columns, c)
 	}
