@@ -19,6 +19,11 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+  exclusions:
+    rules:
+      # A metric's declaration is reached through a generic interface, which the linter cannot follow.
+      - linters: [unused]
+        text: (field|type) declaration is unused
 formatters:
   enable:
     - gofmt

@@ -100,7 +100,8 @@ func (r raster) opaque(rows, width int) bool {
 			all &= binary.LittleEndian.Uint64(row) & binary.LittleEndian.Uint64(row[8:]) &
 				binary.LittleEndian.Uint64(row[16:]) & binary.LittleEndian.Uint64(row[24:])
 		}
-		for ; len(row) > 0 && row[3] == 255; row = row[4:] {
+		for len(row) > 0 && row[3] == 255 {
+			row = row[4:]
 		}
 		if all != alphas || len(row) > 0 {
 			return false

@@ -239,7 +239,7 @@ func testLongAxes[T grid.Float](t *testing.T) {
 			term := float64(w) * float64(x.Data[i+k-1-j])
 			want, size = want+term, size+math.Abs(term)
 		}
-		if !testkit.Near(float64(got), want, 0, testkit.Tolerance[T]()*size) && !(math.IsNaN(want) && got != got) {
+		if !testkit.Near(float64(got), want, 0, testkit.Tolerance[T]()*size) && !(math.IsNaN(want) && math.IsNaN(float64(got))) {
 			t.Fatalf("output %d is %v, want %v", i, got, want)
 		}
 	}

@@ -128,7 +128,7 @@ func readPipe(ctx context.Context, path string, mode fs.FileMode) ([]byte, error
 	if mode&fs.ModeNamedPipe != 0 {
 		if writer, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
 			go func() {
-				<-done
+				<-done             //nolint:errcheck // the call has been cancelled
 				_ = writer.Close() // nothing was written
 			}()
 		}

@@ -119,7 +119,7 @@ func meetColor[T grid.Float](sets []Set[T]) error {
 			}
 			item.Channels, item.Data, room = colors, room[:n:n], room[n:]
 		}
-		sets[k].Notes = append(s.Notes, andOthers(gray)+": grey is repeated in three channels to meet colour; use --gray to compare all in grey")
+		sets[k].Notes = append(sets[k].Notes, andOthers(gray)+": grey is repeated in three channels to meet colour; use --gray to compare all in grey")
 	}
 	return nil
 }

@@ -80,7 +80,7 @@ func markMissing[T grid.Float](item grid.Grid[T], marks []float64) grid.Grid[T] 
 
 // unpad takes off the end of a series the steps that are all NaN, unless none
 // would be left.
-func unpad[T grid.Float](item grid.Grid[T]) (grid.Grid[T], error) {
+func unpad[T grid.Float](item grid.Grid[T]) (grid.Grid[T], error) { //nolint:unparam // the form of every step
 	n, channels := len(item.Data), item.NumChannels()
 	for len(item.Shape) == 1 && n > 0 && math.IsNaN(float64(item.Data[n-1])) {
 		n--

@@ -42,7 +42,7 @@ func (l lab) usps(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		markdown.Row(l.out, m.Model.Metric, string(m.Classifier), strconv.Itoa(wrong))
+		markdown.Row(l.out, m.Model.Metric, m.Classifier, strconv.Itoa(wrong))
 	}
 	return nil
 }

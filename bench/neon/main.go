@@ -88,7 +88,7 @@ func build() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
+	defer os.RemoveAll(folder) //nolint:errcheck // a temporary folder
 	path := filepath.Join(folder, "kernels")
 	cmd := exec.Command("go", "test", "-c", "-vet=off", "-ldflags=-s=false", "-o", path, "./fuzz")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=linux", "GOARCH=arm64"), os.Stderr
@@ -99,7 +99,7 @@ func build() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it was only read
 	symbols, err := file.Symbols()
 	if err != nil {
 		return nil, err
@@ -149,7 +149,7 @@ func hottestLoop(code []byte) (best []string) {
 			}
 		}
 		if i == end && arithmetic(loop) > arithmetic(best) {
-			best = append(loop, lines[end])
+			best = slices.Concat(loop, lines[end:end+1])
 		}
 	}
 	return best

@@ -63,7 +63,10 @@ func (b *body) next() bool {
 // of the given column may be left out.
 func (b body) rows(column int) iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
-		for b.wanted = column + 1; b.next() && yield(b.line, b.cells); {
+		for b.wanted = column + 1; b.next(); {
+			if !yield(b.line, b.cells) {
+				return
+			}
 		}
 	}
 }
@@ -72,7 +75,10 @@ func (b body) rows(column int) iter.Seq2[int, []string] {
 func (b body) texts(column int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		b.wanted = column + 1
-		for row := 0; b.next() && yield(row, cellAt(b.cells, column)); row++ {
+		for row := 0; b.next(); row++ {
+			if !yield(row, cellAt(b.cells, column)) {
+				return
+			}
 		}
 	}
 }
@@ -136,13 +142,13 @@ func (d *decider) survey(ctx context.Context) error {
 	}
 	// A cut may have gone through a cell that holds a line break.
 	if slices.ContainsFunc(blocks[:len(blocks)-1], func(b block) bool { return b.openQuote }) {
-		return d.readBlocks(ctx, d.cutBlocks(len(d.body.text)))
+		return d.readBlocks(ctx, d.cutBlocks(len(d.text)))
 	}
 	return nil
 }
 
 func (d *decider) cutBlocks(size int) (blocks []block) {
-	for text := d.body.text; text != "" || blocks == nil; {
+	for text := d.text; text != "" || blocks == nil; {
 		_, rest, _ := strings.Cut(text[min(size, len(text)):], "\n")
 		blocks = append(blocks, block{body: body{scanner{dialect: d.dialect, text: text[:len(text)-len(rest)]}, d.keepGaps}})
 		text = rest

@@ -59,13 +59,13 @@ func (d *decider) findBody(top scanner, s *sample) error {
 	}
 	d.body = body{scanner{dialect: d.dialect, text: s.rows[end].from, lines: s.rows[end].line - 1}, true}
 	// The sample passed over labels such as #1, taking them for comments.
-	for d.hashWidth > 0 && d.form != commentHeader && len(top.text) > len(d.body.text) {
+	for d.hashWidth > 0 && d.form != commentHeader && len(top.text) > len(d.text) {
 		from, lines := top.text, top.lines
-		if top.scan(); top.line > d.header.line && top.comment() && !d.isComment(top.cells) {
-			d.body.text, d.body.lines = from, lines
+		if top.scan(); top.line > d.line && top.comment() && !d.isComment(top.cells) {
+			d.text, d.lines = from, lines
 		}
 	}
-	d.titled, d.bodyLine = first > 0, d.body.lines+1
+	d.titled, d.bodyLine = first > 0, d.lines+1
 	d.cutFooter(s)
 	return nil
 }
@@ -246,7 +246,7 @@ func (d *decider) isWanted(heading string) bool {
 
 // takeHeader takes the rows of the sample from first to end for the header.
 func (d *decider) takeHeader(s *sample, first, end int) {
-	d.form, d.header.line = namedHeader, s.rows[end-1].line
+	d.form, d.line = namedHeader, s.rows[end-1].line
 	for _, r := range s.rows[first:end] {
 		if s.lacksFirstHeading(r, end) {
 			d.names = append(d.names, slices.Insert(r.cells, 0, ""))
@@ -372,7 +372,7 @@ func (d *decider) checkWidth() error {
 	for line, cells := range d.rows(len(d.columns)) {
 		if filled(cells) > len(d.headings) {
 			return fmt.Errorf("line %d has %d cells, and the header on line %d has %d: %suse --header no if line %d is a title", line, filled(cells),
-				d.header.line, len(d.headings), d.commaAdvice("put numbers with commas in quotes or separate the cells by semicolons; "), d.header.line)
+				d.line, len(d.headings), d.commaAdvice("put numbers with commas in quotes or separate the cells by semicolons; "), d.line)
 		}
 	}
 	return nil
@@ -383,7 +383,7 @@ func (d *decider) checkWidth() error {
 // sets it apart.
 func (d *decider) cutFooter(s *sample) {
 	var doubtful, cut string // the highest line of text that may yet go, and that went
-	for above := d.body.text; above != ""; {
+	for above := d.text; above != ""; {
 		start := strings.LastIndexByte(above[:len(above)-1], '\n') + 1
 		last := scanner{text: above[start:], dialect: d.dialect}
 		last.scan()
@@ -403,7 +403,7 @@ func (d *decider) cutFooter(s *sample) {
 			cut, doubtful = doubtful, ""
 		}
 		if doubtful == "" {
-			d.body.text = above
+			d.text = above
 		}
 	}
 	if cut != "" {

@@ -74,6 +74,6 @@ func heightsOf(run []*Inst) map[*Inst]int {
 
 // follows reports whether in must stay after an earlier instruction.
 func (in *Inst) follows(earlier *Inst) bool {
-	return in.Kind == Effect || earlier.Kind == Effect && !(in.Mem.Constant() && len(earlier.Src) > 0) ||
+	return in.Kind == Effect || earlier.Kind == Effect && (!in.Mem.Constant() || len(earlier.Src) == 0) ||
 		slices.Contains(in.reads(), earlier.Dst) || in.Dst == earlier.Dst || slices.Contains(earlier.reads(), in.Dst)
 }

@@ -70,7 +70,7 @@ func sameRegisters(a, b ir.Mem) bool {
 // shareAddresses adds an index to its base once for all the accesses that follow.
 // An access takes an index or an offset, but not both.
 func (m *machine) shareAddresses(r room) {
-	for i := 0; i < len(m.Insts); i++ {
+	for i := 0; i < len(m.Insts); i++ { //nolint:intrange // the list grows
 		a, run := m.Insts[i].Mem, m.ahead(i)
 		if a.Index.Class == ir.None {
 			continue

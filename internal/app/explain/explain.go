@@ -144,7 +144,7 @@ func filtered[T grid.Float](d metric.Transformer[T], a, b grid.Grid[T]) (account
 	return account, nil
 }
 
-func present[T grid.Float](v T) bool { return v-v == 0 }
+func present[T grid.Float](v T) bool { return 0*v == 0 }
 
 // blocks cuts a shape into about as many parts on each axis.
 func blocks(shape []int) []kdiff.Span {

@@ -27,7 +27,10 @@ func Radices() (all []int) {
 
 // The powers of two from MinShort to MaxShort are short: one kernel does both
 // their passes.
-const MinShort, MaxShort = 16, 256
+const (
+	MinShort = 16
+	MaxShort = 256
+)
 
 // ShortRadix returns the first radix of a short length: the largest power of two
 // up to √n.

@@ -47,7 +47,8 @@ func TestEachPairTakesTheCheapestAccurateWay(t *testing.T) {
 
 func plain(a, b grid.Grid[float64], scale float64) (sum float64) {
 	for k := range a.Data {
-		sum += math.Pow((a.Data[k]-b.Data[k])/scale, 2)
+		gap := (a.Data[k] - b.Data[k]) / scale
+		sum += gap * gap
 	}
 	return scale * math.Sqrt(sum)
 }

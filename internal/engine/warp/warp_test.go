@@ -23,7 +23,8 @@ func walk(seed uint64, n, channels int) grid.Grid[float64] {
 
 func cost(x, y series[float64], i, j int) (sum float64) {
 	for c := range x.width {
-		sum += math.Pow(x.data[i*x.width+c]-y.data[j*x.width+c], 2)
+		gap := x.data[i*x.width+c] - y.data[j*x.width+c]
+		sum += gap * gap
 	}
 	return sum
 }

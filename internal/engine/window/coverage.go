@@ -44,7 +44,7 @@ func coverage[T grid.Float](p *Plan, g grid.Grid[T]) float64 {
 	}
 	present := 0
 	for _, v := range g.Data {
-		if v-v == 0 {
+		if 0*v == 0 {
 			present++
 		}
 	}
