@@ -160,13 +160,14 @@ func TestLongRealRow(t *testing.T) {
 
 func TestArraysDoNotDisturbEachOther(t *testing.T) {
 	testkit.EachISA(t, func(t *testing.T, _ isa.Set) {
-		for _, shape := range [][]int{{12}, {23}, {64}, {3, 5}} {
+		for _, shape := range [][]int{{12}, {23}, {101}, {64}, {3, 5}} {
 			c, plan := newExample(8, 16, shape), newRealPlan[float64, complex128](t, shape...)
 			x, half := cmplxs.Real(make([]float64, len(c.real)), c.real), make([]complex128, len(c.half))
-			x[0] = math.NaN()
-			plan.Forward(half, x)
-			rest := plan.SpectrumLen()
-			expectNear(t, fmt.Sprint("what follows a NaN in ", shape), half[rest:], c.half[rest:], dft.Bound[float64](shape...))
+			for _, x[0] = range []float64{math.NaN(), 1e9, 1e200} {
+				plan.Forward(half, x)
+				rest := plan.SpectrumLen()
+				expectNear(t, fmt.Sprint("what follows ", x[0], " in ", shape), half[rest:], c.half[rest:], dft.Bound[float64](shape...))
+			}
 		}
 	})
 }

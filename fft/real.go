@@ -20,9 +20,39 @@ type realTransform[T float] interface {
 // newRealRows plans for rows of length n, which are related if they belong to
 // one transform.
 func newRealRows[T float](s style, n int, related bool) realTransform[T] {
+	var rows realTransform[T]
 	if n%2 == 1 {
-		return newOddRows[T](s, n, related)
+		rows = newOddRows[T](s, n, related)
+	} else {
+		rows = newEvenRows[T](s, n)
 	}
+	if n > maxRealProduct || s.sign > 0 {
+		return rows
+	}
+	factor := table[T](n, n/2+1, func(j, k int) complex128 { return root(s.sign, j*k, n) * complex(s.scale, 0) })
+	return &realProduct[T]{rows, s.set, n, floats(factor)}
+}
+
+// maxRealProduct is the longest row whose spectrum is about a vector or two, so that
+// its n² products cost less than the passes around a complex transform.
+const maxRealProduct = 16
+
+// realProduct multiplies tiny rows by the forward transform's matrix.
+type realProduct[T float] struct {
+	realTransform[T]
+	set    isa.Set
+	n      int
+	factor []T
+}
+
+func (r *realProduct[T]) Forward(dst []pair[T], src []T, count int) {
+	width, batch := 2*(r.n/2+1), rowsInBlock[T](r.n)
+	for i := 0; i < count; i += batch {
+		asm.GEMM(r.set, floats(dst)[i*width:], src[i*r.n:], r.factor, min(batch, count-i), r.n, width, width, r.n, width)
+	}
+}
+
+func newEvenRows[T float](s style, n int) *evenRows[T] {
 	half := n / 2
 	if s.sign > 0 {
 		s.scale *= 2 // it divides by n, and a transform of half the length should not
@@ -109,8 +139,8 @@ func (r *evenRows[T]) butterflies(dst, src matrix[T], rows int) {
 }
 
 // oddRows makes complex rows of real ones. Two related rows share a
-// transform, as its real and imaginary parts. Unrelated rows do not, since the
-// rounding errors of a large one would swamp a small one.
+// transform, as its real and imaginary parts. Unrelated rows do so only if their
+// norms are alike, since the rounding errors of a large one would swamp a small one.
 type oddRows[T float] struct {
 	set           isa.Set
 	n, batch      int
@@ -148,9 +178,9 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 	work := matrix[T]{buffer.pairs(), r.n}
 	unwanted := buffer.Data[len(buffer.Data)-2*r.n:]
 	for count > 0 {
-		shared := 0
-		if r.related {
-			shared = min(count/2, r.batch)
+		shared := min(count/2, r.batch)
+		if !r.related && !r.alike(src, srcPitch, shared) {
+			shared = 0
 		}
 		alone := min(count-2*shared, r.batch-shared)
 		r.convert(r.before, buffer.Data, src, r.zeros, srcPitch, shared, alone)
@@ -160,6 +190,18 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 		dst, src, count = dst[done*dstPitch:], src[done*srcPitch:], count-done
 	}
 	buffer.release()
+}
+
+// alike reports whether, in each of so many couples of rows, one has at most twice the
+// energy of the other. Sharing then raises its error by at most √3.
+func (r *oddRows[T]) alike(rows []T, pitch, couples int) bool {
+	for i := range couples {
+		x, y := rows[2*i*pitch:][:pitch], rows[(2*i+1)*pitch:][:pitch]
+		if ratio := asm.Dot(r.set, x, x) / asm.Dot(r.set, y, y); !(ratio >= 0.5 && ratio <= 2) {
+			return false
+		}
+	}
+	return true
 }
 
 // convert applies a kernel to some couples of rows, and then to some rows that
