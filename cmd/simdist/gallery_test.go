@@ -62,3 +62,13 @@ func TestGalleryRefusals(t *testing.T) {
 	}
 	equal(t, "the gallery", load(t, "g.gallery"), before)
 }
+
+func TestAGalleryTakesATableOfChannelsAsOneQuery(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "set/low/a.csv", "x,y\n0,0\n0,0\n0,0\n")
+	save(t, "set/high/b.csv", "x,y\n9,9\n9,9\n9,9\n")
+	save(t, "query.csv", "x,y\n3,0\n0,4\n0,0\n")
+	succeed(t, "gallery set --metric ed -o g.gallery")
+	equal(t, "the distances", decode[nearestResult](t, "nearest g.gallery query.csv").Distances, [][]float64{{5}})
+	equal(t, "the classes", decode[classifyResult](t, "classify g.gallery query.csv").Predictions, []string{"low"})
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/simdist/simdist/dataset"
@@ -87,10 +88,9 @@ func (r *Run[T]) ReadBeside(ctx context.Context, source dataset.Source) error {
 		like = r.Sets[0].Items[0]
 	}
 	sets, err := r.readSets(ctx, r.asked, []dataset.Source{source})
-	if unfit := err != nil || like.Data != nil && len(sets[0].Items[0].Shape) != len(like.Shape) ||
-		len(like.Data) > 1 && len(sets[0].Items[0].Data) == 1; unfit && !dataset.IsSet(source.Path) {
+	if like.Data != nil && (err != nil || !fits(sets[0].Items[0], like)) && !dataset.IsSet(source.Path) && isRegular(dataset.File(source.Path)) {
 		source.Role = dataset.AsItem
-		if one, oneErr := r.readSets(ctx, r.asked, []dataset.Source{source}); oneErr == nil && len(one[0].Items[0].Shape) == len(like.Shape) {
+		if one, oneErr := r.readSets(ctx, r.asked, []dataset.Source{source}); oneErr == nil && fits(one[0].Items[0], like) {
 			sets, err = one, nil
 		}
 	}
@@ -109,6 +109,18 @@ func (r *Run[T]) ReadBeside(ctx context.Context, source dataset.Source) error {
 	}
 	r.Sets, r.raw = append(r.Sets, set), set.Items
 	return nil
+}
+
+// fits reports whether an item is of the same form as like. It is not where one query
+// has been cut into a set.
+func fits[T grid.Float](item, like grid.Grid[T]) bool {
+	return len(item.Shape) == len(like.Shape) && item.NumChannels() == like.NumChannels() && (len(item.Data) > 1 || len(like.Data) == 1)
+}
+
+// isRegular reports whether path can be read again, as a pipe cannot.
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func inColor[T grid.Float](gray grid.Grid[T]) grid.Grid[T] {
