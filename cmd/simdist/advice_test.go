@@ -38,3 +38,35 @@ func TestDTWWarnsOfAShortFirstAxis(t *testing.T) {
 		}
 	}
 }
+
+// recordings saves three series of 24 values in set/, and then the given ones.
+func recordings(t *testing.T, others map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, cycle := range map[string]string{"a/1": "1\n5\n2\n", "a/2": "2\n6\n1\n", "b/3": "9\n0\n4\n"} {
+		save(t, "set/"+name+".csv", strings.Repeat(cycle, 8))
+	}
+	for path, content := range others {
+		save(t, path, content)
+	}
+}
+
+func TestAdviceOnWindowsThatDoNotFit(t *testing.T) {
+	recordings(t, map[string]string{"short.csv": "1\n5\n2\n7\n", "gaps/1.csv": strings.Repeat("1\n5\n2\nNaN\n3\n8\n", 4)})
+	succeed(t, "learn set --metric mmd --window 10 --tune=false -o m.json")
+	for line, want := range map[string]string{
+		"nearest set short.csv --metric mkmmd": "training items.*--metric mmd with a shorter --window",
+		"nearest set gaps --metric mkmmd":      "training items.*--metric mmd with a shorter --window",
+		"nearest set short.csv --model m.json": `m\.json is fixed`,
+		"nearest set gaps --model m.json":      `m\.json is fixed`,
+		"nearest set short.csv":                "--metric mkmmd, kdiff",
+		"dist set/a/1.csv short.csv":           "--metric kdiff", // Two items are too few for mkmmd.
+	} {
+		mention(t, try(t, line).stderr, want)
+	}
+}
+
+func TestAWarningIsGivenOnce(t *testing.T) {
+	recordings(t, map[string]string{"set/b/4.csv": "1\nNaN\n" + strings.Repeat("8\n1\n", 11)})
+	said := succeed(t, "compare set --metrics mmd,mpdist --window 3 --splits 1").stderr
+	equal(t, "the warnings of gaps", strings.Count(said, "missing values hide"), 1)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/grid"
+	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tdml"
 )
@@ -49,16 +50,24 @@ func locate[T grid.Float](sets []dataset.Set[T], i int) (dataset.Set[T], int) {
 
 // hint returns the flag that helps with an item that was refused, or "".
 func (r *Run[T]) hint(m model.Model, err error, item grid.Grid[T]) string {
-	first, learned := r.Sets[0].Items[0], learnedShape(m)
+	first, learned, fixed := r.Sets[0].Items[0], learnedShape(m), r.fixedWindowsHint(m)
+	windowed := "--metric kdiff, mmd or mpdist"
+	if len(r.Sets[0].Items) >= catalog.Lookup("mkmmd").MinItems {
+		windowed = "--metric mkmmd, kdiff, mmd or mpdist"
+	}
 	switch {
 	case m.Metric == "": // find, which has no metric to change
 		return layoutHint(item, first)
+	case errors.Is(err, grid.ErrMissing) && fixed != "":
+		return fixed
+	case errors.Is(err, grid.ErrMissing) && m.Uses("terms"): // Not even its shortest window fits.
+		return ""
 	case errors.Is(err, grid.ErrMissing) && m.Uses("window"):
 		return "A shorter --window may fit between the gaps."
 	case errors.Is(err, grid.ErrMissing) && m.Uses("weights"):
-		return "Fill the gaps, give those positions the weight 0 with --weights, or use --metric kdiff, mmd or mpdist, which leave them out."
+		return "Fill the gaps, give those positions the weight 0 with --weights, or use " + windowed + ", which leave them out."
 	case errors.Is(err, grid.ErrMissing):
-		return "Fill the gaps, or use --metric kdiff, mmd or mpdist, which leave them out."
+		return "Fill the gaps, or use " + windowed + ", which leave them out."
 	case !errors.Is(err, grid.ErrShape):
 		return ""
 	case r.ModelPath != "" && learned != nil && !slices.Equal(learned, item.Shape):
@@ -68,13 +77,25 @@ func (r *Run[T]) hint(m model.Model, err error, item grid.Grid[T]) string {
 		return "The weights need a value for each position of an item: see --weights, --resize and --channels."
 	case layoutHint(item, first) != "":
 		return layoutHint(item, first)
+	case fixed != "":
+		return fixed
 	case m.Uses("window") && slices.Equal(item.Shape, first.Shape) || m.Uses("window") && len(item.Shape) == 1:
 		return "Give a --window that fits in every item."
 	case m.Uses("window"):
 		return "Give a --window that fits in every item, or --resize them."
 	case !slices.Equal(item.Shape, first.Shape):
-		return fmt.Sprintf("Bring the items to one shape, as with --resize %s, or use --metric kdiff, mmd or mpdist, which take any sizes.",
-			Shape(first.Shape))
+		return fmt.Sprintf("Bring the items to one shape, as with --resize %s, or use %s, which take any sizes.", Shape(first.Shape), windowed)
+	}
+	return ""
+}
+
+// fixedWindowsHint is for an item with no room for a window that --window cannot change.
+func (r *Run[T]) fixedWindowsHint(m model.Model) string {
+	switch {
+	case m.Parameters.Terms != nil:
+		return "mkmmd takes its windows from the training items: put one like this among them, or use --metric mmd with a shorter --window."
+	case r.ModelPath != "" && m.Uses("window"):
+		return fmt.Sprintf("The window of %s is fixed: make that file again with a shorter --window.", r.ModelPath)
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,7 @@ type Console struct {
 	clock     *time.Timer // runs while there is a step
 	bar       *progressbar.ProgressBar
 	shortcuts []string
+	warnings  []string
 	foretold  bool
 }
 
@@ -69,8 +71,15 @@ func (c *Console) say(format string, args ...any) {
 // Note tells of a choice that the user may want to make otherwise.
 func (c *Console) Note(format string, args ...any) { c.Say("note: "+format, args...) }
 
-// Warn tells that the result may mean little.
-func (c *Console) Warn(format string, args ...any) { c.Say("warning: "+format, args...) }
+// Warn tells that the result may mean little, unless it has told just that before.
+func (c *Console) Warn(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+		c.say("warning: %s", warning)
+	}
+}
 
 // Shortcuts adds to the flags that a long run names as making it shorter.
 func (c *Console) Shortcuts(flags ...string) {

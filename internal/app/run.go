@@ -124,7 +124,7 @@ func (r *Run[T]) announce(sets []dataset.Set[T]) error {
 			r.Note("%s", note)
 		}
 	}
-	for _, warning := range slices.Compact(warnings) {
+	for _, warning := range warnings {
 		r.Warn("%s", warning)
 	}
 	return r.Protect(opened...)
