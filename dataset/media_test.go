@@ -84,6 +84,19 @@ func TestAPredictorUnderPackBitsIsRefused(t *testing.T) {
 	refused(t, err, "stale.tif", "predictor")
 }
 
+func TestAStackUnderOneDirectoryIsRefused(t *testing.T) {
+	for _, description := range []string{`{"shape": [3, 2, 2], "truncated": true}`, "ImageJ=1.54f\nimages=3\n"} {
+		const entries, pixels, text = 5, 8 + 2 + 5*12 + 4, 8 + 2 + 5*12 + 4 + 3*2*2
+		file := []byte{'I', 'I', 42, 0, 8, 0, 0, 0, entries, 0}
+		// Each entry is a tag with its type in the high half, a count and a value.
+		for _, word := range []int{256 | 4<<16, 1, 2, 257 | 4<<16, 1, 2, 258 | 4<<16, 1, 8, 270 | 2<<16, len(description), text, 273 | 4<<16, 1, pixels, 0} {
+			file = binary.LittleEndian.AppendUint32(file, uint32(word))
+		}
+		_, err := try(t, options{}, dataset.AsItem, save(t, t.TempDir(), "cells.tif", slices.Concat(file, make([]byte, text-pixels), []byte(description))))
+		refused(t, err, "cells.tif", "stack")
+	}
+}
+
 func TestArraysByName(t *testing.T) {
 	path := media(t, "several.npz", 1)[0]
 	sets := read(t, options{}, dataset.AsSet, path+":x_train", path+":x_test")

@@ -91,8 +91,9 @@ func (f tiffForm) check(d *directory) error {
 	return nil
 }
 
-// imageCount matches where ImageJ says how many pages a stack has.
-var imageCount = regexp.MustCompile(`^ImageJ=.*\nimages=(\d+)`)
+// hiddenStack matches how ImageJ and tifffile describe a stack, whose later pages
+// may have no directories.
+var hiddenStack = regexp.MustCompile(`^ImageJ=.*\nimages=([2-9]|\d\d)|^\{"shape":.*"truncated": true`)
 
 func openTIFF(data []byte) (*Picture, error) {
 	all, err := readDirectories(data, math.MaxInt)
@@ -110,8 +111,8 @@ func openTIFF(data []byte) (*Picture, error) {
 			return nil, err
 		}
 	}
-	if m := imageCount.FindSubmatch(pages[0].tags[descriptionTag].values); m != nil && len(pages) == 1 && string(m[1]) != "1" && len(data) > 2*f.height*f.width*f.samples*f.bits/8 {
-		return nil, unsupported("ImageJ's stack of " + string(m[1]) + " pages under one directory")
+	if len(pages) == 1 && hiddenStack.Match(pages[0].tags[descriptionTag].values) && len(data) > 2*f.height*f.width*f.samples*f.bits/8 {
+		return nil, unsupported("a stack of pages under one directory")
 	}
 	p.Pages, p.Height, p.Width, p.Channels, p.orientation = len(pages), f.height, f.width, f.samples, pages[0].orientation()
 	if f.kind == unsigned && f.photometric != paletted && !f.spreads() {
