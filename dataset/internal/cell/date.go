@@ -16,8 +16,12 @@ const (
 	YearFirst
 )
 
-// OrderMatters reports whether a date starts with two numbers of one or two digits.
+// OrderMatters reports whether a date starts with two numbers of one or two digits,
+// or is a month and one such number, as Mar-24 is.
 func OrderMatters(s string) bool {
+	if cut := len(s) - len("-24"); cut > 0 && Month(s[:cut]) > 0 {
+		return true
+	}
 	_, end := integer(s, 0)
 	return end > 0 && end <= 2 && end+1 < len(s) && s[end] != ':' && s[end+1]-'0' <= 9
 }
@@ -202,7 +206,7 @@ func (d *stamp) calendar(order Order) (year, month, day int, ok bool) {
 	a, b, c := d.fields[0], d.fields[1], d.fields[2]
 	dashed := d.joint == '-' || d.joint == '/'
 	switch {
-	case d.month > 0 && d.count == 1 && a > 31:
+	case d.month > 0 && d.count == 1 && (a > 31 || order == YearFirst):
 		year, month, day = a, d.month, 1
 	case d.month > 0 && d.count <= 2 && a > 31:
 		year, month, day = a, d.month, b

@@ -146,6 +146,8 @@ func (d *decider) findNames() {
 	switch guessed := d.label == noColumn && d.Items == "" && d.length() > 1; {
 	case guessed && len(d.with(valueRole)) == 1 && d.name != noColumn:
 		d.notef("each row is taken for an item of one value; use --id %d if the rows that share a name in %s are one series", d.name+1, d.phrase(d.name))
+	case guessed && d.clock == nil && d.ID == "" && d.name != noColumn && d.roles[d.name] == idRole && d.groupBy(d.name).repeated() > 0:
+		d.notef("each row is taken for an item; use --id %d if the rows that share a name in %s are one series", d.name+1, d.phrase(d.name))
 	case guessed && len(d.with(valueRole)) == 1:
 		d.notef("each row is taken for an item of one value; use --items columns if the column is one series")
 	case guessed && d.clock != nil:
@@ -203,6 +205,7 @@ func (d *decider) chooseValues() error {
 	}
 	d.noteTotals()
 	d.noteRamp()
+	d.noteUnreadTimes()
 	return errors.Join(d.checkNumbers(), d.checkSteps())
 }
 

@@ -297,7 +297,7 @@ func (d *decider) chooseHeadings(width int) {
 		if name != "" && counts[name] > 1 && !hasRole(name) {
 			name = strings.Join(all, " ")
 		}
-		if last := cellAt(all, len(all)-1); name == "" && words(last) != nil && len(words(last)) > 0 {
+		if last := cellAt(all, len(all)-1); name == "" && len(words(last)) > 0 || column == 0 && roleOf(last) == timeRole && !hasRole(name) {
 			name = last
 		}
 		d.headings[column] = strings.Clone(name)

@@ -27,8 +27,8 @@ var (
 	})
 	// These words suggest a role, which the column must bear out by being in order.
 	orderWords = vocabulary(map[role]string{
-		timeRole: "date epoch elapsed ts utc unix jd mjd doy millis micros nanos ms msec usec nsec sec secs second seconds " +
-			"minute minutes hour hours day days week weeks month months year years yr zeit datum jahr tiempo fecha",
+		timeRole: "date epoch elapsed ts utc unix jd mjd doy millis micros nanos ms msec msecs usec usecs nsec nsecs sec secs second seconds " +
+			"stamp tstamp mins minute minutes hrs hour hours day days week weeks month months year years yr zeit datum jahr tiempo fecha",
 		counterRole: "sample samples record rec recno sequence seq frame step tick ticks counter scan row idx iteration",
 	})
 	timeUnits = strings.Fields("s us µs μs ns min h") // too short to count among other words

@@ -94,12 +94,16 @@ func (d *decider) candidates() []*grouping {
 // are in strict order, or nil.
 func (d *decider) groupingInOrder(times []float64) *grouping {
 	for _, g := range d.candidates() {
-		found := trends(times, g)
-		if d.roles[g.column] != timeRole && slices.Max(found) > 0 && !slices.ContainsFunc(found, func(t trend) bool { return !t.strict() }) {
+		if d.roles[g.column] != timeRole && g.orders(times) {
 			return g
 		}
 	}
 	return nil
+}
+
+func (g *grouping) orders(times []float64) bool {
+	found := trends(times, g)
+	return slices.Max(found) > 0 && !slices.ContainsFunc(found, func(t trend) bool { return !t.strict() })
 }
 
 // findGroups decides whether the table is a long one, with a row for each item
@@ -130,6 +134,11 @@ func (d *decider) findGroups() error {
 	if _, line := d.find(g.column, func(text string) bool { return text == "" }); line > 0 {
 		return fmt.Errorf("line %d has nothing in %s, which names the items: give every row its name", line, d.phrase(g.column))
 	}
+	for row, now := range d.times {
+		if i := g.of[row]; g.sizes[i] == 1 && !isKnown(now) && isKnown(d.times[0]) {
+			return fmt.Errorf("line %d, the only row of %s, has no time in %s: remove it if it holds totals, or give it one", d.lineOf(row), cell.Quote(g.names[i]), d.phrase(d.clock...))
+		}
+	}
 	d.name, d.groups = g.column, g
 	return nil
 }
@@ -148,6 +157,12 @@ func (d *decider) doubtGroups() error {
 			return d.ambiguous(g, "but the times are in order throughout")
 		case narrow || d.label == noColumn && !d.isNumberedRun():
 			return d.ambiguous(g, "but the times of each are not in strict order")
+		}
+	}
+	// Numbers are values unless their heading says id, though they may name a store or a subject.
+	if values := d.with(valueRole); len(values) > 1 && !trends(d.times, nil)[0].strict() && !d.hasFractions(values[0]) {
+		if g := d.groupBy(values[0]); g.repeated() == g.count() && g.orders(d.times) {
+			d.notef("%s is read as values, though each of its numbers has a run of times; use --id %d if it names the items", d.phrase(g.column), g.column+1)
 		}
 	}
 	return nil

@@ -337,6 +337,20 @@ func firstUneven(times []float64, slack float64) int {
 	return -1
 }
 
+// noteUnreadTimes points out a column that is headed as time and holds none that
+// can be read, since the order of the steps then goes unchecked.
+func (d *decider) noteUnreadTimes() {
+	columns := d.clock
+	if columns == nil && d.Time == "" && d.roles[0] == textRole && d.name != 0 && d.suggested(0) == timeRole {
+		columns = []int{0}
+	}
+	if columns != nil && d.items != byRow && d.length() > 1 && !slices.ContainsFunc(d.times, isKnown) {
+		d.notef("the times in %s cannot be read, so the top row is taken for the oldest; if it is not, write them as numbers or as in 2024-03-01 10:00", d.phrase(columns...))
+	}
+}
+
+func isKnown(time float64) bool { return !math.IsNaN(time) }
+
 // noteRamp points out a first column of values that looks like time.
 func (d *decider) noteRamp() {
 	const leastRows, slack = 8, 1e-3
