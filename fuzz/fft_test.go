@@ -11,7 +11,8 @@ import (
 	"github.com/simdist/simdist/internal/base/testkit/dft"
 )
 
-// Package fft's FuzzPlans reaches the kernels that have no target here.
+// FFTShort, FFTTransposingPass and FFTDense take tables that only a plan makes, so
+// package fft's FuzzPlans tests them.
 
 // FuzzFFTPass tries the butterflies on loops that no plan happens to ask for.
 func FuzzFFTPass(f *testing.F) {
