@@ -15,7 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/atomicfile"
@@ -88,26 +87,6 @@ func (f *file) list() error {
 	f.digest = digest(hash.Sum(nil))
 	return nil
 }
-
-// IsFile reports whether path is meant as a gallery: its name ends in .gallery, or
-// it is a file that begins as a gallery does.
-func IsFile(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() { // Reading a pipe would use it up.
-		return err != nil && hasExtension(path)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return hasExtension(path)
-	}
-	defer f.Close()   //nolint:errcheck // only read
-	const nameAt = 30 // in the header of a zip's first member
-	start := make([]byte, nameAt+len(manifestName))
-	_, _ = io.ReadFull(f, start) // A short file does not match.
-	return hasExtension(path) || bytes.HasPrefix(start, []byte("PK\x03\x04")) && string(start[nameAt:]) == manifestName
-}
-
-func hasExtension(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gallery") }
 
 // Open reads a gallery that was saved in the precision T, or returns
 // [ErrPrecision]. It does not repeat the costly work: the kernel sums of each item,

@@ -155,17 +155,6 @@ func TestNoChangedByteIsMisread(t *testing.T) {
 	}
 }
 
-func TestIsFile(t *testing.T) {
-	t.Chdir(t.TempDir())
-	data := encoded(t, filled(t, euclidean, Options{}))
-	check(t, errors.Join(os.WriteFile("cut.bin", data[:60], 0o666), os.WriteFile("other.npz", data[1:], 0o666), os.Mkdir("folder.gallery", 0o777)))
-	for path, want := range map[string]bool{"cut.bin": true, "absent.gallery": true, "other.npz": false, "folder.gallery": false, "absent": false} {
-		if IsFile(path) != want {
-			t.Errorf("%s: got %v", path, !want)
-		}
-	}
-}
-
 // FuzzOpen changes one member at a time, since the checksums stop most other changes.
 func FuzzOpen(f *testing.F) {
 	archive := must(zip.OpenReader(sample))

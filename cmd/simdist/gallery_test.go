@@ -72,3 +72,12 @@ func TestAGalleryTakesATableOfChannelsAsOneQuery(t *testing.T) {
 	equal(t, "the distances", decode[nearestResult](t, "nearest g.gallery query.csv").Distances, [][]float64{{5}})
 	equal(t, "the classes", decode[classifyResult](t, "classify g.gallery query.csv").Predictions, []string{"low"})
 }
+
+func TestAGalleryIsKnownByItsNameOrItsStart(t *testing.T) {
+	recordings(t, map[string]string{"folder.gallery/1.csv": "1\n2\n", "folder.gallery/2.csv": "3\n4\n"})
+	succeed(t, "gallery set -o saved.bin")
+	save(t, "cut.bin", load(t, "saved.bin")[:60])
+	mention(t, succeed(t, "nearest saved.bin").stderr, "a gallery of 3 items")
+	mention(t, try(t, "nearest cut.bin").stderr, "damaged")
+	mention(t, succeed(t, "nearest folder.gallery").stderr, "2 series")
+}

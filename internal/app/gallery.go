@@ -3,8 +3,11 @@ package app
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/simdist/simdist/dataset"
 	"github.com/simdist/simdist/gallery"
@@ -16,11 +19,32 @@ import (
 // Begin starts a call whose first set may be a gallery, which then brings the model.
 // The run has no sets until [Run.ReadSets].
 func Begin[T grid.Float](ctx context.Context, r *Request, first string, o gallery.Options, outputs ...string) (*Run[T], error) {
-	if gallery.IsFile(first) {
+	if isGallery(first) {
 		return OpenGallery[T](ctx, r, first, o, outputs...)
 	}
 	m, err := r.Model(ctx, outputs...)
 	return &Run[T]{Request: r, Result: tune.Result{Model: m}}, err
+}
+
+// isGallery reports whether path is meant as a gallery: it is no folder, and its name
+// ends in .gallery or it is a zip whose first member is a gallery's manifest.
+func isGallery(path string) bool {
+	if strings.EqualFold(filepath.Ext(path), ".gallery") {
+		_, err := os.Stat(path)
+		return err != nil || isRegular(path)
+	}
+	if !isRegular(path) {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close() //nolint:errcheck // only read
+	const manifest, nameAt = "gallery.json", 30
+	start := make([]byte, nameAt+len(manifest))
+	_, _ = io.ReadFull(f, start) // A short file does not match.
+	return string(start[:4]) == "PK\x03\x04" && string(start[nameAt:]) == manifest
 }
 
 // OpenGallery starts a run whose first set and model are those of a gallery.
