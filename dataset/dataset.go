@@ -173,6 +173,7 @@ type Set[T grid.Float] struct {
 	lines       []int   // of the items, in a text file
 	labelSource string
 	single      bool // in the file, each item was a single value
+	channels    int  // of the first item, in the file
 	details     []string
 	transparent []string // the pictures that were laid over white
 }

@@ -230,7 +230,7 @@ func joinFiles[T grid.Float](f *folder, all []Set[T], bad []error) (Set[T], erro
 		}
 	}
 	first := parts[0]
-	s.format, s.Bits, s.rate, s.single = first.format, first.Bits, first.rate, first.single
+	s.format, s.Bits, s.rate, s.single, s.channels = first.format, first.Bits, first.rate, first.single, first.channels
 	s.Notes = append(s.Notes, mergeNotes(parts, func(part Set[T]) []string { return part.Notes })...)
 	s.Warnings = mergeNotes(parts, func(part Set[T]) []string { return part.Warnings })
 	if len(first.details) > 0 {

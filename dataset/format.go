@@ -112,8 +112,9 @@ type input struct {
 	folder *folder // nil for a file
 }
 
-func (in input) isArray() bool {
-	return in.folder == nil && (in.format == npyFormat || in.format == npzFormat)
+// mayBeOne reports whether a set could also be read as one item.
+func (in input) mayBeOne() bool {
+	return in.Role == AsSet && in.folder == nil && (in.format == npyFormat || in.format == npzFormat || in.format == tableFormat)
 }
 
 // size returns the bytes that reading the input goes through.

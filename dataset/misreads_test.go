@@ -59,6 +59,8 @@ func TestOneQueryUnderAnyPreparation(t *testing.T) {
 		{array("series.npy", 6, 30), array("one.npy", 30), options{Shape: []int{5, 6}}, "5x6"},
 		{array("images.npy", 6, 8, 8), array("image.npy", 8, 8), options{Resize: []int{4, 4}}, "4x4"},
 		{dir + "/runs", dir + "/runs/a/1.csv", options{}, "3 with 2 channels"},
+		{dir + "/runs", dir + "/runs/a/1.csv", options{Gray: true, Resize: []int{4}}, "4"},
+		{array("series.npy", 6, 30), save(t, dir, "gap.csv", "1\n2\nNaN\n4\n"), options{}, "4"},
 	} {
 		if got := read(t, c.options, dataset.AsSet, c.set, c.query)[1]; len(got.Items) != 1 || got.Items[0].Describe() != c.want {
 			t.Errorf("%s with %+v is %s, want one item of %s", c.query, c.options, got.Summary, c.want)

@@ -60,7 +60,7 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 	err := par.For(ctx, threads, len(inputs), func(_, i int) error {
 		sets[i], failures[i] = r.read(ctx, inputs[i])
 		failures[i] = r.withCure(failures[i], inputs[i].format)
-		if i > 0 && inputs[i].isArray() { // it may yet do as one item
+		if i > 0 && inputs[i].mayBeOne() { // it may yet do as one item
 			return nil
 		}
 		return failures[i]
@@ -69,8 +69,8 @@ func Read[T grid.Float](ctx context.Context, o Options, sources ...Source) ([]Se
 		return nil, err
 	}
 	for i := range sets {
-		if i > 0 && (failures[i] != nil || !sets[i].fits(sets[0])) {
-			if one, ok := r.readOne(ctx, inputs[i]); ok && one.fits(sets[0]) {
+		if i > 0 && inputs[i].mayBeOne() {
+			if one, ok := r.asOne(ctx, inputs[i], sets[i], failures[i], sets[0]); ok {
 				sets[i], failures[i] = one, nil
 			}
 		}
@@ -152,6 +152,7 @@ func (r *reader[T]) readFile(ctx context.Context, source Source, kind format, ro
 	if err := r.decode(ctx, &s, source.Role, f, room); err != nil {
 		return s, inFile(s.Path, cmp.Or(ctx.Err(), err))
 	}
+	s.channels = s.Items[0].NumChannels()
 	s.single = !slices.ContainsFunc(s.Items, func(item grid.Grid[T]) bool { return len(item.Data) > 1 })
 	return s, nil
 }
@@ -271,12 +272,16 @@ func (s Set[T]) fits(first Set[T]) bool {
 	return len(a.Shape) == len(b.Shape) && a.NumChannels() == b.NumChannels() && (!s.single || first.single)
 }
 
-// readOne reads as one item a file that was to be a set, if it can be that too.
-func (r *reader[T]) readOne(ctx context.Context, in input) (Set[T], bool) {
-	info, err := os.Stat(File(in.Path))
-	if err != nil || !info.Mode().IsRegular() || in.Role != AsSet || !in.isArray() && in.format != tableFormat {
-		return Set[T]{}, false
+// asOne reads as one item a file that was read as the set s, if it suits first better
+// that way. Gray may have hidden that the channels of s are not those of first.
+func (r *reader[T]) asOne(ctx context.Context, in input, s Set[T], failure error, first Set[T]) (Set[T], bool) {
+	unfit := failure != nil || !s.fits(first)
+	if !unfit && s.channels == first.channels {
+		return s, false
+	}
+	if info, err := os.Stat(File(in.Path)); err != nil || !info.Mode().IsRegular() {
+		return s, false
 	}
 	one, err := r.readFile(ctx, Source{in.Path, AsItem}, in.format, nil)
-	return one, err == nil && r.prepare(&one, true) == nil
+	return one, err == nil && r.prepare(&one, true) == nil && one.fits(first) && (unfit || one.channels == first.channels)
 }

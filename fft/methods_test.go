@@ -63,9 +63,13 @@ func tryRowMethods[T float](t *testing.T, set isa.Set, n int, x, want []complex1
 	}
 }
 
-// The model may change, but these choices are beyond doubt on any vector unit.
+// The model may change, but these choices are beyond doubt on vectors of several
+// complex numbers.
 func TestPlannerTakesTheObviousMethods(t *testing.T) {
-	for _, set := range isa.Available()[1:] {
+	for _, set := range isa.Available() {
+		if lanes[float64](set) == 1 {
+			continue
+		}
 		for n, want := range map[int]string{
 			8: "butterflyRows", 64: "shortFourStep", 1000: "fusedFourStep", 4096: "fusedFourStep", 1009: "bluestein", 1 << 20: "blockedFourStep",
 		} {

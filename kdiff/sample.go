@@ -24,10 +24,10 @@ type sampler struct {
 }
 
 var (
-	// The median of 32 is within about a tenth of the spread. The work is from 10 ms to 1 s.
-	forSpacing = sampler{32, 1024, 1 << 26, 1 << 32, 1.0 / 16}
+	// The median of 32 is within about a tenth of the spread. The work is from 10 ms to a few tenths of a second.
+	forSpacing = sampler{32, 1024, 1 << 26, 1 << 30, 1.0 / 16}
 	// A check only tells orders of magnitude apart.
-	forCheck = sampler{4, 256, 1 << 19, 1 << 29, 1.0 / 64}
+	forCheck = sampler{4, 256, 1 << 19, 1 << 25, 1.0 / 64}
 )
 
 const (

@@ -2,7 +2,9 @@ package model_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -19,6 +21,7 @@ import (
 	"github.com/simdist/simdist/internal/base/catalog"
 	"github.com/simdist/simdist/internal/base/testkit"
 	"github.com/simdist/simdist/model"
+	"github.com/simdist/simdist/pairwise"
 	"github.com/simdist/simdist/tdml"
 )
 
@@ -72,7 +75,16 @@ func distance[T grid.Float](m model.Model, items []grid.Grid[T]) (float64, error
 	if err != nil {
 		return 0, err
 	}
-	return d.Distance(items[0], items[1])
+	pair, err := d.Distance(items[0], items[1])
+	if err != nil {
+		return 0, err
+	}
+	// A matrix takes other paths, on which every parameter must hold too.
+	all, err := pairwise.Matrix(context.Background(), d, items)
+	if err == nil && !testkit.Near(all.At(0, 1), pair, 2*testkit.Tolerance[T](), 0) {
+		err = fmt.Errorf("the matrix has %v", all.At(0, 1))
+	}
+	return pair, err
 }
 
 func checkDistance[T grid.Float](t *testing.T, m model.Model, want float64) {

@@ -71,6 +71,8 @@ func TestAGalleryTakesATableOfChannelsAsOneQuery(t *testing.T) {
 	succeed(t, "gallery set --metric ed -o g.gallery")
 	equal(t, "the distances", decode[nearestResult](t, "nearest g.gallery query.csv").Distances, [][]float64{{5}})
 	equal(t, "the classes", decode[classifyResult](t, "classify g.gallery query.csv").Predictions, []string{"low"})
+	succeed(t, "gallery set --metric ed --gray --resize 12 -o gray.gallery") // four each of 1.5, 2 and 0
+	equal(t, "the distances in grey", decode[nearestResult](t, "nearest gray.gallery query.csv").Distances, [][]float64{{5}})
 }
 
 func TestAGalleryIsKnownByItsNameOrItsStart(t *testing.T) {

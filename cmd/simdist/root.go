@@ -62,9 +62,13 @@ The metrics, for items of one shape (imed is the default):
 }
 
 func metricLines(anySize bool) (lines string) {
+	width := 0
+	for _, m := range catalog.Metrics {
+		width = max(width, len(m.Name))
+	}
 	for _, m := range catalog.Metrics {
 		if m.AnySize == anySize {
-			lines += fmt.Sprintf("  %-7s %s\n", m.Name, m.Summary)
+			lines += fmt.Sprintf("  %-*s  %s\n", width, m.Name, m.Summary)
 		}
 	}
 	return lines

@@ -13,6 +13,7 @@ import (
 	"github.com/simdist/simdist/gallery"
 	"github.com/simdist/simdist/grid"
 	"github.com/simdist/simdist/internal/base/catalog"
+	"github.com/simdist/simdist/model"
 	"github.com/simdist/simdist/tune"
 )
 
@@ -112,7 +113,8 @@ func (r *Run[T]) ReadBeside(ctx context.Context, source dataset.Source) error {
 		like = r.Sets[0].Items[0]
 	}
 	sets, err := r.readSets(ctx, r.asked, []dataset.Source{source})
-	if like.Data != nil && (err != nil || !fits(sets[0].Items[0], like)) && !dataset.IsSet(source.Path) && isRegular(dataset.File(source.Path)) {
+	if like.Data != nil && !dataset.IsSet(source.Path) && isRegular(dataset.File(source.Path)) &&
+		(err != nil || !fits(sets[0].Items[0], like) || r.holdsChannels(ctx, source.Path, like)) {
 		source.Role = dataset.AsItem
 		if one, oneErr := r.readSets(ctx, r.asked, []dataset.Source{source}); oneErr == nil && fits(one[0].Items[0], like) {
 			sets, err = one, nil
@@ -139,6 +141,16 @@ func (r *Run[T]) ReadBeside(ctx context.Context, source dataset.Source) error {
 // has been cut into a set.
 func fits[T grid.Float](item, like grid.Grid[T]) bool {
 	return len(item.Shape) == len(like.Shape) && item.NumChannels() == like.NumChannels() && (len(item.Data) > 1 || len(like.Data) == 1)
+}
+
+// holdsChannels reports whether a table's columns are the channels that a gallery averages.
+// As a set, each row would pass for a series, though one far shorter than the gallery's.
+func (r *Run[T]) holdsChannels(ctx context.Context, path string, like grid.Grid[T]) bool {
+	if !r.asked.Preparation.Gray || r.Input.Items != "" || len(like.Shape) > 1 {
+		return false
+	}
+	raw, err := r.readSets(ctx, model.Model{}, []dataset.Source{{Path: path}})
+	return err == nil && raw[0].Items[0].NumChannels() > 1 && 2*raw[0].Items[0].NumChannels() < like.Shape[0]
 }
 
 // isRegular reports whether path can be read again, as a pipe cannot.

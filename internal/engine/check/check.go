@@ -11,7 +11,7 @@ import (
 	"github.com/simdist/simdist/internal/base/isa"
 )
 
-// Alike returns an error unless item has the axes, the channels and the full
+// Alike returns an error unless item has the shape, the channels and the full
 // scale of first.
 func Alike[T grid.Float](item, first grid.Grid[T]) error {
 	if !item.SameShape(first) {

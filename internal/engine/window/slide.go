@@ -196,11 +196,12 @@ func (w *worker[C]) slide() {
 	if !w.fusible() || fused == nil || !fused.fuses() {
 		chunk, fused = s.chunk, nil
 	}
+	terms := w.x.channels * max(s.tileRows/(s.chunk*s.steps[0].row), 1) // a large window's tile is mostly halo
 	for going := true; first < end && going; first += (1 + w.skipped) * w.width {
 		w.strip = first - origin.x
 		// Only these places on the first axis meet a window of y.
 		from, to := num.CeilDiv(max(0, -(first+across+w.width-1)), pitch), min(height, (lastSlot-first)/pitch+1)
-		for going = w.poll((to-from)*rows*w.width, w.x.channels); from < to; from += chunk {
+		for going = w.poll((to-from)*rows*w.width, terms); from < to; from += chunk {
 			origin.y, w.counts[0] = first, min(chunk, to-from)
 			at := origin.plus(s.steps[0], from)
 			if at.tile = 0; fused != nil {
