@@ -22,9 +22,18 @@ loop2:
 	BLT     skip3
 
 loop4:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
 	PRFM    (R16), PLDL1KEEP
-	ADD     $1088, R5, R16
+	ADD     $2112, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R6, R8
+	ADD     $4096, R8, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $4160, R8, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -72,7 +81,14 @@ skip3:
 	BLT     skip6
 
 loop7:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -108,7 +124,14 @@ skip6:
 	BLT     skip9
 
 loop10:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -138,7 +161,14 @@ skip9:
 	BLT     skip12
 
 loop13:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
@@ -164,7 +194,14 @@ loop14:
 skip12:
 	CMP     $1, R7
 	BLT     skip15
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
@@ -240,9 +277,18 @@ loop2:
 	BLT     skip3
 
 loop4:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
 	PRFM    (R16), PLDL1KEEP
-	ADD     $1088, R5, R16
+	ADD     $2112, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R6, R8
+	ADD     $4096, R8, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $4160, R8, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -290,7 +336,14 @@ skip3:
 	BLT     skip6
 
 loop7:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -326,7 +379,14 @@ skip6:
 	BLT     skip9
 
 loop10:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -356,7 +416,14 @@ skip9:
 	BLT     skip12
 
 loop13:
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8
@@ -382,7 +449,14 @@ loop14:
 skip12:
 	CMP     $1, R7
 	BLT     skip15
-	ADD     $1024, R5, R16
+	ADD     $2048, R5, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    offsets_base+72(FP), R8
+	MOVD    offsets_len+80(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R6, R16
+	ADD     $4096, R16, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    $0, R8

@@ -8,7 +8,7 @@ import "github.com/simdist/simdist/internal/base/isa"
 
 // Filter stores the sum of taps[k]·src[r·srcStride + offsets[k] + i] in
 // dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k,
-// and prefetches a kilobyte ahead of its stores.
+// and prefetches ahead of its stores and of its last input.
 func Filter[T float](set isa.Set, dst, src, taps []T, offsets []int, rows, width, dstStride, srcStride int) {
 	if !(len(taps) > 0 && len(offsets) == len(taps)) {
 		panic("asm.Filter requires len(taps) > 0 && len(offsets) == len(taps)")

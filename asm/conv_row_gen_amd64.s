@@ -33,6 +33,13 @@ loop4:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
+	PREFETCHT0 4160(DI)(R10*4)
+	PREFETCHT0 4224(DI)(R10*4)
+	PREFETCHT0 4288(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -1154,6 +1161,11 @@ skip3:
 loop67:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
+	PREFETCHT0 4160(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -1858,6 +1870,10 @@ skip66:
 
 loop130:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	MOVQ       taps_base+72(FP), R10
@@ -2354,6 +2370,10 @@ skip129:
 
 loop193:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	MOVQ       taps_base+72(FP), R10
 	MOVQ       starts_base+96(FP), R11
@@ -2739,6 +2759,10 @@ skip192:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     filterRowAVX2F32Constants<>+0(SB), Y0, Y0
 	PREFETCHT0   (R8)
+	MOVQ         starts_base+96(FP), R8
+	MOVQ         starts_len+104(FP), R9
+	MOVQ         -8(R8)(R9*8), R8
+	PREFETCHT0   4096(DI)(R8*4)
 	VXORPS       X1, X1, X1
 	MOVQ         taps_base+72(FP), R8
 	MOVQ         starts_base+96(FP), R9
@@ -3155,6 +3179,13 @@ loop4:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
+	PREFETCHT0 4160(DI)(R10*8)
+	PREFETCHT0 4224(DI)(R10*8)
+	PREFETCHT0 4288(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3542,6 +3573,11 @@ skip3:
 loop27:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
+	PREFETCHT0 4160(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -3792,6 +3828,10 @@ skip26:
 
 loop50:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	MOVQ       taps_base+72(FP), R10
@@ -3974,6 +4014,10 @@ skip49:
 
 loop73:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	MOVQ       taps_base+72(FP), R10
 	MOVQ       starts_base+96(FP), R11
@@ -4119,6 +4163,10 @@ skip72:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     filterRowAVX2F64Constants<>+0(SB), Y0, Y0
 	PREFETCHT0   (R8)
+	MOVQ         starts_base+96(FP), R8
+	MOVQ         starts_len+104(FP), R9
+	MOVQ         -8(R8)(R9*8), R8
+	PREFETCHT0   4096(DI)(R8*8)
 	VXORPS       X1, X1, X1
 	MOVQ         taps_base+72(FP), R8
 	MOVQ         starts_base+96(FP), R9
@@ -4303,6 +4351,17 @@ loop4:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
+	PREFETCHT0 4160(DI)(R10*4)
+	PREFETCHT0 4224(DI)(R10*4)
+	PREFETCHT0 4288(DI)(R10*4)
+	PREFETCHT0 4352(DI)(R10*4)
+	PREFETCHT0 4416(DI)(R10*4)
+	PREFETCHT0 4480(DI)(R10*4)
+	PREFETCHT0 4544(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4614,6 +4673,13 @@ loop23:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
+	PREFETCHT0 4160(DI)(R10*4)
+	PREFETCHT0 4224(DI)(R10*4)
+	PREFETCHT0 4288(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -4817,6 +4883,11 @@ skip22:
 loop42:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
+	PREFETCHT0 4160(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	MOVQ       taps_base+72(FP), R10
@@ -4966,6 +5037,10 @@ skip41:
 
 loop61:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*4)
 	VXORPS     X0, X0, X0
 	MOVQ       taps_base+72(FP), R10
 	MOVQ       starts_base+96(FP), R11
@@ -5081,6 +5156,10 @@ skip60:
 	VPBROADCASTD X0, Z0
 	VPCMPGTD     filterRowAVX512F32Constants<>+0(SB), Z0, K1
 	PREFETCHT0   (R8)
+	MOVQ         starts_base+96(FP), R8
+	MOVQ         starts_len+104(FP), R9
+	MOVQ         -8(R8)(R9*8), R8
+	PREFETCHT0   4096(DI)(R8*4)
 	VXORPS       X0, X0, X0
 	MOVQ         taps_base+72(FP), R8
 	MOVQ         starts_base+96(FP), R9
@@ -5235,6 +5314,17 @@ loop4:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
+	PREFETCHT0 4160(DI)(R10*8)
+	PREFETCHT0 4224(DI)(R10*8)
+	PREFETCHT0 4288(DI)(R10*8)
+	PREFETCHT0 4352(DI)(R10*8)
+	PREFETCHT0 4416(DI)(R10*8)
+	PREFETCHT0 4480(DI)(R10*8)
+	PREFETCHT0 4544(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -5418,6 +5508,13 @@ loop15:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
+	PREFETCHT0 4160(DI)(R10*8)
+	PREFETCHT0 4224(DI)(R10*8)
+	PREFETCHT0 4288(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	VXORPS     X2, X2, X2
@@ -5541,6 +5638,11 @@ skip14:
 loop26:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
+	PREFETCHT0 4160(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	VXORPS     X1, X1, X1
 	MOVQ       taps_base+72(FP), R10
@@ -5634,6 +5736,10 @@ skip25:
 
 loop37:
 	PREFETCHT0 (R8)
+	MOVQ       starts_base+96(FP), R10
+	MOVQ       starts_len+104(FP), R11
+	MOVQ       -8(R10)(R11*8), R10
+	PREFETCHT0 4096(DI)(R10*8)
 	VXORPS     X0, X0, X0
 	MOVQ       taps_base+72(FP), R10
 	MOVQ       starts_base+96(FP), R11
@@ -5709,6 +5815,10 @@ skip36:
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     filterRowAVX512F64Constants<>+0(SB), Z0, K1
 	PREFETCHT0   (R8)
+	MOVQ         starts_base+96(FP), R8
+	MOVQ         starts_len+104(FP), R9
+	MOVQ         -8(R8)(R9*8), R8
+	PREFETCHT0   4096(DI)(R8*8)
 	VXORPS       X0, X0, X0
 	MOVQ         taps_base+72(FP), R8
 	MOVQ         starts_base+96(FP), R9

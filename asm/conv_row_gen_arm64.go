@@ -8,7 +8,7 @@ import "github.com/simdist/simdist/internal/base/isa"
 
 // FilterRow is Filter, in another order, for taps that come in runs over neighbouring
 // values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
-// two vectors more from each row. It prefetches ahead as if laid out like dst.
+// two vectors more from each row. It prefetches beyond its last run, and ahead as if laid out like dst.
 func FilterRow[T float](set isa.Set, dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int) {
 	lanes := isa.Lanes[T](set)
 	if !(run > 0 && len(taps) > 0 && len(taps) == run*len(starts)) {

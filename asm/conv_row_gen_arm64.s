@@ -25,6 +25,15 @@ loop4:
 	PRFM    (R6), PLDL1KEEP
 	ADD     $64, R6, R16
 	PRFM    (R16), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R5, R8
+	ADD     $4096, R8, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $4160, R8, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -447,6 +456,13 @@ skip3:
 
 loop27:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -725,6 +741,13 @@ skip26:
 
 loop50:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	MOVD    taps_base+72(FP), R8
@@ -931,6 +954,13 @@ skip49:
 
 loop73:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<2, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
@@ -1100,6 +1130,13 @@ skip72:
 	CMP     $1, R7
 	BLT     skip95
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R6
+	MOVD    starts_len+104(FP), R8
+	ADD     R8<<3, R6, R16
+	MOVD    -8(R16), R6
+	ADD     R6<<2, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8
@@ -1306,6 +1343,15 @@ loop2:
 loop4:
 	PRFM    (R6), PLDL1KEEP
 	ADD     $64, R6, R16
+	PRFM    (R16), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R5, R8
+	ADD     $4096, R8, R16
+	PRFM    (R16), PLDL1KEEP
+	ADD     $4160, R8, R16
 	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
@@ -1531,6 +1577,13 @@ skip3:
 
 loop17:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	VMOVI   $0, V2.B16
@@ -1683,6 +1736,13 @@ skip16:
 
 loop30:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	VMOVI   $0, V1.B16
 	MOVD    taps_base+72(FP), R8
@@ -1799,6 +1859,13 @@ skip29:
 
 loop43:
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R8
+	MOVD    starts_len+104(FP), R9
+	ADD     R9<<3, R8, R16
+	MOVD    -8(R16), R8
+	ADD     R8<<3, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R8
 	MOVD    starts_base+96(FP), R9
@@ -1896,6 +1963,13 @@ skip42:
 	CMP     $1, R7
 	BLT     skip55
 	PRFM    (R6), PLDL1KEEP
+	MOVD    starts_base+96(FP), R6
+	MOVD    starts_len+104(FP), R8
+	ADD     R8<<3, R6, R16
+	MOVD    -8(R16), R6
+	ADD     R6<<3, R5, R16
+	ADD     $4096, R16, R16
+	PRFM    (R16), PLDL1KEEP
 	VMOVI   $0, V0.B16
 	MOVD    taps_base+72(FP), R6
 	MOVD    starts_base+96(FP), R8

@@ -123,7 +123,7 @@ func (p *pass[T]) along(dst, lines []T, rows int, v view, stride int) {
 
 // storeAhead is how many bytes ahead of its stores a kernel prefetches. A store to
 // a line that is not in cache would hold up those behind it.
-const storeAhead = 1024
+const storeAhead = 2048
 
 // beyond returns what a kernel should prefetch: values from the nth on, if there
 // are any.

@@ -48,6 +48,17 @@ func prefetchStrip(b *vec.Builder, p vec.Ptr, vectors int) {
 	}
 }
 
+// prefetchLast prefetches beyond a strip's last input, which in a picture lies in the
+// one row that the rows above have not brought into the cache.
+func prefetchLast(b *vec.Builder, src vec.Ptr, offsets string, vectors int) {
+	last := b.LoadInt(b.Slice(offsets).Index(b.Len(offsets)).At(-1))
+	prefetchStrip(b, src.Index(last).At(loadAhead/b.LaneSize), vectors)
+}
+
+// loadAhead is how many bytes stream in while one line is waited for, with room to spare:
+// about 100 ns at 25 GB/s.
+const loadAhead = 4096
+
 // A stripTile is the sums for a strip of several rows.
 type stripTile [][]vec.Vec
 
@@ -85,7 +96,7 @@ var filter = vec.Kernel{
 	Name: "Filter",
 	Doc: `stores the sum of taps[k]·src[r·srcStride + offsets[k] + i] in
 dst[r·dstStride + i], for r < rows and i < width. It adds in the order of k,
-and prefetches a kilobyte ahead of its stores.`,
+and prefetches ahead of its stores and of its last input.`,
 	Params: "dst, src, taps []T, offsets []int, rows, width, dstStride, srcStride int",
 	Requires: []string{
 		"len(taps) > 0 && len(offsets) == len(taps)",
@@ -97,7 +108,8 @@ and prefetches a kilobyte ahead of its stores.`,
 		b.Chunks(b.Int("rows"), 1, func() {
 			dst, src := b.CopyPtr(dstRow), b.CopyPtr(srcRow)
 			strips(b, 8, []vec.Ptr{dst, src}, func(vectors int, tail vec.Tail) {
-				prefetchStrip(b, dst.At(1024/b.LaneSize), vectors)
+				prefetchStrip(b, dst.At(2048/b.LaneSize), vectors)
+				prefetchLast(b, src, "offsets", vectors)
 				sums, k := b.Zeros(vectors), b.CopyInt(vec.N(0))
 				b.DoWhile(vec.Less(k, b.Len("taps")), func() {
 					from, tap := b.CopyPtr(src.Index(b.LoadInt(offsets.Index(k)))), b.Broadcast(taps.Index(k))

@@ -9,7 +9,7 @@ var filterRow = vec.Kernel{
 	Name: "FilterRow",
 	Doc: `is Filter, in another order, for taps that come in runs over neighbouring
 values: run j has the offsets from starts[j] up to starts[j] + run. It reads up to
-two vectors more from each row. It prefetches ahead as if laid out like dst.`,
+two vectors more from each row. It prefetches beyond its last run, and ahead as if laid out like dst.`,
 	Params: "dst, src, ahead, taps []T, starts []int, run, rows, width, dstStride, srcStride int",
 	Requires: []string{
 		"run > 0 && len(taps) > 0 && len(taps) == run*len(starts)",
@@ -22,6 +22,7 @@ two vectors more from each row. It prefetches ahead as if laid out like dst.`,
 			dst, src, ahead := b.CopyPtr(dstRow), b.CopyPtr(srcRow), b.CopyPtr(aheadRow)
 			strips(b, 8, []vec.Ptr{dst, src, ahead}, func(vectors int, tail vec.Tail) {
 				prefetchStrip(b, ahead, vectors)
+				prefetchLast(b, src, "starts", vectors)
 				storeStrip(b, dst, sumRuns(b, src, vectors), tail)
 			})
 			b.Advance(aheadRow, b.Int("dstStride"))
