@@ -192,11 +192,21 @@ func planes[T grid.Float](axes []tiledAxis, tile int, dst, box []T, do func(dst,
 	}
 }
 
+// A transform of cachedPeriod values or more, with its filter and tables, leaves the
+// second cache, and then takes about uncachedCost times as long for each.
+const cachedPeriod, uncachedCost = 1 << 16, 1.6
+
 // fourierBox returns the period that takes the least work on each axis.
 func fourierBox(axes []axis) []int {
 	period := make([]int, len(axes))
 	for i, a := range axes {
-		cost := func(n int) float64 { return float64(a.tiles(n)) * float64(n) * (math.Log2(float64(n)) + 4) }
+		cost := func(n int) float64 {
+			each := math.Log2(float64(n)) + 4
+			if n >= cachedPeriod {
+				each *= uncachedCost
+			}
+			return float64(a.tiles(n)) * float64(n) * each
+		}
 		period[i] = fft.NextFastLen(a.out + a.taps - 1)
 		for n, whole := 32, period[i]; n < whole; n *= 2 {
 			if n >= a.taps && cost(n) < cost(period[i]) {
