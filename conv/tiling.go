@@ -192,20 +192,17 @@ func planes[T grid.Float](axes []tiledAxis, tile int, dst, box []T, do func(dst,
 	}
 }
 
-// A transform of cachedPeriod values or more, with its filter and tables, leaves the
-// second cache, and then takes about uncachedCost times as long for each.
-const cachedPeriod, uncachedCost = 1 << 16, 1.6
+// A period of cachedPeriod values fits the second cache, with its filter and tables. Each
+// doubling beyond it adds about uncachedCost to a value's time.
+const cachedPeriod, uncachedCost = 1 << 15, 0.5
 
 // fourierBox returns the period that takes the least work on each axis.
 func fourierBox(axes []axis) []int {
 	period := make([]int, len(axes))
 	for i, a := range axes {
 		cost := func(n int) float64 {
-			each := math.Log2(float64(n)) + 4
-			if n >= cachedPeriod {
-				each *= uncachedCost
-			}
-			return float64(a.tiles(n)) * float64(n) * each
+			size := float64(n)
+			return float64(a.tiles(n)) * size * (math.Log2(size) + 4) * (1 + uncachedCost*max(math.Log2(size/cachedPeriod), 0))
 		}
 		period[i] = fft.NextFastLen(a.out + a.taps - 1)
 		for n, whole := 32, period[i]; n < whole; n *= 2 {
