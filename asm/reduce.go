@@ -104,3 +104,25 @@ func quantileScalar(x []float64, split, count int, first, second, target float64
 	}
 	return greatest
 }
+
+func bisectQuantileScalar(x, y []float64, first, second, wanted float64) float64 {
+	low, high := uint64(0), math.Float64bits(math.Inf(1))
+	for low < high {
+		pivot, mass, under, over := high-(high-low)/2, 0.0, low, high
+		for list, values := range [][]float64{x, y} {
+			for _, v := range values {
+				if bits := math.Float64bits(math.Abs(v)); bits < pivot {
+					under = max(under, bits)
+				} else {
+					mass, over = mass+[]float64{first, second}[list], min(over, bits)
+				}
+			}
+		}
+		if mass < wanted {
+			high = under
+		} else {
+			low = over
+		}
+	}
+	return math.Float64frombits(low)
+}

@@ -9325,3 +9325,299 @@ skip13:
 	VMOVSD     X1, ret+64(FP)
 	VZEROUPPER
 	RET
+
+DATA bisectQuantileAVX2Constants<>+0(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileAVX2Constants<>+8(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileAVX2Constants<>+16(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileAVX2Constants<>+24(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileAVX2Constants<>+32(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileAVX2Constants<>+40(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileAVX2Constants<>+48(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileAVX2Constants<>+56(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileAVX2Constants<>+64(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX2Constants<>+72(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX2Constants<>+80(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX2Constants<>+88(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX2Constants<>+96(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX2Constants<>+104(SB)/8, $0x0000000000000001
+DATA bisectQuantileAVX2Constants<>+112(SB)/8, $0x0000000000000002
+DATA bisectQuantileAVX2Constants<>+120(SB)/8, $0x0000000000000003
+GLOBL bisectQuantileAVX2Constants<>(SB), RODATA|NOPTR, $128
+
+// func bisectQuantileAVX2(x []float64, y []float64, first float64, second float64, wanted float64) float64
+// Requires: AVX, AVX2
+TEXT ·bisectQuantileAVX2(SB), NOSPLIT, $0-80
+	VXORPS  X0, X0, X0
+	VMOVUPS bisectQuantileAVX2Constants<>+0(SB), Y1
+	MOVQ    $+64, AX
+
+loop1:
+	VPSUBQ       Y0, Y1, Y2
+	VPSRLQ       $0x01, Y2, Y2
+	VPSUBQ       Y2, Y1, Y2
+	VXORPS       X3, X3, X3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y1, Y5
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSD first+48(FP), Y6
+	MOVQ         x_len+8(FP), DX
+	CMPQ         DX, $+4
+	JL           skip2
+
+loop3:
+	VMOVUPS   bisectQuantileAVX2Constants<>+32(SB), Y7
+	VANDPD    (CX), Y7, Y7
+	VCMPPD    $0x11, Y2, Y7, Y8
+	VMOVUPS   bisectQuantileAVX2Constants<>+64(SB), Y9
+	VBLENDVPD Y8, Y9, Y6, Y9
+	VADDPD    Y9, Y3, Y3
+	VBLENDVPD Y8, Y7, Y0, Y9
+	VMAXPD    Y9, Y4, Y4
+	VBLENDVPD Y8, Y1, Y7, Y7
+	VMINPD    Y7, Y5, Y5
+	ADDQ      $+32, CX
+	ADDQ      $-4, DX
+	CMPQ      DX, $+4
+	JGE       loop3
+
+skip2:
+	CMPQ         DX, $+1
+	JL           skip4
+	VMOVQ        DX, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     bisectQuantileAVX2Constants<>+96(SB), Y7, Y7
+	VMASKMOVPD   (CX), Y7, Y7
+	VANDPD       bisectQuantileAVX2Constants<>+32(SB), Y7, Y7
+	VCMPPD       $0x11, Y2, Y7, Y8
+	VMOVUPS      bisectQuantileAVX2Constants<>+64(SB), Y9
+	VBLENDVPD    Y8, Y9, Y6, Y6
+	VADDPD       Y6, Y3, Y3
+	VBLENDVPD    Y8, Y7, Y0, Y6
+	VMAXPD       Y6, Y4, Y4
+	VBLENDVPD    Y8, Y1, Y7, Y7
+	VMINPD       Y7, Y5, Y5
+
+skip4:
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD second+56(FP), Y6
+	MOVQ         y_len+32(FP), DX
+	CMPQ         DX, $+4
+	JL           skip5
+
+loop6:
+	VMOVUPS   bisectQuantileAVX2Constants<>+32(SB), Y7
+	VANDPD    (CX), Y7, Y7
+	VCMPPD    $0x11, Y2, Y7, Y8
+	VMOVUPS   bisectQuantileAVX2Constants<>+64(SB), Y9
+	VBLENDVPD Y8, Y9, Y6, Y9
+	VADDPD    Y9, Y3, Y3
+	VBLENDVPD Y8, Y7, Y0, Y9
+	VMAXPD    Y9, Y4, Y4
+	VBLENDVPD Y8, Y1, Y7, Y7
+	VMINPD    Y7, Y5, Y5
+	ADDQ      $+32, CX
+	ADDQ      $-4, DX
+	CMPQ      DX, $+4
+	JGE       loop6
+
+skip5:
+	CMPQ         DX, $+1
+	JL           skip7
+	VMOVQ        DX, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     bisectQuantileAVX2Constants<>+96(SB), Y7, Y7
+	VMASKMOVPD   (CX), Y7, Y7
+	VANDPD       bisectQuantileAVX2Constants<>+32(SB), Y7, Y7
+	VCMPPD       $0x11, Y2, Y7, Y2
+	VMOVUPS      bisectQuantileAVX2Constants<>+64(SB), Y8
+	VBLENDVPD    Y2, Y8, Y6, Y6
+	VADDPD       Y6, Y3, Y3
+	VBLENDVPD    Y2, Y7, Y0, Y6
+	VMAXPD       Y6, Y4, Y4
+	VBLENDVPD    Y2, Y1, Y7, Y7
+	VMINPD       Y7, Y5, Y5
+
+skip7:
+	VPERM2F128   $0x01, Y3, Y3, Y2
+	VADDPD       Y2, Y3, Y2
+	VSHUFPS      $0x4e, Y2, Y2, Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD wanted+64(FP), Y2
+	VCMPPD       $0x11, Y2, Y3, Y3
+	VPERM2F128   $0x01, Y5, Y5, Y2
+	VMINPD       Y2, Y5, Y2
+	VSHUFPS      $0x4e, Y2, Y2, Y5
+	VMINPD       Y5, Y2, Y5
+	VBLENDVPD    Y3, Y0, Y5, Y0
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VMAXPD       Y2, Y4, Y2
+	VSHUFPS      $0x4e, Y2, Y2, Y4
+	VMAXPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y1, Y1
+	VCMPPD       $0x11, Y1, Y0, Y2
+	VMOVMSKPD    Y2, CX
+	CMPQ         CX, $+1
+	JL           skip9
+	ADDQ         $-1, AX
+	JMP          join8
+
+skip9:
+	MOVQ $+0, AX
+
+join8:
+	CMPQ   AX, $+1
+	JGE    loop1
+	VMOVSD X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA bisectQuantileAVX512Constants<>+0(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileAVX512Constants<>+8(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileAVX512Constants<>+16(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+24(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+32(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+40(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+48(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+56(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+64(SB)/8, $0x0000000000000000
+DATA bisectQuantileAVX512Constants<>+72(SB)/8, $0x0000000000000001
+DATA bisectQuantileAVX512Constants<>+80(SB)/8, $0x0000000000000002
+DATA bisectQuantileAVX512Constants<>+88(SB)/8, $0x0000000000000003
+DATA bisectQuantileAVX512Constants<>+96(SB)/8, $0x0000000000000004
+DATA bisectQuantileAVX512Constants<>+104(SB)/8, $0x0000000000000005
+DATA bisectQuantileAVX512Constants<>+112(SB)/8, $0x0000000000000006
+DATA bisectQuantileAVX512Constants<>+120(SB)/8, $0x0000000000000007
+GLOBL bisectQuantileAVX512Constants<>(SB), RODATA|NOPTR, $128
+
+// func bisectQuantileAVX512(x []float64, y []float64, first float64, second float64, wanted float64) float64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·bisectQuantileAVX512(SB), NOSPLIT, $0-80
+	VXORPS       X0, X0, X0
+	VBROADCASTSD bisectQuantileAVX512Constants<>+0(SB), Z1
+	MOVQ         $+64, AX
+
+loop1:
+	VPSUBQ       Z0, Z1, Z2
+	VPSRLQ       $0x01, Z2, Z2
+	VPSUBQ       Z2, Z1, Z2
+	VXORPS       X3, X3, X3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z1, Z5
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSD first+48(FP), Z6
+	MOVQ         x_len+8(FP), DX
+	CMPQ         DX, $+8
+	JL           skip2
+
+loop3:
+	VBROADCASTSD bisectQuantileAVX512Constants<>+8(SB), Z7
+	VANDPD       (CX), Z7, Z7
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD bisectQuantileAVX512Constants<>+16(SB), Z8
+	VBLENDMPD    Z8, Z6, K1, Z8
+	VADDPD       Z8, Z3, Z3
+	VBLENDMPD    Z7, Z0, K1, Z8
+	VMAXPD       Z8, Z4, Z4
+	VBLENDMPD    Z1, Z7, K1, Z7
+	VMINPD       Z7, Z5, Z5
+	ADDQ         $+64, CX
+	ADDQ         $-8, DX
+	CMPQ         DX, $+8
+	JGE          loop3
+
+skip2:
+	CMPQ         DX, $+1
+	JL           skip4
+	VMOVQ        DX, X7
+	VPBROADCASTQ X7, Z7
+	VPCMPGTQ     bisectQuantileAVX512Constants<>+64(SB), Z7, K1
+	VMOVUPD.Z    (CX), K1, Z7
+	VANDPD.BCST  bisectQuantileAVX512Constants<>+8(SB), Z7, Z7
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD bisectQuantileAVX512Constants<>+16(SB), Z8
+	VBLENDMPD    Z8, Z6, K1, Z6
+	VADDPD       Z6, Z3, Z3
+	VBLENDMPD    Z7, Z0, K1, Z6
+	VMAXPD       Z6, Z4, Z4
+	VBLENDMPD    Z1, Z7, K1, Z7
+	VMINPD       Z7, Z5, Z5
+
+skip4:
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD second+56(FP), Z6
+	MOVQ         y_len+32(FP), DX
+	CMPQ         DX, $+8
+	JL           skip5
+
+loop6:
+	VBROADCASTSD bisectQuantileAVX512Constants<>+8(SB), Z7
+	VANDPD       (CX), Z7, Z7
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD bisectQuantileAVX512Constants<>+16(SB), Z8
+	VBLENDMPD    Z8, Z6, K1, Z8
+	VADDPD       Z8, Z3, Z3
+	VBLENDMPD    Z7, Z0, K1, Z8
+	VMAXPD       Z8, Z4, Z4
+	VBLENDMPD    Z1, Z7, K1, Z7
+	VMINPD       Z7, Z5, Z5
+	ADDQ         $+64, CX
+	ADDQ         $-8, DX
+	CMPQ         DX, $+8
+	JGE          loop6
+
+skip5:
+	CMPQ         DX, $+1
+	JL           skip7
+	VMOVQ        DX, X7
+	VPBROADCASTQ X7, Z7
+	VPCMPGTQ     bisectQuantileAVX512Constants<>+64(SB), Z7, K1
+	VMOVUPD.Z    (CX), K1, Z7
+	VANDPD.BCST  bisectQuantileAVX512Constants<>+8(SB), Z7, Z7
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD bisectQuantileAVX512Constants<>+16(SB), Z2
+	VBLENDMPD    Z2, Z6, K1, Z6
+	VADDPD       Z6, Z3, Z3
+	VBLENDMPD    Z7, Z0, K1, Z2
+	VMAXPD       Z2, Z4, Z4
+	VBLENDMPD    Z1, Z7, K1, Z7
+	VMINPD       Z7, Z5, Z5
+
+skip7:
+	VSHUFF64X2   $0x4e, Z3, Z3, Z2
+	VADDPD       Z2, Z3, Z2
+	VSHUFF64X2   $0xb1, Z2, Z2, Z3
+	VADDPD       Z3, Z2, Z3
+	VSHUFPS      $0x4e, Z3, Z3, Z2
+	VADDPD       Z2, Z3, Z2
+	VBROADCASTSD wanted+64(FP), Z3
+	VCMPPD       $0x11, Z3, Z2, K1
+	VSHUFF64X2   $0x4e, Z5, Z5, Z2
+	VMINPD       Z2, Z5, Z2
+	VSHUFF64X2   $0xb1, Z2, Z2, Z3
+	VMINPD       Z3, Z2, Z3
+	VSHUFPS      $0x4e, Z3, Z3, Z2
+	VMINPD       Z2, Z3, Z2
+	VBLENDMPD    Z0, Z2, K1, Z0
+	VSHUFF64X2   $0x4e, Z4, Z4, Z2
+	VMAXPD       Z2, Z4, Z2
+	VSHUFF64X2   $0xb1, Z2, Z2, Z3
+	VMAXPD       Z3, Z2, Z3
+	VSHUFPS      $0x4e, Z3, Z3, Z2
+	VMAXPD       Z2, Z3, Z2
+	VBLENDMPD    Z2, Z1, K1, Z1
+	VCMPPD       $0x11, Z1, Z0, K1
+	KMOVW        K1, CX
+	CMPQ         CX, $+1
+	JL           skip9
+	ADDQ         $-1, AX
+	JMP          join8
+
+skip9:
+	MOVQ $+0, AX
+
+join8:
+	CMPQ   AX, $+1
+	JGE    loop1
+	VMOVSD X0, ret+72(FP)
+	VZEROUPPER
+	RET

@@ -219,3 +219,20 @@ func Quantile(set isa.Set, x []float64, split, count int, first, second, target 
 
 //go:noescape
 func quantileNEON(x []float64, split int, count int, first float64, second float64, target float64) float64
+
+// BisectQuantile returns the greatest magnitude in x and y that has a mass of at least wanted at or above
+// it. A value of x has the mass first, and one of y the mass second. None may be NaN.
+func BisectQuantile(set isa.Set, x, y []float64, first, second, wanted float64) float64 {
+	if !(0 < wanted && wanted <= first*float64(len(x))+second*float64(len(y))) {
+		panic("asm.BisectQuantile requires 0 < wanted && wanted <= first*float64(len(x))+second*float64(len(y))")
+	}
+	switch kind := set.Kind(); {
+	case kind == isa.NEON:
+		return bisectQuantileNEON(x, y, first, second, wanted)
+	default:
+		return bisectQuantileScalar(x, y, first, second, wanted)
+	}
+}
+
+//go:noescape
+func bisectQuantileNEON(x []float64, y []float64, first float64, second float64, wanted float64) float64

@@ -6819,3 +6819,162 @@ skip13:
 	WORD    $0x4e61f401 // FMAX V1.2D, V0.2D, V1.2D
 	FMOVD   F1, ret+64(FP)
 	RET
+
+DATA bisectQuantileNEONConstants<>+0(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileNEONConstants<>+8(SB)/8, $0x7ff0000000000000
+DATA bisectQuantileNEONConstants<>+16(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileNEONConstants<>+24(SB)/8, $0x7fffffffffffffff
+DATA bisectQuantileNEONConstants<>+32(SB)/8, $0x0000000000000000
+DATA bisectQuantileNEONConstants<>+40(SB)/8, $0x0000000000000000
+DATA bisectQuantileNEONConstants<>+48(SB)/8, $0x0000000000000001
+DATA bisectQuantileNEONConstants<>+56(SB)/8, $0x0000000000000002
+GLOBL bisectQuantileNEONConstants<>(SB), RODATA|NOPTR, $64
+
+// func bisectQuantileNEON(x []float64, y []float64, first float64, second float64, wanted float64) float64
+TEXT ·bisectQuantileNEON(SB), NOSPLIT, $0-80
+	MOVD    $bisectQuantileNEONConstants<>(SB), R26
+	VMOVI   $0, V0.B16
+	FMOVQ   0(R26), F1
+	MOVD    $64, R0
+
+loop1:
+	VSUB    V0.D2, V1.D2, V2.D2
+	VUSHR   $1, V2.D2, V2.D2
+	VSUB    V2.D2, V1.D2, V2.D2
+	VMOVI   $0, V3.B16
+	VMOV    V0.B16, V4.B16
+	VMOV    V1.B16, V5.B16
+	MOVD    x_base+0(FP), R1
+	FMOVD   first+48(FP), F6
+	VDUP    V6.D[0], V6.D2
+	MOVD    x_len+8(FP), R2
+	CMP     $2, R2
+	BLT     skip2
+
+loop3:
+	FMOVQ   0(R1), F7
+	FLDPQ   16(R26), (F8, F9)
+	VAND    V7.B16, V8.B16, V8.B16
+	WORD    $0x6ee8e447 // FCMGT V7.2D, V2.2D, V8.2D
+	VMOV    V7.B16, V10.B16
+	VBSL    V6.B16, V9.B16, V10.B16
+	WORD    $0x4e6ad463 // FADD V3.2D, V3.2D, V10.2D
+	VMOV    V7.B16, V9.B16
+	VBSL    V0.B16, V8.B16, V9.B16
+	WORD    $0x4e69f484 // FMAX V4.2D, V4.2D, V9.2D
+	VBSL    V8.B16, V1.B16, V7.B16
+	WORD    $0x4ee7f4a5 // FMIN V5.2D, V5.2D, V7.2D
+	ADD     $16, R1
+	SUB     $2, R2
+	CMP     $2, R2
+	BGE     loop3
+
+skip2:
+	CMP     $1, R2
+	BLT     skip4
+	VMOVI   $0, V7.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail1
+	VLD1.P  8(R16), V7.D[0]
+	CMP     $1, R2
+	BLE     tail1
+	VLD1.P  8(R16), V7.D[1]
+
+tail1:
+	FLDPQ   16(R26), (F8, F9)
+	VAND    V7.B16, V8.B16, V8.B16
+	WORD    $0x6ee8e447 // FCMGT V7.2D, V2.2D, V8.2D
+	VMOV    V7.B16, V10.B16
+	VBSL    V6.B16, V9.B16, V10.B16
+	WORD    $0x4e6ad463 // FADD V3.2D, V3.2D, V10.2D
+	VMOV    V7.B16, V6.B16
+	VBSL    V0.B16, V8.B16, V6.B16
+	WORD    $0x4e66f484 // FMAX V4.2D, V4.2D, V6.2D
+	VBSL    V8.B16, V1.B16, V7.B16
+	WORD    $0x4ee7f4a5 // FMIN V5.2D, V5.2D, V7.2D
+
+skip4:
+	MOVD    y_base+24(FP), R1
+	FMOVD   second+56(FP), F6
+	VDUP    V6.D[0], V6.D2
+	MOVD    y_len+32(FP), R2
+	CMP     $2, R2
+	BLT     skip5
+
+loop6:
+	FMOVQ   0(R1), F7
+	FLDPQ   16(R26), (F8, F9)
+	VAND    V7.B16, V8.B16, V8.B16
+	WORD    $0x6ee8e447 // FCMGT V7.2D, V2.2D, V8.2D
+	VMOV    V7.B16, V10.B16
+	VBSL    V6.B16, V9.B16, V10.B16
+	WORD    $0x4e6ad463 // FADD V3.2D, V3.2D, V10.2D
+	VMOV    V7.B16, V9.B16
+	VBSL    V0.B16, V8.B16, V9.B16
+	WORD    $0x4e69f484 // FMAX V4.2D, V4.2D, V9.2D
+	VBSL    V8.B16, V1.B16, V7.B16
+	WORD    $0x4ee7f4a5 // FMIN V5.2D, V5.2D, V7.2D
+	ADD     $16, R1
+	SUB     $2, R2
+	CMP     $2, R2
+	BGE     loop6
+
+skip5:
+	CMP     $1, R2
+	BLT     skip7
+	VMOVI   $0, V7.B16
+	ADD     $0, R1, R16
+	CMP     $0, R2
+	BLE     tail2
+	VLD1.P  8(R16), V7.D[0]
+	CMP     $1, R2
+	BLE     tail2
+	VLD1.P  8(R16), V7.D[1]
+
+tail2:
+	FLDPQ   16(R26), (F8, F9)
+	VAND    V7.B16, V8.B16, V8.B16
+	WORD    $0x6ee8e442 // FCMGT V2.2D, V2.2D, V8.2D
+	VMOV    V2.B16, V7.B16
+	VBSL    V6.B16, V9.B16, V7.B16
+	WORD    $0x4e67d463 // FADD V3.2D, V3.2D, V7.2D
+	VMOV    V2.B16, V6.B16
+	VBSL    V0.B16, V8.B16, V6.B16
+	WORD    $0x4e66f484 // FMAX V4.2D, V4.2D, V6.2D
+	VBSL    V8.B16, V1.B16, V2.B16
+	WORD    $0x4ee2f4a5 // FMIN V5.2D, V5.2D, V2.2D
+
+skip7:
+	VEXT    $8, V3.B16, V3.B16, V2.B16
+	WORD    $0x4e62d462 // FADD V2.2D, V3.2D, V2.2D
+	FMOVD   wanted+64(FP), F3
+	VDUP    V3.D[0], V3.D2
+	WORD    $0x6ee2e462 // FCMGT V2.2D, V3.2D, V2.2D
+	VEXT    $8, V5.B16, V5.B16, V3.B16
+	WORD    $0x4ee3f4a3 // FMIN V3.2D, V5.2D, V3.2D
+	VMOV    V2.B16, V5.B16
+	VBSL    V3.B16, V0.B16, V5.B16
+	VMOV    V5.B16, V0.B16
+	VEXT    $8, V4.B16, V4.B16, V3.B16
+	WORD    $0x4e63f483 // FMAX V3.2D, V4.2D, V3.2D
+	VBSL    V1.B16, V3.B16, V2.B16
+	VMOV    V2.B16, V1.B16
+	WORD    $0x6ee0e422 // FCMGT V2.2D, V1.2D, V0.2D
+	FMOVQ   48(R26), F3
+	VAND    V2.B16, V3.B16, V3.B16
+	VADDV   V3.S4, V3
+	FMOVS   F3, R1
+	CMP     $1, R1
+	BLT     skip9
+	SUB     $1, R0
+	B       join8
+
+skip9:
+	MOVD    $0, R0
+
+join8:
+	CMP     $1, R0
+	BGE     loop1
+	FMOVD   F0, ret+72(FP)
+	RET

@@ -112,3 +112,12 @@ func Quantile(set isa.Set, x []float64, split, count int, first, second, target 
 	}
 	return quantileScalar(x, split, count, first, second, target)
 }
+
+// BisectQuantile returns the greatest magnitude in x and y that has a mass of at least wanted at or above
+// it. A value of x has the mass first, and one of y the mass second. None may be NaN.
+func BisectQuantile(set isa.Set, x, y []float64, first, second, wanted float64) float64 {
+	if !(0 < wanted && wanted <= first*float64(len(x))+second*float64(len(y))) {
+		panic("asm.BisectQuantile requires 0 < wanted && wanted <= first*float64(len(x))+second*float64(len(y))")
+	}
+	return bisectQuantileScalar(x, y, first, second, wanted)
+}

@@ -194,13 +194,16 @@ func (c tileCase[T]) checkQuantile() {
 	x, split := make([]float64, num.RoundUp(c.rows, isa.Lanes[float64](c.set))), c.rng.IntN(c.rows+1)
 	var repeated []float64 // each magnitude as often as its mass
 	for i := range c.rows {
-		x[i] = float64(c.rng.IntN(41) - 20)
+		x[i] = []float64{float64(c.rng.IntN(41) - 20), math.Ldexp(c.rng.Float64(), c.rng.IntN(2200)-1100), 1 + 0x1p-52*float64(c.rng.IntN(3))}[c.rng.IntN(3)]
 		repeated = append(repeated, slices.Repeat([]float64{math.Abs(x[i])}, 2+min(max(i+1-split, 0), 1))...)
 	}
 	slices.Sort(repeated)
 	target := c.rng.IntN(len(repeated))
 	if got := asm.Quantile(c.set, testkit.Guarded(c, x, c.atEnd), split, c.rows, 2, 3, float64(target)); got != repeated[target] {
 		c.Fatalf("%v: Quantile at %d of %v, split at %d, is %v, want %v", c.set, target, x, split, got, repeated[target])
+	}
+	if got := asm.BisectQuantile(c.set, testkit.Guarded(c, x[:split], c.atEnd), testkit.Guarded(c, x[split:c.rows], c.atEnd), 2, 3, float64(len(repeated)-target)); got != repeated[target] {
+		c.Fatalf("%v: BisectQuantile at %d of %v, split at %d, is %v, want %v", c.set, target, x, split, got, repeated[target])
 	}
 }
 

@@ -1,11 +1,15 @@
 package kernels
 
-import "github.com/simdist/simdist/gen/internal/vec"
+import (
+	"math"
+
+	"github.com/simdist/simdist/gen/internal/vec"
+)
 
 // The family "reduce" takes the tiles of the family "window", while they are in
 // cache, to sums and minima by row and by column.
 func init() {
-	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, quantile)
+	register("reduce", tileGaussians, tileLadder, tileMinima, firstBelow, foldSums, foldMinima, drain, addTo, quantile, bisectQuantile)
 }
 
 const (
@@ -276,6 +280,40 @@ have the mass second, and the rest must be 0.`,
 			})
 		}
 		b.Return(b.Reduce(b.Max, greatest))
+	},
+}
+
+var bisectQuantile = vec.Kernel{
+	Name: "BisectQuantile",
+	Doc: `returns the greatest magnitude in x and y that has a mass of at least wanted at or above
+it. A value of x has the mass first, and one of y the mass second. None may be NaN.`,
+	Params:   "x, y []float64, first, second, wanted float64",
+	Result:   "float64",
+	LaneSize: 8,
+	Requires: []string{"0 < wanted && wanted <= first*float64(len(x))+second*float64(len(y))"},
+	// It bisects the magnitudes' bits, which sort as they do, and moves each new end on to a
+	// magnitude that occurs. So it takes about log₂ of their number steps, and never over 64.
+	Body: func(b *vec.Builder) {
+		low, high, steps := b.Zero(), b.Copy(b.Const(math.Inf(1))), b.CopyInt(vec.N(64))
+		b.DoWhile(vec.Positive(steps), func() {
+			pivot := b.SubBits(high, b.ShiftRight(b.SubBits(high, low), 1))
+			mass, under, over := b.Zero(), b.Copy(low), b.Copy(high)
+			for _, list := range [][2]string{{"x", "first"}, {"y", "second"}} {
+				values, each := b.Slice(list[0]), b.Scalar(list[1])
+				b.Sweep(b.Len(list[0]), 1, []vec.Ptr{values}, func(_ int, tail vec.Tail) {
+					v := b.Abs(b.LoadTail(values, tail)) // the zeros of a tail lie under any pivot
+					less := b.Less(v, pivot)
+					b.Set(mass, b.Add(mass, b.Select(less, b.Const(0), each)))
+					b.Set(under, b.Max(under, b.Select(less, v, low)))
+					b.Set(over, b.Min(over, b.Select(less, high, v)))
+				})
+			}
+			short := b.Less(b.Reduce(b.Add, mass), b.Scalar("wanted"))
+			b.Set(low, b.Select(short, low, b.Reduce(b.Min, over)))
+			b.Set(high, b.Select(short, b.Reduce(b.Max, under), high))
+			b.IfElse(vec.Positive(b.Bits(b.Less(low, high))), func() { b.Increase(steps, vec.N(-1)) }, func() { b.SetInt(steps, vec.N(0)) })
+		})
+		b.Return(low)
 	},
 }
 

@@ -25,17 +25,24 @@ type ranking struct {
 var spareRankings pool[ranking]
 
 const (
-	comparedVectors = 12 // up to so many, all comparisons cost less than dealing
-	fewKeys         = 12 // are sorted outright
-	maxBucketBits   = 11 // the histogram stays in the first cache
+	comparedVectors = 6   // up to so many, all comparisons cost less than bisection
+	bisectedVectors = 128 // up to so many, a dozen passes of a kernel cost less than dealing
+	fewKeys         = 12  // are sorted outright
+	maxBucketBits   = 11  // the histogram stays in the first cache
 )
 
 // find stores the magnitude at each target in dst.
 func (r *ranking) find(set isa.Set, dst, first, second []float64) {
-	if lanes, n := isa.Lanes[float64](set), len(first)+len(second); n <= comparedVectors*lanes && len(r.targets) == 1 {
+	switch lanes, n := isa.Lanes[float64](set), len(first)+len(second); {
+	case len(r.targets) > 1:
+	case n <= comparedVectors*lanes:
 		var zeros [8]float64
 		r.values = append(append(append(r.values[:0], first...), second...), zeros[:-n&(lanes-1)]...)
 		dst[0] = asm.Quantile(set, r.values, len(first), n, float64(r.masses[0]), float64(r.masses[1]), float64(r.targets[0]))
+		return
+	case n <= bisectedVectors*lanes:
+		total := r.masses[0]*int64(len(first)) + r.masses[1]*int64(len(second))
+		dst[0] = asm.BisectQuantile(set, first, second, float64(r.masses[0]), float64(r.masses[1]), float64(total-r.targets[0]))
 		return
 	}
 	r.keys, r.spare = resize(r.keys, len(first)+len(second)), resize(r.spare, len(first)+len(second))
