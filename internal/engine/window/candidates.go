@@ -92,8 +92,9 @@ func (a *candidates[C]) copyLimits(dst []C, side int, segments []segment, from i
 	for _, s := range segments {
 		for i := range s.count {
 			// A kernel subtracts the limits from entries that may be +Inf.
-			if dst[s.at+i] = C(most); all[a.slot(it, s.index+i)].tied < most {
-				dst[s.at+i] = C(all[a.slot(it, s.index+i)].limitFrom(from))
+			b := &all[a.slot(it, s.index+i)]
+			if dst[s.at+i] = C(most); b.tied < most {
+				dst[s.at+i] = C(b.limitFrom(from))
 			}
 		}
 	}
@@ -137,37 +138,42 @@ func (a *candidates[C]) fuse(w *worker[C], at cursor) {
 // sift takes the candidates from the rows that a kernel has collected.
 func (a *candidates[C]) sift(firstRow, firstColumn, skew int) {
 	width, lanes := a.width, a.width/stripVectors
-	firstLanes := math.MaxUint64 >> (64 - width) / (uint64(1)<<lanes - 1) // a bit for the first lane of each vector
 	for records := a.collected; records[width] >= 0; records = records[width+2*lanes:] {
 		i := int(records[width])
 		row, column := firstRow+i, firstColumn+i*skew
 		rowLimit, columnLimits := a.rowLimits[row], a.columnLimits[column:][:width]
-		var marked uint64 // the entries in the lanes that hold a candidate
+		// No processor can guess which entries are under a limit, so they are marked without a branch.
+		var inLanes, marked uint64
 		for lane, margin := range records[width+lanes:][:lanes] {
-			if margin < 0 {
-				marked |= firstLanes << lane
+			inLanes |= bit(margin < 0) << (lane & 63)
+		}
+		for ; inLanes != 0; inLanes &= inLanes - 1 {
+			for l := bits.TrailingZeros64(inLanes); l < width; l += lanes {
+				marked |= (bit(records[l] < rowLimit) | bit(records[l] < columnLimits[l])) << (l & 63)
 			}
 		}
 		for ; marked != 0; marked &= marked - 1 { // from left to right, so that the first of equals wins
 			l := bits.TrailingZeros64(marked)
-			entry := records[l]
-			if entry >= rowLimit && entry >= columnLimits[l] || a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
+			if a.triangle && a.trivial(a.rowSlots[row], a.columnSlot(column+l)) {
 				continue
 			}
-			a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
+			entry := records[l]
 			limit := entry*a.growth + a.slack
-			if limit < rowLimit {
-				rowLimit = limit
-			}
-			if limit < columnLimits[l] {
-				columnLimits[l] = limit
-			}
+			a.pending = append(a.pending, candidate[C]{int32(row), int32(column + l), entry})
+			rowLimit, columnLimits[l] = min(rowLimit, limit), min(columnLimits[l], limit)
 		}
 		a.rowLimits[row] = rowLimit
 	}
 	if len(a.pending) >= mostPending {
 		a.offerPending()
 	}
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 func (a *candidates[C]) columnSlot(column int) int { return a.slot(a.y, a.t.firstColumn+column) }

@@ -263,10 +263,7 @@ func (j *join) setLimits(b *best) {
 
 // limitFrom returns the limit for entries whose other window is at a slot or after it.
 func (b *best) limitFrom(slot int) float64 {
-	if b.other < slot {
-		return b.nearer
-	}
-	return b.tied
+	return [2]float64{b.tied, b.nearer}[bit(b.other < slot)]
 }
 
 // offer considers the window of the other item that an entry pairs with one. The caller

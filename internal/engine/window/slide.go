@@ -41,6 +41,9 @@ const (
 	maxChunk    = 4096    // a kernel returns well within a millisecond
 	boxRows     = 256     // with bandLength, a task of about a millisecond
 	bandLength  = 4096
+	// A join in float32 has few ties and no exponentials, so that copying its limits would
+	// be a large part of a task of the usual height.
+	tallBoxes = 2
 )
 
 // A cursor is a row of a sliding tile: where it is stored, its number in the
@@ -97,7 +100,11 @@ func (p *pass) tileSliding() {
 		s.box[longest] = num.CeilDiv(s.box[longest], 2)
 	}
 	s.chunk = s.box[0]
-	s.box[0] = min(s.chunk*max(1, boxRows/(s.chunk*s.steps[0].row)), x.kept[0])
+	rows := boxRows
+	if p.single && p.plan.options.Statistic == MPdist {
+		rows *= tallBoxes
+	}
+	s.box[0] = min(s.chunk*max(1, rows/(s.chunk*s.steps[0].row)), x.kept[0])
 	extent := 0 // of a box, in slots of y
 	s.boxes = 1
 	for axis, length := range s.box {
