@@ -197,7 +197,7 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 func (r *oddRows[T]) alike(rows []T, pitch, couples int) bool {
 	for i := range couples {
 		x, y := rows[2*i*pitch:][:pitch], rows[(2*i+1)*pitch:][:pitch]
-		if ratio := asm.Dot(r.set, x, x) / asm.Dot(r.set, y, y); !(ratio >= 0.5 && ratio <= 2) {
+		if ratio := asm.Dot(r.set, x, x) / asm.Dot(r.set, y, y); !(max(ratio, 1/ratio) <= 2) { // or NaN
 			return false
 		}
 	}
