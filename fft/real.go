@@ -4,6 +4,8 @@ package fft
 // 1970): of the even and the odd samples together, or of two rows together.
 
 import (
+	"math"
+
 	"github.com/simdist/simdist/asm"
 	"github.com/simdist/simdist/internal/base/isa"
 	"github.com/simdist/simdist/internal/base/scratch"
@@ -197,7 +199,7 @@ func (r *oddRows[T]) transform(dst, src []T, dstPitch, srcPitch, count int) {
 func (r *oddRows[T]) alike(rows []T, pitch, couples int) bool {
 	for i := range couples {
 		x, y := rows[2*i*pitch:][:pitch], rows[(2*i+1)*pitch:][:pitch]
-		if ratio := asm.Dot(r.set, x, x) / asm.Dot(r.set, y, y); !(max(ratio, 1/ratio) <= 2) { // or NaN
+		if ratio := float64(asm.Dot(r.set, x, x) / asm.Dot(r.set, y, y)); math.IsNaN(ratio) || ratio < 0.5 || ratio > 2 {
 			return false
 		}
 	}
