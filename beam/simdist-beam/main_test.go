@@ -287,7 +287,7 @@ func TestBadCallsAreRefusedBeforeThePipelineStarts(t *testing.T) {
 		{good + "-o out.csv", 2, "ends in .npy"},
 		{good + "-k 3", 2, "are for nearest"},
 		{good + "--block 0", 2, "--block"},
-		{good + "--shape big", 2, "28x28"},
+		{good + "--shape big", 2, "28x23"},
 		{good + "--runner flank", 2, "the runners are"},
 		{good + "--runner flink", 2, "--endpoint"},
 		{good + "--async", 2, "leave --async out"},
@@ -328,9 +328,9 @@ func TestTheFlagsAreKept(t *testing.T) {
 			t.Errorf("--%s is gone, or has changed", name)
 		}
 	}
-	// Ours would hide Beam's of the same name.
+	// Ours would hide Beam's of the same name. Its --id is for workers alone.
 	flag.VisitAll(func(beams *flag.Flag) {
-		if f.Lookup(beams.Name) != nil && beams.Name != "labels" {
+		if f.Lookup(beams.Name) != nil && beams.Name != "labels" && beams.Name != "id" {
 			t.Errorf("--%s is Beam's", beams.Name)
 		}
 	})

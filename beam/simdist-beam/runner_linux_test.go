@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // The worker is started as on a cluster: a job server stages the binary, and Beam's
@@ -18,7 +19,8 @@ func TestAWorkerInAProcessOfItsOwn(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", elsewhere+"/boot", "github.com/apache/beam/sdks/v2/go/container").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	script := fmt.Sprintf("#!/bin/sh\ncd '%s' && exec ./boot --semi_persist_dir=. \"$@\"\n", elsewhere)
+	// Prism puts quotes around the worker's id, as if for a shell.
+	script := fmt.Sprintf("#!/bin/sh\ncd '%s' && eval exec ./boot --semi_persist_dir=. \"$@\"\n", elsewhere)
 	if err := os.WriteFile(elsewhere+"/start", []byte(script), 0o777); err != nil {
 		t.Fatal(err)
 	}
@@ -28,6 +30,8 @@ func TestAWorkerInAProcessOfItsOwn(t *testing.T) {
 	cmd := f.command(fmt.Sprintf(`matrix set.npy --model model.json -o out.npy --block 3 --endpoint localhost:%d --environment_type process`, jobServerPort))
 	cmd.Args = append(cmd.Args, "--environment_config", fmt.Sprintf(`{"command": %q}`, elsewhere+"/start"))
 	cmd.Env = append(cmd.Env, jobServerVariable+"=1", "PATH=") // There is no Go to compile a worker with.
+	cmd.WaitDelay = 30 * time.Second
+	defer time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() }).Stop() // Prism waits for ever for a worker that has failed.
 	out, err := cmd.CombinedOutput()
 	f.skipIfUnconfined(string(out))
 	if err != nil {
