@@ -32,7 +32,7 @@ def duration(seconds):
 
 
 def ratio(row):
-    bold = "**" * (row["ratio"] < 0.95 * row["target"])
+    bold = "**" if row["ratio"] < 0.95 * row["target"] else ""
     return f"{bold}{two_digits(row['ratio'])}×{bold}"
 
 
