@@ -25,7 +25,7 @@ import (
 )
 
 // hot names the kernels of the products, the convolution rows and the Gaussian sums.
-var hot = []string{"Screen", "GEMM", "FilterRow", "FilterColumns", "TileGaussians"}
+var hot = []string{"PanelProduct", "Candidates", "GEMM", "FilterRow", "FilterColumns", "TileGaussians"}
 
 // A core's peak is one instruction a cycle in each of its vector units.
 var cores = []struct {

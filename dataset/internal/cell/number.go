@@ -50,8 +50,8 @@ func Number(s string, mark byte) (float64, Forms) {
 }
 
 // Leading is Number for the start of s, and returns where that number ends. It
-// knows only the usual spellings, which it reads in one pass, at several times
-// the speed of strconv and to the same bits.
+// knows only the usual spellings, which it reads in one pass, to the same bits as
+// strconv. That nearly halves the time of a whole command on a large table.
 func Leading(s string, mark byte) (v float64, form Forms, end int) {
 	const mostDigits = 19 // that a uint64 holds
 	if s == "" {
