@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -30,11 +32,16 @@ func TestAWorkerInAProcessOfItsOwn(t *testing.T) {
 	cmd := f.command(fmt.Sprintf(`matrix set.npy --model model.json -o out.npy --block 3 --endpoint localhost:%d --environment_type process`, jobServerPort))
 	cmd.Args = append(cmd.Args, "--environment_config", fmt.Sprintf(`{"command": %q}`, elsewhere+"/start"))
 	cmd.Env = append(cmd.Env, jobServerVariable+"=1", "PATH=") // There is no Go to compile a worker with.
-	cmd.WaitDelay = 30 * time.Second
-	defer time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() }).Stop() // Prism waits for ever for a worker that has failed.
+	// Prism waits for ever for a worker that has failed, and leaves one that is done running.
+	cmd.WaitDelay, cmd.SysProcAttr = time.Second, &syscall.SysProcAttr{Setpgid: true}
+	stop := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	defer time.AfterFunc(2*time.Minute, stop).Stop()
 	out, err := cmd.CombinedOutput()
+	if cmd.Process != nil {
+		stop()
+	}
 	f.skipIfUnconfined(string(out))
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if !bytes.Equal(f.read("out.npy"), lineMatrix(7)) {
